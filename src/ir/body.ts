@@ -1,0 +1,118 @@
+import type { Method } from '../symbols/members.ts';
+import type { Type } from '../symbols/type.ts';
+import { NO_TYPE, Node, Op } from './node.ts';
+
+export enum LocalKind {
+  This,
+  Parameter,
+  /** A slot in the IL: the author's variable or the compiler's temporary. */
+  Slot,
+  /** A value that stayed on the stack across a statement or a branch, or was duplicated there. */
+  Stack,
+  /** A variable that lived in a field of a closure or a state machine. */
+  Hoisted,
+  /** Stands for a value inside a recovered construct, and is never declared. */
+  Placeholder,
+}
+
+export class Local {
+  kind: LocalKind;
+  /** A by-ref type for a `ref` local or parameter, and for a struct's `this`. */
+  type: Type;
+  /** The parameter's or slot's number, or -1. */
+  index: number;
+  /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
+  name = '';
+  isPinned = false;
+  /** A lambda or local function uses it, so any call may read or write it. */
+  isCaptured = false;
+  /** The variable that it was split from; parts that no construct absorbs are joined again. */
+  whole: Local = this;
+  loads = 0;
+  stores = 0;
+  addresses = 0;
+  /** For a pass's own use; it means nothing between passes. */
+  mark = 0;
+
+  constructor(kind: LocalKind, type: Type, index = -1) {
+    this.kind = kind;
+    this.type = type;
+    this.index = index;
+  }
+
+  get isParameter(): boolean {
+    return this.kind <= LocalKind.Parameter;
+  }
+
+  /** How often it is read or has its address taken. */
+  get uses(): number {
+    return this.loads + this.addresses;
+  }
+}
+
+export class Label {
+  /** Where it is in the IL, or -1. */
+  readonly offset: number;
+  /** How many jumps name it. */
+  uses = 0;
+  /** For a pass's own use; it means nothing between passes. */
+  mark = 0;
+
+  constructor(offset = -1) {
+    this.offset = offset;
+  }
+}
+
+/** What importing saw in a body, so that passes which cannot match are skipped. */
+export enum Feature {
+  None = 0,
+  Branch = 1 << 0,
+  BackwardBranch = 1 << 1,
+  JumpTable = 1 << 2,
+  Catch = 1 << 3,
+  Filter = 1 << 4,
+  Finally = 1 << 5,
+  Pinned = 1 << 6,
+  LocalAlloc = 1 << 7,
+  /** It makes a delegate or takes a method's address. */
+  MethodPointer = 1 << 8,
+  /** It names a type or member whose name starts with `<`, or that is marked as the compiler's. */
+  Generated = 1 << 9,
+  ExpressionTree = 1 << 10,
+  Dynamic = 1 << 11,
+  Nullable = 1 << 12,
+  Tuple = 1 << 13,
+  Checked = 1 << 14,
+  Locals = 1 << 15,
+}
+
+/** The code of a method, lambda or local function. */
+export class Body {
+  /** With the type arguments under which it was imported. An expression tree's lambda has the method that holds it. */
+  readonly method: Method;
+  root = new Node(Op.Block, NO_TYPE, null, []);
+  thisLocal: Local | null = null;
+  parameters: Local[] = [];
+  /** What `return` gives: for an async method the task's result or `void`, for an iterator the element. */
+  resultType: Type;
+  /** Every variable but the parameters. Some may no longer be used. */
+  locals: Local[] = [];
+  features = 0;
+  isAsync = false;
+  isIterator = false;
+  /** The body that a lambda or local function is written in. */
+  parent: Body | null = null;
+  /** Of a local function. */
+  name = '';
+
+  constructor(method: Method) {
+    this.method = method;
+    this.resultType = method.returnType;
+  }
+
+  addLocal(kind: LocalKind, type: Type, index = -1): Local {
+    const local = new Local(kind, type, index);
+    this.locals.push(local);
+    return local;
+  }
+}

@@ -1,0 +1,83 @@
+import { Metadata } from './metadata.ts';
+import { type CliHeader, type Image, readPe } from './pe.ts';
+import { Col, Table } from './schema.ts';
+
+export interface AssemblyName {
+  readonly name: string;
+  readonly version: readonly [number, number, number, number];
+  readonly culture: string;
+  readonly flags: number;
+  /** The whole key if bit 0 of `flags` is set, otherwise its token. */
+  readonly publicKey: Uint8Array;
+}
+
+export interface ManifestResource {
+  readonly name: string;
+  readonly isPublic: boolean;
+  /** Null for a resource that lives in another file. */
+  readonly bytes: Uint8Array | null;
+}
+
+/** One managed file. It holds no symbols, so any number of type systems may share it. */
+export class AssemblyFile {
+  readonly image: Image;
+  readonly cli: CliHeader;
+  readonly metadata: Metadata;
+  /** Where it came from, for messages and hint paths. */
+  readonly path: string;
+  /** A module without a manifest goes by its module name. */
+  readonly identity: AssemblyName;
+
+  constructor(image: Image, path: string) {
+    this.image = image;
+    this.path = path;
+    this.cli = image.readCliHeader();
+    this.metadata = new Metadata(image.at(this.cli.metadata.rva));
+    this.identity =
+      this.metadata.rowCount(Table.Assembly) > 0
+        ? this.readName(Col.AssemblyMajor, 1)
+        : {
+            name: this.metadata.string(Col.ModuleName, 1).replace(/\.\w+$/, ''),
+            version: [0, 0, 0, 0],
+            culture: '',
+            flags: 0,
+            publicKey: new Uint8Array(),
+          };
+  }
+
+  static fromPe(bytes: Uint8Array, path: string): AssemblyFile {
+    return new AssemblyFile(readPe(bytes), path);
+  }
+
+  reference(row: number): AssemblyName {
+    return this.readName(Col.AssemblyRefMajor, row);
+  }
+
+  references(): AssemblyName[] {
+    return Array.from({ length: this.metadata.rowCount(Table.AssemblyRef) }, (_, i) => this.reference(i + 1));
+  }
+
+  resources(): ManifestResource[] {
+    const md = this.metadata;
+    const resources: ManifestResource[] = [];
+    for (let row = 1; row <= md.rowCount(Table.ManifestResource); row++) {
+      const isEmbedded = md.token(Col.ManifestResourceImplementation, row) === 0;
+      const data = isEmbedded ? this.image.at(this.cli.resources.rva + md.get(Col.ManifestResourceOffset, row)) : null;
+      const isPublic = (md.get(Col.ManifestResourceFlags, row) & 7) === 1;
+      resources.push({ name: md.string(Col.ManifestResourceName, row), isPublic, bytes: data?.take(data.u32()) ?? null });
+    }
+    return resources;
+  }
+
+  /** The Assembly and AssemblyRef tables have the same columns from the major version on. */
+  private readName(major: Col, row: number): AssemblyName {
+    const md = this.metadata;
+    return {
+      version: [md.get(major, row), md.get(major + 1, row), md.get(major + 2, row), md.get(major + 3, row)],
+      flags: md.get(major + 4, row),
+      publicKey: md.blobBytes(major + 5, row),
+      name: md.string(major + 6, row),
+      culture: md.string(major + 7, row),
+    };
+  }
+}

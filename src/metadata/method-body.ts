@@ -1,0 +1,136 @@
+import { BadImageError, BlobReader } from './blob.ts';
+import { OPERAND_KINDS, Opcode, OperandKind } from './opcodes.ts';
+import type { Image } from './pe.ts';
+
+export enum ClauseKind {
+  Catch = 0,
+  Filter = 1,
+  Finally = 2,
+  Fault = 4,
+}
+
+export interface ExceptionClause {
+  readonly kind: ClauseKind;
+  readonly tryStart: number;
+  readonly tryEnd: number;
+  readonly handlerStart: number;
+  readonly handlerEnd: number;
+  /** The caught type's token, or where the filter starts. */
+  readonly tokenOrFilter: number;
+}
+
+export interface MethodBody {
+  readonly code: Uint8Array;
+  readonly maxStack: number;
+  readonly initLocals: boolean;
+  /** A StandAloneSig token, or 0. */
+  readonly localsToken: number;
+  readonly clauses: readonly ExceptionClause[];
+}
+
+const NO_CLAUSES: readonly ExceptionClause[] = [];
+const NO_TARGETS: readonly number[] = [];
+
+export function readMethodBody(image: Image, rva: number): MethodBody {
+  const reader = image.at(rva);
+  const start = reader.position;
+  const format = reader.peek() & 3;
+  if (format === 2) return { code: reader.take(reader.u8() >> 2), maxStack: 8, initLocals: false, localsToken: 0, clauses: NO_CLAUSES };
+  if (format !== 3) throw new BadImageError('bad method header');
+  const flags = reader.u16();
+  const maxStack = reader.u16();
+  const size = reader.u32();
+  const localsToken = reader.i32();
+  reader.skip((flags >> 12) * 4 - 12);
+  const code = reader.take(size);
+  const clauses: ExceptionClause[] = [];
+  for (let more = (flags & 8) !== 0; more; ) {
+    reader.skip(-(rva + reader.position - start) & 3);
+    more = readSection(reader, clauses);
+  }
+  return { code, maxStack, initLocals: (flags & 0x10) !== 0, localsToken, clauses };
+}
+
+/** Returns whether another section follows. */
+function readSection(reader: BlobReader, clauses: ExceptionClause[]): boolean {
+  const header = reader.u32();
+  const isFat = (header & 0x40) !== 0;
+  const size = isFat ? header >>> 8 : (header >>> 8) & 0xff;
+  if ((header & 1) === 0) reader.skip(size - 4);
+  else {
+    for (let left = Math.floor(size / (isFat ? 24 : 12)); left > 0; left--) {
+      const kind = (isFat ? reader.u32() : reader.u16()) & 7;
+      const tryStart = isFat ? reader.u32() : reader.u16();
+      const tryEnd = tryStart + (isFat ? reader.u32() : reader.u8());
+      const handlerStart = isFat ? reader.u32() : reader.u16();
+      const handlerEnd = handlerStart + (isFat ? reader.u32() : reader.u8());
+      clauses.push({ kind, tryStart, tryEnd, handlerStart, handlerEnd, tokenOrFilter: reader.i32() });
+    }
+  }
+  return (header & 0x80) !== 0;
+}
+
+/** Steps through IL. After `next()` the fields describe one instruction; `position` may be set to jump. */
+export class InstructionReader extends BlobReader {
+  offset = 0;
+  opcode: Opcode = Opcode.Nop;
+  kind: OperandKind = OperandKind.None;
+  /** A token, variable index, 32-bit integer, or absolute branch target. */
+  operand = 0;
+  /** The operand of `ldc.i8`, `ldc.r4` and `ldc.r8`. */
+  wide: bigint | number = 0n;
+  /** The absolute targets of a `switch`. */
+  targets: readonly number[] = NO_TARGETS;
+
+  next(): boolean {
+    if (this.position >= this.end) return false;
+    this.offset = this.position;
+    const first = this.bytes[this.position++];
+    this.opcode = first === 0xfe ? 0x100 | this.u8() : first;
+    this.kind = OPERAND_KINDS[this.opcode];
+    if (this.kind !== OperandKind.None) this.readOperand();
+    return true;
+  }
+
+  private readOperand(): void {
+    switch (this.kind) {
+      case OperandKind.ShortVariable:
+        this.operand = this.u8();
+        break;
+      case OperandKind.Variable:
+        this.operand = this.u16();
+        break;
+      case OperandKind.Int8:
+        this.operand = this.i8();
+        break;
+      case OperandKind.ShortBranch:
+        this.operand = this.i8() + this.position;
+        break;
+      case OperandKind.Branch:
+        this.operand = this.i32() + this.position;
+        break;
+      case OperandKind.Int64:
+        this.wide = this.i64();
+        break;
+      case OperandKind.Float32:
+        this.wide = this.f32();
+        break;
+      case OperandKind.Float64:
+        this.wide = this.f64();
+        break;
+      case OperandKind.Switch: {
+        const table = new BlobReader(this.take(this.u32() * 4));
+        this.targets = Array.from({ length: table.end / 4 }, () => table.i32() + this.position);
+        break;
+      }
+      case OperandKind.Invalid:
+        throw new BadImageError(`bad opcode 0x${this.opcode.toString(16)} at ${offsetLabel(this.offset)}`);
+      default:
+        this.operand = this.i32();
+    }
+  }
+}
+
+export function offsetLabel(offset: number): string {
+  return `IL_${offset.toString(16).padStart(4, '0')}`;
+}

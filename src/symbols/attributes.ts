@@ -1,0 +1,117 @@
+import { BadImageError, type BlobReader } from '../metadata/blob.ts';
+import { Col } from '../metadata/schema.ts';
+import { type ConstantValue, ElementType, readConstant } from '../metadata/signatures.ts';
+import { Known } from './known.ts';
+import type { Method } from './members.ts';
+import type { Module } from './module.ts';
+import { parseTypeName } from './serialized-names.ts';
+import { NO_TYPES, type Type, TypeKind } from './type.ts';
+import { TypeCategory } from './type-def.ts';
+
+export interface AttributeValue {
+  /** Of the value itself: an `object` argument has the type of what was boxed. */
+  readonly type: Type;
+  readonly value: ConstantValue | Type | readonly AttributeValue[];
+}
+
+export interface NamedArgument extends AttributeValue {
+  readonly name: string;
+  readonly isField: boolean;
+  /** Of the field or property. */
+  readonly declaredType: Type;
+}
+
+enum SerializedType {
+  Type = 0x50,
+  Boxed = 0x51,
+  Field = 0x53,
+  Enum = 0x55,
+}
+
+const MAX_DEPTH = 32;
+
+/** One use of a custom attribute. Its arguments are decoded on demand, and may throw `BadImageError`. */
+export class Attribute {
+  readonly module: Module;
+  readonly row: number;
+  /** Empty for a generic attribute. */
+  readonly typeName: string;
+  private decoded: { args: AttributeValue[]; named: NamedArgument[] } | null = null;
+
+  constructor(module: Module, row: number) {
+    this.module = module;
+    this.row = row;
+    this.typeName = module.typeNameAt(module.metadata.token(Col.CustomAttributeType, row));
+  }
+
+  get ctor(): Method {
+    return this.module.method(this.module.metadata.token(Col.CustomAttributeType, this.row), NO_TYPES, NO_TYPES);
+  }
+
+  get args(): readonly AttributeValue[] {
+    return this.decode().args;
+  }
+
+  get named(): readonly NamedArgument[] {
+    return this.decode().named;
+  }
+
+  /** The first argument of an attribute known to start with a string, read without resolving anything. */
+  get firstString(): string | null {
+    return this.reader().serializedString();
+  }
+
+  private reader(): BlobReader {
+    const reader = this.module.metadata.blob(Col.CustomAttributeValue, this.row);
+    if (reader.remaining > 0 && reader.u16() !== 1) throw new BadImageError('bad attribute value');
+    return reader;
+  }
+
+  private decode(): { args: AttributeValue[]; named: NamedArgument[] } {
+    if (this.decoded === null) {
+      const reader = this.reader();
+      const args = this.ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
+      this.decoded = { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
+    }
+    return this.decoded;
+  }
+}
+
+/** Security declarations use this encoding too. */
+export function readNamedArguments(module: Module, reader: BlobReader, count: number): NamedArgument[] {
+  const named: NamedArgument[] = [];
+  while (named.length < count) {
+    const isField = reader.u8() === SerializedType.Field;
+    const declaredType = readSerializedType(module, reader, 0);
+    named.push({ isField, declaredType, name: reader.serializedString() ?? '', ...readValue(module, reader, declaredType, 0) });
+  }
+  return named;
+}
+
+function readSerializedType(module: Module, reader: BlobReader, depth: number): Type {
+  const code = reader.u8();
+  if (code === ElementType.Vector && depth === 0) return readSerializedType(module, reader, 1).arrayOf();
+  if (code === SerializedType.Type) return module.system.type(Known.Type);
+  if (code === SerializedType.Boxed) return module.system.type(Known.Object);
+  if (code === SerializedType.Enum) return parseTypeName(module, reader.serializedString() ?? '');
+  if (code < ElementType.Boolean || code > ElementType.String) throw new BadImageError('bad type in an attribute value');
+  return module.system.type(code);
+}
+
+function readValue(module: Module, reader: BlobReader, type: Type, depth: number): AttributeValue {
+  if (depth > MAX_DEPTH) throw new BadImageError('an attribute value is nested too deeply');
+  if (type.known === Known.Object) return readValue(module, reader, readSerializedType(module, reader, 0), depth + 1);
+  if (type.known === Known.String) return { type, value: reader.serializedString() };
+  if (type.known === Known.Type) {
+    const name = reader.serializedString();
+    return { type, value: name === null ? null : parseTypeName(module, name) };
+  }
+  if (type.kind === TypeKind.Array) {
+    const length = reader.i32();
+    if (length > reader.remaining) throw new BadImageError('bad array in an attribute value');
+    return { type, value: length < 0 ? null : Array.from({ length }, () => readValue(module, reader, type.element, depth + 1)) };
+  }
+  // Only an enum can stand here, and nearly all are 32 bits wide.
+  if (type.known === Known.None) type.def?.assumeCategory(TypeCategory.Enum);
+  return { type, value: readConstant(reader, (type.code || Known.Int32) as number) };
+}

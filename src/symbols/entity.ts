@@ -1,0 +1,39 @@
+import type { Attribute } from './attributes.ts';
+import type { Module } from './module.ts';
+
+/** Anything that a metadata row declares, and that can therefore carry attributes. */
+export class Entity {
+  readonly module: Module;
+  /** 0 for a stand-in that has no row. */
+  readonly token: number;
+  private cachedAttributes: readonly Attribute[] | null = null;
+
+  constructor(module: Module, token: number) {
+    this.module = module;
+    this.token = token;
+  }
+
+  /** Referred to, but declared in no assembly that was found. */
+  get isMissing(): boolean {
+    return this.token === 0;
+  }
+
+  get attributes(): readonly Attribute[] {
+    this.cachedAttributes ??= this.module.attributesOf(this.token);
+    return this.cachedAttributes;
+  }
+
+  attribute(fullName: string): Attribute | null {
+    const attributes = this.attributes;
+    for (let i = 0; i < attributes.length; i++) if (attributes[i].typeName === fullName) return attributes[i];
+    return null;
+  }
+
+  hasAttribute(fullName: string): boolean {
+    return this.attribute(fullName) !== null;
+  }
+
+  get isCompilerGenerated(): boolean {
+    return this.hasAttribute('System.Runtime.CompilerServices.CompilerGeneratedAttribute');
+  }
+}

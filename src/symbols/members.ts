@@ -1,0 +1,439 @@
+import type { BlobReader } from '../metadata/blob.ts';
+import { type Access, FieldFlags, MethodFlags, MethodImplFlags, ParamFlags, Semantics } from '../metadata/flags.ts';
+import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
+import { Col, makeToken, rowOf, Table } from '../metadata/schema.ts';
+import { type ConstantValue, type Signature, SignatureHeader } from '../metadata/signatures.ts';
+import { Entity } from './entity.ts';
+import type { Known } from './known.ts';
+import type { Module } from './module.ts';
+import { NO_TYPES, sameTypes, substituteAll, type Type, typesKey } from './type.ts';
+import type { TypeDef } from './type-def.ts';
+
+export enum RefKind {
+  None,
+  Ref,
+  Out,
+  In,
+  RefReadOnly,
+}
+
+export type Member = Method | Field | Property | Event;
+
+const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
+
+/** What fields and methods share: they can be seen through an instance of a generic type. */
+abstract class TypeMember extends Entity {
+  /** The declaring type, with the type arguments of this use. */
+  readonly owner: Type;
+  readonly name: string;
+  readonly flags: number;
+  private cachedSignature: Signature<Type> | null;
+
+  constructor(module: Module, token: number, owner: Type, name: string, flags: number, signature: Signature<Type> | null) {
+    super(module, token);
+    this.owner = owner;
+    this.name = name;
+    this.flags = flags;
+    this.cachedSignature = signature;
+  }
+
+  /** Only the runtime's own methods on array types have none; they give `System.Array`. */
+  get declaring(): TypeDef {
+    return this.owner.def ?? this.module.system.arrayDef;
+  }
+
+  get access(): Access {
+    return this.flags & 7;
+  }
+
+  get isStatic(): boolean {
+    return (this.flags & MethodFlags.Static) !== 0;
+  }
+
+  /** With `!0` and `!!0` left as they are. */
+  get signature(): Signature<Type> {
+    this.cachedSignature ??= this.module.signatureAt(
+      this instanceof Field ? Col.FieldSignature : Col.MethodDefSignature,
+      rowOf(this.token),
+    );
+    return this.cachedSignature;
+  }
+
+  /** Whether a parameter, or at -1 the return or field type, has the named custom modifier. */
+  hasModifier(position: number, fullName: string): boolean {
+    return this.signature.modifiers.some(
+      (modifier) => modifier.position === position && this.module.typeNameAt(modifier.token) === fullName,
+    );
+  }
+
+  is(owner: Known, name: string): boolean {
+    return this.owner.known === owner && this.name === name;
+  }
+
+  override toString(): string {
+    return `${this.owner}.${this.name}`;
+  }
+}
+
+export class Field extends TypeMember {
+  /** The field as declared; itself unless `owner` is an instance of a generic type. */
+  definition: Field = this;
+  private cachedType: Type | null = null;
+
+  get type(): Type {
+    this.cachedType ??= this.signature.returnType.substitute(this.owner.args, NO_TYPES);
+    return this.cachedType;
+  }
+
+  get isConst(): boolean {
+    return (this.flags & FieldFlags.Literal) !== 0;
+  }
+
+  get isReadOnly(): boolean {
+    return (this.flags & FieldFlags.InitOnly) !== 0;
+  }
+
+  get isVolatile(): boolean {
+    return this.hasModifier(-1, 'System.Runtime.CompilerServices.IsVolatile');
+  }
+
+  get constant(): ConstantValue | undefined {
+    return this.module.constantOf(this.token);
+  }
+
+  /** The field's initial bytes in the image, running on to the end of their section. */
+  get data(): BlobReader | null {
+    const row = this.module.metadata.rowWhere(Col.FieldRvaField, this.token);
+    return row === 0 ? null : this.module.file.image.at(this.module.metadata.get(Col.FieldRvaRva, row));
+  }
+
+  /** Call `owner.member(field)` instead, which interns the result. */
+  onInstance(owner: Type): Field {
+    const field = new Field(this.module, this.token, owner, this.name, this.flags, this.signature);
+    field.definition = this;
+    return field;
+  }
+}
+
+/** A parameter of a method's definition, or at index -1 its return value. Its type is in `method.parameterTypes`. */
+export class Parameter extends Entity {
+  /** Empty where the metadata gives none. */
+  readonly name: string;
+  readonly index: number;
+  readonly flags: number;
+  readonly refKind: RefKind;
+
+  constructor(method: Method, row: number, index: number) {
+    super(method.module, row && makeToken(Table.Param, row));
+    this.name = row ? method.module.metadata.string(Col.ParamName, row) : '';
+    this.index = index;
+    this.flags = row && method.module.metadata.get(Col.ParamFlags, row);
+    const type = index < 0 ? method.signature.returnType : method.signature.parameterTypes[index];
+    this.refKind = type.isByRef ? this.kindOfReference() : RefKind.None;
+  }
+
+  get isOptional(): boolean {
+    return (this.flags & ParamFlags.Optional) !== 0;
+  }
+
+  get isParams(): boolean {
+    return this.hasAttribute('System.ParamArrayAttribute') || this.hasAttribute('System.Runtime.CompilerServices.ParamCollectionAttribute');
+  }
+
+  get constant(): ConstantValue | undefined {
+    return this.module.constantOf(this.token);
+  }
+
+  private kindOfReference(): RefKind {
+    if ((this.flags & (ParamFlags.In | ParamFlags.Out)) === ParamFlags.Out) return RefKind.Out;
+    if (this.hasAttribute(IS_READ_ONLY)) return this.index < 0 ? RefKind.RefReadOnly : RefKind.In;
+    return this.hasAttribute('System.Runtime.CompilerServices.RequiresLocationAttribute') ? RefKind.RefReadOnly : RefKind.Ref;
+  }
+}
+
+export class Method extends TypeMember {
+  /** The method as declared, before any type arguments. */
+  definition: Method = this;
+  /** Set through `Property.attach` and `Event.attach`; read `association` and `semantics` instead. */
+  accessorOf: Property | Event | null = null;
+  private cachedTypeArguments: readonly Type[] | null = null;
+  private cachedReturnType: Type | null = null;
+  private cachedParameterTypes: readonly Type[] | null = null;
+  private cachedParameters: readonly Parameter[] | null = null;
+  private cachedReturnParameter: Parameter | null = null;
+  private instances: Map<number | string, Method> | null = null;
+
+  /** The method's type arguments; its own type parameters until it is instantiated. */
+  get typeArguments(): readonly Type[] {
+    this.cachedTypeArguments ??=
+      this.definition !== this
+        ? this.definition.typeArguments
+        : this.signature.genericArity === 0
+          ? NO_TYPES
+          : this.module.typeParametersOf(this, true, this.signature.genericArity);
+    return this.cachedTypeArguments;
+  }
+
+  get returnType(): Type {
+    this.cachedReturnType ??= this.signature.returnType.substitute(this.owner.args, this.typeArguments);
+    return this.cachedReturnType;
+  }
+
+  /** Without `this`. */
+  get parameterTypes(): readonly Type[] {
+    this.cachedParameterTypes ??= substituteAll(this.signature.parameterTypes, this.owner.args, this.typeArguments);
+    return this.cachedParameterTypes;
+  }
+
+  get parameters(): readonly Parameter[] {
+    this.cachedParameters ??= this.definition !== this ? this.definition.parameters : this.readParameters();
+    return this.cachedParameters;
+  }
+
+  get returnParameter(): Parameter {
+    if (this.definition !== this) return this.definition.returnParameter;
+    this.cachedReturnParameter ??= new Parameter(this, this.parameterRows()[0] ?? 0, -1);
+    return this.cachedReturnParameter;
+  }
+
+  get implFlags(): number {
+    return this.token && this.module.metadata.get(Col.MethodDefImplFlags, rowOf(this.token));
+  }
+
+  get isConstructor(): boolean {
+    return this.name === '.ctor';
+  }
+
+  get isStaticConstructor(): boolean {
+    return this.name === '.cctor';
+  }
+
+  get isVirtual(): boolean {
+    return (this.flags & MethodFlags.Virtual) !== 0;
+  }
+
+  get isAbstract(): boolean {
+    return (this.flags & MethodFlags.Abstract) !== 0;
+  }
+
+  get isFinal(): boolean {
+    return (this.flags & MethodFlags.Final) !== 0;
+  }
+
+  /** Virtual without a slot of its own. A covariant override has one, and shows in `explicitOverrides` instead. */
+  get isOverride(): boolean {
+    return (
+      (this.flags & (MethodFlags.Virtual | MethodFlags.NewSlot | MethodFlags.Static)) === MethodFlags.Virtual && !this.owner.isInterface
+    );
+  }
+
+  get isSpecialName(): boolean {
+    return (this.flags & MethodFlags.SpecialName) !== 0;
+  }
+
+  get isVarArg(): boolean {
+    return (this.signature.header & SignatureHeader.ConventionMask) === SignatureHeader.VarArg;
+  }
+
+  get isExtension(): boolean {
+    return this.isStatic && this.definition.hasAttribute('System.Runtime.CompilerServices.ExtensionAttribute');
+  }
+
+  /** An instance method of a struct that leaves its receiver as it is. */
+  get isReadOnly(): boolean {
+    return this.definition.hasAttribute(IS_READ_ONLY) || this.declaring.isReadOnly;
+  }
+
+  /** The property or event that this is an accessor of. */
+  get association(): Property | Event | null {
+    const { definition, declaring } = this;
+    // Listing a type's properties and events is what attaches their accessors.
+    return definition.accessorOf ?? (declaring.properties.length + declaring.events.length > 0 ? definition.accessorOf : null);
+  }
+
+  get property(): Property | null {
+    const association = this.association;
+    return association instanceof Property ? association : null;
+  }
+
+  get event(): Event | null {
+    const association = this.association;
+    return association instanceof Event ? association : null;
+  }
+
+  get semantics(): Semantics {
+    return this.association?.semanticsOf(this.definition) ?? Semantics.None;
+  }
+
+  /** The methods that this one implements or overrides through the MethodImpl table. */
+  get explicitOverrides(): Method[] {
+    const md = this.module.metadata;
+    const token = (row: number): number => md.token(Col.MethodImplDeclaration, row);
+    return md.rowsWhere(Col.MethodImplBody, this.token).map((row) => this.module.method(token(row), this.owner.args, NO_TYPES));
+  }
+
+  /** The base class's method that this one overrides by name and signature. */
+  get overridden(): Method | null {
+    if (!this.isOverride) return null;
+    for (let base = this.owner.baseType; base?.def; base = base.baseType) {
+      for (const candidate of base.def.methodsNamed(this.name)) {
+        if (!candidate.isVirtual || candidate.signature.genericArity !== this.signature.genericArity) continue;
+        const inherited = base.member(candidate).instantiate(this.typeArguments);
+        if (sameTypes(inherited.parameterTypes, this.parameterTypes)) return inherited;
+      }
+    }
+    return null;
+  }
+
+  get hasBody(): boolean {
+    return this.rva !== 0 && (this.implFlags & MethodImplFlags.CodeTypeMask) === 0;
+  }
+
+  get rva(): number {
+    return this.token && this.module.metadata.get(Col.MethodDefRva, rowOf(this.token));
+  }
+
+  readBody(): MethodBody {
+    return readMethodBody(this.module.file.image, this.rva);
+  }
+
+  instantiate(typeArguments: readonly Type[]): Method {
+    const open = this.owner.member(this.definition);
+    if (sameTypes(typeArguments, open.typeArguments)) return open;
+    open.instances ??= new Map();
+    const key = typesKey(typeArguments);
+    let instance = open.instances.get(key);
+    if (!instance) {
+      instance = this.definition.onInstance(this.owner);
+      instance.cachedTypeArguments = typeArguments;
+      open.instances.set(key, instance);
+    }
+    return instance;
+  }
+
+  /** Call `owner.member(method)` instead, which interns the result. */
+  onInstance(owner: Type): Method {
+    const method = new Method(this.module, this.token, owner, this.name, this.flags, this.signature);
+    method.definition = this;
+    return method;
+  }
+
+  /** Rows of the Param table by sequence number, where 0 is the return value. */
+  private parameterRows(): (number | undefined)[] {
+    const md = this.module.metadata;
+    const rows = new Array<number | undefined>(this.signature.parameterTypes.length + 1);
+    if (this.isMissing) return rows;
+    for (const row of md.list(Col.MethodDefParamList, rowOf(this.token))) {
+      const sequence = md.get(Col.ParamSequence, row);
+      if (sequence < rows.length) rows[sequence] = row;
+    }
+    return rows;
+  }
+
+  private readParameters(): Parameter[] {
+    const rows = this.parameterRows();
+    return this.signature.parameterTypes.map((_, i) => new Parameter(this, rows[i + 1] ?? 0, i));
+  }
+}
+
+/** Always a definition: reach its types on an instance through `type.member(property.accessor)`. */
+export class Property extends Entity {
+  readonly declaring: TypeDef;
+  readonly name: string;
+  getter: Method | null = null;
+  setter: Method | null = null;
+  private cachedSignature: Signature<Type> | null = null;
+
+  /** Row 0 with a name makes a stand-in for a property of a missing type. */
+  constructor(declaring: TypeDef, row: number, name = declaring.module.metadata.string(Col.PropertyName, row)) {
+    super(declaring.module, row && makeToken(Table.Property, row));
+    this.declaring = declaring;
+    this.name = name;
+  }
+
+  get accessor(): Method | null {
+    return this.getter ?? this.setter;
+  }
+
+  get isStatic(): boolean {
+    return this.accessor?.isStatic === true;
+  }
+
+  get access(): Access {
+    return Math.max(this.getter?.access ?? 0, this.setter?.access ?? 0);
+  }
+
+  get type(): Type {
+    return this.getter?.returnType ?? this.setter?.parameterTypes.at(-1) ?? this.signature.returnType;
+  }
+
+  get parameterTypes(): readonly Type[] {
+    return this.getter?.parameterTypes ?? this.setter?.parameterTypes.slice(0, -1) ?? NO_TYPES;
+  }
+
+  get signature(): Signature<Type> {
+    this.cachedSignature ??= this.module.signatureAt(Col.PropertySignature, rowOf(this.token));
+    return this.cachedSignature;
+  }
+
+  /** C# can only index by a type's default member; any other property with parameters is a pair of methods to it. */
+  get isIndexer(): boolean {
+    if (this.isStatic || this.parameterTypes.length === 0) return false;
+    if (this.name === 'Item' && this.isMissing) return true;
+    if (this.declaring.attribute('System.Reflection.DefaultMemberAttribute')?.args[0]?.value === this.name) return true;
+    return this.name.includes('.') && this.accessor?.explicitOverrides.some((declared) => declared.property?.isIndexer) === true;
+  }
+
+  attach(method: Method, semantics: Semantics): void {
+    if (semantics === Semantics.Getter) this.getter = method;
+    else if (semantics === Semantics.Setter) this.setter = method;
+    else return;
+    method.accessorOf = this;
+  }
+
+  semanticsOf(method: Method): Semantics {
+    return method === this.getter ? Semantics.Getter : Semantics.Setter;
+  }
+}
+
+/** Always a definition, like `Property`. */
+export class Event extends Entity {
+  readonly declaring: TypeDef;
+  readonly name: string;
+  adder: Method | null = null;
+  remover: Method | null = null;
+
+  constructor(declaring: TypeDef, row: number, name = declaring.module.metadata.string(Col.EventName, row)) {
+    super(declaring.module, row && makeToken(Table.Event, row));
+    this.declaring = declaring;
+    this.name = name;
+  }
+
+  get accessor(): Method | null {
+    return this.adder ?? this.remover;
+  }
+
+  get isStatic(): boolean {
+    return this.accessor?.isStatic === true;
+  }
+
+  get access(): Access {
+    return this.accessor?.access ?? 0;
+  }
+
+  get type(): Type {
+    return this.accessor?.parameterTypes[0] ?? this.declaring.typeAt(this.module.metadata.token(Col.EventType, rowOf(this.token)));
+  }
+
+  /** A raiser stays an ordinary method, since C# has none. */
+  attach(method: Method, semantics: Semantics): void {
+    if (semantics === Semantics.Adder) this.adder = method;
+    else if (semantics === Semantics.Remover) this.remover = method;
+    else return;
+    method.accessorOf = this;
+  }
+
+  semanticsOf(method: Method): Semantics {
+    return method === this.adder ? Semantics.Adder : Semantics.Remover;
+  }
+}

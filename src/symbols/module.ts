@@ -1,0 +1,399 @@
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { BadImageError } from '../metadata/blob.ts';
+import { Access, TypeFlags } from '../metadata/flags.ts';
+import type { Metadata } from '../metadata/metadata.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import {
+  type ConstantValue,
+  readConstant,
+  readSignature,
+  readType,
+  readTypes,
+  type Signature,
+  SignatureHeader,
+  type TypeBuilder,
+} from '../metadata/signatures.ts';
+import { Attribute } from './attributes.ts';
+import { Entity } from './entity.ts';
+import { Field, Method } from './members.ts';
+import { NO_TYPES, sameTypes, substituteAll, Type } from './type.ts';
+import { TypeCategory, TypeDef, TypeParameter } from './type-def.ts';
+import type { TypeSystem } from './type-system.ts';
+
+export interface LocalVariable {
+  readonly type: Type;
+  readonly isPinned: boolean;
+}
+
+const NO_ATTRIBUTES: readonly Attribute[] = [];
+const MAX_NESTING = 200;
+
+/** One assembly's symbols within a type system, made on first use from its tokens. */
+export class Module {
+  readonly system: TypeSystem;
+  readonly file: AssemblyFile;
+  readonly metadata: Metadata;
+  readonly name: string;
+  /** Carries the assembly's attributes. */
+  readonly assembly: Entity;
+  private readonly typeDefs: (TypeDef | undefined)[];
+  private readonly methodDefs = new Map<number, Method>();
+  private readonly fieldDefs = new Map<number, Field>();
+  private readonly rawTypes = new Map<number, Type>();
+  private readonly memberRefs = new Map<number, { readonly owner: Type; readonly definition: Method | Field }>();
+  private readonly methodSpecs = new Map<number, readonly Type[]>();
+  private readonly signatures = new Map<number, Signature<Type>>();
+  private readonly typeNames = new Map<number, string>();
+  private readonly references = new Map<number, Module | null>();
+  private readonly builder: TypeBuilder<Type>;
+  private namespaceIndex: Map<string, Map<string, number>> | null = null;
+  private depth = 0;
+  private sawPinned = false;
+
+  constructor(system: TypeSystem, file: AssemblyFile) {
+    this.system = system;
+    this.file = file;
+    this.metadata = file.metadata;
+    this.name = file.identity.name;
+    this.assembly = new Entity(this, makeToken(Table.Assembly, 1));
+    this.typeDefs = new Array(this.metadata.rowCount(Table.TypeDef) + 1);
+    this.builder = {
+      primitive: (code) => system.type(code as number),
+      named: (token, isValueType) => {
+        const type = this.rawType(token);
+        if (isValueType) type.def?.assumeCategory(TypeCategory.Struct);
+        return type;
+      },
+      instance: (generic, args) => generic.def?.instantiate(args) ?? generic,
+      parameter: (index, ofMethod) => system.placeholder(index, ofMethod),
+      vector: (element) => element.arrayOf(),
+      array: (element, shape) => element.arrayOf(shape.rank),
+      pointer: (element) => element.pointerTo(),
+      byRef: (element) => element.byRef(),
+      pinned: (element) => {
+        this.sawPinned = true;
+        return element;
+      },
+      modified: (type) => type,
+      functionPointer: (signature) => Type.functionPointer(signature, system.functionPointers),
+    };
+  }
+
+  /** Every type in metadata order, nested ones and `<Module>` included. */
+  get allTypes(): TypeDef[] {
+    return Array.from({ length: this.metadata.rowCount(Table.TypeDef) }, (_, i) => this.typeDef(i + 1));
+  }
+
+  get topLevelTypes(): TypeDef[] {
+    const types: TypeDef[] = [];
+    for (let row = 1; row < this.typeDefs.length; row++) if (this.enclosingRow(row) === 0) types.push(this.typeDef(row));
+    return types;
+  }
+
+  /** By namespace and metadata name, the TypeDef token of each top-level type and the ExportedType token of each forwarded one. */
+  get namespaces(): ReadonlyMap<string, ReadonlyMap<string, number>> {
+    this.namespaceIndex ??= this.indexNamespaces();
+    return this.namespaceIndex;
+  }
+
+  /** Whether it was built without optimisations, which changes what the compiler's output looks like. */
+  get isDebugBuild(): boolean {
+    const args = this.assembly.attribute('System.Diagnostics.DebuggableAttribute')?.args ?? [];
+    return args.length === 2 ? args[1].value === true : (Number(args[0]?.value ?? 0) & 0x100) !== 0;
+  }
+
+  /** As in `.NETCoreApp,Version=v10.0`. */
+  get targetFramework(): string | null {
+    const token = this.assembly.attribute('System.Runtime.Versioning.TargetFrameworkAttribute');
+    return token?.firstString ?? null;
+  }
+
+  /** A top-level type that this assembly declares or forwards. */
+  findType(namespace: string, metadataName: string): TypeDef | null {
+    let module: Module | null = this;
+    for (let hops = 0; module !== null && hops < MAX_NESTING; hops++) {
+      const token: number | undefined = module.namespaces.get(namespace)?.get(metadataName);
+      if (token === undefined) return null;
+      if (tableOf(token) === Table.TypeDef) return module.typeDef(rowOf(token));
+      const target: number = module.metadata.token(Col.ExportedTypeImplementation, rowOf(token));
+      module = tableOf(target) === Table.AssemblyRef ? module.reference(rowOf(target)) : null;
+    }
+    return null;
+  }
+
+  reference(row: number): Module | null {
+    let module = this.references.get(row);
+    if (module === undefined) {
+      module = this.system.load(this.file.reference(row), this);
+      this.references.set(row, module);
+    }
+    return module;
+  }
+
+  typeDef(row: number): TypeDef {
+    let def = this.typeDefs[row];
+    if (def === undefined) {
+      const md = this.metadata;
+      const enclosing = this.enclosingRow(row);
+      def = new TypeDef(
+        this,
+        row,
+        md.string(Col.TypeDefNamespace, row),
+        md.string(Col.TypeDefName, row),
+        enclosing ? this.typeDef(enclosing) : null,
+      );
+      this.typeDefs[row] = def;
+    }
+    return def;
+  }
+
+  methodDef(row: number, declaring?: TypeDef): Method {
+    let method = this.methodDefs.get(row);
+    if (method === undefined) {
+      const md = this.metadata;
+      const owner = declaring ?? this.typeDef(md.listOwner(Col.TypeDefMethodList, row));
+      method = new Method(
+        this,
+        makeToken(Table.MethodDef, row),
+        owner.type,
+        md.string(Col.MethodDefName, row),
+        md.get(Col.MethodDefFlags, row),
+        null,
+      );
+      this.methodDefs.set(row, method);
+    }
+    return method;
+  }
+
+  fieldDef(row: number, declaring?: TypeDef): Field {
+    let field = this.fieldDefs.get(row);
+    if (field === undefined) {
+      const md = this.metadata;
+      const owner = declaring ?? this.typeDef(md.listOwner(Col.TypeDefFieldList, row));
+      field = new Field(this, makeToken(Table.Field, row), owner.type, md.string(Col.FieldName, row), md.get(Col.FieldFlags, row), null);
+      this.fieldDefs.set(row, field);
+    }
+    return field;
+  }
+
+  /** The type behind a TypeDef, TypeRef or TypeSpec token, with `!0` and `!!0` left as they are. */
+  rawType(token: number): Type {
+    let type = this.rawTypes.get(token);
+    if (type === undefined) {
+      try {
+        if (this.depth++ > MAX_NESTING) throw new BadImageError('a type refers to itself');
+        type = this.readTypeToken(token);
+      } finally {
+        this.depth--;
+      }
+      this.rawTypes.set(token, type);
+    }
+    return type;
+  }
+
+  /** A type token in code whose type parameters have these values. An unbound generic gives its definition's `type`. */
+  type(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
+    const raw = this.rawType(token);
+    return tableOf(token) === Table.TypeSpec ? raw.substitute(typeArgs, methodArgs) : raw;
+  }
+
+  /** A Field, MethodDef, MemberRef or MethodSpec token in code whose type parameters have these values. */
+  member(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method | Field {
+    const row = rowOf(token);
+    switch (tableOf(token)) {
+      case Table.MethodDef:
+        return this.methodDef(row);
+      case Table.Field:
+        return this.fieldDef(row);
+      case Table.MemberRef: {
+        const { owner, definition } = this.memberRefs.get(row) ?? this.readMemberRef(row);
+        return owner.substitute(typeArgs, methodArgs).member(definition);
+      }
+      case Table.MethodSpec: {
+        const generic = this.method(this.metadata.token(Col.MethodSpecMethod, row), typeArgs, methodArgs);
+        return generic.instantiate(substituteAll(this.methodSpecs.get(row) ?? this.readMethodSpec(row), typeArgs, methodArgs));
+      }
+      default:
+        throw new BadImageError(`token 0x${token.toString(16)} is not a member`);
+    }
+  }
+
+  method(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method {
+    const member = this.member(token, typeArgs, methodArgs);
+    if (member instanceof Method) return member;
+    throw new BadImageError(`token 0x${token.toString(16)} is not a method`);
+  }
+
+  field(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Field {
+    const member = this.member(token, typeArgs, methodArgs);
+    if (member instanceof Field) return member;
+    throw new BadImageError(`token 0x${token.toString(16)} is not a field`);
+  }
+
+  /** The method, field or property signature in a blob column. */
+  signatureAt(column: Col, row: number): Signature<Type> {
+    const index = this.metadata.get(column, row);
+    let signature = this.signatures.get(index);
+    if (signature === undefined) {
+      signature = readSignature(this.metadata.blobAt(index), this.builder);
+      this.signatures.set(index, signature);
+    }
+    return signature;
+  }
+
+  localVariables(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): LocalVariable[] {
+    const locals: LocalVariable[] = [];
+    if (token === 0) return locals;
+    const reader = this.metadata.blob(Col.StandAloneSigSignature, rowOf(token));
+    reader.skip(1);
+    for (let left = reader.count(); left > 0; left--) {
+      this.sawPinned = false;
+      const type = readType(reader, this.builder).substitute(typeArgs, methodArgs);
+      locals.push({ type, isPinned: this.sawPinned });
+    }
+    return locals;
+  }
+
+  /** The full name behind a type token, or behind a constructor's, without loading any reference. Nested types give their own name alone. */
+  typeNameAt(token: number): string {
+    let name = this.typeNames.get(token);
+    if (name === undefined) {
+      name = this.readTypeName(token);
+      this.typeNames.set(token, name);
+    }
+    return name;
+  }
+
+  attributesOf(token: number): readonly Attribute[] {
+    const rows = token === 0 ? null : this.metadata.rowsWhere(Col.CustomAttributeParent, token);
+    return rows === null || rows.length === 0 ? NO_ATTRIBUTES : rows.map((row) => new Attribute(this, row));
+  }
+
+  constantOf(token: number): ConstantValue | undefined {
+    const row = this.metadata.rowWhere(Col.ConstantParent, token);
+    return row === 0
+      ? undefined
+      : readConstant(this.metadata.blob(Col.ConstantValue, row), this.metadata.get(Col.ConstantType, row) & 0xff);
+  }
+
+  /** A stand-in has no rows to read, and gets `guessedCount` unnamed ones. */
+  typeParametersOf(owner: TypeDef | Method, ofMethod: boolean, guessedCount: number): readonly Type[] {
+    const rows = owner.isMissing
+      ? new Array<number>(Math.min(guessedCount, MAX_NESTING)).fill(0)
+      : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
+    return rows.length === 0 ? NO_TYPES : rows.map((row, index) => new TypeParameter(this, row, index, ofMethod, owner).type);
+  }
+
+  /** A type that a damaged file nests in itself counts as top-level. */
+  private enclosingRow(row: number): number {
+    const parentOf = (nested: number): number => {
+      const link = this.metadata.rowWhere(Col.NestedClassNested, makeToken(Table.TypeDef, nested));
+      return link && this.metadata.get(Col.NestedClassEnclosing, link);
+    };
+    const enclosing = parentOf(row);
+    let depth = 0;
+    for (let outer = enclosing; outer !== 0; outer = parentOf(outer)) if (depth++ > MAX_NESTING || outer >= this.typeDefs.length) return 0;
+    return enclosing;
+  }
+
+  private indexNamespaces(): Map<string, Map<string, number>> {
+    const md = this.metadata;
+    const index = new Map<string, Map<string, number>>();
+    const add = (namespace: string, name: string, token: number): void => {
+      if (!index.get(namespace)?.set(name, token)) index.set(namespace, new Map([[name, token]]));
+    };
+    for (let row = md.rowCount(Table.ExportedType); row > 0; row--) {
+      if (tableOf(md.token(Col.ExportedTypeImplementation, row)) === Table.ExportedType) continue;
+      add(md.string(Col.ExportedTypeNamespace, row), md.string(Col.ExportedTypeName, row), makeToken(Table.ExportedType, row));
+    }
+    for (let row = md.rowCount(Table.TypeDef); row > 0; row--) {
+      if ((md.get(Col.TypeDefFlags, row) & TypeFlags.VisibilityMask) > TypeFlags.Public) continue;
+      add(md.string(Col.TypeDefNamespace, row), md.string(Col.TypeDefName, row), makeToken(Table.TypeDef, row));
+    }
+    return index;
+  }
+
+  private readTypeToken(token: number): Type {
+    const md = this.metadata;
+    const row = rowOf(token);
+    if (tableOf(token) === Table.TypeDef) return this.system.canonical(this.typeDef(row)).type;
+    if (tableOf(token) === Table.TypeSpec) return readType(md.blob(Col.TypeSpecSignature, row), this.builder);
+    if (tableOf(token) !== Table.TypeRef) throw new BadImageError(`token 0x${token.toString(16)} is not a type`);
+    const scope = md.token(Col.TypeRefScope, row);
+    const namespace = md.string(Col.TypeRefNamespace, row);
+    const name = md.string(Col.TypeRefName, row);
+    if (tableOf(scope) === Table.TypeRef) {
+      const declaring = this.rawType(scope).def;
+      return (declaring?.nestedTypes.find((nested) => nested.metadataName === name) ?? this.system.missingType('', name, declaring)).type;
+    }
+    const found = (tableOf(scope) === Table.AssemblyRef ? this.reference(rowOf(scope)) : this)?.findType(namespace, name);
+    return (found ? this.system.canonical(found) : this.system.missingType(namespace, name, null)).type;
+  }
+
+  private readTypeName(token: number): string {
+    const md = this.metadata;
+    const row = rowOf(token);
+    const join = (namespace: Col, name: Col): string =>
+      md.string(namespace, row) ? `${md.string(namespace, row)}.${md.string(name, row)}` : md.string(name, row);
+    switch (tableOf(token)) {
+      case Table.TypeDef:
+        return join(Col.TypeDefNamespace, Col.TypeDefName);
+      case Table.TypeRef:
+        return join(Col.TypeRefNamespace, Col.TypeRefName);
+      case Table.MethodDef:
+        return this.typeNameAt(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefMethodList, row)));
+      case Table.MemberRef:
+        return this.typeNameAt(md.token(Col.MemberRefClass, row));
+      default:
+        return '';
+    }
+  }
+
+  private readMethodSpec(row: number): readonly Type[] {
+    const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
+    reader.skip(1);
+    const args = readTypes(reader, this.builder);
+    this.methodSpecs.set(row, args);
+    return args;
+  }
+
+  private readMemberRef(row: number): { owner: Type; definition: Method | Field } {
+    const parent = this.metadata.token(Col.MemberRefClass, row);
+    const name = this.metadata.string(Col.MemberRefName, row);
+    const signature = this.signatureAt(Col.MemberRefSignature, row);
+    const named =
+      tableOf(parent) === Table.MethodDef
+        ? this.methodDef(rowOf(parent)).owner
+        : tableOf(parent) === Table.ModuleRef
+          ? this.typeDef(1).type
+          : this.rawType(parent);
+    let owner: Type | null = named;
+    let definition: Method | Field | null = null;
+    for (; owner?.def; owner = owner.baseType) {
+      definition = findDeclared(owner.def, name, signature);
+      if (definition || name === '.ctor') break;
+    }
+    const resolved =
+      owner && definition
+        ? { owner, definition }
+        : { owner: named, definition: this.system.standIns.member(this, named.def?.type ?? named, name, signature) };
+    this.memberRefs.set(row, resolved);
+    return resolved;
+  }
+}
+
+function findDeclared(def: TypeDef, name: string, signature: Signature<Type>): Method | Field | null {
+  if (signature.header === SignatureHeader.Field) return def.fieldNamed(name);
+  const required = signature.parameterTypes.slice(0, signature.requiredCount);
+  for (const method of def.methodsNamed(name)) {
+    const declared = method.signature;
+    if (
+      method.access === Access.CompilerControlled ||
+      declared.header !== signature.header ||
+      declared.genericArity !== signature.genericArity
+    )
+      continue;
+    if (declared.returnType === signature.returnType && sameTypes(declared.parameterTypes, required)) return method;
+  }
+  return null;
+}

@@ -1,0 +1,142 @@
+import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
+import { Col, makeToken, Table } from '../metadata/schema.ts';
+import { Known, nameOfKnown } from './known.ts';
+import { Module } from './module.ts';
+import { StandIns } from './stand-ins.ts';
+import { Type, TypeKind } from './type.ts';
+import { TypeDef, TypeParameter } from './type-def.ts';
+
+/** How the engine reaches other assemblies; it does no I/O of its own. */
+export interface ReferenceResolver {
+  /** Asked once for each name. */
+  resolve(name: AssemblyName, from: AssemblyFile): AssemblyFile | null;
+  /** The whole framework that a rebuilt project would see, beyond what the input refers to. */
+  framework?(): readonly AssemblyFile[];
+}
+
+const CORE_NAMES = ['System.Private.CoreLib', 'System.Runtime', 'mscorlib', 'netstandard'];
+
+/** One input assembly and all that it reaches. Symbols are interned within it and never shared with another. */
+export class TypeSystem {
+  readonly main: Module;
+  readonly resolver: ReferenceResolver;
+  readonly nullType = new Type(TypeKind.Null);
+  readonly standIns = new StandIns();
+  readonly functionPointers = new Map<string, Type>();
+  /** References that were asked for and not found. */
+  readonly missingReferences: AssemblyName[] = [];
+  private readonly modules = new Map<string, Module | null>();
+  private readonly knownTypes: (Type | undefined)[] = new Array(256);
+  private readonly missingTypes = new Map<string, TypeDef>();
+  private readonly placeholders = new Map<number, Type>();
+  private cachedCore: Module | null | undefined = undefined;
+
+  constructor(file: AssemblyFile, resolver: ReferenceResolver) {
+    this.resolver = resolver;
+    this.main = new Module(this, file);
+    this.modules.set(this.main.name.toLowerCase(), this.main);
+  }
+
+  /** The assembly that declares `System.Object`, if it was found. */
+  get core(): Module | null {
+    if (this.cachedCore === undefined) this.cachedCore = this.findCore();
+    return this.cachedCore;
+  }
+
+  get arrayDef(): TypeDef {
+    return this.def(Known.Array);
+  }
+
+  /** The assemblies that the input refers to directly and that were found. */
+  get directReferences(): Module[] {
+    return this.main.file.references().flatMap((_, i) => this.main.reference(i + 1) ?? []);
+  }
+
+  /** A well-known type; a generic one has its own parameters as arguments. */
+  type(known: Known): Type {
+    let type = this.knownTypes[known];
+    if (type === undefined) {
+      const [namespace, name] = nameOfKnown(known);
+      type = (this.findType(namespace, name) ?? this.missingType(namespace, name, null)).type;
+      this.knownTypes[known] = type;
+    }
+    return type;
+  }
+
+  def(known: Known): TypeDef {
+    return this.type(known).def as TypeDef;
+  }
+
+  generic(known: Known, ...args: Type[]): Type {
+    return this.def(known).instantiate(args);
+  }
+
+  /** Looks in the core library, the input, and then the input's references. */
+  findType(namespace: string, metadataName: string): TypeDef | null {
+    let found = this.core?.findType(namespace, metadataName) ?? this.main.findType(namespace, metadataName);
+    for (let row = 1; !found && row <= this.main.metadata.rowCount(Table.AssemblyRef); row++) {
+      found = this.main.reference(row)?.findType(namespace, metadataName) ?? null;
+    }
+    return found;
+  }
+
+  load(name: AssemblyName, from: Module): Module | null {
+    const key = name.name.toLowerCase();
+    let module = this.modules.get(key);
+    if (module === undefined) {
+      const file = this.resolver.resolve(name, from.file);
+      module = file && this.moduleOf(file);
+      this.modules.set(key, module);
+      if (!module) this.missingReferences.push(name);
+    }
+    return module;
+  }
+
+  moduleOf(file: AssemblyFile): Module {
+    const key = file.identity.name.toLowerCase();
+    const module = this.modules.get(key) ?? new Module(this, file);
+    this.modules.set(key, module);
+    return module;
+  }
+
+  /** References may have been built against different core libraries; their types must still be one. */
+  canonical(def: TypeDef): TypeDef {
+    const { module } = def;
+    if (module === this.main || def.declaring || !CORE_NAMES.includes(module.name) || module === this.core) return def;
+    return this.core?.findType(def.namespace, def.metadataName) ?? def;
+  }
+
+  missingType(namespace: string, name: string, declaring: TypeDef | null): TypeDef {
+    const key = `${declaring?.fullName ?? namespace} ${name}`;
+    let def = this.missingTypes.get(key);
+    if (!def) {
+      def = (declaring ? null : this.core?.findType(namespace, name)) ?? new TypeDef(this.main, 0, namespace, name, declaring);
+      this.missingTypes.set(key, def);
+    }
+    return def;
+  }
+
+  /** The `!0` or `!!0` of a signature. */
+  placeholder(index: number, ofMethod: boolean): Type {
+    const key = ofMethod ? ~index : index;
+    let type = this.placeholders.get(key);
+    if (!type) {
+      type = new TypeParameter(this.main, 0, index, ofMethod, null).type;
+      this.placeholders.set(key, type);
+    }
+    return type;
+  }
+
+  private findCore(): Module | null {
+    const md = this.main.metadata;
+    const references = this.main.file.references();
+    if (references.length === 0) return this.main;
+    for (const name of CORE_NAMES) {
+      const row = references.findIndex((reference) => reference.name === name) + 1;
+      const isUsed = row > 0 && md.rowWhere(Col.TypeRefScope, makeToken(Table.AssemblyRef, row)) > 0;
+      const object = isUsed ? this.main.reference(row)?.findType('System', 'Object') : null;
+      if (object) return object.module;
+    }
+    return this.main.findType('System', 'Object')?.module ?? null;
+  }
+}

@@ -1,0 +1,251 @@
+import { GenericParamFlags } from '../metadata/flags.ts';
+import type { Signature } from '../metadata/signatures.ts';
+import { Known } from './known.ts';
+import type { Field, Method } from './members.ts';
+import type { TypeDef, TypeParameter } from './type-def.ts';
+
+export enum TypeKind {
+  /** A class, struct, interface, enum or delegate, with its type arguments if it is generic. */
+  Named,
+  Array,
+  Pointer,
+  ByRef,
+  Parameter,
+  FunctionPointer,
+  /** The type of the `null` literal. */
+  Null,
+}
+
+export const NO_TYPES: readonly Type[] = [];
+
+let nextId = 0;
+
+/**
+ * A type as the runtime sees it, interned so that equality is `===`.
+ * Tuple names, `dynamic` and nullability are annotations on declarations, not part of it.
+ */
+export class Type {
+  readonly id = nextId++;
+  readonly kind: TypeKind;
+  /** Set for named types. */
+  def: TypeDef | null = null;
+  known: Known = Known.None;
+  /** Type arguments, those of enclosing types first. A generic definition has its own parameters here. */
+  args: readonly Type[] = NO_TYPES;
+  /** What an array holds or a pointer or reference points to; any other type has itself here. */
+  element: Type = this;
+  /** Of an array: 0 for the usual `T[]`, otherwise its number of dimensions. */
+  rank = 0;
+  parameter: TypeParameter | null = null;
+  /** Set for function pointers. */
+  signature: Signature<Type> | null = null;
+  /** Whether a type parameter occurs in it. */
+  isOpen = false;
+  private derived: Type[] | null = null;
+  private members: Map<Method | Field, Method | Field> | null = null;
+  private cachedBase: Type | null | undefined = undefined;
+  private cachedInterfaces: readonly Type[] | null = null;
+
+  constructor(kind: TypeKind) {
+    this.kind = kind;
+  }
+
+  static named(def: TypeDef, args: readonly Type[]): Type {
+    const type = new Type(TypeKind.Named);
+    type.def = def;
+    type.known = def.known;
+    type.args = args;
+    type.isOpen = args.some((arg) => arg.isOpen);
+    return type;
+  }
+
+  static functionPointer(signature: Signature<Type>, interned: Map<string, Type>): Type {
+    const parts = [signature.returnType, ...signature.parameterTypes];
+    const key = `${signature.header}:${parts.map((part) => part.id)}:${signature.modifiers.map((m) => `${m.position}/${m.token}`)}`;
+    let type = interned.get(key);
+    if (!type) {
+      type = new Type(TypeKind.FunctionPointer);
+      type.signature = signature;
+      type.isOpen = parts.some((part) => part.isOpen);
+      interned.set(key, type);
+      functionPointerTables.set(type, interned);
+    }
+    return type;
+  }
+
+  arrayOf(rank = 0): Type {
+    return this.derive(TypeKind.Array, rank, rank + 2);
+  }
+
+  pointerTo(): Type {
+    return this.derive(TypeKind.Pointer, 0, 1);
+  }
+
+  byRef(): Type {
+    return this.derive(TypeKind.ByRef, 0, 0);
+  }
+
+  get isByRef(): boolean {
+    return this.kind === TypeKind.ByRef;
+  }
+
+  /** A data or function pointer. */
+  get isPointer(): boolean {
+    return this.kind === TypeKind.Pointer || this.kind === TypeKind.FunctionPointer;
+  }
+
+  get withoutRef(): Type {
+    return this.kind === TypeKind.ByRef ? this.element : this;
+  }
+
+  /** `T` for `T?`, and otherwise the type itself. */
+  get withoutNullable(): Type {
+    return this.known === Known.Nullable ? this.args[0] : this;
+  }
+
+  get isEnum(): boolean {
+    return this.def !== null && this.known === Known.None && this.def.isEnum;
+  }
+
+  get isInterface(): boolean {
+    return this.def?.isInterface === true;
+  }
+
+  get isDelegate(): boolean {
+    return this.def?.isDelegate === true;
+  }
+
+  /** Known to be a value type. An unconstrained type parameter is neither this nor a reference type. */
+  get isValueType(): boolean {
+    if (this.def !== null) return this.def.isValueType;
+    return this.parameter !== null && (this.parameter.flags & GenericParamFlags.ValueType) !== 0;
+  }
+
+  get isReferenceType(): boolean {
+    if (this.def !== null) return !this.def.isValueType;
+    return this.parameter !== null ? this.parameter.isReferenceType : this.kind === TypeKind.Array || this.kind === TypeKind.Null;
+  }
+
+  /** The `known` code that IL computes with: an enum gives its underlying type's. */
+  get code(): Known {
+    return this.known !== Known.None || this.def === null ? this.known : this.def.underlyingCode;
+  }
+
+  /** Of a named type, with type arguments filled in. */
+  get baseType(): Type | null {
+    if (this.cachedBase === undefined) this.cachedBase = this.def?.baseType?.substitute(this.args, NO_TYPES) ?? null;
+    return this.cachedBase;
+  }
+
+  /** Every interface of a named type or type parameter, inherited ones included. */
+  get allInterfaces(): readonly Type[] {
+    if (this.cachedInterfaces === null) {
+      this.cachedInterfaces = NO_TYPES;
+      const all = new Set<Type>();
+      const direct = this.parameter?.constraints ?? this.def?.interfaces.map((face) => face.substitute(this.args, NO_TYPES)) ?? NO_TYPES;
+      // An interface that inherits ever larger instances of itself has no end.
+      if (interfaceDepth++ < MAX_INTERFACE_DEPTH) {
+        for (const parent of this.baseType ? [...direct, this.baseType] : direct) {
+          if (parent.isInterface) all.add(parent);
+          for (const inherited of parent.allInterfaces) all.add(inherited);
+        }
+      }
+      interfaceDepth--;
+      this.cachedInterfaces = [...all];
+    }
+    return this.cachedInterfaces;
+  }
+
+  /** This type or the base class of it that is an instance of `def`. */
+  baseInstance(def: TypeDef): Type | null {
+    for (let type: Type | null = this; type !== null; type = type.baseType) if (type.def === def) return type;
+    return null;
+  }
+
+  /** Replaces type parameters by position; one beyond the lists stays. */
+  substitute(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
+    if (!this.isOpen) return this;
+    if (this.parameter !== null) {
+      const args = this.parameter.ofMethod ? methodArgs : typeArgs;
+      return this.parameter.index < args.length ? args[this.parameter.index] : this;
+    }
+    if (this.def !== null) return this.def.instantiate(substituteAll(this.args, typeArgs, methodArgs));
+    if (this.signature !== null) {
+      return Type.functionPointer(substituteSignature(this.signature, typeArgs, methodArgs), functionPointerTables.get(this) ?? new Map());
+    }
+    const element = this.element.substitute(typeArgs, methodArgs);
+    return this.kind === TypeKind.Array ? element.arrayOf(this.rank) : this.kind === TypeKind.ByRef ? element.byRef() : element.pointerTo();
+  }
+
+  /** A method or field of this type's definition, as seen on this instance of it. */
+  member<M extends Method | Field>(definition: M): M {
+    if (definition.owner === this) return definition;
+    this.members ??= new Map();
+    let member = this.members.get(definition);
+    if (!member) {
+      member = definition.onInstance(this);
+      this.members.set(definition, member);
+    }
+    return member as M;
+  }
+
+  /** The `Invoke` method of a delegate type. */
+  get invokeMethod(): Method | null {
+    const invoke = this.def?.isDelegate ? this.def.methodsNamed('Invoke')[0] : undefined;
+    return invoke ? this.member(invoke) : null;
+  }
+
+  /** For dumps and messages, not for C#. */
+  toString(): string {
+    if (this.def) return this.args.length > 0 ? `${this.def.name}<${this.args.join(', ')}>` : this.def.name;
+    if (this.parameter) return this.parameter.name;
+    if (this.signature) return `delegate*<${[...this.signature.parameterTypes, this.signature.returnType].join(', ')}>`;
+    if (this.kind === TypeKind.Array) return `${this.element}[${','.repeat(Math.max(this.rank - 1, 0))}]`;
+    return this.kind === TypeKind.Null ? 'null' : `${this.element}${this.isByRef ? '&' : '*'}`;
+  }
+
+  private derive(kind: TypeKind, rank: number, slot: number): Type {
+    this.derived ??= [];
+    let type = this.derived[slot];
+    if (type === undefined) {
+      type = this.derived[slot] = new Type(kind);
+      type.element = this;
+      type.rank = rank;
+      type.isOpen = this.isOpen;
+    }
+    return type;
+  }
+}
+
+const MAX_INTERFACE_DEPTH = 64;
+let interfaceDepth = 0;
+const functionPointerTables = new WeakMap<Type, Map<string, Type>>();
+
+export function substituteAll(types: readonly Type[], typeArgs: readonly Type[], methodArgs: readonly Type[]): readonly Type[] {
+  let result: Type[] | null = null;
+  for (let i = 0; i < types.length; i++) {
+    if (!types[i].isOpen) continue;
+    result ??= types.slice();
+    result[i] = types[i].substitute(typeArgs, methodArgs);
+  }
+  return result ?? types;
+}
+
+export function substituteSignature(signature: Signature<Type>, typeArgs: readonly Type[], methodArgs: readonly Type[]): Signature<Type> {
+  const returnType = signature.returnType.substitute(typeArgs, methodArgs);
+  return { ...signature, returnType, parameterTypes: substituteAll(signature.parameterTypes, typeArgs, methodArgs) };
+}
+
+export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+/** A map key that is equal for equal lists of types. */
+export function typesKey(types: readonly Type[]): number | string {
+  if (types.length === 1) return types[0].id;
+  let key = '';
+  for (const type of types) key += `${type.id},`;
+  return key;
+}
