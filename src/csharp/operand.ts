@@ -1,6 +1,7 @@
 import type { ConstantValue } from '../metadata/signatures.ts';
 import { type Method, RefKind } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
+import type { Site } from './results.ts';
 
 /** Expressions that convert by what they are, and not only by their type. */
 export enum Form {
@@ -27,6 +28,8 @@ export enum Form {
   StackAlloc,
   /** A value of type `dynamic`; its type is `object`. */
   Dynamic,
+  /** `base` as a receiver; its type is the base class. */
+  Base,
 }
 
 export interface LambdaShape {
@@ -49,6 +52,8 @@ export interface MethodGroup {
   /** Null where the group is named through a type or by a simple name. */
   readonly receiver: Operand | null;
   readonly name: string;
+  /** Where it is written; needed only for extension methods to be found. */
+  readonly site?: Site;
 }
 
 /** All that binding needs to know of an expression. */
@@ -70,4 +75,10 @@ export class Operand {
     this.type = type;
     this.form = form;
   }
+}
+
+export function constantOperand(type: Type, value: ConstantValue): Operand {
+  const operand = new Operand(type);
+  operand.constant = value;
+  return operand;
 }
