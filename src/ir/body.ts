@@ -24,6 +24,8 @@ export class Local {
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
   isPinned = false;
+  /** A `ref readonly` local. */
+  isReadOnlyRef = false;
   /** A lambda or local function uses it, so any call may read or write it. */
   isCaptured = false;
   /** The variable that it was split from; parts that no construct absorbs are joined again. */
@@ -31,6 +33,8 @@ export class Local {
   loads = 0;
   stores = 0;
   addresses = 0;
+  /** Into how many parts it was split; only kept on a `whole`. */
+  parts = 1;
   /** For a pass's own use; it means nothing between passes. */
   mark = 0;
 
@@ -97,6 +101,7 @@ export class Body {
   resultType: Type;
   /** Every variable but the parameters. Some may no longer be used. */
   locals: Local[] = [];
+  labels: Label[] = [];
   features = 0;
   isAsync = false;
   isIterator = false;
@@ -114,5 +119,15 @@ export class Body {
     const local = new Local(kind, type, index);
     this.locals.push(local);
     return local;
+  }
+
+  addLabel(offset = -1): Label {
+    const label = new Label(offset);
+    this.labels.push(label);
+    return label;
+  }
+
+  has(features: number): boolean {
+    return (this.features & features) !== 0;
   }
 }

@@ -52,7 +52,7 @@ export enum Op {
   Compare,
   /** [bool] */
   Not,
-  /** [value]: a `conv` to `type`. */
+  /** [value]: a `conv` to `type`; or, to a reference type, a conversion that takes no instruction. */
   Convert,
   /** [value]: `castclass` or `unbox.any` to `type`. */
   Cast,
@@ -108,7 +108,7 @@ export enum Op {
   SwitchExpression,
   /** [pattern, guard?, result] */
   Arm,
-  /** A pattern; `operand` and the kids are defined in `raise/patterns`. */
+  /** A pattern; `operand` and the kids are defined in `raise/patterns`. A Local among the kids is a designation. */
   Pattern,
   /** Body [its root]. `type` is the delegate or expression tree type. */
   Lambda,
@@ -178,7 +178,7 @@ export enum Op {
   Try,
   /** Type [Local?, filter?, Block]. Until it is raised, a filter is a Block that ends in EndFilter. */
   Catch,
-  /** [Block] */
+  /** [Block]; `endfinally` is a jump to a label at the block's end. */
   Finally,
   /** [Block] */
   Fault,
@@ -231,7 +231,7 @@ export enum Flag {
   Volatile = 1 << 3,
   /** `ldelema` without the type check. */
   ReadOnly = 1 << 4,
-  /** The Goto was a `leave`. */
+  /** The Goto was a `leave`, or the Return went through one. */
   Leave = 1 << 5,
   /** The Local declares its variable here: in an assignment, `out` argument, pattern or statement header. */
   Declares = 1 << 6,
@@ -241,7 +241,7 @@ export enum Flag {
   Async = 1 << 8,
   /** The Using is a declaration that runs to the end of its block. */
   UsingDeclaration = 1 << 9,
-  /** The Compare was a bare `brtrue` or `brfalse`; its right operand is the implied zero or null. */
+  /** No instruction spells it: the zero or null of a Compare from `brtrue`, or a Convert that only gives a value its variable's type. */
   Implied = 1 << 10,
   /** The AddressOf is of a temporary that held a value, so its kid need not be a place. */
   Temporary = 1 << 11,
@@ -251,6 +251,12 @@ export enum Flag {
   InPlace = 1 << 13,
   /** The Lambda or Delegate was kept in a field for reuse. */
   Cached = 1 << 14,
+  /** The Conditional was joined from two `return` statements. */
+  FromReturns = 1 << 15,
+  /** The Token or TypeOf names a generic definition, as in `typeof(List<>)`. */
+  Unbound = 1 << 16,
+  /** The Local is a whole condition whose Debug temporary is gone, and so is the author's variable. */
+  Condition = 1 << 17,
   /** The first of the bits that an op's own passes and emitter may define. */
   Private = 1 << 20,
 }

@@ -1,4 +1,5 @@
 import { Binder } from '../csharp/binder.ts';
+import type { Body } from '../ir/body.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Settings } from './settings.ts';
 
@@ -8,6 +9,8 @@ export class Context {
   readonly settings: Settings;
   readonly binder: Binder;
   readonly isDebugBuild: boolean;
+  /** For dumps, timing and invariant checks. */
+  afterPass: ((pass: string, body: Body) => void) | null = null;
 
   constructor(system: TypeSystem, settings: Settings) {
     this.system = system;

@@ -1,0 +1,98 @@
+import { isEquality, Operator, oppositeComparison } from '../csharp/operators.ts';
+import type { ConstantValue } from '../metadata/signatures.ts';
+import { isFloatCode } from '../symbols/known.ts';
+import type { Type } from '../symbols/type.ts';
+import type { Label, Local } from './body.ts';
+import { Flag, NO_KIDS, NO_TYPE, Node, Op } from './node.ts';
+
+// None of these touch use counts; see `counts.ts`.
+
+export function statement(op: Op, kids: Node[] = NO_KIDS, operand: unknown = null): Node {
+  return new Node(op, NO_TYPE, operand, kids);
+}
+
+export function block(statements: Node[]): Node {
+  return new Node(Op.Block, NO_TYPE, null, statements);
+}
+
+export function labelAt(label: Label): Node {
+  return new Node(Op.Label, NO_TYPE, label, NO_KIDS);
+}
+
+export function jumpTo(label: Label): Node {
+  return new Node(Op.Goto, NO_TYPE, label, NO_KIDS);
+}
+
+export function branch(condition: Node, label: Label): Node {
+  return new Node(Op.Branch, NO_TYPE, label, [condition]).at(condition);
+}
+
+export function constant(value: ConstantValue, type: Type): Node {
+  return new Node(Op.Const, type, value, NO_KIDS);
+}
+
+export function load(local: Local): Node {
+  return new Node(Op.Local, local.type, local, NO_KIDS);
+}
+
+export function assign(place: Node, value: Node): Node {
+  return new Node(Op.Assign, place.type, null, [place, value]).at(value);
+}
+
+export function store(local: Local, value: Node): Node {
+  return assign(load(local), value);
+}
+
+export function addressOf(place: Node): Node {
+  return new Node(Op.AddressOf, place.type.byRef(), null, [place]).at(place);
+}
+
+/** The place that a reference or pointer leads to. */
+export function dereference(address: Node, type: Type = address.type.element): Node {
+  if (address.op === Op.AddressOf && address.kids[0].type === type && !address.has(Flag.Temporary)) return address.kids[0];
+  return new Node(Op.Deref, type, null, [address]).at(address);
+}
+
+export function logical(op: Op.AndAlso | Op.OrElse, left: Node, right: Node, bool: Type): Node {
+  // Kept leaning left, as C# reads a chain without parentheses.
+  let holder = right;
+  if (holder.op !== op) return new Node(op, bool, null, [left, right]).at(left);
+  while (holder.kids[0].op === op) holder = holder.kids[0];
+  holder.kids[0] = new Node(op, bool, null, [left, holder.kids[0]]).at(left);
+  return right.at(left);
+}
+
+/** The opposite condition. It reuses, and so spoils, the nodes of its argument. */
+export function negate(condition: Node): Node {
+  switch (condition.op) {
+    case Op.Not:
+      return condition.kids[0];
+    case Op.Compare:
+      // `!(a < b)` is not `a >= b` where either may be NaN.
+      if (!isEquality(condition.operator) && isFloatCode(condition.kids[0].type.code)) break;
+      condition.operand = oppositeComparison(condition.operator);
+      return condition;
+    case Op.TupleCompare:
+      condition.operand = condition.operator === Operator.Equal ? Operator.NotEqual : Operator.Equal;
+      return condition;
+    case Op.AndAlso:
+    case Op.OrElse:
+      for (let link = condition; ; link = link.kids[0]) {
+        link.op = link.op === Op.AndAlso ? Op.OrElse : Op.AndAlso;
+        link.kids[1] = negate(link.kids[1]);
+        if (link.kids[0].op === Op.AndAlso || link.kids[0].op === Op.OrElse) continue;
+        link.kids[0] = negate(link.kids[0]);
+        return condition;
+      }
+    case Op.Const:
+      return constant(condition.value ? 0 : 1, condition.type).at(condition);
+  }
+  return new Node(Op.Not, condition.type, null, [condition]).at(condition);
+}
+
+export function clone(node: Node): Node {
+  if (node.op === Op.Nop) return node;
+  const copy = new Node(node.op, node.type, node.operand, node.kids === NO_KIDS ? NO_KIDS : node.kids.map(clone));
+  copy.extra = node.extra;
+  return copy.with(node.flags).at(node);
+}

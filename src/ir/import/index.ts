@@ -1,0 +1,85 @@
+import { ClauseKind, type MethodBody } from '../../metadata/method-body.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { Body, Feature, Local, LocalKind } from '../body.ts';
+import { block } from '../build.ts';
+import { recount } from '../counts.ts';
+import { NO_KIDS, Node, Op } from '../node.ts';
+import { type BasicBlock, findBlocks } from './blocks.ts';
+import { InstructionImporter } from './instructions.ts';
+import { featuresOfType } from './members.ts';
+import { nestBlocks } from './regions.ts';
+import { EvaluationStack, StackDepthError } from './stack.ts';
+
+/**
+ * A method's IL as flat code: typed trees, labels and jumps in the IL's own order, with protected regions nested.
+ * Its type parameters take the values that they have in `method`, so a closure's or state machine's method
+ * comes back in the terms of the method that it was written in.
+ */
+export function importBody(method: Method): Body {
+  const il = method.readBody();
+  try {
+    return importBlocks(method, il, true);
+  } catch (error) {
+    if (!(error instanceof StackDepthError)) throw error;
+    return importBlocks(method, il, false);
+  }
+}
+
+function declareVariables(method: Method, il: MethodBody): Body {
+  const body = new Body(method);
+  const { owner } = method;
+  if (!method.isStatic) body.thisLocal = new Local(LocalKind.This, owner.isValueType ? owner.byRef() : owner);
+  const types = method.parameterTypes;
+  for (let i = 0; i < types.length; i++) body.parameters.push(new Local(LocalKind.Parameter, types[i], i));
+  if (il.localsToken === 0) return body;
+  for (const { type, isPinned } of method.module.localVariables(il.localsToken, owner.args, method.typeArguments)) {
+    body.addLocal(LocalKind.Slot, type, body.locals.length).isPinned = isPinned;
+    body.features |= Feature.Locals | featuresOfType(type) | (isPinned ? Feature.Pinned : 0);
+  }
+  return body;
+}
+
+/**
+ * In IL order every forward jump to a block is seen before it, so a value that passes under a branch keeps its variable.
+ * That takes a loop's head to have an empty stack; for IL where it has not, blocks are imported as they are reached.
+ */
+function importBlocks(method: Method, il: MethodBody, inOrder: boolean): Body {
+  const body = declareVariables(method, il);
+  const byOffset = findBlocks(il);
+  const blocks = [...byOffset.values()];
+  if (blocks.length > 1) blocks.sort((a, b) => a.offset - b.offset);
+  const stack = new EvaluationStack(body, blocks[0]);
+  const importer = new InstructionImporter(body, il.code, byOffset, stack);
+  const caught = il.clauses.length > 0 ? caughtTypes(method, il) : null;
+
+  const pending: BasicBlock[] = inOrder
+    ? blocks
+    : blocks.filter(({ offset }) => offset === 0 || il.clauses.some((clause) => clause.handlerStart === offset) || caught?.has(offset));
+  for (let i = 0; i < pending.length; i++) {
+    const current = pending[i];
+    if (current.entry !== null) continue;
+    stack.enter(current, current.isLoopHead || !inOrder);
+    const exception = caught?.get(current.offset);
+    if (exception) stack.push(new Node(Op.Caught, exception, null, NO_KIDS));
+    const successors = importer.importBlock(current, inOrder && i + 1 < blocks.length ? blocks[i + 1].offset : current.offset + 1);
+    stack.leave(successors);
+    if (!inOrder) pending.push(...successors);
+  }
+
+  body.root = body.has(Feature.Branch) || caught ? nestBlocks(body, blocks, il.clauses) : block(blocks[0].statements);
+  recount(body);
+  return body;
+}
+
+/** What is on the stack at the start of each catch block and filter. */
+function caughtTypes(method: Method, { clauses }: MethodBody): Map<number, Type> {
+  const types = new Map<number, Type>();
+  const object = method.module.system.type(Known.Object);
+  for (const { kind, handlerStart, tokenOrFilter } of clauses) {
+    if (kind === ClauseKind.Catch) types.set(handlerStart, method.module.type(tokenOrFilter, method.owner.args, method.typeArguments));
+    else if (kind === ClauseKind.Filter) types.set(handlerStart, object).set(tokenOrFilter, object);
+  }
+  return types;
+}

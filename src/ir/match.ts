@@ -1,0 +1,124 @@
+import { Operator } from '../csharp/operators.ts';
+import { Known } from '../symbols/known.ts';
+import { TypeKind } from '../symbols/type.ts';
+import { type Local, LocalKind } from './body.ts';
+import { Flag, NOP, type Node, Op } from './node.ts';
+
+export function isLoad(node: Node, local: Local): boolean {
+  return node.op === Op.Local && node.operand === local;
+}
+
+export function isAddressOf(node: Node, local: Local): boolean {
+  return node.op === Op.AddressOf && isLoad(node.kids[0], local);
+}
+
+/** The variable in `x` or `&x`, as receivers have it. */
+export function localOf(node: Node): Local | null {
+  const inner = node.op === Op.AddressOf ? node.kids[0] : node;
+  return inner.op === Op.Local ? inner.local : null;
+}
+
+/** The variable in `x = …`. */
+export function storedLocal(node: Node): Local | null {
+  return node.op === Op.Assign && node.kids[0].op === Op.Local ? node.kids[0].local : null;
+}
+
+/** The value in `local = value`, or `NOP`. */
+export function storedValue(node: Node, local: Local): Node {
+  return node.op === Op.Assign && isLoad(node.kids[0], local) ? node.kids[1] : NOP;
+}
+
+export function isThis(node: Node): boolean {
+  return node.op === Op.Local && node.local.kind === LocalKind.This;
+}
+
+export function isStackLoad(node: Node): boolean {
+  return node.op === Op.Local && node.local.kind === LocalKind.Stack;
+}
+
+/** Whether it may be the compiler's: stored once, and out of reach of other code. */
+export function isSingleStore(local: Local): boolean {
+  return local.stores === 1 && !local.isCaptured && !local.isPinned && !local.isParameter;
+}
+
+export function isNull(node: Node): boolean {
+  return node.op === Op.Const && node.operand === null;
+}
+
+/** Whether it is this integer constant, of any width. */
+export function isInteger(node: Node, value: number): boolean {
+  if (node.op !== Op.Const || node.type.known === Known.Single || node.type.known === Known.Double) return false;
+  return node.operand === value || (typeof node.operand === 'bigint' && node.operand === BigInt(value));
+}
+
+/** The value of a 32-bit constant. */
+export function int32Of(node: Node): number | null {
+  return node.op === Op.Const && node.type.known === Known.Int32 ? (node.operand as number) : null;
+}
+
+/** A call of, a construction by, or a property access through this method of a well-known type. */
+export function isCall(node: Node, owner: Known, name: string): boolean {
+  return (
+    (node.op === Op.Call || node.op === Op.Property || node.op === Op.New) && node.method.owner.known === owner && node.method.name === name
+  );
+}
+
+export function withoutBox(node: Node): Node {
+  return node.op === Op.Box ? node.kids[0] : node;
+}
+
+/** The `x` in `x == null` or, for `Operator.NotEqual`, in `x != null`; otherwise `NOP`. Boxing is left on. */
+export function comparedWithNull(node: Node, operator: Operator): Node {
+  return node.op === Op.Compare && node.operand === operator && isNull(node.kids[1]) ? node.kids[0] : NOP;
+}
+
+export function isNullTest(node: Node): boolean {
+  return node.op === Op.Compare && isNull(node.kids[1]) && (node.operand === Operator.Equal || node.operand === Operator.NotEqual);
+}
+
+/** Whether its value is a `bool`, or is built from constants that can be read as one. */
+export function isBoolean(node: Node): boolean {
+  if (node.type.known === Known.Boolean) return true;
+  if (node.op === Op.Const) return node.type.known === Known.Int32 && (node.operand === 0 || node.operand === 1);
+  return node.op === Op.Conditional && isBoolean(node.kids[1]) && isBoolean(node.kids[2]);
+}
+
+/** Whether it names storage, so that a call on it could change it. */
+export function isVariable(node: Node): boolean {
+  if (node.op !== Op.Field) return node.op === Op.Local || node.op === Op.Element || node.op === Op.Deref;
+  const [receiver] = node.kids;
+  if (receiver === undefined || !node.field.owner.isValueType) return true;
+  return receiver.op === Op.AddressOf
+    ? !receiver.has(Flag.Temporary)
+    : receiver.type.isByRef || receiver.type.kind === TypeKind.Pointer || isVariable(receiver);
+}
+
+/** Structural equality. It says nothing about whether evaluating twice is safe. */
+export function sameTree(a: Node, b: Node): boolean {
+  if (a.op !== b.op || a.type !== b.type || a.kids.length !== b.kids.length) return false;
+  if (
+    a.op === Op.Property ? a.method.property !== b.method.property || a.method.owner !== b.method.owner : !Object.is(a.operand, b.operand)
+  )
+    return false;
+  if ((a.flags ^ b.flags) & (Flag.Checked | Flag.Unsigned | Flag.Virtual)) return false;
+  for (let i = 0; i < a.kids.length; i++) if (!sameTree(a.kids[i], b.kids[i])) return false;
+  return true;
+}
+
+/** Whether control never passes from this statement to the next. In flat code a `Try` only leaves by jumps. */
+export function endsFlatFlow(node: Node): boolean {
+  const { op } = node;
+  return (
+    op === Op.Goto ||
+    op === Op.Return ||
+    op === Op.Throw ||
+    op === Op.Try ||
+    op === Op.Dispatch ||
+    op === Op.YieldBreak ||
+    op === Op.EndFilter
+  );
+}
+
+export function isBareReturn(node: Node): boolean {
+  return (node.op === Op.Return && node.kids.length === 0) || node.op === Op.YieldBreak;
+}

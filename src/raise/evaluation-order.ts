@@ -1,0 +1,134 @@
+import { type Local, LocalKind } from '../ir/body.ts';
+import { dereference } from '../ir/build.ts';
+import { Flag, NOP, type Node, Op } from '../ir/node.ts';
+import { contains } from '../ir/walk.ts';
+
+/** A place in a statement where a variable is named. */
+export class Use {
+  /** From the Local node outwards to the statement. */
+  readonly path: readonly Node[];
+
+  constructor(path: readonly Node[]) {
+    this.path = path;
+  }
+
+  /** 0 is the Local itself and 1 its parent; `NOP` beyond the statement. */
+  up(levels: number): Node {
+    return levels < this.path.length ? this.path[levels] : NOP;
+  }
+
+  /** Puts `value` in place of `up(levels)`. Counts are the caller's business. */
+  replace(levels: number, value: Node): void {
+    const parent = this.up(levels + 1);
+    if (parent.op === Op.Deref && value.op === Op.AddressOf) parent.become(dereference(value, parent.type).with(parent.flags));
+    else if (parent === NOP) this.path[levels].become(value);
+    else parent.kids[parent.kids.indexOf(this.path[levels])] = value;
+  }
+}
+
+enum Search {
+  Found,
+  Continue,
+  Stop,
+}
+
+/**
+ * Where `statement` first names `local`, if a value could be computed there instead of just before the statement.
+ * Only stack values may come before it, which is how the compiler's own temporaries are used and so keeps the IL as it is;
+ * `canPass` may allow more, such as nodes that the value cannot affect.
+ */
+export function findFirstUse(statement: Node, local: Local, canPass: ((node: Node) => boolean) | null = null): Use | null {
+  const path: Node[] = [];
+  return search(statement, local, canPass, path, false) === Search.Found ? new Use(path) : null;
+}
+
+/** How many of a node's kids are evaluated exactly once, before anything else that it does. */
+function eagerKids(node: Node): number {
+  switch (node.op) {
+    case Op.AndAlso:
+    case Op.OrElse:
+    case Op.Conditional:
+    case Op.Coalesce:
+    case Op.CoalesceAssign:
+    case Op.CompoundAssign:
+    case Op.ConditionalAccess:
+    case Op.UserLogical:
+    case Op.Is:
+    case Op.SwitchExpression:
+    case Op.Initializer:
+    case Op.Query:
+    case Op.Dispatch:
+    case Op.If:
+    case Op.Foreach:
+    case Op.Switch:
+    case Op.Using:
+    case Op.Lock:
+    case Op.Fixed:
+      return 1;
+    case Op.Lambda:
+    case Op.LocalFunction:
+    case Op.Block:
+    case Op.Try:
+    case Op.While:
+    case Op.DoWhile:
+    case Op.For:
+      return 0;
+    default:
+      return node.kids.length;
+  }
+}
+
+function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | null, path: Node[], isPlace: boolean): Search {
+  if (node.op === Op.Local) {
+    if (node.operand !== local) return isPlace || node.local.kind === LocalKind.Stack || canPass?.(node) ? Search.Continue : Search.Stop;
+    if (isPlace) return Search.Stop;
+    path.push(node);
+    return Search.Found;
+  }
+  const { kids, op } = node;
+  const count = eagerKids(node);
+  const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
+  for (let i = 0; i < count; i++) {
+    const result = search(kids[i], local, canPass, path, (startsWithPlace && i === 0) || (isPlace && op === Op.Tuple));
+    if (result === Search.Found) path.push(node);
+    if (result !== Search.Continue) return result;
+  }
+  return count === kids.length && (isPlace || op === Op.Nop || canPass?.(node)) ? Search.Continue : Search.Stop;
+}
+
+/** Whether this one node, apart from its kids, has no effect and cannot throw. */
+export function isPureNode(node: Node): boolean {
+  switch (node.op) {
+    case Op.Nop:
+    case Op.Local:
+    case Op.Const:
+    case Op.Default:
+    case Op.TypeOf:
+    case Op.Token:
+    case Op.SizeOf:
+    case Op.AddressOf:
+    case Op.Compare:
+    case Op.Not:
+    case Op.Unary:
+    case Op.Box:
+    case Op.As:
+      return true;
+    case Op.Convert:
+      return !node.has(Flag.Checked);
+    default:
+      return false;
+  }
+}
+
+export function isPure(node: Node): boolean {
+  return !contains(node, (inner) => !isPureNode(inner));
+}
+
+/** For `findFirstUse`: passes what gives the same result before and after `value` is computed. */
+export function unaffectedBy(value: Node): (node: Node) => boolean {
+  return (node) => {
+    if (node.op !== Op.Local) return isPureNode(node);
+    const { local } = node;
+    return !local.isCaptured && local.addresses === 0 && (local.stores === 0 || !contains(value, (inner) => inner.operand === local));
+  };
+}

@@ -1,0 +1,134 @@
+//   if (a) goto X; if (b) goto X;                      =>    if (a || b) goto X;
+//   if (a) goto N; if (b) goto X; N:                   =>    if (!a && b) goto X;
+//   if (c) goto A; s = b; goto E; A: s = a; E:         =>    s = c ? a : b;
+//   if (!c) return b; return a;                        =>    return c ? a : b;
+
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { branch, logical, negate, statement, store } from '../../ir/build.ts';
+import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+
+/** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
+export function isBareVariable(node: Node): boolean {
+  const inner = node.op === Op.Deref && node.kids[0].type.isByRef ? node.kids[0] : node;
+  return inner.op === Op.Local && inner.local.kind !== LocalKind.Stack && inner.local.kind !== LocalKind.This;
+}
+
+export const shortCircuit: StatementRule = {
+  name: 'short circuit',
+  needs: Feature.Branch,
+  on: [Op.Branch],
+  apply(cursor) {
+    const first = cursor.at(0);
+    const second = cursor.at(1);
+    if (second.op !== Op.Branch) return false;
+    const isEither = first.operand === second.operand;
+    if (!isEither && !leadsTo(cursor, 2, first)) return false;
+    const left = isEither ? first.kids[0] : negate(first.kids[0]);
+    first.label.uses--;
+    cursor.replace(2, branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[0], cursor.bool), second.label).at(first));
+    cursor.dropUnusedLabel(1);
+    return true;
+  },
+};
+
+/** Whether reaching the statement `distance` ahead is the same as taking `jump`. */
+function leadsTo(cursor: Cursor, distance: number, jump: Node): boolean {
+  const next = cursor.at(distance);
+  if (next.op === Op.Label || next.op === Op.Goto) return next.operand === jump.operand && !next.has(Flag.Leave);
+  // A loop's exit may have been sent on to the last `ret`, and the jump there replaced by a `ret` of its own.
+  const isLoopEnd = cursor.at(distance - 1).label.offset <= jump.offset;
+  return (
+    isLoopEnd &&
+    isBareReturn(next) &&
+    isBareReturn(cursor.at(cursor.remaining - 1)) &&
+    cursor.at(cursor.remaining - 2).operand === jump.operand
+  );
+}
+
+/** `c ? a : b`, or the `&&` or `||` that compiles to the same. */
+export function conditional(condition: Node, whenTrue: Node, whenFalse: Node, type: Type): Node {
+  const isLogical =
+    type.known === Known.Boolean && whenTrue.op === Op.Const && whenFalse.op !== Op.Const && isBoolean(whenTrue) && isBoolean(whenFalse);
+  if (!isLogical || isBareVariable(whenFalse)) return new Node(Op.Conditional, type, null, [condition, whenTrue, whenFalse]).at(condition);
+  return isInteger(whenTrue, 1) ? logical(Op.OrElse, condition, whenFalse, type) : logical(Op.AndAlso, negate(condition), whenFalse, type);
+}
+
+export const conditionalValue: StatementRule = {
+  name: 'conditional value',
+  needs: Feature.Branch,
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const whenFalse = cursor.at(1);
+    const result = storedLocal(whenFalse);
+    const exit = cursor.at(2);
+    if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || cursor.at(3).op !== Op.Label) return false;
+    const whenTrue = cursor.at(4);
+    if (cursor.at(3).operand !== test.operand || test.label.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
+      return false;
+    test.label.uses--;
+    exit.label.uses--;
+    result.stores--;
+    cursor.replace(5, store(result, conditional(test.kids[0], whenTrue.kids[1], whenFalse.kids[1], result.type)));
+    cursor.dropUnusedLabel(1);
+    return true;
+  },
+};
+
+/** `s = t; if (c) goto E; s = b; E:` is how a value that stays on the stack under a jump is imported. */
+export const keptValue: StatementRule = {
+  name: 'kept value',
+  needs: Feature.Branch,
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    if (test.op !== Op.Branch) return false;
+    const result = storedLocal(cursor.at(0));
+    const kept = cursor.at(0).kids[1];
+    const other = cursor.at(2);
+    if (result?.kind !== LocalKind.Stack || !isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
+    if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[1], result) > 0) return false;
+    test.label.uses--;
+    result.stores--;
+    cursor.replace(3, store(result, new Node(Op.Conditional, result.type, null, [test.kids[0], kept, other.kids[1]]).at(test)));
+    cursor.dropUnusedLabel(1);
+    return true;
+  },
+};
+
+const MAX_JOINED_DEPTH = 4;
+
+function joinedDepth(node: Node): number {
+  return node.op === Op.Conditional && node.has(Flag.FromReturns) ? 1 + Math.max(joinedDepth(node.kids[1]), joinedDepth(node.kids[2])) : 0;
+}
+
+/** Joins freely, so that rules for `?.` and the like see one form; `tidy.ts` parts again what reads badly. */
+export const conditionalReturn: StatementRule = {
+  name: 'conditional return',
+  needs: Feature.Branch,
+  on: [Op.If],
+  apply(cursor) {
+    const [condition, then, otherwise] = cursor.at(0).kids;
+    const last = cursor.at(1);
+    if (
+      last.op !== Op.Return ||
+      last.kids.length === 0 ||
+      otherwise.op !== Op.Nop ||
+      then.kids.length !== 1 ||
+      then.kids[0].op !== Op.Return
+    )
+      return false;
+    const whenFalse = then.kids[0].kids[0];
+    // Inside a try block each `return` stores its own value, which no `?:` does.
+    if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[0]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
+    const value = conditional(negate(condition), last.kids[0], whenFalse, cursor.body.resultType).with(Flag.FromReturns);
+    cursor.replace(2, statement(Op.Return, [value]).at(cursor.at(0)));
+    return true;
+  },
+};

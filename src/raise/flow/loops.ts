@@ -1,0 +1,215 @@
+//   goto Test; Top: body; Next: step; Test: if (c) goto Top;    =>    for (; c; step) { body }
+//   Top: body; Next: if (c) goto Top;                           =>    do { body } while (c);
+//   Top: body; goto Top;                                        =>    while (true) { body }
+
+import type { Body, Label } from '../../ir/body.ts';
+import { block, branch, constant, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
+import { endsFlatFlow } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachJump, mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { FlatList } from './flat-list.ts';
+import { Loop, type Range, type Structurer } from './structurer.ts';
+
+const MAX_STEPS = 4;
+
+/**
+ * The compiler sends jumps to a loop's first `goto Test` straight to `Test`, and may then drop that `goto`.
+ * This puts it back. A test that is more than one condition is moved to the top of a `while (true)`.
+ */
+export function restoreLoopEntries(body: Body, statements: Node[]): void {
+  let list = new FlatList(statements);
+  for (let end = 0; end < statements.length; end++) {
+    const back = statements[end];
+    const site = back.op === Op.Branch || back.op === Op.Goto ? list.site(back.label) : undefined;
+    if (site === undefined || site.position > end || site.first < site.position || !endsFlatFlow(list.at(site.position - 1))) continue;
+    const top = site.position;
+    const test = list.firstEntry(top + 1, end + 1, top, end + 1);
+    if (test < 0 || list.firstEntry(test + 1, end + 1, top, end + 1) >= 0) continue;
+    const { label } = statements[test];
+    const before = statements[top - 1];
+    const hasEntry = before.op === Op.Goto && before.operand === label;
+    const isSimple = test === end - 1 && back.op === Op.Branch;
+    const sources = list.site(label);
+    if (isSimple ? hasEntry && sources?.first === top - 1 && sources.last <= end : site.last > end) continue;
+
+    const entry = body.addLabel(statements[top].label.offset);
+    const redirect = (target: Label): Label | undefined => (target === label ? entry : undefined);
+    for (let i = 0; i < statements.length; i++) if (i < top || i > end) forEachJump(statements[i], redirect);
+    const loop = statements.slice(top, end + 1);
+    if (hasEntry) entry.uses--;
+    label.uses++;
+    const rebuilt = isSimple ? [jumpTo(label).at(before), ...loop] : rotate(body, loop, test - top);
+    if (entry.uses > 0) rebuilt.unshift(labelAt(entry));
+    const start = hasEntry ? top - 1 : top;
+    statements.splice(start, end + 1 - start, ...rebuilt);
+    end = start + rebuilt.length - 1;
+    list = new FlatList(statements);
+  }
+}
+
+function rotate(body: Body, loop: readonly Node[], test: number): Node[] {
+  const back = loop[loop.length - 1];
+  const rotated = loop.slice(test, -1);
+  const exit = back.op === Op.Branch ? body.addLabel(back.offset + 1) : null;
+  if (exit) rotated.push(branch(negate(back.kids[0]), exit).at(back));
+  back.label.uses--;
+  for (let i = back.label.uses > 0 ? 0 : 1; i < test; i++) rotated.push(loop[i]);
+  rotated.push(jumpTo(loop[test].label));
+  if (exit) {
+    exit.uses++;
+    rotated.push(labelAt(exit));
+  }
+  return rotated;
+}
+
+/** Structures the loop that starts at a label or at the `goto` before one. Returns where it ends, or -1 if none does. */
+export function structureLoop(structurer: Structurer, range: Range, position: number, out: Node[]): number {
+  const { list } = range;
+  const first = list.statements[position];
+  if (first.op === Op.Goto) return testedLoop(structurer, range, position, out);
+  const site = list.site(first.label);
+  if (site === undefined || site.last <= position || structurer.destinations.of(first.label) === structurer.loop?.next) return -1;
+  const jumps: number[] = [];
+  for (let i = position + 1; i <= Math.min(site.last, range.end - 1); i++) {
+    forEachJump(list.statements[i], (label): undefined => {
+      if (label === first.operand) jumps.push(i);
+    });
+  }
+  if (jumps.length === 0) return -1;
+  const last = jumps[jumps.length - 1];
+  const end = extendLoop(structurer, range, position, last + 1);
+  if (end < 0) return -1;
+  out.push(first);
+  const back = list.statements[end - 1];
+  const exit = structurer.followAt(range, end);
+  if (jumps.length === 1 && end === last + 1 && back.op === Op.Branch) {
+    const next = list.at(last - 1).op === Op.Label && last - 1 > position ? list.at(last - 1).label : null;
+    const content = loopBody(structurer, list, position + 1, next ? last - 1 : last, exit, new Loop(next), false);
+    if (next) content.kids.push(list.statements[last - 1]);
+    first.label.uses--;
+    out.push(statement(Op.DoWhile, [content, back.kids[0]]).at(first));
+  } else out.push(endlessLoop(structurer, range, position, end));
+  return end;
+}
+
+function loopBody(
+  structurer: Structurer,
+  list: FlatList,
+  start: number,
+  end: number,
+  exit: Label | null,
+  loop: Loop,
+  isClosed: boolean,
+): Node {
+  return structurer.within(exit, loop, () => structurer.block({ list, start, end, follow: loop.next, isClosed }));
+}
+
+/** A loop without a test goes on past its last backward jump for as long as that leaves it only one way out. */
+function extendLoop(structurer: Structurer, range: Range, top: number, shortest: number): number {
+  const { list } = range;
+  const isSealed = (end: number): boolean => list.firstEntry(top + 1, end, top, end) < 0;
+  let best = isSealed(shortest) ? shortest : -1;
+  for (let end = shortest; end < range.end; ) {
+    let furthest = end;
+    for (const label of list.exits(top, end)) furthest = Math.max(furthest, structurer.landingIn(range, end - 1, label));
+    if (best < 0 && furthest === end) {
+      const entry = list.firstEntry(top + 1, end, top, end);
+      const site = list.site(list.statements[entry].label);
+      furthest = site !== undefined && site.first >= top && site.last < range.end ? site.last + 1 : end;
+    }
+    if (furthest === end || (furthest === end + 1 && list.at(end).op === Op.Goto)) break;
+    end = furthest;
+    if (isSealed(end)) best = end;
+    else if (best >= 0) break;
+  }
+  return best;
+}
+
+function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {
+  const { list } = range;
+  const head = list.statements[top];
+  const last = list.statements[end - 1];
+  const exit = structurer.followAt(range, end);
+  const always = constant(1, structurer.context.system.type(Known.Boolean));
+  const loop = new Loop(head.label);
+  if (last.op === Op.Branch && last.operand === head.operand) {
+    const content = structurer.within(exit, loop, () =>
+      structurer.block({ list, start: top + 1, end: end - 1, follow: null, isClosed: false }),
+    );
+    head.label.uses--;
+    content.kids.push(statement(Op.If, [negate(last.kids[0]), block([statement(Op.Break)]), NOP]).at(last));
+    return statement(Op.While, [always, content]).at(head);
+  }
+  if (!endsFlatFlow(last)) {
+    const content = structurer.within(exit, loop, () => structurer.block({ list, start: top + 1, end, follow: null, isClosed: false }));
+    content.kids.push(statement(Op.Break));
+    return statement(Op.While, [always, content]).at(head);
+  }
+  const steps = last.operand === head.operand && list.site(head.label)?.last === end - 1 ? stepsStart(list, top, end - 1) : -1;
+  if (steps < 0 || list.exits(top + 1, steps).includes(head.label))
+    return statement(Op.While, [always, loopBody(structurer, list, top + 1, end, exit, loop, true)]).at(head);
+  head.label.uses--;
+  return loopWithSteps(structurer, list, top + 1, steps, end - 1, exit, NOP).at(head);
+}
+
+function testedLoop(structurer: Structurer, range: Range, position: number, out: Node[]): number {
+  const { list } = range;
+  const entry = list.statements[position];
+  const head = list.at(position + 1);
+  const test = list.positionOf(entry.label);
+  const back = list.at(test + 1);
+  const end = test + 2;
+  if (test <= position || end > range.end || back.op !== Op.Branch || head.op !== Op.Label || back.operand !== head.operand) return -1;
+  if (list.firstEntry(position + 1, end, position, end) >= 0) return -1;
+  entry.label.uses--;
+  back.label.uses--;
+  const exit = structurer.followAt(range, end);
+  const start = Math.min(head.label.uses > 0 ? position + 1 : position + 2, test);
+  const steps = entry.label.uses === 0 ? stepsStart(list, start - 1, test) : -1;
+  if (steps >= 0) out.push(loopWithSteps(structurer, list, start, steps, test, exit, back.kids[0]).at(back));
+  else {
+    const content = loopBody(structurer, list, start, test, exit, new Loop(entry.label), false);
+    // A jump from an inner loop cannot be a `continue`, and needs the label.
+    content.kids.push(list.statements[test]);
+    out.push(statement(Op.While, [back.kids[0], content]).at(back));
+  }
+  return end;
+}
+
+/** The label that a `continue` would jump to, if the loop ends in a few expressions after one; otherwise -1. */
+function stepsStart(list: FlatList, top: number, end: number): number {
+  let position = end - 1;
+  while (position > top && end - position <= MAX_STEPS && list.statements[position].op < Op.Block) position--;
+  const site =
+    position > top && position < end - 1 && list.statements[position].op === Op.Label
+      ? list.site(list.statements[position].label)
+      : undefined;
+  return site !== undefined && site.last < position ? position : -1;
+}
+
+/** Whether a statement changes a variable in the way that the last part of a `for` does. */
+export function isStep(node: Node, condition: Node): boolean {
+  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || node.kids[0].op !== Op.Local) return false;
+  const { local } = node.kids[0];
+  return mentions(condition, local) > 0 && (node.op === Op.CompoundAssign || mentions(node.kids[1], local) > 0);
+}
+
+function loopWithSteps(
+  structurer: Structurer,
+  list: FlatList,
+  start: number,
+  label: number,
+  end: number,
+  exit: Label | null,
+  condition: Node,
+): Node {
+  const steps = list.statements.slice(label + 1, end);
+  const loop = new Loop(list.statements[label].label);
+  loop.prefersNesting = !steps.some((step) => isStep(step, condition));
+  const content = loopBody(structurer, list, start, label, exit, loop, false);
+  content.kids.push(list.statements[label]);
+  if (loop.isContinued) return statement(Op.For, [block([]), condition, content, block(steps)]);
+  content.kids.push(...steps);
+  return statement(Op.While, [condition.op === Op.Nop ? constant(1, structurer.context.system.type(Known.Boolean)) : condition, content]);
+}

@@ -1,0 +1,51 @@
+// A `return` inside a try block, and any `return` in a Debug build, goes through a temporary.
+//
+//   t = value; goto End; … End: return t;    =>    return value;
+
+import { type Body, Feature } from '../../ir/body.ts';
+import { statement } from '../../ir/build.ts';
+import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+
+export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.Locals, run: foldReturnTemporary };
+
+function foldReturnTemporary(body: Body, context: Context): void {
+  const list = body.root.kids;
+  const last = list[list.length - 1] ?? NOP;
+  if (last.op !== Op.Return || last.kids.length === 0 || last.kids[0].op !== Op.Local || list.length < 2) return;
+  const temporary = last.kids[0].local;
+  if (temporary.isParameter || temporary.isCaptured || temporary.uses !== 1 || temporary.index < 0 || temporary.type !== body.resultType)
+    return;
+  const end = list[list.length - 2].op === Op.Label ? list[list.length - 2].label : null;
+  const tail = list.length - (end ? 2 : 1);
+  const fallsIn = tail > 0 && !endsFlatFlow(list[tail - 1]);
+  if (fallsIn && !(context.isDebugBuild && storedLocal(list[tail - 1]) === temporary)) return;
+
+  const stores: Node[] = fallsIn ? [list[tail - 1]] : [];
+  const jumps = new Set<Node>();
+  forEachBlock(body.root, ({ kids }) => {
+    for (let i = 1; i < kids.length; i++) {
+      const jump = kids[i];
+      if (
+        jump.op !== Op.Goto ||
+        jump.operand !== end ||
+        storedLocal(kids[i - 1]) !== temporary ||
+        !(context.isDebugBuild || jump.has(Flag.Leave))
+      )
+        continue;
+      stores.push(kids[i - 1].with(context.isDebugBuild ? 0 : Flag.Leave));
+      jumps.add(jump);
+    }
+  });
+  if (stores.length !== temporary.stores || jumps.size !== (end?.uses ?? 0)) {
+    for (const store of stores) store.flags &= ~Flag.Leave;
+    return;
+  }
+  for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(store.flags));
+  list.length = tail;
+  if (jumps.size > 0) forEachBlock(body.root, (block) => (block.kids = block.kids.filter((node) => !jumps.has(node))));
+  temporary.stores = temporary.loads = 0;
+}

@@ -1,0 +1,260 @@
+// Reads flat code as the nested statements that were lowered to it. The compiler emits in source order, so each
+// construct is a range of the list and nothing is moved; whatever fits no construct stays a `goto`.
+//
+//   if (!c) goto Else; A; goto End; Else: B; End:    =>    if (c) { A } else { B }
+
+import { type Body, Feature, type Label } from '../../ir/body.ts';
+import { block, jumpTo, negate, statement } from '../../ir/build.ts';
+import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+import { structureSwitch } from '../patterns/switch-sections.ts';
+import { Destinations, FlatList } from './flat-list.ts';
+import { restoreLoopEntries, structureLoop } from './loops.ts';
+
+/** Part of a list that is to become one block. */
+export interface Range {
+  readonly list: FlatList;
+  readonly start: number;
+  readonly end: number;
+  /** Where running off its end leads, as `Destinations.of` gives it; null if no jump names that place. */
+  readonly follow: Label | null;
+  /** Whether the compiler ends it with a jump to `follow`, which is then not the author's. */
+  readonly isClosed: boolean;
+}
+
+export class Loop {
+  readonly next: Label | null;
+  isContinued = false;
+  /** Whether `continue` should be written only where nesting cannot say the same. */
+  prefersNesting = false;
+
+  constructor(next: Label | null) {
+    this.next = next;
+  }
+}
+
+export const structure: Pass = {
+  name: 'structure',
+  needs: Feature.None,
+  run(body, context) {
+    if (body.has(Feature.Branch | Feature.Catch | Feature.Finally)) new Structurer(body, context).run();
+    const list = body.root.kids;
+    if (list.length > 0 && list[list.length - 1].op === Op.Return && isBareReturn(list[list.length - 1])) list.pop();
+  },
+};
+
+export class Structurer {
+  readonly body: Body;
+  readonly context: Context;
+  readonly destinations = new Destinations();
+  /** Where `break` leads. */
+  breakTarget: Label | null = null;
+  loop: Loop | null = null;
+
+  constructor(body: Body, context: Context) {
+    this.body = body;
+    this.context = context;
+  }
+
+  run(): void {
+    const { body } = this;
+    forEachBlock(body.root, (flat) => {
+      if (body.has(Feature.BackwardBranch)) restoreLoopEntries(body, flat.kids);
+      this.destinations.note(flat.kids);
+    });
+    body.root = this.wholeBlock(body.root, null, false);
+    if (body.labels.length === 0) return;
+    forEachBlock(body.root, (structured) => {
+      if (structured.kids.some(isUnusedLabel)) structured.kids = structured.kids.filter((node) => !isUnusedLabel(node));
+    });
+  }
+
+  block(range: Range): Node {
+    const out: Node[] = [];
+    for (let position = range.start; position < range.end; ) position = this.next(range, position, out);
+    return block(out);
+  }
+
+  /** Where control goes on from just before `position` in a range. */
+  followAt(range: Range, position: number): Label | null {
+    if (position >= range.end) return range.follow;
+    const next = range.list.at(position);
+    return next.op === Op.Label || next.op === Op.Goto ? this.destinations.of(next.label) : null;
+  }
+
+  /** Where in the range, after `position`, a jump to `label` lands; its end for the range's follow; otherwise -1. */
+  landingIn(range: Range, position: number, label: Label): number {
+    const landing = range.list.positionOf(label);
+    if (landing > position && landing < range.end) return landing;
+    if (this.destinations.of(label) !== range.follow) return -1;
+    // The `leave` that closes the range may have a label of its own.
+    const closing = range.list.at(range.end - 2);
+    return range.end - 2 > position && closing.op === Op.Label && this.destinations.of(closing.label) === range.follow
+      ? range.end - 2
+      : range.end;
+  }
+
+  /** Whether `break` or `continue` leads there. */
+  isLoopExit(label: Label): boolean {
+    const target = this.destinations.of(label);
+    return target === this.breakTarget || (target === this.loop?.next && !this.loop.prefersNesting);
+  }
+
+  /** The statement that takes a jump: `break`, `continue`, `return` or `goto`. */
+  jump(label: Label, source: Node): Node {
+    const target = this.destinations.of(label);
+    let op = Op.Goto;
+    if (target === this.breakTarget) op = Op.Break;
+    else if (target === this.loop?.next) {
+      op = Op.Continue;
+      this.loop.isContinued = true;
+    } else if (this.destinations.isReturn(target)) op = this.destinations.landing(target).op;
+    if (op === Op.Goto) return jumpTo(label).at(source);
+    label.uses--;
+    return statement(op).at(source);
+  }
+
+  /** Runs `build` with `break`, and perhaps `continue`, leading elsewhere. */
+  within<T>(breakTarget: Label | null, loop: Loop | null, build: () => T): T {
+    const outerBreak = this.breakTarget;
+    const outerLoop = this.loop;
+    this.breakTarget = breakTarget;
+    this.loop = loop;
+    const result = build();
+    this.breakTarget = outerBreak;
+    this.loop = outerLoop;
+    return result;
+  }
+
+  private wholeBlock({ kids }: Node, follow: Label | null, isClosed: boolean): Node {
+    return this.block({ list: new FlatList(kids), start: 0, end: kids.length, follow, isClosed });
+  }
+
+  /** Structures what starts at `position`, and returns where that ends. */
+  private next(range: Range, position: number, out: Node[]): number {
+    const node = range.list.statements[position];
+    const isLast = position === range.end - 1;
+    switch (node.op) {
+      case Op.Label:
+      case Op.Goto: {
+        const end = this.body.has(Feature.BackwardBranch) ? structureLoop(this, range, position, out) : -1;
+        if (end >= 0) return end;
+        if (node.op === Op.Label) out.push(node);
+        else if (isLast && this.isImplied(range, node.label)) node.label.uses--;
+        else out.push(this.jump(node.label, node));
+        break;
+      }
+      case Op.Branch:
+        return this.ifStatement(range, position, out);
+      case Op.Try:
+        this.tryStatement(range, position, out);
+        break;
+      case Op.JumpTable:
+      case Op.Dispatch:
+        return structureSwitch(this, range, position, out);
+      default:
+        if (
+          !(
+            isLast &&
+            range.isClosed &&
+            node.op === Op.Return &&
+            isBareReturn(node) &&
+            range.follow &&
+            this.destinations.isReturn(range.follow)
+          )
+        )
+          out.push(node);
+    }
+    return position + 1;
+  }
+
+  /** Whether a jump at the end of a range is the compiler's own, or else could only be said by `goto`. */
+  private isImplied(range: Range, label: Label): boolean {
+    if (this.destinations.of(label) !== range.follow) return false;
+    return range.isClosed || !(this.isLoopExit(label) || this.destinations.isReturn(label));
+  }
+
+  private ifStatement(range: Range, position: number, out: Node[]): number {
+    const { list } = range;
+    const test = list.statements[position];
+    const thenEnd = this.landingIn(range, position, test.label);
+    if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
+      out.push(statement(Op.If, [test.kids[0], block([this.jump(test.label, test)]), NOP]).at(test));
+      return position + 1;
+    }
+    test.label.uses--;
+    const node = statement(Op.If, [negate(test.kids[0]), NOP, NOP]).at(test);
+    out.push(node);
+    const elseEnd = this.elseEnd(range, position, thenEnd);
+    const end = elseEnd < 0 ? thenEnd : elseEnd;
+    const follow = this.followAt(range, end);
+    const reachesEnd = end === range.end && range.isClosed;
+    node.kids[1] = this.block({ list, start: position + 1, end: thenEnd, follow, isClosed: reachesEnd || elseEnd >= 0 });
+    if (elseEnd >= 0) node.kids[2] = this.block({ list, start: thenEnd, end, follow, isClosed: reachesEnd });
+    return end;
+  }
+
+  /** Where the `else` part ends, or -1 for none: at the nearest place beyond it that the first part jumps to. */
+  private elseEnd(range: Range, position: number, thenEnd: number): number {
+    const { list } = range;
+    if (thenEnd >= range.end || thenEnd === position + 1 || !endsFlatFlow(list.statements[thenEnd - 1])) return -1;
+    const start = list.site(list.statements[thenEnd].label);
+    if (start === undefined || start.first < position) return -1;
+    let nearest = -1;
+    for (const label of list.exits(position + 1, thenEnd)) {
+      if (list.positionOf(label) === thenEnd) return -1;
+      const landing = this.landingIn(range, thenEnd, label);
+      if (landing > 0 && (nearest < 0 || landing < nearest) && !this.isPlainExit(list, position + 1, thenEnd, label)) nearest = landing;
+    }
+    return nearest >= 0 && start.last < nearest && list.firstEntry(thenEnd + 1, nearest, thenEnd, nearest) < 0 ? nearest : -1;
+  }
+
+  /** Whether every jump to `label` from these statements reads better as the `break` or `return` that it can be. */
+  private isPlainExit(list: FlatList, start: number, end: number, label: Label): boolean {
+    if (this.destinations.of(label) === this.breakTarget && list.positionOf(label) < 0) return true;
+    if (!this.destinations.isReturn(label) || list.positionOf(label) >= 0) return false;
+    let areLeaves = true;
+    for (let i = start; i < end; i++) {
+      forEachJump(list.statements[i], (target, jump): undefined => {
+        if (target === label && !jump.has(Flag.Leave)) areLeaves = false;
+      });
+    }
+    return areLeaves && this.body.root.kids[this.body.root.kids.length - 2]?.operand === label;
+  }
+
+  private tryStatement(range: Range, position: number, out: Node[]): void {
+    const node = range.list.statements[position];
+    let follow = this.followAt(range, position + 1);
+    // A jump that came right after the statement has been merged into its `leave`s.
+    const closing = node.kids[0].kids.at(-1) ?? NOP;
+    const isMerged = closing.op === Op.Goto && !this.destinations.isReturn(closing.label) && !this.leavesTo(node, follow);
+    if (isMerged) follow = this.destinations.of(closing.label);
+    node.kids[0] = this.wholeBlock(node.kids[0], follow, true);
+    for (const { kids, op } of node.kids.slice(1)) {
+      const last = kids.length - 1;
+      if (op === Op.Catch) {
+        if (kids[1].op === Op.Block) kids[1] = this.within(null, null, () => this.wholeBlock(kids[1], null, false));
+        kids[last] = this.wholeBlock(kids[last], follow, true);
+      } else kids[last] = this.within(null, null, () => this.wholeBlock(kids[last], null, false));
+    }
+    out.push(node);
+    if (!isMerged) return;
+    closing.label.uses++;
+    out.push(this.jump(closing.label, closing));
+  }
+
+  private leavesTo(node: Node, follow: Label | null): boolean {
+    let leaves = false;
+    forEachJump(node, (label): undefined => {
+      leaves ||= this.destinations.of(label) === follow;
+    });
+    return leaves;
+  }
+}
+
+function isUnusedLabel(node: Node): boolean {
+  return node.op === Op.Label && node.label.uses === 0;
+}

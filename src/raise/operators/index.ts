@@ -1,0 +1,3 @@
+import type { Family } from '../pass.ts';
+
+export const operators: Family = {};

@@ -1,0 +1,48 @@
+import type { Body } from '../ir/body.ts';
+import type { Node, Op } from '../ir/node.ts';
+import type { Context } from './context.ts';
+import type { Cursor } from './cursor.ts';
+import type { Construct } from './settings.ts';
+
+export interface Step {
+  readonly name: string;
+  /** It is skipped unless the body has one of these `Feature` bits; `Feature.None` means always. */
+  readonly needs: number;
+  /** It is skipped where this construct is to stay lowered. */
+  readonly construct?: Construct;
+}
+
+/** Works on a whole body. Counts are right when it starts, and must be no lower than the truth when it ends. */
+export interface Pass extends Step {
+  run(body: Body, context: Context): void;
+}
+
+/**
+ * Tried at each statement with one of the ops `on`, from the end of a block backwards, so all that follows is already folded.
+ * It checks everything first, then rewrites and returns true; all rules are then tried again at the same place.
+ */
+export interface StatementRule extends Step {
+  readonly on: readonly Op[];
+  apply(cursor: Cursor): boolean;
+}
+
+/** Tried at each node with one of the ops `on`, kids first. It returns the replacement, on which all rules are tried again, or null. */
+export interface ExpressionRule extends Step {
+  readonly on: readonly Op[];
+  apply(node: Node, body: Body, context: Context): Node | null;
+}
+
+/** What a family of constructs adds to each stage of the pipeline. */
+export interface Family {
+  /** On flat code as imported, before variables are split. */
+  readonly onImported?: readonly Pass[];
+  /** On flat code with split variables, before any folding. */
+  readonly beforeFolding?: readonly Pass[];
+  /** On flat code, and again on structured code. */
+  readonly statementRules?: readonly StatementRule[];
+  /** On flat code with its expressions folded. */
+  readonly beforeStructuring?: readonly Pass[];
+  readonly expressionRules?: readonly ExpressionRule[];
+  /** On structured code, after all rules. */
+  readonly afterRules?: readonly Pass[];
+}

@@ -1,0 +1,99 @@
+// Puts a value back where it is used. The author's own variables stay: had the compiler been able to keep one
+// on the stack it would have, so one that has a slot is needed for the same IL.
+//
+//   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { addressOf } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { isSingleStore, isThis, isVariable, storedLocal } from '../../ir/match.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { RefKind } from '../../symbols/members.ts';
+import { TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { Use } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { isReadOnlyPlace } from './read-only.ts';
+import { mayBeTemporary } from './slots.ts';
+
+export const inlineTemporary: StatementRule = {
+  name: 'inline',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local === null || !isSingleStore(local) || local.uses > 1) return false;
+    const value = cursor.at(0).kids[1];
+    if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
+    const use = cursor.use();
+    if (use === null) return false;
+    if (local.addresses === 1) {
+      if (!isTemporaryAddress(cursor, use, local, value)) return false;
+      use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
+    } else if (local.kind === LocalKind.Stack) use.replace(0, value);
+    else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
+    else return false;
+    local.stores = local.loads = local.addresses = 0;
+    cursor.replace(1);
+    return true;
+  },
+};
+
+function discard(cursor: Cursor, local: Local, value: Node): boolean {
+  local.stores = 0;
+  const hasNoEffect = value.op === Op.Local || value.op === Op.Const || value.op === Op.Caught;
+  if (hasNoEffect) release(value);
+  cursor.replace(1, ...(hasNoEffect ? [] : [value]));
+  return true;
+}
+
+/** The value as the variable held it. */
+function typed(value: Node, local: Local): Node {
+  if (value.type === local.type || local.type.isByRef) return value;
+  return new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied).at(value);
+}
+
+function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
+  if (local.kind !== LocalKind.Slot) return false;
+  if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(cursor.body, local);
+  // Where paths join, a reference passes through a slot to give the verifier its type.
+  const isJoined = use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1;
+  if (isJoined && value.type !== local.type && local.type.isReferenceType) return true;
+  if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
+  // A Debug build stores each condition before it branches.
+  const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
+  const isCondition = user.op === Op.Branch && local.type.known === Known.Boolean && !use.up(0).has(Flag.Condition);
+  if (isCondition && value.op === Op.Local) value.with(Flag.Condition);
+  return isCondition || user.op === Op.JumpTable;
+}
+
+/** Whether the compiler would itself copy `value` to a temporary to pass its address here. */
+function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
+  if (local.kind !== LocalKind.Slot) return false;
+  let level = 1;
+  while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
+  const user = use.up(level + 1);
+  const index = user.kids.indexOf(use.up(level));
+  const isWritten = use.up(level + 2).kids[0] === user && isAssignment(use.up(level + 2));
+  let onlyReads = true;
+  if (user.op === Op.Call || user.op === Op.Property || user.op === Op.New) {
+    const { method } = user;
+    const parameter = user.op === Op.New || method.isStatic ? index : index - 1;
+    if (parameter >= 0 && method.parameters[parameter]?.refKind !== RefKind.In) return false;
+    if (parameter >= 0 && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
+    if (parameter < 0)
+      onlyReads =
+        method.isReadOnly || (user.extra !== null && user.extra.kind !== TypeKind.Parameter && user.extra.def?.isReadOnly === true);
+  } else if (user.op !== Op.Field) return false;
+  if (isWritten || contains(user, (node) => node.op === Op.Local && node.local !== local && node.local.whole === local.whole)) return false;
+  // A struct built in place is the author's variable: a temporary gets `newobj`.
+  if (value.op === Op.New && value.has(Flag.InPlace)) return false;
+  const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));
+  return isCopied && !isThis(value) && mayBeTemporary(cursor.body, local);
+}
+
+function isAssignment({ op }: Node): boolean {
+  return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign;
+}
