@@ -33,6 +33,7 @@ export enum Form {
 }
 
 export interface LambdaShape {
+  /** -1 for `delegate { … }`, which fits any parameters. */
   readonly parameterCount: number;
   /** Null where they are left to inference. */
   readonly explicitTypes: readonly Type[] | null;
@@ -42,7 +43,7 @@ export interface LambdaShape {
   readonly isExpression: boolean;
   /** Whether it fits a delegate that returns nothing: a block that returns no value, or an expression that may be a statement. */
   readonly fitsVoid: boolean;
-  /** What it returns when its parameters have these types: empty if nothing, null if the body then does not bind. */
+  /** What it returns when its parameters have these types: empty if nothing, a `Throw` if it never ends, null if the body then does not bind. */
   results(parameterTypes: readonly Type[]): readonly Operand[] | null;
 }
 
@@ -54,6 +55,8 @@ export interface MethodGroup {
   readonly name: string;
   /** Where it is written; needed only for extension methods to be found. */
   readonly site?: Site;
+  /** Whether it is named through a type, which leaves only static methods. */
+  readonly isThroughType?: boolean;
 }
 
 /** All that binding needs to know of an expression. */

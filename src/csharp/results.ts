@@ -62,6 +62,8 @@ export interface Candidate {
   /** Whether the trailing arguments are the elements of a `params` parameter. */
   readonly isExpanded: boolean;
   readonly isExtension: boolean;
+  /** Without the value that an indexer's setter takes. */
+  readonly parameterCount: number;
   /** For each argument, its parameter; null where they go in order (the surplus to a `params` parameter). */
   readonly parameterIndexes: readonly number[] | null;
   /** For each argument, the type that it is converted to. Never by-ref types. */

@@ -1,0 +1,239 @@
+import { Known } from '../symbols/known.ts';
+import { type Method, RefKind } from '../symbols/members.ts';
+import { NO_TYPES, type Type } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import { compareCandidates, findBest, withTopPriority } from './betterness.ts';
+import type { Binder } from './binder.ts';
+import { collectionElementType } from './collections.ts';
+import { satisfiesConstraints } from './constraints.ts';
+import { AMBIGUOUS_CONVERSION, type Conversion, ConversionKind, IDENTITY, NO_CONVERSION } from './conversion.ts';
+import { isApplicable } from './conversions.ts';
+import { refKindAt } from './function-conversions.ts';
+import { inferTypeArguments } from './inference.ts';
+import { LanguageVersion } from './language.ts';
+import { Form, type Operand } from './operand.ts';
+import { type Candidate, Failure, type Resolution } from './results.ts';
+import { isMoreDerived, isVector } from './type-facts.ts';
+
+export enum Wanted {
+  Either,
+  Instance,
+  Static,
+}
+
+const NO_METHODS: readonly Method[] = [];
+
+export function failed(failure: Failure, culprits = NO_METHODS, argument = -1): Resolution {
+  return { best: null, failure, culprits, argument };
+}
+
+function passesAs(binder: Binder, argument: RefKind, parameter: RefKind): boolean {
+  if (argument === parameter) return true;
+  if (parameter !== RefKind.In && parameter !== RefKind.RefReadOnly) return false;
+  return argument !== RefKind.Out && (argument !== RefKind.Ref || binder.version >= LanguageVersion.CSharp12);
+}
+
+/** How an argument reaches a parameter; null where their modifiers do not match. */
+export function argumentConversion(binder: Binder, arg: Operand, type: Type, refKind: RefKind): Conversion | null {
+  if (arg.refKind === RefKind.None && refKind === RefKind.Ref && arg.form === Form.Interpolated) {
+    const conversion = binder.conversions.implicit(arg, type);
+    return conversion.kind === ConversionKind.InterpolatedHandler ? conversion : null;
+  }
+  if (!passesAs(binder, arg.refKind, refKind)) return null;
+  if (arg.refKind === RefKind.None) return binder.conversions.implicit(arg, type);
+  return arg.type === type || (arg.type === null && arg.form === Form.OutVariable) ? IDENTITY : NO_CONVERSION;
+}
+
+/** One run of overload resolution: set what differs from a plain call, and `resolve`. */
+export class Overloads {
+  typeArguments = NO_TYPES;
+  wanted = Wanted.Either;
+  within: TypeDef | null | undefined = undefined;
+  /** The type that the methods were looked up in, whose overrides supply names and default values. */
+  through: Type | null = null;
+  /** Whether argument 0 is the receiver. */
+  isExtension = false;
+  isIndexer = false;
+  isVarArg = false;
+  /** For a delegate, where there are no default values and no expanded form. */
+  isConversion = false;
+  returnType: Type | null = null;
+  private readonly binder: Binder;
+  private readonly args: readonly Operand[];
+  private readonly hasNames: boolean;
+  private failure = Failure.NotFound;
+  private culprit: Method | null = null;
+  private faultyArgument = -1;
+
+  constructor(binder: Binder, args: readonly Operand[]) {
+    this.binder = binder;
+    this.args = args;
+    let hasNames = false;
+    for (let i = 0; i < args.length; i++) if (args[i].argumentName !== null) hasNames = true;
+    this.hasNames = hasNames;
+  }
+
+  resolve(methods: readonly Method[]): Resolution {
+    const { binder, args } = this;
+    let candidates: Candidate[] = [];
+    for (const method of methods) {
+      const candidate = this.consider(method);
+      if (candidate !== null) candidates.push(candidate);
+    }
+    if (candidates.length > 1 && !this.isExtension) {
+      const all = candidates;
+      candidates = all.filter(({ method }) => !all.some((other) => isMoreDerived(other.method.owner, method.owner)));
+    }
+    // Before C# 7.3, only the winner was validated.
+    if (binder.version >= LanguageVersion.CSharp7_3) candidates = candidates.filter((candidate) => this.isValid(candidate));
+    if (candidates.length > 1) candidates = withTopPriority(binder, candidates);
+    const best = candidates.length > 1 ? findBest(candidates, (a, b) => compareCandidates(binder, args, a, b)) : (candidates[0] ?? null);
+    if (best === null && candidates.length > 0) {
+      const unbeaten = candidates.filter((a) => !candidates.some((b) => a !== b && compareCandidates(binder, args, b, a) > 0));
+      return failed(
+        Failure.Ambiguous,
+        unbeaten.map((candidate) => candidate.method),
+      );
+    }
+    if (best === null || (binder.version < LanguageVersion.CSharp7_3 && !this.isValid(best))) {
+      return failed(this.failure, this.culprit ? [this.culprit] : NO_METHODS, this.faultyArgument);
+    }
+    const ambiguous = best.conversions.indexOf(AMBIGUOUS_CONVERSION);
+    return ambiguous < 0
+      ? { best, failure: Failure.None, culprits: NO_METHODS, argument: -1 }
+      : failed(Failure.Ambiguous, [best.method], ambiguous);
+  }
+
+  private reject(failure: Failure, method: Method, argument = -1): null {
+    if (failure > this.failure) {
+      this.failure = failure;
+      this.culprit = method;
+      this.faultyArgument = argument;
+    }
+    return null;
+  }
+
+  private isValid({ method }: Candidate): boolean {
+    const failure = this.validate(method);
+    if (failure !== Failure.None) this.reject(failure, method);
+    return failure === Failure.None;
+  }
+
+  private validate(method: Method): Failure {
+    const { wanted, returnType, binder } = this;
+    if (wanted === Wanted.Static && !method.isStatic) return Failure.NeedsInstance;
+    if (wanted === Wanted.Instance && method.isStatic) return Failure.NeedsTypeName;
+    if (method.signature.genericArity > 0 && !satisfiesConstraints(binder, method)) return Failure.Constraint;
+    if (returnType === null) return Failure.None;
+    const returned = (this.through ? binder.members.nearestOverride(this.through, method) : method).returnType;
+    return binder.conversions.standard.isIdentityOrReference(returned, returnType) ? Failure.None : Failure.ReturnType;
+  }
+
+  private consider(method: Method): Candidate | null {
+    const { signature } = method;
+    if (method.isVarArg !== this.isVarArg) return this.reject(Failure.MissingArgument, method);
+    if (this.typeArguments.length > 0 && this.typeArguments.length !== signature.genericArity)
+      return this.reject(Failure.TypeArgumentCount, method);
+    const count = signature.parameterTypes.length - (this.isIndexer && signature.returnType.known === Known.Void ? 1 : 0);
+    const normal = this.inForm(method, count, false);
+    return normal === null && !this.isConversion && this.isParams(method, count) ? this.inForm(method, count, true) : normal;
+  }
+
+  private isParams(method: Method, count: number): boolean {
+    if (count === 0) return false;
+    const type = method.signature.parameterTypes[count - 1];
+    // Most types can be told from a collection without reading any attribute.
+    const mayBeCollection = type.parameter !== null || (type.def !== null && (type.known === Known.None || type.args.length > 0));
+    return (
+      (isVector(type) || (mayBeCollection && this.binder.version >= LanguageVersion.CSharp13)) && method.parameters[count - 1].isParams
+    );
+  }
+
+  private inForm(generic: Method, count: number, isExpanded: boolean): Candidate | null {
+    const { binder, args } = this;
+    if (args.length > count && !isExpanded) return this.reject(Failure.TooManyArguments, generic);
+    const named = this.through === null ? generic : binder.members.nearestOverride(this.through, generic);
+    const indexes = this.hasNames ? this.matchNames(named, count, isExpanded) : null;
+    if (this.hasNames && indexes === null) return null;
+    let usesDefaults = false;
+    for (let index = indexes ? 0 : args.length; index < (isExpanded ? count - 1 : count); index++) {
+      if (indexes?.includes(index)) continue;
+      if (this.isConversion || !named.parameters[index].isOptional) return this.reject(Failure.MissingArgument, generic);
+      usesDefaults = true;
+    }
+
+    let method = generic;
+    if (generic.signature.genericArity > 0) {
+      const formals = this.typeArguments.length > 0 ? null : this.spread(generic.signature.parameterTypes, count, indexes, isExpanded);
+      const typeArguments = formals ? inferTypeArguments(binder, generic, args, formals) : this.typeArguments;
+      if (!typeArguments?.length) return this.reject(Failure.Inference, generic);
+      method = generic.instantiate(typeArguments);
+    }
+
+    const targetTypes = this.spread(method.parameterTypes, count, indexes, isExpanded);
+    if (targetTypes === null) return this.reject(Failure.ArgumentType, method);
+    const conversions: Conversion[] = [];
+    for (let i = 0; i < args.length; i++) {
+      const refKind = refKindAt(method, indexes ? indexes[i] : Math.min(i, count - 1));
+      const conversion =
+        i === 0 && this.isExtension
+          ? this.receiverConversion(targetTypes[0], refKind)
+          : argumentConversion(binder, args[i], targetTypes[i], method.isMissing && refKind ? args[i].refKind : refKind);
+      if (conversion === null) return this.reject(Failure.RefKind, method, i);
+      if (!isApplicable(conversion)) return this.reject(Failure.ArgumentType, method, i);
+      conversions.push(conversion);
+    }
+    const { within } = this;
+    if (within !== undefined && method !== generic && !method.typeArguments.every((type) => binder.access.canSeeType(type, within))) {
+      return this.reject(Failure.Inaccessible, method);
+    }
+    const nearest = named === generic ? method : named.instantiate(method.typeArguments);
+    return {
+      method,
+      nearest,
+      isExpanded,
+      isExtension: this.isExtension,
+      parameterCount: count,
+      parameterIndexes: indexes,
+      targetTypes,
+      conversions,
+      usesDefaults,
+    };
+  }
+
+  private receiverConversion(type: Type, refKind: RefKind): Conversion {
+    const conversion = this.binder.conversions.ofReceiver(this.args[0], type);
+    const isBarred = (refKind === RefKind.Ref && conversion !== IDENTITY) || (this.isConversion && conversion.kind === ConversionKind.Span);
+    return isBarred ? NO_CONVERSION : conversion;
+  }
+
+  /** The type that each argument goes to. */
+  private spread(types: readonly Type[], count: number, indexes: readonly number[] | null, isExpanded: boolean): Type[] | null {
+    const last = types[count - 1];
+    const element = isExpanded ? collectionElementType(this.binder, last) : last;
+    if (element === null) return null;
+    const spread: Type[] = [];
+    for (let i = 0; i < this.args.length; i++) {
+      const index = indexes ? indexes[i] : i;
+      spread.push((index >= count - 1 ? element : types[index]).withoutRef);
+    }
+    return spread;
+  }
+
+  private matchNames(method: Method, count: number, isExpanded: boolean): number[] | null {
+    const indexes: number[] = [];
+    const allowsEarlyNames = this.binder.version >= LanguageVersion.CSharp7_2;
+    let isOutOfOrder = false;
+    for (let i = 0; i < this.args.length; i++) {
+      const name = this.args[i].argumentName;
+      const index = name === null ? Math.min(i, count - 1) : method.parameters.findIndex((parameter) => parameter.name === name);
+      const earlier = indexes.indexOf(index);
+      const isElement = isExpanded && name === null && earlier >= 0 && this.args[earlier].argumentName === null;
+      if (index < 0 || index >= count || (earlier >= 0 && !isElement) || (name === null && isOutOfOrder))
+        return this.reject(Failure.ArgumentName, method, i);
+      if (name !== null && (index !== i || !allowsEarlyNames)) isOutOfOrder = true;
+      indexes.push(index);
+    }
+    return indexes;
+  }
+}
