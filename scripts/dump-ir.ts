@@ -1,0 +1,28 @@
+// Prints the IR of the methods whose `Type::Name` matches a pattern, after the named passes (default: the last; `all`: each that changes it).
+// usage: dump-ir ASSEMBLY PATTERN [PASS...]
+
+import { dump } from '../src/ir/dump.ts';
+import { openTypeSystem } from '../src/node/references.ts';
+import { Context } from '../src/raise/context.ts';
+import { raiseMethod } from '../src/raise/pipeline.ts';
+import { Settings } from '../src/raise/settings.ts';
+
+const [path, pattern, ...passes] = process.argv.slice(2);
+const context = new Context(openTypeSystem(path), new Settings());
+let previous = '';
+context.afterPass = (pass, body) => {
+  if (!passes.includes(pass) && !passes.includes('all')) return;
+  const text = dump(body.root);
+  if (text !== previous) console.log(`-- ${body.method} after ${pass}\n${text}`);
+  previous = text;
+};
+for (const method of context.system.main.allTypes.flatMap((type) => type.methods)) {
+  const name = `${method.declaring.fullName}::${method.name}`;
+  if (!method.hasBody || !new RegExp(pattern).test(name)) continue;
+  try {
+    const body = raiseMethod(method, context);
+    if (passes.length === 0) console.log(`== ${name}\n${dump(body.root)}`);
+  } catch (error) {
+    console.log(`== ${name} FAILED`, error);
+  }
+}
