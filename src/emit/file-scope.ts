@@ -1,0 +1,266 @@
+import { escapeInvisible } from '../csharp/print/literals.ts';
+import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import type { Context } from '../raise/context.ts';
+import { Known } from '../symbols/known.ts';
+import { type Member, Method } from '../symbols/members.ts';
+import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import type { Annotation } from './annotations.ts';
+import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
+import { hasGeneratedName, identifier, isKeyword, isReservedForTypes, sourceName } from './identifiers.ts';
+import { type Namespace, NamespaceIndex } from './namespace-index.ts';
+import { keywordOf, typeSyntax } from './type-names.ts';
+import { type UsingOptions, Usings } from './usings.ts';
+
+export { isUnspeakable } from './type-names.ts';
+
+/** Where a type's name stands, which decides what can hide it. */
+export enum Position {
+  Type,
+  /** Before a dot in an expression. A member hides it, unless the member is of that very type. */
+  Receiver,
+  /** Where a value could stand as well, as in a `case` label. */
+  Expression,
+}
+
+interface Frame {
+  readonly owner: TypeDef | Method;
+  readonly outerType: TypeDef | null;
+  readonly hiddenCount: number;
+}
+
+const ATTRIBUTE = 'Attribute';
+const NO_SYNTAX: readonly Syntax[] = [];
+
+/** The naming state of one top-level type: what each simple name means at the current place, and the usings that it took. */
+export class FileScope {
+  readonly context: Context;
+  /** The compiler-generated types and members that the text names. */
+  readonly referred = new Set<TypeDef | Member>();
+  currentType: TypeDef | null = null;
+  /** Set when a pointer type is named. */
+  usedUnsafe = false;
+  /** Set this while writing the bases and constraints of `currentType`, where its own nested types are not in scope. */
+  inHeader = false;
+  private readonly index: NamespaceIndex;
+  private readonly usings: Usings;
+  private readonly frames: Frame[] = [];
+  private readonly hidden: string[] = [];
+  private readonly hiddenCounts = new Map<string, number>();
+  private readonly assumptions: { readonly check: () => boolean; readonly scopes: object }[] = [];
+
+  constructor(context: Context, namespace: string, options: UsingOptions = {}) {
+    this.context = context;
+    this.index = NamespaceIndex.of(context.system);
+    this.usings = new Usings(this.index, namespace, options);
+  }
+
+  /** The namespaces that need a using, `System` first. */
+  get imports(): string[] {
+    return [...this.usings.used].map((namespace) => namespace.fullName).sort(compareNamespaces);
+  }
+
+  /** The using directives for `namespaces`, spelled for the place that the options gave them. */
+  importDirectives(namespaces: readonly string[] = this.imports): Syntax[] {
+    return namespaces.map((fullName) => {
+      const namespace = this.index.get(fullName);
+      return syntax(Kind.Import, [this.dotted(namespace, null, this.usings.needsGlobalPrefix(namespace))], 'using');
+    });
+  }
+
+  /** A namespace's full name, for its declaration. */
+  namespaceName(fullName: string): Syntax {
+    return this.dotted(this.index.get(fullName), null, false);
+  }
+
+  /** Entering a nested type brings the types around it into scope too, and entering a method does not change `currentType`. */
+  enter(owner: TypeDef | Method): void {
+    this.frames.push({ owner, outerType: this.currentType, hiddenCount: this.hidden.length });
+    if (!(owner instanceof Method)) this.currentType = owner;
+  }
+
+  leave(): void {
+    const frame = this.frames.pop();
+    if (!frame) return;
+    this.currentType = frame.outerType;
+    for (const hidden of this.hidden.splice(frame.hiddenCount)) this.hiddenCounts.set(hidden, (this.hiddenCounts.get(hidden) ?? 1) - 1);
+  }
+
+  /** Puts locals and parameters in scope until the next `leave`. */
+  hideNames(names: Iterable<string>): void {
+    for (const hidden of names) {
+      this.hidden.push(hidden);
+      this.hiddenCounts.set(hidden, (this.hiddenCounts.get(hidden) ?? 0) + 1);
+    }
+  }
+
+  /** A by-reference type gives what it refers to: the modifier is the caller's to choose. */
+  type(type: Type, annotation: Annotation | null = null): Syntax {
+    return typeSyntax(this, type, annotation);
+  }
+
+  typeAsReceiver(type: Type): Syntax {
+    return keywordOf(this, type, null) ?? this.namedType(type, null, Position.Receiver);
+  }
+
+  /** For a type pattern without a designation, which the compiler first tries as a constant. */
+  typeAsPattern(type: Type): Syntax {
+    return keywordOf(this, type, null) ?? this.namedType(type, null, Position.Expression);
+  }
+
+  /** By its name, never as a keyword, tuple or `T?`; `new` needs this for a tuple. */
+  namedType(type: Type, annotation: Annotation | null = null, position = Position.Type): Syntax {
+    const { def, args } = type;
+    if (def === null) return typeSyntax(this, type, annotation);
+    const written = args.length === 0 ? NO_SYNTAX : args.map((arg, i) => typeSyntax(this, arg, annotation?.kids[i] ?? null));
+    return this.reference(def, args, written, position);
+  }
+
+  /** As in `typeof(Dictionary<,>)`. */
+  unboundType(def: TypeDef): Syntax {
+    const { args } = def.type;
+    if (args.length === 0) return this.type(def.type);
+    return this.reference(
+      def,
+      null,
+      args.map(() => NONE),
+      Position.Type,
+    );
+  }
+
+  /** Without the `Attribute` suffix where that binds to the same class. */
+  attributeType(type: Type): Syntax {
+    const full = this.namedType(type);
+    const last = full.kind === Kind.Member ? full.kids[1] : full;
+    const { def } = type;
+    const short = last.text.slice(0, -ATTRIBUTE.length);
+    if (def === null || !last.text.endsWith(ATTRIBUTE) || short === '' || isKeyword(short)) return full;
+    const key = nameKey(short, def.arity);
+    const hasNoRival = (): boolean => {
+      if (def.declaring !== null && EnclosingNames.of(def.declaring).nestedType(key)) return false;
+      const places = last === full ? this.usings.lookUp(key) : [this.index.get(def.namespace)];
+      return places.length <= 1 && !places.some((place) => place.hasType(key) && this.mayBeAttribute(place, key));
+    };
+    if ((last === full && this.lookUpInTypes(key, Position.Type, null) !== null) || !hasNoRival()) return full;
+    this.assume(hasNoRival);
+    const shortened = name(short, def, last.kids);
+    return last === full ? shortened : member(full.kids[0], shortened, full.text);
+  }
+
+  /** The name of a type or type parameter as its declaration spells it. */
+  typeIdentifier(text: string): string {
+    return isReservedForTypes(text) ? `@${text}` : this.identifier(text);
+  }
+
+  identifier(text: string): string {
+    return this.context.settings.isLoweredView && text.includes('<') ? escapeInvisible(text) : identifier(text);
+  }
+
+  /** Whether a contextual keyword such as `var`, `dynamic` or `nint` has its usual meaning here, rather than naming a type. */
+  isFreeWord(word: string): boolean {
+    return this.lookUpInTypes(word, Position.Type, null) === null && this.usings.lookUp(word).length === 0;
+  }
+
+  /** False where the options rule out a using for it. */
+  importNamespace(fullName: string): boolean {
+    return this.usings.import(this.index.get(fullName));
+  }
+
+  extensionScopes(): readonly (readonly string[])[] {
+    return this.usings.scopes;
+  }
+
+  /** Notes a binding that holds now and must still hold once all usings are known. */
+  assume(check: () => boolean): void {
+    this.assumptions.push({ check, scopes: this.usings.scopes });
+  }
+
+  /** If not, emit the type again with `imports` as the preset. */
+  isStable(): boolean {
+    return !this.usings.isBroken && this.assumptions.every(({ check, scopes }) => scopes === this.usings.scopes || check());
+  }
+
+  refer(symbol: TypeDef | Member): void {
+    this.referred.add(symbol);
+  }
+
+  /** `args` is null for an unbound generic type. */
+  private reference(def: TypeDef, args: readonly Type[] | null, written: readonly Syntax[], position: Position): Syntax {
+    if (hasGeneratedName(def)) this.refer(def);
+    const { arity, declaring } = def;
+    const outerCount = Math.max(written.length - arity, 0);
+    const text = sourceName(def);
+    const key = nameKey(text, arity);
+    const simple = name(this.typeIdentifier(text), def, outerCount === 0 ? written : written.slice(outerCount));
+    const near = this.lookUpInTypes(key, position, def);
+    if (declaring === null) {
+      const container = this.index.get(def.namespace);
+      return near === null && this.usings.bindType(key, container) ? simple : this.qualified(container, simple, position);
+    }
+    // Some compilers do not repeat a generic type's parameters on the types nested in it.
+    const lacksOuter = outerCount < declaring.type.args.length;
+    const outerArgs = lacksOuter ? declaring.type.args : (args?.slice(0, outerCount) ?? null);
+    if (near !== null && near !== 'other' && near.symbol === def && this.isSameInstance(near.owner, outerArgs)) return simple;
+    const outerWritten = lacksOuter ? declaring.type.args.map((arg) => this.type(arg)) : written.slice(0, outerCount);
+    return member(this.reference(declaring, outerArgs, outerWritten, position), simple);
+  }
+
+  /** Each nested type has its own copies of the outer type parameters, so they are compared as the current type's. */
+  private isSameInstance(owner: Type, args: readonly Type[] | null): boolean {
+    if (owner.args.length === 0) return true;
+    const own = this.currentType?.type.args ?? NO_TYPES;
+    return args !== null && sameTypes(substituteAll(owner.args, own, NO_TYPES), substituteAll(args, own, NO_TYPES));
+  }
+
+  /** What a simple name finds before the lookup reaches a namespace. */
+  private lookUpInTypes(key: string, position: Position, wanted: TypeDef | null): Found | 'other' | null {
+    if (position !== Position.Type && this.hiddenCounts.get(key)) return 'other';
+    for (let i = this.frames.length - 1; i >= 0; i--) {
+      const { owner } = this.frames[i];
+      if (owner instanceof Method && hasParameterNamed(owner.definition.typeArguments, 0, key)) return 'other';
+    }
+    for (let def = this.currentType; def !== null; def = def.declaring) {
+      if (hasParameterNamed(def.type.args, def.type.args.length - def.arity, key)) return 'other';
+      const names = EnclosingNames.of(def);
+      const value = position === Position.Type ? null : names.member(key);
+      if (value !== null && (position !== Position.Receiver || value instanceof Method || value.type !== wanted?.type)) return 'other';
+      const nested = names.nestedType(key);
+      if (nested !== null) return this.inHeader && def === this.currentType ? 'other' : nested;
+    }
+    return null;
+  }
+
+  private qualified(container: Namespace, simple: Syntax, position: Position): Syntax {
+    if (container.parent === null) return member(keyword('global'), simple, '::');
+    let first: Namespace | null = container;
+    for (; first !== null; first = first.parent) {
+      if (first.parent !== null && this.lookUpInTypes(first.name, position, null) === null && this.usings.bindNamespace(first)) break;
+    }
+    return member(this.dotted(container, first?.parent ?? null, first === null), simple);
+  }
+
+  /** The parts of a namespace's name below `base`. */
+  private dotted(namespace: Namespace, base: Namespace | null, fromGlobal: boolean): Syntax {
+    const parts: Syntax[] = [];
+    for (let at = namespace; at !== base && at.parent !== null; at = at.parent) parts.push(name(identifier(at.name)));
+    const first = parts.pop() ?? NONE;
+    return parts.reduceRight((left, part) => member(left, part), fromGlobal ? member(keyword('global'), first, '::') : first);
+  }
+
+  private mayBeAttribute(place: Namespace, key: string): boolean {
+    const { system } = this.context;
+    const rival = system.findType(place.fullName, key);
+    return rival === null || rival.type.baseInstance(system.def(Known.Attribute)) !== null;
+  }
+}
+
+function hasParameterNamed(parameters: readonly Type[], start: number, text: string): boolean {
+  for (let i = start; i < parameters.length; i++) if (parameters[i].parameter?.name === text) return true;
+  return false;
+}
+
+/** The order of using directives. */
+export function compareNamespaces(a: string, b: string): number {
+  const rank = (text: string): string => `${text === 'System' || text.startsWith('System.') ? 0 : 1}${text.toLowerCase()} ${text}`;
+  return a === b ? 0 : rank(a) < rank(b) ? -1 : 1;
+}

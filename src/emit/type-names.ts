@@ -1,0 +1,167 @@
+import { LanguageVersion } from '../csharp/language.ts';
+import { Kind, keyword, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import { rowOf, tableOf } from '../metadata/schema.ts';
+import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
+import { Known } from '../symbols/known.ts';
+import { type Type, TypeKind } from '../symbols/type.ts';
+import { TypeDef, type TypeParameter } from '../symbols/type-def.ts';
+import type { TypeSystem } from '../symbols/type-system.ts';
+import { type Annotation, tupleLength } from './annotations.ts';
+import type { FileScope } from './file-scope.ts';
+
+const KEYWORDS: ReadonlyMap<Known, string> = new Map([
+  [Known.Void, 'void'],
+  [Known.Boolean, 'bool'],
+  [Known.Char, 'char'],
+  [Known.SByte, 'sbyte'],
+  [Known.Byte, 'byte'],
+  [Known.Int16, 'short'],
+  [Known.UInt16, 'ushort'],
+  [Known.Int32, 'int'],
+  [Known.UInt32, 'uint'],
+  [Known.Int64, 'long'],
+  [Known.UInt64, 'ulong'],
+  [Known.Single, 'float'],
+  [Known.Double, 'double'],
+  [Known.Decimal, 'decimal'],
+  [Known.String, 'string'],
+  [Known.Object, 'object'],
+]);
+
+const CONVENTIONS = ['', 'Cdecl', 'Stdcall', 'Thiscall', 'Fastcall'];
+const CONVENTION_PREFIX = 'System.Runtime.CompilerServices.CallConv';
+const REF_MODIFIERS: Readonly<Record<string, string>> = {
+  'System.Runtime.InteropServices.InAttribute': 'in',
+  'System.Runtime.InteropServices.OutAttribute': 'out',
+  'System.Runtime.CompilerServices.RequiresLocationAttribute': 'ref readonly',
+};
+
+export function isAnonymousType(def: TypeDef): boolean {
+  return def.name.startsWith('<>') && def.declaring === null && /^<>(?:f__AnonymousType|__AnonType)/.test(def.name);
+}
+
+/** Whether an anonymous type, or a delegate type that the compiler made up for a lambda, occurs in it. */
+export function isUnspeakable(type: Type): boolean {
+  const { def } = type;
+  if (def === null) return type.element !== type && isUnspeakable(type.element);
+  return isAnonymousType(def) || /^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name) || type.args.some(isUnspeakable);
+}
+
+const numericIntPtr = new WeakMap<TypeSystem, boolean>();
+
+/** From .NET 7 on, `nint` and `IntPtr` are one type. */
+export function hasNumericIntPtr(system: TypeSystem): boolean {
+  let has = numericIntPtr.get(system);
+  if (has === undefined) {
+    has = Boolean(system.core?.findType('System.Runtime.CompilerServices', 'RuntimeFeature')?.fieldNamed('NumericIntPtr'));
+    numericIntPtr.set(system, has);
+  }
+  return has;
+}
+
+export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
+  const { known } = type;
+  if (known === Known.None) return null;
+  let word = KEYWORDS.get(known);
+  if (annotation?.isDynamic && known === Known.Object) {
+    if (scope.context.settings.raises('dynamic') && scope.isFreeWord('dynamic')) word = 'dynamic';
+  } else if (known === Known.IntPtr || known === Known.UIntPtr) {
+    const { settings, system } = scope.context;
+    const native = known === Known.IntPtr ? 'nint' : 'nuint';
+    const isNative = settings.version >= LanguageVersion.CSharp9 && (annotation?.isNative || hasNumericIntPtr(system));
+    if (isNative && scope.isFreeWord(native)) word = native;
+  }
+  if (word === undefined) return null;
+  const node = keyword(word);
+  node.symbol = type.def;
+  return node;
+}
+
+export function typeSyntax(scope: FileScope, type: Type, annotation: Annotation | null): Syntax {
+  if (type.kind === TypeKind.ByRef) return typeSyntax(scope, type.element, annotation);
+  const bare = withoutQuestionMark(scope, type, annotation);
+  return hasQuestionMark(scope, type, annotation) ? syntax(Kind.SuffixedType, [bare], '?') : bare;
+}
+
+function hasQuestionMark(scope: FileScope, type: Type, annotation: Annotation | null): boolean {
+  if (annotation === null || !annotation.isNullable || type.isValueType || type.isPointer) return false;
+  return scope.context.settings.version >= (type.isReferenceType ? LanguageVersion.CSharp8 : LanguageVersion.CSharp9);
+}
+
+function withoutQuestionMark(scope: FileScope, type: Type, annotation: Annotation | null): Syntax {
+  if (type.def !== null) return keywordOf(scope, type, annotation) ?? namedOrShorthand(scope, type, annotation);
+  if (type.parameter !== null) {
+    const parameter = asDeclared(type.parameter);
+    return name(scope.typeIdentifier(parameter.name), parameter);
+  }
+  if (type.kind === TypeKind.Array) return arraySyntax(scope, type, annotation);
+  if (type.kind === TypeKind.Null) return keyword('object');
+  scope.usedUnsafe = true;
+  if (type.signature !== null) return functionPointerSyntax(scope, type.signature, annotation);
+  return syntax(Kind.SuffixedType, [typeSyntax(scope, type.element, annotation?.kids[0] ?? null)], '*');
+}
+
+/** A nested type repeats the outer type's parameters, and other compilers may rename them. */
+function asDeclared(parameter: TypeParameter): TypeParameter {
+  const outer = parameter.owner instanceof TypeDef ? parameter.owner.declaring?.type.args[parameter.index]?.parameter : null;
+  return outer ? asDeclared(outer) : parameter;
+}
+
+function namedOrShorthand(scope: FileScope, type: Type, annotation: Annotation | null): Syntax {
+  if (type.known === Known.Nullable && type.args[0].known !== Known.Nullable) {
+    return syntax(Kind.SuffixedType, [withoutQuestionMark(scope, type.args[0], annotation?.kids[0] ?? null)], '?');
+  }
+  const length = tupleLength(type);
+  if (length < 2 || !scope.context.settings.raises('tuples')) return scope.namedType(type, annotation);
+  const elements: Syntax[] = [];
+  for (let rest = type, i = 0; i < length; i++) {
+    if (i > 0 && i % 7 === 0) rest = rest.args[7];
+    const element = typeSyntax(scope, rest.args[i % 7], annotation?.tupleElement(i) ?? null);
+    const elementName = annotation?.names?.[i];
+    elements.push(elementName ? syntax(Kind.Declaration, [element, name(scope.identifier(elementName))]) : element);
+  }
+  return syntax(Kind.Tuple, elements);
+}
+
+/** Rank specifiers read from the outermost array inwards, and a `?` starts the count afresh. */
+function arraySyntax(scope: FileScope, array: Type, arrayAnnotation: Annotation | null): Syntax {
+  const suffixes: string[] = [];
+  let type = array;
+  let annotation = arrayAnnotation;
+  do {
+    suffixes.push(type.rank < 2 ? '[]' : `[${','.repeat(type.rank - 1)}]`);
+    type = type.element;
+    annotation = annotation?.kids[0] ?? null;
+  } while (type.kind === TypeKind.Array && !hasQuestionMark(scope, type, annotation));
+  let node = typeSyntax(scope, type, annotation);
+  for (const suffix of suffixes) node = syntax(Kind.SuffixedType, [node], suffix);
+  return node;
+}
+
+function functionPointerSyntax(scope: FileScope, signature: Signature<Type>, annotation: Annotation | null): Syntax {
+  const modifiersAt = (position: number): string[] =>
+    signature.modifiers
+      .filter((modifier) => modifier.position === position)
+      .map((modifier) => modifierName(scope.context.system, modifier.token));
+  const part = (type: Type, position: number): Syntax => {
+    const node = typeSyntax(scope, type, annotation?.kids[position + 1] ?? null);
+    if (!type.isByRef) return node;
+    const word = modifiersAt(position).flatMap((modifier) => REF_MODIFIERS[modifier] ?? [])[0] ?? 'ref';
+    return syntax(Kind.ModifiedType, [node], position < 0 && word === 'in' ? 'ref readonly' : word);
+  };
+  const code = signature.header & SignatureHeader.ConventionMask;
+  const conventions =
+    code === SignatureHeader.Unmanaged
+      ? modifiersAt(-1)
+          .filter((modifier) => modifier.startsWith(CONVENTION_PREFIX))
+          .map((modifier) => scope.identifier(modifier.slice(CONVENTION_PREFIX.length)))
+          .join(', ')
+      : CONVENTIONS[code];
+  const text = conventions ? `unmanaged[${conventions}]` : code === SignatureHeader.Unmanaged ? 'unmanaged' : '';
+  return syntax(Kind.FunctionPointerType, [...signature.parameterTypes.map(part), part(signature.returnType, -1)], text);
+}
+
+/** A signature does not say which assembly its tokens belong to; one that the input's tables do not have names nothing. */
+function modifierName({ main }: TypeSystem, token: number): string {
+  return rowOf(token) <= main.metadata.rowCount(tableOf(token)) ? main.typeNameAt(token) : '';
+}
