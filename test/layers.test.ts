@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, test } from 'vitest';
+
+/** Each may import from itself and from those before it. */
+const LAYERS = [
+  'metadata',
+  'symbols',
+  'csharp',
+  'trees',
+  'il',
+  'ir',
+  'raise',
+  'emit',
+  'lambda',
+  'analysis',
+  'library',
+  'index.ts',
+  'node',
+  'mcp',
+  'web',
+  'cli',
+];
+
+const files = readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((path) => /\.tsx?$/.test(path))
+  .map((path) => ({ path: path.replaceAll('\\', '/'), text: readFileSync(`src/${path}`, 'utf8') }));
+const layerOf = (path: string) => LAYERS.indexOf(path.split('/')[0]);
+const importsOf = (text: string) => [...text.matchAll(/(?:\bfrom |^import |\bimport\()'([^']+)'/gm)].map((match) => match[1]);
+
+test('every source file is in a layer', () => {
+  expect(files.length).toBeGreaterThan(0);
+  expect(files.filter(({ path }) => layerOf(path) < 0).map(({ path }) => path)).toEqual([]);
+});
+
+test('a layer imports only from those above it', () => {
+  const breaches = files.flatMap(({ path, text }) =>
+    importsOf(text)
+      .filter((target) => target.startsWith('.') && layerOf(posix.join(posix.dirname(path), target)) > layerOf(path))
+      .map((target) => `${path} imports ${target}`),
+  );
+  expect(breaches).toEqual([]);
+});
+
+test('nothing above node/ uses Node', () => {
+  const usesNode = (text: string) =>
+    importsOf(text).some((target) => target.startsWith('node:')) || /(?<![\w.'"`])(process|Buffer|console)\.[a-z]|\brequire\('/.test(text);
+  expect(files.filter(({ path, text }) => layerOf(path) < layerOf('node') && usesNode(text)).map(({ path }) => path)).toEqual([]);
+});

@@ -1,0 +1,95 @@
+// The real C# compiler and runtime. Results are kept by the hash of their input, so that only what changed costs time.
+
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { CACHE } from './paths.ts';
+import { requireSdk } from './sdk.ts';
+
+const RUN_TIMEOUT_MS = 30_000;
+
+export class CompileError extends Error {}
+
+export interface CompileOptions {
+  /** The assembly's name. */
+  readonly name?: string;
+  /** Release, which is the default, or Debug. */
+  readonly optimize?: boolean;
+  /** More of csc's own, as in `-t:exe` or `-nullable:enable`. */
+  readonly flags?: readonly string[];
+}
+
+interface Finished {
+  readonly status: number | string;
+  readonly output: string;
+}
+
+function dotnet(args: readonly string[], cwd: string, timeout = 0): Promise<Finished> {
+  return new Promise((resolve) => {
+    execFile(requireSdk().dotnet, args, { cwd, timeout, maxBuffer: 1 << 26 }, (error, stdout, stderr) =>
+      resolve({ status: error ? (error.code ?? error.signal ?? 1) : 0, output: stdout + stderr }),
+    );
+  });
+}
+
+/** The folder that `make` filled for this key, now or in an earlier run. */
+export async function cachedFolder(key: readonly (string | Uint8Array)[], make: (folder: string) => Promise<void>): Promise<string> {
+  const hash = createHash('sha256');
+  for (const part of key) hash.update(part).update('\0');
+  const folder = join(CACHE, 'builds', hash.digest('hex').slice(0, 20));
+  if (existsSync(folder)) return folder;
+  mkdirSync(join(CACHE, 'builds'), { recursive: true });
+  const temporary = mkdtempSync(`${folder}-`);
+  try {
+    await make(temporary);
+    renameSync(temporary, folder);
+  } catch (error) {
+    // Another process may have made the same thing meanwhile.
+    if (!existsSync(folder)) throw error;
+  } finally {
+    rmSync(temporary, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+/** Compiles against the reference pack, through the compiler server, and gives the assembly's path. */
+export async function compile(source: string, { name = 'Test', optimize = true, flags = [] }: CompileOptions = {}): Promise<string> {
+  const { compiler, referencePack } = requireSdk();
+  const options = ['-nologo', '-nostdlib', '-unsafe', '-warn:0', '-deterministic', '-t:library', optimize ? '-o+' : '-o-', ...flags];
+  const folder = await cachedFolder([compiler, referencePack, name, ...options, source], async (work) => {
+    const references = readdirSync(referencePack).flatMap((file) => (file.endsWith('.dll') ? `-r:"${join(referencePack, file)}"` : []));
+    writeFileSync(join(work, 'references.rsp'), references.join('\n'));
+    writeFileSync(join(work, `${name}.cs`), source);
+    const args = [
+      compiler,
+      '-shared',
+      '-noconfig',
+      '@references.rsp',
+      ...options,
+      `-pathmap:${work}=/src`,
+      `-out:${name}.dll`,
+      `${name}.cs`,
+    ];
+    const { status, output } = await dotnet(args, work);
+    rmSync(join(work, 'references.rsp'));
+    if (status !== 0) throw new CompileError(output.trim());
+  });
+  return join(folder, `${name}.dll`);
+}
+
+/** What one of our own test programs prints, with its exit status if that is not 0. */
+export async function run(assembly: string): Promise<string> {
+  const { runtime } = requireSdk();
+  const bytes = readFileSync(assembly);
+  const folder = await cachedFolder(['run', runtime, bytes], async (work) => {
+    const framework = { name: 'Microsoft.NETCore.App', version: basename(runtime) };
+    const configProperties = { 'System.Globalization.Invariant': true, 'System.Runtime.TieredPGO': false };
+    writeFileSync(join(work, 'program.runtimeconfig.json'), JSON.stringify({ runtimeOptions: { framework, configProperties } }));
+    writeFileSync(join(work, 'program.dll'), bytes);
+    const { status, output } = await dotnet(['program.dll'], work, RUN_TIMEOUT_MS);
+    if (status === 'SIGTERM') throw new Error(`${assembly} did not end`);
+    writeFileSync(join(work, 'output.txt'), status === 0 ? output : `${output}\nexit status ${status}\n`);
+  });
+  return readFileSync(join(folder, 'output.txt'), 'utf8');
+}
