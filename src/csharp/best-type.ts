@@ -44,7 +44,8 @@ export function coalesceType(binder: Binder, a: Operand, b: Operand): Type | nul
   const { conversions } = binder;
   const left = typeOf(a);
   const right = typeOf(b);
-  if (left === null) return a.form !== Form.Default && right !== null && conversions.implicit(a, right).exists ? right : null;
+  if (a.form === Form.Default || a.form === Form.Collection || a.form === Form.Tuple) return null;
+  if (left === null) return right !== null && conversions.implicit(a, right).exists ? right : null;
   if (left.isPointer || (left.isValueType && left.known !== Known.Nullable)) return null;
   if (b.form === Form.Dynamic) return right;
   if (conversions.implicit(b, left.withoutNullable).exists) return left.withoutNullable;

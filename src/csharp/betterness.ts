@@ -26,10 +26,6 @@ export class Tally {
     else if (comparison < 0) this.forSecond = true;
   }
 
-  get isSplit(): boolean {
-    return this.forFirst && this.forSecond;
-  }
-
   get result(): number {
     return prefer(this.forFirst, this.forSecond);
   }
@@ -57,10 +53,12 @@ export function priorityOf(method: Method | null): number {
 }
 
 export function compareCandidates(binder: Binder, args: readonly Operand[], a: Candidate, b: Candidate): number {
+  if (a.usesFunctionType !== b.usesFunctionType) return prefer(!a.usesFunctionType, !b.usesFunctionType);
   const tally = new Tally();
   for (let i = 0; i < args.length; i++)
     tally.add(compareConversions(binder, args[i], a.targetTypes[i], a.conversions[i], b.targetTypes[i], b.conversions[i]));
-  if (tally.result !== 0 || tally.isSplit) return tally.result;
+  if (tally.result !== 0) return tally.result;
+  // Unlike the standard, the compiler breaks some ties between different parameter types too.
   const usedByA = parametersUsed(a, args.length);
   const usedByB = parametersUsed(b, args.length);
   if (usedByA !== usedByB) {

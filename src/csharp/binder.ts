@@ -7,6 +7,7 @@ import { bestCommonType, coalesceType, conditionalType } from './best-type.ts';
 import { bindsTo, methodGroup, resolveAmong, resolveCall, resolveConstructor, resolveIndexer } from './calls.ts';
 import { iterationType } from './collections.ts';
 import { foldConversion, foldOperator } from './constant-folding.ts';
+import { isWellFormed } from './constraints.ts';
 import type { Conversion } from './conversion.ts';
 import { Conversions } from './conversions.ts';
 import { ExtensionLookup } from './extension-lookup.ts';
@@ -105,6 +106,11 @@ export class Binder {
     return this.access.canSeeType(type, within);
   }
 
+  /** Whether its type arguments meet their constraints. */
+  isWellFormed(type: Type): boolean {
+    return isWellFormed(this, type);
+  }
+
   /** What `receiver.name` or a simple name means, locals and namespaces aside. `isInvoked` leaves out what cannot be called. */
   lookup(site: Site, receiver: Receiver, name: string, arity = 0, isInvoked = false): Lookup {
     return this.members.lookup(site.currentType, receiver, name, arity, isInvoked);
@@ -143,6 +149,7 @@ export class Binder {
    * - A constructor: `receiver` is null for `new`, and anything else for `this(…)` or `base(…)`.
    * - An indexer's accessor: `args` are the indexes alone.
    * - A static method with a value as `receiver` is an extension call, and `args` are the remaining arguments.
+   * - A `dynamic` receiver or argument never does.
    */
   bindsTo(
     site: Site,

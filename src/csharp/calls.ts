@@ -4,7 +4,7 @@ import { priorityOf } from './betterness.ts';
 import type { Binder } from './binder.ts';
 import { IDENTITY } from './conversion.ts';
 import { refKindAt } from './function-conversions.ts';
-import { INDEXERS } from './member-lookup.ts';
+import { INDEXERS, isLateBound } from './member-lookup.ts';
 import { Form, type MethodGroup, Operand } from './operand.ts';
 import { argumentConversion, failed, Overloads, Wanted } from './overloads.ts';
 import { Failure, type Receiver, type Resolution, type Site } from './results.ts';
@@ -119,6 +119,7 @@ export function bindsTo(
   withTypeArguments: boolean,
   isExpanded: boolean,
 ): boolean {
+  if (isLateBound(receiver) || args.some(isLateBound)) return false;
   const typeArguments = withTypeArguments ? method.typeArguments : NO_TYPES;
   const isExtension = method.isStatic && receiver instanceof Operand;
   if (method.isMissing) return !isExtension && !isExpanded && matchesUnknown(binder, method, args, typeArguments);

@@ -1,7 +1,7 @@
 import { Access, GenericParamFlags } from '../metadata/flags.ts';
 import { isPrimitiveCode, Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
-import type { Type } from '../symbols/type.ts';
+import { NO_TYPES, type Type } from '../symbols/type.ts';
 import type { TypeParameter } from '../symbols/type-def.ts';
 import type { Binder } from './binder.ts';
 import { isRefLike, MAX_TYPE_RECURSION } from './type-facts.ts';
@@ -16,7 +16,16 @@ export function satisfiesConstraints(binder: Binder, method: Method): boolean {
   );
 }
 
-export function satisfies(
+/** Whether every type argument within a type meets its constraints. */
+export function isWellFormed(binder: Binder, type: Type): boolean {
+  if (type.element !== type) return isWellFormed(binder, type.element);
+  return type.args.every((argument, i) => {
+    const parameter = type.def?.type.args[i]?.parameter;
+    return (!parameter || satisfies(binder, parameter, argument, type.args, NO_TYPES)) && isWellFormed(binder, argument);
+  });
+}
+
+function satisfies(
   binder: Binder,
   parameter: TypeParameter,
   argument: Type,

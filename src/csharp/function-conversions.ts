@@ -76,6 +76,10 @@ export function inferredResult(binder: Binder, lambda: LambdaShape, parameterTyp
   return results.length === 0 ? binder.system.type(Known.Void) : bestCommonType(binder, results);
 }
 
+export function taskOf({ system }: Binder, result: Type): Type {
+  return result.known === Known.Void ? system.type(Known.Task) : system.generic(Known.TaskOfT, result);
+}
+
 interface FunctionSignature {
   readonly parameterTypes: readonly Type[];
   readonly returnType: Type;
@@ -87,9 +91,9 @@ function naturalSignature(binder: Binder, { lambda, group }: Operand): FunctionS
   const types = lambda?.explicitTypes ?? (lambda?.parameterCount === 0 ? NO_TYPES : null);
   const result = lambda && types && inferredResult(binder, lambda, withoutRefs(types));
   if (!result) return null;
-  const task = (): Type => (result.known === Known.Void ? binder.system.type(Known.Task) : binder.system.generic(Known.TaskOfT, result));
+
   const parameterTypes = types.map((type, i) => (lambda.refKinds[i] ? type.withoutRef.byRef() : type));
-  return { parameterTypes, returnType: lambda.isAsync ? task() : result };
+  return { parameterTypes, returnType: lambda.isAsync ? taskOf(binder, result) : result };
 }
 
 function groupSignature(binder: Binder, group: MethodGroup): FunctionSignature | null {

@@ -6,7 +6,7 @@ import { typeOf, widestType } from './best-type.ts';
 import type { Binder } from './binder.ts';
 import { resolveGroup } from './calls.ts';
 import { collectionElementType } from './collections.ts';
-import { argumentsOf, inferredResult, naturalFunctionType, resultTarget, withoutRefs } from './function-conversions.ts';
+import { argumentsOf, inferredResult, naturalFunctionType, taskOf, withoutRefs } from './function-conversions.ts';
 import { LanguageVersion } from './language.ts';
 import { Form, type Operand } from './operand.ts';
 import {
@@ -16,6 +16,7 @@ import {
   isSpan,
   isVector,
   MAX_TYPE_RECURSION,
+  taskResult,
   tupleElements,
   varianceAt,
 } from './type-facts.ts';
@@ -43,6 +44,12 @@ interface Pending {
   isDone: boolean;
 }
 
+export interface Inferred {
+  readonly fixed: readonly Type[];
+  /** Whether a type argument is the natural type of a lambda or method group. */
+  readonly usesFunctionType: boolean;
+}
+
 const MAX_VARIABLES = 31;
 
 function variablesIn(type: Type): number {
@@ -64,22 +71,19 @@ function variablesInAll(types: readonly Type[]): number {
  * Infers a generic method's type arguments. `formals` has a type for each argument, straight from the method's signature:
  * there `!!0` is always a variable, even where the method calls itself.
  */
-export function inferTypeArguments(
-  binder: Binder,
-  method: Method,
-  args: readonly Operand[],
-  formals: readonly Type[],
-): readonly Type[] | null {
+export function inferTypeArguments(binder: Binder, method: Method, args: readonly Operand[], formals: readonly Type[]): Inferred | null {
   if (method.signature.genericArity > MAX_VARIABLES) return null;
   const inference = new Inference(binder, method);
   for (let i = 0; i < args.length; i++) inference.addArgument(args[i], formals[i]);
-  return inference.solve();
+  return inference.solve() ? inference : null;
 }
 
-class Inference {
+class Inference implements Inferred {
+  readonly fixed: Type[];
+  usesFunctionType = false;
   private readonly binder: Binder;
   private readonly ownerArgs: readonly Type[];
-  private readonly fixed: Type[];
+
   private readonly facts: Fact[] = [];
   private readonly pending: Pending[] = [];
   private unfixed: number;
@@ -111,7 +115,7 @@ class Inference {
       this.infer(type, formal, operand.refKind === RefKind.None ? Bound.Lower : Bound.Exact, 0);
   }
 
-  solve(): readonly Type[] | null {
+  solve(): boolean {
     while (this.unfixed !== 0) {
       let dependent = 0;
       let awaited = 0;
@@ -127,11 +131,11 @@ class Inference {
       }
       const ready = this.unfixed & this.bounded;
       const batch = ready & ~dependent || ready & awaited;
-      if (batch === 0) return null;
-      for (let variable = 0; variable < this.fixed.length; variable++) if (batch & (1 << variable) && !this.fix(variable)) return null;
+      if (batch === 0) return false;
+      for (let variable = 0; variable < this.fixed.length; variable++) if (batch & (1 << variable) && !this.fix(variable)) return false;
       this.unfixed &= ~batch;
     }
-    return this.fixed;
+    return true;
   }
 
   private addFunction(operand: Operand, formal: Type): void {
@@ -161,11 +165,14 @@ class Inference {
   private inferOutput({ operand, invoke }: Pending): void {
     const { lambda, group } = operand;
     const types = lambda?.explicitTypes ?? substituteAll(invoke.parameterTypes, this.ownerArgs, this.fixed);
-    const formal = lambda ? resultTarget(lambda, invoke.returnType) : invoke.returnType.withoutRef;
+    const formal = invoke.returnType.withoutRef;
     const result = lambda
       ? inferredResult(this.binder, lambda, withoutRefs(types))
       : group && resolveGroup(this.binder, group, argumentsOf(invoke, types), null).best?.nearest.returnType.withoutRef;
-    if (formal && result && result.known !== Known.Void) this.infer(result, formal, Bound.Lower, 0);
+    if (!result) return;
+    const awaited = lambda?.isAsync ? taskResult(formal) : formal;
+    if (awaited === null) this.infer(taskOf(this.binder, result), formal, Bound.Lower, 0);
+    else if (result.known !== Known.Void) this.infer(result, awaited, Bound.Lower, 0);
   }
 
   private fix(variable: number): boolean {
@@ -173,6 +180,7 @@ class Inference {
     let facts = this.facts.filter((fact) => fact.variable === variable);
     if (facts.length > 1 && facts.some((fact) => fact.bound !== Bound.Function))
       facts = facts.filter((fact) => fact.bound !== Bound.Function);
+    this.usesFunctionType ||= facts[0].bound === Bound.Function;
     const meets = (type: Type, { bound, type: other }: Fact): boolean =>
       bound === Bound.Exact
         ? type === other

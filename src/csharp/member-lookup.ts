@@ -1,6 +1,6 @@
 import { Access, MethodFlags } from '../metadata/flags.ts';
 import { Known } from '../symbols/known.ts';
-import { Event, Field, Method, Property } from '../symbols/members.ts';
+import { Event, Field, Method, Property, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -20,6 +20,8 @@ interface Entry {
 interface Declarations {
   readonly entries: readonly Entry[];
   readonly whole: Lookup;
+  /** By the entries that are left out, a character for each. */
+  readonly subsets: Map<string, Lookup>;
 }
 
 /** The name under which a type's indexers are found, each as one of its accessors. */
@@ -28,7 +30,7 @@ export const INDEXERS = 'this[]';
 const NO_METHODS: readonly Method[] = [];
 const NOT_FOUND: Lookup = { methods: NO_METHODS, member: null, owner: null, isFound: false, isAmbiguous: false, isInaccessible: false };
 const INACCESSIBLE: Lookup = { ...NOT_FOUND, isInaccessible: true };
-const NO_DECLARATIONS: Declarations = { entries: [], whole: NOT_FOUND };
+const NO_DECLARATIONS: Declarations = { entries: [], whole: NOT_FOUND, subsets: new Map() };
 
 /** Finds what a name means in a type. */
 export class MemberLookup {
@@ -64,7 +66,7 @@ export class MemberLookup {
   means(within: TypeDef | null, receiver: Receiver, member: Field | Method): boolean {
     const target = member instanceof Method ? this.originalOf(member) : member;
     const symbol = target instanceof Method ? target.association : target;
-    if (symbol === null) return false;
+    if (symbol === null || isLateBound(receiver)) return false;
     const found = this.lookup(within, receiver, symbol.name, 0, false);
     if (member.isMissing) return !found.isFound;
     if (found.owner !== target.owner || found.isAmbiguous) return false;
@@ -96,22 +98,25 @@ export class MemberLookup {
   }
 
   private inType(type: Type, name: string, within: TypeDef | null, through: Type | null, arity: number, isInvoked: boolean): Lookup {
-    const { entries, whole } = this.declarationsOf(type, name);
-    let kept: Entry[] | null = null;
+    const { entries, whole, subsets } = this.declarationsOf(type, name);
+    let dropped = '';
     let sawInaccessible = false;
     for (let i = 0; i < entries.length; i++) {
       const entry = entries[i];
       const suits = hasArity(entry.symbol, arity) && (!isInvoked || isInvocable(entry));
       const symbol = name === INDEXERS && entry.symbol instanceof Method ? (entry.symbol.property ?? entry.symbol) : entry.symbol;
-      if (suits && this.access.canSee(symbol, within, through)) {
-        kept?.push(entry);
-      } else {
-        kept ??= entries.slice(0, i);
-        sawInaccessible ||= suits;
-      }
+      if (suits && this.access.canSee(symbol, within, through)) continue;
+      dropped += String.fromCharCode(i);
+      sawInaccessible ||= suits;
     }
-    if (kept === null) return whole;
-    return kept.length > 0 ? this.summarize(kept) : sawInaccessible ? INACCESSIBLE : NOT_FOUND;
+    if (dropped === '') return whole;
+    if (dropped.length === entries.length) return sawInaccessible ? INACCESSIBLE : NOT_FOUND;
+    let subset = subsets.get(dropped);
+    if (subset === undefined) {
+      subset = this.summarize(entries.filter((_, i) => !dropped.includes(String.fromCharCode(i))));
+      subsets.set(dropped, subset);
+    }
+    return subset;
   }
 
   private declarationsOf(type: Type, name: string): Declarations {
@@ -124,7 +129,7 @@ export class MemberLookup {
     if (found === undefined) {
       const entries: Entry[] = [];
       for (const owner of name === '.ctor' ? [type] : this.searchOrder(type)) this.addDeclared(entries, owner, name);
-      found = entries.length === 0 ? NO_DECLARATIONS : { entries, whole: this.summarize(entries) };
+      found = entries.length === 0 ? NO_DECLARATIONS : { entries, whole: this.summarize(entries), subsets: new Map() };
       byName.set(name, found);
     }
     return found;
@@ -192,6 +197,11 @@ export class MemberLookup {
       return { methods, member: null, owner: null, isFound: true, isAmbiguous: false, isInaccessible: false };
     return { methods: NO_METHODS, member: symbol, owner, isFound: true, isAmbiguous: visible.length > 1, isInaccessible: false };
   }
+}
+
+/** Whether it puts off binding until run time. */
+export function isLateBound(operand: Receiver): boolean {
+  return operand instanceof Operand && operand.form === Form.Dynamic && operand.refKind === RefKind.None;
 }
 
 /** An override with a narrower return type has a slot of its own, and names what it overrides. */

@@ -89,6 +89,8 @@ export class OperatorResolution {
 
   private resolveBinary(operator: Operator, left: Operand, right: Operand, isChecked: boolean): BoundOperator | null {
     const operands = [left, right];
+    const defaults = operands.filter(({ form }) => form === Form.Default).length;
+    if (defaults > (isEquality(operator) ? 1 : 0)) return null;
     const { system } = this.binder;
     const bool = system.type(Known.Boolean);
     const object = system.type(Known.Object);
@@ -111,8 +113,8 @@ export class OperatorResolution {
   private areEquatableTuples(operator: Operator, left: Operand, right: Operand): boolean {
     const elements = ({ form, parts, type }: Operand): readonly Operand[] | null | undefined =>
       form === Form.Tuple ? parts : type && tupleElements(type.withoutNullable)?.map((element) => new Operand(element));
-    const a = elements(left);
-    const b = a && elements(right);
+    const a = elements(left.form === Form.Default ? new Operand(right.type) : left);
+    const b = a && elements(right.form === Form.Default ? new Operand(left.type) : right);
     if (!a || !b || a.length < 2 || a.length !== b.length || this.binder.version < LanguageVersion.CSharp7_3) return false;
     return a.every((element, i) => this.binary(operator, element, b[i], false) !== null);
   }
@@ -229,15 +231,14 @@ export class OperatorResolution {
         ),
       );
     }
-    if (tally.result !== 0 || !sameTypes(a.operandTypes, b.operandTypes)) return tally.result;
+    if (tally.result !== 0) return tally.result;
     const first = a.method?.signature.parameterTypes ?? NO_TYPES;
     const second = b.method?.signature.parameterTypes ?? NO_TYPES;
     const byRefCount = (types: readonly Type[]): number => types.filter((type) => type.isByRef).length;
-    return (
-      compareSpecificity(withoutRefs(first), withoutRefs(second)) ||
-      Number(b.isLifted) - Number(a.isLifted) ||
-      byRefCount(second) - byRefCount(first)
-    );
+    const byForm = sameTypes(a.operandTypes, b.operandTypes)
+      ? compareSpecificity(withoutRefs(first), withoutRefs(second)) || Number(b.isLifted) - Number(a.isLifted)
+      : 0;
+    return byForm || byRefCount(second) - byRefCount(first);
   }
 }
 

@@ -5,7 +5,7 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import { compareCandidates, findBest, withTopPriority } from './betterness.ts';
 import type { Binder } from './binder.ts';
 import { collectionElementType } from './collections.ts';
-import { satisfiesConstraints } from './constraints.ts';
+import { isWellFormed, satisfiesConstraints } from './constraints.ts';
 import { AMBIGUOUS_CONVERSION, type Conversion, ConversionKind, IDENTITY, NO_CONVERSION } from './conversion.ts';
 import { isApplicable } from './conversions.ts';
 import { refKindAt } from './function-conversions.ts';
@@ -80,6 +80,7 @@ export class Overloads {
       const candidate = this.consider(method);
       if (candidate !== null) candidates.push(candidate);
     }
+    if (candidates.length > 1) candidates = candidates.filter((candidate) => this.hasSoundParameters(candidate));
     if (candidates.length > 1 && !this.isExtension) {
       const all = candidates;
       candidates = all.filter(({ method }) => !all.some((other) => isMoreDerived(other.method.owner, method.owner)));
@@ -111,6 +112,16 @@ export class Overloads {
       this.faultyArgument = argument;
     }
     return null;
+  }
+
+  /** A method whose parameter types break their own constraints is not applicable at all, and so hides nothing. */
+  private hasSoundParameters({ method }: Candidate): boolean {
+    const isSound =
+      method.signature.genericArity === 0 ||
+      satisfiesConstraints(this.binder, method) ||
+      method.parameterTypes.every((type) => isWellFormed(this.binder, type));
+    if (!isSound) this.reject(Failure.Constraint, method);
+    return isSound;
   }
 
   private isValid({ method }: Candidate): boolean {
@@ -163,10 +174,13 @@ export class Overloads {
     }
 
     let method = generic;
+    let usesFunctionType = false;
     if (generic.signature.genericArity > 0) {
       const formals = this.typeArguments.length > 0 ? null : this.spread(generic.signature.parameterTypes, count, indexes, isExpanded);
-      const typeArguments = formals ? inferTypeArguments(binder, generic, args, formals) : this.typeArguments;
-      if (!typeArguments?.length) return this.reject(Failure.Inference, generic);
+      const inferred = formals && inferTypeArguments(binder, generic, args, formals);
+      const typeArguments = inferred?.fixed ?? this.typeArguments;
+      usesFunctionType = inferred?.usesFunctionType === true;
+      if (typeArguments.length === 0) return this.reject(Failure.Inference, generic);
       method = generic.instantiate(typeArguments);
     }
 
@@ -182,6 +196,7 @@ export class Overloads {
       if (conversion === null) return this.reject(Failure.RefKind, method, i);
       if (!isApplicable(conversion)) return this.reject(Failure.ArgumentType, method, i);
       conversions.push(conversion);
+      usesFunctionType ||= conversion.kind === ConversionKind.FunctionType;
     }
     const { within } = this;
     if (within !== undefined && method !== generic && !method.typeArguments.every((type) => binder.access.canSeeType(type, within))) {
@@ -198,6 +213,7 @@ export class Overloads {
       targetTypes,
       conversions,
       usesDefaults,
+      usesFunctionType,
     };
   }
 

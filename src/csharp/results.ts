@@ -71,6 +71,8 @@ export interface Candidate {
   readonly conversions: readonly Conversion[];
   /** Whether some parameter is left to its default value. */
   readonly usesDefaults: boolean;
+  /** Whether it applies only through the natural type of a lambda or method group. */
+  readonly usesFunctionType: boolean;
 }
 
 export interface Resolution {

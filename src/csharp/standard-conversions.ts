@@ -37,15 +37,17 @@ export class StandardConversions {
     const inner = this.explicitByValue(from.withoutNullable, to.withoutNullable, isChecked);
     if (inner.exists) return from.known === Known.Nullable || to.known === Known.Nullable ? nullable(inner, false) : inner;
     if (from.isPointer || to.isPointer) {
-      const other = from.isPointer ? to : from;
-      const fits = other.isPointer || (isIntegerCode(other.withoutNullable.known) && this.isNumeric(other.withoutNullable));
+      const other = from.isPointer ? to.withoutNullable : from;
+      const fits = other.isPointer || (isIntegerCode(other.known) && this.isNumeric(other));
       return fits ? EXPLICIT[ConversionKind.Pointer] : NO_CONVERSION;
     }
     if (isSpan(to)) return this.isExplicitSpan(from, to) ? EXPLICIT[ConversionKind.Span] : NO_CONVERSION;
     if (this.isExplicitReference(from, to)) return EXPLICIT[ConversionKind.Reference];
     if (from.parameter !== null && to.isInterface && !isRefLike(from)) return EXPLICIT[ConversionKind.Boxing];
     const unboxes =
-      this.isBoxing(to, from) || (to.parameter !== null && from.isInterface && !isRefLike(to)) || this.unboxesByVariance(from, to);
+      this.isBoxing(to, from) ||
+      (to.withoutNullable.parameter !== null && from.isInterface && !isRefLike(to)) ||
+      this.unboxesByVariance(from, to);
     return unboxes ? EXPLICIT[ConversionKind.Unboxing] : NO_CONVERSION;
   }
 
@@ -98,7 +100,7 @@ export class StandardConversions {
     return this.isIdentityOrReference(a, b) || this.isExplicitReference(a, b);
   }
 
-  isExplicitSpan(from: Type, to: Type): boolean {
+  private isExplicitSpan(from: Type, to: Type): boolean {
     return this.binder.version >= LanguageVersion.CSharp14 && isVector(from) && isSpan(to) && this.mayBeSame(from.element, to.args[0]);
   }
 

@@ -1,14 +1,15 @@
 import { Access } from '../metadata/flags.ts';
-import { Known } from '../symbols/known.ts';
+import { isPrimitiveCode, Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
 import { sameTypes, type Type } from '../symbols/type.ts';
 import type { Binder } from './binder.ts';
 import { AMBIGUOUS_CONVERSION, Conversion, ConversionKind, NO_CONVERSION } from './conversion.ts';
 import { LanguageVersion } from './language.ts';
+import { isNativeCode } from './numeric.ts';
 import { Form, Operand } from './operand.ts';
 import { OPERATORS, Operator, operatorMethodName } from './operators.ts';
 import type { StandardConversions } from './standard-conversions.ts';
-import { admitsNull, effectiveClass, isLiftable } from './type-facts.ts';
+import { admitsNull, effectiveClass, isLiftable, isSpan, isVector } from './type-facts.ts';
 
 /** An operator that could serve, with the types that it competes under. */
 interface Offer {
@@ -138,7 +139,11 @@ export class UserConversions {
   private operatorsBetween(operand: Operand, target: Type, isCast: boolean, isChecked: boolean): readonly Method[] {
     const source = operand.type;
     if (source === null && operand.form !== Form.Null && operand.form !== Form.Tuple) return NO_METHODS;
-    if (target.isInterface || (source !== null && (source.isInterface || this.standard.isExplicitSpan(source, target)))) return NO_METHODS;
+    if (
+      target.isInterface ||
+      (source !== null && (source.isInterface || this.areSpanKin(source, target) || this.areSpanKin(target, source)))
+    )
+      return NO_METHODS;
     const owners: Type[] = [];
     if (source !== null) this.addOwners(owners, source.withoutNullable, true);
     this.addOwners(owners, target.withoutNullable, isCast);
@@ -151,9 +156,22 @@ export class UserConversions {
     });
   }
 
+  /** From C# 14 the operators between spans, arrays and strings give way to the language's own conversions. */
+  private areSpanKin(span: Type, other: Type): boolean {
+    if (!isSpan(span) || this.binder.version < LanguageVersion.CSharp14) return false;
+    return isSpan(other) || isVector(other) || other.known === Known.String;
+  }
+
   private addOwners(owners: Type[], type: Type, withBases: boolean): void {
     for (let owner = effectiveClass(type); owner?.def; owner = withBases ? owner.baseType : null) {
-      if (owner.known === Known.Object || owner.known === Known.ValueType || this.standard.isNumeric(owner) || owner.isEnum) break;
+      if (
+        owner.known === Known.Object ||
+        owner.known === Known.ValueType ||
+        owner.known === Known.Decimal ||
+        (isPrimitiveCode(owner.known) && !isNativeCode(owner.known)) ||
+        owner.isEnum
+      )
+        break;
       if (!owners.includes(owner)) owners.push(owner);
     }
     if (type.parameter !== null) owners.push(...type.allInterfaces.filter((face) => !owners.includes(face)));
@@ -175,8 +193,9 @@ export class UserConversions {
     return this.standard.implicit(inner, outer).exists;
   }
 
-  private related(a: Type, b: Type): boolean {
-    return this.encompasses(a, b) || this.encompasses(b, a);
+  /** A standard implicit conversion or its reverse, though a span conversion has none. */
+  private related(from: Type, to: Type): boolean {
+    return this.encompasses(to, from) || (!isSpan(from) && this.encompasses(from, to));
   }
 
   /** The type that encompasses all the others, or that all the others encompass. */
