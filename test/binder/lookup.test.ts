@@ -4,7 +4,7 @@ import { argumentsOf } from '../../src/csharp/function-conversions.ts';
 import { LanguageVersion } from '../../src/csharp/language.ts';
 import { Form, Operand } from '../../src/csharp/operand.ts';
 import { Operator } from '../../src/csharp/operators.ts';
-import { Failure } from '../../src/csharp/results.ts';
+import { Failure, type Site } from '../../src/csharp/results.ts';
 import { openTypeSystem } from '../../src/node/references.ts';
 import { Known } from '../../src/symbols/known.ts';
 import { compile } from '../support/compiler.ts';
@@ -59,8 +59,8 @@ const CALLS = [
 ];
 
 describeWithSdk('lookup', () => {
-  let binder;
-  let site;
+  let binder: Binder;
+  let site: Site;
   const type = (name) => binder.system.main.findType('', name)?.type ?? binder.system.type(Known[name]);
   const value = (name) => new Operand(type(name));
 
