@@ -1,0 +1,123 @@
+// Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
+
+import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { MethodImplFlags } from '../../metadata/flags.ts';
+import type { Attribute } from '../../symbols/attributes.ts';
+import type { Entity } from '../../symbols/entity.ts';
+import { Field, Method, Parameter } from '../../symbols/members.ts';
+import { TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+import { attributeSyntax } from './attribute-syntax.ts';
+import { reportFailure } from './failures.ts';
+import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
+
+/** What a declaration's form implies, so that writing it too would be clutter or an error. */
+export enum Implied {
+  Nothing = 0,
+  /** Written by the compiler: `CompilerGenerated` and the debugger's hints. */
+  Generated = 1 << 0,
+  StateMachine = 1 << 1,
+  /** The step-through marker of an async method in a Debug build. */
+  StepThrough = 1 << 2,
+  DecimalConstant = 1 << 3,
+  DefaultMember = 1 << 4,
+  /** The lock of an old compiler's event accessors. */
+  Synchronized = 1 << 5,
+  /** `runtime` code, as a delegate's methods have. */
+  RuntimeCode = 1 << 6,
+  /** Set for every declaration. */
+  Reserved = 1 << 7,
+}
+
+const RESERVED = [
+  'CompilationRelaxations',
+  'CompilerFeatureRequired',
+  'Dynamic',
+  'Extension',
+  'ExtensionMarker',
+  'FixedBuffer',
+  'IsByRefLike',
+  'IsReadOnly',
+  'IsUnmanaged',
+  'NativeInteger',
+  'Nullable',
+  'NullableContext',
+  'NullablePublicOnly',
+  'ParamCollection',
+  'PreserveBaseOverrides',
+  'RefSafetyRules',
+  'RequiredMember',
+  'RequiresLocation',
+  'RuntimeCompatibility',
+  'ScopedRef',
+  'TupleElementNames',
+];
+
+const IMPLIED_BY = new Map<string, Implied>([
+  ...RESERVED.map((stem): [string, Implied] => [`${COMPILER_SERVICES}.${stem}Attribute`, Implied.Reserved]),
+  ['System.ParamArrayAttribute', Implied.Reserved],
+  ['System.Diagnostics.DebuggableAttribute', Implied.Reserved],
+  ['System.Security.UnverifiableCodeAttribute', Implied.Reserved],
+  [`${COMPILER_SERVICES}.CompilerGeneratedAttribute`, Implied.Generated],
+  ['System.Diagnostics.DebuggerBrowsableAttribute', Implied.Generated],
+  [`${COMPILER_SERVICES}.AsyncStateMachineAttribute`, Implied.StateMachine],
+  [`${COMPILER_SERVICES}.IteratorStateMachineAttribute`, Implied.StateMachine],
+  [`${COMPILER_SERVICES}.AsyncIteratorStateMachineAttribute`, Implied.StateMachine],
+  ['System.Diagnostics.DebuggerStepThroughAttribute', Implied.StepThrough],
+  [`${COMPILER_SERVICES}.DecimalConstantAttribute`, Implied.DecimalConstant],
+  ['System.Reflection.DefaultMemberAttribute', Implied.DefaultMember],
+]);
+
+const NO_LISTS: readonly Syntax[] = [];
+
+function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
+  if (attribute.typeName !== 'System.ObsoleteAttribute')
+    return ((IMPLIED_BY.get(attribute.typeName) ?? 0) & (implied | Implied.Reserved)) !== 0;
+  // Ref structs and constructors of types with required members are marked so that older compilers refuse them.
+  const message = attribute.args[0]?.value;
+  const isMarked = entity instanceof TypeDef ? entity.isByRefLike : entity instanceof Method && entity.isConstructor;
+  return isMarked && typeof message === 'string' && message.endsWith('are not supported in this version of your compiler.');
+}
+
+function addFlags(scope: FileScope, entity: Entity, implied: number, into: Syntax[]): void {
+  if (entity instanceof Parameter) addParameterFlags(scope, entity, into);
+  else if (entity instanceof Field) addFieldFlags(scope, entity, into);
+  else if (entity instanceof TypeDef) addTypeFlags(scope, entity, into);
+  else if (entity instanceof Method) {
+    const synchronized = implied & Implied.Synchronized ? MethodImplFlags.Synchronized : 0;
+    addMethodFlags(scope, entity, synchronized | (implied & Implied.RuntimeCode ? MethodImplFlags.Runtime : 0), into);
+  }
+}
+
+export function attributeList(attribute: Syntax, target = ''): Syntax {
+  return syntax(Kind.AttributeList, [attribute], target);
+}
+
+/** One list for each attribute. One that cannot be read is reported, and a comment takes its place. */
+export function attributeLists(scope: FileScope, entity: Entity, implied: number = Implied.Nothing, target = ''): readonly Syntax[] {
+  const found: Syntax[] = [];
+  try {
+    addFlags(scope, entity, implied, found);
+  } catch (error) {
+    found.push(reportFailure(scope, entity, error, 'an attribute'));
+  }
+  const { attributes } = entity;
+  for (let i = 0; i < attributes.length; i++) {
+    try {
+      if (!isImplied(entity, attributes[i], implied)) found.push(attributeSyntax(scope, attributes[i]));
+    } catch (error) {
+      found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));
+    }
+  }
+  return found.length === 0 ? NO_LISTS : found.map((item) => (item.kind === Kind.Comment ? item : attributeList(item, target)));
+}
+
+/** For a place within a line, where no comment can stand. */
+export function inlineAttributeLists(scope: FileScope, entity: Entity, implied: number = Implied.Nothing, target = ''): readonly Syntax[] {
+  const lists = attributeLists(scope, entity, implied, target);
+  return lists.length === 0 ? lists : lists.filter((list) => list.kind === Kind.AttributeList);
+}
+
+export function preamble(items: readonly Syntax[]): Syntax {
+  return items.length === 0 ? NONE : syntax(Kind.Preamble, items);
+}

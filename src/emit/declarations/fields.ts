@@ -1,0 +1,83 @@
+// Fields, constants, fixed buffers and the members of enums.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { comment, Kind, literal, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Access, FieldFlags } from '../../metadata/flags.ts';
+import { Col } from '../../metadata/schema.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Field } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { constant, enumMemberValue } from '../constants.ts';
+import type { FileScope } from '../file-scope.ts';
+import { attributeLists, Implied, preamble } from './attributes.ts';
+import { decimalConstantOf } from './decimal-constants.ts';
+import { type Initializer, initializerValue } from './initializers.ts';
+import { ACCESS_WORDS, hidingWord, IS_READ_ONLY, takeUnsafeWord } from './modifiers.ts';
+import { FIXED_BUFFER, planOf } from './plan.ts';
+import { isInitAccessor, requiredWord } from './properties.ts';
+import { declaredType, modified } from './signatures.ts';
+
+const BYTES_PER_LINE = 32;
+
+export function isDecimalConstant(field: Field): boolean {
+  return field.isStatic && field.isReadOnly && field.type.known === Known.Decimal && decimalConstantOf(field) !== null;
+}
+
+export function fieldDeclaration(scope: FileScope, field: Field, initializer: Initializer | undefined): Syntax {
+  const { declaring } = field;
+  const plan = planOf(scope.context, declaring);
+  const isDecimal = isDecimalConstant(field);
+  const constantValue = isDecimal ? decimalConstantOf(field) : field.isConst ? field.constant : undefined;
+  let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : Implied.Nothing);
+  if (field.flags & FieldFlags.HasRva) attributes = [dataComment(field), ...attributes];
+  let title = name(scope.identifier(plan.fieldName(field)), field);
+  let modifiers =
+    (declaring.isInterface && field.access === Access.Public ? '' : ACCESS_WORDS[field.access]) + hidingWord(field, declaring);
+  const [element, length] = plan.isFixedBuffer(field) ? (field.attribute(FIXED_BUFFER)?.args ?? []) : [];
+  if (element?.value instanceof Type) {
+    title = syntax(Kind.Index, [title, literal(`${Number(length.value)}`)], '[');
+    return syntax(Kind.FieldDeclaration, [preamble(attributes), scope.type(element.value), title, NONE], `${modifiers}unsafe fixed`);
+  }
+  let type = declaredType(scope, field, field.type, declaring);
+  if (field.type.isByRef) type = modified(field.hasAttribute(IS_READ_ONLY) ? 'ref readonly' : 'ref', type);
+  const value = constantValue === undefined ? initializerValue(scope, initializer) : constant(scope, constantValue, field.type);
+  if (constantValue !== undefined) modifiers += 'const ';
+  else {
+    modifiers += (field.isStatic ? 'static ' : '') + (isWrittenReadOnly(scope, field) ? 'readonly ' : '') + takeUnsafeWord(scope);
+    modifiers += requiredWord(scope, field) + (field.isVolatile ? 'volatile ' : '');
+  }
+  return syntax(Kind.FieldDeclaration, [preamble(attributes), type, title, value], modifiers.trimEnd());
+}
+
+/** An `init` accessor may store to a readonly field, and the `set` that stands for it in older C# may not. */
+function isWrittenReadOnly(scope: FileScope, field: Field): boolean {
+  if (!field.isReadOnly || field.isStatic || scope.context.settings.version >= LanguageVersion.CSharp9) return field.isReadOnly;
+  return field.declaring.isReadOnly || !field.declaring.properties.some(({ setter }) => setter !== null && isInitAccessor(setter));
+}
+
+/** C# cannot give a field bytes in the image. */
+function dataComment(field: Field): Syntax {
+  const { def, code } = field.type;
+  const layout = def?.module.metadata.rowWhere(Col.ClassLayoutParent, def.token);
+  const size = def && layout ? def.module.metadata.get(Col.ClassLayoutClassSize, layout) : sizeOfCode(code);
+  const data = field.data;
+  let text = 'Initial data, which C# cannot express:';
+  data?.take(Math.min(size, data.remaining)).forEach((byte, i) => {
+    text += (i % BYTES_PER_LINE === 0 ? '\n' : ' ') + byte.toString(16).toUpperCase().padStart(2, '0');
+  });
+  return comment(text);
+}
+
+export function enumMembers(scope: FileScope, def: TypeDef): Syntax[] {
+  const fields = def.fields.filter((field) => field.isConst);
+  const isFlags = def.hasAttribute('System.FlagsAttribute');
+  const isCounting = !isFlags && fields.every((field, i) => Number(field.constant) === i);
+  return fields.map((field) => enumMember(scope, field, isCounting));
+}
+
+export function enumMember(scope: FileScope, field: Field, isCounting = false): Syntax {
+  const title = name(scope.identifier(field.name), field);
+  const written = isCounting ? NONE : enumMemberValue(scope, field);
+  return syntax(Kind.FieldDeclaration, [preamble(attributeLists(scope, field)), NONE, title, written]);
+}

@@ -1,0 +1,83 @@
+// IL, and Visual Basic with it, lets a method of any name and access implement an interface's. C# needs an explicit
+// implementation that calls it.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Access } from '../../metadata/flags.ts';
+import { Col } from '../../metadata/schema.ts';
+import { Known } from '../../symbols/known.ts';
+import { Event, type Method, type Property } from '../../symbols/members.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+import { within } from './method-code.ts';
+import { explicitlyImplemented, takeUnsafeWord } from './modifiers.ts';
+import { isSpelledAsAccessor, memberName, parameterName } from './roles.ts';
+import { implementedInterface, inheritedConstraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
+
+const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
+
+export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
+  if (def.module.metadata.rowWhere(Col.MethodImplClass, def.token) === 0) return [];
+  const declarations: Syntax[] = [];
+  const accessorLists = new Map<string, Syntax[]>();
+  for (const method of def.methods) {
+    if (!method.isVirtual || method.isStatic || explicitlyImplemented(method)) continue;
+    for (const implemented of method.explicitOverrides) {
+      if (!implemented.owner.isInterface || (method.access === Access.Public && method.name === implemented.name)) continue;
+      const owner = isSpelledAsAccessor(implemented) ? implemented.association : null;
+      within(scope, method, () => {
+        if (!owner) return declarations.push(forwardingMethod(scope, method, implemented));
+        const key = `${implemented.owner.id} ${owner.token}`;
+        const accessors = accessorLists.get(key) ?? [];
+        if (accessors.length === 0) declarations.push(forwardingProperty(scope, method, implemented, owner, accessors));
+        accessorLists.set(key, accessors);
+        const word = keyword(implemented.name.slice(0, implemented.name.indexOf('_')));
+        return accessors.push(syntax(Kind.MethodDeclaration, [NONE, NONE, word, NONE, NONE, NONE, forwardingBody(scope, method, owner)]));
+      });
+    }
+  }
+  return declarations;
+}
+
+function forwardingMethod(scope: FileScope, method: Method, implemented: Method): Syntax {
+  const own = name(scope.identifier(implemented.name), implemented, typeParameterList(scope, method.typeArguments));
+  const [result, parameters] = [returnType(scope, method), parameterList(scope, method)];
+  const constraints = inheritedConstraintClauses(scope, method.typeArguments, [result, parameters]);
+  const title = member(implementedInterface(scope, method, implemented), own);
+  const kids = [NONE, result, title, parameters, NONE, constraints, forwardingBody(scope, method, null)];
+  return syntax(Kind.MethodDeclaration, kids, takeUnsafeWord(scope).trimEnd());
+}
+
+function forwardingProperty(scope: FileScope, method: Method, implemented: Method, owner: Property | Event, accessors: Syntax[]): Syntax {
+  const count = owner instanceof Event ? 0 : owner.parameterTypes.length;
+  const type = method.parameterTypes.length > count ? scope.type(method.parameterTypes[count]) : returnType(scope, method);
+  const title = member(
+    implementedInterface(scope, method, implemented),
+    count > 0 ? keyword('this') : name(scope.identifier(owner.name), owner),
+  );
+  const kids = [NONE, type, title, count > 0 ? parameterList(scope, method, 0, count) : NONE, syntax(Kind.Members, accessors), NONE];
+  return syntax(Kind.PropertyDeclaration, kids, `${takeUnsafeWord(scope)}${owner instanceof Event ? 'event' : ''}`.trimEnd());
+}
+
+function forwardingBody(scope: FileScope, method: Method, implementedOwner: Property | Event | null): Syntax {
+  const isVoid = method.returnType.known === Known.Void;
+  const args = method.parameters.map(({ refKind, index }) => {
+    const isValue = implementedOwner !== null && isVoid && index === method.parameters.length - 1;
+    const argument = name(isValue ? 'value' : scope.identifier(parameterName(method, index)));
+    return refKind ? prefix(ARGUMENT_WORDS[refKind], argument) : argument;
+  });
+  const self = keyword('this');
+  const owner = isSpelledAsAccessor(method) ? method.association : null;
+  let use: Syntax;
+  if (owner) {
+    const value = isVoid ? args.pop() : undefined;
+    use = args.length > 0 ? syntax(Kind.Index, [self, ...args], '[') : member(self, memberName(scope, owner));
+    if (value) use = assign(use, value, owner instanceof Event ? (method === owner.adder ? '+=' : '-=') : '=');
+  } else {
+    const typeArguments = method.typeArguments.map((type) => scope.type(type));
+    use = invoke(member(self, name(memberName(scope, method).text, method, typeArguments)), args);
+  }
+  if (method.returnType.isByRef) use = prefix('ref', use);
+  if (scope.context.settings.version >= LanguageVersion.CSharp7) return use;
+  return syntax(Kind.Block, [isVoid ? syntax(Kind.ExpressionStatement, [use]) : jump('return', use)]);
+}

@@ -1,0 +1,115 @@
+// `int x = 1;` is lowered to `this.x = 1;` at the start of every constructor that does not chain to another,
+// and a static field's initializer to a store at the start of the static constructor.
+
+import { NONE, type Syntax } from '../../csharp/syntax.ts';
+import { Body, type Local, LocalKind } from '../../ir/body.ts';
+import { block } from '../../ir/build.ts';
+import { isThis } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import { finishBody } from '../../raise/pipeline.ts';
+import type { Field } from '../../symbols/members.ts';
+import { BodyEmitter } from '../body/emitter.ts';
+import type { FileScope } from '../file-scope.ts';
+import { takeUnsafeWord } from './modifiers.ts';
+
+export interface Initializer {
+  readonly field: Field;
+  readonly value: Syntax;
+  readonly isUnsafe: boolean;
+}
+
+export function initializerValue(scope: FileScope, initializer: Initializer | undefined): Syntax {
+  if (initializer?.isUnsafe) scope.usedUnsafe = true;
+  return initializer?.value ?? NONE;
+}
+
+/** The field of the constructed object, or for a static constructor of its type, that a statement stores to. */
+export function storedField({ method }: Body, statement: Node): Field | null {
+  if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Field) return null;
+  const { field, kids } = statement.kids[0];
+  const isOwn = field.owner === method.owner && field.isStatic === method.isStatic && !field.isConst;
+  return isOwn && (field.isStatic || isThis(kids[0])) ? field.definition : null;
+}
+
+export function usesParameter(body: Body, node: Node): boolean {
+  return contains(
+    node,
+    (inner) => inner.op === Op.Local && inner.local.kind === LocalKind.Parameter && body.parameters.includes(inner.local),
+  );
+}
+
+/** Whether it needs `this` for more than a primary constructor's captured parameter. */
+function usesThis(node: Node): boolean {
+  if (node.op === Op.Field && node.field.name.endsWith('>P')) return false;
+  return isThis(node) || node.kids.some(usesThis);
+}
+
+/** How many of the leading statements could be initializers: stores to distinct fields of values that stand alone. */
+export function countInitializers(body: Body, statements: readonly Node[], mayUseParameters: boolean): number {
+  const stored = new Set<Field>();
+  let shared: Set<unknown> | undefined;
+  const isShared = (node: Node): boolean => {
+    if (!namesVariable(node)) return false;
+    shared ??= sharedVariables(body);
+    return shared.has(node.operand);
+  };
+  for (const statement of statements) {
+    const field = storedField(body, statement);
+    if (!field || stored.has(field)) break;
+    const value = statement.kids[1];
+    if (usesThis(value) || (!mayUseParameters && usesParameter(body, value)) || contains(value, isShared)) break;
+    stored.add(field);
+  }
+  return stored.size;
+}
+
+function namesVariable(node: Node): boolean {
+  return node.op === Op.Local
+    ? !node.local.isParameter
+    : node.op === Op.LocalFunction || node.op === Op.LocalFunctionCall || node.op === Op.LocalFunctionDelegate;
+}
+
+/** The locals and local functions that more than one top-level statement names. */
+function sharedVariables({ root }: Body): Set<unknown> {
+  const users = new Map<unknown, Node>();
+  const shared = new Set<unknown>();
+  for (const statement of root.kids) {
+    walk(statement, (node) => {
+      if (!namesVariable(node)) return;
+      if ((users.get(node.operand) ?? statement) !== statement) shared.add(node.operand);
+      users.set(node.operand, statement);
+    });
+  }
+  return shared;
+}
+
+/** Emits statements that were taken out of a constructor, in a scope without its parameters. */
+export function emitDetached(scope: FileScope, from: Body, stores: Node[]): Initializer[] {
+  const locals = new Set<Local>();
+  for (const store of stores) walk(store, (node) => node.op !== Op.Local || locals.add(node.local));
+  const body = new Body(from.method);
+  body.root = block(stores);
+  body.thisLocal = from.thisLocal;
+  body.locals = from.locals.filter((local) => locals.has(local));
+  body.features = from.features;
+  finishBody(body, scope.context);
+  return emitInitializers(scope, new BodyEmitter(body, scope), body, body.root.kids);
+}
+
+/** Stops at the first statement that is no store, such as the declaration of a variable that the next one needs. */
+export function emitInitializers(scope: FileScope, emitter: BodyEmitter, body: Body, statements: readonly Node[]): Initializer[] {
+  const initializers: Initializer[] = [];
+  for (const statement of statements) {
+    if (statement.op === Op.Scope) continue;
+    const field = storedField(body, statement);
+    if (!field) break;
+    initializers.push({ field, value: emitter.value(statement.kids[1], field.type), isUnsafe: takeUnsafeWord(scope) !== '' });
+  }
+  return initializers;
+}
+
+export function sameSyntax(a: Syntax, b: Syntax): boolean {
+  const isAlike = a.kind === b.kind && a.text === b.text && a.operator === b.operator && a.kids.length === b.kids.length;
+  return isAlike && a.kids.every((kid, i) => sameSyntax(kid, b.kids[i]));
+}

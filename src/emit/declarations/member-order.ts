@@ -1,0 +1,43 @@
+// The compiler numbers fields in source order, and methods too. Auto-properties and field-like events have a row in
+// both tables, which ties the two sequences together.
+
+import { TypeFlags } from '../../metadata/flags.ts';
+import type { Field, Member } from '../../symbols/members.ts';
+import type { TypePlan } from './plan.ts';
+import { isSpelledAsAccessor } from './roles.ts';
+
+/** `initialized` lists the fields with initializers in the order in which those must run. */
+export function membersInOrder(plan: TypePlan, initialized: readonly Field[]): Member[] {
+  const fields = fieldsInOrder(plan, initialized);
+  const members = new Set<Member>();
+  let next = 0;
+  // A plain field goes as early as it can.
+  const addFields = (through: Field | null): void => {
+    for (let isDue = through !== null; next < fields.length; next++) {
+      const owner = plan.ownerOf(fields[next]);
+      if (owner && !isDue) return;
+      members.add(owner ?? fields[next]);
+      if (fields[next] === through) isDue = false;
+    }
+  };
+  addFields(null);
+  for (const method of plan.def.methods) {
+    const owner = isSpelledAsAccessor(method) ? method.association : null;
+    const field = owner && !members.has(owner) ? plan.fieldOf(owner) : null;
+    if (field) addFields(field);
+    else members.add(owner ?? method);
+  }
+  return [...members];
+}
+
+/** Other compilers do not run initializers in the order of the rows; then the initialized fields trade places. */
+function fieldsInOrder({ def }: TypePlan, initialized: readonly Field[]): readonly Field[] {
+  if (initialized.length < 2) return def.fields;
+  const isInitialized = new Set(initialized);
+  const statics = initialized.filter((field) => field.isStatic).reverse();
+  const instance = initialized.filter((field) => !field.isStatic).reverse();
+  const hasLayout = (def.flags & TypeFlags.SequentialLayout) !== 0;
+  return def.fields.map((field) =>
+    isInitialized.has(field) && (field.isStatic || !hasLayout) ? ((field.isStatic ? statics : instance).pop() ?? field) : field,
+  );
+}

@@ -1,0 +1,115 @@
+// Each function gives its words with a space after every one, so that they can be joined by `+`.
+
+import { Access, MethodFlags } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Member, Method, Property } from '../../symbols/members.ts';
+import { sameTypes, type Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+
+export const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
+
+/** Indexed by `Access`. */
+export const ACCESS_WORDS = ['internal ', 'private ', 'private protected ', 'internal ', 'protected ', 'protected internal ', 'public '];
+
+/** The interface's method that one implements as `I.Name`. */
+export function explicitlyImplemented(method: Method): Method | null {
+  if (method.access !== Access.Private || method.name.lastIndexOf('.') <= 0) return null;
+  const [first] = method.explicitOverrides;
+  return first && (first.owner.isInterface || first.isMissing) ? first : null;
+}
+
+export function isWrittenAsOverride(method: Method): boolean {
+  if (!method.isVirtual || method.isStatic || method.owner.isInterface) return false;
+  // An override with a narrower return type has a slot of its own.
+  if (!method.isOverride) return method.hasAttribute('System.Runtime.CompilerServices.PreserveBaseOverridesAttribute');
+  // Other languages may leave `newslot` off a method that overrides nothing.
+  return (method.flags & MethodFlags.HideBySig) !== 0 && method.owner.baseType !== null ? true : mayOverride(method);
+}
+
+function mayOverride(method: Method): boolean {
+  for (let base = method.owner.baseType; base; base = base.baseType) if (base.def?.isMissing) return true;
+  return method.overridden !== null;
+}
+
+/** From `public` to `override`. `method` is the member itself or its most accessible accessor. */
+export function memberModifiers(member: Member, method: Method): string {
+  const isStatic = method.isStatic ? 'static ' : '';
+  if (explicitlyImplemented(method)) return method.isAbstract ? `${isStatic}abstract ` : isStatic;
+  const { access, declaring } = method;
+  if (declaring.isInterface) {
+    const words = (access === Access.Public ? '' : ACCESS_WORDS[access]) + hidingWord(member, method.declaring) + isStatic;
+    if (!method.isStatic) return method.isVirtual || access === Access.Private ? words : `${words}sealed `;
+    return words + (method.isAbstract ? 'abstract ' : method.isVirtual ? 'virtual ' : '');
+  }
+  if (isWrittenAsOverride(method)) {
+    return `${ACCESS_WORDS[access]}${method.isAbstract ? 'abstract ' : method.isFinal && !declaring.isValueType ? 'sealed ' : ''}override `;
+  }
+  const isVirtual = method.isVirtual && !method.isFinal && !declaring.isSealed && access !== Access.Private;
+  return ACCESS_WORDS[access] + hidingWord(member, declaring) + isStatic + (method.isAbstract ? 'abstract ' : isVirtual ? 'virtual ' : '');
+}
+
+export function externWord(method: Method): string {
+  return method.hasBody || method.isAbstract ? '' : 'extern ';
+}
+
+/** Says whether a pointer was written since the last call. */
+export function takeUnsafeWord(scope: FileScope): string {
+  const word = scope.usedUnsafe ? 'unsafe ' : '';
+  scope.usedUnsafe = false;
+  return word;
+}
+
+const inheritable = new WeakMap<TypeDef, Map<string, (Member | TypeDef)[]>>();
+
+function inheritableMembers(def: TypeDef): Map<string, (Member | TypeDef)[]> {
+  let byName = inheritable.get(def);
+  if (!byName) {
+    byName = new Map();
+    const groups: (readonly (Member | TypeDef)[])[] = [def.methods, def.fields, def.properties, def.events, def.nestedTypes];
+    for (const group of groups) {
+      for (const member of group) {
+        const { access } = member;
+        const isInternal = access === Access.Internal || access === Access.PrivateProtected;
+        if (access <= Access.Private || (isInternal && def.module !== def.module.system.main)) continue;
+        if (!byName.get(member.name)?.push(member)) byName.set(member.name, [member]);
+      }
+    }
+    inheritable.set(def, byName);
+  }
+  return byName;
+}
+
+/** `new`, where a member hides an inherited one. */
+export function hidingWord(member: Member | TypeDef, declaring: TypeDef): string {
+  if (declaring.isInterface) return declaring.type.allInterfaces.some((face) => hidesIn(member, face)) ? 'new ' : '';
+  for (let base = declaring.baseType; base !== null; base = base.baseType) if (hidesIn(member, base)) return 'new ';
+  return '';
+}
+
+function hidesIn(member: Member | TypeDef, base: Type): boolean {
+  const candidates = base.def && inheritableMembers(base.def).get(member.name);
+  if (!candidates) return false;
+  return candidates.some((inherited) => {
+    if (member instanceof Method && inherited instanceof Method) return hasSameParameters(member, base.member(inherited));
+    if (isIndexer(member) || isIndexer(inherited)) {
+      if (!(member instanceof Property && inherited instanceof Property && member.accessor && inherited.accessor)) return false;
+      const indexes = base.member(inherited.accessor).parameterTypes.slice(0, inherited.parameterTypes.length);
+      return sameTypes(member.parameterTypes, indexes);
+    }
+    return arityOf(member) === arityOf(inherited) || (inherited instanceof Method && arityOf(member) === 0);
+  });
+}
+
+function isIndexer(member: Member | TypeDef): boolean {
+  return member instanceof Property && member.parameterTypes.length > 0;
+}
+
+function arityOf(member: Member | TypeDef): number {
+  return member instanceof Method ? member.signature.genericArity : 'arity' in member ? member.arity : 0;
+}
+
+function hasSameParameters(method: Method, inherited: Method): boolean {
+  if (method.signature.genericArity !== inherited.signature.genericArity || inherited.is(Known.Object, 'Finalize')) return false;
+  return sameTypes(method.parameterTypes, inherited.instantiate(method.typeArguments).parameterTypes);
+}

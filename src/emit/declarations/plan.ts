@@ -1,0 +1,139 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { BadImageError } from '../../metadata/blob.ts';
+import type { Context } from '../../raise/context.ts';
+import type { Settings } from '../../raise/settings.ts';
+import { Event, type Field, type Member, type Method, Property } from '../../symbols/members.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { fieldOfEvent, isAutomaticAccessor } from './accessor-shapes.ts';
+
+export const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
+
+/**
+ * Which of a type's fields vanish into another declaration. Folds are optimistic: when the text turns out to need
+ * a folded field where C# cannot name it, the field is unfolded and the type is emitted again.
+ */
+export class TypePlan {
+  readonly def: TypeDef;
+  /** The member whose code is being emitted; for initializers, the constructor that holds them. */
+  currentMethod: Method | null = null;
+  /** Set by `unfold`: what was emitted so far is out of date. */
+  isStale = false;
+  private readonly settings: Settings;
+  private readonly owners = new Map<Field, Property | Event>();
+  private readonly fields = new Map<Property | Event, Field>();
+  private readonly automatic = new Set<Method>();
+  private readonly unfolded = new Set<Field>();
+  private renamed: Map<Field, string> | null = null;
+
+  constructor(def: TypeDef, settings: Settings) {
+    this.def = def;
+    this.settings = settings;
+    if (def.fields.length === 0) return;
+    if (settings.raises('auto-properties')) for (const property of def.properties) this.fold(property);
+    if (settings.raises('events')) for (const event of def.events) this.fold(event);
+  }
+
+  /** The auto-property or field-like event that declares a field. */
+  ownerOf(field: Field): Property | Event | null {
+    return this.owners.get(field) ?? null;
+  }
+
+  fieldOf(member: Property | Event): Field | null {
+    return this.fields.get(member) ?? null;
+  }
+
+  /** Whether the accessor is written `get;` or `set;`. */
+  isAutomatic(accessor: Method): boolean {
+    return this.automatic.has(accessor);
+  }
+
+  /** The name of the primary constructor's parameter that a field `<name>P` captures. */
+  capturedParameter(field: Field): string | null {
+    const { name } = field;
+    if (name[0] !== '<' || !name.endsWith('>P') || this.unfolded.has(field)) return null;
+    return this.settings.raises('primary-constructors') ? name.slice(1, -2) : null;
+  }
+
+  isFixedBuffer(field: Field): boolean {
+    return field.hasAttribute(FIXED_BUFFER) && !this.unfolded.has(field);
+  }
+
+  isUnfolded(field: Field): boolean {
+    return this.unfolded.has(field);
+  }
+
+  /** Makes a field a declaration of its own. */
+  unfold(field: Field): void {
+    if (this.unfolded.has(field)) return;
+    this.unfolded.add(field);
+    this.isStale = true;
+    const owner = this.owners.get(field);
+    this.owners.delete(field);
+    if (owner) this.fields.delete(owner);
+    if (owner instanceof Property) for (const accessor of [owner.getter, owner.setter]) if (accessor) this.automatic.delete(accessor);
+  }
+
+  /** Metadata lets a field share its name with another member or with its type; C# does not. */
+  fieldName(field: Field): string {
+    this.renamed ??= this.renameClashingFields();
+    return this.renamed.get(field) ?? field.name;
+  }
+
+  private fold(member: Property | Event): void {
+    try {
+      const field = member instanceof Event ? fieldOfEvent(member) : this.backingField(member);
+      if (!field || this.owners.has(field)) return;
+      this.owners.set(field, member);
+      this.fields.set(member, field);
+    } catch (error) {
+      // The damage is reported when the accessors are decompiled.
+      if (!(error instanceof BadImageError)) throw error;
+    }
+  }
+
+  private backingField(property: Property): Field | null {
+    const field = this.def.fieldNamed(`<${property.name}>k__BackingField`);
+    const { getter, setter } = property;
+    if (!field || field.type !== property.type || field.isStatic !== property.isStatic || property.parameterTypes.length > 0) return null;
+    const accessors = [getter, setter].filter((accessor) => accessor !== null);
+    const automatic = accessors.filter((accessor) => isAutomaticAccessor(accessor, field));
+    const { version } = this.settings;
+    const usesFieldKeyword = automatic.length < accessors.length || !getter;
+    if (usesFieldKeyword ? version < LanguageVersion.CSharp14 : !setter && version < LanguageVersion.CSharp6) return null;
+    if (getter) for (const accessor of automatic) this.automatic.add(accessor);
+    return field;
+  }
+
+  private renameClashingFields(): Map<Field, string> {
+    const { def } = this;
+    const renamed = new Map<Field, string>();
+    if (def.isEnum || this.settings.isLoweredView) return renamed;
+    const taken = new Set([def.name]);
+    const others: (readonly (Member | TypeDef)[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
+    for (const members of others) for (const member of members) taken.add(member.name);
+    for (const field of def.fields) {
+      if (this.owners.has(field)) continue;
+      let name = field.name;
+      for (let n = 1; taken.has(name) || (name !== field.name && def.fieldNamed(name)); n++) name = `${field.name}_${n}`;
+      taken.add(name);
+      if (name !== field.name) renamed.set(field, name);
+    }
+    return renamed;
+  }
+}
+
+const plans = new WeakMap<Context, Map<TypeDef, TypePlan>>();
+
+export function planOf(context: Context, def: TypeDef): TypePlan {
+  let byType = plans.get(context);
+  if (!byType) {
+    byType = new Map();
+    plans.set(context, byType);
+  }
+  let plan = byType.get(def);
+  if (!plan) {
+    plan = new TypePlan(def, context.settings);
+    byType.set(def, plan);
+  }
+  return plan;
+}

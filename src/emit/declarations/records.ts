@@ -1,0 +1,108 @@
+// `record R(int X);` is lowered to a class with a constructor, a property for each parameter, `Deconstruct`, a copy
+// constructor, `<Clone>$`, `EqualityContract`, `ToString`, `PrintMembers`, and the members for equality.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Access } from '../../metadata/flags.ts';
+import { InstructionReader } from '../../metadata/method-body.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import type { Context } from '../../raise/context.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Field, type Member, type Method, Property } from '../../symbols/members.ts';
+import { NO_TYPES } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+import { attributeLists, Implied } from './attributes.ts';
+import { sameSyntax } from './initializers.ts';
+import { hidingWord } from './modifiers.ts';
+import { planOf } from './plan.ts';
+import { isInitAccessor, requiredWord } from './properties.ts';
+import { declaredType } from './signatures.ts';
+
+const CLONE = '<Clone>$';
+const SYNTHESIZED = new Set(['.ctor', 'Deconstruct', 'Equals', 'GetHashCode', 'PrintMembers', 'ToString', 'get_EqualityContract']);
+
+export class RecordShape {
+  /** The members that the compiler will write again. */
+  readonly synthesized = new Set<Member>();
+  /** Synthesized only for a primary constructor. */
+  readonly deconstruct: Method | null = null;
+  private readonly def: TypeDef;
+
+  constructor(def: TypeDef) {
+    this.def = def;
+    for (const method of def.methods) {
+      if (!this.isSynthesized(method)) continue;
+      if (method.name === 'Deconstruct') this.deconstruct = method;
+      else this.synthesized.add(method.property ?? method);
+    }
+  }
+
+  isCopyConstructor(method: Method): boolean {
+    return (
+      !this.def.isValueType && method.isConstructor && method.parameterTypes.length === 1 && method.parameterTypes[0] === this.def.type
+    );
+  }
+
+  isPositional({ parameters, parameterTypes }: Method): boolean {
+    const { deconstruct } = this;
+    if (deconstruct?.parameters.length !== parameters.length) return false;
+    return parameters.every(
+      ({ name }, i) => name === deconstruct.parameters[i].name && parameterTypes[i].withoutRef === deconstruct.parameterTypes[i].withoutRef,
+    );
+  }
+
+  private isSynthesized(method: Method): boolean {
+    const { name, parameterTypes } = method;
+    if (name === CLONE) return true;
+    if (name === 'op_Equality' || name === 'op_Inequality') return parameterTypes.every((type) => type === this.def.type);
+    if (!SYNTHESIZED.has(name) || (method.isConstructor && !this.isCopyConstructor(method))) return false;
+    // No author may override `Equals`, and none can name a backing field; C# 9 left its own members unmarked.
+    return method.isCompilerGenerated || (name === 'Equals' && method.isOverride) || readsBackingField(method);
+  }
+}
+
+function readsBackingField(method: Method): boolean {
+  if (!method.hasBody) return false;
+  for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
+    if (il.opcode === Opcode.Ldfld && method.module.field(il.operand, NO_TYPES, NO_TYPES).name.endsWith('>k__BackingField')) return true;
+  }
+  return false;
+}
+
+export function recordShapeOf({ settings }: Context, def: TypeDef): RecordShape | null {
+  if (!settings.raises('records') || !def.interfaces.some((face) => face.known === Known.IEquatable)) return null;
+  if (!def.isValueType) return def.methodsNamed(CLONE).length > 0 ? new RecordShape(def) : null;
+  const isRecord =
+    def.methodsNamed('op_Equality').some((method) => method.isCompilerGenerated) && def.methodsNamed('PrintMembers').length > 0;
+  return isRecord && settings.version >= LanguageVersion.CSharp10 ? new RecordShape(def) : null;
+}
+
+/**
+ * The properties that the parameters of a record's primary constructor declare, by parameter index.
+ * The compiler puts those first, so one that follows any other field must be written out to keep its place.
+ */
+export function positionalProperties(scope: FileScope, primary: Method, copies: ReadonlyMap<Field, number>): Map<number, Property> {
+  const def = primary.declaring;
+  const plan = planOf(scope.context, def);
+  const found = new Map<number, Property>();
+  let previous = -1;
+  for (const field of def.fields) {
+    const index = copies.get(field) ?? -1;
+    const property = plan.ownerOf(field);
+    if (index <= previous || !(property instanceof Property) || property.name !== primary.parameters[index].name) break;
+    const isPlain = (accessor: Method | null): boolean =>
+      accessor?.access === Access.Public &&
+      plan.isAutomatic(accessor) &&
+      (!accessor.isVirtual || (accessor.isFinal && !accessor.isOverride)) &&
+      attributeLists(scope, accessor, Implied.Generated).length === 0;
+    const { getter, setter } = property;
+    if (!isPlain(getter) || !setter || !isPlain(setter) || isInitAccessor(setter) !== (!def.isValueType || def.isReadOnly)) break;
+    const { parameters, parameterTypes } = primary;
+    const parameterType = declaredType(scope, parameters[index], parameterTypes[index], primary);
+    if (!sameSyntax(declaredType(scope, property, property.type, def), parameterType)) break;
+    if (requiredWord(scope, property) !== '' || hidingWord(property, def) !== '') break;
+    found.set(index, property);
+    previous = index;
+  }
+  return found;
+}

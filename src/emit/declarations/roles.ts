@@ -1,0 +1,139 @@
+// What the declarations make of a member, for the code that uses it.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
+import { Access } from '../../metadata/flags.ts';
+import type { Context } from '../../raise/context.ts';
+import type { Settings } from '../../raise/settings.ts';
+import { Event, Field, type Member, Method, Property } from '../../symbols/members.ts';
+import type { FileScope } from '../file-scope.ts';
+import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
+import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
+import { declaredOperator } from './operator-rules.ts';
+import { planOf, type TypePlan } from './plan.ts';
+
+/**
+ * The simple name of a member at a use. An auto-property's backing field gives the property or `field`, an event's
+ * field the event, and a captured parameter of a primary constructor its name.
+ */
+export function memberName(scope: FileScope, member: Member): Syntax {
+  const definition = member instanceof Method || member instanceof Field ? member.definition : member;
+  let text = definition.name;
+  if (definition.module === scope.context.system.main && !definition.isMissing) {
+    if (definition instanceof Field) {
+      const plan = planOf(scope.context, definition.declaring);
+      const folded = foldedFieldName(scope, plan, definition);
+      if (folded) return folded;
+      text = plan.fieldName(definition);
+    } else text = declaredName(definition);
+    if (isGeneratedMember(definition)) scope.refer(definition);
+  }
+  return name(text === 'field' && isFieldKeywordInScope(scope) ? '@field' : scope.identifier(text), definition);
+}
+
+/** Unescaped. C# reserves a type's own name for its constructors. */
+export function declaredName(member: Method | Property | Event): string {
+  if (member.name === TOP_LEVEL_MAIN) return 'Main';
+  return member.name === member.declaring.name ? `${member.name}_` : member.name;
+}
+
+function foldedFieldName(scope: FileScope, plan: TypePlan, field: Field): Syntax | null {
+  if (field.name === 'FixedElementField' && plan.def.declaring) {
+    const outer = planOf(scope.context, plan.def.declaring);
+    for (const buffer of outer.def.fields) if (buffer.type.def === plan.def) outer.unfold(buffer);
+  }
+  if (field.access !== Access.Private) return null;
+  const owner = plan.ownerOf(field);
+  if (owner instanceof Event) return name(scope.identifier(owner.name), owner);
+  const user = plan.currentMethod;
+  if (owner) {
+    if (user?.association === owner) return keyword('field');
+    const isConstructing = field.isStatic ? user?.isStaticConstructor : user?.isConstructor;
+    if (isConstructing && !owner.setter && !owner.name.includes('.')) return name(scope.identifier(owner.name), owner);
+    plan.unfold(field);
+    return null;
+  }
+  const parameter = plan.capturedParameter(field);
+  if (parameter === null) return null;
+  if (user) return name(scope.identifier(parameter), field);
+  plan.unfold(field);
+  return null;
+}
+
+function isFieldKeywordInScope({ context, currentType }: FileScope): boolean {
+  return currentType !== null && hasFieldKeyword(context, planOf(context, currentType).currentMethod);
+}
+
+function hasFieldKeyword(context: Context, method: Method | null): boolean {
+  return context.settings.version >= LanguageVersion.CSharp14 && method?.property?.parameterTypes.length === 0;
+}
+
+/** Whether `memberName` gives `field` or a parameter's name, neither of which may have a receiver or a type before it. */
+export function isUnqualifiedField(context: Context, { definition }: Field): boolean {
+  if (definition.name[0] !== '<' || definition.module !== context.system.main) return false;
+  const plan = planOf(context, definition.declaring);
+  const owner = plan.ownerOf(definition);
+  return plan.currentMethod !== null && (owner ? plan.currentMethod.association === owner : plan.capturedParameter(definition) !== null);
+}
+
+/** The field-like event that declares a field. On it `+=` and `-=` call the accessors, so they cannot stand for a store. */
+export function eventOfField(context: Context, { definition }: Field): Event | null {
+  if (definition.module !== context.system.main || !definition.type.isDelegate) return null;
+  const owner = planOf(context, definition.declaring).ownerOf(definition);
+  return owner instanceof Event ? owner : null;
+}
+
+/** Names that no local of a method may take, since they would hide what has no other spelling. */
+export function reservedNames(context: Context, method: Method): string[] {
+  const plan = planOf(context, method.declaring);
+  const names = hasFieldKeyword(context, method) ? ['field'] : [];
+  for (const field of method.declaring.fields) {
+    const parameter = plan.capturedParameter(field);
+    if (parameter !== null) names.push(parameter);
+  }
+  return names;
+}
+
+/** Unescaped, never empty, and distinct within the method. */
+export function parameterName(method: Method, index: number): string {
+  const definition = method.definition;
+  const association = definition.isSpecialName && isSpelledAsAccessor(definition) ? definition.association : null;
+  const getter = association instanceof Property ? association.getter : null;
+  if (association && definition !== getter) {
+    if (index === definition.parameterTypes.length - 1) return 'value';
+    if (getter) return parameterName(getter, index);
+  }
+  const { parameters } = definition;
+  const own = parameters[index].name;
+  let isUsable = own !== '' && !(own === 'value' && association instanceof Property && association.setter !== null);
+  for (let i = 0; i < index && isUsable; i++) isUsable = parameters[i].name !== own;
+  if (isUsable) return own;
+  let made = `${own || 'arg'}${index}`;
+  while (parameters.some((parameter) => parameter.name === made)) made += '_';
+  return made;
+}
+
+/** Whether a method is used through its operator, and so cannot be called by name. Pass the settings to obey `-lv` and `--lowered`. */
+export function isDeclaredOperator(method: Method, settings: Settings | null = null): boolean {
+  return method.isSpecialName && declaredOperator(method, settings) !== null;
+}
+
+/** Whether a method is used through its property, indexer or event, and so cannot be called by name. */
+export function isSpelledAsAccessor(method: Method): boolean {
+  const { association } = method;
+  return association !== null && isDeclarable(association);
+}
+
+export function isDeclarable(member: Property | Event): boolean {
+  if (member instanceof Event) return member.isMissing || (member.adder !== null && member.remover !== null);
+  return member.accessor !== null && (member.parameterTypes.length === 0 || member.isIndexer);
+}
+
+/**
+ * The member of an extension block that a static method implements. `declared.property`, `declared.isStatic` and
+ * `isDeclaredOperator(declared)` say how it is used; calling the implementation by its own name is always valid too.
+ */
+export function extensionMemberOf(context: Context, method: Method): ExtensionMember | null {
+  if (!method.isStatic || !context.settings.raises('extension-blocks')) return null;
+  return extensionMembersOf(method.declaring).get(method.definition) ?? null;
+}

@@ -1,0 +1,58 @@
+// What stands before a type's opening brace.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+import { isFileLocal, sourceName } from '../identifiers.ts';
+import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
+import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';
+
+export function typeName(scope: FileScope, def: TypeDef): string {
+  return scope.typeIdentifier(sourceName(def));
+}
+
+export function ownTypeParameters(def: TypeDef): readonly Type[] {
+  return def.type.args.slice(def.type.args.length - def.arity);
+}
+
+/** From `public` up to, but without, `unsafe`. */
+export function typeModifiers(scope: FileScope, def: TypeDef): string {
+  const { version } = scope.context.settings;
+  const isInFile = isFileLocal(def) && version >= LanguageVersion.CSharp11;
+  const words = (isInFile ? 'file ' : ACCESS_WORDS[def.access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
+  if (def.category === TypeCategory.Struct) return def.isReadOnly && version >= LanguageVersion.CSharp7_2 ? `${words}readonly ` : words;
+  if (def.category !== TypeCategory.Class) return words;
+  if (!def.isStatic) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');
+  const canBeStatic = version >= LanguageVersion.CSharp2 && def.interfaces.length === 0 && def.methods.every((method) => method.isStatic);
+  return words + (canBeStatic ? 'static ' : 'abstract ');
+}
+
+export function typeKeyword(def: TypeDef, isRecord: boolean): string {
+  if (def.category === TypeCategory.Struct) return isRecord ? 'record struct' : def.isByRefLike ? 'ref struct' : 'struct';
+  return def.isInterface ? 'interface' : def.isEnum ? 'enum' : isRecord ? 'record' : 'class';
+}
+
+/** `baseCall` is a primary constructor's, or `NONE`. */
+export function baseList(scope: FileScope, def: TypeDef, isRecord: boolean, baseCall: Syntax): Syntax {
+  const bases: Syntax[] = [];
+  const { baseType, interfaces } = def;
+  if (def.isEnum) {
+    const code = def.underlyingCode;
+    return code === Known.Int32 || code === Known.None ? NONE : syntax(Kind.List, [scope.type(def.module.system.type(code))]);
+  }
+  if (baseType && !def.isValueType && baseType.known !== Known.Object) {
+    const written = withoutQuestionMark(declaredType(scope, def, baseType, def));
+    bases.push(baseCall === NONE ? written : invoke(written, baseCall.kids.slice(1)));
+  }
+  // The compiler lists what an interface inherits right after it.
+  const inherited = new Set<Type>();
+  interfaces.forEach((face, i) => {
+    if (inherited.has(face) || (isRecord && face.known === Known.IEquatable && face.args[0] === def.type)) return;
+    for (const parent of face.allInterfaces) inherited.add(parent);
+    bases.push(baseInterface(scope, def, i));
+  });
+  return bases.length === 0 ? NONE : syntax(Kind.List, bases);
+}

@@ -1,0 +1,250 @@
+import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { methodBodyListing } from '../../il/listing.ts';
+import { Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
+import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
+import type { FileScope } from '../file-scope.ts';
+import { hasGeneratedName } from '../identifiers.ts';
+import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
+import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
+import { extensionBlock, extensionMemberDeclaration } from './extension-declarations.ts';
+import { reportFailure } from './failures.ts';
+import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
+import { interfaceForwarders } from './forwarders.ts';
+import { hasTopLevelStatements, isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
+import { membersInOrder } from './member-order.ts';
+import { methodCode, within } from './method-code.ts';
+import { constructorDeclaration, methodDeclaration } from './methods.ts';
+import { takeUnsafeWord } from './modifiers.ts';
+import { planOf } from './plan.ts';
+import { eventDeclaration, propertyDeclaration } from './properties.ts';
+import { positionalProperties, type RecordShape, recordShapeOf } from './records.ts';
+import { extensionMemberOf, isSpelledAsAccessor } from './roles.ts';
+import { constraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
+import { baseList, ownTypeParameters, typeKeyword, typeModifiers, typeName } from './type-header.ts';
+
+/** Writes types and their members into one scope. */
+export class TypeWriter {
+  /** Generated types and members that were left out, because nothing had referred to them by then. */
+  readonly skipped: (Member | TypeDef)[] = [];
+  /** The statements of a program without a `Main`. */
+  topLevelStatements: readonly Syntax[] = [];
+  private readonly scope: FileScope;
+  private readonly wanted: ReadonlySet<object>;
+
+  /** `wanted` holds generated types and members to print whether or not this text refers to them. */
+  constructor(scope: FileScope, wanted: ReadonlySet<object>) {
+    this.scope = scope;
+    this.wanted = wanted;
+  }
+
+  /** `NONE` for a `Program` that holds nothing but top-level statements. */
+  type(def: TypeDef): Syntax {
+    return this.guarded(def, () => {
+      const plan = planOf(this.scope.context, def);
+      for (;;) {
+        plan.isStale = false;
+        const declaration = def.isDelegate && def.type.invokeMethod ? this.delegate(def, def.type.invokeMethod) : this.declaration(def);
+        if (!plan.isStale) return declaration;
+      }
+    });
+  }
+
+  /** One member by itself. Call it inside its type. */
+  lone(member: Member): Syntax[] {
+    const { scope } = this;
+    if (member instanceof Field && member.declaring.isEnum) return [enumMember(scope, member)];
+    const extension = member instanceof Method ? extensionMemberOf(scope.context, member) : null;
+    if (extension && !extension.declared.property)
+      return [extensionBlock(scope, extension.marker, [extensionMemberDeclaration(scope, extension)])];
+    const plan = planOf(scope.context, member.declaring);
+    const owner =
+      member instanceof Field ? plan.ownerOf(member) : member instanceof Method && isSpelledAsAccessor(member) ? member.association : null;
+    const shown = owner ?? member;
+    const isConstructor = shown instanceof Method && (shown.isConstructor || shown.isStaticConstructor);
+    const hasStorage = shown instanceof Field || (!(shown instanceof Method) && plan.fieldOf(shown) !== null);
+    if (!isConstructor && !hasStorage) return [this.member(shown, null)];
+    const constructors = new Constructors(scope, member.declaring, null, isConstructor ? shown : null);
+    if (!isConstructor) return [this.member(shown, constructors)];
+    // What the constructor's IL does first is shown where the author wrote it.
+    const initialized = [...constructors.initializers.keys()].map((field) => this.member(plan.ownerOf(field) ?? field, constructors));
+    return [...initialized, this.member(shown, constructors)];
+  }
+
+  private guarded(entity: Member | TypeDef, emit: () => Syntax): Syntax {
+    try {
+      return emit();
+    } catch (error) {
+      return reportFailure(
+        this.scope,
+        entity,
+        error,
+        entity.name,
+        entity instanceof Method && entity.hasBody ? methodBodyListing(entity) : '',
+      );
+    }
+  }
+
+  private inside<T>(def: TypeDef, emit: () => T): T {
+    this.scope.enter(def);
+    try {
+      return emit();
+    } finally {
+      this.scope.inHeader = false;
+      this.scope.leave();
+    }
+  }
+
+  private delegate(def: TypeDef, invokeMethod: Method): Syntax {
+    const { scope } = this;
+    const generics = ownTypeParameters(def);
+    return this.inside(def, () => {
+      const attributes = [...attributeLists(scope, def), ...attributeLists(scope, invokeMethod.returnParameter, Implied.Nothing, 'return')];
+      const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
+      const signature = [
+        returnType(scope, invokeMethod),
+        title,
+        parameterList(scope, invokeMethod),
+        NONE,
+        constraintClauses(scope, generics),
+      ];
+      return syntax(
+        Kind.MethodDeclaration,
+        [preamble(attributes), ...signature, NONE],
+        `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}delegate`,
+      );
+    });
+  }
+
+  private declaration(def: TypeDef): Syntax {
+    const { scope } = this;
+    const record = recordShapeOf(scope.context, def);
+    const main = hasTopLevelStatements(scope.context, def) ? def.methodsNamed(TOP_LEVEL_MAIN)[0] : undefined;
+    const generics = ownTypeParameters(def);
+    return this.inside(def, () => {
+      const constructors = def.isEnum ? null : new Constructors(scope, def, record);
+      const primary = constructors?.primary ?? null;
+      const positional = record && primary ? positionalProperties(scope, primary.method, primary.copies) : new Map<number, Property>();
+      if (main) this.addTopLevelStatements(main);
+      const members = constructors
+        ? this.members(def, constructors, new Set([main, ...impliedMembers(record, primary), ...positional.values()]))
+        : enumMembers(scope, def);
+
+      scope.inHeader = true;
+      const hasIndexer = def.properties.some((property) => property.isIndexer && !property.name.includes('.'));
+      const implied = (hasIndexer ? Implied.DefaultMember : Implied.Nothing) | (main ? Implied.Generated : Implied.Nothing);
+      const attributes = [
+        ...attributeLists(scope, def, implied),
+        ...(primary ? attributeLists(scope, primary.method, Implied.Nothing, 'method') : []),
+      ];
+      const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
+      const parameters = primary ? primaryParameters(scope, primary, positional) : NONE;
+      const bases = baseList(scope, def, record !== null, primary?.baseCall ?? NONE);
+      const constraints = constraintClauses(scope, generics);
+      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
+      if (members.length === 0 && attributes.length === 0 && bases === NONE && modifiers === 'internal partial class') return NONE;
+      const body = members.length === 0 && (record || primary) ? NONE : syntax(Kind.Members, members, def.isEnum ? ',' : '');
+      return syntax(Kind.TypeDeclaration, [preamble(attributes), title, parameters, bases, constraints, body], modifiers);
+    });
+  }
+
+  private addTopLevelStatements(main: Method): void {
+    const { body } = within(this.scope, main, () => methodCode(this.scope, main, Number.POSITIVE_INFINITY));
+    const word = takeUnsafeWord(this.scope).trimEnd() || body.text;
+    // Without any statement there would be no entry point.
+    this.topLevelStatements =
+      word !== '' || body.kids.length === 0 ? [syntax(Kind.Block, body.text ? [body] : body.kids, word)] : body.kids;
+  }
+
+  private members(def: TypeDef, constructors: Constructors, implied: ReadonlySet<Member | undefined>): Syntax[] {
+    const { scope } = this;
+    const plan = planOf(scope.context, def);
+    const all: (Member | TypeDef)[] = [...membersInOrder(plan, [...constructors.initializers.keys()]), ...def.nestedTypes];
+    const written = new Array<Syntax>(all.length).fill(NONE);
+    let waiting: number[] = [];
+    all.forEach((member, i) => {
+      if (member instanceof TypeDef) {
+        if (hasGeneratedName(member)) waiting.push(i);
+        else written[i] = this.type(member);
+      } else if (implied.has(member) || (member instanceof Field && plan.capturedParameter(member) !== null)) return;
+      else if (isGeneratedMember(member) && !(member instanceof Field && constructors.initializers.has(member))) waiting.push(i);
+      else written[i] = this.member(member, constructors);
+    });
+    for (let before = -1; before !== waiting.length; ) {
+      before = waiting.length;
+      waiting = waiting.filter((i) => {
+        const member = all[i];
+        if (!this.wanted.has(member) && !scope.referred.has(member)) return true;
+        written[i] = member instanceof TypeDef ? this.type(member) : this.member(member, constructors);
+        return false;
+      });
+    }
+    for (const i of waiting) this.skipped.push(all[i]);
+    const members = def.isStatic ? this.withExtensionBlocks(all, written) : written.filter((member) => member !== NONE);
+    return [...this.standInConstructor(def), ...members, ...interfaceForwarders(scope, def)];
+  }
+
+  private member(member: Member, constructors: Constructors | null): Syntax {
+    const { scope } = this;
+    return this.guarded(member, () => {
+      if (member instanceof Field) return fieldDeclaration(scope, member, constructors?.initializers.get(member));
+      if (member instanceof Method) {
+        if (member.isConstructor || member.isStaticConstructor) {
+          const found = constructors?.written.get(member);
+          return found ? constructorDeclaration(scope, member, found.code, found.isUnsafe) : NONE;
+        }
+        const extension = constructors && extensionMemberOf(scope.context, member);
+        return extension ? extensionMemberDeclaration(scope, extension) : methodDeclaration(scope, member);
+      }
+      const field = planOf(scope.context, member.declaring).fieldOf(member);
+      const initializer = field ? constructors?.initializers.get(field) : undefined;
+      return member instanceof Event ? eventDeclaration(scope, member, initializer) : propertyDeclaration(scope, member, initializer);
+    });
+  }
+
+  /** Gathers each run of members that share a receiver. */
+  private withExtensionBlocks(all: readonly (Member | TypeDef)[], written: readonly Syntax[]): Syntax[] {
+    const members: Syntax[] = [];
+    let marker: Method | null = null;
+    let into = members;
+    all.forEach((member, i) => {
+      if (written[i] === NONE) return;
+      const next = (member instanceof Method && extensionMemberOf(this.scope.context, member)?.marker) || null;
+      if (next !== marker) {
+        marker = next;
+        into = next ? [] : members;
+        if (next) members.push(extensionBlock(this.scope, next, into));
+      }
+      into.push(written[i]);
+    });
+    return members;
+  }
+
+  /** A trimmer may remove every constructor; the one that C# then supplies must have a base constructor to call. */
+  private standInConstructor(def: TypeDef): Syntax[] {
+    if (def.category !== TypeCategory.Class || def.methodsNamed('.ctor').length > 0) return [];
+    const call = placeholderBaseCall(this.scope, def);
+    if (call === NONE) return [];
+    const kids = [NONE, NONE, name(typeName(this.scope, def)), syntax(Kind.Arguments, []), call, NONE, syntax(Kind.Block, [])];
+    return [syntax(Kind.MethodDeclaration, kids, def.isSealed ? 'private' : 'internal')];
+  }
+}
+
+function impliedMembers(record: RecordShape | null, primary: PrimaryConstructor | null): Member[] {
+  return record ? [...record.synthesized, ...(primary && record.deconstruct ? [record.deconstruct] : [])] : [];
+}
+
+/** A positional property's attributes are written on its parameter. */
+function primaryParameters(scope: FileScope, { method, isUnsafe }: PrimaryConstructor, positional: ReadonlyMap<number, Property>): Syntax {
+  scope.usedUnsafe ||= isUnsafe;
+  const parameters = parameterList(scope, method).kids.map((parameter, i) => {
+    const property = positional.get(i);
+    const field = property && planOf(scope.context, method.declaring).fieldOf(property);
+    if (!property || !field) return parameter;
+    const lists = [
+      ...inlineAttributeLists(scope, property, Implied.Nothing, 'property'),
+      ...inlineAttributeLists(scope, field, Implied.Generated, 'field'),
+    ];
+    return syntax(Kind.Parameter, [...parameter.kids, ...lists]);
+  });
+  return syntax(Kind.Arguments, parameters);
+}

@@ -1,0 +1,61 @@
+// Which file each type goes to. Names come from the assembly, so they are made safe before they become paths.
+
+import type { Context } from '../../raise/context.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { isFileLocal, sourceName } from '../identifiers.ts';
+import { topLevelTypes } from '../units.ts';
+import { fileLocalGroups } from './file-local-types.ts';
+
+export const ASSEMBLY_INFO_PATH = 'Properties/AssemblyInfo.cs';
+export const HELPERS_PATH = 'Properties/CompilerGenerated.cs';
+
+/** File systems allow 255 bytes, and a letter may take three. */
+const MAX_NAME_BYTES = 200;
+const MAX_FOLDER_DEPTH = 16;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?=\.|$)/i;
+/** The SDK leaves out the first two, and the rest could be the names of files. */
+const UNUSABLE_FOLDER = /^(bin|obj)$|\.(cs|csproj|snk|user|sln)$/i;
+
+export interface ProjectFile {
+  /** Relative to the project's folder, with `/` between its parts. */
+  readonly path: string;
+  readonly types: TypeDef[];
+}
+
+/** One part of a path, valid on every system and never `.` or `..`. */
+export function safeFileName(name: string): string {
+  let safe = name.normalize('NFC').replace(/[^\p{L}\p{N}\p{M}_.-]|^\.|(?<=\.)\./gu, '-');
+  if (safe.length * 3 > MAX_NAME_BYTES) safe = safe.slice(0, new TextEncoder().encodeInto(safe, new Uint8Array(MAX_NAME_BYTES)).read);
+  return safe.replace(/\.$/, '-').replace(WINDOWS_DEVICE, '$&_') || '-';
+}
+
+function foldCase(path: string): string {
+  return path.toUpperCase().toLowerCase();
+}
+
+/** Types whose paths differ only by case, or whose names differ only by arity, share a file. */
+export function projectFiles(context: Context, nestedDirectories: boolean): ProjectFile[] {
+  const folders = new Map([['properties/', 'Properties/']]);
+  const folderOf = (namespace: string): string => {
+    const parts = namespace === '' ? [] : nestedDirectories ? namespace.split('.', MAX_FOLDER_DEPTH) : [namespace];
+    return parts.reduce((parent, part) => {
+      const safe = safeFileName(part);
+      const path = `${parent}${safe}${UNUSABLE_FOLDER.test(safe) && (parent === '' || !/^(bin|obj)$/i.test(safe)) ? '_' : ''}/`;
+      if (!folders.has(foldCase(path))) folders.set(foldCase(path), path);
+      return folders.get(foldCase(path)) ?? path;
+    }, '');
+  };
+
+  const reserved = [ASSEMBLY_INFO_PATH, HELPERS_PATH].map(foldCase);
+  const files = new Map<string, ProjectFile>();
+  for (const types of fileLocalGroups(topLevelTypes(context))) {
+    const namesake = types.find((def) => !isFileLocal(def)) ?? types[0];
+    const stem = folderOf(namesake.namespace) + safeFileName(sourceName(namesake));
+    // Only a file of its own keeps a `file` type from meeting another of its name.
+    const isShareable = (path: string): boolean => !files.has(foldCase(path)) || !types.some(isFileLocal);
+    let path = `${stem}.cs`;
+    for (let n = 2; reserved.includes(foldCase(path)) || !isShareable(path); n++) path = `${stem}${n}.cs`;
+    if (!files.get(foldCase(path))?.types.push(...types)) files.set(foldCase(path), { path, types });
+  }
+  return [...files.values()];
+}
