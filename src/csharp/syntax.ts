@@ -30,6 +30,8 @@ export enum Kind {
   Invoke,
   /** [target, argument...]; `text` is `[` or `?[`. The target is `NONE` in an initializer's `[key] = value`. */
   Index,
+  /** [chain]: where a chain with a `?.` or `?[` in it ends, which is all that tells `(a?.b).c` from `a?.b.c`. */
+  ConditionalAccess,
   /** [value]; `text` is the parameter's name in `name: value`. Also a named tuple element or subpattern. */
   Argument,
   /** [operand]; `text` is the token or word: `-`, `++`, `&`, `*`, `^`, `..` (a spread), `await`, `throw`, `ref`, `out`, `in`. */
@@ -66,7 +68,7 @@ export enum Kind {
   With,
   /** [Literal | Interpolation ...]; each Literal's `text` is already escaped and has no quotes. */
   InterpolatedString,
-  /** [value, alignment?]; `text` is the format. */
+  /** [value, alignment?]; `text` is the format, not escaped. */
   Interpolation,
   /** [Arguments (of Parameter), expression | Block, returnType?, AttributeList...]; `text` holds modifiers such as `static async`. */
   Lambda,

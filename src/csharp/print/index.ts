@@ -1,0 +1,22 @@
+import { Kind, type Syntax } from '../syntax.ts';
+import { statement } from './statements.ts';
+import { type Span, Writer } from './writer.ts';
+
+export { type Span, SpanKind } from './writer.ts';
+
+function write(node: Syntax, spans: Span[] | null): string {
+  const w = new Writer(spans);
+  statement(w, node);
+  return node.kind >= Kind.Block && w.text !== '' ? `${w.text}\n` : w.text;
+}
+
+/** A statement, declaration or file ends with a line break; an expression or type does not. */
+export function print(node: Syntax): string {
+  return write(node, null);
+}
+
+/** The spans are in order of their starts. */
+export function printWithSpans(node: Syntax): { text: string; spans: Span[] } {
+  const spans: Span[] = [];
+  return { text: write(node, spans), spans };
+}

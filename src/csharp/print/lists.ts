@@ -1,0 +1,105 @@
+import { Kind, NONE, type Syntax } from '../syntax.ts';
+import { expression, wrapped } from './expressions.ts';
+import { FITS_UP_TO_BRACE, roomAfter, roomAfterAll } from './measure.ts';
+import { opensTypeArguments } from './parentheses.ts';
+import type { Writer } from './writer.ts';
+
+/** A list longer than this, of short items, is filled like a paragraph. */
+const FILL_COUNT = 8;
+const FILL_WIDTH = 24;
+
+/** A kid that its maker may have left off the end. */
+export function kid(node: Syntax, index: number): Syntax {
+  return index < node.kids.length ? node.kids[index] : NONE;
+}
+
+function item(w: Writer, items: readonly Syntax[], index: number): void {
+  wrapped(w, items[index], index + 1 < items.length && opensTypeArguments(items, index));
+}
+
+export function commaSeparated(w: Writer, items: readonly Syntax[], start: number): void {
+  for (let i = start; i < items.length; i++) {
+    if (i > start) w.put(items[i] === NONE ? ',' : ', ');
+    item(w, items, i);
+  }
+}
+
+export function isFillable(items: readonly Syntax[], start: number): boolean {
+  if (items.length - start <= FILL_COUNT) return false;
+  for (let i = start; i < items.length; i++) {
+    const { kind } = items[i];
+    if (kind === Kind.Assign || kind === Kind.Parameter || kind === Kind.Argument || kind === Kind.Initializer) return false;
+    if (roomAfter(items[i], FILL_WIDTH) < 0) return false;
+  }
+  return true;
+}
+
+function onLines(w: Writer, items: readonly Syntax[], start: number): void {
+  const fills = isFillable(items, start);
+  for (let i = start; i < items.length; i++) {
+    if (i > start) w.put(',');
+    w.lineOrSpace(i === start || !fills || roomAfter(items[i], w.room - 2) < 0);
+    item(w, items, i);
+  }
+}
+
+function fits(w: Writer, items: readonly Syntax[], start: number, end: number, room = w.room): boolean {
+  return w.isFlat || roomAfterAll(items, start, end, room - 2 * (end - start) - 1) >= 0;
+}
+
+/** Whether it breaks well by itself, at a bracket of its own. */
+export function opensOwnLines(node: Syntax): boolean {
+  if (node.kind === Kind.New || node.kind === Kind.NewArray) return kid(node, 2) !== NONE;
+  return node.kind === Kind.Collection || node.kind === Kind.With || node.kind === Kind.SwitchExpression || node.kind === Kind.Initializer;
+}
+
+/** Arguments or parameters: on this line, else all on the next, else one to a line. */
+export function bracketed(w: Writer, open: string, items: readonly Syntax[], start: number, close: string): void {
+  const last = items.length - 1;
+  if (last < start || fits(w, items, start, last + 1) || (opensOwnLines(items[last]) && fits(w, items, start, last, w.room - FILL_WIDTH))) {
+    w.put(open);
+    commaSeparated(w, items, start);
+  } else {
+    const fitsBelow = items[start].kind !== Kind.Parameter && fits(w, items, start, last + 1, w.roomBelow);
+    w.open(open);
+    if (fitsBelow) {
+      w.line();
+      commaSeparated(w, items, start);
+    } else onLines(w, items, start);
+    w.depth--;
+  }
+  w.put(close);
+}
+
+/** An Initializer or a Collection. `follows` says that something stands before it, to be set off by a space or a new line. */
+export function braced(w: Writer, node: Syntax, follows: boolean): void {
+  const items = node.kids;
+  const isCollection = node.kind === Kind.Collection;
+  const room = w.isFlat || items.length === 0 ? 0 : roomAfter(node, w.room - 1);
+  if (room >= 0 && room !== FITS_UP_TO_BRACE) {
+    if (follows) w.put(' ');
+    w.put(isCollection ? '[' : items.length === 0 ? '{' : '{ ');
+    commaSeparated(w, items, 0);
+    w.put(isCollection ? ']' : ' }');
+    return;
+  }
+  if (follows) w.line();
+  w.open(isCollection ? '[' : '{');
+  onLines(w, items, 0);
+  w.close(isCollection ? ']' : '}');
+}
+
+/** What follows `=` or `=>`. It moves to the next line if that is enough to make it fit. */
+export function assigned(w: Writer, value: Syntax): void {
+  if (value.kind === Kind.Initializer || value.kind === Kind.Collection) {
+    braced(w, value, true);
+  } else if (!w.isFlat && !opensOwnLines(value) && roomAfter(value, w.room - 2) < 0 && roomAfter(value, w.roomBelow - 1) >= 0) {
+    w.depth++;
+    w.line();
+    expression(w, value);
+    w.depth--;
+  } else {
+    w.put(' ');
+    expression(w, value);
+  }
+}

@@ -1,0 +1,114 @@
+export enum SpanKind {
+  Keyword,
+  Type,
+  /** Any other identifier. */
+  Name,
+  Number,
+  /** Also a character. */
+  String,
+  Comment,
+  Directive,
+  /** A whole statement that has an IL offset. It contains other spans; the other kinds never overlap. */
+  Statement,
+}
+
+export interface Span {
+  readonly kind: SpanKind;
+  readonly start: number;
+  end: number;
+  /** What a name refers to or declares. */
+  readonly symbol: object | null;
+  readonly isDeclaration: boolean;
+  /** Of a statement, where its IL starts; otherwise -1. */
+  readonly offset: number;
+}
+
+export const LINE_WIDTH = 120;
+const INDENT = '    ';
+/** Deeper code is indented no further, so that the text stays linear in size. */
+const MAX_INDENT = 64;
+/** However deep the indentation, a line has this much room. */
+const MIN_ROOM = 60;
+const LINE_STARTS = Array.from({ length: MAX_INDENT + 1 }, (_, depth) => `\n${INDENT.repeat(depth)}`);
+
+export class Writer {
+  text = '';
+  depth = 0;
+  /** Set inside an expression that is known to fit its line, so that nothing in it is measured again. */
+  isFlat = false;
+  /** Set inside an interpolation, where even a block must stay on its line. */
+  isOneLine = false;
+  readonly spans: Span[] | null;
+  private lineEnd = LINE_WIDTH;
+
+  constructor(spans: Span[] | null) {
+    this.spans = spans;
+  }
+
+  /** The columns left on this line. */
+  get room(): number {
+    return this.lineEnd - this.text.length;
+  }
+
+  /** The columns of a new line that is indented once more. */
+  get roomBelow(): number {
+    return Math.max(LINE_WIDTH - (this.depth + 1) * INDENT.length, MIN_ROOM);
+  }
+
+  put(text: string): void {
+    this.text += text;
+  }
+
+  word(text: string): void {
+    if (this.spans === null) this.text += text;
+    else this.token(text, SpanKind.Keyword, null, false);
+  }
+
+  /** Words and a space, or nothing where there are none. */
+  modifiers(text: string): void {
+    if (text === '') return;
+    this.word(text);
+    this.text += ' ';
+  }
+
+  /** A word with a space on each side. */
+  infix(text: string): void {
+    this.text += ' ';
+    this.modifiers(text);
+  }
+
+  token(text: string, kind: SpanKind, symbol: object | null, isDeclaration: boolean): void {
+    this.spans?.push({ kind, start: this.text.length, end: this.text.length + text.length, symbol, isDeclaration, offset: -1 });
+    this.text += text;
+  }
+
+  line(): void {
+    if (this.isOneLine) {
+      this.text += ' ';
+      return;
+    }
+    this.text += LINE_STARTS[Math.min(this.depth, MAX_INDENT)];
+    this.lineEnd = this.text.length + Math.max(LINE_WIDTH - this.depth * INDENT.length, MIN_ROOM);
+  }
+
+  /** Call before `line` to leave an empty one. */
+  gap(): void {
+    if (!this.isOneLine) this.text += '\n';
+  }
+
+  lineOrSpace(isBroken: boolean): void {
+    if (isBroken) this.line();
+    else this.text += ' ';
+  }
+
+  open(bracket: string): void {
+    this.text += bracket;
+    this.depth++;
+  }
+
+  close(bracket: string): void {
+    this.depth--;
+    this.line();
+    this.text += bracket;
+  }
+}
