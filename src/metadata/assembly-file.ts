@@ -57,16 +57,16 @@ export class AssemblyFile {
     return Array.from({ length: this.metadata.rowCount(Table.AssemblyRef) }, (_, i) => this.reference(i + 1));
   }
 
-  resources(): ManifestResource[] {
+  resource(row: number): ManifestResource {
     const md = this.metadata;
-    const resources: ManifestResource[] = [];
-    for (let row = 1; row <= md.rowCount(Table.ManifestResource); row++) {
-      const isEmbedded = md.token(Col.ManifestResourceImplementation, row) === 0;
-      const data = isEmbedded ? this.image.at(this.cli.resources.rva + md.get(Col.ManifestResourceOffset, row)) : null;
-      const isPublic = (md.get(Col.ManifestResourceFlags, row) & 7) === 1;
-      resources.push({ name: md.string(Col.ManifestResourceName, row), isPublic, bytes: data?.take(data.u32()) ?? null });
-    }
-    return resources;
+    const isEmbedded = md.token(Col.ManifestResourceImplementation, row) === 0;
+    const data = isEmbedded ? this.image.at(this.cli.resources.rva + md.get(Col.ManifestResourceOffset, row)) : null;
+    const isPublic = (md.get(Col.ManifestResourceFlags, row) & 7) === 1;
+    return { name: md.string(Col.ManifestResourceName, row), isPublic, bytes: data?.take(data.u32()) ?? null };
+  }
+
+  resources(): ManifestResource[] {
+    return Array.from({ length: this.metadata.rowCount(Table.ManifestResource) }, (_, i) => this.resource(i + 1));
   }
 
   /** The Assembly and AssemblyRef tables have the same columns from the major version on. */

@@ -3,6 +3,7 @@ import { Col, type ColumnType, makeToken, rowOf, SCHEMA, Table, tableOf } from '
 
 const NO_ROWS: readonly number[] = [];
 const COLUMN_SLOTS = 64 << 4;
+const MAX_NESTING = 200;
 
 /** The indirection that unoptimised (`#-`) metadata may put before a table. */
 const POINTER_COLUMNS: Readonly<Partial<Record<number, Col>>> = {
@@ -171,6 +172,32 @@ export class Metadata {
       this.owners.set(column, owners);
     }
     return owners[member] ?? 0;
+  }
+
+  /** A method's Param rows by sequence number, from the return value's on; 0 where there is none. */
+  parameterRows(method: number, parameterCount: number): number[] {
+    const rows = new Array<number>(parameterCount + 1).fill(0);
+    if (method === 0) return rows;
+    for (const row of this.list(Col.MethodDefParamList, method)) {
+      const sequence = this.get(Col.ParamSequence, row);
+      if (sequence < rows.length) rows[sequence] = row;
+    }
+    return rows;
+  }
+
+  /** The TypeDef row that encloses another, or 0. A type that a damaged file nests in itself counts as top-level. */
+  enclosingType(row: number): number {
+    const enclosing = this.declaredEnclosingType(row);
+    let depth = 0;
+    for (let outer = enclosing; outer !== 0; outer = this.declaredEnclosingType(outer)) {
+      if (depth++ > MAX_NESTING || outer > this.rowCounts[Table.TypeDef]) return 0;
+    }
+    return enclosing;
+  }
+
+  private declaredEnclosingType(row: number): number {
+    const link = this.rowWhere(Col.NestedClassNested, makeToken(Table.TypeDef, row));
+    return link && this.get(Col.NestedClassEnclosing, link);
   }
 
   private heapEntry(heap: BlobReader, index: number): BlobReader {

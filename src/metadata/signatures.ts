@@ -45,6 +45,7 @@ export enum SignatureHeader {
   Fastcall = 0x04,
   VarArg = 0x05,
   Field = 0x06,
+  Property = 0x08,
   Unmanaged = 0x09,
   Generic = 0x10,
   HasThis = 0x20,

@@ -192,7 +192,7 @@ export class Method extends TypeMember {
 
   get returnParameter(): Parameter {
     if (this.definition !== this) return this.definition.returnParameter;
-    this.cachedReturnParameter ??= new Parameter(this, this.parameterRows()[0] ?? 0, -1);
+    this.cachedReturnParameter ??= new Parameter(this, this.parameterRows()[0], -1);
     return this.cachedReturnParameter;
   }
 
@@ -318,21 +318,13 @@ export class Method extends TypeMember {
     return method;
   }
 
-  /** Rows of the Param table by sequence number, where 0 is the return value. */
-  private parameterRows(): (number | undefined)[] {
-    const md = this.module.metadata;
-    const rows = new Array<number | undefined>(this.signature.parameterTypes.length + 1);
-    if (this.isMissing) return rows;
-    for (const row of md.list(Col.MethodDefParamList, rowOf(this.token))) {
-      const sequence = md.get(Col.ParamSequence, row);
-      if (sequence < rows.length) rows[sequence] = row;
-    }
-    return rows;
+  private parameterRows(): number[] {
+    return this.module.metadata.parameterRows(rowOf(this.token), this.signature.parameterTypes.length);
   }
 
   private readParameters(): Parameter[] {
     const rows = this.parameterRows();
-    return this.signature.parameterTypes.map((_, i) => new Parameter(this, rows[i + 1] ?? 0, i));
+    return this.signature.parameterTypes.map((_, i) => new Parameter(this, rows[i + 1], i));
   }
 }
 

@@ -86,7 +86,7 @@ export class Module {
 
   get topLevelTypes(): TypeDef[] {
     const types: TypeDef[] = [];
-    for (let row = 1; row < this.typeDefs.length; row++) if (this.enclosingRow(row) === 0) types.push(this.typeDef(row));
+    for (let row = 1; row < this.typeDefs.length; row++) if (this.metadata.enclosingType(row) === 0) types.push(this.typeDef(row));
     return types;
   }
 
@@ -134,7 +134,7 @@ export class Module {
     let def = this.typeDefs[row];
     if (def === undefined) {
       const md = this.metadata;
-      const enclosing = this.enclosingRow(row);
+      const enclosing = this.metadata.enclosingType(row);
       def = new TypeDef(
         this,
         row,
@@ -282,18 +282,6 @@ export class Module {
       ? new Array<number>(Math.min(guessedCount, MAX_NESTING)).fill(0)
       : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
     return rows.length === 0 ? NO_TYPES : rows.map((row, index) => new TypeParameter(this, row, index, ofMethod, owner).type);
-  }
-
-  /** A type that a damaged file nests in itself counts as top-level. */
-  private enclosingRow(row: number): number {
-    const parentOf = (nested: number): number => {
-      const link = this.metadata.rowWhere(Col.NestedClassNested, makeToken(Table.TypeDef, nested));
-      return link && this.metadata.get(Col.NestedClassEnclosing, link);
-    };
-    const enclosing = parentOf(row);
-    let depth = 0;
-    for (let outer = enclosing; outer !== 0; outer = parentOf(outer)) if (depth++ > MAX_NESTING || outer >= this.typeDefs.length) return 0;
-    return enclosing;
   }
 
   private indexNamespaces(): Map<string, Map<string, number>> {
