@@ -24,6 +24,10 @@ export class Local {
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
   isPinned = false;
+  /** A span that may come to hold stack memory, which C# must be told where it has no first value. */
+  isScoped = false;
+  /** A `for` loop starts and steps it. */
+  isCounter = false;
   /** A `ref readonly` local. */
   isReadOnlyRef = false;
   /** A lambda or local function uses it, so any call may read or write it. */
@@ -109,10 +113,16 @@ export class Body {
   parent: Body | null = null;
   /** Of a local function. */
   name = '';
+  /** Of the local functions declared directly in it. */
+  readonly localFunctionNames: string[] = [];
 
   constructor(method: Method) {
     this.method = method;
     this.resultType = method.returnType;
+  }
+
+  get outermost(): Body {
+    return this.parent?.outermost ?? this;
   }
 
   addLocal(kind: LocalKind, type: Type, index = -1): Local {

@@ -257,6 +257,8 @@ export enum Flag {
   Unbound = 1 << 16,
   /** The Local is a whole condition whose Debug temporary is gone, and so is the author's variable. */
   Condition = 1 << 17,
+  /** The Binary or Convert gives the same instructions whether it is written signed or unsigned. */
+  EitherSign = 1 << 18,
   /** The first of the bits that an op's own passes and emitter may define. */
   Private = 1 << 20,
 }

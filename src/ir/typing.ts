@@ -44,10 +44,20 @@ export function isUntyped(node: Node): boolean {
   return node.op === Op.Const && (node.type.known === Known.Int32 || node.type.known === Known.Int64 || node.operand === null);
 }
 
+function takesEitherSign(node: Node): boolean {
+  return node.has(Flag.EitherSign) || isUntyped(node);
+}
+
 /** Whether an operation that ignores signs reads best as unsigned. */
 export function prefersUnsigned(left: Node, right: Node): boolean {
-  const fits = (node: Node): boolean => isUntyped(node) || isUnsignedCode(node.type.code);
-  return (isWideUnsigned(left.type.code) && fits(right)) || (isWideUnsigned(right.type.code) && fits(left));
+  const insists = (node: Node): boolean => !takesEitherSign(node) && isWideUnsigned(node.type.code) && node.op !== Op.Length;
+  const fits = (node: Node): boolean => takesEitherSign(node) || isUnsignedCode(node.type.code);
+  return (insists(left) && fits(right)) || (insists(right) && fits(left));
+}
+
+/** `Flag.EitherSign` if an operation on these could as well be written signed as unsigned. */
+export function eitherSign(operator: Operator, flags: number, left: Node, right: Node): number {
+  return !signMatters(operator, flags) && takesEitherSign(left) && (isShift(operator) || takesEitherSign(right)) ? Flag.EitherSign : 0;
 }
 
 export function signMatters(operator: Operator, flags: number): boolean {
@@ -70,7 +80,7 @@ export function binaryType(system: TypeSystem, operator: Operator, flags: number
   }
   const kind = isShift(operator) ? stackKind(a) : Math.max(stackKind(a), stackKind(b));
   if (signMatters(operator, flags)) return system.type(integerCode(kind, (flags & Flag.Unsigned) !== 0));
-  return system.type(integerCode(kind, isShift(operator) ? isWideUnsigned(a.code) : prefersUnsigned(left, right)));
+  return system.type(integerCode(kind, isShift(operator) ? isWideUnsigned(a.code) && !takesEitherSign(left) : prefersUnsigned(left, right)));
 }
 
 export function unaryType(system: TypeSystem, operator: Operator, operand: Type): Type {

@@ -1,5 +1,7 @@
 import { Binder } from '../csharp/binder.ts';
 import type { Body } from '../ir/body.ts';
+import { Col, Table } from '../metadata/schema.ts';
+import type { Module } from '../symbols/module.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Settings } from './settings.ts';
 
@@ -11,11 +13,27 @@ export class Context {
   readonly isDebugBuild: boolean;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
+  private readonly annotated = new Map<Module, boolean>();
 
   constructor(system: TypeSystem, settings: Settings) {
     this.system = system;
     this.settings = settings;
     this.binder = new Binder(system, settings.version);
     this.isDebugBuild = system.main.isDebugBuild;
+  }
+
+  /** Whether any declaration in a module has tuple names or is `dynamic`, or is `nint` where that differs from `IntPtr`. */
+  hasAnnotations(module: Module): boolean {
+    let has = this.annotated.get(module);
+    if (has === undefined) {
+      const md = module.metadata;
+      has = module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true || !this.binder.isIntPtrNumeric;
+      for (let row = md.rowCount(Table.TypeRef); row > 0 && !has; row--) {
+        const name = md.string(Col.TypeRefName, row);
+        has = name === 'TupleElementNamesAttribute' || name === 'DynamicAttribute';
+      }
+      this.annotated.set(module, has);
+    }
+    return has;
   }
 }

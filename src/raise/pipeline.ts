@@ -17,6 +17,9 @@ import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { inlineTemporary } from './temporaries/inline.ts';
 import { splitVariables } from './temporaries/split.ts';
+import { tidy } from './flow/tidy.ts';
+import { joinVariables } from './variables/join.ts';
+import { declareVariables } from './variables/declare.ts';
 import { trees } from './trees/index.ts';
 
 /** Within a stage, passes run and rules are tried in this order; the general rules come after them all. */
@@ -40,10 +43,12 @@ function passTable(settings: Settings): Pass[] {
     statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
     expressionPass('fold expressions', stage('expressionRules'), settings),
     ...stage('afterRules'),
+    joinVariables,
+    tidy,
   ].filter((pass) => isEnabled(pass, settings));
 }
 
-const FINISHING: readonly Pass[] = [];
+const FINISHING: readonly Pass[] = [declareVariables];
 
 const tables = new WeakMap<Settings, readonly Pass[]>();
 

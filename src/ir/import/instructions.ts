@@ -13,7 +13,7 @@ import { type Body, Feature, type Local } from '../body.ts';
 import { addressOf, assign, constant, dereference, load, negate, statement, store } from '../build.ts';
 import { isInteger, isStackLoad } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
-import { accessType, binaryType, unaryType } from '../typing.ts';
+import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
 import { BINARY, BRANCH_COMPARISONS, compare, convert, Family, TYPED, type TypedOpcode, truth } from './arithmetic.ts';
 import type { BasicBlock } from './blocks.ts';
 import { call, construct, featuresOfMember, featuresOfType } from './members.ts';
@@ -202,7 +202,7 @@ export class InstructionImporter {
     if (binary) {
       const [operator, flags] = binary;
       const kids = stack.popMany(2);
-      this.push(new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(flags));
+      this.push(new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(flags | eitherSign(operator, flags, kids[0], kids[1])));
     } else if (typed) this.typedOperation(typed, system.type(typed.type));
     else if (opcode >= Opcode.Ceq && opcode <= Opcode.CltUn) {
       const [left, right] = stack.popMany(2);

@@ -1,3 +1,4 @@
 import type { Family } from '../pass.ts';
+import { catchVariables } from './catches.ts';
 
-export const statements: Family = {};
+export const statements: Family = { afterRules: [catchVariables] };

@@ -1,0 +1,130 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { isNativeCode, promote, promoteBoth } from '../../csharp/numeric.ts';
+import { isBitwise, isShift, OPERATORS, Operator } from '../../csharp/operators.ts';
+import { OperatorKind } from '../../csharp/results.ts';
+import { binary, prefix } from '../../csharp/syntax.ts';
+import { isInteger } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { integerCode, isUntyped, signMatters, StackKind, stackKind } from '../../ir/typing.ts';
+import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import { Annotation } from '../annotations.ts';
+import { Hint } from '../constants.ts';
+import { castTo, coerce, exactly, reinterpret } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { constantValue, integerLiteral } from './literals.ts';
+import { pointerArithmetic } from './pointers.ts';
+
+export const arithmeticEmitters: Emitters = { expressions: { [Op.Binary]: binaryOperation, [Op.Unary]: unaryOperation } };
+
+/** Whether the operation would throw on overflow inside `checked`. */
+export function canOverflow(node: Node): boolean {
+  const { operator } = node;
+  const isSensitive = node.op === Op.Unary ? operator === Operator.Negate : operator <= Operator.Multiply;
+  return isSensitive && stackKind(node.type) <= StackKind.Native;
+}
+
+function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const isChecked = node.has(Flag.Checked);
+  if (isChecked !== em.isChecked && canOverflow(node)) return em.checking(isChecked, () => binaryOperation(em, node, wanted));
+  const { operator } = node;
+  const [left, right] = node.kids;
+  const addressed = stackKind(node.type) === StackKind.Int32 ? null : pointerArithmetic(em, node);
+  if (addressed) return addressed;
+  const type = operationType(em, node, wanted);
+  if (isShift(operator)) return shift(em, node, type, wanted);
+  if (isChecked && operator === Operator.Subtract && isInteger(left, 0) && !node.has(Flag.Unsigned)) return new Expr(prefix('-', operand(em, right, type).syntax), type);
+  if (type.known === Known.Boolean || type.isEnum) {
+    // The compiler makes `a && local` into `a & local`.
+    const isShortCircuit = type.known === Known.Boolean && operator !== Operator.Xor && right.op === Op.Local && !em.isInTree;
+    const written = isShortCircuit ? (operator === Operator.And ? Operator.AndAlso : Operator.OrElse) : operator;
+    return new Expr(binary(written, operand(em, left, type).syntax, operand(em, right, type).syntax), type);
+  }
+  const stepped = left.type === wanted && operator <= Operator.Subtract ? enumStep(em, node, wanted) : null;
+  if (stepped) return stepped;
+  const hint = isBitwise(operator) ? Hint.Bitwise : Hint.None;
+  const b = isCharOffset(left, right, operator) ? integerLiteral(em, right.operand as number, left.type) : null;
+  const [x, y] = shortestOperands(em, operator, operand(em, left, type, hint), b ?? operand(em, right, type, hint), type);
+  return new Expr(binary(operator, x.syntax, y.syntax), type).annotated(isNativeCode(type.known) ? Annotation.NATIVE : null);
+}
+
+function operationType(em: BodyEmitter, node: Node, wanted: Type | null): Type {
+  const { type } = node;
+  const kind = stackKind(type);
+  if (wanted === null || wanted === type || stackKind(wanted) !== kind || kind > StackKind.Native) return type.isPointer ? em.known(Known.UIntPtr) : type;
+  if (wanted.isEnum && isBitwise(node.operator) && node.kids.some(isUntyped) && node.kids.every((kid) => isUntyped(kid) || kid.type === wanted)) return wanted;
+  if (!node.has(Flag.EitherSign) || wanted.isPointer || (kind === StackKind.Int32 && sizeOfCode(wanted.code) < 4)) return type.isPointer ? em.known(Known.UIntPtr) : type;
+  return em.known(integerCode(kind, isUnsignedCode(wanted.code)));
+}
+
+/** As exactly the type that the operation is done in. */
+export function operand(em: BodyEmitter, node: Node, type: Type, hint = Hint.None): Expr {
+  const expr = coerce(em, node, node.op === Op.Const ? constantValue(em, node, type, hint) : em.expression(node, type), type);
+  const needsSpelling = isNativeCode(type.known) && !em.binder.isIntPtrNumeric && !expr.annotation?.isNative;
+  return needsSpelling ? castTo(em, expr, type) : exactly(em, expr, type);
+}
+
+/** Drops the casts that numeric promotion would put back. */
+export function shortestOperands(em: BodyEmitter, operator: Operator, left: Expr, right: Expr, type: Type): [Expr, Expr] {
+  const a = left.inner;
+  const b = right.inner;
+  if (a && b && promotesTo(em, operator, a, b, type)) return [a, b];
+  if (a && right.constant !== undefined && promotesTo(em, operator, a, right, type)) return [a, right];
+  if (b && promotesTo(em, operator, left, b, type)) return [left, b];
+  return a && promotesTo(em, operator, a, right, type) ? [a, right] : [left, right];
+}
+
+function promotesTo(em: BodyEmitter, operator: Operator, left: Expr, right: Expr, type: Type): boolean {
+  if (left.type === null || right.type === null) return false;
+  if (type.known === Known.Int32 || (left.constant === undefined && right.constant === undefined)) return promoteBoth(left.type.known, right.type.known) === type.known;
+  const bound = em.binder.withNativeIntegers.binaryOperator(operator, left, right);
+  return bound?.kind === OperatorKind.Primitive && bound.operandTypes[0] === type;
+}
+
+/** `c - '0'` reads better than `c - 48`. */
+function isCharOffset(left: Node, right: Node, operator: Operator): boolean {
+  return left.type.known === Known.Char && operator === Operator.Subtract && (isInteger(right, 48) || isInteger(right, 65) || isInteger(right, 97));
+}
+
+/** `e + 1` on an enum, which needs no conversion back if it is at least as wide as an `int`. */
+function enumStep(em: BodyEmitter, node: Node, type: Type): Expr | null {
+  const [left, right] = node.kids;
+  if (!type.isEnum || sizeOfCode(type.code) < 4 || right.type.isEnum || isInteger(right, 0)) return null;
+  if (signMatters(node.operator, node.flags) && node.has(Flag.Unsigned) !== isUnsignedCode(type.code)) return null;
+  return new Expr(binary(node.operator, em.typed(left, type).syntax, em.value(right, em.known(type.code))), type);
+}
+
+/** The count without the mask that C# applies by itself. */
+export function shiftCount(count: Node, kind: StackKind): Node {
+  if (count.op !== Op.Binary || count.operator !== Operator.And) return count;
+  const [value, mask] = count.kids;
+  if (kind !== StackKind.Native) return isInteger(mask, kind === StackKind.Int64 ? 63 : 31) ? value : count;
+  const bits = mask.op === Op.Binary && mask.operator === Operator.Subtract && isInteger(mask.kids[1], 1) ? mask.kids[0] : mask;
+  if (bits.op !== Op.Binary || bits.kids[0].op !== Op.SizeOf || !isInteger(bits.kids[1], 8)) return count;
+  return value;
+}
+
+function shift(em: BodyEmitter, node: Node, natural: Type, wanted: Type | null): Expr {
+  const [left, count] = node.kids;
+  const kind = stackKind(natural);
+  const staysSigned = !isUnsignedCode(left.type.code) && !left.has(Flag.EitherSign) && !isUntyped(left) && !left.type.isPointer && wanted !== null && wanted.code === integerCode(kind, false);
+  const isLogical = node.operator === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
+  const type = isLogical ? em.known(integerCode(kind, false)) : natural;
+  const value = operand(em, left, type);
+  const shifted = value.inner?.type && promote(value.inner.type.known) === type.known ? value.inner : value;
+  const by = em.value(shiftCount(count, kind), em.known(Known.Int32));
+  return new Expr(binary(isLogical ? Operator.UnsignedShiftRight : node.operator, shifted.syntax, by), type).annotated(value.annotation);
+}
+
+function unaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  if (em.isChecked && canOverflow(node)) return em.checking(false, () => unaryOperation(em, node, wanted));
+  const [value] = node.kids;
+  // `~` on a narrow enum converts its result back, which would be one instruction more.
+  const isNarrowEnum = node.type.isEnum && sizeOfCode(node.type.code) < 4;
+  const type = isNarrowEnum ? em.known(Known.Int32) : node.type;
+  const exact = operand(em, value, type);
+  const short = exact.inner?.type && !isFloatCode(type.known) && promote(exact.inner.type.known) === type.known ? exact.inner : exact;
+  const result = new Expr(prefix(OPERATORS[node.operator].token, short.syntax), type).annotated(exact.annotation);
+  return isNarrowEnum && wanted?.isEnum ? reinterpret(em, result, wanted) : result;
+}

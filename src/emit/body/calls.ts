@@ -1,0 +1,138 @@
+import { ConversionKind } from '../../csharp/conversion.ts';
+import { Form } from '../../csharp/operand.ts';
+import { assign, invoke, Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Semantics } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { inferAnnotations, tupleLength } from '../annotations.ts';
+import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
+import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
+import { castTo, exactly } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { operatorCall } from './operator-calls.ts';
+import { access, annotationThrough, baseReceiver, isBaseAccess, isInScope, qualified, receiverOf } from './places.ts';
+import { indexValue } from './pointers.ts';
+
+export const callEmitters: Emitters = {
+  expressions: {
+    [Op.Call]: (em, node, wanted) => call(em, node, wanted, null),
+    [Op.New]: (em, node) => construction(em, node, null),
+    [Op.Reordered]: (em, { kids: [inner], operand }, wanted) =>
+      inner.op === Op.New ? construction(em, inner, operand as number[]) : call(em, inner, wanted, operand as number[]),
+    [Op.NewArray]: (em, node) => {
+      const sizes = syntax(Kind.Arguments, node.kids.map((size) => indexValue(em, size).syntax));
+      return new Expr(syntax(Kind.NewArray, [em.scope.type(node.type.element), sizes, NONE], 'new'), node.type);
+    },
+  },
+};
+
+function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null): Expr {
+  const { method } = node;
+  if (method.isConstructor) return lateConstructorCall(em, node);
+  if (method.isSpecialName) {
+    if (isDeclaredOperator(method, em.context.settings)) return operatorCall(em, node, wanted);
+    if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
+  }
+  if (method.returnType.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  return method.isStatic ? staticCall(em, node, order) : instanceCall(em, node, order);
+}
+
+function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: BoundArguments, first: Expr | null = null): Expr {
+  const simple = memberName(em.scope, method);
+  const written = bound.withTypeArguments ? name(simple.text, simple.symbol, method.typeArguments.map((type) => em.scope.type(type))) : simple;
+  const args = first ? [first, ...bound.args] : bound.args;
+  const isInferred = method.typeArguments.length > 0 && !bound.withTypeArguments && args.some((arg) => arg.annotation !== null);
+  const inferred = isInferred ? inferAnnotations(method, args.map((arg, i) => arg.type ?? method.parameterTypes[i] ?? method.returnType), args.map((arg) => arg.annotation)) : [];
+  const annotation = annotationThrough(em, method, !method.isStatic && bound.receiver instanceof Expr ? bound.receiver : null, inferred);
+  return new Expr(invoke(target ? access(target, written) : written, bound.written), method.returnType.withoutRef).annotated(annotation);
+}
+
+function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
+  const { method } = node;
+  const list = new ArgumentList(em, method, node.kids, null, order);
+  if (list.hasFirst && method.isExtension && em.context.settings.raises('extensions') && (order === null || order[0] === 0)) {
+    const asExtension = extensionCall(em, method, list);
+    if (asExtension) return asExtension;
+  }
+  const owner = node.extra ?? method.owner;
+  const simple = node.extra === null && isInScope(em, owner) && !em.isVariableName(method.name) ? list.bind(null) : null;
+  return simple ? finish(em, method, null, simple) : finish(em, method, em.scope.typeAsReceiver(owner), bindList(em, owner, method, list));
+}
+
+const RECEIVER_CONVERSIONS = [ConversionKind.Identity, ConversionKind.Reference, ConversionKind.Boxing, ConversionKind.Span];
+
+function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Expr | null {
+  const { first } = list;
+  const type = method.parameterTypes[0].withoutRef;
+  if (first.form === Form.Null || first.form === Form.Lambda || first.form === Form.MethodGroup || first.refKind === RefKind.Out) return null;
+  if (!em.scope.importNamespace(method.declaring.namespace)) return null;
+  const plain = first.refKind === RefKind.None ? first : first.spelled(first.syntax.kids[0]);
+  plain.refKind = RefKind.None;
+  const converts = plain.type !== null && (plain.type === type || RECEIVER_CONVERSIONS.includes(em.binder.implicitTypeConversion(plain.type, type).kind));
+  let receiver = converts ? plain : list.exactFirst;
+  let bound = list.bind(receiver, 1);
+  if (bound === null && receiver.type !== type && first.refKind === RefKind.None) {
+    receiver = list.exactFirst;
+    bound = list.bind(receiver, 1);
+  }
+  if (bound === null) return null;
+  const { currentType } = em;
+  const site = { currentType, extensionScopes: () => em.scope.extensionScopes() };
+  const { args, withTypeArguments, isExpanded } = bound;
+  const chosen = receiver;
+  em.scope.assume(() => em.binder.bindsTo(site, chosen, method, args, withTypeArguments, isExpanded));
+  return finish(em, method, receiver.syntax, bound, receiver);
+}
+
+function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
+  const { method, kids } = node;
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[0], method, node.extra);
+  const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
+  if (receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this') {
+    const simple = em.isVariableName(method.name) ? null : list.bind(null);
+    if (simple) return finish(em, method, null, { ...simple, receiver });
+    const isHidden = !node.has(Flag.Virtual) && method.declaring !== em.currentType && list.bind(receiver) === null;
+    const inherited = isHidden ? list.bind(baseReceiver(em)) : null;
+    if (inherited) return finish(em, method, keyword('base'), inherited);
+  }
+  const bound = bindList(em, receiver, method, list);
+  const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
+  const result = finish(em, method, target.syntax, bound);
+  const isConditional = kids[0].op === Op.Local && em.placeholders.has(kids[0].local);
+  if (method.name === 'Invoke' && method.owner.isDelegate && !isConditional && kids[0].op !== Op.Delegate) result.syntax = invoke(target.syntax, bound.written);
+  return result;
+}
+
+/** A constructor call that the declarations did not move into an initializer. */
+function lateConstructorCall(em: BodyEmitter, node: Node): Expr {
+  const { method } = node;
+  if (!method.owner.isValueType) throw new Error('C# can only call another constructor before the body of a constructor');
+  const made = bindArguments(em, null, method, node.kids.slice(1));
+  return new Expr(assign(keyword('this'), syntax(Kind.New, [em.scope.type(method.owner), syntax(Kind.Arguments, made.written), NONE])), method.owner);
+}
+
+function subscription(em: BodyEmitter, node: Node): Expr {
+  const { method } = node;
+  const target = qualified(em, node, method, memberName(em.scope, method.event ?? method));
+  const handler = em.value(node.lastKid, method.parameterTypes[0]);
+  return new Expr(assign(target.syntax, handler, method.semantics === Semantics.Adder ? '+=' : '-='), em.known(Known.Void));
+}
+
+export function construction(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
+  const { method, type } = node;
+  if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable) return wrapNullable(em, node.kids[0], type);
+  const bound = bindArguments(em, null, method, node.kids, order);
+  const written = tupleLength(type) > 0 ? em.scope.namedType(type) : em.scope.type(type);
+  return new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type);
+}
+
+function wrapNullable(em: BodyEmitter, value: Node, type: Type): Expr {
+  const exact = exactly(em, em.typed(value, type.args[0]), type.args[0]);
+  const { inner } = exact;
+  const isStandard = inner !== null && inner.type !== null && em.binder.implicitConversion(inner, type).kind === ConversionKind.Nullable;
+  const shortest = isStandard ? inner : exact;
+  return castTo(em, shortest, type).shortenedTo(shortest);
+}

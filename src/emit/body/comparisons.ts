@@ -1,0 +1,114 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Form } from '../../csharp/operand.ts';
+import { isEquality, Operator } from '../../csharp/operators.ts';
+import { OperatorKind } from '../../csharp/results.ts';
+import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import { operand, shortestOperands } from './arithmetic.ts';
+import { castTo, statically, testedValue, unboxed } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { unsafeCall } from './intrinsics.ts';
+import { integerOf, nullLiteral } from './literals.ts';
+
+export const comparisonEmitters: Emitters = {
+  expressions: {
+    [Op.Compare]: (em, node) => new Expr(comparison(em, node), node.type),
+    [Op.Not]: (em, node) => new Expr(negation(em, node.kids[0]), em.known(Known.Boolean)),
+  },
+};
+
+function negation(em: BodyEmitter, value: Node): Syntax {
+  const written = operand(em, value, em.known(Known.Boolean)).syntax;
+  if (written.kind !== Kind.Is || em.version < LanguageVersion.CSharp9 || em.isInTree) return prefix('!', written);
+  const [subject, pattern] = written.kids;
+  return syntax(Kind.Is, [subject, pattern.kind === Kind.PrefixPattern && pattern.text === 'not' ? pattern.kids[0] : syntax(Kind.PrefixPattern, [pattern], 'not')]);
+}
+
+function comparison(em: BodyEmitter, node: Node): Syntax {
+  const { operator } = node;
+  const [left, right] = node.kids;
+  const kind = Math.max(kindOf(left), kindOf(right));
+  if (kind === StackKind.Object && !left.type.isValueType && !right.type.isValueType) return referenceComparison(em, operator, left, right);
+  if (left.type.isByRef && (right.type.isByRef || integerOf(right) === 0n)) return addressComparison(em, operator, left, right);
+  if (isEquality(operator) && isBoolean(left) && isBoolean(right) && !(left.op === Op.Const && right.op === Op.Const)) {
+    if (node.has(Flag.Implied)) return operator === Operator.Equal ? negation(em, left) : em.condition(left);
+    if (left.type.known === Known.Boolean || right.type.known === Known.Boolean) return binary(operator, em.value(left, node.type), em.value(right, node.type));
+  }
+  const shared = sharedType(node, left, right) ?? sharedType(node, right, left);
+  if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
+  const type = kind === StackKind.Float ? (left.type.known === Known.Double ? left.type : right.type) : em.known(integerCode(kind, isEquality(operator) ? prefersUnsigned(left, right) : node.has(Flag.Unsigned)));
+  const [a, b] = shortestOperands(em, operator, operand(em, left, type), operand(em, right, type), type);
+  return binary(operator, a.syntax, b.syntax);
+}
+
+/** An array's length is tested against zero without being converted to `int`. */
+function kindOf(node: Node): StackKind {
+  if (node.op === Op.Length) return StackKind.Int32;
+  return node.type.isByRef ? StackKind.Native : stackKind(node.type);
+}
+
+/** The enum, `char` or pointer type that both sides can be compared as. */
+function sharedType(comparing: Node, { type }: Node, other: Node): Type | null {
+  if (type.isPointer) return isEquality(comparing.operator) || comparing.has(Flag.Unsigned) ? (other.type.isPointer || other.type.isByRef || isUntyped(other) ? type : null) : null;
+  const isUnknownEnum = type.def?.isMissing === true && type.isValueType;
+  if (isUnknownEnum) return other.type === type || isUntyped(other) ? type : null;
+  if (!type.isEnum && type.known !== Known.Char) return null;
+  if (other.type !== type && !(isUntyped(other) && fitsUntyped(other, type))) return null;
+  return isEquality(comparing.operator) || comparing.has(Flag.Unsigned) === isWideUnsigned(type.code) ? type : null;
+}
+
+function side(em: BodyEmitter, node: Node, type: Type): Syntax {
+  if (!type.isPointer) return em.value(node, type);
+  return integerOf(node) === 0n ? keyword('null') : em.typed(node, node.type.isPointer ? node.type : type).syntax;
+}
+
+function addressComparison(em: BodyEmitter, operator: Operator, left: Node, right: Node): Syntax {
+  const isNegated = operator === Operator.NotEqual || operator === Operator.LessOrEqual || operator === Operator.GreaterOrEqual;
+  const isBelow = operator === Operator.Less || operator === Operator.GreaterOrEqual;
+  const method = !right.type.isByRef ? 'IsNullRef' : isEquality(operator) ? 'AreSame' : isBelow ? 'IsAddressLessThan' : 'IsAddressGreaterThan';
+  const test = unsafeCall(em, method, [], (right.type.isByRef ? [left, right] : [left]).map((node) => em.value(node, left.type)));
+  return isNegated ? prefix('!', test) : test;
+}
+
+function referenceComparison(em: BodyEmitter, operator: Operator, left: Node, right: Node): Syntax {
+  const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
+  if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, left, equality);
+  const object = em.known(Known.Object);
+  const [a, b] = [left, right].map((node) => (node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node))));
+  if (comparesReferences(em, equality, a, b)) return binary(equality, a.syntax, b.syntax);
+  const wide = castTo(em, a, object);
+  return binary(equality, wide.syntax, comparesReferences(em, equality, wide, b) ? b.syntax : castTo(em, b, object).syntax);
+}
+
+function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, right: Expr): boolean {
+  const kind = em.binder.binaryOperator(operator, left, right)?.kind;
+  const isWithNull = left.form === Form.Null || right.form === Form.Null;
+  return kind === OperatorKind.ReferenceEquality || (isWithNull && (kind === OperatorKind.String || kind === OperatorKind.Delegate));
+}
+
+function typeTest(em: BodyEmitter, { kids, typeOperand }: Node, operator: Operator): Syntax {
+  const value = testedValue(em, kids[0], typeOperand).syntax;
+  if (operator === Operator.NotEqual || em.version < LanguageVersion.CSharp9 || em.isInTree || typeOperand.known === Known.Nullable) {
+    const test = syntax(Kind.Is, [value, em.scope.type(typeOperand)]);
+    return operator === Operator.NotEqual ? test : prefix('!', test);
+  }
+  return syntax(Kind.Is, [value, syntax(Kind.PrefixPattern, [em.scope.typeAsPattern(typeOperand)], 'not')]);
+}
+
+function nullTest(em: BodyEmitter, node: Node, operator: Operator): Syntax {
+  const isOfValue = node.op === Op.Box && node.typeOperand.isValueType;
+  const value = isOfValue ? em.expression(node) : unboxed(em, node);
+  const { type } = value;
+  const none = nullLiteral();
+  const isPlain = type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
+  if (isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none))) return binary(operator, value.syntax, none.syntax);
+  if (type === null || em.isInTree || em.version < (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9)) {
+    return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
+  }
+  return syntax(Kind.Is, [value.syntax, operator === Operator.Equal ? none.syntax : syntax(Kind.PrefixPattern, [none.syntax], 'not')]);
+}

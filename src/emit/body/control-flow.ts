@@ -1,0 +1,74 @@
+import { jump, Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import { thrownValue } from './choices.ts';
+import type { BodyEmitter } from './emitter.ts';
+import type { Emitters } from './expr.ts';
+import { declaration, variableType } from './variables.ts';
+
+export const controlFlowEmitters: Emitters = {
+  statements: {
+    [Op.Nop]: () => {},
+    [Op.Scope]: () => {},
+    [Op.Block]: (em, node, out) => out.push(em.block(node)),
+    [Op.Label]: (em, node, out) => out.push(syntax(Kind.Label, [], em.labelName(node.label))),
+    [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.label)))),
+    [Op.Break]: (_, __, out) => out.push(jump('break')),
+    [Op.Continue]: (_, __, out) => out.push(jump('continue')),
+    [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? em.value(kids[0], em.body.resultType) : NONE)),
+    [Op.Throw]: (em, { kids }, out) => out.push(jump('throw', kids.length > 0 ? thrownValue(em, kids[0]) : NONE)),
+    [Op.If]: (em, node, out) => out.push(ifStatement(em, node)),
+    [Op.While]: (em, { kids }, out) => out.push(syntax(Kind.Headed, [em.condition(kids[0]), em.block(kids[1])], 'while')),
+    [Op.DoWhile]: (em, { kids }, out) => out.push(syntax(Kind.DoWhile, [em.block(kids[0]), em.condition(kids[1])])),
+    [Op.For]: (em, node, out) => out.push(forStatement(em, node)),
+    [Op.Try]: (em, node, out) => out.push(tryStatement(em, node)),
+  },
+};
+
+function ifStatement(em: BodyEmitter, first: Node): Syntax {
+  const links: [Node, Syntax, Syntax][] = [];
+  let rest = NONE;
+  for (let node = first; ; node = node.kids[2].kids[0]) {
+    const [condition, then, otherwise] = node.kids;
+    links.push([node, em.condition(condition), em.block(then)]);
+    if (otherwise.kids.length === 1 && otherwise.kids[0].op === Op.If) continue;
+    if (otherwise.op === Op.Block) rest = em.block(otherwise);
+    break;
+  }
+  for (const [node, condition, then] of links.reverse()) {
+    rest = syntax(Kind.If, [condition, then, rest]);
+    rest.offset = node.offset;
+  }
+  return rest;
+}
+
+function forStatement(em: BodyEmitter, { kids: [start, condition, content, steps] }: Node): Syntax {
+  const list = ({ kids }: Node): Syntax => (kids.length > 0 ? syntax(Kind.List, kids.map((kid) => em.effect(kid))) : NONE);
+  const initializer = start.kids[0]?.kids[0].has(Flag.Declares) ? declaration(em, start.kids[0]) : list(start);
+  return syntax(Kind.For, [initializer, condition.op === Op.Nop ? NONE : em.condition(condition), list(steps), em.block(content)]);
+}
+
+function tryStatement(em: BodyEmitter, node: Node): Syntax {
+  const [guarded, ...handlers] = node.kids;
+  const [only] = guarded.kids;
+  // `try { try … catch … } finally …` is one statement.
+  const isMerged = handlers[0].op === Op.Finally && guarded.kids.length === 1 && only.op === Op.Try && only.lastKid.op === Op.Catch;
+  const parts = [em.block(isMerged ? only.kids[0] : guarded)];
+  for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
+    if (handler.op === Op.Finally) parts.push(em.block(handler.kids[0]));
+    else if (handler.op === Op.Fault) parts.push(syntax(Kind.Catch, [NONE, NONE, syntax(Kind.Block, [...em.statements(handler.kids[0].kids), jump('throw')])]));
+    else parts.push(catchClause(em, handler));
+  }
+  return syntax(Kind.Try, parts);
+}
+
+function catchClause(em: BodyEmitter, { kids: [variable, filter, content], typeOperand }: Node): Syntax {
+  if (filter.op === Op.Block) throw new Error('C# cannot write this exception filter as an expression');
+  const catchesAll = typeOperand.known === Known.Object;
+  let caught = catchesAll ? NONE : em.scope.type(typeOperand);
+  if (variable.op === Op.Local) {
+    const type = catchesAll ? em.scope.type(em.known(Known.Exception)) : variableType(em, variable.local);
+    caught = syntax(Kind.Declaration, [type, em.variableName(variable.local)]);
+  }
+  return syntax(Kind.Catch, [caught, filter.op === Op.Nop ? NONE : em.condition(filter), em.block(content)]);
+}

@@ -1,0 +1,257 @@
+import { Form } from '../../csharp/operand.ts';
+import type { Site } from '../../csharp/results.ts';
+import { assign, invoke, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import type { Binder } from '../../csharp/binder.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
+import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { isThis } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import type { Context } from '../../raise/context.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
+import { type Annotation, annotationOf } from '../annotations.ts';
+import { parameterName } from '../declarations/roles.ts';
+import type { FileScope } from '../file-scope.ts';
+import { bindArguments } from './arguments.ts';
+import { arithmeticEmitters } from './arithmetic.ts';
+import { callEmitters } from './calls.ts';
+import { addCheckedRuns } from './checked.ts';
+import { choiceEmitters } from './choices.ts';
+import { closureEmitters } from './closures/index.ts';
+import { comparisonEmitters } from './comparisons.ts';
+import { controlFlowEmitters } from './control-flow.ts';
+import { coerce, conversionEmitters } from './conversions.ts';
+import { creationEmitters } from './creation/index.ts';
+import { type Emitters, Expr, type ExpressionEmitter, type StatementEmitter } from './expr.ts';
+import { intrinsicEmitters } from './intrinsics.ts';
+import { operatorEmitters } from './operators/index.ts';
+import { patternEmitters } from './patterns/index.ts';
+import { placeEmitters, reference } from './places.ts';
+import { stateMachineEmitters } from './state-machines/index.ts';
+import { statementEmitters } from './statements/index.ts';
+import { treeEmitters } from './trees/index.ts';
+import { variableEmitters } from './variables.ts';
+
+const EXPRESSIONS = new Array<ExpressionEmitter | undefined>(Op.Declare + 1).fill(undefined);
+const STATEMENTS = new Array<StatementEmitter | undefined>(Op.Declare + 1).fill(undefined);
+let areTablesFilled = false;
+
+/** Done at first use, since emitters and declarations import each other. */
+function fillTables(): void {
+  const general = [placeEmitters, variableEmitters, conversionEmitters, arithmeticEmitters, comparisonEmitters, choiceEmitters, callEmitters, intrinsicEmitters, controlFlowEmitters];
+  const families = [closureEmitters, stateMachineEmitters, patternEmitters, statementEmitters, operatorEmitters, creationEmitters, treeEmitters];
+  for (const { expressions, statements } of [...general, ...families] satisfies Emitters[]) {
+    Object.assign(EXPRESSIONS, expressions);
+    Object.assign(STATEMENTS, statements);
+  }
+  areTablesFilled = true;
+}
+
+/** Writes one method's IR as C# syntax, asking the binder before it leaves anything out. */
+export class BodyEmitter implements Site {
+  readonly scope: FileScope;
+  readonly context: Context;
+  readonly system: TypeSystem;
+  readonly binder: Binder;
+  readonly version: LanguageVersion;
+  /** The method, lambda or local function being written. */
+  body: Body;
+  /** Whether this place is inside `checked`. */
+  isChecked = false;
+  /** Whether this place is inside an expression tree, where much of the language is not allowed. */
+  isInTree = false;
+  isStaticContext: boolean;
+  /** What `Op.Current` stands for. */
+  current: Expr | null = null;
+  /** The tuple names and `dynamic` of variables, and the expressions that placeholders stand for. */
+  readonly annotations = new Map<Local, Annotation | null>();
+  readonly placeholders = new Map<Local, Expr>();
+  private readonly variableNames = new Set<string>();
+  private readonly labelNames = new Map<Label, string>();
+
+  constructor(body: Body, scope: FileScope) {
+    if (!areTablesFilled) fillTables();
+    this.scope = scope;
+    this.context = scope.context;
+    this.system = scope.context.system;
+    this.binder = scope.context.binder;
+    this.version = scope.context.settings.version;
+    this.body = body;
+    const { method } = body;
+    this.isStaticContext = method.isStatic;
+    for (const parameter of body.parameters) parameter.name ||= parameterName(method, parameter.index);
+    this.noteVariables(body);
+  }
+
+  get currentType(): TypeDef | null {
+    return this.scope.currentType;
+  }
+
+  extensionScopes(): readonly (readonly string[])[] {
+    return this.scope.extensionScopes();
+  }
+
+  known(known: Known): Type {
+    return this.system.type(known);
+  }
+
+  /** Runs `build` inside a lambda or local function. */
+  within<T>(body: Body, build: () => T): T {
+    const outer = this.body;
+    this.body = body;
+    this.noteVariables(body);
+    const result = build();
+    this.body = outer;
+    return result;
+  }
+
+  /** Runs `build` inside `checked` or `unchecked`. */
+  withChecking<T>(isChecked: boolean, build: () => T): T {
+    const outer = this.isChecked;
+    this.isChecked = isChecked;
+    const result = build();
+    this.isChecked = outer;
+    return result;
+  }
+
+  /** Builds an operation that needs overflow checks on or off, and wraps it if they are the other way here. */
+  checking(isChecked: boolean, build: () => Expr): Expr {
+    if (isChecked === this.isChecked) return build();
+    const built = this.withChecking(isChecked, build);
+    return built.spelled(keywordCall(isChecked ? 'checked' : 'unchecked', built.syntax));
+  }
+
+  /** Whether a simple name might mean a variable here. */
+  isVariableName(text: string): boolean {
+    return this.variableNames.has(text);
+  }
+
+  variableName(local: Local): Syntax {
+    return name(local.name === 'field' && this.body.method.property ? '@field' : this.scope.identifier(local.name), local);
+  }
+
+  variableAnnotation(local: Local): Annotation | null {
+    const known = this.annotations.get(local);
+    const { method, parameters } = this.body.outermost;
+    if (known !== undefined || local.kind !== LocalKind.Parameter || parameters[local.index] !== local) return known ?? null;
+    const annotation = this.context.hasAnnotations(method.module) ? annotationOf(method.parameters[local.index], local.type, method) : null;
+    this.annotations.set(local, annotation);
+    return annotation;
+  }
+
+  labelName(label: Label): string {
+    let text = this.labelNames.get(label);
+    if (text === undefined) {
+      text = `label${this.labelNames.size + 1}`;
+      this.labelNames.set(label, text);
+    }
+    return text;
+  }
+
+  /** The node with whatever C# type comes naturally. */
+  expression(node: Node, wanted: Type | null = null): Expr {
+    const emit = EXPRESSIONS[node.op];
+    if (emit === undefined) throw new Error(`C# has no expression for ${Op[node.op]}`);
+    return emit(this, node, wanted);
+  }
+
+  /** The node as a value of `type`: of exactly that type, or one that converts to it implicitly with the same instructions. */
+  typed(node: Node, type: Type): Expr {
+    return type.isByRef ? reference(this, node, type.element) : coerce(this, node, this.expression(node, type), type);
+  }
+
+  /** The shortest syntax for a place that converts it to `type`, such as the right side of an assignment. A reference gets its `ref`. */
+  value(node: Node, type: Type): Syntax {
+    const typed = this.typed(node, type);
+    return type.isByRef ? prefix('ref', typed.syntax) : (typed.inner ?? typed).syntax;
+  }
+
+  condition(node: Node): Syntax {
+    const isTruth = node.op === Op.Call && node.method.name === 'op_True' && node.method.isSpecialName && this.context.settings.raises('operators');
+    return isTruth ? this.typed(node.kids[0], node.method.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));
+  }
+
+  block(node: Node = this.body.root): Syntax {
+    return syntax(Kind.Block, this.statements(node.kids));
+  }
+
+  statements(nodes: readonly Node[]): Syntax[] {
+    const out: Syntax[] = [];
+    if (this.isChecked || this.body.has(Feature.Checked)) addCheckedRuns(this, nodes, out);
+    else for (let i = 0; i < nodes.length; i++) this.statement(nodes[i], out);
+    return out;
+  }
+
+  statement(node: Node, out: Syntax[]): void {
+    const start = out.length;
+    const emit = STATEMENTS[node.op];
+    if (emit !== undefined) emit(this, node, out);
+    else out.push(syntax(Kind.ExpressionStatement, [this.effect(node)]));
+    if (start < out.length) out[start].offset = node.offset;
+  }
+
+  /** The node as an expression that C# allows as a statement. */
+  effect(node: Node): Syntax {
+    const expr = this.expression(node);
+    if (isStatementExpression(expr.syntax)) return expr.syntax;
+    const typed = expr.type === null ? coerce(this, node, expr, node.type) : expr;
+    if (this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && expr.form !== Form.Null) return assign(keyword('_'), typed.syntax);
+    return invoke(this.staticMember('System', 'GC', 'KeepAlive'), [typed.syntax]);
+  }
+
+  /** A static member of a framework type that stands in for an instruction. */
+  staticMember(namespace: string, typeName: string, memberName: string, typeArguments: readonly Type[] = []): Syntax {
+    const def = this.system.findType(namespace, typeName) ?? this.system.missingType(namespace, typeName, null);
+    const written = name(memberName, null, typeArguments.map((type) => this.scope.type(type)));
+    return syntax(Kind.Member, [this.scope.typeAsReceiver(def.type), written], '.');
+  }
+
+  /** The body as one expression, where that gives the same code and reads well. */
+  asExpressionBody(): Syntax | null {
+    const { root, resultType, isIterator } = this.body;
+    if (root.kids.length !== 1 || isIterator) return null;
+    const [only] = root.kids;
+    if (only.op === Op.Throw) return this.version >= LanguageVersion.CSharp7 && only.kids.length > 0 ? this.expression(only).syntax : null;
+    if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
+    if (only.op === Op.Return) return this.value(only.kids[0], resultType);
+    if (resultType.known !== Known.Void) return null;
+    const written = this.statements(root.kids);
+    return written.length === 1 && written[0].kind === Kind.ExpressionStatement ? written[0].kids[0] : null;
+  }
+
+  /** `base(…)` or `this(…)`. */
+  constructorInitializer(call: Node): Syntax {
+    const { method } = call;
+    const isOwn = method.declaring === this.body.method.declaring;
+    const target = new Expr(keyword(isOwn ? 'this' : 'base'), method.owner, isOwn ? Form.Value : Form.Base);
+    this.isStaticContext = true;
+    const bound = bindArguments(this, target, method, call.kids.slice(isThis(call.kids[0]) ? 1 : 0));
+    this.isStaticContext = false;
+    return invoke(target.syntax, bound.written);
+  }
+
+  private noteVariables({ parameters, locals, localFunctionNames }: Body): void {
+    const added: string[] = [...localFunctionNames];
+    for (let i = 0; i < parameters.length; i++) added.push(parameters[i].name);
+    for (let i = 0; i < locals.length; i++) if (locals[i].name !== '') added.push(locals[i].name);
+    for (let i = 0; i < added.length; i++) this.variableNames.add(added[i]);
+    this.scope.hideNames(added);
+  }
+}
+
+export function isStatementExpression(node: Syntax): boolean {
+  switch (node.kind) {
+    case Kind.Invoke:
+    case Kind.Assign:
+    case Kind.Postfix:
+      return true;
+    case Kind.New:
+      return node.kids[0].kind !== Kind.None;
+    case Kind.Prefix:
+      return node.text === '++' || node.text === '--' || node.text === 'await';
+    default:
+      return false;
+  }
+}

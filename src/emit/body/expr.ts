@@ -1,0 +1,52 @@
+import { Form, Operand } from '../../csharp/operand.ts';
+import type { Syntax } from '../../csharp/syntax.ts';
+import type { Node, Op } from '../../ir/node.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Annotation } from '../annotations.ts';
+import type { BodyEmitter } from './emitter.ts';
+
+/** Syntax together with what the compiler will make of it. For a reference, it is the variable referred to. */
+export class Expr extends Operand {
+  syntax: Syntax;
+  annotation: Annotation | null = null;
+  /** A shorter spelling, usually without a cast, that comes to the same wherever it is implicitly converted to `type`. */
+  inner: Expr | null = null;
+  /** A longer spelling to try when this one binds wrongly, such as a lambda with parameter types. */
+  explicit: (() => Expr) | null = null;
+
+  constructor(syntax: Syntax, type: Type | null, form = Form.Value) {
+    super(type, form);
+    this.syntax = syntax;
+  }
+
+  annotated(annotation: Annotation | null): this {
+    this.annotation = annotation;
+    if (annotation?.isDynamic) this.form = Form.Dynamic;
+    return this;
+  }
+
+  shortenedTo(inner: Expr | null): this {
+    this.inner = inner;
+    return this;
+  }
+
+  /** The same value in other syntax. */
+  spelled(syntax: Syntax): Expr {
+    const copy = Object.assign(new Expr(syntax, this.type), this);
+    copy.syntax = syntax;
+    copy.inner = copy.explicit = null;
+    return copy;
+  }
+}
+
+/** `wanted` is the type that the value is about to be given to, if known. It is a hint: the result may have any type. */
+export type ExpressionEmitter = (em: BodyEmitter, node: Node, wanted: Type | null) => Expr;
+
+/** Adds to `out`, the statements of the enclosing block. */
+export type StatementEmitter = (em: BodyEmitter, node: Node, out: Syntax[]) => void;
+
+export interface Emitters {
+  readonly expressions?: Readonly<Partial<Record<Op, ExpressionEmitter>>>;
+  /** An op with no entry here is printed as an expression statement. */
+  readonly statements?: Readonly<Partial<Record<Op, StatementEmitter>>>;
+}

@@ -1,0 +1,114 @@
+// Instructions that C# reaches only through rare keywords or through helpers of the framework.
+
+import { invoke, Kind, keyword, keywordCall, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import { Field, type Method } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
+import { memberName } from '../declarations/roles.ts';
+import { castTo, exactly } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { stringLiteral } from '../../csharp/print/literals.ts';
+import { literal, binary } from '../../csharp/syntax.ts';
+import { Operator } from '../../csharp/operators.ts';
+
+export const intrinsicEmitters: Emitters = {
+  expressions: {
+    [Op.TypeOf]: (em, node) => new Expr(typeOf(em, node, node.typeOperand), node.type),
+    [Op.Token]: token,
+    [Op.SizeOf]: (em, node) => {
+      if (!isPrimitiveCode(node.typeOperand.code) || sizeOfCode(node.typeOperand.code) === 0) em.scope.usedUnsafe = true;
+      return new Expr(keywordCall('sizeof', em.scope.type(node.typeOperand)), node.type);
+    },
+    [Op.MethodPointer]: methodPointer,
+    [Op.CallIndirect]: callIndirect,
+    [Op.Intrinsic]: (em, node) => new Expr(intrinsic(em, node), node.type.withoutRef),
+  },
+};
+
+export function unsafeCall(em: BodyEmitter, method: string, typeArguments: readonly Type[], args: readonly Syntax[]): Syntax {
+  return invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', method, typeArguments), args);
+}
+
+function typeOf(em: BodyEmitter, node: Node, type: Type): Syntax {
+  const written = keywordCall('typeof', node.has(Flag.Unbound) && type.def ? em.scope.unboundType(type.def) : em.scope.type(type));
+  return type.isByRef ? invoke(member(written, name('MakeByRefType')), []) : written;
+}
+
+/** C# has no `ldtoken` for a member, so it is looked up by reflection, which gives the same handle. */
+function token(em: BodyEmitter, node: Node): Expr {
+  if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.typeOperand), name('TypeHandle')), node.type);
+  const target = node.operand as Field | Method;
+  if (target.module === em.system.main) em.scope.refer(target.definition);
+  const owner = typeOf(em, node, target.owner);
+  const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
+    .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
+    .reduce((all, flag) => binary(Operator.Or, all, flag));
+  const text = literal(stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text));
+  if (target instanceof Field) return new Expr(member(invoke(member(owner, name('GetField')), [text, flags]), name('FieldHandle')), node.type);
+  if (target.typeArguments.length > 0) throw new Error(`C# cannot name the handle of the generic method ${target}`);
+  const items = syntax(Kind.Initializer, target.parameterTypes.map((type) => typeOf(em, node, type)));
+  const types = syntax(Kind.NewArray, [em.scope.type(em.known(Known.Type)), syntax(Kind.Arguments, [NONE]), items], 'new');
+  const rest = [flags, keyword('null'), types, keyword('null')];
+  const found = target.isConstructor ? invoke(member(owner, name('GetConstructor')), rest) : invoke(member(owner, name('GetMethod')), [text, ...rest]);
+  return new Expr(member(found, name('MethodHandle')), node.type);
+}
+
+function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const { method } = node;
+  if (!method.isStatic) throw new Error(`C# cannot take the address of the instance method ${method}`);
+  const own = { ...method.signature, genericArity: 0, header: 0, returnType: method.returnType, parameterTypes: method.parameterTypes };
+  const type = wanted?.signature ? wanted : Type.functionPointer(own, em.system.functionPointers);
+  const simple = memberName(em.scope, method);
+  const written = name(simple.text, simple.symbol, method.typeArguments.map((argument) => em.scope.type(argument)));
+  const isOwn = method.owner === em.currentType?.type && node.extra === null && !em.isVariableName(method.name);
+  const address = new Expr(prefix('&', isOwn ? written : member(em.scope.typeAsReceiver(node.extra ?? method.owner), written)), null);
+  return castTo(em, address, type).shortenedTo(method.declaring.methodsNamed(method.name).length === 1 ? Object.assign(address, { type }) : null);
+}
+
+function callIndirect(em: BodyEmitter, node: Node): Expr {
+  em.scope.usedUnsafe = true;
+  const pointer = node.lastKid;
+  const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.typeOperand;
+  const { parameterTypes = [], modifiers = [] } = type.signature ?? {};
+  const args = parameterTypes.map((parameter, i) => {
+    if (!parameter.isByRef) return em.value(node.kids[i], parameter);
+    const modifier = modifiers.find(({ position }) => position === i);
+    const attribute = modifier ? em.body.method.module.typeNameAt(modifier.token) : '';
+    return prefix(attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref', em.typed(node.kids[i], parameter).syntax);
+  });
+  return new Expr(invoke(exactly(em, em.typed(pointer, type), type).syntax, args), node.type.withoutRef);
+}
+
+function intrinsic(em: BodyEmitter, node: Node): Syntax {
+  const { kids } = node;
+  switch (node.operand) {
+    case 'cpblk':
+    case 'initblk': {
+      const byte = em.known(Known.Byte);
+      const isCopy = node.operand === 'cpblk';
+      const address = kids.slice(0, isCopy ? 2 : 1).some((kid) => kid.type.isByRef) ? byte.byRef() : em.known(Known.Void).pointerTo();
+      const args = [em.value(kids[0], address), em.value(kids[1], isCopy ? address : byte), em.value(kids[2], em.known(Known.UInt32))];
+      return unsafeCall(em, isCopy ? 'CopyBlockUnaligned' : 'InitBlockUnaligned', [], args);
+    }
+    case 'ckfinite': {
+      const value = name(`finite${node.offset}`);
+      const pattern = syntax(Kind.Is, [em.value(kids[0], node.type), syntax(Kind.Declaration, [keyword('var'), value])]);
+      const isFinite = invoke(member(em.scope.type(node.type), name('IsFinite')), [value]);
+      const failure = em.system.findType('System', 'OverflowException')?.type ?? em.known(Known.Exception);
+      const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
+      return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, isFinite), value, thrown]);
+    }
+    case 'arglist':
+      return keyword('__arglist');
+    case 'mkrefany':
+      return keywordCall('__makeref', em.expression(kids[0]).syntax);
+    case 'refanyval':
+      return keywordCall('__refvalue', em.expression(kids[0]).syntax, em.scope.type(node.type));
+    case 'refanytype':
+      return member(keywordCall('__reftype', em.expression(kids[0]).syntax), name('TypeHandle'));
+    default:
+      return invoke(em.staticMember('System.Diagnostics', 'Debugger', 'Break'), []);
+  }
+}

@@ -1,0 +1,73 @@
+import { Form } from '../../csharp/operand.ts';
+import { wrapInteger } from '../../csharp/numeric.ts';
+import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
+import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import { Annotation } from '../annotations.ts';
+import { constant, Hint } from '../constants.ts';
+import { isUnspeakable } from '../file-scope.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { unsafeCall } from './intrinsics.ts';
+import { Expr } from './expr.ts';
+
+const INT_MIN = -0x80000000n;
+const INT_MAX = 0x7fffffffn;
+
+export function nullLiteral(): Expr {
+  const expr = new Expr(keyword('null'), null, Form.Null);
+  expr.constant = null;
+  return expr;
+}
+
+/** A Const node, read as `wanted` if its bits allow. */
+export function constantValue(em: BodyEmitter, node: Node, wanted: Type | null, hint = Hint.None): Expr {
+  const { value } = node;
+  if (value === null) return nullLiteral();
+  if (!isUntyped(node)) {
+    const expr = new Expr(constant(em.scope, value, node.type), node.type);
+    expr.constant = value;
+    return expr;
+  }
+  const isUnknownEnum = wanted?.def?.isMissing === true && wanted.isValueType;
+  return integerLiteral(em, value as number | bigint, wanted !== null && (isUnknownEnum || fitsUntyped(node, wanted)) ? wanted : node.type, hint);
+}
+
+/** Of exactly this type, which may be an enum, `char` or `bool`. A plain `int` literal is its `inner` where that converts. */
+export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Type, hint = Hint.None): Expr {
+  const { code, known } = type;
+  if (known === Known.Boolean) return withConstant(new Expr(keyword(bits ? 'true' : 'false'), type), Boolean(bits));
+  if (known === Known.Int32) return withConstant(new Expr(constant(em.scope, bits, type, hint), type), Number(bits));
+  const value = code === Known.None ? BigInt(bits) : wrapInteger(BigInt(bits), code);
+  const written = constant(em.scope, value, type, hint);
+  const isBare = isIntegerCode(known) && sizeOfCode(known) < 4 && written.kind === Kind.Literal && known !== Known.IntPtr && known !== Known.UIntPtr;
+  const exact = withConstant(new Expr(isBare ? cast(em.scope.type(type), written) : written, type), sizeOfCode(code) === 8 ? value : Number(value));
+  if (stackKind(type) === StackKind.Native) exact.annotation = Annotation.NATIVE;
+  const isPlain = isIntegerCode(known) ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX : type.isEnum && value === 0n && written.kind === Kind.Cast;
+  if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric)) exact.inner = integerLiteral(em, Number(value), em.known(Known.Int32), hint);
+  return exact;
+}
+
+function withConstant(expr: Expr, value: number | bigint | boolean): Expr {
+  expr.constant = value;
+  return expr;
+}
+
+export function defaultValue(em: BodyEmitter, type: Type): Expr {
+  if (type.isByRef) return new Expr(unsafeCall(em, 'NullRef', [type.element], []), type.element);
+  const isNullable = type.known === Known.Nullable || type.isPointer || (type.isReferenceType && type.parameter === null);
+  const short = isNullable ? nullLiteral() : em.version >= LanguageVersion.CSharp7_1 ? new Expr(keyword('default'), null, Form.Default) : null;
+  if (short && isUnspeakable(type)) return short;
+  return new Expr(keywordCall('default', em.scope.type(type)), type).shortenedTo(short);
+}
+
+/** The integer that a constant holds, looking through a conversion to a native integer. */
+export function integerOf(node: Node): bigint | null {
+  if (node.op === Op.Convert && isUntyped(node) && node.kids[0].type.known === Known.Int32) {
+    const small = node.kids[0].operand as number;
+    return BigInt(node.type.known === Known.UIntPtr ? small >>> 0 : small);
+  }
+  return node.op === Op.Const && isUntyped(node) && node.operand !== null ? BigInt(node.operand as number | bigint) : null;
+}

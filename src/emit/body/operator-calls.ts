@@ -1,0 +1,76 @@
+// Calls of user-defined operators and conversions, which C# can only write as operators.
+
+import { ConversionKind } from '../../csharp/conversion.ts';
+import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { assign, binary, Kind, keyword, prefix, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { castTo, exactly, statically } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { Expr } from './expr.ts';
+import { annotationThrough, receiverOf, reference } from './places.ts';
+
+export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const { method } = node;
+  const named = operatorByMethodName(method.name);
+  if (named === null) throw new Error(`${method} is not an operator`);
+  const { operator, isChecked, isInstance } = named;
+  const hasTwin = em.isChecked && (method.owner.known === Known.Decimal ? false : method.declaring.methodsNamed(method.name.replace('op_', 'op_Checked')).length > 0);
+  if (isChecked !== em.isChecked && (isChecked || hasTwin)) return em.checking(isChecked, () => operatorCall(em, node, wanted));
+  const { token } = OPERATORS[operator];
+  const type = method.returnType;
+  if (isInstance) {
+    const target = receiverOf(em, node.kids[0], method, node.extra).syntax;
+    return new Expr(node.kids.length > 1 ? assign(target, operatorOperand(em, node.kids[1], method, 0).syntax, `${token}=`) : syntax(Kind.Postfix, [target], token), type);
+  }
+  const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
+  if (operator >= Operator.Implicit) return conversion(em, method, operands[0], operator === Operator.Implicit);
+  if (operator === Operator.True) return new Expr(syntax(Kind.Conditional, [operands[0].syntax, keyword('true'), keyword('false')]), type);
+  if (operator >= Operator.Increment) throw new Error(`C# can only call ${method} as part of \`${token}\`, \`&&\` or \`||\``);
+  const [a, b] = bindOperands(em, operator, method, operands);
+  return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), type).annotated(annotationThrough(em, method, null));
+}
+
+/** An operand as its parameter's type. An `in` parameter takes the variable itself. */
+export function operatorOperand(em: BodyEmitter, node: Node, method: Method, index: number): Expr {
+  const type = method.parameterTypes[index];
+  if (!type.isByRef) return statically(em, em.typed(node, type));
+  return node.op === Op.AddressOf && node.has(Flag.Temporary) ? em.typed(node.kids[0], type.element) : reference(em, node, type.element);
+}
+
+/** The shortest spellings of the operands for which the operator binds to `method`. */
+export function bindOperands(em: BodyEmitter, operator: Operator, method: Method, operands: readonly Expr[]): Expr[] {
+  const types = method.parameterTypes.map((type) => type.withoutRef);
+  const short = operands.map((operand) => operand.inner ?? operand);
+  if (short.every((operand, i) => operand.type === types[i])) return short;
+  const binds = ([a, b]: readonly Expr[]): boolean => {
+    const bound = b ? em.binder.binaryOperator(operator, a, b, em.isChecked) : em.binder.unaryOperator(operator, a, em.isChecked);
+    // A string compared with `null` is not a call.
+    return bound !== null && !bound.isLifted && em.binder.operatorMethod(operator, bound) === method && !(method.owner.known === Known.String && (a.constant === null || b?.constant === null));
+  };
+  if (binds(short)) return short;
+  const exact = operands.map((operand, i) => exactly(em, operand, types[i]));
+  return (operands.length === 2 && [[short[0], exact[1]], [exact[0], short[1]]].find(binds)) || exact;
+}
+
+function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: boolean): Expr {
+  const { binder } = em;
+  const type = method.returnType;
+  const picks = (candidate: Expr, asCast: boolean): boolean => {
+    const found = asCast ? binder.explicitConversion(candidate, type, em.isChecked) : binder.implicitConversion(candidate, type);
+    if (found.kind === ConversionKind.UserDefined) return found.method === method && found.steps?.isLifted === false;
+    // These are built in, and compile to the same call. A constant would fold instead.
+    const isBuiltIn = found.kind === ConversionKind.Span || (found.kind === ConversionKind.Numeric && candidate.constant === undefined);
+    return isBuiltIn && candidate.type === method.parameterTypes[0];
+  };
+  const exact = (): Expr => exactly(em, operand, method.parameterTypes[0].withoutRef);
+  const short = operand.inner ?? operand;
+  const source = picks(short, true) ? short : exact();
+  const result = castTo(em, source, type);
+  if (method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr) result.syntax = syntax(Kind.Cast, [em.scope.type(type), source.syntax]);
+  result.annotation = null;
+  result.constant = undefined;
+  return result.shortenedTo(isImplicit && picks(source, false) ? source : null);
+}

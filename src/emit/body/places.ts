@@ -1,0 +1,201 @@
+import { Form } from '../../csharp/operand.ts';
+import type { Receiver } from '../../csharp/results.ts';
+import { assign, Kind, keyword, member, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { constant } from '../../ir/build.ts';
+import { isThis } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
+import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
+import { Known } from '../../symbols/known.ts';
+import { Field, type Method } from '../../symbols/members.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import { type Annotation, memberAnnotation, tupleLength } from '../annotations.ts';
+import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
+import { isUnspeakable } from '../file-scope.ts';
+import { bindArguments } from './arguments.ts';
+import { castTo, exactly, statically, unboxed } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { unsafeCall } from './intrinsics.ts';
+import { indexValue, pointedTo } from './pointers.ts';
+
+export const placeEmitters: Emitters = {
+  expressions: {
+    [Op.Local]: variable,
+    [Op.Field]: field,
+    [Op.Property]: property,
+    [Op.Element]: element,
+    [Op.Deref]: (em, node) => reference(em, node.kids[0], node.type),
+    [Op.AddressOf]: (em, node) => (node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : em.expression(node.kids[0])),
+    [Op.Discard]: (_, node) => new Expr(keyword('_'), node.type),
+    [Op.Length]: (em, node) => new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
+    [Op.Assign]: assignment,
+    [Op.Current]: (em) => {
+      if (em.current === null) throw new Error('a construct was left half folded');
+      return em.current;
+    },
+  },
+};
+
+function variable(em: BodyEmitter, node: Node): Expr {
+  const { local } = node;
+  const type = local.type.withoutRef;
+  if (local.kind === LocalKind.This) return new Expr(keyword('this'), type);
+  const supplied = local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined;
+  return supplied ?? new Expr(em.variableName(local), type).annotated(em.variableAnnotation(local));
+}
+
+/** The variable that a reference or pointer leads to, as a place of this type. */
+export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
+  const managed = address.op === Op.Convert && address.kids[0].type.isByRef ? address.kids[0] : address;
+  if (!managed.type.isByRef && managed.op !== Op.Throw) return new Expr(pointedTo(em, address, type), type);
+  const target = em.expression(managed, type.byRef());
+  if (target.type === type || target.type === null) return target;
+  const writable = isReadOnlyReference(managed, em.body) ? unsafeCall(em, 'AsRef', [], [prefix('in', target.syntax)]) : target.syntax;
+  if (!target.type.isPointer && !type.isPointer) return new Expr(unsafeCall(em, 'As', [target.type, type], [prefix('ref', writable)]), type);
+  // A pointer cannot be a type argument.
+  return new Expr(pointedTo(em, address, type), type);
+}
+
+function assignment(em: BodyEmitter, node: Node): Expr {
+  const [place, value] = node.kids;
+  const target = em.expression(place);
+  const type = place.type.isByRef ? place.type : (target.type ?? place.type);
+  return target.spelled(assign(target.syntax, em.value(value, type)));
+}
+
+function array(em: BodyEmitter, node: Node, fallback: Type): Expr {
+  const expr = em.expression(node);
+  return expr.type?.kind === TypeKind.Array ? expr : castTo(em, expr, fallback);
+}
+
+function element(em: BodyEmitter, node: Node): Expr {
+  const [source, ...indexes] = node.kids;
+  const wanted = node.type.arrayOf(indexes.length > 1 ? indexes.length : 0);
+  let target = array(em, source, wanted);
+  const held = target.type?.element ?? node.type;
+  // The runtime lets an `int[]` be read as a `uint[]`, and so on.
+  if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type) target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
+  if (held.isPointer) em.scope.usedUnsafe = true;
+  const written = syntax(Kind.Index, [target.syntax, ...indexes.map((index) => indexValue(em, index).syntax)], '[');
+  return new Expr(written, target.type?.element ?? node.type).annotated(target.annotation?.element ?? null);
+}
+
+/** What stands before the dot when `target` is reached through `node`. */
+export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, constrained: Type | null = null): Expr {
+  const { owner } = target;
+  if (constrained !== null) return reference(em, node, constrained);
+  if (node.op === Op.Unbox && (target instanceof Field || target.isReadOnly)) return castTo(em, em.expression(node.kids[0]), owner);
+  if (node.type.isByRef) return owner.isValueType ? reference(em, node, owner) : em.expression(node);
+  if (owner.isValueType) return stackKind(node.type) === StackKind.Native && node.type !== owner ? reference(em, node, owner) : exactly(em, em.typed(node, owner), owner);
+  // A call on a boxed copy must not become a call on the variable.
+  const boxesAnyway = node.op === Op.Box && (node.typeOperand.isReferenceType || target instanceof Field || !target.isVirtual);
+  if (boxesAnyway) return unboxed(em, node);
+  const expr = statically(em, em.expression(node, node.op === Op.Box ? owner : null));
+  return expr.type === null ? exactly(em, expr, owner) : expr;
+}
+
+export function baseReceiver(em: BodyEmitter): Expr {
+  return new Expr(keyword('base'), em.currentType?.baseType ?? null, Form.Base);
+}
+
+/** `receiver.name`, or `pointer->name`. */
+export function access(receiver: Syntax, written: Syntax): Syntax {
+  return receiver.kind === Kind.Prefix && receiver.text === '*' ? member(receiver.kids[0], written, '->') : member(receiver, written);
+}
+
+/** Whether a call through `this` skips virtual dispatch, which only `base.` does. */
+export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
+  const { method } = node;
+  if (method.isStatic || node.has(Flag.Virtual) || method.owner.isValueType || node.extra !== null) return false;
+  const receiver = node.kids[0].op === Op.Box && node.kids[0].kids[0].op === Op.Deref ? node.kids[0].kids[0].kids[0] : node.kids[0];
+  if (isThis(receiver) && method.declaring !== em.currentType) return method.isVirtual || method.isMissing;
+  const isOverridable = method.isVirtual && !method.isFinal && !method.declaring.isSealed && !receiver.type.def?.isSealed;
+  if (isOverridable && receiver.op !== Op.New && receiver.op !== Op.Box) throw new Error(`C# cannot call ${method} without virtual dispatch`);
+  return false;
+}
+
+/** The simple name if it binds, and otherwise the member after a receiver that makes it bind. */
+export function qualified(em: BodyEmitter, node: Node, target: Field | Method, written: Syntax): Expr {
+  const { binder } = em;
+  const type = (target instanceof Field ? target.type : node.type).withoutRef;
+  if (type.isPointer) em.scope.usedUnsafe = true;
+  const binds = (receiver: Receiver): boolean => target.isMissing || written.symbol !== (target instanceof Field ? target.definition : target.association) || binder.bindsToMember(em, receiver, target);
+  const isVisible = !em.isVariableName(written.text);
+  if (target.isStatic || node.kids.length === 0) {
+    const isSimple = isVisible && node.extra === null && !target.isMissing && isInScope(em, target.owner) && binds(null);
+    const qualifier = isSimple ? null : em.scope.typeAsReceiver(node.extra ?? target.owner);
+    return new Expr(qualifier ? member(qualifier, written) : written, type).annotated(annotationThrough(em, target, null));
+  }
+  const isBase = !(target instanceof Field) && isBaseAccess(em, node);
+  let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[0], target, node.extra);
+  const isOnThis = receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this';
+  if (isOnThis && isVisible && binds(null)) return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
+  if (!isBase && !binds(receiver) && !isUnspeakable(target.owner) && receiver.type !== target.owner) {
+    receiver = isOnThis && !node.has(Flag.Virtual) && binds(baseReceiver(em)) ? baseReceiver(em) : castTo(em, receiver, target.owner);
+  }
+  return new Expr(access(receiver.syntax, written), type).annotated(annotationThrough(em, target, receiver));
+}
+
+/** Whether the members of a type can be reached by simple names from here. */
+export function isInScope(em: BodyEmitter, { def }: Type): boolean {
+  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) if (outer.type.baseInstance(def) !== null) return true;
+  return false;
+}
+
+/** Only tuple names and `dynamic` change what an expression means, and most assemblies have neither. */
+export function annotationThrough(em: BodyEmitter, target: Field | Method, receiver: Expr | null, methodArgs: readonly (Annotation | null)[] = []): Annotation | null {
+  if (!receiver?.annotation && methodArgs.length === 0 && !em.context.hasAnnotations(target.module)) return null;
+  const type = (target instanceof Field ? target.type : target.returnType).withoutRef;
+  if (type.args.length === 0 && type.element === type && type.known !== Known.Object && stackKind(type) !== StackKind.Native) return null;
+  return memberAnnotation(target, receiver?.type ?? null, receiver?.annotation ?? null, methodArgs)?.withoutNullability() ?? null;
+}
+
+function field(em: BodyEmitter, node: Node): Expr {
+  const target = node.field;
+  if (target.owner.known !== Known.None) {
+    const special = tupleElement(em, node) ?? decimalConstant(em, target);
+    if (special) return special;
+  }
+  if (isUnqualifiedField(em.context, target)) return new Expr(memberName(em.scope, target), target.type.withoutRef).annotated(annotationThrough(em, target, null));
+  return qualified(em, node, target, memberName(em.scope, target));
+}
+
+const DECIMAL_FIELDS: Readonly<Record<string, string>> = { Zero: '0', One: '1', MinusOne: '-1' };
+
+function decimalConstant(em: BodyEmitter, { owner, name: fieldName }: Field): Expr | null {
+  if (owner.known !== Known.Decimal || !Object.hasOwn(DECIMAL_FIELDS, fieldName) || owner.def?.module === em.system.main) return null;
+  return em.expression(constant(DECIMAL_FIELDS[fieldName], owner));
+}
+
+/** `t.Name`, and `t.Item9` for `t.Rest.Item2`. */
+function tupleElement(em: BodyEmitter, node: Node): Expr | null {
+  if (tupleLength(node.field.owner) === 0 || !node.field.name.startsWith('Item') || !em.context.settings.raises('tuples') || em.currentType?.known === node.field.owner.known) return null;
+  let index = Number(node.field.name.slice(4)) - 1;
+  let holder = node;
+  for (let rest = outerField(holder); rest?.field.name === 'Rest' && tupleLength(rest.field.owner) > 0; rest = outerField(holder)) {
+    index += 7;
+    holder = rest;
+  }
+  const tuple = receiverOf(em, holder.kids[0], holder.field);
+  const written = name(em.scope.identifier(tuple.annotation?.names?.[index] ?? `Item${index + 1}`), node.field.definition);
+  return new Expr(access(tuple.syntax, written), node.type).annotated(tuple.annotation?.tupleElement(index) ?? null);
+}
+
+function outerField({ kids: [receiver] }: Node): Node | null {
+  const inner = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver;
+  return inner.op === Op.Field && inner.kids.length > 0 ? inner : null;
+}
+
+function property(em: BodyEmitter, node: Node): Expr {
+  const { method } = node;
+  const declared = method.property;
+  if (declared === null) throw new Error(`${method} is not an accessor`);
+  if (declared.parameterTypes.length === 0) return qualified(em, node, method, memberName(em.scope, declared));
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[0], method, node.extra);
+  const bound = bindArguments(em, receiver, method, node.kids.slice(1));
+  const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
+  if (node.type.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  return new Expr(syntax(Kind.Index, [target.syntax, ...bound.written], '['), node.type.withoutRef).annotated(annotationThrough(em, method, target));
+}

@@ -1,0 +1,3 @@
+import type { Emitters } from '../expr.ts';
+
+export const treeEmitters: Emitters = {};

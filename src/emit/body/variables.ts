@@ -1,0 +1,55 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Form } from '../../csharp/operand.ts';
+import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import type { Local } from '../../ir/body.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Annotation } from '../annotations.ts';
+import { isUnspeakable } from '../file-scope.ts';
+import type { BodyEmitter } from './emitter.ts';
+import type { Emitters, Expr } from './expr.ts';
+
+export const variableEmitters: Emitters = {
+  statements: {
+    [Op.Assign]: (em, node, out) => {
+      out.push(node.kids[0].has(Flag.Declares) ? declaration(em, node) : syntax(Kind.ExpressionStatement, [em.effect(node)]));
+    },
+    [Op.Declare]: (em, { local }, out) => {
+      const isScoped = local.isScoped && em.version >= LanguageVersion.CSharp11;
+      const type = variableType(em, local);
+      out.push(syntax(Kind.LocalDeclaration, [isScoped ? syntax(Kind.ModifiedType, [type], 'scoped') : type, em.variableName(local)]));
+    },
+  },
+};
+
+export function canUseVar(em: BodyEmitter): boolean {
+  return em.version >= LanguageVersion.CSharp3 && em.scope.isFreeWord('var');
+}
+
+/** The type in a variable's declaration, with `ref` if it is one. It notes the annotation for the variable's uses. */
+export function variableType(em: BodyEmitter, local: Local, annotation: Annotation | null = null, isInferred = false): Syntax {
+  em.annotations.set(local, annotation);
+  const { type } = local;
+  const written = isInferred ? keyword('var') : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
+  if (type.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
+}
+
+/** `var` where the type stands on the right anyway, is long, or has no name. */
+function prefersVar(local: Local, value: Expr): boolean {
+  const type = local.type.withoutRef;
+  if (value.type !== type || value.form !== Form.Value) return false;
+  const { kind } = value.syntax;
+  if (kind === Kind.New || kind === Kind.NewArray || kind === Kind.As || (kind === Kind.Cast && value.inner === null && type.known === Known.None)) return true;
+  return (type.args.length > 0 && type.known !== Known.Nullable && value.inner === null) || isUnspeakable(type);
+}
+
+/** `T x = value` for an Assign whose variable is declared there. */
+export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax {
+  const { local } = node.kids[0];
+  const value = em.typed(node.kids[1], local.type);
+  const isInferred = prefersVar(local, value) && canUseVar(em);
+  const annotation = value.type === local.type.withoutRef ? value.annotation : null;
+  const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : (value.inner ?? value)).syntax;
+  return syntax(Kind.LocalDeclaration, [variableType(em, local, annotation, isInferred), assign(em.variableName(local), written)], modifiers);
+}

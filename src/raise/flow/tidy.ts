@@ -1,0 +1,126 @@
+// Chooses among spellings that give the same IL: the one with less nesting, and after that the shorter.
+
+import { type Body, Feature } from '../../ir/body.ts';
+import { block, negate, statement } from '../../ir/build.ts';
+import { isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
+import { Flag, type Node, NOP, Op } from '../../ir/node.ts';
+import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
+import type { Pass } from '../pass.ts';
+import { isBareVariable } from './conditions.ts';
+import { isStep } from './loops.ts';
+
+export const tidy: Pass = { name: 'tidy', needs: Feature.Branch, run: (body: Body) => forEachBlock(body.root, tidyBlock) };
+
+const LONGEST_ARM = 7;
+const LONGEST_JOINED = 18;
+
+function tidyBlock(owner: Node): void {
+  const out: Node[] = [];
+  for (const node of owner.kids) {
+    if (node.op === Op.Return && node.kids.length > 0) addReturn(node.kids[0], node, out);
+    else if (node.op === Op.While || node.op === Op.For) addLoop(node, out);
+    else {
+      if (node.op === Op.If) nestBareVariable(node);
+      else if (node.op === Op.Foreach) flattenLoopBody(node.kids[2]);
+      out.push(node);
+    }
+  }
+  owner.kids = out;
+}
+
+function readsWellJoined(value: Node, previous: Node): boolean {
+  const [, whenTrue, whenFalse] = value.kids;
+  if (value.type.isByRef || whenTrue.op === Op.Conditional || whenFalse.op === Op.Conditional) return false;
+  // The compiler makes `c ? 1 : 0` without a branch.
+  if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
+  if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
+  const continuesChain = previous.op === Op.If && previous.kids[1].kids.at(-1)?.op === Op.Return;
+  if (continuesChain || contains(value, (node) => node.op === Op.Lambda || node.op === Op.Assign || node.op === Op.Throw)) return false;
+  return sizeOf(whenTrue, LONGEST_ARM) < LONGEST_ARM && sizeOf(whenFalse, LONGEST_ARM) < LONGEST_ARM && sizeOf(value, LONGEST_JOINED) < LONGEST_JOINED;
+}
+
+function addReturn(value: Node, source: Node, out: Node[]): void {
+  if (value.op !== Op.Conditional || !value.has(Flag.FromReturns) || readsWellJoined(value, out.at(-1) ?? NOP)) {
+    out.push(value.op === Op.Throw ? value : statement(Op.Return, [value]).with(source.flags).at(value.offset < 0 ? source : value));
+    return;
+  }
+  const early = block([]);
+  addReturn(value.kids[2], source, early.kids);
+  const test = statement(Op.If, [negate(value.kids[0]), early, NOP]).at(value);
+  nestBareVariable(test);
+  out.push(test);
+  addReturn(value.kids[1], source, out);
+}
+
+/** `if (a && local)` would compile to `a & local`; the branch on `local` came from an `if` of its own. */
+function nestBareVariable(node: Node): void {
+  const [condition, then, otherwise] = node.kids;
+  if (condition.op !== Op.AndAlso || otherwise.op !== Op.Nop) return;
+  let holder: Node | null = null;
+  let link = condition;
+  for (; link.op === Op.AndAlso && !isBareVariable(link.kids[1]); link = link.kids[0]) holder = link;
+  if (link.op !== Op.AndAlso) return;
+  const [outer, variable] = link.kids;
+  if (holder) holder.kids[0] = variable;
+  node.kids = [outer, block([statement(Op.If, [holder ? condition : variable, then, NOP]).at(variable)]), NOP];
+  nestBareVariable(node);
+}
+
+function continues(node: Node): boolean {
+  if (node.op === Op.Continue) return true;
+  const isLoop = node.op >= Op.While && node.op <= Op.Foreach;
+  return !isLoop && holdsBlocks(node) && node.kids.some(continues);
+}
+
+function addLoop(source: Node, out: Node[]): void {
+  let loop = source;
+  if (loop.op === Op.While) {
+    const [condition, content] = loop.kids;
+    const step = content.kids.at(-1) ?? NOP;
+    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].local;
+    if ((startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) && !continues(content) && !usesInnerVariable(step, content)) {
+      content.kids.pop();
+      loop = statement(Op.For, [block([]), condition, content, block([step])]).at(loop);
+    }
+  }
+  if (loop.op === Op.For) {
+    const counter = storedLocal(out.at(-1) ?? NOP);
+    if (counter && !counter.isParameter && loop.kids[0].kids.length === 0 && loop.kids[3].kids.some((step) => step.kids[0]?.operand === counter)) {
+      counter.isCounter = true;
+      loop.kids[0].kids = out.splice(-1);
+    }
+  }
+  flattenLoopBody(loop.kids[loop.op === Op.For ? 2 : 1]);
+  out.push(loop);
+}
+
+/** Whether a step reads a variable that only the loop's body sets, and that would have to be declared outside it. */
+function usesInnerVariable(step: Node, content: Node): boolean {
+  return contains(step.kids[1], (node) => node.op === Op.Local && !node.local.isParameter && mentions(content, node.local) >= node.local.uses + node.local.stores);
+}
+
+function isLong({ kids }: Node): boolean {
+  return kids.length >= 3 && kids.some(holdsBlocks);
+}
+
+/** A long tail under an `if` at the end of a loop reads better after a `continue`. */
+function flattenLoopBody({ kids }: Node): void {
+  for (let last = kids.at(-1) ?? NOP; last.op === Op.If; last = kids.at(-1) ?? NOP) {
+    const [condition, then, otherwise] = last.kids;
+    const tail = otherwise.op === Op.Nop ? then : otherwise;
+    // Moving a closure's variables to the outer block would merge two closures.
+    if (!isLong(tail) || (tail === otherwise && isLong(then)) || tail.kids.some((node) => node.op === Op.Scope || node.op === Op.Label)) return;
+    if (tail === then && contains(condition, (node) => node.op === Op.Not && isBareVariable(node.kids[0]) && node !== condition)) return;
+    const skip = statement(Op.Continue);
+    if (tail === then) last.kids = [negate(condition), block([skip]), NOP];
+    else {
+      if (!isJump(then.kids.at(-1) ?? NOP)) then.kids.push(skip);
+      last.kids[2] = NOP;
+    }
+    for (const node of tail.kids) kids.push(node);
+  }
+}
+
+function isJump({ op }: Node): boolean {
+  return op === Op.Return || op === Op.Throw || op === Op.Break || op === Op.Continue || op === Op.Goto || op === Op.YieldBreak;
+}

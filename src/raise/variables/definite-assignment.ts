@@ -1,0 +1,191 @@
+import type { Label, Local } from '../../ir/body.ts';
+import { isAddressOf, isInteger } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import type { Field } from '../../symbols/members.ts';
+import { isOutArgument } from './declaring.ts';
+
+/** Whether C# would find `local` assigned at each of its reads in these statements. Unreachable code counts as assigned. */
+export function isAssignedBeforeUse(local: Local, statements: readonly Node[]): boolean {
+  const flow = new AssignmentFlow(local);
+  flow.sequence(statements, 0, false);
+  return flow.isSafe;
+}
+
+class AssignmentFlow {
+  isSafe = true;
+  private readonly local: Local;
+  private readonly unassignedAt = new Set<Label | Node>();
+  private readonly fields = new Set<Field>();
+  private atBreak = true;
+  private atContinue = true;
+  /** The state where the condition last visited is false. */
+  private whenFalse = false;
+
+  constructor(local: Local) {
+    this.local = local;
+  }
+
+  sequence(nodes: readonly Node[], start: number, before: boolean): boolean {
+    let state = before;
+    for (let i = start; i < nodes.length; i++) state = this.visit(nodes[i], state);
+    return state;
+  }
+
+  /** Returns the state where it is true. */
+  private condition(node: Node, state: boolean): boolean {
+    const [first, second, third] = node.kids;
+    if (node.op === Op.Not) {
+      const whenTrue = this.condition(first, state);
+      const { whenFalse } = this;
+      this.whenFalse = whenTrue;
+      return whenFalse;
+    }
+    if (node.op === Op.AndAlso || node.op === Op.OrElse || node.op === Op.Conditional) {
+      const firstTrue = this.condition(first, state);
+      const firstFalse = this.whenFalse;
+      const secondTrue = this.condition(second, node.op === Op.OrElse ? firstFalse : firstTrue);
+      const secondFalse = this.whenFalse;
+      if (node.op === Op.OrElse) return firstTrue && secondTrue;
+      const restTrue = node.op === Op.AndAlso || this.condition(third, firstFalse);
+      this.whenFalse = secondFalse && (node.op === Op.AndAlso ? firstFalse : this.whenFalse);
+      return secondTrue && restTrue;
+    }
+    const after = this.visit(node, state);
+    this.whenFalse = after || node.op === Op.Nop || isInteger(node, 1);
+    return after || isInteger(node, 0);
+  }
+
+  private assign(place: Node, before: boolean, value: Node | null): boolean {
+    if (place.op === Op.Tuple) return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
+    const isField = place.op === Op.Field && place.kids.length > 0 && isAddressOf(place.kids[0], this.local);
+    let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
+    if (value) state = this.visit(value, state);
+    if (!isField) return state || place.operand === this.local;
+    this.fields.add(place.field.definition);
+    return state || place.field.declaring.fields.every((field) => field.isStatic || this.fields.has(field));
+  }
+
+  private visit(node: Node, before: boolean): boolean {
+    const { kids } = node;
+    switch (node.op) {
+      case Op.Local:
+        if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
+        return before;
+      case Op.Field:
+        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition) ? before : this.sequence(kids, 0, before);
+      case Op.Assign:
+      case Op.Deconstruct:
+        return this.assign(kids[0], before, kids[1]);
+      case Op.Call:
+      case Op.New:
+      case Op.LocalFunctionCall: {
+        let state = before;
+        for (let i = 0; i < kids.length; i++) if (!isOutArgument(node, i)) state = this.visit(kids[i], state);
+        for (let i = 0; i < kids.length; i++) if (isOutArgument(node, i)) state = this.assign(kids[i].kids[0], state, null);
+        return state;
+      }
+      case Op.Not:
+      case Op.AndAlso:
+      case Op.OrElse:
+      case Op.Conditional:
+        return this.condition(node, before) && this.whenFalse;
+      case Op.Coalesce:
+      case Op.CoalesceAssign: {
+        const state = this.visit(kids[0], before);
+        this.visit(kids[1], state);
+        return state;
+      }
+      case Op.SwitchExpression: {
+        const state = this.visit(kids[0], before);
+        return kids.slice(1).reduce((all: boolean, arm) => this.sequence(arm.kids, 0, state) && all, true);
+      }
+      case Op.Pattern:
+        return kids.reduce((state, kid) => (kid.op === Op.Local ? this.assign(kid, state, null) : this.visit(kid, state)), before);
+      case Op.Lambda:
+      case Op.LocalFunction:
+        return before;
+      default:
+        return node.op < Op.Block ? this.sequence(kids, 0, before) : this.statement(node, before);
+    }
+  }
+
+  private statement(node: Node, before: boolean): boolean {
+    const { kids } = node;
+    switch (node.op) {
+      case Op.Label:
+        return before && !this.unassignedAt.has(node.label);
+      case Op.Goto:
+        if (!before) this.unassignedAt.add(node.label);
+        return true;
+      case Op.Break:
+        this.atBreak &&= before;
+        return true;
+      case Op.Continue:
+        this.atContinue &&= before;
+        return true;
+      case Op.Return:
+      case Op.Throw:
+      case Op.YieldBreak:
+      case Op.GotoCase:
+        this.sequence(kids, 0, before);
+        return true;
+      case Op.If: {
+        const whenTrue = this.condition(kids[0], before);
+        const { whenFalse } = this;
+        const afterThen = this.visit(kids[1], whenTrue);
+        return this.visit(kids[2], whenFalse) && afterThen;
+      }
+      case Op.Try: {
+        let state = this.visit(kids[0], before);
+        for (const handler of kids.slice(1)) {
+          const entry = handler.op === Op.Catch ? this.condition(handler.kids[1], this.assign(handler.kids[0], before, null)) : before;
+          const after = this.visit(handler.lastKid, entry);
+          state = handler.op === Op.Catch ? state && after : state || (after && handler.op === Op.Finally);
+        }
+        return state;
+      }
+      case Op.While:
+      case Op.DoWhile:
+      case Op.For:
+      case Op.Foreach:
+      case Op.Switch: {
+        const { atBreak, atContinue } = this;
+        this.atBreak = true;
+        if (node.op !== Op.Switch) this.atContinue = true;
+        const after = this.breakable(node, before) && this.atBreak;
+        this.atBreak = atBreak;
+        if (node.op !== Op.Switch) this.atContinue = atContinue;
+        return after;
+      }
+      default:
+        return this.sequence(kids, 0, before);
+    }
+  }
+
+  private breakable({ op, kids }: Node, before: boolean): boolean {
+    if (op === Op.DoWhile) {
+      this.condition(kids[1], this.visit(kids[0], before) && this.atContinue);
+      return this.whenFalse;
+    }
+    if (op === Op.While || op === Op.For) {
+      const whenTrue = op === Op.For ? this.condition(kids[1], this.visit(kids[0], before)) : this.condition(kids[0], before);
+      const { whenFalse } = this;
+      const afterBody = this.visit(kids[op === Op.For ? 2 : 1], whenTrue);
+      if (op === Op.For) this.visit(kids[3], afterBody && this.atContinue);
+      return whenFalse;
+    }
+    const state = this.visit(kids[0], before);
+    if (op === Op.Foreach) {
+      this.visit(kids[2], this.assign(kids[1], state, null));
+      return state;
+    }
+    const sections = kids.slice(1);
+    for (const section of sections) this.sequence(section.kids, 0, state);
+    return state || sections.some((section) => section.kids.some((label) => label.op === Op.Case && label.kids[0].op === Op.Nop));
+  }
+
+  private hasNoFields(): boolean {
+    const { def } = this.local.type;
+    return def !== null && def.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic);
+  }
+}

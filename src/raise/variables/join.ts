@@ -1,0 +1,35 @@
+// The author's variables each have one slot, so the parts of a slot that no construct absorbed are one variable again.
+
+import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import type { Pass } from '../pass.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+import { headerVariables, isOutArgument } from './declaring.ts';
+
+export const joinVariables: Pass = { name: 'join variables', needs: Feature.Locals, run: join };
+
+function join(body: Body): void {
+  recount(body);
+  const isUnread = (local: Local): boolean => local.addresses === 1 && local.loads + local.stores === 0 && !local.isCaptured;
+  if (!body.locals.some((local) => (local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local))) return;
+  const survivors = new Map<Local, Local>();
+  const declared = new Set<Local>();
+  walk(body.root, (node) => {
+    if (node.op === Op.Local) {
+      const { local } = node;
+      if (local.whole.parts === 1 || declared.has(local) || local.type.isByRef || local.type !== local.whole.type) return;
+      const survivor = survivors.get(local.whole);
+      if (survivor) node.operand = survivor;
+      else survivors.set(local.whole, local);
+    } else if (node.op === Op.Call || node.op === Op.New || node.op === Op.LocalFunctionCall) {
+      for (let i = 0; i < node.kids.length; i++) {
+        const [place] = node.kids[i].kids;
+        if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(body, place.local)) continue;
+        node.kids[i].kids[0] = new Node(Op.Discard, place.type, null, NO_KIDS);
+      }
+    } else for (const variable of headerVariables(node)) declared.add(variable.local);
+  });
+  recount(body);
+}
