@@ -80,7 +80,9 @@ export function binaryType(system: TypeSystem, operator: Operator, flags: number
   }
   const kind = isShift(operator) ? stackKind(a) : Math.max(stackKind(a), stackKind(b));
   if (signMatters(operator, flags)) return system.type(integerCode(kind, (flags & Flag.Unsigned) !== 0));
-  return system.type(integerCode(kind, isShift(operator) ? isWideUnsigned(a.code) && !takesEitherSign(left) : prefersUnsigned(left, right)));
+  return system.type(
+    integerCode(kind, isShift(operator) ? isWideUnsigned(a.code) && !takesEitherSign(left) : prefersUnsigned(left, right)),
+  );
 }
 
 export function unaryType(system: TypeSystem, operator: Operator, operand: Type): Type {

@@ -27,7 +27,9 @@ export class Context {
     let has = this.annotated.get(module);
     if (has === undefined) {
       const md = module.metadata;
-      has = module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true || !this.binder.isIntPtrNumeric;
+      has =
+        module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true ||
+        !this.binder.isIntPtrNumeric;
       for (let row = md.rowCount(Table.TypeRef); row > 0 && !has; row--) {
         const name = md.string(Col.TypeRefName, row);
         has = name === 'TupleElementNamesAttribute' || name === 'DynamicAttribute';

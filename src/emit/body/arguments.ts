@@ -74,12 +74,20 @@ function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, in
   if (place.op !== Op.Discard && !place.has(Flag.Declares)) return withModifier(reference(em, node, type), 'out', RefKind.Out);
   const through = receiver instanceof Expr ? receiver : null;
   const mayBeAnnotated = place.op === Op.Local && (through?.annotation || em.context.hasAnnotations(method.module));
-  const annotation = mayBeAnnotated ? (memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, [], index)?.withoutNullability() ?? null) : null;
+  const annotation = mayBeAnnotated
+    ? (memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, [], index)?.withoutNullability() ?? null)
+    : null;
   if (place.op === Op.Local) em.annotations.set(place.local, annotation);
   const variable = place.op === Op.Local ? em.variableName(place.local) : keyword('_');
   const isBare = place.op === Op.Discard && !em.isVariableName('_');
-  const inferred = withModifier(new Expr(isBare ? variable : syntax(Kind.Declaration, [keyword('var'), variable]), null, Form.OutVariable), 'out', RefKind.Out);
-  if (!isUnspeakable(type)) inferred.explicit = () => withModifier(new Expr(syntax(Kind.Declaration, [em.scope.type(type, annotation), variable]), type), 'out', RefKind.Out);
+  const inferred = withModifier(
+    new Expr(isBare ? variable : syntax(Kind.Declaration, [keyword('var'), variable]), null, Form.OutVariable),
+    'out',
+    RefKind.Out,
+  );
+  if (!isUnspeakable(type))
+    inferred.explicit = () =>
+      withModifier(new Expr(syntax(Kind.Declaration, [em.scope.type(type, annotation), variable]), type), 'out', RefKind.Out);
   return inferred;
 }
 
@@ -94,9 +102,14 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
   if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref) return em.typed(node.kids[0], type.element);
   const variable = reference(em, node, type.element);
-  if (refKind === RefKind.In || (refKind === RefKind.RefReadOnly && isReadOnlyReference(node, em.body))) return withModifier(variable, 'in', RefKind.In);
+  if (refKind === RefKind.In || (refKind === RefKind.RefReadOnly && isReadOnlyReference(node, em.body)))
+    return withModifier(variable, 'in', RefKind.In);
   const isReadOnly = isReadOnlyReference(node, em.body) && variable.syntax.kind !== Kind.Invoke;
-  return withModifier(isReadOnly ? variable.spelled(unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)])) : variable, 'ref', RefKind.Ref);
+  return withModifier(
+    isReadOnly ? variable.spelled(unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)])) : variable,
+    'ref',
+    RefKind.Ref,
+  );
 }
 
 /** A parameter's name, passed where a method asks for one, was a `nameof`. */
@@ -112,20 +125,31 @@ function withNameOf(em: BodyEmitter, value: Expr, parameter: Parameter): Expr {
 const CALLER_INFO = /^System\.Runtime\.CompilerServices\.Caller\w+Attribute$/;
 
 /** Whether the compiler would pass just this if the argument were left out. */
-function isDefaultArgument(em: BodyEmitter, node: Node, parameter: Parameter, type: Type, earlier: readonly Argument[], method: Method): boolean {
+function isDefaultArgument(
+  em: BodyEmitter,
+  node: Node,
+  parameter: Parameter,
+  type: Type,
+  earlier: readonly Argument[],
+  method: Method,
+): boolean {
   if (!parameter.isOptional) return false;
   const callerInfo = parameter.attributes.find(({ typeName }) => CALLER_INFO.test(typeName));
   if (callerInfo) {
     if (node.op !== Op.Const || typeof node.value !== 'string') return false;
     const caller = em.body.outermost.method;
-    if (callerInfo.typeName.endsWith('MemberNameAttribute')) return !caller.name.includes('.') && !caller.name.includes('<') && node.value === (caller.association ?? caller).name;
-    const source = callerInfo.typeName.endsWith('ArgumentExpressionAttribute') ? earlier[method.parameters.findIndex(({ name }) => name === callerInfo.firstString)] : undefined;
+    if (callerInfo.typeName.endsWith('MemberNameAttribute'))
+      return !caller.name.includes('.') && !caller.name.includes('<') && node.value === (caller.association ?? caller).name;
+    const source = callerInfo.typeName.endsWith('ArgumentExpressionAttribute')
+      ? earlier[method.parameters.findIndex(({ name }) => name === callerInfo.firstString)]
+      : undefined;
     return source?.shortest.syntax.kind === Kind.Name && source.shortest.syntax.text === node.value;
   }
   const expected = parameter.constant;
   const passed = node.op === Op.AddressOf && node.has(Flag.Temporary) ? node.kids[0] : node;
   if (expected === undefined) return false;
-  if (expected === null) return passed.op === Op.Default || (passed.op === Op.Const && passed.value === null) || (type.isPointer && integerOf(passed) === 0n);
+  if (expected === null)
+    return passed.op === Op.Default || (passed.op === Op.Const && passed.value === null) || (type.isPointer && integerOf(passed) === 0n);
   const value = isCall(passed, Known.Nullable, '.ctor') ? passed.kids[0] : passed;
   if (value.op !== Op.Const || value.value === null || stackKind(type.withoutRef.withoutNullable) !== stackKind(value.type)) return false;
   if (typeof expected === 'string' || stackKind(value.type) >= StackKind.Float) return Object.is(value.value, expected);
@@ -136,9 +160,19 @@ function isDefaultArgument(em: BodyEmitter, node: Node, parameter: Parameter, ty
 /** The elements of a last argument that the compiler would build for a `params` parameter. */
 function paramsElements(em: BodyEmitter, node: Node, method: Method): readonly Node[] | null {
   const isEmptyArray = isCall(node, Known.Array, 'Empty');
-  const isBuilt = node.op === Op.ArrayLiteral || isEmptyArray || (node.op === Op.Collection && !node.kids.some(({ op }) => op === Op.Spread)) || node.op === Op.Default;
+  const isBuilt =
+    node.op === Op.ArrayLiteral ||
+    isEmptyArray ||
+    (node.op === Op.Collection && !node.kids.some(({ op }) => op === Op.Spread)) ||
+    node.op === Op.Default;
   const last = method.parameterTypes.length - 1;
-  if (!isBuilt || node.type !== method.parameterTypes[last].withoutRef || !method.parameters[last].isParams || !em.context.settings.raises('params')) return null;
+  if (
+    !isBuilt ||
+    node.type !== method.parameterTypes[last].withoutRef ||
+    !method.parameters[last].isParams ||
+    !em.context.settings.raises('params')
+  )
+    return null;
   if (node.op === Op.Default) return node.type.def?.isByRefLike ? [] : null;
   if (node.op === Op.Collection) return node.has(Flag.Params) || node.type.def?.isByRefLike ? node.kids : null;
   return isEmptyArray || node.kids.length > 0 ? node.kids : null;
@@ -171,13 +205,16 @@ export class ArgumentList {
     }
     if (elements) {
       const collection = types[count - 1].withoutRef;
-      const type = collection.kind === TypeKind.Array ? collection.element : (em.binder.iterationType(collection) ?? em.known(Known.Object));
+      const type =
+        collection.kind === TypeKind.Array ? collection.element : (em.binder.iterationType(collection) ?? em.known(Known.Object));
       this.elements = elements.map((element) => new Argument(element, type, statically(em, em.typed(element, type))));
     }
     let required = this.fixed.length;
     if (em.context.settings.raises('arguments') && !em.isInTree && !this.elements?.length) {
-      const isDroppable = (i: number): boolean => isDefaultArgument(em, nodes[i], method.parameters[order ? order[i] : i], this.fixed[i].type, this.fixed, method);
-      const keepsOwnDefaults = !method.isVirtual || !(receiver instanceof Expr) || receiver.type === method.owner || method.owner.isInterface;
+      const isDroppable = (i: number): boolean =>
+        isDefaultArgument(em, nodes[i], method.parameters[order ? order[i] : i], this.fixed[i].type, this.fixed, method);
+      const keepsOwnDefaults =
+        !method.isVirtual || !(receiver instanceof Expr) || receiver.type === method.owner || method.owner.isInterface;
       while (keepsOwnDefaults && required > (method.property ? 1 : 0) && isDroppable(required - 1)) required--;
     }
     this.required = required;
@@ -205,7 +242,10 @@ export class ArgumentList {
       if (short) return short;
     }
     const all = skip === 0 && !elements ? fixed : [...fixed.slice(skip), ...(elements ?? [])];
-    return this.search(receiver, all, isExpanded, true) ?? (isExpanded ? this.search(receiver, this.unexpanded().slice(skip), false, true) : null);
+    return (
+      this.search(receiver, all, isExpanded, true) ??
+      (isExpanded ? this.search(receiver, this.unexpanded().slice(skip), false, true) : null)
+    );
   }
 
   /** Every argument with its parameter's type, and the type arguments written out. */
@@ -217,7 +257,10 @@ export class ArgumentList {
   private unexpanded(): Argument[] {
     if (this.elements === null) return this.fixed;
     const index = this.fixed.length;
-    return [...this.fixed, new Argument(this.nodes[index], this.method.parameterTypes[index], argumentValue(this.em, this.nodes[index], this.method, index))];
+    return [
+      ...this.fixed,
+      new Argument(this.nodes[index], this.method.parameterTypes[index], argumentValue(this.em, this.nodes[index], this.method, index)),
+    ];
   }
 
   private canWriteTypeArguments(): boolean {
@@ -256,8 +299,11 @@ export class ArgumentList {
 
   private result(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): BoundArguments {
     const { em, method, nodes } = this;
-    const written = args.map((arg) => (arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName))));
-    if (method.isVarArg) written.push(keywordCall('__arglist', ...nodes.slice(method.parameterTypes.length).map((node) => em.value(node, node.type))));
+    const written = args.map((arg) =>
+      arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName)),
+    );
+    if (method.isVarArg)
+      written.push(keywordCall('__arglist', ...nodes.slice(method.parameterTypes.length).map((node) => em.value(node, node.type))));
     for (let i = 0; i < args.length; i++) if (args[i].type?.isPointer) em.scope.usedUnsafe = true;
     return { receiver, args, written, withTypeArguments, isExpanded };
   }
@@ -271,7 +317,13 @@ function withName(value: Expr, method: Method, index: number): Expr {
 }
 
 /** Binds a call on a receiver, casting the receiver to the method's own type if need be. */
-export function bindArguments(em: BodyEmitter, receiver: Receiver, method: Method, nodes: readonly Node[], order: readonly number[] | null = null): BoundArguments {
+export function bindArguments(
+  em: BodyEmitter,
+  receiver: Receiver,
+  method: Method,
+  nodes: readonly Node[],
+  order: readonly number[] | null = null,
+): BoundArguments {
   return bindList(em, receiver, method, new ArgumentList(em, method, nodes, receiver, order));
 }
 
@@ -279,7 +331,13 @@ export function bindList(em: BodyEmitter, receiver: Receiver, method: Method, li
   const bound = list.bind(receiver);
   if (bound) return bound;
   const { owner } = method;
-  const canCast = receiver instanceof Expr && receiver.form !== Form.Base && receiver.type !== owner && !method.isConstructor && !method.isMissing && !isUnspeakable(owner);
+  const canCast =
+    receiver instanceof Expr &&
+    receiver.form !== Form.Base &&
+    receiver.type !== owner &&
+    !method.isConstructor &&
+    !method.isMissing &&
+    !isUnspeakable(owner);
   if (!canCast) return list.mostExplicit(receiver);
   const widened = castTo(em, receiver, owner);
   return list.bind(widened) ?? list.mostExplicit(receiver.type?.isValueType ? receiver : widened);

@@ -5,7 +5,7 @@ import { OperatorKind } from '../../csharp/results.ts';
 import { binary, prefix } from '../../csharp/syntax.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { integerCode, isUntyped, signMatters, StackKind, stackKind } from '../../ir/typing.ts';
+import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
@@ -34,7 +34,8 @@ function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr
   if (addressed) return addressed;
   const type = operationType(em, node, wanted);
   if (isShift(operator)) return shift(em, node, type, wanted);
-  if (isChecked && operator === Operator.Subtract && isInteger(left, 0) && !node.has(Flag.Unsigned)) return new Expr(prefix('-', operand(em, right, type).syntax), type);
+  if (isChecked && operator === Operator.Subtract && isInteger(left, 0) && !node.has(Flag.Unsigned))
+    return new Expr(prefix('-', operand(em, right, type).syntax), type);
   if (type.known === Known.Boolean || type.isEnum) {
     // The compiler makes `a && local` into `a & local`.
     const isShortCircuit = type.known === Known.Boolean && operator !== Operator.Xor && right.op === Op.Local && !em.isInTree;
@@ -52,9 +53,17 @@ function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr
 function operationType(em: BodyEmitter, node: Node, wanted: Type | null): Type {
   const { type } = node;
   const kind = stackKind(type);
-  if (wanted === null || wanted === type || stackKind(wanted) !== kind || kind > StackKind.Native) return type.isPointer ? em.known(Known.UIntPtr) : type;
-  if (wanted.isEnum && isBitwise(node.operator) && node.kids.some(isUntyped) && node.kids.every((kid) => isUntyped(kid) || kid.type === wanted)) return wanted;
-  if (!node.has(Flag.EitherSign) || wanted.isPointer || (kind === StackKind.Int32 && sizeOfCode(wanted.code) < 4)) return type.isPointer ? em.known(Known.UIntPtr) : type;
+  if (wanted === null || wanted === type || stackKind(wanted) !== kind || kind > StackKind.Native)
+    return type.isPointer ? em.known(Known.UIntPtr) : type;
+  if (
+    wanted.isEnum &&
+    isBitwise(node.operator) &&
+    node.kids.some(isUntyped) &&
+    node.kids.every((kid) => isUntyped(kid) || kid.type === wanted)
+  )
+    return wanted;
+  if (!node.has(Flag.EitherSign) || wanted.isPointer || (kind === StackKind.Int32 && sizeOfCode(wanted.code) < 4))
+    return type.isPointer ? em.known(Known.UIntPtr) : type;
   return em.known(integerCode(kind, isUnsignedCode(wanted.code)));
 }
 
@@ -77,14 +86,19 @@ export function shortestOperands(em: BodyEmitter, operator: Operator, left: Expr
 
 function promotesTo(em: BodyEmitter, operator: Operator, left: Expr, right: Expr, type: Type): boolean {
   if (left.type === null || right.type === null) return false;
-  if (type.known === Known.Int32 || (left.constant === undefined && right.constant === undefined)) return promoteBoth(left.type.known, right.type.known) === type.known;
+  if (type.known === Known.Int32 || (left.constant === undefined && right.constant === undefined))
+    return promoteBoth(left.type.known, right.type.known) === type.known;
   const bound = em.binder.withNativeIntegers.binaryOperator(operator, left, right);
   return bound?.kind === OperatorKind.Primitive && bound.operandTypes[0] === type;
 }
 
 /** `c - '0'` reads better than `c - 48`. */
 function isCharOffset(left: Node, right: Node, operator: Operator): boolean {
-  return left.type.known === Known.Char && operator === Operator.Subtract && (isInteger(right, 48) || isInteger(right, 65) || isInteger(right, 97));
+  return (
+    left.type.known === Known.Char &&
+    operator === Operator.Subtract &&
+    (isInteger(right, 48) || isInteger(right, 65) || isInteger(right, 97))
+  );
 }
 
 /** `e + 1` on an enum, which needs no conversion back if it is at least as wide as an `int`. */
@@ -108,8 +122,15 @@ export function shiftCount(count: Node, kind: StackKind): Node {
 function shift(em: BodyEmitter, node: Node, natural: Type, wanted: Type | null): Expr {
   const [left, count] = node.kids;
   const kind = stackKind(natural);
-  const staysSigned = !isUnsignedCode(left.type.code) && !left.has(Flag.EitherSign) && !isUntyped(left) && !left.type.isPointer && wanted !== null && wanted.code === integerCode(kind, false);
-  const isLogical = node.operator === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
+  const staysSigned =
+    !isUnsignedCode(left.type.code) &&
+    !left.has(Flag.EitherSign) &&
+    !isUntyped(left) &&
+    !left.type.isPointer &&
+    wanted !== null &&
+    wanted.code === integerCode(kind, false);
+  const isLogical =
+    node.operator === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
   const type = isLogical ? em.known(integerCode(kind, false)) : natural;
   const value = operand(em, left, type);
   const shifted = value.inner?.type && promote(value.inner.type.known) === type.known ? value.inner : value;

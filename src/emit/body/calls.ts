@@ -1,6 +1,6 @@
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { Form } from '../../csharp/operand.ts';
-import { assign, invoke, Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Semantics } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -23,7 +23,10 @@ export const callEmitters: Emitters = {
     [Op.Reordered]: (em, { kids: [inner], operand }, wanted) =>
       inner.op === Op.New ? construction(em, inner, operand as number[]) : call(em, inner, wanted, operand as number[]),
     [Op.NewArray]: (em, node) => {
-      const sizes = syntax(Kind.Arguments, node.kids.map((size) => indexValue(em, size).syntax));
+      const sizes = syntax(
+        Kind.Arguments,
+        node.kids.map((size) => indexValue(em, size).syntax),
+      );
       return new Expr(syntax(Kind.NewArray, [em.scope.type(node.type.element), sizes, NONE], 'new'), node.type);
     },
   },
@@ -42,10 +45,22 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
 
 function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: BoundArguments, first: Expr | null = null): Expr {
   const simple = memberName(em.scope, method);
-  const written = bound.withTypeArguments ? name(simple.text, simple.symbol, method.typeArguments.map((type) => em.scope.type(type))) : simple;
+  const written = bound.withTypeArguments
+    ? name(
+        simple.text,
+        simple.symbol,
+        method.typeArguments.map((type) => em.scope.type(type)),
+      )
+    : simple;
   const args = first ? [first, ...bound.args] : bound.args;
   const isInferred = method.typeArguments.length > 0 && !bound.withTypeArguments && args.some((arg) => arg.annotation !== null);
-  const inferred = isInferred ? inferAnnotations(method, args.map((arg, i) => arg.type ?? method.parameterTypes[i] ?? method.returnType), args.map((arg) => arg.annotation)) : [];
+  const inferred = isInferred
+    ? inferAnnotations(
+        method,
+        args.map((arg, i) => arg.type ?? method.parameterTypes[i] ?? method.returnType),
+        args.map((arg) => arg.annotation),
+      )
+    : [];
   const annotation = annotationThrough(em, method, !method.isStatic && bound.receiver instanceof Expr ? bound.receiver : null, inferred);
   return new Expr(invoke(target ? access(target, written) : written, bound.written), method.returnType.withoutRef).annotated(annotation);
 }
@@ -67,11 +82,13 @@ const RECEIVER_CONVERSIONS = [ConversionKind.Identity, ConversionKind.Reference,
 function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Expr | null {
   const { first } = list;
   const type = method.parameterTypes[0].withoutRef;
-  if (first.form === Form.Null || first.form === Form.Lambda || first.form === Form.MethodGroup || first.refKind === RefKind.Out) return null;
+  if (first.form === Form.Null || first.form === Form.Lambda || first.form === Form.MethodGroup || first.refKind === RefKind.Out)
+    return null;
   if (!em.scope.importNamespace(method.declaring.namespace)) return null;
   const plain = first.refKind === RefKind.None ? first : first.spelled(first.syntax.kids[0]);
   plain.refKind = RefKind.None;
-  const converts = plain.type !== null && (plain.type === type || RECEIVER_CONVERSIONS.includes(em.binder.implicitTypeConversion(plain.type, type).kind));
+  const converts =
+    plain.type !== null && (plain.type === type || RECEIVER_CONVERSIONS.includes(em.binder.implicitTypeConversion(plain.type, type).kind));
   let receiver = converts ? plain : list.exactFirst;
   let bound = list.bind(receiver, 1);
   if (bound === null && receiver.type !== type && first.refKind === RefKind.None) {
@@ -102,7 +119,8 @@ function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | nu
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   const result = finish(em, method, target.syntax, bound);
   const isConditional = kids[0].op === Op.Local && em.placeholders.has(kids[0].local);
-  if (method.name === 'Invoke' && method.owner.isDelegate && !isConditional && kids[0].op !== Op.Delegate) result.syntax = invoke(target.syntax, bound.written);
+  if (method.name === 'Invoke' && method.owner.isDelegate && !isConditional && kids[0].op !== Op.Delegate)
+    result.syntax = invoke(target.syntax, bound.written);
   return result;
 }
 
@@ -111,7 +129,10 @@ function lateConstructorCall(em: BodyEmitter, node: Node): Expr {
   const { method } = node;
   if (!method.owner.isValueType) throw new Error('C# can only call another constructor before the body of a constructor');
   const made = bindArguments(em, null, method, node.kids.slice(1));
-  return new Expr(assign(keyword('this'), syntax(Kind.New, [em.scope.type(method.owner), syntax(Kind.Arguments, made.written), NONE])), method.owner);
+  return new Expr(
+    assign(keyword('this'), syntax(Kind.New, [em.scope.type(method.owner), syntax(Kind.Arguments, made.written), NONE])),
+    method.owner,
+  );
 }
 
 function subscription(em: BodyEmitter, node: Node): Expr {
@@ -123,7 +144,8 @@ function subscription(em: BodyEmitter, node: Node): Expr {
 
 export function construction(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
   const { method, type } = node;
-  if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable) return wrapNullable(em, node.kids[0], type);
+  if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable)
+    return wrapNullable(em, node.kids[0], type);
   const bound = bindArguments(em, null, method, node.kids, order);
   const written = tupleLength(type) > 0 ? em.scope.namedType(type) : em.scope.type(type);
   return new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type);

@@ -7,11 +7,16 @@ import { canOverflow } from './arithmetic.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 function isCheckedOperation(node: Node): boolean {
-  return node.op === Op.Call ? node.method.name.startsWith('op_Checked') : node.has(Flag.Checked) && !(node.op === Op.Convert && node.has(Flag.Implied));
+  return node.op === Op.Call
+    ? node.method.name.startsWith('op_Checked')
+    : node.has(Flag.Checked) && !(node.op === Op.Convert && node.has(Flag.Implied));
 }
 
 function isUncheckedOperation(node: Node): boolean {
-  if (node.op === Op.Call) return node.method.name.startsWith('op_') && node.method.declaring.methodsNamed(node.method.name.replace('op_', 'op_Checked')).length > 0;
+  if (node.op === Op.Call)
+    return (
+      node.method.name.startsWith('op_') && node.method.declaring.methodsNamed(node.method.name.replace('op_', 'op_Checked')).length > 0
+    );
   return !node.has(Flag.Checked) && (node.op === Op.Binary || node.op === Op.Unary) && canOverflow(node);
 }
 
@@ -31,7 +36,9 @@ function demandOf(node: Node): boolean | null {
 /** Whether it can join a block without needing `unchecked` inside, or taking a declaration out of scope. */
 function fitsCheckedBlock(node: Node): boolean {
   const isSimple = node.op < Op.Block || node.op === Op.Return;
-  return isSimple && contains(node, isCheckedOperation) && !contains(node, (inner) => isUncheckedOperation(inner) || inner.has(Flag.Declares));
+  return (
+    isSimple && contains(node, isCheckedOperation) && !contains(node, (inner) => isUncheckedOperation(inner) || inner.has(Flag.Declares))
+  );
 }
 
 export function addCheckedRuns(em: BodyEmitter, nodes: readonly Node[], out: Syntax[]): void {

@@ -38,13 +38,18 @@ function shortCircuit(em: BodyEmitter, node: Node): Expr {
 /** The type to give the arms of a choice. IL's stack loses it where they are constants or differing references. */
 export function choiceType(em: BodyEmitter, node: Node, arms: readonly Node[], wanted: Type | null): Type {
   const { type } = node;
-  if (wanted === null || wanted.isByRef !== type.isByRef || wanted === type) return type.kind === TypeKind.Null ? em.known(Known.Object) : type;
+  if (wanted === null || wanted.isByRef !== type.isByRef || wanted === type)
+    return type.kind === TypeKind.Null ? em.known(Known.Object) : type;
   const values = arms.filter((arm) => arm.op !== Op.Throw);
   if (stackKind(type) !== StackKind.Object) {
-    const fits = (arm: Node): boolean => arm.type === wanted || (isUntyped(arm) && arm.op !== Op.Convert && fitsUntyped(arm, wanted)) || (arm.op === Op.Convert && stackKind(arm.type) === stackKind(wanted) && stackKind(wanted) !== StackKind.Int32);
+    const fits = (arm: Node): boolean =>
+      arm.type === wanted ||
+      (isUntyped(arm) && arm.op !== Op.Convert && fitsUntyped(arm, wanted)) ||
+      (arm.op === Op.Convert && stackKind(arm.type) === stackKind(wanted) && stackKind(wanted) !== StackKind.Int32);
     return values.every(fits) || (wanted.known === Known.Char && type.known === Known.UInt16) ? wanted : type;
   }
-  const isLost = type.kind === TypeKind.Null || (!type.isValueType && !wanted.isValueType && !em.binder.implicitTypeConversion(type, wanted).exists);
+  const isLost =
+    type.kind === TypeKind.Null || (!type.isValueType && !wanted.isValueType && !em.binder.implicitTypeConversion(type, wanted).exists);
   return isLost || values.some((arm) => arm.op === Op.Box) ? wanted : type;
 }
 
@@ -52,7 +57,8 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [test, whenTrue, whenFalse] = node.kids;
   const condition = em.condition(test);
   const type = choiceType(em, node, [whenTrue, whenFalse], wanted);
-  if (type.isByRef) return new Expr(syntax(Kind.Conditional, [condition, em.value(whenTrue, type), em.value(whenFalse, type)]), type.element);
+  if (type.isByRef)
+    return new Expr(syntax(Kind.Conditional, [condition, em.value(whenTrue, type), em.value(whenFalse, type)]), type.element);
   const a = statically(em, em.typed(whenTrue, type));
   const b = statically(em, em.typed(whenFalse, type));
   const shortA = a.inner ?? a;
@@ -63,14 +69,30 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
     return expr.annotated(x.annotation ?? y.annotation);
   };
   const natural = shortA.type === type && shortB.type === type ? type : em.binder.conditionalType(shortA, shortB);
-  const keepsArms = natural !== null && shortA === a && shortB === b && natural.isReferenceType && (a.type === natural || a.type === null) && (b.type === natural || b.type === null);
+  const keepsArms =
+    natural !== null &&
+    shortA === a &&
+    shortB === b &&
+    natural.isReferenceType &&
+    (a.type === natural || a.type === null) &&
+    (b.type === natural || b.type === null);
   if (natural === type || keepsArms) return choose(shortA, shortB, natural);
   const exactA = exactly(em, a, type);
   const exactB = exactly(em, b, type);
-  const pairs = [[shortA, exactB], [exactA, shortB]].filter(([x, y]) => em.binder.conditionalType(x, y) === type);
-  const [x, y] = pairs.find((pair) => pair.includes(shortA) ? exactB === shortB : exactA === shortA) ?? pairs.at(-1) ?? [exactA, exactB];
+  const pairs = [
+    [shortA, exactB],
+    [exactA, shortB],
+  ].filter(([x, y]) => em.binder.conditionalType(x, y) === type);
+  const [x, y] = pairs.find((pair) => (pair.includes(shortA) ? exactB === shortB : exactA === shortA)) ?? pairs.at(-1) ?? [exactA, exactB];
   // With no type of its own, each arm is converted to the target, just as the casts would.
   const isTargetTyped = natural === null && em.version >= LanguageVersion.CSharp9 && !em.isInTree;
-  const areSmallConstants = natural?.known === Known.Int32 && stackKind(type) === StackKind.Int32 && shortA.constant !== undefined && shortB.constant !== undefined && type.known !== Known.None;
-  return choose(x, y, type).shortenedTo(isTargetTyped || (areSmallConstants && em.version >= LanguageVersion.CSharp9) ? choose(shortA, shortB, natural) : null);
+  const areSmallConstants =
+    natural?.known === Known.Int32 &&
+    stackKind(type) === StackKind.Int32 &&
+    shortA.constant !== undefined &&
+    shortB.constant !== undefined &&
+    type.known !== Known.None;
+  return choose(x, y, type).shortenedTo(
+    isTargetTyped || (areSmallConstants && em.version >= LanguageVersion.CSharp9) ? choose(shortA, shortB, natural) : null,
+  );
 }

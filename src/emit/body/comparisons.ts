@@ -26,7 +26,10 @@ function negation(em: BodyEmitter, value: Node): Syntax {
   const written = operand(em, value, em.known(Known.Boolean)).syntax;
   if (written.kind !== Kind.Is || em.version < LanguageVersion.CSharp9 || em.isInTree) return prefix('!', written);
   const [subject, pattern] = written.kids;
-  return syntax(Kind.Is, [subject, pattern.kind === Kind.PrefixPattern && pattern.text === 'not' ? pattern.kids[0] : syntax(Kind.PrefixPattern, [pattern], 'not')]);
+  return syntax(Kind.Is, [
+    subject,
+    pattern.kind === Kind.PrefixPattern && pattern.text === 'not' ? pattern.kids[0] : syntax(Kind.PrefixPattern, [pattern], 'not'),
+  ]);
 }
 
 function comparison(em: BodyEmitter, node: Node): Syntax {
@@ -37,11 +40,17 @@ function comparison(em: BodyEmitter, node: Node): Syntax {
   if (left.type.isByRef && (right.type.isByRef || integerOf(right) === 0n)) return addressComparison(em, operator, left, right);
   if (isEquality(operator) && isBoolean(left) && isBoolean(right) && !(left.op === Op.Const && right.op === Op.Const)) {
     if (node.has(Flag.Implied)) return operator === Operator.Equal ? negation(em, left) : em.condition(left);
-    if (left.type.known === Known.Boolean || right.type.known === Known.Boolean) return binary(operator, em.value(left, node.type), em.value(right, node.type));
+    if (left.type.known === Known.Boolean || right.type.known === Known.Boolean)
+      return binary(operator, em.value(left, node.type), em.value(right, node.type));
   }
   const shared = sharedType(node, left, right) ?? sharedType(node, right, left);
   if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
-  const type = kind === StackKind.Float ? (left.type.known === Known.Double ? left.type : right.type) : em.known(integerCode(kind, isEquality(operator) ? prefersUnsigned(left, right) : node.has(Flag.Unsigned)));
+  const type =
+    kind === StackKind.Float
+      ? left.type.known === Known.Double
+        ? left.type
+        : right.type
+      : em.known(integerCode(kind, isEquality(operator) ? prefersUnsigned(left, right) : node.has(Flag.Unsigned)));
   const [a, b] = shortestOperands(em, operator, operand(em, left, type), operand(em, right, type), type);
   return binary(operator, a.syntax, b.syntax);
 }
@@ -54,7 +63,12 @@ function kindOf(node: Node): StackKind {
 
 /** The enum, `char` or pointer type that both sides can be compared as. */
 function sharedType(comparing: Node, { type }: Node, other: Node): Type | null {
-  if (type.isPointer) return isEquality(comparing.operator) || comparing.has(Flag.Unsigned) ? (other.type.isPointer || other.type.isByRef || isUntyped(other) ? type : null) : null;
+  if (type.isPointer)
+    return isEquality(comparing.operator) || comparing.has(Flag.Unsigned)
+      ? other.type.isPointer || other.type.isByRef || isUntyped(other)
+        ? type
+        : null
+      : null;
   const isUnknownEnum = type.def?.isMissing === true && type.isValueType;
   if (isUnknownEnum) return other.type === type || isUntyped(other) ? type : null;
   if (!type.isEnum && type.known !== Known.Char) return null;
@@ -70,8 +84,19 @@ function side(em: BodyEmitter, node: Node, type: Type): Syntax {
 function addressComparison(em: BodyEmitter, operator: Operator, left: Node, right: Node): Syntax {
   const isNegated = operator === Operator.NotEqual || operator === Operator.LessOrEqual || operator === Operator.GreaterOrEqual;
   const isBelow = operator === Operator.Less || operator === Operator.GreaterOrEqual;
-  const method = !right.type.isByRef ? 'IsNullRef' : isEquality(operator) ? 'AreSame' : isBelow ? 'IsAddressLessThan' : 'IsAddressGreaterThan';
-  const test = unsafeCall(em, method, [], (right.type.isByRef ? [left, right] : [left]).map((node) => em.value(node, left.type)));
+  const method = !right.type.isByRef
+    ? 'IsNullRef'
+    : isEquality(operator)
+      ? 'AreSame'
+      : isBelow
+        ? 'IsAddressLessThan'
+        : 'IsAddressGreaterThan';
+  const test = unsafeCall(
+    em,
+    method,
+    [],
+    (right.type.isByRef ? [left, right] : [left]).map((node) => em.value(node, left.type)),
+  );
   return isNegated ? prefix('!', test) : test;
 }
 
@@ -79,7 +104,9 @@ function referenceComparison(em: BodyEmitter, operator: Operator, left: Node, ri
   const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
   if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, left, equality);
   const object = em.known(Known.Object);
-  const [a, b] = [left, right].map((node) => (node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node))));
+  const [a, b] = [left, right].map((node) =>
+    node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),
+  );
   if (comparesReferences(em, equality, a, b)) return binary(equality, a.syntax, b.syntax);
   const wide = castTo(em, a, object);
   return binary(equality, wide.syntax, comparesReferences(em, equality, wide, b) ? b.syntax : castTo(em, b, object).syntax);
@@ -105,8 +132,10 @@ function nullTest(em: BodyEmitter, node: Node, operator: Operator): Syntax {
   const value = isOfValue ? em.expression(node) : unboxed(em, node);
   const { type } = value;
   const none = nullLiteral();
-  const isPlain = type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
-  if (isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none))) return binary(operator, value.syntax, none.syntax);
+  const isPlain =
+    type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
+  if (isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none)))
+    return binary(operator, value.syntax, none.syntax);
   if (type === null || em.isInTree || em.version < (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9)) {
     return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
   }

@@ -43,7 +43,13 @@ function ifStatement(em: BodyEmitter, first: Node): Syntax {
 }
 
 function forStatement(em: BodyEmitter, { kids: [start, condition, content, steps] }: Node): Syntax {
-  const list = ({ kids }: Node): Syntax => (kids.length > 0 ? syntax(Kind.List, kids.map((kid) => em.effect(kid))) : NONE);
+  const list = ({ kids }: Node): Syntax =>
+    kids.length > 0
+      ? syntax(
+          Kind.List,
+          kids.map((kid) => em.effect(kid)),
+        )
+      : NONE;
   const initializer = start.kids[0]?.kids[0].has(Flag.Declares) ? declaration(em, start.kids[0]) : list(start);
   return syntax(Kind.For, [initializer, condition.op === Op.Nop ? NONE : em.condition(condition), list(steps), em.block(content)]);
 }
@@ -56,7 +62,8 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
   const parts = [em.block(isMerged ? only.kids[0] : guarded)];
   for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
     if (handler.op === Op.Finally) parts.push(em.block(handler.kids[0]));
-    else if (handler.op === Op.Fault) parts.push(syntax(Kind.Catch, [NONE, NONE, syntax(Kind.Block, [...em.statements(handler.kids[0].kids), jump('throw')])]));
+    else if (handler.op === Op.Fault)
+      parts.push(syntax(Kind.Catch, [NONE, NONE, syntax(Kind.Block, [...em.statements(handler.kids[0].kids), jump('throw')])]));
     else parts.push(catchClause(em, handler));
   }
   return syntax(Kind.Try, parts);

@@ -24,7 +24,8 @@ export const conversionEmitters: Emitters = {
     [Op.Cast]: castOrUnbox,
     [Op.Box]: box,
     [Op.As]: (em, node) => asOperator(em, node, node.typeOperand),
-    [Op.Unbox]: (em, node) => new Expr(unsafeCall(em, 'Unbox', [node.type.element], [em.value(node.kids[0], em.known(Known.Object))]), node.type.element),
+    [Op.Unbox]: (em, node) =>
+      new Expr(unsafeCall(em, 'Unbox', [node.type.element], [em.value(node.kids[0], em.known(Known.Object))]), node.type.element),
   },
 };
 
@@ -39,7 +40,8 @@ export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
 }
 
 function mayOverflow(from: Type | null, to: Type): boolean {
-  if (from === null || stackKind(from) > StackKind.Float || stackKind(to) >= StackKind.Float || (from.isPointer && to.isPointer)) return false;
+  if (from === null || stackKind(from) > StackKind.Float || stackKind(to) >= StackKind.Float || (from.isPointer && to.isPointer))
+    return false;
   return from.code !== to.code && !widens(from.code, to.code);
 }
 
@@ -76,8 +78,15 @@ export function reinterpret(em: BodyEmitter, expr: Expr, type: Type): Expr {
     return reinterpret(em, number, type);
   }
   if (type.known === Known.Boolean) return new Expr(binary(Operator.NotEqual, expr.syntax, literal('0')), type);
-  if (from.isPointer && type.kind === TypeKind.Pointer && type.element.known === Known.Void) return castTo(em, expr, type).shortenedTo(expr);
-  if (typeof expr.constant === 'number' && stackKind(from) === StackKind.Int32 && !type.isPointer && !isFloatCode(type.code) && !from.isEnum) {
+  if (from.isPointer && type.kind === TypeKind.Pointer && type.element.known === Known.Void)
+    return castTo(em, expr, type).shortenedTo(expr);
+  if (
+    typeof expr.constant === 'number' &&
+    stackKind(from) === StackKind.Int32 &&
+    !type.isPointer &&
+    !isFloatCode(type.code) &&
+    !from.isEnum
+  ) {
     if (stackKind(type) === StackKind.Int32 || expr.constant >= 0) return integerLiteral(em, expr.constant, type);
   }
   return castTo(em, expr, type).shortenedTo(widens(from.known, type.known) && isUsable(em, expr, type) ? expr : null);
@@ -85,13 +94,17 @@ export function reinterpret(em: BodyEmitter, expr: Expr, type: Type): Expr {
 
 /** Before .NET 7 an `IntPtr` has the conversions of `nint` only where it is spelled so. */
 function isUsable(em: BodyEmitter, expr: Expr, type: Type): boolean {
-  return em.binder.isIntPtrNumeric || !(isNativeCode(type.known) || (expr.type !== null && isNativeCode(expr.type.known) && !expr.annotation?.isNative));
+  return (
+    em.binder.isIntPtrNumeric ||
+    !(isNativeCode(type.known) || (expr.type !== null && isNativeCode(expr.type.known) && !expr.annotation?.isNative))
+  );
 }
 
 function asReference(em: BodyEmitter, expr: Expr, from: Type, type: Type): Expr {
   if (type.known === Known.Object && !from.isValueType && !from.isPointer) return expr.inner === null ? expr : expr.spelled(expr.syntax);
   const { kind, isImplicit } = em.binder.implicitTypeConversion(from, type);
-  if (isImplicit && (kind === ConversionKind.Reference || kind === ConversionKind.Identity)) return expr.inner === null ? expr : expr.spelled(expr.syntax);
+  if (isImplicit && (kind === ConversionKind.Reference || kind === ConversionKind.Identity))
+    return expr.inner === null ? expr : expr.spelled(expr.syntax);
   // With an assembly missing the types cannot be compared, and the IL is the only word on them.
   if (hasUnknownBase(from) && !from.isValueType) return expr;
   return isUnspeakable(type) ? expr : explicitly(em, expr, type);
@@ -105,7 +118,10 @@ function hasUnknownBase(type: Type): boolean {
 /** A cast that runs no user-defined operator. */
 function explicitly(em: BodyEmitter, expr: Expr, type: Type): Expr {
   const { kind } = em.binder.explicitConversion(expr, type);
-  const isDirect = (kind !== ConversionKind.None && kind !== ConversionKind.UserDefined && kind !== ConversionKind.Span) || type.def?.isMissing || expr.type?.def?.isMissing;
+  const isDirect =
+    (kind !== ConversionKind.None && kind !== ConversionKind.UserDefined && kind !== ConversionKind.Span) ||
+    type.def?.isMissing ||
+    expr.type?.def?.isMissing;
   return castTo(em, isDirect ? expr : castTo(em, expr, em.known(Known.Object)), type);
 }
 
@@ -113,7 +129,8 @@ function explicitly(em: BodyEmitter, expr: Expr, type: Type): Expr {
 export function withSign(em: BodyEmitter, expr: Expr, kind: StackKind, isUnsigned: boolean): Expr {
   const from = expr.type;
   const isNumber = from !== null && from.known !== Known.Boolean && stackKind(from) <= StackKind.Native;
-  if (isNumber && (isUnsignedCode(from.code) || from.isPointer) === isUnsigned) return isUsable(em, expr, em.known(Known.Int32)) ? expr : castTo(em, expr, from);
+  if (isNumber && (isUnsignedCode(from.code) || from.isPointer) === isUnsigned)
+    return isUsable(em, expr, em.known(Known.Int32)) ? expr : castTo(em, expr, from);
   return reinterpret(em, expr, em.known(integerCode(kind, isUnsigned))).shortenedTo(null);
 }
 
@@ -125,7 +142,10 @@ function conversionTarget(em: BodyEmitter, node: Node, source: StackKind, wanted
   const code = wanted.code === Known.Char ? Known.UInt16 : wanted.code;
   if (code === type.code) return wanted;
   const widensAnyway = source < stackKind(type) && stackKind(type) !== StackKind.Float && (source === StackKind.Int32 || wanted.isPointer);
-  const ignoresSign = widensAnyway || (source === StackKind.Native && stackKind(type) === StackKind.Int64) || (source === StackKind.Native && wanted.isPointer);
+  const ignoresSign =
+    widensAnyway ||
+    (source === StackKind.Native && stackKind(type) === StackKind.Int64) ||
+    (source === StackKind.Native && wanted.isPointer);
   return ignoresSign && !node.has(Flag.Checked) ? wanted : natural;
 }
 
@@ -137,7 +157,8 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const type = conversionTarget(em, node, source, wanted);
   const number = integerOf(node);
   if (number === 0n && type.isPointer) return castTo(em, nullLiteral(), type).shortenedTo(nullLiteral());
-  if (number !== null && !type.isPointer && (number >= 0n || type.code === Known.IntPtr) && number <= 0x7fffffffn) return integerLiteral(em, number, type);
+  if (number !== null && !type.isPointer && (number >= 0n || type.code === Known.IntPtr) && number <= 0x7fffffffn)
+    return integerLiteral(em, number, type);
   if (value.op === Op.Length && value.type.known === Known.UIntPtr && node.type.known === Known.Int64) {
     return new Expr(member(em.expression(value.kids[0]).syntax, name('LongLength')), node.type);
   }
@@ -161,7 +182,10 @@ function convertedValue(em: BodyEmitter, node: Node, source: StackKind, target: 
   const [value] = node.kids;
   if (source >= StackKind.Float) return em.expression(value);
   const isUnsigned = node.has(Flag.Unsigned);
-  const narrows = !node.has(Flag.Checked) && !isFloatCode(target.code) && (stackKind(target) === StackKind.Int32 || (source === StackKind.Int64 && stackKind(target) === StackKind.Native));
+  const narrows =
+    !node.has(Flag.Checked) &&
+    !isFloatCode(target.code) &&
+    (stackKind(target) === StackKind.Int32 || (source === StackKind.Int64 && stackKind(target) === StackKind.Native));
   const operand = em.expression(value, narrows || isUntyped(value) ? null : em.known(integerCode(source, isUnsigned)));
   const code = operand.type?.code ?? Known.None;
   if (narrows && code !== Known.Boolean) return isUsable(em, operand, em.known(Known.Int32)) ? operand : castTo(em, operand, value.type);
@@ -179,22 +203,36 @@ function box(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
 
 function isBoxing(em: BodyEmitter, from: Type, to: Type): boolean {
   const { kind } = em.binder.implicitTypeConversion(from, to);
-  return kind === ConversionKind.Boxing || kind === ConversionKind.Reference || (kind === ConversionKind.None && to.isInterface && hasUnknownBase(from));
+  return (
+    kind === ConversionKind.Boxing ||
+    kind === ConversionKind.Reference ||
+    (kind === ConversionKind.None && to.isInterface && hasUnknownBase(from))
+  );
 }
 
 function castOrUnbox(em: BodyEmitter, node: Node): Expr {
   const { type } = node;
   const [value] = node.kids;
   const canBeNull = type.known === Known.Nullable || (type.isReferenceType && type.kind === TypeKind.Parameter);
-  if (value.op === Op.As && canBeNull && (value.operand === type || value.operand === type.withoutNullable)) return asOperator(em, value, type);
+  if (value.op === Op.As && canBeNull && (value.operand === type || value.operand === type.withoutNullable))
+    return asOperator(em, value, type);
   const operand = unboxed(em, value);
   const from = operand.type;
   if (from === null) return explicitly(em, coerce(em, value, operand, em.known(Known.Object)), type);
   const { kind, isImplicit } = em.binder.explicitTypeConversion(from, type);
   // A type parameter converts to another, or to its constraint, by just these two instructions.
-  if (value.op === Op.Box && from.kind === TypeKind.Parameter && isImplicit && type.kind === TypeKind.Parameter && from !== type) return castTo(em, operand, type).shortenedTo(operand);
-  const isChecked = kind === ConversionKind.Unboxing || (kind === ConversionKind.Reference && !isImplicit) || (kind === ConversionKind.Boxing && !isImplicit);
-  const isDirect = isChecked || (value.op !== Op.Box && (type.def?.isMissing === true || hasUnknownBase(from) || isImplicit) && kind !== ConversionKind.UserDefined && kind !== ConversionKind.Span);
+  if (value.op === Op.Box && from.kind === TypeKind.Parameter && isImplicit && type.kind === TypeKind.Parameter && from !== type)
+    return castTo(em, operand, type).shortenedTo(operand);
+  const isChecked =
+    kind === ConversionKind.Unboxing ||
+    (kind === ConversionKind.Reference && !isImplicit) ||
+    (kind === ConversionKind.Boxing && !isImplicit);
+  const isDirect =
+    isChecked ||
+    (value.op !== Op.Box &&
+      (type.def?.isMissing === true || hasUnknownBase(from) || isImplicit) &&
+      kind !== ConversionKind.UserDefined &&
+      kind !== ConversionKind.Span);
   return castTo(em, isDirect ? operand : castTo(em, operand, em.known(Known.Object)), type);
 }
 

@@ -1,8 +1,8 @@
+import type { Binder } from '../../csharp/binder.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import type { Site } from '../../csharp/results.ts';
 import { assign, invoke, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import type { Binder } from '../../csharp/binder.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -40,8 +40,26 @@ let areTablesFilled = false;
 
 /** Done at first use, since emitters and declarations import each other. */
 function fillTables(): void {
-  const general = [placeEmitters, variableEmitters, conversionEmitters, arithmeticEmitters, comparisonEmitters, choiceEmitters, callEmitters, intrinsicEmitters, controlFlowEmitters];
-  const families = [closureEmitters, stateMachineEmitters, patternEmitters, statementEmitters, operatorEmitters, creationEmitters, treeEmitters];
+  const general = [
+    placeEmitters,
+    variableEmitters,
+    conversionEmitters,
+    arithmeticEmitters,
+    comparisonEmitters,
+    choiceEmitters,
+    callEmitters,
+    intrinsicEmitters,
+    controlFlowEmitters,
+  ];
+  const families = [
+    closureEmitters,
+    stateMachineEmitters,
+    patternEmitters,
+    statementEmitters,
+    operatorEmitters,
+    creationEmitters,
+    treeEmitters,
+  ];
   for (const { expressions, statements } of [...general, ...families] satisfies Emitters[]) {
     Object.assign(EXPRESSIONS, expressions);
     Object.assign(STATEMENTS, statements);
@@ -169,7 +187,8 @@ export class BodyEmitter implements Site {
   }
 
   condition(node: Node): Syntax {
-    const isTruth = node.op === Op.Call && node.method.name === 'op_True' && node.method.isSpecialName && this.context.settings.raises('operators');
+    const isTruth =
+      node.op === Op.Call && node.method.name === 'op_True' && node.method.isSpecialName && this.context.settings.raises('operators');
     return isTruth ? this.typed(node.kids[0], node.method.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));
   }
 
@@ -197,14 +216,19 @@ export class BodyEmitter implements Site {
     const expr = this.expression(node);
     if (isStatementExpression(expr.syntax)) return expr.syntax;
     const typed = expr.type === null ? coerce(this, node, expr, node.type) : expr;
-    if (this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && expr.form !== Form.Null) return assign(keyword('_'), typed.syntax);
+    if (this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && expr.form !== Form.Null)
+      return assign(keyword('_'), typed.syntax);
     return invoke(this.staticMember('System', 'GC', 'KeepAlive'), [typed.syntax]);
   }
 
   /** A static member of a framework type that stands in for an instruction. */
   staticMember(namespace: string, typeName: string, memberName: string, typeArguments: readonly Type[] = []): Syntax {
     const def = this.system.findType(namespace, typeName) ?? this.system.missingType(namespace, typeName, null);
-    const written = name(memberName, null, typeArguments.map((type) => this.scope.type(type)));
+    const written = name(
+      memberName,
+      null,
+      typeArguments.map((type) => this.scope.type(type)),
+    );
     return syntax(Kind.Member, [this.scope.typeAsReceiver(def.type), written], '.');
   }
 

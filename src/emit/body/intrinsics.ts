@@ -1,6 +1,21 @@
 // Instructions that C# reaches only through rare keywords or through helpers of the framework.
 
-import { invoke, Kind, keyword, keywordCall, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { stringLiteral } from '../../csharp/print/literals.ts';
+import {
+  binary,
+  invoke,
+  Kind,
+  keyword,
+  keywordCall,
+  literal,
+  member,
+  NONE,
+  name,
+  prefix,
+  type Syntax,
+  syntax,
+} from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
@@ -9,9 +24,6 @@ import { memberName } from '../declarations/roles.ts';
 import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
-import { stringLiteral } from '../../csharp/print/literals.ts';
-import { literal, binary } from '../../csharp/syntax.ts';
-import { Operator } from '../../csharp/operators.ts';
 
 export const intrinsicEmitters: Emitters = {
   expressions: {
@@ -45,13 +57,21 @@ function token(em: BodyEmitter, node: Node): Expr {
   const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
     .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
     .reduce((all, flag) => binary(Operator.Or, all, flag));
-  const text = literal(stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text));
-  if (target instanceof Field) return new Expr(member(invoke(member(owner, name('GetField')), [text, flags]), name('FieldHandle')), node.type);
+  const text = literal(
+    stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text),
+  );
+  if (target instanceof Field)
+    return new Expr(member(invoke(member(owner, name('GetField')), [text, flags]), name('FieldHandle')), node.type);
   if (target.typeArguments.length > 0) throw new Error(`C# cannot name the handle of the generic method ${target}`);
-  const items = syntax(Kind.Initializer, target.parameterTypes.map((type) => typeOf(em, node, type)));
+  const items = syntax(
+    Kind.Initializer,
+    target.parameterTypes.map((type) => typeOf(em, node, type)),
+  );
   const types = syntax(Kind.NewArray, [em.scope.type(em.known(Known.Type)), syntax(Kind.Arguments, [NONE]), items], 'new');
   const rest = [flags, keyword('null'), types, keyword('null')];
-  const found = target.isConstructor ? invoke(member(owner, name('GetConstructor')), rest) : invoke(member(owner, name('GetMethod')), [text, ...rest]);
+  const found = target.isConstructor
+    ? invoke(member(owner, name('GetConstructor')), rest)
+    : invoke(member(owner, name('GetMethod')), [text, ...rest]);
   return new Expr(member(found, name('MethodHandle')), node.type);
 }
 
@@ -61,10 +81,16 @@ function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const own = { ...method.signature, genericArity: 0, header: 0, returnType: method.returnType, parameterTypes: method.parameterTypes };
   const type = wanted?.signature ? wanted : Type.functionPointer(own, em.system.functionPointers);
   const simple = memberName(em.scope, method);
-  const written = name(simple.text, simple.symbol, method.typeArguments.map((argument) => em.scope.type(argument)));
+  const written = name(
+    simple.text,
+    simple.symbol,
+    method.typeArguments.map((argument) => em.scope.type(argument)),
+  );
   const isOwn = method.owner === em.currentType?.type && node.extra === null && !em.isVariableName(method.name);
   const address = new Expr(prefix('&', isOwn ? written : member(em.scope.typeAsReceiver(node.extra ?? method.owner), written)), null);
-  return castTo(em, address, type).shortenedTo(method.declaring.methodsNamed(method.name).length === 1 ? Object.assign(address, { type }) : null);
+  return castTo(em, address, type).shortenedTo(
+    method.declaring.methodsNamed(method.name).length === 1 ? Object.assign(address, { type }) : null,
+  );
 }
 
 function callIndirect(em: BodyEmitter, node: Node): Expr {
@@ -76,7 +102,10 @@ function callIndirect(em: BodyEmitter, node: Node): Expr {
     if (!parameter.isByRef) return em.value(node.kids[i], parameter);
     const modifier = modifiers.find(({ position }) => position === i);
     const attribute = modifier ? em.body.method.module.typeNameAt(modifier.token) : '';
-    return prefix(attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref', em.typed(node.kids[i], parameter).syntax);
+    return prefix(
+      attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref',
+      em.typed(node.kids[i], parameter).syntax,
+    );
   });
   return new Expr(invoke(exactly(em, em.typed(pointer, type), type).syntax, args), node.type.withoutRef);
 }
@@ -95,10 +124,10 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
     case 'ckfinite': {
       const value = name(`finite${node.offset}`);
       const pattern = syntax(Kind.Is, [em.value(kids[0], node.type), syntax(Kind.Declaration, [keyword('var'), value])]);
-      const isFinite = invoke(member(em.scope.type(node.type), name('IsFinite')), [value]);
+      const finiteTest = invoke(member(em.scope.type(node.type), name('IsFinite')), [value]);
       const failure = em.system.findType('System', 'OverflowException')?.type ?? em.known(Known.Exception);
       const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
-      return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, isFinite), value, thrown]);
+      return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
     case 'arglist':
       return keyword('__arglist');

@@ -1,7 +1,7 @@
-import { Form } from '../../csharp/operand.ts';
-import { wrapInteger } from '../../csharp/numeric.ts';
-import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import { wrapInteger } from '../../csharp/numeric.ts';
+import { Form } from '../../csharp/operand.ts';
+import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -10,8 +10,8 @@ import { Annotation } from '../annotations.ts';
 import { constant, Hint } from '../constants.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
-import { unsafeCall } from './intrinsics.ts';
 import { Expr } from './expr.ts';
+import { unsafeCall } from './intrinsics.ts';
 
 const INT_MIN = -0x80000000n;
 const INT_MAX = 0x7fffffffn;
@@ -32,7 +32,12 @@ export function constantValue(em: BodyEmitter, node: Node, wanted: Type | null, 
     return expr;
   }
   const isUnknownEnum = wanted?.def?.isMissing === true && wanted.isValueType;
-  return integerLiteral(em, value as number | bigint, wanted !== null && (isUnknownEnum || fitsUntyped(node, wanted)) ? wanted : node.type, hint);
+  return integerLiteral(
+    em,
+    value as number | bigint,
+    wanted !== null && (isUnknownEnum || fitsUntyped(node, wanted)) ? wanted : node.type,
+    hint,
+  );
 }
 
 /** Of exactly this type, which may be an enum, `char` or `bool`. A plain `int` literal is its `inner` where that converts. */
@@ -42,11 +47,18 @@ export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Typ
   if (known === Known.Int32) return withConstant(new Expr(constant(em.scope, bits, type, hint), type), Number(bits));
   const value = code === Known.None ? BigInt(bits) : wrapInteger(BigInt(bits), code);
   const written = constant(em.scope, value, type, hint);
-  const isBare = isIntegerCode(known) && sizeOfCode(known) < 4 && written.kind === Kind.Literal && known !== Known.IntPtr && known !== Known.UIntPtr;
-  const exact = withConstant(new Expr(isBare ? cast(em.scope.type(type), written) : written, type), sizeOfCode(code) === 8 ? value : Number(value));
+  const isBare =
+    isIntegerCode(known) && sizeOfCode(known) < 4 && written.kind === Kind.Literal && known !== Known.IntPtr && known !== Known.UIntPtr;
+  const exact = withConstant(
+    new Expr(isBare ? cast(em.scope.type(type), written) : written, type),
+    sizeOfCode(code) === 8 ? value : Number(value),
+  );
   if (stackKind(type) === StackKind.Native) exact.annotation = Annotation.NATIVE;
-  const isPlain = isIntegerCode(known) ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX : type.isEnum && value === 0n && written.kind === Kind.Cast;
-  if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric)) exact.inner = integerLiteral(em, Number(value), em.known(Known.Int32), hint);
+  const isPlain = isIntegerCode(known)
+    ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX
+    : type.isEnum && value === 0n && written.kind === Kind.Cast;
+  if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric))
+    exact.inner = integerLiteral(em, Number(value), em.known(Known.Int32), hint);
   return exact;
 }
 
@@ -58,7 +70,11 @@ function withConstant(expr: Expr, value: number | bigint | boolean): Expr {
 export function defaultValue(em: BodyEmitter, type: Type): Expr {
   if (type.isByRef) return new Expr(unsafeCall(em, 'NullRef', [type.element], []), type.element);
   const isNullable = type.known === Known.Nullable || type.isPointer || (type.isReferenceType && type.parameter === null);
-  const short = isNullable ? nullLiteral() : em.version >= LanguageVersion.CSharp7_1 ? new Expr(keyword('default'), null, Form.Default) : null;
+  const short = isNullable
+    ? nullLiteral()
+    : em.version >= LanguageVersion.CSharp7_1
+      ? new Expr(keyword('default'), null, Form.Default)
+      : null;
   if (short && isUnspeakable(type)) return short;
   return new Expr(keywordCall('default', em.scope.type(type)), type).shortenedTo(short);
 }

@@ -17,13 +17,20 @@ export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): 
   const named = operatorByMethodName(method.name);
   if (named === null) throw new Error(`${method} is not an operator`);
   const { operator, isChecked, isInstance } = named;
-  const hasTwin = em.isChecked && (method.owner.known === Known.Decimal ? false : method.declaring.methodsNamed(method.name.replace('op_', 'op_Checked')).length > 0);
+  const hasTwin =
+    em.isChecked &&
+    (method.owner.known === Known.Decimal ? false : method.declaring.methodsNamed(method.name.replace('op_', 'op_Checked')).length > 0);
   if (isChecked !== em.isChecked && (isChecked || hasTwin)) return em.checking(isChecked, () => operatorCall(em, node, wanted));
   const { token } = OPERATORS[operator];
   const type = method.returnType;
   if (isInstance) {
     const target = receiverOf(em, node.kids[0], method, node.extra).syntax;
-    return new Expr(node.kids.length > 1 ? assign(target, operatorOperand(em, node.kids[1], method, 0).syntax, `${token}=`) : syntax(Kind.Postfix, [target], token), type);
+    return new Expr(
+      node.kids.length > 1
+        ? assign(target, operatorOperand(em, node.kids[1], method, 0).syntax, `${token}=`)
+        : syntax(Kind.Postfix, [target], token),
+      type,
+    );
   }
   const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
   if (operator >= Operator.Implicit) return conversion(em, method, operands[0], operator === Operator.Implicit);
@@ -48,11 +55,23 @@ export function bindOperands(em: BodyEmitter, operator: Operator, method: Method
   const binds = ([a, b]: readonly Expr[]): boolean => {
     const bound = b ? em.binder.binaryOperator(operator, a, b, em.isChecked) : em.binder.unaryOperator(operator, a, em.isChecked);
     // A string compared with `null` is not a call.
-    return bound !== null && !bound.isLifted && em.binder.operatorMethod(operator, bound) === method && !(method.owner.known === Known.String && (a.constant === null || b?.constant === null));
+    return (
+      bound !== null &&
+      !bound.isLifted &&
+      em.binder.operatorMethod(operator, bound) === method &&
+      !(method.owner.known === Known.String && (a.constant === null || b?.constant === null))
+    );
   };
   if (binds(short)) return short;
   const exact = operands.map((operand, i) => exactly(em, operand, types[i]));
-  return (operands.length === 2 && [[short[0], exact[1]], [exact[0], short[1]]].find(binds)) || exact;
+  return (
+    (operands.length === 2 &&
+      [
+        [short[0], exact[1]],
+        [exact[0], short[1]],
+      ].find(binds)) ||
+    exact
+  );
 }
 
 function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: boolean): Expr {
@@ -69,7 +88,8 @@ function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: 
   const short = operand.inner ?? operand;
   const source = picks(short, true) ? short : exact();
   const result = castTo(em, source, type);
-  if (method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr) result.syntax = syntax(Kind.Cast, [em.scope.type(type), source.syntax]);
+  if (method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr)
+    result.syntax = syntax(Kind.Cast, [em.scope.type(type), source.syntax]);
   result.annotation = null;
   result.constant = undefined;
   return result.shortenedTo(isImplicit && picks(source, false) ? source : null);

@@ -27,9 +27,11 @@ export const placeEmitters: Emitters = {
     [Op.Property]: property,
     [Op.Element]: element,
     [Op.Deref]: (em, node) => reference(em, node.kids[0], node.type),
-    [Op.AddressOf]: (em, node) => (node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : em.expression(node.kids[0])),
+    [Op.AddressOf]: (em, node) =>
+      node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : em.expression(node.kids[0]),
     [Op.Discard]: (_, node) => new Expr(keyword('_'), node.type),
-    [Op.Length]: (em, node) => new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
+    [Op.Length]: (em, node) =>
+      new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
     [Op.Assign]: assignment,
     [Op.Current]: (em) => {
       if (em.current === null) throw new Error('a construct was left half folded');
@@ -53,7 +55,8 @@ export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
   const target = em.expression(managed, type.byRef());
   if (target.type === type || target.type === null) return target;
   const writable = isReadOnlyReference(managed, em.body) ? unsafeCall(em, 'AsRef', [], [prefix('in', target.syntax)]) : target.syntax;
-  if (!target.type.isPointer && !type.isPointer) return new Expr(unsafeCall(em, 'As', [target.type, type], [prefix('ref', writable)]), type);
+  if (!target.type.isPointer && !type.isPointer)
+    return new Expr(unsafeCall(em, 'As', [target.type, type], [prefix('ref', writable)]), type);
   // A pointer cannot be a type argument.
   return new Expr(pointedTo(em, address, type), type);
 }
@@ -76,7 +79,8 @@ function element(em: BodyEmitter, node: Node): Expr {
   let target = array(em, source, wanted);
   const held = target.type?.element ?? node.type;
   // The runtime lets an `int[]` be read as a `uint[]`, and so on.
-  if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type) target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
+  if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type)
+    target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
   if (held.isPointer) em.scope.usedUnsafe = true;
   const written = syntax(Kind.Index, [target.syntax, ...indexes.map((index) => indexValue(em, index).syntax)], '[');
   return new Expr(written, target.type?.element ?? node.type).annotated(target.annotation?.element ?? null);
@@ -88,7 +92,10 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
   if (constrained !== null) return reference(em, node, constrained);
   if (node.op === Op.Unbox && (target instanceof Field || target.isReadOnly)) return castTo(em, em.expression(node.kids[0]), owner);
   if (node.type.isByRef) return owner.isValueType ? reference(em, node, owner) : em.expression(node);
-  if (owner.isValueType) return stackKind(node.type) === StackKind.Native && node.type !== owner ? reference(em, node, owner) : exactly(em, em.typed(node, owner), owner);
+  if (owner.isValueType)
+    return stackKind(node.type) === StackKind.Native && node.type !== owner
+      ? reference(em, node, owner)
+      : exactly(em, em.typed(node, owner), owner);
   // A call on a boxed copy must not become a call on the variable.
   const boxesAnyway = node.op === Op.Box && (node.typeOperand.isReferenceType || target instanceof Field || !target.isVirtual);
   if (boxesAnyway) return unboxed(em, node);
@@ -112,7 +119,8 @@ export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
   const receiver = node.kids[0].op === Op.Box && node.kids[0].kids[0].op === Op.Deref ? node.kids[0].kids[0].kids[0] : node.kids[0];
   if (isThis(receiver) && method.declaring !== em.currentType) return method.isVirtual || method.isMissing;
   const isOverridable = method.isVirtual && !method.isFinal && !method.declaring.isSealed && !receiver.type.def?.isSealed;
-  if (isOverridable && receiver.op !== Op.New && receiver.op !== Op.Box) throw new Error(`C# cannot call ${method} without virtual dispatch`);
+  if (isOverridable && receiver.op !== Op.New && receiver.op !== Op.Box)
+    throw new Error(`C# cannot call ${method} without virtual dispatch`);
   return false;
 }
 
@@ -121,7 +129,10 @@ export function qualified(em: BodyEmitter, node: Node, target: Field | Method, w
   const { binder } = em;
   const type = (target instanceof Field ? target.type : node.type).withoutRef;
   if (type.isPointer) em.scope.usedUnsafe = true;
-  const binds = (receiver: Receiver): boolean => target.isMissing || written.symbol !== (target instanceof Field ? target.definition : target.association) || binder.bindsToMember(em, receiver, target);
+  const binds = (receiver: Receiver): boolean =>
+    target.isMissing ||
+    written.symbol !== (target instanceof Field ? target.definition : target.association) ||
+    binder.bindsToMember(em, receiver, target);
   const isVisible = !em.isVariableName(written.text);
   if (target.isStatic || node.kids.length === 0) {
     const isSimple = isVisible && node.extra === null && !target.isMissing && isInScope(em, target.owner) && binds(null);
@@ -140,12 +151,18 @@ export function qualified(em: BodyEmitter, node: Node, target: Field | Method, w
 
 /** Whether the members of a type can be reached by simple names from here. */
 export function isInScope(em: BodyEmitter, { def }: Type): boolean {
-  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) if (outer.type.baseInstance(def) !== null) return true;
+  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring)
+    if (outer.type.baseInstance(def) !== null) return true;
   return false;
 }
 
 /** Only tuple names and `dynamic` change what an expression means, and most assemblies have neither. */
-export function annotationThrough(em: BodyEmitter, target: Field | Method, receiver: Expr | null, methodArgs: readonly (Annotation | null)[] = []): Annotation | null {
+export function annotationThrough(
+  em: BodyEmitter,
+  target: Field | Method,
+  receiver: Expr | null,
+  methodArgs: readonly (Annotation | null)[] = [],
+): Annotation | null {
   if (!receiver?.annotation && methodArgs.length === 0 && !em.context.hasAnnotations(target.module)) return null;
   const type = (target instanceof Field ? target.type : target.returnType).withoutRef;
   if (type.args.length === 0 && type.element === type && type.known !== Known.Object && stackKind(type) !== StackKind.Native) return null;
@@ -158,7 +175,8 @@ function field(em: BodyEmitter, node: Node): Expr {
     const special = tupleElement(em, node) ?? decimalConstant(em, target);
     if (special) return special;
   }
-  if (isUnqualifiedField(em.context, target)) return new Expr(memberName(em.scope, target), target.type.withoutRef).annotated(annotationThrough(em, target, null));
+  if (isUnqualifiedField(em.context, target))
+    return new Expr(memberName(em.scope, target), target.type.withoutRef).annotated(annotationThrough(em, target, null));
   return qualified(em, node, target, memberName(em.scope, target));
 }
 
@@ -171,7 +189,13 @@ function decimalConstant(em: BodyEmitter, { owner, name: fieldName }: Field): Ex
 
 /** `t.Name`, and `t.Item9` for `t.Rest.Item2`. */
 function tupleElement(em: BodyEmitter, node: Node): Expr | null {
-  if (tupleLength(node.field.owner) === 0 || !node.field.name.startsWith('Item') || !em.context.settings.raises('tuples') || em.currentType?.known === node.field.owner.known) return null;
+  if (
+    tupleLength(node.field.owner) === 0 ||
+    !node.field.name.startsWith('Item') ||
+    !em.context.settings.raises('tuples') ||
+    em.currentType?.known === node.field.owner.known
+  )
+    return null;
   let index = Number(node.field.name.slice(4)) - 1;
   let holder = node;
   for (let rest = outerField(holder); rest?.field.name === 'Rest' && tupleLength(rest.field.owner) > 0; rest = outerField(holder)) {
@@ -197,5 +221,7 @@ function property(em: BodyEmitter, node: Node): Expr {
   const bound = bindArguments(em, receiver, method, node.kids.slice(1));
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   if (node.type.withoutRef.isPointer) em.scope.usedUnsafe = true;
-  return new Expr(syntax(Kind.Index, [target.syntax, ...bound.written], '['), node.type.withoutRef).annotated(annotationThrough(em, method, target));
+  return new Expr(syntax(Kind.Index, [target.syntax, ...bound.written], '['), node.type.withoutRef).annotated(
+    annotationThrough(em, method, target),
+  );
 }

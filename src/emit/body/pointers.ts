@@ -21,7 +21,11 @@ function isFixedVariable(address: Node): boolean {
   if (address.op !== Op.AddressOf) return address.type.isPointer;
   const [place] = address.kids;
   if (place.op === Op.Local) return !place.local.isCaptured;
-  return (place.op === Op.Deref || (place.op === Op.Field && place.field.owner.isValueType)) && place.kids.length > 0 && isFixedVariable(place.kids[0]);
+  return (
+    (place.op === Op.Deref || (place.op === Op.Field && place.field.owner.isValueType)) &&
+    place.kids.length > 0 &&
+    isFixedVariable(place.kids[0])
+  );
 }
 
 /** A managed reference as a pointer. `variable` is what it refers to. */
@@ -42,7 +46,8 @@ function isSizeOf(node: Node, element: Type): boolean {
 
 /** An index without the conversion that C# applies by itself, to an array or to a pointer. */
 export function indexValue(em: BodyEmitter, index: Node): Expr {
-  const isWidened = index.op === Op.Convert && stackKind(index.type) === StackKind.Native && stackKind(index.kids[0].type) <= StackKind.Native;
+  const isWidened =
+    index.op === Op.Convert && stackKind(index.type) === StackKind.Native && stackKind(index.kids[0].type) <= StackKind.Native;
   const value = isWidened ? index.kids[0] : index;
   const kind = stackKind(value.type);
   if (!isWidened && kind === StackKind.Int32) return shortest(em.typed(value, em.known(Known.Int32)));
@@ -64,11 +69,14 @@ export function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr 
   const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
   if (product.op === Op.Binary && product.operator === Operator.Multiply && isSizeOf(product.kids[1], element)) {
     const [count] = product.kids;
-    const isWidened = product !== bytes && count.op === Op.Convert && count.has(Flag.Unsigned) && stackKind(count.kids[0].type) === StackKind.Int32;
+    const isWidened =
+      product !== bytes && count.op === Op.Convert && count.has(Flag.Unsigned) && stackKind(count.kids[0].type) === StackKind.Int32;
     return isWidened ? withSign(em, em.expression(count.kids[0]), StackKind.Int32, true) : indexValue(em, count);
   }
   const fixed = integerOf(bytes);
-  return fixed !== null && size > 0 && fixed % BigInt(size) === 0n ? em.expression(constant(Number(fixed) / size, em.known(Known.Int32))) : null;
+  return fixed !== null && size > 0 && fixed % BigInt(size) === 0n
+    ? em.expression(constant(Number(fixed) / size, em.known(Known.Int32)))
+    : null;
 }
 
 /** Null unless the Binary moves or subtracts addresses. */
@@ -77,7 +85,8 @@ export function pointerArithmetic(em: BodyEmitter, node: Node): Expr | null {
   const [left, right] = node.kids;
   if (operator === Operator.Divide && isDifference(left) && left.kids[0].type === left.kids[1].type) {
     const pointer = left.kids[0].type;
-    if (isSizeOf(right, pointer.element)) return new Expr(binary(Operator.Subtract, em.value(left.kids[0], pointer), em.value(left.kids[1], pointer)), em.known(Known.Int64));
+    if (isSizeOf(right, pointer.element))
+      return new Expr(binary(Operator.Subtract, em.value(left.kids[0], pointer), em.value(left.kids[1], pointer)), em.known(Known.Int64));
   }
   if (operator === Operator.Divide && isDifference(left) && integerOf(right) === 1n) return byteDistance(em, left);
   if (isDifference(node)) return castTo(em, byteDistance(em, node), type);
@@ -90,7 +99,10 @@ export function pointerArithmetic(em: BodyEmitter, node: Node): Expr | null {
   const count = elementCount(em, bytes, type.element);
   if (type.isByRef) {
     const method = (operator === Operator.Add ? 'Add' : 'Subtract') + (count ? '' : 'ByteOffset');
-    return new Expr(unsafeCall(em, method, [], [em.value(base, type), count?.syntax ?? em.value(bytes, em.known(Known.IntPtr))]), type.element);
+    return new Expr(
+      unsafeCall(em, method, [], [em.value(base, type), count?.syntax ?? em.value(bytes, em.known(Known.IntPtr))]),
+      type.element,
+    );
   }
   const moved = count ? type : em.known(Known.Byte).pointerTo();
   const operands = [em.typed(base, moved).syntax, (count ?? indexValue(em, bytes)).syntax];
@@ -98,7 +110,12 @@ export function pointerArithmetic(em: BodyEmitter, node: Node): Expr | null {
 }
 
 function isDifference(node: Node): boolean {
-  return node.op === Op.Binary && node.operator === Operator.Subtract && node.kids[0].type.kind === TypeKind.Pointer && node.kids[1].type.kind === TypeKind.Pointer;
+  return (
+    node.op === Op.Binary &&
+    node.operator === Operator.Subtract &&
+    node.kids[0].type.kind === TypeKind.Pointer &&
+    node.kids[1].type.kind === TypeKind.Pointer
+  );
 }
 
 function byteDistance(em: BodyEmitter, { kids }: Node): Expr {
@@ -110,7 +127,8 @@ function byteDistance(em: BodyEmitter, { kids }: Node): Expr {
 export function pointedTo(em: BodyEmitter, address: Node, element: Type): Syntax {
   em.scope.usedUnsafe = true;
   const pointer = element.pointerTo();
-  const isSum = address.op === Op.Binary && address.operator === Operator.Add && address.kids[0].type === pointer && !address.has(Flag.Checked);
+  const isSum =
+    address.op === Op.Binary && address.operator === Operator.Add && address.kids[0].type === pointer && !address.has(Flag.Checked);
   const count = isSum ? elementCount(em, address.kids[1], element) : null;
   if (count) return syntax(Kind.Index, [em.typed(address.kids[0], pointer).syntax, count.syntax], '[');
   return prefix('*', em.typed(address, pointer).syntax);

@@ -30,7 +30,9 @@ export function canUseVar(em: BodyEmitter): boolean {
 export function variableType(em: BodyEmitter, local: Local, annotation: Annotation | null = null, isInferred = false): Syntax {
   em.annotations.set(local, annotation);
   const { type } = local;
-  const written = isInferred ? keyword('var') : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
+  const written = isInferred
+    ? keyword('var')
+    : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
   if (type.withoutRef.isPointer) em.scope.usedUnsafe = true;
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
@@ -40,7 +42,13 @@ function prefersVar(local: Local, value: Expr): boolean {
   const type = local.type.withoutRef;
   if (value.type !== type || value.form !== Form.Value) return false;
   const { kind } = value.syntax;
-  if (kind === Kind.New || kind === Kind.NewArray || kind === Kind.As || (kind === Kind.Cast && value.inner === null && type.known === Known.None)) return true;
+  if (
+    kind === Kind.New ||
+    kind === Kind.NewArray ||
+    kind === Kind.As ||
+    (kind === Kind.Cast && value.inner === null && type.known === Known.None)
+  )
+    return true;
   return (type.args.length > 0 && type.known !== Known.Nullable && value.inner === null) || isUnspeakable(type);
 }
 
@@ -51,5 +59,9 @@ export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : (value.inner ?? value)).syntax;
-  return syntax(Kind.LocalDeclaration, [variableType(em, local, annotation, isInferred), assign(em.variableName(local), written)], modifiers);
+  return syntax(
+    Kind.LocalDeclaration,
+    [variableType(em, local, annotation, isInferred), assign(em.variableName(local), written)],
+    modifiers,
+  );
 }

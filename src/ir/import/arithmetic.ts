@@ -105,9 +105,9 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
   const extendsWithZero =
     (flags & Flag.Checked) === 0 && source !== StackKind.Float && (target === Known.UInt64 || target === Known.UIntPtr);
   const eitherSign = extendsWithZero && source === StackKind.Int32 && target === Known.UInt64 ? Flag.EitherSign : 0;
-  return new Node(Op.Convert, type, null, [value]).with(eitherSign).with(
-    flags | (extendsWithZero ? Flag.Unsigned : 0) | (isFloatCode(target) && flags !== 0 ? UNSIZED : 0),
-  );
+  return new Node(Op.Convert, type, null, [value])
+    .with(eitherSign)
+    .with(flags | (extendsWithZero ? Flag.Unsigned : 0) | (isFloatCode(target) && flags !== 0 ? UNSIZED : 0));
 }
 
 export function compare(system: TypeSystem, operator: Operator, isUnsigned: boolean, left: Node, right: Node): Node {

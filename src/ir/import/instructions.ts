@@ -202,7 +202,11 @@ export class InstructionImporter {
     if (binary) {
       const [operator, flags] = binary;
       const kids = stack.popMany(2);
-      this.push(new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(flags | eitherSign(operator, flags, kids[0], kids[1])));
+      this.push(
+        new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(
+          flags | eitherSign(operator, flags, kids[0], kids[1]),
+        ),
+      );
     } else if (typed) this.typedOperation(typed, system.type(typed.type));
     else if (opcode >= Opcode.Ceq && opcode <= Opcode.CltUn) {
       const [left, right] = stack.popMany(2);

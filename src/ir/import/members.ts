@@ -18,7 +18,10 @@ export function featuresOfType(type: Type): number {
 }
 
 export function featuresOfMember(member: Method | Field): number {
-  return featuresOfType(member.owner) | (member.name.includes('<') ? Feature.Generated : member.name.startsWith('op_Checked') ? Feature.Checked : 0);
+  return (
+    featuresOfType(member.owner) |
+    (member.name.includes('<') ? Feature.Generated : member.name.startsWith('op_Checked') ? Feature.Checked : 0)
+  );
 }
 
 /** A call, or the property access, array access or construction that it stands for. */

@@ -3,7 +3,7 @@
 import { type Body, Feature } from '../../ir/body.ts';
 import { block, negate, statement } from '../../ir/build.ts';
 import { isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
-import { Flag, type Node, NOP, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 import { isBareVariable } from './conditions.ts';
@@ -36,12 +36,22 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
   const continuesChain = previous.op === Op.If && previous.kids[1].kids.at(-1)?.op === Op.Return;
   if (continuesChain || contains(value, (node) => node.op === Op.Lambda || node.op === Op.Assign || node.op === Op.Throw)) return false;
-  return sizeOf(whenTrue, LONGEST_ARM) < LONGEST_ARM && sizeOf(whenFalse, LONGEST_ARM) < LONGEST_ARM && sizeOf(value, LONGEST_JOINED) < LONGEST_JOINED;
+  return (
+    sizeOf(whenTrue, LONGEST_ARM) < LONGEST_ARM &&
+    sizeOf(whenFalse, LONGEST_ARM) < LONGEST_ARM &&
+    sizeOf(value, LONGEST_JOINED) < LONGEST_JOINED
+  );
 }
 
 function addReturn(value: Node, source: Node, out: Node[]): void {
   if (value.op !== Op.Conditional || !value.has(Flag.FromReturns) || readsWellJoined(value, out.at(-1) ?? NOP)) {
-    out.push(value.op === Op.Throw ? value : statement(Op.Return, [value]).with(source.flags).at(value.offset < 0 ? source : value));
+    out.push(
+      value.op === Op.Throw
+        ? value
+        : statement(Op.Return, [value])
+            .with(source.flags)
+            .at(value.offset < 0 ? source : value),
+    );
     return;
   }
   const early = block([]);
@@ -78,14 +88,23 @@ function addLoop(source: Node, out: Node[]): void {
     const [condition, content] = loop.kids;
     const step = content.kids.at(-1) ?? NOP;
     const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].local;
-    if ((startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) && !continues(content) && !usesInnerVariable(step, content)) {
+    if (
+      (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
+      !continues(content) &&
+      !usesInnerVariable(step, content)
+    ) {
       content.kids.pop();
       loop = statement(Op.For, [block([]), condition, content, block([step])]).at(loop);
     }
   }
   if (loop.op === Op.For) {
     const counter = storedLocal(out.at(-1) ?? NOP);
-    if (counter && !counter.isParameter && loop.kids[0].kids.length === 0 && loop.kids[3].kids.some((step) => step.kids[0]?.operand === counter)) {
+    if (
+      counter &&
+      !counter.isParameter &&
+      loop.kids[0].kids.length === 0 &&
+      loop.kids[3].kids.some((step) => step.kids[0]?.operand === counter)
+    ) {
       counter.isCounter = true;
       loop.kids[0].kids = out.splice(-1);
     }
@@ -96,7 +115,10 @@ function addLoop(source: Node, out: Node[]): void {
 
 /** Whether a step reads a variable that only the loop's body sets, and that would have to be declared outside it. */
 function usesInnerVariable(step: Node, content: Node): boolean {
-  return contains(step.kids[1], (node) => node.op === Op.Local && !node.local.isParameter && mentions(content, node.local) >= node.local.uses + node.local.stores);
+  return contains(
+    step.kids[1],
+    (node) => node.op === Op.Local && !node.local.isParameter && mentions(content, node.local) >= node.local.uses + node.local.stores,
+  );
 }
 
 function isLong({ kids }: Node): boolean {
@@ -109,7 +131,8 @@ function flattenLoopBody({ kids }: Node): void {
     const [condition, then, otherwise] = last.kids;
     const tail = otherwise.op === Op.Nop ? then : otherwise;
     // Moving a closure's variables to the outer block would merge two closures.
-    if (!isLong(tail) || (tail === otherwise && isLong(then)) || tail.kids.some((node) => node.op === Op.Scope || node.op === Op.Label)) return;
+    if (!isLong(tail) || (tail === otherwise && isLong(then)) || tail.kids.some((node) => node.op === Op.Scope || node.op === Op.Label))
+      return;
     if (tail === then && contains(condition, (node) => node.op === Op.Not && isBareVariable(node.kids[0]) && node !== condition)) return;
     const skip = statement(Op.Continue);
     if (tail === then) last.kids = [negate(condition), block([skip]), NOP];

@@ -1,16 +1,16 @@
 // Declares each variable in the narrowest scope that holds its uses, with its first value where C# allows, and names it.
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
+import { isReadOnlyReference } from '../temporaries/read-only.ts';
 import { headerVariables, isOutArgument, variablesIn } from './declaring.ts';
 import { isAssignedBeforeUse } from './definite-assignment.ts';
 import { nameVariables, type Scope, type Variable } from './names.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
-import { isReadOnlyReference } from '../temporaries/read-only.ts';
 
 export const declareVariables: Pass = {
   name: 'declare variables',
@@ -87,7 +87,16 @@ class Declarer {
   }
 
   private visitScope(node: Node, parent: Scope | null, body: Body): void {
-    const scope: Scope = { node, parent, body, depth: parent ? parent.depth + 1 : 0, index: parent?.current ?? 0, current: 0, names: null, inner: null };
+    const scope: Scope = {
+      node,
+      parent,
+      body,
+      depth: parent ? parent.depth + 1 : 0,
+      index: parent?.current ?? 0,
+      current: 0,
+      names: null,
+      inner: null,
+    };
     if (node === body.root) this.functions.push(scope);
     if (node.op !== Op.Block) {
       if (node.op !== Op.For) this.visitKids(node, scope);
@@ -154,7 +163,8 @@ class Declarer {
     const { kids, op } = node;
     if (op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaring.set(variable, node);
     for (let i = 0; i < kids.length; i++) {
-      if (this.hasInlineDeclarations && isOutArgument(node, i) && kids[i].kids[0].op === Op.Local) this.declaring.set(kids[i].kids[0], node);
+      if (this.hasInlineDeclarations && isOutArgument(node, i) && kids[i].kids[0].op === Op.Local)
+        this.declaring.set(kids[i].kids[0], node);
       this.visit(kids[i], node, scope);
     }
     if (op !== Op.Assign || kids[0].op !== Op.Local || !kids[0].type.isByRef) return;
@@ -178,7 +188,12 @@ class Declarer {
       return;
     }
     // A value may be carried from one turn of a loop to the next, so it starts as IL starts it: zero, once.
-    while (extent.scope.node.op !== Op.Block || this.isLoopStep(extent.scope) || (!isAssigned && !marker && extent.scope.node !== extent.scope.body.root)) extent.widen();
+    while (
+      extent.scope.node.op !== Op.Block ||
+      this.isLoopStep(extent.scope) ||
+      (!isAssigned && !marker && extent.scope.node !== extent.scope.body.root)
+    )
+      extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
     else {
       const zero = store(local, new Node(Op.Default, local.type, null, NO_KIDS));
@@ -201,7 +216,10 @@ class Declarer {
   /** Whether its closure holds only variables of the one statement header that declares it, and so is that header's own. */
   private isOwnClosure({ marker, scope, site }: Extent): boolean {
     if (marker === null || site !== scope || scope.node.op === Op.Block) return false;
-    return (scope.parent === marker.scope || marker.scope.parent === scope) && marker.locals.every((local) => (this.extents.get(local)?.scope ?? scope) === scope);
+    return (
+      (scope.parent === marker.scope || marker.scope.parent === scope) &&
+      marker.locals.every((local) => (this.extents.get(local)?.scope ?? scope) === scope)
+    );
   }
 
   private insert({ node }: Scope, index: number, declaration: Node | null): void {

@@ -56,7 +56,8 @@ class AssignmentFlow {
   }
 
   private assign(place: Node, before: boolean, value: Node | null): boolean {
-    if (place.op === Op.Tuple) return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
+    if (place.op === Op.Tuple)
+      return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
     const isField = place.op === Op.Field && place.kids.length > 0 && isAddressOf(place.kids[0], this.local);
     let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
     if (value) state = this.visit(value, state);
@@ -72,7 +73,9 @@ class AssignmentFlow {
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition) ? before : this.sequence(kids, 0, before);
+        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition)
+          ? before
+          : this.sequence(kids, 0, before);
       case Op.Assign:
       case Op.Deconstruct:
         return this.assign(kids[0], before, kids[1]);
@@ -186,6 +189,6 @@ class AssignmentFlow {
 
   private hasNoFields(): boolean {
     const { def } = this.local.type;
-    return def !== null && def.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic);
+    return def?.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic);
   }
 }

@@ -1,9 +1,9 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
-import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import { suggestNames } from './suggestions.ts';
 
 /** A block, or a construct whose header may declare variables. */
@@ -54,7 +54,15 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
   const { method } = functions[0].body;
   const counters = new Map<string, number>();
   const take = (wanted: readonly string[], scope: Scope, isGuess: boolean): string => {
-    const isUsable = (name: string): boolean => isFree(name, scope) && !(isGuess && (method.declaring.fieldNamed(name) !== null || RESERVED_WORDS.has(name) || name === 'field' || method.declaring.fieldNamed(`<${name}>P`) !== null));
+    const isUsable = (name: string): boolean =>
+      isFree(name, scope) &&
+      !(
+        isGuess &&
+        (method.declaring.fieldNamed(name) !== null ||
+          RESERVED_WORDS.has(name) ||
+          name === 'field' ||
+          method.declaring.fieldNamed(`<${name}>P`) !== null)
+      );
     let name = wanted.find(isUsable);
     if (name === undefined && RESERVED_WORDS.has(wanted[0]) && isUsable(`${wanted[0]}Value`)) name = `${wanted[0]}Value`;
     // Counting on from the last keeps thousands of like variables linear.
@@ -77,11 +85,13 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
   for (const { local, scope } of variables) if (local.name) local.name = take([local.name], namingScope(scope), false);
   for (const scope of nested) {
     for (const parameter of scope.body.parameters) {
-      if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope)) claim(parameter.name, scope);
+      if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope))
+        claim(parameter.name, scope);
       else parameter.name = take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
     }
   }
-  for (const { local, scope, mention, user } of variables) local.name ||= take(suggestNames(local, mention, user), namingScope(scope), true);
+  for (const { local, scope, mention, user } of variables)
+    local.name ||= take(suggestNames(local, mention, user), namingScope(scope), true);
 }
 
 /** Whether a lambda uses another variable of its parameter's name. */

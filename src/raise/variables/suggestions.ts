@@ -31,7 +31,8 @@ export function suggestNames(local: Local, mention: Node | null, user: Node | nu
 
 function nameFromUse(mention: Node, user: Node): string {
   if (user.op === Op.Assign && user.kids[0] === mention) return nameFromValue(user.kids[1]);
-  if (user.op === Op.Foreach) return singular(nameFromValue(user.kids[0])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '');
+  if (user.op === Op.Foreach)
+    return singular(nameFromValue(user.kids[0])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '');
   if (user.op !== Op.Call && user.op !== Op.New) return '';
   const index = user.kids.findIndex((kid) => kid.kids[0] === mention) - (user.op === Op.Call && !user.method.isStatic ? 1 : 0);
   const name = user.method.parameters[index]?.name ?? '';
@@ -71,7 +72,9 @@ function nameFromValue(value: Node): string {
     case Op.Convert:
     case Op.Coalesce:
     case Op.CoalesceAssign:
-      return value.kids[0].op === Op.Call && value.kids[0].method.name === 'ConfigureAwait' ? nameFromValue(value.kids[0].kids[0]) : nameFromValue(value.kids[0]);
+      return value.kids[0].op === Op.Call && value.kids[0].method.name === 'ConfigureAwait'
+        ? nameFromValue(value.kids[0].kids[0])
+        : nameFromValue(value.kids[0]);
     case Op.ConditionalAccess:
       return nameFromValue(value.kids[1]);
     default:
