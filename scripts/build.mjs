@@ -1,3 +1,48 @@
-import { buildSync } from 'esbuild';
+// Bundles the command, its worker and the library into dist/.
 
-buildSync({ entryPoints: ['src/node/references.ts'], bundle: true, platform: 'node', format: 'esm', outdir: 'dist', logLevel: 'warning' });
+import { createHash } from 'node:crypto';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+process.chdir(`${import.meta.dirname}/..`);
+
+const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', legalComments: 'none' };
+const script = { ...shared, format: 'cjs', define: { 'import.meta.dirname': '__dirname' } };
+
+/** Commander loads child_process, and with it the network stack, for a kind of subcommand that we do not have. */
+const withoutChildProcess = {
+  name: 'without-child-process',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      /[\\/]commander[\\/]/.test(importer) ? { path: 'child_process', namespace: 'empty' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
+
+/** The form that src/node/code-cache.ts loads. */
+async function buildProgram() {
+  const { outputFiles } = await build({ ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess], write: false });
+  const [{ text }] = outputFiles;
+  const hash = createHash('sha256').update(text).digest('hex');
+  writeFileSync('dist/program.js', `(function (module, require, __dirname) {${text}})\n// ${hash}`);
+}
+
+try {
+  await build({
+    ...script,
+    entryPoints: { unlower: 'src/cli/launcher.ts', worker: 'src/node/worker-entry.ts' },
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+  });
+  for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(`dist/${name}`);
+  await Promise.all([
+    buildProgram(),
+    build({ ...shared, format: 'esm', splitting: true, entryPoints: { index: 'src/index.ts', node: 'src/node/index.ts' }, outdir: 'dist' }),
+  ]);
+  chmodSync('dist/unlower.cjs', 0o755);
+} catch (error) {
+  // esbuild has printed its own errors.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
+}

@@ -1,0 +1,112 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import type { TypeKindName } from '../index.ts';
+import { CONSTRUCTS } from '../raise/settings.ts';
+import { stdout, tell } from './terminal.ts';
+
+export interface DecompileOptions {
+  readonly outputdir?: string;
+  readonly project?: boolean;
+  readonly nestedDirectories?: boolean;
+  readonly force?: boolean;
+  readonly type?: string;
+  readonly member?: string;
+  readonly ilcode?: boolean;
+  readonly list?: readonly TypeKindName[];
+  readonly lowered?: boolean;
+  readonly loweredOnly?: readonly string[];
+  readonly languageversion?: string;
+  readonly referencepath?: readonly string[];
+  readonly jobs?: number;
+}
+
+const TYPE_KINDS: readonly TypeKindName[] = ['class', 'interface', 'struct', 'delegate', 'enum'];
+/** ilspycmd has short options of several letters. */
+const LONG_FORMS = new Map([
+  ['-il', '--ilcode'],
+  ['-lv', '--languageversion'],
+]);
+
+const EPILOGUE = `
+Examples:
+  unlower App.dll                         the whole assembly, as one C# text
+  unlower App.dll -t JsonReader           one type
+  unlower App.dll -m JsonReader.Read -il  the IL of one method
+  unlower App.dll -l ie                   its interfaces and enums
+  unlower App.dll -p -o src -r libs       a project, with references from libs
+  unlower App.dll --lowered=async,trees   state machines and factory calls as they are
+
+Constructs for --lowered:
+  ${CONSTRUCTS.join(', ').replace(/(.{60,76}) /g, '$1\n  ')}
+
+Exit status:
+  0 fine, 64 misuse, 65 bad input or name not found,
+  70 some member could not be decompiled, 73 the output could not be written`;
+
+/** Takes letters (`cis`) and words (`class,enum`). */
+function parseKinds(text: string, before: readonly TypeKindName[] = []): TypeKindName[] {
+  const words = text.toLowerCase().split(/[\s,]+/);
+  const kinds = words.flatMap((word) => (TYPE_KINDS.some((kind) => kind.startsWith(word) && word.length > 2) ? word[0] : [...word]));
+  const found = kinds.flatMap((letter) => TYPE_KINDS.filter((kind) => kind[0] === letter));
+  if (found.length === 0 || found.length < kinds.length)
+    throw new InvalidArgumentError('Give letters from c(lass), i(nterface), s(truct), d(elegate), e(num).');
+  return [...before, ...found];
+}
+
+/** `--lowered` takes its list only after `=`, so that a file name may follow it. ilspycmd also takes `-t:Name` and `-t=Name`. */
+export function rewriteArguments(args: readonly string[]): string[] {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const rewritten = args.slice(0, end).flatMap((arg) => {
+    const [, flag = arg, value] = /^(-[otmlrj]|-lv|--[a-z-]+)[=:](.*)$/s.exec(arg) ?? [];
+    const long = LONG_FORMS.get(flag) ?? (flag === '--lowered' && value !== undefined ? '--lowered-only' : flag);
+    return value === undefined ? [long] : long.startsWith('--') ? [`${long}=${value}`] : [long, value];
+  });
+  return [...rewritten, ...args.slice(end)];
+}
+
+function collect(value: string, before: readonly string[] = []): string[] {
+  return [...before, value];
+}
+
+/** Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
+export function createCommand(): Command {
+  const shortForms: Readonly<Record<string, string>> = { '--ilcode': '-il, ', '--languageversion': '-lv, ' };
+  return new Command('unlower')
+    .description('Decompiles .NET assemblies to C#.')
+    .argument('<assembly...>', '.dll or .exe files')
+    .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
+    .option('-m, --member <id>', 'one member, by documentation id, hex token or Type.Name')
+    .option('--ilcode', 'IL in ILAsm syntax in place of C#')
+    .addOption(
+      new Option('-l, --list <cisde>', 'list classes, interfaces, structs, delegates or enums')
+        .argParser(parseKinds)
+        .conflicts(['type', 'member', 'ilcode', 'project']),
+    )
+    .option('-o, --outputdir <dir>', 'write files here in place of standard output')
+    .addOption(
+      new Option('-p, --project', 'an SDK-style project with a file for each type; needs -o').conflicts(['type', 'member', 'ilcode']),
+    )
+    .option('--nested-directories', 'with -p, a folder for each part of a namespace')
+    .option('--force', 'overwrite files whose content differs')
+    .option('-r, --referencepath <dir>', 'look here first for references; repeatable', collect)
+    .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
+    .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
+    .option('--languageversion <version>', 'keep to an older C#, as in 7.3 or CSharp7_3')
+    .option('-j, --jobs <count>', 'threads to use (default: by cores and input size)', Number)
+    .addOption(new Option('--disable-updatecheck').hideHelp())
+    .version(manifest.version, '-v, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .addHelpText('after', EPILOGUE)
+    .configureHelp({ optionTerm: ({ flags, long = '' }) => (long === '--lowered' ? `${flags}[=list]` : (shortForms[long] ?? '') + flags) })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      outputError: (text) =>
+        tell(
+          text
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' '),
+        ),
+    })
+    .exitOverride();
+}

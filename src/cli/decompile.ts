@@ -1,0 +1,159 @@
+// The main command: assemblies to text, a list of types or projects.
+
+import { statSync } from 'node:fs';
+import { constants } from 'node:os';
+import { basename, parse, resolve } from 'node:path';
+import { escapeInvisible } from '../csharp/print/literals.ts';
+import { safeFileName } from '../emit/project/files.ts';
+import { reasonOf } from '../library/errors.ts';
+import { solutionFile } from '../library/solution-file.ts';
+import { LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
+import { systemReason } from '../node/staging.ts';
+import type { DecompileOptions } from './arguments.ts';
+import { terminalPalette } from './colours.ts';
+import { type Outcome, Status, Workload } from './outcome.ts';
+import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
+
+const MAX_FAILURES_TOLD = 20;
+const LARGE_INPUT_BYTES = 500_000;
+const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [] };
+
+class DecompileCommand {
+  status = Status.Fine;
+  workloads = Workload.None;
+  private readonly session: Session;
+  private readonly inputs: readonly string[];
+  private readonly options: DecompileOptions;
+  private readonly usedNames = new Set<string>();
+  private readonly toldMissing = new Set<string>();
+  private readonly projects: string[] = [];
+
+  constructor(session: Session, inputs: readonly string[], options: DecompileOptions) {
+    this.session = session;
+    this.inputs = inputs;
+    this.options = options;
+  }
+
+  async run(output: OutputFolder | null): Promise<void> {
+    const misses: LookupError[] = [];
+    for (const input of this.inputs) {
+      try {
+        this.tellOf(await this.withProgress(input, (onProgress) => this.write(input, output, onProgress)));
+        this.workloads |= workloadOf(this.options, input);
+      } catch (error) {
+        if (error instanceof OutputError || error instanceof ClosedPipe) throw error;
+        if (error instanceof LookupError && !error.isAmbiguous) misses.push(error);
+        else this.refuse(`${input}: ${systemReason(error) ?? reasonOf(error)}`);
+      }
+    }
+    // Among several inputs, a name need only be in one.
+    if (misses.length > 0 && this.workloads === Workload.None)
+      this.refuse((misses.find((miss) => miss.candidates.length > 0) ?? misses[0]).message);
+    if (output && this.inputs.length > 1 && this.projects.length > 0) {
+      output.append(`${safeFileName(basename(resolve(output.destination)))}.sln`, solutionFile(this.projects));
+    }
+  }
+
+  private async write(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
+    const { session } = this;
+    const { project, nestedDirectories, list, type, member, ilcode: il } = this.options;
+    const stem = parse(input).name;
+    if (output && project) {
+      const subfolder = this.inputs.length > 1 ? this.unusedName(stem) : undefined;
+      const report = await session.exportProject(input, output, { subfolder, nestedDirectories, onProgress });
+      this.projects.push(report.projectPath);
+      return report;
+    }
+    let name: string | undefined;
+    const chunks = new Chunks((text) => {
+      name ??= this.unusedName(type ?? stem) + (list ? '.list.txt' : il ? '.il' : '.decompiled.cs');
+      return output ? output.append(name, text) : stdout.write(text);
+    });
+    let report = NOTHING_TO_REPORT;
+    if (list) {
+      for (const { kind, fullName } of session.open(input).types()) {
+        if (list.includes(kind)) chunks.write(`${kind[0].toUpperCase()}${kind.slice(1)} ${escapeInvisible(fullName)}\n`);
+      }
+    } else
+      report = await session.stream(input, chunks.write, { type, member, il, onProgress, palette: output ? undefined : terminalPalette() });
+    chunks.flush();
+    return report;
+  }
+
+  /** Two inputs may have one name, in different folders or letter case. */
+  private unusedName(wanted: string): string {
+    const safe = safeFileName(wanted);
+    let name = safe;
+    for (let count = 2; this.usedNames.has(name.toLowerCase()); count++) name = `${safe}_${count}`;
+    this.usedNames.add(name.toLowerCase());
+    return name;
+  }
+
+  /** A bar would garble output that reaches the same terminal, by itself or through a pager. */
+  private async withProgress(input: string, work: (onProgress?: (fraction: number) => void) => Promise<Report>): Promise<Report> {
+    const isShown = isWhole(this.options) && (this.options.outputdir !== undefined || stdout.isFile) && stderr.isTerminal;
+    return isShown ? (await import('./progress.ts')).withProgressBar(basename(input), work) : work();
+  }
+
+  private refuse(message: string): void {
+    tell(message);
+    this.status = Status.BadInput;
+  }
+
+  private tellOf({ failures, missingReferences }: Report): void {
+    const untold = missingReferences.filter((name) => !this.toldMissing.has(name));
+    for (const name of untold) this.toldMissing.add(name);
+    if (untold.length > 0)
+      tell(`warning: references not found, so the code may be less exact (give their folder with -r): ${untold.join(', ')}`);
+    for (const { member, reason } of failures.slice(0, MAX_FAILURES_TOLD)) tell(`could not decompile ${member}: ${reason}`);
+    if (failures.length > MAX_FAILURES_TOLD)
+      tell(`could not decompile ${failures.length - MAX_FAILURES_TOLD} more, each marked in the output`);
+    if (failures.length > 0 && this.status === Status.Fine) this.status = Status.Incomplete;
+  }
+}
+
+function isWhole({ list, type, member }: DecompileOptions): boolean {
+  return list === undefined && type === undefined && member === undefined;
+}
+
+function workloadOf(options: DecompileOptions, input: string): number {
+  if (options.list) return Workload.List;
+  if (options.ilcode) return Workload.Il;
+  if (!isWhole(options)) return Workload.Part;
+  return (options.project ? Workload.Project : Workload.Text) | (statSync(input).size > LARGE_INPUT_BYTES ? Workload.Large : 0);
+}
+
+function checkOptions({ project, outputdir, referencepath = [] }: DecompileOptions): void {
+  if (project && outputdir === undefined) throw new OptionError('-p needs an output folder: add -o DIR');
+  if (outputdir === '') throw new OptionError('the output folder has an empty name');
+  for (const folder of referencepath) {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new OptionError(`-r takes a folder, and ${folder} is not one`);
+  }
+}
+
+/** An interrupt stops the work in good order, so that it leaves no half-written output. */
+async function interruptibly(session: Session, work: () => Promise<void>): Promise<void> {
+  let received = 0;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => {
+      received = constants.signals[signal];
+      session.close();
+    });
+  }
+  try {
+    await work();
+  } finally {
+    if (received !== 0) process.exit(128 + received);
+  }
+}
+
+export async function decompile(inputs: readonly string[], options: DecompileOptions): Promise<Outcome> {
+  const { outputdir, force, jobs, referencepath: referencePaths, languageversion: languageVersion } = options;
+  checkOptions(options);
+  const session = new Session({ referencePaths, languageVersion, jobs, lowered: options.lowered ?? options.loweredOnly });
+  if (isWhole(options)) session.prepare(inputs, options.ilcode);
+  const command = new DecompileCommand(session, inputs, options);
+  if (outputdir === undefined) await command.run(null);
+  else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force }));
+  return { status: command.status, workloads: command.workloads };
+}

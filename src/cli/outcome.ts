@@ -1,0 +1,25 @@
+/** The numbers of BSD's sysexits. */
+export enum Status {
+  Fine = 0,
+  Misuse = 64,
+  BadInput = 65,
+  Incomplete = 70,
+  CannotWrite = 73,
+}
+
+/** Kinds of work that run different code. The code cache is saved again after the first run of each. */
+export enum Workload {
+  None = 0,
+  List = 1,
+  Il = 2,
+  Part = 4,
+  Text = 8,
+  Project = 16,
+  /** Enough input to have met most constructs. */
+  Large = 32,
+}
+
+export interface Outcome {
+  readonly status: Status;
+  readonly workloads: number;
+}

@@ -1,0 +1,98 @@
+import { print } from '../csharp/print/index.ts';
+import { escapeInvisible } from '../csharp/print/literals.ts';
+import { emitAssemblyHeader, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
+import { Listing } from '../il/listing.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { BadImageError } from '../metadata/blob.ts';
+import { rowOf } from '../metadata/schema.ts';
+import { Context } from '../raise/context.ts';
+import { Settings, type Style } from '../raise/settings.ts';
+import { TypeDef } from '../symbols/type-def.ts';
+import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
+import { reasonOf } from './errors.ts';
+import { type Palette, paintCSharp, paintIl } from './highlight.ts';
+import { symbolAt } from './lookup.ts';
+import type { Piece, Work } from './tasks.ts';
+
+const NOTHING: readonly never[] = [];
+const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: NOTHING, missingReferences: NOTHING };
+
+/** Does the work on one assembly, on one thread. What it gives for a piece of work does not depend on what it did before. */
+export class Engine {
+  readonly system: TypeSystem;
+  readonly style: Style;
+  private cachedContext: Context | null = null;
+  private listing: Listing | null = null;
+  private missingSoFar = 0;
+
+  constructor(file: AssemblyFile, resolver: ReferenceResolver, style: Style) {
+    this.system = new TypeSystem(file, resolver);
+    this.style = style;
+  }
+
+  get context(): Context {
+    this.cachedContext ??= new Context(this.system, new Settings(this.style));
+    return this.cachedContext;
+  }
+
+  /** Never throws: whatever goes wrong spoils this piece alone. */
+  run(work: Work, palette: Palette | null = null): Piece {
+    try {
+      return work.kind === 'il' || work.kind === 'il-header' ? this.list(work, palette) : this.render(this.emit(work), palette);
+    } catch (error) {
+      return this.failed(work, reasonOf(error));
+    }
+  }
+
+  /** What stands in the output for work that was lost as a whole. */
+  failed(work: Work, reason: string): Piece {
+    const tokens = 'tokens' in work ? work.tokens : ['token' in work ? work.token : 0];
+    const failures = tokens.map((token) => ({ member: this.nameOf(token), token, reason }));
+    const text = failures.map(({ member }) => `// ${escapeInvisible(`${member} could not be decompiled: ${reason}`)}\n`).join('');
+    return { ...EMPTY, text, failures };
+  }
+
+  private nameOf(token: number): string {
+    try {
+      const symbol = symbolAt(this.system.main, token);
+      if (symbol === null) return this.system.main.name;
+      return symbol instanceof TypeDef ? symbol.fullName : `${symbol.declaring.fullName}.${symbol.name}`;
+    } catch {
+      return `0x${token.toString(16)}`;
+    }
+  }
+
+  private emit(work: Exclude<Work, { kind: 'il' | 'il-header' }>): Unit | null {
+    const { context, system } = this;
+    switch (work.kind) {
+      case 'header':
+        return emitAssemblyHeader(context, work.layout, [...work.imports]);
+      case 'helpers':
+        return emitHelpers(context, [...work.tokens], work.layout);
+      case 'types': {
+        const defs = work.tokens.map((token) => system.main.typeDef(rowOf(token)));
+        return emitTypes(context, defs, work.layout);
+      }
+      case 'member': {
+        const member = symbolAt(system.main, work.token);
+        if (member === null || member instanceof TypeDef) throw new BadImageError('the token is not a member');
+        return emitMember(context, member);
+      }
+    }
+  }
+
+  private render(unit: Unit | null, palette: Palette | null): Piece {
+    if (unit === null) return EMPTY;
+    const text = palette ? paintCSharp(unit.syntax, palette) : print(unit.syntax);
+    const missingReferences = this.system.missingReferences.slice(this.missingSoFar).map(({ name }) => name);
+    this.missingSoFar += missingReferences.length;
+    return { text, failures: unit.failures, helpers: unit.helpers, imports: unit.imports, missingReferences };
+  }
+
+  private list(work: Extract<Work, { kind: 'il' | 'il-header' }>, palette: Palette | null): Piece {
+    this.listing ??= new Listing(this.system.main.file);
+    const text = work.kind === 'il' ? this.listing.declaration(work.token) : this.listing.header();
+    const failures = this.listing.failures.splice(0).map(({ token, reason }) => ({ member: this.nameOf(token), token, reason }));
+    return { ...EMPTY, text: palette ? paintIl(text, palette) : text, failures };
+  }
+}

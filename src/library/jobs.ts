@@ -1,0 +1,188 @@
+// A job is a list of independent tasks, and the way their pieces are joined into output.
+
+import { ASSEMBLY_INFO_PATH, HELPERS_PATH, projectFiles } from '../emit/project/files.ts';
+import { projectFile } from '../emit/project/project-file.ts';
+import { type Failure, Layout, topLevelTypes } from '../emit/units.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { Col, rowOf } from '../metadata/schema.ts';
+import type { Member } from '../symbols/members.ts';
+import { TypeDef } from '../symbols/type-def.ts';
+import type { Engine } from './engine.ts';
+import type { Palette } from './highlight.ts';
+import { findMembers, findType } from './lookup.ts';
+import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
+
+/** What to print. With neither `type` nor `member`, the whole assembly. */
+export interface Selection {
+  /** Namespace, arity and letter case may be left out or wrong, and `.` may stand for `+`. */
+  readonly type?: string;
+  /** A documentation id, a hex token, or `Type.Name` for all its overloads. With `type`, the name alone will do. */
+  readonly member?: string;
+  /** IL in ILAsm syntax in place of C#. */
+  readonly il?: boolean;
+}
+
+export interface ProjectOptions {
+  /** A folder for each part of a namespace, in place of one for the whole name. */
+  readonly nestedDirectories?: boolean;
+  /** How the project file reaches a reference. The default is the path that the reference was opened by. */
+  readonly hintPath?: (path: string) => string;
+}
+
+export abstract class Job {
+  readonly engine: Engine;
+  readonly tasks: readonly Task[];
+  readonly palette: Palette | null;
+  protected readonly helpers = new Set<number>();
+  private readonly failures: Failure[] = [];
+  private readonly missing = new Set<string>();
+
+  constructor(engine: Engine, tasks: readonly Task[], palette: Palette | null) {
+    this.engine = engine;
+    this.tasks = tasks;
+    this.palette = palette;
+  }
+
+  /** Complete once `finish` has been called. */
+  get report(): Report {
+    const missedHere = this.engine.system.missingReferences.map(({ name }) => name);
+    return { failures: this.failures, missingReferences: [...new Set([...this.missing, ...missedHere])].sort() };
+  }
+
+  /** Takes the piece of each task in turn, and gives the output that is ready. */
+  abstract accept(task: Task, piece: Piece): OutputPart[];
+
+  abstract finish(): OutputPart[];
+
+  /** Does all of it on this thread. */
+  runHere(): OutputPart[] {
+    return [...this.tasks.flatMap((task) => this.accept(task, this.engine.run(task.work, this.palette))), ...this.finish()];
+  }
+
+  protected note(piece: Piece): string {
+    for (const failure of piece.failures) this.failures.push(failure);
+    for (const token of piece.helpers) this.helpers.add(token);
+    for (const name of piece.missingReferences) this.missing.add(name);
+    return piece.text;
+  }
+
+  protected textOf(work: Work): string {
+    return this.note(this.engine.run(work, this.palette));
+  }
+
+  protected helpersText(layout: Layout): string {
+    return this.helpers.size === 0 ? '' : this.textOf({ kind: 'helpers', tokens: [...this.helpers].sort((a, b) => a - b), layout });
+  }
+}
+
+/** Pieces one after the other. */
+class TextJob extends Job {
+  private isAtStart = true;
+
+  accept(task: Task, piece: Piece): OutputPart[] {
+    const text = this.note(piece);
+    return task.work.kind === 'il' ? [{ path: '', content: text }] : this.paragraphs([text]);
+  }
+
+  finish(): OutputPart[] {
+    return [];
+  }
+
+  protected paragraphs(texts: readonly string[]): OutputPart[] {
+    return texts
+      .filter((text) => text !== '')
+      .map((text) => {
+        const content = this.isAtStart ? text : `\n${text}`;
+        this.isAtStart = false;
+        return { path: '', content };
+      });
+  }
+}
+
+/** Types of the global namespace come first and have no block to hold their usings, so the header waits for them. */
+class AssemblyTextJob extends TextJob {
+  private held: string[] | null = [];
+  private readonly imports = new Set<string>();
+  private readonly globalCount: number;
+
+  constructor(engine: Engine, palette: Palette | null) {
+    const types = topLevelTypes(engine.context);
+    const tasks = types.map((def) => typesTask([def], Layout.Text, ''));
+    super(engine, tasks, palette);
+    this.globalCount = types.findLastIndex((def) => def.namespace === '') + 1;
+  }
+
+  override accept(_: Task, piece: Piece): OutputPart[] {
+    const text = this.note(piece);
+    if (this.held === null || this.held.length === this.globalCount) return this.paragraphs([...this.release(), text]);
+    this.held.push(text);
+    for (const namespace of piece.imports) this.imports.add(namespace);
+    return [];
+  }
+
+  override finish(): OutputPart[] {
+    return this.paragraphs([...this.release(), this.helpersText(Layout.Text)]);
+  }
+
+  private release(): string[] {
+    const { held } = this;
+    this.held = null;
+    return held === null ? [] : [this.textOf({ kind: 'header', imports: [...this.imports], layout: Layout.Text }), ...held];
+  }
+}
+
+export class ProjectJob extends Job {
+  /** Known once the job is finished. */
+  projectPath = '';
+  private readonly options: ProjectOptions;
+
+  constructor(engine: Engine, options: ProjectOptions) {
+    const files = projectFiles(engine.context, options.nestedDirectories === true);
+    const header: Task = { work: { kind: 'header', imports: [], layout: Layout.File }, path: ASSEMBLY_INFO_PATH, weight: 1 };
+    super(engine, [header, ...files.map(({ path, types }) => typesTask(types, Layout.File, path))], null);
+    this.options = options;
+  }
+
+  accept({ path }: Task, piece: Piece): OutputPart[] {
+    return this.note(piece) === '' ? [] : [{ path, content: piece.text }];
+  }
+
+  finish(): OutputPart[] {
+    const helpers = this.helpersText(Layout.File);
+    const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
+    const project = projectFile(this.engine.context, { hintPath });
+    this.projectPath = project.path;
+    return [...(helpers === '' ? [] : [{ path: HELPERS_PATH, content: helpers }]), { path: project.path, content: project.text }];
+  }
+}
+
+function weightOf(def: TypeDef): number {
+  const own = 1 + def.module.metadata.list(Col.TypeDefMethodList, rowOf(def.token)).length;
+  return def.nestedTypes.reduce((sum, nested) => sum + weightOf(nested), own);
+}
+
+function typesTask(defs: readonly TypeDef[], layout: Layout, path: string): Task {
+  const weight = defs.reduce((sum, def) => sum + weightOf(def), 0);
+  return { work: { kind: 'types', tokens: defs.map((def) => def.token), layout }, path, weight };
+}
+
+function symbolTask(symbol: TypeDef | Member, il: boolean): Task {
+  if (symbol instanceof TypeDef && !il) return typesTask([symbol], Layout.Alone, '');
+  return { work: { kind: il ? 'il' : 'member', token: symbol.token }, path: '', weight: symbol instanceof TypeDef ? weightOf(symbol) : 1 };
+}
+
+function selected({ system: { main } }: Engine, { type, member }: Selection): (TypeDef | Member)[] | null {
+  if (member === undefined) return type === undefined ? null : [findType(main, type)];
+  const isComplete = type === undefined || /^([A-Z]:|0x)/.test(member);
+  return findMembers(main, isComplete ? member : `${findType(main, type).fullName}.${member}`);
+}
+
+/** Throws a `LookupError` if the selection names nothing. */
+export function textJob(engine: Engine, selection: Selection, palette: Palette | null = null): Job {
+  const il = selection.il === true;
+  const symbols = selected(engine, selection);
+  if (symbols === null && !il) return new AssemblyTextJob(engine, palette);
+  const header: Task[] = symbols === null ? [{ work: { kind: 'il-header' }, path: '', weight: 1 }] : [];
+  const tasks = (symbols ?? engine.system.main.topLevelTypes).map((symbol) => symbolTask(symbol, il));
+  return new TextJob(engine, [...header, ...tasks], palette);
+}

@@ -1,0 +1,22 @@
+import { parseLanguageVersion } from '../csharp/language.ts';
+import { CONSTRUCTS, type Construct, type Style } from '../raise/settings.ts';
+import { OptionError } from './errors.ts';
+
+export interface StyleOptions {
+  /** The C# to keep to, as in `7.3` or `CSharp7_3`. The default is the latest. */
+  readonly languageVersion?: string;
+  /** Leaves every construct, or the named ones, as the compiler lowered it. */
+  readonly lowered?: boolean | readonly string[];
+}
+
+function construct(name: string): Construct {
+  const found = CONSTRUCTS.find((known) => known === name.trim().toLowerCase());
+  if (!found) throw new OptionError(`'${name}' is not a construct that can be lowered; choose from ${CONSTRUCTS.join(', ')}`);
+  return found;
+}
+
+export function styleOf({ languageVersion = 'latest', lowered = false }: StyleOptions): Style {
+  const version = parseLanguageVersion(languageVersion);
+  if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 14, as in 7.3 or CSharp7_3, or latest`);
+  return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct) };
+}

@@ -1,0 +1,44 @@
+// The pieces that a job is cut into. All are plain data, so that any thread can take any task.
+
+import type { Failure, Layout } from '../emit/units.ts';
+
+export type Work =
+  | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout }
+  | { readonly kind: 'helpers'; readonly tokens: readonly number[]; readonly layout: Layout }
+  | { readonly kind: 'header'; readonly imports: readonly string[]; readonly layout: Layout }
+  | { readonly kind: 'member'; readonly token: number }
+  | { readonly kind: 'il'; readonly token: number }
+  | { readonly kind: 'il-header' };
+
+export interface Task {
+  readonly work: Work;
+  /** The project file that its text is, or empty where the job is one text. */
+  readonly path: string;
+  /** A rough measure of its cost. */
+  readonly weight: number;
+}
+
+export interface Piece {
+  readonly text: string;
+  readonly failures: readonly Failure[];
+  /** Tokens of the generated top-level types and members that the text refers to. */
+  readonly helpers: readonly number[];
+  /** Namespaces that the text needs and has no place to import. */
+  readonly imports: readonly string[];
+  /** Those first missed while this piece was made. */
+  readonly missingReferences: readonly string[];
+}
+
+export interface OutputPart {
+  /** Relative, with `/` between folders; empty for a stretch of a single text. */
+  readonly path: string;
+  readonly content: string | Uint8Array;
+}
+
+/** What a run has to say besides its output. */
+export interface Report {
+  /** What could not be decompiled. Each is marked where it stands in the output. */
+  readonly failures: readonly Failure[];
+  /** The names of the assemblies that were needed and not found. */
+  readonly missingReferences: readonly string[];
+}

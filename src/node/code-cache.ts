@@ -1,0 +1,59 @@
+// Loads the bundled program through V8's code cache, which spares each run the compiling of thousands of functions.
+// The cache is saved after real work, since only then does it hold the functions that V8 compiles lazily.
+
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+
+const HEADER_BYTES = 24;
+const BUILD_ID_LENGTH = 20;
+
+export interface LoadedProgram<T> {
+  readonly exports: T;
+  /** Saves the cache unless it has already seen the kinds of work whose bits are given. */
+  remember(workloads: number): void;
+}
+
+function cacheFolder(): string | undefined {
+  const { LOCALAPPDATA, XDG_CACHE_HOME, HOME } = process.env;
+  const root = LOCALAPPDATA || XDG_CACHE_HOME || (HOME && join(HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache'));
+  return root ? join(root, 'unlower') : undefined;
+}
+
+/** The cache only saves time, so a file that cannot be read or written is no error. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The build wraps the program in a function of `module`, `require` and `__dirname`, and ends it with a hash of its text. */
+export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedProgram<T> {
+  const filename = join(folder, 'program.js');
+  const source = readFileSync(filename, 'utf8');
+  const buildId = source.slice(-BUILD_ID_LENGTH);
+  const caches = cacheFolder();
+  const cachePath = caches && join(caches, `${folder.replace(/\W+/g, '-').slice(-150)}-${process.version}-${process.arch}`);
+  const stored = cachePath ? attempt(() => readFileSync(cachePath)) : undefined;
+  const cache = stored?.toString('latin1', 0, BUILD_ID_LENGTH) === buildId ? stored : undefined;
+  const script = new Script(source, { filename, cachedData: cache?.subarray(HEADER_BYTES) });
+  const seen = cache && script.cachedDataRejected === false ? cache.readInt32LE(BUILD_ID_LENGTH) : 0;
+  const module = { exports: {} as T };
+  script.runInThisContext()(module, require, folder);
+
+  const remember = (workloads: number): void => {
+    if (!cachePath || (workloads & ~seen) === 0) return;
+    const temporary = `${cachePath}.${process.pid}`;
+    attempt(() => {
+      const header = Buffer.alloc(HEADER_BYTES, buildId, 'latin1');
+      header.writeInt32LE(seen | workloads, BUILD_ID_LENGTH);
+      mkdirSync(dirname(cachePath), { recursive: true, mode: 0o700 });
+      writeFileSync(temporary, Buffer.concat([header, script.createCachedData()]));
+      renameSync(temporary, cachePath);
+    });
+    attempt(() => rmSync(temporary, { force: true }));
+  };
+  return { exports: module.exports, remember };
+}

@@ -1,0 +1,68 @@
+import type { Task } from '../library/tasks.ts';
+
+/** How many tasks past the reader's position may be taken, which bounds the finished text held in memory. */
+const WINDOW = 400;
+/** In a stream, a task goes first if it is at least this share of the whole. */
+const LARGE_SHARE = 1 / 64;
+const LIMIT = 0;
+const FIRST_OWNER = 1;
+
+export const NONE_LEFT = -1;
+export const NOT_YET = -2;
+
+/** The part of a schedule that threads share. */
+export interface SharedSchedule {
+  /** Task numbers, in the order in which they are taken. */
+  readonly order: readonly number[];
+  /** How far into the order tasks may be taken, and then who has each: 0 for nobody. */
+  readonly state: Int32Array;
+  readonly lead: number;
+}
+
+/** Files are made largest first. A stream is made in its own order but for the few large tasks, which would hold up its end. */
+export function plan(tasks: readonly Task[], isStream: boolean): SharedSchedule {
+  const threshold = isStream ? tasks.reduce((sum, task) => sum + task.weight, 0) * LARGE_SHARE : 0;
+  const numbers = tasks.map((_, i) => i);
+  const large = numbers.filter((i) => tasks[i].weight >= threshold).sort((a, b) => tasks[b].weight - tasks[a].weight);
+  const state = new Int32Array(new SharedArrayBuffer((FIRST_OWNER + tasks.length) * Int32Array.BYTES_PER_ELEMENT));
+  state[LIMIT] = large.length + WINDOW;
+  return { order: [...large, ...numbers.filter((i) => tasks[i].weight < threshold)], state, lead: state[LIMIT] };
+}
+
+/** One thread's view of a schedule. Threads take tasks for themselves, so that a busy main thread starves none. */
+export class Schedule {
+  private readonly shared: SharedSchedule;
+  private readonly thread: number;
+  private position = 0;
+
+  constructor(shared: SharedSchedule, thread: number) {
+    this.shared = shared;
+    this.thread = thread;
+  }
+
+  /** A task's number, `NOT_YET` or `NONE_LEFT`. */
+  take(): number {
+    const { order, state } = this.shared;
+    for (; this.position < order.length; this.position++) {
+      if (this.position >= Atomics.load(state, LIMIT)) return NOT_YET;
+      const task = order[this.position];
+      if (Atomics.compareExchange(state, FIRST_OWNER + task, 0, this.thread) === 0) return task;
+    }
+    return NONE_LEFT;
+  }
+
+  /** Blocks until the reader has moved on. */
+  waitForReader(): void {
+    const limit = Atomics.load(this.shared.state, LIMIT);
+    if (this.position >= limit) Atomics.wait(this.shared.state, LIMIT, limit);
+  }
+
+  markRead(count: number): void {
+    Atomics.store(this.shared.state, LIMIT, count + this.shared.lead);
+    Atomics.notify(this.shared.state, LIMIT);
+  }
+
+  ownerOf(task: number): number {
+    return Atomics.load(this.shared.state, FIRST_OWNER + task);
+  }
+}

@@ -1,0 +1,154 @@
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join, relative } from 'node:path';
+import { Decompiler } from '../library/decompiler.ts';
+import { Engine } from '../library/engine.ts';
+import { OptionError } from '../library/errors.ts';
+import type { Palette } from '../library/highlight.ts';
+import { type Job, ProjectJob, type Selection, textJob } from '../library/jobs.ts';
+import { type StyleOptions, styleOf } from '../library/style.ts';
+import type { OutputPart, Report } from '../library/tasks.ts';
+import { AssemblyFile } from '../metadata/assembly-file.ts';
+import type { Style } from '../raise/settings.ts';
+import { readInput } from './files.ts';
+import { Pool } from './pool.ts';
+import { ReferenceFolders } from './references.ts';
+import { Runner } from './runner.ts';
+import { OutputError, OutputFolder } from './staging.ts';
+
+/** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
+const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
+const DEFAULT_MAX_THREADS = 8;
+const MAX_THREADS = 256;
+
+export interface FileOptions extends StyleOptions {
+  /** Folders to search for references, before the input's own and what is installed. */
+  readonly referencePaths?: readonly string[];
+}
+
+export interface SessionOptions extends FileOptions {
+  /** How many threads work on a whole assembly, the calling one included. By default it follows the cores and the input's size. */
+  readonly jobs?: number;
+}
+
+export interface RunOptions {
+  /** Told how much is done, from 0 to 1. */
+  readonly onProgress?: (fraction: number) => void;
+}
+
+export interface StreamOptions extends Selection, RunOptions {
+  readonly palette?: Palette;
+}
+
+export interface ExportOptions extends RunOptions {
+  readonly nestedDirectories?: boolean;
+  /** Where in the output folder the project goes. */
+  readonly subfolder?: string;
+}
+
+/** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one job at a time. */
+export class Session {
+  private readonly options: SessionOptions;
+  private readonly style: Style;
+  private readonly references: ReferenceFolders;
+  private readonly pool = new Pool();
+  private readonly spare = new Pool();
+  private isClosed = false;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(options: SessionOptions = {}) {
+    const { jobs = 1 } = options;
+    if (!Number.isInteger(jobs) || jobs < 1 || jobs > MAX_THREADS)
+      throw new OptionError(`jobs must be a whole number from 1 to ${MAX_THREADS}`);
+    this.options = options;
+    this.style = styleOf(options);
+    this.references = new ReferenceFolders(options.referencePaths);
+  }
+
+  /** Starts the threads that these inputs will need in whole, so that they come up while the first is being read. */
+  prepare(paths: readonly string[], il = false): void {
+    const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
+    const worthwhile = 1 + Math.floor(bytes / BYTES_PER_WORKER[il ? 'il' : 'cSharp']);
+    this.pool.grow((this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1);
+  }
+
+  /** Throws a `BadImageError` if the file is not an assembly, and Node's own error if it cannot be read. */
+  open(path: string): Decompiler {
+    const file = AssemblyFile.fromPe(readInput(path), path);
+    return new Decompiler(new Engine(file, this.references.resolverFor(file), this.style));
+  }
+
+  /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
+  async stream(path: string, write: (text: string) => void | Promise<void>, options: StreamOptions = {}): Promise<Report> {
+    if (options.type === undefined && options.member === undefined) this.prepare([path], options.il);
+    const job = textJob(this.open(path).engine, options, options.palette);
+    return this.run(job, null, options, ({ content }) => write(content as string));
+  }
+
+  /** Writes an SDK-style project. `projectPath` is that of its project file, within the output folder. */
+  async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<Report & { readonly projectPath: string }> {
+    const { subfolder, nestedDirectories } = options;
+    const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
+    const hintPath = (reference: string): string => relative(join(output.destination, within('')), reference);
+    this.prepare([path]);
+    const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath });
+    const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));
+    return { ...report, projectPath: within(job.projectPath) };
+  }
+
+  /**
+   * Puts what `fill` writes into a folder, once it has all been written.
+   * Throws an `OutputError` and changes nothing if a file there has other content, unless `force` is set.
+   */
+  async writeTo<T>(folder: string, fill: (output: OutputFolder) => Promise<T>, { force = false } = {}): Promise<T> {
+    const output = new OutputFolder(folder);
+    try {
+      const result = await fill(output);
+      output.commit(force);
+      return result;
+    } finally {
+      output.discard();
+    }
+  }
+
+  /** Stops the threads. A job that is under way fails with an `OutputError`, and its output is discarded. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all([this.pool.stop(), this.spare.stop()]);
+  }
+
+  private run(
+    job: Job,
+    folder: string | null,
+    { onProgress }: RunOptions,
+    write: (part: OutputPart) => void | Promise<void>,
+  ): Promise<Report> {
+    const { pool, spare } = this;
+    const writeAll = async (parts: readonly OutputPart[]): Promise<void> => {
+      for (const part of parts) await write(part);
+    };
+    const result = this.queue.then(async () => {
+      if (this.isClosed) throw new OutputError('the session is closed');
+      const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
+      await runner.run((task, piece) => writeAll(job.accept(task, piece)));
+      await writeAll(job.finish());
+      return job.report;
+    });
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** A file that cannot be read counts for nothing here; opening it tells why. */
+function sizeOf(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    return 0;
+  }
+}
+
+/** Opens an assembly on disk for work on the calling thread, with its references found as the command line finds them. */
+export function openFile(path: string, options: FileOptions = {}): Decompiler {
+  return new Session(options).open(path);
+}

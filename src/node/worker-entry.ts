@@ -1,0 +1,3 @@
+import { loadProgram } from './code-cache.ts';
+
+loadProgram<{ serve(): Promise<void> }>(import.meta.dirname, require).exports.serve();

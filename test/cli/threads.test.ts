@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
+import { describeWithSdk } from '../support/needs.ts';
+import { ROOT, SAMPLE } from '../support/paths.ts';
+import { requireSdk } from '../support/sdk.ts';
+
+function withFault(fault: string) {
+  const preload = JSON.stringify(join(ROOT, 'test', 'support', 'worker-fault.cjs'));
+  return { NODE_OPTIONS: `--require ${preload}`, FAULT: fault, FAULT_MARKER: join(scratchFolder(), 'marker') };
+}
+
+test('a worker that dies costs one type, and is reported', () => {
+  const [whole, damaged] = [scratchFolder(), scratchFolder()];
+  unlower([SAMPLE, '-p', '-o', whole]);
+  const { status, stderr } = unlower([SAMPLE, '-p', '-o', damaged, '--jobs', '2'], withFault('death'));
+  expect(stderr).toContain('could not decompile Shop.Order: a worker thread died: out of luck');
+  expect(filesUnder(damaged)).toEqual({
+    ...filesUnder(whole),
+    'Shop/Order.cs': expect.stringMatching(/^\/\/ Shop.Order could not be decompiled/),
+  });
+  expect(status).toBe(70);
+});
+
+test.skipIf(process.platform === 'win32')('an interrupt leaves nothing behind', () => {
+  const folder = join(scratchFolder(), 'out');
+  expect(unlower([SAMPLE, '-p', '-o', folder, '--jobs', '2'], withFault('interrupt')).status).toBe(130);
+  expect(existsSync(folder)).toBe(false);
+});
+
+describeWithSdk('the output is the same for any number of threads', () => {
+  const inputs = () => [join(requireSdk().folder, 'Newtonsoft.Json.dll'), SAMPLE];
+
+  test.for([[[]], [['-il']]])('text %j', ([args]) => {
+    const [alone, shared] = ['1', '3'].map((jobs) => unlower([...inputs(), ...args, '--jobs', jobs]));
+    expect(alone.stdout).toContain('JsonTextReader');
+    expect(shared.stdout === alone.stdout).toBe(true);
+    expect(shared.stderr).toBe(alone.stderr);
+  });
+
+  test('projects', () => {
+    const [alone, shared] = ['1', '3'].map((jobs) => {
+      const folder = join(scratchFolder(), 'all');
+      unlower([...inputs(), '-p', '-o', folder, '--jobs', jobs]);
+      return filesUnder(folder);
+    });
+    expect(Object.keys(alone).length).toBeGreaterThan(200);
+    expect(Object.keys(shared)).toEqual(Object.keys(alone));
+    expect(Object.keys(alone).filter((path) => alone[path] !== shared[path])).toEqual([]);
+  });
+});

@@ -1,0 +1,13 @@
+import { test } from 'vitest';
+import { checkFixture, describeProblems } from './support/check-fixture.ts';
+import { fixtureIds, readFixture } from './support/fixture.ts';
+import { describeWithSdk } from './support/needs.ts';
+
+describeWithSdk('fixtures', () => {
+  for (const fixture of fixtureIds().map((id) => readFixture(id))) {
+    test.concurrent.for(fixture.modes)(`${fixture.id} (%s)`, async (mode, { expect }) => {
+      const checked = await checkFixture(fixture, mode);
+      expect(checked.problems.length, describeProblems(checked)).toBe(0);
+    });
+  }
+});

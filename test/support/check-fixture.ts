@@ -1,0 +1,122 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { structuredPatch } from 'diff';
+import { compareIl, type Difference } from '../../src/analysis/compare-il.ts';
+import { languageVersionText, parseLanguageVersion } from '../../src/csharp/language.ts';
+import type { StyleOptions } from '../../src/index.ts';
+import { Decompiler } from '../../src/library/decompiler.ts';
+import { Engine } from '../../src/library/engine.ts';
+import { styleOf } from '../../src/library/style.ts';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
+import { readInput } from '../../src/node/files.ts';
+import { ReferenceFolders } from '../../src/node/references.ts';
+import { CompileError, cachedFolder, compile, run } from './compiler.ts';
+import type { Fixture, Mark, Mode } from './fixture.ts';
+import { CACHE, ROOT } from './paths.ts';
+import { requireSdk } from './sdk.ts';
+
+const MAX_DIFFS = 6;
+const MAX_LINES = 40;
+
+export interface Checked {
+  /** Where the decompiled text was saved. */
+  readonly outputPath: string;
+  readonly problems: readonly string[];
+}
+
+let references: ReferenceFolders | undefined;
+
+function readAssembly(path: string): AssemblyFile {
+  return AssemblyFile.fromPe(readInput(path), path);
+}
+
+function firstLines(lines: readonly string[]): string {
+  return [...lines.slice(0, MAX_LINES), ...(lines.length > MAX_LINES ? ['...'] : [])].map((line) => `\n    ${line}`).join('');
+}
+
+function diffOf(before: string, after: string): string {
+  return firstLines(structuredPatch('', '', before, after, '', '', { context: 4 }).hunks.flatMap((hunk) => ['@@', ...hunk.lines]));
+}
+
+/** Decompiles, saves the text and checks its marks. */
+function checkText(assembly: string, style: StyleOptions, marks: readonly Mark[], path: string, problems: string[]): string {
+  references ??= new ReferenceFolders([requireSdk().referencePack]);
+  const file = readAssembly(assembly);
+  const { text, failures } = new Decompiler(new Engine(file, references.resolverFor(file), styleOf(style))).decompile();
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+  for (const { member, reason } of failures) problems.push(`could not decompile ${member}: ${reason}`);
+  const squeezed = text.replace(/\s/g, '');
+  for (const { isWanted, text: fragment, line, scope } of marks) {
+    if (squeezed.includes(fragment.replace(/\s/g, '')) === isWanted) continue;
+    problems.push(`line ${line}: ${scope === 'lowered' ? 'the lowered view ' : ''}${isWanted ? 'lacks' : 'shows'}  ${fragment}`);
+  }
+  return text;
+}
+
+function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string): string[] {
+  const { methods, declarations } = compareIl(readAssembly(original), readAssembly(rebuilt));
+  const isExcused = ({ name }: Difference): boolean => {
+    const path = name.replace(/(`\d+)?[(]|: /, '\0').split('\0')[0];
+    return mayDiffer.some(
+      (excused) => excused === '*' || path.split(/::|\/|(?<!:)\./).some((part) => part.replace(/`\d+$/, '') === excused),
+    );
+  };
+  const found = [
+    ...methods.filter((method) => !isExcused(method)).map((difference) => ({ what: 'other IL for', ...difference })),
+    ...declarations.filter((member) => !isExcused(member)).map((difference) => ({ what: 'altered declaration of', ...difference })),
+  ];
+  return found.map(({ what, name, before, after }, index) => {
+    if (before === null || after === null) return `${before === null ? 'added' : 'lost'} ${name}`;
+    return `${what} ${name}${index < MAX_DIFFS ? ` (- original, + rebuilt)${diffOf(before, after)}` : ''}`;
+  });
+}
+
+async function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
+  if (!isIl) return compile(source, { name, optimize: mode === 'release', flags });
+  const folder = await cachedFolder(['ilasm', name, source], async (work) => {
+    writeFileSync(join(work, `${name}.il`), source);
+    const { assemble } = await import('./ilasm.ts').catch(() => Promise.reject(new Error('test/support/ilasm.ts is missing')));
+    await assemble(join(work, `${name}.il`), join(work, `${name}.dll`));
+  });
+  return join(folder, `${name}.dll`);
+}
+
+/** Builds a fixture, decompiles it, checks its marks, rebuilds it, compares the IL and runs both builds. */
+export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checked> {
+  const { id, marks, style, assemblyName: name } = fixture;
+  const savedAs = (view: string): string => join(CACHE, 'fixtures', id.replace(/\.\w+$/, `.${view}.cs`));
+  const outputPath = relative(ROOT, savedAs(mode));
+  const problems: string[] = [];
+  const original = await build(fixture, mode);
+  const ownMarks = marks.filter(({ scope }) => scope === null || scope === mode);
+  const text = checkText(original, style, ownMarks, savedAs(mode), problems);
+  const loweredMarks = marks.filter(({ scope }) => scope === 'lowered' && mode === fixture.modes[0]);
+  if (loweredMarks.length > 0) checkText(original, { lowered: true }, loweredMarks, savedAs('lowered'), problems);
+  // The lowered view keeps names that do not compile.
+  if (style.lowered) return { outputPath, problems };
+
+  const version = parseLanguageVersion(style.languageVersion ?? '');
+  const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
+  try {
+    const rebuilt = await compile(text, { name, optimize: mode === 'release', flags });
+    if (mode === 'release' && !fixture.isIl) problems.push(...checkSameIl(fixture, original, rebuilt));
+    if (readAssembly(original).cli.entryPoint !== 0) {
+      const [expected, actual] = await Promise.all([run(original), run(rebuilt)]);
+      if (expected !== actual) problems.push(`prints something else when rebuilt (- original, + rebuilt)${diffOf(expected, actual)}`);
+    }
+  } catch (error) {
+    if (!(error instanceof CompileError)) throw error;
+    const lines = text.split('\n');
+    const withSource = (message: string): string[] => {
+      const [, line, rest] = /^[^(]*\((\d+),\d+\): error (.*)/.exec(message) ?? [];
+      return line ? [`${line}: ${rest}`, `    ${lines[Number(line) - 1]?.trim()}`] : [message];
+    };
+    problems.push(`does not compile${firstLines(error.message.split('\n').flatMap(withSource))}`);
+  }
+  return { outputPath, problems };
+}
+
+export function describeProblems({ outputPath, problems }: Checked): string {
+  return `see ${outputPath}${problems.map((problem) => `\n  ${problem}`).join('')}`;
+}

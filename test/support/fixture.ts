@@ -1,0 +1,74 @@
+// A fixture is a .cs or .il file that says, in comments, what it must decompile to. See docs/testing.md.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import { createCommand, type DecompileOptions, rewriteArguments } from '../../src/cli/arguments.ts';
+import type { StyleOptions } from '../../src/index.ts';
+import { ROOT } from './paths.ts';
+
+export const FIXTURES = join(ROOT, 'test', 'fixtures');
+
+export type Mode = 'release' | 'debug';
+
+export interface Mark {
+  readonly isWanted: boolean;
+  /** One build, the lowered view of the Release build, or else every build. */
+  readonly scope: Mode | 'lowered' | null;
+  readonly text: string;
+  readonly line: number;
+}
+
+export interface Fixture {
+  /** Its path under test/fixtures. */
+  readonly id: string;
+  readonly assemblyName: string;
+  readonly source: string;
+  readonly isIl: boolean;
+  readonly modes: readonly Mode[];
+  readonly marks: readonly Mark[];
+  readonly style: StyleOptions;
+  readonly compilerFlags: readonly string[];
+  /** Names of members whose IL or declaration may come back changed; `*` for all. */
+  readonly mayDiffer: readonly string[];
+}
+
+function header(source: string, key: string): string[] {
+  return [...source.matchAll(new RegExp(`^// ${key}: (.*)`, 'gm'))].flatMap((match) => match[1].trim().split(/[ \t]+/));
+}
+
+function marksOf(source: string): Mark[] {
+  return source.split('\n').flatMap((line, index) => {
+    const [, sign, scope, text] = /\/\/([=!])(release|debug|lowered)? (.*\S)/.exec(line) ?? [];
+    return sign ? [{ isWanted: sign === '=', scope: (scope as Mark['scope']) ?? null, text, line: index + 1 }] : [];
+  });
+}
+
+function styleOf(args: readonly string[]): StyleOptions {
+  const command = createCommand().parse(rewriteArguments(['fixture', ...args]), { from: 'user' });
+  const { languageversion, lowered, loweredOnly } = command.opts<DecompileOptions>();
+  return { languageVersion: languageversion, lowered: lowered ?? loweredOnly };
+}
+
+export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {
+  const source = readFileSync(path, 'utf8');
+  const isIl = id.endsWith('.il');
+  const named = header(source, 'modes');
+  const modes = (['release', 'debug'] as const).filter((mode) => (named.length > 0 ? named.includes(mode) : !isIl || mode === 'release'));
+  if (modes.length < named.length) throw new Error(`${id}: modes takes release and debug`);
+  return {
+    id,
+    assemblyName: parse(id).name,
+    source,
+    isIl,
+    modes,
+    marks: marksOf(source),
+    style: styleOf(header(source, 'unlower')),
+    compilerFlags: [...(/ Main\(|\.entrypoint/.test(source) ? ['-t:exe'] : []), ...header(source, 'csc')],
+    mayDiffer: header(source, 'differs'),
+  };
+}
+
+export function fixtureIds(): string[] {
+  const paths = readdirSync(FIXTURES, { recursive: true, encoding: 'utf8' });
+  return paths.flatMap((path) => (/\.(cs|il)$/.test(path) ? path.replaceAll('\\', '/') : [])).sort();
+}
