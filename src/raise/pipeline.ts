@@ -8,6 +8,8 @@ import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './
 import { simplifyJumps } from './flow/jumps.ts';
 import { returnTemporary } from './flow/returns.ts';
 import { structure } from './flow/structurer.ts';
+import { tidy } from './flow/tidy.ts';
+import { topTestedLoops } from './flow/top-tested-loops.ts';
 import { operators } from './operators/index.ts';
 import type { Family, Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
@@ -17,10 +19,9 @@ import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { inlineTemporary } from './temporaries/inline.ts';
 import { splitVariables } from './temporaries/split.ts';
-import { tidy } from './flow/tidy.ts';
-import { joinVariables } from './variables/join.ts';
-import { declareVariables } from './variables/declare.ts';
 import { trees } from './trees/index.ts';
+import { declareVariables } from './variables/declare.ts';
+import { joinVariables } from './variables/join.ts';
 
 /** Within a stage, passes run and rules are tried in this order; the general rules come after them all. */
 const FAMILIES: readonly Family[] = [stateMachines, closures, trees, statements, creation, operators, patterns];
@@ -48,7 +49,7 @@ function passTable(settings: Settings): Pass[] {
   ].filter((pass) => isEnabled(pass, settings));
 }
 
-const FINISHING: readonly Pass[] = [declareVariables];
+const FINISHING: readonly Pass[] = [declareVariables, topTestedLoops];
 
 const tables = new WeakMap<Settings, readonly Pass[]>();
 

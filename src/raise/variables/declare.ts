@@ -175,7 +175,9 @@ class Declarer {
     const { local, marker } = extent;
     if (marker && !this.isOwnClosure(extent)) extent.widenTo(marker.scope, marker.index);
     const { user, site } = extent;
-    const isInline = site === extent.scope;
+    // A loop whose condition declares a variable is compiled with its test at the top; see `top-tested-loops.ts`.
+    const isInLoopTest = (site?.node.op === Op.While || site?.node.op === Op.For) && user.op !== Op.Assign && user.op !== Op.Pattern;
+    const isInline = site === extent.scope && !isInLoopTest;
     if (isInline && (user.op === Op.Assign || user.op >= Op.Pattern) && !this.isJumpedOver(extent)) {
       extent.mention.with(Flag.Declares);
       return;

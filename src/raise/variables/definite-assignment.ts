@@ -189,6 +189,8 @@ class AssignmentFlow {
 
   private hasNoFields(): boolean {
     const { def } = this.local.type;
-    return def?.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic);
+    return (
+      (def?.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic)) === true
+    );
   }
 }
