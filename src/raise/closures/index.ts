@@ -1,3 +1,82 @@
-import type { Family } from '../pass.ts';
+import { type Body, Feature } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
+import { importBody } from '../../ir/import/index.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { Context } from '../context.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import type { Family, Pass } from '../pass.ts';
+import { raiseImported } from '../pipeline.ts';
+import { canMatch, isEnabled } from '../rule-runner.ts';
+import { stateMachines } from '../state-machines/index.ts';
+import { unwrapBaseCalls } from './base-calls.ts';
+import { removeDelegateCaches } from './caches.ts';
+import { CaptureRewriter } from './captures.ts';
+import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
+import { isGeneratedName, isLambda, localFunctionName } from './names.ts';
+import { appendLocalFunctions, resolveNesting } from './nesting.ts';
+import { markScopes } from './scopes.ts';
+import { spellTreeVariables } from './tree-variables.ts';
 
-export const closures: Family = {};
+const NEEDS = Feature.Generated | Feature.MethodPointer;
+
+/** Flat code in which a state machine's fields are already variables, since they may hold closures. */
+function importUnfolded(method: Method, context: Context): Body {
+  const body = importBody(method);
+  if (body.has(Feature.Branch)) tidyJumps(body);
+  for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context.settings) && canMatch(pass, body)) pass.run(body, context);
+  return body;
+}
+
+function simplify(body: Body): Body {
+  if (body.has(Feature.MethodPointer) && body.has(Feature.Branch)) removeDelegateCaches(body);
+  if (body.has(Feature.Generated)) unwrapBaseCalls(body);
+  return body;
+}
+
+/** Such a method is printed by itself only where what holds it stayed lowered. */
+function isPartOfAnother(method: Method): boolean {
+  const { declaring } = method;
+  return isLambda(method) || localFunctionName(method) !== null || (declaring.declaring !== null && isGeneratedName(declaring.name));
+}
+
+function raiseClosures(body: Body, context: Context): void {
+  if (body.parent !== null || routineOf(body) !== null || isPartOfAnother(body.method)) return;
+  const rewriter = new CaptureRewriter(simplify(body), (method) => {
+    if (!isLambda(method) && !context.settings.raises('local-functions')) throw new NotUnderstood();
+    return simplify(importUnfolded(method, context));
+  });
+  try {
+    rewriter.run();
+  } catch (error) {
+    if (!(error instanceof NotUnderstood)) throw error;
+    forgetRoutine(body);
+    Object.assign(body, importUnfolded(body.method, context));
+    return;
+  }
+  const { routines } = rewriter;
+  resolveNesting(routines);
+  for (let i = routines.length - 1; i > 0; i--) {
+    const { body: nested, node } = routines[i];
+    recount(nested);
+    raiseImported(nested, context);
+    if (node) node.kids = [nested.root];
+  }
+  recount(body);
+}
+
+export const closures: Family = {
+  onImported: [{ name: 'closures', needs: NEEDS, construct: 'closures', run: raiseClosures }],
+};
+
+/** After every family's passes, so that no marker stands in their way. */
+export const placeScopes: Pass = {
+  name: 'closure scopes',
+  needs: NEEDS,
+  run(body, context) {
+    if (body.has(Feature.ExpressionTree)) spellTreeVariables(body);
+    markScopes(body, context);
+  },
+};
+
+/** Last, so that no pass meets a local function at the end of a block. */
+export const declareLocalFunctions: Pass = { name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions };

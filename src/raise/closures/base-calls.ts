@@ -1,0 +1,34 @@
+// Code outside a class cannot call its base's methods non-virtually, so lambdas and state machines go through a wrapper.
+//
+//   this.<>n__0(a)    =>    base.M(a)
+
+import type { Body } from '../../ir/body.ts';
+import { importBody } from '../../ir/import/index.ts';
+import { call } from '../../ir/import/members.ts';
+import { isLoad } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import type { Method } from '../../symbols/members.ts';
+import { isBaseCallWrapper } from './names.ts';
+
+export function unwrapBaseCalls(body: Body): void {
+  walk(body.root, (node) => {
+    const isUse = node.op === Op.Call || node.op === Op.Delegate;
+    const wrapped = isUse && isBaseCallWrapper(node.method) && node.method.hasBody ? wrappedBy(node.method) : null;
+    if (wrapped === null) return;
+    if (node.op === Op.Call) node.become(call(wrapped, node.kids, 0, null));
+    else node.operand = wrapped;
+  });
+}
+
+function wrappedBy(wrapper: Method): Method | null {
+  const { root, thisLocal, parameters } = importBody(wrapper);
+  const [first] = root.kids;
+  let inner: Node | undefined = first.op === Op.Return ? first.kids[0] : first;
+  const isSetter = inner?.op === Op.Assign && inner.kids[0].op === Op.Property;
+  const args = isSetter ? [...inner.kids[0].kids, inner.kids[1]] : (inner?.kids ?? []);
+  if (isSetter) inner = inner.kids[0];
+  if (root.kids.length > 2 || thisLocal === null || (inner?.op !== Op.Call && inner?.op !== Op.Property)) return null;
+  const expected = [thisLocal, ...parameters];
+  return args.length === expected.length && args.every((argument, i) => isLoad(argument, expected[i])) ? inner.method : null;
+}

@@ -1,0 +1,98 @@
+// A delegate that is made once and kept in a field or, by older compilers, in a variable.
+//
+//   s = cache; if (s != null) goto E; s = cache = new D(M); E:      =>    s = M;
+//   if (cache != null) goto E; cache = new D(M); E: Use(cache);     =>    Use(M);
+
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
+import { comparedWithNull, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, walk } from '../../ir/walk.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import { isClosureType, isDelegateCache, isLambda } from './names.ts';
+
+export function removeDelegateCaches(body: Body): void {
+  const filled = new Map<unknown, Node>();
+  let isChanged = false;
+  forEachBlock(body.root, (block) => {
+    const list = block.kids;
+    let isFound = false;
+    for (let i = 0; i < list.length; i++) {
+      if (list[i].op !== Op.Branch) continue;
+      const tested = comparedWithNull(list[i].kids[0], Operator.NotEqual);
+      if (tested === NOP || !tested.type.isDelegate) continue;
+      if (isStackLoad(tested) ? removeOnStack(list, i, tested.local) : removeReloaded(list, i, tested, filled)) isFound = true;
+    }
+    if (isFound) block.kids = list.filter((node) => node !== NOP);
+    isChanged ||= isFound;
+  });
+  if (!isChanged) return;
+  if (filled.size > 0) replaceReads(body, filled);
+  recount(body);
+  tidyJumps(body);
+}
+
+function isCacheField(node: Node): boolean {
+  return node.op === Op.Field && isDelegateCache(node.field);
+}
+
+function isStackCopy(node: Node): boolean {
+  return storedLocal(node)?.kind === LocalKind.Stack && isStackLoad(node.kids[1]);
+}
+
+function removeOnStack(list: Node[], test: number, cached: Local): boolean {
+  let start = test - 1;
+  while (start >= 0 && isStackCopy(list[start])) start--;
+  if (start < 0 || storedLocal(list[start]) !== cached || !isCacheField(list[start].kids[1])) return false;
+  let at = test + 1;
+  while (isClosureType(storedLocal(list[at] ?? NOP)?.type ?? cached.type)) at++;
+  const made = storedLocal(list[at] ?? NOP);
+  if (made?.kind !== LocalKind.Stack || list[at].kids[1].op !== Op.Delegate) return false;
+  // An instance field's store leaves no value on the stack, so a temporary carries it.
+  const carrier = storedLocal(list[at + 1] ?? NOP);
+  const end = carrier === null ? at + 1 : at + 2;
+  if (end + 1 >= list.length || list[end].op !== Op.Assign) return false;
+  const [place, value] = list[end].kids;
+  if (place.op !== Op.Field || place.operand !== list[start].kids[1].operand || !isLoad(value, made)) return false;
+  if (carrier !== null) {
+    const result = list[end + 1];
+    if (!isLoad(list[at + 1].kids[1], made) || result.op !== Op.Assign || !isLoad(result.kids[1], carrier)) return false;
+    result.kids[1] = value;
+  }
+  list[at].kids[1].with(Flag.Cached);
+  list.fill(NOP, start, test + 1).fill(NOP, at + 1, end + 1);
+  return true;
+}
+
+function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unknown, Node>): boolean {
+  const fill = list[test + 1] ?? NOP;
+  const join = list[test + 2] ?? NOP;
+  if (fill.op !== Op.Assign || fill.kids[0].operand !== cache.operand || fill.kids[1].op !== Op.Delegate) return false;
+  if (join.op !== Op.Label || join.operand !== list[test].operand) return false;
+  if (!isCacheField(cache)) {
+    if (cache.op !== Op.Local || cache.local.isParameter || !isLambda(fill.kids[1].method)) return false;
+    const { loads, stores, addresses, name } = cache.local;
+    if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !name.includes('<')) || isRoslynLambda(fill.kids[1])) return false;
+  }
+  if (filled.has(cache.operand) && cache.op === Op.Local) return false;
+  filled.set(cache.operand, fill.kids[1].with(Flag.Cached));
+  list.fill(NOP, test, test + 2);
+  return true;
+}
+
+/** Roslyn keeps no cache in a variable, so there the test is the author's. */
+function isRoslynLambda({ method }: Node): boolean {
+  return /\d_\d+$/.test(method.name) || /\d_\d+$/.test(method.declaring.name);
+}
+
+function replaceReads(body: Body, filled: ReadonlyMap<unknown, Node>): void {
+  const isClearing = (node: Node): boolean => node.op === Op.Assign && filled.has(node.kids[0].operand) && isNull(node.kids[1]);
+  forEachBlock(body.root, (block) => {
+    block.kids = block.kids.filter((node) => !isClearing(node));
+  });
+  walk(body.root, (node) => {
+    const delegate = node.op === Op.Local || node.op === Op.Field ? filled.get(node.operand) : undefined;
+    if (delegate) node.become(delegate);
+  });
+}

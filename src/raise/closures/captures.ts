@@ -1,0 +1,334 @@
+// Turns closure fields into variables, and the methods that use them into lambdas and local functions.
+//
+//   d = new <>c__DisplayClass0_0(); d.p = p; d.x = 1; Use(new Func<int>(d.<M>b__0));    =>    x = 1; Use(() => p + x);
+//   d.x = 1; <M>g__Local|0_0(2, ref d);                                                 =>    x = 1; Local(2);
+
+import { type Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
+import { constant, load, statement } from '../../ir/build.ts';
+import { isCall, isNull, isThis } from '../../ir/match.ts';
+import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { forEachJump } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { Field, type Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
+import { holdsThis, isClosureType, isDelegateCache, isGeneratedName, isLambda, localFunctionName, variableName } from './names.ts';
+
+/** A closure that is allocated and not yet used, with the labels passed since. */
+interface Unused {
+  readonly block: Node;
+  readonly labels: Label[];
+}
+
+export class CaptureRewriter {
+  /** The method first, and each function after the one that first names it. */
+  readonly routines: Routine[];
+  private readonly root: Body;
+  private readonly importFunction: (method: Method) => Body;
+  private readonly closures = new Map<TypeDef, Closure>();
+  private readonly byMethod = new Map<Method, Routine>();
+  private readonly unused = new Map<Closure, Unused>();
+  private readonly allocations = new Map<Closure, Unused>();
+  private current: Routine;
+  private block: Node;
+
+  constructor(root: Body, importFunction: (method: Method) => Body) {
+    this.root = root;
+    this.importFunction = importFunction;
+    this.current = new Routine(root, null);
+    this.routines = [this.current];
+    this.block = root.root;
+  }
+
+  run(): void {
+    for (const routine of this.routines) {
+      this.current = routine;
+      this.visitBlock(routine.body.root);
+      this.dropMarkers(routine.body);
+    }
+    for (const closure of this.closures.values()) {
+      if (closure.owner === null) throw new NotUnderstood();
+      const { body, owned } = closure.owner;
+      owned.push(closure);
+      for (const local of closure.variables.values()) if (!local.isParameter) body.locals.push(local);
+    }
+    for (const { body, symbol, parent } of this.routines) {
+      body.features |= Feature.Locals;
+      if (parent === null) continue;
+      body.thisLocal = null;
+      if (symbol) body.parameters.length = symbol.parameterTypes.length;
+    }
+  }
+
+  /**
+   * A marker would stand in the way of other constructs, and the first use shows well enough where the scope is.
+   * Only if a loop starts before that use is it kept, since nothing else then says that the turns share the closure.
+   */
+  private dropMarkers(body: Body): void {
+    for (const [closure, { block, labels }] of this.allocations) {
+      let isBeforeLoop = false;
+      if (labels.length > 0) {
+        forEachJump(body.root, (label, jump) => {
+          isBeforeLoop ||= label.offset <= jump.offset && labels.includes(label);
+          return undefined;
+        });
+      }
+      if (isBeforeLoop || closure.marker === null) continue;
+      block.kids.splice(block.kids.indexOf(closure.marker), 1);
+      closure.marker = null;
+    }
+    this.allocations.clear();
+    this.unused.clear();
+  }
+
+  private visitBlock(block: Node): void {
+    const outer = this.block;
+    const statements = block.kids;
+    this.block = block;
+    block.kids = [];
+    for (const node of statements) {
+      if (node.op === Op.Label) for (const { labels } of this.unused.values()) labels.push(node.label);
+      if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;
+      const rewritten = this.visit(node);
+      block.kids.push(rewritten);
+    }
+    this.block = outer;
+  }
+
+  /** Whether an assignment only makes a closure, copies its reference, or fills in its links and parameters. */
+  private isPlumbing({ kids: [place, value] }: Node): boolean {
+    if (isClosureType(place.type.withoutRef) && (place.op === Op.Local || this.isClosure(place))) {
+      if (isNull(value) || value.op === Op.Default || this.isClosure(value)) return true;
+      throw new NotUnderstood();
+    }
+    if (place.op !== Op.Field || !isClosureType(place.field.owner)) return false;
+    const { field } = place;
+    if (holdsThis(field)) {
+      const closure = this.closureIn(place);
+      if (!isThis(this.visit(value))) throw new NotUnderstood();
+      closure.isOutermost ||= closure.def.isValueType;
+      return true;
+    }
+    if (value.op !== Op.Local || !this.current.body.parameters.includes(value.local)) return false;
+    const { local } = value;
+    const isOnlyUse = local.loads === 1 && local.stores + local.addresses === 0 && local.type === field.type;
+    if (!isOnlyUse || variableName(field) !== this.current.body.method.parameters[local.index]?.name) return false;
+    if (this.closures.get(field.declaring)?.variables.has(field.definition)) return false;
+    const closure = this.closureIn(place);
+    if (closure.owner !== this.current) throw new NotUnderstood();
+    closure.isOutermost = true;
+    this.addVariable(closure, field, local);
+    this.unused.delete(closure);
+    return true;
+  }
+
+  /** Whether it gives a closure, or the object that lambdas without one are on. Allocations are noted on the way. */
+  private isClosure(node: Node): boolean {
+    const type = node.type.withoutRef;
+    if (type.def === null || !isClosureType(type)) return false;
+    switch (node.op) {
+      case Op.Local:
+        if (!type.isValueType || node.type.isByRef) return true;
+        this.own(this.closureOf(type.def));
+        return true;
+      case Op.AddressOf:
+      case Op.Deref:
+        return this.isClosure(node.kids[0]);
+      case Op.Field:
+        return isClosureType(node.field.owner) && (node.kids.length === 0 || this.isClosure(node.kids[0]));
+      case Op.New:
+        if (node.kids.length > 0) throw new NotUnderstood();
+        this.allocate(this.closureOf(type.def), node);
+        return true;
+      default:
+        throw new NotUnderstood();
+    }
+  }
+
+  private closureOf(def: TypeDef): Closure {
+    const closure = this.closures.get(def) ?? new Closure(def);
+    this.closures.set(def, closure);
+    return closure;
+  }
+
+  /** The closure that a field access is on. */
+  private closureIn({ field, kids }: Node): Closure {
+    if (kids.length === 0 || !this.isClosure(kids[0])) throw new NotUnderstood();
+    return this.closureOf(field.declaring);
+  }
+
+  private own(closure: Closure): void {
+    closure.owner ??= this.current;
+    if (closure.owner !== this.current) throw new NotUnderstood();
+  }
+
+  private allocate(closure: Closure, node: Node): void {
+    if (closure.owner !== null) throw new NotUnderstood();
+    closure.owner = this.current;
+    closure.offset = node.offset;
+    closure.marker = statement(Op.Scope, NO_KIDS, []).at(node);
+    this.block.kids.push(closure.marker);
+    const unused = { block: this.block, labels: [] };
+    this.unused.set(closure, unused);
+    this.allocations.set(closure, unused);
+  }
+
+  private addVariable(closure: Closure, field: Field, local: Local): Local {
+    local.isCaptured = true;
+    closure.variables.set(field.definition, local);
+    closureOfVariable.set(local, closure);
+    return local;
+  }
+
+  private variable(closure: Closure, field: Field): Node {
+    if (holdsThis(field)) return this.loadThis();
+    if (isDelegateCache(field) || isClosureType(field.type)) throw new NotUnderstood();
+    let local = closure.variables.get(field.definition);
+    if (local === undefined) {
+      local = this.addVariable(closure, field, new Local(LocalKind.Hoisted, field.type));
+      local.name = variableName(field);
+    }
+    this.unused.delete(closure);
+    if (closure.owner !== this.current) {
+      this.current.captured.add(local);
+      this.current.needed.add(closure);
+    }
+    return load(local);
+  }
+
+  private loadThis(): Node {
+    if (this.root.thisLocal === null) throw new NotUnderstood();
+    return load(this.root.thisLocal);
+  }
+
+  private visit(node: Node): Node {
+    switch (node.op) {
+      case Op.Block:
+        this.visitBlock(node);
+        return node;
+      case Op.Local:
+        if (isClosureType(node.type.withoutRef)) throw new NotUnderstood();
+        return isThis(node) ? this.loadThis().at(node) : node;
+      case Op.Field:
+        if (isClosureType(node.field.owner)) return this.variable(this.closureIn(node), node.field).at(node);
+        break;
+      case Op.Delegate:
+        if (isLambda(node.method)) return this.lambda(node);
+        if (localFunctionName(node.method) !== null) return this.localFunctionUse(node);
+        break;
+      case Op.Call:
+      case Op.MethodPointer:
+        if (localFunctionName(node.method) !== null) return this.localFunctionUse(node);
+        if (isLambda(node.method)) throw new NotUnderstood();
+        if (isClosureType(accessedField(node)?.owner ?? node.type)) return this.treeAccess(node);
+        break;
+      case Op.New:
+      case Op.Default:
+        if (isClosureType(node.type)) throw new NotUnderstood();
+    }
+    const { kids } = node;
+    for (let i = 0; i < kids.length; i++) kids[i] = this.visit(kids[i]);
+    return node;
+  }
+
+  private treeAccess(node: Node): Node {
+    const field = accessedField(node);
+    let [target] = node.kids;
+    while (isClosureType(accessedField(target)?.type ?? node.type)) target = target.kids[0];
+    if (field === null || !isCall(target, Known.Expression, 'Constant') || !this.isClosure(target.kids[0])) throw new NotUnderstood();
+    return new Node(Op.Intrinsic, node.type, CAPTURED, [this.variable(this.closureOf(field.declaring), field)]).at(node);
+  }
+
+  /** Checks what a nested function is called on, and gives its closure if it has one. */
+  private receiverOf({ method, kids }: Node): Closure | null {
+    if (method.isStatic) return null;
+    if (!isClosureType(method.owner)) {
+      // `this` may be waiting on the stack.
+      if (method.declaring !== this.root.method.declaring || this.visit(kids[0]).op !== Op.Local) throw new NotUnderstood();
+      return null;
+    }
+    if (!this.isClosure(kids[0])) throw new NotUnderstood();
+    const closure = this.closures.get(method.declaring) ?? null;
+    if (closure) this.unused.delete(closure);
+    return closure;
+  }
+
+  private addRoutine(method: Method, parent: Routine | null): Routine {
+    const routine = new Routine(this.importFunction(method), parent);
+    for (const parameter of routine.body.parameters) {
+      const { name } = method.parameters[parameter.index];
+      parameter.name = isGeneratedName(name) && !name.startsWith('<>h__') ? '' : name;
+    }
+    this.routines.push(routine);
+    this.byMethod.set(method.definition, routine);
+    return routine;
+  }
+
+  private lambda(node: Node): Node {
+    const closure = this.receiverOf(node);
+    const { method } = node;
+    const isClosedOverArgument = method.parameterTypes.length !== (node.type.invokeMethod ?? method).parameterTypes.length;
+    if (isClosedOverArgument || this.isInside(this.byMethod.get(method.definition))) throw new NotUnderstood();
+    const routine = this.addRoutine(method, this.current);
+    if (closure) routine.needed.add(closure);
+    this.current.callees.add(routine);
+    routine.node = new Node(Op.Lambda, node.type, routine.body, []).with(node.flags & Flag.Cached).at(node);
+    return routine.node;
+  }
+
+  private isInside(routine: Routine | undefined): boolean {
+    for (let outer: Routine | null = this.current; outer !== null; outer = outer.parent) if (outer === routine) return true;
+    return false;
+  }
+
+  private localFunctionUse(node: Node): Node {
+    const { method } = node;
+    const closure = this.receiverOf(node);
+    const routine = this.byMethod.get(method.definition) ?? this.addLocalFunction(method);
+    const { symbol } = routine;
+    if (symbol === null) throw new NotUnderstood();
+    if (closure) routine.needed.add(closure);
+    this.current.callees.add(routine);
+    node.operand = method.owner.member<Method>(symbol).instantiate(method.typeArguments);
+    node.flags &= ~Flag.Virtual;
+    if (node.op === Op.Delegate) node.kids = [constant(null, method.module.system.nullType)];
+    else if (node.op === Op.Call) {
+      const args = node.kids.slice(method.isStatic ? 0 : 1);
+      const passed = args.splice(symbol.parameterTypes.length);
+      if (!passed.every((argument) => this.isClosure(argument))) throw new NotUnderstood();
+      node.kids = args.map((argument) => this.visit(argument));
+    }
+    return node;
+  }
+
+  private addLocalFunction(method: Method): Routine {
+    const { definition, owner, parameterTypes, typeArguments } = method;
+    let count = parameterTypes.length;
+    while (count > 0 && parameterTypes[count - 1].isByRef && isClosureType(parameterTypes[count - 1].element)) count--;
+    // It inherits the type parameters of the functions that it must be inside, less those that its class has.
+    const outerArity = this.root.method.owner.args.length;
+    const arityOf = (type: Type): number => type.withoutRef.args.length - outerArity;
+    const enclosing = Math.max(this.root.method.typeArguments.length, arityOf(owner), ...parameterTypes.slice(count).map(arityOf));
+    const inherited = enclosing - arityOf(owner);
+    if (inherited > typeArguments.length || !method.hasBody) throw new NotUnderstood();
+    const open = method.instantiate([...typeArguments.slice(0, inherited), ...definition.typeArguments.slice(inherited)]);
+    const routine = this.addRoutine(open, this.current.symbol ? this.current.parent : this.current);
+    routine.body.name = this.distinctName(localFunctionName(method) ?? '');
+    routine.symbol = new LocalFunction(routine.body, routine.body.name, count, inherited);
+    return routine;
+  }
+
+  private distinctName(wanted: string): string {
+    let name = wanted;
+    for (let number = 2; this.routines.some(({ body }) => body.name === name); number++) name = `${wanted}${number}`;
+    return name;
+  }
+}
+
+/** The field in `Expression.Field(target, FieldInfo.GetFieldFromHandle(token))`. */
+function accessedField(node: Node): Field | null {
+  if (node.op !== Op.Call || node.kids.length !== 2 || !node.method.is(Known.Expression, 'Field')) return null;
+  const token = node.kids[1].kids[0];
+  return token?.op === Op.Token && token.operand instanceof Field ? token.operand : null;
+}

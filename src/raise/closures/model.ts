@@ -1,0 +1,125 @@
+// What is known about a method's closures and nested functions, from when they are found until their scopes are placed.
+
+import type { Body, Local } from '../../ir/body.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { MethodFlags } from '../../metadata/flags.ts';
+import { type Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { closureOrdinal } from './names.ts';
+
+/** The code is not as a compiler leaves it, so all of it stays lowered. */
+export class NotUnderstood extends Error {}
+
+/** One scope's captured variables. Each closure type is made in one place, so the type stands for the instance. */
+export class Closure {
+  readonly def: TypeDef;
+  readonly ordinal: number;
+  /** The function that makes it. */
+  owner: Routine | null = null;
+  /** Where it is allocated; a struct never is. */
+  offset = -1;
+  readonly variables = new Map<Field, Local>();
+  /** It holds a parameter, or is a struct that holds `this`, and so belongs to its function's outermost block. */
+  isOutermost = false;
+  /** The Scope statement, while there is one. */
+  marker: Node | null = null;
+  /** The local functions that are declared in its scope. */
+  readonly hosted: Routine[] = [];
+
+  constructor(def: TypeDef) {
+    this.def = def;
+    this.ordinal = closureOrdinal(def);
+  }
+}
+
+/** A method, or a lambda or local function in it. */
+export class Routine {
+  readonly body: Body;
+  /** The function that it is written in. */
+  parent: Routine | null;
+  /** Set for a lambda. */
+  node: Node | null = null;
+  /** Set for a local function. */
+  symbol: LocalFunction | null = null;
+  readonly owned: Closure[] = [];
+  /** The variables of enclosing functions that it needs, and their closures; through what it calls or holds too. */
+  readonly captured = new Set<Local>();
+  readonly needed = new Set<Closure>();
+  readonly callees = new Set<Routine>();
+  /** The local functions that are declared in its outermost block and capture nothing of it. */
+  readonly hosted: Routine[] = [];
+
+  constructor(body: Body, parent: Routine | null) {
+    this.body = body;
+    this.parent = parent;
+    routines.set(body, this);
+  }
+}
+
+/** A local function as its callers see it: static, under its own name, and without its closure parameters. */
+export class LocalFunction extends Method {
+  readonly body: Body;
+  /** How many of its type parameters are those of enclosing functions. */
+  readonly inherited: number;
+
+  constructor(body: Body, name: string, parameterCount: number, inherited: number) {
+    const { module, token, owner, flags, signature } = body.method.definition;
+    super(module, token, owner, name, flags | MethodFlags.Static, {
+      ...signature,
+      parameterTypes: signature.parameterTypes.slice(0, parameterCount),
+    });
+    this.body = body;
+    this.inherited = inherited;
+  }
+
+  get ownTypeParameters(): readonly Type[] {
+    return this.body.method.typeArguments.slice(this.inherited);
+  }
+}
+
+const routines = new WeakMap<Body, Routine>();
+export const closureOfVariable = new WeakMap<Local, Closure>();
+
+export function routineOf(body: Body): Routine | null {
+  return routines.get(body) ?? null;
+}
+
+export function forgetRoutine(body: Body): void {
+  routines.delete(body);
+}
+
+export function localFunctionOf({ definition }: Method): LocalFunction | null {
+  return definition instanceof LocalFunction ? definition : null;
+}
+
+/** The lambda that a node is, or the local function that it names. */
+export function routineNamedBy(node: Node): Routine | null {
+  if (node.op === Op.Lambda) return routineOf(node.body);
+  const symbol = node.op === Op.Call || node.op === Op.Delegate || node.op === Op.MethodPointer ? localFunctionOf(node.method) : null;
+  return symbol && routineOf(symbol.body);
+}
+
+/** The operand of the Intrinsic that stands for an expression tree's access to a captured variable. */
+export const CAPTURED = 'captured';
+
+/** The variable that `Expression.Field(Expression.Constant(closure), …)` named. */
+export function capturedInTree(node: Node): Node | null {
+  return node.op === Op.Intrinsic && node.operand === CAPTURED ? node.kids[0] : null;
+}
+
+/** Whether a variable is captured and already exists when `node` runs, so that a loop after `node` shares it between turns. */
+export function isAllocatedBefore(local: Local, node: Node): boolean {
+  const closure = local.isCaptured ? closureOfVariable.get(local) : undefined;
+  return closure !== undefined && (closure.isOutermost || (closure.offset >= 0 && closure.offset < node.offset));
+}
+
+/** Whether a local function uses it. Their bodies join the tree last, so until then its counts leave them out. */
+export function isSharedWithLocalFunction(local: Local): boolean {
+  const pending = new Set(closureOfVariable.get(local)?.owner?.callees);
+  for (const routine of pending) {
+    if (routine.symbol !== null && routine.captured.has(local)) return true;
+    for (const callee of routine.callees) pending.add(callee);
+  }
+  return false;
+}

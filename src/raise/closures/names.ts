@@ -1,0 +1,54 @@
+// The names that Roslyn, the compiler before it, Mono's mcs and Visual Basic give to the parts of a closure.
+
+import type { Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+
+const CLOSURE = /^<>c(__DisplayClass|__\d+$|$)|^<.*>c__AnonStorey|^_Closure\$__/;
+const LAMBDA = /^<.*>[bm]__[\da-fA-F_]+$|^_Lambda\$__/;
+const LOCAL_FUNCTION = /^<.*>g__(?:(.+)\|[\d_#]+|(.+?)\d+_\d+)$/;
+const CACHE = /^<>9__|^CS\$<>9__Cached|^<>f__(am|mg)\$cache|^<\d+>__|^\$I\d/;
+const BASE_CALL = /^<>n__|>__BaseCallProxy\d+$/;
+
+/** Also the class that holds the lambdas which capture nothing. */
+export function isClosureType({ def }: Type): boolean {
+  return (
+    def !== null && def.declaring !== null && isGeneratedName(def.name) && def.module === def.module.system.main && CLOSURE.test(def.name)
+  );
+}
+
+export function isGeneratedName(name: string): boolean {
+  return name[0] === '<' || (name[0] === '_' && name.includes('$'));
+}
+
+export function isLambda(method: Method): boolean {
+  return isGeneratedName(method.name) && LAMBDA.test(method.name) && method.hasBody;
+}
+
+export function localFunctionName({ name }: Method): string | null {
+  const match = name[0] === '<' ? LOCAL_FUNCTION.exec(name) : null;
+  return match && (match[1] ?? match[2]);
+}
+
+export function isBaseCallWrapper({ name }: Method): boolean {
+  return name[0] === '<' && BASE_CALL.test(name);
+}
+
+export function isDelegateCache(field: Field): boolean {
+  return field.type.isDelegate && CACHE.test(field.name);
+}
+
+export function holdsThis({ name }: Field): boolean {
+  return name === '<>4__this' || name === '$this' || name === '<>f__this' || name === '$VB$Me';
+}
+
+/** Empty where the author gave it none. */
+export function variableName({ name }: Field): string {
+  const plain = name.startsWith('$VB$Local_') ? name.slice('$VB$Local_'.length) : name;
+  return /[<$]/.test(plain) && !plain.startsWith('<>h__') ? '' : plain;
+}
+
+/** Roslyn numbers a method's closures from the outside in. */
+export function closureOrdinal({ name }: TypeDef): number {
+  return Number(/DisplayClass\d+_(\d+)/.exec(name)?.[1] ?? 0);
+}

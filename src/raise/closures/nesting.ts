@@ -1,0 +1,69 @@
+// Works out what each nested function captures, and where each local function is declared.
+
+import type { Body } from '../../ir/body.ts';
+import { block, statement } from '../../ir/build.ts';
+import { recount } from '../../ir/counts.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
+
+/** `routines` starts with the method. */
+export function resolveNesting(routines: readonly Routine[]): void {
+  for (let isChanged = true; isChanged; ) {
+    isChanged = false;
+    for (let i = routines.length - 1; i >= 0; i--) {
+      for (const callee of routines[i].callees) isChanged = inherit(routines[i], callee) || isChanged;
+    }
+  }
+  // The compiler numbers local functions in the order that they are declared.
+  const ordinal = ({ body }: Routine): number => Number(/\d+$/.exec(body.method.name)?.[0]);
+  for (const routine of routines.filter(({ symbol }) => symbol !== null).sort((a, b) => ordinal(a) - ordinal(b))) host(routine);
+  for (const routine of routines) routine.body.parent = routine.parent?.body ?? null;
+}
+
+function inherit(caller: Routine, callee: Routine): boolean {
+  const { needed, captured } = caller;
+  const before = needed.size + captured.size;
+  for (const closure of callee.needed) if (closure.owner !== caller) needed.add(closure);
+  for (const local of callee.captured) if (closureOfVariable.get(local)?.owner !== caller) captured.add(local);
+  const { parent } = callee;
+  while (callee.symbol && callee.parent && !isWithin(caller, callee.parent)) callee.parent = callee.parent.parent;
+  return needed.size + captured.size > before || parent !== callee.parent;
+}
+
+function isWithin(inner: Routine | null, outer: Routine | null): boolean {
+  for (let routine = inner; routine !== null; routine = routine.parent) if (routine === outer) return true;
+  return false;
+}
+
+/** In the lambda that holds all its callers, or else in the innermost scope that it captures. */
+function host(routine: Routine): void {
+  let innermost: Closure | null = null;
+  for (const closure of routine.needed) if (innermost === null || closure.ordinal > innermost.ordinal) innermost = closure;
+  if (innermost === null || isWithin(routine.parent?.parent ?? null, innermost.owner)) routine.parent?.hosted.push(routine);
+  else innermost.hosted.push(routine);
+}
+
+export function appendLocalFunctions(body: Body): void {
+  const routine = routineOf(body);
+  if (routine === null) return;
+  const append = (target: Node, functions: readonly Routine[]): void => {
+    for (const { body: nested } of functions) target.kids.push(statement(Op.LocalFunction, [nested.root], nested));
+  };
+  const hosts = routine.owned.filter(({ hosted }) => hosted.length > 0);
+  if (hosts.length + routine.hosted.length === 0) return;
+  const outermost = [...routine.hosted];
+  for (const { marker, hosted } of hosts) {
+    let home = block([]);
+    forEachBlock(body.root, (candidate) => {
+      if (marker !== null && candidate.kids.includes(marker)) home = candidate;
+    });
+    if (home === body.root || home.kids.length === 0) outermost.push(...hosted);
+    else append(home, hosted);
+  }
+  append(
+    body.root,
+    outermost.sort((a, b) => a.body.method.token - b.body.method.token),
+  );
+  recount(body);
+}

@@ -1,0 +1,178 @@
+// The compiler allocates a closure on entering the scope of its variables. This finds that scope again in structured code
+// and marks it, adding a block where the structure no longer has one.
+//
+//   A(); <allocation> x = 1; Use(() => x); B();    =>    A(); { x = 1; Use(() => x); } B();
+
+import type { Body, Local } from '../../ir/body.ts';
+import { block, statement } from '../../ir/build.ts';
+import { isThis } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import { headerVariables } from '../variables/declaring.ts';
+import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
+
+export function markScopes(body: Body, context: Context): void {
+  const routine = routineOf(body);
+  if (routine === null || routine.owned.length === 0) return;
+  const placer = new ScopePlacer(routine, context);
+  for (const closure of [...routine.owned].sort((a, b) => b.ordinal - a.ordinal || b.offset - a.offset)) placer.place(closure, false);
+}
+
+/** The nodes from `root` down to the innermost one that holds everything that passes `test`. Lambdas count as leaves. */
+function commonPath(root: Node, test: (node: Node) => boolean): Node[] {
+  let common: Node[] | null = null;
+  const path: Node[] = [];
+  const visit = (node: Node): void => {
+    path.push(node);
+    if (test(node)) {
+      common ??= [...path];
+      while (common[common.length - 1] !== path[common.length - 1]) common.pop();
+    }
+    if (node.op !== Op.Lambda || routineOf(node.body) === null) for (const kid of node.kids) visit(kid);
+    path.pop();
+  };
+  visit(root);
+  return common ?? [];
+}
+
+function isLoop({ op }: Node): boolean {
+  return op === Op.While || op === Op.DoWhile || op === Op.For || op === Op.Foreach;
+}
+
+/** Whether what it declares in passing is in a scope of its own. */
+function hasOwnScope(node: Node): boolean {
+  const { op } = node;
+  if (op === Op.Using) return !node.has(Flag.UsingDeclaration);
+  return isLoop(node) || op === Op.Fixed || op === Op.Catch || op === Op.Section || op === Op.Arm || op === Op.SwitchExpression;
+}
+
+/** Whether any of its code comes before `offset` in the IL. */
+function startsBefore(node: Node, offset: number): boolean {
+  if (node.op === Op.Label) return node.label.offset <= offset;
+  if (node.offset >= 0 && node.offset <= offset) return true;
+  return node.op !== Op.Lambda && node.kids.some((kid) => startsBefore(kid, offset));
+}
+
+function isConstructorInitializer(node: Node): boolean {
+  const call = node.op === Op.Reordered ? node.kids[0] : node;
+  return call.op === Op.Call && call.method.isConstructor && isThis(call.kids[0]);
+}
+
+function endsInJump({ kids }: Node): boolean {
+  const op = kids.at(-1)?.op;
+  return op === Op.Return || op === Op.Throw || op === Op.Continue || op === Op.Break || op === Op.Goto || op === Op.YieldBreak;
+}
+
+class ScopePlacer {
+  private readonly root: Node;
+  private readonly routine: Routine;
+  private readonly mergesClosures: boolean;
+  private readonly taken = new Map<Node, Closure>();
+  /** Variables that a header or pattern declares, whatever a marker says. */
+  private readonly declaredInPassing = new Set<Local>();
+
+  constructor(routine: Routine, context: Context) {
+    this.root = routine.body.root;
+    this.routine = routine;
+    this.mergesClosures = !context.isDebugBuild;
+    walk(this.root, (node) => {
+      if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.local);
+      return node.op !== Op.Lambda;
+    });
+  }
+
+  place(closure: Closure, needsOwnBlock: boolean): void {
+    const names = (node: Node): boolean =>
+      node.op === Op.Local ? closureOfVariable.get(node.local) === closure : routineNamedBy(node)?.needed.has(closure) === true;
+    const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || names(node));
+    if (path.length === 0) return;
+    const locals = [...closure.variables.values()].filter((local) => !local.isParameter && !this.declaredInPassing.has(local));
+    let depth = path.length - 1;
+    for (; depth > 0 && !(path[depth].op === Op.Block && this.isAllocatedIn(closure, path, depth)); depth--) {
+      if (closure.marker === null && hasOwnScope(path[depth]) && this.placeInHeader(closure, path[depth], locals)) return;
+    }
+    const home = path[depth];
+    const rival = this.taken.get(home);
+    if (rival?.marker && !needsOwnBlock) {
+      this.taken.delete(home);
+      this.place(rival, true);
+    }
+
+    const list = home.kids;
+    const isUsed = (node: Node): boolean => node === closure.marker || contains(node, names);
+    let start = closure.isOutermost ? 0 : list.findIndex(isUsed);
+    let end = list.findLastIndex(isUsed) + 1;
+    const isStruct = closure.offset < 0;
+    while (!isStruct && start > 0 && !startsBefore(list[start - 1], closure.offset)) start--;
+    const marked = closure.marker === null ? -1 : list.indexOf(closure.marker);
+    if (marked >= 0) {
+      list.splice(marked, 1);
+      end--;
+    }
+    const marker = this.mark(closure, this.withoutMerged(closure, locals, home));
+    const followsInitializer = start > 0 && isConstructorInitializer(list[start - 1]);
+    const isSection = depth > 0 && path[depth - 1].op === Op.Section;
+    if (!needsOwnBlock && !isSection && (start === 0 || isStruct || followsInitializer)) {
+      list.splice(followsInitializer ? start : 0, 0, marker);
+      if (!followsInitializer) this.taken.set(home, closure);
+    } else if (home === this.root && list.slice(start).some(isConstructorInitializer)) list.splice(start, 0, marker);
+    else this.enclose(list, start, isSection && start === 0 ? list.length : end, marker);
+  }
+
+  private isAllocatedIn({ offset }: Closure, path: readonly Node[], depth: number): boolean {
+    const parent = path[depth - 1];
+    if (parent.op === Op.For && parent.kids[2] !== path[depth]) return false;
+    if (offset < 0 || isLoop(parent)) return true;
+    return startsBefore(parent.op === Op.Finally || parent.op === Op.Catch || parent.op === Op.Section ? path[depth - 2] : parent, offset);
+  }
+
+  /** Returns whether the closure is that of the variables which `header` declares. */
+  private placeInHeader(closure: Closure, header: Node, locals: readonly Local[]): boolean {
+    const body = header.kids.find((kid, i) => kid.op === Op.Block && (header.op !== Op.For || i === 2)) ?? null;
+    const isInHeader = (local: Local): boolean =>
+      header.kids.some((kid) => kid !== body && contains(kid, (node) => node.operand === local));
+    const inBody = locals.filter((local) => !isInHeader(local));
+    if (header.op === Op.For) {
+      const [first] = header.kids[0].kids;
+      if (locals.length > 1 || (locals.length === 1 && (first?.op !== Op.Assign || first.kids[0].operand !== locals[0]))) return false;
+    } else if (![...closure.variables.values()].some(isInHeader)) return false;
+    const isAllocatedInside = closure.offset < 0 || header.op === Op.Catch || startsBefore(header, closure.offset);
+    if (header.op !== Op.For && !isAllocatedInside && (inBody.length < locals.length || isLoop(header))) return false;
+    if (body === null) return inBody.length === 0 && closure.hosted.length === 0;
+    if (inBody.length + closure.hosted.length > 0) body.kids.unshift(this.mark(closure, inBody));
+    return true;
+  }
+
+  private mark(closure: Closure, locals: readonly Local[]): Node {
+    closure.marker = statement(Op.Scope, NO_KIDS, locals);
+    return closure.marker;
+  }
+
+  private enclose(list: Node[], start: number, end: number, marker: Node): void {
+    let previous = start > 0 ? list[start - 1] : NOP;
+    while (previous.op === Op.If && endsInJump(previous.kids[1]) && previous.kids[2].kids.length === 1) previous = previous.kids[2].kids[0];
+    const isElse = previous.op === Op.If && previous.kids[2].op === Op.Nop && endsInJump(previous.kids[1]);
+    if (isElse && !list.slice(start).some((node) => node.op === Op.Label)) previous.kids[2] = block([marker, ...list.splice(start)]);
+    else list.splice(start, 0, block([marker, ...list.splice(start, Math.max(end - start, 0))]));
+  }
+
+  /**
+   * An optimising compiler merges an inner scope's closure into the outer one if the same functions capture both and no loop
+   * is between. Variables for which it would do so again are left to be declared where they are used.
+   */
+  private withoutMerged(closure: Closure, locals: readonly Local[], home: Node): readonly Local[] {
+    const { owned, body, callees } = this.routine;
+    if (!this.mergesClosures || closure.offset < 0 || closure.hosted.length > 0 || locals.length === 0) return locals;
+    if (owned.some((other) => other.offset < 0 || other.offset > closure.offset)) return locals;
+    const users = [...callees].filter(({ needed }) => needed.has(closure));
+    if (users.some((user) => user.symbol !== null || user.callees.size > 0)) return locals;
+    if (body.labels.length > 0 && contains(home, (node) => node.op === Op.Label)) return locals;
+    const pathOf = (local: Local): Node[] =>
+      commonPath(home, (node) => node.operand === local || routineNamedBy(node)?.captured.has(local) === true);
+    const isCapturedByAll = (local: Local): boolean => users.every(({ captured }) => captured.has(local));
+    const isInner = (local: Local): boolean => !local.isParameter && pathOf(local).some((node) => node.op === Op.Block && node !== home);
+    if (![...closure.variables.values()].some((local) => isCapturedByAll(local) && !isInner(local))) return locals;
+    return locals.filter((local) => !isCapturedByAll(local) || !isInner(local) || pathOf(local).some(isLoop));
+  }
+}
