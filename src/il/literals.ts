@@ -10,7 +10,8 @@ const PLAIN_DOTTED_NAME = /^[A-Za-z_][\w`]*(?:\.[A-Za-z_][\w`]*)*$/;
 const PLAIN_TEXT = /^[ !#-&(-)+-[\]-~]*$/;
 /** Besides quotes: whatever a terminal or an editor would act on or hide, and the slash that would close a comment. */
 const NEEDS_ESCAPE = /["'\\\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]|(?<=\*)\//gu;
-const LONE_SURROGATE = /\p{Cs}/u;
+/** ILAsm ends a string at a zero, and UTF-8 has no lone surrogates. */
+const UNQUOTABLE = /[\0\p{Cs}]/u;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
 const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => `${byte.toString(16).toUpperCase().padStart(2, '0')} `);
 const utf8 = new TextEncoder();
@@ -57,7 +58,7 @@ export function dottedName(name: string): string {
 
 export function stringLiteral(text: string): string {
   if (PLAIN_TEXT.test(text)) return `"${text}"`;
-  if (!LONE_SURROGATE.test(text)) return quoted(text, '"');
+  if (!UNQUOTABLE.test(text)) return quoted(text, '"');
   let bytes = '';
   for (let i = 0; i < text.length; i++) bytes += HEX_BYTES[text.charCodeAt(i) & 0xff] + HEX_BYTES[text.charCodeAt(i) >> 8];
   return `bytearray ( ${bytes})`;

@@ -35,8 +35,9 @@ export class TypeWriter extends MemberWriter {
     const bodyStart = out.text.length;
     this.attributes(token);
     this.permissions(token);
-    this.typeParameterAttributes(typeParameters, false);
+    // After a `.param`, ILAsm would search that parameter for the interface, and never stop.
     for (const implemented of interfaces) this.interfaceAttributes(implemented);
+    this.typeParameterAttributes(typeParameters, false);
     this.layout(token);
     this.foreignOverrides(token);
     this.members(token, bodyStart);
