@@ -241,7 +241,7 @@ export enum Flag {
   Async = 1 << 8,
   /** The Using is a declaration that runs to the end of its block. */
   UsingDeclaration = 1 << 9,
-  /** No instruction spells it: the zero or null of a Compare from `brtrue`, or a Convert that only gives a value its variable's type. */
+  /** No instruction spells it: the zero or null of a Compare from `brtrue`, a Convert that only gives a value its variable's type, or a Goto that the compiler turned into a `ret`. */
   Implied = 1 << 10,
   /** The AddressOf is of a temporary that held a value, so its kid need not be a place. */
   Temporary = 1 << 11,
@@ -255,8 +255,6 @@ export enum Flag {
   FromReturns = 1 << 15,
   /** The Token or TypeOf names a generic definition, as in `typeof(List<>)`. */
   Unbound = 1 << 16,
-  /** The Local is a whole condition whose Debug temporary is gone, and so is the author's variable. */
-  Condition = 1 << 17,
   /** The Binary or Convert gives the same instructions whether it is written signed or unsigned. */
   EitherSign = 1 << 18,
   /** The first of the bits that an op's own passes and emitter may define. */

@@ -17,7 +17,9 @@ import { canMatch, expressionPass, isEnabled, statementPass } from './rule-runne
 import type { Settings } from './settings.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
+import { debugConditions } from './temporaries/debug-conditions.ts';
 import { inlineTemporary } from './temporaries/inline.ts';
+import { classifySlots } from './temporaries/slots.ts';
 import { splitVariables } from './temporaries/split.ts';
 import { trees } from './trees/index.ts';
 import { declareVariables } from './variables/declare.ts';
@@ -35,7 +37,9 @@ function passTable(settings: Settings): Pass[] {
     simplifyJumps,
     ...stage('onImported'),
     splitVariables,
+    debugConditions,
     returnTemporary,
+    classifySlots,
     ...stage('beforeFolding'),
     statementPass('fold flat', Feature.None, false, rules, settings),
     ...stage('beforeStructuring'),

@@ -3,7 +3,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { binary, cast, Kind, keywordCall, literal, member, name, syntax } from '../../csharp/syntax.ts';
+import { binary, cast, Kind, keywordCall, literal, member, name, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { integerCode, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -153,6 +153,10 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [value] = node.kids;
   if (node.has(Flag.Implied) || stackKind(node.type) === StackKind.Object) return exactly(em, em.typed(value, node.type), node.type);
   if (value.type.isByRef) return addressAsPointer(em, value, em.expression(value));
+  // `~` on a narrow enum converts its result back by itself.
+  if (value.op === Op.Unary && value.type.isEnum && value.type === node.type) {
+    return new Expr(prefix('~', em.typed(value.kids[0], value.type).syntax), value.type);
+  }
   const source = stackKind(value.type);
   const type = conversionTarget(em, node, source, wanted);
   const number = integerOf(node);

@@ -15,6 +15,7 @@ import { unsafeCall } from './intrinsics.ts';
 
 const INT_MIN = -0x80000000n;
 const INT_MAX = 0x7fffffffn;
+const UINT_MAX = 0xffffffffn;
 
 export function nullLiteral(): Expr {
   const expr = new Expr(keyword('null'), null, Form.Null);
@@ -59,6 +60,8 @@ export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Typ
     : type.isEnum && value === 0n && written.kind === Kind.Cast;
   if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric))
     exact.inner = integerLiteral(em, Number(value), em.known(Known.Int32), hint);
+  if (!isPlain && sizeOfCode(known) === 8 && value > INT_MAX && value <= UINT_MAX)
+    exact.inner = integerLiteral(em, value, em.known(Known.UInt32), hint);
   return exact;
 }
 

@@ -100,6 +100,8 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
     value.flags &= ~UNSIZED;
     return value;
   }
+  if (value.op === Op.Unary && value.type.isEnum && value.type.code === target && flags === 0)
+    return new Node(Op.Convert, value.type, null, [value]);
   const source = stackKind(value.type);
   // Widening without a check extends by the sign of the target.
   const extendsWithZero =

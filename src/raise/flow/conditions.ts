@@ -4,7 +4,7 @@
 //   if (!c) return b; return a;                        =>    return c ? a : b;
 
 import { Feature, LocalKind } from '../../ir/body.ts';
-import { branch, logical, negate, statement, store } from '../../ir/build.ts';
+import { branch, jumpTo, logical, negate, statement, store } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -30,7 +30,8 @@ export const shortCircuit: StatementRule = {
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     const left = isEither ? first.kids[0] : negate(first.kids[0]);
-    first.label.uses--;
+    if (isEither || !isBareReturn(cursor.at(2))) first.label.uses--;
+    else cursor.splice(2, 1, [jumpTo(first.label).with(Flag.Implied).at(cursor.at(2))]);
     cursor.replace(2, branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[0], cursor.bool), second.label).at(first));
     cursor.dropUnusedLabel(1);
     return true;

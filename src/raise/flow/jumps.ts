@@ -58,7 +58,7 @@ function tidyBlock(list: Node[], landings: ReadonlyMap<Label, Node>, isOutermost
       release(node);
       continue;
     }
-    const landing = node.op === Op.Goto && !node.has(Flag.Leave) ? landings.get(node.label) : undefined;
+    const landing = node.op === Op.Goto && !node.has(Flag.Leave | Flag.Implied) ? landings.get(node.label) : undefined;
     if (landing !== undefined && (isOutermost || landing.op === Op.Goto) && !fallsTo(list, i)) {
       node.label.uses--;
       node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);

@@ -62,11 +62,9 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   const isJoined = use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1;
   if (isJoined && value.type !== local.type && local.type.isReferenceType) return true;
   if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
-  // A Debug build stores each condition before it branches.
+  // A Debug build stores a value before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
-  const isCondition = user.op === Op.Branch && local.type.known === Known.Boolean && !use.up(0).has(Flag.Condition);
-  if (isCondition && value.op === Op.Local) value.with(Flag.Condition);
-  return isCondition || user.op === Op.JumpTable;
+  return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);
 }
 
 /** Whether the compiler would itself copy `value` to a temporary to pass its address here. */

@@ -1,9 +1,89 @@
-import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+// `F().M()` and `var x = F(); x.M()` give the same instructions, but not the same slots: temporaries of one type
+// take turns in a slot, and variables never do. So of several such slots that are never in use together, one at most
+// is the compiler's.
 
-/**
- * Whether a slot can be the compiler's temporary rather than the author's variable, where either would give the same
- * instructions. Temporaries of one type share a slot and variables never do, so a wrong guess changes which slots there are.
- */
-export function mayBeTemporary(body: Body, local: Local): boolean {
-  return local.kind === LocalKind.Stack || (local.kind === LocalKind.Slot && local.name === '' && body.locals.length > 0);
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Pass } from '../pass.ts';
+
+/** Whether a slot can be the compiler's temporary, where the author's variable would give the same instructions. */
+export function mayBeTemporary(_body: Body, local: Local): boolean {
+  return local.kind === LocalKind.Stack || (local.kind === LocalKind.Slot && local.name === '' && !local.isAuthors);
+}
+
+export const classifySlots: Pass = { name: 'classify slots', needs: Feature.Locals, run: classify };
+
+interface Lifetime {
+  readonly local: Local;
+  readonly start: number;
+  end: number;
+  /** How strongly its place suggests the middle of an expression. */
+  readonly evidence: number;
+}
+
+function looksTemporary(local: Local): boolean {
+  if (local.kind !== LocalKind.Slot || local.stores > 1 || local.isCaptured || local.uses === 0) return false;
+  return local.loads === 0
+    ? local.addresses === 1 || local.whole.parts > 1
+    : local.uses === 1 && local.type.isValueType && local.type.code === 0;
+}
+
+function classify(body: Body): void {
+  if (body.locals.length < 2) return;
+  const byType = new Map<Type, Local[]>();
+  let hasRivals = false;
+  for (const local of body.locals) {
+    if (!looksTemporary(local)) continue;
+    const rivals = byType.get(local.type);
+    hasRivals ||= rivals !== undefined && rivals[0].whole !== local.whole;
+    if (!rivals?.push(local)) byType.set(local.type, [local]);
+  }
+  if (!hasRivals) return;
+  const lifetimes = measure(body);
+  for (const locals of byType.values()) markVariables(locals.flatMap((local) => lifetimes.get(local) ?? []));
+}
+
+function measure(body: Body): Map<Local, Lifetime> {
+  const lifetimes = new Map<Local, Lifetime>();
+  forEachBlock(body.root, ({ kids }) => {
+    let pending = 0;
+    for (let i = 0; i < kids.length; i++) {
+      const statement = kids[i];
+      if (holdsBlocks(statement)) continue;
+      const stored = storedLocal(statement);
+      const evidence = pending > 0 ? 2 : i > 0 && kids[i - 1].op === Op.Branch ? 1 : 0;
+      walk(statement, (node) => {
+        if (node.op !== Op.Local) return;
+        const { local } = node;
+        if (local.kind === LocalKind.Stack && local.uses === 1) pending += local === stored ? 1 : -1;
+        const lifetime = lifetimes.get(local);
+        if (lifetime) lifetime.end = Math.max(lifetime.end, statement.offset);
+        else if (looksTemporary(local) && startsLikeTemporary(statement, local))
+          lifetimes.set(local, { local, start: statement.offset, end: statement.offset, evidence });
+        // An address that waits on the stack keeps its slot in use.
+        if (lifetime && stored?.kind === LocalKind.Stack && local !== stored) lifetimes.set(stored, lifetime);
+      });
+      if (pending < 0) pending = 0;
+    }
+  });
+  return lifetimes;
+}
+
+function startsLikeTemporary(statement: Node, local: Local): boolean {
+  return local.loads === 0 || (storedLocal(statement) === local && statement.kids[1].op === Op.Default);
+}
+
+function markVariables(lifetimes: Lifetime[]): void {
+  lifetimes.sort((a, b) => a.start - b.start);
+  const isShared = ({ local }: Lifetime, i: number): boolean =>
+    local.whole.parts > 1 ||
+    (i > 0 && lifetimes[i - 1].end >= lifetimes[i].start) ||
+    (i + 1 < lifetimes.length && lifetimes[i].end >= lifetimes[i + 1].start);
+  const alone = lifetimes.filter((lifetime, i) => !isShared(lifetime, i));
+  alone.sort((a, b) => a.evidence - b.evidence || a.local.index - b.local.index);
+  if (alone.length === lifetimes.length) alone.pop();
+  for (const { local, evidence } of alone) local.isAuthors = evidence < 2;
 }

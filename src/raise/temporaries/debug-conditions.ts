@@ -1,0 +1,40 @@
+// A Debug build stores each statement's condition before it branches, even the `true` of an endless loop.
+//
+//   t = c; if (!t) goto L;    =>    if (!c) goto L;
+
+import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { negate } from '../../ir/build.ts';
+import { isInteger, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Context } from '../context.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import type { Pass } from '../pass.ts';
+
+export const debugConditions: Pass = { name: 'debug conditions', needs: Feature.Branch, run: inlineConditions };
+
+function inlineConditions(body: Body, context: Context): void {
+  if (!context.isDebugBuild) return;
+  forEachBlock(body.root, (block) => {
+    block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP));
+  });
+  tidyJumps(body);
+}
+
+function isAbsorbed(node: Node, next: Node): boolean {
+  const local = storedLocal(node);
+  if (local?.kind !== LocalKind.Slot || local.type.known !== Known.Boolean || local.name !== '' || !isSingleStore(local) || local.uses > 1)
+    return false;
+  const value = node.kids[1];
+  if (local.uses === 0) {
+    if (next.op !== Op.Goto || next.label.offset > next.offset || !isInteger(value, 1)) return false;
+  } else {
+    const [condition] = next.kids;
+    if (next.op !== Op.Branch || value.type !== local.type || !isLoad(condition.op === Op.Not ? condition.kids[0] : condition, local))
+      return false;
+    next.kids[0] = condition.op === Op.Not ? negate(value) : value;
+  }
+  local.stores = local.loads = 0;
+  return true;
+}
