@@ -45,4 +45,8 @@ export interface Family {
   readonly expressionRules?: readonly ExpressionRule[];
   /** On structured code, after all rules. */
   readonly afterRules?: readonly Pass[];
+  /** After every family's `afterRules`, while variables are still split. */
+  readonly beforeTidying?: readonly Pass[];
+  /** Once the statements have their final shape. */
+  readonly afterTidying?: readonly Pass[];
 }

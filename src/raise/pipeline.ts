@@ -48,8 +48,10 @@ function passTable(settings: Settings): Pass[] {
     statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
     expressionPass('fold expressions', stage('expressionRules'), settings),
     ...stage('afterRules'),
+    ...stage('beforeTidying'),
     joinVariables,
     tidy,
+    ...stage('afterTidying'),
   ].filter((pass) => isEnabled(pass, settings));
 }
 
