@@ -1,5 +1,4 @@
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
-import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
 import { methodDeclaration } from './methods.ts';
@@ -20,9 +19,10 @@ export function extensionMemberDeclaration(scope: FileScope, { declared, impleme
   );
 }
 
-export function extensionBlock(scope: FileScope, marker: Method, members: readonly Syntax[]): Syntax {
-  const generics = marker.owner.args;
+export function extensionBlock(scope: FileScope, { marker, implementation }: ExtensionMember, members: readonly Syntax[]): Syntax {
+  const generics = implementation.typeArguments.slice(0, marker.owner.args.length);
+  const instance = marker.declaring.instantiate(generics).member(marker);
   const title = name('extension', null, typeParameterList(scope, generics));
-  const receiver = syntax(Kind.Arguments, [parameterSyntax(scope, marker, 0, marker.parameters[0].name, false)]);
+  const receiver = syntax(Kind.Arguments, [parameterSyntax(scope, instance, 0, marker.parameters[0].name, false)]);
   return syntax(Kind.TypeDeclaration, [NONE, title, receiver, NONE, constraintClauses(scope, generics), syntax(Kind.Members, members)]);
 }

@@ -55,7 +55,7 @@ export class TypeWriter {
     if (member instanceof Field && member.declaring.isEnum) return [enumMember(scope, member)];
     const extension = member instanceof Method ? extensionMemberOf(scope.context, member) : null;
     if (extension && !extension.declared.property)
-      return [extensionBlock(scope, extension.marker, [extensionMemberDeclaration(scope, extension)])];
+      return [extensionBlock(scope, extension, [extensionMemberDeclaration(scope, extension)])];
     const plan = planOf(scope.context, member.declaring);
     const owner =
       member instanceof Field ? plan.ownerOf(member) : member instanceof Method && isSpelledAsAccessor(member) ? member.association : null;
@@ -204,13 +204,13 @@ export class TypeWriter {
   /** Gathers each run of members that share a receiver. */
   private withExtensionBlocks(all: readonly (Member | TypeDef)[], written: readonly Syntax[]): Syntax[] {
     const members: Syntax[] = [];
-    let marker: Method | null = null;
+    let marker: Method | undefined;
     let into = members;
     all.forEach((member, i) => {
       if (written[i] === NONE) return;
-      const next = (member instanceof Method && extensionMemberOf(this.scope.context, member)?.marker) || null;
-      if (next !== marker) {
-        marker = next;
+      const next = member instanceof Method ? extensionMemberOf(this.scope.context, member) : null;
+      if (next?.marker !== marker) {
+        marker = next?.marker;
         into = next ? [] : members;
         if (next) members.push(extensionBlock(this.scope, next, into));
       }
