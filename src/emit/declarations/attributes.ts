@@ -1,6 +1,7 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
-import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { print } from '../../csharp/print/index.ts';
+import { comment, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
@@ -8,6 +9,7 @@ import { Field, Method, Parameter } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeSyntax } from './attribute-syntax.ts';
+import { isAllowedOn } from './attribute-usage.ts';
 import { reportFailure } from './failures.ts';
 import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
 
@@ -104,7 +106,9 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
   const { attributes } = entity;
   for (let i = 0; i < attributes.length; i++) {
     try {
-      if (!isImplied(entity, attributes[i], implied)) found.push(attributeSyntax(scope, attributes[i]));
+      if (isImplied(entity, attributes[i], implied)) continue;
+      const written = attributeSyntax(scope, attributes[i]);
+      found.push(isAllowedOn(entity, attributes[i]) ? written : comment(`C# does not allow here: ${print(attributeList(written))}`));
     } catch (error) {
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));
     }

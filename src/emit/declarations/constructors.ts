@@ -50,6 +50,11 @@ function isChainCall(node: Node): boolean {
   return node.op === Op.Call && node.method.isConstructor && isThis(node.kids[0]);
 }
 
+/** `base()` goes without saying, as it may once optional arguments are left out. */
+function withoutBareBase(call: Syntax): Syntax {
+  return call.kids.length === 1 && call.kids[0].text === 'base' ? NONE : call;
+}
+
 /** A struct's `: this()`. */
 function isClearing(node: Node | undefined): boolean {
   return node?.op === Op.Assign && node.kids[0].op === Op.Deref && isThis(node.kids[0].kids[0]) && node.kids[1].op === Op.Default;
@@ -221,7 +226,7 @@ export class Constructors {
       else if (index < 0 || body.method.parameters[index].name !== plan.capturedParameter(field)) return false;
     }
     const initializers = emitInitializers(scope, emitter, body, stores);
-    const baseCall = call && call.kids.length > 1 ? emitter.constructorInitializer(call) : NONE;
+    const baseCall = call && call.kids.length > 1 ? withoutBareBase(emitter.constructorInitializer(call)) : NONE;
     for (const initializer of initializers) this.initializers.set(initializer.field, initializer);
     this.primary = { method: body.method, baseCall, isUnsafe: takeUnsafeWord(scope) !== '', copies };
     return true;
@@ -301,7 +306,7 @@ export class Constructors {
       if (before.length > 0 && contains(call, isSetUp))
         note = comment('C# cannot compute the arguments of the constructor call below as the IL does.');
       else {
-        if (call.kids.length > 1 || call.method.owner === def.type) initializer = emitter.constructorInitializer(call);
+        if (call.kids.length > 1 || call.method.owner === def.type) initializer = withoutBareBase(emitter.constructorInitializer(call));
         const runs = before.filter((statement) => statement.op !== Op.Declare).length;
         if (runs > 0 && call.method.owner.known !== Known.Object) {
           note = comment(

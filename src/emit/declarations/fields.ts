@@ -30,7 +30,10 @@ export function fieldDeclaration(scope: FileScope, field: Field, initializer: In
   const isDecimal = isDecimalConstant(field);
   const constantValue = isDecimal ? decimalConstantOf(field) : field.isConst ? field.constant : undefined;
   let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : Implied.Nothing);
-  if (field.flags & FieldFlags.HasRva) attributes = [dataComment(field), ...attributes];
+  if (field.flags & FieldFlags.HasRva) {
+    attributes = [dataComment(field), ...attributes];
+    if (field.type.def) scope.refer(field.type.def);
+  }
   let title = name(scope.identifier(plan.fieldName(field)), field);
   let modifiers =
     (declaring.isInterface && field.access === Access.Public ? '' : ACCESS_WORDS[field.access]) + hidingWord(field, declaring);

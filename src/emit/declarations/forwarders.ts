@@ -7,31 +7,52 @@ import { Access } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { Event, type Method, type Property } from '../../symbols/members.ts';
+import { sameTypes } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { within } from './method-code.ts';
 import { explicitlyImplemented, takeUnsafeWord } from './modifiers.ts';
+import { accessorWord } from './properties.ts';
 import { isSpelledAsAccessor, memberName, parameterName } from './roles.ts';
 import { implementedInterface, inheritedConstraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
+import { declaredOwnerOf, isStrayAccessor } from './stray-accessors.ts';
 
 const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
 
+/** The interface methods that a method implements although its declaration in C# would not. */
+function needingForwarders(method: Method, hasImplRows: boolean): Method[] {
+  const { declaring, name: own } = method;
+  const isStray = isStrayAccessor(method);
+  if (!hasImplRows && !isStray) return [];
+  if (explicitlyImplemented(method)) return [];
+  const isMatched = method.access === Access.Public && !isStray;
+  const named = method.explicitOverrides.filter(
+    (other) => (other.owner.isInterface || declaring.interfaces.includes(other.owner)) && !(isMatched && other.name === own),
+  );
+  if (!isStray || method.access !== Access.Public || method.isOverride) return named;
+  const implicit = declaring.type.allInterfaces.flatMap((face) => face.def?.methodsNamed(own).map((other) => face.member(other)) ?? []);
+  const isSame = (other: Method): boolean =>
+    other.returnType === method.returnType && sameTypes(other.parameterTypes, method.parameterTypes);
+  const isTaken = (other: Method): boolean => declaring.methods.some((rival) => rival.explicitOverrides.includes(other));
+  return [...named, ...implicit.filter((other) => isSame(other) && isSpelledAsAccessor(other) && !isTaken(other))];
+}
+
 export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
-  if (def.module.metadata.rowWhere(Col.MethodImplClass, def.token) === 0) return [];
   const declarations: Syntax[] = [];
+  if (def.interfaces.length === 0) return declarations;
+  const hasImplRows = def.module.metadata.rowWhere(Col.MethodImplClass, def.token) !== 0;
   const accessorLists = new Map<string, Syntax[]>();
   for (const method of def.methods) {
-    if (!method.isVirtual || method.isStatic || explicitlyImplemented(method)) continue;
-    for (const implemented of method.explicitOverrides) {
-      if (!implemented.owner.isInterface || (method.access === Access.Public && method.name === implemented.name)) continue;
+    if (!method.isVirtual || method.isStatic) continue;
+    for (const implemented of needingForwarders(method, hasImplRows)) {
       const owner = isSpelledAsAccessor(implemented) ? implemented.association : null;
       within(scope, method, () => {
         if (!owner) return declarations.push(forwardingMethod(scope, method, implemented));
-        const key = `${implemented.owner.id} ${owner.token}`;
+        const key = `${implemented.owner.id} ${owner.token} ${owner.name}`;
         const accessors = accessorLists.get(key) ?? [];
         if (accessors.length === 0) declarations.push(forwardingProperty(scope, method, implemented, owner, accessors));
         accessorLists.set(key, accessors);
-        const word = keyword(implemented.name.slice(0, implemented.name.indexOf('_')));
+        const word = keyword(accessorWord(scope, owner, implemented.definition));
         return accessors.push(syntax(Kind.MethodDeclaration, [NONE, NONE, word, NONE, NONE, NONE, forwardingBody(scope, method, owner)]));
       });
     }
@@ -67,7 +88,7 @@ function forwardingBody(scope: FileScope, method: Method, implementedOwner: Prop
     return refKind ? prefix(ARGUMENT_WORDS[refKind], argument) : argument;
   });
   const self = keyword('this');
-  const owner = isSpelledAsAccessor(method) ? method.association : null;
+  const owner = declaredOwnerOf(method);
   let use: Syntax;
   if (owner) {
     const value = isVoid ? args.pop() : undefined;

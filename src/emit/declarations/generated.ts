@@ -8,8 +8,18 @@ import { hasGeneratedName } from '../identifiers.ts';
 
 export const TOP_LEVEL_MAIN = '<Main>$';
 
+/** Holds the bytes of array initializers, and helpers of any name. */
+function isDataHolder({ name }: TypeDef): boolean {
+  return name[0] === '<' && name.startsWith('<PrivateImplementationDetails>');
+}
+
+export function isGeneratedNestedType(def: TypeDef): boolean {
+  return hasGeneratedName(def) || (def.declaring !== null && isDataHolder(def.declaring));
+}
+
 export function isGeneratedMember(member: Member): boolean {
   const { name } = member;
+  if (isDataHolder(member.declaring)) return name !== '.cctor';
   if (!name.includes('<') || (name.includes('.') && name[0] !== '<') || name === TOP_LEVEL_MAIN) return false;
   if (!(member instanceof Field || member instanceof Method) || (member instanceof Method && member.isVirtual)) return false;
   if (hasGeneratedName(member.declaring)) return true;

@@ -4,7 +4,7 @@
 import { TypeFlags } from '../../metadata/flags.ts';
 import type { Field, Member } from '../../symbols/members.ts';
 import type { TypePlan } from './plan.ts';
-import { isSpelledAsAccessor } from './roles.ts';
+import { declaredOwnerOf } from './stray-accessors.ts';
 
 /** `initialized` lists the fields with initializers in the order in which those must run. */
 export function membersInOrder(plan: TypePlan, initialized: readonly Field[]): Member[] {
@@ -22,7 +22,7 @@ export function membersInOrder(plan: TypePlan, initialized: readonly Field[]): M
   };
   addFields(null);
   for (const method of plan.def.methods) {
-    const owner = isSpelledAsAccessor(method) ? method.association : null;
+    const owner = declaredOwnerOf(method);
     const field = owner && !members.has(owner) ? plan.fieldOf(owner) : null;
     if (field) addFields(field);
     else members.add(owner ?? method);

@@ -6,6 +6,7 @@ import { type Member, Method, Property } from '../../symbols/members.ts';
 import { sameTypes, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
+import { isSpelledAsAccessor } from './roles.ts';
 
 export const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
@@ -16,7 +17,8 @@ export const ACCESS_WORDS = ['internal ', 'private ', 'private protected ', 'int
 export function explicitlyImplemented(method: Method): Method | null {
   if (method.access !== Access.Private || method.name.lastIndexOf('.') <= 0) return null;
   const [first] = method.explicitOverrides;
-  return first && (first.owner.isInterface || first.isMissing) ? first : null;
+  if (!first || !(first.owner.isInterface || first.isMissing)) return null;
+  return first.isMissing || isSpelledAsAccessor(first) === isSpelledAsAccessor(method) ? first : null;
 }
 
 export function isWrittenAsOverride(method: Method): boolean {

@@ -32,7 +32,7 @@ export function requiredWord(scope: FileScope, entity: Entity): string {
   return isRequired && scope.context.settings.version >= LanguageVersion.CSharp11 ? 'required ' : '';
 }
 
-function accessorWord(scope: FileScope, owner: Property | Event, accessor: Method): string {
+export function accessorWord(scope: FileScope, owner: Property | Event, accessor: Method): string {
   if (owner instanceof Event) return accessor === owner.adder ? 'add' : 'remove';
   if (accessor === owner.getter) return 'get';
   return isInitAccessor(accessor) && scope.context.settings.version >= LanguageVersion.CSharp9 ? 'init' : 'set';

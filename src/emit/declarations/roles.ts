@@ -104,10 +104,12 @@ export function parameterName(method: Method, index: number): string {
     if (getter) return parameterName(getter, index);
   }
   const { parameters } = definition;
+  // The setter of a property that only its base class declares.
+  if (index === parameters.length - 1 && definition.isOverride && !association && definition.name.startsWith('set_')) return 'value';
   const own = parameters[index].name;
   let isUsable = own !== '' && !(own === 'value' && association instanceof Property && association.setter !== null);
   for (let i = 0; i < index && isUsable; i++) isUsable = parameters[i].name !== own;
-  if (isUsable) return own;
+  if (isUsable && !definition.typeArguments.some((type) => type.parameter?.name === own)) return own;
   let made = `${own || 'arg'}${index}`;
   while (parameters.some((parameter) => parameter.name === made)) made += '_';
   return made;

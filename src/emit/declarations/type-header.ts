@@ -18,6 +18,11 @@ export function ownTypeParameters(def: TypeDef): readonly Type[] {
   return def.type.args.slice(def.type.args.length - def.arity);
 }
 
+/** Visual Basic puts extension methods in a class that is only sealed. */
+function isExtensionModule({ isSealed, methods }: TypeDef): boolean {
+  return isSealed && methods.every((method) => method.isStatic) && methods.some((method) => method.isExtension);
+}
+
 /** From `public` up to, but without, `unsafe`. */
 export function typeModifiers(scope: FileScope, def: TypeDef): string {
   const { version } = scope.context.settings;
@@ -25,7 +30,7 @@ export function typeModifiers(scope: FileScope, def: TypeDef): string {
   const words = (isInFile ? 'file ' : ACCESS_WORDS[def.access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
   if (def.category === TypeCategory.Struct) return def.isReadOnly && version >= LanguageVersion.CSharp7_2 ? `${words}readonly ` : words;
   if (def.category !== TypeCategory.Class) return words;
-  if (!def.isStatic) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');
+  if (!def.isStatic && !isExtensionModule(def)) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');
   const canBeStatic = version >= LanguageVersion.CSharp2 && def.interfaces.length === 0 && def.methods.every((method) => method.isStatic);
   return words + (canBeStatic ? 'static ' : 'abstract ');
 }

@@ -3,14 +3,13 @@ import { methodBodyListing } from '../../il/listing.ts';
 import { Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
 import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
 import { extensionBlock, extensionMemberDeclaration } from './extension-declarations.ts';
 import { reportFailure } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
 import { interfaceForwarders } from './forwarders.ts';
-import { hasTopLevelStatements, isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
+import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType, TOP_LEVEL_MAIN } from './generated.ts';
 import { membersInOrder } from './member-order.ts';
 import { methodCode, within } from './method-code.ts';
 import { constructorDeclaration, methodDeclaration } from './methods.ts';
@@ -163,7 +162,7 @@ export class TypeWriter {
     let waiting: number[] = [];
     all.forEach((member, i) => {
       if (member instanceof TypeDef) {
-        if (hasGeneratedName(member)) waiting.push(i);
+        if (isGeneratedNestedType(member)) waiting.push(i);
         else written[i] = this.type(member);
       } else if (implied.has(member) || (member instanceof Field && plan.capturedParameter(member) !== null)) return;
       else if (isGeneratedMember(member) && !(member instanceof Field && constructors.initializers.has(member))) waiting.push(i);

@@ -1,0 +1,75 @@
+// The runtime ignores `AttributeUsage`, and other compilers put attributes where C# may not.
+
+import { Table, tableOf } from '../../metadata/schema.ts';
+import type { Attribute } from '../../symbols/attributes.ts';
+import type { Entity } from '../../symbols/entity.ts';
+import { Method, Parameter } from '../../symbols/members.ts';
+import { TypeDef } from '../../symbols/type-def.ts';
+
+/** The values of `System.AttributeTargets`. */
+enum Target {
+  Assembly = 0x1,
+  Module = 0x2,
+  Class = 0x4,
+  Struct = 0x8,
+  Enum = 0x10,
+  Constructor = 0x20,
+  Method = 0x40,
+  Property = 0x80,
+  Field = 0x100,
+  Event = 0x200,
+  Interface = 0x400,
+  Parameter = 0x800,
+  Delegate = 0x1000,
+  ReturnValue = 0x2000,
+  GenericParameter = 0x4000,
+  All = 0x7fff,
+}
+
+/** Indexed by `TypeCategory`. */
+const TYPE_TARGETS = [Target.Class, Target.Struct, Target.Interface, Target.Enum, Target.Delegate];
+
+const TABLE_TARGETS: Readonly<Partial<Record<Table, Target>>> = {
+  [Table.Assembly]: Target.Assembly,
+  [Table.Module]: Target.Module,
+  [Table.Property]: Target.Property,
+  [Table.Field]: Target.Field,
+  [Table.Event]: Target.Event,
+  [Table.GenericParam]: Target.GenericParameter,
+};
+
+interface Usage {
+  readonly targets: number;
+  readonly allowsMultiple: boolean;
+}
+
+const usages = new WeakMap<TypeDef, Usage>();
+
+function targetOf(entity: Entity): Target {
+  if (entity instanceof TypeDef) return TYPE_TARGETS[entity.category];
+  if (entity instanceof Method) return entity.isConstructor || entity.isStaticConstructor ? Target.Constructor : Target.Method;
+  if (entity instanceof Parameter) return entity.index < 0 ? Target.ReturnValue : Target.Parameter;
+  return TABLE_TARGETS[tableOf(entity.token)] ?? Target.All;
+}
+
+function usageOf(def: TypeDef): Usage {
+  let usage = usages.get(def);
+  if (!usage) {
+    const declared = def.attribute('System.AttributeUsageAttribute');
+    const base = def.baseType?.def;
+    if (declared) {
+      const allowsMultiple = declared.named.some(({ name, value }) => name === 'AllowMultiple' && value === true);
+      usage = { targets: Number(declared.args[0]?.value ?? Target.All), allowsMultiple };
+    } else usage = base ? usageOf(base) : { targets: Target.All, allowsMultiple: true };
+    usages.set(def, usage);
+  }
+  return usage;
+}
+
+/** Whether C# accepts an attribute on its owner, after those that come before it. */
+export function isAllowedOn(entity: Entity, attribute: Attribute): boolean {
+  const { targets, allowsMultiple } = usageOf(attribute.ctor.declaring);
+  if ((targets & targetOf(entity)) === 0) return false;
+  const first = entity.attribute(attribute.typeName);
+  return allowsMultiple || first === attribute || first?.ctor.owner !== attribute.ctor.owner;
+}
