@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { reasonOf } from '../library/errors.ts';
 import type { Assignment, Reply } from './worker.ts';
 
@@ -55,9 +55,11 @@ export class Pool {
   }
 
   private spawn(): void {
+    // Loaded only now, since a small job has no use for the streams that come with it.
+    const threads = process.getBuiltinModule('node:worker_threads');
     const resourceLimits = { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
     // Workers print nothing, and joining their streams to ours would cost start-up time.
-    const worker = new Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, stdout: true, stderr: true });
+    const worker = new threads.Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, stdout: true, stderr: true });
     const { threadId } = worker;
     let reason = 'it exited';
     worker.on('message', (reply: Reply) => this.workers.has(worker) && this.current?.listener.onReply(reply));

@@ -1,4 +1,3 @@
-import { parentPort, threadId } from 'node:worker_threads';
 import { Engine } from '../library/engine.ts';
 import type { Palette } from '../library/highlight.ts';
 import type { Piece, Task } from '../library/tasks.ts';
@@ -32,6 +31,7 @@ export function deliver(task: Task, piece: Piece, writer: FolderWriter | null): 
 
 /** The life of a worker thread. */
 export function serve(): void {
+  const { parentPort, threadId } = process.getBuiltinModule('node:worker_threads');
   let references: ReferenceFolders | undefined;
   const reply = (message: Reply): void => parentPort?.postMessage(message);
 
