@@ -311,7 +311,7 @@ export class CaptureRewriter {
     const arityOf = (type: Type): number => type.withoutRef.args.length - outerArity;
     const enclosing = Math.max(this.root.method.typeArguments.length, arityOf(owner), ...parameterTypes.slice(count).map(arityOf));
     const inherited = enclosing - arityOf(owner);
-    if (inherited > typeArguments.length || !method.hasBody) throw new NotUnderstood();
+    if (inherited > typeArguments.length) throw new NotUnderstood();
     const open = method.instantiate([...typeArguments.slice(0, inherited), ...definition.typeArguments.slice(inherited)]);
     const routine = this.addRoutine(open, this.current.symbol ? this.current.parent : this.current);
     routine.body.name = this.distinctName(localFunctionName(method) ?? '');

@@ -1,4 +1,4 @@
-import { type Body, Feature } from '../../ir/body.ts';
+import { Body, Feature, Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { importBody } from '../../ir/import/index.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -21,9 +21,15 @@ const NEEDS = Feature.Generated | Feature.MethodPointer;
 
 /** Flat code in which a state machine's fields are already variables, since they may hold closures. */
 function importUnfolded(method: Method, context: Context): Body {
-  const body = importBody(method);
+  const body = method.hasBody ? importBody(method) : externBody(method);
   if (body.has(Feature.Branch)) tidyJumps(body);
   for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context.settings) && canMatch(pass, body)) pass.run(body, context);
+  return body;
+}
+
+function externBody(method: Method): Body {
+  const body = new Body(method);
+  body.parameters = method.parameterTypes.map((type, i) => new Local(LocalKind.Parameter, type, i));
   return body;
 }
 
@@ -58,7 +64,7 @@ function raiseClosures(body: Body, context: Context): void {
   for (let i = routines.length - 1; i > 0; i--) {
     const { body: nested, node } = routines[i];
     recount(nested);
-    raiseImported(nested, context);
+    if (nested.method.hasBody) raiseImported(nested, context);
     if (node) node.kids = [nested.root];
   }
   recount(body);

@@ -62,6 +62,8 @@ export class LocalFunction extends Method {
   readonly body: Body;
   /** How many of its type parameters are those of enclosing functions. */
   readonly inherited: number;
+  /** Whether `static` is allowed on it, and leaves the IL as it is. */
+  isDeclaredStatic = false;
 
   constructor(body: Body, name: string, parameterCount: number, inherited: number) {
     const { module, token, owner, flags, signature } = body.method.definition;

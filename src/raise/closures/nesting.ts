@@ -19,6 +19,16 @@ export function resolveNesting(routines: readonly Routine[]): void {
   const ordinal = ({ body }: Routine): number => Number(/\d+$/.exec(body.method.name)?.[0]);
   for (const routine of routines.filter(({ symbol }) => symbol !== null).sort((a, b) => ordinal(a) - ordinal(b))) host(routine);
   for (const routine of routines) routine.body.parent = routine.parent?.body ?? null;
+  for (const routine of routines) if (routine.symbol) routine.symbol.isDeclaredStatic = mayBeStatic(routine);
+}
+
+/** A static local function captures nothing, and names no local function from outside that is not static. */
+function mayBeStatic(routine: Routine): boolean {
+  const isAlone = ({ body, needed }: Routine): boolean => body.method.isStatic && needed.size === 0;
+  const reached = new Set([routine]);
+  for (const { callees } of reached) for (const callee of callees) reached.add(callee);
+  const isInner = ({ symbol, needed }: Routine): boolean => symbol === null || needed.size > 0;
+  return isAlone(routine) && [...reached].every((other) => isAlone(other) || isInner(other));
 }
 
 function inherit(caller: Routine, callee: Routine): boolean {

@@ -1,0 +1,102 @@
+// A delegate made from a named method: the method group `M`, or `new D(M)` where the group would be cached and the IL is not.
+
+import { LanguageVersion } from '../../../csharp/language.ts';
+import { Form, type MethodGroup } from '../../../csharp/operand.ts';
+import type { Receiver } from '../../../csharp/results.ts';
+import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isNull } from '../../../ir/match.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { localFunctionOf } from '../../../raise/closures/model.ts';
+import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
+import { memberName } from '../../declarations/roles.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { castTo, exactly, unboxed } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { access, baseReceiver, isBaseAccess, isInScope, receiverOf } from '../places.ts';
+import { localFunctionName } from './local-functions.ts';
+
+export function delegateCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const { method, type } = node;
+  const [target] = node.kids;
+  if (isUnspeakable(type)) {
+    const group = methodGroup(em, node);
+    return wanted === type && em.binder.naturalType(group) === null ? group : new Expr(group.syntax, type);
+  }
+  const made = (argument: Expr): Expr =>
+    new Expr(syntax(Kind.New, [em.scope.type(type), syntax(Kind.Arguments, [argument.syntax]), NONE]), type);
+  if (method.owner.isDelegate && method.name === 'Invoke') return made(exactly(em, em.typed(target, method.owner), method.owner));
+  const group = methodGroup(em, node);
+  if (em.version < LanguageVersion.CSharp2 || (!node.has(Flag.Cached) && wouldBeCached(em, node))) return made(group);
+  if (wanted === type) return group;
+  return (node.has(Flag.Cached) ? castTo(em, group, type) : made(group)).shortenedTo(group);
+}
+
+function wouldBeCached(em: BodyEmitter, { method, kids }: Node): boolean {
+  const isStatic = localFunctionOf(method)?.isDeclaredStatic ?? (method.isStatic && isNull(kids[0]));
+  return isStatic && em.version >= LanguageVersion.CSharp11 && !em.isInTree && !em.body.outermost.method.isStaticConstructor;
+}
+
+function groupExpr(written: Syntax, group: MethodGroup): Expr {
+  const expr = new Expr(written, null, Form.MethodGroup);
+  expr.group = group;
+  return expr;
+}
+
+/** What may stand before the method's name, from the shortest to the surest. Each is made only if the one before fails. */
+function receivers(em: BodyEmitter, node: Node): (() => Receiver)[] {
+  const { method } = node;
+  const [target] = node.kids;
+  const simple = em.isVariableName(method.name) || method.isMissing ? [] : [(): Receiver => null];
+  const isClosed = method.parameterTypes.length > (node.type.invokeMethod?.parameterTypes.length ?? Number.POSITIVE_INFINITY);
+  if (method.isStatic && !isClosed && isNull(target))
+    return [...(node.extra === null && isInScope(em, method.owner) ? simple : []), () => node.extra ?? method.owner];
+  if (method.isStatic) {
+    if (!method.isExtension && !method.isMissing) throw new Error(`C# cannot bind a delegate to the first argument of ${method}`);
+    em.scope.importNamespace(method.declaring.namespace);
+    const [first] = method.parameterTypes;
+    const value = target.op === Op.Box ? unboxed(em, target) : em.typed(target, first);
+    return [...(value.type === null ? [] : [() => value]), () => exactly(em, value, first)];
+  }
+  if (isBaseAccess(em, node)) return [() => baseReceiver(em)];
+  const receiver = target.op === Op.Box ? unboxed(em, target) : receiverOf(em, target, method);
+  const isOnThis = receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this';
+  const inherited = isOnThis && !node.has(Flag.Virtual) && method.declaring !== em.currentType ? [() => baseReceiver(em)] : [];
+  const canCast = receiver.type !== method.owner && !method.isMissing && !isUnspeakable(method.owner);
+  return [...(isOnThis ? simple : []), () => receiver, ...inherited, ...(canCast ? [() => castTo(em, receiver, method.owner)] : [])];
+}
+
+function methodGroup(em: BodyEmitter, node: Node): Expr {
+  const { method, type } = node;
+  const { binder, scope } = em;
+  const { typeArguments } = method;
+  if (localFunctionOf(method)) {
+    const group = { methods: [method.owner.member(method.definition)], typeArguments, receiver: null, name: method.name };
+    return groupExpr(localFunctionName(em, method, true), group);
+  }
+  const original = binder.originalOf(method);
+  const binds = (group: MethodGroup): boolean => {
+    const chosen = binder.implicitConversion(groupExpr(NONE, group), type).method;
+    return (
+      chosen !== null && binder.originalOf(chosen).definition === original.definition && sameTypes(chosen.typeArguments, typeArguments)
+    );
+  };
+  const canWrite = typeArguments.length > 0 && !typeArguments.some(isUnspeakable);
+  const attempts = receivers(em, node).flatMap((make) =>
+    (canWrite ? [NO_TYPES, typeArguments] : [NO_TYPES]).map((args) => ({ make, args })),
+  );
+  for (let i = 0; ; i++) {
+    const { make, args } = attempts[i];
+    const receiver = make();
+    const group = binder.methodGroup(em, receiver, method.name, args);
+    if (i < attempts.length - 1 && !binds(group)) continue;
+    const simple = memberName(scope, method);
+    const written = name(
+      simple.text,
+      simple.symbol,
+      args.map((argument) => scope.type(argument)),
+    );
+    if (receiver === null) return groupExpr(written, group);
+    return groupExpr(access(receiver instanceof Expr ? receiver.syntax : scope.typeAsReceiver(receiver as Type), written), group);
+  }
+}

@@ -1,0 +1,182 @@
+// `x => e` where that binds, with `(T x) => (R)e` kept ready for where it does not.
+
+import { LanguageVersion } from '../../../csharp/language.ts';
+import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
+import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import type { Body } from '../../../ir/body.ts';
+import { isInteger } from '../../../ir/match.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { contains, holdsBlocks, walk } from '../../../ir/walk.ts';
+import { routineOf } from '../../../raise/closures/model.ts';
+import { Known } from '../../../symbols/known.ts';
+import { type Method, RefKind } from '../../../symbols/members.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { annotationOf } from '../../annotations.ts';
+import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
+import { parameterSyntax, returnType } from '../../declarations/signatures.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { hasGeneratedName } from '../../identifiers.ts';
+import { castTo, exactly } from '../conversions.ts';
+import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+const NEVER: readonly Operand[] = [new Operand(null, Form.Throw)];
+
+/** A lambda's body as written, and what the binder needs to know of it. */
+interface Code {
+  readonly syntax: Syntax;
+  readonly results: readonly Operand[];
+  readonly fitsVoid: boolean;
+  /** The same with a result of just the delegate's type. */
+  readonly exact?: () => Code;
+}
+
+export function impliedAttributes(em: BodyEmitter, { isAsync, isIterator }: Body): number {
+  const stepThrough = isAsync && em.context.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
+  return Implied.Generated | (isAsync || isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing);
+}
+
+export function lambda(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const { type } = node;
+  const writer = new LambdaWriter(em, node);
+  const isSynthesized = type.def !== null && hasGeneratedName(type.def);
+  // Such a delegate type has no name, so it can only be the lambda's own.
+  if (isSynthesized || (isUnspeakable(type) && (wanted !== type || node.body.parameters.length === 0)))
+    return new Expr(writer.explicit(isSynthesized).syntax, type);
+  if (wanted?.known === Known.Delegate && em.binder.naturalType(writer.explicit()) === type) return writer.explicit();
+  const shortest = writer.shortest();
+  shortest.explicit = () => writer.explicit();
+  return wanted === type ? shortest : castTo(em, shortest, type).shortenedTo(shortest);
+}
+
+class LambdaWriter {
+  private readonly em: BodyEmitter;
+  private readonly body: Body;
+  /** Null for an expression tree, which has no method of its own. */
+  private readonly method: Method | null;
+  private readonly code: Code;
+  private readonly attributes: readonly Syntax[];
+
+  constructor(em: BodyEmitter, node: Node) {
+    const { body } = node;
+    this.em = em;
+    this.body = body;
+    this.method = routineOf(body)?.node ? body.method : null;
+    const hasAttributes = this.method !== null && em.version >= LanguageVersion.CSharp10;
+    const { definition, returnParameter } = body.method;
+    this.attributes = hasAttributes
+      ? [
+          ...inlineAttributeLists(em.scope, definition, impliedAttributes(em, body)),
+          ...inlineAttributeLists(em.scope, returnParameter, Implied.Nothing, 'return'),
+        ]
+      : [];
+    if (this.method && em.context.hasAnnotations(this.method.module)) {
+      for (const local of body.parameters) {
+        // Tuple names come from the delegate's type where the lambda stands, and may not be those that it was compiled with.
+        const annotation = annotationOf(this.method.parameters[local.index], local.type, definition);
+        if (annotation?.isDynamic || annotation?.isNative) em.annotations.set(local, annotation);
+      }
+    }
+    const wasInTree = em.isInTree;
+    em.isInTree ||= node.type.known === Known.ExpressionOfT;
+    this.code = em.within(body, () => this.writeCode());
+    em.isInTree = wasInTree;
+  }
+
+  shortest(): Expr {
+    const { method, em, code } = this;
+    const parameters = method?.parameters ?? [];
+    const ignoresAll = parameters.length > 0 && parameters.every(({ name, refKind }) => /^<p\d+>$/.test(name) && refKind !== RefKind.Out);
+    if (ignoresAll && this.attributes.length === 0 && (code.syntax.kind === Kind.Block || em.version < LanguageVersion.CSharp3))
+      return this.expr(syntax(Kind.AnonymousMethod, [NONE, code.syntax], this.modifiers), code, false, -1);
+    const needsTypes =
+      em.version < LanguageVersion.CSharp3 ||
+      parameters.some((parameter) => parameter.refKind !== RefKind.None || parameter.isOptional || parameter.isParams) ||
+      parameters.some((parameter) => inlineAttributeLists(em.scope, parameter).length > 0);
+    return this.written(code, needsTypes, NONE);
+  }
+
+  explicit(isOwnType = false): Expr {
+    const { body, em, code, method } = this;
+    const canBeTyped = !body.parameters.some(({ type }) => isUnspeakable(type));
+    const statesResult = isOwnType && method !== null && method.returnType.known !== Known.Void && !isUnspeakable(method.returnType);
+    if (statesResult) return this.written(code, canBeTyped, returnType(em.scope, method));
+    return this.written(code.exact?.() ?? code, canBeTyped, NONE);
+  }
+
+  private get modifiers(): string {
+    return this.body.isAsync ? 'async' : '';
+  }
+
+  private written(code: Code, isTyped: boolean, result: Syntax): Expr {
+    const { em, body, method } = this;
+    const parameters = body.parameters.map((local, i) => {
+      const declared = em.variableName(local);
+      if (!isTyped) return syntax(Kind.Parameter, [NONE, declared, NONE]);
+      if (method === null) return syntax(Kind.Parameter, [em.scope.type(local.type), declared, NONE]);
+      const [type, , ...rest] = parameterSyntax(em.scope, method, i, '').kids;
+      return syntax(Kind.Parameter, [type, declared, ...rest]);
+    });
+    const list = syntax(Kind.Arguments, parameters);
+    const kind = em.version < LanguageVersion.CSharp3 ? Kind.AnonymousMethod : Kind.Lambda;
+    return this.expr(syntax(kind, [list, code.syntax, result, ...this.attributes], this.modifiers), code, isTyped, parameters.length);
+  }
+
+  private expr(written: Syntax, code: Code, isTyped: boolean, parameterCount: number): Expr {
+    const { body, method } = this;
+    const shape: LambdaShape = {
+      parameterCount,
+      explicitTypes: isTyped ? body.parameters.map(({ type }) => type) : null,
+      refKinds: method?.parameters.map(({ refKind }) => refKind) ?? [],
+      isAsync: body.isAsync,
+      isExpression: code.syntax.kind !== Kind.Block,
+      fitsVoid: code.fitsVoid,
+      results: () => code.results,
+    };
+    const expr = new Expr(written, null, Form.Lambda);
+    expr.lambda = shape;
+    return expr;
+  }
+
+  private writeCode(): Code {
+    const { em, body } = this;
+    const { root, resultType } = body;
+    const [only] = root.kids;
+    if (root.kids.length === 1 && em.version >= LanguageVersion.CSharp3) {
+      if (only.op === Op.Return && only.kids.length > 0) return this.returning(em.typed(only.kids[0], resultType));
+      const expression = em.asExpressionBody();
+      if (expression && only.op === Op.Throw) return { syntax: expression, results: NEVER, fitsVoid: true };
+      if (expression) {
+        const inBraces = syntax(Kind.Block, [syntax(Kind.ExpressionStatement, [expression])]);
+        const results = only.type.known === Known.Void ? [] : [new Operand(only.type.withoutRef)];
+        const exact = em.isInTree || results.length === 0 ? undefined : (): Code => ({ syntax: inBraces, results: [], fitsVoid: true });
+        return { syntax: expression, results, fitsVoid: true, exact };
+      }
+    }
+    const written = em.block();
+    const results: Operand[] = [];
+    let returns = false;
+    walk(root, (node) => {
+      returns ||= node.op === Op.Return;
+      if (node.op === Op.Return && node.kids.length > 0) {
+        const typed = em.typed(node.kids[0], resultType);
+        results.push(typed.inner ?? typed);
+      }
+      return holdsBlocks(node);
+    });
+    const neverEnds = !returns && (resultType.known !== Known.Void || endsNowhere(root.kids.at(-1)));
+    return { syntax: written, results: neverEnds ? NEVER : results, fitsVoid: results.length === 0 };
+  }
+
+  private returning(typed: Expr): Code {
+    const { resultType } = this.body;
+    if (resultType.isByRef) return { syntax: prefix('ref', typed.syntax), results: [typed], fitsVoid: false };
+    const code = (value: Expr): Code => ({ syntax: value.syntax, results: [value], fitsVoid: isStatementExpression(value.syntax) });
+    return { ...code(typed.inner ?? typed), exact: () => code(exactly(this.em, typed, resultType)) };
+  }
+}
+
+function endsNowhere(last: Node | undefined): boolean {
+  if (last?.op === Op.While) return isInteger(last.kids[0], 1) && !contains(last, ({ op }) => op === Op.Break);
+  return last?.op === Op.Throw;
+}

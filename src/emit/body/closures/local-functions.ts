@@ -1,0 +1,88 @@
+import { LanguageVersion } from '../../../csharp/language.ts';
+import type { Operand } from '../../../csharp/operand.ts';
+import { invoke, Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import type { Body } from '../../../ir/body.ts';
+import type { Node } from '../../../ir/node.ts';
+import { localFunctionOf, routineOf } from '../../../raise/closures/model.ts';
+import type { Method } from '../../../symbols/members.ts';
+import { NO_TYPES, sameTypes } from '../../../symbols/type.ts';
+import { annotationOf } from '../../annotations.ts';
+import { attributeLists, Implied, preamble } from '../../declarations/attributes.ts';
+import { constraintClauses, parameterSyntax, returnType, typeParameterList } from '../../declarations/signatures.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { ArgumentList } from '../arguments.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { annotationThrough } from '../places.ts';
+import { impliedAttributes } from './lambdas.ts';
+
+export function localFunctionDeclaration(em: BodyEmitter, body: Body): Syntax {
+  const { scope, version } = em;
+  const { method } = body;
+  const symbol = routineOf(body)?.symbol;
+  if (!symbol) throw new Error(`${method} is not a local function`);
+  const { definition } = method;
+  scope.enter(method);
+  try {
+    let mayHaveDefault = true;
+    const parameters = body.parameters.toReversed().map((local) => {
+      const parameter = method.parameters[local.index];
+      em.annotations.set(local, annotationOf(parameter, local.type, definition)?.withoutNullability() ?? null);
+      const [type, , ...rest] = parameterSyntax(scope, method, local.index, '', mayHaveDefault).kids;
+      mayHaveDefault &&= rest[0] !== NONE || parameter.isParams;
+      return syntax(Kind.Parameter, [type, em.variableName(local), ...rest]);
+    });
+    const attributes =
+      version >= LanguageVersion.CSharp9
+        ? [
+            ...attributeLists(scope, definition, impliedAttributes(em, body)),
+            ...attributeLists(scope, method.returnParameter, Implied.Nothing, 'return'),
+          ]
+        : [];
+    const isStatic = symbol.isDeclaredStatic && version >= LanguageVersion.CSharp8;
+    const modifiers = [isStatic ? 'static' : '', method.hasBody ? '' : 'extern', body.isAsync ? 'async' : ''];
+    const kids = [
+      preamble(attributes),
+      returnType(scope, method),
+      name(scope.identifier(body.name), symbol, typeParameterList(scope, symbol.ownTypeParameters)),
+      syntax(Kind.Arguments, parameters.reverse()),
+      NONE,
+      constraintClauses(scope, symbol.ownTypeParameters),
+      method.hasBody ? em.within(body, () => em.asExpressionBody() ?? em.block()) : NONE,
+    ];
+    return syntax(Kind.MethodDeclaration, kids, modifiers.filter(Boolean).join(' '));
+  } finally {
+    scope.leave();
+  }
+}
+
+export function localFunctionName(em: BodyEmitter, method: Method, withTypeArguments: boolean): Syntax {
+  const symbol = localFunctionOf(method);
+  const own = method.typeArguments.slice(symbol?.inherited);
+  const written = withTypeArguments && !own.some(isUnspeakable) ? own.map((type) => em.scope.type(type)) : [];
+  return name(em.scope.identifier(symbol?.body.name ?? method.name), symbol, written);
+}
+
+/** A local function has no overloads, so only its type arguments and `params` are in question. */
+export function bindsToLocalFunction(
+  em: BodyEmitter,
+  method: Method,
+  args: readonly Operand[],
+  withTypeArguments: boolean,
+  isExpanded: boolean,
+): boolean {
+  const { typeArguments } = method;
+  const inherited = localFunctionOf(method)?.inherited ?? 0;
+  const isInferred = !withTypeArguments && typeArguments.length > inherited;
+  // Inference knows nothing of type parameters that are already fixed.
+  if (isInferred && inherited > 0) return false;
+  const { best } = em.binder.resolveAmong([method.owner.member(method.definition)], args, isInferred ? NO_TYPES : typeArguments);
+  return best !== null && best.isExpanded === isExpanded && sameTypes(best.method.typeArguments, typeArguments);
+}
+
+export function localFunctionCall(em: BodyEmitter, { method, kids }: Node, order: readonly number[] | null = null): Expr {
+  const list = new ArgumentList(em, method, kids, null, order);
+  const bound = list.bind(null) ?? list.mostExplicit(null);
+  const written = invoke(localFunctionName(em, method, bound.withTypeArguments), bound.written);
+  return new Expr(written, method.returnType.withoutRef).annotated(annotationThrough(em, method, null));
+}
