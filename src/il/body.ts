@@ -95,7 +95,7 @@ export class BodyWriter {
         names ??= unambiguous(argumentNames);
         operand = names[reader.operand] ? simpleName(names[reader.operand]) : `${reader.operand}`;
       } else if (kind !== OperandKind.None) operand = this.operand(reader);
-      const start = out.text.length;
+      const start = out.length;
       out.line(label(offset) + (MNEMONICS[opcode] ?? spacedMnemonic(reader)) + operand);
       if (out.spans !== null) this.addSpans(method, reader, start, operand);
       for (; openEnds.length > 0 && openEnds[openEnds.length - 1] === reader.position; openEnds.pop()) out.close();
@@ -128,8 +128,8 @@ export class BodyWriter {
   }
 
   private addSpans(method: number, { kind, offset, operand: token }: InstructionReader, start: number, operand: string): void {
-    const { spans, text, indent } = this.out;
-    const end = text.length - 1;
+    const { spans, length, indent } = this.out;
+    const end = length - 1;
     spans?.push({ kind: 'instruction', method, offset, start: start + indent.length, end });
     if (kind === OperandKind.Method || kind === OperandKind.Field || kind === OperandKind.Type || kind === OperandKind.Token) {
       spans?.push({ kind: 'reference', token, start: end - operand.length, end });

@@ -51,7 +51,8 @@ export class Listing {
         writer.guarded(md.token(Col.MethodSemanticsMethod, row), writer.member);
       }
     });
-    return out.text && `${out.text}\n`;
+    if (out.length > 0) out.blankLine();
+    return out.text;
   }
 
   /** What stands between a method's braces, without its attributes. */

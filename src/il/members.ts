@@ -73,8 +73,11 @@ export class MemberWriter extends Writer {
     return this.md.rowsWhere(Col.GenericParamConstraintOwner, makeToken(Table.GenericParam, parameter));
   }
 
+  /** ILAsm adds a second constraint for a `.param constraint` that goes by `!T`, but matches one that goes by `!0`. */
   private constraintType(row: number): string {
-    return this.references.type(this.md.token(Col.GenericParamConstraintType, row));
+    const type = this.md.token(Col.GenericParamConstraintType, row);
+    const hasAttributes = this.attributeRows(makeToken(Table.GenericParamConstraint, row)).length > 0;
+    return hasAttributes ? this.references.numberedType(type) : this.references.type(type);
   }
 
   private attributesUnder(head: string, token: number, isNeeded = false): void {

@@ -8,12 +8,15 @@ export type ListingSpan = { readonly start: number; readonly end: number } & (
 
 const INDENTS = Array.from({ length: 64 }, (_, depth) => '  '.repeat(depth));
 const BYTES_PER_LINE = 16;
+/** `join` flattens each chunk, which keeps the many small strings from outliving a garbage collection. */
+const CHUNK_LENGTH = 0x4000;
 
 /** Indented lines, with spans if they were asked for. */
 export class Output {
-  text = '';
   depth = 0;
   readonly spans: ListingSpan[] | null;
+  private earlier = '';
+  private latest = '';
 
   constructor(spans: ListingSpan[] | null) {
     this.spans = spans;
@@ -24,18 +27,30 @@ export class Output {
     return INDENTS[Math.min(this.depth, INDENTS.length - 1)];
   }
 
+  get text(): string {
+    return this.earlier + this.latest;
+  }
+
+  get length(): number {
+    return this.earlier.length + this.latest.length;
+  }
+
   line(text: string): void {
-    this.text += `${this.indent}${text}\n`;
+    if (this.latest.length < CHUNK_LENGTH) this.latest += `${this.indent}${text}\n`;
+    else {
+      this.earlier += [this.latest, this.indent, text, '\n'].join('');
+      this.latest = '';
+    }
   }
 
   blankLine(): void {
-    this.text += '\n';
+    this.latest += '\n';
   }
 
   /** A line on which `name` declares or refers to `token`. */
   tokenLine(kind: 'declaration' | 'reference', token: number, before: string, name: string, after = ''): void {
     this.line(before + name + after);
-    const end = this.text.length - after.length - 1;
+    const end = this.length - after.length - 1;
     this.spans?.push({ kind, token, start: end - name.length, end });
   }
 

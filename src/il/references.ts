@@ -137,6 +137,13 @@ export class References {
     return text;
   }
 
+  /** A type with `!0` for `!T`. */
+  numberedType(token: number): string {
+    return tableOf(token) === Table.TypeSpec
+      ? readType(this.md.blob(Col.TypeSpecSignature, rowOf(token)), this.numbered)
+      : this.type(token);
+  }
+
   /** What `ldtoken` puts before the token's text. */
   kindPrefix(token: number): string {
     const table = tableOf(token);
@@ -239,9 +246,10 @@ export class References {
     const owner = isDefinition ? this.declaringType(parent) : parent;
     const ownName = isDefinition ? this.memberName(parent) : methodName(md.string(Col.MemberRefName, row));
     const name = owner === GLOBAL_TYPE || owner === 0 ? ownName : `${this.text(owner)}::${ownName}`;
-    if (signature.header === SignatureHeader.Field) return `${signature.returnType} ${name}`;
+    if (signature.header === SignatureHeader.Field) return [signature.returnType, name].join(' ');
     const generics = typeArguments || (signature.genericArity > 0 ? `<[${signature.genericArity}]>` : '');
-    return `${callingConvention(signature.header)}${signature.returnType} ${name}${generics}${parameterList(signature)}`;
+    // `join` makes one flat string, which is quicker to copy at each use than a chain of concatenations.
+    return [callingConvention(signature.header), signature.returnType, ' ', name, generics, parameterList(signature)].join('');
   }
 }
 

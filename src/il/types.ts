@@ -32,7 +32,7 @@ export class TypeWriter extends MemberWriter {
     }
 
     out.open();
-    const bodyStart = out.text.length;
+    const bodyStart = out.length;
     this.attributes(token);
     this.permissions(token);
     // After a `.param`, ILAsm would search that parameter for the interface, and never stop.
@@ -45,11 +45,11 @@ export class TypeWriter extends MemberWriter {
   };
 
   /** A blank line goes before each part, unless nothing has been written since `bodyStart`. */
-  private members(type: number, bodyStart = this.out.text.length): void {
+  private members(type: number, bodyStart = this.out.length): void {
     const { md, out } = this;
     const write = (table: Table, rows: readonly number[]): void => {
       for (let i = 0; i < rows.length; i++) {
-        if (out.text.length > bodyStart && (i === 0 || table !== Table.Field)) out.blankLine();
+        if (out.length > bodyStart && (i === 0 || table !== Table.Field)) out.blankLine();
         this.guarded(makeToken(table, rows[i]), table === Table.TypeDef ? this.type : this.member);
       }
     };
