@@ -1,3 +1,7 @@
 import type { Family } from '../pass.ts';
+import { switchTemporary, valueSwitches } from './value-switch.ts';
 
-export const patterns: Family = {};
+export const patterns: Family = {
+  beforeFolding: [valueSwitches],
+  statementRules: [switchTemporary],
+};

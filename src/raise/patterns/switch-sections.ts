@@ -1,17 +1,195 @@
-import { block, constant, statement } from '../../ir/build.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Known } from '../../symbols/known.ts';
-import type { Range, Structurer } from '../flow/structurer.ts';
+// A Dispatch is followed by its sections in source order. Each `break` is a jump to where they end.
+//
+//   dispatch x { 1: A, 2: B, default: End }; A: a; goto End; B: b; End:    =>    switch (x) { case 1: a; break; case 2: b; break; }
 
-/** Structures the JumpTable at `position` as a switch whose sections are jumps, and returns where it ends. */
+import type { Label } from '../../ir/body.ts';
+import { block, statement } from '../../ir/build.ts';
+import { endsFlatFlow, isBareReturn, isInteger } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachJump, holdsBlocks } from '../../ir/walk.ts';
+import type { Range, Structurer } from '../flow/structurer.ts';
+import { isKind, isPlainCase, PatternKind, shapeOf } from './pattern.ts';
+
+interface Section {
+  readonly label: Label;
+  readonly cases: Node[];
+  /** Where its statements start, or -1 if it only jumps away. */
+  readonly start: number;
+  /** Sections that only jump away, and whose cases are tested just before its own. */
+  readonly before: Section[];
+}
+
+/** Structures the Dispatch at `position`, and returns where its sections end. */
 export function structureSwitch(structurer: Structurer, range: Range, position: number, out: Node[]): number {
-  const table = range.list.statements[position];
-  const int = structurer.context.system.type(Known.Int32);
-  const sections = structurer.within(null, structurer.loop, () =>
-    table.labels.map((label, i) =>
-      statement(Op.Section, [statement(Op.Case, [constant(i, int), NOP]), block([structurer.jump(label, table)])]),
-    ),
-  );
-  out.push(statement(Op.Switch, [table.kids[0], ...sections]).at(table));
-  return position + 1;
+  const { list } = range;
+  const dispatch = list.statements[position];
+  const end = switchEnd(structurer, range, position);
+  const exit = structurer.followAt(range, end);
+  const endsMethod = isMethodEnd(structurer, range, end);
+  const all = groupSections(range, position, end);
+  const inner = all.filter(({ start }) => start >= 0);
+  const nextOf = new Map(inner.map((section, i) => [section, inner[i + 1]]));
+  for (const { cases, label } of all) label.uses -= cases.length;
+
+  const content = (section: Section): Node => {
+    if (section.start < 0) {
+      section.label.uses++;
+      return block([structurer.jump(section.label, dispatch)]);
+    }
+    const next = nextOf.get(section);
+    const stop = next?.start ?? end;
+    const fallsOn = next !== undefined && !endsFlatFlow(list.at(stop - 1));
+    const follow = fallsOn ? structurer.destinations.of(next.label) : exit;
+    const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
+    const last = built.kids.at(-1) ?? NOP;
+    if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
+    if (fallsOn) next.label.uses++;
+    if (canComplete(built)) built.kids.push(fallsOn ? statement(Op.Goto, [], next.label) : statement(Op.Break));
+    return built;
+  };
+  const sections = structurer.within(exit, structurer.loop, () => all.map((section) => statement(Op.Section, [...section.cases, content(section)])));
+  nameCases(sections, inner);
+  for (const { cases } of all) for (const one of cases) one.operand = null;
+  out.push(statement(Op.Switch, [dispatch.kids[0], ...sections.filter(keepsDefault)]).at(dispatch));
+  return end;
+}
+
+function isDefault(one: Node): boolean {
+  return one.op === Op.Case && one.kids[0].op === Op.Nop;
+}
+
+/** Drops a `default` that only breaks, and tells whether anything is left of its section. */
+function keepsDefault(section: Node): boolean {
+  const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.label.uses > 0);
+  if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefault(one) && one.has(NAMED))) return true;
+  section.kids = section.kids.filter((one) => !isDefault(one));
+  return section.kids.length > 1;
+}
+
+function isMethodEnd({ body, destinations }: Structurer, { list, end: rangeEnd, follow }: Range, end: number): boolean {
+  if (end < rangeEnd) return list.at(end).op === Op.Label && list.statements === body.root.kids && end === list.statements.length - 2 && isBareReturn(list.at(end + 1));
+  return follow === null ? list.statements === body.root.kids && end === list.statements.length : destinations.isReturn(follow);
+}
+
+function groupSections({ list }: Range, position: number, end: number): Section[] {
+  const cases = list.statements[position].kids.slice(1);
+  // Integers are sorted by the compiler; any other cases are tested in the order written.
+  const isSorted = cases.every(({ kids: [test] }) => test.op === Op.Nop || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint'));
+  const byLabel = new Map<Label, Section>();
+  const inner: Section[] = [];
+  let pending: Section[] = [];
+  for (const one of cases) {
+    const { label } = one;
+    const at = list.positionOf(label);
+    const start = at > position && at < end ? at : -1;
+    let section = byLabel.get(label);
+    if (section === undefined || (start < 0 && !isSorted && section !== pending.at(-1))) {
+      section = { label, cases: [], start, before: start < 0 ? [] : pending };
+      byLabel.set(label, section);
+      if (start < 0) pending.push(section);
+      else {
+        pending = [];
+        inner.push(section);
+      }
+    }
+    section.cases.push(one);
+  }
+  return [...inner.sort((a, b) => a.start - b.start).flatMap((section) => [...section.before, section]), ...pending];
+}
+
+/** Where the last section ends: of the places that the sections jump to, the one that leaves the fewest `goto`s. */
+function switchEnd(structurer: Structurer, range: Range, position: number): number {
+  const { list } = range;
+  const dispatch = list.statements[position];
+  const starts = new Set(dispatch.kids.slice(1).map(({ label }) => list.positionOf(label)));
+  let last = position;
+  for (const start of starts) if (start > last && start < range.end) last = start;
+  // What code outside the switch jumps to cannot be in it.
+  const entry = list.firstEntry(position + 1, last + 1, position, range.end);
+  if (entry >= 0) return sealedEnd(range, position, entry);
+  if (last === position) return position + 1;
+
+  const jumps = new Map<number, { count: number; isGoto: boolean }>();
+  const note = (landing: number, isGoto: boolean): void => {
+    const known = jumps.get(landing) ?? { count: 0, isGoto };
+    known.count++;
+    jumps.set(landing, known);
+  };
+  for (let i = position; i < last; i++) {
+    forEachJump(list.statements[i], (label): undefined => {
+      const landing = structurer.landingIn(range, position, label);
+      if (landing < last || (i === position && landing === last)) return;
+      const target = structurer.destinations.of(label);
+      note(landing, target !== structurer.loop?.next && !structurer.destinations.isReturn(target));
+    });
+  }
+  if (!endsFlatFlow(list.at(last - 1))) note(last, true);
+  let best = -1;
+  let fewest = Number.POSITIVE_INFINITY;
+  for (const end of [...jumps.keys()].sort((a, b) => a - b)) {
+    let gotos = 0;
+    for (const [other, { count, isGoto }] of jumps) if (other !== end && (isGoto || other < end)) gotos += count;
+    if (gotos < fewest && list.firstEntry(position + 1, end, position, end) < 0) [best, fewest] = [end, gotos];
+  }
+  if (best >= 0) return best;
+  // No section breaks. A default that comes last and alone reads as well after the switch, unless it is short.
+  const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(one.label) === last) === isDefault(one));
+  const limit = list.firstEntry(last + 1, range.end, position, range.end);
+  const end = limit < 0 ? range.end : limit;
+  const returnsNothing = isBareReturn(list.at(last - 1)) && isMethodEnd(structurer, range, end);
+  return sealedEnd(range, position, isDefaultAlone && end - last > 2 && !returnsNothing ? last : end);
+}
+
+function sealedEnd({ list }: Range, position: number, longest: number): number {
+  for (let end = longest; ; ) {
+    const entry = list.firstEntry(position + 1, end, position, end);
+    if (entry < 0) return end;
+    end = entry;
+  }
+}
+
+/** Marks a `default` that `goto default` names. */
+const NAMED = Flag.Private;
+
+/** Turns jumps to the start of a section into `goto case`. */
+function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
+  const named = new Map<Label, Node>();
+  for (const { label, cases } of inner) {
+    const one = label.uses > 0 ? (cases.find(isDefault) ?? cases.find(isPlainCase)) : undefined;
+    if (one) named.set(label, one);
+  }
+  if (named.size === 0) return;
+  const visit = (node: Node): void => {
+    const one = node.op === Op.Goto ? named.get(node.label) : undefined;
+    if (one) {
+      node.label.uses--;
+      node.become(statement(Op.GotoCase, [], one.with(NAMED)));
+    } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
+  };
+  sections.forEach(visit);
+}
+
+/** Whether C# sees the end of a structured statement as reachable. */
+function canComplete(node: Node): boolean {
+  const { kids } = node;
+  switch (node.op) {
+    case Op.Block: {
+      const last = kids.findLast((kid) => kid.op !== Op.Label || kid.label.uses > 0);
+      return last === undefined || canComplete(last);
+    }
+    case Op.If:
+      return canComplete(kids[1]) || canComplete(kids[2]);
+    case Op.Try:
+      return canComplete(kids[0]) || kids.some((handler) => handler.op === Op.Catch && canComplete(handler.lastKid));
+    case Op.While:
+      return !isInteger(kids[0], 1) || breaks(kids[1]);
+    case Op.Switch:
+      return !kids.some((section) => section.op === Op.Section && section.kids.some(isDefault)) || kids.some(breaks);
+    default:
+      return !endsFlatFlow(node) && node.op !== Op.Break && node.op !== Op.Continue && node.op !== Op.GotoCase;
+  }
+}
+
+function breaks(node: Node): boolean {
+  return node.op === Op.Break || (holdsBlocks(node) && !(node.op >= Op.While && node.op <= Op.Switch) && node.kids.some(breaks));
 }

@@ -1,3 +1,77 @@
-import type { Emitters } from '../expr.ts';
+import { Form } from '../../../csharp/operand.ts';
+import { jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
+import { isKind, PatternKind } from '../../../raise/patterns/pattern.ts';
+import { Known } from '../../../symbols/known.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { exactly, statically, testedValue } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { type Emitters, Expr } from '../expr.ts';
+import { patternSyntax } from './pattern-syntax.ts';
 
-export const patternEmitters: Emitters = {};
+export const patternEmitters: Emitters = {
+  expressions: { [Op.Is]: isPattern, [Op.SwitchExpression]: switchExpression },
+  statements: {
+    [Op.Switch]: (em, { kids }, out) => out.push(syntax(Kind.Switch, [input(em, kids[0]), ...kids.slice(1).map((kid) => section(em, kid))])),
+    [Op.GotoCase]: (em, node, out) => {
+      const [test] = (node.operand as Node).kids;
+      out.push(test.op === Op.Nop ? jump('goto default') : jump('goto case', patternSyntax(em, test)));
+    },
+  },
+};
+
+/** Patterns are read against the value's own type, so it must have just that. */
+function input(em: BodyEmitter, node: Node): Syntax {
+  if (node.op === Op.Tuple) return syntax(Kind.Tuple, node.kids.map((kid) => input(em, kid)));
+  return exactly(em, statically(em, em.typed(node, node.type)), node.type).syntax;
+}
+
+function guard(em: BodyEmitter, node: Node): Syntax {
+  return node.op === Op.Nop ? NONE : em.condition(node);
+}
+
+function section(em: BodyEmitter, node: Node): Syntax {
+  const cases = node.kids.slice(0, -1).map(({ kids: [test, when] }) => syntax(Kind.Case, [test.op === Op.Nop ? NONE : caseLabel(em, test), guard(em, when)]));
+  return syntax(Kind.Section, [...cases, ...em.statements(node.lastKid.kids)]);
+}
+
+/** `case _` would name a constant. */
+function caseLabel(em: BodyEmitter, test: Node): Syntax {
+  const written = patternSyntax(em, test);
+  return isKind(test, PatternKind.Any) && test.kids.length === 0 ? syntax(Kind.Declaration, [keyword('var'), written]) : written;
+}
+
+function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
+  const operand = value.op === Op.Box && test.type !== NO_TYPE ? testedValue(em, value, test.type).syntax : input(em, value);
+  return new Expr(syntax(Kind.Is, [operand, patternSyntax(em, test)]), em.known(Known.Boolean));
+}
+
+function switchExpression(em: BodyEmitter, node: Node): Expr {
+  const { type } = node;
+  const value = input(em, node.kids[0]);
+  const arms = node.kids.slice(1).map(({ kids: [test, when, result] }) => ({
+    head: [patternSyntax(em, test), guard(em, when)],
+    result: statically(em, em.typed(result, type)),
+  }));
+  const write = (results: Expr[], natural: Type | null): Expr => {
+    const written = arms.map(({ head }, i) => syntax(Kind.Arm, [...head, results[i].syntax]));
+    const expr = new Expr(syntax(Kind.SwitchExpression, [value, ...written]), natural, natural ? Form.Value : Form.Choice);
+    expr.parts = results;
+    return expr.annotated(results.find((result) => result.annotation)?.annotation ?? null);
+  };
+  const naturalType = (results: readonly Expr[]): Type | null => {
+    const values = results.filter(({ form }) => form !== Form.Throw);
+    const best = values.every((result) => result.type === type) && values.length > 0 ? type : em.binder.bestCommonType(values);
+    return best !== null && values.every((result) => result.type === best || em.binder.implicitConversion(result, best).exists) ? best : null;
+  };
+  const short = arms.map(({ result }) => result.inner ?? result);
+  const natural = naturalType(short);
+  if (natural === type) return write(short, type);
+  // The result's temporary has the type of the whole, which one cast arm is usually enough to give.
+  const first = short.findIndex(({ form }) => form !== Form.Throw);
+  const exact = (isCast: (index: number) => boolean): Expr[] =>
+    short.map((result, i) => (isCast(i) && result.form !== Form.Throw ? exactly(em, arms[i].result, type) : result));
+  const one = exact((i) => i === first);
+  const isTargetTyped = natural === null || !em.binder.implicitTypeConversion(natural, type).exists;
+  return write(naturalType(one) === type ? one : exact(() => true), type).shortenedTo(isTargetTyped ? write(short, natural) : null);
+}

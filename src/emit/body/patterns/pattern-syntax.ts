@@ -1,0 +1,85 @@
+import { LanguageVersion } from '../../../csharp/language.ts';
+import { OPERATORS } from '../../../csharp/operators.ts';
+import { Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import type { Local } from '../../../ir/body.ts';
+import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
+import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../raise/patterns/pattern.ts';
+import { Field } from '../../../symbols/members.ts';
+import { constant } from '../../constants.ts';
+import { memberName } from '../../declarations/roles.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { integerLiteral } from '../literals.ts';
+
+export function patternSyntax(em: BodyEmitter, node: Node): Syntax {
+  const { kind, operator } = shapeOf(node);
+  const parts = (): Syntax[] => node.kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid));
+  const variable = designationOf(node);
+  switch (kind) {
+    case PatternKind.Any:
+      return variable ? syntax(Kind.Declaration, [keyword('var'), designation(em, variable)]) : keyword('_');
+    case PatternKind.Constant:
+      return constantSyntax(em, node);
+    case PatternKind.Relational:
+      return syntax(Kind.PrefixPattern, [constantSyntax(em, node)], OPERATORS[operator ?? 0].token);
+    case PatternKind.Not:
+      return syntax(Kind.PrefixPattern, parts(), 'not');
+    case PatternKind.And:
+    case PatternKind.Or:
+      return parts().reduce((left, right) => syntax(Kind.BinaryPattern, [left, right], kind === PatternKind.And ? 'and' : 'or'));
+    case PatternKind.Object:
+      return objectPattern(em, node);
+    case PatternKind.Member:
+      return subpattern(em, node);
+    case PatternKind.Positional:
+      return syntax(Kind.Arguments, parts());
+    case PatternKind.List:
+      return syntax(Kind.RecursivePattern, [NONE, syntax(Kind.Collection, parts()), NONE, variable ? designation(em, variable) : NONE]);
+    case PatternKind.Slice:
+      return syntax(Kind.PrefixPattern, [parts()[0] ?? NONE], '..');
+  }
+}
+
+function designation(em: BodyEmitter, variable: Local): Syntax {
+  em.annotations.set(variable, null);
+  return em.variableName(variable);
+}
+
+function constantSyntax(em: BodyEmitter, node: Node): Syntax {
+  const { value } = shapeOf(node);
+  if (value === null) return keyword('null');
+  if (typeof value === 'boolean') return keyword(String(value));
+  if (typeof value !== 'bigint') return constant(em.scope, value, node.type);
+  const exact = integerLiteral(em, value, node.type);
+  return (node.has(IS_TYPED) ? exact : (exact.inner ?? exact)).syntax;
+}
+
+function objectPattern(em: BodyEmitter, node: Node): Syntax {
+  const variable = designationOf(node);
+  const named = variable ? designation(em, variable) : NONE;
+  const positional = node.kids.find((kid) => isKind(kid, PatternKind.Positional));
+  const members = node.kids.filter((kid) => isKind(kid, PatternKind.Member)).map((kid) => subpattern(em, kid));
+  if (node.type !== NO_TYPE && positional === undefined && members.length === 0) {
+    if (variable) return syntax(Kind.Declaration, [em.scope.type(node.type), named]);
+    return em.version >= LanguageVersion.CSharp9 ? em.scope.typeAsPattern(node.type) : syntax(Kind.Declaration, [em.scope.type(node.type), keyword('_')]);
+  }
+  // One subpattern in parentheses is only positional if something else says so.
+  const needsBraces = positional === undefined || (positional.kids.length === 1 && node.type === NO_TYPE && variable === null);
+  return syntax(Kind.RecursivePattern, [
+    node.type === NO_TYPE ? NONE : em.scope.type(node.type),
+    positional ? patternSyntax(em, positional) : NONE,
+    members.length > 0 || needsBraces ? syntax(Kind.Initializer, members) : NONE,
+    named,
+  ]);
+}
+
+/** `A: p`, and `A.B: p` for `A: { B: p }`. */
+function subpattern(em: BodyEmitter, first: Node): Syntax {
+  const names: string[] = [];
+  for (let node = first; ; node = node.kids[0].kids[0]) {
+    const target = shapeOf(node).member;
+    names.push(target === null ? 'Length' : memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text);
+    const [inner] = node.kids;
+    const isPath = isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
+    if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner)], names.join('.'));
+  }
+}

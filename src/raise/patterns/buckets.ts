@@ -1,0 +1,68 @@
+// How the compiler groups a switch's sorted cases into single comparisons, range checks and jump tables.
+
+export interface ValueCase<V = bigint> {
+  readonly value: V;
+  readonly target: number;
+}
+
+export enum BucketKind {
+  Single,
+  Range,
+  Table,
+}
+
+export interface Bucket {
+  readonly kind: BucketKind;
+  readonly low: bigint;
+  readonly high: bigint;
+}
+
+export function bucketsOf(cases: readonly ValueCase[]): Bucket[] {
+  // Neighbours join for as long as over half of the values between their ends are cases.
+  const starts: number[] = [];
+  for (let last = 0; last < cases.length; last++) {
+    let first = last;
+    while (starts.length > 0) {
+      const earlier = starts[starts.length - 1];
+      if (Number(cases[last].value - cases[earlier].value) + 1 >= 2 * (last - earlier + 1)) break;
+      first = earlier;
+      starts.pop();
+    }
+    starts.push(first);
+  }
+  return starts.flatMap((start, i) => split(cases, start, starts[i + 1] ?? cases.length));
+}
+
+/** A group that is one or two runs of values, each run with one target, needs no table. */
+function split(cases: readonly ValueCase[], start: number, end: number): Bucket[] {
+  const bucket = (from: number, to: number, kind: BucketKind): Bucket => ({
+    kind: to - from === 1 ? BucketKind.Single : kind,
+    low: cases[from].value,
+    high: cases[to - 1].value,
+  });
+  let cut = -1;
+  for (let i = start + 1; i < end; i++) {
+    if (cases[i].target === cases[i - 1].target && cases[i].value === cases[i - 1].value + 1n) continue;
+    if (cut >= 0) return [bucket(start, end, BucketKind.Table)];
+    cut = i;
+  }
+  return cut < 0 ? [bucket(start, end, BucketKind.Range)] : [bucket(start, cut, BucketKind.Range), bucket(cut, end, BucketKind.Range)];
+}
+
+export function sameBuckets(a: readonly Bucket[], b: readonly Bucket[]): boolean {
+  return a.length === b.length && a.every(({ kind, low, high }, i) => kind === b[i].kind && low === b[i].low && high === b[i].high);
+}
+
+const MAX_FILLED_ONE_BY_ONE = 32;
+
+/** The cases that a table needs: its gaps lead to the default, but some may have been written out to make it dense. */
+export function writtenCases(entries: readonly ValueCase[], isGap: (target: number) => boolean): ValueCase[] {
+  for (let filled = 0; filled <= MAX_FILLED_ONE_BY_ONE; filled++) {
+    let gaps = 0;
+    const cases = entries.filter(({ target }, i) => i === 0 || i === entries.length - 1 || !isGap(target) || gaps++ < filled);
+    const buckets = bucketsOf(cases);
+    if (buckets.length === 1 && buckets[0].kind === BucketKind.Table) return cases;
+    if (gaps <= filled) break;
+  }
+  return entries.filter(({ target }) => !isGap(target));
+}

@@ -1,0 +1,117 @@
+import type { Body, Label } from '../../ir/body.ts';
+import { labelAt } from '../../ir/build.ts';
+import { release, retain } from '../../ir/counts.ts';
+import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachJump } from '../../ir/walk.ts';
+
+/**
+ * One block of flat code, read by position and edited in a batch. A jump's target is the position
+ * of the first statement after its label.
+ */
+export class FlatCode {
+  readonly body: Body;
+  readonly statements: readonly Node[];
+  private positions: Map<Label, number> | null = null;
+  private replacements: Map<number, readonly Node[]> | null = null;
+  private addedLabels: Map<number, Label> | null = null;
+
+  constructor(body: Body, statements: readonly Node[]) {
+    this.body = body;
+    this.statements = statements;
+  }
+
+  at(position: number): Node {
+    return position >= 0 && position < this.statements.length ? this.statements[position] : NOP;
+  }
+
+  /** -1 for a label of another block. */
+  target(label: Label): number {
+    if (this.positions === null) {
+      this.positions = new Map();
+      for (let i = 0; i < this.statements.length; i++)
+        if (this.statements[i].op === Op.Label) this.positions.set(this.statements[i].label, this.pastLabels(i));
+    }
+    return this.positions.get(label) ?? -1;
+  }
+
+  pastLabels(start: number): number {
+    let position = start;
+    while (this.at(position).op === Op.Label) position++;
+    return position;
+  }
+
+  /** Whether it is a jump, or the `ret` or `leave` that the compiler put in place of a jump to one. */
+  isExit(position: number): boolean {
+    const node = this.at(position);
+    return node.op === Op.Goto || (node.op === Op.Return && isBareReturn(node));
+  }
+
+  /** Where control goes from just before `position`. A `ret` or `leave` is its own target. */
+  onward(position: number): number {
+    const node = this.at(position);
+    return node.op === Op.Goto && !node.has(Flag.Leave) ? this.target(node.label) : this.pastLabels(position);
+  }
+
+  /** Whether reaching either comes to the same. */
+  isSameTarget(a: number, b: number): boolean {
+    return a === b || (this.isExit(a) && this.at(a).op === this.at(b).op && this.isExit(b) && this.at(a).operand === this.at(b).operand);
+  }
+
+  isLabelled(position: number): boolean {
+    return this.at(position - 1).op === Op.Label;
+  }
+
+  /** Whether only jumps reach it, as with a switch section. */
+  isJumpedTo(position: number): boolean {
+    return this.isLabelled(position) && endsFlatFlow(this.at(position - 2));
+  }
+
+  /** Whether the labels strictly inside `[start, end)` are named by nothing outside it and `others`. */
+  isClosed(start: number, end: number, others: readonly Node[] = []): boolean {
+    let outstanding = 0;
+    for (let i = start + 1; i < end; i++) if (this.at(i).op === Op.Label) outstanding += this.at(i).label.uses;
+    const count = (label: Label): undefined => {
+      const target = this.target(label);
+      if (target > start && target <= end && target !== this.pastLabels(end)) outstanding--;
+    };
+    for (let i = start; i < end; i++) forEachJump(this.statements[i], count);
+    for (const other of others) forEachJump(other, count);
+    return outstanding === 0;
+  }
+
+  labelFor(position: number): Label {
+    if (this.isLabelled(position)) return this.at(position - 1).label;
+    this.addedLabels ??= new Map();
+    const label = this.addedLabels.get(position) ?? this.body.addLabel(this.at(position).offset);
+    this.addedLabels.set(position, label);
+    return label;
+  }
+
+  /** Counts follow. */
+  replace(position: number, ...statements: Node[]): void {
+    this.replacements ??= new Map();
+    for (const statement of statements) retain(statement);
+    for (const old of this.replacements.get(position) ?? [this.statements[position]]) release(old);
+    this.replacements.set(position, statements);
+  }
+
+  /** Puts `dispatch` in place of `[start, end)`, keeping only a `ret` or `leave` that it has a label for. */
+  replaceRange(start: number, end: number, dispatch: Node): void {
+    this.replace(start, dispatch);
+    for (let i = start + 1; i < end; i++) if (this.at(i).op !== Op.Label && !this.addedLabels?.has(i)) this.replace(i);
+  }
+
+  /** The statements with the edits made. */
+  edited(): Node[] {
+    const { statements, replacements, addedLabels } = this;
+    if (replacements === null) return statements as Node[];
+    const out: Node[] = [];
+    for (let i = 0; i <= statements.length; i++) {
+      const added = addedLabels?.get(i);
+      if (added) out.push(labelAt(added));
+      for (const node of replacements.get(i) ?? statements.slice(i, i + 1)) if (node.op !== Op.Label || node.label.uses > 0) out.push(node);
+    }
+    return out;
+  }
+}

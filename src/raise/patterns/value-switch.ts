@@ -1,0 +1,126 @@
+// Replaces the tests of a switch on integers or strings by one Dispatch, before `&&` and `||` are made of them.
+//
+//   t = value; if (t == 1) goto A; if (t == 5) goto B; goto D;    =>    switch (value) { case 1: goto A; case 5: goto B; default: goto D; }
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { load, statement } from '../../ir/build.ts';
+import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { Pass, StatementRule } from '../pass.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+import { BucketKind } from './buckets.ts';
+import { FlatCode } from './flat-code.ts';
+import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
+import { caseOf, constantPattern, type PatternConstant } from './pattern.ts';
+import { readStringTests, testedText } from './string-tests.ts';
+
+export const valueSwitches: Pass = {
+  name: 'value switches',
+  needs: Feature.Branch,
+  run(body, context) {
+    forEachBlock(body.root, (block) => {
+      const code = new FlatCode(body, block.kids);
+      for (let position = 0; position < block.kids.length; ) {
+        const { op } = block.kids[position];
+        const end = op === Op.Branch || op === Op.JumpTable || op === Op.Assign ? raiseAt(code, position, context) : -1;
+        position = Math.max(end, position + 1);
+      }
+      block.kids = code.edited();
+    });
+  },
+};
+
+function raiseAt(code: FlatCode, start: number, context: Context): number {
+  const node = code.at(start);
+  const next = code.at(start + 1);
+  if (node.op !== Op.JumpTable && next.op !== Op.Branch && next.op !== Op.JumpTable && next.op !== Op.Assign && !isEnumRange(node)) return -1;
+  const key = testedVariable(node);
+  if (key !== null && (node.op === Op.JumpTable || testedVariable(next) === key || code.at(start + 2).op === Op.JumpTable || isEnumRange(node))) {
+    const tests = readIntegerTests(code, start, key);
+    if (tests !== null && isIntegerSwitch(code, start, tests, key)) return dispatch(code, start, load(key), key.type, tests);
+  }
+  if (node.op === Op.JumpTable) {
+    const int = context.system.type(Known.Int32);
+    const fallback = code.onward(start + 1);
+    const entries = node.labels.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
+    const cases = entries.filter(({ target }) => target !== fallback);
+    return dispatch(code, start, asType(node.kids[0], int), int, { cases, fallback, end: code.isExit(start + 1) ? start + 2 : start + 1 });
+  }
+  const text = testedText(node);
+  if (text === null || (node.op === Op.Branch && testedText(next) !== text)) return -1;
+  const tests = readStringTests(code, start, text);
+  if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
+  if (!tests.isIndexed && !hasSections(code, tests, true)) return -1;
+  return dispatch(code, start, load(text), context.system.type(Known.String), tests);
+}
+
+function isEnumRange(node: Node): boolean {
+  return node.op === Op.Branch && node.kids[0].has(Flag.Unsigned) && node.kids[0].kids[0]?.op === Op.Binary && testedVariable(node)?.type.isEnum === true;
+}
+
+const MAX_SHORT_RANGE = 4n;
+
+function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key: Local): boolean {
+  const { buckets, isExact } = tests;
+  if (buckets[0].kind === BucketKind.Table) return true;
+  const isSearch = code.at(start).kids[0].operand === Operator.Greater && buckets.length > 1;
+  if (isSearch) return buckets.length > 3 || buckets.some(({ kind }) => kind === BucketKind.Table);
+  if (!isExact) return false;
+  if (buckets.some(({ kind }) => kind === BucketKind.Table)) return true;
+  // Nobody writes `(uint)(kind - 3) <= 1` for two cases.
+  const isMade = ({ kind, low, high }: (typeof buckets)[number]): boolean =>
+    kind === BucketKind.Range && (key.type.isEnum ? low !== 0n || buckets.length > 1 : buckets.length > 1 && high - low < MAX_SHORT_RANGE);
+  return buckets.some(isMade) || (buckets.length > 1 && hasSections(code, tests, false));
+}
+
+/** Whether plain comparisons are laid out as a switch's are; otherwise `if` gives the same code. */
+function hasSections(code: FlatCode, { cases, end, fallback }: Tests<unknown>, isInSourceOrder: boolean): boolean {
+  const first = code.pastLabels(end);
+  const endsInJump = code.isExit(end - 1);
+  if (cases.length < 2) return false;
+  if (endsInJump && cases[cases.length - 1].target !== first) return true;
+  const targets = [...new Set(cases.map(({ target }) => target))];
+  const sections = targets.filter((target) => target !== fallback && (target === first || (target > first && code.isJumpedTo(target))));
+  return sections.length > 1 && (!isInSourceOrder || sections.every((target, i) => i === 0 || target > sections[i - 1]));
+}
+
+export function dispatch(code: FlatCode, start: number, value: Node, type: Type, tests: Tests<PatternConstant>): number {
+  const cases = tests.cases.map((one) => caseOf(constantPattern(one.value, type), code.labelFor(one.target)));
+  const node = statement(Op.Dispatch, [value, ...cases, caseOf(NOP, code.labelFor(tests.fallback))]);
+  code.replaceRange(start, tests.end, node.at(code.at(start)));
+  code.body.features |= Feature.JumpTable;
+  return tests.end;
+}
+
+/** The value as a variable of this type would hold it. */
+export function asType(value: Node, type: Type): Node {
+  return value.type === type ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
+}
+
+export const switchTemporary: StatementRule = {
+  name: 'switch temporary',
+  needs: Feature.JumpTable,
+  on: [Op.Assign],
+  apply(cursor) {
+    const user = cursor.at(1);
+    const temporary = user.op === Op.Dispatch ? storedLocal(cursor.at(0)) : null;
+    if (temporary === null || !isLoad(user.kids[0], temporary) || !isSingleStore(temporary) || temporary.uses !== 1) return false;
+    const [, value] = cursor.at(0).kids;
+    // The compiler tests a variable in place, and folds a switch on a constant.
+    const isAuthors = value.op === Op.Const || (value.op === Op.Local && value.local.kind !== LocalKind.Hoisted && value.type === temporary.type && !cursor.context.isDebugBuild && !hasGuard(user));
+    if (isAuthors || !(temporary.kind === LocalKind.Hoisted ? temporary.name === '' : mayBeTemporary(cursor.body, temporary))) return false;
+    user.kids[0] = asType(value, temporary.type);
+    temporary.stores = temporary.loads = 0;
+    cursor.replace(1);
+    return true;
+  },
+};
+
+function hasGuard({ kids }: Node): boolean {
+  return kids.some((kid) => kid.op === Op.Case && kid.kids[1].op !== Op.Nop);
+}
