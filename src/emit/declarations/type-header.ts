@@ -2,11 +2,12 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { isFileLocal, sourceName } from '../identifiers.ts';
+import { hasGeneratedName, isFileLocal, sourceName } from '../identifiers.ts';
 import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
 import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';
 
@@ -27,7 +28,9 @@ function isExtensionModule({ isSealed, methods }: TypeDef): boolean {
 export function typeModifiers(scope: FileScope, def: TypeDef): string {
   const { version } = scope.context.settings;
   const isInFile = isFileLocal(def) && version >= LanguageVersion.CSharp11;
-  const words = (isInFile ? 'file ' : ACCESS_WORDS[def.access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
+  // The compiler's own code is not held to the rules of access.
+  const access = def.access === Access.Private && def.declaring && hasGeneratedName(def.declaring) ? Access.Internal : def.access;
+  const words = (isInFile ? 'file ' : ACCESS_WORDS[access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
   if (def.category === TypeCategory.Struct) return def.isReadOnly && version >= LanguageVersion.CSharp7_2 ? `${words}readonly ` : words;
   if (def.category !== TypeCategory.Class) return words;
   if (!def.isStatic && !isExtensionModule(def)) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');

@@ -14,7 +14,7 @@ const MAX_NAME_BYTES = 200;
 const MAX_FOLDER_DEPTH = 16;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?=\.|$)/i;
 /** The SDK leaves out the first two, and the rest could be the names of files. */
-const UNUSABLE_FOLDER = /^(bin|obj)$|\.(cs|csproj|snk|user|sln)$/i;
+const UNUSABLE_FOLDER = /^(bin|obj)$|\.(cs|csproj|snk|ico|manifest|user|sln)$/i;
 
 export interface ProjectFile {
   /** Relative to the project's folder, with `/` between its parts. */
@@ -29,7 +29,7 @@ export function safeFileName(name: string): string {
   return safe.replace(/\.$/, '-').replace(WINDOWS_DEVICE, '$&_') || '-';
 }
 
-function foldCase(path: string): string {
+export function foldCase(path: string): string {
   return path.toUpperCase().toLowerCase();
 }
 

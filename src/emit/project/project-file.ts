@@ -7,6 +7,7 @@ import type { Context } from '../../raise/context.ts';
 import type { Module } from '../../symbols/module.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { identifier } from '../identifiers.ts';
+import { type Asset, assetsOf } from './assets.ts';
 import { safeFileName } from './files.ts';
 
 export interface ProjectOptions {
@@ -16,6 +17,14 @@ export interface ProjectOptions {
 
 const WINDOWS_GUI = 2;
 const SHARED_FRAMEWORKS = ['Microsoft.AspNetCore.App', 'Microsoft.WindowsDesktop.App'];
+
+const NO_GENERATORS = `  <!-- What source generators wrote is already among the sources. -->
+  <Target Name="RemoveSourceGenerators" BeforeTargets="CoreCompile">
+    <ItemGroup>
+      <Analyzer Remove="@(Analyzer)" />
+    </ItemGroup>
+  </Target>
+`;
 
 /** Keeps text from an assembly literal, both to XML and to MSBuild, which would expand `$(…)` and split at `;`. */
 function escapeValue(text: string): string {
@@ -80,10 +89,29 @@ function group(tag: string, lines: readonly string[]): string {
   return lines.length === 0 ? '' : `  <${tag}>\n${lines.map((line) => `    ${line}\n`).join('')}  </${tag}>\n`;
 }
 
-export function projectFile(context: Context, options: ProjectOptions): { path: string; text: string } {
+function resourceItem({ path, logicalName }: Asset): string {
+  // Without these the build would guess a name, and a culture, from the file's.
+  return `<EmbeddedResource Include="${escapeValue(path)}" LogicalName="${escapeValue(logicalName)}" WithCulture="false" />`;
+}
+
+/** `assets` are the other files that it names, to be written beside it. */
+export function projectFile(context: Context, options: ProjectOptions): { path: string; text: string; assets: Asset[] } {
   const { main } = context.system;
   const targetFramework = targetFrameworkOf(main);
-  const settings = properties(context, targetFramework).map(([name, value]) => `<${name}>${value}</${name}>`);
-  const groups = group('PropertyGroup', settings) + group('ItemGroup', references(context, targetFramework, options));
-  return { path: `${safeFileName(main.name)}.csproj`, text: `<Project Sdk="Microsoft.NET.Sdk">\n${groups}</Project>\n` };
+  const assets = assetsOf(main.file);
+  const resources = assets.filter(({ property }) => property === '');
+  const settings = properties(context, targetFramework);
+  if (main.file.identity.publicKey.length > 0) settings.push(['SignAssembly', 'true'], ['PublicSign', 'true']);
+  for (const { property, path } of assets) if (property !== '') settings.push([property, path]);
+  if (resources.length > 0) settings.push(['EnableDefaultEmbeddedResourceItems', 'false']);
+  const groups = [
+    group(
+      'PropertyGroup',
+      settings.map(([name, value]) => `<${name}>${value}</${name}>`),
+    ),
+    group('ItemGroup', references(context, targetFramework, options)),
+    group('ItemGroup', resources.map(resourceItem)),
+    NO_GENERATORS,
+  ];
+  return { path: `${safeFileName(main.name)}.csproj`, text: `<Project Sdk="Microsoft.NET.Sdk">\n${groups.join('')}</Project>\n`, assets };
 }
