@@ -4,4 +4,4 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { compile } from '../test/support/compiler.ts';
 import { SAMPLE } from '../test/support/paths.ts';
 
-copyFileSync(await compile(readFileSync('samples/Sample.cs', 'utf8'), { name: 'Sample', flags: ['-nullable:enable'] }), SAMPLE);
+copyFileSync(await compile(readFileSync('samples/Sample.cs', 'utf8'), { name: 'Sample' }), SAMPLE);

@@ -4,7 +4,7 @@ import { fixtureIds, readFixture } from './support/fixture.ts';
 import { describeWithSdk } from './support/needs.ts';
 
 describeWithSdk('fixtures', () => {
-  for (const fixture of fixtureIds().map((id) => readFixture(id))) {
+  for (const fixture of [readFixture('Sample.cs', 'samples/Sample.cs'), ...fixtureIds().map((id) => readFixture(id))]) {
     test.concurrent.for(fixture.modes)(`${fixture.id} (%s)`, async (mode, { expect }) => {
       const checked = await checkFixture(fixture, mode);
       expect(checked.problems.length, describeProblems(checked)).toBe(0);

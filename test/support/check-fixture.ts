@@ -10,8 +10,9 @@ import { styleOf } from '../../src/library/style.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
-import { CompileError, cachedFolder, compile, run } from './compiler.ts';
+import { CompileError, compile, run } from './compiler.ts';
 import type { Fixture, Mark, Mode } from './fixture.ts';
+import { assemble } from './ilasm.ts';
 import { CACHE, ROOT } from './paths.ts';
 import { requireSdk } from './sdk.ts';
 
@@ -72,14 +73,8 @@ function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string):
   });
 }
 
-async function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
-  if (!isIl) return compile(source, { name, optimize: mode === 'release', flags });
-  const folder = await cachedFolder(['ilasm', name, source], async (work) => {
-    writeFileSync(join(work, `${name}.il`), source);
-    const { assemble } = await import('./ilasm.ts').catch(() => Promise.reject(new Error('test/support/ilasm.ts is missing')));
-    await assemble(join(work, `${name}.il`), join(work, `${name}.dll`));
-  });
-  return join(folder, `${name}.dll`);
+function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
+  return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags });
 }
 
 /** Builds a fixture, decompiles it, checks its marks, rebuilds it, compares the IL and runs both builds. */
