@@ -1,7 +1,7 @@
 // Bundles the command, its worker and the library into dist/.
 
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 process.chdir(`${import.meta.dirname}/..`);
@@ -20,9 +20,21 @@ const withoutChildProcess = {
   },
 };
 
+/** The licences of the packages whose code is in the bundle. */
+function writeNotices(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${licence}`, 'utf8').trim()}\n`;
+  });
+  writeFileSync('dist/THIRD-PARTY-NOTICES', notices.join('\n----\n\n'));
+}
+
 /** The form that src/node/code-cache.ts loads. */
 async function buildProgram() {
-  const { outputFiles } = await build({ ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess], write: false });
+  const options = { ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess], write: false, metafile: true };
+  const { outputFiles, metafile } = await build(options);
+  writeNotices(Object.keys(metafile.inputs));
   const [{ text }] = outputFiles;
   const hash = createHash('sha256').update(text).digest('hex');
   writeFileSync('dist/program.js', `(function (module, require, __dirname) {${text}})\n// ${hash}`);

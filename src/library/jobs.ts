@@ -152,7 +152,8 @@ export class ProjectJob extends Job {
     const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
     const project = projectFile(this.engine.context, { hintPath });
     this.projectPath = project.path;
-    return [...(helpers === '' ? [] : [{ path: HELPERS_PATH, content: helpers }]), { path: project.path, content: project.text }];
+    const own = [...project.assets.map(({ path, content }) => ({ path, content })), { path: project.path, content: project.text }];
+    return helpers === '' ? own : [{ path: HELPERS_PATH, content: helpers }, ...own];
   }
 }
 
