@@ -3,12 +3,14 @@ import { Form } from '../../csharp/operand.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Semantics } from '../../metadata/flags.ts';
+import { localFunctionOf } from '../../raise/closures/model.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { inferAnnotations, tupleLength } from '../annotations.ts';
 import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
+import { localFunctionCall } from './closures/local-functions.ts';
 import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -34,6 +36,7 @@ export const callEmitters: Emitters = {
 
 function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null): Expr {
   const { method } = node;
+  if (localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
   if (method.isSpecialName) {
     if (isDeclaredOperator(method, em.context.settings)) return operatorCall(em, node, wanted);

@@ -4,7 +4,7 @@ import { importBody } from '../../ir/import/index.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import type { Family, Pass } from '../pass.ts';
+import type { Family } from '../pass.ts';
 import { raiseImported } from '../pipeline.ts';
 import { canMatch, isEnabled } from '../rule-runner.ts';
 import { stateMachines } from '../state-machines/index.ts';
@@ -70,19 +70,13 @@ function raiseClosures(body: Body, context: Context): void {
   recount(body);
 }
 
+function placeScopes(body: Body, context: Context): void {
+  if (body.has(Feature.ExpressionTree)) spellTreeVariables(body);
+  markScopes(body, context);
+}
+
 export const closures: Family = {
   onImported: [{ name: 'closures', needs: NEEDS, construct: 'closures', run: raiseClosures }],
+  beforeTidying: [{ name: 'closure scopes', needs: NEEDS, run: placeScopes }],
+  afterTidying: [{ name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions }],
 };
-
-/** After every family's passes, so that no marker stands in their way. */
-export const placeScopes: Pass = {
-  name: 'closure scopes',
-  needs: NEEDS,
-  run(body, context) {
-    if (body.has(Feature.ExpressionTree)) spellTreeVariables(body);
-    markScopes(body, context);
-  },
-};
-
-/** Last, so that no pass meets a local function at the end of a block. */
-export const declareLocalFunctions: Pass = { name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions };

@@ -5,7 +5,6 @@ import { RefKind } from '../../symbols/members.ts';
 
 export function isOutArgument(call: Node, index: number): boolean {
   if (call.kids[index].op !== Op.AddressOf) return false;
-  if (call.op === Op.LocalFunctionCall) return call.body.method.parameters[index]?.refKind === RefKind.Out;
   if (call.op !== Op.Call && call.op !== Op.New) return false;
   return call.method.parameters[call.op === Op.New || call.method.isStatic ? index : index - 1]?.refKind === RefKind.Out;
 }

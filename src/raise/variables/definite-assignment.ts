@@ -80,8 +80,7 @@ class AssignmentFlow {
       case Op.Deconstruct:
         return this.assign(kids[0], before, kids[1]);
       case Op.Call:
-      case Op.New:
-      case Op.LocalFunctionCall: {
+      case Op.New: {
         let state = before;
         for (let i = 0; i < kids.length; i++) if (!isOutArgument(node, i)) state = this.visit(kids[i], state);
         for (let i = 0; i < kids.length; i++) if (isOutArgument(node, i)) state = this.assign(kids[i].kids[0], state, null);

@@ -23,7 +23,7 @@ function join(body: Body): void {
       const survivor = survivors.get(local.whole);
       if (survivor) node.operand = survivor;
       else survivors.set(local.whole, local);
-    } else if (node.op === Op.Call || node.op === Op.New || node.op === Op.LocalFunctionCall) {
+    } else if (node.op === Op.Call || node.op === Op.New) {
       for (let i = 0; i < node.kids.length; i++) {
         const [place] = node.kids[i].kids;
         if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(body, place.local)) continue;

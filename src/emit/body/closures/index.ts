@@ -4,8 +4,6 @@ import { delegateCreation } from './delegates.ts';
 import { lambda } from './lambdas.ts';
 import { localFunctionDeclaration } from './local-functions.ts';
 
-export { bindsToLocalFunction, localFunctionCall, localFunctionName } from './local-functions.ts';
-
 export const closureEmitters: Emitters = {
   expressions: {
     [Op.Lambda]: lambda,
