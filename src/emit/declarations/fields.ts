@@ -27,9 +27,10 @@ export function isDecimalConstant(field: Field): boolean {
 export function fieldDeclaration(scope: FileScope, field: Field, initializer: Initializer | undefined): Syntax {
   const { declaring } = field;
   const plan = planOf(scope.context, declaring);
+  const isRenamed = plan.fieldName(field) !== field.name;
   const isDecimal = isDecimalConstant(field);
   const constantValue = isDecimal ? decimalConstantOf(field) : field.isConst ? field.constant : undefined;
-  let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : Implied.Nothing);
+  let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : isRenamed ? Implied.Generated : Implied.Nothing);
   if (field.flags & FieldFlags.HasRva) {
     attributes = [dataComment(field), ...attributes];
     if (field.type.def) scope.refer(field.type.def);

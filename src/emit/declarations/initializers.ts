@@ -7,8 +7,9 @@ import { block } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
+import { localFunctionOf } from '../../raise/closures/model.ts';
 import { finishBody } from '../../raise/pipeline.ts';
-import type { Field } from '../../symbols/members.ts';
+import { type Field, Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { takeUnsafeWord } from './modifiers.ts';
@@ -50,9 +51,10 @@ export function countInitializers(body: Body, statements: readonly Node[], mayUs
   const stored = new Set<Field>();
   let shared: Set<unknown> | undefined;
   const isShared = (node: Node): boolean => {
-    if (!namesVariable(node)) return false;
+    const variable = variableOf(node);
+    if (!variable) return false;
     shared ??= sharedVariables(body);
-    return shared.has(node.operand);
+    return shared.has(variable);
   };
   for (const statement of statements) {
     const field = storedField(body, statement);
@@ -64,10 +66,11 @@ export function countInitializers(body: Body, statements: readonly Node[], mayUs
   return stored.size;
 }
 
-function namesVariable(node: Node): boolean {
-  return node.op === Op.Local
-    ? !node.local.isParameter
-    : node.op === Op.LocalFunction || node.op === Op.LocalFunctionCall || node.op === Op.LocalFunctionDelegate;
+/** The local or local function that a node names or declares. */
+function variableOf(node: Node): Local | Body | null {
+  if (node.op === Op.Local) return node.local.isParameter ? null : node.local;
+  if (node.op === Op.LocalFunction) return node.body;
+  return node.operand instanceof Method ? (localFunctionOf(node.operand)?.body ?? null) : null;
 }
 
 /** The locals and local functions that more than one top-level statement names. */
@@ -76,9 +79,10 @@ function sharedVariables({ root }: Body): Set<unknown> {
   const shared = new Set<unknown>();
   for (const statement of root.kids) {
     walk(statement, (node) => {
-      if (!namesVariable(node)) return;
-      if ((users.get(node.operand) ?? statement) !== statement) shared.add(node.operand);
-      users.set(node.operand, statement);
+      const variable = variableOf(node);
+      if (!variable) return;
+      if ((users.get(variable) ?? statement) !== statement) shared.add(variable);
+      users.set(variable, statement);
     });
   }
   return shared;
@@ -87,9 +91,12 @@ function sharedVariables({ root }: Body): Set<unknown> {
 /** Emits statements that were taken out of a constructor, in a scope without its parameters. */
 export function emitDetached(scope: FileScope, from: Body, stores: Node[]): Initializer[] {
   const locals = new Set<Local>();
-  for (const store of stores) walk(store, (node) => node.op !== Op.Local || locals.add(node.local));
   const body = new Body(from.method);
   body.root = block(stores);
+  walk(body.root, (node) => {
+    if (node.op === Op.Local) locals.add(node.local);
+    else if (node.op === Op.Lambda && node.body.parent === from) node.body.parent = body;
+  });
   body.thisLocal = from.thisLocal;
   body.locals = from.locals.filter((local) => locals.has(local));
   body.features = from.features;

@@ -13,7 +13,7 @@ import {
   ACCESS_WORDS,
   explicitlyImplemented,
   externWord,
-  IS_READ_ONLY,
+  isReadOnlyMember,
   isWrittenAsOverride,
   memberModifiers,
   takeUnsafeWord,
@@ -53,7 +53,7 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
     const qualifier = implemented ? implementedInterface(scope, method, implemented) : NONE;
     let title = operator ? operatorTitle(operator, qualifier, result, method) : NONE;
     if (!operator) {
-      title = name(scope.identifier(implemented?.name ?? declaredName(method)), method, typeParameterList(scope, generics));
+      title = name(scope.identifier(implemented?.name ?? declaredName(scope, method)), method, typeParameterList(scope, generics));
       if (implemented) title = member(qualifier, title);
     }
     let constraints = NONE;
@@ -68,7 +68,7 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
     const modifiers =
       (declared === method ? memberModifiers(method, method) : ACCESS_WORDS[declared.access] + (declared.isStatic ? 'static ' : '')) +
       externWord(method) +
-      (method.hasAttribute(IS_READ_ONLY) ? 'readonly ' : '') +
+      (isReadOnlyMember(scope, method) ? 'readonly ' : '') +
       takeUnsafeWord(scope) +
       (code.isAsync ? 'async ' : '');
     const type = operator && isConversion(operator.operator) ? NONE : result;

@@ -1,5 +1,6 @@
 // Each function gives its words with a space after every one, so that they can be joined by `+`.
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Access, MethodFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Member, Method, Property } from '../../symbols/members.ts';
@@ -49,6 +50,10 @@ export function memberModifiers(member: Member, method: Method): string {
   }
   const isVirtual = method.isVirtual && !method.isFinal && !declaring.isSealed && access !== Access.Private;
   return ACCESS_WORDS[access] + hidingWord(member, declaring) + isStatic + (method.isAbstract ? 'abstract ' : isVirtual ? 'virtual ' : '');
+}
+
+export function isReadOnlyMember(scope: FileScope, method: Method): boolean {
+  return method.hasAttribute(IS_READ_ONLY) && scope.context.settings.version >= LanguageVersion.CSharp8;
 }
 
 export function externWord(method: Method): string {

@@ -8,6 +8,8 @@ import { fieldOfEvent, isAutomaticAccessor } from './accessor-shapes.ts';
 
 export const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
+const STORAGE_NAME = /^<(?:.*\.)?(.+)>(?:k__BackingField|P)$/;
+
 /**
  * Which of a type's fields vanish into another declaration. Folds are optimistic: when the text turns out to need
  * a folded field where C# cannot name it, the field is unfolded and the type is emitted again.
@@ -58,22 +60,19 @@ export class TypePlan {
     return field.hasAttribute(FIXED_BUFFER) && !this.unfolded.has(field);
   }
 
-  isUnfolded(field: Field): boolean {
-    return this.unfolded.has(field);
-  }
-
   /** Makes a field a declaration of its own. */
   unfold(field: Field): void {
     if (this.unfolded.has(field)) return;
     this.unfolded.add(field);
     this.isStale = true;
+    this.renamed = null;
     const owner = this.owners.get(field);
     this.owners.delete(field);
     if (owner) this.fields.delete(owner);
     if (owner instanceof Property) for (const accessor of [owner.getter, owner.setter]) if (accessor) this.automatic.delete(accessor);
   }
 
-  /** Metadata lets a field share its name with another member or with its type; C# does not. */
+  /** Metadata lets a field share its name with another member or with its type; C# does not. `<Size>k__BackingField` gives `_size`. */
   fieldName(field: Field): string {
     this.renamed ??= this.renameClashingFields();
     return this.renamed.get(field) ?? field.name;
@@ -113,8 +112,10 @@ export class TypePlan {
     for (const members of others) for (const member of members) taken.add(member.name);
     for (const field of def.fields) {
       if (this.owners.has(field)) continue;
-      let name = field.name;
-      for (let n = 1; taken.has(name) || (name !== field.name && def.fieldNamed(name)); n++) name = `${field.name}_${n}`;
+      const stored = field.name[0] === '<' ? STORAGE_NAME.exec(field.name)?.[1] : undefined;
+      const stem = stored ? `_${stored[0].toLowerCase()}${stored.slice(1)}` : field.name;
+      let name = stem;
+      for (let n = 1; taken.has(name) || (name !== field.name && def.fieldNamed(name)); n++) name = `${stem}_${n}`;
       taken.add(name);
       if (name !== field.name) renamed.set(field, name);
     }

@@ -13,7 +13,7 @@ import {
   ACCESS_WORDS,
   explicitlyImplemented,
   externWord,
-  IS_READ_ONLY,
+  isReadOnlyMember,
   isWrittenAsOverride,
   memberModifiers,
   takeUnsafeWord,
@@ -57,7 +57,7 @@ function accessorDeclaration(scope: FileScope, owner: Property | Event, accessor
 
 function titleOf(scope: FileScope, owner: Property | Event, accessor: Method, isIndexer: boolean): Syntax {
   const implemented = explicitlyImplemented(accessor);
-  const text = implemented ? owner.name.slice(owner.name.lastIndexOf('.') + 1) : declaredName(owner);
+  const text = implemented ? owner.name.slice(owner.name.lastIndexOf('.') + 1) : declaredName(scope, owner);
   const title = isIndexer ? keyword('this') : name(scope.identifier(implemented?.association?.name ?? text));
   title.symbol = owner;
   return implemented ? member(implementedInterface(scope, accessor, implemented), title) : title;
@@ -86,8 +86,8 @@ export function propertyDeclaration(
   const accessors = getter && setter ? (getter.token < setter.token ? [getter, setter] : [setter, getter]) : [property.accessor as Method];
   const widest = accessors[accessors.length - 1].access > accessors[0].access ? accessors[1] : accessors[0];
   // An automatic getter is readonly without saying so.
-  const isMarked = (accessor: Method): boolean => accessor.hasAttribute(IS_READ_ONLY) && !plan.isAutomatic(accessor);
-  const isReadOnly = accessors.some(isMarked) && accessors.every((accessor) => accessor.hasAttribute(IS_READ_ONLY));
+  const isMarked = (accessor: Method): boolean => isReadOnlyMember(scope, accessor) && !plan.isAutomatic(accessor);
+  const isReadOnly = accessors.some(isMarked) && accessors.every((accessor) => isReadOnlyMember(scope, accessor));
   const written = accessors.map((accessor) => {
     const modifiers =
       (accessor.access === widest.access ? '' : ACCESS_WORDS[accessor.access]) + (!isReadOnly && isMarked(accessor) ? 'readonly ' : '');
@@ -132,7 +132,7 @@ export function eventDeclaration(scope: FileScope, event: Event, initializer: In
   const type = declaredType(scope, event, event.type, event.declaring);
   const title = titleOf(scope, event, adder, false);
   const value = initializerValue(scope, initializer);
-  const isReadOnly = adder.hasAttribute(IS_READ_ONLY);
+  const isReadOnly = isReadOnlyMember(scope, adder);
   const modifiers = `${memberModifiers(event, adder)}${externWord(adder)}${isReadOnly ? 'readonly ' : ''}${takeUnsafeWord(scope)}event`;
   if (isFieldLike) return syntax(Kind.FieldDeclaration, [preamble(attributes), type, title, value], modifiers);
   return syntax(Kind.PropertyDeclaration, [preamble(attributes), type, title, NONE, syntax(Kind.Members, written), NONE], modifiers);

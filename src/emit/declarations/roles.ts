@@ -25,15 +25,15 @@ export function memberName(scope: FileScope, member: Member): Syntax {
       const folded = foldedFieldName(scope, plan, definition);
       if (folded) return folded;
       text = plan.fieldName(definition);
-    } else text = declaredName(definition);
+    } else text = declaredName(scope, definition);
     if (isGeneratedMember(definition)) scope.refer(definition);
   }
   return name(text === 'field' && isFieldKeywordInScope(scope) ? '@field' : scope.identifier(text), definition);
 }
 
 /** Unescaped. C# reserves a type's own name for its constructors. */
-export function declaredName(member: Method | Property | Event): string {
-  if (member.name === TOP_LEVEL_MAIN) return 'Main';
+export function declaredName(scope: FileScope, member: Method | Property | Event): string {
+  if (member.name === TOP_LEVEL_MAIN && !scope.context.settings.isLoweredView) return 'Main';
   return member.name === member.declaring.name ? `${member.name}_` : member.name;
 }
 

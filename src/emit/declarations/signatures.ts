@@ -8,7 +8,7 @@ import { ElementType } from '../../metadata/signatures.ts';
 import { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
-import type { Type } from '../../symbols/type.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeDef, TypeParameter } from '../../symbols/type-def.ts';
 import { annotationOf, Nullability, nullabilityOf } from '../annotations.ts';
 import { constant } from '../constants.ts';
@@ -58,12 +58,15 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
   const parameter = method.parameters[index];
   const type = method.parameterTypes[index];
   let written = declaredType(scope, parameter, type, method.definition);
-  if (parameter.refKind !== RefKind.None) written = modified(REF_WORDS[parameter.refKind], written);
+  const { version } = scope.context.settings;
+  const refKind = parameter.refKind === RefKind.RefReadOnly && version < LanguageVersion.CSharp12 ? RefKind.In : parameter.refKind;
+  if (refKind !== RefKind.None) written = modified(REF_WORDS[refKind], written);
   const declared = rawName === '' ? NONE : name(scope.identifier(rawName), parameter);
   if (parameter.flags === 0 && parameter.attributes.length === 0) return syntax(Kind.Parameter, [written, declared, NONE]);
 
-  if (parameter.isParams) written = modified('params', written);
-  else if (parameter.hasAttribute(`${COMPILER_SERVICES}.ScopedRefAttribute`)) written = modified('scoped', written);
+  if (parameter.isParams && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13)) written = modified('params', written);
+  else if (version >= LanguageVersion.CSharp11 && parameter.hasAttribute(`${COMPILER_SERVICES}.ScopedRefAttribute`))
+    written = modified('scoped', written);
   const value = mayHaveDefault && parameter.isOptional ? defaultValue(scope, parameter, type.withoutRef) : NONE;
   const lists = inlineAttributeLists(scope, parameter, value === NONE ? Implied.Nothing : Implied.DecimalConstant);
   return syntax(Kind.Parameter, [written, declared, value, ...(value === NONE ? defaultAttributes(scope, parameter) : []), ...lists]);
