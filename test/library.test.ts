@@ -13,8 +13,14 @@ import { requireSdk } from './support/sdk.ts';
 const bytes = readFileSync(SAMPLE);
 
 test('the library runs with nothing but what a browser has', () => {
-  const options = { entryPoints: ['src/index.ts'], bundle: true, platform: 'browser', globalName: 'unlower', write: false } as const;
-  const script = `${buildSync(options).outputFiles[0].text}; unlower.open(new Uint8Array(bytes)).decompile({ type: 'Money' }).text`;
+  const { outputFiles } = buildSync({
+    entryPoints: ['src/index.ts'],
+    bundle: true,
+    platform: 'browser',
+    globalName: 'unlower',
+    write: false,
+  });
+  const script = `${outputFiles[0].text}; unlower.open(new Uint8Array(bytes)).decompile({ type: 'Money' }).text`;
   expect(runInNewContext(script, { bytes, TextDecoder, TextEncoder })).toContain('public readonly struct Money');
 });
 

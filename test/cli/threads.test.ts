@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
+import { compile } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { ROOT, SAMPLE } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
@@ -37,6 +38,14 @@ describeWithSdk('the output is the same for any number of threads', () => {
     expect(alone.stdout).toContain('JsonTextReader');
     expect(shared.stdout === alone.stdout).toBe(true);
     expect(shared.stderr).toBe(alone.stderr);
+  });
+
+  test('a method too deep for the main thread', async () => {
+    const assembly = await compile(`class Deep { Deep Next() => this; Deep Chain() => this${'.Next()'.repeat(3000)}; }`);
+    const { status, stdout } = unlower([assembly, '--jobs', '1']);
+    expect(stdout.match(/Next\(\)/g)).toHaveLength(3001);
+    expect(unlower([assembly, '--jobs', '2']).stdout).toBe(stdout);
+    expect(status).toBe(0);
   });
 
   test('projects', () => {
