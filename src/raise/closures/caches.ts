@@ -5,6 +5,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { assign, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -55,13 +56,28 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   if (end + 1 >= list.length || list[end].op !== Op.Assign) return false;
   const [place, value] = list[end].kids;
   if (place.op !== Op.Field || place.operand !== list[start].kids[1].operand || !isLoad(value, made)) return false;
-  if (carrier !== null) {
-    const result = list[end + 1];
-    if (!isLoad(list[at + 1].kids[1], made) || result.op !== Op.Assign || !isLoad(result.kids[1], carrier)) return false;
-    result.kids[1] = value;
-  }
+  if (carrier !== null && !forward(list[at + 1], list[end + 1], value)) return false;
+  // Where the field's type differs from the delegate's, if only in nullability, the result passes through another temporary.
+  const isRetyped = forward(list[end + 1], list[end + 2] ?? NOP, value);
+  const next = isRetyped ? end + 2 : end + 1;
+  const joined = list.slice(start + 1, test).find((copy) => isLoad(copy.kids[1], cached));
+  const { label } = list[test];
   list[at].kids[1].with(Flag.Cached);
-  list.fill(NOP, start, test + 1).fill(NOP, at + 1, end + 1);
+  list.fill(NOP, start, test + 1).fill(NOP, at + 1, next);
+  // In an arm of a returned `?:`, the test jumps to the last `ret`, which tells it from two `return` statements.
+  if (joined && list[next].op === Op.Return && isLoad(list[next].kids[0] ?? NOP, made)) {
+    list[next - 1] = assign(joined.kids[0], value);
+    list[next] = jumpTo(label);
+  }
+  return true;
+}
+
+/** Turns `t = value; use(t)` into `use(value)`, leaving the first statement for the caller to drop. */
+function forward(copy: Node, user: Node, value: Node): boolean {
+  const temporary = storedLocal(copy);
+  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[1], value.local)) return false;
+  if ((user.op !== Op.Return && storedLocal(user)?.kind !== LocalKind.Stack) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
+  user.kids[user.kids.length - 1] = value;
   return true;
 }
 

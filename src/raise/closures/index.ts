@@ -11,6 +11,7 @@ import { stateMachines } from '../state-machines/index.ts';
 import { unwrapBaseCalls } from './base-calls.ts';
 import { removeDelegateCaches } from './caches.ts';
 import { CaptureRewriter } from './captures.ts';
+import { storeCaughtDirectly } from './caught.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
 import { isGeneratedName, isLambda, localFunctionName } from './names.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
@@ -77,6 +78,7 @@ function placeScopes(body: Body, context: Context): void {
 
 export const closures: Family = {
   onImported: [{ name: 'closures', needs: NEEDS, construct: 'closures', run: raiseClosures }],
+  beforeFolding: [{ name: 'captured exceptions', needs: Feature.Catch, run: storeCaughtDirectly }],
   beforeTidying: [{ name: 'closure scopes', needs: NEEDS, run: placeScopes }],
   afterTidying: [{ name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions }],
 };

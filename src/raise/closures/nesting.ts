@@ -17,7 +17,8 @@ export function resolveNesting(routines: readonly Routine[]): void {
   }
   // The compiler numbers local functions in the order that they are declared.
   const ordinal = ({ body }: Routine): number => Number(/\d+$/.exec(body.method.name)?.[0]);
-  for (const routine of routines.filter(({ symbol }) => symbol !== null).sort((a, b) => ordinal(a) - ordinal(b))) host(routine);
+  for (const routine of routines.filter(({ symbol }) => symbol !== null).sort((a, b) => ordinal(a) - ordinal(b)))
+    host(routine, routines[0]);
   for (const routine of routines) routine.body.parent = routine.parent?.body ?? null;
   for (const routine of routines) if (routine.symbol) routine.symbol.isDeclaredStatic = mayBeStatic(routine);
 }
@@ -46,12 +47,20 @@ function isWithin(inner: Routine | null, outer: Routine | null): boolean {
   return false;
 }
 
-/** In the lambda that holds all its callers, or else in the innermost scope that it captures. */
-function host(routine: Routine): void {
+/**
+ * In the innermost scope that it captures. A constructor's lambda may be in a field initializer or an argument of `base`,
+ * from where the body cannot be seen, so there it goes in the lambda that holds all its callers.
+ */
+function host(routine: Routine, outermost: Routine): void {
+  const { method } = outermost.body;
+  if (!method.isConstructor && !method.isStaticConstructor) routine.parent = outermost;
   let innermost: Closure | null = null;
   for (const closure of routine.needed) if (innermost === null || closure.ordinal > innermost.ordinal) innermost = closure;
   if (innermost === null || isWithin(routine.parent?.parent ?? null, innermost.owner)) routine.parent?.hosted.push(routine);
-  else innermost.hosted.push(routine);
+  else {
+    innermost.hosted.push(routine);
+    routine.parent = innermost.owner;
+  }
 }
 
 export function appendLocalFunctions(body: Body): void {

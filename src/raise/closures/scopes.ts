@@ -7,7 +7,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, walk } from '../../ir/walk.ts';
+import { contains, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
@@ -90,6 +90,7 @@ class ScopePlacer {
     const locals = [...closure.variables.values()].filter((local) => !local.isParameter && !this.declaredInPassing.has(local));
     let depth = path.length - 1;
     for (; depth > 0 && !(path[depth].op === Op.Block && this.isAllocatedIn(closure, path, depth)); depth--) {
+      if (closure.marker === null && path[depth].op === Op.Switch && this.placeInSections(closure, path[depth], locals)) return;
       if (closure.marker === null && hasOwnScope(path[depth]) && this.placeInHeader(closure, path[depth], locals)) return;
     }
     const home = path[depth];
@@ -141,6 +142,18 @@ class ScopePlacer {
     if (header.op !== Op.For && !isAllocatedInside && (inBody.length < locals.length || isLoop(header))) return false;
     if (body === null) return inBody.length === 0 && closure.hosted.length === 0;
     if (inBody.length + closure.hosted.length > 0) body.kids.unshift(this.mark(closure, inBody));
+    return true;
+  }
+
+  /** The sections of a switch are one scope. Returns whether each variable can be declared in the section that uses it. */
+  private placeInSections(closure: Closure, { kids: [value, ...sections] }: Node, locals: readonly Local[]): boolean {
+    const names = (node: Node, local: Local): boolean => mentions(node, local) > 0;
+    const isConfined = (local: Local): boolean => !names(value, local) && sections.filter((section) => names(section, local)).length === 1;
+    if (closure.hosted.length > 0 || !locals.every(isConfined)) return false;
+    for (const { lastKid: statements } of sections) {
+      const own = locals.filter((local) => names(statements, local));
+      if (own.length > 0) statements.kids.unshift(this.mark(closure, own));
+    }
     return true;
   }
 

@@ -5,6 +5,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
+import { routineNamedBy } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { isReadOnlyReference } from '../temporaries/read-only.ts';
@@ -17,6 +18,8 @@ export const declareVariables: Pass = {
   needs: Feature.Locals | Feature.MethodPointer | Feature.Generated | Feature.ExpressionTree | Feature.Catch,
   run: (body, context) => new Declarer(body, context).run(),
 };
+
+const NO_LOCALS: readonly Local[] = [];
 
 class Extent implements Variable {
   readonly local: Local;
@@ -153,6 +156,11 @@ class Declarer {
       case Op.Arm:
       case Op.Section:
         this.visitScope(node, scope, scope.body);
+        return;
+      case Op.Call:
+        this.visitKids(node, scope);
+        // A local function may be the first to assign a variable, which reads better declared before the call.
+        for (const local of routineNamedBy(node)?.captured ?? NO_LOCALS) if (!this.extents.has(local)) this.visit(load(local), node, scope);
         return;
       default:
         if (node.kids.length > 0) this.visitKids(node, scope);

@@ -9,7 +9,7 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { contains, holdsBlocks, walk } from '../../../ir/walk.ts';
 import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
-import { type Method, RefKind } from '../../../symbols/members.ts';
+import { type Method, type Parameter, RefKind } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { annotationOf } from '../../annotations.ts';
 import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
@@ -45,7 +45,7 @@ export function lambda(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
     return new Expr(writer.explicit(isSynthesized).syntax, type);
   if (wanted?.known === Known.Delegate && em.binder.naturalType(writer.explicit()) === type) return writer.explicit();
   const shortest = writer.shortest();
-  shortest.explicit = () => writer.explicit();
+  shortest.explicit = () => writer.withExactResult() ?? writer.explicit();
   return wanted === type ? shortest : castTo(em, shortest, type).shortenedTo(shortest);
 }
 
@@ -89,19 +89,37 @@ class LambdaWriter {
     const ignoresAll = parameters.length > 0 && parameters.every(({ name, refKind }) => /^<p\d+>$/.test(name) && refKind !== RefKind.Out);
     if (ignoresAll && this.attributes.length === 0 && (code.syntax.kind === Kind.Block || em.version < LanguageVersion.CSharp3))
       return this.expr(syntax(Kind.AnonymousMethod, [NONE, code.syntax], this.modifiers), code, false, -1);
-    const needsTypes =
-      em.version < LanguageVersion.CSharp3 ||
-      parameters.some((parameter) => parameter.refKind !== RefKind.None || parameter.isOptional || parameter.isParams) ||
-      parameters.some((parameter) => inlineAttributeLists(em.scope, parameter).length > 0);
-    return this.written(code, needsTypes, NONE);
+    return this.written(code, this.needsTypes, NONE);
   }
 
   explicit(isOwnType = false): Expr {
     const { body, em, code, method } = this;
     const canBeTyped = !body.parameters.some(({ type }) => isUnspeakable(type));
-    const statesResult = isOwnType && method !== null && method.returnType.known !== Known.Void && !isUnspeakable(method.returnType);
+    const statesResult = isOwnType && method !== null && !isUnspeakable(method.returnType) && !this.isExact(code);
     if (statesResult) return this.written(code, canBeTyped, returnType(em.scope, method));
     return this.written(code.exact?.() ?? code, canBeTyped, NONE);
+  }
+
+  /** Null where the result is not what is in doubt. */
+  withExactResult(): Expr | null {
+    const { code } = this;
+    return code.exact && !this.isExact(code) ? this.written(code.exact(), this.needsTypes, NONE) : null;
+  }
+
+  /** Whether the compiler would infer just the delegate's result type. */
+  private isExact({ results }: Code): boolean {
+    const { resultType } = this.body;
+    return results.length === 0 ? resultType.known === Known.Void : this.em.binder.bestCommonType(results) === resultType;
+  }
+
+  private get needsTypes(): boolean {
+    const { em, method } = this;
+    const isMarked = (parameter: Parameter): boolean =>
+      parameter.refKind !== RefKind.None ||
+      parameter.isOptional ||
+      parameter.isParams ||
+      inlineAttributeLists(em.scope, parameter).length > 0;
+    return em.version < LanguageVersion.CSharp3 || method?.parameters.some(isMarked) === true;
   }
 
   private get modifiers(): string {

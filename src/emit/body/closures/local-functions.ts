@@ -5,7 +5,7 @@ import type { Body } from '../../../ir/body.ts';
 import type { Node } from '../../../ir/node.ts';
 import { localFunctionOf, routineOf } from '../../../raise/closures/model.ts';
 import type { Method } from '../../../symbols/members.ts';
-import { NO_TYPES, sameTypes } from '../../../symbols/type.ts';
+import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { annotationOf } from '../../annotations.ts';
 import { attributeLists, Implied, preamble } from '../../declarations/attributes.ts';
 import { constraintClauses, parameterSyntax, returnType, typeParameterList } from '../../declarations/signatures.ts';
@@ -74,10 +74,22 @@ export function bindsToLocalFunction(
   const { typeArguments } = method;
   const inherited = localFunctionOf(method)?.inherited ?? 0;
   const isInferred = !withTypeArguments && typeArguments.length > inherited;
-  // Inference knows nothing of type parameters that are already fixed.
-  if (isInferred && inherited > 0) return false;
+  if (isInferred && inherited > 0) return !isExpanded && isPlainlyInferred(method, args, inherited);
   const { best } = em.binder.resolveAmong([method.owner.member(method.definition)], args, isInferred ? NO_TYPES : typeArguments);
   return best !== null && best.isExpanded === isExpanded && sameTypes(best.method.typeArguments, typeArguments);
+}
+
+/** The binder cannot infer with some type parameters already fixed. With no conversion to choose, being named by a parameter is enough. */
+function isPlainlyInferred({ parameterTypes, typeArguments, signature }: Method, args: readonly Operand[], inherited: number): boolean {
+  const names = (type: Type, index: number): boolean =>
+    type.parameter
+      ? type.parameter.ofMethod && type.parameter.index === index
+      : (type.element === type ? type.args : [type.element]).some((part) => names(part, index));
+  return (
+    args.length === parameterTypes.length &&
+    args.every(({ type, argumentName }, i) => type === parameterTypes[i].withoutRef && argumentName === null) &&
+    typeArguments.every((_, index) => index < inherited || signature.parameterTypes.some((type) => names(type, index)))
+  );
 }
 
 export function localFunctionCall(em: BodyEmitter, { method, kids }: Node, order: readonly number[] | null = null): Expr {

@@ -1,0 +1,34 @@
+// A captured exception variable is filled through a temporary, since its closure must be under the exception on the stack.
+//
+//   catch { t = caught; error = t; … }    =>    catch { error = caught; … }
+
+import { type Body, LocalKind } from '../../ir/body.ts';
+import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { holdsBlocks, walk } from '../../ir/walk.ts';
+import { closureOfVariable, routineOf } from './model.ts';
+
+export function storeCaughtDirectly(body: Body): void {
+  if (!routineOf(body)?.owned.length) return;
+  walk(body.root, (node) => {
+    if (node.op === Op.Catch) skipTemporary(node.kids[node.kids[1].op === Op.Block ? 1 : 2].kids);
+    return holdsBlocks(node);
+  });
+}
+
+function skipTemporary(list: Node[]): void {
+  const index = list.findIndex((node) => node.op === Op.Assign && storedLocal(node)?.kind !== LocalKind.Stack);
+  const temporary = index < 0 ? null : storedLocal(list[index]);
+  if (temporary === null || !isSingleStore(temporary) || temporary.uses !== 1) return;
+  const caught = list[index].kids[1];
+  const fill = list[index + 1] ?? NOP;
+  const variable = storedLocal(fill);
+  const closure = variable && closureOfVariable.get(variable);
+  if (!closure || closure.isOutermost || !isLoad(fill.kids[1], temporary) || (caught.op !== Op.Caught && !isStackLoad(caught))) return;
+  const start = list[0].kids[1]?.offset ?? -1;
+  const isOwnScope = closure.offset < 0 || (closure.offset >= start && closure.offset < list[index].offset);
+  if (!isOwnScope) return;
+  fill.kids[1] = caught;
+  temporary.stores = temporary.loads = 0;
+  list.splice(index, 1);
+}
