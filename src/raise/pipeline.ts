@@ -17,6 +17,7 @@ import { canMatch, expressionPass, isEnabled, statementPass } from './rule-runne
 import type { Settings } from './settings.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
+import { removeAliases } from './temporaries/aliases.ts';
 import { debugConditions } from './temporaries/debug-conditions.ts';
 import { inlineTemporary } from './temporaries/inline.ts';
 import { classifySlots } from './temporaries/slots.ts';
@@ -48,6 +49,7 @@ function passTable(settings: Settings): Pass[] {
     statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
     expressionPass('fold expressions', stage('expressionRules'), settings),
     ...stage('afterRules'),
+    removeAliases,
     ...stage('beforeTidying'),
     joinVariables,
     tidy,

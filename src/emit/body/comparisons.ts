@@ -3,6 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { isEquality, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
@@ -36,7 +37,7 @@ function comparison(em: BodyEmitter, node: Node): Syntax {
   const { operator } = node;
   const [left, right] = node.kids;
   const kind = Math.max(kindOf(left), kindOf(right));
-  if (kind === StackKind.Object && !left.type.isValueType && !right.type.isValueType) return referenceComparison(em, operator, left, right);
+  if (kind === StackKind.Object && !left.type.isValueType && !right.type.isValueType) return referenceComparison(em, node);
   if (left.type.isByRef && (right.type.isByRef || integerOf(right) === 0n)) return addressComparison(em, operator, left, right);
   if (isEquality(operator) && isBoolean(left) && isBoolean(right) && !(left.op === Op.Const && right.op === Op.Const)) {
     if (node.has(Flag.Implied)) return operator === Operator.Equal ? negation(em, left) : em.condition(left);
@@ -100,9 +101,11 @@ function addressComparison(em: BodyEmitter, operator: Operator, left: Node, righ
   return isNegated ? prefix('!', test) : test;
 }
 
-function referenceComparison(em: BodyEmitter, operator: Operator, left: Node, right: Node): Syntax {
+function referenceComparison(em: BodyEmitter, node: Node): Syntax {
+  const { operator } = node;
+  const [left, right] = node.kids;
   const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
-  if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, left, equality);
+  if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, node, equality);
   const object = em.known(Known.Object);
   const [a, b] = [left, right].map((node) =>
     node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),
@@ -127,17 +130,20 @@ function typeTest(em: BodyEmitter, { kids, typeOperand }: Node, operator: Operat
   return syntax(Kind.Is, [value, syntax(Kind.PrefixPattern, [em.scope.typeAsPattern(typeOperand)], 'not')]);
 }
 
-function nullTest(em: BodyEmitter, node: Node, operator: Operator): Syntax {
+function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
+  const [node] = test.kids;
+  const hasPatterns = !em.isInTree && em.version >= (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9);
+  const wasPattern = operator === Operator.NotEqual && test.has(NEGATED_EQUALITY) && hasPatterns;
   const isOfValue = node.op === Op.Box && node.typeOperand.isValueType;
   const value = isOfValue ? em.expression(node) : unboxed(em, node);
   const { type } = value;
   const none = nullLiteral();
   const isPlain =
     type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
-  if (isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none)))
-    return binary(operator, value.syntax, none.syntax);
-  if (type === null || em.isInTree || em.version < (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9)) {
-    return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
-  }
+  const hasOperator =
+    isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none));
+  if (hasOperator && !wasPattern) return binary(operator, value.syntax, none.syntax);
+  const wasOperator = operator === Operator.NotEqual && !test.has(Flag.Implied | NEGATED_EQUALITY) && !em.context.isDebugBuild;
+  if (type === null || !hasPatterns || wasOperator) return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
   return syntax(Kind.Is, [value.syntax, operator === Operator.Equal ? none.syntax : syntax(Kind.PrefixPattern, [none.syntax], 'not')]);
 }

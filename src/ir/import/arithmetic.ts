@@ -112,9 +112,13 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
     .with(flags | (extendsWithZero ? Flag.Unsigned : 0) | (isFloatCode(target) && flags !== 0 ? UNSIZED : 0));
 }
 
+/** Marks a Compare that was `ceq` and then a negation, which is `is not null` where `!= null` is `cgt.un`. */
+export const NEGATED_EQUALITY = Flag.Private;
+
 export function compare(system: TypeSystem, operator: Operator, isUnsigned: boolean, left: Node, right: Node): Node {
   const bool = system.type(Known.Boolean);
   if (isEquality(operator)) {
+    if (left.op === Op.Compare && left.operator === Operator.Equal && isInteger(right, 0)) left.with(NEGATED_EQUALITY);
     if (left.type === bool && isInteger(right, 0)) return operator === Operator.Equal ? negate(left) : left;
     return new Node(Op.Compare, bool, operator, [left, right]);
   }

@@ -1,0 +1,50 @@
+// `this`, a `ref` parameter or a variable's address may wait on the stack while statements run. A copy of one would
+// lose what C# knows of it, such as that a constructor may set its readonly fields, so its uses name it directly.
+
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { clone, dereference } from '../../ir/build.ts';
+import { retain } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import type { Pass } from '../pass.ts';
+
+export const removeAliases: Pass = { name: 'remove aliases', needs: Feature.Locals, run: remove };
+
+function isFixed(value: Node): boolean {
+  if (value.op === Op.AddressOf) return value.kids[0].op === Op.Local && !value.has(Flag.Temporary);
+  return (
+    value.op === Op.Local &&
+    value.local.stores === 0 &&
+    (value.local.kind === LocalKind.This || (value.local.isParameter && value.type.isByRef))
+  );
+}
+
+function remove(body: Body): void {
+  if (!body.locals.some((local) => local.kind === LocalKind.Stack && local.stores === 1)) return;
+  const aliases = new Map<Local, Node>();
+  const isAlias = (node: Node): boolean => {
+    const local = storedLocal(node);
+    if (local?.kind !== LocalKind.Stack || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[1])) return false;
+    aliases.set(local, node.kids[1]);
+    local.stores = local.loads = 0;
+    return true;
+  };
+  forEachBlock(body.root, (block) => {
+    block.kids = block.kids.filter((node) => !isAlias(node));
+  });
+  if (aliases.size > 0) substitute(body.root, aliases);
+}
+
+function substitute(node: Node, aliases: ReadonlyMap<Local, Node>): void {
+  const { kids } = node;
+  for (let i = 0; i < kids.length; i++) {
+    const value = kids[i].op === Op.Local ? aliases.get(kids[i].local) : undefined;
+    if (value === undefined) substitute(kids[i], aliases);
+    else {
+      kids[i] = clone(value);
+      retain(kids[i]);
+      if (node.op === Op.Deref) node.become(dereference(kids[i], node.type));
+    }
+  }
+}
