@@ -1,7 +1,7 @@
 // Each function gives its words with a space after every one, so that they can be joined by `+`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Access, MethodFlags } from '../../metadata/flags.ts';
+import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Member, Method, Property } from '../../symbols/members.ts';
 import { sameTypes, type Type } from '../../symbols/type.ts';
@@ -27,10 +27,6 @@ export function isWrittenAsOverride(method: Method): boolean {
   // An override with a narrower return type has a slot of its own.
   if (!method.isOverride) return method.hasAttribute('System.Runtime.CompilerServices.PreserveBaseOverridesAttribute');
   // Other languages may leave `newslot` off a method that overrides nothing.
-  return (method.flags & MethodFlags.HideBySig) !== 0 && method.owner.baseType !== null ? true : mayOverride(method);
-}
-
-function mayOverride(method: Method): boolean {
   for (let base = method.owner.baseType; base; base = base.baseType) if (base.def?.isMissing) return true;
   return method.overridden !== null;
 }
