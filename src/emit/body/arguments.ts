@@ -7,12 +7,14 @@ import { Kind, keyword, keywordCall, prefix, type Syntax, syntax } from '../../c
 import { isCall } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
+import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { memberAnnotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
+import { bindsToLocalFunction } from './closures/local-functions.ts';
 import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
@@ -271,7 +273,10 @@ export class ArgumentList {
   private search(receiver: Receiver, list: readonly Argument[], isExpanded: boolean, mayCast: boolean): BoundArguments | null {
     const { em, method } = this;
     const args = list.map((argument) => argument.shortest);
-    const binds = (withTypeArguments: boolean): boolean => em.binder.bindsTo(em, receiver, method, args, withTypeArguments, isExpanded);
+    const binds = (withTypeArguments: boolean): boolean =>
+      localFunctionOf(method)
+        ? bindsToLocalFunction(em, method, args, withTypeArguments, isExpanded)
+        : em.binder.bindsTo(em, receiver, method, args, withTypeArguments, isExpanded);
     if (binds(false)) return this.result(receiver, args, false, isExpanded);
     const isGeneric = this.canWriteTypeArguments();
     if (isGeneric && binds(true)) return this.result(receiver, args, true, isExpanded);

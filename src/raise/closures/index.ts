@@ -15,7 +15,7 @@ import { storeCaughtDirectly } from './caught.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
 import { isGeneratedName, isLambda, localFunctionName } from './names.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
-import { markScopes } from './scopes.ts';
+import { dropCounterBlocks, markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
 const NEEDS = Feature.Generated | Feature.MethodPointer;
@@ -80,5 +80,8 @@ export const closures: Family = {
   onImported: [{ name: 'closures', needs: NEEDS, construct: 'closures', run: raiseClosures }],
   beforeFolding: [{ name: 'captured exceptions', needs: Feature.Catch, run: storeCaughtDirectly }],
   beforeTidying: [{ name: 'closure scopes', needs: NEEDS, run: placeScopes }],
-  afterTidying: [{ name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions }],
+  afterTidying: [
+    { name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions },
+    { name: 'counter scopes', needs: NEEDS, run: dropCounterBlocks },
+  ],
 };

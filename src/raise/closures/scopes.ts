@@ -5,9 +5,9 @@
 
 import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
-import { isThis } from '../../ir/match.ts';
+import { isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, mentions, walk } from '../../ir/walk.ts';
+import { contains, forEachBlock, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
@@ -17,6 +17,19 @@ export function markScopes(body: Body, context: Context): void {
   if (routine === null || routine.owned.length === 0) return;
   const placer = new ScopePlacer(routine, context);
   for (const closure of [...routine.owned].sort((a, b) => b.ordinal - a.ordinal || b.offset - a.offset)) placer.place(closure, false);
+}
+
+/** `for` loops are made after scopes are marked. A block that then holds just a loop and its counter's marker is not needed. */
+export function dropCounterBlocks(body: Body): void {
+  if (!routineOf(body)?.owned.length) return;
+  forEachBlock(body.root, ({ kids }) => {
+    for (let i = 0; i < kids.length; i++) {
+      if (kids[i].op !== Op.Block || kids[i].kids.length !== 2) continue;
+      const [marker, loop] = kids[i].kids;
+      const counter = marker.op === Op.Scope && loop.op === Op.For ? storedLocal(loop.kids[0].kids[0] ?? NOP) : null;
+      if (counter?.isCaptured && (marker.operand as Local[]).length === 1 && (marker.operand as Local[])[0] === counter) kids[i] = loop;
+    }
+  });
 }
 
 /** The nodes from `root` down to the innermost one that holds everything that passes `test`. Lambdas count as leaves. */
@@ -166,7 +179,9 @@ class ScopePlacer {
     let previous = start > 0 ? list[start - 1] : NOP;
     while (previous.op === Op.If && endsInJump(previous.kids[1]) && previous.kids[2].kids.length === 1) previous = previous.kids[2].kids[0];
     const isElse = previous.op === Op.If && previous.kids[2].op === Op.Nop && endsInJump(previous.kids[1]);
-    if (isElse && !list.slice(start).some((node) => node.op === Op.Label)) previous.kids[2] = block([marker, ...list.splice(start)]);
+    const mayBecomeFor = end === start + 2 && isLoop(list[start + 1]);
+    if (isElse && !mayBecomeFor && !list.slice(start).some((node) => node.op === Op.Label))
+      previous.kids[2] = block([marker, ...list.splice(start)]);
     else list.splice(start, 0, block([marker, ...list.splice(start, Math.max(end - start, 0))]));
   }
 
