@@ -112,10 +112,6 @@ export enum Op {
   Pattern,
   /** Body [its root]. `type` is the delegate or expression tree type. */
   Lambda,
-  /** Body [argument...] */
-  LocalFunctionCall,
-  /** Body: a delegate of `type` made from a local function. */
-  LocalFunctionDelegate,
   /** [awaitable] */
   Await,
   /** [creation, item...]: an object, collection or `with` initializer, whose items act on `Current`. */

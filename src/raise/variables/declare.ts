@@ -192,7 +192,7 @@ class Declarer {
     }
     const { node } = extent.scope;
     const range = node.op === Op.Block ? node.kids.slice(extent.first, extent.last + 1) : [node];
-    const isAssigned = (local.isCaptured && !isInline) || isAssignedBeforeUse(local, this.isJumpedOver(extent) ? node.kids : range);
+    const isAssigned = isAssignedBeforeUse(local, this.isJumpedOver(extent) ? node.kids : range);
     if (isAssigned && isInline) {
       extent.mention.with(Flag.Declares);
       return;
@@ -201,7 +201,7 @@ class Declarer {
     while (
       extent.scope.node.op !== Op.Block ||
       this.isLoopStep(extent.scope) ||
-      (!isAssigned && !marker && extent.scope.node !== extent.scope.body.root)
+      (!isAssigned && !local.isCaptured && extent.scope.node !== extent.scope.body.root)
     )
       extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));

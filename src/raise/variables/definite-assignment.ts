@@ -2,6 +2,7 @@ import type { Label, Local } from '../../ir/body.ts';
 import { isAddressOf, isInteger } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Field } from '../../symbols/members.ts';
+import { routineNamedBy } from '../closures/model.ts';
 import { isOutArgument } from './declaring.ts';
 
 /** Whether C# would find `local` assigned at each of its reads in these statements. Unreachable code counts as assigned. */
@@ -84,7 +85,8 @@ class AssignmentFlow {
         let state = before;
         for (let i = 0; i < kids.length; i++) if (!isOutArgument(node, i)) state = this.visit(kids[i], state);
         for (let i = 0; i < kids.length; i++) if (isOutArgument(node, i)) state = this.assign(kids[i].kids[0], state, null);
-        return state;
+        // Only C# has local functions, and it has checked that one which uses the variable assigns it first.
+        return state || (this.local.isCaptured && routineNamedBy(node)?.captured.has(this.local) === true);
       }
       case Op.Not:
       case Op.AndAlso:
@@ -104,6 +106,8 @@ class AssignmentFlow {
       case Op.Pattern:
         return kids.reduce((state, kid) => (kid.op === Op.Local ? this.assign(kid, state, null) : this.visit(kid, state)), before);
       case Op.Lambda:
+        if (this.local.isCaptured && !before) this.visit(kids[0], before);
+        return before;
       case Op.LocalFunction:
         return before;
       default:
