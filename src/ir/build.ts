@@ -56,7 +56,7 @@ export function dereference(address: Node, type: Type = address.type.element): N
 export function logical(op: Op.AndAlso | Op.OrElse, left: Node, right: Node, bool: Type): Node {
   // Kept leaning left, as C# reads a chain without parentheses.
   let holder = right;
-  if (holder.op !== op) return new Node(op, bool, null, [left, right]).at(left);
+  if (holder.op !== op || holder.has(Flag.Materialized)) return new Node(op, bool, null, [left, right]).at(left);
   while (holder.kids[0].op === op) holder = holder.kids[0];
   holder.kids[0] = new Node(op, bool, null, [left, holder.kids[0]]).at(left);
   return right.at(left);
@@ -64,6 +64,13 @@ export function logical(op: Op.AndAlso | Op.OrElse, left: Node, right: Node, boo
 
 /** The opposite condition. It reuses, and so spoils, the nodes of its argument. */
 export function negate(condition: Node): Node {
+  if (!condition.has(Flag.Materialized)) return opposite(condition);
+  const marks = (condition.flags & (Flag.Materialized | Flag.Flipped)) ^ Flag.Flipped;
+  condition.flags &= ~(Flag.Materialized | Flag.Flipped);
+  return opposite(condition).with(marks);
+}
+
+function opposite(condition: Node): Node {
   switch (condition.op) {
     case Op.Not:
       return condition.kids[0];
@@ -80,7 +87,7 @@ export function negate(condition: Node): Node {
       for (let link = condition; ; link = link.kids[0]) {
         link.op = link.op === Op.AndAlso ? Op.OrElse : Op.AndAlso;
         link.kids[1] = negate(link.kids[1]);
-        if (link.kids[0].op === Op.AndAlso || link.kids[0].op === Op.OrElse) continue;
+        if ((link.kids[0].op === Op.AndAlso || link.kids[0].op === Op.OrElse) && !link.kids[0].has(Flag.Materialized)) continue;
         link.kids[0] = negate(link.kids[0]);
         return condition;
       }

@@ -122,3 +122,8 @@ export function endsFlatFlow(node: Node): boolean {
 export function isBareReturn(node: Node): boolean {
   return (node.op === Op.Return && node.kids.length === 0) || node.op === Op.YieldBreak;
 }
+
+/** Whether it is a condition that the compiler would branch on directly, rather than compute first. */
+export function isComputedCondition({ op }: Node): boolean {
+  return op === Op.Compare || op === Op.Not || op === Op.AndAlso || op === Op.OrElse;
+}

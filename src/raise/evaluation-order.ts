@@ -43,7 +43,7 @@ export function findFirstUse(statement: Node, local: Local, canPass: ((node: Nod
 }
 
 /** How many of a node's kids are evaluated exactly once, before anything else that it does. */
-function eagerKids(node: Node): number {
+export function eagerKids(node: Node): number {
   switch (node.op) {
     case Op.AndAlso:
     case Op.OrElse:

@@ -19,7 +19,7 @@ import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { removeAliases } from './temporaries/aliases.ts';
 import { debugConditions } from './temporaries/debug-conditions.ts';
-import { inlineTemporary } from './temporaries/inline.ts';
+import { defaultReceiver, inlineTemporary } from './temporaries/inline.ts';
 import { classifySlots } from './temporaries/slots.ts';
 import { splitVariables } from './temporaries/split.ts';
 import { trees } from './trees/index.ts';
@@ -33,7 +33,15 @@ const FAMILIES: readonly Family[] = [stateMachines, closures, trees, statements,
 function passTable(settings: Settings): Pass[] {
   const stage = <K extends keyof Family>(key: K): NonNullable<Family[K]>[number][] =>
     FAMILIES.flatMap((family): NonNullable<Family[K]>[number][] => [...(family[key] ?? [])]);
-  const rules = [...stage('statementRules'), inlineTemporary, keptValue, conditionalValue, shortCircuit, conditionalReturn];
+  const rules = [
+    ...stage('statementRules'),
+    inlineTemporary,
+    defaultReceiver,
+    keptValue,
+    conditionalValue,
+    shortCircuit,
+    conditionalReturn,
+  ];
   return [
     simplifyJumps,
     ...stage('onImported'),

@@ -2,8 +2,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { clone, negate } from '../../ir/build.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
+import { isBareVariable } from '../../raise/flow/conditions.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { exactly, statically } from './conversions.ts';
@@ -25,14 +27,26 @@ export function thrownValue(em: BodyEmitter, value: Node): Syntax {
 
 function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);
+  // The compiler makes `a && local` into `a & local`, so a branch on a variable needs another shape.
+  const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !em.context.isDebugBuild && !em.isInTree;
+  if (wouldFuse(node.kids[1])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
   let first = node;
   for (; first.op === node.op; first = first.kids[0]) links.push(first.kids[1]);
   const operator = node.op === Op.AndAlso ? Operator.AndAlso : Operator.OrElse;
   const side = (kid: Node): Syntax => exactly(em, em.typed(kid, bool), bool).syntax;
   let chain = side(first);
-  for (let i = links.length - 1; i >= 0; i--) chain = binary(operator, chain, side(links[i]));
+  for (let i = links.length - 1; i >= 0; i--) {
+    if (!wouldFuse(links[i])) chain = binary(operator, chain, side(links[i]));
+    else if (i > 0 && !wouldFuse(links[i - 1])) chain = binary(operator, chain, binary(operator, side(links[i]), side(links[--i])));
+    else chain = binary(operator, chain, side(links[i]));
+  }
   return new Expr(chain, bool);
+}
+
+function oppositeChain(em: BodyEmitter, node: Node): Syntax {
+  const [left, right] = node.kids.map((kid) => em.value(negate(clone(kid)), em.known(Known.Boolean)));
+  return binary(node.op === Op.AndAlso ? Operator.OrElse : Operator.AndAlso, left, right);
 }
 
 /** The type to give the arms of a choice. IL's stack loses it where they are constants or differing references. */

@@ -3,7 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { isEquality, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
+import { BRANCH_COMPARISON, NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
@@ -45,6 +45,17 @@ function comparison(em: BodyEmitter, node: Node): Syntax {
       return binary(operator, em.value(left, node.type), em.value(right, node.type));
   }
   const shared = sharedType(node, left, right) ?? sharedType(node, right, left);
+  // Only a pattern compares a narrow enum with zero by `beq`, rather than by `brfalse`.
+  if (
+    shared?.isEnum &&
+    node.has(BRANCH_COMPARISON) &&
+    isEquality(operator) &&
+    isInteger(right, 0) &&
+    em.version >= LanguageVersion.CSharp9
+  ) {
+    const zero = em.typed(right, shared).syntax;
+    return syntax(Kind.Is, [side(em, left, shared), operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], 'not')]);
+  }
   if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
   const type =
     kind === StackKind.Float

@@ -115,6 +115,9 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
 /** Marks a Compare that was `ceq` and then a negation, which is `is not null` where `!= null` is `cgt.un`. */
 export const NEGATED_EQUALITY = Flag.Private;
 
+/** Marks a Compare that a branch instruction made by itself. */
+export const BRANCH_COMPARISON = Flag.Private << 1;
+
 export function compare(system: TypeSystem, operator: Operator, isUnsigned: boolean, left: Node, right: Node): Node {
   const bool = system.type(Known.Boolean);
   if (isEquality(operator)) {

@@ -11,10 +11,10 @@ import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { type Body, Feature, type Local } from '../body.ts';
 import { addressOf, assign, constant, dereference, load, negate, statement, store } from '../build.ts';
-import { isInteger, isStackLoad } from '../match.ts';
+import { isComputedCondition, isInteger, isStackLoad } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
-import { BINARY, BRANCH_COMPARISONS, compare, convert, Family, TYPED, type TypedOpcode, truth } from './arithmetic.ts';
+import { BINARY, BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, Family, TYPED, type TypedOpcode, truth } from './arithmetic.ts';
 import type { BasicBlock } from './blocks.ts';
 import { call, construct, featuresOfMember, featuresOfType } from './members.ts';
 import type { EvaluationStack } from './stack.ts';
@@ -349,11 +349,13 @@ export class InstructionImporter {
     if (opcode === Opcode.Br) return this.jump(block, statement(Op.Goto));
     let condition: Node;
     if (opcode < Opcode.Beq) {
-      condition = truth(this.system, this.stack.pop());
+      const value = this.stack.pop();
+      condition = truth(this.system, value).with(isComputedCondition(value) ? Flag.Materialized : 0);
       if (opcode === Opcode.Brfalse) condition = negate(condition);
     } else {
       const right = this.stack.pop();
       condition = compare(this.system, BRANCH_COMPARISONS[opcode - Opcode.Beq], opcode >= Opcode.BneUn, this.stack.pop(), right);
+      if (condition.op === Op.Compare) condition.with(BRANCH_COMPARISON);
     }
     const [target] = this.jump(block, statement(Op.Branch, [this.here(condition)]));
     const next = this.fallThrough(block);

@@ -6,10 +6,37 @@ import { isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
+import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { isBareVariable } from './conditions.ts';
 import { isStep } from './loops.ts';
 
-export const tidy: Pass = { name: 'tidy', needs: Feature.Branch, run: (body: Body) => forEachBlock(body.root, tidyBlock) };
+export const tidy: Pass = {
+  name: 'tidy',
+  needs: Feature.None,
+  run(body: Body): void {
+    if (body.has(Feature.Branch)) forEachBlock(body.root, tidyBlock);
+    forEachBlock(body.root, (owner) => restoreVariables(owner, body));
+  },
+};
+
+function restoreVariables(owner: Node, body: Body): void {
+  const { kids } = owner;
+  // Nothing may come before a constructor's call of another.
+  const first = owner === body.root && body.method.name.endsWith('ctor') ? afterInitializers(kids) : 0;
+  let out: Node[] | null = null;
+  for (let i = first; i < kids.length; i++) {
+    const isLoneExpression = body.parent !== null && body.root.kids.length === 1 && body.root.kids[0].op !== Op.If;
+    const restored = isLoneExpression ? null : restoreErasedVariable(kids[i], body);
+    if (restored) out ??= kids.slice(0, i);
+    if (restored) out?.push(restored);
+    out?.push(kids[i]);
+  }
+  if (out) owner.kids = out;
+}
+
+function afterInitializers(statements: readonly Node[]): number {
+  return statements.findIndex((node) => node.op === Op.Call && node.method.isConstructor) + 1 || statements.length;
+}
 
 const LONGEST_ARM = 7;
 const LONGEST_JOINED = 18;
@@ -30,6 +57,8 @@ function tidyBlock(owner: Node): void {
 
 function readsWellJoined(value: Node, previous: Node): boolean {
   const [, whenTrue, whenFalse] = value.kids;
+  // The verifier's cast is only there in an arm of `?:`.
+  if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
   if (value.type.isByRef || whenTrue.op === Op.Conditional || whenFalse.op === Op.Conditional) return false;
   // The compiler makes `c ? 1 : 0` without a branch.
   if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
@@ -65,11 +94,12 @@ function addReturn(value: Node, source: Node, out: Node[]): void {
 /** `if (a && local)` would compile to `a & local`; the branch on `local` came from an `if` of its own. */
 function nestBareVariable(node: Node): void {
   const [condition, then, otherwise] = node.kids;
-  if (condition.op !== Op.AndAlso || otherwise.op !== Op.Nop) return;
+  if (condition.op !== Op.AndAlso || condition.has(Flag.Materialized) || otherwise.op !== Op.Nop) return;
   let holder: Node | null = null;
   let link = condition;
-  for (; link.op === Op.AndAlso && !isBareVariable(link.kids[1]); link = link.kids[0]) holder = link;
-  if (link.op !== Op.AndAlso) return;
+  for (; link.op === Op.AndAlso && !isBareVariable(link.kids[1]) && !link.kids[1].has(Flag.Materialized); link = link.kids[0])
+    holder = link;
+  if (link.op !== Op.AndAlso || link.has(Flag.Materialized)) return;
   const [outer, variable] = link.kids;
   if (holder) holder.kids[0] = variable;
   node.kids = [outer, block([statement(Op.If, [holder ? condition : variable, then, NOP]).at(variable)]), NOP];

@@ -4,9 +4,9 @@
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { addressOf } from '../../ir/build.ts';
+import { addressOf, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isSingleStore, isThis, isVariable, storedLocal } from '../../ir/match.ts';
+import { isComputedCondition, isLoad, isSingleStore, isStackLoad, isThis, isVariable, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -32,11 +32,43 @@ export const inlineTemporary: StatementRule = {
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
-    } else if (local.kind === LocalKind.Stack) use.replace(0, value);
+    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
     else return false;
     local.stores = local.loads = local.addresses = 0;
     cursor.replace(1);
+    return true;
+  },
+};
+
+function inlineStackValue(use: Use, value: Node): void {
+  let level = use.up(1).op === Op.Not ? 2 : 1;
+  const isNegated = level === 2;
+  const isTested = use.up(level).op === Op.Branch || use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse;
+  while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
+  if (!isComputedCondition(value)) use.replace(0, value);
+  else {
+    if (isTested && use.up(level).op === Op.Branch) value.with(Flag.Materialized);
+    use.replace(isNegated ? 1 : 0, isNegated ? negate(value) : value);
+  }
+}
+
+/** `s = &t; *s = default; s.M()` is `default(T).M()`. */
+export const defaultReceiver: StatementRule = {
+  name: 'default receiver',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const [target, address] = cursor.at(0).kids;
+    if (address.op !== Op.AddressOf || !isStackLoad(target) || target.local.loads !== 2 || address.kids[0].op !== Op.Local) return false;
+    const temporary = address.kids[0].local;
+    const [place, value] = cursor.at(1).kids;
+    if (cursor.at(1).op !== Op.Assign || place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default)
+      return false;
+    if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
+    temporary.addresses--;
+    target.local.loads--;
+    cursor.replace(2, store(target.local, addressOf(value).with(Flag.Temporary)));
     return true;
   },
 };
@@ -59,7 +91,9 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   if (local.kind !== LocalKind.Slot) return false;
   if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(cursor.body, local);
   // Where paths join, a reference passes through a slot to give the verifier its type.
-  const isJoined = use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1;
+  const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
+  const isJoined =
+    isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1);
   if (isJoined && value.type !== local.type && local.type.isReferenceType) return true;
   if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
   // A Debug build stores a value before it branches on it.

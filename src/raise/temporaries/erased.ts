@@ -1,0 +1,43 @@
+// The compiler keeps a variable on the stack where it can, but only after choosing instructions as if it were a
+// variable. Where those differ from what the bare expression would get, the variable is put back.
+//
+//   ceq; brfalse          =>    bool flag = a == b; if (flag)
+//   newobj; callvirt M    =>    var x = new T(); x.M();
+
+import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { load, negate, store } from '../../ir/build.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import { eagerKids } from '../evaluation-order.ts';
+
+function showsVariable(node: Node, parent: Node): boolean {
+  if (node.has(Flag.Materialized)) return node.op !== Op.Local && node.type.known === Known.Boolean;
+  if (node.op === Op.New)
+    return (
+      (parent.op === Op.Call || parent.op === Op.Property) &&
+      parent.has(Flag.Virtual) &&
+      !parent.method.isVirtual &&
+      !parent.method.isMissing
+    );
+  return node.op === Op.Const && parent.op === Op.Binary && parent.kids[1].op === Op.Const;
+}
+
+/** If what a statement evaluates first was a variable, makes it one again and returns its assignment. */
+export function restoreErasedVariable(statement: Node, body: Body): Node | null {
+  for (let parent = statement; eagerKids(parent) > 0; ) {
+    const index = parent.op === Op.Assign && parent.kids[0].op === Op.Local ? 1 : 0;
+    const node = parent.kids[index];
+    if (!showsVariable(node, parent)) {
+      parent = node;
+      continue;
+    }
+    const local = body.addLocal(LocalKind.Stack, node.type);
+    const isFlipped = node.has(Flag.Flipped);
+    node.flags &= ~(Flag.Materialized | Flag.Flipped);
+    parent.kids[index] = isFlipped ? negate(load(local)) : load(local);
+    local.stores = local.loads = 1;
+    body.features |= Feature.Locals;
+    return store(local, isFlipped ? negate(node) : node);
+  }
+  return null;
+}
