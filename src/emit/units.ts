@@ -66,11 +66,7 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
 }
 
 export function emitMember(context: Context, member: Member): Unit {
-  const { declaring } = member;
-  const part = settle(context, declaring.namespace, {}, new Set(), (scope, writer) => {
-    scope.enter(declaring);
-    return writer.lone(member);
-  });
+  const part = settle(context, member.declaring.namespace, {}, new Set(), (_, writer) => writer.lone(member));
   return { ...assemble([{ ...part, namespace: '' }], Layout.Alone, false, false), helpers: [] };
 }
 

@@ -1,22 +1,20 @@
 // Takes a type's constructors apart into initializers, `base(…)` or `this(…)`, a primary constructor, and the bodies that remain.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { comment, invoke, Kind, keyword, keywordCall, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { invoke, keyword, keywordCall, NONE, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
-import { block } from '../../ir/build.ts';
-import { isBareReturn, isThis } from '../../ir/match.ts';
+import { isBareReturn } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { contains } from '../../ir/walk.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { finishBody, raiseBody } from '../../raise/pipeline.ts';
-import { Known } from '../../symbols/known.ts';
 import { type Field, type Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists } from './attributes.ts';
+import { type ConstructorCode, constructorCode, constructorInitializer, isChainCall, isEmptyStatement } from './constructor-calls.ts';
 import { isDecimalConstant } from './fields.ts';
 import {
   countInitializers,
@@ -27,15 +25,10 @@ import {
   storedField,
   usesParameter,
 } from './initializers.ts';
-import { failedCode, type MethodCode, NO_CODE, within } from './method-code.ts';
+import { failedCode, NO_CODE, within } from './method-code.ts';
 import { takeUnsafeWord } from './modifiers.ts';
 import { planOf, type TypePlan } from './plan.ts';
 import type { RecordShape } from './records.ts';
-
-export interface ConstructorCode {
-  readonly code: MethodCode;
-  readonly isUnsafe: boolean;
-}
 
 export interface PrimaryConstructor {
   readonly method: Method;
@@ -46,26 +39,10 @@ export interface PrimaryConstructor {
   readonly copies: ReadonlyMap<Field, number>;
 }
 
-function isChainCall(node: Node): boolean {
-  return node.op === Op.Call && node.method.isConstructor && isThis(node.kids[0]);
-}
-
-/** `base()` goes without saying, as it may once optional arguments are left out. */
-function withoutBareBase(call: Syntax): Syntax {
-  return call.kids.length === 1 && call.kids[0].text === 'base' ? NONE : call;
-}
-
-/** A struct's `: this()`. */
-function isClearing(node: Node | undefined): boolean {
-  return node?.op === Op.Assign && node.kids[0].op === Op.Deref && isThis(node.kids[0].kids[0]) && node.kids[1].op === Op.Default;
-}
+const EXTERN: ConstructorCode = { code: NO_CODE, isUnsafe: false, helper: NONE };
 
 function isZero({ op, operand }: Node): boolean {
   return op === Op.Default || (op === Op.Const && (operand === null || operand === false || operand === 0n || Object.is(operand, 0)));
-}
-
-function isEmptyStatement(node: Node): boolean {
-  return node.op === Op.Scope || node.op === Op.Nop;
 }
 
 /** Whether its IL is just a call of the base class's parameterless constructor. */
@@ -114,7 +91,7 @@ export class Constructors {
         ...failedCode(this.scope, method, error),
         initializer: method.isStatic ? NONE : placeholderBaseCall(this.scope, this.def),
       };
-      this.written.set(method, { code, isUnsafe: takeUnsafeWord(this.scope) !== '' });
+      this.written.set(method, { code, helper: NONE, isUnsafe: takeUnsafeWord(this.scope) !== '' });
       return null;
     }
   }
@@ -156,7 +133,7 @@ export class Constructors {
     if (isImplicit && this.guarded(first, () => isTrivial(first))) return;
     const bodies: Body[] = [];
     for (const method of methods) {
-      if (!method.hasBody) this.written.set(method, { code: NO_CODE, isUnsafe: false });
+      if (!method.hasBody) this.written.set(method, EXTERN);
       else this.guarded(method, () => bodies.push(this.raise(method)));
     }
     const roots = bodies.filter((body) => this.runsInitializers(body));
@@ -226,7 +203,7 @@ export class Constructors {
       else if (index < 0 || body.method.parameters[index].name !== plan.capturedParameter(field)) return false;
     }
     const initializers = emitInitializers(scope, emitter, body, stores);
-    const baseCall = call && call.kids.length > 1 ? withoutBareBase(emitter.constructorInitializer(call)) : NONE;
+    const baseCall = call ? constructorInitializer(emitter, call) : NONE;
     for (const initializer of initializers) this.initializers.set(initializer.field, initializer);
     this.primary = { method: body.method, baseCall, isUnsafe: takeUnsafeWord(scope) !== '', copies };
     return true;
@@ -279,7 +256,7 @@ export class Constructors {
   /** With `isOptional`, nothing is written unless code remains after the initializers. */
   private addAlone(method: Method, isOptional = false): void {
     if (!method.hasBody) {
-      this.written.set(method, { code: NO_CODE, isUnsafe: false });
+      this.written.set(method, EXTERN);
       return;
     }
     let body = this.raise(method);
@@ -292,48 +269,13 @@ export class Constructors {
 
   private addBody(body: Body): void {
     const { scope, def } = this;
-    finishBody(body, scope.context);
-    const emitter = new BodyEmitter(body, scope);
-    let statements = body.root.kids;
-    let initializer = NONE;
-    let note: Syntax | null = null;
-    const at = statements.findIndex(isChainCall);
-    if (at >= 0) {
-      const call = statements[at];
-      const before = statements.slice(0, at).filter((statement) => !isEmptyStatement(statement));
-      const isSetUp = (node: Node): boolean =>
-        node.op === Op.Local && !isThis(node) && before.some((statement) => sets(statement, node.operand));
-      if (before.length > 0 && contains(call, isSetUp))
-        note = comment('C# cannot compute the arguments of the constructor call below as the IL does.');
-      else {
-        if (call.kids.length > 1 || call.method.owner === def.type) initializer = withoutBareBase(emitter.constructorInitializer(call));
-        const runs = before.filter((statement) => statement.op !== Op.Declare).length;
-        if (runs > 0 && call.method.owner.known !== Known.Object) {
-          note = comment(
-            `In the IL, the first ${runs === 1 ? 'statement runs' : `${runs} statements run`} before the constructor call; C# cannot express that.`,
-          );
-        }
-        statements = statements.toSpliced(at, 1);
-      }
-    } else if (isClearing(statements[0]) && !this.primary && def.methodsNamed('.ctor').every((other) => other.parameterTypes.length > 0)) {
-      if (!def.fields.some((field) => !field.isStatic && this.initializers.has(field))) {
-        initializer = invoke(keyword('this'), []);
-        statements = statements.slice(1);
-      }
-    }
-    const written = emitter.block(block(statements));
-    const code = { ...NO_CODE, initializer, body: note ? syntax(Kind.Block, [note, ...written.kids], written.text) : written };
-    this.written.set(body.method, { code, isUnsafe: takeUnsafeWord(scope) !== '' });
+    const mayClear =
+      def.isValueType &&
+      !this.primary &&
+      def.methodsNamed('.ctor').every((other) => other.parameterTypes.length > 0) &&
+      !def.fields.some((field) => !field.isStatic && this.initializers.has(field));
+    this.written.set(body.method, constructorCode(scope, finishBody(body, scope.context), mayClear));
   }
-}
-
-/** Whether a statement may give a variable its value or declare it. */
-function sets(statement: Node, variable: unknown): boolean {
-  if (statement.op === Op.Declare) return statement.operand === variable;
-  return contains(
-    statement,
-    ({ op, kids }) => (op === Op.Assign || op === Op.CompoundAssign || op === Op.AddressOf) && kids[0].operand === variable,
-  );
 }
 
 /** Lets a constructor that has no code of its own compile: `NONE`, or a call of some base constructor with default arguments. */

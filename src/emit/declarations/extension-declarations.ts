@@ -5,18 +5,22 @@ import { methodDeclaration } from './methods.ts';
 import { propertyDeclaration } from './properties.ts';
 import { constraintClauses, parameterSyntax, typeParameterList } from './signatures.ts';
 
-/** A property is declared at its first accessor, and gives `NONE` at the other. */
-export function extensionMemberDeclaration(scope: FileScope, { declared, implementation }: ExtensionMember): Syntax {
-  const { property } = declared;
-  if (!property) return methodDeclaration(scope, implementation, declared);
-  const accessors = [...extensionMembersOf(implementation.declaring).values()].filter((other) => other.declared.property === property);
-  if (accessors[0].declared !== declared) return NONE;
-  return propertyDeclaration(
-    scope,
-    property,
-    undefined,
-    new Map(accessors.map((accessor) => [accessor.declared, accessor.implementation])),
-  );
+function accessorsOf({ declared: { property }, implementation }: ExtensionMember): ExtensionMember[] {
+  return property
+    ? [...extensionMembersOf(implementation.declaring).values()].filter(({ declared }) => declared.property === property)
+    : [];
+}
+
+/** A property is declared where its first accessor is. */
+export function isLaterAccessor(member: ExtensionMember): boolean {
+  return accessorsOf(member).indexOf(member) > 0;
+}
+
+export function extensionMemberDeclaration(scope: FileScope, member: ExtensionMember): Syntax {
+  const { declared, implementation } = member;
+  if (!declared.property) return methodDeclaration(scope, implementation, declared);
+  const implementations = new Map(accessorsOf(member).map((accessor) => [accessor.declared, accessor.implementation]));
+  return propertyDeclaration(scope, declared.property, undefined, implementations);
 }
 
 export function extensionBlock(scope: FileScope, { marker, implementation }: ExtensionMember, members: readonly Syntax[]): Syntax {

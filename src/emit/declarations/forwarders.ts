@@ -14,10 +14,15 @@ import { within } from './method-code.ts';
 import { explicitlyImplemented, takeUnsafeWord } from './modifiers.ts';
 import { accessorWord } from './properties.ts';
 import { isSpelledAsAccessor, memberName, parameterName } from './roles.ts';
-import { implementedInterface, inheritedConstraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
+import {
+  ARGUMENT_WORDS,
+  implementedInterface,
+  inheritedConstraintClauses,
+  parameterList,
+  returnType,
+  typeParameterList,
+} from './signatures.ts';
 import { declaredOwnerOf, isStrayAccessor } from './stray-accessors.ts';
-
-const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
 
 /** The interface methods that a method implements although its declaration in C# would not. */
 function needingForwarders(method: Method, hasImplRows: boolean): Method[] {

@@ -67,7 +67,7 @@ export function countInitializers(body: Body, statements: readonly Node[], mayUs
 }
 
 /** The local or local function that a node names or declares. */
-function variableOf(node: Node): Local | Body | null {
+export function variableOf(node: Node): Local | Body | null {
   if (node.op === Op.Local) return node.local.isParameter ? null : node.local;
   if (node.op === Op.LocalFunction) return node.body;
   return node.operand instanceof Method ? (localFunctionOf(node.operand)?.body ?? null) : null;

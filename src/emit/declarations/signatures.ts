@@ -19,7 +19,9 @@ import { decimalConstantOf } from './decimal-constants.ts';
 import { COMPILER_SERVICES, INTEROP, pseudo } from './pseudo-attributes.ts';
 import { parameterName } from './roles.ts';
 
+/** Indexed by `RefKind`. */
 const REF_WORDS = ['', 'ref', 'out', 'in', 'ref readonly'];
+export const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
 
 export function modified(word: string, type: Syntax): Syntax {
   return syntax(Kind.ModifiedType, [type], word);

@@ -5,7 +5,7 @@ import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
-import { extensionBlock, extensionMemberDeclaration } from './extension-declarations.ts';
+import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
 import { reportFailure } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
 import { interfaceForwarders } from './forwarders.ts';
@@ -17,8 +17,9 @@ import { takeUnsafeWord } from './modifiers.ts';
 import { planOf } from './plan.ts';
 import { eventDeclaration, propertyDeclaration } from './properties.ts';
 import { positionalProperties, type RecordShape, recordShapeOf } from './records.ts';
-import { extensionMemberOf, isSpelledAsAccessor } from './roles.ts';
+import { extensionMemberOf } from './roles.ts';
 import { constraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
+import { declaredOwnerOf } from './stray-accessors.ts';
 import { baseList, ownTypeParameters, typeKeyword, typeModifiers, typeName } from './type-header.ts';
 
 /** Writes types and their members into one scope. */
@@ -38,35 +39,46 @@ export class TypeWriter {
 
   /** `NONE` for a `Program` that holds nothing but top-level statements. */
   type(def: TypeDef): Syntax {
-    return this.guarded(def, () => {
-      const plan = planOf(this.scope.context, def);
-      for (;;) {
-        plan.isStale = false;
-        const declaration = def.isDelegate && def.type.invokeMethod ? this.delegate(def, def.type.invokeMethod) : this.declaration(def);
-        if (!plan.isStale) return declaration;
-      }
-    });
+    const { invokeMethod } = def.type;
+    return this.guarded(def, () => this.settled(def, () => (invokeMethod ? this.delegate(def, invokeMethod) : this.declaration(def))));
   }
 
-  /** One member by itself. Call it inside its type. */
+  /** One member by itself, with the initializers that a constructor's IL holds. */
   lone(member: Member): Syntax[] {
     const { scope } = this;
-    if (member instanceof Field && member.declaring.isEnum) return [enumMember(scope, member)];
-    const extension = member instanceof Method ? extensionMemberOf(scope.context, member) : null;
-    if (extension && !extension.declared.property)
-      return [extensionBlock(scope, extension, [extensionMemberDeclaration(scope, extension)])];
-    const plan = planOf(scope.context, member.declaring);
-    const owner =
-      member instanceof Field ? plan.ownerOf(member) : member instanceof Method && isSpelledAsAccessor(member) ? member.association : null;
-    const shown = owner ?? member;
-    const isConstructor = shown instanceof Method && (shown.isConstructor || shown.isStaticConstructor);
-    const hasStorage = shown instanceof Field || (!(shown instanceof Method) && plan.fieldOf(shown) !== null);
-    if (!isConstructor && !hasStorage) return [this.member(shown, null)];
-    const constructors = new Constructors(scope, member.declaring, null, isConstructor ? shown : null);
-    if (!isConstructor) return [this.member(shown, constructors)];
-    // What the constructor's IL does first is shown where the author wrote it.
-    const initialized = [...constructors.initializers.keys()].map((field) => this.member(plan.ownerOf(field) ?? field, constructors));
-    return [...initialized, this.member(shown, constructors)];
+    const def = member.declaring;
+    const plan = planOf(scope.context, def);
+    const emit = (): Syntax[] => {
+      if (member instanceof Field && def.isEnum) return [enumMember(scope, member)];
+      const extension = member instanceof Method ? extensionMemberOf(scope.context, member) : null;
+      if (extension) return [extensionBlock(scope, extension, [extensionMemberDeclaration(scope, extension)])];
+      const shown = (member instanceof Field ? plan.ownerOf(member) : member instanceof Method ? declaredOwnerOf(member) : null) ?? member;
+      if (!(shown instanceof Method)) {
+        const hasStorage = shown instanceof Field || plan.fieldOf(shown) !== null;
+        return [this.member(shown, hasStorage ? new Constructors(scope, def, recordShapeOf(scope.context, def)) : null)];
+      }
+      if (!shown.isConstructor && !shown.isStaticConstructor) return [this.member(shown, null)];
+      if (new Constructors(scope, def, recordShapeOf(scope.context, def)).primary?.method === shown) return [this.declaration(def, true)];
+      const constructors = new Constructors(scope, def, null, shown);
+      return [...this.initializedMembers(def, constructors), this.member(shown, constructors)];
+    };
+    return this.inside(def, () => this.settled(def, emit));
+  }
+
+  private initializedMembers(def: TypeDef, constructors: Constructors, isWanted = (_: Member): boolean => true): Syntax[] {
+    const plan = planOf(this.scope.context, def);
+    const members = [...constructors.initializers.keys()].map((field) => plan.ownerOf(field) ?? field);
+    return members.filter(isWanted).map((member) => this.member(member, constructors));
+  }
+
+  /** Emits again for as long as doing so unfolds a field. */
+  private settled<T>(def: TypeDef, emit: () => T): T {
+    const plan = planOf(this.scope.context, def);
+    for (;;) {
+      plan.isStale = false;
+      const result = emit();
+      if (!plan.isStale) return result;
+    }
   }
 
   private guarded(entity: Member | TypeDef, emit: () => Syntax): Syntax {
@@ -114,7 +126,8 @@ export class TypeWriter {
     });
   }
 
-  private declaration(def: TypeDef): Syntax {
+  /** `isPrimaryOnly` leaves out the members in which the primary constructor has no part. */
+  private declaration(def: TypeDef, isPrimaryOnly = false): Syntax {
     const { scope } = this;
     const record = recordShapeOf(scope.context, def);
     const main = hasTopLevelStatements(scope.context, def) ? def.methodsNamed(TOP_LEVEL_MAIN)[0] : undefined;
@@ -124,9 +137,11 @@ export class TypeWriter {
       const primary = constructors?.primary ?? null;
       const positional = record && primary ? positionalProperties(scope, primary.method, primary.copies) : new Map<number, Property>();
       if (main) this.addTopLevelStatements(main);
-      const members = constructors
-        ? this.members(def, constructors, new Set([main, ...impliedMembers(record, primary), ...positional.values()]))
-        : enumMembers(scope, def);
+      const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values()]);
+      let members: Syntax[];
+      if (!constructors) members = enumMembers(scope, def);
+      else if (isPrimaryOnly) members = this.initializedMembers(def, constructors, (member) => !member.isStatic && !hidden.has(member));
+      else members = this.members(def, constructors, hidden);
 
       scope.inHeader = true;
       const hasIndexer = def.properties.some((property) => property.isIndexer && !property.name.includes('.'));
@@ -189,10 +204,13 @@ export class TypeWriter {
       if (member instanceof Method) {
         if (member.isConstructor || member.isStaticConstructor) {
           const found = constructors?.written.get(member);
-          return found ? constructorDeclaration(scope, member, found.code, found.isUnsafe) : NONE;
+          if (!found) return NONE;
+          const declaration = constructorDeclaration(scope, member, found.code, found.isUnsafe);
+          return found.helper === NONE ? declaration : syntax(Kind.File, [declaration, found.helper]);
         }
         const extension = constructors && extensionMemberOf(scope.context, member);
-        return extension ? extensionMemberDeclaration(scope, extension) : methodDeclaration(scope, member);
+        if (!extension) return methodDeclaration(scope, member);
+        return isLaterAccessor(extension) ? NONE : extensionMemberDeclaration(scope, extension);
       }
       const field = planOf(scope.context, member.declaring).fieldOf(member);
       const initializer = field ? constructors?.initializers.get(field) : undefined;

@@ -1,0 +1,89 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseXml } from '@rgrove/parse-xml';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { safeFileName } from '../../src/emit/project/files.ts';
+import { resxOf } from '../../src/emit/project/string-resources.ts';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
+import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
+import { compile } from '../support/compiler.ts';
+import { describeWithSdk } from '../support/needs.ts';
+import { requireSdk } from '../support/sdk.ts';
+
+test.for([
+  ['con', 'con_'],
+  ['NUL.Inner', 'NUL_.Inner'],
+  ['..', '--'],
+  ['../up', '---up'],
+  ['C:\\x', 'C--x'],
+  ['end.', 'end-'],
+  ['Größe', 'Größe'],
+  ['', '-'],
+])('the name %j becomes the file name %j', ([name, expected]) => {
+  expect(safeFileName(name)).toBe(expected);
+});
+
+test('no name gives a path that is too long, has several parts or is refused by Windows', () => {
+  const check = (name: string) => {
+    const safe = safeFileName(name);
+    expect(safe).not.toMatch(/[\p{Cc}\\/:*?"<>|]|^\.|[. ]$|^$/u);
+    expect(Buffer.byteLength(safe)).toBeLessThan(240);
+  };
+  fc.assert(fc.property(fc.string({ unit: 'binary', maxLength: 300, size: 'max' }), check), { seed: 1 });
+});
+
+async function exported(source: string, flags: string[] = []): Promise<Record<string, string>> {
+  const folder = scratchFolder();
+  expect(unlower([await compile(source, { flags }), '-p', '-o', folder])).toMatchObject({ status: 0 });
+  return filesUnder(folder);
+}
+
+describeWithSdk('a project', () => {
+  test('has paths that differ by more than case, outside the folders that the build ignores', async () => {
+    const files = await exported(`
+      class Same {} class same {} class Same<T> {}
+      namespace Zoo { class A {} } namespace zoo { class B {} }
+      namespace obj { class C {} } namespace Properties { class AssemblyInfo {} }`);
+    const sources = Object.keys(files).filter((path) => path.endsWith('.cs'));
+    expect(sources.map((path) => path.toLowerCase()).sort()).toEqual([
+      'obj_/c.cs',
+      'properties/assemblyinfo.cs',
+      'properties/assemblyinfo2.cs',
+      'same.cs',
+      'zoo/a.cs',
+      'zoo/b.cs',
+    ]);
+    expect(new Set(sources.filter((path) => /^zoo/i.test(path)).map((path) => path.split('/')[0])).size).toBe(1);
+    expect(files['obj_/C.cs']).toContain('namespace obj;');
+  });
+
+  test('keeps a file type with its users, whatever their namespace', async () => {
+    const files = await exported(`
+      namespace Hidden { file class Secret { public static int Value; } file interface IMark {} }
+      namespace App {
+        class Caller { int Read() => Hidden.Secret.Value; }
+        class Marked : Hidden.IMark {}
+        class Other {}
+      }`);
+    expect(files['App/Caller.cs']).toContain('file class Secret');
+    expect(files['App/Marked.cs']).toContain('file interface IMark');
+    expect(files['App/Other.cs']).not.toContain('file ');
+  });
+
+  test('embeds a resource under its own name, which stays text to the build', async () => {
+    const path = join(scratchFolder(), 'template');
+    writeFileSync(path, 'not C#');
+    const files = await exported('class A {}', [`-resource:${path},../$(Up)<x>.cs`]);
+    expect(files['Embedded resources/-----Up--x-.cs.bin']).toBe('not C#');
+    expect(files['Test.csproj']).toContain('LogicalName="../%24(Up)%3Cx%3E.cs"');
+  });
+
+  test('turns a string table into a .resx, and leaves a damaged one alone', () => {
+    const path = join(requireSdk().folder, 'System.CommandLine.dll');
+    const [{ bytes }] = AssemblyFile.fromPe(new Uint8Array(readFileSync(path)), path).resources();
+    const table = bytes ?? new Uint8Array();
+    expect(parseXml(resxOf(table) ?? '').root?.text).toContain("Cannot parse argument '{0}'");
+    expect(resxOf(table.subarray(0, table.length / 2))).toBeNull();
+  });
+});
