@@ -7,7 +7,9 @@ import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
+import { hasGeneratedName } from '../identifiers.ts';
 import { attributeList, attributeLists, Implied, preamble } from './attributes.ts';
+import { isGeneratedMember } from './generated.ts';
 import { type MethodCode, methodCode, within } from './method-code.ts';
 import {
   ACCESS_WORDS,
@@ -66,7 +68,7 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
       attributes = [attributeList(pseudo(scope, COMPILER_SERVICES, 'SpecialName')), ...attributes];
     }
     const modifiers =
-      (declared === method ? memberModifiers(method, method) : ACCESS_WORDS[declared.access] + (declared.isStatic ? 'static ' : '')) +
+      (declared === method ? ownModifiers(scope, method) : ACCESS_WORDS[declared.access] + (declared.isStatic ? 'static ' : '')) +
       externWord(method) +
       (isReadOnlyMember(scope, method) ? 'readonly ' : '') +
       takeUnsafeWord(scope) +
@@ -78,6 +80,13 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
       modifiers.trimEnd(),
     );
   });
+}
+
+/** A local function's method is internal, although the closure types in its signature are private. */
+function ownModifiers(scope: FileScope, method: Method): string {
+  const words = memberModifiers(method, method);
+  const isLocalFunction = method.name[0] === '<' && !hasGeneratedName(method.declaring) && isGeneratedMember(method);
+  return isLocalFunction && !scope.context.settings.isLoweredView ? words.replace(ACCESS_WORDS[method.access], 'private ') : words;
 }
 
 function implementedOperator(implemented: Method): OperatorName | null {
