@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
-import { comparedWithNull, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { comparedWithNull, endsFlatFlow, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachBlock, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
@@ -21,7 +21,8 @@ export function removeDelegateCaches(body: Body): void {
     let isFound = false;
     for (let i = 0; i < list.length; i++) {
       if (list[i].op !== Op.Branch) continue;
-      const tested = comparedWithNull(list[i].kids[0], Operator.NotEqual);
+      if (removeInArms(list, i)) isFound = true;
+      const tested = list[i] === NOP ? NOP : comparedWithNull(list[i].kids[0], Operator.NotEqual);
       if (tested === NOP || !tested.type.isDelegate) continue;
       if (isStackLoad(tested) ? removeOnStack(list, i, tested.local) : removeReloaded(list, i, tested, filled)) isFound = true;
     }
@@ -78,6 +79,22 @@ function forward(copy: Node, user: Node, value: Node): boolean {
   if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[1], value.local)) return false;
   if ((user.op !== Op.Return && storedLocal(user)?.kind !== LocalKind.Stack) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
   user.kids[user.kids.length - 1] = value;
+  return true;
+}
+
+/** Visual Basic's `cache != null ? cache : cache = new D(M)`. */
+function removeInArms(list: Node[], test: number): boolean {
+  const cache = comparedWithNull(list[test].kids[0], Operator.Equal);
+  if (!isCacheField(cache) || test + 5 >= list.length) return false;
+  const reuse = list[test + 1];
+  const start = reuse.op === Op.Return ? test + 2 : test + 3;
+  const [label, make, fill] = list.slice(start, start + 3);
+  const made = storedLocal(make);
+  if (reuse.kids.at(-1)?.operand !== cache.operand || !endsFlatFlow(list[start - 1]) || label.operand !== list[test].operand) return false;
+  if (made === null || make.kids[1].op !== Op.Delegate || fill.op !== Op.Assign || fill.kids[0].operand !== cache.operand) return false;
+  if (!isLoad(fill.kids[1], made)) return false;
+  make.kids[1].with(Flag.Cached);
+  list.fill(NOP, test, start)[start + 2] = NOP;
   return true;
 }
 

@@ -7,7 +7,7 @@ import { type Body, Feature, type Label, Local, LocalKind } from '../../ir/body.
 import { constant, load, statement } from '../../ir/build.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { forEachJump } from '../../ir/walk.ts';
+import { contains, forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -30,6 +30,10 @@ export class CaptureRewriter {
   private readonly byMethod = new Map<Method, Routine>();
   private readonly unused = new Map<Closure, Unused>();
   private readonly allocations = new Map<Closure, Unused>();
+  /** Visual Basic starts a loop's closure as a copy of the last one. That makes no difference to these fields, which are set at once. */
+  private readonly copied = new Map<Closure, Set<Field>>();
+  /** Closures since whose allocation there has been no jump, and no function that could see them. */
+  private readonly justMade = new Set<Closure>();
   private current: Routine;
   private block: Node;
 
@@ -89,6 +93,7 @@ export class CaptureRewriter {
     block.kids = [];
     for (const node of statements) {
       if (node.op === Op.Label) for (const { labels } of this.unused.values()) labels.push(node.label);
+      if (node.op >= Op.Block) this.justMade.clear();
       if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;
       const rewritten = this.visit(node);
       block.kids.push(rewritten);
@@ -99,8 +104,13 @@ export class CaptureRewriter {
   /** Whether an assignment only makes a closure, copies its reference, or fills in its links and parameters. */
   private isPlumbing({ kids: [place, value] }: Node): boolean {
     if (isClosureType(place.type.withoutRef) && (place.op === Op.Local || this.isClosure(place))) {
-      if (isNull(value) || value.op === Op.Default || this.isClosure(value)) return true;
-      throw new NotUnderstood();
+      if (isNull(value) || value.op === Op.Default) return true;
+      if (!this.isClosure(value)) throw new NotUnderstood();
+      // A copy taken before the allocation is of an earlier instance, unless it only waits to be copied from.
+      const isWaiting = place.op === Op.Local && place.local.kind === LocalKind.Stack;
+      const { def } = place.type.withoutRef;
+      if (def && !isWaiting && !def.isValueType && !this.closures.get(def)?.owner) throw new NotUnderstood();
+      return true;
     }
     if (place.op !== Op.Field || !isClosureType(place.field.owner)) return false;
     const { field } = place;
@@ -110,11 +120,19 @@ export class CaptureRewriter {
       closure.isOutermost ||= closure.def.isValueType;
       return true;
     }
+    const target = this.closures.get(field.declaring);
+    if (
+      target &&
+      this.copied.has(target) &&
+      this.justMade.has(target) &&
+      !contains(value, (node) => node.operand === field || node.op === Op.Delegate)
+    )
+      this.copied.get(target)?.add(field.definition);
     if (value.op !== Op.Local || !this.current.body.parameters.includes(value.local)) return false;
     const { local } = value;
     const isOnlyUse = local.loads === 1 && local.stores + local.addresses === 0 && local.type === field.type;
     if (!isOnlyUse || variableName(field) !== this.current.body.method.parameters[local.index]?.name) return false;
-    if (this.closures.get(field.declaring)?.variables.has(field.definition)) return false;
+    if (target?.variables.has(field.definition)) return false;
     const closure = this.closureIn(place);
     if (closure.owner !== this.current) throw new NotUnderstood();
     closure.isOutermost = true;
@@ -138,7 +156,8 @@ export class CaptureRewriter {
       case Op.Field:
         return isClosureType(node.field.owner) && (node.kids.length === 0 || this.isClosure(node.kids[0]));
       case Op.New:
-        if (node.kids.length > 0) throw new NotUnderstood();
+        if (node.kids.length > 1 || !node.kids.every((previous) => previous.type === type && this.isClosure(previous)))
+          throw new NotUnderstood();
         this.allocate(this.closureOf(type.def), node);
         return true;
       default:
@@ -167,6 +186,8 @@ export class CaptureRewriter {
     if (closure.owner !== null) throw new NotUnderstood();
     closure.owner = this.current;
     closure.offset = node.offset;
+    if (node.kids.length > 0) this.copied.set(closure, new Set());
+    this.justMade.add(closure);
     closure.marker = statement(Op.Scope, NO_KIDS, []).at(node);
     this.block.kids.push(closure.marker);
     const unused = { block: this.block, labels: [] };
@@ -183,7 +204,8 @@ export class CaptureRewriter {
 
   private variable(closure: Closure, field: Field): Node {
     if (holdsThis(field)) return this.loadThis();
-    if (isDelegateCache(field) || isClosureType(field.type)) throw new NotUnderstood();
+    if (isDelegateCache(field) || isClosureType(field.type) || this.copied.get(closure)?.has(field.definition) === false)
+      throw new NotUnderstood();
     let local = closure.variables.get(field.definition);
     if (local === undefined) {
       local = this.addVariable(closure, field, new Local(LocalKind.Hoisted, field.type));
@@ -250,6 +272,7 @@ export class CaptureRewriter {
     }
     if (!this.isClosure(kids[0])) throw new NotUnderstood();
     const closure = this.closures.get(method.declaring) ?? null;
+    this.justMade.clear();
     if (closure) this.unused.delete(closure);
     return closure;
   }
