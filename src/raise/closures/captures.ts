@@ -116,7 +116,9 @@ export class CaptureRewriter {
     const { field } = place;
     if (holdsThis(field)) {
       const closure = this.closureIn(place);
-      if (!isThis(this.visit(value))) throw new NotUnderstood();
+      const stored = this.visit(value);
+      if (!isThis(stored)) throw new NotUnderstood();
+      closure.prologue.push(stored.local);
       closure.isOutermost ||= closure.def.isValueType;
       return true;
     }
@@ -136,6 +138,7 @@ export class CaptureRewriter {
     const closure = this.closureIn(place);
     if (closure.owner !== this.current) throw new NotUnderstood();
     closure.isOutermost = true;
+    closure.prologue.push(local);
     this.addVariable(closure, field, local);
     this.unused.delete(closure);
     return true;

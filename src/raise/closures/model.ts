@@ -22,6 +22,8 @@ export class Closure {
   readonly variables = new Map<Field, Local>();
   /** It holds a parameter, or is a struct that holds `this`, and so belongs to its function's outermost block. */
   isOutermost = false;
+  /** The parameters and `this`, in the order that they are stored. */
+  readonly prologue: Local[] = [];
   /** The Scope statement, while there is one. */
   marker: Node | null = null;
   /** The local functions that are declared in its scope. */

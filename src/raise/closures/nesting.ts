@@ -1,10 +1,11 @@
 // Works out what each nested function captures, and where each local function is declared.
 
 import type { Body } from '../../ir/body.ts';
-import { block, statement } from '../../ir/build.ts';
+import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
+import { inCaptureOrder } from './capture-order.ts';
 import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
 
 /** `routines` starts with the method. */
@@ -15,10 +16,7 @@ export function resolveNesting(routines: readonly Routine[]): void {
       for (const callee of routines[i].callees) isChanged = inherit(routines[i], callee) || isChanged;
     }
   }
-  // The compiler numbers local functions in the order that they are declared.
-  const ordinal = ({ body }: Routine): number => Number(/\d+$/.exec(body.method.name)?.[0]);
-  for (const routine of routines.filter(({ symbol }) => symbol !== null).sort((a, b) => ordinal(a) - ordinal(b)))
-    host(routine, routines[0]);
+  for (const routine of routines) if (routine.symbol) host(routine, routines[0]);
   for (const routine of routines) routine.body.parent = routine.parent?.body ?? null;
   for (const routine of routines) if (routine.symbol) routine.symbol.isDeclaredStatic = mayBeStatic(routine);
 }
@@ -66,23 +64,24 @@ function host(routine: Routine, outermost: Routine): void {
 export function appendLocalFunctions(body: Body): void {
   const routine = routineOf(body);
   if (routine === null) return;
-  const append = (target: Node, functions: readonly Routine[]): void => {
-    for (const { body: nested } of functions) target.kids.push(statement(Op.LocalFunction, [nested.root], nested));
-  };
   const hosts = routine.owned.filter(({ hosted }) => hosted.length > 0);
   if (hosts.length + routine.hosted.length === 0) return;
+  const { root } = body;
   const outermost = [...routine.hosted];
   for (const { marker, hosted } of hosts) {
-    let home = block([]);
-    forEachBlock(body.root, (candidate) => {
+    let home = root;
+    forEachBlock(root, (candidate) => {
       if (marker !== null && candidate.kids.includes(marker)) home = candidate;
     });
-    if (home === body.root || home.kids.length === 0) outermost.push(...hosted);
-    else append(home, hosted);
+    if (home === root) outermost.push(...hosted);
+    else home.kids.push(...declarations(hosted));
   }
-  append(
-    body.root,
-    outermost.sort((a, b) => a.body.method.token - b.body.method.token),
-  );
+  root.kids = inCaptureOrder(root.kids, declarations(outermost), routine.owned.find(({ isOutermost }) => isOutermost)?.prologue ?? []);
   recount(body);
+}
+
+function declarations(functions: Routine[]): Node[] {
+  // The compiler numbers them in the order that they are declared.
+  const ordinal = ({ body }: Routine): number => Number(/\d+$/.exec(body.method.name)?.[0]);
+  return functions.sort((a, b) => ordinal(a) - ordinal(b)).map(({ body }) => statement(Op.LocalFunction, [body.root], body));
 }

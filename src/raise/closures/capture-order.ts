@@ -1,0 +1,48 @@
+// A closure's parameters and `this` are stored in the order in which the source first captures them. Local functions
+// go last where that gives the same order, and otherwise before the statement that would capture something too early.
+
+import type { Local } from '../../ir/body.ts';
+import { type Node, Op } from '../../ir/node.ts';
+
+/** Merges `functions` into `statements`, so that the variables of `order` are first captured in that order if they can be. */
+export function inCaptureOrder(statements: readonly Node[], functions: readonly Node[], order: readonly Local[]): Node[] {
+  const merged: Node[] = [];
+  const waiting = [...functions];
+  let pending = order;
+  const capturesOf = (node: Node): Local[] => [...collect(node, false, pending, new Set())];
+  const isInTurn = (captures: readonly Local[]): boolean => captures.every((local, i) => local === pending[i]);
+  const add = (node: Node): void => {
+    const captures = pending.length > 1 ? capturesOf(node) : [];
+    pending = pending.filter((local) => !captures.includes(local));
+    merged.push(node);
+  };
+  const makeWayFor = (node: Node): void => {
+    while (pending.length > 1 && !isInTurn(capturesOf(node))) {
+      const index = waiting.findIndex((other) => capturesOf(other).length > 0 && isInTurn(capturesOf(other)));
+      if (index < 0) return;
+      add(waiting.splice(index, 1)[0]);
+    }
+  };
+  for (const node of statements) {
+    makeWayFor(node);
+    add(node);
+  }
+  for (let next = waiting.shift(); next !== undefined; next = waiting.shift()) {
+    makeWayFor(next);
+    add(next);
+  }
+  return merged;
+}
+
+/** The compiler looks at loops once they are lowered, with their tests last. */
+const FOR_ORDER = [0, 2, 3, 1];
+
+function collect(node: Node, isNested: boolean, wanted: readonly Local[], found: Set<Local>): Set<Local> {
+  const { op, kids } = node;
+  if (op === Op.Local && isNested && wanted.includes(node.local)) found.add(node.local);
+  for (let i = 0; i < kids.length; i++) {
+    const kid = kids[op === Op.For ? FOR_ORDER[i] : op === Op.While ? 1 - i : i];
+    collect(kid, isNested || op === Op.Lambda || op === Op.LocalFunction, wanted, found);
+  }
+  return found;
+}
