@@ -4,7 +4,9 @@ import { Operator } from '../../csharp/operators.ts';
 import { stringLiteral } from '../../csharp/print/literals.ts';
 import {
   binary,
+  cast,
   invoke,
+  jump,
   Kind,
   keyword,
   keywordCall,
@@ -17,6 +19,7 @@ import {
   syntax,
 } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { EFFECT } from '../../raise/statements/filter-conditions.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
@@ -110,6 +113,19 @@ function callIndirect(em: BodyEmitter, node: Node): Expr {
   return new Expr(invoke(exactly(em, em.typed(pointer, type), type).syntax, args), node.type.withoutRef);
 }
 
+/** A condition that is true once `effect` has run. */
+function effectAsCondition(em: BodyEmitter, effect: Node): Syntax {
+  if (effect.type.known !== Known.Void) {
+    const value = em.typed(effect, effect.type.withoutRef).syntax;
+    return syntax(Kind.Is, [value, syntax(Kind.Declaration, [keyword('var'), keyword('_')])]);
+  }
+  const test = em.system.findType('System', 'Func`1')?.instantiate([em.known(Known.Boolean)]);
+  if (test === undefined) throw new Error('C# cannot write this exception filter as an expression');
+  const content = syntax(Kind.Block, [...em.statements([effect]), jump('return', keyword('true'))]);
+  const lambda = syntax(Kind.Lambda, [syntax(Kind.Arguments, []), content, NONE]);
+  return invoke(cast(em.scope.type(test), lambda), []);
+}
+
 function intrinsic(em: BodyEmitter, node: Node): Syntax {
   const { kids } = node;
   switch (node.operand) {
@@ -129,6 +145,8 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
       const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
       return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
+    case EFFECT:
+      return effectAsCondition(em, kids[0]);
     case 'arglist':
       return keyword('__arglist');
     case 'mkrefany':

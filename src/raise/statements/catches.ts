@@ -1,30 +1,87 @@
-//   catch E { e = <caught>; … }    =>    catch (E e) { … }
+//   catch E { e = <caught>; … }                                   =>    catch (E e) { … }
+//   filter { s = <caught> as E; s != null ? (e = s, c) : false }    =>    catch (E e) when (c)
 
-import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { storedLocal } from '../../ir/match.ts';
-import { type Node, NOP, Op } from '../../ir/node.ts';
-import { mentions, walk } from '../../ir/walk.ts';
+import { comparedWithNull, isInteger, isLoad, storedLocal } from '../../ir/match.ts';
+import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { holdsBlocks, walk } from '../../ir/walk.ts';
+import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
+import { filterCondition } from './filter-conditions.ts';
+import { forget, isConfinedTo, isUnnamed } from './own-variables.ts';
 
-export const catchVariables: Pass = {
-  name: 'catch variables',
-  needs: Feature.Catch,
-  run: (body) => walk(body.root, (node) => (node.op === Op.Catch ? nameCaught(node, body) : node.op !== Op.Lambda && node.op !== Op.LocalFunction)),
+function forEachCatch(node: Node, visit: (handler: Node) => void): void {
+  const { kids } = node;
+  for (let i = 0; i < kids.length; i++) if (holdsBlocks(kids[i])) forEachCatch(kids[i], visit);
+  if (node.op === Op.Catch) visit(node);
+}
+
+/** Moves a filter's type test to its clause, so that what is left starts as a handler does. */
+export const filterTypes: Pass = {
+  name: 'filter types',
+  needs: Feature.Filter,
+  run: (body) => forEachCatch(body.root, takeTypeTest),
 };
 
-function nameCaught(handler: Node, body: Body): void {
-  const content = handler.lastKid;
-  const first = content.kids[0] ?? NOP;
-  const local = storedLocal(first);
-  const isOwn = local !== null && !local.isParameter && local.type === handler.operand && mentions(handler, local) >= local.stores + local.uses;
-  if (first.op === Op.Caught || (isOwn && first.kids[1].op === Op.Caught)) {
-    content.kids.shift();
-    if (local) handler.kids[0] = first.kids[0];
+function takeTypeTest(handler: Node): void {
+  const list = handler.kids[1].kids;
+  if (handler.kids[1].op !== Op.Block || list.length < 7) return;
+  const [start, test, refusal, exit, accepted] = list;
+  const [decision, end] = list.slice(-2);
+  const exception = storedLocal(start);
+  const result = storedLocal(refusal);
+  if (exception === null || result === null || test.op !== Op.Branch || exit.op !== Op.Goto || end.op !== Op.EndFilter) return;
+  const cast = start.kids[1];
+  if (cast.op !== Op.As || cast.kids[0].op !== Op.Caught || !isLoad(comparedWithNull(test.kids[0], Operator.NotEqual), exception)) return;
+  if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.label.uses !== 1 || exception.kind !== LocalKind.Stack) return;
+  if (decision.op !== Op.Label || decision.operand !== exit.operand || !isInteger(refusal.kids[1], 0) || !isLoad(end.kids[0], result))
     return;
+  handler.operand = cast.operand;
+  start.kids[1] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
+  exception.loads--;
+  result.stores--;
+  test.label.uses--;
+  if (--exit.label.uses === 0) list.splice(-2, 1);
+  list.splice(1, 4);
+}
+
+export const catchClauses: Pass = {
+  name: 'catch clauses',
+  needs: Feature.Catch,
+  run: (body, context) =>
+    forEachCatch(body.root, (handler) => {
+      const filter = handler.kids[1];
+      if (filter.op === Op.Block) takeVariable(handler, filter, body);
+      takeVariable(handler, handler.lastKid, body);
+      if (filter.op === Op.Block) handler.kids[1] = filterCondition(filter.kids, body, context);
+    }),
+};
+
+/** A handler for a type parameter starts by unboxing the exception. */
+function withoutUnboxing(node: Node, handler: Node): Node {
+  return node.op === Op.Cast && node.type === handler.operand && node.type.kind === TypeKind.Parameter ? node.kids[0] : node;
+}
+
+/** Takes the stores that start a filter or handler, and gives the clause a variable if the exception is read. */
+function takeVariable(handler: Node, content: Node, body: Body): void {
+  const list = content.kids;
+  const isFirst = handler.kids[0].op === Op.Nop;
+  let variable: Local | null = null;
+  while (list.length > 0) {
+    const local = storedLocal(list[0]);
+    const value = withoutUnboxing(local ? list[0].kids[1] : list[0], handler);
+    const isCopy: boolean = variable ? isLoad(value, variable) && variable.uses === 1 && isUnnamed(variable) : value.op === Op.Caught;
+    if (!isCopy || (local !== null && !(isFirst && local.type === handler.operand && isConfinedTo(handler, local, 0)))) break;
+    if (variable) forget(variable);
+    variable = local;
+    list.shift();
+    if (local === null) break;
   }
+  if (variable) handler.kids[0] = load(variable);
   walk(content, (node) => {
-    if (node.op !== Op.Caught) return node.op !== Op.Catch;
+    if (withoutUnboxing(node, handler).op !== Op.Caught) return node.op !== Op.Catch;
     if (handler.kids[0].op === Op.Nop) handler.kids[0] = load(body.addLocal(LocalKind.Stack, handler.typeOperand));
     node.become(load(handler.kids[0].local));
     return false;

@@ -1,4 +1,12 @@
 import type { Family } from '../pass.ts';
-import { catchVariables } from './catches.ts';
+import { catchClauses, filterTypes } from './catches.ts';
+import { foreachEnumerator } from './foreach-enumerator.ts';
+import { foreachIndexed } from './foreach-indexed.ts';
+import { lockStatement } from './lock.ts';
+import { usingForms, usingStatement } from './using.ts';
 
-export const statements: Family = { afterRules: [catchVariables] };
+export const statements: Family = {
+  beforeFolding: [filterTypes],
+  statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement],
+  afterRules: [catchClauses, usingForms],
+};

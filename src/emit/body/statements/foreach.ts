@@ -1,0 +1,66 @@
+import { Kind, keyword, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { extensionEnumerators } from '../../../raise/statements/foreach-enumerator.ts';
+import { Known } from '../../../symbols/known.ts';
+import { type Type, TypeKind } from '../../../symbols/type.ts';
+import { type Annotation, inheritedAnnotations } from '../../annotations.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import type { Expr } from '../expr.ts';
+import { canUseVar, variableType } from '../variables.ts';
+
+export function foreachStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const [source, place, content] = node.kids;
+  const type = node.extra ?? source.type;
+  const collection = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[0] : source, type);
+  const extension = extensionEnumerators.get(node);
+  if (extension) em.scope.importNamespace(extension.declaring.namespace);
+  const element = node.typeOperand;
+  let declared = declaredPlace(em, place, element, elementAnnotation(collection, element));
+  const written = em.block(content);
+  const isUnread = place.op === Op.Local && place.local.uses === 0 && !place.local.isCaptured;
+  if (isUnread && !em.isVariableName('_') && !hasUnderscore(written)) declared = syntax(Kind.Declaration, [declared.kids[0], name('_')]);
+  out.push(syntax(Kind.Foreach, [declared, collection.syntax, written], node.has(Flag.Async) ? 'await foreach' : 'foreach'));
+}
+
+/** The collection's type decides which enumerator is used. */
+function collectionAs(em: BodyEmitter, source: Node, type: Type): Expr {
+  return exactly(em, em.typed(source, type), type);
+}
+
+function elementAnnotation({ type, annotation }: Expr, element: Type): Annotation | null {
+  if (type === null || (element.args.length === 0 && element.known !== Known.Object && element.kind !== TypeKind.Array && !annotation))
+    return null;
+  if (type.kind === TypeKind.Array) return annotation?.element ?? null;
+  const sequence = [type, ...type.allInterfaces].find((face) => face.args.length === 1 && face.args[0] === element);
+  return sequence?.def ? (inheritedAnnotations(type, annotation, sequence.def)[0]?.withoutNullability() ?? null) : null;
+}
+
+function declaredPlace(em: BodyEmitter, place: Node, element: Type, annotation: Annotation | null): Syntax {
+  if (place.op === Op.Tuple) return syntax(Kind.Declaration, [keyword('var'), designation(em, place, element, annotation)]);
+  const { local } = place;
+  const isSame = local.type.withoutRef === element;
+  const isLong = (element.args.length > 0 && element.known !== Known.Nullable) || isUnspeakable(element);
+  const type = variableType(em, local, isSame ? annotation : null, isSame && isLong && canUseVar(em));
+  return syntax(Kind.Declaration, [type, em.variableName(local)]);
+}
+
+/** The `(a, (b, _))` after `var`. */
+function designation(em: BodyEmitter, place: Node, type: Type, annotation: Annotation | null): Syntax {
+  if (place.op === Op.Discard) return keyword('_');
+  if (place.op === Op.Local) {
+    em.annotations.set(place.local, annotation);
+    return em.variableName(place.local);
+  }
+  const isByPosition = type.known === Known.KeyValuePair || (type.known >= Known.ValueTuple2 && type.known <= Known.ValueTuple8);
+  return syntax(
+    Kind.Tuple,
+    place.kids.map((part, i) => designation(em, part, part.type, isByPosition ? (annotation?.tupleElement(i) ?? null) : null)),
+  );
+}
+
+/** A variable named `_` would turn the discards in its scope into uses of it. */
+function hasUnderscore(node: Syntax): boolean {
+  return node.text === '_' || node.kids.some(hasUnderscore);
+}

@@ -1,0 +1,50 @@
+// `using` and `lock`.
+
+import { LanguageVersion } from '../../../csharp/language.ts';
+import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Local } from '../../../ir/body.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { ON_LOCK_TYPE } from '../../../raise/statements/lock.ts';
+import { Known } from '../../../symbols/known.ts';
+import { castTo, exactly, unboxed } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { declaration } from '../variables.ts';
+
+export function usingStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const [resource, content] = node.kids;
+  const word = node.has(Flag.Async) ? 'await using' : 'using';
+  const type = node.extra ?? resource.type;
+  const header = resource.op === Op.Assign ? declaration(em, resource) : exactly(em, em.typed(resource, type), type).syntax;
+  const written = em.block(content);
+  if (!node.has(Flag.UsingDeclaration) || wouldClash([header, ...written.kids], out))
+    out.push(syntax(Kind.Headed, [header, written], word));
+  else out.push(syntax(Kind.LocalDeclaration, header.kids, word), ...written.kids);
+}
+
+function addVariables(node: Syntax, found: Map<string, object>, isShallow: boolean): void {
+  if (node.symbol instanceof Local) found.set(node.text, node.symbol);
+  else if (!isShallow || node.kind !== Kind.Block) for (const kid of node.kids) addVariables(kid, found, isShallow);
+}
+
+function namesAnother(node: Syntax, variables: ReadonlyMap<string, object>): boolean {
+  if (node.symbol instanceof Local) return (variables.get(node.text) ?? node.symbol) !== node.symbol;
+  return node.kids.some((kid) => namesAnother(kid, variables));
+}
+
+/** Whether these statements have a variable whose name an earlier statement of the block that they are to join uses for another. */
+function wouldClash(statements: readonly Syntax[], earlier: readonly Syntax[]): boolean {
+  const variables = new Map<string, object>();
+  for (const node of statements) if (node.kind < Kind.Headed || node.kind > Kind.Foreach) addVariables(node, variables, true);
+  return earlier.some((node) => namesAnother(node, variables));
+}
+
+export function lockStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const [value, content] = node.kids;
+  const type = node.has(ON_LOCK_TYPE) ? em.known(Known.Lock) : (node.extra ?? value.type);
+  // The compiler's temporary has the type of the expression, or is an `object` for a type parameter.
+  const isBoxed = value.op === Op.Box && value.typeOperand.isReferenceType;
+  let locked = isBoxed ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
+  if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE) && em.version >= LanguageVersion.CSharp13)
+    locked = castTo(em, locked, em.known(Known.Object));
+  out.push(syntax(Kind.Headed, [locked.syntax, em.block(content)], 'lock'));
+}

@@ -1,0 +1,136 @@
+// The `finally` blocks that `using` and `foreach` are lowered to.
+//
+//   r.Dispose();                                              a struct
+//   if (r != null) r.Dispose();                               a class or type parameter
+//   if (r.HasValue) r.GetValueOrDefault().Dispose();          a nullable struct
+//   d = r as IDisposable; if (d != null) d.Dispose();         an enumerator that may be disposable
+
+import { Operator } from '../../csharp/operators.ts';
+import type { Local } from '../../ir/body.ts';
+import { comparedWithNull, isCall, isLoad, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+
+export enum Disposal {
+  None,
+  /** As C# disposes of a variable of its type. */
+  Static,
+  /** After a test for `IDisposable` at run time. */
+  Tested,
+  /** By an awaited `DisposeAsync`. */
+  Async,
+}
+
+export function isTryFinally(node: Node): boolean {
+  return node.op === Op.Try && node.kids.length === 2 && node.kids[1].op === Op.Finally;
+}
+
+export function finallyStatements(node: Node): Node[] {
+  return node.kids[1].kids[0].kids;
+}
+
+export function implementsKnown(type: Type, face: Known): boolean {
+  return type.known === face || type.allInterfaces.some((other) => other.known === face);
+}
+
+/** Whether a missing assembly hides some of what it inherits. */
+export function isPartlyUnknown(type: Type): boolean {
+  for (let base: Type | null = type; base?.def; base = base.baseType) if (base.def.isMissing) return true;
+  return type.allInterfaces.some((face) => face.def?.isMissing);
+}
+
+/** The `x` in `(object)x`, `(I)x` and `&x`. */
+export function receiverVariable(node: Node): Local | null {
+  let inner = node;
+  while (inner.op === Op.Box || (inner.op === Op.Convert && inner.type.isReferenceType)) inner = inner.kids[0];
+  return localOf(inner);
+}
+
+/** Whether every argument after the receiver is what the compiler passes for one that is left out. */
+export function hasOnlyDefaults(call: Node): boolean {
+  const { parameters, isStatic } = call.method;
+  for (let i = 1; i < call.kids.length; i++) {
+    const argument = call.kids[i];
+    const parameter = parameters[isStatic ? i : i - 1];
+    if (!parameter?.isOptional) return false;
+    const given = argument.op === Op.Const ? argument.value : argument.op === Op.Default ? null : undefined;
+    const declared = parameter.constant ?? null;
+    if (given !== (typeof declared === 'boolean' ? Number(declared) : declared)) return false;
+  }
+  return true;
+}
+
+function disposesAsync(call: Node, type: Type): boolean {
+  if (call.op !== Op.Call || call.method.name !== 'DisposeAsync' || call.method.isStatic || !hasOnlyDefaults(call)) return false;
+  const { owner } = call.method;
+  return owner.known === Known.IAsyncDisposable || !owner.isInterface || type.isInterface;
+}
+
+function disposes(call: Node, type: Type): boolean {
+  if (call.op !== Op.Call || call.method.name !== 'Dispose' || call.method.isStatic) return false;
+  if (call.method.owner.known === Known.IDisposable) {
+    // Disposing of a boxed copy leaves the variable as it was, which only matters to a lambda.
+    return implementsKnown(type, Known.IDisposable) || isPartlyUnknown(type);
+  }
+  return call.method.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
+}
+
+function callDisposal(node: Node, type: Type, isReceiver: (receiver: Node) => boolean): Disposal {
+  const isAsync = node.op === Op.Await;
+  const call = isAsync ? node.kids[0] : node;
+  if (!(isAsync ? disposesAsync(call, type) : disposes(call, type)) || !isReceiver(call.kids[0])) return Disposal.None;
+  return isAsync ? Disposal.Async : Disposal.Static;
+}
+
+/** The only statement of an `if` without `else`, or `NOP`. */
+export function guardedStatement(node: Node): Node {
+  return node.op === Op.If && node.kids[2].op === Op.Nop && node.kids[1].kids.length === 1 ? node.kids[1].kids[0] : NOP;
+}
+
+function isValueOf(receiver: Node, local: Local): boolean {
+  const value = receiver.op === Op.AddressOf && receiver.has(Flag.Temporary) ? receiver.kids[0] : withoutBox(receiver);
+  return isCall(value, Known.Nullable, 'GetValueOrDefault') ? localOf(value.kids[0]) === local : isLoad(value, local);
+}
+
+function staticDisposal(node: Node, local: Local): Disposal {
+  const { type } = local;
+  const isOnVariable = (receiver: Node): boolean => receiverVariable(receiver) === local;
+  if (node.op !== Op.If) return type.isValueType && type.known !== Known.Nullable ? callDisposal(node, type, isOnVariable) : Disposal.None;
+  const [condition] = node.kids;
+  if (isCall(condition, Known.Nullable, 'get_HasValue') && localOf(condition.kids[0]) === local)
+    return callDisposal(guardedStatement(node), type.withoutNullable, (receiver) => isValueOf(receiver, local));
+  const isGuarded = isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), local);
+  return isGuarded ? callDisposal(guardedStatement(node), type, isOnVariable) : Disposal.None;
+}
+
+function isAsDisposable(node: Node, local: Local): boolean {
+  return node.op === Op.As && node.typeOperand.known === Known.IDisposable && isLoad(withoutBox(node.kids[0]), local);
+}
+
+function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
+  const test = statements[statements.length - 1];
+  const call = guardedStatement(test);
+  if (!isCall(call, Known.IDisposable, 'Dispose')) return false;
+  const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
+  const [receiver] = call.kids;
+  // Visual Basic converts twice.
+  if (statements.length === 1 && tested.op === Op.As) return isAsDisposable(tested, local) && isAsDisposable(receiver, local);
+  let source = statements.length === 1 ? tested : statements[0];
+  if (source.op !== Op.Assign || receiver.op !== Op.Local) return false;
+  const holder = storedLocal(source);
+  source = source.kids[1];
+  if (holder === null || !isAsDisposable(source, local)) return false;
+  if (statements.length === 1) return receiver.local === holder && holder.uses === 1;
+  if (!isLoad(tested, holder) || holder.uses !== 2) return false;
+  // Mono's compiler duplicates the value for the test.
+  if (statements.length === 2) return receiver.local === holder;
+  return storedLocal(statements[1]) === receiver.local && isLoad(statements[1].kids[1], holder) && receiver.local.uses === 1;
+}
+
+/** How the statements of a `finally` dispose of a variable, if that is all they do. */
+export function disposalOf(statements: readonly Node[], local: Local): Disposal {
+  if (statements.length === 0 || statements.length > 3) return Disposal.None;
+  const found = statements.length === 1 ? staticDisposal(statements[0], local) : Disposal.None;
+  return found === Disposal.None && isTestedDisposal(statements, local) ? Disposal.Tested : found;
+}

@@ -1,0 +1,51 @@
+// A filter is one expression in C#. Statements that no rule joined become one here, since a filter cannot move to its handler.
+//
+//   x = a; if (c) { r = b; } else { r = false; } endfilter r    =>    (x = a) is var _ && (c ? b : false)
+
+import type { Body } from '../../ir/body.ts';
+import { block, constant, logical } from '../../ir/build.ts';
+import { isLoad, storedLocal } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import { conditional } from '../flow/conditions.ts';
+
+/** The operand of an Intrinsic that evaluates its kid for its effect, and is true. */
+export const EFFECT = 'effect';
+
+/** The condition that a filter's statements compute, or their Block where C# cannot say it. */
+export function filterCondition(statements: Node[], _body: Body, context: Context): Node {
+  const end = statements.at(-1) ?? NOP;
+  const bool = context.system.type(Known.Boolean);
+  return (end.op === Op.EndFilter ? valueAfter(statements.slice(0, -1), end.kids[0], bool) : null) ?? block(statements);
+}
+
+/** One expression that runs the statements and then gives `result`. */
+function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node | null {
+  let value = result;
+  for (let i = statements.length - 1; i >= 0; i--) {
+    const node = statements[i];
+    const isOnlyRead =
+      value.op === Op.Local && value.local.uses === 1 && !value.local.isParameter && !value.local.isCaptured && value.local.name === '';
+    if (isOnlyRead && storedLocal(node) === value.local) value = node.kids[1];
+    else if (node.op === Op.If) {
+      const isChosen = isOnlyRead && [node.kids[1], node.kids[2]].every((arm) => decides(arm, value));
+      const [whenTrue, whenFalse] = [node.kids[1], node.kids[2]].map((arm) =>
+        valueAfter(arm.kids, isChosen ? value : constant(1, bool), bool),
+      );
+      if (whenTrue === null || whenFalse === null) return null;
+      const choice = conditional(node.kids[0], whenTrue, whenFalse, bool);
+      value = isChosen ? choice : logical(Op.AndAlso, choice, value, bool);
+    } else if (node.op < Op.Block) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
+    else return null;
+  }
+  return value;
+}
+
+/** Whether every way through the block ends by storing the variable. */
+function decides({ kids }: Node, variable: Node): boolean {
+  const last = kids.at(-1) ?? NOP;
+  if (last.op === Op.If) return decides(last.kids[1], variable) && decides(last.kids[2], variable);
+  return last.op === Op.Assign && isLoad(last.kids[0], variable.local);
+}

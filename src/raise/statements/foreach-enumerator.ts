@@ -1,0 +1,160 @@
+//   e = items.GetEnumerator(); try { while (e.MoveNext()) { x = e.Current; body } } finally { dispose e }
+//       =>    foreach (T x in items) { body }
+//
+// `await foreach` has `GetAsyncEnumerator`, and awaits `MoveNextAsync` and `DisposeAsync`.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Operand } from '../../csharp/operand.ts';
+import type { Site } from '../../csharp/results.ts';
+import { Feature, type Local } from '../../ir/body.ts';
+import { dereference, statement } from '../../ir/build.ts';
+import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Access } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import {
+  Disposal,
+  disposalOf,
+  finallyStatements,
+  hasOnlyDefaults,
+  implementsKnown,
+  isPartlyUnknown,
+  isTryFinally,
+  receiverVariable,
+} from './disposal.ts';
+import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
+import { forget, isUnnamed } from './own-variables.ts';
+
+/** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
+export const extensionEnumerators = new WeakMap<Node, Method>();
+
+export const foreachEnumerator: StatementRule = {
+  name: 'foreach over an enumerator',
+  needs: Feature.Branch | Feature.Finally,
+  construct: 'foreach',
+  on: [Op.Assign],
+  apply(cursor) {
+    const start = cursor.at(0);
+    const source = start.kids[1];
+    if (source.op !== Op.Call || !cursor.isStructured) return false;
+    const isAsync = source.method.name === 'GetAsyncEnumerator';
+    const enumerator = isAsync || source.method.name === 'GetEnumerator' ? storedLocal(start) : null;
+    if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
+    const next = cursor.at(1);
+    const isGuarded = isTryFinally(next);
+    const [loop = NOP, ...rest] = isGuarded ? next.kids[0].kids : [next];
+    if (loop.op !== Op.While || !advances(loop.kids[0], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1) return false;
+    const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
+    if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
+    if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[1], enumerator) : 0)) return false;
+    const content = loop.kids[1];
+    const read = findElementRead(content, enumerator);
+    if (read === null || !isCurrent(read.node, enumerator.type, cursor) || !canBeVariable(read, cursor)) return false;
+    const collectionType = enumerableType(source, cursor);
+    if (collectionType === null) return false;
+
+    const [receiver] = source.kids;
+    const collection = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
+    const elementType = read.node.type.withoutRef;
+    const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
+    raised.extra = collectionType;
+    if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
+    if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
+    forget(enumerator);
+    cursor.replace(2, raised.with(isAsync ? Flag.Async : 0), ...rest);
+    return true;
+  },
+};
+
+/** A jump that followed the loop may have been merged into its `leave`. */
+function isJump(node: Node): boolean {
+  return node.op === Op.Goto || node.op === Op.Break || node.op === Op.Continue || isBareReturn(node);
+}
+
+function siteOf(cursor: Cursor, namespaces: readonly string[] = []): Site {
+  return { currentType: cursor.body.method.declaring, extensionScopes: () => [namespaces] };
+}
+
+/** Whether the member is found on the type itself, rather than through an interface that a class implements. */
+function isOwnMember({ owner, access }: Method, type: Type): boolean {
+  return (
+    (access === Access.Public && (!owner.isInterface || type.isInterface || type.kind === TypeKind.Parameter)) || isPartlyUnknown(type)
+  );
+}
+
+function advances(condition: Node, enumerator: Local, isAsync: boolean): boolean {
+  const call = isAsync ? (condition.op === Op.Await ? condition.kids[0] : NOP) : condition;
+  if (call.op !== Op.Call || call.method.name !== (isAsync ? 'MoveNextAsync' : 'MoveNext') || call.method.isStatic) return false;
+  return receiverVariable(call.kids[0]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.method, enumerator.type);
+}
+
+function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {
+  if (node.op !== Op.Property || node.method.name !== 'get_Current' || node.kids.length !== 1 || !isOwnMember(node.method, type))
+    return false;
+  return (
+    node.method.owner === type ||
+    isPartlyUnknown(type) ||
+    cursor.context.binder.bindsToMember(siteOf(cursor), new Operand(type), node.method)
+  );
+}
+
+/** Whether `foreach` would do the same with an enumerator of this type once the loop is over. */
+function isDisposedAsUsual(type: Type, disposal: Disposal, isAsync: boolean, cursor: Cursor): boolean {
+  const { binder, settings } = cursor.context;
+  const hasMethod = (name: string): boolean => binder.lookup(siteOf(cursor), new Operand(type), name, 0, true).methods.length > 0;
+  if (isAsync) {
+    if (settings.version < LanguageVersion.CSharp8) return false;
+    return (
+      disposal === Disposal.Async ||
+      (disposal === Disposal.None && !implementsKnown(type, Known.IAsyncDisposable) && !hasMethod('DisposeAsync'))
+    );
+  }
+  if (disposal === Disposal.Static) return !type.def?.isByRefLike || settings.version >= LanguageVersion.CSharp8;
+  const isClosed = type.isValueType || type.def?.isSealed === true;
+  if (implementsKnown(type, Known.IDisposable) || !isClosed) return disposal === Disposal.Tested && !type.isValueType;
+  return disposal === Disposal.None && !isPartlyUnknown(type) && !(type.def?.isByRefLike && hasMethod('Dispose'));
+}
+
+/** The type that the collection must be written as, for `foreach` to make this call; null if none does. */
+function enumerableType(call: Node, cursor: Cursor): Type | null {
+  const { method } = call;
+  const [receiver] = call.kids;
+  if (receiver === undefined || !hasOnlyDefaults(call) || receiver.type.isPointer) return null;
+  const type = receiver.op === Op.Box ? receiver.typeOperand : receiver.type.withoutRef;
+  if (method.isStatic) return picksExtension(type, method, cursor) ? type : null;
+  if (isThis(receiver) && method.isVirtual && !call.has(Flag.Virtual) && !type.isValueType && method.owner !== type) return null;
+  // A struct that is boxed first is enumerated as a copy.
+  const isCopy = receiver.op === Op.Box && !type.isReferenceType;
+  if (!isCopy && picks(type, method, cursor)) return type;
+  return !receiver.type.isByRef && picks(method.owner, method, cursor) ? method.owner : null;
+}
+
+/** Those that the compiler indexes instead. */
+export function isIndexed(type: Type): boolean {
+  return type.kind === TypeKind.Array || type.known === Known.String || type.known === Known.Span || type.known === Known.ReadOnlySpan;
+}
+
+function picks(type: Type, method: Method, cursor: Cursor): boolean {
+  if (isIndexed(type) || type.kind === TypeKind.Null) return false;
+  if (isPartlyUnknown(type)) return type === method.owner || !method.owner.isInterface || type.isInterface;
+  if (method.access !== Access.Public) return false;
+  if (type === method.owner) return true;
+  const { binder } = cursor.context;
+  const found = binder.resolveCall(siteOf(cursor), new Operand(type), method.name, []).best?.method;
+  if (found && !found.isStatic && found.access === Access.Public) return binder.originalOf(found) === binder.originalOf(method);
+  const { known } = method.owner;
+  const faces = type.allInterfaces.filter((face) => face.known === (known === Known.IAsyncEnumerable ? known : Known.IEnumerableOfT));
+  return known === Known.IEnumerable ? faces.length === 0 : faces.length === 1 && faces[0] === method.owner;
+}
+
+function picksExtension(type: Type, method: Method, cursor: Cursor): boolean {
+  const { binder, settings } = cursor.context;
+  if (settings.version < LanguageVersion.CSharp9 || !method.isExtension || isIndexed(type)) return false;
+  if (implementsKnown(type, method.name === 'GetEnumerator' ? Known.IEnumerable : Known.IAsyncEnumerable)) return false;
+  return binder.resolveCall(siteOf(cursor, [method.declaring.namespace]), new Operand(type), method.name, []).best?.method === method;
+}

@@ -1,0 +1,167 @@
+// Arrays, strings, spans and inline arrays are indexed.
+//
+//   a = items; i = 0; while (i < a.Length) { x = a[i]; body; i++; }    =>    foreach (T x in items) { body }
+//
+// An array of several dimensions first has its upper bounds stored, and then a loop for each, from the lower bound.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Label, type Local } from '../../ir/body.ts';
+import { dereference, statement } from '../../ir/build.ts';
+import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { holdsBlocks } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { isIndexed } from './foreach-enumerator.ts';
+import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
+import { forget, isUnnamed } from './own-variables.ts';
+
+export const foreachIndexed: StatementRule = {
+  name: 'foreach by index',
+  needs: Feature.Branch,
+  construct: 'foreach',
+  on: [Op.Assign],
+  apply(cursor) {
+    if (!cursor.isStructured || cursor.at(1).op !== Op.Assign) return false;
+    const source = storedLocal(cursor.at(0));
+    if (source === null || source.stores !== 1 || !isUnnamed(source)) return false;
+    return source.type.rank > 1 ? overGrid(cursor, source) : overSequence(cursor, source);
+  },
+};
+
+/** A loop that counts up by one. */
+class CountingLoop {
+  readonly index: Local;
+  readonly condition: Node;
+  readonly content: Node;
+  /** Whether the step is still the last statement of the content. */
+  readonly endsInStep: boolean;
+
+  constructor(index: Local, condition: Node, content: Node, endsInStep: boolean) {
+    this.index = index;
+    this.condition = condition;
+    this.content = content;
+    this.endsInStep = endsInStep;
+  }
+}
+
+function isIncrement(node: Node, index: Local): boolean {
+  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || !isLoad(node.kids[0], index)) return false;
+  const sum = node.kids[1];
+  if (sum.op !== Op.Binary || sum.operator !== Operator.Add || !isInteger(sum.kids[1], 1)) return false;
+  return node.op === Op.Assign ? isLoad(sum.kids[0], index) : sum.kids[0].op === Op.Current;
+}
+
+/** Whether there is a `break` or `continue` in it that belongs to the enclosing loop. */
+function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
+  if (node.op === op) return true;
+  const isOwner = (node.op >= Op.While && node.op <= Op.Foreach) || (op === Op.Break && node.op === Op.Switch);
+  return !isOwner && holdsBlocks(node) && node.kids.some((kid) => jumpsBy(op, kid));
+}
+
+function neverEnds(node: Node): boolean {
+  const { op, kids } = node;
+  if (op === Op.Block) return neverEnds(kids.at(-1) ?? NOP);
+  if (op === Op.If) return neverEnds(kids[1]) && neverEnds(kids[2]);
+  return op === Op.Return || op === Op.Throw || op === Op.Break || op === Op.Goto || op === Op.YieldBreak;
+}
+
+/** `start` sets an index that only the loop's test, its step and one more read use. */
+function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop | null {
+  const index = loop.op === Op.While || loop.op === Op.For ? storedLocal(start) : null;
+  if (index === null || index.type.known !== Known.Int32 || !isUnnamed(index)) return null;
+  const [condition, content] = loop.op === Op.For ? loop.kids.slice(1) : loop.kids;
+  if (condition.op !== Op.Compare || condition.operator !== operator || condition.has(Flag.Unsigned) || !isLoad(condition.kids[0], index))
+    return null;
+  const endsInStep = loop.op === Op.While && isIncrement(content.kids.at(-1) ?? NOP, index);
+  const hasStep = endsInStep || (loop.op === Op.For && loop.kids[3].kids.length === 1 && isIncrement(loop.kids[3].kids[0], index));
+  if (index.stores !== (hasStep ? 2 : 1) || index.uses !== (hasStep ? 3 : 2)) return null;
+  const isSound =
+    loop.op === Op.For ? hasStep && loop.kids[0].kids.length === 0 : (hasStep || neverEnds(content)) && !jumpsBy(Op.Continue, content);
+  return isSound ? new CountingLoop(index, condition, content, endsInStep) : null;
+}
+
+function inlineArrayLength(type: Type): unknown {
+  return type.def?.attribute('System.Runtime.CompilerServices.InlineArrayAttribute')?.args[0]?.value;
+}
+
+function isLengthOf(node: Node, source: Local): boolean {
+  const isLength =
+    node.op === Op.Length || (node.op === Op.Property && node.method.name === 'get_Length' && node.method.owner === source.type);
+  return isLength && localOf(node.kids[0]) === source;
+}
+
+function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
+  if (node.kids.length !== 2 || !isLoad(node.kids[1], index)) return false;
+  if (isInline)
+    return node.op === Op.Call && node.method.name.startsWith('InlineArrayElementRef') && node.method.declaring.name.startsWith('<');
+  return node.op === Op.Element ? node.type === node.kids[0].type.element : node.op === Op.Property && isIndexed(node.method.owner);
+}
+
+function overSequence(cursor: Cursor, source: Local): boolean {
+  const isInline = source.type.isByRef;
+  if (source.uses !== (isInline ? 1 : 2) || !(isInline || isIndexed(source.type)) || !isInteger(cursor.at(1).kids[1], 0)) return false;
+  const loop = countingLoop(cursor.at(1), cursor.at(2), Operator.Less);
+  if (loop === null) return false;
+  const limit = loop.condition.kids[1];
+  if (isInline && cursor.context.settings.version < LanguageVersion.CSharp12) return false;
+  if (isInline ? int32Of(limit) !== inlineArrayLength(source.type.element) : !isLengthOf(limit, source)) return false;
+  const read = findElementRead(loop.content, source);
+  if (read === null || !isElementAt(read.node, loop.index, isInline) || !canBeVariable(read, cursor)) return false;
+  raise(cursor, 3, source, [loop], read);
+  return true;
+}
+
+function isBound(node: Node, name: string, source: Local, dimension: number): boolean {
+  const call = node.op === Op.Assign ? node.kids[1] : NOP;
+  return isCall(call, Known.Array, name) && isLoad(call.kids[0], source) && isInteger(call.kids[1], dimension);
+}
+
+function overGrid(cursor: Cursor, source: Local): boolean {
+  const { rank } = source.type;
+  if (source.uses !== 2 * rank + 1) return false;
+  const loops: CountingLoop[] = [];
+  const limits: Local[] = [];
+  let [start, node] = [cursor.at(rank + 1), cursor.at(rank + 2)];
+  for (let dimension = 0; dimension < rank; dimension++) {
+    const limit = isBound(cursor.at(1 + dimension), 'GetUpperBound', source, dimension) ? storedLocal(cursor.at(1 + dimension)) : null;
+    const loop = isBound(start, 'GetLowerBound', source, dimension) ? countingLoop(start, node, Operator.LessOrEqual) : null;
+    if (limit === null || loop === null || limit.uses !== 1 || !isLoad(loop.condition.kids[1], limit)) return false;
+    if (dimension < rank - 1 && loop.content.kids.length !== (loop.endsInStep ? 3 : 2)) return false;
+    loops.push(loop);
+    limits.push(limit);
+    [start = NOP, node = NOP] = loop.content.kids;
+  }
+  const { content } = loops[rank - 1];
+  const read = findElementRead(content, source);
+  if (read === null || read.node.op !== Op.Element || !loops.every(({ index }, i) => isLoad(read.node.kids[i + 1], index))) return false;
+  if (jumpsBy(Op.Break, content) || !canBeVariable(read, cursor)) return false;
+  limits.forEach(forget);
+  raise(cursor, rank + 3, source, loops, read);
+  if (cursor.at(1).op === Op.Label) restoreBreaks(content, cursor.at(1).label);
+  cursor.dropUnusedLabel(1);
+  return true;
+}
+
+function restoreBreaks(node: Node, exit: Label): void {
+  if (node.op === Op.Goto && node.operand === exit) {
+    exit.uses--;
+    node.become(statement(Op.Break));
+  } else if (holdsBlocks(node) && (node.op < Op.While || node.op > Op.Switch)) for (const kid of node.kids) restoreBreaks(kid, exit);
+}
+
+function raise(cursor: Cursor, count: number, source: Local, loops: readonly CountingLoop[], read: ElementRead): void {
+  const { content, endsInStep } = loops[loops.length - 1];
+  if (endsInStep) content.kids.pop();
+  const value = cursor.at(0).kids[1];
+  const collection = source.type.kind === TypeKind.ByRef ? dereference(value) : value;
+  const elementType = read.node.type.withoutRef;
+  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.at(0));
+  raised.extra = source.type.withoutRef;
+  forget(source);
+  for (const { index } of loops) forget(index);
+  cursor.replace(count, raised);
+}

@@ -1,0 +1,126 @@
+//   t = value; taken = false; try { Monitor.Enter(t, ref taken); body } finally { if (taken) Monitor.Exit(t); }
+//   Monitor.Enter(t = value); try { body } finally { Monitor.Exit(t); }
+//   scope = value.EnterScope(); try { body } finally { scope.Dispose(); }
+//       =>    lock (value) { body }
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { load, statement } from '../../ir/build.ts';
+import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
+import { forget, isUnnamed } from './own-variables.ts';
+
+export const lockStatement: StatementRule = {
+  name: 'lock',
+  needs: Feature.Finally,
+  construct: 'lock',
+  on: [Op.Try],
+  apply(cursor) {
+    const guarded = cursor.at(0);
+    if (!cursor.isStructured || !isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
+    const [exit] = finallyStatements(guarded);
+    if (cursor.body.isAsync && contains(guarded, (node) => node.op === Op.Await)) return false;
+    if (exit.op === Op.If) return lockWithFlag(cursor, exit);
+    return isCall(exit, Known.Monitor, 'Exit') ? lockWithoutFlag(cursor, exit) : lockOnLock(cursor);
+  },
+};
+
+/** The temporary that `Monitor.Exit` is called on. */
+function releasedVariable(exit: Node): Local | null {
+  const released = isCall(exit, Known.Monitor, 'Exit') ? withoutBox(exit.kids[0]) : NOP;
+  if (released.op !== Op.Local) return null;
+  const { local } = released;
+  return isUnnamed(local) && local.stores === 1 && local.addresses === 0 && !local.type.isValueType ? local : null;
+}
+
+/** The locked value, and how many of the statements before `Enter` (`before(1)` is the nearest) only store it. */
+function entered(argument: Node, held: Local, before: (distance: number) => Node): [value: Node, count: number] | null {
+  const given = withoutBox(argument);
+  if (storedLocal(given) === held) return held.loads === 1 ? [given.kids[1], 0] : null;
+  const stored = storedValue(before(1), held);
+  if (stored === NOP || given.op !== Op.Local) return null;
+  if (given.local === held) return held.loads === 2 ? [stored, 1] : null;
+  const copy = given.local;
+  const value = storedValue(before(2), copy);
+  return copy.kind === LocalKind.Stack && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP ? [value, 2] : null;
+}
+
+function raise(cursor: Cursor, value: Node, held: Local | null, earlier: number): true {
+  for (let i = 0; i < earlier; i++) cursor.takePrevious();
+  const raised = statement(Op.Lock, [value, cursor.at(0).kids[0]]).at(value);
+  raised.extra = held?.type ?? null;
+  cursor.replace(1, raised);
+  return true;
+}
+
+function lockWithFlag(cursor: Cursor, exit: Node): boolean {
+  const held = releasedVariable(guardedStatement(exit));
+  const [flag] = exit.kids;
+  if (held === null || flag.op !== Op.Local) return false;
+  const taken = flag.local;
+  if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.at(-1), taken), 0)) return false;
+  const content = cursor.at(0).kids[0].kids;
+  const position = content.findIndex((node) => node.op !== Op.Assign);
+  const enter = content[position] ?? NOP;
+  if (!isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 2 || !isAddressOf(enter.kids[1], taken)) return false;
+  // C# 4 computes the value inside the `try`.
+  const found = entered(enter.kids[0], held, (distance) =>
+    position > 0 ? (content[position - distance] ?? NOP) : cursor.at(-1 - distance),
+  );
+  if (found === null) {
+    // Visual Basic checks the value in between, so the variable stays.
+    if (position > 0 || !isLoad(enter.kids[0], held) || !isSyncLockCheck(cursor.at(-2))) return false;
+    content.shift();
+    return raise(cursor, load(held), held, 1);
+  }
+  const [value, count] = found;
+  if (position > 0 && position !== count) return false;
+  content.splice(0, position + 1);
+  forget(held);
+  forget(taken);
+  return raise(cursor, value, held, position > 0 ? 1 : 1 + count);
+}
+
+function isSyncLockCheck(node: Node): boolean {
+  return node.op === Op.Call && node.method.name === 'CheckForSyncLockOnValueType';
+}
+
+function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {
+  const held = releasedVariable(exit);
+  const enter = cursor.at(-1);
+  // Where the safer overload exists, the compiler would use it.
+  const hasFlag = cursor.context.system.def(Known.Monitor).methodsNamed('Enter').length > 1;
+  if (held === null || !isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 1 || (hasFlag && !targetsOldRuntime(cursor)))
+    return false;
+  const found = entered(enter.kids[0], held, (distance) => cursor.at(-1 - distance));
+  if (found === null) return false;
+  forget(held);
+  return raise(cursor, found[0], held, 1 + found[1]);
+}
+
+/** Assemblies name their target framework since .NET 4, which also brought the flag. */
+function targetsOldRuntime({ context }: Cursor): boolean {
+  return context.system.main.targetFramework === null;
+}
+
+function lockOnLock(cursor: Cursor): boolean {
+  const scope = storedLocal(cursor.at(-1));
+  const enter = scope ? cursor.at(-1).kids[1] : NOP;
+  if (scope === null || !isCall(enter, Known.Lock, 'EnterScope') || cursor.context.settings.version < LanguageVersion.CSharp13)
+    return false;
+  const guarded = cursor.at(0);
+  if (!isUnnamed(scope) || scope.stores !== 1 || scope.uses !== 1 || disposalOf(finallyStatements(guarded), scope) !== Disposal.Static)
+    return false;
+  forget(scope);
+  raise(cursor, enter.kids[0], null, 1);
+  cursor.at(0).with(ON_LOCK_TYPE);
+  return true;
+}
+
+/** The Lock is on a `System.Threading.Lock`, rather than on an object's monitor. */
+export const ON_LOCK_TYPE = Flag.Private;

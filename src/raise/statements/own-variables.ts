@@ -1,0 +1,77 @@
+// What a variable must be like for a statement's header to declare it, or to hide it.
+
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { RefKind } from '../../symbols/members.ts';
+import { closureOfVariable } from '../closures/model.ts';
+
+/** Whether nothing says that the author declared it. */
+export function isUnnamed(local: Local): boolean {
+  return local.name === '' && !local.isCaptured && !local.isParameter && !local.isPinned;
+}
+
+/** Whether it is named nowhere but in `node` and in `others` more places. */
+export function isConfinedTo(node: Node, local: Local, others: number): boolean {
+  return !local.isParameter && local.kind !== LocalKind.Placeholder && mentions(node, local) + others >= local.stores + local.uses;
+}
+
+export function forget(local: Local): void {
+  local.stores = local.loads = local.addresses = 0;
+}
+
+export function isAssignment({ op }: Node): boolean {
+  return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
+}
+
+/** Whether it is the variable, or a field of a struct that is. */
+function liesIn(place: Node, local: Local): boolean {
+  let inner = place;
+  while (inner.op === Op.Field && inner.kids[0]?.op === Op.AddressOf) inner = inner.kids[0].kids[0];
+  return isLoad(inner, local);
+}
+
+function writes(place: Node, local: Local): boolean {
+  if (place.op === Op.Tuple) return place.kids.some((element) => writes(element, local));
+  const isMember = place.op === Op.Property || place.op === Op.ImplicitIndex;
+  if (!isMember || place.kids.length === 0) return liesIn(place, local);
+  return local.type.isValueType && liesIn(place.kids[0].op === Op.AddressOf ? place.kids[0].kids[0] : place.kids[0], local);
+}
+
+/** Whether C# takes a read-only variable's address for this kid. It calls even a mutating method on the variable itself. */
+function takesReadOnly(user: Node, index: number): boolean {
+  if (user.op === Op.LocalFunctionCall) return user.body.method.parameters[index]?.refKind === RefKind.In;
+  if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New)
+    return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
+  const parameter = user.op === Op.New || user.method.isStatic ? index : index - 1;
+  if (parameter < 0) return true;
+  const refKind = user.method.parameters[parameter]?.refKind;
+  return refKind === RefKind.In || refKind === RefKind.RefReadOnly;
+}
+
+/** Whether `node` does anything to the variable that C# forbids for that of a `foreach`, `using` or `fixed`. */
+export function modifies(node: Node, local: Local): boolean {
+  const { kids } = node;
+  if (isAssignment(node) && writes(kids[0], local)) return true;
+  for (let i = 0; i < kids.length; i++) {
+    const kid = kids[i];
+    if (kid.op === Op.AddressOf && liesIn(kid.kids[0], local) && !takesReadOnly(node, i)) return true;
+    if (kid.kids.length > 0 && modifies(kid, local)) return true;
+  }
+  return false;
+}
+
+/** Whether a variable that is stored once, before `content`, could be read-only there. */
+export function staysUnchanged(content: Node, local: Local): boolean {
+  if (local.stores !== 1) return false;
+  if (!local.isCaptured) return (local.addresses === 0 && !local.type.isValueType) || !modifies(content, local);
+  return !modifies(content, local) && !localFunctionsUsing(local).some((body) => modifies(body.root, local));
+}
+
+/** Their bodies join the tree last, so no walk of it finds them yet. */
+function localFunctionsUsing(local: Local): Body[] {
+  const routines = new Set(closureOfVariable.get(local)?.owner?.callees);
+  for (const routine of routines) for (const callee of routine.callees) routines.add(callee);
+  return [...routines].filter((routine) => routine.symbol !== null && routine.captured.has(local)).map((routine) => routine.body);
+}

@@ -1,0 +1,88 @@
+//   r = value; try { body } finally { if (r != null) r.Dispose(); }    =>    using (T r = value) { body }
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { statement } from '../../ir/build.ts';
+import { recount, release } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { contains, holdsBlocks } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass, StatementRule } from '../pass.ts';
+import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
+import { isConfinedTo, isUnnamed, staysUnchanged } from './own-variables.ts';
+
+export const usingStatement: StatementRule = {
+  name: 'using',
+  needs: Feature.Finally,
+  construct: 'using',
+  on: [Op.Assign],
+  apply(cursor) {
+    const guarded = cursor.at(1);
+    if (!isTryFinally(guarded) || !cursor.isStructured) return false;
+    const start = cursor.at(0);
+    const resource = storedLocal(start);
+    const disposal = resource ? disposalOf(finallyStatements(guarded), resource) : Disposal.None;
+    if (resource === null || disposal === Disposal.None || disposal === Disposal.Tested) return false;
+    const isNewer = disposal === Disposal.Async || resource.type.def?.isByRefLike;
+    if (isNewer && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    const [content, handler] = guarded.kids;
+    if (!isConfinedTo(guarded, resource, 1) || !staysUnchanged(content, resource)) return false;
+    release(handler);
+    const raised = statement(Op.Using, [start, content]).at(start);
+    cursor.replace(2, raised.with(disposal === Disposal.Async ? Flag.Async : 0));
+    return true;
+  },
+};
+
+/** Drops a variable that nothing reads, and makes a declaration of a `using` that ends its block. */
+export const usingForms: Pass = {
+  name: 'using forms',
+  needs: Feature.Finally,
+  construct: 'using',
+  run(body, context) {
+    const usings: Node[] = [];
+    findUsings(body.root, NOP, usings, context);
+    if (usings.length === 0) return;
+    recount(body);
+    const dropped = new Map<Local, Node>();
+    for (const node of usings) {
+      const [place, value] = node.kids[0].kids;
+      const { local } = place;
+      if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
+      dropped.set(local.whole, node);
+      // A bare assignment would be taken for the declaration.
+      node.kids[0] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
+      node.extra = local.type;
+      node.flags &= ~Flag.UsingDeclaration;
+    }
+  },
+};
+
+function findUsings(node: Node, parent: Node, usings: Node[], context: Context): void {
+  const { kids } = node;
+  if (node.op === Op.Using && storedLocal(kids[0]) !== null) usings.push(node);
+  else if (node.op === Op.Block && parent.op !== Op.Section && context.settings.version >= LanguageVersion.CSharp8) markDeclaration(kids);
+  for (let i = 0; i < kids.length; i++) if (holdsBlocks(kids[i])) findUsings(kids[i], node, usings, context);
+}
+
+function markDeclaration(statements: readonly Node[]): void {
+  const last = statements.at(-1) ?? NOP;
+  const resource = last.op === Op.Using ? storedLocal(last.kids[0]) : null;
+  if (resource === null || resource.isCaptured || statements.some((node) => node.op === Op.Label)) return;
+  const content = last.kids[1];
+  if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
+  // A closure of the inner block would become part of the outer one's.
+  if (!contains(content, (node) => node.op === Op.Local && node.local.isCaptured && !node.local.isParameter))
+    last.with(Flag.UsingDeclaration);
+}
+
+/** Whether a temporary in its place would get the same slot: it takes over that of any earlier temporary of its type. */
+function keepsItsSlot(local: Local, node: Node, body: Body, dropped: ReadonlyMap<Local, Node>): boolean {
+  if (local.kind !== LocalKind.Slot || local.whole.parts > 1) return true;
+  return body.locals.every((other) => {
+    if (other.kind !== LocalKind.Slot || other.type !== local.type || other.whole === local.whole) return true;
+    const holder = dropped.get(other.whole);
+    return holder ? contains(holder, (inner) => inner === node) : other.stores + other.uses > 0;
+  });
+}
