@@ -10,6 +10,7 @@ import { NO_TYPES } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { assemblyAttributes } from './declarations/assembly-attributes.ts';
 import { type Failure, failuresOf } from './declarations/failures.ts';
+import { withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
 import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
 import { TypeWriter } from './declarations/types.ts';
@@ -62,7 +63,8 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
     return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => typeItems(scope, writer, own, layout));
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);
-  return assemble(parts, layout, usingsInNamespace, needsDirective);
+  const unit = assemble(parts, layout, usingsInNamespace, needsDirective);
+  return layout === Layout.Text ? { ...unit, syntax: withDistinctFileTypes(context.system.main, unit.syntax) } : unit;
 }
 
 export function emitMember(context: Context, member: Member): Unit {

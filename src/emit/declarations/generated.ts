@@ -8,9 +8,12 @@ import { hasGeneratedName } from '../identifiers.ts';
 
 export const TOP_LEVEL_MAIN = '<Main>$';
 
+/** The C# compilers' names, and Visual Basic's for lambdas and their caches. */
+const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I)/;
+
 /** Holds the bytes of array initializers, and helpers of any name. */
-function isDataHolder({ name }: TypeDef): boolean {
-  return name[0] === '<' && name.startsWith('<PrivateImplementationDetails>');
+function isDataHolder(def: TypeDef): boolean {
+  return def.name.startsWith('<PrivateImplementationDetails>') && hasGeneratedName(def);
 }
 
 export function isGeneratedNestedType(def: TypeDef): boolean {
@@ -20,7 +23,8 @@ export function isGeneratedNestedType(def: TypeDef): boolean {
 export function isGeneratedMember(member: Member): boolean {
   const { name } = member;
   if (isDataHolder(member.declaring)) return name !== '.cctor';
-  if (!name.includes('<') || (name.includes('.') && name[0] !== '<') || name === TOP_LEVEL_MAIN) return false;
+  // A record's clone method is called from other types, which cannot ask for it.
+  if (!GENERATED_MEMBER.test(name) || name === TOP_LEVEL_MAIN || name === '<Clone>$') return false;
   if (!(member instanceof Field || member instanceof Method) || (member instanceof Method && member.isVirtual)) return false;
   if (hasGeneratedName(member.declaring)) return true;
   // An instance field is part of the layout, used or not.
