@@ -3,6 +3,8 @@
 import { Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
+import { asCompound } from '../../raise/operators/compound-assignment.ts';
+import { coreOf } from '../../raise/operators/operations.ts';
 import { canOverflow } from './arithmetic.ts';
 import type { BodyEmitter } from './emitter.ts';
 
@@ -20,17 +22,21 @@ function isUncheckedOperation(node: Node): boolean {
   return !node.has(Flag.Checked) && (node.op === Op.Binary || node.op === Op.Unary) && canOverflow(node);
 }
 
-/** Whether overflow must be checked (true) or unchecked (false) around the whole statement; null if it can say so within. */
-function demandOf(node: Node): boolean | null {
-  if (node.op === Op.For) return node.kids[3].kids.map(demandOf).find((demand) => demand !== null) ?? null;
-  const isInPlace = node.op === Op.Call && node.method.name.startsWith('op_') && !node.method.isStatic;
-  let operation = isInPlace ? node : node.op === Op.CompoundAssign ? node.kids[1] : null;
-  while (operation !== null && operation.kids.length > 0) {
-    if (isCheckedOperation(operation)) return true;
-    if (isUncheckedOperation(operation)) return false;
-    operation = operation.op === Op.Call ? null : operation.kids[0];
-  }
-  return null;
+/** Whether the operation of a compound assignment must be checked (true) or unchecked (false); null if it is the same either way. */
+export function checkingOf(operation: Node): boolean | null {
+  const core = coreOf(operation);
+  const outer = operation.op === Op.Lifted ? operation.kids[0] : operation;
+  if (isCheckedOperation(outer) || isCheckedOperation(core)) return true;
+  return isUncheckedOperation(core) || outer.op === Op.Convert ? false : null;
+}
+
+/** The same for a whole statement; null too where it can say so within. */
+function demandOf(em: BodyEmitter, node: Node): boolean | null {
+  if (node.op === Op.For) return node.kids[3].kids.map((step) => demandOf(em, step)).find((demand) => demand !== null) ?? null;
+  if (node.op === Op.ConditionalAccess) return demandOf(em, node.kids[1]);
+  if (node.op === Op.Call) return node.method.name.startsWith('op_') && !node.method.isStatic ? checkingOf(node) : null;
+  const compound = node.op === Op.Assign ? asCompound(node, em.context) : node;
+  return compound?.op === Op.CompoundAssign ? checkingOf(compound.kids[1]) : null;
 }
 
 /** Whether it can join a block without needing `unchecked` inside, or taking a declaration out of scope. */
@@ -43,9 +49,9 @@ function fitsCheckedBlock(node: Node): boolean {
 
 export function addCheckedRuns(em: BodyEmitter, nodes: readonly Node[], out: Syntax[]): void {
   for (let start = 0; start < nodes.length; ) {
-    const demand = demandOf(nodes[start]);
+    const demand = demandOf(em, nodes[start]);
     let end = start;
-    while (!em.isChecked && end < nodes.length && demandOf(nodes[end]) !== false && fitsCheckedBlock(nodes[end])) end++;
+    while (!em.isChecked && end < nodes.length && demandOf(em, nodes[end]) !== false && fitsCheckedBlock(nodes[end])) end++;
     const isRun = end - start > 1;
     if (!isRun && (demand === null || demand === em.isChecked)) {
       em.statement(nodes[start++], out);

@@ -1,0 +1,101 @@
+import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
+import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
+import { asCompound } from '../../../raise/operators/compound-assignment.ts';
+import { isNullable } from '../../../raise/operators/nullables.ts';
+import { coreOf, STEPS, stepOf } from '../../../raise/operators/operations.ts';
+import { wasField } from '../../../raise/operators/temporaries.ts';
+import { Known } from '../../../symbols/known.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { Hint } from '../../constants.ts';
+import { operand, shiftCount } from '../arithmetic.ts';
+import { checkingOf } from '../checked.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr, type ExpressionEmitter } from '../expr.ts';
+import { placeEmitters } from '../places.ts';
+import { liftedOperand } from './lifted.ts';
+
+/** `wanted` is `void` where the value is not used. */
+export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const compound = node.kids[1].kids.length > 0 ? asCompound(node, em.context) : null;
+  return compound
+    ? compoundAssignment(em, compound, wanted)
+    : (placeEmitters.expressions?.[Op.Assign] as ExpressionEmitter)(em, node, wanted);
+}
+
+export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const [place, operation] = node.kids;
+  const checking = checkingOf(operation);
+  if (checking !== null && checking !== em.isChecked) return em.checking(checking, () => compoundAssignment(em, node, null));
+  const target = em.expression(place);
+  const isUnused = wanted?.known === Known.Void;
+  const step = stepOf(operation, place.type);
+  if (step !== null && (node.has(STEPS) || coreOf(operation).op === Op.Call || stepsAlike(em, place, isUnused))) {
+    const { token } = OPERATORS[step];
+    const isPostfix = node.has(STEPS) ? node.has(Flag.Postfix) : isUnused;
+    return target.spelled(isPostfix ? syntax(Kind.Postfix, [target.syntax], token) : prefix(token, target.syntax));
+  }
+  const [operator, right] = operatorAndOperand(em, operation, place.type);
+  return target.spelled(assign(target.syntax, right, `${OPERATORS[operator].token}=`));
+}
+
+/** Whether `++` gives the same instructions here as `+= 1`. */
+function stepsAlike({ body }: BodyEmitter, place: Node, isUnused: boolean): boolean {
+  if (place.op === Op.Local) return !wasField(place.local, body.isAsync || body.isIterator);
+  return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
+}
+
+function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Operator, Syntax] {
+  const core = coreOf(operation);
+  const type = target.withoutNullable;
+  if (core.op === Op.Binary && !type.isPointer) {
+    const write = (): Expr => builtInOperand(em, core, type);
+    const isLogical = core.operator === Operator.ShiftRight && core.has(Flag.Unsigned) && !isWideUnsigned(type.code);
+    return [isLogical ? Operator.UnsignedShiftRight : core.operator, operation.op === Op.Lifted ? liftedOperand(write()) : write().syntax];
+  }
+  if (core.op === Op.Call && core.method.owner.known === Known.Delegate)
+    return [core.method.name === 'Combine' ? Operator.Add : Operator.Subtract, em.value(core.kids[1], type)];
+  if (core.op === Op.Call && core.method.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
+  const outer = em.current;
+  const current = new Expr(keyword(''), target);
+  em.current = current;
+  const written = em.expression(operation, target).syntax;
+  em.current = outer;
+  const right = withoutLeftOperand(written, current.syntax);
+  if (right === null || written.operator === null) throw new Error('C# cannot write this operation as a compound assignment');
+  return [written.operator, right];
+}
+
+function builtInOperand(em: BodyEmitter, { operator, kids: [, right] }: Node, type: Type): Expr {
+  const isAmount = type.isEnum && !isBitwise(operator);
+  const exact = isShift(operator)
+    ? em.typed(shiftCount(right, stackKind(type)), em.known(Known.Int32))
+    : operand(em, right, isAmount ? em.known(type.code) : type, isBitwise(operator) ? Hint.Bitwise : Hint.None);
+  return exact.inner ?? exact;
+}
+
+/** The rest of a `string.Concat` that was not recognised as `+`. */
+function concatenated(em: BodyEmitter, parts: readonly Node[]): Syntax {
+  const written = parts.map((part) => em.expression(part).syntax);
+  const isText = parts.length === 1 && parts[0].type.known === Known.String;
+  return isText ? written[0] : syntax(Kind.Invoke, [em.staticMember('System', 'String', 'Concat'), ...written]);
+}
+
+/** `b + c` for `left + b + c`. */
+function withoutLeftOperand(node: Syntax, left: Syntax): Syntax | null {
+  if (node.kind !== Kind.Binary || node.operator === null) return null;
+  if (node.kids[0] === left) return node.kids[1];
+  const rest = node.operator === Operator.Add ? withoutLeftOperand(node.kids[0], left) : null;
+  return rest && binary(node.operator, rest, node.kids[1]);
+}
+
+export function coalescingAssignment(em: BodyEmitter, node: Node): Expr {
+  const [place, value] = node.kids;
+  const target = em.expression(place);
+  const { type } = node;
+  // On a `T?`, a right side that converts to `T` makes another operation.
+  const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : em.value(value, type);
+  return new Expr(assign(target.syntax, right, '??='), type).annotated(type === place.type ? target.annotation : null);
+}

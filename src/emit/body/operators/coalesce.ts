@@ -1,0 +1,42 @@
+import { Operator } from '../../../csharp/operators.ts';
+import { binary } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { isNullable } from '../../../raise/operators/nullables.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { choiceType } from '../choices.ts';
+import { exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const [left, right] = node.kids;
+  const isUnwrapped = isNullable(left.type);
+  const type = node.type.isValueType ? node.type : choiceType(em, node, node.kids, wanted);
+  const a = statically(em, isUnwrapped || !left.type.isReferenceType ? em.expression(left) : em.typed(left, type));
+  const b = statically(em, em.typed(right, type));
+  const join = (x: Expr, y: Expr, natural: Type | null): Expr =>
+    new Expr(binary(Operator.Coalesce, x.syntax, y.syntax), natural ?? type).annotated(
+      (natural === x.type ? x.annotation : isUnwrapped ? x.annotation?.kids[0] : null) ?? y.annotation,
+    );
+  if (right.op === Op.Throw) return join(a, b, a.type?.withoutNullable ?? null);
+  const shortB = b.inner ?? b;
+  if (a.type !== null && em.binder.coalesceType(a, shortB) === type) return join(a, shortB, type);
+  if (isUnwrapped) return join(a, exactly(em, b, type), type);
+  const natural = a.type === null ? null : em.binder.coalesceType(a, b);
+  const needsNoConversion =
+    natural !== null && natural.isReferenceType && (natural === a.type || natural === b.type) && isRelated(em, a, b);
+  return needsNoConversion
+    ? join(a, b, natural)
+    : a.type !== null && b.type !== null && !a.type.isReferenceType
+      ? join(a, exactly(em, b, type), type)
+      : join(exactly(em, a, type), b, type);
+}
+
+/** Whether one converts to the other without a user-defined operator. */
+function isRelated({ binder }: BodyEmitter, { type: a }: Expr, { type: b }: Expr): boolean {
+  return (
+    a === null ||
+    b === null ||
+    [binder.implicitTypeConversion(a, b), binder.implicitTypeConversion(b, a)].some(({ exists, method }) => exists && method === null)
+  );
+}

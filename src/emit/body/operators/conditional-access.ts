@@ -1,0 +1,86 @@
+import { cast, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import type { Node } from '../../../ir/node.ts';
+import { isNullable } from '../../../raise/operators/nullables.ts';
+import { Known } from '../../../symbols/known.ts';
+import { Annotation, Mark } from '../../annotations.ts';
+import { castTo, statically } from '../conversions.ts';
+import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+interface Written {
+  readonly receiver: Syntax;
+  readonly access: Expr;
+  /** Stands for the receiver in `access`, and is a fresh name in case the access turns out not to start with it. */
+  readonly root: Syntax;
+}
+
+function write(em: BodyEmitter, node: Node): Written {
+  const receiver = statically(em, em.expression(node.kids[0]));
+  const { local } = node;
+  const typed = receiver.type === null ? castTo(em, receiver, local.type.withoutRef) : receiver;
+  const type = typed.type ?? local.type;
+  let text = 'present';
+  for (let count = em.placeholders.size; em.isVariableName(text) || count > 0; count--) text += '_';
+  const root = name(text);
+  em.placeholders.set(
+    local,
+    new Expr(root, type.withoutNullable).annotated(isNullable(type) ? (typed.annotation?.kids[0] ?? null) : typed.annotation),
+  );
+  const access = em.expression(node.kids[1]);
+  em.placeholders.delete(local);
+  return { receiver: typed.syntax, access, root };
+}
+
+/** The chain with `receiver?` in place of its root, or null if something other than an access is done to the root. */
+function attach(chain: Syntax, written: Written): Syntax | null {
+  const { receiver, root } = written;
+  const [target, ...rest] = chain.kids;
+  const { kind } = chain;
+  if (kind === Kind.Member || kind === Kind.Index) {
+    const start = target === root ? receiver : target.kind === Kind.Cast && target.kids[1] === root ? cast(target.kids[0], receiver) : null;
+    if (start) return syntax(kind, [start, ...rest], chain.text.startsWith('?') ? chain.text : `?${chain.text}`);
+  } else if (kind !== Kind.Invoke && kind !== Kind.ConditionalAccess) return null;
+  const inner = chain.text === '->' ? null : attach(target, written);
+  return inner && (kind === Kind.ConditionalAccess ? inner : syntax(kind, [inner, ...rest], chain.text));
+}
+
+function asChain(written: Written): Syntax | null {
+  const whole = written.access.syntax;
+  const isAssignment = whole.kind === Kind.Assign;
+  const chain = attach(isAssignment ? whole.kids[0] : whole, written);
+  if (chain === null) return null;
+  return isAssignment ? syntax(Kind.Assign, [chain, whole.kids[1]], whole.text) : syntax(Kind.ConditionalAccess, [chain]);
+}
+
+/** `receiver is { } present` */
+function presenceTest({ receiver, root }: Written): Syntax {
+  return syntax(Kind.Is, [receiver, syntax(Kind.RecursivePattern, [NONE, NONE, syntax(Kind.Initializer, []), root])]);
+}
+
+export function conditionalAccess(em: BodyEmitter, node: Node): Expr {
+  const written = write(em, node);
+  const { access } = written;
+  const isWrapped = access.type !== null && access.type.isValueType && !isNullable(access.type) && access.type.known !== Known.Void;
+  const type = access.type !== null && isWrapped ? em.system.generic(Known.Nullable, access.type) : (access.type ?? node.type);
+  const chain =
+    asChain(written) ??
+    syntax(Kind.Conditional, [presenceTest(written), isWrapped ? castTo(em, access, type).syntax : access.syntax, keyword('null')]);
+  return new Expr(chain, type).annotated(isWrapped ? Annotation.of(Mark.None, null, [access.annotation]) : access.annotation);
+}
+
+export function conditionalStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const written = write(em, node);
+  const chain = asChain(written);
+  const isStatement = chain !== null && isStatementExpression(chain.kind === Kind.ConditionalAccess ? chain.kids[0] : chain);
+  const asStatement = (effect: Syntax, isOne: boolean): Syntax =>
+    syntax(Kind.ExpressionStatement, [isOne ? effect : syntax(Kind.Assign, [keyword('_'), effect], '=')]);
+  if (chain !== null) out.push(asStatement(chain, isStatement));
+  else
+    out.push(
+      syntax(Kind.If, [
+        presenceTest(written),
+        syntax(Kind.Block, [asStatement(written.access.syntax, isStatementExpression(written.access.syntax))]),
+        NONE,
+      ]),
+    );
+}

@@ -1,0 +1,60 @@
+// A lifted operation is written as the plain one is, on operands that pass for their underlying types; its casts are then made nullable.
+
+import { binary, cast, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isNull } from '../../../ir/match.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { isNullable } from '../../../raise/operators/nullables.ts';
+import { Known } from '../../../symbols/known.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+const unwrapped = new WeakSet<Syntax>();
+
+export function unwrapping(em: BodyEmitter, node: Node): Expr {
+  const [value] = node.kids;
+  const exact = exactly(em, em.typed(value, value.type), value.type);
+  unwrapped.add(exact.syntax);
+  return new Expr(exact.syntax, node.type).annotated(exact.annotation?.kids[0] ?? null);
+}
+
+/** Null if no nullable operand is in it. */
+function withNullableCasts(node: Syntax): Syntax | null {
+  if (unwrapped.has(node)) return node;
+  if (node.kind === Kind.Cast) {
+    const inner = withNullableCasts(node.kids[1]);
+    return inner && cast(syntax(Kind.SuffixedType, [node.kids[0]], '?'), inner);
+  }
+  if (node.kind !== Kind.Binary && node.kind !== Kind.Prefix && node.kind !== Kind.KeywordCall) return null;
+  const kids = node.kids.map(withNullableCasts);
+  if (kids.every((kid) => kid === null)) return null;
+  const copy = syntax(
+    node.kind,
+    kids.map((kid, i) => kid ?? node.kids[i]),
+    node.text,
+  );
+  copy.operator = node.operator;
+  return copy;
+}
+
+export function liftedOperand(expr: Expr): Syntax {
+  return withNullableCasts(expr.syntax) ?? expr.syntax;
+}
+
+export function liftedOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const [operation] = node.kids;
+  const { type } = node;
+  if (operation.op === Op.Compare && isNull(operation.kids[1]))
+    return new Expr(binary(operation.operator, em.expression(operation.kids[0]).syntax, keyword('null')), type);
+  if (!isNullable(type)) return new Expr(liftedOperand(em.expression(operation, wanted)), type);
+  const plain = type.withoutNullable;
+  if (plain.known === Known.Boolean && operation.op === Op.Binary) {
+    const [a, b] = operation.kids.map((kid) => em.value(kid, plain));
+    return new Expr(binary(operation.operator, a, b), type);
+  }
+  const exact = exactly(em, em.typed(operation, plain), plain);
+  const { inner } = exact;
+  const short = inner?.type ? new Expr(liftedOperand(inner), em.system.generic(Known.Nullable, inner.type)) : null;
+  return new Expr(liftedOperand(exact), type).shortenedTo(short);
+}

@@ -1,0 +1,151 @@
+// The value of an assignment stays on the stack, or, where the target has operands below it there, waits in a temporary.
+//
+//   s = F(); x = s; Use(s);             =>    Use(x = F());
+//   a.b = (t = F()); Use(t);            =>    Use(a.b = F());
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { assign, store } from '../../ir/build.ts';
+import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
+import { walk } from '../../ir/walk.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { isTemporary, retire, temporaryAt, wasField } from './temporaries.ts';
+
+/** How far ahead the other uses of a value are looked for. */
+const REACH = 8;
+
+export const assignedFromStack: StatementRule = {
+  name: 'assignment as a value',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const next = cursor.at(1);
+    const kept = storedLocal(cursor.at(0));
+    if (kept?.kind !== LocalKind.Stack || kept.loads < 2 || next.op !== Op.Assign || !isLoad(next.kids[1], kept) || !isSingleStore(kept))
+      return false;
+    const [place] = next.kids;
+    if (
+      place.kids.length > 0 ||
+      place.type.isByRef ||
+      (place.op === Op.Local && (place.local.kind === LocalKind.Stack || place.local.isPinned))
+    )
+      return false;
+    const value = cursor.at(0).kids[1];
+    if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;
+    kept.loads--;
+    cursor.replace(2, store(kept, assign(place, value)).at(cursor.at(0)));
+    return true;
+  },
+};
+
+/** Gives the stack value the type of the place that it is stored in, if its other uses need no more than that. */
+function retype(cursor: Cursor, kept: Local, value: Node, type: Type): boolean {
+  const kind = stackKind(type);
+  const keepsValue = isUntyped(value)
+    ? fitsUntyped(value, type) || type.isPointer
+    : kind === stackKind(kept.type) && kind !== StackKind.Float && sizeOfCode(type.code) >= sizeOfCode(kept.type.code);
+  if (!keepsValue) return false;
+  const loads: Node[] = [];
+  let areContent = true;
+  const collect = (user: Node): void => {
+    for (let i = 0; i < user.kids.length; i++) {
+      if (!isLoad(user.kids[i], kept)) continue;
+      loads.push(user.kids[i]);
+      areContent &&= accepts(cursor, user, i, type, kept.type);
+    }
+  };
+  for (let i = 1; i < REACH && loads.length < kept.loads; i++) walk(cursor.at(i), collect);
+  if (!areContent || loads.length < kept.loads) return false;
+  kept.type = type;
+  for (const load of loads) load.type = type;
+  return true;
+}
+
+function accepts(cursor: Cursor, user: Node, index: number, type: Type, original: Type): boolean {
+  const wanted = wantedType(cursor, user, index) ?? (user.op === Op.Compare || user.op === Op.As || user.op === Op.Cast ? type : original);
+  if (wanted === type) return true;
+  if (stackKind(type) === StackKind.Object) return !wanted.isValueType && (wanted.known === Known.Object || isBaseOf(wanted, type));
+  return type.known !== Known.Boolean && wanted.known !== Known.Boolean && sizeOfCode(wanted.code) >= sizeOfCode(type.code);
+}
+
+function isBaseOf(base: Type, type: Type): boolean {
+  return base.isInterface ? type.allInterfaces.includes(base) : base.def !== null && type.baseInstance(base.def) === base;
+}
+
+function wantedType(cursor: Cursor, user: Node, index: number): Type | null {
+  switch (user.op) {
+    case Op.Assign:
+    case Op.Conditional:
+      return user.type;
+    case Op.Return:
+      return cursor.body.resultType;
+    case Op.Field:
+      return user.field.owner;
+    case Op.Call:
+    case Op.Property:
+    case Op.New: {
+      const parameter = user.op === Op.New || user.method.isStatic ? index : index - 1;
+      return parameter < 0 ? user.method.owner : (user.method.parameterTypes[parameter] ?? null);
+    }
+    default:
+      return null;
+  }
+}
+
+/** Puts `value` in place of the one use of a temporary, if the statement `distance` ahead begins with it. */
+export function supply(cursor: Cursor, distance: number, temporary: Local, value: Node): boolean {
+  const use = findFirstUse(cursor.at(distance), temporary);
+  if (use === null || use.up(1).op === Op.AddressOf) return false;
+  use.replace(0, value);
+  retire(temporary);
+  return true;
+}
+
+export const assignedThroughTemporary: StatementRule = {
+  name: 'assignment through a temporary',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const statement = cursor.at(0);
+    const [place, value] = statement.kids;
+    const temporary = storedLocal(value);
+    if (temporary === null || temporary.loads !== 1 || temporary.addresses > 0 || temporary.type !== place.type) return false;
+    const { body } = cursor;
+    const needsTemporary = place.op === Op.Local ? wasField(place.local, body.isAsync || body.isIterator) : place.kids.length > 0;
+    if (!needsTemporary || !isTemporary(cursor, temporary) || !supply(cursor, 1, temporary, statement)) return false;
+    statement.kids[1] = value.kids[1];
+    cursor.replace(1);
+    return true;
+  },
+};
+
+/** A struct is built in its variable and then loaded, which shows only where other operands are already waiting on the stack. */
+export const builtInPlace: StatementRule = {
+  name: 'struct assignment as a value',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const statement = cursor.at(0);
+    const local = storedLocal(statement);
+    if (local === null || !statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
+    const waiting = temporaryAt(cursor, -1);
+    if (
+      waiting?.kind !== LocalKind.Stack ||
+      waiting.loads !== 1 ||
+      (statement.kids[1].op === Op.Default && isSingleStore(local) && local.uses === 1)
+    )
+      return false;
+    const use = cursor.use();
+    const user = use?.up(1);
+    if (!use || user?.op !== Op.Assign || !user.kids[0].kids.some((kid) => isStackLoad(kid) && kid.local === waiting)) return false;
+    use.replace(0, statement);
+    local.loads--;
+    cursor.replace(1);
+    return true;
+  },
+};

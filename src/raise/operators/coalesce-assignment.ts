@@ -1,0 +1,149 @@
+//   t = F(); t.x ?? (t.x = y)                    =>    F().x ??= y
+//   t = F(); if (t.x == null) t.x = y;           =>    F().x ??= y;
+//   v = x.GetValueOrDefault(); if (!x.HasValue) { v = y; x = v; }    =>    x ??= y;
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { store } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { Cursor } from '../cursor.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { testsPresence } from './coalesce.ts';
+import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
+import { assignedValue, isSimpleTarget, Target } from './targets.ts';
+import { isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+
+function isAvailable({ settings }: Context): boolean {
+  return settings.version >= LanguageVersion.CSharp8;
+}
+
+function fill(place: Node, value: Node, type: Type): Node {
+  if (place.op === Op.Local) place.local.loads++;
+  return new Node(Op.CoalesceAssign, type, null, [place, value]).at(place);
+}
+
+/** Only a slot holds an operand across the test. */
+function savedTarget(cursor: Cursor, place: Node, read: Node, uses = 2): Target | null {
+  return isAvailable(cursor.context) && !place.kids.some(isStackLoad) ? Target.match(cursor, place, read, -1, uses) : null;
+}
+
+/** For a Coalesce that has just been made in the current statement. */
+export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
+  const [read, assignment] = node.kids;
+  if (assignment.op !== Op.Assign) return;
+  const target = savedTarget(cursor, assignment.kids[0], read);
+  if (target === null || node.type !== read.type) return;
+  node.become(fill(target.take(cursor), assignment.kids[1], read.type));
+}
+
+/** The statement form, where the target is a reference that is tested as it is read. */
+export const referenceFill: StatementRule = {
+  name: 'coalescing assignment',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const assignment = cursor.at(1);
+    if (assignment.op !== Op.Assign || !test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
+    const [place] = assignment.kids;
+    const value = storedBy(cursor, assignment);
+    const read = withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
+    const target = value !== NOP && read.type.isReferenceType ? savedTarget(cursor, place, read) : null;
+    // Where an `if` gives the same instructions, it may be part of a larger construct, and is folded later.
+    if (target === null || (target.savedCount === 0 && value === assignment.kids[1])) return false;
+    return finish(cursor, 2, test, fill(target.take(cursor), value, place.type));
+  },
+};
+
+/** An instance setter's value passes through a temporary, although nothing reads it. */
+function storedBy(cursor: Cursor, assignment: Node): Node {
+  const [place, value] = assignment.kids;
+  return place.op === Op.Property && place.kids.length > 0 ? assignedValue(cursor, assignment) : value;
+}
+
+function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
+  jump.label.uses--;
+  cursor.replace(count, result);
+  cursor.dropUnusedLabel(1);
+  return true;
+}
+
+/** The statement form, where a nullable or generic target is copied to be tested. */
+export const copiedFill: StatementRule = {
+  name: 'coalescing assignment of a copy',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    const copy = test.op === Op.Branch ? temporaryAt(cursor, 0) : null;
+    if (copy?.kind !== LocalKind.Slot) return false;
+    const read = cursor.at(0).kids[1];
+    if (valueOrDefaultOf(read) !== NOP) return foldUnwrapped(cursor, copy, valueOrDefaultOf(read));
+    const assignment = cursor.at(2);
+    if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[0], copy) || !landsAt(cursor, 3, test)) return false;
+    const value = storedBy(cursor, assignment);
+    const target = value === NOP ? null : savedTarget(cursor, assignment.kids[0], read);
+    if (target === null) return false;
+    retire(copy);
+    return finish(cursor, 3, test, fill(target.take(cursor), value, read.type));
+  },
+};
+
+/** `x ??= y` on a `T?` gives a `T` where `y` is one. */
+function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
+  const test = cursor.at(1);
+  const fresh = temporaryAt(cursor, 2);
+  const assignment = cursor.at(3);
+  if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[0]), address)) return false;
+  const wrapped = storedBy(cursor, assignment);
+  const result = old.uses === 1 ? storedLocal(cursor.at(4)) : null;
+  const exit = result ? cursor.at(5) : test;
+  if (!isLoad(wrappedValue(wrapped), fresh) || fresh.uses !== old.uses + 1 || old.uses !== (result ? 1 : 0)) return false;
+  if (result) {
+    const hasArms = isLoad(cursor.at(4).kids[1], fresh) && storedLocal(cursor.at(7)) === result && isLoad(cursor.at(7).kids[1], old);
+    if (!hasArms || result.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 6, test)) return false;
+  }
+  const count = result ? 8 : 4;
+  if (!landsAt(cursor, count, exit)) return false;
+  const [place] = assignment.kids;
+  const copy = place.op === Op.Property ? temporaryAt(cursor, -1) : null;
+  const isCopied = copy !== null && copy.uses === 2 && isAddressOf(address, copy);
+  const read = isCopied ? cursor.at(-1).kids[1] : receiverValue(address);
+  const target =
+    isAvailable(cursor.context) && !place.kids.some(isStackLoad) && Target.match(cursor, place, read, isCopied ? -2 : -1, isCopied ? 2 : 3);
+  if (!target) return false;
+  if (isCopied) retire(cursor.takePrevious().kids[0].local);
+  else release(test.kids[0]);
+  const made = fill(target.take(cursor), cursor.at(2).kids[1], old.type);
+  retire(old);
+  retire(fresh);
+  if (result === null) return finish(cursor, count, test, made);
+  test.label.uses--;
+  result.stores--;
+  return finish(cursor, count, exit, store(result, made));
+}
+
+/** `if (x == null) x = y;` */
+export const fillingIf: ExpressionRule = {
+  name: 'if as coalescing assignment',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.If],
+  apply({ kids: [condition, then, otherwise] }, _, context) {
+    const [assignment] = then.kids;
+    if (then.kids.length !== 1 || assignment.op !== Op.Assign || otherwise.op !== Op.Nop || !isAvailable(context)) return null;
+    const [place, value] = assignment.kids;
+    const read = withoutBox(comparedWithNull(condition, Operator.Equal));
+    if (!condition.has(Flag.Implied) || !read.type.isReferenceType || !isSimpleTarget(place, read) || place.kids.some(isStackLoad))
+      return null;
+    if ((place.op === Op.Property && place.kids.length > 0) || (place.op === Op.Local && !isLoad(read, place.local))) return null;
+    return new Node(Op.CoalesceAssign, place.type, null, [place, value]);
+  },
+};

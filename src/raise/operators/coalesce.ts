@@ -1,0 +1,107 @@
+//   s = a; s != null ? s : b                          =>    a ?? b
+//   t = a; t.HasValue ? t.GetValueOrDefault() : b     =>    a ?? b
+//   t = a; if (t != null) goto L; throw e; L: Use(t)  =>    Use(a ?? throw e)
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { comparedWithNull, isAddressOf, isLoad, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { foldCoalesceAssignment } from './coalesce-assignment.ts';
+import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
+import { heldAs, isOwnLabel, retire, temporaryAt } from './temporaries.ts';
+import { isThrowExpression } from './throw-expressions.ts';
+
+/** Whether the condition is the compiler's test that a copy of the left operand is there. */
+export function testsPresence(condition: Node, copy: Local): boolean {
+  if (isNullable(copy.type)) return isAddressOf(hasValueOf(condition), copy);
+  const isOnStack = copy.kind === LocalKind.Stack;
+  const isKeptSo = isOnStack || (copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType);
+  return isKeptSo && condition.has(Flag.Implied) && isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), copy);
+}
+
+function isValueOf(node: Node, copy: Local): boolean {
+  return isLoad(node, copy) || isAddressOf(valueOrDefaultOf(node), copy);
+}
+
+export function coalesce(left: Node, right: Node, type: Type): Node {
+  return new Node(Op.Coalesce, type, null, [left, right]).at(left);
+}
+
+export const coalescing: StatementRule = {
+  name: 'coalesce',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = temporaryAt(cursor, 0);
+    if (copy === null) return false;
+    if (copy.uses === 1) return foldStaticCast(cursor, copy);
+    if (cursor.at(1).op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
+    const use = copy.uses === 2 ? cursor.use() : null;
+    const choice = use?.path.find((node) => node.op === Op.Conditional);
+    if (!choice || !testsPresence(choice.kids[0], copy)) return false;
+    const [, whenTrue, right] = choice.kids;
+    let value = whenTrue;
+    while (isConversion(value)) value = value.kids[0];
+    if (
+      right.op === Op.Default ||
+      !isValueOf(value, copy) ||
+      (value !== whenTrue && !convertsImplicitly(cursor, value.type, whenTrue.type))
+    )
+      return false;
+    const left = cursor.at(0).kids[1];
+    const type =
+      value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
+    choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
+    retire(copy);
+    cursor.replace(1);
+    foldCoalesceAssignment(cursor, choice);
+    return true;
+  },
+};
+
+function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean {
+  return context.binder.implicitTypeConversion(from, to).exists;
+}
+
+/** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
+function foldStaticCast(cursor: Cursor, copy: Local): boolean {
+  const value = cursor.at(0).kids[1];
+  const use = copy.kind === LocalKind.Slot && value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
+  if (use?.up(1).op !== Op.Coalesce) return false;
+  use.replace(0, heldAs(value, copy.type));
+  retire(copy);
+  cursor.replace(1);
+  return true;
+}
+
+function foldThrow(cursor: Cursor, copy: Local): boolean {
+  const test = cursor.at(1);
+  const thrown = cursor.at(2);
+  if (!isOwnLabel(cursor, 3, test) || !testsPresence(test.kids[0], copy) || !isThrowExpression(cursor, thrown)) return false;
+  const saving = cursor.at(0);
+  const left = saving.kids[1];
+  if (copy.kind === LocalKind.Stack) {
+    // An erased variable of the author's is left on the stack when the exception is thrown.
+    if (!copy.isPopped) return false;
+    copy.loads--;
+    saving.kids[1] = coalesce(left, thrown, copy.type);
+    cursor.splice(1, 3, []);
+  } else {
+    const use = copy.uses === 2 ? findFirstUse(cursor.at(4), copy) : null;
+    const level = isNullable(copy.type) ? 2 : 0;
+    const value = use?.up(level) ?? NOP;
+    if (use === null || !isValueOf(value, copy) || (use.up(level + 1).op === Op.AddressOf && !use.up(level + 1).has(Flag.Temporary)))
+      return false;
+    use.replace(level, coalesce(heldAs(left, copy.type), thrown, value.type));
+    retire(copy);
+    cursor.replace(4);
+  }
+  test.label.uses--;
+  return true;
+}

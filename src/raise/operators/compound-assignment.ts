@@ -1,0 +1,112 @@
+// Where the target's operands need no temporary, `x += 1` is `x = x + 1`, and it is left so for the emitter to shorten.
+//
+//   s = &a[i]; *s = *s + y;               =>    a[i] += y;
+//   t = s.P; s.P = t + 1; Use(t);         =>    Use(s.P++);
+//   t = s.P + 1; s.P = t; Use(t);         =>    Use(++s.P);
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import type { Context } from '../context.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { supply } from './assignments.ts';
+import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
+import { isPlace, isSimpleTarget, Target } from './targets.ts';
+import { isTemporary, retire, wasField } from './temporaries.ts';
+
+function compound(place: Node, value: Node, flags: number): Node {
+  return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
+}
+
+/** The compound assignment that gives the same instructions as this plain one. The assignment is left as it is. */
+export function asCompound(assignment: Node, context: Context): Node | null {
+  const [place, value] = assignment.kids;
+  const read = leftOperand(value);
+  const isSame =
+    read !== NOP && isSimpleTarget(place, read) && (place.op !== Op.Local || (isLoad(read, place.local) && !place.has(Flag.Declares)));
+  return isSame && isCompoundable(place, value, context) ? compound(place, value, 0) : null;
+}
+
+function isSettled(node: Node): boolean {
+  return node.op === Op.Const || (node.op === Op.Local && (isThis(node) || node.local.stores === 1));
+}
+
+export const compoundAssignment: StatementRule = {
+  name: 'compound assignment',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const saving = cursor.at(0);
+    const saved = storedLocal(saving);
+    if (saved === null || saved.loads !== 2 || saved.addresses > 0 || !isTemporary(cursor, saved)) return false;
+    const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.at(1), saved, isSettled);
+    if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[0] !== use.up(1)) return false;
+    const assignment = use.up(2);
+    const [place, value] = assignment.kids;
+    const target = Target.match(cursor, place, leftOperand(value), 0);
+    if (target === null || !savesAsCompiled(cursor, target, saved) || !isCompoundable(place, value, cursor.context)) return false;
+    if (target.savedCount > 0) cursor.replaceAndRevisit(2, [saving, cursor.at(1)]);
+    assignment.become(compound(target.take(cursor), value, 0));
+    return true;
+  },
+};
+
+/** A receiver waits on the stack if it can, and the address of a class's field is never taken: those are the author's variables. */
+function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: Local): boolean {
+  const [receiver] = place.kids;
+  if (place.op !== Op.Deref)
+    return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.extra !== null);
+  const value = cursor.at(0).kids[1];
+  const referred = value.op === Op.AddressOf ? value.kids[0] : NOP;
+  return (
+    saved.kind === LocalKind.Stack &&
+    referred.op !== Op.Local &&
+    (referred.op !== Op.Field || (referred.field.owner.isValueType && !referred.field.isStatic))
+  );
+}
+
+export const increment: StatementRule = {
+  name: 'increment',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const kept = storedLocal(cursor.at(0));
+    const next = cursor.at(1);
+    if (kept === null || next.op !== Op.Assign || kept.loads > 2 || kept.addresses > 0) return false;
+    const first = cursor.at(0).kids[1];
+    const [place, second] = next.kids;
+    const isPostfix = isPlace(first);
+    const operation = isPostfix ? second : first;
+    if (!isLoad(isPostfix ? leftOperand(second) : second, kept) || kept.type !== place.type || stepOf(operation, place.type) === null)
+      return false;
+    const target = isTemporary(cursor, kept) ? Target.match(cursor, place, isPostfix ? first : leftOperand(first), -1) : null;
+    if (target === null || !keepsAsCompiled(cursor, kept, target, isPostfix) || !isCompoundable(place, operation, cursor.context))
+      return false;
+    const step = compound(place, operation, STEPS | (isPostfix ? Flag.Postfix : 0));
+    const isUsed = kept.loads === 2;
+    const staysOnStack = isUsed && kept.kind === LocalKind.Stack;
+    if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;
+    step.kids[0] = target.take(cursor);
+    if (place.op === Op.Local) place.local.loads++;
+    if (staysOnStack) {
+      kept.loads--;
+      cursor.at(0).kids[1] = step;
+      cursor.splice(1, 1, []);
+      return true;
+    }
+    retire(kept);
+    cursor.replace(2, ...(isUsed ? [] : [step]));
+    return true;
+  },
+};
+
+/** Whether the compiler would keep the old or new value of this target in such a variable. */
+function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Target, isPostfix: boolean): boolean {
+  const { body } = cursor;
+  const isLikeField = place.op === Op.Local ? wasField(place.local, body.isAsync || body.isIterator) : place.kids.length > 0;
+  if (kept.kind === LocalKind.Stack) return isPostfix && kept.loads === 2 && !isLikeField;
+  if (place.op === Op.Field || place.op === Op.Deref) return kept.loads === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])));
+  return isLikeField;
+}

@@ -1,0 +1,322 @@
+// A receiver is copied to be tested, unless it is a variable. What is then done with a nullable result moves into both arms.
+//
+//   s = a; if (s != null) s.M();             =>    a?.M();
+//   s = a; s != null ? (int?)s.b : null      =>    a?.b
+//   s = a; s != null ? s.b : c               =>    a?.b ?? c
+//   s = a; s != null ? s.b > 0 : false       =>    a?.b > 0
+
+import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { constant, negate } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { comparedWithNull, isBareReturn, isInteger, isNull, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { Cursor } from '../cursor.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { chainOn, conditionalAccess, isSurelyConditional, isSurelyUnconditional, type Subject } from './access-chains.ts';
+import { coalesce } from './coalesce.ts';
+import { asCompound } from './compound-assignment.ts';
+import { hasValueOf, isEmptyNullable, isNullable, lifted, receiverValue, unwrap, valueOrDefaultOf, wrappedValue } from './nullables.ts';
+import { isOwnLabel, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
+
+/** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
+function subjectOf(condition: Node, operator: Operator): Subject | null {
+  const isNegated = condition.op === Op.Not;
+  const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[0] : condition) : NOP;
+  let tested = address === NOP && condition.has(Flag.Implied) ? withoutBox(comparedWithNull(condition, operator)) : address;
+  if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[0]))) tested = tested.kids[0];
+  return tested.op === Op.Local ? { local: tested.local, isNullable: address !== NOP } : null;
+}
+
+/** A way to write an expression that depends on a subject, once the chain on the subject has become `receiver?.chain`. */
+interface Spelling {
+  readonly path: readonly Node[];
+  /** Whether the result is the plain value of the chain, or null. */
+  readonly isPlain: boolean;
+  build(access: (type: Type) => Node): Node;
+}
+
+function canBeNull(type: Type): boolean {
+  return type.isReferenceType || type.isPointer || isNullable(type);
+}
+
+/** How `subject != null ? whenTrue : whenFalse` is written with `?.`. */
+function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, context: Context): Spelling | null {
+  const nullableOf = (type: Type): Type => (isNullable(type) ? type : context.system.generic(Known.Nullable, type));
+  const isAbsent =
+    isNull(whenFalse) ||
+    (whenFalse.op === Op.Default && canBeNull(whenFalse.type)) ||
+    (whenTrue.type.isPointer && isUntyped(whenFalse) && isInteger(whenFalse.kids[0] ?? NOP, 0));
+  const isWrapped = wrappedValue(whenTrue) !== NOP;
+  const value = isAbsent && isWrapped ? whenTrue.kids[0] : whenTrue;
+  const path = chainOn(value, subject, context);
+  if (path !== null && isAbsent) {
+    const fits = isWrapped ? value.type === whenTrue.type.withoutNullable || value.op === Op.Length : canBeNull(value.type);
+    return fits ? { path, isPlain: true, build: (access) => access(whenTrue.type) } : null;
+  }
+  if (path === null || whenFalse.op === Op.Const) {
+    const operated = liftedSpelling(subject, value, whenFalse, nullableOf, context);
+    if (operated !== null || path === null) return operated;
+  }
+  const { type } = value;
+  if (!type.isValueType || isNullable(type) || type.def?.isByRefLike || value.op === Op.Assign) return null;
+  if (whenFalse.type !== type && whenFalse.op !== Op.Throw && !(isUntyped(whenFalse) && fitsUntyped(whenFalse, type))) return null;
+  return { path, isPlain: false, build: (access) => coalesce(access(nullableOf(type)), whenFalse, type) };
+}
+
+function isWithoutEffect(node: Node): boolean {
+  if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[0]);
+  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Stack);
+}
+
+function operatorOf(operation: Node): Operator | null {
+  if (operation.op === Op.Compare || operation.op === Op.Binary) return operation.operator;
+  const isOperator = operation.op === Op.Call && operation.method.isSpecialName && operation.kids.length === 2;
+  return (isOperator ? operatorByMethodName(operation.method.name)?.operator : null) ?? null;
+}
+
+/** An operator whose left operand is the chain, and whose right one is a constant or a variable. */
+function liftedSpelling(
+  subject: Subject,
+  value: Node,
+  whenFalse: Node,
+  nullableOf: (type: Type) => Type,
+  context: Context,
+): Spelling | null {
+  const isNegated = value.op === Op.Not;
+  const inner = isNegated ? value.kids[0] : value;
+  const bool = context.system.type(Known.Boolean);
+  const isFalse = isInteger(whenFalse, 0);
+  const isTruth = inner.type === bool && (isFalse || isInteger(whenFalse, 1));
+  const compared = (left: Node, operator: Operator, right: Node): Node => lifted(new Node(Op.Compare, bool, operator, [left, right]), bool);
+  if (isTruth) {
+    const address = hasValueOf(inner) === NOP ? valueOrDefaultOf(inner) : inner.kids[0];
+    const tested = address === NOP ? inner : receiverValue(address);
+    const path = chainOn(tested, subject, context);
+    if (path !== null && (address === NOP || isNegated !== isFalse)) {
+      const right =
+        hasValueOf(inner) === NOP
+          ? constant(Number(isNegated !== isFalse), context.system.type(Known.Int32))
+          : constant(null, context.system.nullType);
+      const operator = isFalse === (right.operand !== null) ? Operator.Equal : Operator.NotEqual;
+      return { path, isPlain: false, build: (access) => compared(unwrap(access(nullableOf(tested.type))), operator, right) };
+    }
+  }
+  const operation = value.op === Op.Lifted ? value.kids[0] : value;
+  const operator = operatorOf(operation);
+  if (operator === null || !isWithoutEffect(operation.kids[1]) || (operation.op === Op.Binary && operation.type === bool)) return null;
+  const [left, right] = operation.kids;
+  const operand = left.op === Op.Unwrap ? left.kids[0] : left;
+  const path = operand.type.isValueType && (right.type.isValueType || isNull(right)) ? chainOn(operand, subject, context) : null;
+  // `x > 0` on an unsigned value is compiled as `x != 0`.
+  const isPositive =
+    operator === Operator.NotEqual && isFalse && isInteger(right, 0) && (operand.op === Op.Length || isWideUnsigned(operand.type.code));
+  const isNullInNullOut = isComparison(operator)
+    ? isTruth && isFalse !== (operator === Operator.NotEqual && !isPositive)
+    : isEmptyNullable(whenFalse);
+  if (path === null || !isNullInNullOut || right.op === Op.Unwrap || isNull(right)) return null;
+  const build = (access: (type: Type) => Node): Node => {
+    const type = operand.op === Op.Length ? context.system.type(Known.Int32) : operand.type;
+    operation.kids[0] = unwrap(access(nullableOf(type)));
+    if (isPositive) operation.with(operand.op === Op.Length ? 0 : Flag.Unsigned).operand = Operator.Greater;
+    return lifted(operation, isComparison(operator) ? bool : whenFalse.type);
+  };
+  return { path, isPlain: false, build };
+}
+
+/** The receiver that a copy of it, or of its address, was made from. */
+function receiverFrom(copied: Node): Node {
+  return copied.type.isByRef ? receiverValue(copied) : withoutBox(copied);
+}
+
+export const copiedConditionalAccess: StatementRule = {
+  name: 'conditional access',
+  needs: Feature.Branch,
+  construct: 'conditional-access',
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = storedLocal(cursor.at(0));
+    if (copy?.kind !== LocalKind.Stack || copy.stores !== 1) return false;
+    if (copy.loads !== 2) return copy.loads === 3 && cursor.at(1).op === Op.Branch && foldStatement(cursor, copy);
+    const use = cursor.use();
+    if (use === null) return false;
+    const choice = use.path.find(({ op }) => op === Op.Conditional || op === Op.AndAlso || op === Op.OrElse);
+    if (choice === undefined) return cursor.at(1).op === Op.Branch && (foldStatement(cursor, copy) || foldNeverNull(cursor));
+    const isNullFirst = choice.op === Op.OrElse;
+    const subject = subjectOf(choice.kids[0], isNullFirst ? Operator.Equal : Operator.NotEqual);
+    const whenFalse = choice.kids[2] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
+    const spelling = subject?.local === copy ? spellingOf(subject, choice.kids[1], whenFalse, cursor.context) : null;
+    if (spelling === null) return false;
+    const receiver = takeReceiver(cursor);
+    choice.become(spelling.build((type) => conditionalAccess(cursor.body, receiver, spelling.path, type)));
+    cursor.replace(1);
+    return true;
+  },
+};
+
+/** A value with no address of its own is put in a slot to get one. */
+function takeReceiver(cursor: Cursor): Node {
+  const [{ local }, copied] = cursor.at(0).kids;
+  retire(local);
+  const slot = temporaryAt(cursor, -1);
+  const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[0].operand === slot;
+  if (!isInSlot) return receiverFrom(copied);
+  retire(slot);
+  return cursor.takePrevious().kids[1];
+}
+
+function isSameExit(a: Node, b: Node): boolean {
+  return a.op === b.op && (isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand));
+}
+
+function foldStatement(cursor: Cursor, copy: Local): boolean {
+  const test = cursor.at(1);
+  const skipped = subjectOf(test.kids[0], Operator.Equal);
+  const subject = skipped ?? subjectOf(test.kids[0], Operator.NotEqual);
+  // A jump to the end becomes a copy of the `ret` or `leave` that it would have reached.
+  const early = cursor.at(2);
+  const end = cursor.at(5).op === Op.Label ? cursor.at(6) : cursor.at(5);
+  const endsThere = skipped
+    ? landsAt(cursor, 3, test)
+    : isOwnLabel(cursor, 3, test) && (isSameExit(early, end) || (early.op === Op.Goto && landsAt(cursor, 5, early)));
+  if (subject?.local !== copy || !endsThere) return false;
+  const statement = cursor.at(skipped ? 2 : 4);
+  const access = copy.loads === 2 ? statement : statement.op === Op.Assign ? asCompound(statement, cursor.context) : null;
+  const path = access ? chainOn(access, subject, cursor.context) : null;
+  if (path === null) return false;
+  test.label.uses--;
+  if (!skipped) release(early);
+  const made = conditionalAccess(cursor.body, takeReceiver(cursor), path, cursor.context.system.type(Known.Void));
+  cursor.replace(skipped ? 3 : 5, made);
+  cursor.dropUnusedLabel(1);
+  return true;
+}
+
+/** `a?.b == null`, where `b` cannot be null, still evaluates `b`. */
+function foldNeverNull(cursor: Cursor): boolean {
+  const test = cursor.at(1);
+  const result = storedLocal(cursor.at(2));
+  const exit = cursor.at(3);
+  const access = cursor.at(5);
+  if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || storedLocal(cursor.at(6)) !== result)
+    return false;
+  const isNullTest = isInteger(cursor.at(2).kids[1], 1);
+  if (
+    !isInteger(cursor.at(isNullTest ? 6 : 2).kids[1], 0) ||
+    !isInteger(cursor.at(isNullTest ? 2 : 6).kids[1], 1) ||
+    !landsAt(cursor, 7, exit)
+  )
+    return false;
+  const subject = subjectOf(test.kids[0], Operator.NotEqual);
+  const { context } = cursor;
+  const path =
+    subject?.local === storedLocal(cursor.at(0)) && access.type.isValueType && !canBeNull(access.type)
+      ? chainOn(access, subject, context)
+      : null;
+  if (path === null || access.type.known === Known.Void) return false;
+  const tested = unwrap(conditionalAccess(cursor.body, takeReceiver(cursor), path, context.system.generic(Known.Nullable, access.type)));
+  const comparison = new Node(Op.Compare, cursor.bool, isNullTest ? Operator.Equal : Operator.NotEqual, [
+    tested,
+    constant(null, context.system.nullType),
+  ]);
+  const arm = cursor.at(2);
+  arm.kids[1] = lifted(comparison, cursor.bool);
+  result.stores--;
+  test.label.uses--;
+  exit.label.uses--;
+  cursor.replace(7, arm);
+  cursor.dropUnusedLabel(1);
+  return true;
+}
+
+/** A variable is tested and used as it is, so the same instructions often come from the author's own test. */
+function variableSubject(condition: Node, operator: Operator, body: Body): Subject | null {
+  const subject = subjectOf(condition, operator);
+  if (subject === null) return null;
+  const { local } = subject;
+  return local.kind === LocalKind.Stack || local.type.isByRef || wasField(local, body.isAsync || body.isIterator) ? null : subject;
+}
+
+function onVariable(body: Body, { local }: Subject, spelling: Spelling): Node {
+  return spelling.build((type) => conditionalAccess(body, new Node(Op.Local, local.type, local, []), spelling.path, type));
+}
+
+/** `v != null ? v.b : null`. It is folded with the statements, since it may be the operand of `??` or of a lifted operator. */
+export function foldVariableChoice(node: Node, body: Body, context: Context): Node | null {
+  const subject = variableSubject(node.kids[0], Operator.NotEqual, body);
+  const spelling = subject && spellingOf(subject, node.kids[1], node.kids[2], context);
+  if (!subject || !spelling || isSurelyUnconditional(spelling.path)) return null;
+  const readsWell = spelling.isPlain || subject.isNullable || (node.kids[2].op === Op.Const && !node.has(Flag.FromReturns));
+  return readsWell || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
+}
+
+export const variableChoice: ExpressionRule = {
+  name: 'conditional access on a variable',
+  needs: Feature.Branch,
+  construct: 'conditional-access',
+  on: [Op.Conditional],
+  apply: foldVariableChoice,
+};
+
+/** In a condition, `v?.b == c` is compiled as `v != null && v.b == c`. */
+export const variableCondition: ExpressionRule = {
+  name: 'conditional access in a condition',
+  needs: Feature.Branch,
+  construct: 'conditional-access',
+  on: [Op.AndAlso, Op.OrElse],
+  apply(node, body, context) {
+    const [left, right] = node.kids;
+    const isInChain = left.op === node.op;
+    const isNegated = node.op === Op.OrElse;
+    const subject = variableSubject(isInChain ? left.kids[1] : left, isNegated ? Operator.Equal : Operator.NotEqual, body);
+    if (subject === null || subject.isNullable || !startsWithSureAccess(right, subject, context)) return null;
+    const whenTrue = isNegated ? negate(right) : right;
+    const spelling = spellingOf(subject, whenTrue, constant(0, context.system.type(Known.Int32)), context);
+    if (spelling === null) {
+      node.kids[1] = isNegated ? negate(whenTrue) : right;
+      return null;
+    }
+    const made = onVariable(body, subject, spelling);
+    const condition = isNegated ? negate(made) : made;
+    return isInChain ? new Node(node.op, node.type, null, [left.kids[0], condition]) : condition;
+  },
+};
+
+function startsWithSureAccess(condition: Node, subject: Subject, context: Context): boolean {
+  for (let node = condition; node.kids.length > 0; node = node.kids[0]) {
+    const path = node.kids[0].operand === subject.local ? chainOn(node, subject, context) : null;
+    if (path !== null) return isSurelyConditional(path);
+    if (node.op === Op.AndAlso || node.op === Op.OrElse) break;
+  }
+  return false;
+}
+
+export const variableStatement: ExpressionRule = {
+  name: 'conditional call on a variable',
+  needs: Feature.Branch,
+  construct: 'conditional-access',
+  on: [Op.If],
+  apply({ kids: [condition, then, otherwise] }, body, context) {
+    if (then.kids.length !== 1 || otherwise.op !== Op.Nop) return null;
+    const isInChain = condition.op === Op.AndAlso;
+    const subject = variableSubject(isInChain ? condition.kids[1] : condition, Operator.NotEqual, body);
+    const [access] = then.kids;
+    const path = subject && chainOn(access, subject, context);
+    if (!subject || !path || isSurelyUnconditional(path)) return null;
+    const { local } = subject;
+    // A copy made only to be tested and invoked is the older way to raise an event, and a store reads as well under an `if`.
+    const isRaising = local.type.isDelegate && !local.isParameter;
+    const readsWell =
+      !isRaising && access.op !== Op.Assign && access.op !== Op.CompoundAssign && mentions(access, local) === 1 && !isInChain;
+    if (!readsWell && !isSurelyConditional(path)) return null;
+    const made = onVariable(body, subject, { path, isPlain: true, build: (make) => make(context.system.type(Known.Void)) });
+    if (!isInChain) return made;
+    then.kids[0] = made;
+    return new Node(Op.If, otherwise.type, null, [condition.kids[0], then, otherwise]);
+  },
+};

@@ -1,0 +1,107 @@
+// A constrained call reads a reference through its receiver's address only after the arguments have run, so where `T` turns out to be
+// a class the compiler first copies the receiver. A `?.` tests the copy.
+//
+//   t = default(T); r = s; if ((object)t == null) { u = *s; r = &u; }    =>    r = s;
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { dereference, load } from '../../ir/build.ts';
+import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+
+function testedByBranch(test: Node): Node {
+  const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[0], Operator.NotEqual) : NOP;
+  return boxed.op === Op.Box && boxed.typeOperand.kind === TypeKind.Parameter ? boxed.kids[0] : NOP;
+}
+
+/** The `u` in `u = *source; receiver = &u`. */
+function copyAt(cursor: Cursor, distance: number, source: Node, receiver: Local): Local | null {
+  const copy = temporaryAt(cursor, distance);
+  const value = copy ? cursor.at(distance).kids[1] : NOP;
+  const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[0], source.local);
+  return isCopy && receiver.kind === LocalKind.Stack && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
+}
+
+export const copiedReceiver: StatementRule = {
+  name: 'copied receiver',
+  needs: Feature.Branch,
+  on: [Op.Assign],
+  apply(cursor) {
+    const probe = cursor.at(0).kids[1].op === Op.Default ? temporaryAt(cursor, 0) : null;
+    const keeping = cursor.at(1);
+    const receiver = storedLocal(keeping);
+    const test = cursor.at(2);
+    if (probe?.uses !== 1 || receiver === null || !isLoad(testedByBranch(test), probe)) return false;
+    const copy = copyAt(cursor, 3, keeping.kids[1], receiver);
+    if (copy === null) return false;
+    const nullTest = cursor.at(5);
+    const tested = nullTest.op === Op.Branch && nullTest.kids[0].op === Op.Compare ? nullTest.kids[0].kids[0] : NOP;
+    const isConditional = copy.loads === 1 && isLoad(withoutBox(tested), copy);
+    // A value type skips the null test.
+    const skipsTest =
+      isConditional && (nullTest.kids[0].operator === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
+    if (isConditional ? !skipsTest : copy.uses !== 1 || !landsAt(cursor, 5, test)) return false;
+    if (isConditional) {
+      tested.kids[0] = dereference(load(receiver));
+      receiver.loads++;
+    }
+    keeping.kids[1].local.loads--;
+    receiver.stores--;
+    test.label.uses--;
+    retire(probe);
+    retire(copy);
+    cursor.replace(5, keeping);
+    cursor.dropUnusedLabel(isConditional ? 2 : 1);
+    if (isConditional) cursor.replaceAndRevisit(2, [keeping, nullTest]);
+    return true;
+  },
+};
+
+/** The receiver of a compound assignment has the same choice with both arms written out. */
+export const chosenReceiver: StatementRule = {
+  name: 'chosen receiver',
+  needs: Feature.Branch,
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const exit = cursor.at(3);
+    const keeping = cursor.at(5);
+    const receiver = testedByBranch(test).op === Op.Default ? storedLocal(keeping) : null;
+    const copy = receiver && copyAt(cursor, 1, keeping.kids[1], receiver);
+    if (!receiver || copy?.uses !== 1 || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || !landsAt(cursor, 6, exit)) return false;
+    keeping.kids[1].local.loads--;
+    receiver.stores--;
+    test.label.uses--;
+    exit.label.uses--;
+    retire(copy);
+    const source = temporaryAt(cursor, -1);
+    if (source?.uses === 1 && isLoad(keeping.kids[1], source)) {
+      keeping.kids[1] = cursor.takePrevious().kids[1];
+      retire(source);
+    }
+    cursor.replace(6, keeping);
+    cursor.dropUnusedLabel(1);
+    return true;
+  },
+};
+
+/** Where `T` is known to be a class the copy is always made: `t = x; (&t).P++`. */
+export const copiedClassReceiver: StatementRule = {
+  name: 'copied class receiver',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = storedLocal(cursor.at(0));
+    if (copy?.type.kind !== TypeKind.Parameter || copy.addresses !== 1 || copy.loads > 0 || !copy.type.isReferenceType) return false;
+    const use = temporaryAt(cursor, 0) && cursor.use();
+    if (!use || use.up(2).extra !== copy.type || use.up(2).kids[0] !== use.up(1)) return false;
+    use.replace(0, cursor.at(0).kids[1]);
+    retire(copy);
+    cursor.replace(1);
+    return true;
+  },
+};

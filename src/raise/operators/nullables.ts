@@ -1,0 +1,54 @@
+// The members of `Nullable<T>` that lowered code calls.
+
+import type { Local } from '../../ir/body.ts';
+import { isCall, isLoad } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+
+export function isNullable(type: Type): boolean {
+  return type.known === Known.Nullable;
+}
+
+/** The address in `x.HasValue`, or `NOP`. */
+export function hasValueOf(node: Node): Node {
+  return node.op === Op.Property && isCall(node, Known.Nullable, 'get_HasValue') ? node.kids[0] : NOP;
+}
+
+/** The address in `x.GetValueOrDefault()`, or `NOP`. */
+export function valueOrDefaultOf(node: Node): Node {
+  return node.op === Op.Call && node.kids.length === 1 && isCall(node, Known.Nullable, 'GetValueOrDefault') ? node.kids[0] : NOP;
+}
+
+/** The `x` in `new T?(x)`, or `NOP`. */
+export function wrappedValue(node: Node): Node {
+  return node.op === Op.New && node.kids.length === 1 && isNullable(node.type) ? node.kids[0] : NOP;
+}
+
+export function isEmptyNullable(node: Node): boolean {
+  return node.op === Op.Default && isNullable(node.type);
+}
+
+/** Whether a receiver is the variable, or for a reference what it refers to. */
+export function isReceiver(address: Node, local: Local): boolean {
+  return isLoad(address.op === Op.AddressOf ? address.kids[0] : address, local);
+}
+
+/** The value that a call is made on, given its address. */
+export function receiverValue(address: Node): Node {
+  return address.op === Op.AddressOf ? address.kids[0] : new Node(Op.Deref, address.type.element, null, [address]).at(address);
+}
+
+export function unwrap(value: Node): Node {
+  return new Node(Op.Unwrap, value.type.withoutNullable, null, [value]).at(value);
+}
+
+export function lifted(operation: Node, type: Type): Node {
+  return new Node(Op.Lifted, type, null, [operation]).at(operation);
+}
+
+/** Whether the node is a widening, boxing or wrapping of its one kid, as an implicit conversion may be. */
+export function isConversion(node: Node): boolean {
+  if (node.op === Op.Call) return node.method.name === 'op_Implicit' && node.method.isSpecialName;
+  return (node.op === Op.Convert && !node.has(Flag.Checked)) || node.op === Op.Box || wrappedValue(node) !== NOP;
+}

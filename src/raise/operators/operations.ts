@@ -1,0 +1,148 @@
+// Which values are an operator applied to a target's own value, in a way that `op=` or `++` can spell.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { widens } from '../../csharp/numeric.ts';
+import { isBitwise, isShift, Operator, operatorByMethodName, operatorMethodName } from '../../csharp/operators.ts';
+import { dereference } from '../../ir/build.ts';
+import { isBoolean, isCall, isInteger } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
+import { isFloatCode, isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+
+/** On a CompoundAssign: it is `++` or `--`, which takes other instructions than `+= 1` would. */
+export const STEPS = Flag.Private;
+
+function isNarrow(type: Type): boolean {
+  return stackKind(type) === StackKind.Int32 && sizeOfCode(type.code) < 4;
+}
+
+/** The operator inside the conversions that a compound assignment adds by itself. */
+export function coreOf(value: Node): Node {
+  const inner = value.op === Op.Lifted ? value.kids[0] : value;
+  return inner.op === Op.Convert || inner.op === Op.Cast ? inner.kids[0] : inner;
+}
+
+/** The left operand, which is the target's value in a compound assignment; `NOP` if the value is no operation. */
+export function leftOperand(value: Node): Node {
+  const core = coreOf(value);
+  const isOperation =
+    core.op === Op.Binary || core.op === Op.Concat || (core.op === Op.Call && core.method.isStatic && core.kids.length > 0);
+  if (!isOperation) return NOP;
+  const [left] = core.kids;
+  if (left.op === Op.Unwrap) return left.kids[0];
+  if (core.op !== Op.Call) return left;
+  if (left.op === Op.Call && isCall(core, Known.String, 'Concat') && isCall(left, Known.String, 'op_Implicit')) return left.kids[0];
+  return left.type.isByRef ? dereference(left) : left;
+}
+
+/** A copy of the operation with `Current` as its left operand. */
+export function onCurrent(value: Node, type: Type): Node {
+  const copy = (node: Node, first: Node): Node => {
+    const made = new Node(node.op, node.type, node.operand, [first, ...node.kids.slice(1)]).with(node.flags).at(node);
+    made.extra = node.extra;
+    return made;
+  };
+  const core = coreOf(value);
+  const [left] = core.kids;
+  const current = new Node(Op.Current, type, null, NO_KIDS);
+  const operand = left.type.isByRef
+    ? new Node(Op.AddressOf, left.type, null, [current])
+    : left === leftOperand(value)
+      ? current
+      : copy(left, current);
+  const rebuild = (node: Node): Node => copy(node, node === core ? operand : rebuild(node.kids[0]));
+  return rebuild(value);
+}
+
+/** `Operator.Increment` or `Decrement` if the operation is what one of them does to this type. */
+export function stepOf(value: Node, target: Type): Operator | null {
+  const type = target.withoutNullable;
+  const core = coreOf(value);
+  if ((value.op === Op.Lifted) === (type === target) && core.op !== Op.Call) return null;
+  if (core.op === Op.Call) {
+    const operator = core.method.isSpecialName ? operatorByMethodName(core.method.name)?.operator : null;
+    return operator === Operator.Increment || operator === Operator.Decrement ? operator : null;
+  }
+  if (core.op !== Op.Binary || core.operator > Operator.Subtract || type.known === Known.Boolean || !isOneStep(core.kids[1], type))
+    return null;
+  if (!type.isPointer && !convertsBack(value, core, type)) return null;
+  return core.operator === Operator.Add ? Operator.Increment : Operator.Decrement;
+}
+
+function isOneStep(amount: Node, type: Type): boolean {
+  const inner = amount.op === Op.Convert && stackKind(amount.type) === StackKind.Native ? amount.kids[0] : amount;
+  if (type.kind !== TypeKind.Pointer) return isFloatCode(type.code) ? inner.op === Op.Const && inner.operand === 1 : isInteger(inner, 1);
+  const size = type.element.known === Known.Decimal ? 16 : sizeOfCode(type.element.code);
+  return inner.op === Op.SizeOf ? inner.operand === type.element : size > 0 && isInteger(inner, size);
+}
+
+function convertsBack(value: Node, core: Node, type: Type): boolean {
+  const outer = value.op === Op.Lifted ? value.kids[0] : value;
+  if (!isPrimitiveCode(type.code) || stackKind(core.type) !== stackKind(type)) return false;
+  if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operator));
+  const isSameCheck = outer.has(Flag.Checked) === core.has(Flag.Checked) || core.operator > Operator.Multiply;
+  return (
+    outer.op === Op.Convert && isNarrow(type) && isSameCheck && outer.type.code === (type.code === Known.Char ? Known.UInt16 : type.code)
+  );
+}
+
+/** Whether `place op= right`, or a step, gives just this operation. */
+export function isCompoundable(place: Node, value: Node, context: Context): boolean {
+  const core = coreOf(value);
+  const { type } = place;
+  if (core.op === Op.Call) return isCompoundCall(place, value, core, context);
+  if (core.op === Op.Concat) return value === core && (type.known === Known.String || type.known === Known.Object);
+  if (stepOf(value, type) !== null) return true;
+  if (type.kind === TypeKind.Pointer)
+    return value === core && core.operator <= Operator.Subtract && core.type === type && stackKind(core.kids[1].type) !== StackKind.Object;
+  const plain = type.withoutNullable;
+  return (value.op === Op.Lifted) !== (plain === type) && convertsBack(value, core, plain) && takesOperand(plain, core, context);
+}
+
+function takesOperand(type: Type, core: Node, { settings, binder }: Context): boolean {
+  const { operator } = core;
+  const right = core.kids[1];
+  if (type.known === Known.Boolean) return isBitwise(operator) && isBoolean(right);
+  if (isFloatCode(type.code)) return right.type === type;
+  if (stackKind(type) === StackKind.Native && !binder.isIntPtrNumeric) return false;
+  if (type.isEnum && !isBitwise(operator) && (operator > Operator.Subtract || right.type.isEnum)) return false;
+  if (signMatters(operator, core.flags) && core.has(Flag.Unsigned) !== isWideUnsigned(type.code))
+    return operator === Operator.ShiftRight && core.has(Flag.Unsigned) && settings.version >= LanguageVersion.CSharp11;
+  if (isShift(operator)) return true;
+  if (!isNarrow(type)) return stackKind(right.type) === stackKind(type);
+  return isUntyped(right) ? right.op === Op.Const && fitsUntyped(right, type) : right.type === type || widens(right.type.known, type.code);
+}
+
+function isCompoundCall(place: Node, value: Node, call: Node, { settings }: Context): boolean {
+  const { method } = call;
+  const { type } = place;
+  if (method.owner.known === Known.Delegate) {
+    // Inside its class, `+=` on an event calls the accessor.
+    const isEvent = place.op === Op.Field && place.field.declaring.events.some(({ name }) => name === place.field.name);
+    const isPair = call.kids.length === 2 && (method.name === 'Combine' || method.name === 'Remove') && call.kids[1].type === type;
+    return isPair && value.op === Op.Cast && value.type === type && type.isDelegate && !isEvent;
+  }
+  if (call !== (value.op === Op.Lifted ? value.kids[0] : value)) return false;
+  if (method.is(Known.String, 'Concat')) return type.known === Known.String && call.kids.length > 1 && settings.raises('concat');
+  const named = method.isSpecialName && settings.raises('operators') ? operatorByMethodName(method.name) : null;
+  if (named === null || !(named.operator <= Operator.UnsignedShiftRight || stepOf(value, type) !== null)) return false;
+  const own = value.op === Op.Lifted ? type.withoutNullable : type;
+  const isOwn = (other: Type): boolean => other === own || (other.isReferenceType && own.isReferenceType);
+  if (!isOwn(method.returnType) || !isOwn(method.parameterTypes[0].withoutRef) || call.kids.length !== method.parameterTypes.length)
+    return false;
+  return place.op === Op.Property || settings.version < LanguageVersion.CSharp14 || !hasInPlaceOperator(type, named.operator);
+}
+
+/** `a += b` on a variable prefers an instance operator, which changes the object that `a = a + b` would replace. */
+export function hasInPlaceOperator(type: Type, operator: Operator): boolean {
+  const name = operatorMethodName(operator, false, true);
+  const declares = (owner: Type | null): boolean =>
+    owner !== null && ((owner.def?.methodsNamed(name).length ?? 0) > 0 || declares(owner.baseType));
+  return (
+    declares(type) ||
+    (type.parameter !== null && type.parameter.constraints.some(declares)) ||
+    ((type.parameter !== null || type.isInterface) && type.allInterfaces.some(declares))
+  );
+}

@@ -1,0 +1,110 @@
+// An operator that reads and writes its target evaluates the target's operands once, into temporaries.
+//
+//   s = list; t = F(); s[t] = s[t] + 1;    =>    list[F()] += 1;
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import type { Cursor } from '../cursor.ts';
+import { heldAs, isTemporary, joinParts, retire } from './temporaries.ts';
+
+export function isPlace({ op }: Node): boolean {
+  return op >= Op.Local && op <= Op.Property;
+}
+
+/** Whether the two name the same kind of storage, their operands aside. */
+function isSameMember(place: Node, read: Node): boolean {
+  if (place.op !== read.op || place.type !== read.type || place.kids.length !== read.kids.length) return false;
+  if (place.op === Op.Local) return place.local.whole === read.local.whole && place.local.kind !== LocalKind.Stack && !place.type.isByRef;
+  if (place.op !== Op.Property) return place.operand === read.operand;
+  // An override may declare only one of the accessors.
+  const { method } = read;
+  const isRelated =
+    place.method.owner === method.owner || (method.isVirtual && !method.owner.isInterface && !place.method.owner.isInterface);
+  return isRelated && place.method.property?.name === method.property?.name && place.has(Flag.Virtual) === read.has(Flag.Virtual);
+}
+
+/** Whether the compiler evaluates this operand of a target again rather than saving it. */
+function isRepeated(place: Node, operand: Node): boolean {
+  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.local.kind !== LocalKind.Stack;
+  return place.op !== Op.Element && (operand.op === Op.Const || isThis(operand));
+}
+
+/** Whether `read` reads `place`, and the compiler needs no temporary to do both. */
+export function isSimpleTarget(place: Node, read: Node): boolean {
+  if (!isPlace(place) || !isSameMember(place, read)) return false;
+  for (let i = 0; i < place.kids.length; i++) {
+    const operand = place.kids[i];
+    if (!(isRepeated(place, operand) || (i === 0 && place.op !== Op.Element && isStackLoad(operand))) || !sameTree(operand, read.kids[i]))
+      return false;
+  }
+  return true;
+}
+
+/** The target of a construct, where the statements just before the construct store its operands. */
+export class Target {
+  readonly place: Node;
+  private readonly read: Node;
+  /** The indexes of the operands that are saved in slots, last first. */
+  private readonly saved: number[] = [];
+  /** The first operand was loaded for the store, and so waits on the stack, before it is loaded again for the read. */
+  isWaiting = false;
+
+  private constructor(place: Node, read: Node) {
+    this.place = place;
+    this.read = read;
+  }
+
+  /** `last` is the distance of the statement before the construct, and `uses` how often the construct names each operand. */
+  static match(cursor: Cursor, place: Node, read: Node, last: number, uses = 2): Target | null {
+    if (!isPlace(place) || place.op === Op.Element || !isSameMember(place, read)) return null;
+    const target = new Target(place, read);
+    for (let i = place.kids.length - 1; i >= 0; i--) {
+      const operand = place.kids[i];
+      const before = cursor.at(last - target.saved.length);
+      if (!sameTree(operand, read.kids[i])) {
+        target.isWaiting =
+          isStackLoad(operand) &&
+          storedLocal(before) === operand.local &&
+          isRepeated(place, read.kids[i]) &&
+          sameTree(before.kids[1], read.kids[i]);
+        if (!target.isWaiting) return null;
+      } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(cursor, operand.local, before, uses))) continue;
+      else if (operand.op !== Op.Local) return null;
+      else if (isSavedIn(cursor, operand.local, before, uses)) target.saved.push(i);
+      else if (operand.local.kind !== LocalKind.Stack) return null;
+    }
+    return target;
+  }
+
+  get savedCount(): number {
+    return this.saved.length;
+  }
+
+  /** Call with the cursor on the construct's first statement. Returns the place with its operands put back. */
+  take(cursor: Cursor): Node {
+    const { place, read } = this;
+    if (place.op === Op.Local && !isLoad(read, place.local)) joinParts(cursor, place.local);
+    if (place.op !== Op.Local) release(read);
+    for (const index of this.saved) {
+      const { local } = place.kids[index];
+      const value = cursor.takePrevious().kids[1];
+      place.kids[index] = index === 0 ? value : heldAs(value, local.type);
+      retire(local);
+    }
+    return place.op === Op.Deref ? dereference(place.kids[0], place.type).with(place.flags) : place;
+  }
+}
+
+function isSavedIn(cursor: Cursor, local: Local, statement: Node, uses: number): boolean {
+  return local.kind === LocalKind.Slot && local.uses === uses && storedLocal(statement) === local && isTemporary(cursor, local);
+}
+
+/** The place and value of an assignment, looking through the unread temporary that a setter's value may pass through. */
+export function assignedValue(cursor: Cursor, { kids: [place, value] }: Node): Node {
+  const unread = storedLocal(value);
+  const isUnread = place.op === Op.Property && unread !== null && unread.uses === 0 && isTemporary(cursor, unread);
+  return isUnread ? value.kids[1] : NOP;
+}

@@ -1,0 +1,63 @@
+// What the operator rules ask of the variables that the compiler adds.
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+
+/** Whether it is stored once and can be the compiler's. */
+export function isTemporary(cursor: Cursor, local: Local): boolean {
+  return isSingleStore(local) && mayBeTemporary(cursor.body, local);
+}
+
+/** The temporary that the statement `distance` ahead stores. */
+export function temporaryAt(cursor: Cursor, distance: number): Local | null {
+  const local = storedLocal(cursor.at(distance));
+  return local !== null && isTemporary(cursor, local) ? local : null;
+}
+
+export function retire(local: Local): void {
+  local.stores = local.loads = local.addresses = 0;
+}
+
+/** The value as a variable of this type held it. */
+export function heldAs(value: Node, type: Type): Node {
+  return value.type === type || type.isByRef ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
+}
+
+/** Whether the variable lived in a field of a closure or a state machine, and so is read and written as fields are. */
+export function wasField(local: Local, isInStateMachine: boolean): boolean {
+  return local.isCaptured || local.kind === LocalKind.Hoisted || (local.kind === LocalKind.Parameter && isInStateMachine);
+}
+
+/** Makes the parts of a split variable one again, for a construct that reads one part and writes another under one name. */
+export function joinParts(cursor: Cursor, kept: Local): void {
+  const { whole } = kept;
+  const rename = (node: Node): void => {
+    if (node.op !== Op.Local || node.local.whole !== whole || isLoad(node, kept)) return;
+    const { local } = node;
+    kept.loads += local.loads;
+    kept.stores += local.stores;
+    kept.addresses += local.addresses;
+    retire(local);
+    node.operand = kept;
+  };
+  walk(cursor.body.root, rename);
+  for (let i = 0; i < cursor.remaining; i++) walk(cursor.at(i), rename);
+  whole.parts = 1;
+}
+
+/** Whether the statement `distance` ahead is the label of `jump`, which nothing else jumps to. */
+export function isOwnLabel(cursor: Cursor, distance: number, jump: Node): boolean {
+  const label = cursor.at(distance);
+  return label.op === Op.Label && label.operand === jump.operand && jump.label.uses === 1;
+}
+
+/** Whether reaching the statement `distance` ahead is the same as taking `jump`. */
+export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
+  const next = cursor.at(distance);
+  return (next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave))) && next.operand === jump.operand;
+}

@@ -1,0 +1,90 @@
+// A `throw` in a `?:` differs from a statement only where a value or an operand is on the stack around it.
+//
+//   if (c) goto A; s = b; goto E; A: throw e; E:          =>    s = c ? throw e : b;
+//   s = this; if (c) goto A; throw e; A: s.x = a;         =>    x = c ? a : throw e;
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
+
+export function isThrowExpression({ context }: Cursor, node: Node): boolean {
+  return node.op === Op.Throw && node.kids.length === 1 && context.settings.version >= LanguageVersion.CSharp7;
+}
+
+function choice(test: Node, whenTrue: Node, whenFalse: Node): Node {
+  test.label.uses--;
+  return new Node(Op.Conditional, (whenTrue.op === Op.Throw ? whenFalse : whenTrue).type, null, [test.kids[0], whenTrue, whenFalse]).at(
+    test,
+  );
+}
+
+export const throwingArm: StatementRule = {
+  name: 'throwing arm',
+  needs: Feature.Branch,
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    if (isThrowExpression(cursor, cursor.at(1)) && isOwnLabel(cursor, 2, test)) {
+      const arm = cursor.at(3);
+      const result = storedLocal(arm);
+      const isArm = result?.kind === LocalKind.Stack && result.stores > 1 && !isStackLoad(arm.kids[1]);
+      if (!isArm || (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label)) return false;
+      arm.kids[1] = choice(test, arm.kids[1], cursor.at(1));
+      cursor.replace(3);
+      return true;
+    }
+    const arm = cursor.at(1);
+    const exit = cursor.at(2);
+    if (exit.op !== Op.Goto || storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
+    if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
+    arm.kids[1] = choice(test, cursor.at(4), arm.kids[1]);
+    exit.label.uses--;
+    cursor.replace(5, arm);
+    cursor.dropUnusedLabel(1);
+    return true;
+  },
+};
+
+export const throwAmongOperands: StatementRule = {
+  name: 'throw among operands',
+  needs: Feature.Branch,
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    if (test.op !== Op.Branch || !isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
+    const waiting = temporaryAt(cursor, 0);
+    if (waiting?.kind !== LocalKind.Stack || waiting.loads !== 1) return false;
+    // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
+    const value = cursor.at(0).kids[1];
+    const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;
+    const use = isWorthNoName || isInConstructorCall(cursor) ? findFirstUse(cursor.at(4), waiting) : null;
+    for (let level = 1; use !== null && level < use.path.length; level++) {
+      const { kids, op } = use.up(level);
+      const index = kids.indexOf(use.up(level - 1)) + 1;
+      if (index === kids.length) continue;
+      const isPlain = op === Op.Assign || op === Op.Call || op === Op.New || op === Op.Binary || op === Op.Compare || op === Op.Element;
+      if (
+        !isPlain ||
+        kids[index].type.isByRef ||
+        contains(kids[index], isStackLoad) ||
+        (op === Op.Assign) !== (index === 1 && op === Op.Assign)
+      )
+        return false;
+      kids[index] = choice(test, kids[index], cursor.at(2));
+      cursor.splice(1, 3, []);
+      return true;
+    }
+    return false;
+  },
+};
+
+function isInConstructorCall(cursor: Cursor): boolean {
+  const user = cursor.at(4);
+  return user.op === Op.Call && user.method.isConstructor;
+}
