@@ -214,7 +214,8 @@ export class Constructors {
     const end = body.method.isStatic || this.def.isValueType ? statements.length : statements.findIndex(isChainCall);
     const count = countInitializers(body, statements.slice(0, Math.max(end, 0)), false);
     const needed = statements.slice(0, count).findLastIndex((statement) => this.needsInitializer(storedField(body, statement))) + 1;
-    if (!body.method.isStatic) return this.def.isValueType ? needed : count;
+    if (!body.method.isStatic && !this.def.isValueType) return count;
+    if (!body.method.isStatic) return this.scope.context.settings.version >= LanguageVersion.CSharp10 ? needed : 0;
     if (this.def.flags & TypeFlags.BeforeFieldInit) return count;
     // The author wrote a static constructor, so it was probably not empty; and initializers that are all zero are optimised away.
     return count === statements.length || statements.slice(0, count).every((statement) => isZero(statement.kids[1])) ? needed : count;

@@ -6,7 +6,6 @@ import { Access } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import type { Context } from '../../raise/context.ts';
-import { Known } from '../../symbols/known.ts';
 import { type Field, type Member, type Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -69,12 +68,15 @@ function readsBackingField(method: Method): boolean {
   return false;
 }
 
+/** A trimmer may have removed any one of the members that give a record away. */
 export function recordShapeOf({ settings }: Context, def: TypeDef): RecordShape | null {
-  if (!settings.raises('records') || !def.interfaces.some((face) => face.known === Known.IEquatable)) return null;
-  if (!def.isValueType) return def.methodsNamed(CLONE).length > 0 ? new RecordShape(def) : null;
-  const isRecord =
-    def.methodsNamed('op_Equality').some((method) => method.isCompilerGenerated) && def.methodsNamed('PrintMembers').length > 0;
-  return isRecord && settings.version >= LanguageVersion.CSharp10 ? new RecordShape(def) : null;
+  if (!settings.raises('records')) return null;
+  const isGenerated = (name: string): boolean => def.methodsNamed(name).some((method) => method.isCompilerGenerated);
+  const isRecord = def.isValueType
+    ? settings.version >= LanguageVersion.CSharp10 &&
+      (isGenerated('PrintMembers') || (isGenerated('op_Equality') && isGenerated('op_Inequality')))
+    : def.methodsNamed(CLONE).length > 0 || isGenerated('get_EqualityContract');
+  return isRecord ? new RecordShape(def) : null;
 }
 
 /**
