@@ -1,3 +1,29 @@
-import type { Emitters } from '../expr.ts';
+import { jump, prefix } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { type Emitters, Expr } from '../expr.ts';
 
-export const stateMachineEmitters: Emitters = {};
+export const stateMachineEmitters: Emitters = {
+  expressions: { [Op.Await]: awaitExpression },
+  statements: {
+    [Op.YieldReturn]: (em, { kids }, out) => out.push(jump('yield return', em.value(kids[0], em.body.resultType))),
+    [Op.YieldBreak]: (_em, _node, out) => out.push(jump('yield break')),
+  },
+};
+
+function awaitExpression(em: BodyEmitter, node: Node): Expr {
+  const operand = awaitable(em, node);
+  const position = operand.type?.args.indexOf(node.type) ?? -1;
+  return new Expr(prefix('await', operand.syntax), node.type).annotated(operand.annotation?.kids[position] ?? null);
+}
+
+/** The operand, with a type whose `GetAwaiter` is the one that was called. */
+function awaitable(em: BodyEmitter, { kids: [value], method, extra }: Node): Expr {
+  const type = extra ?? (method.isStatic ? method.parameterTypes[0].withoutRef : method.owner);
+  if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
+  const isBoxed = value.op === Op.Box && value.typeOperand.isReferenceType;
+  const natural = statically(em, isBoxed ? em.typed(value.kids[0], value.typeOperand) : em.typed(value, type));
+  const binds = natural.type !== null && (natural.type === type || em.binder.bindsTo(em, natural, method, []));
+  return binds ? natural : exactly(em, natural, type);
+}

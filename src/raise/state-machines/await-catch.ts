@@ -1,0 +1,158 @@
+//   which = 0; try { A } catch (E e) { pending = e; which = 1; }
+//   if (which == 1) { x = (E)pending; B; rethrow(pending); }         =>    try { A } catch (E x) { B; throw; }
+
+import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
+import { endsFlatFlow, int32Of, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock, forEachJump, mentions, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { hasAwait } from './awaits.ts';
+import { erase, moveOut } from './flat-code.ts';
+import type { Surroundings } from './handlers.ts';
+import type { Machine } from './machine.ts';
+import { rethrowLength } from './rethrow.ts';
+import { type Landing, Selector } from './selector.ts';
+
+/** A catch clause that only notes that it was taken, and where its code is. */
+interface Deferred {
+  readonly clause: Node;
+  readonly note: Node;
+  readonly start: number;
+  end: number;
+}
+
+export function raiseAwaitInCatch(around: Surroundings, index: number): boolean {
+  const { machine, list, positions } = around;
+  const entry = list[index + 1].label;
+  const notes = list[index].kids.slice(1).map((clause) => noteOf(clause, entry));
+  const selector = storedLocal(notes.find((note) => note !== NOP) ?? NOP);
+  if (selector === null || selector.isParameter || selector.type.known !== Known.Int32) return false;
+  const select = (value: number): Landing => new Selector(selector, value).run(positions, { list, index: index + 1 }, false);
+  const normal = select(0);
+  if (normal.path.length === 0) return false;
+
+  const deferred: Deferred[] = [];
+  for (const [at, note] of notes.entries()) {
+    if (storedLocal(note) !== selector) continue;
+    const { label, path } = select(int32Of(note.kids[1]) ?? 0);
+    const last = path[path.length - 1];
+    const start =
+      label && (last.op === Op.JumpTable || last.operand === label) ? positions.get(label)?.index : list.indexOf(last, index) + 1;
+    if (start === undefined || start <= (deferred.at(-1)?.start ?? index)) return false;
+    deferred.push({ clause: list[index].kids[at + 1], note, start, end: -1 });
+  }
+  const reset = storedValue(list[index - 1] ?? NOP, selector);
+  const resetsItself = ({ start }: Deferred): boolean => isInteger(storedValue(list[start + 1] ?? NOP, selector), 0);
+  if (!(isInteger(reset, 0) || deferred.every(resetsItself)) || mentions(list[index], selector) !== deferred.length) return false;
+  for (const [at, handler] of deferred.entries()) {
+    handler.end = extent(around, handler.start, deferred[at + 1]?.start ?? list.length);
+    if (!list.slice(handler.start, handler.end).some(hasAwait) || (normal.index >= handler.start && normal.index < handler.end))
+      return false;
+  }
+
+  if (isInteger(reset, 0)) machine.bookkeeping.add(list[index - 1]);
+  const follow = normal.statement.op === Op.Goto ? normal.statement.label : normal.label;
+  const skipping = new Selector(selector, 0);
+  for (const step of normal.path) skipping.fold(step, machine.bookkeeping);
+  for (const handler of deferred) {
+    if (resetsItself(handler)) machine.bookkeeping.add(list[handler.start + 1]);
+    moveIntoClause(around, handler, follow);
+  }
+  return true;
+}
+
+/** The `which = 1` of a clause that does no more than keep the exception and say so. */
+function noteOf(clause: Node, entry: Label): Node {
+  const statements = clause.lastKid.kids;
+  const note = statements.at(-2) ?? NOP;
+  const isNote = statements.at(-1)?.operand === entry && storedLocal(note) !== null && (int32Of(note.kids[1]) ?? 0) > 0;
+  const keepsException = (node: Node): boolean => {
+    const value = withoutBox(storedLocal(node) ? node.kids[1] : node);
+    return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[0].op === Op.Caught);
+  };
+  return isNote && statements.slice(0, -2).every(keepsException) ? note : NOP;
+}
+
+/** A handler runs up to the first place that other code jumps to. */
+function extent({ flat, list }: Surroundings, start: number, limit: number): number {
+  let end = start + 1;
+  while (end < limit && (list[end].op !== Op.Label || (flat.site(list[end].label)?.first ?? start) >= start)) end++;
+  for (let entry = end; entry >= 0; entry = flat.firstEntry(start + 1, end, start, end)) end = entry;
+  return end;
+}
+
+function moveIntoClause({ machine, list }: Surroundings, { clause, note, start, end }: Deferred, follow: Label | null): void {
+  const fallsInto = list[end]?.op === Op.Label ? list[end].label : null;
+  const code = block(moveOut(list, start, end));
+  const last = code.kids.findLast((node) => node.op !== Op.Nop) ?? NOP;
+  const exit = endsFlatFlow(last) ? follow : fallsInto;
+  if (exit) close(machine, code, exit);
+  machine.bookkeeping.add(note);
+  const head = clause.lastKid;
+  head.kids.pop();
+  const headLength = head.kids.length;
+  head.kids = [...head.kids, ...code.kids];
+  restoreException(machine, clause, headLength);
+}
+
+/** Ends a handler as the compiler ends a catch block: with one `leave`, which its conditions jump to. */
+function close(machine: Machine, code: Node, exit: Label): void {
+  const closing = machine.body.addLabel(exit.offset - 1);
+  for (const node of code.kids) {
+    if (node.op === Op.Branch || node.op === Op.JumpTable) forEachJump(node, (label) => (label === exit ? closing : undefined));
+  }
+  if (code.lastKid.op === Op.Goto && code.lastKid.label === exit) code.kids.pop();
+  code.kids.push(labelAt(closing), jumpTo(exit));
+}
+
+/** Has the handler use the exception itself, in place of the `object` that carried it out of the clause. */
+function restoreException(machine: Machine, clause: Node, headLength: number): void {
+  const handler = clause.lastKid;
+  const statements = clause.kids[1].op === Op.Block ? clause.kids[1].kids : handler.kids;
+  const limit = statements === handler.kids ? headLength : statements.length;
+  const at = statements.findIndex(
+    (node, i) => i < limit && storedLocal(node)?.type.known === Known.Object && keepsException(statements, i),
+  );
+  if (at < 0) return;
+  const pending = statements[at].kids[0].local;
+  const isStored = (node: Node): boolean =>
+    node !== statements[at] && (storedLocal(node) === pending || (node.op === Op.AddressOf && isLoad(node.kids[0], pending)));
+  if (contains(clause, isStored)) return;
+  raiseRethrows(handler, pending);
+
+  let value = withoutBox(statements[at].kids[1]);
+  const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.local) : NOP;
+  if (previous !== NOP && value.local.kind === LocalKind.Slot) {
+    erase(statements[at - 1]);
+    value = previous;
+  }
+  const casts: Node[] = [];
+  walk(clause, (node) => {
+    if (node.op === Op.Cast && isLoad(node.kids[0], pending) && node.type === value.type) casts.push(node);
+  });
+  const first =
+    statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !machine.bookkeeping.has(node)) ?? NOP;
+  const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[1] === casts[0];
+  const variable = isDeclared ? first.kids[0].local : machine.body.addLocal(LocalKind.Slot, value.type);
+  if (isDeclared || first === casts[0]) erase(first);
+  for (const cast of casts) cast.become(load(variable));
+  const declaration = store(variable, value);
+  const copy = store(pending, load(variable));
+  if (casts.length === 0) machine.bookkeeping.add(declaration);
+  machine.bookkeeping.add(copy);
+  statements.splice(at, 1, declaration, copy);
+}
+
+function keepsException(statements: readonly Node[], index: number): boolean {
+  const value = withoutBox(statements[index].kids[1]);
+  const next = statements[index + 1] ?? NOP;
+  const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[1], statements[index].kids[0].local);
+  return (value.op === Op.Caught || value.op === Op.Local) && !isPassedOn;
+}
+
+function raiseRethrows(handler: Node, pending: Local): void {
+  forEachBlock(handler, ({ kids }) => {
+    for (let i = 0; i < kids.length; i++) if (rethrowLength(kids, i, pending) > 0) kids[i].become(statement(Op.Throw));
+  });
+}

@@ -1,0 +1,103 @@
+//   a = x.GetAwaiter(); if (a.IsCompleted) goto Done;
+//   state = 0; saved = a; builder.AwaitUnsafeOnCompleted(ref a, ref this); return;
+//   Resume0: a = saved; saved = default; state = -1;
+//   Done: a.GetResult()                                                                =>    await x
+
+import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { dereference, load, store } from '../../ir/build.ts';
+import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import { isReadOnlyPlace } from '../temporaries/read-only.ts';
+import { storedState } from './dispatch.ts';
+import { erase } from './flat-code.ts';
+import { expect, type Machine } from './machine.ts';
+
+export function hasAwait(node: Node): boolean {
+  if (node.op === Op.Await) return true;
+  if (node.op === Op.Lambda || node.op === Op.LocalFunction) return false;
+  for (let i = 0; i < node.kids.length; i++) if (hasAwait(node.kids[i])) return true;
+  return false;
+}
+
+export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, Label>): void {
+  machine.forEachList((list) => {
+    for (let i = 0; i < list.length; i++) {
+      const node = list[i];
+      if (node.op === Op.Call && node.kids.length === 3 && localOf(node.kids[0]) === machine.builder)
+        raiseAwait(machine, list, i, resumptions);
+    }
+  });
+}
+
+function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
+  return (node.op === Op.Call || node.op === Op.Property) && node.method.name === name && localOf(node.kids[0] ?? NOP) === awaiter;
+}
+
+/** Moves values between variables and fields, packing them in a tuple if need be. */
+function isSaving(node: Node): boolean {
+  const isCall = (inner: Node): boolean =>
+    (inner.op === Op.Call || inner.op === Op.New || inner.op === Op.Property) && inner.method.declaring.name !== 'Tuple';
+  return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node, isCall));
+}
+
+function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions: ReadonlyMap<number, Label>): void {
+  const awaiter = localOf(list[suspend].kids[1]);
+  let test = suspend - 1;
+  let resume: Label | undefined;
+  for (; test > 0 && isSaving(list[test]); test--) resume ??= resumptions.get(storedState(machine, list[test]) ?? Number.NaN);
+  expect(awaiter && list[test]?.op === Op.Branch && isMemberOf(list[test].kids[0], awaiter, 'get_IsCompleted'), 'no test of the awaiter');
+
+  let done = suspend + 1;
+  while (done < list.length && isSaving(list[done])) done++;
+  expect(list[done]?.op === Op.Goto && list[++done]?.op === Op.Label && list[done].label === resume, 'an await resumes elsewhere');
+  if (resume !== list[test].label) for (done++; done < list.length && isSaving(list[done]); ) done++;
+  expect(list[done]?.op === Op.Label && list[done].label === list[test].label, 'an await goes on elsewhere');
+
+  let start = test - 1;
+  while (start > 0 && storedLocal(list[start]) !== awaiter && isSaving(list[start])) start--;
+  const getAwaiter = storedValue(list[start] ?? NOP, awaiter);
+  expect(getAwaiter.op === Op.Call && getAwaiter.method.name === 'GetAwaiter' && getAwaiter.kids.length === 1, 'no awaiter is asked for');
+
+  let end = done + 1;
+  let getResult = NOP;
+  for (; getResult === NOP; end++) {
+    expect(end < list.length, 'no result is asked for');
+    walk(list[end], (node) => {
+      if (isMemberOf(node, awaiter, 'GetResult')) getResult = node;
+      return node.op !== Op.Try;
+    });
+    expect(getResult !== NOP || isSaving(list[end]), 'code runs before the result is taken');
+  }
+  const user = list[end - 1];
+  if (storedValue(list[end] ?? NOP, awaiter).op === Op.Default) erase(list[end]);
+
+  const awaited = new Node(Op.Await, getResult.type, getAwaiter.method, [awaitable(machine, getAwaiter, list, start)]).at(getAwaiter);
+  awaited.extra = getAwaiter.extra;
+  erase(list[start]);
+  for (let i = test; i <= done; i++) erase(list[i]);
+  const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[1] === getResult);
+  if (isWhole && (end === done + 2 || user === getResult)) getResult.become(awaited);
+  else {
+    const value = machine.body.addLocal(LocalKind.Stack, awaited.type);
+    list[done] = store(value, awaited);
+    getResult.become(load(value));
+  }
+}
+
+/** What is awaited, taking in the temporary that gave a struct an address. */
+function awaitable(machine: Machine, getAwaiter: Node, list: readonly Node[], index: number): Node {
+  const [receiver] = getAwaiter.kids;
+  if (!receiver.type.isByRef) return receiver;
+  const temporary = receiver.op === Op.AddressOf ? localOf(receiver) : null;
+  // Slots do not outlast an await, so nothing reads this one later.
+  const isSlot = temporary?.kind === LocalKind.Slot && !machine.hoisted.has(temporary);
+  const value = isSlot ? storedValue(list[index - 1] ?? NOP, temporary) : NOP;
+  if (value === NOP || !isCopied(value, machine.body)) return dereference(receiver);
+  erase(list[index - 1]);
+  return value;
+}
+
+function isCopied(value: Node, body: Body): boolean {
+  return !isVariable(value) || isReadOnlyPlace(value, body);
+}

@@ -1,0 +1,126 @@
+// `MoveNext` starts by jumping to where it left off, and so does each try block on the way there.
+//
+//   cached = state; switch (cached) { case 0: goto Resume0; … } … finally { if (cached < 0) { F } }    =>    … finally { F }
+
+import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { allLabelPositions, erase } from './flat-code.ts';
+import type { Machine } from './machine.ts';
+import { Selector } from './selector.ts';
+
+const RUNNING = -1;
+
+/** The constant in `state = 3`. */
+export function storedState(machine: Machine, statement: Node): number | null {
+  return int32Of(storedValue(statement, machine.state));
+}
+
+/** Leaves the code as it runs when it is never suspended, and returns where each state resumes. `userCode` is where the author's may start. */
+export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<number, Label> {
+  const { root } = machine.body;
+  simplifyStateStores(machine);
+  const flag = removePrologue(machine, userCode);
+  const positions = allLabelPositions(root);
+  const start = { list: root.kids, index: 0 };
+  const resumptions = new Map<number, Label>();
+  machine.forEachList((list) => {
+    for (const statement of list) {
+      const state = storedState(machine, statement);
+      if (state === null || state === RUNNING || resumptions.has(state)) continue;
+      const { label } = new Selector(machine.state, state).run(positions, start, true);
+      if (label) resumptions.set(state, label);
+    }
+  });
+
+  const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
+  const starting = entry();
+  for (const step of entry().run(positions, start, false).path) starting.fold(step, machine.bookkeeping);
+  machine.forEachList((list) => {
+    const running = new Selector(machine.state, RUNNING).assume(machine.disposing, 0);
+    if (flag) running.assume(flag.local, flag.value);
+    let copies: Local[] = [];
+    for (const statement of list) {
+      const target = storedLocal(statement);
+      if (flag && target === flag.local) erase(statement);
+      else if (target !== machine.state && running.fold(statement, machine.bookkeeping)) {
+        if (target) copies.push(target);
+      } else if (copies.length > 0 && statement.op !== Op.Label && statement.op !== Op.Goto && statement.op !== Op.Nop) {
+        for (const copy of copies) running.forget(copy);
+        copies = [];
+      }
+    }
+  });
+  return resumptions;
+}
+
+/** `s = 3; cached = s; state = s;` */
+function simplifyStateStores(machine: Machine): void {
+  machine.forEachList((list) => {
+    for (let i = 2; i < list.length; i++) {
+      const value = storedValue(list[i], machine.state);
+      const constant = isStackLoad(value) ? storedValue(list[i - 2], value.local) : NOP;
+      if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], value.local)) continue;
+      list[i].kids[1] = constant;
+      erase(list[i - 1]);
+      erase(list[i - 2]);
+    }
+  });
+}
+
+interface FinallyFlag {
+  readonly local: Local;
+  readonly value: number;
+}
+
+/** Removes the copies of the state and of `this`. Returns the flag by which older compilers skip `finally` blocks on suspending. */
+function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
+  const list = machine.body.root.kids;
+  const aliases = new Map<Local, Local>();
+  let flagStore = NOP;
+  let isBeforeUserCode = true;
+  let index = 0;
+  for (; index < list.length; index++) {
+    const statement = list[index];
+    isBeforeUserCode &&= statement !== userCode;
+    if (isLoad(statement, machine.state)) continue;
+    const local = storedLocal(statement);
+    if (local === null || machine.hoisted.has(local)) break;
+    const value = statement.kids[1];
+    const isSlot = local.kind === LocalKind.Slot;
+    if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, local)) aliases.set(local, machine.state);
+    else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.local);
+    else if (isSlot && local.type.known === Known.Boolean && value.op === Op.Const && flagStore === NOP) flagStore = statement;
+    else if (isLoad(value, machine.state)) continue;
+    else if (local !== machine.state || aliases.size === 0) break;
+    if (statement !== flagStore) erase(statement);
+  }
+  if (aliases.size > 0) {
+    walk(machine.body.root, (node) => {
+      const original = node.op === Op.Local ? aliases.get(node.local) : undefined;
+      if (original) node.become(load(original));
+    });
+  }
+  // No code of the author's comes before the first test of the state.
+  const isDispatch = (node: Node): boolean => node.op === Op.Branch || node.op === Op.JumpTable;
+  if (flagStore === NOP) return null;
+  const flag = { local: flagStore.kids[0].local, value: Number(flagStore.kids[1].value) };
+  const start = { list, index: list.indexOf(flagStore) + 1 };
+  if (!new Selector(machine.state, RUNNING).run(new Map(), start, false).path.some(isDispatch)) return null;
+  erase(flagStore);
+  return flag;
+}
+
+function onlyHoldsStates(machine: Machine, local: Local): boolean {
+  let onlyStates = local.addresses === 0;
+  machine.forEachList((list) => {
+    for (const statement of list) {
+      const value = storedValue(statement, local);
+      onlyStates &&= value === NOP || value.op === Op.Const || isLoad(value, machine.state);
+    }
+  });
+  return onlyStates;
+}

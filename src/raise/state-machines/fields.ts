@@ -1,0 +1,41 @@
+// What each field of a state machine is for, by the names that Roslyn, the older C# compiler, mcs and Visual Basic give them.
+
+import type { Field } from '../../symbols/members.ts';
+
+export enum Role {
+  /** A parameter, a variable or a temporary. */
+  Variable,
+  State,
+  Current,
+  Builder,
+  /** Set while an iterator runs only its `finally` blocks. */
+  Disposing,
+  /** An async iterator's promise or linked token source. */
+  Plumbing,
+}
+
+const ROLES: ReadonlyMap<string, Role> = new Map([
+  ['<>1__state', Role.State],
+  ['$PC', Role.State],
+  ['$State', Role.State],
+  ['<>2__current', Role.Current],
+  ['$current', Role.Current],
+  ['$Current', Role.Current],
+  ['<>t__builder', Role.Builder],
+  ['$builder', Role.Builder],
+  ['$Builder', Role.Builder],
+  ['<>w__disposeMode', Role.Disposing],
+  ['$disposing', Role.Disposing],
+  ['<>v__promiseOfValueOrEnd', Role.Plumbing],
+  ['<>x__combinedTokens', Role.Plumbing],
+]);
+
+export function roleOf(field: Field): Role {
+  return ROLES.get(field.name) ?? Role.Variable;
+}
+
+/** The name of the author's variable that the field was made for; empty for a temporary. */
+export function variableNameOf(field: Field): string {
+  const match = /^<([^<>$]+)>5?__|^\$VB\$ResumableLocal_([^$]+)\$\d+$/.exec(field.name);
+  return match?.[1] ?? match?.[2] ?? '';
+}

@@ -1,0 +1,140 @@
+// Edits to flat code that pay no heed to use counts, which are taken afresh when the machine is done.
+
+import type { Body, Label } from '../../ir/body.ts';
+import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
+import { endsFlatFlow } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { expect } from './machine.ts';
+
+export interface Position {
+  readonly list: readonly Node[];
+  readonly index: number;
+}
+
+export type Positions = ReadonlyMap<Label, Position>;
+
+export function labelPositions(list: readonly Node[], positions = new Map<Label, Position>()): Map<Label, Position> {
+  for (let index = 0; index < list.length; index++) if (list[index].op === Op.Label) positions.set(list[index].label, { list, index });
+  return positions;
+}
+
+export function allLabelPositions(root: Node): Positions {
+  const positions = new Map<Label, Position>();
+  forEachBlock(root, (block) => labelPositions(block.kids, positions));
+  return positions;
+}
+
+/** Leaves a gap, so that positions stay right until `removeDeadCode`. */
+export function erase(node: Node): void {
+  node.become(statement(Op.Nop));
+}
+
+/** Takes statements out of a list, leaving gaps. */
+export function moveOut(list: Node[], start: number, end: number): Node[] {
+  const moved = list.slice(start, end);
+  list.fill(statement(Op.Nop), start, end);
+  return moved;
+}
+
+/** The first statement from `index` on that is not a label or a gap. */
+export function nextAction(list: readonly Node[], index: number): Node {
+  for (let i = index; i < list.length; i++) if (list[i].op !== Op.Label && list[i].op !== Op.Nop) return list[i];
+  return NOP;
+}
+
+/** The blocks of a `Try`: the protected one, filters and handlers. */
+export function blocksOf(node: Node): Node[] {
+  return node.kids.flatMap((part) => (part.op === Op.Block ? part : part.kids.filter((kid) => kid.op === Op.Block)));
+}
+
+/** Removes gaps, statements that cannot be reached and labels that nothing jumps to. */
+export function removeDeadCode(root: Node): void {
+  const positions = allLabelPositions(root);
+  const reached = new Set<Node>();
+  const targets = new Set<Label>();
+  const pending: Position[] = [{ list: root.kids, index: 0 }];
+  const follow = (label: Label): undefined => {
+    const position = positions.get(label);
+    expect(position, 'a jump leaves the code');
+    targets.add(label);
+    pending.push(position);
+  };
+  for (let start = pending.pop(); start !== undefined; start = pending.pop()) {
+    for (let i = start.index; i < start.list.length && !reached.has(start.list[i]); i++) {
+      const node = start.list[i];
+      if (node.op === Op.Nop) continue;
+      reached.add(node);
+      if (node.op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, index: 0 });
+      else if (node.op > Op.Label) forEachJump(node, follow);
+      if (endsFlatFlow(node)) break;
+    }
+  }
+  forEachBlock(root, (block) => {
+    block.kids = block.kids.filter((node) => (node.op === Op.Label ? targets.has(node.label) : reached.has(node)));
+  });
+}
+
+/** Sends each `goto` that lands on another straight to where that one goes. */
+export function threadGotos(root: Node): void {
+  const positions = allLabelPositions(root);
+  forEachJump(root, (start, jump) => {
+    let label = start;
+    for (let hops = jump.op === Op.Goto ? positions.size : 0; hops > 0; hops--) {
+      const position = positions.get(label);
+      const landing = position ? nextAction(position.list, position.index) : NOP;
+      if (landing.op !== Op.Goto) break;
+      label = landing.label;
+    }
+    return label;
+  });
+}
+
+/**
+ * Makes jumps what IL allows now that code has moved into and out of protected regions: only a `leave` goes out of one.
+ * A jump to one of the `proxies` gives way to the statement that the proxy stands for.
+ */
+export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): void {
+  const visit = (block: Node, visible: Set<Label>): void => {
+    const own = new Set<Label>();
+    for (const node of block.kids) if (node.op === Op.Label) own.add(node.label);
+    for (const label of own) visible.add(label);
+    const isPlain = (label: Label): boolean => own.has(label) && !proxies.has(label);
+    const exit = (label: Label, source: Node): Node => {
+      const proxy = proxies.get(label);
+      if (proxy) return proxy.op === Op.Goto ? exit(proxy.label, source) : clone(proxy).at(source);
+      expect(visible.has(label), 'a jump enters a protected region');
+      return jumpTo(label)
+        .with(own.has(label) ? 0 : Flag.Leave)
+        .at(source);
+    };
+    const out: Node[] = [];
+    for (const node of block.kids) {
+      if (node.op === Op.Try) {
+        for (const part of node.kids) {
+          if (part.op === Op.Block) visit(part, visible);
+          else
+            for (const kid of part.kids)
+              if (kid.op === Op.Block) visit(kid, part.op === Op.Catch && kid === part.lastKid ? visible : new Set());
+        }
+      }
+      if (node.op === Op.Goto) out.push(exit(node.label, node));
+      else if (node.op === Op.Branch && !isPlain(node.label)) {
+        const skip = body.addLabel(node.offset + 1);
+        out.push(branch(negate(node.kids[0]), skip).at(node), exit(node.label, node), labelAt(skip));
+      } else if (node.op === Op.JumpTable && !node.labels.every(isPlain)) {
+        const skip = body.addLabel(node.offset + 1);
+        const stubs = new Map(
+          [...new Set(node.labels)].filter((label) => !isPlain(label)).map((label) => [label, body.addLabel(node.offset + 1)]),
+        );
+        node.operand = node.labels.map((label) => stubs.get(label) ?? label);
+        out.push(node, jumpTo(skip));
+        for (const [label, stub] of stubs) out.push(labelAt(stub), exit(label, node));
+        out.push(labelAt(skip));
+      } else out.push(node);
+    }
+    block.kids = out;
+    for (const label of own) visible.delete(label);
+  };
+  visit(body.root, new Set());
+}

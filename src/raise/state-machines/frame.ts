@@ -1,0 +1,109 @@
+// The code around the author's in `MoveNext`.
+//
+//   try { … result = x; goto Exit; } catch (Exception e) { builder.SetException(e); return; } Exit: builder.SetResult(result);
+//   try { … } fault { Dispose(); }
+
+import type { Label, Local } from '../../ir/body.ts';
+import { jumpTo, labelAt, load, statement } from '../../ir/build.ts';
+import { isInteger, localOf, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import { nextAction } from './flat-code.ts';
+import { expect, type Machine } from './machine.ts';
+
+export interface Frame {
+  /** The first statement that may be the author's. */
+  readonly userCode: Node;
+  /** Where an async method goes when it ends. */
+  readonly exit: Label | null;
+  /** Where an async iterator goes when it has an element. */
+  readonly produce: Label | null;
+  /** The variable for what is returned. */
+  readonly result: Local | null;
+  /** Whether an iterator's states stand for its try blocks. */
+  readonly hasFinallyMethods: boolean;
+}
+
+export function removeAsyncFrame(machine: Machine): Frame {
+  const { root } = machine.body;
+  const index = root.kids.findIndex((node) => node.op === Op.Try);
+  const [block, handler, extra] = root.kids[index]?.kids ?? [];
+  expect(handler?.op === Op.Catch && extra === undefined, 'no handler for the task');
+  const epilogue = root.kids.slice(index + 1);
+  expect(
+    handler.lastKid.kids.some((node) => isCallOf(node, 'SetException')) &&
+      [...handler.lastKid.kids, ...epilogue].every((node) => isCompletion(machine, node)),
+    'more than completing the task',
+  );
+  if (!machine.kickoff.isIterator) {
+    for (const node of handler.lastKid.kids)
+      if (storedLocal(node) && node.kids[1].op !== Op.Caught) machine.outermost.add(node.kids[0].local);
+  }
+
+  let exit: Label | null = null;
+  let produce: Label | null = null;
+  let result: Local | null = null;
+  for (const [at, node] of epilogue.entries()) {
+    if (!isCallOf(node, 'SetResult')) continue;
+    const isElement = machine.kickoff.isIterator && isInteger(node.lastKid, 1);
+    const head = epilogue[isElement ? at - 1 : 0];
+    expect(head?.op === Op.Label, 'nothing leads to the result');
+    if (isElement) produce = head.label;
+    else exit = head.label;
+    if (machine.kickoff.isIterator || node.kids.length < 2) continue;
+    expect(node.lastKid.op === Op.Local, 'the result is not a variable');
+    result = node.lastKid.local;
+  }
+  root.kids = [...root.kids.slice(0, index), ...block.kids];
+  if (exit) root.kids.push(labelAt(exit));
+  return { userCode: block.kids[0], exit, produce, result, hasFinallyMethods: false };
+}
+
+function isCallOf(node: Node, name: string): boolean {
+  return node.op === Op.Call && node.method.name === name;
+}
+
+function isCompletion(machine: Machine, node: Node): boolean {
+  if (node.op === Op.Assign) return node.kids[0].op === Op.Local && node.kids[1].kids.length === 0 && node.kids[1].op !== Op.Call;
+  if (node.op === Op.Branch) return contains(node, (inner) => inner.operand === machine.plumbing);
+  if (node.op !== Op.Call) return node.op === Op.Label || node.op === Op.Goto || node.op === Op.Return;
+  if (node.method.isStatic) return node.method.declaring.fullName === 'Microsoft.VisualBasic.CompilerServices.ProjectData';
+  const receiver = localOf(node.kids[0]);
+  return receiver === machine.builder || receiver === machine.plumbing;
+}
+
+export function removeIteratorFrame(machine: Machine): Frame {
+  const { root } = machine.body;
+  const [first] = root.kids;
+  const handler = first.op === Op.Try ? first.kids[1] : NOP;
+  if (handler.op === Op.Fault) {
+    expect(handler.lastKid.kids.length === 1 && machine.ownCall(handler.lastKid.kids[0]) === machine.method('Dispose'), 'an unknown fault');
+    root.kids = [...first.kids[0].kids, ...root.kids.slice(1)];
+  }
+  const returned = root.kids.find((node) => node.op === Op.Return && node.kids[0].op === Op.Local);
+  return { userCode: NOP, exit: null, produce: null, result: returned?.kids[0].local ?? null, hasFinallyMethods: handler.op === Op.Fault };
+}
+
+/** Turns the ways to an async method's exit into `return`s, and leaves the end as a synchronous method has it. */
+export function raiseReturns(machine: Machine, { exit, result }: Frame): void {
+  const list = machine.body.root.kids;
+  if (exit === null || list[list.length - 1].operand !== exit) return;
+  const isExit = (node: Node): boolean => node.op === Op.Goto && node.operand === exit;
+  if (result) {
+    // Each `return` stores its own value, like one in a try block.
+    if (result.uses === 1) {
+      machine.forEachList((statements) => {
+        for (const [index, node] of statements.entries()) {
+          if (storedLocal(node) === result && isExit(nextAction(statements, index + 1)))
+            node.become(statement(Op.Return, [node.kids[1]]).with(Flag.Leave));
+        }
+      });
+    }
+    list.push(statement(Op.Return, [load(result)]));
+  } else if (machine.kickoff.isIterator) {
+    for (const node of list) if (isExit(node)) node.become(jumpTo(exit));
+  } else {
+    for (const node of list.slice(0, -2)) if (isExit(node)) node.become(statement(Op.Return));
+    list.push(statement(Op.Return));
+  }
+}

@@ -1,0 +1,35 @@
+// A handler cannot be suspended, so one that awaits is moved after its try statement.
+
+import type { Label } from '../../ir/body.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { FlatList } from '../flow/flat-list.ts';
+import { raiseAwaitInCatch } from './await-catch.ts';
+import { raiseAwaitInFinally } from './await-finally.ts';
+import { blocksOf, labelPositions, type Positions } from './flat-code.ts';
+import type { Machine } from './machine.ts';
+
+/** One block, indexed once for all the try statements in it. A statement that moves leaves a gap. */
+export interface Surroundings {
+  readonly machine: Machine;
+  readonly list: Node[];
+  readonly flat: FlatList;
+  readonly positions: Positions;
+  /** The labels that only stand for a jump or `return` out of a try block. */
+  readonly proxies: Map<Label, Node>;
+}
+
+/** Works from the outside in, since an inner statement's way out may be an outer one's proxy. Returns whether any handler awaits. */
+export function raiseHandlers(machine: Machine, list: Node[], proxies: Map<Label, Node>): boolean {
+  let surroundings: Surroundings | null = null;
+  let isRaised = false;
+  for (let index = 0; index < list.length; index++) {
+    const node = list[index];
+    if (node.op !== Op.Try) continue;
+    if (node.kids[1].op === Op.Catch && list[index + 1]?.op === Op.Label) {
+      surroundings ??= { machine, list, flat: new FlatList(list), positions: labelPositions(list), proxies };
+      if (raiseAwaitInFinally(surroundings, index) || raiseAwaitInCatch(surroundings, index)) isRaised = true;
+    }
+    for (const block of blocksOf(node)) if (raiseHandlers(machine, block.kids, proxies)) isRaised = true;
+  }
+  return isRaised;
+}

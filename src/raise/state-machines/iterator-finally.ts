@@ -1,0 +1,118 @@
+// A `finally` around a `yield` becomes a method, called on each way out and by `Dispose` in each state inside the try block.
+//
+//   state = -3; A; Finally1(); B    =>    try { A } finally { … } B
+
+import { Feature, type Label } from '../../ir/body.ts';
+import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
+import { endsFlatFlow } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import type { Method } from '../../symbols/members.ts';
+import { storedState } from './dispatch.ts';
+import { allLabelPositions, labelPositions } from './flat-code.ts';
+import { expect, type Machine } from './machine.ts';
+import { Selector } from './selector.ts';
+
+interface Region {
+  readonly parent: Region | null;
+  readonly method: Method | null;
+  readonly statements: Node[];
+}
+
+/** Returns the labels that only stand for a jump out of a try block. */
+export function raiseIteratorFinally(machine: Machine): Map<Label, Node> {
+  const { root } = machine.body;
+  const proxies = new Map<Label, Node>();
+  const outermost: Region = { parent: null, method: null, statements: [] };
+  const regionOfState = readDispose(machine, outermost);
+  const regions = assignRegions(machine, outermost, regionOfState);
+  const entered = new Set<Region>();
+  const exits = new Set<Node>();
+  for (const [index, node] of root.kids.entries()) {
+    const region = regions[index];
+    const { statements, parent } = region;
+    const state = storedState(machine, node);
+    const inner = state === null ? region : regionOfState(state);
+    if (inner !== region) {
+      expect(inner.method && !entered.has(inner), 'a try block has two entries');
+      entered.add(inner);
+      const handler = statement(Op.Finally, [block(machine.importInline(inner.method))]);
+      statements.push(statement(Op.Try, [block(inner.statements), handler]).at(node));
+      machine.body.features |= Feature.Finally;
+    } else if (parent && machine.ownCall(node) === region.method) {
+      const exit = jumpTo(machine.labelFor(node)).at(node);
+      const entry = statements.at(-1) ?? NOP;
+      if (entry.op === Op.Label && exits.has(statements.at(-2) ?? NOP)) proxies.set(entry.label, exit);
+      exits.add(exit);
+      statements.push(exit);
+      parent.statements.push(labelAt(exit.label));
+    } else statements.push(node);
+  }
+  root.kids = outermost.statements;
+  return proxies;
+}
+
+/** `Dispose` enters one empty try block for each that a state is in. */
+function readDispose(machine: Machine, outermost: Region): (state: number) => Region {
+  const dispose = block(machine.import(machine.method('Dispose')));
+  const positions = allLabelPositions(dispose);
+  const byMethod = new Map<Method, Region>();
+  const byState = new Map<number, Region>();
+  return (state) => {
+    let region = byState.get(state);
+    if (region) return region;
+    region = outermost;
+    for (const step of new Selector(machine.state, state).run(positions, { list: dispose.kids, index: 0 }, true).path) {
+      if (step.op !== Op.Try) continue;
+      const handler = step.kids[1].lastKid.kids;
+      const method = step.kids[1].op === Op.Finally && handler.length === 1 ? machine.ownCall(handler[0]) : null;
+      expect(method, 'a finally block is not a method');
+      const inner: Region = byMethod.get(method) ?? { parent: region, method, statements: [] };
+      expect(inner.parent === region, 'try blocks nest in two ways');
+      byMethod.set(method, inner);
+      region = inner;
+    }
+    byState.set(state, region);
+    return region;
+  };
+}
+
+/** The region that each statement starts in. */
+function assignRegions(machine: Machine, outermost: Region, regionOfState: (state: number) => Region): Region[] {
+  const list = machine.body.root.kids;
+  const positions = labelPositions(list);
+  const regions = new Array<Region>(list.length);
+  const pending: [number, Region][] = [[0, outermost]];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    let [index, region] = next;
+    const follow = (label: Label): undefined => {
+      const position = positions.get(label);
+      if (position) pending.push([position.index, region]);
+    };
+    for (; index < list.length; index++) {
+      expect(regions[index] === undefined || regions[index] === region, 'a jump skips a finally block');
+      if (regions[index] === region) break;
+      regions[index] = region;
+      const node = list[index];
+      const state = storedState(machine, node);
+      if (state !== null) {
+        const inner = regionOfState(state);
+        expect(inner === region || inner.parent === region, 'a state skips a try block');
+        region = inner;
+      } else if (region.parent && machine.ownCall(node) === region.method) region = region.parent;
+      else if (node.op > Op.Label) forEachJump(node, follow);
+      if (endsFlatFlow(node)) break;
+    }
+  }
+  return regions;
+}
+
+/** mcs keeps the try block, and may move what the `finally` does to a method. */
+export function inlineFinallyMethods(machine: Machine): void {
+  forEachBlock(machine.body.root, (flat) => {
+    flat.kids = flat.kids.flatMap((node) => {
+      const method = machine.ownCall(node);
+      return method?.name.startsWith('<>__Finally') ? machine.importInline(method) : node;
+    });
+  });
+}

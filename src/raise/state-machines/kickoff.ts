@@ -1,0 +1,91 @@
+// All that is left of an iterator or async method is code that fills in its state machine.
+//
+//   m = new Machine(-2); m.x = x; return m;
+//   m.builder = Builder.Create(); m.x = x; m.state = -1; m.builder.Start(ref m); return m.builder.Task;
+
+import type { Body, Local } from '../../ir/body.ts';
+import { importBody } from '../../ir/import/index.ts';
+import { int32Of, isThis, localOf, storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { Role, roleOf } from './fields.ts';
+
+export interface Kickoff {
+  /** The machine, with the method's own type parameters as arguments. */
+  readonly type: Type;
+  readonly def: TypeDef;
+  readonly isAsync: boolean;
+  readonly isIterator: boolean;
+  readonly initialState: number;
+  /** The parameter, or `this`, that each of these fields starts as. */
+  readonly parameters: Map<Field, Local>;
+}
+
+const ASYNC_ITERATOR_START = -3;
+
+export function readKickoff(body: Body): Kickoff | null {
+  const [first] = body.root.kids;
+  const type = first?.op === Op.Assign ? (first.kids[0].op === Op.Field ? first.kids[0].field.owner : first.kids[0].type) : null;
+  const created = type ?? (first?.op === Op.Return && first.kids[0]?.op === Op.New ? first.kids[0].type : null);
+  const def = created?.def;
+  if (!created || !def || !isMachine(def, body.method)) return null;
+
+  const parameters = new Map<Field, Local>();
+  let storedState = 0;
+  let isStarted = false;
+  const isMachineValue = (node: Node): boolean =>
+    node.op === Op.New || node.op === Op.Default ? node.type === created : localOf(node)?.type === created;
+  const builders = new Set<Local | null>();
+  const isBuilder = (node: Node): boolean => {
+    const place = node.op === Op.AddressOf ? node.kids[0] : node;
+    if (place.op === Op.Local) return builders.has(place.local);
+    return place.op === Op.Field && place.field.owner === created && roleOf(place.field) === Role.Builder;
+  };
+  for (const statement of body.root.kids) {
+    const [target, value] = statement.kids;
+    if (statement.op === Op.Return) {
+      const isTask = target !== undefined && isStarted && (target.op === Op.Property || target.op === Op.Call) && isBuilder(target.kids[0]);
+      if (isStarted ? target !== undefined && !isTask : target === undefined || !isMachineValue(target)) return null;
+    } else if (statement.op === Op.Call && statement.method.name === 'Start' && statement.kids.length === 2 && isBuilder(target)) {
+      isStarted = true;
+    } else if (statement.op !== Op.Assign) return null;
+    else if (target.op === Op.Local) {
+      if (isBuilder(value)) builders.add(storedLocal(statement));
+      else if (!isMachineValue(value)) return null;
+    } else if (target.op !== Op.Field || target.field.owner !== created) return null;
+    else if (roleOf(target.field) === Role.State) storedState = int32Of(value) ?? 0;
+    else if (roleOf(target.field) !== Role.Builder) {
+      const source = value.op === Op.Deref && isThis(value.kids[0]) ? value.kids[0] : value;
+      if (source.op !== Op.Local || !source.local.isParameter) return null;
+      parameters.set(target.field.definition, source.local);
+    } else if (value.op !== Op.Call || value.kids.length > 0) return null;
+  }
+
+  const { known } = body.method.returnType;
+  const isAsyncIterator = !isStarted && (known === Known.IAsyncEnumerable || known === Known.IAsyncEnumerator);
+  if (!isStarted && !isAsyncIterator && (known < Known.IEnumerable || known > Known.IEnumeratorOfT)) return null;
+  if (!isStarted && parameters.size > 0) addWorkingCopies(created, def, parameters);
+  const initialState = isStarted ? storedState : isAsyncIterator ? ASYNC_ITERATOR_START : 0;
+  return { type: created, def, isAsync: isStarted || isAsyncIterator, isIterator: !isStarted, initialState, parameters };
+}
+
+function isMachine(def: TypeDef, method: Method): boolean {
+  if (def.declaring === null || def.module !== method.module) return false;
+  return (def.name.startsWith('<') || def.isCompilerGenerated) && def.fields.some((field) => roleOf(field) === Role.State);
+}
+
+/** An enumerable keeps its arguments as they came, and gives each enumerator copies to work on. */
+function addWorkingCopies(type: Type, def: TypeDef, parameters: Map<Field, Local>): void {
+  for (const method of def.methods) {
+    if (!method.hasBody || !/Get(Async)?Enumerator$/.test(method.name) || method.returnType.known === Known.IEnumerator) continue;
+    walk(importBody(type.member(method)).root, (node) => {
+      if (node.op !== Op.Assign || node.kids[0].op !== Op.Field || node.kids[1].op !== Op.Field) return;
+      const parameter = parameters.get(node.kids[1].field.definition);
+      if (parameter) parameters.set(node.kids[0].field.definition, parameter);
+    });
+  }
+}

@@ -1,0 +1,129 @@
+import { Body, type Label, Local, LocalKind } from '../../ir/body.ts';
+import { dereference, jumpTo, labelAt, load } from '../../ir/build.ts';
+import { importBody } from '../../ir/import/index.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Field, Method } from '../../symbols/members.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import { roleOf, variableNameOf } from './fields.ts';
+import type { Kickoff } from './kickoff.ts';
+
+/** The machine has a shape that is not known, so it stays as it is. */
+export class UnknownShape extends Error {}
+
+export function expect(condition: unknown, what: string): asserts condition {
+  if (!condition) throw new UnknownShape(what);
+}
+
+/** A state machine's code on its way to being one method's, with a variable in place of each field. */
+export class Machine {
+  readonly kickoff: Kickoff;
+  /** The method as it will be; the kickoff's own body is left alone until all has gone well. */
+  readonly body: Body;
+  readonly state: Local;
+  readonly current: Local;
+  readonly builder: Local;
+  readonly disposing: Local;
+  readonly plumbing: Local;
+  /** The machine's own `this`. */
+  readonly self: Local;
+  /** The variables that stand for fields, other than parameters and the above. */
+  readonly hoisted = new Set<Local>();
+  /** Those that are cleared only when the method ends, and so belong to its outermost block. */
+  readonly outermost = new Set<Local>();
+  /** The compiler's own stores, which are to go if nothing reads them. */
+  readonly bookkeeping = new Set<Node>();
+  private readonly variables = new Map<Field, Local>();
+
+  constructor(kickoff: Kickoff, original: Body) {
+    this.kickoff = kickoff;
+    this.body = new Body(original.method);
+    this.body.thisLocal = original.thisLocal;
+    this.body.parameters = original.parameters;
+    const { system } = original.method.module;
+    const control = (): Local => new Local(LocalKind.Placeholder, system.type(Known.Int32));
+    this.state = control();
+    this.current = control();
+    this.builder = control();
+    this.disposing = control();
+    this.plumbing = control();
+    this.self = control();
+  }
+
+  /** The machine's method whose name ends so, perhaps after an interface's. */
+  method(name: string): Method {
+    const found = this.kickoff.def.methods.find((method) => method.name === name || method.name.endsWith(`.${name}`));
+    expect(found?.hasBody, `no ${name}`);
+    return this.kickoff.type.member(found);
+  }
+
+  /** The statements of one of its methods. */
+  import(method: Method): Node[] {
+    const imported = importBody(method);
+    if (imported.labels.length > 0) tidyJumps(imported);
+    const { body } = this;
+    body.features |= imported.features;
+    for (const local of imported.locals) body.locals.push(local);
+    for (const label of imported.labels) body.labels.push(label);
+    return this.rewrite(imported.root).kids;
+  }
+
+  /** The statements of a method without arguments or result, to stand in place of a call. */
+  importInline(method: Method): Node[] {
+    const statements = this.import(method);
+    const end = this.body.addLabel();
+    for (const node of statements) if (node.op === Op.Return) node.become(jumpTo(end));
+    statements.push(labelAt(end));
+    return statements;
+  }
+
+  /** The method in `this.M()`, where `this` is the machine. */
+  ownCall(node: Node): Method | null {
+    return node.op === Op.Call && node.kids.length === 1 && node.kids[0].operand === this.self ? node.method : null;
+  }
+
+  labelFor(node: Node): Label {
+    return this.body.addLabel(node.offset);
+  }
+
+  forEachList(visit: (statements: Node[]) => void): void {
+    forEachBlock(this.body.root, (block) => visit(block.kids));
+  }
+
+  private rewrite(node: Node): Node {
+    const { kids } = node;
+    if (node.op === Op.Local) return this.isSelf(node) ? load(this.self) : node;
+    if (node.op === Op.Field && kids.length > 0 && this.isSelf(kids[0])) return this.place(node.field).at(node);
+    const wasField = node.op === Op.AddressOf && kids[0].op === Op.Field;
+    for (let i = 0; i < kids.length; i++) kids[i] = this.rewrite(kids[i]);
+    if (wasField && kids[0].op === Op.Deref) return kids[0].kids[0];
+    if (node.op === Op.Block) node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
+    return node;
+  }
+
+  /** No code of the author's can name the machine's type, so a variable of it holds `this`. */
+  private isSelf(node: Node): boolean {
+    return node.op === Op.Local && node.type.withoutRef === this.kickoff.type;
+  }
+
+  private place(field: Field): Node {
+    const local = this.variables.get(field) ?? this.kickoff.parameters.get(field.definition) ?? this.declare(field);
+    if (local.type.isByRef) return dereference(load(local));
+    const place = load(local);
+    place.type = field.type;
+    return place;
+  }
+
+  private declare(field: Field): Local {
+    let local = [null, this.state, this.current, this.builder, this.disposing, this.plumbing][roleOf(field)];
+    if (local === null) {
+      local = this.body.addLocal(LocalKind.Slot, field.type);
+      local.name = variableNameOf(field);
+      this.hoisted.add(local);
+    }
+    this.variables.set(field, local);
+    return local;
+  }
+}

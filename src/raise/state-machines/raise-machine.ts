@@ -1,0 +1,102 @@
+import { LanguageVersion } from '../../csharp/language.ts';
+import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import type { Pass } from '../pass.ts';
+import { raiseAwaits } from './awaits.ts';
+import { removeDispatch } from './dispatch.ts';
+import { legalizeJumps, removeDeadCode, threadGotos } from './flat-code.ts';
+import { raiseReturns, removeAsyncFrame, removeIteratorFrame } from './frame.ts';
+import { raiseHandlers } from './handlers.ts';
+import { recoverVariables } from './hoisted.ts';
+import { inlineFinallyMethods, raiseIteratorFinally } from './iterator-finally.ts';
+import { type Kickoff, readKickoff } from './kickoff.ts';
+import { expect, Machine, UnknownShape } from './machine.ts';
+import { finishIterator, raiseYields } from './yields.ts';
+
+/** Gives a method that only starts a state machine the code of that machine, as flat code with `await` and `yield`. */
+export const raiseStateMachine: Pass = {
+  name: 'state machine',
+  needs: Feature.Generated,
+  run(body, context) {
+    const kickoff = body.isAsync || body.isIterator ? null : readKickoff(body);
+    if (kickoff === null || !isWanted(kickoff, context)) return;
+    const machine = new Machine(kickoff, body);
+    try {
+      raise(machine, context);
+    } catch (error) {
+      if (!(error instanceof UnknownShape)) throw error;
+      context.afterPass?.(`state machine left lowered (${error.message})`, machine.body);
+      recount(body);
+      return;
+    }
+    body.root = machine.body.root;
+    body.locals = machine.body.locals.filter((local) => local.stores + local.uses > 0 || local.parts > 1);
+    body.labels = machine.body.labels;
+    body.features |= machine.body.features | Feature.Locals;
+    body.isAsync = kickoff.isAsync;
+    body.isIterator = kickoff.isIterator;
+    body.resultType = resultTypeOf(body);
+  },
+};
+
+function isWanted({ isAsync, isIterator }: Kickoff, { settings }: Context): boolean {
+  if (isAsync && isIterator && settings.version < LanguageVersion.CSharp8) return false;
+  return (!isAsync || settings.raises('async')) && (!isIterator || settings.raises('iterators'));
+}
+
+function resultTypeOf({ method, isIterator }: Body): Type {
+  const { def, args } = method.returnType;
+  return def?.arity === 1 ? args[args.length - 1] : method.module.system.type(isIterator ? Known.Object : Known.Void);
+}
+
+function raise(machine: Machine, context: Context): void {
+  const { body, kickoff } = machine;
+  const { root } = body;
+  root.kids = machine.import(machine.method('MoveNext'));
+  const frame = kickoff.isAsync ? removeAsyncFrame(machine) : removeIteratorFrame(machine);
+  const resumptions = removeDispatch(machine, frame.userCode);
+  if (kickoff.isAsync) raiseAwaits(machine, resumptions);
+  if (kickoff.isIterator) raiseYields(machine, frame, resumptions);
+  if (frame.result && kickoff.isAsync) threadGotos(root);
+  removeDeadCode(root);
+
+  let proxies = new Map<Label, Node>();
+  if (kickoff.isAsync) {
+    dropStateStores(machine);
+    raiseReturns(machine, frame);
+    const awaitsInHandler = raiseHandlers(machine, root.kids, proxies);
+    expect(!awaitsInHandler || context.settings.version >= LanguageVersion.CSharp6, 'a handler awaits');
+  } else {
+    if (frame.hasFinallyMethods) proxies = raiseIteratorFinally(machine);
+    else inlineFinallyMethods(machine);
+    dropStateStores(machine);
+  }
+  legalizeJumps(body, proxies);
+  removeDeadCode(root);
+  const isLeftOver = (node: Node): boolean =>
+    node.op === Op.Local ? node.local.kind === LocalKind.Placeholder : node.op === Op.Return && kickoff.isIterator;
+  expect(!contains(root, isLeftOver), 'the machine is used in other ways');
+
+  recoverVariables(machine, context);
+  threadGotos(root);
+  legalizeJumps(body, new Map());
+  removeDeadCode(root);
+  if (kickoff.isIterator) finishIterator(machine);
+  recount(body);
+  tidyJumps(body);
+}
+
+function dropStateStores(machine: Machine): void {
+  machine.forEachList((list) => {
+    let kept = 0;
+    for (const node of list) if (storedLocal(node) !== machine.state || node.kids[1].op !== Op.Const) list[kept++] = node;
+    list.length = kept;
+  });
+}

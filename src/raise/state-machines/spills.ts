@@ -1,0 +1,150 @@
+// Nothing stays on the stack across an await, so the operands before it, its result and any choice around it use variables.
+//
+//   s = a; t = await b; M(s, 1, t);                          =>    M(a, 1, await b);
+//   t = a; if (!t) goto E; t = await b; E:                   =>    a && await b
+//   t = a; if (t != null) goto E; t = await b; E:            =>    a ?? await b
+//   if (!c) goto A; t = await a; goto E; A: t = b; E:        =>    c ? await a : b
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { addressOf, logical, negate, store } from '../../ir/build.ts';
+import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+import { hasAwait } from './awaits.ts';
+
+/** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
+function staysInPlace(node: Node, isPlace: boolean): boolean {
+  switch (node.op) {
+    case Op.Nop:
+    case Op.Const:
+      return true;
+    case Op.Local:
+      return isPlace || isStackLoad(node) || isThis(node);
+    case Op.AddressOf:
+      return staysInPlace(node.kids[0], true);
+    case Op.Field:
+      if (node.field.isStatic) return isPlace || node.field.isReadOnly;
+      return isPlace && staysInPlace(node.kids[0], false);
+    case Op.Element:
+    case Op.Property:
+    case Op.Deref:
+      return isPlace && node.kids.every((kid) => staysInPlace(kid, false));
+    default:
+      return false;
+  }
+}
+
+/** Where the statement uses `local`, if it would be spilled again from there. */
+function spilledUse(statement: Node, local: Local): Use | null {
+  const use = findFirstUse(statement, local, () => true);
+  if (use === null) return null;
+  for (let level = 1; level < use.path.length; level++) {
+    const { kids, op } = use.up(level);
+    if (op === Op.Interpolated || op === Op.StackAlloc) return null;
+    const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign;
+    for (let i = 0; kids[i] !== use.up(level - 1); i++) if (!staysInPlace(kids[i], startsWithPlace && i === 0)) return null;
+  }
+  return use;
+}
+
+function isTemporary(cursor: Cursor, local: Local): boolean {
+  return !local.isCaptured && mayBeTemporary(cursor.body, local);
+}
+
+export const spilledOperand: StatementRule = {
+  name: 'spilled operand',
+  needs: Feature.Generated,
+  construct: 'async',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = cursor.body.isAsync ? storedLocal(cursor.at(0)) : null;
+    if (local === null || !isSingleStore(local) || local.uses !== 1) return false;
+    const value = cursor.at(0).kids[1];
+    if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
+    const use = spilledUse(cursor.at(1), local);
+    if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.at(1)))) return false;
+    if (local.addresses === 0) use.replace(0, value);
+    else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
+    else return false;
+    local.stores = local.loads = local.addresses = 0;
+    cursor.replace(1);
+    return true;
+  },
+};
+
+function isReceiver(use: Use): boolean {
+  const user = use.up(2);
+  const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.method.isStatic);
+  return isMember && user.kids[0] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[0] === user);
+}
+
+/** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */
+function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
+  return isTemporary(cursor, result) && spilledUse(cursor.at(distance + 1), result) !== null;
+}
+
+function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
+  cursor.at(count - 1).label.uses = 0;
+  result.stores = 1;
+  if (result.addresses === 0) {
+    if (result.whole !== result) result.whole.parts--;
+    result.kind = LocalKind.Stack;
+  }
+  cursor.replace(count, store(result, value));
+  return true;
+}
+
+export const spilledLogic: StatementRule = {
+  name: 'spilled logic',
+  needs: Feature.Generated,
+  construct: 'async',
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    const result = cursor.body.isAsync && test.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).label !== test.label) return false;
+    const left = cursor.at(0).kids[1];
+    const right = storedValue(cursor.at(2), result);
+    if (test.label.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
+    const [condition] = test.kids;
+    let value = NOP;
+    if (isLoad(comparedWithNull(condition, Operator.NotEqual), result)) value = new Node(Op.Coalesce, result.type, null, [left, right]);
+    else if (result.type.known !== Known.Boolean) return false;
+    else if (isLoad(condition, result)) value = logical(Op.OrElse, left, right, cursor.bool);
+    else if (condition.op === Op.Not && isLoad(condition.kids[0], result)) value = logical(Op.AndAlso, left, right, cursor.bool);
+    else return false;
+    result.loads--;
+    return replaceChoice(cursor, 4, result, value.at(left));
+  },
+};
+
+export const spilledConditional: StatementRule = {
+  name: 'spilled conditional',
+  needs: Feature.Generated,
+  construct: 'async',
+  on: [Op.Branch],
+  apply(cursor) {
+    const result = cursor.body.isAsync ? storedLocal(cursor.at(1)) : null;
+    if (result?.stores !== 2 || result.uses !== 1) return false;
+    const test = cursor.at(0);
+    const exit = cursor.at(2);
+    const whenTrue = cursor.at(1).kids[1];
+    const whenFalse = storedValue(cursor.at(4), result);
+    if (exit.op !== Op.Goto || cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand)
+      return false;
+    if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.label.uses !== 1 || exit.label.uses !== 1) return false;
+    if (!(hasAwait(whenTrue) || hasAwait(whenFalse)) || !isConsumed(cursor, 5, result)) return false;
+    test.label.uses = 0;
+    return replaceChoice(
+      cursor,
+      6,
+      result,
+      new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), whenTrue, whenFalse]).at(test),
+    );
+  },
+};

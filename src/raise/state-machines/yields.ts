@@ -1,0 +1,75 @@
+//   current = x; state = 1; return true; Resume1:    =>    yield return x;
+//   return false;                                    =>    yield break;
+
+import type { Label } from '../../ir/body.ts';
+import { jumpTo, statement } from '../../ir/build.ts';
+import { isInteger, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock } from '../../ir/walk.ts';
+import { storedState } from './dispatch.ts';
+import { allLabelPositions, erase, type Positions } from './flat-code.ts';
+import type { Frame } from './frame.ts';
+import { expect, type Machine } from './machine.ts';
+
+export function raiseYields(machine: Machine, frame: Frame, resumptions: ReadonlyMap<number, Label>): void {
+  const { root } = machine.body;
+  const positions = allLabelPositions(root);
+  const resumes = new Map<Node, Label>();
+  machine.forEachList((list) => {
+    for (const [index, node] of list.entries()) {
+      if (storedLocal(node) !== machine.current) continue;
+      const state = suspendedState(machine, frame, positions, list, index + 1);
+      const resume = state === null ? undefined : resumptions.get(state);
+      if (resume) resumes.set(node, resume);
+      // An async iterator lets go of its last element before it awaits.
+      else if (machine.kickoff.isAsync && (node.kids[1].op === Op.Const || node.kids[1].op === Op.Default)) erase(node);
+    }
+  });
+  forEachBlock(root, (block) => {
+    const out: Node[] = [];
+    for (const node of block.kids) {
+      const resume = resumes.get(node);
+      if (resume) out.push(statement(Op.YieldReturn, [node.kids[1]]).at(node), jumpTo(resume).at(node));
+      else out.push(isBreak(machine, frame, node) ? statement(Op.YieldBreak).at(node) : node);
+    }
+    block.kids = out;
+  });
+}
+
+/** The value that `MoveNext` returns here, or has settled on returning. */
+function returned({ result }: Frame, node: Node): Node {
+  return node.op === Op.Return || (result !== null && storedLocal(node) === result) ? (node.lastKid ?? NOP) : NOP;
+}
+
+function isBreak(machine: Machine, frame: Frame, node: Node): boolean {
+  if (machine.kickoff.isAsync) return storedLocal(node) === machine.disposing && isInteger(node.kids[1], 1);
+  return isInteger(returned(frame, node), 0) || machine.ownCall(node)?.name.endsWith('Dispose') === true;
+}
+
+/** The state in which the code from `start` on hands over an element, if it does no more than that. */
+function suspendedState(machine: Machine, frame: Frame, positions: Positions, statements: readonly Node[], start: number): number | null {
+  let state: number | null = null;
+  let list = statements;
+  for (let index = start, jumps = 0; index < list.length && jumps <= positions.size; index++) {
+    const node = list[index];
+    if (node.op === Op.Goto) {
+      const position = positions.get(node.label);
+      if (position === undefined) return node.label === frame.produce ? state : null;
+      ({ list, index } = position);
+      jumps++;
+    } else if (storedLocal(node) === machine.state) state = storedState(machine, node);
+    else if (node.op !== Op.Label && node.op !== Op.Nop) return isInteger(returned(frame, node), 1) ? state : null;
+  }
+  return null;
+}
+
+/** An iterator may run off its end, unless it would then have no `yield` at all. */
+export function finishIterator(machine: Machine): void {
+  const { root } = machine.body;
+  const isYield = (node: Node): boolean => node.op === Op.YieldReturn || node.op === Op.YieldBreak;
+  if (!machine.kickoff.isAsync && root.lastKid?.op === Op.YieldBreak) root.kids.pop();
+  if (!contains(root, isYield)) root.kids.push(statement(Op.YieldBreak));
+  const yieldsElement = (node: Node): boolean => contains(node, (inner) => inner.op === Op.YieldReturn);
+  const isIllegal = (node: Node): boolean => node.op === Op.Try && node.kids[1].op === Op.Catch && yieldsElement(node);
+  expect(!contains(root, isIllegal), 'C# cannot yield where exceptions are caught');
+}
