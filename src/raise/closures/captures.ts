@@ -13,7 +13,16 @@ import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
-import { holdsThis, isClosureType, isDelegateCache, isGeneratedName, isLambda, localFunctionName, variableName } from './names.ts';
+import {
+  holdsThis,
+  isClosureType,
+  isDelegateCache,
+  isGeneratedName,
+  isLambda,
+  isMonoMachine,
+  localFunctionName,
+  variableName,
+} from './names.ts';
 
 /** A closure that is allocated and not yet used, with the labels passed since. */
 interface Unused {
@@ -103,6 +112,7 @@ export class CaptureRewriter {
 
   /** Whether an assignment only makes a closure, copies its reference, or fills in its links and parameters. */
   private isPlumbing({ kids: [place, value] }: Node): boolean {
+    if (isMonoMachine(place.type) && this.isMachine(place) && this.isMachine(value)) return true;
     if (isClosureType(place.type.withoutRef) && (place.op === Op.Local || this.isClosure(place))) {
       if (isNull(value) || value.op === Op.Default) return true;
       if (!this.isClosure(value)) throw new NotUnderstood();
@@ -168,6 +178,15 @@ export class CaptureRewriter {
     }
   }
 
+  /** Whether it gives a state machine that is already folded. */
+  private isMachine(node: Node): boolean {
+    if (!isMonoMachine(node.type.withoutRef)) return false;
+    if (node.op === Op.AddressOf || node.op === Op.Deref) return this.isMachine(node.kids[0]);
+    if (node.op === Op.Field) return node.kids.length > 0 && (this.isClosure(node.kids[0]) || this.isMachine(node.kids[0]));
+    const isFolded = this.root.isAsync || this.root.isIterator || this.current.body !== this.root;
+    return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Slot));
+  }
+
   private closureOf(def: TypeDef): Closure {
     const closure = this.closures.get(def) ?? new Closure(def);
     this.closures.set(def, closure);
@@ -207,7 +226,12 @@ export class CaptureRewriter {
 
   private variable(closure: Closure, field: Field): Node {
     if (holdsThis(field)) return this.loadThis();
-    if (isDelegateCache(field) || isClosureType(field.type) || this.copied.get(closure)?.has(field.definition) === false)
+    if (
+      isDelegateCache(field) ||
+      isClosureType(field.type) ||
+      isMonoMachine(field.type) ||
+      this.copied.get(closure)?.has(field.definition) === false
+    )
       throw new NotUnderstood();
     let local = closure.variables.get(field.definition);
     if (local === undefined) {
@@ -233,9 +257,10 @@ export class CaptureRewriter {
         this.visitBlock(node);
         return node;
       case Op.Local:
-        if (isClosureType(node.type.withoutRef)) throw new NotUnderstood();
+        if (isClosureType(node.type.withoutRef) || (isThis(node) && isMonoMachine(node.type.withoutRef))) throw new NotUnderstood();
         return isThis(node) ? this.loadThis().at(node) : node;
       case Op.Field:
+        if (node.kids.length > 0 && holdsThis(node.field) && this.isMachine(node.kids[0])) return this.loadThis().at(node);
         if (isClosureType(node.field.owner)) return this.variable(this.closureIn(node), node.field).at(node);
         break;
       case Op.Delegate:
@@ -267,7 +292,7 @@ export class CaptureRewriter {
 
   /** Checks what a nested function is called on, and gives its closure if it has one. */
   private receiverOf({ method, kids }: Node): Closure | null {
-    if (method.isStatic) return null;
+    if (method.isStatic || this.isMachine(kids[0])) return null;
     if (!isClosureType(method.owner)) {
       // `this` may be waiting on the stack.
       if (method.declaring !== this.root.method.declaring || this.visit(kids[0]).op !== Op.Local) throw new NotUnderstood();

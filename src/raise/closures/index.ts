@@ -1,6 +1,8 @@
 import { Body, Feature, Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { importBody } from '../../ir/import/index.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
@@ -13,17 +15,22 @@ import { removeDelegateCaches } from './caches.ts';
 import { CaptureRewriter } from './captures.ts';
 import { storeCaughtDirectly } from './caught.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
-import { isGeneratedName, isLambda, localFunctionName } from './names.ts';
+import { isClosureType, isGeneratedName, isLambda, isMonoMachine, localFunctionName } from './names.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
 import { dropCounterBlocks, markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
 const NEEDS = Feature.Generated | Feature.MethodPointer;
 
-/** Flat code in which a state machine's fields are already variables, since they may hold closures. */
-function importUnfolded(method: Method, context: Context): Body {
+function importTidied(method: Method): Body {
   const body = method.hasBody ? importBody(method) : externBody(method);
   if (body.has(Feature.Branch)) tidyJumps(body);
+  return body;
+}
+
+/** Flat code in which a state machine's fields are already variables, since they may hold closures. */
+function importUnfolded(method: Method, context: Context): Body {
+  const body = importTidied(method);
   for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context.settings) && canMatch(pass, body)) pass.run(body, context);
   return body;
 }
@@ -46,8 +53,18 @@ function isPartOfAnother(method: Method): boolean {
   return isLambda(method) || localFunctionName(method) !== null || (declaring.declaring !== null && isGeneratedName(declaring.name));
 }
 
+/** Most bodies that name something generated only use a backing field or an anonymous type. */
+function isOfInterest(node: Node): boolean {
+  const { op } = node;
+  if (op === Op.Field) return isClosureType(node.field.owner);
+  return (
+    op === Op.Delegate ||
+    (op === Op.New ? isClosureType(node.type) : (op === Op.Call || op === Op.MethodPointer) && isGeneratedName(node.method.name))
+  );
+}
+
 function raiseClosures(body: Body, context: Context): void {
-  if (body.parent !== null || routineOf(body) !== null || isPartOfAnother(body.method)) return;
+  if (body.parent !== null || !contains(body.root, isOfInterest) || routineOf(body) !== null || isPartOfAnother(body.method)) return;
   const rewriter = new CaptureRewriter(simplify(body), (method) => {
     if (!isLambda(method) && !context.settings.raises('local-functions')) throw new NotUnderstood();
     return simplify(importUnfolded(method, context));
@@ -57,7 +74,9 @@ function raiseClosures(body: Body, context: Context): void {
   } catch (error) {
     if (!(error instanceof NotUnderstood)) throw error;
     forgetRoutine(body);
-    Object.assign(body, importUnfolded(body.method, context));
+    const fresh = importUnfolded(body.method, context);
+    const needsMachine = contains(fresh.root, (node) => node.op === Op.Default && isMonoMachine(node.type));
+    Object.assign(body, needsMachine ? importTidied(body.method) : fresh);
     return;
   }
   const { routines } = rewriter;

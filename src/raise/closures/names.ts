@@ -17,6 +17,11 @@ export function isClosureType({ def }: Type): boolean {
   );
 }
 
+/** The lambdas in an iterator or async method of mcs reach `this` through its state machine. */
+export function isMonoMachine({ def }: Type): boolean {
+  return def !== null && def.name[0] === '<' && /c__(Iterator|async)[\dA-F]+$/.test(def.name);
+}
+
 export function isGeneratedName(name: string): boolean {
   return name[0] === '<' || (name[0] === '_' && name.includes('$'));
 }
