@@ -1,0 +1,51 @@
+import { Form } from '../../../csharp/operand.ts';
+import { Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+export function allowsCollections(em: BodyEmitter): boolean {
+  return !em.isInTree && em.context.settings.raises('collections');
+}
+
+/** `[…]`, which has no type of its own. */
+export function bracketed(elements: readonly Expr[]): Expr {
+  const written = elements.map((element) => element.syntax);
+  const expr = new Expr(syntax(Kind.Collection, written), null, Form.Collection);
+  expr.parts = elements;
+  return expr;
+}
+
+export function arrayLiteral(em: BodyEmitter, node: Node): Expr {
+  const { element } = node.type;
+  if (element.isPointer) em.scope.usedUnsafe = true;
+  const sizes = node.operand as number[] | null;
+  const typed = node.kids.map((kid) => statically(em, em.typed(kid, element)));
+  const shortest = typed.map((value) => value.inner ?? value);
+  const isInferred = isUnspeakable(element) || (em.context.settings.raises('initializers') && infers(em, shortest, element));
+  const written = (isUnspeakable(element) ? typed.map((value) => exactly(em, value, element)) : shortest).map((value) => value.syntax);
+  const dimensions = syntax(Kind.Arguments, sizes?.map(() => NONE) ?? [NONE]);
+  const creation = syntax(Kind.NewArray, [isInferred ? NONE : em.scope.type(element), dimensions, rows(written, sizes ?? [], 0)], 'new');
+  const canBracket = sizes === null && node.kids.length > 0 && allowsCollections(em) && !node.kids.some(({ op }) => op === Op.Throw);
+  return new Expr(creation, node.type).shortenedTo(canBracket ? bracketed(shortest) : null);
+}
+
+/** Whether `new[]` has this element type. */
+function infers(em: BodyEmitter, values: readonly Expr[], element: Type): boolean {
+  let isNamed = false;
+  for (const { type, form } of values) {
+    if (type === element) isNamed = true;
+    else if (form !== Form.Null && form !== Form.Default) return false;
+  }
+  return isNamed && !(em.binder.isIntPtrNumeric === false && values.some((value) => value.annotation !== null));
+}
+
+function rows(elements: Syntax[], sizes: readonly number[], dimension: number): Syntax {
+  if (dimension >= sizes.length - 1) return syntax(Kind.Initializer, elements);
+  const length = elements.length / sizes[dimension];
+  const inner = Array.from({ length: sizes[dimension] }, (_, i) => rows(elements.slice(i * length, (i + 1) * length), sizes, dimension + 1));
+  return syntax(Kind.Initializer, inner);
+}

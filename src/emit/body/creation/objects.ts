@@ -1,0 +1,87 @@
+import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { WITH } from '../../../raise/creation/object-initializer.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { memberName } from '../../declarations/roles.ts';
+import { isAnonymousType } from '../../type-names.ts';
+import { ArgumentList } from '../arguments.ts';
+import { construction } from '../calls.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { indexValue } from '../pointers.ts';
+import { allowsCollections, bracketed } from './arrays.ts';
+
+/** The collections for which `[]` is their constructor without arguments, and reads as empty. */
+const PLAIN_COLLECTIONS = /^System\.Collections\.Generic\.(?:List`1|HashSet`1|Dictionary`2)$/;
+
+export function objectCreation(em: BodyEmitter, node: Node): Expr {
+  const { def } = node.type;
+  if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
+  const created = construction(em, node, null);
+  const isEmpty = node.kids.length === 0 && node.type.args.length > 0 && allowsCollections(em) && PLAIN_COLLECTIONS.test(def?.fullName ?? '');
+  return isEmpty ? created.shortenedTo(bracketed([])) : created;
+}
+
+function anonymousObject(em: BodyEmitter, { method, kids, type }: Node): Expr {
+  const members = kids.map((kid, i) => {
+    const value = exactly(em, em.typed(kid, method.parameterTypes[i]), method.parameterTypes[i]).syntax;
+    const written = em.scope.identifier(method.parameters[i].name);
+    return projectedName(value) === written ? value : assign(name(written), value);
+  });
+  return new Expr(syntax(Kind.New, [NONE, NONE, syntax(Kind.Initializer, members)]), type);
+}
+
+/** The name that an anonymous type's member takes from its value. */
+function projectedName(value: Syntax): string | null {
+  if (value.kind === Kind.ConditionalAccess) return projectedName(value.kids[0]);
+  const last = value.kind === Kind.Member ? value.kids[1] : value;
+  return last.kind === Kind.Name && last.kids.length === 0 ? last.text : null;
+}
+
+export function initializer(em: BodyEmitter, node: Node): Expr {
+  const [first] = node.kids;
+  if (node.has(WITH)) {
+    const original = exactly(em, em.typed(first, node.type), node.type);
+    return new Expr(syntax(Kind.With, [original.syntax, items(em, node)]), node.type);
+  }
+  const created = first.op === Op.Default ? syntax(Kind.New, [em.scope.namedType(node.type), syntax(Kind.Arguments, [])]) : em.expression(first).syntax;
+  return new Expr(syntax(Kind.New, [created.kids[0], created.kids[1], node.kids.length > 1 ? items(em, node) : NONE]), node.type);
+}
+
+function items(em: BodyEmitter, { kids, type }: Node): Syntax {
+  const receiver = new Expr(keyword('this'), type);
+  const written = kids.slice(1).map((item) => {
+    if (item.op === Op.Call) return addition(em, item, receiver);
+    const [place] = item.kids;
+    return assign(target(em, place, receiver), item.op === Op.Initializer ? items(em, item) : em.value(item.kids[1], placeType(place)));
+  });
+  return syntax(Kind.Initializer, written);
+}
+
+function placeType(place: Node): Type {
+  return place.op === Op.Field ? place.field.type : place.type;
+}
+
+function target(em: BodyEmitter, place: Node, receiver: Expr): Syntax {
+  const indexes = place.kids.slice(1);
+  if (indexes.length === 0) return memberName(em.scope, place.op === Op.Field ? place.field : (place.method.property ?? place.method));
+  if (place.op === Op.Element) return syntax(Kind.Index, [NONE, ...indexes.map((index) => indexValue(em, index).syntax)], '[');
+  const list = new ArgumentList(em, place.method, indexes, receiver);
+  return syntax(Kind.Index, [NONE, ...(list.bind(receiver) ?? list.mostExplicit(receiver)).written], '[');
+}
+
+function addition(em: BodyEmitter, { method, kids }: Node, receiver: Expr): Syntax {
+  const outer = em.current;
+  em.current = receiver;
+  if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
+  const list = new ArgumentList(em, method, method.isStatic ? kids : kids.slice(1), receiver);
+  const skip = method.isStatic ? 1 : 0;
+  const bound = list.bind(receiver, skip);
+  const isUsable = bound !== null && !bound.withTypeArguments && bound.written.length > 0;
+  const written = isUsable ? bound.written : list.mostExplicit(receiver).written.slice(skip);
+  em.current = outer;
+  // An assignment or a leading bracket would be read as a member or an index.
+  const isBare = written.length === 1 && written[0].kind !== Kind.Assign && written[0].kind !== Kind.Collection;
+  return isBare ? written[0] : syntax(Kind.Initializer, written);
+}

@@ -1,0 +1,75 @@
+import { Form, Operand } from '../../../csharp/operand.ts';
+import { Operator } from '../../../csharp/operators.ts';
+import { escapeInterpolated } from '../../../csharp/print/literals.ts';
+import { binary, invoke, Kind, literal, member, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { Known } from '../../../symbols/known.ts';
+import { castTo, exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+
+export function concatenation(em: BodyEmitter, node: Node): Expr {
+  return concatenate(em, node.kids);
+}
+
+/** The parts joined by `+`, as a string. */
+export function concatenate(em: BodyEmitter, nodes: readonly Node[]): Expr {
+  const string = em.known(Known.String);
+  const parts = nodes.map((part) => concatenatedValue(em, part));
+  const [first, second] = parts;
+  if (first.type !== string && second?.type !== string) {
+    // Either spelling makes the first `+` one of strings, and adds no code.
+    const isPlain = second !== undefined && first.type !== null && first.type.known >= Known.Boolean && first.type.known <= Known.Double;
+    if (isPlain) parts[0] = new Expr(invoke(member(first.syntax, name('ToString')), []), string);
+    else parts.unshift(new Expr(literal('""'), string));
+  } else if (first.form === Form.Interpolated && second?.form === Form.Interpolated) parts[1] = castTo(em, second, string);
+  return new Expr(sum(parts.map((part) => part.syntax)), string);
+}
+
+/** One part of a Concat, with the type that it had. */
+export function concatenatedValue(em: BodyEmitter, part: Node): Expr {
+  const type = part.type === em.system.nullType ? em.known(Known.String) : part.type;
+  return exactly(em, statically(em, em.typed(part, type)), type);
+}
+
+function sum(parts: readonly Syntax[]): Syntax {
+  return parts.reduce((left, right) => binary(Operator.Add, left, right));
+}
+
+export function interpolated(em: BodyEmitter, node: Node): Expr {
+  // Two runs of text in a row come from two strings that were added.
+  const strings: Syntax[][] = [[]];
+  node.kids.forEach((part, i) => {
+    if (part.op !== Op.Hole && i > 0 && node.kids[i - 1].op !== Op.Hole) strings.push([]);
+    strings[strings.length - 1].push(part.op === Op.Hole ? hole(em, part) : literal(escapeInterpolated(part.value as string)));
+  });
+  const string = em.known(Known.String);
+  const plain = new Expr(sum(strings.map((parts) => syntax(Kind.InterpolatedString, parts))), string, Form.Interpolated);
+  const type = node.type.withoutRef;
+  if (type === string) {
+    plain.explicit = () => castTo(em, plain, string);
+    return plain;
+  }
+  // A cast to a handler would lose the arguments that it takes from the call.
+  return (type.known === Known.FormattableString ? castTo(em, plain, type) : new Expr(plain.syntax, type)).shortenedTo(plain);
+}
+
+function hole(em: BodyEmitter, node: Node): Syntax {
+  const [value, alignment] = node.kids;
+  const typed = statically(em, em.typed(value, node.type));
+  const shortest = typed.inner ?? typed;
+  const isEnough = shortest.type === node.type || (node.extra === null ? shortest.form !== Form.Default : appendsAlike(em, node, shortest));
+  const width = alignment.op === Op.Nop ? NONE : em.value(alignment, em.known(Known.Int32));
+  return syntax(Kind.Interpolation, [(isEnough ? shortest : exactly(em, typed, node.type)).syntax, width], (node.operand as string | null) ?? '');
+}
+
+/** Whether `value` reaches the overload of `AppendFormatted` that takes the hole's type. */
+function appendsAlike(em: BodyEmitter, node: Node, value: Expr): boolean {
+  const args: Operand[] = [value];
+  const addNamed = (argumentName: string, type: Known): void => {
+    args.push(Object.assign(new Operand(em.known(type)), { argumentName }));
+  };
+  if (node.kids[1].op !== Op.Nop) addNamed('alignment', Known.Int32);
+  if (node.operand !== null) addNamed('format', Known.String);
+  return em.binder.resolveCall(em, new Operand(node.extra), 'AppendFormatted', args).best?.targetTypes[0] === node.type;
+}

@@ -1,0 +1,51 @@
+//   t = a; u = F(); M(new { t.A, B = u, t.C });    =>    M(a with { B = F() });
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { assign } from '../../ir/build.ts';
+import { isLoad } from '../../ir/match.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import type { StatementRule } from '../pass.ts';
+import { isConstant } from './array-initializer.ts';
+import { WITH } from './object-initializer.ts';
+import { absorb, comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+
+export function isAnonymousCreation(node: Node): boolean {
+  return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType');
+}
+
+export const anonymousWith: StatementRule = {
+  name: 'anonymous with',
+  needs: Feature.Generated,
+  construct: 'records',
+  on: [Op.Assign],
+  apply(cursor) {
+    const { type } = cursor.at(0);
+    if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10) return false;
+    const source = temporaryAt(cursor, 0);
+    if (source?.kind !== LocalKind.Slot) return false;
+    const values: Local[] = [];
+    for (let local = temporaryAt(cursor, 1); local?.loads === 1 && local.uses === 1; local = temporaryAt(cursor, values.length + 1)) {
+      if (findEagerUse(cursor.at(values.length + 1), source)) break;
+      values.push(local);
+    }
+    const use = findEagerUse(cursor.at(values.length + 1), source);
+    const creation = use?.up(2);
+    if (!use || !creation || !isAnonymousCreation(creation) || creation.type !== type || !comesFirst(use, 2)) return false;
+    const { kids } = creation;
+    const getters = type.def.properties.flatMap(({ getter }) => (getter ? type.member(getter) : []));
+    const changed = kids.flatMap((kid, i) => (kid.op === Op.Property && kid.operand === getters[i] && isLoad(kid.kids[0], source) ? [] : i));
+    const stored = values.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
+    const others = changed.filter((i) => !stored.includes(i));
+    // Only a first argument can have stayed on the stack.
+    if (getters.length !== kids.length || stored.includes(-1) || others.some((i) => i > 0 && !isConstant(kids[i]))) return false;
+    if (source.uses !== kids.length - changed.length || changed.length === 0) return false;
+    const item = (i: number, value: Node): Node =>
+      assign(new Node(Op.Property, type.args[i], getters[i], [new Node(Op.Current, type, null, NO_KIDS)]), value);
+    const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[1])), ...others.map((i) => item(i, kids[i]))];
+    creation.become(new Node(Op.Initializer, type, null, [cursor.at(0).kids[1], ...items]).with(WITH));
+    for (const local of [source, ...values]) absorb(local);
+    cursor.replace(values.length + 1);
+    return true;
+  },
+};

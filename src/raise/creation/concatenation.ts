@@ -1,0 +1,173 @@
+//   string.Concat(s, n.ToString(), o?.ToString())                      =>    s + n + o
+//   t = point; string.Concat(s, t.ToString())                          =>    s + point
+//   t = c; string.Concat((ReadOnlySpan<char>)s, new(in t))             =>    s + c
+//
+// The parts of a Concat have any type that `+` turns into a string. A Concat of one part is that part's text.
+
+import { Operand } from '../../csharp/operand.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { OperatorKind } from '../../csharp/results.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { comparedWithNull, isCall, isNull, isVariable, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Access } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { absorb, putValue, temporaryAt } from './temporaries.ts';
+
+const MAX_SEPARATE_ARGUMENTS = 4;
+
+export const concatenation: ExpressionRule = {
+  name: 'concatenation',
+  needs: Feature.None,
+  construct: 'concat',
+  on: [Op.Call],
+  apply(node, _, context) {
+    if (!isConcatCall(node)) return null;
+    const [type] = node.method.parameterTypes;
+    const parts = type.known === Known.ReadOnlySpan ? spanParts(node.kids) : stringParts(node, type, context);
+    if (parts === null) return null;
+    for (let i = 0; i < parts.length; i++) {
+      const { op, operand } = parts[i];
+      // The compiler drops, merges or flattens these.
+      if (op === Op.Const && (operand === null || operand === '' || parts[i + 1]?.op === Op.Const)) return null;
+      if (op === Op.Concat && parts[i].kids.length > 1 && !parts[i].kids.every((kid) => kid.op === Op.Interpolated)) return null;
+    }
+    const values = type.known === Known.ReadOnlySpan ? parts : parts.map((part) => concatenated(part, context));
+    return new Node(Op.Concat, node.type, null, values);
+  },
+};
+
+function isConcatCall(node: Node): boolean {
+  return node.op === Op.Call && node.method.owner.known === Known.String && node.method.name === 'Concat' && node.kids.length > 0;
+}
+
+function stringParts({ kids }: Node, type: Type, context: Context): readonly Node[] | null {
+  if (type.known === Known.String) return kids.length < 2 || (kids.some(isCharText) && joinsSpans(context)) ? null : kids;
+  const [array] = kids;
+  const isLong = array.op === Op.ArrayLiteral && array.kids.length > MAX_SEPARATE_ARGUMENTS && !array.kids.some(({ op }) => op === Op.Default);
+  return isLong && type.element.known === Known.String ? array.kids : null;
+}
+
+function isCharText(node: Node): boolean {
+  return isCall(node, Known.Char, 'ToString') && !node.method.isStatic && node.kids.length === 1;
+}
+
+/** Whether the compiler has the overloads with which it appends a `char` without making a string of it. */
+function joinsSpans({ system }: Context): boolean {
+  const takesSpans = system.def(Known.String).methodsNamed('Concat').some((method) => method.parameterTypes[0].known === Known.ReadOnlySpan);
+  return takesSpans && system.def(Known.ReadOnlySpan).methodsNamed('.ctor').some((method) => method.parameterTypes[0].isByRef && method.parameterTypes.length === 1 && method.access === Access.Public);
+}
+
+function spanParts(args: readonly Node[]): Node[] | null {
+  const parts: Node[] = [];
+  for (const arg of args) {
+    if (isCall(arg, Known.String, 'op_Implicit')) parts.push(arg.kids[0]);
+    else if (isCharSpan(arg) && arg.kids[0].has(Flag.Temporary)) parts.push(arg.kids[0].kids[0]);
+    else return null;
+  }
+  return args.some(isCharSpan) && args.length > 1 ? parts : null;
+}
+
+function isCharSpan(node: Node): boolean {
+  return node.op === Op.New && node.type.known === Known.ReadOnlySpan && node.kids.length === 1 && node.kids[0].op === Op.AddressOf;
+}
+
+function isToString(node: Node): boolean {
+  return node.op === Op.Call && node.kids.length === 1 && node.method.name === 'ToString' && !node.method.isStatic;
+}
+
+/** What to add to a string to have the compiler pass `text`. */
+function concatenated(text: Node, context: Context): Node {
+  if (text.op === Op.Concat) return text.kids.length === 1 ? text.kids[0] : text;
+  if (isToString(text)) {
+    const [address] = text.kids;
+    const type = text.extra ?? text.method.owner;
+    if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
+    if (address.op === Op.AddressOf && address.has(Flag.Temporary)) return isVariable(address.kids[0]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[0];
+    return isCopied(type) ? text : dereference(address);
+  }
+  const value = nullableText(text);
+  if (value === null || !value.type.isReferenceType || value.type.known === Known.String || !isAddedAsText(value.type, context)) return text;
+  if (text.op === Op.Conditional) release(text.kids[1]);
+  return value;
+}
+
+/** The `x` of `x?.ToString()`. */
+function nullableText(node: Node): Node | null {
+  if (node.op !== Op.ConditionalAccess && node.op !== Op.Conditional) return null;
+  const call = node.kids[1];
+  if (!isToString(call) || call.method.owner.known !== Known.Object) return null;
+  const receiver = localOf(withoutBox(call.kids[0]));
+  if (node.op === Op.ConditionalAccess) return receiver === node.local ? withoutBox(node.kids[0]) : null;
+  const tested = withoutBox(comparedWithNull(node.kids[0], Operator.NotEqual));
+  return receiver !== null && tested.op === Op.Local && tested.local === receiver && isNull(node.kids[2]) ? tested : null;
+}
+
+function isPrimitive({ known }: Type): boolean {
+  return (known >= Known.Boolean && known <= Known.Decimal) || known === Known.DateTime;
+}
+
+/** Whether `+` copies a struct before it calls `ToString`, lest the call change it. */
+function isCopied(type: Type): boolean {
+  if (type.def === null) return true;
+  const own = isPrimitive(type) ? null : type.def.methodsNamed('ToString').find((method) => method.isOverride && method.parameterTypes.length === 0);
+  return own != null && !own.isReadOnly;
+}
+
+/** Not so where a user-defined operator or conversion would get in the way. */
+function isAddedAsText(type: Type, { binder, system }: Context): boolean {
+  if (isPrimitive(type)) return true;
+  const bound = binder.binaryOperator(Operator.Add, new Operand(system.type(Known.String)), new Operand(type));
+  return bound?.kind === OperatorKind.String && bound.operandTypes[1].known === Known.Object;
+}
+
+export const copiedOperand: StatementRule = {
+  name: 'copied operand',
+  needs: Feature.Locals,
+  construct: 'concat',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local === null || local.addresses !== 1 || local.loads > 1 || local.kind !== LocalKind.Slot) return false;
+    const use = cursor.use();
+    if (use === null || temporaryAt(cursor, 0) === null) return false;
+    const stored = cursor.at(0).kids[1];
+    const value = stored.type === local.type ? stored : new Node(Op.Convert, local.type, null, [stored]).with(Flag.Implied);
+    if (isCharSpan(use.up(2))) {
+      if (local.loads > 0 || !isConcatCall(use.up(3))) return false;
+      putValue(use, value);
+    } else {
+      const level = textLevel(use, local);
+      if (level < 0 || !isConcatenated(cursor, use, level) || !isAddedAsText(local.type, cursor.context)) return false;
+      use.replace(level, new Node(Op.Concat, use.up(level).type, null, [value]).at(value));
+    }
+    absorb(local);
+    cursor.replace(1);
+    return true;
+  },
+};
+
+/** How far up from the copy its text is; -1 if it is used for something else. */
+function textLevel(use: Use, local: Local): number {
+  if (local.loads === 0 && isToString(use.up(2))) return local.type.isValueType && isCopied(local.type) ? 2 : -1;
+  if (local.type.kind !== TypeKind.Parameter) return -1;
+  for (let level = 1; level <= 3; level++) if (localOf(nullableText(use.up(level)) ?? NOP) === local) return level;
+  return -1;
+}
+
+/** Whether `use.up(level)` is an argument of `string.Concat`, or is stored in the array that will be one. */
+function isConcatenated(cursor: Cursor, use: Use, level: number): boolean {
+  const user = use.up(level + 1);
+  if (user.op !== Op.Assign || user.kids[0].op !== Op.Element) return isConcatCall(user);
+  const array = localOf(user.kids[0].kids[0]);
+  let distance = 2;
+  while (cursor.at(distance).op === Op.Assign && localOf(cursor.at(distance).kids[0].kids[0] ?? NOP) === array) distance++;
+  return array !== null && isConcatCall(findFirstUse(cursor.at(distance), array)?.up(1) ?? NOP);
+}

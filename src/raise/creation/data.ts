@@ -1,0 +1,49 @@
+// Constants that the compiler keeps as bytes in a field of `<PrivateImplementationDetails>`.
+
+import { constant } from '../../ir/build.ts';
+import type { Node } from '../../ir/node.ts';
+import type { BlobReader } from '../../metadata/blob.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Field } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+
+/** The first `count` values in the compiler's field, as IL would load them; null if it holds no such data. */
+export function readConstants(field: Field, element: Type, count: number): Node[] | null {
+  const { code } = element;
+  const size = sizeOfCode(code);
+  const data = size > 0 && field.declaring.name.includes('PrivateImplementationDetails') ? field.data : null;
+  if (data === null || count * size > data.remaining) return null;
+  const loaded = code === Known.Single || code === Known.Double ? code : size === 8 ? Known.Int64 : Known.Int32;
+  const type = field.module.system.type(loaded);
+  const values: Node[] = [];
+  for (let i = 0; i < count; i++) {
+    const value = read(data, code);
+    if (code === Known.Boolean && value > 1) return null;
+    values.push(constant(value, type));
+  }
+  return values;
+}
+
+function read(data: BlobReader, code: Known): number | bigint {
+  switch (code) {
+    case Known.Boolean:
+    case Known.Byte:
+      return data.u8();
+    case Known.SByte:
+      return data.i8();
+    case Known.Char:
+    case Known.UInt16:
+      return data.u16();
+    case Known.Int16:
+      return data.i16();
+    case Known.Int32:
+    case Known.UInt32:
+      return data.i32();
+    case Known.Single:
+      return data.f32();
+    case Known.Double:
+      return data.f64();
+    default:
+      return data.i64();
+  }
+}

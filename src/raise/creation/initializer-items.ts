@@ -1,0 +1,214 @@
+// The statements that follow a creation, read as the items of its initializer:
+//
+//   s.A = a;  s.B.C = c;  s.D.Add(d);  t = k; s[t] = e;    =>    { A = a, B = { C = c }, D = { d }, [k] = e }
+//
+// An item is an Assign, a call of `Add`, or an Initializer of a member. Each has `Current` as its receiver.
+
+import { Operand } from '../../csharp/operand.ts';
+import type { Site } from '../../csharp/results.ts';
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Field, Method } from '../../symbols/members.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { isConstant } from './array-initializer.ts';
+import { absorb, temporaryAt } from './temporaries.ts';
+
+/** One pair of braces. */
+class Level {
+  readonly type: Type;
+  /** The member or element that it initializes; for the outermost, `NOP`. */
+  readonly place: Node;
+  readonly items: (Node | Level)[] = [];
+  readonly names = new Set<string>();
+  isCollection = false;
+
+  constructor(type: Type, place: Node) {
+    this.type = type;
+    this.place = place;
+  }
+
+  get lastNested(): Level | null {
+    const last = this.items[this.items.length - 1];
+    return last instanceof Level ? last : null;
+  }
+}
+
+/** Reads items without changing anything, until `build` is called. */
+export class InitializerItems {
+  /** How many statements there are from the creation to the last item. */
+  end = 1;
+  /** How many of them are items, each of which names the object once. */
+  count = 0;
+  /** Whether C# allows one of the items only in an initializer. */
+  isObligatory = false;
+  private readonly cursor: Cursor;
+  private readonly object: Local;
+  private readonly isWith: boolean;
+  private readonly root: Level;
+  /** The temporaries that hold indexes, with their values. */
+  private readonly indexes = new Map<Local, Node>();
+
+  constructor(cursor: Cursor, object: Local, type: Type, isWith: boolean) {
+    this.cursor = cursor;
+    this.object = object;
+    this.isWith = isWith;
+    this.root = new Level(type, NOP);
+    while (this.readItem());
+  }
+
+  build(): Node[] {
+    const items = this.itemsOf(this.root);
+    for (const local of this.indexes.keys()) absorb(local);
+    return items;
+  }
+
+  private itemsOf(level: Level): Node[] {
+    return level.items.map((item) => {
+      const access = item instanceof Level ? item.place : item.op === Op.Assign ? item.kids[0] : item;
+      access.kids = access.kids.map((kid, i) =>
+        i === 0 ? new Node(Op.Current, level.type, null, NO_KIDS) : ((kid.op === Op.Local ? this.indexes.get(kid.local) : null) ?? kid),
+      );
+      return item instanceof Level ? new Node(Op.Initializer, item.type, null, [access, ...this.itemsOf(item)]).at(access) : item;
+    });
+  }
+
+  private readItem(): boolean {
+    const { cursor, object } = this;
+    let distance = this.end;
+    const fresh: Local[] = [];
+    for (; storedLocal(cursor.at(distance)) !== null; distance++) {
+      const index = temporaryAt(cursor, distance);
+      if (index?.kind !== LocalKind.Slot || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0) return false;
+      fresh.push(index);
+    }
+    const statement = cursor.at(distance);
+    const isAdd = statement.op === Op.Call;
+    if (isAdd ? statement.method.name !== 'Add' : statement.op !== Op.Assign) return false;
+    const path = pathFrom(object, isAdd ? statement : statement.kids[0]);
+    if (path === null || mentions(statement, object) !== 1 || (this.isWith && (isAdd || path.length > 1))) return false;
+    let level = this.root;
+    let depth = 0;
+    for (let nested = level.lastNested; nested && depth < path.length - 1 && sameAccess(nested.place, path[depth]); nested = level.lastNested) {
+      level = nested;
+      depth++;
+    }
+    const added = path.slice(depth);
+    if (!this.canAdd(level, added, isAdd) || !this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)) return false;
+    for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[1]);
+    for (const access of added) {
+      const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
+      level.items.push(nested ?? statement);
+      level.isCollection = access.op === Op.Call;
+      if (access.kids.length === 1 && access.op !== Op.Call) level.names.add(nameOf(access));
+      level = nested ?? level;
+    }
+    this.isObligatory ||= !isAdd && needsInitializer(statement.kids[0]);
+    this.end = distance + 1;
+    this.count++;
+    return true;
+  }
+
+  private canAdd(level: Level, accesses: readonly Node[], isAdd: boolean): boolean {
+    const [first] = accesses;
+    if (level.items.length > 0 && level.isCollection !== (first.op === Op.Call)) return false;
+    if (first.op !== Op.Call && first.kids.length === 1 && level.names.has(nameOf(first))) return false;
+    let { type } = level;
+    return accesses.every((access, i) => {
+      const receiver = type;
+      type = access.type;
+      if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, access);
+      const isNested = i < accesses.length - 1;
+      if (isNested && access.op === Op.Property && !type.isReferenceType) return false;
+      if (access.kids.length > 1) return !this.isWith && this.cursor.context.settings.raises('interpolation') && this.bindsAsIndex(receiver, access);
+      const member = access.operand as Field | Method;
+      return member.isMissing || this.cursor.context.binder.bindsToMember(siteOf(this.cursor, member), new Operand(receiver), member);
+    });
+  }
+
+  private bindsAsIndex(receiver: Type, access: Node): boolean {
+    if (access.op === Op.Element) return receiver.kind === TypeKind.Array;
+    const { method } = access;
+    const types = method.parameterTypes.slice(0, access.kids.length - 1);
+    return this.bindsWith(receiver, method, types);
+  }
+
+  private bindsAsAdd(receiver: Type, { method }: Node): boolean {
+    const isEnumerable = receiver.known === Known.IEnumerable || receiver.allInterfaces.some((face) => face.known === Known.IEnumerable);
+    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.raises('interpolation')))) return false;
+    const types = method.isStatic ? method.parameterTypes.slice(1) : method.parameterTypes;
+    return types.length > 0 && this.bindsWith(receiver, method, types);
+  }
+
+  private bindsWith(receiver: Type, method: Method, types: readonly Type[]): boolean {
+    if (types.some((type) => type.isByRef)) return false;
+    const args = types.map((type) => new Operand(type));
+    return method.isMissing || this.cursor.context.binder.bindsTo(siteOf(this.cursor, method), new Operand(receiver), method, args);
+  }
+
+  /** The compiler evaluates each index that is no constant into a temporary, once for all the items under it. */
+  private takesIndexes(accesses: readonly Node[], fresh: readonly Local[], distance: number): boolean {
+    let next = 0;
+    for (const access of accesses) {
+      for (let i = 1; i < access.kids.length; i++) {
+        if (isConstant(access.kids[i])) continue;
+        if (next === fresh.length || !isLoad(access.kids[i], fresh[next])) return false;
+        const isLast = access === accesses[accesses.length - 1] && this.cursor.at(distance).op === Op.Assign;
+        if (fresh[next].loads !== (isLast ? 1 : this.sharers(fresh[next], access, distance))) return false;
+        next++;
+      }
+    }
+    return next === fresh.length;
+  }
+
+  /** How many statements from `distance` on go through this access, and name its index nowhere else. */
+  private sharers(index: Local, access: Node, distance: number): number {
+    for (let count = 0; ; count++) {
+      const statement = this.cursor.at(distance + count);
+      const path = pathFrom(this.object, statement.op === Op.Assign ? statement.kids[0] : statement);
+      if (!path?.some((other) => sameAccess(other, access)) || mentions(statement, index) !== 1) return count;
+    }
+  }
+
+  /** Whether an index temporary is still needed by a statement that is no item. */
+  get leavesIndex(): boolean {
+    for (const index of this.indexes.keys()) if (mentions(this.cursor.at(this.end), index) > 0) return true;
+    return false;
+  }
+}
+
+function siteOf({ body }: Cursor, member: Field | Method): Site {
+  return { currentType: body.method.declaring, extensionScopes: () => [[member.declaring.namespace]] };
+}
+
+/** The accesses that lead from the object to `last`, which is the last of them. */
+function pathFrom(object: Local, last: Node): Node[] | null {
+  const path: Node[] = [];
+  for (let node = last; !isLoad(node, object); ) {
+    const isAccess = node.op === Op.Field || node.op === Op.Property || node.op === Op.Element || (node === last && node.op === Op.Call);
+    if (!isAccess || node.kids.length === 0 || node.type.isByRef) return null;
+    path.unshift(node);
+    node = node.kids[0];
+    if (node.has(Flag.Temporary)) return null;
+    if (node.op === Op.AddressOf || (node.op === Op.Box && node.typeOperand.kind === TypeKind.Parameter)) node = node.kids[0];
+  }
+  return path.length > 0 ? path : null;
+}
+
+function sameAccess(a: Node, b: Node): boolean {
+  return a.op === b.op && a.operand === b.operand && a.kids.every((kid, i) => i === 0 || sameTree(kid, b.kids[i]));
+}
+
+function nameOf(access: Node): string {
+  return access.op === Op.Field ? access.field.name : (access.method.property?.name ?? '');
+}
+
+function needsInitializer(place: Node): boolean {
+  if (place.op === Op.Element) return false;
+  if (place.op === Op.Property && place.method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit')) return true;
+  const member = place.op === Op.Field ? place.field.definition : place.method.property;
+  return member?.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute') === true;
+}

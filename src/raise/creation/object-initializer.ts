@@ -1,0 +1,113 @@
+//   s = new T(); s.A = a; M(s);                  =>    M(new T { A = a });
+//   s = r.<Clone>$(); s.A = a; M(s);             =>    M(r with { A = a });
+//   t = point; t.X = x; M(t);                    =>    M(point with { X = x });
+
+import { GenericParamFlags } from '../../metadata/flags.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { store } from '../../ir/build.ts';
+import { isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+import { InitializerItems } from './initializer-items.ts';
+import { absorb, isFromOlderCompiler, isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
+
+/** The Initializer is a `with`: its first kid is what is copied. */
+export const WITH = Flag.Private;
+
+export const objectInitializer: StatementRule = {
+  name: 'object initializer',
+  needs: Feature.Locals,
+  construct: 'initializers',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local === null || local.uses < 2 || !isSingleStore(local)) return false;
+    const next = cursor.at(1);
+    if (next.op !== Op.Assign && (next.op !== Op.Call || next.method.name !== 'Add')) return false;
+    const value = cursor.at(0).kids[1];
+    const original = cursor.context.settings.raises('records') ? clonedRecord(value) : null;
+    const isNew = value.op === Op.New || (value.op === Op.Default && local.type.isValueType) || isNewOfTypeParameter(value);
+    const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
+    if ((!isNew && !isCopy && original === null) || value.type !== local.type) return false;
+    const items = new InitializerItems(cursor, local, value.type, !isNew);
+    if (items.count === 0 || items.leavesIndex) return false;
+    const remaining = local.uses - items.count;
+    const use = local.kind !== LocalKind.Stack && remaining === 1 ? findFirstUse(cursor.at(items.end), local) : null;
+    const isInlined = use !== null && takesValue(use) && (items.isObligatory || isCompilers(cursor, local, use, items, isCopy));
+    if (local.kind !== LocalKind.Stack && !isInlined && !items.isObligatory) return false;
+    for (let i = 1; i < items.end; i++) if (storedLocal(cursor.at(i)) === null) dropMention(cursor.at(i), local);
+    const folded = new Node(Op.Initializer, value.type, null, [original ?? value, ...items.build()]).with(isNew ? 0 : WITH).at(value);
+    if (isInlined) {
+      putValue(use, folded);
+      absorb(local);
+      cursor.replace(items.end);
+    } else cursor.replace(items.end, store(local, folded));
+    return true;
+  },
+};
+
+function dropMention(item: Node, local: Local): void {
+  if (contains(item, (node) => node.op === Op.AddressOf && node.kids[0].operand === local)) local.addresses--;
+  else local.loads--;
+}
+
+/** The author's variable would give the same instructions, but would share its slot with nothing. */
+function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerItems, isCopy: boolean): boolean {
+  const { body, context } = cursor;
+  if (!mayBeTemporary(body, local)) return false;
+  if (isSurelyTemporary(cursor, local, use)) return true;
+  if (isCopy && !local.type.def?.methodsNamed('PrintMembers').length) return false;
+  if (local.type.isReferenceType) return !context.isDebugBuild || isFromOlderCompiler(context);
+  const hasRival = body.locals.some(
+    (other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && other.stores + other.uses === 0,
+  );
+  for (let i = 1; i < items.end && hasRival; i++)
+    if (contains(cursor.at(i), (node) => node.type === local.type && node.op !== Op.Local)) return true;
+  return !hasRival;
+}
+
+/** `new T()` */
+export function isNewOfTypeParameter(node: Node): boolean {
+  if (node.op !== Op.Call || node.kids.length > 0 || !isCall(node, Known.Activator, 'CreateInstance')) return false;
+  return ((node.type.parameter?.flags ?? 0) & (GenericParamFlags.DefaultConstructor | GenericParamFlags.ValueType)) !== 0;
+}
+
+/** The record in `(T)record.<Clone>$()`; the cast is there unless the method's return type is covariant. */
+function clonedRecord(node: Node): Node | null {
+  const call = node.op === Op.Cast ? node.kids[0] : node;
+  if (call.op !== Op.Call || call.kids.length !== 1 || call.method.name !== '<Clone>$') return null;
+  const record = call.kids[0].op === Op.Box ? call.kids[0].kids[0] : call.kids[0];
+  return call === node || record.type === node.type ? record : null;
+}
+
+/** `r.<Clone>$()` alone is `r with { }`. */
+export const bareClone: ExpressionRule = {
+  name: 'bare clone',
+  needs: Feature.Generated,
+  construct: 'records',
+  on: [Op.Call, Op.Cast],
+  apply(node) {
+    const [inner] = node.kids;
+    if (node.op === Op.Cast) return inner.op === Op.Initializer && inner.has(WITH) && inner.kids.length === 1 && inner.kids[0].type === node.type ? copyOf(inner.kids[0], node) : null;
+    const record = clonedRecord(node);
+    return record && copyOf(record, node);
+  },
+};
+
+function copyOf(record: Node, { type }: Node): Node {
+  return new Node(Op.Initializer, type, null, [record]).with(WITH);
+}
+
+/** `new T()` is an Initializer with no items, whose creation is `default(T)`. */
+export const typeParameterCreation: ExpressionRule = {
+  name: 'new T()',
+  needs: Feature.None,
+  on: [Op.Call],
+  apply: (node) => (isNewOfTypeParameter(node) ? new Node(Op.Initializer, node.type, null, [new Node(Op.Default, node.type, null, NO_KIDS)]) : null),
+};

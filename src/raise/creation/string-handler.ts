@@ -1,0 +1,186 @@
+//   h = new DefaultInterpolatedStringHandler(1, 1); h.AppendLiteral("a"); h.AppendFormatted(x); M(h.ToStringAndClear());
+//     =>    M($"a{x}");
+//   t = a; h = new Handler(0, 1, t, out ok); if (ok) h.AppendFormatted(x); M(t, ref h);    =>    M(a, $"{x}");
+//
+// An Interpolated has the type that it is converted to, by reference for a `ref` handler. A Hole has the type of the parameter that
+// takes its value, and the handler as `extra`.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Feature, type Local } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { RefKind } from '../../symbols/members.ts';
+import { release } from '../../ir/counts.ts';
+import { int32Of, isLoad, isSingleStore, localOf, sameTree, storedLocal } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { absorb, makeInlinable, parameterIndex } from './temporaries.ts';
+
+/** How far back to look for the temporaries that hold the arguments before a handler. */
+const MAX_LOOK_BACK = 200;
+
+interface Appends {
+  readonly calls: readonly Node[];
+  /** How many statements there are from the handler's creation to the last of them. */
+  readonly end: number;
+  /** The jump over them, which is taken where the handler is not wanted. */
+  readonly skip: Node | null;
+}
+
+export const stringHandler: StatementRule = {
+  name: 'string handler',
+  needs: Feature.Locals,
+  construct: 'interpolation',
+  on: [Op.Assign],
+  apply(cursor) {
+    const creation = cursor.at(0).kids[1];
+    if (creation.op !== Op.New || creation.kids.length < 2 || int32Of(creation.kids[1]) === null || !isHandler(creation.type)) return false;
+    const handler = storedLocal(cursor.at(0));
+    if (handler === null || handler.name !== '' || !isSingleStore(handler) || cursor.context.settings.version < LanguageVersion.CSharp10) return false;
+    const { lastKid, method } = creation;
+    const hasFlag = method.parameters.at(-1)?.refKind === RefKind.Out && lastKid.type.element.known === Known.Boolean;
+    const flag = hasFlag ? localOf(lastKid) : null;
+    const appends = hasFlag && (flag === null || flag.loads > flag.addresses + flag.stores) ? null : readAppends(cursor, handler, flag);
+    const parts = appends && handler.uses === appends.calls.length + 1 ? partsOf(appends.calls, creation, handler) : null;
+    if (appends === null || parts === null) return false;
+    const isLabelled = appends.skip !== null && cursor.at(appends.end).op === Op.Label;
+    const count = isLabelled ? appends.end + 1 : appends.end;
+    const use = findFirstUse(cursor.at(count), handler);
+    if (use === null) return false;
+    const extras = creation.kids.slice(2, hasFlag ? -1 : undefined);
+    const level = use.up(1).op === Op.AddressOf ? 1 : 0;
+    const user = use.up(level + 1);
+    if (user.op === Op.Call && user.method.is(Known.DefaultInterpolatedStringHandler, 'ToStringAndClear')) {
+      if (extras.length > 0) return false;
+      use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
+    } else {
+      const copies = argumentCopies(cursor, use, level, extras);
+      if (copies === null) return false;
+      use.replace(level, new Node(Op.Interpolated, use.up(level).type, null, parts).at(creation));
+      for (const extra of extras) release(extra);
+      for (const copy of copies) makeInlinable(copy);
+    }
+    if (flag !== null) {
+      flag.addresses--;
+      flag.loads--;
+    }
+    if (appends.skip !== null) appends.skip.label.uses--;
+    absorb(handler);
+    cursor.replace(count);
+    return true;
+  },
+};
+
+export function isHandler(type: Type): boolean {
+  if (type.known !== Known.None) return type.known === Known.DefaultInterpolatedStringHandler;
+  return type.def?.hasAttribute('System.Runtime.CompilerServices.InterpolatedStringHandlerAttribute') === true;
+}
+
+function isAppend(node: Node, handler: Local): boolean {
+  if (node.op !== Op.Call || node.kids.length < 2 || localOf(node.kids[0]) !== handler) return false;
+  return node.method.name === 'AppendLiteral' || node.method.name === 'AppendFormatted';
+}
+
+function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Appends | null {
+  const first = cursor.at(1);
+  if (first.op === Op.AndAlso) {
+    const calls: Node[] = [];
+    let start = first;
+    for (; start.op === Op.AndAlso; start = start.kids[0]) calls.push(start.kids[1]);
+    if (flag === null) calls.push(start);
+    else if (!isLoad(start, flag)) return null;
+    return calls.every((call) => isAppend(call, handler)) ? { calls: calls.reverse(), end: 2, skip: null } : null;
+  }
+  if (flag !== null && (first.op !== Op.Branch || first.kids[0].op !== Op.Not || !isLoad(first.kids[0].kids[0], flag))) return null;
+  const calls: Node[] = [];
+  let end = flag === null ? 1 : 2;
+  for (; isAppend(cursor.at(end), handler); end++) calls.push(cursor.at(end));
+  // Results that are `bool` would stop the appending.
+  if ((flag !== null || calls.length > 1) && calls.some((call) => call.type.known !== Known.Void)) return null;
+  if (flag === null) return { calls, end, skip: null };
+  return cursor.at(end).op === Op.Label && cursor.at(end).operand === first.operand && first.label.uses === 1 ? { calls, end, skip: first } : null;
+}
+
+/** Null unless the calls and the counts given to the constructor are just what these parts compile to. */
+function partsOf(calls: readonly Node[], creation: Node, handler: Local): Node[] | null {
+  const parts: Node[] = [];
+  let length = 0;
+  let holes = 0;
+  for (const call of calls) {
+    const [, value] = call.kids;
+    const isLiteral = call.method.name === 'AppendLiteral';
+    const part = isLiteral ? value : holeOf(call, creation.type);
+    if (part === null || mentions(call, handler) !== 1) return null;
+    if (!isLiteral) holes++;
+    else if (value.op === Op.Const && typeof value.value === 'string' && value.value !== '' && call.kids.length === 2) length += value.value.length;
+    else return null;
+    parts.push(part);
+  }
+  return int32Of(creation.kids[0]) === length && int32Of(creation.kids[1]) === holes ? parts : null;
+}
+
+function holeOf({ method, kids }: Node, handler: Type): Node | null {
+  let alignment = NOP;
+  let format: string | null = null;
+  for (let i = 2; i < kids.length; i++) {
+    const parameter = method.parameters[i - 1];
+    const { op, value } = kids[i];
+    if (op !== Op.Const) return null;
+    if (parameter.isOptional && parameter.constant === value) continue;
+    if (parameter.name === 'alignment' && typeof value === 'number') alignment = kids[i];
+    else if (parameter.name === 'format' && typeof value === 'string' && isWritableFormat(value)) format = value;
+    else return null;
+  }
+  const [type] = method.parameterTypes;
+  const hole = new Node(Op.Hole, type.withoutRef, format, [type.isByRef ? dereferenced(kids[1]) : kids[1], alignment]);
+  hole.extra = handler;
+  return hole;
+}
+
+function dereferenced(address: Node): Node {
+  return address.op === Op.AddressOf ? address.kids[0] : dereference(address);
+}
+
+export function isWritableFormat(format: string): boolean {
+  return /^[^{}]*[^{}\s]$/.test(format);
+}
+
+/** The temporaries through which the handler gets the arguments that its parameter asks for; null if it gets anything else. */
+function argumentCopies(cursor: Cursor, use: Use, level: number, extras: readonly Node[]): Local[] | null {
+  const call = use.up(level + 1);
+  const isCall = call.op === Op.Call || call.op === Op.New || call.op === Op.Property;
+  const position = call.kids.indexOf(use.up(level));
+  const parameter = isCall ? call.method.parameters[parameterIndex(call, position)] : undefined;
+  if (parameter === undefined) return level === 0 && extras.length === 0 && !isCall && call.op !== Op.Field ? [] : null;
+  const asked = parameter.attribute('System.Runtime.CompilerServices.InterpolatedStringHandlerArgumentAttribute')?.args[0]?.value ?? [];
+  const names = Array.isArray(asked) ? asked.map(({ value }) => value) : [asked];
+  if (names.length !== extras.length || parameter.refKind === RefKind.Out) return null;
+  const copies: Local[] = [];
+  for (let i = 0; i < names.length; i++) {
+    const index = call.method.parameters.findIndex(({ name }) => name === names[i]) - parameterIndex(call, 0);
+    if (index < 0 || index >= position) return null;
+    const given = withoutConversion(extras[i]);
+    let passed = call.kids[index];
+    if (passed.op === Op.Const && sameTree(passed, given)) continue;
+    for (; passed.op === Op.Local && isSingleStore(passed.local); passed = valueBefore(cursor, passed.local)) {
+      copies.push(passed.local);
+      if (given.op === Op.Local && given.local === passed.local) break;
+    }
+    if (passed.op !== Op.Local || given.operand !== passed.local || !isSingleStore(passed.local)) return null;
+    if (passed.local.loads !== 2 || passed.local.name !== '') return null;
+  }
+  return copies;
+}
+
+function withoutConversion(node: Node): Node {
+  return node.op === Op.Deref || node.op === Op.Box || node.op === Op.Convert ? withoutConversion(node.kids[0]) : node;
+}
+
+function valueBefore(cursor: Cursor, local: Local): Node {
+  for (let distance = -1; distance >= -MAX_LOOK_BACK; distance--) if (storedLocal(cursor.at(distance)) === local) return cursor.at(distance).kids[1];
+  return NOP;
+}

@@ -1,0 +1,88 @@
+// What the rules of this family need to know of the temporaries in which the compiler builds a value.
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { addressOf } from '../../ir/build.ts';
+import { isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { BlobReader } from '../../metadata/blob.ts';
+import { RefKind } from '../../symbols/members.ts';
+import type { Context } from '../context.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+
+const ROSLYN_LINKER_VERSION = 48;
+
+/** Whether the input comes from mcs or from the C# compiler before Roslyn, going by the linker version in its PE header. */
+export function isFromOlderCompiler({ system }: Context): boolean {
+  const { image, cli } = system.main.file;
+  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
+  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
+}
+
+/** The variable that the statement `distance` ahead stores, if it can be a temporary that is stored only there. */
+export function temporaryAt(cursor: Cursor, distance: number): Local | null {
+  const local = storedLocal(cursor.at(distance));
+  return local !== null && isSingleStore(local) && mayBeTemporary(cursor.body, local) ? local : null;
+}
+
+/** Whether a value waits on the stack, so that the current statement is part of an expression. */
+export function isMidExpression(cursor: Cursor): boolean {
+  const waiting = storedLocal(cursor.at(-1));
+  return waiting?.kind === LocalKind.Stack && waiting.uses === 1;
+}
+
+/** Whether more than its being used once says that the slot which the current statement stores is the compiler's. */
+export function isSurelyTemporary(cursor: Cursor, local: Local, use: Use): boolean {
+  return local.whole.parts > 1 || isMidExpression(cursor) || (use.path.length === 2 && storedLocal(use.up(1)) !== null);
+}
+
+/** Notes that nothing names the variable any more. */
+export function absorb(local: Local): void {
+  local.stores = local.loads = local.addresses = 0;
+}
+
+/** Lets general inlining put the variable's value where it is used. */
+export function makeInlinable(local: Local): void {
+  if (local.kind === LocalKind.Slot && local.addresses === 0) local.kind = LocalKind.Stack;
+}
+
+/** Whether a value that is no variable may stand at this use: it is read, is a receiver, or is an `in` argument. */
+export function takesValue(use: Use): boolean {
+  if (use.up(1).op !== Op.AddressOf) return true;
+  const user = use.up(2);
+  const outer = use.up(3);
+  if (outer.kids[0] === user && (outer.op === Op.Assign || outer.op === Op.CompoundAssign || outer.op === Op.AddressOf)) return false;
+  if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New) return user.op === Op.Field;
+  const index = parameterIndex(user, user.kids.indexOf(use.up(1)));
+  return index < 0 || user.method.parameters[index]?.refKind === RefKind.In;
+}
+
+export function putValue(use: Use, value: Node): void {
+  if (use.up(1).op === Op.AddressOf) use.replace(1, addressOf(value).with(Flag.Temporary));
+  else use.replace(0, value);
+}
+
+/** The parameter that a call's kid is passed to; -1 for its receiver. */
+export function parameterIndex(call: Node, kid: number): number {
+  return call.op === Op.New || call.method.isStatic ? kid : kid - 1;
+}
+
+const passAll = (): boolean => true;
+
+/** The first mention of a variable among what a statement is sure to evaluate, whatever comes before it. */
+export function findEagerUse(statement: Node, local: Local): Use | null {
+  return findFirstUse(statement, local, passAll);
+}
+
+/** Whether only stack values are evaluated before `use.up(level)` in its statement. */
+export function comesFirst({ path }: Use, level: number): boolean {
+  for (let i = level + 1; i < path.length; i++) {
+    const { kids, op } = path[i];
+    for (let k = 0; kids[k] !== path[i - 1]; k++) {
+      const isPlace = op === Op.Assign && k === 0;
+      if (!(isPlace ? kids[k].kids.every(isStackLoad) : isStackLoad(kids[k]) || kids[k].op === Op.Nop)) return false;
+    }
+  }
+  return true;
+}
