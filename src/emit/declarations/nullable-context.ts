@@ -7,6 +7,7 @@ import type { Entity } from '../../symbols/entity.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasGeneratedName } from '../identifiers.ts';
+import { isGeneratedMember } from './generated.ts';
 
 const NULLABLE = 'System.Runtime.CompilerServices.NullableAttribute';
 const NULLABLE_CONTEXT = 'System.Runtime.CompilerServices.NullableContextAttribute';
@@ -35,11 +36,12 @@ function isMarked(entity: Entity): boolean {
   return entity.hasAttribute(NULLABLE_CONTEXT) || entity.hasAttribute(NULLABLE);
 }
 
+/** Lambdas and their caches take annotations from the delegates that they are converted to, even in oblivious code. */
 export function hasAnnotations(def: TypeDef): boolean {
   return (
     isMarked(def) ||
-    def.fields.some(isMarked) ||
-    def.methods.some((method) => isMarked(method) || isMarked(method.returnParameter) || method.parameters.some(isMarked)) ||
+    def.fields.some((field) => isMarked(field) && !isGeneratedMember(field)) ||
+    def.methods.some((method) => !isGeneratedMember(method) && [method, method.returnParameter, ...method.parameters].some(isMarked)) ||
     def.nestedTypes.some((nested) => !hasGeneratedName(nested) && hasAnnotations(nested))
   );
 }
