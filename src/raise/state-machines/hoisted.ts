@@ -143,7 +143,7 @@ class FieldHistory {
         isClear = false;
         continue;
       }
-      const isCleanUp = isClearing(life) && (this.isReused ? !isClear : life === lives.at(-1) && (!this.isOutermost || this.name === ''));
+      const isCleanUp: boolean = isClearing(life) && (this.isReused ? !isClear : life === lives.at(-1) && (!this.isOutermost || this.name === ''));
       isClear = isCleanUp;
       if (isCleanUp) {
         erase(life.first.node);
