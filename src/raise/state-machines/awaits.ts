@@ -6,7 +6,7 @@
 import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
@@ -18,6 +18,14 @@ export function hasAwait(node: Node): boolean {
   if (node.op === Op.Lambda || node.op === Op.LocalFunction) return false;
   for (let i = 0; i < node.kids.length; i++) if (hasAwait(node.kids[i])) return true;
   return false;
+}
+
+/** The Await comes from a compiler that keeps conditions as jumps around it. */
+const UNSPILLED = Flag.Private;
+
+/** Whether a condition would go through a variable as the right side of `&&` or `||`, and so was not one if it is a plain jump. */
+export function spillsCondition(condition: Node): boolean {
+  return hasAwait(condition) && !contains(condition, (node) => node.op === Op.Await && node.has(UNSPILLED));
 }
 
 export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, Label>): void {
@@ -74,6 +82,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
 
   const awaited = new Node(Op.Await, getResult.type, getAwaiter.method, [awaitable(machine, getAwaiter, list, start)]).at(getAwaiter);
   awaited.extra = getAwaiter.extra;
+  if (!machine.isFromRoslyn) awaited.with(UNSPILLED);
   erase(list[start]);
   for (let i = test; i <= done; i++) erase(list[i]);
   const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[1] === getResult);

@@ -39,3 +39,8 @@ export function variableNameOf(field: Field): string {
   const match = /^<([^<>$]+)>5?__|^\$VB\$ResumableLocal_([^$]+)\$\d+$/.exec(field.name);
   return match?.[1] ?? match?.[2] ?? '';
 }
+
+/** How mcs leads from one closure or machine to the one around it. */
+export function isOuterLink(field: Field): boolean {
+  return field.name.startsWith('<>f__ref$');
+}

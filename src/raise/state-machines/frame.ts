@@ -4,7 +4,7 @@
 //   try { … } fault { Dispose(); }
 
 import type { Label, Local } from '../../ir/body.ts';
-import { jumpTo, labelAt, load, statement } from '../../ir/build.ts';
+import { labelAt, load, statement } from '../../ir/build.ts';
 import { isInteger, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -84,26 +84,17 @@ export function removeIteratorFrame(machine: Machine): Frame {
   return { userCode: NOP, exit: null, produce: null, result: returned?.kids[0].local ?? null, hasFinallyMethods: handler.op === Op.Fault };
 }
 
-/** Turns the ways to an async method's exit into `return`s, and leaves the end as a synchronous method has it. */
+/** Turns the jumps to an async method's exit into `return`s. An async iterator has only the one at its end. */
 export function raiseReturns(machine: Machine, { exit, result }: Frame): void {
   const list = machine.body.root.kids;
-  if (exit === null || list[list.length - 1].operand !== exit) return;
+  if (exit === null || list.at(-1)?.operand !== exit || machine.kickoff.isIterator) return;
   const isExit = (node: Node): boolean => node.op === Op.Goto && node.operand === exit;
-  if (result) {
-    // Each `return` stores its own value, like one in a try block.
-    if (result.uses === 1) {
-      machine.forEachList((statements) => {
-        for (const [index, node] of statements.entries()) {
-          if (storedLocal(node) === result && isExit(nextAction(statements, index + 1)))
-            node.become(statement(Op.Return, [node.kids[1]]).with(Flag.Leave));
-        }
-      });
+  machine.forEachList((statements) => {
+    for (const [index, node] of statements.entries()) {
+      // Each `return` leaves by itself, like one in a try block.
+      if (result === null ? isExit(node) : storedLocal(node) === result && result.uses === 1 && isExit(nextAction(statements, index + 1)))
+        node.become(statement(Op.Return, node.kids.slice(1)).with(Flag.Leave));
     }
-    list.push(statement(Op.Return, [load(result)]));
-  } else if (machine.kickoff.isIterator) {
-    for (const node of list) if (isExit(node)) node.become(jumpTo(exit));
-  } else {
-    for (const node of list.slice(0, -2)) if (isExit(node)) node.become(statement(Op.Return));
-    list.push(statement(Op.Return));
-  }
+  });
+  if (result) list.push(statement(Op.Return, [load(result)]));
 }

@@ -1,10 +1,10 @@
 import type { Family } from '../pass.ts';
-import { jumpsToEnd } from './method-end.ts';
+import { closeEnd } from './method-end.ts';
 import { raiseStateMachine } from './raise-machine.ts';
-import { spilledConditional, spilledLogic, spilledOperand } from './spills.ts';
+import { spilledConditional, spilledLogic, spilledOperand, spilledReference } from './spills.ts';
 
 export const stateMachines: Family = {
   onImported: [raiseStateMachine],
-  statementRules: [spilledOperand, spilledLogic, spilledConditional],
-  afterRules: [jumpsToEnd],
+  statementRules: [spilledOperand, spilledReference, spilledLogic, spilledConditional],
+  afterRules: [closeEnd],
 };

@@ -2,12 +2,12 @@ import { Body, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load } from '../../ir/build.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import { roleOf, variableNameOf } from './fields.ts';
+import { isOuterLink, roleOf, variableNameOf } from './fields.ts';
 import type { Kickoff } from './kickoff.ts';
 
 /** The machine has a shape that is not known, so it stays as it is. */
@@ -50,6 +50,11 @@ export class Machine {
     this.disposing = control();
     this.plumbing = control();
     this.self = control();
+  }
+
+  /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
+  get isFromRoslyn(): boolean {
+    return this.kickoff.def.fieldNamed('<>u__1') !== null;
   }
 
   /** The machine's method whose name ends so, perhaps after an interface's. */
@@ -98,9 +103,16 @@ export class Machine {
     if (node.op === Op.Field && kids.length > 0 && this.isSelf(kids[0])) return this.place(node.field).at(node);
     const wasField = node.op === Op.AddressOf && kids[0].op === Op.Field;
     for (let i = 0; i < kids.length; i++) kids[i] = this.rewrite(kids[i]);
+    if (this.lendsSelf(node)) kids[kids.length - 1] = new Node(Op.Default, this.kickoff.type, null, NO_KIDS);
     if (wasField && kids[0].op === Op.Deref) return kids[0].kids[0];
     if (node.op === Op.Block) node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
     return node;
+  }
+
+  /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */
+  private lendsSelf(node: Node): boolean {
+    if (node.kids.at(-1)?.operand !== this.self) return false;
+    return node.op === Op.Delegate || (node.op === Op.Assign && node.kids[0].op === Op.Field && isOuterLink(node.kids[0].field));
   }
 
   /** No code of the author's can name the machine's type, so a variable of it holds `this`. */

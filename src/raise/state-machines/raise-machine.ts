@@ -18,7 +18,8 @@ import { recoverVariables } from './hoisted.ts';
 import { inlineFinallyMethods, raiseIteratorFinally } from './iterator-finally.ts';
 import { type Kickoff, readKickoff } from './kickoff.ts';
 import { expect, Machine, UnknownShape } from './machine.ts';
-import { finishIterator, raiseYields } from './yields.ts';
+import { openEnd } from './method-end.ts';
+import { checkYields, raiseYields } from './yields.ts';
 
 /** Gives a method that only starts a state machine the code of that machine, as flat code with `await` and `yield`. */
 export const raiseStateMachine: Pass = {
@@ -88,7 +89,8 @@ function raise(machine: Machine, context: Context): void {
   threadGotos(root);
   legalizeJumps(body, new Map());
   removeDeadCode(root);
-  if (kickoff.isIterator) finishIterator(machine);
+  if (kickoff.isIterator) checkYields(machine);
+  if (!(kickoff.isAsync && kickoff.isIterator)) openEnd(body);
   recount(body);
   tidyJumps(body);
 }

@@ -7,12 +7,15 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { addressOf, logical, negate, store } from '../../ir/build.ts';
-import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
+import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
+import { isCompoundable, leftOperand } from '../operators/operations.ts';
 import type { StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { hasAwait } from './awaits.ts';
@@ -76,6 +79,45 @@ export const spilledOperand: StatementRule = {
     return true;
   },
 };
+
+/** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
+export const spilledReference: StatementRule = {
+  name: 'spilled reference',
+  needs: Feature.Generated,
+  construct: 'async',
+  on: [Op.Element, Op.Field],
+  apply(cursor) {
+    const place = cursor.at(0);
+    const next = cursor.at(1);
+    if (!cursor.body.isAsync || !contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
+    const uses: Node[] = [];
+    walk(next, (node) => void (sameTree(node, place) && uses.push(node)));
+    if (uses.length === 2 && !contains(next, (node) => isCompound(cursor, node, uses))) return false;
+    if (uses.length === 0 || uses.length > 2) return false;
+    release(place);
+    if (uses.length === 1) {
+      cursor.replace(1);
+      return true;
+    }
+    release(place);
+    const reference = cursor.body.addLocal(LocalKind.Stack, place.type.byRef());
+    reference.stores = 1;
+    reference.loads = 2;
+    walk(next, (node) => {
+      if (node.op === Op.AddressOf && uses.includes(node.kids[0])) node.become(load(reference));
+      else if (uses.includes(node)) node.become(dereference(load(reference)));
+    });
+    cursor.replace(1, store(reference, addressOf(place)));
+    return true;
+  },
+};
+
+function isCompound(cursor: Cursor, node: Node, [written, read]: readonly Node[]): boolean {
+  if (node.op !== Op.Assign) return false;
+  const [place, value] = node.kids;
+  const isWithin = (tree: Node, part: Node): boolean => contains(tree, (inner) => inner === part);
+  return isWithin(place, written) && isWithin(leftOperand(value), read) && isCompoundable(place, value, cursor.context);
+}
 
 function isReceiver(use: Use): boolean {
   const user = use.up(2);

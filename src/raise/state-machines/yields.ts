@@ -63,12 +63,9 @@ function suspendedState(machine: Machine, frame: Frame, positions: Positions, st
   return null;
 }
 
-/** An iterator may run off its end, unless it would then have no `yield` at all. */
-export function finishIterator(machine: Machine): void {
+/** Visual Basic may yield in more places. */
+export function checkYields(machine: Machine): void {
   const { root } = machine.body;
-  const isYield = (node: Node): boolean => node.op === Op.YieldReturn || node.op === Op.YieldBreak;
-  if (!machine.kickoff.isAsync && root.lastKid?.op === Op.YieldBreak) root.kids.pop();
-  if (!contains(root, isYield)) root.kids.push(statement(Op.YieldBreak));
   const yieldsElement = (node: Node): boolean => contains(node, (inner) => inner.op === Op.YieldReturn);
   const isIllegal = (node: Node): boolean => node.op === Op.Try && node.kids[1].op === Op.Catch && yieldsElement(node);
   expect(!contains(root, isIllegal), 'C# cannot yield where exceptions are caught');
