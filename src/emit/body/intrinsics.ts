@@ -19,14 +19,19 @@ import {
   syntax,
 } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { localFunctionOf } from '../../raise/closures/model.ts';
 import { EFFECT } from '../../raise/statements/filter-conditions.ts';
+import { BUFFER } from '../../raise/statements/fixed-buffers.ts';
+import { POINTER_CALL } from '../../raise/statements/pointer-operations.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
+import { localFunctionName } from './closures/local-functions.ts';
 import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { bufferElement } from './pointers.ts';
 
 export const intrinsicEmitters: Emitters = {
   expressions: {
@@ -83,6 +88,10 @@ function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   if (!method.isStatic) throw new Error(`C# cannot take the address of the instance method ${method}`);
   const own = { ...method.signature, genericArity: 0, header: 0, returnType: method.returnType, parameterTypes: method.parameterTypes };
   const type = wanted?.signature ? wanted : Type.functionPointer(own, em.system.functionPointers);
+  if (localFunctionOf(method) !== null) {
+    const local = new Expr(prefix('&', localFunctionName(em, method, true)), null);
+    return castTo(em, local, type).shortenedTo(Object.assign(local, { type }));
+  }
   const simple = memberName(em.scope, method);
   const written = name(
     simple.text,
@@ -97,20 +106,24 @@ function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
 }
 
 function callIndirect(em: BodyEmitter, node: Node): Expr {
-  em.scope.usedUnsafe = true;
   const pointer = node.lastKid;
   const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.typeOperand;
+  return new Expr(callThrough(em, pointer, type, node.kids), node.type.withoutRef);
+}
+
+function callThrough(em: BodyEmitter, pointer: Node, type: Type, given: readonly Node[]): Syntax {
+  em.scope.usedUnsafe = true;
   const { parameterTypes = [], modifiers = [] } = type.signature ?? {};
   const args = parameterTypes.map((parameter, i) => {
-    if (!parameter.isByRef) return em.value(node.kids[i], parameter);
+    if (!parameter.isByRef) return em.value(given[i], parameter);
     const modifier = modifiers.find(({ position }) => position === i);
     const attribute = modifier ? em.body.method.module.typeNameAt(modifier.token) : '';
     return prefix(
       attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref',
-      em.typed(node.kids[i], parameter).syntax,
+      em.typed(given[i], parameter).syntax,
     );
   });
-  return new Expr(invoke(exactly(em, em.typed(pointer, type), type).syntax, args), node.type.withoutRef);
+  return invoke(exactly(em, em.typed(pointer, type), type).syntax, args);
 }
 
 /** A condition that is true once `effect` has run. */
@@ -145,6 +158,10 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
       const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
       return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
+    case POINTER_CALL:
+      return callThrough(em, kids[0], node.extra ?? kids[0].type, kids.slice(1));
+    case BUFFER:
+      return bufferElement(em, node, literal('0'));
     case EFFECT:
       return effectAsCondition(em, kids[0]);
     case 'arglist':

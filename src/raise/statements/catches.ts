@@ -5,7 +5,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { comparedWithNull, isInteger, isLoad, storedLocal } from '../../ir/match.ts';
-import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';

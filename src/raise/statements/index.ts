@@ -1,12 +1,20 @@
 import type { Family } from '../pass.ts';
 import { catchClauses, filterTypes } from './catches.ts';
+import { fixedStatements } from './fixed.ts';
+import { fixedBuffer } from './fixed-buffers.ts';
 import { foreachEnumerator } from './foreach-enumerator.ts';
 import { foreachIndexed } from './foreach-indexed.ts';
 import { lockStatement } from './lock.ts';
+import { pinStarts } from './pins.ts';
+import { pointerCall, pointerDistance } from './pointer-operations.ts';
+import { scopedVariables } from './scoped.ts';
+import { allocationVariables, chosenAllocation, spanAllocation, stackAllocation } from './stackalloc.ts';
 import { usingForms, usingStatement } from './using.ts';
 
 export const statements: Family = {
-  beforeFolding: [filterTypes],
-  statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement],
-  afterRules: [catchClauses, usingForms],
+  beforeFolding: [filterTypes, pinStarts],
+  statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement, stackAllocation, chosenAllocation, pointerCall],
+  expressionRules: [fixedBuffer, spanAllocation, pointerDistance],
+  afterRules: [catchClauses, fixedStatements, allocationVariables, usingForms],
+  afterTidying: [scopedVariables],
 };

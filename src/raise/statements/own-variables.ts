@@ -41,7 +41,6 @@ function writes(place: Node, local: Local): boolean {
 
 /** Whether C# takes a read-only variable's address for this kid. It calls even a mutating method on the variable itself. */
 function takesReadOnly(user: Node, index: number): boolean {
-  if (user.op === Op.LocalFunctionCall) return user.body.method.parameters[index]?.refKind === RefKind.In;
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New)
     return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
   const parameter = user.op === Op.New || user.method.isStatic ? index : index - 1;

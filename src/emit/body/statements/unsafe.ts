@@ -1,0 +1,33 @@
+// `fixed` and `stackalloc`.
+
+import { Form } from '../../../csharp/operand.ts';
+import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
+import { Known } from '../../../symbols/known.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { variableType } from '../variables.ts';
+
+export function fixedStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const declarators = node.kids.slice(0, -1);
+  const written = declarators.map(({ kids: [place, value] }) => assign(em.variableName(place.local), pinned(em, value)));
+  const header = syntax(Kind.LocalDeclaration, [variableType(em, declarators[0].kids[0].local), ...written]);
+  out.push(syntax(Kind.Headed, [header, em.block(node.lastKid)], 'fixed'));
+}
+
+function pinned(em: BodyEmitter, value: Node): Syntax {
+  if (isBuffer(value)) return em.expression(value.kids[0]).syntax;
+  const expr = em.typed(value, value.type);
+  return value.type.isByRef ? prefix('&', expr.syntax) : exactly(em, expr, value.type).syntax;
+}
+
+export function stackAllocation(em: BodyEmitter, { type, kids: [count, ...elements] }: Node): Expr {
+  const element = type.isPointer ? type.element : type.args[0];
+  const size = count.op === Op.Nop ? NONE : em.value(count, em.known(Known.Int32));
+  const items = elements.map((value) => em.value(value, element));
+  const initializer = items.length > 0 ? syntax(Kind.Initializer, items) : NONE;
+  const written = syntax(Kind.NewArray, [em.scope.type(element), syntax(Kind.Arguments, [size]), initializer], 'stackalloc');
+  return new Expr(written, type, Form.StackAlloc);
+}

@@ -1,0 +1,40 @@
+// A fixed buffer is a struct of the compiler's, whose one field is the first element.
+//
+//   *(&header.Bytes.FixedElementField + i)    =>    header.Bytes[i]
+
+import { Feature } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { Node, Op } from '../../ir/node.ts';
+import type { ExpressionRule } from '../pass.ts';
+
+/** The operand of an Intrinsic that refers to the first element of its kid, a fixed buffer. */
+export const BUFFER = 'buffer';
+
+export function isBuffer(node: Node): boolean {
+  return node.op === Op.Intrinsic && node.operand === BUFFER;
+}
+
+export const fixedBuffer: ExpressionRule = {
+  name: 'fixed buffer',
+  needs: Feature.Generated,
+  on: [Op.Field, Op.AddressOf],
+  apply(node) {
+    const [inner] = node.kids;
+    if (node.op === Op.AddressOf) return inner.op === Op.Deref && isBuffer(inner.kids[0]) ? inner.kids[0] : null;
+    if (inner?.op !== Op.AddressOf || node.field.name !== 'FixedElementField') return null;
+    const [buffer] = inner.kids;
+    if (buffer.op !== Op.Field || !buffer.field.definition.hasAttribute('System.Runtime.CompilerServices.FixedBufferAttribute'))
+      return null;
+    return dereference(new Node(Op.Intrinsic, node.type.byRef(), BUFFER, [buffer]));
+  },
+};
+
+/** Whether the garbage collector never moves what an address leads to, so that `&` may be applied. */
+export function isFixedVariable(address: Node): boolean {
+  if (address.op === Op.Binary && isBuffer(address.kids[0])) return isFixedVariable(address.kids[0]);
+  if (address.op !== Op.AddressOf && !isBuffer(address)) return address.type.isPointer;
+  const [place] = address.kids;
+  if (place.op === Op.Local) return !place.local.isCaptured;
+  const isInside = place.op === Op.Deref || (place.op === Op.Field && place.field.owner.isValueType);
+  return isInside && place.kids.length > 0 && isFixedVariable(place.kids[0]);
+}

@@ -1,0 +1,145 @@
+//   pin = value; p = (T*)pin; body; pin = null;    =>    fixed (T* p = value) { body }
+//
+// The last store is in a `finally` where a jump or an exception could skip it, and is absent where the body never ends.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { block, dereference, load, statement, store } from '../../ir/build.ts';
+import { recount } from '../../ir/counts.ts';
+import { isLoad, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
+import { contains, forEachBlock, holdsBlocks, mentions } from '../../ir/walk.ts';
+import { Access } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import { TypeKind } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+import { finallyStatements, isTryFinally } from './disposal.ts';
+import { isFixedVariable } from './fixed-buffers.ts';
+import { isConfinedTo, staysUnchanged } from './own-variables.ts';
+import { isZero, pinnedElement } from './pins.ts';
+
+export const fixedStatements: Pass = {
+  name: 'fixed',
+  needs: Feature.Pinned,
+  run(body, context) {
+    recount(body);
+    forEachBlock(body.root, (owner) => {
+      if (owner.kids.some(isGuard))
+        owner.kids = owner.kids.flatMap((node) => (isGuard(node) ? [...node.kids[0].kids, ...finallyStatements(node)] : node));
+    });
+    forEachBlock(body.root, ({ kids }) => {
+      for (let i = kids.length - 1; i >= 0; i--) if (storedLocal(kids[i])?.isPinned && !isUnpinning(kids[i])) raise(kids, i, body, context);
+    });
+    forEachBlock(body.root, (owner) => {
+      if (owner.kids.some(isUnpinning)) owner.kids = owner.kids.filter((node) => !isUnpinning(node));
+    });
+    if (contains(body.root, (node) => node.op === Op.Local && node.local.isPinned))
+      throw new Error('C# cannot pin a variable other than by a `fixed` statement');
+  },
+};
+
+function isUnpinning(node: Node): boolean {
+  return storedLocal(node)?.isPinned === true && isZero(node.kids[1]);
+}
+
+function isGuard(node: Node): boolean {
+  return isTryFinally(node) && finallyStatements(node).length > 0 && finallyStatements(node).every(isUnpinning);
+}
+
+function stores(node: Node, pin: Local): boolean {
+  return storedLocal(node)?.whole === pin.whole;
+}
+
+function unpinsWithin(node: Node, pin: Local): boolean {
+  return stores(node, pin) || (holdsBlocks(node) && node.kids.some((kid) => unpinsWithin(kid, pin)));
+}
+
+/** Where the body ends: at the next store to the slot, or else with the block. */
+function endOf(list: readonly Node[], start: number, pin: Local): number {
+  for (let i = start + 1; i < list.length; i++) if (stores(list[i], pin)) return i;
+  // A later `fixed` may take over the slot of one that was never unpinned.
+  return list.length;
+}
+
+function raise(list: Node[], start: number, body: Body, context: Context): void {
+  const [{ local: pin }, value] = list[start].kids;
+  const end = endOf(list, start, pin);
+  const content = block(list.slice(start + 1, end));
+  // Left as it is, it fails the method rather than come back unpinned.
+  if (mentions(content, pin) < pin.uses || pin.addresses > 0 || (pin.stores > 1 && pin.uses > 0 && !isUnpinning(list[end] ?? NOP))) return;
+  const source = pinnedSource(value, context);
+  const element = pinnedElement(value.type.isByRef ? value.type : pin.type);
+  const fresh = body.addLocal(LocalKind.Stack, element.pointerTo());
+  fresh.name = pin.name;
+  fresh.stores = 1;
+  usePointer(content, pin, fresh);
+  const pointer = takePointer(content, fresh);
+  const before: Node[] = [];
+  let header = store(pointer, source).at(list[start]);
+  if (source.type.isByRef && isFixedVariable(source)) {
+    // Only what may move can be fixed.
+    const reference = body.addLocal(LocalKind.Stack, source.type);
+    reference.stores = reference.loads = 1;
+    before.push(store(reference, source));
+    header = store(pointer, load(reference)).at(list[start]);
+  }
+  const isUnpinned = isUnpinning(list[end] ?? NOP);
+  const [only = NOP] = content.kids;
+  const isJoined = content.kids.length === 1 && !isUnpinned && joins(only, pointer, pin);
+  const raised = statement(Op.Fixed, isJoined ? [header, ...only.kids] : [header, content]).at(header);
+  list.splice(start, end - start + (isUnpinned ? 1 : 0), ...before, raised);
+}
+
+/** Whether `inner` is a further declarator: those are unpinned in their order, and nested statements from the inside out. */
+function joins(inner: Node, pointer: Local, pin: Local): boolean {
+  if (inner.op !== Op.Fixed) return false;
+  const list = inner.lastKid.kids;
+  const last = list.at(-1) ?? NOP;
+  const isUnpinned = stores(last, pin) && isUnpinning(last);
+  if (!isUnpinned && unpinsWithin(inner, pin)) return false;
+  const pointers = [pointer, ...inner.kids.slice(0, -1).map((declarator) => declarator.kids[0].local)];
+  const common = (pointers.find((other) => other.kind === LocalKind.Slot) ?? pointer).type;
+  if (pointers.some((other) => other.type !== common)) return false;
+  if (isUnpinned) list.pop();
+  return true;
+}
+
+/** `span` for `ref span.GetPinnableReference()`. */
+function pinnedSource(value: Node, context: Context): Node {
+  if (value.op !== Op.Call || value.method.name !== 'GetPinnableReference' || context.settings.version < LanguageVersion.CSharp7_3)
+    return value;
+  const [receiver] = value.kids;
+  const { method } = value;
+  if (method.isStatic || value.kids.length !== 1 || !method.owner.isValueType || method.access !== Access.Public) return value;
+  if (receiver.op === Op.AddressOf) return receiver.kids[0];
+  return receiver.type.isByRef ? dereference(receiver) : value;
+}
+
+function usePointer(node: Node, pin: Local, pointer: Local): void {
+  const { kids } = node;
+  for (let i = kids.length - 1; i >= 0; i--) {
+    const kid = kids[i];
+    const isRead = isLoad(kid, pin) || (kid.op === Op.Convert && isLoad(kid.kids[0], pin) && stackKind(kid.type) === StackKind.Native);
+    if (!isRead) usePointer(kid, pin, pointer);
+    else if (node.op === Op.Block) kids.splice(i, 1);
+    else if (node.op !== Op.Assign || i > 0) {
+      kids[i] = load(pointer).at(kid);
+      pointer.loads++;
+    }
+  }
+}
+
+/** The author's variable, if the body starts by copying the pointer to it. */
+function takePointer(content: Node, fresh: Local): Local {
+  const [first = NOP] = content.kids;
+  const local = storedLocal(first);
+  if (local === null || fresh.loads !== 1 || !isLoad(first.kids[1], fresh) || local.type.kind !== TypeKind.Pointer) return fresh;
+  const fits = local.type === fresh.type || local.type.element.known === Known.Void;
+  const isReassigned = local.whole.parts > 1 && local.uses > 0;
+  if (!fits || isReassigned || local.isCaptured || !isConfinedTo(content, local, 0) || !staysUnchanged(block(content.kids.slice(1)), local))
+    return fresh;
+  content.kids.shift();
+  return local;
+}

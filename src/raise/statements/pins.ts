@@ -1,0 +1,173 @@
+// The start of a `fixed` tests for null or emptiness. Each form becomes a store to the pinned variable and a conversion of it.
+//
+//   pin = array; p = pin == null || pin.Length == 0 ? 0 : &pin[0];         =>    pin = array; p = (T*)pin;
+//   p = x == null ? 0 : (pin = ref x.GetPinnableReference());              =>    pin = x; p = (T*)pin;
+//   pin = text; p = (char*)pin; if (p != 0) p += OffsetToStringData;       =>    pin = text; p = (char*)pin;
+//   t = array; pin = ref t == null || t.Length == 0 ? 0 : &t[0];           =>    pin = array;
+
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { load, store } from '../../ir/build.ts';
+import { recount } from '../../ir/counts.ts';
+import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { forEachBlock } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Pass } from '../pass.ts';
+import { retypePointers } from './pointer-types.ts';
+
+export const pinStarts: Pass = {
+  name: 'pins',
+  needs: Feature.Pinned,
+  run(body) {
+    forEachBlock(body.root, ({ kids }) => {
+      for (let i = 0; i < kids.length; i++) {
+        const code = new Stretch(kids, i, body);
+        if (!pinArray(code) && !pinReference(code)) pinString(code);
+      }
+    });
+    recount(body);
+    retypePointers(body.root.kids);
+  },
+};
+
+/** The statements from a position on. */
+class Stretch {
+  private readonly list: Node[];
+  private readonly start: number;
+  readonly body: Body;
+
+  constructor(list: Node[], start: number, body: Body) {
+    this.list = list;
+    this.start = start;
+    this.body = body;
+  }
+
+  at(distance: number): Node {
+    return this.list[this.start + distance] ?? NOP;
+  }
+
+  /** Whether there is a label there that only `jump` leads to. */
+  isTarget(distance: number, jump: Node): boolean {
+    return this.at(distance).op === Op.Label && this.at(distance).operand === jump.operand && jump.label.uses === 1;
+  }
+
+  /** Whether control goes on from there to where `exit` leads. */
+  joins(distance: number, exit: Node): boolean {
+    const next = this.at(distance);
+    return (next.op === Op.Label || next.op === Op.Goto) && next.operand === exit.operand;
+  }
+
+  /** Replaces statements, among which was a jump to `exit`. */
+  replace(from: number, to: number, exit: Label, statements: Node[]): true {
+    const isDropped = --exit.uses === 0 && this.at(to).operand === exit;
+    this.list.splice(this.start + from, to - from + (isDropped ? 1 : 0), ...statements);
+    return true;
+  }
+}
+
+/** What a pointer to a pinned value points to. */
+export function pinnedElement(type: Type): Type {
+  return type.known === Known.String && type.def ? type.def.module.system.type(Known.Char) : type.element;
+}
+
+export function isZero(node: Node): boolean {
+  return node.op === Op.Convert ? isZero(node.kids[0]) : isInteger(node, 0) || (node.op === Op.Const && node.value === null);
+}
+
+function withoutConversion(node: Node): Node {
+  return node.op === Op.Convert ? node.kids[0] : node;
+}
+
+function pointerTo(pin: Local): Node {
+  return new Node(Op.Convert, pinnedElement(pin.type).pointerTo(), null, [load(pin)]).with(Flag.Unsigned);
+}
+
+function tested(node: Node, operator: Operator): Node {
+  const condition = node.op === Op.Branch ? node.kids[0] : NOP;
+  return condition.op === Op.Compare && condition.operator === operator && isZero(condition.kids[1]) ? condition.kids[0] : NOP;
+}
+
+function isFirstElement(node: Node, array: Node): boolean {
+  const element = withoutConversion(node).op === Op.AddressOf ? withoutConversion(node).kids[0] : NOP;
+  return element.op === Op.Element && sameTree(element.kids[0], array) && element.kids.slice(1).every(isZero);
+}
+
+function pinArray(code: Stretch): boolean {
+  const nullable = tested(code.at(0), Operator.Equal);
+  const length = withoutConversion(tested(code.at(1), Operator.NotEqual));
+  if (nullable.op === Op.Nop || (length.op !== Op.Length && !isCall(length, Known.Array, 'get_Length'))) return false;
+  const [array] = length.kids;
+  const [empty, exit, filled] = [code.at(3), code.at(4), code.at(6)];
+  const result = storedLocal(filled);
+  if (!code.isTarget(2, code.at(0)) || !code.isTarget(5, code.at(1)) || exit.op !== Op.Goto || !code.joins(7, exit)) return false;
+  if (result === null || storedLocal(empty)?.whole !== result.whole || !isZero(empty.kids[1]) || !isFirstElement(filled.kids[1], array))
+    return false;
+  const copy = array.op === Op.Local ? storedLocal(code.at(-1)) : null;
+  const isCopied = copy !== null && isLoad(array, copy) && isStackLoad(nullable) && isLoad(code.at(-1).kids[1], nullable.local);
+  if (!isCopied && !sameTree(nullable, array)) return false;
+  if (array.op === Op.Local && array.local.isPinned) return code.replace(0, 7, exit.label, [store(result, pointerTo(array.local))]);
+  // Older compilers pin the pointer variable itself.
+  const pin = result.kind === LocalKind.Stack && isLoad(code.at(8).kids[1] ?? NOP, result) ? storedLocal(code.at(8)) : result;
+  if (!pin?.isPinned || (pin !== result && exit.label.uses > 1)) return false;
+  const isTemporary = isCopied && copy.uses === 2;
+  return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.label, [store(pin, isTemporary ? nullable : array)]);
+}
+
+/** The receiver in `pin = ref receiver.GetPinnableReference()`. */
+function pinnedReceiver(node: Node): Node {
+  const call = storedLocal(node)?.isPinned ? node.kids[1] : NOP;
+  return call.op === Op.Call && call.method.name === 'GetPinnableReference' && call.kids.length === 1 ? call.kids[0] : NOP;
+}
+
+function pinReference(code: Stretch): boolean {
+  const test = code.at(0);
+  if (test.op !== Op.Branch) return false;
+  // With the pointer unused, only the pinning is left.
+  const unused = comparedWithNull(test.kids[0], Operator.Equal);
+  const isUnused = unused.op === Op.Local;
+  const value = isUnused ? unused : withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
+  const pinning = code.at(isUnused ? 1 : 4);
+  const pin = storedLocal(pinning);
+  if (value.op !== Op.Local || pin === null || !isLoad(withoutBox(pinnedReceiver(pinning)), value.local)) return false;
+  if (isUnused)
+    return isLoad(withoutConversion(code.at(2)), pin) && code.joins(3, test) && code.replace(0, 3, test.label, [store(pin, value)]);
+  const [empty, exit, filled] = [code.at(1), code.at(2), code.at(5)];
+  const result = storedLocal(filled);
+  if (
+    result === null ||
+    storedLocal(empty)?.whole !== result.whole ||
+    !isZero(empty.kids[1]) ||
+    !isLoad(withoutConversion(filled.kids[1]), pin)
+  )
+    return false;
+  if (exit.op !== Op.Goto || !code.isTarget(3, test) || !code.joins(6, exit)) return false;
+  return code.replace(0, 6, exit.label, [store(pin, value), store(result, pointerTo(pin))]);
+}
+
+function isStringOffset(node: Node, pointer: Node): boolean {
+  const isSum = node.op === Op.Binary && node.operator === Operator.Add && sameTree(node.kids[0], pointer);
+  return isSum && isCall(withoutConversion(node.kids[1]), Known.RuntimeHelpers, 'get_OffsetToStringData');
+}
+
+function pinString(code: Stretch): boolean {
+  const pin = storedLocal(code.at(0));
+  if (!pin?.isPinned || pin.type.known !== Known.String || code.at(1).op !== Op.Assign) return false;
+  const [pointer, start] = code.at(1).kids;
+  if (pointer.op !== Op.Local) return false;
+  // Mono's compiler does not test for null.
+  if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[0]), pin) && isStringOffset(start, start.kids[0])) {
+    code.at(1).kids[1] = pointerTo(pin);
+    return true;
+  }
+  // On the stack, the pointer is passed on before the test.
+  const isPassed = isLoad(code.at(2).kids[1] ?? NOP, pointer.local);
+  const test = code.at(isPassed ? 3 : 2);
+  const end = isPassed ? 5 : 4;
+  const moved = code.at(end - 1);
+  const result = storedLocal(moved);
+  if (!isLoad(withoutConversion(start), pin) || !isLoad(withoutConversion(tested(test, Operator.Equal)), pointer.local)) return false;
+  if (result === null || !isStringOffset(moved.kids[1], pointer) || !code.joins(end, test)) return false;
+  return code.replace(1, end, test.label, [store(result, pointerTo(pin))]);
+}

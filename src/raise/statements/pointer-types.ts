@@ -1,0 +1,45 @@
+// IL has only native integers on its stack. Once a value there is known to be a pointer, what is computed from it is typed again.
+
+import { Operator } from '../../csharp/operators.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { isInteger } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { accessType, StackKind, stackKind } from '../../ir/typing.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+
+export function retypePointers(statements: readonly Node[]): void {
+  for (const node of statements) retype(node, false);
+}
+
+function retype(node: Node, isStored: boolean): void {
+  const { kids, op } = node;
+  if (op === Op.Lambda) return;
+  for (let i = 0; i < kids.length; i++) retype(kids[i], op === Op.Assign && i === 0);
+  const [first, second] = kids;
+  if (op === Op.Local) {
+    if (node.local.type.isPointer) node.type = node.local.type;
+  } else if (op === Op.Deref) {
+    if (first.type.kind === TypeKind.Pointer) node.type = accessType(first.type.element, node.type, isStored);
+  } else if (op === Op.Assign) {
+    const isOnStack = first.op === Op.Local && first.local.kind === LocalKind.Stack && first.local.stores === 1;
+    if (isOnStack && second.type.kind === TypeKind.Pointer) first.local.type = first.type = second.type;
+    node.type = first.type;
+  } else if (stackKind(node.type) !== StackKind.Native) return;
+  else if (op === Op.Convert && first.type.isByRef && !node.has(Flag.Implied)) node.type = first.type.element.pointerTo();
+  else if (op === Op.Binary && (node.operator === Operator.Add || node.operator === Operator.Subtract)) {
+    if (first.type.kind === TypeKind.Pointer && !second.type.isPointer) node.type = first.type;
+  }
+}
+
+/** The size that the compiler writes as a number, or 0 where it uses `sizeof`. */
+export function constantSize(type: Type): number {
+  return type.known === Known.Decimal ? 16 : sizeOfCode(type.code);
+}
+
+/** Whether it is what the compiler multiplies a count of these elements by. */
+export function isSizeOf(node: Node, element: Type): boolean {
+  const inner = node.op === Op.Convert ? node.kids[0] : node;
+  if (inner.op === Op.SizeOf) return inner.operand === element;
+  return constantSize(element) > 0 && isInteger(inner, constantSize(element));
+}

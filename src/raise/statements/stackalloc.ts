@@ -1,0 +1,227 @@
+//   s = localloc(n * sizeof(T)); s[0] = a; s[1] = b; p = s;    =>    T* p = stackalloc T[] { a, b };
+//   t = n; new Span<T>(localloc(t * sizeof(T)), t)             =>    stackalloc T[n]
+//   if (c) t = stackalloc T[n]; else t = other; M(t);          =>    M(c ? stackalloc T[n] : other);
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { constant, load, store } from '../../ir/build.ts';
+import { int32Of, isCall, isLoad, isSingleStore, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
+import { forget, isUnnamed } from './own-variables.ts';
+import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
+import { readInitializer } from './stackalloc-initializers.ts';
+
+/** The number of elements that fill a `localloc`, or null. */
+function countOf({ kids: [size] }: Node, element: Type, system: TypeSystem): Node | null {
+  const isProduct = size.op === Op.Binary && size.operator === Operator.Multiply && size.has(Flag.Checked);
+  const factor = isProduct && isSizeOf(size.kids[1], element) ? size.kids[0] : size;
+  const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[0] : factor;
+  if (factor !== size || constantSize(element) === 1) return count;
+  const elements = (int32Of(count) ?? Number.NaN) / constantSize(element);
+  return Number.isInteger(elements) ? constant(elements, system.type(Known.Int32)) : null;
+}
+
+function isSpanOver(node: Node): boolean {
+  return isCall(node, Known.Span, '.ctor') && node.kids.length === 2 && node.method.parameterTypes[0].isPointer;
+}
+
+/** The count that both the size and the span's length are made from. */
+function spanCount(span: Node, allocation: Node, system: TypeSystem): Node | null {
+  const count = countOf(allocation, span.type.args[0], system);
+  return count !== null && (count.op === Op.Const || count.op === Op.Local) && sameTree(count, span.kids[1]) ? count : null;
+}
+
+function allocate(type: Type, count: Node, elements: readonly Node[] = []): Node {
+  return new Node(Op.StackAlloc, type, null, [elements.length > 0 ? NOP : count, ...elements]);
+}
+
+export const spanAllocation: ExpressionRule = {
+  name: 'stackalloc span',
+  needs: Feature.LocalAlloc,
+  on: [Op.New],
+  apply(node, _, context) {
+    const count = isSpanOver(node) && node.kids[0].op === Op.LocalAlloc ? spanCount(node, node.kids[0], context.system) : null;
+    return count && context.settings.version >= LanguageVersion.CSharp7_2 ? allocate(node.type, count) : null;
+  },
+};
+
+export const stackAllocation: StatementRule = {
+  name: 'stackalloc',
+  needs: Feature.LocalAlloc,
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local === null) return false;
+    if (cursor.at(0).kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local);
+    return (local.kind === LocalKind.Stack && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
+  },
+};
+
+function takeCount(cursor: Cursor, local: Local): boolean {
+  if (!isSingleStore(local) || local.loads !== 2 || local.addresses > 0 || !isUnnamed(local)) return false;
+  const use = cursor.context.settings.version >= LanguageVersion.CSharp7_2 ? cursor.use() : null;
+  const level = use?.path.findIndex((node) => node.op === Op.LocalAlloc) ?? -1;
+  if (use === null || level < 0) return false;
+  const span = use.up(level + 1);
+  if (!isSpanOver(span) || !isLoad(spanCount(span, use.up(level), cursor.context.system) ?? NOP, local)) return false;
+  use.replace(level + 1, allocate(span.type, cursor.at(0).kids[1]).at(span));
+  forget(local);
+  cursor.replace(1);
+  return true;
+}
+
+function initializedSpan(cursor: Cursor, local: Local): boolean {
+  let last = 1;
+  while (last < local.uses && cursor.at(last) !== NOP) last++;
+  const use = cursor.context.settings.version >= LanguageVersion.CSharp7_3 ? findFirstUse(cursor.at(last), local) : null;
+  const span = use?.up(1) ?? NOP;
+  const count = isSpanOver(span) ? spanCount(span, cursor.at(0).kids[1], cursor.context.system) : null;
+  const initializer = count && readInitializer(cursor, local, span.type.args[0], count);
+  if (!use || !count || initializer?.statements !== last - 1) return false;
+  use.replace(1, allocate(span.type, count, initializer.elements).at(span));
+  forget(local);
+  cursor.replace(last);
+  return true;
+}
+
+/** The pointer types that uses of a variable suggest, best first. */
+function suggestedElements(statements: readonly Node[], local: Local): Type[] {
+  const [declared, accessed]: Type[][] = [[], []];
+  const visit = (node: Node): void => {
+    const index = node.kids.findIndex((kid) => isLoad(kid.op === Op.Binary ? kid.kids[0] : kid, local));
+    if (index < 0) return;
+    const isCalled = node.op === Op.Call || node.op === Op.New;
+    const given = isCalled ? node.method.parameterTypes[index - (node.op === Op.Call && !node.method.isStatic ? 1 : 0)] : node.type;
+    if (node.operand === 'cpblk' && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
+    else if (node.op === Op.Deref) accessed.push(node.type);
+    else if (node.op === Op.Field) accessed.push(node.field.owner);
+    else if ((isCalled || (node.op === Op.Assign && node.kids[0].operand !== local)) && given?.kind === TypeKind.Pointer)
+      declared.push(given.element);
+  };
+  for (const node of statements) walk(node, visit);
+  return [...declared, ...accessed];
+}
+
+const BY_SIZE = [Known.Byte, Known.Char, Known.Int32, Known.Int64, Known.Decimal];
+
+/** A pointer's element type and count, from the first of the suggested types that gives the same size. */
+function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSystem): [element: Type, count: Node] {
+  const [size] = allocation.kids;
+  const isProduct = size.op === Op.Binary && size.has(Flag.Checked);
+  const scale = isProduct ? size.kids[1] : NOP;
+  const plain = BY_SIZE.map((known) => system.type(known));
+  for (const element of [...suggested, ...(scale.op === Op.SizeOf ? [scale.typeOperand] : plain)]) {
+    const count = element.known === Known.Void || (isProduct && !isSizeOf(scale, element)) ? null : countOf(allocation, element, system);
+    if (count !== null) return [element, count];
+  }
+  return [plain[0], countOf(allocation, plain[0], system) ?? size];
+}
+
+/** C# allows this form only as the first value of a variable, so it gets one that is never inlined. */
+function pointerAllocation(cursor: Cursor, local: Local): boolean {
+  const start = cursor.at(0);
+  const rest = Array.from({ length: cursor.remaining - 1 }, (_, i) => cursor.at(i + 1));
+  const isOnStack = local.kind === LocalKind.Stack && local.stores === 1;
+  const suggested = isOnStack ? suggestedElements(rest, local) : local.type.kind === TypeKind.Pointer ? [local.type.element] : [];
+  const [element, count] = shapeOf(start.kids[1], suggested, cursor.context.system);
+  const canInitialize = isOnStack && cursor.context.settings.version >= LanguageVersion.CSharp7_3;
+  const initializer = canInitialize ? readInitializer(cursor, local, element, count) : null;
+  const value = allocate(element.pointerTo(), count, initializer?.elements).at(start);
+  let taken = 1 + (initializer?.statements ?? 0);
+  local.loads -= taken - 1;
+  let target = local;
+  const copy = storedLocal(cursor.at(taken));
+  if (isOnStack && copy !== null && local.uses === 1 && isLoad(cursor.at(taken).kids[1], local)) {
+    forget(local);
+    target = copy;
+    taken++;
+  } else if (isOnStack) {
+    local.kind = LocalKind.Slot;
+    local.type = value.type;
+    retypePointers(rest);
+  }
+  const fits = target.type === value.type || (target.type.kind === TypeKind.Pointer && target.type.element.known === Known.Void);
+  if (fits && target.kind === LocalKind.Slot && !target.isCaptured && (target.stores === 1 || local === target))
+    cursor.replace(taken, store(target, value));
+  else {
+    const own = variableFor(value, cursor.body);
+    cursor.replace(taken, store(own, value), store(target, load(own)));
+  }
+  return true;
+}
+
+function variableFor(value: Node, body: Body): Local {
+  const local = body.addLocal(LocalKind.Slot, value.type);
+  local.stores = local.loads = 1;
+  body.features |= Feature.Locals;
+  return local;
+}
+
+function isAllocation(node: Node): boolean {
+  return node.op === Op.StackAlloc || node.op === Op.LocalAlloc;
+}
+
+export const chosenAllocation: StatementRule = {
+  name: 'stackalloc in a conditional',
+  needs: Feature.LocalAlloc,
+  on: [Op.If],
+  apply(cursor) {
+    const [condition, then, otherwise] = cursor.at(0).kids;
+    const result = then.kids.length === 1 && otherwise.kids.length === 1 ? storedLocal(then.kids[0]) : null;
+    if (result === null || !result.type.def?.isByRefLike || result.stores !== 2 || result.loads !== 1 || result.addresses > 0) return false;
+    const arms = [then.kids[0].kids[1], storedValue(otherwise.kids[0], result)];
+    if (arms[1] === NOP || !isUnnamed(result) || !arms.some((arm) => contains(arm, isAllocation))) return false;
+    const use = findFirstUse(cursor.at(1), result);
+    if (use === null) return false;
+    use.replace(0, new Node(Op.Conditional, result.type, null, [condition, ...arms]).at(condition));
+    forget(result);
+    cursor.replace(1);
+    return true;
+  },
+};
+
+/** Gives a pointer its own variable where it has none, or one that cannot be declared with its value. */
+export const allocationVariables: Pass = {
+  name: 'stackalloc variables',
+  needs: Feature.LocalAlloc,
+  run(body, { system }) {
+    const hoist = (node: Node, parent: Node, out: Node[]): void => {
+      for (let i = 0; i < node.kids.length; i++) {
+        const kid = node.kids[i];
+        if (kid.op === Op.Lambda || holdsBlocks(kid)) continue;
+        if (kid.op !== Op.LocalAlloc) {
+          hoist(kid, node, out);
+          continue;
+        }
+        const own = variableFor(kid, body);
+        node.kids[i] = load(own);
+        const [element, count] = shapeOf(kid, suggestedElements([parent.op === Op.Block ? node : parent], own), system);
+        own.type = node.kids[i].type = element.pointerTo();
+        out.push(store(own, allocate(own.type, count).at(kid)));
+      }
+    };
+    forEachBlock(body.root, (owner) => {
+      const hasLabel = owner.kids.some((node) => node.op === Op.Label);
+      const out: Node[] = [];
+      for (const node of owner.kids) {
+        const local = storedLocal(node);
+        const value = local ? node.kids[1] : NOP;
+        if (local && value.op === Op.StackAlloc && value.type.isPointer && (hasLabel || local.stores > 1 || local.whole.parts > 1)) {
+          const own = variableFor(value, body);
+          out.push(store(own, value));
+          node.kids[1] = load(own);
+        } else hoist(node, owner, out);
+        out.push(node);
+      }
+      owner.kids = out;
+    });
+  },
+};
