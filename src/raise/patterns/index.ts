@@ -1,7 +1,15 @@
 import type { Family } from '../pass.ts';
-import { switchTemporary, valueSwitches } from './value-switch.ts';
+import { intermediateValue, referenceDeclaration, valueDeclaration } from './declarations.ts';
+import { inputTemporary } from './inputs.ts';
+import { patternSwitches } from './pattern-switch.ts';
+import { restoreUnspilled, spilledConditional, spilledLogical } from './spills.ts';
+import { subpatterns } from './subpatterns.ts';
+import { switchExpression } from './switch-expression.ts';
+import { valueSwitches } from './value-switch.ts';
 
 export const patterns: Family = {
   beforeFolding: [valueSwitches],
-  statementRules: [switchTemporary],
+  statementRules: [switchExpression, spilledLogical, spilledConditional, inputTemporary, referenceDeclaration, valueDeclaration, intermediateValue],
+  beforeStructuring: [restoreUnspilled, patternSwitches],
+  afterRules: [subpatterns],
 };

@@ -59,6 +59,10 @@ export function isKind(node: Node, kind: PatternKind): boolean {
   return node.op === Op.Pattern && shapeOf(node).kind === kind;
 }
 
+export function isDiscard(test: Node): boolean {
+  return isKind(test, PatternKind.Any) && test.kids.length === 0;
+}
+
 export function pattern(kind: PatternKind, kids: Node[] = NO_KIDS, type: Type = NO_TYPE): Node {
   return new Node(Op.Pattern, type, new Shape(kind), kids);
 }

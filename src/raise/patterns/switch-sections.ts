@@ -15,8 +15,6 @@ interface Section {
   readonly cases: Node[];
   /** Where its statements start, or -1 if it only jumps away. */
   readonly start: number;
-  /** Sections that only jump away, and whose cases are tested just before its own. */
-  readonly before: Section[];
 }
 
 /** Structures the Dispatch at `position`, and returns where its sections end. */
@@ -27,7 +25,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   const exit = structurer.followAt(range, end);
   const endsMethod = isMethodEnd(structurer, range, end);
   const all = groupSections(range, position, end);
-  const inner = all.filter(({ start }) => start >= 0);
+  const inner = all.filter(({ start }) => start >= 0).sort((a, b) => a.start - b.start);
   const nextOf = new Map(inner.map((section, i) => [section, inner[i + 1]]));
   for (const { cases, label } of all) label.uses -= cases.length;
 
@@ -74,27 +72,34 @@ function isMethodEnd({ body, destinations }: Structurer, { list, end: rangeEnd, 
 function groupSections({ list }: Range, position: number, end: number): Section[] {
   const cases = list.statements[position].kids.slice(1);
   // Integers are sorted by the compiler; any other cases are tested in the order written.
-  const isSorted = cases.every(({ kids: [test] }) => test.op === Op.Nop || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint'));
+  const isSorted = cases.every(({ kids: [test, guard] }) => guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint')));
+  const mayOverlap = !cases.every(isPlainCase);
   const byLabel = new Map<Label, Section>();
-  const inner: Section[] = [];
-  let pending: Section[] = [];
+  const written: Section[] = [];
   for (const one of cases) {
     const { label } = one;
     const at = list.positionOf(label);
     const start = at > position && at < end ? at : -1;
-    let section = byLabel.get(label);
-    if (section === undefined || (start < 0 && !isSorted && section !== pending.at(-1))) {
-      section = { label, cases: [], start, before: start < 0 ? [] : pending };
-      byLabel.set(label, section);
-      if (start < 0) pending.push(section);
-      else {
-        pending = [];
-        inner.push(section);
-      }
-    }
+    const earlier = byLabel.get(label);
+    const canJoin = earlier !== undefined && (isSorted || isDefault(one) || earlier === written.at(-1) || (start >= 0 && !mayOverlap));
+    const section = canJoin ? earlier : { label, cases: [], start: earlier ? -1 : start };
+    if (!canJoin) written.push(section);
+    byLabel.set(label, section);
     section.cases.push(one);
   }
-  return [...inner.sort((a, b) => a.start - b.start).flatMap((section) => [...section.before, section]), ...pending];
+  if (mayOverlap) {
+    const last = written[written.length - 1];
+    const index = last.start >= 0 && last.cases.every(isDefault) ? written.findIndex(({ start }) => start > last.start) : -1;
+    return index < 0 ? written : written.slice(0, -1).toSpliced(index, 0, last);
+  }
+  // A section that only jumps away goes before the one whose cases are tested next.
+  let next = Number.MAX_SAFE_INTEGER;
+  const places = new Map<Section, number>();
+  for (const section of written.toReversed()) {
+    if (section.start >= 0) next = section.start;
+    places.set(section, next);
+  }
+  return written.sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0));
 }
 
 /** Where the last section ends: of the places that the sections jump to, the one that leaves the fewest `goto`s. */

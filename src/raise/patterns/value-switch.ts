@@ -3,18 +3,18 @@
 //   t = value; if (t == 1) goto A; if (t == 5) goto B; goto D;    =>    switch (value) { case 1: goto A; case 5: goto B; default: goto D; }
 
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, type Local } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
-import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { isNullTest, storedValue } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
-import type { Pass, StatementRule } from '../pass.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
+import type { Pass } from '../pass.ts';
 import { BucketKind } from './buckets.ts';
 import { FlatCode } from './flat-code.ts';
+import { asType } from './inputs.ts';
 import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
 import { caseOf, constantPattern, type PatternConstant } from './pattern.ts';
 import { readStringTests, testedText } from './string-tests.ts';
@@ -24,6 +24,7 @@ export const valueSwitches: Pass = {
   needs: Feature.Branch,
   run(body, context) {
     forEachBlock(body.root, (block) => {
+      if (context.isDebugBuild) block.kids = withoutMarkers(block.kids);
       const code = new FlatCode(body, block.kids);
       for (let position = 0; position < block.kids.length; ) {
         const { op } = block.kids[position];
@@ -34,6 +35,16 @@ export const valueSwitches: Pass = {
     });
   },
 };
+
+/** A Debug build brackets each switch expression with `if (true) goto Next; Next:`, for the debugger to stop at. */
+function withoutMarkers(statements: readonly Node[]): Node[] {
+  const isMarker = (node: Node, i: number): boolean =>
+    node.op === Op.Branch && statements[i + 1]?.operand === node.operand && !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
+  return statements.filter((node, i) => {
+    if (isMarker(node, i)) node.label.uses--;
+    return node.op === Op.Label ? node.label.uses > 0 : !isMarker(node, i);
+  });
+}
 
 function raiseAt(code: FlatCode, start: number, context: Context): number {
   const node = code.at(start);
@@ -53,6 +64,8 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   }
   const text = testedText(node);
   if (text === null || (node.op === Op.Branch && testedText(next) !== text)) return -1;
+  // The test that follows `as` is of the type.
+  if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[0])) return -1;
   const tests = readStringTests(code, start, text);
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
   if (!tests.isIndexed && !hasSections(code, tests, true)) return -1;
@@ -95,32 +108,4 @@ export function dispatch(code: FlatCode, start: number, value: Node, type: Type,
   code.replaceRange(start, tests.end, node.at(code.at(start)));
   code.body.features |= Feature.JumpTable;
   return tests.end;
-}
-
-/** The value as a variable of this type would hold it. */
-export function asType(value: Node, type: Type): Node {
-  return value.type === type ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
-}
-
-export const switchTemporary: StatementRule = {
-  name: 'switch temporary',
-  needs: Feature.JumpTable,
-  on: [Op.Assign],
-  apply(cursor) {
-    const user = cursor.at(1);
-    const temporary = user.op === Op.Dispatch ? storedLocal(cursor.at(0)) : null;
-    if (temporary === null || !isLoad(user.kids[0], temporary) || !isSingleStore(temporary) || temporary.uses !== 1) return false;
-    const [, value] = cursor.at(0).kids;
-    // The compiler tests a variable in place, and folds a switch on a constant.
-    const isAuthors = value.op === Op.Const || (value.op === Op.Local && value.local.kind !== LocalKind.Hoisted && value.type === temporary.type && !cursor.context.isDebugBuild && !hasGuard(user));
-    if (isAuthors || !(temporary.kind === LocalKind.Hoisted ? temporary.name === '' : mayBeTemporary(cursor.body, temporary))) return false;
-    user.kids[0] = asType(value, temporary.type);
-    temporary.stores = temporary.loads = 0;
-    cursor.replace(1);
-    return true;
-  },
-};
-
-function hasGuard({ kids }: Node): boolean {
-  return kids.some((kid) => kid.op === Op.Case && kid.kids[1].op !== Op.Nop);
 }

@@ -1,7 +1,8 @@
 import { Form } from '../../../csharp/operand.ts';
-import { jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Operator } from '../../../csharp/operators.ts';
+import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
-import { isKind, PatternKind } from '../../../raise/patterns/pattern.ts';
+import { isDiscard } from '../../../raise/patterns/pattern.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically, testedValue } from '../conversions.ts';
@@ -26,32 +27,36 @@ function input(em: BodyEmitter, node: Node): Syntax {
   return exactly(em, statically(em, em.typed(node, node.type)), node.type).syntax;
 }
 
-function guard(em: BodyEmitter, node: Node): Syntax {
-  return node.op === Op.Nop ? NONE : em.condition(node);
+function allOf(conditions: readonly Syntax[]): Syntax {
+  return conditions.length === 0 ? NONE : conditions.reduce((left, right) => binary(Operator.AndAlso, left, right));
+}
+
+/** The pattern and guard of a Case or an Arm. */
+function heading(em: BodyEmitter, { op, kids: [test, guard] }: Node): Syntax[] {
+  const conditions: Syntax[] = [];
+  let written = test.op === Op.Nop ? NONE : patternSyntax(em, test, conditions);
+  // `case _` would name a constant.
+  if (op === Op.Case && isDiscard(test)) written = syntax(Kind.Declaration, [keyword('var'), written]);
+  if (guard.op !== Op.Nop) conditions.push(em.condition(guard));
+  return [written, allOf(conditions)];
 }
 
 function section(em: BodyEmitter, node: Node): Syntax {
-  const cases = node.kids.slice(0, -1).map(({ kids: [test, when] }) => syntax(Kind.Case, [test.op === Op.Nop ? NONE : caseLabel(em, test), guard(em, when)]));
+  const cases = node.kids.slice(0, -1).map((one) => syntax(Kind.Case, heading(em, one)));
   return syntax(Kind.Section, [...cases, ...em.statements(node.lastKid.kids)]);
-}
-
-/** `case _` would name a constant. */
-function caseLabel(em: BodyEmitter, test: Node): Syntax {
-  const written = patternSyntax(em, test);
-  return isKind(test, PatternKind.Any) && test.kids.length === 0 ? syntax(Kind.Declaration, [keyword('var'), written]) : written;
 }
 
 function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
   const operand = value.op === Op.Box && test.type !== NO_TYPE ? testedValue(em, value, test.type).syntax : input(em, value);
-  return new Expr(syntax(Kind.Is, [operand, patternSyntax(em, test)]), em.known(Known.Boolean));
+  const copies: Syntax[] = [];
+  const written = syntax(Kind.Is, [operand, patternSyntax(em, test, copies)]);
+  return new Expr(allOf([written, ...copies]), em.known(Known.Boolean));
 }
 
 function switchExpression(em: BodyEmitter, node: Node): Expr {
   const { type } = node;
   const value = input(em, node.kids[0]);
-  const arms = node.kids.slice(1).map(({ kids: [test, when, result] }) => ({
-    head: [patternSyntax(em, test), guard(em, when)],
-    result: statically(em, em.typed(result, type)),
+  const arms = node.kids.slice(1).map((arm) => ({ head: heading(em, arm), result: statically(em, em.typed(arm.lastKid, type)),
   }));
   const write = (results: Expr[], natural: Type | null): Expr => {
     const written = arms.map(({ head }, i) => syntax(Kind.Arm, [...head, results[i].syntax]));

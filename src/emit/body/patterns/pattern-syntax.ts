@@ -1,22 +1,23 @@
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
-import { Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import type { Local } from '../../../ir/body.ts';
-import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
+import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+
+import { Flag, NO_TYPE, type Node, Op } from '../../../ir/node.ts';
 import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../raise/patterns/pattern.ts';
 import { Field } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
 import { memberName } from '../../declarations/roles.ts';
+import { isUnspeakable } from '../../file-scope.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { integerLiteral } from '../literals.ts';
 
-export function patternSyntax(em: BodyEmitter, node: Node): Syntax {
+export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []): Syntax {
   const { kind, operator } = shapeOf(node);
-  const parts = (): Syntax[] => node.kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid));
+  const parts = (): Syntax[] => node.kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid, copies));
   const variable = designationOf(node);
   switch (kind) {
     case PatternKind.Any:
-      return variable ? syntax(Kind.Declaration, [keyword('var'), designation(em, variable)]) : keyword('_');
+      return variable ? syntax(Kind.Declaration, [keyword('var'), designation(em, node.lastKid, copies)]) : keyword('_');
     case PatternKind.Constant:
       return constantSyntax(em, node);
     case PatternKind.Relational:
@@ -27,21 +28,30 @@ export function patternSyntax(em: BodyEmitter, node: Node): Syntax {
     case PatternKind.Or:
       return parts().reduce((left, right) => syntax(Kind.BinaryPattern, [left, right], kind === PatternKind.And ? 'and' : 'or'));
     case PatternKind.Object:
-      return objectPattern(em, node);
+      return objectPattern(em, node, copies);
     case PatternKind.Member:
-      return subpattern(em, node);
+      return subpattern(em, node, copies);
     case PatternKind.Positional:
       return syntax(Kind.Arguments, parts());
     case PatternKind.List:
-      return syntax(Kind.RecursivePattern, [NONE, syntax(Kind.Collection, parts()), NONE, variable ? designation(em, variable) : NONE]);
+      return syntax(Kind.RecursivePattern, [NONE, syntax(Kind.Collection, parts()), NONE, variable ? designation(em, node.lastKid, copies) : NONE]);
     case PatternKind.Slice:
       return syntax(Kind.PrefixPattern, [parts()[0] ?? NONE], '..');
   }
 }
 
-function designation(em: BodyEmitter, variable: Local): Syntax {
-  em.annotations.set(variable, null);
-  return em.variableName(variable);
+/** A variable that is needed beyond a pattern's scope is declared earlier, and set by a condition added to `copies`. */
+function designation(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
+  const { local } = node;
+  if (node.has(Flag.Declares)) {
+    em.annotations.set(local, null);
+    return em.variableName(local);
+  }
+  let text = `${local.name}Matched`;
+  while (em.isVariableName(text)) text += '_';
+  const own = name(em.scope.identifier(text));
+  copies.push(syntax(Kind.Is, [assign(em.variableName(local), own), syntax(Kind.Declaration, [keyword('var'), keyword('_')])]));
+  return own;
 }
 
 function constantSyntax(em: BodyEmitter, node: Node): Syntax {
@@ -53,33 +63,34 @@ function constantSyntax(em: BodyEmitter, node: Node): Syntax {
   return (node.has(IS_TYPED) ? exact : (exact.inner ?? exact)).syntax;
 }
 
-function objectPattern(em: BodyEmitter, node: Node): Syntax {
+function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   const variable = designationOf(node);
-  const named = variable ? designation(em, variable) : NONE;
+  const named = variable ? designation(em, node.lastKid, copies) : NONE;
   const positional = node.kids.find((kid) => isKind(kid, PatternKind.Positional));
-  const members = node.kids.filter((kid) => isKind(kid, PatternKind.Member)).map((kid) => subpattern(em, kid));
-  if (node.type !== NO_TYPE && positional === undefined && members.length === 0) {
+  const members = node.kids.filter((kid) => isKind(kid, PatternKind.Member)).map((kid) => subpattern(em, kid, copies));
+  const isTyped = node.type !== NO_TYPE && !isUnspeakable(node.type);
+  if (isTyped && positional === undefined && members.length === 0) {
     if (variable) return syntax(Kind.Declaration, [em.scope.type(node.type), named]);
     return em.version >= LanguageVersion.CSharp9 ? em.scope.typeAsPattern(node.type) : syntax(Kind.Declaration, [em.scope.type(node.type), keyword('_')]);
   }
   // One subpattern in parentheses is only positional if something else says so.
   const needsBraces = positional === undefined || (positional.kids.length === 1 && node.type === NO_TYPE && variable === null);
   return syntax(Kind.RecursivePattern, [
-    node.type === NO_TYPE ? NONE : em.scope.type(node.type),
-    positional ? patternSyntax(em, positional) : NONE,
+    isTyped ? em.scope.type(node.type) : NONE,
+    positional ? patternSyntax(em, positional, copies) : NONE,
     members.length > 0 || needsBraces ? syntax(Kind.Initializer, members) : NONE,
     named,
   ]);
 }
 
 /** `A: p`, and `A.B: p` for `A: { B: p }`. */
-function subpattern(em: BodyEmitter, first: Node): Syntax {
+function subpattern(em: BodyEmitter, first: Node, copies: Syntax[]): Syntax {
   const names: string[] = [];
   for (let node = first; ; node = node.kids[0].kids[0]) {
     const target = shapeOf(node).member;
     names.push(target === null ? 'Length' : memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text);
     const [inner] = node.kids;
     const isPath = isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
-    if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner)], names.join('.'));
+    if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
   }
 }

@@ -1,0 +1,163 @@
+// Finds what each arm asks for. A path to an arm also passes the tests of earlier arms; a test is the arm's own
+// only if leaving it out would let in values that belong to a later one.
+
+import type { Binder } from '../../csharp/binder.ts';
+import { Operator, oppositeComparison } from '../../csharp/operators.ts';
+import { type Arm, type Decision, type Literal, type Subject, Test } from './decisions.ts';
+import { canBeNull, decide, follows, isSubtype } from './facts.ts';
+
+/** Tests that must all pass. */
+export type Cube = readonly Literal[];
+
+export interface Demand {
+  /** Any one will do. */
+  readonly cubes: Cube[];
+  /** The subjects in the order in which they are evaluated. */
+  order: readonly Subject[];
+}
+
+const MAX_STEPS = 200_000;
+
+/** Paths can be exponentially many, so all searches of one graph share a budget. */
+export class Search {
+  readonly binder: Binder;
+  readonly entry: Decision;
+  private steps = 0;
+
+  constructor(binder: Binder, entry: Decision) {
+    this.binder = binder;
+    this.entry = entry;
+  }
+
+  spend(amount: number): boolean {
+    this.steps += amount;
+    return this.steps < MAX_STEPS;
+  }
+
+  /** Follows each way that the facts allow at a test, adding it to them meanwhile. */
+  fork({ atom, next, otherwise }: Decision, facts: Literal[], visit: (decision: Decision) => boolean): boolean {
+    if (atom === null || next === null || otherwise === null || !this.spend(1 + (facts.length >> 3))) return false;
+    const known = decide(this.binder, facts, atom);
+    if (known !== null) return visit(known ? next : otherwise);
+    facts.push(atom.holds);
+    let result = visit(next);
+    facts[facts.length - 1] = atom.fails;
+    result &&= visit(otherwise);
+    facts.pop();
+    return result;
+  }
+
+  /** For arms in source order. Null if some arm is never reached, or binds what it has not tested. */
+  demands(arms: readonly Arm[]): Demand[] | null {
+    const ranks = new Map(arms.map((arm, i) => [arm, i]));
+    const demands = arms.map((): Demand => ({ cubes: [], order: [] }));
+    const shortest = arms.map(() => Number.POSITIVE_INFINITY);
+    const facts: Literal[] = [];
+    const paths = new Map<Cube, Cube>();
+    const visit = (decision: Decision, evaluated: readonly Subject[]): boolean => {
+      const { arm, next, otherwise } = decision;
+      if (decision.atom) return this.fork(decision, facts, (onward) => visit(onward, evaluated));
+      if (arm === null) return next !== null && visit(next, decision.evaluated ? [...evaluated, decision.evaluated] : evaluated);
+      const rank = ranks.get(arm) ?? 0;
+      const { cubes } = demands[rank];
+      if (facts.length < shortest[rank]) [shortest[rank], demands[rank].order] = [facts.length, evaluated];
+      if (!cubes.some((cube) => cube.every((literal) => follows(this.binder, facts, literal)))) {
+        const cube = this.generalize(facts, arm, (other) => (ranks.get(other) ?? 0) - rank);
+        if (cube === null) return false;
+        cubes.push(cube);
+        paths.set(cube, [...facts]);
+      }
+      return otherwise === null || visit(otherwise, evaluated);
+    };
+    if (!visit(this.entry, []) || demands.some(({ cubes }) => cubes.length === 0)) return null;
+    return demands.map(({ cubes, order }) => ({ cubes: inSourceOrder(this.withoutCovered(cubes), paths), order }));
+  }
+
+  private withoutCovered(cubes: Cube[]): Cube[] {
+    const covers = (wide: Cube, narrow: Cube): boolean => wide.every((literal) => follows(this.binder, narrow, literal));
+    return cubes.filter((cube, i) => !cubes.some((other, j) => j > i && covers(other, cube)));
+  }
+
+  private generalize(facts: Cube, arm: Arm, distance: (other: Arm) => number): Cube | null {
+    const pinned = arm.bindings.flatMap(({ subject, local }) => (local.type === subject.type ? [] : [subject.isOfType(local.type)]));
+    if (!pinned.every((literal) => follows(this.binder, facts, literal))) return null;
+    const exact = facts.filter(({ atom, isTrue }) => isTrue && atom.isEquality);
+    const isNews = (literal: Literal): boolean =>
+      literal.atom.test !== Test.Value || !exact.some((one) => one !== literal && one.atom.subject === literal.atom.subject);
+    let cube = [...new Set([...facts.filter(isNews).map(positive), ...pinned])];
+    const bound = arm.bindings.map(({ subject }) => subject);
+    for (let size = -1; size !== cube.length; ) {
+      size = cube.length;
+      for (const literal of cube) {
+        const rest = cube.filter((other) => other !== literal);
+        if (pinned.includes(literal) || this.isNeededToReach(literal, rest, bound)) continue;
+        if (follows(this.binder, rest, literal) || this.staysWithin(this.withImplied(rest, bound), distance)) cube = rest;
+      }
+    }
+    return this.withImplied(cube, bound);
+  }
+
+  private subjectsOf(cube: Cube, bound: readonly Subject[]): Subject[] {
+    return [...cube.map(({ atom }) => atom.subject), ...bound];
+  }
+
+  /** With the null tests that subpatterns bring. */
+  private withImplied(cube: Cube, bound: readonly Subject[]): Literal[] {
+    const all = [...cube];
+    for (const subject of this.subjectsOf(cube, bound)) {
+      for (let { parent } = subject; parent !== null; { parent } = parent)
+        if (canBeNull(parent) && !follows(this.binder, all, parent.isNull.fails)) all.unshift(parent.isNull.fails);
+    }
+    return all;
+  }
+
+  /** Whether the other subjects can only be named, or safely indexed, because of this test. */
+  private isNeededToReach({ atom, isTrue }: Literal, rest: Cube, bound: readonly Subject[]): boolean {
+    const { subject } = atom;
+    const others = this.subjectsOf(rest, bound);
+    const list = subject.isLength ? subject.parent : null;
+    if (list !== null && others.some((other) => other.under(list)?.isInList)) return !follows(this.binder, rest, isTrue ? atom.holds : atom.fails);
+    if (atom.test !== Test.Type || !isTrue) return false;
+    const types = rest.filter((other) => other.isTrue && other.atom.subject === subject && other.atom.test === Test.Type);
+    const known = [subject.type.withoutNullable, ...types.map((other) => other.atom.type)];
+    return others.some((other) => {
+      const owner = other.under(subject)?.owner;
+      return owner && !known.some((type) => isSubtype(this.binder, type, owner));
+    });
+  }
+
+  /** Whether whatever passes these tests reaches the arm or stops at an earlier one. */
+  private staysWithin(facts: Literal[], distance: (other: Arm) => number): boolean {
+    const visit = (decision: Decision): boolean => {
+      const { arm, next, otherwise } = decision;
+      if (decision.atom) return this.fork(decision, facts, visit);
+      if (arm === null) return next !== null && visit(next);
+      return distance(arm) === 0 || (distance(arm) < 0 && (otherwise === null || visit(otherwise)));
+    };
+    return visit(this.entry);
+  }
+}
+
+/** The compiler tests ranges before constants, and balances the tree; the later a path meets another range's bound, the surer that one came first. */
+function inSourceOrder(cubes: Cube[], paths: ReadonlyMap<Cube, Cube>): Cube[] {
+  const { subject } = cubes[0][0]?.atom ?? {};
+  const isRange = (cube: Cube): boolean => cube.some(({ atom }) => !atom.isEquality);
+  if (!cubes.every((cube) => cube.every(({ atom }) => atom.subject === subject && atom.test === Test.Value)) || !cubes.some(isRange)) return cubes;
+  const depth = (range: Cube, other: Cube): number =>
+    paths.get(other)?.findLastIndex((step) => range.some(({ atom }) => atom.value === step.atom.value && !step.atom.isEquality)) ?? -1;
+  const left = cubes.filter(isRange);
+  const ordered: Cube[] = [];
+  while (left.length > 0) {
+    const first = left.findIndex((cube) => left.every((other) => depth(other, cube) <= depth(cube, other)));
+    ordered.push(...left.splice(Math.max(first, 0), 1));
+  }
+  return [...ordered, ...cubes.filter((cube) => !isRange(cube))];
+}
+
+/** `not < 5` as `>= 5`, and `not true` as `false`. On a path the value is known to be of the constant's type. */
+function positive(literal: Literal): Literal {
+  const { subject, test, type, operator, value } = literal.atom;
+  if (literal.isTrue || test !== Test.Value) return literal;
+  if (typeof value === 'boolean') return subject.atom(test, type, operator, !value).holds;
+  return typeof value === 'bigint' && operator !== Operator.Equal ? subject.atom(test, type, oppositeComparison(operator), value).holds : literal;
+}

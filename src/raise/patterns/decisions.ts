@@ -1,0 +1,152 @@
+// The compiler's decision graph: which values it takes from the input, how it tests them, and which arm that leads to.
+
+import { Operator } from '../../csharp/operators.ts';
+import type { Local } from '../../ir/body.ts';
+import { NOP, type Node } from '../../ir/node.ts';
+import type { Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { PatternConstant } from './pattern.ts';
+
+export enum Step {
+  /** The input, or the tuple of several. */
+  Root,
+  Member,
+  /** A call of `Deconstruct`, with `index` parts. */
+  Deconstruction,
+  /** One of those parts, or one of several inputs. */
+  Part,
+  /** A negative `index` counts from the end. */
+  Element,
+  /** From `index` to `fromEnd` before the end. */
+  Slice,
+}
+
+/** A value that patterns can be about. Casting it does not make it another. */
+export class Subject {
+  parent: Subject | null;
+  step: Step;
+  readonly type: Type;
+  /** Null for an array's length. */
+  member: Field | Method | null = null;
+  /** What the parent must be for this to be taken from it. */
+  owner: Type | null = null;
+  index = 0;
+  fromEnd = 0;
+  readonly children: Subject[] = [];
+  private readonly atoms: Atom[] = [];
+
+  constructor(parent: Subject | null, step: Step, type: Type) {
+    this.parent = parent;
+    this.step = step;
+    this.type = type;
+    parent?.children.push(this);
+  }
+
+  child(step: Step, type: Type, owner: Type | null, member: Field | Method | null, index = 0, fromEnd = 0): Subject {
+    const isSame = (other: Subject): boolean =>
+      other.step === step && other.member === member && other.owner === owner && other.index === index && other.fromEnd === fromEnd;
+    return this.children.find(isSame) ?? Object.assign(new Subject(this, step, type), { owner, member, index, fromEnd });
+  }
+
+  atom(test: Test, type: Type, operator = Operator.Equal, value: PatternConstant = null): Atom {
+    let atom = this.atoms.find((one) => one.test === test && one.type === type && one.operator === operator && one.value === value);
+    if (atom === undefined) {
+      atom = new Atom(this, test, type, operator, value);
+      this.atoms.push(atom);
+    }
+    return atom;
+  }
+
+  get isNull(): Atom {
+    return this.atom(Test.Null, this.type);
+  }
+
+  isOfType(type: Type): Literal {
+    return this.type.withoutNullable === type ? this.isNull.fails : this.atom(Test.Type, type).holds;
+  }
+
+  /** Whether a list pattern counts by it. */
+  get isLength(): boolean {
+    return this.step === Step.Member && (this.member === null || this.member.name === 'get_Length' || this.member.name === 'get_Count');
+  }
+
+  get isInList(): boolean {
+    return this.step === Step.Element || this.step === Step.Slice;
+  }
+
+  /** Itself or one of its ancestors, whichever is a child of `ancestor`. */
+  under(ancestor: Subject): Subject | null {
+    let subject: Subject | null = this;
+    while (subject !== null && subject.parent !== ancestor) subject = subject.parent;
+    return subject;
+  }
+}
+
+export enum Test {
+  Null,
+  Type,
+  /** Holds only of a value of the constant's type. */
+  Value,
+}
+
+/** One test of a subject; equal ones are identical. */
+export class Atom {
+  readonly subject: Subject;
+  readonly test: Test;
+  readonly type: Type;
+  readonly operator: Operator;
+  readonly value: PatternConstant;
+  readonly holds: Literal = { atom: this, isTrue: true };
+  readonly fails: Literal = { atom: this, isTrue: false };
+
+  constructor(subject: Subject, test: Test, type: Type, operator: Operator, value: PatternConstant) {
+    this.subject = subject;
+    this.test = test;
+    this.type = type;
+    this.operator = operator;
+    this.value = value;
+  }
+
+  get isEquality(): boolean {
+    return this.test === Test.Value && this.operator === Operator.Equal;
+  }
+}
+
+export interface Literal {
+  readonly atom: Atom;
+  readonly isTrue: boolean;
+}
+
+export interface Binding {
+  readonly subject: Subject;
+  readonly local: Local;
+}
+
+/** Where the graph leads: a case label, or an arm of a switch expression. */
+export class Arm {
+  /** Of its first statement, which may bind a variable or be the guard. */
+  readonly position: number;
+  /** Where it goes once the guard holds. */
+  content: number;
+  guard: Node = NOP;
+  guardAt = -1;
+  readonly bindings: Binding[] = [];
+
+  constructor(position: number) {
+    this.position = position;
+    this.content = position;
+  }
+}
+
+/** A node of the graph. With none of `atom`, `evaluated`, `assumed` and `arm`, it only leads on. */
+export class Decision {
+  /** Goes to `next` if it holds, and else to `otherwise`. */
+  atom: Atom | null = null;
+  evaluated: Subject | null = null;
+  /** What a cast here relies on. */
+  assumed: Literal | null = null;
+  /** Goes to `otherwise` if its guard fails. */
+  arm: Arm | null = null;
+  next: Decision | null = null;
+  otherwise: Decision | null = null;
+}

@@ -1,0 +1,200 @@
+// A pattern with no alternatives is lowered to plain conditions, with assignments between them.
+//
+//   t = x as T; if (t == null) goto No;                   =>    if (!(x is T t)) goto No;
+//   if (!(x is int)) goto No; n = (int)x;                 =>    if (!(x is int n)) goto No;
+//   if (!a) goto No; t = x.P; if (t == null) goto No;     =>    if (!(a && x.P is { } t)) goto No;
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { load, logical, negate } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { isCall, isNullTest, localOf, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { eagerKids, type Use } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { isSetWhereUsed } from './designations.ts';
+import { operandsOf } from './graph-reader.ts';
+import { noteInputs } from './inputs.ts';
+import { declarationPattern, PatternKind, pattern } from './pattern.ts';
+import { comparedText } from './string-tests.ts';
+import { noteIntermediate } from './subpatterns.ts';
+
+function isVariable(local: Local | null): local is Local {
+  if (local === null || (local.kind !== LocalKind.Slot && local.kind !== LocalKind.Hoisted)) return false;
+  return local.stores === 1 && !local.isPinned && !local.type.isByRef && !local.type.isPointer;
+}
+
+function is(cursor: Cursor, value: Node, test: Node): Node {
+  cursor.body.features |= Feature.JumpTable;
+  return new Node(Op.Is, cursor.bool, null, [value, test]).at(value);
+}
+
+/** How many levels up the test against null is, if the use is one and the variable is only used where it has passed; otherwise 0. */
+function nullTestLevel(cursor: Cursor, use: Use | null, local: Local): number {
+  const level = use?.up(1).op === Op.Box ? 2 : 1;
+  return use !== null && !local.isCaptured && isNullTest(use.up(level)) && isSetWhereUsed(cursor, use, level, local) ? level : 0;
+}
+
+function replaceNullTest(cursor: Cursor, use: Use, level: number, test: Node): true {
+  use.up(0).local.loads--;
+  const matches = use.up(level).operand === Operator.NotEqual;
+  use.replace(level, matches ? test : negate(test));
+  cursor.replace(1);
+  return true;
+}
+
+export const referenceDeclaration: StatementRule = {
+  name: 'reference declaration',
+  needs: Feature.Locals,
+  construct: 'patterns',
+  on: [Op.Assign],
+  apply(cursor) {
+    const [, value] = cursor.at(0).kids;
+    const local = value.op === Op.As && !cursor.isStructured ? storedLocal(cursor.at(0)) : null;
+    if (!isVariable(local) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2) return false;
+    const use = cursor.use();
+    const level = nullTestLevel(cursor, use, local);
+    return use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)));
+  },
+};
+
+export const valueDeclaration: StatementRule = {
+  name: 'value declaration',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  on: [Op.Branch],
+  apply(cursor) {
+    const jump = cursor.at(0);
+    const [test] = jump.kids;
+    const next = cursor.at(1);
+    const isNullable = test.op === Op.Not && isCall(test.kids[0], Known.Nullable, 'get_HasValue');
+    if (!isNullable && !(isNullTest(test) && test.operand === Operator.Equal && test.kids[0].op === Op.As)) return false;
+    const [tested] = test.kids;
+    const [source] = tested.kids;
+    const input = isNullable ? (source.op === Op.AddressOf ? source.kids[0] : NOP) : source;
+    const type = isNullable ? input.type.withoutNullable : tested.typeOperand;
+    if (withoutBox(input).op !== Op.Local || type.known === Known.Nullable) return false;
+    const isRead = (node: Node): boolean =>
+      isNullable
+        ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[0], source)
+        : node.op === Op.Cast && node.type === type && !(type.isReferenceType && type.parameter === null) && (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
+    let local = storedLocal(next);
+    if (isVariable(local) && local.type === type && isRead(next.kids[1])) {
+      release(next.kids[1]);
+      cursor.splice(1, 1, []);
+    } else {
+      local = isNullable ? null : restoreVariable(cursor, next, type, isRead);
+      if (local === null) return false;
+    }
+    jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
+    const { local: variable } = withoutBox(input);
+    if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
+    if (!isNullable || cursor.at(-2).op === Op.Branch) noteInputs(input, false, cursor.context);
+    return true;
+  },
+};
+
+/** A variable that is used at once, and only then, stays on the stack. */
+function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {
+  for (let parent = user; eagerKids(parent) > 0; ) {
+    const node = parent.kids[parent.op === Op.Assign && parent.kids[0].op === Op.Local ? 1 : 0];
+    if (!isRead(node)) {
+      parent = node;
+      continue;
+    }
+    const local = cursor.body.addLocal(LocalKind.Slot, type);
+    release(node);
+    node.become(load(local));
+    parent.flags &= parent.op === Op.AddressOf ? ~Flag.Temporary : ~0;
+    local.stores = 1;
+    if (parent.op === Op.AddressOf) local.addresses = 1;
+    else local.loads = 1;
+    cursor.body.features |= Feature.Locals;
+    return local;
+  }
+  return null;
+}
+
+export const intermediateValue: StatementRule = {
+  name: 'intermediate value',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  on: [Op.Assign],
+  apply(cursor) {
+    const previous = cursor.at(-1);
+    const local = previous.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp9) return false;
+    const [, value] = cursor.at(0).kids;
+    const next = cursor.at(1);
+    const condition = next.op === Op.Branch || next.op === Op.Return || next.op === Op.Assign ? (next.kids.at(-1) ?? NOP) : NOP;
+    if (condition.type !== cursor.bool || value.type !== local.type || !sharesJump(cursor, previous, next)) return false;
+    const use = cursor.use();
+    const isMember = isMemberOfTested(value, previous);
+    const isConsumed = use !== null && testUses(cursor, local, isMember) === local.uses;
+    const isForced = next.op === Op.Assign || (next.op === Op.Branch && hasElse(cursor, next));
+    if (!isConsumed && !isForced) return false;
+    const level = nullTestLevel(cursor, use, local);
+    if (!isConsumed && level === 0 && !isMember && next.op !== Op.Assign) return false;
+    noteIntermediate(local);
+    if (use !== null && level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
+    const binding = is(cursor, value, pattern(PatternKind.Any, [load(local)]));
+    const isEither = condition.op === Op.OrElse || (condition.op !== Op.AndAlso && next.op === Op.Branch && next.operand === previous.operand);
+    next.kids[next.kids.length - 1] = logical(isEither ? Op.OrElse : Op.AndAlso, isEither ? negate(binding) : binding, condition, cursor.bool);
+    cursor.replace(1);
+    return true;
+  },
+};
+
+/** Whether the two would be one condition but for the assignment between them. */
+function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
+  if (next.op === Op.Branch) return next.operand === previous.operand || cursor.at(2).operand === previous.operand;
+  if (next.op === Op.Return) return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[0].op === Op.Const;
+  const result = storedLocal(next);
+  return result?.kind === LocalKind.Stack && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
+}
+
+/** Whether the jump is to an `else`, or is a loop's test, so that nested `if`s could not make it. */
+function hasElse(cursor: Cursor, jump: Node): boolean {
+  for (let i = 2; i < cursor.remaining; i++) {
+    if (cursor.at(i).op !== Op.Label || cursor.at(i).operand !== jump.operand) continue;
+    const before = cursor.at(i - 1);
+    return before.op === Op.Goto && before.label.offset > jump.label.offset && !before.has(Flag.Leave);
+  }
+  return cursor.at(2).operand === cursor.at(-1).operand;
+}
+
+function baseOf(value: Node): Local | null {
+  let node = value;
+  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element) && node.kids.length > 0) [node] = node.kids;
+  return localOf(node);
+}
+
+function isMemberOfTested(value: Node, { kids: [test] }: Node): boolean {
+  const base = value.op === Op.Local ? null : baseOf(value);
+  return base !== null && mentions(test, base) > 0;
+}
+
+/** How often the conditions that follow use the variable just as a pattern's tests would. */
+function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number {
+  const next = cursor.at(1);
+  const conditions = [next.lastKid];
+  if (next.op === Op.Branch && cursor.at(2).op === Op.Return && cursor.at(2).kids.length > 0 && cursor.at(3).operand === next.operand)
+    conditions.push(cursor.at(2).kids[0]);
+  let count = 0;
+  for (const condition of conditions) {
+    // Alternatives would have gone through a temporary.
+    if (condition.op === (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.at(-1).operand ? Op.AndAlso : Op.OrElse)) return -1;
+    for (const operand of operandsOf(condition)) {
+      let test = operand.op === Op.Not ? operand.kids[0] : operand;
+      if (test.op === Op.Is || (test.op === Op.Compare && test.kids[1].op === Op.Const) || comparedText(test) !== null) [test] = test.kids;
+      if (test.op === Op.As) [test] = test.kids;
+      if (test.op === Op.Local ? test.operand === local : allowsMembers && baseOf(test) !== null) count += mentions(test, local);
+    }
+  }
+  return count;
+}

@@ -1,0 +1,102 @@
+// What the tests passed so far say about another.
+
+import type { Binder } from '../../csharp/binder.ts';
+import { ConversionKind } from '../../csharp/conversion.ts';
+import { wrapInteger } from '../../csharp/numeric.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { isSpan } from '../../csharp/type-facts.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import { type Atom, type Literal, Step, type Subject, Test } from './decisions.ts';
+import { switchCode } from './integer-tests.ts';
+import type { PatternConstant } from './pattern.ts';
+
+export function canBeNull({ type, step }: Subject): boolean {
+  return step !== Step.Deconstruction && type.kind !== TypeKind.Null && (!type.isValueType || type.known === Known.Nullable);
+}
+
+/** Whether every value of one type is of the other. */
+export function isSubtype(binder: Binder, type: Type, of: Type): boolean {
+  if (type === of) return true;
+  const { kind } = binder.implicitTypeConversion(type, of);
+  return kind === ConversionKind.Reference || kind === ConversionKind.Boxing || kind === ConversionKind.Identity;
+}
+
+function areDisjoint(binder: Binder, a: Type, b: Type): boolean {
+  if (a.isOpen || b.isOpen || a.def?.isMissing || b.def?.isMissing || isSubtype(binder, a, b) || isSubtype(binder, b, a)) return false;
+  if (a.kind === TypeKind.Array && b.kind === TypeKind.Array) return false;
+  const { kind } = binder.explicitTypeConversion(a, b);
+  return kind !== ConversionKind.Reference && kind !== ConversionKind.Unboxing;
+}
+
+/** Null where the facts leave it open. */
+export function decide(binder: Binder, facts: readonly Literal[], atom: Atom): boolean | null {
+  let values: Literal[] | null = null;
+  for (let i = facts.length - 1; i >= 0; i--) {
+    const { atom: known, isTrue } = facts[i];
+    if (known.subject !== atom.subject) continue;
+    if (known === atom) return isTrue;
+    if (known.test === Test.Null) {
+      if (isTrue) return false;
+      if (atom.test === Test.Type && isSubtype(binder, atom.subject.type.withoutNullable, atom.type)) return true;
+    } else if (atom.test === Test.Null) {
+      if (isTrue) return false;
+    } else if (known.test === Test.Value && atom.test === Test.Value && known.type === atom.type) {
+      values ??= [];
+      values.push(facts[i]);
+    } else if (!isTrue) {
+      if (known.test === Test.Type && isSubtype(binder, atom.type, known.type)) return false;
+    } else if (atom.test === Test.Type && isSubtype(binder, known.type, atom.type)) return true;
+    else if (areDisjoint(binder, known.type, atom.type)) return false;
+  }
+  if (atom.test !== Test.Value) return atom.test === Test.Null && !canBeNull(atom.subject) ? false : null;
+  const result = decideValue(values ?? [], atom);
+  // Tests that failed say nothing of a value that may be null or of another type.
+  const needs = precondition(atom);
+  return result !== true || needs === null || follows(binder, facts, needs) ? result : null;
+}
+
+export function follows(binder: Binder, facts: readonly Literal[], { atom, isTrue }: Literal): boolean {
+  return decide(binder, facts, atom) === isTrue;
+}
+
+/** What the compiler tests before it compares with a constant. */
+export function precondition({ subject, test, type }: Atom): Literal | null {
+  if (test !== Test.Value || subject.type === type || isSpan(subject.type)) return null;
+  return subject.isOfType(type);
+}
+
+function passes(value: PatternConstant, { operator, value: bound }: Atom): boolean {
+  if (operator === Operator.Equal || value === null || bound === null) return value === bound;
+  if (operator === Operator.Less) return value < bound;
+  if (operator === Operator.LessOrEqual) return value <= bound;
+  return operator === Operator.Greater ? value > bound : value >= bound;
+}
+
+/** Tries a value from each stretch between the constants. */
+function decideValue(facts: readonly Literal[], atom: Atom): boolean | null {
+  const exact = facts.find((fact) => fact.isTrue && fact.atom.isEquality);
+  if (exact) return passes(exact.atom.value, atom);
+  const isOpen = atom.isEquality && typeof atom.value !== 'boolean' && facts.every((fact) => fact.atom.isEquality);
+  if (isOpen) return null;
+  let result: boolean | null = null;
+  for (const value of samples([atom.value, ...facts.map((fact) => fact.atom.value)], atom)) {
+    if (!facts.every((fact) => passes(value, fact.atom) === fact.isTrue)) continue;
+    if (result === !passes(value, atom)) return null;
+    result = passes(value, atom);
+  }
+  return result;
+}
+
+function samples(constants: readonly PatternConstant[], { type, subject }: Atom): PatternConstant[] {
+  if (typeof constants[0] === 'boolean') return [true, false];
+  if (typeof constants[0] === 'bigint') {
+    const code = switchCode(type);
+    const isCount = subject.isLength && subject.parent?.children.some((child) => child.isInList);
+    const near = (constants as bigint[]).flatMap((value) => [value - 1n, value, value + 1n]);
+    return near.filter((value) => wrapInteger(value, code) === value && !(isCount && value < 0n));
+  }
+  const sorted = (constants as number[]).toSorted((a, b) => a - b);
+  const between = sorted.slice(1).map((value, i) => value / 2 + sorted[i] / 2);
+  return [Number.NaN, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY, ...sorted, ...between];
+}

@@ -1,0 +1,241 @@
+// Reads flat code as a decision graph. Its tests come first; each arm then starts by binding its variables and trying its guard.
+//
+//   a = x as A; if (a != null) goto First; Second: if (x is B) goto Last; goto Default;
+//   First: if (!guard) goto Second; …
+
+import { Operator } from '../../csharp/operators.ts';
+import type { Body, Local } from '../../ir/body.ts';
+import { clone, logical, negate } from '../../ir/build.ts';
+import { release, retain } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions, walk } from '../../ir/walk.ts';
+import { Arm, Decision, type Subject, Test } from './decisions.ts';
+import type { FlatCode } from './flat-code.ts';
+import { isKind, PatternKind, shapeOf } from './pattern.ts';
+import { type Inputs, isDeconstructCall } from './subject-reader.ts';
+import { TestReader } from './test-reader.ts';
+
+/** Longer graphs are left as they are. */
+const MAX_TESTS = 400;
+
+/** The operands of a chain of `&&` or of `||`. */
+export function operandsOf(condition: Node): Node[] {
+  const operands: Node[] = [];
+  let link = condition;
+  for (; (link.op === Op.AndAlso || link.op === Op.OrElse) && link.op === condition.op; link = link.kids[0]) operands.push(link.kids[1]);
+  operands.push(link);
+  return operands.reverse();
+}
+
+export function chainOf(like: Node, operands: readonly Node[]): Node {
+  return operands.reduce((left, right) => logical(like.op === Op.OrElse ? Op.OrElse : Op.AndAlso, left, right, like.type));
+}
+
+export class Graph extends TestReader {
+  readonly code: FlatCode;
+  readonly start: number;
+  readonly entry: Decision;
+  /** How many statements and operands of conditions were read. */
+  size = 0;
+  /** The first statement that is not wholly tests. */
+  end: number;
+  /** The `size` at each point where the tests end in a jump. */
+  readonly stops: number[] = [];
+  readonly arms: Arm[] = [];
+  /** The position of the first test that leads to each place. */
+  readonly firstJumps = new Map<number, number>();
+  private readonly decisions = new Map<number, Decision>();
+  /** What is left of the condition at `end`, where the first guard was joined to the last test. */
+  private remainder: Node | null = null;
+  private readonly aliases = new Map<Arm, Local[]>();
+
+  /** Reads up to `limit` items. What it failed on may have left traces, so read again with that `size` before going on. */
+  constructor(code: FlatCode, start: number, mode: Inputs, reserved: Local | null, limit = MAX_TESTS) {
+    super(mode, reserved);
+    this.code = code;
+    this.start = this.end = start;
+    this.entry = this.decisionAt(start);
+    for (let position = start; this.size < limit; position = code.pastLabels(position + 1)) {
+      this.end = position;
+      if (!this.readStatement(position, limit)) return;
+      this.end = position + 1;
+      if (code.isExit(position) || code.at(position).op === Op.Dispatch) this.stops.push(this.size);
+    }
+  }
+
+  /** The input as an expression. */
+  value(): Node {
+    const nodes = this.inputs.map(({ node }) => clone(node));
+    return nodes.length === 1 ? nodes[0] : new Node(Op.Tuple, NO_TYPE, null, nodes);
+  }
+
+  isRead(position: number): boolean {
+    return position >= this.start && position < this.end && !this.code.isExit(position);
+  }
+
+  private decisionAt(position: number): Decision {
+    const decision = this.decisions.get(position) ?? new Decision();
+    this.decisions.set(position, decision);
+    if (!this.firstJumps.has(position)) this.firstJumps.set(position, this.size);
+    return decision;
+  }
+
+  private readStatement(position: number, limit: number): boolean {
+    const { code } = this;
+    const node = code.at(position);
+    if (code.isExit(position)) {
+      if (code.isLabelled(position) || position === this.start) return false;
+      this.size++;
+      return true;
+    }
+    if (!this.decisions.has(position)) return false;
+    const first = this.decisionAt(position);
+    // Until it is read, it may yet turn out to be an arm.
+    this.tail = new Decision();
+    const head = this.tail;
+    const onward = (): Decision => this.decisionAt(code.onward(position + 1));
+    if (node.op === Op.Branch) {
+      const target = code.target(node.label);
+      const [condition] = node.kids;
+      const operands = operandsOf(condition);
+      for (let i = 0; i < operands.length; i++) {
+        const isLast = i === operands.length - 1;
+        const rest = new Decision();
+        const isEither = condition.op === Op.OrElse;
+        const whenTrue = isLast || isEither ? this.decisionAt(target) : rest;
+        const whenFalse = isLast || !isEither ? onward() : rest;
+        if (!this.condition(operands[i], whenTrue, whenFalse)) return false;
+        this.tail = rest;
+        if (++this.size < limit || isLast) continue;
+        this.remainder = chainOf(condition, operands.slice(i + 1).map(clone));
+        first.next = head;
+        this.decisions.set(position, rest);
+        return false;
+      }
+    } else {
+      if (node.op === Op.Dispatch ? !this.readDispatch(node) : !this.readEvaluation(node)) return false;
+      if (node.op !== Op.Dispatch) this.tail.next = onward();
+      this.size++;
+    }
+    first.next = head;
+    return true;
+  }
+
+  private readEvaluation(node: Node): boolean {
+    const local = storedLocal(node);
+    if (local === null) return (node.op === Op.Deconstruct || isDeconstructCall(node)) && this.deconstruction(node);
+    const [, value] = node.kids;
+    const inputs = this.inputs.length;
+    return this.define(local, this.read(value)) && (value.op !== Op.Local || inputs === this.inputs.length);
+  }
+
+  private readDispatch({ kids: [value, ...cases] }: Node): boolean {
+    const view = cases.length < MAX_TESTS ? this.used(value) : null;
+    if (view === null) return false;
+    for (const { kids, label } of cases) {
+      const [test] = kids;
+      const target = this.decisionAt(this.code.target(label));
+      if (test.op === Op.Nop) this.tail.next = target;
+      else if (!isKind(test, PatternKind.Constant) || kids[1].op !== Op.Nop) return false;
+      else {
+        const constant = shapeOf(test).value;
+        const atom = constant === null ? view.subject.isNull : view.subject.atom(Test.Value, test.type, Operator.Equal, constant);
+        this.branch(atom, target, new Decision());
+      }
+    }
+    return true;
+  }
+
+  /** Reads the start of each arm. `isGuard` is asked of a jump there, given where it goes when the guard would fail. */
+  readArms(isAlias: (source: Local, position: number) => boolean, isGuard: (failure: number, position: number) => boolean): void {
+    const { code } = this;
+    for (const [position, decision] of this.decisions) {
+      if (this.isRead(position)) continue;
+      const arm = new Arm(position);
+      decision.arm = arm;
+      this.arms.push(arm);
+      if (position < this.end) continue;
+      let at = position;
+      for (; this.readAlias(code.at(at), arm, (source) => isAlias(source, at)); at++) arm.content = code.onward(at + 1);
+      const node = code.at(at);
+      if (node.op !== Op.Branch) continue;
+      const condition = at === this.end && this.remainder ? this.remainder : node.kids[0];
+      const jumpsOnSuccess = code.isExit(at + 1) && code.target(node.label) > at;
+      const failure = jumpsOnSuccess ? code.onward(at + 1) : code.target(node.label);
+      if (!isGuard(failure, at)) continue;
+      arm.guard = jumpsOnSuccess ? clone(condition) : negate(clone(condition));
+      arm.guardAt = at;
+      arm.content = jumpsOnSuccess ? code.target(node.label) : code.pastLabels(at + 1);
+      decision.otherwise = this.decisionAt(failure);
+    }
+    this.arms.sort((a, b) => a.position - b.position);
+  }
+
+  private viewOf(local: Local): Subject | undefined {
+    return this.defined.get(local)?.subject ?? this.inputs.find(({ node }) => node.op === Op.Local && node.operand === local)?.subject;
+  }
+
+  private readAlias(node: Node, arm: Arm, isAlias: (source: Local) => boolean): boolean {
+    const local = storedLocal(node);
+    const value = node.kids[1] ?? NOP;
+    const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.local) : undefined;
+    if (!local || !subject || local.isParameter || local === this.reserved || this.viewOf(local) || !isAlias(value.local)) return false;
+    arm.bindings.push({ subject, local });
+    this.aliases.set(arm, [...(this.aliases.get(arm) ?? []), value.local]);
+    return true;
+  }
+
+  aliasCount(arm: Arm): number {
+    return this.aliases.get(arm)?.length ?? 0;
+  }
+
+  /**
+   * Gives each arm the graph's variables that its code uses, and tells whether nothing else uses them.
+   * `inputs` are temporaries that may be bound as well.
+   */
+  bind(codeOf: (arm: Arm) => readonly Node[], inputs: readonly Local[]): boolean {
+    const tests = this.code.statements.slice(this.start, this.end);
+    const count = (nodes: readonly Node[], local: Local): number => nodes.reduce((sum, node) => sum + mentions(node, local), 0);
+    const codes = this.arms.map((arm) => [arm.guard, ...codeOf(arm)]);
+    const isGuarded = this.arms.some(({ guard }) => guard !== NOP);
+    for (const local of [...this.defined.keys(), ...inputs]) {
+      const counts = codes.map((nodes) => count(nodes, local));
+      const shared = this.remainder ? mentions(this.code.at(this.end), local) - mentions(this.remainder, local) : 0;
+      const aliased = [...this.aliases.values()].flat().filter((source) => source === local).length;
+      const total = counts.reduce((a, b) => a + b, count(tests, local) + shared + aliased);
+      const isInput = inputs.includes(local);
+      const users = this.arms.filter((_, i) => counts[i] > 0);
+      const isConfined = total + Number(isInput) >= local.stores + local.uses;
+      if (isInput && (!isConfined || (users.length > 1 && !isGuarded))) continue;
+      const subject = this.viewOf(local);
+      if (!isConfined || !subject || (local.isCaptured && users.length > 1)) return false;
+      for (const arm of users) arm.bindings.push({ subject, local });
+    }
+    return this.arms.every((arm, i) =>
+      arm.bindings.slice(0, this.aliasCount(arm)).every(({ local }) => count(codes[i], local) + 1 >= local.stores + local.uses),
+    );
+  }
+
+  /** A variable can be declared only once, so each further arm that binds one gets its own. */
+  separate(body: Body, treesOf: (arm: Arm) => readonly Node[]): void {
+    const taken = new Set(this.inputs.map(({ node }) => node.operand));
+    for (const arm of this.arms) {
+      for (const { local } of arm.bindings) {
+        if (taken.has(local)) rename(treesOf(arm), local, body.addLocal(local.kind, local.type));
+        taken.add(local);
+      }
+    }
+  }
+}
+
+/** In trees that are counted. */
+function rename(trees: readonly Node[], from: Local, to: Local): void {
+  for (const tree of trees) {
+    release(tree);
+    walk(tree, (node) => {
+      if (node.op === Op.Local && node.operand === from) node.operand = to;
+    });
+    retain(tree);
+  }
+}

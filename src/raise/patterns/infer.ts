@@ -1,0 +1,103 @@
+// Finds the patterns behind a decision graph, and checks them by taking the compiler's steps along its every path.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import { type Demand, Search } from './cubes.ts';
+import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from './decisions.ts';
+import { decide, follows, precondition } from './facts.ts';
+import { PatternKind, shapeOf } from './pattern.ts';
+import { PatternBuilder, type Steps } from './pattern-builder.ts';
+import type { TestReader } from './test-reader.ts';
+
+/** A pattern for each arm, given in source order; null if they would not mean just what the graph does. */
+export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], context: Context): Node[] | null {
+  const root = reader.root();
+  const search = new Search(context.binder, entry);
+  const demands = search.demands(arms);
+  if (demands === null) return null;
+  const patterns: Node[] = [];
+  const steps: Steps[] = [];
+  for (let i = 0; i < arms.length; i++) {
+    const builder = new PatternBuilder(context.binder, demands[i].order);
+    const built = builder.either(root, demands[i].cubes, arms[i].bindings);
+    if (builder.hasFailed) return null;
+    patterns.push(built.node);
+    steps.push(built.steps);
+  }
+  return asksForAll(reader.atoms, demands) && new Replay(search, arms, steps).agrees() ? patterns : null;
+}
+
+/** A test that no pattern has would be lost. */
+function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boolean {
+  const asked = demands.flatMap(({ cubes }) => cubes.flat().map(({ atom }) => atom));
+  const all = new Set(asked);
+  const stands = (atom: Atom): boolean =>
+    asked.some((other) => other.subject === atom.subject && (precondition(other)?.atom === atom || (other.test === Test.Value && atom.test === Test.Value && (other.value === atom.value || typeof atom.value === 'boolean' || atom.subject.isLength))));
+  return [...atoms].every((atom) => all.has(atom) || stands(atom));
+}
+
+/** The first C# that has all the forms in a pattern. */
+export function versionOf(test: Node): LanguageVersion {
+  const has = (is: (kind: PatternKind, node: Node) => boolean): boolean => contains(test, (node) => node.op === Op.Pattern && is(shapeOf(node).kind, node));
+  if (has((kind) => kind === PatternKind.List)) return LanguageVersion.CSharp11;
+  if (has((kind) => kind >= PatternKind.Relational && kind <= PatternKind.Or)) return LanguageVersion.CSharp9;
+  const isRecursive = has((kind, node) => kind > PatternKind.Object || (kind === PatternKind.Object && node.type === NO_TYPE));
+  return isRecursive ? LanguageVersion.CSharp8 : LanguageVersion.CSharp7;
+}
+
+
+
+/** The compiler always takes the next step of the first arm that can still match. */
+class Replay {
+  private readonly search: Search;
+  private readonly arms: readonly Arm[];
+  private readonly steps: readonly Steps[];
+  private readonly facts: Literal[] = [];
+
+  constructor(search: Search, arms: readonly Arm[], steps: readonly Steps[]) {
+    this.search = search;
+    this.arms = arms;
+    this.steps = steps;
+  }
+
+  agrees(): boolean {
+    return this.visit(this.search.entry, 0, []);
+  }
+
+  private visit(decision: Decision, firstArm: number, evaluated: readonly Subject[]): boolean {
+    const { atom, arm, assumed, next, otherwise } = decision;
+    const { search, facts } = this;
+    if (assumed !== null && !follows(search.binder, facts, assumed)) return false;
+    if (atom === null && arm === null && decision.evaluated === null) return next !== null && this.visit(next, firstArm, evaluated);
+    let index = firstArm;
+    let due: Steps | boolean = false;
+    for (; index < this.arms.length; index++) {
+      due = this.pending(this.steps[index], evaluated);
+      if (due !== false) break;
+    }
+    if (due === false) return false;
+    if (arm !== null) return due === true && arm === this.arms[index] && (otherwise === null || this.visit(otherwise, index + 1, evaluated));
+    if (decision.evaluated !== null) return due === decision.evaluated && next !== null && this.visit(next, index, [...evaluated, decision.evaluated]);
+    // Comparisons of one value are sorted and balanced, so any of them may come first.
+    const isDue = (due !== true && !(due instanceof Subject) && 'atom' in due && due.atom.subject === atom?.subject) || facts.at(-1)?.atom.subject === atom?.subject;
+    return isDue && search.fork(decision, facts, (onward) => this.visit(onward, index, evaluated));
+  }
+
+  /** Whether they pass, or else the first step that is yet to be taken. */
+  private pending(steps: Steps, evaluated: readonly Subject[]): Steps | boolean {
+    if (steps instanceof Subject) return evaluated.includes(steps) || steps;
+    if ('atom' in steps) {
+      const known = decide(this.search.binder, this.facts, steps.atom);
+      return known === null ? steps : known === steps.isTrue;
+    }
+    let first: Steps | null = null;
+    for (const part of steps.parts) {
+      const due = this.pending(part, evaluated);
+      if (due === steps.isAny) return due;
+      if (typeof due !== 'boolean') first ??= due;
+    }
+    return first ?? !steps.isAny;
+  }
+}

@@ -1,0 +1,78 @@
+// The compiler keeps the input of a switch or pattern in a temporary, unless it is a variable that no guard can change.
+//
+//   t = value; … t switch { … } …    =>    … value switch { … } …
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import type { FlatCode } from './flat-code.ts';
+import type { Graph } from './graph-reader.ts';
+import { isUnnamed } from './spills.ts';
+
+/** Variables that are an input, and whether even a variable would have been copied there. */
+const inputs = new WeakMap<Local, boolean>();
+
+export function noteInputs(input: Node, isGuarded: boolean, context: Context): void {
+  for (const node of input.op === Op.Tuple ? input.kids : [input.op === Op.Box ? input.kids[0] : input])
+    if (node.op === Op.Local) inputs.set(node.local, isGuarded || context.isDebugBuild);
+}
+
+/** Those of `locals` that are set just before `start`, and may be the compiler's. */
+export function inputTemporaries(code: FlatCode, start: number, locals: readonly (Local | null)[]): Local[] {
+  const stored = locals.map((_, i) => storedLocal(code.at(start - 1 - i)));
+  return stored.filter((local): local is Local => local !== null && locals.includes(local) && isUnnamed(local) && isSingleStore(local));
+}
+
+/** Puts several inputs in the order of the tuple that is thrown when nothing matches, or else in that of their variables. */
+export function canReorder(graph: Graph, unmatched: Node): boolean {
+  const thrown: unknown[] = [];
+  walk(unmatched, (node) => node.op !== Op.Local || thrown.push(node.operand));
+  if (graph.inputs.length === 1) return thrown.every((local) => local === graph.inputs[0].node.operand);
+  const stored = graph.code.statements.slice(0, graph.start).map(storedLocal);
+  const order = thrown.length > 0 ? thrown : graph.inputs.every(({ node }) => stored.includes(node.local)) ? stored : [];
+  graph.inputs.sort((a, b) => order.indexOf(a.node.operand) - order.indexOf(b.node.operand));
+  return thrown.length === 0 || (thrown.length === graph.inputs.length && graph.inputs.every(({ node }, i) => node.operand === thrown[i]));
+}
+
+/** The value as a variable of this type would hold it. */
+export function asType(value: Node, type: Type): Node {
+  return value.type === type ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
+}
+
+/** Whether `local = value` is just what the compiler would make of `value` as an input. */
+export function isInputCopy(local: Local, value: Node, copiesVariables: boolean): boolean {
+  if (!isUnnamed(local) || local.isAuthors || !isSingleStore(local) || local.uses !== 1 || value.op === Op.Const) return false;
+  const isVariable = value.op === Op.Local && value.type === local.type && value.local.kind !== LocalKind.This && value.local.kind !== LocalKind.Stack;
+  return copiesVariables || !isVariable || value.local.kind === LocalKind.Hoisted;
+}
+
+export const inputTemporary: StatementRule = {
+  name: 'input temporary',
+  needs: Feature.JumpTable,
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    const user = cursor.at(1);
+    if (local === null || local.uses !== 1) return false;
+    const [, value] = cursor.at(0).kids;
+    const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
+    const copiesVariables = isSwitched ? cursor.context.isDebugBuild : inputs.get(local);
+    if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables)) return false;
+    let use = cursor.use();
+    if (use === null) {
+      use = findFirstUse(user, local, unaffectedBy(value));
+      if (use?.up(1).op !== Op.Tuple) return false;
+    }
+    use.replace(0, asType(value, local.type));
+    // A Debug build copies twice.
+    if (!isSwitched && cursor.context.isDebugBuild) noteInputs(value, false, cursor.context);
+    local.stores = local.loads = 0;
+    cursor.replace(1);
+    return true;
+  },
+};

@@ -1,0 +1,237 @@
+// Writes what an arm asks for as a pattern, together with the steps that the compiler would make of that pattern.
+
+import type { Binder } from '../../csharp/binder.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { tupleElements } from '../../csharp/type-facts.ts';
+import type { Local } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { NO_TYPE, type Node } from '../../ir/node.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cube } from './cubes.ts';
+import { type Binding, type Literal, Step, Subject, Test } from './decisions.ts';
+import { canBeNull, follows, precondition } from './facts.ts';
+import { constantPattern, IS_TYPED, isKind, PatternKind, pattern, shapeOf } from './pattern.ts';
+
+/** A Subject stands for evaluating it. */
+export type Steps = Literal | Subject | { readonly isAny: boolean; readonly parts: readonly Steps[] };
+
+export interface Built {
+  readonly node: Node;
+  readonly steps: Steps;
+}
+
+/** What is asked of a subject and of those under it: all the literals, and one cube of each choice. */
+interface Asked {
+  readonly literals: Cube;
+  readonly choices: readonly (readonly Cube[])[];
+  readonly bindings: readonly Binding[];
+}
+
+const MAX_LIST_LENGTH = 64;
+const ANY: Built = { node: pattern(PatternKind.Any), steps: all([]) };
+
+function all(parts: readonly Steps[]): Steps {
+  return { isAny: false, parts };
+}
+
+function join(kind: PatternKind.And | PatternKind.Or, parts: readonly Built[]): Built {
+  if (parts.length < 2) return parts[0] ?? ANY;
+  const nodes = parts.flatMap(({ node }) => (isKind(node, kind) ? node.kids : [node]));
+  return { node: pattern(kind, nodes), steps: { isAny: kind === PatternKind.Or, parts: parts.map(({ steps }) => steps) } };
+}
+
+function sameCube(a: Cube, b: Cube): boolean {
+  return a.length === b.length && a.every((literal) => b.includes(literal));
+}
+
+function distinct(cubes: readonly Cube[]): Cube[] {
+  return cubes.filter((cube, i) => cubes.findIndex((other) => sameCube(cube, other)) === i);
+}
+
+/** `(a or b) and (c or d)` for its four cubes. */
+function factor(cubes: readonly Cube[]): (readonly Cube[])[] {
+  const { subject } = cubes[0][0].atom;
+  const heads = distinct(cubes.map((cube) => cube.filter(({ atom }) => atom.subject === subject)));
+  const tails = distinct(cubes.map((cube) => cube.filter(({ atom }) => atom.subject !== subject)));
+  const isProduct = heads.length > 1 && heads.length * tails.length === cubes.length && [...heads, ...tails].every((cube) => cube.length > 0);
+  return isProduct ? [heads, ...factor(tails)] : [cubes];
+}
+
+export class PatternBuilder {
+  /** Set once something was asked that no pattern says. */
+  hasFailed = false;
+  private readonly binder: Binder;
+  private readonly order: readonly Subject[];
+
+  constructor(binder: Binder, order: readonly Subject[]) {
+    this.binder = binder;
+    this.order = order;
+  }
+
+  either(subject: Subject, cubes: readonly Cube[], bindings: readonly Binding[]): Built {
+    const literals = cubes[0].filter((literal) => cubes.every((cube) => cube.includes(literal)));
+    const rest = cubes.map((cube) => cube.filter((literal) => !literals.includes(literal)));
+    return this.build(subject, { literals, choices: rest.some((cube) => cube.length === 0) ? [] : factor(rest), bindings });
+  }
+
+  private alternatives(subject: Subject, cubes: readonly Cube[]): Built {
+    // Neighbours that start with the same type share it.
+    const groups: Cube[][] = [];
+    for (const cube of cubes) {
+      const previous = groups.at(-1);
+      if (previous?.[0][0] === cube[0] && cube[0].atom.test !== Test.Value) previous.push(cube);
+      else groups.push([cube]);
+    }
+    return join(PatternKind.Or, groups.map((group) => this.either(subject, group, [])));
+  }
+
+  /** The one child that a choice is wholly about, if any. */
+  private childOf(choice: readonly Cube[], subject: Subject): Subject | null {
+    const child = choice[0][0].atom.subject.under(subject);
+    return choice.every((cube) => cube.every(({ atom }) => atom.subject.under(subject) === child)) ? child : null;
+  }
+
+  private narrow({ literals, choices, bindings }: Asked, parent: Subject, child: Subject): Asked {
+    return {
+      literals: literals.filter(({ atom }) => atom.subject.under(parent) === child),
+      choices: choices.filter((choice) => this.childOf(choice, parent) === child),
+      bindings: bindings.filter(({ subject }) => subject.under(parent) === child),
+    };
+  }
+
+  private childrenOf(subject: Subject, asked: Asked): Subject[] {
+    const rank = (child: Subject): number => (this.order.includes(child) ? this.order.indexOf(child) : this.order.length);
+    return subject.children.filter((child) => Object.values(this.narrow(asked, subject, child)).some((list) => list.length > 0)).sort((a, b) => rank(a) - rank(b));
+  }
+
+  private sub(parent: Subject, child: Subject | undefined, asked: Asked): Built {
+    if (child === undefined) return ANY;
+    const { node, steps } = this.build(child, this.narrow(asked, parent, child));
+    return { node, steps: child.step === Step.Part ? steps : all([child, steps]) };
+  }
+
+  private build(subject: Subject, asked: Asked): Built {
+    const own = asked.literals.filter(({ atom }) => atom.subject === subject);
+    const children = this.childrenOf(subject, asked);
+    const variables = asked.bindings.filter((binding) => binding.subject === subject).map(({ local }) => local);
+    const types = own.filter(({ atom, isTrue }) => isTrue && atom.test === Test.Type);
+    const main = types.find(({ atom }) => variables.some(({ type }) => type === atom.type)) ?? types.at(-1);
+    const isNotNull = own.includes(subject.isNull.fails);
+    const mainType = main?.atom.type ?? subject.type.withoutNullable;
+    const variable = main || isNotNull || children.length > 0 ? variables.find(({ type }) => type === mainType) : undefined;
+    const parts: Built[] = variables
+      .filter((local) => local !== variable)
+      .map((local) => ({ node: local.type === subject.type ? pattern(PatternKind.Any, [load(local)]) : pattern(PatternKind.Object, [load(local)], local.type), steps: local.type === subject.type ? ANY.steps : subject.isOfType(local.type) }));
+
+    const choices = asked.choices.filter((choice) => this.childOf(choice, subject) === null);
+    const isImplied = (literal: Literal): boolean => choices.some((choice) => choice.every((cube) => follows(this.binder, cube, literal) || (literal.atom.test === Test.Null && cube.some(({ atom }) => atom.subject !== subject))));
+    const hasObject = children.length > 0 || variable !== undefined || (main !== undefined && !isImplied(main));
+    const firstValue = own.findIndex(({ atom }) => atom.test === Test.Value);
+    const isBefore = (literal: Literal, i: number): boolean => (main ? i < own.indexOf(main) : firstValue < 0 || i < firstValue) && literal.atom.test === Test.Type;
+    const rest = own.filter((literal) => literal !== main && !(literal === subject.isNull.fails && (hasObject || isImplied(literal))));
+    parts.push(...rest.filter((literal) => isBefore(literal, own.indexOf(literal))).map((literal) => this.literal(literal)));
+    if (hasObject) parts.push(this.object(subject, main, children, asked, variable));
+    parts.push(...this.literals(rest.filter((literal) => !isBefore(literal, own.indexOf(literal)))));
+    for (const choice of choices) {
+      const whole = this.alternatives(subject, choice.map((cube) => [...cube]));
+      const needsNull = isNotNull && !hasObject && !rest.includes(subject.isNull.fails) && choice.some((cube) => !follows(this.binder, cube, subject.isNull.fails));
+      parts.push(needsNull ? { node: whole.node, steps: all([subject.isNull.fails, whole.steps]) } : whole);
+    }
+    return join(PatternKind.And, parts);
+  }
+
+  private literals(literals: Cube): Built[] {
+    const parts = literals.map((literal) => this.literal(literal));
+    if (parts.length < 2 || literals.some(({ isTrue }) => isTrue)) return parts;
+    const excluded = pattern(PatternKind.Or, parts.map(({ node }) => node.kids[0]));
+    return [{ node: pattern(PatternKind.Not, [excluded]), steps: all(parts.map(({ steps }) => steps)) }];
+  }
+
+  private literal(literal: Literal): Built {
+    const { atom, isTrue } = literal;
+    const node = atom.test === Test.Type ? pattern(PatternKind.Object, [], atom.type) : constantPattern(atom.value, atom.type, atom.operator === Operator.Equal ? null : atom.operator);
+    const needs = precondition(atom);
+    if (needs?.atom.test === Test.Type) node.with(IS_TYPED);
+    const first = needs && (needs.isTrue === isTrue ? needs.atom.holds : needs.atom.fails);
+    return { node: isTrue ? node : pattern(PatternKind.Not, [node]), steps: first ? { isAny: !isTrue, parts: [first, literal] } : literal };
+  }
+
+  private object(subject: Subject, main: Literal | undefined, children: Subject[], asked: Asked, variable: Local | undefined): Built {
+    const designation = variable ? [load(variable)] : [];
+    const test = main ?? (canBeNull(subject) ? subject.isNull.fails : ANY.steps);
+    let type = main?.atom.type ?? NO_TYPE;
+    if (variable && children.length === 0 && subject.parent === null) type = variable.type;
+    const head = (kids: readonly Built[], named: readonly Node[]): Built => ({
+      node: pattern(PatternKind.Object, [...kids.map(({ node }) => node), ...named], type),
+      steps: all([test, ...kids.map(({ steps }) => steps)]),
+    });
+    const isCounted = children.length === 1 && children[0].isLength && asked.literals.some(({ atom, isTrue }) => isTrue && atom.isEquality && atom.subject === children[0]);
+    const isList = (isCounted ? subject.children : children).some((child) => child.isInList && (type === NO_TYPE || child.owner === type || !isCounted));
+    const members = children.filter((child) => child.step === Step.Member && !(isList && child.isLength));
+    const positional = this.positional(subject, children, asked, type);
+    const kids = positional ? [positional] : [];
+    for (const member of positional && tupleElements(mainOr(type, subject)) ? [] : members) {
+      const { node, steps } = this.sub(subject, member, asked);
+      const named = pattern(PatternKind.Member, [node]);
+      shapeOf(named).member = member.member;
+      kids.push({ node: named, steps });
+    }
+    if (!isList) return head(kids, designation);
+    const list = this.list(subject, children, asked, designation);
+    return type === NO_TYPE && kids.length === 0 ? { node: list.node, steps: all([test, list.steps]) } : join(PatternKind.And, [head(kids, []), list]);
+  }
+
+  private positional(subject: Subject, children: readonly Subject[], asked: Asked, type: Type): Built | null {
+    const calls = children.filter(({ step }) => step === Step.Deconstruction);
+    if (calls.length > 1) this.hasFailed = true;
+    const holder = calls[0] ?? subject;
+    let slots: (Subject | undefined)[];
+    if (calls.length > 0 || subject.type === NO_TYPE) slots = holder.children;
+    else {
+      slots = tupleElements(mainOr(type, subject))?.map((_, i) => children.find(({ member }) => member?.name === `Item${i + 1}`)) ?? [];
+      const used = slots.filter((slot) => slot !== undefined);
+      if (children.length === 0 || used.length !== children.length || used.some((slot, i) => slot !== children[i])) return null;
+    }
+    const inner = calls.length > 0 ? this.narrow(asked, subject, holder) : asked;
+    if (calls.length > 0 && inner.choices.some((choice) => this.childOf(choice, holder) === null)) this.hasFailed = true;
+    const parts = slots.map((slot) => this.sub(holder, slot, inner));
+    return { node: pattern(PatternKind.Positional, parts.map(({ node }) => node)), steps: all([...calls, ...parts.map(({ steps }) => steps)]) };
+  }
+
+  private list(subject: Subject, children: readonly Subject[], asked: Asked, designation: readonly Node[]): Built {
+    const length = children.find((child) => child.isLength);
+    const atLeast = (count: number): Literal | undefined => length?.atom(Test.Value, length.type, Operator.GreaterOrEqual, BigInt(count)).holds;
+    const exact = asked.literals.find(({ atom, isTrue }) => isTrue && atom.subject === length && atom.isEquality);
+    const slices = children.filter(({ step }) => step === Step.Slice);
+    let count = 0;
+    for (let next = atLeast(1); next && count < MAX_LIST_LENGTH && follows(this.binder, asked.literals, next); next = atLeast(count + 1)) count++;
+    const slots = new Array<Subject | undefined>(count).fill(undefined);
+    let gap = slices[0]?.index ?? 0;
+    for (const element of children.filter(({ step }) => step === Step.Element)) {
+      const index = element.index < 0 ? count + element.index : element.index;
+      if (index < 0 || index >= count || slots[index] || (exact && element.index < 0)) this.hasFailed = true;
+      else slots[index] = element;
+      if (element.index >= 0 && slices.length === 0) gap = Math.max(gap, index + 1);
+    }
+    if (slices.length === 0 && !slots.some((slot) => slot && slot.index < 0)) gap = count;
+    const isMisplaced = slots.some((slot, i) => slot && slot.index < 0 !== i >= gap);
+    const sliceFits = slices.length === 0 || (slices.length === 1 && !exact && slices[0].index + slices[0].fromEnd === count);
+    if (isMisplaced || !sliceFits || count === MAX_LIST_LENGTH) this.hasFailed = true;
+    const parts = slots.map((slot) => this.sub(subject, slot, asked));
+    if (!exact) {
+      const { node, steps } = this.sub(subject, slices[0], asked);
+      parts.splice(gap, 0, { node: pattern(PatternKind.Slice, slices.length > 0 ? [node] : []), steps });
+    }
+    const counted = exact ?? (count > 0 ? atLeast(count) : undefined);
+    const measure = length ?? subject.children.find((child) => child.isLength);
+    if (asked.bindings.some((binding) => binding.subject === length) || asked.choices.some((choice) => this.childOf(choice, subject) === length)) this.hasFailed = true;
+    return {
+      node: pattern(PatternKind.List, [...parts.map(({ node }) => node), ...designation]),
+      steps: all([...(measure ? [measure] : []), ...(counted ? [counted] : []), ...parts.map(({ steps }) => steps)]),
+    };
+  }
+}
+
+function mainOr(type: Type, subject: Subject): Type {
+  return type === NO_TYPE ? subject.type.withoutNullable : type;
+}

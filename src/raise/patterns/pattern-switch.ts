@@ -1,0 +1,260 @@
+// A switch statement with patterns: all its tests, a jump to the default, and then the sections.
+//
+//   a = x as A; if (a != null) goto First; if (x is B) goto Second; goto Default;    =>    switch (x) { case A a: … case B: … default: … }
+
+import { Feature, type Label, type Local } from '../../ir/body.ts';
+import { statement } from '../../ir/build.ts';
+import { retain } from '../../ir/counts.ts';
+import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, forEachJump, mentions } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+import { type Arm, type Decision, Test } from './decisions.ts';
+import { FlatCode } from './flat-code.ts';
+import { Graph } from './graph-reader.ts';
+import { inferPatterns, versionOf } from './infer.ts';
+import { asType, canReorder, inputTemporaries, isInputCopy } from './inputs.ts';
+import { caseOf, isDiscard, isKind, PatternKind } from './pattern.ts';
+import { Inputs, isDeconstructCall } from './subject-reader.ts';
+
+export const patternSwitches: Pass = {
+  name: 'pattern switches',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  run(body, context) {
+    forEachBlock(body.root, (block) => {
+      let code = new FlatCode(body, block.kids);
+      for (let position = 0, stop = -1; position < block.kids.length; position++) {
+        if (stop < position) stop = nextStop(code, position);
+        if (stop === position && code.at(position).op !== Op.Dispatch) continue;
+        if (!mayStart(code.at(position)) || !isStop(code, stop) || !raiseAt(code, position, context)) continue;
+        block.kids = code.edited();
+        code = new FlatCode(body, block.kids);
+        stop = -1;
+      }
+    });
+  },
+};
+
+function mayStart(node: Node): boolean {
+  return node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || isDeconstructCall(node) || storedLocal(node) !== null;
+}
+
+/** Where the run of statements that may be tests ends. */
+function nextStop(code: FlatCode, start: number): number {
+  let position = start;
+  while (code.at(position).op === Op.Label || (mayStart(code.at(position)) && code.at(position).op !== Op.Dispatch)) position++;
+  return position;
+}
+
+/** An `if` never leaves a conditional jump followed by a plain one. */
+function isStop(code: FlatCode, position: number): boolean {
+  return code.at(position).op === Op.Dispatch || (code.isExit(position) && code.at(position - 1).op === Op.Branch);
+}
+
+const MAX_ENDS = 4;
+
+function raiseAt(code: FlatCode, start: number, context: Context): boolean {
+  const first = code.at(start);
+  if (first.op === Op.Assign && first.kids[1].op === Op.Local) return false;
+  const modes = first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several] : [Inputs.Variable];
+  for (const mode of modes) {
+    if (mode === Inputs.Variable && first.op === Op.Dispatch) return false;
+    for (const size of new Graph(code, start, mode, null).stops.slice(-MAX_ENDS).reverse()) {
+      for (const takesAllGuards of [true, false])
+        if (new Recovery(new Graph(code, start, mode, null, size), context).run(mode, takesAllGuards)) return true;
+    }
+  }
+  return false;
+}
+
+class Recovery {
+  private readonly graph: Graph;
+  private readonly code: FlatCode;
+  private readonly context: Context;
+  private readonly temporaries: Local[];
+
+  constructor(graph: Graph, context: Context) {
+    this.graph = graph;
+    this.code = graph.code;
+    this.context = context;
+    this.temporaries = inputTemporaries(graph.code, graph.start, graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)));
+  }
+
+  run(mode: Inputs, takesAllGuards: boolean): boolean {
+    const { graph, code, temporaries } = this;
+    const isCopied = temporaries.length === graph.inputs.length || graph.inputs[0].node.op !== Op.Local;
+    // Only a guard makes the compiler copy a variable.
+    const isVariableCopied = temporaries.length > 0 && code.at(graph.start - 1).kids[1].op === Op.Local && !this.context.isDebugBuild;
+    if (graph.inputs.length > 1 !== (mode === Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
+    const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
+    const exit = this.likelyExit(targets);
+    graph.readArms(
+      (source, position) => (graph.defined.has(source) || temporaries.includes(source)) && this.isOnlyMention(source, position),
+      (failure, position) =>
+        isCopied &&
+        (graph.isRead(failure) || (targets.includes(failure) && (takesAllGuards || (failure !== exit && !this.isBreakTarget(failure))) && failure !== code.pastLabels(position + 1))),
+    );
+    const guards = graph.arms.filter(({ guard }) => guard !== NOP);
+    const jumps = guards.flatMap(({ guardAt }) => code.statements.slice(guardAt, guardAt + (code.isExit(guardAt + 1) ? 2 : 1)));
+    if (!this.isSwitch(guards.length > 0) || !code.isClosed(graph.start, graph.end, jumps) || !canReorder(graph, NOP)) return false;
+    const own = this.ownJumps(jumps);
+    const sections = new Map(graph.arms.map((arm) => [arm, this.section(arm, own)]));
+    if (!graph.bind((arm) => sections.get(arm) ?? [], guards.length > 0 ? temporaries : [])) return false;
+    for (const arms of this.orders(exit)) {
+      const patterns = inferPatterns(graph, graph.entry, arms, this.context);
+      if (patterns === null || !arms.every((arm, i) => this.canStand(arm, patterns[i], own, exit))) continue;
+      // Only `default` can stand before the cases that are tried before it.
+      const last = arms[arms.length - 1];
+      if (!isDiscard(patterns[arms.length - 1]) && arms.some(({ position }) => position > last.position && position !== exit)) continue;
+      this.commit(arms, patterns, sections);
+      return true;
+    }
+    return false;
+  }
+
+  /** The last of the places that the tests lead to, unless some section jumps past it. */
+  private likelyExit(targets: readonly number[]): number {
+    const { code, graph } = this;
+    const last = Math.max(...targets);
+    for (let i = graph.end; i < last; i++) {
+      const node = code.at(i);
+      if (node.op === Op.Goto && !node.has(Flag.Leave) && code.target(node.label) > last && code.isJumpedTo(last)) return -1;
+    }
+    return last;
+  }
+
+  private isBreakTarget(position: number): boolean {
+    const { code } = this;
+    for (let i = this.graph.end; i < position; i++) if (code.at(i).op === Op.Goto && code.at(i - 1).op !== Op.Branch && code.onward(i) === position) return true;
+    return position < this.graph.end || !code.isJumpedTo(position);
+  }
+
+  private isOnlyMention(source: Local, position: number): boolean {
+    const { code } = this;
+    for (let i = position + 1; i < code.statements.length && !endsFlatFlow(code.at(i - 1)); i++) if (mentions(code.at(i), source) > 0) return false;
+    return true;
+  }
+
+  /** Leaves what plain switches and `if`s say as well. */
+  private isSwitch(isGuarded: boolean): boolean {
+    const { graph, code } = this;
+    const tests = code.statements.slice(graph.start, graph.end);
+    const branches = tests.filter(({ op }) => op === Op.Branch).length;
+    const dispatches = tests.filter(({ op }) => op === Op.Dispatch).length;
+    if (graph.arms.length < 2 || isGuarded) return isGuarded;
+    const isAboutMembers = [...graph.atoms].some(({ subject, test }) => subject.parent !== null && test === Test.Value);
+    const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position)).length;
+    if (dispatches > 0) return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
+    const last = tests[tests.length - 1];
+    return last.op === Op.Goto && !last.has(Flag.Leave) ? graph.arms.length > 2 : leaves > 1 && graph.atoms.size > 1 && graph.inputs.length === 1;
+  }
+
+  /** How often the tests and guards name each label. */
+  private ownJumps(guards: readonly Node[]): Map<Label, number> {
+    const { graph, code } = this;
+    const counts = new Map<Label, number>();
+    for (const node of [...code.statements.slice(graph.start, graph.end), ...guards])
+      forEachJump(node, (label): undefined => void counts.set(label, (counts.get(label) ?? 0) + 1));
+    return counts;
+  }
+
+  private isPrivate(position: number, own: ReadonlyMap<Label, number>): boolean {
+    const { code } = this;
+    return code.isJumpedTo(position) && code.at(position - 1).label.uses === own.get(code.at(position - 1).label);
+  }
+
+  /** The statements that only this arm leads to. */
+  private section(arm: Arm, own: ReadonlyMap<Label, number>): Node[] {
+    const { graph, code } = this;
+    const isShared = graph.arms.some((other) => other !== arm && other.content === arm.content);
+    if (arm.position < graph.end || isShared || !this.isPrivate(arm.position, own)) return [];
+    const limit = graph.arms.find(({ position }) => position > arm.content)?.position ?? code.statements.length;
+    const labels: number[] = [];
+    for (let i = arm.content; i < limit; i++) if (code.at(i).op === Op.Label) labels.push(i);
+    const end = [limit, ...labels.reverse()].find((candidate) => code.isClosed(arm.content, candidate)) ?? arm.content;
+    return code.statements.slice(arm.content, end);
+  }
+
+  /** Sections are in source order, but for the default, and for those that only jump away. */
+  private orders(exit: number): Arm[][] {
+    const { graph } = this;
+    let fallback: Decision = graph.entry;
+    for (let next: Decision | null = fallback; next !== null; ) {
+      fallback = next;
+      next = fallback.atom?.test === Test.Null && !this.isNullCase(fallback) ? fallback.next : (fallback.otherwise ?? fallback.next);
+    }
+    const firstJump = ({ position }: Arm): number => graph.firstJumps.get(position) ?? 0;
+    const order = (last: Arm | null): Arm[] => {
+      const isAway = (arm: Arm): boolean => arm !== last && (arm.position === exit || arm.position < graph.end);
+      const arms = graph.arms.filter((arm) => arm !== last && !isAway(arm));
+      for (const arm of graph.arms.filter(isAway)) {
+        const index = arms.findIndex((other) => firstJump(other) > firstJump(arm));
+        arms.splice(index < 0 ? arms.length : index, 0, arm);
+      }
+      return last ? [...arms, last] : arms;
+    };
+    const last = graph.arms[graph.arms.length - 1];
+    return fallback.arm === last ? [order(last)] : [order(fallback.arm), order(last), graph.arms];
+  }
+
+  /** Whether a null test is a case of its own, and not what guards the members read next. */
+  private isNullCase({ otherwise }: Decision): boolean {
+    let next = otherwise;
+    while (next && !next.atom && !next.arm && !next.evaluated && !next.assumed) next = next.next;
+    return next?.evaluated === null && next.assumed === null;
+  }
+
+  /** No `goto case` can name a pattern, so nothing else may lead to its section. */
+  private canStand(arm: Arm, test: Node, own: ReadonlyMap<Label, number>, exit: number): boolean {
+    if (versionOf(test) > this.context.settings.version) return false;
+    const isPlain = arm.guard === NOP && alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
+    if (arm.position === exit || arm.position < this.graph.end || isPlain) return arm.bindings.length === 0 || this.isPrivate(arm.position, own);
+    return this.isPrivate(arm.position, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
+  }
+
+  private commit(arms: readonly Arm[], patterns: readonly Node[], sections: ReadonlyMap<Arm, Node[]>): void {
+    const { graph, code } = this;
+    const cases = new Map<Arm, Node[]>();
+    for (const [i, arm] of arms.entries()) {
+      const label = code.labelFor(arm.content);
+      const isDefault = arm.guard === NOP && isDiscard(patterns[i]);
+      const tests = isDefault ? [NOP] : arm.guard === NOP ? alternatives(patterns[i]) : [patterns[i]];
+      cases.set(arm, tests.map((test) => caseOf(test, label, arm.guard)));
+    }
+    const input = graph.value();
+    code.replaceRange(graph.start, graph.end, statement(Op.Dispatch, [input, ...[...cases.values()].flat()]).at(code.at(graph.start)));
+    for (const arm of arms) {
+      const head = arm.guard === NOP ? arm.position + graph.aliasCount(arm) : arm.guardAt + 1;
+      if (head === arm.position) continue;
+      for (let i = arm.position; i < head; i++) code.replace(i);
+      if (head !== arm.content && code.isExit(head) && !arms.some(({ content }) => content === head)) code.replace(head);
+    }
+    graph.separate(code.body, (arm) => [...(cases.get(arm) ?? []), ...(sections.get(arm) ?? [])]);
+    code.body.features |= Feature.JumpTable;
+    this.foldInputs(input, arms.some(({ guard }) => guard !== NOP) || this.context.isDebugBuild);
+  }
+
+  private foldInputs(input: Node, copiesVariables: boolean): void {
+    const { code, graph } = this;
+    const elements = input.op === Op.Tuple ? input.kids.toReversed() : [input];
+    let position = graph.start - 1;
+    for (const element of elements) {
+      do {
+        const local = storedLocal(code.at(position));
+        if (local === null || element.operand !== local || !isInputCopy(local, code.at(position).kids[1], copiesVariables)) return;
+        code.replace(position);
+        local.loads = 0;
+        element.become(asType(code.at(position--).kids[1], local.type));
+        retain(element);
+      } while (this.context.isDebugBuild && elements.length === 1);
+    }
+  }
+}
+
+/** Each alternative can be a case label of its own. */
+function alternatives(test: Node): Node[] {
+  const hasRange = test.kids.some((kid) => isKind(kid, PatternKind.And) || isKind(kid, PatternKind.Relational));
+  return isKind(test, PatternKind.Or) && !hasRange ? test.kids : [test];
+}

@@ -1,0 +1,149 @@
+// A switch expression, or an `is` with alternatives, is lowered to statements. Whatever the expression around it
+// had evaluated by then is first put in temporaries, and its own `&&`, `||`, `??` and `?:` become statements too.
+//
+//   t = a; r = x switch { … }; F(this, t, r);          =>    F(this, a, x switch { … });
+//   t = a; if (!t) goto E; t = x is 1 or 2; E: F(t);   =>    F(a && x is 1 or 2);
+
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { clone, load, negate } from '../../ir/build.ts';
+import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { Pass, StatementRule } from '../pass.ts';
+
+/** Marks an Is that is lowered to statements. */
+export const SPILLS = Flag.Private;
+
+function spills(value: Node): boolean {
+  return contains(value, (node) => node.op === Op.SwitchExpression || (node.op === Op.Is && node.has(SPILLS)));
+}
+
+export function isUnnamed(local: Local): boolean {
+  return (local.kind === LocalKind.Slot || local.kind === LocalKind.Hoisted) && local.name === '' && !local.isCaptured;
+}
+
+/** What the compiler leaves in place, as nothing can change it. */
+function staysPut(node: Node): boolean {
+  if (node.op === Op.Const || isThis(node) || (node.op === Op.Local && node.type.isByRef && node.local.isParameter)) return true;
+  if (node.op === Op.Field) return node.field.isStatic && node.field.isReadOnly;
+  if (node.op !== Op.AddressOf || node.has(Flag.Temporary)) return false;
+  const [place] = node.kids;
+  return place.op === Op.Local || (place.op === Op.Field && place.kids.every(staysPut));
+}
+
+/** Where a statement reads the result of a spilling expression. */
+export class Slot {
+  readonly use: Use;
+  readonly temporaries: Local[] = [];
+  private readonly unspilled: Node[] = [];
+
+  private constructor(use: Use) {
+    this.use = use;
+  }
+
+  /** Null unless all that `user` evaluates before `result` is as the compiler would leave it. */
+  static find(user: Node, result: Local): Slot | null {
+    const use = findFirstUse(user, result, () => true);
+    if (use === null || !isUnnamed(result) || result.addresses > (use.up(1).op === Op.AddressOf ? 1 : 0)) return null;
+    const slot = new Slot(use);
+    for (let level = 1; level < use.path.length; level++) {
+      const { kids, op } = use.path[level];
+      for (let i = 0; kids[i] !== use.path[level - 1]; i++) {
+        const isPlace = i === 0 && (op === Op.Assign || op === Op.Deconstruct);
+        if (isPlace ? !kids[0].kids.every((kid) => kids[0].op === Op.Tuple || slot.accepts(kid)) : !slot.accepts(kids[i])) return null;
+      }
+    }
+    return slot;
+  }
+
+  private accepts(node: Node): boolean {
+    if (staysPut(node)) return this.unspilled.push(node) > 0;
+    if (node.op === Op.Local && node.local.kind === LocalKind.Stack) return true;
+    if (node.op === Op.AddressOf && node.kids[0].op === Op.Field) return node.kids[0].kids.every((kid) => this.accepts(kid));
+    const isTemporary = node.op === Op.Local && isUnnamed(node.local) && isSingleStore(node.local) && node.local.addresses === 0;
+    return isTemporary && node.local.loads <= 2 && this.temporaries.push(node.local) > 0;
+  }
+
+  /** Puts the value in, and leaves the temporaries for the general rules to fold as if they had stayed on the stack. */
+  fill(value: Node, body: Body): void {
+    if (this.use.up(1).op === Op.AddressOf) this.use.up(1).with(Flag.Temporary);
+    this.use.replace(0, value);
+    body.features |= Feature.JumpTable;
+    for (const local of this.temporaries) local.kind = LocalKind.Stack;
+    for (const node of this.unspilled) {
+      const standIn = body.addLocal(LocalKind.Stack, node.type);
+      standIns.set(standIn, clone(node));
+      node.become(load(standIn));
+    }
+  }
+}
+
+/** Values only fold past stack variables, so while they do, one stands in for each operand that was not spilled. */
+const standIns = new WeakMap<Local, Node>();
+
+export const restoreUnspilled: Pass = {
+  name: 'restore unspilled',
+  needs: Feature.JumpTable,
+  run(body) {
+    if (!body.locals.some((local) => standIns.has(local))) return;
+    walk(body.root, (node) => {
+      const original = node.op === Op.Local ? standIns.get(node.local) : undefined;
+      if (original) node.become(clone(original));
+    });
+  },
+};
+
+/** Replaces `count` statements and the label after them by the value, which the statement after that reads. */
+function fold(cursor: Cursor, count: number, result: Local, build: () => Node): boolean {
+  const end = cursor.at(count);
+  const slot = end.op === Op.Label && end.label.uses === 1 && result.stores === 2 ? Slot.find(cursor.at(count + 1), result) : null;
+  if (slot === null) return false;
+  slot.fill(build(), cursor.body);
+  end.label.uses = result.stores = result.loads = result.addresses = 0;
+  cursor.replace(count + 1);
+  return true;
+}
+
+export const spilledLogical: StatementRule = {
+  name: 'spilled logical',
+  needs: Feature.JumpTable,
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    const result = test.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    if (result?.uses !== 2 || storedLocal(cursor.at(2)) !== result || cursor.at(3).operand !== test.operand) return false;
+    const [, left] = cursor.at(0).kids;
+    const [, right] = cursor.at(2).kids;
+    const [condition] = test.kids;
+    if (!spills(right)) return false;
+    if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
+      return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
+    const isAnd = condition.op === Op.Not;
+    if (result.type.known !== Known.Boolean || !isLoad(isAnd ? condition.kids[0] : condition, result)) return false;
+    return fold(cursor, 3, result, () => new Node(isAnd ? Op.AndAlso : Op.OrElse, result.type, null, [left, right]).at(left));
+  },
+};
+
+export const spilledConditional: StatementRule = {
+  name: 'spilled conditional',
+  needs: Feature.JumpTable,
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const result = cursor.at(2).op === Op.Goto ? storedLocal(cursor.at(1)) : null;
+    if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.label.uses !== 1) return false;
+    if (storedLocal(cursor.at(4)) !== result || cursor.at(5).operand !== cursor.at(2).operand) return false;
+    const arms = [cursor.at(1).kids[1], cursor.at(4).kids[1]];
+    return (
+      arms.some(spills) &&
+      fold(cursor, 5, result, () => {
+        test.label.uses = 0;
+        return new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), ...arms]).at(test);
+      })
+    );
+  },
+};

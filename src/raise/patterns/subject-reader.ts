@@ -1,0 +1,220 @@
+// Reads the expressions of a decision graph as the subjects that they take from its input.
+
+import { Operator } from '../../csharp/operators.ts';
+import { isVector } from '../../csharp/type-facts.ts';
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { int32Of, isCall } from '../../ir/match.ts';
+import { Flag, NO_TYPE, NOP, type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import { RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { Decision, type Literal, Step, Subject, Test } from './decisions.ts';
+
+/** A subject as an expression has it. */
+export interface View {
+  readonly subject: Subject;
+  readonly type: Type;
+  /** It came from `as`, and is null unless the subject is of `type`. */
+  readonly isTentative: boolean;
+}
+
+export enum Inputs {
+  /** The whole operand of the first test. */
+  Operand,
+  /** The variable that the first test starts from. */
+  Variable,
+  /** Any variables, as the elements of a tuple. */
+  Several,
+}
+
+export class SubjectReader {
+  readonly inputs: { readonly subject: Subject; readonly node: Node }[] = [];
+  /** The variables that the graph sets. */
+  readonly defined = new Map<Local, View>();
+  /** Where the next node goes. */
+  tail = new Decision();
+  private readonly mode: Inputs;
+  protected readonly reserved: Local | null;
+
+  /** `reserved` is never the graph's to set. */
+  constructor(mode: Inputs, reserved: Local | null) {
+    this.mode = mode;
+    this.reserved = reserved;
+  }
+
+  /** What all the patterns are about. */
+  root(): Subject {
+    if (this.inputs.length === 1) return this.inputs[0].subject;
+    if (this.inputs[0].subject.parent) return this.inputs[0].subject.parent;
+    const tuple = new Subject(null, Step.Root, NO_TYPE);
+    for (const { subject } of this.inputs) Object.assign(subject, { parent: tuple, step: Step.Part, index: tuple.children.push(subject) - 1 });
+    return tuple;
+  }
+
+  /** A view that is about to be used, and so must not be null from `as`. */
+  used(node: Node): View | null {
+    const view = this.read(node);
+    if (view?.isTentative) this.assume(view.subject.atom(Test.Type, view.type).holds);
+    return view;
+  }
+
+  read(node: Node): View | null {
+    const [first] = node.kids;
+    switch (node.op) {
+      case Op.Local:
+        return this.defined.get(node.local) ?? this.variable(node);
+      case Op.AddressOf:
+      case Op.Box:
+        return this.read(first);
+      case Op.As: {
+        const view = this.used(first);
+        return view && { subject: view.subject, type: node.typeOperand, isTentative: true };
+      }
+    }
+    if (this.inputs.length === 0 && this.mode === Inputs.Operand) return this.input(node);
+    switch (node.op) {
+      case Op.Cast:
+        return this.narrowed(this.used(first), node.type);
+      case Op.Convert:
+        return node.has(Flag.Implied) && node.type.isReferenceType ? this.narrowed(this.used(first), node.type) : null;
+      case Op.Deref:
+        return first.op === Op.Property ? this.read(first) : null;
+      case Op.Length:
+        return node.type.known === Known.Int32 ? this.take(node, Step.Member, first.type) : null;
+      case Op.Field:
+        return first === undefined ? null : this.take(node, Step.Member, node.field.owner);
+      case Op.Element:
+        return node.kids.length === 2 && isVector(first.type) ? this.element(node, first.type) : null;
+      case Op.Property:
+        if (node.method.isStatic || (node.method.isVirtual && !node.has(Flag.Virtual) && !node.method.owner.isValueType)) return null;
+        if (node.method.owner.known === Known.Nullable) return null;
+        if (node.kids.length === 1) return this.take(node, Step.Member, node.method.owner);
+        return node.kids.length === 2 && node.method.property?.isIndexer !== false ? this.element(node, node.method.owner) : null;
+      case Op.Call:
+        if (isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1) return this.narrowed(this.used(first), node.type);
+        return this.slice(node);
+      case Op.ImplicitIndex:
+        return node.kids[1].op === Op.Range ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true)) : null;
+      default:
+        return null;
+    }
+  }
+
+  /** `local = value` */
+  define(local: Local, view: View | null): boolean {
+    if (view === null || local === this.reserved || local.isParameter || local.isPinned || local.type !== view.type) return false;
+    const earlier = this.defined.get(local);
+    if (earlier ? earlier.subject !== view.subject : this.inputs.some(({ node }) => node.operand === local)) return false;
+    this.defined.set(local, view);
+    return true;
+  }
+
+  /** A call of `Deconstruct` into variables. */
+  deconstruction(node: Node): boolean {
+    const isFolded = node.op === Op.Deconstruct;
+    if (!isFolded && !isDeconstructCall(node)) return false;
+    const parts = isFolded ? node.kids[0].kids : node.kids.slice(1).map((kid) => kid.kids[0]);
+    const view = this.used(node.kids[isFolded ? 1 : 0]);
+    if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
+    const whole = view.subject.child(Step.Deconstruction, NO_TYPE, view.type, null, parts.length);
+    this.append().evaluated = whole;
+    return parts.every(({ op, local, type }, i) => {
+      const subject = whole.child(Step.Part, type, null, null, i);
+      return op === Op.Discard || this.define(local, { subject, type, isTentative: false });
+    });
+  }
+
+  append(): Decision {
+    const decision = this.tail;
+    this.tail = decision.next = new Decision();
+    return decision;
+  }
+
+  assume(literal: Literal): void {
+    this.append().assumed = literal;
+  }
+
+  private variable(node: Node): View | null {
+    const known = this.inputs.find((input) => input.node.op === Op.Local && input.node.operand === node.operand);
+    if (known) return { subject: known.subject, type: node.type, isTentative: false };
+    const isAllowed = this.inputs.length === 0 || (this.mode === Inputs.Several && node.local.kind !== LocalKind.Stack);
+    return isAllowed && node.operand !== this.reserved ? this.input(node) : null;
+  }
+
+  private input(node: Node): View | null {
+    if (node.type.isByRef || node.op === Op.Const) return null;
+    const subject = new Subject(null, Step.Root, node.type);
+    this.inputs.push({ subject, node });
+    return { subject, type: node.type, isTentative: false };
+  }
+
+  private narrowed(view: View | null, type: Type): View | null {
+    if (view === null) return null;
+    const { subject } = view;
+    this.assume(subject.isOfType(type));
+    return { subject, type, isTentative: false };
+  }
+
+  private take(node: Node, step: Step, owner: Type, index = 0, fromEnd = 0): View | null {
+    const view = this.used(node.kids[0]);
+    if (view === null) return null;
+    const type = node.type.withoutRef;
+    const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.field : node.method) : null;
+    const subject = view.subject.child(step, type, owner, member, index, fromEnd);
+    this.append().evaluated = subject;
+    return { subject, type, isTentative: false };
+  }
+
+  private element(node: Node, owner: Type): View | null {
+    const [, position] = node.kids;
+    if (node.op === Op.Property && node.method.parameterTypes[0].known !== Known.Int32) return null;
+    const fromStart = int32Of(position);
+    if (fromStart !== null) return fromStart >= 0 ? this.take(node, Step.Element, owner, fromStart) : null;
+    const fromEnd = this.lengthMinus(position, node.kids[0]);
+    return fromEnd ? this.take(node, Step.Element, owner, -fromEnd) : null;
+  }
+
+  /** The `k` in `length - k`, for the length of this list. */
+  private lengthMinus(node: Node, list: Node): number | null {
+    const isDifference = node.op === Op.Binary && node.operand === Operator.Subtract;
+    const count = isDifference ? node.kids[0] : node;
+    const amount = isDifference ? int32Of(node.kids[1]) : 0;
+    const length = count.op === Op.Local ? this.defined.get(count.local)?.subject : undefined;
+    const holder = list.op === Op.AddressOf ? list.kids[0] : list;
+    if (!length?.isLength || holder.op !== Op.Local || amount === null || amount < 0) return null;
+    return length.parent === this.read(holder)?.subject ? amount : null;
+  }
+
+  /** `list[new Range(a, ^b)]` on an array, or `list.Slice(a, length - b - a)`. */
+  private slice(node: Node): View | null {
+    const [list, from, count] = node.kids;
+    if (isCall(node, Known.RuntimeHelpers, 'GetSubArray')) {
+      if (from.op !== Op.Range && !isCall(from, Known.Range, '.ctor')) return null;
+      return this.ranged(node, boundOf(from.kids[0], false), boundOf(from.kids[1], true));
+    }
+    const { method } = node;
+    if (node.kids.length !== 3 || method.isStatic || method.name !== (method.owner.known === Known.String ? 'Substring' : 'Slice')) return null;
+    const start = int32Of(from);
+    if (start === null) return null;
+    const isNested = count.op === Op.Binary && count.operand === Operator.Subtract && count.kids[0].op === Op.Binary && int32Of(count.kids[1]) === start;
+    const short = this.lengthMinus(isNested ? count.kids[0] : count, list);
+    return short === null ? null : this.ranged(node, start, isNested ? short : short - start);
+  }
+
+  private ranged(node: Node, start: number | null, fromEnd: number | null): View | null {
+    if (start === null || fromEnd === null || start < 0 || fromEnd < 0) return null;
+    return this.take(node, Step.Slice, node.kids[0].type.withoutRef, start, fromEnd);
+  }
+}
+
+function boundOf(node: Node, isFromEnd: boolean): number | null {
+  if (node === NOP) return 0;
+  if (isCall(node, Known.Index, '.ctor')) return int32Of(node.kids[1]) === Number(isFromEnd) ? int32Of(node.kids[0]) : null;
+  return isFromEnd ? (node.op === Op.FromEnd ? int32Of(node.kids[0]) : null) : int32Of(node);
+}
+
+export function isDeconstructCall(node: Node): boolean {
+  if (node.op !== Op.Call || node.method.name !== 'Deconstruct' || (node.method.isStatic && !node.method.isExtension)) return false;
+  const parts = node.method.parameters.slice(node.method.isStatic ? 1 : 0);
+  return parts.every(({ refKind }) => refKind === RefKind.Out) && node.kids.slice(1).every(({ op }) => op === Op.AddressOf);
+}

@@ -1,0 +1,99 @@
+// Tests of a variable that nothing else uses become part of the pattern that declared it.
+//
+//   x is T t && t.A is { } a && a.B > 1    =>    x is T { A.B: > 1 }
+
+import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { clone, negate } from '../../ir/build.ts';
+import { recount, release, retain } from '../../ir/counts.ts';
+import { Node, Op } from '../../ir/node.ts';
+import { contains, mentions } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+import { Arm, Decision } from './decisions.ts';
+import { chainOf, operandsOf } from './graph-reader.ts';
+import { inferPatterns, versionOf } from './infer.ts';
+import { designationOf, isKind, PatternKind } from './pattern.ts';
+import { Inputs } from './subject-reader.ts';
+import { TestReader } from './test-reader.ts';
+
+/** Variables that were only declared so that a condition could go on. */
+const intermediates = new WeakSet<Local>();
+
+export function noteIntermediate(local: Local): void {
+  intermediates.add(local);
+}
+
+export const subpatterns: Pass = {
+  name: 'subpatterns',
+  needs: Feature.JumpTable,
+  construct: 'patterns',
+  run(body, context) {
+    recount(body);
+    visit(body.root, body, context);
+  },
+};
+
+function visit(node: Node, body: Body, context: Context): void {
+  if (node.op === Op.Lambda || node.op === Op.LocalFunction) return;
+  if (node.op !== Op.AndAlso && node.op !== Op.OrElse) {
+    for (let i = 0; i < node.kids.length; i++) visit(node.kids[i], body, context);
+    return;
+  }
+  const operands = operandsOf(node);
+  const count = operands.length;
+  for (let i = 0; i < operands.length; i++) {
+    visit(operands[i], body, context);
+    absorb(operands, i, node.op === Op.OrElse, body, context);
+  }
+  if (operands.length < count) node.become(chainOf(node, operands));
+}
+
+/** The compiler's temporaries of one type share a slot, and the author's variables never do. */
+function mayBeUnnamed(local: Local, body: Body): boolean {
+  if (local.name !== '' || local.isCaptured) return false;
+  return intermediates.has(local) || local.whole.parts > 1 || !body.locals.some((other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && !intermediates.has(other));
+}
+
+const MAX_OPERANDS = 16;
+
+function absorb(operands: Node[], index: number, isNegated: boolean, body: Body, context: Context): void {
+  const operand = operands[index];
+  const test = isNegated && operand.op === Op.Not ? operand.kids[0] : operand;
+  const local = test.op === Op.Is && (test !== operand) === isNegated ? designationOf(test.kids[1]) : null;
+  if (local === null || local.uses === 0 || !mayBeUnnamed(local, body)) return;
+  let shortest = index + 1;
+  for (let left = local.uses; left > 0; left -= mentions(operands[shortest++], local)) if (shortest === operands.length) return;
+  for (let start = intermediates.has(local) ? Math.max(index - MAX_OPERANDS, 0) : index; start <= index; start++) {
+    for (let end = Math.min(operands.length, shortest + MAX_OPERANDS); end >= shortest; end--) {
+      const joined = asPattern(operands.slice(start, end), isNegated, local, body, context);
+      if (joined === null) continue;
+      retain(joined);
+      for (const old of operands.splice(start, end - start, isNegated ? negate(joined) : joined)) release(old);
+      return;
+    }
+  }
+}
+
+function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local, body: Body, context: Context): Node | null {
+  const reader = new TestReader(Inputs.Operand, null);
+  const entry = reader.tail;
+  const arms = [new Arm(0), new Arm(1)];
+  const failure = Object.assign(new Decision(), { arm: arms[1] });
+  for (const operand of operands) {
+    const next = new Decision();
+    if (!(isNegated ? reader.condition(operand, failure, next) : reader.condition(operand, next, failure))) return null;
+    reader.tail = next;
+  }
+  reader.tail.arm = arms[0];
+  for (const [local, { subject }] of reader.defined) {
+    const isUsedElsewhere = operands.reduce((sum, operand) => sum + mentions(operand, local), 0) < local.uses + local.stores;
+    if (isUsedElsewhere || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
+  }
+  const [test] = inferPatterns(reader, entry, arms, context) ?? [];
+  if (!test || versionOf(test) > context.settings.version || hasAlternatives(test)) return null;
+  return new Node(Op.Is, operands[0].type, null, [clone(reader.inputs[0].node), test]).at(operands[0]);
+}
+
+function hasAlternatives(test: Node): boolean {
+  return contains(test, (node) => isKind(node, PatternKind.Or));
+}

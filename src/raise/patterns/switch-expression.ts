@@ -1,0 +1,278 @@
+//   tests; A: r = a; goto End; B: r = b; goto End; Unmatched: Throw(x); End: F(r);    =>    F(x switch { … => a, … => b });
+//   tests; Yes: r = true; goto End; No: r = false; End: F(r);                         =>    F(x is …);
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Feature, type Label, type Local } from '../../ir/body.ts';
+import { store } from '../../ir/build.ts';
+import { release, retain } from '../../ir/counts.ts';
+import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
+import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { contains, forEachJump, mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { type Arm, Test } from './decisions.ts';
+import { FlatCode } from './flat-code.ts';
+import { Graph } from './graph-reader.ts';
+import { inferPatterns, versionOf } from './infer.ts';
+import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
+import { isKind, PatternKind, pattern } from './pattern.ts';
+import { isUnnamed, Slot, SPILLS } from './spills.ts';
+import { Inputs, isDeconstructCall } from './subject-reader.ts';
+
+const MAX_EVALUATIONS_BEFORE = 4;
+const MAX_GUARD_TESTS = 6;
+
+export const switchExpression: StatementRule = {
+  name: 'switch expression',
+  needs: Feature.Locals,
+  construct: 'patterns',
+  on: [Op.Branch, Op.Dispatch],
+  apply(cursor) {
+    if (cursor.isStructured || !hasResultAhead(cursor) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    const length = regionLength(cursor);
+    const result = length < 0 ? null : resultOf(cursor, length);
+    return result !== null && new Recovery(cursor, length, result).run();
+  },
+};
+
+function isUnmatched(node: Node): boolean {
+  return (
+    node.op === Op.Call &&
+    node.method.declaring.name === '<PrivateImplementationDetails>' &&
+    /^Throw(SwitchExpression|InvalidOperation)Exception/.test(node.method.name)
+  );
+}
+
+function isEvaluation(node: Node): boolean {
+  return storedLocal(node) !== null || node.op === Op.Deconstruct || isDeconstructCall(node);
+}
+
+function mayBeInside(node: Node): boolean {
+  const { op } = node;
+  return op === Op.Branch || op === Op.Label || op === Op.Goto || op === Op.Dispatch || op === Op.Throw || isEvaluation(node) || isUnmatched(node);
+}
+
+/** The quick test, which allocates nothing. */
+function hasResultAhead(cursor: Cursor): boolean {
+  for (let i = 1; mayBeInside(cursor.at(i)); i++) {
+    const local = cursor.at(i + 1).op === Op.Goto ? storedLocal(cursor.at(i)) : null;
+    if (local !== null && local.uses <= 2 && isUnnamed(local)) return true;
+  }
+  return false;
+}
+
+/** How far it is to the label at which all paths meet again, if nothing else jumps in between; otherwise -1. */
+function regionLength(cursor: Cursor): number {
+  const unseen = new Map<Label, number>();
+  let ahead = 0;
+  let behind = 0;
+  const placed = new Set<Label>();
+  const note = (label: Label): undefined => {
+    if (placed.has(label)) behind--;
+    else if (!unseen.has(label)) ahead++;
+    unseen.set(label, (unseen.get(label) ?? label.uses) - 1);
+  };
+  for (let i = 0; mayBeInside(cursor.at(i)); i++) {
+    const node = cursor.at(i);
+    if (node.op !== Op.Label) {
+      forEachJump(node, note);
+      continue;
+    }
+    if (unseen.has(node.label)) ahead--;
+    placed.add(node.label);
+    const missing = unseen.get(node.label) ?? node.label.uses;
+    // Only a failed guard jumps back, and only to a test.
+    if (missing > 0 && (cursor.at(i + 2).op === Op.Goto ? cursor.at(i + 1).op !== Op.Branch : cursor.at(i + 1).op === Op.Throw)) return -1;
+    behind += missing;
+    if (ahead === 0 && behind === 0) return i;
+  }
+  return -1;
+}
+
+function resultOf(cursor: Cursor, length: number): Local | null {
+  for (let i = 1; i < length; i++) {
+    if (cursor.at(i).op !== Op.Goto || cursor.at(i).operand !== cursor.at(length).operand) continue;
+    const result = storedLocal(cursor.at(i - 1));
+    return result?.uses === 1 && isUnnamed(result) && !result.type.isByRef ? result : null;
+  }
+  return null;
+}
+
+interface Choice {
+  readonly test: Node;
+  readonly guard: Node;
+  readonly value: Node;
+}
+
+class Recovery {
+  private readonly cursor: Cursor;
+  private readonly result: Local;
+  private readonly code: FlatCode;
+  /** Of the first test, after the evaluations that may belong to the graph too. */
+  private readonly first: number;
+  /** Of the label at the end. */
+  private readonly last: number;
+  private readonly slot: Slot | null;
+
+  constructor(cursor: Cursor, length: number, result: Local) {
+    this.cursor = cursor;
+    this.result = result;
+    let before = 0;
+    while (before < MAX_EVALUATIONS_BEFORE && isEvaluation(cursor.at(-before - 1))) before++;
+    this.first = before;
+    this.last = before + length;
+    this.code = new FlatCode(cursor.body, Array.from({ length: this.last + 1 }, (_, i) => cursor.at(i - before)));
+    this.slot = Slot.find(cursor.at(length + 1), result);
+  }
+
+  run(): boolean {
+    const { code, first, result } = this;
+    if (code.statements.filter((node) => storedLocal(node) === result).length !== result.stores) return false;
+    if (this.table()) return true;
+    for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
+    if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
+    if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
+    for (let start = 0; start <= first; start++) if ((start === first || this.startsGraph(start)) && this.search(start, Inputs.Several)) return true;
+    return false;
+  }
+
+  /** Whether an evaluation before the first test takes something from a variable that the tests go back to. */
+  private startsGraph(position: number): boolean {
+    const node = this.code.at(position);
+    const value = node.op === Op.Assign ? node.kids[1] : node;
+    const source = value.kids.length > 0 ? localOf(value.kids[node.op === Op.Deconstruct ? 1 : 0]) : null;
+    if (source === null || node.op !== Op.Assign) return source !== null;
+    return value.op !== Op.As && this.code.statements.some((later, i) => i > position && storedLocal(later) !== this.result && mentions(later, source) > 0);
+  }
+
+  /** What the arm at `position` gives: a value, a Throw, `NOP` where nothing matched, or null if it is no arm. */
+  private valueAt(position: number): Node | null {
+    const { code, last } = this;
+    const node = code.at(position);
+    if (node.op === Op.Throw) return node.kids.length > 0 ? node : null;
+    if (code.onward(position + 1) !== last + 1) return null;
+    if (isUnmatched(node)) return NOP;
+    return storedLocal(node) === this.result ? storedValue(node, this.result) : null;
+  }
+
+  /** One Dispatch, however many cases it has. */
+  private table(): boolean {
+    const { code, first } = this;
+    const dispatch = code.at(first);
+    if (dispatch.op !== Op.Dispatch) return false;
+    if (this.slot === null) return !dispatch.kids.slice(1).some(({ label }) => this.valueAt(code.target(label)) === null) && this.refuse();
+    const tests = new Map<number, Node[]>();
+    for (const { kids, label } of dispatch.kids.slice(1)) {
+      const target = code.target(label);
+      if (!tests.get(target)?.push(kids[0])) tests.set(target, [kids[0]]);
+    }
+    const choices: Choice[] = [];
+    const arms = [...tests].sort(([a], [b]) => a - b);
+    for (const [position, constants] of arms) {
+      const value = this.valueAt(position);
+      if (value === null) return false;
+      const isLast = position === arms[arms.length - 1][0];
+      if (isLast ? constants[0] !== NOP : constants.includes(NOP)) return this.refuse();
+      const test = isLast ? pattern(PatternKind.Any) : constants.length === 1 ? constants[0] : pattern(PatternKind.Or, constants);
+      choices.push({ test, guard: NOP, value });
+    }
+    const input = localOf(dispatch.kids[0]);
+    const isBound = input !== null && choices.some(({ value }) => mentions(value, input) > 0) && inputTemporaries(code, first, [input]).length > 0;
+    if (isBound && this.search(first, Inputs.Variable)) return true;
+    return this.isSpeakable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
+  }
+
+  private isRefused = false;
+
+  /** It is a switch statement. */
+  private refuse(): false {
+    this.isRefused = true;
+    return false;
+  }
+
+  /** The tests may run on into the first guard, so shorter graphs are tried too. */
+  private search(start: number, mode: Inputs): boolean {
+    if (this.isRefused) return false;
+    const longest = new Graph(this.code, start, mode, this.result).size;
+    for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)
+      if (this.attempt(new Graph(this.code, start, mode, this.result, size), mode)) return true;
+    return false;
+  }
+
+  private attempt(graph: Graph, mode: Inputs): boolean {
+    const { code, cursor } = this;
+    if (graph.inputs.length > 1 !== (mode === Inputs.Several)) return false;
+    graph.readArms(() => true, () => true);
+    const { arms } = graph;
+    const values = new Map<Arm, Node>();
+    for (const arm of arms) {
+      const value = arm.position < graph.end ? null : this.valueAt(arm.content);
+      if (value === null || (value === NOP && arm !== arms.at(-1))) return false;
+      values.set(arm, value);
+    }
+    if (arms.length < 2 || new Set(arms.map(({ content }) => content)).size < arms.length) return false;
+    const isGuarded = arms.some(({ guard }) => guard !== NOP);
+    const unmatched = values.get(arms[arms.length - 1]) === NOP ? code.at(arms[arms.length - 1].content) : NOP;
+    if (!canReorder(graph, unmatched) ) return false;
+    const temporaries = inputTemporaries(code, graph.start, graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)));
+    // With a guard, which might change it, the compiler tests a copy of the input.
+    if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;
+    if (!graph.bind((arm) => [code.at(arm.content)].filter((node) => node !== unmatched), temporaries.filter((local) => mentions(unmatched, local) === 0))) return false;
+    const patterns = inferPatterns(graph, graph.entry, arms, cursor.context);
+    if (patterns === null) return false;
+    const choices = arms.map((arm, i) => ({ test: patterns[i], guard: arm.guard, value: values.get(arm) ?? NOP }));
+    return this.isSpeakable(choices) && this.isLikely(graph, choices, unmatched !== NOP) && this.commit(graph.start, graph.value(), choices, graph);
+  }
+
+  private isSpeakable(choices: readonly Choice[]): boolean {
+    const { version } = this.cursor.context.settings;
+    return version >= LanguageVersion.CSharp11 || choices.every(({ test }) => versionOf(test) <= version);
+  }
+
+  private isCondition(choices: readonly Choice[]): boolean {
+    if (this.result.type.known !== Known.Boolean || choices.length !== 2) return false;
+    const [yes, no] = choices;
+    const isLinear = !contains(yes.test, (node) => isKind(node, PatternKind.Or));
+    return isInteger(yes.value, 1) && isInteger(no.value, 0) && yes.guard === NOP && no.test.kids.length === 0 && !isLinear;
+  }
+
+  /** An `if` and `else` that set a variable give the same code as the simplest graphs. */
+  private isLikely(graph: Graph, choices: readonly Choice[], hasUnmatched: boolean): boolean {
+    const { slot } = this;
+    if (hasUnmatched) return true;
+    const hasOwnJump = graph.stops.length > 0;
+    if (slot === null) return hasOwnJump && graph.defined.size > 0 && this.isCondition(choices);
+    const isCopied = slot.use.path.length === 2 && storedLocal(slot.use.up(1)) !== null;
+    if (isCopied || (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))) return true;
+    if (graph.inputs.length > 1) return false;
+    if (choices.some(({ guard }) => guard !== NOP)) return this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
+    if (this.isCondition(choices) || choices.length > 2) return true;
+    const isPlain = [...graph.atoms].every(({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean);
+    return isPlain && (slot.use.up(1).op === Op.Return || slot.temporaries.length > 0);
+  }
+
+  private commit(start: number, input: Node, choices: readonly Choice[], graph: Graph | null): true {
+    const { code, cursor, result, slot } = this;
+    const arms = choices.map(({ test, guard, value }) => (value === NOP ? NOP : new Node(Op.Arm, NO_TYPE, null, [test, guard, value])));
+    const node = this.isCondition(choices)
+      ? new Node(Op.Is, result.type, null, [input, choices[0].test]).with(SPILLS)
+      : new Node(Op.SwitchExpression, result.type, null, [input, ...arms.filter((arm) => arm !== NOP)]);
+    retain(node.at(code.at(start)));
+    for (const old of code.statements.slice(start)) release(old);
+    graph?.separate(cursor.body, (arm) => [arms[graph.arms.indexOf(arm)]]);
+    noteInputs(input, choices.some(({ guard }) => guard !== NOP), cursor.context);
+    cursor.body.features |= Feature.JumpTable;
+    for (let i = start; i < this.first; i++) cursor.takePrevious();
+    const count = this.last + 1 - this.first;
+    if (slot === null) {
+      result.stores = 1;
+      cursor.replace(count, store(result, node));
+    } else {
+      result.loads = result.addresses = 0;
+      slot.fill(node, cursor.body);
+      cursor.replace(count);
+    }
+    return true;
+  }
+}

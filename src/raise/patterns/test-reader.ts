@@ -1,0 +1,114 @@
+// Reads a condition as tests of a decision graph.
+
+import { wrapInteger } from '../../csharp/numeric.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { isCall, isNull } from '../../ir/match.ts';
+import { Flag, NO_TYPE, type Node, Op } from '../../ir/node.ts';
+import { isWideUnsigned } from '../../ir/typing.ts';
+import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import { type Atom, Decision, Test } from './decisions.ts';
+import { integerIn, switchCode, withoutOffset } from './integer-tests.ts';
+import { designationOf, isKind, PatternKind } from './pattern.ts';
+import { comparedText } from './string-tests.ts';
+import { SubjectReader, type View } from './subject-reader.ts';
+
+const MAX_RANGE = 256n;
+
+export class TestReader extends SubjectReader {
+  /** Every test read. */
+  readonly atoms = new Set<Atom>();
+
+  /** Adds the tests at the tail. */
+  condition(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const [left, right] = node.kids;
+    switch (node.op) {
+      case Op.Not:
+        return this.condition(left, whenFalse, whenTrue);
+      case Op.AndAlso:
+      case Op.OrElse: {
+        const second = new Decision();
+        if (!(node.op === Op.AndAlso ? this.condition(left, second, whenFalse) : this.condition(left, whenTrue, second))) return false;
+        this.tail = second;
+        return this.condition(right, whenTrue, whenFalse);
+      }
+      case Op.Is:
+        return this.declaration(left, right, whenTrue, whenFalse);
+      case Op.Compare:
+        return this.comparison(node, whenTrue, whenFalse);
+    }
+    const hasValue = isCall(node, Known.Nullable, 'get_HasValue');
+    const text = comparedText(node);
+    const view = this.used(hasValue || text !== null ? left : node);
+    if (view === null) return false;
+    if (hasValue) return this.branch(view.subject.isNull, whenFalse, whenTrue);
+    const type = text === null ? view.type : node.kids[1].op === Op.Const ? right.type : right.kids[0].type;
+    if (text === null && type.known !== Known.Boolean) return false;
+    return this.branch(view.subject.atom(Test.Value, type, Operator.Equal, text ?? true), whenTrue, whenFalse);
+  }
+
+  /** Leaves the tail at `whenFalse`. */
+  branch(atom: Atom, whenTrue: Decision, whenFalse: Decision): true {
+    Object.assign(this.tail, { atom, next: whenTrue, otherwise: whenFalse });
+    this.tail = whenFalse;
+    this.atoms.add(atom);
+    return true;
+  }
+
+  /** `value is T x`, `value is { } x` or `value is var x`. */
+  private declaration(value: Node, test: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const variable = test.kids.length === 1 ? designationOf(test) : null;
+    const view = variable && !isKind(test, PatternKind.List) ? this.used(value) : null;
+    if (variable === null || view === null || !this.define(variable, { ...view, type: variable.type, isTentative: false })) return false;
+    const { subject } = view;
+    if (isKind(test, PatternKind.Any)) {
+      this.tail.next = whenTrue;
+      return true;
+    }
+    const isNullTest = test.type === NO_TYPE || test.type === subject.type.withoutNullable;
+    return isNullTest ? this.branch(subject.isNull, whenFalse, whenTrue) : this.branch(subject.atom(Test.Type, test.type), whenTrue, whenFalse);
+  }
+
+  private comparison(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const [left, right] = node.kids;
+    if (right.op !== Op.Const) return false;
+    const isNegated = node.operand === Operator.NotEqual;
+    const operator = isNegated ? Operator.Equal : node.operator;
+    const [yes, no] = isNegated ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
+    if (isNull(right)) {
+      const view = operator === Operator.Equal ? this.read(left) : null;
+      if (view === null) return false;
+      return view.isTentative ? this.branch(view.subject.atom(Test.Type, view.type), no, yes) : this.branch(view.subject.isNull, yes, no);
+    }
+    const isUnsigned = node.has(Flag.Unsigned);
+    const operand = isUnsigned ? withoutOffset(left) : left;
+    const view = this.used(operand);
+    if (view === null) return false;
+    const { subject, type } = view;
+    if (isFloatCode(type.code)) {
+      const isNumber = right.type === type && !Number.isNaN(right.value);
+      return isNumber && this.branch(subject.atom(Test.Value, type, operator, right.value as number), yes, no);
+    }
+    const code = switchCode(type);
+    const value = code === Known.None ? null : integerIn(right, code);
+    if (value === null) return false;
+    if (isUnsigned && (operand !== left || !isUnsignedCode(code))) {
+      const low = operand === left ? 0n : integerIn(left.kids[1], code);
+      if (operator === Operator.LessOrEqual) return this.range(view, low, value, yes, no);
+      return operator === Operator.Greater && this.range(view, low, value, no, yes);
+    }
+    if (operator !== Operator.Equal && !isUnsigned && isWideUnsigned(code)) return false;
+    return this.branch(subject.atom(Test.Value, type, operator, value), yes, no);
+  }
+
+  /** A range check stands for a run of constants. */
+  private range({ subject, type }: View, low: bigint | null, more: bigint, inside: Decision, outside: Decision): boolean {
+    if (low === null || more < 0n || more > MAX_RANGE || !fits(low + more, type)) return false;
+    for (let i = 0n; i <= more; i++) this.branch(subject.atom(Test.Value, type, Operator.Equal, low + i), inside, i < more ? new Decision() : outside);
+    return true;
+  }
+}
+
+function fits(value: bigint, type: Type): boolean {
+  return wrapInteger(value, switchCode(type)) === value;
+}
