@@ -14,6 +14,7 @@ import { membersInOrder } from './member-order.ts';
 import { methodCode, within } from './method-code.ts';
 import { constructorDeclaration, methodDeclaration } from './methods.ts';
 import { takeUnsafeWord } from './modifiers.ts';
+import { moduleInitializerTrigger } from './module-initializer.ts';
 import { planOf } from './plan.ts';
 import { eventDeclaration, propertyDeclaration } from './properties.ts';
 import { positionalProperties, type RecordShape, recordShapeOf } from './records.ts';
@@ -194,7 +195,7 @@ export class TypeWriter {
     }
     for (const i of waiting) this.skipped.push(all[i]);
     const members = def.isStatic ? this.withExtensionBlocks(all, written) : written.filter((member) => member !== NONE);
-    return [...this.standInConstructor(def), ...members, ...interfaceForwarders(scope, def)];
+    return [...this.standInConstructor(def), ...members, ...interfaceForwarders(scope, def), ...moduleInitializerTrigger(scope, def)];
   }
 
   private member(member: Member, constructors: Constructors | null): Syntax {
