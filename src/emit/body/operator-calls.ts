@@ -2,7 +2,7 @@
 
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
-import { assign, binary, Kind, keyword, prefix, syntax } from '../../csharp/syntax.ts';
+import { assign, binary, Kind, keyword, literal, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -10,6 +10,7 @@ import type { Type } from '../../symbols/type.ts';
 import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
+import { freshName } from './operators/fresh-names.ts';
 import { annotationThrough, receiverOf, reference } from './places.ts';
 
 export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
@@ -35,9 +36,29 @@ export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): 
   const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
   if (operator >= Operator.Implicit) return conversion(em, method, operands[0], operator === Operator.Implicit);
   if (operator === Operator.True) return new Expr(syntax(Kind.Conditional, [operands[0].syntax, keyword('true'), keyword('false')]), type);
-  if (operator >= Operator.Increment) throw new Error(`C# can only call ${method} as part of \`${token}\`, \`&&\` or \`||\``);
+  if (operator === Operator.Increment || operator === Operator.Decrement) return steppedCopy(em, operator, operands[0], type);
+  if (operator >= Operator.Increment) throw new Error(`C# can only call ${method} as part of \`&&\``);
   const [a, b] = bindOperands(em, operator, method, operands);
   return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), type).annotated(annotationThrough(em, method, null));
+}
+
+/** `++` and `--` need a variable, and the one that the author stepped has been erased. */
+function steppedCopy(em: BodyEmitter, operator: Operator, operand: Expr, type: Type): Expr {
+  if (type.known === Known.Decimal)
+    return new Expr(binary(operator === Operator.Increment ? Operator.Add : Operator.Subtract, operand.syntax, literal('1')), type);
+  const copy = freshName(em, 'stepped');
+  const test = syntax(Kind.Is, [operand.syntax, syntax(Kind.Declaration, [keyword('var'), copy])]);
+  return new Expr(syntax(Kind.Conditional, [test, prefix(OPERATORS[operator].token, copy), keyword('default')]), type);
+}
+
+export function userLogical(em: BodyEmitter, node: Node): Expr {
+  const { method } = node;
+  const operator = method.name === 'op_BitwiseAnd' ? Operator.AndAlso : Operator.OrElse;
+  const [a, b] = bindOperands(em, operator, method, [
+    em.typed(node.kids[0], method.returnType),
+    operatorOperand(em, node.kids[1], method, 1),
+  ]);
+  return new Expr(binary(operator, a.syntax, b.syntax), method.returnType);
 }
 
 /** An operand as its parameter's type. An `in` parameter takes the variable itself. */

@@ -1,27 +1,24 @@
-// A receiver is copied to be tested, unless it is a variable. What is then done with a nullable result moves into both arms.
+// A receiver is copied to be tested, unless it is a variable.
 //
-//   s = a; if (s != null) s.M();             =>    a?.M();
-//   s = a; s != null ? (int?)s.b : null      =>    a?.b
-//   s = a; s != null ? s.b : c               =>    a?.b ?? c
-//   s = a; s != null ? s.b > 0 : false       =>    a?.b > 0
+//   s = a; if (s != null) s.M();       =>    a?.M();
+//   s = a; s != null ? s.b : null      =>    a?.b
 
-import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { constant, negate } from '../../ir/build.ts';
+import { constant, load, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isBareReturn, isInteger, isNull, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { chainOn, conditionalAccess, isSurelyConditional, isSurelyUnconditional, type Subject } from './access-chains.ts';
-import { coalesce } from './coalesce.ts';
 import { asCompound } from './compound-assignment.ts';
-import { hasValueOf, isEmptyNullable, isNullable, lifted, receiverValue, unwrap, valueOrDefaultOf, wrappedValue } from './nullables.ts';
+import { canBeNull, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
+import { liftedEquality } from './nullable-members.ts';
+import { hasValueOf, receiverValue } from './nullables.ts';
 import { isOwnLabel, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
@@ -31,102 +28,6 @@ function subjectOf(condition: Node, operator: Operator): Subject | null {
   let tested = address === NOP && condition.has(Flag.Implied) ? withoutBox(comparedWithNull(condition, operator)) : address;
   if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[0]))) tested = tested.kids[0];
   return tested.op === Op.Local ? { local: tested.local, isNullable: address !== NOP } : null;
-}
-
-/** A way to write an expression that depends on a subject, once the chain on the subject has become `receiver?.chain`. */
-interface Spelling {
-  readonly path: readonly Node[];
-  /** Whether the result is the plain value of the chain, or null. */
-  readonly isPlain: boolean;
-  build(access: (type: Type) => Node): Node;
-}
-
-function canBeNull(type: Type): boolean {
-  return type.isReferenceType || type.isPointer || isNullable(type);
-}
-
-/** How `subject != null ? whenTrue : whenFalse` is written with `?.`. */
-function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, context: Context): Spelling | null {
-  const nullableOf = (type: Type): Type => (isNullable(type) ? type : context.system.generic(Known.Nullable, type));
-  const isAbsent =
-    isNull(whenFalse) ||
-    (whenFalse.op === Op.Default && canBeNull(whenFalse.type)) ||
-    (whenTrue.type.isPointer && isUntyped(whenFalse) && isInteger(whenFalse.kids[0] ?? NOP, 0));
-  const isWrapped = wrappedValue(whenTrue) !== NOP;
-  const value = isAbsent && isWrapped ? whenTrue.kids[0] : whenTrue;
-  const path = chainOn(value, subject, context);
-  if (path !== null && isAbsent) {
-    const fits = isWrapped ? value.type === whenTrue.type.withoutNullable || value.op === Op.Length : canBeNull(value.type);
-    return fits ? { path, isPlain: true, build: (access) => access(whenTrue.type) } : null;
-  }
-  if (path === null || whenFalse.op === Op.Const) {
-    const operated = liftedSpelling(subject, value, whenFalse, nullableOf, context);
-    if (operated !== null || path === null) return operated;
-  }
-  const { type } = value;
-  if (!type.isValueType || isNullable(type) || type.def?.isByRefLike || value.op === Op.Assign) return null;
-  if (whenFalse.type !== type && whenFalse.op !== Op.Throw && !(isUntyped(whenFalse) && fitsUntyped(whenFalse, type))) return null;
-  return { path, isPlain: false, build: (access) => coalesce(access(nullableOf(type)), whenFalse, type) };
-}
-
-function isWithoutEffect(node: Node): boolean {
-  if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[0]);
-  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Stack);
-}
-
-function operatorOf(operation: Node): Operator | null {
-  if (operation.op === Op.Compare || operation.op === Op.Binary) return operation.operator;
-  const isOperator = operation.op === Op.Call && operation.method.isSpecialName && operation.kids.length === 2;
-  return (isOperator ? operatorByMethodName(operation.method.name)?.operator : null) ?? null;
-}
-
-/** An operator whose left operand is the chain, and whose right one is a constant or a variable. */
-function liftedSpelling(
-  subject: Subject,
-  value: Node,
-  whenFalse: Node,
-  nullableOf: (type: Type) => Type,
-  context: Context,
-): Spelling | null {
-  const isNegated = value.op === Op.Not;
-  const inner = isNegated ? value.kids[0] : value;
-  const bool = context.system.type(Known.Boolean);
-  const isFalse = isInteger(whenFalse, 0);
-  const isTruth = inner.type === bool && (isFalse || isInteger(whenFalse, 1));
-  const compared = (left: Node, operator: Operator, right: Node): Node => lifted(new Node(Op.Compare, bool, operator, [left, right]), bool);
-  if (isTruth) {
-    const address = hasValueOf(inner) === NOP ? valueOrDefaultOf(inner) : inner.kids[0];
-    const tested = address === NOP ? inner : receiverValue(address);
-    const path = chainOn(tested, subject, context);
-    if (path !== null && (address === NOP || isNegated !== isFalse)) {
-      const right =
-        hasValueOf(inner) === NOP
-          ? constant(Number(isNegated !== isFalse), context.system.type(Known.Int32))
-          : constant(null, context.system.nullType);
-      const operator = isFalse === (right.operand !== null) ? Operator.Equal : Operator.NotEqual;
-      return { path, isPlain: false, build: (access) => compared(unwrap(access(nullableOf(tested.type))), operator, right) };
-    }
-  }
-  const operation = value.op === Op.Lifted ? value.kids[0] : value;
-  const operator = operatorOf(operation);
-  if (operator === null || !isWithoutEffect(operation.kids[1]) || (operation.op === Op.Binary && operation.type === bool)) return null;
-  const [left, right] = operation.kids;
-  const operand = left.op === Op.Unwrap ? left.kids[0] : left;
-  const path = operand.type.isValueType && (right.type.isValueType || isNull(right)) ? chainOn(operand, subject, context) : null;
-  // `x > 0` on an unsigned value is compiled as `x != 0`.
-  const isPositive =
-    operator === Operator.NotEqual && isFalse && isInteger(right, 0) && (operand.op === Op.Length || isWideUnsigned(operand.type.code));
-  const isNullInNullOut = isComparison(operator)
-    ? isTruth && isFalse !== (operator === Operator.NotEqual && !isPositive)
-    : isEmptyNullable(whenFalse);
-  if (path === null || !isNullInNullOut || right.op === Op.Unwrap || isNull(right)) return null;
-  const build = (access: (type: Type) => Node): Node => {
-    const type = operand.op === Op.Length ? context.system.type(Known.Int32) : operand.type;
-    operation.kids[0] = unwrap(access(nullableOf(type)));
-    if (isPositive) operation.with(operand.op === Op.Length ? 0 : Flag.Unsigned).operand = Operator.Greater;
-    return lifted(operation, isComparison(operator) ? bool : whenFalse.type);
-  };
-  return { path, isPlain: false, build };
 }
 
 /** The receiver that a copy of it, or of its address, was made from. */
@@ -219,13 +120,9 @@ function foldNeverNull(cursor: Cursor): boolean {
       ? chainOn(access, subject, context)
       : null;
   if (path === null || access.type.known === Known.Void) return false;
-  const tested = unwrap(conditionalAccess(cursor.body, takeReceiver(cursor), path, context.system.generic(Known.Nullable, access.type)));
-  const comparison = new Node(Op.Compare, cursor.bool, isNullTest ? Operator.Equal : Operator.NotEqual, [
-    tested,
-    constant(null, context.system.nullType),
-  ]);
+  const tested = conditionalAccess(cursor.body, takeReceiver(cursor), path, nullableOf(context, access));
   const arm = cursor.at(2);
-  arm.kids[1] = lifted(comparison, cursor.bool);
+  arm.kids[1] = liftedEquality(context, tested, isNullTest ? Operator.Equal : Operator.NotEqual, constant(null, context.system.nullType));
   result.stores--;
   test.label.uses--;
   exit.label.uses--;
@@ -243,11 +140,11 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
 }
 
 function onVariable(body: Body, { local }: Subject, spelling: Spelling): Node {
-  return spelling.build((type) => conditionalAccess(body, new Node(Op.Local, local.type, local, []), spelling.path, type));
+  return spelling.build((type) => conditionalAccess(body, load(local), spelling.path, type));
 }
 
-/** `v != null ? v.b : null`. It is folded with the statements, since it may be the operand of `??` or of a lifted operator. */
-export function foldVariableChoice(node: Node, body: Body, context: Context): Node | null {
+/** `v != null ? v.b : null`. */
+function foldVariableChoice(node: Node, body: Body, context: Context): Node | null {
   const subject = variableSubject(node.kids[0], Operator.NotEqual, body);
   const spelling = subject && spellingOf(subject, node.kids[1], node.kids[2], context);
   if (!subject || !spelling || isSurelyUnconditional(spelling.path)) return null;

@@ -4,8 +4,15 @@ import { coalescing } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import { copiedConditionalAccess, variableChoice, variableCondition, variableStatement } from './conditional-access.ts';
+import { callDeconstruction, tupleDeconstruction } from './deconstruction.ts';
 import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-receivers.ts';
+import { liftedOperator } from './lifted.ts';
+import { nullableOperators, tupleLiterals } from './spelling.ts';
+import { literalDeconstruction } from './swaps.ts';
 import { throwAmongOperands, throwingArm } from './throw-expressions.ts';
+import { tupleEquality } from './tuple-equality.ts';
+import { tupleConversion } from './tuples.ts';
+import { userLogical } from './user-logical.ts';
 
 export const operators: Family = {
   statementRules: [
@@ -17,12 +24,20 @@ export const operators: Family = {
     copiedReceiver,
     chosenReceiver,
     copiedClassReceiver,
+    liftedOperator,
     coalescing,
     referenceFill,
     copiedFill,
     copiedConditionalAccess,
     throwingArm,
     throwAmongOperands,
+    userLogical,
+    tupleConversion,
+    tupleEquality,
+    tupleDeconstruction,
+    callDeconstruction,
+    literalDeconstruction,
   ],
   expressionRules: [variableChoice, variableCondition, variableStatement, fillingIf],
+  afterRules: [tupleLiterals, nullableOperators],
 };

@@ -1,10 +1,14 @@
 // The members of `Nullable<T>` that lowered code calls.
 
+import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { isCall, isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+
+/** On a Lifted: it is an `==` or `!=` whose negation compiles as the other of the two does. */
+export const NEGATABLE = Flag.Private;
 
 export function isNullable(type: Type): boolean {
   return type.known === Known.Nullable;
@@ -51,4 +55,17 @@ export function lifted(operation: Node, type: Type): Node {
 export function isConversion(node: Node): boolean {
   if (node.op === Op.Call) return node.method.name === 'op_Implicit' && node.method.isSpecialName;
   return (node.op === Op.Convert && !node.has(Flag.Checked)) || node.op === Op.Box || wrappedValue(node) !== NOP;
+}
+
+/** A literal that passes for this type and keeps its own spelling, on which the instructions of a lifted operator depend. */
+export function writtenAs(literal: Node, type: Type): Node {
+  return new Node(Op.Unwrap, type, null, [literal]);
+}
+
+/** The operator that a node applies, built in or user-defined. */
+export function operatorOf(node: Node): Operator | null {
+  if (node.op === Op.Compare || node.op === Op.Binary || node.op === Op.Unary) return node.operator;
+  if (node.op === Op.Not) return Operator.Not;
+  const isOperator = node.op === Op.Call && node.method.isSpecialName && node.method.isStatic;
+  return (isOperator ? operatorByMethodName(node.method.name)?.operator : null) ?? null;
 }

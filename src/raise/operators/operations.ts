@@ -142,7 +142,7 @@ export function hasInPlaceOperator(type: Type, operator: Operator): boolean {
     owner !== null && ((owner.def?.methodsNamed(name).length ?? 0) > 0 || declares(owner.baseType));
   return (
     declares(type) ||
-    (type.parameter !== null && type.parameter.constraints.some(declares)) ||
+    type.parameter?.constraints.some(declares) === true ||
     ((type.parameter !== null || type.isInterface) && type.allInterfaces.some(declares))
   );
 }

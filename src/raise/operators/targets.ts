@@ -27,7 +27,7 @@ function isSameMember(place: Node, read: Node): boolean {
 }
 
 /** Whether the compiler evaluates this operand of a target again rather than saving it. */
-function isRepeated(place: Node, operand: Node): boolean {
+export function isRepeated(place: Node, operand: Node): boolean {
   if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.local.kind !== LocalKind.Stack;
   return place.op !== Op.Element && (operand.op === Op.Const || isThis(operand));
 }

@@ -23,8 +23,7 @@ export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Ex
   if (a.type !== null && em.binder.coalesceType(a, shortB) === type) return join(a, shortB, type);
   if (isUnwrapped) return join(a, exactly(em, b, type), type);
   const natural = a.type === null ? null : em.binder.coalesceType(a, b);
-  const needsNoConversion =
-    natural !== null && natural.isReferenceType && (natural === a.type || natural === b.type) && isRelated(em, a, b);
+  const needsNoConversion = natural?.isReferenceType === true && (natural === a.type || natural === b.type) && isRelated(em, a, b);
   return needsNoConversion
     ? join(a, b, natural)
     : a.type !== null && b.type !== null && !a.type.isReferenceType

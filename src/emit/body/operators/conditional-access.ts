@@ -1,4 +1,4 @@
-import { cast, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { cast, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Node } from '../../../ir/node.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -6,6 +6,7 @@ import { Annotation, Mark } from '../../annotations.ts';
 import { castTo, statically } from '../conversions.ts';
 import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
 import { Expr } from '../expr.ts';
+import { freshName } from './fresh-names.ts';
 
 interface Written {
   readonly receiver: Syntax;
@@ -19,9 +20,7 @@ function write(em: BodyEmitter, node: Node): Written {
   const { local } = node;
   const typed = receiver.type === null ? castTo(em, receiver, local.type.withoutRef) : receiver;
   const type = typed.type ?? local.type;
-  let text = 'present';
-  for (let count = em.placeholders.size; em.isVariableName(text) || count > 0; count--) text += '_';
-  const root = name(text);
+  const root = freshName(em, 'present');
   em.placeholders.set(
     local,
     new Expr(root, type.withoutNullable).annotated(isNullable(type) ? (typed.annotation?.kids[0] ?? null) : typed.annotation),
@@ -60,7 +59,7 @@ function presenceTest({ receiver, root }: Written): Syntax {
 export function conditionalAccess(em: BodyEmitter, node: Node): Expr {
   const written = write(em, node);
   const { access } = written;
-  const isWrapped = access.type !== null && access.type.isValueType && !isNullable(access.type) && access.type.known !== Known.Void;
+  const isWrapped = access.type?.isValueType === true && !isNullable(access.type) && access.type.known !== Known.Void;
   const type = access.type !== null && isWrapped ? em.system.generic(Known.Nullable, access.type) : (access.type ?? node.type);
   const chain =
     asChain(written) ??

@@ -1,10 +1,12 @@
 // A lifted operation is written as the plain one is, on operands that pass for their underlying types; its casts are then made nullable.
 
+import { Operator } from '../../../csharp/operators.ts';
 import { binary, cast, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNull } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { stackKind } from '../../../ir/typing.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
-import { Known } from '../../../symbols/known.ts';
+import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -14,9 +16,18 @@ const unwrapped = new WeakSet<Syntax>();
 
 export function unwrapping(em: BodyEmitter, node: Node): Expr {
   const [value] = node.kids;
+  if (!isNullable(value.type)) {
+    const literal = em.typed(value, stackKind(value.type) === stackKind(node.type) ? node.type : value.type);
+    return new Expr(literal.syntax, node.type);
+  }
   const exact = exactly(em, em.typed(value, value.type), value.type);
   unwrapped.add(exact.syntax);
-  return new Expr(exact.syntax, node.type).annotated(exact.annotation?.kids[0] ?? null);
+  const { inner } = exact;
+  const isWidened = inner?.type && isNullable(inner.type) && isPrimitiveCode(node.type.known);
+  if (isWidened) unwrapped.add(inner.syntax);
+  return new Expr(exact.syntax, node.type)
+    .annotated(exact.annotation?.kids[0] ?? null)
+    .shortenedTo(isWidened ? new Expr(inner.syntax, inner.type?.withoutNullable ?? null) : null);
 }
 
 /** Null if no nullable operand is in it. */
@@ -42,12 +53,26 @@ export function liftedOperand(expr: Expr): Syntax {
   return withNullableCasts(expr.syntax) ?? expr.syntax;
 }
 
+/** A `char?` is compared as an `int?`, but with a `char` literal. */
+function withoutPromotion(operand: Node): Node {
+  const inner = operand.op === Op.Unwrap && operand.kids[0].op === Op.Lifted ? operand.kids[0].kids[0] : operand;
+  return inner.op === Op.Unwrap && inner.type.known === Known.Char && operand.type.known === Known.Int32 ? inner : operand;
+}
+
 export function liftedOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [operation] = node.kids;
   const { type } = node;
   if (operation.op === Op.Compare && isNull(operation.kids[1]))
     return new Expr(binary(operation.operator, em.expression(operation.kids[0]).syntax, keyword('null')), type);
-  if (!isNullable(type)) return new Expr(liftedOperand(em.expression(operation, wanted)), type);
+  if (type.isReferenceType) return em.expression(operation, wanted);
+  if (operation.op === Op.Not && !isNullable(type)) {
+    const [a, b] = liftedOperand(em.expression(operation.kids[0])).kids;
+    return new Expr(binary(Operator.NotEqual, a, b), type);
+  }
+  if (!isNullable(type)) {
+    if (operation.op === Op.Compare) operation.kids = operation.kids.map(withoutPromotion);
+    return new Expr(liftedOperand(em.expression(operation, wanted)), type);
+  }
   const plain = type.withoutNullable;
   if (plain.known === Known.Boolean && operation.op === Op.Binary) {
     const [a, b] = operation.kids.map((kid) => em.value(kid, plain));

@@ -1,0 +1,59 @@
+import { assign, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { elementsOf } from '../../../raise/operators/tuples.ts';
+import { Known } from '../../../symbols/known.ts';
+import type { Method } from '../../../symbols/members.ts';
+import type { Type } from '../../../symbols/type.ts';
+import type { Annotation } from '../../annotations.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { canUseVar, variableType } from '../variables.ts';
+
+function partTypes(places: Node): readonly Type[] {
+  const method = places.operand as Method | null;
+  return (
+    method?.parameterTypes.slice(method.isStatic ? 1 : 0).map((type) => type.withoutRef) ??
+    elementsOf(places.type) ??
+    places.kids.map(({ type }) => type)
+  );
+}
+
+/** Whether `var (a, b)` would declare just these variables. */
+function isInferable(places: Node): boolean {
+  const types = partTypes(places);
+  return places.kids.every((kid, i) =>
+    kid.op === Op.Tuple ? isInferable(kid) : kid.op === Op.Discard || (kid.has(Flag.Declares) && kid.type === types[i]),
+  );
+}
+
+function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isInferred: boolean): Syntax {
+  const method = places.operand as Method | null;
+  if (method?.isStatic) em.scope.importNamespace(method.declaring.namespace);
+  const types = partTypes(places);
+  const parts = places.kids.map((kid, i) => {
+    const own = method === null && (kid.op === Op.Tuple || kid.type === types[i]) ? (annotation?.tupleElement(i) ?? null) : null;
+    if (kid.op === Op.Tuple) return write(em, kid, own, isInferred);
+    if (kid.op !== Op.Local || !kid.has(Flag.Declares)) return em.expression(kid).syntax;
+    const type = variableType(em, kid.local, own, isInferred);
+    return isInferred ? em.variableName(kid.local) : syntax(Kind.Declaration, [type, em.variableName(kid.local)]);
+  });
+  return syntax(Kind.Tuple, parts);
+}
+
+/** The left side of a deconstruction, or the variables of a `foreach`. `annotation` is that of the value taken apart. */
+export function deconstructionTarget(em: BodyEmitter, places: Node, annotation: Annotation | null): Syntax {
+  const isInferred = canUseVar(em) && isInferable(places);
+  const written = write(em, places, annotation, isInferred);
+  return isInferred ? syntax(Kind.Declaration, [keyword('var'), written]) : written;
+}
+
+export function deconstruction(em: BodyEmitter, { kids: [places, value] }: Node): Expr {
+  const none = em.known(Known.Void);
+  if (value.op === Op.Tuple && places.operand === null && elementsOf(value.type) === null) {
+    const values = value.kids.map((kid, i) => em.value(kid, places.kids[i].type));
+    return new Expr(assign(write(em, places, null, false), syntax(Kind.Tuple, values)), none);
+  }
+  const source = exactly(em, em.typed(value, places.type), places.type);
+  return new Expr(assign(deconstructionTarget(em, places, source.annotation), source.syntax), none);
+}

@@ -1,0 +1,87 @@
+// The members of an extension block are compiled to static methods, and may always be called as such.
+//
+//   Text.get_IsShout(line)    =>    line.IsShout
+
+import { ConversionKind } from '../../../csharp/conversion.ts';
+import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/operators.ts';
+import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
+import { isVariable } from '../../../ir/match.ts';
+import type { Node } from '../../../ir/node.ts';
+import { isReadOnlyPlace } from '../../../raise/temporaries/read-only.ts';
+import type { Method } from '../../../symbols/members.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { type ExtensionMember, extensionMembersOf } from '../../declarations/extension-blocks.ts';
+import { extensionMemberOf } from '../../declarations/roles.ts';
+import { exactly } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { operatorOperand } from '../operator-calls.ts';
+
+/** Null unless the call is of an extension property, static member or operator that surely binds when written as one. */
+export function extensionMemberUse(em: BodyEmitter, node: Node): Expr | null {
+  const { method } = node;
+  const extension = em.isInTree ? null : extensionMemberOf(em.context, method);
+  if (extension === null) return null;
+  const { declared, marker } = extension;
+  const isOperator = declared.isSpecialName && operatorByMethodName(declared.name) !== null;
+  const isPlainCall = !isOperator && declared.property === null;
+  if (isPlainCall && (!declared.isStatic || declared.typeArguments.length > 0 || method.parameterTypes.some((type) => type.isByRef)))
+    return null;
+  const extended = marker.parameterTypes[0].withoutRef.substitute(method.typeArguments, []);
+  const text = declared.property?.name ?? declared.name;
+  if (!em.scope.importNamespace(method.declaring.namespace) || !isSole(em, extension, text)) return null;
+  if (isOperator) return operatorUse(em, node);
+  const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
+  const receiver = declared.isStatic ? null : receiverFor(em, operands[0], extended, method);
+  if (em.binder.lookup(em, receiver ?? extended, text).isFound || (receiver === null && extended.parameter !== null)) return null;
+  const target = member(
+    receiver?.syntax ?? em.scope.typeAsReceiver(extended),
+    name(em.scope.identifier(text), declared.property ?? declared),
+  );
+  const values = operands.slice(receiver ? 1 : 0).map((operand) => (operand.inner ?? operand).syntax);
+  const written = isPlainCall ? invoke(target, values) : values.length > 0 ? assign(target, values[0]) : target;
+  return new Expr(written, method.returnType.withoutRef);
+}
+
+/** Type arguments are inferred from the receiver, which must then have just the extended type. */
+function receiverFor(em: BodyEmitter, operand: Expr, extended: Type, method: Method): Expr {
+  const isSubtype = operand.type !== null && em.binder.implicitTypeConversion(operand.type, extended).kind === ConversionKind.Reference;
+  return isSubtype && method.typeArguments.length === 0 ? operand : exactly(em, operand, extended);
+}
+
+/** Whether no other extension in scope has the name, now and once all usings are known. */
+function isSole(em: BodyEmitter, { declared, implementation }: ExtensionMember, text: string): boolean {
+  const own = declared.property ?? declared;
+  const check = (): boolean =>
+    em.scope.extensionScopes().every((namespaces) =>
+      namespaces.every((namespace) =>
+        em.binder.extensions.classesIn(namespace).every(
+          (def) =>
+            !def.methodsNamed(text).some((other) => other.isExtension && other !== implementation) &&
+            [...extensionMembersOf(def).values()].every((other) => {
+              const symbol = other.declared.property ?? other.declared;
+              return symbol === own || symbol.name !== text;
+            }),
+        ),
+      ),
+    );
+  const holds = check();
+  if (holds) em.scope.assume(check);
+  return holds;
+}
+
+/** An extension operator is looked for only where no other applies. */
+function operatorUse(em: BodyEmitter, node: Node): Expr | null {
+  const { method } = node;
+  const named = operatorByMethodName(method.name);
+  if (named === null || named.isChecked || em.isChecked) return null;
+  const { operator, isInstance } = named;
+  if (operator > Operator.Complement && !isInstance) return null;
+  const [a, b] = node.kids.map((kid, i) => exactly(em, operatorOperand(em, kid, method, i), method.parameterTypes[i].withoutRef));
+  if ((b ? em.binder.binaryOperator(operator, a, b) : em.binder.unaryOperator(operator, a)) !== null) return null;
+  const { token } = OPERATORS[operator];
+  if (!isInstance) return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), method.returnType);
+  const isWritable = node.kids[0].type.isByRef || (isVariable(node.kids[0]) && !isReadOnlyPlace(node.kids[0], em.body));
+  if (!isWritable || em.binder.instanceOperator(em, operator, a, b ?? null) !== null) return null;
+  return new Expr(b ? assign(a.syntax, b.syntax, `${token}=`) : syntax(Kind.Postfix, [a.syntax], token), method.returnType);
+}

@@ -1,0 +1,251 @@
+// A deconstruction saves the operands of its targets, takes the value apart, converts the parts, and only then stores them.
+// A variable that it declares may have been erased, leaving its part to be read where the variable was.
+//
+//   t = F(); a = t.Item1; b = t.Item2;               =>    (a, b) = F();
+//   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
+
+import { Operand } from '../../csharp/operand.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse, isPure } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { mayBeTemporary } from '../temporaries/slots.ts';
+import { receiverValue } from './nullables.ts';
+import { SavedOperands } from './saved-operands.ts';
+import { isTemporary, retire, temporaryAt } from './temporaries.ts';
+import { elementsOf, tupleRead, withoutConversions } from './tuples.ts';
+
+/** The value, or one of the parts that it is taken apart into. */
+class Part {
+  readonly type: Type;
+  /** The temporary that holds it or, with an index, the tuple that it is an element of. */
+  holder: Local;
+  index: number;
+  parts: Part[] | null = null;
+  method: Method | null = null;
+  place: Node | null = null;
+
+  constructor(type: Type, holder: Local, index: number) {
+    this.type = type;
+    this.holder = holder;
+    this.index = index;
+  }
+
+  isReadBy(node: Node): boolean {
+    return isLoad(this.index < 0 ? node : tupleRead(node, this.index), this.holder);
+  }
+
+  get leaves(): Part[] {
+    return this.parts?.flatMap((part) => part.leaves) ?? [this];
+  }
+}
+
+/** The receiver of a call that fills temporaries as a deconstruction does, or `NOP`. */
+function deconstructed(cursor: Cursor, call: Node): Node {
+  if (call.op !== Op.Call || call.method.name !== 'Deconstruct' || call.kids.length < 3 || call.type.known !== Known.Void) return NOP;
+  const { method, kids } = call;
+  const first = method.isStatic ? 1 : 0;
+  const isFresh = (kid: Node, i: number): boolean => {
+    const local = kid.op === Op.AddressOf ? localOf(kid) : null;
+    const isOut = method.parameters[i + first].refKind === RefKind.Out;
+    return isOut && local !== null && local.stores === 0 && local.addresses === 1 && local.loads <= 1 && mayBeTemporary(cursor.body, local);
+  };
+  if ((method.isStatic && !method.isExtension) || !kids.slice(1).every(isFresh)) return NOP;
+  return kids[0].type.isByRef ? receiverValue(kids[0]) : kids[0].op === Op.Box ? kids[0].kids[0] : kids[0];
+}
+
+class Matcher {
+  private readonly cursor: Cursor;
+  private readonly root: Part;
+  /** How many reads of each temporary the deconstruction accounts for. */
+  private readonly reads = new Map<Local, number>();
+  private distance: number;
+  private stores = 0;
+
+  constructor(cursor: Cursor, root: Part, distance: number) {
+    this.cursor = cursor;
+    this.root = root;
+    this.distance = distance;
+  }
+
+  splitTuple(part: Part, holder: Local): void {
+    this.reads.set(holder, 0);
+    part.parts = elementsOf(holder.type)?.map((type, i) => new Part(type, holder, i)) ?? null;
+  }
+
+  splitByCall(part: Part, call: Node): void {
+    part.method = call.method;
+    part.parts = call.kids.slice(1).map(({ kids: [{ local }] }) => new Part(local.type, local, -1));
+    for (const { holder } of part.parts) this.reads.set(holder, 0);
+  }
+
+  /** With `isGreedy`, a temporary that takes a part is the compiler's, and otherwise it is a target. */
+  fold(value: Node, isGreedy: boolean): boolean {
+    const { cursor, root } = this;
+    if (isGreedy) {
+      while (this.matchNested()) this.distance++;
+      for (const leaf of root.leaves) if (this.matchConversion(leaf)) this.distance++;
+    }
+    const leaves = root.leaves;
+    for (const leaf of leaves) if (this.matchStore(leaf)) this.distance++;
+    const erased = this.findErased(leaves);
+    const isCall = root.method !== null;
+    if (erased === null || (!isCall && (this.stores === 0 || this.stores + erased.size < 2))) return false;
+    const saved = SavedOperands.match(
+      cursor,
+      leaves.flatMap(({ place }) => place ?? []),
+      -1,
+    );
+    if (saved === null) return false;
+    for (const holder of this.reads.keys()) retire(holder);
+    for (const [leaf, read] of erased) {
+      const variable = cursor.body.addLocal(LocalKind.Slot, leaf.type);
+      variable.stores = variable.loads = 1;
+      leaf.place = load(variable);
+      read.become(load(variable));
+    }
+    saved.restore(cursor);
+    const made = new Node(Op.Deconstruct, NO_TYPE, null, [placesOf(root), value]).at(cursor.at(0));
+    cursor.replace(this.distance, made);
+    return true;
+  }
+
+  private count({ holder }: Part): void {
+    this.reads.set(holder, (this.reads.get(holder) ?? 0) + 1);
+  }
+
+  private matchNested(): boolean {
+    const { cursor } = this;
+    const statement = cursor.at(this.distance);
+    const copy = temporaryAt(cursor, this.distance);
+    const source = copy ? statement.kids[1] : deconstructed(cursor, statement);
+    const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
+    if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
+    this.count(part);
+    if (copy) this.splitTuple(part, copy);
+    else this.splitByCall(part, statement);
+    return true;
+  }
+
+  private matchConversion(leaf: Part): boolean {
+    const copy = temporaryAt(this.cursor, this.distance);
+    const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[1] : NOP;
+    if (copy === null || !leaf.isReadBy(withoutConversions(value))) return false;
+    // Only a store that follows shows that the copy is no variable of the author's.
+    let isStored = false;
+    for (let i = 1; i <= 2 * this.root.leaves.length && !isStored; i++) {
+      const statement = this.cursor.at(this.distance + i);
+      isStored = statement.op === Op.Assign && isLoad(statement.kids[1], copy) && statement.kids[0].type !== leaf.type;
+    }
+    if (!isStored) return false;
+    this.count(leaf);
+    this.reads.set(copy, 0);
+    leaf.holder = copy;
+    leaf.index = -1;
+    return true;
+  }
+
+  private matchStore(leaf: Part): boolean {
+    const { cursor } = this;
+    const statement = cursor.at(this.distance);
+    if (statement.op !== Op.Assign) return false;
+    const [place, value] = statement.kids;
+    const read = withoutConversions(value);
+    if (!leaf.isReadBy(read) || !SavedOperands.canSave(cursor, place) || (this.stores > 0 && value.op === Op.Call && !isPure(value)))
+      return false;
+    if (place.op === Op.Local && (place.type.isByRef || (place.local.kind === LocalKind.Stack && !isTemporary(cursor, place.local))))
+      return false;
+    if (place.type !== leaf.type && !cursor.context.binder.implicitConversion(new Operand(leaf.type), place.type).exists) return false;
+    this.count(leaf);
+    this.stores++;
+    leaf.place = place;
+    return true;
+  }
+
+  /** The reads that are left, each of which stands for an erased variable; null if there are others. */
+  private findErased(leaves: readonly Part[]): Map<Part, Node> | null {
+    const { cursor } = this;
+    const erased = new Map<Part, Node>();
+    const next = cursor.at(this.distance);
+    const isMissing = (holder: Local): boolean => (holder.stores === 0 ? holder.loads : holder.uses) > (this.reads.get(holder) ?? 0);
+    for (const leaf of leaves) {
+      if (leaf.place !== null || !isMissing(leaf.holder)) continue;
+      const take = (node: Node): boolean => {
+        if (erased.has(leaf) || !leaf.isReadBy(node)) return true;
+        erased.set(leaf, node);
+        this.count(leaf);
+        return false;
+      };
+      if (leaf.holder.stores === 0) for (let i = 0; i < MAX_REACH && !erased.has(leaf); i++) walk(cursor.at(this.distance + i), take);
+      else if (leaf.index >= 0) {
+        const use = findFirstUse(next, leaf.holder);
+        if (use !== null && use.up(2).op !== Op.AddressOf && !(use.up(2).op === Op.Assign && use.up(2).kids[0] === use.up(1)))
+          take(use.up(1));
+      }
+    }
+    return [...this.reads.keys()].some(isMissing) ? null : erased;
+  }
+}
+
+const MAX_REACH = 4;
+
+/** A Tuple of places has the type of the value that it takes apart, and the `Deconstruct` method if there is one. */
+function placesOf(part: Part): Node {
+  if (part.parts !== null) return new Node(Op.Tuple, part.type, part.method, part.parts.map(placesOf));
+  return part.place ?? new Node(Op.Discard, part.type, null, NO_KIDS);
+}
+
+export const tupleDeconstruction: StatementRule = {
+  name: 'tuple deconstruction',
+  needs: Feature.Tuple,
+  construct: 'tuples',
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = temporaryAt(cursor, 0);
+    if (copy === null || copy.uses < 2 || copy.uses > (elementsOf(copy.type)?.length ?? 0)) return false;
+    const attempt = (isGreedy: boolean): boolean => {
+      const root = new Part(copy.type, copy, -1);
+      const matcher = new Matcher(cursor, root, 1);
+      matcher.splitTuple(root, copy);
+      return matcher.fold(cursor.at(0).kids[1], isGreedy);
+    };
+    return attempt(true) || attempt(false);
+  },
+};
+
+export const callDeconstruction: StatementRule = {
+  name: 'deconstruction',
+  needs: Feature.Locals,
+  construct: 'tuples',
+  on: [Op.Call, Op.Assign],
+  apply(cursor) {
+    // A struct is copied first, even from a variable.
+    const isCopied = cursor.at(0).op === Op.Assign;
+    const call = cursor.at(isCopied ? 1 : 0);
+    const receiver = deconstructed(cursor, call);
+    if (receiver === NOP) return false;
+    // A part of an enclosing deconstruction is folded with it.
+    const outer = cursor.at(-1);
+    if (receiver.op === Op.Local && deconstructed(cursor, outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local)))
+      return false;
+    const copy = isCopied ? temporaryAt(cursor, 0) : null;
+    const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
+    if (isCopied ? !needsCopy || copy?.uses !== 1 || !isLoad(receiver, copy) : needsCopy) return false;
+    const attempt = (isGreedy: boolean): boolean => {
+      const root = new Part(receiver.type, call.kids[1].kids[0].local, -1);
+      const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
+      matcher.splitByCall(root, call);
+      return matcher.fold(isCopied ? cursor.at(0).kids[1] : receiver, isGreedy);
+    };
+    if (!attempt(true) && !attempt(false)) return false;
+    if (copy) retire(copy);
+    return true;
+  },
+};

@@ -1,0 +1,125 @@
+// What is done with the nullable result of `?.` moves into both of its arms.
+//
+//   s != null ? (int?)s.b : null      =>    s?.b
+//   s != null ? s.b : c               =>    s?.b ?? c
+//   s != null ? s.b > 0 : false       =>    s?.b > 0
+
+import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { constant } from '../../ir/build.ts';
+import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import { chainOn, type Subject } from './access-chains.ts';
+import { coalesce } from './coalesce.ts';
+import { asComparison, liftedEquality } from './nullable-members.ts';
+import { hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
+
+/** A way to write an expression that depends on a subject, once the chain on the subject has become `receiver?.chain`. */
+export interface Spelling {
+  readonly path: readonly Node[];
+  /** Whether the result is the plain value of the chain, or null. */
+  readonly isPlain: boolean;
+  build(access: (type: Type) => Node): Node;
+}
+
+export function canBeNull(type: Type): boolean {
+  return type.isReferenceType || type.isPointer || isNullable(type);
+}
+
+export function nullableOf({ system }: Context, { op, type }: Node): Type {
+  return isNullable(type) ? type : system.generic(Known.Nullable, op === Op.Length ? system.type(Known.Int32) : type);
+}
+
+/** How `subject != null ? whenTrue : whenFalse` is written with `?.`. */
+export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, context: Context): Spelling | null {
+  const isAbsent =
+    isNull(whenFalse) ||
+    (whenFalse.op === Op.Default && canBeNull(whenFalse.type)) ||
+    (whenTrue.type.isPointer && isUntyped(whenFalse) && isInteger(whenFalse.kids[0] ?? NOP, 0));
+  if (isAbsent) {
+    const isWrapped = wrappedValue(whenTrue) !== NOP;
+    const value = isWrapped ? whenTrue.kids[0] : whenTrue;
+    if (isWrapped ? nullableOf(context, value) !== whenTrue.type : !canBeNull(value.type)) return null;
+    const path = chainOn(value, subject, context);
+    if (path !== null) return { path, isPlain: true, build: (access) => access(whenTrue.type) };
+    return isEmptyNullable(whenFalse) ? operated(subject, value, whenTrue.type, context) : null;
+  }
+  const { type } = whenTrue;
+  const comparison = type.known === Known.Boolean ? compared(subject, whenTrue, whenFalse, context) : null;
+  if (comparison !== null || !type.isValueType || isNullable(type) || type.def?.isByRefLike) return comparison;
+  if (whenFalse.type !== type && whenFalse.op !== Op.Throw && !(isUntyped(whenFalse) && fitsUntyped(whenFalse, type))) return null;
+  const nullable = nullableOf(context, whenTrue);
+  const left = spellingOf(subject, new Node(Op.New, nullable, null, [whenTrue]), new Node(Op.Default, nullable, null, NO_KIDS), context);
+  return left && { path: left.path, isPlain: false, build: (access) => coalesce(left.build(access), whenFalse, type) };
+}
+
+function isWithoutEffect(node: Node): boolean {
+  if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[0]);
+  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Stack);
+}
+
+/** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */
+function operated(subject: Subject, value: Node, type: Type, context: Context): Spelling | null {
+  const operation = value.op === Op.Lifted ? value.kids[0] : value;
+  const top = operation.op === Op.Not && value.op === Op.Lifted && !isNullable(type) ? operation.kids[0] : operation;
+  for (let node = top; ; node = node.kids[0]) {
+    const operator = operatorOf(node);
+    if (operator === null || operator > Operator.Complement || isComparison(operator) !== (node === top && !isNullable(type))) return null;
+    const [left, right] = node.kids;
+    if (node.op === Op.Binary && node.type.known === Known.Boolean && operator !== Operator.Xor) return null;
+    if (
+      !left.type.isValueType ||
+      (right && !(isWithoutEffect(right) && (right.type.isValueType || (isNull(right) && left.op === Op.Unwrap))))
+    )
+      return null;
+    const operand = left.op === Op.Unwrap ? left.kids[0] : left;
+    const path = value.op === Op.Lifted || !isNullable(operand.type) ? chainOn(operand, subject, context) : null;
+    if (path === null) continue;
+    const holder = node;
+    const build = (access: (type: Type) => Node): Node => {
+      holder.kids[0] = unwrap(access(nullableOf(context, operand)));
+      return lifted(operation, type);
+    };
+    return { path, isPlain: false, build };
+  }
+}
+
+function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Context): Spelling | null {
+  const isFalse = isInteger(whenFalse, 0);
+  const isConstant = isFalse || isInteger(whenFalse, 1);
+  const value = asComparison(whenTrue, context) ?? whenTrue;
+  const isNegated = value.op === Op.Not;
+  const truth = isNegated ? value.kids[0] : value;
+  const path = isConstant ? chainOn(truth, subject, context) : null;
+  if (path !== null) {
+    const other = constant(Number(isNegated !== isFalse), context.system.type(Known.Int32));
+    const operator = isFalse ? Operator.Equal : Operator.NotEqual;
+    // `?? true` says it better than `!= false`.
+    if (!isFalse && !isNegated) return null;
+    return { path, isPlain: false, build: (access) => liftedEquality(context, access(nullableOf(context, truth)), operator, other) };
+  }
+  const spelling = operated(subject, value, value.type, context);
+  if (spelling === null) return null;
+  const operation = value.op === Op.Lifted ? value.kids[0] : value;
+  const comparison = operation.op === Op.Not ? operation.kids[0] : operation;
+  const operator = comparison === operation ? (operatorOf(operation) ?? Operator.Equal) : Operator.NotEqual;
+  const [left, right] = comparison.kids;
+  const isUnequal = operator === Operator.NotEqual;
+  if (isEquality(operator) && right.op === Op.Unwrap && isNullable(right.kids[0].type)) {
+    const presence = isUnequal ? whenFalse : whenFalse.op === Op.Not ? whenFalse.kids[0] : NOP;
+    return right.kids[0].op === Op.Local && isAddressOf(hasValueOf(presence), right.kids[0].local) ? spelling : null;
+  }
+  if (!isConstant) return null;
+  if (isFalse === (isUnequal === isNull(right))) return spelling;
+  // `x > 0` on an unsigned value is compiled as `x != 0`.
+  const isPositive = isUnequal && value === operation && isInteger(right, 0) && (left.op === Op.Length || isWideUnsigned(left.type.code));
+  const build = (access: (type: Type) => Node): Node => {
+    operation.with(left.op === Op.Length ? 0 : Flag.Unsigned).operand = Operator.Greater;
+    return spelling.build(access);
+  };
+  return isPositive && !left.type.isEnum ? { ...spelling, build } : null;
+}

@@ -1,0 +1,95 @@
+// Some operators on a nullable value compile to just one of its members.
+//
+//   x.HasValue  =>  x != null        x.GetValueOrDefault() == 3  =>  x == 3        x.GetValueOrDefault(y)  =>  x ?? y
+
+import { isEquality, Operator } from '../../csharp/operators.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { constant } from '../../ir/build.ts';
+import { isCall, isThis, sameTree } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import type { Context } from '../context.ts';
+import { coalesce } from './coalesce.ts';
+import { hasValueOf, isNullable, lifted, NEGATABLE, receiverValue, unwrap, valueOrDefaultOf, writtenAs } from './nullables.ts';
+
+export function liftedEquality({ system }: Context, value: Node, operator: Operator, other: Node): Node {
+  const bool = system.type(Known.Boolean);
+  return lifted(new Node(Op.Compare, bool, operator, [unwrap(value), other]), bool);
+}
+
+/** The comparison that compiles to this test. Its nodes are shared, not changed. */
+export function asComparison(node: Node, context: Context): Node | null {
+  const { system } = context;
+  if (node.op === Op.Compare) {
+    const isSwapped = node.kids[0].op === Op.Const;
+    const [left, right] = isSwapped ? node.kids.toReversed() : node.kids;
+    const address = isEquality(node.operator) && right.op === Op.Const ? valueOrDefaultOf(left) : NOP;
+    // A missing value reads as zero, so any other constant tells it apart.
+    if (address === NOP || Number(right.operand) === 0 || sizeOfCode(left.type.code) < 4) return null;
+    const isExact = left.type.known === Known.Int32 || left.type.isEnum;
+    const comparison = liftedEquality(context, receiverValue(address), node.operator, isExact ? right : writtenAs(right, left.type));
+    if (isSwapped) comparison.kids[0].kids.reverse();
+    return comparison;
+  }
+  const isNegated = node.op === Op.Not;
+  const inner = isNegated ? node.kids[0] : node;
+  const tested = hasValueOf(inner);
+  if (tested !== NOP) {
+    // A type's own `==` may take nullable operands, or convert them.
+    const { def } = tested.type.element.withoutNullable;
+    const hasOwn =
+      def?.known === Known.None &&
+      def.methods.some(
+        (method) => method.name === 'op_Implicit' || (method.name.startsWith('op_') && method.parameterTypes.some(isNullable)),
+      );
+    return hasOwn
+      ? null
+      : liftedEquality(context, receiverValue(tested), isNegated ? Operator.Equal : Operator.NotEqual, constant(null, system.nullType));
+  }
+  const truth = inner.type.known === Known.Boolean ? valueOrDefaultOf(inner) : NOP;
+  return truth === NOP
+    ? null
+    : liftedEquality(context, receiverValue(truth), isNegated ? Operator.NotEqual : Operator.Equal, constant(1, system.type(Known.Int32)));
+}
+
+function asCoalesce(node: Node, { system }: Context): Node | null {
+  if (node.op !== Op.Call || !isCall(node, Known.Nullable, 'GetValueOrDefault') || !node.kids[0].type.isByRef) return null;
+  const value = receiverValue(node.kids[0]);
+  // The compiler would move the `??` into the access.
+  if (isThis(node.kids[0]) || (value.op === Op.ConditionalAccess && !isNullable(value.kids[1].type))) return null;
+  const other = node.kids[1];
+  if (other === undefined) {
+    const { known } = node.type;
+    return isPrimitiveCode(known) && known !== Known.Char && known !== Known.IntPtr && known !== Known.UIntPtr
+      ? coalesce(value, constant(0, system.type(Known.Int32)), node.type)
+      : null;
+  }
+  const isVariable = other.op === Op.Local && other.type === node.type && other.local.kind !== LocalKind.Stack;
+  return (other.op === Op.Const && Number(other.operand) !== 0) || isVariable ? coalesce(value, other, node.type) : null;
+}
+
+function isGuarded(call: Node): boolean {
+  return valueOrDefaultOf(call) !== NOP || isCall(call, Known.Nullable, 'get_Value');
+}
+
+/** Where one value is both tested and read, the members say it better than operators would. */
+export function nullableSpeller(root: Node, context: Context): (node: Node) => Node | null {
+  const tests: Node[] = [];
+  const reads: Node[] = [];
+  walk(root, (node) => {
+    if (hasValueOf(node) !== NOP) tests.push(node);
+    else if (isGuarded(node)) reads.push(node);
+    return node.op !== Op.Compare || asComparison(node, context) === null;
+  });
+  const isPaired = (node: Node, others: readonly Node[]): boolean => others.some((other) => sameTree(other.kids[0], node.kids[0]));
+  return (node) => {
+    const inner = node.op === Op.Not ? node.kids[0] : node;
+    if (hasValueOf(inner) !== NOP ? isPaired(inner, reads) : isGuarded(inner) && isPaired(inner, tests)) return null;
+    const comparison = asComparison(node, context);
+    const isFusable = comparison?.kids[0].kids.some(
+      ({ kids: [value] }) => value?.op === Op.ConditionalAccess || (value?.op === Op.Deref && isThis(value.kids[0])),
+    );
+    return comparison && !isFusable ? comparison.with(NEGATABLE) : asCoalesce(node, context);
+  };
+}

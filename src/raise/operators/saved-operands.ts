@@ -1,0 +1,52 @@
+// The targets of a deconstruction have their operands evaluated first, into temporaries.
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { isStackLoad, storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import type { Cursor } from '../cursor.ts';
+import { isPlace, isRepeated } from './targets.ts';
+import { heldAs, isTemporary, retire } from './temporaries.ts';
+
+function isSaved(cursor: Cursor, operand: Node): boolean {
+  return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(cursor, operand.local);
+}
+
+export class SavedOperands {
+  /** Each place with the index of an operand, last first. */
+  private readonly operands: (readonly [place: Node, index: number])[] = [];
+
+  static canSave(cursor: Cursor, place: Node): boolean {
+    return (
+      isPlace(place) && place.op !== Op.Element && place.kids.every((operand) => isSaved(cursor, operand) || isRepeated(place, operand))
+    );
+  }
+
+  /** Null unless the statements that end at the distance `last` store the operands, in order. */
+  static match(cursor: Cursor, places: readonly Node[], last: number): SavedOperands | null {
+    const saved = new SavedOperands();
+    for (const place of places.toReversed()) {
+      for (let i = place.kids.length - 1; i >= 0; i--) {
+        const operand = place.kids[i];
+        if (operand.op === Op.Local && isSaved(cursor, operand) && storedLocal(cursor.at(last - saved.count)) === operand.local)
+          saved.operands.push([place, i]);
+        else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
+      }
+    }
+    return saved;
+  }
+
+  get count(): number {
+    return this.operands.length;
+  }
+
+  restore(cursor: Cursor): void {
+    for (const [place, index] of this.operands) {
+      const local: Local = place.kids[index].local;
+      const value = cursor.takePrevious().kids[1];
+      place.kids[index] = index === 0 || local.kind === LocalKind.Stack ? value : heldAs(value, local.type);
+      if (place.op === Op.Deref) place.become(dereference(value, place.type));
+      retire(local);
+    }
+  }
+}

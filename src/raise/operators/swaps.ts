@@ -1,0 +1,69 @@
+// Deconstructing a tuple literal builds no tuple: each element goes to a temporary, and from there to its target.
+//
+//   t = y; u = x; x = t; y = u;    =>    (x, y) = (y, x);
+//   s = b; b = a + b; a = s;       =>    (a, b) = (b, a + b);
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
+import { NO_TYPE, Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { SavedOperands } from './saved-operands.ts';
+import { retire, temporaryAt } from './temporaries.ts';
+
+const MAX_ELEMENTS = 12;
+
+function deconstruct(cursor: Cursor, count: number, places: Node[], values: Node[]): true {
+  const tuple = (kids: Node[]): Node => new Node(Op.Tuple, NO_TYPE, null, kids);
+  cursor.replace(count, new Node(Op.Deconstruct, NO_TYPE, null, [tuple(places), tuple(values)]).at(cursor.at(0)));
+  return true;
+}
+
+function reads(value: Node, { whole }: Local): boolean {
+  return contains(value, (node) => node.op === Op.Local && node.local.whole === whole);
+}
+
+/** Two variables need only the stack. */
+function foldExchange(cursor: Cursor, kept: Local): boolean {
+  const [saving, second, first] = [cursor.at(0), cursor.at(1), cursor.at(2)];
+  const a = storedLocal(first);
+  const b = storedLocal(second);
+  if (a === null || b === null || !isLoad(first.kids[1], kept) || a.whole === b.whole) return false;
+  const isPlain = (local: Local): boolean => local.kind !== LocalKind.Stack && !local.isCaptured && !local.type.isByRef && !local.isPinned;
+  if (!isPlain(a) || !isPlain(b) || !reads(saving.kids[1], b) || !reads(second.kids[1], a)) return false;
+  retire(kept);
+  return deconstruct(cursor, 3, [first.kids[0], second.kids[0]], [saving.kids[1], second.kids[1]]);
+}
+
+export const literalDeconstruction: StatementRule = {
+  name: 'deconstruction of a literal',
+  needs: Feature.Locals,
+  construct: 'tuples',
+  on: [Op.Assign],
+  apply(cursor) {
+    const first = temporaryAt(cursor, 0);
+    if (first?.loads !== 1 || first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
+    if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
+    let count = 1;
+    while (count < MAX_ELEMENTS && temporaryAt(cursor, count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
+    if (count < 2) return false;
+    for (let i = 0; i < count; i++) {
+      const copy = cursor.at(i).kids[0].local;
+      const { op, kids } = cursor.at(count + i);
+      if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || copy.type.isByRef) return false;
+      if (!SavedOperands.canSave(cursor, kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
+    }
+    const copies = Array.from({ length: count }, (_, i) => cursor.at(i));
+    const places = copies.map((_, i) => cursor.at(count + i).kids[0]);
+    const values = copies.map(({ kids }) => kids[1]);
+    const saved = SavedOperands.match(cursor, places, -1);
+    // The author's own variables give the same instructions, but have no other reason to be there.
+    const isNeeded = (value: Node): boolean =>
+      value.op === Op.Local || places.some((place) => contains(value, (node) => sameTree(node, place)));
+    if (saved === null || !(saved.count > 0 || values.some(isNeeded) || first.whole.parts > 1)) return false;
+    saved.restore(cursor);
+    for (const { kids } of copies) retire(kids[0].local);
+    return deconstruct(cursor, 2 * count, places, values);
+  },
+};

@@ -1,0 +1,78 @@
+//   new ValueTuple<int, string>(a, b)                     =>    (a, b)
+//   t = a; new ValueTuple<long, object>(t.Item1, t.Item2)    =>    ((long, object))a
+
+import { tupleElements } from '../../csharp/type-facts.ts';
+import { Feature } from '../../ir/body.ts';
+import { isLoad } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
+import type { StatementRule } from '../pass.ts';
+import { isConversion } from './nullables.ts';
+import { retire, temporaryAt } from './temporaries.ts';
+
+/** On a Tuple: its one kid is another tuple, which is converted element by element. */
+export const CONVERTS = Flag.Private;
+
+/** The element types of a type that C# writes in parentheses. */
+export function elementsOf(type: Type): readonly Type[] | null {
+  const elements = tupleElements(type);
+  return elements !== null && elements.length > 1 ? elements : null;
+}
+
+export function tupleOf(system: TypeSystem, elements: readonly Type[]): Type {
+  const args = elements.length > 7 ? [...elements.slice(0, 7), tupleOf(system, elements.slice(7))] : elements;
+  return system.generic(Known.ValueTuple1 + args.length - 1, ...args);
+}
+
+/** The arguments that build a tuple, those of its `Rest` included. */
+function argumentsOf(node: Node): Node[] | null {
+  if (node.op !== Op.New || node.kids.length !== node.type.args.length || tupleElements(node.type) === null) return null;
+  if (node.type.known !== Known.ValueTuple8) return node.kids;
+  const rest = argumentsOf(node.kids[7]);
+  return rest && [...node.kids.slice(0, 7), ...rest];
+}
+
+export function asTupleLiteral(node: Node): Node | null {
+  const elements = argumentsOf(node);
+  return elements !== null && elements.length > 1 ? new Node(Op.Tuple, node.type, null, elements).with(node.flags & Flag.InPlace) : null;
+}
+
+/** The tuple whose element at `index` the node reads, or `NOP`. */
+export function tupleRead(node: Node, index: number): Node {
+  let inner = node;
+  for (let depth = 0; depth <= index / 7; depth++) {
+    const isField = inner.op === Op.Field && inner.kids.length === 1 && tupleElements(inner.field.owner) !== null;
+    if (!isField || inner.field.name !== (depth === 0 ? `Item${(index % 7) + 1}` : 'Rest')) return NOP;
+    inner = inner.kids[0].op === Op.AddressOf ? inner.kids[0].kids[0] : inner.kids[0];
+  }
+  return inner;
+}
+
+export function withoutConversions(node: Node): Node {
+  let inner = node;
+  while (isConversion(inner)) inner = inner.kids[0];
+  return inner;
+}
+
+export const tupleConversion: StatementRule = {
+  name: 'tuple conversion',
+  needs: Feature.Tuple,
+  construct: 'tuples',
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = temporaryAt(cursor, 0);
+    const use = copy !== null && copy.uses === elementsOf(copy.type)?.length ? cursor.use() : null;
+    const made = use?.path.find((node) => node.op === Op.New && tupleElements(node.type) !== null);
+    if (!copy || !made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists)
+      return false;
+    const elements = argumentsOf(made);
+    if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
+      return false;
+    made.become(new Node(Op.Tuple, made.type, null, [cursor.at(0).kids[1]]).with(CONVERTS));
+    retire(copy);
+    cursor.replace(1);
+    return true;
+  },
+};

@@ -1,0 +1,42 @@
+//   t = a; op_False(t) ? t : op_BitwiseAnd(t, b)    =>    a && b
+//   t = a; op_True(t) ? t : op_BitwiseOr(t, b)      =>    a || b
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature } from '../../ir/body.ts';
+import { isLoad, localOf } from '../../ir/match.ts';
+import { Node, Op } from '../../ir/node.ts';
+import type { StatementRule } from '../pass.ts';
+import { operatorOf } from './nullables.ts';
+import { retire, temporaryAt } from './temporaries.ts';
+
+export const userLogical: StatementRule = {
+  name: 'user-defined logical operator',
+  needs: Feature.Branch,
+  construct: 'operators',
+  on: [Op.Assign],
+  apply(cursor) {
+    const copy = temporaryAt(cursor, 0);
+    const use = copy?.uses === 3 ? cursor.use() : null;
+    if (!copy || !use) return false;
+    const level = use.up(1).op === Op.AddressOf ? 2 : 1;
+    const choice = use.up(level + 1);
+    if (choice.op !== Op.Conditional) return false;
+    const [test, whenTrue, call] = choice.kids;
+    const decides = test.op === Op.Call ? operatorOf(test) : null;
+    const combines = decides === Operator.False ? Operator.And : decides === Operator.True ? Operator.Or : null;
+    if (
+      combines === null ||
+      call.op !== Op.Call ||
+      operatorOf(call) !== combines ||
+      !isLoad(whenTrue, copy) ||
+      localOf(call.kids[0]) !== copy
+    )
+      return false;
+    const made = new Node(Op.UserLogical, call.type, call.method, [cursor.at(0).kids[1], call.kids[1]]).at(choice);
+    made.extra = call.extra;
+    choice.become(made);
+    retire(copy);
+    cursor.replace(1);
+    return true;
+  },
+};
