@@ -55,7 +55,14 @@ function deconstructed(cursor: Cursor, call: Node): Node {
   const isFresh = (kid: Node, i: number): boolean => {
     const local = kid.op === Op.AddressOf ? localOf(kid) : null;
     const isOut = method.parameters[i + first].refKind === RefKind.Out;
-    return isOut && local !== null && local.stores === 0 && local.addresses === 1 && local.loads <= 1 && mayBeTemporary(cursor.body, local);
+    return (
+      isOut &&
+      local !== null &&
+      local.stores === 0 &&
+      local.addresses === 1 &&
+      local.loads <= (elementsOf(local.type)?.length ?? 1) &&
+      mayBeTemporary(cursor.body, local)
+    );
   };
   if ((method.isStatic && !method.isExtension) || !kids.slice(1).every(isFresh)) return NOP;
   return kids[0].type.isByRef ? receiverValue(kids[0]) : kids[0].op === Op.Box ? kids[0].kids[0] : kids[0];
@@ -83,7 +90,10 @@ class Matcher {
   splitByCall(part: Part, call: Node): void {
     part.method = call.method;
     part.parts = call.kids.slice(1).map(({ kids: [{ local }] }) => new Part(local.type, local, -1));
-    for (const { holder } of part.parts) this.reads.set(holder, 0);
+    for (const inner of part.parts) {
+      if (inner.holder.loads > 1) this.splitTuple(inner, inner.holder);
+      else this.reads.set(inner.holder, 0);
+    }
   }
 
   /** With `isGreedy`, a temporary that takes a part is the compiler's, and otherwise it is a target. */

@@ -1,0 +1,27 @@
+import { type Node, Op } from '../../ir/node.ts';
+import type { Entity } from '../../symbols/entity.ts';
+import type { Method } from '../../symbols/members.ts';
+
+/** What the tuple's declaration or the `Deconstruct` method calls the part that a variable takes, or an empty string. */
+export function partName(places: Node, value: Node | null, variable: Node): string {
+  const index = places.kids.indexOf(variable);
+  if (index < 0) return places.kids.map((kid) => (kid.op === Op.Tuple ? partName(kid, null, variable) : '')).join('');
+  const method = places.operand as Method | null;
+  if (method !== null) return method.parameters[index + (method.isStatic ? 1 : 0)].name;
+  const names = value && declarationOf(value)?.attribute('System.Runtime.CompilerServices.TupleElementNamesAttribute')?.args[0]?.value;
+  const name = Array.isArray(names) ? names[index]?.value : null;
+  return typeof name === 'string' ? name : '';
+}
+
+/** The names of the outermost tuple in a declared type come first, and are taken for those of the value. */
+function declarationOf(value: Node): Entity | null {
+  if (value.op === Op.Field) return value.field.definition;
+  if (value.op === Op.Call || value.op === Op.Property) {
+    const { method } = value;
+    const isOfReceiver = method.signature.returnType.parameter !== null && value.kids.length > 0;
+    return isOfReceiver ? declarationOf(value.kids[0]) : method.isMissing ? null : method.returnParameter;
+  }
+  return value.op === Op.Await || value.op === Op.Element || value.op === Op.AddressOf || value.op === Op.Deref
+    ? declarationOf(value.kids[0])
+    : null;
+}
