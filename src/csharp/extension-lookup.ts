@@ -63,7 +63,7 @@ export class ExtensionLookup {
     return methods;
   }
 
-  private classesIn(namespace: string): TypeDef[] {
+  classesIn(namespace: string): TypeDef[] {
     this.cachedSources ??= this.readSources();
     const classes: TypeDef[] = [];
     const add = (def: TypeDef, isFramework: boolean): void => {

@@ -5,6 +5,8 @@ import { TypeDef } from '../symbols/type-def.ts';
 const PLAIN = /^[A-Za-z_]\w*$/;
 const LETTER = /[\p{L}\p{Nl}_]/u;
 const LATER_CHARACTER = /[\p{Nd}\p{Pc}\p{Mn}\p{Mc}]/u;
+/** Roslyn's, Visual Basic's, and the tail of a name that the old C# compiler split at a dot. */
+const GENERATED_NAME = /^(?:<|_Closure\$__|VB\$)|>d__/;
 const FILE_LOCAL_PREFIX = /^<[^>]*>F[0-9A-F]+__/;
 
 /** Contextual keywords that a type cannot be called without an `@`. */
@@ -47,5 +49,5 @@ export function sourceName(def: TypeDef): string {
 
 /** Whether a symbol has a name that only a compiler gives. These are the types that `FileScope.type` notes as referred to. */
 export function hasGeneratedName(symbol: TypeDef | Member): boolean {
-  return (symbol instanceof TypeDef ? sourceName(symbol) : symbol.name).startsWith('<');
+  return GENERATED_NAME.test(symbol instanceof TypeDef ? sourceName(symbol) : symbol.name);
 }

@@ -24,6 +24,8 @@ export class Local {
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
   isPinned = false;
+  /** A stack value that some path drops with `pop`. */
+  isPopped = false;
   /** The slot is known not to be a temporary. */
   isAuthors = false;
   /** A span that may come to hold stack memory, which C# must be told where it has no first value. */

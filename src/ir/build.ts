@@ -79,6 +79,11 @@ function opposite(condition: Node): Node {
       if (!isEquality(condition.operator) && isFloatCode(condition.kids[0].type.code)) break;
       condition.operand = oppositeComparison(condition.operator);
       return condition;
+    case Op.Lifted:
+      // A lifted `==` or `!=` that is flagged so has an opposite with the same instructions.
+      if (!condition.has(Flag.Private)) break;
+      condition.kids[0] = negate(condition.kids[0]);
+      return condition;
     case Op.TupleCompare:
       condition.operand = condition.operator === Operator.Equal ? Operator.NotEqual : Operator.Equal;
       return condition;

@@ -15,6 +15,7 @@ import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { operatorCall } from './operator-calls.ts';
+import { extensionMemberUse } from './operators/extension-members.ts';
 import { access, annotationThrough, baseReceiver, isBaseAccess, isInScope, qualified, receiverOf } from './places.ts';
 import { indexValue } from './pointers.ts';
 
@@ -43,6 +44,8 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
   if (method.returnType.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  const asMember = method.isStatic && method.declaring.isStatic && order === null ? extensionMemberUse(em, node) : null;
+  if (asMember) return asMember;
   return method.isStatic ? staticCall(em, node, order) : instanceCall(em, node, order);
 }
 

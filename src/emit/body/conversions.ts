@@ -14,6 +14,7 @@ import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
 import { constantValue, defaultValue, integerLiteral, integerOf, nullLiteral } from './literals.ts';
+import { delegateOperation } from './operators/delegates.ts';
 import { addressAsPointer } from './pointers.ts';
 
 export const conversionEmitters: Emitters = {
@@ -215,6 +216,8 @@ function isBoxing(em: BodyEmitter, from: Type, to: Type): boolean {
 }
 
 function castOrUnbox(em: BodyEmitter, node: Node): Expr {
+  const combined = node.type.isDelegate ? delegateOperation(em, node) : null;
+  if (combined) return combined;
   const { type } = node;
   const [value] = node.kids;
   const canBeNull = type.known === Known.Nullable || (type.isReferenceType && type.kind === TypeKind.Parameter);

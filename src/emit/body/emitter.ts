@@ -213,7 +213,7 @@ export class BodyEmitter implements Site {
 
   /** The node as an expression that C# allows as a statement. */
   effect(node: Node): Syntax {
-    const expr = this.expression(node);
+    const expr = this.expression(node, node.op === Op.Assign || node.op === Op.CompoundAssign ? this.known(Known.Void) : null);
     if (isStatementExpression(expr.syntax)) return expr.syntax;
     const typed = expr.type === null ? coerce(this, node, expr, node.type) : expr;
     if (this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && expr.form !== Form.Null)
@@ -271,6 +271,8 @@ export function isStatementExpression(node: Syntax): boolean {
     case Kind.Assign:
     case Kind.Postfix:
       return true;
+    case Kind.ConditionalAccess:
+      return isStatementExpression(node.kids[0]);
     case Kind.New:
       return node.kids[0].kind !== Kind.None;
     case Kind.Prefix:

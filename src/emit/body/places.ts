@@ -6,6 +6,7 @@ import { constant } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
+import { isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
@@ -50,7 +51,8 @@ function variable(em: BodyEmitter, node: Node): Expr {
 
 /** The variable that a reference or pointer leads to, as a place of this type. */
 export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
-  const managed = address.op === Op.Convert && address.kids[0].type.isByRef ? address.kids[0] : address;
+  const managed =
+    address.op === Op.Convert && address.kids[0].type.isByRef && !isFixedVariable(address.kids[0]) ? address.kids[0] : address;
   if (!managed.type.isByRef && managed.op !== Op.Throw) return new Expr(pointedTo(em, address, type), type);
   const target = em.expression(managed, type.byRef());
   if (target.type === type || target.type === null) return target;
@@ -61,7 +63,7 @@ export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
   return new Expr(pointedTo(em, address, type), type);
 }
 
-function assignment(em: BodyEmitter, node: Node): Expr {
+export function assignment(em: BodyEmitter, node: Node): Expr {
   const [place, value] = node.kids;
   const target = em.expression(place);
   const type = place.type.isByRef ? place.type : (target.type ?? place.type);

@@ -103,6 +103,8 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
   if (value.op === Op.Unary && value.type.isEnum && value.type.code === target && flags === 0)
     return new Node(Op.Convert, value.type, null, [value]);
   const source = stackKind(value.type);
+  if (source === StackKind.Reference && stackKind(type) === StackKind.Native)
+    return new Node(Op.Convert, value.type.element.pointerTo(), null, [value]).with(Flag.Unsigned);
   // Widening without a check extends by the sign of the target.
   const extendsWithZero =
     (flags & Flag.Checked) === 0 && source !== StackKind.Float && (target === Known.UInt64 || target === Known.UIntPtr);

@@ -128,7 +128,8 @@ export class InstructionImporter {
         break;
       case Opcode.Pop: {
         const value = stack.pop();
-        if (!isStackLoad(value)) this.emit(value);
+        if (isStackLoad(value)) value.local.isPopped = true;
+        else this.emit(value);
         break;
       }
       case Opcode.Call:

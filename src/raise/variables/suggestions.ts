@@ -5,6 +5,8 @@ import { type Node, Op } from '../../ir/node.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 
+import { partName } from '../operators/part-names.ts';
+
 const COUNTERS = ['i', 'j', 'k', 'm', 'n'];
 const VERBS = /^(?:Get|Create|Read|Parse|Find|Build|Make|Compute|Calculate|Load|Resolve|Rent|To|As)(?=[A-Z])(?:Or[A-Z][a-z]+(?=[A-Z]))?/;
 const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
@@ -31,6 +33,8 @@ export function suggestNames(local: Local, mention: Node | null, user: Node | nu
 
 function nameFromUse(mention: Node, user: Node): string {
   if (user.op === Op.Assign && user.kids[0] === mention) return nameFromValue(user.kids[1]);
+  if (user.op === Op.Deconstruct) return camelCase(partName(user.kids[0], user.kids[1], mention));
+  if (user.op === Op.Foreach && user.kids[1].op === Op.Tuple) return camelCase(partName(user.kids[1], user.kids[0], mention));
   if (user.op === Op.Foreach)
     return singular(nameFromValue(user.kids[0])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '');
   if (user.op !== Op.Call && user.op !== Op.New) return '';
