@@ -150,6 +150,8 @@ export enum Op {
   Dynamic,
   /** A query expression; `operand` and the kids are defined in `raise/queries`. */
   Query,
+  /** An operator, cast or constant inside an expression tree; `operand` and the kids are defined in `raise/trees`. */
+  InTree,
 
   // Statements of flat code, where control flow is still jumps.
   /** [statement...] */

@@ -64,6 +64,19 @@ function openSpan(w: Writer, { offset }: Syntax): Span | null {
   return span;
 }
 
+/** `using (a) using (b) { }` needs one pair of braces. */
+function isStacked({ text, kids: [, content] }: Syntax): boolean {
+  const [only] = content.kids;
+  return (
+    text !== 'while' &&
+    text !== 'lock' &&
+    content.text === '' &&
+    content.kids.length === 1 &&
+    only.kind === Kind.Headed &&
+    only.text === text
+  );
+}
+
 function header(w: Writer, word: string, value: Syntax): void {
   w.word(word);
   w.put(' (');
@@ -105,7 +118,10 @@ export function statement(w: Writer, node: Syntax): void {
       break;
     case Kind.Headed:
       header(w, text, kids[0]);
-      block(w, kids[1]);
+      if (isStacked(node)) {
+        w.line();
+        statement(w, kids[1].kids[0]);
+      } else block(w, kids[1]);
       break;
     case Kind.DoWhile:
       w.word('do');

@@ -100,6 +100,8 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
     const value = statically(em, em.typed(node, type));
     return node.op === Op.Const && value.type?.known === Known.String ? withNameOf(em, value, method.parameters[index]) : value;
   }
+  // A handler is passed without its `ref`.
+  if (node.op === Op.Interpolated) return em.expression(node);
   const { refKind } = method.parameters[index];
   if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
   if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref) return em.typed(node.kids[0], type.element);
@@ -161,7 +163,7 @@ function isDefaultArgument(
 
 /** The elements of a last argument that the compiler would build for a `params` parameter. */
 function paramsElements(em: BodyEmitter, node: Node, method: Method): readonly Node[] | null {
-  const isEmptyArray = isCall(node, Known.Array, 'Empty');
+  const isEmptyArray = !em.isInTree && isCall(node, Known.Array, 'Empty');
   const isBuilt =
     node.op === Op.ArrayLiteral ||
     isEmptyArray ||
@@ -177,7 +179,7 @@ function paramsElements(em: BodyEmitter, node: Node, method: Method): readonly N
     return null;
   if (node.op === Op.Default) return node.type.def?.isByRefLike ? [] : null;
   if (node.op === Op.Collection) return node.has(Flag.Params) || node.type.def?.isByRefLike ? node.kids : null;
-  return isEmptyArray || node.kids.length > 0 ? node.kids : null;
+  return isEmptyArray || em.isInTree || node.kids.length > 0 ? node.kids : null;
 }
 
 /** An argument list that can be tried against several receivers without being written twice. */
@@ -315,9 +317,11 @@ export class ArgumentList {
 }
 
 function withName(value: Expr, method: Method, index: number): Expr {
-  const copy = value.spelled(value.syntax).shortenedTo(value.inner?.spelled(value.inner.syntax) ?? null);
+  const copy = value.spelled(value.syntax);
   copy.argumentName = method.parameters[index].name;
-  if (copy.inner) copy.inner.argumentName = copy.argumentName;
+  const { inner, explicit } = value;
+  copy.inner = inner && withName(inner, method, index);
+  copy.explicit = explicit && (() => withName(explicit(), method, index));
   return copy;
 }
 

@@ -48,6 +48,8 @@ function mayOverflow(from: Type | null, to: Type): boolean {
 
 /** An expression that already converts to `type`, made to have just that type. */
 export function exactly(em: BodyEmitter, expr: Expr, type: Type): Expr {
+  // In a tree, a reference cast would add a Convert node.
+  if (em.isInTree && expr.type !== null && expr.form !== Form.Dynamic && !expr.type.isValueType) return expr;
   if ((expr.type === type && expr.form !== Form.Dynamic) || isUnspeakable(type)) return expr;
   return castTo(em, expr.inner ?? expr, type).shortenedTo(expr.form === Form.Dynamic ? null : (expr.inner ?? expr));
 }

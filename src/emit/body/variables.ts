@@ -3,6 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { holdsStackMemory } from '../../raise/statements/scoped.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
@@ -15,9 +16,7 @@ export const variableEmitters: Emitters = {
       out.push(node.kids[0].has(Flag.Declares) ? declaration(em, node) : syntax(Kind.ExpressionStatement, [em.effect(node)]));
     },
     [Op.Declare]: (em, { local }, out) => {
-      const isScoped = local.isScoped && em.version >= LanguageVersion.CSharp11;
-      const type = variableType(em, local);
-      out.push(syntax(Kind.LocalDeclaration, [isScoped ? syntax(Kind.ModifiedType, [type], 'scoped') : type, em.variableName(local)]));
+      out.push(syntax(Kind.LocalDeclaration, [withScope(em, local, variableType(em, local)), em.variableName(local)]));
     },
   },
 };
@@ -59,9 +58,14 @@ export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : (value.inner ?? value)).syntax;
+  const type = variableType(em, local, annotation, isInferred);
   return syntax(
     Kind.LocalDeclaration,
-    [variableType(em, local, annotation, isInferred), assign(em.variableName(local), written)],
+    [!local.isScoped || holdsStackMemory(node.kids[1]) ? type : withScope(em, local, type), assign(em.variableName(local), written)],
     modifiers,
   );
+}
+
+function withScope(em: BodyEmitter, local: Local, type: Syntax): Syntax {
+  return local.isScoped && em.version >= LanguageVersion.CSharp11 ? syntax(Kind.ModifiedType, [type], 'scoped') : type;
 }

@@ -12,6 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { spillsCondition } from '../state-machines/awaits.ts';
 
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
 export function isBareVariable(node: Node): boolean {
@@ -26,7 +27,7 @@ export const shortCircuit: StatementRule = {
   apply(cursor) {
     const first = cursor.at(0);
     const second = cursor.at(1);
-    if (second.op !== Op.Branch) return false;
+    if (second.op !== Op.Branch || (cursor.body.isAsync && spillsCondition(second))) return false;
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     const left = isEither ? first.kids[0] : negate(first.kids[0]);

@@ -104,6 +104,7 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
 /** Whether the compiler would itself copy `value` to a temporary to pass its address here. */
 function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.kind !== LocalKind.Slot) return false;
+  if (cursor.body.has(Feature.LocalAlloc) && contains(value, ({ op }) => op === Op.LocalAlloc || op === Op.StackAlloc)) return false;
   let level = 1;
   while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
   const user = use.up(level + 1);
