@@ -322,6 +322,7 @@ export class CaptureRewriter {
     const isClosedOverArgument = method.parameterTypes.length !== (node.type.invokeMethod ?? method).parameterTypes.length;
     if (isClosedOverArgument || this.isInside(this.byMethod.get(method.definition))) throw new NotUnderstood();
     const routine = this.addRoutine(method, this.current);
+    routine.receiver = closure;
     if (closure) routine.needed.add(closure);
     this.current.callees.add(routine);
     routine.node = new Node(Op.Lambda, node.type, routine.body, []).with(node.flags & Flag.Cached).at(node);

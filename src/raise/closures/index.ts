@@ -14,10 +14,11 @@ import { unwrapBaseCalls } from './base-calls.ts';
 import { removeDelegateCaches } from './caches.ts';
 import { CaptureRewriter } from './captures.ts';
 import { storeCaughtDirectly } from './caught.ts';
+import { settleLoopHeaders } from './loop-headers.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
 import { isClosureType, isGeneratedName, isLambda, isMonoMachine, localFunctionName } from './names.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
-import { dropCounterBlocks, markScopes } from './scopes.ts';
+import { markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
 const NEEDS = Feature.Generated | Feature.MethodPointer;
@@ -101,6 +102,6 @@ export const closures: Family = {
   beforeTidying: [{ name: 'closure scopes', needs: NEEDS, run: placeScopes }],
   afterTidying: [
     { name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions },
-    { name: 'counter scopes', needs: NEEDS, run: dropCounterBlocks },
+    { name: 'loop headers', needs: NEEDS, run: settleLoopHeaders },
   ],
 };

@@ -42,6 +42,8 @@ export class Routine {
   parent: Routine | null;
   /** Set for a lambda. */
   node: Node | null = null;
+  /** The closure that a lambda is a method of. */
+  receiver: Closure | null = null;
   /** Set for a local function. */
   symbol: LocalFunction | null = null;
   readonly owned: Closure[] = [];

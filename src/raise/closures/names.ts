@@ -57,3 +57,7 @@ export function variableName({ name }: Field): string {
 export function closureOrdinal({ name }: TypeDef): number {
   return Number(/DisplayClass\d+_(\d+)/.exec(name)?.[1] ?? 0);
 }
+
+export function isRoslynClosure({ name }: TypeDef): boolean {
+  return /DisplayClass\d+_\d+/.test(name);
+}

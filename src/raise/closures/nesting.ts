@@ -1,10 +1,11 @@
 // Works out what each nested function captures, and where each local function is declared.
 
-import type { Body } from '../../ir/body.ts';
+import type { Body, Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
+import { headerVariables } from '../variables/declaring.ts';
 import { inCaptureOrder } from './capture-order.ts';
 import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
 
@@ -73,11 +74,27 @@ export function appendLocalFunctions(body: Body): void {
     forEachBlock(root, (candidate) => {
       if (marker !== null && candidate.kids.includes(marker)) home = candidate;
     });
-    if (home === root) outermost.push(...hosted);
-    else home.kids.push(...declarations(hosted));
+    const rest = declareInUsing(home, hosted);
+    if (home === root) outermost.push(...rest);
+    else home.kids.push(...declarations(rest));
   }
   root.kids = inCaptureOrder(root.kids, declarations(outermost), routine.owned.find(({ isOutermost }) => isOutermost)?.prologue ?? []);
   recount(body);
+}
+
+/** Declares those that capture a variable which a `using` at the end of the block brings in, and returns the others. */
+function declareInUsing({ kids }: Node, functions: Routine[]): Routine[] {
+  const last = kids.at(-1);
+  if (last?.op !== Op.Using) return functions;
+  const content = last.kids[1];
+  const rest = declareInUsing(content, functions);
+  const variables = [
+    ...headerVariables(last).map(({ local }) => local),
+    ...(content.kids[0]?.op === Op.Scope ? (content.kids[0].operand as Local[]) : []),
+  ];
+  const isInner = ({ captured }: Routine): boolean => variables.some((local) => captured.has(local));
+  content.kids.push(...declarations(rest.filter(isInner)));
+  return rest.filter((routine) => !isInner(routine));
 }
 
 function declarations(functions: Routine[]): Node[] {

@@ -3,11 +3,12 @@
 //
 //   A(); <allocation> x = 1; Use(() => x); B();    =>    A(); { x = 1; Use(() => x); } B();
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
-import { isThis, storedLocal } from '../../ir/match.ts';
+import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, mentions, walk } from '../../ir/walk.ts';
+import { contains, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
@@ -17,19 +18,6 @@ export function markScopes(body: Body, context: Context): void {
   if (routine === null || routine.owned.length === 0) return;
   const placer = new ScopePlacer(routine, context);
   for (const closure of [...routine.owned].sort((a, b) => b.ordinal - a.ordinal || b.offset - a.offset)) placer.place(closure, false);
-}
-
-/** `for` loops are made after scopes are marked. A block that then holds just a loop and its counter's marker is not needed. */
-export function dropCounterBlocks(body: Body): void {
-  if (!routineOf(body)?.owned.length) return;
-  forEachBlock(body.root, ({ kids }) => {
-    for (let i = 0; i < kids.length; i++) {
-      if (kids[i].op !== Op.Block || kids[i].kids.length !== 2) continue;
-      const [marker, loop] = kids[i].kids;
-      const counter = marker.op === Op.Scope && loop.op === Op.For ? storedLocal(loop.kids[0].kids[0] ?? NOP) : null;
-      if (counter?.isCaptured && (marker.operand as Local[]).length === 1 && (marker.operand as Local[])[0] === counter) kids[i] = loop;
-    }
-  });
 }
 
 /** The nodes from `root` down to the innermost one that holds everything that passes `test`. Lambdas count as leaves. */
@@ -49,7 +37,7 @@ function commonPath(root: Node, test: (node: Node) => boolean): Node[] {
   return common ?? [];
 }
 
-function isLoop({ op }: Node): boolean {
+export function isLoop({ op }: Node): boolean {
   return op === Op.While || op === Op.DoWhile || op === Op.For || op === Op.Foreach;
 }
 
@@ -67,6 +55,11 @@ function startsBefore(node: Node, offset: number): boolean {
   return node.op !== Op.Lambda && node.kids.some((kid) => startsBefore(kid, offset));
 }
 
+/** A simple statement may have taken in a value that was computed earlier, so its last instruction decides. */
+function comesAfter(node: Node, offset: number): boolean {
+  return (node.op < Op.Block && node.offset > offset) || !startsBefore(node, offset);
+}
+
 function isConstructorInitializer(node: Node): boolean {
   const call = node.op === Op.Reordered ? node.kids[0] : node;
   return call.op === Op.Call && call.method.isConstructor && isThis(call.kids[0]);
@@ -77,10 +70,27 @@ function endsInJump({ kids }: Node): boolean {
   return op === Op.Return || op === Op.Throw || op === Op.Continue || op === Op.Break || op === Op.Goto || op === Op.YieldBreak;
 }
 
+/** The body of a `using` declaration is no scope of its own, so what it alone uses is declared there. */
+function withoutUsingBodies(locals: readonly Local[], list: readonly Node[]): readonly Local[] {
+  const last = list.at(-1) ?? NOP;
+  if (last.op !== Op.Using || !last.has(Flag.UsingDeclaration)) return locals;
+  const content = last.kids[1].kids;
+  const isInner = (local: Local): boolean =>
+    mentions(last.kids[0], local) === 0 && list.every((node) => node === last || !contains(node, (inner) => names(inner, local)));
+  const inner = withoutUsingBodies(locals.filter(isInner), content);
+  if (inner.length > 0) content.unshift(statement(Op.Scope, NO_KIDS, inner));
+  return locals.filter((local) => !isInner(local));
+}
+
+function names(node: Node, local: Local): boolean {
+  return node.operand === local || routineNamedBy(node)?.captured.has(local) === true;
+}
+
 class ScopePlacer {
   private readonly root: Node;
   private readonly routine: Routine;
   private readonly mergesClosures: boolean;
+  private readonly hasUsingDeclarations: boolean;
   private readonly taken = new Map<Node, Closure>();
   /** Variables that a header or pattern declares, whatever a marker says. */
   private readonly declaredInPassing = new Set<Local>();
@@ -88,6 +98,7 @@ class ScopePlacer {
   constructor(routine: Routine, context: Context) {
     this.root = routine.body.root;
     this.routine = routine;
+    this.hasUsingDeclarations = context.settings.version >= LanguageVersion.CSharp8;
     this.mergesClosures = !context.isDebugBuild;
     walk(this.root, (node) => {
       if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.local);
@@ -96,9 +107,9 @@ class ScopePlacer {
   }
 
   place(closure: Closure, needsOwnBlock: boolean): void {
-    const names = (node: Node): boolean =>
+    const isMention = (node: Node): boolean =>
       node.op === Op.Local ? closureOfVariable.get(node.local) === closure : routineNamedBy(node)?.needed.has(closure) === true;
-    const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || names(node));
+    const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || isMention(node));
     if (path.length === 0) return;
     const locals = [...closure.variables.values()].filter((local) => !local.isParameter && !this.declaredInPassing.has(local));
     let depth = path.length - 1;
@@ -114,17 +125,18 @@ class ScopePlacer {
     }
 
     const list = home.kids;
-    const isUsed = (node: Node): boolean => node === closure.marker || contains(node, names);
+    this.shareScopeWithUsings(closure, list);
+    const isUsed = (node: Node): boolean => node === closure.marker || contains(node, isMention);
     let start = closure.isOutermost ? 0 : list.findIndex(isUsed);
     let end = list.findLastIndex(isUsed) + 1;
     const isStruct = closure.offset < 0;
-    while (!isStruct && start > 0 && !startsBefore(list[start - 1], closure.offset)) start--;
+    while (!isStruct && start > 0 && comesAfter(list[start - 1], closure.offset)) start--;
     const marked = closure.marker === null ? -1 : list.indexOf(closure.marker);
     if (marked >= 0) {
       list.splice(marked, 1);
       end--;
     }
-    const marker = this.mark(closure, this.withoutMerged(closure, locals, home));
+    const marker = this.mark(closure, this.withoutMerged(closure, withoutUsingBodies(locals, list), home));
     const followsInitializer = start > 0 && isConstructorInitializer(list[start - 1]);
     const isSection = depth > 0 && path[depth - 1].op === Op.Section;
     if (!needsOwnBlock && !isSection && (start === 0 || isStruct || followsInitializer)) {
@@ -132,6 +144,17 @@ class ScopePlacer {
       if (!followsInitializer) this.taken.set(home, closure);
     } else if (home === this.root && list.slice(start).some(isConstructorInitializer)) list.splice(start, 0, marker);
     else this.enclose(list, start, isSection && start === 0 ? list.length : end, marker);
+  }
+
+  /** A `using` whose variables are in the closure of the block around it was a declaration. */
+  private shareScopeWithUsings(closure: Closure, list: readonly Node[]): void {
+    const last = list.at(-1) ?? NOP;
+    if (!this.hasUsingDeclarations || last.op !== Op.Using || last.kids[0].op !== Op.Assign) return;
+    const inner = [...closure.variables.values()].filter((local) => !local.isParameter && mentions(last, local) > 0);
+    if (!inner.some((local) => list.every((node) => node === last || mentions(node, local) === 0))) return;
+    if (list.some(({ op }) => op === Op.Label) || last.kids[1].kids.some(({ op }) => op === Op.Label || op === Op.Scope)) return;
+    last.with(Flag.UsingDeclaration);
+    this.shareScopeWithUsings(closure, last.kids[1].kids);
   }
 
   private isAllocatedIn({ offset }: Closure, path: readonly Node[], depth: number): boolean {
@@ -160,11 +183,11 @@ class ScopePlacer {
 
   /** The sections of a switch are one scope. Returns whether each variable can be declared in the section that uses it. */
   private placeInSections(closure: Closure, { kids: [value, ...sections] }: Node, locals: readonly Local[]): boolean {
-    const names = (node: Node, local: Local): boolean => mentions(node, local) > 0;
-    const isConfined = (local: Local): boolean => !names(value, local) && sections.filter((section) => names(section, local)).length === 1;
+    const uses = (node: Node, local: Local): boolean => mentions(node, local) > 0;
+    const isConfined = (local: Local): boolean => !uses(value, local) && sections.filter((section) => uses(section, local)).length === 1;
     if (closure.hosted.length > 0 || !locals.every(isConfined)) return false;
     for (const { lastKid: statements } of sections) {
-      const own = locals.filter((local) => names(statements, local));
+      const own = locals.filter((local) => uses(statements, local));
       if (own.length > 0) statements.kids.unshift(this.mark(closure, own));
     }
     return true;
@@ -196,8 +219,7 @@ class ScopePlacer {
     const users = [...callees].filter(({ needed }) => needed.has(closure));
     if (users.some((user) => user.symbol !== null || user.callees.size > 0)) return locals;
     if (body.labels.length > 0 && contains(home, (node) => node.op === Op.Label)) return locals;
-    const pathOf = (local: Local): Node[] =>
-      commonPath(home, (node) => node.operand === local || routineNamedBy(node)?.captured.has(local) === true);
+    const pathOf = (local: Local): Node[] => commonPath(home, (node) => names(node, local));
     const isCapturedByAll = (local: Local): boolean => users.every(({ captured }) => captured.has(local));
     const isInner = (local: Local): boolean => !local.isParameter && pathOf(local).some((node) => node.op === Op.Block && node !== home);
     if (![...closure.variables.values()].some((local) => isCapturedByAll(local) && !isInner(local))) return locals;

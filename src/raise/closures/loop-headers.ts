@@ -1,0 +1,72 @@
+// The compiler caches a lambda that is written anywhere in a loop, header included, if its closure is from outside the loop.
+// It also allocates a closure where its scope starts. Both tell what the author had outside a loop's header.
+//
+//   foreach (T x in items.Where(uncached)) …        =>    var found = items.Where(uncached); foreach (T x in found) …
+//   <allocation> A(); for (i = 0; …) Use(() => i);    =>    A(); int i = 0; for (; …) Use(() => i);
+
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { load, store } from '../../ir/build.ts';
+import { retain } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { holdsBlocks } from '../../ir/walk.ts';
+import { type Closure, closureOfVariable, routineOf } from './model.ts';
+import { isRoslynClosure } from './names.ts';
+import { isLoop } from './scopes.ts';
+
+/** `for` loops are made after scopes are marked, so this runs later. */
+export function settleLoopHeaders(body: Body): void {
+  if (routineOf(body)?.callees.size) visit(body.root, body, false);
+}
+
+function visit(node: Node, body: Body, isInLoop: boolean): void {
+  if (node.op === Op.Block) node.kids = node.kids.flatMap((kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
+  const { kids } = node;
+  for (let i = 0; i < kids.length; i++) {
+    if (!holdsBlocks(kids[i])) continue;
+    visit(kids[i], body, isInLoop || isLoop(node));
+    if (node.op === Op.Block && kids[i].op === Op.Block && kids[i].kids.length === 2 && isCounterScope(kids[i].kids[0], kids[i].kids[1]))
+      kids[i] = kids[i].kids[1];
+  }
+}
+
+function counterOf(loop: Node): Local | null {
+  return loop.op === Op.For ? storedLocal(loop.kids[0].kids[0] ?? NOP) : null;
+}
+
+/** Whether a marker stands for just the scope of the header that follows it. */
+function isCounterScope(marker: Node, loop: Node): boolean {
+  const counter = counterOf(loop);
+  const closure = counter && closureOfVariable.get(counter);
+  if (!closure || closure.marker !== marker || closure.variables.size > 1 || closure.hosted.length > 0) return false;
+  return !loop.kids.some((part) => hasLambda(part, true, (on) => on === closure));
+}
+
+function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node[] {
+  if (node.op !== Op.For && node.op !== Op.Foreach) return [node];
+  const [start] = node.kids;
+  const counter = counterOf(node);
+  const own = counter && closureOfVariable.get(counter);
+  const isEarlier = own?.marker && (own.marker.operand as Local[]).includes(counter as Local) && !isCounterScope(previous, node);
+  const wouldBeCached = !isInLoop && hasLambda(start, false, (on) => on !== own && on.owner?.body === body && isRoslynClosure(on.def));
+  if (!isEarlier && !wouldBeCached) return [node];
+  if (node.op === Op.For) {
+    if (counter) counter.isCounter = false;
+    return [...start.kids.splice(0), node];
+  }
+  const collection = start.op === Op.Convert && start.type.isReferenceType ? start.kids[0] : start;
+  if (collection.type.isByRef) return [node];
+  const variable = body.addLocal(LocalKind.Stack, collection.type);
+  const value = load(variable);
+  if (collection === start) node.kids[0] = value;
+  else start.kids[0] = value;
+  retain(store(variable, value));
+  return [store(variable, collection), node];
+}
+
+/** Looks no further than the first lambda or loop. */
+function hasLambda(node: Node, isCached: boolean, isOn: (closure: Closure) => boolean): boolean {
+  if (node.op !== Op.Lambda) return !isLoop(node) && node.kids.some((kid) => hasLambda(kid, isCached, isOn));
+  const closure = routineOf(node.body)?.receiver;
+  return closure != null && node.has(Flag.Cached) === isCached && isOn(closure);
+}
