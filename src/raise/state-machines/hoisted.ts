@@ -3,13 +3,14 @@
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { recount, release } from '../../ir/counts.ts';
-import { isNull, storedLocal } from '../../ir/match.ts';
+import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachJump, walk } from '../../ir/walk.ts';
+import { contains, forEachJump, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { blocksOf, erase } from './flat-code.ts';
 import type { Machine } from './machine.ts';
+import { ScopeEnd, type ScopeHint } from './scopes.ts';
 
 /** A statement, with counts of what comes before it in the text. */
 interface Place {
@@ -18,6 +19,7 @@ interface Place {
   readonly suspensions: number;
   /** Try blocks that have begun or ended. */
   readonly regions: number;
+  readonly depth: number;
   /** For a label: the first and last statements that jump to it. */
   firstJump: number;
   lastJump: number;
@@ -30,13 +32,16 @@ interface Life {
   last: Place;
 }
 
-export function recoverVariables(machine: Machine, context: Context): void {
+/** Returns what the code shows of the variables' scopes. */
+export function recoverVariables(machine: Machine, context: Context): ReadonlyMap<Local, ScopeHint> {
   const { body } = machine;
   recount(body);
   splitVariables.run(body, context);
   const text = new Text(machine);
   dropBookkeeping(machine);
-  for (const [field, lives] of text.lives) new FieldHistory(machine, context, text, field).read(lives);
+  const hints = new Map<Local, ScopeHint>();
+  for (const [field, lives] of text.lives) new FieldHistory(machine, context, text, field, hints).read(lives);
+  return hints;
 }
 
 function dropBookkeeping(machine: Machine): void {
@@ -64,7 +69,7 @@ class Text {
 
   constructor(machine: Machine) {
     this.machine = machine;
-    this.add(machine.body.root.kids);
+    this.add(machine.body.root.kids, 0);
     const labels = new Map<Label, Place>();
     for (const place of this.places) if (place.node.op === Op.Label) labels.set(place.node.label, place);
     for (const { node, order } of this.places) {
@@ -84,17 +89,17 @@ class Text {
     return false;
   }
 
-  private add(statements: readonly Node[]): void {
+  private add(statements: readonly Node[], depth: number): void {
     for (const node of statements) {
       if (node.op === Op.Nop) continue;
       const order = this.places.length;
-      const place: Place = { node, order, suspensions: this.suspensions, regions: this.regions, firstJump: order, lastJump: -1 };
+      const place: Place = { node, order, suspensions: this.suspensions, regions: this.regions, depth, firstJump: order, lastJump: -1 };
       this.places.push(place);
       if (node.op !== Op.Try) walk(node, (inner) => this.note(inner, place));
       else {
         for (const block of blocksOf(node)) {
           this.regions++;
-          this.add(block.kids);
+          this.add(block.kids, depth + 1);
         }
         this.regions++;
       }
@@ -122,15 +127,17 @@ function isLoopHead(place: Place): boolean {
 class FieldHistory {
   private readonly machine: Machine;
   private readonly text: Text;
+  private readonly hints: Map<Local, ScopeHint>;
   private readonly isReused: boolean;
   private readonly isOutermost: boolean;
   private name: string;
   /** The variable whose scope is open, from its first mention to its last so far. */
   private open: Life | null = null;
 
-  constructor(machine: Machine, context: Context, text: Text, field: Local) {
+  constructor(machine: Machine, context: Context, text: Text, field: Local, hints: Map<Local, ScopeHint>) {
     this.machine = machine;
     this.text = text;
+    this.hints = hints;
     this.isOutermost = machine.outermost.has(field);
     this.isReused = !context.isDebugBuild && !this.isOutermost;
     this.name = field.name;
@@ -138,42 +145,50 @@ class FieldHistory {
 
   read(lives: readonly Life[]): void {
     let isClear = true;
-    for (const life of lives) {
-      if (life.local.stores + life.local.uses === 0) {
-        isClear = false;
-        continue;
-      }
-      const isCleanUp: boolean = isClearing(life) && (this.isReused ? !isClear : life === lives.at(-1) && (!this.isOutermost || this.name === ''));
+    for (const [index, life] of lives.entries()) {
+      const { local } = life;
+      const isCleanUp: boolean =
+        isClearing(life) && (this.isReused ? !isClear : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
       isClear = isCleanUp;
       if (isCleanUp) {
+        if (this.open === null || this.open.last.order < life.first.order) this.close(life.first);
         erase(life.first.node);
-        if (this.open === null || this.open.last.order < life.first.order) this.close();
-        continue;
-      }
-      if (this.open && this.isReused && this.hasEnded(this.open, life)) this.close();
-      const { local } = life;
-      local.name = this.name;
-      local.whole = this.open?.local ?? local;
-      if (this.open) {
-        this.open.local.parts++;
-        if (life.last.order > this.open.last.order) this.open.last = life.last;
-      } else {
-        local.parts = 1;
-        this.open = { ...life };
-      }
-      if (this.name !== '') local.kind = LocalKind.Hoisted;
-      else if (this.isSpilled(life)) {
-        local.kind = LocalKind.Stack;
-        if (local.whole === local) this.close();
-        else local.whole.parts--;
-        local.whole = local;
-      }
+      } else if (local.stores + local.uses > 0) this.add(life, lives[index + 1]);
     }
+    this.close(null);
   }
 
-  private close(): void {
+  private add(life: Life, next: Life | undefined): void {
+    const { local } = life;
+    if (this.open && this.isReused && this.hasEnded(this.open, life)) this.close(null, true);
+    local.name = this.name;
+    if (this.name !== '') local.kind = LocalKind.Hoisted;
+    else if (this.isSpilled(life) && !this.outlivesStatement(life, next)) local.kind = LocalKind.Stack;
+    if (this.open && local.kind !== LocalKind.Stack) {
+      local.whole = this.open.local;
+      local.whole.parts++;
+      if (life.last.order > this.open.last.order) this.open.last = life.last;
+      return;
+    }
+    local.whole = local;
+    local.parts = 1;
+    if (local.kind !== LocalKind.Stack) this.open = { ...life };
+  }
+
+  private close(cleanUp: Place | null, isGivenUp = false): void {
+    const { open, machine } = this;
     this.open = null;
     if (this.isReused) this.name = '';
+    if (open === null || !machine.clearsVariables || !this.isSuspended(open)) return;
+    const { local, first, last } = open;
+    if (cleanUp) {
+      const isWider = cleanUp.depth < first.depth || this.text.some(last, cleanUp, (place) => place.firstJump < first.order);
+      this.hints.set(local, { end: ScopeEnd.Cleared, offset: cleanUp.node.offset, isWider });
+    } else if (this.isOutermost || local.type.isReferenceType) {
+      const isUnreached = isGivenUp || machine.clearsOutermost;
+      const end = this.isOutermost ? ScopeEnd.Outermost : isUnreached ? ScopeEnd.Unreached : ScopeEnd.Unknown;
+      this.hints.set(local, { end, offset: -1, isWider: false });
+    }
   }
 
   /** Whether the open variable's scope is over, though nothing was cleared, and the field has gone to another. */
@@ -184,18 +199,38 @@ class FieldHistory {
   }
 
   private isSuspended({ first, last }: Life): boolean {
-    return last.suspensions > (this.text.places[first.order + 1] ?? last).suspensions || this.text.some(first, last, isLoopHead);
+    const { places } = this.text;
+    if (last.suspensions > (places[first.order + 1] ?? last).suspensions) return true;
+    return this.text.some(first, last, (place) => isLoopHead(place) && places[place.lastJump].suspensions > place.suspensions);
   }
 
   /** Whether it holds an operand that would have stayed on the stack but for an await. */
   private isSpilled(life: Life): boolean {
     const { local, first, last } = life;
-    if (!this.machine.kickoff.isAsync || local.stores !== 1 || storedLocal(first.node) !== local) return false;
+    if (!this.machine.kickoff.isAsync || local.stores > 2 || storedLocal(first.node) !== local) return false;
     if (local.type.def?.name.includes('<') && !local.type.def.name.includes('AnonymousType')) return false;
     if (local.addresses > 0 || first.regions !== last.regions || this.text.some(first, last, isLoopHead)) return false;
     if (this.text.some(first, last, (place) => place.node.op === Op.YieldReturn && place !== last)) return false;
+    if (local.stores === 2) return local.loads <= 2 && this.isChosenByAwait(life);
     if (first.node.kids[1].op === Op.Await || this.isSuspended(life)) return true;
     return local.loads === 1 && storedLocal(last.node)?.name === '' && last.node.kids[1].operand === local;
+  }
+
+  /** Whether its two stores are the arms of a choice, one of which awaits. */
+  private isChosenByAwait({ local, first, last }: Life): boolean {
+    const { places } = this.text;
+    const isSecondStore = (place: Place): boolean => storedLocal(place.node) === local;
+    const second = places.slice(first.order + 1, last.order).find(isSecondStore);
+    if (second === undefined || places[second.order + 1].node.op !== Op.Label) return false;
+    const otherArm = places[first.order + 2];
+    const start = otherArm.node.op === Op.Label ? places[otherArm.firstJump] : first;
+    return places[second.order + 1].suspensions > start.suspensions;
+  }
+
+  /** A temporary is cleared right after the statement that it serves; the author's variable lasts to the end of its block. */
+  private outlivesStatement({ last }: Life, next: Life | undefined): boolean {
+    if (next === undefined || !isClearing(next) || last.node.op >= Op.Block || storedLocal(last.node)) return false;
+    return this.text.some(last, next.first, ({ node }) => node.op === Op.Call && !contains(node, isStackLoad));
   }
 }
 

@@ -1,14 +1,17 @@
 import { Body, type Label, Local, LocalKind } from '../../ir/body.ts';
-import { dereference, jumpTo, labelAt, load } from '../../ir/build.ts';
+import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
+import { Access } from '../../metadata/flags.ts';
+import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { isOuterLink, roleOf, variableNameOf } from './fields.ts';
 import type { Kickoff } from './kickoff.ts';
+import type { ScopeHint } from './scopes.ts';
 
 /** The machine has a shape that is not known, so it stays as it is. */
 export class UnknownShape extends Error {}
@@ -35,6 +38,7 @@ export class Machine {
   readonly outermost = new Set<Local>();
   /** The compiler's own stores, which are to go if nothing reads them. */
   readonly bookkeeping = new Set<Node>();
+  scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
   private readonly variables = new Map<Field, Local>();
 
   constructor(kickoff: Kickoff, original: Body) {
@@ -57,6 +61,18 @@ export class Machine {
     return this.kickoff.def.fieldNamed('<>u__1') !== null;
   }
 
+  /** Roslyn clears a variable at the end of its scope, and has kept such fields private for as long. */
+  get clearsVariables(): boolean {
+    return this.kickoff.def.fields.some((field) => field.access === Access.Private && /^<.*>(5__|7__wrap|s__)/.test(field.name));
+  }
+
+  /** Whether the compiler is recent enough to clear the outermost variables too, so that one which it left is not among them. */
+  get clearsOutermost(): boolean {
+    if (this.kickoff.isIterator) return false;
+    const marks = this.kickoff.def.module.attributesOf(makeToken(Table.Module, 1));
+    return this.outermost.size > 0 || marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
+  }
+
   /** The machine's method whose name ends so, perhaps after an interface's. */
   method(name: string): Method {
     const found = this.kickoff.def.methods.find((method) => method.name === name || method.name.endsWith(`.${name}`));
@@ -67,7 +83,10 @@ export class Machine {
   /** The statements of one of its methods. */
   import(method: Method): Node[] {
     const imported = importBody(method);
-    if (imported.labels.length > 0) tidyJumps(imported);
+    if (imported.labels.length > 0) {
+      if (this.kickoff.isAsync) keepJumpsToExits(imported.root);
+      tidyJumps(imported);
+    }
     const { body } = this;
     body.features |= imported.features;
     for (const local of imported.locals) body.locals.push(local);
@@ -137,5 +156,14 @@ export class Machine {
     }
     this.variables.set(field, local);
     return local;
+  }
+}
+
+/** A jump to an async method's last `leave` is not a `return`. A gap after its label keeps the two apart. */
+function keepJumpsToExits(root: Node): void {
+  const statements = root.kids.find((node) => node.op === Op.Try)?.kids[0].kids ?? [];
+  const exit = root.kids.find((node) => node.op === Op.Label)?.label;
+  for (let i = statements.length - 1; i > 0; i--) {
+    if (statements[i].operand === exit && statements[i].op === Op.Goto && statements[i - 1].op === Op.Label) statements.splice(i, 0, statement(Op.Nop));
   }
 }

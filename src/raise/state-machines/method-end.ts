@@ -1,20 +1,25 @@
 // A jump to the end of a state machine's code is not compiled as a `return` or `yield break` is, so the end is only
-// a label while the code is structured. Jumps to it that no statement accounts for leave the method after all.
+// a label while the code is structured. Jumps that no statement then accounts for leave the method after all.
 
-import { type Body, Feature } from '../../ir/body.ts';
+import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
-import { isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachJump } from '../../ir/walk.ts';
+import { contains, forEachBlock, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
-/** Drops the `return` that the compiler adds at the end, unless it can pass for the author's own. */
+function isExit({ op, kids }: Node): boolean {
+  return op === Op.YieldBreak || (op === Op.Return && kids.length === 0);
+}
+
+/** Drops the `return` that the compiler adds at the end, unless only conditions lead to it, as they may to the author's own. */
 export function openEnd({ root }: Body): void {
   const list = root.kids;
-  if (!isBareReturn(list.at(-1) ?? NOP)) return;
-  const labels = new Set<unknown>();
-  for (let i = list.length - 2; list[i]?.op === Op.Label; i--) labels.add(list[i].label);
-  if (contains(root, (node) => node.op === Op.Goto && labels.has(node.label))) list.pop();
+  if (!isExit(list.at(-1) ?? NOP)) return;
+  let first = list.length - 1;
+  while (list[first - 1]?.op === Op.Label) first--;
+  const labels = new Set(list.slice(first, -1).map((node) => node.label));
+  const followsLoop = list[first - 1]?.op === Op.Goto && list[first - 1].label.offset < list[first - 1].offset;
+  if (!followsLoop || contains(root, (node) => node.op === Op.Goto && labels.has(node.label))) list.pop();
 }
 
 function isYield({ op }: Node): boolean {
@@ -24,17 +29,26 @@ function isYield({ op }: Node): boolean {
 export const closeEnd: Pass = {
   name: 'end of method',
   needs: Feature.Generated,
-  run({ root, isAsync, isIterator }) {
+  run(body) {
+    const { root, isAsync, isIterator } = body;
     if (!isIterator && !isAsync) return;
-    if (!isAsync && root.kids.at(-1)?.op === Op.YieldBreak) root.kids.pop();
-    const end = root.kids.at(-1);
-    if (end?.op === Op.Label) {
-      root.kids.pop();
-      end.label.uses = 0;
-      forEachJump(root, (label, jump): undefined => {
-        if (label === end.label) jump.become(statement(isIterator ? Op.YieldBreak : Op.Return));
-      });
-    }
+    if (!(isAsync && isIterator) && isExit(root.kids.at(-1) ?? NOP)) root.kids.pop();
+    replaceJumpsToExits(body);
     if (isIterator && !contains(root, isYield)) root.kids.push(statement(Op.YieldBreak));
   },
 };
+
+function replaceJumpsToExits({ root, isIterator }: Body): void {
+  const exits = new Set<Label>();
+  forEachBlock(root, (block) => {
+    const isExitLabel = (node: Node, index: number): boolean =>
+      node.op === Op.Label && (index + 1 < block.kids.length ? isExit(block.kids[index + 1]) : block === root);
+    if (!block.kids.some(isExitLabel)) return;
+    for (const node of block.kids.filter(isExitLabel)) exits.add(node.label);
+    block.kids = block.kids.filter((node, index) => !isExitLabel(node, index));
+  });
+  if (exits.size === 0) return;
+  forEachJump(root, (label, jump): undefined => {
+    if (jump.op === Op.Goto && exits.has(label)) jump.become(statement(isIterator ? Op.YieldBreak : Op.Return));
+  });
+}

@@ -19,6 +19,7 @@ import { inlineFinallyMethods, raiseIteratorFinally } from './iterator-finally.t
 import { type Kickoff, readKickoff } from './kickoff.ts';
 import { expect, Machine, UnknownShape } from './machine.ts';
 import { openEnd } from './method-end.ts';
+import { scopeHints } from './scopes.ts';
 import { checkYields, raiseYields } from './yields.ts';
 
 /** Gives a method that only starts a state machine the code of that machine, as flat code with `await` and `yield`. */
@@ -41,6 +42,7 @@ export const raiseStateMachine: Pass = {
     body.locals = machine.body.locals.filter((local) => local.stores + local.uses > 0 || local.parts > 1);
     body.labels = machine.body.labels;
     body.features |= machine.body.features | Feature.Locals;
+    scopeHints.set(body, machine.scopeHints);
     body.isAsync = kickoff.isAsync;
     body.isIterator = kickoff.isIterator;
     body.resultType = resultTypeOf(body);
@@ -85,7 +87,7 @@ function raise(machine: Machine, context: Context): void {
     node.op === Op.Local ? node.local.kind === LocalKind.Placeholder : node.op === Op.Return && kickoff.isIterator;
   expect(!contains(root, isLeftOver), 'the machine is used in other ways');
 
-  recoverVariables(machine, context);
+  machine.scopeHints = recoverVariables(machine, context);
   threadGotos(root);
   legalizeJumps(body, new Map());
   removeDeadCode(root);

@@ -11,7 +11,7 @@ import { addressOf, dereference, load, logical, negate, store } from '../../ir/b
 import { release } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { contains, walk } from '../../ir/walk.ts';
+import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -85,9 +85,9 @@ export const spilledReference: StatementRule = {
   name: 'spilled reference',
   needs: Feature.Generated,
   construct: 'async',
-  on: [Op.Element, Op.Field],
+  on: [Op.Element, Op.Field, Op.AddressOf],
   apply(cursor) {
-    const place = cursor.at(0);
+    const place = cursor.at(0).op === Op.AddressOf ? cursor.at(0).kids[0] : cursor.at(0);
     const next = cursor.at(1);
     if (!cursor.body.isAsync || !contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
     const uses: Node[] = [];
@@ -111,6 +111,38 @@ export const spilledReference: StatementRule = {
     return true;
   },
 };
+
+/** A receiver that would wait on the stack for `+=` or `?.` is put in a slot, from which it is spilled. */
+export const spilledReceiver: StatementRule = {
+  name: 'spilled receiver',
+  needs: Feature.Generated,
+  construct: 'async',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = cursor.body.isAsync ? storedLocal(cursor.at(0)) : null;
+    if (local?.kind !== LocalKind.Slot || !isSingleStore(local) || local.addresses > 0 || local.loads > 2) return false;
+    const next = cursor.at(1);
+    if (!isTemporary(cursor, local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
+    local.kind = LocalKind.Stack;
+    return true;
+  },
+};
+
+function isAccessed(cursor: Cursor, local: Local): boolean {
+  const test = cursor.at(1);
+  if (local.loads !== 2 || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), local) || cursor.at(3).operand !== test.operand) return false;
+  let receiver = cursor.at(2);
+  while (receiver.op === Op.Call || receiver.op === Op.Property || receiver.op === Op.Field) receiver = receiver.kids[0] ?? NOP;
+  return isLoad(receiver, local) && hasAwait(cursor.at(2));
+}
+
+function isUpdated(cursor: Cursor, local: Local): boolean {
+  const update = cursor.at(1);
+  if (update.op !== (local.loads === 2 ? Op.Assign : Op.CompoundAssign) || mentions(update.kids[0], local) !== 1) return false;
+  const [place, value] = update.kids;
+  if (place.op === Op.Local || !hasAwait(value)) return false;
+  return local.loads === 1 || (mentions(leftOperand(value), local) === 1 && isCompoundable(place, value, cursor.context));
+}
 
 function isCompound(cursor: Cursor, node: Node, [written, read]: readonly Node[]): boolean {
   if (node.op !== Op.Assign) return false;

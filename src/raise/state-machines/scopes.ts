@@ -1,0 +1,257 @@
+// A hoisted variable is cleared where its scope ends, so the IL shows scopes that structure alone does not:
+// an `else` after a jump, a declaration further out than need be, `using (…) { }` against `using …;`.
+//
+//   if (c) return; x = F(); await t; Use(x); x = null; B    =>    if (c) return; else { var x = F(); await t; Use(x); } B
+
+import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { block, statement } from '../../ir/build.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import type { Pass } from '../pass.ts';
+import { headerVariables } from '../variables/declaring.ts';
+
+export enum ScopeEnd {
+  /** The variable is cleared at `offset`. */
+  Cleared,
+  /** It is cleared only when the method ends. */
+  Outermost,
+  /** It is never cleared: the end of its scope cannot be reached. */
+  Unreached,
+  /** One of the last two. */
+  Unknown,
+}
+
+export interface ScopeHint {
+  readonly end: ScopeEnd;
+  readonly offset: number;
+  /** Control can come to the end of the scope without entering the statement or block that first names the variable. */
+  readonly isWider: boolean;
+}
+
+/** By the `whole` of each variable. */
+export const scopeHints = new WeakMap<Body, ReadonlyMap<Local, ScopeHint>>();
+
+export const restoreScopes: Pass = {
+  name: 'hoisted scopes',
+  needs: Feature.Generated,
+  run(body) {
+    const hints = body.isAsync || body.isIterator ? scopeHints.get(body) : undefined;
+    if (hints !== undefined && hints.size > 0) new ScopeRestorer(body, hints).run();
+  },
+};
+
+/** A statement's place in the tree. */
+interface Spot {
+  readonly block: Node;
+  readonly index: number;
+  /** The node that has the block as a kid, and the statement that holds both. */
+  readonly holder: Node;
+  readonly parent: Spot | null;
+  readonly depth: number;
+}
+
+interface Extent {
+  readonly local: Local;
+  readonly first: Spot;
+  last: Spot;
+  /** The statement whose header declares it. */
+  readonly header: Node | null;
+}
+
+/** Statements of one block that are to be a scope. */
+interface Range {
+  readonly start: number;
+  readonly end: number;
+  /** Whether it is worth braces of its own, where no `else` gives it any. */
+  readonly isCertain: boolean;
+}
+
+function isJump({ op }: Node): boolean {
+  return op === Op.Return || op === Op.Throw || op === Op.Continue || op === Op.Break || op === Op.Goto || op === Op.GotoCase || op === Op.YieldBreak;
+}
+
+function endsInJump({ kids }: Node): boolean {
+  const last = kids.at(-1) ?? NOP;
+  if (last.op === Op.If) return endsInJump(last.kids[1]) && endsInJump(last.kids[2]);
+  if (last.op === Op.Try) return last.kids.every((part) => part.op === Op.Finally || endsInJump(part.op === Op.Block ? part : part.lastKid));
+  if (last.op === Op.While) return last.kids[0].op === Op.Const && !contains(last, (node) => node.op === Op.Break);
+  return last.op === Op.Using || last.op === Op.Lock ? endsInJump(last.lastKid) : isJump(last);
+}
+
+/** Some place in the IL that the statement covers, or -1. */
+function offsetIn(node: Node): number {
+  let offset = node.op === Op.Label ? node.label.offset : node.offset;
+  for (let i = 0; offset < 0 && i < node.kids.length && node.op !== Op.Lambda; i++) offset = offsetIn(node.kids[i]);
+  return offset;
+}
+
+class ScopeRestorer {
+  private readonly root: Node;
+  private readonly hints: ReadonlyMap<Local, ScopeHint>;
+  private readonly extents = new Map<Local, Extent>();
+  private readonly ranges = new Map<Node, Range[]>();
+  /** Variables to declare before a statement, though they are only used inside it. */
+  private readonly declarations = new Map<Node, Local[]>();
+  private readonly elses: Spot[] = [];
+
+  constructor(body: Body, hints: ReadonlyMap<Local, ScopeHint>) {
+    this.root = body.root;
+    this.hints = hints;
+  }
+
+  run(): void {
+    this.visitBlock(this.root, NOP, null);
+    const hinted = [...this.extents.values()].flatMap((extent) => {
+      const hint = this.hints.get(extent.local.whole);
+      return hint ? [{ extent, hint }] : [];
+    });
+    for (const { extent, hint } of hinted) this.chooseUsingForm(extent, hint);
+    for (const { extent, hint } of hinted) if (extent.header === null) this.place(extent, hint);
+    for (const [owner, ranges] of this.ranges) {
+      owner.kids = nest(owner.kids, 0, owner.kids.length, ranges.sort((a, b) => a.start - b.start || b.end - a.end));
+    }
+    for (const spot of this.elses) restoreElse(spot);
+    if (this.declarations.size > 0) this.declare(this.root);
+  }
+
+  private visitBlock(owner: Node, holder: Node, parent: Spot | null): void {
+    const depth = parent ? parent.depth + 1 : 0;
+    for (const [index, node] of owner.kids.entries()) this.visit(node, { block: owner, index, holder, parent, depth }, null);
+  }
+
+  private visit(node: Node, spot: Spot, header: Node | null): void {
+    if (node.op === Op.Local) {
+      const extent = this.extents.get(node.local);
+      if (extent) extent.last = spot;
+      else if (this.hints.has(node.local.whole)) this.extents.set(node.local, { local: node.local, first: spot, last: spot, header });
+    } else if (node.op !== Op.Lambda && node.op !== Op.LocalFunction) {
+      const hasScope = (node.op >= Op.While && node.op <= Op.Foreach) || node.op === Op.Using || node.op === Op.Catch || node.op === Op.Section || node.op === Op.Arm;
+      for (const [i, kid] of node.kids.entries()) {
+        if (kid.op === Op.Block && (node.op !== Op.For || i === 2)) this.visitBlock(kid, node, spot);
+        else this.visit(kid, spot, hasScope ? node : header);
+      }
+    }
+  }
+
+  /** A using declaration leaves its own variable, and those that follow, in the block around it. */
+  private chooseUsingForm(extent: Extent, { end, isWider }: ScopeHint): void {
+    if (end !== ScopeEnd.Cleared && end !== ScopeEnd.Unreached) return;
+    const home = commonSpot(extent);
+    if (extent.header?.op === Op.Using && headerVariables(extent.header).some(({ local }) => local === extent.local)) {
+      if (outsideDeclarations(home).parent === null) extent.header.flags &= ~Flag.UsingDeclaration;
+    } else if (home.holder.op === Op.Using && extent.header === null && end === ScopeEnd.Cleared && !isWider) home.holder.flags &= ~Flag.UsingDeclaration;
+  }
+
+  private place(extent: Extent, hint: ScopeHint): void {
+    const narrowest = commonSpot(extent);
+    const start = outsideDeclarations(narrowest);
+    const isReached = !endsInJump(start.block);
+    if (hint.end === ScopeEnd.Outermost || (hint.end === ScopeEnd.Unknown && isReached)) {
+      let top = start;
+      while (top.parent) top = top.parent;
+      if (top !== start) this.declareBefore(top, extent.local);
+    } else if (hint.end === ScopeEnd.Cleared) this.placeCleared(extent, hint, narrowest, start);
+    else if (start.holder.op === Op.Section) this.addRange(start.block, 0, start.block.kids.length, true);
+    else if (hint.end === ScopeEnd.Unreached && start.parent === null) this.addRange(start.block, start.index, start.block.kids.length, false);
+  }
+
+  private placeCleared({ local, first }: Extent, { offset, isWider }: ScopeHint, narrowest: Spot, start: Spot): void {
+    const isInScope = (node: Node): boolean => offsetIn(node) >= 0 && offsetIn(node) < offset;
+    let home = start;
+    for (let outer = start.parent; outer; outer = outer.parent) if (isInScope(outer.block.kids[outer.index + 1] ?? NOP)) home = outer;
+    if (home === start && isWider && start.holder.op === Op.Section) return;
+    const isDeclaredHere = first === narrowest && storedLocal(first.block.kids[first.index]) === local;
+    if (home === start && isWider && start === narrowest && isDeclaredHere && start.parent) home = start.parent;
+    if (home !== start) this.declareBefore(home, local);
+    const list = home.block.kids;
+    let end = list.length;
+    while (end > home.index + 1 && list[end - 1].op !== Op.LocalFunction && !isInScope(list[end - 1]) && (offsetIn(list[end - 1]) >= 0 || isJump(list[end - 1]))) end--;
+    const skipsElse = end === list.length - 1 && list[end].op === Op.Continue && home.holder.op === Op.If && home.holder.kids[2].op === Op.Nop;
+    if (skipsElse && home.parent && isLoop(home.parent.holder)) this.elses.push(home);
+    else if (end < list.length || home.parent === null) this.addRange(home.block, home.index, end, true);
+  }
+
+  private addRange(owner: Node, start: number, end: number, isCertain: boolean): void {
+    const ranges = this.ranges.get(owner) ?? [];
+    this.ranges.set(owner, ranges);
+    ranges.push({ start, end, isCertain });
+  }
+
+  private declareBefore({ block: owner, index }: Spot, local: Local): void {
+    const node = owner.kids[index];
+    this.declarations.set(node, [...(this.declarations.get(node) ?? []), local]);
+  }
+
+  private declare(node: Node): void {
+    for (const kid of node.kids) if (kid.op >= Op.Block) this.declare(kid);
+    if (node.op !== Op.Block) return;
+    node.kids = node.kids.flatMap((kid) => {
+      const locals = this.declarations.get(kid);
+      return locals ? [statement(Op.Scope, NO_KIDS, locals), kid] : kid;
+    });
+  }
+}
+
+function isLoop({ op }: Node): boolean {
+  return op >= Op.While && op <= Op.Foreach;
+}
+
+/** The first statement that names the variable, in the innermost block that holds all that do. */
+function commonSpot({ first, last }: Extent): Spot {
+  let a = first;
+  let b = last;
+  while (a.block !== b.block) {
+    if (a.depth >= b.depth) a = a.parent ?? b;
+    else b = b.parent ?? a;
+  }
+  return a;
+}
+
+function outsideDeclarations(spot: Spot): Spot {
+  let outer = spot;
+  while (outer.parent && outer.holder.op === Op.Using && outer.holder.has(Flag.UsingDeclaration)) outer = outer.parent;
+  return outer;
+}
+
+/** `if (c) { A; continue; } B` to `if (c) { A } else { B }`, since `continue` would skip the clearing. */
+function restoreElse({ block: arm, holder, parent }: Spot): void {
+  const list = parent?.block.kids ?? [];
+  const index = list.indexOf(holder);
+  if (arm.lastKid.op !== Op.Continue || index < 0 || list.slice(index).some((node) => node.op === Op.Label)) return;
+  arm.kids.pop();
+  if (index + 1 < list.length) holder.kids[2] = block(list.splice(index + 1));
+}
+
+/** The last `if` of a chain whose arms all jump away, and which could so have an `else` at no cost. */
+function openIf(node: Node): Node | null {
+  if (node.op !== Op.If || !endsInJump(node.kids[1])) return null;
+  const otherwise = node.kids[2];
+  if (otherwise.op === Op.Nop) return node;
+  return otherwise.kids.length === 1 ? openIf(otherwise.kids[0]) : null;
+}
+
+/** The statements in `[from, to)`, with each range in a block. The ranges are in order, outer ones first. */
+function nest(list: readonly Node[], from: number, to: number, ranges: Range[]): Node[] {
+  const out: Node[] = [];
+  let next = from;
+  while (ranges.length > 0 && ranges[0].start < to) {
+    const [{ start, isCertain }] = ranges;
+    const end = Math.min(ranges[0].end, to);
+    const isSameScope = (range: Range): boolean => range.start < end && range.end === ranges[0].end;
+    const others = ranges.filter((range) => !isSameScope(range));
+    ranges.splice(0, ranges.length, ...others);
+    let head = start;
+    while (head > next && openIf(list[head - 1]) === null) head--;
+    const test = head > next ? openIf(list[head - 1]) : null;
+    const begin = test ? head : start;
+    if (begin < next || (test === null && !isCertain) || list.slice(begin, end).some((node) => node.op === Op.Label)) continue;
+    for (; next < begin; next++) out.push(list[next]);
+    const content = block(nest(list, begin, end, ranges));
+    if (test) test.kids[2] = content;
+    else out.push(content);
+    next = end;
+  }
+  for (; next < to; next++) out.push(list[next]);
+  return out;
+}
