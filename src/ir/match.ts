@@ -119,8 +119,9 @@ export function endsFlatFlow(node: Node): boolean {
   );
 }
 
+/** A plain `ret`, which the compiler also puts in place of a jump to one. A state machine has none. */
 export function isBareReturn(node: Node): boolean {
-  return (node.op === Op.Return && node.kids.length === 0) || node.op === Op.YieldBreak;
+  return node.op === Op.Return && node.kids.length === 0 && !node.has(Flag.Leave);
 }
 
 /** Whether it is a condition that the compiler would branch on directly, rather than compute first. */

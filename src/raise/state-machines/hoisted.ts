@@ -172,7 +172,7 @@ class FieldHistory {
     }
     local.whole = local;
     local.parts = 1;
-    if (local.kind !== LocalKind.Stack) this.open = { ...life };
+    if (local.kind !== LocalKind.Stack || (this.open === null && next && isClearing(next))) this.open = { ...life };
   }
 
   private close(cleanUp: Place | null, isGivenUp = false): void {
@@ -210,7 +210,7 @@ class FieldHistory {
     if (!this.machine.kickoff.isAsync || local.stores > 2 || storedLocal(first.node) !== local) return false;
     if (local.type.def?.name.includes('<') && !local.type.def.name.includes('AnonymousType')) return false;
     if (local.addresses > 0 || first.regions !== last.regions || this.text.some(first, last, isLoopHead)) return false;
-    if (this.text.some(first, last, (place) => place.node.op === Op.YieldReturn && place !== last)) return false;
+    if (this.text.some(first, last, (place) => place !== last && isOwnStatement(place.node))) return false;
     if (local.stores === 2) return local.loads <= 2 && this.isChosenByAwait(life);
     if (first.node.kids[1].op === Op.Await || this.isSuspended(life)) return true;
     return local.loads === 1 && storedLocal(last.node)?.name === '' && last.node.kids[1].operand === local;
@@ -232,6 +232,14 @@ class FieldHistory {
     if (next === undefined || !isClearing(next) || last.node.op >= Op.Block || storedLocal(last.node)) return false;
     return this.text.some(last, next.first, ({ node }) => node.op === Op.Call && !contains(node, isStackLoad));
   }
+}
+
+/** Whether it cannot be a part of some later statement's expression. */
+function isOwnStatement(node: Node): boolean {
+  if (node.op === Op.Await || node.op === Op.YieldReturn) return true;
+  const isTemporary = ({ op, local }: Node): boolean =>
+    op === Op.Local && !local.isParameter && (local.name === '' || local.whole !== local);
+  return node.op === Op.Call && !contains(node, isTemporary);
 }
 
 function isClearing({ local, first }: Life): boolean {

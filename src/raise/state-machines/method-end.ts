@@ -7,7 +7,7 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
-function isExit({ op, kids }: Node): boolean {
+export function isExit({ op, kids }: Node): boolean {
   return op === Op.YieldBreak || (op === Op.Return && kids.length === 0);
 }
 

@@ -8,8 +8,10 @@ import { block, statement } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 import { headerVariables } from '../variables/declaring.ts';
+import { isExit } from './method-end.ts';
 
 export enum ScopeEnd {
   /** The variable is cleared at `offset`. */
@@ -37,9 +39,30 @@ export const restoreScopes: Pass = {
   needs: Feature.Generated,
   run(body) {
     const hints = body.isAsync || body.isIterator ? scopeHints.get(body) : undefined;
-    if (hints !== undefined && hints.size > 0) new ScopeRestorer(body, hints).run();
+    if (hints === undefined) return;
+    if (body.isIterator ? !body.isAsync : body.resultType.known === Known.Void) settleLastUsing(body.root);
+    if (hints.size > 0) new ScopeRestorer(body, hints).run();
+    dropLastExit(body);
   },
 };
+
+function lastDeclarations(root: Node): Node[] {
+  const usings: Node[] = [];
+  for (let last = root.kids.at(-1); last?.op === Op.Using && last.has(Flag.UsingDeclaration); last = last.lastKid.kids.at(-1))
+    usings.push(last);
+  return usings;
+}
+
+/** The `return` that the compiler adds at the end of a method lies inside the try blocks of its using declarations. */
+function settleLastUsing(root: Node): void {
+  const usings = lastDeclarations(root);
+  if (usings.length > 0 && !endsInJump(usings[usings.length - 1].lastKid)) usings[0].flags &= ~Flag.UsingDeclaration;
+}
+
+function dropLastExit({ root, isAsync, isIterator }: Body): void {
+  const statements = lastDeclarations(root).at(-1)?.lastKid.kids ?? [];
+  if (statements.length > 1 && !(isAsync && isIterator) && isExit(statements[statements.length - 1])) statements.pop();
+}
 
 /** A statement's place in the tree. */
 interface Spot {
@@ -68,13 +91,22 @@ interface Range {
 }
 
 function isJump({ op }: Node): boolean {
-  return op === Op.Return || op === Op.Throw || op === Op.Continue || op === Op.Break || op === Op.Goto || op === Op.GotoCase || op === Op.YieldBreak;
+  return (
+    op === Op.Return ||
+    op === Op.Throw ||
+    op === Op.Continue ||
+    op === Op.Break ||
+    op === Op.Goto ||
+    op === Op.GotoCase ||
+    op === Op.YieldBreak
+  );
 }
 
 function endsInJump({ kids }: Node): boolean {
   const last = kids.at(-1) ?? NOP;
   if (last.op === Op.If) return endsInJump(last.kids[1]) && endsInJump(last.kids[2]);
-  if (last.op === Op.Try) return last.kids.every((part) => part.op === Op.Finally || endsInJump(part.op === Op.Block ? part : part.lastKid));
+  if (last.op === Op.Try)
+    return last.kids.every((part) => part.op === Op.Finally || endsInJump(part.op === Op.Block ? part : part.lastKid));
   if (last.op === Op.While) return last.kids[0].op === Op.Const && !contains(last, (node) => node.op === Op.Break);
   return last.op === Op.Using || last.op === Op.Lock ? endsInJump(last.lastKid) : isJump(last);
 }
@@ -109,7 +141,12 @@ class ScopeRestorer {
     for (const { extent, hint } of hinted) this.chooseUsingForm(extent, hint);
     for (const { extent, hint } of hinted) if (extent.header === null) this.place(extent, hint);
     for (const [owner, ranges] of this.ranges) {
-      owner.kids = nest(owner.kids, 0, owner.kids.length, ranges.sort((a, b) => a.start - b.start || b.end - a.end));
+      owner.kids = nest(
+        owner.kids,
+        0,
+        owner.kids.length,
+        ranges.sort((a, b) => a.start - b.start || b.end - a.end),
+      );
     }
     for (const spot of this.elses) restoreElse(spot);
     if (this.declarations.size > 0) this.declare(this.root);
@@ -126,7 +163,12 @@ class ScopeRestorer {
       if (extent) extent.last = spot;
       else if (this.hints.has(node.local.whole)) this.extents.set(node.local, { local: node.local, first: spot, last: spot, header });
     } else if (node.op !== Op.Lambda && node.op !== Op.LocalFunction) {
-      const hasScope = (node.op >= Op.While && node.op <= Op.Foreach) || node.op === Op.Using || node.op === Op.Catch || node.op === Op.Section || node.op === Op.Arm;
+      const hasScope =
+        (node.op >= Op.While && node.op <= Op.Foreach) ||
+        node.op === Op.Using ||
+        node.op === Op.Catch ||
+        node.op === Op.Section ||
+        node.op === Op.Arm;
       for (const [i, kid] of node.kids.entries()) {
         if (kid.op === Op.Block && (node.op !== Op.For || i === 2)) this.visitBlock(kid, node, spot);
         else this.visit(kid, spot, hasScope ? node : header);
@@ -140,7 +182,8 @@ class ScopeRestorer {
     const home = commonSpot(extent);
     if (extent.header?.op === Op.Using && headerVariables(extent.header).some(({ local }) => local === extent.local)) {
       if (outsideDeclarations(home).parent === null) extent.header.flags &= ~Flag.UsingDeclaration;
-    } else if (home.holder.op === Op.Using && extent.header === null && end === ScopeEnd.Cleared && !isWider) home.holder.flags &= ~Flag.UsingDeclaration;
+    } else if (home.holder.op === Op.Using && extent.header === null && end === ScopeEnd.Cleared && !isWider)
+      home.holder.flags &= ~Flag.UsingDeclaration;
   }
 
   private place(extent: Extent, hint: ScopeHint): void {
@@ -153,7 +196,8 @@ class ScopeRestorer {
       if (top !== start) this.declareBefore(top, extent.local);
     } else if (hint.end === ScopeEnd.Cleared) this.placeCleared(extent, hint, narrowest, start);
     else if (start.holder.op === Op.Section) this.addRange(start.block, 0, start.block.kids.length, true);
-    else if (hint.end === ScopeEnd.Unreached && start.parent === null) this.addRange(start.block, start.index, start.block.kids.length, false);
+    else if (hint.end === ScopeEnd.Unreached && start.parent === null)
+      this.addRange(start.block, start.index, start.block.kids.length, false);
   }
 
   private placeCleared({ local, first }: Extent, { offset, isWider }: ScopeHint, narrowest: Spot, start: Spot): void {
@@ -166,8 +210,15 @@ class ScopeRestorer {
     if (home !== start) this.declareBefore(home, local);
     const list = home.block.kids;
     let end = list.length;
-    while (end > home.index + 1 && list[end - 1].op !== Op.LocalFunction && !isInScope(list[end - 1]) && (offsetIn(list[end - 1]) >= 0 || isJump(list[end - 1]))) end--;
-    const skipsElse = end === list.length - 1 && list[end].op === Op.Continue && home.holder.op === Op.If && home.holder.kids[2].op === Op.Nop;
+    while (
+      end > home.index + 1 &&
+      list[end - 1].op !== Op.LocalFunction &&
+      !isInScope(list[end - 1]) &&
+      (offsetIn(list[end - 1]) >= 0 || isJump(list[end - 1]))
+    )
+      end--;
+    const skipsElse =
+      end === list.length - 1 && list[end].op === Op.Continue && home.holder.op === Op.If && home.holder.kids[2].op === Op.Nop;
     if (skipsElse && home.parent && isLoop(home.parent.holder)) this.elses.push(home);
     else if (end < list.length || home.parent === null) this.addRange(home.block, home.index, end, true);
   }
