@@ -1,6 +1,6 @@
 import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
-import { TypeKind } from '../symbols/type.ts';
+import { type Type, TypeKind } from '../symbols/type.ts';
 import { type Local, LocalKind } from './body.ts';
 import { Flag, NOP, type Node, Op } from './node.ts';
 
@@ -127,4 +127,16 @@ export function isBareReturn(node: Node): boolean {
 /** Whether it is a condition that the compiler would branch on directly, rather than compute first. */
 export function isComputedCondition({ op }: Node): boolean {
   return op === Op.Compare || op === Op.Not || op === Op.AndAlso || op === Op.OrElse;
+}
+
+/**
+ * Whether a store through this address faults before its value is computed, where an assignment to the same place faults after.
+ * Older compilers store every struct element so.
+ */
+export function isCheckedEarly(address: Node, stored: Type): boolean {
+  if (address.op !== Op.AddressOf) return false;
+  const [place] = address.kids;
+  return place.op === Op.Element
+    ? !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
+    : place.op === Op.Field && place.kids.length > 0;
 }

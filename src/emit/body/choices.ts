@@ -100,13 +100,5 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [x, y] = pairs.find((pair) => (pair.includes(shortA) ? exactB === shortB : exactA === shortA)) ?? pairs.at(-1) ?? [exactA, exactB];
   // With no type of its own, each arm is converted to the target, just as the casts would.
   const isTargetTyped = natural === null && em.version >= LanguageVersion.CSharp9 && !em.isInTree;
-  const areSmallConstants =
-    natural?.known === Known.Int32 &&
-    stackKind(type) === StackKind.Int32 &&
-    shortA.constant !== undefined &&
-    shortB.constant !== undefined &&
-    type.known !== Known.None;
-  return choose(x, y, type).shortenedTo(
-    isTargetTyped || (areSmallConstants && em.version >= LanguageVersion.CSharp9) ? choose(shortA, shortB, natural) : null,
-  );
+  return choose(x, y, type).shortenedTo(isTargetTyped ? choose(shortA, shortB, natural) : null);
 }

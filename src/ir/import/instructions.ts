@@ -226,6 +226,7 @@ export class InstructionImporter {
     else if (family === Family.Ldelem) this.push(this.element(type, false));
     else {
       const value = stack.pop();
+      if (family === Family.Stind) stack.holdReference(type);
       this.emit(assign(family === Family.Stind ? this.indirect(type, true) : this.element(type, true), value));
     }
   }

@@ -3,7 +3,7 @@ import { offsetLabel } from '../../metadata/method-body.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
 import { load, store } from '../build.ts';
-import { isStackLoad } from '../match.ts';
+import { isCheckedEarly, isStackLoad } from '../match.ts';
 import { NO_KIDS, type Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
 import type { Arrival, BasicBlock } from './blocks.ts';
@@ -52,6 +52,12 @@ export class EvaluationStack {
     const { local } = this.values[this.values.length - 1];
     this.spills.delete(local);
     this.values.push(load(local));
+  }
+
+  /** Before a store through the top value: keeps it in a variable if `place = value` would not take the address first. */
+  holdReference(stored: Type): void {
+    const top = this.values.at(-1);
+    if (top !== undefined && isCheckedEarly(top, stored)) this.spill();
   }
 
   emit(statement: Node): void {

@@ -58,7 +58,9 @@ export function conditional(condition: Node, whenTrue: Node, whenFalse: Node, ty
   const isLogical =
     type.known === Known.Boolean && whenTrue.op === Op.Const && whenFalse.op !== Op.Const && isBoolean(whenTrue) && isBoolean(whenFalse);
   if (!isLogical || isBareVariable(whenFalse)) return new Node(Op.Conditional, type, null, [condition, whenTrue, whenFalse]).at(condition);
-  return isInteger(whenTrue, 1) ? logical(Op.OrElse, condition, whenFalse, type) : logical(Op.AndAlso, negate(condition), whenFalse, type);
+  // As a value, `a && (b && c)` has a constant for each `&&`, so it is not made one chain.
+  const isOr = isInteger(whenTrue, 1);
+  return new Node(isOr ? Op.OrElse : Op.AndAlso, type, null, [isOr ? condition : negate(condition), whenFalse]).at(condition);
 }
 
 export const conditionalValue: StatementRule = {

@@ -4,7 +4,7 @@
 
 import type { Body, Label } from '../../ir/body.ts';
 import { block, branch, constant, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
-import { endsFlatFlow } from '../../ir/match.ts';
+import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -123,7 +123,9 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
     if (isSealed(end)) best = end;
     else if (best >= 0) break;
   }
-  return best;
+  // A section of a switch cannot `break` out of the loop, so the `return` that it branches to was written in the loop.
+  const endsInReturn = best > 0 && best + 2 === range.end && list.at(best).op === Op.Label && isBareReturn(list.at(best + 1));
+  return endsInReturn && isSealed(range.end) && list.statements.slice(top, best).some(({ op }) => op === Op.Dispatch) ? range.end : best;
 }
 
 function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {
@@ -206,7 +208,6 @@ function loopWithSteps(
 ): Node {
   const steps = list.statements.slice(label + 1, end);
   const loop = new Loop(list.statements[label].label);
-  loop.prefersNesting = !steps.some((step) => isStep(step, condition));
   const content = loopBody(structurer, list, start, label, exit, loop, false);
   content.kids.push(list.statements[label]);
   if (loop.isContinued) return statement(Op.For, [block([]), condition, content, block(steps)]);

@@ -25,11 +25,11 @@ export interface Range {
   readonly isClosed: boolean;
 }
 
+const MAX_THREADED_DISTANCE = 200;
+
 export class Loop {
   readonly next: Label | null;
   isContinued = false;
-  /** Whether `continue` should be written only where nesting cannot say the same. */
-  prefersNesting = false;
 
   constructor(next: Label | null) {
     this.next = next;
@@ -97,10 +97,10 @@ export class Structurer {
       : range.end;
   }
 
-  /** Whether `break` or `continue` leads there. */
-  isLoopExit(label: Label): boolean {
+  /** Whether `break`, `continue` or `return` leads there. */
+  hasKeyword(label: Label): boolean {
     const target = this.destinations.of(label);
-    return target === this.breakTarget || (target === this.loop?.next && !this.loop.prefersNesting);
+    return target === this.breakTarget || target === this.loop?.next || this.destinations.isReturn(target);
   }
 
   /** The statement that takes a jump: `break`, `continue`, `return` or `goto`. */
@@ -174,13 +174,14 @@ export class Structurer {
   /** Whether a jump at the end of a range is the compiler's own, or else could only be said by `goto`. */
   private isImplied(range: Range, label: Label): boolean {
     if (this.destinations.of(label) !== range.follow) return false;
-    return range.isClosed || !(this.isLoopExit(label) || this.destinations.isReturn(label));
+    return range.isClosed || !this.hasKeyword(label);
   }
 
   private ifStatement(range: Range, position: number, out: Node[]): number {
     const { list } = range;
     const test = list.statements[position];
-    const thenEnd = this.landingIn(range, position, test.label);
+    const landing = this.landingIn(range, position, test.label);
+    const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.label) : landing;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
       out.push(statement(Op.If, [test.kids[0], block([this.jump(test.label, test)]), NOP]).at(test));
       return position + 1;
@@ -197,10 +198,36 @@ export class Structurer {
     return end;
   }
 
+  /**
+   * A branch to a later `goto` is sent on to that one's label. Returns where such a `goto` is, unless the branch is as well said by
+   * `break` or `continue`; it is not where they lead to a `leave`, which the compiler cannot merge with a condition.
+   */
+  private threadedLanding({ list, end }: Range, position: number, label: Label): number {
+    const target = this.destinations.of(label);
+    if (target === label && (target === this.breakTarget || target === this.loop?.next)) return -1;
+    for (let i = position + 2; i < Math.min(end, position + MAX_THREADED_DISTANCE); i++) {
+      const { op, operand } = list.statements[i];
+      const isSame =
+        op === Op.Goto
+          ? this.destinations.of(operand as Label) === target
+          : op === Op.Return && isBareReturn(list.statements[i]) && this.destinations.isReturn(target);
+      if (
+        isSame &&
+        list.isSealed(position + 1, i) &&
+        list.exits(position + 1, i).every((exit) => list.positionOf(exit) <= i || list.positionOf(exit) >= end)
+      )
+        return i;
+    }
+    return -1;
+  }
+
   /** Where the `else` part ends, or -1 for none: at the nearest place beyond it that the first part jumps to. */
   private elseEnd(range: Range, position: number, thenEnd: number): number {
     const { list } = range;
     if (thenEnd >= range.end || thenEnd === position + 1 || !endsFlatFlow(list.statements[thenEnd - 1])) return -1;
+    const last = list.statements[thenEnd - 1];
+    if (list.statements[thenEnd].op !== Op.Label || (thenEnd === position + 2 && last.op === Op.Goto && this.hasKeyword(last.label)))
+      return -1;
     const start = list.site(list.statements[thenEnd].label);
     if (start === undefined || start.first < position) return -1;
     let nearest = -1;

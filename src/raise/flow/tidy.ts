@@ -1,10 +1,11 @@
 // Chooses among spellings that give the same IL: the one with less nesting, and after that the shorter.
 
 import { type Body, Feature } from '../../ir/body.ts';
-import { block, negate, statement } from '../../ir/build.ts';
+import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
+import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { isBareVariable } from './conditions.ts';
@@ -59,7 +60,18 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   const [, whenTrue, whenFalse] = value.kids;
   // The verifier's cast is only there in an arm of `?:`.
   if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
-  if (value.type.isByRef || whenTrue.op === Op.Conditional || whenFalse.op === Op.Conditional) return false;
+  const needsCast = (arm: Node): boolean =>
+    arm.type !== value.type &&
+    arm.op !== Op.Const &&
+    (value.type.isInterface || value.type.isDelegate || value.type.kind === TypeKind.Array);
+  if (
+    value.type.isByRef ||
+    needsCast(whenTrue) ||
+    needsCast(whenFalse) ||
+    whenTrue.op === Op.Conditional ||
+    whenFalse.op === Op.Conditional
+  )
+    return false;
   // The compiler makes `c ? 1 : 0` without a branch.
   if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
   if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
@@ -73,6 +85,17 @@ function readsWellJoined(value: Node, previous: Node): boolean {
 }
 
 function addReturn(value: Node, source: Node, out: Node[]): void {
+  const [first, rest] = value.kids;
+  if (
+    (value.op === Op.AndAlso || value.op === Op.OrElse) &&
+    value.has(Flag.FromReturns) &&
+    (rest.op === Op.Conditional || rest.op === value.op) &&
+    rest.has(Flag.FromReturns)
+  ) {
+    const settled = constant(value.op === Op.OrElse ? 1 : 0, value.type);
+    value.kids = [value.op === Op.OrElse ? first : negate(first), settled, rest];
+    value.op = Op.Conditional;
+  }
   if (value.op !== Op.Conditional || !value.has(Flag.FromReturns) || readsWellJoined(value, out.at(-1) ?? NOP)) {
     out.push(
       value.op === Op.Throw

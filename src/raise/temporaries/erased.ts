@@ -11,7 +11,7 @@ import { Known } from '../../symbols/known.ts';
 import { eagerKids } from '../evaluation-order.ts';
 
 function showsVariable(node: Node, parent: Node): boolean {
-  if (node.has(Flag.Materialized)) return node.op !== Op.Local && node.type.known === Known.Boolean;
+  if (node.has(Flag.Materialized)) return node.op === Op.New || (node.op !== Op.Local && node.type.known === Known.Boolean);
   if (node.op === Op.New)
     return (
       (parent.op === Op.Call || parent.op === Op.Property) &&

@@ -6,7 +6,16 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isComputedCondition, isLoad, isSingleStore, isStackLoad, isThis, isVariable, storedLocal } from '../../ir/match.ts';
+import {
+  isCheckedEarly,
+  isComputedCondition,
+  isLoad,
+  isSingleStore,
+  isStackLoad,
+  isThis,
+  isVariable,
+  storedLocal,
+} from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -28,7 +37,7 @@ export const inlineTemporary: StatementRule = {
     const value = cursor.at(0).kids[1];
     if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
     const use = cursor.use();
-    if (use === null) return false;
+    if (use === null || isStoredThrough(use, value)) return false;
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
@@ -41,6 +50,17 @@ export const inlineTemporary: StatementRule = {
   },
 };
 
+function isStoredThrough(use: Use, address: Node): boolean {
+  const store = use.up(2);
+  return (
+    store.op === Op.Assign &&
+    use.up(1).op === Op.Deref &&
+    store.kids[0] === use.up(1) &&
+    !store.kids[1].has(Flag.InPlace) &&
+    isCheckedEarly(address, store.type)
+  );
+}
+
 function inlineStackValue(use: Use, value: Node): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
@@ -48,7 +68,8 @@ function inlineStackValue(use: Use, value: Node): void {
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
   if (!isComputedCondition(value)) use.replace(0, value);
   else {
-    if (isTested && use.up(level).op === Op.Branch) value.with(Flag.Materialized);
+    if ((isTested && use.up(level).op === Op.Branch) || (isNegated && value.op !== Op.Compare && value.op !== Op.Not))
+      value.with(Flag.Materialized);
     use.replace(isNegated ? 1 : 0, isNegated ? negate(value) : value);
   }
 }
@@ -94,7 +115,9 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
     isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1);
-  if (isJoined && value.type !== local.type && local.type.isReferenceType) return true;
+  const isCovariant =
+    value.type.kind === TypeKind.Array && local.type.kind === TypeKind.Array && use.up(1).op !== Op.Element && use.up(1).op !== Op.Length;
+  if ((isJoined || isCovariant) && value.type !== local.type && local.type.isReferenceType) return true;
   if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
   // A Debug build stores a value before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);

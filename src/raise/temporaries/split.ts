@@ -5,8 +5,8 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { RefKind } from '../../symbols/members.ts';
 import type { Pass } from '../pass.ts';
+import { isOutArgument } from '../variables/declaring.ts';
 
 export const splitVariables: Pass = { name: 'split variables', needs: Feature.Locals, run: split };
 
@@ -70,7 +70,7 @@ function collect(node: Node, parent: Node | null, block: FlowBlock, accesses: Ma
     else collect(kids[0], node, block, accesses);
   } else {
     for (let i = 0; i < kids.length; i++) if (!isOutVariable(node, i)) collect(kids[i], node, block, accesses);
-    if (node.op !== Op.Call) return;
+    if (node.op !== Op.Call && node.op !== Op.New) return;
     for (let i = 0; i < kids.length; i++)
       if (isOutVariable(node, i)) accesses.get(kids[i].kids[0].local)?.push(new Access(kids[i].kids[0], block, true));
   }
@@ -86,9 +86,7 @@ function isKept(parent: Node, address: Node): boolean {
 }
 
 function isOutVariable(call: Node, index: number): boolean {
-  const argument = call.kids[index];
-  if (argument.op !== Op.AddressOf || call.op !== Op.Call || argument.kids[0].op !== Op.Local) return false;
-  return call.method.parameters[call.method.isStatic ? index : index - 1]?.refKind === RefKind.Out;
+  return isOutArgument(call, index) && call.kids[index].kids[0].op === Op.Local;
 }
 
 /** Joins each read with the stores that reach it, walking back only over the variable's live range. */
