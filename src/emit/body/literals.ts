@@ -72,7 +72,7 @@ function withConstant(expr: Expr, value: number | bigint | boolean): Expr {
 
 export function defaultValue(em: BodyEmitter, type: Type): Expr {
   if (type.isByRef) return new Expr(unsafeCall(em, 'NullRef', [type.element], []), type.element);
-  const isNullable = type.known === Known.Nullable || type.isPointer || (type.isReferenceType && type.parameter === null);
+  const isNullable = type.known === Known.Nullable || (type.isReferenceType && type.parameter === null);
   const short = isNullable
     ? nullLiteral()
     : em.version >= LanguageVersion.CSharp7_1

@@ -9,18 +9,16 @@ import { constant } from '../../ir/build.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
-import { isPointerDifference } from '../../raise/statements/pointer-operations.ts';
+import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
 import { isSizeOf } from '../../raise/statements/pointer-types.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { castTo, exactly, reinterpret, withSign } from './conversions.ts';
+import { Annotation } from '../annotations.ts';
+import { exactly, reinterpret, withSign } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
-import { integerOf } from './literals.ts';
-
-export { isFixedVariable };
 
 /** A managed reference as a pointer. `variable` is what it refers to. */
 export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr): Expr {
@@ -72,35 +70,87 @@ export function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr 
   return null;
 }
 
-/** Null unless the Binary moves or subtracts addresses. */
-export function pointerArithmetic(em: BodyEmitter, node: Node): Expr | null {
-  const { operator, type } = node;
-  const [left, right] = node.kids;
-  if (operator === Operator.Divide && isPointerDifference(left) && left.kids[0].type === left.kids[1].type) {
-    const pointer = left.kids[0].type;
-    if (isSizeOf(right, pointer.element))
-      return new Expr(binary(Operator.Subtract, em.value(left.kids[0], pointer), em.value(left.kids[1], pointer)), em.known(Known.Int64));
-  }
-  if (operator === Operator.Divide && isPointerDifference(left) && integerOf(right) === 1n) return byteDistance(em, left);
-  if (isPointerDifference(node)) return castTo(em, byteDistance(em, node), type);
-  if (operator === Operator.Subtract && left.type.isByRef && right.type.isByRef) {
-    return new Expr(unsafeCall(em, 'ByteOffset', [], [em.value(right, left.type), em.value(left, left.type)]), em.known(Known.IntPtr));
-  }
-  if (type.kind !== TypeKind.Pointer && !type.isByRef) return null;
-  const isBaseFirst = left.type === type;
-  const [base, bytes] = isBaseFirst ? [left, right] : [right, left];
+const SIZED = [Known.Byte, Known.Char, Known.Int32, Known.Int64, Known.Decimal];
+
+/** An element of this size: the first of `preferred` that fits, or else any. */
+function elementOfSize(em: BodyEmitter, size: Node, preferred: readonly Type[]): Type | null {
+  if (size.op === Op.SizeOf) return size.typeOperand;
+  return [...preferred, ...SIZED.map((known) => em.known(known))].find((element) => isSizeOf(size, element)) ?? null;
+}
+
+/** The `int` that a count was multiplied by, where C# would have widened an operand of the author's. */
+function scaleOf(bytes: Node): Node | null {
+  if (bytes.op === Op.SizeOf) return bytes;
+  if (bytes.op !== Op.Binary || bytes.operator !== Operator.Multiply || stackKind(bytes.type) !== StackKind.Native) return null;
+  return stackKind(bytes.kids[1].type) === StackKind.Int32 ? bytes.kids[1] : null;
+}
+
+/** What a base must point to for C# to add just this offset; null where that takes no pointer. */
+function steppedElement(em: BodyEmitter, base: Type, bytes: Node, accessed: Type | null): Type | null {
+  if (stackKind(bytes.type) === StackKind.Native && bytes.op !== Op.Convert && scaleOf(bytes) === null) return null;
+  const own = base.kind === TypeKind.Pointer && base.element.known !== Known.Void ? [base.element] : [];
+  const preferred = accessed ? [accessed, ...own] : own;
+  const scale = scaleOf(bytes);
+  const scaled = scale && elementOfSize(em, scale, preferred);
+  if (scaled) return scaled;
+  const fitting = own.find((element) => elementScales(bytes, element));
+  if (fitting) return fitting;
+  if (accessed && elementScales(bytes, accessed) && (base.isPointer || stackKind(bytes.type) === StackKind.Int32)) return accessed;
+  return base.isPointer || stackKind(bytes.type) === StackKind.Int32 ? em.known(Known.Byte) : null;
+}
+
+function elementScales(bytes: Node, element: Type): boolean {
+  const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
+  const isScaled = product.op === Op.Binary && product.operator === Operator.Multiply && isSizeOf(product.kids[1], element);
+  return isScaled || sizeOfCode(element.code) === 1 || (bytes.op !== Op.Convert && isSizeOf(bytes, element));
+}
+
+function pointerAs(em: BodyEmitter, node: Node, element: Type): Syntax {
+  const pointer = element.pointerTo();
+  return exactly(em, em.typed(node, pointer), pointer).syntax;
+}
+
+function distance(em: BodyEmitter, { kids: [difference, size] }: Node): Expr | null {
+  const pointed = difference.kids.flatMap(({ type }) => (type.kind === TypeKind.Pointer ? [type.element] : []));
+  const element = elementOfSize(em, size, pointed);
+  if (element === null) return null;
+  const [left, right] = difference.kids.map((kid) => pointerAs(em, kid, element));
+  return new Expr(binary(Operator.Subtract, left, right), em.known(Known.Int64));
+}
+
+function asIntegers(em: BodyEmitter, node: Node): Expr {
+  const type = em.known(node.has(Flag.Unsigned) ? Known.UIntPtr : Known.IntPtr);
+  const [left, right] = node.kids.map((kid) => em.typed(kid, type).syntax);
+  return new Expr(binary(node.operator, left, right), type).annotated(Annotation.NATIVE);
+}
+
+function referenceArithmetic(em: BodyEmitter, { operator, type }: Node, base: Node, bytes: Node): Expr {
   const count = elementCount(em, bytes, type.element);
   if (count && isBuffer(base) && operator === Operator.Add) return new Expr(bufferElement(em, base, count.syntax), type.element);
-  if (type.isByRef) {
-    const method = (operator === Operator.Add ? 'Add' : 'Subtract') + (count ? '' : 'ByteOffset');
-    return new Expr(
-      unsafeCall(em, method, [], [em.value(base, type), count?.syntax ?? em.value(bytes, em.known(Known.IntPtr))]),
-      type.element,
-    );
-  }
-  const moved = count ? type : em.known(Known.Byte).pointerTo();
-  const operands = [em.typed(base, moved).syntax, (count ?? indexValue(em, bytes)).syntax];
-  return new Expr(isBaseFirst ? binary(operator, operands[0], operands[1]) : binary(operator, operands[1], operands[0]), moved);
+  const method = (operator === Operator.Add ? 'Add' : 'Subtract') + (count ? '' : 'ByteOffset');
+  return new Expr(
+    unsafeCall(em, method, [], [em.value(base, type), count?.syntax ?? em.value(bytes, em.known(Known.IntPtr))]),
+    type.element,
+  );
+}
+
+/** Null unless the Binary moves or subtracts addresses. */
+export function pointerArithmetic(em: BodyEmitter, node: Node, accessed: Type | null = null): Expr | null {
+  const { operator, type } = node;
+  const [left, right] = node.kids;
+  if (operator !== Operator.Add && operator !== Operator.Subtract) return isPointerDistance(node) ? distance(em, node) : null;
+  if (operator === Operator.Subtract && left.type.isByRef && right.type.isByRef)
+    return new Expr(unsafeCall(em, 'ByteOffset', [], [em.value(right, left.type), em.value(left, left.type)]), em.known(Known.IntPtr));
+  if (stackKind(type) < StackKind.Native || stackKind(type) === StackKind.Float) return null;
+  const isBaseFirst = left.type === type || !(type.isPointer || type.isByRef);
+  const [base, bytes] = isBaseFirst ? [left, right] : [right, left];
+  if (type.isByRef) return referenceArithmetic(em, node, base, bytes);
+  const element =
+    stackKind(base.type) === StackKind.Native && !bytes.type.isPointer ? steppedElement(em, base.type, bytes, accessed) : null;
+  const count = element && elementCount(em, bytes, element);
+  if (!element || !count) return type.isPointer ? asIntegers(em, node) : null;
+  const operands = [pointerAs(em, base, element), count.syntax];
+  return new Expr(binary(operator, operands[isBaseFirst ? 0 : 1], operands[isBaseFirst ? 1 : 0]), element.pointerTo());
 }
 
 export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syntax {
@@ -108,20 +158,14 @@ export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syn
   return syntax(Kind.Index, [em.expression(buffer.kids[0]).syntax, index], '[');
 }
 
-function byteDistance(em: BodyEmitter, { kids }: Node): Expr {
-  const bytes = em.known(Known.Byte).pointerTo();
-  return new Expr(binary(Operator.Subtract, em.value(kids[0], bytes), em.value(kids[1], bytes)), em.known(Known.Int64));
-}
-
 /** `*p`, or `p[i]` for `*(p + i)`. */
 export function pointedTo(em: BodyEmitter, address: Node, element: Type): Syntax {
   em.scope.usedUnsafe = true;
-  const pointer = element.pointerTo();
-  const base = address.op === Op.Binary && address.operator === Operator.Add && !address.has(Flag.Checked) ? address.kids[0].type : null;
-  // An offset that is scaled for this element shows a cast before the index.
-  const isSum =
-    base === pointer || (base?.kind === TypeKind.Pointer && sizeOfCode(element.code) !== 1 && !isSizeOf(address.kids[1], element));
-  const count = isSum && address.kids[0].op !== Op.Binary ? elementCount(em, address.kids[1], element) : null;
-  if (count) return syntax(Kind.Index, [exactly(em, em.typed(address.kids[0], pointer), pointer).syntax, count.syntax], '[');
-  return prefix('*', em.typed(address, pointer).syntax);
+  const [base, bytes] = address.kids;
+  const isSum = address.op === Op.Binary && address.operator === Operator.Add && !address.has(Flag.Checked) && base.op !== Op.Binary;
+  const isIndexed = isSum && stackKind(base.type) === StackKind.Native && steppedElement(em, base.type, bytes, element) === element;
+  const count = isIndexed && !bytes.type.isPointer ? elementCount(em, bytes, element) : null;
+  if (count) return syntax(Kind.Index, [pointerAs(em, base, element), count.syntax], '[');
+  const moved = address.op === Op.Binary && !address.has(Flag.Checked) && !em.isChecked ? pointerArithmetic(em, address, element) : null;
+  return prefix('*', (moved ? reinterpret(em, moved, element.pointerTo()) : em.typed(address, element.pointerTo())).syntax);
 }

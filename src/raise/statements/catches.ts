@@ -55,7 +55,7 @@ export const catchClauses: Pass = {
       const filter = handler.kids[1];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);
       takeVariable(handler, handler.lastKid, body);
-      if (filter.op === Op.Block) handler.kids[1] = filterCondition(filter.kids, body, context);
+      if (filter.op === Op.Block) handler.kids[1] = filterCondition(filter.kids, context);
     }),
 };
 
@@ -81,6 +81,8 @@ function takeVariable(handler: Node, content: Node, body: Body): void {
   }
   if (variable) handler.kids[0] = load(variable);
   walk(content, (node) => {
+    // An async method's filter reads the exception back from a field of type `object`.
+    if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[0], variable)) node.become(node.kids[0]);
     if (withoutUnboxing(node, handler).op !== Op.Caught) return node.op !== Op.Catch;
     if (handler.kids[0].op === Op.Nop) handler.kids[0] = load(body.addLocal(LocalKind.Stack, handler.typeOperand));
     node.become(load(handler.kids[0].local));

@@ -114,6 +114,11 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   if (!isCall(call, Known.IDisposable, 'Dispose')) return false;
   const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
   const [receiver] = call.kids;
+  if (test.kids[0].op === Op.Is) {
+    const [value, { type, kids }] = test.kids[0].kids;
+    const isDeclared = type.known === Known.IDisposable && kids.length === 1 && kids[0].op === Op.Local && isLoad(receiver, kids[0].local);
+    return statements.length === 1 && isDeclared && isLoad(withoutBox(value), local) && receiver.local.uses === 1;
+  }
   // Visual Basic converts twice.
   if (statements.length === 1 && tested.op === Op.As) return isAsDisposable(tested, local) && isAsDisposable(receiver, local);
   let source = statements.length === 1 ? tested : statements[0];

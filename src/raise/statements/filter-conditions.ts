@@ -2,20 +2,22 @@
 //
 //   x = a; if (c) { r = b; } else { r = false; } endfilter r    =>    (x = a) is var _ && (c ? b : false)
 
-import type { Body } from '../../ir/body.ts';
+import { Operator } from '../../csharp/operators.ts';
 import { block, constant, logical } from '../../ir/build.ts';
-import { isLoad, storedLocal } from '../../ir/match.ts';
+import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
+import { findFirstUse } from '../evaluation-order.ts';
 import { conditional } from '../flow/conditions.ts';
+import { declarationPattern } from '../patterns/pattern.ts';
 
 /** The operand of an Intrinsic that evaluates its kid for its effect, and is true. */
 export const EFFECT = 'effect';
 
 /** The condition that a filter's statements compute, or their Block where C# cannot say it. */
-export function filterCondition(statements: Node[], _body: Body, context: Context): Node {
+export function filterCondition(statements: Node[], context: Context): Node {
   const end = statements.at(-1) ?? NOP;
   const bool = context.system.type(Known.Boolean);
   return (end.op === Op.EndFilter ? valueAfter(statements.slice(0, -1), end.kids[0], bool) : null) ?? block(statements);
@@ -37,10 +39,24 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
       if (whenTrue === null || whenFalse === null) return null;
       const choice = conditional(node.kids[0], whenTrue, whenFalse, bool);
       value = isChosen ? choice : logical(Op.AndAlso, choice, value, bool);
-    } else if (node.op < Op.Block) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
+    } else if (isInlined(node, value)) continue;
+    else if (node.op < Op.Block) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
     else return null;
   }
   return value;
+}
+
+/** Moves an assignment to where the condition first reads its variable, as a pattern if that is a test of `x as T`. */
+function isInlined(node: Node, condition: Node): boolean {
+  const local = storedLocal(node);
+  const use = local && condition.op !== Op.Local && !local.type.isByRef ? findFirstUse(condition, local) : null;
+  if (!local || !use || use.up(1).op === Op.AddressOf) return false;
+  const value = node.kids[1];
+  const isTested = comparedWithNull(use.up(1), Operator.NotEqual) === use.up(0) && use.path.slice(2).every(({ op }) => op === Op.AndAlso);
+  if (isTested && value.op === Op.As && value.operand === local.type && local.stores === 1 && local.whole.parts === 1)
+    use.replace(1, new Node(Op.Is, use.up(1).type, null, [value.kids[0], declarationPattern(local.type, local)]));
+  else use.replace(0, node);
+  return true;
 }
 
 /** Whether every way through the block ends by storing the variable. */

@@ -5,6 +5,7 @@
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { ExpressionRule } from '../pass.ts';
 
 /** The operand of an Intrinsic that refers to the first element of its kid, a fixed buffer. */
@@ -32,7 +33,7 @@ export const fixedBuffer: ExpressionRule = {
 /** Whether the garbage collector never moves what an address leads to, so that `&` may be applied. */
 export function isFixedVariable(address: Node): boolean {
   if (address.op === Op.Binary && isBuffer(address.kids[0])) return isFixedVariable(address.kids[0]);
-  if (address.op !== Op.AddressOf && !isBuffer(address)) return address.type.isPointer;
+  if (address.op !== Op.AddressOf && !isBuffer(address)) return stackKind(address.type) === StackKind.Native;
   const [place] = address.kids;
   if (place.op === Op.Local) return !place.local.isCaptured;
   const isInside = place.op === Op.Deref || (place.op === Op.Field && place.field.owner.isValueType);

@@ -52,14 +52,20 @@ function stores(node: Node, pin: Local): boolean {
   return storedLocal(node)?.whole === pin.whole;
 }
 
+function isUnpinningOf(node: Node, pin: Local): boolean {
+  return stores(node, pin) && isUnpinning(node);
+}
+
 function unpinsWithin(node: Node, pin: Local): boolean {
   return stores(node, pin) || (holdsBlocks(node) && node.kids.some((kid) => unpinsWithin(kid, pin)));
 }
 
 /** Where the body ends: at the next store to the slot, or else with the block. */
 function endOf(list: readonly Node[], start: number, pin: Local): number {
-  for (let i = start + 1; i < list.length; i++) if (stores(list[i], pin)) return i;
-  // A later `fixed` may take over the slot of one that was never unpinned.
+  for (let i = start + 1; i < list.length; i++) {
+    if (stores(list[i], pin)) return i;
+    if (list[i].op === Op.Fixed && isUnpinningOf(list[i].lastKid.kids.at(-1) ?? NOP, pin)) return i + 1;
+  }
   return list.length;
 }
 
@@ -85,7 +91,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
     before.push(store(reference, source));
     header = store(pointer, load(reference)).at(list[start]);
   }
-  const isUnpinned = isUnpinning(list[end] ?? NOP);
+  const isUnpinned = isUnpinningOf(list[end] ?? NOP, pin);
   const [only = NOP] = content.kids;
   const isJoined = content.kids.length === 1 && !isUnpinned && joins(only, pointer, pin);
   const raised = statement(Op.Fixed, isJoined ? [header, ...only.kids] : [header, content]).at(header);
@@ -97,7 +103,7 @@ function joins(inner: Node, pointer: Local, pin: Local): boolean {
   if (inner.op !== Op.Fixed) return false;
   const list = inner.lastKid.kids;
   const last = list.at(-1) ?? NOP;
-  const isUnpinned = stores(last, pin) && isUnpinning(last);
+  const isUnpinned = isUnpinningOf(last, pin);
   if (!isUnpinned && unpinsWithin(inner, pin)) return false;
   const pointers = [pointer, ...inner.kids.slice(0, -1).map((declarator) => declarator.kids[0].local)];
   const common = (pointers.find((other) => other.kind === LocalKind.Slot) ?? pointer).type;

@@ -66,6 +66,9 @@ export const foreachEnumerator: StatementRule = {
     if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
     if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
     forget(enumerator);
+    // Only a variable that held the new object makes this call a virtual one.
+    if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
+      receiver.with(Flag.Materialized);
     cursor.replace(2, raised.with(isAsync ? Flag.Async : 0), ...rest);
     return true;
   },

@@ -6,7 +6,7 @@ import { foreachEnumerator } from './foreach-enumerator.ts';
 import { foreachIndexed } from './foreach-indexed.ts';
 import { lockStatement } from './lock.ts';
 import { pinStarts } from './pins.ts';
-import { pointerCall, pointerDistance } from './pointer-operations.ts';
+import { pointerCall, pointerConversion } from './pointer-operations.ts';
 import { scopedVariables } from './scoped.ts';
 import { allocationVariables, chosenAllocation, spanAllocation, stackAllocation } from './stackalloc.ts';
 import { usingForms, usingStatement } from './using.ts';
@@ -14,7 +14,7 @@ import { usingForms, usingStatement } from './using.ts';
 export const statements: Family = {
   beforeFolding: [filterTypes, pinStarts],
   statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement, stackAllocation, chosenAllocation, pointerCall],
-  expressionRules: [fixedBuffer, spanAllocation, pointerDistance],
+  expressionRules: [fixedBuffer, spanAllocation, pointerConversion],
   afterRules: [catchClauses, fixedStatements, allocationVariables, usingForms],
   afterTidying: [scopedVariables],
 };

@@ -76,13 +76,18 @@ function holdsElement(local: Local, use: Use, level: number, cursor: Cursor): bo
   return !local.type.isByRef && cursor.context.binder.implicitTypeConversion(element.type, local.type).kind === ConversionKind.Reference;
 }
 
-/** Whether the body's first statement, which stores `local`, is the loop's own declaration of it. */
-function declares(local: Local, use: Use, level: number, content: Node, cursor: Cursor): boolean {
-  if (local.isPinned || !holdsElement(local, use, level, cursor) || !isConfinedTo(content, local, 0)) return false;
+/** Whether the body's first statement, which stores `local`, could be the loop's own declaration of it. */
+function isLoopVariable(local: Local, content: Node, cursor: Cursor): boolean {
+  if (local.isPinned || !isConfinedTo(content, local, 0)) return false;
   // Before C# 5, one variable served all turns.
   if (local.isCaptured && (isAllocatedBefore(local, cursor.at(0)) || cursor.context.settings.version < LanguageVersion.CSharp5))
     return false;
   return staysUnchanged(block(content.kids.slice(1)), local);
+}
+
+function declaresAll(place: Node, content: Node, cursor: Cursor): boolean {
+  if (place.op === Op.Tuple) return place.kids.every((part) => declaresAll(part, content, cursor));
+  return place.op === Op.Discard || (place.op === Op.Local && isLoopVariable(place.local, content, cursor));
 }
 
 /** Takes the read out of the body, and returns the variable that the loop declares. */
@@ -91,8 +96,12 @@ export function takeVariable(read: ElementRead, content: Node, cursor: Cursor): 
   let level = valueLevel(read);
   const [first] = content.kids;
   const isReadOnly = use.up(level).type.isByRef && isReadOnlyReference(use.up(level), cursor.body);
+  if (first.op === Op.Deconstruct && first.kids[1] === use.up(level) && declaresAll(first.kids[0], content, cursor)) {
+    content.kids.shift();
+    return first.kids[0];
+  }
   let local = storedLocal(first);
-  if (local !== null && declares(local, use, level, content, cursor)) content.kids.shift();
+  if (local !== null && holdsElement(local, use, level, cursor) && isLoopVariable(local, content, cursor)) content.kids.shift();
   else {
     const converted = use.up(level + 1);
     if (converted.op === Op.Cast && isElementConversion(converted, converted.type, cursor)) level++;

@@ -1,10 +1,11 @@
 // What a variable must be like for a statement's header to declare it, or to hide it.
 
-import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isLoad } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
 import { closureOfVariable } from '../closures/model.ts';
 
 /** Whether nothing says that the author declared it. */
@@ -15,6 +16,15 @@ export function isUnnamed(local: Local): boolean {
 /** Whether it is named nowhere but in `node` and in `others` more places. */
 export function isConfinedTo(node: Node, local: Local, others: number): boolean {
   return !local.isParameter && local.kind !== LocalKind.Placeholder && mentions(node, local) + others >= local.stores + local.uses;
+}
+
+/** A variable of the author's that the compiler kept on the stack, to be stored and read once. No rule inlines it. */
+export function addVariable(body: Body, type: Type): Local {
+  const local = body.addLocal(LocalKind.Slot, type);
+  local.stores = local.loads = 1;
+  local.isAuthors = true;
+  body.features |= Feature.Locals;
+  return local;
 }
 
 export function forget(local: Local): void {

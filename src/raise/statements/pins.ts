@@ -13,7 +13,7 @@ import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, sto
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { retypePointers } from './pointer-types.ts';
 

@@ -1,17 +1,19 @@
 //   t = pointer; calli(arguments, t)     =>    pointer(arguments)
+//   (nuint)(p + i * sizeof(T))           =>    &p[i]
 //   (long)((a - b) / sizeof(T))          =>    a - b
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
-import { isInteger, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { addressOf, dereference } from '../../ir/build.ts';
+import { int32Of, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { forget, isUnnamed } from './own-variables.ts';
-import { isSizeOf } from './pointer-types.ts';
 
 /** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
 export const POINTER_CALL = 'pointer call';
@@ -45,23 +47,26 @@ export const pointerCall: StatementRule = {
   },
 };
 
-export function isPointerDifference(node: Node): boolean {
-  if (node.op !== Op.Binary || node.operator !== Operator.Subtract) return false;
-  return node.kids[0].type.kind === TypeKind.Pointer && node.kids[1].type.kind === TypeKind.Pointer;
+/** A difference divided by a size that was left as an `int`, which C# does only for pointers. */
+export function isPointerDistance({ op, operand, kids, flags }: Node): boolean {
+  if (op !== Op.Binary || operand !== Operator.Divide || flags & Flag.Unsigned) return false;
+  const [difference, size] = kids;
+  if (difference.op !== Op.Binary || difference.operator !== Operator.Subtract) return false;
+  const isSize = size.op === Op.SizeOf || int32Of(size) !== null;
+  return isSize && difference.kids.every(({ type }) => stackKind(type) === StackKind.Native);
 }
 
-export const pointerDistance: ExpressionRule = {
-  name: 'pointer distance',
+export const pointerConversion: ExpressionRule = {
+  name: 'pointer conversion',
   needs: Feature.None,
   on: [Op.Convert],
   apply(node) {
-    const [quotient] = node.kids;
-    if (quotient.op !== Op.Binary || quotient.operator !== Operator.Divide || !isPointerDifference(quotient.kids[0])) return null;
-    if (node.type.known !== Known.Int64 || node.has(Flag.Checked) || quotient.has(Flag.Unsigned)) return null;
-    const { element } = quotient.kids[0].kids[0].type;
-    if (!isInteger(quotient.kids[1], 1) && !(isSizeOf(quotient.kids[1], element) && quotient.kids[0].kids[1].type.element === element))
-      return null;
-    quotient.type = node.type;
-    return quotient;
+    const [value] = node.kids;
+    if (value.op !== Op.Binary || node.has(Flag.Checked | Flag.Implied)) return null;
+    if (node.type.known === Known.UIntPtr && value.type.kind === TypeKind.Pointer && value.operator === Operator.Add)
+      return new Node(Op.Convert, value.type, null, [addressOf(dereference(value))]);
+    if (node.type.known !== Known.Int64 || value.type === node.type || !isPointerDistance(value)) return null;
+    value.type = node.type;
+    return value;
   },
 };

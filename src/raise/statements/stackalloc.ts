@@ -4,10 +4,11 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { constant, load, store } from '../../ir/build.ts';
-import { int32Of, isCall, isLoad, isSingleStore, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { addressOf, constant, load, negate, store } from '../../ir/build.ts';
+import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
 import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -15,18 +16,23 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
-import { forget, isUnnamed } from './own-variables.ts';
+import { addVariable, forget, isUnnamed } from './own-variables.ts';
 import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
 
 /** The number of elements that fill a `localloc`, or null. */
 function countOf({ kids: [size] }: Node, element: Type, system: TypeSystem): Node | null {
   const isProduct = size.op === Op.Binary && size.operator === Operator.Multiply && size.has(Flag.Checked);
-  const factor = isProduct && isSizeOf(size.kids[1], element) ? size.kids[0] : size;
+  const factor = isProduct && (isSizeOf(size.kids[1], element) || isTrimmedSize(size.kids[1], element)) ? size.kids[0] : size;
   const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[0] : factor;
   if (factor !== size || constantSize(element) === 1) return count;
   const elements = (int32Of(count) ?? Number.NaN) / constantSize(element);
   return Number.isInteger(elements) ? constant(elements, system.type(Known.Int32)) : null;
+}
+
+/** A trimmer for a 64-bit target replaces `sizeof(nint)` by its value. */
+function isTrimmedSize(node: Node, element: Type): boolean {
+  return stackKind(element) === StackKind.Native && isInteger(node, 8);
 }
 
 function isSpanOver(node: Node): boolean {
@@ -60,7 +66,7 @@ export const stackAllocation: StatementRule = {
   apply(cursor) {
     const local = storedLocal(cursor.at(0));
     if (local === null) return false;
-    if (cursor.at(0).kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local);
+    if (cursor.at(0).kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
     return (local.kind === LocalKind.Stack && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
   },
 };
@@ -72,7 +78,15 @@ function takeCount(cursor: Cursor, local: Local): boolean {
   if (use === null || level < 0) return false;
   const span = use.up(level + 1);
   if (!isSpanOver(span) || !isLoad(spanCount(span, use.up(level), cursor.context.system) ?? NOP, local)) return false;
-  use.replace(level + 1, allocate(span.type, cursor.at(0).kids[1]).at(span));
+  const count = cursor.at(0).kids[1];
+  // A constant would get no temporary, so it was a variable's value.
+  if (count.op === Op.Const) {
+    use.replace(level + 1, allocate(span.type, load(local)).at(span));
+    local.loads = 1;
+    local.isAuthors = true;
+    return true;
+  }
+  use.replace(level + 1, allocate(span.type, count).at(span));
   forget(local);
   cursor.replace(1);
   return true;
@@ -152,17 +166,10 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
   if (fits && target.kind === LocalKind.Slot && !target.isCaptured && (target.stores === 1 || local === target))
     cursor.replace(taken, store(target, value));
   else {
-    const own = variableFor(value, cursor.body);
+    const own = addVariable(cursor.body, value.type);
     cursor.replace(taken, store(own, value), store(target, load(own)));
   }
   return true;
-}
-
-function variableFor(value: Node, body: Body): Local {
-  const local = body.addLocal(LocalKind.Slot, value.type);
-  local.stores = local.loads = 1;
-  body.features |= Feature.Locals;
-  return local;
 }
 
 function isAllocation(node: Node): boolean {
@@ -172,21 +179,38 @@ function isAllocation(node: Node): boolean {
 export const chosenAllocation: StatementRule = {
   name: 'stackalloc in a conditional',
   needs: Feature.LocalAlloc,
-  on: [Op.If],
+  on: [Op.Branch],
   apply(cursor) {
-    const [condition, then, otherwise] = cursor.at(0).kids;
-    const result = then.kids.length === 1 && otherwise.kids.length === 1 ? storedLocal(then.kids[0]) : null;
-    if (result === null || !result.type.def?.isByRefLike || result.stores !== 2 || result.loads !== 1 || result.addresses > 0) return false;
-    const arms = [then.kids[0].kids[1], storedValue(otherwise.kids[0], result)];
-    if (arms[1] === NOP || !isUnnamed(result) || !arms.some((arm) => contains(arm, isAllocation))) return false;
-    const use = findFirstUse(cursor.at(1), result);
+    const [test, first, exit, other, second, end] = [0, 1, 2, 3, 4, 5].map((distance) => cursor.at(distance));
+    const result = storedLocal(first);
+    if (result === null || exit.op !== Op.Goto || other.op !== Op.Label || end.op !== Op.Label || storedLocal(second) !== result)
+      return false;
+    if (other.operand !== test.operand || end.operand !== exit.operand || test.label.uses + exit.label.uses !== 2) return false;
+    if (!result.type.def?.isByRefLike || result.stores !== 2 || result.loads !== 1 || result.addresses > 0 || !isUnnamed(result))
+      return false;
+    const use = contains(first, isAllocation) || contains(second, isAllocation) ? findFirstUse(cursor.at(6), result) : null;
     if (use === null) return false;
-    use.replace(0, new Node(Op.Conditional, result.type, null, [condition, ...arms]).at(condition));
+    // The compiler has made an `if` of it, and so the first arm comes first.
+    use.replace(0, new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), first.kids[1], second.kids[1]]).at(test));
+    test.label.uses = exit.label.uses = 0;
     forget(result);
-    cursor.replace(1);
+    cursor.replace(6);
     return true;
   },
 };
+
+/** A Debug build passes each span through a temporary. */
+function dropSpill(cursor: Cursor, local: Local): boolean {
+  const value = cursor.at(0).kids[1];
+  const copy = cursor.at(1);
+  if (!cursor.context.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
+  if (copy.op !== Op.Assign || copy.kids[0].op !== Op.Local || !isLoad(copy.kids[1], local)) return false;
+  if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[0].op === Op.LocalAlloc)) return false;
+  copy.kids[1] = value;
+  forget(local);
+  cursor.replace(1);
+  return true;
+}
 
 /** Gives a pointer its own variable where it has none, or one that cannot be declared with its value. */
 export const allocationVariables: Pass = {
@@ -197,11 +221,17 @@ export const allocationVariables: Pass = {
       for (let i = 0; i < node.kids.length; i++) {
         const kid = node.kids[i];
         if (kid.op === Op.Lambda || holdsBlocks(kid)) continue;
+        if (kid.op === Op.StackAlloc && node.op === Op.AddressOf) {
+          const span = addVariable(body, kid.type);
+          out.push(store(span, kid));
+          node.become(addressOf(load(span)));
+          continue;
+        }
         if (kid.op !== Op.LocalAlloc) {
           hoist(kid, node, out);
           continue;
         }
-        const own = variableFor(kid, body);
+        const own = addVariable(body, kid.type);
         node.kids[i] = load(own);
         const [element, count] = shapeOf(kid, suggestedElements([parent.op === Op.Block ? node : parent], own), system);
         own.type = node.kids[i].type = element.pointerTo();
@@ -215,7 +245,7 @@ export const allocationVariables: Pass = {
         const local = storedLocal(node);
         const value = local ? node.kids[1] : NOP;
         if (local && value.op === Op.StackAlloc && value.type.isPointer && (hasLabel || local.stores > 1 || local.whole.parts > 1)) {
-          const own = variableFor(value, body);
+          const own = addVariable(body, value.type);
           out.push(store(own, value));
           node.kids[1] = load(own);
         } else hoist(node, owner, out);

@@ -77,6 +77,9 @@ class AssignmentFlow {
         return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition)
           ? before
           : this.sequence(kids, 0, before);
+      case Op.Convert:
+        // Taking a pointer to a variable counts as assigning it.
+        return isAddressOf(kids[0], this.local) || this.visit(kids[0], before);
       case Op.Assign:
       case Op.Deconstruct:
         return this.assign(kids[0], before, kids[1]);

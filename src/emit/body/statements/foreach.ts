@@ -1,4 +1,4 @@
-import { Kind, keyword, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
 import { extensionEnumerators } from '../../../raise/statements/foreach-enumerator.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -8,6 +8,7 @@ import { isUnspeakable } from '../../file-scope.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import type { Expr } from '../expr.ts';
+import { deconstructionTarget } from '../operators/deconstruction.ts';
 import { canUseVar, variableType } from '../variables.ts';
 
 export function foreachStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
@@ -38,26 +39,12 @@ function elementAnnotation({ type, annotation }: Expr, element: Type): Annotatio
 }
 
 function declaredPlace(em: BodyEmitter, place: Node, element: Type, annotation: Annotation | null): Syntax {
-  if (place.op === Op.Tuple) return syntax(Kind.Declaration, [keyword('var'), designation(em, place, element, annotation)]);
+  if (place.op === Op.Tuple) return deconstructionTarget(em, place, annotation);
   const { local } = place;
   const isSame = local.type.withoutRef === element;
   const isLong = (element.args.length > 0 && element.known !== Known.Nullable) || isUnspeakable(element);
   const type = variableType(em, local, isSame ? annotation : null, isSame && isLong && canUseVar(em));
   return syntax(Kind.Declaration, [type, em.variableName(local)]);
-}
-
-/** The `(a, (b, _))` after `var`. */
-function designation(em: BodyEmitter, place: Node, type: Type, annotation: Annotation | null): Syntax {
-  if (place.op === Op.Discard) return keyword('_');
-  if (place.op === Op.Local) {
-    em.annotations.set(place.local, annotation);
-    return em.variableName(place.local);
-  }
-  const isByPosition = type.known === Known.KeyValuePair || (type.known >= Known.ValueTuple2 && type.known <= Known.ValueTuple8);
-  return syntax(
-    Kind.Tuple,
-    place.kids.map((part, i) => designation(em, part, part.type, isByPosition ? (annotation?.tupleElement(i) ?? null) : null)),
-  );
 }
 
 /** A variable named `_` would turn the discards in its scope into uses of it. */
