@@ -7,12 +7,16 @@ import { Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 
+export function isCompilerData(field: Field): boolean {
+  return field.declaring.name.includes('PrivateImplementationDetails');
+}
+
 /** The first `count` values in the compiler's field, as IL would load them; null if it holds no such data. */
 export function readConstants(field: Field, element: Type, count: number): Node[] | null {
   const { code } = element;
   const size = sizeOfCode(code);
-  const data = size > 0 && field.declaring.name.includes('PrivateImplementationDetails') ? field.data : null;
-  if (data === null || count * size > data.remaining) return null;
+  const data = size > 0 && isCompilerData(field) ? field.data : null;
+  if (data === null || !Number.isInteger(count) || count < 0 || count * size > data.remaining) return null;
   const loaded = code === Known.Single || code === Known.Double ? code : size === 8 ? Known.Int64 : Known.Int32;
   const type = field.module.system.type(loaded);
   const values: Node[] = [];
@@ -46,4 +50,9 @@ function read(data: BlobReader, code: Known): number | bigint {
     default:
       return data.i64();
   }
+}
+
+/** How many bytes the compiler's field holds, which the name of its type tells unless that is a primitive. */
+export function dataSize({ type }: Field): number {
+  return sizeOfCode(type.known) || Number(/^__StaticArrayInitTypeSize=(\d+)/.exec(type.def?.name ?? '')?.[1] ?? 0);
 }

@@ -4,8 +4,8 @@
 //
 // An item is an Assign, a call of `Add`, or an Initializer of a member. Each has `Current` as its receiver.
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
-import type { Site } from '../../csharp/results.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
@@ -15,6 +15,7 @@ import type { Field, Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { isConstant } from './array-initializer.ts';
+import { siteOf } from './countable.ts';
 import { absorb, temporaryAt } from './temporaries.ts';
 
 /** One pair of braces. */
@@ -123,9 +124,9 @@ export class InitializerItems {
       if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, access);
       const isNested = i < accesses.length - 1;
       if (isNested && access.op === Op.Property && !type.isReferenceType) return false;
-      if (access.kids.length > 1) return !this.isWith && this.cursor.context.settings.raises('interpolation') && this.bindsAsIndex(receiver, access);
+      if (access.kids.length > 1) return !this.isWith && this.cursor.context.settings.version >= LanguageVersion.CSharp6 && this.bindsAsIndex(receiver, access);
       const member = access.operand as Field | Method;
-      return member.isMissing || this.cursor.context.binder.bindsToMember(siteOf(this.cursor, member), new Operand(receiver), member);
+      return member.isMissing || this.cursor.context.binder.bindsToMember(siteOf(this.cursor.body), new Operand(receiver), member);
     });
   }
 
@@ -138,7 +139,7 @@ export class InitializerItems {
 
   private bindsAsAdd(receiver: Type, { method }: Node): boolean {
     const isEnumerable = receiver.known === Known.IEnumerable || receiver.allInterfaces.some((face) => face.known === Known.IEnumerable);
-    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.raises('interpolation')))) return false;
+    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.version >= LanguageVersion.CSharp6))) return false;
     const types = method.isStatic ? method.parameterTypes.slice(1) : method.parameterTypes;
     return types.length > 0 && this.bindsWith(receiver, method, types);
   }
@@ -146,7 +147,7 @@ export class InitializerItems {
   private bindsWith(receiver: Type, method: Method, types: readonly Type[]): boolean {
     if (types.some((type) => type.isByRef)) return false;
     const args = types.map((type) => new Operand(type));
-    return method.isMissing || this.cursor.context.binder.bindsTo(siteOf(this.cursor, method), new Operand(receiver), method, args);
+    return method.isMissing || this.cursor.context.binder.bindsTo(siteOf(this.cursor.body, [method.declaring.namespace]), new Operand(receiver), method, args);
   }
 
   /** The compiler evaluates each index that is no constant into a temporary, once for all the items under it. */
@@ -178,10 +179,6 @@ export class InitializerItems {
     for (const index of this.indexes.keys()) if (mentions(this.cursor.at(this.end), index) > 0) return true;
     return false;
   }
-}
-
-function siteOf({ body }: Cursor, member: Field | Method): Site {
-  return { currentType: body.method.declaring, extensionScopes: () => [[member.declaring.namespace]] };
 }
 
 /** The accesses that lead from the object to `last`, which is the last of them. */

@@ -1,0 +1,38 @@
+import { escapeString } from '../../../csharp/print/literals.ts';
+import { literal, prefix } from '../../../csharp/syntax.ts';
+import { NO_KIDS, Node, Op } from '../../../ir/node.ts';
+import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
+import { Known } from '../../../symbols/known.ts';
+import { Method } from '../../../symbols/members.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { isUnspeakable } from '../../file-scope.ts';
+import { castTo, exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { bracketed } from './arrays.ts';
+
+export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+  const type = wanted !== null && isBuiltAlike(node, wanted) ? wanted : node.type;
+  if (node.operand instanceof Method) {
+    const call = em.expression(new Node(Op.Call, node.operand.returnType, node.operand, NO_KIDS));
+    return em.isInTree ? call : (type === call.type ? call : castTo(em, call, type)).shortenedTo(bracketed([]));
+  }
+  const element = em.binder.iterationType(node.type) ?? em.known(Known.Object);
+  const plain = bracketed(node.kids.map((kid) => (kid.op === Op.Spread ? spread(em, kid) : elementValue(em, kid, element))));
+  return isUnspeakable(type) ? plain : castTo(em, plain, type).shortenedTo(plain);
+}
+
+function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
+  const typed = statically(em, em.typed(node, type));
+  return typed.inner ?? typed;
+}
+
+/** As an operand, it stands for one of its elements. */
+function spread(em: BodyEmitter, { kids: [source], type }: Node): Expr {
+  const value = exactly(em, em.typed(source, type), type);
+  return new Expr(prefix('..', value.syntax), em.binder.iterationType(type));
+}
+
+export function utf8Literal(_: BodyEmitter, node: Node): Expr {
+  return new Expr(literal(`"${escapeString(node.operand as string)}"u8`), node.type);
+}

@@ -1,0 +1,54 @@
+// What the rules that fold collection expressions share. A Collection has the type that it is converted to, and a Spread that of its source.
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { store } from '../../ir/build.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { Slot } from '../patterns/spills.ts';
+import { makeInlinable } from './temporaries.ts';
+
+/** The Collection is a list that grows as its elements are added, since some spread has no count. */
+export const GROWS = Flag.Private;
+
+export function collection(type: Type, elements: Node[]): Node {
+  return new Node(Op.Collection, type, null, elements);
+}
+
+export function spread(source: Node, type: Type = source.type): Node {
+  return new Node(Op.Spread, type, null, [source]).at(source);
+}
+
+export function hasSpread(node: Node): boolean {
+  return node.kids.some(({ op }) => op === Op.Spread);
+}
+
+/** Replaces `count` statements by a store of what they built, or by nothing if the value can go where it is used. */
+export function finishCollection(cursor: Cursor, count: number, result: Local, value: Node, hasLoop: boolean): void {
+  const isUsedOnce = result.uses === 1 && result.name === '';
+  // A loop needs an empty stack, so what was evaluated before it went into temporaries.
+  const slot = isUsedOnce && hasLoop ? Slot.find(cursor.at(count), result) : null;
+  if (slot !== null) {
+    slot.fill(value, cursor.body);
+    result.stores = result.loads = result.addresses = 0;
+    cursor.replace(count);
+    return;
+  }
+  if (isUsedOnce) makeInlinable(result);
+  cursor.replace(count, store(result, value).at(cursor.at(0)));
+}
+
+/** How often each variable is named in some statements, to tell whether anything else names it. */
+export function countMentions(cursor: Cursor, count: number): Map<Local, number> {
+  const counts = new Map<Local, number>();
+  const note = (node: Node): void => {
+    if (node.op === Op.Local) counts.set(node.local, (counts.get(node.local) ?? 0) + 1);
+  };
+  for (let i = 0; i < count; i++) walk(cursor.at(i), note);
+  return counts;
+}
+
+export function isUnnamed(local: Local): boolean {
+  return local.name === '' && !local.isCaptured && local.kind >= LocalKind.Slot;
+}

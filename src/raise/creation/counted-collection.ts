@@ -1,0 +1,227 @@
+// A collection expression whose length is known before it is filled. What comes up to the last spread is first put in temporaries.
+//
+//   t = a; u = rest; i = 0; r = new T[2 + u.Length]; r[i] = t; i++; <copy u to r at i>; i += u.Length; r[i] = b;   =>    r = [a, ..rest, b];
+//   n = 2; r = new List<T>(n); SetCount(r, n); s = AsSpan(r); s[0] = a; s[1] = b;                                  =>    r = [a, b];
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { collection, countMentions, finishCollection, isUnnamed, spread } from './collection.ts';
+import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
+import { absorb, makeInlinable } from './temporaries.ts';
+
+export const countedCollection: StatementRule = {
+  name: 'counted collection',
+  needs: Feature.Locals,
+  construct: 'collections',
+  on: [Op.Assign],
+  apply(cursor) {
+    const next = cursor.at(1);
+    if (next.op !== Op.Assign || (next.kids[1].op !== Op.NewArray && next.kids[1].type.known !== Known.List)) return false;
+    const first = storedLocal(cursor.at(0));
+    const result = storedLocal(next);
+    return first?.type.known === Known.Int32 && result?.stores === 1 && new Filling(cursor, first, result).fold();
+  },
+};
+
+class Filling {
+  private readonly cursor: Cursor;
+  private readonly first: Local;
+  private readonly result: Local;
+  private readonly element: Type;
+  /** The next statement to read. */
+  private position = 2;
+  /** The span over a list's elements. */
+  private span: Local | null = null;
+  /** The part of the split index variable that is now current. */
+  private index: Local | null = null;
+  private readonly elements: Node[] = [];
+  private readonly spreads: number[] = [];
+  private readonly sources: Local[] = [];
+  private readonly scratch = new Set<Local>();
+  private hasLoop = false;
+
+  constructor(cursor: Cursor, first: Local, result: Local) {
+    this.cursor = cursor;
+    this.first = first;
+    this.result = result;
+    this.element = result.type.args[0] ?? result.type.element;
+  }
+
+  fold(): boolean {
+    const { cursor, result, elements, spreads } = this;
+    const length = this.readCreation();
+    const counted: Local[] = [];
+    const fixed = length === null ? -1 : readLength(length, counted);
+    if (fixed < 0 || (counted.length === 0 && (fixed === 0 || result.type.known !== Known.List))) return false;
+    this.sources.push(...counted);
+    while (elements.length < fixed + counted.length) if (!this.readElement() && !this.readSpread()) return false;
+    if (spreads.length !== counted.length || elements.some((element) => mentions(element, result) > 0)) return false;
+    const early = elements.slice(0, (spreads.at(-1) ?? -1) + 1);
+    const counts = countMentions(cursor, this.position);
+    const isLeftover = (local: Local, stores: number): boolean => !isUnnamed(local) || counts.get(local) !== local.uses + local.stores - stores;
+    for (const local of this.scratch) if (isLeftover(local, 0) || elements.some((element) => mentions(element, local) > 0)) return false;
+    if (early.some((node) => node.op !== Op.Local || node.local.stores !== 1 || isLeftover(node.local, 1))) return false;
+    for (const local of this.scratch) absorb(local);
+    for (const { local } of early) {
+      local.loads = 1;
+      local.addresses = 0;
+      makeInlinable(local);
+    }
+    result.loads -= (counts.get(result) ?? 1) - 1;
+    const value = collection(result.type, elements).at(cursor.at(1));
+    if (spreads.length > 0) value.operand = spreads.map((i): PendingSpread => [i, elements[i].type]);
+    finishCollection(cursor, this.position, result, value, this.hasLoop);
+    return true;
+  }
+
+  /** Reads up to the first element, and returns the length. */
+  private readCreation(): Node | null {
+    const { cursor, first, result } = this;
+    const value = cursor.at(0).kids[1];
+    const creation = cursor.at(1).kids[1];
+    this.scratch.add(first);
+    if (creation.op === Op.NewArray) {
+      this.index = first;
+      return isInteger(value, 0) && creation.kids.length === 1 && creation.kids[0].op !== Op.Const ? creation.kids[0] : null;
+    }
+    const resize = cursor.at(2);
+    if (creation.op !== Op.New || creation.kids.length !== 1 || !isLoad(creation.kids[0], first)) return null;
+    if (!isCall(resize, Known.CollectionsMarshal, 'SetCount') || !isLoad(resize.kids[0], result) || !isLoad(resize.kids[1], first)) return null;
+    this.position = 3;
+    this.span = this.takeStore((stored) => this.isListSpan(stored));
+    this.index = this.takeStore((stored) => isInteger(stored, 0));
+    return value;
+  }
+
+  private takeStore(test: (value: Node) => boolean): Local | null {
+    const statement = this.cursor.at(this.position);
+    const local = storedLocal(statement);
+    if (local === null || !test(statement.kids[1])) return null;
+    this.position++;
+    this.scratch.add(local);
+    return local;
+  }
+
+  private isListSpan(node: Node): boolean {
+    return isCall(node, Known.CollectionsMarshal, 'AsSpan') && isLoad(node.kids[0], this.result);
+  }
+
+  /** Whether it is the address of a span over the result. */
+  private isDestination(address: Node): boolean {
+    if (address.op !== Op.AddressOf) return false;
+    const [span] = address.kids;
+    if (span.op === Op.Local) return span.local === this.span;
+    return this.isListSpan(span) || (isCall(span, Known.Span, '.ctor') && span.kids.length === 1 && isLoad(span.kids[0], this.result));
+  }
+
+  private isIndex(node: Node): boolean {
+    return this.index === null ? int32Of(node) === this.elements.length : isLoad(node, this.index);
+  }
+
+  /** What a statement stores in the next element, or `NOP`. */
+  private storedElement(statement: Node): Node {
+    if (statement.op !== Op.Assign) return NOP;
+    const [place, value] = statement.kids;
+    const access = place.op === Op.Deref ? place.kids[0] : place;
+    const isOwn = access.op === Op.Element ? isLoad(access.kids[0], this.result) : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[0]);
+    return isOwn && this.isIndex(access.kids[1]) ? value : NOP;
+  }
+
+  /** What a statement adds to the index, or `NOP`. */
+  private increment(statement: Node): Node {
+    const isCompound = statement.op === Op.CompoundAssign;
+    if ((!isCompound && statement.op !== Op.Assign) || statement.kids[0].op !== Op.Local || this.index === null) return NOP;
+    const [place, sum] = statement.kids;
+    if (sum.op !== Op.Binary || sum.operator !== Operator.Add || !this.isIndex(isCompound ? place : sum.kids[0])) return NOP;
+    return place.local.whole === this.index.whole ? sum.kids[1] : NOP;
+  }
+
+  private advance(statement: Node): void {
+    this.index = statement.kids[0].local;
+    this.scratch.add(this.index);
+    this.position++;
+  }
+
+  private readElement(): boolean {
+    const value = this.storedElement(this.cursor.at(this.position));
+    if (value === NOP) return false;
+    this.elements.push(value);
+    const step = this.cursor.at(++this.position);
+    if (isInteger(this.increment(step), 1)) this.advance(step);
+    else if (this.index !== null) this.index = null;
+    return this.index !== null || this.spreads.length === this.sources.length;
+  }
+
+  private readSpread(): boolean {
+    const source = this.sources[this.spreads.length];
+    if (source === undefined || !(this.readLoop(source) || this.readCopy(source))) return false;
+    this.spreads.push(this.elements.length);
+    this.elements.push(load(source));
+    return true;
+  }
+
+  private readLoop(source: Local): boolean {
+    const loop = spreadLoopAt(this.cursor, this.position);
+    if (loop?.body.length !== 2 || !isLoad(loop.source, source) || !isInteger(this.increment(loop.body[1]), 1)) return false;
+    if (!isConvertedItem(this.cursor, this.storedElement(loop.body[0]), loop, this.element)) return false;
+    this.position += loop.length;
+    this.hasLoop = true;
+    return true;
+  }
+
+  private readCopy(source: Local): boolean {
+    const span = this.takeStore((value) => isSpanOver(value, source)) ?? source;
+    const copy = this.cursor.at(this.position);
+    if (copy.op !== Op.Call || copy.method.name !== 'CopyTo' || copy.kids.length !== 2 || localOf(copy.kids[0]) !== span) return false;
+    const target = copy.kids[1];
+    if (!isCall(target, Known.Span, 'Slice') || target.kids.length !== 3 || !this.isDestination(target.kids[0])) return false;
+    const step = this.cursor.at(++this.position);
+    if (!this.isIndex(target.kids[1]) || measured(target.kids[2]) !== span || measured(this.increment(step)) !== span) return false;
+    this.advance(step);
+    return true;
+  }
+}
+
+function isSpanOver(node: Node, source: Local): boolean {
+  if (node.type.known !== Known.Span && node.type.known !== Known.ReadOnlySpan) return false;
+  const isView = node.op === Op.New || isCall(node, Known.CollectionsMarshal, 'AsSpan') || isCall(node, Known.ImmutableArray, 'AsSpan');
+  return isView && node.kids.length === 1 && localOf(node.kids[0]) === source;
+}
+
+/** The variable in `x.Length` or `x.Count`. */
+function measured(node: Node): Local | null {
+  const isCount = node.op === Op.Property && node.kids.length === 1 && /^get_(?:Length|Count)$/.test(node.method.name);
+  return isCount || node.op === Op.Length ? localOf(node.kids[0].op === Op.Box ? node.kids[0].kids[0] : node.kids[0]) : null;
+}
+
+/** The constant in `k + a.Length + b.Count`, or a negative number. The variables go to `counted`. */
+function readLength(node: Node, counted: Local[]): number {
+  if (node.op === Op.Binary && node.operator === Operator.Add) return readLength(node.kids[0], counted) + readLength(node.kids[1], counted);
+  const source = measured(node);
+  if (source === null) return int32Of(node) ?? Number.NEGATIVE_INFINITY;
+  counted.push(source);
+  return 0;
+}
+
+type PendingSpread = readonly [index: number, type: Type];
+
+/** Inlining stops at a Spread, so until the temporaries are back in place, the Collection's operand says where its spreads are. */
+export const pendingSpreads: ExpressionRule = {
+  name: 'pending spreads',
+  needs: Feature.Locals,
+  on: [Op.Collection],
+  apply(node) {
+    if (!Array.isArray(node.operand)) return null;
+    for (const [index, type] of node.operand as PendingSpread[]) node.kids[index] = spread(node.kids[index], type);
+    node.operand = null;
+    return null;
+  },
+};

@@ -1,0 +1,89 @@
+// A collection expression with a spread that has no count, or of a type that is filled through `Add`.
+//
+//   r = new List<T>(); r.Add(a); r.AddRange(rest);                    =>    r = [a, ..rest];
+//   r = new HashSet<T>(); foreach (t in rest) r.Add(t); r.Add(b);     =>    r = [..rest, b];
+
+import { collectionElementType } from '../../csharp/collections.ts';
+import { Operand } from '../../csharp/operand.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { isCall, localOf, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { collection, finishCollection, GROWS, isUnnamed, spread } from './collection.ts';
+import { countProperty } from './countable.ts';
+import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
+import { findEagerUse, isSurelyTemporary } from './temporaries.ts';
+
+export const growingCollection: StatementRule = {
+  name: 'growing collection',
+  needs: Feature.Locals,
+  construct: 'collections',
+  on: [Op.Assign],
+  apply(cursor) {
+    const creation = cursor.at(0).kids[1];
+    if (creation.op !== Op.New || creation.kids.length > 0) return false;
+    const result = storedLocal(cursor.at(0));
+    if (result === null || result.stores !== 1 || result.uses < 2 || result.type !== creation.type || !isUnnamed(result)) return false;
+    const next = cursor.at(1);
+    if (next.op === Op.Call ? !next.method.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
+    const { type } = result;
+    const element = collectionElementType(cursor.context.binder, type);
+    if (element === null || type.def?.hasAttribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')) return false;
+    const elements: Node[] = [];
+    let count = 1;
+    let hasLoop = false;
+    for (;;) {
+      const statement = cursor.at(count);
+      const loop = spreadLoopAt(cursor, count);
+      const isRange = isCall(statement, Known.List, 'AddRange') && localOf(statement.kids[0]) === result;
+      const value = loop ? loop.source : isRange ? statement.kids[1] : addedValue(statement, result, element);
+      if (value === NOP || mentions(value, result) > 0) break;
+      if (loop && (loop.body.length !== 1 || !isConvertedItem(cursor, addedValue(loop.body[0], result, element), loop, element))) break;
+      if ((loop || isRange) && isRange !== takesRange(cursor, type, value.type)) break;
+      elements.push(loop || isRange ? spread(value) : value);
+      count += loop?.length ?? 1;
+      hasLoop ||= loop !== null;
+    }
+    if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop)) return false;
+    result.loads = result.uses - elements.length;
+    result.addresses = 0;
+    finishCollection(cursor, count, result, collection(type, elements).with(GROWS).at(creation), hasLoop);
+    return true;
+  },
+};
+
+function addedValue(statement: Node, result: Local, element: Type): Node {
+  if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.method.name !== 'Add' || statement.method.isStatic) return NOP;
+  const { method } = statement;
+  const isOwn = statement.kids[0].op === Op.Local && statement.kids[0].local === result && !method.owner.isInterface;
+  return isOwn && method.parameterTypes[0] === element ? statement.kids[1] : NOP;
+}
+
+/** Whether the compiler adds such a spread to a list with `AddRange`. It enumerates what has a struct enumerator and no `CopyTo`. */
+function takesRange({ context: { binder, system } }: Cursor, type: Type, source: Type): boolean {
+  if (type.known !== Known.List || source.isValueType) return false;
+  const converts = (known: Known): boolean => binder.implicitTypeConversion(source, system.generic(known, type.args[0])).exists;
+  if (!converts(Known.IEnumerableOfT)) return false;
+  const { methods } = binder.lookup({ currentType: null, extensionScopes: () => [] }, new Operand(source), 'GetEnumerator', 0, true);
+  return !methods[0]?.returnType.isValueType || converts(Known.ICollection);
+}
+
+function isCompilers(cursor: Cursor, count: number, result: Local, elements: readonly Node[], hasLoop: boolean): boolean {
+  const spreads = elements.filter(({ op }) => op === Op.Spread);
+  const use = spreads.length > 0 ? findEagerUse(cursor.at(count), result) : null;
+  if (use === null) return false;
+  const user = use.up(1);
+  if (user.op === Op.New && user.method.declaring.name.startsWith('<>z__')) return true;
+  const { method } = cursor.body;
+  if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
+    // The compiler has shorter ways with these.
+    if (spreads.every(({ type }) => countProperty(cursor, type) !== null) || (elements.length === 1 && !hasLoop)) return false;
+  }
+  if (result.kind === LocalKind.Stack || isSurelyTemporary(cursor, result, use) || method.isConstructor) return true;
+  return findFirstUse(cursor.at(count), result) !== null;
+}

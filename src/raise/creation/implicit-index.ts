@@ -1,0 +1,242 @@
+//   r = F(); r[r.Length - 1]                                              =>    F()[^1]
+//   r = F(); a = G(); b = H(); r.Slice(a, r.Length - b - a)               =>    F()[G()..^H()]
+//   r = F(); n = r.Length; a = i.GetOffset(n); r.Slice(a, n - a)          =>    F()[i..]
+//
+// The target of an ImplicitIndex is an address where it is a struct. An array's element is reached by reference, under a Deref.
+
+import { Operand } from '../../csharp/operand.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { addressOf, constant, dereference } from '../../ir/build.ts';
+import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree, storedLocal } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import { RefKind } from '../../symbols/members.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+import type { Use } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { countProperty, siteOf } from './countable.ts';
+import { absorb, comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+
+/** Two bounds, the length, the start and the size. */
+const MAX_TEMPORARIES = 5;
+
+export const implicitIndex: StatementRule = {
+  name: 'implicit index',
+  needs: Feature.Locals,
+  construct: 'ranges',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local === null || local.loads < 2 || local.loads > 3 || local.addresses > 0 || temporaryAt(cursor, 0) === null) return false;
+    if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
+    for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
+      const use = findEagerUse(cursor.at(distance), local);
+      if (use !== null && isAccess(use.up(1), local)) return new Expansion(cursor, local, distance, use).fold();
+      const known = temporaryAt(cursor, distance)?.type.known;
+      if (known !== Known.Int32 && known !== Known.Index && known !== Known.Range) break;
+    }
+    return false;
+  },
+};
+
+function isAccess(node: Node, receiver: Local): boolean {
+  if (node.kids.length < 2 || !isLoad(node.kids[0], receiver)) return false;
+  return node.op === Op.Call ? isSlice(node) : (node.op === Op.Element || node.op === Op.Property) && node.kids.length === 2;
+}
+
+function isSlice({ op, method, kids }: Node): boolean {
+  if (op !== Op.Call || method.isStatic || kids.length > 3 || !(method.name === 'Slice' || method.is(Known.String, 'Substring'))) return false;
+  return method.parameterTypes.every((type) => type.known === Known.Int32);
+}
+
+function isDifference(node: Node): boolean {
+  return node.op === Op.Binary && node.operator === Operator.Subtract && !node.has(Flag.Checked);
+}
+
+/** Whether the compiler slices these from a start alone, rather than working out the size. */
+function slicesToEnd({ known }: Type): boolean {
+  return known === Known.String || (known >= Known.Span && known <= Known.ReadOnlyMemory);
+}
+
+/** Whether `receiver[index]` would be expanded into just this access. */
+function expandsTo(cursor: Cursor, type: Type, access: Node): boolean {
+  const { binder, system } = cursor.context;
+  const index = system.type(access.op === Op.Call ? Known.Range : Known.Index);
+  if (index.def?.isMissing || !binder.isTypeAccessible(index, cursor.body.method.declaring)) return false;
+  if (access.op === Op.Element) return type.kind === TypeKind.Array;
+  const site = siteOf(cursor.body);
+  const receiver = new Operand(type);
+  if (access.method.parameterTypes[0].known !== Known.Int32 || binder.resolveIndexer(site, receiver, [new Operand(index)]).best !== null) return false;
+  const args = access.kids.slice(1).map(() => new Operand(system.type(Known.Int32)));
+  const isVirtualEnough = access.has(Flag.Virtual) || !access.method.isVirtual || type.isValueType;
+  return isVirtualEnough && countProperty(cursor, type) !== null && binder.bindsTo(site, receiver, access.method, args);
+}
+
+function range({ context }: Cursor, start: Node, end: Node): Node {
+  return new Node(Op.Range, context.system.type(Known.Range), null, [start, end]);
+}
+
+/** `r = F(); a = G(); r.Slice(a, b - a)`, which needs no length. */
+function foldPlainBounds(cursor: Cursor, start: Local): boolean {
+  const slice = cursor.use()?.up(1) ?? NOP;
+  if (start.loads !== 2 || slice.kids.length !== 3 || !isSlice(slice)) return false;
+  const [receiver, from, size] = slice.kids;
+  if (!isStackLoad(receiver) || receiver.local.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start)) return false;
+  if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
+  slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.at(0).kids[1], size.kids[0])]));
+  absorb(start);
+  cursor.replace(1);
+  return true;
+}
+
+/** An access, with the temporaries between it and its receiver's. */
+class Expansion {
+  private readonly cursor: Cursor;
+  private readonly receiver: Local;
+  private readonly distance: number;
+  private readonly use: Use;
+  private readonly values = new Map<Local, Node>();
+  /** How often the reading came across each temporary. */
+  private readonly reads = new Map<Local, number>();
+  /** The temporaries that hold what the author wrote, in the order of the source. */
+  private readonly operands: Local[] = [];
+  /** How many of the author's operands have no temporary, and so are evaluated late. */
+  private late = 0;
+  private length: Node | null = null;
+
+  constructor(cursor: Cursor, receiver: Local, distance: number, use: Use) {
+    this.cursor = cursor;
+    this.receiver = receiver;
+    this.distance = distance;
+    this.use = use;
+    for (let i = 1; i < distance; i++) this.values.set(cursor.at(i).kids[0].local, cursor.at(i).kids[1]);
+  }
+
+  fold(): boolean {
+    const { cursor, receiver, use } = this;
+    const access = use.up(1);
+    const index = access.op === Op.Call ? this.readRange(access) : this.readOffset(this.resolve(access.kids[1]), access.op === Op.Element);
+    if (index === null || this.length === null || !comesFirst(use, 1)) return false;
+    const reread = receiver.loads === 3 ? this.readBack(access) : null;
+    if (reread !== null) this.resolve(reread.kids[0].kids[1]);
+    if ((receiver.loads === 3 && reread === null) || mentions(index, receiver) > 0 || !this.usesAllInOrder()) return false;
+    if (!expandsTo(cursor, receiver.type.withoutRef, access)) return false;
+    if (reread !== null) {
+      reread.kids[0] = new Node(Op.Current, access.type, null, NO_KIDS);
+      use.up(2).op = Op.CompoundAssign;
+    }
+    const kids = [this.target(), index];
+    if (access.op === Op.Element) access.become(dereference(new Node(Op.ImplicitIndex, access.type.byRef(), null, kids)));
+    else {
+      const isReadOnly = access.method.returnParameter.refKind === RefKind.RefReadOnly;
+      access.become(new Node(Op.ImplicitIndex, access.type, null, kids).with(isReadOnly ? Flag.ReadOnly : 0));
+    }
+    for (const local of [receiver, ...this.values.keys()]) absorb(local);
+    cursor.replace(this.distance);
+    return true;
+  }
+
+  /** The receiver's value, with the temporary that gives a struct an address put back. */
+  private target(): Node {
+    const { cursor, receiver } = this;
+    const [, value] = cursor.at(0).kids;
+    const held = value.op === Op.AddressOf ? temporaryAt(cursor, -1) : null;
+    if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.at(-1).kids[1]))
+      return value.type === receiver.type || receiver.type.isByRef ? value : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);
+    absorb(held);
+    return addressOf(cursor.takePrevious().kids[1]).with(Flag.Temporary);
+  }
+
+  /** The operation in `r[i] = r[i] + x`. */
+  private readBack(access: Node): Node | null {
+    const store = this.use.up(2);
+    if (store.op !== Op.Assign || store.kids[0] !== access || this.use.path.length !== 3 || store.kids[1].op !== Op.Binary) return null;
+    return store.kids[1].type === access.type && sameTree(store.kids[1].kids[0], access) ? store.kids[1] : null;
+  }
+
+  private usesAllInOrder(): boolean {
+    const order = [...this.values.keys()];
+    const isInOrder = this.operands.every((local, i) => order[i] === local) && (this.late === 0 || this.late + this.operands.length === 1);
+    return isInOrder && order.every((local) => local.uses === this.reads.get(local));
+  }
+
+  /** Looks through a temporary. */
+  private resolve(node: Node): Node {
+    const value = node.op === Op.Local ? this.values.get(node.local) : undefined;
+    if (value === undefined) return node;
+    this.reads.set(node.local, (this.reads.get(node.local) ?? 0) + 1);
+    return value;
+  }
+
+  private isLength(node: Node): boolean {
+    const value = (node.op === Op.Local && this.values.get(node.local)) || node;
+    if (value.kids.length !== 1 || !isLoad(value.kids[0], this.receiver) || (this.length !== null && this.length !== value)) return false;
+    if (value.op !== Op.Length) {
+      if (value.op !== Op.Property) return false;
+      const original = this.cursor.context.binder.originalOf(value.method);
+      if (original.property !== countProperty(this.cursor, this.receiver.type.withoutRef)) return false;
+    }
+    this.length = this.resolve(node);
+    return true;
+  }
+
+  /** What the author wrote: a constant, or the value of a temporary. */
+  private readOperand(node: Node, mayBeLate: boolean): Node | null {
+    if (node.op === Op.Const) return node;
+    const value = this.resolve(node);
+    if (value === node) return mayBeLate && ++this.late > 0 ? node : null;
+    if (!this.operands.includes(node.local)) this.operands.push(node.local);
+    return value;
+  }
+
+  /** `length - n` or `index.GetOffset(length)`. */
+  private readOffset(node: Node, mayBeLate: boolean): Node | null {
+    if (isDifference(node) && this.isLength(node.kids[0])) {
+      const count = this.readOperand(node.kids[1], mayBeLate);
+      return count && new Node(Op.FromEnd, this.cursor.context.system.type(Known.Index), null, [count]);
+    }
+    if (!isCall(node, Known.Index, 'GetOffset') || !this.isLength(node.kids[1])) return null;
+    const [address] = node.kids;
+    return this.readOperand(address.op === Op.AddressOf ? address.kids[0] : dereference(address), true);
+  }
+
+  private readRange({ kids }: Node): Node | null {
+    const { cursor } = this;
+    const [, from] = kids;
+    const isDirect = slicesToEnd(this.receiver.type.withoutRef);
+    if (kids.length === 2) {
+      const start = isDirect ? this.readOffset(from, false) : null;
+      return start && range(cursor, start, NOP);
+    }
+    let to = this.resolve(kids[2]);
+    if (!isInteger(from, 0)) {
+      if ((from.op !== Op.Const && from.op !== Op.Local) || !isDifference(to) || !sameTree(to.kids[1], from)) return null;
+      this.resolve(from);
+      to = to.kids[0];
+    }
+    const held = from.op === Op.Local ? this.values.get(from.local) : undefined;
+    if (held !== undefined && this.isRangeBound(held, 'get_Start')) return this.readWholeRange(from, held, to);
+    const isOffset = held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;
+    const start = isOffset ? this.readOffset(this.resolve(from), false) : this.readOperand(from, false);
+    // A compiler that knows no shorter way to the end gives for `a..` what this one gives for `a..^0`.
+    const toEnd = (): Node => (isDirect ? new Node(Op.FromEnd, cursor.context.system.type(Known.Index), null, [constant(0, to.type)]) : NOP);
+    const end = this.isLength(to) ? toEnd() : (this.readOffset(to, false) ?? this.readOperand(to, false));
+    return start && end && range(cursor, int32Of(start) === 0 ? NOP : start, end);
+  }
+
+  private isRangeBound(node: Node, getter: string): boolean {
+    return isCall(node, Known.Index, 'GetOffset') && node.kids[0].op === Op.AddressOf && isCall(node.kids[0].kids[0], Known.Range, getter);
+  }
+
+  private readWholeRange(from: Node, start: Node, end: Node): Node | null {
+    if (!this.isRangeBound(end, 'get_End') || !this.isLength(start.kids[1]) || !this.isLength(end.kids[1])) return null;
+    const [first, second] = [start, end].map((bound) => bound.kids[0].kids[0].kids[0]);
+    this.resolve(from);
+    if (first.op !== Op.AddressOf || !sameTree(first, second)) return null;
+    this.resolve(second.kids[0]);
+    return this.readOperand(first.kids[0], false);
+  }
+}

@@ -1,0 +1,102 @@
+// Arguments are evaluated as written, so those that come before their turn go through temporaries.
+//
+//   s = x; t = F(); s.M(G(), t);    =>    x.M(b: F(), a: G());
+
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { TypeFlags } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Cursor } from '../cursor.ts';
+import type { StatementRule } from '../pass.ts';
+import { absorb, comesFirst, findEagerUse, parameterIndex, temporaryAt } from './temporaries.ts';
+
+const MAX_TEMPORARIES = 16;
+
+export const namedArguments: StatementRule = {
+  name: 'named arguments',
+  needs: Feature.Locals,
+  construct: 'arguments',
+  on: [Op.Assign],
+  apply(cursor) {
+    if (!isArgumentAt(cursor, 0)) return false;
+    const waiting = storedLocal(cursor.at(-1));
+    const isOnStack = waiting?.kind === LocalKind.Stack && waiting.uses === 1;
+    if (!isOnStack && !cursor.body.method.isStaticConstructor) return false;
+    const temporaries: Local[] = [];
+    let use = null;
+    do {
+      temporaries.push(cursor.at(temporaries.length).kids[0].local);
+      use = findEagerUse(cursor.at(temporaries.length), temporaries[0]);
+    } while (use === null && temporaries.length < MAX_TEMPORARIES && isArgumentAt(cursor, temporaries.length));
+    const call = use?.up(1) ?? NOP;
+    if (use === null || !takesNames(call) || !comesFirst(use, 1)) return false;
+    const user = cursor.at(temporaries.length);
+    if (isOnStack ? mentions(user, waiting) === 0 || !readsAsOperand(cursor) : !startsFieldInitializer(cursor, user, call)) return false;
+    const { kids } = call;
+    const first = -parameterIndex(call, 0);
+    const done = kids.findIndex((kid) => !isStackLoad(kid));
+    const early = temporaries.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
+    // The compiler leaves in place the first argument that is due, and evaluates the early ones just before it.
+    if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
+    const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
+    const parameterOf = (index: number): number => (outer === null ? index - first : (outer.operand as number[])[index - first]);
+    const rank = (index: number): number => {
+      if (index < done) return -1;
+      if (early.includes(index)) return early.indexOf(index);
+      if (kids[index].op !== Op.Const) return MAX_TEMPORARIES;
+      return MAX_TEMPORARIES + (call.method.parameters[parameterOf(index)].isOptional ? 2 : 1);
+    };
+    const written = kids.map((_, index) => index).sort((a, b) => rank(a) - rank(b));
+    const order = written.slice(first).map(parameterOf);
+    call.kids = written.map((index) => (early.includes(index) ? held(cursor.at(early.indexOf(index))) : kids[index]));
+    if (outer !== null) outer.operand = order;
+    else call.become(new Node(Op.Reordered, call.type, order, [copyOf(call)]));
+    temporaries.forEach(absorb);
+    cursor.replace(temporaries.length);
+    return true;
+  },
+};
+
+function isArgumentAt(cursor: Cursor, distance: number): boolean {
+  const local = storedLocal(cursor.at(distance));
+  return local?.kind === LocalKind.Slot && local.loads === 1 && local.addresses === 0 && temporaryAt(cursor, distance) !== null;
+}
+
+function held({ kids }: Node): Node {
+  return kids[1];
+}
+
+function copyOf(node: Node): Node {
+  const copy = new Node(node.op, node.type, node.operand, node.kids).with(node.flags).at(node);
+  copy.extra = node.extra;
+  return copy;
+}
+
+/** Not so for a call that stands for an operator or another construct, or whose parameters an override may have renamed. */
+function takesNames(call: Node): boolean {
+  if (call.op !== Op.Call && call.op !== Op.New) return false;
+  const { method } = call;
+  const { known } = method.owner;
+  if (method.isMissing || method.isVarArg || (method.isSpecialName && !method.isConstructor)) return false;
+  if (method.name.includes('<') || method.declaring.name.includes('<') || method.is(Known.String, 'Concat') || method.is(Known.String, 'Format')) return false;
+  if (known === Known.Range || known === Known.Index || known === Known.RuntimeHelpers || known === Known.Expression) return false;
+  if ((known >= Known.ValueTuple1 && known <= Known.ValueTuple8) || call.has(Flag.InPlace)) return false;
+  return (!method.isVirtual || call.kids[0].type === method.owner) && method.parameters.every(({ name }) => name !== '');
+}
+
+/** The author's own variables can give the same code, but seldom hold something so plain. */
+function readsAsOperand(cursor: Cursor): boolean {
+  const { op } = cursor.at(-1).kids[1];
+  const { method } = cursor.body;
+  const isPlain = op === Op.Local || op === Op.Const || op === Op.AddressOf || op === Op.Field || op === Op.Property;
+  return isPlain || method.isConstructor || method.isStaticConstructor;
+}
+
+function startsFieldInitializer(cursor: Cursor, user: Node, call: Node): boolean {
+  const earlier = storedLocal(cursor.at(-1));
+  if (earlier !== null && call.kids.some((kid) => isLoad(kid, earlier))) return false;
+  const isInitializing = (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
+  return isInitializing && user.op === Op.Assign && (user.kids[0].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack);
+}

@@ -1,0 +1,30 @@
+//   new Index(n, true)    =>    ^n          new Range(a, b)    =>    a..b          GetSubArray(a, r)    =>    a[r]
+
+import { Feature } from '../../ir/body.ts';
+import { isCall, isInteger } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import type { ExpressionRule } from '../pass.ts';
+
+export const rangeValue: ExpressionRule = {
+  name: 'range value',
+  needs: Feature.None,
+  construct: 'ranges',
+  on: [Op.New, Op.Call, Op.Property],
+  apply(node) {
+    const { known } = node.method.owner;
+    if (known !== Known.Range && known !== Known.Index && known !== Known.RuntimeHelpers) return null;
+    const { kids, type } = node;
+    if (isCall(node, Known.Index, '.ctor')) return kids.length === 2 && isInteger(kids[1], 1) ? new Node(Op.FromEnd, type, null, [kids[0]]) : null;
+    if (isCall(node, Known.RuntimeHelpers, 'GetSubArray')) return kids[0].type === type ? new Node(Op.ImplicitIndex, type, null, kids) : null;
+    const bounds = known === Known.Range ? boundsOf(node) : null;
+    return bounds && new Node(Op.Range, type, null, bounds);
+  },
+};
+
+function boundsOf({ op, method, kids }: Node): Node[] | null {
+  if (op === Op.New) return kids.length === 2 ? kids : null;
+  if (method.name === 'StartAt') return [kids[0], NOP];
+  if (method.name === 'EndAt') return [NOP, kids[0]];
+  return method.name === 'get_All' ? [NOP, NOP] : null;
+}

@@ -1,0 +1,121 @@
+//   t = default(InlineArray2<T>); ElementRef(ref t, 0) = a; ElementRef(ref t, 1) = b; M(AsSpan(ref t, 2));    =>    M([a, b]);
+//   t = a; M(new Span<T>(ref t));                                                                             =>    M([a]);
+//   RuntimeHelpers.CreateSpan<int>(<data>)                                                                    =>    [1, 2, 3]
+//   new ReadOnlySpan<byte>(&<data, with a zero after it>, 4)                                                  =>    "ping"u8
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { isSpan } from '../../csharp/type-facts.ts';
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { load, store } from '../../ir/build.ts';
+import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
+import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
+import { decodeUtf8 } from '../../metadata/blob.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { Field } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Context } from '../context.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { collection } from './collection.ts';
+import { dataSize, isCompilerData, readConstants } from './data.ts';
+import { inlineArrayHelper } from './inline-array.ts';
+import { absorb, findEagerUse, temporaryAt } from './temporaries.ts';
+
+export const bufferedSpan: StatementRule = {
+  name: 'buffered span',
+  needs: Feature.Generated,
+  construct: 'collections',
+  on: [Op.Assign],
+  apply(cursor) {
+    const buffer = cursor.at(0).kids[1].op === Op.Default ? storedLocal(cursor.at(0)) : null;
+    if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? '')) return false;
+    const elements: Node[] = [];
+    for (let next = cursor.at(1); next.op === Op.Assign && next.kids[0].op === Op.Deref; next = cursor.at(elements.length + 1)) {
+      const [address] = next.kids[0].kids;
+      if (inlineArrayHelper(address) !== 'ElementRef' || !isAddressOf(address.kids[0], buffer)) break;
+      if (int32Of(address.kids[1]) !== elements.length || mentions(next.kids[1], buffer) > 0) return false;
+      elements.push(next.kids[1]);
+    }
+    const count = elements.length + 1;
+    const span = findEagerUse(cursor.at(count), buffer)?.up(2) ?? NOP;
+    if (buffer.addresses !== count || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length) return false;
+    const result = cursor.body.addLocal(LocalKind.Stack, span.type);
+    result.stores = result.loads = 1;
+    const value = collection(span.type, elements).at(cursor.at(0));
+    span.become(load(result));
+    absorb(buffer);
+    cursor.replace(count, store(result, value));
+    return true;
+  },
+};
+
+export const spanOfOne: StatementRule = {
+  name: 'span of one',
+  needs: Feature.Locals,
+  construct: 'collections',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    if (local?.addresses !== 1 || local.loads > 0) return false;
+    const use = cursor.use();
+    const span = use?.up(2) ?? NOP;
+    if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1 || temporaryAt(cursor, 0) === null) return false;
+    const [, value] = cursor.at(0).kids;
+    // A constant would be kept as data.
+    if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
+    span.become(collection(span.type, [value]));
+    absorb(local);
+    cursor.replace(1);
+    return true;
+  },
+};
+
+export const constantSpan: ExpressionRule = {
+  name: 'constant span',
+  needs: Feature.Generated,
+  on: [Op.Call, Op.New],
+  apply({ type, kids, op, method }, _, context) {
+    if (type.known !== Known.ReadOnlySpan || kids.length === 0) return null;
+    const [element] = type.args;
+    const [first] = kids;
+    if (op === Op.Call) {
+      if (!method.is(Known.RuntimeHelpers, 'CreateSpan') || first.op !== Op.Token || !(first.operand instanceof Field)) return null;
+      return spanOver(type, readConstants(first.field, element, dataSize(first.field) / sizeOfCode(element.code)), context);
+    }
+    if (kids.length === 1) return cachedSpan(type, first, context);
+    const address = first.op === Op.Convert ? first.kids[0] : first;
+    const length = int32Of(kids[1]);
+    if (address.op !== Op.AddressOf || address.kids[0].op !== Op.Field || length === null || sizeOfCode(element.code) !== 1) return null;
+    const { field } = address.kids[0];
+    const text = element.known === Known.Byte && context.settings.version >= LanguageVersion.CSharp11 ? utf8Text(field, length) : null;
+    return text === null ? spanOver(type, readConstants(field, element, length), context) : new Node(Op.Utf8, type, text, NO_KIDS);
+  },
+};
+
+function utf8Text(field: Field, length: number): string | null {
+  const data = isCompilerData(field) && dataSize(field) === length + 1 ? field.data : null;
+  if (data === null || data.remaining <= length) return null;
+  const bytes = data.take(length + 1);
+  const text = decodeUtf8(bytes, 0, length);
+  const encoded = new TextEncoder().encode(text);
+  return bytes[length] === 0 && encoded.length === length && encoded.every((byte, i) => byte === bytes[i]) ? text : null;
+}
+
+/** Without `CreateSpan`, or for strings, an array of constants is made once and kept in a field. */
+function cachedSpan(type: Type, array: Node, context: Context): Node | null {
+  if ((array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) || array.kids[0].op !== Op.Field || !isCompilerData(array.kids[0].field)) return null;
+  const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[1];
+  if (value.op !== Op.ArrayLiteral) return null;
+  return sizeOfCode(type.args[0].code) > 0 ? spanOver(type, value.kids, context) : convertedArray(type, value);
+}
+
+function spanOver(type: Type, constants: Node[] | null, { settings }: Context): Node | null {
+  if (constants === null) return null;
+  if (settings.raises('collections')) return collection(type, constants);
+  return convertedArray(type, new Node(Op.ArrayLiteral, type.args[0].arrayOf(), null, constants));
+}
+
+function convertedArray(span: Type, array: Node): Node | null {
+  const conversion = span.def?.methodsNamed('op_Implicit').find((method) => span.member(method).parameterTypes[0] === array.type);
+  return conversion ? new Node(Op.Call, span, span.member(conversion), [array]) : null;
+}

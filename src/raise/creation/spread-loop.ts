@@ -1,0 +1,60 @@
+// The loop through which the compiler copies a spread that it cannot copy at once.
+
+import { ConversionKind } from '../../csharp/conversion.ts';
+import type { Local } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { isLoad, localOf, storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { Cursor } from '../cursor.ts';
+
+export interface SpreadLoop {
+  readonly source: Node;
+  readonly item: Local;
+  readonly body: readonly Node[];
+  /** How many statements it takes. */
+  readonly length: number;
+}
+
+/** A `foreach`, or the enumerator loop that the compiler writes for a string or a span, which no `foreach` gives. */
+export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | null {
+  const first = cursor.at(distance);
+  if (first.op === Op.Foreach) {
+    const [source, item, body] = first.kids;
+    return item.op === Op.Local && item.local.uses === 1 && first.flags === 0 ? { source, item: item.local, body: body.kids, length: 1 } : null;
+  }
+  const isUsing = first.op === Op.Using && first.kids[1].kids.length === 1;
+  const start = isUsing ? first.kids[0] : first;
+  const loop = isUsing ? first.kids[1].kids[0] : cursor.at(distance + 1);
+  const enumerator = loop.op === Op.While ? storedLocal(start) : null;
+  if (enumerator?.uses !== 2 || !isMemberOf(start.kids[1], 'GetEnumerator', null) || !isMemberOf(loop.kids[0], 'MoveNext', enumerator)) return null;
+  const [read = NOP, ...body] = loop.kids[1].kids;
+  const item = storedLocal(read);
+  if (item?.uses !== 1 || !isMemberOf(read.kids[1].op === Op.Deref ? read.kids[1].kids[0] : read.kids[1], 'get_Current', enumerator)) return null;
+  const [receiver] = start.kids[1].kids;
+  const source = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
+  return { source, item, body, length: isUsing ? 1 : 2 };
+}
+
+function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {
+  if ((node.op !== Op.Call && node.op !== Op.Property) || node.kids.length !== 1 || node.method.name !== name) return false;
+  return receiver === null || localOf(node.kids[0]) === receiver;
+}
+
+/** Whether `value` is the loop's item after just the implicit conversion to `element`. */
+export function isConvertedItem({ context }: Cursor, value: Node, { item, source }: SpreadLoop, element: Type): boolean {
+  if (context.binder.iterationType(source.type) !== item.type) return false;
+  const { kind, method } = context.binder.implicitTypeConversion(item.type, element);
+  if (isLoad(value, item)) return kind === ConversionKind.Identity || kind === ConversionKind.Reference || kind === ConversionKind.Numeric;
+  if (value.kids.length !== 1 || !isLoad(value.kids[0], item)) return false;
+  switch (kind) {
+    case ConversionKind.Numeric:
+      return (value.op === Op.Convert && value.type === element) || (value.op === Op.Call && value.method.owner === element && value.method.name === 'op_Implicit');
+    case ConversionKind.Boxing:
+      return value.op === Op.Box;
+    case ConversionKind.Nullable:
+      return value.op === Op.New && value.type === element;
+    default:
+      return kind === ConversionKind.UserDefined && value.operand === method;
+  }
+}

@@ -1,0 +1,94 @@
+// A collection expression of most types is an array, a list or a span that is then wrapped.
+//
+//   new <>z__ReadOnlyArray<T>(new[] { a, b })      AsImmutableArray(new[] { a, b })      Builder.Create([a, b])      =>    [a, b]
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { isArrayInterface, isSpan } from '../../csharp/type-facts.ts';
+import { Feature } from '../../ir/body.ts';
+import { dereference } from '../../ir/build.ts';
+import { isCall } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import { Type, TypeKind } from '../../symbols/type.ts';
+import type { ExpressionRule, Pass } from '../pass.ts';
+import { collection, GROWS, hasSpread, spread } from './collection.ts';
+
+export const wrappedCollection: ExpressionRule = {
+  name: 'wrapped collection',
+  needs: Feature.None,
+  construct: 'collections',
+  on: [Op.Call, Op.New],
+  apply(node, _, { system, settings }) {
+    const { kids, method, type } = node;
+    if (kids.length === 0) return isCall(node, Known.Array, 'Empty') ? emptyArray(node) : null;
+    if (kids.length === 1) {
+      const elements = node.op === Op.New && isWrapper(type) ? wrappedElements(node) : builtElements(node);
+      if (elements !== null) return collection(isWrapper(type) ? system.generic(Known.IReadOnlyList, type.args[0]) : type, elements);
+    }
+    const last = node.lastKid;
+    if (last.op !== Op.Collection || settings.version < LanguageVersion.CSharp13 || !method.parameters.at(-1)?.isParams) return null;
+    const wanted = method.parameterTypes[method.parameterTypes.length - 1];
+    if (isBuiltAlike(last, wanted)) last.with(Flag.Params).type = wanted;
+    return null;
+  },
+};
+
+/** Its operand is the method, for where `[]` has no type to take. */
+function emptyArray({ type, method }: Node): Node {
+  const empty = collection(type, []).with(Flag.Params);
+  empty.operand = method;
+  return empty;
+}
+
+/** Whether the same elements would be built just so for another target type. */
+export function isBuiltAlike({ type, kids }: Node, wanted: Type): boolean {
+  if (wanted === type) return true;
+  if (!isArrayInterface(wanted) || wanted.args[0] !== (type.args[0] ?? type.element)) return false;
+  if (wanted.known === Known.IList || wanted.known === Known.ICollection) return type.known === Known.List;
+  return type.kind === TypeKind.Array ? kids.length === 0 : type.known === Known.IReadOnlyList;
+}
+
+function isWrapper({ def, args }: Type): boolean {
+  return args.length === 1 && def?.name.startsWith('<>z__ReadOnly') === true;
+}
+
+function wrappedElements({ method, kids: [content] }: Node): Node[] {
+  if (method.declaring.name.includes('SingleElement')) return [content];
+  if (content.op === Op.ArrayLiteral || content.op === Op.Collection) return content.kids;
+  const isCopy = content.op === Op.Call && content.kids.length === 1 && /^To(?:Array|List)$/.test(content.method.name);
+  const source = isCopy ? content.kids[0] : content;
+  return [spread(source.op === Op.AddressOf ? source.kids[0] : source.type.isByRef ? dereference(source) : source)];
+}
+
+function builtElements(node: Node): Node[] | null {
+  const [content] = node.kids;
+  if (content.op !== Op.Collection && content.op !== Op.ArrayLiteral) return null;
+  const { method, type } = node;
+  if (content.kids.length === 0 || content.type !== (method.parameterTypes[0] ?? method.owner)) return null;
+  if (node.op === Op.New) return isSpan(type) && hasSpread(content) ? content.kids : null;
+  if (method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) return content.kids;
+  if (method.is(Known.List, 'ToArray')) return content.has(GROWS) ? content.kids : null;
+  return content.type.known === Known.ReadOnlySpan && type.known !== Known.ImmutableArray && isBuilderOf(method, type) ? content.kids : null;
+}
+
+function isBuilderOf(method: Method, { def }: Type): boolean {
+  const [builder, name] = def?.attribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')?.args ?? [];
+  return builder?.value instanceof Type && builder.value.def === method.declaring && name?.value === method.name;
+}
+
+/** A value that stayed on the stack has the type of its wrapper, which has no name in C#. */
+export const wrapperTypes: Pass = {
+  name: 'wrapper types',
+  needs: Feature.Generated,
+  construct: 'collections',
+  run({ locals, root }, { system }) {
+    if (!locals.some((local) => isWrapper(local.type))) return;
+    const retype = (typed: { type: Type }): void => {
+      if (isWrapper(typed.type)) typed.type = system.generic(Known.IReadOnlyList, typed.type.args[0]);
+    };
+    locals.forEach(retype);
+    walk(root, retype);
+  },
+};
