@@ -1,4 +1,5 @@
 import type { Family } from '../pass.ts';
+import { restoreUnspilled } from '../patterns/spills.ts';
 import { anonymousWith } from './anonymous-with.ts';
 import { arrayInitializer } from './array-initializer.ts';
 import { concatenation, copiedOperand } from './concatenation.ts';
@@ -39,5 +40,5 @@ export const creation: Family = {
     inlineArrayAccess,
     rangeValue,
   ],
-  afterRules: [wrapperTypes],
+  afterRules: [restoreUnspilled, wrapperTypes],
 };

@@ -23,7 +23,7 @@ export const namedArguments: StatementRule = {
     if (!isArgumentAt(cursor, 0)) return false;
     const waiting = storedLocal(cursor.at(-1));
     const isOnStack = waiting?.kind === LocalKind.Stack && waiting.uses === 1;
-    if (!isOnStack && !cursor.body.method.isStaticConstructor) return false;
+    if (!isOnStack && !cursor.body.method.isStaticConstructor && cursor.at(-1) !== NOP) return false;
     const temporaries: Local[] = [];
     let use = null;
     do {
@@ -32,14 +32,16 @@ export const namedArguments: StatementRule = {
     } while (use === null && temporaries.length < MAX_TEMPORARIES && isArgumentAt(cursor, temporaries.length));
     const call = use?.up(1) ?? NOP;
     if (use === null || !takesNames(call) || !comesFirst(use, 1)) return false;
+    if (call.op === Op.Property && use.up(2).kids[0] === call && use.up(2).op !== Op.Return) return false;
     const user = cursor.at(temporaries.length);
-    if (isOnStack ? mentions(user, waiting) === 0 || !readsAsOperand(cursor) : !startsFieldInitializer(cursor, user, call)) return false;
     const { kids } = call;
     const first = -parameterIndex(call, 0);
     const done = kids.findIndex((kid) => !isStackLoad(kid));
     const early = temporaries.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     // The compiler leaves in place the first argument that is due, and evaluates the early ones just before it.
     if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
+    const isCompilers = isOnStack ? mentions(user, waiting) > 0 && readsAsOperand(cursor) : startsFieldInitializer(cursor, user, call);
+    if (!isCompilers && !(kids[done].op === Op.Call && isWholeBody(cursor, temporaries.length, call))) return false;
     const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
     const parameterOf = (index: number): number => (outer === null ? index - first : (outer.operand as number[])[index - first]);
     const rank = (index: number): number => {
@@ -76,11 +78,17 @@ function copyOf(node: Node): Node {
 
 /** Not so for a call that stands for an operator or another construct, or whose parameters an override may have renamed. */
 function takesNames(call: Node): boolean {
-  if (call.op !== Op.Call && call.op !== Op.New) return false;
+  if (call.op !== Op.Call && call.op !== Op.New && call.op !== Op.Property) return false;
   const { method } = call;
   const { known } = method.owner;
-  if (method.isMissing || method.isVarArg || (method.isSpecialName && !method.isConstructor)) return false;
-  if (method.name.includes('<') || method.declaring.name.includes('<') || method.is(Known.String, 'Concat') || method.is(Known.String, 'Format')) return false;
+  if (method.isMissing || method.isVarArg || (method.isSpecialName && call.op === Op.Call && !method.isConstructor)) return false;
+  if (
+    method.name.includes('<') ||
+    method.declaring.name.includes('<') ||
+    method.is(Known.String, 'Concat') ||
+    method.is(Known.String, 'Format')
+  )
+    return false;
   if (known === Known.Range || known === Known.Index || known === Known.RuntimeHelpers || known === Known.Expression) return false;
   if ((known >= Known.ValueTuple1 && known <= Known.ValueTuple8) || call.has(Flag.InPlace)) return false;
   return (!method.isVirtual || call.kids[0].type === method.owner) && method.parameters.every(({ name }) => name !== '');
@@ -94,9 +102,17 @@ function readsAsOperand(cursor: Cursor): boolean {
   return isPlain || method.isConstructor || method.isStaticConstructor;
 }
 
+/** Whether nothing but the call would be left of the method, where names say the same as variables in one line. */
+function isWholeBody(cursor: Cursor, distance: number, call: Node): boolean {
+  let start = -1;
+  while (call.kids.some((kid) => isStackLoad(kid) && kid.local === storedLocal(cursor.at(start)))) start--;
+  const isLast = cursor.at(distance).op === Op.Return || cursor.at(distance + 1).op === Op.Return;
+  return !cursor.isStructured && isLast && cursor.at(start) === NOP && !cursor.body.has(Feature.Branch | Feature.Catch | Feature.Finally);
+}
+
 function startsFieldInitializer(cursor: Cursor, user: Node, call: Node): boolean {
   const earlier = storedLocal(cursor.at(-1));
   if (earlier !== null && call.kids.some((kid) => isLoad(kid, earlier))) return false;
-  const isInitializing = (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
+  const isInitializing = cursor.body.method.isStaticConstructor && (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
   return isInitializing && user.op === Op.Assign && (user.kids[0].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack);
 }

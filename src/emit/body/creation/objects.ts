@@ -19,7 +19,8 @@ export function objectCreation(em: BodyEmitter, node: Node): Expr {
   const { def } = node.type;
   if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
   const created = construction(em, node, null);
-  const isEmpty = node.kids.length === 0 && node.type.args.length > 0 && allowsCollections(em) && PLAIN_COLLECTIONS.test(def?.fullName ?? '');
+  const isEmpty =
+    node.kids.length === 0 && node.type.args.length > 0 && allowsCollections(em) && PLAIN_COLLECTIONS.test(def?.fullName ?? '');
   return isEmpty ? created.shortenedTo(bracketed([])) : created;
 }
 
@@ -45,8 +46,12 @@ export function initializer(em: BodyEmitter, node: Node): Expr {
     const original = exactly(em, em.typed(first, node.type), node.type);
     return new Expr(syntax(Kind.With, [original.syntax, items(em, node)]), node.type);
   }
-  const created = first.op === Op.Default ? syntax(Kind.New, [em.scope.namedType(node.type), syntax(Kind.Arguments, [])]) : em.expression(first).syntax;
-  return new Expr(syntax(Kind.New, [created.kids[0], created.kids[1], node.kids.length > 1 ? items(em, node) : NONE]), node.type);
+  const created =
+    first.op === Op.Default ? syntax(Kind.New, [em.scope.namedType(node.type), syntax(Kind.Arguments, [])]) : em.expression(first).syntax;
+  return new Expr(
+    syntax(Kind.New, [created.kids[0], created.kids[1], node.kids.length > 1 || em.isInTree ? items(em, node) : NONE]),
+    node.type,
+  );
 }
 
 function items(em: BodyEmitter, { kids, type }: Node): Syntax {

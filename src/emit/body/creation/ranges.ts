@@ -24,9 +24,10 @@ export function implicitIndex(em: BodyEmitter, node: Node): Expr {
   const target = source.type.isByRef ? reference(em, source, source.type.element) : statically(em, em.expression(source));
   if (index.op === Op.Nop) return castTo(em, target, node.type).shortenedTo(target);
   const { known } = index.type;
-  const written = known === Known.Index || known === Known.Range ? exactly(em, em.expression(index), index.type).syntax : indexOrOffset(em, index);
+  const written =
+    known === Known.Index || known === Known.Range ? exactly(em, em.expression(index), index.type).syntax : indexOrOffset(em, index);
   const { annotation } = target;
   const access = new Expr(syntax(Kind.Index, [target.syntax, written], '['), node.type.withoutRef);
   if (annotation === null || access.type === target.type) return access.annotated(annotation);
-  return access.annotated(access.type === target.type?.element ? annotation.element : (annotation.args?.[0] ?? null));
+  return access.annotated(access.type === (target.type?.args[0] ?? target.type?.element) ? annotation.element : null);
 }
