@@ -4,6 +4,7 @@ import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Semantics } from '../../metadata/flags.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
+import { initializerOrder } from '../../raise/creation/named-arguments.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -16,15 +17,18 @@ import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { operatorCall } from './operator-calls.ts';
 import { extensionMemberUse } from './operators/extension-members.ts';
-import { access, annotationThrough, baseReceiver, isBaseAccess, isInScope, qualified, receiverOf } from './places.ts';
+import { access, annotationThrough, baseReceiver, isBaseAccess, isInScope, property, qualified, receiverOf } from './places.ts';
 import { indexValue } from './pointers.ts';
 
 export const callEmitters: Emitters = {
   expressions: {
     [Op.Call]: (em, node, wanted) => call(em, node, wanted, null),
     [Op.New]: (em, node) => construction(em, node, null),
-    [Op.Reordered]: (em, { kids: [inner], operand }, wanted) =>
-      inner.op === Op.New ? construction(em, inner, operand as number[]) : call(em, inner, wanted, operand as number[]),
+    [Op.Reordered]: (em, { kids: [inner], operand }, wanted) => {
+      const order = operand as number[];
+      if (inner.op === Op.Property) return property(em, inner, order);
+      return inner.op === Op.New ? construction(em, inner, order) : call(em, inner, wanted, order);
+    },
     [Op.NewArray]: (em, node) => {
       const sizes = syntax(
         Kind.Arguments,
@@ -134,7 +138,7 @@ function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | nu
 function lateConstructorCall(em: BodyEmitter, node: Node): Expr {
   const { method } = node;
   if (!method.owner.isValueType) throw new Error('C# can only call another constructor before the body of a constructor');
-  const made = bindArguments(em, null, method, node.kids.slice(1));
+  const made = bindArguments(em, null, method, node.kids.slice(1), initializerOrder(node));
   return new Expr(
     assign(keyword('this'), syntax(Kind.New, [em.scope.type(method.owner), syntax(Kind.Arguments, made.written), NONE])),
     method.owner,

@@ -7,6 +7,7 @@ import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Context } from '../../raise/context.ts';
+import { initializerOrder } from '../../raise/creation/named-arguments.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -251,7 +252,7 @@ export class BodyEmitter implements Site {
     const isOwn = method.declaring === this.body.method.declaring;
     const target = new Expr(keyword(isOwn ? 'this' : 'base'), method.owner, isOwn ? Form.Value : Form.Base);
     this.isStaticContext = true;
-    const bound = bindArguments(this, target, method, call.kids.slice(isThis(call.kids[0]) ? 1 : 0));
+    const bound = bindArguments(this, target, method, call.kids.slice(isThis(call.kids[0]) ? 1 : 0), initializerOrder(call));
     this.isStaticContext = false;
     return invoke(target.syntax, bound.written);
   }

@@ -25,7 +25,7 @@ export const placeEmitters: Emitters = {
   expressions: {
     [Op.Local]: variable,
     [Op.Field]: field,
-    [Op.Property]: property,
+    [Op.Property]: (em, node) => property(em, node, null),
     [Op.Element]: element,
     [Op.Deref]: (em, node) => reference(em, node.kids[0], node.type),
     [Op.AddressOf]: (em, node) =>
@@ -214,13 +214,13 @@ function outerField({ kids: [receiver] }: Node): Node | null {
   return inner.op === Op.Field && inner.kids.length > 0 ? inner : null;
 }
 
-function property(em: BodyEmitter, node: Node): Expr {
+export function property(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
   const { method } = node;
   const declared = method.property;
   if (declared === null) throw new Error(`${method} is not an accessor`);
   if (declared.parameterTypes.length === 0) return qualified(em, node, method, memberName(em.scope, declared));
   const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[0], method, node.extra);
-  const bound = bindArguments(em, receiver, method, node.kids.slice(1));
+  const bound = bindArguments(em, receiver, method, node.kids.slice(1), order);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   if (node.type.withoutRef.isPointer) em.scope.usedUnsafe = true;
   return new Expr(syntax(Kind.Index, [target.syntax, ...bound.written], '['), node.type.withoutRef).annotated(

@@ -14,6 +14,14 @@ import { absorb, comesFirst, findEagerUse, parameterIndex, temporaryAt } from '.
 
 const MAX_TEMPORARIES = 16;
 
+/** A call of `base(…)` or `this(…)` stays a plain Call, for the declarations to find, and has its order here. */
+const initializerOrders = new WeakMap<Node, number[]>();
+
+/** The parameter of each argument of a constructor initializer, if they are not in order. */
+export function initializerOrder(call: Node): number[] | null {
+  return initializerOrders.get(call) ?? null;
+}
+
 export const namedArguments: StatementRule = {
   name: 'named arguments',
   needs: Feature.Locals,
@@ -43,7 +51,8 @@ export const namedArguments: StatementRule = {
     const isCompilers = isOnStack ? mentions(user, waiting) > 0 && readsAsOperand(cursor) : startsFieldInitializer(cursor, user, call);
     if (!isCompilers && !(kids[done].op === Op.Call && isWholeBody(cursor, temporaries.length, call))) return false;
     const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
-    const parameterOf = (index: number): number => (outer === null ? index - first : (outer.operand as number[])[index - first]);
+    const earlierOrder = (outer?.operand as number[] | undefined) ?? initializerOrder(call);
+    const parameterOf = (index: number): number => earlierOrder?.[index - first] ?? index - first;
     const rank = (index: number): number => {
       if (index < done) return -1;
       if (early.includes(index)) return early.indexOf(index);
@@ -54,6 +63,7 @@ export const namedArguments: StatementRule = {
     const order = written.slice(first).map(parameterOf);
     call.kids = written.map((index) => (early.includes(index) ? held(cursor.at(early.indexOf(index))) : kids[index]));
     if (outer !== null) outer.operand = order;
+    else if (call.op === Op.Call && call.method.isConstructor) initializerOrders.set(call, order);
     else call.become(new Node(Op.Reordered, call.type, order, [copyOf(call)]));
     temporaries.forEach(absorb);
     cursor.replace(temporaries.length);

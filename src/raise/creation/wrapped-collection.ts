@@ -64,16 +64,28 @@ function wrappedElements({ method, kids: [content] }: Node): Node[] {
 
 function builtElements(node: Node): Node[] | null {
   const [content] = node.kids;
-  if (content.op !== Op.Collection && content.op !== Op.ArrayLiteral) return null;
   const { method, type } = node;
+  if (content.op === Op.Default) return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? [] : null;
+  if (content.op === Op.Call && method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) {
+    const source = isCall(content, Known.Enumerable, 'ToArray') ? content.kids[0] : null;
+    return source !== null &&
+      source.op !== Op.Box &&
+      source.type.known !== Known.List &&
+      (source.type.args[0] ?? source.type.element) === type.args[0]
+      ? [spread(source)]
+      : null;
+  }
+  if (content.op !== Op.Collection && content.op !== Op.ArrayLiteral) return null;
   if (content.kids.length === 0 || content.type !== (method.parameterTypes[0] ?? method.owner)) return null;
   if (node.op === Op.New) return isSpan(type) && hasSpread(content) ? content.kids : null;
   if (method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) return content.kids;
   if (method.is(Known.List, 'ToArray')) return content.has(GROWS) ? content.kids : null;
-  return content.type.known === Known.ReadOnlySpan && type.known !== Known.ImmutableArray && isBuilderOf(method, type) ? content.kids : null;
+  return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? content.kids : null;
 }
 
-function isBuilderOf(method: Method, { def }: Type): boolean {
+/** The compiler has its own way with `ImmutableArray`. */
+function isBuilderOf(method: Method, { def, known }: Type): boolean {
+  if (known === Known.ImmutableArray) return false;
   const [builder, name] = def?.attribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')?.args ?? [];
   return builder?.value instanceof Type && builder.value.def === method.declaring && name?.value === method.name;
 }

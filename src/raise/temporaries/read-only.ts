@@ -32,6 +32,10 @@ export function isReadOnlyReference(reference: Node, body: Body): boolean {
       return reference.method.returnParameter.refKind === RefKind.RefReadOnly;
     case Op.Field:
       return reference.field.definition.hasAttribute(IS_READ_ONLY);
+    case Op.ImplicitIndex:
+      return reference.has(Flag.ReadOnly);
+    case Op.Reordered:
+      return isReadOnlyReference(reference.kids[0], body);
     case Op.Conditional:
       return isReadOnlyReference(reference.kids[1], body) || isReadOnlyReference(reference.kids[2], body);
     case Op.Assign:

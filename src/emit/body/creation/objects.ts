@@ -1,27 +1,31 @@
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { WITH } from '../../../raise/creation/object-initializer.ts';
+import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
 import { isAnonymousType } from '../../type-names.ts';
 import { ArgumentList } from '../arguments.ts';
 import { construction } from '../calls.ts';
-import { exactly } from '../conversions.ts';
+import { castTo, exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { indexValue } from '../pointers.ts';
 import { allowsCollections, bracketed } from './arrays.ts';
+import { elementValue } from './collections.ts';
 
 /** The collections for which `[]` is their constructor without arguments, and reads as empty. */
 const PLAIN_COLLECTIONS = /^System\.Collections\.Generic\.(?:List`1|HashSet`1|Dictionary`2)$/;
 
-export function objectCreation(em: BodyEmitter, node: Node): Expr {
+export function objectCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const { def } = node.type;
   if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
   const created = construction(em, node, null);
   const isEmpty =
     node.kids.length === 0 && node.type.args.length > 0 && allowsCollections(em) && PLAIN_COLLECTIONS.test(def?.fullName ?? '');
-  return isEmpty ? created.shortenedTo(bracketed([])) : created;
+  if (!isEmpty) return created;
+  const isInterface = wanted !== null && wanted !== node.type && isBuiltAlike(node, wanted);
+  return (isInterface ? castTo(em, created, wanted) : created).shortenedTo(bracketed([]));
 }
 
 function anonymousObject(em: BodyEmitter, { method, kids, type }: Node): Expr {
@@ -51,7 +55,14 @@ export function initializer(em: BodyEmitter, node: Node): Expr {
   return new Expr(
     syntax(Kind.New, [created.kids[0], created.kids[1], node.kids.length > 1 || em.isInTree ? items(em, node) : NONE]),
     node.type,
-  );
+  ).shortenedTo(bracketedSet(em, node));
+}
+
+/** `new HashSet<T> { a, b }` is also `[a, b]`. */
+function bracketedSet(em: BodyEmitter, { kids: [first, ...additions], type }: Node): Expr | null {
+  const isSet = first.op === Op.New && first.kids.length === 0 && type.def?.fullName === 'System.Collections.Generic.HashSet`1';
+  if (!isSet || !allowsCollections(em) || !additions.every((item) => item.op === Op.Call && item.method.owner === type)) return null;
+  return bracketed(additions.map((item) => elementValue(em, item.kids[1], type.args[0])));
 }
 
 function items(em: BodyEmitter, { kids, type }: Node): Syntax {
