@@ -7,9 +7,9 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { load, logical, negate } from '../../ir/build.ts';
+import { load, logical, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isCall, isNullTest, localOf, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { isCall, isInteger, isLoad, isNullTest, storedValue, localOf, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -95,9 +95,25 @@ export const valueDeclaration: StatementRule = {
     const { local: variable } = withoutBox(input);
     if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
     if (!isNullable || cursor.at(-2).op === Op.Branch) noteInputs(input, false, cursor.context);
+    takeAsValue(cursor);
     return true;
   },
 };
+
+/** Since the assignment comes last, the value of such a pattern is made by a jump: `if (!c) goto No; s = 1; goto E; No: s = 0; E:`. */
+function takeAsValue(cursor: Cursor): void {
+  const [jump, yes, exit, label, no] = [0, 1, 2, 3, 4].map((distance) => cursor.at(distance));
+  const result = storedLocal(yes);
+  if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[1], 1) || !isInteger(storedValue(no, result), 0)) return;
+  if (exit.op !== Op.Goto || label.operand !== jump.operand || jump.label.uses !== 1 || cursor.at(5).operand !== exit.operand) return;
+  const merged = storedLocal(cursor.at(6));
+  if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[1], result) && merged.stores === 2) merged.type = cursor.bool;
+  if (--result.stores === 1) result.type = cursor.bool;
+  jump.label.uses--;
+  exit.label.uses--;
+  cursor.replace(5, store(result, negate(jump.kids[0])));
+  cursor.dropUnusedLabel(1);
+}
 
 /** A variable that is used at once, and only then, stays on the stack. */
 function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {

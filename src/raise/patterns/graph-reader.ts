@@ -89,7 +89,8 @@ export class Graph extends TestReader {
       this.size++;
       return true;
     }
-    if (!this.decisions.has(position)) return false;
+    // A test that no other leads to is where a failed guard goes on.
+    if (!this.decisions.has(position) && !code.isLabelled(position)) return false;
     const first = this.decisionAt(position);
     // Until it is read, it may yet turn out to be an arm.
     this.tail = new Decision();

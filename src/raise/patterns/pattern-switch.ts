@@ -183,7 +183,7 @@ class Recovery {
     let fallback: Decision = graph.entry;
     for (let next: Decision | null = fallback; next !== null; ) {
       fallback = next;
-      next = fallback.atom?.test === Test.Null && !this.isNullCase(fallback) ? fallback.next : (fallback.otherwise ?? fallback.next);
+      next = fallback.otherwise ?? fallback.next;
     }
     const firstJump = ({ position }: Arm): number => graph.firstJumps.get(position) ?? 0;
     const order = (last: Arm | null): Arm[] => {
@@ -197,13 +197,6 @@ class Recovery {
     };
     const last = graph.arms[graph.arms.length - 1];
     return fallback.arm === last ? [order(last)] : [order(fallback.arm), order(last), graph.arms];
-  }
-
-  /** Whether a null test is a case of its own, and not what guards the members read next. */
-  private isNullCase({ otherwise }: Decision): boolean {
-    let next = otherwise;
-    while (next && !next.atom && !next.arm && !next.evaluated && !next.assumed) next = next.next;
-    return next?.evaluated === null && next.assumed === null;
   }
 
   /** No `goto case` can name a pattern, so nothing else may lead to its section. */

@@ -120,6 +120,9 @@ export const spilledLogical: StatementRule = {
     const [, right] = cursor.at(2).kids;
     const [condition] = test.kids;
     if (!spills(right)) return false;
+    // A Debug build spills the left side once more.
+    if (cursor.context.isDebugBuild && left.op === Op.Local && storedLocal(cursor.at(-1)) === left.local && left.local.uses === 1 && isUnnamed(left.local))
+      left.local.kind = LocalKind.Stack;
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
       return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
     const isAnd = condition.op === Op.Not;
