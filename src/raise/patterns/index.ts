@@ -1,4 +1,5 @@
 import type { Family } from '../pass.ts';
+import { debugForms } from './debug-forms.ts';
 import { intermediateValue, referenceDeclaration, valueDeclaration } from './declarations.ts';
 import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
@@ -8,6 +9,7 @@ import { switchExpression } from './switch-expression.ts';
 import { valueSwitches } from './value-switch.ts';
 
 export const patterns: Family = {
+  onImported: [debugForms],
   beforeFolding: [valueSwitches],
   statementRules: [switchExpression, spilledLogical, spilledConditional, inputTemporary, referenceDeclaration, valueDeclaration, intermediateValue],
   beforeStructuring: [restoreUnspilled, patternSwitches],

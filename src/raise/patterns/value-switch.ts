@@ -7,7 +7,7 @@ import { Feature, type Local } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
 import { isNullTest, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock } from '../../ir/walk.ts';
+import { forEachBlock } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
@@ -24,7 +24,6 @@ export const valueSwitches: Pass = {
   needs: Feature.Branch,
   run(body, context) {
     forEachBlock(body.root, (block) => {
-      if (context.isDebugBuild) block.kids = withoutMarkers(block.kids);
       const code = new FlatCode(body, block.kids);
       for (let position = 0; position < block.kids.length; ) {
         const { op } = block.kids[position];
@@ -35,16 +34,6 @@ export const valueSwitches: Pass = {
     });
   },
 };
-
-/** A Debug build brackets each switch expression with `if (true) goto Next; Next:`, for the debugger to stop at. */
-function withoutMarkers(statements: readonly Node[]): Node[] {
-  const isMarker = (node: Node, i: number): boolean =>
-    node.op === Op.Branch && statements[i + 1]?.operand === node.operand && !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
-  return statements.filter((node, i) => {
-    if (isMarker(node, i)) node.label.uses--;
-    return node.op === Op.Label ? node.label.uses > 0 : !isMarker(node, i);
-  });
-}
 
 function raiseAt(code: FlatCode, start: number, context: Context): number {
   const node = code.at(start);

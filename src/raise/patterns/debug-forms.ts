@@ -1,0 +1,49 @@
+// What a Debug build adds around a switch expression, and what must not be mistaken for such an addition.
+
+import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { load, store } from '../../ir/build.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock } from '../../ir/walk.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import type { Pass } from '../pass.ts';
+
+export const debugForms: Pass = {
+  name: 'debug patterns',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  run(body, context) {
+    if (!context.isDebugBuild) return;
+    forEachBlock(body.root, (block) => {
+      block.kids = withoutMarkers(block.kids);
+    });
+    if (!body.isAsync && !body.isIterator) keepResult(body);
+  },
+};
+
+/** `if (true) goto Next; Next:` is somewhere for the debugger to stop. */
+function withoutMarkers(statements: readonly Node[]): Node[] {
+  return statements.filter((node, i) => {
+    if (node.op === Op.Label) return node.label.uses > 0;
+    const isMarker = node.op === Op.Branch && statements[i + 1]?.operand === node.operand && !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
+    if (isMarker) node.label.uses--;
+    return !isMarker;
+  });
+}
+
+/** An expression body's result looks like the temporary of a block's `return`s, but that is always reached by a jump and read at once. */
+function keepResult(body: Body): void {
+  const list = body.root.kids;
+  const last = list.at(-1) ?? NOP;
+  const end = list.at(-2) ?? NOP;
+  if (last.op !== Op.Return || last.kids[0]?.op !== Op.Local || end.op !== Op.Label) return;
+  const { code } = body.method.readBody();
+  const { offset } = end.label;
+  const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
+  const isAfterMarker = code[offset] === Opcode.LdcI41 || (code[offset - 1] === Opcode.Nop && code[offset - 3] === Opcode.BrtrueS);
+  if (!fallsIn && !isAfterMarker) return;
+  const copy = body.addLocal(LocalKind.Stack, last.kids[0].type);
+  copy.stores = copy.loads = 1;
+  list.splice(-1, 0, store(copy, last.kids[0]));
+  last.kids[0] = load(copy);
+}
