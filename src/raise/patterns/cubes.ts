@@ -53,6 +53,7 @@ export class Search {
     const demands = arms.map((): Demand => ({ cubes: [], order: [] }));
     const shortest = arms.map(() => Number.POSITIVE_INFINITY);
     const facts: Literal[] = [];
+    const tried = new Set<Arm>();
     const paths = new Map<Cube, Cube>();
     const visit = (decision: Decision, evaluated: readonly Subject[]): boolean => {
       const { arm, next, otherwise } = decision;
@@ -67,7 +68,10 @@ export class Search {
         cubes.push(cube);
         paths.set(cube, [...facts]);
       }
-      return otherwise === null || visit(otherwise, evaluated);
+      // A guard that fails and leads back to itself is a loop.
+      if (otherwise === null || tried.has(arm)) return otherwise === null;
+      tried.add(arm);
+      return visit(otherwise, evaluated) && tried.delete(arm);
     };
     if (!visit(this.entry, []) || demands.some(({ cubes }) => cubes.length === 0)) return null;
     return demands.map(({ cubes, order }) => ({ cubes: inSourceOrder(this.withoutCovered(cubes), paths), order }));
@@ -116,7 +120,8 @@ export class Search {
     const { subject } = atom;
     const others = this.subjectsOf(rest, bound);
     const list = subject.isLength ? subject.parent : null;
-    if (list !== null && others.some((other) => other.under(list)?.isInList)) return !follows(this.binder, rest, isTrue ? atom.holds : atom.fails);
+    if (list !== null && others.some((other) => other.under(list)?.isInList))
+      return !follows(this.binder, rest, isTrue ? atom.holds : atom.fails);
     if (atom.test !== Test.Type || !isTrue) return false;
     const types = rest.filter((other) => other.isTrue && other.atom.subject === subject && other.atom.test === Test.Type);
     const known = [subject.type.withoutNullable, ...types.map((other) => other.atom.type)];
@@ -128,11 +133,17 @@ export class Search {
 
   /** Whether whatever passes these tests reaches the arm or stops at an earlier one. */
   private staysWithin(facts: Literal[], distance: (other: Arm) => number): boolean {
+    let latest = Number.NEGATIVE_INFINITY;
     const visit = (decision: Decision): boolean => {
       const { arm, next, otherwise } = decision;
       if (decision.atom) return this.fork(decision, facts, visit);
       if (arm === null) return next !== null && visit(next);
-      return distance(arm) === 0 || (distance(arm) < 0 && (otherwise === null || visit(otherwise)));
+      if (distance(arm) >= 0 || otherwise === null) return distance(arm) <= 0;
+      const before = latest;
+      latest = distance(arm);
+      const stays = latest > before && visit(otherwise);
+      latest = before;
+      return stays;
     };
     return visit(this.entry);
   }
@@ -142,7 +153,8 @@ export class Search {
 function inSourceOrder(cubes: Cube[], paths: ReadonlyMap<Cube, Cube>): Cube[] {
   const { subject } = cubes[0][0]?.atom ?? {};
   const isRange = (cube: Cube): boolean => cube.some(({ atom }) => !atom.isEquality);
-  if (!cubes.every((cube) => cube.every(({ atom }) => atom.subject === subject && atom.test === Test.Value)) || !cubes.some(isRange)) return cubes;
+  if (!cubes.every((cube) => cube.every(({ atom }) => atom.subject === subject && atom.test === Test.Value)) || !cubes.some(isRange))
+    return cubes;
   const depth = (range: Cube, other: Cube): number =>
     paths.get(other)?.findLastIndex((step) => range.some(({ atom }) => atom.value === step.atom.value && !step.atom.isEquality)) ?? -1;
   const left = cubes.filter(isRange);
@@ -159,5 +171,7 @@ function positive(literal: Literal): Literal {
   const { subject, test, type, operator, value } = literal.atom;
   if (literal.isTrue || test !== Test.Value) return literal;
   if (typeof value === 'boolean') return subject.atom(test, type, operator, !value).holds;
-  return typeof value === 'bigint' && operator !== Operator.Equal ? subject.atom(test, type, oppositeComparison(operator), value).holds : literal;
+  return typeof value === 'bigint' && operator !== Operator.Equal
+    ? subject.atom(test, type, oppositeComparison(operator), value).holds
+    : literal;
 }

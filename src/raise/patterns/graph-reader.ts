@@ -9,7 +9,7 @@ import { clone, logical, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
-import { mentions, walk } from '../../ir/walk.ts';
+import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
@@ -85,12 +85,13 @@ export class Graph extends TestReader {
     const { code } = this;
     const node = code.at(position);
     if (code.isExit(position)) {
-      if (code.isLabelled(position) || position === this.start) return false;
+      if (code.isLabelled(position) || position === this.start || this.loops(position)) return false;
       this.size++;
       return true;
     }
     // A test that no other leads to is where a failed guard goes on.
     if (!this.decisions.has(position) && !code.isLabelled(position)) return false;
+    if (this.loops(position)) return false;
     const first = this.decisionAt(position);
     // Until it is read, it may yet turn out to be an arm.
     this.tail = new Decision();
@@ -121,6 +122,16 @@ export class Graph extends TestReader {
     }
     first.next = head;
     return true;
+  }
+
+  /** Whether the statement, or a jump right after it, goes back to an earlier test. */
+  private loops(position: number): boolean {
+    const { code, start } = this;
+    let loops = code.onward(position + 1) >= start && code.onward(position + 1) <= position;
+    forEachJump(code.at(position), (label): undefined => {
+      loops ||= code.target(label) >= start && code.target(label) <= position;
+    });
+    return loops;
   }
 
   private readEvaluation(node: Node): boolean {
@@ -164,7 +175,7 @@ export class Graph extends TestReader {
       const condition = at === this.end && this.remainder ? this.remainder : node.kids[0];
       const jumpsOnSuccess = code.isExit(at + 1) && code.target(node.label) > at;
       const failure = jumpsOnSuccess ? code.onward(at + 1) : code.target(node.label);
-      if (!isGuard(failure, at)) continue;
+      if (!(this.isRead(failure) || failure > at || failure < this.start) || !isGuard(failure, at)) continue;
       arm.guard = jumpsOnSuccess ? clone(condition) : negate(clone(condition));
       arm.guardAt = at;
       arm.content = jumpsOnSuccess ? code.target(node.label) : code.pastLabels(at + 1);

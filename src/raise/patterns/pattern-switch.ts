@@ -38,7 +38,9 @@ export const patternSwitches: Pass = {
 };
 
 function mayStart(node: Node): boolean {
-  return node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || isDeconstructCall(node) || storedLocal(node) !== null;
+  return (
+    node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || isDeconstructCall(node) || storedLocal(node) !== null
+  );
 }
 
 /** Where the run of statements that may be tests ends. */
@@ -58,7 +60,8 @@ const MAX_ENDS = 4;
 function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const first = code.at(start);
   if (first.op === Op.Assign && first.kids[1].op === Op.Local) return false;
-  const modes = first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several] : [Inputs.Variable];
+  const modes =
+    first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several] : [Inputs.Variable];
   for (const mode of modes) {
     if (mode === Inputs.Variable && first.op === Op.Dispatch) return false;
     for (const size of new Graph(code, start, mode, null).stops.slice(-MAX_ENDS).reverse()) {
@@ -79,7 +82,11 @@ class Recovery {
     this.graph = graph;
     this.code = graph.code;
     this.context = context;
-    this.temporaries = inputTemporaries(graph.code, graph.start, graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)));
+    this.temporaries = inputTemporaries(
+      graph.code,
+      graph.start,
+      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)),
+    );
   }
 
   run(mode: Inputs, takesAllGuards: boolean): boolean {
@@ -94,7 +101,10 @@ class Recovery {
       (source, position) => (graph.defined.has(source) || temporaries.includes(source)) && this.isOnlyMention(source, position),
       (failure, position) =>
         isCopied &&
-        (graph.isRead(failure) || (targets.includes(failure) && (takesAllGuards || (failure !== exit && !this.isBreakTarget(failure))) && failure !== code.pastLabels(position + 1))),
+        (graph.isRead(failure) ||
+          (targets.includes(failure) &&
+            (takesAllGuards || (failure !== exit && !this.isBreakTarget(failure))) &&
+            failure !== code.pastLabels(position + 1))),
     );
     const guards = graph.arms.filter(({ guard }) => guard !== NOP);
     const jumps = guards.flatMap(({ guardAt }) => code.statements.slice(guardAt, guardAt + (code.isExit(guardAt + 1) ? 2 : 1)));
@@ -127,13 +137,15 @@ class Recovery {
 
   private isBreakTarget(position: number): boolean {
     const { code } = this;
-    for (let i = this.graph.end; i < position; i++) if (code.at(i).op === Op.Goto && code.at(i - 1).op !== Op.Branch && code.onward(i) === position) return true;
+    for (let i = this.graph.end; i < position; i++)
+      if (code.at(i).op === Op.Goto && code.at(i - 1).op !== Op.Branch && code.onward(i) === position) return true;
     return position < this.graph.end || !code.isJumpedTo(position);
   }
 
   private isOnlyMention(source: Local, position: number): boolean {
     const { code } = this;
-    for (let i = position + 1; i < code.statements.length && !endsFlatFlow(code.at(i - 1)); i++) if (mentions(code.at(i), source) > 0) return false;
+    for (let i = position + 1; i < code.statements.length && !endsFlatFlow(code.at(i - 1)); i++)
+      if (mentions(code.at(i), source) > 0) return false;
     return true;
   }
 
@@ -146,9 +158,12 @@ class Recovery {
     if (graph.arms.length < 2 || isGuarded) return isGuarded;
     const isAboutMembers = [...graph.atoms].some(({ subject, test }) => subject.parent !== null && test === Test.Value);
     const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position)).length;
-    if (dispatches > 0) return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
+    if (dispatches > 0)
+      return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
     const last = tests[tests.length - 1];
-    return last.op === Op.Goto && !last.has(Flag.Leave) ? graph.arms.length > 2 : leaves > 1 && graph.atoms.size > 1 && graph.inputs.length === 1;
+    return last.op === Op.Goto && !last.has(Flag.Leave)
+      ? graph.arms.length > 2
+      : leaves > 1 && graph.atoms.size > 1 && graph.inputs.length === 1;
   }
 
   /** How often the tests and guards name each label. */
@@ -181,8 +196,10 @@ class Recovery {
   private orders(exit: number): Arm[][] {
     const { graph } = this;
     let fallback: Decision = graph.entry;
-    for (let next: Decision | null = fallback; next !== null; ) {
+    const seen = new Set<Decision>();
+    for (let next: Decision | null = fallback; next !== null && !seen.has(next); ) {
       fallback = next;
+      seen.add(next);
       next = fallback.otherwise ?? fallback.next;
     }
     const firstJump = ({ position }: Arm): number => graph.firstJumps.get(position) ?? 0;
@@ -203,7 +220,8 @@ class Recovery {
   private canStand(arm: Arm, test: Node, own: ReadonlyMap<Label, number>, exit: number): boolean {
     if (versionOf(test) > this.context.settings.version) return false;
     const isPlain = arm.guard === NOP && alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
-    if (arm.position === exit || arm.position < this.graph.end || isPlain) return arm.bindings.length === 0 || this.isPrivate(arm.position, own);
+    if (arm.position === exit || arm.position < this.graph.end || isPlain)
+      return arm.bindings.length === 0 || this.isPrivate(arm.position, own);
     return this.isPrivate(arm.position, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
   }
 
@@ -214,7 +232,10 @@ class Recovery {
       const label = code.labelFor(arm.content);
       const isDefault = arm.guard === NOP && isDiscard(patterns[i]);
       const tests = isDefault ? [NOP] : arm.guard === NOP ? alternatives(patterns[i]) : [patterns[i]];
-      cases.set(arm, tests.map((test) => caseOf(test, label, arm.guard)));
+      cases.set(
+        arm,
+        tests.map((test) => caseOf(test, label, arm.guard)),
+      );
     }
     const input = graph.value();
     code.replaceRange(graph.start, graph.end, statement(Op.Dispatch, [input, ...[...cases.values()].flat()]).at(code.at(graph.start)));
