@@ -138,5 +138,5 @@ export function isCheckedEarly(address: Node, stored: Type): boolean {
   const [place] = address.kids;
   return place.op === Op.Element
     ? !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
-    : place.op === Op.Field && place.kids.length > 0;
+    : place.op === Op.Field && place.kids.length > 0 && place.field.name !== 'FixedElementField';
 }

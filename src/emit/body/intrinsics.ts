@@ -20,7 +20,7 @@ import {
 } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
-import { EFFECT } from '../../raise/statements/filter-conditions.ts';
+import { EFFECT, needsLambda } from '../../raise/statements/filter-conditions.ts';
 import { BUFFER } from '../../raise/statements/fixed-buffers.ts';
 import { POINTER_CALL } from '../../raise/statements/pointer-operations.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -126,15 +126,16 @@ function callThrough(em: BodyEmitter, pointer: Node, type: Type, given: readonly
   return invoke(exactly(em, em.typed(pointer, type), type).syntax, args);
 }
 
-/** A condition that is true once `effect` has run. */
-function effectAsCondition(em: BodyEmitter, effect: Node): Syntax {
-  if (effect.type.known !== Known.Void) {
+/** A condition that is true once its kid has run. */
+function effectAsCondition(em: BodyEmitter, node: Node): Syntax {
+  const [effect] = node.kids;
+  if (!needsLambda(node)) {
     const value = em.typed(effect, effect.type.withoutRef).syntax;
     return syntax(Kind.Is, [value, syntax(Kind.Declaration, [keyword('var'), keyword('_')])]);
   }
   const test = em.system.findType('System', 'Func`1')?.instantiate([em.known(Known.Boolean)]);
   if (test === undefined) throw new Error('C# cannot write this exception filter as an expression');
-  const content = syntax(Kind.Block, [...em.statements([effect]), jump('return', keyword('true'))]);
+  const content = syntax(Kind.Block, [...em.statements(effect.op === Op.Block ? effect.kids : [effect]), jump('return', keyword('true'))]);
   const lambda = syntax(Kind.Lambda, [syntax(Kind.Arguments, []), content, NONE]);
   return invoke(cast(em.scope.type(test), lambda), []);
 }
@@ -163,7 +164,7 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
     case BUFFER:
       return bufferElement(em, node, literal('0'));
     case EFFECT:
-      return effectAsCondition(em, kids[0]);
+      return effectAsCondition(em, node);
     case 'arglist':
       return keyword('__arglist');
     case 'mkrefany':

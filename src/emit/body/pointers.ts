@@ -10,7 +10,7 @@ import { Flag, type Node, Op } from '../../ir/node.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
-import { isSizeOf } from '../../raise/statements/pointer-types.ts';
+import { constantSize, isSizeOf } from '../../raise/statements/pointer-types.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -158,13 +158,24 @@ export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syn
   return syntax(Kind.Index, [em.expression(buffer.kids[0]).syntax, index], '[');
 }
 
+/** Older compilers multiply a constant index themselves. */
+function foldedCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
+  const count = Number(bytes.value) / constantSize(element);
+  return Number.isInteger(count) && count === (count | 0) ? em.expression(constant(count, em.known(Known.Int32))) : null;
+}
+
 /** `*p`, or `p[i]` for `*(p + i)`. */
 export function pointedTo(em: BodyEmitter, address: Node, element: Type): Syntax {
   em.scope.usedUnsafe = true;
   const [base, bytes] = address.kids;
   const isSum = address.op === Op.Binary && address.operator === Operator.Add && !address.has(Flag.Checked) && base.op !== Op.Binary;
   const isIndexed = isSum && stackKind(base.type) === StackKind.Native && steppedElement(em, base.type, bytes, element) === element;
-  const count = isIndexed && !bytes.type.isPointer ? elementCount(em, bytes, element) : null;
+  const count =
+    isSum && base.type === element.pointerTo() && bytes.op === Op.Const
+      ? foldedCount(em, bytes, element)
+      : isIndexed && !bytes.type.isPointer
+        ? elementCount(em, bytes, element)
+        : null;
   if (count) return syntax(Kind.Index, [pointerAs(em, base, element), count.syntax], '[');
   const moved = address.op === Op.Binary && !address.has(Flag.Checked) && !em.isChecked ? pointerArithmetic(em, address, element) : null;
   return prefix('*', (moved ? reinterpret(em, moved, element.pointerTo()) : em.typed(address, element.pointerTo())).syntax);

@@ -27,24 +27,30 @@ export const filterTypes: Pass = {
 
 function takeTypeTest(handler: Node): void {
   const list = handler.kids[1].kids;
-  if (handler.kids[1].op !== Op.Block || list.length < 7) return;
-  const [start, test, refusal, exit, accepted] = list;
+  if (handler.kids[1].op !== Op.Block || list.length < 6) return;
+  // Mono's compiler stores the exception only where it has a name.
+  const exception = storedLocal(list[0]);
+  const first = exception ? 1 : 0;
+  const [test, refusal, exit, accepted] = list.slice(first);
   const [decision, end] = list.slice(-2);
-  const exception = storedLocal(start);
   const result = storedLocal(refusal);
-  if (exception === null || result === null || test.op !== Op.Branch || exit.op !== Op.Goto || end.op !== Op.EndFilter) return;
-  const cast = start.kids[1];
-  if (cast.op !== Op.As || cast.kids[0].op !== Op.Caught || !isLoad(comparedWithNull(test.kids[0], Operator.NotEqual), exception)) return;
-  if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.label.uses !== 1 || exception.kind !== LocalKind.Stack) return;
+  if (result === null || test.op !== Op.Branch || exit.op !== Op.Goto || end.op !== Op.EndFilter) return;
+  const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
+  const cast = exception ? list[0].kids[1] : tested;
+  if (cast.op !== Op.As || cast.kids[0].op !== Op.Caught) return;
+  if (exception && !(isLoad(tested, exception) && isConfinedTo(handler, exception, 0))) return;
+  if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.label.uses !== 1) return;
   if (decision.op !== Op.Label || decision.operand !== exit.operand || !isInteger(refusal.kids[1], 0) || !isLoad(end.kids[0], result))
     return;
   handler.operand = cast.operand;
-  start.kids[1] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
-  exception.loads--;
+  if (exception) {
+    list[0].kids[1] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
+    exception.loads--;
+  }
   result.stores--;
   test.label.uses--;
   if (--exit.label.uses === 0) list.splice(-2, 1);
-  list.splice(1, 4);
+  list.splice(first, 4);
 }
 
 export const catchClauses: Pass = {

@@ -43,7 +43,12 @@ export function isPartlyUnknown(type: Type): boolean {
 /** The `x` in `(object)x`, `(I)x` and `&x`. */
 export function receiverVariable(node: Node): Local | null {
   let inner = node;
-  while (inner.op === Op.Box || (inner.op === Op.Convert && inner.type.isReferenceType)) inner = inner.kids[0];
+  while (
+    inner.op === Op.Box ||
+    (inner.op === Op.Convert && inner.type.isReferenceType) ||
+    (inner.op === Op.Cast && inner.type.known === Known.IDisposable)
+  )
+    inner = inner.kids[0];
   return localOf(inner);
 }
 
@@ -70,7 +75,6 @@ function disposesAsync(call: Node, type: Type): boolean {
 function disposes(call: Node, type: Type): boolean {
   if (call.op !== Op.Call || call.method.name !== 'Dispose' || call.method.isStatic) return false;
   if (call.method.owner.known === Known.IDisposable) {
-    // Disposing of a boxed copy leaves the variable as it was, which only matters to a lambda.
     return implementsKnown(type, Known.IDisposable) || isPartlyUnknown(type);
   }
   return call.method.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
@@ -90,7 +94,7 @@ export function guardedStatement(node: Node): Node {
 
 function isValueOf(receiver: Node, local: Local): boolean {
   const value = receiver.op === Op.AddressOf && receiver.has(Flag.Temporary) ? receiver.kids[0] : withoutBox(receiver);
-  return isCall(value, Known.Nullable, 'GetValueOrDefault') ? localOf(value.kids[0]) === local : isLoad(value, local);
+  return isCall(value, Known.Nullable, 'GetValueOrDefault') ? localOf(value.kids[0]) === local : receiverVariable(value) === local;
 }
 
 function staticDisposal(node: Node, local: Local): Disposal {
@@ -101,7 +105,7 @@ function staticDisposal(node: Node, local: Local): Disposal {
   if (isCall(condition, Known.Nullable, 'get_HasValue') && localOf(condition.kids[0]) === local)
     return callDisposal(guardedStatement(node), type.withoutNullable, (receiver) => isValueOf(receiver, local));
   const isGuarded = isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), local);
-  return isGuarded ? callDisposal(guardedStatement(node), type, isOnVariable) : Disposal.None;
+  return isGuarded ? callDisposal(guardedStatement(node), type.withoutNullable, isOnVariable) : Disposal.None;
 }
 
 function isAsDisposable(node: Node, local: Local): boolean {
@@ -114,13 +118,15 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   if (!isCall(call, Known.IDisposable, 'Dispose')) return false;
   const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
   const [receiver] = call.kids;
-  if (test.kids[0].op === Op.Is) {
-    const [value, { type, kids }] = test.kids[0].kids;
-    const isDeclared = type.known === Known.IDisposable && kids.length === 1 && kids[0].op === Op.Local && isLoad(receiver, kids[0].local);
-    return statements.length === 1 && isDeclared && isLoad(withoutBox(value), local) && receiver.local.uses === 1;
-  }
+  const [condition] = test.kids;
+  const isPattern =
+    condition.op === Op.Is && condition.kids[1].type.known === Known.IDisposable && isLoad(withoutBox(condition.kids[0]), local);
+  const parts = isPattern ? condition.kids[1].kids : [];
+  if (statements.length === 1 && parts.length === 1)
+    return parts[0].op === Op.Local && isLoad(receiver, parts[0].local) && receiver.local.uses === 1;
   // Visual Basic converts twice.
-  if (statements.length === 1 && tested.op === Op.As) return isAsDisposable(tested, local) && isAsDisposable(receiver, local);
+  if (statements.length === 1 && ((isPattern && parts.length === 0) || isAsDisposable(tested, local)))
+    return isAsDisposable(receiver, local);
   let source = statements.length === 1 ? tested : statements[0];
   if (source.op !== Op.Assign || receiver.op !== Op.Local) return false;
   const holder = storedLocal(source);

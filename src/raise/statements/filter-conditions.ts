@@ -16,15 +16,27 @@ import { declarationPattern } from '../patterns/pattern.ts';
 /** The operand of an Intrinsic that evaluates its kid for its effect, and is true. */
 export const EFFECT = 'effect';
 
+/** Whether the effect has no value, and so must run in a lambda, whose assignments C# does not count. */
+export function needsLambda(node: Node): boolean {
+  return node.operand === EFFECT && (node.kids[0].op >= Op.Block || node.kids[0].type.known === Known.Void);
+}
+
 /** The condition that a filter's statements compute, or their Block where C# cannot say it. */
 export function filterCondition(statements: Node[], context: Context): Node {
   const end = statements.at(-1) ?? NOP;
   const bool = context.system.type(Known.Boolean);
-  return (end.op === Op.EndFilter ? valueAfter(statements.slice(0, -1), end.kids[0], bool) : null) ?? block(statements);
+  if (end.op !== Op.EndFilter) return block(statements);
+  const before = statements.slice(0, -1);
+  if (before.every(isStraight)) return valueAfter(before, end.kids[0], bool);
+  return logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [block(before)]), end.kids[0], bool);
+}
+
+function isStraight(node: Node): boolean {
+  return node.op === Op.If ? node.kids[1].kids.every(isStraight) && node.kids[2].kids.every(isStraight) : node.op < Op.Block;
 }
 
 /** One expression that runs the statements and then gives `result`. */
-function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node | null {
+function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node {
   let value = result;
   for (let i = statements.length - 1; i >= 0; i--) {
     const node = statements[i];
@@ -36,12 +48,9 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
       const [whenTrue, whenFalse] = [node.kids[1], node.kids[2]].map((arm) =>
         valueAfter(arm.kids, isChosen ? value : constant(1, bool), bool),
       );
-      if (whenTrue === null || whenFalse === null) return null;
       const choice = conditional(node.kids[0], whenTrue, whenFalse, bool);
       value = isChosen ? choice : logical(Op.AndAlso, choice, value, bool);
-    } else if (isInlined(node, value)) continue;
-    else if (node.op < Op.Block) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
-    else return null;
+    } else if (!isInlined(node, value)) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
   }
   return value;
 }

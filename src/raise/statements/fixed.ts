@@ -19,6 +19,7 @@ import { finallyStatements, isTryFinally } from './disposal.ts';
 import { isFixedVariable } from './fixed-buffers.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 import { isZero, pinnedElement } from './pins.ts';
+import { retypePointers } from './pointer-types.ts';
 
 export const fixedStatements: Pass = {
   name: 'fixed',
@@ -81,6 +82,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   fresh.name = pin.name;
   fresh.stores = 1;
   usePointer(content, pin, fresh);
+  retypePointers(content.kids);
   const pointer = takePointer(content, fresh);
   const before: Node[] = [];
   let header = store(pointer, source).at(list[start]);

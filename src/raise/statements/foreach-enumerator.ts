@@ -37,17 +37,22 @@ export const foreachEnumerator: StatementRule = {
   name: 'foreach over an enumerator',
   needs: Feature.Branch | Feature.Finally,
   construct: 'foreach',
-  on: [Op.Assign],
+  on: [Op.Assign, Op.Try],
   apply(cursor) {
-    const start = cursor.at(0);
-    const source = start.kids[1];
+    // Visual Basic gets the enumerator inside the `try`.
+    const startsInside = cursor.at(0).op === Op.Try;
+    const start = startsInside ? (cursor.at(0).kids[0].kids[0] ?? NOP) : cursor.at(0);
+    const source = start.op === Op.Assign ? start.kids[1] : NOP;
     if (source.op !== Op.Call || !cursor.isStructured) return false;
     const isAsync = source.method.name === 'GetAsyncEnumerator';
     const enumerator = isAsync || source.method.name === 'GetEnumerator' ? storedLocal(start) : null;
     if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
-    const next = cursor.at(1);
+    const next = cursor.at(startsInside ? 0 : 1);
     const isGuarded = isTryFinally(next);
-    const [loop = NOP, ...rest] = isGuarded ? next.kids[0].kids : [next];
+    const statements = isGuarded ? next.kids[0].kids.slice(startsInside ? 1 : 0) : [next];
+    // Before C# 5, the closure of a captured variable was made once, just before the loop.
+    const closure = statements[0]?.op === Op.Scope ? statements.splice(0, 1) : [];
+    const [loop = NOP, ...rest] = statements;
     if (loop.op !== Op.While || !advances(loop.kids[0], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1) return false;
     const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
     if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
@@ -69,7 +74,7 @@ export const foreachEnumerator: StatementRule = {
     // Only a variable that held the new object makes this call a virtual one.
     if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
       receiver.with(Flag.Materialized);
-    cursor.replace(2, raised.with(isAsync ? Flag.Async : 0), ...rest);
+    cursor.replace(startsInside ? 1 : 2, ...closure, raised.with(isAsync ? Flag.Async : 0), ...rest);
     return true;
   },
 };

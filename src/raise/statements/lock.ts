@@ -46,6 +46,7 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
   if (stored === NOP || given.op !== Op.Local) return null;
   if (given.local === held) return held.loads === 2 ? [stored, 1] : null;
   const copy = given.local;
+  if (storedLocal(stored) === copy) return copy.uses === 1 && held.loads === 1 ? [stored.kids[1], 1] : null;
   const value = storedValue(before(2), copy);
   return copy.kind === LocalKind.Stack && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP ? [value, 2] : null;
 }

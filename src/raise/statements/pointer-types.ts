@@ -25,7 +25,10 @@ function retype(node: Node, isStored: boolean): void {
     const isOnStack = first.op === Op.Local && first.local.kind === LocalKind.Stack && first.local.stores === 1;
     if (isOnStack && second.type.kind === TypeKind.Pointer) first.local.type = first.type = second.type;
     node.type = first.type;
-  } else if (stackKind(node.type) !== StackKind.Native) return;
+  } else if (op === Op.Binary && node.type.isByRef && !first.type.isByRef && !second.type.isByRef) {
+    node.type = first.type.isPointer ? first.type : second.type;
+  } else if (op === Op.Conditional && node.type.isByRef && second.type.isPointer && !kids[2].type.isByRef) node.type = second.type;
+  else if (stackKind(node.type) !== StackKind.Native) return;
   else if (op === Op.Convert && first.type.isByRef && !node.has(Flag.Implied)) node.type = first.type.element.pointerTo();
   else if (op === Op.Binary && (node.operator === Operator.Add || node.operator === Operator.Subtract)) {
     if (first.type.kind === TypeKind.Pointer && !second.type.isPointer) node.type = first.type;

@@ -3,6 +3,7 @@ import { isAddressOf, isInteger } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Field } from '../../symbols/members.ts';
 import { routineNamedBy } from '../closures/model.ts';
+import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
 
 /** Whether C# would find `local` assigned at each of its reads in these statements. Unreachable code counts as assigned. */
@@ -77,6 +78,8 @@ class AssignmentFlow {
         return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition)
           ? before
           : this.sequence(kids, 0, before);
+      case Op.Intrinsic:
+        return this.sequence(kids, 0, before) && (before || !needsLambda(node));
       case Op.Convert:
         // Taking a pointer to a variable counts as assigning it.
         return isAddressOf(kids[0], this.local) || this.visit(kids[0], before);

@@ -3,6 +3,7 @@
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Local } from '../../../ir/body.ts';
+import { isNull } from '../../../ir/match.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
 import { ON_LOCK_TYPE } from '../../../raise/statements/lock.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -41,9 +42,9 @@ function wouldClash(statements: readonly Syntax[], earlier: readonly Syntax[]): 
 export function lockStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
   const [value, content] = node.kids;
   const type = node.has(ON_LOCK_TYPE) ? em.known(Known.Lock) : (node.extra ?? value.type);
-  // The compiler's temporary has the type of the expression, or is an `object` for a type parameter.
-  const isBoxed = value.op === Op.Box && value.typeOperand.isReferenceType;
-  let locked = isBoxed ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
+  // Older compilers keep any value in an `object`, and Roslyn that of a type parameter.
+  const isPlain = type.known === Known.Object && (value.op === Op.Box ? value.typeOperand : value.type).isReferenceType && !isNull(value);
+  let locked = isPlain ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
   if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE) && em.version >= LanguageVersion.CSharp13)
     locked = castTo(em, locked, em.known(Known.Object));
   out.push(syntax(Kind.Headed, [locked.syntax, em.block(content)], 'lock'));
