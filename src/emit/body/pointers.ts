@@ -19,6 +19,7 @@ import { exactly, reinterpret, withSign } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
+import { integerOf } from './literals.ts';
 
 /** A managed reference as a pointer. `variable` is what it refers to. */
 export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr): Expr {
@@ -160,7 +161,7 @@ export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syn
 
 /** Older compilers multiply a constant index themselves. */
 function foldedCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
-  const count = Number(bytes.value) / constantSize(element);
+  const count = Number(integerOf(bytes)) / constantSize(element);
   return Number.isInteger(count) && count === (count | 0) ? em.expression(constant(count, em.known(Known.Int32))) : null;
 }
 
@@ -171,7 +172,7 @@ export function pointedTo(em: BodyEmitter, address: Node, element: Type): Syntax
   const isSum = address.op === Op.Binary && address.operator === Operator.Add && !address.has(Flag.Checked) && base.op !== Op.Binary;
   const isIndexed = isSum && stackKind(base.type) === StackKind.Native && steppedElement(em, base.type, bytes, element) === element;
   const count =
-    isSum && base.type === element.pointerTo() && bytes.op === Op.Const
+    isSum && base.type === element.pointerTo() && integerOf(bytes) !== null
       ? foldedCount(em, bytes, element)
       : isIndexed && !bytes.type.isPointer
         ? elementCount(em, bytes, element)

@@ -14,6 +14,7 @@ import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
+import { canComplete } from '../flow/completion.ts';
 import type { Pass } from '../pass.ts';
 import { finallyStatements, isTryFinally } from './disposal.ts';
 import { isFixedVariable } from './fixed-buffers.ts';
@@ -76,6 +77,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const content = block(list.slice(start + 1, end));
   // Left as it is, it fails the method rather than come back unpinned.
   if (mentions(content, pin) < pin.uses || pin.addresses > 0 || (pin.stores > 1 && pin.uses > 0 && !isUnpinning(list[end] ?? NOP))) return;
+  if (end === list.length && list !== body.root.kids && outlivesBlock(content, pin)) return;
   const source = pinnedSource(value, context);
   const element = pinnedElement(value.type.isByRef ? value.type : pin.type);
   const fresh = body.addLocal(LocalKind.Stack, element.pointerTo());
@@ -98,6 +100,17 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const isJoined = content.kids.length === 1 && !isUnpinned && joins(only, pointer, pin);
   const raised = statement(Op.Fixed, isJoined ? [header, ...only.kids] : [header, content]).at(header);
   list.splice(start, end - start + (isUnpinned ? 1 : 0), ...before, raised);
+}
+
+/** Whether the pin is still on when control leaves the block, and a pointer may leave with it. */
+function outlivesBlock(content: Node, pin: Local): boolean {
+  if (unpinsWithin(content, pin) || !contains(content, isPointerEscape)) return false;
+  return canComplete(content) || contains(content, ({ op }) => op === Op.Goto);
+
+  function isPointerEscape(node: Node): boolean {
+    const local = storedLocal(node);
+    return local !== null && !local.isPinned && stackKind(local.type) === StackKind.Native && !isConfinedTo(content, local, 0);
+  }
 }
 
 /** Whether `inner` is a further declarator: those are unpinned in their order, and nested statements from the inside out. */

@@ -14,6 +14,7 @@ import { holdsBlocks } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
+import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { StatementRule } from '../pass.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
@@ -55,20 +56,6 @@ function isIncrement(node: Node, index: Local): boolean {
   return node.op === Op.Assign ? isLoad(sum.kids[0], index) : sum.kids[0].op === Op.Current;
 }
 
-/** Whether there is a `break` or `continue` in it that belongs to the enclosing loop. */
-function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
-  if (node.op === op) return true;
-  const isOwner = (node.op >= Op.While && node.op <= Op.Foreach) || (op === Op.Break && node.op === Op.Switch);
-  return !isOwner && holdsBlocks(node) && node.kids.some((kid) => jumpsBy(op, kid));
-}
-
-function neverEnds(node: Node): boolean {
-  const { op, kids } = node;
-  if (op === Op.Block) return neverEnds(kids.at(-1) ?? NOP);
-  if (op === Op.If) return neverEnds(kids[1]) && neverEnds(kids[2]);
-  return op === Op.Return || op === Op.Throw || op === Op.Break || op === Op.Goto || op === Op.YieldBreak;
-}
-
 /** `start` sets an index that only the loop's test, its step and one more read use. */
 function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop | null {
   const index = loop.op === Op.While || loop.op === Op.For ? storedLocal(start) : null;
@@ -80,7 +67,7 @@ function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop
   const hasStep = endsInStep || (loop.op === Op.For && loop.kids[3].kids.length === 1 && isIncrement(loop.kids[3].kids[0], index));
   if (index.stores !== (hasStep ? 2 : 1) || index.uses !== (hasStep ? 3 : 2)) return null;
   const isSound =
-    loop.op === Op.For ? hasStep && loop.kids[0].kids.length === 0 : (hasStep || neverEnds(content)) && !jumpsBy(Op.Continue, content);
+    loop.op === Op.For ? hasStep && loop.kids[0].kids.length === 0 : (hasStep || !canComplete(content)) && !jumpsBy(Op.Continue, content);
   return isSound ? new CountingLoop(index, condition, content, endsInStep) : null;
 }
 
