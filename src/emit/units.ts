@@ -9,6 +9,7 @@ import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { assemblyAttributes } from './declarations/assembly-attributes.ts';
+import { defineDirectives, symbolsNeededBy, symbolsNeededByModule } from './declarations/conditional-symbols.ts';
 import { type Failure, failuresOf } from './declarations/failures.ts';
 import { withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
@@ -97,7 +98,8 @@ export function emitAssemblyHeader(context: Context, layout: Layout, imports: re
   const preset = layout === Layout.Text ? mentionedNamespaces(context.system.main) : undefined;
   const { scope, items } = settle(context, '', { preset }, new Set(), assemblyAttributes);
   const usings = scope.importDirectives([...new Set([...imports, ...scope.imports])].sort(compareNamespaces));
-  const directives = layout !== Layout.File && usesNullableAnnotations(context) ? [nullable('enable')] : [];
+  const directives = defineDirectives(layout === Layout.Text ? symbolsNeededByModule(context.system.main) : symbolsNeededBy(scope));
+  if (layout !== Layout.File && usesNullableAnnotations(context)) directives.push(nullable('enable'));
   return {
     syntax: syntax(Kind.File, [...directives, ...usings, ...items]),
     failures: failuresOf(scope),
@@ -139,7 +141,8 @@ function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[
 }
 
 function assemble(parts: readonly Part[], layout: Layout, usingsInNamespace: boolean, enablesNullable: boolean): Unit {
-  const items = enablesNullable ? [nullable('enable')] : [];
+  const items = layout === Layout.Text ? [] : defineDirectives(parts.flatMap(({ scope }) => symbolsNeededBy(scope)));
+  if (enablesNullable) items.push(nullable('enable'));
   let imports: string[] = [];
   for (const { scope, namespace, items: own } of parts) {
     const usings = scope.importDirectives();

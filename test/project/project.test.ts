@@ -71,6 +71,14 @@ describeWithSdk('a project', () => {
     expect(files['App/Other.cs']).not.toContain('file ');
   });
 
+  test('defines a conditional symbol in the files that need it', async () => {
+    const files = await exported(`#define TRACE
+      class Loud { void Say() => System.Diagnostics.Trace.WriteLine("x"); }
+      class Quiet {}`);
+    expect(files['Loud.cs']).toMatch(/^#define TRACE\n/);
+    expect(files['Quiet.cs']).not.toContain('#define');
+  });
+
   test('embeds a resource under its own name, which stays text to the build', async () => {
     const path = join(scratchFolder(), 'template');
     writeFileSync(path, 'not C#');

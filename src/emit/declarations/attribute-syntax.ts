@@ -7,9 +7,11 @@ import { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { constant } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
+import { noteConditionalUse } from './conditional-symbols.ts';
 
 export function attributeSyntax(scope: FileScope, attribute: Attribute): Syntax {
   const { ctor, args } = attribute;
+  noteConditionalUse(scope, ctor.declaring);
   const rivals = args.length === 0 ? [] : ctor.declaring.methodsNamed('.ctor').filter((other) => other !== ctor.definition);
   const written = args.map((argument, i) => {
     const declared = ctor.parameterTypes[i];

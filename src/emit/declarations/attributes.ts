@@ -10,6 +10,7 @@ import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeSyntax } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
+import { noteConditionalUse } from './conditional-symbols.ts';
 import { reportFailure } from './failures.ts';
 import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
 
@@ -104,6 +105,8 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
     found.push(reportFailure(scope, entity, error, 'an attribute'));
   }
   const { attributes } = entity;
+  // Calls of a local function do not go by its method's name.
+  if (attributes.length > 1 && entity instanceof Method && entity.isCompilerGenerated) noteConditionalUse(scope, entity);
   for (let i = 0; i < attributes.length; i++) {
     try {
       if (isImplied(entity, attributes[i], implied)) continue;

@@ -7,6 +7,7 @@ import type { Context } from '../../raise/context.ts';
 import type { Settings } from '../../raise/settings.ts';
 import { Event, Field, type Member, Method, Property } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
+import { noteConditionalUse } from './conditional-symbols.ts';
 import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
 import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
@@ -19,6 +20,7 @@ import { planOf, type TypePlan } from './plan.ts';
 export function memberName(scope: FileScope, member: Member): Syntax {
   const definition = member instanceof Method || member instanceof Field ? member.definition : member;
   let text = definition.name;
+  if (definition instanceof Method) noteConditionalUse(scope, definition);
   if (definition.module === scope.context.system.main && !definition.isMissing) {
     if (definition instanceof Field) {
       const plan = planOf(scope.context, definition.declaring);
