@@ -28,7 +28,8 @@ export enum Written {
 
 /**
  * The nodes that converting `operand` adds around it, innermost first; null if there is no such conversion, or it is not made of them.
- * A constant that stays one gets none, and becomes a `Constant` of the new type. The `null` literal starts as a `Constant` of `object`.
+ * A constant that stays one gets none, and becomes a `Constant` of the new type. So does the `null` literal, unless it is cast
+ * to a nullable type: then it starts as a `Constant` of `object`.
  */
 export function convertSteps(binder: Binder, operand: Operand, type: Type, written: Written, isChecked: boolean): ConvertStep[] | null {
   const isCast = written === Written.AsCast;
@@ -59,7 +60,7 @@ function stepsOf(
   if (kind === ConversionKind.UserDefined) return userDefinedSteps(binder, operand, type, conversion, isChecked);
   if (kind === ConversionKind.Default || binder.foldConversion(operand, type) !== null) return [];
   const from = operand.type;
-  if (from === null) return kind === ConversionKind.Null ? [plain(type)] : null;
+  if (from === null) return kind !== ConversionKind.Null ? null : written === Written.AsCast ? [plain(type)] : [];
   switch (kind) {
     case ConversionKind.Identity:
       return written === Written.AsCast ? [plain(type)] : [];

@@ -16,6 +16,8 @@ import { kindOfOperator, type OperatorTreeKind } from './kinds.ts';
 export interface OperatorShape {
   readonly kind: OperatorTreeKind;
   readonly method: Method | null;
+  /** The compiler leaves the operators of `decimal` and the equality of strings for the factory to find, though older ones named them. */
+  readonly isMethodImplied: boolean;
   /** Whether the node, and any `Convert` that the two fields below call for, is the checked one. */
   readonly isChecked: boolean;
   /** For an enum's operator, what each operand is converted to in one step, from before any wrapping in a nullable. A constant just takes this type. */
@@ -45,18 +47,25 @@ export function operatorShape(
   if (bound.kind === OperatorKind.Tuple || bound.kind === OperatorKind.Pointer || binder.foldOperator(operator, bound, operands) !== null)
     return null;
   const comparesWithNull =
-    isEquality(operator) && (bound.kind === OperatorKind.String || bound.kind === OperatorKind.Delegate)
-      ? operands.some(({ constant }) => constant === null)
-      : isNullTest(operator, bound, operands);
+    isNullTest(operator, bound, operands) ||
+    (isEquality(operator) && bound.kind === OperatorKind.Delegate && operands.some(({ constant }) => constant === null));
   const method = comparesWithNull ? null : binder.operatorMethod(operator, bound);
+  const isMethodImplied = bound.kind === OperatorKind.Primitive || (bound.kind === OperatorKind.String && isEquality(operator));
   const { code } = bound.operandTypes[0].withoutNullable;
   const canOverflow = operator <= Operator.Multiply || operator === Operator.Negate;
   const isChecked = canOverflow && (method ? method.name.startsWith('op_Checked') : inChecked && isIntegerCode(code));
   const kind = kindOfOperator(operator, isChecked);
-  if (kind === null || (operator === Operator.Plus && method === null)) return null;
+  if (kind === null || (operator === Operator.Plus && bound.method === null)) return null;
   if (bound.kind !== OperatorKind.Enum || comparesWithNull)
-    return { kind, method, isChecked, promotedType: null, convertsResult: bound.kind === OperatorKind.Delegate && !isEquality(operator) };
+    return {
+      kind,
+      method,
+      isMethodImplied,
+      isChecked,
+      promotedType: null,
+      convertsResult: bound.kind === OperatorKind.Delegate && !isEquality(operator),
+    };
   const number = binder.system.type(promote(code));
   const promotedType = bound.isLifted ? binder.system.generic(Known.Nullable, number) : number;
-  return { kind, method, isChecked, promotedType, convertsResult: !isComparison(operator) && bound.type !== promotedType };
+  return { kind, method, isMethodImplied, isChecked, promotedType, convertsResult: !isComparison(operator) && bound.type !== promotedType };
 }

@@ -1,3 +1,5 @@
+import { Op } from '../../../ir/node.ts';
 import type { Emitters } from '../expr.ts';
+import { treeOperation } from './operations.ts';
 
-export const treeEmitters: Emitters = {};
+export const treeEmitters: Emitters = { expressions: { [Op.InTree]: treeOperation } };

@@ -1,0 +1,66 @@
+// The values that the compiler puts in `Expression.Constant`, and the members that it names by their handles.
+
+import { wrapInteger } from '../../csharp/numeric.ts';
+import { isCall, isNull, isThis } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
+import type { ConstantValue } from '../../metadata/signatures.ts';
+import { isFloatCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import { Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { inTree, refuse, typeIn } from './model.ts';
+
+export function readConstant({ kids }: Node): Node {
+  if (kids.length !== 2) refuse();
+  const [value] = kids;
+  const type = typeIn(kids[1]);
+  if (isNull(value) && type.isReferenceType) return inTree({ form: 'constant', value: type.parameter ? undefined : null }, type);
+  if (value.type === type && (isThis(value) || value.op === Op.TypeOf || (value.op === Op.Const && type.known === Known.String)))
+    return value;
+  if (value.op !== Op.Box || value.typeOperand !== type) refuse();
+  const [boxed] = value.kids;
+  return inTree({ form: 'constant', value: boxed.op === Op.Default ? undefined : literalValue(boxed, type) }, type);
+}
+
+const DECIMAL_FIELDS = new Map([
+  ['Zero', '0'],
+  ['One', '1'],
+  ['MinusOne', '-1'],
+]);
+
+/** As the binder holds it. */
+function literalValue(node: Node, type: Type): ConstantValue {
+  if (type.known === Known.Decimal) {
+    if (node.op === Op.Field && node.field.owner === type) return DECIMAL_FIELDS.get(node.field.name) ?? refuse();
+    const digits = node.op === Op.New && node.kids.length === 1 && isUntyped(node.kids[0]) ? node.kids[0] : node;
+    return digits.op === Op.Const ? String(digits.value) : refuse();
+  }
+  if (isFloatCode(type.known)) return node.op === Op.Const && node.type === type ? node.value : refuse();
+  const literal = node.op === Op.Convert ? node.kids[0] : node;
+  if (literal.op !== Op.Const || !isUntyped(node) || !(type.def?.isMissing || fitsUntyped(node, type))) refuse();
+  return integerValue(BigInt(literal.value as number | bigint), type);
+}
+
+export function integerValue(bits: bigint, { code }: Type): ConstantValue {
+  if (code === Known.Boolean) return bits !== 0n;
+  const value = code === Known.None ? bits : wrapInteger(bits, code);
+  return sizeOfCode(code) === 8 || code === Known.None ? value : Number(value);
+}
+
+/** The member in `(MethodInfo)MethodBase.GetMethodFromHandle(token)` or `FieldInfo.GetFieldFromHandle(token)`, with or without its type's token. */
+export function memberIn(node: Node): Method | Field | null {
+  const lookup = node.op === Op.Cast ? node.kids[0] : node;
+  if (!isCall(lookup, Known.MethodBase, 'GetMethodFromHandle') && !isCall(lookup, Known.FieldInfo, 'GetFieldFromHandle')) return null;
+  const [token] = lookup.kids;
+  return token.op === Op.Token && !token.has(Flag.Unbound) ? (token.operand as Method | Field) : null;
+}
+
+export function methodIn(node: Node): Method {
+  const member = memberIn(node);
+  return member instanceof Method ? member : refuse();
+}
+
+export function fieldIn(node: Node): Field {
+  const member = memberIn(node);
+  return member instanceof Field ? member : refuse();
+}

@@ -1,0 +1,148 @@
+// Puts the statements that build one tree back together as nested calls.
+//
+//   x = Parameter(…); s = Negate(x); a = new ParameterExpression[1]; a[0] = x; Use(Lambda(s, a));    =>    Lambda(Negate(x), [x])
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { int32Of, isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import { capturedInTree } from '../closures/model.ts';
+import { isLambdaFactory, refuse } from './model.ts';
+
+/** Where a block stores each variable, and the elements of each array. */
+export class Stores {
+  readonly statements: readonly Node[];
+  readonly ofLocal = new Map<Local, number>();
+  readonly ofElements = new Map<Local, number[]>();
+
+  constructor(statements: readonly Node[]) {
+    this.statements = statements;
+    statements.forEach((statement, index) => {
+      const local = storedLocal(statement);
+      if (local !== null) this.ofLocal.set(local, index);
+      else if (statement.op === Op.Assign && statement.kids[0].op === Op.Element) {
+        const array = this.original(statement.kids[0].kids[0]);
+        if (array !== null && !this.ofElements.get(array)?.push(index)) this.ofElements.set(array, [index]);
+      }
+    });
+  }
+
+  /** The variable that a node names, seen through a copy on the stack. */
+  original(node: Node): Local | null {
+    if (node.op !== Op.Local) return null;
+    const value = node.local.kind === LocalKind.Stack ? this.valueOf(node.local) : null;
+    return value?.op === Op.Local ? value.local : node.local;
+  }
+
+  valueOf(local: Local): Node | null {
+    const index = this.ofLocal.get(local);
+    return index === undefined || !isSingleStore(local) || local.name !== '' || local.addresses > 0 ? null : this.statements[index].kids[1];
+  }
+}
+
+export class Gatherer {
+  /** The first statement that belongs to the tree. */
+  start: number;
+  private readonly stores: Stores;
+  private readonly end: number;
+  private next = -1;
+  private readonly loads = new Map<Local, number>();
+  private readonly parameters = new Set<Local>();
+
+  /** `end` is the statement that holds the outermost call. */
+  constructor(stores: Stores, end: number) {
+    this.stores = stores;
+    this.start = this.end = end;
+  }
+
+  /** A copy of the call with each list as an ArrayLiteral. A parameter stays a variable, but in its lambda's list is its whole store. */
+  gather(lambda: Node): Node {
+    const gathered = this.visit(lambda);
+    if (this.next >= 0 && this.next !== this.end) refuse();
+    for (const [local, loads] of this.loads) if (local.loads !== loads) refuse();
+    return gathered;
+  }
+
+  /** The compiler's statements come one after another, in the order that their values are used. */
+  private take(index: number): void {
+    if (this.next < 0) this.start = index;
+    else if (index !== this.next) refuse();
+    this.next = index + 1;
+  }
+
+  private takeStore(local: Local): void {
+    this.take(this.stores.ofLocal.get(local) ?? refuse());
+  }
+
+  private count(local: Local): void {
+    this.loads.set(local, (this.loads.get(local) ?? 0) + 1);
+  }
+
+  private visit(node: Node): Node {
+    if (node.op === Op.Local) return this.variable(node);
+    if (node.op === Op.NewArray) return int32Of(node.kids[0]) === 0 ? list(node, []) : refuse();
+    if (isCall(node, Known.Array, 'Empty')) return list(node, []);
+    if (node.op === Op.Lambda) refuse();
+    if (node.kids.length === 0 || capturedInTree(node) !== null) return node;
+    if (isLambdaFactory(node)) return this.lambda(node);
+    return withKids(
+      node,
+      node.kids.map((kid) => this.visit(kid)),
+    );
+  }
+
+  private variable(node: Node): Node {
+    const { local } = node;
+    if (local.kind === LocalKind.This) return node;
+    this.count(local);
+    if (this.parameters.has(local)) return node;
+    const value = this.stores.valueOf(local) ?? refuse();
+    if (value.op === Op.NewArray) return this.array(local, value);
+    if (local.loads !== 1 || (local.kind !== LocalKind.Stack && value.op !== Op.Default)) refuse();
+    const gathered = this.visit(value);
+    this.takeStore(local);
+    return gathered;
+  }
+
+  private array(local: Local, creation: Node): Node {
+    const stores = this.stores.ofElements.get(local) ?? [];
+    if (int32Of(creation.kids[0]) !== stores.length) refuse();
+    this.takeStore(local);
+    const elements = stores.map((at, position) => {
+      const [place, value] = this.stores.statements[at].kids;
+      const [array, index] = place.kids;
+      this.count(local);
+      if (array.local !== local) this.takeStore(array.local);
+      if (int32Of(this.visit(index)) !== position) refuse();
+      const element = this.visit(value);
+      this.take(at);
+      return element;
+    });
+    return list(creation, elements);
+  }
+
+  private lambda(node: Node): Node {
+    const { stores } = this;
+    const array = stores.original(node.kids[1]);
+    const locals = ((array && stores.ofElements.get(array)) ?? []).map((at) => stores.original(stores.statements[at].kids[1]) ?? refuse());
+    const declarations = locals.map((local) => {
+      if (!isCall(stores.valueOf(local) ?? refuse(), Known.Expression, 'Parameter')) refuse();
+      this.takeStore(local);
+      this.parameters.add(local);
+      return stores.statements[this.next - 1];
+    });
+    const body = this.visit(node.kids[0]);
+    const listed = this.visit(node.kids[1]);
+    if (listed.op !== Op.ArrayLiteral || listed.kids.length !== locals.length) refuse();
+    for (const local of locals) this.parameters.delete(local);
+    return withKids(node, [body, list(listed, declarations)]);
+  }
+}
+
+function list(source: Node, elements: Node[]): Node {
+  return new Node(Op.ArrayLiteral, source.type, null, elements.length > 0 ? elements : NO_KIDS);
+}
+
+function withKids(node: Node, kids: Node[]): Node {
+  return new Node(node.op, node.type, node.operand, kids).with(node.flags).at(node);
+}
