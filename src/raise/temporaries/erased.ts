@@ -16,7 +16,7 @@ function showsVariable(node: Node, parent: Node): boolean {
     return (
       (parent.op === Op.Call || parent.op === Op.Property) &&
       parent.has(Flag.Virtual) &&
-      !parent.method.isVirtual &&
+      (!parent.method.isVirtual || (parent.method.isFinal && !parent.method.isOverride)) &&
       !parent.method.isMissing
     );
   return node.op === Op.Const && parent.op === Op.Binary && parent.kids[1].op === Op.Const;

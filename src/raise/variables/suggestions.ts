@@ -32,6 +32,7 @@ export function suggestNames(local: Local, mention: Node | null, user: Node | nu
 }
 
 function nameFromUse(mention: Node, user: Node): string {
+  if (user.op === Op.Catch) return 'ex';
   if (user.op === Op.Assign && user.kids[0] === mention) return nameFromValue(user.kids[1]);
   if (user.op === Op.Deconstruct) return camelCase(partName(user.kids[0], user.kids[1], mention));
   if (user.op === Op.Foreach && user.kids[1].op === Op.Tuple) return camelCase(partName(user.kids[1], user.kids[0], mention));
