@@ -95,6 +95,9 @@ export function isSurelyConditional(path: readonly Node[]): boolean {
 export function isSurelyUnconditional(path: readonly Node[]): boolean {
   const access = firstAccess(path);
   if (access === undefined) return false;
+  // The receiver would need a cast, and so be copied.
+  const receiver = access.kids[0].type.withoutRef;
+  if (access.method.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
   return access.method.isStatic
     ? !access.method.isExtension
     : skipsNullCheck(access) && access.has(Flag.Virtual) && !access.method.isMissing;

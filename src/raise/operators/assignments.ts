@@ -116,7 +116,7 @@ export const assignedThroughTemporary: StatementRule = {
     const temporary = storedLocal(value);
     if (temporary === null || temporary.loads !== 1 || temporary.addresses > 0 || temporary.type !== place.type) return false;
     const { body } = cursor;
-    const needsTemporary = place.op === Op.Local ? wasField(place.local, body.isAsync || body.isIterator) : place.kids.length > 0;
+    const needsTemporary = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
     if (!needsTemporary || !isTemporary(cursor, temporary) || !supply(cursor, 1, temporary, statement)) return false;
     statement.kids[1] = value.kids[1];
     cursor.replace(1);

@@ -4,7 +4,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { comparedWithNull, isAddressOf, isLoad, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isAddressOf, isLoad, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -68,6 +68,32 @@ export const coalescing: StatementRule = {
 function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean {
   return context.binder.implicitTypeConversion(from, to).exists;
 }
+
+/** A jump to the last `ret` becomes a `ret` of its own: `r = s; if (s != null) goto E; return b; … E: return r;` */
+export const coalescedReturn: StatementRule = {
+  name: 'coalesced return',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Assign],
+  apply(cursor) {
+    const test = cursor.at(1);
+    const early = cursor.at(2);
+    const kept = cursor.at(0).kids[1];
+    if (test.op !== Op.Branch || early.op !== Op.Return || !isStackLoad(kept) || !testsPresence(test.kids[0], kept.local)) return false;
+    const result = storedLocal(cursor.at(0));
+    let distance = 3;
+    while (distance < cursor.remaining && !(cursor.at(distance).op === Op.Label && cursor.at(distance).operand === test.operand))
+      distance++;
+    const last = cursor.at(distance + 1);
+    if (result?.kind !== LocalKind.Stack || last.op !== Op.Return || !isLoad(last.kids[0] ?? NOP, result)) return false;
+    early.kids = [new Node(Op.Conditional, cursor.body.resultType, null, [test.kids[0], kept, early.kids[0]]).at(test)];
+    result.stores--;
+    test.label.uses--;
+    cursor.dropUnusedLabel(distance);
+    cursor.replace(2);
+    return true;
+  },
+};
 
 /** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
 function foldStaticCast(cursor: Cursor, copy: Local): boolean {

@@ -105,7 +105,7 @@ export const increment: StatementRule = {
 /** Whether the compiler would keep the old or new value of this target in such a variable. */
 function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Target, isPostfix: boolean): boolean {
   const { body } = cursor;
-  const isLikeField = place.op === Op.Local ? wasField(place.local, body.isAsync || body.isIterator) : place.kids.length > 0;
+  const isLikeField = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
   if (kept.kind === LocalKind.Stack) return isPostfix && kept.loads === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref) return kept.loads === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])));
   return isLikeField;

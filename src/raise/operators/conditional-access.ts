@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isBareReturn, isInteger, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -72,7 +72,10 @@ function takeReceiver(cursor: Cursor): Node {
 }
 
 function isSameExit(a: Node, b: Node): boolean {
-  return a.op === b.op && (isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand));
+  if (a.op !== b.op) return false;
+  return (
+    isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand) || (a.op === Op.Return && isStackLoad(a.kids[0]) && sameTree(a, b))
+  );
 }
 
 function foldStatement(cursor: Cursor, copy: Local): boolean {
@@ -136,7 +139,7 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
   const subject = subjectOf(condition, operator);
   if (subject === null) return null;
   const { local } = subject;
-  return local.kind === LocalKind.Stack || local.type.isByRef || wasField(local, body.isAsync || body.isIterator) ? null : subject;
+  return local.kind === LocalKind.Stack || local.type.isByRef || wasField(local, body) ? null : subject;
 }
 
 function onVariable(body: Body, { local }: Subject, spelling: Spelling): Node {

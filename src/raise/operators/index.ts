@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { coalescing } from './coalesce.ts';
+import { coalescedReturn, coalescing } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import { copiedConditionalAccess, variableChoice, variableCondition, variableStatement } from './conditional-access.ts';
@@ -26,6 +26,7 @@ export const operators: Family = {
     copiedClassReceiver,
     liftedOperator,
     coalescing,
+    coalescedReturn,
     referenceFill,
     copiedFill,
     copiedConditionalAccess,

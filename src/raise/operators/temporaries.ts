@@ -1,6 +1,6 @@
 // What the operator rules ask of the variables that the compiler adds.
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -29,8 +29,9 @@ export function heldAs(value: Node, type: Type): Node {
 }
 
 /** Whether the variable lived in a field of a closure or a state machine, and so is read and written as fields are. */
-export function wasField(local: Local, isInStateMachine: boolean): boolean {
-  return local.isCaptured || local.kind === LocalKind.Hoisted || (local.kind === LocalKind.Parameter && isInStateMachine);
+export function wasField(local: Local, body: Body): boolean {
+  const hasNoSlot = local.kind === LocalKind.Parameter || (local.kind === LocalKind.Slot && local.index < 0);
+  return local.isCaptured || local.kind === LocalKind.Hoisted || (hasNoSlot && (body.isAsync || body.isIterator));
 }
 
 /** Makes the parts of a split variable one again, for a construct that reads one part and writes another under one name. */

@@ -13,16 +13,14 @@ import { operand, shiftCount } from '../arithmetic.ts';
 import { checkingOf } from '../checked.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
-import { Expr, type ExpressionEmitter } from '../expr.ts';
-import { placeEmitters } from '../places.ts';
+import { Expr } from '../expr.ts';
+import { assignment } from '../places.ts';
 import { liftedOperand } from './lifted.ts';
 
 /** `wanted` is `void` where the value is not used. */
 export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const compound = node.kids[1].kids.length > 0 ? asCompound(node, em.context) : null;
-  return compound
-    ? compoundAssignment(em, compound, wanted)
-    : (placeEmitters.expressions?.[Op.Assign] as ExpressionEmitter)(em, node, wanted);
+  return compound ? compoundAssignment(em, compound, wanted) : assignment(em, node);
 }
 
 export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
@@ -43,7 +41,7 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
 
 /** Whether `++` gives the same instructions here as `+= 1`. */
 function stepsAlike({ body }: BodyEmitter, place: Node, isUnused: boolean): boolean {
-  if (place.op === Op.Local) return !wasField(place.local, body.isAsync || body.isIterator);
+  if (place.op === Op.Local) return !wasField(place.local, body);
   return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
 }
 
