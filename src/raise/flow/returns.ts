@@ -19,6 +19,8 @@ function foldReturnTemporary(body: Body, context: Context): void {
   const temporary = last.kids[0].local;
   if (temporary.isParameter || temporary.isCaptured || temporary.uses !== 1 || temporary.index < 0 || temporary.type !== body.resultType)
     return;
+  // The compiler never stores to its own temporary for nothing.
+  if (temporary.whole.parts > 1 && body.locals.some((part) => part.whole === temporary.whole && part.stores > 0 && part.uses === 0)) return;
   const end = list[list.length - 2].op === Op.Label ? list[list.length - 2].label : null;
   const tail = list.length - (end ? 2 : 1);
   const fallsIn = tail > 0 && !endsFlatFlow(list[tail - 1]);

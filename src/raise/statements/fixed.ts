@@ -7,7 +7,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { contains, forEachBlock, holdsBlocks, mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -22,6 +22,9 @@ import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 import { isZero, pinnedElement } from './pins.ts';
 import { retypePointers } from './pointer-types.ts';
 
+/** The Fixed unpins in a `finally`, as it does inside a `using` statement but not after a `using` declaration. */
+export const GUARDED = Flag.Private;
+
 export const fixedStatements: Pass = {
   name: 'fixed',
   needs: Feature.Pinned,
@@ -29,7 +32,9 @@ export const fixedStatements: Pass = {
     recount(body);
     forEachBlock(body.root, (owner) => {
       if (owner.kids.some(isGuard))
-        owner.kids = owner.kids.flatMap((node) => (isGuard(node) ? [...node.kids[0].kids, ...finallyStatements(node)] : node));
+        owner.kids = owner.kids.flatMap((node) =>
+          isGuard(node) ? [...node.kids[0].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(GUARDED))] : node,
+        );
     });
     forEachBlock(body.root, ({ kids }) => {
       for (let i = kids.length - 1; i >= 0; i--) if (storedLocal(kids[i])?.isPinned && !isUnpinning(kids[i])) raise(kids, i, body, context);
@@ -44,6 +49,10 @@ export const fixedStatements: Pass = {
 
 function isUnpinning(node: Node): boolean {
   return storedLocal(node)?.isPinned === true && isZero(node.kids[1]);
+}
+
+function isJump({ op }: Node): boolean {
+  return op === Op.Break || op === Op.Continue || op === Op.Goto;
 }
 
 function isGuard(node: Node): boolean {
@@ -99,7 +108,11 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const [only = NOP] = content.kids;
   const isJoined = content.kids.length === 1 && !isUnpinned && joins(only, pointer, pin);
   const raised = statement(Op.Fixed, isJoined ? [header, ...only.kids] : [header, content]).at(header);
+  if (isUnpinned ? list[end].has(GUARDED) : isJoined && only.has(GUARDED)) raised.with(GUARDED);
   list.splice(start, end - start + (isUnpinned ? 1 : 0), ...before, raised);
+  // Outside a `try`, only a jump from the body calls for the `finally`.
+  const next = start + before.length + 1;
+  if (raised.has(GUARDED) && isJump(list[next] ?? NOP) && !contains(raised, isJump)) raised.lastKid.kids.push(...list.splice(next, 1));
 }
 
 /** Whether the pin is still on when control leaves the block, and a pointer may leave with it. */

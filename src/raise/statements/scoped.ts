@@ -1,7 +1,7 @@
 // C# takes how far a span may travel from its first value. One that is given stack memory only later must be `scoped`.
 
 import { Feature, type Local } from '../../ir/body.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Parameter, RefKind } from '../../symbols/members.ts';
@@ -20,19 +20,54 @@ export const scopedVariables: Pass = {
   name: 'scoped variables',
   needs: Feature.Locals,
   run(body) {
-    if (!body.locals.some((local) => local.stores > 0 && isRefStruct(local.type))) return;
+    if (!body.locals.some((local) => local.stores + local.addresses > 0 && isRefStruct(local.type))) return;
     for (const local of body.parameters) local.isScoped = isRefStruct(local.type) && isScopedParameter(body.method.parameters[local.index]);
-    const stores: [Local, Node][] = [];
-    walk(body.root, ({ op, kids }) => {
-      if (op === Op.Assign && kids[0].op === Op.Local && !kids[0].local.isParameter && isRefStruct(kids[0].type))
-        stores.push([kids[0].local, kids[1]]);
-    });
+    const flows: Flow[] = [];
+    walk(body.root, (node) => addFlows(node, flows));
     for (let isChanged = true; isChanged; ) {
       isChanged = false;
-      for (const [local, value] of stores) if (!local.isScoped && holdsStackMemory(value)) isChanged = local.isScoped = true;
+      for (const { into, value } of flows)
+        if (into && !into.isScoped && !into.isParameter && holdsStackMemory(value)) isChanged = into.isScoped = true;
     }
+    if (body.has(Feature.LocalAlloc) && flows.some(({ into, value }) => !into?.isScoped && holdsStackMemory(value)))
+      walk(body.root, (node) => (node.op === Op.StackAlloc ? node.with(ESCAPES) : true));
   },
 };
+
+/** C# would not let the StackAlloc's memory go where it does, except in unsafe code. A trimmer drops the `scoped` of parameters. */
+export const ESCAPES = Flag.Private;
+
+/** A span that ends up in a variable, or else somewhere that outlasts the method. */
+interface Flow {
+  readonly into: Local | null;
+  readonly value: Node;
+}
+
+function holderOf(place: Node): Local | null {
+  const isPart = place.op === Op.AddressOf || (place.op === Op.Field && place.kids.length > 0);
+  return isPart ? holderOf(place.kids[0]) : place.op === Op.Local && !place.type.isByRef ? place.local : null;
+}
+
+function addFlows(node: Node, flows: Flow[]): void {
+  const { op, kids } = node;
+  if (op === Op.Assign && isRefStruct(kids[0].type)) flows.push({ into: holderOf(kids[0]), value: kids[1] });
+  else if (op === Op.Return && kids.length > 0 && isRefStruct(kids[0].type)) flows.push({ into: null, value: kids[0] });
+  if (op !== Op.Call || kids.length < 2) return;
+  // A method may store any of its spans in a struct that it can write to.
+  const { method } = node;
+  const parameterOf = (index: number): Parameter | undefined => method.parameters[method.isStatic ? index : index - 1];
+  for (let i = 0; i < kids.length; i++) {
+    const { type } = kids[i];
+    if (!type.isByRef || !isRefStruct(type.element)) continue;
+    const refKind = parameterOf(i)?.refKind;
+    const isWritable =
+      refKind === undefined ? !method.isReadOnly && !type.element.def?.isReadOnly : refKind === RefKind.Ref || refKind === RefKind.Out;
+    for (let j = 0; isWritable && j < kids.length; j++) {
+      const isKept = kids[j].type.isByRef ? parameterOf(j)?.refKind !== RefKind.Out : !isScopedParameter(parameterOf(j));
+      if (j !== i && isKept && isRefStruct(kids[j].type.withoutRef)) flows.push({ into: holderOf(kids[i]), value: kids[j] });
+    }
+  }
+}
 
 /** Whether it is the address of a variable, or of part of one, that ends with the method. */
 function refersToStack(node: Node): boolean {

@@ -10,6 +10,7 @@ import { contains, holdsBlocks } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
+import { GUARDED } from './fixed.ts';
 import { isConfinedTo, isUnnamed, staysUnchanged } from './own-variables.ts';
 
 export const usingStatement: StatementRule = {
@@ -50,14 +51,28 @@ export const usingForms: Pass = {
       const [place, value] = node.kids[0].kids;
       const { local } = place;
       if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
+      if (node.has(Flag.UsingDeclaration) && pins(node.kids[1], false)) continue;
       dropped.set(local.whole, node);
       // A bare assignment would be taken for the declaration.
       node.kids[0] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
       node.extra = local.type;
       node.flags &= ~Flag.UsingDeclaration;
     }
+    for (const node of usings) stackInner(node);
   },
 };
+
+/** A `using` that is all of a `using` statement's body reads best directly under it. */
+function stackInner(node: Node): void {
+  const inner = node.kids[1].kids;
+  if (node.has(Flag.UsingDeclaration) || inner.length !== 1 || inner[0].op !== Op.Using) return;
+  inner[0].flags &= ~Flag.UsingDeclaration;
+}
+
+function pins(content: Node, isGuarded: boolean): boolean {
+  if (content.op === Op.Fixed && content.has(GUARDED) === isGuarded) return true;
+  return holdsBlocks(content) && content.op !== Op.Try && content.kids.some((kid) => pins(kid, isGuarded));
+}
 
 function findUsings(node: Node, parent: Node, usings: Node[], context: Context): void {
   const { kids } = node;
@@ -72,6 +87,7 @@ function markDeclaration(statements: readonly Node[]): void {
   if (resource === null || resource.isCaptured || statements.some((node) => node.op === Op.Label)) return;
   const content = last.kids[1];
   if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
+  if (pins(content, true)) return;
   // A closure of the inner block would become part of the outer one's.
   if (!contains(content, (node) => node.op === Op.Local && node.local.isCaptured && !node.local.isParameter))
     last.with(Flag.UsingDeclaration);

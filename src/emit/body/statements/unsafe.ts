@@ -4,6 +4,7 @@ import { Form } from '../../../csharp/operand.ts';
 import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
+import { ESCAPES } from '../../../raise/statements/scoped.ts';
 import { Known } from '../../../symbols/known.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -23,7 +24,10 @@ function pinned(em: BodyEmitter, value: Node): Syntax {
   return value.type.isByRef ? prefix('&', expr.syntax) : exactly(em, expr, value.type).syntax;
 }
 
-export function stackAllocation(em: BodyEmitter, { type, kids: [count, ...elements] }: Node): Expr {
+export function stackAllocation(em: BodyEmitter, node: Node): Expr {
+  const { type } = node;
+  const [count, ...elements] = node.kids;
+  if (node.has(ESCAPES)) em.scope.usedUnsafe = true;
   const element = type.isPointer ? type.element : type.args[0];
   const size = count.op === Op.Nop ? NONE : em.value(count, em.known(Known.Int32));
   const items = elements.map((value) => em.value(value, element));
