@@ -10,7 +10,7 @@ import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
-import type { StatementRule } from '../pass.ts';
+import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
 import { heldAs, isOwnLabel, retire, temporaryAt } from './temporaries.ts';
@@ -68,6 +68,18 @@ export const coalescing: StatementRule = {
 function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean {
   return context.binder.implicitTypeConversion(from, to).exists;
 }
+
+/** The left operand is a variable of the author's that stays on the stack. */
+export const erasedCoalesce: ExpressionRule = {
+  name: 'coalesce on an erased variable',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Conditional],
+  apply: ({ kids: [test, left, right], type }) =>
+    isStackLoad(left) && left.local.isPopped && left.type.isReferenceType && testsPresence(test, left.local)
+      ? coalesce(left, right, type)
+      : null,
+};
 
 /** A jump to the last `ret` becomes a `ret` of its own: `r = s; if (s != null) goto E; return b; … E: return r;` */
 export const coalescedReturn: StatementRule = {

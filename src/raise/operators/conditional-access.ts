@@ -11,6 +11,7 @@ import { comparedWithNull, isBareReturn, isInteger, isStackLoad, sameTree, store
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
@@ -43,11 +44,11 @@ export const copiedConditionalAccess: StatementRule = {
   apply(cursor) {
     const copy = storedLocal(cursor.at(0));
     if (copy?.kind !== LocalKind.Stack || copy.stores !== 1) return false;
-    if (copy.loads !== 2) return copy.loads === 3 && cursor.at(1).op === Op.Branch && foldStatement(cursor, copy);
+    if (copy.loads !== 2) return copy.loads === 3 && cursor.at(1).op === Op.Branch && foldCopied(cursor, copy);
     const use = cursor.use();
     if (use === null) return false;
     const choice = use.path.find(({ op }) => op === Op.Conditional || op === Op.AndAlso || op === Op.OrElse);
-    if (choice === undefined) return cursor.at(1).op === Op.Branch && (foldStatement(cursor, copy) || foldNeverNull(cursor));
+    if (choice === undefined) return cursor.at(1).op === Op.Branch && (foldCopied(cursor, copy) || foldNeverNull(cursor));
     const isNullFirst = choice.op === Op.OrElse;
     const subject = subjectOf(choice.kids[0], isNullFirst ? Operator.Equal : Operator.NotEqual);
     const whenFalse = choice.kids[2] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
@@ -78,28 +79,63 @@ function isSameExit(a: Node, b: Node): boolean {
   );
 }
 
-function foldStatement(cursor: Cursor, copy: Local): boolean {
-  const test = cursor.at(1);
+/** `if (s != null) s.M();` in flat code. */
+interface GuardedStatement {
+  readonly subject: Subject;
+  readonly statement: Node;
+  /** How many statements it takes, from its test on. */
+  readonly length: number;
+}
+
+function guardedAt(cursor: Cursor, distance: number): GuardedStatement | null {
+  const test = cursor.at(distance);
   const skipped = subjectOf(test.kids[0], Operator.Equal);
-  const subject = skipped ?? subjectOf(test.kids[0], Operator.NotEqual);
+  if (skipped !== null)
+    return landsAt(cursor, distance + 2, test) ? { subject: skipped, statement: cursor.at(distance + 1), length: 2 } : null;
   // A jump to the end becomes a copy of the `ret` or `leave` that it would have reached.
-  const early = cursor.at(2);
-  const end = cursor.at(5).op === Op.Label ? cursor.at(6) : cursor.at(5);
-  const endsThere = skipped
-    ? landsAt(cursor, 3, test)
-    : isOwnLabel(cursor, 3, test) && (isSameExit(early, end) || (early.op === Op.Goto && landsAt(cursor, 5, early)));
-  if (subject?.local !== copy || !endsThere) return false;
-  const statement = cursor.at(skipped ? 2 : 4);
-  const access = copy.loads === 2 ? statement : statement.op === Op.Assign ? asCompound(statement, cursor.context) : null;
-  const path = access ? chainOn(access, subject, cursor.context) : null;
-  if (path === null) return false;
-  test.label.uses--;
-  if (!skipped) release(early);
-  const made = conditionalAccess(cursor.body, takeReceiver(cursor), path, cursor.context.system.type(Known.Void));
-  cursor.replace(skipped ? 3 : 5, made);
+  const early = cursor.at(distance + 1);
+  const next = cursor.at(distance + 4);
+  const endsAlike =
+    isSameExit(early, next.op === Op.Label ? cursor.at(distance + 5) : next) ||
+    (early.op === Op.Goto && landsAt(cursor, distance + 4, early));
+  const subject = endsAlike && isOwnLabel(cursor, distance + 2, test) ? subjectOf(test.kids[0], Operator.NotEqual) : null;
+  return subject && { subject, statement: cursor.at(distance + 3), length: 4 };
+}
+
+function replaceGuarded(cursor: Cursor, distance: number, { length }: GuardedStatement, receiver: Node, path: readonly Node[]): true {
+  cursor.at(distance).label.uses--;
+  if (length > 2) release(cursor.at(distance + 1));
+  cursor.replace(distance + length, conditionalAccess(cursor.body, receiver, path, cursor.context.system.type(Known.Void)));
   cursor.dropUnusedLabel(1);
   return true;
 }
+
+function foldCopied(cursor: Cursor, copy: Local): boolean {
+  const guarded = guardedAt(cursor, 1);
+  if (guarded?.subject.local !== copy) return false;
+  const { statement } = guarded;
+  const access = copy.loads === 2 ? statement : statement.op === Op.Assign ? asCompound(statement, cursor.context) : null;
+  const path = access && chainOn(access, guarded.subject, cursor.context);
+  return path !== null && replaceGuarded(cursor, 1, guarded, takeReceiver(cursor), path);
+}
+
+/** The receiver is a variable of the author's that stays on the stack, and is copied there. */
+export const erasedConditionalAccess: StatementRule = {
+  name: 'conditional call on an erased variable',
+  needs: Feature.Branch,
+  construct: 'conditional-access',
+  on: [Op.Branch],
+  apply(cursor) {
+    const tested = cursor.at(0).kids[0].kids[0] ?? NOP;
+    const guarded =
+      isStackLoad(tested) && tested.local.isPopped && tested.local.loads > 2 && tested.type.isReferenceType ? guardedAt(cursor, 0) : null;
+    const path =
+      guarded && mentions(guarded.statement, tested.local) === 1 ? chainOn(guarded.statement, guarded.subject, cursor.context) : null;
+    if (!guarded || !path) return false;
+    tested.local.loads--;
+    return replaceGuarded(cursor, 0, guarded, tested, path);
+  },
+};
 
 /** `a?.b == null`, where `b` cannot be null, still evaluates `b`. */
 function foldNeverNull(cursor: Cursor): boolean {
@@ -139,7 +175,7 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
   const subject = subjectOf(condition, operator);
   if (subject === null) return null;
   const { local } = subject;
-  return local.kind === LocalKind.Stack || local.type.isByRef || wasField(local, body) ? null : subject;
+  return (local.kind === LocalKind.Stack && !local.isPopped) || local.type.isByRef || wasField(local, body) ? null : subject;
 }
 
 function onVariable(body: Body, { local }: Subject, spelling: Spelling): Node {
@@ -151,7 +187,8 @@ function foldVariableChoice(node: Node, body: Body, context: Context): Node | nu
   const subject = variableSubject(node.kids[0], Operator.NotEqual, body);
   const spelling = subject && spellingOf(subject, node.kids[1], node.kids[2], context);
   if (!subject || !spelling || isSurelyUnconditional(spelling.path)) return null;
-  const readsWell = spelling.isPlain || subject.isNullable || (node.kids[2].op === Op.Const && !node.has(Flag.FromReturns));
+  const readsWell =
+    spelling.isPlain || subject.local.isPopped || subject.isNullable || (node.kids[2].op === Op.Const && !node.has(Flag.FromReturns));
   return readsWell || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
 }
 
@@ -176,7 +213,8 @@ export const variableCondition: ExpressionRule = {
     const subject = variableSubject(isInChain ? left.kids[1] : left, isNegated ? Operator.Equal : Operator.NotEqual, body);
     if (subject === null || subject.isNullable || !startsWithSureAccess(right, subject, context)) return null;
     const whenTrue = isNegated ? negate(right) : right;
-    const spelling = spellingOf(subject, whenTrue, constant(0, context.system.type(Known.Int32)), context);
+    const spelling =
+      presenceOf(subject, whenTrue, context) ?? spellingOf(subject, whenTrue, constant(0, context.system.type(Known.Int32)), context);
     if (spelling === null) {
       node.kids[1] = isNegated ? negate(whenTrue) : right;
       return null;
@@ -186,6 +224,17 @@ export const variableCondition: ExpressionRule = {
     return isInChain ? new Node(node.op, node.type, null, [left.kids[0], condition]) : condition;
   },
 };
+
+/** `v?.b != null`, where `b` is a reference. */
+function presenceOf(subject: Subject, condition: Node, context: Context): Spelling | null {
+  const value = comparedWithNull(condition, Operator.NotEqual);
+  const path = value.type.isReferenceType ? chainOn(value, subject, context) : null;
+  const build = (access: (type: Type) => Node): Node => {
+    condition.kids[0] = access(value.type);
+    return condition;
+  };
+  return path && { path, isPlain: false, build };
+}
 
 function startsWithSureAccess(condition: Node, subject: Subject, context: Context): boolean {
   for (let node = condition; node.kids.length > 0; node = node.kids[0]) {

@@ -1,9 +1,15 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { coalescedReturn, coalescing } from './coalesce.ts';
+import { coalescedReturn, coalescing, erasedCoalesce } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
-import { copiedConditionalAccess, variableChoice, variableCondition, variableStatement } from './conditional-access.ts';
+import {
+  copiedConditionalAccess,
+  erasedConditionalAccess,
+  variableChoice,
+  variableCondition,
+  variableStatement,
+} from './conditional-access.ts';
 import { callDeconstruction, tupleDeconstruction } from './deconstruction.ts';
 import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-receivers.ts';
 import { liftedOperator } from './lifted.ts';
@@ -30,6 +36,7 @@ export const operators: Family = {
     referenceFill,
     copiedFill,
     copiedConditionalAccess,
+    erasedConditionalAccess,
     throwingArm,
     throwAmongOperands,
     userLogical,
@@ -39,6 +46,6 @@ export const operators: Family = {
     callDeconstruction,
     literalDeconstruction,
   ],
-  expressionRules: [variableChoice, variableCondition, variableStatement, fillingIf],
+  expressionRules: [erasedCoalesce, variableChoice, variableCondition, variableStatement, fillingIf],
   afterRules: [tupleLiterals, nullableOperators],
 };

@@ -61,7 +61,7 @@ export const literalDeconstruction: StatementRule = {
     // The author's own variables give the same instructions, but have no other reason to be there.
     const isNeeded = (value: Node): boolean =>
       value.op === Op.Local || places.some((place) => contains(value, (node) => sameTree(node, place)));
-    if (saved === null || !(saved.count > 0 || values.some(isNeeded) || first.whole.parts > 1)) return false;
+    if (saved === null || !(saved.count > 0 || values.some(isNeeded))) return false;
     saved.restore(cursor);
     for (const { kids } of copies) retire(kids[0].local);
     return deconstruct(cursor, 2 * count, places, values);

@@ -16,10 +16,16 @@ import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { assignment } from '../places.ts';
 import { liftedOperand } from './lifted.ts';
+import { tupleInPlace } from './tuples.ts';
 
 /** `wanted` is `void` where the value is not used. */
 export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
-  const compound = node.kids[1].kids.length > 0 ? asCompound(node, em.context) : null;
+  const [place, value] = node.kids;
+  if (value.op === Op.Tuple && value.has(Flag.InPlace)) {
+    const target = em.expression(place);
+    return target.spelled(assign(target.syntax, tupleInPlace(em, value, target)));
+  }
+  const compound = value.kids.length > 0 ? asCompound(node, em.context) : null;
   return compound ? compoundAssignment(em, compound, wanted) : assignment(em, node);
 }
 

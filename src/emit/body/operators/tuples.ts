@@ -1,6 +1,7 @@
+import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
-import { binary, Kind, syntax } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { binary, Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../../ir/node.ts';
 import { CONVERTS, elementsOf, tupleOf } from '../../../raise/operators/tuples.ts';
 import { Annotation } from '../../annotations.ts';
 import { castTo, exactly } from '../conversions.ts';
@@ -33,6 +34,7 @@ export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
   }
   const types = elementsOf(node.type) ?? [];
   const exact = node.kids.map((kid, i) => exactly(em, em.typed(kid, types[i]), types[i]));
+  if (node.has(Flag.InPlace) && elementsOf(node.type)?.length === node.type.args.length) return selfNamed(em, exact);
   return literalOf(em, exact).shortenedTo(
     exact.some(({ inner }) => inner !== null)
       ? literalOf(
@@ -40,6 +42,52 @@ export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
           exact.map((part) => part.inner ?? part),
         )
       : null,
+  );
+}
+
+const RESERVED = /^(Item\d+|Rest|CompareTo|Deconstruct|Equals|GetHashCode|ToString)$/;
+
+/** The names that C# gives the elements of a literal by itself. */
+function inferredNames(em: BodyEmitter, literal: Syntax): (string | null)[] {
+  const nameOf = (element: Syntax): string | null => {
+    const last = element.kind === Kind.ConditionalAccess ? element.kids[0] : element;
+    const simple = last.kind === Kind.Member ? last.kids[1] : last;
+    const text = simple.kind === Kind.Name && simple.kids.length === 0 ? simple.text.replace('@', '') : null;
+    return text === null || RESERVED.test(text) || em.version < LanguageVersion.CSharp7_1 ? null : text;
+  };
+  const names = literal.kids.map(nameOf);
+  return names.map((text) => (names.indexOf(text) === names.lastIndexOf(text) ? text : null));
+}
+
+/** A tuple is built in its variable only if both have the same names, so a new variable takes those of the literal. */
+function selfNamed(em: BodyEmitter, parts: readonly Expr[]): Expr {
+  const literal = literalOf(em, parts);
+  literal.form = Form.Value;
+  return literal.annotated(
+    Annotation.tuple(
+      inferredNames(em, literal.syntax),
+      parts.map(({ annotation }) => annotation),
+    ),
+  );
+}
+
+/** A tuple that is built in a variable which has its names already. */
+export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Syntax {
+  const types = elementsOf(node.type) ?? [];
+  const literal = syntax(
+    Kind.Tuple,
+    node.kids.map((kid, i) => em.value(kid, types[i])),
+  );
+  const inferred = inferredNames(em, literal);
+  const names = inferred.map((_, i) => variable.annotation?.names?.[i] ?? null);
+  const isTooNamed = inferred.some((text, i) => text !== null && names[i] === null);
+  if (isTooNamed && em.version >= LanguageVersion.CSharp9 && types.length <= 7)
+    return syntax(Kind.New, [NONE, syntax(Kind.Arguments, literal.kids), NONE]);
+  return syntax(
+    Kind.Tuple,
+    literal.kids.map((kid, i) =>
+      names[i] === null || names[i] === inferred[i] ? kid : syntax(Kind.Argument, [kid], em.scope.identifier(names[i])),
+    ),
   );
 }
 
