@@ -117,7 +117,8 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
     isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1);
   const isCovariant =
     value.type.kind === TypeKind.Array && local.type.kind === TypeKind.Array && use.up(1).op !== Op.Element && use.up(1).op !== Op.Length;
-  if ((isJoined || isCovariant) && value.type !== local.type && local.type.isReferenceType) return true;
+  const needsType = value.type !== local.type || (isJoined && !isReturned && (local.type.isInterface || local.type.isDelegate));
+  if ((isJoined || isCovariant) && needsType && local.type.isReferenceType) return true;
   if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
   // A Debug build stores a value before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
