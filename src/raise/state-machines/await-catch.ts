@@ -3,7 +3,7 @@
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
-import { endsFlatFlow, int32Of, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -114,7 +114,11 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   const at = statements.findIndex(
     (node, i) => i < limit && storedLocal(node)?.type.known === Known.Object && keepsException(statements, i),
   );
-  if (at < 0) return;
+  if (at < 0) {
+    // Nothing reads the exception, and all that is left of keeping it is a temporary.
+    for (const node of statements.slice(0, limit)) if (storedLocal(node)?.kind === LocalKind.Slot && isStackLoad(node.kids[1])) machine.bookkeeping.add(node);
+    return;
+  }
   const pending = statements[at].kids[0].local;
   const isStored = (node: Node): boolean =>
     node !== statements[at] && (storedLocal(node) === pending || (node.op === Op.AddressOf && isLoad(node.kids[0], pending)));

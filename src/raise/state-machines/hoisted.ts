@@ -128,6 +128,7 @@ class FieldHistory {
   private readonly machine: Machine;
   private readonly text: Text;
   private readonly hints: Map<Local, ScopeHint>;
+  private readonly isDebug: boolean;
   private readonly isReused: boolean;
   private readonly isOutermost: boolean;
   private name: string;
@@ -139,7 +140,8 @@ class FieldHistory {
     this.text = text;
     this.hints = hints;
     this.isOutermost = machine.outermost.has(field);
-    this.isReused = !context.isDebugBuild && !this.isOutermost;
+    this.isDebug = context.isDebugBuild;
+    this.isReused = !this.isDebug && !this.isOutermost;
     this.name = field.name;
   }
 
@@ -179,7 +181,7 @@ class FieldHistory {
     const { open, machine } = this;
     this.open = null;
     if (this.isReused) this.name = '';
-    if (open === null || !machine.clearsVariables || !this.isSuspended(open)) return;
+    if (open === null || !machine.clearsVariables || !this.isSuspended(open) || (open.local.kind === LocalKind.Stack && this.isDebug)) return;
     const { local, first, last } = open;
     if (cleanUp) {
       const isWider = cleanUp.depth < first.depth || this.text.some(last, cleanUp, (place) => place.firstJump < first.order);

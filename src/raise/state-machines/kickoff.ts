@@ -37,8 +37,9 @@ export function readKickoff(body: Body): Kickoff | null {
   const parameters = new Map<Field, Local>();
   let storedState = 0;
   let isStarted = false;
+  const holders = new Set<Local | null>();
   const isMachineValue = (node: Node): boolean =>
-    node.op === Op.New || node.op === Op.Default ? node.type === created : localOf(node)?.type === created;
+    node.op === Op.New || node.op === Op.Default ? node.type === created : localOf(node)?.type === created || holders.has(localOf(node));
   const builders = new Set<Local | null>();
   const isBuilder = (node: Node): boolean => {
     const place = node.op === Op.AddressOf ? node.kids[0] : node;
@@ -55,7 +56,8 @@ export function readKickoff(body: Body): Kickoff | null {
     } else if (statement.op !== Op.Assign) return null;
     else if (target.op === Op.Local) {
       if (isBuilder(value)) builders.add(storedLocal(statement));
-      else if (!isMachineValue(value)) return null;
+      else if (isMachineValue(value)) holders.add(target.local);
+      else return null;
     } else if (target.op !== Op.Field || target.field.owner !== created) return null;
     else if (roleOf(target.field) === Role.State) storedState = int32Of(value) ?? 0;
     else if (roleOf(target.field) !== Role.Builder) {

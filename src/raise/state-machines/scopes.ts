@@ -7,7 +7,7 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains } from '../../ir/walk.ts';
+import { canComplete } from '../flow/completion.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 import { headerVariables } from '../variables/declaring.ts';
@@ -56,7 +56,7 @@ function lastDeclarations(root: Node): Node[] {
 /** The `return` that the compiler adds at the end of a method lies inside the try blocks of its using declarations. */
 function settleLastUsing(root: Node): void {
   const usings = lastDeclarations(root);
-  if (usings.length > 0 && !endsInJump(usings[usings.length - 1].lastKid)) usings[0].flags &= ~Flag.UsingDeclaration;
+  if (usings.length > 0 && canComplete(usings[usings.length - 1].lastKid)) usings[0].flags &= ~Flag.UsingDeclaration;
 }
 
 function dropLastExit({ root, isAsync, isIterator }: Body): void {
@@ -88,27 +88,6 @@ interface Range {
   readonly end: number;
   /** Whether it is worth braces of its own, where no `else` gives it any. */
   readonly isCertain: boolean;
-}
-
-function isJump({ op }: Node): boolean {
-  return (
-    op === Op.Return ||
-    op === Op.Throw ||
-    op === Op.Continue ||
-    op === Op.Break ||
-    op === Op.Goto ||
-    op === Op.GotoCase ||
-    op === Op.YieldBreak
-  );
-}
-
-function endsInJump({ kids }: Node): boolean {
-  const last = kids.at(-1) ?? NOP;
-  if (last.op === Op.If) return endsInJump(last.kids[1]) && endsInJump(last.kids[2]);
-  if (last.op === Op.Try)
-    return last.kids.every((part) => part.op === Op.Finally || endsInJump(part.op === Op.Block ? part : part.lastKid));
-  if (last.op === Op.While) return last.kids[0].op === Op.Const && !contains(last, (node) => node.op === Op.Break);
-  return last.op === Op.Using || last.op === Op.Lock ? endsInJump(last.lastKid) : isJump(last);
 }
 
 /** Some place in the IL that the statement covers, or -1. */
@@ -189,12 +168,13 @@ class ScopeRestorer {
   private place(extent: Extent, hint: ScopeHint): void {
     const narrowest = commonSpot(extent);
     const start = outsideDeclarations(narrowest);
-    const isReached = !endsInJump(start.block);
+    const isReached = canComplete(start.block);
     if (hint.end === ScopeEnd.Outermost || (hint.end === ScopeEnd.Unknown && isReached)) {
       let top = start;
       while (top.parent) top = top.parent;
       if (top !== start) this.declareBefore(top, extent.local);
     } else if (hint.end === ScopeEnd.Cleared) this.placeCleared(extent, hint, narrowest, start);
+    else if (isReached && isLoop(start.holder)) start.block.kids.push(statement(Op.Continue));
     else if (start.holder.op === Op.Section) this.addRange(start.block, 0, start.block.kids.length, true);
     else if (hint.end === ScopeEnd.Unreached && start.parent === null)
       this.addRange(start.block, start.index, start.block.kids.length, false);
@@ -214,7 +194,7 @@ class ScopeRestorer {
       end > home.index + 1 &&
       list[end - 1].op !== Op.LocalFunction &&
       !isInScope(list[end - 1]) &&
-      (offsetIn(list[end - 1]) >= 0 || isJump(list[end - 1]))
+      (offsetIn(list[end - 1]) >= 0 || !canComplete(list[end - 1]))
     )
       end--;
     const skipsElse =
@@ -276,7 +256,7 @@ function restoreElse({ block: arm, holder, parent }: Spot): void {
 
 /** The last `if` of a chain whose arms all jump away, and which could so have an `else` at no cost. */
 function openIf(node: Node): Node | null {
-  if (node.op !== Op.If || !endsInJump(node.kids[1])) return null;
+  if (node.op !== Op.If || canComplete(node.kids[1])) return null;
   const otherwise = node.kids[2];
   if (otherwise.op === Op.Nop) return node;
   return otherwise.kids.length === 1 ? openIf(otherwise.kids[0]) : null;

@@ -18,7 +18,7 @@ import { findFirstUse, type Use } from '../evaluation-order.ts';
 import { isCompoundable, leftOperand } from '../operators/operations.ts';
 import type { StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
-import { hasAwait } from './awaits.ts';
+import { hasAwait, spillsCondition } from './awaits.ts';
 
 /** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
 function staysInPlace(node: Node, isPlace: boolean): boolean {
@@ -71,6 +71,7 @@ export const spilledOperand: StatementRule = {
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.at(1), local);
     if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.at(1)))) return false;
+    if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use)) return false;
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
     else return false;
@@ -79,6 +80,19 @@ export const spilledOperand: StatementRule = {
     return true;
   },
 };
+
+/** Whether something is pushed before the use. An awaited result gets a slot only then, so otherwise the slot is the author's. */
+function waitsOnStack(use: Use): boolean {
+  for (let level = 1; level < use.path.length; level++) {
+    const { kids, op } = use.up(level);
+    if (op === Op.Initializer) return false;
+    if (op === Op.YieldReturn || op === Op.Await || op === Op.ArrayLiteral || op === Op.Collection || op === Op.Hole || op === Op.Concat) return true;
+    const [first] = kids;
+    if (first === use.up(level - 1)) continue;
+    if (op !== Op.Assign || (first.op === Op.Local ? first.local.isParameter || first.local.isCaptured || first.local.index < 0 : first.kids.length > 0)) return true;
+  }
+  return false;
+}
 
 /** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
 export const spilledReference: StatementRule = {
@@ -140,7 +154,7 @@ function isUpdated(cursor: Cursor, local: Local): boolean {
   const update = cursor.at(1);
   if (update.op !== (local.loads === 2 ? Op.Assign : Op.CompoundAssign) || mentions(update.kids[0], local) !== 1) return false;
   const [place, value] = update.kids;
-  if (place.op === Op.Local || !hasAwait(value)) return false;
+  if (place.op === Op.Local || !hasAwait(value) || (place.op === Op.Property && place.kids.length > 1)) return false;
   return local.loads === 1 || (mentions(leftOperand(value), local) === 1 && isCompoundable(place, value, cursor.context));
 }
 
