@@ -30,7 +30,7 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
   if (selector === null || selector.isParameter || selector.type.known !== Known.Int32) return false;
   const select = (value: number): Landing => new Selector(selector, value).run(positions, { list, index: index + 1 }, false);
   const normal = select(0);
-  if (normal.path.length === 0) return false;
+  if (normal.path.length === 0 || (selector.name !== '' && isReadLater(list, index + 1, selector, normal.path))) return false;
 
   const deferred: Deferred[] = [];
   for (const [at, note] of notes.entries()) {
@@ -67,11 +67,19 @@ function noteOf(clause: Node, entry: Label): Node {
   const statements = clause.lastKid.kids;
   const note = statements.at(-2) ?? NOP;
   const isNote = statements.at(-1)?.operand === entry && storedLocal(note) !== null && (int32Of(note.kids[1]) ?? 0) > 0;
-  const keepsException = (node: Node): boolean => {
-    const value = withoutBox(storedLocal(node) ? node.kids[1] : node);
-    return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[0].op === Op.Caught);
-  };
-  return isNote && statements.slice(0, -2).every(keepsException) ? note : NOP;
+  return isNote && statements.slice(0, -2).every((node) => isException(storedLocal(node) ? node.kids[1] : node)) ? note : NOP;
+}
+
+/** A field with a name may have gone to the compiler, or may still be the author's flag. */
+function isReadLater(list: readonly Node[], start: number, selector: Local, dispatch: readonly Node[]): boolean {
+  const next = list.slice(start).find((node) => !dispatch.includes(node) && mentions(node, selector) > 0);
+  return next !== undefined && storedLocal(next) !== selector;
+}
+
+/** Whether it is the exception, perhaps through a variable or converted for a generic clause. */
+function isException(node: Node): boolean {
+  const value = withoutBox(node);
+  return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[0].op === Op.Caught);
 }
 
 /** A handler runs up to the first place that other code jumps to. */
@@ -116,7 +124,8 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   );
   if (at < 0) {
     // Nothing reads the exception, and all that is left of keeping it is a temporary.
-    for (const node of statements.slice(0, limit)) if (storedLocal(node)?.kind === LocalKind.Slot && isStackLoad(node.kids[1])) machine.bookkeeping.add(node);
+    for (const node of statements.slice(0, limit))
+      if (storedLocal(node)?.kind === LocalKind.Slot && isStackLoad(node.kids[1])) machine.bookkeeping.add(node);
     return;
   }
   const pending = statements[at].kids[0].local;
@@ -138,21 +147,32 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   const first =
     statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !machine.bookkeeping.has(node)) ?? NOP;
   const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[1] === casts[0];
-  const variable = isDeclared ? first.kids[0].local : machine.body.addLocal(LocalKind.Slot, value.type);
+  let variable = isDeclared ? first.kids[0].local : machine.body.addLocal(LocalKind.Slot, value.type);
   if (isDeclared || first === casts[0]) erase(first);
   for (const cast of casts) cast.become(load(variable));
+  const field = variable;
+  if (isDeclared && statements !== handler.kids && machine.hoisted.has(field)) variable = ownVariable(machine, clause, field);
   const declaration = store(variable, value);
-  const copy = store(pending, load(variable));
+  const copies = (variable === field ? [pending] : [pending, field]).map((target) => store(target, load(variable)));
   if (casts.length === 0) machine.bookkeeping.add(declaration);
-  machine.bookkeeping.add(copy);
-  statements.splice(at, 1, declaration, copy);
+  for (const copy of copies) machine.bookkeeping.add(copy);
+  statements.splice(at, 1, declaration, ...copies);
+}
+
+/** Data flow does not know that a filter runs before its handler, and would take the variable to outlive the clause. */
+function ownVariable(machine: Machine, clause: Node, field: Local): Local {
+  const variable = machine.body.addLocal(LocalKind.Hoisted, field.type);
+  variable.name = field.name;
+  walk(clause, (node) => {
+    if (isLoad(node, field)) node.operand = variable;
+  });
+  return variable;
 }
 
 function keepsException(statements: readonly Node[], index: number): boolean {
-  const value = withoutBox(statements[index].kids[1]);
   const next = statements[index + 1] ?? NOP;
   const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[1], statements[index].kids[0].local);
-  return (value.op === Op.Caught || value.op === Op.Local) && !isPassedOn;
+  return isException(statements[index].kids[1]) && !isPassedOn;
 }
 
 function raiseRethrows(handler: Node, pending: Local): void {
