@@ -1,8 +1,8 @@
 import { BadImageError, BlobReader, decodeUtf8, decodeUtf16 } from './blob.ts';
-import { Col, type ColumnType, makeToken, rowOf, SCHEMA, Table, tableOf } from './schema.ts';
+import { COLUMN_TARGETS, RowLayout, TAG_BITS } from './layout.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from './schema.ts';
 
 const NO_ROWS: readonly number[] = [];
-const COLUMN_SLOTS = 64 << 4;
 const MAX_NESTING = 200;
 
 /** The indirection that unoptimised (`#-`) metadata may put before a table. */
@@ -14,10 +14,6 @@ const POINTER_COLUMNS: Readonly<Partial<Record<number, Col>>> = {
   [Table.Property]: Col.PropertyPtrProperty,
 };
 
-function tagBits(tables: readonly Table[]): number {
-  return 32 - Math.clz32(tables.length - 1);
-}
-
 /** The streams behind a metadata root, of an assembly or of a portable PDB, read in place. */
 export class Metadata {
   readonly bytes: Uint8Array;
@@ -26,11 +22,10 @@ export class Metadata {
   private readonly strings: BlobReader;
   private readonly blobs: BlobReader;
   private readonly stringCache = new Map<number, string>();
-  private readonly rowCounts = new Uint32Array(256);
-  private readonly rowSizes = new Uint8Array(64);
-  private readonly columnStarts = new Uint32Array(COLUMN_SLOTS);
-  private readonly columnIsWide = new Uint8Array(COLUMN_SLOTS);
-  private readonly columnTargets = new Array<readonly Table[]>(COLUMN_SLOTS);
+  private readonly rowCounts = new Uint32Array(64);
+  private readonly tableStarts = new Uint32Array(64);
+  private readonly rowSizes: Uint8Array;
+  private readonly columns: Uint8Array;
   private readonly indexes = new Map<Col, Map<number, number[]> | 'sorted'>();
   private readonly owners = new Map<Col, Uint32Array>();
 
@@ -51,7 +46,9 @@ export class Metadata {
     this.blobs = this.stream('#Blob') ?? new BlobReader(root.bytes, 0, 0);
     const tables = this.stream('#~') ?? this.stream('#-');
     if (!tables) throw new BadImageError('the metadata has no tables');
-    this.layOutTables(tables);
+    const layout = this.layOutTables(tables);
+    this.rowSizes = layout.rowSizes;
+    this.columns = layout.columns;
   }
 
   stream(name: string): BlobReader | null {
@@ -60,23 +57,24 @@ export class Metadata {
   }
 
   rowCount(table: Table): number {
-    return this.rowCounts[table];
+    return table < 64 ? this.rowCounts[table] : 0;
   }
 
   /** The raw cell. Rows count from 1. */
   get(column: Col, row: number): number {
     const table = column >> 4;
     if (row < 1 || row > this.rowCounts[table]) throw new BadImageError(`table ${Table[table]} has no row ${row}`);
-    const at = this.columnStarts[column] + (row - 1) * this.rowSizes[table];
+    const place = this.columns[column];
+    const at = this.tableStarts[table] + (row - 1) * this.rowSizes[table] + (place >> 1);
     const bytes = this.bytes;
     const low = bytes[at] | (bytes[at + 1] << 8);
-    return this.columnIsWide[column] === 0 ? low : (low | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
+    return (place & 1) === 0 ? low : (low | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
   }
 
   /** The token that a simple or coded index names, or 0 for none. */
   token(column: Col, row: number): number {
-    const tables = this.columnTargets[column];
-    const bits = tagBits(tables);
+    const tables = COLUMN_TARGETS[column];
+    const bits = TAG_BITS[column];
     const cell = this.get(column, row);
     return cell >>> bits === 0 ? 0 : makeToken(tables[cell & ((1 << bits) - 1)] ?? Table.Unused, rowOf(cell >>> bits));
   }
@@ -126,10 +124,10 @@ export class Metadata {
   rowsWhere(column: Col, token: number): readonly number[] {
     const count = this.rowCounts[column >> 4];
     if (count === 0) return NO_ROWS;
-    const tables = this.columnTargets[column];
+    const tables = COLUMN_TARGETS[column];
     const tag = tables.indexOf(tableOf(token));
     if (tag < 0) return NO_ROWS;
-    const key = (rowOf(token) << tagBits(tables)) | tag;
+    const key = (rowOf(token) << TAG_BITS[column]) | tag;
     const index = this.indexes.get(column) ?? this.buildIndex(column);
     if (index !== 'sorted') return index.get(key) ?? NO_ROWS;
     let low = 1;
@@ -153,7 +151,7 @@ export class Metadata {
 
   /** The rows of the run that a list column (such as `Col.TypeDefMethodList`) starts. */
   list(column: Col, row: number): number[] {
-    const target = this.columnTargets[column][0];
+    const target = COLUMN_TARGETS[column][0];
     const pointer = POINTER_COLUMNS[target];
     const isIndirect = pointer !== undefined && this.rowCounts[pointer >> 4] > 0;
     const limit = this.rowCounts[isIndirect ? pointer >> 4 : target] + 1;
@@ -167,7 +165,7 @@ export class Metadata {
   listOwner(column: Col, member: number): number {
     let owners = this.owners.get(column);
     if (!owners) {
-      owners = new Uint32Array(this.rowCounts[this.columnTargets[column][0]] + 1);
+      owners = new Uint32Array(this.rowCounts[COLUMN_TARGETS[column][0]] + 1);
       for (let row = this.rowCounts[column >> 4]; row > 0; row--) for (const owned of this.list(column, row)) owners[owned] = row;
       this.owners.set(column, owners);
     }
@@ -222,7 +220,7 @@ export class Metadata {
     return index;
   }
 
-  private layOutTables(reader: BlobReader): void {
+  private layOutTables(reader: BlobReader): RowLayout {
     reader.skip(6);
     const heapSizes = reader.u8();
     reader.skip(1);
@@ -231,26 +229,17 @@ export class Metadata {
     if (heapSizes & 0x40) reader.skip(4);
 
     // A PDB's indexes are sized by the tables of the assembly that it describes.
-    const sizing = this.rowCounts.slice();
     const pdb = this.stream('#Pdb');
+    const sizing = pdb ? this.rowCounts.slice() : this.rowCounts;
     if (pdb) readRowCounts(pdb, pdb.take(32).subarray(24), sizing);
-
-    const isWide = (type: ColumnType): boolean => {
-      if (typeof type !== 'string') return type.some((table) => sizing[table] >= 0x10000 >> tagBits(type));
-      return type === 'u32' || (heapSizes & (type === 'string' ? 1 : type === 'guid' ? 2 : type === 'blob' ? 4 : 0)) !== 0;
-    };
+    const layout = RowLayout.of(heapSizes, sizing);
     for (let table = 0; table < 64; table++) {
-      const columns = SCHEMA[table];
-      if (!columns && this.rowCounts[table] > 0) throw new BadImageError(`unknown metadata table 0x${table.toString(16)}`);
-      let column = table << 4;
-      for (const type of columns ?? []) {
-        if (typeof type !== 'string') this.columnTargets[column] = type;
-        this.columnStarts[column] = reader.position + this.rowSizes[table];
-        this.columnIsWide[column] = isWide(type) ? 1 : 0;
-        this.rowSizes[table] += 2 << this.columnIsWide[column++];
-      }
-      reader.skip(this.rowSizes[table] * this.rowCounts[table]);
+      const count = this.rowCounts[table];
+      if (count === 0) continue;
+      if (layout.rowSizes[table] === 0) throw new BadImageError(`unknown metadata table 0x${table.toString(16)}`);
+      this.tableStarts[table] = reader.skip(layout.rowSizes[table] * count);
     }
+    return layout;
   }
 }
 
