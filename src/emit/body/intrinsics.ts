@@ -19,7 +19,9 @@ import {
   syntax,
 } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
+import { isPure } from '../../raise/evaluation-order.ts';
 import { EFFECT, needsLambda } from '../../raise/statements/filter-conditions.ts';
 import { BUFFER } from '../../raise/statements/fixed-buffers.ts';
 import { POINTER_CALL } from '../../raise/statements/pointer-operations.ts';
@@ -107,8 +109,16 @@ function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
 
 function callIndirect(em: BodyEmitter, node: Node): Expr {
   const pointer = node.lastKid;
+  // IL computes the pointer last, and C# first.
+  const args = node.kids.slice(0, -1);
+  if (!isPure(pointer) && !args.every(isPure) && node.kids.some((kid) => contains(kid, hasEffect)))
+    throw new Error('C# cannot compute a function pointer after the arguments of its call');
   const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.typeOperand;
   return new Expr(callThrough(em, pointer, type, node.kids), node.type.withoutRef);
+}
+
+function hasEffect({ op }: Node): boolean {
+  return op === Op.Call || op === Op.CallIndirect || op === Op.New || op === Op.Property || op === Op.Assign || op === Op.CompoundAssign;
 }
 
 function callThrough(em: BodyEmitter, pointer: Node, type: Type, given: readonly Node[]): Syntax {

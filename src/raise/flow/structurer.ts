@@ -257,7 +257,8 @@ export class Structurer {
     let follow = this.followAt(range, position + 1);
     // A jump that came right after the statement has been merged into its `leave`s.
     const closing = node.kids[0].kids.at(-1) ?? NOP;
-    const isMerged = closing.op === Op.Goto && !this.destinations.isReturn(closing.label) && !this.leavesTo(node, follow);
+    const isLoopEnd = node.kids[0].kids.some((kid) => kid.op === Op.Label && kid.operand === closing.operand);
+    const isMerged = closing.op === Op.Goto && !isLoopEnd && !this.destinations.isReturn(closing.label) && !this.leavesTo(node, follow);
     if (isMerged) follow = this.destinations.of(closing.label);
     node.kids[0] = this.wholeBlock(node.kids[0], follow, true);
     for (const { kids, op } of node.kids.slice(1)) {

@@ -4,9 +4,9 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { comparedWithNull, isInteger, isLoad, storedLocal } from '../../ir/match.ts';
-import { NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { holdsBlocks, walk } from '../../ir/walk.ts';
+import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
+import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { filterCondition } from './filter-conditions.ts';
@@ -56,14 +56,29 @@ function takeTypeTest(handler: Node): void {
 export const catchClauses: Pass = {
   name: 'catch clauses',
   needs: Feature.Catch,
-  run: (body, context) =>
+  run(body, context) {
+    if (body.isAsync && body.has(Feature.Filter)) forEachBlock(body.root, dropCleanUps);
     forEachCatch(body.root, (handler) => {
       const filter = handler.kids[1];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);
       takeVariable(handler, handler.lastKid, body);
       if (filter.op === Op.Block) handler.kids[1] = filterCondition(filter.kids, context);
-    }),
+    });
+  },
 };
+
+/** Where a handler awaits, the field that held its filter's variable is cleared after the `try`. */
+function dropCleanUps({ kids }: Node): void {
+  for (let i = 1; i < kids.length; i++) {
+    const local = kids[i - 1].op === Op.Try ? storedLocal(kids[i]) : null;
+    if (local?.kind !== LocalKind.Hoisted || local.stores !== 2 || local.isCaptured || !isNull(kids[i].kids[1])) continue;
+    const isOwner = (handler: Node): boolean =>
+      handler.op === Op.Catch && storedValue(handler.kids[1].kids[0] ?? NOP, local).op === Op.Caught && isConfinedTo(handler, local, 1);
+    if (!kids[i - 1].kids.some(isOwner)) continue;
+    local.stores--;
+    kids.splice(i--, 1);
+  }
+}
 
 /** A handler for a type parameter starts by unboxing the exception. */
 function withoutUnboxing(node: Node, handler: Node): Node {
@@ -85,7 +100,7 @@ function takeVariable(handler: Node, content: Node, body: Body): void {
     list.shift();
     if (local === null) break;
   }
-  if (variable) handler.kids[0] = load(variable);
+  if (variable && (variable.uses > 0 || variable.stores > 1 || variable.isCaptured)) handler.kids[0] = load(variable);
   walk(content, (node) => {
     // An async method's filter reads the exception back from a field of type `object`.
     if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[0], variable)) node.become(node.kids[0]);

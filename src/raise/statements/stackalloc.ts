@@ -5,7 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { addressOf, constant, load, negate, store } from '../../ir/build.ts';
+import { constant, load, negate, store } from '../../ir/build.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -216,15 +216,17 @@ function dropSpill(cursor: Cursor, local: Local): boolean {
 export const allocationVariables: Pass = {
   name: 'stackalloc variables',
   needs: Feature.LocalAlloc,
-  run(body, { system }) {
+  run(body, { system, settings }) {
+    const canNest = settings.version >= LanguageVersion.CSharp8;
     const hoist = (node: Node, parent: Node, out: Node[]): void => {
       for (let i = 0; i < node.kids.length; i++) {
         const kid = node.kids[i];
         if (kid.op === Op.Lambda || holdsBlocks(kid)) continue;
-        if (kid.op === Op.StackAlloc && node.op === Op.AddressOf) {
+        if (kid.op === Op.StackAlloc && (node.op === Op.AddressOf || !(canNest || node.op === Op.Assign || node.op === Op.Conditional))) {
           const span = addVariable(body, kid.type);
           out.push(store(span, kid));
-          node.become(addressOf(load(span)));
+          node.kids[i] = load(span);
+          if (node.op === Op.AddressOf) node.flags &= ~Flag.Temporary;
           continue;
         }
         if (kid.op !== Op.LocalAlloc) {
