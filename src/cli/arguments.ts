@@ -1,7 +1,10 @@
+import { statSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { TypeKindName } from '../index.ts';
+import { OptionError } from '../library/errors.ts';
 import { CONSTRUCTS } from '../raise/settings.ts';
+import { SUBCOMMANDS } from './subcommands.ts';
 import { stdout, tell } from './terminal.ts';
 
 export interface DecompileOptions {
@@ -28,6 +31,9 @@ const LONG_FORMS = new Map([
 ]);
 
 const EPILOGUE = `
+Commands, each with its own --help (a file of such a name is ./NAME):
+${SUBCOMMANDS.map(({ name, summary }) => `  ${name.padEnd(8)}${summary}`).join('\n')}
+
 Examples:
   unlower App.dll                         the whole assembly, as one C# text
   unlower App.dll -t JsonReader           one type
@@ -64,15 +70,43 @@ export function rewriteArguments(args: readonly string[]): string[] {
   return [...rewritten, ...args.slice(end)];
 }
 
-function collect(value: string, before: readonly string[] = []): string[] {
-  return [...before, value];
+/** `-r`, which gives `referencepath`. */
+export function referencePathOption(): Option {
+  return new Option('-r, --referencepath <dir>', 'look here first for references; repeatable').argParser(
+    (folder, before: string[] = []) => {
+      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new OptionError(`-r takes a folder, and ${folder} is not one`);
+      return [...before, folder];
+    },
+  );
 }
 
-/** Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
-export function createCommand(): Command {
+/** `-j`, which gives `jobs`. */
+export function jobsOption(): Option {
+  return new Option('-j, --jobs <count>', 'threads to use (default: by cores and input size)').argParser(Number);
+}
+
+/** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
+export function baseCommand(name: string, description: string): Command {
   const shortForms: Readonly<Record<string, string>> = { '--ilcode': '-il, ', '--languageversion': '-lv, ' };
-  return new Command('unlower')
-    .description('Decompiles .NET assemblies to C#.')
+  return new Command(name)
+    .description(description)
+    .helpOption('-h, --help', 'print this help')
+    .configureHelp({ optionTerm: ({ flags, long = '' }) => (long === '--lowered' ? `${flags}[=list]` : (shortForms[long] ?? '') + flags) })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      outputError: (text) =>
+        tell(
+          text
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' '),
+        ),
+    })
+    .exitOverride();
+}
+
+export function decompileCommand(): Command {
+  return baseCommand('unlower', 'Decompiles .NET assemblies to C#.')
     .argument('<assembly...>', '.dll or .exe files')
     .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
     .option('-m, --member <id>', 'one member, by documentation id, hex token or Type.Name')
@@ -88,25 +122,12 @@ export function createCommand(): Command {
     )
     .option('--nested-directories', 'with -p, a folder for each part of a namespace')
     .option('--force', 'overwrite files whose content differs')
-    .option('-r, --referencepath <dir>', 'look here first for references; repeatable', collect)
+    .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
     .option('--languageversion <version>', 'keep to an older C#, as in 7.3 or CSharp7_3')
-    .option('-j, --jobs <count>', 'threads to use (default: by cores and input size)', Number)
+    .addOption(jobsOption())
     .addOption(new Option('--disable-updatecheck').hideHelp())
     .version(manifest.version, '-v, --version', 'print the version')
-    .helpOption('-h, --help', 'print this help')
-    .addHelpText('after', EPILOGUE)
-    .configureHelp({ optionTerm: ({ flags, long = '' }) => (long === '--lowered' ? `${flags}[=list]` : (shortForms[long] ?? '') + flags) })
-    .configureOutput({
-      writeOut: (text) => stdout.write(text),
-      outputError: (text) =>
-        tell(
-          text
-            .replace(/^error: /, '')
-            .trim()
-            .replaceAll('\n', ' '),
-        ),
-    })
-    .exitOverride();
+    .addHelpText('after', EPILOGUE);
 }

@@ -1,7 +1,6 @@
 // The main command: assemblies to text, a list of types or projects.
 
 import { statSync } from 'node:fs';
-import { constants } from 'node:os';
 import { basename, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
@@ -11,6 +10,7 @@ import { LookupError, OptionError, OutputError, type OutputFolder, type Report, 
 import { systemReason } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
+import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
 
@@ -123,28 +123,9 @@ function workloadOf(options: DecompileOptions, input: string): number {
   return (options.project ? Workload.Project : Workload.Text) | (statSync(input).size > LARGE_INPUT_BYTES ? Workload.Large : 0);
 }
 
-function checkOptions({ project, outputdir, referencepath = [] }: DecompileOptions): void {
+function checkOptions({ project, outputdir }: DecompileOptions): void {
   if (project && outputdir === undefined) throw new OptionError('-p needs an output folder: add -o DIR');
   if (outputdir === '') throw new OptionError('the output folder has an empty name');
-  for (const folder of referencepath) {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new OptionError(`-r takes a folder, and ${folder} is not one`);
-  }
-}
-
-/** An interrupt stops the work in good order, so that it leaves no half-written output. */
-async function interruptibly(session: Session, work: () => Promise<void>): Promise<void> {
-  let received = 0;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => {
-      received = constants.signals[signal];
-      session.close();
-    });
-  }
-  try {
-    await work();
-  } finally {
-    if (received !== 0) process.exit(128 + received);
-  }
 }
 
 export async function decompile(inputs: readonly string[], options: DecompileOptions): Promise<Outcome> {

@@ -1,8 +1,10 @@
 import { CommanderError } from 'commander';
-import { OptionError, reasonOf } from '../library/errors.ts';
+import { LookupError, OptionError, reasonOf } from '../library/errors.ts';
 import { OutputError } from '../node/staging.ts';
-import { createCommand, type DecompileOptions, rewriteArguments } from './arguments.ts';
+import { baseCommand, type DecompileOptions, decompileCommand, rewriteArguments } from './arguments.ts';
+import { InputError } from './inputs.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
+import { SUBCOMMANDS, type Subcommand } from './subcommands.ts';
 import { ClosedPipe, stderr, stdout, tell } from './terminal.ts';
 
 function statusAfter(error: unknown): Status {
@@ -10,13 +12,23 @@ function statusAfter(error: unknown): Status {
   if (error instanceof CommanderError) return error.exitCode === 0 ? Status.Fine : Status.Misuse;
   tell(reasonOf(error));
   if (error instanceof OptionError) return Status.Misuse;
+  if (error instanceof InputError || error instanceof LookupError) return Status.BadInput;
   return error instanceof OutputError ? Status.CannotWrite : Status.Incomplete;
+}
+
+async function runSubcommand({ name, summary, load }: Subcommand, args: readonly string[]): Promise<Outcome> {
+  const { define, run } = await load();
+  const command = baseCommand(`unlower ${name}`, `${summary[0].toUpperCase()}${summary.slice(1)}.`);
+  define(command);
+  return run(command.parse(rewriteArguments(args), { from: 'user' }));
 }
 
 export async function main(args: readonly string[]): Promise<Outcome> {
   try {
     if (args.length === 0) throw new OptionError('give an assembly to decompile; unlower --help shows how');
-    const command = createCommand().parse(rewriteArguments(args), { from: 'user' });
+    const subcommand = SUBCOMMANDS.find(({ name }) => name === args[0]);
+    if (subcommand) return await runSubcommand(subcommand, args.slice(1));
+    const command = decompileCommand().parse(rewriteArguments(args), { from: 'user' });
     const { decompile } = await import('./decompile.ts');
     return await decompile(command.args, command.opts<DecompileOptions>());
   } catch (error) {

@@ -1,8 +1,12 @@
-/** The numbers of BSD's sysexits. */
+/** The numbers of BSD's sysexits, and the 1 of `diff` and `grep`. */
 export enum Status {
   Fine = 0,
+  /** It ran well, and the answer is no: something differs, or nothing was found. */
+  No = 1,
   Misuse = 64,
   BadInput = 65,
+  /** Something that must be installed is not. */
+  Unavailable = 69,
   Incomplete = 70,
   CannotWrite = 73,
 }

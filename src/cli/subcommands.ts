@@ -1,0 +1,20 @@
+// `unlower NAME ...`. A subcommand's code is loaded only when it is named.
+
+import type { Command } from 'commander';
+import type { Outcome } from './outcome.ts';
+
+export interface SubcommandModule {
+  /** Adds its arguments, options and further help. */
+  define(command: Command): void;
+  /** Runs once the arguments are parsed. */
+  run(command: Command): Promise<Outcome>;
+}
+
+export interface Subcommand {
+  readonly name: string;
+  /** One line of the main help. */
+  readonly summary: string;
+  load(): Promise<SubcommandModule>;
+}
+
+export const SUBCOMMANDS: readonly Subcommand[] = [];
