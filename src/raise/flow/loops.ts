@@ -123,9 +123,14 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
     if (isSealed(end)) best = end;
     else if (best >= 0) break;
   }
-  // A section of a switch cannot `break` out of the loop, so the `return` that it branches to was written in the loop.
-  const endsInReturn = best > 0 && best + 2 === range.end && list.at(best).op === Op.Label && isBareReturn(list.at(best + 1));
-  return endsInReturn && isSealed(range.end) && list.statements.slice(top, best).some(({ op }) => op === Op.Dispatch) ? range.end : best;
+  // A section of a switch cannot `break` out of the loop, so the `return` or section that it jumps to was written in the loop.
+  const after = best > 0 && best < range.end ? list.at(best) : NOP;
+  const switches = after.op === Op.Label ? list.statements.slice(top, best).filter(({ op }) => op === Op.Dispatch) : [];
+  const endsInReturn = switches.length > 0 && best + 2 === range.end && isBareReturn(list.at(best + 1));
+  if (!endsInReturn && !switches.some(({ kids }) => kids.some((one) => one.operand === after.operand))) return best;
+  const entry = list.firstEntry(best, range.end, top, range.end);
+  const longer = entry < 0 ? range.end : entry;
+  return isSealed(longer) ? longer : best;
 }
 
 function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {

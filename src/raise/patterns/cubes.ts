@@ -65,6 +65,7 @@ export class Search {
       if (!cubes.some((cube) => cube.every((literal) => follows(this.binder, facts, literal)))) {
         const cube = this.generalize(facts, arm, (other) => (ranks.get(other) ?? 0) - rank);
         if (cube === null) return false;
+        if (arms.length > 2) lowerBoundFirst(cube);
         cubes.push(cube);
         paths.set(cube, [...facts]);
       }
@@ -79,10 +80,11 @@ export class Search {
 
   private withoutCovered(cubes: Cube[]): Cube[] {
     const covers = (wide: Cube, narrow: Cube): boolean => wide.every((literal) => follows(this.binder, narrow, literal));
-    return cubes.filter((cube, i) => !cubes.some((other, j) => j > i && covers(other, cube)));
+    const hasOwnType = (cube: Cube): boolean => cube.length === 1 && cube[0].atom.test === Test.Type;
+    return cubes.filter((cube, i) => hasOwnType(cube) || !cubes.some((other, j) => j > i && covers(other, cube)));
   }
 
-  private generalize(facts: Cube, arm: Arm, distance: (other: Arm) => number): Cube | null {
+  private generalize(facts: Cube, arm: Arm, distance: (other: Arm) => number): Literal[] | null {
     const pinned = arm.bindings.flatMap(({ subject, local }) => (local.type === subject.type ? [] : [subject.isOfType(local.type)]));
     if (!pinned.every((literal) => follows(this.binder, facts, literal))) return null;
     const exact = facts.filter(({ atom, isTrue }) => isTrue && atom.isEquality);
@@ -164,6 +166,16 @@ function inSourceOrder(cubes: Cube[], paths: ReadonlyMap<Cube, Cube>): Cube[] {
     ordered.push(...left.splice(Math.max(first, 0), 1));
   }
   return [...ordered, ...cubes.filter((cube) => !isRange(cube))];
+}
+
+/** Balancing the tests of several arms may have put an upper bound first. */
+function lowerBoundFirst(cube: Literal[]): void {
+  for (let i = 1; i < cube.length; i++) {
+    const [a, b] = [cube[i - 1].atom, cube[i].atom];
+    const isReversed =
+      a.subject === b.subject && !a.isEquality && a.test === Test.Value && b.operator >= Operator.Greater && a.operator < Operator.Greater;
+    if (isReversed) cube.splice(i - 1, 2, cube[i], cube[i - 1]);
+  }
 }
 
 /** `not < 5` as `>= 5`, and `not true` as `false`. On a path the value is known to be of the constant's type. */

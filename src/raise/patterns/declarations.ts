@@ -7,9 +7,9 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { load, logical, negate, store } from '../../ir/build.ts';
+import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isCall, isInteger, isLoad, isNullTest, storedValue, localOf, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { isCall, isInteger, isLoad, isNullTest, localOf, sameTree, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -24,9 +24,9 @@ import { declarationPattern, PatternKind, pattern } from './pattern.ts';
 import { comparedText } from './string-tests.ts';
 import { noteIntermediate } from './subpatterns.ts';
 
-function isVariable(local: Local | null): local is Local {
+function isVariable(local: Local | null, mayChange = false): local is Local {
   if (local === null || (local.kind !== LocalKind.Slot && local.kind !== LocalKind.Hoisted)) return false;
-  return local.stores === 1 && !local.isPinned && !local.type.isByRef && !local.type.isPointer;
+  return (local.stores === 1 || mayChange) && !local.isPinned && !local.type.isByRef && !local.type.isPointer;
 }
 
 function is(cursor: Cursor, value: Node, test: Node): Node {
@@ -56,10 +56,13 @@ export const referenceDeclaration: StatementRule = {
   apply(cursor) {
     const [, value] = cursor.at(0).kids;
     const local = value.op === Op.As && !cursor.isStructured ? storedLocal(cursor.at(0)) : null;
-    if (!isVariable(local) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2) return false;
+    if (!isVariable(local, cursor.at(-1).op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2)
+      return false;
     const use = cursor.use();
     const level = nullTestLevel(cursor, use, local);
-    return use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)));
+    return (
+      use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
+    );
   },
 };
 
@@ -82,7 +85,10 @@ export const valueDeclaration: StatementRule = {
     const isRead = (node: Node): boolean =>
       isNullable
         ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[0], source)
-        : node.op === Op.Cast && node.type === type && !(type.isReferenceType && type.parameter === null) && (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
+        : node.op === Op.Cast &&
+          node.type === type &&
+          !(type.isReferenceType && type.parameter === null) &&
+          (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
     let local = storedLocal(next);
     if (isVariable(local) && local.type === type && isRead(next.kids[1])) {
       release(next.kids[1]);
@@ -95,7 +101,13 @@ export const valueDeclaration: StatementRule = {
     const { local: variable } = withoutBox(input);
     if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
     if (!isNullable || cursor.at(-2).op === Op.Branch) noteInputs(input, false, cursor.context);
-    takeAsValue(cursor);
+    const exit = cursor.at(1);
+    // The jump for success came after the assignment.
+    if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
+      jump.label.uses--;
+      cursor.replace(2, branch(negate(jump.kids[0]), exit.label).at(jump));
+      cursor.dropUnusedLabel(1);
+    } else takeAsValue(cursor);
     return true;
   },
 };
@@ -136,6 +148,23 @@ function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: 
   return null;
 }
 
+/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
+export const operandDeclaration: StatementRule = {
+  name: 'operand declaration',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  on: [Op.Assign],
+  apply(cursor) {
+    const waiting = storedLocal(cursor.at(-1));
+    const local = waiting?.kind === LocalKind.Stack && waiting.uses === 1 ? storedLocal(cursor.at(0)) : null;
+    if (!waiting || !isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    const [, value] = cursor.at(0).kids;
+    const use = value.type === local.type && mentions(cursor.at(1), waiting) > 0 ? cursor.use() : null;
+    const level = nullTestLevel(cursor, use, local);
+    return use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
+  },
+};
+
 export const intermediateValue: StatementRule = {
   name: 'intermediate value',
   needs: Feature.Branch,
@@ -159,8 +188,14 @@ export const intermediateValue: StatementRule = {
     noteIntermediate(local);
     if (use !== null && level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
     const binding = is(cursor, value, pattern(PatternKind.Any, [load(local)]));
-    const isEither = condition.op === Op.OrElse || (condition.op !== Op.AndAlso && next.op === Op.Branch && next.operand === previous.operand);
-    next.kids[next.kids.length - 1] = logical(isEither ? Op.OrElse : Op.AndAlso, isEither ? negate(binding) : binding, condition, cursor.bool);
+    const isEither =
+      condition.op === Op.OrElse || (condition.op !== Op.AndAlso && next.op === Op.Branch && next.operand === previous.operand);
+    next.kids[next.kids.length - 1] = logical(
+      isEither ? Op.OrElse : Op.AndAlso,
+      isEither ? negate(binding) : binding,
+      condition,
+      cursor.bool,
+    );
     cursor.replace(1);
     return true;
   },
@@ -169,7 +204,8 @@ export const intermediateValue: StatementRule = {
 /** Whether the two would be one condition but for the assignment between them. */
 function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
   if (next.op === Op.Branch) return next.operand === previous.operand || cursor.at(2).operand === previous.operand;
-  if (next.op === Op.Return) return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[0].op === Op.Const;
+  if (next.op === Op.Return)
+    return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[0].op === Op.Const;
   const result = storedLocal(next);
   return result?.kind === LocalKind.Stack && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
 }
@@ -186,7 +222,8 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
 
 function baseOf(value: Node): Local | null {
   let node = value;
-  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element) && node.kids.length > 0) [node] = node.kids;
+  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element) && node.kids.length > 0)
+    [node] = node.kids;
   return localOf(node);
 }
 
@@ -204,7 +241,11 @@ function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number 
   let count = 0;
   for (const condition of conditions) {
     // Alternatives would have gone through a temporary.
-    if (condition.op === (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.at(-1).operand ? Op.AndAlso : Op.OrElse)) return -1;
+    if (
+      condition.op ===
+      (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.at(-1).operand ? Op.AndAlso : Op.OrElse)
+    )
+      return -1;
     for (const operand of operandsOf(condition)) {
       let test = operand.op === Op.Not ? operand.kids[0] : operand;
       if (test.op === Op.Is || (test.op === Op.Compare && test.kids[1].op === Op.Const) || comparedText(test) !== null) [test] = test.kids;

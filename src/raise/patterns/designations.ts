@@ -26,7 +26,8 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
   }
   const user = cursor.at(1);
   let last = 1;
-  for (let left = local.uses - mentions(user, local); left > 0; left -= mentions(cursor.at(last), local)) if (++last >= cursor.remaining) return false;
+  for (let left = local.uses + local.stores - 1 - mentions(user, local); left > 0; left -= mentions(cursor.at(last), local))
+    if (++last >= cursor.remaining) return false;
   if (last === 1) return true;
 
   const unset = new Set<Label>();

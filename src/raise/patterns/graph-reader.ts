@@ -4,7 +4,7 @@
 //   First: if (!guard) goto Second; …
 
 import { Operator } from '../../csharp/operators.ts';
-import type { Body, Local } from '../../ir/body.ts';
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, logical, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -12,6 +12,7 @@ import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
+import { isTestedInPlace } from './inputs.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
 import { type Inputs, isDeconstructCall } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
@@ -68,6 +69,17 @@ export class Graph extends TestReader {
   value(): Node {
     const nodes = this.inputs.map(({ node }) => clone(node));
     return nodes.length === 1 ? nodes[0] : new Node(Op.Tuple, NO_TYPE, null, nodes);
+  }
+
+  /** Whether each input that is read more than once is a variable that the compiler would not have copied first. */
+  hasPlainInputs(): boolean {
+    const { code } = this;
+    const reads = (local: Local): number =>
+      code.statements.slice(this.start, this.end).reduce((sum, node) => sum + mentions(node, local), 0);
+    const isSet = (local: Local): boolean => local.kind === LocalKind.Hoisted && storedLocal(code.at(this.start - 1)) === local;
+    return this.inputs.every(
+      ({ node: { op, local } }) => op !== Op.Local || isTestedInPlace(local, code.body) || isSet(local) || reads(local) < 2,
+    );
   }
 
   isRead(position: number): boolean {
@@ -138,8 +150,7 @@ export class Graph extends TestReader {
     const local = storedLocal(node);
     if (local === null) return (node.op === Op.Deconstruct || isDeconstructCall(node)) && this.deconstruction(node);
     const [, value] = node.kids;
-    const inputs = this.inputs.length;
-    return this.define(local, this.read(value)) && (value.op !== Op.Local || inputs === this.inputs.length);
+    return (value.op !== Op.Local || this.defined.has(value.local)) && this.define(local, this.read(value));
   }
 
   private readDispatch({ kids: [value, ...cases] }: Node): boolean {

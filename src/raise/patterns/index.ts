@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { debugForms } from './debug-forms.ts';
-import { intermediateValue, referenceDeclaration, valueDeclaration } from './declarations.ts';
+import { intermediateValue, operandDeclaration, referenceDeclaration, valueDeclaration } from './declarations.ts';
 import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
 import { restoreUnspilled, spilledConditional, spilledLogical } from './spills.ts';
@@ -11,7 +11,16 @@ import { valueSwitches } from './value-switch.ts';
 export const patterns: Family = {
   onImported: [debugForms],
   beforeFolding: [valueSwitches],
-  statementRules: [switchExpression, spilledLogical, spilledConditional, inputTemporary, referenceDeclaration, valueDeclaration, intermediateValue],
+  statementRules: [
+    switchExpression,
+    spilledLogical,
+    spilledConditional,
+    inputTemporary,
+    referenceDeclaration,
+    valueDeclaration,
+    operandDeclaration,
+    intermediateValue,
+  ],
   beforeStructuring: [restoreUnspilled, patternSwitches],
   afterRules: [subpatterns],
 };

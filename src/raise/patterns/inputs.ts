@@ -2,13 +2,14 @@
 //
 //   t = value; … t switch { … } …    =>    … value switch { … } …
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
+import { wasField } from '../operators/temporaries.ts';
 import type { StatementRule } from '../pass.ts';
 import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';
@@ -45,10 +46,14 @@ export function asType(value: Node, type: Type): Node {
 }
 
 /** Whether `local = value` is just what the compiler would make of `value` as an input. */
-export function isInputCopy(local: Local, value: Node, copiesVariables: boolean): boolean {
+export function isInputCopy(local: Local, value: Node, copiesVariables: boolean, body: Body): boolean {
   if (!isUnnamed(local) || local.isAuthors || !isSingleStore(local) || local.uses !== 1 || value.op === Op.Const) return false;
-  const isVariable = value.op === Op.Local && value.type === local.type && value.local.kind !== LocalKind.This && value.local.kind !== LocalKind.Stack;
-  return copiesVariables || !isVariable || value.local.kind === LocalKind.Hoisted;
+  return copiesVariables || value.op !== Op.Local || value.type !== local.type || !isTestedInPlace(value.local, body);
+}
+
+/** Whether the compiler would test this variable itself, and not a copy. */
+export function isTestedInPlace(local: Local, body: Body): boolean {
+  return local.kind !== LocalKind.This && local.kind !== LocalKind.Stack && !wasField(local, body);
 }
 
 export const inputTemporary: StatementRule = {
@@ -61,8 +66,8 @@ export const inputTemporary: StatementRule = {
     if (local === null || local.uses !== 1) return false;
     const [, value] = cursor.at(0).kids;
     const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
-    const copiesVariables = isSwitched ? cursor.context.isDebugBuild : inputs.get(local);
-    if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables)) return false;
+    const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);
+    if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables, cursor.body)) return false;
     let use = cursor.use();
     if (use === null) {
       use = findFirstUse(user, local, unaffectedBy(value));

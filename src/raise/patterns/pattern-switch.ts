@@ -14,7 +14,7 @@ import { type Arm, type Decision, Test } from './decisions.ts';
 import { FlatCode } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
-import { asType, canReorder, inputTemporaries, isInputCopy } from './inputs.ts';
+import { asType, canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from './pattern.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
@@ -92,9 +92,12 @@ class Recovery {
   run(mode: Inputs, takesAllGuards: boolean): boolean {
     const { graph, code, temporaries } = this;
     const isCopied = temporaries.length === graph.inputs.length || graph.inputs[0].node.op !== Op.Local;
+    const [, copied] = code.at(graph.start - 1).kids;
     // Only a guard makes the compiler copy a variable.
-    const isVariableCopied = temporaries.length > 0 && code.at(graph.start - 1).kids[1].op === Op.Local && !this.context.isDebugBuild;
+    const isVariableCopied =
+      temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.local, code.body) && !this.context.isDebugBuild;
     if (graph.inputs.length > 1 !== (mode === Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
+    if (!graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);
     graph.readArms(
@@ -160,6 +163,12 @@ class Recovery {
     const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position)).length;
     if (dispatches > 0)
       return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
+    if (
+      graph.arms.length > 2 &&
+      graph.atoms.size > 3 &&
+      [...graph.atoms].every(({ test, subject }) => test === Test.Type && subject.parent === null)
+    )
+      return true;
     const last = tests[tests.length - 1];
     return last.op === Op.Goto && !last.has(Flag.Leave)
       ? graph.arms.length > 2
@@ -213,7 +222,11 @@ class Recovery {
       return last ? [...arms, last] : arms;
     };
     const last = graph.arms[graph.arms.length - 1];
-    return fallback.arm === last ? [order(last)] : [order(fallback.arm), order(last), graph.arms];
+    if (fallback.arm === last) return [order(last)];
+    // Where bounds split all values among the arms, failing every test does not make one the default.
+    const isSplit = [...graph.atoms].some(({ test, isEquality }) => test === Test.Value && !isEquality);
+    const isDefault = fallback.arm !== null && graph.code.at(fallback.arm.position - 1).label?.uses > 1;
+    return isSplit && !isDefault ? [order(last), order(fallback.arm)] : [order(fallback.arm), order(last), graph.arms];
   }
 
   /** No `goto case` can name a pattern, so nothing else may lead to its section. */
@@ -257,7 +270,8 @@ class Recovery {
     for (const element of elements) {
       do {
         const local = storedLocal(code.at(position));
-        if (local === null || element.operand !== local || !isInputCopy(local, code.at(position).kids[1], copiesVariables)) return;
+        if (local === null || element.operand !== local || !isInputCopy(local, code.at(position).kids[1], copiesVariables, code.body))
+          return;
         code.replace(position);
         local.loads = 0;
         element.become(asType(code.at(position--).kids[1], local.type));

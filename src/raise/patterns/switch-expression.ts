@@ -50,7 +50,15 @@ function isEvaluation(node: Node): boolean {
 
 function mayBeInside(node: Node): boolean {
   const { op } = node;
-  return op === Op.Branch || op === Op.Label || op === Op.Goto || op === Op.Dispatch || op === Op.Throw || isEvaluation(node) || isUnmatched(node);
+  return (
+    op === Op.Branch ||
+    op === Op.Label ||
+    op === Op.Goto ||
+    op === Op.Dispatch ||
+    op === Op.Throw ||
+    isEvaluation(node) ||
+    isUnmatched(node)
+  );
 }
 
 /** The quick test, which allocates nothing. */
@@ -122,7 +130,10 @@ class Recovery {
     while (before < MAX_EVALUATIONS_BEFORE && isEvaluation(cursor.at(-before - 1))) before++;
     this.first = before;
     this.last = before + length;
-    this.code = new FlatCode(cursor.body, Array.from({ length: this.last + 1 }, (_, i) => cursor.at(i - before)));
+    this.code = new FlatCode(
+      cursor.body,
+      Array.from({ length: this.last + 1 }, (_, i) => cursor.at(i - before)),
+    );
     this.slot = Slot.find(cursor.at(length + 1), result);
   }
 
@@ -133,7 +144,8 @@ class Recovery {
     for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
     if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
-    for (let start = 0; start <= first; start++) if ((start === first || this.startsGraph(start)) && this.search(start, Inputs.Several)) return true;
+    for (let start = 0; start <= first; start++)
+      if ((start === first || this.startsGraph(start)) && this.search(start, Inputs.Several)) return true;
     return false;
   }
 
@@ -143,7 +155,10 @@ class Recovery {
     const value = node.op === Op.Assign ? node.kids[1] : node;
     const source = value.kids.length > 0 ? localOf(value.kids[node.op === Op.Deconstruct ? 1 : 0]) : null;
     if (source === null || node.op !== Op.Assign) return source !== null;
-    return value.op !== Op.As && this.code.statements.some((later, i) => i > position && storedLocal(later) !== this.result && mentions(later, source) > 0);
+    return (
+      value.op !== Op.As &&
+      this.code.statements.some((later, i) => i > position && storedLocal(later) !== this.result && mentions(later, source) > 0)
+    );
   }
 
   /** What the arm at `position` gives: a value, a Throw, `NOP` where nothing matched, or null if it is no arm. */
@@ -178,7 +193,8 @@ class Recovery {
       choices.push({ test, guard: NOP, value });
     }
     const input = localOf(dispatch.kids[0]);
-    const isBound = input !== null && choices.some(({ value }) => mentions(value, input) > 0) && inputTemporaries(code, first, [input]).length > 0;
+    const isBound =
+      input !== null && choices.some(({ value }) => mentions(value, input) > 0) && inputTemporaries(code, first, [input]).length > 0;
     if (isBound && this.search(first, Inputs.Variable)) return true;
     return this.isSpeakable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
   }
@@ -203,7 +219,11 @@ class Recovery {
   private attempt(graph: Graph, mode: Inputs): boolean {
     const { code, cursor } = this;
     if (graph.inputs.length > 1 !== (mode === Inputs.Several)) return false;
-    graph.readArms(() => true, () => true);
+    if (!graph.hasPlainInputs()) return false;
+    graph.readArms(
+      () => true,
+      () => true,
+    );
     const { arms } = graph;
     const values = new Map<Arm, Node>();
     for (const arm of arms) {
@@ -214,15 +234,29 @@ class Recovery {
     if (arms.length < 2 || new Set(arms.map(({ content }) => content)).size < arms.length) return false;
     const isGuarded = arms.some(({ guard }) => guard !== NOP);
     const unmatched = values.get(arms[arms.length - 1]) === NOP ? code.at(arms[arms.length - 1].content) : NOP;
-    if (!canReorder(graph, unmatched) ) return false;
-    const temporaries = inputTemporaries(code, graph.start, graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)));
+    if (!canReorder(graph, unmatched)) return false;
+    const temporaries = inputTemporaries(
+      code,
+      graph.start,
+      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)),
+    );
     // With a guard, which might change it, the compiler tests a copy of the input.
     if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;
-    if (!graph.bind((arm) => [code.at(arm.content)].filter((node) => node !== unmatched), temporaries.filter((local) => mentions(unmatched, local) === 0))) return false;
+    if (
+      !graph.bind(
+        (arm) => [code.at(arm.content)].filter((node) => node !== unmatched),
+        temporaries.filter((local) => mentions(unmatched, local) === 0),
+      )
+    )
+      return false;
     const patterns = inferPatterns(graph, graph.entry, arms, cursor.context);
     if (patterns === null) return false;
     const choices = arms.map((arm, i) => ({ test: patterns[i], guard: arm.guard, value: values.get(arm) ?? NOP }));
-    return this.isSpeakable(choices) && this.isLikely(graph, choices, unmatched !== NOP) && this.commit(graph.start, graph.value(), choices, graph);
+    return (
+      this.isSpeakable(choices) &&
+      this.isLikely(graph, choices, unmatched !== NOP) &&
+      this.commit(graph.start, graph.value(), choices, graph)
+    );
   }
 
   private isSpeakable(choices: readonly Choice[]): boolean {
@@ -248,7 +282,9 @@ class Recovery {
     if (graph.inputs.length > 1) return false;
     if (choices.some(({ guard }) => guard !== NOP)) return this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
     if (this.isCondition(choices) || choices.length > 2) return true;
-    const isPlain = [...graph.atoms].every(({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean);
+    const isPlain = [...graph.atoms].every(
+      ({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean,
+    );
     return isPlain && (slot.use.up(1).op === Op.Return || slot.temporaries.length > 0);
   }
 
@@ -261,7 +297,11 @@ class Recovery {
     retain(node.at(code.at(start)));
     for (const old of code.statements.slice(start)) release(old);
     graph?.separate(cursor.body, (arm) => [arms[graph.arms.indexOf(arm)]]);
-    noteInputs(input, choices.some(({ guard }) => guard !== NOP), cursor.context);
+    noteInputs(
+      input,
+      choices.some(({ guard }) => guard !== NOP),
+      cursor.context,
+    );
     cursor.body.features |= Feature.JumpTable;
     for (let i = start; i < this.first; i++) cursor.takePrevious();
     const count = this.last + 1 - this.first;

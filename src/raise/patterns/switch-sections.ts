@@ -4,9 +4,11 @@
 
 import type { Label } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
-import { endsFlatFlow, isBareReturn, isInteger } from '../../ir/match.ts';
+import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, holdsBlocks } from '../../ir/walk.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import { canComplete } from '../flow/completion.ts';
 import type { Range, Structurer } from '../flow/structurer.ts';
 import { isKind, isPlainCase, PatternKind, shapeOf } from './pattern.ts';
 
@@ -23,7 +25,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   const dispatch = list.statements[position];
   const end = switchEnd(structurer, range, position);
   const exit = structurer.followAt(range, end);
-  const endsMethod = isMethodEnd(structurer, range, end);
+  const endsMethod = isMethodEnd(structurer, range, end) && !returnsLast(structurer, range, end);
   const all = groupSections(range, position, end);
   const inner = all.filter(({ start }) => start >= 0).sort((a, b) => a.start - b.start);
   const nextOf = new Map(inner.map((section, i) => [section, inner[i + 1]]));
@@ -39,13 +41,16 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const fallsOn = next !== undefined && !endsFlatFlow(list.at(stop - 1));
     const follow = fallsOn ? structurer.destinations.of(next.label) : exit;
     const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
+    built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.label.uses > 0);
     const last = built.kids.at(-1) ?? NOP;
     if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
     if (fallsOn) next.label.uses++;
     if (canComplete(built)) built.kids.push(fallsOn ? statement(Op.Goto, [], next.label) : statement(Op.Break));
     return built;
   };
-  const sections = structurer.within(exit, structurer.loop, () => all.map((section) => statement(Op.Section, [...section.cases, content(section)])));
+  const sections = structurer.within(exit, structurer.loop, () =>
+    all.map((section) => statement(Op.Section, [...section.cases, content(section)])),
+  );
   nameCases(sections, inner);
   for (const { cases } of all) for (const one of cases) one.operand = null;
   out.push(statement(Op.Switch, [dispatch.kids[0], ...sections.filter(keepsDefault)]).at(dispatch));
@@ -65,14 +70,31 @@ function keepsDefault(section: Node): boolean {
 }
 
 function isMethodEnd({ body, destinations }: Structurer, { list, end: rangeEnd, follow }: Range, end: number): boolean {
-  if (end < rangeEnd) return list.at(end).op === Op.Label && list.statements === body.root.kids && end === list.statements.length - 2 && isBareReturn(list.at(end + 1));
+  if (end < rangeEnd)
+    return (
+      list.at(end).op === Op.Label &&
+      list.statements === body.root.kids &&
+      end === list.statements.length - 2 &&
+      isBareReturn(list.at(end + 1))
+    );
   return follow === null ? list.statements === body.root.kids && end === list.statements.length : destinations.isReturn(follow);
+}
+
+/** Whether the method's closing `ret` follows one of the last section's own, which a `break` would not leave. */
+function returnsLast({ body }: Structurer, { list }: Range, end: number): boolean {
+  const last = list.at(end - 1);
+  if (last.op !== Op.Return || list.statements !== body.root.kids || body.isAsync || body.isIterator) return false;
+  const { code } = body.method.readBody();
+  return end < list.statements.length || (last.offset === code.length - 2 && code[code.length - 1] === Opcode.Ret);
 }
 
 function groupSections({ list }: Range, position: number, end: number): Section[] {
   const cases = list.statements[position].kids.slice(1);
   // Integers are sorted by the compiler; any other cases are tested in the order written.
-  const isSorted = cases.every(({ kids: [test, guard] }) => guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint')));
+  const isSorted = cases.every(
+    ({ kids: [test, guard] }) =>
+      guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint')),
+  );
   const mayOverlap = !cases.every(isPlainCase);
   const byLabel = new Map<Label, Section>();
   const written: Section[] = [];
@@ -172,29 +194,4 @@ function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
     } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
   };
   sections.forEach(visit);
-}
-
-/** Whether C# sees the end of a structured statement as reachable. */
-function canComplete(node: Node): boolean {
-  const { kids } = node;
-  switch (node.op) {
-    case Op.Block: {
-      const last = kids.findLast((kid) => kid.op !== Op.Label || kid.label.uses > 0);
-      return last === undefined || canComplete(last);
-    }
-    case Op.If:
-      return canComplete(kids[1]) || canComplete(kids[2]);
-    case Op.Try:
-      return canComplete(kids[0]) || kids.some((handler) => handler.op === Op.Catch && canComplete(handler.lastKid));
-    case Op.While:
-      return !isInteger(kids[0], 1) || breaks(kids[1]);
-    case Op.Switch:
-      return !kids.some((section) => section.op === Op.Section && section.kids.some(isDefault)) || kids.some(breaks);
-    default:
-      return !endsFlatFlow(node) && node.op !== Op.Break && node.op !== Op.Continue && node.op !== Op.GotoCase;
-  }
-}
-
-function breaks(node: Node): boolean {
-  return node.op === Op.Break || (holdsBlocks(node) && !(node.op >= Op.While && node.op <= Op.Switch) && node.kids.some(breaks));
 }

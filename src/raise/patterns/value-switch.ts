@@ -5,18 +5,20 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
-import { isNullTest, storedValue } from '../../ir/match.ts';
+import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { forEachBlock, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { BucketKind } from './buckets.ts';
 import { FlatCode } from './flat-code.ts';
-import { asType } from './inputs.ts';
+import { asType, isTestedInPlace, noteInputs } from './inputs.ts';
 import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
+import { readLookupTests } from './lookup-switch.ts';
 import { caseOf, constantPattern, type PatternConstant } from './pattern.ts';
+import { isUnnamed } from './spills.ts';
 import { readStringTests, testedText } from './string-tests.ts';
 
 export const valueSwitches: Pass = {
@@ -38,9 +40,21 @@ export const valueSwitches: Pass = {
 function raiseAt(code: FlatCode, start: number, context: Context): number {
   const node = code.at(start);
   const next = code.at(start + 1);
-  if (node.op !== Op.JumpTable && next.op !== Op.Branch && next.op !== Op.JumpTable && next.op !== Op.Assign && !isEnumRange(node)) return -1;
+  if (node.op !== Op.JumpTable && next.op !== Op.Branch && next.op !== Op.JumpTable && next.op !== Op.Assign && !isRangeCheck(node))
+    return -1;
+  const lookup =
+    node.op === Op.Branch && isNullTest(node.kids[0]) && context.settings.raises('string-switch') ? readLookupTests(code, start) : null;
+  if (lookup !== null) {
+    const string = context.system.type(Known.String);
+    const input = load(lookup.key);
+    noteInputs(input, true, context);
+    return dispatch(code, start, asType(input, string), string, lookup);
+  }
   const key = testedVariable(node);
-  if (key !== null && (node.op === Op.JumpTable || testedVariable(next) === key || code.at(start + 2).op === Op.JumpTable || isEnumRange(node))) {
+  if (
+    key !== null &&
+    (node.op === Op.JumpTable || testedVariable(next) === key || code.at(start + 2).op === Op.JumpTable || isRangeCheck(node))
+  ) {
     const tests = readIntegerTests(code, start, key);
     if (tests !== null && isIntegerSwitch(code, start, tests, key)) return dispatch(code, start, load(key), key.type, tests);
   }
@@ -57,12 +71,12 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[0])) return -1;
   const tests = readStringTests(code, start, text);
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
-  if (!tests.isIndexed && !hasSections(code, tests, true)) return -1;
+  if (!tests.isIndexed && (!isTestedInPlace(text, code.body) || !hasSections(code, start, tests, true))) return -1;
   return dispatch(code, start, load(text), context.system.type(Known.String), tests);
 }
 
-function isEnumRange(node: Node): boolean {
-  return node.op === Op.Branch && node.kids[0].has(Flag.Unsigned) && node.kids[0].kids[0]?.op === Op.Binary && testedVariable(node)?.type.isEnum === true;
+function isRangeCheck(node: Node): boolean {
+  return node.op === Op.Branch && node.kids[0].op === Op.Compare && node.kids[0].has(Flag.Unsigned) && node.kids[0].kids[1].op === Op.Const;
 }
 
 const MAX_SHORT_RANGE = 4n;
@@ -72,22 +86,33 @@ function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key
   if (buckets[0].kind === BucketKind.Table) return true;
   const isSearch = code.at(start).kids[0].operand === Operator.Greater && buckets.length > 1;
   if (isSearch) return buckets.length > 3 || buckets.some(({ kind }) => kind === BucketKind.Table);
-  if (!isExact) return false;
+  if (!isExact || !isTestedInPlace(key, code.body)) return false;
   if (buckets.some(({ kind }) => kind === BucketKind.Table)) return true;
+  // The author's variable would have stayed on the stack for one test, and would not share its slot with a switch's input.
+  const uses = code.statements.slice(start, tests.end).reduce((sum, node) => sum + mentions(node, key), 0);
+  if (storedLocal(code.at(start - 1)) === key && isUnnamed(key) && key.stores === 1 && key.uses === uses) {
+    if (uses === 1 ? buckets[0].kind === BucketKind.Range : key.whole.parts > 1 && (key.type.isEnum || code.body.has(Feature.JumpTable)))
+      return true;
+  }
   // Nobody writes `(uint)(kind - 3) <= 1` for two cases.
   const isMade = ({ kind, low, high }: (typeof buckets)[number]): boolean =>
     kind === BucketKind.Range && (key.type.isEnum ? low !== 0n || buckets.length > 1 : buckets.length > 1 && high - low < MAX_SHORT_RANGE);
-  return buckets.some(isMade) || (buckets.length > 1 && hasSections(code, tests, false));
+  return buckets.some(isMade) || (buckets.length > 1 && hasSections(code, start, tests, false));
 }
 
 /** Whether plain comparisons are laid out as a switch's are; otherwise `if` gives the same code. */
-function hasSections(code: FlatCode, { cases, end, fallback }: Tests<unknown>, isInSourceOrder: boolean): boolean {
+function hasSections(code: FlatCode, start: number, { cases, end, fallback }: Tests<unknown>, isInSourceOrder: boolean): boolean {
   const first = code.pastLabels(end);
   const endsInJump = code.isExit(end - 1);
   if (cases.length < 2) return false;
   if (endsInJump && cases[cases.length - 1].target !== first) return true;
   const targets = [...new Set(cases.map(({ target }) => target))];
-  const sections = targets.filter((target) => target !== fallback && (target === first || (target > first && code.isJumpedTo(target))));
+  const jumps: number[] = [];
+  for (let i = start; i < end; i++) forEachJump(code.at(i), (label): undefined => void jumps.push(code.target(label)));
+  const isOwn = (target: number): boolean => endsInJump || code.at(target - 1).label.uses === jumps.filter((one) => one === target).length;
+  const sections = targets.filter(
+    (target) => target !== fallback && (target === first || (target > first && code.isJumpedTo(target) && isOwn(target))),
+  );
   return sections.length > 1 && (!isInSourceOrder || sections.every((target, i) => i === 0 || target > sections[i - 1]));
 }
 
