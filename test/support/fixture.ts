@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { createCommand, type DecompileOptions, rewriteArguments } from '../../src/cli/arguments.ts';
+import { type DecompileOptions, decompileCommand, rewriteArguments } from '../../src/cli/arguments.ts';
 import type { StyleOptions } from '../../src/index.ts';
 import { ROOT } from './paths.ts';
 
@@ -44,7 +44,7 @@ function marksOf(source: string): Mark[] {
 }
 
 function styleOf(args: readonly string[]): StyleOptions {
-  const command = createCommand().parse(rewriteArguments(['fixture', ...args]), { from: 'user' });
+  const command = decompileCommand().parse(rewriteArguments(['fixture', ...args]), { from: 'user' });
   const { languageversion, lowered, loweredOnly } = command.opts<DecompileOptions>();
   return { languageVersion: languageversion, lowered: lowered ?? loweredOnly };
 }
