@@ -29,8 +29,10 @@ export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): 
     return new Expr(
       node.kids.length > 1
         ? assign(target, operatorOperand(em, node.kids[1], method, 0).syntax, `${token}=`)
-        : syntax(Kind.Postfix, [target], token),
-      type,
+        : node.type === type
+          ? syntax(Kind.Postfix, [target], token)
+          : prefix(token, target),
+      node.type,
     );
   }
   const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));

@@ -14,7 +14,7 @@ import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
 import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
-import { isTemporary, retire, wasField } from './temporaries.ts';
+import { isFromMono, isTemporary, retire, wasField } from './temporaries.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
   return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
@@ -107,6 +107,7 @@ function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Targ
   const { body } = cursor;
   const isLikeField = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
   if (kept.kind === LocalKind.Stack) return isPostfix && kept.loads === 2 && !isLikeField;
-  if (place.op === Op.Field || place.op === Op.Deref) return kept.loads === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])));
+  if (place.op === Op.Field || place.op === Op.Deref)
+    return kept.loads === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && isFromMono(body)));
   return isLikeField;
 }

@@ -17,9 +17,9 @@ import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { chainOn, conditionalAccess, isSurelyConditional, isSurelyUnconditional, type Subject } from './access-chains.ts';
 import { asCompound } from './compound-assignment.ts';
-import { canBeNull, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
+import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
-import { hasValueOf, receiverValue } from './nullables.ts';
+import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
 import { isOwnLabel, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
@@ -119,7 +119,7 @@ function foldCopied(cursor: Cursor, copy: Local): boolean {
   return path !== null && replaceGuarded(cursor, 1, guarded, takeReceiver(cursor), path);
 }
 
-/** The receiver is a variable of the author's that stays on the stack, and is copied there. */
+/** The receiver is a variable, but is tested in a way that an `if` would not be: copied on the stack or, in a Debug build, directly. */
 export const erasedConditionalAccess: StatementRule = {
   name: 'conditional call on an erased variable',
   needs: Feature.Branch,
@@ -127,12 +127,17 @@ export const erasedConditionalAccess: StatementRule = {
   on: [Op.Branch],
   apply(cursor) {
     const tested = cursor.at(0).kids[0].kids[0] ?? NOP;
-    const guarded =
-      isStackLoad(tested) && tested.local.isPopped && tested.local.loads > 2 && tested.type.isReferenceType ? guardedAt(cursor, 0) : null;
+    if (tested.op !== Op.Local || !tested.type.isReferenceType) return false;
+    const { local } = tested;
+    const isErased = local.isPopped && local.loads > 2;
+    const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.at(1));
+    const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =
-      guarded && mentions(guarded.statement, tested.local) === 1 ? chainOn(guarded.statement, guarded.subject, cursor.context) : null;
-    if (!guarded || !path) return false;
-    tested.local.loads--;
+      guarded && (isDirect || mentions(guarded.statement, local) === 1)
+        ? chainOn(guarded.statement, guarded.subject, cursor.context)
+        : null;
+    if (!guarded || !path || isSurelyUnconditional(path)) return false;
+    local.loads--;
     return replaceGuarded(cursor, 0, guarded, tested, path);
   },
 };
@@ -237,9 +242,14 @@ function presenceOf(subject: Subject, condition: Node, context: Context): Spelli
 }
 
 function startsWithSureAccess(condition: Node, subject: Subject, context: Context): boolean {
+  // An operator that has not moved into the `?.` below it is the tail of a longer chain.
+  let isTail = false;
+  let isLifted = false;
   for (let node = condition; node.kids.length > 0; node = node.kids[0]) {
+    isLifted ||= (node.op === Op.Lifted && !node.has(FUSED)) || valueOrDefaultOf(node) !== NOP;
+    isTail ||= isLifted && node.op === Op.ConditionalAccess;
     const path = node.kids[0].operand === subject.local ? chainOn(node, subject, context) : null;
-    if (path !== null) return isSurelyConditional(path);
+    if (path !== null) return isSurelyConditional(path) || (isTail && !isSurelyUnconditional(path));
     if (node.op === Op.AndAlso || node.op === Op.OrElse) break;
   }
   return false;

@@ -26,6 +26,9 @@ export interface Spelling {
   build(access: (type: Type) => Node): Node;
 }
 
+/** On a Lifted: the compiler moves it into the `?.` that is its first operand. */
+export const FUSED = Flag.Private << 1;
+
 export function canBeNull(type: Type): boolean {
   return type.isReferenceType || type.isPointer || isNullable(type);
 }
@@ -82,7 +85,7 @@ function operated(subject: Subject, value: Node, type: Type, context: Context): 
     const holder = node;
     const build = (access: (type: Type) => Node): Node => {
       holder.kids[0] = unwrap(access(nullableOf(context, operand)));
-      return lifted(operation, type);
+      return lifted(operation, type).with(FUSED);
     };
     return { path, isPlain: false, build };
   }
@@ -100,7 +103,11 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
     const operator = isFalse ? Operator.Equal : Operator.NotEqual;
     // `?? true` says it better than `!= false`.
     if (!isFalse && !isNegated) return null;
-    return { path, isPlain: false, build: (access) => liftedEquality(context, access(nullableOf(context, truth)), operator, other) };
+    return {
+      path,
+      isPlain: false,
+      build: (access) => liftedEquality(context, access(nullableOf(context, truth)), operator, other).with(FUSED),
+    };
   }
   const spelling = operated(subject, value, value.type, context);
   if (spelling === null) return null;

@@ -12,7 +12,10 @@ import {
 } from './conditional-access.ts';
 import { callDeconstruction, tupleDeconstruction } from './deconstruction.ts';
 import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-receivers.ts';
+import { inPlaceValue } from './in-place.ts';
 import { liftedOperator } from './lifted.ts';
+import { savedWhileRead } from './mono-assignments.ts';
+import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
 import { nullableOperators, tupleLiterals } from './spelling.ts';
 import { literalDeconstruction } from './swaps.ts';
 import { throwAmongOperands, throwingArm } from './throw-expressions.ts';
@@ -23,6 +26,7 @@ import { userLogical } from './user-logical.ts';
 export const operators: Family = {
   statementRules: [
     increment,
+    savedWhileRead,
     assignedFromStack,
     assignedThroughTemporary,
     builtInPlace,
@@ -31,6 +35,7 @@ export const operators: Family = {
     chosenReceiver,
     copiedClassReceiver,
     liftedOperator,
+    olderLiftedCopy,
     coalescing,
     coalescedReturn,
     referenceFill,
@@ -40,12 +45,13 @@ export const operators: Family = {
     throwingArm,
     throwAmongOperands,
     userLogical,
+    inPlaceValue,
     tupleConversion,
     tupleEquality,
     tupleDeconstruction,
     callDeconstruction,
     literalDeconstruction,
   ],
-  expressionRules: [erasedCoalesce, variableChoice, variableCondition, variableStatement, fillingIf],
+  expressionRules: [monoLifted, erasedCoalesce, variableChoice, variableCondition, variableStatement, fillingIf],
   afterRules: [tupleLiterals, nullableOperators],
 };

@@ -62,3 +62,8 @@ export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
   const next = cursor.at(distance);
   return (next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave))) && next.operand === jump.operand;
 }
+
+/** Microsoft's compilers give every assembly this attribute. */
+export function isFromMono({ method }: Body): boolean {
+  return !method.module.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+}

@@ -1,0 +1,47 @@
+// An instance operator returns nothing, so where its result is used it is called on a copy of the target.
+//
+//   s = h; s.op_AdditionAssignment(1); Use(s);              =>    Use(h += 1);
+//   t = v; t.op_IncrementAssignment(); v = t; Use(t);       =>    Use(++v);
+
+import { operatorByMethodName } from '../../csharp/operators.ts';
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { addressOf } from '../../ir/build.ts';
+import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
+import { Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
+import type { StatementRule } from '../pass.ts';
+import { isReadOnlyPlace } from '../temporaries/read-only.ts';
+import { supply } from './assignments.ts';
+import { isSimpleTarget } from './targets.ts';
+import { temporaryAt } from './temporaries.ts';
+
+export const inPlaceValue: StatementRule = {
+  name: 'instance operator as a value',
+  needs: Feature.Locals,
+  construct: 'operators',
+  on: [Op.Assign],
+  apply(cursor) {
+    const call = cursor.at(1);
+    if (call.op !== Op.Call || !call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic)
+      return false;
+    const copy = temporaryAt(cursor, 0);
+    const target = cursor.at(0).kids[1];
+    if (copy === null || localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
+    const isStruct = copy.type.isValueType;
+    const back = cursor.at(2);
+    const isStoredBack =
+      back.op === Op.Assign && isLoad(back.kids[1], copy) && isSimpleTarget(back.kids[0], target) && sameTree(back.kids[0], target);
+    const isCopy = isStruct
+      ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.local.kind === LocalKind.Stack)
+      : copy.uses === 2 && copy.kind === LocalKind.Stack;
+    if (!isCopy || (target.op === Op.Local && target.local.kind === LocalKind.This)) return false;
+    const made = new Node(Op.Call, copy.type, call.method, [isStruct ? addressOf(target) : target, ...call.kids.slice(1)])
+      .with(call.flags)
+      .at(call);
+    const length = isStruct ? 3 : 2;
+    if (!supply(cursor, length, copy, made)) return false;
+    if (isStruct && target.op === Op.Local) target.local.addresses++;
+    cursor.replace(length);
+    return true;
+  },
+};

@@ -1,0 +1,44 @@
+// Mono's compiler saves the operands and the old value of a target as it first evaluates them. Roslyn's order is the same.
+//
+//   (t = a)[u = i] = (v = t[u]) + 1;    =>    t = a; u = i; v = t[u]; t[u] = v + 1;
+
+import { Feature } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import type { StatementRule } from '../pass.ts';
+import { coreOf, leftOperand, stepOf } from './operations.ts';
+import { isTemporary } from './temporaries.ts';
+
+export const savedWhileRead: StatementRule = {
+  name: 'operands saved in passing',
+  needs: Feature.Locals,
+  on: [Op.Assign],
+  apply(cursor) {
+    const statement = cursor.at(0);
+    const [place, value] = statement.kids;
+    const left = place.kids.length > 0 ? leftOperand(value) : place;
+    const old = storedLocal(left);
+    const read = old ? left.kids[1] : left;
+    if (left === place || read.op !== place.op || read.kids.length !== place.kids.length) return false;
+    const saves = (operand: Node, i: number): boolean => {
+      const saved = storedLocal(operand);
+      return saved?.uses === 1 && isLoad(read.kids[i], saved) && isTemporary(cursor, saved);
+    };
+    const isStable = (operand: Node, i: number): boolean =>
+      (isStackLoad(operand) || operand.op === Op.Const || (operand.op === Op.Local && operand.type.isByRef)) &&
+      sameTree(operand, read.kids[i]);
+    if (!place.kids.every((operand, i) => saves(operand, i) || isStable(operand, i))) return false;
+    const keepsOld = old?.uses === 1 && isTemporary(cursor, old) && coreOf(value).kids[0] === left && stepOf(value, place.type) !== null;
+    const earlier = place.kids.filter(saves);
+    if (old ? !keepsOld : earlier.length === 0) return false;
+    const hoist = (assignment: Node): Node => {
+      assignment.kids[0].local.loads++;
+      return load(assignment.kids[0].local);
+    };
+    place.kids = place.kids.map((operand) => (earlier.includes(operand) ? hoist(operand) : operand));
+    if (old) coreOf(value).kids[0] = hoist(left);
+    cursor.replaceAndRevisit(1, [...earlier, ...(old ? [left] : []), statement]);
+    return true;
+  },
+};
