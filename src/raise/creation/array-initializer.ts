@@ -54,12 +54,13 @@ export const arrayInitializer: StatementRule = {
     }
     const count = first + positions.length;
     const remaining = local.loads - count + 1;
-    if (count === 1 || remaining === 0) return false;
+    if (count === 1 || (remaining === 0 && data === null && positions.length < length)) return false;
     if (data === null) {
       const { method } = cursor.body;
       const mustFold = method.isConstructor || method.isStaticConstructor;
       const gaps = length - positions.length;
-      if (gaps > (mustFold ? MAX_GAPS_IN_CONSTRUCTOR : remaining > 1 ? 0 : MAX_GAPS) + (remaining > 1 ? 0 : 3 * positions.length)) return false;
+      if (gaps > (mustFold ? MAX_GAPS_IN_CONSTRUCTOR : remaining > 1 ? 0 : MAX_GAPS) + (remaining > 1 ? 0 : 3 * positions.length))
+        return false;
       if (!mustFold && !isOlder && sizeOfCode(element.code) > 0 && constants >= Math.max(3, Math.floor(positions.length / 3))) return false;
     }
     const use = local.kind === LocalKind.Slot && remaining === 1 ? findFirstUse(cursor.at(count), local) : null;
@@ -81,7 +82,9 @@ export const arrayInitializer: StatementRule = {
 function initialData(statement: Node, array: Local, element: Type, length: number): Node[] | null {
   if (!isCall(statement, Known.RuntimeHelpers, 'InitializeArray') || statement.kids.length !== 2) return null;
   const [target, token] = statement.kids;
-  return isLoad(target, array) && token.op === Op.Token && token.operand instanceof Field ? readConstants(token.field, element, length) : null;
+  return isLoad(target, array) && token.op === Op.Token && token.operand instanceof Field
+    ? readConstants(token.field, element, length)
+    : null;
 }
 
 /** In row order; -1 if the statement is no store to a fixed element of the array. */

@@ -8,7 +8,7 @@ import { Feature, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { mentions } from '../../ir/walk.ts';
+import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
@@ -63,11 +63,13 @@ class Filling {
     if (fixed < 0 || (counted.length === 0 && (fixed === 0 || result.type.known !== Known.List))) return false;
     this.sources.push(...counted);
     while (elements.length < fixed + counted.length) if (!this.readElement() && !this.readSpread()) return false;
-    if (spreads.length !== counted.length || elements.some((element) => mentions(element, result) > 0)) return false;
+    const isInternal = (node: Node): boolean => node.op === Op.Local && (node.local === result || this.scratch.has(node.local));
+    if (spreads.length !== counted.length || elements.some((element) => contains(element, isInternal))) return false;
     const early = elements.slice(0, (spreads.at(-1) ?? -1) + 1);
     const counts = countMentions(cursor, this.position);
-    const isLeftover = (local: Local, stores: number): boolean => !isUnnamed(local) || counts.get(local) !== local.uses + local.stores - stores;
-    for (const local of this.scratch) if (isLeftover(local, 0) || elements.some((element) => mentions(element, local) > 0)) return false;
+    const isLeftover = (local: Local, stores: number): boolean =>
+      !isUnnamed(local) || counts.get(local) !== local.uses + local.stores - stores;
+    for (const local of this.scratch) if (isLeftover(local, 0)) return false;
     if (early.some((node) => node.op !== Op.Local || node.local.stores !== 1 || isLeftover(node.local, 1))) return false;
     for (const local of this.scratch) absorb(local);
     for (const { local } of early) {
@@ -94,7 +96,8 @@ class Filling {
     }
     const resize = cursor.at(2);
     if (creation.op !== Op.New || creation.kids.length !== 1 || !isLoad(creation.kids[0], first)) return null;
-    if (!isCall(resize, Known.CollectionsMarshal, 'SetCount') || !isLoad(resize.kids[0], result) || !isLoad(resize.kids[1], first)) return null;
+    if (!isCall(resize, Known.CollectionsMarshal, 'SetCount') || !isLoad(resize.kids[0], result) || !isLoad(resize.kids[1], first))
+      return null;
     this.position = 3;
     this.span = this.takeStore((stored) => this.isListSpan(stored));
     this.index = this.takeStore((stored) => isInteger(stored, 0));
@@ -131,7 +134,10 @@ class Filling {
     if (statement.op !== Op.Assign) return NOP;
     const [place, value] = statement.kids;
     const access = place.op === Op.Deref ? place.kids[0] : place;
-    const isOwn = access.op === Op.Element ? isLoad(access.kids[0], this.result) : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[0]);
+    const isOwn =
+      access.op === Op.Element
+        ? isLoad(access.kids[0], this.result)
+        : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[0]);
     return isOwn && this.isIndex(access.kids[1]) ? value : NOP;
   }
 

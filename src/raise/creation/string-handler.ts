@@ -8,16 +8,17 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { RefKind } from '../../symbols/members.ts';
 import { release } from '../../ir/counts.ts';
 import { int32Of, isLoad, isSingleStore, localOf, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
+import { Slot } from '../patterns/spills.ts';
 import { absorb, makeInlinable, parameterIndex } from './temporaries.ts';
 
 /** How far back to look for the temporaries that hold the arguments before a handler. */
@@ -40,7 +41,7 @@ export const stringHandler: StatementRule = {
     const creation = cursor.at(0).kids[1];
     if (creation.op !== Op.New || creation.kids.length < 2 || int32Of(creation.kids[1]) === null || !isHandler(creation.type)) return false;
     const handler = storedLocal(cursor.at(0));
-    if (handler === null || handler.name !== '' || !isSingleStore(handler) || cursor.context.settings.version < LanguageVersion.CSharp10) return false;
+    if (handler === null || handler.name !== '' || !isSingleStore(handler)) return false;
     const { lastKid, method } = creation;
     const hasFlag = method.parameters.at(-1)?.refKind === RefKind.Out && lastKid.type.element.known === Known.Boolean;
     const flag = hasFlag ? localOf(lastKid) : null;
@@ -49,7 +50,8 @@ export const stringHandler: StatementRule = {
     if (appends === null || parts === null) return false;
     const isLabelled = appends.skip !== null && cursor.at(appends.end).op === Op.Label;
     const count = isLabelled ? appends.end + 1 : appends.end;
-    const use = findFirstUse(cursor.at(count), handler);
+    const spilled = appends.skip === null ? null : spilledAround(cursor.at(count), handler);
+    const use = spilled?.use ?? findFirstUse(cursor.at(count), handler);
     if (use === null) return false;
     const extras = creation.kids.slice(2, hasFlag ? -1 : undefined);
     const level = use.up(1).op === Op.AddressOf ? 1 : 0;
@@ -58,8 +60,9 @@ export const stringHandler: StatementRule = {
       if (extras.length > 0) return false;
       use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
     } else {
-      const copies = argumentCopies(cursor, use, level, extras);
+      const copies = cursor.context.settings.version >= LanguageVersion.CSharp10 ? argumentCopies(cursor, use, level, extras) : null;
       if (copies === null) return false;
+      spilled?.fill(use.up(0), cursor.body);
       use.replace(level, new Node(Op.Interpolated, use.up(level).type, null, parts).at(creation));
       for (const extra of extras) release(extra);
       for (const copy of copies) makeInlinable(copy);
@@ -75,7 +78,16 @@ export const stringHandler: StatementRule = {
   },
 };
 
-export function isHandler(type: Type): boolean {
+/** Skipping the appends takes a statement, so what was evaluated before them went into temporaries. */
+function spilledAround(user: Node, handler: Local): Slot | null {
+  const { addresses } = handler;
+  handler.addresses = 0;
+  const slot = Slot.find(user, handler);
+  handler.addresses = addresses;
+  return slot;
+}
+
+function isHandler(type: Type): boolean {
   if (type.known !== Known.None) return type.known === Known.DefaultInterpolatedStringHandler;
   return type.def?.hasAttribute('System.Runtime.CompilerServices.InterpolatedStringHandlerAttribute') === true;
 }
@@ -102,7 +114,9 @@ function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Append
   // Results that are `bool` would stop the appending.
   if ((flag !== null || calls.length > 1) && calls.some((call) => call.type.known !== Known.Void)) return null;
   if (flag === null) return { calls, end, skip: null };
-  return cursor.at(end).op === Op.Label && cursor.at(end).operand === first.operand && first.label.uses === 1 ? { calls, end, skip: first } : null;
+  return cursor.at(end).op === Op.Label && cursor.at(end).operand === first.operand && first.label.uses === 1
+    ? { calls, end, skip: first }
+    : null;
 }
 
 /** Null unless the calls and the counts given to the constructor are just what these parts compile to. */
@@ -116,7 +130,8 @@ function partsOf(calls: readonly Node[], creation: Node, handler: Local): Node[]
     const part = isLiteral ? value : holeOf(call, creation.type);
     if (part === null || mentions(call, handler) !== 1) return null;
     if (!isLiteral) holes++;
-    else if (value.op === Op.Const && typeof value.value === 'string' && value.value !== '' && call.kids.length === 2) length += value.value.length;
+    else if (value.op === Op.Const && typeof value.value === 'string' && value.value !== '' && call.kids.length === 2)
+      length += value.value.length;
     else return null;
     parts.push(part);
   }
@@ -181,6 +196,7 @@ function withoutConversion(node: Node): Node {
 }
 
 function valueBefore(cursor: Cursor, local: Local): Node {
-  for (let distance = -1; distance >= -MAX_LOOK_BACK; distance--) if (storedLocal(cursor.at(distance)) === local) return cursor.at(distance).kids[1];
+  for (let distance = -1; distance >= -MAX_LOOK_BACK; distance--)
+    if (storedLocal(cursor.at(distance)) === local) return cursor.at(distance).kids[1];
   return NOP;
 }
