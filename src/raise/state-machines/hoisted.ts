@@ -4,7 +4,8 @@
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { statement } from '../../ir/build.ts';
+import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachJump, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
@@ -154,10 +155,20 @@ class FieldHistory {
       isClear = isCleanUp;
       if (isCleanUp) {
         if (this.open === null || this.open.last.order < life.first.order) this.close(life.first);
-        erase(life.first.node);
+        this.dropCleanUp(life.first);
       } else if (local.stores + local.uses > 0) this.add(life, lives[index + 1]);
     }
     this.close(null);
+  }
+
+  /** At the end of an endless loop an empty marker stays, so that conditions which lead there are not read as `continue`. */
+  private dropCleanUp({ node, order }: Place): void {
+    const next = this.text.places[order + 1]?.node ?? NOP;
+    let first = order;
+    while (first > 1 && (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[1] ?? NOP))) first--;
+    const endsLoop = next.op === Op.Goto && next.label.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
+    if (endsLoop && !this.isDebug && !next.has(Flag.Leave)) node.become(statement(Op.Scope, NO_KIDS, []));
+    else erase(node);
   }
 
   private add(life: Life, next: Life | undefined): void {

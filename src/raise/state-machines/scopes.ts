@@ -7,7 +7,7 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { canComplete } from '../flow/completion.ts';
+import { canComplete, jumpsBy } from '../flow/completion.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 import { headerVariables } from '../variables/declaring.ts';
@@ -105,6 +105,8 @@ class ScopeRestorer {
   /** Variables to declare before a statement, though they are only used inside it. */
   private readonly declarations = new Map<Node, Local[]>();
   private readonly elses: Spot[] = [];
+  /** Loops whose counter is declared before them. */
+  private readonly loosened = new Set<Node>();
 
   constructor(body: Body, hints: ReadonlyMap<Local, ScopeHint>) {
     this.root = body.root;
@@ -118,7 +120,7 @@ class ScopeRestorer {
       return hint ? [{ extent, hint }] : [];
     });
     for (const { extent, hint } of hinted) this.chooseUsingForm(extent, hint);
-    for (const { extent, hint } of hinted) if (extent.header === null) this.place(extent, hint);
+    for (const { extent, hint } of hinted) if (extent.header === null || outlivesLoop(extent, hint)) this.place(extent, hint);
     for (const [owner, ranges] of this.ranges) {
       owner.kids = nest(
         owner.kids,
@@ -128,7 +130,8 @@ class ScopeRestorer {
       );
     }
     for (const spot of this.elses) restoreElse(spot);
-    if (this.declarations.size > 0) this.declare(this.root);
+    for (const { extent, hint } of hinted) if (outlivesLoop(extent, hint)) this.loosened.add(extent.header ?? NOP);
+    if (this.declarations.size + this.loosened.size > 0) this.declare(this.root);
   }
 
   private visitBlock(owner: Node, holder: Node, parent: Spot | null): void {
@@ -219,9 +222,26 @@ class ScopeRestorer {
     if (node.op !== Op.Block) return;
     node.kids = node.kids.flatMap((kid) => {
       const locals = this.declarations.get(kid);
-      return locals ? [statement(Op.Scope, NO_KIDS, locals), kid] : kid;
+      const statements = this.loosened.has(kid) ? withoutInitializer(kid) : [kid];
+      return locals ? [statement(Op.Scope, NO_KIDS, locals), ...statements] : statements;
     });
   }
+}
+
+/** Whether a `for` statement starts a variable that was not its own. */
+function outlivesLoop({ header, local, first }: Extent, { end, offset }: ScopeHint): boolean {
+  if (header?.op !== Op.For || header.kids[0].kids.length !== 1 || storedLocal(header.kids[0].kids[0]) !== local) return false;
+  if (end !== ScopeEnd.Cleared) return end === ScopeEnd.Outermost || canComplete(header);
+  const next = offsetIn(first.block.kids[first.index + 1] ?? NOP);
+  return next >= 0 && next < offset;
+}
+
+function withoutInitializer(loop: Node): Node[] {
+  const [initializers, condition, content, steps] = loop.kids;
+  const start = initializers.kids.splice(0);
+  if (condition.op === Op.Nop || jumpsBy(Op.Continue, content)) return [...start, loop];
+  content.kids.push(...steps.kids);
+  return [...start, statement(Op.While, [condition, content]).at(loop)];
 }
 
 function isLoop({ op }: Node): boolean {
