@@ -7,8 +7,8 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { canComplete, jumpsBy } from '../flow/completion.ts';
 import { Known } from '../../symbols/known.ts';
+import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { Pass } from '../pass.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { isExit } from './method-end.ts';
@@ -196,6 +196,7 @@ class ScopeRestorer {
     while (
       end > home.index + 1 &&
       list[end - 1].op !== Op.LocalFunction &&
+      list[end - 1].op !== Op.Scope &&
       !isInScope(list[end - 1]) &&
       (offsetIn(list[end - 1]) >= 0 || !canComplete(list[end - 1]))
     )
