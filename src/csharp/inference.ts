@@ -141,9 +141,8 @@ class Inference implements Inferred {
   private addFunction(operand: Operand, formal: Type): void {
     const invoke = invokeOf(formal);
     if (invoke === null) {
-      const target = operand.lambda && formal.known === Known.ExpressionOfT ? formal.args[0] : formal;
-      const natural = target.parameter && naturalFunctionType(this.binder, operand);
-      if (natural) this.infer(natural, target, Bound.Function, 0);
+      const natural = formal.parameter && naturalFunctionType(this.binder, operand);
+      if (natural) this.infer(natural, formal, Bound.Function, 0);
       return;
     }
     const { lambda } = operand;

@@ -30,6 +30,8 @@ export class Local {
   isAuthors = false;
   /** A span that may come to hold stack memory, which C# must be told where it has no first value. */
   isScoped = false;
+  /** An `object` that is declared `dynamic`. */
+  isDynamic = false;
   /** A `for` loop starts and steps it. */
   isCounter = false;
   /** A `ref readonly` local. */

@@ -32,6 +32,7 @@ import { patternEmitters } from './patterns/index.ts';
 import { placeEmitters, reference } from './places.ts';
 import { stateMachineEmitters } from './state-machines/index.ts';
 import { statementEmitters } from './statements/index.ts';
+import { dynamicCondition } from './trees/dynamic.ts';
 import { treeEmitters } from './trees/index.ts';
 import { variableEmitters } from './variables.ts';
 
@@ -188,6 +189,8 @@ export class BodyEmitter implements Site {
   }
 
   condition(node: Node): Syntax {
+    const tested = node.op === Op.Dynamic ? dynamicCondition(this, node) : null;
+    if (tested) return tested;
     const isTruth =
       node.op === Op.Call && node.method.name === 'op_True' && node.method.isSpecialName && this.context.settings.raises('operators');
     return isTruth ? this.typed(node.kids[0], node.method.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));

@@ -5,7 +5,7 @@ import type { Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { holdsStackMemory } from '../../raise/statements/scoped.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Annotation } from '../annotations.ts';
+import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters, Expr } from './expr.ts';
@@ -26,12 +26,14 @@ export function canUseVar(em: BodyEmitter): boolean {
 }
 
 /** The type in a variable's declaration, with `ref` if it is one. It notes the annotation for the variable's uses. */
-export function variableType(em: BodyEmitter, local: Local, annotation: Annotation | null = null, isInferred = false): Syntax {
+export function variableType(em: BodyEmitter, local: Local, given: Annotation | null = null, isInferred = false): Syntax {
+  const annotation = local.isDynamic ? Annotation.DYNAMIC : given;
   em.annotations.set(local, annotation);
   const { type } = local;
-  const written = isInferred
-    ? keyword('var')
-    : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
+  const written =
+    isInferred && !local.isDynamic
+      ? keyword('var')
+      : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
   if (type.withoutRef.isPointer) em.scope.usedUnsafe = true;
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }

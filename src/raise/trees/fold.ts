@@ -4,7 +4,7 @@
 
 import type { Body } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { NOP, Op } from '../../ir/node.ts';
 import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { Gatherer, Stores } from './gather.ts';

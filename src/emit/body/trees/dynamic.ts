@@ -1,0 +1,118 @@
+// Operations on `dynamic`. The call site records each argument's static type, so each is written with just that type.
+
+import { LanguageVersion } from '../../../csharp/language.ts';
+import { Form } from '../../../csharp/operand.ts';
+import { OPERATORS, Operator } from '../../../csharp/operators.ts';
+import { assign, binary, cast, invoke, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isNull, isThis } from '../../../ir/match.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from '../../../raise/dynamic/model.ts';
+import { Known } from '../../../symbols/known.ts';
+import { Annotation } from '../../annotations.ts';
+import { exactly, statically } from '../conversions.ts';
+import type { BodyEmitter } from '../emitter.ts';
+import { Expr } from '../expr.ts';
+import { reference } from '../places.ts';
+
+export function dynamicOperation(em: BodyEmitter, node: Node): Expr {
+  const site = node.operand as CallSite;
+  const canCheck = site.operation === 'Convert' || (site.operator !== null && site.operator !== Operator.True);
+  return canCheck ? em.checking((site.flags & SiteFlag.Checked) !== 0, () => written(em, node, site)) : written(em, node, site);
+}
+
+export function dynamicStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  // A call whose result is asked for fails on a method that has none.
+  const asksForResult = node.type.known === Known.Object && siteOf(node)?.operation.startsWith('Invoke');
+  const isDiscarded = asksForResult && em.version >= LanguageVersion.CSharp7 && !em.isVariableName('_');
+  out.push(syntax(Kind.ExpressionStatement, [isDiscarded ? assign(keyword('_'), em.expression(node).syntax) : em.effect(node)]));
+}
+
+/** What a condition tests with `operator true`; null if it does not. */
+export function dynamicCondition(em: BodyEmitter, node: Node): Syntax | null {
+  const site = siteOf(node);
+  return site?.operator === Operator.True ? argument(em, node.kids[0], site.args[0]) : null;
+}
+
+function compound(em: BodyEmitter, place: Node, value: Node, { operator, args }: CallSite): Expr {
+  const target = em.expression(place);
+  return target.spelled(assign(target.syntax, argument(em, value, args[1]), `${OPERATORS[operator ?? Operator.Add].token}=`));
+}
+
+function asDynamic(em: BodyEmitter, value: Syntax): Syntax {
+  return cast(em.scope.type(em.known(Known.Object), Annotation.DYNAMIC), value);
+}
+
+function argument(em: BodyEmitter, node: Node, { flags, type }: SiteArgument): Syntax {
+  if (flags & ArgumentFlag.TypeName) return em.scope.typeAsReceiver(node.typeOperand);
+  if (type.isByRef) return reference(em, node, type.element).syntax;
+  const value = em.typed(node, type);
+  if (flags & ArgumentFlag.StaticallyTyped) return exactly(em, statically(em, value), type).syntax;
+  if (value.form === Form.Dynamic || (flags & ArgumentFlag.Constant && isNull(node))) return value.syntax;
+  return asDynamic(em, (node.op === Op.Box && value.inner ? value.inner : value).syntax);
+}
+
+function argumentList(em: BodyEmitter, nodes: readonly Node[], { args }: CallSite): Syntax[] {
+  return nodes.slice(1).map((node, i) => {
+    const { flags, name: label } = args[i + 1];
+    const value = argument(em, node, args[i + 1]);
+    const passed = flags & (ArgumentFlag.Ref | ArgumentFlag.Out) ? prefix(flags & ArgumentFlag.Out ? 'out' : 'ref', value) : value;
+    return label === null ? passed : syntax(Kind.Argument, [passed], em.scope.identifier(label));
+  });
+}
+
+function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite): Expr {
+  const late = (text: Syntax): Expr => new Expr(text, type).annotated(type.known === Known.Object ? Annotation.DYNAMIC : null);
+  const { operation, args } = site;
+  if (operation === 'Compound') return compound(em, kids[0], kids[1], site);
+  if (operation === 'Prefix' || operation === 'Postfix') {
+    const target = em.expression(kids[0].op === Op.Assign ? kids[0].kids[0] : kids[0]);
+    const token = site.operator === Operator.Increment ? '++' : '--';
+    return late(syntax(operation === 'Prefix' ? Kind.Prefix : Kind.Postfix, [target.syntax], token));
+  }
+  const first = argument(em, kids[0], args[0]);
+  const named = name(
+    em.scope.identifier(site.name),
+    null,
+    site.typeArguments.map((argumentType) => em.scope.type(argumentType)),
+  );
+  switch (operation) {
+    case 'GetMember':
+      return late(member(first, named));
+    case 'SetMember':
+      return late(assign(member(first, named), argument(em, lastKid, args[1])));
+    case 'GetIndex':
+      return late(syntax(Kind.Index, [first, ...argumentList(em, kids, site)], '['));
+    case 'SetIndex': {
+      const target = syntax(Kind.Index, [first, ...argumentList(em, kids.slice(0, -1), site)], '[');
+      return late(assign(target, argument(em, lastKid, args[kids.length - 1])));
+    }
+    case 'Invoke':
+      // `d.M(…)` would be one operation rather than two.
+      return late(invoke(siteOf(kids[0])?.operation === 'GetMember' ? asDynamic(em, first) : first, argumentList(em, kids, site)));
+    case 'InvokeMember': {
+      const isOwn = args[0].flags & ArgumentFlag.TypeName || isThis(kids[0]);
+      const own = em.currentType;
+      // The flag is set only where there is a `this`.
+      const isUnflagged = em.isStaticContext && own !== null && kids[0].operand === own.type && own.methodsNamed(site.name).length > 0;
+      const isSimple = (site.flags & SiteFlag.SimpleName || isUnflagged) && isOwn && !em.isVariableName(site.name);
+      return late(invoke(isSimple ? named : member(first, named), argumentList(em, kids, site)));
+    }
+    case 'InvokeConstructor':
+      return new Expr(
+        syntax(Kind.New, [em.scope.type(kids[0].typeOperand), syntax(Kind.Arguments, argumentList(em, kids, site)), NONE]),
+        type,
+      );
+    case 'Convert': {
+      const implicit = site.flags & SiteFlag.Explicit ? null : new Expr(first, args[0].type).annotated(Annotation.DYNAMIC);
+      return new Expr(cast(em.scope.type(type), first), type).shortenedTo(implicit);
+    }
+    case 'BinaryOperation': {
+      const logical = site.operator === Operator.And ? Operator.AndAlso : Operator.OrElse;
+      return late(binary(site.flags & SiteFlag.Logical ? logical : (site.operator ?? Operator.Add), first, argument(em, lastKid, args[1])));
+    }
+    default:
+      if (site.operator === Operator.True) return late(syntax(Kind.Conditional, [first, keyword('true'), keyword('false')]));
+      if (site.operator === null || site.operator >= Operator.Increment) throw new Error('a dynamic operator was left half folded');
+      return late(prefix(OPERATORS[site.operator].token, first));
+  }
+}

@@ -1,0 +1,128 @@
+// An operation on `dynamic` is a call through a site that is made on first use.
+//
+//   if (site == null) site = CallSite<D>.Create(Binder.GetMember(0, "X", …)); site.Target(site, d)    =>    d.X
+
+import { Operator } from '../../csharp/operators.ts';
+import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { jumpTo } from '../../ir/build.ts';
+import { recount } from '../../ir/counts.ts';
+import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { forEachBlock, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Field } from '../../symbols/members.ts';
+import { tidyJumps } from '../flow/jumps.ts';
+import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from './model.ts';
+
+export function foldCallSites(body: Body): void {
+  const sites = new Map<Field, CallSite>();
+  forEachBlock(body.root, (block) => removeCreations(block, sites));
+  if (sites.size === 0) return;
+  // The site and its target may wait on the stack while the arguments are computed.
+  const waiting = new Map<Local, CallSite>();
+  const siteIn = (node: Node): CallSite | undefined =>
+    node.op === Op.Local
+      ? waiting.get(node.local)
+      : node.op === Op.Field
+        ? (sites.get(node.field) ?? (node.kids[0] && siteIn(node.kids[0])))
+        : undefined;
+  const isWaiting = (statement: Node): boolean => {
+    const local = storedLocal(statement);
+    const site =
+      local?.kind === LocalKind.Stack || local?.type.known === Known.CallSiteOfT || local?.type.isDelegate
+        ? siteIn(statement.kids[1])
+        : undefined;
+    if (local && site) waiting.set(local, site);
+    return site !== undefined;
+  };
+  walk(body.root, (node) => {
+    if (node.op === Op.Block) node.kids = node.kids.filter((statement) => !isWaiting(statement));
+    const site = node.op === Op.Call && node.kids.length > 2 && node.method.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
+    if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
+    return node.op !== Op.Lambda;
+  });
+  forEachBlock(body.root, assumeNoEvents);
+  recount(body);
+  tidyJumps(body);
+  recount(body);
+}
+
+function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
+  const list = block.kids;
+  for (let i = 0; i < list.length; i++) {
+    const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[0], Operator.NotEqual) : NOP;
+    if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.field.declaring.name.includes('<')) continue;
+    let end = i + 1;
+    while (list[end]?.op === Op.Assign) end++;
+    const [place, creation] = list[end - 1].kids;
+    if (list[end]?.operand !== list[i].label || place.operand !== cache.operand || !isCall(creation, Known.CallSiteOfT, 'Create')) continue;
+    const site = readSite(cache.field, creation.kids[0], list.slice(i + 1, end - 1));
+    if (site === null) continue;
+    sites.set(cache.field, site);
+    list.fill(NOP, i, end);
+  }
+  block.kids = list.filter((statement) => statement !== NOP);
+}
+
+function readSite(cache: Field, binder: Node, statements: readonly Node[]): CallSite | null {
+  const valueOf = (node: Node): Node =>
+    (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.local)?.kids[1]) || node;
+  const elementsOf = (array: Node): Node[] =>
+    statements.flatMap(({ kids: [place, value] }) =>
+      place.op === Op.Element && isLoad(place.kids[0], array.local) ? [valueOf(value)] : [],
+    );
+  const isBinder = binder.op === Op.Call && binder.method.declaring.fullName === 'Microsoft.CSharp.RuntimeBinder.Binder';
+  const operation = BINDERS.find((name) => isBinder && name === binder.method.name);
+  const types = cache.type.args[0].invokeMethod?.parameterTypes.slice(1);
+  if (!operation || !types) return null;
+  const [flags, second] = binder.kids.map(valueOf);
+  const operator = operation.endsWith('Operation') ? operatorOfCode(int32Of(second) ?? -1) : { operator: null, assigns: false };
+  const isBare = operation === 'Convert' || operation === 'IsEvent';
+  const infos = isBare ? null : elementsOf(binder.lastKid).map(({ kids }) => kids.map(valueOf));
+  const typeArguments = operation === 'InvokeMember' && !isNull(valueOf(binder.kids[2])) ? elementsOf(binder.kids[2]) : [];
+  if (!operator || (infos && infos.length !== types.length) || typeArguments.some(({ op }) => op !== Op.TypeOf)) return null;
+  return {
+    operation,
+    flags: int32Of(flags) ?? 0,
+    name: typeof second.operand === 'string' ? second.operand : '',
+    ...operator,
+    typeArguments: typeArguments.map(({ typeOperand }) => typeOperand),
+    args: types.map((type, i) => ({
+      type,
+      flags: infos ? (int32Of(infos[i][0]) ?? 0) : 0,
+      name: infos ? (infos[i][1].operand as string | null) : null,
+    })),
+  };
+}
+
+/** `d.X += v` first asks whether `X` is an event. The way for one that is not says all that the source did. */
+function assumeNoEvents(block: Node): void {
+  const list = block.kids;
+  const answers = new Set<Local>();
+  const isAnswer = (node: Node): boolean => siteOf(node)?.operation === 'IsEvent' || (node.op === Op.Local && answers.has(node.local));
+  list.forEach((statement, i) => {
+    const local = storedLocal(statement);
+    if (local !== null && isAnswer(statement.kids[1])) {
+      answers.add(local);
+      list[i] = NOP;
+    } else if (local !== null) answers.delete(local);
+    else if (statement.op === Op.Branch) {
+      const [test] = statement.kids;
+      if (isAnswer(test)) list[i] = NOP;
+      else if (test.op === Op.Not && isAnswer(test.kids[0])) list[i] = jumpTo(statement.label);
+    }
+  });
+  block.kids = list.filter((statement) => statement !== NOP);
+}
+
+/** A variable that is only an `object` in IL is declared `dynamic` if it is used as one. */
+export function markDynamicVariables(body: Body): void {
+  walk(body.root, (node) => {
+    const site = siteOf(node);
+    if (site === null) return;
+    node.kids.forEach((kid, i) => {
+      const isDynamic = (site.args[i].flags & ArgumentFlag.StaticallyTyped) === 0;
+      if (isDynamic && kid.op === Op.Local && kid.type.known === Known.Object && !kid.local.isParameter) kid.local.isDynamic = true;
+    });
+  });
+}

@@ -1,0 +1,172 @@
+// The operators on `dynamic` that take several call sites.
+//
+//   t = d; t.X = AddAssign(t.X, v)                       =>    d.X += v
+//   t = d; old = t.X; t.X = Increment(old); Use(old)     =>    Use(d.X++)
+//   IsFalse(d) ? d : And(d, e)                           =>    d && e
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { assign } from '../../ir/build.ts';
+import { release } from '../../ir/counts.ts';
+import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import type { Cursor } from '../cursor.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { SiteFlag, siteOf } from './model.ts';
+
+const RULE = { needs: Feature.Dynamic, construct: 'dynamic' } as const;
+
+/** A store and a jump. */
+const LONGEST_NULL_ARM = 2;
+
+/** Lets the general rule inline a slot that is the compiler's. */
+function markTemporary(node: Node): void {
+  if (node.op === Op.Local && node.local.kind === LocalKind.Slot && node.local.name === '' && isSingleStore(node.local))
+    node.local.kind = LocalKind.Stack;
+}
+
+/** What a dynamic or plain assignment stores to, as it would be read; null for any other node. */
+function placeOf(node: Node): Node | null {
+  if (node.op === Op.Assign) return node.kids[0];
+  const site = siteOf(node);
+  if (site?.operation !== 'SetMember' && site?.operation !== 'SetIndex') return null;
+  return new Node(
+    Op.Dynamic,
+    node.type,
+    { ...site, operation: site.operation === 'SetMember' ? 'GetMember' : 'GetIndex' },
+    node.kids.slice(0, -1),
+  );
+}
+
+function isReadOf(read: Node, place: Node): boolean {
+  if (read.op !== place.op) return false;
+  if (place.op === Op.Dynamic) return siteOf(read)?.operation === siteOf(place)?.operation && siteOf(read)?.name === siteOf(place)?.name;
+  if (place.op === Op.Local) return read.local.whole === place.local.whole;
+  return place.op === Op.Property ? read.method.property === place.method.property : read.operand === place.operand;
+}
+
+function dropRead(read: Node): void {
+  if (read.op === Op.Dynamic) read.kids.forEach(markTemporary);
+  if (read.op !== Op.Local) release(read);
+}
+
+/** The operation under the conversion back to a statically typed place. */
+function operationIn(value: Node): Node {
+  return siteOf(value)?.operation === 'Convert' ? value.kids[0] : value;
+}
+
+/** `withVariables` is for once a variable's read and store are no longer different parts of it. */
+export function foldCompounds(root: Node, withVariables: boolean): boolean {
+  let isChanged = false;
+  walk(root, (node) => {
+    const place = placeOf(node);
+    const operator = place ? operationIn(node.lastKid) : NOP;
+    const site = siteOf(operator);
+    const isCompound = site?.operation === 'BinaryOperation' && site.assigns;
+    if (place === null || !(isCompound || isStep(operator))) return node.op !== Op.Lambda;
+    if (place.op === Op.Dynamic && isCompound) {
+      place.kids.forEach(markTemporary);
+      // Where the member may be an event, both operands are computed beforehand.
+      if (operator.kids[0].op === Op.Local) operator.kids.forEach(markTemporary);
+    }
+    if ((place.op === Op.Local && !withVariables) || !isReadOf(operator.kids[0], place)) return true;
+    dropRead(operator.kids[0]);
+    node.become(
+      new Node(Op.Dynamic, place.type, { ...site, operation: isCompound ? 'Compound' : 'Prefix' }, [place, ...operator.kids.slice(1)]),
+    );
+    isChanged = true;
+    return true;
+  });
+  return isChanged;
+}
+
+export const compoundAssignment: StatementRule = {
+  ...RULE,
+  name: 'dynamic compound assignment',
+  on: [Op.Assign, Op.Dynamic, Op.Call, Op.Return, Op.Branch, Op.YieldReturn],
+  apply: (cursor) => foldCompounds(cursor.at(0), false),
+};
+
+function isStep(node: Node): boolean {
+  const site = siteOf(node);
+  return site?.operation === 'UnaryOperation' && (site.operator === Operator.Increment || site.operator === Operator.Decrement);
+}
+
+export const step: StatementRule = {
+  ...RULE,
+  name: 'dynamic increment',
+  on: [Op.Assign],
+  apply(cursor) {
+    const temporary = storedLocal(cursor.at(0));
+    const place = temporary && placeOf(cursor.at(1));
+    if (!temporary || !place) return false;
+    const [result, first] = cursor.at(0).kids;
+    const second = cursor.at(1).lastKid;
+    const isPrefix = isStep(first) && isLoad(second, temporary);
+    if (!isPrefix && !(isStep(second) && isLoad(second.kids[0], temporary))) return false;
+    const read = isPrefix ? first.kids[0] : first;
+    if (!isReadOf(read, place)) return false;
+    dropRead(read);
+    temporary.loads--;
+    const site = { ...siteOf(isPrefix ? first : second), operation: isPrefix ? 'Prefix' : 'Postfix' };
+    // A variable is named twice, so that both its parts keep their uses.
+    const stepped = new Node(Op.Dynamic, place.type, site, place.op === Op.Local ? [assign(place, read)] : [place]).at(first);
+    markTemporary(result);
+    cursor.replace(2, temporary.uses > 0 ? assign(result, stepped) : stepped);
+    return true;
+  },
+};
+
+/** The receiver of `d?.X` waits in a slot, where that of any other type waits on the stack. */
+export const testedReceiver: StatementRule = {
+  ...RULE,
+  name: 'dynamic receiver of ?.',
+  on: [Op.Branch],
+  apply(cursor) {
+    const [test] = cursor.at(0).kids;
+    const local = storedLocal(cursor.at(-1));
+    if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[0], local)) return false;
+    const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[0], local);
+    for (let i = 1; i <= LONGEST_NULL_ARM + 2; i++) if (contains(cursor.at(i), isAccess)) markTemporary(test.kids[0]);
+    return false;
+  },
+};
+
+export const shortCircuit: StatementRule = {
+  ...RULE,
+  name: 'dynamic short circuit',
+  on: [Op.Branch],
+  apply(cursor) {
+    const branch = cursor.at(0);
+    const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
+    const { operator } = siteOf(test) ?? {};
+    const left = operator === Operator.True || operator === Operator.False ? test.kids[0] : test;
+    const use = left.op === Op.Local ? findFirstUse(cursor.at(1), left.local) : null;
+    const site = use && siteOf(use.up(1));
+    if (!use || site?.operation !== 'BinaryOperation' || site.flags & SiteFlag.Guarded || !(site.flags & SiteFlag.Logical)) return false;
+    use.up(1).operand = { ...site, flags: site.flags | SiteFlag.Guarded };
+    release(branch);
+    cursor.replace(1);
+    dropSkippedArm(cursor, branch);
+    markTemporary(left);
+    return true;
+  },
+};
+
+/** Removes the arm that gave the left operand as the result. */
+function dropSkippedArm(cursor: Cursor, { label }: Node): void {
+  const at = cursor.at(1).op === Op.Goto ? 2 : 1;
+  if (label.uses > 0 || cursor.at(at).operand !== label) return;
+  const isDead = endsFlatFlow(cursor.at(at - 1));
+  cursor.splice(at, 1, []);
+  while (isDead && cursor.at(at) !== NOP && cursor.at(at).op !== Op.Label) {
+    release(cursor.at(at));
+    cursor.splice(at, 1, []);
+  }
+  if (at === 1 || cursor.at(1).label !== cursor.at(2).operand) return;
+  release(cursor.at(1));
+  cursor.splice(1, 1, []);
+  cursor.dropUnusedLabel(1);
+}

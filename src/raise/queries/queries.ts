@@ -1,0 +1,176 @@
+// A chain of calls whose lambdas take a transparent identifier can only have been a query expression.
+//
+//   ws.Select(w => new { w, n = w.Length }).Where(t => t.n > 2).Select(t => t.w)    =>    from w in ws let n = w.Length where n > 2 select w
+
+import { type Body, Local, LocalKind } from '../../ir/body.ts';
+import { load } from '../../ir/build.ts';
+import { recount } from '../../ir/counts.ts';
+import { isLoad } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { contains, walk } from '../../ir/walk.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { operationOf } from '../trees/model.ts';
+
+export interface Clause {
+  readonly word: 'from' | 'let' | 'where' | 'join' | 'orderby' | 'select' | 'group';
+  /** The method that it calls; a `select` may share that of the clause before. */
+  readonly method: Method;
+  /** The range variables that it declares: for a `join`, its own and any after `into`. */
+  readonly declared: Local[];
+  /** How many of the query's kids are its own. They are lambdas, but for the first of a `join`. */
+  readonly size: number;
+}
+
+/** The operand of `Op.Query`, whose kids are the source and then those of each clause. Each lambda has all range variables as its parameters. */
+export interface Query {
+  readonly first: Local;
+  readonly clauses: readonly Clause[];
+}
+
+/** For each method, the word of its clause, and how many parameters each argument after the source has (0 if it is no lambda). */
+const SHAPES = new Map<string, readonly [Clause['word'], ...number[]]>([
+  ['Where', ['where', 1]],
+  ['OrderBy', ['orderby', 1]],
+  ['OrderByDescending', ['orderby', 1]],
+  ['ThenBy', ['orderby', 1]],
+  ['ThenByDescending', ['orderby', 1]],
+  ['Select', ['select', 1]],
+  ['SelectMany', ['from', 1, 2]],
+  ['Join', ['join', 0, 1, 1, 2]],
+  ['GroupJoin', ['join', 0, 1, 1, 2]],
+  ['GroupBy', ['group', 1, 1]],
+]);
+
+/** One call of the chain. */
+interface Link {
+  readonly call: Node;
+  readonly word: Clause['word'];
+  readonly args: readonly Node[];
+  /** The parameter that stands for an element of its source. */
+  readonly element: Local;
+}
+
+function isTransparent(name: string): boolean {
+  return name.startsWith('<>h__TransparentIdentifier');
+}
+
+function resultOf({ kids: [root] }: Node): Node {
+  const first = root.kids.find(({ op }) => op !== Op.Scope);
+  return first?.op === Op.Return ? (first.kids[0] ?? NOP) : NOP;
+}
+
+function linkAt(call: Node): Link | null {
+  const shape = call.op === Op.Call ? SHAPES.get(call.method.name) : undefined;
+  if (shape?.length !== call.kids.length || (call.method.isStatic && !call.method.isExtension)) return null;
+  const args = call.kids.slice(1).map((kid) => (operationOf(kid)?.form === 'function' ? kid.kids[0] : kid));
+  const fits = (arg: Node, i: number): boolean =>
+    shape[i + 1] === 0 ||
+    (arg.op === Op.Lambda && arg.body.parameters.length === shape[i + 1] && !arg.body.isAsync && resultOf(arg) !== NOP);
+  return args.every(fits) ? { call, word: shape[0], args, element: args[shape[0] === 'join' ? 1 : 0].body.parameters[0] } : null;
+}
+
+function keepsElements({ word }: Link): boolean {
+  return word === 'where' || word === 'orderby';
+}
+
+/** Whether its last lambda only pairs its first parameter with a new variable. */
+function makesPair({ word, args }: Link): boolean {
+  const selector = args[args.length - 1];
+  const pair = resultOf(selector);
+  return word !== 'group' && pair.op === Op.New && pair.kids.length === 2 && isLoad(pair.kids[0], selector.body.parameters[0]);
+}
+
+/** The calls of the query that ends in this one, first to last. */
+function linksEndingAt(call: Node): Link[] | null {
+  const last = linkAt(call);
+  if (last === null || keepsElements(last)) return null;
+  const links = [last];
+  for (let next = last; ; ) {
+    const link = linkAt(next.call.kids[0]);
+    if (isTransparent(next.element.name)) {
+      if (link === null || !(keepsElements(link) || makesPair(link))) return null;
+    } else if (link === null || !keepsElements(link) || link.element.name !== next.element.name || link.element.type !== next.element.type)
+      break;
+    links.push(link);
+    next = link;
+  }
+  links.reverse();
+  const isOrdered = ({ call: { method } }: Link, i: number): boolean => !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
+  if (!links.every(isOrdered)) return null;
+  if (isTransparent(last.element.name)) return links;
+  // What goes on from a grouping reads best after `into`. The compiler would drop a `select` of the element itself.
+  const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
+  return isPlain && linksEndingAt(links[0].call.kids[0])?.at(-1)?.word === 'group' ? links : null;
+}
+
+class QueryBuilder {
+  private readonly variables = new Map<string, Local>();
+  private readonly clauses: Clause[] = [];
+  private readonly kids: Node[] = [];
+  private readonly lambdas: Node[] = [];
+
+  build(links: readonly Link[]): Node {
+    const first = this.variable(links[0].element);
+    this.kids.push(links[0].call.kids[0]);
+    for (const link of links) this.addClauses(link, link === links.at(-1));
+    for (const lambda of this.lambdas) this.nameVariablesIn(lambda);
+    for (const lambda of this.lambdas) lambda.body.parameters = [...this.variables.values()];
+    const { call } = links[links.length - 1];
+    return new Node(Op.Query, call.type, { first, clauses: this.clauses } satisfies Query, this.kids);
+  }
+
+  private variable({ name, type }: { readonly name: string; readonly type: Type }): Local {
+    const local = this.variables.get(name) ?? new Local(LocalKind.Parameter, type, this.variables.size);
+    local.name = name;
+    this.variables.set(name, local);
+    return local;
+  }
+
+  private addClauses({ call: { method }, word, args }: Link, isLast: boolean): void {
+    const add = (clauseWord: Clause['word'], declared: Local[], parts: readonly Node[]): void => {
+      this.clauses.push({ word: clauseWord, method, declared, size: parts.length });
+      this.kids.push(...parts);
+      this.lambdas.push(...parts.slice(clauseWord === 'join' ? 1 : 0));
+    };
+    const selector = args[args.length - 1];
+    if (word === 'select' && !isLast) {
+      const pair = resultOf(selector);
+      selector.body.resultType = pair.method.parameterTypes[1];
+      add('let', [this.variable({ name: pair.method.parameters[1].name, type: selector.body.resultType })], args);
+      pair.become(pair.kids[1]);
+    } else if (word === 'from' || word === 'join') {
+      const own = method.name === 'GroupJoin' ? [args[2].body.parameters[0]] : [];
+      add(
+        word,
+        [...own, selector.body.parameters[1]].map((parameter) => this.variable(parameter)),
+        args.slice(0, -1),
+      );
+      if (isLast) add('select', [], [selector]);
+    } else add(word, [], args);
+  }
+
+  private nameVariablesIn(lambda: Node): void {
+    const { parameters } = lambda.body;
+    const isHolder = (node: Node): boolean =>
+      node.op === Op.Local
+        ? parameters.includes(node.local) && isTransparent(node.local.name)
+        : node.op === Op.Property && isTransparent(node.method.property?.name ?? '') && isHolder(node.kids[0]);
+    walk(lambda, (node) => {
+      if (node.op === Op.Local && parameters.includes(node.local)) node.operand = this.variable(node.local);
+      else if (node.op === Op.Property && node.kids.length === 1 && isHolder(node.kids[0]))
+        node.become(load(this.variable({ name: node.method.property?.name ?? '', type: node.type })));
+    });
+  }
+}
+
+/** Once, on the whole method, since a lambda's own lambdas may read its range variables. */
+export function foldQueries(body: Body): void {
+  const takesTransparent = (node: Node): boolean => node.op === Op.Lambda && isTransparent(node.body.parameters[0]?.name ?? '');
+  if (body.parent !== null || !contains(body.root, takesTransparent)) return;
+  walk(body.root, (node) => {
+    const links = linksEndingAt(node);
+    if (links) node.become(new QueryBuilder().build(links));
+  });
+  recount(body);
+}
