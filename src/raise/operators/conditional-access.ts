@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isBareReturn, isInteger, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -20,7 +20,7 @@ import { asCompound } from './compound-assignment.ts';
 import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
-import { isOwnLabel, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
+import { isOwnLabel, isSameExit, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
 function subjectOf(condition: Node, operator: Operator): Subject | null {
@@ -70,13 +70,6 @@ function takeReceiver(cursor: Cursor): Node {
   if (!isInSlot) return receiverFrom(copied);
   retire(slot);
   return cursor.takePrevious().kids[1];
-}
-
-function isSameExit(a: Node, b: Node): boolean {
-  if (a.op !== b.op) return false;
-  return (
-    isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand) || (a.op === Op.Return && isStackLoad(a.kids[0]) && sameTree(a, b))
-  );
 }
 
 /** `if (s != null) s.M();` in flat code. */

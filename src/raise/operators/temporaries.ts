@@ -1,7 +1,7 @@
 // What the operator rules ask of the variables that the compiler adds.
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { isBareReturn, isLoad, isSingleStore, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -60,10 +60,20 @@ export function isOwnLabel(cursor: Cursor, distance: number, jump: Node): boolea
 /** Whether reaching the statement `distance` ahead is the same as taking `jump`. */
 export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
   const next = cursor.at(distance);
-  return (next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave))) && next.operand === jump.operand;
+  if (next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave))) return next.operand === jump.operand;
+  // A jump to the block's last `ret` or `leave` becomes a copy of it.
+  const label = cursor.at(cursor.remaining - 2);
+  return label.op === Op.Label && label.operand === jump.operand && isSameExit(next, cursor.at(cursor.remaining - 1));
 }
 
 /** Microsoft's compilers give every assembly this attribute. */
 export function isFromMono({ method }: Body): boolean {
   return !method.module.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+}
+
+export function isSameExit(a: Node, b: Node): boolean {
+  if (a.op !== b.op) return false;
+  return (
+    isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand) || (a.op === Op.Return && isStackLoad(a.kids[0]) && sameTree(a, b))
+  );
 }

@@ -41,7 +41,7 @@ export const inlineTemporary: StatementRule = {
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
-    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value);
+    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor.context.isDebugBuild);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
     else return false;
     local.stores = local.loads = local.addresses = 0;
@@ -61,12 +61,13 @@ function isStoredThrough(use: Use, address: Node): boolean {
   );
 }
 
-function inlineStackValue(use: Use, value: Node): void {
+function inlineStackValue(use: Use, value: Node, isDebugBuild: boolean): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
   const isTested = use.up(level).op === Op.Branch || use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse;
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
-  if (!isComputedCondition(value)) use.replace(0, value);
+  // A Debug build computes every condition before it branches.
+  if (isDebugBuild || !isComputedCondition(value)) use.replace(0, value);
   else {
     if ((isTested && use.up(level).op === Op.Branch) || (isNegated && value.op !== Op.Compare && value.op !== Op.Not))
       value.with(Flag.Materialized);
