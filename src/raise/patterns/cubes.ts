@@ -3,7 +3,8 @@
 
 import type { Binder } from '../../csharp/binder.ts';
 import { Operator, oppositeComparison } from '../../csharp/operators.ts';
-import { type Arm, type Decision, type Literal, type Subject, Test } from './decisions.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Arm, type Decision, type Literal, Step, type Subject, Test } from './decisions.ts';
 import { canBeNull, decide, follows, isSubtype } from './facts.ts';
 
 /** Tests that must all pass. */
@@ -92,6 +93,7 @@ export class Search {
       literal.atom.test !== Test.Value || !exact.some((one) => one !== literal && one.atom.subject === literal.atom.subject);
     let cube = [...new Set([...facts.filter(isNews).map(positive), ...pinned])];
     const bound = arm.bindings.map(({ subject }) => subject);
+    cube = this.withShortestLists(cube, bound, distance);
     for (let size = -1; size !== cube.length; ) {
       size = cube.length;
       for (const literal of cube) {
@@ -101,6 +103,26 @@ export class Search {
       }
     }
     return this.withImplied(cube, bound);
+  }
+
+  /** A path may have passed an earlier arm's test of a list's length, where this arm only needs room for its own elements. */
+  private withShortestLists(start: Literal[], bound: readonly Subject[], distance: (other: Arm) => number): Literal[] {
+    let cube = start;
+    for (const length of new Set(start.map(({ atom }) => atom.subject).filter((subject) => subject.isLength))) {
+      const { parent } = length;
+      const parts = this.subjectsOf(start, bound).flatMap((subject) => (parent && subject.under(parent)?.isInList ? (subject.under(parent) ?? []) : []));
+      const others = cube.filter(({ atom }) => atom.subject !== length);
+      for (let count = 1n; parts.length > 0; count++) {
+        const atLeast = length.atom(Test.Value, length.type, Operator.GreaterOrEqual, count).holds;
+        if (!follows(this.binder, cube, atLeast) || !this.spend(1)) break;
+        const before = Math.max(0, ...parts.map(({ step, index }) => (step === Step.Slice ? index : index + 1)));
+        const after = Math.max(0, ...parts.map(({ index, fromEnd }) => Math.max(fromEnd, -index)));
+        if (count < before + after || !this.staysWithin(this.withImplied([atLeast, ...others], bound), distance)) continue;
+        cube = [atLeast, ...others];
+        break;
+      }
+    }
+    return cube;
   }
 
   private subjectsOf(cube: Cube, bound: readonly Subject[]): Subject[] {
@@ -183,7 +205,7 @@ function positive(literal: Literal): Literal {
   const { subject, test, type, operator, value } = literal.atom;
   if (literal.isTrue || test !== Test.Value) return literal;
   if (typeof value === 'boolean') return subject.atom(test, type, operator, !value).holds;
-  return typeof value === 'bigint' && operator !== Operator.Equal
+  return (typeof value === 'bigint' || type.known === Known.Decimal) && operator !== Operator.Equal
     ? subject.atom(test, type, oppositeComparison(operator), value).holds
     : literal;
 }

@@ -41,7 +41,9 @@ function keepResult(body: Body): void {
   const { offset } = end.label;
   const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
   const isAfterMarker = code[offset] === Opcode.LdcI41 || (code[offset - 1] === Opcode.Nop && code[offset - 3] === Opcode.BrtrueS);
-  if (!fallsIn && !isAfterMarker) return;
+  // A block starts with a `nop`, unless it first makes a closure.
+  const isExpression = code[0] !== Opcode.Nop && code[0] !== Opcode.Newobj;
+  if (!fallsIn && !isAfterMarker && !isExpression) return;
   const copy = body.addLocal(LocalKind.Stack, last.kids[0].type);
   copy.stores = copy.loads = 1;
   list.splice(-1, 0, store(copy, last.kids[0]));

@@ -49,7 +49,7 @@ export class Subject {
   }
 
   atom(test: Test, type: Type, operator = Operator.Equal, value: PatternConstant = null): Atom {
-    let atom = this.atoms.find((one) => one.test === test && one.type === type && one.operator === operator && one.value === value);
+    let atom = this.atoms.find((one) => one.test === test && one.type === type && one.operator === operator && Object.is(one.value, value));
     if (atom === undefined) {
       atom = new Atom(this, test, type, operator, value);
       this.atoms.push(atom);

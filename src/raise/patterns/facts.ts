@@ -67,7 +67,7 @@ export function precondition({ subject, test, type }: Atom): Literal | null {
 }
 
 function passes(value: PatternConstant, { operator, value: bound }: Atom): boolean {
-  if (operator === Operator.Equal || value === null || bound === null) return value === bound;
+  if (operator === Operator.Equal || value === null || bound === null) return value === bound || Object.is(value, bound);
   if (operator === Operator.Less) return value < bound;
   if (operator === Operator.LessOrEqual) return value <= bound;
   return operator === Operator.Greater ? value > bound : value >= bound;
@@ -96,7 +96,7 @@ function samples(constants: readonly PatternConstant[], { type, subject }: Atom)
     const near = (constants as bigint[]).flatMap((value) => [value - 1n, value, value + 1n]);
     return near.filter((value) => wrapInteger(value, code) === value && !(isCount && value < 0n));
   }
-  const sorted = (constants as number[]).toSorted((a, b) => a - b);
+  const sorted = (constants as number[]).filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
   const between = sorted.slice(1).map((value, i) => value / 2 + sorted[i] / 2);
   return [Number.NaN, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY, ...sorted, ...between];
 }

@@ -7,14 +7,14 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, logical, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
 import { isTestedInPlace } from './inputs.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
-import { type Inputs, isDeconstructCall } from './subject-reader.ts';
+import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
 /** Longer graphs are left as they are. */
@@ -49,6 +49,8 @@ export class Graph extends TestReader {
   private readonly decisions = new Map<number, Decision>();
   /** What is left of the condition at `end`, where the first guard was joined to the last test. */
   private remainder: Node | null = null;
+  /** Values unboxed for a variable that nothing reads. */
+  private readonly unused: { readonly view: View; readonly after: Decision }[] = [];
   private readonly aliases = new Map<Arm, Local[]>();
 
   /** Reads up to `limit` items. What it failed on may have left traces, so read again with that `size` before going on. */
@@ -148,6 +150,10 @@ export class Graph extends TestReader {
 
   private readEvaluation(node: Node): boolean {
     const local = storedLocal(node);
+    if (node.op === Op.Cast) {
+      const view = this.read(node);
+      return view !== null && this.unused.push({ view, after: this.tail }) > 0;
+    }
     if (local === null) return (node.op === Op.Deconstruct || isDeconstructCall(node)) && this.deconstruction(node);
     const [, value] = node.kids;
     return (value.op !== Op.Local || this.defined.has(value.local)) && this.define(local, this.read(value));
@@ -175,6 +181,7 @@ export class Graph extends TestReader {
     const { code } = this;
     for (const [position, decision] of this.decisions) {
       if (this.isRead(position)) continue;
+      if (this.reserved !== null && this.readSharedGuard(position, decision)) continue;
       const arm = new Arm(position);
       decision.arm = arm;
       this.arms.push(arm);
@@ -193,6 +200,40 @@ export class Graph extends TestReader {
       decision.otherwise = this.decisionAt(failure);
     }
     this.arms.sort((a, b) => a.position - b.position);
+  }
+
+  /** `n = 1; goto Shared; … Shared: if (guard) goto Content; switch (n) …`: a guard that several paths try, each with its own way on. */
+  private readSharedGuard(position: number, decision: Decision): boolean {
+    const { code } = this;
+    const selector = storedLocal(code.at(position));
+    const number = selector && selector !== this.reserved ? int32Of(code.at(position).kids[1]) : null;
+    if (selector === null || number === null) return false;
+    const shared = code.onward(position + 1);
+    const known = this.arms.find((arm) => arm.position === shared);
+    const arm = known ?? new Arm(shared);
+    let at = known?.guardAt ?? shared;
+    while (!known && this.readAlias(code.at(at), arm, () => true)) at++;
+    const failure = code.at(at).op === Op.Branch ? this.selected(at + 1, selector, number) : -1;
+    if (failure < 0) return false;
+    if (!known) this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[0]), guardAt: at, content: code.target(code.at(at).label) }));
+    Object.assign(decision, { arm, otherwise: this.decisionAt(failure) });
+    return true;
+  }
+
+  private selected(start: number, selector: Local, number: number): number {
+    const { code } = this;
+    for (let position = start; ; position++) {
+      const { op, kids, label } = code.at(position);
+      if (op === Op.Dispatch && isLoad(kids[0], selector)) {
+        const one = kids.slice(1).find(({ kids: [test] }) => test !== NOP && shapeOf(test).value === BigInt(number));
+        return one ? code.target(one.label) : -1;
+      }
+      if (op !== Op.Branch || kids[0].op !== Op.Compare || !isLoad(kids[0].kids[0], selector)) return -1;
+      const isNumber = int32Of(kids[0].kids[1]) === number;
+      if (kids[0].operand === Operator.NotEqual && isNumber) return code.onward(position + 1);
+      if (kids[0].operand !== Operator.Equal) return -1;
+      if (isNumber) return code.target(label);
+    }
   }
 
   private viewOf(local: Local): Subject | undefined {
@@ -221,6 +262,11 @@ export class Graph extends TestReader {
     const tests = this.code.statements.slice(this.start, this.end);
     const count = (nodes: readonly Node[], local: Local): number => nodes.reduce((sum, node) => sum + mentions(node, local), 0);
     const codes = this.arms.map((arm) => [arm.guard, ...codeOf(arm)]);
+    for (const { view, after } of this.unused) {
+      let decision = after;
+      while (decision.arm === null && decision.atom === null && decision.next !== null) decision = decision.next;
+      decision.arm?.bindings.push({ subject: view.subject, local: this.code.body.addLocal(LocalKind.Slot, view.type) });
+    }
     const isGuarded = this.arms.some(({ guard }) => guard !== NOP);
     for (const local of [...this.defined.keys(), ...inputs]) {
       const counts = codes.map((nodes) => count(nodes, local));

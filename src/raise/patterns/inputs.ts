@@ -26,7 +26,7 @@ export function noteInputs(input: Node, isGuarded: boolean, context: Context): v
 /** Those of `locals` that are set just before `start`, and may be the compiler's. */
 export function inputTemporaries(code: FlatCode, start: number, locals: readonly (Local | null)[]): Local[] {
   const stored = locals.map((_, i) => storedLocal(code.at(start - 1 - i)));
-  return stored.filter((local): local is Local => local !== null && locals.includes(local) && isUnnamed(local) && isSingleStore(local));
+  return stored.filter((local): local is Local => local !== null && locals.includes(local) && (isUnnamed(local) || local.kind === LocalKind.Stack) && isSingleStore(local));
 }
 
 /** Puts several inputs in the order of the tuple that is thrown when nothing matches, or else in that of their variables. */

@@ -39,7 +39,7 @@ export const patternSwitches: Pass = {
 
 function mayStart(node: Node): boolean {
   return (
-    node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || isDeconstructCall(node) || storedLocal(node) !== null
+    node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || node.op === Op.Cast || isDeconstructCall(node) || storedLocal(node) !== null
   );
 }
 
@@ -59,7 +59,7 @@ const MAX_ENDS = 4;
 
 function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const first = code.at(start);
-  if (first.op === Op.Assign && first.kids[1].op === Op.Local) return false;
+  if (first.op === Op.Cast || (first.op === Op.Assign && first.kids[1].op === Op.Local)) return false;
   const modes =
     first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several] : [Inputs.Variable];
   for (const mode of modes) {

@@ -55,8 +55,7 @@ function mayBeInside(node: Node): boolean {
     op === Op.Label ||
     op === Op.Goto ||
     op === Op.Dispatch ||
-    op === Op.Throw ||
-    isEvaluation(node) ||
+    op === Op.Throw || op === Op.Cast || isEvaluation(node) ||
     isUnmatched(node)
   );
 }

@@ -1,7 +1,7 @@
 // Reads a condition as tests of a decision graph.
 
 import { wrapInteger } from '../../csharp/numeric.ts';
-import { Operator } from '../../csharp/operators.ts';
+import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import { isCall, isNull } from '../../ir/match.ts';
 import { Flag, NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
@@ -36,6 +36,11 @@ export class TestReader extends SubjectReader {
         return this.declaration(left, right, whenTrue, whenFalse);
       case Op.Compare:
         return this.comparison(node, whenTrue, whenFalse);
+    }
+    if (node.op === Op.Call && node.method.owner.known === Known.Decimal) return this.decimalComparison(node, whenTrue, whenFalse);
+    if (isCall(node, Known.Double, 'IsNaN') || isCall(node, Known.Single, 'IsNaN')) {
+      const view = this.used(left);
+      return view?.type === node.method.owner && this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, Number.NaN), whenTrue, whenFalse);
     }
     const hasValue = isCall(node, Known.Nullable, 'get_HasValue');
     const text = comparedText(node);
@@ -99,6 +104,14 @@ export class TestReader extends SubjectReader {
     }
     if (operator !== Operator.Equal && !isUnsigned && isWideUnsigned(code)) return false;
     return this.branch(subject.atom(Test.Value, type, operator, value), yes, no);
+  }
+
+  /** Only for a constant that a `number` spells with the same digits. */
+  private decimalComparison({ method, kids: [left, right] }: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const operator = operatorByMethodName(method.name)?.operator;
+    if (operator === undefined || !isComparison(operator) || operator === Operator.NotEqual) return false;
+    const view = right.op === Op.Const && String(Number(right.value)) === right.value ? this.used(left) : null;
+    return view !== null && this.branch(view.subject.atom(Test.Value, view.type, operator, Number(right.value)), whenTrue, whenFalse);
   }
 
   /** A range check stands for a run of constants. */

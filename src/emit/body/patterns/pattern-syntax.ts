@@ -4,6 +4,7 @@ import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../..
 
 import { Flag, NO_TYPE, type Node, Op } from '../../../ir/node.ts';
 import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../raise/patterns/pattern.ts';
+import { Known } from '../../../symbols/known.ts';
 import { Field } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
 import { memberName } from '../../declarations/roles.ts';
@@ -58,7 +59,7 @@ function constantSyntax(em: BodyEmitter, node: Node): Syntax {
   const { value } = shapeOf(node);
   if (value === null) return keyword('null');
   if (typeof value === 'boolean') return keyword(String(value));
-  if (typeof value !== 'bigint') return constant(em.scope, value, node.type);
+  if (typeof value !== 'bigint') return constant(em.scope, node.type.known === Known.Decimal ? String(value) : value, node.type);
   const exact = integerLiteral(em, value, node.type);
   return (node.has(IS_TYPED) ? exact : (exact.inner ?? exact)).syntax;
 }
