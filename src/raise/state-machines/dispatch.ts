@@ -95,7 +95,8 @@ function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
     else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.local);
     else if (isSlot && local.type.known === Known.Boolean && value.op === Op.Const && flagStore === NOP) flagStore = statement;
     else if (isLoad(value, machine.state)) continue;
-    else if (local !== machine.state || aliases.size === 0) break;
+    // mcs resets the state as soon as it has a copy.
+    else if (local !== machine.state || !(aliases.size > 0 || isLoad(list[index - 1]?.lastKid ?? NOP, machine.state))) break;
     if (statement !== flagStore) erase(statement);
   }
   if (aliases.size > 0) {

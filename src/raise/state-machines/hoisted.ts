@@ -2,9 +2,9 @@
 // naming it for the first, and any build clears a field that holds references where its variable's scope ends.
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { statement } from '../../ir/build.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
-import { statement } from '../../ir/build.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachJump, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
@@ -148,10 +148,12 @@ class FieldHistory {
 
   read(lives: readonly Life[]): void {
     let isClear = true;
+    const isTemporary = this.name === '' && !this.machine.clearsVariables;
     for (const [index, life] of lives.entries()) {
       const { local } = life;
       const isCleanUp: boolean =
-        isClearing(life) && (this.isReused ? !isClear : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
+        isClearing(life) &&
+        (isTemporary || this.isReused ? isTemporary || !isClear : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
       isClear = isCleanUp;
       if (isCleanUp) {
         if (this.open === null || this.open.last.order < life.first.order) this.close(life.first);
@@ -165,7 +167,8 @@ class FieldHistory {
   private dropCleanUp({ node, order }: Place): void {
     const next = this.text.places[order + 1]?.node ?? NOP;
     let first = order;
-    while (first > 1 && (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[1] ?? NOP))) first--;
+    while (first > 1 && (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[1] ?? NOP)))
+      first--;
     const endsLoop = next.op === Op.Goto && next.label.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
     if (endsLoop && !this.isDebug && !next.has(Flag.Leave)) node.become(statement(Op.Scope, NO_KIDS, []));
     else erase(node);
@@ -192,7 +195,8 @@ class FieldHistory {
     const { open, machine } = this;
     this.open = null;
     if (this.isReused) this.name = '';
-    if (open === null || !machine.clearsVariables || !this.isSuspended(open) || (open.local.kind === LocalKind.Stack && this.isDebug)) return;
+    if (open === null || !machine.clearsVariables || !this.isSuspended(open) || (open.local.kind === LocalKind.Stack && this.isDebug))
+      return;
     const { local, first, last } = open;
     if (cleanUp) {
       const isWider = cleanUp.depth < first.depth || this.text.some(last, cleanUp, (place) => place.firstJump < first.order);
