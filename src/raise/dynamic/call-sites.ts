@@ -4,9 +4,9 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import { jumpTo } from '../../ir/build.ts';
+import { constant, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
-import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
+import { comparedWithNull, int32Of, isCall, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { forEachBlock, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -35,10 +35,21 @@ export function foldCallSites(body: Body): void {
     if (local && site) waiting.set(local, site);
     return site !== undefined;
   };
+  // So may the type that a static member is called on, which is no value in C#.
+  const onStack = new Map<Local, Node>();
+  const takeType = (node: Node): Node => {
+    const store = node.op === Op.Local ? onStack.get(node.local) : undefined;
+    if (store === undefined) return node;
+    const [, value] = store.kids;
+    store.kids[1] = constant(null, value.type);
+    return takeType(value);
+  };
   walk(body.root, (node) => {
     if (node.op === Op.Block) node.kids = node.kids.filter((statement) => !isWaiting(statement));
     const site = node.op === Op.Call && node.kids.length > 2 && node.method.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
     if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
+    if (site && site.args[0].flags & ArgumentFlag.TypeName) node.kids[0] = takeType(node.kids[0]);
+    if (node.op === Op.Assign && isStackLoad(node.kids[0])) onStack.set(node.kids[0].local, node);
     return node.op !== Op.Lambda;
   });
   forEachBlock(body.root, assumeNoEvents);
@@ -65,21 +76,21 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
 }
 
 function readSite(cache: Field, binder: Node, statements: readonly Node[]): CallSite | null {
-  const valueOf = (node: Node): Node =>
+  const resolve = (node: Node): Node =>
     (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.local)?.kids[1]) || node;
   const elementsOf = (array: Node): Node[] =>
     statements.flatMap(({ kids: [place, value] }) =>
-      place.op === Op.Element && isLoad(place.kids[0], array.local) ? [valueOf(value)] : [],
+      place.op === Op.Element && isLoad(place.kids[0], array.local) ? [resolve(value)] : [],
     );
   const isBinder = binder.op === Op.Call && binder.method.declaring.fullName === 'Microsoft.CSharp.RuntimeBinder.Binder';
   const operation = BINDERS.find((name) => isBinder && name === binder.method.name);
   const types = cache.type.args[0].invokeMethod?.parameterTypes.slice(1);
   if (!operation || !types) return null;
-  const [flags, second] = binder.kids.map(valueOf);
+  const [flags, second] = binder.kids.map(resolve);
   const operator = operation.endsWith('Operation') ? operatorOfCode(int32Of(second) ?? -1) : { operator: null, assigns: false };
   const isBare = operation === 'Convert' || operation === 'IsEvent';
-  const infos = isBare ? null : elementsOf(binder.lastKid).map(({ kids }) => kids.map(valueOf));
-  const typeArguments = operation === 'InvokeMember' && !isNull(valueOf(binder.kids[2])) ? elementsOf(binder.kids[2]) : [];
+  const infos = isBare ? null : elementsOf(binder.lastKid).map(({ kids }) => kids.map(resolve));
+  const typeArguments = operation === 'InvokeMember' && !isNull(resolve(binder.kids[2])) ? elementsOf(binder.kids[2]) : [];
   if (!operator || (infos && infos.length !== types.length) || typeArguments.some(({ op }) => op !== Op.TypeOf)) return null;
   return {
     operation,

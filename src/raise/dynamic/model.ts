@@ -62,6 +62,18 @@ export function siteOf(node: Node): CallSite | null {
   return node.op === Op.Dynamic ? (node.operand as CallSite) : null;
 }
 
+/** A cast would allow more than this conversion does, so it can only be written by assigning or returning its operand. */
+export function isImplicitConversion(node: Node): boolean {
+  const site = siteOf(node);
+  return site?.operation === 'Convert' && (site.flags & SiteFlag.Explicit) === 0;
+}
+
+/** Whether a node is a link of a chain that may follow `?.`. */
+export function isDynamicAccess(node: Node): boolean {
+  const site = siteOf(node);
+  return site !== null && /^(Get|Invoke)/.test(site.operation) && (site.args[0].flags & ArgumentFlag.TypeName) === 0;
+}
+
 /** Each operator with its `ExpressionType`, and that of its compound assignment. */
 const EXPRESSION_TYPES: readonly (readonly [Operator, number, number?])[] = [
   [Operator.Add, 0, 63],

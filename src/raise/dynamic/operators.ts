@@ -47,8 +47,8 @@ function isReadOf(read: Node, place: Node): boolean {
   return place.op === Op.Property ? read.method.property === place.method.property : read.operand === place.operand;
 }
 
-function dropRead(read: Node): void {
-  if (read.op === Op.Dynamic) read.kids.forEach(markTemporary);
+function dropRead(read: Node, isCompound: boolean): void {
+  if (read.op === Op.Dynamic || isCompound) read.kids.forEach(markTemporary);
   if (read.op !== Op.Local) release(read);
 }
 
@@ -66,13 +66,13 @@ export function foldCompounds(root: Node, withVariables: boolean): boolean {
     const site = siteOf(operator);
     const isCompound = site?.operation === 'BinaryOperation' && site.assigns;
     if (place === null || !(isCompound || isStep(operator))) return node.op !== Op.Lambda;
+    if (isCompound) place.kids.forEach(markTemporary);
     if (place.op === Op.Dynamic && isCompound) {
-      place.kids.forEach(markTemporary);
       // Where the member may be an event, both operands are computed beforehand.
       if (operator.kids[0].op === Op.Local) operator.kids.forEach(markTemporary);
     }
     if ((place.op === Op.Local && !withVariables) || !isReadOf(operator.kids[0], place)) return true;
-    dropRead(operator.kids[0]);
+    dropRead(operator.kids[0], isCompound);
     node.become(
       new Node(Op.Dynamic, place.type, { ...site, operation: isCompound ? 'Compound' : 'Prefix' }, [place, ...operator.kids.slice(1)]),
     );
@@ -108,7 +108,7 @@ export const step: StatementRule = {
     if (!isPrefix && !(isStep(second) && isLoad(second.kids[0], temporary))) return false;
     const read = isPrefix ? first.kids[0] : first;
     if (!isReadOf(read, place)) return false;
-    dropRead(read);
+    dropRead(read, false);
     temporary.loads--;
     const site = { ...siteOf(isPrefix ? first : second), operation: isPrefix ? 'Prefix' : 'Postfix' };
     // A variable is named twice, so that both its parts keep their uses.

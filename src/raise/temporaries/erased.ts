@@ -8,9 +8,15 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { load, negate, store } from '../../ir/build.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
+import { isImplicitConversion, siteOf } from '../dynamic/model.ts';
 import { eagerKids } from '../evaluation-order.ts';
 
+/** Where a `dynamic` operand would make the whole operation late-bound, rather than be converted. */
+const BINDING_OPS = [Op.Call, Op.New, Op.Property, Op.Field, Op.Binary, Op.Unary, Op.Compare, Op.Not, Op.Box, Op.Convert, Op.Dynamic];
+
 function showsVariable(node: Node, parent: Node): boolean {
+  if (node.op === Op.Dynamic && isImplicitConversion(node))
+    return BINDING_OPS.includes(parent.op) && siteOf(parent)?.operation !== 'Compound';
   if (node.has(Flag.Materialized)) return node.op === Op.New || (node.op !== Op.Local && node.type.known === Known.Boolean);
   if (node.op === Op.New)
     return (

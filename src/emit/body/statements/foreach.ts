@@ -1,5 +1,6 @@
 import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { isImplicitConversion } from '../../../raise/dynamic/model.ts';
 import { extensionEnumerators } from '../../../raise/statements/foreach-enumerator.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
@@ -14,7 +15,9 @@ import { canUseVar, variableType } from '../variables.ts';
 export function foreachStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
   const [source, place, content] = node.kids;
   const type = node.extra ?? source.type;
-  const collection = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[0] : source, type);
+  const isLateBound = isImplicitConversion(source) && type.known === Known.IEnumerable && place.type.known === Known.Object;
+  const converted = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[0] : source, type);
+  const collection = (isLateBound && converted.inner) || converted;
   const extension = extensionEnumerators.get(node);
   if (extension) em.scope.importNamespace(extension.declaring.namespace);
   const element = node.typeOperand;

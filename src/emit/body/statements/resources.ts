@@ -5,6 +5,7 @@ import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Local } from '../../../ir/body.ts';
 import { isNull } from '../../../ir/match.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { isImplicitConversion } from '../../../raise/dynamic/model.ts';
 import { ON_LOCK_TYPE } from '../../../raise/statements/lock.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, unboxed } from '../conversions.ts';
@@ -15,7 +16,9 @@ export function usingStatement(em: BodyEmitter, node: Node, out: Syntax[]): void
   const [resource, content] = node.kids;
   const word = node.has(Flag.Async) ? 'await using' : 'using';
   const type = node.extra ?? resource.type;
-  const header = resource.op === Op.Assign ? declaration(em, resource) : exactly(em, em.typed(resource, type), type).syntax;
+  const value = (): Syntax =>
+    isImplicitConversion(resource) ? em.value(resource, type) : exactly(em, em.typed(resource, type), type).syntax;
+  const header = resource.op === Op.Assign ? declaration(em, resource) : value();
   const written = em.block(content);
   if (!node.has(Flag.UsingDeclaration) || wouldClash([header, ...written.kids], out))
     out.push(syntax(Kind.Headed, [header, written], word));

@@ -21,8 +21,20 @@ export function dynamicOperation(em: BodyEmitter, node: Node): Expr {
 }
 
 export function dynamicStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+  const site = node.operand as CallSite;
+  const isChecked = (site.flags & SiteFlag.Checked) !== 0;
+  if (site.operator !== null && isChecked !== em.isChecked) {
+    out.push(
+      syntax(
+        Kind.Block,
+        [syntax(Kind.ExpressionStatement, [em.withChecking(isChecked, () => em.effect(node))])],
+        isChecked ? 'checked' : 'unchecked',
+      ),
+    );
+    return;
+  }
   // A call whose result is asked for fails on a method that has none.
-  const asksForResult = node.type.known === Known.Object && siteOf(node)?.operation.startsWith('Invoke');
+  const asksForResult = node.type.known === Known.Object && site.operation.startsWith('Invoke');
   const isDiscarded = asksForResult && em.version >= LanguageVersion.CSharp7 && !em.isVariableName('_');
   out.push(syntax(Kind.ExpressionStatement, [isDiscarded ? assign(keyword('_'), em.expression(node).syntax) : em.effect(node)]));
 }
@@ -36,6 +48,12 @@ export function dynamicCondition(em: BodyEmitter, node: Node): Syntax | null {
 function compound(em: BodyEmitter, place: Node, value: Node, { operator, args }: CallSite): Expr {
   const target = em.expression(place);
   return target.spelled(assign(target.syntax, argument(em, value, args[1]), `${OPERATORS[operator ?? Operator.Add].token}=`));
+}
+
+/** `await value`, whose awaiter is found at run time. */
+export function dynamicAwait(em: BodyEmitter, { kids: [value], type }: Node): Expr {
+  const operand = argument(em, value, { flags: 0, name: null, type: em.known(Known.Object) });
+  return new Expr(prefix('await', operand), type).annotated(type.known === Known.Object ? Annotation.DYNAMIC : null);
 }
 
 function asDynamic(em: BodyEmitter, value: Syntax): Syntax {
