@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { release, retain } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -16,14 +16,13 @@ import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { testsPresence } from './coalesce.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 import { assignedValue, isSimpleTarget, Target } from './targets.ts';
-import { isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+import { absorbJump, isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
 
 function isAvailable({ settings }: Context): boolean {
   return settings.version >= LanguageVersion.CSharp8;
 }
 
 function fill(place: Node, value: Node, type: Type): Node {
-  if (place.op === Op.Local) place.local.loads++;
   return new Node(Op.CoalesceAssign, type, null, [place, value]).at(place);
 }
 
@@ -68,9 +67,8 @@ function storedBy(cursor: Cursor, assignment: Node): Node {
 }
 
 function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
-  jump.label.uses--;
   cursor.replace(count, result);
-  cursor.dropUnusedLabel(1);
+  absorbJump(cursor, jump);
   return true;
 }
 
@@ -121,6 +119,10 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   if (!target) return false;
   if (isCopied) retire(cursor.takePrevious().kids[0].local);
   else release(test.kids[0]);
+  if (place.op === Op.Local) {
+    release(address);
+    retain(read);
+  }
   const made = fill(target.take(cursor), cursor.at(2).kids[1], old.type);
   retire(old);
   retire(fresh);

@@ -89,7 +89,7 @@ export const increment: StatementRule = {
     const staysOnStack = isUsed && kept.kind === LocalKind.Stack;
     if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;
     step.kids[0] = target.take(cursor);
-    if (place.op === Op.Local) place.local.loads++;
+
     if (staysOnStack) {
       kept.loads--;
       cursor.at(0).kids[1] = step;

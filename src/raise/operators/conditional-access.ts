@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isBareReturn, isInteger, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -20,7 +20,7 @@ import { asCompound } from './compound-assignment.ts';
 import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
-import { isOwnLabel, isSameExit, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
+import { absorbJump, heldAs, isOwnLabel, isSameExit, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
 function subjectOf(condition: Node, operator: Operator): Subject | null {
@@ -54,7 +54,7 @@ export const copiedConditionalAccess: StatementRule = {
     const whenFalse = choice.kids[2] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
     const spelling = subject?.local === copy ? spellingOf(subject, choice.kids[1], whenFalse, cursor.context) : null;
     if (spelling === null) return false;
-    const receiver = takeReceiver(cursor);
+    const receiver = takeReceiver(cursor, spelling.path);
     choice.become(spelling.build((type) => conditionalAccess(cursor.body, receiver, spelling.path, type)));
     cursor.replace(1);
     return true;
@@ -62,9 +62,15 @@ export const copiedConditionalAccess: StatementRule = {
 };
 
 /** A value with no address of its own is put in a slot to get one. */
-function takeReceiver(cursor: Cursor): Node {
+function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   const [{ local }, copied] = cursor.at(0).kids;
   retire(local);
+  // A plain variable is copied only if it was first converted.
+  const access = path[path.length - 1];
+  const isPlain =
+    copied.op === Op.Local && copied.local.kind !== LocalKind.Stack && !isThis(copied) && !wasField(copied.local, cursor.body);
+  const owner = (access.op === Op.Call || access.op === Op.Property) && !access.method.isStatic ? access.method.owner : null;
+  if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
   const slot = temporaryAt(cursor, -1);
   const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[0].operand === slot;
   if (!isInSlot) return receiverFrom(copied);
@@ -96,10 +102,10 @@ function guardedAt(cursor: Cursor, distance: number): GuardedStatement | null {
 }
 
 function replaceGuarded(cursor: Cursor, distance: number, { length }: GuardedStatement, receiver: Node, path: readonly Node[]): true {
-  cursor.at(distance).label.uses--;
+  const test = cursor.at(distance);
   if (length > 2) release(cursor.at(distance + 1));
   cursor.replace(distance + length, conditionalAccess(cursor.body, receiver, path, cursor.context.system.type(Known.Void)));
-  cursor.dropUnusedLabel(1);
+  absorbJump(cursor, test);
   return true;
 }
 
@@ -109,7 +115,7 @@ function foldCopied(cursor: Cursor, copy: Local): boolean {
   const { statement } = guarded;
   const access = copy.loads === 2 ? statement : statement.op === Op.Assign ? asCompound(statement, cursor.context) : null;
   const path = access && chainOn(access, guarded.subject, cursor.context);
-  return path !== null && replaceGuarded(cursor, 1, guarded, takeReceiver(cursor), path);
+  return path !== null && replaceGuarded(cursor, 1, guarded, takeReceiver(cursor, path), path);
 }
 
 /** The receiver is a variable, but is tested in a way that an `if` would not be: copied on the stack or, in a Debug build, directly. */
@@ -157,7 +163,7 @@ function foldNeverNull(cursor: Cursor): boolean {
       ? chainOn(access, subject, context)
       : null;
   if (path === null || access.type.known === Known.Void) return false;
-  const tested = conditionalAccess(cursor.body, takeReceiver(cursor), path, nullableOf(context, access));
+  const tested = conditionalAccess(cursor.body, takeReceiver(cursor, path), path, nullableOf(context, access));
   const arm = cursor.at(2);
   arm.kids[1] = liftedEquality(context, tested, isNullTest ? Operator.Equal : Operator.NotEqual, constant(null, context.system.nullType));
   result.stores--;
@@ -176,7 +182,13 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
   return (local.kind === LocalKind.Stack && !local.isPopped) || local.type.isByRef || wasField(local, body) ? null : subject;
 }
 
-function onVariable(body: Body, { local }: Subject, spelling: Spelling): Node {
+function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelling): Node {
+  const holder = spelling.path[spelling.path.length - 1];
+  release(holder.op === Op.AddressOf && !isNullable ? holder : holder.kids[0]);
+  if (isNullable) {
+    local.addresses--;
+    local.loads++;
+  }
   return spelling.build((type) => conditionalAccess(body, load(local), spelling.path, type));
 }
 

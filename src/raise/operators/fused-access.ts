@@ -16,7 +16,7 @@ import type { Context } from '../context.ts';
 import { chainOn, type Subject } from './access-chains.ts';
 import { coalesce } from './coalesce.ts';
 import { asComparison, liftedEquality } from './nullable-members.ts';
-import { hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
+import { asPlainLiteral, hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
 
 /** A way to write an expression that depends on a subject, once the chain on the subject has become `receiver?.chain`. */
 export interface Spelling {
@@ -84,7 +84,7 @@ function operated(subject: Subject, value: Node, type: Type, context: Context): 
     if (path === null) continue;
     const holder = node;
     const build = (access: (type: Type) => Node): Node => {
-      holder.kids[0] = unwrap(access(nullableOf(context, operand)));
+      holder.kids = [unwrap(access(nullableOf(context, operand))), ...holder.kids.slice(1).map(asPlainLiteral)];
       return lifted(operation, type).with(FUSED);
     };
     return { path, isPlain: false, build };

@@ -15,6 +15,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import {
+  asPlainLiteral,
   hasValueOf,
   isEmptyNullable,
   isNullable,
@@ -105,7 +106,7 @@ class Operands {
       return node.op === Op.Const || isUntyped(node) ? (isWide(node) ? writtenAs(node, node.type) : node) : null;
     }
     this.next++;
-    const value = this.valueOf(copy);
+    const value = asPlainLiteral(this.valueOf(copy));
     const isCopiedAnyway = user.op === Op.Compare && (!isEquality(user.operator) || value.operand === 0 || value.operand === 0n);
     const literal = isCopiedAnyway ? null : this.convertedLiteral(value);
     return literal === null ? (value.op === Op.Const ? value : heldAs(value, copy.type)) : writtenAs(literal, copy.type);
@@ -119,7 +120,7 @@ class Operands {
       const isConverted = value.op === Op.Call && operatorOf(value) === Operator.Implicit && value.method.parameterTypes[0] === int;
       return isConverted && value.kids[0].op === Op.Const ? value.kids[0] : null;
     }
-    const number = value.op === Op.Const && isWide(value) ? Number(value.operand) : Number.NaN;
+    const number = value.op === Op.Const && value.type.known === Known.Int64 ? Number(value.operand) : Number.NaN;
     return Object.is(number, number | 0) ? constant(number, int) : null;
   }
 }

@@ -61,8 +61,14 @@ function asCoalesce(node: Node, { system }: Context): Node | null {
   const other = node.kids[1];
   if (other === undefined) {
     const { known } = node.type;
-    return isPrimitiveCode(known) && known !== Known.Char && known !== Known.IntPtr && known !== Known.UIntPtr
-      ? coalesce(value, constant(0, system.type(Known.Int32)), node.type)
+    const hasZero =
+      (isPrimitiveCode(known) && known !== Known.Char && known !== Known.IntPtr && known !== Known.UIntPtr) || known === Known.Decimal;
+    return hasZero
+      ? coalesce(
+          value,
+          constant(known === Known.Decimal ? '0' : 0, known === Known.Decimal ? node.type : system.type(Known.Int32)),
+          node.type,
+        )
       : null;
   }
   const isVariable = other.op === Op.Local && other.type === node.type && other.local.kind !== LocalKind.Stack;

@@ -2,9 +2,9 @@
 
 import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
-import { isCall, isLoad } from '../../ir/match.ts';
+import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { Known } from '../../symbols/known.ts';
+import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 
 /** On a Lifted: it is an `==` or `!=` whose negation compiles as the other of the two does. */
@@ -60,6 +60,12 @@ export function isConversion(node: Node): boolean {
 /** A literal that passes for this type and keeps its own spelling, on which the instructions of a lifted operator depend. */
 export function writtenAs(literal: Node, type: Type): Node {
   return new Node(Op.Unwrap, type, null, [literal]);
+}
+
+/** An `int` literal that a lifted operator converts at run time. Written with a cast it would be a constant of the wider type. */
+export function asPlainLiteral(node: Node): Node {
+  const isConverted = node.op === Op.Convert && isFloatCode(node.type.known) && int32Of(node.kids[0]) !== null && node.flags === 0;
+  return isConverted ? writtenAs(node.kids[0], node.type) : node;
 }
 
 /** The operator that a node applies, built in or user-defined. */

@@ -1,6 +1,7 @@
 // What the operator rules ask of the variables that the compiler adds.
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { jumpTo } from '../../ir/build.ts';
 import { isBareReturn, isLoad, isSingleStore, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -69,6 +70,16 @@ export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
 /** Microsoft's compilers give every assembly this attribute. */
 export function isFromMono({ method }: Body): boolean {
   return !method.module.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+}
+
+/** Accounts for a jump that a construct has absorbed, and that landed just after the current statement. */
+export function absorbJump(cursor: Cursor, jump: Node): void {
+  const next = cursor.at(1);
+  const isToEnd = isBareReturn(next) && cursor.at(cursor.remaining - 2).operand === jump.operand;
+  // The author's own `return` would have been the target, so this one is the compiler's jump.
+  if (isToEnd) cursor.splice(1, 1, [jumpTo(jump.label).with(Flag.Implied).at(next)]);
+  else jump.label.uses--;
+  cursor.dropUnusedLabel(1);
 }
 
 export function isSameExit(a: Node, b: Node): boolean {
