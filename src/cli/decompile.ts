@@ -6,7 +6,8 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { reasonOf } from '../library/errors.ts';
 import { solutionFile } from '../library/solution-file.ts';
-import { LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
+import { type ExportOptions, LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
+import { planSolution } from '../node/solution.ts';
 import { systemReason } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
@@ -27,10 +28,11 @@ class DecompileCommand {
   private readonly usedNames = new Set<string>();
   private readonly toldMissing = new Set<string>();
   private readonly projects: string[] = [];
+  private solution: ReadonlyMap<string, ExportOptions> | undefined;
 
   constructor(session: Session, inputs: readonly string[], options: DecompileOptions) {
     this.session = session;
-    this.inputs = inputs;
+    this.inputs = options.project ? [...new Set(inputs)] : inputs;
     this.options = options;
   }
 
@@ -59,8 +61,8 @@ class DecompileCommand {
     const { project, nestedDirectories, list, type, member, ilcode: il } = this.options;
     const stem = parse(input).name;
     if (output && project) {
-      const subfolder = this.inputs.length > 1 ? this.unusedName(stem) : undefined;
-      const report = await session.exportProject(input, output, { subfolder, nestedDirectories, onProgress });
+      if (this.inputs.length > 1) this.solution ??= planSolution(this.inputs, (path) => this.unusedName(parse(path).name));
+      const report = await session.exportProject(input, output, { ...this.solution?.get(input), nestedDirectories, onProgress });
       this.projects.push(report.projectPath);
       return report;
     }

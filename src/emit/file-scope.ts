@@ -9,6 +9,7 @@ import type { Annotation } from './annotations.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
 import { hasGeneratedName, identifier, isKeyword, isReservedForTypes, sourceName } from './identifiers.ts';
 import { type Namespace, NamespaceIndex } from './namespace-index.ts';
+import { aliasFor } from './referenced.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
 import { type UsingOptions, Usings } from './usings.ts';
 
@@ -37,6 +38,8 @@ export class FileScope {
   readonly context: Context;
   /** The compiler-generated types and members that the text names. */
   readonly referred = new Set<TypeDef | Member>();
+  /** The `extern alias` names that the text uses. */
+  readonly aliases = new Set<string>();
   currentType: TypeDef | null = null;
   /** Set when a pointer type is named. */
   usedUnsafe = false;
@@ -195,6 +198,8 @@ export class FileScope {
     const near = this.lookUpInTypes(key, position, def);
     if (declaring === null) {
       const container = this.index.get(def.namespace);
+      const alias = aliasFor(def);
+      if (alias !== undefined) return this.aliased(alias, container, simple);
       return near === null && this.usings.bindType(key, container) ? simple : this.qualified(container, simple, position);
     }
     // Some compilers do not repeat a generic type's parameters on the types nested in it.
@@ -237,6 +242,12 @@ export class FileScope {
       if (first.parent !== null && this.lookUpInTypes(first.name, position, null) === null && this.usings.bindNamespace(first)) break;
     }
     return member(this.dotted(container, first?.parent ?? null, first === null), simple);
+  }
+
+  private aliased(alias: string, container: Namespace, simple: Syntax): Syntax {
+    this.aliases.add(alias);
+    const parts = container.parent === null ? [] : container.fullName.split('.').map((part) => name(identifier(part)));
+    return [...parts, simple].reduce((left, part, i) => member(left, part, i === 0 ? '::' : '.'), name(alias));
   }
 
   /** The parts of a namespace's name below `base`. */

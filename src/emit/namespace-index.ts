@@ -1,13 +1,15 @@
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
-import type { Metadata } from '../metadata/metadata.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { withoutFilePrefix } from './identifiers.ts';
 
+const NO_FILES: readonly AssemblyFile[] = [];
+
 /** Rows of one table whose names have not been read yet. */
 interface Run {
-  readonly metadata: Metadata;
+  readonly file: AssemblyFile;
   readonly column: Col;
   readonly rows: number[];
 }
@@ -19,7 +21,8 @@ export class Namespace {
   readonly parent: Namespace | null;
   readonly children = new Map<string, Namespace>();
   readonly runs: Run[] = [];
-  private typeNames: Set<string> | null = null;
+  /** The assemblies that define each name. */
+  private definers: Map<string, readonly AssemblyFile[]> | null = null;
 
   constructor(parent: Namespace | null, name: string) {
     this.parent = parent;
@@ -29,13 +32,29 @@ export class Namespace {
 
   /** Takes a name with its arity suffix. Names are decoded only for the namespaces that are asked. */
   hasType(key: string): boolean {
-    if (this.typeNames === null) {
-      this.typeNames = new Set();
-      for (const { metadata, column, rows } of this.runs) {
-        for (let i = 0; i < rows.length; i++) this.typeNames.add(withoutFilePrefix(metadata.string(column, rows[i])));
+    return (this.definers ?? this.readNames()).has(key);
+  }
+
+  /** The assemblies that define a type of this name, where there are several. */
+  rivalDefiners(key: string): readonly AssemblyFile[] {
+    const files = (this.definers ?? this.readNames()).get(key) ?? NO_FILES;
+    return files.length > 1 ? files : NO_FILES;
+  }
+
+  private readNames(): Map<string, readonly AssemblyFile[]> {
+    const definers = new Map<string, readonly AssemblyFile[]>();
+    for (const { file, column, rows } of this.runs) {
+      const own = column === Col.TypeDefName ? [file] : NO_FILES;
+      for (let i = 0; i < rows.length; i++) {
+        const full = file.metadata.string(column, rows[i]);
+        const name = withoutFilePrefix(full);
+        const before = definers.get(name);
+        const added = name === full ? own : NO_FILES;
+        if (before === undefined || added !== NO_FILES) definers.set(name, before ? [...before, file] : added);
       }
     }
-    return this.typeNames.has(key);
+    this.definers = definers;
+    return definers;
   }
 }
 
@@ -57,17 +76,17 @@ export class NamespaceIndex {
   private constructor(system: TypeSystem) {
     const { main } = system;
     const own = main.metadata;
-    this.addDefinitions(own, true);
+    this.addDefinitions(main.file, true);
     // What the input refers to exists, even where its assembly was not found.
-    this.add(own, Col.TypeRefNamespace, Col.TypeRefName, (row) => tableOf(own.token(Col.TypeRefScope, row)) !== Table.TypeRef);
+    this.add(main.file, Col.TypeRefNamespace, Col.TypeRefName, (row) => tableOf(own.token(Col.TypeRefScope, row)) !== Table.TypeRef);
     const framework = new Set(system.resolver.framework?.());
-    for (const { metadata } of framework) this.addDefinitions(metadata, false);
+    for (const file of framework) this.addDefinitions(file, false);
     for (const reference of system.directReferences) {
       const { metadata } = reference;
       if (framework.has(reference.file)) continue;
-      this.addDefinitions(metadata, sharesInternals(reference, main));
+      this.addDefinitions(reference.file, sharesInternals(reference, main));
       const isTopLevel = (row: number): boolean => tableOf(metadata.token(Col.ExportedTypeImplementation, row)) !== Table.ExportedType;
-      this.add(metadata, Col.ExportedTypeNamespace, Col.ExportedTypeName, isTopLevel);
+      this.add(reference.file, Col.ExportedTypeNamespace, Col.ExportedTypeName, isTopLevel);
     }
   }
 
@@ -85,15 +104,16 @@ export class NamespaceIndex {
     return namespace;
   }
 
-  private addDefinitions(metadata: Metadata, withInternals: boolean): void {
-    this.add(metadata, Col.TypeDefNamespace, Col.TypeDefName, (row) => {
-      const visibility = metadata.get(Col.TypeDefFlags, row) & TypeFlags.VisibilityMask;
+  private addDefinitions(file: AssemblyFile, withInternals: boolean): void {
+    this.add(file, Col.TypeDefNamespace, Col.TypeDefName, (row) => {
+      const visibility = file.metadata.get(Col.TypeDefFlags, row) & TypeFlags.VisibilityMask;
       return visibility === TypeFlags.Public || (withInternals && visibility === TypeFlags.NotPublic);
     });
   }
 
   /** A namespace counts even if none of its types is visible. */
-  private add(metadata: Metadata, namespaceColumn: Col, column: Col, isVisible: (row: number) => boolean): void {
+  private add(file: AssemblyFile, namespaceColumn: Col, column: Col, isVisible: (row: number) => boolean): void {
+    const { metadata } = file;
     const rowsByHeapIndex = new Map<number, number[]>();
     const count = metadata.rowCount(column >> 4);
     for (let row = 1; row <= count; row++) {
@@ -102,7 +122,7 @@ export class NamespaceIndex {
       if (rows === undefined) {
         rows = [];
         rowsByHeapIndex.set(heapIndex, rows);
-        this.get(metadata.string(namespaceColumn, row)).runs.push({ metadata, column, rows });
+        this.get(metadata.string(namespaceColumn, row)).runs.push({ file, column, rows });
       }
       if (isVisible(row)) rows.push(row);
     }

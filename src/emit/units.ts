@@ -1,7 +1,7 @@
 // The pieces of output. Each is emitted without knowing what the others printed, so they can be made on any thread.
 
 import { LanguageVersion } from '../csharp/language.ts';
-import { Kind, NONE, type Syntax, syntax } from '../csharp/syntax.ts';
+import { Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import type { Context } from '../raise/context.ts';
 import type { Member } from '../symbols/members.ts';
@@ -45,6 +45,9 @@ interface Part {
   readonly namespace: string;
   readonly items: readonly Syntax[];
 }
+
+/** Ends an entry of `imports` that is an `extern alias`. */
+const ALIAS_MARK = '::';
 
 /** Namespaces that attributes and statements may need although no row of the assembly names them. */
 const IMPLICIT_NAMESPACES = ['System', 'System.Reflection', 'System.Runtime.CompilerServices', 'System.Runtime.InteropServices'];
@@ -97,11 +100,17 @@ export function emitHelpers(context: Context, tokens: readonly number[], layout:
 export function emitAssemblyHeader(context: Context, layout: Layout, imports: readonly string[] = []): Unit {
   const preset = layout === Layout.Text ? mentionedNamespaces(context.system.main) : undefined;
   const { scope, items } = settle(context, '', { preset }, new Set(), assemblyAttributes);
-  const usings = scope.importDirectives([...new Set([...imports, ...scope.imports])].sort(compareNamespaces));
+  const usings = scope.importDirectives(
+    [...new Set([...imports.filter((entry) => !entry.endsWith(ALIAS_MARK)), ...scope.imports])].sort(compareNamespaces),
+  );
   const directives = defineDirectives(layout === Layout.Text ? symbolsNeededByModule(context.system.main) : symbolsNeededBy(scope));
   if (layout !== Layout.File && usesNullableAnnotations(context)) directives.push(nullable('enable'));
+  const aliases = aliasDirectives([
+    ...scope.aliases,
+    ...imports.flatMap((entry) => (entry.endsWith(ALIAS_MARK) ? entry.slice(0, -ALIAS_MARK.length) : [])),
+  ]);
   return {
-    syntax: syntax(Kind.File, [...directives, ...usings, ...items]),
+    syntax: syntax(Kind.File, [...directives, ...aliases, ...usings, ...items]),
     failures: failuresOf(scope),
     helpers: helpersOf(scope),
     imports: [],
@@ -143,21 +152,28 @@ function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[
 function assemble(parts: readonly Part[], layout: Layout, usingsInNamespace: boolean, enablesNullable: boolean): Unit {
   const items = layout === Layout.Text ? [] : defineDirectives(parts.flatMap(({ scope }) => symbolsNeededBy(scope)));
   if (enablesNullable) items.push(nullable('enable'));
+  if (layout !== Layout.Text) items.push(...aliasDirectives(parts.flatMap(({ scope }) => [...scope.aliases])));
   let imports: string[] = [];
   for (const { scope, namespace, items: own } of parts) {
     const usings = scope.importDirectives();
     if (namespace === '' && layout === Layout.Text) {
-      imports = scope.imports;
+      imports = [...scope.imports, ...[...scope.aliases].map((alias) => alias + ALIAS_MARK)];
       items.push(...own);
     } else if (namespace === '') items.push(...usings, ...own);
-    else if (usingsInNamespace) items.push(syntax(Kind.Namespace, [scope.namespaceName(namespace), ...usings, ...own]));
-    else {
+    else if (usingsInNamespace) {
+      const aliases = layout === Layout.Text ? aliasDirectives(scope.aliases) : [];
+      items.push(syntax(Kind.Namespace, [scope.namespaceName(namespace), ...aliases, ...usings, ...own]));
+    } else {
       const isFileScoped = scope.context.settings.version >= LanguageVersion.CSharp10;
       items.push(...usings, syntax(Kind.Namespace, [scope.namespaceName(namespace), ...own], isFileScoped ? ';' : ''));
     }
   }
   const failures = parts.flatMap(({ scope }) => failuresOf(scope));
   return { syntax: syntax(Kind.File, items), failures, helpers: parts.flatMap(({ scope }) => helpersOf(scope)), imports };
+}
+
+function aliasDirectives(aliases: Iterable<string>): Syntax[] {
+  return [...new Set(aliases)].sort().map((alias) => syntax(Kind.Import, [name(alias)], 'extern alias'));
 }
 
 function nullable(setting: string): Syntax {

@@ -2,6 +2,7 @@
 
 import { ASSEMBLY_INFO_PATH, HELPERS_PATH, projectFiles } from '../emit/project/files.ts';
 import { projectFile } from '../emit/project/project-file.ts';
+import type { Dependencies } from '../emit/project/references.ts';
 import { type Failure, Layout, topLevelTypes } from '../emit/units.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
@@ -27,6 +28,10 @@ export interface ProjectOptions {
   readonly nestedDirectories?: boolean;
   /** How the project file reaches a reference. The default is the path that the reference was opened by. */
   readonly hintPath?: (path: string) => string;
+  /** The other projects that it refers to: their paths from its own folder, by assembly name. */
+  readonly projects?: ReadonlyMap<string, string>;
+  /** The packages and shared frameworks that the original was built with. */
+  readonly dependencies?: Dependencies;
 }
 
 export abstract class Job {
@@ -150,7 +155,7 @@ export class ProjectJob extends Job {
   finish(): OutputPart[] {
     const helpers = this.helpersText(Layout.File);
     const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
-    const project = projectFile(this.engine.context, { hintPath });
+    const project = projectFile(this.engine.context, { ...this.options, hintPath });
     this.projectPath = project.path;
     const own = [...project.assets.map(({ path, content }) => ({ path, content })), { path: project.path, content: project.text }];
     return helpers === '' ? own : [{ path: HELPERS_PATH, content: helpers }, ...own];

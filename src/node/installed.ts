@@ -1,12 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { compareVersions, parseVersion, type Target } from '../symbols/target.ts';
 import { entriesOf } from './files.ts';
-
-/** The family and version of framework that an assembly was built for. */
-export interface Target {
-  readonly family: 'core' | 'standard' | 'framework';
-  readonly version: readonly number[];
-}
 
 const CORE_FRAMEWORKS = ['Microsoft.NETCore.App', 'Microsoft.AspNetCore.App', 'Microsoft.WindowsDesktop.App'];
 const MONO_ROOTS = ['/usr/lib/mono', '/usr/local/lib/mono', '/Library/Frameworks/Mono.framework/Versions/Current/lib/mono'];
@@ -17,15 +12,6 @@ const home = env.HOME ?? env.USERPROFILE;
 
 function under(parent: string | undefined, ...names: string[]): string[] {
   return parent ? [join(parent, ...names)] : [];
-}
-
-export function parseVersion(text: string): number[] {
-  return /\d+(\.\d+)*/.exec(text)?.[0].split('.').map(Number) ?? [];
-}
-
-function compareVersions(a: readonly number[], b: readonly number[]): number {
-  for (let i = 0; i < Math.max(a.length, b.length); i++) if ((a[i] ?? 0) !== (b[i] ?? 0)) return (a[i] ?? 0) - (b[i] ?? 0);
-  return 0;
 }
 
 /** Among the versioned folders in these parents: the latest patch of the first release at or after `wanted`, or else the newest. */

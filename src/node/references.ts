@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
 import { AssemblyFile, type AssemblyName } from '../metadata/assembly-file.ts';
+import { targetOf } from '../symbols/target.ts';
 import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { entriesOf, readInput, readReference } from './files.ts';
-import { gacFolders, installedFolders, parseVersion, type Target } from './installed.ts';
+import { gacFolders, installedFolders } from './installed.ts';
 
 const EXTENSIONS = ['.dll', '.exe', '.winmd'];
 const FRAMEWORK_FILE = /^(system|microsoft\.(csharp|visualbasic|win32)|mscorlib|netstandard|windowsbase)(\..+)?\.dll$/;
@@ -63,17 +64,18 @@ export class ReferenceFolders {
   /** Looks in the reference paths, then in the input's folder, then in what is installed for its target. */
   resolverFor(input: AssemblyFile): ReferenceResolver {
     const given = [...this.referencePaths, dirname(input.path)];
+    const target = targetOf(new TypeSystem(input, { resolve: () => null }).main);
     let installed: readonly string[] | undefined;
     let framework: readonly AssemblyFile[] | undefined;
 
     const search = <T>(look: (folder: Folder) => T | null): T | null => {
       const near = this.firstIn(given, look);
       if (near !== null) return near;
-      installed ??= installedFolders(targetOf(input));
+      installed ??= installedFolders(target);
       return this.firstIn(installed, look);
     };
     const listFramework = (): AssemblyFile[] => {
-      const core = CORE_LIBRARIES[targetOf(input).family];
+      const core = CORE_LIBRARIES[target.family];
       const names = search((folder) => (folder.has(core) ? folder.frameworkNames() : null)) ?? [];
       // Each goes through the search, so that a name means one file whichever way it is reached first.
       return names.flatMap((name) => (name === input.identity.name.toLowerCase() ? [] : (search((folder) => folder.find(name)) ?? [])));
@@ -102,20 +104,6 @@ export class ReferenceFolders {
     }
     return null;
   }
-}
-
-/** By its `TargetFramework` attribute, or else by the core library that it refers to. */
-function targetOf(input: AssemblyFile): Target {
-  const declared = new TypeSystem(input, { resolve: () => null }).main.targetFramework ?? '';
-  const version = parseVersion(declared);
-  if (declared.startsWith('.NETCoreApp')) return { family: 'core', version };
-  if (declared.startsWith('.NETStandard')) return { family: 'standard', version };
-  if (declared.startsWith('.NETFramework')) return { family: 'framework', version };
-  const references = input.references();
-  const versionOf = (name: string): number[] | undefined => references.find((other) => other.name === name)?.version.slice(0, 2);
-  const [core, standard] = [versionOf('System.Runtime') ?? versionOf('System.Private.CoreLib'), versionOf('netstandard')];
-  if (core) return { family: 'core', version: core };
-  return standard ? { family: 'standard', version: standard } : { family: 'framework', version: versionOf('mscorlib') ?? [4] };
 }
 
 /** Opens an assembly on disk, with its references found as the command line finds them. */

@@ -10,6 +10,7 @@ import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Style } from '../raise/settings.ts';
+import { dependenciesOf } from './deps-json.ts';
 import { readInput } from './files.ts';
 import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
@@ -44,6 +45,8 @@ export interface ExportOptions extends RunOptions {
   readonly nestedDirectories?: boolean;
   /** Where in the output folder the project goes. */
   readonly subfolder?: string;
+  /** The other projects that it refers to: their paths from its own folder, by assembly name. */
+  readonly projects?: ReadonlyMap<string, string>;
 }
 
 /** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one job at a time. */
@@ -87,11 +90,11 @@ export class Session {
 
   /** Writes an SDK-style project. `projectPath` is that of its project file, within the output folder. */
   async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<Report & { readonly projectPath: string }> {
-    const { subfolder, nestedDirectories } = options;
+    const { subfolder, nestedDirectories, projects } = options;
     const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
     const hintPath = (reference: string): string => relative(join(output.destination, within('')), reference);
     this.prepare([path]);
-    const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath });
+    const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(path) });
     const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));
     return { ...report, projectPath: within(job.projectPath) };
   }

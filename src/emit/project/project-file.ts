@@ -1,7 +1,6 @@
 // The SDK-style project that builds an export.
 
 import { languageVersionText } from '../../csharp/language.ts';
-import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Context } from '../../raise/context.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -9,40 +8,29 @@ import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { identifier } from '../identifiers.ts';
 import { type Asset, assetsOf } from './assets.ts';
 import { safeFileName } from './files.ts';
-
-export interface ProjectOptions {
-  /** Where the project will find a reference. */
-  hintPath(file: AssemblyFile): string;
-}
+import { moniker, projectTarget } from './frameworks.ts';
+import { beforeCompile, escapeValue, group } from './msbuild.ts';
+import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions } from './references.ts';
 
 const WINDOWS_GUI = 2;
-const SHARED_FRAMEWORKS = ['Microsoft.AspNetCore.App', 'Microsoft.WindowsDesktop.App'];
+const AMD64 = 0x8664;
+const REQUIRES_32_BITS = 0x2;
+const PREFERS_32_BITS = 0x20000;
 
-const NO_GENERATORS = `  <!-- What source generators wrote is already among the sources. -->
-  <Target Name="RemoveSourceGenerators" BeforeTargets="CoreCompile">
-    <ItemGroup>
-      <Analyzer Remove="@(Analyzer)" />
-    </ItemGroup>
-  </Target>
-`;
+const NO_GENERATORS = beforeCompile('RemoveSourceGenerators', 'What source generators wrote is already among the sources.', [
+  '<Analyzer Remove="@(Analyzer)" />',
+]);
+const NO_NAMESAKE = beforeCompile('RemoveOwnReference', 'A framework may hold an assembly of this very name.', [
+  `<ReferencePathWithRefAssemblies Remove="@(ReferencePathWithRefAssemblies)" Condition="'%(FileName)' == '$(AssemblyName)'" />`,
+]);
 
-/** Keeps text from an assembly literal, both to XML and to MSBuild, which would expand `$(…)` and split at `;`. */
-function escapeValue(text: string): string {
-  const hex = (char: string): string => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-  return text.replace(/[%$@;'"?*<>&]|(?=\p{ASCII})\p{Cc}/gu, hex).replace(/[\uFFFE\uFFFF\p{Cs}]/gu, '\uFFFD');
+/** The name of the assembly that a rebuild makes. It is also a file's name. */
+export function buildableName(module: Module): string {
+  return module.name.replace(/[\\/:"\p{Cc}]|^\.+/gu, '-');
 }
 
-function targetFrameworkOf(module: Module): string {
-  const [, family, major, rest] = /^\.NET(CoreApp|Standard|Framework),Version=v(\d+)((?:\.\d+)+)/.exec(module.targetFramework ?? '') ?? [];
-  if (family === 'Framework') return `net${major}${rest.replaceAll('.', '')}`;
-  if (family === 'Standard') return `netstandard${major}${rest}`;
-  if (family === 'CoreApp') return `${Number(major) >= 5 ? 'net' : 'netcoreapp'}${major}${rest}`;
-  const references = [...module.file.references(), module.file.identity];
-  const versionOf = (name: string): readonly number[] | undefined => references.find((other) => other.name === name)?.version;
-  const [core, standard] = [versionOf('System.Runtime') ?? versionOf('System.Private.CoreLib'), versionOf('netstandard')];
-  if (standard) return `netstandard${standard[0]}.${standard[1]}`;
-  if (core) return core[0] >= 5 ? `net${core[0]}.0` : 'netstandard2.0';
-  return 'net48';
+export function projectFileName(module: Module): string {
+  return `${safeFileName(module.name)}.csproj`;
 }
 
 function properties(context: Context, targetFramework: string): [name: string, value: string][] {
@@ -50,13 +38,18 @@ function properties(context: Context, targetFramework: string): [name: string, v
   const { entryPoint } = main.file.cli;
   const entry = tableOf(entryPoint) === Table.MethodDef ? main.methodDef(rowOf(entryPoint)) : null;
   const list: [string, string][] = [
-    ['AssemblyName', escapeValue(main.name.replace(/[\\/:]|^\.+/g, '-'))],
+    ['AssemblyName', escapeValue(buildableName(main))],
     ['TargetFramework', targetFramework],
   ];
   if (entry) list.push(['OutputType', main.file.image.headers.subsystem === WINDOWS_GUI ? 'WinExe' : 'Exe']);
   if (entry && entry.name !== '<Main>$' && entry.declaring.methodsNamed('Main').length > 0) {
     list.push(['StartupObject', entry.declaring.fullName.split(/[.+]/).map(identifier).join('.').replaceAll('@', '')]);
   }
+  const bitness = main.file.cli.flags & (REQUIRES_32_BITS | PREFERS_32_BITS);
+  // A precompiled image names a processor although its IL runs on any.
+  if (main.file.image.headers.machine === AMD64 && main.file.cli.nativeHeader.size === 0) list.push(['PlatformTarget', 'x64']);
+  else if (bitness === REQUIRES_32_BITS) list.push(['PlatformTarget', 'x86']);
+  else if (entry && bitness !== 0) list.push(['Prefer32Bit', 'true']);
   list.push(['LangVersion', languageVersionText(context.settings.version)]);
   // The annotations are exact, but the `!` that silenced the compiler's analysis leaves no trace.
   if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable'], ['NoWarn', '$(NoWarn);nullable']);
@@ -69,38 +62,22 @@ function properties(context: Context, targetFramework: string): [name: string, v
   return list;
 }
 
-function references({ system }: Context, targetFramework: string, options: ProjectOptions): string[] {
-  const isNetFramework = /^net\d+$/.test(targetFramework);
-  const framework = new Set(system.resolver.framework?.().map((file) => file.identity.name));
-  const items = system.main.file.references().flatMap(({ name }, i) => {
-    const file = system.main.reference(i + 1)?.file;
-    const include = `Include="${escapeValue(name)}"`;
-    if (name === 'mscorlib' || name === 'netstandard' || name === 'System.Private.CoreLib') return [];
-    if (framework.has(name)) return isNetFramework ? [`<Reference ${include} />`] : [];
-    if (!file) return [`<Reference ${include} />`];
-    const shared = SHARED_FRAMEWORKS.find((folder) => file.path.includes(folder));
-    if (shared) return [`<FrameworkReference Include="${shared}" />`];
-    return [`<Reference ${include}>\n      <HintPath>${escapeValue(options.hintPath(file))}</HintPath>\n    </Reference>`];
-  });
-  return [...new Set(items)];
-}
-
-function group(tag: string, lines: readonly string[]): string {
-  return lines.length === 0 ? '' : `  <${tag}>\n${lines.map((line) => `    ${line}\n`).join('')}  </${tag}>\n`;
-}
-
 function resourceItem({ path, logicalName }: Asset): string {
   // Without these the build would guess a name, and a culture, from the file's.
   return `<EmbeddedResource Include="${escapeValue(path)}" LogicalName="${escapeValue(logicalName)}" WithCulture="false" />`;
 }
 
 /** `assets` are the other files that it names, to be written beside it. */
-export function projectFile(context: Context, options: ProjectOptions): { path: string; text: string; assets: Asset[] } {
+export function projectFile(context: Context, options: ReferenceOptions): { path: string; text: string; assets: Asset[] } {
   const { main } = context.system;
-  const targetFramework = targetFrameworkOf(main);
+  const target = projectTarget(main);
+  const references = new ProjectReferences(context.system, target, options);
+  const platform = main.assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '';
+  const isDesktop = references.frameworks.has(DESKTOP_FRAMEWORK);
   const assets = assetsOf(main.file);
   const resources = assets.filter(({ property }) => property === '');
-  const settings = properties(context, targetFramework);
+  const settings = properties(context, moniker(target, isDesktop || /^windows/i.test(platform)));
+  if (isDesktop) settings.push(['EnableWindowsTargeting', 'true']);
   if (main.file.identity.publicKey.length > 0) settings.push(['SignAssembly', 'true'], ['PublicSign', 'true']);
   for (const { property, path } of assets) if (property !== '') settings.push([property, path]);
   if (resources.length > 0) settings.push(['EnableDefaultEmbeddedResourceItems', 'false']);
@@ -109,9 +86,11 @@ export function projectFile(context: Context, options: ProjectOptions): { path: 
       'PropertyGroup',
       settings.map(([name, value]) => `<${name}>${value}</${name}>`),
     ),
-    group('ItemGroup', references(context, targetFramework, options)),
+    group('ItemGroup', references.items),
     group('ItemGroup', resources.map(resourceItem)),
+    ...references.targets,
+    ...(/^(System|Microsoft)\b/.test(main.name) ? [NO_NAMESAKE] : []),
     NO_GENERATORS,
   ];
-  return { path: `${safeFileName(main.name)}.csproj`, text: `<Project Sdk="Microsoft.NET.Sdk">\n${groups.join('')}</Project>\n`, assets };
+  return { path: projectFileName(main), text: `<Project Sdk="Microsoft.NET.Sdk">\n${groups.join('')}</Project>\n`, assets };
 }

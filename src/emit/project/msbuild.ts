@@ -1,0 +1,17 @@
+// The text of MSBuild files.
+
+/** Keeps text from an assembly literal, both to XML and to MSBuild, which would expand `$(…)` and split at `;`. */
+export function escapeValue(text: string): string {
+  const hex = (char: string): string => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return text.replace(/[%$@;'"?*<>&]|(?=\p{ASCII})\p{Cc}/gu, hex).replace(/[\uFFFE\uFFFF\p{Cs}]/gu, '\uFFFD');
+}
+
+export function group(tag: string, lines: readonly string[]): string {
+  return lines.length === 0 ? '' : `  <${tag}>\n${lines.map((line) => `    ${line}\n`).join('')}  </${tag}>\n`;
+}
+
+/** Changes to the compiler's inputs, made just before it runs. */
+export function beforeCompile(name: string, reason: string, items: readonly string[]): string {
+  const lines = items.map((item) => `      ${item}\n`).join('');
+  return `  <!-- ${reason} -->\n  <Target Name="${name}" BeforeTargets="CoreCompile">\n    <ItemGroup>\n${lines}    </ItemGroup>\n  </Target>\n`;
+}

@@ -1,0 +1,84 @@
+// The assemblies that a compiler is given for a rebuild, and the aliases that tell apart two types of one name among them.
+
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { Col, makeToken, Table, tableOf } from '../metadata/schema.ts';
+import type { Module } from '../symbols/module.ts';
+import { targetOf } from '../symbols/target.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import type { TypeSystem } from '../symbols/type-system.ts';
+import { NamespaceIndex } from './namespace-index.ts';
+
+const CORE_LIBRARY = /^(mscorlib|netstandard|System\.Runtime|System\.Private\.CoreLib)$/;
+
+function folderOf({ path }: AssemblyFile): string {
+  return path.replace(/[^\\/]*$/, '').replace(/(Facades|WPF)[\\/]$/, '');
+}
+
+export function isCoreLibrary(name: string): boolean {
+  return CORE_LIBRARY.test(name);
+}
+
+/** An application may carry its own, newer copy of a framework assembly. That one is in another folder, and does not count. */
+export function isFrameworkFile(system: TypeSystem, file: AssemblyFile): boolean {
+  const framework = system.resolver.framework?.() ?? [];
+  if (isCoreLibrary(file.identity.name) || file.identity.name.startsWith('System.Private.')) return true;
+  return framework.includes(file) && framework.some((core) => isCoreLibrary(core.identity.name) && folderOf(core) === folderOf(file));
+}
+
+/** What the input refers to, and what those refer to in turn where `isFollowed`: the compiler may need any of them for a base type. */
+export function reachedModules(system: TypeSystem, isFollowed: (module: Module) => boolean): Module[] {
+  const reached = new Set([system.main]);
+  for (const module of reached) {
+    if (module !== system.main && !isFollowed(module)) continue;
+    for (const name of module.file.references()) {
+      // Loading one that is absent would report it as missing, although nothing has needed it.
+      const isFound = module === system.main || system.resolver.resolve(name, module.file) !== null;
+      reached.add((isFound ? system.load(name, module) : null) ?? module);
+    }
+  }
+  return [...reached].slice(1);
+}
+
+/** Whether its full name would also find another type: one of the input, or one of another reference. */
+function isContested(def: TypeDef): boolean {
+  const { system } = def.module;
+  if (def.module === system.main) return false;
+  const definers = NamespaceIndex.of(system).get(def.namespace).rivalDefiners(def.metadataName);
+  if (definers.length === 0) return false;
+  // Only .NET Framework's assemblies are referenced one by one.
+  const isSeen = (file: AssemblyFile): boolean =>
+    targetOf(system.main).family !== 'framework' || [system.main, ...system.directReferences].some((module) => module.file === file);
+  const isOwn = !isFrameworkFile(system, def.module.file);
+  return definers.some(
+    (file) => file !== def.module.file && isSeen(file) && (isOwn || file === system.main.file || !isFrameworkFile(system, file)),
+  );
+}
+
+const aliases = new WeakMap<TypeSystem, Map<Module, string>>();
+
+/** The references that need an `extern alias`. Each stays in the global namespace as well, so only contested names use it. */
+export function externAliases(system: TypeSystem): ReadonlyMap<Module, string> {
+  let found = aliases.get(system);
+  if (found) return found;
+  found = new Map();
+  const { main } = system;
+  const index = NamespaceIndex.of(system);
+  for (let row = 1; row <= main.metadata.rowCount(Table.TypeRef); row++) {
+    if (tableOf(main.metadata.token(Col.TypeRefScope, row)) !== Table.AssemblyRef) continue;
+    const namespace = index.get(main.metadata.string(Col.TypeRefNamespace, row));
+    if (namespace.rivalDefiners(main.metadata.string(Col.TypeRefName, row)).length === 0) continue;
+    const { def } = main.rawType(makeToken(Table.TypeRef, row));
+    if (!def || found.has(def.module) || !isContested(def)) continue;
+    let alias = `${def.module.name.replace(/\W/g, '').replace(/^\d/, '_$&')}Assembly`;
+    const taken = [...found.values()];
+    while (taken.includes(alias) || index.global.children.has(alias) || index.global.hasType(alias)) alias += '_';
+    found.set(def.module, alias);
+  }
+  aliases.set(system, found);
+  return found;
+}
+
+/** The alias that a top-level type must be named through, if any. */
+export function aliasFor(def: TypeDef): string | undefined {
+  return isContested(def) ? externAliases(def.module.system).get(def.module) : undefined;
+}

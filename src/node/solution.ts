@@ -1,0 +1,21 @@
+import { projectGraph } from '../emit/project/frameworks.ts';
+import { projectFileName } from '../emit/project/project-file.ts';
+import type { Module } from '../symbols/module.ts';
+import { TypeSystem } from '../symbols/type-system.ts';
+import { readReference } from './files.ts';
+import type { ExportOptions } from './session.ts';
+
+/** For each input that is an assembly, the folder of its project and the other projects that it refers to. */
+export function planSolution(inputs: readonly string[], folderFor: (input: string) => string): Map<string, ExportOptions> {
+  const folders = new Map<Module, string>();
+  for (const input of inputs) {
+    try {
+      folders.set(new TypeSystem(readReference(input), { resolve: () => null }).main, folderFor(input));
+    } catch {
+      // Exporting it will tell why it cannot be read.
+    }
+  }
+  const pathOf = (module: Module): [string, string] => [module.name, `../${folders.get(module)}/${projectFileName(module)}`];
+  const graph = [...projectGraph([...folders.keys()])];
+  return new Map(graph.map(([user, used]) => [user.file.path, { subfolder: folders.get(user), projects: new Map(used.map(pathOf)) }]));
+}
