@@ -8,23 +8,33 @@ import { addressOf } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { contains, forEachBlock } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
 import { foldCallSites } from './call-sites.ts';
 import { siteOf } from './model.ts';
 
-const SUSPENSION = [Op.Assign, Op.Branch, Op.Assign, Op.Call, Op.Assign, Op.Goto, Op.Label, Op.Call, Op.Label, Op.Assign];
-const KEPT_CALL = SUSPENSION.lastIndexOf(Op.Call);
+/** What follows the `as`. */
+const CHOICE = [Op.Branch, Op.Assign, Op.Call, Op.Assign, Op.Goto, Op.Label, Op.Call, Op.Label, Op.Assign];
+const KEPT_CALL = CHOICE.lastIndexOf(Op.Call);
+
+function isAwaiterTest({ op, operand }: Node): boolean {
+  return op === Op.As && (operand as Type).def?.name === 'ICriticalNotifyCompletion';
+}
 
 /** For the `MoveNext` of a state machine, as imported. */
 export function simplifyDynamicAwaits(body: Body): void {
+  if (!contains(body.root, isAwaiterTest)) return;
   foldCallSites(body);
   forEachBlock(body.root, ({ kids: list }) => {
-    for (let i = 0; i + SUSPENSION.length <= list.length; i++) {
-      if (storedLocal(list[i]) === null || list[i].kids[1].op !== Op.As || !SUSPENSION.every((op, at) => list[i + at].op === op)) continue;
-      const call = list[i + KEPT_CALL];
-      if (call.method.name !== 'AwaitUnsafeOnCompleted' || call.kids.length !== 3) continue;
+    for (let i = 0; i + CHOICE.length < list.length; i++) {
+      if (storedLocal(list[i]) === null || !isAwaiterTest(list[i].kids[1])) continue;
+      // A machine that is a class first copies `this`, to pass it by reference.
+      const start = list[i + 1].op === Op.Assign ? i + 2 : i + 1;
+      const call = list[start + KEPT_CALL];
+      if (!CHOICE.every((op, at) => list[start + at]?.op === op) || call.kids.length !== 3) continue;
       call.kids[1] = addressOf(list[i].kids[1].kids[0]);
-      list.splice(i, SUSPENSION.length, call);
+      list.splice(start, CHOICE.length, call);
+      list.splice(i, 1);
     }
   });
   recount(body);

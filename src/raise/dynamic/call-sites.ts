@@ -3,11 +3,11 @@
 //   if (site == null) site = CallSite<D>.Create(Binder.GetMember(0, "X", …)); site.Target(site, d)    =>    d.X
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import { constant, jumpTo } from '../../ir/build.ts';
+import type { Body, Local } from '../../ir/body.ts';
+import { jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
-import { comparedWithNull, int32Of, isCall, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
+import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachBlock, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
@@ -18,40 +18,47 @@ export function foldCallSites(body: Body): void {
   const sites = new Map<Field, CallSite>();
   forEachBlock(body.root, (block) => removeCreations(block, sites));
   if (sites.size === 0) return;
-  // The site and its target may wait on the stack while the arguments are computed.
-  const waiting = new Map<Local, CallSite>();
-  const siteIn = (node: Node): CallSite | undefined =>
-    node.op === Op.Local
-      ? waiting.get(node.local)
-      : node.op === Op.Field
-        ? (sites.get(node.field) ?? (node.kids[0] && siteIn(node.kids[0])))
-        : undefined;
-  const isWaiting = (statement: Node): boolean => {
-    const local = storedLocal(statement);
-    const site =
-      local?.kind === LocalKind.Stack || local?.type.known === Known.CallSiteOfT || local?.type.isDelegate
-        ? siteIn(statement.kids[1])
-        : undefined;
-    if (local && site) waiting.set(local, site);
-    return site !== undefined;
+  // The site and its target may wait on the stack, or across an `await` in a field, while the arguments are computed.
+  const waiting = new Map<unknown, CallSite>();
+  const siteIn = (node: Node): CallSite | undefined => {
+    if (node.op !== Op.Local && node.op !== Op.Field) return undefined;
+    return waiting.get(node.operand) ?? sites.get(node.field) ?? (node.kids.length > 0 ? siteIn(node.kids[0]) : undefined);
+  };
+  const isWaiting = ({ op, kids: [place, value] }: Node): boolean => {
+    if (op !== Op.Assign) return false;
+    const site = siteIn(value);
+    if (site) waiting.set(place.operand, site);
+    return site !== undefined || (waiting.delete(place.operand) && isNull(value));
   };
   // So may the type that a static member is called on, which is no value in C#.
-  const onStack = new Map<Local, Node>();
+  const lastStores = new Map<unknown, Node>();
   const takeType = (node: Node): Node => {
-    const store = node.op === Op.Local ? onStack.get(node.local) : undefined;
-    if (store === undefined) return node;
+    const store = node.op === Op.TypeOf ? undefined : lastStores.get(node.operand);
+    if (store === undefined) return new Node(Op.Nop, node.type, node.operand, NO_KIDS);
     const [, value] = store.kids;
-    store.kids[1] = constant(null, value.type);
+    store.become(NOP);
     return takeType(value);
   };
-  walk(body.root, (node) => {
-    if (node.op === Op.Block) node.kids = node.kids.filter((statement) => !isWaiting(statement));
+  const visit = (node: Node): boolean => {
+    if (node.op === Op.Block) {
+      node.kids = node.kids.filter((statement) => {
+        if (isWaiting(statement)) return false;
+        walk(statement, visit);
+        return true;
+      });
+      return false;
+    }
+    if (siteIn(node)) throw new Error('a call site is used for more than its call');
     const site = node.op === Op.Call && node.kids.length > 2 && node.method.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
     if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
-    if (site && site.args[0].flags & ArgumentFlag.TypeName) node.kids[0] = takeType(node.kids[0]);
-    if (node.op === Op.Assign && isStackLoad(node.kids[0])) onStack.set(node.kids[0].local, node);
+    if (site && site.args[0].flags & ArgumentFlag.TypeName) {
+      if (node.kids[0].op !== Op.TypeOf) waiting.set(node.kids[0].operand, site);
+      node.kids[0] = takeType(node.kids[0]);
+    }
+    if (node.op === Op.Assign) lastStores.set(node.kids[0].operand, node);
     return node.op !== Op.Lambda;
-  });
+  };
+  visit(body.root);
   forEachBlock(body.root, assumeNoEvents);
   recount(body);
   tidyJumps(body);
@@ -123,7 +130,7 @@ function assumeNoEvents(block: Node): void {
       else if (test.op === Op.Not && isAnswer(test.kids[0])) list[i] = jumpTo(statement.label);
     }
   });
-  block.kids = list.filter((statement) => statement !== NOP);
+  block.kids = list.filter(({ op }) => op !== Op.Nop);
 }
 
 /** A variable that is only an `object` in IL is declared `dynamic` if it is used as one. */

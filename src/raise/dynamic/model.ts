@@ -45,7 +45,7 @@ export const BINDERS = [
 /**
  * The operand of `Op.Dynamic`, whose kids are the arguments. Besides the binder's own operations there are
  * `Compound` [place, value] and `Prefix` or `Postfix` [place], which keep the rest of the operator's site.
- * A variable that is stepped stands as an Assign from itself.
+ * A type that stands as the receiver is a Nop with that type as its operand. A variable that is stepped stands as an Assign from itself.
  */
 export interface CallSite {
   readonly operation: (typeof BINDERS)[number] | 'Compound' | 'Prefix' | 'Postfix';
