@@ -12,7 +12,7 @@ import { isFloatCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
-import type { Cursor } from '../cursor.ts';
+
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';

@@ -16,7 +16,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { isConstant } from './array-initializer.ts';
 import { siteOf } from './countable.ts';
-import { absorb, temporaryAt } from './temporaries.ts';
+import { absorb, isFromOlderCompiler, temporaryAt } from './temporaries.ts';
 
 /** One pair of braces. */
 class Level {
@@ -98,7 +98,9 @@ export class InitializerItems {
       depth++;
     }
     const added = path.slice(depth);
-    if (!this.canAdd(level, added, isAdd) || !this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)) return false;
+    // mcs leaves an index where it is.
+const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && isFromOlderCompiler(cursor.context);
+if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance))) return false;
     for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[1]);
     for (const access of added) {
       const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
@@ -203,7 +205,7 @@ function nameOf(access: Node): string {
   return access.op === Op.Field ? access.field.name : (access.method.property?.name ?? '');
 }
 
-function needsInitializer(place: Node): boolean {
+export function needsInitializer(place: Node): boolean {
   if (place.op === Op.Element) return false;
   if (place.op === Op.Property && place.method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit')) return true;
   const member = place.op === Op.Field ? place.field.definition : place.method.property;

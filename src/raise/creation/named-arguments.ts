@@ -48,7 +48,7 @@ export const namedArguments: StatementRule = {
     const early = temporaries.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     // The compiler leaves in place the first argument that is due, and evaluates the early ones just before it.
     if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
-    const isCompilers = isOnStack ? mentions(user, waiting) > 0 && readsAsOperand(cursor) : startsFieldInitializer(cursor, user, call);
+    const isCompilers = isOnStack ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isLeftOut(call, done)) : startsFieldInitializer(cursor, user, call);
     if (!isCompilers && !(kids[done].op === Op.Call && isWholeBody(cursor, temporaries.length, call))) return false;
     const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
     const earlierOrder = (outer?.operand as number[] | undefined) ?? initializerOrder(call);
@@ -101,7 +101,14 @@ function takesNames(call: Node): boolean {
     return false;
   if (known === Known.Range || known === Known.Index || known === Known.RuntimeHelpers || known === Known.Expression) return false;
   if ((known >= Known.ValueTuple1 && known <= Known.ValueTuple8) || call.has(Flag.InPlace)) return false;
-  return (!method.isVirtual || call.kids[0].type === method.owner) && method.parameters.every(({ name }) => name !== '');
+  return (!method.isVirtual || call.kids[0].type.withoutRef === method.owner) && method.parameters.every(({ name }) => name !== '');
+}
+
+/** An optional argument that takes code to make counts as written after all the others. */
+function isLeftOut(call: Node, index: number): boolean {
+  const { op, type } = call.kids[index];
+  const isMade = op === Op.Default || (op === Op.New && type.known === Known.Nullable);
+  return isMade && call.method.parameters[parameterIndex(call, index)].isOptional;
 }
 
 /** The author's own variables can give the same code, but seldom hold something so plain. */

@@ -15,6 +15,7 @@ import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
+import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
 import { dataSize, isCompilerData, readConstants } from './data.ts';
@@ -30,16 +31,28 @@ export const bufferedSpan: StatementRule = {
     const buffer = cursor.at(0).kids[1].op === Op.Default ? storedLocal(cursor.at(0)) : null;
     if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? '')) return false;
     const elements: Node[] = [];
-    for (let next = cursor.at(1); next.op === Op.Assign && next.kids[0].op === Op.Deref; next = cursor.at(elements.length + 1)) {
-      const [address] = next.kids[0].kids;
+    const awaited: [store: Node, element: Node][] = [];
+let count = 1;
+for (; ; count++) {
+// The result of an `await` is stored before the element's address is taken.
+const result = cursor.at(count).kids[1]?.op === Op.Await ? temporaryAt(cursor, count) : null;
+const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
+const next = cursor.at(isAwaited ? count + 1 : count);
+if (next.op !== Op.Assign || next.kids[0].op !== Op.Deref) break;
+const [address] = next.kids[0].kids;
       if (inlineArrayHelper(address) !== 'ElementRef' || !isAddressOf(address.kids[0], buffer)) break;
       if (int32Of(address.kids[1]) !== elements.length || mentions(next.kids[1], buffer) > 0) return false;
-      elements.push(next.kids[1]);
-    }
-    const count = elements.length + 1;
+      if (isAwaited && findFirstUse(next.kids[1], result) === null) return false;
+if (isAwaited) awaited.push([cursor.at(count++), next.kids[1]]);
+elements.push(next.kids[1]);
+}
     const span = findEagerUse(cursor.at(count), buffer)?.up(2) ?? NOP;
-    if (buffer.addresses !== count || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length) return false;
-    const result = cursor.body.addLocal(LocalKind.Stack, span.type);
+    if (buffer.addresses !== elements.length + 1 || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length) return false;
+    for (const [{ kids }, element] of awaited) {
+findFirstUse(element, kids[0].local)?.replace(0, kids[1]);
+absorb(kids[0].local);
+}
+const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
     const value = collection(span.type, elements).at(cursor.at(0));
     span.become(load(result));

@@ -87,7 +87,7 @@ function spilledAround(user: Node, handler: Local): Slot | null {
   return slot;
 }
 
-function isHandler(type: Type): boolean {
+export function isHandler(type: Type): boolean {
   if (type.known !== Known.None) return type.known === Known.DefaultInterpolatedStringHandler;
   return type.def?.hasAttribute('System.Runtime.CompilerServices.InterpolatedStringHandlerAttribute') === true;
 }

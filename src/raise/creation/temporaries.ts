@@ -50,11 +50,13 @@ export function makeInlinable(local: Local): void {
 /** Whether a value that is no variable may stand at this use: it is read, is a receiver, or is an `in` argument. */
 export function takesValue(use: Use): boolean {
   if (use.up(1).op !== Op.AddressOf) return true;
-  const user = use.up(2);
-  const outer = use.up(3);
+  let level = 1;
+while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
+const user = use.up(level + 1);
+const outer = use.up(level + 2);
   if (outer.kids[0] === user && (outer.op === Op.Assign || outer.op === Op.CompoundAssign || outer.op === Op.AddressOf)) return false;
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New) return user.op === Op.Field;
-  const index = parameterIndex(user, user.kids.indexOf(use.up(1)));
+  const index = parameterIndex(user, user.kids.indexOf(use.up(level)));
   return index < 0 || user.method.parameters[index]?.refKind === RefKind.In;
 }
 
