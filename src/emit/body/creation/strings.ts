@@ -8,26 +8,23 @@ import { castTo, exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
-export function concatenation(em: BodyEmitter, node: Node): Expr {
-  return concatenate(em, node.kids);
-}
-
-/** The parts joined by `+`, as a string. */
-export function concatenate(em: BodyEmitter, nodes: readonly Node[]): Expr {
+export function concatenation(em: BodyEmitter, { kids }: Node): Expr {
   const string = em.known(Known.String);
-  const parts = nodes.map((part) => concatenatedValue(em, part));
-  const [first, second] = parts;
+  const parts = kids.map((part) => concatenatedValue(em, part));
+  // After `+=`, the other parts are added to each other first.
+  const start = kids[0].op === Op.Current && kids.length > 2 ? 1 : 0;
+  const first = parts[start];
+  const second = parts.at(start + 1);
   if (first.type !== string && second?.type !== string) {
     // Either spelling makes the first `+` one of strings, and adds no code.
     const isPlain = second !== undefined && first.type !== null && first.type.known >= Known.Boolean && first.type.known <= Known.Double;
-    if (isPlain) parts[0] = new Expr(invoke(member(first.syntax, name('ToString')), []), string);
-    else parts.unshift(new Expr(literal('""'), string));
-  } else if (first.form === Form.Interpolated && second?.form === Form.Interpolated) parts[1] = castTo(em, second, string);
+    if (isPlain) parts[start] = new Expr(invoke(member(first.syntax, name('ToString')), []), string);
+    else parts.splice(start, 0, new Expr(literal('""'), string));
+  } else if (first.form === Form.Interpolated && second?.form === Form.Interpolated) parts[start + 1] = castTo(em, second, string);
   return new Expr(sum(parts.map((part) => part.syntax)), string);
 }
 
-/** One part of a Concat, with the type that it had. */
-export function concatenatedValue(em: BodyEmitter, part: Node): Expr {
+function concatenatedValue(em: BodyEmitter, part: Node): Expr {
   const type = part.type === em.system.nullType ? em.known(Known.String) : part.type;
   return exactly(em, statically(em, em.typed(part, type)), type);
 }
@@ -60,7 +57,11 @@ function hole(em: BodyEmitter, node: Node): Syntax {
   const shortest = typed.inner ?? typed;
   const isEnough = shortest.type === node.type || (node.extra === null ? shortest.form !== Form.Default : appendsAlike(em, node, shortest));
   const width = alignment.op === Op.Nop ? NONE : em.value(alignment, em.known(Known.Int32));
-  return syntax(Kind.Interpolation, [(isEnough ? shortest : exactly(em, typed, node.type)).syntax, width], (node.operand as string | null) ?? '');
+  return syntax(
+    Kind.Interpolation,
+    [(isEnough ? shortest : exactly(em, typed, node.type)).syntax, width],
+    (node.operand as string | null) ?? '',
+  );
 }
 
 /** Whether `value` reaches the overload of `AppendFormatted` that takes the hole's type. */
