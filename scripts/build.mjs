@@ -20,6 +20,18 @@ const withoutChildProcess = {
   },
 };
 
+/** fflate fills its tables as it loads, which a run that unpacks nothing should not pay for. */
+const lazyFflate = {
+  name: 'lazy-fflate',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^fflate\/browser$/ }, ({ namespace, path }) => (namespace === 'lazy' ? undefined : { path, namespace: 'lazy' }));
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: ['unzipSync', 'inflateSync'].map((name) => `export const ${name} = (...args) => require('fflate/browser').${name}(...args);`).join(''),
+      resolveDir: process.cwd(),
+    }));
+  },
+};
+
 /** The licences of the packages whose code is in the bundle. */
 function writeNotices(inputs) {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
@@ -27,12 +39,13 @@ function writeNotices(inputs) {
     const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${licence}`, 'utf8').trim()}\n`;
   });
+  notices.push(`The description of .NET's API\n\n${readFileSync('data/LICENSE', 'utf8')}`);
   writeFileSync('dist/THIRD-PARTY-NOTICES', notices.join('\n----\n\n'));
 }
 
 /** The form that src/node/code-cache.ts loads. */
 async function buildProgram() {
-  const options = { ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess], write: false, metafile: true };
+  const options = { ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess, lazyFflate], write: false, metafile: true };
   const { outputFiles, metafile } = await build(options);
   writeNotices(Object.keys(metafile.inputs));
   const [{ text }] = outputFiles;

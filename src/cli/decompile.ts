@@ -5,6 +5,7 @@ import { basename, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { reasonOf } from '../library/errors.ts';
+import { adviceOnMissing } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
 import { type ExportOptions, LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
 import { planSolution } from '../node/solution.ts';
@@ -105,8 +106,7 @@ class DecompileCommand {
   private tellOf({ failures, missingReferences }: Report): void {
     const untold = missingReferences.filter((name) => !this.toldMissing.has(name));
     for (const name of untold) this.toldMissing.add(name);
-    if (untold.length > 0)
-      tell(`warning: references not found, so the code may be less exact (give their folder with -r): ${untold.join(', ')}`);
+    for (const advice of adviceOnMissing(untold)) tell(`warning: ${advice}`);
     for (const { member, reason } of failures.slice(0, MAX_FAILURES_TOLD)) tell(`could not decompile ${member}: ${reason}`);
     if (failures.length > MAX_FAILURES_TOLD)
       tell(`could not decompile ${failures.length - MAX_FAILURES_TOLD} more, each marked in the output`);

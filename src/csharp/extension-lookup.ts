@@ -1,5 +1,6 @@
 import { Access, TypeFlags } from '../metadata/flags.ts';
-import { Col, Table, tableOf } from '../metadata/schema.ts';
+import { frameworkExtensionClasses } from '../metadata/framework.ts';
+import { Col, Table } from '../metadata/schema.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
@@ -12,22 +13,15 @@ const NO_METHODS: readonly Method[] = [];
 
 interface Source {
   readonly module: Module;
-  /** Whether only the rebuilt project would refer to it. */
-  readonly isFramework: boolean;
   /** The TypeDef rows of static top-level classes, by namespace. */
   readonly staticClasses: ReadonlyMap<string, readonly number[]>;
-}
-
-interface Namespace {
-  readonly classes: readonly TypeDef[];
-  readonly methods: Map<string, readonly Method[]>;
 }
 
 /** Finds extension methods by namespace and name, reading no more than each question needs. */
 export class ExtensionLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
-  private readonly namespaces = new Map<string, Namespace>();
+  private readonly namespaces = new Map<string, Map<string, readonly Method[]>>();
   private cachedSources: readonly Source[] | null = null;
 
   constructor(system: TypeSystem, access: Accessibility) {
@@ -47,52 +41,42 @@ export class ExtensionLookup {
   }
 
   private inNamespace(namespace: string, name: string): readonly Method[] {
-    let index = this.namespaces.get(namespace);
-    if (index === undefined) {
-      index = { classes: this.classesIn(namespace), methods: new Map() };
-      this.namespaces.set(namespace, index);
+    let byName = this.namespaces.get(namespace);
+    if (byName === undefined) {
+      byName = new Map();
+      this.namespaces.set(namespace, byName);
     }
-    if (index.classes.length === 0) return NO_METHODS;
-    let methods = index.methods.get(name);
+    let methods = byName.get(name);
     if (methods === undefined) {
-      methods = index.classes.flatMap((def) =>
+      methods = this.classesIn(namespace, name).flatMap((def) =>
         def.methodsNamed(name).filter((method) => method.isExtension && method.parameterTypes.length > 0),
       );
-      index.methods.set(name, methods);
+      byName.set(name, methods);
     }
     return methods;
   }
 
-  classesIn(namespace: string): TypeDef[] {
-    this.cachedSources ??= this.readSources();
-    const classes: TypeDef[] = [];
-    const add = (def: TypeDef, isFramework: boolean): void => {
-      // The framework may hold another build of a class that a reference already supplies.
-      const repeats = (other: TypeDef): boolean =>
-        other === def || (isFramework && other.fullName === def.fullName && other.access === Access.Public);
-      if (!classes.some(repeats) && def.hasAttribute(EXTENSION) && this.access.canSee(def, null, null)) classes.push(def);
-    };
-    const hasFramework = this.cachedSources.some((source) => source.isFramework);
-    for (const { module, staticClasses, isFramework } of this.cachedSources) {
-      for (const row of staticClasses.get(namespace) ?? []) add(module.typeDef(row), isFramework);
-      if (hasFramework || module === this.system.main || module.metadata.rowCount(Table.ExportedType) === 0) continue;
-      for (const [name, token] of module.namespaces.get(namespace) ?? []) {
-        const forwarded = tableOf(token) === Table.ExportedType && !name.includes('`') ? module.findType(namespace, name) : null;
-        if (forwarded?.isStatic) add(forwarded, false);
-      }
-    }
-    return classes;
-  }
-
-  private readSources(): Source[] {
+  /** With a method's name, classes of the framework that have no such method are left out, and so never read. */
+  classesIn(namespace: string, method: string | null = null): TypeDef[] {
     const { system } = this;
-    const referenced = new Set([system.main, ...system.directReferences, ...(system.core ? [system.core] : [])]);
-    const framework = system.resolver.framework?.().map((file) => system.moduleOf(file)) ?? [];
-    return [...new Set([...referenced, ...framework])].map((module) => ({
+    this.cachedSources ??= [...new Set([system.main, ...system.unindexedReferences])].map((module) => ({
       module,
-      isFramework: !referenced.has(module),
       staticClasses: staticClassesOf(module),
     }));
+    const classes: TypeDef[] = [];
+    for (const { module, staticClasses } of this.cachedSources) {
+      for (const row of staticClasses.get(namespace) ?? []) {
+        const def = module.typeDef(row);
+        if (def.hasAttribute(EXTENSION) && this.access.canSee(def, null, null)) classes.push(def);
+      }
+    }
+    for (const name of frameworkExtensionClasses(namespace, method)) {
+      // The framework may hold another build of a class that a reference already supplies.
+      if (classes.some((def) => def.metadataName === name && def.access === Access.Public)) continue;
+      const def = system.frameworkType(namespace, name);
+      if (def && !classes.includes(def)) classes.push(def);
+    }
+    return classes;
   }
 }
 

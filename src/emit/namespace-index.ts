@@ -1,5 +1,6 @@
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
+import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -16,6 +17,7 @@ interface Run {
 
 /** A namespace as the compiler would see it, merged over the input, its references and the framework. */
 export class Namespace {
+  readonly system: TypeSystem;
   readonly fullName: string;
   readonly name: string;
   readonly parent: Namespace | null;
@@ -24,7 +26,8 @@ export class Namespace {
   /** The assemblies that define each name. */
   private definers: Map<string, readonly AssemblyFile[]> | null = null;
 
-  constructor(parent: Namespace | null, name: string) {
+  constructor(system: TypeSystem, parent: Namespace | null, name: string) {
+    this.system = system;
     this.parent = parent;
     this.name = name;
     this.fullName = parent?.parent ? `${parent.fullName}.${name}` : name;
@@ -38,11 +41,14 @@ export class Namespace {
   /** The assemblies that define a type of this name, where there are several. */
   rivalDefiners(key: string): readonly AssemblyFile[] {
     const files = (this.definers ?? this.readNames()).get(key) ?? NO_FILES;
+    const home = files.length > 0 ? this.system.frameworkType(this.fullName, key)?.module.file : undefined;
+    if (home && !files.includes(home)) return [...files, home];
     return files.length > 1 ? files : NO_FILES;
   }
 
   private readNames(): Map<string, readonly AssemblyFile[]> {
     const definers = new Map<string, readonly AssemblyFile[]>();
+    for (const name of frameworkTypeNames(this.fullName)) definers.set(name, NO_FILES);
     for (const { file, column, rows } of this.runs) {
       const own = column === Col.TypeDefName ? [file] : NO_FILES;
       for (let i = 0; i < rows.length; i++) {
@@ -61,8 +67,8 @@ export class Namespace {
 const indexes = new WeakMap<TypeSystem, NamespaceIndex>();
 
 export class NamespaceIndex {
-  readonly global = new Namespace(null, '');
-  private readonly byName = new Map<string, Namespace>([['', this.global]]);
+  readonly global: Namespace;
+  private readonly byName = new Map<string, Namespace>();
 
   static of(system: TypeSystem): NamespaceIndex {
     let index = indexes.get(system);
@@ -76,14 +82,14 @@ export class NamespaceIndex {
   private constructor(system: TypeSystem) {
     const { main } = system;
     const own = main.metadata;
+    this.global = new Namespace(system, null, '');
+    this.byName.set('', this.global);
     this.addDefinitions(main.file, true);
     // What the input refers to exists, even where its assembly was not found.
     this.add(main.file, Col.TypeRefNamespace, Col.TypeRefName, (row) => tableOf(own.token(Col.TypeRefScope, row)) !== Table.TypeRef);
-    const framework = new Set(system.resolver.framework?.());
-    for (const file of framework) this.addDefinitions(file, false);
-    for (const reference of system.directReferences) {
+    for (const name of frameworkNamespaces()) this.get(name);
+    for (const reference of system.unindexedReferences) {
       const { metadata } = reference;
-      if (framework.has(reference.file)) continue;
       this.addDefinitions(reference.file, sharesInternals(reference, main));
       const isTopLevel = (row: number): boolean => tableOf(metadata.token(Col.ExportedTypeImplementation, row)) !== Table.ExportedType;
       this.add(reference.file, Col.ExportedTypeNamespace, Col.ExportedTypeName, isTopLevel);
@@ -95,7 +101,7 @@ export class NamespaceIndex {
     if (namespace === undefined) {
       namespace = this.global;
       for (const part of fullName.split('.')) {
-        const child: Namespace = namespace.children.get(part) ?? new Namespace(namespace, part);
+        const child: Namespace = namespace.children.get(part) ?? new Namespace(namespace.system, namespace, part);
         namespace.children.set(part, child);
         namespace = child;
       }

@@ -1,4 +1,5 @@
 import { AssemblyFile } from '../metadata/assembly-file.ts';
+import { FrameworkApi, isFrameworkAssembly } from '../metadata/framework.ts';
 import { TypeCategory } from '../symbols/type-def.ts';
 import type { ReferenceResolver } from '../symbols/type-system.ts';
 import { Engine } from './engine.ts';
@@ -7,8 +8,10 @@ import { type StyleOptions, styleOf } from './style.ts';
 import type { OutputPart, Report } from './tasks.ts';
 
 export interface DecompilerOptions extends StyleOptions {
-  /** The bytes of the assemblies that the input refers to, the framework's included. */
+  /** The bytes of the assemblies that the input refers to. */
   readonly references?: readonly Uint8Array[];
+  /** The bytes of `unlower/dotnet-api.zip`, which stands in for .NET. A function is called only if they are needed. */
+  readonly dotnetApi?: Uint8Array | (() => Uint8Array);
 }
 
 export type TypeKindName = 'class' | 'struct' | 'interface' | 'enum' | 'delegate';
@@ -75,9 +78,8 @@ function fileOf(bytes: Uint8Array): AssemblyFile {
 export function open(bytes: Uint8Array, options: DecompilerOptions = {}): Decompiler {
   const references = (options.references ?? []).map(fileOf);
   const byName = new Map(references.toReversed().map((file) => [file.identity.name.toLowerCase(), file]));
-  const resolver: ReferenceResolver = {
-    resolve: ({ name }) => byName.get(name.toLowerCase()) ?? null,
-    framework: () => [...byName.values()],
-  };
+  const { dotnetApi } = options;
+  const api = dotnetApi && new FrameworkApi(typeof dotnetApi === 'function' ? dotnetApi : () => dotnetApi);
+  const resolver: ReferenceResolver = { resolve: ({ name }) => byName.get(name.toLowerCase()) ?? api?.find(name) ?? null, isFramework: ({ identity }) => isFrameworkAssembly(identity.name) };
   return new Decompiler(new Engine(fileOf(bytes), resolver, styleOf(options)));
 }

@@ -1,5 +1,5 @@
 import { Metadata } from './metadata.ts';
-import { type CliHeader, type Image, readPe } from './pe.ts';
+import { type CliHeader, Image, readPe } from './pe.ts';
 import { Col, Table } from './schema.ts';
 
 export interface AssemblyName {
@@ -28,10 +28,10 @@ export class AssemblyFile {
   /** A module without a manifest goes by its module name. */
   readonly identity: AssemblyName;
 
-  constructor(image: Image, path: string) {
+  constructor(image: Image, path: string, cli = image.readCliHeader()) {
     this.image = image;
     this.path = path;
-    this.cli = image.readCliHeader();
+    this.cli = cli;
     this.metadata = new Metadata(image.at(this.cli.metadata.rva));
     this.identity =
       this.metadata.rowCount(Table.Assembly) > 0
@@ -47,6 +47,16 @@ export class AssemblyFile {
 
   static fromPe(bytes: Uint8Array, path: string): AssemblyFile {
     return new AssemblyFile(readPe(bytes), path);
+  }
+
+  /** Metadata with no file around it, and so no bodies or resources. */
+  static fromMetadata(bytes: Uint8Array, path: string): AssemblyFile {
+    const size = bytes.length;
+    const sections = [{ name: '', virtualAddress: 0, virtualSize: size, fileOffset: 0, fileSize: size }];
+    const image = new Image(bytes, { machine: 0, characteristics: 0, subsystem: 0, is64Bit: false, sections, directories: [] });
+    const none = { rva: 0, size: 0 };
+    const cli = { metadata: { rva: 0, size }, flags: 0, entryPoint: 0, resources: none, strongName: none, nativeHeader: none };
+    return new AssemblyFile(image, path, cli);
   }
 
   reference(row: number): AssemblyName {

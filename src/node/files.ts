@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { type Directory, DirectoryIndex, Image, readPe, type Section } from '../metadata/pe.ts';
@@ -14,6 +15,11 @@ export function entriesOf(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** The description of .NET's API that ships with the package. */
+export function readDotnetApi(): Uint8Array {
+  return readFileSync(createRequire(`${import.meta.dirname}/`).resolve('unlower/dotnet-api.zip'));
 }
 
 function withFile<T>(path: string, use: (descriptor: number) => T): T {

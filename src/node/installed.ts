@@ -3,7 +3,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { compareVersions, parseVersion, type Target } from '../symbols/target.ts';
 import { entriesOf } from './files.ts';
 
-const CORE_FRAMEWORKS = ['Microsoft.NETCore.App', 'Microsoft.AspNetCore.App', 'Microsoft.WindowsDesktop.App'];
+/** The desktop framework has whole assemblies, such as WindowsBase, where the base one has empty facades. */
+const CORE_FRAMEWORKS = ['Microsoft.WindowsDesktop.App', 'Microsoft.NETCore.App', 'Microsoft.AspNetCore.App'];
 const MONO_ROOTS = ['/usr/lib/mono', '/usr/local/lib/mono', '/Library/Frameworks/Mono.framework/Versions/Current/lib/mono'];
 const NEWEST = [Number.POSITIVE_INFINITY];
 

@@ -1,13 +1,14 @@
 import { dirname, join, resolve } from 'node:path';
 import { AssemblyFile, type AssemblyName } from '../metadata/assembly-file.ts';
+import { FrameworkApi } from '../metadata/framework.ts';
 import { targetOf } from '../symbols/target.ts';
 import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
-import { entriesOf, readInput, readReference } from './files.ts';
+import { entriesOf, readDotnetApi, readInput, readReference } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
 
 const EXTENSIONS = ['.dll', '.exe', '.winmd'];
-const FRAMEWORK_FILE = /^(system|microsoft\.(csharp|visualbasic|win32)|mscorlib|netstandard|windowsbase)(\..+)?\.dll$/;
-const CORE_LIBRARIES = { core: 'system.runtime.dll', standard: 'netstandard.dll', framework: 'mscorlib.dll' };
+const FRAMEWORK_NAME = /^(system|microsoft\.(csharp|visualbasic|win32)|mscorlib|netstandard|windowsbase)(\.|$)/i;
+const CORE_LIBRARIES = { core: 'System.Runtime', standard: 'netstandard', framework: 'mscorlib' };
 
 /** The assemblies in one folder, by name in any letter case. */
 class Folder {
@@ -18,14 +19,6 @@ class Folder {
   constructor(path: string) {
     this.path = path;
     for (const entry of entriesOf(path)) this.entries.set(entry.toLowerCase(), entry);
-  }
-
-  has(lowerFileName: string): boolean {
-    return this.entries.has(lowerFileName);
-  }
-
-  frameworkNames(): string[] {
-    return [...this.entries.keys()].filter((name) => FRAMEWORK_FILE.test(name)).map((name) => name.slice(0, -'.dll'.length));
   }
 
   find(lowerName: string): AssemblyFile | null {
@@ -56,50 +49,36 @@ class Folder {
 export class ReferenceFolders {
   private readonly referencePaths: readonly string[];
   private readonly folders = new Map<string, Folder>();
+  private readonly api = new FrameworkApi(readDotnetApi);
 
   constructor(referencePaths: readonly string[] = []) {
     this.referencePaths = referencePaths;
   }
 
-  /** Looks in the reference paths, then in the input's folder, then in what is installed for its target. */
+  /** Looks in the reference paths, the input's folder, what is installed for its target, and our own description of .NET. */
   resolverFor(input: AssemblyFile): ReferenceResolver {
     const given = [...this.referencePaths, dirname(input.path)];
     const target = targetOf(new TypeSystem(input, { resolve: () => null }).main);
+    const framework = new Set<AssemblyFile>();
     let installed: readonly string[] | undefined;
-    let framework: readonly AssemblyFile[] | undefined;
-
-    const search = <T>(look: (folder: Folder) => T | null): T | null => {
-      const near = this.firstIn(given, look);
-      if (near !== null) return near;
-      installed ??= installedFolders(target);
-      return this.firstIn(installed, look);
+    const resolve = ({ name, version }: AssemblyName): AssemblyFile | null => {
+      const near = this.firstIn(given, name);
+      installed ??= near ? undefined : installedFolders(target);
+      const file = near ?? this.firstIn(installed ?? [], name) ?? this.firstIn(gacFolders(name, version), name) ?? this.api.find(name);
+      if (file && FRAMEWORK_NAME.test(name) && (!near || this.firstIn([dirname(near.path)], CORE_LIBRARIES[target.family]))) framework.add(file);
+      return file;
     };
-    const listFramework = (): AssemblyFile[] => {
-      const core = CORE_LIBRARIES[target.family];
-      const names = search((folder) => (folder.has(core) ? folder.frameworkNames() : null)) ?? [];
-      // Each goes through the search, so that a name means one file whichever way it is reached first.
-      return names.flatMap((name) => (name === input.identity.name.toLowerCase() ? [] : (search((folder) => folder.find(name)) ?? [])));
-    };
-    return {
-      resolve: ({ name, version }: AssemblyName) => {
-        const look = (folder: Folder): AssemblyFile | null => folder.find(name.toLowerCase());
-        return search(look) ?? this.firstIn(gacFolders(name, version), look);
-      },
-      framework: () => {
-        framework ??= listFramework();
-        return framework;
-      },
-    };
+    return { resolve, framework: () => [...framework], isFramework: (file) => framework.has(file) };
   }
 
-  private firstIn<T>(paths: readonly string[], look: (folder: Folder) => T | null): T | null {
+  private firstIn(paths: readonly string[], name: string): AssemblyFile | null {
     for (const path of paths) {
       let folder = this.folders.get(path);
       if (!folder) {
         folder = new Folder(resolve(path));
         this.folders.set(path, folder);
       }
-      const found = look(folder);
+      const found = folder.find(name.toLowerCase());
       if (found !== null) return found;
     }
     return null;

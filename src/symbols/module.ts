@@ -315,7 +315,9 @@ export class Module {
       return (declaring?.nestedTypes.find((nested) => nested.metadataName === name) ?? this.system.missingType('', name, declaring)).type;
     }
     const found = (tableOf(scope) === Table.AssemblyRef ? this.reference(rowOf(scope)) : this)?.findType(namespace, name);
-    return (found ? this.system.canonical(found) : this.system.missingType(namespace, name, null)).type;
+    if (found) return this.system.canonical(found).type;
+    // The type may have moved into the framework since, as those of many compatibility packages have.
+    return (this.system.frameworkType(namespace, name) ?? this.system.missingType(namespace, name, null)).type;
   }
 
   private readTypeName(token: number): string {

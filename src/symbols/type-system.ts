@@ -1,4 +1,5 @@
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
+import { frameworkHomeOf, isIndexed } from '../metadata/framework.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
 import { Known, nameOfKnown } from './known.ts';
 import { Module } from './module.ts';
@@ -10,7 +11,9 @@ import { TypeDef, TypeParameter } from './type-def.ts';
 export interface ReferenceResolver {
   /** Asked once for each name. */
   resolve(name: AssemblyName, from: AssemblyFile): AssemblyFile | null;
-  /** The whole framework that a rebuilt project would see, beyond what the input refers to. */
+  /** Whether a file that it gave is part of a framework, and not an application's own copy. */
+  isFramework?(file: AssemblyFile): boolean;
+  /** Those that it has given so far. */
   framework?(): readonly AssemblyFile[];
 }
 
@@ -52,6 +55,11 @@ export class TypeSystem {
     return this.main.file.references().flatMap((_, i) => this.main.reference(i + 1) ?? []);
   }
 
+  /** The direct references that bring more into scope than the framework's index tells. */
+  get unindexedReferences(): Module[] {
+    return this.main.file.references().flatMap((name, i) => (isIndexed(name) ? [] : (this.main.reference(i + 1) ?? [])));
+  }
+
   /** A well-known type; a generic one has its own parameters as arguments. */
   type(known: Known): Type {
     let type = this.knownTypes[known];
@@ -80,15 +88,16 @@ export class TypeSystem {
     return found;
   }
 
+  /** A public top-level type of .NET, whether or not the input refers to its assembly. */
+  frameworkType(namespace: string, metadataName: string): TypeDef | null {
+    const home = frameworkHomeOf(namespace, metadataName);
+    const def = home && this.tryLoad(home, this.main)?.findType(namespace, metadataName);
+    return def ? this.canonical(def) : null;
+  }
+
   load(name: AssemblyName, from: Module): Module | null {
-    const key = name.name.toLowerCase();
-    let module = this.modules.get(key);
-    if (module === undefined) {
-      const file = this.resolver.resolve(name, from.file);
-      module = file && this.moduleOf(file);
-      this.modules.set(key, module);
-      if (!module) this.missingReferences.push(name);
-    }
+    const module = this.tryLoad(name, from);
+    if (!module && !this.missingReferences.some((missing) => missing.name === name.name)) this.missingReferences.push(name);
     return module;
   }
 
@@ -125,6 +134,17 @@ export class TypeSystem {
       this.placeholders.set(key, type);
     }
     return type;
+  }
+
+  private tryLoad(name: AssemblyName, from: Module): Module | null {
+    const key = name.name.toLowerCase();
+    let module = this.modules.get(key);
+    if (module === undefined) {
+      const file = this.resolver.resolve(name, from.file);
+      module = file && this.moduleOf(file);
+      this.modules.set(key, module);
+    }
+    return module;
   }
 
   private findCore(): Module | null {

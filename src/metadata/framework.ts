@@ -1,0 +1,82 @@
+// The description of .NET's public API that ships with the package; scripts/build-dotnet-api.ts makes it.
+// Its index of names is part of the program, so no assembly is opened just to learn what the framework holds.
+
+import indexData from '../../data/dotnet-index.json' with { type: 'json' };
+import { AssemblyFile, type AssemblyName } from './assembly-file.ts';
+import { readZipEntry } from './zip.ts';
+
+/** Each string is a list of words. In the tables it has a space at both ends, to be searched without splitting. */
+export interface FrameworkIndex {
+  version: number;
+  assemblies: string;
+  /** Those that only forward types. */
+  facades: string;
+  /** By namespace and assembly, the metadata names of the public top-level types. */
+  types: Record<string, Record<string, string>>;
+  /** By namespace and class, the names of the extension methods. */
+  extensions: Record<string, Record<string, string>>;
+}
+
+const index: FrameworkIndex = indexData;
+const declaring = new Set(index.assemblies.split(' '));
+const byLowerName = new Map([...declaring, ...index.facades.split(' ')].map((name) => [name.toLowerCase(), name]));
+
+function listsOf(table: FrameworkIndex['types'], namespace: string): Readonly<Record<string, string>> {
+  return Object.hasOwn(table, namespace) ? table[namespace] : {};
+}
+
+export function isFrameworkAssembly(name: string): boolean {
+  return byLowerName.has(name.toLowerCase());
+}
+
+/** Whether the index already tells what a reference to this assembly brings into scope. */
+export function isIndexed({ name, version }: AssemblyName): boolean {
+  return name === 'netstandard' || (declaring.has(name) && version[0] <= index.version);
+}
+
+export function frameworkNamespaces(): string[] {
+  return Object.keys(index.types);
+}
+
+/** With their arity suffixes. */
+export function frameworkTypeNames(namespace: string): string[] {
+  return Object.values(listsOf(index.types, namespace)).flatMap((names) => names.trim().split(' '));
+}
+
+/** The assembly that declares a public top-level type. */
+export function frameworkHomeOf(namespace: string, metadataName: string): AssemblyName | null {
+  const lists = listsOf(index.types, namespace);
+  const name = Object.keys(lists).find((assembly) => lists[assembly].includes(` ${metadataName} `));
+  return name ? { name, version: [index.version, 0, 0, 0], culture: '', flags: 0, publicKey: new Uint8Array() } : null;
+}
+
+/** The classes of a namespace that have an extension method of this name, or of any. */
+export function frameworkExtensionClasses(namespace: string, method: string | null): string[] {
+  const lists = listsOf(index.extensions, namespace);
+  return Object.keys(lists).filter((name) => method === null || lists[name].includes(` ${method} `));
+}
+
+/** The reference assemblies' metadata, in `dotnet-api.zip`. The archive is asked for only once an assembly is. */
+export class FrameworkApi {
+  private readonly load: () => Uint8Array;
+  private archive: Uint8Array | null = null;
+  private readonly files = new Map<string, AssemblyFile | null>();
+
+  constructor(load: () => Uint8Array) {
+    this.load = load;
+  }
+
+  find(assemblyName: string): AssemblyFile | null {
+    // Only the runtime's own libraries refer to its core library.
+    const name = assemblyName === 'System.Private.CoreLib' ? 'System.Runtime' : byLowerName.get(assemblyName.toLowerCase());
+    if (name === undefined) return null;
+    let file = this.files.get(name);
+    if (file === undefined) {
+      this.archive ??= this.load();
+      const metadata = readZipEntry(this.archive, `${name}.metadata`);
+      file = metadata && AssemblyFile.fromMetadata(metadata, `${name}.dll`);
+      this.files.set(name, file);
+    }
+    return file;
+  }
+}
