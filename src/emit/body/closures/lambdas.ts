@@ -119,7 +119,9 @@ class LambdaWriter {
       parameter.isOptional ||
       parameter.isParams ||
       inlineAttributeLists(em.scope, parameter).length > 0;
-    return em.version < LanguageVersion.CSharp3 || method?.parameters.some(isMarked) === true;
+    // The delegate's type may be written with `object`.
+    const hasDynamic = this.body.parameters.some((local) => em.annotations.get(local)?.isDynamic);
+    return em.version < LanguageVersion.CSharp3 || hasDynamic || method?.parameters.some(isMarked) === true;
   }
 
   private get modifiers(): string {
