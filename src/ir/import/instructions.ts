@@ -129,7 +129,7 @@ export class InstructionImporter {
       case Opcode.Pop: {
         const value = stack.pop();
         if (isStackLoad(value)) value.local.isPopped = true;
-        else this.emit(value);
+        else if (value.op !== Op.Const) this.emit(value);
         break;
       }
       case Opcode.Call:

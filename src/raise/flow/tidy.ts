@@ -58,6 +58,9 @@ function tidyBlock(owner: Node): void {
 
 function readsWellJoined(value: Node, previous: Node): boolean {
   const [, whenTrue, whenFalse] = value.kids;
+  // In an arm, `??` jumps to the end of the whole choice.
+  if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[0].type.isReferenceType)
+    return whenFalse.has(Flag.Implied);
   // The verifier's cast is only there in an arm of `?:`.
   if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
   const needsCast = (arm: Node): boolean =>

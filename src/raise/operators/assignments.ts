@@ -9,7 +9,7 @@ import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
-import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
@@ -100,7 +100,13 @@ function wantedType(cursor: Cursor, user: Node, index: number): Type | null {
 /** Puts `value` in place of the one use of a temporary, if the statement `distance` ahead begins with it. */
 export function supply(cursor: Cursor, distance: number, temporary: Local, value: Node): boolean {
   const use = findFirstUse(cursor.at(distance), temporary);
-  if (use === null || use.up(1).op === Op.AddressOf) return false;
+  if (use === null) return false;
+  const address = use.up(1);
+  if (address.op === Op.AddressOf) {
+    const call = use.up(2);
+    if (call.op !== Op.Call || call.method.isStatic || call.kids[0] !== address || !isPrimitiveCode(temporary.type.known)) return false;
+    address.with(Flag.Temporary);
+  }
   use.replace(0, value);
   retire(temporary);
   return true;

@@ -10,6 +10,7 @@ import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
+import { conditional } from '../flow/conditions.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
@@ -57,7 +58,7 @@ export const coalescing: StatementRule = {
     const left = cursor.at(0).kids[1];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
-    choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
+    choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type).with(choice.flags & Flag.Implied));
     retire(copy);
     cursor.replace(1);
     foldCoalesceAssignment(cursor, choice);
@@ -81,7 +82,39 @@ export const erasedCoalesce: ExpressionRule = {
       : null,
 };
 
-/** A jump to the last `ret` becomes a `ret` of its own: `r = s; if (s != null) goto E; return b; … E: return r;` */
+/** The right operand's own choice: `if (c) goto A; return x; A: r = y; E: return r;` */
+export const returnedArm: StatementRule = {
+  name: 'returned arm',
+  needs: Feature.Branch,
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const early = cursor.at(1);
+    const arm = cursor.at(3);
+    const result = early.op === Op.Return ? storedLocal(arm) : null;
+    const last = cursor.at(5);
+    if (result?.kind !== LocalKind.Stack || result.stores < 2 || !isOwnLabel(cursor, 2, test) || cursor.at(4).op !== Op.Label) return false;
+    if (last.op !== Op.Return || !isLoad(last.kids[0] ?? NOP, result) || !isAfterKeptValue(cursor, result)) return false;
+    arm.kids[1] = conditional(test.kids[0], arm.kids[1], early.kids[0], cursor.body.resultType);
+    test.label.uses--;
+    cursor.replace(3);
+    return true;
+  },
+};
+
+const MAX_OPERAND_STATEMENTS = 12;
+
+/** Whether the left operand of a `??` was put in the result shortly before. */
+function isAfterKeptValue(cursor: Cursor, result: Local): boolean {
+  for (let distance = -1; distance >= -MAX_OPERAND_STATEMENTS && cursor.at(distance) !== NOP; distance--)
+    if (storedLocal(cursor.at(distance)) === result) return cursor.at(distance + 1).op === Op.Branch;
+  return false;
+}
+
+/**
+ * A jump to the last `ret` becomes a `ret` of its own: `r = s; if (s != null) goto E; return b; … E: return r;`
+ * The result is flagged `Implied`, since only in an arm of `?:` does it share that last `ret`.
+ */
 export const coalescedReturn: StatementRule = {
   name: 'coalesced return',
   needs: Feature.Branch,
@@ -98,7 +131,7 @@ export const coalescedReturn: StatementRule = {
       distance++;
     const last = cursor.at(distance + 1);
     if (result?.kind !== LocalKind.Stack || last.op !== Op.Return || !isLoad(last.kids[0] ?? NOP, result)) return false;
-    early.kids = [new Node(Op.Conditional, cursor.body.resultType, null, [test.kids[0], kept, early.kids[0]]).at(test)];
+    early.kids = [new Node(Op.Conditional, cursor.body.resultType, null, [test.kids[0], kept, early.kids[0]]).with(Flag.Implied).at(test)];
     result.stores--;
     test.label.uses--;
     cursor.dropUnusedLabel(distance);

@@ -74,7 +74,7 @@ export const increment: StatementRule = {
   apply(cursor) {
     const kept = storedLocal(cursor.at(0));
     const next = cursor.at(1);
-    if (kept === null || next.op !== Op.Assign || kept.loads > 2 || kept.addresses > 0) return false;
+    if (kept === null || next.op !== Op.Assign || kept.uses > 2 || kept.loads === 0) return false;
     const first = cursor.at(0).kids[1];
     const [place, second] = next.kids;
     const isPostfix = isPlace(first);
@@ -85,7 +85,7 @@ export const increment: StatementRule = {
     if (target === null || !keepsAsCompiled(cursor, kept, target, isPostfix) || !isCompoundable(place, operation, cursor.context))
       return false;
     const step = compound(place, operation, STEPS | (isPostfix ? Flag.Postfix : 0));
-    const isUsed = kept.loads === 2;
+    const isUsed = kept.uses === 2;
     const staysOnStack = isUsed && kept.kind === LocalKind.Stack;
     if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;
     step.kids[0] = target.take(cursor);
@@ -106,8 +106,8 @@ export const increment: StatementRule = {
 function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Target, isPostfix: boolean): boolean {
   const { body } = cursor;
   const isLikeField = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
-  if (kept.kind === LocalKind.Stack) return isPostfix && kept.loads === 2 && !isLikeField;
+  if (kept.kind === LocalKind.Stack) return isPostfix && kept.uses === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref)
-    return kept.loads === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && isFromMono(body)));
+    return kept.uses === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && isFromMono(body)));
   return isLikeField;
 }

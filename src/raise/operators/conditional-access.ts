@@ -128,7 +128,7 @@ export const erasedConditionalAccess: StatementRule = {
     const tested = cursor.at(0).kids[0].kids[0] ?? NOP;
     if (tested.op !== Op.Local || !tested.type.isReferenceType) return false;
     const { local } = tested;
-    const isErased = local.isPopped && local.loads > 2;
+    const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.at(-1)) !== local);
     const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.at(1));
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =

@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { coalescedReturn, coalescing, erasedCoalesce } from './coalesce.ts';
+import { coalescedReturn, coalescing, erasedCoalesce, returnedArm } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import {
@@ -38,6 +38,7 @@ export const operators: Family = {
     olderLiftedCopy,
     coalescing,
     coalescedReturn,
+    returnedArm,
     referenceFill,
     copiedFill,
     copiedConditionalAccess,

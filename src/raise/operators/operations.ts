@@ -72,10 +72,21 @@ export function stepOf(value: Node, target: Type): Operator | null {
 }
 
 function isOneStep(amount: Node, type: Type): boolean {
-  const inner = amount.op === Op.Convert && stackKind(amount.type) === StackKind.Native ? amount.kids[0] : amount;
+  const isWidened = amount.op === Op.Convert && (stackKind(amount.type) === StackKind.Native || amount.kids[0].op === Op.SizeOf);
+  const inner = isWidened ? amount.kids[0] : amount;
   if (type.kind !== TypeKind.Pointer) return isFloatCode(type.code) ? inner.op === Op.Const && inner.operand === 1 : isInteger(inner, 1);
   const size = type.element.known === Known.Decimal ? 16 : sizeOfCode(type.element.code);
   return inner.op === Op.SizeOf ? inner.operand === type.element : size > 0 && isInteger(inner, size);
+}
+
+/** Whether an offset in bytes is a count of what the pointer points to. */
+function isWholeElements(bytes: Node, pointer: Type): boolean {
+  const size = sizeOfCode(pointer.element.code);
+  if (size === 1) return stackKind(bytes.type) <= StackKind.Native && !bytes.type.isPointer;
+  const inner =
+    bytes.op === Op.Convert && (bytes.kids[0].op === Op.Const || stackKind(bytes.kids[0].type) === StackKind.Int64) ? bytes.kids[0] : bytes;
+  if (inner.op === Op.Const) return size > 0 && Number(inner.operand) % size === 0;
+  return inner.op === Op.Binary && inner.operator === Operator.Multiply && isOneStep(inner.kids[1], pointer);
 }
 
 function convertsBack(value: Node, core: Node, type: Type): boolean {
@@ -96,7 +107,7 @@ export function isCompoundable(place: Node, value: Node, context: Context): bool
   if (core.op === Op.Concat) return value === core && (type.known === Known.String || type.known === Known.Object);
   if (stepOf(value, type) !== null) return true;
   if (type.kind === TypeKind.Pointer)
-    return value === core && core.operator <= Operator.Subtract && core.type === type && stackKind(core.kids[1].type) !== StackKind.Object;
+    return value === core && core.operator <= Operator.Subtract && core.type === type && isWholeElements(core.kids[1], type);
   const plain = type.withoutNullable;
   return (value.op === Op.Lifted) !== (plain === type) && convertsBack(value, core, plain) && takesOperand(plain, core, context);
 }

@@ -5,7 +5,7 @@ import { dereference } from '../../ir/build.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
-import { isPlace, isRepeated } from './targets.ts';
+import { isRepeated, isSavedAsWritten } from './targets.ts';
 import { heldAs, isTemporary, retire } from './temporaries.ts';
 
 function isSaved(cursor: Cursor, operand: Node): boolean {
@@ -17,9 +17,7 @@ export class SavedOperands {
   private readonly operands: (readonly [place: Node, index: number])[] = [];
 
   static canSave(cursor: Cursor, place: Node): boolean {
-    return (
-      isPlace(place) && place.op !== Op.Element && place.kids.every((operand) => isSaved(cursor, operand) || isRepeated(place, operand))
-    );
+    return isSavedAsWritten(place) && place.kids.every((operand) => isSaved(cursor, operand) || isRepeated(place, operand));
   }
 
   /** Null unless the statements that end at the distance `last` store the operands, in order. */

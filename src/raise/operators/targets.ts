@@ -8,7 +8,7 @@ import { release } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
-import { heldAs, isTemporary, joinParts, retire } from './temporaries.ts';
+import { heldAs, isFromMono, isTemporary, joinParts, retire } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;
@@ -29,16 +29,24 @@ function isSameMember(place: Node, read: Node): boolean {
 /** Whether the compiler evaluates this operand of a target again rather than saving it. */
 export function isRepeated(place: Node, operand: Node): boolean {
   if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.local.kind !== LocalKind.Stack;
-  return place.op !== Op.Element && (operand.op === Op.Const || isThis(operand));
+  return operand.op === Op.Const || isThis(operand);
+}
+
+/** An element is reached through its address, unless its array may be of a narrower type, which taking the address would fault on. */
+export function isSavedAsWritten(place: Node): boolean {
+  return isPlace(place) && (place.op !== Op.Element || mayBeCovariant(place));
+}
+
+function mayBeCovariant({ op, type }: Node): boolean {
+  return op === Op.Element && !type.isValueType && !type.isPointer && type.def?.isSealed !== true;
 }
 
 /** Whether `read` reads `place`, and the compiler needs no temporary to do both. */
 export function isSimpleTarget(place: Node, read: Node): boolean {
-  if (!isPlace(place) || !isSameMember(place, read)) return false;
+  if (!isPlace(place) || place.op === Op.Element || !isSameMember(place, read)) return false;
   for (let i = 0; i < place.kids.length; i++) {
     const operand = place.kids[i];
-    if (!(isRepeated(place, operand) || (i === 0 && place.op !== Op.Element && isStackLoad(operand))) || !sameTree(operand, read.kids[i]))
-      return false;
+    if (!(isRepeated(place, operand) || (i === 0 && isStackLoad(operand))) || !sameTree(operand, read.kids[i])) return false;
   }
   return true;
 }
@@ -59,7 +67,7 @@ export class Target {
 
   /** `last` is the distance of the statement before the construct, and `uses` how often the construct names each operand. */
   static match(cursor: Cursor, place: Node, read: Node, last: number, uses = 2): Target | null {
-    if (!isPlace(place) || place.op === Op.Element || !isSameMember(place, read)) return null;
+    if (!isSavedAsWritten(place) || !isSameMember(place, read)) return null;
     const target = new Target(place, read);
     for (let i = place.kids.length - 1; i >= 0; i--) {
       const operand = place.kids[i];
@@ -75,6 +83,9 @@ export class Target {
       else if (operand.op !== Op.Local) return null;
       else if (isSavedIn(cursor, operand.local, before, uses)) target.saved.push(i);
       else if (operand.local.kind !== LocalKind.Stack) return null;
+      // The author's own `ref` to such an element may fault where the operator would not.
+      const saved = storedLocal(before) === operand.operand ? before.kids[1] : NOP;
+      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[0]) && !isFromMono(cursor.body)) return null;
     }
     return target;
   }

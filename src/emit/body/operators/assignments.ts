@@ -2,6 +2,8 @@ import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operato
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
+import { contains } from '../../../ir/walk.ts';
+import { isPureNode } from '../../../raise/evaluation-order.ts';
 import { asCompound } from '../../../raise/operators/compound-assignment.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { coreOf, STEPS, stepOf } from '../../../raise/operators/operations.ts';
@@ -41,8 +43,16 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
     const isPostfix = node.has(STEPS) ? node.has(Flag.Postfix) : isUnused;
     return target.spelled(isPostfix ? syntax(Kind.Postfix, [target.syntax], token) : prefix(token, target.syntax));
   }
-  const [operator, right] = operatorAndOperand(em, operation, place.type);
-  return target.spelled(assign(target.syntax, right, `${OPERATORS[operator].token}=`));
+  const parts = operatorAndOperand(em, operation, place.type);
+  if (parts !== null) return target.spelled(assign(target.syntax, parts[1], `${OPERATORS[parts[0]].token}=`));
+  if (place.kids.some((kid) => contains(kid, (inner) => !isPureNode(inner) && inner.op !== Op.Field && inner.op !== Op.Deref)))
+    throw new Error('C# cannot write this operation without evaluating its target twice');
+  return target.spelled(
+    assign(
+      target.syntax,
+      withCurrent(em, target, () => em.value(operation, place.type)),
+    ),
+  );
 }
 
 /** Whether `++` gives the same instructions here as `+= 1`. */
@@ -51,7 +61,7 @@ function stepsAlike({ body }: BodyEmitter, place: Node, isUnused: boolean): bool
   return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
 }
 
-function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Operator, Syntax] {
+function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Operator, Syntax] | null {
   const core = coreOf(operation);
   const type = target.withoutNullable;
   if (core.op === Op.Binary && !type.isPointer) {
@@ -62,14 +72,18 @@ function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Op
   if (core.op === Op.Call && core.method.owner.known === Known.Delegate)
     return [core.method.name === 'Combine' ? Operator.Add : Operator.Subtract, em.value(core.kids[1], type)];
   if (core.op === Op.Call && core.method.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
-  const outer = em.current;
   const current = new Expr(keyword(''), target);
-  em.current = current;
-  const written = em.expression(operation, target).syntax;
-  em.current = outer;
+  const written = withCurrent(em, current, () => em.expression(operation, target).syntax);
   const right = withoutLeftOperand(written, current.syntax);
-  if (right === null || written.operator === null) throw new Error('C# cannot write this operation as a compound assignment');
-  return [written.operator, right];
+  return right === null || written.operator === null ? null : [written.operator, right];
+}
+
+function withCurrent(em: BodyEmitter, current: Expr, write: () => Syntax): Syntax {
+  const outer = em.current;
+  em.current = current;
+  const written = write();
+  em.current = outer;
+  return written;
 }
 
 function builtInOperand(em: BodyEmitter, { operator, kids: [, right] }: Node, type: Type): Expr {
