@@ -2,12 +2,15 @@
 //   state = 0; saved = a; builder.AwaitUnsafeOnCompleted(ref a, ref this); return;
 //   Resume0: a = saved; saved = default; state = -1;
 //   Done: a.GetResult()                                                                =>    await x
+//
+// An Await's operand is the `GetAwaiter` that it calls, or null if that is bound late.
 
 import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
+import { siteOf } from '../dynamic/model.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
@@ -32,20 +35,43 @@ export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, L
   machine.forEachList((list) => {
     for (let i = 0; i < list.length; i++) {
       const node = list[i];
-      if (node.op === Op.Call && node.kids.length === 3 && localOf(node.kids[0]) === machine.builder)
-        raiseAwait(machine, list, i, resumptions);
+      if (isSuspension(machine, node)) raiseAwait(machine, list, joinDynamicSuspensions(machine, list, i), resumptions);
     }
   });
 }
 
+function isSuspension(machine: Machine, node: Node): boolean {
+  return node.op === Op.Call && node.kids.length === 3 && localOf(node.kids[0]) === machine.builder;
+}
+
+/**
+ * A dynamic awaiter is handed to the builder as whichever interface it has. This leaves one plain call, and returns its place.
+ *
+ *   c = a as ICritical; if (c != null) goto U; n = (INotify)a; Await(ref n); n = null; goto E; U: AwaitUnsafe(ref c); E:
+ */
+function joinDynamicSuspensions(machine: Machine, list: Node[], index: number): number {
+  const cast = storedLocal(list[index - 1] ?? NOP) ? list[index - 1].kids[1] : NOP;
+  if (cast.op !== Op.Cast || list[index - 2]?.op !== Op.Branch || !isSuspension(machine, list[index + 4] ?? NOP)) return index;
+  list[index].kids[1] = cast.kids[0];
+  for (let i = index - 2; i <= index + 5; i++) if (i !== index) erase(list[i]);
+  return index;
+}
+
+/** The name of the method or property that is called, early or late bound. */
+function memberName(node: Node): string {
+  if (node.op === Op.Call || node.op === Op.Property) return node.method.name.replace('get_', '');
+  return siteOf(node)?.name ?? '';
+}
+
 function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
-  return (node.op === Op.Call || node.op === Op.Property) && node.method.name === name && localOf(node.kids[0] ?? NOP) === awaiter;
+  return localOf(node.kids[0] ?? NOP) === awaiter && memberName(node) === name;
 }
 
 /** Moves values between variables and fields, packing them in a tuple if need be. */
 function isSaving(node: Node): boolean {
   const isCall = (inner: Node): boolean =>
-    (inner.op === Op.Call || inner.op === Op.New || inner.op === Op.Property) && inner.method.declaring.name !== 'Tuple';
+    inner.op === Op.Dynamic ||
+    ((inner.op === Op.Call || inner.op === Op.New || inner.op === Op.Property) && inner.method.declaring.name !== 'Tuple');
   return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node, isCall));
 }
 
@@ -54,7 +80,11 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   let test = suspend - 1;
   let resume: Label | undefined;
   for (; test > 0 && isSaving(list[test]); test--) resume ??= resumptions.get(storedState(machine, list[test]) ?? Number.NaN);
-  expect(awaiter && list[test]?.op === Op.Branch && isMemberOf(list[test].kids[0], awaiter, 'get_IsCompleted'), 'no test of the awaiter');
+  const condition = list[test]?.op === Op.Branch ? list[test].kids[0] : NOP;
+  expect(
+    awaiter && isMemberOf(condition.op === Op.Dynamic ? condition.kids[0] : condition, awaiter, 'IsCompleted'),
+    'no test of the awaiter',
+  );
 
   let done = suspend + 1;
   while (done < list.length && isSaving(list[done])) done++;
@@ -65,7 +95,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   let start = test - 1;
   while (start > 0 && storedLocal(list[start]) !== awaiter && isSaving(list[start])) start--;
   const getAwaiter = storedValue(list[start] ?? NOP, awaiter);
-  expect(getAwaiter.op === Op.Call && getAwaiter.method.name === 'GetAwaiter' && getAwaiter.kids.length === 1, 'no awaiter is asked for');
+  expect(memberName(getAwaiter) === 'GetAwaiter' && getAwaiter.kids.length === 1, 'no awaiter is asked for');
 
   let end = done + 1;
   let getResult = NOP;
@@ -80,7 +110,9 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   const user = list[end - 1];
   if (storedValue(list[end] ?? NOP, awaiter).op === Op.Default) erase(list[end]);
 
-  const awaited = new Node(Op.Await, getResult.type, getAwaiter.method, [awaitable(machine, getAwaiter, list, start)]).at(getAwaiter);
+  const awaited = new Node(Op.Await, getResult.type, getAwaiter.op === Op.Dynamic ? null : getAwaiter.method, [
+    awaitable(machine, getAwaiter, list, start),
+  ]).at(getAwaiter);
   awaited.extra = getAwaiter.extra;
   if (!machine.isFromRoslyn) awaited.with(UNSPILLED);
   erase(list[start]);

@@ -46,10 +46,16 @@ export function raiseIteratorFinally(machine: Machine): Map<Label, Node> {
       exits.add(exit);
       statements.push(exit);
       parent.statements.push(labelAt(exit.label));
-    } else statements.push(node);
+    } else if (!isEmptyFinally(machine, node)) statements.push(node);
   }
   root.kids = outermost.statements;
   return proxies;
+}
+
+/** The compiler before Roslyn gives a `foreach` over an array a `finally` that does nothing, and which `Dispose` leaves out. */
+function isEmptyFinally(machine: Machine, node: Node): boolean {
+  const method = machine.ownCall(node);
+  return method !== null && machine.import(method).every((inner) => inner.op === Op.Return || storedState(machine, inner) !== null);
 }
 
 /** `Dispose` enters one empty try block for each that a state is in. */

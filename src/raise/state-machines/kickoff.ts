@@ -6,13 +6,13 @@
 import type { Body, Local } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { int32Of, isThis, localOf, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { Role, roleOf } from './fields.ts';
+import { isOuterLink, Role, roleOf } from './fields.ts';
 
 export interface Kickoff {
   /** The machine, with the method's own type parameters as arguments. */
@@ -23,6 +23,8 @@ export interface Kickoff {
   readonly initialState: number;
   /** The parameter, or `this`, that each of these fields starts as. */
   readonly parameters: Map<Field, Local>;
+  /** The assignments by which an async lambda from mcs passes on its closure's way to the closures around it. */
+  readonly links: readonly Node[];
 }
 
 const ASYNC_ITERATOR_START = -3;
@@ -35,6 +37,7 @@ export function readKickoff(body: Body): Kickoff | null {
   if (!created || !def || !isMachine(def, body.method)) return null;
 
   const parameters = new Map<Field, Local>();
+  const links: Node[] = [];
   let storedState = 0;
   let isStarted = false;
   const holders = new Set<Local | null>();
@@ -60,6 +63,7 @@ export function readKickoff(body: Body): Kickoff | null {
       else return null;
     } else if (target.op !== Op.Field || target.field.owner !== created) return null;
     else if (roleOf(target.field) === Role.State) storedState = int32Of(value) ?? 0;
+    else if (isOuterLink(target.field) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
     else if (roleOf(target.field) !== Role.Builder) {
       const source = value.op === Op.Deref && isThis(value.kids[0]) ? value.kids[0] : value;
       if (source.op !== Op.Local || !source.local.isParameter) return null;
@@ -72,7 +76,7 @@ export function readKickoff(body: Body): Kickoff | null {
   if (!isStarted && !isAsyncIterator && (known < Known.IEnumerable || known > Known.IEnumeratorOfT)) return null;
   if (!isStarted && parameters.size > 0) addWorkingCopies(created, def, parameters);
   const initialState = isStarted ? storedState : isAsyncIterator ? ASYNC_ITERATOR_START : 0;
-  return { type: created, def, isAsync: isStarted || isAsyncIterator, isIterator: !isStarted, initialState, parameters };
+  return { type: created, def, isAsync: isStarted || isAsyncIterator, isIterator: !isStarted, initialState, parameters, links };
 }
 
 function isMachine(def: TypeDef, method: Method): boolean {

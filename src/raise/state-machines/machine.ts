@@ -1,4 +1,4 @@
-import { Body, type Label, Local, LocalKind } from '../../ir/body.ts';
+import { Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -9,6 +9,8 @@ import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
+import type { Settings } from '../settings.ts';
+import { foldUnspilledSites } from './dynamic-awaits.ts';
 import { isOuterLink, roleOf, variableNameOf } from './fields.ts';
 import type { Kickoff } from './kickoff.ts';
 import type { ScopeHint } from './scopes.ts';
@@ -39,9 +41,11 @@ export class Machine {
   /** The compiler's own stores, which are to go if nothing reads them. */
   readonly bookkeeping = new Set<Node>();
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
+  private readonly foldsDynamic: boolean;
   private readonly variables = new Map<Field, Local>();
 
-  constructor(kickoff: Kickoff, original: Body) {
+  constructor(kickoff: Kickoff, original: Body, settings: Settings) {
+    this.foldsDynamic = kickoff.isAsync && settings.raises('dynamic');
     this.kickoff = kickoff;
     this.body = new Body(original.method);
     this.body.thisLocal = original.thisLocal;
@@ -86,6 +90,7 @@ export class Machine {
     if (imported.labels.length > 0) {
       if (this.kickoff.isAsync) keepJumpsToExits(imported.root);
       tidyJumps(imported);
+      if (this.foldsDynamic && imported.has(Feature.Dynamic)) foldUnspilledSites(imported);
     }
     const { body } = this;
     body.features |= imported.features;
@@ -130,7 +135,8 @@ export class Machine {
 
   /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */
   private lendsSelf(node: Node): boolean {
-    if (node.kids.at(-1)?.operand !== this.self) return false;
+    const last = node.kids.at(-1);
+    if ((last?.op === Op.Deref ? last.kids[0] : last)?.operand !== this.self) return false;
     return node.op === Op.Delegate || (node.op === Op.Assign && node.kids[0].op === Op.Field && isOuterLink(node.kids[0].field));
   }
 
@@ -139,7 +145,7 @@ export class Machine {
     return node.op === Op.Local && node.type.withoutRef === this.kickoff.type;
   }
 
-  private place(field: Field): Node {
+  place(field: Field): Node {
     const local = this.variables.get(field) ?? this.kickoff.parameters.get(field.definition) ?? this.declare(field);
     if (local.type.isByRef) return dereference(load(local));
     const place = load(local);
@@ -164,6 +170,7 @@ function keepJumpsToExits(root: Node): void {
   const statements = root.kids.find((node) => node.op === Op.Try)?.kids[0].kids ?? [];
   const exit = root.kids.find((node) => node.op === Op.Label)?.label;
   for (let i = statements.length - 1; i > 0; i--) {
-    if (statements[i].operand === exit && statements[i].op === Op.Goto && statements[i - 1].op === Op.Label) statements.splice(i, 0, statement(Op.Nop));
+    if (statements[i].operand === exit && statements[i].op === Op.Goto && statements[i - 1].op === Op.Label)
+      statements.splice(i, 0, statement(Op.Nop));
   }
 }

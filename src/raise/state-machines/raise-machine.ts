@@ -1,5 +1,6 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
+import { assign, clone } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -29,7 +30,7 @@ export const raiseStateMachine: Pass = {
   run(body, context) {
     const kickoff = body.isAsync || body.isIterator ? null : readKickoff(body);
     if (kickoff === null || !isWanted(kickoff, context)) return;
-    const machine = new Machine(kickoff, body);
+    const machine = new Machine(kickoff, body, context.settings);
     try {
       raise(machine, context);
     } catch (error) {
@@ -87,6 +88,10 @@ function raise(machine: Machine, context: Context): void {
     node.op === Op.Local ? node.local.kind === LocalKind.Placeholder : node.op === Op.Return && kickoff.isIterator;
   expect(!contains(root, isLeftOver), 'the machine is used in other ways');
 
+  for (const {
+    kids: [place, link],
+  } of kickoff.links)
+    root.kids.unshift(assign(machine.place(place.field), clone(link)));
   machine.scopeHints = recoverVariables(machine, context);
   threadGotos(root);
   legalizeJumps(body, new Map());

@@ -81,15 +81,22 @@ export const spilledOperand: StatementRule = {
   },
 };
 
+/** What compiles to code that has a field, array or call site on the stack before its first operand. */
+const PUSH_FIRST = [Op.YieldReturn, Op.Await, Op.ArrayLiteral, Op.Collection, Op.Hole, Op.Concat, Op.Dynamic];
+
 /** Whether something is pushed before the use. An awaited result gets a slot only then, so otherwise the slot is the author's. */
 function waitsOnStack(use: Use): boolean {
   for (let level = 1; level < use.path.length; level++) {
     const { kids, op } = use.up(level);
     if (op === Op.Initializer) return false;
-    if (op === Op.YieldReturn || op === Op.Await || op === Op.ArrayLiteral || op === Op.Collection || op === Op.Hole || op === Op.Concat) return true;
+    if (PUSH_FIRST.includes(op)) return true;
     const [first] = kids;
     if (first === use.up(level - 1)) continue;
-    if (op !== Op.Assign || (first.op === Op.Local ? first.local.isParameter || first.local.isCaptured || first.local.index < 0 : first.kids.length > 0)) return true;
+    if (
+      op !== Op.Assign ||
+      (first.op === Op.Local ? first.local.isParameter || first.local.isCaptured || first.local.index < 0 : first.kids.length > 0)
+    )
+      return true;
   }
   return false;
 }
@@ -144,7 +151,8 @@ export const spilledReceiver: StatementRule = {
 
 function isAccessed(cursor: Cursor, local: Local): boolean {
   const test = cursor.at(1);
-  if (local.loads !== 2 || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), local) || cursor.at(3).operand !== test.operand) return false;
+  if (local.loads !== 2 || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), local) || cursor.at(3).operand !== test.operand)
+    return false;
   let receiver = cursor.at(2);
   while (receiver.op === Op.Call || receiver.op === Op.Property || receiver.op === Op.Field) receiver = receiver.kids[0] ?? NOP;
   return isLoad(receiver, local) && hasAwait(cursor.at(2));
