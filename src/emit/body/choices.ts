@@ -58,6 +58,7 @@ export function choiceType(em: BodyEmitter, node: Node, arms: readonly Node[], w
   if (stackKind(type) !== StackKind.Object) {
     const fits = (arm: Node): boolean =>
       arm.type === wanted ||
+      (arm.type.code === wanted.code && wanted.code !== Known.None) ||
       (isUntyped(arm) && arm.op !== Op.Convert && fitsUntyped(arm, wanted)) ||
       (arm.op === Op.Convert && stackKind(arm.type) === stackKind(wanted) && stackKind(wanted) !== StackKind.Int32);
     return values.every(fits) || (wanted.known === Known.Char && type.known === Known.UInt16) ? wanted : type;

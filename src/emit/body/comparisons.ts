@@ -44,6 +44,13 @@ function comparison(em: BodyEmitter, node: Node): Syntax {
     if (left.type.known === Known.Boolean || right.type.known === Known.Boolean)
       return binary(operator, em.value(left, node.type), em.value(right, node.type));
   }
+  // As a value, `x != 0` is one `cgt.un`.
+  const wasPattern =
+    node.has(NEGATED_EQUALITY) && operator === Operator.NotEqual && isInteger(right, 0) && kind <= StackKind.Int64 && left.op !== Op.Length;
+  if (wasPattern && em.version >= LanguageVersion.CSharp9 && !em.isInTree && !em.context.isDebugBuild) {
+    const value = em.expression(left);
+    return syntax(Kind.Is, [value.syntax, syntax(Kind.PrefixPattern, [em.value(right, value.type ?? left.type)], 'not')]);
+  }
   const shared = sharedType(node, left, right) ?? sharedType(node, right, left);
   // Only a pattern compares a narrow enum with zero by `beq`, rather than by `brfalse`.
   if (

@@ -118,7 +118,8 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
 /** Whether the pin is still on when control leaves the block, and a pointer may leave with it. */
 function outlivesBlock(content: Node, pin: Local): boolean {
   if (unpinsWithin(content, pin) || !contains(content, isPointerEscape)) return false;
-  return canComplete(content) || contains(content, ({ op }) => op === Op.Goto);
+  const isOwn = (jump: Node): boolean => contains(content, ({ op, operand }) => op === Op.Label && operand === jump.operand);
+  return canComplete(content) || contains(content, (node) => node.op === Op.Goto && !isOwn(node));
 
   function isPointerEscape(node: Node): boolean {
     const local = storedLocal(node);

@@ -64,13 +64,13 @@ function isStoredThrough(use: Use, address: Node): boolean {
 function inlineStackValue(use: Use, value: Node, isDebugBuild: boolean): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
-  const isTested = use.up(level).op === Op.Branch || use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse;
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
   // A Debug build computes every condition before it branches.
   if (isDebugBuild || !isComputedCondition(value)) use.replace(0, value);
   else {
-    if ((isTested && use.up(level).op === Op.Branch) || (isNegated && value.op !== Op.Compare && value.op !== Op.Not))
-      value.with(Flag.Materialized);
+    const user = use.up(level);
+    const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[0] === use.up(level - 1));
+    if (isCondition || (isNegated && value.op !== Op.Compare && value.op !== Op.Not)) value.with(Flag.Materialized);
     use.replace(isNegated ? 1 : 0, isNegated ? negate(value) : value);
   }
 }

@@ -6,6 +6,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
@@ -28,15 +29,29 @@ function looksTemporary(local: Local): boolean {
   if (local.kind !== LocalKind.Slot || local.stores > 1 || local.isCaptured || local.uses === 0) return false;
   return local.loads === 0
     ? local.addresses === 1 || local.whole.parts > 1
-    : local.uses === 1 && local.type.isValueType && local.type.code === 0;
+    : local.uses === 1 && local.type.isValueType && local.type.code === Known.None;
+}
+
+/** A struct that is stored on several paths and then has its address taken. */
+function looksLikeVariable(local: Local): boolean {
+  return (
+    local.kind === LocalKind.Slot &&
+    local.stores > 1 &&
+    local.addresses > 0 &&
+    local.type.isValueType &&
+    local.type.known !== Known.Nullable &&
+    local.type.code === Known.None
+  );
 }
 
 function classify(body: Body): void {
   if (body.locals.length < 2) return;
   const byType = new Map<Type, Local[]>();
   let hasRivals = false;
+  for (const local of body.locals) if (local.whole.parts > 1 && looksLikeVariable(local)) local.whole.isAuthors = true;
   for (const local of body.locals) {
-    if (!looksTemporary(local)) continue;
+    local.isAuthors = local.whole.isAuthors;
+    if (local.isAuthors || !looksTemporary(local)) continue;
     const rivals = byType.get(local.type);
     hasRivals ||= rivals !== undefined && rivals[0].whole !== local.whole;
     if (!rivals?.push(local)) byType.set(local.type, [local]);

@@ -198,10 +198,11 @@ class Declarer {
       return;
     }
     // A value may be carried from one turn of a loop to the next, so it starts as IL starts it: zero, once.
+    // A `scoped` span may go no further than its own block.
     while (
       extent.scope.node.op !== Op.Block ||
       this.isLoopStep(extent.scope) ||
-      (!isAssigned && !local.isCaptured && extent.scope.node !== extent.scope.body.root)
+      (((!isAssigned && !local.isCaptured) || local.isScoped) && extent.scope.node !== extent.scope.body.root)
     )
       extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));

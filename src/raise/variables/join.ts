@@ -2,8 +2,9 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { walk } from '../../ir/walk.ts';
+import { contains, mentions, walk } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { headerVariables, isOutArgument } from './declaring.ts';
@@ -16,11 +17,13 @@ function join(body: Body): void {
   if (!body.locals.some((local) => (local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local))) return;
   const survivors = new Map<Local, Local>();
   const declared = new Set<Local>();
+  const reaches = new Map<Local, boolean>();
   walk(body.root, (node) => {
     if (node.op === Op.Local) {
       const { local } = node;
-      if (local.whole.parts === 1 || declared.has(local) || local.type.isByRef || local.type !== local.whole.type) return;
+      if (local.whole.parts === 1 || declared.has(local) || local.type !== local.whole.type) return;
       const survivor = survivors.get(local.whole);
+      if (survivor && local.type.isByRef && !startsBefore(body, survivor, local, reaches)) return;
       if (survivor) node.operand = survivor;
       else survivors.set(local.whole, local);
     } else if (node.op === Op.Call || node.op === Op.New) {
@@ -32,4 +35,18 @@ function join(body: Body): void {
     } else for (const variable of headerVariables(node)) declared.add(variable.local);
   });
   recount(body);
+}
+
+/** Whether `first` gets its value in a block that holds all of `later`. A `ref` variable cannot be declared without one. */
+function startsBefore(body: Body, first: Local, later: Local, known: Map<Local, boolean>): boolean {
+  let holds = known.get(later);
+  if (holds === undefined) {
+    holds = contains(
+      body.root,
+      (node) =>
+        node.op === Op.Block && node.kids.some((kid) => storedLocal(kid) === first) && mentions(node, later) >= later.stores + later.uses,
+    );
+    known.set(later, holds);
+  }
+  return holds;
 }
