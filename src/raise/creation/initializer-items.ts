@@ -157,7 +157,7 @@ if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ?
     let next = 0;
     for (const access of accesses) {
       for (let i = 1; i < access.kids.length; i++) {
-        if (isConstant(access.kids[i])) continue;
+        if (isConstantIndex(access, i)) continue;
         if (next === fresh.length || !isLoad(access.kids[i], fresh[next])) return false;
         const isLast = access === accesses[accesses.length - 1] && this.cursor.at(distance).op === Op.Assign;
         if (fresh[next].loads !== (isLast ? 1 : this.sharers(fresh[next], access, distance))) return false;
@@ -195,6 +195,12 @@ function pathFrom(object: Local, last: Node): Node[] | null {
     if (node.op === Op.AddressOf || (node.op === Op.Box && node.typeOperand.kind === TypeKind.Parameter)) node = node.kids[0];
   }
   return path.length > 0 ? path : null;
+}
+
+/** A string that is passed as an `object` is no constant. */
+function isConstantIndex({ op, kids, method }: Node, index: number): boolean {
+  const isConverted = op === Op.Property && kids[index].type.known === Known.String && method.parameterTypes[index - 1].known !== Known.String;
+  return isConstant(kids[index]) && !isConverted;
 }
 
 function sameAccess(a: Node, b: Node): boolean {
