@@ -21,7 +21,8 @@ export const anonymousWith: StatementRule = {
   on: [Op.Assign],
   apply(cursor) {
     const { type } = cursor.at(0);
-    if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10) return false;
+    if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10)
+      return false;
     const source = temporaryAt(cursor, 0);
     if (source?.kind !== LocalKind.Slot) return false;
     const values: Local[] = [];
@@ -34,7 +35,9 @@ export const anonymousWith: StatementRule = {
     if (!use || !creation || !isAnonymousCreation(creation) || creation.type !== type || !comesFirst(use, 2)) return false;
     const { kids } = creation;
     const getters = type.def.properties.flatMap(({ getter }) => (getter ? type.member(getter) : []));
-    const changed = kids.flatMap((kid, i) => (kid.op === Op.Property && kid.operand === getters[i] && isLoad(kid.kids[0], source) ? [] : i));
+    const changed = kids.flatMap((kid, i) =>
+      kid.op === Op.Property && kid.operand === getters[i] && isLoad(kid.kids[0], source) ? [] : i,
+    );
     const stored = values.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     const others = changed.filter((i) => !stored.includes(i));
     // Only a first argument can have stayed on the stack.

@@ -48,10 +48,11 @@ function isConcatCall(node: Node): boolean {
   return node.op === Op.Call && node.method.owner.known === Known.String && node.method.name === 'Concat' && node.kids.length > 0;
 }
 
-function stringParts({ kids }: Node, type: Type, context: Context): readonly Node[] | null {
+function stringParts({ kids }: Node, type: Type, context: Context): Node[] | null {
   if (type.known === Known.String) return kids.length < 2 || (kids.some(isCharText) && joinsSpans(context)) ? null : kids;
   const [array] = kids;
-  const isLong = array.op === Op.ArrayLiteral && array.kids.length > MAX_SEPARATE_ARGUMENTS && !array.kids.some(({ op }) => op === Op.Default);
+  const isLong =
+    array.op === Op.ArrayLiteral && array.kids.length > MAX_SEPARATE_ARGUMENTS && !array.kids.some(({ op }) => op === Op.Default);
   return isLong && type.element.known === Known.String ? array.kids : null;
 }
 
@@ -61,8 +62,17 @@ function isCharText(node: Node): boolean {
 
 /** Whether the compiler has the overloads with which it appends a `char` without making a string of it. */
 function joinsSpans({ system }: Context): boolean {
-  const takesSpans = system.def(Known.String).methodsNamed('Concat').some((method) => method.parameterTypes[0].known === Known.ReadOnlySpan);
-  return takesSpans && system.def(Known.ReadOnlySpan).methodsNamed('.ctor').some((method) => method.parameterTypes[0].isByRef && method.parameterTypes.length === 1 && method.access === Access.Public);
+  const takesSpans = system
+    .def(Known.String)
+    .methodsNamed('Concat')
+    .some((method) => method.parameterTypes[0].known === Known.ReadOnlySpan);
+  return (
+    takesSpans &&
+    system
+      .def(Known.ReadOnlySpan)
+      .methodsNamed('.ctor')
+      .some((method) => method.parameterTypes[0].isByRef && method.parameterTypes.length === 1 && method.access === Access.Public)
+  );
 }
 
 function spanParts(args: readonly Node[]): Node[] | null {
@@ -90,11 +100,13 @@ function concatenated(text: Node, context: Context): Node {
     const [address] = text.kids;
     const type = text.extra ?? text.method.owner;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
-    if (address.op === Op.AddressOf && address.has(Flag.Temporary)) return isVariable(address.kids[0]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[0];
+    if (address.op === Op.AddressOf && address.has(Flag.Temporary))
+      return isVariable(address.kids[0]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[0];
     return isCopied(type) ? text : dereference(address);
   }
   const value = nullableText(text);
-  if (value === null || !value.type.isReferenceType || value.type.known === Known.String || !isAddedAsText(value.type, context)) return text;
+  if (value === null || !value.type.isReferenceType || value.type.known === Known.String || !isAddedAsText(value.type, context))
+    return text;
   if (text.op === Op.Conditional) release(text.kids[1]);
   return value;
 }
@@ -117,7 +129,9 @@ function isPrimitive({ known }: Type): boolean {
 /** Whether `+` copies a struct before it calls `ToString`, lest the call change it. */
 function isCopied(type: Type): boolean {
   if (type.def === null) return true;
-  const own = isPrimitive(type) ? null : type.def.methodsNamed('ToString').find((method) => method.isOverride && method.parameterTypes.length === 0);
+  const own = isPrimitive(type)
+    ? null
+    : type.def.methodsNamed('ToString').find((method) => method.isOverride && method.parameterTypes.length === 0);
   return own != null && !own.isReadOnly;
 }
 

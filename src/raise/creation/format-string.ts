@@ -28,7 +28,8 @@ export const formatString: ExpressionRule = {
     const [format, second] = kids;
     if (format.op !== Op.Const || typeof format.value !== 'string') return null;
     const isArray = method.parameterTypes[1].kind === TypeKind.Array;
-    if (isArray ? second.type !== method.parameterTypes[1] || !isListed(second) : method.parameterTypes[1].known !== Known.Object) return null;
+    if (isArray ? second.type !== method.parameterTypes[1] || !isListed(second) : method.parameterTypes[1].known !== Known.Object)
+      return null;
     const values = isArray ? second.kids : kids.slice(1);
     if (isString && isArray && values.length <= MAX_SEPARATE_ARGUMENTS) return null;
     if (isString && hasHandler(context, body) && !contains(node, ({ op }) => op === Op.Await)) return null;

@@ -48,7 +48,8 @@ function isAccess(node: Node, receiver: Local): boolean {
 }
 
 function isSlice({ op, method, kids }: Node): boolean {
-  if (op !== Op.Call || method.isStatic || kids.length > 3 || !(method.name === 'Slice' || method.is(Known.String, 'Substring'))) return false;
+  if (op !== Op.Call || method.isStatic || kids.length > 3 || !(method.name === 'Slice' || method.is(Known.String, 'Substring')))
+    return false;
   return method.parameterTypes.every((type) => type.known === Known.Int32);
 }
 
@@ -69,7 +70,8 @@ function expandsTo(cursor: Cursor, type: Type, access: Node): boolean {
   if (access.op === Op.Element) return type.kind === TypeKind.Array;
   const site = siteOf(cursor.body);
   const receiver = new Operand(type);
-  if (access.method.parameterTypes[0].known !== Known.Int32 || binder.resolveIndexer(site, receiver, [new Operand(index)]).best !== null) return false;
+  if (access.method.parameterTypes[0].known !== Known.Int32 || binder.resolveIndexer(site, receiver, [new Operand(index)]).best !== null)
+    return false;
   const args = access.kids.slice(1).map(() => new Operand(system.type(Known.Int32)));
   const isVirtualEnough = access.has(Flag.Virtual) || !access.method.isVirtual || type.isValueType;
   return isVirtualEnough && countProperty(cursor, type) !== null && binder.bindsTo(site, receiver, access.method, args);
@@ -84,7 +86,8 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   const slice = cursor.use()?.up(1) ?? NOP;
   if (start.loads !== 2 || slice.kids.length !== 3 || !isSlice(slice)) return false;
   const [receiver, from, size] = slice.kids;
-  if (!isStackLoad(receiver) || receiver.local.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start)) return false;
+  if (!isStackLoad(receiver) || receiver.local.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start))
+    return false;
   if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
   slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.at(0).kids[1], size.kids[0])]));
   absorb(start);
@@ -145,7 +148,9 @@ class Expansion {
     const [, value] = cursor.at(0).kids;
     const held = value.op === Op.AddressOf ? temporaryAt(cursor, -1) : null;
     if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.at(-1).kids[1]))
-      return value.type === receiver.type || receiver.type.isByRef ? value : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);
+      return value.type === receiver.type || receiver.type.isByRef
+        ? value
+        : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);
     absorb(held);
     return addressOf(cursor.takePrevious().kids[1]).with(Flag.Temporary);
   }
@@ -219,10 +224,12 @@ class Expansion {
     }
     const held = from.op === Op.Local ? this.values.get(from.local) : undefined;
     if (held !== undefined && this.isRangeBound(held, 'get_Start')) return this.readWholeRange(from, held, to);
-    const isOffset = held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;
+    const isOffset =
+      held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;
     const start = isOffset ? this.readOffset(this.resolve(from), false) : this.readOperand(from, false);
     // A compiler that knows no shorter way to the end gives for `a..` what this one gives for `a..^0`.
-    const toEnd = (): Node => (isDirect ? new Node(Op.FromEnd, cursor.context.system.type(Known.Index), null, [constant(0, to.type)]) : NOP);
+    const toEnd = (): Node =>
+      isDirect ? new Node(Op.FromEnd, cursor.context.system.type(Known.Index), null, [constant(0, to.type)]) : NOP;
     const end = this.isLength(to) ? toEnd() : (this.readOffset(to, false) ?? this.readOperand(to, false));
     return start && end && range(cursor, int32Of(start) === 0 ? NOP : start, end);
   }

@@ -83,7 +83,8 @@ export class InitializerItems {
     const fresh: Local[] = [];
     for (; storedLocal(cursor.at(distance)) !== null; distance++) {
       const index = temporaryAt(cursor, distance);
-      if (index?.kind !== LocalKind.Slot || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0) return false;
+      if (index?.kind !== LocalKind.Slot || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0)
+        return false;
       fresh.push(index);
     }
     const statement = cursor.at(distance);
@@ -93,14 +94,19 @@ export class InitializerItems {
     if (path === null || mentions(statement, object) !== 1 || (this.isWith && (isAdd || path.length > 1))) return false;
     let level = this.root;
     let depth = 0;
-    for (let nested = level.lastNested; nested && depth < path.length - 1 && sameAccess(nested.place, path[depth]); nested = level.lastNested) {
+    for (
+      let nested = level.lastNested;
+      nested && depth < path.length - 1 && sameAccess(nested.place, path[depth]);
+      nested = level.lastNested
+    ) {
       level = nested;
       depth++;
     }
     const added = path.slice(depth);
     // mcs leaves an index where it is.
-const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && isFromOlderCompiler(cursor.context);
-if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance))) return false;
+    const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && isFromOlderCompiler(cursor.context);
+    if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
+      return false;
     for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[1]);
     for (const access of added) {
       const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
@@ -126,7 +132,8 @@ if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ?
       if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, access);
       const isNested = i < accesses.length - 1;
       if (isNested && access.op === Op.Property && !type.isReferenceType) return false;
-      if (access.kids.length > 1) return !this.isWith && this.cursor.context.settings.version >= LanguageVersion.CSharp6 && this.bindsAsIndex(receiver, access);
+      if (access.kids.length > 1)
+        return !this.isWith && this.cursor.context.settings.version >= LanguageVersion.CSharp6 && this.bindsAsIndex(receiver, access);
       const member = access.operand as Field | Method;
       return member.isMissing || this.cursor.context.binder.bindsToMember(siteOf(this.cursor.body), new Operand(receiver), member);
     });
@@ -141,7 +148,8 @@ if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ?
 
   private bindsAsAdd(receiver: Type, { method }: Node): boolean {
     const isEnumerable = receiver.known === Known.IEnumerable || receiver.allInterfaces.some((face) => face.known === Known.IEnumerable);
-    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.version >= LanguageVersion.CSharp6))) return false;
+    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.version >= LanguageVersion.CSharp6)))
+      return false;
     const types = method.isStatic ? method.parameterTypes.slice(1) : method.parameterTypes;
     return types.length > 0 && this.bindsWith(receiver, method, types);
   }
@@ -149,7 +157,10 @@ if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ?
   private bindsWith(receiver: Type, method: Method, types: readonly Type[]): boolean {
     if (types.some((type) => type.isByRef)) return false;
     const args = types.map((type) => new Operand(type));
-    return method.isMissing || this.cursor.context.binder.bindsTo(siteOf(this.cursor.body, [method.declaring.namespace]), new Operand(receiver), method, args);
+    return (
+      method.isMissing ||
+      this.cursor.context.binder.bindsTo(siteOf(this.cursor.body, [method.declaring.namespace]), new Operand(receiver), method, args)
+    );
   }
 
   /** The compiler evaluates each index that is no constant into a temporary, once for all the items under it. */
@@ -199,7 +210,8 @@ function pathFrom(object: Local, last: Node): Node[] | null {
 
 /** A string that is passed as an `object` is no constant. */
 function isConstantIndex({ op, kids, method }: Node, index: number): boolean {
-  const isConverted = op === Op.Property && kids[index].type.known === Known.String && method.parameterTypes[index - 1].known !== Known.String;
+  const isConverted =
+    op === Op.Property && kids[index].type.known === Known.String && method.parameterTypes[index - 1].known !== Known.String;
   return isConstant(kids[index]) && !isConverted;
 }
 

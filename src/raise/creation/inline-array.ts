@@ -34,7 +34,8 @@ export const inlineArrayAccess: ExpressionRule = {
     const helper = inlineArrayHelper(node);
     if (helper === null) return null;
     const [array, number = constant(0, system.type(Known.Int32))] = node.kids;
-    const access = (index: Node): Node => new Node(Op.ImplicitIndex, node.type, null, [array, index]).with(helper.includes('ReadOnly') ? Flag.ReadOnly : 0);
+    const access = (index: Node): Node =>
+      new Node(Op.ImplicitIndex, node.type, null, [array, index]).with(helper.includes('ReadOnly') ? Flag.ReadOnly : 0);
     if (!helper.startsWith('As')) return access(number);
     return access(int32Of(number) === lengthOf(array) ? NOP : new Node(Op.Range, system.type(Known.Range), null, [NOP, number]));
   },

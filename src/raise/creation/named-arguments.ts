@@ -48,7 +48,9 @@ export const namedArguments: StatementRule = {
     const early = temporaries.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     // The compiler leaves in place the first argument that is due, and evaluates the early ones just before it.
     if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
-    const isCompilers = isOnStack ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isLeftOut(call, done)) : startsFieldInitializer(cursor, user, call);
+    const isCompilers = isOnStack
+      ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isLeftOut(call, done))
+      : startsFieldInitializer(cursor, user, call);
     if (!isCompilers && !(kids[done].op === Op.Call && isWholeBody(cursor, temporaries.length, call))) return false;
     const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
     const earlierOrder = (outer?.operand as number[] | undefined) ?? initializerOrder(call);

@@ -2,13 +2,13 @@
 //   s = r.<Clone>$(); s.A = a; M(s);             =>    M(r with { A = a });
 //   t = point; t.X = x; M(t);                    =>    M(point with { X = x });
 
-import { GenericParamFlags } from '../../metadata/flags.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
+import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -94,7 +94,10 @@ export const bareClone: ExpressionRule = {
   on: [Op.Call, Op.Cast],
   apply(node) {
     const [inner] = node.kids;
-    if (node.op === Op.Cast) return inner.op === Op.Initializer && inner.has(WITH) && inner.kids.length === 1 && inner.kids[0].type === node.type ? copyOf(inner.kids[0], node) : null;
+    if (node.op === Op.Cast)
+      return inner.op === Op.Initializer && inner.has(WITH) && inner.kids.length === 1 && inner.kids[0].type === node.type
+        ? copyOf(inner.kids[0], node)
+        : null;
     const record = clonedRecord(node);
     return record && copyOf(record, node);
   },
@@ -109,5 +112,6 @@ export const typeParameterCreation: ExpressionRule = {
   name: 'new T()',
   needs: Feature.None,
   on: [Op.Call],
-  apply: (node) => (isNewOfTypeParameter(node) ? new Node(Op.Initializer, node.type, null, [new Node(Op.Default, node.type, null, NO_KIDS)]) : null),
+  apply: (node) =>
+    isNewOfTypeParameter(node) ? new Node(Op.Initializer, node.type, null, [new Node(Op.Default, node.type, null, NO_KIDS)]) : null,
 };

@@ -29,30 +29,32 @@ export const bufferedSpan: StatementRule = {
   on: [Op.Assign],
   apply(cursor) {
     const buffer = cursor.at(0).kids[1].op === Op.Default ? storedLocal(cursor.at(0)) : null;
-    if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? '')) return false;
+    if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
+      return false;
     const elements: Node[] = [];
     const awaited: [store: Node, element: Node][] = [];
-let count = 1;
-for (; ; count++) {
-// The result of an `await` is stored before the element's address is taken.
-const result = cursor.at(count).kids[1]?.op === Op.Await ? temporaryAt(cursor, count) : null;
-const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
-const next = cursor.at(isAwaited ? count + 1 : count);
-if (next.op !== Op.Assign || next.kids[0].op !== Op.Deref) break;
-const [address] = next.kids[0].kids;
+    let count = 1;
+    for (; ; count++) {
+      // The result of an `await` is stored before the element's address is taken.
+      const result = cursor.at(count).kids[1]?.op === Op.Await ? temporaryAt(cursor, count) : null;
+      const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
+      const next = cursor.at(isAwaited ? count + 1 : count);
+      if (next.op !== Op.Assign || next.kids[0].op !== Op.Deref) break;
+      const [address] = next.kids[0].kids;
       if (inlineArrayHelper(address) !== 'ElementRef' || !isAddressOf(address.kids[0], buffer)) break;
       if (int32Of(address.kids[1]) !== elements.length || mentions(next.kids[1], buffer) > 0) return false;
       if (isAwaited && findFirstUse(next.kids[1], result) === null) return false;
-if (isAwaited) awaited.push([cursor.at(count++), next.kids[1]]);
-elements.push(next.kids[1]);
-}
+      if (isAwaited) awaited.push([cursor.at(count++), next.kids[1]]);
+      elements.push(next.kids[1]);
+    }
     const span = findEagerUse(cursor.at(count), buffer)?.up(2) ?? NOP;
-    if (buffer.addresses !== elements.length + 1 || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length) return false;
+    if (buffer.addresses !== elements.length + 1 || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length)
+      return false;
     for (const [{ kids }, element] of awaited) {
-findFirstUse(element, kids[0].local)?.replace(0, kids[1]);
-absorb(kids[0].local);
-}
-const result = cursor.body.addLocal(LocalKind.Stack, span.type);
+      findFirstUse(element, kids[0].local)?.replace(0, kids[1]);
+      absorb(kids[0].local);
+    }
+    const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
     const value = collection(span.type, elements).at(cursor.at(0));
     span.become(load(result));
@@ -116,7 +118,8 @@ function utf8Text(field: Field, length: number): string | null {
 
 /** Without `CreateSpan`, or for strings, an array of constants is made once and kept in a field. */
 function cachedSpan(type: Type, array: Node, context: Context): Node | null {
-  if ((array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) || array.kids[0].op !== Op.Field || !isCompilerData(array.kids[0].field)) return null;
+  if ((array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) || array.kids[0].op !== Op.Field || !isCompilerData(array.kids[0].field))
+    return null;
   const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[1];
   if (value.op !== Op.ArrayLiteral) return null;
   return sizeOfCode(type.args[0].code) > 0 ? spanOver(type, value.kids, context) : convertedArray(type, value);

@@ -21,16 +21,20 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
   const first = cursor.at(distance);
   if (first.op === Op.Foreach) {
     const [source, item, body] = first.kids;
-    return item.op === Op.Local && item.local.uses === 1 && first.flags === 0 ? { source, item: item.local, body: body.kids, length: 1 } : null;
+    return item.op === Op.Local && item.local.uses === 1 && first.flags === 0
+      ? { source, item: item.local, body: body.kids, length: 1 }
+      : null;
   }
   const isUsing = first.op === Op.Using && first.kids[1].kids.length === 1;
   const start = isUsing ? first.kids[0] : first;
   const loop = isUsing ? first.kids[1].kids[0] : cursor.at(distance + 1);
   const enumerator = loop.op === Op.While ? storedLocal(start) : null;
-  if (enumerator?.uses !== 2 || !isMemberOf(start.kids[1], 'GetEnumerator', null) || !isMemberOf(loop.kids[0], 'MoveNext', enumerator)) return null;
+  if (enumerator?.uses !== 2 || !isMemberOf(start.kids[1], 'GetEnumerator', null) || !isMemberOf(loop.kids[0], 'MoveNext', enumerator))
+    return null;
   const [read = NOP, ...body] = loop.kids[1].kids;
   const item = storedLocal(read);
-  if (item?.uses !== 1 || !isMemberOf(read.kids[1].op === Op.Deref ? read.kids[1].kids[0] : read.kids[1], 'get_Current', enumerator)) return null;
+  if (item?.uses !== 1 || !isMemberOf(read.kids[1].op === Op.Deref ? read.kids[1].kids[0] : read.kids[1], 'get_Current', enumerator))
+    return null;
   const [receiver] = start.kids[1].kids;
   const source = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
   return { source, item, body, length: isUsing ? 1 : 2 };
@@ -49,7 +53,10 @@ export function isConvertedItem({ context }: Cursor, value: Node, { item, source
   if (value.kids.length !== 1 || !isLoad(value.kids[0], item)) return false;
   switch (kind) {
     case ConversionKind.Numeric:
-      return (value.op === Op.Convert && value.type === element) || (value.op === Op.Call && value.method.owner === element && value.method.name === 'op_Implicit');
+      return (
+        (value.op === Op.Convert && value.type === element) ||
+        (value.op === Op.Call && value.method.owner === element && value.method.name === 'op_Implicit')
+      );
     case ConversionKind.Boxing:
       return value.op === Op.Box;
     case ConversionKind.Nullable:

@@ -51,9 +51,9 @@ export function makeInlinable(local: Local): void {
 export function takesValue(use: Use): boolean {
   if (use.up(1).op !== Op.AddressOf) return true;
   let level = 1;
-while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
-const user = use.up(level + 1);
-const outer = use.up(level + 2);
+  while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
+  const user = use.up(level + 1);
+  const outer = use.up(level + 2);
   if (outer.kids[0] === user && (outer.op === Op.Assign || outer.op === Op.CompoundAssign || outer.op === Op.AddressOf)) return false;
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New) return user.op === Op.Field;
   const index = parameterIndex(user, user.kids.indexOf(use.up(level)));

@@ -46,6 +46,8 @@ function infers(em: BodyEmitter, values: readonly Expr[], element: Type): boolea
 function rows(elements: Syntax[], sizes: readonly number[], dimension: number): Syntax {
   if (dimension >= sizes.length - 1) return syntax(Kind.Initializer, elements);
   const length = elements.length / sizes[dimension];
-  const inner = Array.from({ length: sizes[dimension] }, (_, i) => rows(elements.slice(i * length, (i + 1) * length), sizes, dimension + 1));
+  const inner = Array.from({ length: sizes[dimension] }, (_, i) =>
+    rows(elements.slice(i * length, (i + 1) * length), sizes, dimension + 1),
+  );
   return syntax(Kind.Initializer, inner);
 }
