@@ -191,7 +191,7 @@ export class TreeReader implements Site {
         );
       }
       case 'NewArrayBounds': {
-        const sizes = lastList(factory).map((size) => this.value(size));
+        const sizes = lastList(factory).map((size) => this.asIndex(this.value(size)));
         return sizes.length > 0
           ? new Node(Op.NewArray, typeIn(kids[0]).arrayOf(sizes.length > 1 ? sizes.length : 0), null, sizes)
           : refuse();
@@ -245,9 +245,14 @@ export class TreeReader implements Site {
       const cast = operationOf(index);
       // The compiler narrows an index itself.
       const isNarrowed = cast?.form === 'cast' && cast.asCast === Checking.On && WIDE_INDEXES.includes(index.kids[0].type.known);
-      return isNarrowed ? index.kids[0] : index;
+      return isNarrowed ? this.asIndex(index.kids[0]) : index;
     });
     return new Node(Op.Element, type.element, null, [array, ...kids]);
+  }
+
+  /** IL shows that an index or size is a `uint` by widening it. */
+  private asIndex(value: Node): Node {
+    return value.type.known === Known.UInt32 ? new Node(Op.Convert, this.known(Known.UIntPtr), null, [value]).with(Flag.Unsigned) : value;
   }
 
   private member(member: Field | Method, target: Node | null): Node {

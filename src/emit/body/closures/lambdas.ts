@@ -44,6 +44,8 @@ export function lambda(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   if (isSynthesized || (isUnspeakable(type) && (wanted !== type || node.body.parameters.length === 0)))
     return new Expr(writer.explicit(isSynthesized).syntax, type);
   if (wanted?.known === Known.Delegate && em.binder.naturalType(writer.explicit()) === type) return writer.explicit();
+  // Inside a tree a cast would add a node.
+  if (em.isInTree && wanted !== type) return writer.explicit();
   const shortest = writer.shortest();
   shortest.explicit = () => writer.withExactResult() ?? writer.explicit();
   return wanted === type ? shortest : castTo(em, shortest, type).shortenedTo(shortest);
@@ -192,7 +194,8 @@ class LambdaWriter {
     const { resultType } = this.body;
     if (resultType.isByRef) return { syntax: prefix('ref', typed.syntax), results: [typed], fitsVoid: false };
     const code = (value: Expr): Code => ({ syntax: value.syntax, results: [value], fitsVoid: isStatementExpression(value.syntax) });
-    return { ...code(typed.inner ?? typed), exact: () => code(exactly(this.em, typed, resultType)) };
+    const exact = this.em.isInTree ? exactly(this.em, typed, resultType) : null;
+    return { ...code(typed.inner ?? typed), exact: () => code(exact ?? exactly(this.em, typed, resultType)) };
   }
 }
 
