@@ -9,6 +9,7 @@ import { Flag, Node, Op } from '../../ir/node.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
+import { isDynamicAccess } from '../dynamic/model.ts';
 import { isReceiver, valueOrDefaultOf } from './nullables.ts';
 import { STEPS } from './operations.ts';
 
@@ -35,6 +36,8 @@ function isLink(node: Node, context: Context): boolean {
       return node.kids[0].op === Op.Call || node.kids[0].op === Op.Property || node.kids[0].op === Op.Field
         ? node.kids[0].type.isByRef
         : false;
+    case Op.Dynamic:
+      return isDynamicAccess(node);
     case Op.Element:
     case Op.Length:
     case Op.ConditionalAccess:

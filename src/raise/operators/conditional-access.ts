@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -22,18 +22,23 @@ import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
 import { absorbJump, heldAs, isOwnLabel, isSameExit, landsAt, retire, temporaryAt, wasField } from './temporaries.ts';
 
+/** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
+function withoutGenericBox(node: Node): Node {
+  return node.op === Op.Box && node.typeOperand.parameter !== null && !node.typeOperand.isValueType ? node.kids[0] : node;
+}
+
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
 function subjectOf(condition: Node, operator: Operator): Subject | null {
   const isNegated = condition.op === Op.Not;
   const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[0] : condition) : NOP;
-  let tested = address === NOP && condition.has(Flag.Implied) ? withoutBox(comparedWithNull(condition, operator)) : address;
+  let tested = address === NOP && condition.has(Flag.Implied) ? withoutGenericBox(comparedWithNull(condition, operator)) : address;
   if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[0]))) tested = tested.kids[0];
   return tested.op === Op.Local ? { local: tested.local, isNullable: address !== NOP } : null;
 }
 
 /** The receiver that a copy of it, or of its address, was made from. */
 function receiverFrom(copied: Node): Node {
-  return copied.type.isByRef ? receiverValue(copied) : withoutBox(copied);
+  return copied.type.isByRef ? receiverValue(copied) : withoutGenericBox(copied);
 }
 
 export const copiedConditionalAccess: StatementRule = {

@@ -1,5 +1,6 @@
 import { cast, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import type { Node } from '../../../ir/node.ts';
+import { type Node, Op } from '../../../ir/node.ts';
+import { contains } from '../../../ir/walk.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Annotation, Mark } from '../../annotations.ts';
@@ -16,7 +17,9 @@ interface Written {
 }
 
 function write(em: BodyEmitter, node: Node): Written {
-  const receiver = statically(em, em.expression(node.kids[0]));
+  const value = em.expression(node.kids[0]);
+  const isLateBound = contains(node.kids[1], ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.local);
+  const receiver = isLateBound ? value : statically(em, value);
   const { local } = node;
   const typed = receiver.type === null ? castTo(em, receiver, local.type.withoutRef) : receiver;
   const type = typed.type ?? local.type;
