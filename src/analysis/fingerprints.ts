@@ -1,33 +1,33 @@
 // What an author declared, as text that is equal for two builds of the same source.
 
-import { MethodFlags, TypeFlags } from '../metadata/flags.ts';
 import { ClauseKind, InstructionReader } from '../metadata/method-body.ts';
 import { mnemonic, Opcode, OperandKind } from '../metadata/opcodes.ts';
-import { Col, rowOf } from '../metadata/schema.ts';
-import type { Entity } from '../symbols/entity.ts';
-import type { Method } from '../symbols/members.ts';
+import { rowOf } from '../metadata/schema.ts';
+import type { Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
-import type { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { StableNames, withoutFileHash } from './stable-names.ts';
 
 const VARIABLE_ACCESS = /^((?:ld|st)(?:loc|arg)a?)(?:\.(\d))?$/;
-/** These depend on the nullable context and the debug settings of a build, or name generated types. */
-const INCIDENTAL_ATTRIBUTE =
-  /^System\.Runtime\.CompilerServices\.(Nullable\w*|\w+StateMachine|CompilerGenerated)Attribute$|^System\.Diagnostics\.Debugger(StepThrough|Browsable)Attribute$/;
 
-/** Texts by the stable name of what they describe. */
-export type Fingerprints = Map<string, string>;
+export interface Fingerprint {
+  /** Null for the assembly itself. */
+  readonly symbol: TypeDef | Member | null;
+  readonly text: string;
+}
 
-function isAuthored(def: TypeDef): boolean {
+/** By the stable name of what they describe. */
+export type Fingerprints = Map<string, Fingerprint>;
+
+export function isAuthored(def: TypeDef): boolean {
   if (withoutFileHash(def.metadataName).startsWith('<') || def.hasAttribute('Microsoft.CodeAnalysis.EmbeddedAttribute')) return false;
   return def.declaring === null || isAuthored(def.declaring);
 }
 
 /** Two `file` types may share a name. */
-function add(prints: Fingerprints, name: string, text: string): void {
+export function addFingerprint(prints: Fingerprints, name: string, symbol: Fingerprint['symbol'], text: string): void {
   const other = prints.get(name);
-  prints.set(name, other === undefined ? text : [other, text].sort().join(''));
+  prints.set(name, other === undefined ? { symbol, text } : { symbol: other.symbol, text: [other.text, text].sort().join('') });
 }
 
 /**
@@ -45,7 +45,7 @@ export function methodFingerprints(module: Module): Fingerprints {
     for (const token of reached) {
       bodies.push(names.renumber(bodyText(module.methodDef(rowOf(token)), names), ordinals, (next) => reached.add(next)));
     }
-    add(prints, names.of(method.token), bodies.join('-- generated\n'));
+    addFingerprint(prints, names.of(method.token), method, bodies.join('-- generated\n'));
   }
   return prints;
 }
@@ -106,68 +106,4 @@ function operandText(reader: InstructionReader, module: Module, names: StableNam
     default:
       return ` ${names.of(reader.operand)}`;
   }
-}
-
-/** What no body shows: modifiers, bases, constraints, layout, imports, constants, default arguments and attributes. */
-export function declarationFingerprints(module: Module): Fingerprints {
-  const md = module.metadata;
-  const names = new StableNames(module);
-  const prints: Fingerprints = new Map();
-  const hex = (column: Col, row: number): string => Array.from(md.blobBytes(column, row), (b) => b.toString(16).padStart(2, '0')).join('');
-  const related = (owner: Col, token: number, describe: (row: number) => string): string[] =>
-    token === 0 ? [] : md.rowsWhere(owner, token).map(describe).sort();
-
-  const extras = ({ token, attributes }: Entity): string[] => [
-    ...related(Col.ConstantParent, token, (row) => `= ${hex(Col.ConstantValue, row)}`),
-    ...related(Col.FieldMarshalParent, token, (row) => `marshal ${hex(Col.FieldMarshalNativeType, row)}`),
-    ...attributes
-      .filter(({ typeName }) => !INCIDENTAL_ATTRIBUTE.test(typeName))
-      .map(({ row }) => `[${names.of(md.token(Col.CustomAttributeType, row))} ${hex(Col.CustomAttributeValue, row)}]`)
-      .sort(),
-  ];
-  const constraints = (types: readonly Type[]): string[] =>
-    types.flatMap(({ parameter }) => {
-      if (!parameter) return [];
-      const bound = (row: number): string => names.of(md.token(Col.GenericParamConstraintType, row));
-      const bounds = related(Col.GenericParamConstraintOwner, parameter.token, bound);
-      return [`where ${parameter.name} 0x${parameter.flags.toString(16)} ${bounds.join(', ')}`, ...extras(parameter)];
-    });
-  const describe = (name: string, entity: Entity, flags: number, lines: readonly string[] = []): void =>
-    add(prints, name, `${[`flags 0x${flags.toString(16)}`, ...lines, ...extras(entity)].join('\n')}\n`);
-
-  for (const def of module.allTypes.filter(isAuthored)) {
-    const owner = names.of(def.token);
-    const base = md.token(Col.TypeDefExtends, rowOf(def.token));
-    const layout = (row: number): string => `size ${md.get(Col.ClassLayoutClassSize, row)} pack ${md.get(Col.ClassLayoutPackingSize, row)}`;
-    const laidOut = def.flags & TypeFlags.LayoutMask ? def.fields.filter((field) => !field.isStatic) : [];
-    describe(owner, def, def.flags & ~(TypeFlags.HasSecurity | (base === 0 ? TypeFlags.BeforeFieldInit : 0)), [
-      ...(base === 0 ? [] : [`extends ${names.of(base)}`]),
-      ...related(Col.InterfaceImplClass, def.token, (row) => `implements ${names.of(md.token(Col.InterfaceImplInterface, row))}`),
-      ...constraints(def.type.args),
-      ...related(Col.ClassLayoutParent, def.token, layout),
-      ...laidOut.map(
-        ({ name, token }) => `${name} ${related(Col.FieldLayoutField, token, (row) => `at ${md.get(Col.FieldLayoutOffset, row)}`)}`,
-      ),
-    ]);
-    for (const field of def.fields) if (!field.name.startsWith('<')) describe(names.of(field.token), field, field.flags);
-    for (const member of [...def.properties, ...def.events]) {
-      describe(`${owner}::${withoutFileHash(member.name).replaceAll('global::', '')}`, member, 0);
-    }
-    for (const method of def.methods) {
-      if (method.name.startsWith('<')) continue;
-      const imported = (row: number): string =>
-        `from ${md.string(Col.ModuleRefName, md.get(Col.ImplMapImportScope, row))} ${md.string(Col.ImplMapImportName, row)} ${md.get(Col.ImplMapFlags, row)}`;
-      describe(names.of(method.token), method, method.flags & ~MethodFlags.HasSecurity, [
-        `implementation 0x${method.implFlags.toString(16)}`,
-        ...related(Col.ImplMapMember, method.token, imported),
-        ...constraints(method.typeArguments),
-        ...extras(method.returnParameter),
-        ...method.parameters.flatMap((parameter) => [
-          `parameter ${parameter.name} 0x${parameter.flags.toString(16)}`,
-          ...extras(parameter),
-        ]),
-      ]);
-    }
-  }
-  return prints;
 }

@@ -17,4 +17,6 @@ export interface Subcommand {
   load(): Promise<SubcommandModule>;
 }
 
-export const SUBCOMMANDS: readonly Subcommand[] = [];
+export const SUBCOMMANDS: readonly Subcommand[] = [
+  { name: 'verify', summary: 'rebuilds an export and tells which methods have the same IL', load: () => import('./verify.ts') },
+];

@@ -62,7 +62,8 @@ export class Engine {
     }
   }
 
-  private emit(work: Exclude<Work, { kind: 'il' | 'il-header' }>): Unit | null {
+  /** The syntax behind a piece of C#. */
+  emit(work: Work): Unit | null {
     const { context, system } = this;
     switch (work.kind) {
       case 'header':
@@ -78,6 +79,8 @@ export class Engine {
         if (member === null || member instanceof TypeDef) throw new BadImageError('the token is not a member');
         return emitMember(context, member);
       }
+      default:
+        return null;
     }
   }
 

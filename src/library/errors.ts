@@ -1,6 +1,9 @@
 /** An option has a value that means nothing. The message is fit to show to a user. */
 export class OptionError extends Error {}
 
+/** The .NET SDK is needed and not installed. The message is fit to show to a user. */
+export class SdkError extends Error {}
+
 /** A name matches no type or member, or several. The message is fit to show to a user. */
 export class LookupError extends Error {
   readonly isAmbiguous: boolean;

@@ -76,7 +76,11 @@ export abstract class Job {
   }
 
   protected helpersText(layout: Layout): string {
-    return this.helpers.size === 0 ? '' : this.textOf({ kind: 'helpers', tokens: [...this.helpers].sort((a, b) => a - b), layout });
+    return this.helpers.size === 0 ? '' : this.textOf(this.helpersWork(layout));
+  }
+
+  protected helpersWork(layout: Layout): Work {
+    return { kind: 'helpers', tokens: [...this.helpers].sort((a, b) => a - b), layout };
   }
 }
 
@@ -148,6 +152,11 @@ export class ProjectJob extends Job {
     this.options = options;
   }
 
+  /** The work behind each C# file, once the job is finished. One that came to nothing has no file. */
+  get sources(): ReadonlyMap<string, Work> {
+    return new Map(this.tasks.map(({ path, work }) => [path, work])).set(HELPERS_PATH, this.helpersWork(Layout.File));
+  }
+
   accept({ path }: Task, piece: Piece): OutputPart[] {
     return this.note(piece) === '' ? [] : [{ path, content: piece.text }];
   }
@@ -177,7 +186,8 @@ function symbolTask(symbol: TypeDef | Member, il: boolean): Task {
   return { work: { kind: il ? 'il' : 'member', token: symbol.token }, path: '', weight: symbol instanceof TypeDef ? weightOf(symbol) : 1 };
 }
 
-function selected({ system: { main } }: Engine, { type, member }: Selection): (TypeDef | Member)[] | null {
+/** Null for the whole assembly. */
+export function selectedSymbols({ system: { main } }: Engine, { type, member }: Selection): (TypeDef | Member)[] | null {
   if (member === undefined) return type === undefined ? null : [findType(main, type)];
   const isComplete = type === undefined || /^([A-Z]:|0x)/.test(member);
   return findMembers(main, isComplete ? member : `${findType(main, type).fullName}.${member}`);
@@ -186,7 +196,7 @@ function selected({ system: { main } }: Engine, { type, member }: Selection): (T
 /** Throws a `LookupError` if the selection names nothing. */
 export function textJob(engine: Engine, selection: Selection, palette: Palette | null = null): Job {
   const il = selection.il === true;
-  const symbols = selected(engine, selection);
+  const symbols = selectedSymbols(engine, selection);
   if (symbols === null && !il) return new AssemblyTextJob(engine, palette);
   const header: Task[] = symbols === null ? [{ work: { kind: 'il-header' }, path: '', weight: 1 }] : [];
   const tasks = (symbols ?? engine.system.main.topLevelTypes).map((symbol) => symbolTask(symbol, il));

@@ -1,7 +1,10 @@
 // The library for Node: `unlower/node`.
 
+export type { CompileError, DeclarationChange, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 export * from '../index.ts';
+export { SdkError } from '../library/errors.ts';
 export { readDotnetApi } from './files.ts';
 export type { ExportOptions, FileOptions, RunOptions, SessionOptions, StreamOptions } from './session.ts';
 export { openFile, Session } from './session.ts';
 export { OutputError, type OutputFolder } from './staging.ts';
+export type { Verification } from './verify.ts';

@@ -15,7 +15,8 @@ import { readInput } from './files.ts';
 import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
-import { OutputError, OutputFolder } from './staging.ts';
+import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
+import type { Verification } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
@@ -57,6 +58,7 @@ export class Session {
   private readonly pool = new Pool();
   private readonly spare = new Pool();
   private isClosed = false;
+  private closing: AbortController | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: SessionOptions = {}) {
@@ -100,6 +102,21 @@ export class Session {
   }
 
   /**
+   * Exports to a temporary folder, compiles that with the installed SDK, and compares the result with the input.
+   * Throws an `SdkError` where there is no SDK, and a `LookupError` if the selection names nothing.
+   */
+  async verify(path: string, selection: Omit<Selection, 'il'> = {}): Promise<Verification> {
+    this.prepare([path]);
+    const { verify } = await import('./verify.ts');
+    const write = (job: Job, folder: string): Promise<Report> => {
+      const writer = new FolderWriter(folder);
+      return this.run(job, folder, {}, (part) => writer.write(part.path, part.content));
+    };
+    this.closing ??= new AbortController();
+    return verify(this.open(path).engine, selection, write, this.closing.signal);
+  }
+
+  /**
    * Puts what `fill` writes into a folder, once it has all been written.
    * Throws an `OutputError` and changes nothing if a file there has other content, unless `force` is set.
    */
@@ -117,6 +134,7 @@ export class Session {
   /** Stops the threads. A job that is under way fails with an `OutputError`, and its output is discarded. */
   async close(): Promise<void> {
     this.isClosed = true;
+    this.closing?.abort(new OutputError('the session is closed'));
     await Promise.all([this.pool.stop(), this.spare.stop()]);
   }
 

@@ -20,9 +20,9 @@ async function changes(members: string[]) {
     const source = `using System; using System.Collections.Generic; using System.Threading.Tasks; class C { ${list.join('\n')} }`;
     return openTypeSystem(await compile(source)).main.file;
   };
-  const { methodCount, methods, declarations } = compareIl(await fileOf(MEMBERS), await fileOf(members));
+  const { authored, methods, declarations } = compareIl(await fileOf(MEMBERS), await fileOf(members));
   const names = (list: typeof methods) => list.map(({ name }) => /::(\w+)/.exec(name)?.[1]);
-  return { methodCount, methods: names(methods), declarations: names(declarations) };
+  return { methodCount: authored.length, methods: names(methods), declarations: names(declarations) };
 }
 
 describeWithSdk('comparing IL', () => {

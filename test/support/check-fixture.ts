@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { structuredPatch } from 'diff';
 import { compareIl, type Difference } from '../../src/analysis/compare-il.ts';
+import { diffLines } from '../../src/analysis/verdicts.ts';
 import { languageVersionText, parseLanguageVersion } from '../../src/csharp/language.ts';
 import type { StyleOptions } from '../../src/index.ts';
 import { Decompiler } from '../../src/library/decompiler.ts';
@@ -36,7 +36,7 @@ function firstLines(lines: readonly string[]): string {
 }
 
 function diffOf(before: string, after: string): string {
-  return firstLines(structuredPatch('', '', before, after, '', '', { context: 4 }).hunks.flatMap((hunk) => ['@@', ...hunk.lines]));
+  return firstLines(diffLines(before, after));
 }
 
 /** Decompiles, saves the text and checks its marks. */

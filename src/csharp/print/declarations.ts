@@ -2,6 +2,7 @@ import { Kind, NONE, type Syntax } from '../syntax.ts';
 import { declared, expression } from './expressions.ts';
 import { assigned, commaSeparated, kid } from './lists.ts';
 import { roomAfter } from './measure.ts';
+import { PartKind } from './parts.ts';
 import { block, endsWithBrace, statement } from './statements.ts';
 import type { Writer } from './writer.ts';
 
@@ -38,7 +39,9 @@ export function declaration(w: Writer, node: Syntax): void {
   }
 }
 
-export function attributeList(w: Writer, { kids, text }: Syntax): void {
+export function attributeList(w: Writer, node: Syntax): void {
+  const { kids, text } = node;
+  const from = w.text.length;
   w.put('[');
   if (text !== '') {
     w.word(text);
@@ -46,6 +49,7 @@ export function attributeList(w: Writer, { kids, text }: Syntax): void {
   }
   commaSeparated(w, kids, 0);
   w.put(']');
+  w.part(PartKind.Attributes, node, from);
 }
 
 export function parameter(w: Writer, node: Syntax): void {
@@ -63,8 +67,10 @@ export function parameter(w: Writer, node: Syntax): void {
 
 function initializer(w: Writer, value: Syntax): void {
   if (value === NONE) return;
+  const from = w.text.length;
   w.put(' =');
   assigned(w, value);
+  w.part(PartKind.Initializer, value, from);
 }
 
 /** The preamble, modifiers, type and name. */
@@ -89,6 +95,7 @@ function start(w: Writer, node: Syntax, memberType: Syntax, memberName: Syntax):
 function trailer(w: Writer, lead: string, node: Syntax, isBroken: boolean): void {
   w.depth++;
   w.lineOrSpace(isBroken || roomAfter(node, w.room - 3) < 0);
+  const from = w.text.length;
   w.put(lead);
   if (node.kind !== Kind.List) expression(w, node);
   else {
@@ -97,9 +104,12 @@ function trailer(w: Writer, lead: string, node: Syntax, isBroken: boolean): void
         w.put(',');
         w.lineOrSpace(roomAfter(base, w.room - 2) < 0);
       }
+      const at = w.text.length;
       expression(w, base);
+      w.part(PartKind.Base, base, at);
     }
   }
+  w.part(PartKind.Trailer, node, from);
   w.depth--;
 }
 
@@ -108,15 +118,22 @@ function constraints(w: Writer, { kids }: Syntax): void {
 }
 
 function body(w: Writer, node: Syntax): void {
-  if (node.kind === Kind.Block) {
-    block(w, node);
-    return;
+  const from = w.text.length;
+  if (node.kind === Kind.Block) block(w, node);
+  else {
+    if (node !== NONE) {
+      w.put(' =>');
+      assigned(w, node);
+    }
+    w.put(';');
   }
-  if (node !== NONE) {
-    w.put(' =>');
-    assigned(w, node);
-  }
-  w.put(';');
+  w.part(PartKind.Body, node, from);
+}
+
+function member(w: Writer, node: Syntax): void {
+  const from = w.text.length;
+  statement(w, node);
+  w.part(PartKind.Member, node, from);
 }
 
 function method(w: Writer, node: Syntax): void {
@@ -148,7 +165,7 @@ function property(w: Writer, node: Syntax): void {
   w.open('{');
   for (const accessor of accessors.kids) {
     w.lineOrSpace(isBroken);
-    statement(w, accessor);
+    member(w, accessor);
   }
   w.depth--;
   w.lineOrSpace(isBroken);
@@ -218,7 +235,7 @@ function members(w: Writer, nodes: readonly Syntax[], first: number, startsLine:
     if (nodes[i] === NONE) continue;
     if (previous !== NONE && isSetApart(previous, nodes[i])) w.gap();
     if (previous !== NONE || startsLine) w.line();
-    statement(w, nodes[i]);
+    member(w, nodes[i]);
     previous = nodes[i];
   }
 }

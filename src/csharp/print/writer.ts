@@ -1,3 +1,6 @@
+import type { Syntax } from '../syntax.ts';
+import type { Part, PartKind } from './parts.ts';
+
 export enum SpanKind {
   Keyword,
   Type,
@@ -39,6 +42,7 @@ export class Writer {
   /** Set inside an interpolation, where even a block must stay on its line. */
   isOneLine = false;
   readonly spans: Span[] | null;
+  parts: Part[] | null = null;
   private lineEnd = LINE_WIDTH;
 
   constructor(spans: Span[] | null) {
@@ -53,6 +57,11 @@ export class Writer {
   /** The columns of a new line that is indented once more. */
   get roomBelow(): number {
     return Math.max(LINE_WIDTH - (this.depth + 1) * INDENT.length, MIN_ROOM);
+  }
+
+  /** Notes a part that began at `start` and ends here. */
+  part(kind: PartKind, node: Syntax, start: number): void {
+    this.parts?.push({ kind, node, start, end: this.text.length });
   }
 
   put(text: string): void {

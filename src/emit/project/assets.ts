@@ -14,6 +14,7 @@ export interface Asset {
   readonly logicalName: string;
 }
 
+export const KEY_FILE = 'PublicKey.snk';
 /** No namespace's folder can have this name. */
 const RESOURCE_FOLDER = 'Embedded resources';
 /** What the build would compile, convert or import if it kept its name. */
@@ -35,7 +36,7 @@ export function assetsOf(file: AssemblyFile): Asset[] {
   const add = (property: string, path: string, content: Uint8Array | null): void => {
     if (content && content.length > 0) assets.push({ path, content, property, logicalName: '' });
   };
-  add('AssemblyOriginatorKeyFile', 'PublicKey.snk', file.identity.publicKey);
+  add('AssemblyOriginatorKeyFile', KEY_FILE, file.identity.publicKey);
   add('ApplicationIcon', 'app.ico', iconOf(file.image));
   if (file.cli.entryPoint !== 0) add('ApplicationManifest', 'app.manifest', manifestOf(file.image));
   return assets;

@@ -7,6 +7,7 @@ import type { Module } from '../../symbols/module.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { identifier } from '../identifiers.ts';
 import { type Asset, assetsOf } from './assets.ts';
+import { experimentalIds } from './experimental.ts';
 import { safeFileName } from './files.ts';
 import { moniker, projectTarget } from './frameworks.ts';
 import { beforeCompile, escapeValue, group } from './msbuild.ts';
@@ -52,7 +53,9 @@ function properties(context: Context, targetFramework: string): [name: string, v
   else if (entry && bitness !== 0) list.push(['Prefer32Bit', 'true']);
   list.push(['LangVersion', languageVersionText(context.settings.version)]);
   // The annotations are exact, but the `!` that silenced the compiler's analysis leaves no trace.
-  if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable'], ['NoWarn', '$(NoWarn);nullable']);
+  const silenced = [...(usesNullableAnnotations(context) ? ['nullable'] : []), ...experimentalIds(context.system)];
+  if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable']);
+  if (silenced.length > 0) list.push(['NoWarn', `$(NoWarn);${silenced.join(';')}`]);
   list.push(
     ['AllowUnsafeBlocks', 'true'],
     ['Optimize', `${!context.isDebugBuild}`],

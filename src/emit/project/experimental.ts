@@ -1,0 +1,43 @@
+// Using what is marked `[Experimental("ID")]` is an error unless ID is suppressed, and the suppression leaves no trace.
+
+import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { Attribute } from '../../symbols/attributes.ts';
+import type { Module } from '../../symbols/module.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
+
+const EXPERIMENTAL = 'System.Diagnostics.CodeAnalysis.ExperimentalAttribute';
+const NAME_COLUMNS = new Map([
+  [Table.TypeDef, Col.TypeDefName],
+  [Table.MethodDef, Col.MethodDefName],
+  [Table.Field, Col.FieldName],
+  [Table.Property, Col.PropertyName],
+  [Table.Event, Col.EventName],
+]);
+
+function namesUsedBy({ metadata: md }: Module): Set<string> {
+  const names = new Set<string>();
+  for (let row = md.rowCount(Table.TypeRef); row > 0; row--) names.add(md.string(Col.TypeRefName, row));
+  for (let row = md.rowCount(Table.MemberRef); row > 0; row--) {
+    const name = md.string(Col.MemberRefName, row);
+    names.add(name).add(name.slice(name.indexOf('_') + 1));
+  }
+  return names;
+}
+
+/** Goes by simple names alone, since suppressing an id too many does no harm. */
+export function experimentalIds({ main, directReferences }: TypeSystem): string[] {
+  const ids = new Set<string>();
+  let used: Set<string> | undefined;
+  for (const module of [main, ...directReferences]) {
+    const md = module.metadata;
+    for (let row = md.rowCount(Table.CustomAttribute); row > 0; row--) {
+      if (module.typeNameAt(md.token(Col.CustomAttributeType, row)) !== EXPERIMENTAL) continue;
+      const parent = md.token(Col.CustomAttributeParent, row);
+      const column = NAME_COLUMNS.get(tableOf(parent));
+      used ??= namesUsedBy(main);
+      if (module !== main && column !== undefined && !used.has(md.string(column, rowOf(parent)))) continue;
+      ids.add(new Attribute(module, row).firstString ?? '');
+    }
+  }
+  return [...ids].filter((id) => /^\w+$/.test(id)).sort();
+}

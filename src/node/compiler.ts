@@ -1,0 +1,89 @@
+// Runs the SDK's C# compiler on an export. It is called directly, so no analyzer, generator or build logic can run.
+
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { CompileError } from '../analysis/verdicts.ts';
+import { languageVersionText } from '../csharp/language.ts';
+import { hasTopLevelStatements } from '../emit/declarations/generated.ts';
+import { usesNullableAnnotations } from '../emit/declarations/nullable-context.ts';
+import { KEY_FILE } from '../emit/project/assets.ts';
+import { experimentalIds } from '../emit/project/experimental.ts';
+import { buildableName } from '../emit/project/project-file.ts';
+import { externAliases, reachedModules } from '../emit/referenced.ts';
+import type { Context } from '../raise/context.ts';
+import { targetOf } from '../symbols/target.ts';
+import type { Sdk } from './sdk.ts';
+
+/** No folder of an export has a space in its name but that of the resources. */
+const WORK_FOLDER = 'compiler files';
+const RESPONSE_FILE = `${WORK_FOLDER}/arguments.rsp`;
+const ERROR_LINE = /^(?:(.+?)\((\d+),(\d+)\): )?error ([^\s:]+): (.*)$/gm;
+const MAX_OUTPUT_BYTES = 1 << 28;
+
+export class Compiler {
+  private readonly sdk: Sdk;
+  private readonly folder: string;
+  private readonly output: string;
+
+  /** `sources` are within `folder`, which holds the export. */
+  constructor(sdk: Sdk, context: Context, folder: string, sources: readonly string[]) {
+    const { main } = context.system;
+    this.sdk = sdk;
+    this.folder = folder;
+    this.output = `${WORK_FOLDER}/${buildableName(main)}.dll`;
+    mkdirSync(join(folder, WORK_FOLDER));
+    const hasStatements = main.topLevelTypes.some((def) => hasTopLevelStatements(context, def));
+    const args = [
+      ...'-nologo -nostdlib -unsafe -warn:0 -utf8output -codepage:65001 -preferreduilang:en-US'.split(' '),
+      `-out:"${this.output}"`,
+      `-target:${hasStatements ? 'exe' : 'library'}`,
+      `-optimize${context.isDebugBuild ? '-' : '+'}`,
+      `-langversion:${languageVersionText(context.settings.version)}`,
+      ...(usesNullableAnnotations(context) ? ['-nullable:annotations'] : []),
+      ...experimentalIds(context.system).map((id) => `-nowarn:${id}`),
+      ...(main.file.identity.publicKey.length > 0 ? ['-publicsign', `-keyfile:${KEY_FILE}`] : []),
+      ...this.references(context),
+      ...sources.map((path) => `"./${path}"`),
+    ];
+    writeFileSync(join(folder, RESPONSE_FILE), args.join('\n'));
+  }
+
+  /** The assembly's bytes, or else the errors. */
+  async run(signal: AbortSignal): Promise<Uint8Array | CompileError[]> {
+    const { execFile } = process.getBuiltinModule('node:child_process');
+    const env = { ...process.env, DOTNET_TieredPGO: '0', DOTNET_gcConcurrent: '0' };
+    const options = { cwd: this.folder, env, signal, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+    const [failure, output] = await new Promise<[Error | null, string]>((done) => {
+      const args = [resolve(this.sdk.compiler), '-noconfig', `@${RESPONSE_FILE}`];
+      execFile(resolve(this.sdk.dotnet), args, options, (error, out, err) => done([error, out + err]));
+    });
+    if (failure === null) return new Uint8Array(readFileSync(join(this.folder, this.output)));
+    signal.throwIfAborted();
+    const errors = Array.from(output.matchAll(ERROR_LINE), ([, file = '', line = 0, column = 0, code, message]) => ({
+      file: file.replaceAll('\\', '/').replace(/^\.\//, ''),
+      line: Number(line),
+      column: Number(column),
+      code,
+      message,
+    }));
+    if (errors.length === 0) throw new Error(`the compiler did not finish: ${(output.trim() || failure.message).split('\n')[0]}`);
+    return errors;
+  }
+
+  private references({ system }: Context): string[] {
+    // The compiler chooses its lowerings by the helpers that it can see, so it gets the whole framework, as a project does.
+    const framework =
+      targetOf(system.main).family === 'framework' || system.core === system.main ? [] : (system.resolver.framework?.() ?? []);
+    const files = new Set([...reachedModules(system, () => true).map(({ file }) => file), ...framework]);
+    const aliases = new Map([...externAliases(system)].map(([{ file }, alias]) => [file, alias]));
+    return [...files].flatMap((file, i) => {
+      let path = resolve(file.path);
+      // A response file has no way to write these.
+      if (/["\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) {
+        path = `${WORK_FOLDER}/reference ${i}`;
+        copyFileSync(file.path, join(this.folder, path));
+      }
+      return aliases.has(file) ? [`-r:"${path}"`, `-r:${aliases.get(file)}="${path}"`] : `-r:"${path}"`;
+    });
+  }
+}

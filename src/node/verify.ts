@@ -1,0 +1,100 @@
+// Exports an assembly to a temporary folder, compiles the export, and compares the two.
+
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { CuttableFile } from '../analysis/cuts.ts';
+import { type CompileError, judge, type Rebuild, type Verdicts } from '../analysis/verdicts.ts';
+import { NONE } from '../csharp/syntax.ts';
+import type { Engine } from '../library/engine.ts';
+import { SdkError } from '../library/errors.ts';
+import { ProjectJob, type Selection, selectedSymbols } from '../library/jobs.ts';
+import type { Report } from '../library/tasks.ts';
+import { AssemblyFile } from '../metadata/assembly-file.ts';
+import type { Method } from '../symbols/members.ts';
+import { TypeSystem } from '../symbols/type-system.ts';
+import { Compiler } from './compiler.ts';
+import { findSdk, OLDEST_SDK } from './sdk.ts';
+import { writing } from './staging.ts';
+
+/** Each round can only cut more, and a cut declaration takes its users with it in the next. */
+const MAX_ROUNDS = 30;
+
+export interface Verification extends Verdicts {
+  readonly assembly: string;
+  /** The version of the SDK whose compiler was used. */
+  readonly sdk: string;
+  readonly missingReferences: readonly string[];
+}
+
+function cuttableFile(job: ProjectJob, folder: string, path: string): CuttableFile {
+  const { engine } = job;
+  const text = readFileSync(join(folder, path), 'utf8');
+  const work = job.sources.get(path);
+  try {
+    return new CuttableFile(engine.system.main, text, (work && engine.emit(work)?.syntax) ?? NONE);
+  } catch {
+    // A worker's stack is deeper than this thread's.
+    return new CuttableFile(engine.system.main, text, NONE);
+  }
+}
+
+async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, signal: AbortSignal): Promise<Rebuild> {
+  const errors = new Map<CompileError, readonly Method[]>();
+  const files = new Map<string, CuttableFile>();
+  const {
+    sources,
+    report: { failures },
+  } = job;
+  const told = new Set<string>();
+  for (let round = 0, hasChanged = true; round < MAX_ROUNDS && hasChanged; round++) {
+    const result = await compiler.run(signal);
+    if (result instanceof Uint8Array)
+      return { module: new TypeSystem(AssemblyFile.fromPe(result, ''), job.engine.system.resolver).main, errors, failures };
+    hasChanged = false;
+    for (const path of new Set(result.map(({ file }) => file))) {
+      const own = result.filter(({ file }) => file === path);
+      const file = sources.has(path) ? (files.get(path) ?? cuttableFile(job, folder, path)) : null;
+      const before = file?.text;
+      const costs = file?.cut(own) ?? [];
+      own.forEach((error, i) => {
+        const key = `${JSON.stringify(error)} ${costs[i]?.length}`;
+        if (!told.has(key)) errors.set(error, costs[i] ?? []);
+        told.add(key);
+      });
+      if (!file || file.text === before) continue;
+      files.set(path, file);
+      writing(path, () => writeFileSync(join(folder, path), file.text));
+      hasChanged = true;
+    }
+  }
+  return { module: null, errors, failures };
+}
+
+/** `write` runs the job, with its files going to a folder. */
+export async function verify(
+  engine: Engine,
+  selection: Omit<Selection, 'il'>,
+  write: (job: ProjectJob, folder: string) => Promise<Report>,
+  signal: AbortSignal,
+): Promise<Verification> {
+  const symbols = selectedSymbols(engine, selection);
+  const sdk = findSdk();
+  if (sdk === null) {
+    throw new SdkError(
+      `verify compiles with the .NET SDK, version ${OLDEST_SDK} or later, and none was found. ` +
+        'Get it from https://dotnet.microsoft.com/download, or set DOTNET_ROOT to the folder that holds it',
+    );
+  }
+  const folder = writing(tmpdir(), () => mkdtempSync(join(tmpdir(), 'unlower-verify-')));
+  try {
+    const job = new ProjectJob(engine, {});
+    const { missingReferences } = await write(job, folder);
+    const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
+    const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources), folder, signal);
+    const { main } = engine.system;
+    return { assembly: main.name, sdk: basename(sdk.folder), missingReferences, ...judge(main, result, symbols) };
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
