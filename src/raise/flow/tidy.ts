@@ -189,6 +189,13 @@ function flattenLoopBody({ kids }: Node): void {
     // Moving a closure's variables to the outer block would merge two closures.
     if (!isLong(tail) || (tail === otherwise && isLong(then)) || tail.kids.some((node) => node.op === Op.Scope || node.op === Op.Label))
       return;
+    // A jump to a loop's entry is sent on to its test, after which `continue` would turn the branch around.
+    const [first] = tail.kids;
+    if (
+      tail === then &&
+      ((first.op === Op.While && !isInteger(first.kids[0], 1)) || (first.op === Op.For && first.kids[0].kids.length === 0))
+    )
+      return;
     if (tail === then && contains(condition, (node) => node.op === Op.Not && isBareVariable(node.kids[0]) && node !== condition)) return;
     const skip = statement(Op.Continue);
     if (tail === then) last.kids = [negate(condition), block([skip]), NOP];
