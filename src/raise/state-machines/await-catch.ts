@@ -123,9 +123,7 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
     (node, i) => i < limit && storedLocal(node)?.type.known === Known.Object && keepsException(statements, i),
   );
   if (at < 0) {
-    // Nothing reads the exception, and all that is left of keeping it is a temporary.
-    for (const node of statements.slice(0, limit))
-      if (storedLocal(node)?.kind === LocalKind.Slot && isStackLoad(node.kids[1])) machine.bookkeeping.add(node);
+    dropTemporary(machine, statements.slice(0, limit));
     return;
   }
   const pending = statements[at].kids[0].local;
@@ -157,6 +155,18 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   if (casts.length === 0) machine.bookkeeping.add(declaration);
   for (const copy of copies) machine.bookkeeping.add(copy);
   statements.splice(at, 1, declaration, ...copies);
+}
+
+/** Where the `object` was optimised away, a temporary is left of it: `t = s; x = (E)t;` */
+function dropTemporary(machine: Machine, statements: readonly Node[]): void {
+  for (const [index, node] of statements.entries()) {
+    const temporary = storedLocal(node);
+    if (temporary?.kind !== LocalKind.Slot || !isStackLoad(node.kids[1])) continue;
+    machine.bookkeeping.add(node);
+    const next = statements[index + 1] ?? NOP;
+    const cast = storedLocal(next) ? next.kids[1] : NOP;
+    if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[0], temporary)) next.kids[1] = load(node.kids[1].local);
+  }
 }
 
 /** Data flow does not know that a filter runs before its handler, and would take the variable to outlive the clause. */

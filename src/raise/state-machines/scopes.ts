@@ -164,7 +164,11 @@ class ScopeRestorer {
     const home = commonSpot(extent);
     if (extent.header?.op === Op.Using && headerVariables(extent.header).some(({ local }) => local === extent.local)) {
       if (outsideDeclarations(home).parent === null) extent.header.flags &= ~Flag.UsingDeclaration;
-    } else if (home.holder.op === Op.Using && extent.header === null && end === ScopeEnd.Cleared && !isWider)
+    } else if (
+      home.holder.op === Op.Using &&
+      extent.header === null &&
+      (end === ScopeEnd.Cleared ? !isWider : outsideDeclarations(home).parent === null)
+    )
       home.holder.flags &= ~Flag.UsingDeclaration;
   }
 

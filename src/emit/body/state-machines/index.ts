@@ -1,11 +1,9 @@
-import { Form } from '../../../csharp/operand.ts';
-import { cast, jump, keyword, prefix } from '../../../csharp/syntax.ts';
+import { jump, prefix } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { Known } from '../../../symbols/known.ts';
-import { Annotation } from '../../annotations.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { type Emitters, Expr } from '../expr.ts';
+import { dynamicAwait } from '../trees/dynamic.ts';
 
 export const stateMachineEmitters: Emitters = {
   expressions: { [Op.Await]: awaitExpression },
@@ -20,12 +18,6 @@ function awaitExpression(em: BodyEmitter, node: Node): Expr {
   const operand = awaitable(em, node);
   const position = operand.type?.args.indexOf(node.type) ?? -1;
   return new Expr(prefix('await', operand.syntax), node.type).annotated(operand.annotation?.kids[position] ?? null);
-}
-
-function dynamicAwait(em: BodyEmitter, { kids: [value], type }: Node): Expr {
-  const operand = em.typed(value, em.known(Known.Object));
-  const written = operand.form === Form.Dynamic ? operand.syntax : cast(keyword('dynamic'), (operand.inner ?? operand).syntax);
-  return new Expr(prefix('await', written), type).annotated(type.known === Known.Void ? null : Annotation.DYNAMIC);
 }
 
 /** The operand, with a type whose `GetAwaiter` is the one that was called. */
