@@ -12,6 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import { isTransparentIdentifier } from '../trees/model.ts';
 import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
 import {
   holdsThis,
@@ -309,7 +310,7 @@ export class CaptureRewriter {
     const routine = new Routine(this.importFunction(method), parent);
     for (const parameter of routine.body.parameters) {
       const { name } = method.parameters[parameter.index];
-      parameter.name = isGeneratedName(name) && !name.startsWith('<>h__') ? '' : name;
+      parameter.name = isGeneratedName(name) && !isTransparentIdentifier(name) ? '' : name;
     }
     this.routines.push(routine);
     this.byMethod.set(method.definition, routine);

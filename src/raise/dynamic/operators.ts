@@ -8,7 +8,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
@@ -142,14 +142,24 @@ export const shortCircuit: StatementRule = {
     const branch = cursor.at(0);
     const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
     const { operator } = siteOf(test) ?? {};
-    const left = operator === Operator.True || operator === Operator.False ? test.kids[0] : test;
-    const use = left.op === Op.Local ? findFirstUse(cursor.at(1), left.local) : null;
+    // Mono's compiler puts first the arm that gives the left operand.
+    const isSkipFirst =
+      storedLocal(cursor.at(1)) !== null &&
+      cursor.at(2).op === Op.Goto &&
+      cursor.at(3).operand === branch.label &&
+      branch.label.uses === 1 &&
+      cursor.at(1).kids[1].op !== Op.Dynamic;
+    const tested = operator === Operator.True || operator === Operator.False ? test.kids[0] : test;
+    const left = isSkipFirst ? withoutBox(cursor.at(1).kids[1]) : tested;
+    const length = isSkipFirst ? 4 : 1;
+    const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.local) : null;
     const site = use && siteOf(use.up(1));
     if (!use || site?.operation !== 'BinaryOperation' || site.flags & SiteFlag.Guarded || !(site.flags & SiteFlag.Logical)) return false;
     use.up(1).operand = { ...site, flags: site.flags | SiteFlag.Guarded };
-    release(branch);
-    cursor.replace(1);
-    dropSkippedArm(cursor, branch);
+    for (let i = 0; i < length; i++) release(cursor.at(i));
+    cursor.replace(length);
+    if (isSkipFirst) cursor.dropUnusedLabel(1);
+    else dropSkippedArm(cursor, branch);
     markTemporary(left);
     return true;
   },

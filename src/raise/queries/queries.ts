@@ -10,7 +10,7 @@ import { NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { operationOf } from '../trees/model.ts';
+import { isTransparentIdentifier, operationOf } from '../trees/model.ts';
 
 export interface Clause {
   readonly word: 'from' | 'let' | 'where' | 'join' | 'orderby' | 'select' | 'group';
@@ -51,10 +51,6 @@ interface Link {
   readonly element: Local;
 }
 
-function isTransparent(name: string): boolean {
-  return name.startsWith('<>h__TransparentIdentifier');
-}
-
 function resultOf({ kids: [root] }: Node): Node {
   const first = root.kids.find(({ op }) => op !== Op.Scope);
   return first?.op === Op.Return ? (first.kids[0] ?? NOP) : NOP;
@@ -88,7 +84,7 @@ function linksEndingAt(call: Node): Link[] | null {
   const links = [last];
   for (let next = last; ; ) {
     const link = linkAt(next.call.kids[0]);
-    if (isTransparent(next.element.name)) {
+    if (isTransparentIdentifier(next.element.name)) {
       if (link === null || !(keepsElements(link) || makesPair(link))) return null;
     } else if (link === null || !keepsElements(link) || link.element.name !== next.element.name || link.element.type !== next.element.type)
       break;
@@ -98,7 +94,7 @@ function linksEndingAt(call: Node): Link[] | null {
   links.reverse();
   const isOrdered = ({ call: { method } }: Link, i: number): boolean => !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
   if (!links.every(isOrdered)) return null;
-  if (isTransparent(last.element.name)) return links;
+  if (isTransparentIdentifier(last.element.name)) return links;
   // What goes on from a grouping reads best after `into`. The compiler would drop a `select` of the element itself.
   const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
   return isPlain && linksEndingAt(links[0].call.kids[0])?.at(-1)?.word === 'group' ? links : null;
@@ -154,8 +150,8 @@ class QueryBuilder {
     const { parameters } = lambda.body;
     const isHolder = (node: Node): boolean =>
       node.op === Op.Local
-        ? parameters.includes(node.local) && isTransparent(node.local.name)
-        : node.op === Op.Property && isTransparent(node.method.property?.name ?? '') && isHolder(node.kids[0]);
+        ? parameters.includes(node.local) && isTransparentIdentifier(node.local.name)
+        : node.op === Op.Property && isTransparentIdentifier(node.method.property?.name ?? '') && isHolder(node.kids[0]);
     walk(lambda, (node) => {
       if (node.op === Op.Local && parameters.includes(node.local)) node.operand = this.variable(node.local);
       else if (node.op === Op.Property && node.kids.length === 1 && isHolder(node.kids[0]))
@@ -166,7 +162,7 @@ class QueryBuilder {
 
 /** Once, on the whole method, since a lambda's own lambdas may read its range variables. */
 export function foldQueries(body: Body): void {
-  const takesTransparent = (node: Node): boolean => node.op === Op.Lambda && isTransparent(node.body.parameters[0]?.name ?? '');
+  const takesTransparent = (node: Node): boolean => node.op === Op.Lambda && isTransparentIdentifier(node.body.parameters[0]?.name ?? '');
   if (body.parent !== null || !contains(body.root, takesTransparent)) return;
   walk(body.root, (node) => {
     const links = linksEndingAt(node);

@@ -22,6 +22,14 @@ export function readConstant({ kids }: Node): Node {
   return inTree({ form: 'constant', value: boxed.op === Op.Default ? undefined : literalValue(boxed, type) }, type);
 }
 
+/** `Constant(null)` or `Constant(null, typeof(T?))`, as Mono's compiler writes them. */
+export function monoNull({ kids, method }: Node): Node | null {
+  if (!isNull(kids[0])) return null;
+  if (kids.length === 1) return inTree({ form: 'constant', value: null }, method.parameterTypes[0]);
+  const type = typeIn(kids[1]);
+  return type.known === Known.Nullable ? inTree({ form: 'constant', value: undefined }, type) : null;
+}
+
 const DECIMAL_FIELDS = new Map([
   ['Zero', '0'],
   ['One', '1'],

@@ -4,8 +4,9 @@
 
 import type { Body } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
-import { NOP, Op } from '../../ir/node.ts';
-import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { capturedInTree } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import { Gatherer, Stores } from './gather.ts';
 import { isLambdaFactory, NotALambda } from './model.ts';
@@ -21,18 +22,30 @@ export function foldTrees(body: Body, context: Context): void {
       walk(statements[index], (node) => {
         if (!isLambdaFactory(node)) return node.op !== Op.Lambda;
         stores ??= new Stores([...statements]);
-        const gatherer = new Gatherer(stores, index);
-        try {
-          node.become(new TreeReader(body, context.binder).lambda(gatherer.gather(node)));
-        } catch (error) {
-          if (error instanceof NotALambda) return true;
-          throw error;
+        for (const hoists of [false, true]) {
+          const gatherer = new Gatherer(stores, index, hoists);
+          const lambda = read(node, gatherer, body, context);
+          if (lambda === null) continue;
+          node.become(lambda);
+          statements.fill(NOP, gatherer.start, index);
+          for (const at of gatherer.hoisted) statements[at] = NOP;
+          return false;
         }
-        statements.fill(NOP, gatherer.start, index);
-        return false;
+        return true;
       });
     }
     if (stores !== null) block.kids = statements.filter((statement) => statement !== NOP);
   });
   recount(body);
+}
+
+function read(factory: Node, gatherer: Gatherer, body: Body, context: Context): Node | null {
+  try {
+    const calls = gatherer.gather(factory);
+    const namesMembers = contains(calls, (node) => node.op === Op.Token || capturedInTree(node) !== null);
+    return gatherer.hoisted.length > 0 && !namesMembers ? null : new TreeReader(body, context.binder, namesMembers).lambda(calls);
+  } catch (error) {
+    if (error instanceof NotALambda) return null;
+    throw error;
+  }
 }

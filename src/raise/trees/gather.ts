@@ -43,6 +43,9 @@ export class Stores {
 export class Gatherer {
   /** The first statement that belongs to the tree. */
   start: number;
+  /** The stores of parameters that come before other code, as Mono's compiler has them at the start of the statement. */
+  readonly hoisted: number[] = [];
+  private readonly hoists: boolean;
   private readonly stores: Stores;
   private readonly end: number;
   private next = -1;
@@ -50,7 +53,8 @@ export class Gatherer {
   private readonly parameters = new Set<Local>();
 
   /** `end` is the statement that holds the outermost call. */
-  constructor(stores: Stores, end: number) {
+  constructor(stores: Stores, end: number, hoists: boolean) {
+    this.hoists = hoists;
     this.stores = stores;
     this.start = this.end = end;
   }
@@ -127,9 +131,11 @@ export class Gatherer {
     const locals = ((array && stores.ofElements.get(array)) ?? []).map((at) => stores.original(stores.statements[at].kids[1]) ?? refuse());
     const declarations = locals.map((local) => {
       if (!isCall(stores.valueOf(local) ?? refuse(), Known.Expression, 'Parameter')) refuse();
-      this.takeStore(local);
+      const index = stores.ofLocal.get(local) ?? refuse();
+      if (this.hoists) this.hoisted.push(index);
+      else this.take(index);
       this.parameters.add(local);
-      return stores.statements[this.next - 1];
+      return stores.statements[index];
     });
     const body = this.visit(node.kids[0]);
     const listed = this.visit(node.kids[1]);

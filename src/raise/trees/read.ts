@@ -19,13 +19,14 @@ import { type ConvertStep, Written } from '../../trees/conversions.ts';
 import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
 import { capturedInTree } from '../closures/model.ts';
 import { type Converted, withCasts } from './casts.ts';
-import { fieldIn, memberIn, methodIn, readConstant } from './constants.ts';
+import { fieldIn, memberIn, methodIn, monoNull, readConstant } from './constants.ts';
 import {
   Checking,
   constantOf,
   factoryKind,
   inTree,
   isLambdaFactory,
+  isTransparentIdentifier,
   isUncertain,
   operandOf,
   operationOf,
@@ -35,7 +36,7 @@ import {
 } from './model.ts';
 import { readOperator } from './operators.ts';
 
-const PARAMETER_NAME = /^(<>h__TransparentIdentifier\w+|[\p{L}\p{Nl}_][\p{L}\p{Nl}\p{Nd}\p{Pc}\p{Mn}\p{Mc}]*)$/u;
+const PARAMETER_NAME = /^[\p{L}\p{Nl}_][\p{L}\p{Nl}\p{Nd}\p{Pc}\p{Mn}\p{Mc}]*$/u;
 
 function listIn(node: Node): Node[] {
   return node.op === Op.ArrayLiteral ? node.kids : refuse();
@@ -48,11 +49,14 @@ function lastList({ method, lastKid }: Node): Node[] {
 
 export class TreeReader implements Site {
   private readonly binder: Binder;
+  /** Only a compiler can name a member by its token, so then another compiler's calls for the same nodes will do. */
+  private readonly namesMembers: boolean;
   private body: Body;
   /** For the variable of each parameter node in scope, the parameter. */
   private readonly parameters = new Map<Local, Local>();
 
-  constructor(body: Body, binder: Binder) {
+  constructor(body: Body, binder: Binder, namesMembers: boolean) {
+    this.namesMembers = namesMembers;
     this.body = body;
     this.binder = binder;
   }
@@ -93,7 +97,8 @@ export class TreeReader implements Site {
       const parameter = new Local(LocalKind.Parameter, typeIn(type), parameters.length);
       parameter.name = name?.op === Op.Const && typeof name.value === 'string' ? name.value : refuse();
       const isRepeated = parameter.name !== '_' && parameters.some((other) => other.name === parameter.name);
-      if (!PARAMETER_NAME.test(parameter.name) || isRepeated || parameter.type.isByRef) refuse();
+      if (!(PARAMETER_NAME.test(parameter.name) || isTransparentIdentifier(parameter.name)) || isRepeated || parameter.type.isByRef)
+        refuse();
       parameters.push(parameter);
       this.parameters.set(kids[0].local, parameter);
     }
@@ -150,7 +155,7 @@ export class TreeReader implements Site {
     const { kids } = factory;
     switch (kind) {
       case 'Constant':
-        return readConstant(factory);
+        return (this.namesMembers && monoNull(factory)) || readConstant(factory);
       case 'Lambda': {
         const lambda = this.lambda(factory);
         lambda.type = factory.method.typeArguments[0];
@@ -329,7 +334,7 @@ export class TreeReader implements Site {
         : refuse();
     }
     const method = methodIn(kids[0]);
-    const isAnonymous = method.declaring.name.includes('AnonymousType');
+    const isAnonymous = /Anon(ymous)?Type/.test(method.declaring.name);
     if (kids.length > 2 !== isAnonymous && method.parameterTypes.length > 0) refuse();
     return this.construction(method, kids.length > 1 ? listIn(kids[1]) : []);
   }
