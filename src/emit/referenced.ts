@@ -10,19 +10,14 @@ import { NamespaceIndex } from './namespace-index.ts';
 
 const CORE_LIBRARY = /^(mscorlib|netstandard|System\.Runtime|System\.Private\.CoreLib)$/;
 
-function folderOf({ path }: AssemblyFile): string {
-  return path.replace(/[^\\/]*$/, '').replace(/(Facades|WPF)[\\/]$/, '');
-}
-
 export function isCoreLibrary(name: string): boolean {
   return CORE_LIBRARY.test(name);
 }
 
 /** An application may carry its own, newer copy of a framework assembly. That one is in another folder, and does not count. */
 export function isFrameworkFile(system: TypeSystem, file: AssemblyFile): boolean {
-  const framework = system.resolver.framework?.() ?? [];
-  if (isCoreLibrary(file.identity.name) || file.identity.name.startsWith('System.Private.')) return true;
-  return framework.includes(file) && framework.some((core) => isCoreLibrary(core.identity.name) && folderOf(core) === folderOf(file));
+  const { name } = file.identity;
+  return isCoreLibrary(name) || name.startsWith('System.Private.') || system.resolver.isFramework?.(file) === true;
 }
 
 /** What the input refers to, and what those refer to in turn where `isFollowed`: the compiler may need any of them for a base type. */
@@ -44,14 +39,18 @@ function isContested(def: TypeDef): boolean {
   const { system } = def.module;
   if (def.module === system.main) return false;
   const definers = NamespaceIndex.of(system).get(def.namespace).rivalDefiners(def.metadataName);
-  if (definers.length === 0) return false;
-  // Only .NET Framework's assemblies are referenced one by one.
-  const isSeen = (file: AssemblyFile): boolean =>
-    targetOf(system.main).family !== 'framework' || [system.main, ...system.directReferences].some((module) => module.file === file);
-  const isOwn = !isFrameworkFile(system, def.module.file);
-  return definers.some(
-    (file) => file !== def.module.file && isSeen(file) && (isOwn || file === system.main.file || !isFrameworkFile(system, file)),
-  );
+  return definers.some((file) => {
+    if (file === def.module.file) return false;
+    if (file === system.main.file || !isFrameworkFile(system, file)) return true;
+    return !isFrameworkFile(system, def.module.file) && isInTarget(system, file);
+  });
+}
+
+/** A newer framework that stands in for the input's own has the types that the input got from packages. */
+function isInTarget(system: TypeSystem, file: AssemblyFile): boolean {
+  const { family, version } = targetOf(system.main);
+  if (family === 'core') return file.identity.version[0] <= version[0];
+  return system.core?.name !== 'System.Runtime' && system.directReferences.some((module) => module.file === file);
 }
 
 const aliases = new WeakMap<TypeSystem, Map<Module, string>>();

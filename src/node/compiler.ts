@@ -1,7 +1,7 @@
 // Runs the SDK's C# compiler on an export. It is called directly, so no analyzer, generator or build logic can run.
 
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileError } from '../analysis/verdicts.ts';
 import { languageVersionText } from '../csharp/language.ts';
 import { hasTopLevelStatements } from '../emit/declarations/generated.ts';
@@ -10,8 +10,11 @@ import { KEY_FILE } from '../emit/project/assets.ts';
 import { experimentalIds } from '../emit/project/experimental.ts';
 import { buildableName } from '../emit/project/project-file.ts';
 import { externAliases, reachedModules } from '../emit/referenced.ts';
+import { isFrameworkAssembly } from '../metadata/framework.ts';
 import type { Context } from '../raise/context.ts';
 import { targetOf } from '../symbols/target.ts';
+import type { TypeSystem } from '../symbols/type-system.ts';
+import { entriesOf } from './files.ts';
 import type { Sdk } from './sdk.ts';
 
 /** No folder of an export has a space in its name but that of the resources. */
@@ -70,20 +73,31 @@ export class Compiler {
     return errors;
   }
 
+  /** By assembly name. The compiler chooses its lowerings by the helpers that it can see, so it gets all of .NET, as a project does. */
+  private referencePaths(system: TypeSystem): Map<string, string> {
+    const paths = new Map(reachedModules(system, () => true).map(({ name, file }) => [name, file.path]));
+    const { core, main } = system;
+    if (!core || core === main || !core.name.startsWith('System.')) return paths;
+    // Where .NET stands in for another framework, its own copy of a package such as System.Memory is the one that fits it.
+    const standsIn = targetOf(main).family !== 'core';
+    const folder = dirname(core.file.path);
+    for (const entry of entriesOf(folder)) {
+      const name = basename(entry, '.dll');
+      if (isFrameworkAssembly(name) && name !== main.name && (standsIn || !paths.has(name))) paths.set(name, join(folder, entry));
+    }
+    return paths;
+  }
+
   private references({ system }: Context): string[] {
-    // The compiler chooses its lowerings by the helpers that it can see, so it gets the whole framework, as a project does.
-    const framework =
-      targetOf(system.main).family === 'framework' || system.core === system.main ? [] : (system.resolver.framework?.() ?? []);
-    const files = new Set([...reachedModules(system, () => true).map(({ file }) => file), ...framework]);
-    const aliases = new Map([...externAliases(system)].map(([{ file }, alias]) => [file, alias]));
-    return [...files].flatMap((file, i) => {
-      let path = resolve(file.path);
+    const aliases = new Map([...externAliases(system)].map(([{ name }, alias]) => [name, alias]));
+    return [...this.referencePaths(system)].flatMap(([name, given], i) => {
+      let path = resolve(given);
       // A response file has no way to write these.
       if (/["\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) {
         path = `${WORK_FOLDER}/reference ${i}`;
-        copyFileSync(file.path, join(this.folder, path));
+        copyFileSync(given, join(this.folder, path));
       }
-      return aliases.has(file) ? [`-r:"${path}"`, `-r:${aliases.get(file)}="${path}"`] : `-r:"${path}"`;
+      return aliases.has(name) ? [`-r:"${path}"`, `-r:${aliases.get(name)}="${path}"`] : `-r:"${path}"`;
     });
   }
 }
