@@ -12,6 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { spills } from '../patterns/spills.ts';
 import { spillsCondition } from '../state-machines/awaits.ts';
 
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
@@ -28,6 +29,7 @@ export const shortCircuit: StatementRule = {
     const first = cursor.at(0);
     const second = cursor.at(1);
     if (second.op !== Op.Branch || (cursor.body.isAsync && spillsCondition(second))) return false;
+    if (cursor.body.has(Feature.JumpTable) && spills(second)) return false;
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     const left = isEither ? first.kids[0] : negate(first.kids[0]);
@@ -129,6 +131,7 @@ export const conditionalReturn: StatementRule = {
     )
       return false;
     const whenFalse = then.kids[0].kids[0];
+    if (cursor.body.has(Feature.JumpTable) && (spills(last) || spills(whenFalse))) return false;
     // Inside a try block each `return` stores its own value, which no `?:` does.
     if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[0]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
     const value = conditional(negate(condition), last.kids[0], whenFalse, cursor.body.resultType).with(Flag.FromReturns);

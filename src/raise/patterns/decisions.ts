@@ -130,6 +130,10 @@ export class Arm {
   content: number;
   guard: Node = NOP;
   guardAt = -1;
+  /** Several paths try its guard, and number themselves first. */
+  isShared = false;
+  /** The positions of the statements that its label stands for. */
+  readonly head: number[] = [];
   readonly bindings: Binding[] = [];
 
   constructor(position: number) {

@@ -9,7 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isCall, isInteger, isLoad, isNullTest, localOf, sameTree, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isCall, isInteger, isLoad, isNullTest, localOf, sameTree, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -20,8 +20,9 @@ import type { StatementRule } from '../pass.ts';
 import { isSetWhereUsed } from './designations.ts';
 import { operandsOf } from './graph-reader.ts';
 import { noteInputs } from './inputs.ts';
-import { declarationPattern, PatternKind, pattern } from './pattern.ts';
+import { declarationPattern, designationOf, isKind, PatternKind, pattern } from './pattern.ts';
 import { comparedText } from './string-tests.ts';
+import { isExtensionProperty } from './subject-reader.ts';
 import { noteIntermediate } from './subpatterns.ts';
 
 function isVariable(local: Local | null, mayChange = false): local is Local {
@@ -59,12 +60,26 @@ export const referenceDeclaration: StatementRule = {
     if (!isVariable(local, cursor.at(-1).op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2)
       return false;
     const use = cursor.use();
+    if (use !== null && joinsPattern(cursor, use, local)) return true;
     const level = nullTestLevel(cursor, use, local);
-    return (
-      use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
+    return (use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
     );
   },
 };
+
+/** `t = x as T; … t is { … }` as `x is T { … } t`. */
+function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
+  const user = use.up(1);
+  const [, test] = user.kids;
+  if (user.op !== Op.Is || !isKind(test, PatternKind.Object) || test.type !== NO_TYPE || designationOf(test) !== null) return false;
+  if (local.isCaptured || !isSetWhereUsed(cursor, use, 1, local)) return false;
+  [user.kids[0]] = cursor.at(0).kids[1].kids;
+  test.type = local.type;
+  test.kids = [...test.kids, load(local)];
+  local.loads--;
+  cursor.replace(1);
+  return true;
+}
 
 export const valueDeclaration: StatementRule = {
   name: 'value declaration',
@@ -127,28 +142,57 @@ function takeAsValue(cursor: Cursor): void {
   cursor.dropUnusedLabel(1);
 }
 
-/** A variable that is used at once, and only then, stays on the stack. */
+/** A variable whose one use is as a receiver looks like the compiler's temporary, and has been folded as one. */
 function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {
   for (let parent = user; eagerKids(parent) > 0; ) {
     const node = parent.kids[parent.op === Op.Assign && parent.kids[0].op === Op.Local ? 1 : 0];
-    if (!isRead(node)) {
+    if (parent.op !== Op.AddressOf || !isRead(node) || !(node.kids[0].op === Op.As || type.isOpen)) {
       parent = node;
       continue;
     }
     const local = cursor.body.addLocal(LocalKind.Slot, type);
     release(node);
     node.become(load(local));
-    parent.flags &= parent.op === Op.AddressOf ? ~Flag.Temporary : ~0;
-    local.stores = 1;
-    if (parent.op === Op.AddressOf) local.addresses = 1;
-    else local.loads = 1;
-    cursor.body.features |= Feature.Locals;
+    parent.flags &= ~Flag.Temporary;
+    local.stores = local.addresses = 1;
     return local;
   }
   return null;
 }
 
-/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
+/** `if (t == null) goto No; v = t.P; F(v)`: had `v` been declared by a statement, it would have stayed on the stack. */
+export const boundMember: StatementRule = {
+  name: 'bound member',
+  needs: Feature.Locals,
+  construct: 'patterns',
+  on: [Op.Assign],
+  apply(cursor) {
+    const local = storedLocal(cursor.at(0));
+    const [, value] = cursor.at(0).kids;
+    const base = local?.kind === LocalKind.Slot && (value.op === Op.Property || value.op === Op.Field) ? baseOf(value) : null;
+    if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.isDebugBuild) return false;
+    let back = -1;
+    while (storedLocal(cursor.at(back)) !== null && baseOf(cursor.at(back).kids[1]) === base && back > -MAX_BOUND) back--;
+    const test = cursor.at(back);
+    const failsOnNull = test.op === Op.Branch && isLoad(comparedWithNull(test.kids[0], Operator.Equal), base);
+    if (!failsOnNull || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    const next = cursor.at(1);
+    const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[0])[0]);
+    if (!isBeforeAnother && (local.loads !== 1 || local.addresses > 0 || cursor.use() === null || local.whole.parts > 1)) return false;
+    noteIntermediate(base);
+    test.label.uses++;
+    cursor.replace(1, branch(negate(is(cursor, value, pattern(PatternKind.Any, [load(local)]))), test.label));
+    return true;
+  },
+};
+
+const MAX_BOUND = 8;
+
+function isBinding({ op, kids: [test] }: Node): boolean {
+  return op === Op.Not && test.op === Op.Is && isKind(test.kids[1], PatternKind.Any);
+}
+
+/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting, or in a filter. */
 export const operandDeclaration: StatementRule = {
   name: 'operand declaration',
   needs: Feature.Branch,
@@ -156,10 +200,11 @@ export const operandDeclaration: StatementRule = {
   on: [Op.Assign],
   apply(cursor) {
     const waiting = storedLocal(cursor.at(-1));
-    const local = waiting?.kind === LocalKind.Stack && waiting.uses === 1 ? storedLocal(cursor.at(0)) : null;
-    if (!waiting || !isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    const isInFilter = cursor.at(cursor.remaining - 1).op === Op.EndFilter;
+    const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? storedLocal(cursor.at(0)) : null;
+    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8 || cursor.isStructured) return false;
     const [, value] = cursor.at(0).kids;
-    const use = value.type === local.type && mentions(cursor.at(1), waiting) > 0 ? cursor.use() : null;
+    const use = value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.at(1), waiting) > 0)) ? cursor.use() : null;
     const level = nullTestLevel(cursor, use, local);
     return use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
   },
@@ -222,7 +267,7 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
 
 function baseOf(value: Node): Local | null {
   let node = value;
-  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element) && node.kids.length > 0)
+  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element || isExtensionProperty(node)) && node.kids.length > 0)
     [node] = node.kids;
   return localOf(node);
 }

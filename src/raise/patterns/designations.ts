@@ -1,10 +1,11 @@
 // `t = x as T` always sets `t`, but `x is T t` only where it holds.
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
-import { endsFlatFlow, isLoad, storedLocal } from '../../ir/match.ts';
+import type { Label, Local } from '../../ir/body.ts';
+import { endsFlatFlow, int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
 
@@ -12,11 +13,9 @@ import type { Use } from '../evaluation-order.ts';
 export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: Local): boolean {
   // What each enclosing expression gives when the variable is null, for as long as that is known.
   let whenNull: boolean | null = use.up(level).operand === Operator.Equal;
-  let stored: boolean | null = null;
   for (let i = level + 1; i < use.path.length; i++) {
     const { op, kids } = use.path[i];
-    if (op === Op.Branch) break;
-    if (op === Op.Assign && i === use.path.length - 1) stored = whenNull;
+    if (i === use.path.length - 1 && (op === Op.Branch || op === Op.Assign || op === Op.EndFilter)) break;
     let evaluated: readonly Node[] = kids.slice(kids.indexOf(use.path[i - 1]) + 1);
     if (whenNull !== null && op === Op.Not) whenNull = !whenNull;
     else if (whenNull !== null && op === (whenNull ? Op.OrElse : Op.AndAlso)) evaluated = [];
@@ -26,53 +25,81 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
     }
     if (evaluated.some((kid) => mentions(kid, local) > 0)) return false;
   }
-  const user = cursor.at(1);
   let last = 1;
-  for (let left = local.uses + local.stores - 1 - mentions(user, local); left > 0; left -= mentions(cursor.at(last), local))
-    if (++last >= cursor.remaining) return false;
-  if (last === 1) return true;
-
-  const unset = new Set<Label>();
-  const note = (label: Label): undefined => void unset.add(label);
-  const test = user.op === Op.Assign && stored !== null ? branchOn(cursor, stored) : null;
-  const jump = cursor.at(test?.distance ?? 1);
-  if (test) whenNull = test.jumps;
-  const isBranch = jump.op === Op.Branch;
-  if (!isBranch || whenNull !== false) forEachJump(jump, note);
-  for (let size = -1; size !== unset.size; ) {
-    size = unset.size;
-    const fallsUnset = !endsFlatFlow(jump) && !(isBranch && whenNull === true);
-    let isUnset = false;
-    let hasLabels = false;
-    for (let i = 2; i <= last || (hasLabels && i < cursor.remaining); i++) {
-      const node = cursor.at(i);
-      if (i === (test?.distance ?? 1) + 1) isUnset ||= fallsUnset;
-      if (node.op === Op.Label) {
-        hasLabels = true;
-        isUnset ||= unset.has(node.label);
-      } else if (isUnset) {
-        if (i <= last && mentions(node, local) > 0) return false;
-        forEachJump(node, note);
-        isUnset = !endsFlatFlow(node);
-      }
-    }
-  }
-  return true;
+  let left = local.uses + local.stores - 1 - mentions(cursor.at(1), local);
+  for (; left > 0 && last + 1 < cursor.remaining; last++) left -= mentions(cursor.at(last + 1), local);
+  if (left > 0 && cursor.at(last).op !== Op.EndFilter) return false;
+  return (last === 1 && left <= 0) || new UnsetFlow(cursor, local, last).avoidsUses(whenNull);
 }
 
-/** A Debug build computes a whole condition before it branches. Finds the branch on what the next statement stores, and its way for `value`. */
-function branchOn(cursor: Cursor, value: boolean): { readonly distance: number; readonly jumps: boolean } | null {
-  let holder = storedLocal(cursor.at(1));
-  let target: unknown = null;
-  for (let distance = 2; holder?.kind === LocalKind.Stack && distance < cursor.remaining; distance++) {
-    const node = cursor.at(distance);
-    if (node.op === Op.Label && node.operand === target) target = null;
-    if (target !== null || node.op === Op.Label) continue;
-    if (node.op === Op.Goto) target = node.operand;
-    else if (node.op === Op.Branch) {
-      const isNegated = node.kids[0].op === Op.Not;
-      return isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder) ? { distance, jumps: value !== isNegated } : null;
-    } else holder = node.op === Op.Assign && isLoad(node.kids[1], holder) ? storedLocal(node) : null;
+/** Follows the paths on which the test has failed. */
+class UnsetFlow {
+  private readonly cursor: Cursor;
+  private readonly local: Local;
+  /** How far ahead the last use is. */
+  private readonly last: number;
+  /** Labels, and the distances of statements that are fallen into. */
+  private readonly reached = new Set<Label | number>();
+  /** A filter may pass, and its handler use the variable. */
+  private reachesHandler = false;
+
+  constructor(cursor: Cursor, local: Local, last: number) {
+    this.cursor = cursor;
+    this.local = local;
+    this.last = last;
   }
-  return null;
+
+  /** `value` is the condition that the next statement tests or stores, if known. */
+  avoidsUses(value: boolean | null): boolean {
+    const { cursor, reached, last } = this;
+    this.leave(1, value);
+    for (let size = -1; size !== reached.size; ) {
+      size = reached.size;
+      let hasLabels = false;
+      for (let i = 2; i <= last || (hasLabels && i < cursor.remaining); i++) {
+        const node = cursor.at(i);
+        hasLabels ||= node.op === Op.Label;
+        if (!reached.has(i) && !(node.op === Op.Label && reached.has(node.label))) continue;
+        if (i <= last && mentions(node, this.local) > 0) return false;
+        const stored = node.op === Op.Assign ? int32Of(node.kids[1]) : null;
+        this.leave(i, stored === null ? null : stored !== 0);
+      }
+    }
+    return !this.reachesHandler;
+  }
+
+  private leave(distance: number, value: boolean | null): void {
+    const node = this.cursor.at(distance);
+    if (node.op === Op.EndFilter) this.reachesHandler ||= value !== false;
+    else if (value !== null && node.op === Op.Branch) this.reached.add(value ? node.label : distance + 1);
+    else if (value === null || !this.followResult(distance, value)) {
+      forEachJump(node, (label): undefined => void this.reached.add(label));
+      if (!endsFlatFlow(node)) this.reached.add(distance + 1);
+    }
+  }
+
+  /** A Debug build, a filter and a spilled `&&` all store a condition before they act on it. */
+  private followResult(start: number, value: boolean): boolean {
+    const { cursor } = this;
+    let holder = storedLocal(cursor.at(start));
+    let target: Label | null = null;
+    
+    if (holder?.type.known !== Known.Boolean && holder?.type.known !== Known.Int32) return false;
+    for (let distance = start + 1; holder !== null && !holder.isCaptured && holder.addresses === 0 && distance < cursor.remaining; distance++) {
+      const node = cursor.at(distance);
+      if (node.op === Op.Label && node.operand === target) target = null;
+      if (target !== null || node.op === Op.Label) continue;
+      const isNegated: boolean = node.op === Op.Branch && node.kids[0].op === Op.Not;
+      const isTested = (node.op === Op.Branch || node.op === Op.EndFilter) && isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder);
+      if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.label;
+      else if (node.op === Op.Assign && isLoad(node.kids[1], holder)) holder = storedLocal(node);
+      else {
+        if (isTested) this.leave(distance, value !== isNegated);
+        else this.reached.add(distance);
+        return true;
+      }
+    }
+    if (target !== null) this.reached.add(target);
+    return target !== null;
+  }
 }

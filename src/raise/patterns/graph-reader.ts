@@ -14,6 +14,7 @@ import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
 import { isTestedInPlace } from './inputs.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
+import { isUnnamed } from './spills.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
@@ -181,13 +182,17 @@ export class Graph extends TestReader {
     const { code } = this;
     for (const [position, decision] of this.decisions) {
       if (this.isRead(position)) continue;
-      if (this.reserved !== null && this.readSharedGuard(position, decision)) continue;
+      if (position >= this.end && this.readSharedGuard(position, decision)) continue;
       const arm = new Arm(position);
       decision.arm = arm;
       this.arms.push(arm);
       if (position < this.end) continue;
       let at = position;
-      for (; this.readAlias(code.at(at), arm, (source) => isAlias(source, at)); at++) arm.content = code.onward(at + 1);
+      for (; this.readAlias(code.at(at), arm, (source) => isAlias(source, at)); at++) {
+        arm.content = code.onward(at + 1);
+        arm.head.push(at);
+      }
+      if (at > position && code.at(at).op === Op.Goto && arm.content !== at) arm.head.push(at);
       const node = code.at(at);
       if (node.op !== Op.Branch) continue;
       const condition = at === this.end && this.remainder ? this.remainder : node.kids[0];
@@ -196,6 +201,7 @@ export class Graph extends TestReader {
       if (!(this.isRead(failure) || failure > at || failure < this.start) || !isGuard(failure, at)) continue;
       arm.guard = jumpsOnSuccess ? clone(condition) : negate(clone(condition));
       arm.guardAt = at;
+      arm.head.push(...(jumpsOnSuccess && failure !== at + 1 ? [at, at + 1] : [at]));
       arm.content = jumpsOnSuccess ? code.target(node.label) : code.pastLabels(at + 1);
       decision.otherwise = this.decisionAt(failure);
     }
@@ -207,7 +213,7 @@ export class Graph extends TestReader {
     const { code } = this;
     const selector = storedLocal(code.at(position));
     const number = selector && selector !== this.reserved ? int32Of(code.at(position).kids[1]) : null;
-    if (selector === null || number === null) return false;
+    if (selector === null || number === null || !isUnnamed(selector) || selector.stores < 2) return false;
     const shared = code.onward(position + 1);
     const known = this.arms.find((arm) => arm.position === shared);
     const arm = known ?? new Arm(shared);
@@ -215,7 +221,14 @@ export class Graph extends TestReader {
     while (!known && this.readAlias(code.at(at), arm, () => true)) at++;
     const failure = code.at(at).op === Op.Branch ? this.selected(at + 1, selector, number) : -1;
     if (failure < 0) return false;
-    if (!known) this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[0]), guardAt: at, content: code.target(code.at(at).label) }));
+    if (!known) {
+      const content = code.target(code.at(at).label);
+      let end = at + 1;
+      while (code.at(end).op === Op.Branch || code.at(end).op === Op.Dispatch ? mentions(code.at(end), selector) > 0 : code.at(end).op === Op.Goto) end++;
+      for (let i = shared; i < end; i++) arm.head.push(i);
+      this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[0]), guardAt: at, content, isShared: true }));
+    }
+    arm.head.push(...(code.isExit(position + 1) ? [position, position + 1] : [position]));
     Object.assign(decision, { arm, otherwise: this.decisionAt(failure) });
     return true;
   }
@@ -256,9 +269,9 @@ export class Graph extends TestReader {
 
   /**
    * Gives each arm the graph's variables that its code uses, and tells whether nothing else uses them.
-   * `inputs` are temporaries that may be bound as well.
+   * `inputs` are temporaries that may be bound as well. The `outlived` arm gets those that later code uses.
    */
-  bind(codeOf: (arm: Arm) => readonly Node[], inputs: readonly Local[]): boolean {
+  bind(codeOf: (arm: Arm) => readonly Node[], inputs: readonly Local[], outlived: Arm | null = null): boolean {
     const tests = this.code.statements.slice(this.start, this.end);
     const count = (nodes: readonly Node[], local: Local): number => nodes.reduce((sum, node) => sum + mentions(node, local), 0);
     const codes = this.arms.map((arm) => [arm.guard, ...codeOf(arm)]);
@@ -278,11 +291,17 @@ export class Graph extends TestReader {
       const isConfined = total + Number(isInput) >= local.stores + local.uses;
       if (isInput && (!isConfined || (users.length > 1 && !isGuarded))) continue;
       const subject = this.viewOf(local);
+      // One that is set before any test is set on failure too, and later code may rely on that.
+      const isSetByTests = !tests.slice(0, tests.findIndex(({ op }) => op === Op.Branch || op === Op.Dispatch)).some((node) => mentions(node, local) > 0);
+      if (subject && outlived && !isConfined && isSetByTests && local.stores <= 1) {
+        outlived.bindings.push({ subject, local });
+        continue;
+      }
       if (!isConfined || !subject || (local.isCaptured && users.length > 1)) return false;
       for (const arm of users) arm.bindings.push({ subject, local });
     }
     return this.arms.every((arm, i) =>
-      arm.bindings.slice(0, this.aliasCount(arm)).every(({ local }) => count(codes[i], local) + 1 >= local.stores + local.uses),
+      arm.bindings.slice(0, this.aliasCount(arm)).every(({ local }) => arm === outlived || count(codes[i], local) + 1 >= local.stores + local.uses),
     );
   }
 

@@ -1,6 +1,7 @@
 import type { Family } from '../pass.ts';
 import { debugForms } from './debug-forms.ts';
-import { intermediateValue, operandDeclaration, referenceDeclaration, valueDeclaration } from './declarations.ts';
+import { boundMember, intermediateValue, operandDeclaration, referenceDeclaration, valueDeclaration } from './declarations.ts';
+import { declaredOperand } from './eager-operators.ts';
 import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
 import { restoreUnspilled, spilledConditional, spilledLogical } from './spills.ts';
@@ -18,9 +19,9 @@ export const patterns: Family = {
     inputTemporary,
     referenceDeclaration,
     valueDeclaration,
-    operandDeclaration,
-    intermediateValue,
+    operandDeclaration, boundMember, intermediateValue,
   ],
   beforeStructuring: [restoreUnspilled, patternSwitches],
+  expressionRules: [declaredOperand],
   afterRules: [subpatterns],
 };

@@ -41,6 +41,7 @@ function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boole
 /** The first C# that has all the forms in a pattern. */
 export function versionOf(test: Node): LanguageVersion {
   const has = (is: (kind: PatternKind, node: Node) => boolean): boolean => contains(test, (node) => node.op === Op.Pattern && is(shapeOf(node).kind, node));
+  if (has((_, node) => shapeOf(node).member?.isStatic === true)) return LanguageVersion.CSharp14;
   if (has((kind) => kind === PatternKind.List)) return LanguageVersion.CSharp11;
   if (has((kind) => kind >= PatternKind.Relational && kind <= PatternKind.Or)) return LanguageVersion.CSharp9;
   const isRecursive = has((kind, node) => kind > PatternKind.Object || (kind === PatternKind.Object && node.type === NO_TYPE));

@@ -175,7 +175,7 @@ class Reader {
     const { code } = this;
     const node = code.at(position);
     if (node.op === Op.JumpTable) return this.table(this.offsetIn(node.kids[0]), position);
-    if (node.op === Op.Assign) return this.dropped(position) ?? this.longTable(position);
+    if (node.op === Op.Assign) return this.longTable(position);
     const [test] = node.kids;
     if (node.op !== Op.Branch || test.op !== Op.Compare) return null;
     const isInverted = test.operand === Operator.NotEqual || test.operand === Operator.Greater;
@@ -188,15 +188,6 @@ class Reader {
     if (!test.has(Flag.Unsigned) || !(isInverted || test.operand === Operator.LessOrEqual) || operand < 1n || operand > MAX_RANGE) return null;
     const targets = new Array<number>(Number(operand) + 1).fill(target);
     return this.bucket(BucketKind.Range, this.offsetIn(test.kids[0]), targets, position + 1, otherwise);
-  }
-
-  /** A comparison that leads to the same place either way leaves only its operands. */
-  private dropped(position: number): ReadBucket | null {
-    const { code } = this;
-    const value = integerIn(code.at(position + 1), this.width);
-    const target = code.onward(position + 2);
-    if (storedLocal(code.at(position))?.uses !== 0 || !isLoad(code.at(position).kids[1], this.key) || target < 0) return null;
-    return this.bucket(BucketKind.Single, value, [target], position + 2, -1);
   }
 
   private table(low: bigint | null, position: number): ReadBucket | null {

@@ -110,7 +110,8 @@ class Recovery {
             failure !== code.pastLabels(position + 1))),
     );
     const guards = graph.arms.filter(({ guard }) => guard !== NOP);
-    const jumps = guards.flatMap(({ guardAt }) => code.statements.slice(guardAt, guardAt + (code.isExit(guardAt + 1) ? 2 : 1)));
+    if (guards.length > 0 && !isCopied) return false;
+    const jumps = graph.arms.flatMap(({ head }) => head.map((position) => code.at(position)));
     if (!this.isSwitch(guards.length > 0) || !code.isClosed(graph.start, graph.end, jumps) || !canReorder(graph, NOP)) return false;
     const own = this.ownJumps(jumps);
     const sections = new Map(graph.arms.map((arm) => [arm, this.section(arm, own)]));
@@ -160,7 +161,7 @@ class Recovery {
     const dispatches = tests.filter(({ op }) => op === Op.Dispatch).length;
     if (graph.arms.length < 2 || isGuarded) return isGuarded;
     const isAboutMembers = [...graph.atoms].some(({ subject, test }) => subject.parent !== null && test === Test.Value);
-    const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position)).length;
+    const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position) && !code.isExit(position)).length;
     if (dispatches > 0)
       return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
     if (
@@ -184,16 +185,22 @@ class Recovery {
     return counts;
   }
 
-  private isPrivate(position: number, own: ReadonlyMap<Label, number>): boolean {
+  private isPrivate({ position, head, isShared }: Arm, own: ReadonlyMap<Label, number>): boolean {
     const { code } = this;
-    return code.isJumpedTo(position) && code.at(position - 1).label.uses === own.get(code.at(position - 1).label);
+    const isOwn = (at: number): boolean => !code.isLabelled(at) || code.at(at - 1).label.uses === own.get(code.at(at - 1).label);
+    return isShared ? head.every(isOwn) : this.startsSection(position) && code.isLabelled(position) && isOwn(position);
+  }
+
+  /** The numbered jumps after a shared guard cover every number, and so do not run on. */
+  private startsSection(position: number): boolean {
+    return this.code.isJumpedTo(position) || this.graph.arms.some(({ head, isShared }) => isShared && head.includes(position - 2));
   }
 
   /** The statements that only this arm leads to. */
   private section(arm: Arm, own: ReadonlyMap<Label, number>): Node[] {
     const { graph, code } = this;
     const isShared = graph.arms.some((other) => other !== arm && other.content === arm.content);
-    if (arm.position < graph.end || isShared || !this.isPrivate(arm.position, own)) return [];
+    if (arm.position < graph.end || isShared || !this.isPrivate(arm, own)) return [];
     const limit = graph.arms.find(({ position }) => position > arm.content)?.position ?? code.statements.length;
     const labels: number[] = [];
     for (let i = arm.content; i < limit; i++) if (code.at(i).op === Op.Label) labels.push(i);
@@ -234,8 +241,8 @@ class Recovery {
     if (versionOf(test) > this.context.settings.version) return false;
     const isPlain = arm.guard === NOP && alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
     if (arm.position === exit || arm.position < this.graph.end || isPlain)
-      return arm.bindings.length === 0 || this.isPrivate(arm.position, own);
-    return this.isPrivate(arm.position, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
+      return arm.bindings.length === 0 || this.isPrivate(arm, own);
+    return this.isPrivate(arm, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
   }
 
   private commit(arms: readonly Arm[], patterns: readonly Node[], sections: ReadonlyMap<Arm, Node[]>): void {
@@ -252,12 +259,7 @@ class Recovery {
     }
     const input = graph.value();
     code.replaceRange(graph.start, graph.end, statement(Op.Dispatch, [input, ...[...cases.values()].flat()]).at(code.at(graph.start)));
-    for (const arm of arms) {
-      const head = arm.guard === NOP ? arm.position + graph.aliasCount(arm) : arm.guardAt + 1;
-      if (head === arm.position) continue;
-      for (let i = arm.position; i < head; i++) code.replace(i);
-      if (head !== arm.content && code.isExit(head) && !arms.some(({ content }) => content === head)) code.replace(head);
-    }
+    for (const { head } of arms) for (const position of head) code.replace(position);
     graph.separate(code.body, (arm) => [...(cases.get(arm) ?? []), ...(sections.get(arm) ?? [])]);
     code.body.features |= Feature.JumpTable;
     this.foldInputs(input, arms.some(({ guard }) => guard !== NOP) || this.context.isDebugBuild);

@@ -11,6 +11,7 @@ import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '..
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { Pass, StatementRule } from '../pass.ts';
@@ -18,7 +19,8 @@ import type { Pass, StatementRule } from '../pass.ts';
 /** Marks an Is that is lowered to statements. */
 export const SPILLS = Flag.Private;
 
-function spills(value: Node): boolean {
+/** Whether it is lowered to statements, and so was never joined to an earlier condition by plain jumps. */
+export function spills(value: Node): boolean {
   return contains(value, (node) => node.op === Op.SwitchExpression || (node.op === Op.Is && node.has(SPILLS)));
 }
 
@@ -28,6 +30,7 @@ export function isUnnamed(local: Local): boolean {
 
 /** What the compiler leaves in place, as nothing can change it. */
 function staysPut(node: Node): boolean {
+  if (inlineArrayHelper(node) === 'ElementRef') return node.kids.every(staysPut);
   if (node.op === Op.Const || isThis(node) || (node.op === Op.Local && node.type.isByRef && node.local.isParameter)) return true;
   if (node.op === Op.Field) return node.field.isStatic && node.field.isReadOnly;
   if (node.op !== Op.AddressOf || node.has(Flag.Temporary)) return false;

@@ -64,8 +64,10 @@ export class SubjectReader {
       case Op.Local:
         return this.defined.get(node.local) ?? this.variable(node);
       case Op.AddressOf:
-      case Op.Box:
         return this.read(first);
+      case Op.Box:
+        if (first.type.isOpen || first.type.known === Known.Nullable) return this.read(first);
+        break;
       case Op.As: {
         const view = this.used(first);
         return view && { subject: view.subject, type: node.typeOperand, isTentative: true };
@@ -92,7 +94,7 @@ export class SubjectReader {
         return node.kids.length === 2 && node.method.property?.isIndexer !== false ? this.element(node, node.method.owner) : null;
       case Op.Call:
         if (isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1) return this.narrowed(this.used(first), node.type);
-        return this.slice(node);
+        return isExtensionProperty(node) ? this.take(node, Step.Member, node.method.parameterTypes[0]) : this.slice(node);
       case Op.ImplicitIndex:
         return node.kids[1].op === Op.Range ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true)) : null;
       default:
@@ -205,6 +207,12 @@ export class SubjectReader {
     if (start === null || fromEnd === null || start < 0 || fromEnd < 0) return null;
     return this.take(node, Step.Slice, node.kids[0].type.withoutRef, start, fromEnd);
   }
+}
+
+/** The getter of a property in an extension block is a static method of the class around it. */
+export function isExtensionProperty({ op, method, kids }: Node): boolean {
+  if (op !== Op.Call || kids.length !== 1 || !method.isStatic || !method.name.startsWith('get_') || method.parameterTypes[0].isByRef) return false;
+  return method.declaring.nestedTypes.some((nested) => nested.methodsNamed(method.name).length > 0 && nested.name.startsWith('<'));
 }
 
 function boundOf(node: Node, isFromEnd: boolean): number | null {

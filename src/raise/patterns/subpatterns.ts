@@ -5,6 +5,7 @@
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { clone, negate } from '../../ir/build.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
+import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
@@ -61,6 +62,8 @@ function absorb(operands: Node[], index: number, isNegated: boolean, body: Body,
   const test = isNegated && operand.op === Op.Not ? operand.kids[0] : operand;
   const local = test.op === Op.Is && (test !== operand) === isNegated ? designationOf(test.kids[1]) : null;
   if (local === null || local.uses === 0 || !mayBeUnnamed(local, body)) return;
+  // `&& flag` is compiled without a jump, as no pattern is.
+  if (operands.some((other) => isLoad(other, local))) return;
   let shortest = index + 1;
   for (let left = local.uses; left > 0; left -= mentions(operands[shortest++], local)) if (shortest === operands.length) return;
   for (let start = intermediates.has(local) ? Math.max(index - MAX_OPERANDS, 0) : index; start <= index; start++) {

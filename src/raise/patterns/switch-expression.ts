@@ -9,6 +9,7 @@ import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts'
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { type Arm, Test } from './decisions.ts';
@@ -106,6 +107,10 @@ function resultOf(cursor: Cursor, length: number): Local | null {
   return null;
 }
 
+function isCopied({ use }: Slot): boolean {
+  return use.path.length === 2 && storedLocal(use.up(1)) !== null;
+}
+
 interface Choice {
   readonly test: Node;
   readonly guard: Node;
@@ -195,7 +200,7 @@ class Recovery {
     const isBound =
       input !== null && choices.some(({ value }) => mentions(value, input) > 0) && inputTemporaries(code, first, [input]).length > 0;
     if (isBound && this.search(first, Inputs.Variable)) return true;
-    return this.isSpeakable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
+    return this.isSpeakable(choices) && !this.isVariable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
   }
 
   private isRefused = false;
@@ -241,26 +246,27 @@ class Recovery {
     );
     // With a guard, which might change it, the compiler tests a copy of the input.
     if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;
-    if (
-      !graph.bind(
+    // The variables of an `is` outlive it.
+    const isTruth = arms.length === 2 && !isGuarded && this.result.type.known === Known.Boolean && arms.every((arm, i) => isInteger(values.get(arm) ?? NOP, 1 - i));
+    if (!graph.bind(
         (arm) => [code.at(arm.content)].filter((node) => node !== unmatched),
-        temporaries.filter((local) => mentions(unmatched, local) === 0),
+        temporaries.filter((local) => mentions(unmatched, local) === 0 && !isTruth),
+        isTruth ? arms[0] : null,
       )
     )
       return false;
     const patterns = inferPatterns(graph, graph.entry, arms, cursor.context);
     if (patterns === null) return false;
     const choices = arms.map((arm, i) => ({ test: patterns[i], guard: arm.guard, value: values.get(arm) ?? NOP }));
-    return (
-      this.isSpeakable(choices) &&
-      this.isLikely(graph, choices, unmatched !== NOP) &&
+    if (isTruth && arms[0].bindings.length > 0 && !this.isCondition(choices)) return false;
+    return (this.isSpeakable(choices) && this.isLikely(graph, choices, unmatched !== NOP) &&
       this.commit(graph.start, graph.value(), choices, graph)
     );
   }
 
   private isSpeakable(choices: readonly Choice[]): boolean {
     const { version } = this.cursor.context.settings;
-    return version >= LanguageVersion.CSharp11 || choices.every(({ test }) => versionOf(test) <= version);
+    return version >= LanguageVersion.CSharp14 || choices.every(({ test }) => versionOf(test) <= version);
   }
 
   private isCondition(choices: readonly Choice[]): boolean {
@@ -270,14 +276,22 @@ class Recovery {
     return isInteger(yes.value, 1) && isInteger(no.value, 0) && yes.guard === NOP && no.test.kids.length === 0 && !isLinear;
   }
 
+  /** Whether the result reads better as the author's variable, which gives the same code. */
+  private isVariable(choices: readonly Choice[]): boolean {
+    const { slot, result } = this;
+    if (slot === null || slot.temporaries.length > 0 || result.whole.parts > 1 || this.isCondition(choices)) return false;
+    const isTested = slot.use.up(slot.use.path.length - 1).op === Op.Branch;
+    return isTested && this.code.at(this.first).op === Op.Dispatch && choices.every(({ value }) => value !== NOP);
+  }
+
   /** An `if` and `else` that set a variable give the same code as the simplest graphs. */
   private isLikely(graph: Graph, choices: readonly Choice[], hasUnmatched: boolean): boolean {
     const { slot } = this;
     if (hasUnmatched) return true;
     const hasOwnJump = graph.stops.length > 0;
     if (slot === null) return hasOwnJump && graph.defined.size > 0 && this.isCondition(choices);
-    const isCopied = slot.use.path.length === 2 && storedLocal(slot.use.up(1)) !== null;
-    if (isCopied || (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))) return true;
+    if (this.isVariable(choices)) return false;
+    if (isCopied(slot) || fillsCreation(slot.use.up(slot.use.path.length - 1)) || (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))) return true;
     if (graph.inputs.length > 1) return false;
     if (choices.some(({ guard }) => guard !== NOP)) return this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
     if (this.isCondition(choices) || choices.length > 2) return true;

@@ -2,7 +2,7 @@ import { Form } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
-import { isDiscard } from '../../../raise/patterns/pattern.ts';
+import { isDiscard, isKind, PatternKind } from '../../../raise/patterns/pattern.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically, testedValue } from '../conversions.ts';
@@ -47,7 +47,7 @@ function section(em: BodyEmitter, node: Node): Syntax {
 }
 
 function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
-  const operand = value.op === Op.Box && test.type !== NO_TYPE ? testedValue(em, value, test.type).syntax : input(em, value);
+  const operand = isKind(test, PatternKind.Object) && test.type !== NO_TYPE && test.type !== value.type.withoutNullable ? testedValue(em, value, test.type).syntax : input(em, value);
   const copies: Syntax[] = [];
   const written = syntax(Kind.Is, [operand, patternSyntax(em, test, copies)]);
   return new Expr(allOf([written, ...copies]), em.known(Known.Boolean));

@@ -5,7 +5,7 @@ import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../..
 import { Flag, NO_TYPE, type Node, Op } from '../../../ir/node.ts';
 import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../raise/patterns/pattern.ts';
 import { Known } from '../../../symbols/known.ts';
-import { Field } from '../../../symbols/members.ts';
+import { Field, type Method } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
 import { memberName } from '../../declarations/roles.ts';
 import { isUnspeakable } from '../../file-scope.ts';
@@ -84,12 +84,18 @@ function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   ]);
 }
 
+function nameOf(em: BodyEmitter, target: Field | Method): string {
+  if (target instanceof Field || !target.isStatic) return memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text;
+  em.scope.importNamespace(target.declaring.namespace);
+  return em.scope.identifier(target.name.slice('get_'.length));
+}
+
 /** `A: p`, and `A.B: p` for `A: { B: p }`. */
 function subpattern(em: BodyEmitter, first: Node, copies: Syntax[]): Syntax {
   const names: string[] = [];
   for (let node = first; ; node = node.kids[0].kids[0]) {
     const target = shapeOf(node).member;
-    names.push(target === null ? 'Length' : memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text);
+    names.push(target === null ? 'Length' : nameOf(em, target));
     const [inner] = node.kids;
     const isPath = isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
     if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
