@@ -132,7 +132,7 @@ export class Gatherer {
     const declarations = locals.map((local) => {
       if (!isCall(stores.valueOf(local) ?? refuse(), Known.Expression, 'Parameter')) refuse();
       const index = stores.ofLocal.get(local) ?? refuse();
-      if (this.hoists) this.hoisted.push(index);
+      if (this.hoists && index !== this.next) this.hoisted.push(index);
       else this.take(index);
       this.parameters.add(local);
       return stores.statements[index];
