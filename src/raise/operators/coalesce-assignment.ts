@@ -37,7 +37,7 @@ export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
   if (assignment.op !== Op.Assign) return;
   const target = savedTarget(cursor, assignment.kids[0], read);
   if (target === null || node.type !== read.type) return;
-  node.become(fill(target.take(cursor), assignment.kids[1], read.type).with(node.flags));
+  node.become(fill(target.take(cursor), assignment.kids[1], read.type));
 }
 
 /** The statement form, where the target is a reference that is tested as it is read. */

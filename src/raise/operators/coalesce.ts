@@ -4,17 +4,18 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { comparedWithNull, isAddressOf, isLoad, isStackLoad, storedLocal, withoutBox } from '../../ir/match.ts';
+import { jumpTo } from '../../ir/build.ts';
+import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
-import { conditional } from '../flow/conditions.ts';
+
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
-import { heldAs, isOwnLabel, retire, temporaryAt } from './temporaries.ts';
+import { absorbJump, heldAs, isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 
 /** Whether the condition is the compiler's test that a copy of the left operand is there. */
@@ -58,7 +59,7 @@ export const coalescing: StatementRule = {
     const left = cursor.at(0).kids[1];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
-    choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type).with(choice.flags & Flag.Implied));
+    choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
     retire(copy);
     cursor.replace(1);
     foldCoalesceAssignment(cursor, choice);
@@ -82,60 +83,23 @@ export const erasedCoalesce: ExpressionRule = {
       : null,
 };
 
-/** The right operand's own choice: `if (c) goto A; return x; A: r = y; E: return r;` */
-export const returnedArm: StatementRule = {
-  name: 'returned arm',
-  needs: Feature.Branch,
-  on: [Op.Branch],
-  apply(cursor) {
-    const test = cursor.at(0);
-    const early = cursor.at(1);
-    const arm = cursor.at(3);
-    const result = early.op === Op.Return ? storedLocal(arm) : null;
-    const last = cursor.at(5);
-    if (result?.kind !== LocalKind.Stack || result.stores < 2 || !isOwnLabel(cursor, 2, test) || cursor.at(4).op !== Op.Label) return false;
-    if (last.op !== Op.Return || !isLoad(last.kids[0] ?? NOP, result) || !isAfterKeptValue(cursor, result)) return false;
-    arm.kids[1] = conditional(test.kids[0], arm.kids[1], early.kids[0], cursor.body.resultType);
-    test.label.uses--;
-    cursor.replace(3);
-    return true;
-  },
-};
-
-const MAX_OPERAND_STATEMENTS = 12;
-
-/** Whether the left operand of a `??` was put in the result shortly before. */
-function isAfterKeptValue(cursor: Cursor, result: Local): boolean {
-  for (let distance = -1; distance >= -MAX_OPERAND_STATEMENTS && cursor.at(distance) !== NOP; distance--)
-    if (storedLocal(cursor.at(distance)) === result) return cursor.at(distance + 1).op === Op.Branch;
-  return false;
-}
-
-/**
- * A jump to the last `ret` becomes a `ret` of its own: `r = s; if (s != null) goto E; return b; … E: return r;`
- * The result is flagged `Implied`, since only in an arm of `?:` does it share that last `ret`.
- */
-export const coalescedReturn: StatementRule = {
-  name: 'coalesced return',
+/** Where its jump leads on to the end of a larger choice: `r = s; if (s != null) goto E; throw e;` */
+export const keptOrThrown: StatementRule = {
+  name: 'kept or thrown',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   apply(cursor) {
+    const keeping = cursor.at(0);
     const test = cursor.at(1);
-    const early = cursor.at(2);
-    const kept = cursor.at(0).kids[1];
-    if (test.op !== Op.Branch || early.op !== Op.Return || !isStackLoad(kept) || !testsPresence(test.kids[0], kept.local)) return false;
-    const result = storedLocal(cursor.at(0));
-    let distance = 3;
-    while (distance < cursor.remaining && !(cursor.at(distance).op === Op.Label && cursor.at(distance).operand === test.operand))
-      distance++;
-    const last = cursor.at(distance + 1);
-    if (result?.kind !== LocalKind.Stack || last.op !== Op.Return || !isLoad(last.kids[0] ?? NOP, result)) return false;
-    early.kids = [new Node(Op.Conditional, cursor.body.resultType, null, [test.kids[0], kept, early.kids[0]]).with(Flag.Implied).at(test)];
-    result.stores--;
-    test.label.uses--;
-    cursor.dropUnusedLabel(distance);
-    cursor.replace(2);
+    const thrown = cursor.at(2);
+    const [place, kept] = keeping.kids;
+    if (test.op !== Op.Branch || !isThrowExpression(cursor, thrown) || !isStackLoad(place) || !isStackLoad(kept)) return false;
+    if (!kept.local.isPopped || !testsPresence(test.kids[0], kept.local)) return false;
+    keeping.kids[1] = new Node(Op.Conditional, kept.type, null, [test.kids[0], kept, thrown]).at(test);
+    const landsNext = landsAt(cursor, 3, test);
+    cursor.splice(1, 2, landsNext ? [] : [jumpTo(test.label).at(test)]);
+    if (landsNext) absorbJump(cursor, test);
     return true;
   },
 };

@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { coalescedReturn, coalescing, erasedCoalesce, returnedArm } from './coalesce.ts';
+import { coalescing, erasedCoalesce, keptOrThrown } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import {
@@ -16,6 +16,7 @@ import { inPlaceValue } from './in-place.ts';
 import { liftedOperator } from './lifted.ts';
 import { savedWhileRead } from './mono-assignments.ts';
 import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
+import { partReturns, shareReturns } from './shared-return.ts';
 import { nullableOperators, tupleLiterals } from './spelling.ts';
 import { literalDeconstruction } from './swaps.ts';
 import { throwAmongOperands, throwingArm } from './throw-expressions.ts';
@@ -24,6 +25,7 @@ import { tupleConversion } from './tuples.ts';
 import { userLogical } from './user-logical.ts';
 
 export const operators: Family = {
+  beforeFolding: [shareReturns],
   statementRules: [
     increment,
     savedWhileRead,
@@ -37,8 +39,7 @@ export const operators: Family = {
     liftedOperator,
     olderLiftedCopy,
     coalescing,
-    coalescedReturn,
-    returnedArm,
+    keptOrThrown,
     referenceFill,
     copiedFill,
     copiedConditionalAccess,
@@ -53,6 +54,7 @@ export const operators: Family = {
     callDeconstruction,
     literalDeconstruction,
   ],
+  beforeStructuring: [partReturns],
   expressionRules: [monoLifted, erasedCoalesce, variableChoice, variableCondition, variableStatement, fillingIf],
   afterRules: [tupleLiterals, nullableOperators],
 };

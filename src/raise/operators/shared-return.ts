@@ -1,0 +1,65 @@
+// In `return a ?? (c ? x : y)` the test of `a` jumps to the last `ret`, while each plain jump there has become a `ret` of its own.
+// Those are made jumps again, so that the expression folds as it would anywhere else.
+//
+//   r = s; if (s != null) goto E; … return x; … E: return r;    =>    … r = x; goto E; …
+
+import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { jumpTo, statement, store } from '../../ir/build.ts';
+import { isStackLoad, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { isUntyped } from '../../ir/typing.ts';
+import type { Pass } from '../pass.ts';
+
+/** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */
+function forEachSharedReturn({ root: { kids } }: Body, rewrite: (statements: Node[], end: Node, result: Local) => Node[]): void {
+  for (let end = kids.length - 2; end > 0; end--) {
+    const returned = kids[end].op === Op.Label && kids[end + 1].op === Op.Return ? (kids[end + 1].kids[0] ?? NOP) : NOP;
+    if (!isStackLoad(returned) || returned.local.stores < 2 || returned.local.loads > 1) continue;
+    let start = end;
+    for (let left = returned.local.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.local) left--;
+    const statements = kids.slice(start, end);
+    if (storedLocal(statements[0]) === returned.local)
+      kids.splice(start, statements.length, ...rewrite(statements, kids[end], returned.local));
+    end = start;
+  }
+}
+
+export const shareReturns: Pass = {
+  name: 'share returns',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  run: (body) =>
+    forEachSharedReturn(body, (statements, { label }, result) => {
+      const [keeping, test] = statements;
+      if (!isStackLoad(keeping.kids[1]) || test.op !== Op.Branch || test.operand !== label) return statements;
+      return statements.flatMap((node) => {
+        if (node.op !== Op.Return) return node;
+        result.stores++;
+        label.uses++;
+        if (!isUntyped(node.kids[0]) && node.kids[0].type !== result.type) result.type = body.resultType;
+        return [store(result, node.kids[0]), jumpTo(label).at(node)];
+      });
+    }),
+};
+
+/** What did not fold into one value returns from each arm. A `??` there is flagged, since only in an arm of `?:` does it share a `ret`. */
+export const partReturns: Pass = {
+  name: 'part returns',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  run: (body) =>
+    forEachSharedReturn(body, (statements, { label }, result) => {
+      const isLeft = (i: number): boolean =>
+        storedLocal(statements[i] ?? NOP) === result && statements[i + 1]?.op === Op.Goto && statements[i + 1].operand === label;
+      return statements.flatMap((node, i) => {
+        if (isLeft(i - 1)) return [];
+        if (!isLeft(i)) return node;
+        const [, value] = node.kids;
+        result.stores--;
+        label.uses--;
+        return statement(Op.Return, [value.op === Op.Coalesce || value.op === Op.CoalesceAssign ? value.with(Flag.Implied) : value]).at(
+          node,
+        );
+      });
+    }),
+};
