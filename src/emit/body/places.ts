@@ -119,7 +119,8 @@ export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
   const { method } = node;
   if (method.isStatic || node.has(Flag.Virtual) || method.owner.isValueType || node.extra !== null) return false;
   const receiver = node.kids[0].op === Op.Box && node.kids[0].kids[0].op === Op.Deref ? node.kids[0].kids[0].kids[0] : node.kids[0];
-  if (isThis(receiver) && method.declaring !== em.currentType) return method.isVirtual || method.isMissing;
+  if (isThis(receiver) && method.declaring !== em.currentType)
+    return (method.isVirtual && (!method.isFinal || method.isOverride)) || method.isMissing;
   const isOverridable = method.isVirtual && !method.isFinal && !method.declaring.isSealed && !receiver.type.def?.isSealed;
   if (isOverridable && receiver.op !== Op.New && receiver.op !== Op.Box)
     throw new Error(`C# cannot call ${method} without virtual dispatch`);

@@ -182,6 +182,7 @@ export class Structurer {
     const test = list.statements[position];
     const landing = this.landingIn(range, position, test.label);
     const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.label) : landing;
+    if (thenEnd < 0 && this.wrapRest(range, position, out)) return range.end;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
       out.push(statement(Op.If, [test.kids[0], block([this.jump(test.label, test)]), NOP]).at(test));
       return position + 1;
@@ -198,13 +199,32 @@ export class Structurer {
     return end;
   }
 
+  /** Whether `if (c) break;` or `continue` gives this branch. The compiler cannot merge a condition with a `leave`, or past a loop's entry. */
+  private isDirectExit(list: FlatList, position: number, label: Label): boolean {
+    return (label === this.breakTarget || label === this.loop?.next) && list.at(position + 1).op !== Op.Goto;
+  }
+
+  /** `if (c) { …rest } break;`, where the rest never ends, and the compiler has dropped the `break` after sending the branch on. */
+  private wrapRest(range: Range, position: number, out: Node[]): boolean {
+    const { list, end } = range;
+    const test = list.statements[position];
+    const last = list.statements[end - 1];
+    const isOpenEnded =
+      !endsFlatFlow(last) ||
+      (last.op === Op.Goto ? !this.hasKeyword(last.label) : list.exits(position + 1, end).some((exit) => !this.hasKeyword(exit)));
+    if (isOpenEnded || !this.hasKeyword(test.label) || this.isDirectExit(list, position, test.label) || !list.isSealed(position + 1, end))
+      return false;
+    const then = this.block({ list, start: position + 1, end, follow: this.destinations.of(test.label), isClosed: false });
+    out.push(statement(Op.If, [negate(test.kids[0]), then, NOP]).at(test), this.jump(test.label, test));
+    return true;
+  }
+
   /**
-   * A branch to a later `goto` is sent on to that one's label. Returns where such a `goto` is, unless the branch is as well said by
-   * `break` or `continue`; it is not where they lead to a `leave`, which the compiler cannot merge with a condition.
+   * A branch to a later `goto` is sent on to that one's label. Returns where such a `goto` is.
    */
   private threadedLanding({ list, end }: Range, position: number, label: Label): number {
     const target = this.destinations.of(label);
-    if (target === label && (target === this.breakTarget || target === this.loop?.next)) return -1;
+    if (this.isDirectExit(list, position, label)) return -1;
     for (let i = position + 2; i < Math.min(end, position + MAX_THREADED_DISTANCE); i++) {
       const { op, operand } = list.statements[i];
       const isSame =
