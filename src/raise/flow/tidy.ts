@@ -61,6 +61,7 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   // In an arm, `??` jumps to the end of the whole choice.
   if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[0].type.isReferenceType)
     return whenFalse.has(Flag.Implied);
+  if (whenFalse.op === Op.Conditional && contains(whenFalse, (node) => node.op === Op.Coalesce && node.has(Flag.Implied))) return true;
   // The verifier's cast is only there in an arm of `?:`.
   if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
   const needsCast = (arm: Node): boolean =>
