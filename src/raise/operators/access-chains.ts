@@ -33,9 +33,7 @@ function isLink(node: Node, context: Context): boolean {
     case Op.Property:
       return node.kids.length > 0;
     case Op.Deref:
-      return node.kids[0].op === Op.Call || node.kids[0].op === Op.Property || node.kids[0].op === Op.Field
-        ? node.kids[0].type.isByRef
-        : false;
+      return node.kids[0].type.isByRef && isLink(node.kids[0], context);
     case Op.Dynamic:
       return isDynamicAccess(node);
     case Op.Element:

@@ -13,6 +13,7 @@ import {
 import { callDeconstruction, tupleDeconstruction } from './deconstruction.ts';
 import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-receivers.ts';
 import { inPlaceValue } from './in-place.ts';
+import { indexedReceiver } from './indexed-receiver.ts';
 import { liftedOperator } from './lifted.ts';
 import { savedWhileRead } from './mono-assignments.ts';
 import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
@@ -44,6 +45,7 @@ export const operators: Family = {
     copiedFill,
     copiedConditionalAccess,
     erasedConditionalAccess,
+    indexedReceiver,
     throwingArm,
     throwAmongOperands,
     userLogical,

@@ -147,7 +147,7 @@ function isCompoundCall(place: Node, value: Node, call: Node, { settings }: Cont
 }
 
 /** `a += b` on a variable prefers an instance operator, which changes the object that `a = a + b` would replace. */
-export function hasInPlaceOperator(type: Type, operator: Operator): boolean {
+function hasInPlaceOperator(type: Type, operator: Operator): boolean {
   const name = operatorMethodName(operator, false, true);
   const declares = (owner: Type | null): boolean =>
     owner !== null && ((owner.def?.methodsNamed(name).length ?? 0) > 0 || declares(owner.baseType));

@@ -1,0 +1,38 @@
+// `a?[^1]` copies its receiver a second time, to read the length. Importing cannot tell the two copies apart, so this does.
+//
+//   if (s != null) … s[s.Count - 1]    =>    if (s != null) … r = s; r[r.Count - 1]
+
+import { Operator } from '../../csharp/operators.ts';
+import { Feature, LocalKind } from '../../ir/body.ts';
+import { load, store } from '../../ir/build.ts';
+import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
+import { NOP, Op } from '../../ir/node.ts';
+import { findFirstUse } from '../evaluation-order.ts';
+import type { StatementRule } from '../pass.ts';
+import { isOwnLabel } from './temporaries.ts';
+
+export const indexedReceiver: StatementRule = {
+  name: 'receiver indexed from its end',
+  needs: Feature.Branch,
+  construct: 'ranges',
+  on: [Op.Branch],
+  apply(cursor) {
+    const test = cursor.at(0);
+    const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
+    if (!isStackLoad(tested) || !tested.local.isPopped || tested.local.loads !== 3) return false;
+    const { local } = tested;
+    const arm = isOwnLabel(cursor, 2, test) ? 3 : isOwnLabel(cursor, 3, test) ? 4 : -1;
+    const access = (arm > 0 && findFirstUse(cursor.at(arm), local)?.up(1)) || NOP;
+    const index = access.op === Op.Element || access.op === Op.Property ? (access.kids[1] ?? NOP) : NOP;
+    const length = index.op === Op.Binary && index.operator === Operator.Subtract && index.kids[1].op === Op.Const ? index.kids[0] : NOP;
+    if (length.kids.length !== 1 || !isLoad(length.kids[0], local)) return false;
+    const copy = cursor.body.addLocal(LocalKind.Stack, local.type);
+    access.kids[0] = load(copy);
+    length.kids[0] = load(copy);
+    copy.stores = 1;
+    copy.loads = local.loads = 2;
+    const before = Array.from({ length: arm }, (_, distance) => cursor.at(distance));
+    cursor.replaceAndRevisit(arm, [...before, store(copy, load(local))]);
+    return true;
+  },
+};
