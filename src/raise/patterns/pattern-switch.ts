@@ -97,7 +97,7 @@ class Recovery {
     const isVariableCopied =
       temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.local, code.body) && !this.context.isDebugBuild;
     if (graph.inputs.length > 1 !== (mode === Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
-    if (!graph.hasPlainInputs()) return false;
+    if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);
     graph.readArms(
