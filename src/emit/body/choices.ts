@@ -3,7 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { clone, negate } from '../../ir/build.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBareVariable } from '../../raise/flow/conditions.ts';
 import { Known } from '../../symbols/known.ts';
@@ -28,7 +28,7 @@ export function thrownValue(em: BodyEmitter, value: Node): Syntax {
 function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);
   // The compiler makes `a && local` into `a & local`, so a branch on a variable needs another shape.
-  const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !em.context.isDebugBuild && !em.isInTree;
+  const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.isDebugBuild && !em.isInTree;
   if (wouldFuse(node.kids[1])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
   let first = node;

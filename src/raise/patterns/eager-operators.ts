@@ -25,9 +25,15 @@ export const declaredOperand: ExpressionRule = {
       const isTruth = node.has(Flag.Implied) && (left.op === Op.AndAlso || left.op === Op.OrElse);
       return isTruth ? (node.operand === Operator.Equal ? negate(left) : left) : null;
     }
-    if ((node.operand !== Operator.And && node.operand !== Operator.Or) || right.op !== Op.Local || right.type.known !== Known.Boolean) return null;
+    if ((node.operand !== Operator.And && node.operand !== Operator.Or) || right.op !== Op.Local || right.type.known !== Known.Boolean)
+      return null;
     if (!contains(left, (inner) => inner.op === Op.Pattern && designationOf(inner) === right.operand)) return null;
-    return logical(node.operand === Operator.And ? Op.AndAlso : Op.OrElse, asCondition(left, right.type), right, right.type);
+    return logical(
+      node.operand === Operator.And ? Op.AndAlso : Op.OrElse,
+      asCondition(left, right.type),
+      right.with(Flag.Implied),
+      right.type,
+    );
   },
 };
 
