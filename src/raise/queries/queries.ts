@@ -94,7 +94,8 @@ function linksEndingAt(call: Node): Link[] | null {
   links.reverse();
   const isOrdered = ({ call: { method } }: Link, i: number): boolean => !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
   if (!links.every(isOrdered)) return null;
-  if (isTransparentIdentifier(last.element.name)) return links;
+  // One that still makes a pair is the start of a query whose later clauses did not fold.
+  if (isTransparentIdentifier(last.element.name)) return makesPair(last) ? null : links;
   // What goes on from a grouping reads best after `into`. The compiler would drop a `select` of the element itself.
   const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
   return isPlain && linksEndingAt(links[0].call.kids[0])?.at(-1)?.word === 'group' ? links : null;

@@ -172,8 +172,11 @@ export class TreeReader implements Site {
         return this.typeTest(this.value(kids[0]), typeIn(kids[1]), kind === 'TypeIs');
       case 'MemberAccess':
         return kids.length === 2 ? this.member(memberIn(kids[1]) ?? refuse(), isNull(kids[0]) ? null : this.value(kids[0])) : refuse();
-      case 'Call':
-        return kids.length === 3 ? this.call(methodIn(kids[1]), isNull(kids[0]) ? null : this.value(kids[0]), lastList(factory)) : refuse();
+      case 'Call': {
+        // Mono's compiler passes a few arguments without an array.
+        const args = kids[2]?.op === Op.ArrayLiteral ? lastList(factory) : kids.slice(2);
+        return this.call(methodIn(kids[1] ?? refuse()), isNull(kids[0]) ? null : this.value(kids[0]), args);
+      }
       case 'Invoke': {
         const target = this.value(kids[0]);
         return this.invocation(target.type.invokeMethod ?? refuse(), target, lastList(factory));
