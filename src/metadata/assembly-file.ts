@@ -1,3 +1,5 @@
+import type { Entry } from './containers/archive.ts';
+import { managedImage } from './containers/formats.ts';
 import { Metadata } from './metadata.ts';
 import { type CliHeader, Image, readPe } from './pe.ts';
 import { Col, Table } from './schema.ts';
@@ -27,6 +29,8 @@ export class AssemblyFile {
   readonly path: string;
   /** A module without a manifest goes by its module name. */
   readonly identity: AssemblyName;
+  /** What it was read from, which leads to the files beside it. */
+  entry: Entry | null = null;
 
   constructor(image: Image, path: string, cli = image.readCliHeader()) {
     this.image = image;
@@ -47,6 +51,18 @@ export class AssemblyFile {
 
   static fromPe(bytes: Uint8Array, path: string): AssemblyFile {
     return new AssemblyFile(readPe(bytes), path);
+  }
+
+  static fromEntry(image: Image, entry: Entry): AssemblyFile {
+    const file = new AssemblyFile(image, entry.path);
+    file.entry = entry;
+    return file;
+  }
+
+  /** Null if the file is not itself managed code. */
+  static at(entry: Entry, bytes = entry.read()): AssemblyFile | null {
+    const image = managedImage(bytes);
+    return image && AssemblyFile.fromEntry(image, entry);
   }
 
   /** Metadata with no file around it, and so no bodies or resources. */

@@ -19,6 +19,18 @@ export function decodeUtf16(bytes: Uint8Array, start: number, end: number): stri
   return text + String.fromCharCode(...units);
 }
 
+/** Each character of `text` stands for one byte. */
+export function startsWith(bytes: Uint8Array, text: string, at = 0): boolean {
+  for (let i = 0; i < text.length; i++) if (bytes[at + i] !== text.charCodeAt(i)) return false;
+  return true;
+}
+
+export function indexOfBytes(bytes: Uint8Array, text: string, from = 0): number {
+  let at = bytes.indexOf(text.charCodeAt(0), from);
+  while (at >= 0 && !startsWith(bytes, text, at)) at = bytes.indexOf(text.charCodeAt(0), at + 1);
+  return at;
+}
+
 /** A bounds-checked little-endian cursor over part of an image. */
 export class BlobReader {
   readonly bytes: Uint8Array;

@@ -3,7 +3,7 @@
 
 import indexData from '../../data/dotnet-index.json' with { type: 'json' };
 import { AssemblyFile, type AssemblyName } from './assembly-file.ts';
-import { readZipEntry } from './zip.ts';
+import { ZipArchive } from './containers/zip.ts';
 
 /** Each string is a list of words. In the tables it has a space at both ends, to be searched without splitting. */
 export interface FrameworkIndex {
@@ -59,7 +59,7 @@ export function frameworkExtensionClasses(namespace: string, method: string | nu
 /** The reference assemblies' metadata, in `dotnet-api.zip`. The archive is asked for only once an assembly is. */
 export class FrameworkApi {
   private readonly load: () => Uint8Array;
-  private archive: Uint8Array | null = null;
+  private archive: ZipArchive | null = null;
   private readonly files = new Map<string, AssemblyFile | null>();
 
   constructor(load: () => Uint8Array) {
@@ -72,8 +72,8 @@ export class FrameworkApi {
     if (name === undefined) return null;
     let file = this.files.get(name);
     if (file === undefined) {
-      this.archive ??= this.load();
-      const metadata = readZipEntry(this.archive, `${name}.metadata`);
+      this.archive ??= new ZipArchive(this.load(), '');
+      const metadata = this.archive.find(`${name}.metadata`)?.read() ?? null;
       file = metadata && AssemblyFile.fromMetadata(metadata, `${name}.dll`);
       this.files.set(name, file);
     }

@@ -84,7 +84,7 @@ export class Image {
   }
 }
 
-function readDirectory(reader: BlobReader): Directory {
+export function readDirectory(reader: BlobReader): Directory {
   return { rva: reader.u32(), size: reader.u32() };
 }
 

@@ -1,12 +1,19 @@
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+// Files on disk. A path may go on into a container, as in `Shop.nupkg/lib/net8.0/Shop.dll`.
+
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { basename, dirname, join, sep } from 'node:path';
+import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/inputs.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
-import { BadImageError } from '../metadata/blob.ts';
+import { BadImageError, startsWith } from '../metadata/blob.ts';
+import { Archive, checkSize, Entry } from '../metadata/containers/archive.ts';
+import { archiveIn, refusalOf } from '../metadata/containers/formats.ts';
 import { type Directory, DirectoryIndex, Image, readPe, type Section } from '../metadata/pe.ts';
 
-export const MAX_INPUT_BYTES = 2 ** 30;
 const HEADER_BYTES = 4096;
 const CLI_HEADER_BYTES = 72;
+/** Deep enough for `runtimes/win/lib/net8.0/A.dll` and `bin/Release/net8.0/A.dll`. */
+const MAX_FOLDER_DEPTH = 4;
 
 /** The names in a folder, or none where it is absent or closed to us. */
 export function entriesOf(folder: string): string[] {
@@ -17,49 +24,174 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
 /** The description of .NET's API that ships with the package. */
 export function readDotnetApi(): Uint8Array {
   return readFileSync(createRequire(`${import.meta.dirname}/`).resolve('unlower/dotnet-api.zip'));
 }
 
-function withFile<T>(path: string, use: (descriptor: number) => T): T {
+function withFile<T>(path: string, use: (descriptor: number, size: number) => T): T {
+  // Opening a pipe would wait for its writer.
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new BadImageError(stats.isDirectory() ? 'a folder, not an assembly' : 'not a regular file');
   const descriptor = openSync(path, 'r');
   try {
-    return use(descriptor);
+    return use(descriptor, fstatSync(descriptor).size);
   } finally {
     closeSync(descriptor);
   }
 }
 
-/** Reads an input into memory that worker threads can share. */
+/** Reads a file into memory that worker threads can share. */
 export function readInput(path: string): Uint8Array {
-  return withFile(path, (descriptor) => {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw new BadImageError(stats.isDirectory() ? 'a folder, not an assembly' : 'not a regular file');
-    if (stats.size === 0) throw new BadImageError('the file is empty');
-    if (stats.size > MAX_INPUT_BYTES) throw new BadImageError('the file is larger than the limit of 1 GiB');
-    const bytes = new Uint8Array(new SharedArrayBuffer(stats.size));
+  return withFile(path, (descriptor, size) => {
+    checkSize(size, 'the file');
+    const bytes = new Uint8Array(new SharedArrayBuffer(size));
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, 0));
   });
 }
 
+export class DiskFolder extends Archive {
+  private readonly depth: number;
+  private listing: readonly string[] | null = null;
+
+  /** With a depth, the files of its subfolders are listed too. */
+  constructor(path: string, depth = 0) {
+    super(path);
+    this.depth = depth;
+  }
+
+  get names(): readonly string[] {
+    this.listing ??= this.list('', this.depth);
+    return this.listing;
+  }
+
+  read(name: string): Uint8Array {
+    return readInput(this.pathOf(name));
+  }
+
+  override pathOf(name: string): string {
+    return join(this.path, name);
+  }
+
+  private list(folder: string, depth: number): string[] {
+    const names = entriesOf(this.pathOf(folder));
+    if (this.depth === 0) return names;
+    return names.flatMap((name) => {
+      if (!statOf(this.pathOf(folder + name))?.isDirectory()) return folder + name;
+      return depth > 0 && !name.startsWith('.') && name !== 'obj' ? this.list(`${folder}${name}/`, depth - 1) : [];
+    });
+  }
+}
+
+/** A container's bytes, which worker threads are handed so that each need not read its own. */
+export interface ContainerFile {
+  readonly path: string;
+  readonly modified: number;
+  readonly bytes: Uint8Array;
+}
+
+/** Its assemblies are asked for one after another. */
+let lastContainer: { readonly file: ContainerFile; archive?: Archive | null } | undefined;
+
+export function containerOf(path: string): ContainerFile | null {
+  const file = lastContainer?.file;
+  return file && path.startsWith(file.path) ? file : null;
+}
+
+export function adoptContainer(file: ContainerFile): void {
+  if (lastContainer?.file.path !== file.path || lastContainer.file.modified !== file.modified) lastContainer = { file };
+}
+
+function containerAt(path: string, { mtimeMs: modified }: Stats): Archive | null {
+  if (lastContainer?.file.path !== path || lastContainer.file.modified !== modified) lastContainer = { file: { path, modified, bytes: readInput(path) } };
+  lastContainer.archive ??= archiveIn(lastContainer.file.bytes, path);
+  return lastContainer.archive;
+}
+
+function entryWithin(archive: Archive | null, name: string, path: string): Entry | null {
+  if (archive === null) return null;
+  const found = archive.names.includes(name) ? name : archive.find(name)?.name;
+  if (found !== undefined) return new Entry(archive, found, path);
+  const inner = archive.names.find((other) => name.startsWith(`${other}/`));
+  return inner ? entryWithin(archiveIn(archive.read(inner), archive.pathOf(inner)), name.slice(inner.length + 1), path) : null;
+}
+
+/** A path that leads nowhere gives an entry too, and reading that tells why. */
+export function entryAt(path: string): Entry {
+  let outer = path;
+  let stats = statOf(outer);
+  for (; stats === undefined && dirname(outer) !== outer; stats = statOf(outer)) outer = dirname(outer);
+  if (outer === path || !stats?.isFile()) return new Entry(new DiskFolder(dirname(path)), basename(path), path);
+  const name = path.slice(outer.length + 1).replaceAll(sep, '/');
+  const entry = entryWithin(containerAt(outer, stats), name, path);
+  if (entry === null) throw new BadImageError(`${outer} holds no file ${name}`);
+  return entry;
+}
+
+/** The assemblies in a file or folder, an application's own first. Throws a `BadImageError` that says what it is if there are none. */
+export function readAssemblies(path: string, options: InputOptions = {}): AssemblyFile[] {
+  if (!statOf(path)?.isDirectory()) return assembliesIn(entryAt(path), options);
+  const top = new DiskFolder(path);
+  const isFlat = top.names.some((name) => ASSEMBLY_FILE.test(name) && !statOf(top.pathOf(name))?.isDirectory());
+  return assembliesIn(isFlat ? top : new DiskFolder(path, MAX_FOLDER_DEPTH), options);
+}
+
+/** The paths of what `readAssemblies` gives. A plain assembly is told by its header, and not read. */
+export function assemblyPaths(path: string, options: InputOptions = {}): string[] {
+  const isPlain = statOf(path)?.isFile() && withFile(path, readHeaders) !== null;
+  return isPlain ? [path] : readAssemblies(path, options).map((file) => file.path);
+}
+
+/** The files of a package or a single-file application. */
+export function readArchive(path: string): Archive {
+  const bytes = entryAt(path).read();
+  const archive = archiveIn(bytes, path);
+  if (archive === null) throw bytes.length === 0 ? refusalOf(bytes) : new BadImageError('not a package or a single-file application');
+  return archive;
+}
+
+/** Of a managed PE file; null for anything else. */
+function readHeaders(descriptor: number): Image | null {
+  const head = new Uint8Array(HEADER_BYTES);
+  readSync(descriptor, head, 0, head.length, 0);
+  try {
+    const image = startsWith(head, 'MZ') ? readPe(head) : null;
+    return image?.directory(DirectoryIndex.Cli) ? image : null;
+  } catch {
+    // Reading the whole file finds headers that lie further in, or tells what is wrong.
+    return null;
+  }
+}
+
 /** Reads only the metadata of an assembly: all that a reference is asked for, and a small part of a precompiled file. */
-export function readReference(path: string): AssemblyFile {
-  return withFile(path, (descriptor) => {
-    const head = new Uint8Array(HEADER_BYTES);
-    readSync(descriptor, head, 0, head.length, 0);
-    const whole = readPe(head);
-    const excerpt = (parts: readonly Directory[]): Image => readExcerpt(descriptor, whole, parts);
-    const cli = whole.directory(DirectoryIndex.Cli);
-    const cliParts = cli ? [{ rva: cli.rva, size: CLI_HEADER_BYTES }] : [];
-    return new AssemblyFile(excerpt([...cliParts, excerpt(cliParts).readCliHeader().metadata]), path);
-  });
+export function readReference(path: string | Entry): AssemblyFile {
+  const entry = typeof path === 'string' ? entryAt(path) : path;
+  const image = entry.archive instanceof DiskFolder ? withFile(entry.path, readMetadataOnly) : null;
+  return image ? AssemblyFile.fromEntry(image, entry) : assembliesIn(entry)[0];
+}
+
+function readMetadataOnly(descriptor: number, fileSize: number): Image | null {
+  const whole = readHeaders(descriptor);
+  const cli = whole?.directory(DirectoryIndex.Cli);
+  if (!whole || !cli) return null;
+  const header = { rva: cli.rva, size: CLI_HEADER_BYTES };
+  const { metadata } = readExcerpt(descriptor, whole, [header]).readCliHeader();
+  if (metadata.size > fileSize) throw new BadImageError('the metadata is larger than the file');
+  return readExcerpt(descriptor, whole, [header, metadata]);
 }
 
 /** An image in which each of these address ranges is a section, and nothing else exists. */
 function readExcerpt(descriptor: number, { headers }: Image, parts: readonly Directory[]): Image {
   const total = parts.reduce((sum, part) => sum + part.size, 0);
-  if (total > MAX_INPUT_BYTES) throw new BadImageError('the metadata is larger than the limit of 1 GiB');
+  checkSize(total, 'the metadata');
   const bytes = new Uint8Array(total);
   let fileOffset = 0;
   const sections = parts.map(({ rva, size }): Section => {

@@ -1,4 +1,4 @@
-import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Access, TypeFlags } from '../metadata/flags.ts';
 import type { Metadata } from '../metadata/metadata.ts';
@@ -116,7 +116,7 @@ export class Module {
       if (token === undefined) return null;
       if (tableOf(token) === Table.TypeDef) return module.typeDef(rowOf(token));
       const target: number = module.metadata.token(Col.ExportedTypeImplementation, rowOf(token));
-      module = tableOf(target) === Table.AssemblyRef ? module.reference(rowOf(target)) : null;
+      module = module.scope(target);
     }
     return null;
   }
@@ -284,6 +284,21 @@ export class Module {
     return rows.length === 0 ? NO_TYPES : rows.map((row, index) => new TypeParameter(this, row, index, ofMethod, owner).type);
   }
 
+  /** Another assembly, or another module of this one. */
+  private scope(token: number): Module | null {
+    const table = tableOf(token);
+    if (table === Table.AssemblyRef) return this.reference(rowOf(token));
+    if (table !== Table.File && table !== Table.ModuleRef) return null;
+    let module = this.references.get(token);
+    if (module === undefined) {
+      const entry = this.file.entry?.sibling(this.metadata.string(table === Table.File ? Col.FileName : Col.ModuleRefName, rowOf(token)));
+      const file = entry && AssemblyFile.at(entry);
+      module = file ? this.system.moduleOf(file) : null;
+      this.references.set(token, module);
+    }
+    return module;
+  }
+
   private indexNamespaces(): Map<string, Map<string, number>> {
     const md = this.metadata;
     const index = new Map<string, Map<string, number>>();
@@ -314,10 +329,8 @@ export class Module {
       const declaring = this.rawType(scope).def;
       return (declaring?.nestedTypes.find((nested) => nested.metadataName === name) ?? this.system.missingType('', name, declaring)).type;
     }
-    const found = (tableOf(scope) === Table.AssemblyRef ? this.reference(rowOf(scope)) : this)?.findType(namespace, name);
-    if (found) return this.system.canonical(found).type;
-    // The type may have moved into the framework since, as those of many compatibility packages have.
-    return (this.system.frameworkType(namespace, name) ?? this.system.missingType(namespace, name, null)).type;
+    const found = (tableOf(scope) === Table.Module ? this : this.scope(scope))?.findType(namespace, name);
+    return (found ? this.system.canonical(found) : this.system.missingType(namespace, name, null)).type;
   }
 
   private readTypeName(token: number): string {

@@ -115,11 +115,12 @@ export class TypeSystem {
     return this.core?.findType(def.namespace, def.metadataName) ?? def;
   }
 
+  /** The type may have moved into the framework, as those of many compatibility packages have. Otherwise it gets a stand-in. */
   missingType(namespace: string, name: string, declaring: TypeDef | null): TypeDef {
     const key = `${declaring?.fullName ?? namespace} ${name}`;
     let def = this.missingTypes.get(key);
     if (!def) {
-      def = (declaring ? null : this.core?.findType(namespace, name)) ?? new TypeDef(this.main, 0, namespace, name, declaring);
+      def = (declaring ? null : this.core?.findType(namespace, name) ?? this.frameworkType(namespace, name)) ?? new TypeDef(this.main, 0, namespace, name, declaring);
       this.missingTypes.set(key, def);
     }
     return def;

@@ -1,0 +1,156 @@
+// From whatever a user has to the assemblies in it.
+
+import { AssemblyFile } from '../metadata/assembly-file.ts';
+import { BadImageError } from '../metadata/blob.ts';
+import { type Archive, Entry } from '../metadata/containers/archive.ts';
+import { Bundle } from '../metadata/containers/bundle.ts';
+import { archiveIn, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
+import { isFrameworkAssembly } from '../metadata/framework.ts';
+import { bestMoniker, parseMoniker } from './monikers.ts';
+
+export interface InputOptions {
+  /** Which build to take from a package, as in `net8.0`. The default is the most modern. */
+  readonly framework?: string;
+}
+
+const MAX_CONTAINER_DEPTH = 3;
+export const ASSEMBLY_FILE = /\.(dll|exe|winmd|netmodule|wasm|webcil)$/i;
+const SATELLITE = /\.resources(\.\w+)?\.(dll|wasm)$/i;
+/** Blazor puts a hash in the name of each file. */
+const FINGERPRINT = /\.[a-z\d]{10}(?=\.(wasm|dll)$)/;
+/** Where a package keeps assemblies, best first; the group is the target framework. */
+const PACKAGE_FOLDERS = [/^lib\/(?:([^/]+)\/)?[^/]+$/i, /^runtimes\/[^/]+\/lib\/([^/]+)\/[^/]+$/i, /^tools\/(net[^/]+)\//i, /^ref\/([^/]+)\/[^/]+$/i];
+
+/**
+ * The assemblies in a file or folder, an application's own first. Never empty: it throws a `BadImageError` that says what the file is.
+ * Each has the `entry` that it was read from, by which its references, symbols and documentation are found.
+ */
+export function assembliesIn(input: Entry | Archive, options: InputOptions = {}, depth = 0): AssemblyFile[] {
+  if (!(input instanceof Entry)) return assembliesOfArchive(input, options, depth);
+  const bytes = input.read();
+  const image = managedImage(bytes);
+  if (image) return [AssemblyFile.fromEntry(image, input)];
+  if (depth >= MAX_CONTAINER_DEPTH) throw new BadImageError(`containers are nested more than ${MAX_CONTAINER_DEPTH} deep`);
+  const archive = archiveIn(bytes, input.path);
+  if (archive) return assembliesOfArchive(archive, options, depth + 1);
+  const launcher = launcherIn(bytes);
+  if (!launcher) throw refusalOf(bytes);
+  const name = launcher.assemblyPath ?? `${input.stem}.dll`;
+  const started = input.sibling(name);
+  if (!started) throw new BadImageError(`only the launcher of a .NET application; the code is in ${name}, which is not beside it`);
+  return assembliesIn(started, options, depth + 1);
+}
+
+function assembliesOfArchive(archive: Archive, options: InputOptions, depth: number): AssemblyFile[] {
+  const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name) && !SATELLITE.test(name));
+  const isPackage = archive.names.some((name) => /^[^/]+\.nuspec$/i.test(name));
+  const wanted = withoutRuntime(isPackage || options.framework !== undefined ? oneBuild(named, options, isPackage) : named, archive);
+  const errors: BadImageError[] = [];
+  const open = (names: readonly string[]): AssemblyFile[] =>
+    names.toSorted().flatMap((name) => {
+      try {
+        return assembliesIn(new Entry(archive, name), options, depth);
+      } catch (error) {
+        if (!(error instanceof BadImageError)) throw error;
+        errors.push(new BadImageError(`holds no .NET assembly (${name}: ${error.message})`));
+        return [];
+      }
+    });
+  let files = open(wanted);
+  // A download often wraps a package, or a single-file application that has no extension.
+  if (files.length === 0) files = open(archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk)$/i.test(name)));
+  if (files.length === 0) throw errors[0] ?? new BadImageError('holds no .NET assembly');
+  const isMain = ({ entry }: AssemblyFile): boolean =>
+    archive instanceof Bundle ? entry?.name === archive.assemblyPath : entry?.sibling(`${entry.stem}.runtimeconfig.json`) != null;
+  // A launcher leads to an assembly that is listed as well.
+  return [...new Map(files.map((file) => [file.path, file])).values()].sort((a, b) => Number(isMain(b)) - Number(isMain(a)));
+}
+
+/** By target framework, the files from the best folder that has any for it. */
+function buildsOf(names: readonly string[], patterns: readonly RegExp[]): Map<string, string[]> {
+  const builds = new Map<string, string[]>();
+  for (const pattern of patterns) {
+    const earlier = new Set(builds.keys());
+    for (const name of names) {
+      const match = pattern.exec(name);
+      const moniker = match?.[1]?.toLowerCase() ?? '';
+      if (match && !earlier.has(moniker) && !builds.get(moniker)?.push(name)) builds.set(moniker, [name]);
+    }
+  }
+  return builds;
+}
+
+function oneBuild(names: readonly string[], { framework }: InputOptions, isPackage: boolean): readonly string[] {
+  const builds = buildsOf(names, isPackage ? PACKAGE_FOLDERS : [/(?:^|\/)(net(?:standard|coreapp)?\d[^/]*)\//i]);
+  if (builds.size === 0) return names;
+  const monikers = [...builds.keys()];
+  if (framework === undefined) {
+    // A reference assembly has no code, so an older build with code is better.
+    const withCode = monikers.filter((moniker) => !/^ref\//i.test(builds.get(moniker)?.[0] ?? ''));
+    return builds.get(bestMoniker(withCode.length > 0 ? withCode : monikers, null) ?? '') ?? names;
+  }
+  const user = parseMoniker(framework);
+  const nearest = user ? bestMoniker(monikers, user) : undefined;
+  const build = builds.get(framework.toLowerCase()) ?? (nearest === undefined ? undefined : builds.get(nearest));
+  if (!build) throw new BadImageError(`has no build for ${framework}; it has ${monikers.join(', ')}`);
+  return build;
+}
+
+function assemblyNameOf(fileName: string): string {
+  return fileName.slice(fileName.lastIndexOf('/') + 1).replace(FINGERPRINT, '').replace(ASSEMBLY_FILE, '');
+}
+
+/** A self-contained application carries all of .NET, which is not what was asked for. */
+function withoutRuntime(names: readonly string[], archive: Archive): readonly string[] {
+  const isRuntime = (name: string): boolean => isFrameworkAssembly(assemblyNameOf(name)) || assemblyNameOf(name).startsWith('System.Private.');
+  const hasRuntime = archive.names.some((name) => /^(System\.Private\.CoreLib|mscorlib)$/.test(assemblyNameOf(name)));
+  const own = names.filter((name) => !isRuntime(name));
+  return hasRuntime && own.length > 0 ? own : names;
+}
+
+/** The assemblies in one folder of an archive, by name in any letter case. */
+export class AssemblyFolder {
+  private readonly candidates = new Map<string, Entry[]>();
+  private readonly files = new Map<string, AssemblyFile | null>();
+  private readonly open: (entry: Entry) => AssemblyFile | null;
+
+  constructor(archive: Archive, folder = '', open = (entry: Entry): AssemblyFile | null => AssemblyFile.at(entry)) {
+    this.open = open;
+    for (const name of archive.names) {
+      if (!name.startsWith(folder) || name.includes('/', folder.length) || !ASSEMBLY_FILE.test(name)) continue;
+      const entry = new Entry(archive, name);
+      for (const key of new Set([entry.stem.toLowerCase(), assemblyNameOf(name).toLowerCase()])) {
+        if (!this.candidates.get(key)?.push(entry)) this.candidates.set(key, [entry]);
+      }
+    }
+  }
+
+  find(name: string): AssemblyFile | null {
+    const key = name.toLowerCase();
+    let found = this.files.get(key);
+    if (found === undefined) {
+      found = null;
+      for (const entry of this.candidates.get(key) ?? []) found ??= this.read(entry, key);
+      this.files.set(key, found);
+    }
+    return found;
+  }
+
+  private read(entry: Entry, lowerName: string): AssemblyFile | null {
+    try {
+      const file = this.open(entry);
+      return file?.identity.name.toLowerCase() === lowerName ? file : null;
+    } catch {
+      // A native or damaged file of the right name: the search goes on, and a miss is reported.
+      return null;
+    }
+  }
+}
+
+/**
+ * Whether it went through the trimmer, which points every reference at the runtime's core library.
+ * The framework beside it then lacks overloads that a rebuild would see, so the whole API serves better.
+ */
+export function isTrimmed(file: AssemblyFile): boolean {
+  return !/^(System|Microsoft)\./.test(file.identity.name) && file.references().some(({ name }) => name === 'System.Private.CoreLib');
+}

@@ -1,0 +1,53 @@
+// WebCIL: an assembly's sections under a header of their own, which Blazor wraps in a WebAssembly module.
+
+import { BadImageError, BlobReader, startsWith } from '../blob.ts';
+import { type Directory, DirectoryIndex, Image, readDirectory, type Section } from '../pe.ts';
+
+export const WEBCIL_MAGIC = 'WbIL';
+export const WASM_MAGIC = '\0asm';
+const DATA_SECTION = 11;
+const PASSIVE_SEGMENT = 1;
+/** The format drops these; they are what the compiler writes for a portable library. */
+const PORTABLE_LIBRARY = { machine: 0x14c, characteristics: 0x2022, subsystem: 3, is64Bit: false };
+
+export function readWebcil(bytes: Uint8Array): Image {
+  const reader = new BlobReader(bytes, WEBCIL_MAGIC.length);
+  const version = reader.u16();
+  if (version > 1) throw new BadImageError(`WebCIL of version ${version}, which is newer than this program`);
+  reader.skip(2);
+  const count = reader.u16();
+  reader.skip(2);
+  const directories: Directory[] = [];
+  directories[DirectoryIndex.Cli] = readDirectory(reader);
+  directories[DirectoryIndex.Debug] = readDirectory(reader);
+  reader.skip(version * 4);
+  const sections = Array.from(
+    { length: count },
+    (): Section => ({ name: '', virtualSize: reader.u32(), virtualAddress: reader.u32(), fileSize: reader.u32(), fileOffset: reader.u32() }),
+  );
+  return new Image(bytes, { ...PORTABLE_LIBRARY, sections, directories });
+}
+
+/** The WebCIL in one of a WebAssembly module's data segments. */
+export function unwrapWasm(bytes: Uint8Array): Uint8Array {
+  const module = new BlobReader(bytes, 8);
+  while (module.remaining > 0) {
+    const id = module.u8();
+    const section = new BlobReader(module.take(readLeb128(module)));
+    for (let left = id === DATA_SECTION ? readLeb128(section) : 0; left > 0 && section.u8() === PASSIVE_SEGMENT; left--) {
+      const segment = section.take(readLeb128(section));
+      if (startsWith(segment, WEBCIL_MAGIC)) return segment;
+    }
+  }
+  throw new BadImageError('a WebAssembly module that holds no .NET assembly');
+}
+
+function readLeb128(reader: BlobReader): number {
+  let value = 0;
+  for (let shift = 0; shift < 35; shift += 7) {
+    const byte = reader.u8();
+    value += (byte & 0x7f) * 2 ** shift;
+    if (byte < 0x80) break;
+  }
+  return value;
+}
