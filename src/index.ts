@@ -1,11 +1,11 @@
 // The library. It does no I/O and runs wherever JavaScript does; `unlower/node` adds files and threads.
 
 export type { Failure } from './emit/units.ts';
-export type { Decompiler, DecompilerOptions, ProjectResult, TextResult, TypeInfo, TypeKindName } from './library/decompiler.ts';
-export { open } from './library/decompiler.ts';
+export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName } from './library/decompiler.ts';
 export { LookupError, OptionError } from './library/errors.ts';
 export type { Palette } from './library/highlight.ts';
 export type { ProjectOptions, Selection } from './library/jobs.ts';
+export { type DecompilerOptions, open, openAll } from './library/open.ts';
 export type { StyleOptions } from './library/style.ts';
 export type { OutputPart, Report } from './library/tasks.ts';
 export { BadImageError } from './metadata/blob.ts';

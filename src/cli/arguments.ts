@@ -21,6 +21,13 @@ export interface DecompileOptions {
   readonly languageversion?: string;
   readonly referencepath?: readonly string[];
   readonly jobs?: number;
+  readonly framework?: string;
+  readonly pdbFile?: string;
+  readonly dumpPackage?: boolean;
+  readonly listResources?: boolean;
+  readonly resource?: string;
+  readonly dumpTable?: string;
+  readonly json?: boolean;
 }
 
 const TYPE_KINDS: readonly TypeKindName[] = ['class', 'interface', 'struct', 'delegate', 'enum'];
@@ -28,7 +35,14 @@ const TYPE_KINDS: readonly TypeKindName[] = ['class', 'interface', 'struct', 'de
 const LONG_FORMS = new Map([
   ['-il', '--ilcode'],
   ['-lv', '--languageversion'],
+  ['-usepdb', '--use-varnames-from-pdb'],
 ]);
+/** These take a value only after `=`, so that a file name may follow them. With one, each becomes a hidden option. */
+const VALUED_FORMS = new Map([
+  ['--lowered', '--lowered-only'],
+  ['--use-varnames-from-pdb', '--pdb-file'],
+]);
+const CODE_OPTIONS = ['type', 'member', 'ilcode', 'project', 'list'];
 
 const EPILOGUE = `
 Commands, each with its own --help (a file of such a name is ./NAME):
@@ -59,12 +73,13 @@ function parseKinds(text: string, before: readonly TypeKindName[] = []): TypeKin
   return [...before, ...found];
 }
 
-/** `--lowered` takes its list only after `=`, so that a file name may follow it. ilspycmd also takes `-t:Name` and `-t=Name`. */
+/** ilspycmd also takes `-t:Name` and `-t=Name`. */
 export function rewriteArguments(args: readonly string[]): string[] {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const rewritten = args.slice(0, end).flatMap((arg) => {
-    const [, flag = arg, value] = /^(-[otmlrj]|-lv|--[a-z-]+)[=:](.*)$/s.exec(arg) ?? [];
-    const long = LONG_FORMS.get(flag) ?? (flag === '--lowered' && value !== undefined ? '--lowered-only' : flag);
+    const [, flag = arg, value] = /^(-[otmlrj]|-lv|-usepdb|--[a-z-]+)[=:](.*)$/s.exec(arg) ?? [];
+    const plain = LONG_FORMS.get(flag) ?? flag;
+    const long = value === undefined ? plain : (VALUED_FORMS.get(plain) ?? plain);
     return value === undefined ? [long] : long.startsWith('--') ? [`${long}=${value}`] : [long, value];
   });
   return [...rewritten, ...args.slice(end)];
@@ -80,6 +95,11 @@ export function referencePathOption(): Option {
   );
 }
 
+/** `--framework`, which gives `framework`. */
+export function frameworkOption(): Option {
+  return new Option('--framework <name>', 'which build to take from a package, as in net8.0');
+}
+
 /** `-j`, which gives `jobs`. */
 export function jobsOption(): Option {
   return new Option('-j, --jobs <count>', 'threads to use (default: by cores and input size)').argParser(Number);
@@ -87,7 +107,7 @@ export function jobsOption(): Option {
 
 /** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
 export function baseCommand(name: string, description: string): Command {
-  const shortForms: Readonly<Record<string, string>> = { '--ilcode': '-il, ', '--languageversion': '-lv, ' };
+  const shortForms: Readonly<Record<string, string>> = { '--ilcode': '-il, ', '--languageversion': '-lv, ', '--use-varnames-from-pdb': '-usepdb, ' };
   return new Command(name)
     .description(description)
     .helpOption('-h, --help', 'print this help')
@@ -107,7 +127,7 @@ export function baseCommand(name: string, description: string): Command {
 
 export function decompileCommand(): Command {
   return baseCommand('unlower', 'Decompiles .NET assemblies to C#.')
-    .argument('<assembly...>', '.dll or .exe files')
+    .argument('<assembly...>', 'assemblies, packages, single-file applications or folders')
     .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
     .option('-m, --member <id>', 'one member, by documentation id, hex token or Type.Name')
     .option('--ilcode', 'IL in ILAsm syntax in place of C#')
@@ -126,6 +146,16 @@ export function decompileCommand(): Command {
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
     .option('--languageversion <version>', 'keep to an older C#, as in 7.3 or CSharp7_3')
+    .addOption(frameworkOption())
+    .option('--use-varnames-from-pdb', 'the default; =FILE names a PDB that is not beside the input')
+    .addOption(new Option('--pdb-file <file>').hideHelp())
+    .addOption(new Option('-d, --dump-package', 'unpack a package or single-file application; needs -o').conflicts(CODE_OPTIONS))
+    .addOption(new Option('--list-resources', 'list the embedded resources').conflicts([...CODE_OPTIONS, 'dumpPackage']))
+    .addOption(new Option('--resource <name>', 'write one resource').conflicts([...CODE_OPTIONS, 'dumpPackage', 'listResources']))
+    .addOption(
+      new Option('--dump-table <name>', 'print a metadata table, as in TypeRef or 0x01').conflicts([...CODE_OPTIONS, 'dumpPackage', 'listResources', 'resource']),
+    )
+    .addOption(new Option('--json', 'with the three options above, print JSON').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(jobsOption())
     .addOption(new Option('--disable-updatecheck').hideHelp())
     .version(manifest.version, '-v, --version', 'print the version')

@@ -1,24 +1,25 @@
 // The main command: assemblies to text, a list of types or projects.
 
-import { statSync } from 'node:fs';
 import { basename, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { reasonOf } from '../library/errors.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
+import { sizeOf } from '../node/files.ts';
 import { type ExportOptions, LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
 import { planSolution } from '../node/solution.ts';
 import { systemReason } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
+import { assemblyPathsOf } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
 
 const MAX_FAILURES_TOLD = 20;
 const LARGE_INPUT_BYTES = 500_000;
-const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [] };
+const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [], notes: [] };
 
 class DecompileCommand {
   status = Status.Fine;
@@ -103,7 +104,8 @@ class DecompileCommand {
     this.status = Status.BadInput;
   }
 
-  private tellOf({ failures, missingReferences }: Report): void {
+  private tellOf({ failures, missingReferences, notes }: Report): void {
+    for (const note of notes) tell(`note: ${note}`);
     const untold = missingReferences.filter((name) => !this.toldMissing.has(name));
     for (const name of untold) this.toldMissing.add(name);
     for (const advice of adviceOnMissing(untold)) tell(`warning: ${advice}`);
@@ -122,7 +124,7 @@ function workloadOf(options: DecompileOptions, input: string): number {
   if (options.list) return Workload.List;
   if (options.ilcode) return Workload.Il;
   if (!isWhole(options)) return Workload.Part;
-  return (options.project ? Workload.Project : Workload.Text) | (statSync(input).size > LARGE_INPUT_BYTES ? Workload.Large : 0);
+  return (options.project ? Workload.Project : Workload.Text) | (sizeOf(input) > LARGE_INPUT_BYTES ? Workload.Large : 0);
 }
 
 function checkOptions({ project, outputdir }: DecompileOptions): void {
@@ -130,13 +132,14 @@ function checkOptions({ project, outputdir }: DecompileOptions): void {
   if (outputdir === '') throw new OptionError('the output folder has an empty name');
 }
 
-export async function decompile(inputs: readonly string[], options: DecompileOptions): Promise<Outcome> {
+export async function decompile(paths: readonly string[], options: DecompileOptions): Promise<Outcome> {
   const { outputdir, force, jobs, referencepath: referencePaths, languageversion: languageVersion } = options;
   checkOptions(options);
-  const session = new Session({ referencePaths, languageVersion, jobs, lowered: options.lowered ?? options.loweredOnly });
+  const session = new Session({ referencePaths, pdb: options.pdbFile, languageVersion, jobs, lowered: options.lowered ?? options.loweredOnly });
+  const { inputs, isComplete } = assemblyPathsOf(paths, options.framework);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);
   const command = new DecompileCommand(session, inputs, options);
   if (outputdir === undefined) await command.run(null);
   else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force }));
-  return { status: command.status, workloads: command.workloads };
+  return { status: isComplete ? command.status : Status.BadInput, workloads: command.workloads };
 }

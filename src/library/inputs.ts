@@ -4,16 +4,19 @@ import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { type Archive, Entry } from '../metadata/containers/archive.ts';
 import { Bundle } from '../metadata/containers/bundle.ts';
-import { archiveIn, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
+import { archiveIn, ForeignFileError, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import { bestMoniker, parseMoniker } from './monikers.ts';
 
 export interface InputOptions {
   /** Which build to take from a package, as in `net8.0`. The default is the most modern. */
   readonly framework?: string;
+  /** Told of each file among several that should have been an assembly and cannot be read. */
+  readonly onSkipped?: (message: string) => void;
 }
 
 const MAX_CONTAINER_DEPTH = 3;
+const MAX_TOTAL_BYTES = 2 ** 31;
 export const ASSEMBLY_FILE = /\.(dll|exe|winmd|netmodule|wasm|webcil)$/i;
 const SATELLITE = /\.resources(\.\w+)?\.(dll|wasm)$/i;
 /** Blazor puts a hash in the name of each file. */
@@ -37,7 +40,7 @@ export function assembliesIn(input: Entry | Archive, options: InputOptions = {},
   if (!launcher) throw refusalOf(bytes);
   const name = launcher.assemblyPath ?? `${input.stem}.dll`;
   const started = input.sibling(name);
-  if (!started) throw new BadImageError(`only the launcher of a .NET application; the code is in ${name}, which is not beside it`);
+  if (!started) throw new ForeignFileError(`only the launcher of a .NET application; the code is in ${name}, which is not beside it`);
   return assembliesIn(started, options, depth + 1);
 }
 
@@ -45,25 +48,45 @@ function assembliesOfArchive(archive: Archive, options: InputOptions, depth: num
   const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name) && !SATELLITE.test(name));
   const isPackage = archive.names.some((name) => /^[^/]+\.nuspec$/i.test(name));
   const wanted = withoutRuntime(isPackage || options.framework !== undefined ? oneBuild(named, options, isPackage) : named, archive);
-  const errors: BadImageError[] = [];
-  const open = (names: readonly string[]): AssemblyFile[] =>
-    names.toSorted().flatMap((name) => {
-      try {
-        return assembliesIn(new Entry(archive, name), options, depth);
-      } catch (error) {
-        if (!(error instanceof BadImageError)) throw error;
-        errors.push(new BadImageError(`holds no .NET assembly (${name}: ${error.message})`));
-        return [];
-      }
-    });
-  let files = open(wanted);
+  const { found, refusals } = assembliesAmong(archive, wanted.toSorted(), options, depth);
   // A download often wraps a package, or a single-file application that has no extension.
-  if (files.length === 0) files = open(archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk)$/i.test(name)));
-  if (files.length === 0) throw errors[0] ?? new BadImageError('holds no .NET assembly');
+  const wrapped = found.length > 0 ? [] : archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk)$/i.test(name));
+  const inner = assembliesAmong(archive, wrapped.toSorted(), options, depth);
+  const files = [...found, ...inner.found];
+  const [refusal] = [...refusals, ...inner.refusals.filter((message) => !message.endsWith(': not a .NET assembly'))];
+  if (files.length === 0) throw new BadImageError(`holds no .NET assembly${refusal ? ` (${refusal})` : ''}`);
   const isMain = ({ entry }: AssemblyFile): boolean =>
     archive instanceof Bundle ? entry?.name === archive.assemblyPath : entry?.sibling(`${entry.stem}.runtimeconfig.json`) != null;
-  // A launcher leads to an assembly that is listed as well.
-  return [...new Map(files.map((file) => [file.path, file])).values()].sort((a, b) => Number(isMain(b)) - Number(isMain(a)));
+  return files.sort((a, b) => Number(isMain(b)) - Number(isMain(a)));
+}
+
+/** `refusals` say why the other files gave nothing. */
+export function assembliesAmong(
+  archive: Archive,
+  names: readonly string[],
+  options: InputOptions,
+  depth: number,
+): { found: AssemblyFile[]; refusals: string[] } {
+  // By path, since a launcher leads to an assembly that is listed as well.
+  const found = new Map<string, AssemblyFile>();
+  const refusals: string[] = [];
+  const damaged: string[] = [];
+  let total = 0;
+  for (const name of names) {
+    try {
+      for (const file of assembliesIn(new Entry(archive, name), options, depth)) {
+        found.set(file.path, file);
+        total += file.image.bytes.length;
+      }
+    } catch (error) {
+      if (!(error instanceof BadImageError)) throw error;
+      refusals.push(`${name}: ${error.message}`);
+      if (!(error instanceof ForeignFileError) && ASSEMBLY_FILE.test(name)) damaged.push(`${archive.pathOf(name)}: ${error.message}`);
+    }
+    if (total > MAX_TOTAL_BYTES) throw new BadImageError('its assemblies together are larger than the limit of 2 GiB');
+  }
+  if (found.size > 0) for (const message of damaged) options.onSkipped?.(message);
+  return { found: [...found.values()], refusals };
 }
 
 /** By target framework, the files from the best folder that has any for it. */

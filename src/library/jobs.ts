@@ -11,6 +11,7 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { Engine } from './engine.ts';
 import type { Palette } from './highlight.ts';
 import { findMembers, findType } from './lookup.ts';
+import { notesOn } from './notes.ts';
 import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
 
 /** What to print. With neither `type` nor `member`, the whole assembly. */
@@ -51,7 +52,7 @@ export abstract class Job {
   /** Complete once `finish` has been called. */
   get report(): Report {
     const missedHere = this.engine.system.missingReferences.map(({ name }) => name);
-    return { failures: this.failures, missingReferences: [...new Set([...this.missing, ...missedHere])].sort() };
+    return { failures: this.failures, missingReferences: [...new Set([...this.missing, ...missedHere])].sort(), notes: notesOn(this.engine.system.main) };
   }
 
   /** Takes the piece of each task in turn, and gives the output that is ready. */

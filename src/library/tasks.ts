@@ -41,4 +41,6 @@ export interface Report {
   readonly failures: readonly Failure[];
   /** The names of the assemblies that were needed and not found. */
   readonly missingReferences: readonly string[];
+  /** Sentences about the input: that it has no bodies, or why its PDB was not used. */
+  readonly notes: readonly string[];
 }

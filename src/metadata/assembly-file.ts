@@ -31,10 +31,11 @@ export class AssemblyFile {
   readonly identity: AssemblyName;
   /** What it was read from, which leads to the files beside it. */
   entry: Entry | null = null;
+  /** Symbols that the user named, to be tried before any others. */
+  givenPdb: Entry | null = null;
 
   constructor(image: Image, path: string, cli = image.readCliHeader()) {
     this.image = image;
-    this.path = path;
     this.cli = cli;
     this.metadata = new Metadata(image.at(this.cli.metadata.rva));
     this.identity =
@@ -47,6 +48,7 @@ export class AssemblyFile {
             flags: 0,
             publicKey: new Uint8Array(),
           };
+    this.path = path || `${this.identity.name}.dll`;
   }
 
   static fromPe(bytes: Uint8Array, path: string): AssemblyFile {

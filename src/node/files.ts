@@ -91,27 +91,41 @@ export class DiskFolder extends Archive {
   }
 }
 
-/** A container's bytes, which worker threads are handed so that each need not read its own. */
-export interface ContainerFile {
+interface ContainerFile {
   readonly path: string;
   readonly modified: number;
   readonly bytes: Uint8Array;
 }
 
+/** What another thread needs to open the same assembly without reading it, or its container, again. */
+export interface SharedAssembly {
+  readonly bytes: Uint8Array;
+  readonly path: string;
+  readonly container: ContainerFile | null;
+  readonly pdb: string | null;
+}
+
 /** Its assemblies are asked for one after another. */
 let lastContainer: { readonly file: ContainerFile; archive?: Archive | null } | undefined;
 
-export function containerOf(path: string): ContainerFile | null {
+export function share({ image, path, givenPdb }: AssemblyFile): SharedAssembly {
   const file = lastContainer?.file;
-  return file && path.startsWith(file.path) ? file : null;
+  return { bytes: image.bytes, path, container: file && path.startsWith(file.path) ? file : null, pdb: givenPdb?.path ?? null };
 }
 
-export function adoptContainer(file: ContainerFile): void {
-  if (lastContainer?.file.path !== file.path || lastContainer.file.modified !== file.modified) lastContainer = { file };
+export function openShared({ bytes, path, container, pdb }: SharedAssembly): AssemblyFile {
+  if (container && !isLastContainer(container.path, container.modified)) lastContainer = { file: container };
+  const file = AssemblyFile.at(entryAt(path), bytes) as AssemblyFile;
+  file.givenPdb = pdb === null ? null : entryAt(pdb);
+  return file;
+}
+
+function isLastContainer(path: string, modified: number): boolean {
+  return lastContainer?.file.path === path && lastContainer.file.modified === modified;
 }
 
 function containerAt(path: string, { mtimeMs: modified }: Stats): Archive | null {
-  if (lastContainer?.file.path !== path || lastContainer.file.modified !== modified) lastContainer = { file: { path, modified, bytes: readInput(path) } };
+  if (!lastContainer || !isLastContainer(path, modified)) lastContainer = { file: { path, modified, bytes: readInput(path) } };
   lastContainer.archive ??= archiveIn(lastContainer.file.bytes, path);
   return lastContainer.archive;
 }
@@ -148,6 +162,15 @@ export function readAssemblies(path: string, options: InputOptions = {}): Assemb
 export function assemblyPaths(path: string, options: InputOptions = {}): string[] {
   const isPlain = statOf(path)?.isFile() && withFile(path, readHeaders) !== null;
   return isPlain ? [path] : readAssemblies(path, options).map((file) => file.path);
+}
+
+/** A file that cannot be read counts for nothing here; opening it tells why. */
+export function sizeOf(path: string): number {
+  try {
+    return statOf(path)?.size ?? entryAt(path).read().length;
+  } catch {
+    return 0;
+  }
 }
 
 /** The files of a package or a single-file application. */

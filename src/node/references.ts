@@ -52,7 +52,6 @@ export class ReferenceFolders {
     };
     return {
       resolve: (reference) => asFramework(prefersApi ? this.api.find(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
-      framework: () => [...framework],
       isFramework: (file) => framework.has(file),
     };
   }

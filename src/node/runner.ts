@@ -1,5 +1,6 @@
 import type { Job } from '../library/jobs.ts';
 import type { Piece, Task } from '../library/tasks.ts';
+import { share } from './files.ts';
 import type { Pool, PoolListener } from './pool.ts';
 import { plan, Schedule } from './schedule.ts';
 import { FolderWriter, OutputError } from './staging.ts';
@@ -40,13 +41,12 @@ export class Runner implements PoolListener {
 
   constructor(job: Job, tasks: readonly Task[], setup: RunSetup) {
     const { system, style } = job.engine;
-    const { image, path } = system.main.file;
     const { referencePaths, folder } = setup;
     const schedule = plan(tasks, folder === null);
     this.job = job;
     this.tasks = tasks;
     this.setup = setup;
-    this.assignment = { bytes: image.bytes, path, referencePaths, style, palette: job.palette, tasks, folder, schedule };
+    this.assignment = { input: share(system.main.file), referencePaths, style, palette: job.palette, tasks, folder, schedule };
     this.schedule = new Schedule(schedule, MAIN_THREAD);
     this.writer = folder === null ? null : new FolderWriter(folder);
     this.totalWeight = tasks.reduce((sum, task) => sum + task.weight, 0);

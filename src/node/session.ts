@@ -1,17 +1,16 @@
-import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
+import type { InputOptions } from '../library/inputs.ts';
 import { type Job, ProjectJob, type Selection, textJob } from '../library/jobs.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
-import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Style } from '../raise/settings.ts';
 import { dependenciesOf } from './deps-json.ts';
-import { readInput } from './files.ts';
+import { assemblyPaths, entryAt, readAssemblies, sizeOf } from './files.ts';
 import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
@@ -23,7 +22,9 @@ const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
 
-export interface FileOptions extends StyleOptions {
+export interface FileOptions extends StyleOptions, InputOptions {
+  /** A portable PDB to try before the embedded one and the one beside the input. */
+  readonly pdb?: string;
   /** Folders to search for references, before the input's own and what is installed. */
   readonly referencePaths?: readonly string[];
 }
@@ -77,9 +78,15 @@ export class Session {
     this.pool.grow((this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1);
   }
 
-  /** Throws a `BadImageError` if the file is not an assembly, and Node's own error if it cannot be read. */
+  /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
+  assembliesIn(path: string): string[] {
+    return assemblyPaths(path, this.options);
+  }
+
+  /** Throws a `BadImageError` if the file holds no assembly, and Node's own error if it cannot be read. */
   open(path: string): Decompiler {
-    const file = AssemblyFile.fromPe(readInput(path), path);
+    const [file] = readAssemblies(path, this.options);
+    if (this.options.pdb !== undefined) file.givenPdb = entryAt(this.options.pdb);
     return new Decompiler(new Engine(file, this.references.resolverFor(file), this.style));
   }
 
@@ -157,15 +164,6 @@ export class Session {
     });
     this.queue = result.catch(() => undefined);
     return result;
-  }
-}
-
-/** A file that cannot be read counts for nothing here; opening it tells why. */
-function sizeOf(path: string): number {
-  try {
-    return statSync(path).size;
-  } catch {
-    return 0;
   }
 }
 

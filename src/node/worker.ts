@@ -1,16 +1,15 @@
 import { Engine } from '../library/engine.ts';
 import type { Palette } from '../library/highlight.ts';
 import type { Piece, Task } from '../library/tasks.ts';
-import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Style } from '../raise/settings.ts';
+import { openShared, type SharedAssembly } from './files.ts';
 import { ReferenceFolders } from './references.ts';
 import { NONE_LEFT, NOT_YET, Schedule, type SharedSchedule } from './schedule.ts';
 import { FolderWriter, OutputError } from './staging.ts';
 
 /** All that a thread needs to join in a job. */
 export interface Assignment {
-  readonly bytes: Uint8Array;
-  readonly path: string;
+  readonly input: SharedAssembly;
   readonly referencePaths: readonly string[];
   readonly style: Style;
   readonly palette: Palette | null;
@@ -35,8 +34,8 @@ export function serve(): void {
   let references: ReferenceFolders | undefined;
   const reply = (message: Reply): void => parentPort?.postMessage(message);
 
-  const engineFor = ({ bytes, path, referencePaths, style }: Assignment): Engine => {
-    const file = AssemblyFile.fromPe(bytes, path);
+  const engineFor = ({ input, referencePaths, style }: Assignment): Engine => {
+    const file = openShared(input);
     references ??= new ReferenceFolders(referencePaths);
     return new Engine(file, references.resolverFor(file), style);
   };

@@ -2,6 +2,7 @@ import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Access, TypeFlags } from '../metadata/flags.ts';
 import type { Metadata } from '../metadata/metadata.ts';
+import { findPdb, type PdbSearch } from '../metadata/pdb.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
   type ConstantValue,
@@ -14,6 +15,7 @@ import {
   type TypeBuilder,
 } from '../metadata/signatures.ts';
 import { Attribute } from './attributes.ts';
+import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
 import { Field, Method } from './members.ts';
 import { NO_TYPES, sameTypes, substituteAll, Type } from './type.ts';
@@ -47,6 +49,8 @@ export class Module {
   private readonly references = new Map<number, Module | null>();
   private readonly builder: TypeBuilder<Type>;
   private namespaceIndex: Map<string, Map<string, number>> | null = null;
+  private cachedSymbols: PdbSearch | null = null;
+  private cachedDocumentation: Documentation | null | undefined = undefined;
   private depth = 0;
   private sawPinned = false;
 
@@ -94,6 +98,16 @@ export class Module {
   get namespaces(): ReadonlyMap<string, ReadonlyMap<string, number>> {
     this.namespaceIndex ??= this.indexNamespaces();
     return this.namespaceIndex;
+  }
+
+  get symbols(): PdbSearch {
+    this.cachedSymbols ??= findPdb(this.file);
+    return this.cachedSymbols;
+  }
+
+  get documentation(): Documentation | null {
+    if (this.cachedDocumentation === undefined) this.cachedDocumentation = Documentation.of(this.file);
+    return this.cachedDocumentation;
   }
 
   /** Whether it was built without optimisations, which changes what the compiler's output looks like. */

@@ -13,8 +13,6 @@ export interface ReferenceResolver {
   resolve(name: AssemblyName, from: AssemblyFile): AssemblyFile | null;
   /** Whether a file that it gave is part of a framework, and not an application's own copy. */
   isFramework?(file: AssemblyFile): boolean;
-  /** Those that it has given so far. */
-  framework?(): readonly AssemblyFile[];
 }
 
 const CORE_NAMES = ['System.Private.CoreLib', 'System.Runtime', 'mscorlib', 'netstandard'];

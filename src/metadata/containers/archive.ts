@@ -1,7 +1,7 @@
 import { BadImageError } from '../blob.ts';
 
 /** For a file, and for anything unpacked from one. */
-export const MAX_INPUT_BYTES = 2 ** 30;
+const MAX_INPUT_BYTES = 2 ** 30;
 
 export function checkSize(size: number, what: string): void {
   if (size > MAX_INPUT_BYTES) throw new BadImageError(`${what} is larger than the limit of 1 GiB`);

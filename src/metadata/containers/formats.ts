@@ -22,11 +22,11 @@ const NATIVE_MARKS = [
   ['__managedcode', NATIVE_AOT],
 ];
 const OTHER_FORMATS = [
-  ['version https://git-lfs', 'a Git LFS pointer, not the file itself; fetch that with git lfs pull'],
   ['\xaf\x1b\xb1\xfa', `the metadata of ${IL2CPP}`],
   ['\xca\xfe\xba\xbe', 'a Java class or a universal macOS binary, not a .NET assembly'],
   ['BSJB', 'debug symbols; give the assembly that they belong to'],
   ['Microsoft C/C++ ', 'debug symbols; give the assembly that they belong to'],
+  [WASM_MAGIC, 'a WebAssembly module that holds no .NET assembly'],
   ['XABA', 'an Android assembly store, which must be unpacked first'],
   ['\x1f\x8b', 'a gzip file, which must be unpacked first'],
   ['\xd0\xcf\x11\xe0', 'an installer or an Office document, not a .NET assembly'],
@@ -38,7 +38,7 @@ function systemOf(bytes: Uint8Array): string | undefined {
 
 /** The managed image in a PE, WebCIL or Xamarin file, or null if it is none of these. */
 export function managedImage(file: Uint8Array): Image | null {
-  const bytes = startsWith(file, XAMARIN_MAGIC) ? unpackXamarin(file) : startsWith(file, WASM_MAGIC) ? unwrapWasm(file) : file;
+  const bytes = startsWith(file, XAMARIN_MAGIC) ? unpackXamarin(file) : (startsWith(file, WASM_MAGIC) && unwrapWasm(file)) || file;
   if (startsWith(bytes, WEBCIL_MAGIC)) return readWebcil(bytes);
   const image = startsWith(bytes, 'MZ') ? readPe(bytes) : null;
   return image?.directory(DirectoryIndex.Cli) ? image : null;
@@ -55,12 +55,16 @@ export function archiveIn(bytes: Uint8Array, path: string): Archive | null {
   return launcher?.bundleOffset ? new Bundle(bytes, path, launcher) : null;
 }
 
+/** The file is sound, and is something else. */
+export class ForeignFileError extends BadImageError {}
+
 /** Says what a file is that holds no assembly. */
 export function refusalOf(bytes: Uint8Array): BadImageError {
   if (bytes.length === 0) return new BadImageError('the file is empty');
+  if (startsWith(bytes, 'version https://git-lfs')) return new BadImageError('a Git LFS pointer, not the file itself; fetch that with git lfs pull');
   const system = systemOf(bytes);
   const reason = system
     ? (NATIVE_MARKS.find(([mark]) => indexOfBytes(bytes, mark) >= 0)?.[1] ?? `a native ${system} binary, not a .NET assembly`)
     : OTHER_FORMATS.find(([magic]) => startsWith(bytes, magic))?.[1];
-  return new BadImageError(reason ?? 'not a .NET assembly');
+  return new ForeignFileError(reason ?? 'not a .NET assembly');
 }

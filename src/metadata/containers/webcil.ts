@@ -29,7 +29,7 @@ export function readWebcil(bytes: Uint8Array): Image {
 }
 
 /** The WebCIL in one of a WebAssembly module's data segments. */
-export function unwrapWasm(bytes: Uint8Array): Uint8Array {
+export function unwrapWasm(bytes: Uint8Array): Uint8Array | null {
   const module = new BlobReader(bytes, 8);
   while (module.remaining > 0) {
     const id = module.u8();
@@ -39,7 +39,7 @@ export function unwrapWasm(bytes: Uint8Array): Uint8Array {
       if (startsWith(segment, WEBCIL_MAGIC)) return segment;
     }
   }
-  throw new BadImageError('a WebAssembly module that holds no .NET assembly');
+  return null;
 }
 
 function readLeb128(reader: BlobReader): number {

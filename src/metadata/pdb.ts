@@ -1,0 +1,113 @@
+// Portable PDBs, beside an assembly or embedded in it.
+
+import type { AssemblyFile } from './assembly-file.ts';
+import { BadImageError, BlobReader, startsWith } from './blob.ts';
+import type { Entry } from './containers/archive.ts';
+import { inflate } from './containers/zip.ts';
+import { Metadata } from './metadata.ts';
+import { DirectoryIndex } from './pe.ts';
+import { Col } from './schema.ts';
+
+enum DebugRecord {
+  CodeView = 2,
+  EmbeddedPdb = 17,
+}
+
+const RECORD_BYTES = 28;
+const GUID_BYTES = 16;
+const DEBUGGER_HIDDEN = 1;
+
+export class Pdb {
+  readonly metadata: Metadata;
+  /** Null if it is embedded. */
+  readonly path: string | null;
+
+  constructor(bytes: Uint8Array, path: string | null) {
+    this.metadata = new Metadata(new BlobReader(bytes));
+    this.path = path;
+  }
+
+  /** By slot, the names that the author gave. A slot that serves variables of several names has an empty one. */
+  localNames(methodToken: number): Map<number, string> {
+    const md = this.metadata;
+    const names = new Map<number, string>();
+    try {
+      for (const scope of md.rowsWhere(Col.LocalScopeMethod, methodToken)) {
+        for (const row of md.list(Col.LocalScopeVariableList, scope)) {
+          const [slot, name] = [md.get(Col.LocalVariableIndex, row), md.string(Col.LocalVariableName, row)];
+          if (md.get(Col.LocalVariableAttributes, row) & DEBUGGER_HIDDEN || /[$<@]/.test(name)) continue;
+          names.set(slot, (names.get(slot) ?? name) === name ? name : '');
+        }
+      }
+    } catch (error) {
+      // Damaged symbols cost only names.
+      if (!(error instanceof BadImageError)) throw error;
+    }
+    return names;
+  }
+}
+
+export interface PdbSearch {
+  readonly pdb: Pdb | null;
+  /** Why a file that was found is not used. */
+  readonly refusal: string | null;
+}
+
+function debugRecords({ image }: AssemblyFile, kind: DebugRecord): BlobReader[] {
+  const directory = image.directory(DirectoryIndex.Debug);
+  const records: BlobReader[] = [];
+  if (!directory) return records;
+  for (const reader = image.at(directory.rva, directory.size); reader.remaining >= RECORD_BYTES; ) {
+    reader.skip(12);
+    const [type, size, rva] = [reader.u32(), reader.u32(), reader.u32()];
+    reader.skip(4);
+    if (type === kind && rva !== 0) records.push(image.at(rva, size));
+  }
+  return records;
+}
+
+/** What the assembly says of its symbols. A precompiled one lists those of its native code as well. */
+function expectedPdbs(file: AssemblyFile): { guid: string; fileName: string }[] {
+  return debugRecords(file, DebugRecord.CodeView).map((reader) => {
+    reader.skip(4);
+    const guid = reader.take(GUID_BYTES).join();
+    reader.skip(4);
+    return { guid, fileName: reader.paddedString(reader.remaining).replace(/^.*[\\/]/s, '') };
+  });
+}
+
+function readMatching(entry: Entry, guids: readonly string[]): Pdb {
+  const bytes = entry.read();
+  if (startsWith(bytes, 'Microsoft C/C++ ')) throw new BadImageError('it is a Windows PDB, and only portable ones are read');
+  if (!startsWith(bytes, 'BSJB')) throw new BadImageError('it is not a portable PDB');
+  const pdb = new Pdb(bytes, entry.path);
+  const guid = pdb.metadata.stream('#Pdb')?.take(GUID_BYTES).join() ?? '';
+  if (!guids.includes(guid)) throw new BadImageError('it belongs to another build');
+  return pdb;
+}
+
+function readEmbedded(reader: BlobReader): Pdb {
+  reader.skip(4);
+  const size = reader.u32();
+  return new Pdb(inflate(reader.take(reader.remaining), size, 'it'), null);
+}
+
+/** Tries the file that the user named, the embedded one, and then those beside the assembly. Never throws. */
+export function findPdb(file: AssemblyFile): PdbSearch {
+  let refusal: string | null = null;
+  const attempt = <T>(what: string, read: () => T): T | null => {
+    try {
+      return read();
+    } catch (error) {
+      refusal ??= `${what} is ignored: ${(error as Error).message}`;
+      return null;
+    }
+  };
+  const expected = attempt('the debug directory', () => expectedPdbs(file)) ?? [];
+  const guids = expected.map(({ guid }) => guid);
+  const from = (entry: Entry | null | undefined): Pdb | null => (entry ? attempt(entry.path, () => readMatching(entry, guids)) : null);
+  let pdb = from(file.givenPdb) ?? attempt('the embedded PDB', () => debugRecords(file, DebugRecord.EmbeddedPdb).slice(0, 1).map(readEmbedded)[0] ?? null);
+  const { entry } = file;
+  for (const name of new Set([`${entry?.stem}.pdb`, ...expected.map(({ fileName }) => fileName)])) pdb ??= from(entry?.sibling(name));
+  return { pdb, refusal };
+}
