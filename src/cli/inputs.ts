@@ -1,6 +1,7 @@
 import { reasonOf } from '../library/errors.ts';
 import { assemblyPaths } from '../node/files.ts';
 import { systemReason } from '../node/staging.ts';
+import { Status } from './outcome.ts';
 import { tell } from './terminal.ts';
 
 /** An input cannot be used. The message names it, and is fit to show to a user. */
@@ -22,6 +23,24 @@ export function assemblyPathsOf(paths: readonly string[], framework?: string): {
     }
   });
   return { inputs, isComplete };
+}
+
+/** What `read` gives for each assembly in these files and folders. One that fails is told, and the rest are still done. */
+export function fromEachAssembly<T>(
+  paths: readonly string[],
+  framework: string | undefined,
+  read: (path: string) => T,
+): { results: T[]; status: Status } {
+  const { inputs, isComplete } = assemblyPathsOf(paths, framework);
+  const results = inputs.flatMap((path) => {
+    try {
+      return [opening(path, read)];
+    } catch (error) {
+      tell(reasonOf(error));
+      return [];
+    }
+  });
+  return { results, status: isComplete && results.length === inputs.length ? Status.Fine : Status.BadInput };
 }
 
 /** What `open` gives for a path, or an `InputError` that says why it failed. */

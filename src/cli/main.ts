@@ -30,8 +30,12 @@ export async function main(args: readonly string[]): Promise<Outcome> {
     const subcommand = SUBCOMMANDS.find(({ name }) => name === args[0]);
     if (subcommand) return await runSubcommand(subcommand, args.slice(1));
     const command = decompileCommand().parse(rewriteArguments(args), { from: 'user' });
+    const options = command.opts<DecompileOptions>();
+    if (options.dumpPackage || options.listResources || options.resource !== undefined || options.dumpTable !== undefined)
+      return await (await import('./extract.ts')).extract(command.args, options);
+    if (options.json) throw new OptionError('--json goes with --list-resources, --resource, --dump-table or a command such as info');
     const { decompile } = await import('./decompile.ts');
-    return await decompile(command.args, command.opts<DecompileOptions>());
+    return await decompile(command.args, options);
   } catch (error) {
     return { status: statusAfter(error), workloads: Workload.None };
   } finally {

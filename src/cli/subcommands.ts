@@ -18,5 +18,6 @@ export interface Subcommand {
 }
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
+  { name: 'info', summary: 'tells what an assembly is, what it refers to and what it imports', load: () => import('./info.ts') },
   { name: 'verify', summary: 'rebuilds an export and tells which methods have the same IL', load: () => import('./verify.ts') },
 ];

@@ -35,7 +35,12 @@ class Channel {
 
   write(text: string): void {
     if (this.isTerminal) this.stream.write(text);
-    else writing('the output', () => this.writeBytes(Buffer.from(text)));
+    else this.writeRaw(Buffer.from(text));
+  }
+
+  /** Not for a terminal. */
+  writeRaw(bytes: Uint8Array): void {
+    writing('the output', () => this.writeBytes(bytes));
   }
 
   /** A Windows console is written to in the background. */

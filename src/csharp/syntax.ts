@@ -128,7 +128,7 @@ export enum Kind {
   Try,
   /** [type | Declaration ?, filter?, Block] */
   Catch,
-  /** `text` is untrusted, and may have several lines. */
+  /** `text` is untrusted, and may have several lines. With a symbol, it is that symbol's XML documentation. */
   Comment,
   /** A line such as `#nullable enable`, whole in `text`. */
   Directive,

@@ -1,6 +1,8 @@
 import { TypeCategory } from '../symbols/type-def.ts';
 import type { Engine } from './engine.ts';
+import { type AssemblyInfo, infoOf } from './info.ts';
 import { ProjectJob, type ProjectOptions, type Selection, textJob } from './jobs.ts';
+import { type Resource, resourcesOf } from './resources.ts';
 import type { OutputPart, Report } from './tasks.ts';
 
 export type TypeKindName = 'class' | 'struct' | 'interface' | 'enum' | 'delegate';
@@ -37,6 +39,15 @@ export class Decompiler {
   /** Where it was read from. It goes on into a container, as in `Shop.nupkg/lib/net8.0/Shop.dll`. */
   get path(): string {
     return this.engine.system.main.file.path;
+  }
+
+  /** Its identity, target, entry point and native imports, and where each reference was found. */
+  info(): AssemblyInfo {
+    return infoOf(this.engine.system.main);
+  }
+
+  resources(): Resource[] {
+    return resourcesOf(this.engine.system.main.file);
   }
 
   /** Every type in metadata order, nested and generated ones included. */

@@ -1,7 +1,7 @@
 // From whatever a user has to the assemblies in it.
 
 import { AssemblyFile } from '../metadata/assembly-file.ts';
-import { BadImageError } from '../metadata/blob.ts';
+import { BadImageError, decodeUtf8 } from '../metadata/blob.ts';
 import { type Archive, Entry } from '../metadata/containers/archive.ts';
 import { Bundle } from '../metadata/containers/bundle.ts';
 import { archiveIn, ForeignFileError, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
@@ -22,7 +22,12 @@ const SATELLITE = /\.resources(\.\w+)?\.(dll|wasm)$/i;
 /** Blazor puts a hash in the name of each file. */
 const FINGERPRINT = /\.[a-z\d]{10}(?=\.(wasm|dll)$)/;
 /** Where a package keeps assemblies, best first; the group is the target framework. */
-const PACKAGE_FOLDERS = [/^lib\/(?:([^/]+)\/)?[^/]+$/i, /^runtimes\/[^/]+\/lib\/([^/]+)\/[^/]+$/i, /^tools\/(net[^/]+)\//i, /^ref\/([^/]+)\/[^/]+$/i];
+const PACKAGE_FOLDERS = [
+  /^lib\/(?:([^/]+)\/)?[^/]+$/i,
+  /^runtimes\/[^/]+\/lib\/([^/]+)\/[^/]+$/i,
+  /^tools\/(net[^/]+)\//i,
+  /^ref\/([^/]+)\/[^/]+$/i,
+];
 
 /**
  * The assemblies in a file or folder, an application's own first. Never empty: it throws a `BadImageError` that says what the file is.
@@ -34,7 +39,7 @@ export function assembliesIn(input: Entry | Archive, options: InputOptions = {},
   const image = managedImage(bytes);
   if (image) return [AssemblyFile.fromEntry(image, input)];
   if (depth >= MAX_CONTAINER_DEPTH) throw new BadImageError(`containers are nested more than ${MAX_CONTAINER_DEPTH} deep`);
-  const archive = archiveIn(bytes, input.path);
+  const archive = archiveIn(input, bytes);
   if (archive) return assembliesOfArchive(archive, options, depth + 1);
   const launcher = launcherIn(bytes);
   if (!launcher) throw refusalOf(bytes);
@@ -120,15 +125,34 @@ function oneBuild(names: readonly string[], { framework }: InputOptions, isPacka
 }
 
 function assemblyNameOf(fileName: string): string {
-  return fileName.slice(fileName.lastIndexOf('/') + 1).replace(FINGERPRINT, '').replace(ASSEMBLY_FILE, '');
+  return fileName
+    .slice(fileName.lastIndexOf('/') + 1)
+    .replace(FINGERPRINT, '')
+    .replace(ASSEMBLY_FILE, '');
+}
+
+/** The files that a `.deps.json` lists as those of a shared framework. It is a hint, so a damaged one says nothing. */
+function runtimePackFiles(archive: Archive, name: string): string[] {
+  try {
+    const bytes = archive.read(name);
+    const { targets } = JSON.parse(decodeUtf8(bytes, 0, bytes.length).trim());
+    return Object.values<Record<string, { runtime?: object }>>(targets).flatMap((target) =>
+      Object.entries(target).flatMap(([key, { runtime = {} }]) => (key.startsWith('runtimepack.') ? Object.keys(runtime) : [])),
+    );
+  } catch {
+    return [];
+  }
 }
 
 /** A self-contained application carries all of .NET, which is not what was asked for. */
 function withoutRuntime(names: readonly string[], archive: Archive): readonly string[] {
-  const isRuntime = (name: string): boolean => isFrameworkAssembly(assemblyNameOf(name)) || assemblyNameOf(name).startsWith('System.Private.');
-  const hasRuntime = archive.names.some((name) => /^(System\.Private\.CoreLib|mscorlib)$/.test(assemblyNameOf(name)));
-  const own = names.filter((name) => !isRuntime(name));
-  return hasRuntime && own.length > 0 ? own : names;
+  if (!archive.names.some((name) => /^(System\.Private\.CoreLib|mscorlib)$/.test(assemblyNameOf(name)))) return names;
+  const listed = new Set(
+    archive.names.flatMap((name) => (name.endsWith('.deps.json') ? runtimePackFiles(archive, name) : [])).map(assemblyNameOf),
+  );
+  const isRuntime = (name: string): boolean => listed.has(name) || isFrameworkAssembly(name) || name.startsWith('System.Private.');
+  const own = names.filter((name) => !isRuntime(assemblyNameOf(name)));
+  return own.length > 0 ? own : names;
 }
 
 /** The assemblies in one folder of an archive, by name in any letter case. */

@@ -119,6 +119,17 @@ export class BlobReader {
     return ((first & 0x1f) << 24) | (this.u8() << 16) | (this.u8() << 8) | this.u8();
   }
 
+  /** Seven bits to a byte, the lowest first, as `BinaryWriter` and WebAssembly store lengths. */
+  sevenBit(): number {
+    let value = 0;
+    for (let shift = 0; shift < 35; shift += 7) {
+      const byte = this.u8();
+      value += (byte & 0x7f) * 2 ** shift;
+      if (byte < 0x80) break;
+    }
+    return value;
+  }
+
   compressedSigned(): number {
     const start = this.position;
     const rotated = this.compressed();

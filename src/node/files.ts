@@ -7,7 +7,7 @@ import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/input
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError, startsWith } from '../metadata/blob.ts';
 import { Archive, checkSize, Entry } from '../metadata/containers/archive.ts';
-import { archiveIn, refusalOf } from '../metadata/containers/formats.ts';
+import { archiveIn } from '../metadata/containers/formats.ts';
 import { type Directory, DirectoryIndex, Image, readPe, type Section } from '../metadata/pe.ts';
 
 const HEADER_BYTES = 4096;
@@ -124,18 +124,22 @@ function isLastContainer(path: string, modified: number): boolean {
   return lastContainer?.file.path === path && lastContainer.file.modified === modified;
 }
 
+function diskEntry(path: string): Entry {
+  return new Entry(new DiskFolder(dirname(path)), basename(path), path);
+}
+
 function containerAt(path: string, { mtimeMs: modified }: Stats): Archive | null {
   if (!lastContainer || !isLastContainer(path, modified)) lastContainer = { file: { path, modified, bytes: readInput(path) } };
-  lastContainer.archive ??= archiveIn(lastContainer.file.bytes, path);
+  lastContainer.archive ??= archiveIn(diskEntry(path), lastContainer.file.bytes);
   return lastContainer.archive;
 }
 
 function entryWithin(archive: Archive | null, name: string, path: string): Entry | null {
   if (archive === null) return null;
-  const found = archive.names.includes(name) ? name : archive.find(name)?.name;
-  if (found !== undefined) return new Entry(archive, found, path);
+  const found = archive.names.includes(name) ? new Entry(archive, name) : archive.find(name);
+  if (found) return new Entry(found.archive, found.name, found.archive === archive ? path : found.path);
   const inner = archive.names.find((other) => name.startsWith(`${other}/`));
-  return inner ? entryWithin(archiveIn(archive.read(inner), archive.pathOf(inner)), name.slice(inner.length + 1), path) : null;
+  return inner ? entryWithin(archiveIn(new Entry(archive, inner)), name.slice(inner.length + 1), path) : null;
 }
 
 /** A path that leads nowhere gives an entry too, and reading that tells why. */
@@ -143,7 +147,7 @@ export function entryAt(path: string): Entry {
   let outer = path;
   let stats = statOf(outer);
   for (; stats === undefined && dirname(outer) !== outer; stats = statOf(outer)) outer = dirname(outer);
-  if (outer === path || !stats?.isFile()) return new Entry(new DiskFolder(dirname(path)), basename(path), path);
+  if (outer === path || !stats?.isFile()) return diskEntry(path);
   const name = path.slice(outer.length + 1).replaceAll(sep, '/');
   const entry = entryWithin(containerAt(outer, stats), name, path);
   if (entry === null) throw new BadImageError(`${outer} holds no file ${name}`);
@@ -175,9 +179,8 @@ export function sizeOf(path: string): number {
 
 /** The files of a package or a single-file application. */
 export function readArchive(path: string): Archive {
-  const bytes = entryAt(path).read();
-  const archive = archiveIn(bytes, path);
-  if (archive === null) throw bytes.length === 0 ? refusalOf(bytes) : new BadImageError('not a package or a single-file application');
+  const archive = archiveIn(entryAt(path));
+  if (archive === null) throw new BadImageError('not a package or a single-file application');
   return archive;
 }
 

@@ -265,6 +265,6 @@ function lineComments(w: Writer, node: Syntax): void {
   }
   for (const [i, line] of node.text.trimEnd().split(/\r?\n/).entries()) {
     if (i > 0) w.line();
-    w.token(`// ${escapeInvisible(line.replaceAll('\t', '    '))}`.trimEnd(), SpanKind.Comment, null, false);
+    w.token(`${node.symbol ? '///' : '//'} ${escapeInvisible(line.replaceAll('\t', '    '))}`.trimEnd(), SpanKind.Comment, null, false);
   }
 }

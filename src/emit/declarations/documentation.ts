@@ -7,6 +7,9 @@ const DECLARATIONS = [Kind.TypeDeclaration, Kind.MethodDeclaration, Kind.Propert
 /** The declaration with its XML documentation, if the assembly came with any, before its attributes. */
 export function documented(symbol: TypeDef | Member, declaration: Syntax): Syntax {
   const { documentation } = symbol.module;
+  // A constructor may come with a helper after it.
+  if (documentation && declaration.kind === Kind.File)
+    return syntax(Kind.File, [documented(symbol, declaration.kids[0]), ...declaration.kids.slice(1)]);
   const lines = documentation && DECLARATIONS.includes(declaration.kind) ? documentation.linesOf(symbol) : null;
   if (lines === null || lines.length === 0) return declaration;
   const [preamble, ...rest] = declaration.kids;

@@ -12,6 +12,7 @@ import { constant, enumMemberValue } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, preamble } from './attributes.ts';
 import { decimalConstantOf } from './decimal-constants.ts';
+import { documented } from './documentation.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { ACCESS_WORDS, hidingWord, IS_READ_ONLY, takeUnsafeWord } from './modifiers.ts';
 import { FIXED_BUFFER, planOf } from './plan.ts';
@@ -83,5 +84,5 @@ export function enumMembers(scope: FileScope, def: TypeDef): Syntax[] {
 export function enumMember(scope: FileScope, field: Field, isCounting = false): Syntax {
   const title = name(scope.identifier(field.name), field);
   const written = isCounting ? NONE : enumMemberValue(scope, field);
-  return syntax(Kind.FieldDeclaration, [preamble(attributeLists(scope, field)), NONE, title, written]);
+  return documented(field, syntax(Kind.FieldDeclaration, [preamble(attributeLists(scope, field)), NONE, title, written]));
 }

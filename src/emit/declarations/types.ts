@@ -5,6 +5,7 @@ import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
+import { documented } from './documentation.ts';
 import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
 import { reportFailure } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
@@ -84,7 +85,7 @@ export class TypeWriter {
 
   private guarded(entity: Member | TypeDef, emit: () => Syntax): Syntax {
     try {
-      return emit();
+      return documented(entity, emit());
     } catch (error) {
       return reportFailure(
         this.scope,

@@ -34,8 +34,11 @@ function declareVariables(method: Method, il: MethodBody): Body {
   const types = method.parameterTypes;
   for (let i = 0; i < types.length; i++) body.parameters.push(new Local(LocalKind.Parameter, types[i], i));
   if (il.localsToken === 0) return body;
+  const names = method.module.symbols.pdb?.localNames(method.token);
   for (const { type, isPinned } of method.module.localVariables(il.localsToken, owner.args, method.typeArguments)) {
-    body.addLocal(LocalKind.Slot, type, body.locals.length).isPinned = isPinned;
+    const local = body.addLocal(LocalKind.Slot, type, body.locals.length);
+    local.isPinned = isPinned;
+    local.name = names?.get(local.index) ?? '';
     body.features |= Feature.Locals | featuresOfType(type) | (isPinned ? Feature.Pinned : 0);
   }
   return body;

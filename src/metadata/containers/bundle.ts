@@ -1,7 +1,7 @@
 // The native launcher that the SDK makes for an application, and the files that a single-file publish appends to it.
 
 import { BadImageError, BlobReader, decodeUtf8, indexOfBytes } from '../blob.ts';
-import { Archive } from './archive.ts';
+import { Archive, type Entry } from './archive.ts';
 import { inflate } from './zip.ts';
 
 /** Every launcher has this, after the offset of its bundle's header. */
@@ -43,10 +43,12 @@ export class Bundle extends Archive {
   readonly names: readonly string[];
   readonly assemblyPath: string | null;
   private readonly bytes: Uint8Array;
+  private readonly source: Entry;
   private readonly files = new Map<string, BundledFile>();
 
-  constructor(bytes: Uint8Array, path: string, { assemblyPath, bundleOffset }: Launcher) {
-    super(path);
+  constructor(bytes: Uint8Array, source: Entry, { assemblyPath, bundleOffset }: Launcher) {
+    super(source.path);
+    this.source = source;
     this.bytes = bytes;
     this.assemblyPath = assemblyPath;
     if (bundleOffset >= bytes.length) throw new BadImageError('a single-file application that has been cut short');
@@ -54,15 +56,20 @@ export class Bundle extends Archive {
     const version = reader.u32();
     reader.skip(4);
     const count = reader.u32();
-    readString(reader);
+    reader.skip(reader.sevenBit());
     if (version >= FIRST_WITH_SETTINGS) reader.skip(40);
     for (let i = 0; i < count; i++) {
       const [offset, size] = [Number(reader.u64()), Number(reader.u64())];
       const packedSize = version >= FIRST_WITH_COMPRESSION ? Number(reader.u64()) : 0;
       reader.skip(1);
-      this.files.set(readString(reader).replaceAll('\\', '/'), { offset, size, packedSize });
+      this.files.set(reader.utf8(reader.sevenBit()).replaceAll('\\', '/'), { offset, size, packedSize });
     }
     this.names = [...this.files.keys()];
+  }
+
+  /** Publishing leaves symbols and documentation beside the bundle. */
+  override find(name: string): Entry | null {
+    return super.find(name) ?? this.source.sibling(name);
   }
 
   read(name: string): Uint8Array {
@@ -70,10 +77,4 @@ export class Bundle extends Archive {
     const reader = new BlobReader(this.bytes, offset);
     return packedSize === 0 ? reader.take(size) : inflate(reader.take(packedSize), size, name);
   }
-}
-
-/** As `BinaryWriter` writes it; the format allows two bytes of length. */
-function readString(reader: BlobReader): string {
-  const low = reader.u8();
-  return reader.utf8(low < 0x80 ? low : (low & 0x7f) | (reader.u8() << 7));
 }

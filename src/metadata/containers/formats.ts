@@ -2,7 +2,7 @@
 
 import { BadImageError, indexOfBytes, startsWith } from '../blob.ts';
 import { DirectoryIndex, type Image, readPe } from '../pe.ts';
-import type { Archive } from './archive.ts';
+import type { Archive, Entry } from './archive.ts';
 import { Bundle, type Launcher, readLauncher } from './bundle.ts';
 import { readWebcil, unwrapWasm, WASM_MAGIC, WEBCIL_MAGIC } from './webcil.ts';
 import { unpackXamarin, XAMARIN_MAGIC } from './xamarin.ts';
@@ -49,10 +49,10 @@ export function launcherIn(bytes: Uint8Array): Launcher | null {
 }
 
 /** The files of a zip or a single-file application, or null if it is neither. */
-export function archiveIn(bytes: Uint8Array, path: string): Archive | null {
-  if (startsWith(bytes, 'PK\x03\x04') || startsWith(bytes, 'PK\x05\x06')) return new ZipArchive(bytes, path);
+export function archiveIn(source: Entry, bytes = source.read()): Archive | null {
+  if (startsWith(bytes, 'PK\x03\x04') || startsWith(bytes, 'PK\x05\x06')) return new ZipArchive(bytes, source.path);
   const launcher = launcherIn(bytes);
-  return launcher?.bundleOffset ? new Bundle(bytes, path, launcher) : null;
+  return launcher?.bundleOffset ? new Bundle(bytes, source, launcher) : null;
 }
 
 /** The file is sound, and is something else. */
@@ -61,7 +61,8 @@ export class ForeignFileError extends BadImageError {}
 /** Says what a file is that holds no assembly. */
 export function refusalOf(bytes: Uint8Array): BadImageError {
   if (bytes.length === 0) return new BadImageError('the file is empty');
-  if (startsWith(bytes, 'version https://git-lfs')) return new BadImageError('a Git LFS pointer, not the file itself; fetch that with git lfs pull');
+  if (startsWith(bytes, 'version https://git-lfs'))
+    return new BadImageError('a Git LFS pointer, not the file itself; fetch that with git lfs pull');
   const system = systemOf(bytes);
   const reason = system
     ? (NATIVE_MARKS.find(([mark]) => indexOfBytes(bytes, mark) >= 0)?.[1] ?? `a native ${system} binary, not a .NET assembly`)

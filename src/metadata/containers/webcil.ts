@@ -23,7 +23,13 @@ export function readWebcil(bytes: Uint8Array): Image {
   reader.skip(version * 4);
   const sections = Array.from(
     { length: count },
-    (): Section => ({ name: '', virtualSize: reader.u32(), virtualAddress: reader.u32(), fileSize: reader.u32(), fileOffset: reader.u32() }),
+    (): Section => ({
+      name: '',
+      virtualSize: reader.u32(),
+      virtualAddress: reader.u32(),
+      fileSize: reader.u32(),
+      fileOffset: reader.u32(),
+    }),
   );
   return new Image(bytes, { ...PORTABLE_LIBRARY, sections, directories });
 }
@@ -33,21 +39,11 @@ export function unwrapWasm(bytes: Uint8Array): Uint8Array | null {
   const module = new BlobReader(bytes, 8);
   while (module.remaining > 0) {
     const id = module.u8();
-    const section = new BlobReader(module.take(readLeb128(module)));
-    for (let left = id === DATA_SECTION ? readLeb128(section) : 0; left > 0 && section.u8() === PASSIVE_SEGMENT; left--) {
-      const segment = section.take(readLeb128(section));
+    const section = new BlobReader(module.take(module.sevenBit()));
+    for (let left = id === DATA_SECTION ? section.sevenBit() : 0; left > 0 && section.u8() === PASSIVE_SEGMENT; left--) {
+      const segment = section.take(section.sevenBit());
       if (startsWith(segment, WEBCIL_MAGIC)) return segment;
     }
   }
   return null;
-}
-
-function readLeb128(reader: BlobReader): number {
-  let value = 0;
-  for (let shift = 0; shift < 35; shift += 7) {
-    const byte = reader.u8();
-    value += (byte & 0x7f) * 2 ** shift;
-    if (byte < 0x80) break;
-  }
-  return value;
 }
