@@ -1,5 +1,6 @@
 import { type Local, LocalKind } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
+import { isThis } from '../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../ir/node.ts';
 import { contains } from '../ir/walk.ts';
 
@@ -88,7 +89,9 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
   const { kids, op } = node;
   const count = eagerKids(node);
   const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
-  for (let i = 0; i < count; i++) {
+  // A struct's constructor names `this` directly, even where it waited on the stack.
+  const first = op === Op.Call && local.kind === LocalKind.Stack && node.method.isConstructor && isThis(kids[0]) ? 1 : 0;
+  for (let i = first; i < count; i++) {
     const result = search(kids[i], local, canPass, path, (startsWithPlace && i === 0) || (isPlace && op === Op.Tuple));
     if (result === Search.Found) path.push(node);
     if (result !== Search.Continue) return result;

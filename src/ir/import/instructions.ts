@@ -4,7 +4,7 @@ import { InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { SignatureHeader } from '../../metadata/signatures.ts';
-import { Known } from '../../symbols/known.ts';
+import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
@@ -136,6 +136,7 @@ export class InstructionImporter {
       case Opcode.Callvirt: {
         const method = this.method();
         const args = stack.popMany(this.argumentCount(method) + (method.isStatic ? 0 : 1));
+        if (method.isConstructor && method.owner.isValueType) args[0] = stack.sourceOf(args[0]);
         const node = call(method, args, opcode === Opcode.Callvirt ? Flag.Virtual : 0, this.constrained);
         this.constrained = null;
         this.result(node, method.returnType);
@@ -227,7 +228,9 @@ export class InstructionImporter {
     else {
       const value = stack.pop();
       if (family === Family.Stind) stack.holdReference(type);
-      this.emit(assign(family === Family.Stind ? this.indirect(type, true) : this.element(type, true), value));
+      // The opcodes for storing do not tell `short` from `ushort`.
+      const stored = family === Family.Stind && value.op !== Op.Const ? accessType(value.type, type, true) : type;
+      this.emit(assign(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value));
     }
   }
 
@@ -418,10 +421,11 @@ export class InstructionImporter {
     return list[index];
   }
 
-  private indirect(accessed: Type, isStore: boolean): Node {
+  private indirect(accessed: Type, isStore: boolean, guess = accessed): Node {
     const address = this.stack.pop();
     const pointsTo = address.type.element;
-    return dereference(address, pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore)).with(this.takePrefixes());
+    const declared = pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore);
+    return dereference(address, declared === pointsTo || !isPrimitiveCode(guess.known) ? declared : guess).with(this.takePrefixes());
   }
 
   private element(accessed: Type, isStore: boolean): Node {

@@ -2,8 +2,8 @@ import { BadImageError } from '../../metadata/blob.ts';
 import { offsetLabel } from '../../metadata/method-body.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
-import { load, store } from '../build.ts';
-import { isCheckedEarly, isStackLoad } from '../match.ts';
+import { clone, load, store } from '../build.ts';
+import { isCheckedEarly, isStackLoad, isThis } from '../match.ts';
 import { NO_KIDS, type Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
 import type { Arrival, BasicBlock } from './blocks.ts';
@@ -52,6 +52,14 @@ export class EvaluationStack {
     const { local } = this.values[this.values.length - 1];
     this.spills.delete(local);
     this.values.push(load(local));
+  }
+
+  /** The variable's address, or the `this`, that a spilled value stands for; otherwise the value itself. */
+  sourceOf(value: Node): Node {
+    const source = isStackLoad(value) ? this.spills.get(value.local)?.statement.kids[1] : undefined;
+    return source !== undefined && (isThis(source) || (source.op === Op.AddressOf && source.kids[0].op === Op.Local))
+      ? clone(source)
+      : value;
   }
 
   /** Before a store through the top value: keeps it in a variable if `place = value` would not take the address first. */

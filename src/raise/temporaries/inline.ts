@@ -14,6 +14,7 @@ import {
   isStackLoad,
   isThis,
   isVariable,
+  localOf,
   storedLocal,
 } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
@@ -97,7 +98,7 @@ export const defaultReceiver: StatementRule = {
 
 function discard(cursor: Cursor, local: Local, value: Node): boolean {
   local.stores = 0;
-  const hasNoEffect = value.op === Op.Local || value.op === Op.Const || value.op === Op.Caught;
+  const hasNoEffect = localOf(value) !== null || value.op === Op.Const || value.op === Op.Caught;
   if (hasNoEffect) release(value);
   cursor.replace(1, ...(hasNoEffect ? [] : [value]));
   return true;

@@ -4,6 +4,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
+import { localOf } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
@@ -61,6 +62,7 @@ function collect(node: Node, parent: Node | null, block: FlowBlock, accesses: Ma
   const { kids } = node;
   if (node.op === Op.Local) accesses.get(node.local)?.push(new Access(node, block, false));
   else if (node.op === Op.Assign && kids[0].op === Op.Local) {
+    if (kids[0].local.kind === LocalKind.Stack && kids[0].local.uses === 0 && localOf(kids[1]) !== null) return;
     collect(kids[1], node, block, accesses);
     accesses.get(kids[0].local)?.push(new Access(kids[0], block, true));
   } else if (node.op === Op.AddressOf && parent !== null && isKept(parent, node)) {
