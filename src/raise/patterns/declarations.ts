@@ -60,6 +60,9 @@ export const referenceDeclaration: StatementRule = {
     if (!isVariable(local, cursor.at(-1).op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2)
       return false;
     const use = cursor.use();
+    // A variable that a pattern declares has a slot to itself; only one that the pattern absorbs shares.
+    const inCondition = local.whole.parts > 1 ? mentions(cursor.at(1), local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0) : local.uses;
+    if (inCondition < local.uses && cursor.at(-1).op !== Op.Branch) return false;
     if (use !== null && joinsPattern(cursor, use, local)) return true;
     const level = nullTestLevel(cursor, use, local);
     return (use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))

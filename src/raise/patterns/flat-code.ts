@@ -99,7 +99,11 @@ export class FlatCode {
   /** Puts `dispatch` in place of `[start, end)`, keeping only a `ret` or `leave` that it has a label for. */
   replaceRange(start: number, end: number, dispatch: Node): void {
     this.replace(start, dispatch);
-    for (let i = start + 1; i < end; i++) if (this.at(i).op !== Op.Label && !this.addedLabels?.has(i)) this.replace(i);
+    for (let i = start + 1; i < end; i++) {
+      const label = this.isLabelled(i) ? this.at(i - 1).label : this.addedLabels?.get(i);
+      const isKept = label !== undefined && this.isExit(i) && dispatch.kids.some((one) => one.operand === label);
+      if (this.at(i).op !== Op.Label && !isKept) this.replace(i);
+    }
   }
 
   /** The statements with the edits made. */

@@ -100,7 +100,7 @@ export class Graph extends TestReader {
     const { code } = this;
     const node = code.at(position);
     if (code.isExit(position)) {
-      if (code.isLabelled(position) || position === this.start || this.loops(position)) return false;
+      if ((code.isLabelled(position) && code.at(position - 2).op !== Op.Dispatch) || position === this.start || this.loops(position)) return false;
       this.size++;
       return true;
     }
@@ -182,6 +182,11 @@ export class Graph extends TestReader {
     const { code } = this;
     for (const [position, decision] of this.decisions) {
       if (this.isRead(position)) continue;
+      const original = position >= this.start && position < this.end ? this.lastAlike(position) : position;
+      if (original !== position) {
+        decision.next = this.decisionAt(original);
+        continue;
+      }
       if (position >= this.end && this.readSharedGuard(position, decision)) continue;
       const arm = new Arm(position);
       decision.arm = arm;
@@ -249,6 +254,13 @@ export class Graph extends TestReader {
     }
   }
 
+  /** Each `ret` or `leave` among the tests is a copy of the one where the switch ends. */
+  private lastAlike(position: number): number {
+    const { code } = this;
+    const isEnd = (other: number): boolean => other < this.end || other === code.statements.length - 1 || code.at(other - 1).label?.uses > 1;
+    return Math.max(position, ...[...this.decisions.keys()].filter((other) => code.isSameTarget(position, other) && isEnd(other)));
+  }
+
   private viewOf(local: Local): Subject | undefined {
     return this.defined.get(local)?.subject ?? this.inputs.find(({ node }) => node.op === Op.Local && node.operand === local)?.subject;
   }
@@ -257,7 +269,7 @@ export class Graph extends TestReader {
     const local = storedLocal(node);
     const value = node.kids[1] ?? NOP;
     const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.local) : undefined;
-    if (!local || !subject || local.isParameter || local === this.reserved || this.viewOf(local) || !isAlias(value.local)) return false;
+    if (!local || !subject || local.isParameter || local.stores > 1 || local === this.reserved || this.viewOf(local) || !isAlias(value.local)) return false;
     arm.bindings.push({ subject, local });
     this.aliases.set(arm, [...(this.aliases.get(arm) ?? []), value.local]);
     return true;

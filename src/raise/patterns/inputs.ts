@@ -14,6 +14,7 @@ import type { StatementRule } from '../pass.ts';
 import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';
 import { isUnnamed } from './spills.ts';
+import { Inputs } from './subject-reader.ts';
 
 /** Variables that are an input, and whether even a variable would have been copied there. */
 const inputs = new WeakMap<Local, boolean>();
@@ -34,6 +35,11 @@ export function canReorder(graph: Graph, unmatched: Node): boolean {
   const thrown: unknown[] = [];
   walk(unmatched, (node) => node.op !== Op.Local || thrown.push(node.operand));
   if (graph.inputs.length === 1) return thrown.every((local) => local === graph.inputs[0].node.operand);
+  if (graph.mode === Inputs.Declared) {
+    const before = graph.inputs.slice();
+    graph.inputs.sort(({ node: a }, { node: b }) => a.local.kind - b.local.kind || a.local.index - b.local.index);
+    return thrown.length === 0 && graph.inputs.some((input, i) => input !== before[i]);
+  }
   const stored = graph.code.statements.slice(0, graph.start).map(storedLocal);
   const order = thrown.length > 0 ? thrown : graph.inputs.every(({ node }) => stored.includes(node.local)) ? stored : [];
   graph.inputs.sort((a, b) => order.indexOf(a.node.operand) - order.indexOf(b.node.operand));

@@ -52,7 +52,11 @@ function nextStop(code: FlatCode, start: number): number {
 
 /** An `if` never leaves a conditional jump followed by a plain one. */
 function isStop(code: FlatCode, position: number): boolean {
-  return code.at(position).op === Op.Dispatch || (code.isExit(position) && code.at(position - 1).op === Op.Branch);
+  if (!code.isExit(position)) return code.at(position).op === Op.Dispatch;
+  // The last values that an arm binds come between, but then an earlier case has jumped too.
+  let last = position - 1;
+  while (code.at(position).op === Op.Goto && position - last < MAX_ENDS && storedLocal(code.at(last)) !== null) last--;
+  return code.at(last).op === Op.Branch && (last === position - 1 || code.at(last - 1).op === Op.Branch || code.at(last - 2).op === Op.Branch);
 }
 
 const MAX_ENDS = 4;
@@ -61,10 +65,12 @@ function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const first = code.at(start);
   if (first.op === Op.Cast || (first.op === Op.Assign && first.kids[1].op === Op.Local)) return false;
   const modes =
-    first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several] : [Inputs.Variable];
+    first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable];
   for (const mode of modes) {
     if (mode === Inputs.Variable && first.op === Op.Dispatch) return false;
-    for (const size of new Graph(code, start, mode, null).stops.slice(-MAX_ENDS).reverse()) {
+    const { stops, inputs } = new Graph(code, start, mode, null);
+    if (mode >= Inputs.Several && inputs.length < 2) return false;
+    for (const size of stops.slice(-MAX_ENDS).reverse()) {
       for (const takesAllGuards of [true, false])
         if (new Recovery(new Graph(code, start, mode, null, size), context).run(mode, takesAllGuards)) return true;
     }
@@ -96,7 +102,7 @@ class Recovery {
     // Only a guard makes the compiler copy a variable.
     const isVariableCopied =
       temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.local, code.body) && !this.context.isDebugBuild;
-    if (graph.inputs.length > 1 !== (mode === Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
+    if (graph.inputs.length > 1 !== (mode >= Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
     if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);

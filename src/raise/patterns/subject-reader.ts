@@ -25,6 +25,8 @@ export enum Inputs {
   Variable,
   /** Any variables, as the elements of a tuple. */
   Several,
+  /** The same, in the order in which they were declared rather than first tested. */
+  Declared,
 }
 
 export class SubjectReader {
@@ -33,7 +35,7 @@ export class SubjectReader {
   readonly defined = new Map<Local, View>();
   /** Where the next node goes. */
   tail = new Decision();
-  private readonly mode: Inputs;
+  readonly mode: Inputs;
   protected readonly reserved: Local | null;
 
   /** `reserved` is never the graph's to set. */
@@ -139,7 +141,7 @@ export class SubjectReader {
   private variable(node: Node): View | null {
     const known = this.inputs.find((input) => input.node.op === Op.Local && input.node.operand === node.operand);
     if (known) return { subject: known.subject, type: node.type, isTentative: false };
-    const isAllowed = this.inputs.length === 0 || (this.mode === Inputs.Several && node.local.kind !== LocalKind.Stack);
+    const isAllowed = this.inputs.length === 0 || (this.mode >= Inputs.Several && node.local.kind !== LocalKind.Stack);
     return isAllowed && node.operand !== this.reserved ? this.input(node) : null;
   }
 

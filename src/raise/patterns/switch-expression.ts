@@ -149,7 +149,7 @@ class Recovery {
     if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
     for (let start = 0; start <= first; start++)
-      if ((start === first || this.startsGraph(start)) && this.search(start, Inputs.Several)) return true;
+      if ((start === first || this.startsGraph(start)) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared))) return true;
     return false;
   }
 
@@ -214,7 +214,8 @@ class Recovery {
   /** The tests may run on into the first guard, so shorter graphs are tried too. */
   private search(start: number, mode: Inputs): boolean {
     if (this.isRefused) return false;
-    const longest = new Graph(this.code, start, mode, this.result).size;
+    const { size: longest, inputs } = new Graph(this.code, start, mode, this.result);
+    if (mode >= Inputs.Several && inputs.length < 2) return false;
     for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)
       if (this.attempt(new Graph(this.code, start, mode, this.result, size), mode)) return true;
     return false;
@@ -222,7 +223,7 @@ class Recovery {
 
   private attempt(graph: Graph, mode: Inputs): boolean {
     const { code, cursor } = this;
-    if (graph.inputs.length > 1 !== (mode === Inputs.Several)) return false;
+    if (graph.inputs.length > 1 !== (mode >= Inputs.Several)) return false;
     if (!graph.hasPlainInputs()) return false;
     graph.readArms(
       () => true,

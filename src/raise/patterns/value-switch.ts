@@ -3,7 +3,7 @@
 //   t = value; if (t == 1) goto A; if (t == 5) goto B; goto D;    =>    switch (value) { case 1: goto A; case 5: goto B; default: goto D; }
 
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local } from '../../ir/body.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -79,6 +79,11 @@ function isRangeCheck(node: Node): boolean {
   return node.op === Op.Branch && node.kids[0].op === Op.Compare && node.kids[0].has(Flag.Unsigned) && node.kids[0].kids[1].op === Op.Const;
 }
 
+function isJoinedValue(node: Node): boolean {
+  const local = storedLocal(node);
+  return local?.kind === LocalKind.Stack && local.stores > 1;
+}
+
 const MAX_SHORT_RANGE = 4n;
 
 function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key: Local): boolean {
@@ -88,6 +93,8 @@ function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key
   if (isSearch) return buckets.length > 3 || buckets.some(({ kind }) => kind === BucketKind.Table);
   if (!isExact || !isTestedInPlace(key, code.body)) return false;
   if (buckets.some(({ kind }) => kind === BucketKind.Table)) return true;
+  // A statement cannot leave a value on the stack.
+  if ([tests.fallback, ...tests.cases.map(({ target }) => target)].some((target) => isJoinedValue(code.at(target)))) return false;
   // The author's variable would have stayed on the stack for one test, and would not share its slot with a switch's input.
   const uses = code.statements.slice(start, tests.end).reduce((sum, node) => sum + mentions(node, key), 0);
   if (storedLocal(code.at(start - 1)) === key && isUnnamed(key) && key.stores === 1 && key.uses === uses) {
