@@ -9,7 +9,18 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isCall, isInteger, isLoad, isNullTest, localOf, sameTree, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import {
+  comparedWithNull,
+  isCall,
+  isInteger,
+  isLoad,
+  isNullTest,
+  localOf,
+  sameTree,
+  storedLocal,
+  storedValue,
+  withoutBox,
+} from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -61,11 +72,15 @@ export const referenceDeclaration: StatementRule = {
       return false;
     const use = cursor.use();
     // A variable that a pattern declares has a slot to itself; only one that the pattern absorbs shares.
-    const inCondition = local.whole.parts > 1 ? mentions(cursor.at(1), local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0) : local.uses;
+    const inCondition =
+      local.whole.parts > 1
+        ? mentions(cursor.at(1), local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0)
+        : local.uses;
     if (inCondition < local.uses && cursor.at(-1).op !== Op.Branch) return false;
     if (use !== null && joinsPattern(cursor, use, local)) return true;
     const level = nullTestLevel(cursor, use, local);
-    return (use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
+    return (
+      use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
     );
   },
 };
@@ -118,7 +133,7 @@ export const valueDeclaration: StatementRule = {
     jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
     const { local: variable } = withoutBox(input);
     if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
-    if (!isNullable || cursor.at(-2).op === Op.Branch) noteInputs(input, false, cursor.context);
+    noteInputs(input, false, cursor.context);
     const exit = cursor.at(1);
     // The jump for success came after the assignment.
     if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
@@ -205,11 +220,25 @@ export const operandDeclaration: StatementRule = {
     const waiting = storedLocal(cursor.at(-1));
     const isInFilter = cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? storedLocal(cursor.at(0)) : null;
-    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8 || cursor.isStructured) return false;
+    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8 || cursor.isStructured)
+      return false;
     const [, value] = cursor.at(0).kids;
-    const use = value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.at(1), waiting) > 0)) ? cursor.use() : null;
+    const use =
+      value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.at(1), waiting) > 0)) ? cursor.use() : null;
     const level = nullTestLevel(cursor, use, local);
-    return use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
+    if (use === null) return false;
+    if (level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
+    // Some compilers lower `is A or B` to plain comparisons of a temporary.
+    let top = 1;
+    while (use.up(top + 1).op === Op.OrElse) top++;
+    const isAlternative = (node: Node): boolean =>
+      isLoad(node.kids[0] ?? NOP, local) &&
+      (comparedText(node) !== null || (node.operand === Operator.Equal && node.kids[1].op === Op.Const));
+    const alternatives = operandsOf(use.up(top));
+    if (alternatives.length !== local.uses || !alternatives.every(isAlternative)) return false;
+    use.replace(top, logical(Op.AndAlso, is(cursor, value, pattern(PatternKind.Any, [load(local)])), use.up(top), cursor.bool));
+    cursor.replace(1);
+    return true;
   },
 };
 
@@ -270,7 +299,10 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
 
 function baseOf(value: Node): Local | null {
   let node = value;
-  while ((node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element || isExtensionProperty(node)) && node.kids.length > 0)
+  while (
+    (node.op === Op.Property || node.op === Op.Field || node.op === Op.Length || node.op === Op.Element || isExtensionProperty(node)) &&
+    node.kids.length > 0
+  )
     [node] = node.kids;
   return localOf(node);
 }

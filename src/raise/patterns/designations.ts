@@ -1,13 +1,14 @@
 // `t = x as T` always sets `t`, but `x is T t` only where it holds.
 
 import { Operator } from '../../csharp/operators.ts';
-import type { Label, Local } from '../../ir/body.ts';
+import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { endsFlatFlow, int32Of, isLoad, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
-import { Known } from '../../symbols/known.ts';
+
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
+import { isUnnamed, spills } from './spills.ts';
 
 /** Whether the variable that the current statement sets is only read where its test against null, `level` above `use`, has passed. */
 export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: Local): boolean {
@@ -15,6 +16,8 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
   let whenNull: boolean | null = use.up(level).operand === Operator.Equal;
   for (let i = level + 1; i < use.path.length; i++) {
     const { op, kids } = use.path[i];
+    // A condition that was computed as a value is about to become a variable again, which C# does not see through.
+    if (use.path[i - 1].has(Flag.Materialized) && !cursor.context.isDebugBuild) whenNull = null;
     if (i === use.path.length - 1 && (op === Op.Branch || op === Op.Assign || op === Op.EndFilter)) break;
     let evaluated: readonly Node[] = kids.slice(kids.indexOf(use.path[i - 1]) + 1);
     if (whenNull !== null && op === Op.Not) whenNull = !whenNull;
@@ -83,14 +86,18 @@ class UnsetFlow {
     const { cursor } = this;
     let holder = storedLocal(cursor.at(start));
     let target: Label | null = null;
-    
-    if (holder?.type.known !== Known.Boolean && holder?.type.known !== Known.Int32) return false;
-    for (let distance = start + 1; holder !== null && !holder.isCaptured && holder.addresses === 0 && distance < cursor.remaining; distance++) {
+
+    const isSpilled = spills(cursor.at(start));
+    const isFolded = cursor.context.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
+    const isTemporary = (local: Local | null): local is Local =>
+      local !== null && (isSpilled ? isUnnamed(local) : isFolded && local.kind === LocalKind.Stack);
+    for (let distance = start + 1; isTemporary(holder) && distance < cursor.remaining; distance++) {
       const node = cursor.at(distance);
       if (node.op === Op.Label && node.operand === target) target = null;
       if (target !== null || node.op === Op.Label) continue;
       const isNegated: boolean = node.op === Op.Branch && node.kids[0].op === Op.Not;
-      const isTested = (node.op === Op.Branch || node.op === Op.EndFilter) && isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder);
+      const isTested =
+        (node.op === Op.Branch || node.op === Op.EndFilter) && isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder);
       if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.label;
       else if (node.op === Op.Assign && isLoad(node.kids[1], holder)) holder = storedLocal(node);
       else {
