@@ -3,16 +3,14 @@
 import type { Command } from 'commander';
 import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
-import { Session, type Verification } from '../node/index.ts';
+import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { jobsOption, referencePathOption } from './arguments.ts';
 import { opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { ClosedPipe, stdout, tell } from './terminal.ts';
 
-interface VerifyOptions {
-  readonly type?: string;
-  readonly member?: string;
+interface Options extends VerifyOptions {
   readonly all?: boolean;
   readonly json?: boolean;
   readonly referencepath?: readonly string[];
@@ -36,6 +34,8 @@ export function define(command: Command): void {
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
     .option('--all', 'also list the methods that are the same')
     .option('--json', 'every method and declaration, as JSON')
+    .option('--debug-symbols', 'optimise with -debug+, which keeps every variable (default: as the IL suggests)')
+    .option('--no-debug-symbols', 'optimise without it')
     .addOption(referencePathOption())
     .addOption(jobsOption())
     .addHelpText('after', EPILOGUE);
@@ -81,28 +81,31 @@ function methodEntry({ id, verdict, errors = [], note, diff = [] }: MethodVerdic
   return entry(verdict.replace('-', ' '), id, [...shown.map(errorText), ...rest, ...(note ? [note] : []), ...diff]);
 }
 
-function reportText(result: Verification, { type, member, all }: VerifyOptions): string {
+function reportText(result: Verification, { type, member, all }: Options): string {
   const isDetailed = type !== undefined || member !== undefined;
   const lines = [
     ...result.methods.flatMap((method) => (all || isDetailed || method.verdict !== 'same' ? methodEntry(method, isDetailed) : [])),
     ...result.declarations.flatMap(({ id, change, diff }) => entry(change, id, diff)),
     ...result.errors.flatMap((error) => entry('error', errorText(error))),
   ];
-  return [...lines, ...(lines.length > 0 ? [''] : []), summaryLine(result)].map((line) => `${escapeInvisible(line)}\n`).join('');
+  const remarks = result.debugSymbols ? ['Compiled with -debug+; --no-debug-symbols compiles without it.'] : [];
+  return [...lines, ...(lines.length > 0 ? [''] : []), ...remarks, summaryLine(result)]
+    .map((line) => `${escapeInvisible(line)}\n`)
+    .join('');
 }
 
 export async function run(command: Command): Promise<Outcome> {
-  const options = command.opts<VerifyOptions>();
+  const options = command.opts<Options>();
   const [input] = command.args;
   const session = new Session({ referencePaths: options.referencepath, jobs: options.jobs });
   opening(input, (path) => session.open(path));
   const result = await interruptibly(session, () => session.verify(input, options));
-  const { assembly, sdk, missingReferences, ...verdicts } = result;
+  const { assembly, sdk, debugSymbols, missingReferences, ...verdicts } = result;
   if (missingReferences.length > 0)
     tell(`warning: references not found, so their users cannot compile (give their folder with -r): ${missingReferences.join(', ')}`);
   const summary = summaryOf(result);
   try {
-    const json = { assembly, sdk, summary, missingReferences, ...verdicts };
+    const json = { assembly, sdk, debugSymbols, summary, missingReferences, ...verdicts };
     stdout.write(options.json ? `${JSON.stringify(json, null, 2)}\n` : reportText(result, options));
   } catch (error) {
     // The status is the answer, whether or not the report was read to its end.

@@ -2,6 +2,7 @@ import { Access } from '../metadata/flags.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
+import { distinctName } from './declarations/renames.ts';
 
 /** A nested type or another member, with the enclosing type or base type that it was found on. */
 export interface Found {
@@ -38,7 +39,7 @@ export class EnclosingNames {
     if (def.isInterface) this.owners.push(...def.type.allInterfaces);
     for (const owner of this.owners) {
       for (const symbol of owner.def?.nestedTypes ?? []) {
-        const key = nameKey(symbol.name, symbol.arity);
+        const key = nameKey(distinctName(symbol), symbol.arity);
         if (!this.nestedTypes.has(key) && this.sees(symbol, owner)) this.nestedTypes.set(key, { symbol, owner });
       }
     }

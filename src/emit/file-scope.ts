@@ -6,8 +6,9 @@ import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { Annotation } from './annotations.ts';
+import { distinctName } from './declarations/renames.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
-import { hasGeneratedName, identifier, isKeyword, isReservedForTypes, sourceName } from './identifiers.ts';
+import { hasGeneratedName, identifier, isKeyword, isReservedForTypes } from './identifiers.ts';
 import { type Namespace, NamespaceIndex } from './namespace-index.ts';
 import { aliasFor } from './referenced.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
@@ -43,6 +44,8 @@ export class FileScope {
   currentType: TypeDef | null = null;
   /** Set when a pointer type is named. */
   usedUnsafe = false;
+  /** The statements and expression bodies of the current method that set it, each with its form as a statement. */
+  readonly unsafeCode = new Map<Syntax, Syntax>();
   /** Set this while writing the bases and constraints of `currentType`, where its own nested types are not in scope. */
   inHeader = false;
   private readonly index: NamespaceIndex;
@@ -192,7 +195,7 @@ export class FileScope {
     if (hasGeneratedName(def)) this.refer(def);
     const { arity, declaring } = def;
     const outerCount = Math.max(written.length - arity, 0);
-    const text = sourceName(def);
+    const text = distinctName(def);
     const key = nameKey(text, arity);
     const simple = name(this.typeIdentifier(text), def, outerCount === 0 ? written : written.slice(outerCount));
     const near = this.lookUpInTypes(key, position, def);

@@ -29,7 +29,7 @@ export class Compiler {
   private readonly output: string;
 
   /** `sources` are within `folder`, which holds the export. */
-  constructor(sdk: Sdk, context: Context, folder: string, sources: readonly string[]) {
+  constructor(sdk: Sdk, context: Context, folder: string, sources: readonly string[], keepsVariables: boolean) {
     const { main } = context.system;
     this.sdk = sdk;
     this.folder = folder;
@@ -41,6 +41,7 @@ export class Compiler {
       `-out:"${this.output}"`,
       `-target:${hasStatements ? 'exe' : 'library'}`,
       `-optimize${context.isDebugBuild ? '-' : '+'}`,
+      ...(keepsVariables ? ['-debug+', '-debug:embedded'] : []),
       `-langversion:${languageVersionText(context.settings.version)}`,
       ...(usesNullableAnnotations(context) ? ['-nullable:annotations'] : []),
       ...experimentalIds(context.system).map((id) => `-nowarn:${id}`),

@@ -7,4 +7,4 @@ export { readDotnetApi } from './files.ts';
 export type { ExportOptions, FileOptions, RunOptions, SessionOptions, StreamOptions } from './session.ts';
 export { openFile, Session } from './session.ts';
 export { OutputError, type OutputFolder } from './staging.ts';
-export type { Verification } from './verify.ts';
+export type { Verification, VerifyOptions } from './verify.ts';

@@ -15,7 +15,7 @@ import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
 import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
-import type { Verification } from './verify.ts';
+import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
@@ -112,7 +112,7 @@ export class Session {
    * Exports to a temporary folder, compiles that with the installed SDK, and compares the result with the input.
    * Throws an `SdkError` where there is no SDK, and a `LookupError` if the selection names nothing.
    */
-  async verify(path: string, selection: Omit<Selection, 'il'> = {}): Promise<Verification> {
+  async verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
     this.prepare([path]);
     const { verify } = await import('./verify.ts');
     const write = (job: Job, folder: string): Promise<Report> => {
@@ -120,7 +120,7 @@ export class Session {
       return this.run(job, folder, {}, (part) => writer.write(part.path, part.content));
     };
     this.closing ??= new AbortController();
-    return verify(this.open(path).engine, selection, write, this.closing.signal);
+    return verify(this.open(path).engine, options, write, this.closing.signal);
   }
 
   /**

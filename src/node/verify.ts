@@ -6,6 +6,7 @@ import { basename, join } from 'node:path';
 import { CuttableFile } from '../analysis/cuts.ts';
 import { type CompileError, judge, type Rebuild, type Verdicts } from '../analysis/verdicts.ts';
 import { NONE } from '../csharp/syntax.ts';
+import { keepsVariables } from '../emit/project/kept-variables.ts';
 import type { Engine } from '../library/engine.ts';
 import { SdkError } from '../library/errors.ts';
 import { ProjectJob, type Selection, selectedSymbols } from '../library/jobs.ts';
@@ -20,10 +21,17 @@ import { writing } from './staging.ts';
 /** Each round can only cut more, and a cut declaration takes its users with it in the next. */
 const MAX_ROUNDS = 30;
 
+export interface VerifyOptions extends Omit<Selection, 'il'> {
+  /** Whether to compile with `-debug+`, which changes optimised code. By default, as the original's IL suggests. */
+  readonly debugSymbols?: boolean;
+}
+
 export interface Verification extends Verdicts {
   readonly assembly: string;
   /** The version of the SDK whose compiler was used. */
   readonly sdk: string;
+  /** Whether it was given `-debug+`. */
+  readonly debugSymbols: boolean;
   readonly missingReferences: readonly string[];
 }
 
@@ -74,11 +82,11 @@ async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, sign
 /** `write` runs the job, with its files going to a folder. */
 export async function verify(
   engine: Engine,
-  selection: Omit<Selection, 'il'>,
+  options: VerifyOptions,
   write: (job: ProjectJob, folder: string) => Promise<Report>,
   signal: AbortSignal,
 ): Promise<Verification> {
-  const symbols = selectedSymbols(engine, selection);
+  const symbols = selectedSymbols(engine, options);
   const sdk = findSdk();
   if (sdk === null) {
     throw new SdkError(
@@ -91,9 +99,10 @@ export async function verify(
     const job = new ProjectJob(engine, {});
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
-    const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources), folder, signal);
     const { main } = engine.system;
-    return { assembly: main.name, sdk: basename(sdk.folder), missingReferences, ...judge(main, result, symbols) };
+    const debugSymbols = options.debugSymbols ?? keepsVariables(main);
+    const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources, debugSymbols), folder, signal);
+    return { assembly: main.name, sdk: basename(sdk.folder), debugSymbols, missingReferences, ...judge(main, result, symbols) };
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

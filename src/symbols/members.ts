@@ -129,7 +129,7 @@ export class Parameter extends Entity {
     this.index = index;
     this.flags = row && method.module.metadata.get(Col.ParamFlags, row);
     const type = index < 0 ? method.signature.returnType : method.signature.parameterTypes[index];
-    this.refKind = type.isByRef ? this.kindOfReference() : RefKind.None;
+    this.refKind = type.isByRef ? (inheritedRefKind(method, index) ?? this.kindOfReference()) : RefKind.None;
   }
 
   get isOptional(): boolean {
@@ -149,6 +149,14 @@ export class Parameter extends Entity {
     if (this.hasAttribute(IS_READ_ONLY)) return this.index < 0 ? RefKind.RefReadOnly : RefKind.In;
     return this.hasAttribute('System.Runtime.CompilerServices.RequiresLocationAttribute') ? RefKind.RefReadOnly : RefKind.Ref;
   }
+}
+
+/** Other languages need not repeat `out` or its absence on an override or implementation. C# must, so the input's take their base's. */
+function inheritedRefKind(method: Method, index: number): RefKind | null {
+  if (index < 0 || !method.isVirtual || method.module !== method.module.system.main || method.declaring.isInterface) return null;
+  const base = method.overridden ?? method.explicitOverrides.find(({ name, owner }) => owner.isInterface && method.name.endsWith(name));
+  const kind = base && !base.isMissing ? base.parameters[index]?.refKind : null;
+  return kind === RefKind.Out || kind === RefKind.Ref ? kind : null;
 }
 
 export class Method extends TypeMember {

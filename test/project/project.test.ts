@@ -4,7 +4,7 @@ import { parseXml } from '@rgrove/parse-xml';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { safeFileName } from '../../src/emit/project/files.ts';
-import { resxOf } from '../../src/emit/project/string-resources.ts';
+import { resxOf } from '../../src/emit/project/resx.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
@@ -91,7 +91,7 @@ describeWithSdk('a project', () => {
     const path = join(requireSdk().folder, 'System.CommandLine.dll');
     const [{ bytes }] = AssemblyFile.fromPe(new Uint8Array(readFileSync(path)), path).resources();
     const table = bytes ?? new Uint8Array();
-    expect(parseXml(resxOf(table) ?? '').root?.text).toContain("Cannot parse argument '{0}'");
-    expect(resxOf(table.subarray(0, table.length / 2))).toBeNull();
+    expect(parseXml(resxOf(table, String) ?? '').root?.text).toContain("Cannot parse argument '{0}'");
+    expect(resxOf(table.subarray(0, table.length / 2), String)).toBeNull();
   });
 });

@@ -2,7 +2,7 @@ import type { Binder } from '../../csharp/binder.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import type { Site } from '../../csharp/results.ts';
-import { assign, invoke, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, invoke, jump, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -209,10 +209,15 @@ export class BodyEmitter implements Site {
 
   statement(node: Node, out: Syntax[]): void {
     const start = out.length;
+    const { scope } = this;
+    const { usedUnsafe } = scope;
+    scope.usedUnsafe = false;
     const emit = STATEMENTS[node.op];
     if (emit !== undefined) emit(this, node, out);
     else out.push(syntax(Kind.ExpressionStatement, [this.effect(node)]));
     if (start < out.length) out[start].offset = node.offset;
+    if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
+    scope.usedUnsafe ||= usedUnsafe;
   }
 
   /** The node as an expression that C# allows as a statement. */
@@ -243,10 +248,27 @@ export class BodyEmitter implements Site {
     const [only] = root.kids;
     if (only.op === Op.Throw) return this.version >= LanguageVersion.CSharp7 && only.kids.length > 0 ? this.expression(only).syntax : null;
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
-    if (only.op === Op.Return) return this.value(only.kids[0], resultType);
+    if (only.op === Op.Return) {
+      if (resultType.isByRef) return this.value(only.kids[0], resultType);
+      const result = this.returned(only.kids[0], resultType);
+      return (result.inner ?? result).syntax;
+    }
     if (resultType.known !== Known.Void) return null;
     const written = this.statements(root.kids);
-    return written.length === 1 && written[0].kind === Kind.ExpressionStatement ? written[0].kids[0] : null;
+    if (written.length !== 1 || written[0].kind !== Kind.ExpressionStatement) return null;
+    if (this.scope.unsafeCode.has(written[0])) this.scope.unsafeCode.set(written[0].kids[0], written[0]);
+    return written[0].kids[0];
+  }
+
+  /** The value of an expression body. */
+  returned(node: Node, type: Type): Expr {
+    const { scope } = this;
+    const { usedUnsafe } = scope;
+    scope.usedUnsafe = false;
+    const value = this.typed(node, type);
+    if (scope.usedUnsafe) for (const form of [value, value.inner ?? value]) scope.unsafeCode.set(form.syntax, jump('return', form.syntax));
+    scope.usedUnsafe ||= usedUnsafe;
+    return value;
   }
 
   /** `base(…)` or `this(…)`. */

@@ -1,4 +1,5 @@
 import { assign, cast, Kind, keyword, keywordCall, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Access } from '../../metadata/flags.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import type { Attribute, AttributeValue, NamedArgument } from '../../symbols/attributes.ts';
 import { Known } from '../../symbols/known.ts';
@@ -25,6 +26,18 @@ export function attributeSyntax(scope: FileScope, attribute: Attribute): Syntax 
   const items = args.at(-1)?.value;
   if (Array.isArray(items) && canExpand(ctor, items, rivals)) written.splice(-1, 1, ...written[written.length - 1].kids[2].kids);
   return attributeOf(scope, ctor.owner, [...written, ...attribute.named.map((argument) => namedArgument(scope, argument))]);
+}
+
+/** F# can name a property that is not public. */
+export function withoutClosedArguments({ ctor, named }: Attribute, written: Syntax): Syntax {
+  const isClosed = ({ name: wanted }: NamedArgument): boolean =>
+    ctor.declaring.properties.some((property) => property.name === wanted && property.access !== Access.Public);
+  if (!named.some(isClosed)) return written;
+  const first = written.kids.length - named.length;
+  return syntax(
+    Kind.Attribute,
+    written.kids.filter((_, i) => i < first || !isClosed(named[i - first])),
+  );
 }
 
 function takes({ parameters }: Method, count: number): boolean {

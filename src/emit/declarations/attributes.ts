@@ -8,7 +8,7 @@ import type { Entity } from '../../symbols/entity.ts';
 import { Field, Method, Parameter } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { attributeSyntax } from './attribute-syntax.ts';
+import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
 import { reportFailure } from './failures.ts';
@@ -111,7 +111,9 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
     try {
       if (isImplied(entity, attributes[i], implied)) continue;
       const written = attributeSyntax(scope, attributes[i]);
-      found.push(isAllowedOn(entity, attributes[i]) ? written : comment(`C# does not allow here: ${print(attributeList(written))}`));
+      const allowed = isAllowedOn(entity, attributes[i]) ? withoutClosedArguments(attributes[i], written) : null;
+      if (allowed !== written) found.push(comment(`C# does not allow here: ${print(attributeList(written))}`));
+      if (allowed) found.push(allowed);
     } catch (error) {
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));
     }

@@ -16,6 +16,7 @@ import { variableOf } from './initializers.ts';
 import { type MethodCode, NO_CODE } from './method-code.ts';
 import { takeUnsafeWord } from './modifiers.ts';
 import { ARGUMENT_WORDS, modified } from './signatures.ts';
+import { withUnsafeConfined } from './unsafe-blocks.ts';
 
 export interface ConstructorCode {
   readonly code: MethodCode;
@@ -58,7 +59,7 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const emitter = new BodyEmitter(body, scope);
   const all = body.root.kids.filter((statement) => !isEmptyStatement(statement));
   const finish = (statements: Node[], initializer: Syntax, helper = NONE, note = NONE): ConstructorCode => {
-    const written = emitter.block(block(statements));
+    const written = withUnsafeConfined(scope, () => emitter.block(block(statements)));
     const code = { ...NO_CODE, initializer, body: note === NONE ? written : syntax(Kind.Block, [note, ...written.kids]) };
     return { code, helper, isUnsafe: takeUnsafeWord(scope) !== '' };
   };

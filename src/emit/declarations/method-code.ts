@@ -11,8 +11,10 @@ import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { Implied } from './attributes.ts';
 import { reportFailure } from './failures.ts';
+import { outParameterPrologue } from './out-parameters.ts';
 import { planOf } from './plan.ts';
 import { stringLiteral } from './pseudo-attributes.ts';
+import { withUnsafeConfined } from './unsafe-blocks.ts';
 
 export interface MethodCode {
   /** A Block, an expression, or `NONE`. */
@@ -46,10 +48,14 @@ export function methodCode(scope: FileScope, method: Method, arrowsFrom: Languag
     const body = raiseMethod(method, scope.context);
     adjust?.(body);
     const emitter = new BodyEmitter(body, scope);
-    const expression = scope.context.settings.version >= arrowsFrom ? emitter.asExpressionBody() : null;
+    const prologue = outParameterPrologue(emitter);
+    const code = withUnsafeConfined(scope, () => {
+      if (prologue.length > 0) return syntax(Kind.Block, [...prologue, ...emitter.block().kids]);
+      return (scope.context.settings.version >= arrowsFrom ? emitter.asExpressionBody() : null) ?? emitter.block();
+    });
     const stepThrough = body.isAsync && scope.context.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
     const implied = body.isAsync || body.isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing;
-    return { body: asBody(scope, expression ?? emitter.block()), initializer: NONE, isAsync: body.isAsync, implied };
+    return { body: asBody(scope, code), initializer: NONE, isAsync: body.isAsync, implied };
   } catch (error) {
     return failedCode(scope, method, error);
   }

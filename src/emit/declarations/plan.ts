@@ -2,9 +2,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import type { Context } from '../../raise/context.ts';
 import type { Settings } from '../../raise/settings.ts';
-import { Event, type Field, type Member, type Method, Property } from '../../symbols/members.ts';
+import { Event, type Field, type Method, Property } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { fieldOfEvent, isAutomaticAccessor } from './accessor-shapes.ts';
+import { distinctName, reservedIn } from './renames.ts';
 
 export const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
@@ -107,9 +108,9 @@ export class TypePlan {
     const { def } = this;
     const renamed = new Map<Field, string>();
     if (def.isEnum || this.settings.isLoweredView) return renamed;
-    const taken = new Set([def.name]);
-    const others: (readonly (Member | TypeDef)[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
-    for (const members of others) for (const member of members) taken.add(member.name);
+    const taken = new Set(reservedIn(def));
+    const others: (readonly (Method | Property | Event | TypeDef)[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
+    for (const members of others) for (const member of members) taken.add(distinctName(member));
     for (const field of def.fields) {
       if (this.owners.has(field)) continue;
       const stored = field.name[0] === '<' ? STORAGE_NAME.exec(field.name)?.[1] : undefined;

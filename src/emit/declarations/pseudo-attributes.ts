@@ -146,8 +146,9 @@ function addDllImport(scope: FileScope, method: Method, into: Syntax[]): void {
 
 export function addParameterFlags(scope: FileScope, parameter: Parameter, into: Syntax[]): void {
   const { flags, refKind } = parameter;
-  if (flags & ParamFlags.In && refKind < RefKind.In) into.push(pseudo(scope, INTEROP, 'In'));
-  if (flags & ParamFlags.Out && refKind !== RefKind.Out) into.push(pseudo(scope, INTEROP, 'Out'));
+  if (flags & ParamFlags.In && refKind < RefKind.Out) into.push(pseudo(scope, INTEROP, 'In'));
+  if (flags & ParamFlags.Out && refKind !== RefKind.Out && (refKind === RefKind.None || flags & ParamFlags.In))
+    into.push(pseudo(scope, INTEROP, 'Out'));
   if (flags & ParamFlags.HasMarshal) addMarshalAs(scope, parameter, into);
 }
 

@@ -12,6 +12,7 @@ import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts'
 import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
 import { planOf, type TypePlan } from './plan.ts';
+import { distinctName } from './renames.ts';
 
 /**
  * The simple name of a member at a use. An auto-property's backing field gives the property or `field`, an event's
@@ -33,10 +34,10 @@ export function memberName(scope: FileScope, member: Member): Syntax {
   return name(text === 'field' && isFieldKeywordInScope(scope) ? '@field' : scope.identifier(text), definition);
 }
 
-/** Unescaped. C# reserves a type's own name for its constructors. */
+/** Unescaped. */
 export function declaredName(scope: FileScope, member: Method | Property | Event): string {
   if (member.name === TOP_LEVEL_MAIN && !scope.context.settings.isLoweredView) return 'Main';
-  return member.name === member.declaring.name ? `${member.name}_` : member.name;
+  return distinctName(member);
 }
 
 function foldedFieldName(scope: FileScope, plan: TypePlan, field: Field): Syntax | null {

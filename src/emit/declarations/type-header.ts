@@ -7,12 +7,13 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { hasGeneratedName, isFileLocal, sourceName } from '../identifiers.ts';
+import { hasGeneratedName, isFileLocal } from '../identifiers.ts';
 import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
+import { distinctName } from './renames.ts';
 import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';
 
 export function typeName(scope: FileScope, def: TypeDef): string {
-  return scope.typeIdentifier(sourceName(def));
+  return scope.typeIdentifier(distinctName(def));
 }
 
 export function ownTypeParameters(def: TypeDef): readonly Type[] {

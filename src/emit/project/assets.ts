@@ -3,15 +3,16 @@
 import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { foldCase, safeFileName } from './files.ts';
 import { iconOf, manifestOf } from './native-resources.ts';
-import { resxOf } from './string-resources.ts';
+import { resxOf } from './resx.ts';
 
 export interface Asset {
   readonly path: string;
   readonly content: string | Uint8Array;
-  /** The project's property that names the file; empty for an embedded resource. */
-  readonly property: string;
-  /** A resource's name in the assembly. */
-  readonly logicalName: string;
+  /** The project's property that names the file. */
+  readonly property?: string;
+  /** An embedded resource's name in the assembly. */
+  readonly logicalName?: string;
+  readonly isPrivate?: boolean;
 }
 
 export const KEY_FILE = 'PublicKey.snk';
@@ -23,18 +24,27 @@ const ACTIVE_EXTENSION = /\.(cs|resx|restext|csproj|props|targets)$/i;
 export function assetsOf(file: AssemblyFile): Asset[] {
   const assets: Asset[] = [];
   const taken = new Set<string>();
-  for (const { name, bytes } of file.resources()) {
+  const unusedName = (wanted: string): string => {
+    let name = wanted;
+    for (let n = 2; taken.has(foldCase(name)); n++) name = `${n}.${wanted}`;
+    taken.add(foldCase(name));
+    return name;
+  };
+  const inertName = (name: string): string => unusedName(safeFileName(name).replace(ACTIVE_EXTENSION, '$&.bin'));
+  for (const { name, bytes, isPublic } of file.resources()) {
     if (!bytes) continue;
-    const resx = name.endsWith('.resources') ? resxOf(bytes) : null;
-    const safe = safeFileName(resx === null ? name : name.slice(0, -'.resources'.length));
-    const fileName = resx !== null ? `${safe}.resx` : ACTIVE_EXTENSION.test(safe) ? `${safe}.bin` : safe;
-    let path = `${RESOURCE_FOLDER}/${fileName}`;
-    for (let n = 2; taken.has(foldCase(path)); n++) path = `${RESOURCE_FOLDER}/${n}.${fileName}`;
-    taken.add(foldCase(path));
-    assets.push({ path, content: resx ?? bytes, property: '', logicalName: name });
+    const stem = name.slice(0, -'.resources'.length);
+    const saveBeside = (entry: string, content: Uint8Array): string => {
+      const fileName = inertName(`${stem}.${entry}`);
+      assets.push({ path: `${RESOURCE_FOLDER}/${fileName}`, content });
+      return fileName;
+    };
+    const resx = name.endsWith('.resources') ? resxOf(bytes, saveBeside) : null;
+    const fileName = resx === null ? inertName(name) : unusedName(`${safeFileName(stem)}.resx`);
+    assets.push({ path: `${RESOURCE_FOLDER}/${fileName}`, content: resx ?? bytes, logicalName: name, isPrivate: !isPublic });
   }
   const add = (property: string, path: string, content: Uint8Array | null): void => {
-    if (content && content.length > 0) assets.push({ path, content, property, logicalName: '' });
+    if (content && content.length > 0) assets.push({ path, content, property });
   };
   add('AssemblyOriginatorKeyFile', KEY_FILE, file.identity.publicKey);
   add('ApplicationIcon', 'app.ico', iconOf(file.image));

@@ -10,6 +10,7 @@ import { type Asset, assetsOf } from './assets.ts';
 import { experimentalIds } from './experimental.ts';
 import { safeFileName } from './files.ts';
 import { moniker, projectTarget } from './frameworks.ts';
+import { keepsVariables } from './kept-variables.ts';
 import { beforeCompile, escapeValue, group } from './msbuild.ts';
 import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions } from './references.ts';
 
@@ -59,15 +60,17 @@ function properties(context: Context, targetFramework: string): [name: string, v
   list.push(
     ['AllowUnsafeBlocks', 'true'],
     ['Optimize', `${!context.isDebugBuild}`],
+    // `true`, which the Debug configuration would give, makes the optimiser keep every variable.
+    ['DebugSymbols', `${context.isDebugBuild || keepsVariables(main)}`],
     ['GenerateAssemblyInfo', 'false'],
     ['GenerateTargetFrameworkAttribute', 'false'],
   );
   return list;
 }
 
-function resourceItem({ path, logicalName }: Asset): string {
+function resourceItem({ path, logicalName, isPrivate }: Asset): string {
   // Without these the build would guess a name, and a culture, from the file's.
-  return `<EmbeddedResource Include="${escapeValue(path)}" LogicalName="${escapeValue(logicalName)}" WithCulture="false" />`;
+  return `<EmbeddedResource Include="${escapeValue(path)}" LogicalName="${escapeValue(logicalName ?? '')}" WithCulture="false"${isPrivate ? ' Access="Private"' : ''} />`;
 }
 
 /** `assets` are the other files that it names, to be written beside it. */
@@ -78,11 +81,11 @@ export function projectFile(context: Context, options: ReferenceOptions): { path
   const platform = main.assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '';
   const isDesktop = references.frameworks.has(DESKTOP_FRAMEWORK);
   const assets = assetsOf(main.file);
-  const resources = assets.filter(({ property }) => property === '');
+  const resources = assets.filter(({ logicalName }) => logicalName !== undefined);
   const settings = properties(context, moniker(target, isDesktop || /^windows/i.test(platform)));
   if (isDesktop) settings.push(['EnableWindowsTargeting', 'true']);
   if (main.file.identity.publicKey.length > 0) settings.push(['SignAssembly', 'true'], ['PublicSign', 'true']);
-  for (const { property, path } of assets) if (property !== '') settings.push([property, path]);
+  for (const { property, path } of assets) if (property) settings.push([property, path]);
   if (resources.length > 0) settings.push(['EnableDefaultEmbeddedResourceItems', 'false']);
   const groups = [
     group(

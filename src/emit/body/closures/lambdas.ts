@@ -165,7 +165,7 @@ class LambdaWriter {
     const { root, resultType } = body;
     const [only] = root.kids;
     if (root.kids.length === 1 && em.version >= LanguageVersion.CSharp3) {
-      if (only.op === Op.Return && only.kids.length > 0) return this.returning(em.typed(only.kids[0], resultType));
+      if (only.op === Op.Return && only.kids.length > 0) return this.returning(em.returned(only.kids[0], resultType));
       const expression = em.asExpressionBody();
       if (expression && only.op === Op.Throw) return { syntax: expression, results: NEVER, fitsVoid: true };
       if (expression) {

@@ -1,0 +1,49 @@
+// Visual Basic and F# may read an `out` parameter first, or never assign it. C# must be told to count it as assigned.
+
+import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import type { Local } from '../../ir/body.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { ParamFlags } from '../../metadata/flags.ts';
+import { RefKind } from '../../symbols/members.ts';
+import { targetOf } from '../../symbols/target.ts';
+import type { BodyEmitter } from '../body/emitter.ts';
+
+const OTHER_LANGUAGE = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
+const FIRST_WITH_SKIP_INIT = 5;
+
+function mentions(node: Node, local: Local): boolean {
+  return node.op === Op.Local ? node.local === local : node.kids.some((kid) => mentions(kid, local));
+}
+
+function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
+  const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local));
+  if (first?.op !== Op.Assign) return false;
+  const [target, value] = first.kids;
+  return target.op === Op.Deref && target.kids[0].op === Op.Local && !mentions(value, local);
+}
+
+/** Statements to open the body with. They leave the caller's value where it is. */
+export function outParameterPrologue(em: BodyEmitter): Syntax[] {
+  const { method, parameters, root } = em.body;
+  const { module } = method;
+  const statements: Syntax[] = [];
+  for (const { refKind, flags, index } of method.parameters) {
+    if (refKind !== RefKind.Out) continue;
+    const isUnchecked =
+      !(flags & ParamFlags.Out) || [module, ...em.system.directReferences].some((other) => OTHER_LANGUAGE.test(other.name));
+    if (!isUnchecked || isAssignedFirst(root.kids, parameters[index])) continue;
+    const variable = em.variableName(parameters[index]);
+    const { family, version } = targetOf(module);
+    if (family === 'core' && version[0] >= FIRST_WITH_SKIP_INIT) {
+      const call = invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', 'SkipInit'), [prefix('out', variable)]);
+      statements.push(syntax(Kind.ExpressionStatement, [call]));
+    } else {
+      let pin = 'assigned';
+      while (em.isVariableName(pin)) pin += '_';
+      const pointer = em.scope.type(method.parameterTypes[index].element.pointerTo());
+      const header = syntax(Kind.LocalDeclaration, [pointer, assign(name(pin), prefix('&', variable))]);
+      statements.push(syntax(Kind.Headed, [header, syntax(Kind.Block, [])], 'fixed'));
+    }
+  }
+  return statements;
+}
