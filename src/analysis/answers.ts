@@ -1,0 +1,140 @@
+// What search, usages and diff take and give. All of it is plain data.
+
+export const SYMBOL_KINDS = [
+  'class',
+  'struct',
+  'interface',
+  'enum',
+  'delegate',
+  'method',
+  'constructor',
+  'property',
+  'field',
+  'event',
+] as const;
+
+export type SymbolKind = (typeof SYMBOL_KINDS)[number];
+
+export interface SymbolInfo {
+  readonly kind: SymbolKind;
+  /** For reading, as in `Shop.Cart<T>.Add(T, int)`. */
+  readonly name: string;
+  /** Its documentation id, which selects it wherever a member is named. */
+  readonly id: string;
+  readonly token: number;
+  /** The name of the assembly that declares it, and the path that this was read from. */
+  readonly assembly: string;
+  readonly path: string;
+}
+
+/** An instruction. Its method may be a lambda or state machine of the member that it is listed under. */
+export interface Site {
+  readonly method: number;
+  readonly offset: number;
+}
+
+export const SEARCH_KINDS = ['type', 'member', ...SYMBOL_KINDS, 'string', 'number'] as const;
+
+export type SearchKind = (typeof SEARCH_KINDS)[number];
+
+export interface SearchOptions {
+  /** What to look among. The default is everything. */
+  readonly kinds?: readonly SearchKind[];
+  /** Looks in the decompiled text instead, line by line. */
+  readonly code?: boolean;
+  /** The query is a JavaScript regular expression. */
+  readonly regex?: boolean;
+  readonly matchCase?: boolean;
+  /** Keeps to a namespace or type, by its full name, and what is inside it. */
+  readonly within?: string;
+  /** The most matches to give. */
+  readonly limit?: number;
+}
+
+/** The symbol is the one that has the name, or that holds the literal or line. */
+export interface SearchMatch extends SymbolInfo {
+  readonly match: 'name' | 'string' | 'number' | 'code';
+  /** The string's value, the number or the line of code. */
+  readonly text?: string;
+  /** Of a literal in a body. */
+  readonly site?: Site;
+  /** Of code: from 1, in the text of the outermost type. */
+  readonly line?: number;
+}
+
+export interface SearchResult {
+  /** Names, best first, and then literals. */
+  readonly matches: readonly SearchMatch[];
+  /** More than are given if the limit cut them. A search of code stops there, and so may not have counted all. */
+  readonly total: number;
+}
+
+export const USAGE_KINDS = [
+  'derived',
+  'override',
+  'implementation',
+  'attribute',
+  'new',
+  'call',
+  'delegate',
+  'read',
+  'write',
+  'address',
+  'subscribe',
+  'unsubscribe',
+  'signature',
+  'reference',
+] as const;
+
+export type UsageKind = (typeof USAGE_KINDS)[number];
+
+/** The symbol is the user, as its author declared it. An attribute of the assembly is listed under `<Module>`. */
+export interface Usage extends SymbolInfo {
+  readonly usage: UsageKind;
+  /** The id of what is used. */
+  readonly target: string;
+  /** Empty for a use in a declaration. */
+  readonly sites: readonly Site[];
+}
+
+export interface UsagesResult {
+  /** What the name meant: one symbol, or several overloads. */
+  readonly targets: readonly SymbolInfo[];
+  /** In the order of `USAGE_KINDS`. */
+  readonly usages: readonly Usage[];
+  /** Sentences about uses that cannot be listed, such as those of a constant. */
+  readonly notes: readonly string[];
+}
+
+export interface DiffOptions {
+  /** Keeps to what other assemblies can see, leaves out bodies, and marks breaking changes. */
+  readonly api?: boolean;
+}
+
+/** A type that was added or removed is one change, whose text has its members. A changed type's text is its header. */
+export interface Change {
+  readonly change: 'added' | 'removed' | 'changed';
+  readonly kind: SymbolKind | 'assembly' | 'resource';
+  readonly name: string;
+  readonly id: string;
+  readonly assembly: string;
+  /** 0 on a side that lacks it, and for an assembly or resource. */
+  readonly oldToken: number;
+  readonly newToken: number;
+  /** `il` where the change is one that the C# does not show. */
+  readonly language: 'csharp' | 'il' | 'text';
+  /** Empty on a side that lacks it. */
+  readonly before: string;
+  readonly after: string;
+  /** The lines of a unified diff. */
+  readonly diff: readonly string[];
+  /** With `api`: how it can break code that was written or built against the old version. */
+  readonly breaking: readonly string[];
+}
+
+export interface DiffResult {
+  /** By assembly, type and name. */
+  readonly changes: readonly Change[];
+  /** How many members have other IL and the same C#, as after a change of compiler. They are not changes. */
+  readonly recompiled: number;
+}
