@@ -127,10 +127,18 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
   const after = best > 0 && best < range.end ? list.at(best) : NOP;
   const switches = after.op === Op.Label ? list.statements.slice(top, best).filter(({ op }) => op === Op.Dispatch) : [];
   const endsInReturn = switches.length > 0 && best + 2 === range.end && isBareReturn(list.at(best + 1));
-  if (!endsInReturn && !switches.some(({ kids }) => kids.some((one) => one.operand === after.operand))) return best;
+  if (!endsInReturn && !switches.some((node) => node.kids.some((one) => one.operand === after.operand) || runsOn(list, node, best, after.label))) return best;
   const entry = list.firstEntry(best, range.end, top, range.end);
   const longer = entry < 0 ? range.end : entry;
   return isSealed(longer) ? longer : best;
+}
+
+/** Whether a switch's last section reaches `end`, since no `break` lands before that, and holds all the jumps to `exit`. */
+function runsOn(list: FlatList, dispatch: Node, end: number, exit: Label): boolean {
+  const start = list.statements.indexOf(dispatch);
+  const last = dispatch.kids.slice(1).reduce((furthest, { label }) => Math.max(furthest, list.positionOf(label)), start);
+  if (last === start || last >= end || !endsFlatFlow(list.at(last - 1)) || (list.site(exit)?.first ?? 0) < last) return false;
+  return list.site(list.at(last).label)?.last === start && list.exits(start, last).every((label) => list.positionOf(label) <= last);
 }
 
 function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {

@@ -14,7 +14,7 @@ import {
   isCall,
   isInteger,
   isLoad,
-  isNullTest,
+  isNullTest, isStackLoad,
   localOf,
   sameTree,
   storedLocal,
@@ -258,10 +258,11 @@ export const intermediateValue: StatementRule = {
     const use = cursor.use();
     const isMember = isMemberOfTested(value, previous);
     const isConsumed = use !== null && testUses(cursor, local, isMember) === local.uses;
-    const isForced = next.op === Op.Assign || (next.op === Op.Branch && hasElse(cursor, next));
+    const skips = next.op === Op.Branch && cursor.at(2).operand === previous.operand && skipsExit(cursor, next);
+    const isForced = skips || next.op === Op.Assign || (next.op === Op.Branch && hasElse(cursor, next));
     if (!isConsumed && !isForced) return false;
     const level = nullTestLevel(cursor, use, local);
-    if (!isConsumed && level === 0 && !isMember && next.op !== Op.Assign) return false;
+    if (!isConsumed && level === 0 && !isMember && !skips && next.op !== Op.Assign) return false;
     noteIntermediate(local);
     if (use !== null && level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
     const binding = is(cursor, value, pattern(PatternKind.Any, [load(local)]));
@@ -295,6 +296,13 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
     return before.op === Op.Goto && before.label.offset > jump.label.offset && !before.has(Flag.Leave);
   }
   return cursor.at(2).operand === cursor.at(-1).operand;
+}
+
+/** Whether the jump alone leads past the `return`, `throw` or value that the earlier conditions fail to. */
+function skipsExit(cursor: Cursor, jump: Node): boolean {
+  for (let i = 3; i < MAX_BOUND && jump.label.uses === 1; i++)
+    if (cursor.at(i).op === Op.Return || cursor.at(i).op === Op.Throw || (cursor.at(i).op === Op.Goto && isStackLoad(cursor.at(i - 1).kids[0] ?? NOP))) return cursor.at(i + 1).operand === jump.operand;
+  return false;
 }
 
 function baseOf(value: Node): Local | null {

@@ -1,9 +1,13 @@
 import type { Body, Label } from '../../ir/body.ts';
 import { labelAt } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
-import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
+import { endsFlatFlow, isBareReturn, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump } from '../../ir/walk.ts';
+
+export function startsWithGuard(copy: Node, jump: Node, test: Node): boolean {
+  return jump.op === Op.Goto && !jump.has(Flag.Leave) && (test.op === Op.Branch || test.op === Op.Dispatch) && storedLocal(copy)?.stores === 1;
+}
 
 /**
  * One block of flat code, read by position and edited in a batch. A jump's target is the position
@@ -65,6 +69,21 @@ export class FlatCode {
   /** Whether only jumps reach it, as with a switch section. */
   isJumpedTo(position: number): boolean {
     return this.isLabelled(position) && endsFlatFlow(this.at(position - 2));
+  }
+
+  /** Whether a conditional jump and the next lead to sections in that order, where nested `if`s would have the inner one's first. */
+  crossesNext(position: number): boolean {
+    const first = this.at(position);
+    const second = this.at(position + 1);
+    if (first.op !== Op.Branch || second.op !== Op.Branch || second.label.uses !== 1) return false;
+    const nearer = this.target(first.label);
+    const farther = this.target(second.label);
+    return nearer > position + 3 && farther > nearer && this.isJumpedTo(farther) && !this.isExit(farther);
+  }
+
+  /** Whether it may be the jump to a first arm that has only a guard, which the tests for the others follow. */
+  startsWithGuard(position: number): boolean {
+    return startsWithGuard(this.at(position - 1), this.at(position), this.at(position + 2)) && this.onward(position) > position;
   }
 
   /** Whether the labels strictly inside `[start, end)` are named by nothing outside it and `others`. */

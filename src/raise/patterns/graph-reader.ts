@@ -7,12 +7,11 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, logical, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
-import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
+import { int32Of, isLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
-import { isTestedInPlace } from './inputs.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
 import { isUnnamed } from './spills.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
@@ -59,12 +58,12 @@ export class Graph extends TestReader {
     super(mode, reserved);
     this.code = code;
     this.start = this.end = start;
-    this.entry = this.decisionAt(start);
+    this.entry = this.decisionAt(code.onward(start));
     for (let position = start; this.size < limit; position = code.pastLabels(position + 1)) {
       this.end = position;
       if (!this.readStatement(position, limit)) return;
       this.end = position + 1;
-      if (code.isExit(position) || code.at(position).op === Op.Dispatch) this.stops.push(this.size);
+      if (code.isExit(position) || code.at(position).op === Op.Dispatch || (position > start && code.crossesNext(position - 1))) this.stops.push(this.size);
     }
   }
 
@@ -74,15 +73,10 @@ export class Graph extends TestReader {
     return nodes.length === 1 ? nodes[0] : new Node(Op.Tuple, NO_TYPE, null, nodes);
   }
 
-  /** Whether each input that is read more than once is a variable that the compiler would not have copied first. */
+  /** The compiler reads a variable in place, but would have copied `this` to read it twice. */
   hasPlainInputs(): boolean {
-    const { code } = this;
-    const reads = (local: Local): number =>
-      code.statements.slice(this.start, this.end).reduce((sum, node) => sum + mentions(node, local), 0);
-    const isSet = (local: Local): boolean => local.kind === LocalKind.Hoisted && storedLocal(code.at(this.start - 1)) === local;
-    return this.inputs.every(
-      ({ node: { op, local } }) => op !== Op.Local || isTestedInPlace(local, code.body) || isSet(local) || reads(local) < 2,
-    );
+    const tests = this.code.statements.slice(this.start, this.end);
+    return this.inputs.every(({ node }) => !isThis(node) || tests.reduce((sum, test) => sum + mentions(test, node.local), 0) < 2);
   }
 
   isRead(position: number): boolean {
@@ -100,7 +94,7 @@ export class Graph extends TestReader {
     const { code } = this;
     const node = code.at(position);
     if (code.isExit(position)) {
-      if ((code.isLabelled(position) && code.at(position - 2).op !== Op.Dispatch) || position === this.start || this.loops(position)) return false;
+      if ((code.isLabelled(position) && code.at(position - 2).op !== Op.Dispatch) || (position === this.start && !code.startsWithGuard(position)) || this.loops(position)) return false;
       this.size++;
       return true;
     }

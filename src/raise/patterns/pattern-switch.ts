@@ -27,8 +27,8 @@ export const patternSwitches: Pass = {
       let code = new FlatCode(body, block.kids);
       for (let position = 0, stop = -1; position < block.kids.length; position++) {
         if (stop < position) stop = nextStop(code, position);
-        if (stop === position && code.at(position).op !== Op.Dispatch) continue;
-        if (!mayStart(code.at(position)) || !isStop(code, stop) || !raiseAt(code, position, context)) continue;
+        const mayBeSwitch = mayStart(code.at(position)) ? isStop(code, stop) || code.crossesNext(position) : code.startsWithGuard(position);
+        if (!mayBeSwitch || !raiseAt(code, position, context)) continue;
         block.kids = code.edited();
         code = new FlatCode(body, block.kids);
         stop = -1;
@@ -107,7 +107,7 @@ class Recovery {
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);
     graph.readArms(
-      (source, position) => (graph.defined.has(source) || temporaries.includes(source)) && this.isOnlyMention(source, position),
+      (source, position) => (graph.defined.has(source) || temporaries.includes(source)) && this.isOnlyMention(source, position) && !this.startsStatement(position),
       (failure, position) =>
         isCopied &&
         (graph.isRead(failure) ||
@@ -152,6 +152,12 @@ class Recovery {
     return position < this.graph.end || !code.isJumpedTo(position);
   }
 
+  /** Whether a copy may be the one that `foreach`, `lock`, `using` or `fixed` makes. */
+  private startsStatement(position: number): boolean {
+    const next = this.code.at(position + 1);
+    return next.op === Op.Try || (next.op === Op.Assign && next.kids[1].op === Op.Const) || storedLocal(this.code.at(position))?.isPinned === true;
+  }
+
   private isOnlyMention(source: Local, position: number): boolean {
     const { code } = this;
     for (let i = position + 1; i < code.statements.length && !endsFlatFlow(code.at(i - 1)); i++)
@@ -177,6 +183,7 @@ class Recovery {
     )
       return true;
     const last = tests[tests.length - 1];
+    if (last.op === Op.Branch) return graph.arms.length > 2 && [...graph.atoms].every(({ subject }) => subject.parent === null);
     return last.op === Op.Goto && !last.has(Flag.Leave)
       ? graph.arms.length > 2
       : leaves > 1 && graph.atoms.size > 1 && graph.inputs.length === 1;

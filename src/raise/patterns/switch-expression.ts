@@ -13,7 +13,7 @@ import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { type Arm, Test } from './decisions.ts';
-import { FlatCode } from './flat-code.ts';
+import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
@@ -28,8 +28,9 @@ export const switchExpression: StatementRule = {
   name: 'switch expression',
   needs: Feature.Locals,
   construct: 'patterns',
-  on: [Op.Branch, Op.Dispatch],
+  on: [Op.Branch, Op.Dispatch, Op.Goto],
   apply(cursor) {
+    if (cursor.at(0).op === Op.Goto && !startsWithGuard(cursor.at(-1), cursor.at(0), cursor.at(2))) return false;
     if (cursor.isStructured || !hasResultAhead(cursor) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const length = regionLength(cursor);
     const result = length < 0 ? null : resultOf(cursor, length);
@@ -294,7 +295,9 @@ class Recovery {
     if (this.isVariable(choices)) return false;
     if (isCopied(slot) || fillsCreation(slot.use.up(slot.use.path.length - 1)) || (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))) return true;
     if (graph.inputs.length > 1) return false;
-    if (choices.some(({ guard }) => guard !== NOP)) return this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
+    // A test and the last guard both fail to the last arm, past others.
+    const isCrossed = choices.length > 2 && choices[choices.length - 2].guard !== NOP && choices[0].guard !== NOP && (graph.firstJumps.get(graph.arms[choices.length - 1].position) ?? graph.size) < graph.size;
+    if (choices.some(({ guard }) => guard !== NOP)) return isCrossed || this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
     if (this.isCondition(choices) || choices.length > 2) return true;
     const isPlain = [...graph.atoms].every(
       ({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean,
