@@ -12,9 +12,11 @@ enum TypeCode {
   Stream = 0x21,
 }
 
+/** The build knows these types only with a version. */
+const MSCORLIB = 'mscorlib, Version=4.0.0.0, Culture=neutral, PublicKeyToken=b77a5c561934e089';
 const FILE_TYPES = new Map([
-  [TypeCode.Bytes, 'System.Byte[], mscorlib'],
-  [TypeCode.Stream, 'System.IO.MemoryStream, mscorlib'],
+  [TypeCode.Bytes, `System.Byte[], ${MSCORLIB}`],
+  [TypeCode.Stream, `System.IO.MemoryStream, ${MSCORLIB}`],
 ]);
 
 interface Entry {
