@@ -122,7 +122,12 @@ export function bindsTo(
   if (isLateBound(receiver) || args.some(isLateBound)) return false;
   const typeArguments = withTypeArguments ? method.typeArguments : NO_TYPES;
   const isExtension = method.isStatic && receiver instanceof Operand;
-  if (method.isMissing) return !isExtension && !isExpanded && matchesUnknown(binder, method, args, typeArguments);
+  if (method.isMissing && isExtension) {
+    // Whatever is known by that name would be taken first, or be a rival.
+    const { failure } = resolveCall(binder, site, receiver, method.name, args, typeArguments);
+    return failure === Failure.NotFound && !isExpanded && matchesUnknown(binder, method, [receiver, ...args], typeArguments);
+  }
+  if (method.isMissing) return !isExpanded && matchesUnknown(binder, method, args, typeArguments);
   const target = binder.members.originalOf(method);
   if (isExtension) return chose(resolveCall(binder, site, receiver, method.name, args, typeArguments), target, isExpanded);
 

@@ -88,7 +88,7 @@ export function installedFolders({ family, version }: Target): string[] {
   const roots = dotnetRoots();
   if (family === 'core') return coreFolders(roots, version);
   if (family === 'framework') return [...frameworkFolders(version), ...coreFolders(roots, NEWEST)];
-  return [...referencePack(roots, 'NETStandard.Library.Ref', version), ...coreFolders(roots, NEWEST), ...frameworkFolders(NEWEST)];
+  return [...referencePack(roots, 'NETStandard.Library.Ref', version), ...coreFolders(roots, NEWEST)];
 }
 
 /** The folder that holds an assembly in the global assembly cache of Windows or of Mono. */

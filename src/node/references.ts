@@ -44,14 +44,18 @@ export class ReferenceFolders {
       const { name, version } = reference;
       dependencies ??= dependencyFolders(input.path);
       installed ??= installedFolders(target);
+      const inGac = (): AssemblyFile | null => this.firstIn(gacFolders(name, version), name);
+      // The GAC has assemblies of the same names as .NET's, which suit only .NET Framework.
+      const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? this.api.find(name) ?? inGac();
       return (
         this.firstIn(dependencies, name) ??
-        asFramework(this.firstIn(installed, name) ?? this.firstIn(gacFolders(name, version), name) ?? this.api.find(name)) ??
+        asFramework(this.firstIn(installed, name) ?? standIn()) ??
         this.firstIn(packageFolders(reference, target), name)
       );
     };
     return {
-      resolve: (reference) => asFramework(prefersApi ? this.api.find(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
+      resolve: (reference) =>
+        asFramework(prefersApi ? this.api.find(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
       isFramework: (file) => framework.has(file),
     };
   }

@@ -129,7 +129,9 @@ export class Parameter extends Entity {
     this.index = index;
     this.flags = row && method.module.metadata.get(Col.ParamFlags, row);
     const type = index < 0 ? method.signature.returnType : method.signature.parameterTypes[index];
-    this.refKind = type.isByRef ? (inheritedRefKind(method, index) ?? this.kindOfReference()) : RefKind.None;
+    this.refKind = type.isByRef
+      ? (inheritedRefKind(method, index) ?? guessedRefKind(method, index) ?? this.kindOfReference())
+      : RefKind.None;
   }
 
   get isOptional(): boolean {
@@ -157,6 +159,13 @@ function inheritedRefKind(method: Method, index: number): RefKind | null {
   const base = method.overridden ?? method.explicitOverrides.find(({ name, owner }) => owner.isInterface && method.name.endsWith(name));
   const kind = base && !base.isMissing ? base.parameters[index]?.refKind : null;
   return kind === RefKind.Out || kind === RefKind.Ref ? kind : null;
+}
+
+/** A reference to a method does not tell `out` from `ref`, so a stand-in goes by the conventions for its name. */
+function guessedRefKind({ isMissing, name, signature }: Method, index: number): RefKind | null {
+  if (!isMissing || index < 0) return null;
+  const isLast = index === signature.parameterTypes.length - 1;
+  return name === 'Deconstruct' || (isLast && /^Try[A-Z]/.test(name)) ? RefKind.Out : null;
 }
 
 export class Method extends TypeMember {
@@ -243,7 +252,10 @@ export class Method extends TypeMember {
     return (this.signature.header & SignatureHeader.ConventionMask) === SignatureHeader.VarArg;
   }
 
+  /** A stand-in is judged by the convention for naming such classes. */
   get isExtension(): boolean {
+    if (this.isMissing)
+      return this.isStatic && !this.isSpecialName && this.parameterTypes.length > 0 && /^[^`+]+Extensions$/.test(this.declaring.fullName);
     return this.isStatic && this.definition.hasAttribute('System.Runtime.CompilerServices.ExtensionAttribute');
   }
 
