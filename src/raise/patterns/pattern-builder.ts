@@ -8,7 +8,7 @@ import { load } from '../../ir/build.ts';
 import { NO_TYPE, type Node } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cube } from './cubes.ts';
-import { type Binding, type Literal, Step, Subject, Test } from './decisions.ts';
+import { type Binding, type Literal, Step, type Subject, Test } from './decisions.ts';
 import { canBeNull, follows, precondition } from './facts.ts';
 import { constantPattern, IS_TYPED, isKind, PatternKind, pattern, shapeOf } from './pattern.ts';
 
@@ -53,7 +53,8 @@ function factor(cubes: readonly Cube[]): (readonly Cube[])[] {
   const { subject } = cubes[0][0].atom;
   const heads = distinct(cubes.map((cube) => cube.filter(({ atom }) => atom.subject === subject)));
   const tails = distinct(cubes.map((cube) => cube.filter(({ atom }) => atom.subject !== subject)));
-  const isProduct = heads.length > 1 && heads.length * tails.length === cubes.length && [...heads, ...tails].every((cube) => cube.length > 0);
+  const isProduct =
+    heads.length > 1 && heads.length * tails.length === cubes.length && [...heads, ...tails].every((cube) => cube.length > 0);
   return isProduct ? [heads, ...factor(tails)] : [cubes];
 }
 
@@ -82,7 +83,10 @@ export class PatternBuilder {
       if (previous?.[0][0] === cube[0] && cube[0].atom.test !== Test.Value) previous.push(cube);
       else groups.push([cube]);
     }
-    return join(PatternKind.Or, groups.map((group) => this.either(subject, group, [])));
+    return join(
+      PatternKind.Or,
+      groups.map((group) => this.either(subject, group, [])),
+    );
   }
 
   /** The one child that a choice is wholly about, if any. */
@@ -101,7 +105,9 @@ export class PatternBuilder {
 
   private childrenOf(subject: Subject, asked: Asked): Subject[] {
     const rank = (child: Subject): number => (this.order.includes(child) ? this.order.indexOf(child) : this.order.length);
-    return subject.children.filter((child) => Object.values(this.narrow(asked, subject, child)).some((list) => list.length > 0)).sort((a, b) => rank(a) - rank(b));
+    return subject.children
+      .filter((child) => Object.values(this.narrow(asked, subject, child)).some((list) => list.length > 0))
+      .sort((a, b) => rank(a) - rank(b));
   }
 
   private sub(parent: Subject, child: Subject | undefined, asked: Asked): Built {
@@ -121,20 +127,38 @@ export class PatternBuilder {
     const variable = main || isNotNull || children.length > 0 ? variables.find(({ type }) => type === mainType) : undefined;
     const parts: Built[] = variables
       .filter((local) => local !== variable)
-      .map((local) => ({ node: local.type === subject.type ? pattern(PatternKind.Any, [load(local)]) : pattern(PatternKind.Object, [load(local)], local.type), steps: local.type === subject.type ? ANY.steps : subject.isOfType(local.type) }));
+      .map((local) => ({
+        node:
+          local.type === subject.type ? pattern(PatternKind.Any, [load(local)]) : pattern(PatternKind.Object, [load(local)], local.type),
+        steps: local.type === subject.type ? ANY.steps : subject.isOfType(local.type),
+      }));
 
     const choices = asked.choices.filter((choice) => this.childOf(choice, subject) === null);
-    const isImplied = (literal: Literal): boolean => choices.some((choice) => choice.every((cube) => follows(this.binder, cube, literal) || (literal.atom.test === Test.Null && cube.some(({ atom }) => atom.subject !== subject))));
+    const isImplied = (literal: Literal): boolean =>
+      choices.some((choice) =>
+        choice.every(
+          (cube) =>
+            follows(this.binder, cube, literal) || (literal.atom.test === Test.Null && cube.some(({ atom }) => atom.subject !== subject)),
+        ),
+      );
     const hasObject = children.length > 0 || variable !== undefined || (main !== undefined && !isImplied(main));
     const firstValue = own.findIndex(({ atom }) => atom.test === Test.Value);
-    const isBefore = (literal: Literal, i: number): boolean => (main ? i < own.indexOf(main) : firstValue < 0 || i < firstValue) && literal.atom.test === Test.Type;
+    const isBefore = (literal: Literal, i: number): boolean =>
+      (main ? i < own.indexOf(main) : firstValue < 0 || i < firstValue) && literal.atom.test === Test.Type;
     const rest = own.filter((literal) => literal !== main && !(literal === subject.isNull.fails && (hasObject || isImplied(literal))));
     parts.push(...rest.filter((literal) => isBefore(literal, own.indexOf(literal))).map((literal) => this.literal(literal)));
     if (hasObject) parts.push(this.object(subject, main, children, asked, variable));
     parts.push(...this.literals(rest.filter((literal) => !isBefore(literal, own.indexOf(literal)))));
     for (const choice of choices) {
-      const whole = this.alternatives(subject, choice.map((cube) => [...cube]));
-      const needsNull = isNotNull && !hasObject && !rest.includes(subject.isNull.fails) && choice.some((cube) => !follows(this.binder, cube, subject.isNull.fails));
+      const whole = this.alternatives(
+        subject,
+        choice.map((cube) => [...cube]),
+      );
+      const needsNull =
+        isNotNull &&
+        !hasObject &&
+        !rest.includes(subject.isNull.fails) &&
+        choice.some((cube) => !follows(this.binder, cube, subject.isNull.fails));
       parts.push(needsNull ? { node: whole.node, steps: all([subject.isNull.fails, whole.steps]) } : whole);
     }
     return join(PatternKind.And, parts);
@@ -143,13 +167,19 @@ export class PatternBuilder {
   private literals(literals: Cube): Built[] {
     const parts = literals.map((literal) => this.literal(literal));
     if (parts.length < 2 || literals.some(({ isTrue }) => isTrue)) return parts;
-    const excluded = pattern(PatternKind.Or, parts.map(({ node }) => node.kids[0]));
+    const excluded = pattern(
+      PatternKind.Or,
+      parts.map(({ node }) => node.kids[0]),
+    );
     return [{ node: pattern(PatternKind.Not, [excluded]), steps: all(parts.map(({ steps }) => steps)) }];
   }
 
   private literal(literal: Literal): Built {
     const { atom, isTrue } = literal;
-    const node = atom.test === Test.Type ? pattern(PatternKind.Object, [], atom.type) : constantPattern(atom.value, atom.type, atom.operator === Operator.Equal ? null : atom.operator);
+    const node =
+      atom.test === Test.Type
+        ? pattern(PatternKind.Object, [], atom.type)
+        : constantPattern(atom.value, atom.type, atom.operator === Operator.Equal ? null : atom.operator);
     const needs = precondition(atom);
     if (needs?.atom.test === Test.Type) node.with(IS_TYPED);
     const first = needs && (needs.isTrue === isTrue ? needs.atom.holds : needs.atom.fails);
@@ -165,8 +195,13 @@ export class PatternBuilder {
       node: pattern(PatternKind.Object, [...kids.map(({ node }) => node), ...named], type),
       steps: all([test, ...kids.map(({ steps }) => steps)]),
     });
-    const isCounted = children.length === 1 && children[0].isLength && asked.literals.some(({ atom, isTrue }) => isTrue && atom.isEquality && atom.subject === children[0]);
-    const isList = (isCounted ? subject.children : children).some((child) => child.isInList && (type === NO_TYPE || child.owner === type || !isCounted));
+    const isCounted =
+      children.length === 1 &&
+      children[0].isLength &&
+      asked.literals.some(({ atom, isTrue }) => isTrue && atom.isEquality && atom.subject === children[0]);
+    const isList = (isCounted ? subject.children : children).some(
+      (child) => child.isInList && (type === NO_TYPE || child.owner === type || !isCounted),
+    );
     const members = children.filter((child) => child.step === Step.Member && !(isList && child.isLength));
     const positional = this.positional(subject, children, asked, type);
     const kids = positional ? [positional] : [];
@@ -178,7 +213,9 @@ export class PatternBuilder {
     }
     if (!isList) return head(kids, designation);
     const list = this.list(subject, children, asked, designation);
-    return type === NO_TYPE && kids.length === 0 ? { node: list.node, steps: all([test, list.steps]) } : join(PatternKind.And, [head(kids, []), list]);
+    return type === NO_TYPE && kids.length === 0
+      ? { node: list.node, steps: all([test, list.steps]) }
+      : join(PatternKind.And, [head(kids, []), list]);
   }
 
   private positional(subject: Subject, children: readonly Subject[], asked: Asked, type: Type): Built | null {
@@ -195,16 +232,24 @@ export class PatternBuilder {
     const inner = calls.length > 0 ? this.narrow(asked, subject, holder) : asked;
     if (calls.length > 0 && inner.choices.some((choice) => this.childOf(choice, holder) === null)) this.hasFailed = true;
     const parts = slots.map((slot) => this.sub(holder, slot, inner));
-    return { node: pattern(PatternKind.Positional, parts.map(({ node }) => node)), steps: all([...calls, ...parts.map(({ steps }) => steps)]) };
+    return {
+      node: pattern(
+        PatternKind.Positional,
+        parts.map(({ node }) => node),
+      ),
+      steps: all([...calls, ...parts.map(({ steps }) => steps)]),
+    };
   }
 
   private list(subject: Subject, children: readonly Subject[], asked: Asked, designation: readonly Node[]): Built {
     const length = children.find((child) => child.isLength);
-    const atLeast = (count: number): Literal | undefined => length?.atom(Test.Value, length.type, Operator.GreaterOrEqual, BigInt(count)).holds;
+    const atLeast = (count: number): Literal | undefined =>
+      length?.atom(Test.Value, length.type, Operator.GreaterOrEqual, BigInt(count)).holds;
     const exact = asked.literals.find(({ atom, isTrue }) => isTrue && atom.subject === length && atom.isEquality);
     const slices = children.filter(({ step }) => step === Step.Slice);
     let count = 0;
-    for (let next = atLeast(1); next && count < MAX_LIST_LENGTH && follows(this.binder, asked.literals, next); next = atLeast(count + 1)) count++;
+    for (let next = atLeast(1); next && count < MAX_LIST_LENGTH && follows(this.binder, asked.literals, next); next = atLeast(count + 1))
+      count++;
     const slots = new Array<Subject | undefined>(count).fill(undefined);
     let gap = slices[0]?.index ?? 0;
     for (const element of children.filter(({ step }) => step === Step.Element)) {
@@ -224,7 +269,11 @@ export class PatternBuilder {
     }
     const counted = exact ?? (count > 0 ? atLeast(count) : undefined);
     const measure = length ?? subject.children.find((child) => child.isLength);
-    if (asked.bindings.some((binding) => binding.subject === length) || asked.choices.some((choice) => this.childOf(choice, subject) === length)) this.hasFailed = true;
+    if (
+      asked.bindings.some((binding) => binding.subject === length) ||
+      asked.choices.some((choice) => this.childOf(choice, subject) === length)
+    )
+      this.hasFailed = true;
     return {
       node: pattern(PatternKind.List, [...parts.map(({ node }) => node), ...designation]),
       steps: all([...(measure ? [measure] : []), ...(counted ? [counted] : []), ...parts.map(({ steps }) => steps)]),

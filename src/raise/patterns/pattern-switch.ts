@@ -27,7 +27,9 @@ export const patternSwitches: Pass = {
       let code = new FlatCode(body, block.kids);
       for (let position = 0, stop = -1; position < block.kids.length; position++) {
         if (stop < position) stop = nextStop(code, position);
-        const mayBeSwitch = mayStart(code.at(position)) ? isStop(code, stop) || code.crossesNext(position) : code.startsWithGuard(position);
+        const mayBeSwitch = mayStart(code.at(position))
+          ? (isStop(code, stop) && mayBeGraph(code, position, stop)) || code.crossesNext(position)
+          : code.startsWithGuard(position);
         if (!mayBeSwitch || !raiseAt(code, position, context)) continue;
         block.kids = code.edited();
         code = new FlatCode(body, block.kids);
@@ -39,7 +41,12 @@ export const patternSwitches: Pass = {
 
 function mayStart(node: Node): boolean {
   return (
-    node.op === Op.Branch || node.op === Op.Dispatch || node.op === Op.Deconstruct || node.op === Op.Cast || isDeconstructCall(node) || storedLocal(node) !== null
+    node.op === Op.Branch ||
+    node.op === Op.Dispatch ||
+    node.op === Op.Deconstruct ||
+    node.op === Op.Cast ||
+    isDeconstructCall(node) ||
+    storedLocal(node) !== null
   );
 }
 
@@ -56,22 +63,56 @@ function isStop(code: FlatCode, position: number): boolean {
   // The last values that an arm binds come between, but then an earlier case has jumped too.
   let last = position - 1;
   while (code.at(position).op === Op.Goto && position - last < MAX_ENDS && storedLocal(code.at(last)) !== null) last--;
-  return code.at(last).op === Op.Branch && (last === position - 1 || code.at(last - 1).op === Op.Branch || code.at(last - 2).op === Op.Branch);
+  return (
+    code.at(last).op === Op.Branch && (last === position - 1 || code.at(last - 1).op === Op.Branch || code.at(last - 2).op === Op.Branch)
+  );
 }
 
 const MAX_ENDS = 4;
 
+/** Most places are ruled out here, before any graph is built. */
+function mayBeGraph(code: FlatCode, start: number, stop: number): boolean {
+  const first = code.at(start);
+  if (first.op === Op.Cast) return false;
+  if (first.op === Op.Assign && first.kids[1].op !== Op.As && first.kids[1].op !== Op.Property && first.kids[1].op !== Op.Field)
+    return false;
+  if (first.op === Op.Dispatch) return hasFurtherTest(code, start);
+  // One test before a `return` is an early exit.
+  const isPlainJump = code.at(stop).op === Op.Dispatch || (code.at(stop).op === Op.Goto && !code.at(stop).has(Flag.Leave));
+  for (let i = start, branches = 0; !isPlainJump && branches < 2; i++) {
+    if (i >= stop) return false;
+    if (code.at(i).op === Op.Branch) branches++;
+  }
+  return true;
+}
+
+/** Whether some case of a Dispatch goes on to a test that may lead to where another case does, or to a section of its own. */
+function hasFurtherTest(code: FlatCode, position: number): boolean {
+  const targets = new Set(
+    code
+      .at(position)
+      .kids.slice(1)
+      .map(({ label }) => code.target(label)),
+  );
+  const next = code.pastLabels(position + 1);
+  if (mayStart(code.at(next)) && isStop(code, nextStop(code, next))) return true;
+  return (
+    code.isExit(next) || [...targets].some((target) => code.at(target).op === Op.Branch && targets.has(code.target(code.at(target).label)))
+  );
+}
+
 function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const first = code.at(start);
-  if (first.op === Op.Cast || (first.op === Op.Assign && first.kids[1].op === Op.Local)) return false;
-  const modes =
-    first.op !== Op.Assign || first.kids[1].op === Op.As ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable];
-  for (const mode of modes) {
-    if (mode === Inputs.Variable && first.op === Op.Dispatch) return false;
+  const isOperand = first.op !== Op.Assign || first.kids[1].op === Op.As;
+  const guardModes = code.at(start - 1).op === Op.Assign && code.at(start - 1).kids[1].op === Op.Local ? [true, false] : [false];
+  let startsAtVariable = false;
+  for (const mode of isOperand ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable]) {
+    if (mode === Inputs.Variable && (startsAtVariable || first.op === Op.Dispatch)) continue;
     const { stops, inputs } = new Graph(code, start, mode, null);
-    if (mode >= Inputs.Several && inputs.length < 2) return false;
+    if (mode >= Inputs.Several && (inputs.length < 2 || stops.length === 0)) return false;
+    startsAtVariable = inputs[0]?.node.op === Op.Local;
     for (const size of stops.slice(-MAX_ENDS).reverse()) {
-      for (const takesAllGuards of [true, false])
+      for (const takesAllGuards of guardModes)
         if (new Recovery(new Graph(code, start, mode, null, size), context).run(mode, takesAllGuards)) return true;
     }
   }
@@ -102,12 +143,15 @@ class Recovery {
     // Only a guard makes the compiler copy a variable.
     const isVariableCopied =
       temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.local, code.body) && !this.context.isDebugBuild;
-    if (graph.inputs.length > 1 !== (mode >= Inputs.Several) || (takesAllGuards && !isVariableCopied)) return false;
+    if (graph.inputs.length > 1 !== mode >= Inputs.Several || (takesAllGuards && !isVariableCopied)) return false;
     if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);
     graph.readArms(
-      (source, position) => (graph.defined.has(source) || temporaries.includes(source)) && this.isOnlyMention(source, position) && !this.startsStatement(position),
+      (source, position) =>
+        (graph.defined.has(source) || temporaries.includes(source)) &&
+        this.isOnlyMention(source, position) &&
+        !this.startsStatement(position),
       (failure, position) =>
         isCopied &&
         (graph.isRead(failure) ||
@@ -155,7 +199,11 @@ class Recovery {
   /** Whether a copy may be the one that `foreach`, `lock`, `using` or `fixed` makes. */
   private startsStatement(position: number): boolean {
     const next = this.code.at(position + 1);
-    return next.op === Op.Try || (next.op === Op.Assign && next.kids[1].op === Op.Const) || storedLocal(this.code.at(position))?.isPinned === true;
+    return (
+      next.op === Op.Try ||
+      (next.op === Op.Assign && next.kids[1].op === Op.Const) ||
+      storedLocal(this.code.at(position))?.isPinned === true
+    );
   }
 
   private isOnlyMention(source: Local, position: number): boolean {
@@ -253,8 +301,7 @@ class Recovery {
   private canStand(arm: Arm, test: Node, own: ReadonlyMap<Label, number>, exit: number): boolean {
     if (versionOf(test) > this.context.settings.version) return false;
     const isPlain = arm.guard === NOP && alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
-    if (arm.position === exit || arm.position < this.graph.end || isPlain)
-      return arm.bindings.length === 0 || this.isPrivate(arm, own);
+    if (arm.position === exit || arm.position < this.graph.end || isPlain) return arm.bindings.length === 0 || this.isPrivate(arm, own);
     return this.isPrivate(arm, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
   }
 

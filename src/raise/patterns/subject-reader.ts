@@ -49,7 +49,8 @@ export class SubjectReader {
     if (this.inputs.length === 1) return this.inputs[0].subject;
     if (this.inputs[0].subject.parent) return this.inputs[0].subject.parent;
     const tuple = new Subject(null, Step.Root, NO_TYPE);
-    for (const { subject } of this.inputs) Object.assign(subject, { parent: tuple, step: Step.Part, index: tuple.children.push(subject) - 1 });
+    for (const { subject } of this.inputs)
+      Object.assign(subject, { parent: tuple, step: Step.Part, index: tuple.children.push(subject) - 1 });
     return tuple;
   }
 
@@ -66,7 +67,8 @@ export class SubjectReader {
       case Op.Local:
         return this.defined.get(node.local) ?? this.variable(node);
       case Op.AddressOf:
-        return this.read(first);
+        // A pattern copies each struct that it reads.
+        return first.op === Op.Local || node.has(Flag.Temporary) || this.inputs.length === 0 ? this.read(first) : null;
       case Op.Box:
         if (first.type.isOpen || first.type.known === Known.Nullable) return this.read(first);
         break;
@@ -98,7 +100,9 @@ export class SubjectReader {
         if (isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1) return this.narrowed(this.used(first), node.type);
         return isExtensionProperty(node) ? this.take(node, Step.Member, node.method.parameterTypes[0]) : this.slice(node);
       case Op.ImplicitIndex:
-        return node.kids[1].op === Op.Range ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true)) : null;
+        return node.kids[1].op === Op.Range
+          ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true))
+          : null;
       default:
         return null;
     }
@@ -160,7 +164,7 @@ export class SubjectReader {
   }
 
   private take(node: Node, step: Step, owner: Type, index = 0, fromEnd = 0): View | null {
-    const view = this.used(node.kids[0]);
+    const view = node.kids[0].op === Op.Property && node.kids[0].type.isByRef ? null : this.used(node.kids[0]);
     if (view === null) return null;
     const type = node.type.withoutRef;
     const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.field : node.method) : null;
@@ -197,10 +201,12 @@ export class SubjectReader {
       return this.ranged(node, boundOf(from.kids[0], false), boundOf(from.kids[1], true));
     }
     const { method } = node;
-    if (node.kids.length !== 3 || method.isStatic || method.name !== (method.owner.known === Known.String ? 'Substring' : 'Slice')) return null;
+    if (node.kids.length !== 3 || method.isStatic || method.name !== (method.owner.known === Known.String ? 'Substring' : 'Slice'))
+      return null;
     const start = int32Of(from);
     if (start === null) return null;
-    const isNested = count.op === Op.Binary && count.operand === Operator.Subtract && count.kids[0].op === Op.Binary && int32Of(count.kids[1]) === start;
+    const isNested =
+      count.op === Op.Binary && count.operand === Operator.Subtract && count.kids[0].op === Op.Binary && int32Of(count.kids[1]) === start;
     const short = this.lengthMinus(isNested ? count.kids[0] : count, list);
     return short === null ? null : this.ranged(node, start, isNested ? short : short - start);
   }
@@ -213,7 +219,8 @@ export class SubjectReader {
 
 /** The getter of a property in an extension block is a static method of the class around it. */
 export function isExtensionProperty({ op, method, kids }: Node): boolean {
-  if (op !== Op.Call || kids.length !== 1 || !method.isStatic || !method.name.startsWith('get_') || method.parameterTypes[0].isByRef) return false;
+  if (op !== Op.Call || kids.length !== 1 || !method.isStatic || !method.name.startsWith('get_') || method.parameterTypes[0].isByRef)
+    return false;
   return method.declaring.nestedTypes.some((nested) => nested.methodsNamed(method.name).length > 0 && nested.name.startsWith('<'));
 }
 

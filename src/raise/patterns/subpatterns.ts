@@ -29,6 +29,7 @@ export const subpatterns: Pass = {
   needs: Feature.JumpTable,
   construct: 'patterns',
   run(body, context) {
+    if (!contains(body.root, ({ op }) => op === Op.Is)) return;
     recount(body);
     visit(body.root, body, context);
   },
@@ -52,7 +53,11 @@ function visit(node: Node, body: Body, context: Context): void {
 /** The compiler's temporaries of one type share a slot, and the author's variables never do. */
 function mayBeUnnamed(local: Local, body: Body): boolean {
   if (local.name !== '' || local.isCaptured) return false;
-  return intermediates.has(local) || local.whole.parts > 1 || !body.locals.some((other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && !intermediates.has(other));
+  return (
+    intermediates.has(local) ||
+    local.whole.parts > 1 ||
+    !body.locals.some((other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && !intermediates.has(other))
+  );
 }
 
 const MAX_OPERANDS = 16;
