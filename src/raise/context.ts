@@ -1,9 +1,19 @@
 import { Binder } from '../csharp/binder.ts';
+import type { Syntax } from '../csharp/syntax.ts';
 import type { Body } from '../ir/body.ts';
+import type { Node } from '../ir/node.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Settings } from './settings.ts';
+
+/** For views that show where the text came from. */
+export interface Observer {
+  /** A statement or an expression body was written for a node. */
+  written?(syntax: Syntax, node: Node, body: Body): void;
+  /** These nested factory calls were folded into a lambda. */
+  foldedTree?(calls: Node): void;
+}
 
 /** What all work on one assembly shares, on one thread. */
 export class Context {
@@ -13,6 +23,7 @@ export class Context {
   readonly isDebugBuild: boolean;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
+  observer: Observer | null = null;
   private readonly annotated = new Map<Module, boolean>();
 
   constructor(system: TypeSystem, settings: Settings) {

@@ -127,7 +127,7 @@ test('spans cover the tokens and statements of the same text', () => {
   const { text, spans } = printWithSpans(tree);
   expect(text).toBe(print(tree));
   expect(spans.map((span) => [SpanKind[span.kind], text.slice(span.start, span.end), span.symbol, span.offset])).toEqual([
-    ['Statement', 'return count + 1;', null, 7],
+    ['Statement', 'return count + 1;', tree, 7],
     ['Keyword', 'return', null, -1],
     ['Name', 'count', symbol, -1],
     ['Number', '1', null, -1],

@@ -23,7 +23,7 @@ export function printWithParts(node: Syntax): { text: string; parts: Part[] } {
 }
 
 /** The spans are in order of their starts. */
-export function printWithSpans(node: Syntax): { text: string; spans: Span[] } {
+export function printWithSpans(node: Syntax, parts: Part[] | null = null): { text: string; spans: Span[] } {
   const spans: Span[] = [];
-  return { text: write(node, spans), spans };
+  return { text: write(node, spans, parts), spans };
 }

@@ -57,9 +57,10 @@ function hasStatementFrom(nodes: readonly Syntax[], start: number): boolean {
   return false;
 }
 
-function openSpan(w: Writer, { offset }: Syntax): Span | null {
+function openSpan(w: Writer, node: Syntax): Span | null {
+  const { offset } = node;
   if (w.spans === null || offset < 0) return null;
-  const span = { kind: SpanKind.Statement, start: w.text.length, end: w.text.length, symbol: null, isDeclaration: false, offset };
+  const span = { kind: SpanKind.Statement, start: w.text.length, end: w.text.length, symbol: node, isDeclaration: false, offset };
   w.spans.push(span);
   return span;
 }

@@ -19,7 +19,7 @@ export interface Span {
   readonly kind: SpanKind;
   readonly start: number;
   end: number;
-  /** What a name refers to or declares. */
+  /** What a name refers to or declares; of a statement, its syntax. */
   readonly symbol: object | null;
   readonly isDeclaration: boolean;
   /** Of a statement, where its IL starts; otherwise -1. */

@@ -37,7 +37,7 @@ function ifStatement(em: BodyEmitter, first: Node): Syntax {
   }
   for (const [node, condition, then] of links.reverse()) {
     rest = syntax(Kind.If, [condition, then, rest]);
-    rest.offset = node.offset;
+    em.noteOrigin(rest, node);
   }
   return rest;
 }

@@ -215,9 +215,14 @@ export class BodyEmitter implements Site {
     const emit = STATEMENTS[node.op];
     if (emit !== undefined) emit(this, node, out);
     else out.push(syntax(Kind.ExpressionStatement, [this.effect(node)]));
-    if (start < out.length) out[start].offset = node.offset;
+    if (start < out.length) this.noteOrigin(out[start], node);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
     scope.usedUnsafe ||= usedUnsafe;
+  }
+
+  noteOrigin(written: Syntax, node: Node): void {
+    written.offset = node.offset;
+    this.context.observer?.written?.(written, node, this.body);
   }
 
   /** The node as an expression that C# allows as a statement. */
@@ -243,6 +248,12 @@ export class BodyEmitter implements Site {
 
   /** The body as one expression, where that gives the same code and reads well. */
   asExpressionBody(): Syntax | null {
+    const written = this.soleExpression();
+    if (written !== null) this.context.observer?.written?.(written, this.body.root, this.body);
+    return written;
+  }
+
+  private soleExpression(): Syntax | null {
     const { root, resultType, isIterator } = this.body;
     if (root.kids.length !== 1 || isIterator) return null;
     const [only] = root.kids;

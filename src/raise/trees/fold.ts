@@ -43,7 +43,10 @@ function read(factory: Node, gatherer: Gatherer, body: Body, context: Context): 
   try {
     const calls = gatherer.gather(factory);
     const namesMembers = contains(calls, (node) => node.op === Op.Token || capturedInTree(node) !== null);
-    return gatherer.hoisted.length > 0 && !namesMembers ? null : new TreeReader(body, context.binder, namesMembers).lambda(calls);
+    if (gatherer.hoisted.length > 0 && !namesMembers) return null;
+    const lambda = new TreeReader(body, context.binder, namesMembers).lambda(calls);
+    context.observer?.foldedTree?.(calls);
+    return lambda;
   } catch (error) {
     if (error instanceof NotALambda) return null;
     throw error;
