@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
+import { safeFileName } from '../emit/project/files.ts';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
@@ -21,6 +23,8 @@ import type { Verification, VerifyOptions } from './verify.ts';
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
+/** No namespace's folder can have this name. */
+const REFERENCE_FOLDER = 'Referenced assemblies';
 
 export interface FileOptions extends StyleOptions, InputOptions {
   /** A portable PDB to try before the embedded one and the one beside the input. */
@@ -101,7 +105,13 @@ export class Session {
   async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<Report & { readonly projectPath: string }> {
     const { subfolder, nestedDirectories, projects } = options;
     const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
-    const hintPath = (reference: string): string => relative(join(output.destination, within('')), reference);
+    const hintPath = (reference: string): string => {
+      if (existsSync(reference)) return relative(join(output.destination, within('')), reference);
+      // A build cannot look into a container.
+      const copy = `${REFERENCE_FOLDER}/${safeFileName(basename(reference))}`;
+      output.append(within(copy), entryAt(reference).read());
+      return copy;
+    };
     this.prepare([path]);
     const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(path) });
     const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));

@@ -5,6 +5,10 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { bestMoniker, parseMoniker } from '../../src/library/monikers.ts';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
+import { MethodImplFlags } from '../../src/metadata/flags.ts';
+import { DirectoryIndex } from '../../src/metadata/pe.ts';
+import { Col } from '../../src/metadata/schema.ts';
 import { BadImageError, open, openAll, openFile, readDotnetApi } from '../../src/node/index.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { cachedFolder, compile } from '../support/compiler.ts';
@@ -84,6 +88,20 @@ test.for([
   expect(() => open(bytesOf(content))).toThrow(message);
 });
 
+test('a mixed-mode assembly is said to be one, and its native method is extern', () => {
+  const bytes = small.slice();
+  const { image, metadata } = AssemblyFile.fromPe(bytes, '');
+  const view = Buffer.from(bytes.buffer);
+  const row = Buffer.alloc(8);
+  row.writeUInt32LE(metadata.get(Col.MethodDefRva, 1));
+  row.writeUInt16LE(metadata.get(Col.MethodDefFlags, 1), 6);
+  view.writeUInt16LE(MethodImplFlags.Native | MethodImplFlags.Unmanaged, view.indexOf(row) + 4);
+  view.writeUInt32LE(0, image.at(image.directory(DirectoryIndex.Cli).rva).position + 16);
+  const { text, notes, failures } = open(bytes, { dotnetApi }).decompile();
+  expect([notes, failures]).toEqual([[expect.stringContaining('mixed-mode')], []]);
+  expect(text).toContain('public static extern string Above(int limit);');
+});
+
 test('containers nest only so deep', () => {
   const nested = [1, 2, 3, 4].reduce((inner) => zipSync({ 'inner.zip': inner }), zipSync({ 'A.dll': small }));
   expect(() => open(nested)).toThrow('nested more than 3 deep');
@@ -152,6 +170,11 @@ describeWithSdk('what the SDK makes', () => {
     for (const text of ['Shade chosen = Shade.Dark;', '/// <summary>Starts here.</summary>']) expect(plain.stdout).toContain(text);
     expect(unlower([join(folder, 'tool'), '-j', '3'])).toEqual(plain);
     expect(unlower([join(folder, 'tool', 'Aaa.dll'), '-l', 'e']).stdout).toBe('Enum Shade\n');
+
+    const project = scratchFolder();
+    unlower([join(folder, 'tool', 'App.dll'), '-p', '-o', project]);
+    expect(readFileSync(join(project, 'App.csproj'), 'utf8')).toContain('<HintPath>Referenced assemblies/Aaa.dll</HintPath>');
+    expect(readFileSync(join(project, 'Referenced assemblies', 'Aaa.dll'))).toEqual(read('Aaa.dll'));
 
     const output = scratchFolder();
     expect(unlower([join(folder, 'tool'), '-d', '-o', output]).status).toBe(0);
