@@ -143,9 +143,9 @@ export class BodyEmitter implements Site {
     return built.spelled(keywordCall(isChecked ? 'checked' : 'unchecked', built.syntax));
   }
 
-  /** Whether a simple name might mean a variable here. */
+  /** Whether a simple name, escaped or not, might mean a variable here. */
   isVariableName(text: string): boolean {
-    return this.variableNames.has(text);
+    return this.variableNames.has(text[0] === '@' ? text.slice(1) : text);
   }
 
   variableName(local: Local): Syntax {
@@ -297,7 +297,7 @@ export class BodyEmitter implements Site {
     const added: string[] = [...localFunctionNames];
     for (let i = 0; i < parameters.length; i++) added.push(parameters[i].name);
     for (let i = 0; i < locals.length; i++) if (locals[i].name !== '') added.push(locals[i].name);
-    for (let i = 0; i < added.length; i++) this.variableNames.add(added[i]);
+    for (let i = 0; i < added.length; i++) this.variableNames.add(added[i]).add(this.scope.identifier(added[i]));
     this.scope.hideNames(added);
   }
 }

@@ -4,15 +4,15 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { assign, comment, invoke, jump, Kind, keyword, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
-import { block } from '../../ir/build.ts';
-import { isThis } from '../../ir/match.ts';
+import { block, clone } from '../../ir/build.ts';
+import { isThis, sameTree } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
-import { variableOf } from './initializers.ts';
+import { storedField, variableOf } from './initializers.ts';
 import { type MethodCode, NO_CODE } from './method-code.ts';
 import { takeUnsafeWord } from './modifiers.ts';
 import { ARGUMENT_WORDS, modified } from './signatures.ts';
@@ -68,6 +68,7 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const [before, call, after] = [all.slice(0, at), all[at], all.slice(at + 1)];
   if (at === 0) return finish(after, constructorInitializer(emitter, call));
 
+  readParametersForFields(body, before, call);
   const runs = before.filter((statement) => statement.op !== Op.Declare).length;
   if (runs > 0 && canMoveToHelper(emitter, before, call, after)) return finish(after, ...argumentHelper(emitter, before, call));
   if (contains(call, (node) => node.op === Op.Local && !isThis(node) && before.some((statement) => sets(statement, node.operand)))) {
@@ -77,6 +78,20 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const isHarmless = runs === 0 || call.method.owner.known === Known.Object;
   const note = isHarmless ? NONE : comment(`In the IL, the first ${count} before the other constructor; C# cannot express that.`);
   return finish([...before, ...after], constructorInitializer(emitter, call), NONE, note);
+}
+
+/** An F# closure stores its parameters first, and then passes its fields to the base constructor, where C# has no `this`. */
+function readParametersForFields(body: Body, before: readonly Node[], call: Node): void {
+  const isCopy = (statement: Node): boolean => storedField(body, statement) !== null && statement.kids[1].op === Op.Local;
+  if (!before.every(isCopy)) return;
+  walk(call, ({ op, kids }) => {
+    if (op === Op.AddressOf || op === Op.Assign || op === Op.CompoundAssign) return false;
+    kids.forEach((kid, i) => {
+      const copied = kid.op === Op.Field ? before.findLast((store) => sameTree(store.kids[0], kid))?.kids[1] : undefined;
+      if (copied && !sets(call, copied.local)) kids[i] = clone(copied);
+    });
+    return true;
+  });
 }
 
 function canMoveToHelper({ version }: BodyEmitter, before: Node[], call: Node, after: Node[]): boolean {

@@ -46,7 +46,7 @@ export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
   const declarations: Syntax[] = [];
   if (def.interfaces.length === 0) return declarations;
   const hasImplRows = def.module.metadata.rowWhere(Col.MethodImplClass, def.token) !== 0;
-  const accessorLists = new Map<string, Syntax[]>();
+  const accessorLists = new Map<string, { readonly first: Method; readonly accessors: Syntax[] }>();
   for (const method of def.methods) {
     if (!method.isVirtual || method.isStatic) continue;
     for (const implemented of needingForwarders(method, hasImplRows)) {
@@ -54,11 +54,13 @@ export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
       within(scope, method, () => {
         if (!owner) return declarations.push(forwardingMethod(scope, method, implemented));
         const key = `${implemented.owner.id} ${owner.token} ${owner.name}`;
-        const accessors = accessorLists.get(key) ?? [];
+        const { first, accessors } = accessorLists.get(key) ?? { first: method, accessors: [] as Syntax[] };
         if (accessors.length === 0) declarations.push(forwardingProperty(scope, method, implemented, owner, accessors));
-        accessorLists.set(key, accessors);
+        accessorLists.set(key, { first, accessors });
         const word = keyword(accessorWord(scope, owner, implemented.definition));
-        return accessors.push(syntax(Kind.MethodDeclaration, [NONE, NONE, word, NONE, NONE, NONE, forwardingBody(scope, method, owner)]));
+        return accessors.push(
+          syntax(Kind.MethodDeclaration, [NONE, NONE, word, NONE, NONE, NONE, forwardingBody(scope, method, owner, first)]),
+        );
       });
     }
   }
@@ -85,11 +87,12 @@ function forwardingProperty(scope: FileScope, method: Method, implemented: Metho
   return syntax(Kind.PropertyDeclaration, kids, `${takeUnsafeWord(scope)}${owner instanceof Event ? 'event' : ''}`.trimEnd());
 }
 
-function forwardingBody(scope: FileScope, method: Method, implementedOwner: Property | Event | null): Syntax {
+/** An indexer's parameters have their names from `named`, its first accessor. */
+function forwardingBody(scope: FileScope, method: Method, implementedOwner: Property | Event | null, named = method): Syntax {
   const isVoid = method.returnType.known === Known.Void;
   const args = method.parameters.map(({ refKind, index }) => {
     const isValue = implementedOwner !== null && isVoid && index === method.parameters.length - 1;
-    const argument = name(isValue ? 'value' : scope.identifier(parameterName(method, index)));
+    const argument = name(isValue ? 'value' : scope.identifier(parameterName(named, index)));
     return refKind ? prefix(ARGUMENT_WORDS[refKind], argument) : argument;
   });
   const self = keyword('this');

@@ -100,7 +100,7 @@ function hidesIn(member: Member | TypeDef, base: Type): boolean {
       const indexes = base.member(inherited.accessor).parameterTypes.slice(0, inherited.parameterTypes.length);
       return sameTypes(member.parameterTypes, indexes);
     }
-    return arityOf(member) === arityOf(inherited) || (inherited instanceof Method && arityOf(member) === 0);
+    return arityOf(member) === arityOf(inherited) || (member instanceof Method && arityOf(inherited) === 0);
   });
 }
 

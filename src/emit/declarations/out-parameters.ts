@@ -3,6 +3,7 @@
 import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
 import { RefKind } from '../../symbols/members.ts';
 import { targetOf } from '../../symbols/target.ts';
@@ -11,15 +12,11 @@ import type { BodyEmitter } from '../body/emitter.ts';
 const OTHER_LANGUAGE = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 const FIRST_WITH_SKIP_INIT = 5;
 
-function mentions(node: Node, local: Local): boolean {
-  return node.op === Op.Local ? node.local === local : node.kids.some((kid) => mentions(kid, local));
-}
-
 function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
-  const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local));
+  const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local) > 0);
   if (first?.op !== Op.Assign) return false;
   const [target, value] = first.kids;
-  return target.op === Op.Deref && target.kids[0].op === Op.Local && !mentions(value, local);
+  return target.op === Op.Deref && target.kids[0].op === Op.Local && mentions(value, local) === 0;
 }
 
 /** Statements to open the body with. They leave the caller's value where it is. */

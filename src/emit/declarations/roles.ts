@@ -86,17 +86,6 @@ export function eventOfField(context: Context, { definition }: Field): Event | n
   return owner instanceof Event ? owner : null;
 }
 
-/** Names that no local of a method may take, since they would hide what has no other spelling. */
-export function reservedNames(context: Context, method: Method): string[] {
-  const plan = planOf(context, method.declaring);
-  const names = hasFieldKeyword(context, method) ? ['field'] : [];
-  for (const field of method.declaring.fields) {
-    const parameter = plan.capturedParameter(field);
-    if (parameter !== null) names.push(parameter);
-  }
-  return names;
-}
-
 /** Unescaped, never empty, and distinct within the method. */
 export function parameterName(method: Method, index: number): string {
   const definition = method.definition;

@@ -76,6 +76,7 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
 
   const [outermost, ...nested] = functions;
   for (const parameter of outermost.body.parameters) claim(parameter.name || method.parameters[parameter.index].name || 'value', outermost);
+  for (const { parameter } of method.typeArguments) if (parameter) claim(parameter.name, outermost);
   if (method.property?.setter === method || method.event) claim('value', outermost);
   for (const { body, parent } of nested) {
     if (body.name === '' || parent === null) continue;
