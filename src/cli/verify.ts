@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
-import { jobsOption, referencePathOption } from './arguments.ts';
+import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
 import { opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -14,6 +14,7 @@ interface Options extends VerifyOptions {
   readonly all?: boolean;
   readonly json?: boolean;
   readonly referencepath?: readonly string[];
+  readonly framework?: string;
   readonly jobs?: number;
 }
 
@@ -29,7 +30,7 @@ Exit status:
 
 export function define(command: Command): void {
   command
-    .argument('<assembly>', 'a .dll or .exe file')
+    .argument('<assembly>', 'a .dll or .exe file; of a package or application, the first assembly')
     .option('-t, --type <name>', 'only this type, with a diff of the IL')
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
     .option('--all', 'also list the methods that are the same')
@@ -37,6 +38,7 @@ export function define(command: Command): void {
     .option('--debug-symbols', 'optimise with -debug+, which keeps every variable (default: as the IL suggests)')
     .option('--no-debug-symbols', 'optimise without it')
     .addOption(referencePathOption())
+    .addOption(frameworkOption())
     .addOption(jobsOption())
     .addHelpText('after', EPILOGUE);
 }
@@ -97,7 +99,7 @@ function reportText(result: Verification, { type, member, all }: Options): strin
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<Options>();
   const [input] = command.args;
-  const session = new Session({ referencePaths: options.referencepath, jobs: options.jobs });
+  const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs });
   opening(input, (path) => session.open(path));
   const result = await interruptibly(session, () => session.verify(input, options));
   const { assembly, sdk, debugSymbols, missingReferences, ...verdicts } = result;

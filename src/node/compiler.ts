@@ -1,6 +1,6 @@
 // Runs the SDK's C# compiler on an export. It is called directly, so no analyzer, generator or build logic can run.
 
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileError } from '../analysis/verdicts.ts';
 import { languageVersionText } from '../csharp/language.ts';
@@ -9,12 +9,13 @@ import { usesNullableAnnotations } from '../emit/declarations/nullable-context.t
 import { KEY_FILE } from '../emit/project/assets.ts';
 import { experimentalIds } from '../emit/project/experimental.ts';
 import { buildableName } from '../emit/project/project-file.ts';
-import { externAliases, reachedModules } from '../emit/referenced.ts';
+import { externAliases, isFrameworkFile, reachedModules } from '../emit/referenced.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import type { Context } from '../raise/context.ts';
+import type { Module } from '../symbols/module.ts';
 import { targetOf } from '../symbols/target.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
-import { entriesOf } from './files.ts';
+import { entriesOf, entryAt } from './files.ts';
 import type { Sdk } from './sdk.ts';
 
 /** No folder of an export has a space in its name but that of the resources. */
@@ -76,12 +77,16 @@ export class Compiler {
 
   /** By assembly name. The compiler chooses its lowerings by the helpers that it can see, so it gets all of .NET, as a project does. */
   private referencePaths(system: TypeSystem): Map<string, string> {
-    const paths = new Map(reachedModules(system, () => true).map(({ name, file }) => [name, file.path]));
     const { core, main } = system;
-    if (!core || core === main || !core.name.startsWith('System.')) return paths;
+    const reached = reachedModules(system, () => true);
+    const pathsOf = (modules: readonly Module[]): Map<string, string> => new Map(modules.map(({ name, file }) => [name, file.path]));
+    if (core === main || (core && !core.name.startsWith('System.') && existsSync(core.file.path))) return pathsOf(reached);
+    // A framework inside an application is no use to the compiler, and neither is our own description of one.
+    const isInstalled = core !== null && existsSync(core.file.path);
+    const paths = pathsOf(reached.filter(({ file }) => file.entry !== null && (isInstalled || !isFrameworkFile(system, file))));
     // Where .NET stands in for another framework, its own copy of a package such as System.Memory is the one that fits it.
     const standsIn = targetOf(main).family !== 'core';
-    const folder = dirname(core.file.path);
+    const folder = isInstalled ? dirname(core.file.path) : this.sdk.referencePack;
     for (const entry of entriesOf(folder)) {
       const name = basename(entry, '.dll');
       if (isFrameworkAssembly(name) && name !== main.name && (standsIn || !paths.has(name))) paths.set(name, join(folder, entry));
@@ -93,10 +98,10 @@ export class Compiler {
     const aliases = new Map([...externAliases(system)].map(([{ name }, alias]) => [name, alias]));
     return [...this.referencePaths(system)].flatMap(([name, given], i) => {
       let path = resolve(given);
-      // A response file has no way to write these.
-      if (/["\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) {
+      // A response file has no way to write these, or a path into a container.
+      if (!existsSync(path) || /["\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) {
         path = `${WORK_FOLDER}/reference ${i}`;
-        copyFileSync(given, join(this.folder, path));
+        writeFileSync(join(this.folder, path), entryAt(given).read());
       }
       return aliases.has(name) ? [`-r:"${path}"`, `-r:${aliases.get(name)}="${path}"`] : `-r:"${path}"`;
     });

@@ -3,6 +3,7 @@
 import { print } from '../../csharp/print/index.ts';
 import { comment, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
+import { Col } from '../../metadata/schema.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Field, Method, Parameter } from '../../symbols/members.ts';
@@ -73,7 +74,18 @@ const IMPLIED_BY = new Map<string, Implied>([
 
 const NO_LISTS: readonly Syntax[] = [];
 
+/** The compiler repeats a property's `MemberNotNull` and `MemberNotNullWhen` on its accessors. */
+function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadata } }: Attribute): boolean {
+  if (!(entity instanceof Method) || !typeName.startsWith('System.Diagnostics.CodeAnalysis.MemberNotNull')) return false;
+  const value = metadata.get(Col.CustomAttributeValue, row);
+  return (
+    entity.property?.attributes.some((own) => own.typeName === typeName && metadata.get(Col.CustomAttributeValue, own.row) === value) ===
+    true
+  );
+}
+
 function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
+  if (isCopiedFromProperty(entity, attribute)) return true;
   if (attribute.typeName !== 'System.ObsoleteAttribute')
     return ((IMPLIED_BY.get(attribute.typeName) ?? 0) & (implied | Implied.Reserved)) !== 0;
   // Ref structs and constructors of types with required members are marked so that older compilers refuse them.

@@ -3,8 +3,9 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, keyword, keywordCall, NONE, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
-import { isBareReturn } from '../../ir/match.ts';
+import { isBareReturn, isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { contains } from '../../ir/walk.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { finishBody, raiseBody } from '../../raise/pipeline.ts';
@@ -176,6 +177,9 @@ export class Constructors {
     const rest = statements.slice(count);
     if (this.def.isValueType ? rest.length > 0 : rest.length !== 1 || !isChainCall(rest[0])) return false;
     if (this.record?.isPositional(method)) return true;
+    const readsField = ({ op, kids, field }: Node): boolean =>
+      op === Op.Field && kids.length > 0 && isThis(kids[0]) && field.name[0] !== '<';
+    if (rest.some((call) => contains(call, readsField))) return false;
     return statements.slice(0, count).some((statement) => {
       const field = storedField(body, statement);
       if (!field || !usesParameter(body, statement)) return false;
