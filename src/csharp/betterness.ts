@@ -47,9 +47,18 @@ export function withTopPriority<T extends { readonly method: Method | null }>(bi
   );
 }
 
+const priorities = new WeakMap<Method, number>();
+
 export function priorityOf(method: Method | null): number {
-  const carrier = method?.isSpecialName && !method.isConstructor ? (method.property ?? method.definition) : method?.definition;
-  return Number(carrier?.attribute('System.Runtime.CompilerServices.OverloadResolutionPriorityAttribute')?.args[0]?.value ?? 0);
+  if (method === null) return 0;
+  const { definition } = method;
+  let priority = priorities.get(definition);
+  if (priority === undefined) {
+    const carrier = method.isSpecialName && !method.isConstructor ? (method.property ?? definition) : definition;
+    priority = Number(carrier.attribute('System.Runtime.CompilerServices.OverloadResolutionPriorityAttribute')?.args[0]?.value ?? 0);
+    priorities.set(definition, priority);
+  }
+  return priority;
 }
 
 export function compareCandidates(binder: Binder, args: readonly Operand[], a: Candidate, b: Candidate): number {

@@ -31,15 +31,20 @@ export function sizeOf(node: Node, limit: number): number {
   return size;
 }
 
+const HOLDS_BLOCKS = Array.from(
+  { length: Op.Declare + 1 },
+  (_, op) => (op >= Op.Try && op <= Op.Fault) || (op >= Op.If && op <= Op.Fixed) || op === Op.Block,
+);
+
 /** Whether its kids are, or hold, blocks of statements of the same body. */
 export function holdsBlocks(node: Node): boolean {
-  return (node.op >= Op.Try && node.op <= Op.Fault) || (node.op >= Op.If && node.op <= Op.Fixed) || node.op === Op.Block;
+  return HOLDS_BLOCKS[node.op];
 }
 
 /** Every block of a body, inner ones first, but none inside a lambda or local function. */
 export function forEachBlock(node: Node, visit: (block: Node) => void): void {
   const { kids } = node;
-  for (let i = 0; i < kids.length; i++) if (holdsBlocks(kids[i])) forEachBlock(kids[i], visit);
+  for (let i = 0; i < kids.length; i++) if (HOLDS_BLOCKS[kids[i].op] === true) forEachBlock(kids[i], visit);
   if (node.op === Op.Block) visit(node);
 }
 

@@ -1,10 +1,11 @@
-import type { Body } from '../ir/body.ts';
-import { storedLocal } from '../ir/match.ts';
+import type { Body, Local } from '../ir/body.ts';
+import { isSingleStore, storedLocal } from '../ir/match.ts';
 import { NOP, type Node, Op } from '../ir/node.ts';
 import { Known } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Context } from './context.ts';
 import { findFirstUse, type Use } from './evaluation-order.ts';
+import { mayBeTemporary } from './temporaries/slots.ts';
 
 /** A position in a block that moves from its end to its start. Edits near it cost nothing however long the block is. */
 export class Cursor {
@@ -12,6 +13,13 @@ export class Cursor {
   readonly context: Context;
   /** False while control flow is still jumps. */
   readonly isStructured: boolean;
+  /** The statement at the position and the one after it, or `NOP`. */
+  current = NOP;
+  next = NOP;
+  /** The variable that the current statement stores. */
+  stored: Local | null = null;
+  /** The same, if it is stored nowhere else and can be the compiler's. */
+  temporary: Local | null = null;
   /** The statements before the position, in order. */
   private before: Node[] = [];
   /** The current statement and those after it, last first. */
@@ -52,6 +60,7 @@ export class Cursor {
     after.length -= count;
     for (let i = statements.length - 1; i >= 0; i--) after.push(statements[i]);
     if (kept) for (const statement of kept) after.push(statement);
+    this.look();
   }
 
   /** Like `replace`, but rules are tried on each of the new statements, starting with the last. */
@@ -59,6 +68,7 @@ export class Cursor {
     this.after.length -= count;
     for (const statement of statements) this.before.push(statement);
     if (statements.length > 0) this.back();
+    this.look();
   }
 
   /** Removes and returns the statement before the current one. */
@@ -75,8 +85,7 @@ export class Cursor {
   /** Where the next statement first names the variable that the current one stores; see `findFirstUse`. */
   use(): Use | null {
     if (this.cachedUse === undefined) {
-      const local = storedLocal(this.at(0));
-      this.cachedUse = local && findFirstUse(this.at(1), local);
+      this.cachedUse = this.stored && findFirstUse(this.next, this.stored);
     }
     return this.cachedUse;
   }
@@ -86,10 +95,22 @@ export class Cursor {
     this.before = block.kids;
     this.after = [];
     while (this.back()) {
-      do this.cachedUse = undefined;
-      while (step(this));
+      do {
+        this.cachedUse = undefined;
+        this.look();
+      } while (step(this));
     }
     block.kids = this.after.reverse();
+  }
+
+  private look(): void {
+    const { after } = this;
+    const current = after.length > 0 ? after[after.length - 1] : NOP;
+    const stored = current.op === Op.Assign ? storedLocal(current) : null;
+    this.current = current;
+    this.next = after.length > 1 ? after[after.length - 2] : NOP;
+    this.stored = stored;
+    this.temporary = stored !== null && isSingleStore(stored) && mayBeTemporary(this.body, stored) ? stored : null;
   }
 
   private back(): boolean {

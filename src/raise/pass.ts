@@ -23,6 +23,8 @@ export interface Pass extends Step {
  */
 export interface StatementRule extends Step {
   readonly on: readonly Op[];
+  /** Set on a rule for `Op.Assign` that can match a store to something other than a variable. */
+  readonly onAnyPlace?: boolean;
   apply(cursor: Cursor): boolean;
 }
 

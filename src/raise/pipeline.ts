@@ -13,7 +13,7 @@ import { topTestedLoops } from './flow/top-tested-loops.ts';
 import { operators } from './operators/index.ts';
 import type { Family, Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
-import { canMatch, expressionPass, isEnabled, statementPass } from './rule-runner.ts';
+import { expressionPass, isEnabled, statementPass } from './rule-runner.ts';
 import type { Settings } from './settings.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
@@ -42,27 +42,32 @@ function passTable(settings: Settings): Pass[] {
     shortCircuit,
     conditionalReturn,
   ];
-  return [
-    simplifyJumps,
-    ...stage('onImported'),
-    splitVariables,
-    debugConditions,
-    returnTemporary,
-    classifySlots,
-    ...stage('beforeFolding'),
-    statementPass('fold flat', Feature.None, false, rules, settings),
-    ...stage('beforeStructuring'),
-    simplifyJumps,
-    structure,
-    statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
-    expressionPass('fold expressions', stage('expressionRules'), settings),
-    ...stage('afterRules'),
-    removeAliases,
-    ...stage('beforeTidying'),
-    joinVariables,
-    tidy,
-    ...stage('afterTidying'),
-  ].filter((pass) => isEnabled(pass, settings));
+  return (
+    [
+      simplifyJumps,
+      ...stage('onImported'),
+      splitVariables,
+      debugConditions,
+      returnTemporary,
+      classifySlots,
+      ...stage('beforeFolding'),
+      statementPass('fold flat', Feature.None, false, rules, settings),
+      ...stage('beforeStructuring'),
+      simplifyJumps,
+      structure,
+      statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
+      expressionPass('fold expressions', stage('expressionRules'), settings),
+      ...stage('afterRules'),
+      removeAliases,
+      ...stage('beforeTidying'),
+      joinVariables,
+      tidy,
+      ...stage('afterTidying'),
+    ]
+      .filter((pass) => isEnabled(pass, settings))
+      // One shape for all keeps the driver's loop monomorphic.
+      .map(({ name, needs, run }) => ({ name, needs, run }))
+  );
 }
 
 const FINISHING: readonly Pass[] = [declareVariables, topTestedLoops];
@@ -80,7 +85,8 @@ function run(passes: readonly Pass[], body: Body, context: Context): Body {
   let index = 0;
   try {
     for (; index < passes.length; index++) {
-      if (!canMatch(passes[index], body)) continue;
+      const { needs } = passes[index];
+      if (needs !== Feature.None && (needs & body.features) === 0) continue;
       passes[index].run(body, context);
       context.afterPass?.(passes[index].name, body);
     }

@@ -14,9 +14,31 @@ export function canMatch(step: Step, body: Body): boolean {
   return step.needs === Feature.None || (step.needs & body.features) !== 0;
 }
 
-function byOp<R extends StatementRule | ExpressionRule>(rules: readonly R[], settings: Settings): R[][] {
-  const table = Array.from({ length: Op.Declare + 1 }, (): R[] => []);
-  for (const rule of rules) if (isEnabled(rule, settings)) for (const op of rule.on) table[op].push(rule);
+/** The rules to try at one op, with what each needs; every body counts as having the bit `ALWAYS`. */
+class Candidates<F> {
+  readonly needs: number[] = [];
+  readonly actions: F[] = [];
+}
+
+const ALWAYS = 1 << 29;
+
+function neededBits({ needs }: Step): number {
+  return needs === Feature.None ? ALWAYS : needs;
+}
+
+function presentBits({ features }: Body): number {
+  return features | ALWAYS;
+}
+
+function byOp<R extends StatementRule | ExpressionRule>(rules: readonly R[], settings: Settings): (Candidates<R['apply']> | null)[] {
+  const table = new Array<Candidates<R['apply']> | null>(Op.Declare + 1).fill(null);
+  for (const rule of rules) {
+    for (const op of isEnabled(rule, settings) ? rule.on : []) {
+      table[op] ??= new Candidates();
+      table[op].needs.push(neededBits(rule));
+      table[op].actions.push(rule.apply);
+    }
+  }
   return table;
 }
 
@@ -29,9 +51,17 @@ export function statementPass(
   settings: Settings,
 ): Pass {
   const table = byOp(rules, settings);
+  const onOtherPlaces = byOp(
+    rules.filter((rule) => rule.onAnyPlace),
+    settings,
+  )[Op.Assign];
   const step = (cursor: Cursor): boolean => {
-    const candidates = table[cursor.at(0).op];
-    for (let i = 0; i < candidates.length; i++) if (canMatch(candidates[i], cursor.body) && candidates[i].apply(cursor)) return true;
+    const { op } = cursor.current;
+    const candidates = op === Op.Assign && cursor.stored === null ? onOtherPlaces : table[op];
+    if (candidates === null) return false;
+    const { needs, actions } = candidates;
+    const present = presentBits(cursor.body);
+    for (let i = 0; i < needs.length; i++) if ((needs[i] & present) !== 0 && actions[i](cursor)) return true;
     return false;
   };
   return {
@@ -49,8 +79,11 @@ export function expressionPass(name: string, rules: readonly ExpressionRule[], s
   const table = byOp(rules, settings);
   const rewrite = (node: Node, body: Body, context: Context): Node => {
     const candidates = table[node.op];
-    for (let i = 0; i < candidates.length; i++) {
-      const result = canMatch(candidates[i], body) ? candidates[i].apply(node, body, context) : null;
+    if (candidates === null) return node;
+    const { needs, actions } = candidates;
+    const present = presentBits(body);
+    for (let i = 0; i < needs.length; i++) {
+      const result = (needs[i] & present) !== 0 ? actions[i](node, body, context) : null;
       if (result !== null) return rewrite(result.offset < 0 ? result.at(node) : result, body, context);
     }
     return node;
@@ -60,7 +93,7 @@ export function expressionPass(name: string, rules: readonly ExpressionRule[], s
     for (let i = 0; i < kids.length; i++) {
       const kid = kids[i];
       if (kid.kids.length > 0 && kid.op !== Op.Lambda && kid.op !== Op.LocalFunction) visit(kid, body, context);
-      if (table[kid.op].length > 0) kids[i] = rewrite(kid, body, context);
+      if (table[kid.op] !== null) kids[i] = rewrite(kid, body, context);
     }
   };
   return { name, needs: Feature.None, run: (body, context) => visit(body.root, body, context) };

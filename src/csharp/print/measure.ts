@@ -57,7 +57,8 @@ for (const [kind, fixed, perKid] of [
 export function roomAfter(node: Syntax, room: number): number {
   const { kind, kids } = node;
   if (kind === Kind.Block || kind === Kind.Arm) return kind === Kind.Block && kids.length === 0 ? room - 4 : FITS_UP_TO_BRACE;
-  return roomAfterAll(kids, 0, kids.length, room - node.text.length - FIXED[kind] - PER_KID[kind] * kids.length);
+  const left = room - node.text.length - FIXED[kind];
+  return kids.length === 0 ? left : roomAfterAll(kids, 0, kids.length, left - PER_KID[kind] * kids.length);
 }
 
 /** Counts no separators. */

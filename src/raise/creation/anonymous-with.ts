@@ -19,11 +19,12 @@ export const anonymousWith: StatementRule = {
   needs: Feature.Generated,
   construct: 'records',
   on: [Op.Assign],
+  onAnyPlace: true,
   apply(cursor) {
-    const { type } = cursor.at(0);
+    const { type } = cursor.current;
     if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10)
       return false;
-    const source = temporaryAt(cursor, 0);
+    const source = cursor.temporary;
     if (source?.kind !== LocalKind.Slot) return false;
     const values: Local[] = [];
     for (let local = temporaryAt(cursor, 1); local?.loads === 1 && local.uses === 1; local = temporaryAt(cursor, values.length + 1)) {
@@ -46,7 +47,7 @@ export const anonymousWith: StatementRule = {
     const item = (i: number, value: Node): Node =>
       assign(new Node(Op.Property, type.args[i], getters[i], [new Node(Op.Current, type, null, NO_KIDS)]), value);
     const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[1])), ...others.map((i) => item(i, kids[i]))];
-    creation.become(new Node(Op.Initializer, type, null, [cursor.at(0).kids[1], ...items]).with(WITH));
+    creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[1], ...items]).with(WITH));
     for (const local of [source, ...values]) absorb(local);
     cursor.replace(values.length + 1);
     return true;

@@ -16,7 +16,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';
-import { absorb, isFromOlderCompiler, isSurelyTemporary, temporaryAt } from './temporaries.ts';
+import { absorb, isFromOlderCompiler, isSurelyTemporary } from './temporaries.ts';
 
 /** How many elements may be left at their default before a few stores read better. */
 const MAX_GAPS = 8;
@@ -28,14 +28,14 @@ export const arrayInitializer: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const creation = cursor.at(0).kids[1];
+    const creation = cursor.current.kids[1];
     if (creation.op !== Op.NewArray) return false;
-    const local = temporaryAt(cursor, 0);
+    const local = cursor.temporary;
     const sizes = creation.kids.map((size) => int32Of(size) ?? 0);
     if (local === null || local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
     const length = sizes.reduce((product, size) => product * size);
     const { element } = creation.type;
-    const data = initialData(cursor.at(1), local, element, length);
+    const data = initialData(cursor.next, local, element, length);
     const first = data ? 2 : 1;
     const isOlder = isFromOlderCompiler(cursor.context);
     const positions: number[] = [];
@@ -74,7 +74,7 @@ export const arrayInitializer: StatementRule = {
       use.replace(0, creation);
       absorb(local);
       cursor.replace(count);
-    } else cursor.replace(count, cursor.at(0));
+    } else cursor.replace(count, cursor.current);
     return true;
   },
 };

@@ -36,7 +36,7 @@ export function finishCollection(cursor: Cursor, count: number, result: Local, v
     return;
   }
   if (isUsedOnce) makeInlinable(result);
-  cursor.replace(count, store(result, value).at(cursor.at(0)));
+  cursor.replace(count, store(result, value).at(cursor.current));
 }
 
 /** How often each variable is named in some statements, to tell whether anything else names it. */

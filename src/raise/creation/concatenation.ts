@@ -10,7 +10,7 @@ import { OperatorKind } from '../../csharp/results.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { comparedWithNull, isCall, isNull, isVariable, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
+import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -19,7 +19,7 @@ import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { absorb, putValue, temporaryAt } from './temporaries.ts';
+import { absorb, putValue } from './temporaries.ts';
 
 const MAX_SEPARATE_ARGUMENTS = 4;
 
@@ -148,11 +148,11 @@ export const copiedOperand: StatementRule = {
   construct: 'concat',
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
+    const local = cursor.stored;
     if (local === null || local.addresses !== 1 || local.loads > 1 || local.kind !== LocalKind.Slot) return false;
     const use = cursor.use();
-    if (use === null || temporaryAt(cursor, 0) === null) return false;
-    const stored = cursor.at(0).kids[1];
+    if (use === null || cursor.temporary === null) return false;
+    const stored = cursor.current.kids[1];
     const value = stored.type === local.type ? stored : new Node(Op.Convert, local.type, null, [stored]).with(Flag.Implied);
     if (isCharSpan(use.up(2))) {
       if (local.loads > 0 || !isConcatCall(use.up(3))) return false;

@@ -23,9 +23,9 @@ export const countedCollection: StatementRule = {
   construct: 'collections',
   on: [Op.Assign],
   apply(cursor) {
-    const next = cursor.at(1);
+    const next = cursor.next;
     if (next.op !== Op.Assign || (next.kids[1].op !== Op.NewArray && next.kids[1].type.known !== Known.List)) return false;
-    const first = storedLocal(cursor.at(0));
+    const first = cursor.stored;
     const result = storedLocal(next);
     return first?.type.known === Known.Int32 && result?.stores === 1 && new Filling(cursor, first, result).fold();
   },
@@ -78,7 +78,7 @@ class Filling {
       makeInlinable(local);
     }
     result.loads -= (counts.get(result) ?? 1) - 1;
-    const value = collection(result.type, elements).at(cursor.at(1));
+    const value = collection(result.type, elements).at(cursor.next);
     if (spreads.length > 0) value.operand = spreads.map((i): PendingSpread => [i, elements[i].type]);
     finishCollection(cursor, this.position, result, value, this.hasLoop);
     return true;
@@ -87,8 +87,8 @@ class Filling {
   /** Reads up to the first element, and returns the length. */
   private readCreation(): Node | null {
     const { cursor, first, result } = this;
-    const value = cursor.at(0).kids[1];
-    const creation = cursor.at(1).kids[1];
+    const value = cursor.current.kids[1];
+    const creation = cursor.next.kids[1];
     this.scratch.add(first);
     if (creation.op === Op.NewArray) {
       this.index = first;

@@ -6,7 +6,7 @@
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { isCall, localOf, storedLocal } from '../../ir/match.ts';
+import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -25,11 +25,11 @@ export const growingCollection: StatementRule = {
   construct: 'collections',
   on: [Op.Assign],
   apply(cursor) {
-    const creation = cursor.at(0).kids[1];
+    const creation = cursor.current.kids[1];
     if (creation.op !== Op.New || creation.kids.length > 0) return false;
-    const result = storedLocal(cursor.at(0));
+    const result = cursor.stored;
     if (result === null || result.stores !== 1 || result.uses < 2 || result.type !== creation.type || !isUnnamed(result)) return false;
-    const next = cursor.at(1);
+    const next = cursor.next;
     if (next.op === Op.Call ? !next.method.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
     const { type } = result;
     const element = collectionElementType(cursor.context.binder, type);

@@ -8,7 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
-import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree, storedLocal } from '../../ir/match.ts';
+import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -29,8 +29,8 @@ export const implicitIndex: StatementRule = {
   construct: 'ranges',
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
-    if (local === null || local.loads < 2 || local.loads > 3 || local.addresses > 0 || temporaryAt(cursor, 0) === null) return false;
+    const local = cursor.stored;
+    if (local === null || local.loads < 2 || local.loads > 3 || local.addresses > 0 || cursor.temporary === null) return false;
     if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
       const use = findEagerUse(cursor.at(distance), local);
@@ -89,7 +89,7 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   if (!isStackLoad(receiver) || receiver.local.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start))
     return false;
   if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
-  slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.at(0).kids[1], size.kids[0])]));
+  slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.current.kids[1], size.kids[0])]));
   absorb(start);
   cursor.replace(1);
   return true;
@@ -145,7 +145,7 @@ class Expansion {
   /** The receiver's value, with the temporary that gives a struct an address put back. */
   private target(): Node {
     const { cursor, receiver } = this;
-    const [, value] = cursor.at(0).kids;
+    const [, value] = cursor.current.kids;
     const held = value.op === Op.AddressOf ? temporaryAt(cursor, -1) : null;
     if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.at(-1).kids[1]))
       return value.type === receiver.type || receiver.type.isByRef

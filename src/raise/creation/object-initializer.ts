@@ -26,11 +26,11 @@ export const objectInitializer: StatementRule = {
   construct: 'initializers',
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
+    const local = cursor.stored;
     if (local === null || local.uses < 2 || !isSingleStore(local)) return false;
-    const next = cursor.at(1);
+    const next = cursor.next;
     if (next.op !== Op.Assign && (next.op !== Op.Call || next.method.name !== 'Add')) return false;
-    const value = cursor.at(0).kids[1];
+    const value = cursor.current.kids[1];
     const original = cursor.context.settings.raises('records') ? clonedRecord(value) : null;
     const isNew = value.op === Op.New || (value.op === Op.Default && local.type.isValueType) || isNewOfTypeParameter(value);
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;

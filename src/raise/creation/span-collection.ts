@@ -7,7 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
-import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
+import { int32Of, isAddressOf } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { decodeUtf8 } from '../../metadata/blob.ts';
@@ -28,7 +28,7 @@ export const bufferedSpan: StatementRule = {
   construct: 'collections',
   on: [Op.Assign],
   apply(cursor) {
-    const buffer = cursor.at(0).kids[1].op === Op.Default ? storedLocal(cursor.at(0)) : null;
+    const buffer = cursor.current.kids[1].op === Op.Default ? cursor.stored : null;
     if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
       return false;
     const elements: Node[] = [];
@@ -56,7 +56,7 @@ export const bufferedSpan: StatementRule = {
     }
     const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
-    const value = collection(span.type, elements).at(cursor.at(0));
+    const value = collection(span.type, elements).at(cursor.current);
     span.become(load(result));
     absorb(buffer);
     cursor.replace(count, store(result, value));
@@ -70,12 +70,12 @@ export const spanOfOne: StatementRule = {
   construct: 'collections',
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
+    const local = cursor.stored;
     if (local?.addresses !== 1 || local.loads > 0) return false;
     const use = cursor.use();
     const span = use?.up(2) ?? NOP;
-    if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1 || temporaryAt(cursor, 0) === null) return false;
-    const [, value] = cursor.at(0).kids;
+    if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1 || cursor.temporary === null) return false;
+    const [, value] = cursor.current.kids;
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     span.become(collection(span.type, [value]));

@@ -86,7 +86,8 @@ export const compoundAssignment: StatementRule = {
   ...RULE,
   name: 'dynamic compound assignment',
   on: [Op.Assign, Op.Dynamic, Op.Call, Op.Return, Op.Branch, Op.YieldReturn],
-  apply: (cursor) => foldCompounds(cursor.at(0), false),
+  onAnyPlace: true,
+  apply: (cursor) => foldCompounds(cursor.current, false),
 };
 
 function isStep(node: Node): boolean {
@@ -99,11 +100,11 @@ export const step: StatementRule = {
   name: 'dynamic increment',
   on: [Op.Assign],
   apply(cursor) {
-    const temporary = storedLocal(cursor.at(0));
-    const place = temporary && placeOf(cursor.at(1));
+    const temporary = cursor.stored;
+    const place = temporary && placeOf(cursor.next);
     if (!temporary || !place) return false;
-    const [result, first] = cursor.at(0).kids;
-    const second = cursor.at(1).lastKid;
+    const [result, first] = cursor.current.kids;
+    const second = cursor.next.lastKid;
     const isPrefix = isStep(first) && isLoad(second, temporary);
     if (!isPrefix && !(isStep(second) && isLoad(second.kids[0], temporary))) return false;
     const read = isPrefix ? first.kids[0] : first;
@@ -125,7 +126,7 @@ export const testedReceiver: StatementRule = {
   name: 'dynamic receiver of ?.',
   on: [Op.Branch],
   apply(cursor) {
-    const [test] = cursor.at(0).kids;
+    const [test] = cursor.current.kids;
     const local = storedLocal(cursor.at(-1));
     if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[0], local)) return false;
     const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[0], local);
@@ -139,18 +140,18 @@ export const shortCircuit: StatementRule = {
   name: 'dynamic short circuit',
   on: [Op.Branch],
   apply(cursor) {
-    const branch = cursor.at(0);
+    const branch = cursor.current;
     const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
     const { operator } = siteOf(test) ?? {};
     // Mono's compiler puts first the arm that gives the left operand.
     const isSkipFirst =
-      storedLocal(cursor.at(1)) !== null &&
+      storedLocal(cursor.next) !== null &&
       cursor.at(2).op === Op.Goto &&
       cursor.at(3).operand === branch.label &&
       branch.label.uses === 1 &&
-      cursor.at(1).kids[1].op !== Op.Dynamic;
+      cursor.next.kids[1].op !== Op.Dynamic;
     const tested = operator === Operator.True || operator === Operator.False ? test.kids[0] : test;
-    const left = isSkipFirst ? withoutBox(cursor.at(1).kids[1]) : tested;
+    const left = isSkipFirst ? withoutBox(cursor.next.kids[1]) : tested;
     const length = isSkipFirst ? 4 : 1;
     const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.local) : null;
     const site = use && siteOf(use.up(1));
@@ -167,7 +168,7 @@ export const shortCircuit: StatementRule = {
 
 /** Removes the arm that gave the left operand as the result. */
 function dropSkippedArm(cursor: Cursor, { label }: Node): void {
-  const at = cursor.at(1).op === Op.Goto ? 2 : 1;
+  const at = cursor.next.op === Op.Goto ? 2 : 1;
   if (label.uses > 0 || cursor.at(at).operand !== label) return;
   const isDead = endsFlatFlow(cursor.at(at - 1));
   cursor.splice(at, 1, []);
@@ -175,8 +176,8 @@ function dropSkippedArm(cursor: Cursor, { label }: Node): void {
     release(cursor.at(at));
     cursor.splice(at, 1, []);
   }
-  if (at === 1 || cursor.at(1).label !== cursor.at(2).operand) return;
-  release(cursor.at(1));
+  if (at === 1 || cursor.next.label !== cursor.at(2).operand) return;
+  release(cursor.next);
   cursor.splice(1, 1, []);
   cursor.dropUnusedLabel(1);
 }

@@ -26,8 +26,8 @@ export const shortCircuit: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Branch],
   apply(cursor) {
-    const first = cursor.at(0);
-    const second = cursor.at(1);
+    const first = cursor.current;
+    const second = cursor.next;
     if (second.op !== Op.Branch || (cursor.body.isAsync && spillsCondition(second))) return false;
     if (cursor.body.has(Feature.JumpTable) && spills(second)) return false;
     const isEither = first.operand === second.operand;
@@ -70,8 +70,8 @@ export const conditionalValue: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
-    const whenFalse = cursor.at(1);
+    const test = cursor.current;
+    const whenFalse = cursor.next;
     const result = storedLocal(whenFalse);
     const exit = cursor.at(2);
     if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || cursor.at(3).op !== Op.Label) return false;
@@ -93,10 +93,10 @@ export const keptValue: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Assign],
   apply(cursor) {
-    const test = cursor.at(1);
+    const test = cursor.next;
     if (test.op !== Op.Branch) return false;
-    const result = storedLocal(cursor.at(0));
-    const kept = cursor.at(0).kids[1];
+    const result = cursor.stored;
+    const kept = cursor.current.kids[1];
     const other = cursor.at(2);
     if (result?.kind !== LocalKind.Stack || !isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
     if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[1], result) > 0) return false;
@@ -120,8 +120,8 @@ export const conditionalReturn: StatementRule = {
   needs: Feature.Branch,
   on: [Op.If],
   apply(cursor) {
-    const [condition, then, otherwise] = cursor.at(0).kids;
-    const last = cursor.at(1);
+    const [condition, then, otherwise] = cursor.current.kids;
+    const last = cursor.next;
     if (
       last.op !== Op.Return ||
       last.kids.length === 0 ||
@@ -135,7 +135,7 @@ export const conditionalReturn: StatementRule = {
     // Inside a try block each `return` stores its own value, which no `?:` does.
     if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[0]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
     const value = conditional(negate(condition), last.kids[0], whenFalse, cursor.body.resultType).with(Flag.FromReturns);
-    cursor.replace(2, statement(Op.Return, [value]).at(cursor.at(0)));
+    cursor.replace(2, statement(Op.Return, [value]).at(cursor.current));
     return true;
   },
 };

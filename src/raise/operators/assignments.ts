@@ -24,8 +24,8 @@ export const assignedFromStack: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const next = cursor.at(1);
-    const kept = storedLocal(cursor.at(0));
+    const next = cursor.next;
+    const kept = cursor.stored;
     if (kept?.kind !== LocalKind.Stack || kept.loads < 2 || next.op !== Op.Assign || !isLoad(next.kids[1], kept) || !isSingleStore(kept))
       return false;
     const [place] = next.kids;
@@ -35,10 +35,10 @@ export const assignedFromStack: StatementRule = {
       (place.op === Op.Local && (place.local.kind === LocalKind.Stack || place.local.isPinned))
     )
       return false;
-    const value = cursor.at(0).kids[1];
+    const value = cursor.current.kids[1];
     if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;
     kept.loads--;
-    cursor.replace(2, store(kept, assign(place, value)).at(cursor.at(0)));
+    cursor.replace(2, store(kept, assign(place, value)).at(cursor.current));
     return true;
   },
 };
@@ -116,8 +116,9 @@ export const assignedThroughTemporary: StatementRule = {
   name: 'assignment through a temporary',
   needs: Feature.Locals,
   on: [Op.Assign],
+  onAnyPlace: true,
   apply(cursor) {
-    const statement = cursor.at(0);
+    const statement = cursor.current;
     const [place, value] = statement.kids;
     const temporary = storedLocal(value);
     if (temporary === null || temporary.loads !== 1 || temporary.addresses > 0 || temporary.type !== place.type) return false;
@@ -136,7 +137,7 @@ export const builtInPlace: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const statement = cursor.at(0);
+    const statement = cursor.current;
     const local = storedLocal(statement);
     if (local === null || !statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
     const waiting = temporaryAt(cursor, -1);

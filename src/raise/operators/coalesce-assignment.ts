@@ -47,8 +47,8 @@ export const referenceFill: StatementRule = {
   construct: 'coalesce',
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
-    const assignment = cursor.at(1);
+    const test = cursor.current;
+    const assignment = cursor.next;
     if (assignment.op !== Op.Assign || !test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
     const [place] = assignment.kids;
     const value = storedBy(cursor, assignment);
@@ -79,10 +79,10 @@ export const copiedFill: StatementRule = {
   construct: 'coalesce',
   on: [Op.Assign],
   apply(cursor) {
-    const test = cursor.at(1);
-    const copy = test.op === Op.Branch ? temporaryAt(cursor, 0) : null;
+    const test = cursor.next;
+    const copy = test.op === Op.Branch ? cursor.temporary : null;
     if (copy?.kind !== LocalKind.Slot) return false;
-    const read = cursor.at(0).kids[1];
+    const read = cursor.current.kids[1];
     if (valueOrDefaultOf(read) !== NOP) return foldUnwrapped(cursor, copy, valueOrDefaultOf(read));
     const assignment = cursor.at(2);
     if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[0], copy) || !landsAt(cursor, 3, test)) return false;
@@ -96,7 +96,7 @@ export const copiedFill: StatementRule = {
 
 /** `x ??= y` on a `T?` gives a `T` where `y` is one. */
 function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
-  const test = cursor.at(1);
+  const test = cursor.next;
   const fresh = temporaryAt(cursor, 2);
   const assignment = cursor.at(3);
   if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[0]), address)) return false;

@@ -38,16 +38,16 @@ export const compoundAssignment: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const saving = cursor.at(0);
+    const saving = cursor.current;
     const saved = storedLocal(saving);
     if (saved === null || saved.loads !== 2 || saved.addresses > 0 || !isTemporary(cursor, saved)) return false;
-    const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.at(1), saved, isSettled);
+    const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
     if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[0] !== use.up(1)) return false;
     const assignment = use.up(2);
     const [place, value] = assignment.kids;
     const target = Target.match(cursor, place, leftOperand(value), 0);
     if (target === null || !savesAsCompiled(cursor, target, saved) || !isCompoundable(place, value, cursor.context)) return false;
-    if (target.savedCount > 0) cursor.replaceAndRevisit(2, [saving, cursor.at(1)]);
+    if (target.savedCount > 0) cursor.replaceAndRevisit(2, [saving, cursor.next]);
     assignment.become(compound(target.take(cursor), value, 0));
     return true;
   },
@@ -58,7 +58,7 @@ function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: L
   const [receiver] = place.kids;
   if (place.op !== Op.Deref)
     return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.extra !== null);
-  const value = cursor.at(0).kids[1];
+  const value = cursor.current.kids[1];
   const referred = value.op === Op.AddressOf ? value.kids[0] : NOP;
   return (
     saved.kind === LocalKind.Stack &&
@@ -72,10 +72,10 @@ export const increment: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const kept = storedLocal(cursor.at(0));
-    const next = cursor.at(1);
+    const kept = cursor.stored;
+    const next = cursor.next;
     if (kept === null || next.op !== Op.Assign || kept.uses > 2 || kept.loads === 0) return false;
-    const first = cursor.at(0).kids[1];
+    const first = cursor.current.kids[1];
     const [place, second] = next.kids;
     const isPostfix = isPlace(first);
     const operation = isPostfix ? second : first;
@@ -92,7 +92,7 @@ export const increment: StatementRule = {
 
     if (staysOnStack) {
       kept.loads--;
-      cursor.at(0).kids[1] = step;
+      cursor.current.kids[1] = step;
       cursor.splice(1, 1, []);
       return true;
     }

@@ -47,13 +47,13 @@ export const copiedConditionalAccess: StatementRule = {
   construct: 'conditional-access',
   on: [Op.Assign],
   apply(cursor) {
-    const copy = storedLocal(cursor.at(0));
+    const copy = cursor.stored;
     if (copy?.kind !== LocalKind.Stack || copy.stores !== 1) return false;
-    if (copy.loads !== 2) return copy.loads === 3 && cursor.at(1).op === Op.Branch && foldCopied(cursor, copy);
+    if (copy.loads !== 2) return copy.loads === 3 && cursor.next.op === Op.Branch && foldCopied(cursor, copy);
     const use = cursor.use();
     if (use === null) return false;
     const choice = use.path.find(({ op }) => op === Op.Conditional || op === Op.AndAlso || op === Op.OrElse);
-    if (choice === undefined) return cursor.at(1).op === Op.Branch && (foldCopied(cursor, copy) || foldNeverNull(cursor));
+    if (choice === undefined) return cursor.next.op === Op.Branch && (foldCopied(cursor, copy) || foldNeverNull(cursor));
     const isNullFirst = choice.op === Op.OrElse;
     const subject = subjectOf(choice.kids[0], isNullFirst ? Operator.Equal : Operator.NotEqual);
     const whenFalse = choice.kids[2] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
@@ -68,7 +68,7 @@ export const copiedConditionalAccess: StatementRule = {
 
 /** A value with no address of its own is put in a slot to get one. */
 function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
-  const [{ local }, copied] = cursor.at(0).kids;
+  const [{ local }, copied] = cursor.current.kids;
   retire(local);
   // A plain variable is copied only if it was first converted.
   const access = path[path.length - 1];
@@ -130,11 +130,11 @@ export const erasedConditionalAccess: StatementRule = {
   construct: 'conditional-access',
   on: [Op.Branch],
   apply(cursor) {
-    const tested = cursor.at(0).kids[0].kids[0] ?? NOP;
+    const tested = cursor.current.kids[0].kids[0] ?? NOP;
     if (tested.op !== Op.Local || !tested.type.isReferenceType) return false;
     const { local } = tested;
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.at(-1)) !== local);
-    const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.at(1));
+    const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.next);
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =
       guarded && (isDirect || mentions(guarded.statement, local) === 1)
@@ -148,7 +148,7 @@ export const erasedConditionalAccess: StatementRule = {
 
 /** `a?.b == null`, where `b` cannot be null, still evaluates `b`. */
 function foldNeverNull(cursor: Cursor): boolean {
-  const test = cursor.at(1);
+  const test = cursor.next;
   const result = storedLocal(cursor.at(2));
   const exit = cursor.at(3);
   const access = cursor.at(5);
@@ -164,9 +164,7 @@ function foldNeverNull(cursor: Cursor): boolean {
   const subject = subjectOf(test.kids[0], Operator.NotEqual);
   const { context } = cursor;
   const path =
-    subject?.local === storedLocal(cursor.at(0)) && access.type.isValueType && !canBeNull(access.type)
-      ? chainOn(access, subject, context)
-      : null;
+    subject?.local === cursor.stored && access.type.isValueType && !canBeNull(access.type) ? chainOn(access, subject, context) : null;
   if (path === null || access.type.known === Known.Void) return false;
   const tested = conditionalAccess(cursor.body, takeReceiver(cursor, path), path, nullableOf(context, access));
   const arm = cursor.at(2);

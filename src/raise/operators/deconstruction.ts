@@ -122,7 +122,7 @@ class Matcher {
       read.become(load(variable));
     }
     saved.restore(cursor);
-    const made = new Node(Op.Deconstruct, NO_TYPE, null, [placesOf(root), value]).at(cursor.at(0));
+    const made = new Node(Op.Deconstruct, NO_TYPE, null, [placesOf(root), value]).at(cursor.current);
     cursor.replace(this.distance, made);
     return true;
   }
@@ -218,13 +218,13 @@ export const tupleDeconstruction: StatementRule = {
   construct: 'tuples',
   on: [Op.Assign],
   apply(cursor) {
-    const copy = temporaryAt(cursor, 0);
+    const copy = cursor.temporary;
     if (copy === null || copy.uses < 2 || copy.uses > (elementsOf(copy.type)?.length ?? 0)) return false;
     const attempt = (isGreedy: boolean): boolean => {
       const root = new Part(copy.type, copy, -1);
       const matcher = new Matcher(cursor, root, 1);
       matcher.splitTuple(root, copy);
-      return matcher.fold(cursor.at(0).kids[1], isGreedy);
+      return matcher.fold(cursor.current.kids[1], isGreedy);
     };
     return attempt(true) || attempt(false);
   },
@@ -237,7 +237,7 @@ export const callDeconstruction: StatementRule = {
   on: [Op.Call, Op.Assign],
   apply(cursor) {
     // A struct is copied first, even from a variable.
-    const isCopied = cursor.at(0).op === Op.Assign;
+    const isCopied = cursor.current.op === Op.Assign;
     const call = cursor.at(isCopied ? 1 : 0);
     const receiver = deconstructed(cursor, call);
     if (receiver === NOP) return false;
@@ -245,14 +245,14 @@ export const callDeconstruction: StatementRule = {
     const outer = cursor.at(-1);
     if (receiver.op === Op.Local && deconstructed(cursor, outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local)))
       return false;
-    const copy = isCopied ? temporaryAt(cursor, 0) : null;
+    const copy = isCopied ? cursor.temporary : null;
     const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
     if (isCopied ? !needsCopy || copy?.uses !== 1 || !isLoad(receiver, copy) : needsCopy) return false;
     const attempt = (isGreedy: boolean): boolean => {
       const root = new Part(receiver.type, call.kids[1].kids[0].local, -1);
       const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
       matcher.splitByCall(root, call);
-      return matcher.fold(isCopied ? cursor.at(0).kids[1] : receiver, isGreedy);
+      return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);
     };
     if (!attempt(true) && !attempt(false)) return false;
     if (copy) retire(copy);

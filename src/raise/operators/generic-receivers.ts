@@ -31,8 +31,8 @@ export const copiedReceiver: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Assign],
   apply(cursor) {
-    const probe = cursor.at(0).kids[1].op === Op.Default ? temporaryAt(cursor, 0) : null;
-    const keeping = cursor.at(1);
+    const probe = cursor.current.kids[1].op === Op.Default ? cursor.temporary : null;
+    const keeping = cursor.next;
     const receiver = storedLocal(keeping);
     const test = cursor.at(2);
     if (probe?.uses !== 1 || receiver === null || !isLoad(testedByBranch(test), probe)) return false;
@@ -67,7 +67,7 @@ export const chosenReceiver: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
+    const test = cursor.current;
     const exit = cursor.at(3);
     const keeping = cursor.at(5);
     const receiver = testedByBranch(test).op === Op.Default ? storedLocal(keeping) : null;
@@ -95,11 +95,11 @@ export const copiedClassReceiver: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const copy = storedLocal(cursor.at(0));
+    const copy = cursor.stored;
     if (copy?.type.kind !== TypeKind.Parameter || copy.addresses !== 1 || copy.loads > 0 || !copy.type.isReferenceType) return false;
-    const use = temporaryAt(cursor, 0) && cursor.use();
+    const use = cursor.temporary && cursor.use();
     if (!use || use.up(2).extra !== copy.type || use.up(2).kids[0] !== use.up(1)) return false;
-    use.replace(0, cursor.at(0).kids[1]);
+    use.replace(0, cursor.current.kids[1]);
     retire(copy);
     cursor.replace(1);
     return true;

@@ -17,7 +17,7 @@ export const indexedReceiver: StatementRule = {
   construct: 'ranges',
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
+    const test = cursor.current;
     const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
     if (!isStackLoad(tested) || !tested.local.isPopped || tested.local.loads !== 3) return false;
     const { local } = tested;

@@ -196,7 +196,7 @@ function liftedLogic({ kids: [test, whenTrue, whenFalse], type }: Node, operands
 
 /** With a plain `bool` on one side, `&` is `plain ? t : false` and `|` is `plain ? true : t`. */
 function foldMixedLogic(cursor: Cursor, copy: Local): boolean {
-  const statement = cursor.at(1);
+  const statement = cursor.next;
   const isAnd = ({ kids }: Node): boolean => isLoad(kids[1], copy) && isInteger(wrappedValue(kids[2]), 0);
   let choice = NOP;
   walk(statement, (node) => {
@@ -210,7 +210,7 @@ function foldMixedLogic(cursor: Cursor, copy: Local): boolean {
   choice.kids[0] = test;
   if (!comesFirst) return false;
   const plain = test.op === Op.Compare && test.has(Flag.Implied) && test.kids[0].op === Op.Const ? test.kids[0] : test;
-  const nullable = unwrap(cursor.at(0).kids[1]);
+  const nullable = unwrap(cursor.current.kids[1]);
   const kids = isStackLoad(plain) ? [plain, nullable] : [nullable, plain];
   choice.become(lifted(new Node(Op.Binary, cursor.bool, isAnd(choice) ? Operator.And : Operator.Or, kids), copy.type));
   retire(copy);
@@ -252,7 +252,7 @@ export const liftedOperator: StatementRule = {
   construct: 'lifted',
   on: [Op.Assign],
   apply(cursor) {
-    const first = temporaryAt(cursor, 0);
+    const first = cursor.temporary;
     if (first === null || first.uses > 3) return false;
     if (first.loads === 1 && first.uses === 1 && isNullable(first.type) && first.type.args[0] === cursor.bool)
       return first.kind === LocalKind.Slot && foldMixedLogic(cursor, first);

@@ -14,8 +14,9 @@ export const savedWhileRead: StatementRule = {
   name: 'operands saved in passing',
   needs: Feature.Locals,
   on: [Op.Assign],
+  onAnyPlace: true,
   apply(cursor) {
-    const statement = cursor.at(0);
+    const statement = cursor.current;
     const [place, value] = statement.kids;
     const left = place.kids.length > 0 ? leftOperand(value) : place;
     const old = storedLocal(left);

@@ -124,10 +124,10 @@ export const olderLiftedCopy: StatementRule = {
   construct: 'lifted',
   on: [Op.Assign],
   apply(cursor) {
-    const first = temporaryAt(cursor, 0);
+    const first = cursor.temporary;
     if (first?.kind !== LocalKind.Slot || !isNullable(first.type) || first.uses !== 2) return false;
     const second = temporaryAt(cursor, 1);
-    const copies = second?.kind === LocalKind.Slot && findFirstUse(cursor.at(1), first) === null ? [first, second] : [first];
+    const copies = second?.kind === LocalKind.Slot && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
     for (const node of findFirstUse(cursor.at(copies.length), first)?.path ?? []) {
       const made = olderForm(node);
       if (made === null) continue;

@@ -16,7 +16,7 @@ const MAX_ELEMENTS = 12;
 
 function deconstruct(cursor: Cursor, count: number, places: Node[], values: Node[]): true {
   const tuple = (kids: Node[]): Node => new Node(Op.Tuple, NO_TYPE, null, kids);
-  cursor.replace(count, new Node(Op.Deconstruct, NO_TYPE, null, [tuple(places), tuple(values)]).at(cursor.at(0)));
+  cursor.replace(count, new Node(Op.Deconstruct, NO_TYPE, null, [tuple(places), tuple(values)]).at(cursor.current));
   return true;
 }
 
@@ -26,7 +26,7 @@ function reads(value: Node, { whole }: Local): boolean {
 
 /** Two variables need only the stack. */
 function foldExchange(cursor: Cursor, kept: Local): boolean {
-  const [saving, second, first] = [cursor.at(0), cursor.at(1), cursor.at(2)];
+  const [saving, second, first] = [cursor.current, cursor.next, cursor.at(2)];
   const a = storedLocal(first);
   const b = storedLocal(second);
   if (a === null || b === null || !isLoad(first.kids[1], kept) || a.whole === b.whole) return false;
@@ -42,7 +42,7 @@ export const literalDeconstruction: StatementRule = {
   construct: 'tuples',
   on: [Op.Assign],
   apply(cursor) {
-    const first = temporaryAt(cursor, 0);
+    const first = cursor.temporary;
     if (first?.loads !== 1 || first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;

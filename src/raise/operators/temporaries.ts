@@ -74,7 +74,7 @@ export function isFromMono({ method }: Body): boolean {
 
 /** Accounts for a jump that a construct has absorbed, and that landed just after the current statement. */
 export function absorbJump(cursor: Cursor, jump: Node): void {
-  const next = cursor.at(1);
+  const next = cursor.next;
   const isToEnd = isBareReturn(next) && cursor.at(cursor.remaining - 2).operand === jump.operand;
   // The author's own `return` would have been the target, so this one is the compiler's jump.
   if (isToEnd) cursor.splice(1, 1, [jumpTo(jump.label).with(Flag.Implied).at(next)]);

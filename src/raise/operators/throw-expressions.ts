@@ -11,7 +11,7 @@ import { contains } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
+import { isOwnLabel, landsAt } from './temporaries.ts';
 
 export function isThrowExpression({ context }: Cursor, node: Node): boolean {
   return node.op === Op.Throw && node.kids.length === 1 && context.settings.version >= LanguageVersion.CSharp7;
@@ -29,17 +29,17 @@ export const throwingArm: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
-    if (isThrowExpression(cursor, cursor.at(1)) && isOwnLabel(cursor, 2, test)) {
+    const test = cursor.current;
+    if (isThrowExpression(cursor, cursor.next) && isOwnLabel(cursor, 2, test)) {
       const arm = cursor.at(3);
       const result = storedLocal(arm);
       const isArm = result?.kind === LocalKind.Stack && result.stores > 1 && !isStackLoad(arm.kids[1]);
       if (!isArm || (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label)) return false;
-      arm.kids[1] = choice(test, arm.kids[1], cursor.at(1));
+      arm.kids[1] = choice(test, arm.kids[1], cursor.next);
       cursor.replace(3);
       return true;
     }
-    const arm = cursor.at(1);
+    const arm = cursor.next;
     const exit = cursor.at(2);
     if (exit.op !== Op.Goto || storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
@@ -56,12 +56,12 @@ export const throwAmongOperands: StatementRule = {
   needs: Feature.Branch,
   on: [Op.Assign],
   apply(cursor) {
-    const test = cursor.at(1);
+    const test = cursor.next;
     if (test.op !== Op.Branch || !isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
-    const waiting = temporaryAt(cursor, 0);
+    const waiting = cursor.temporary;
     if (waiting?.kind !== LocalKind.Stack || waiting.loads !== 1) return false;
     // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
-    const value = cursor.at(0).kids[1];
+    const value = cursor.current.kids[1];
     const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;
     const use = isWorthNoName || isInConstructorCall(cursor) ? findFirstUse(cursor.at(4), waiting) : null;
     for (let level = 1; use !== null && level < use.path.length; level++) {

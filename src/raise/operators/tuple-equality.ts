@@ -35,7 +35,7 @@ export const tupleEquality: StatementRule = {
   construct: 'tuples',
   on: [Op.Assign],
   apply(cursor) {
-    const first = temporaryAt(cursor, 0);
+    const first = cursor.temporary;
     if (first === null || cursor.context.settings.version < LanguageVersion.CSharp7_3) return false;
     const isWhole = first.uses > 1;
     if (isWhole ? elementsOf(first.type) === null : temporaryAt(cursor, 1) === null) return false;

@@ -10,7 +10,7 @@ import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConversion } from './nullables.ts';
-import { retire, temporaryAt } from './temporaries.ts';
+import { retire } from './temporaries.ts';
 
 /** On a Tuple: its one kid is another tuple, which is converted element by element. */
 export const CONVERTS = Flag.Private;
@@ -62,7 +62,7 @@ export const tupleConversion: StatementRule = {
   construct: 'tuples',
   on: [Op.Assign],
   apply(cursor) {
-    const copy = temporaryAt(cursor, 0);
+    const copy = cursor.temporary;
     const use = copy !== null && copy.uses === elementsOf(copy.type)?.length ? cursor.use() : null;
     const made = use?.path.find((node) => node.op === Op.New && tupleElements(node.type) !== null);
     if (!copy || !made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists)
@@ -70,7 +70,7 @@ export const tupleConversion: StatementRule = {
     const elements = argumentsOf(made);
     if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
       return false;
-    made.become(new Node(Op.Tuple, made.type, null, [cursor.at(0).kids[1]]).with(CONVERTS));
+    made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[1]]).with(CONVERTS));
     retire(copy);
     cursor.replace(1);
     return true;

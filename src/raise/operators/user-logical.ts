@@ -7,7 +7,7 @@ import { isLoad, localOf } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
-import { retire, temporaryAt } from './temporaries.ts';
+import { retire } from './temporaries.ts';
 
 export const userLogical: StatementRule = {
   name: 'user-defined logical operator',
@@ -15,7 +15,7 @@ export const userLogical: StatementRule = {
   construct: 'operators',
   on: [Op.Assign],
   apply(cursor) {
-    const copy = temporaryAt(cursor, 0);
+    const copy = cursor.temporary;
     const use = copy?.uses === 3 ? cursor.use() : null;
     if (!copy || !use) return false;
     const level = use.up(1).op === Op.AddressOf ? 2 : 1;
@@ -32,7 +32,7 @@ export const userLogical: StatementRule = {
       localOf(call.kids[0]) !== copy
     )
       return false;
-    const made = new Node(Op.UserLogical, call.type, call.method, [cursor.at(0).kids[1], call.kids[1]]).at(choice);
+    const made = new Node(Op.UserLogical, call.type, call.method, [cursor.current.kids[1], call.kids[1]]).at(choice);
     made.extra = call.extra;
     choice.become(made);
     retire(copy);

@@ -65,12 +65,12 @@ export const spilledOperand: StatementRule = {
   construct: 'async',
   on: [Op.Assign],
   apply(cursor) {
-    const local = cursor.body.isAsync ? storedLocal(cursor.at(0)) : null;
+    const local = cursor.body.isAsync ? cursor.stored : null;
     if (local === null || !isSingleStore(local) || local.uses !== 1) return false;
-    const value = cursor.at(0).kids[1];
+    const value = cursor.current.kids[1];
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
-    const use = spilledUse(cursor.at(1), local);
-    if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.at(1)))) return false;
+    const use = spilledUse(cursor.next, local);
+    if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
     if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use)) return false;
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
@@ -108,8 +108,8 @@ export const spilledReference: StatementRule = {
   construct: 'async',
   on: [Op.Element, Op.Field, Op.AddressOf],
   apply(cursor) {
-    const place = cursor.at(0).op === Op.AddressOf ? cursor.at(0).kids[0] : cursor.at(0);
-    const next = cursor.at(1);
+    const place = cursor.current.op === Op.AddressOf ? cursor.current.kids[0] : cursor.current;
+    const next = cursor.next;
     if (!cursor.body.isAsync || !contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
     const uses: Node[] = [];
     walk(next, (node) => void (sameTree(node, place) && uses.push(node)));
@@ -140,9 +140,9 @@ export const spilledReceiver: StatementRule = {
   construct: 'async',
   on: [Op.Assign],
   apply(cursor) {
-    const local = cursor.body.isAsync ? storedLocal(cursor.at(0)) : null;
+    const local = cursor.body.isAsync ? cursor.stored : null;
     if (local?.kind !== LocalKind.Slot || !isSingleStore(local) || local.addresses > 0 || local.loads > 2) return false;
-    const next = cursor.at(1);
+    const next = cursor.next;
     if (!isTemporary(cursor, local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
     local.kind = LocalKind.Stack;
     return true;
@@ -150,7 +150,7 @@ export const spilledReceiver: StatementRule = {
 };
 
 function isAccessed(cursor: Cursor, local: Local): boolean {
-  const test = cursor.at(1);
+  const test = cursor.next;
   if (local.loads !== 2 || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), local) || cursor.at(3).operand !== test.operand)
     return false;
   let receiver = cursor.at(2);
@@ -159,7 +159,7 @@ function isAccessed(cursor: Cursor, local: Local): boolean {
 }
 
 function isUpdated(cursor: Cursor, local: Local): boolean {
-  const update = cursor.at(1);
+  const update = cursor.next;
   if (update.op !== (local.loads === 2 ? Op.Assign : Op.CompoundAssign) || mentions(update.kids[0], local) !== 1) return false;
   const [place, value] = update.kids;
   if (place.op === Op.Local || !hasAwait(value) || (place.op === Op.Property && place.kids.length > 1)) return false;
@@ -201,10 +201,10 @@ export const spilledLogic: StatementRule = {
   construct: 'async',
   on: [Op.Assign],
   apply(cursor) {
-    const test = cursor.at(1);
-    const result = cursor.body.isAsync && test.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    const test = cursor.next;
+    const result = cursor.body.isAsync && test.op === Op.Branch ? cursor.stored : null;
     if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).label !== test.label) return false;
-    const left = cursor.at(0).kids[1];
+    const left = cursor.current.kids[1];
     const right = storedValue(cursor.at(2), result);
     if (test.label.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
     const [condition] = test.kids;
@@ -225,11 +225,11 @@ export const spilledConditional: StatementRule = {
   construct: 'async',
   on: [Op.Branch],
   apply(cursor) {
-    const result = cursor.body.isAsync ? storedLocal(cursor.at(1)) : null;
+    const result = cursor.body.isAsync ? storedLocal(cursor.next) : null;
     if (result?.stores !== 2 || result.uses !== 1) return false;
-    const test = cursor.at(0);
+    const test = cursor.current;
     const exit = cursor.at(2);
-    const whenTrue = cursor.at(1).kids[1];
+    const whenTrue = cursor.next.kids[1];
     const whenFalse = storedValue(cursor.at(4), result);
     if (exit.op !== Op.Goto || cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand)
       return false;

@@ -40,8 +40,8 @@ export const foreachEnumerator: StatementRule = {
   on: [Op.Assign, Op.Try],
   apply(cursor) {
     // Visual Basic gets the enumerator inside the `try`.
-    const startsInside = cursor.at(0).op === Op.Try;
-    const start = startsInside ? (cursor.at(0).kids[0].kids[0] ?? NOP) : cursor.at(0);
+    const startsInside = cursor.current.op === Op.Try;
+    const start = startsInside ? (cursor.current.kids[0].kids[0] ?? NOP) : cursor.current;
     const source = start.op === Op.Assign ? start.kids[1] : NOP;
     if (source.op !== Op.Call || !cursor.isStructured) return false;
     const isAsync = source.method.name === 'GetAsyncEnumerator';

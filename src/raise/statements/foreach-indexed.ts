@@ -26,8 +26,8 @@ export const foreachIndexed: StatementRule = {
   construct: 'foreach',
   on: [Op.Assign],
   apply(cursor) {
-    if (!cursor.isStructured || cursor.at(1).op !== Op.Assign) return false;
-    const source = storedLocal(cursor.at(0));
+    if (!cursor.isStructured || cursor.next.op !== Op.Assign) return false;
+    const source = cursor.stored;
     if (source === null || source.stores !== 1 || !isUnnamed(source)) return false;
     return source.type.rank > 1 ? overGrid(cursor, source) : overSequence(cursor, source);
   },
@@ -90,8 +90,8 @@ function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
 
 function overSequence(cursor: Cursor, source: Local): boolean {
   const isInline = source.type.isByRef;
-  if (source.uses !== (isInline ? 1 : 2) || !(isInline || isIndexed(source.type)) || !isInteger(cursor.at(1).kids[1], 0)) return false;
-  const loop = countingLoop(cursor.at(1), cursor.at(2), Operator.Less);
+  if (source.uses !== (isInline ? 1 : 2) || !(isInline || isIndexed(source.type)) || !isInteger(cursor.next.kids[1], 0)) return false;
+  const loop = countingLoop(cursor.next, cursor.at(2), Operator.Less);
   if (loop === null) return false;
   const limit = loop.condition.kids[1];
   if (isInline && cursor.context.settings.version < LanguageVersion.CSharp12) return false;
@@ -128,7 +128,7 @@ function overGrid(cursor: Cursor, source: Local): boolean {
   if (jumpsBy(Op.Break, content) || !canBeVariable(read, cursor)) return false;
   limits.forEach(forget);
   raise(cursor, rank + 3, source, loops, read);
-  if (cursor.at(1).op === Op.Label) restoreBreaks(content, cursor.at(1).label);
+  if (cursor.next.op === Op.Label) restoreBreaks(content, cursor.next.label);
   cursor.dropUnusedLabel(1);
   return true;
 }
@@ -143,10 +143,10 @@ function restoreBreaks(node: Node, exit: Label): void {
 function raise(cursor: Cursor, count: number, source: Local, loops: readonly CountingLoop[], read: ElementRead): void {
   const { content, endsInStep } = loops[loops.length - 1];
   if (endsInStep) content.kids.pop();
-  const value = cursor.at(0).kids[1];
+  const value = cursor.current.kids[1];
   const collection = source.type.kind === TypeKind.ByRef ? dereference(value) : value;
   const elementType = read.node.type.withoutRef;
-  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.at(0));
+  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.current);
   raised.extra = source.type.withoutRef;
   forget(source);
   for (const { index } of loops) forget(index);

@@ -80,7 +80,7 @@ function holdsElement(local: Local, use: Use, level: number, cursor: Cursor): bo
 function isLoopVariable(local: Local, content: Node, cursor: Cursor): boolean {
   if (local.isPinned || !isConfinedTo(content, local, 0)) return false;
   // Before C# 5, one variable served all turns.
-  if (local.isCaptured && (isAllocatedBefore(local, cursor.at(0)) || cursor.context.settings.version < LanguageVersion.CSharp5))
+  if (local.isCaptured && (isAllocatedBefore(local, cursor.current) || cursor.context.settings.version < LanguageVersion.CSharp5))
     return false;
   return staysUnchanged(block(content.kids.slice(1)), local);
 }

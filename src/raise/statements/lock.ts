@@ -21,7 +21,7 @@ export const lockStatement: StatementRule = {
   construct: 'lock',
   on: [Op.Try],
   apply(cursor) {
-    const guarded = cursor.at(0);
+    const guarded = cursor.current;
     if (!cursor.isStructured || !isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
     const [exit] = finallyStatements(guarded);
     if (cursor.body.isAsync && contains(guarded, (node) => node.op === Op.Await)) return false;
@@ -53,7 +53,7 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
 
 function raise(cursor: Cursor, value: Node, held: Local | null, earlier: number): true {
   for (let i = 0; i < earlier; i++) cursor.takePrevious();
-  const raised = statement(Op.Lock, [value, cursor.at(0).kids[0]]).at(value);
+  const raised = statement(Op.Lock, [value, cursor.current.kids[0]]).at(value);
   raised.extra = held?.type ?? null;
   cursor.replace(1, raised);
   return true;
@@ -65,7 +65,7 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
   if (held === null || flag.op !== Op.Local) return false;
   const taken = flag.local;
   if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.at(-1), taken), 0)) return false;
-  const content = cursor.at(0).kids[0].kids;
+  const content = cursor.current.kids[0].kids;
   const position = content.findIndex((node) => node.op !== Op.Assign);
   const enter = content[position] ?? NOP;
   if (!isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 2 || !isAddressOf(enter.kids[1], taken)) return false;
@@ -114,12 +114,12 @@ function lockOnLock(cursor: Cursor): boolean {
   const enter = scope ? cursor.at(-1).kids[1] : NOP;
   if (scope === null || !isCall(enter, Known.Lock, 'EnterScope') || cursor.context.settings.version < LanguageVersion.CSharp13)
     return false;
-  const guarded = cursor.at(0);
+  const guarded = cursor.current;
   if (!isUnnamed(scope) || scope.stores !== 1 || scope.uses !== 1 || disposalOf(finallyStatements(guarded), scope) !== Disposal.Static)
     return false;
   forget(scope);
   raise(cursor, enter.kids[0], null, 1);
-  cursor.at(0).with(ON_LOCK_TYPE);
+  cursor.current.with(ON_LOCK_TYPE);
   return true;
 }
 

@@ -23,18 +23,18 @@ export const pointerCall: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const start = cursor.at(0);
+    const start = cursor.current;
     const local = start.type.kind === TypeKind.FunctionPointer ? storedLocal(start) : null;
     if (local === null || !isSingleStore(local) || local.loads !== 1 || local.addresses > 0 || !isUnnamed(local)) return false;
     const calls: Node[] = [];
-    walk(cursor.at(1), (node) => {
+    walk(cursor.next, (node) => {
       if (node.op === Op.CallIndirect && node.kids.length > 1 && isLoad(node.lastKid, local)) calls.push(node);
     });
     const [call] = calls;
     if (call === undefined) return false;
     const { kids } = call;
     call.kids = [call.lastKid, ...kids.slice(0, -1)];
-    if (findFirstUse(cursor.at(1), local) === null) {
+    if (findFirstUse(cursor.next, local) === null) {
       call.kids = kids;
       return false;
     }

@@ -70,7 +70,7 @@ export function readInitializer(cursor: Cursor, pointer: Local, element: Type, c
   const length = int32Of(count) ?? 0;
   if (length <= 0 || length > MOST_ELEMENTS) return null;
   const size = sizeOfCode(element.code);
-  const data = size > 0 ? blockData(cursor.at(1), pointer, length * size) : null;
+  const data = size > 0 ? blockData(cursor.next, pointer, length * size) : null;
   const elements = data ? Array.from({ length }, () => readElement(data, element, cursor.context.system)) : [];
   let next = data ? 2 : 1;
   for (let previous = -1; ; next++) {

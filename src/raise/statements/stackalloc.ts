@@ -64,9 +64,9 @@ export const stackAllocation: StatementRule = {
   needs: Feature.LocalAlloc,
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
+    const local = cursor.stored;
     if (local === null) return false;
-    if (cursor.at(0).kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
+    if (cursor.current.kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
     return (local.kind === LocalKind.Stack && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
   },
 };
@@ -78,7 +78,7 @@ function takeCount(cursor: Cursor, local: Local): boolean {
   if (use === null || level < 0) return false;
   const span = use.up(level + 1);
   if (!isSpanOver(span) || !isLoad(spanCount(span, use.up(level), cursor.context.system) ?? NOP, local)) return false;
-  const count = cursor.at(0).kids[1];
+  const count = cursor.current.kids[1];
   // A constant would get no temporary, so it was a variable's value.
   if (count.op === Op.Const) {
     use.replace(level + 1, allocate(span.type, load(local)).at(span));
@@ -97,7 +97,7 @@ function initializedSpan(cursor: Cursor, local: Local): boolean {
   while (last < local.uses && cursor.at(last) !== NOP) last++;
   const use = cursor.context.settings.version >= LanguageVersion.CSharp7_3 ? findFirstUse(cursor.at(last), local) : null;
   const span = use?.up(1) ?? NOP;
-  const count = isSpanOver(span) ? spanCount(span, cursor.at(0).kids[1], cursor.context.system) : null;
+  const count = isSpanOver(span) ? spanCount(span, cursor.current.kids[1], cursor.context.system) : null;
   const initializer = count && readInitializer(cursor, local, span.type.args[0], count);
   if (!use || !count || initializer?.statements !== last - 1) return false;
   use.replace(1, allocate(span.type, count, initializer.elements).at(span));
@@ -141,7 +141,7 @@ function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSyste
 
 /** C# allows this form only as the first value of a variable, so it gets one that is never inlined. */
 function pointerAllocation(cursor: Cursor, local: Local): boolean {
-  const start = cursor.at(0);
+  const start = cursor.current;
   const rest = Array.from({ length: cursor.remaining - 1 }, (_, i) => cursor.at(i + 1));
   const isOnStack = local.kind === LocalKind.Stack && local.stores === 1;
   const suggested = isOnStack ? suggestedElements(rest, local) : local.type.kind === TypeKind.Pointer ? [local.type.element] : [];
@@ -201,8 +201,8 @@ export const chosenAllocation: StatementRule = {
 
 /** A Debug build passes each span through a temporary. */
 function dropSpill(cursor: Cursor, local: Local): boolean {
-  const value = cursor.at(0).kids[1];
-  const copy = cursor.at(1);
+  const value = cursor.current.kids[1];
+  const copy = cursor.next;
   if (!cursor.context.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
   if (copy.op !== Op.Assign || copy.kids[0].op !== Op.Local || !isLoad(copy.kids[1], local)) return false;
   if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[0].op === Op.LocalAlloc)) return false;

@@ -19,9 +19,9 @@ export const usingStatement: StatementRule = {
   construct: 'using',
   on: [Op.Assign],
   apply(cursor) {
-    const guarded = cursor.at(1);
+    const guarded = cursor.next;
     if (!isTryFinally(guarded) || !cursor.isStructured) return false;
-    const start = cursor.at(0);
+    const start = cursor.current;
     const resource = storedLocal(start);
     const disposal = resource ? disposalOf(finallyStatements(guarded), resource) : Disposal.None;
     if (resource === null || disposal === Disposal.None || disposal === Disposal.Tested) return false;

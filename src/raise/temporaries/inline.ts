@@ -33,9 +33,9 @@ export const inlineTemporary: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
+    const local = cursor.stored;
     if (local === null || !isSingleStore(local) || local.uses > 1) return false;
-    const value = cursor.at(0).kids[1];
+    const value = cursor.current.kids[1];
     if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
     const use = cursor.use();
     if (use === null || isStoredThrough(use, value)) return false;
@@ -82,11 +82,11 @@ export const defaultReceiver: StatementRule = {
   needs: Feature.Locals,
   on: [Op.Assign],
   apply(cursor) {
-    const [target, address] = cursor.at(0).kids;
+    const [target, address] = cursor.current.kids;
     if (address.op !== Op.AddressOf || !isStackLoad(target) || target.local.loads !== 2 || address.kids[0].op !== Op.Local) return false;
     const temporary = address.kids[0].local;
-    const [place, value] = cursor.at(1).kids;
-    if (cursor.at(1).op !== Op.Assign || place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default)
+    const [place, value] = cursor.next.kids;
+    if (cursor.next.op !== Op.Assign || place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default)
       return false;
     if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
     temporary.addresses--;

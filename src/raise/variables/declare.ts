@@ -170,8 +170,9 @@ class Declarer {
   private visitKids(node: Node, scope: Scope): void {
     const { kids, op } = node;
     if (op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaring.set(variable, node);
+    const mayDeclare = this.hasInlineDeclarations && (op === Op.Call || op === Op.New);
     for (let i = 0; i < kids.length; i++) {
-      if (this.hasInlineDeclarations && isOutArgument(node, i) && kids[i].kids[0].op === Op.Local)
+      if (mayDeclare && kids[i].op === Op.AddressOf && isOutArgument(node, i) && kids[i].kids[0].op === Op.Local)
         this.declaring.set(kids[i].kids[0], node);
       this.visit(kids[i], node, scope);
     }
