@@ -1,0 +1,170 @@
+// A seed names one damaged input and one thing to ask of it. Damage may be refused or marked in place, and nothing else.
+
+import { existsSync, readFileSync } from 'node:fs';
+import { Script } from 'node:vm';
+import { BadImageError, type Decompiler, LookupError, type OutputPart, type Report } from '../../src/index.ts';
+import { Decompiler as DecompilerOfEngine } from '../../src/library/decompiler.ts';
+import { Engine } from '../../src/library/engine.ts';
+import { assembliesAmong } from '../../src/library/inputs.ts';
+import { styleOf } from '../../src/library/style.ts';
+import { MemoryArchive } from '../../src/metadata/containers/archive.ts';
+import { FrameworkApi } from '../../src/metadata/framework.ts';
+import { readDotnetApi } from '../../src/node/files.ts';
+import { Random } from '../generated/random.ts';
+import { compile } from '../support/compiler.ts';
+import { fixtureIds, readFixture } from '../support/fixture.ts';
+import { CONTAINERS } from './containers.ts';
+import { mutateBytes, mutateCell, mutateCode, mutateText } from './mutations.ts';
+import { heapOf, Specimen } from './specimen.ts';
+
+/** Hundreds of times what any input here needs. */
+const HANG_MS = 20_000;
+const SMALL_BYTES = 6 * 1024;
+const OBEYED_BY_TERMINALS = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u;
+const ESCAPING_PATH = /^\/|^$|(^|\/)\.\.?(\/|$)|[\\:\p{Cc}]/u;
+
+export interface Input {
+  readonly description: string;
+  readonly files: readonly (readonly [string, Uint8Array])[];
+  /** Gives the output, or throws. */
+  readonly ask: (decompiler: Decompiler) => { readonly parts: readonly OutputPart[]; readonly report?: Report };
+  readonly isLowered?: boolean;
+}
+
+export type Verdict = 'read' | 'marked' | 'refused';
+
+const api = new FrameworkApi(readDotnetApi);
+const guarded = new Script('attempt()');
+const sandbox = { attempt: (): Verdict => 'read' };
+
+/** The C# fixtures whose path matches, in both builds, with their symbols. */
+export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
+  const specimens: Specimen[] = [];
+  for (const { id, isIl, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
+    if (isIl || !pattern.test(id)) continue;
+    // A build with symbols is a Debug one here, so each fixture is compiled only once more than its own test does.
+    for (const [optimize, flags] of [[true, []], [false, ['-debug:portable']]] as const) {
+      const path = await compile(source, { name, optimize, flags: [...compilerFlags, ...flags] });
+      const pdb = path.replace(/dll$/, 'pdb');
+      specimens.push(new Specimen(name, readFileSync(path), existsSync(pdb) ? readFileSync(pdb) : null));
+    }
+  }
+  return specimens.filter(({ codes }) => codes.length > 0);
+}
+
+function text(selection: Parameters<Decompiler['decompile']>[0]): Input['ask'] {
+  return (decompiler) => {
+    const report = decompiler.decompile(selection);
+    return { parts: [{ path: 'text', content: report.text }], report };
+  };
+}
+
+function member(token: number): Input['ask'] {
+  return text({ member: `0x${token.toString(16).padStart(8, '0')}` });
+}
+
+const project: Input['ask'] = (decompiler) => {
+  const report = decompiler.project();
+  return { parts: report.files, report };
+};
+
+const facts: Input['ask'] = (decompiler) => {
+  decompiler.types();
+  decompiler.info();
+  decompiler.resources();
+  return { parts: [] };
+};
+
+export class Fuzzer {
+  private readonly specimens: readonly Specimen[];
+  /** Those that are quick to decompile whole. */
+  private readonly small: readonly Specimen[];
+  private readonly withSymbols: readonly Specimen[];
+  readonly containers: readonly Uint8Array[];
+
+  constructor(specimens: readonly Specimen[]) {
+    this.specimens = specimens;
+    const bySize = specimens.toSorted((a, b) => a.bytes.length - b.bytes.length);
+    this.small = bySize.filter(({ bytes }, index) => index === 0 || bytes.length <= SMALL_BYTES);
+    this.withSymbols = specimens.filter(({ pdb }) => pdb !== null);
+    this.containers = CONTAINERS.map((wrap) => new Uint8Array(wrap(bySize[0].bytes)));
+  }
+
+  input(seed: number): Input {
+    const random = new Random(seed);
+    const share = random.below(100);
+    if (share < 60) return this.damagedBody(random);
+    if (share < 82) return this.damagedMetadata(random);
+    return share < 88 ? this.damagedSymbols(random) : this.damagedContainer(random);
+  }
+
+  private damagedBody(random: Random): Input {
+    const { name, bytes: sound, codes } = random.pick(this.specimens);
+    const bytes = sound.slice();
+    const [first, second] = [random.pick(codes), random.pick(codes)];
+    const code = first.instructions.length > second.instructions.length ? first : second;
+    for (let left = random.pick([1, 1, 1, 2, 3]); left > 0; left--) mutateCode(random, bytes, code);
+    const description = `a body of ${name}, shown by 0x${code.shownBy.toString(16)}`;
+    return { description, files: [['A.dll', bytes]], ask: member(code.shownBy), isLowered: random.oneIn(16) };
+  }
+
+  private damagedMetadata(random: Random): Input {
+    const isWhole = random.oneIn(3);
+    const { name, bytes: sound, tables, metadata, codes } = random.pick(isWhole && !random.oneIn(12) ? this.small : this.specimens);
+    const bytes = sound.slice();
+    const mutations = [
+      () => mutateCell(random, bytes, random.pick(tables)),
+      () => mutateCell(random, bytes, random.pick(tables)),
+      () => mutateBytes(random, bytes, heapOf(metadata, random.pick(['#Blob', '#Blob', '#US']))),
+      () => mutateText(random, bytes, heapOf(metadata, '#Strings')),
+    ];
+    for (let left = 1 + random.below(isWhole ? 4 : 24); left > 0; left--) random.pick(mutations)();
+    const ask = isWhole ? random.pick([text({}), text({ il: true }), project, facts]) : member(random.pick(codes).shownBy);
+    return { description: `the metadata of ${name}`, files: [['A.dll', bytes]], ask };
+  }
+
+  private damagedSymbols(random: Random): Input {
+    const { name, bytes, pdb: sound, codes } = random.pick(this.withSymbols);
+    const pdb = sound?.slice() ?? new Uint8Array();
+    for (let left = 1 + random.below(40); left > 0; left--) mutateBytes(random, pdb, { start: random.oneIn(20) ? 0 : 200, end: pdb.length });
+    return { description: `the symbols of ${name}`, files: [['A.dll', bytes], ['A.pdb', pdb]], ask: member(random.pick(codes).shownBy) };
+  }
+
+  /** A PE file's own headers count as a container. What describes a container is at its start or its end. */
+  private damagedContainer(random: Random): Input {
+    const specimen = random.pick(this.small);
+    const isPlain = random.oneIn(3);
+    const bytes = (isPlain ? specimen.bytes : random.pick(this.containers)).slice();
+    const root = specimen.tables[0].start;
+    const spans = isPlain
+      ? [{ start: 0, end: 600 }, { start: root - 200, end: root }]
+      : [{ start: 0, end: 100 }, { start: bytes.length - 150, end: bytes.length }, undefined];
+    for (let left = 1 + random.below(3); left > 0; left--) mutateBytes(random, bytes, random.pick(spans));
+    const kept = random.oneIn(10) ? bytes.subarray(0, random.below(bytes.length)) : bytes;
+    return { description: 'a container', files: [['A.dll', kept]], ask: random.pick([facts, facts, member(0x06000001)]) };
+  }
+}
+
+function attempt({ files, ask, isLowered }: Input): Verdict {
+  try {
+    const [file] = assembliesAmong(new MemoryArchive(files), ['A.dll'], {}, 0).found;
+    if (file === undefined) return 'refused';
+    const engine = new Engine(file, { resolve: ({ name }) => api.find(name) }, styleOf({ lowered: isLowered }));
+    const { parts, report } = ask(new DecompilerOfEngine(engine));
+    for (const { path, content } of parts) {
+      if (ESCAPING_PATH.test(path)) throw new Error(`the path ${JSON.stringify(path)} is not safe`);
+      const raw = typeof content === 'string' && /^text$|\.cs$/.test(path) ? OBEYED_BY_TERMINALS.exec(content) : null;
+      if (raw) throw new Error(`a control character is printed: ${JSON.stringify(raw.input.slice(Math.max(0, raw.index - 40), raw.index + 9))}`);
+    }
+    return report !== undefined && report.failures.length > 0 ? 'marked' : 'read';
+  } catch (error) {
+    if (error instanceof BadImageError || error instanceof LookupError) return 'refused';
+    throw error;
+  }
+}
+
+/** Throws for a crash, a hang, or output that escapes. */
+export function judge(input: Input, timeout = HANG_MS): Verdict {
+  sandbox.attempt = () => attempt(input);
+  return guarded.runInNewContext(sandbox, { timeout });
+}
