@@ -44,7 +44,8 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
   if (localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
   if (method.isSpecialName) {
-    if (isDeclaredOperator(method, em.context.settings)) return operatorCall(em, node, wanted);
+    const { settings } = em.context;
+    if (settings.raises('operators') && isDeclaredOperator(method, settings)) return operatorCall(em, node, wanted);
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
   if (method.returnType.withoutRef.isPointer) em.scope.usedUnsafe = true;

@@ -1,7 +1,6 @@
 // Instructions that C# reaches only through rare keywords or through helpers of the framework.
 
 import { Operator } from '../../csharp/operators.ts';
-import { stringLiteral } from '../../csharp/print/literals.ts';
 import {
   binary,
   cast,
@@ -18,7 +17,7 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
@@ -26,7 +25,6 @@ import { EFFECT, needsLambda } from '../../raise/statements/filter-conditions.ts
 import { BUFFER } from '../../raise/statements/fixed-buffers.ts';
 import { POINTER_CALL } from '../../raise/statements/pointer-operations.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
-import { Field, type Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
 import { localFunctionName } from './closures/local-functions.ts';
@@ -34,6 +32,7 @@ import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { bufferElement } from './pointers.ts';
+import { token, typeOf } from './tokens.ts';
 
 export const intrinsicEmitters: Emitters = {
   expressions: {
@@ -51,38 +50,6 @@ export const intrinsicEmitters: Emitters = {
 
 export function unsafeCall(em: BodyEmitter, method: string, typeArguments: readonly Type[], args: readonly Syntax[]): Syntax {
   return invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', method, typeArguments), args);
-}
-
-function typeOf(em: BodyEmitter, node: Node, type: Type): Syntax {
-  const written = keywordCall('typeof', node.has(Flag.Unbound) && type.def ? em.scope.unboundType(type.def) : em.scope.type(type));
-  return type.isByRef ? invoke(member(written, name('MakeByRefType')), []) : written;
-}
-
-/** C# has no `ldtoken` for a member, so it is looked up by reflection, which gives the same handle. */
-function token(em: BodyEmitter, node: Node): Expr {
-  if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.typeOperand), name('TypeHandle')), node.type);
-  const target = node.operand as Field | Method;
-  if (target.module === em.system.main) em.scope.refer(target.definition);
-  const owner = typeOf(em, node, target.owner);
-  const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
-    .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
-    .reduce((all, flag) => binary(Operator.Or, all, flag));
-  const text = literal(
-    stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text),
-  );
-  if (target instanceof Field)
-    return new Expr(member(invoke(member(owner, name('GetField')), [text, flags]), name('FieldHandle')), node.type);
-  if (target.typeArguments.length > 0) throw new Error(`C# cannot name the handle of the generic method ${target}`);
-  const items = syntax(
-    Kind.Initializer,
-    target.parameterTypes.map((type) => typeOf(em, node, type)),
-  );
-  const types = syntax(Kind.NewArray, [em.scope.type(em.known(Known.Type)), syntax(Kind.Arguments, [NONE]), items], 'new');
-  const rest = [flags, keyword('null'), types, keyword('null')];
-  const found = target.isConstructor
-    ? invoke(member(owner, name('GetConstructor')), rest)
-    : invoke(member(owner, name('GetMethod')), [text, ...rest]);
-  return new Expr(member(found, name('MethodHandle')), node.type);
 }
 
 function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {

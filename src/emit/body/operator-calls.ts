@@ -1,8 +1,9 @@
 // Calls of user-defined operators and conversions, which C# can only write as operators.
 
 import { ConversionKind } from '../../csharp/conversion.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
-import { assign, binary, Kind, keyword, literal, prefix, syntax } from '../../csharp/syntax.ts';
+import { assign, binary, Kind, keyword, literal, NONE, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -49,6 +50,14 @@ function steppedCopy(em: BodyEmitter, operator: Operator, operand: Expr, type: T
   if (type.known === Known.Decimal)
     return new Expr(binary(operator === Operator.Increment ? Operator.Add : Operator.Subtract, operand.syntax, literal('1')), type);
   const copy = freshName(em, 'stepped');
+  if (em.version < LanguageVersion.CSharp7_1) {
+    const holder = syntax(
+      Kind.NewArray,
+      [em.scope.type(type), syntax(Kind.Arguments, [NONE]), syntax(Kind.Initializer, [operand.syntax])],
+      'new',
+    );
+    return new Expr(prefix(OPERATORS[operator].token, syntax(Kind.Index, [holder, literal('0')])), type);
+  }
   const test = syntax(Kind.Is, [operand.syntax, syntax(Kind.Declaration, [keyword('var'), copy])]);
   return new Expr(syntax(Kind.Conditional, [test, prefix(OPERATORS[operator].token, copy), keyword('default')]), type);
 }

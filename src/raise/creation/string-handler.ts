@@ -57,7 +57,9 @@ export const stringHandler: StatementRule = {
     const level = use.up(1).op === Op.AddressOf ? 1 : 0;
     const user = use.up(level + 1);
     if (user.op === Op.Call && user.method.is(Known.DefaultInterpolatedStringHandler, 'ToStringAndClear')) {
-      if (extras.length > 0) return false;
+      // Before handlers, a hole was boxed.
+      const isBoxed = cursor.context.settings.version < LanguageVersion.CSharp10;
+      if (extras.length > 0 || (isBoxed && appends.calls.some((call) => call.method.parameterTypes[0].def?.isByRefLike))) return false;
       use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
     } else {
       const copies = cursor.context.settings.version >= LanguageVersion.CSharp10 ? argumentCopies(cursor, use, level, extras) : null;

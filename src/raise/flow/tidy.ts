@@ -2,7 +2,7 @@
 
 import { type Body, Feature } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
-import { isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
+import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -17,8 +17,36 @@ export const tidy: Pass = {
   run(body: Body): void {
     if (body.has(Feature.Branch)) forEachBlock(body.root, tidyBlock);
     forEachBlock(body.root, (owner) => restoreVariables(owner, body));
+    if (!body.isAsync && !body.isIterator) chainAlternatives(body.root.kids);
   },
 };
+
+const SHORTEST_CHAIN = 3;
+
+function isPlain(node: Node): boolean {
+  return node.op < Op.Block;
+}
+
+function isAlternative({ op, kids }: Node): boolean {
+  if (op !== Op.If || kids[2].op !== Op.Nop) return false;
+  const then = kids[1].kids;
+  return then.length > 1 && isBareReturn(then[then.length - 1]) && then.slice(0, -1).every(isPlain);
+}
+
+/** A method that ends in a run of `if (c) { a; return; }` was a chain of `else if`, whose jumps to the end became returns. */
+function chainAlternatives(statements: Node[]): void {
+  const end = statements.findLastIndex((node) => !isPlain(node)) + 1;
+  let start = end;
+  while (start > 0 && isAlternative(statements[start - 1])) start--;
+  if (end - start < SHORTEST_CHAIN || end === statements.length || statements.length - end > SHORTEST_CHAIN) return;
+  let rest = statements.splice(end);
+  for (const test of statements.splice(start).reverse()) {
+    test.kids[1].kids.pop();
+    test.kids[2] = block(rest);
+    rest = [test];
+  }
+  statements.push(rest[0]);
+}
 
 function restoreVariables(owner: Node, body: Body): void {
   const { kids } = owner;

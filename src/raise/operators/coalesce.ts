@@ -2,6 +2,7 @@
 //   t = a; t.HasValue ? t.GetValueOrDefault() : b     =>    a ?? b
 //   t = a; if (t != null) goto L; throw e; L: Use(t)  =>    Use(a ?? throw e)
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
@@ -42,6 +43,8 @@ export const coalescing: StatementRule = {
   apply(cursor) {
     const copy = temporaryAt(cursor, 0);
     if (copy === null) return false;
+    const isUnconstrained = copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType;
+    if (isUnconstrained && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     if (copy.uses === 1) return foldStaticCast(cursor, copy);
     if (cursor.at(1).op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
     const use = copy.uses === 2 ? cursor.use() : null;

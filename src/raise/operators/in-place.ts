@@ -3,6 +3,7 @@
 //   s = h; s.op_AdditionAssignment(1); Use(s);              =>    Use(h += 1);
 //   t = v; t.op_IncrementAssignment(); v = t; Use(t);       =>    Use(++v);
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { operatorByMethodName } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
@@ -24,6 +25,7 @@ export const inPlaceValue: StatementRule = {
     const call = cursor.at(1);
     if (call.op !== Op.Call || !call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic)
       return false;
+    if (cursor.context.settings.version < LanguageVersion.CSharp14) return false;
     const copy = temporaryAt(cursor, 0);
     const target = cursor.at(0).kids[1];
     if (copy === null || localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;

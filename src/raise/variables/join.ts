@@ -1,17 +1,19 @@
 // The author's variables each have one slot, so the parts of a slot that no construct absorbed are one variable again.
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { headerVariables, isOutArgument } from './declaring.ts';
 
 export const joinVariables: Pass = { name: 'join variables', needs: Feature.Locals, run: join };
 
-function join(body: Body): void {
+function join(body: Body, { settings }: Context): void {
   recount(body);
   const isUnread = (local: Local): boolean => local.addresses === 1 && local.loads + local.stores === 0 && !local.isCaptured;
   if (!body.locals.some((local) => (local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local))) return;
@@ -27,6 +29,7 @@ function join(body: Body): void {
       if (survivor) node.operand = survivor;
       else survivors.set(local.whole, local);
     } else if (node.op === Op.Call || node.op === Op.New) {
+      if (settings.version < LanguageVersion.CSharp7) return;
       for (let i = 0; i < node.kids.length; i++) {
         const [place] = node.kids[i].kids;
         if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(body, place.local)) continue;

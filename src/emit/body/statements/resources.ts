@@ -48,7 +48,6 @@ export function lockStatement(em: BodyEmitter, node: Node, out: Syntax[]): void 
   // Older compilers keep any value in an `object`, and Roslyn that of a type parameter.
   const isPlain = type.known === Known.Object && (value.op === Op.Box ? value.typeOperand : value.type).isReferenceType && !isNull(value);
   let locked = isPlain ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
-  if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE) && em.version >= LanguageVersion.CSharp13)
-    locked = castTo(em, locked, em.known(Known.Object));
+  if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE)) locked = castTo(em, locked, em.known(Known.Object));
   out.push(syntax(Kind.Headed, [locked.syntax, em.block(content)], 'lock'));
 }

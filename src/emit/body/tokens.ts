@@ -1,0 +1,82 @@
+// `ldtoken`. C# has none for a member, so that is looked up by reflection, which gives the same handle.
+
+import { Operator } from '../../csharp/operators.ts';
+import { stringLiteral } from '../../csharp/print/literals.ts';
+import { binary, invoke, Kind, keyword, keywordCall, literal, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
+import { Field, type Method } from '../../symbols/members.ts';
+import { Type, TypeKind } from '../../symbols/type.ts';
+import { memberName } from '../declarations/roles.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { Expr } from './expr.ts';
+
+function called(receiver: Syntax, method: string, ...args: Syntax[]): Syntax {
+  return invoke(member(receiver, name(method)), args);
+}
+
+export function typeOf(em: BodyEmitter, node: Node, type: Type): Syntax {
+  const written = keywordCall('typeof', node.has(Flag.Unbound) && type.def ? em.scope.unboundType(type.def) : em.scope.type(type));
+  return type.isByRef ? called(written, 'MakeByRefType') : written;
+}
+
+/** A parameter's type as the definition of a generic method has it. */
+function openType(em: BodyEmitter, node: Node, type: Type, method: Method): Syntax {
+  const open = (part: Type): Syntax => openType(em, node, part, method);
+  if (!mentionsMethodParameter(type)) return typeOf(em, node, type.substitute(method.owner.args, method.typeArguments));
+  if (type.parameter) return invoke(em.staticMember('System', 'Type', 'MakeGenericMethodParameter'), [literal(`${type.parameter.index}`)]);
+  if (type.def && type.args.length > 0)
+    return called(keywordCall('typeof', em.scope.unboundType(type.def)), 'MakeGenericType', ...type.args.map(open));
+  if (type.isByRef) return called(open(type.element), 'MakeByRefType');
+  if (type.kind === TypeKind.Pointer) return called(open(type.element), 'MakePointerType');
+  if (type.kind !== TypeKind.Array) throw new Error(`C# cannot name the handle of the generic method ${method}`);
+  return called(open(type.element), 'MakeArrayType', ...(type.rank > 1 ? [literal(`${type.rank}`)] : []));
+}
+
+function mentionsMethodParameter(type: Type): boolean {
+  if (type.parameter) return type.parameter.ofMethod;
+  return type.def && type.kind !== TypeKind.Array && !type.isByRef && !type.isPointer
+    ? type.args.some(mentionsMethodParameter)
+    : type.element !== type && mentionsMethodParameter(type.element);
+}
+
+function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax {
+  const owner = typeOf(em, node, target.owner);
+  const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
+    .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
+    .reduce((all, flag) => binary(Operator.Or, all, flag));
+  const text = literal(
+    stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text),
+  );
+  if (target instanceof Field) return member(called(owner, 'GetField', text, flags), name('FieldHandle'));
+  const { typeArguments } = target;
+  const parameterTypes =
+    typeArguments.length > 0
+      ? target.definition.parameterTypes.map((type) => openType(em, node, type, target))
+      : target.parameterTypes.map((type) => typeOf(em, node, type));
+  const items = syntax(Kind.Initializer, parameterTypes);
+  const types = syntax(Kind.NewArray, [em.scope.type(em.known(Known.Type)), syntax(Kind.Arguments, [NONE]), items], 'new');
+  const rest = [flags, keyword('null'), types, keyword('null')];
+  const arity = typeArguments.length > 0 ? [literal(`${typeArguments.length}`)] : [];
+  let found = target.isConstructor ? called(owner, 'GetConstructor', ...rest) : called(owner, 'GetMethod', text, ...arity, ...rest);
+  if (typeArguments.length > 0 && target !== target.definition)
+    found = called(found, 'MakeGenericMethod', ...typeArguments.map((type) => typeOf(em, node, type)));
+  return member(found, name('MethodHandle'));
+}
+
+/** The lowered view is for reading, and shows the instruction: `ldtoken(Math.Abs(int))`. */
+function shown({ scope }: BodyEmitter, target: Field | Method): Syntax {
+  const types = (list: readonly Type[]): Syntax[] => list.map((type) => scope.type(type));
+  const owner = scope.typeAsReceiver(target.owner);
+  const text = target.name[0] === '.' ? target.name : scope.identifier(target.name);
+  if (target instanceof Field) return invoke(keyword('ldtoken'), [member(owner, name(text, target.definition))]);
+  const method = member(owner, name(text, target.definition, types(target.typeArguments)));
+  return invoke(keyword('ldtoken'), [invoke(method, types(target.parameterTypes))]);
+}
+
+export function token(em: BodyEmitter, node: Node): Expr {
+  if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.typeOperand), name('TypeHandle')), node.type);
+  const target = node.operand as Field | Method;
+  if (target.module === em.system.main) em.scope.refer(target.definition);
+  return new Expr(em.context.settings.isLoweredView ? shown(em, target) : reflected(em, node, target), node.type);
+}
