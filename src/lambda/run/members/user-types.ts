@@ -1,0 +1,55 @@
+// The members of the user's types, and of anonymous types and tuples. These are data: none of an assembly's code is run.
+
+import { Field, type Method } from '../../../symbols/members.ts';
+import type { Type } from '../../../symbols/type.ts';
+import { areEqual } from '../equality.ts';
+import { nullReference } from '../errors.ts';
+import { objectText } from '../format.ts';
+import { memberReader, writerOf } from '../host.ts';
+import { dataMembersOf, isRecord, isUserType, partNamesOf } from '../types.ts';
+import { Composite, Plain } from '../values.ts';
+import type { Run, Use } from './table.ts';
+
+export function compositeMember({ name, owner }: Use): Run | null {
+  if (name === 'new') return (...values: unknown[]) => new Composite(owner, values);
+  const index = partNamesOf(owner)?.indexOf(name) ?? -1;
+  return index < 0 ? null : ({ values }: Composite) => values[index];
+}
+
+export function userMember(member: Method | Field, { name, owner, result }: Use, isData: boolean): Run | null {
+  if (isData) return member.isStatic ? null : memberReader(owner, name, result);
+  if (member instanceof Field) return null;
+  if (member.isConstructor) return userConstructor(member);
+  if (!isRecord(owner) || !member.isCompilerGenerated) return null;
+  if (name === 'op_Equality' || name === 'Equals') return areEqual;
+  if (name === 'op_Inequality') return (a: unknown, b: unknown) => !areEqual(a, b);
+  return name === 'ToString' ? (self: Plain) => objectText(self) : null;
+}
+
+/** One with no parameters, or a record's, whose parameters are its properties. */
+function userConstructor({ owner, parameters, parameterTypes }: Method): Run | null {
+  const members = isRecord(owner) ? dataMembersOf(owner) : [];
+  if (!parameters.every(({ name }, i) => members.some((member) => member.name === name && member.type === parameterTypes[i]))) return null;
+  return (...values: unknown[]) => {
+    const made = new Plain(owner);
+    made.assigned = new Map(parameters.map(({ name }, i) => [name, values[i]]));
+    return made;
+  };
+}
+
+export function userSetter(owner: Type, name: string): Run | null {
+  const index = partNamesOf(owner)?.indexOf(name) ?? -1;
+  if (index >= 0) return ({ values }: Composite, value: unknown) => values.splice(index, 1, value);
+  const type = isUserType(owner) ? dataMembersOf(owner).find((member) => member.name === name)?.type : undefined;
+  if (type === undefined) return null;
+  return (object: Plain | null, value: unknown) => {
+    if (object === null) nullReference();
+    // A nested initializer can reach an object that was passed to a record's constructor.
+    if (object.host !== null) {
+      Object.defineProperty(object.host, name, { value: writerOf(type)(value), writable: true, enumerable: true, configurable: true });
+    } else {
+      object.assigned ??= new Map();
+      object.assigned.set(name, value);
+    }
+  };
+}
