@@ -67,7 +67,9 @@ class Describer {
     for (const field of def.fields) if (!field.name.startsWith('<')) this.add(names.of(field.token), field, [fieldWords(field.flags)]);
     for (const member of [...def.properties, ...def.events])
       this.add(`${owner}::${withoutFileHash(member.name).replaceAll('global::', '')}`, member, []);
-    for (const method of def.methods) if (!method.name.startsWith('<')) this.method(method);
+    // The compiler derives all that a delegate has from `Invoke`, and a trimmer may remove the rest.
+    const { invokeMethod } = def.type;
+    for (const method of invokeMethod ? [invokeMethod.definition] : def.methods) if (!method.name.startsWith('<')) this.method(method);
   }
 
   private method(method: Method): void {

@@ -56,7 +56,7 @@ export class Compiler {
   /** The assembly's bytes, or else the errors. */
   async run(signal: AbortSignal): Promise<Uint8Array | CompileError[]> {
     const { execFile } = process.getBuiltinModule('node:child_process');
-    const env = { ...process.env, DOTNET_TieredPGO: '0', DOTNET_gcConcurrent: '0' };
+    const env = { ...process.env, DOTNET_TieredPGO: '0', DOTNET_gcConcurrent: '0', DOTNET_EnableDiagnostics: '0' };
     const options = { cwd: this.folder, env, signal, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
     const [failure, output] = await new Promise<[Error | null, string]>((done) => {
       const args = [resolve(this.sdk.compiler), '-noconfig', `@${RESPONSE_FILE}`];

@@ -156,7 +156,7 @@ export class Parameter extends Entity {
 /** Other languages need not repeat `out` or its absence on an override or implementation. C# must, so the input's take their base's. */
 function inheritedRefKind(method: Method, index: number): RefKind | null {
   if (index < 0 || !method.isVirtual || method.module !== method.module.system.main || method.declaring.isInterface) return null;
-  const base = method.overridden ?? method.explicitOverrides.find(({ name, owner }) => owner.isInterface && method.name.endsWith(name));
+  const base = method.overridden ?? method.explicitOverrides.find(({ owner }) => owner.isInterface);
   const kind = base && !base.isMissing ? base.parameters[index]?.refKind : null;
   return kind === RefKind.Out || kind === RefKind.Ref ? kind : null;
 }
