@@ -26,7 +26,7 @@ export class Metadata {
   private readonly tableStarts = new Uint32Array(64);
   private readonly rowSizes: Uint8Array;
   private readonly columns: Uint8Array;
-  private readonly indexes = new Map<Col, Map<number, number[]> | 'sorted'>();
+  private readonly indexes = new Map<Col, Map<number, number[]> | Uint32Array>();
   private readonly owners = new Map<Col, Uint32Array>();
 
   constructor(root: BlobReader) {
@@ -129,17 +129,16 @@ export class Metadata {
     if (tag < 0) return NO_ROWS;
     const key = (rowOf(token) << TAG_BITS[column]) | tag;
     const index = this.indexes.get(column) ?? this.buildIndex(column);
-    if (index !== 'sorted') return index.get(key) ?? NO_ROWS;
-    let low = 1;
-    let high = count + 1;
-    while (low < high) {
+    if (index instanceof Map) return index.get(key) ?? NO_ROWS;
+    let low = 0;
+    for (let high = count; low < high; ) {
       const middle = (low + high) >>> 1;
-      if (this.get(column, middle) < key) low = middle + 1;
+      if (index[middle] < key) low = middle + 1;
       else high = middle;
     }
-    if (low > count || this.get(column, low) !== key) return NO_ROWS;
-    const rows = [low];
-    while (++low <= count && this.get(column, low) === key) rows.push(low);
+    if (low === count || index[low] !== key) return NO_ROWS;
+    const rows = [++low];
+    while (low < count && index[low] === key) rows.push(++low);
     return rows;
   }
 
@@ -203,21 +202,28 @@ export class Metadata {
     return new BlobReader(this.bytes, header.skip(header.compressed()), header.position);
   }
 
-  private buildIndex(column: Col): Map<number, number[]> | 'sorted' {
-    const count = this.rowCounts[column >> 4];
-    let row = 1;
-    for (let previous = 0; row <= count; row++) {
-      const key = this.get(column, row);
-      if (key < previous) break;
-      previous = key;
+  /** A whole column. Rows count from 0 here. */
+  private cells(column: Col): Uint32Array {
+    const { bytes } = this;
+    const table = column >> 4;
+    const cells = new Uint32Array(this.rowCounts[table]);
+    const step = this.rowSizes[table];
+    const isWide = (this.columns[column] & 1) !== 0;
+    for (let row = 0, at = this.tableStarts[table] + (this.columns[column] >> 1); row < cells.length; row++, at += step) {
+      cells[row] = bytes[at] | (bytes[at + 1] << 8) | (isWide ? (bytes[at + 2] << 16) | (bytes[at + 3] << 24) : 0);
     }
-    const index = row > count ? 'sorted' : new Map<number, number[]>();
-    for (row = 1; index !== 'sorted' && row <= count; row++) {
-      const key = this.get(column, row);
-      if (!index.get(key)?.push(row)) index.set(key, [row]);
-    }
-    this.indexes.set(column, index);
-    return index;
+    return cells;
+  }
+
+  /** The column itself if it is sorted, as most are, and otherwise its rows by cell. */
+  private buildIndex(column: Col): Map<number, number[]> | Uint32Array {
+    const cells = this.cells(column);
+    let sorted = 1;
+    while (sorted < cells.length && cells[sorted - 1] <= cells[sorted]) sorted++;
+    const byCell = sorted < cells.length ? new Map<number, number[]>() : null;
+    for (let i = 0; byCell !== null && i < cells.length; i++) if (!byCell.get(cells[i])?.push(i + 1)) byCell.set(cells[i], [i + 1]);
+    this.indexes.set(column, byCell ?? cells);
+    return byCell ?? cells;
   }
 
   private layOutTables(reader: BlobReader): RowLayout {

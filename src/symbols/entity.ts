@@ -6,16 +6,14 @@ export class Entity {
   readonly module: Module;
   /** 0 for a stand-in that has no row. */
   readonly token: number;
+  /** Referred to, but declared in no assembly that was found. */
+  readonly isMissing: boolean;
   private cachedAttributes: readonly Attribute[] | null = null;
 
   constructor(module: Module, token: number) {
     this.module = module;
     this.token = token;
-  }
-
-  /** Referred to, but declared in no assembly that was found. */
-  get isMissing(): boolean {
-    return this.token === 0;
+    this.isMissing = token === 0;
   }
 
   get attributes(): readonly Attribute[] {

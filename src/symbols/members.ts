@@ -27,6 +27,10 @@ abstract class TypeMember extends Entity {
   readonly owner: Type;
   readonly name: string;
   readonly flags: number;
+  /** The runtime's own methods on array types have `System.Array`. */
+  readonly declaring: TypeDef;
+  readonly access: Access;
+  readonly isStatic: boolean;
   private cachedSignature: Signature<Type> | null;
 
   constructor(module: Module, token: number, owner: Type, name: string, flags: number, signature: Signature<Type> | null) {
@@ -34,20 +38,10 @@ abstract class TypeMember extends Entity {
     this.owner = owner;
     this.name = name;
     this.flags = flags;
+    this.declaring = owner.def ?? module.system.arrayDef;
+    this.access = flags & 7;
+    this.isStatic = (flags & MethodFlags.Static) !== 0;
     this.cachedSignature = signature;
-  }
-
-  /** Only the runtime's own methods on array types have none; they give `System.Array`. */
-  get declaring(): TypeDef {
-    return this.owner.def ?? this.module.system.arrayDef;
-  }
-
-  get access(): Access {
-    return this.flags & 7;
-  }
-
-  get isStatic(): boolean {
-    return (this.flags & MethodFlags.Static) !== 0;
   }
 
   /** With `!0` and `!!0` left as they are. */
@@ -171,6 +165,8 @@ function guessedRefKind({ isMissing, name, signature }: Method, index: number): 
 export class Method extends TypeMember {
   /** The method as declared, before any type arguments. */
   definition: Method = this;
+  readonly isConstructor = this.name === '.ctor';
+  readonly isSpecialName = (this.flags & MethodFlags.SpecialName) !== 0;
   /** Set through `Property.attach` and `Event.attach`; read `association` and `semantics` instead. */
   accessorOf: Property | Event | null = null;
   private cachedTypeArguments: readonly Type[] | null = null;
@@ -217,10 +213,6 @@ export class Method extends TypeMember {
     return this.token && this.module.metadata.get(Col.MethodDefImplFlags, rowOf(this.token));
   }
 
-  get isConstructor(): boolean {
-    return this.name === '.ctor';
-  }
-
   get isStaticConstructor(): boolean {
     return this.name === '.cctor';
   }
@@ -242,10 +234,6 @@ export class Method extends TypeMember {
     return (
       (this.flags & (MethodFlags.Virtual | MethodFlags.NewSlot | MethodFlags.Static)) === MethodFlags.Virtual && !this.owner.isInterface
     );
-  }
-
-  get isSpecialName(): boolean {
-    return (this.flags & MethodFlags.SpecialName) !== 0;
   }
 
   get isVarArg(): boolean {

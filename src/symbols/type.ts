@@ -41,6 +41,11 @@ export class Type {
   signature: Signature<Type> | null = null;
   /** Whether a type parameter occurs in it. */
   isOpen = false;
+  readonly isByRef: boolean;
+  /** A data or function pointer. */
+  readonly isPointer: boolean;
+  /** What a by-ref type refers to, and otherwise the type itself. */
+  withoutRef: Type = this;
   private derived: Type[] | null = null;
   private members: Map<Method | Field, Method | Field> | null = null;
   private cachedBase: Type | null | undefined = undefined;
@@ -48,6 +53,8 @@ export class Type {
 
   constructor(kind: TypeKind) {
     this.kind = kind;
+    this.isByRef = kind === TypeKind.ByRef;
+    this.isPointer = kind === TypeKind.Pointer || kind === TypeKind.FunctionPointer;
   }
 
   static named(def: TypeDef, args: readonly Type[]): Type {
@@ -83,19 +90,6 @@ export class Type {
 
   byRef(): Type {
     return this.derive(TypeKind.ByRef, 0, 0);
-  }
-
-  get isByRef(): boolean {
-    return this.kind === TypeKind.ByRef;
-  }
-
-  /** A data or function pointer. */
-  get isPointer(): boolean {
-    return this.kind === TypeKind.Pointer || this.kind === TypeKind.FunctionPointer;
-  }
-
-  get withoutRef(): Type {
-    return this.kind === TypeKind.ByRef ? this.element : this;
   }
 
   /** `T` for `T?`, and otherwise the type itself. */
@@ -210,6 +204,7 @@ export class Type {
     if (type === undefined) {
       type = this.derived[slot] = new Type(kind);
       type.element = this;
+      if (type.isByRef) type.withoutRef = this;
       type.rank = rank;
       type.isOpen = this.isOpen;
     }

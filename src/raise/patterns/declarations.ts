@@ -14,7 +14,8 @@ import {
   isCall,
   isInteger,
   isLoad,
-  isNullTest, isStackLoad,
+  isNullTest,
+  isStackLoad,
   localOf,
   sameTree,
   storedLocal,
@@ -66,15 +67,15 @@ export const referenceDeclaration: StatementRule = {
   construct: 'patterns',
   on: [Op.Assign],
   apply(cursor) {
-    const [, value] = cursor.at(0).kids;
-    const local = value.op === Op.As && !cursor.isStructured ? storedLocal(cursor.at(0)) : null;
+    const [, value] = cursor.current.kids;
+    const local = value.op === Op.As && !cursor.isStructured ? cursor.stored : null;
     if (!isVariable(local, cursor.at(-1).op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2)
       return false;
     const use = cursor.use();
     // A variable that a pattern declares has a slot to itself; only one that the pattern absorbs shares.
     const inCondition =
       local.whole.parts > 1
-        ? mentions(cursor.at(1), local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0)
+        ? mentions(cursor.next, local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0)
         : local.uses;
     if (inCondition < local.uses && cursor.at(-1).op !== Op.Branch) return false;
     if (use !== null && joinsPattern(cursor, use, local)) return true;
@@ -91,7 +92,7 @@ function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
   const [, test] = user.kids;
   if (user.op !== Op.Is || !isKind(test, PatternKind.Object) || test.type !== NO_TYPE || designationOf(test) !== null) return false;
   if (local.isCaptured || !isSetWhereUsed(cursor, use, 1, local)) return false;
-  [user.kids[0]] = cursor.at(0).kids[1].kids;
+  [user.kids[0]] = cursor.current.kids[1].kids;
   test.type = local.type;
   test.kids = [...test.kids, load(local)];
   local.loads--;
@@ -105,9 +106,9 @@ export const valueDeclaration: StatementRule = {
   construct: 'patterns',
   on: [Op.Branch],
   apply(cursor) {
-    const jump = cursor.at(0);
+    const jump = cursor.current;
     const [test] = jump.kids;
-    const next = cursor.at(1);
+    const next = cursor.next;
     const isNullable = test.op === Op.Not && isCall(test.kids[0], Known.Nullable, 'get_HasValue');
     if (!isNullable && !(isNullTest(test) && test.operand === Operator.Equal && test.kids[0].op === Op.As)) return false;
     const [tested] = test.kids;
@@ -134,7 +135,7 @@ export const valueDeclaration: StatementRule = {
     const { local: variable } = withoutBox(input);
     if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
     noteInputs(input, false, cursor.context);
-    const exit = cursor.at(1);
+    const exit = cursor.next;
     // The jump for success came after the assignment.
     if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
       jump.label.uses--;
@@ -185,8 +186,8 @@ export const boundMember: StatementRule = {
   construct: 'patterns',
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
-    const [, value] = cursor.at(0).kids;
+    const local = cursor.stored;
+    const [, value] = cursor.current.kids;
     const base = local?.kind === LocalKind.Slot && (value.op === Op.Property || value.op === Op.Field) ? baseOf(value) : null;
     if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.isDebugBuild) return false;
     let back = -1;
@@ -194,7 +195,7 @@ export const boundMember: StatementRule = {
     const test = cursor.at(back);
     const failsOnNull = test.op === Op.Branch && isLoad(comparedWithNull(test.kids[0], Operator.Equal), base);
     if (!failsOnNull || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
-    const next = cursor.at(1);
+    const next = cursor.next;
     const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[0])[0]);
     if (!isBeforeAnother && (local.loads !== 1 || local.addresses > 0 || cursor.use() === null || local.whole.parts > 1)) return false;
     noteIntermediate(base);
@@ -219,12 +220,11 @@ export const operandDeclaration: StatementRule = {
   apply(cursor) {
     const waiting = storedLocal(cursor.at(-1));
     const isInFilter = cursor.at(cursor.remaining - 1).op === Op.EndFilter;
-    const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? storedLocal(cursor.at(0)) : null;
+    const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? cursor.stored : null;
     if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8 || cursor.isStructured)
       return false;
-    const [, value] = cursor.at(0).kids;
-    const use =
-      value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.at(1), waiting) > 0)) ? cursor.use() : null;
+    const [, value] = cursor.current.kids;
+    const use = value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.next, waiting) > 0)) ? cursor.use() : null;
     const level = nullTestLevel(cursor, use, local);
     if (use === null) return false;
     if (level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
@@ -249,10 +249,10 @@ export const intermediateValue: StatementRule = {
   on: [Op.Assign],
   apply(cursor) {
     const previous = cursor.at(-1);
-    const local = previous.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    const local = previous.op === Op.Branch ? cursor.stored : null;
     if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp9) return false;
-    const [, value] = cursor.at(0).kids;
-    const next = cursor.at(1);
+    const [, value] = cursor.current.kids;
+    const next = cursor.next;
     const condition = next.op === Op.Branch || next.op === Op.Return || next.op === Op.Assign ? (next.kids.at(-1) ?? NOP) : NOP;
     if (condition.type !== cursor.bool || value.type !== local.type || !sharesJump(cursor, previous, next)) return false;
     const use = cursor.use();
@@ -301,7 +301,12 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
 /** Whether the jump alone leads past the `return`, `throw` or value that the earlier conditions fail to. */
 function skipsExit(cursor: Cursor, jump: Node): boolean {
   for (let i = 3; i < MAX_BOUND && jump.label.uses === 1; i++)
-    if (cursor.at(i).op === Op.Return || cursor.at(i).op === Op.Throw || (cursor.at(i).op === Op.Goto && isStackLoad(cursor.at(i - 1).kids[0] ?? NOP))) return cursor.at(i + 1).operand === jump.operand;
+    if (
+      cursor.at(i).op === Op.Return ||
+      cursor.at(i).op === Op.Throw ||
+      (cursor.at(i).op === Op.Goto && isStackLoad(cursor.at(i - 1).kids[0] ?? NOP))
+    )
+      return cursor.at(i + 1).operand === jump.operand;
   return false;
 }
 
@@ -322,7 +327,7 @@ function isMemberOfTested(value: Node, { kids: [test] }: Node): boolean {
 
 /** How often the conditions that follow use the variable just as a pattern's tests would. */
 function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number {
-  const next = cursor.at(1);
+  const next = cursor.next;
   const conditions = [next.lastKid];
   if (next.op === Op.Branch && cursor.at(2).op === Op.Return && cursor.at(2).kids.length > 0 && cursor.at(3).operand === next.operand)
     conditions.push(cursor.at(2).kids[0]);

@@ -29,7 +29,7 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
     if (evaluated.some((kid) => mentions(kid, local) > 0)) return false;
   }
   let last = 1;
-  let left = local.uses + local.stores - 1 - mentions(cursor.at(1), local);
+  let left = local.uses + local.stores - 1 - mentions(cursor.next, local);
   for (; left > 0 && last + 1 < cursor.remaining; last++) left -= mentions(cursor.at(last + 1), local);
   if (left > 0 && cursor.at(last).op !== Op.EndFilter) return false;
   return (last === 1 && left <= 0) || new UnsetFlow(cursor, local, last).avoidsUses(whenNull);

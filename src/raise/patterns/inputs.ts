@@ -27,7 +27,10 @@ export function noteInputs(input: Node, isGuarded: boolean, context: Context): v
 /** Those of `locals` that are set just before `start`, and may be the compiler's. */
 export function inputTemporaries(code: FlatCode, start: number, locals: readonly (Local | null)[]): Local[] {
   const stored = locals.map((_, i) => storedLocal(code.at(start - 1 - i)));
-  return stored.filter((local): local is Local => local !== null && locals.includes(local) && (isUnnamed(local) || local.kind === LocalKind.Stack) && isSingleStore(local));
+  return stored.filter(
+    (local): local is Local =>
+      local !== null && locals.includes(local) && (isUnnamed(local) || local.kind === LocalKind.Stack) && isSingleStore(local),
+  );
 }
 
 /** Puts several inputs in the order of the tuple that is thrown when nothing matches, or else in that of their variables. */
@@ -67,10 +70,10 @@ export const inputTemporary: StatementRule = {
   needs: Feature.JumpTable,
   on: [Op.Assign],
   apply(cursor) {
-    const local = storedLocal(cursor.at(0));
-    const user = cursor.at(1);
+    const local = cursor.stored;
+    const user = cursor.next;
     if (local === null || local.uses !== 1) return false;
-    const [, value] = cursor.at(0).kids;
+    const [, value] = cursor.current.kids;
     const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
     const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);
     if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables, cursor.body)) return false;

@@ -116,15 +116,21 @@ export const spilledLogical: StatementRule = {
   needs: Feature.JumpTable,
   on: [Op.Assign],
   apply(cursor) {
-    const test = cursor.at(1);
-    const result = test.op === Op.Branch ? storedLocal(cursor.at(0)) : null;
+    const test = cursor.next;
+    const result = test.op === Op.Branch ? cursor.stored : null;
     if (result?.uses !== 2 || storedLocal(cursor.at(2)) !== result || cursor.at(3).operand !== test.operand) return false;
-    const [, left] = cursor.at(0).kids;
+    const [, left] = cursor.current.kids;
     const [, right] = cursor.at(2).kids;
     const [condition] = test.kids;
     if (!spills(right)) return false;
     // A Debug build spills the left side once more.
-    if (cursor.context.isDebugBuild && left.op === Op.Local && storedLocal(cursor.at(-1)) === left.local && left.local.uses === 1 && isUnnamed(left.local))
+    if (
+      cursor.context.isDebugBuild &&
+      left.op === Op.Local &&
+      storedLocal(cursor.at(-1)) === left.local &&
+      left.local.uses === 1 &&
+      isUnnamed(left.local)
+    )
       left.local.kind = LocalKind.Stack;
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
       return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
@@ -139,11 +145,11 @@ export const spilledConditional: StatementRule = {
   needs: Feature.JumpTable,
   on: [Op.Branch],
   apply(cursor) {
-    const test = cursor.at(0);
-    const result = cursor.at(2).op === Op.Goto ? storedLocal(cursor.at(1)) : null;
+    const test = cursor.current;
+    const result = cursor.at(2).op === Op.Goto ? storedLocal(cursor.next) : null;
     if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.label.uses !== 1) return false;
     if (storedLocal(cursor.at(4)) !== result || cursor.at(5).operand !== cursor.at(2).operand) return false;
-    const arms = [cursor.at(1).kids[1], cursor.at(4).kids[1]];
+    const arms = [cursor.next.kids[1], cursor.at(4).kids[1]];
     return (
       arms.some(spills) &&
       fold(cursor, 5, result, () => {

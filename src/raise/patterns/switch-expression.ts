@@ -30,7 +30,7 @@ export const switchExpression: StatementRule = {
   construct: 'patterns',
   on: [Op.Branch, Op.Dispatch, Op.Goto],
   apply(cursor) {
-    if (cursor.at(0).op === Op.Goto && !startsWithGuard(cursor.at(-1), cursor.at(0), cursor.at(2))) return false;
+    if (cursor.current.op === Op.Goto && !startsWithGuard(cursor.at(-1), cursor.current, cursor.at(2))) return false;
     if (cursor.isStructured || !hasResultAhead(cursor) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const length = regionLength(cursor);
     const result = length < 0 ? null : resultOf(cursor, length);
@@ -57,7 +57,9 @@ function mayBeInside(node: Node): boolean {
     op === Op.Label ||
     op === Op.Goto ||
     op === Op.Dispatch ||
-    op === Op.Throw || op === Op.Cast || isEvaluation(node) ||
+    op === Op.Throw ||
+    op === Op.Cast ||
+    isEvaluation(node) ||
     isUnmatched(node)
   );
 }
@@ -150,7 +152,8 @@ class Recovery {
     if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
     for (let start = 0; start <= first; start++)
-      if ((start === first || this.startsGraph(start)) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared))) return true;
+      if ((start === first || this.startsGraph(start)) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared)))
+        return true;
     return false;
   }
 
@@ -224,7 +227,7 @@ class Recovery {
 
   private attempt(graph: Graph, mode: Inputs): boolean {
     const { code, cursor } = this;
-    if (graph.inputs.length > 1 !== (mode >= Inputs.Several)) return false;
+    if (graph.inputs.length > 1 !== mode >= Inputs.Several) return false;
     if (!graph.hasPlainInputs()) return false;
     graph.readArms(
       () => true,
@@ -249,8 +252,13 @@ class Recovery {
     // With a guard, which might change it, the compiler tests a copy of the input.
     if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;
     // The variables of an `is` outlive it.
-    const isTruth = arms.length === 2 && !isGuarded && this.result.type.known === Known.Boolean && arms.every((arm, i) => isInteger(values.get(arm) ?? NOP, 1 - i));
-    if (!graph.bind(
+    const isTruth =
+      arms.length === 2 &&
+      !isGuarded &&
+      this.result.type.known === Known.Boolean &&
+      arms.every((arm, i) => isInteger(values.get(arm) ?? NOP, 1 - i));
+    if (
+      !graph.bind(
         (arm) => [code.at(arm.content)].filter((node) => node !== unmatched),
         temporaries.filter((local) => mentions(unmatched, local) === 0 && !isTruth),
         isTruth ? arms[0] : null,
@@ -261,7 +269,9 @@ class Recovery {
     if (patterns === null) return false;
     const choices = arms.map((arm, i) => ({ test: patterns[i], guard: arm.guard, value: values.get(arm) ?? NOP }));
     if (isTruth && arms[0].bindings.length > 0 && !this.isCondition(choices)) return false;
-    return (this.isSpeakable(choices) && this.isLikely(graph, choices, unmatched !== NOP) &&
+    return (
+      this.isSpeakable(choices) &&
+      this.isLikely(graph, choices, unmatched !== NOP) &&
       this.commit(graph.start, graph.value(), choices, graph)
     );
   }
@@ -293,10 +303,19 @@ class Recovery {
     const hasOwnJump = graph.stops.length > 0;
     if (slot === null) return hasOwnJump && graph.defined.size > 0 && this.isCondition(choices);
     if (this.isVariable(choices)) return false;
-    if (isCopied(slot) || fillsCreation(slot.use.up(slot.use.path.length - 1)) || (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))) return true;
+    if (
+      isCopied(slot) ||
+      fillsCreation(slot.use.up(slot.use.path.length - 1)) ||
+      (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))
+    )
+      return true;
     if (graph.inputs.length > 1) return false;
     // A test and the last guard both fail to the last arm, past others.
-    const isCrossed = choices.length > 2 && choices[choices.length - 2].guard !== NOP && choices[0].guard !== NOP && (graph.firstJumps.get(graph.arms[choices.length - 1].position) ?? graph.size) < graph.size;
+    const isCrossed =
+      choices.length > 2 &&
+      choices[choices.length - 2].guard !== NOP &&
+      choices[0].guard !== NOP &&
+      (graph.firstJumps.get(graph.arms[choices.length - 1].position) ?? graph.size) < graph.size;
     if (choices.some(({ guard }) => guard !== NOP)) return isCrossed || this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
     if (this.isCondition(choices) || choices.length > 2) return true;
     const isPlain = [...graph.atoms].every(
