@@ -2,7 +2,7 @@
 // Statements that compute its arguments go to a static method: `: base(BaseArguments1(x, out int second), second)`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { assign, comment, invoke, jump, Kind, keyword, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, comment, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import { block, clone } from '../../ir/build.ts';
 import { isThis, sameTree } from '../../ir/match.ts';
@@ -68,6 +68,13 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const [before, call, after] = [all.slice(0, at), all[at], all.slice(at + 1)];
   if (at === 0) return finish(after, constructorInitializer(emitter, call));
 
+  if (scope.context.settings.isLoweredView) {
+    const first = emitter.statements(before);
+    const [target, ...args] = emitter.constructorInitializer(call).kids;
+    const inPlace = syntax(Kind.ExpressionStatement, [invoke(member(target, name('.ctor')), args)]);
+    const written = syntax(Kind.Block, [...first, inPlace, ...emitter.statements(after)]);
+    return { code: { ...NO_CODE, body: written }, helper: NONE, isUnsafe: takeUnsafeWord(scope) !== '' };
+  }
   readParametersForFields(body, before, call);
   const runs = before.filter((statement) => statement.op !== Op.Declare).length;
   if (runs > 0 && canMoveToHelper(emitter, before, call, after)) return finish(after, ...argumentHelper(emitter, before, call));
