@@ -1,0 +1,154 @@
+// Serves the page, the inputs and what they refer to. No part of a request is ever used as a path.
+
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename, extname, join, resolve } from 'node:path';
+import { reasonOf } from '../library/errors.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { readAssemblies } from '../node/files.ts';
+import type { ReferenceFolders } from '../node/references.ts';
+import type { ReferenceResolver } from '../symbols/type-system.ts';
+import { FILE_URL, INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
+
+export const HOST = '127.0.0.1';
+
+const TYPES: Readonly<Record<string, string>> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.svg': 'image/svg+xml',
+  '.json': 'application/json',
+  '.txt': 'text/plain; charset=utf-8',
+};
+const WORKER_POLICIES: Readonly<Record<string, string>> = {
+  'engine.js': "default-src 'none'; script-src 'self'; connect-src 'self'",
+  'playground.js': "default-src 'none'; script-src 'self' 'unsafe-eval'; connect-src 'self'",
+};
+
+interface Reply {
+  readonly status?: number;
+  /** Its extension gives the content's type. */
+  readonly name: string;
+  readonly content: string | Uint8Array;
+  readonly policy?: string;
+}
+
+function refusal(status: number, content: string): Reply {
+  return { status, name: 'refusal.txt', content };
+}
+
+function json(value: unknown): Reply {
+  return { name: 'answer.json', content: JSON.stringify(value) };
+}
+
+/** What an input refers to, directly or not. It is followed only as far as a question needs. */
+class Reach {
+  readonly resolver: ReferenceResolver;
+  private readonly found = new Map<string, AssemblyFile | null>();
+  private readonly unread: AssemblyFile[];
+
+  constructor(input: AssemblyFile, resolver: ReferenceResolver) {
+    this.resolver = resolver;
+    this.unread = [input];
+  }
+
+  find(name: string): AssemblyFile | null {
+    while (!this.found.has(name.toLowerCase()) && this.unread.length > 0) {
+      const from = this.unread.shift() as AssemblyFile;
+      for (const reference of from.references()) {
+        if (this.found.has(reference.name.toLowerCase())) continue;
+        const file = this.resolver.resolve(reference, from);
+        this.found.set(reference.name.toLowerCase(), file);
+        if (file) this.unread.push(file);
+      }
+    }
+    return this.found.get(name.toLowerCase()) ?? null;
+  }
+}
+
+export class Site {
+  private readonly folder: string;
+  private readonly pageFiles: readonly string[];
+  private readonly inputs: readonly ServedAssembly[];
+  private readonly reaches: readonly Reach[];
+  private readonly offered: { served: ServedAssembly; readers: Map<string, () => Uint8Array> }[] = [];
+
+  /** `folder` holds the built page. */
+  constructor(folder: string, inputs: readonly AssemblyFile[], references: ReferenceFolders) {
+    this.folder = folder;
+    this.pageFiles = readdirSync(folder);
+    const distinct = [...new Map(inputs.map((file) => [resolve(file.path), file])).values()];
+    this.inputs = distinct.map((file) => this.offer(file, false));
+    this.reaches = distinct.map((file) => new Reach(file, references.resolverFor(file)));
+  }
+
+  answer({ method, url = '', headers, socket }: IncomingMessage): Reply {
+    // Another site's name may have been made to point here.
+    if (![HOST, 'localhost'].some((name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host))
+      return refusal(403, 'wrong host');
+    if (method !== 'GET' && method !== 'HEAD') return refusal(405, 'only GET is served');
+    const { pathname, searchParams } = new URL(url, `http://${HOST}`);
+    const name = pathname.slice(1) || 'index.html';
+    const asked = (key: string): string => searchParams.get(key) ?? '';
+    if (name === INPUTS_URL) return json(this.inputs);
+    if (name === REFERENCE_URL) return json(this.reference(Number(asked('input')), asked('name')));
+    const content = name === FILE_URL && this.offered[Number(asked('id'))]?.readers.get(asked('name'))?.();
+    if (content) return { name, content };
+    return this.pageFiles.includes(name) ? this.pageFile(name) : refusal(404, 'not found');
+  }
+
+  private pageFile(name: string): Reply {
+    const bytes = readFileSync(join(this.folder, name));
+    if (name !== 'index.html') return { name, content: bytes, policy: WORKER_POLICIES[name] };
+    // The page states its own policy, for hosts that set none.
+    const content = bytes.toString().replaceAll('STYLENONCE', randomBytes(16).toString('hex'));
+    return { name, content, policy: /content="(default-src[^"]*)"/.exec(content)?.[1] };
+  }
+
+  /** Null also for the built-in description of .NET, which the page has itself. */
+  private reference(input: number, name: string): ServedAssembly | null {
+    const reach: Reach | undefined = this.reaches[input];
+    const file = reach?.find(name);
+    return file?.entry ? this.offer(file, reach.resolver.isFramework?.(file) === true) : null;
+  }
+
+  private offer({ path, entry, identity }: AssemblyFile, isFramework: boolean): ServedAssembly {
+    const earlier = this.offered.find(({ served }) => resolve(served.path) === resolve(path));
+    if (earlier) return earlier.served;
+    const readers = new Map([[basename(path), () => readAssemblies(path)[0].image.bytes]]);
+    for (const name of [entry?.stem, identity.name].flatMap((stem) => [`${stem}.pdb`, `${stem}.xml`])) {
+      const beside = entry?.sibling(name);
+      if (beside) readers.set(beside.fileName, () => beside.read());
+    }
+    const served = { id: this.offered.length, path, files: [...readers.keys()], isFramework };
+    this.offered.push({ served, readers });
+    return served;
+  }
+}
+
+export function serve(site: Site, port: number): Promise<{ server: Server; url: string }> {
+  const server = createServer((request, response) => {
+    let reply: Reply;
+    try {
+      reply = site.answer(request);
+    } catch (error) {
+      reply = refusal(500, reasonOf(error));
+    }
+    response.writeHead(reply.status ?? 200, {
+      'Content-Type': TYPES[extname(reply.name)] ?? 'application/octet-stream',
+      'Content-Length': Buffer.byteLength(reply.content),
+      'Content-Security-Policy': `${reply.policy ?? "default-src 'none'"}; frame-ancestors 'none'`,
+      'Cross-Origin-Resource-Policy': 'same-origin',
+      'X-Content-Type-Options': 'nosniff',
+      'Referrer-Policy': 'no-referrer',
+      'Cache-Control': 'no-store',
+    });
+    response.end(reply.content);
+  });
+  return new Promise((done, fail) => {
+    server.once('error', fail);
+    server.listen(port, HOST, () => done({ server, url: `http://${HOST}:${(server.address() as AddressInfo).port}/` }));
+  });
+}

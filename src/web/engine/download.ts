@@ -1,0 +1,55 @@
+// The engine asks for a reference in the middle of its work, so these wait for the answer, as only a worker may.
+
+import { AssemblyFile } from '../../metadata/assembly-file.ts';
+import { BadImageError } from '../../metadata/blob.ts';
+import { Archive, Entry } from '../../metadata/containers/archive.ts';
+import { FILE_URL, type ServedAssembly } from '../served.ts';
+
+function download(url: string, type: 'arraybuffer' | 'json'): unknown {
+  const request = new XMLHttpRequest();
+  request.open('GET', url, false);
+  request.responseType = type;
+  try {
+    request.send();
+  } catch {
+    throw new Error('the server of this page no longer answers');
+  }
+  if (request.status !== 200) throw new Error(`the server answered ${request.status} for ${url}`);
+  return request.response;
+}
+
+export function downloadBytes(url: string): Uint8Array {
+  return new Uint8Array(download(url, 'arraybuffer') as ArrayBuffer);
+}
+
+export function downloadJson<T>(url: string): T {
+  return download(url, 'json') as T;
+}
+
+let dotnetApi: Uint8Array | undefined;
+
+export function downloadDotnetApi(): Uint8Array {
+  dotnetApi ??= downloadBytes('dotnet-api.zip');
+  return dotnetApi;
+}
+
+class ServedFolder extends Archive {
+  readonly names: readonly string[];
+  private readonly id: number;
+
+  constructor({ id, path, files }: ServedAssembly) {
+    super(path.slice(0, -files[0].length - 1));
+    this.id = id;
+    this.names = files;
+  }
+
+  read(name: string): Uint8Array {
+    return downloadBytes(`${FILE_URL}?${new URLSearchParams({ id: `${this.id}`, name })}`);
+  }
+}
+
+export function downloadAssembly(served: ServedAssembly): AssemblyFile {
+  const file = AssemblyFile.at(new Entry(new ServedFolder(served), served.files[0], served.path));
+  if (file === null) throw new BadImageError(`${served.path} is no longer a .NET assembly`);
+  return file;
+}

@@ -1,0 +1,4 @@
+import { expose } from '../rpc.ts';
+import { Playground } from './playground.ts';
+
+expose(new Playground());

@@ -1,0 +1,4 @@
+import { expose } from '../rpc.ts';
+import { Service } from './service.ts';
+
+expose(new Service());

@@ -1,0 +1,36 @@
+import { type ReactElement, useState } from 'react';
+import { reasonOf } from '../../library/errors.ts';
+import { adviceOnMissing } from '../../library/missing-references.ts';
+import { Sideline, STOPPED } from './engine.ts';
+import { save } from './files.ts';
+import { notify } from './store.ts';
+import { Tool } from './widgets.tsx';
+
+export function ExportButton({ assembly, name }: { assembly: string; name: string }): ReactElement {
+  const [work, setWork] = useState<{ sideline: Sideline; done: number } | null>(null);
+  const start = async (): Promise<void> => {
+    const sideline = new Sideline();
+    setWork({ sideline, done: 0 });
+    try {
+      const { zip, failures, missingReferences } = await sideline.run((service) =>
+        service.project(assembly, (done) => setWork({ sideline, done })),
+      );
+      save(`${name}.zip`, zip);
+      adviceOnMissing(missingReferences, 'drop them here').forEach(notify);
+      if (failures.length > 0) notify(`Members that could not be decompiled, and are marked in the project: ${failures.length}`);
+    } catch (error) {
+      if (reasonOf(error) !== STOPPED) notify(error);
+    }
+    sideline.stop();
+    setWork(null);
+  };
+  return work ? (
+    <Tool glyph="close" title="Stop the export" onClick={() => work.sideline.stop()}>
+      <progress aria-label="Export" value={work.done} />
+    </Tool>
+  ) : (
+    <Tool glyph="save" title={`Save ${name} as a C# project, in a zip`} onClick={start}>
+      Project
+    </Tool>
+  );
+}

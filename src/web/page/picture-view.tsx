@@ -1,0 +1,46 @@
+import { type ReactElement, useCallback, useState } from 'react';
+import { type DiagramNode, instructionKey, type Location, methodOfKey } from '../model.ts';
+import { DiagramView } from './diagram.tsx';
+import { engine } from './engine.ts';
+import { follow } from './navigation.ts';
+import { VIEWS } from './route.ts';
+import { useStore } from './store.ts';
+import { useAnswer } from './use-answer.ts';
+import { Message } from './widgets.tsx';
+
+export function PictureView({ location, kind, pane }: { location: Location; kind: 'flow' | 'tree'; pane: number }): ReactElement {
+  const { assembly } = location.sheet;
+  const { token, keys } = useStore('focus');
+  const key = keys.length > 0 ? instructionKey(methodOfKey(keys[0]), 0) : null;
+  const subject = `${kind} ${assembly} ${token} ${key}`;
+  const [picked, setPicked] = useState({ subject: '', choice: 0 });
+  const choice = picked.subject === subject ? picked.choice : null;
+  const { value, error, isPending } = useAnswer(
+    useCallback(() => engine.picture(kind, { assembly, token }, choice, key), [kind, assembly, token, choice, key]),
+  );
+  const isLit = useCallback((node: DiagramNode, line: number) => keys.includes(node.keys[line]), [keys]);
+  const onChoose = (node: DiagramNode, line: number): void => {
+    if (line < node.keys.length) follow({ token, keys: [node.keys[line]], pane });
+  };
+  const chooser = value && value.choices.length > 0 && (
+    <select aria-label="Picture" value={value.chosen} onChange={({ target }) => setPicked({ subject, choice: target.selectedIndex })}>
+      {[...value.choices.entries()].map(([index, name]) => (
+        <option key={index} value={index}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <div className="view" aria-busy={isPending}>
+      {error && <Message isError>{error}</Message>}
+      {typeof value?.diagram === 'string' && chooser && <div className="bar">{chooser}</div>}
+      {typeof value?.diagram === 'string' && <Message>{value.diagram}</Message>}
+      {typeof value?.diagram === 'object' && (
+        <DiagramView label={VIEWS[kind]} diagram={value.diagram} isLit={isLit} onChoose={onChoose}>
+          {chooser}
+        </DiagramView>
+      )}
+    </div>
+  );
+}

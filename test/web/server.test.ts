@@ -1,0 +1,71 @@
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratchFolder, unlower } from '../support/command.ts';
+import { SAMPLE } from '../support/paths.ts';
+import { startUi } from './browser.ts';
+
+async function served() {
+  const folder = scratchFolder();
+  copyFileSync(SAMPLE, join(folder, 'Shop App.dll'));
+  copyFileSync(SAMPLE, join(folder, 'Sample.dll'));
+  writeFileSync(join(folder, 'Shop App.xml'), '<doc/>');
+  writeFileSync(join(folder, 'notes.txt'), 'private');
+  const { url, stop } = await startUi([join(folder, 'Shop App.dll')]);
+  onTestFinished(stop);
+  return url;
+}
+
+function statusOf(url: string, options: object) {
+  return new Promise((resolve, reject) =>
+    request(url, options, (reply) => resolve(reply.resume().statusCode))
+      .on('error', reject)
+      .end(),
+  );
+}
+
+test('it gives out the input and its documentation, and nothing else from its folder', async () => {
+  const url = await served();
+  expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+  const [{ id, files }] = await (await fetch(`${url}inputs.json`)).json();
+  expect(files).toEqual(['Shop App.dll', 'Shop App.xml']);
+  expect(Buffer.from(await (await fetch(`${url}file?id=${id}&name=Shop App.dll`)).arrayBuffer())).toEqual(readFileSync(SAMPLE));
+  for (const path of ['/file?id=0&name=notes.txt', '/file?id=0&name=Sample.dll', '/file?id=9&name=x', '/../program.js', '/..%2fprogram.js'])
+    expect(await statusOf(url, { path }), path).toBe(404);
+  for (const query of ['input=0&name=Sample', 'input=0&name=../notes.txt', 'input=7&name=System.Runtime'])
+    expect(await (await fetch(`${url}reference?${query}`)).json(), query).toBeNull();
+});
+
+test('it answers only to its own host name, and only to reading', async () => {
+  const url = await served();
+  const { port } = new URL(url);
+  expect(await statusOf(url, { headers: { host: `localhost:${port}` } })).toBe(200);
+  for (const host of [`other.test:${port}`, `127.0.0.1.other.test:${port}`, '127.0.0.1'])
+    expect(await statusOf(`${url}inputs.json`, { headers: { host } }), host).toBe(403);
+  expect(await statusOf(url, { method: 'POST' })).toBe(405);
+  expect(unlower(['ui', '--no-open', '--port', port])).toMatchObject({
+    status: 64,
+    stderr: expect.stringContaining('another program has it'),
+  });
+});
+
+test('only the playground may compile functions', async () => {
+  const url = await served();
+  const policyOf = async (name: string) => (await fetch(url + name)).headers.get('content-security-policy');
+  for (const name of ['', 'engine.js', 'inputs.json']) {
+    expect(await policyOf(name)).toMatch(/^default-src 'none';.* frame-ancestors 'none'$/);
+    expect(await policyOf(name)).not.toContain('unsafe');
+  }
+  expect(await policyOf('playground.js')).toContain("'unsafe-eval'");
+  expect(await policyOf('')).not.toBe(await policyOf(''));
+});
+
+test('a bad input or port is refused', () => {
+  expect(unlower(['ui', '--no-open', 'package.json'])).toMatchObject({
+    status: 65,
+    stdout: '',
+    stderr: expect.stringContaining('package.json'),
+  });
+  expect(unlower(['ui', '--port', '70000']).status).toBe(64);
+});
