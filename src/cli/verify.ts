@@ -35,8 +35,7 @@ export function define(command: Command): void {
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
     .option('--all', 'also list the methods that are the same')
     .option('--json', 'every method and declaration, as JSON')
-    .option('--debug-symbols', 'optimise with -debug+, which keeps every variable (default: as the IL suggests)')
-    .option('--no-debug-symbols', 'optimise without it')
+    .option('--debug-symbols', 'optimise with -debug+, which keeps every variable')
     .addOption(referencePathOption())
     .addOption(frameworkOption())
     .addOption(jobsOption())
@@ -90,7 +89,10 @@ function reportText(result: Verification, { type, member, all }: Options): strin
     ...result.declarations.flatMap(({ id, change, diff }) => entry(change, id, diff)),
     ...result.errors.flatMap((error) => entry('error', errorText(error))),
   ];
-  const remarks = result.debugSymbols ? ['Compiled with -debug+; --no-debug-symbols compiles without it.'] : [];
+  const remarks =
+    result.suggestsDebugSymbols && !result.debugSymbols && lines.length > 0
+      ? ['It seems to have been built with -debug+: try --debug-symbols.']
+      : [];
   return [...lines, ...(lines.length > 0 ? [''] : []), ...remarks, summaryLine(result)]
     .map((line) => `${escapeInvisible(line)}\n`)
     .join('');
@@ -102,12 +104,12 @@ export async function run(command: Command): Promise<Outcome> {
   const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs });
   opening(input, (path) => session.open(path));
   const result = await interruptibly(session, () => session.verify(input, options));
-  const { assembly, sdk, debugSymbols, missingReferences, ...verdicts } = result;
+  const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, ...verdicts } = result;
   if (missingReferences.length > 0)
     tell(`warning: references not found, so their users cannot compile (give their folder with -r): ${missingReferences.join(', ')}`);
   const summary = summaryOf(result);
   try {
-    const json = { assembly, sdk, debugSymbols, summary, missingReferences, ...verdicts };
+    const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, ...verdicts };
     stdout.write(options.json ? `${JSON.stringify(json, null, 2)}\n` : reportText(result, options));
   } catch (error) {
     // The status is the answer, whether or not the report was read to its end.

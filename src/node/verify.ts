@@ -22,7 +22,7 @@ import { writing } from './staging.ts';
 const MAX_ROUNDS = 30;
 
 export interface VerifyOptions extends Omit<Selection, 'il'> {
-  /** Whether to compile with `-debug+`, which changes optimised code. By default, as the original's IL suggests. */
+  /** Whether to compile with `-debug+`, which changes optimised code. */
   readonly debugSymbols?: boolean;
 }
 
@@ -32,6 +32,8 @@ export interface Verification extends Verdicts {
   readonly sdk: string;
   /** Whether it was given `-debug+`. */
   readonly debugSymbols: boolean;
+  /** Whether the original's IL suggests that it was built with `-debug+`. */
+  readonly suggestsDebugSymbols: boolean;
   readonly missingReferences: readonly string[];
 }
 
@@ -100,9 +102,16 @@ export async function verify(
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;
-    const debugSymbols = options.debugSymbols ?? keepsVariables(main);
+    const debugSymbols = options.debugSymbols ?? false;
     const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources, debugSymbols), folder, signal);
-    return { assembly: main.name, sdk: basename(sdk.folder), debugSymbols, missingReferences, ...judge(main, result, symbols) };
+    return {
+      assembly: main.name,
+      sdk: basename(sdk.folder),
+      debugSymbols,
+      suggestsDebugSymbols: keepsVariables(main),
+      missingReferences,
+      ...judge(main, result, symbols),
+    };
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

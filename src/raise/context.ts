@@ -24,6 +24,8 @@ export class Context {
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
   observer: Observer | null = null;
+  /** For timing: a method is about to be raised. */
+  beforeImport: (() => void) | null = null;
   private readonly annotated = new Map<Module, boolean>();
 
   constructor(system: TypeSystem, settings: Settings) {

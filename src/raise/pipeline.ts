@@ -108,6 +108,7 @@ export function raiseImported(body: Body, context: Context): Body {
 }
 
 export function raiseBody(method: Method, context: Context): Body {
+  context.beforeImport?.();
   return raiseImported(importBody(method), context);
 }
 

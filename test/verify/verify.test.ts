@@ -87,7 +87,7 @@ describeWithSdk('verify', () => {
     // Without -debug+, which this was built with, the compiler drops the variable.
     const source = 'class C { string Kept(object o) { string s = o.ToString(); return s.Trim(); } int Plain() => 1; }';
     const input = await compile(source, { flags: ['-debug+', '-debug:embedded'] });
-    const { status, stdout } = unlower(['verify', input, '-m', 'C.Kept', '--no-debug-symbols']);
+    const { status, stdout } = unlower(['verify', input, '-m', 'C.Kept']);
     expect(stdout).toMatch(/^different +M:C\.Kept\(System\.Object\)\n +@@/);
     expect(stdout).toContain('-stloc 0 System.String');
     expect(status).toBe(1);
@@ -97,8 +97,9 @@ describeWithSdk('verify', () => {
   test('reads -debug+ off the IL', async () => {
     const methods = ['A', 'B', 'C'].map((name) => `string ${name}(object o) { string s = o.ToString(); return s.Trim(); }`);
     const source = `class Kept { ${methods.join(' ')} }`;
-    const plus = verdictsOf([await compile(source, { flags: ['-debug+', '-debug:embedded'] })]);
-    expect(plus).toMatchObject({ status: 0, report: { debugSymbols: true } });
-    expect(verdictsOf([await compile(source)])).toMatchObject({ status: 0, report: { debugSymbols: false } });
+    const plus = await compile(source, { flags: ['-debug+', '-debug:embedded'] });
+    expect(verdictsOf([plus])).toMatchObject({ status: 1, report: { debugSymbols: false, suggestsDebugSymbols: true } });
+    expect(verdictsOf([plus, '--debug-symbols'])).toMatchObject({ status: 0, report: { debugSymbols: true } });
+    expect(verdictsOf([await compile(source)])).toMatchObject({ status: 0, report: { suggestsDebugSymbols: false } });
   });
 });
