@@ -24,9 +24,13 @@ const withoutChildProcess = {
 const lazyFflate = {
   name: 'lazy-fflate',
   setup(bundler) {
-    bundler.onResolve({ filter: /^fflate\/browser$/ }, ({ namespace, path }) => (namespace === 'lazy' ? undefined : { path, namespace: 'lazy' }));
+    bundler.onResolve({ filter: /^fflate\/browser$/ }, ({ namespace, path }) =>
+      namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
+    );
     bundler.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
-      contents: ['unzipSync', 'inflateSync'].map((name) => `export const ${name} = (...args) => require('fflate/browser').${name}(...args);`).join(''),
+      contents: ['unzipSync', 'inflateSync']
+        .map((name) => `export const ${name} = (...args) => require('fflate/browser').${name}(...args);`)
+        .join(''),
       resolveDir: process.cwd(),
     }));
   },
@@ -45,7 +49,13 @@ function writeNotices(inputs) {
 
 /** The form that src/node/code-cache.ts loads. */
 async function buildProgram() {
-  const options = { ...script, entryPoints: ['src/cli/program.ts'], plugins: [withoutChildProcess, lazyFflate], write: false, metafile: true };
+  const options = {
+    ...script,
+    entryPoints: ['src/cli/program.ts'],
+    plugins: [withoutChildProcess, lazyFflate],
+    write: false,
+    metafile: true,
+  };
   const { outputFiles, metafile } = await build(options);
   writeNotices(Object.keys(metafile.inputs));
   const [{ text }] = outputFiles;
@@ -63,7 +73,13 @@ try {
   for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(`dist/${name}`);
   await Promise.all([
     buildProgram(),
-    build({ ...shared, format: 'esm', splitting: true, entryPoints: { index: 'src/index.ts', node: 'src/node/index.ts' }, outdir: 'dist' }),
+    build({
+      ...shared,
+      format: 'esm',
+      splitting: true,
+      entryPoints: { index: 'src/index.ts', node: 'src/node/index.ts', lambda: 'src/lambda/index.ts', 'lambda-node': 'src/node/lambda.ts' },
+      outdir: 'dist',
+    }),
   ]);
   chmodSync('dist/unlower.cjs', 0o755);
 } catch (error) {

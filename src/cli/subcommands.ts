@@ -19,5 +19,6 @@ export interface Subcommand {
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
   { name: 'info', summary: 'tells what an assembly is, what it refers to and what it imports', load: () => import('./info.ts') },
+  { name: 'lambda', summary: 'builds the expression tree of a C# lambda, and runs it', load: () => import('./lambda.ts') },
   { name: 'verify', summary: 'rebuilds an export and tells which methods have the same IL', load: () => import('./verify.ts') },
 ];

@@ -11,6 +11,8 @@ export interface Variable {
   readonly type: Type;
   /** Its value now, as the host program holds it. */
   read(): unknown;
+  /** Where it was declared in C#, what it starts as. */
+  readonly initializer?: Tree;
 }
 
 /** The object whose fields are the outside variables. */

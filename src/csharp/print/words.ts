@@ -1,3 +1,5 @@
+import { Known } from '../../symbols/known.ts';
+
 /** The words that are never an identifier without an `@`. */
 export const RESERVED_WORDS: ReadonlySet<string> = new Set(
   `abstract as base bool break byte case catch char checked class const continue decimal default delegate do double else enum event explicit
@@ -7,3 +9,22 @@ export const RESERVED_WORDS: ReadonlySet<string> = new Set(
     /\s+/,
   ),
 );
+
+export const TYPE_KEYWORDS: ReadonlyMap<Known, string> = new Map([
+  [Known.Void, 'void'],
+  [Known.Boolean, 'bool'],
+  [Known.Char, 'char'],
+  [Known.SByte, 'sbyte'],
+  [Known.Byte, 'byte'],
+  [Known.Int16, 'short'],
+  [Known.UInt16, 'ushort'],
+  [Known.Int32, 'int'],
+  [Known.UInt32, 'uint'],
+  [Known.Int64, 'long'],
+  [Known.UInt64, 'ulong'],
+  [Known.Single, 'float'],
+  [Known.Double, 'double'],
+  [Known.Decimal, 'decimal'],
+  [Known.String, 'string'],
+  [Known.Object, 'object'],
+]);

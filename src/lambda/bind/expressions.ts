@@ -1,0 +1,140 @@
+import { Form } from '../../csharp/operand.ts';
+import { Kind, type Syntax } from '../../csharp/syntax.ts';
+import { isRefLike } from '../../csharp/type-facts.ts';
+import type { Namespace } from '../../emit/namespace-index.ts';
+import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { Type } from '../../symbols/type.ts';
+import { Written } from '../../trees/conversions.ts';
+import { constantNode } from '../../trees/tree.ts';
+import { fail, notInTree } from '../errors.ts';
+import type { LiteralValue } from '../syntax/literals.ts';
+import { Bound, boundConstant, boundTree, typeless, typeName } from './bound.ts';
+import { bindIndex, bindInvocation } from './calls.ts';
+import { convert, defaultOf, nullLiteral, treeOf } from './convert.ts';
+import { bindArrayCreation, bindCreation } from './creation.ts';
+import { bindInterpolated } from './interpolation.ts';
+import { bindLambda } from './lambdas.ts';
+import { bindMember, bindName } from './members.ts';
+import { bindBinary, bindConditional, bindPrefix, bindTypeTest } from './operators.ts';
+import { bindQuery } from './queries.ts';
+import { Overflow, type Scope } from './scope.ts';
+import { bindType } from './types.ts';
+
+export type Meaning = Bound | Type | Namespace;
+
+const DECIMAL_SIZE = 16;
+
+export function bind(scope: Scope, node: Syntax): Bound {
+  return asValue(bindMeaning(scope, node), node);
+}
+
+export function asValue(meaning: Meaning, node: Syntax): Bound {
+  if (meaning instanceof Bound) return meaning;
+  if (meaning instanceof Type) fail(node, 119, `'${typeName(meaning)}' is a type, not a value`);
+  return fail(node, 118, `'${meaning.fullName}' is a namespace, not a value`);
+}
+
+/** Of what may stand before a dot. */
+export function bindMeaning(scope: Scope, node: Syntax): Meaning {
+  scope.job.enter(node);
+  const meaning = meaningOf(scope, node);
+  scope.job.depth--;
+  return meaning;
+}
+
+function meaningOf(scope: Scope, node: Syntax): Meaning {
+  const { kids } = node;
+  switch (node.kind) {
+    case Kind.Literal: {
+      const { known, value } = node.symbol as LiteralValue;
+      const literal = boundConstant(node, scope.type(known), value);
+      literal.isLiteral = true;
+      return literal;
+    }
+    case Kind.Name:
+      return bindName(scope, node);
+    case Kind.Keyword:
+      return keyword(scope, node);
+    case Kind.Member:
+      return bindMember(scope, node);
+    case Kind.Invoke:
+      return bindInvocation(scope, node);
+    case Kind.Index:
+      return bindIndex(scope, node);
+    case Kind.Binary:
+      return bindBinary(scope, node);
+    case Kind.Prefix:
+      return bindPrefix(scope, node);
+    case Kind.Conditional:
+      return bindConditional(scope, node);
+    case Kind.Is:
+    case Kind.As:
+      return bindTypeTest(scope, node);
+    case Kind.Tuple:
+      return bind(scope, kids[0]);
+    case Kind.Cast:
+      return cast(scope, node);
+    case Kind.KeywordCall:
+      return keywordCall(scope, node);
+    case Kind.New:
+      return bindCreation(scope, node);
+    case Kind.NewArray:
+      return bindArrayCreation(scope, node);
+    case Kind.InterpolatedString:
+      return bindInterpolated(scope, node);
+    case Kind.Lambda:
+      return bindLambda(scope, node);
+    case Kind.Query:
+      return bindQuery(scope, node);
+    case Kind.ConditionalAccess: {
+      const { type } = bind(scope, kids[0]);
+      if (type?.isValueType && type.known !== Known.Nullable) fail(node, 23, `'?' cannot be applied to '${typeName(type)}'`);
+      return notInTree(node, 8072, "'?.' or '?['");
+    }
+    case Kind.Postfix:
+      return node.text === '!' ? bind(scope, kids[0]) : refuseAssignment(scope, node);
+    case Kind.Assign:
+      return refuseAssignment(scope, node);
+    default:
+      return fail(node, 1525, 'An expression is expected');
+  }
+}
+
+export function refuseAssignment(scope: Scope, node: Syntax): never {
+  const [target] = node.kids.map((kid) => bind(scope, kid));
+  const isPlace = target.tree !== null && ['Parameter', 'MemberAccess', 'ArrayIndex', 'Call'].includes(target.tree.kind);
+  if (!isPlace) fail(node, node.kind === Kind.Assign ? 131 : 1059, 'Only a variable, property or indexer can be assigned');
+  return node.text === '??=' ? notInTree(node, 8642, "'??='") : notInTree(node, 832, 'an assignment');
+}
+
+function keyword(scope: Scope, node: Syntax): Meaning {
+  const { text } = node;
+  if (text === 'null') return nullLiteral(node);
+  if (text === 'default') return typeless(node, Form.Default, (type) => treeOf(defaultOf(scope, node, type)));
+  return text === 'true' || text === 'false' ? boundConstant(node, scope.type(Known.Boolean), text === 'true') : bindType(scope, node);
+}
+
+function cast(scope: Scope, node: Syntax): Bound {
+  const type = bindType(scope, node.kids[0]);
+  const operand = bind(scope, node.kids[1]);
+  if (type.def?.isStatic) fail(node, 716, `Cannot convert to the static class '${typeName(type)}'`);
+  operand.offset = node.offset;
+  return convert(scope, operand, type, Written.AsCast);
+}
+
+function keywordCall(scope: Scope, node: Syntax): Bound {
+  const { text } = node;
+  const [operand] = node.kids;
+  if (text === 'checked' || text === 'unchecked')
+    return bind(scope.withOverflow(text === 'checked' ? Overflow.Checked : Overflow.Unchecked), operand);
+  const type = bindType(scope, operand, text === 'typeof');
+  if (text === 'typeof') return boundTree(node, constantNode(scope.type(Known.Type), type));
+  if (text === 'default') return withoutRefStruct(defaultOf(scope, node, type));
+  const size = type.known === Known.Decimal ? DECIMAL_SIZE : sizeOfCode(type.code);
+  return size > 0 ? boundConstant(node, scope.type(Known.Int32), size) : fail(node, 233, `'${typeName(type)}' has no fixed size`);
+}
+
+export function withoutRefStruct(value: Bound): Bound {
+  if (value.type !== null && isRefLike(value.type)) notInTree(value, 8640, `the ref struct '${typeName(value.type)}'`);
+  return value;
+}
