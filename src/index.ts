@@ -1,12 +1,15 @@
 // The library. It does no I/O and runs wherever JavaScript does; `unlower/node` adds files and threads.
 
+export * from './analysis/answers.ts';
 export type { Failure } from './emit/units.ts';
 export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName } from './library/decompiler.ts';
 export { LookupError, OptionError } from './library/errors.ts';
+export { diff, search, usages } from './library/explore.ts';
 export type { Palette } from './library/highlight.ts';
 export type { AssemblyInfo } from './library/info.ts';
 export type { ProjectOptions, Selection } from './library/jobs.ts';
 export { type DecompilerOptions, open, openAll } from './library/open.ts';
+export type { Progress, SearchListener } from './library/questions.ts';
 export type { Resource } from './library/resources.ts';
 export type { StyleOptions } from './library/style.ts';
 export type { OutputPart, Report } from './library/tasks.ts';

@@ -38,14 +38,14 @@ export const SEARCH_KINDS = ['type', 'member', ...SYMBOL_KINDS, 'string', 'numbe
 export type SearchKind = (typeof SEARCH_KINDS)[number];
 
 export interface SearchOptions {
-  /** What to look among. The default is everything. */
+  /** What to look among. The default is all but constructors, which are named as their type. */
   readonly kinds?: readonly SearchKind[];
   /** Looks in the decompiled text instead, line by line. */
   readonly code?: boolean;
   /** The query is a JavaScript regular expression. */
   readonly regex?: boolean;
   readonly matchCase?: boolean;
-  /** Keeps to a namespace or type, by its full name, and what is inside it. */
+  /** Keeps to a namespace or type, by the end of its name or all of it, and what is inside it. */
   readonly within?: string;
   /** The most matches to give. */
   readonly limit?: number;
@@ -67,6 +67,8 @@ export interface SearchResult {
   readonly matches: readonly SearchMatch[];
   /** More than are given if the limit cut them. A search of code stops there, and so may not have counted all. */
   readonly total: number;
+  /** Sentences about what could not be searched. */
+  readonly notes: readonly string[];
 }
 
 export const USAGE_KINDS = [
@@ -137,4 +139,6 @@ export interface DiffResult {
   readonly changes: readonly Change[];
   /** How many members have other IL and the same C#, as after a change of compiler. They are not changes. */
   readonly recompiled: number;
+  /** Sentences about what could not be decompiled or found. */
+  readonly notes: readonly string[];
 }

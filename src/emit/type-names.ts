@@ -9,7 +9,7 @@ import type { TypeSystem } from '../symbols/type-system.ts';
 import { type Annotation, tupleLength } from './annotations.ts';
 import type { FileScope } from './file-scope.ts';
 
-const KEYWORDS: ReadonlyMap<Known, string> = new Map([
+export const TYPE_KEYWORDS: ReadonlyMap<Known, string> = new Map([
   [Known.Void, 'void'],
   [Known.Boolean, 'bool'],
   [Known.Char, 'char'],
@@ -62,7 +62,7 @@ export function hasNumericIntPtr(system: TypeSystem): boolean {
 export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
   const { known } = type;
   if (known === Known.None) return null;
-  let word = KEYWORDS.get(known);
+  let word = TYPE_KEYWORDS.get(known);
   if (annotation?.isDynamic && known === Known.Object) {
     if (scope.context.settings.raises('dynamic') && scope.isFreeWord('dynamic')) word = 'dynamic';
   } else if (known === Known.IntPtr || known === Known.UIntPtr) {

@@ -1,3 +1,5 @@
+import { symbolAt } from '../analysis/describe.ts';
+import { excerptsOf } from '../analysis/excerpts.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { emitAssemblyHeader, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
@@ -11,7 +13,6 @@ import { TypeDef } from '../symbols/type-def.ts';
 import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
-import { symbolAt } from './lookup.ts';
 import type { Piece, Work } from './tasks.ts';
 
 const NOTHING: readonly never[] = [];
@@ -38,6 +39,8 @@ export class Engine {
   /** Never throws: whatever goes wrong spoils this piece alone. */
   run(work: Work, palette: Palette | null = null): Piece {
     try {
+      if (work.kind === 'lines' || work.kind === 'declaration')
+        return { ...EMPTY, ...excerptsOf(this.context, work), missingReferences: this.newlyMissing() };
       return work.kind === 'il' || work.kind === 'il-header' ? this.list(work, palette) : this.render(this.emit(work), palette);
     } catch (error) {
       return this.failed(work, reasonOf(error));
@@ -87,9 +90,13 @@ export class Engine {
   private render(unit: Unit | null, palette: Palette | null): Piece {
     if (unit === null) return EMPTY;
     const text = palette ? paintCSharp(unit.syntax, palette) : print(unit.syntax);
-    const missingReferences = this.system.missingReferences.slice(this.missingSoFar).map(({ name }) => name);
-    this.missingSoFar += missingReferences.length;
-    return { text, failures: unit.failures, helpers: unit.helpers, imports: unit.imports, missingReferences };
+    return { text, failures: unit.failures, helpers: unit.helpers, imports: unit.imports, missingReferences: this.newlyMissing() };
+  }
+
+  private newlyMissing(): string[] {
+    const names = this.system.missingReferences.slice(this.missingSoFar).map(({ name }) => name);
+    this.missingSoFar += names.length;
+    return names;
   }
 
   private list(work: Extract<Work, { kind: 'il' | 'il-header' }>, palette: Palette | null): Piece {

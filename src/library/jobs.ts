@@ -52,7 +52,11 @@ export abstract class Job {
   /** Complete once `finish` has been called. */
   get report(): Report {
     const missedHere = this.engine.system.missingReferences.map(({ name }) => name);
-    return { failures: this.failures, missingReferences: [...new Set([...this.missing, ...missedHere])].sort(), notes: notesOn(this.engine.system.main) };
+    return {
+      failures: this.failures,
+      missingReferences: [...new Set([...this.missing, ...missedHere])].sort(),
+      notes: notesOn(this.engine.system.main),
+    };
   }
 
   /** Takes the piece of each task in turn, and gives the output that is ready. */
@@ -172,7 +176,7 @@ export class ProjectJob extends Job {
   }
 }
 
-function weightOf(def: TypeDef): number {
+export function weightOf(def: TypeDef): number {
   const own = 1 + def.module.metadata.list(Col.TypeDefMethodList, rowOf(def.token)).length;
   return def.nestedTypes.reduce((sum, nested) => sum + weightOf(nested), own);
 }

@@ -1,5 +1,6 @@
 // Finds types and members by the names that people type.
 
+import { membersOf, symbolAt } from '../analysis/describe.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
@@ -8,6 +9,8 @@ import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
 import { nearNames } from './near-names.ts';
+
+export { symbolAt };
 
 const KEYWORD_TYPES: Readonly<Record<string, string>> = {
   bool: 'boolean',
@@ -42,7 +45,7 @@ function withoutArity(segment: string): string {
 }
 
 /** The types that fit best: right letter case counts most, then the whole namespace, then the arity. */
-function matchingTypes(module: Module, name: string): TypeDef[] {
+export function matchingTypes(module: Module, name: string): TypeDef[] {
   const types = module.allTypes;
   const exact = types.filter((def) => def.fullName === name);
   if (exact.length > 0) return exact;
@@ -66,7 +69,7 @@ function matchingTypes(module: Module, name: string): TypeDef[] {
   return types.filter((_, i) => penalties[i] === best);
 }
 
-function ambiguous(name: string, matches: readonly string[]): LookupError {
+export function ambiguous(name: string, matches: readonly string[]): LookupError {
   const candidates = matches.toSorted();
   return new LookupError(`'${name}' is ambiguous: ${candidates.join(', ')}`, true, candidates);
 }
@@ -98,35 +101,6 @@ export function findType(module: Module, name: string): TypeDef {
   throw notFound('type', name, module, nearNames(withoutArity(segmentsOf(name).at(-1) ?? ''), module.allTypes).map(fullName));
 }
 
-function membersOf(def: TypeDef): Member[] {
-  return [...def.properties, ...def.events, ...def.methods, ...def.fields];
-}
-
-/** The type or member that a token of the input declares. */
-export function symbolAt(module: Module, token: number): TypeDef | Member | null {
-  const md = module.metadata;
-  const row = rowOf(token);
-  if (row < 1 || row > md.rowCount(tableOf(token))) return null;
-  switch (tableOf(token)) {
-    case Table.TypeDef:
-      return module.typeDef(row);
-    case Table.MethodDef:
-      return module.methodDef(row);
-    case Table.Field:
-      return module.fieldDef(row);
-    case Table.Property: {
-      const owner = module.typeDef(md.get(Col.PropertyMapParent, md.listOwner(Col.PropertyMapPropertyList, row)));
-      return owner.properties.find((property) => property.token === token) ?? null;
-    }
-    case Table.Event: {
-      const owner = module.typeDef(md.get(Col.EventMapParent, md.listOwner(Col.EventMapEventList, row)));
-      return owner.events.find((event) => event.token === token) ?? null;
-    }
-    default:
-      return null;
-  }
-}
-
 /** A parameter list without namespaces, keywords or letter case, so that `(string, int)` equals `(System.String,System.Int32)`. */
 function parameterKey(id: string): string {
   return (/\((.*)\)/.exec(id)?.[1] ?? '')
@@ -150,9 +124,13 @@ function membersNamed(def: TypeDef, name: string): Member[] {
   return found.filter((member) => !(member instanceof Field) || found[0] instanceof Field);
 }
 
+export function isToken(name: string): boolean {
+  return /^(0x[0-9a-f]{1,8}|[0-9][0-9a-f]{7})$/i.test(name);
+}
+
 /** By documentation id, hex token or `Type.Name`. The last gives every overload, unless a parameter list follows. */
 export function findMembers(module: Module, id: string): (TypeDef | Member)[] {
-  if (/^(0x[0-9a-f]{1,8}|[0-9][0-9a-f]{7})$/i.test(id)) {
+  if (isToken(id)) {
     const symbol = symbolAt(module, Number.parseInt(id, 16));
     if (!symbol) throw notFound('type or member with token', id, module, []);
     return [symbol];

@@ -1,5 +1,6 @@
 // The pieces that a job is cut into. All are plain data, so that any thread can take any task.
 
+import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
 import type { Failure, Layout } from '../emit/units.ts';
 
 export type Work =
@@ -8,7 +9,8 @@ export type Work =
   | { readonly kind: 'header'; readonly imports: readonly string[]; readonly layout: Layout }
   | { readonly kind: 'member'; readonly token: number }
   | { readonly kind: 'il'; readonly token: number }
-  | { readonly kind: 'il-header' };
+  | { readonly kind: 'il-header' }
+  | ExcerptWork;
 
 export interface Task {
   readonly work: Work;
@@ -27,6 +29,8 @@ export interface Piece {
   readonly imports: readonly string[];
   /** Those first missed while this piece was made. */
   readonly missingReferences: readonly string[];
+  /** What a search or a diff takes in place of the text. */
+  readonly excerpts?: readonly Excerpt[];
 }
 
 export interface OutputPart {

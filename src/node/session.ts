@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, join, relative } from 'node:path';
+import type { DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
@@ -8,6 +9,7 @@ import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
 import type { InputOptions } from '../library/inputs.ts';
 import { type Job, ProjectJob, type Selection, textJob } from '../library/jobs.ts';
+import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
 import type { Style } from '../raise/settings.ts';
@@ -21,6 +23,8 @@ import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
+/** Fewer methods than this are done before a thread would have started. */
+const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
 /** No namespace's folder can have this name. */
@@ -133,6 +137,18 @@ export class Session {
     return verify(this.open(path).engine, options, write, this.closing.signal);
   }
 
+  /** As `search`, with code decompiled on the threads. The assemblies come from `open`. */
+  async search(assemblies: readonly Decompiler[], query: string, options: SearchOptions & SearchListener = {}): Promise<SearchResult> {
+    const { searchSteps } = await import('../library/explore.ts');
+    return this.answer(searchSteps(assemblies, query, options));
+  }
+
+  /** As `diff`, with code decompiled on the threads. The assemblies come from `open`. */
+  async diff(before: readonly Decompiler[], after: readonly Decompiler[], options: DiffOptions & Progress = {}): Promise<DiffResult> {
+    const { diffSteps } = await import('../library/questions.ts');
+    return this.answer(diffSteps(before, after, options));
+  }
+
   /**
    * Puts what `fill` writes into a folder, once it has all been written.
    * Throws an `OutputError` and changes nothing if a file there has other content, unless `force` is set.
@@ -153,6 +169,20 @@ export class Session {
     this.isClosed = true;
     this.closing?.abort(new OutputError('the session is closed'));
     await Promise.all([this.pool.stop(), this.spare.stop()]);
+  }
+
+  private async answer<T>(steps: Steps<T>): Promise<T> {
+    let step = steps.next();
+    while (!step.done) {
+      const job = step.value;
+      const weight = job.tasks.reduce((sum, task) => sum + task.weight, 0);
+      if (weight >= MIN_SHARED_WEIGHT || this.options.jobs !== undefined) this.prepare([job.engine.system.main.file.path]);
+      step = await this.run(job, null, {}, () => undefined).then(
+        () => steps.next(),
+        (error) => steps.throw(error),
+      );
+    }
+    return step.value;
   }
 
   private run(

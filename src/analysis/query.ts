@@ -1,0 +1,52 @@
+// What a search asks for.
+
+import { sourceName } from '../emit/identifiers.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import type { SearchKind, SearchOptions, SymbolKind } from './answers.ts';
+
+export const TYPE_KINDS: readonly SymbolKind[] = ['class', 'struct', 'interface', 'enum', 'delegate'];
+const MEMBER_KINDS: readonly SymbolKind[] = ['method', 'constructor', 'property', 'field', 'event'];
+const EVERYTHING: readonly SearchKind[] = ['type', 'method', 'property', 'field', 'event', 'string', 'number'];
+
+export function escapeRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** With dots throughout, and no arity. */
+export function plainName(def: TypeDef): string {
+  const outer = def.declaring ? plainName(def.declaring) : def.namespace;
+  return outer ? `${outer}.${sourceName(def)}` : sourceName(def);
+}
+
+/** Turns ``List`1+Enumerator`` and `List<T>.Enumerator` into what `plainName` gives. */
+export function withoutGenerics(name: string): string {
+  return name.replace(/`\d+|(?<=\w)<[\w\s,]*>/g, '').replace(/\+|::/g, '.');
+}
+
+export class Query {
+  readonly text: string;
+  readonly options: SearchOptions;
+  /** Finds the query anywhere in a text. */
+  readonly pattern: RegExp;
+  readonly kinds: ReadonlySet<SearchKind>;
+  private readonly scope: string;
+
+  /** Throws a `SyntaxError` for a bad regular expression. */
+  constructor(text: string, options: SearchOptions) {
+    const { regex, matchCase, kinds, within = '' } = options;
+    this.text = text;
+    this.options = options;
+    this.pattern = new RegExp(regex ? text : escapeRegex(text), matchCase ? '' : 'i');
+    this.kinds = new Set(
+      (kinds?.length ? kinds : EVERYTHING).flatMap((kind): readonly SearchKind[] =>
+        kind === 'type' ? TYPE_KINDS : kind === 'member' ? MEMBER_KINDS : [kind],
+      ),
+    );
+    this.scope = within && `.${withoutGenerics(within).toLowerCase()}.`;
+  }
+
+  /** Whether the search goes into a type. */
+  covers(def: TypeDef): boolean {
+    return this.scope === '' || `.${plainName(def).toLowerCase()}.`.includes(this.scope);
+  }
+}

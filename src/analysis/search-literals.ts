@@ -1,0 +1,140 @@
+// Strings and numbers in bodies, constants, default arguments and attributes.
+
+import { formatDecimal } from '../csharp/decimal.ts';
+import { singleDigits } from '../csharp/print/literals.ts';
+import { decimalConstantOf } from '../emit/declarations/decimal-constants.ts';
+import { InstructionReader } from '../metadata/method-body.ts';
+import { Opcode } from '../metadata/opcodes.ts';
+import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import { ElementType } from '../metadata/signatures.ts';
+import { Attribute, type AttributeValue } from '../symbols/attributes.ts';
+import { Entity } from '../symbols/entity.ts';
+import type { Module } from '../symbols/module.ts';
+import type { Site } from './answers.ts';
+import { authorOf } from './authors.ts';
+import { type Declared, holderOf, typeOf } from './describe.ts';
+import type { Query } from './query.ts';
+import { forEachBody, forEachRow } from './scanning.ts';
+
+export interface LiteralHit {
+  readonly holder: Declared;
+  readonly match: 'string' | 'number';
+  readonly text: string;
+  readonly site?: Site;
+}
+
+/** A number is given as its digits, unless it is a 32-bit integer. `offset` is -1 outside a body. */
+type Found = (value: string | number, holder: number, offset: number) => void;
+
+const DECIMAL_CONSTANT = 'System.Runtime.CompilerServices.DecimalConstantAttribute';
+/** Their arguments are the compiler's own. */
+const GENERATED_ATTRIBUTE =
+  /^System\.Runtime\.CompilerServices\.(Nullable|\w+StateMachine|ExtensionMarker|RefSafetyRules|CompilationRelaxations)/;
+/** The prolog, and a count of no named arguments. */
+const EMPTY_ATTRIBUTE_BYTES = 4;
+const DECIMAL_PARTS = 5;
+const strings = new WeakMap<Module, readonly Parameters<Found>[]>();
+
+function isDecimalConstructor(module: Module, token: number): boolean {
+  if (module.typeNameAt(token) !== 'System.Decimal') return false;
+  const column = tableOf(token) === Table.MethodDef ? Col.MethodDefName : Col.MemberRefName;
+  return module.metadata.string(column, rowOf(token)) === '.ctor';
+}
+
+function decimalText([low, middle, high, sign, scale]: readonly number[]): string {
+  const units = (BigInt(high >>> 0) << 64n) | (BigInt(middle >>> 0) << 32n) | BigInt(low >>> 0);
+  return formatDecimal({ units: sign ? -units : units, scale: scale & 0xff });
+}
+
+function scanBodies(module: Module, kind: LiteralHit['match'], found: Found): void {
+  forEachBody(module, ({ code }, method) => {
+    const run: number[] = [];
+    for (const il = new InstructionReader(code); il.next(); ) {
+      const { opcode, offset } = il;
+      if (kind === 'string') {
+        if (opcode === Opcode.Ldstr) found(module.metadata.userString(il.operand), method, offset);
+      } else if (opcode >= Opcode.LdcI4M1 && opcode <= Opcode.LdcI4) {
+        const value = opcode < Opcode.LdcI4S ? opcode - Opcode.LdcI40 : il.operand;
+        run.push(value);
+        found(value, method, offset);
+      } else {
+        if (opcode === Opcode.LdcI8 || opcode === Opcode.LdcR8) found(`${il.wide}`, method, offset);
+        else if (opcode === Opcode.LdcR4) found(singleDigits(Number(il.wide)), method, offset);
+        else if (run.length >= DECIMAL_PARTS && (opcode === Opcode.Newobj || opcode === Opcode.Call)) {
+          if (isDecimalConstructor(module, il.operand)) found(decimalText(run.slice(-DECIMAL_PARTS)), method, offset);
+        }
+        if (run.length > 0) run.length = 0;
+      }
+    }
+  });
+}
+
+function scanDeclarations(module: Module, kind: LiteralHit['match'], found: Found): void {
+  const md = module.metadata;
+  const offer = (value: AttributeValue['value'] | undefined, code: number, holder: number): void => {
+    if (Array.isArray(value)) for (const item of value as AttributeValue[]) offer(item.value, item.type.known, holder);
+    else if (kind === 'string' ? typeof value === 'string' : typeof value === 'number' || typeof value === 'bigint')
+      found(code === ElementType.Single ? singleDigits(Number(value)) : `${value}`, holder, -1);
+  };
+  forEachRow(module, Table.Constant, (row) => {
+    const holder = md.token(Col.ConstantParent, row);
+    offer(module.constantOf(holder), md.get(Col.ConstantType, row) & 0xff, holder);
+  });
+  forEachRow(module, Table.CustomAttribute, (row) => {
+    if (md.blob(Col.CustomAttributeValue, row).remaining <= EMPTY_ATTRIBUTE_BYTES) return;
+    const [attribute, holder] = [new Attribute(module, row), md.token(Col.CustomAttributeParent, row)];
+    if (attribute.typeName === DECIMAL_CONSTANT) {
+      if (kind === 'number') found(decimalConstantOf(new Entity(module, holder)) ?? '', holder, -1);
+    } else if (!GENERATED_ATTRIBUTE.test(attribute.typeName))
+      for (const { value, type } of [...attribute.args, ...attribute.named]) offer(value, type.known, holder);
+  });
+}
+
+function scan(module: Module, kind: LiteralHit['match'], found: Found): void {
+  scanBodies(module, kind, found);
+  scanDeclarations(module, kind, found);
+}
+
+/** Null if the text is no number as C# writes them. IL does not tell signed from unsigned, so either reading matches. */
+function numberTest(text: string): ((value: string | number) => boolean) | null {
+  const plain = text.trim().replaceAll('_', '');
+  const integer = /^(-?)(0x[\da-f]+|0b[01]+|\d+)(?:u|l|ul|lu)?$/i.exec(plain);
+  if (integer) {
+    const wanted = BigInt(integer[2]) * (integer[1] ? -1n : 1n);
+    const narrow = Number(BigInt.asUintN(32, wanted) === wanted ? BigInt.asIntN(32, wanted) : wanted);
+    const spellings = [`${wanted}`, `${BigInt.asUintN(64, wanted) === wanted ? BigInt.asIntN(64, wanted) : wanted}`];
+    return (value) =>
+      typeof value === 'number' ? value === narrow : /^-?\d+$/.test(value) ? spellings.includes(value) : Number(value) === Number(wanted);
+  }
+  const real = /^(-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[fdm]?$/i.exec(plain);
+  return real && ((value) => typeof value === 'string' && Number(value) === Number(real[1]));
+}
+
+/** One hit for each value in each declaration. */
+export function searchLiterals(module: Module, query: Query): LiteralHit[] {
+  const { pattern, kinds, options } = query;
+  const hits = new Map<string, LiteralHit>();
+  const add = (match: LiteralHit['match'], text: string, token: number, offset: number): void => {
+    const symbol = holderOf(module, token);
+    const holder = symbol && authorOf(symbol);
+    const key = `${holder?.token} ${match} ${text}`;
+    if (holder && !hits.has(key) && query.covers(typeOf(holder)))
+      hits.set(key, { holder, match, text, ...(offset < 0 ? {} : { site: { method: token, offset } }) });
+  };
+  if (kinds.has('string')) {
+    if (!strings.has(module)) {
+      const all: Parameters<Found>[] = [];
+      scan(module, 'string', (...literal) => all.push(literal));
+      strings.set(module, all);
+    }
+    for (const [value, holder, offset] of strings.get(module) ?? [])
+      if (pattern.test(`${value}`)) add('string', `${value}`, holder, offset);
+  }
+  // Nearly every method has small numbers, so a pattern is tried on them only when they are asked for by name.
+  const byPattern = options.kinds?.includes('number') ? (value: string | number): boolean => pattern.test(`${value}`) : null;
+  const isWanted = options.regex ? byPattern : numberTest(query.text);
+  if (kinds.has('number') && isWanted) {
+    scan(module, 'number', (value, holder, offset) => isWanted(value) && add('number', `${value}`, holder, offset));
+  }
+  return [...hits.values()];
+}

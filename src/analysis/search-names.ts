@@ -1,0 +1,142 @@
+// Types and members by a part of their name. The index holds tokens and strings; only a match that is shown becomes a symbol.
+
+import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
+import { sourceName } from '../emit/identifiers.ts';
+import { Access, FieldFlags } from '../metadata/flags.ts';
+import { Col, Table } from '../metadata/schema.ts';
+import type { Module } from '../symbols/module.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import type { SymbolKind } from './answers.ts';
+import { isGeneratedType } from './authors.ts';
+import { kindOf, typeRowOf } from './describe.ts';
+import { escapeRegex, plainName, type Query, withoutGenerics } from './query.ts';
+import { forEachRow } from './scanning.ts';
+
+interface Entry {
+  readonly token: number;
+  readonly kind: SymbolKind;
+  /** An explicit implementation goes without its interface, and a constructor by its type's. */
+  readonly name: string;
+  /** The member's type, or the type itself. */
+  readonly def: TypeDef;
+  /** The dotted name of what it is declared in. */
+  readonly outer: string;
+  /** Among equal fits, types go before members, public before hidden, and short before long. */
+  readonly order: number;
+}
+
+export interface NameHit {
+  readonly module: Module;
+  readonly token: number;
+  /** Lower is better. */
+  readonly score: number;
+}
+
+enum Fit {
+  Exact,
+  OtherCase,
+  Start,
+  Inside,
+  Humps,
+  Namespace,
+  None,
+}
+
+const MAX_ORDER_LENGTH = 255;
+const MEMBER_ORDER = 512;
+const HIDDEN_ORDER = 256;
+const FIT_ORDER = 1024;
+const indexes = new WeakMap<Module, readonly Entry[]>();
+
+function buildIndex(module: Module): Entry[] {
+  const md = module.metadata;
+  const entries: Entry[] = [];
+  const homes: ({ readonly def: TypeDef; readonly name: string } | undefined)[] = [];
+  const orderOf = (name: string, isPublic: boolean): number => Math.min(name.length, MAX_ORDER_LENGTH) + (isPublic ? 0 : HIDDEN_ORDER);
+  forEachRow(module, Table.TypeDef, (row, token) => {
+    const def = module.typeDef(row);
+    if (isGeneratedType(def)) return;
+    const name = sourceName(def);
+    if (!def.isDelegate) homes[row] = { def, name: plainName(def) };
+    const outer = def.declaring ? plainName(def.declaring) : def.namespace;
+    if (row > 1) entries.push({ token, kind: kindOf(def), name, def, outer, order: orderOf(name, def.access === Access.Public) });
+  });
+  const add = (token: number, kind: SymbolKind, declared: string, flags: number): void => {
+    const home = homes[typeRowOf(module, token)];
+    if (home === undefined || (declared[0] === '<' && declared !== TOP_LEVEL_MAIN)) return;
+    const { def } = home;
+    const name = kind === 'constructor' ? def.name : declared.slice(declared.lastIndexOf('.') + 1);
+    const isPublic = (flags & 7) === Access.Public && def.access === Access.Public;
+    entries.push({ token, kind, name, def, outer: home.name, order: MEMBER_ORDER + orderOf(name, isPublic) });
+  };
+
+  const accessors = new Set<number>();
+  const accessorFlags = new Map<number, number>();
+  forEachRow(module, Table.MethodSemantics, (row) => {
+    const method = md.get(Col.MethodSemanticsMethod, row);
+    const owner = md.token(Col.MethodSemanticsAssociation, row);
+    accessors.add(method);
+    accessorFlags.set(owner, Math.max(accessorFlags.get(owner) ?? 0, md.get(Col.MethodDefFlags, method) & 7));
+  });
+  const eventFields = new Set<string>();
+  forEachRow(module, Table.Property, (row, token) =>
+    add(token, 'property', md.string(Col.PropertyName, row), accessorFlags.get(token) ?? 0),
+  );
+  forEachRow(module, Table.Event, (row, token) => {
+    eventFields.add(`${typeRowOf(module, token)} ${md.string(Col.EventName, row)}`);
+    add(token, 'event', md.string(Col.EventName, row), accessorFlags.get(token) ?? 0);
+  });
+  forEachRow(module, Table.MethodDef, (row, token) => {
+    if (accessors.has(row)) return;
+    const name = md.string(Col.MethodDefName, row);
+    add(token, name === '.ctor' || name === '.cctor' ? 'constructor' : 'method', name, md.get(Col.MethodDefFlags, row));
+  });
+  forEachRow(module, Table.Field, (row, token) => {
+    const [name, flags] = [md.string(Col.FieldName, row), md.get(Col.FieldFlags, row)];
+    if (!(flags & FieldFlags.RuntimeSpecialName) && !eventFields.has(`${typeRowOf(module, token)} ${name}`))
+      add(token, 'field', name, flags);
+  });
+  return entries;
+}
+
+/** `StrBu` and `SB` stand for `StringBuilder`. */
+function humpsPattern(name: string): RegExp | null {
+  const humps = /^[A-Z][A-Za-z\d]*$/.test(name) ? name.split(/(?=[A-Z])/) : [];
+  return humps.length < 2 ? null : new RegExp(`^${humps.join('[a-z\\d]*')}`);
+}
+
+function regexFit({ pattern, text }: Query): (entry: Entry) => Fit {
+  const isQualified = text.includes('\\.');
+  return ({ name, outer }) => (pattern.test(isQualified && outer ? `${outer}.${name}` : name) ? Fit.Inside : Fit.None);
+}
+
+/** Before the last dot is a part of the enclosing type's or namespace's name. */
+function textFit({ text, options }: Query): (entry: Entry) => Fit {
+  const whole = withoutGenerics(text.trim());
+  const dot = whole.lastIndexOf('.');
+  const [qualifier, wanted] = [whole.slice(0, Math.max(dot, 0)), whole.slice(dot + 1)];
+  const finder = (source: string): RegExp => new RegExp(source, options.matchCase ? '' : 'i');
+  const [inName, inOuter, inWhole] = [wanted, qualifier, whole].map((part) => finder(escapeRegex(part)));
+  const endsOuter = finder(`(?:^|\\.)${escapeRegex(qualifier)}$`);
+  const humps = humpsPattern(wanted);
+  return ({ name, outer, token, def }) => {
+    const at = name.search(inName);
+    let fit = at > 0 ? Fit.Inside : at === 0 ? Fit.Start : humps?.test(name) ? Fit.Humps : Fit.None;
+    if (at === 0 && name.length === wanted.length) fit = name === wanted ? Fit.Exact : Fit.OtherCase;
+    if (qualifier === '') return fit;
+    if (fit !== Fit.None && inOuter.test(outer)) return endsOuter.test(outer) ? fit : Math.max(fit, Fit.Inside);
+    return token === def.token && inWhole.test(outer) ? Fit.Namespace : Fit.None;
+  };
+}
+
+export function searchNames(module: Module, query: Query): NameHit[] {
+  const entries = indexes.get(module) ?? buildIndex(module);
+  indexes.set(module, entries);
+  const fitOf = query.options.regex ? regexFit(query) : textFit(query);
+  const hits: NameHit[] = [];
+  for (const entry of entries) {
+    const fit = query.kinds.has(entry.kind) ? fitOf(entry) : Fit.None;
+    if (fit !== Fit.None && query.covers(entry.def)) hits.push({ module, token: entry.token, score: fit * FIT_ORDER + entry.order });
+  }
+  return hits;
+}

@@ -1,0 +1,47 @@
+// `unlower diff`: what changed between two versions.
+
+import type { Command } from 'commander';
+import picocolors from 'picocolors';
+import type { Change } from '../analysis/answers.ts';
+import { escapeInvisible } from '../csharp/print/literals.ts';
+import { changeHeading, diffSummary } from '../library/answer-text.ts';
+import { jobsOption } from './arguments.ts';
+import { terminalPalette } from './colours.ts';
+import { addSharedOptions, Exploration, type SharedOptions } from './exploring.ts';
+import { jsonText } from './listings.ts';
+import { type Outcome, Status } from './outcome.ts';
+
+interface Options extends SharedOptions {
+  readonly api?: boolean;
+  readonly brief?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<old>', 'an assembly, package, single-file application or folder')
+    .argument('<new>', 'another version of it')
+    .option('--api', 'only what other assemblies can see, with breaking changes marked')
+    .option('--brief', 'a line for each change, without its code')
+    .addOption(jobsOption());
+  addSharedOptions(command, '0 the same, 1 different');
+}
+
+function changeText(change: Change, isAmongMany: boolean, isBrief: boolean): string {
+  const { bold, red, green, cyan } = picocolors.createColors(terminalPalette() !== undefined);
+  const paints: Readonly<Record<string, (text: string) => string>> = { '-': red, '+': green, '@': cyan };
+  const heading = `${bold(escapeInvisible(changeHeading(change, isAmongMany)))}\n`;
+  return isBrief ? heading : `${heading}${change.diff.map((line) => `${(paints[line[0]] ?? String)(escapeInvisible(line))}\n`).join('')}\n`;
+}
+
+export async function run(command: Command): Promise<Outcome> {
+  const options = command.opts<Options>();
+  const { api = false, brief = false, json } = options;
+  const exploration = new Exploration(options);
+  const [before, after] = command.args.map((path) => exploration.open([path]));
+  // An assembly that could not be read would show as added or removed.
+  if (!exploration.isComplete) return exploration.finish('', [], Status.BadInput);
+  const result = await exploration.session.diff(before, after, { api });
+  const changes = result.changes.map((change) => changeText(change, before.length + after.length > 2, brief));
+  const text = json ? jsonText(result) : `${changes.join('')}${diffSummary(result, api)}\n`;
+  return exploration.finish(text, result.notes, changes.length > 0 ? Status.No : Status.Fine);
+}

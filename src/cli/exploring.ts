@@ -1,0 +1,64 @@
+// What search, usages and diff share.
+
+import type { Command } from 'commander';
+import { escapeInvisible } from '../csharp/print/literals.ts';
+import type { Decompiler } from '../library/decompiler.ts';
+import { Session } from '../node/session.ts';
+import { frameworkOption, referencePathOption } from './arguments.ts';
+import { fromEachAssembly } from './inputs.ts';
+import { type Outcome, Status, Workload } from './outcome.ts';
+import { ClosedPipe, stdout, tell } from './terminal.ts';
+
+export const INPUTS = 'assemblies, packages, single-file applications or folders';
+
+export interface SharedOptions {
+  readonly json?: boolean;
+  readonly framework?: string;
+  readonly referencepath?: readonly string[];
+  readonly jobs?: number;
+}
+
+export function addSharedOptions(command: Command, statuses: string): void {
+  command
+    .option('--json', 'print the answer as JSON')
+    .addOption(frameworkOption())
+    .addOption(referencePathOption())
+    .addHelpText('after', `\nExit status:\n  ${statuses}, 64 misuse, 65 bad input or name not found`);
+}
+
+/** The inputs of one run. One that cannot be read is told at once, and decides the exit status. */
+export class Exploration {
+  readonly session: Session;
+  private readonly framework: string | undefined;
+  private inputStatus = Status.Fine;
+
+  constructor({ referencepath, jobs, framework }: SharedOptions) {
+    this.session = new Session({ referencePaths: referencepath, jobs });
+    this.framework = framework;
+  }
+
+  get isComplete(): boolean {
+    return this.inputStatus === Status.Fine;
+  }
+
+  open(paths: readonly string[]): Decompiler[] {
+    const { results, status } = fromEachAssembly(paths, this.framework, (path) => this.session.open(path));
+    this.inputStatus ||= status;
+    return results;
+  }
+
+  /** The status is the answer, whether or not the text is read to its end. */
+  finish(text: string, notes: readonly string[], status: Status): Outcome {
+    try {
+      stdout.write(text);
+    } catch (error) {
+      if (!(error instanceof ClosedPipe)) throw error;
+    }
+    for (const note of notes) tell(`note: ${note}`);
+    return { status: this.inputStatus || status, workloads: Workload.None };
+  }
+}
+
+export function textOf(lines: readonly string[]): string {
+  return lines.map((line) => `${escapeInvisible(line)}\n`).join('');
+}

@@ -1,0 +1,102 @@
+// Finds a type or member among several assemblies, or else among what they refer to.
+
+import { type Declared, typeOf } from '../analysis/describe.ts';
+import { plainName, withoutGenerics } from '../analysis/query.ts';
+import { forEachRow } from '../analysis/scanning.ts';
+import { withoutFileHash } from '../analysis/stable-names.ts';
+import { Col, Table } from '../metadata/schema.ts';
+import { documentationId } from '../symbols/doc-ids.ts';
+import { Method } from '../symbols/members.ts';
+import type { Module } from '../symbols/module.ts';
+import { NO_TYPES } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import { LookupError } from './errors.ts';
+import { ambiguous, findMembers, isToken, matchingTypes } from './lookup.ts';
+
+function findIn(module: Module, name: string): Declared[] {
+  const types = isToken(name) || /^[MFPE]:|\(/.test(name) ? [] : matchingTypes(module, name);
+  return types.length > 0 ? types : findMembers(module, name);
+}
+
+/** The types in a table of names that the name could mean or be a member of. */
+function typesNamedIn(module: Module, column: Col, words: ReadonlySet<string>): TypeDef[] {
+  const types: TypeDef[] = [];
+  forEachRow(module, column >> 4, (row, token) => {
+    const own = withoutFileHash(module.metadata.string(column, row)).replace(/`\d+$/, '').toLowerCase();
+    const def = words.has(own) ? module.rawType(token).def : null;
+    if (def) types.push(def);
+  });
+  return types;
+}
+
+/** Of a type whose assembly was not found, only what the module uses is known. */
+function standInsNamed(module: Module, types: readonly TypeDef[], name: string): Declared[] {
+  const path = `.${withoutGenerics(name.replace(/^[A-Z]:|\(.*/g, '')).toLowerCase()}`;
+  const isMeant = (symbol: Declared, full: string): boolean =>
+    /^[A-Z]:/.test(name) ? documentationId(symbol) === name : `.${full.toLowerCase()}`.endsWith(path);
+  const found = new Set<Declared>(types.filter((def) => isMeant(def, plainName(def))));
+  forEachRow(module, Table.MemberRef, (_, token) => {
+    const { definition } = module.member(token, NO_TYPES, NO_TYPES);
+    if (!types.includes(definition.declaring)) return;
+    for (const member of [definition, ...((definition instanceof Method && definition.association && [definition.association]) || [])])
+      if (isMeant(member, `${plainName(member.declaring)}.${member.name}`)) found.add(member);
+  });
+  return [...found];
+}
+
+/** One whose whole name was given beats one whose namespace was left out. */
+function best(found: readonly Declared[], name: string): Declared[] {
+  const path = name.replace(/^[A-Z]:/, '');
+  const startsName = (symbol: Declared): boolean => withoutGenerics(path).startsWith(plainName(typeOf(symbol)));
+  const whole = found.filter(startsName);
+  const kept = whole.length > 0 ? whole : found;
+  if (new Set(kept.map((symbol) => typeOf(symbol).fullName)).size > 1) throw ambiguous(name, [...new Set(kept.map(documentationId))]);
+  return [...kept];
+}
+
+/**
+ * What `-t` or `-m` would select in any of the modules. A token is the first module's.
+ * With `inReferences`, what they only refer to is tried next. Throws a `LookupError` if there is nothing, or no one thing.
+ */
+export function findAmong(modules: readonly Module[], name: string, inReferences = false): Declared[] {
+  if (isToken(name)) return findMembers(modules[0], name);
+  const words = new Set(
+    name
+      .replace(/\(.*/, '')
+      .toLowerCase()
+      .split(/[.+/:`<{\s]/),
+  );
+  const errors: LookupError[] = [];
+  const tryIn = (module: Module): Declared[] => {
+    try {
+      return findIn(module, name);
+    } catch (error) {
+      if (!(error instanceof LookupError) || error.isAmbiguous) throw error;
+      errors.push(error);
+      return [];
+    }
+  };
+  const declared = modules.filter((module) => typesNamedIn(module, Col.TypeDefName, words).length > 0).flatMap(tryIn);
+  if (declared.length > 0) return best(declared, name);
+
+  const homes = new Map<string, Module>();
+  const referred: Declared[] = [];
+  for (const module of inReferences ? modules : []) {
+    const types = typesNamedIn(module, Col.TypeRefName, words);
+    // Signatures name `string` and its like without any row.
+    const builtIn = module.system.core && typesNamedIn(module.system.core, Col.TypeDefName, words).filter(({ known }) => known !== 0);
+    for (const def of [...types, ...(builtIn ?? [])]) if (!def.isMissing) homes.set(def.module.name, def.module);
+    const missing = types.filter(({ isMissing }) => isMissing);
+    if (missing.length > 0) referred.push(...standInsNamed(module, missing, name));
+  }
+  const byId = new Map([...referred, ...[...homes.values()].flatMap(tryIn)].map((symbol) => [documentationId(symbol), symbol]));
+  if (byId.size > 0) return best([...byId.values()], name);
+  const last = errors.length > 0 ? [] : tryIn(modules[0]);
+  if (last.length > 0) return best(last, name);
+  const near = errors.flatMap(({ candidates }) => candidates);
+  const [place, hint] = [
+    modules.length === 1 ? modules[0].name : `these ${modules.length} assemblies`,
+    `; did you mean ${near.join(', ')}?`,
+  ];
+  throw new LookupError(`no type or member '${name}' in ${place}${near.length > 0 ? hint : ''}`, false, near);
+}

@@ -1,0 +1,164 @@
+// The questions that need code decompiled. Each yields its jobs one at a time, so that the caller chooses the threads.
+
+import type { Change, DiffOptions, DiffResult, SearchMatch, SearchResult } from '../analysis/answers.ts';
+import { describe, symbolAt } from '../analysis/describe.ts';
+import { Comparison, changeOf, isSameBytes, resourceChanges } from '../analysis/diff.ts';
+import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
+import type { Query } from '../analysis/query.ts';
+import { topLevelTypes } from '../emit/units.ts';
+import { TypeDef } from '../symbols/type-def.ts';
+import type { Decompiler } from './decompiler.ts';
+import type { Engine } from './engine.ts';
+import { Job, weightOf } from './jobs.ts';
+import { adviceOnMissing } from './missing-references.ts';
+import type { OutputPart, Piece, Task } from './tasks.ts';
+
+/** Whoever runs a job passes back the error that ended it, through `throw`. */
+export type Steps<T> = Generator<Job, T, void>;
+
+export interface Progress {
+  /** Told how much is done, from 0 to 1. */
+  readonly onProgress?: (fraction: number) => void;
+}
+
+export interface SearchListener extends Progress {
+  /** Told of each line of code as soon as it is found. */
+  readonly onMatch?: (match: SearchMatch) => void;
+}
+
+/** Ends a job that has found all that was asked for. */
+class Enough extends Error {}
+
+class ExcerptJob extends Job {
+  private readonly use: (excerpts: readonly Excerpt[], done: number) => void;
+  private done = 0;
+
+  constructor(engine: Engine, works: readonly ExcerptWork[], use: ExcerptJob['use']) {
+    const taskOf = (work: ExcerptWork): Task => {
+      const symbol = symbolAt(engine.system.main, work.token);
+      return { work, path: '', weight: symbol instanceof TypeDef && (work.kind === 'lines' || work.isWhole) ? weightOf(symbol) : 1 };
+    };
+    super(engine, works.map(taskOf), null);
+    this.use = use;
+  }
+
+  /** Work that was lost as a whole has only the comment that says so. */
+  accept({ work }: Task, piece: Piece): OutputPart[] {
+    const text = this.note(piece);
+    this.use(
+      piece.excerpts ?? (work.kind === 'declaration' ? [{ token: work.token, text, line: 0 }] : []),
+      ++this.done / this.tasks.length,
+    );
+    return [];
+  }
+
+  finish(): OutputPart[] {
+    return [];
+  }
+}
+
+function notesOf(jobs: readonly Job[]): string[] {
+  const reports = jobs.map(({ report }) => report);
+  const failures = reports.flatMap((report) => report.failures.map(({ member, reason }) => `${member} could not be decompiled: ${reason}`));
+  const missing = new Set(reports.flatMap(({ missingReferences }) => missingReferences));
+  return [...new Set([...reports.flatMap(({ notes }) => notes), ...failures, ...adviceOnMissing([...missing].sort())])];
+}
+
+export function* codeSearchSteps(
+  assemblies: readonly Decompiler[],
+  query: Query,
+  { onMatch, onProgress }: SearchListener,
+): Steps<SearchResult> {
+  const { regex, matchCase, within, limit = Number.POSITIVE_INFINITY } = query.options;
+  const isCovered = (def: TypeDef): boolean => query.covers(def) || def.nestedTypes.some(isCovered);
+  const matches: SearchMatch[] = [];
+  const jobs: Job[] = [];
+  let total = 0;
+  try {
+    for (const [i, { engine }] of assemblies.entries()) {
+      const works = topLevelTypes(engine.context)
+        .filter(isCovered)
+        .map(({ token }): ExcerptWork => ({ kind: 'lines', token, query: query.text, options: { regex, matchCase, within } }));
+      const job = new ExcerptJob(engine, works, (excerpts, done) => {
+        for (const { token, text, line } of excerpts.slice(0, limit - total)) {
+          const match: SearchMatch = {
+            ...describe(symbolAt(engine.system.main, token) ?? engine.system.main.typeDef(1)),
+            match: 'code',
+            text,
+            line,
+          };
+          matches.push(match);
+          onMatch?.(match);
+        }
+        total += excerpts.length;
+        if (total > limit) throw new Enough();
+        onProgress?.((i + done) / assemblies.length);
+      });
+      jobs.push(job);
+      yield job;
+    }
+  } catch (error) {
+    if (!(error instanceof Enough)) throw error;
+  }
+  return { matches, total, notes: notesOf(jobs) };
+}
+
+/** A table of values stands for nothing besides them. */
+function resourceBytes(assembly: Decompiler): Map<string, Uint8Array> {
+  const all = assembly.resources();
+  return new Map(all.flatMap(({ name, bytes }, i) => (bytes === null || all[i + 1]?.name.startsWith(`${name}/`) ? [] : [[name, bytes]])));
+}
+
+/** By name, and among several of one name in order. Two single assemblies are a pair whatever they are called. */
+function pairsOf(before: readonly Decompiler[], after: readonly Decompiler[]): [Decompiler | undefined, Decompiler | undefined][] {
+  if (before.length === 1 && after.length === 1) return [[before[0], after[0]]];
+  const names = [...new Set([...before, ...after].map(({ name }) => name.toLowerCase()))].sort();
+  return names.flatMap((key) => {
+    const [olds, news] = [before, after].map((side) => side.filter(({ name }) => name.toLowerCase() === key));
+    return (olds.length > news.length ? olds : news).map((_, i): [Decompiler, Decompiler] => [olds[i], news[i]]);
+  });
+}
+
+export function* diffSteps(
+  before: readonly Decompiler[],
+  after: readonly Decompiler[],
+  options: DiffOptions & Progress,
+): Steps<DiffResult> {
+  const { api = false, onProgress } = options;
+  const pairs = pairsOf(before, after);
+  const changes: Change[][] = [];
+  const notes = new Set<string>();
+  let recompiled = 0;
+  for (const [i, [old, fresh]] of pairs.entries()) {
+    onProgress?.(i / pairs.length);
+    if (!old || !fresh) {
+      const name = (old ?? fresh)?.name ?? '';
+      const subject = { change: old ? 'removed' : 'added', kind: 'assembly', name, id: 'assembly', assembly: name } as const;
+      changes.push([changeOf(subject, { language: 'text', before: '', after: '', breaking: old && api ? ['it is gone'] : [] })]);
+      continue;
+    }
+    const engines = [old.engine, fresh.engine];
+    const [was, is] = engines.map(({ system }) => system.main);
+    if (isSameBytes(was.file.image.bytes, is.file.image.bytes)) continue;
+    const comparison = new Comparison(was, is, api);
+    const jobs: Job[] = [];
+    for (let known = -1; known < jobs.length; ) {
+      known = jobs.length;
+      for (const [side, version] of comparison.versions.entries()) {
+        const works = comparison.work(version);
+        if (works.length === 0) continue;
+        const isFirstRound = known === 0;
+        const job = new ExcerptJob(engines[side], works, (excerpts, done) => {
+          comparison.accept(version, excerpts);
+          if (isFirstRound) onProgress?.((i + (side + done) / 2) / pairs.length);
+        });
+        jobs.push(job);
+        yield job;
+      }
+    }
+    changes.push(comparison.changes(), api ? [] : resourceChanges(fresh.name, resourceBytes(old), resourceBytes(fresh)));
+    recompiled += comparison.recompiled;
+    for (const note of notesOf(jobs)) notes.add(note);
+  }
+  return { changes: changes.flat(), recompiled, notes: [...notes] };
+}
