@@ -20,5 +20,8 @@ export interface Subcommand {
 export const SUBCOMMANDS: readonly Subcommand[] = [
   { name: 'info', summary: 'tells what an assembly is, what it refers to and what it imports', load: () => import('./info.ts') },
   { name: 'lambda', summary: 'builds the expression tree of a C# lambda, and runs it', load: () => import('./lambda.ts') },
+  { name: 'search', summary: 'finds types, members, literals or lines of code', load: () => import('./search.ts') },
+  { name: 'usages', summary: 'lists what uses a type or member', load: () => import('./usages.ts') },
+  { name: 'diff', summary: 'shows what changed between two versions, as C#', load: () => import('./diff.ts') },
   { name: 'verify', summary: 'rebuilds an export and tells which methods have the same IL', load: () => import('./verify.ts') },
 ];
