@@ -18,6 +18,7 @@ function showsVariable(node: Node, parent: Node): boolean {
   if (node.op === Op.Dynamic && isImplicitConversion(node))
     return BINDING_OPS.includes(parent.op) && siteOf(parent)?.operation !== 'Compound';
   if (node.has(Flag.Materialized)) return node.op === Op.New || (node.op !== Op.Local && node.type.known === Known.Boolean);
+  if (node.op === Op.Lambda) return parent.op === Op.Call && parent.method.owner === node.type && !parent.method.isStatic;
   if (node.op === Op.New)
     return (
       (parent.op === Op.Call || parent.op === Op.Property) &&

@@ -8,7 +8,8 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { partName } from '../operators/part-names.ts';
 
 const COUNTERS = ['i', 'j', 'k', 'm', 'n'];
-const VERBS = /^(?:Get|Create|Read|Parse|Find|Build|Make|Compute|Calculate|Load|Resolve|Rent|To|As)(?=[A-Z])(?:Or[A-Z][a-z]+(?=[A-Z]))?/;
+const VERBS =
+  /^(?:Get|Create|Read|Parse|Find|Build|Make|Compute|Calculate|Load|Resolve|Rent|To|As)(?=[A-Z])(?:(?:Or[A-Z][a-z]+|As)(?=[A-Z]))?/;
 const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
   [Known.Boolean]: 'flag',
   [Known.Char]: 'c',
