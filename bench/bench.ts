@@ -6,8 +6,10 @@ import { availableParallelism, cpus } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { reasonOf } from '../src/library/errors.ts';
+import { compile } from '../test/support/compiler.ts';
 import { CACHE, COMMAND } from '../test/support/paths.ts';
 import { requireSdk, type Sdk } from '../test/support/sdk.ts';
+import { GIANTS } from './giants.ts';
 import { findPeer } from './peer.ts';
 
 const EXPORTED = [
@@ -26,6 +28,8 @@ const OUTPUT = join(CACHE, 'bench');
 interface Race {
   readonly label: string;
   readonly args: readonly string[];
+  /** Makes an input that does not ship with the SDK. */
+  readonly build?: () => Promise<string>;
 }
 
 function racesOn({ folder, runtime }: Sdk, withLarge: boolean): Race[] {
@@ -36,6 +40,11 @@ function racesOn({ folder, runtime }: Sdk, withLarge: boolean): Race[] {
     { label: 'one type', args: ['-t', 'Newtonsoft.Json.JsonTextReader', locate('Newtonsoft.Json')] },
     { label: 'IL of Microsoft.Build', args: ['-il', locate('Microsoft.Build')] },
     { label: 'list of System.Private.CoreLib', args: ['-l', 'cisde', locate('System.Private.CoreLib')] },
+    ...Object.entries(GIANTS).map(([name, source]) => ({
+      label: `giant method: ${name}`,
+      args: [],
+      build: () => compile(source(withLarge ? 10 : 1)),
+    })),
   ];
 }
 
@@ -56,7 +65,7 @@ function cell(value: number, digits: number, unit: string): string {
   return (Number.isNaN(value) ? 'failed' : `${value.toFixed(digits)}${unit}`).padStart(10);
 }
 
-function main(): void {
+async function main(): Promise<void> {
   const options = { large: { type: 'boolean', default: false }, rounds: { type: 'string', default: '3' } } as const;
   const { values, positionals: words } = parseArgs({ allowPositionals: true, options });
   if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds takes a whole number');
@@ -73,9 +82,10 @@ function main(): void {
   console.log(`${`median of ${values.rounds}`.padEnd(40)}${['unlower', 'ilspycmd', 'ratio'].map((head) => head.padStart(10)).join('')}`);
 
   const exportRatios: number[] = [];
-  for (const { label, args } of racesOn(sdk, values.large)) {
+  for (const { label, args, build } of racesOn(sdk, values.large)) {
     if (words.length > 0 && !words.some((word) => label.toLowerCase().includes(word.toLowerCase()))) continue;
-    const round = (): number[] => tools.map((tool) => time([...tool, '-r', sdk.referencePack, '-r', sdk.folder, ...args]));
+    const built = build ? [await build()] : [];
+    const round = (): number[] => tools.map((tool) => time([...tool, '-r', sdk.referencePack, '-r', sdk.folder, ...args, ...built]));
     const rounds = Array.from({ length: Number(values.rounds) }, round);
     const [ours, theirs] = tools.map((_, side) => median(rounds.map((times) => times[side])));
     console.log(`${label.padEnd(40)}${cell(ours, 2, ' s')}${cell(theirs, 2, ' s')}${cell(theirs / ours, 1, 'x')}`);
@@ -88,7 +98,7 @@ function main(): void {
 }
 
 try {
-  main();
+  await main();
 } catch (error) {
   console.error(`bench: ${reasonOf(error)}`);
   process.exitCode = 1;

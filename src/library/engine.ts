@@ -20,8 +20,9 @@ const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: N
 
 /** Does the work on one assembly, on one thread. What it gives for a piece of work does not depend on what it did before. */
 export class Engine {
-  readonly system: TypeSystem;
+  system: TypeSystem;
   readonly style: Style;
+  private readonly resolver: ReferenceResolver;
   private cachedContext: Context | null = null;
   private listing: Listing | null = null;
   private missingSoFar = 0;
@@ -29,6 +30,15 @@ export class Engine {
   constructor(file: AssemblyFile, resolver: ReferenceResolver, style: Style) {
     this.system = new TypeSystem(file, resolver);
     this.style = style;
+    this.resolver = resolver;
+  }
+
+  /** Forgets all that it has worked out, after work was cut off midway. */
+  restart(): void {
+    this.system = new TypeSystem(this.system.main.file, this.resolver);
+    this.cachedContext = null;
+    this.listing = null;
+    this.missingSoFar = 0;
   }
 
   get context(): Context {

@@ -16,6 +16,7 @@ export interface PoolListener {
 /** Worker threads that outlive any one job. They keep the process alive only while there is a job. */
 export class Pool {
   private readonly workers = new Set<Worker>();
+  private readonly causesOfDeath = new WeakMap<Worker, string>();
   private stopped: Promise<unknown> = Promise.resolve();
   private current: { readonly assignment: Assignment; readonly listener: PoolListener } | null = null;
 
@@ -46,6 +47,15 @@ export class Pool {
     return this.stopped;
   }
 
+  /** Ends some threads, which the job hears of as deaths. */
+  dismiss(isChosen: (thread: number) => boolean, reason: string): void {
+    for (const worker of this.workers) {
+      if (!isChosen(worker.threadId)) continue;
+      this.causesOfDeath.set(worker, reason);
+      void worker.terminate();
+    }
+  }
+
   private assign(worker: Worker): void {
     if (this.current === null) worker.unref();
     else {
@@ -61,12 +71,10 @@ export class Pool {
     // Workers print nothing, and joining their streams to ours would cost start-up time.
     const worker = new threads.Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, stdout: true, stderr: true });
     const { threadId } = worker;
-    let reason = 'it exited';
     worker.on('message', (reply: Reply) => this.workers.has(worker) && this.current?.listener.onReply(reply));
-    worker.on('error', (error) => {
-      reason = reasonOf(error);
-    });
+    worker.on('error', (error) => this.causesOfDeath.set(worker, reasonOf(error)));
     worker.on('exit', () => {
+      const reason = this.causesOfDeath.get(worker) ?? 'it exited';
       if (this.workers.delete(worker) && this.current?.listener.onDeath(threadId, reason)) this.spawn();
     });
     this.workers.add(worker);

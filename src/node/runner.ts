@@ -4,16 +4,21 @@ import { share } from './files.ts';
 import type { Pool, PoolListener } from './pool.ts';
 import { plan, Schedule } from './schedule.ts';
 import { FolderWriter, OutputError } from './staging.ts';
+import { endsWithin } from './time-limit.ts';
 import { type Assignment, deliver, type Reply } from './worker.ts';
 
 const MAIN_THREAD = -1;
 /** How long the main thread works before it looks at messages and signals. */
 const SLICE_MS = 25;
+/** How long it stays in one task before it hands that to a worker. Signal handlers wait for as long. */
+const PATIENCE_MS = { withSignalHandlers: 3000, otherwise: 30_000 };
+/** When no task has ended for this long, those that the workers hold are given up. */
+const STALL_MINUTES = 5;
 
 export interface RunSetup {
   readonly referencePaths: readonly string[];
   readonly pool: Pool;
-  /** Redoes, on a worker's deep stack, what overflowed the main thread's. Null in such a second run. */
+  /** Redoes, on a worker, what overflowed the main thread's stack or kept it too long. Null in such a second run. */
   readonly spare: Pool | null;
   readonly folder: string | null;
   readonly onProgress?: (fraction: number) => void;
@@ -81,16 +86,27 @@ export class Runner implements PoolListener {
   }
 
   onDeath(thread: number, reason: string): boolean {
-    const owned = this.tasks.flatMap((_, task) => (this.schedule.ownerOf(task) === thread ? task : []));
-    for (const task of owned) if (task >= this.next && !this.ready.has(task)) this.lost.set(task, reason);
+    const owned = this.tasksOf(thread);
+    for (const task of owned) if (this.isOpen(task)) this.lost.set(task, reason);
     this.wake?.();
     return owned.length > 0;
   }
 
-  private news(): Promise<void> {
-    return new Promise((resolve) => {
+  private tasksOf(thread: number): number[] {
+    return this.tasks.flatMap((_, task) => (this.schedule.ownerOf(task) === thread ? task : []));
+  }
+
+  private isOpen(task: number): boolean {
+    return task >= this.next && !this.ready.has(task);
+  }
+
+  private async news(): Promise<void> {
+    const isStuck = (thread: number): boolean => this.tasksOf(thread).some((task) => this.isOpen(task));
+    const stall = setTimeout(() => this.setup.pool.dismiss(isStuck, `it was stuck for ${STALL_MINUTES} minutes`), STALL_MINUTES * 60_000);
+    await new Promise<void>((resolve) => {
       this.wake = resolve;
     });
+    clearTimeout(stall);
   }
 
   private pieceForLost(task: number): Piece | null {
@@ -109,22 +125,43 @@ export class Runner implements PoolListener {
   /** Returns whether there was anything to take. */
   private async workForASlice(): Promise<boolean> {
     const { job, setup } = this;
-    if (setup.spare === null && setup.pool.size > 0) return false;
+    if (setup.spare === null) return this.giveUpWithoutWorker();
     const deadline = Date.now() + SLICE_MS;
     let number = this.schedule.take();
     if (number < 0) return false;
-    while (number >= 0) {
-      const task = this.tasks[number];
-      let piece = job.engine.run(task.work, job.palette);
-      if (setup.spare !== null && hasOverflowed(piece)) {
-        setup.spare.grow(1);
-        await new Runner(job, [task], { ...setup, pool: setup.spare, spare: null, folder: null, onProgress: undefined }).run((_, again) => {
-          piece = again;
-        });
+    const patience = process.listenerCount('SIGINT') > 0 ? PATIENCE_MS.withSignalHandlers : PATIENCE_MS.otherwise;
+    const hasEnded = endsWithin(patience, () => {
+      while (number >= 0) {
+        const piece = job.engine.run(this.tasks[number].work, job.palette);
+        if (hasOverflowed(piece)) return;
+        this.finish(number, deliver(this.tasks[number], piece, this.writer));
+        number = Date.now() < deadline ? this.schedule.take() : -1;
       }
-      this.finish(number, deliver(task, piece, this.writer));
-      number = Date.now() < deadline ? this.schedule.take() : -1;
-    }
+    });
+    if (!hasEnded) job.engine.restart();
+    if (number >= 0) await this.redoOnWorker(number, setup.spare);
     return true;
+  }
+
+  /** A second run is the worker's alone. Returns whether that could not start, and so the task is lost. */
+  private giveUpWithoutWorker(): boolean {
+    const number = this.setup.pool.size > 0 ? -1 : this.schedule.take();
+    if (number >= 0) this.lost.set(number, 'it could not be started');
+    return number >= 0;
+  }
+
+  private async redoOnWorker(number: number, spare: Pool): Promise<void> {
+    // A signal that came meanwhile is heard first.
+    await new Promise(setImmediate);
+    if (this.error) return;
+    spare.grow(1);
+    const again = new Runner(this.job, [this.tasks[number]], {
+      ...this.setup,
+      pool: spare,
+      spare: null,
+      folder: null,
+      onProgress: undefined,
+    });
+    await again.run((task, piece) => this.finish(number, deliver(task, piece, this.writer)));
   }
 }

@@ -7,6 +7,10 @@ import type { Context } from './context.ts';
 import { findFirstUse, type Use } from './evaluation-order.ts';
 import { mayBeTemporary } from './temporaries/slots.ts';
 
+/** Far more than any block needs. Rules that undo each other on odd IL then cost one method, and do not hang. */
+const SPARE_STEPS = 100_000;
+const STEPS_PER_STATEMENT = 200;
+
 /** A position in a block that moves from its end to its start. Edits near it cost nothing however long the block is. */
 export class Cursor {
   readonly body: Body;
@@ -94,8 +98,10 @@ export class Cursor {
   sweep(block: Node, step: (cursor: Cursor) => boolean): void {
     this.before = block.kids;
     this.after = [];
+    let stepsLeft = SPARE_STEPS + STEPS_PER_STATEMENT * block.kids.length;
     while (this.back()) {
       do {
+        if (stepsLeft-- === 0) throw new Error('the rules do not come to an end');
         this.cachedUse = undefined;
         this.look();
       } while (step(this));

@@ -1,10 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
-import { ROOT, SAMPLE } from '../support/paths.ts';
+import { COMMAND, ROOT, SAMPLE } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
 
 function withFault(fault: string) {
@@ -27,6 +28,38 @@ test('a worker that dies costs one type, and is reported', () => {
 test.skipIf(process.platform === 'win32')('an interrupt leaves nothing behind', () => {
   const folder = join(scratchFolder(), 'out');
   expect(unlower([SAMPLE, '-p', '-o', folder, '--jobs', '2'], withFault('interrupt')).status).toBe(130);
+  expect(existsSync(folder)).toBe(false);
+});
+
+function stuck(fault: string) {
+  return { NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, 'test', 'support', 'stuck.cjs'))}`, FAULT: fault };
+}
+
+test.skipIf(process.platform === 'win32').for([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+] as const)('%s ends an export that is stuck inside one type', ([signal, status]) => {
+  const folder = join(scratchFolder(), 'out');
+  expect(unlower([SAMPLE, '-p', '-o', folder, '--jobs', '1'], stuck(signal)).status).toBe(status);
+  expect(existsSync(folder)).toBe(false);
+});
+
+test('a type that keeps the main thread too long is done by a worker', () => {
+  expect(unlower([SAMPLE, '--jobs', '1'], stuck('slow'))).toEqual(unlower([SAMPLE]));
+});
+
+test('a type that never ends costs itself, and is reported', () => {
+  const { status, stdout, stderr } = unlower([SAMPLE, '--jobs', '1'], stuck('endless'));
+  expect(stderr).toMatch(/^unlower: could not decompile Shop\.Order: a worker thread died: it was stuck for 5 minutes\n$/);
+  expect(stdout).toContain('struct Money');
+  expect(status).toBe(70);
+});
+
+test.skipIf(process.platform === 'win32')('a full disk leaves no file, whole or half', () => {
+  const folder = join(scratchFolder(), 'out');
+  const limited = ['-c', 'trap "" XFSZ; ulimit -f 1; exec "$@"', 'sh', process.execPath, COMMAND, SAMPLE, '-p', '-o', folder];
+  const { status, stderr } = spawnSync('sh', limited, { encoding: 'utf8', env: { ...process.env, XDG_CACHE_HOME: scratchFolder() } });
+  expect({ status, stderr }).toEqual({ status: 73, stderr: expect.stringMatching(/^unlower: cannot write [^\n]*\n$/) });
   expect(existsSync(folder)).toBe(false);
 });
 

@@ -1,6 +1,5 @@
 // `using` and `lock`.
 
-import { LanguageVersion } from '../../../csharp/language.ts';
 import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Local } from '../../../ir/body.ts';
 import { isNull } from '../../../ir/match.ts';
