@@ -4,10 +4,12 @@
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
-import { isInteger, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { truth } from '../../ir/import/arithmetic.ts';
+import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
@@ -17,12 +19,12 @@ export const debugConditions: Pass = { name: 'debug conditions', needs: Feature.
 function inlineConditions(body: Body, context: Context): void {
   if (!context.isDebugBuild) return;
   forEachBlock(body.root, (block) => {
-    block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP));
+    block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP, context.system));
   });
   tidyJumps(body);
 }
 
-function isAbsorbed(node: Node, next: Node): boolean {
+function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
   const local = storedLocal(node);
   if (local?.kind !== LocalKind.Slot || local.type.known !== Known.Boolean || local.name !== '' || !isSingleStore(local) || local.uses > 1)
     return false;
@@ -31,9 +33,14 @@ function isAbsorbed(node: Node, next: Node): boolean {
     if (next.op !== Op.Goto || next.label.offset > next.offset || !isInteger(value, 1)) return false;
   } else {
     const [condition] = next.kids;
-    if (next.op !== Op.Branch || value.type !== local.type || !isLoad(condition.op === Op.Not ? condition.kids[0] : condition, local))
+    if (
+      next.op !== Op.Branch ||
+      (value.type !== local.type && !isStackLoad(value)) ||
+      !isLoad(condition.op === Op.Not ? condition.kids[0] : condition, local)
+    )
       return false;
-    next.kids[0] = condition.op === Op.Not ? negate(value) : value;
+    const tested = truth(system, value);
+    next.kids[0] = condition.op === Op.Not ? negate(tested) : tested;
   }
   local.stores = local.loads = 0;
   return true;
