@@ -49,9 +49,22 @@ export function formatDecimal({ units, scale }: Decimal): string {
   return (units < 0n ? '-' : '') + (scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`);
 }
 
-/** The conversion keeps 15 significant digits of a `double`, and 7 of a `float`. */
+/** Keeps 15 significant digits of a `double`, and 7 of a `float`. .NET scales in floating point, which can change the last one. */
 export function decimalFromFloat(value: number, digits: number): Decimal | null {
-  const exact = parseDecimal(value.toPrecision(digits));
+  if (!Number.isFinite(value)) return null;
+  const size = Math.abs(value);
+  const bits = new DataView(new ArrayBuffer(8));
+  bits.setFloat64(0, size);
+  const exponent = (bits.getUint16(0) >> 4) - 1022;
+  if (exponent < -94) return { units: 0n, scale: 0 };
+  if (exponent > 96) return null;
+  // 19728 / 65536 is about log10(2).
+  let scale = Math.min(digits - 1 - ((exponent * 19728) >> 16), MAX_SCALE);
+  if (scale === -1 && size < 10 ** digits) scale = 0;
+  let scaled = scale >= 0 ? size * Number(power(scale)) : size / Number(power(-scale));
+  if (scaled < 10 ** (digits - 1) && scale < MAX_SCALE) [scaled, scale] = [scaled * 10, scale + 1];
+  const whole = Math.round(scaled);
+  const exact = rounded(BigInt(Math.sign(value) * (whole - scaled === 0.5 ? whole - (whole % 2) : whole)), scale);
   return exact && withoutZeros(exact, 0);
 }
 
@@ -78,7 +91,10 @@ export function addDecimals(a: Decimal, b: Decimal): Decimal | null {
 }
 
 export function multiplyDecimals(a: Decimal, b: Decimal): Decimal | null {
-  return rounded(a.units * b.units, a.scale + b.scale);
+  const [units, scale] = [a.units * b.units, a.scale + b.scale];
+  // .NET drops the scale of a product that is plainly zero, unless both factors fit 32 bits.
+  const isSmall = (abs(a.units) | abs(b.units)) >> 32n === 0n;
+  return (isSmall ? scale > MAX_SCALE + 19 : units === 0n) ? { units: 0n, scale: 0 } : rounded(units, scale);
 }
 
 /** `b` must not be zero. */

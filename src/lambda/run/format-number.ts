@@ -1,7 +1,6 @@
 // .NET's standard and custom numeric format strings, in the invariant culture.
 
 import type { Decimal } from '../../csharp/decimal.ts';
-import { singleDigits } from '../../csharp/print/literals.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import { allocate, raise } from './errors.ts';
 import { bitsOf, type Numeric, Rounding, roundDecimal, wholeDecimal } from './numbers.ts';
@@ -13,6 +12,7 @@ interface Digits {
 }
 
 const ZERO: Digits = { digits: '', point: 0 };
+const MAX_DECIMAL_DIGITS = 29;
 
 function badSpecifier(): never {
   return raise('Format', 'Format specifier was invalid.');
@@ -30,11 +30,13 @@ function exactly(value: number): Decimal {
   return { units: BigInt(value) * 5n ** BigInt(scale), scale };
 }
 
-function shortest(value: number, code: Known): Digits {
-  const [mantissa, exponent] = Math.abs(code === Known.Single ? Number(singleDigits(value)) : value)
-    .toExponential()
-    .split('e');
-  return value === 0 ? ZERO : { digits: mantissa.replace('.', ''), point: Number(exponent) + 1 };
+/** The fewest digits that read back as the value. Of two that are equally near, .NET prints the even one. */
+function shortest(size: number, code: Known, all: Digits): Digits {
+  const narrow = code === Known.Single ? Math.fround : Number;
+  for (let count = 1; ; count++) {
+    const nearest = keep(all, count, Rounding.ToEven);
+    if (narrow(Number(`0.${nearest.digits}e${nearest.point}`)) === size) return nearest;
+  }
 }
 
 function keep(number: Digits, count: number, mode = Rounding.AwayFromZero): Digits {
@@ -69,6 +71,8 @@ function scientific({ digits, point }: Digits, places: number, letter: string, w
 export function formatNumber(value: Numeric, code: Known, format: string): string {
   const isFloat = isFloatCode(code);
   if (isFloat && !Number.isFinite(value)) return String(value);
+  // JavaScript prints the same, and much faster, wherever neither uses an exponent.
+  if (code === Known.Double && format === '' && Math.abs(Number(value)) >= 1e-4 && Math.abs(Number(value)) < 1e15) return String(value);
   const standard = /^([a-z])(\d*)$/i.exec(format || 'G');
   if (typeof value !== 'object' && !isFloat && standard && /[bdx]/i.test(standard[1])) return formatInteger(BigInt(value), code, standard);
   const exact = typeof value === 'object' ? value : isFloat ? exactly(Number(value)) : wholeDecimal(value);
@@ -85,9 +89,9 @@ export function formatNumber(value: Numeric, code: Known, format: string): strin
   const kind = letter.toUpperCase();
   if (kind === 'E') return signed(all, scientific(keep(all, (precision ?? 6) + 1, mode), precision ?? 6, e, 3));
   if (kind === 'G' || kind === 'R') {
-    const asked = kind === 'R' && isFloat ? null : precision;
-    if (!isFloat && !asked) return signed(all, fixed(all, asked === null ? exact.scale : 0));
-    const number = asked ? keep(all, asked, mode) : shortest(Number(value), code);
+    const asked = kind === 'R' && isFloat ? null : precision === 0 && !isFloat ? MAX_DECIMAL_DIGITS : precision;
+    if (!isFloat && !asked) return signed(all, fixed(all, exact.scale));
+    const number = asked ? keep(all, asked, mode) : shortest(Math.abs(Number(value)), code, all);
     const room = asked || Math.max(number.digits.length, code === Known.Single ? 9 : 17);
     return signed(number, number.point > room || number.point < -3 ? scientific(number, 0, e, 2) : fixed(number, 0));
   }

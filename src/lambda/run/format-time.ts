@@ -27,13 +27,13 @@ const STANDARD_DATES: readonly (readonly [letters: string, pattern: string])[] =
 
 /** A custom pattern as runs of one letter, quoted texts and single characters. */
 function tokensOf(pattern: string): string[] {
-  return (pattern.match(/'[^']*'?|"[^"]*"?|\\.?|\.F+|K|([a-zA-Z])\1*|./gs) ?? []).map((token) =>
-    /^(?:\\$|'[^']*$|"[^"]*$)/.test(token) ? badFormat(pattern) : token,
+  return (pattern.match(/'[^']*'?|"[^"]*"?|\\.?|%.?|\.F+|K|([a-zA-Z])\1*|./gs) ?? []).map((token) =>
+    /^(?:\\$|%['"%\\]?$|'[^']*$|"[^"]*$)/.test(token) ? badFormat(pattern) : token.replace(/^%/, ''),
   );
 }
 
 export function dateTokensOf(format: string): string[] {
-  if (format.length > 1) return tokensOf(format).filter((token) => token !== '%');
+  if (format.length > 1) return tokensOf(format);
   return tokensOf(STANDARD_DATES.find(([letters]) => letters.includes(format || 'G'))?.[1] ?? badFormat(format));
 }
 
@@ -106,7 +106,7 @@ export function formatTimeSpan(value: bigint, format: string): string {
       const field = fields.get(token[0]);
       if (field !== undefined && token.length <= (token[0] === 'd' ? 8 : 2)) return pad(field, token.length);
       if (/^f/i.test(token)) return fractionText(ticks, token);
-      return token === '%' ? '' : /^['"\\]/.test(token) ? literalOf(token) : badFormat(format);
+      return /^['"\\]/.test(token) ? literalOf(token) : badFormat(format);
     });
     return parts.join('');
   }

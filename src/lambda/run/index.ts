@@ -90,6 +90,8 @@ export function outcomeOf(tree: Tree): Outcome {
     return { result: tree.type.known === Known.Void ? '' : textOf(value, tree.type) };
   } catch (error) {
     if (error instanceof DotNetException) return { throws: error.name, message: error.message };
+    if (error instanceof RangeError && /call stack/.test(error.message))
+      return { throws: 'System.StackOverflowException', message: error.message };
     throw error;
   }
 }

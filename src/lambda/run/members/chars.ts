@@ -8,8 +8,15 @@ function mapCase(char: string, mapped: string): string {
   return mapped.length !== char.length || 'İıſ'.includes(char) ? char : mapped;
 }
 
+/** JavaScript spells out a Greek iota subscript, where .NET keeps it under the capital. */
+function upperOf(part: string): string {
+  const code = part.charCodeAt(0);
+  if (code >= 0x1f80 && code <= 0x1faf) return String.fromCharCode(code | 8);
+  return 'ᾳῃῳ'.includes(part) ? String.fromCharCode(code + 9) : part.toUpperCase();
+}
+
 export function toUpper(text: string): string {
-  return text.replace(/[a-z]+|\P{ASCII}/gu, (part) => mapCase(part, part.toUpperCase()));
+  return text.replace(/[a-z]+|\P{ASCII}/gu, (part) => mapCase(part, upperOf(part)));
 }
 
 export function toLower(text: string): string {

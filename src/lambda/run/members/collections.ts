@@ -265,6 +265,7 @@ export const COLLECTIONS: Library = {
     'IsSupersetOf(IEnumerable)': relation((shared, others) => shared === others),
     'IsProperSubsetOf(IEnumerable)': relation((shared, others, own) => shared === own && others > own),
     'IsProperSupersetOf(IEnumerable)': relation((shared, others, own) => shared === others && own > others),
+    'RemoveWhere(Predicate)': (self: Table, test: Fn) => arrayOf(self).filter((element) => test(element) && self.delete(element)).length,
     'UnionWith(IEnumerable)': (self: Table, others: Source) => arrayOf(others).map((element) => self.add(element)),
     'ExceptWith(IEnumerable)': (self: Table, others: Source) => arrayOf(others).map((element) => self.delete(element)),
     'IntersectWith(IEnumerable)': (self: Table, source: Source) => {

@@ -6,12 +6,13 @@ import { isFloatCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { badFormat, overflow, raise } from '../errors.ts';
 import { textOf } from '../format.ts';
+import { formatNumber } from '../format-number.ts';
 import { bitsOf, converter, fitDecimal, fitter, type Integer, roundDecimal, roundDouble, wrapper } from '../numbers.ts';
-import { defaultOf, fullNameOf } from '../types.ts';
-import { Box, isDecimal } from '../values.ts';
+import { box, defaultOf, fullNameOf, isInstanceOf } from '../types.ts';
+import { Box, codesOf, Items, isDecimal, type TypeValue } from '../values.ts';
 import { parseChar } from './chars.ts';
 import { NUMBER_TYPES } from './math.ts';
-import { trim } from './strings.ts';
+import { joinChars, trim } from './strings.ts';
 import { type Library, typed } from './table.ts';
 import { parseDate } from './time.ts';
 
@@ -85,6 +86,19 @@ export const CONVERSIONS: Library = {
   Boolean: { TrueString: () => 'True', FalseString: () => 'False' },
   Convert: {
     'ToChar(string)': parseChar,
+    'ChangeType(object?, Type)': (value: unknown, { denoted }: TypeValue) => {
+      if (value === null && !denoted.isValueType) return null;
+      if (isInstanceOf(value, denoted) && denoted.known !== Known.Nullable) return value;
+      const isTarget = isNumericCode(denoted.known) || [Known.Boolean, Known.String, Known.DateTime].includes(denoted.known);
+      if (isTarget && (value instanceof Box || typeof value === 'string')) return box(change(value, denoted, denoted), denoted);
+      return raise('InvalidCast', `The value cannot be converted to '${fullNameOf(denoted)}'.`);
+    },
+    'ToBase64String(byte[])': (bytes: Items) => btoa(joinChars(bytes)),
+    'FromBase64String(string)': typed(({ result }) => (text: string) => {
+      const digits = text.replace(/[ \t\r\n]/g, '');
+      return digits.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(digits) ? new Items(result, codesOf(atob(digits))) : badFormat(text);
+    }),
+    'ToHexString(byte[])': (bytes: Items) => Array.from(bytes, (byte) => formatNumber(byte as number, Known.Byte, 'X2')).join(''),
     [`${TO_INTEGERS}|ToBoolean|ToChar|ToSingle|ToDouble|ToDecimal|ToDateTime|ToString(*?)`]: typed(({ parameters, result }) => {
       return (value: unknown) => change(value, parameters[0], result);
     }),

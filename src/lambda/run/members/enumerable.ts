@@ -376,6 +376,7 @@ export const ENUMERABLE: Library = {
     }),
     'First|Last|Single|FirstOrDefault|LastOrDefault|SingleOrDefault(IEnumerable, [Func|T], [T])': pick,
     'ElementAt|ElementAtOrDefault(IEnumerable, int)': typed(({ name, result }) => (source: Source, index: number) => {
+      if (source instanceof Items && index >= 0 && index < source.size) return source.at(index);
       const { done, value } = where(index < 0 ? '' : source, (_, at) => at === index)
         [Symbol.iterator]()
         .next();

@@ -23,7 +23,7 @@ import {
   roundDouble,
   wholeDecimal,
 } from '../numbers.ts';
-import { same } from '../values.ts';
+import { Composite, same } from '../values.ts';
 import { type Library, type Members, type Typed, typed } from './table.ts';
 
 export const NUMBER_TYPES = 'SByte Byte Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal';
@@ -117,6 +117,11 @@ const ARITHMETIC: Members = {
   'Round(*, [int], [MidpointRounding])': typed(({ result }) => (value: number, digits = 0, mode = Rounding.ToEven) => {
     return round(value, result.known, digits, mode);
   }),
+  'DivRem(*, *)': typed(({ result, parameters: [{ known }] }) => (a: Integer, b: Integer) => {
+    const narrow = fitter(known);
+    const [x, y] = [BigInt(a), BigInt(b) || divideByZero()];
+    return new Composite(result, [narrow(x / y), narrow(x % y)]);
+  }),
   'BigMul(int, int)': (a: number, b: number) => BigInt(a) * BigInt(b),
 };
 
@@ -139,6 +144,7 @@ export const MATH: Library = {
   },
   'Single Double': {
     'IsNaN(*)': Number.isNaN,
+    'IsNegative(*)': (value: number) => !(value > 0 || Object.is(value, 0)),
     'IsFinite(*)': Number.isFinite,
     'IsInteger(*)': Number.isInteger,
     'IsInfinity(*)': (value: number) => Math.abs(value) === Number.POSITIVE_INFINITY,
@@ -160,6 +166,7 @@ export const MATH: Library = {
     MinusOne: () => wholeDecimal(-1),
     MaxValue: () => wholeDecimal(MAX_DECIMAL),
     MinValue: () => wholeDecimal(-MAX_DECIMAL),
+    'IsInteger(decimal)': (value: Decimal) => areEqual(value, roundDecimal(value, 0)),
     Scale: (self: Decimal) => self.scale,
     'op_Addition|Add(decimal, decimal)': add,
     'op_Subtraction|Subtract(decimal, decimal)': (a: Decimal, b: Decimal) => add(a, negateDecimal(b)),

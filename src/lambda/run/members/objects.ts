@@ -143,6 +143,19 @@ export const OBJECTS: Library = {
           enumMember(parameters[0], value) !== null,
     ),
     'IsDefined(Type, object)': ({ denoted }: TypeValue, value: unknown) => enumMember(denoted, value) !== null,
+    'GetNames(Type)': typed(
+      ({ result }) =>
+        ({ denoted }: TypeValue) =>
+          new Items(
+            result,
+            enumMembersOf(enumIn(denoted)).map(({ name }) => name),
+          ),
+    ),
+    'GetValues(Type)': ({ denoted }: TypeValue) =>
+      new Items(
+        denoted.arrayOf(),
+        enumMembersOf(enumIn(denoted)).map(({ value }) => value),
+      ),
     'GetNames|GetValues()': typed(({ name, result, typeArguments }) => {
       const members = enumMembersOf(typeArguments[0]).map((member) => (name === 'GetNames' ? member.name : member.value));
       return () => new Items(result, [...members]);

@@ -13,6 +13,9 @@ import { type Library, type Run, type Typed, typed } from './table.ts';
 type Text = string | number;
 type Fold = (text: string) => string;
 
+/** Of `StringComparison`. */
+const ORDINAL = 4;
+
 enum SplitOptions {
   RemoveEmptyEntries = 1,
   TrimEntries = 2,
@@ -22,7 +25,7 @@ function stringOf(text: Text): string {
   return typeof text === 'number' ? String.fromCharCode(text) : text;
 }
 
-function joinChars(chars: Items | null, start = 0, count = (chars?.size ?? 0) - start): string {
+export function joinChars(chars: Items | null, start = 0, count = (chars?.size ?? 0) - start): string {
   const codes = (chars ? arrayOf(chars) : []) as number[];
   return codes
     .slice(start, endOf(start, count, codes.length))
@@ -44,6 +47,11 @@ export function compareStrings(a: string | null, b: string | null, fold: Fold = 
   return x.length - y.length;
 }
 
+/** Beside an empty string, .NET subtracts the NUL that ends it. */
+function compareOrdinal(a: string | null, b: string | null): number {
+  return (a !== null && b !== null && (a.charCodeAt(0) || 0) - (b.charCodeAt(0) || 0)) || compareStrings(a, b);
+}
+
 function folding<R>(test: (text: string, part: string) => R): Run {
   return (self: string, part: Text, comparison?: number) => test(foldFor(comparison)(self), foldFor(comparison)(stringOf(part)));
 }
@@ -57,9 +65,10 @@ const search = typed(({ name, parameters }) => {
     const [from = isBackwards ? self.length - 1 : 0, count] = rest;
     let [start, end] = [0, 0];
     if (!isBackwards) [start, end] = [from, endOf(from, count ?? self.length - from, self.length)];
-    else if (self !== '') {
+    else if (self === '') within(typeof sought === 'string' ? from : 0, -1, 0, 'startIndex');
+    else {
       end = Math.min(within(from, 0, self.length - Number(typeof sought !== 'string'), 'startIndex') + 1, self.length);
-      start = count === undefined ? 0 : from + 1 - within(count, 0, from + 1, 'count');
+      start = count === undefined ? 0 : Math.min(from + 1 - within(count, 0, from + 1, 'count'), end);
     }
     const text = fold(self.slice(start, end));
     const parts = (sought instanceof Items ? (arrayOf(sought) as Text[]) : [sought]).map((part) => fold(stringOf(part)));
@@ -142,8 +151,9 @@ export const STRINGS: Library = {
     'Equals(string?, StringComparison)': (a: string, b: string | null, how: number) => compareStrings(a, b, foldFor(how)) === 0,
     'Equals(string?, string?, [StringComparison])': (a: string | null, b: string | null, how?: number) =>
       compareStrings(a, b, foldFor(how)) === 0,
-    'Compare|CompareOrdinal(string?, string?, [bool|StringComparison])': (a: string | null, b: string | null, how?: number) =>
-      compareStrings(a, b, foldFor(how)),
+    'CompareOrdinal(string?, string?)': compareOrdinal,
+    'Compare(string?, string?, [bool|StringComparison])': (a: string | null, b: string | null, how?: number) =>
+      how === ORDINAL ? compareOrdinal(a, b) : compareStrings(a, b, foldFor(how)),
     'Contains(string|char, [StringComparison])': folding((text, part) => text.includes(part)),
     'StartsWith(string|char, [StringComparison|bool])': folding((text, part) => text.startsWith(part)),
     'EndsWith(string|char, [StringComparison|bool])': folding((text, part) => text.endsWith(part)),
@@ -156,6 +166,7 @@ export const STRINGS: Library = {
     'Insert(int, string)': (self: string, at: number, text: string) =>
       concatenate([self.slice(0, within(at, 0, self.length, 'startIndex')), text, self.slice(at)]),
     'Replace(string|char, string|char?, [StringComparison|bool])': replace,
+    'ReplaceLineEndings([string])': (self: string, ending = '\n') => concatenate(self.split(/\r\n|[\n\f\r\x85\u2028\u2029]/), ending),
     'ToUpper|ToUpperInvariant()': toUpper,
     'ToLower|ToLowerInvariant()': toLower,
     'Trim|TrimStart|TrimEnd([char|char[]?])': typed(({ name }) => (self: string, chars: number | Items | null = null) => {

@@ -1,7 +1,11 @@
 // The members of the user's types, and of anonymous types and tuples. These are data: none of an assembly's code is run.
 
-import { Field, type Method } from '../../../symbols/members.ts';
-import type { Type } from '../../../symbols/type.ts';
+import { InstructionReader } from '../../../metadata/method-body.ts';
+import { Opcode } from '../../../metadata/opcodes.ts';
+import { Known } from '../../../symbols/known.ts';
+import { Field, type Method, type Parameter } from '../../../symbols/members.ts';
+import { NO_TYPES, type Type } from '../../../symbols/type.ts';
+import { roleOf } from '../../../trees/synthetic-types.ts';
 import { areEqual } from '../equality.ts';
 import { nullReference } from '../errors.ts';
 import { objectText } from '../format.ts';
@@ -26,10 +30,29 @@ export function userMember(member: Method | Field, { name, owner, result }: Use,
   return name === 'ToString' ? (self: Plain) => objectText(self) : null;
 }
 
-/** One with no parameters, or a record's, whose parameters are its properties. */
-function userConstructor({ owner, parameters, parameterTypes }: Method): Run | null {
+const PLUMBING: readonly Opcode[] = [Opcode.Nop, Opcode.Ldnull, Opcode.LdargS, Opcode.Stfld, Opcode.Ret];
+
+/** Whether a constructor does no more than hand its arguments to fields and to such a constructor of its base. */
+function onlyStores(method: Method): boolean {
+  if (method.owner.known === Known.Object || roleOf(method.owner) === 'shape') return true;
+  if (!method.hasBody) return false;
+  const reader = new InstructionReader(method.readBody().code);
+  while (reader.next()) {
+    const { opcode, operand } = reader;
+    if (opcode === Opcode.Call) {
+      const callee = method.module.method(operand, method.owner.args, NO_TYPES);
+      if (!callee.isConstructor || callee.owner !== method.owner.baseType || !onlyStores(callee)) return false;
+    } else if (!PLUMBING.includes(opcode) && (opcode < Opcode.Ldarg0 || opcode > Opcode.Ldarg3)) return false;
+  }
+  return true;
+}
+
+/** One with no parameters, or a record's, whose parameters are its properties. One with code, such as a field's initializer, is refused. */
+function userConstructor(method: Method): Run | null {
+  const { owner, parameters, parameterTypes } = method;
   const members = isRecord(owner) ? dataMembersOf(owner) : [];
-  if (!parameters.every(({ name }, i) => members.some((member) => member.name === name && member.type === parameterTypes[i]))) return null;
+  const isMember = ({ name }: Parameter, i: number): boolean => members.some((one) => one.name === name && one.type === parameterTypes[i]);
+  if (!parameters.every(isMember) || !onlyStores(method)) return null;
   return (...values: unknown[]) => {
     const made = new Plain(owner);
     made.assigned = new Map(parameters.map(({ name }, i) => [name, values[i]]));
