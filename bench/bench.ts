@@ -10,6 +10,7 @@ import { compile } from '../test/support/compiler.ts';
 import { CACHE, COMMAND } from '../test/support/paths.ts';
 import { requireSdk, type Sdk } from '../test/support/sdk.ts';
 import { GIANTS } from './giants.ts';
+import { LAMBDA_RACES } from './lambdas.ts';
 import { findPeer } from './peer.ts';
 
 const EXPORTED = [
@@ -81,9 +82,10 @@ async function main(): Promise<void> {
   console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores; Node ${process.version}; ${version.stdout.split('\n')[0].trim()}`);
   console.log(`${`median of ${values.rounds}`.padEnd(40)}${['unlower', 'ilspycmd', 'ratio'].map((head) => head.padStart(10)).join('')}`);
 
+  const isChosen = (label: string): boolean => words.length === 0 || words.some((word) => label.toLowerCase().includes(word.toLowerCase()));
   const exportRatios: number[] = [];
   for (const { label, args, build } of racesOn(sdk, values.large)) {
-    if (words.length > 0 && !words.some((word) => label.toLowerCase().includes(word.toLowerCase()))) continue;
+    if (!isChosen(label)) continue;
     const built = build ? [await build()] : [];
     const round = (): number[] => tools.map((tool) => time([...tool, '-r', sdk.referencePack, '-r', sdk.folder, ...args, ...built]));
     const rounds = Array.from({ length: Number(values.rounds) }, round);
@@ -94,6 +96,10 @@ async function main(): Promise<void> {
   }
   const mean = Math.exp(exportRatios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / exportRatios.length);
   if (exportRatios.length > 1) console.log(`${'exports, geometric mean'.padEnd(60)}${cell(mean, 1, 'x')}`);
+  for (const { label, unit, run } of LAMBDA_RACES.filter((race) => isChosen(race.label))) {
+    const [ours, theirs] = (await run(Number(values.rounds))).map(median);
+    console.log(`${label.padEnd(40)}${cell(ours, 1, unit)}${cell(theirs, 1, unit)}${cell(theirs / ours, 1, 'x')}`);
+  }
   rmSync(OUTPUT, { recursive: true, force: true });
 }
 

@@ -168,7 +168,7 @@ describe('untrusted text', () => {
   });
 
   test('any string comes back as it was', () => {
-    const escaped = (text) => text.replace(/[^]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    const escaped = (text) => text.replace(/./gs, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
     const awkward = fc.constantFrom('"', "'", '`', '\\', '$', '{', '*/', '\n', '\u2028', '\0', '\ud800', ');', 'a');
     fc.assert(
       fc.property(fc.string({ unit: awkward }), (text) => compiled(`() => "${escaped(text)}"`)() === text),
