@@ -17,7 +17,7 @@ export const debugForms: Pass = {
     forEachBlock(body.root, (block) => {
       block.kids = withoutMarkers(block.kids);
     });
-    if (!body.isAsync && !body.isIterator) keepResult(body);
+    if (!body.isAsync && !body.isIterator && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
   },
 };
 
@@ -25,7 +25,10 @@ export const debugForms: Pass = {
 function withoutMarkers(statements: readonly Node[]): Node[] {
   return statements.filter((node, i) => {
     if (node.op === Op.Label) return node.label.uses > 0;
-    const isMarker = node.op === Op.Branch && statements[i + 1]?.operand === node.operand && !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
+    const isMarker =
+      node.op === Op.Branch &&
+      statements[i + 1]?.operand === node.operand &&
+      !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
     if (isMarker) node.label.uses--;
     return !isMarker;
   });
@@ -42,7 +45,8 @@ function keepResult(body: Body): void {
   const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
   const isAfterMarker = code[offset] === Opcode.LdcI41 || (code[offset - 1] === Opcode.Nop && code[offset - 3] === Opcode.BrtrueS);
   // A block starts with a `nop`, unless it first makes a closure.
-  const isExpression = code[0] !== Opcode.Nop && code[0] !== Opcode.Newobj;
+  const fillsClosure = code[0] === Opcode.Newobj || (code[0] === Opcode.LdlocaS && body.has(Feature.Generated));
+  const isExpression = code[0] !== Opcode.Nop && !fillsClosure;
   if (!fallsIn && !isAfterMarker && !isExpression) return;
   const copy = body.addLocal(LocalKind.Stack, last.kids[0].type);
   copy.stores = copy.loads = 1;
