@@ -1,8 +1,9 @@
-// Bundles the command, its worker and the library into dist/.
+// Bundles the command, its worker, the library and the page into dist/.
 
 import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.mjs';
 
 process.chdir(`${import.meta.dirname}/..`);
 
@@ -37,14 +38,14 @@ const lazyFflate = {
 };
 
 /** The licences of the packages whose code is in the bundle. */
-function writeNotices(inputs) {
+function writeNotices(inputs, path = 'dist/THIRD-PARTY-NOTICES') {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const notices = [...folders].sort().map((folder) => {
     const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${licence}`, 'utf8').trim()}\n`;
   });
   notices.push(`The description of .NET's API\n\n${readFileSync('data/LICENSE', 'utf8')}`);
-  writeFileSync('dist/THIRD-PARTY-NOTICES', notices.join('\n----\n\n'));
+  writeFileSync(path, notices.join('\n----\n\n'));
 }
 
 /** The form that src/node/code-cache.ts loads. */
@@ -73,6 +74,7 @@ try {
   for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(`dist/${name}`);
   await Promise.all([
     buildProgram(),
+    buildPage().then((inputs) => writeNotices(inputs, 'dist/page/THIRD-PARTY-NOTICES')),
     build({
       ...shared,
       format: 'esm',

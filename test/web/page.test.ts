@@ -11,7 +11,7 @@ import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
 import { SAMPLE } from '../support/paths.ts';
 import { CHROMIUM, launch, startUi } from './browser.ts';
 
-const TIMEOUT = 30_000;
+const TIMEOUT = 20_000;
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
 
 let browser: Browser;
@@ -76,7 +76,8 @@ async function chooseLine(page: Page, pane: string, text: string) {
   const line = page.locator(`${pane} .cm-line`, { hasText: text }).first();
   await line.scrollIntoViewIfNeeded();
   const box = await line.boundingBox();
-  await page.mouse.click(box.x - 25, box.y + 8);
+  const gutter = await page.locator(`${pane} .cm-lineNumbers`).boundingBox();
+  await page.mouse.click(gutter.x + 20, box.y + 8);
 }
 
 describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
@@ -143,7 +144,7 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
     await chooseLine(page, MAIN, 'Changed?.Invoke');
     await textOf(page, `${SECOND} .lit`).toMatch(/^.*ldarg\.0\n.*::Changed\n[\s\S]*::Invoke/);
     await chooseLine(page, SECOND, 'op_CheckedAddition');
-    await textOf(page, `${MAIN} .lit`).toMatch(/^ *Total = .*;$/);
+    await textOf(page, `${MAIN} .lit`).toMatch(/^ *Total \+?= .*;$/);
     await chooseLine(page, MAIN, 'yield return');
     await textOf(page, `${SECOND} .lit`).toMatch(/::get_Item[\s\S]*<>2__current/);
 
@@ -230,14 +231,14 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       bytes.write(tag, bytes.indexOf(stand));
       const page = await visit(staticUrl);
       await drop(page, '<b>.dll', bytes);
-      await find(page, 'script', tag);
-      await row(page, tag).waitFor();
+      await row(page, '(global)').click();
+      await row(page, tag).dblclick();
       await textOf(page, '.crumb').toContain(tag);
       await textOf(page, '.cm-content').toContain('<img src=x onerror=alert(1)>');
       await tab(page, 'IL');
       await page.locator('.same', { hasText: tag }).first().hover();
       await textOf(page, '.card').toContain(tag);
-      await find(page, 'Get', 'Get()');
+      await row(page, 'Get()').click();
       await tab(page, 'Control flow');
       await textOf(page, '.diagram').toContain('<img src=x');
       expect(await page.locator('#app :is(script, img[src=x])').count()).toBe(0);

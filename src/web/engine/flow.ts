@@ -6,6 +6,7 @@ import { ClauseKind, type ExceptionClause, InstructionReader, offsetLabel } from
 import { mnemonic, OperandKind } from '../../metadata/opcodes.ts';
 import type { Method } from '../../symbols/members.ts';
 import { instructionKey } from '../model.ts';
+import { isTypeToken } from './il-sheet.ts';
 import type { Sketch } from './layout.ts';
 
 interface Jump {
@@ -71,18 +72,25 @@ function regionsOf({ module }: Method, clauses: readonly ExceptionClause[]): Reg
   return [...regions.values()].filter(({ start, end }) => start < end).sort((a, b) => a.start - b.start || b.end - a.end);
 }
 
-/** By offset, without assemblies, namespaces and return types, which would make the boxes too wide. */
-function instructionTexts({ module, token }: Method): Map<number, string> {
+/** A token's type or member without its namespace and signature, which would make the boxes too wide. */
+function shortOperand({ module, owner, typeArguments }: Method, token: number): string {
+  if (isTypeToken(token)) return shortTypeName(module.type(token, owner.args, typeArguments));
+  const member = module.member(token, owner.args, typeArguments);
+  return `${shortTypeName(member.owner)}::${member.name}`;
+}
+
+/** By offset. */
+function instructionTexts(method: Method): Map<number, string> {
   const spans: ListingSpan[] = [];
-  const listing = new Listing(module.file).body(token, spans);
+  const listing = new Listing(method.module.file).body(method.token, spans);
   const texts = new Map<number, string>();
-  for (const span of spans) {
-    if (span.kind !== 'instruction') continue;
-    const [, name, operand = ''] = /: +(\S+) *(.*)/.exec(listing.slice(span.start, span.end)) ?? [];
-    const plain = operand.replace(/\[[A-Za-z][\w.]*\]|\b(class|valuetype|instance) |\b([A-Za-z]\w*\.)+(?=[A-Z])|`\d+/g, '');
-    const member = plain.replace(/^(?:[^:]* )?((?:[^ :<]|<[^:]*>)*::)/, '$1').replace(/^[^:]*\/(?=[^:]*::)/, '');
-    texts.set(span.offset, `${name} ${name === 'ldstr' || name === 'switch' ? operand : member}`.trim());
-  }
+  spans.forEach((span, i) => {
+    if (span.kind !== 'instruction') return;
+    const [, name, operand] = /: +(\S+) *(.*)/.exec(listing.slice(span.start, span.end)) ?? [];
+    const next: ListingSpan | undefined = spans[i + 1];
+    const isToken = next?.kind === 'reference' && next.start < span.end;
+    texts.set(span.offset, `${name} ${isToken ? shortOperand(method, next.token) : operand}`.trim());
+  });
   return texts;
 }
 

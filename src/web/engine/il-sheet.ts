@@ -35,11 +35,13 @@ function addColours(sheet: SheetBuilder, text: string): void {
   }
 }
 
+export function isTypeToken(token: number): boolean {
+  return [Table.TypeDef, Table.TypeRef, Table.TypeSpec].includes(tableOf(token));
+}
+
 function referredTo(module: Module, token: number): Declared | null {
   try {
-    const table = tableOf(token);
-    if (table !== Table.TypeDef && table !== Table.TypeRef && table !== Table.TypeSpec)
-      return module.member(token, NO_TYPES, NO_TYPES).definition;
+    if (!isTypeToken(token)) return module.member(token, NO_TYPES, NO_TYPES).definition;
     const type = module.rawType(token);
     return type.def ?? type.element.def;
   } catch {

@@ -75,7 +75,8 @@ function symbolItems(assembly: Assembly, symbols: readonly Declared[], isSorted 
 
 function membersOf(def: TypeDef): Declared[] {
   if (def.isEnum) return def.fields.filter((field) => field.isStatic);
-  return [...def.nestedTypes, ...def.fields, ...def.properties, ...def.events, ...def.methods.filter((method) => !method.association)];
+  const fields = def.fields.filter((field) => !storedBy(field));
+  return [...def.nestedTypes, ...fields, ...def.properties, ...def.events, ...def.methods.filter((method) => !method.association)];
 }
 
 /** `<Module>` is left out unless it has members. */
@@ -131,7 +132,8 @@ export function childrenOf(workspace: Workspace, id: string): TreeItem[] {
 
 /** The property or event that a field stores. */
 function storedBy({ declaring, name }: Field): Declared | undefined {
-  return [...declaring.properties, ...declaring.events].find((owner) => name === owner.name || name === `<${owner.name}>k__BackingField`);
+  const property = /^<(.*)>k__BackingField$/.exec(name)?.[1];
+  return property ? declaring.properties.find((owner) => owner.name === property) : declaring.events.find((owner) => owner.name === name);
 }
 
 export function locate(workspace: Workspace, { assembly: id, token }: Place): Location {
@@ -142,10 +144,9 @@ export function locate(workspace: Workspace, { assembly: id, token }: Place): Lo
     crumbs.push(item(assembly, RESOURCES, RESOURCES, 'folder'), resourceItem(assembly, rowOf(token)));
   if (token === ASSEMBLY_TOKEN || crumbs.length > 1) return { sheet: at(token), crumbs, anchors: [] };
   const symbol = assembly.symbol(token);
-  const listed = (symbol instanceof Method && symbol.association) || symbol;
+  const listed = (symbol instanceof Method && symbol.association) || (symbol instanceof Field && storedBy(symbol)) || symbol;
   const chain: Declared[] = [listed];
   for (let outer = symbol.declaring; outer !== null; outer = outer.declaring) chain.unshift(outer);
   crumbs.push(namespaceItem(assembly, (chain[0] as TypeDef).namespace), ...chain.map((link) => symbolItem(assembly, link)));
-  const owner = (symbol instanceof Field && storedBy(symbol)) || symbol;
-  return { sheet: at(chain[0].token), crumbs, anchors: [symbol, owner, ...chain.toReversed()].map((anchor) => anchor.token) };
+  return { sheet: at(chain[0].token), crumbs, anchors: [symbol, ...chain.toReversed()].map((anchor) => anchor.token) };
 }

@@ -30,7 +30,7 @@ function hitOf(assemblies: readonly Assembly[], { path, token }: SymbolInfo, sit
 export function searchHits({ roots }: Workspace, { text, scope, regex, matchCase }: Query): Hits {
   const options = { kinds: KINDS[scope], code: scope === 'code', regex, matchCase, limit: MAX_MATCHES };
   const decompilers = roots.map(({ decompiler }) => decompiler);
-  const { matches, total } = search(decompilers, text, options);
+  const { matches, total, notes } = search(decompilers, text, options);
   const hits = matches.map((match): Hit => {
     const hit = hitOf(roots, match, match.site, roots.length > 1 ? match.assembly : '');
     if (match.text === undefined) return hit;
@@ -38,7 +38,7 @@ export function searchHits({ roots }: Workspace, { text, scope, regex, matchCase
     const label = match.match === 'string' ? stringLiteral(shown) : escapeInvisible(shown.trim());
     return { ...hit, icon: match.match === 'code' ? hit.icon : 'literal', label, detail: escapeInvisible(match.name), line: match.line };
   });
-  return { subject: text, hits, total, notes: [] };
+  return { subject: text, hits, total, notes };
 }
 
 export function usageHits(workspace: Workspace, place: Place): Hits {

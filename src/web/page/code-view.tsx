@@ -9,7 +9,7 @@ import { light, sheetEditor } from './sheet-editor.ts';
 import { linkedTo, positionOf } from './sheets.ts';
 import { current, useStore } from './store.ts';
 import { useAnswer } from './use-answer.ts';
-import { Message, Tool } from './widgets.tsx';
+import { Message, Notes, Tool } from './widgets.tsx';
 
 /** The room left above a place that is scrolled to. */
 const MARGIN = 110;
@@ -83,7 +83,7 @@ export function CodeView({ location, language, pane }: { location: Location; lan
   return (
     <div className="view" aria-busy={isPending}>
       {error && <Message isError>{error}</Message>}
-      {sheet && sheet.notes.length > 0 && <div className="notes">{sheet.notes.join('\n')}</div>}
+      <Notes notes={sheet?.notes} />
       {sheet?.file && <ResourceBar file={sheet.file} />}
       <div className="editor" ref={host} hidden={!sheet} />
     </div>

@@ -10,7 +10,7 @@ import { List } from './list.tsx';
 import { adjust, goTo } from './navigation.ts';
 import { useStore } from './store.ts';
 import { useAnswer } from './use-answer.ts';
-import { Badge, Message, Split, Tool } from './widgets.tsx';
+import { Badge, Message, Notes, Split, Tool } from './widgets.tsx';
 
 const SIGNS = { added: '+', removed: '−', changed: '~' } as const;
 const comparisons = new Sideline();
@@ -111,7 +111,7 @@ export function DiffPage({ assemblies }: { assemblies: readonly OpenAssembly[] }
           New
         </Tool>
       </div>
-      {change.breaking.length > 0 && <div className="notes">Breaking: {change.breaking.join('; ')}</div>}
+      <Notes notes={change.breaking.map((reason) => `Breaking: ${reason}`)} />
       <SideBySide change={change} />
     </div>
   );
@@ -131,6 +131,7 @@ export function DiffPage({ assemblies }: { assemblies: readonly OpenAssembly[] }
           <span className="detail">{[count('added'), count('removed'), count('changed')].join(', ')}</span>
         )}
       </div>
+      <Notes notes={value?.notes} />
       {error && <Message isError>{error}</Message>}
       {value && !isPending && changes.length === 0 && <Message>No differences.</Message>}
       {changes.length > 0 && (

@@ -7,7 +7,7 @@ import { List, steer } from './list.tsx';
 import { goTo } from './navigation.ts';
 import { update, useStore } from './store.ts';
 import { pause, useAnswer } from './use-answer.ts';
-import { Badge, Glyph, Message, Tabs, Tool } from './widgets.tsx';
+import { Badge, Glyph, Message, Notes, Tabs, Tool } from './widgets.tsx';
 
 const SCOPES = { names: 'Names', literals: 'Literals', code: 'Code' } as const;
 const TYPING_PAUSE_MS = 300;
@@ -49,7 +49,7 @@ export function UsagesPanel({ place }: { place: Place }): ReactElement {
         <Tool glyph="close" title="Close usages" onClick={() => update({ usagesOf: null })} />
       </div>
       {error && <Message isError>{error}</Message>}
-      {value && value.notes.length > 0 && <div className="notes">{value.notes.join('\n')}</div>}
+      <Notes notes={value?.notes} />
       <List
         label="Usages"
         count={hits.length}
@@ -156,6 +156,7 @@ export function SearchDialog(): ReactElement {
           </button>
         </div>
         {error && <Message isError>{error}</Message>}
+        <Notes notes={value?.notes} />
         {isOpen && <List label="Results" {...list} row={(i) => rowOf(hits[i])} />}
       </div>
     </dialog>

@@ -40,7 +40,9 @@ export function List(props: ListProps): ReactElement {
   const id = useId();
   const virtual = useVirtualizer({ count, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 10 });
   useEffect(() => {
-    if (cursor >= 0) virtual.scrollToIndex(cursor);
+    const { startIndex = 0, endIndex = 0 } = virtual.range ?? {};
+    const isFar = cursor < startIndex - 1 || cursor > endIndex + 1;
+    if (cursor >= 0) virtual.scrollToIndex(cursor, { align: isFar ? 'center' : 'auto' });
   }, [cursor, virtual]);
   const container: HTMLAttributes<HTMLDivElement> = {
     role,

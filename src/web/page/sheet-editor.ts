@@ -94,6 +94,7 @@ function hovers(sheet: Sheet): Extension {
 
 export function sheetEditor(sheet: Sheet, pane: number): Extension {
   const { targets, names, colours, text } = sheet;
+  let isFollowing = false;
   const atCaret = ({ state }: EditorView): ReturnType<typeof nameAt> => nameAt(sheet, state.selection.main.head);
   // A click on a variable or on `int` only chooses the statement.
   const isLink = (target: number, from: number): boolean => {
@@ -135,9 +136,13 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
     }),
     hovers(sheet),
     EditorView.domEventHandlers({
-      click: ({ target, ctrlKey, metaKey }, view) => {
-        const isOnLink = target instanceof Element && target.closest('.link') !== null;
-        return view.state.selection.main.empty && (isOnLink || ctrlKey || metaKey) && goToDefinition(view);
+      // Placing the caret redraws the name, so by the time of the click it is another element.
+      mousedown: ({ target, button, ctrlKey, metaKey }) => {
+        isFollowing = button === 0 && (ctrlKey || metaKey || (target instanceof Element && target.closest('.link') !== null));
+      },
+      mouseup: (_, view) => {
+        if (isFollowing && view.state.selection.main.empty) goToDefinition(view);
+        isFollowing = false;
       },
     }),
     EditorView.updateListener.of(({ transactions, state: { selection } }) => {

@@ -83,6 +83,10 @@ export function Message({ children, isError = false }: { children: ReactNode; is
   );
 }
 
+export function Notes({ notes = [] }: { notes?: readonly string[] }): ReactElement | null {
+  return notes.length > 0 ? <div className="notes">{notes.join('\n')}</div> : null;
+}
+
 interface SplitProps {
   readonly direction: 'row' | 'column';
   /** The first part's, in percent. */
