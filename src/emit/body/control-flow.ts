@@ -62,8 +62,6 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
   const parts = [em.block(isMerged ? only.kids[0] : guarded)];
   for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
     if (handler.op === Op.Finally) parts.push(em.block(handler.kids[0]));
-    else if (handler.op === Op.Fault)
-      parts.push(syntax(Kind.Catch, [NONE, NONE, syntax(Kind.Block, [...em.statements(handler.kids[0].kids), jump('throw')])]));
     else parts.push(catchClause(em, handler));
   }
   return syntax(Kind.Try, parts);

@@ -1,5 +1,6 @@
 import type { Family } from '../pass.ts';
 import { catchClauses, filterTypes } from './catches.ts';
+import { faultHandlers } from './faults.ts';
 import { fixedStatements } from './fixed.ts';
 import { fixedBuffer } from './fixed-buffers.ts';
 import { foreachEnumerator } from './foreach-enumerator.ts';
@@ -12,6 +13,7 @@ import { allocationVariables, chosenAllocation, spanAllocation, stackAllocation 
 import { usingForms, usingStatement } from './using.ts';
 
 export const statements: Family = {
+  onImported: [faultHandlers],
   beforeFolding: [filterTypes, pinStarts],
   statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement, stackAllocation, chosenAllocation, pointerCall],
   expressionRules: [fixedBuffer, spanAllocation, pointerConversion],

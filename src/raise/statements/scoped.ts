@@ -16,12 +16,20 @@ function isScopedParameter(parameter: Parameter | undefined): boolean {
   return parameter !== undefined && (parameter.isParams || parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'));
 }
 
+/** Whether a parameter's span, or its reference to anything else, may not leave the method. */
+function isConfined(type: Type, parameter: Parameter | undefined): boolean {
+  if (!type.isByRef) return isRefStruct(type) && isScopedParameter(parameter);
+  if (parameter === undefined || isRefStruct(type.element)) return false;
+  if (parameter.refKind !== RefKind.Out) return isScopedParameter(parameter);
+  return !parameter.hasAttribute('System.Diagnostics.CodeAnalysis.UnscopedRefAttribute');
+}
+
 export const scopedVariables: Pass = {
   name: 'scoped variables',
   needs: Feature.Locals,
   run(body) {
     if (!body.locals.some((local) => local.stores + local.addresses > 0 && isRefStruct(local.type))) return;
-    for (const local of body.parameters) local.isScoped = isRefStruct(local.type) && isScopedParameter(body.method.parameters[local.index]);
+    for (const local of body.parameters) local.isScoped = isConfined(local.type, body.method.parameters[local.index]);
     const flows: Flow[] = [];
     walk(body.root, (node) => addFlows(node, flows));
     for (let isChanged = true; isChanged; ) {
@@ -91,7 +99,7 @@ export function holdsStackMemory(node: Node): boolean {
     const parameter = parameters[op === Op.New || isStatic ? i : i - 1];
     if (parameter === undefined) return holdsStackMemory(argument);
     if (parameter.refKind === RefKind.Out) return false;
-    if (isScopedParameter(parameter)) return argument.type.isByRef && holdsStackMemory(argument);
+    if (isScopedParameter(parameter)) return argument.type.isByRef && isRefStruct(argument.type.element) && holdsStackMemory(argument);
     return holdsStackMemory(argument) || refersToStack(argument);
   });
 }

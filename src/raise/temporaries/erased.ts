@@ -5,8 +5,9 @@
 //   newobj; callvirt M    =>    var x = new T(); x.M();
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
-import { load, negate, store } from '../../ir/build.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { constant, load, negate, store } from '../../ir/build.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
+import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { isImplicitConversion, siteOf } from '../dynamic/model.ts';
 import { eagerKids } from '../evaluation-order.ts';
@@ -14,9 +15,24 @@ import { eagerKids } from '../evaluation-order.ts';
 /** Where a `dynamic` operand would make the whole operation late-bound, rather than be converted. */
 const BINDING_OPS = [Op.Call, Op.New, Op.Property, Op.Field, Op.Binary, Op.Unary, Op.Compare, Op.Not, Op.Box, Op.Convert, Op.Dynamic];
 
+function bindsLate(node: Node): boolean {
+  return BINDING_OPS.includes(node.op) && siteOf(node)?.operation !== 'Compound';
+}
+
+/** Where no variable can be put back, `new T[] { d }[0]` converts a `dynamic` implicitly. A cast would allow more. */
+export function isolateConversions(body: Body): void {
+  walk(body.root, (parent) => {
+    if (!bindsLate(parent) && parent.op !== Op.Conditional && parent.op !== Op.Concat && parent.op !== Op.Hole) return;
+    parent.kids.forEach((node, i) => {
+      if (!isImplicitConversion(node)) return;
+      const array = new Node(Op.ArrayLiteral, node.type.arrayOf(0), null, [node]);
+      parent.kids[i] = new Node(Op.Element, node.type, null, [array, constant(0, body.method.module.system.type(Known.Int32))]).at(node);
+    });
+  });
+}
+
 function showsVariable(node: Node, parent: Node): boolean {
-  if (node.op === Op.Dynamic && isImplicitConversion(node))
-    return BINDING_OPS.includes(parent.op) && siteOf(parent)?.operation !== 'Compound';
+  if (node.op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
   if (node.has(Flag.Materialized)) return node.op === Op.New || (node.op !== Op.Local && node.type.known === Known.Boolean);
   if (node.op === Op.Lambda) return parent.op === Op.Call && parent.method.owner === node.type && !parent.method.isStatic;
   if (node.op === Op.New)

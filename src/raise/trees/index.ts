@@ -3,6 +3,7 @@ import { foldCallSites, markDynamicVariables } from '../dynamic/call-sites.ts';
 import { compoundAssignment, foldCompounds, shortCircuit, step, testedReceiver } from '../dynamic/operators.ts';
 import type { Family } from '../pass.ts';
 import { foldQueries } from '../queries/queries.ts';
+import { isolateConversions } from '../temporaries/erased.ts';
 import { foldTrees } from './fold.ts';
 
 /** Code whose meaning the compiler leaves to a library: expression trees, `dynamic` and queries. */
@@ -17,6 +18,7 @@ export const trees: Family = {
       construct: 'dynamic',
       run: (body) => foldCompounds(body.root, true),
     },
+    { name: 'dynamic conversions', needs: Feature.Dynamic, construct: 'dynamic', run: isolateConversions },
     { name: 'dynamic variables', needs: Feature.Dynamic, construct: 'dynamic', run: markDynamicVariables },
     { name: 'queries', needs: Feature.Generated | Feature.ExpressionTree, construct: 'queries', run: foldQueries },
   ],

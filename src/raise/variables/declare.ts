@@ -12,6 +12,7 @@ import { isReadOnlyReference } from '../temporaries/read-only.ts';
 import { headerVariables, isOutArgument, variablesIn } from './declaring.ts';
 import { isAssignedBeforeUse } from './definite-assignment.ts';
 import { nameVariables, type Scope, type Variable } from './names.ts';
+import { nameFromPurpose } from './suggestions.ts';
 
 export const declareVariables: Pass = {
   name: 'declare variables',
@@ -31,6 +32,8 @@ class Extent implements Variable {
   readonly mention: Node;
   readonly user: Node;
   readonly site: Scope | null;
+  /** The name of the first parameter or member that it is given to, where that says something. */
+  purpose = '';
   /** Where its closure was allocated, which is where it must be declared for each to have the same lifetime. */
   marker: { readonly scope: Scope; readonly index: number; readonly locals: readonly Local[] } | null = null;
 
@@ -137,8 +140,10 @@ class Declarer {
         if (local.isParameter || local.kind === LocalKind.Placeholder) return;
         const extent = this.extents.get(local);
         const user = this.declaring.get(node);
-        if (extent) extent.widenTo(scope, scope.current);
-        else this.extents.set(local, new Extent(node, user ?? parent, scope, user !== undefined));
+        if (extent) {
+          extent.widenTo(scope, scope.current);
+          if (local.name === '') extent.purpose ||= nameFromPurpose(node, parent);
+        } else this.extents.set(local, new Extent(node, user ?? parent, scope, user !== undefined));
         return;
       }
       case Op.Lambda:

@@ -3,6 +3,7 @@ import { isAddressOf, isInteger } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Field } from '../../symbols/members.ts';
 import { routineNamedBy } from '../closures/model.ts';
+import { isKind, PatternKind } from '../patterns/pattern.ts';
 import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
 
@@ -52,6 +53,13 @@ class AssignmentFlow {
       this.whenFalse = secondFalse && (node.op === Op.AndAlso ? firstFalse : this.whenFalse);
       return secondTrue && restTrue;
     }
+    if (node.op === Op.Is) {
+      const tested = this.visit(first, state);
+      const matched = this.visit(second, tested);
+      const isNegated = isKind(second, PatternKind.Not);
+      this.whenFalse = isNegated || isKind(second, PatternKind.Any) ? matched : tested;
+      return isNegated ? tested : matched;
+    }
     const after = this.visit(node, state);
     this.whenFalse = after || node.op === Op.Nop || isInteger(node, 1);
     return after || isInteger(node, 0);
@@ -94,6 +102,7 @@ class AssignmentFlow {
         // Only C# has local functions, and it has checked that one which uses the variable assigns it first.
         return state || (this.local.isCaptured && routineNamedBy(node)?.captured.has(this.local) === true);
       }
+      case Op.Is:
       case Op.Not:
       case Op.AndAlso:
       case Op.OrElse:

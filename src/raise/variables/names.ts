@@ -27,6 +27,7 @@ export interface Variable {
   readonly mention: Node;
   /** The node around its first mention. */
   readonly user: Node;
+  readonly purpose: string;
 }
 
 function isFree(name: string, scope: Scope): boolean {
@@ -91,8 +92,8 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
       else parameter.name = take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
     }
   }
-  for (const { local, scope, mention, user } of variables)
-    local.name ||= take(suggestNames(local, mention, user), namingScope(scope), true);
+  for (const { local, scope, mention, user, purpose } of variables)
+    local.name ||= take(suggestNames(local, mention, user, purpose), namingScope(scope), true);
 }
 
 /** Whether a lambda uses another variable of its parameter's name. */

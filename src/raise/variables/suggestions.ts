@@ -8,6 +8,9 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { partName } from '../operators/part-names.ts';
 
 const COUNTERS = ['i', 'j', 'k', 'm', 'n'];
+const NAME = /^[a-z]\w*$/;
+const SAYS_NOTHING =
+  /^(?:.{0,2}|.*\d|values?|item|obj[AB]?|str[AB]?|args?|left|right|other|first|second|source|collection|condition|argument|object|this|self)$/;
 const VERBS =
   /^(?:Get|Create|Read|Parse|Find|Build|Make|Compute|Calculate|Load|Resolve|Rent|To|As)(?=[A-Z])(?:(?:Or[A-Z][a-z]+|As)(?=[A-Z]))?/;
 const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
@@ -25,11 +28,29 @@ const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
 };
 
 /** `mention` is where it is first named and `user` the node that gives it its value there. Best first. */
-export function suggestNames(local: Local, mention: Node | null, user: Node | null): string[] {
+export function suggestNames(local: Local, mention: Node | null, user: Node | null, purpose = ''): string[] {
   if (local.isCounter && isIntegerCode(local.type.known)) return COUNTERS;
   const fromUse = mention && user ? nameFromUse(mention, user) : '';
   const fromType = nameFromType(local.type);
-  return /^[a-z]\w*$/.test(fromUse) ? [fromUse] : [/^[a-z]\w*$/.test(fromType) ? fromType : 'value'];
+  const isVague =
+    isPlain(local.type.withoutRef.withoutNullable) || /^(array|span|items|list|dictionary|tuple|func|action|ptr)$/.test(fromType);
+  const guesses = fromUse ? [fromUse, purpose] : isVague ? [purpose, fromType] : [fromType, purpose];
+  const names = guesses.filter((name) => NAME.test(name));
+  return names.length > 0 ? names : [NAME.test(fromType) ? fromType : 'value'];
+}
+
+/** What a variable is called by the parameter that it is passed to, or the member or `out` parameter that it is stored in. */
+export function nameFromPurpose(mention: Node, user: Node): string {
+  let name = '';
+  if (user.op === Op.Assign && user.kids[1] === mention) name = nameFromValue(user.kids[0]);
+  else if (user.op === Op.Return && isPlain(mention.type)) return 'result';
+  else if ((user.op === Op.Call && !user.method.isSpecialName) || user.op === Op.New)
+    name = camelCase(parameterName(user, user.kids.indexOf(mention)));
+  return SAYS_NOTHING.test(name) ? '' : name;
+}
+
+function parameterName(call: Node, kid: number): string {
+  return call.method.parameters[call.op === Op.Call && !call.method.isStatic ? kid - 1 : kid]?.name ?? '';
 }
 
 function nameFromUse(mention: Node, user: Node): string {
@@ -40,8 +61,10 @@ function nameFromUse(mention: Node, user: Node): string {
   if (user.op === Op.Foreach)
     return singular(nameFromValue(user.kids[0])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '');
   if (user.op !== Op.Call && user.op !== Op.New) return '';
-  const index = user.kids.findIndex((kid) => kid.kids[0] === mention) - (user.op === Op.Call && !user.method.isStatic ? 1 : 0);
-  const name = user.method.parameters[index]?.name ?? '';
+  const name = parameterName(
+    user,
+    user.kids.findIndex((kid) => kid.kids[0] === mention),
+  );
   return (name === 'value' || name === 'result') && !isPlain(mention.type) ? '' : camelCase(name);
 }
 
