@@ -99,7 +99,7 @@ async function compiling(rounds: number): Promise<[number[], number[]]> {
 async function calling(rounds: number): Promise<[number[], number[]]> {
   const text = 'n => n % 3 == 0 && n * 2 + 1 > 100 || n / 7 == 5';
   const compiled = new LambdaParser().parse('Func<int, bool>', text).compile();
-  const byHand = (n: number): boolean => (n % 3 === 0 && n * 2 + 1 > 100) || Math.trunc(n / 7) === 5;
+  const byHand = (n: number): boolean => (n % 3 === 0 && n * 2 + 1 > 100) || ((n / 7) | 0) === 5;
   // A loop for each, since a call site that has seen both functions is slower for both.
   const ours = (): number => {
     let held = 0;

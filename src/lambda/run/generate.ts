@@ -28,7 +28,7 @@ import { readerOf, signatureOf, writerOf } from './host.ts';
 import { elementAt, newArray, newEmptyArray } from './members/collections.ts';
 import { implementationOf, setterOf } from './members/index.ts';
 import { binaryCode, COMPARISONS, conversionCode, type Scope, unaryCode } from './operators.ts';
-import { box, cast, castOrNull, defaultOf, isAssignable, isBig, isInstanceOf, isUserType } from './types.ts';
+import { box, cast, castOrNull, defaultOf, isAssignable, isBig, isInstanceOf, isUserType, systemOf } from './types.ts';
 import { Delegate, type Fn, isSameReference, Plain, same, TypeValue } from './values.ts';
 
 /** What each `Evaluated` was before it was written for the host, which loses a box's type and a date's last ticks. */
@@ -37,6 +37,7 @@ export const exactValues = new WeakMap<Evaluated, { readonly value: unknown; rea
 function outsideReader(type: Type, place: string): (host: unknown) => unknown {
   const read = readerOf(type, place);
   return (host) => {
+    if (host instanceof Type) return new TypeValue(systemOf(host).type(Known.Type), host);
     if (!(host instanceof Evaluated)) return read(host);
     const exact = exactValues.get(host);
     return exact === undefined ? read(host.value) : type.isValueType ? exact.value : box(exact.value, exact.type);
@@ -304,13 +305,21 @@ export class Generator implements Scope {
     if ((kind === 'AndAlso' || kind === 'OrElse') && method === null) return `(${a}${kind === 'AndAlso' ? '&&' : '||'}${b})`;
     const isLifted = (isNullable(left.type) || isNullable(right.type)) && !method?.parameterTypes.some(isNullable);
     if (!isLifted) return this.operation(node, a, b);
+    const isEquality = kind === 'Equal' || kind === 'NotEqual';
+    const absent = isNullable(node.type) ? 'null' : 'false';
+    // Unlike compiled C#, a compiled tree skips the right operand of a lifted operator method once the left is null.
+    if (method !== null && !isEquality)
+      return this.held(
+        [a],
+        ([x]) => `${x}===null?${absent}:${this.held([b], ([y]) => `${y}===null?${absent}:${this.operation(node, x, y)}`)}`,
+      );
     return this.held([a, b], ([x, y]) => {
       const anyNull = `${x}===null||${y}===null`;
       if ((kind === 'And' || kind === 'Or') && left.type.withoutNullable.known === Known.Boolean) {
         const decisive = kind === 'Or';
         return `${x}===${decisive}||${y}===${decisive}?${decisive}:${anyNull}?null:${!decisive}`;
       }
-      const ifNull = isNullable(node.type) ? 'null' : kind === 'Equal' || kind === 'NotEqual' ? `${x}${COMPARISONS[kind]}${y}` : 'false';
+      const ifNull = isEquality && absent === 'false' ? `${x}${COMPARISONS[kind]}${y}` : absent;
       return `${anyNull}?${ifNull}:${this.operation(node, x, y)}`;
     });
   }

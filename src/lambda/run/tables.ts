@@ -65,7 +65,8 @@ export class OwnTable extends Table {
   }
 
   set(key: unknown, value: unknown): void {
-    this.map.set(keyUnder(this.comparer, key), [key, value]);
+    const id = keyUnder(this.comparer, key);
+    this.map.set(id, [this.map.get(id)?.[0] ?? key, value]);
   }
 
   delete(key: unknown): boolean {

@@ -92,6 +92,11 @@ describe('outside variables', () => {
     expect([over(3), over(6)]).toEqual([false, true]);
   });
 
+  test('declared in C# keep what JavaScript values would lose', () => {
+    const parser = newParser().declare('object o = (byte)5').declare('DateTime d = new DateTime(1234567)').declare('Type t = typeof(int)');
+    expect(compiled('() => $"{o is byte} {d.Ticks} {t.Name}"', parser)()).toBe('True 1234567 Int32');
+  });
+
   test('evaluate to constants, except where that would throw', () => {
     let k = 2;
     const parser = newParser()

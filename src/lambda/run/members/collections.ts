@@ -292,6 +292,7 @@ export const COLLECTIONS: Library = {
     }),
     'ContainsKey(T)': (self: Table, key: unknown) => self.has(keyIn(key)),
     'ContainsValue(T)': (self: Table, value: unknown) => [...self.entries()].some((entry) => areEqual(entry[1], value)),
+    'set_Item(T, T)': (self: Table, key: unknown, value: unknown) => self.set(keyIn(key), value),
     'Add(T, T)': addEntry,
     'TryAdd(T, T)': (self: Table, key: unknown, value: unknown) => self.add(keyIn(key), value),
     'Remove(T)': (self: Table, key: unknown) => self.delete(keyIn(key)),
