@@ -69,6 +69,8 @@ export interface Signature<T> {
   /** How many parameters come before the variable part of a vararg call. */
   readonly requiredCount: number;
   readonly modifiers: readonly Modifier[];
+  /** Why the real one could not be read, where this one only stands in for it. */
+  readonly damage?: BadImageError;
 }
 
 export interface ArrayShape {

@@ -36,12 +36,29 @@ export class Attribute {
   readonly row: number;
   /** Empty for a generic attribute. */
   readonly typeName: string;
+  private damage: BadImageError | null = null;
   private decoded: { args: AttributeValue[]; named: NamedArgument[] } | null = null;
 
   constructor(module: Module, row: number) {
     this.module = module;
     this.row = row;
-    this.typeName = module.typeNameAt(module.metadata.token(Col.CustomAttributeType, row));
+    try {
+      this.typeName = module.typeNameAt(module.metadata.token(Col.CustomAttributeType, row));
+    } catch (error) {
+      this.typeName = '';
+      this.noteDamage(error);
+    }
+  }
+
+  /** A damaged attribute has no arguments, and perhaps no name, so that only printing it fails. Call this before that. */
+  checkIntact(): void {
+    this.decode();
+    if (this.damage) throw this.damage;
+  }
+
+  private noteDamage(error: unknown): void {
+    if (!(error instanceof BadImageError)) throw error;
+    this.damage = error;
   }
 
   get ctor(): Method {
@@ -58,7 +75,12 @@ export class Attribute {
 
   /** The first argument of an attribute known to start with a string, read without resolving anything. */
   get firstString(): string | null {
-    return this.reader().serializedString();
+    try {
+      return this.reader().serializedString();
+    } catch (error) {
+      this.noteDamage(error);
+      return null;
+    }
   }
 
   private reader(): BlobReader {
@@ -68,10 +90,16 @@ export class Attribute {
   }
 
   private decode(): { args: AttributeValue[]; named: NamedArgument[] } {
-    if (this.decoded === null) {
+    if (this.decoded !== null) return this.decoded;
+    try {
       const reader = this.reader();
-      const args = this.ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
+      const { ctor } = this;
+      if (ctor.signature.damage) throw ctor.signature.damage;
+      const args = ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
       this.decoded = { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
+    } catch (error) {
+      this.noteDamage(error);
+      this.decoded = { args: [], named: [] };
     }
     return this.decoded;
   }

@@ -19,6 +19,13 @@ export enum RefKind {
 
 export type Member = Method | Field | Property | Event;
 
+/** Call it before printing or using a member, whose signature may only be a stand-in. */
+export function checkIntact(member: Member | null): void {
+  if (member instanceof Event) for (const accessor of [member.adder, member.remover]) checkIntact(accessor);
+  else if (member?.signature.damage) throw member.signature.damage;
+  else if (member instanceof Property) for (const accessor of [member.getter, member.setter]) checkIntact(accessor);
+}
+
 const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
 /** What fields and methods share: they can be seen through an instance of a generic type. */
@@ -46,7 +53,7 @@ abstract class TypeMember extends Entity {
 
   /** With `!0` and `!!0` left as they are. */
   get signature(): Signature<Type> {
-    this.cachedSignature ??= this.module.signatureAt(
+    this.cachedSignature ??= this.module.declaredSignature(
       this instanceof Field ? Col.FieldSignature : Col.MethodDefSignature,
       rowOf(this.token),
     );
@@ -372,7 +379,7 @@ export class Property extends Entity {
   }
 
   get signature(): Signature<Type> {
-    this.cachedSignature ??= this.module.signatureAt(Col.PropertySignature, rowOf(this.token));
+    this.cachedSignature ??= this.module.declaredSignature(Col.PropertySignature, rowOf(this.token));
     return this.cachedSignature;
   }
 

@@ -17,6 +17,7 @@ import {
 import { Attribute } from './attributes.ts';
 import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
+import { Known } from './known.ts';
 import { Field, Method } from './members.ts';
 import { NO_TYPES, sameTypes, substituteAll, Type } from './type.ts';
 import { TypeCategory, TypeDef, TypeParameter } from './type-def.ts';
@@ -245,6 +246,17 @@ export class Module {
   }
 
   /** The method, field or property signature in a blob column. */
+  /** A member with a damaged signature gets a stand-in, so that looking through its type's members spoils none of the others. */
+  declaredSignature(column: Col, row: number): Signature<Type> {
+    try {
+      return this.signatureAt(column, row);
+    } catch (damage) {
+      if (!(damage instanceof BadImageError)) throw damage;
+      const returnType = this.system.type(Known.Object);
+      return { header: 0, genericArity: 0, returnType, parameterTypes: NO_TYPES, requiredCount: 0, modifiers: [], damage };
+    }
+  }
+
   signatureAt(column: Col, row: number): Signature<Type> {
     const index = this.metadata.get(column, row);
     let signature = this.signatures.get(index);

@@ -53,29 +53,36 @@ export function symbolsNeededByModule(module: Module): string[] {
   const md = module.metadata;
   const symbols: string[] = [];
   const add = (token: number, find: (method: Method) => string | null): void => {
-    try {
-      const member = module.member(token, NO_TYPES, NO_TYPES);
-      const symbol = member instanceof Method ? find(member) : null;
-      if (symbol !== null) symbols.push(symbol);
-    } catch (error) {
-      // The damage is reported where the token is used.
-      if (!(error instanceof BadImageError)) throw error;
-    }
+    const member = module.member(token, NO_TYPES, NO_TYPES);
+    const symbol = member instanceof Method ? find(member) : null;
+    if (symbol !== null) symbols.push(symbol);
   };
   for (let row = md.rowCount(Table.MemberRef); row > 0; row--) {
     const name = md.string(Col.MemberRefName, row);
-    if (name !== '.ctor' && !ACCESSOR.test(name) && returnsVoid(module, row)) add(makeToken(Table.MemberRef, row), symbolOfMethod);
+    if (name === '.ctor' || ACCESSOR.test(name)) continue;
+    unlessDamaged(() => returnsVoid(module, row) && add(makeToken(Table.MemberRef, row), symbolOfMethod));
   }
   const seen = new Set<number>();
   const own = new Set<number>();
   for (let row = md.rowCount(Table.CustomAttribute); row > 0; row--) {
     const ctor = md.token(Col.CustomAttributeType, row);
-    if (!seen.has(ctor)) add(ctor, ({ declaring }) => symbolOfAttribute(declaring));
+    unlessDamaged(() => {
+      if (module.typeNameAt(ctor) === CONDITIONAL) own.add(md.token(Col.CustomAttributeParent, row));
+      if (!seen.has(ctor)) add(ctor, ({ declaring }) => symbolOfAttribute(declaring));
+    });
     seen.add(ctor);
-    if (module.typeNameAt(ctor) === CONDITIONAL) own.add(md.token(Col.CustomAttributeParent, row));
   }
-  for (const token of calledAmong(module, own)) add(token, symbolOfMethod);
+  for (const token of calledAmong(module, own)) unlessDamaged(() => add(token, symbolOfMethod));
   return symbols;
+}
+
+/** The damage is reported where the row is used. */
+function unlessDamaged(read: () => unknown): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof BadImageError)) throw error;
+  }
 }
 
 /** Read from the signature's bytes, which spares resolving most references. */

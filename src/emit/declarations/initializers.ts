@@ -30,7 +30,7 @@ export function storedField({ method }: Body, statement: Node): Field | null {
   if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Field) return null;
   const { field, kids } = statement.kids[0];
   const isOwn = field.owner === method.owner && field.isStatic === method.isStatic && !field.isConst;
-  return isOwn && (field.isStatic || isThis(kids[0])) ? field.definition : null;
+  return isOwn && (field.isStatic || (kids.length > 0 && isThis(kids[0]))) ? field.definition : null;
 }
 
 export function usesParameter(body: Body, node: Node): boolean {

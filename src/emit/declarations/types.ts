@@ -1,6 +1,6 @@
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
-import { Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
+import { checkIntact, Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
 import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
@@ -110,6 +110,7 @@ export class TypeWriter {
   private delegate(def: TypeDef, invokeMethod: Method): Syntax {
     const { scope } = this;
     const generics = ownTypeParameters(def);
+    checkIntact(invokeMethod);
     return this.inside(def, () => {
       const attributes = [...attributeLists(scope, def), ...attributeLists(scope, invokeMethod.returnParameter, Implied.Nothing, 'return')];
       const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
@@ -141,6 +142,7 @@ export class TypeWriter {
       if (main) this.addTopLevelStatements(main);
       const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values()]);
       let members: Syntax[];
+      if (def.isEnum) for (const field of def.fields) if (!field.isStatic) checkIntact(field);
       if (!constructors) members = enumMembers(scope, def);
       else if (isPrimaryOnly) members = this.initializedMembers(def, constructors, (member) => !member.isStatic && !hidden.has(member));
       else members = this.members(def, constructors, hidden);
@@ -202,6 +204,7 @@ export class TypeWriter {
   private member(member: Member, constructors: Constructors | null): Syntax {
     const { scope } = this;
     return this.guarded(member, () => {
+      checkIntact(member);
       if (member instanceof Field) return fieldDeclaration(scope, member, constructors?.initializers.get(member));
       if (member instanceof Method) {
         if (member.isConstructor || member.isStaticConstructor) {

@@ -1,6 +1,6 @@
 import { ClauseKind, type MethodBody } from '../../metadata/method-body.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Method } from '../../symbols/members.ts';
+import { checkIntact, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Body, Feature, Local, LocalKind } from '../body.ts';
 import { block } from '../build.ts';
@@ -18,6 +18,7 @@ import { EvaluationStack, StackDepthError } from './stack.ts';
  * comes back in the terms of the method that it was written in.
  */
 export function importBody(method: Method): Body {
+  checkIntact(method);
   const il = method.readBody();
   try {
     return importBlocks(method, il, true);

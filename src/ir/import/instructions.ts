@@ -5,7 +5,7 @@ import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { SignatureHeader } from '../../metadata/signatures.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
-import { Field, type Method } from '../../symbols/members.ts';
+import { checkIntact, Field, type Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -439,6 +439,7 @@ export class InstructionImporter {
   private field(hasReceiver: boolean): Node {
     const { method } = this.body;
     const field = this.module.field(this.reader.operand, method.owner.args, method.typeArguments);
+    checkIntact(field);
     this.body.features |= featuresOfMember(field);
     let kids = hasReceiver ? [this.stack.pop()] : NO_KIDS;
     if (hasReceiver && field.isStatic) {
@@ -451,6 +452,7 @@ export class InstructionImporter {
   private member(): Method | Field {
     const { method } = this.body;
     const member = this.module.member(this.reader.operand, method.owner.args, method.typeArguments);
+    checkIntact(member);
     this.body.features |= featuresOfMember(member);
     return member;
   }

@@ -108,7 +108,8 @@ function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   let startsAtVariable = false;
   for (const mode of isOperand ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable]) {
     if (mode === Inputs.Variable && (startsAtVariable || first.op === Op.Dispatch)) continue;
-    const { stops, inputs } = new Graph(code, start, mode, null);
+    const { stops, inputs, version } = new Graph(code, start, mode, null);
+    if (version > context.settings.version) return false;
     if (mode >= Inputs.Several && (inputs.length < 2 || stops.length === 0)) return false;
     startsAtVariable = inputs[0]?.node.op === Op.Local;
     for (const size of stops.slice(-MAX_ENDS).reverse()) {

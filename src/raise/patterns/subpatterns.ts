@@ -98,7 +98,7 @@ function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local
     if (isUsedElsewhere || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
   }
   const [test] = inferPatterns(reader, entry, arms, context) ?? [];
-  if (!test || versionOf(test) > context.settings.version || hasAlternatives(test)) return null;
+  if (!test || Math.max(versionOf(test), reader.version) > context.settings.version || hasAlternatives(test)) return null;
   return new Node(Op.Is, operands[0].type, null, [clone(reader.inputs[0].node), test]).at(operands[0]);
 }
 

@@ -22,6 +22,8 @@ import { isUnnamed, Slot, SPILLS } from './spills.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
+/** Further than this, it is cheaper to measure the region, which ends where its paths meet. */
+const MAX_QUICK_LOOK = 48;
 const MAX_GUARD_TESTS = 6;
 
 export const switchExpression: StatementRule = {
@@ -67,6 +69,7 @@ function mayBeInside(node: Node): boolean {
 /** The quick test, which allocates nothing. */
 function hasResultAhead(cursor: Cursor): boolean {
   for (let i = 1; mayBeInside(cursor.at(i)); i++) {
+    if (i > MAX_QUICK_LOOK) return true;
     const local = cursor.at(i + 1).op === Op.Goto ? storedLocal(cursor.at(i)) : null;
     if (local !== null && local.uses <= 2 && isUnnamed(local)) return true;
   }
@@ -218,7 +221,8 @@ class Recovery {
   /** The tests may run on into the first guard, so shorter graphs are tried too. */
   private search(start: number, mode: Inputs): boolean {
     if (this.isRefused) return false;
-    const { size: longest, inputs } = new Graph(this.code, start, mode, this.result);
+    const { size: longest, inputs, version } = new Graph(this.code, start, mode, this.result);
+    if (version > this.cursor.context.settings.version) return false;
     if (mode >= Inputs.Several && inputs.length < 2) return false;
     for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)
       if (this.attempt(new Graph(this.code, start, mode, this.result, size), mode)) return true;

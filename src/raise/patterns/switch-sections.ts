@@ -51,6 +51,18 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   const sections = structurer.within(exit, structurer.loop, () =>
     all.map((section) => statement(Op.Section, [...section.cases, content(section)])),
   );
+  // Code between the dispatch and the first section is only reached by a jump back, so it can follow any section.
+  const first = inner[0]?.start ?? end;
+  if (list.statements.slice(position + 1, first).some((node) => node.op === Op.Label && node.label.uses > 0)) {
+    const strays = structurer.within(exit, structurer.loop, () =>
+      structurer.block({ list, start: position + 1, end: first, follow: inner.length > 0 ? null : exit, isClosed: false }),
+    );
+    if (canComplete(strays)) {
+      if (inner.length > 0) inner[0].label.uses++;
+      strays.kids.push(inner.length > 0 ? statement(Op.Goto, [], inner[0].label) : statement(Op.Break));
+    }
+    for (const stray of strays.kids) sections[sections.length - 1].lastKid.kids.push(stray);
+  }
   nameCases(sections, inner);
   for (const { cases } of all) for (const one of cases) one.operand = null;
   out.push(statement(Op.Switch, [dispatch.kids[0], ...sections.filter(keepsDefault)]).at(dispatch));

@@ -1,5 +1,6 @@
 // Reads a condition as tests of a decision graph.
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import { isCall, isNull } from '../../ir/match.ts';
@@ -18,6 +19,8 @@ const MAX_RANGE = 256n;
 export class TestReader extends SubjectReader {
   /** Every test read. */
   readonly atoms = new Set<Atom>();
+  /** The first C# whose patterns can make those tests, where their form does not show it. */
+  version = LanguageVersion.CSharp7;
 
   /** Adds the tests at the tail. */
   condition(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
@@ -40,7 +43,10 @@ export class TestReader extends SubjectReader {
     if (node.op === Op.Call && node.method.owner.known === Known.Decimal) return this.decimalComparison(node, whenTrue, whenFalse);
     if (isCall(node, Known.Double, 'IsNaN') || isCall(node, Known.Single, 'IsNaN')) {
       const view = this.used(left);
-      return view?.type === node.method.owner && this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, Number.NaN), whenTrue, whenFalse);
+      return (
+        view?.type === node.method.owner &&
+        this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, Number.NaN), whenTrue, whenFalse)
+      );
     }
     const hasValue = isCall(node, Known.Nullable, 'get_HasValue');
     const text = comparedText(node);
@@ -48,6 +54,7 @@ export class TestReader extends SubjectReader {
     if (view === null) return false;
     if (hasValue) return this.branch(view.subject.isNull, whenFalse, whenTrue);
     const type = text === null ? view.type : node.kids[1].op === Op.Const ? right.type : right.kids[0].type;
+    if (text !== null && node.method.name === 'SequenceEqual') this.version = LanguageVersion.CSharp11;
     if (text === null && type.known !== Known.Boolean) return false;
     return this.branch(view.subject.atom(Test.Value, type, Operator.Equal, text ?? true), whenTrue, whenFalse);
   }
@@ -71,7 +78,9 @@ export class TestReader extends SubjectReader {
       return true;
     }
     const isNullTest = test.type === NO_TYPE || test.type === subject.type.withoutNullable;
-    return isNullTest ? this.branch(subject.isNull, whenFalse, whenTrue) : this.branch(subject.atom(Test.Type, test.type), whenTrue, whenFalse);
+    return isNullTest
+      ? this.branch(subject.isNull, whenFalse, whenTrue)
+      : this.branch(subject.atom(Test.Type, test.type), whenTrue, whenFalse);
   }
 
   private comparison(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
@@ -117,7 +126,8 @@ export class TestReader extends SubjectReader {
   /** A range check stands for a run of constants. */
   private range({ subject, type }: View, low: bigint | null, more: bigint, inside: Decision, outside: Decision): boolean {
     if (low === null || more < 0n || more > MAX_RANGE || !fits(low + more, type)) return false;
-    for (let i = 0n; i <= more; i++) this.branch(subject.atom(Test.Value, type, Operator.Equal, low + i), inside, i < more ? new Decision() : outside);
+    for (let i = 0n; i <= more; i++)
+      this.branch(subject.atom(Test.Value, type, Operator.Equal, low + i), inside, i < more ? new Decision() : outside);
     return true;
   }
 }

@@ -2,6 +2,7 @@
 //
 //   t = value; if (t == 1) goto A; if (t == 5) goto B; goto D;    =>    switch (value) { case 1: goto A; case 5: goto B; default: goto D; }
 
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
@@ -71,6 +72,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[0])) return -1;
   const tests = readStringTests(code, start, text);
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
+  if (text.type.known !== Known.String && context.settings.version < LanguageVersion.CSharp11) return -1;
   if (!tests.isIndexed && (!isTestedInPlace(text, code.body) || !hasSections(code, start, tests, true))) return -1;
   return dispatch(code, start, load(text), context.system.type(Known.String), tests);
 }
