@@ -65,8 +65,12 @@ export function fail(at: Place, code: number, message: string): never {
 }
 
 /** For C# that is fine anywhere but in a tree. */
+export function refusalOf(at: Place, code: number, what: string): Fault {
+  return new Fault(code, `An expression tree cannot hold ${what}`, at.offset);
+}
+
 export function notInTree(at: Place, code: number, what: string): never {
-  return fail(at, code, `An expression tree cannot hold ${what}`);
+  throw refusalOf(at, code, what);
 }
 
 export function tooComplex(at: Place, what: string): never {

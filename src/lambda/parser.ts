@@ -99,7 +99,7 @@ export class LambdaParser {
       const value = parser.initialValue();
       parser.accept(';');
       parser.end();
-      const scope = this.scope(this.tupleNames);
+      const scope = this.valueScope();
       const initializer = initialTree(scope, typeNode.text === 'var' ? null : bindType(scope, typeNode), value);
       const type = typeNode.text === 'var' ? initializer.type : bindType(scope, typeNode);
       this.tupleNames = scope.job.tupleNames;
@@ -134,7 +134,7 @@ export class LambdaParser {
       const parser = this.syntaxOf(text);
       let syntax = parser.expression();
       parser.end();
-      while (syntax.kind === Kind.Tuple && syntax.kids[0].kind === Kind.Lambda) [syntax] = syntax.kids;
+      while (syntax.kind === Kind.Tuple && syntax.kids.length === 1 && syntax.kids[0].kind === Kind.Lambda) [syntax] = syntax.kids;
       const scope = this.scope(target?.tupleNames ?? this.tupleNames);
       const lambda = bind(
         scope,
@@ -144,7 +144,9 @@ export class LambdaParser {
       const type = target?.type ?? scope.binder.naturalType(lambda);
       if (type === null)
         throw lambda.bodyFault?.() ?? fail(START, 8917, 'The delegate type cannot be inferred; give it, or the types of the parameters');
-      return new Lambda(this.env, coerce(scope, lambda, type) as LambdaNode);
+      const tree = coerce(scope, lambda, type) as LambdaNode;
+      if (scope.job.refusal) throw scope.job.refusal;
+      return new Lambda(this.env, tree);
     });
   }
 
@@ -154,7 +156,7 @@ export class LambdaParser {
       const parser = this.syntaxOf(argumentText);
       const args = parser.argumentsUntil(null);
       parser.end();
-      return treeOf(invokeValue(this.scope(this.tupleNames), START, boundTree(START, tree), args));
+      return treeOf(invokeValue(this.valueScope(), START, boundTree(START, tree), args));
     });
     return outcomeOf(invocation);
   }
@@ -186,6 +188,12 @@ export class LambdaParser {
         this.locals = { name, tree: fieldNode(closure, def.addField(name, type)), outer: this.locals, isBarrier: false };
     }
     return new Scope(this.env, new Job(tupleNames), this.locals);
+  }
+
+  private valueScope(): Scope {
+    const scope = this.scope(this.tupleNames);
+    scope.job.isTree = false;
+    return scope;
   }
 
   private typeOf(text: string): { readonly type: Type; readonly tupleNames: TupleNames } {

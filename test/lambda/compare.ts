@@ -144,7 +144,10 @@ export async function compare(cases: readonly Case[], setting: Setting = {}): Pr
   };
   const answers = cases.map((one, id) => {
     const declarations = one.with ?? [];
-    const options = { languageVersion, ...(library && { references: [readFileSync(library)], usings: ['Shop'] }) };
+    const options = {
+      languageVersion,
+      ...(library && { references: [readFileSync(library)], usings: ['Shop', 'System.Linq.Expressions'] }),
+    };
     const parser = parsers.get(`${declarations}`) ?? declarations.reduce((made, line) => made.declare(line), new LambdaParser(options));
     parsers.set(`${declarations}`, parser);
     const ours = attempt(parser, one);

@@ -13,6 +13,8 @@ export class Bound extends Operand implements Place {
   offset: number;
   tree: Tree | null = null;
   isLiteral = false;
+  /** The constant that a conversion has just put in a nullable. */
+  wrapped: ConstantValue | undefined = undefined;
   /** Gives the tree for a target type, or says why there is none. */
   complete: ((target: Type) => Tree) | null = null;
   /** Of a lambda, an error in its body, unless some try at binding it went well. */

@@ -8,7 +8,7 @@ import { Namespace } from '../../emit/namespace-index.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import { NO_TYPES, Type, TypeKind } from '../../symbols/type.ts';
-import { callNode, type Tree, unaryNode } from '../../trees/tree.ts';
+import { callNode, constantNode, type Tree, unaryNode } from '../../trees/tree.ts';
 import { fail, notInTree, type Place } from '../errors.ts';
 import { Bound, boundConstant, boundTree, describe, typeName } from './bound.ts';
 import { asIndex, coerce, defaultOf, treeOf } from './convert.ts';
@@ -57,7 +57,7 @@ export function bindInvocation(scope: Scope, node: Syntax): Bound {
   let [target] = node.kids;
   const rest = node.kids.slice(1);
   if (target.kind === Kind.Name && target.text === 'nameof' && rest.length === 1 && !scope.find('nameof')) return bindNameOf(scope, node);
-  while (target.kind === Kind.Tuple) [target] = target.kids;
+  while (target.kind === Kind.Tuple && target.kids.length === 1) [target] = target.kids;
   if (target.kind !== Kind.Member) return invokeValue(scope, node, bindMeaning(scope, target), rest);
   const receiver = bindReceiver(scope, target);
   const name = target.kids[1];
@@ -158,7 +158,8 @@ function defaultArgument(scope: Scope, at: Place, parameter: Parameter, type: Ty
   const value = parameter.constant ?? decimalConstantOf(parameter);
   if (value === null) return treeOf(defaultOf(scope, at, type));
   const boxedCode = typeof value === 'string' ? Known.String : typeof value === 'boolean' ? Known.Boolean : Known.Int32;
-  return coerce(scope, boundConstant(at, type.isValueType ? type.withoutNullable : scope.type(boxedCode), value), type);
+  if (type.known !== Known.Nullable) return coerce(scope, boundConstant(at, type.isValueType ? type : scope.type(boxedCode), value), type);
+  return unaryNode('Convert', type, constantNode(scope.type(type.withoutNullable.code), value));
 }
 
 export function bindIndex(scope: Scope, node: Syntax): Bound {

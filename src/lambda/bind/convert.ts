@@ -57,17 +57,24 @@ export function convert(scope: Scope, value: Bound, type: Type, written: Written
     const isDecimal = type.known === Known.Decimal || value.type?.known === Known.Decimal;
     return boundConstant(value, type, foldedValue(scope, value, folded, isDecimal, true));
   }
+  const plain = type.withoutNullable;
+  // A constant is cast before it is wrapped, and so is a zero that stands for an enum.
+  if (value.type !== plain && value.constant != null && (isCast || kind === ConversionKind.Enum) && binder.foldConversion(value, plain))
+    return convert(scope, convert(scope, value, plain, written), type, written);
   if (kind === ConversionKind.Span) return boundTree(value, toSpan(scope, treeOf(value), type));
   if (kind === ConversionKind.InterpolatedHandler) notInTree(value, 8952, 'an interpolated string handler');
-  if (kind === ConversionKind.Tuple || conversion.parts[0]?.kind === ConversionKind.Tuple) notInTree(value, 8144, 'a tuple conversion');
+  const isTuple = kind === ConversionKind.Tuple || (kind === ConversionKind.Nullable && conversion.parts[0]?.kind === ConversionKind.Tuple);
+  if (isTuple && value.form !== Form.Tuple) notInTree(value, 8144, 'a tuple conversion');
   if (kind === ConversionKind.InlineArray) notInTree(value, 9170, 'an inline array conversion');
   if (kind === ConversionKind.FunctionType) return boundTree(value, asNaturalFunction(scope, value, type));
-  if (value.complete !== null && value.form !== Form.Null && (value.type === null || kind === ConversionKind.Interpolated)) {
+  if (value.complete !== null && value.form !== Form.Null && (value.type === null || isTuple || kind === ConversionKind.Interpolated)) {
     if (conversion.steps) return convert(scope, boundTree(value, value.complete(conversion.steps.from)), type, written);
     const tree = value.complete(type);
     return boundTree(value, isCast && value.form === Form.Lambda ? unaryNode('Convert', type, tree) : tree);
   }
-  return boundTree(value, withSteps(scope, value, type, conversion, written));
+  const converted = boundTree(value, withSteps(scope, value, type, conversion, written));
+  if (plain !== type) converted.wrapped = value.constant;
+  return converted;
 }
 
 function withSteps(scope: Scope, value: Bound, type: Type, conversion: Conversion, written: Written): Tree {
@@ -75,16 +82,11 @@ function withSteps(scope: Scope, value: Bound, type: Type, conversion: Conversio
   const steps = convertSteps(binder, value, type, written, scope.isChecked) ?? notInTree(value, 1944, 'a pointer');
   const first = conversion.steps?.from;
   let tree: Tree;
-  if (first && binder.foldConversion(value, first)) tree = coerceOrCast(scope, value, first);
+  if (first && binder.foldConversion(value, first)) tree = treeOf(convert(scope, value, first, Written.AsCast));
   else tree = value.tree ?? constantNode(first ?? (steps.length > 0 ? scope.type(Known.Object) : type), null);
-  if (conversion.kind === ConversionKind.Nullable && value.constant !== undefined && isNumericCode(type.withoutNullable.code))
-    coerceOrCast(scope, value, type.withoutNullable);
+
   for (const step of steps) tree = unaryNode(step.isChecked ? 'ConvertChecked' : 'Convert', step.type, tree, step.method);
   return tree;
-}
-
-function coerceOrCast(scope: Scope, constant: Bound, type: Type): Tree {
-  return treeOf(convert(scope, constant, type, Written.AsCast));
 }
 
 function asNaturalFunction(scope: Scope, value: Bound, type: Type): Tree {
@@ -129,6 +131,7 @@ function failConversion(scope: Scope, value: Bound, type: Type, conversion: Conv
 export function asCondition(scope: Scope, value: Bound): Bound {
   const bool = scope.type(Known.Boolean);
   const method = scope.binder.implicitConversion(value, bool).exists ? null : scope.binder.unaryOperator(Operator.True, value)?.method;
+  if (value.form === Form.Choice && !scope.binder.implicitConversion(value, bool).exists) treeOf(value);
   if (!method) return convert(scope, value, bool, Written.Implicitly);
   return boundTree(value, callNode(null, method, [coerce(scope, value, method.parameterTypes[0].withoutRef)]));
 }

@@ -1,4 +1,5 @@
 import { Form } from '../../csharp/operand.ts';
+import { Failure } from '../../csharp/results.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
 import { isRefLike } from '../../csharp/type-facts.ts';
 import { Known } from '../../symbols/known.ts';
@@ -7,7 +8,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { type Binding, constantNode, type ElementInit, type NewNode, type Tree } from '../../trees/tree.ts';
 import { fail, notInTree, type Place } from '../errors.ts';
 import { node as syntaxAt } from '../syntax/type-parser.ts';
-import { type Bound, boundTree, describe, typeless, typeName } from './bound.ts';
+import { type Bound, boundTree, describe, methodName, typeless, typeName } from './bound.ts';
 import { argumentTrees, bindArguments, failCall } from './calls.ts';
 import { asIndex, coerce, defaultOf, treeOf } from './convert.ts';
 import { bind, withoutRefStruct } from './expressions.ts';
@@ -15,6 +16,7 @@ import { failLookup, getterOf, methodGroup } from './members.ts';
 import { failResolution } from './overload-errors.ts';
 import type { Scope } from './scope.ts';
 import { arrayOf, bindType } from './types.ts';
+import { indexElement } from './values.ts';
 
 const COMPILER_SERVICES = 'System.Runtime.CompilerServices';
 
@@ -30,7 +32,7 @@ export function bindCreation(scope: Scope, node: Syntax): Bound {
   });
 }
 
-function creation(scope: Scope, node: Syntax, type: Type, args: readonly Bound[]): Bound {
+export function creation(scope: Scope, node: Syntax, type: Type, args: readonly Bound[]): Bound {
   const initializer = node.kids[2];
   const name = typeName(type);
   if (type.isDelegate) return delegateCreation(scope, node, type, args);
@@ -75,7 +77,11 @@ function checkRequired(at: Place, { type, method }: NewNode, initializer: Syntax
 }
 
 function isObjectInitializer({ kids }: Syntax): boolean {
-  return kids.length === 0 || kids.some(({ kind }) => kind === Kind.Assign);
+  return kids.length === 0 || (kids.some(({ kind }) => kind === Kind.Assign) && !kids.some(setsIndex));
+}
+
+function setsIndex({ kind, kids }: Syntax): boolean {
+  return kind === Kind.Assign && kids[0].kind === Kind.Collection;
 }
 
 function bindings(scope: Scope, type: Type, { kids }: Syntax): Binding[] {
@@ -116,6 +122,8 @@ function setterOf(scope: Scope, at: Place, member: Field | Property, owner: Type
 }
 
 function elements(scope: Scope, type: Type, list: Syntax): ElementInit[] {
+  if (list.kids.some(setsIndex))
+    return list.kids.map((item) => (setsIndex(item) ? indexElement(scope, type, item) : notInTree(item, 8074, 'an index initializer')));
   if (!scope.binder.implicitTypeConversion(type, scope.type(Known.IEnumerable)).exists)
     fail(list, 1922, `'${typeName(type)}' is not a collection`);
   const collection = boundTree(list, constantNode(type, null));
@@ -123,6 +131,8 @@ function elements(scope: Scope, type: Type, list: Syntax): ElementInit[] {
     const args = bindArguments(scope, item.kind === Kind.Initializer ? item.kids : [item]);
     if (args.length === 0) fail(item, 1920, 'An element cannot be empty');
     const resolution = scope.binder.resolveCall(scope.env, collection, 'Add', args);
+    if (resolution.failure === Failure.ArgumentType && args[resolution.argument]?.form !== Form.Lambda)
+      fail(item, 1950, `The element does not fit '${methodName(resolution.culprits[0])}'`);
     const best = resolution.best ?? failCall(scope, collection, syntaxAt(Kind.Name, item, [], 'Add'), args, resolution);
     if (best.isExtension) notInTree(item, 8075, "an initializer whose 'Add' is an extension method");
     return { method: best.method, args: argumentTrees(scope, item, best, args) };

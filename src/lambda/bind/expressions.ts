@@ -1,24 +1,25 @@
 import { Form } from '../../csharp/operand.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
-import { isRefLike } from '../../csharp/type-facts.ts';
+import { admitsNull, isLiftable, isRefLike } from '../../csharp/type-facts.ts';
 import type { Namespace } from '../../emit/namespace-index.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { Type } from '../../symbols/type.ts';
 import { Written } from '../../trees/conversions.ts';
 import { constantNode } from '../../trees/tree.ts';
-import { fail, notInTree } from '../errors.ts';
+import { fail, notInTree, type Place } from '../errors.ts';
 import type { LiteralValue } from '../syntax/literals.ts';
 import { Bound, boundConstant, boundTree, typeless, typeName } from './bound.ts';
 import { bindIndex, bindInvocation } from './calls.ts';
-import { convert, defaultOf, nullLiteral, treeOf } from './convert.ts';
+import { coerce, convert, defaultOf, nullLiteral, treeOf } from './convert.ts';
 import { bindArrayCreation, bindCreation } from './creation.ts';
 import { bindInterpolated } from './interpolation.ts';
 import { bindLambda } from './lambdas.ts';
 import { bindMember, bindName } from './members.ts';
 import { bindBinary, bindConditional, bindPrefix, bindTypeTest } from './operators.ts';
 import { bindQuery } from './queries.ts';
-import { Overflow, type Scope } from './scope.ts';
+import type { Scope } from './scope.ts';
 import { bindType } from './types.ts';
+import { bindCollection, bindTuple } from './values.ts';
 
 export type Meaning = Bound | Type | Namespace;
 
@@ -71,7 +72,9 @@ function meaningOf(scope: Scope, node: Syntax): Meaning {
     case Kind.As:
       return bindTypeTest(scope, node);
     case Kind.Tuple:
-      return bind(scope, kids[0]);
+      return kids.length === 1 ? bind(scope, kids[0]) : bindTuple(scope, node);
+    case Kind.Collection:
+      return bindCollection(scope, node);
     case Kind.Cast:
       return cast(scope, node);
     case Kind.KeywordCall:
@@ -86,11 +89,8 @@ function meaningOf(scope: Scope, node: Syntax): Meaning {
       return bindLambda(scope, node);
     case Kind.Query:
       return bindQuery(scope, node);
-    case Kind.ConditionalAccess: {
-      const { type } = bind(scope, kids[0]);
-      if (type?.isValueType && type.known !== Known.Nullable) fail(node, 23, `'?' cannot be applied to '${typeName(type)}'`);
-      return notInTree(node, 8072, "'?.' or '?['");
-    }
+    case Kind.ConditionalAccess:
+      return conditionalAccess(scope, node);
     case Kind.Postfix:
       return node.text === '!' ? bind(scope, kids[0]) : refuseAssignment(scope, node);
     case Kind.Assign:
@@ -100,11 +100,28 @@ function meaningOf(scope: Scope, node: Syntax): Meaning {
   }
 }
 
-export function refuseAssignment(scope: Scope, node: Syntax): never {
-  const [target] = node.kids.map((kid) => bind(scope, kid));
-  const isPlace = target.tree !== null && ['Parameter', 'MemberAccess', 'ArrayIndex', 'Call'].includes(target.tree.kind);
+/** Stands for what a tree cannot hold, so that the rest of the text is still checked. */
+export function refused(scope: Scope, at: Place, code: number, what: string, type: Type): Bound {
+  if (!scope.job.isTree) notInTree(at, code, what);
+  scope.job.refuse(at, code, what);
+  return boundTree(at, constantNode(type, null));
+}
+
+export function refuseAssignment(scope: Scope, node: Syntax): Bound {
+  const [{ tree }, value] = node.kids.map((kid) => bind(scope, kid));
+  const isPlace =
+    tree !== null && (tree.kind === 'Call' ? tree.method.property !== null : /^(Parameter|MemberAccess|ArrayIndex)$/.test(tree.kind));
   if (!isPlace) fail(node, node.kind === Kind.Assign ? 131 : 1059, 'Only a variable, property or indexer can be assigned');
-  return node.text === '??=' ? notInTree(node, 8642, "'??='") : notInTree(node, 832, 'an assignment');
+  if (node.text === '=') coerce(scope, value, tree.type);
+  return node.text === '??=' ? refused(scope, node, 8642, "'??='", tree.type) : refused(scope, node, 832, 'an assignment', tree.type);
+}
+
+/** With `?` as its text, the receiver that is tested; otherwise the whole chain. */
+function conditionalAccess(scope: Scope, node: Syntax): Bound {
+  const { type } = treeOf(bind(scope, node.kids[0]));
+  if (node.text === '?' && !admitsNull(type)) fail(node, 23, `'?' cannot be applied to '${typeName(type)}'`);
+  const lifted = isLiftable(type) ? scope.env.system.generic(Known.Nullable, type) : type;
+  return refused(scope, node, 8072, "'?.' or '?['", node.text === '?' ? type.withoutNullable : lifted);
 }
 
 function keyword(scope: Scope, node: Syntax): Meaning {
@@ -125,8 +142,7 @@ function cast(scope: Scope, node: Syntax): Bound {
 function keywordCall(scope: Scope, node: Syntax): Bound {
   const { text } = node;
   const [operand] = node.kids;
-  if (text === 'checked' || text === 'unchecked')
-    return bind(scope.withOverflow(text === 'checked' ? Overflow.Checked : Overflow.Unchecked), operand);
+  if (text === 'checked' || text === 'unchecked') return bind(scope.within(text), operand);
   const type = bindType(scope, operand, text === 'typeof');
   if (text === 'typeof') return boundTree(node, constantNode(scope.type(Known.Type), type));
   if (text === 'default') return withoutRefStruct(defaultOf(scope, node, type));

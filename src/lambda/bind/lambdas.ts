@@ -43,7 +43,8 @@ export function bindLambda(scope: Scope, node: Syntax): Bound {
   }
   const isStatement =
     body.kind === Kind.Invoke || body.kind === Kind.New || body.kind === Kind.Assign || body.text === '++' || body.text === '--';
-  return lambdaOf(scope, node, {
+  // Where the whole body is `checked(…)`, so is the conversion of what it returns.
+  return lambdaOf(scope.within(body.kind === Kind.KeywordCall ? body.text : ''), node, {
     names,
     types: isTyped ? parameters.map(({ kids }) => bindType(scope, kids[0])) : null,
     returnType: returnType === NONE ? null : bindType(scope, returnType, returnType.kind === Kind.Keyword),
@@ -100,10 +101,16 @@ function tryBody({ job }: Scope, source: LambdaSource, types: readonly Type[]): 
   }
 }
 
+/** Whether a lambda or method group converts to it through its own delegate type. */
+export function takesAnyFunction({ known }: Type): boolean {
+  return known === Known.Object || known === Known.Delegate || known === Known.Expression || known === Known.LambdaExpression;
+}
+
 function completed(scope: Scope, at: Place, source: LambdaSource, type: Type, attempt: (types: readonly Type[]) => Attempt | Fault): Tree {
   const isTree = type.known === Known.ExpressionOfT;
-  const takesAny = type.known === Known.Object || type.known === Known.Delegate || type.known === Known.Expression;
-  const invoke = invokeOf(type) ?? fail(at, isTree ? 835 : takesAny ? 8917 : 1660, `A lambda cannot be converted to '${typeName(type)}'`);
+
+  const invoke =
+    invokeOf(type) ?? fail(at, isTree ? 835 : takesAnyFunction(type) ? 8917 : 1660, `A lambda cannot be converted to '${typeName(type)}'`);
   const { owner, parameterTypes, returnType } = invoke;
   const count = source.names.length;
   if (parameterTypes.length !== count) fail(at, 1593, `'${typeName(owner)}' does not take ${count} arguments`);

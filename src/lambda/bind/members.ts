@@ -2,6 +2,7 @@
 
 import { resolveGroup } from '../../csharp/calls.ts';
 import { argumentsOf } from '../../csharp/function-conversions.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../csharp/operand.ts';
 import { Failure, type Lookup } from '../../csharp/results.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
@@ -17,11 +18,10 @@ import { fail, notInTree, type Place } from '../errors.ts';
 import { Bound, boundConstant, boundTree, describe, methodName, typeless, typeName } from './bound.ts';
 import { coerce, treeOf } from './convert.ts';
 import { bindMeaning, type Meaning, withoutRefStruct } from './expressions.ts';
+import { takesAnyFunction } from './lambdas.ts';
 import { failResolution } from './overload-errors.ts';
 import type { Scope } from './scope.ts';
-import { aliased, bindTypeArguments, inNamespace, instance, simpleType, unknownType } from './types.ts';
-
-const TUPLE_WIDTH = 7;
+import { aliased, bindTypeArguments, inNamespace, instance, simpleType, TUPLE_WIDTH, unknownType } from './types.ts';
 
 export function bindName(scope: Scope, node: Syntax): Meaning {
   const local = scope.find(node.text);
@@ -121,7 +121,7 @@ function hasExtension(scope: Scope, receiver: Bound | Type, name: string): boole
 }
 
 /** Whether type arguments could be inferred for an extension method's receiver. */
-export function inheritsDefinition(type: Type | null, formal: Type): boolean {
+function inheritsDefinition(type: Type | null, formal: Type): boolean {
   if (type === null || formal.parameter !== null) return type !== null;
   if (type.element !== type)
     return formal.element !== formal || (isVector(type) && formal.args.length === 1 && formal.known !== Known.None);
@@ -152,6 +152,8 @@ export function methodGroup(scope: Scope, at: Place, receiver: Bound | Type, nam
 
 /** `Convert(Constant(method).CreateDelegate(typeof(D), target), D)` */
 function createDelegate(scope: Scope, name: Syntax, receiver: Bound | Type, group: MethodGroup, type: Type): Tree {
+  if (takesAnyFunction(type) && scope.binder.version >= LanguageVersion.CSharp10)
+    fail(name, 8917, `The delegate type of '${name.text}' cannot be inferred; is a call meant?`);
   const invoke = type.invokeMethod ?? fail(name, 428, `The method '${name.text}' is not a '${typeName(type)}'; is a call meant?`);
   const resolution = resolveGroup(scope.binder, group, argumentsOf(invoke, invoke.parameterTypes), invoke.returnType);
   const { best, failure, culprits } = resolution;
@@ -177,7 +179,9 @@ export function bindNameOf(scope: Scope, node: Syntax): Bound {
       return meaning instanceof Bound ? meaning.type : meaning;
     }
     const [target, name] = part.kids;
+    scope.job.enter(part);
     const container = (part.text === '::' ? aliased(scope, target) : resolve(target)) ?? fail(target, 119, 'This has no members');
+    scope.job.depth--;
     if (container instanceof Namespace) return inNamespace(scope, container, name);
     const found = scope.binder.lookup(scope.env, container, name.text, name.kids.length);
     const { member, owner } = found;

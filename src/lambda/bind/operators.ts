@@ -22,7 +22,7 @@ import { fail, notInTree, type Place } from '../errors.ts';
 import type { LiteralValue } from '../syntax/literals.ts';
 import { Bound, boundConstant, boundTree, describe, typeless, typeName } from './bound.ts';
 import { asCondition, coerce, convert, defaultOf, foldedValue, treeOf } from './convert.ts';
-import { bind, bindMeaning, refuseAssignment } from './expressions.ts';
+import { bind, bindMeaning, refuseAssignment, refused } from './expressions.ts';
 import type { Scope } from './scope.ts';
 import { bindType } from './types.ts';
 
@@ -30,7 +30,7 @@ const PREFIX_OPERATORS = new Map(OPERATORS.filter(({ arity }) => arity === 1).ma
 
 export function bindPrefix(scope: Scope, node: Syntax): Bound {
   const { text } = node;
-  if (text === '++' || text === '--') refuseAssignment(scope, node);
+  if (text === '++' || text === '--') return refuseAssignment(scope, node);
   if (text === '^') notInTree(node, 8791, 'an index from the end');
   const operator = PREFIX_OPERATORS.get(text) ?? fail(node, text === '*' ? 193 : 214, 'There are no pointers here');
   const least = operator === Operator.Negate ? leastInteger(scope, node) : null;
@@ -49,9 +49,9 @@ export function bindPrefix(scope: Scope, node: Syntax): Bound {
 /** `-2147483648` is an `int`, though its digits alone are not. */
 function leastInteger(scope: Scope, node: Syntax): Bound | null {
   const [{ kind, text, symbol }] = node.kids;
-  if (kind !== Kind.Literal || !/^[\d_]+l?$/i.test(text)) return null;
-  const { value } = symbol as LiteralValue;
-  if (value === 2 ** 31) return boundConstant(node, scope.type(Known.Int32), -value);
+  if (kind !== Kind.Literal || /u/i.test(text)) return null;
+  const { known, value } = symbol as LiteralValue;
+  if (known === Known.UInt32 && value === 2 ** 31) return boundConstant(node, scope.type(Known.Int32), -value);
   return value === 1n << 63n ? boundConstant(node, scope.type(Known.Int64), -value) : null;
 }
 
@@ -86,26 +86,21 @@ function failOperator(at: Place, operator: Operator, left: Bound, right: Bound):
 function operation(scope: Scope, at: Place, operator: Operator, bound: BoundOperator, given: readonly Bound[]): Bound {
   const { binder } = scope;
   const { operandTypes, type } = bound;
+  if (operator === Operator.UnsignedShiftRight) return refused(scope, at, 7053, "'>>>'", type);
   const operands = given.map((operand, i) => (operand.form === Form.Default ? defaultOf(scope, operand, operandTypes[i]) : operand));
   const folded = operands.every(({ constant }) => constant !== undefined) ? binder.foldOperator(operator, bound, operands) : null;
   if (folded !== null) return boundConstant(at, type, foldedValue(scope, at, folded, type.known === Known.Decimal, false));
-  const isDivision = operator === Operator.Divide || operator === Operator.Remainder;
-  if (
-    isDivision &&
-    bound.kind === OperatorKind.Primitive &&
-    !bound.isLifted &&
-    type.known !== Known.Single &&
-    type.known !== Known.Double
-  ) {
-    if (operands[1].constant !== undefined && Number(operands[1].constant) === 0) fail(at, 20, 'This divides by a constant zero');
+  const testedType = isNullTest(operator, bound, operands) ? (operands[0].type ?? operands[1].type) : null;
+  if (bound.isLifted && isEquality(operator) && testedType === null) {
+    // The compiler decides between two wrapped constants if either is null.
+    const [a, b] = operands.map((operand, i) => (operand.type === operandTypes[i] ? operand.wrapped : operand.constant));
+    if (a !== undefined && b !== undefined && (a === null || b === null))
+      return boundConstant(at, type, (a === b) === (operator === Operator.Equal));
   }
   const shape = operatorShape(binder, operator, bound, operands, scope.isChecked);
-  if (shape === null) {
-    if (operator !== Operator.Plus) notInTree(at, 7053, `'${OPERATORS[operator].token}'`);
-    return boundTree(at, coerce(scope, operands[0], type));
-  }
+  if (shape === null) return boundTree(at, coerce(scope, operands[0], type));
   const { kind, method, promotedType } = shape;
-  const testedType = isNullTest(operator, bound, operands) ? (operands[0].type ?? operands[1].type) : null;
+
   const [left, right] = operands.map((operand, i) =>
     promotedType ? promoted(scope, operand, operandTypes[i], promotedType, shape) : coerce(scope, operand, testedType ?? operandTypes[i]),
   );
@@ -118,9 +113,9 @@ function operation(scope: Scope, at: Place, operator: Operator, bound: BoundOper
 function promoted(scope: Scope, operand: Bound, operandType: Type, type: Type, { isChecked }: OperatorShape): Tree {
   const converted = convert(scope, operand, operandType, Written.Implicitly);
   let tree = treeOf(converted);
-  if (converted.constant !== undefined || operand.form === Form.Null) return constantNode(type, converted.constant ?? null);
-  const isWrapped = operandType.withoutNullable.isEnum && operand.type !== operandType;
-  if (isWrapped && scope.binder.implicitConversion(operand, operandType).kind !== ConversionKind.UserDefined) tree = treeOf(operand);
+  if (tree.kind === 'Constant' && tree.value !== null) return constantNode(type, tree.value);
+  // The compiler skips the wrapping of an enum in a nullable.
+  if (tree.kind === 'Convert' && tree.method === null && operand.type !== operandType && tree.operand.type.isEnum) tree = tree.operand;
   return operandType === type ? tree : unaryNode(isChecked ? 'ConvertChecked' : 'Convert', type, tree);
 }
 
@@ -128,7 +123,7 @@ function coalesce(scope: Scope, at: Place, left: Bound, right: Bound): Bound {
   const { binder } = scope;
   if (left.form === Form.Choice) treeOf(left);
   const type = (left.type || left.form === Form.Null ? binder.coalesceType(left, right) : null) ?? failCoalesce(at, left, right);
-  if (left.constant === null) notInTree(left, 845, "'??' with null on its left");
+  if (left.form === Form.Null) notInTree(left, 845, "'??' with null on its left");
   const value = treeOf(left);
   const from = value.type.withoutNullable;
   let conversion: LambdaNode | null = null;
@@ -146,13 +141,14 @@ function failCoalesce(at: Place, left: Bound, right: Bound): never {
 
 export function bindConditional(scope: Scope, node: Syntax): Bound {
   const test = asCondition(scope, bind(scope, node.kids[0]));
+  const decided = treeOf(test);
   const arms = [bind(scope, node.kids[1]), bind(scope, node.kids[2])];
   const withType = (type: Type): Bound => {
     const [a, b] = arms.map((arm) => convert(scope, arm, type, Written.AsArm));
-    if (test.constant === undefined)
-      return boundTree(node, { kind: 'Conditional', type, test: treeOf(test), ifTrue: treeOf(a), ifFalse: treeOf(b) });
-    const chosen = test.constant ? a : b;
-    const isConstant = a.constant !== undefined && b.constant !== undefined;
+    if (decided.kind !== 'Constant')
+      return boundTree(node, { kind: 'Conditional', type, test: decided, ifTrue: treeOf(a), ifFalse: treeOf(b) });
+    const chosen = decided.value ? a : b;
+    const isConstant = test.constant !== undefined && a.constant !== undefined && b.constant !== undefined;
     return isConstant ? boundConstant(node, type, chosen.constant ?? null) : boundTree(node, treeOf(chosen));
   };
   const natural = scope.binder.conditionalType(arms[0], arms[1]);

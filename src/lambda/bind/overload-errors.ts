@@ -1,12 +1,14 @@
 // Which of its many errors the compiler gives when no overload fits.
 
+import { resolveGroup } from '../../csharp/calls.ts';
+import { argumentsOf } from '../../csharp/function-conversions.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Failure, type Resolution } from '../../csharp/results.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import { fail, type Place } from '../errors.ts';
 import { type Bound, describe, methodName, typeName } from './bound.ts';
 import { coerce } from './convert.ts';
-import { failStaticness, inheritsDefinition } from './members.ts';
+import { failStaticness } from './members.ts';
 import type { Scope } from './scope.ts';
 import { failConstraint } from './types.ts';
 
@@ -31,8 +33,6 @@ export function failResolution(
   }
   if (argument >= 0 && failure !== Failure.ArgumentName) failArgument(scope, method, args, argument, isExtension);
   if (failure === Failure.Inference) {
-    if (isExtension && !inheritsDefinition(args[0].type, method.parameterTypes[0]))
-      fail(at, 1061, `${describe(args[0])} has no member '${name}'`);
     fail(at, 411, `The type arguments of '${methodName(method)}' cannot be inferred`);
   }
   if (failure === Failure.ArgumentName) failName(method, args, argument);
@@ -70,5 +70,8 @@ function failArgument(scope: Scope, method: Method, args: readonly Bound[], inde
   if (parameter.refKind === RefKind.None && arg.refKind !== RefKind.None)
     fail(arg, 1615, `Argument ${number} may not be passed with '${RefKind[arg.refKind].toLowerCase()}'`);
   if (arg.form === Form.Lambda) coerce(scope, arg, type);
+  const invoke = type.invokeMethod;
+  if (arg.group && invoke && resolveGroup(scope.binder, arg.group, argumentsOf(invoke, invoke.parameterTypes), null).best)
+    coerce(scope, arg, type);
   return fail(arg, 1503, `Argument ${number}: cannot convert ${describe(arg)} to '${typeName(type)}'`);
 }

@@ -27,7 +27,7 @@ interface Range {
 }
 
 /** What the errors of a call become when a clause made it. */
-const MISSING_PATTERN = [117, 1061, 1501, 1503, 1929, 7036];
+const MISSING_PATTERN = [117, 411, 1061, 1501, 1503, 1929, 7036];
 const CANNOT_INFER = 411;
 
 export function bindQuery(scope: Scope, query: Syntax): Bound {
@@ -151,7 +151,10 @@ class Translation {
       return callMethod(this.scope, clause, source, node(Kind.Name, clause, [], name), args, typeArguments);
     } catch (error) {
       if (!(error instanceof Fault) || args.some((arg) => arg.bodyFault?.() === error)) throw error;
-      if (error.code === CANNOT_INFER)
+      const { type } = treeOf(source);
+      const isSequence =
+        type.element !== type || type.args.length > 0 || type.allInterfaces.some(({ known }) => known === Known.IEnumerableOfT);
+      if (error.code === CANNOT_INFER && isSequence)
         fail(
           clause,
           clause.text === 'join' ? 1941 : clause.text === 'from' ? 1943 : 1942,

@@ -2,19 +2,27 @@ import type { Binder } from '../../csharp/binder.ts';
 import type { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Tree } from '../../trees/tree.ts';
-import { LIMITS, type Place, tooComplex } from '../errors.ts';
+import { type Fault, LIMITS, type Place, refusalOf, tooComplex } from '../errors.ts';
 import type { Environment } from './environment.ts';
 import { TupleNames } from './tuple-names.ts';
 
 /** The state of binding one text. */
 export class Job {
   readonly tupleNames: TupleNames;
+  /** False for a call's arguments and a variable's value. */
+  isTree = true;
+  refusal: Fault | null = null;
   depth = 0;
   private steps = 0;
   private sizes: Map<Type, number> | null = null;
 
   constructor(tupleNames: TupleNames | null = null) {
     this.tupleNames = new TupleNames(tupleNames);
+  }
+
+  /** Notes what no tree can hold, and lets binding go on: the compiler gives any other error first. */
+  refuse(at: Place, code: number, what: string): void {
+    if (this.isTree && at.offset < (this.refusal?.offset ?? Number.POSITIVE_INFINITY)) this.refusal = refusalOf(at, code, what);
   }
 
   enter(at: Place): void {
@@ -81,7 +89,9 @@ export class Scope {
     return new Scope(this.env, this.job, { name, tree, outer: this.locals, isBarrier }, this.overflow);
   }
 
-  withOverflow(overflow: Overflow): Scope {
+  /** Inside `checked` or `unchecked`; any other word changes nothing. */
+  within(word: string): Scope {
+    const overflow = word === 'checked' ? Overflow.Checked : word === 'unchecked' ? Overflow.Unchecked : this.overflow;
     return new Scope(this.env, this.job, this.locals, overflow);
   }
 

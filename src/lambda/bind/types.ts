@@ -14,7 +14,7 @@ const NATIVE_INTEGERS = new Map([
   ['nint', Known.IntPtr],
   ['nuint', Known.UIntPtr],
 ]);
-const TUPLE_WIDTH = 7;
+export const TUPLE_WIDTH = 7;
 const MAX_ARITY = 17;
 
 function keyOf({ text, kids }: Syntax, arity = kids.length): string {
@@ -80,12 +80,16 @@ export function arrayOf(at: Place, element: Type, dimensions: number): Type {
   return element.arrayOf(dimensions > 1 ? dimensions : 0);
 }
 
+export function tupleOf(scope: Scope, types: readonly Type[]): Type {
+  const args = types.length > TUPLE_WIDTH ? [...types.slice(0, TUPLE_WIDTH), tupleOf(scope, types.slice(TUPLE_WIDTH))] : types;
+  return scope.env.system.generic(Known.ValueTuple1 + args.length - 1, ...args);
+}
+
 function tupleType(scope: Scope, elements: readonly Syntax[]): Type {
-  const nested = (types: readonly Type[]): Type => {
-    const args = types.length > TUPLE_WIDTH ? [...types.slice(0, TUPLE_WIDTH), nested(types.slice(TUPLE_WIDTH))] : types;
-    return scope.env.system.generic(Known.ValueTuple1 + args.length - 1, ...args);
-  };
-  const type = nested(elements.map((element) => bindType(scope, element.kind === Kind.Declaration ? element.kids[0] : element)));
+  const type = tupleOf(
+    scope,
+    elements.map((element) => bindType(scope, element.kind === Kind.Declaration ? element.kids[0] : element)),
+  );
   scope.job.tupleNames.add(
     type,
     elements.map(({ kind, kids }) => (kind === Kind.Declaration ? kids[1].text : null)),

@@ -2,7 +2,7 @@
 
 import type { Binder } from '../../csharp/binder.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
-import { isComparison, OPERATORS, Operator } from '../../csharp/operators.ts';
+import { isComparison, isEquality, OPERATORS, Operator } from '../../csharp/operators.ts';
 import { print } from '../../csharp/print/index.ts';
 import {
   assign,
@@ -48,7 +48,7 @@ import { TRANSPARENT_PREFIX } from '../bind/queries.ts';
 import { toText } from './text.ts';
 
 export function toCSharp(env: Environment, tree: Tree): string {
-  const scope = new FileScope(env.context, '', { preset: env.usings, canImport: false });
+  const scope = new FileScope(env.context, '', { preset: env.usings });
   const printer = new CSharpPrinter(env, scope);
   return print(tree.kind === 'Lambda' ? printer.lambda(tree) : printer.value(tree));
 }
@@ -65,6 +65,11 @@ function isConversion(node: Tree): node is UnaryNode {
 function methodGroupOf({ operand }: UnaryNode): [Method, Tree] | null {
   const method = operand.kind === 'Call' && operand.target?.kind === 'Constant' ? operand.target.value : null;
   return method instanceof Method ? [method, (operand as CallNode).args[1]] : null;
+}
+
+/** The compiler narrows a wider index by itself. */
+function isNarrowedIndex(node: Tree): node is UnaryNode {
+  return node.kind === 'ConvertChecked' && node.operand.type.known >= Known.UInt32 && node.operand.type.known <= Known.UInt64;
 }
 
 function isNull(node: Tree): boolean {
@@ -133,7 +138,7 @@ export class CSharpPrinter {
       case 'ArrayIndex':
         return syntax(
           Kind.Index,
-          [node.array, ...node.indexes].map((part) => this.value(part)),
+          [node.array, ...node.indexes].map((part, i) => this.value(i > 0 && isNarrowedIndex(part) ? part.operand : part)),
           '[',
         );
       case 'New':
@@ -235,7 +240,7 @@ export class CSharpPrinter {
     }
     const operands = (isComparison(operator) ? this.unpromoted(node) : null) ?? this.shortest(operator, [node.left, node.right]);
     const [left, right] = operands.map((operand, i) =>
-      isNull(operand) && !isNull(operands[1 - i]) ? keyword('null') : this.value(operand),
+      isEquality(operator) && isNull(operand) && operands[1 - i].kind !== 'Constant' ? keyword('null') : this.value(operand),
     );
     return binary(operator, left, right);
   }

@@ -4,7 +4,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, Precedence } from '../../csharp/operators.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
-import { fail, notInTree, requireVersion } from '../errors.ts';
+import { fail, notInTree, type Place, requireVersion } from '../errors.ts';
 import { type Token, TokenKind } from './lexer.ts';
 import { parseQuery, QUERY_WORDS } from './queries.ts';
 import { KEYWORD_TYPES, node, TypeParser } from './type-parser.ts';
@@ -151,7 +151,7 @@ export class ExpressionParser extends TypeParser {
       const text = this.operatorText();
       const info = BINARY.get(text);
       if (info === undefined) {
-        if (text === '..') notInTree(left, 8792, 'a range');
+        if (text === '..') this.refuseRange(left);
         if (text === 'switch') notInTree(left, 8514, 'a switch expression');
         if (text === 'with' && this.peek(1).word === '{') notInTree(left, 8849, 'a with expression');
         if ((text !== 'is' && text !== 'as') || minimum > Precedence.Relational) return left;
@@ -169,6 +169,11 @@ export class ExpressionParser extends TypeParser {
     }
   }
 
+  private refuseRange(at: Place): never {
+    const before = this.tokens[this.tokens.findIndex(({ offset }) => offset === at.offset) - 1];
+    return notInTree(at, before?.word === '[' ? 8790 : 8792, 'a range');
+  }
+
   private typeTest(operand: Syntax): Syntax {
     const isAs = this.next().word === 'as';
     const isMissing = !isAs && (this.token.kind === TokenKind.End || this.at(')'));
@@ -176,7 +181,8 @@ export class ExpressionParser extends TypeParser {
     const isNegated = this.at('not');
     const type = this.tryType(() => !this.startsOperand(this.peek(1)) && !PREFIXES.has(this.peek(1).word));
     if (isAs) return node(Kind.As, operand, [operand, type ?? this.type()]);
-    const goesOn = this.at('{') || this.at('(') || (this.token.kind === TokenKind.Identifier && this.startsOperand(this.token));
+    const goesOn =
+      this.at('.') || this.at('{') || this.at('(') || (this.token.kind === TokenKind.Identifier && this.startsOperand(this.token));
     if (type === null || isNegated || goesOn || type.kind === Kind.Tuple) notInTree(operand, 8122, "a pattern; 'is' may only name a type");
     return node(Kind.Is, operand, [operand, type]);
   }
@@ -217,7 +223,7 @@ export class ExpressionParser extends TypeParser {
   }
 
   private postfix(start: Syntax): Syntax {
-    for (let target = start; ; ) {
+    for (let target = start, isConditional = false; ; ) {
       const { word } = this.token;
       if (this.accept('.') || this.accept('::')) target = node(Kind.Member, start, [target, this.simpleName()], word);
       else if (this.accept('(')) target = node(Kind.Invoke, start, [target, ...this.argumentsUntil(')')]);
@@ -228,8 +234,9 @@ export class ExpressionParser extends TypeParser {
         (this.peek(1).word === '.' || (this.peek(1).word === '[' && this.peek(1).offset === this.token.offset + 1))
       ) {
         this.next();
-        target = node(Kind.ConditionalAccess, start, [target]);
-      } else return target;
+        target = node(Kind.ConditionalAccess, start, [target], '?');
+        isConditional = true;
+      } else return isConditional ? node(Kind.ConditionalAccess, start, [target]) : target;
     }
   }
 
@@ -281,6 +288,8 @@ export class ExpressionParser extends TypeParser {
     }
     const { word } = token;
     if (word === '(') return this.parenthesized(token);
+    if (word === '[') return this.collection(token);
+    if (word === '..') this.refuseRange(token);
     if (word === 'new') return this.creation(token);
     const takesType = word === 'typeof' || word === 'sizeof' || (word === 'default' && this.at('('));
     if (takesType || word === 'checked' || word === 'unchecked') {
@@ -297,7 +306,7 @@ export class ExpressionParser extends TypeParser {
 
   private parenthesized(open: Token): Syntax {
     const inner = this.argument();
-    if (this.at(',')) notInTree(open, 8143, 'a tuple literal');
+    if (this.accept(',')) return node(Kind.Tuple, open, [inner, ...(this.at(')') ? refuseTerm(this.token) : this.argumentsUntil(')'))]);
     if (inner.kind === Kind.Argument || MODIFIERS.has(inner.kind === Kind.Prefix ? inner.text : ''))
       fail(inner, 1525, 'An expression is expected');
     this.expect(')');
@@ -355,10 +364,7 @@ export class ExpressionParser extends TypeParser {
         const name = this.identifier();
         this.next();
         items.push(node(Kind.Assign, name, [name, this.initialValue()], '='));
-      } else {
-        if (this.at('[') && this.isIndexInitializer()) notInTree(this.token, 8074, 'an index initializer');
-        items.push(this.initialValue());
-      }
+      } else items.push(this.initialValue());
       if (!this.accept(',')) break;
     }
     this.leave();
@@ -367,19 +373,20 @@ export class ExpressionParser extends TypeParser {
     return node(Kind.Initializer, open, items);
   }
 
-  private isIndexInitializer(): boolean {
-    this.next();
-    this.argumentsUntil(']');
-    return this.at('=') || notInTree(this.token, 9175, 'a collection expression');
+  private collection(open: Token): Syntax {
+    const items: Syntax[] = [];
+    while (!this.at(']')) {
+      if (this.at('..')) notInTree(open, 9175, 'a collection expression');
+      items.push(this.expression());
+      if (!this.accept(',')) break;
+    }
+    this.expect(']');
+    return node(Kind.Collection, open, items);
   }
 }
 
 function refuseTerm(token: Token): never {
   switch (token.word) {
-    case '[':
-      return notInTree(token, 9175, 'a collection expression');
-    case '..':
-      return notInTree(token, 8792, 'a range');
     case 'throw':
       return notInTree(token, 8188, 'a throw expression');
     case 'delegate':

@@ -76,7 +76,7 @@ export class TypeParser {
     this.leave();
     if (type === null) this.index = start;
     for (let count = 0; type !== null; count++) {
-      if (count > LIMITS.nesting) tooComplex(type, `it nests more than ${LIMITS.nesting} deep`);
+      this.checkNesting(count);
       if (this.at('?') && type.text !== '?' && (this.isRankAt(1) || (takesQuestionMark?.() ?? true))) {
         type = node(Kind.SuffixedType, type, [type], this.next().word);
       } else if (this.isRankAt(0)) type = this.withRanks(type);
@@ -86,7 +86,11 @@ export class TypeParser {
   }
 
   protected enter(): void {
-    if (++this.nesting > LIMITS.nesting) tooComplex(this.token, `it nests more than ${LIMITS.nesting} deep`);
+    this.checkNesting(++this.nesting);
+  }
+
+  private checkNesting(count: number): void {
+    if (count > LIMITS.nesting) tooComplex(this.token, `it nests more than ${LIMITS.nesting} deep`);
   }
 
   protected leave(): void {
@@ -97,7 +101,7 @@ export class TypeParser {
   protected withRanks(element: Syntax): Syntax {
     let type = element;
     for (let count = 0; this.isRankAt(0); count++) {
-      if (count > LIMITS.nesting) tooComplex(type, `it nests more than ${LIMITS.nesting} deep`);
+      this.checkNesting(count);
       let suffix = '';
       while (!suffix.endsWith(']')) suffix += this.next().word;
       type = node(Kind.SuffixedType, element, [type], suffix);
@@ -134,7 +138,8 @@ export class TypeParser {
     if (token.word === '(') return this.tryTupleType();
     if (token.kind !== TokenKind.Identifier) return null;
     let type = this.typeName();
-    while ((this.at('.') || this.at('::')) && this.peek(1).kind === TokenKind.Identifier) {
+    for (let count = 0; (this.at('.') || this.at('::')) && this.peek(1).kind === TokenKind.Identifier; count++) {
+      this.checkNesting(count);
       const separator = this.next().word;
       type = node(Kind.Member, token, [type, this.typeName()], separator);
     }
