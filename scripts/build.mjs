@@ -58,10 +58,22 @@ async function buildProgram() {
     metafile: true,
   };
   const { outputFiles, metafile } = await build(options);
-  writeNotices(Object.keys(metafile.inputs));
   const [{ text }] = outputFiles;
   const hash = createHash('sha256').update(text).digest('hex');
   writeFileSync('dist/program.js', `(function (module, require, __dirname) {${text}})\n// ${hash}`);
+  return Object.keys(metafile.inputs);
+}
+
+/** The MCP SDK is large, so it is kept out of the program. */
+async function buildMcpServer() {
+  const { metafile } = await build({
+    ...script,
+    entryPoints: ['src/mcp/server.ts'],
+    outfile: 'dist/mcp.cjs',
+    minify: true,
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
 }
 
 try {
@@ -73,7 +85,7 @@ try {
   });
   for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(`dist/${name}`);
   await Promise.all([
-    buildProgram(),
+    Promise.all([buildProgram(), buildMcpServer()]).then((inputs) => writeNotices(inputs.flat())),
     buildPage().then((inputs) => writeNotices(inputs, 'dist/page/THIRD-PARTY-NOTICES')),
     build({
       ...shared,

@@ -58,6 +58,8 @@ export interface SearchMatch extends SymbolInfo {
   readonly text?: string;
   /** Of a literal in a body. */
   readonly site?: Site;
+  /** Of a string in a `.resources` table, as `TABLE/NAME`. Its symbol is `<Module>`. */
+  readonly resource?: string;
   /** Of code: from 1, in the text of the outermost type. */
   readonly line?: number;
 }

@@ -63,7 +63,10 @@ export function changeOf(
   subject: Pick<Change, 'change' | 'kind' | 'name' | 'id' | 'assembly'>,
   details: Partial<Change> & Pick<Change, 'language' | 'before' | 'after'>,
 ): Change {
-  const diff = diffLines(details.before, details.after, CONTEXT_LINES);
+  // A side without lines starts at 0.
+  const diff = diffLines(details.before, details.after, CONTEXT_LINES).map((line) =>
+    line[0] === '@' ? line.replace(/(?<=[-+])1,0/, '0,0') : line,
+  );
   return { ...subject, oldToken: 0, newToken: 0, breaking: [], ...details, diff };
 }
 

@@ -1,10 +1,12 @@
-// Strings and numbers in bodies, constants, default arguments and attributes.
+// Strings and numbers in bodies, constants, default arguments, attributes and resource tables.
 
 import { formatDecimal } from '../csharp/decimal.ts';
 import { singleDigits } from '../csharp/print/literals.ts';
 import { decimalConstantOf } from '../emit/declarations/decimal-constants.ts';
+import { decodeUtf8 } from '../metadata/blob.ts';
 import { InstructionReader } from '../metadata/method-body.ts';
 import { Opcode } from '../metadata/opcodes.ts';
+import { readResourceValues } from '../metadata/resources.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { ElementType } from '../metadata/signatures.ts';
 import { Attribute, type AttributeValue } from '../symbols/attributes.ts';
@@ -21,6 +23,7 @@ export interface LiteralHit {
   readonly match: 'string' | 'number';
   readonly text: string;
   readonly site?: Site;
+  readonly resource?: string;
 }
 
 /** A number is given as its digits, unless it is a 32-bit integer. `offset` is -1 outside a body. */
@@ -34,6 +37,7 @@ const GENERATED_ATTRIBUTE =
 const EMPTY_ATTRIBUTE_BYTES = 4;
 const DECIMAL_PARTS = 5;
 const strings = new WeakMap<Module, readonly Parameters<Found>[]>();
+const resourceStrings = new WeakMap<Module, readonly LiteralHit[]>();
 
 function isDecimalConstructor(module: Module, token: number): boolean {
   if (module.typeNameAt(token) !== 'System.Decimal') return false;
@@ -95,6 +99,26 @@ function scan(module: Module, kind: LiteralHit['match'], found: Found): void {
   scanDeclarations(module, kind, found);
 }
 
+function stringsInResources(module: Module): readonly LiteralHit[] {
+  const known = resourceStrings.get(module);
+  if (known) return known;
+  const all: LiteralHit[] = [];
+  forEachRow(module, Table.ManifestResource, (row) => {
+    const table = module.file.resource(row);
+    for (const { name, type, bytes } of (table.bytes && readResourceValues(table.bytes)) ?? []) {
+      if (type === 'String')
+        all.push({
+          holder: module.typeDef(1),
+          match: 'string',
+          text: decodeUtf8(bytes, 0, bytes.length),
+          resource: `${table.name}/${name}`,
+        });
+    }
+  });
+  resourceStrings.set(module, all);
+  return all;
+}
+
 /** Null if the text is no number as C# writes them. IL does not tell signed from unsigned, so either reading matches. */
 function numberTest(text: string): ((value: string | number) => boolean) | null {
   const plain = text.trim().replaceAll('_', '');
@@ -136,5 +160,6 @@ export function searchLiterals(module: Module, query: Query): LiteralHit[] {
   if (kinds.has('number') && isWanted) {
     scan(module, 'number', (value, holder, offset) => isWanted(value) && add('number', `${value}`, holder, offset));
   }
-  return [...hits.values()];
+  const inResources = kinds.has('string') && !options.within ? stringsInResources(module) : [];
+  return [...hits.values(), ...inResources.filter(({ text }) => pattern.test(text))];
 }

@@ -9,7 +9,7 @@ import { jobsOption } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { addSharedOptions, Exploration, type SharedOptions } from './exploring.ts';
 import { jsonText } from './listings.ts';
-import { type Outcome, Status } from './outcome.ts';
+import { type Outcome, Status, Workload } from './outcome.ts';
 
 interface Options extends SharedOptions {
   readonly api?: boolean;
@@ -36,7 +36,7 @@ function changeText(change: Change, isAmongMany: boolean, isBrief: boolean): str
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<Options>();
   const { api = false, brief = false, json } = options;
-  const exploration = new Exploration(options);
+  const exploration = new Exploration(options, Workload.Diff);
   const [before, after] = command.args.map((path) => exploration.open([path]));
   // An assembly that could not be read would show as added or removed.
   if (!exploration.isComplete) return exploration.finish('', [], Status.BadInput);

@@ -30,9 +30,11 @@ export function addSharedOptions(command: Command, statuses: string): void {
 export class Exploration {
   readonly session: Session;
   private readonly framework: string | undefined;
+  private readonly workload: Workload;
   private inputStatus = Status.Fine;
 
-  constructor({ referencepath, jobs, framework }: SharedOptions) {
+  constructor({ referencepath, jobs, framework }: SharedOptions, workload: Workload) {
+    this.workload = workload;
     this.session = new Session({ referencePaths: referencepath, jobs });
     this.framework = framework;
   }
@@ -55,7 +57,7 @@ export class Exploration {
       if (!(error instanceof ClosedPipe)) throw error;
     }
     for (const note of notes) tell(`note: ${note}`);
-    return { status: this.inputStatus || status, workloads: Workload.None };
+    return { status: this.inputStatus || status, workloads: this.isComplete ? this.workload : Workload.None };
   }
 }
 

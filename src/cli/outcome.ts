@@ -21,6 +21,10 @@ export enum Workload {
   Project = 16,
   /** Enough input to have met most constructs. */
   Large = 32,
+  Search = 0x100,
+  Usages = 0x200,
+  Diff = 0x400,
+  CodeSearch = 0x800,
 }
 
 export interface Outcome {

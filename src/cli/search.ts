@@ -7,7 +7,7 @@ import { queryOf } from '../library/explore.ts';
 import { jobsOption } from './arguments.ts';
 import { addSharedOptions, Exploration, INPUTS, type SharedOptions, textOf } from './exploring.ts';
 import { jsonText } from './listings.ts';
-import { type Outcome, Status } from './outcome.ts';
+import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout } from './terminal.ts';
 
 interface Options extends SharedOptions {
@@ -43,7 +43,7 @@ export async function run(command: Command): Promise<Outcome> {
   const options = { kinds, code, regex, matchCase, within, limit };
   const [query, ...paths] = command.args;
   const { pattern } = queryOf(query, options);
-  const exploration = new Exploration(given);
+  const exploration = new Exploration(given, code ? Workload.CodeSearch : Workload.Search);
   const assemblies = exploration.open(paths);
   if (assemblies.length === 0) return exploration.finish('', [], Status.BadInput);
 

@@ -5,7 +5,7 @@ import { usagesLines } from '../library/answer-text.ts';
 import { usages } from '../library/explore.ts';
 import { addSharedOptions, Exploration, INPUTS, type SharedOptions, textOf } from './exploring.ts';
 import { jsonText } from './listings.ts';
-import { type Outcome, Status } from './outcome.ts';
+import { type Outcome, Status, Workload } from './outcome.ts';
 
 export function define(command: Command): void {
   command.argument('<name>', 'a type or member as for -t and -m; it may be declared in a reference').argument('<assembly...>', INPUTS);
@@ -15,7 +15,7 @@ export function define(command: Command): void {
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<SharedOptions>();
   const [name, ...paths] = command.args;
-  const exploration = new Exploration(options);
+  const exploration = new Exploration(options, Workload.Usages);
   const assemblies = exploration.open(paths);
   if (assemblies.length === 0) return exploration.finish('', [], Status.BadInput);
   const result = usages(assemblies, name);

@@ -31,16 +31,17 @@ export function matchLine(found: SearchMatch, focus: RegExp, isAmongMany: boolea
   const { match, text = '' } = found;
   if (match === 'name') return entryLine(found.kind, found, isAmongMany);
   const shown = shortened(text, focus);
-  return `${entryLine(match, found, isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}`;
+  const place = found.resource === undefined ? found : { ...found, name: `resource ${found.resource}` };
+  return `${entryLine(match, place, isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}`;
 }
 
-/** Each target, and under it its usages. */
+/** Each target, and under it its usages. Overloads that are not used are left out if others are. */
 export function usagesLines({ targets, usages }: UsagesResult, isAmongMany: boolean): string[] {
   const lineOf = (usage: Usage): string =>
     `  ${entryLine(usage.usage, usage, isAmongMany)}${usage.sites.length > 1 ? ` (${usage.sites.length} times)` : ''}`;
   return [...new Map(targets.map((target) => [target.id, target])).values()].flatMap(({ id, name }) => {
     const own = usages.filter(({ target }) => target === id);
-    return [`${name}: ${counted(own.length, 'usage')}`, ...own.map(lineOf)];
+    return own.length === 0 && usages.length > 0 ? [] : [`${name}: ${counted(own.length, 'usage')}`, ...own.map(lineOf)];
   });
 }
 

@@ -1,19 +1,32 @@
 // Finds a type or member among several assemblies, or else among what they refer to.
 
-import { type Declared, typeOf } from '../analysis/describe.ts';
+import { isWritten } from '../analysis/authors.ts';
+import { type Declared, displayName, membersOf, typeOf } from '../analysis/describe.ts';
 import { plainName, withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
+import { sourceName } from '../emit/identifiers.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
-import { Method } from '../symbols/members.ts';
+import { Field, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
 import { ambiguous, findMembers, isToken, matchingTypes } from './lookup.ts';
 
+/** By the name that an answer gave it, which may hold what `findMembers` does not read: `T`, `int?`, `this[int]` or `.get`. */
+function displayedAs(module: Module, name: string): Declared[] {
+  const owners = /[()[\]<]|\.(get|set|add|remove)$/.test(name) ? module.allTypes.filter((def) => name.includes(sourceName(def))) : [];
+  return owners
+    .filter((def) => name.startsWith(displayName(def)))
+    .flatMap((def) => [def, ...membersOf(def)])
+    .filter((symbol) => displayName(symbol) === name && (!(symbol instanceof Field) || isWritten(symbol)));
+}
+
 function findIn(module: Module, name: string): Declared[] {
+  const displayed = displayedAs(module, name);
+  if (displayed.length > 0) return displayed;
   const types = isToken(name) || /^[MFPE]:|\(/.test(name) ? [] : matchingTypes(module, name);
   return types.length > 0 ? types : findMembers(module, name);
 }
