@@ -163,7 +163,7 @@ function matchesUnknown(binder: Binder, method: Method, args: readonly Operand[]
   return best?.method === method && best.conversions.every((conversion) => conversion === IDENTITY);
 }
 
-/** Decides the common cases with no allocation. False means only that full resolution is needed. */
+/** Decides the common cases. False means only that full resolution is needed. */
 function winsAtOnce(binder: Binder, methods: readonly Method[], method: Method, args: readonly Operand[]): boolean {
   const types = method.parameterTypes;
   if (args.length !== types.length || method.signature.genericArity > 0) return false;
@@ -176,16 +176,33 @@ function winsAtOnce(binder: Binder, methods: readonly Method[], method: Method, 
     if (!argumentConversion(binder, arg, types[i].withoutRef, refKind)?.exists) return false;
     isExact = false;
   }
-  let isMember = false;
-  for (let i = 0; i < methods.length; i++) {
-    const other = methods[i];
-    if (other === method) {
-      isMember = true;
-    } else if (other.owner !== method.owner) {
-      if (!isMoreDerived(method.owner, other.owner)) return false;
-    } else if (!isExact || sameTypes(other.parameterTypes, types) || priorityOf(other) > priorityOf(method)) {
-      return false;
-    }
+  let standing = standings.get(method);
+  if (standing?.methods !== methods) {
+    standing = { methods, wins: whenWins(methods, method) };
+    standings.set(method, standing);
   }
-  return isMember;
+  return standing.wins === Wins.WhenApplicable || (isExact && standing.wins === Wins.WhenExact);
+}
+
+/** What arguments it takes for a method to beat the rest of its group. */
+enum Wins {
+  WhenApplicable,
+  WhenExact,
+  Unknown,
+}
+
+/** For the group in which each method was last met. */
+const standings = new WeakMap<Method, { readonly methods: readonly Method[]; readonly wins: Wins }>();
+
+function whenWins(methods: readonly Method[], method: Method): Wins {
+  if (!methods.includes(method)) return Wins.Unknown;
+  let wins = Wins.WhenApplicable;
+  for (const other of methods) {
+    if (other === method) continue;
+    if (other.owner !== method.owner) {
+      if (!isMoreDerived(method.owner, other.owner)) return Wins.Unknown;
+    } else if (sameTypes(other.parameterTypes, method.parameterTypes) || priorityOf(other) > priorityOf(method)) return Wins.Unknown;
+    else wins = Wins.WhenExact;
+  }
+  return wins;
 }

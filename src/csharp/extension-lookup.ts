@@ -22,6 +22,8 @@ export class ExtensionLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
   private readonly namespaces = new Map<string, Map<string, readonly Method[]>>();
+  /** Those of the input and its references, by namespace. */
+  private readonly referencedClasses = new Map<string, readonly TypeDef[]>();
   private cachedSources: readonly Source[] | null = null;
 
   constructor(system: TypeSystem, access: Accessibility) {
@@ -57,7 +59,22 @@ export class ExtensionLookup {
   }
 
   /** With a method's name, classes of the framework that have no such method are left out, and so never read. */
-  classesIn(namespace: string, method: string | null = null): TypeDef[] {
+  classesIn(namespace: string, method: string | null = null): readonly TypeDef[] {
+    let classes = this.referencedClasses.get(namespace);
+    if (classes === undefined) {
+      classes = this.readClasses(namespace);
+      this.referencedClasses.set(namespace, classes);
+    }
+    for (const name of frameworkExtensionClasses(namespace, method)) {
+      // The framework may hold another build of a class that a reference already supplies.
+      if (classes.some((def) => def.metadataName === name && def.access === Access.Public)) continue;
+      const def = this.system.frameworkType(namespace, name);
+      if (def && !classes.includes(def)) classes = [...classes, def];
+    }
+    return classes;
+  }
+
+  private readClasses(namespace: string): TypeDef[] {
     const { system } = this;
     this.cachedSources ??= [...new Set([system.main, ...system.unindexedReferences])].map((module) => ({
       module,
@@ -69,12 +86,6 @@ export class ExtensionLookup {
         const def = module.typeDef(row);
         if (def.hasAttribute(EXTENSION) && this.access.canSee(def, null, null)) classes.push(def);
       }
-    }
-    for (const name of frameworkExtensionClasses(namespace, method)) {
-      // The framework may hold another build of a class that a reference already supplies.
-      if (classes.some((def) => def.metadataName === name && def.access === Access.Public)) continue;
-      const def = system.frameworkType(namespace, name);
-      if (def && !classes.includes(def)) classes.push(def);
     }
     return classes;
   }

@@ -16,12 +16,27 @@ interface Entry {
   readonly owner: Type;
 }
 
-/** Everything of one name in a type and its bases, and what that means where nothing is filtered out. */
+/** Everything of one name in a type and its bases. */
 interface Declarations {
   readonly entries: readonly Entry[];
-  readonly whole: Lookup;
-  /** By the entries that are left out, a character for each. */
-  readonly subsets: Map<string, Lookup>;
+  /** What they mean, by the entries that are left out: a character for each. */
+  readonly meanings: Map<string, Lookup>;
+  /** Code tends to use a name many times in the same way. */
+  last: Question | null;
+}
+
+interface Question {
+  readonly within: TypeDef | null;
+  readonly through: Type | null;
+  readonly arity: number;
+  readonly isInvoked: boolean;
+  readonly answer: Lookup;
+}
+
+/** The names that have been looked up in one type. */
+interface TypeNames {
+  readonly searchOrder: readonly Type[];
+  readonly byName: Map<string, Declarations>;
 }
 
 /** The name under which a type's indexers are found, each as one of its accessors. */
@@ -30,13 +45,13 @@ export const INDEXERS = 'this[]';
 const NO_METHODS: readonly Method[] = [];
 const NOT_FOUND: Lookup = { methods: NO_METHODS, member: null, owner: null, isFound: false, isAmbiguous: false, isInaccessible: false };
 const INACCESSIBLE: Lookup = { ...NOT_FOUND, isInaccessible: true };
-const NO_DECLARATIONS: Declarations = { entries: [], whole: NOT_FOUND, subsets: new Map() };
+const NO_DECLARATIONS: Declarations = { entries: [], meanings: new Map(), last: null };
 
 /** Finds what a name means in a type. */
 export class MemberLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
-  private readonly declarations = new Map<Type, Map<string, Declarations>>();
+  private readonly names = new Map<Type, TypeNames>();
   private readonly namedMembers = new Map<TypeDef, Map<string, Named[]>>();
   private readonly originals = new Map<Method, Method>();
 
@@ -98,7 +113,23 @@ export class MemberLookup {
   }
 
   private inType(type: Type, name: string, within: TypeDef | null, through: Type | null, arity: number, isInvoked: boolean): Lookup {
-    const { entries, whole, subsets } = this.declarationsOf(type, name);
+    const found = this.declarationsOf(type, name);
+    if (found === NO_DECLARATIONS) return NOT_FOUND;
+    const { last } = found;
+    if (last?.within === within && last.through === through && last.arity === arity && last.isInvoked === isInvoked) return last.answer;
+    const answer = this.select(found, name, within, through, arity, isInvoked);
+    found.last = { within, through, arity, isInvoked, answer };
+    return answer;
+  }
+
+  private select(
+    { entries, meanings }: Declarations,
+    name: string,
+    within: TypeDef | null,
+    through: Type | null,
+    arity: number,
+    isInvoked: boolean,
+  ): Lookup {
     let dropped = '';
     let sawInaccessible = false;
     for (let i = 0; i < entries.length; i++) {
@@ -109,28 +140,28 @@ export class MemberLookup {
       dropped += String.fromCharCode(i);
       sawInaccessible ||= suits;
     }
-    if (dropped === '') return whole;
     if (dropped.length === entries.length) return sawInaccessible ? INACCESSIBLE : NOT_FOUND;
-    let subset = subsets.get(dropped);
-    if (subset === undefined) {
-      subset = this.summarize(entries.filter((_, i) => !dropped.includes(String.fromCharCode(i))));
-      subsets.set(dropped, subset);
+    let meaning = meanings.get(dropped);
+    if (meaning === undefined) {
+      meaning = this.summarize(dropped === '' ? entries : entries.filter((_, i) => !dropped.includes(String.fromCharCode(i))));
+      meanings.set(dropped, meaning);
     }
-    return subset;
+    return meaning;
   }
 
   private declarationsOf(type: Type, name: string): Declarations {
-    let byName = this.declarations.get(type);
-    if (byName === undefined) {
-      byName = new Map();
-      this.declarations.set(type, byName);
+    let names = this.names.get(type);
+    if (names === undefined) {
+      names = { searchOrder: this.searchOrder(type), byName: new Map() };
+      this.names.set(type, names);
     }
-    let found = byName.get(name);
+    let found = names.byName.get(name);
     if (found === undefined) {
       const entries: Entry[] = [];
-      for (const owner of name === '.ctor' ? [type] : this.searchOrder(type)) this.addDeclared(entries, owner, name);
-      found = entries.length === 0 ? NO_DECLARATIONS : { entries, whole: this.summarize(entries), subsets: new Map() };
-      byName.set(name, found);
+      const owners = name === '.ctor' ? [type] : names.searchOrder;
+      for (let i = 0; i < owners.length; i++) this.addDeclared(entries, owners[i], name);
+      found = entries.length === 0 ? NO_DECLARATIONS : { entries, meanings: new Map(), last: null };
+      names.byName.set(name, found);
     }
     return found;
   }
@@ -151,10 +182,14 @@ export class MemberLookup {
       name === INDEXERS
         ? def.properties.flatMap((property) => (property.isIndexer && !property.name.includes('.') && property.accessor) || [])
         : def.methodsNamed(name);
-    for (const method of methods) if (this.originalOf(method) === method) entries.push({ symbol: owner.member(method), owner });
-    // A type that C# can declare has no other member with the name of its methods.
-    if (methods.length > 0) return;
-    for (const symbol of this.namedIn(def).get(name) ?? []) {
+    if (methods.length > 0) {
+      for (const method of methods) if (this.originalOf(method) === method) entries.push({ symbol: owner.member(method), owner });
+      // A type that C# can declare has no other member with the name of its methods.
+      return;
+    }
+    const named = this.namedIn(def).get(name);
+    if (named === undefined) return;
+    for (const symbol of named) {
       const accessor = symbol instanceof Property || symbol instanceof Event ? symbol.accessor : null;
       if (accessor === null || this.originalOf(accessor) === accessor)
         entries.push({ symbol: symbol instanceof Field ? owner.member(symbol) : symbol, owner });
@@ -178,11 +213,12 @@ export class MemberLookup {
     return byName;
   }
 
-  /** Applies hiding. Methods hide only what is not a method; overload resolution does the rest. */
-  private summarize(entries: readonly Entry[]): Lookup {
+  /** Methods hide only what is not a method; overload resolution does the rest. */
+  private withoutHidden(entries: readonly Entry[]): readonly Entry[] {
+    if (entries[0].owner === entries[entries.length - 1].owner) return entries;
     const hidesByName = ({ symbol }: Entry): boolean =>
       !(symbol instanceof Method) || ((symbol.flags & MethodFlags.HideBySig) === 0 && symbol.module !== this.system.main);
-    const visible = entries.filter((entry) =>
+    return entries.filter((entry) =>
       entries.every(
         (other) =>
           other.owner === entry.owner ||
@@ -190,6 +226,10 @@ export class MemberLookup {
           !isMoreDerived(other.owner, entry.owner),
       ),
     );
+  }
+
+  private summarize(entries: readonly Entry[]): Lookup {
+    const visible = this.withoutHidden(entries);
     const methods = visible.map((entry) => entry.symbol).filter((symbol) => symbol instanceof Method);
     if (visible.length === 0) return NOT_FOUND;
     const { symbol, owner } = visible[0];

@@ -1,4 +1,3 @@
-import { escapeInvisible } from '../csharp/print/literals.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../raise/context.ts';
 import { Known } from '../symbols/known.ts';
@@ -6,11 +5,10 @@ import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { Annotation } from './annotations.ts';
-import { distinctName } from './declarations/renames.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
-import { hasGeneratedName, identifier, isKeyword, isReservedForTypes } from './identifiers.ts';
+import { identifier, isKeyword } from './identifiers.ts';
 import { type Namespace, NamespaceIndex } from './namespace-index.ts';
-import { aliasFor } from './referenced.ts';
+import { Spellings } from './spellings.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
 import { type UsingOptions, Usings } from './usings.ts';
 
@@ -26,8 +24,8 @@ export enum Position {
 }
 
 interface Frame {
-  readonly owner: TypeDef | Method;
   readonly outerType: TypeDef | null;
+  readonly methodCount: number;
   readonly hiddenCount: number;
 }
 
@@ -49,8 +47,10 @@ export class FileScope {
   /** Set this while writing the bases and constraints of `currentType`, where its own nested types are not in scope. */
   inHeader = false;
   private readonly index: NamespaceIndex;
+  private readonly spellings: Spellings;
   private readonly usings: Usings;
   private readonly frames: Frame[] = [];
+  private readonly methods: Method[] = [];
   private readonly hidden: string[] = [];
   private readonly hiddenCounts = new Map<string, number>();
   private readonly assumptions: { readonly check: () => boolean; readonly scopes: object }[] = [];
@@ -58,6 +58,7 @@ export class FileScope {
   constructor(context: Context, namespace: string, options: UsingOptions = {}) {
     this.context = context;
     this.index = NamespaceIndex.of(context.system);
+    this.spellings = Spellings.of(context);
     this.usings = new Usings(this.index, namespace, options);
   }
 
@@ -81,14 +82,16 @@ export class FileScope {
 
   /** Entering a nested type brings the types around it into scope too, and entering a method does not change `currentType`. */
   enter(owner: TypeDef | Method): void {
-    this.frames.push({ owner, outerType: this.currentType, hiddenCount: this.hidden.length });
-    if (!(owner instanceof Method)) this.currentType = owner;
+    this.frames.push({ outerType: this.currentType, methodCount: this.methods.length, hiddenCount: this.hidden.length });
+    if (owner instanceof Method) this.methods.push(owner.definition);
+    else this.currentType = owner;
   }
 
   leave(): void {
     const frame = this.frames.pop();
     if (!frame) return;
     this.currentType = frame.outerType;
+    if (this.methods.length > frame.methodCount) this.methods.pop();
     for (const hidden of this.hidden.splice(frame.hiddenCount)) this.hiddenCounts.set(hidden, (this.hiddenCounts.get(hidden) ?? 1) - 1);
   }
 
@@ -155,11 +158,11 @@ export class FileScope {
 
   /** The name of a type or type parameter as its declaration spells it. */
   typeIdentifier(text: string): string {
-    return isReservedForTypes(text) ? `@${text}` : this.identifier(text);
+    return this.spellings.typeIdentifier(text);
   }
 
   identifier(text: string): string {
-    return this.context.settings.isLoweredView && text.includes('<') ? escapeInvisible(text) : identifier(text);
+    return this.spellings.identifier(text);
   }
 
   /** Whether a contextual keyword such as `var`, `dynamic` or `nint` has its usual meaning here, rather than naming a type. */
@@ -192,16 +195,13 @@ export class FileScope {
 
   /** `args` is null for an unbound generic type. */
   private reference(def: TypeDef, args: readonly Type[] | null, written: readonly Syntax[], position: Position): Syntax {
-    if (hasGeneratedName(def)) this.refer(def);
+    const { text, key, container, alias, isGenerated } = this.spellings.type(def);
+    if (isGenerated) this.refer(def);
     const { arity, declaring } = def;
     const outerCount = Math.max(written.length - arity, 0);
-    const text = distinctName(def);
-    const key = nameKey(text, arity);
-    const simple = name(this.typeIdentifier(text), def, outerCount === 0 ? written : written.slice(outerCount));
+    const simple = name(text, def, outerCount === 0 ? written : written.slice(outerCount));
     const near = this.lookUpInTypes(key, position, def);
     if (declaring === null) {
-      const container = this.index.get(def.namespace);
-      const alias = aliasFor(def);
       if (alias !== undefined) return this.aliased(alias, container, simple);
       return near === null && this.usings.bindType(key, container) ? simple : this.qualified(container, simple, position);
     }
@@ -223,10 +223,7 @@ export class FileScope {
   /** What a simple name finds before the lookup reaches a namespace. */
   private lookUpInTypes(key: string, position: Position, wanted: TypeDef | null): Found | 'other' | null {
     if (position !== Position.Type && this.hiddenCounts.get(key)) return 'other';
-    for (let i = this.frames.length - 1; i >= 0; i--) {
-      const { owner } = this.frames[i];
-      if (owner instanceof Method && hasParameterNamed(owner.definition.typeArguments, 0, key)) return 'other';
-    }
+    for (let i = 0; i < this.methods.length; i++) if (hasParameterNamed(this.methods[i].typeArguments, 0, key)) return 'other';
     for (let def = this.currentType; def !== null; def = def.declaring) {
       if (hasParameterNamed(def.type.args, def.type.args.length - def.arity, key)) return 'other';
       const names = EnclosingNames.of(def);

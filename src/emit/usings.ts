@@ -69,10 +69,7 @@ export class Usings {
     if (this.promises.get(key) === container) return true;
     const found = this.lookUp(key);
     if (found.length > 1 || (found.length === 1 && found[0] !== container)) return false;
-    if (!this.encloses(container)) {
-      if (!this.visible.includes(container) && this.wouldCapture(container)) return false;
-      if (!this.import(container)) return false;
-    }
+    if (!this.import(container, true)) return false;
     this.promises.set(key, container);
     return true;
   }
@@ -85,12 +82,16 @@ export class Usings {
     return true;
   }
 
-  import(namespace: Namespace): boolean {
+  /** With `isOptional`, a using that would capture a name already printed is refused. */
+  import(namespace: Namespace, isOptional = false): boolean {
     if (this.encloses(namespace)) return true;
     if (!this.canImport) return false;
     if (!this.visible.includes(namespace)) {
       if (this.isClosed) return false;
-      this.isBroken ||= this.wouldCapture(namespace);
+      if (this.wouldCapture(namespace)) {
+        if (isOptional) return false;
+        this.isBroken = true;
+      }
       this.visible.push(namespace);
       this.cachedScopes = null;
     }
@@ -104,9 +105,11 @@ export class Usings {
   }
 
   private wouldCapture(namespace: Namespace): boolean {
-    for (const [key, container] of this.promises) {
+    for (const key of this.promises.keys()) {
+      const container = namespace.hasType(key) ? this.promises.get(key) : undefined;
+      if (container === undefined) continue;
       const comesBeforeUsings = container === this.level || (this.level === this.index.global && this.encloses(container));
-      if (!comesBeforeUsings && namespace.hasType(key)) return true;
+      if (!comesBeforeUsings) return true;
     }
     return false;
   }

@@ -1,23 +1,27 @@
 // A `file` type can be named only from its own file, so it must be written there together with its users.
 
-import { BadImageError } from '../../metadata/blob.ts';
+import { BadImageError, BlobReader } from '../../metadata/blob.ts';
 import { ClauseKind, InstructionReader } from '../../metadata/method-body.ts';
 import { OperandKind } from '../../metadata/opcodes.ts';
-import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { ElementType } from '../../metadata/signatures.ts';
 import type { AttributeValue } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
-import { Method } from '../../symbols/members.ts';
+import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES, Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isFileLocal } from '../identifiers.ts';
 
+const COMPILER_SERVICES = 'System.Runtime.CompilerServices.';
+const LESS_THAN = 0x3c;
+
 /** The types in their order, each alone unless `file` types tie it to others. */
 export function fileLocalGroups(types: readonly TypeDef[]): TypeDef[][] {
   if (!types.some(isFileLocal)) return types.map((def) => [def]);
   const groups = new Map(types.map((def) => [def, [def]]));
-  const finder = new UseFinder(types[0].module);
+  const finder = new UseFinder(types[0].module, types.filter(isFileLocal));
   for (const user of types) {
     for (const used of finder.usesIn(user)) {
       const [into, from] = [groups.get(user), groups.get(used)];
@@ -33,10 +37,19 @@ class UseFinder {
   private readonly module: Module;
   /** Tokens that are known to name no `file` type. */
   private readonly cleared = new Set<number>();
+  /** How a signature encodes each `file` type, and each type nested in one. */
+  private readonly codes = new Set<number>();
+  private readonly isInAttributes: boolean;
   private found: TypeDef[] = [];
 
-  constructor(module: Module) {
+  constructor(module: Module, fileTypes: readonly TypeDef[]) {
     this.module = module;
+    const add = ({ token, nestedTypes }: TypeDef): void => {
+      this.codes.add(rowOf(token) << 2);
+      nestedTypes.forEach(add);
+    };
+    fileTypes.forEach(add);
+    this.isInAttributes = this.mayBeInAttributes();
   }
 
   usesIn(def: TypeDef): Set<TypeDef> {
@@ -61,7 +74,10 @@ class UseFinder {
       for (const type of [...def.type.args, ...def.methods.flatMap((method) => method.typeArguments)])
         this.visitTypes(type.parameter?.constraints ?? NO_TYPES);
     }
-    for (const members of [def.fields, def.properties, def.events, def.methods]) for (const member of members) this.visitAttributes(member);
+    if (this.isInAttributes) {
+      for (const members of [def.fields, def.properties, def.events, def.methods])
+        for (const member of members) this.visitAttributes(member);
+    }
     for (const method of def.methods) if (method.hasBody) this.visitCode(method);
     for (const nested of def.nestedTypes) this.visitDefinition(nested);
   }
@@ -72,7 +88,7 @@ class UseFinder {
       else if (Array.isArray(value)) value.forEach(visit);
     };
     for (const attribute of attributes) {
-      if (attribute.typeName.startsWith('System.Runtime.CompilerServices.')) continue;
+      if (attribute.typeName.startsWith(COMPILER_SERVICES)) continue;
       const { owner, parameterTypes } = attribute.ctor;
       this.visitTypes([owner]);
       if (parameterTypes.some(({ element }) => element.known === Known.Type || element.known === Known.Object))
@@ -97,14 +113,49 @@ class UseFinder {
     const table = tableOf(token);
     if (table === Table.TypeRef || this.cleared.has(token)) return;
     const before = found.length;
-    if (table === Table.TypeDef || table === Table.TypeSpec) this.visitTypes([module.rawType(token)]);
-    else if (table === Table.StandAloneSig) this.visitTypes(module.localVariables(token, NO_TYPES, NO_TYPES).map((local) => local.type));
-    else if (table === Table.MemberRef) this.visitToken(module.metadata.token(Col.MemberRefClass, rowOf(token)));
-    else if (table !== Table.ModuleRef) {
-      const member = module.member(token, NO_TYPES, NO_TYPES);
-      this.visitTypes([member.owner, ...(member instanceof Method ? member.typeArguments : NO_TYPES)]);
+    const row = rowOf(token);
+    const md = module.metadata;
+    if (table === Table.TypeDef) this.visitTypes([module.rawType(token)]);
+    else if (table === Table.MethodDef) this.visitToken(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefMethodList, row)));
+    else if (table === Table.Field) this.visitToken(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefFieldList, row)));
+    else if (table === Table.MemberRef) this.visitToken(md.token(Col.MemberRefClass, row));
+    else if (table === Table.TypeSpec && this.mayBeIn(Col.TypeSpecSignature, row)) this.visitTypes([module.rawType(token)]);
+    else if (table === Table.StandAloneSig && this.mayBeIn(Col.StandAloneSigSignature, row))
+      this.visitTypes(module.localVariables(token, NO_TYPES, NO_TYPES).map((local) => local.type));
+    else if (table === Table.MethodSpec) {
+      this.visitToken(md.token(Col.MethodSpecMethod, row));
+      if (this.mayBeIn(Col.MethodSpecInstantiation, row)) this.visitTypes(module.method(token, NO_TYPES, NO_TYPES).typeArguments);
     }
     if (found.length === before) this.cleared.add(token);
+  }
+
+  /** Goes by a signature's bytes, since decoding it would load the references that it names. */
+  private mayBeIn(column: Col, row: number): boolean {
+    for (const blob = this.module.metadata.blob(column, row); blob.remaining > 0; ) {
+      const byte = blob.u8();
+      if (byte !== ElementType.Class && byte !== ElementType.ValueType) continue;
+      // The byte may be part of something else, so what follows is read by a reader of its own.
+      if (blob.remaining > 0 && blob.peek() < 0xe0 && this.codes.has(new BlobReader(blob.bytes, blob.position).compressed())) return true;
+    }
+    return false;
+  }
+
+  /** As an attribute's class, or by name in its arguments. Mostly none is, which spares reading every member. */
+  private mayBeInAttributes(): boolean {
+    const { module } = this;
+    const md = module.metadata;
+    try {
+      for (let row = md.rowCount(Table.CustomAttribute); row > 0; row--) {
+        const ctor = md.token(Col.CustomAttributeType, row);
+        if (module.typeNameAt(ctor).startsWith(COMPILER_SERVICES)) continue;
+        this.visitToken(ctor);
+        if (this.found.length > 0 || md.blobBytes(Col.CustomAttributeValue, row).includes(LESS_THAN)) return true;
+      }
+    } catch (error) {
+      if (error instanceof BadImageError) return true;
+      throw error;
+    }
+    return false;
   }
 
   private visitTypes(types: readonly Type[]): void {

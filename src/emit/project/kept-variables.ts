@@ -27,7 +27,8 @@ function count(method: Method, counts: { once: number; needless: number }): void
   const readAtOnce = new Set<number>();
   let [previous, beforePrevious, stored, candidate] = [Opcode.Nop, Opcode.Nop, -1, -1];
   for (const il = new InstructionReader(code); il.next(); ) {
-    const [store, load] = [slotOf(il, Opcode.Stloc0, Opcode.StlocS), slotOf(il, Opcode.Ldloc0, Opcode.LdlocS)];
+    const store = slotOf(il, Opcode.Stloc0, Opcode.StlocS);
+    const load = slotOf(il, Opcode.Ldloc0, Opcode.LdlocS);
     const slot = il.opcode === Opcode.LdlocaS ? il.operand : Math.max(store, load);
     if (slot >= 0) uses[slot] = (uses[slot] ?? 0) + (il.opcode === Opcode.LdlocaS ? 3 : 1);
     if (candidate >= 0 && !AFTER_TEMPORARY.test(mnemonic(il.opcode))) readAtOnce.add(candidate);
