@@ -11,6 +11,7 @@ import { CACHE, COMMAND } from '../test/support/paths.ts';
 import { requireSdk, type Sdk } from '../test/support/sdk.ts';
 import { GIANTS } from './giants.ts';
 import { LAMBDA_RACES } from './lambdas.ts';
+import { PAGE_ROWS, timePage } from './page.ts';
 import { findPeer } from './peer.ts';
 
 const EXPORTED = [
@@ -100,6 +101,8 @@ async function main(): Promise<void> {
     const [ours, theirs] = (await run(Number(values.rounds))).map(median);
     console.log(`${label.padEnd(40)}${cell(ours, 1, unit)}${cell(theirs, 1, unit)}${cell(theirs / ours, 1, 'x')}`);
   }
+  const pageTimes = PAGE_ROWS.some(isChosen) ? await timePage(join(sdk.runtime, 'System.Private.CoreLib.dll'), Number(values.rounds)) : [];
+  for (const [row, times] of pageTimes.entries()) console.log(`${PAGE_ROWS[row].padEnd(40)}${cell(1000 * median(times), 0, ' ms')}`);
   rmSync(OUTPUT, { recursive: true, force: true });
 }
 

@@ -31,6 +31,7 @@ function checkInstall(name, source) {
   writeFileSync(join(folder, 'use.ts'), CONSUMER);
   run(`npm install --no-audit --no-fund "${source}"`, folder);
   assert.match(run(`npx --no unlower "${sample}" --jobs 2`, folder), DECOMPILED);
+  assert.ok(readdirSync(join(folder, 'node_modules', 'unlower', 'dist', 'page')).includes('index.html'));
   run(`"${join(root, 'node_modules', '.bin', 'tsc')}" --strict --module nodenext --target es2022 use.ts`, folder);
   assert.match(run('node use.js', folder), new RegExp(`^function 0 [^]*${DECOMPILED.source}`));
   console.log(`ok: installed from the ${name}`);

@@ -8,8 +8,10 @@ import { basename, extname, join, resolve } from 'node:path';
 import { reasonOf } from '../library/errors.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
-import type { ReferenceFolders } from '../node/references.ts';
-import type { ReferenceResolver } from '../symbols/type-system.ts';
+import { runtimeFolders } from '../node/installed.ts';
+import { ReferenceFolders } from '../node/references.ts';
+import { targetOf } from '../symbols/target.ts';
+import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { FILE_URL, INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
 
 export const HOST = '127.0.0.1';
@@ -68,20 +70,27 @@ class Reach {
   }
 }
 
+function runtimeFor(input: AssemblyFile): ReferenceFolders {
+  const { family, version } = targetOf(new TypeSystem(input, { resolve: () => null }).main);
+  return new ReferenceFolders(family === 'framework' ? [] : runtimeFolders(family === 'core' ? version : undefined));
+}
+
 export class Site {
   private readonly folder: string;
   private readonly pageFiles: readonly string[];
   private readonly inputs: readonly ServedAssembly[];
-  private readonly reaches: readonly Reach[];
+  private readonly files: readonly AssemblyFile[];
+  private readonly references: ReferenceFolders;
+  private readonly reaches = new Map<string, Reach>();
   private readonly offered: { served: ServedAssembly; readers: Map<string, () => Uint8Array> }[] = [];
 
   /** `folder` holds the built page. */
   constructor(folder: string, inputs: readonly AssemblyFile[], references: ReferenceFolders) {
     this.folder = folder;
     this.pageFiles = readdirSync(folder);
-    const distinct = [...new Map(inputs.map((file) => [resolve(file.path), file])).values()];
-    this.inputs = distinct.map((file) => this.offer(file, false));
-    this.reaches = distinct.map((file) => new Reach(file, references.resolverFor(file)));
+    this.references = references;
+    this.files = [...new Map(inputs.map((file) => [resolve(file.path), file])).values()];
+    this.inputs = this.files.map((file) => this.offer(file, false));
   }
 
   answer({ method, url = '', headers, socket }: IncomingMessage): Reply {
@@ -93,7 +102,7 @@ export class Site {
     const name = pathname.slice(1) || 'index.html';
     const asked = (key: string): string => searchParams.get(key) ?? '';
     if (name === INPUTS_URL) return json(this.inputs);
-    if (name === REFERENCE_URL) return json(this.reference(Number(asked('input')), asked('name')));
+    if (name === REFERENCE_URL) return json(this.reference(Number(asked('input')), asked('name'), asked('runtime') === 'true'));
     const content = name === FILE_URL && this.offered[Number(asked('id'))]?.readers.get(asked('name'))?.();
     if (content) return { name, content };
     return this.pageFiles.includes(name) ? this.pageFile(name) : refusal(404, 'not found');
@@ -108,9 +117,13 @@ export class Site {
   }
 
   /** Null also for the built-in description of .NET, which the page has itself. */
-  private reference(input: number, name: string): ServedAssembly | null {
-    const reach: Reach | undefined = this.reaches[input];
-    const file = reach?.find(name);
+  private reference(index: number, name: string, prefersRuntime: boolean): ServedAssembly | null {
+    const input: AssemblyFile | undefined = this.files[index];
+    if (!input) return null;
+    const key = `${index} ${prefersRuntime}`;
+    const reach = this.reaches.get(key) ?? new Reach(input, (prefersRuntime ? runtimeFor(input) : this.references).resolverFor(input));
+    this.reaches.set(key, reach);
+    const file = reach.find(name);
     return file?.entry ? this.offer(file, reach.resolver.isFramework?.(file) === true) : null;
   }
 

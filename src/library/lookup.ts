@@ -10,8 +10,6 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
 import { nearNames } from './near-names.ts';
 
-export { symbolAt };
-
 const KEYWORD_TYPES: Readonly<Record<string, string>> = {
   bool: 'boolean',
   short: 'int16',

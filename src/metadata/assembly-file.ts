@@ -72,6 +72,7 @@ export class AssemblyFile {
     const size = bytes.length;
     const sections = [{ name: '', virtualAddress: 0, virtualSize: size, fileOffset: 0, fileSize: size }];
     const image = new Image(bytes, { machine: 0, characteristics: 0, subsystem: 0, is64Bit: false, sections, directories: [] });
+    image.isMetadataOnly = true;
     const none = { rva: 0, size: 0 };
     const cli = { metadata: { rva: 0, size }, flags: 0, entryPoint: 0, resources: none, strongName: none, nativeHeader: none };
     return new AssemblyFile(image, path, cli);

@@ -31,7 +31,11 @@ export interface MethodBody {
 const NO_CLAUSES: readonly ExceptionClause[] = [];
 const NO_TARGETS: readonly number[] = [];
 
+/** As in the reference assembly that such metadata was cut from. */
+const THROW_NULL = Uint8Array.of(Opcode.Ldnull, Opcode.Throw);
+
 export function readMethodBody(image: Image, rva: number): MethodBody {
+  if (image.isMetadataOnly) return { code: THROW_NULL, maxStack: 8, initLocals: false, localsToken: 0, clauses: NO_CLAUSES };
   const reader = image.at(rva);
   const start = reader.position;
   const format = reader.peek() & 3;

@@ -43,6 +43,8 @@ export interface CliHeader {
 export class Image {
   readonly bytes: Uint8Array;
   readonly headers: ImageHeaders;
+  /** The addresses in its tables lead nowhere. */
+  isMetadataOnly = false;
 
   constructor(bytes: Uint8Array, headers: ImageHeaders) {
     this.bytes = bytes;

@@ -54,12 +54,14 @@ function referencePack(roots: readonly string[], name: string, version: readonly
   return closestVersion(parents, version).flatMap((pack) => closestVersion([join(pack, 'ref')]));
 }
 
-function coreFolders(roots: readonly string[], version: readonly number[]): string[] {
+/** The shared frameworks that run programs, and so have code. */
+export function runtimeFolders(version: readonly number[] = NEWEST, roots: readonly string[] = dotnetRoots()): string[] {
   const runtimes = (name: string): string[] => roots.map((root) => join(root, 'shared', name));
-  return [
-    ...CORE_FRAMEWORKS.flatMap((name) => referencePack(roots, `${name}.Ref`, version)),
-    ...CORE_FRAMEWORKS.flatMap((name) => closestVersion(runtimes(name), version)),
-  ];
+  return CORE_FRAMEWORKS.flatMap((name) => closestVersion(runtimes(name), version));
+}
+
+function coreFolders(roots: readonly string[], version: readonly number[]): string[] {
+  return [...CORE_FRAMEWORKS.flatMap((name) => referencePack(roots, `${name}.Ref`, version)), ...runtimeFolders(version, roots)];
 }
 
 function frameworkFolders(version: readonly number[]): string[] {

@@ -202,7 +202,7 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       await textOf(page, '.cm-merge-b .cm-changedLine').toContain('n + 2');
     });
 
-    test('a definition in a served reference has its documentation and code, and a lambda its own IL', async () => {
+    test('a definition in a served reference or the runtime has its code, and a lambda its own IL', async () => {
       const library = await compile('public class Till { public static int Tax(System.Func<int, int> rate) => rate(19); }', {
         name: 'Tills',
       });
@@ -222,6 +222,11 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       await textOf(page, '.card p').toBe('Works out Vat.');
       await page.getByRole('button', { name: 'Definition' }).click();
       await textOf(page, `${MAIN} .cm-content`).toContain('rate(19)');
+      await page.goBack();
+      await page.locator(`${MAIN} .link`, { hasText: 'Beep' }).click();
+      await textOf(page, '.crumb').toBe('System.Console\nSystem\nConsole\nBeep()');
+      await page.reload();
+      await textOf(page, `${MAIN} .cm-content`).toContain('ConsolePal.Beep()');
     });
 
     test('names and strings that look like HTML stay text', async () => {

@@ -74,7 +74,10 @@ function declaredBy({ kind, kids }: Syntax): Declared | null {
 
 function addExtents(sheet: SheetBuilder, spans: readonly Span[], parts: readonly Part[]): void {
   const mentions = new Map<object, number[]>();
-  for (const { symbol, start } of spans) {
+  for (const { symbol, start, end, isDeclaration } of spans) {
+    // An enum's members are not parts.
+    if (isDeclaration && symbol instanceof Field && symbol.declaring.isEnum)
+      sheet.extents.push({ token: symbol.token, start, end, at: start });
     const declared = symbol instanceof TypeDef ? symbol : memberOf(symbol);
     if (declared && !mentions.get(declared)?.push(start)) mentions.set(declared, [start]);
   }

@@ -51,13 +51,15 @@ export function flowPicture(assembly: Assembly, sheet: Sheet, token: number, cho
 
 export function treePicture(assembly: Assembly, token: number, choice: number | null): Picture {
   const { context } = assembly.decompiler.engine;
-  const trees: { offset: number; sketch: Sketch }[] = [];
-  context.observer = { foldedTree: (calls: Node) => trees.push({ offset: calls.offset, sketch: factorySketch(calls) }) };
+  const trees: Node[] = [];
+  context.observer = { foldedTree: (calls) => trees.push(calls) };
   try {
-    for (const method of methodsOf(assembly.symbol(token))) raiseMethod(method, context);
+    for (const method of methodsOf(assembly.symbol(token)))
+      for (const parameter of raiseMethod(method, context).parameters) parameter.name ||= method.parameters[parameter.index].name;
   } finally {
     context.observer = null;
   }
-  const choices = trees.sort((a, b) => a.offset - b.offset).map(({ sketch }, i) => `${i + 1}. ${sketch.nodes[0].lines[0]}`);
-  return picture(choices, choice ?? 0, (index) => trees[index].sketch, 'Choose a member that builds an expression tree.');
+  const sketches = trees.sort((a, b) => a.offset - b.offset).map(factorySketch);
+  const choices = sketches.map(({ nodes }, i) => `${i + 1}. ${nodes[0].lines[0]}`);
+  return picture(choices, choice ?? 0, (index) => sketches[index], 'Choose a member that builds an expression tree.');
 }

@@ -42,7 +42,7 @@ export function searchHits({ roots }: Workspace, { text, scope, regex, matchCase
 }
 
 export function usageHits(workspace: Workspace, place: Place): Hits {
-  const home = workspace.get(place.assembly);
+  const home = workspace.peek(place.assembly);
   const symbol = home.symbol(place.token);
   // Another version of its assembly has members of the same names, which are not this one.
   const assemblies = workspace.roots.filter((other) => other === home || other.file.identity.name !== home.file.identity.name);

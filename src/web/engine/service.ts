@@ -55,6 +55,10 @@ export class Service {
     return childrenOf(this.workspace, id);
   }
 
+  implementationOf(place: Place): Place {
+    return this.workspace.implementationOf(place);
+  }
+
   locate(place: Place): Location {
     return locate(this.workspace, place);
   }
@@ -73,7 +77,7 @@ export class Service {
   }
 
   hover({ assembly, token }: Place): Hover {
-    return hoverOf(this.workspace.get(assembly).symbol(token));
+    return hoverOf(this.workspace.peek(assembly).symbol(token));
   }
 
   picture(kind: 'flow' | 'tree', place: Place, choice: number | null, key: InstructionKey | null): Picture {

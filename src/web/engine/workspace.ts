@@ -1,14 +1,17 @@
 // The open assemblies, and the references that were followed from them. An id stays the same across a reload.
 
-import { type Declared, symbolAt } from '../../analysis/describe.ts';
+import { type Declared, membersOf, symbolAt, typeOf } from '../../analysis/describe.ts';
 import { Decompiler } from '../../library/decompiler.ts';
 import { Engine } from '../../library/engine.ts';
+import { codeKindOf } from '../../library/notes.ts';
 import { openAll } from '../../library/open.ts';
 import { styleOf } from '../../library/style.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { checkSize } from '../../metadata/containers/archive.ts';
 import { FrameworkApi, isFrameworkAssembly } from '../../metadata/framework.ts';
+import { documentationId } from '../../symbols/doc-ids.ts';
 import type { Module } from '../../symbols/module.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
 import type { ReferenceResolver } from '../../symbols/type-system.ts';
 import type { Drop, OpenAssembly, Place } from '../model.ts';
 import { INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../served.ts';
@@ -17,8 +20,13 @@ import { downloadAssembly, downloadDotnetApi, downloadJson } from './download.ts
 interface Input {
   readonly file: AssemblyFile;
   readonly resolver: ReferenceResolver;
+  /** Gives the installed runtime's assemblies in place of reference assemblies. */
+  readonly runtime?: ReferenceResolver;
   readonly drop: number | null;
 }
+
+/** After an input's id: the same input, with the runtime as its references. */
+const ON_RUNTIME = '+';
 
 export class Assembly {
   readonly id: string;
@@ -60,6 +68,8 @@ export class Assembly {
 export class Workspace {
   /** Inputs first. */
   private readonly assemblies = new Map<string, Assembly>();
+  private readonly references = new Map<string, Assembly>();
+  private readonly runtimeRoots = new Map<string, Assembly>();
   private inputs: readonly Input[] = [];
   private readonly api = new FrameworkApi(downloadDotnetApi);
   private readonly served = new Map<number, AssemblyFile>();
@@ -84,7 +94,14 @@ export class Workspace {
 
   openServed(): void {
     const served = downloadJson<ServedAssembly[]>(INPUTS_URL);
-    this.reset(served.map((input) => ({ file: this.servedFile(input), resolver: this.servedResolver(input.id), drop: null })));
+    this.reset(
+      served.map((input) => ({
+        file: this.servedFile(input),
+        resolver: this.servedResolver(input.id, false),
+        runtime: this.servedResolver(input.id, true),
+        drop: null,
+      })),
+    );
   }
 
   /** Gives a message for each file that was skipped. */
@@ -105,17 +122,42 @@ export class Workspace {
     this.reset(this.inputs.filter(({ drop }) => drop !== key));
   }
 
+  /** A reference is listed among the assemblies from now on. */
   get(id: string): Assembly {
-    const [rootId, name] = id.split('/');
-    const root = this.assemblies.get(rootId);
-    const found = this.assemblies.get(id) ?? (root && name ? this.reference(root, nameOnly(decodeURIComponent(name))) : null);
-    if (!found) throw new Error(`${decodeURIComponent(name ?? rootId)} is not open`);
-    return found;
+    const assembly = this.peek(id);
+    this.assemblies.set(assembly.id, assembly);
+    return assembly;
   }
 
-  reference(from: Assembly, name: AssemblyName): Assembly | null {
-    const file = from.resolver.resolve(name, from.file);
-    return file && (this.assemblies.get(this.idOf(file, from)) ?? this.add(file, from));
+  peek(id: string): Assembly {
+    const known = this.assemblies.get(id) ?? this.references.get(id);
+    if (known) return known;
+    const [rootId, name] = id.split('/');
+    const root = this.assemblies.get(rootId) ?? this.runtimeRoots.get(rootId);
+    const file = root && name ? root.resolver.resolve(nameOnly(decodeURIComponent(name)), root.file) : null;
+    if (!root || !file) throw new Error(`${decodeURIComponent(name ?? rootId)} is not open`);
+    const ownId = this.idOf(file, root);
+    const assembly = this.assemblies.get(ownId) ?? new Assembly(ownId, file, root.resolver, root);
+    this.references.set(id, assembly);
+    return assembly;
+  }
+
+  /** For a place in a reference assembly, the same in the installed runtime, where it has code. Otherwise the place itself. */
+  implementationOf(place: Place): Place {
+    const onRuntime = this.runtimeRoots.get(place.assembly.split('/')[0] + ON_RUNTIME);
+    if (!onRuntime || !place.assembly.includes('/')) return place;
+    const home = this.peek(place.assembly);
+    const symbol = codeKindOf(home.module) === 'reference assembly' ? symbolAt(home.module, place.token) : null;
+    if (!symbol) return place;
+    const { system } = onRuntime.module;
+    const counterpart = (def: TypeDef): TypeDef | null | undefined =>
+      def.declaring
+        ? counterpart(def.declaring)?.nestedTypes.find(({ metadataName }) => metadataName === def.metadataName)
+        : system.load(home.file.identity, system.main)?.findType(def.namespace, def.metadataName);
+    const def = counterpart(typeOf(symbol));
+    const id = documentationId(symbol);
+    const found = def && [def, ...membersOf(def)].find((other) => documentationId(other) === id);
+    return (found && codeKindOf(found.module) !== 'reference assembly' && this.placeOf(found, onRuntime)) || place;
   }
 
   /** Null for a stand-in. */
@@ -136,24 +178,21 @@ export class Workspace {
     return folder;
   }
 
-  private add(file: AssemblyFile, from: Assembly): Assembly {
-    const assembly = new Assembly(this.idOf(file, from), file, from.resolver, from.root);
-    this.assemblies.set(assembly.id, assembly);
-    return assembly;
-  }
-
   /** Symbols are made afresh, since a new input may be a reference that an earlier one lacked. */
   private reset(inputs: readonly Input[]): void {
     this.inputs = inputs;
     this.assemblies.clear();
+    this.references.clear();
+    this.runtimeRoots.clear();
     const fellow = (name: string): AssemblyFile | null =>
       inputs.find(({ file }) => file.identity.name.toLowerCase() === name.toLowerCase())?.file ?? null;
-    for (const { file, resolver } of inputs) {
+    for (const { file, resolver, runtime } of inputs) {
       const name = encodeURIComponent(file.identity.name);
       let id = name;
       for (let count = 2; this.assemblies.has(id); count++) id = `${name}@${count}`;
       const resolve: ReferenceResolver['resolve'] = (wanted, from) => resolver.resolve(wanted, from) ?? fellow(wanted.name);
       this.assemblies.set(id, new Assembly(id, file, { ...resolver, resolve }));
+      if (runtime) this.runtimeRoots.set(id + ON_RUNTIME, new Assembly(id + ON_RUNTIME, file, runtime));
     }
   }
 
@@ -163,10 +202,11 @@ export class Workspace {
     return file;
   }
 
-  private servedResolver(input: number): ReferenceResolver {
+  private servedResolver(input: number, runtime: boolean): ReferenceResolver {
     const answers = new Map<string, ServedAssembly | null>();
     const ask = (name: string): ServedAssembly | null => {
-      if (!answers.has(name)) answers.set(name, downloadJson(`${REFERENCE_URL}?${new URLSearchParams({ input: `${input}`, name })}`));
+      if (!answers.has(name))
+        answers.set(name, downloadJson(`${REFERENCE_URL}?${new URLSearchParams({ input: `${input}`, name, runtime: `${runtime}` })}`));
       return answers.get(name) ?? null;
     };
     return {

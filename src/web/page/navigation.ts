@@ -17,10 +17,13 @@ function writeAddress(): void {
 
 /** The location and the focus change together, so that no pane looks for a member in the wrong text. */
 async function arrive(focus: Focus | null): Promise<void> {
-  const { place } = current().route;
+  const asked = current().route.place;
   const turn = ++latest;
+  const place = asked && focus ? await engine.implementationOf(asked).catch(() => asked) : asked;
   const location = place && (await engine.locate(place).catch(reasonOf));
-  if (turn === latest) update(focus ? { location, focus } : { location });
+  if (turn !== latest) return;
+  if (place?.assembly !== asked?.assembly) adjust({ place });
+  update(focus ? { location, focus: { ...focus, token: place?.token ?? 0 } } : { location });
 }
 
 /** Changes the route without a new step in the history. */
