@@ -1,4 +1,5 @@
 import { LanguageVersion } from '../csharp/language.ts';
+import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { Kind, keyword, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { rowOf, tableOf } from '../metadata/schema.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
@@ -62,7 +63,7 @@ export function hasNumericIntPtr(system: TypeSystem): boolean {
 export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
   const { known } = type;
   if (known === Known.None) return null;
-  let word = TYPE_KEYWORDS.get(known);
+  let word = TYPE_TYPE_KEYWORDS.get(known);
   if (annotation?.isDynamic && known === Known.Object) {
     if (scope.context.settings.raises('dynamic') && scope.isFreeWord('dynamic')) word = 'dynamic';
   } else if (known === Known.IntPtr || known === Known.UIntPtr) {

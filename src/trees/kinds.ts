@@ -81,6 +81,10 @@ const KIND_OF = new Map<string, TreeKind>([
   ...Object.entries(FACTORY_KINDS).flatMap(([kind, names]) => names.map((name) => [name, kind as TreeKind] as const)),
 ]);
 
+const [CHECKED_KINDS, UNCHECKED_KINDS] = [CHECKED, UNCHECKED].map(
+  (table) => new Map(Object.entries(table).map(([kind, operator]) => [operator as Operator, kind as OperatorTreeKind])),
+);
+
 /** Null for a factory that the compiler never calls. */
 export function kindOfFactory(name: string): TreeKind | null {
   return KIND_OF.get(name) ?? null;
@@ -94,7 +98,5 @@ export function operatorOfKind(kind: TreeKind): Operator | null {
 /** Null for an operator that a tree cannot hold, such as `>>>` or `++`. */
 export function kindOfOperator(operator: Operator, isChecked: boolean): OperatorTreeKind | null {
   const wanted = operator === Operator.Complement ? Operator.Not : operator;
-  const find = (table: object): OperatorTreeKind | undefined =>
-    Object.entries(table).find(([, candidate]) => candidate === wanted)?.[0] as OperatorTreeKind | undefined;
-  return (isChecked ? find(CHECKED) : undefined) ?? find(UNCHECKED) ?? null;
+  return (isChecked ? CHECKED_KINDS.get(wanted) : undefined) ?? UNCHECKED_KINDS.get(wanted) ?? null;
 }

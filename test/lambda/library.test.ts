@@ -111,8 +111,29 @@ test.each([
 
 test('the outline, JSON and factory forms', () => {
   const lambda = new LambdaParser().declare('int k = 2').parse('(long n) => n + k');
-  expect(lambda.show('outline')).toMatchInlineSnapshot();
-  expect(lambda.show('factory')).toMatchInlineSnapshot();
+  expect(lambda.show('outline')).toMatchInlineSnapshot(`
+    "Lambda : System.Func\`2[System.Int64,System.Int64]
+      parameters[0]: Parameter n : System.Int64
+      body: Add : System.Int64
+        left: Parameter n : System.Int64
+        right: Convert : System.Int64
+          operand: MemberAccess k : System.Int32
+            target: Constant value(Closure) : Closure"
+  `);
+  expect(lambda.show('factory')).toMatchInlineSnapshot(`
+    "using System;
+    using System.Linq.Expressions;
+
+    var n = Expression.Parameter(typeof(long), "n");
+    var closure = Expression.Constant(new Closure());
+    var tree = Expression.Lambda<Func<long, long>>(
+        Expression.Add(n, Expression.Convert(Expression.Field(closure, "k"), typeof(long))), n);
+
+    class Closure
+    {
+        public int k = 2;
+    }"
+  `);
   expect(JSON.parse(lambda.show('json')).body).toMatchObject({ kind: 'Add', type: 'System.Int64', left: { kind: 'Parameter', name: 'n' } });
 });
 

@@ -109,7 +109,7 @@ test.each([
   ['n => $"{n"', 'CS8076'],
   ['n => $"{n > 1 ? 1 : 2}"', 'CS8361'],
   ['n => from x in n', 'CS0742'],
-  ['n => n # 1', 'CS1056'],
+  ['n => n # 1', 'CS1040'],
 ])('%s is %s', (text, code) => {
   expect(errorOf(text)?.code).toBe(code);
 });

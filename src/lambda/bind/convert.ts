@@ -61,7 +61,7 @@ export function convert(scope: Scope, value: Bound, type: Type, written: Written
   // A constant is cast before it is wrapped, and so is a zero that stands for an enum.
   if (value.type !== plain && value.constant != null && (isCast || kind === ConversionKind.Enum) && binder.foldConversion(value, plain))
     return convert(scope, convert(scope, value, plain, written), type, written);
-  if (kind === ConversionKind.Span) return boundTree(value, toSpan(scope, treeOf(value), type));
+  if (kind === ConversionKind.Span) return boundTree(value, toSpan(scope, value, type));
   if (kind === ConversionKind.InterpolatedHandler) notInTree(value, 8952, 'an interpolated string handler');
   const isTuple = kind === ConversionKind.Tuple || (kind === ConversionKind.Nullable && conversion.parts[0]?.kind === ConversionKind.Tuple);
   if (isTuple && value.form !== Form.Tuple) notInTree(value, 8144, 'a tuple conversion');
@@ -96,18 +96,17 @@ function asNaturalFunction(scope: Scope, value: Bound, type: Type): Tree {
 }
 
 /** The language's span conversions are calls by the time that the tree is built. */
-function toSpan(scope: Scope, tree: Tree, type: Type): Tree {
-  const from = tree.type;
+function toSpan(scope: Scope, value: Bound, type: Type): Tree {
+  const own = treeOf(value);
+  const from = isVector(own.type) ? type.args[0].arrayOf() : own.type;
+  const tree = from === own.type ? own : unaryNode('Convert', from, own);
   const owner = from.known === Known.String ? scope.type(Known.MemoryExtensions) : isVector(from) ? type : from;
   const name = from.known === Known.String ? 'AsSpan' : 'op_Implicit';
   const method = owner.def
     ?.methodsNamed(name)
     .map((definition) => owner.member(definition))
-    .find(
-      ({ parameterTypes: [first, second], returnType }) =>
-        !second && returnType === type && (isVector(from) ? isVector(first) : first === from),
-    );
-  return callNode(null, method ?? notInTree({ offset: 0 }, 8640, `the ref struct '${typeName(type)}'`), [tree]);
+    .find(({ parameterTypes: [first, second], returnType }) => !second && returnType === type && first === from);
+  return callNode(null, method ?? notInTree(value, 8640, `the ref struct '${typeName(type)}'`), [tree]);
 }
 
 function failConversion(scope: Scope, value: Bound, type: Type, conversion: Conversion, isCast: boolean): never {

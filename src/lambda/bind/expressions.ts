@@ -3,6 +3,7 @@ import { Kind, type Syntax } from '../../csharp/syntax.ts';
 import { admitsNull, isLiftable, isRefLike } from '../../csharp/type-facts.ts';
 import type { Namespace } from '../../emit/namespace-index.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { Written } from '../../trees/conversions.ts';
 import { constantNode } from '../../trees/tree.ts';
@@ -111,6 +112,9 @@ export function refuseAssignment(scope: Scope, node: Syntax): Bound {
   const [{ tree }, value] = node.kids.map((kid) => bind(scope, kid));
   const isPlace =
     tree !== null && (tree.kind === 'Call' ? tree.method.property !== null : /^(Parameter|MemberAccess|ArrayIndex)$/.test(tree.kind));
+  const accessor = tree?.kind === 'Call' ? tree.method : tree?.kind === 'MemberAccess' ? tree.member : null;
+  if (tree?.kind === 'ArrayLength' || (accessor instanceof Method && accessor.property?.setter === null))
+    fail(node, 200, 'This cannot be set');
   if (!isPlace) fail(node, node.kind === Kind.Assign ? 131 : 1059, 'Only a variable, property or indexer can be assigned');
   if (node.text === '=') coerce(scope, value, tree.type);
   return node.text === '??=' ? refused(scope, node, 8642, "'??='", tree.type) : refused(scope, node, 832, 'an assignment', tree.type);

@@ -102,7 +102,8 @@ function tryBody({ job }: Scope, source: LambdaSource, types: readonly Type[]): 
 }
 
 /** Whether a lambda or method group converts to it through its own delegate type. */
-export function takesAnyFunction({ known }: Type): boolean {
+export function takesAnyFunction(scope: Scope, { known }: Type): boolean {
+  if (scope.binder.version < LanguageVersion.CSharp10) return false;
   return known === Known.Object || known === Known.Delegate || known === Known.Expression || known === Known.LambdaExpression;
 }
 
@@ -110,7 +111,8 @@ function completed(scope: Scope, at: Place, source: LambdaSource, type: Type, at
   const isTree = type.known === Known.ExpressionOfT;
 
   const invoke =
-    invokeOf(type) ?? fail(at, isTree ? 835 : takesAnyFunction(type) ? 8917 : 1660, `A lambda cannot be converted to '${typeName(type)}'`);
+    invokeOf(type) ??
+    fail(at, isTree ? 835 : takesAnyFunction(scope, type) ? 8917 : 1660, `A lambda cannot be converted to '${typeName(type)}'`);
   const { owner, parameterTypes, returnType } = invoke;
   const count = source.names.length;
   if (parameterTypes.length !== count) fail(at, 1593, `'${typeName(owner)}' does not take ${count} arguments`);

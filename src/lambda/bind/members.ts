@@ -2,7 +2,7 @@
 
 import { resolveGroup } from '../../csharp/calls.ts';
 import { argumentsOf } from '../../csharp/function-conversions.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
+
 import { Form, type MethodGroup } from '../../csharp/operand.ts';
 import { Failure, type Lookup } from '../../csharp/results.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
@@ -152,8 +152,7 @@ export function methodGroup(scope: Scope, at: Place, receiver: Bound | Type, nam
 
 /** `Convert(Constant(method).CreateDelegate(typeof(D), target), D)` */
 function createDelegate(scope: Scope, name: Syntax, receiver: Bound | Type, group: MethodGroup, type: Type): Tree {
-  if (takesAnyFunction(type) && scope.binder.version >= LanguageVersion.CSharp10)
-    fail(name, 8917, `The delegate type of '${name.text}' cannot be inferred; is a call meant?`);
+  if (takesAnyFunction(scope, type)) fail(name, 8917, `The delegate type of '${name.text}' cannot be inferred; is a call meant?`);
   const invoke = type.invokeMethod ?? fail(name, 428, `The method '${name.text}' is not a '${typeName(type)}'; is a call meant?`);
   const resolution = resolveGroup(scope.binder, group, argumentsOf(invoke, invoke.parameterTypes), invoke.returnType);
   const { best, failure, culprits } = resolution;

@@ -154,7 +154,11 @@ export function bindConditional(scope: Scope, node: Syntax): Bound {
   const natural = scope.binder.conditionalType(arms[0], arms[1]);
   if (natural !== null && natural.known !== Known.Void) return withType(natural);
   if (natural !== null || scope.binder.version < LanguageVersion.CSharp9)
-    fail(node, 173, `The conditional has no type, since neither of ${describe(arms[0])} and ${describe(arms[1])} converts to the other`);
+    fail(
+      node,
+      natural ? 173 : 8957,
+      `The conditional has no type, since neither of ${describe(arms[0])} and ${describe(arms[1])} converts to the other`,
+    );
   const choice = typeless(node, Form.Choice, (type) => treeOf(withType(type)));
   choice.parts = arms;
   return choice;

@@ -32,7 +32,7 @@ export class ExpressionParser extends TypeParser {
   /** Up to and including `close`; with none, to the end of the text. */
   argumentsUntil(close: string | null): Syntax[] {
     const args: Syntax[] = [];
-    if (close === null ? this.token.kind !== TokenKind.End : !this.at(close)) {
+    if (this.token.kind !== TokenKind.End && !this.at(close ?? ')')) {
       do args.push(this.argument());
       while (this.accept(','));
     }
@@ -254,6 +254,7 @@ export class ExpressionParser extends TypeParser {
 
   private argument(): Syntax {
     const { token } = this;
+    if (token.word === ',') fail(token, 839, 'An argument is missing');
     if (token.kind === TokenKind.Identifier && this.peek(1).word === ':') {
       this.index += 2;
       return node(Kind.Argument, token, [this.argumentValue()], token.text);
@@ -335,9 +336,8 @@ export class ExpressionParser extends TypeParser {
     if (type === NONE) this.index = before;
     else if (this.at('?') && '([{'.includes(this.peek(1).word || ' ')) type = node(Kind.SuffixedType, type, [type], this.next().word);
     if (this.at('[')) return this.arrayCreation(start, type);
-    if (type === NONE && !this.at('(')) this.type();
-    if (type === NONE) requireVersion(start, this.version, LanguageVersion.CSharp9, "'new' with no type");
-    if (!this.at('(') && !this.at('{')) fail(this.token, 1526, "'new' needs (), [] or {} after its type");
+    if (type === NONE && this.at('(')) requireVersion(start, this.version, LanguageVersion.CSharp9, "'new' with no type");
+    if (!this.at('(') && !this.at('{')) fail(this.token, 1526, "'new' needs a type, and then (), [] or {}");
     const args = this.accept('(') ? node(Kind.Arguments, start, this.argumentsUntil(')')) : NONE;
     return node(Kind.New, start, [type, args, this.at('{') ? this.initializer() : NONE]);
   }

@@ -36,6 +36,8 @@ const STRING_START = /(\$+@?|@\$?)?("+)/y;
 const LINE_END = /[\n\r\u0085\u2028\u2029]/;
 const REST_OF_LINE_IS_BLANK = /[^\S\r\n]*[\r\n]/y;
 
+const STRAY_CODES: Readonly<Record<string, number>> = { '@': 1646, '#': 1040 };
+
 export function isName(text: string): boolean {
   return NAME.test(text);
 }
@@ -121,7 +123,7 @@ class Lexer {
     const name = this.take(WORD)
       .replace(/\\u(....)/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
       .replace(/^@|\p{Cf}/gu, '');
-    if (!isName(name)) fail(at, this.text[at.offset] === '@' ? 1646 : 1056, 'This character is not expected');
+    if (!isName(name)) fail(at, STRAY_CODES[this.text[at.offset]] ?? 1056, 'This character is not expected');
     const word = this.text.startsWith(name, at.offset) ? name : '';
     this.add(RESERVED_WORDS.has(word) ? TokenKind.Symbol : TokenKind.Identifier, word, name, at.offset);
   }
@@ -224,6 +226,7 @@ class Lexer {
     for (let depth = 0; this.skipTrivia(); this.token()) {
       const char = text[this.offset];
       if (depth === 0 && (char === '}' || char === ':')) break;
+      if (char === '"' && !text.includes('"', this.offset + 1)) break;
       depth += Number('([{'.includes(char)) - Number(')]}'.includes(char));
     }
     if (text[this.offset] === ':') {
