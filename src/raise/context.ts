@@ -21,6 +21,7 @@ export class Context {
   readonly settings: Settings;
   readonly binder: Binder;
   readonly isDebugBuild: boolean;
+  readonly isFromFSharp: boolean;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
   observer: Observer | null = null;
@@ -33,6 +34,7 @@ export class Context {
     this.settings = settings;
     this.binder = new Binder(system, settings.version);
     this.isDebugBuild = system.main.isDebugBuild;
+    this.isFromFSharp = system.main.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
   }
 
   /** Whether any declaration in a module has tuple names or is `dynamic`, or is `nint` where that differs from `IntPtr`. */

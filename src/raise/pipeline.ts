@@ -18,6 +18,7 @@ import type { Settings } from './settings.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { removeAliases } from './temporaries/aliases.ts';
+import { removeCopies } from './temporaries/copies.ts';
 import { debugConditions } from './temporaries/debug-conditions.ts';
 import { defaultReceiver, inlineTemporary } from './temporaries/inline.ts';
 import { classifySlots } from './temporaries/slots.ts';
@@ -50,6 +51,7 @@ function passTable(settings: Settings): Pass[] {
       debugConditions,
       returnTemporary,
       classifySlots,
+      removeCopies,
       ...stage('beforeFolding'),
       statementPass('fold flat', Feature.None, false, rules, settings),
       ...stage('beforeStructuring'),

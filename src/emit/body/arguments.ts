@@ -12,7 +12,7 @@ import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { memberAnnotation } from '../annotations.ts';
+import { Annotation, annotationOf, inferAnnotations, Mark, memberAnnotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';
 import { castTo, exactly, statically } from './conversions.ts';
@@ -30,7 +30,11 @@ export interface BoundArguments {
   readonly withTypeArguments: boolean;
   /** Whether a `params` argument is written as its elements. */
   readonly isExpanded: boolean;
+  /** The tuple names that the type arguments must keep if they are written. */
+  readonly typeAnnotations: readonly (Annotation | null)[];
 }
+
+const NO_ANNOTATIONS: readonly (Annotation | null)[] = [];
 
 /** One argument in its spellings, from the shortest to one that has exactly the parameter's type. */
 class Argument {
@@ -192,6 +196,7 @@ export class ArgumentList {
   private readonly elements: Argument[] | null = null;
   /** How many are left once those equal to their defaults are dropped. */
   private readonly required: number;
+  private typeAnnotations: readonly (Annotation | null)[] = NO_ANNOTATIONS;
 
   /** `order` gives the parameter of each argument where they are not in order. */
   constructor(em: BodyEmitter, method: Method, nodes: readonly Node[], receiver: Receiver, order: readonly number[] | null = null) {
@@ -203,6 +208,7 @@ export class ArgumentList {
     const elements = count > 0 && count === types.length && order === null ? paramsElements(em, nodes[count - 1], method) : null;
     for (let i = 0; i < (elements ? count - 1 : count); i++) {
       const index = order ? order[i] : i;
+      if (nodes[i].op === Op.Lambda) this.nameTuples(nodes[i], index, receiver);
       const value = argumentValue(em, nodes[i], method, index, receiver);
       const isNamed = order?.some((other, j) => j <= i && other !== j) === true;
       this.fixed.push(new Argument(nodes[i], types[index], isNamed ? withName(value, method, index) : value));
@@ -256,6 +262,27 @@ export class ArgumentList {
   mostExplicit(receiver: Receiver): BoundArguments {
     const args = this.unexpanded().map((argument) => (this.method.isMissing ? argument.shortest : argument.exact(this.em)));
     return this.result(receiver, args, this.canWriteTypeArguments(), false);
+  }
+
+  /** A lambda's parameters have the tuple names that it was compiled with only if the call still supplies them. */
+  private nameTuples({ body, type }: Node, index: number, receiver: Receiver): void {
+    const { em, method, fixed } = this;
+    const invoke = type.invokeMethod;
+    if (!invoke || !body.parameters.some((local) => local.type.args.length > 0) || !em.context.hasAnnotations(body.method.module)) return;
+    const through = receiver instanceof Expr ? receiver : null;
+    const inferred = inferAnnotations(
+      method,
+      fixed.map((argument) => argument.shortest.type ?? argument.type),
+      fixed.map((argument) => argument.shortest.annotation),
+    );
+    const delegate = memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, inferred, index);
+    for (const local of body.parameters) {
+      const supplied = memberAnnotation(invoke, type, delegate, [], local.index)?.withoutNullability() ?? null;
+      const compiled = annotationOf(body.method.parameters[local.index], local.type, body.method.definition);
+      if (!supplied?.names || supplied.names.join() !== compiled?.names?.join()) continue;
+      em.annotations.set(local, Annotation.of(Mark.None, supplied.names, []));
+      this.typeAnnotations = inferred;
+    }
   }
 
   private unexpanded(): Argument[] {
@@ -312,7 +339,7 @@ export class ArgumentList {
     if (method.isVarArg)
       written.push(keywordCall('__arglist', ...nodes.slice(method.parameterTypes.length).map((node) => em.value(node, node.type))));
     for (let i = 0; i < args.length; i++) if (args[i].type?.isPointer) em.scope.usedUnsafe = true;
-    return { receiver, args, written, withTypeArguments, isExpanded };
+    return { receiver, args, written, withTypeArguments, isExpanded, typeAnnotations: this.typeAnnotations };
   }
 }
 

@@ -60,7 +60,7 @@ function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: B
     ? name(
         simple.text,
         simple.symbol,
-        method.typeArguments.map((type) => em.scope.type(type)),
+        method.typeArguments.map((type, i) => em.scope.type(type, bound.typeAnnotations[i] ?? null)),
       )
     : simple;
   const args = first ? [first, ...bound.args] : bound.args;

@@ -3,9 +3,10 @@ import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Body, Feature, Local, LocalKind } from '../body.ts';
-import { block } from '../build.ts';
+import { block, load, store } from '../build.ts';
 import { recount } from '../counts.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
+import { walk } from '../walk.ts';
 import { type BasicBlock, findBlocks } from './blocks.ts';
 import { InstructionImporter } from './instructions.ts';
 import { featuresOfType } from './members.ts';
@@ -74,7 +75,20 @@ function importBlocks(method: Method, il: MethodBody, inOrder: boolean): Body {
 
   body.root = body.has(Feature.Branch) || caught ? nestBlocks(body, blocks, il.clauses) : block(blocks[0].statements);
   recount(body);
+  if (body.thisLocal !== null && body.thisLocal.stores > 0) copyThis(body, body.thisLocal);
   return body;
+}
+
+/** F# turns a method's last call of itself into a loop that assigns to `this`, which C# allows only of a copy. */
+function copyThis(body: Body, original: Local): void {
+  const copy = body.addLocal(LocalKind.Slot, original.type);
+  copy.name = 'self';
+  walk(body.root, (node) => {
+    if (node.operand === original) node.operand = copy;
+  });
+  body.root.kids.unshift(store(copy, load(original)));
+  body.features |= Feature.Locals;
+  recount(body);
 }
 
 /** What is on the stack at the start of each catch block and filter. */

@@ -4,7 +4,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { forEachBlock, holdsBlocks } from '../../ir/walk.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { inCaptureOrder } from './capture-order.ts';
 import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
@@ -82,14 +82,14 @@ export function appendLocalFunctions(body: Body): void {
   recount(body);
 }
 
-/** Declares those that capture a variable which a `using` at the end of the block brings in, and returns the others. */
-function declareInUsing({ kids }: Node, functions: Routine[]): Routine[] {
-  const last = kids.at(-1);
-  if (last?.op !== Op.Using) return functions;
-  const content = last.kids[1];
-  const rest = declareInUsing(content, functions);
+/** Declares those that capture a variable which a `using` within `node` brings in, and returns the others. */
+function declareInUsing(node: Node, functions: Routine[]): Routine[] {
+  let rest = functions;
+  for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInUsing(kid, rest);
+  if (node.op !== Op.Using) return rest;
+  const content = node.kids[1];
   const variables = [
-    ...headerVariables(last).map(({ local }) => local),
+    ...headerVariables(node).map(({ local }) => local),
     ...(content.kids[0]?.op === Op.Scope ? (content.kids[0].operand as Local[]) : []),
   ];
   const isInner = ({ captured }: Routine): boolean => variables.some((local) => captured.has(local));

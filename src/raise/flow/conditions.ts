@@ -11,6 +11,7 @@ import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
+import { isImplicitConversion } from '../dynamic/model.ts';
 import type { StatementRule } from '../pass.ts';
 import { spills } from '../patterns/spills.ts';
 import { spillsCondition } from '../state-machines/awaits.ts';
@@ -132,6 +133,7 @@ export const conditionalReturn: StatementRule = {
       return false;
     const whenFalse = then.kids[0].kids[0];
     if (cursor.body.has(Feature.JumpTable) && (spills(last) || spills(whenFalse))) return false;
+    if (isImplicitConversion(last.kids[0]) || isImplicitConversion(whenFalse)) return false;
     // Inside a try block each `return` stores its own value, which no `?:` does.
     if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[0]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
     const value = conditional(negate(condition), last.kids[0], whenFalse, cursor.body.resultType).with(Flag.FromReturns);

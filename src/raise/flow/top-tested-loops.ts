@@ -1,21 +1,22 @@
-// A loop is compiled with its test at the top when its condition declares a variable.
+// A loop is compiled with its test at the top when its condition declares a variable, and always by F#.
 //
 //   while (true) { if (!Try(out var x)) break; … }    =>    while (Try(out var x)) { … }
 
-import { Feature } from '../../ir/body.ts';
+import { type Body, Feature } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
+import { isFromMono } from '../operators/temporaries.ts';
 import type { Pass } from '../pass.ts';
 
 export const topTestedLoops: Pass = {
   name: 'top-tested loops',
   needs: Feature.BackwardBranch | Feature.MethodPointer | Feature.Generated,
-  run: (body) => walk(body.root, moveTest),
+  run: (body) => walk(body.root, (node) => moveTest(node, body)),
 };
 
-function moveTest(loop: Node): void {
+function moveTest(loop: Node, body: Body): void {
   if (loop.op !== Op.While && loop.op !== Op.For) return;
   const at = loop.op === Op.While ? 0 : 1;
   const content = loop.kids[at + 1].kids;
@@ -23,7 +24,7 @@ function moveTest(loop: Node): void {
   if ((loop.kids[at].op !== Op.Nop && !isInteger(loop.kids[at], 1)) || test.op !== Op.If) return;
   const [condition, then, otherwise] = test.kids;
   if (otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Break) return;
-  if (!contains(condition, (node) => node.has(Flag.Declares))) return;
+  if (!contains(condition, (node) => node.has(Flag.Declares)) && !isFromMono(body)) return;
   loop.kids[at] = negate(condition);
   content.shift();
 }

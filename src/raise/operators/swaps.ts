@@ -7,6 +7,7 @@ import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
+import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { SavedOperands } from './saved-operands.ts';
@@ -20,6 +21,10 @@ function deconstruct(cursor: Cursor, count: number, places: Node[], values: Node
   return true;
 }
 
+function fitsTuple(type: Type): boolean {
+  return !type.isByRef && !type.isPointer && type.def?.isByRefLike !== true;
+}
+
 function reads(value: Node, { whole }: Local): boolean {
   return contains(value, (node) => node.op === Op.Local && node.local.whole === whole);
 }
@@ -30,7 +35,8 @@ function foldExchange(cursor: Cursor, kept: Local): boolean {
   const a = storedLocal(first);
   const b = storedLocal(second);
   if (a === null || b === null || !isLoad(first.kids[1], kept) || a.whole === b.whole) return false;
-  const isPlain = (local: Local): boolean => local.kind !== LocalKind.Stack && !local.isCaptured && !local.type.isByRef && !local.isPinned;
+  const isPlain = (local: Local): boolean =>
+    local.kind !== LocalKind.Stack && !local.isCaptured && fitsTuple(local.type) && !local.isPinned;
   if (!isPlain(a) || !isPlain(b) || !reads(saving.kids[1], b) || !reads(second.kids[1], a)) return false;
   retire(kept);
   return deconstruct(cursor, 3, [first.kids[0], second.kids[0]], [saving.kids[1], second.kids[1]]);
@@ -51,7 +57,7 @@ export const literalDeconstruction: StatementRule = {
     for (let i = 0; i < count; i++) {
       const copy = cursor.at(i).kids[0].local;
       const { op, kids } = cursor.at(count + i);
-      if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || copy.type.isByRef) return false;
+      if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || !fitsTuple(copy.type)) return false;
       if (!SavedOperands.canSave(cursor, kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
     }
     const copies = Array.from({ length: count }, (_, i) => cursor.at(i));

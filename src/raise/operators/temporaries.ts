@@ -84,7 +84,6 @@ export function absorbJump(cursor: Cursor, jump: Node): void {
 
 export function isSameExit(a: Node, b: Node): boolean {
   if (a.op !== b.op) return false;
-  return (
-    isBareReturn(a) || (a.op === Op.Goto && a.operand === b.operand) || (a.op === Op.Return && isStackLoad(a.kids[0]) && sameTree(a, b))
-  );
+  if (a.op === Op.Goto) return a.operand === b.operand;
+  return isBareReturn(a) || (a.op === Op.Return && (a.kids.length === 0 || isStackLoad(a.kids[0])) && sameTree(a, b));
 }

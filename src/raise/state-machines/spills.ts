@@ -71,7 +71,8 @@ export const spilledOperand: StatementRule = {
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
     if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
-    if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use)) return false;
+    if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use) && !isPassedOn(use))
+      return false;
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
     else return false;
@@ -99,6 +100,12 @@ function waitsOnStack(use: Use): boolean {
       return true;
   }
   return false;
+}
+
+/** `-debug+` gives every awaited result a slot. Without it, the author's variable would not have had one here. */
+function isPassedOn(use: Use): boolean {
+  const user = use.up(use.up(1).op === Op.Not ? 2 : 1);
+  return user.op === Op.Return || user.op === Op.Assign || (use.up(0).type.known === Known.Boolean && use.path.at(-1)?.op === Op.Branch);
 }
 
 /** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
@@ -215,6 +222,11 @@ export const spilledLogic: StatementRule = {
     else if (condition.op === Op.Not && isLoad(condition.kids[0], result)) value = logical(Op.AndAlso, left, right, cursor.bool);
     else return false;
     result.loads--;
+    // So does it the left operand.
+    if (left.op === Op.Local && storedLocal(cursor.at(-1)) === left.local && left.local.kind === LocalKind.Slot) {
+      if (isSingleStore(left.local) && left.local.uses === 1 && isTemporary(cursor, left.local) && left.type.known === Known.Boolean)
+        left.local.kind = LocalKind.Stack;
+    }
     return replaceChoice(cursor, 4, result, value.at(left));
   },
 };

@@ -24,6 +24,7 @@ import { RefKind } from '../../symbols/members.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
+import { isFromMono } from '../operators/temporaries.ts';
 import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from './read-only.ts';
 import { mayBeTemporary } from './slots.ts';
@@ -42,7 +43,7 @@ export const inlineTemporary: StatementRule = {
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
-    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor.context.isDebugBuild);
+    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
     else return false;
     local.stores = local.loads = local.addresses = 0;
@@ -62,12 +63,12 @@ function isStoredThrough(use: Use, address: Node): boolean {
   );
 }
 
-function inlineStackValue(use: Use, value: Node, isDebugBuild: boolean): void {
+function inlineStackValue(use: Use, value: Node, { context, body }: Cursor): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
-  // A Debug build computes every condition before it branches.
-  if (isDebugBuild || !isComputedCondition(value)) use.replace(0, value);
+  // A Debug build computes every condition before it branches, as F# does.
+  if (context.isDebugBuild || !isComputedCondition(value) || isFromMono(body)) use.replace(0, value);
   else {
     const user = use.up(level);
     const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[0] === use.up(level - 1));

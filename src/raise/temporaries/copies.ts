@@ -1,0 +1,74 @@
+// F# shares slots between unrelated variables, and saves the stack in them around each branch. No C# gives the same IL,
+// so each use of a slot is a variable of its own, and what is only a copy is dropped.
+//
+//   a = F(); if (c) { b = a; } else { t = a; b = t; } Use(b);    =>    a = F(); if (c) { } else { } Use(a);
+
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { forEachBlock, walk } from '../../ir/walk.ts';
+import type { Context } from '../context.ts';
+import type { Pass } from '../pass.ts';
+
+export const removeCopies: Pass = { name: 'remove copies', needs: Feature.Locals, run: remove };
+
+function remove(body: Body, context: Context): void {
+  if (!context.isFromFSharp) return;
+  for (const local of body.locals) {
+    local.whole = local;
+    local.parts = 1;
+  }
+  const values = new Map<Local, Node[]>();
+  forEachBlock(body.root, ({ kids }) => {
+    for (const node of kids) {
+      const local = storedLocal(node);
+      if (local === null || local.isParameter || local.name !== '' || !isPlain(local)) continue;
+      if (!values.get(local)?.push(node.kids[1])) values.set(local, [node.kids[1]]);
+    }
+  });
+  const originals = new Map<Local, Local>();
+  for (const local of values.keys()) {
+    const original = originalOf(local, values, originals);
+    if (original) originals.set(local, original);
+  }
+  forEachBlock(body.root, (block) => {
+    block.kids = block.kids.filter((node) => storedLocal(node) === null || !originals.has(node.kids[0].local));
+  });
+  walk(body.root, (node) => {
+    if (node.op === Op.Local) node.operand = originals.get(node.local) ?? node.local;
+  });
+  recount(body);
+  for (const [local, [value]] of values)
+    if (local.stores === 1 && local.loads === 1 && value.type === local.type) local.kind = LocalKind.Stack;
+}
+
+function isPlain(local: Local): boolean {
+  return local.addresses === 0 && !local.isCaptured && !local.isPinned;
+}
+
+/** The one variable, itself never changed, that all of a variable's values are copied from. */
+function originalOf(copy: Local, values: ReadonlyMap<Local, readonly Node[]>, known: ReadonlyMap<Local, Local>): Local | null {
+  let original: Local | null = null;
+  const reached = new Set([copy]);
+  for (const local of reached) {
+    const stored = known.has(local) ? [] : (values.get(local) ?? []);
+    if (stored.length === local.stores && stored.length > 0 && stored.every((value) => isCopyable(value, copy, values))) {
+      for (const value of stored) reached.add(value.local);
+      continue;
+    }
+    const source = known.get(local) ?? local;
+    if (source === copy || !isSettled(source) || (original !== null && original !== source)) return null;
+    original = source;
+  }
+  return original;
+}
+
+function isSettled(local: Local): boolean {
+  return isPlain(local) && local.stores === (local.isParameter ? 0 : 1);
+}
+
+function isCopyable(value: Node, copy: Local, values: ReadonlyMap<Local, readonly Node[]>): boolean {
+  if (value.op !== Op.Local || value.type !== copy.type) return false;
+  return isSettled(value.local) || values.get(value.local)?.every(({ op }) => op === Op.Local) === true;
+}
