@@ -1,7 +1,7 @@
 // From a token to its symbol, and from a symbol to what a reader is told about it.
 
+import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { sourceName } from '../emit/identifiers.ts';
-import { TYPE_KEYWORDS } from '../emit/type-names.ts';
 import { Semantics } from '../metadata/flags.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';

@@ -10,25 +10,6 @@ import type { TypeSystem } from '../symbols/type-system.ts';
 import { type Annotation, tupleLength } from './annotations.ts';
 import type { FileScope } from './file-scope.ts';
 
-export const TYPE_KEYWORDS: ReadonlyMap<Known, string> = new Map([
-  [Known.Void, 'void'],
-  [Known.Boolean, 'bool'],
-  [Known.Char, 'char'],
-  [Known.SByte, 'sbyte'],
-  [Known.Byte, 'byte'],
-  [Known.Int16, 'short'],
-  [Known.UInt16, 'ushort'],
-  [Known.Int32, 'int'],
-  [Known.UInt32, 'uint'],
-  [Known.Int64, 'long'],
-  [Known.UInt64, 'ulong'],
-  [Known.Single, 'float'],
-  [Known.Double, 'double'],
-  [Known.Decimal, 'decimal'],
-  [Known.String, 'string'],
-  [Known.Object, 'object'],
-]);
-
 const CONVENTIONS = ['', 'Cdecl', 'Stdcall', 'Thiscall', 'Fastcall'];
 const CONVENTION_PREFIX = 'System.Runtime.CompilerServices.CallConv';
 const REF_MODIFIERS: Readonly<Record<string, string>> = {
@@ -63,7 +44,7 @@ export function hasNumericIntPtr(system: TypeSystem): boolean {
 export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
   const { known } = type;
   if (known === Known.None) return null;
-  let word = TYPE_TYPE_KEYWORDS.get(known);
+  let word = TYPE_KEYWORDS.get(known);
   if (annotation?.isDynamic && known === Known.Object) {
     if (scope.context.settings.raises('dynamic') && scope.isFreeWord('dynamic')) word = 'dynamic';
   } else if (known === Known.IntPtr || known === Known.UIntPtr) {
