@@ -9,6 +9,7 @@ import { reasonOf } from '../src/library/errors.ts';
 import { compile } from '../test/support/compiler.ts';
 import { CACHE, COMMAND } from '../test/support/paths.ts';
 import { requireSdk, type Sdk } from '../test/support/sdk.ts';
+import { exploringRows } from './exploring.ts';
 import { GIANTS } from './giants.ts';
 import { LAMBDA_RACES } from './lambdas.ts';
 import { PAGE_ROWS, timePage } from './page.ts';
@@ -101,6 +102,8 @@ async function main(): Promise<void> {
     const [ours, theirs] = (await run(Number(values.rounds))).map(median);
     console.log(`${label.padEnd(40)}${cell(ours, 1, unit)}${cell(theirs, 1, unit)}${cell(theirs / ours, 1, 'x')}`);
   }
+  for (const { label, run } of exploringRows(sdk).filter((row) => isChosen(row.label)))
+    console.log(`${label.padEnd(40)}${cell(median(await run(Number(values.rounds))), 0, ' ms')}`);
   const pageTimes = PAGE_ROWS.some(isChosen) ? await timePage(join(sdk.runtime, 'System.Private.CoreLib.dll'), Number(values.rounds)) : [];
   for (const [row, times] of pageTimes.entries()) console.log(`${PAGE_ROWS[row].padEnd(40)}${cell(1000 * median(times), 0, ' ms')}`);
   rmSync(OUTPUT, { recursive: true, force: true });

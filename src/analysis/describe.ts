@@ -2,6 +2,7 @@
 
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { sourceName } from '../emit/identifiers.ts';
+import { BadImageError } from '../metadata/blob.ts';
 import { Semantics } from '../metadata/flags.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
@@ -139,5 +140,12 @@ export function displayName(symbol: Declared): string {
 export function describe(symbol: Declared): SymbolInfo {
   const { token, module, isMissing } = symbol;
   const [assembly, path] = isMissing ? ['', ''] : [module.name, module.file.path];
-  return { kind: kindOf(symbol), name: displayName(symbol), id: documentationId(symbol), token, assembly, path };
+  try {
+    return { kind: kindOf(symbol), name: displayName(symbol), id: documentationId(symbol), token, assembly, path };
+  } catch (error) {
+    if (!(error instanceof BadImageError) || symbol instanceof TypeDef) throw error;
+    // Its signature is damaged, and a token selects it as well.
+    const [name, id] = [`${symbol.declaring.fullName}.${symbol.name}`, `0x${token.toString(16).padStart(8, '0')}`];
+    return { kind: kindOf(symbol), name, id, token, assembly, path };
+  }
 }

@@ -1,6 +1,6 @@
 // Two versions of an assembly. Fingerprints tell what may have changed, and only that is decompiled and compared as C#.
 
-import { decodeUtf8 } from '../metadata/blob.ts';
+import { BadImageError, decodeUtf8 } from '../metadata/blob.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { Change } from './answers.ts';
@@ -23,7 +23,12 @@ export class Version {
 
   constructor(module: Module, api: boolean) {
     this.module = module;
-    this.units = diffUnits(module, api);
+    try {
+      this.units = diffUnits(module, api);
+    } catch (error) {
+      if (!(error instanceof BadImageError)) throw error;
+      throw new BadImageError(`${module.file.path} is damaged, so it cannot be compared: ${error.message}`);
+    }
   }
 
   tokensOf(id: string): number[] {

@@ -26,8 +26,15 @@ export interface LiteralHit {
   readonly resource?: string;
 }
 
-/** A number is given as its digits, unless it is a 32-bit integer. `offset` is -1 outside a body. */
-type Found = (value: string | number, holder: number, offset: number) => void;
+interface Literal {
+  /** A number is given as its digits, unless it is a 32-bit integer in a body. */
+  readonly value: string | number;
+  readonly holder: number;
+  /** -1 outside a body. */
+  readonly offset: number;
+}
+
+type Found = (value: Literal['value'], holder: number, offset: number) => void;
 
 const DECIMAL_CONSTANT = 'System.Runtime.CompilerServices.DecimalConstantAttribute';
 /** Their arguments are the compiler's own. */
@@ -36,7 +43,7 @@ const GENERATED_ATTRIBUTE =
 /** The prolog, and a count of no named arguments. */
 const EMPTY_ATTRIBUTE_BYTES = 4;
 const DECIMAL_PARTS = 5;
-const strings = new WeakMap<Module, readonly Parameters<Found>[]>();
+const literals = { string: new WeakMap<Module, readonly Literal[]>(), number: new WeakMap<Module, readonly Literal[]>() };
 const resourceStrings = new WeakMap<Module, readonly LiteralHit[]>();
 
 function isDecimalConstructor(module: Module, token: number): boolean {
@@ -94,9 +101,13 @@ function scanDeclarations(module: Module, kind: LiteralHit['match'], found: Foun
   });
 }
 
-function scan(module: Module, kind: LiteralHit['match'], found: Found): void {
-  scanBodies(module, kind, found);
-  scanDeclarations(module, kind, found);
+function literalsOf(module: Module, kind: LiteralHit['match']): readonly Literal[] {
+  const known = literals[kind].get(module);
+  if (known) return known;
+  const all: Literal[] = [];
+  for (const scan of [scanBodies, scanDeclarations]) scan(module, kind, (value, holder, offset) => all.push({ value, holder, offset }));
+  literals[kind].set(module, all);
+  return all;
 }
 
 function stringsInResources(module: Module): readonly LiteralHit[] {
@@ -145,20 +156,13 @@ export function searchLiterals(module: Module, query: Query): LiteralHit[] {
     if (holder && !hits.has(key) && query.covers(typeOf(holder)))
       hits.set(key, { holder, match, text, ...(offset < 0 ? {} : { site: { method: token, offset } }) });
   };
-  if (kinds.has('string')) {
-    if (!strings.has(module)) {
-      const all: Parameters<Found>[] = [];
-      scan(module, 'string', (...literal) => all.push(literal));
-      strings.set(module, all);
-    }
-    for (const [value, holder, offset] of strings.get(module) ?? [])
-      if (pattern.test(`${value}`)) add('string', `${value}`, holder, offset);
-  }
+  const byPattern = (value: Literal['value']): boolean => pattern.test(`${value}`);
   // Nearly every method has small numbers, so a pattern is tried on them only when they are asked for by name.
-  const byPattern = options.kinds?.includes('number') ? (value: string | number): boolean => pattern.test(`${value}`) : null;
-  const isWanted = options.regex ? byPattern : numberTest(query.text);
-  if (kinds.has('number') && isWanted) {
-    scan(module, 'number', (value, holder, offset) => isWanted(value) && add('number', `${value}`, holder, offset));
+  const byNumber = !options.regex ? numberTest(query.text) : options.kinds?.includes('number') ? byPattern : null;
+  for (const kind of ['string', 'number'] as const) {
+    const isWanted = kind === 'string' ? byPattern : byNumber;
+    if (isWanted === null || !kinds.has(kind)) continue;
+    for (const { value, holder, offset } of literalsOf(module, kind)) if (isWanted(value)) add(kind, `${value}`, holder, offset);
   }
   const inResources = kinds.has('string') && !options.within ? stringsInResources(module) : [];
   return [...hits.values(), ...inResources.filter(({ text }) => pattern.test(text))];

@@ -17,6 +17,7 @@ interface Entry {
   readonly kind: SymbolKind;
   /** An explicit implementation goes without its interface, and a constructor by its type's. */
   readonly name: string;
+  readonly lower: string;
   /** The member's type, or the type itself. */
   readonly def: TypeDef;
   /** The dotted name of what it is declared in. */
@@ -59,7 +60,16 @@ function buildIndex(module: Module): Entry[] {
     const name = sourceName(def);
     if (!def.isDelegate) homes[row] = { def, name: plainName(def) };
     const outer = def.declaring ? plainName(def.declaring) : def.namespace;
-    if (row > 1) entries.push({ token, kind: kindOf(def), name, def, outer, order: orderOf(name, def.access === Access.Public) });
+    if (row > 1)
+      entries.push({
+        token,
+        kind: kindOf(def),
+        name,
+        lower: name.toLowerCase(),
+        def,
+        outer,
+        order: orderOf(name, def.access === Access.Public),
+      });
   });
   const add = (token: number, kind: SymbolKind, declared: string, flags: number): void => {
     const home = homes[typeRowOf(module, token)];
@@ -67,7 +77,7 @@ function buildIndex(module: Module): Entry[] {
     const { def } = home;
     const name = kind === 'constructor' ? def.name : declared.slice(declared.lastIndexOf('.') + 1);
     const isPublic = (flags & 7) === Access.Public && def.access === Access.Public;
-    entries.push({ token, kind, name, def, outer: home.name, order: MEMBER_ORDER + orderOf(name, isPublic) });
+    entries.push({ token, kind, name, lower: name.toLowerCase(), def, outer: home.name, order: MEMBER_ORDER + orderOf(name, isPublic) });
   };
 
   const accessors = new Set<number>();
@@ -116,12 +126,13 @@ function textFit({ text, options }: Query): (entry: Entry) => Fit {
   const dot = whole.lastIndexOf('.');
   const [qualifier, wanted] = [whole.slice(0, Math.max(dot, 0)), whole.slice(dot + 1)];
   const finder = (source: string): RegExp => new RegExp(source, options.matchCase ? '' : 'i');
-  const [inName, inOuter, inWhole] = [wanted, qualifier, whole].map((part) => finder(escapeRegex(part)));
+  const [inOuter, inWhole] = [qualifier, whole].map((part) => finder(escapeRegex(part)));
   const endsOuter = finder(`(?:^|\\.)${escapeRegex(qualifier)}$`);
   const humps = humpsPattern(wanted);
-  return ({ name, outer, token, def }) => {
-    const at = name.search(inName);
-    let fit = at > 0 ? Fit.Inside : at === 0 ? Fit.Start : humps?.test(name) ? Fit.Humps : Fit.None;
+  const lowerWanted = wanted.toLowerCase();
+  return ({ name, lower, outer, token, def }) => {
+    const at = options.matchCase ? name.indexOf(wanted) : lower.indexOf(lowerWanted);
+    let fit = at > 0 ? Fit.Inside : at === 0 ? Fit.Start : name[0] === wanted[0] && humps?.test(name) ? Fit.Humps : Fit.None;
     if (at === 0 && name.length === wanted.length) fit = name === wanted ? Fit.Exact : Fit.OtherCase;
     if (qualifier === '') return fit;
     if (fit !== Fit.None && inOuter.test(outer)) return endsOuter.test(outer) ? fit : Math.max(fit, Fit.Inside);
@@ -135,8 +146,9 @@ export function searchNames(module: Module, query: Query): NameHit[] {
   const fitOf = query.options.regex ? regexFit(query) : textFit(query);
   const hits: NameHit[] = [];
   for (const entry of entries) {
-    const fit = query.kinds.has(entry.kind) ? fitOf(entry) : Fit.None;
-    if (fit !== Fit.None && query.covers(entry.def)) hits.push({ module, token: entry.token, score: fit * FIT_ORDER + entry.order });
+    const fit = fitOf(entry);
+    if (fit !== Fit.None && query.kinds.has(entry.kind) && query.covers(entry.def))
+      hits.push({ module, token: entry.token, score: fit * FIT_ORDER + entry.order });
   }
   return hits;
 }

@@ -3,13 +3,14 @@
 import { basename, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
-import { reasonOf } from '../library/errors.ts';
+import { LookupError, OptionError, reasonOf } from '../library/errors.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
+import type { Report } from '../library/tasks.ts';
 import { sizeOf } from '../node/files.ts';
-import { type ExportOptions, LookupError, OptionError, OutputError, type OutputFolder, type Report, Session } from '../node/index.ts';
+import { type ExportOptions, Session } from '../node/session.ts';
 import { planSolution } from '../node/solution.ts';
-import { systemReason } from '../node/staging.ts';
+import { OutputError, type OutputFolder, systemReason } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { assemblyPathsOf } from './inputs.ts';
@@ -135,7 +136,13 @@ function checkOptions({ project, outputdir }: DecompileOptions): void {
 export async function decompile(paths: readonly string[], options: DecompileOptions): Promise<Outcome> {
   const { outputdir, force, jobs, referencepath: referencePaths, languageversion: languageVersion } = options;
   checkOptions(options);
-  const session = new Session({ referencePaths, pdb: options.pdbFile, languageVersion, jobs, lowered: options.lowered ?? options.loweredOnly });
+  const session = new Session({
+    referencePaths,
+    pdb: options.pdbFile,
+    languageVersion,
+    jobs,
+    lowered: options.lowered ?? options.loweredOnly,
+  });
   const { inputs, isComplete } = assemblyPathsOf(paths, options.framework);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);
   const command = new DecompileCommand(session, inputs, options);

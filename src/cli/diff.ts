@@ -5,9 +5,11 @@ import picocolors from 'picocolors';
 import type { Change } from '../analysis/answers.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { changeHeading, diffSummary } from '../library/answer-text.ts';
+import { BadImageError } from '../metadata/blob.ts';
 import { jobsOption } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { addSharedOptions, Exploration, type SharedOptions } from './exploring.ts';
+import { InputError } from './inputs.ts';
 import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 
@@ -40,7 +42,9 @@ export async function run(command: Command): Promise<Outcome> {
   const [before, after] = command.args.map((path) => exploration.open([path]));
   // An assembly that could not be read would show as added or removed.
   if (!exploration.isComplete) return exploration.finish('', [], Status.BadInput);
-  const result = await exploration.session.diff(before, after, { api });
+  const result = await exploration.session.diff(before, after, { api }).catch((error) => {
+    throw error instanceof BadImageError ? new InputError(error.message) : error;
+  });
   const changes = result.changes.map((change) => changeText(change, before.length + after.length > 2, brief));
   const text = json ? jsonText(result) : `${changes.join('')}${diffSummary(result, api)}\n`;
   return exploration.finish(text, result.notes, changes.length > 0 ? Status.No : Status.Fine);

@@ -13,7 +13,8 @@ import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
-import { ambiguous, findMembers, isToken, matchingTypes } from './lookup.ts';
+import { ambiguous, findMembers, forwardTarget, isToken, matchingTypes } from './lookup.ts';
+import { nearNames } from './near-names.ts';
 
 /** By the name that an answer gave it, which may hold what `findMembers` does not read: `T`, `int?`, `this[int]` or `.get`. */
 function displayedAs(module: Module, name: string): Declared[] {
@@ -67,6 +68,25 @@ function best(found: readonly Declared[], name: string): Declared[] {
   return [...kept];
 }
 
+function notFoundAmong(modules: readonly Module[], name: string, nearMembers: readonly string[]): LookupError {
+  const path = withoutGenerics(name.replace(/^[A-Z]:|\(.*/g, ''));
+  const typeNames = [path, path.slice(0, Math.max(path.lastIndexOf('.'), 0))].filter(Boolean);
+  for (const module of nearMembers.length === 0 || modules.length === 1 ? modules : []) {
+    const target = typeNames.map((typeName) => forwardTarget(module, typeName)).find(Boolean);
+    if (target) return new LookupError(`${module.name} only forwards '${name}' to ${target}`, false, []);
+  }
+  const types = modules.flatMap(({ allTypes }) => allTypes);
+  const nearTypes = (): string[] =>
+    typeNames.flatMap((typeName) => nearNames(typeName.replace(/.*\./, ''), types)).map(({ fullName }) => fullName);
+  const near = [...new Set(typeNames.length > 1 && nearMembers.length > 0 ? nearMembers : [...nearTypes(), ...nearMembers])];
+  const place = modules.length === 1 ? modules[0].name : `these ${modules.length} assemblies`;
+  return new LookupError(
+    `no type or member '${name}' in ${place}${near.length > 0 ? `; did you mean ${near.join(', ')}?` : ''}`,
+    false,
+    near,
+  );
+}
+
 /**
  * What `-t` or `-m` would select in any of the modules. A token is the first module's.
  * With `inReferences`, what they only refer to is tried next. Throws a `LookupError` if there is nothing, or no one thing.
@@ -104,12 +124,8 @@ export function findAmong(modules: readonly Module[], name: string, inReferences
   }
   const byId = new Map([...referred, ...[...homes.values()].flatMap(tryIn)].map((symbol) => [documentationId(symbol), symbol]));
   if (byId.size > 0) return best([...byId.values()], name);
-  const last = errors.length > 0 ? [] : tryIn(modules[0]);
+  const last = errors.length === 0 && modules.length === 1 ? tryIn(modules[0]) : [];
   if (last.length > 0) return best(last, name);
-  const near = errors.flatMap(({ candidates }) => candidates);
-  const [place, hint] = [
-    modules.length === 1 ? modules[0].name : `these ${modules.length} assemblies`,
-    `; did you mean ${near.join(', ')}?`,
-  ];
-  throw new LookupError(`no type or member '${name}' in ${place}${near.length > 0 ? hint : ''}`, false, near);
+  const nearMembers = errors.flatMap(({ candidates }) => candidates);
+  throw notFoundAmong(modules, name, nearMembers);
 }

@@ -77,7 +77,7 @@ function notFound(what: string, name: string, module: Module, near: readonly str
   return new LookupError(`no ${what} '${name}' in ${module.name}${hint}`, false, near);
 }
 
-function forwardTarget(module: Module, name: string): string | null {
+export function forwardTarget(module: Module, name: string): string | null {
   const md = module.metadata;
   const wanted = withoutArity(segmentsOf(name).join('.')).toLowerCase();
   for (let row = 1; row <= md.rowCount(Table.ExportedType); row++) {

@@ -91,6 +91,7 @@ describeWithSdk('usages', () => {
   test('a wrong name gets suggestions', async () => {
     const shop = await opened(SHOP);
     expect(() => usages([shop], 'Till.Rign')).toThrow(/did you mean M:Shop.Till.Ring/);
+    expect(() => usages([shop], 'Baskt')).toThrow(/did you mean Shop.Basket/);
     expect(() => usages([shop], 'Nothing')).toThrow(LookupError);
   });
 });

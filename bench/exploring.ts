@@ -1,0 +1,99 @@
+// Times search, usages and diff through the command, the library and the MCP server. ilspycmd has none of them.
+
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { openFile, search } from '../src/node/index.ts';
+import { COMMAND } from '../test/support/paths.ts';
+import type { Sdk } from '../test/support/sdk.ts';
+
+export interface Solo {
+  readonly label: string;
+  /** Milliseconds, once or more for each round. A run that fails has no time. */
+  run(rounds: number): Promise<number[]>;
+}
+
+type Call = readonly [tool: string, request: Record<string, unknown>];
+
+const QUERIES = ['StringBuilder', 'TryParse', 'Dictionary', 'Task.Run', 'span', 'GetHashCode', 'ReadAsync'];
+const TYPES = ['Activator', 'AggregateException', 'BitConverter', 'Guid', 'StringReader', 'Version', 'CancellationTokenSource'];
+const MEMBERS = ['String.IsNullOrEmpty', 'Stream.Length', 'IDisposable.Dispose', 'Guid.Parse', 'Task.FromResult'];
+
+async function timed(work: () => boolean | Promise<boolean>): Promise<number> {
+  const start = performance.now();
+  return (await work()) ? performance.now() - start : Number.NaN;
+}
+
+async function repeated(rounds: number, round: () => Promise<number[]>): Promise<number[]> {
+  const times: number[] = [];
+  for (let i = 0; i < rounds; i++) times.push(...(await round()));
+  return times;
+}
+
+function command(label: string, args: readonly string[], status = 0): Solo {
+  const succeeds = (): boolean => spawnSync(process.execPath, [COMMAND, ...args], { stdio: 'ignore' }).status === status;
+  return { label, run: (rounds) => repeated(rounds, async () => [await timed(succeeds)]) };
+}
+
+/** Each round has a new server. A cold row is its start and first answer; a warm one is each answer after those. */
+function server(label: string, [first, ...rest]: readonly Call[]): Solo {
+  const round = async (): Promise<number[]> => {
+    const client = new Client({ name: 'bench', version: '1' });
+    const succeeds = async ([name, request]: Call): Promise<boolean> => !(await client.callTool({ name, arguments: request })).isError;
+    const transport = new StdioClientTransport({
+      command: process.execPath,
+      args: [COMMAND, 'mcp'],
+      env: process.env as Record<string, string>,
+    });
+    const cold = await timed(() => client.connect(transport).then(() => succeeds(first)));
+    const warm: number[] = [];
+    for (const call of rest) warm.push(await timed(() => succeeds(call)));
+    await client.close();
+    return rest.length === 0 ? [cold] : warm;
+  };
+  return { label, run: (rounds) => repeated(rounds, round) };
+}
+
+async function warmSearches(path: string): Promise<number[]> {
+  const assemblies = [openFile(path)];
+  const times: number[] = [];
+  for (const query of ['warm', ...QUERIES]) times.push(await timed(() => search(assemblies, query, { limit: 200 }).total > 0));
+  return times.slice(1);
+}
+
+export function exploringRows({ folder, runtime }: Sdk): Solo[] {
+  const input = join(runtime, 'System.Private.CoreLib.dll');
+  const json = join(folder, 'Newtonsoft.Json.dll');
+  // The SDK has it built for .NET Framework too.
+  const [old, fresh] = [join(folder, 'Sdks/Microsoft.NET.Sdk/tools/net472/Newtonsoft.Json.dll'), json];
+  const inputs = [input];
+  return [
+    command('search: CoreLib', ['search', 'TryParse', input]),
+    command('search: the whole runtime', ['search', 'TryParse', runtime]),
+    command('search --code: Newtonsoft.Json', ['search', '--code', 'lock (', json]),
+    { label: 'search: CoreLib, library, warm', run: (rounds) => repeated(rounds, () => warmSearches(input)) },
+    command('usages: a method in CoreLib', ['usages', 'String.IsNullOrEmpty', input]),
+    command('usages: a type in CoreLib', ['usages', 'StringBuilder', input]),
+    command('diff: two builds of Newtonsoft.Json', ['diff', old, fresh], 1),
+    command('diff --api: the same', ['diff', '--api', old, fresh], 1),
+    server('mcp: start and list CoreLib', [['list', { input }]]),
+    server(
+      'mcp: outline, warm',
+      TYPES.map((name) => ['show', { input, name }]),
+    ),
+    server(
+      'mcp: member, warm',
+      MEMBERS.map((name) => ['show', { input, name }]),
+    ),
+    server(
+      'mcp: search, warm',
+      QUERIES.map((query) => ['search', { inputs, query }]),
+    ),
+    server(
+      'mcp: usages, warm',
+      MEMBERS.map((name) => ['usages', { inputs, name }]),
+    ),
+    server('mcp: start and diff', [['diff', { old, new: fresh }]]),
+  ];
+}
