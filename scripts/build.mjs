@@ -54,6 +54,8 @@ async function buildProgram() {
     ...script,
     entryPoints: ['src/cli/program.ts'],
     plugins: [withoutChildProcess, lazyFflate],
+    // Half the text to read at each start. Set UNLOWER_READABLE to profile it.
+    minify: !process.env.UNLOWER_READABLE,
     write: false,
     metafile: true,
   };
@@ -91,6 +93,7 @@ try {
       ...shared,
       format: 'esm',
       splitting: true,
+      chunkNames: 'chunk-[hash]',
       entryPoints: { index: 'src/index.ts', node: 'src/node/index.ts', lambda: 'src/lambda/index.ts', 'lambda-node': 'src/node/lambda.ts' },
       outdir: 'dist',
     }),
