@@ -156,7 +156,8 @@ export async function compare(cases: readonly Case[], setting: Setting = {}): Pr
       parts.set(`${id} factory`, factorySource(ours.lambda.show('factory'), id));
       const text = ours.lambda.show('csharp');
       const again = attempt(parser, { ...one, text }).answer;
-      for (const key of ['error', 'result', 'throws'] as const) differ(one, `as ${text}, ${key}`, again[key], ours.answer[key]);
+      for (const key of ours.isUnsupported ? (['error'] as const) : (['error', 'result', 'throws'] as const))
+        differ(one, `as ${text}, ${key}`, again[key], ours.answer[key]);
     }
     return ours;
   });

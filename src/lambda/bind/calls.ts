@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { type Candidate, Failure, type Resolution } from '../../csharp/results.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
-import { isRefLike, isVector } from '../../csharp/type-facts.ts';
+import { invokeOf, isRefLike, isVector } from '../../csharp/type-facts.ts';
 import { decimalConstantOf } from '../../emit/declarations/decimal-constants.ts';
 import { Namespace } from '../../emit/namespace-index.ts';
 import { Known } from '../../symbols/known.ts';
@@ -113,15 +113,13 @@ export function failCall(scope: Scope, receiver: Bound | Type, name: Syntax, arg
   if (found.member && (!culprit || isExtension)) fail(name, 1955, `'${name.text}' is not a method`);
   if (!culprit) failLookup(scope, receiver, name, found);
   const methods = isExtension ? env.extensionScopes().flatMap((names) => binder.extensions.inScope(names, name.text, null)) : found.methods;
-  return failResolution(
-    scope,
-    name,
-    name.text,
-    resolution,
-    isExtension ? [receiver, ...args] : args,
-    methods.length === 1 ? culprit : null,
-    isExtension,
-  );
+  const all = isExtension ? [receiver, ...args] : args;
+  // Where a lambda is at fault, the compiler speaks of an overload that takes one.
+  const index = all[resolution.argument]?.form === Form.Lambda ? resolution.argument : -1;
+  const takers = methods.filter(({ parameterTypes }) => parameterTypes[index] && invokeOf(parameterTypes[index]));
+  const nearer = binder.resolveAmong(takers, all, bindTypeArguments(scope, name));
+  const chosen = index >= 0 && nearer.argument === index ? nearer : resolution;
+  return failResolution(scope, name, name.text, chosen, all, methods.length === 1 ? culprit : null, isExtension);
 }
 
 function result(scope: Scope, at: Place, method: Method, tree: Tree): Bound {
