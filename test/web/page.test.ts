@@ -59,7 +59,7 @@ async function drop(page: Page, name: string, bytes: Uint8Array) {
 
 const textOf = (page: Page, selector: string) =>
   expect.poll(async () => (await page.locator(selector).allTextContents()).join('\n'), { timeout: TIMEOUT });
-const tab = (page: Page, name: string) => page.getByRole('tab', { name, exact: true }).first().click();
+const tab = (page: Page, name: string, within = '#app') => page.locator(within).getByRole('tab', { name, exact: true }).first().click();
 const row = (page: Page, name: string) => page.getByRole('treeitem', { name, exact: true });
 const MAIN = '[aria-label="Main view"]';
 const SECOND = '[aria-label="Second view"]';
@@ -169,6 +169,12 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
     await page.getByRole('button', { name: 'Usages' }).click();
     await page.getByRole('option').filter({ hasText: 'Above(long)' }).click();
     await textOf(page, `${MAIN} .lit`).toContain('.Cents > cents');
+
+    await page.keyboard.press('Control+k');
+    await tab(page, 'Code', 'dialog');
+    await page.getByLabel('Search for').fill('when (');
+    await page.getByRole('option').filter({ hasText: 'catch (IOException' }).click();
+    await textOf(page, '.crumb').toContain('LoadAsync');
 
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const before = await background();

@@ -1,5 +1,6 @@
 // The tree of assemblies. An item's id is its assembly's, a space, and a token, a group's name or `:` and a namespace.
 
+import { authorOf, ownerOfStorage } from '../../analysis/authors.ts';
 import type { Declared } from '../../analysis/describe.ts';
 import { escapeInvisible } from '../../csharp/print/literals.ts';
 import { hasGeneratedName } from '../../emit/identifiers.ts';
@@ -31,8 +32,10 @@ function item(assembly: Assembly, part: string | number, label: string, icon: Ic
 }
 
 function assemblyItem(assembly: Assembly): TreeItem {
-  const { name, version } = assembly.file.identity;
-  return item(assembly, ASSEMBLY_TOKEN, name, 'assembly', { detail: version.join('.'), isFaint: assembly.root !== assembly });
+  return item(assembly, ASSEMBLY_TOKEN, assembly.file.identity.name, 'assembly', {
+    detail: assembly.version,
+    isFaint: assembly.root !== assembly,
+  });
 }
 
 function namespaceItem(assembly: Assembly, namespace: string): TreeItem {
@@ -75,7 +78,7 @@ function symbolItems(assembly: Assembly, symbols: readonly Declared[], isSorted 
 
 function membersOf(def: TypeDef): Declared[] {
   if (def.isEnum) return def.fields.filter((field) => field.isStatic);
-  const fields = def.fields.filter((field) => !storedBy(field));
+  const fields = def.fields.filter((field) => !ownerOfStorage(field));
   return [...def.nestedTypes, ...fields, ...def.properties, ...def.events, ...def.methods.filter((method) => !method.association)];
 }
 
@@ -130,12 +133,6 @@ export function childrenOf(workspace: Workspace, id: string): TreeItem[] {
   return symbolItems(assembly, membersOf(def), !def.isEnum);
 }
 
-/** The property or event that a field stores. */
-function storedBy({ declaring, name }: Field): Declared | undefined {
-  const property = /^<(.*)>k__BackingField$/.exec(name)?.[1];
-  return property ? declaring.properties.find((owner) => owner.name === property) : declaring.events.find((owner) => owner.name === name);
-}
-
 export function locate(workspace: Workspace, { assembly: id, token }: Place): Location {
   const assembly = workspace.get(id);
   const crumbs: Crumb[] = [assemblyItem(assembly)];
@@ -144,9 +141,13 @@ export function locate(workspace: Workspace, { assembly: id, token }: Place): Lo
     crumbs.push(item(assembly, RESOURCES, RESOURCES, 'folder'), resourceItem(assembly, rowOf(token)));
   if (token === ASSEMBLY_TOKEN || crumbs.length > 1) return { sheet: at(token), crumbs, anchors: [] };
   const symbol = assembly.symbol(token);
-  const listed = (symbol instanceof Method && symbol.association) || (symbol instanceof Field && storedBy(symbol)) || symbol;
+  const listed = (symbol instanceof Method && symbol.association) || (symbol instanceof Field && ownerOfStorage(symbol)) || symbol;
   const chain: Declared[] = [listed];
   for (let outer = symbol.declaring; outer !== null; outer = outer.declaring) chain.unshift(outer);
   crumbs.push(namespaceItem(assembly, (chain[0] as TypeDef).namespace), ...chain.map((link) => symbolItem(assembly, link)));
-  return { sheet: at(chain[0].token), crumbs, anchors: [symbol, ...chain.toReversed()].map((anchor) => anchor.token) };
+  return {
+    sheet: at(chain[0].token),
+    crumbs,
+    anchors: [symbol, listed, authorOf(symbol) ?? listed, ...chain.toReversed()].map((anchor) => anchor.token),
+  };
 }

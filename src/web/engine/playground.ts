@@ -1,34 +1,32 @@
 // The lambda playground. It has a worker of its own, the only one that may compile functions.
 
-import { LambdaError, LambdaParser, type TreeJson } from '../../lambda/index.ts';
+import { shortTypeName } from '../../analysis/describe.ts';
+import { type Lambda, LambdaError, LambdaParser, type TreeJson } from '../../lambda/index.ts';
 import { reasonOf } from '../../library/errors.ts';
+import { Method } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
 import type { Experiment, Mistake } from '../model.ts';
 import { downloadDotnetApi } from './download.ts';
 import { drawn, type Sketch, toneOfKind } from './layout.ts';
 
 const USINGS = ['System.Text', 'System.Linq.Expressions'];
 
-function withoutNamespaces(name: string): string {
-  return name.replace(/\b([A-Z]\w*\.)+(?=\w+\b(?![(.]))|`\d+/g, '');
-}
-
-function treeSketch(root: TreeJson): Sketch {
-  const sketch: Sketch = { nodes: [], edges: [], regions: [] };
-  const add = (node: TreeJson): number => {
-    const { kind = 'ElementInit', name, value, method, typeOperand, type } = node;
-    const call = typeof method === 'string' && /([^ .]+)\(/.exec(method.replace(/\[[^(]*\](?=\()/, ''))?.[1];
-    const types = [typeOperand, type].map((text) => typeof text === 'string' && withoutNamespaces(text));
-    const lines = [name, value, call, ...types].filter((line) => typeof line === 'string');
-    const index = sketch.nodes.push({ title: `${kind}`, lines, tone: toneOfKind(`${kind}`) }) - 1;
-    for (const [field, content] of Object.entries(node)) {
-      const isList = Array.isArray(content);
-      for (const child of isList ? content : [content])
-        if (typeof child === 'object') sketch.edges.push({ from: index, to: add(child), label: isList ? '' : field, tone: 'plain' });
+/** `json` is the same tree, and has its constants as .NET prints them. */
+function addNode(sketch: Sketch, node: object, json: TreeJson): number {
+  const { method, typeOperand, type } = node as Record<string, unknown>;
+  const title = `${json.kind ?? 'ElementInit'}`;
+  const types = [typeOperand, type].map((own) => own instanceof Type && shortTypeName(own));
+  const call = method instanceof Method && `${shortTypeName(method.owner)}.${method.name}`;
+  const lines = [json.name, json.value, call, ...types].filter((line) => typeof line === 'string');
+  const from = sketch.nodes.push({ title, lines, tone: toneOfKind(title) }) - 1;
+  for (const [field, content] of Object.entries(json)) {
+    const children: object[] = [Reflect.get(node, field)].flat();
+    for (const [i, child] of [content].flat().entries()) {
+      if (typeof child !== 'object') continue;
+      sketch.edges.push({ from, to: addNode(sketch, children[i], child), label: Array.isArray(content) ? '' : field, tone: 'plain' });
     }
-    return index;
-  };
-  add(root);
-  return sketch;
+  }
+  return from;
 }
 
 export class Playground {
@@ -43,14 +41,16 @@ export class Playground {
     try {
       const lambda = this.parser.parse(type.trim() || undefined, text);
       const forms = { factory: lambda.show('factory'), outline: lambda.show('outline'), text: lambda.show('text') };
-      return { diagram: drawn(treeSketch(lambda.toJSON())), forms, outcome: this.outcomeOf(lambda, args) };
+      const sketch: Sketch = { nodes: [], edges: [], regions: [] };
+      addNode(sketch, lambda.tree, lambda.toJSON());
+      return { diagram: drawn(sketch), forms, outcome: this.outcomeOf(lambda, args) };
     } catch (error) {
       if (!(error instanceof LambdaError)) throw error;
       return { code: error.code, message: error.message, excerpt: error.excerpt };
     }
   }
 
-  private outcomeOf(lambda: ReturnType<LambdaParser['parse']>, args: string): Experiment['outcome'] {
+  private outcomeOf(lambda: Lambda, args: string): Experiment['outcome'] {
     try {
       const outcome = this.parser.call(lambda, args);
       return 'result' in outcome

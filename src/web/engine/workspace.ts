@@ -54,6 +54,12 @@ export class Assembly {
     return this.cachedLowered;
   }
 
+  /** The release's, since many keep one assembly version across releases. */
+  get version(): string {
+    const release = this.module.assembly.attribute('System.Reflection.AssemblyInformationalVersionAttribute')?.firstString;
+    return /^\d[\w.-]*/.exec(release ?? '')?.[0] ?? this.file.identity.version.join('.');
+  }
+
   get module(): Module {
     return this.decompiler.engine.system.main;
   }
@@ -83,10 +89,10 @@ export class Workspace {
   }
 
   list(): OpenAssembly[] {
-    return this.roots.map(({ id, file: { identity, path } }, i) => ({
+    return this.roots.map(({ id, version, file: { identity, path } }, i) => ({
       id,
       name: identity.name,
-      version: identity.version.join('.'),
+      version,
       path,
       drop: this.inputs[i].drop,
     }));

@@ -65,12 +65,16 @@ function Panes({ location }: { location: Location }): ReactElement {
         </Tool>
         <ExportButton assembly={location.sheet.assembly} name={location.crumbs[0].label} />
       </nav>
-      <Split
-        direction="row"
-        share={50}
-        first={<Pane location={location} view={view} pane={0} />}
-        second={beside && <Pane location={location} view={beside} pane={1} />}
-      />
+      {location.crumbs.at(-1)?.icon === 'resource' ? (
+        <CodeView location={location} language="csharp" pane={0} />
+      ) : (
+        <Split
+          direction="row"
+          share={50}
+          first={<Pane location={location} view={view} pane={0} />}
+          second={beside && <Pane location={location} view={beside} pane={1} />}
+        />
+      )}
     </>
   );
 }

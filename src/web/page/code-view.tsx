@@ -21,12 +21,18 @@ function isInView(view: EditorView, position: number): boolean {
   return top >= scrollTop && bottom <= scrollTop + clientHeight;
 }
 
+export function editorIn(pane: Element | null): EditorView | null {
+  const editor = pane?.querySelector<HTMLElement>('.cm-editor');
+  return editor ? EditorView.findFromDOM(editor) : null;
+}
+
 /** Makes what the user has scrolled to their place, so that another view opens there. */
 export function keepPlace(pane: Element | null): void {
-  const editor = pane?.querySelector<HTMLElement>('.cm-editor');
-  const view = editor && EditorView.findFromDOM(editor);
-  if (!view || isInView(view, view.state.selection.main.head)) return;
-  view.dispatch({ selection: { anchor: view.lineBlockAtHeight(view.scrollDOM.scrollTop + MARGIN).from }, userEvent: 'select' });
+  const view = editorIn(pane);
+  // Asking for a line by its height first carries out any scroll that is still due.
+  const top = view?.lineBlockAtHeight(view.scrollDOM.scrollTop + MARGIN);
+  if (view && top && !isInView(view, view.state.selection.main.head))
+    view.dispatch({ selection: { anchor: top.from }, userEvent: 'select' });
 }
 
 function ResourceBar({ file: { name, bytes } }: { file: NonNullable<Sheet['file']> }): ReactElement {

@@ -2,6 +2,7 @@
 
 import { type HTMLAttributes, type KeyboardEvent, type ReactElement, useCallback, useEffect, useRef, useState } from 'react';
 import type { Hit, Hits, Place, Query } from '../model.ts';
+import { editorIn } from './code-view.tsx';
 import { engine, Sideline } from './engine.ts';
 import { List, steer } from './list.tsx';
 import { goTo } from './navigation.ts';
@@ -89,8 +90,10 @@ export function SearchDialog(): ReactElement {
 
   const close = (): void => update({ isSearching: false });
   const onChoose = (index: number): void => {
+    dialog.current?.close();
     close();
     open(hits[index]);
+    editorIn(document.querySelector('.pane'))?.focus();
   };
   useEffect(() => {
     if (!enteredEarly || isPending) return;

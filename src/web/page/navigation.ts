@@ -9,6 +9,7 @@ const ADDRESS_DELAY_MS = 120;
 let pendingAddress: ReturnType<typeof setTimeout> | undefined;
 let caret: number | undefined;
 let latest = 0;
+let isJumping = false;
 
 function writeAddress(): void {
   clearTimeout(pendingAddress);
@@ -19,9 +20,11 @@ function writeAddress(): void {
 async function arrive(focus: Focus | null): Promise<void> {
   const asked = current().route.place;
   const turn = ++latest;
+  isJumping = focus !== null;
   const place = asked && focus ? await engine.implementationOf(asked).catch(() => asked) : asked;
   const location = place && (await engine.locate(place).catch(reasonOf));
   if (turn !== latest) return;
+  isJumping = false;
   if (place?.assembly !== asked?.assembly) adjust({ place });
   update(focus ? { location, focus: { ...focus, token: place?.token ?? 0 } } : { location });
 }
@@ -47,13 +50,14 @@ export function goTo(place: Place | null, spot: Partial<Pick<Focus, 'keys' | 'li
   arrive({ token: place?.token ?? 0, keys: [], pane: null, ...spot });
 }
 
-/** The user moved to another statement or member in the text that is shown. */
-export function follow(focus: Focus, position?: number): void {
+/** The user moved to another statement or member in a text. One that is about to be replaced does not count. */
+export function follow(sheet: Place, focus: Focus, position?: number): void {
   const { route, location } = current();
-  if (typeof location !== 'object' || location === null) return;
+  const shown = typeof location === 'object' ? location?.sheet : undefined;
+  if (isJumping || shown?.assembly !== sheet.assembly || shown.token !== sheet.token) return;
   if (focus.pane === 0) caret = position;
   update({ focus });
-  adjust({ place: { assembly: location.sheet.assembly, token: focus.token } });
+  adjust({ place: { assembly: sheet.assembly, token: focus.token } });
   if (focus.token !== route.place?.token) arrive(null);
 }
 

@@ -20,7 +20,7 @@ export function PictureView({ location, kind, pane }: { location: Location; kind
   );
   const isLit = useCallback((node: DiagramNode, line: number) => keys.includes(node.keys[line]), [keys]);
   const onChoose = (node: DiagramNode, line: number): void => {
-    if (line < node.keys.length) follow({ token, keys: [node.keys[line]], pane });
+    if (line < node.keys.length) follow(location.sheet, { token, keys: [node.keys[line]], pane });
   };
   const chooser = value && value.choices.length > 0 && (
     <select aria-label="Picture" value={value.chosen} onChange={({ target }) => setPicked({ subject, choice: target.selectedIndex })}>

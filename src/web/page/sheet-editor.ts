@@ -146,7 +146,8 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
       },
     }),
     EditorView.updateListener.of(({ transactions, state: { selection } }) => {
-      if (transactions.some((step) => step.isUserEvent('select'))) follow(focusAt(sheet, selection.main.head, pane), selection.main.head);
+      if (transactions.some((step) => step.isUserEvent('select')))
+        follow(sheet.place, focusAt(sheet, selection.main.head, pane), selection.main.head);
     }),
   ];
 }
