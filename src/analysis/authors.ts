@@ -1,5 +1,6 @@
 // Leads from what a compiler generated back to the declaration that the author wrote.
 
+import { extensionMembersOf, isExtensionGrouping } from '../emit/declarations/extension-blocks.ts';
 import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
 import { hasGeneratedName } from '../emit/identifiers.ts';
 import { BadImageError } from '../metadata/blob.ts';
@@ -87,6 +88,13 @@ function claimsIn(def: TypeDef): Map<Method, Method> {
   }
   claims.set(def, authors);
   return authors;
+}
+
+/** An extension block's member is a copy without code. Callers call a static method of the enclosing class, which this gives. */
+export function implementedBy(symbol: Declared): Declared {
+  const home = symbol.declaring && isExtensionGrouping(symbol.declaring) ? symbol.declaring.declaring : null;
+  const members = home ? [...extensionMembersOf(home).values()] : [];
+  return members.find(({ declared }) => declared === symbol || declared.property === symbol)?.implementation ?? symbol;
 }
 
 /** Null for what stands for nothing that was written, such as an anonymous type or a closure's field. */

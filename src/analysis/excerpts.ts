@@ -1,7 +1,7 @@
 // The decompiling that a search of code and a diff need. It runs on any thread, and gives back only the text that they keep.
 
 import { print, printWithParts } from '../csharp/print/index.ts';
-import { type Part, PartKind } from '../csharp/print/parts.ts';
+import { PartKind } from '../csharp/print/parts.ts';
 import { comment, Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { attributeLists, Implied, preamble } from '../emit/declarations/attributes.ts';
 import { recordShapeOf } from '../emit/declarations/records.ts';
@@ -46,9 +46,10 @@ function matchingLines(context: Context, def: TypeDef, query: Query): Excerpts {
   const { text, parts } = printWithParts(file);
   const members = parts.filter(({ kind }) => kind === PartKind.Member);
   const holderOf = (start: number, end: number): Declared => {
-    const around = members.filter((part: Part) => part.start < end && start < part.end).sort((a, b) => b.start - a.start);
-    const symbols = around.flatMap(({ node }) => declaredBy(node) ?? []).flatMap((symbol) => authorOf(symbol) ?? []);
-    return symbols[0] ?? def;
+    const around = members.filter((part) => part.start < end && start < part.end).sort((a, b) => b.start - a.start);
+    // A local function is declared by a stand-in that has its source name, so each is looked up by its token.
+    const symbols = around.flatMap(({ node }) => symbolAt(def.module, declaredBy(node)?.token ?? 0) ?? []);
+    return symbols.flatMap((symbol) => authorOf(symbol) ?? [])[0] ?? def;
   };
   const excerpts: Excerpt[] = [];
   let start = 0;

@@ -4,7 +4,7 @@ import { Kind, keyword, NONE, type Syntax, syntax } from '../csharp/syntax.ts';
 import { Access } from '../metadata/flags.ts';
 import { Event, Field, Method, Property } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
-import { isWritten } from './authors.ts';
+import { implementedBy, isWritten } from './authors.ts';
 import type { Declared } from './describe.ts';
 
 export interface OutlineOptions {
@@ -42,7 +42,8 @@ function memberIn({ symbol, kids }: Syntax): Declared | null {
 export function declaredBy({ kind, kids }: Syntax): Declared | null {
   if (kind < Kind.TypeDeclaration || kind > Kind.FieldDeclaration || kind === Kind.Members) return null;
   const title = kids[kind === Kind.TypeDeclaration ? 1 : 2] ?? NONE;
-  return isDeclared(title.symbol) ? title.symbol : memberIn(title);
+  const symbol = isDeclared(title.symbol) ? title.symbol : memberIn(title);
+  return symbol && implementedBy(symbol);
 }
 
 function isHiddenBase({ kind, kids, symbol }: Syntax): boolean {

@@ -5,6 +5,7 @@ import { type Declared, displayName, membersOf, typeOf } from '../analysis/descr
 import { plainName, withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
+import { extensionMembersOf } from '../emit/declarations/extension-blocks.ts';
 import { sourceName } from '../emit/identifiers.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
@@ -25,11 +26,19 @@ function displayedAs(module: Module, name: string): Declared[] {
     .filter((symbol) => displayName(symbol) === name && (!(symbol instanceof Field) || isWritten(symbol)));
 }
 
+/** An extension property is only its accessors, which are methods of the enclosing class. */
+function extensionAccessors(module: Module, name: string): Declared[] {
+  const [, type, own] = /^([\w.]+)\.(\w+)$/.exec(name) ?? [];
+  const members = type === undefined ? [] : matchingTypes(module, type).flatMap((def) => [...extensionMembersOf(def).values()]);
+  return members.flatMap(({ declared, implementation }) => (declared.property?.name === own ? implementation : []));
+}
+
 function findIn(module: Module, name: string): Declared[] {
   const displayed = displayedAs(module, name);
   if (displayed.length > 0) return displayed;
   const types = isToken(name) || /^[MFPE]:|\(/.test(name) ? [] : matchingTypes(module, name);
-  return types.length > 0 ? types : findMembers(module, name);
+  const found = types.length > 0 ? types : extensionAccessors(module, name);
+  return found.length > 0 ? found : findMembers(module, name);
 }
 
 /** The types in a table of names that the name could mean or be a member of. */

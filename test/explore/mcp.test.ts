@@ -43,6 +43,7 @@ describeWithSdk('unlower mcp', () => {
     expect(await call('list', { input })).toMatch(/^interface +Shop.IPriced<T>$/m);
     const outline = await call('show', { input, name: 'Cart' });
     expect(outline).toContain('public void Add(T item, int? times = 4242);');
+    expect(await call('show', { input, name: 'Extras' })).toContain('public bool IsBlank { get; }');
     expect(outline).not.toContain('Count++');
     expect(await call('show', { input, name: 'Shop.Cart<T>.Add(T, int?)' })).toContain('Count++;');
     expect(await call('show', { input, name: 'Till.Async', view: 'lowered' })).toContain('AsyncTaskMethodBuilder');

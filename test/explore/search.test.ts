@@ -26,6 +26,7 @@ const CASES: [query: string, options: SearchOptions, found: string[]][] = [
   ['0xDEADBEEF', {}, ['Shop.Till.Using(): -559038737']],
   ['10_000_000_000', {}, ['Shop.Till.Big(): 10000000000']],
   ['Ring(2', { code: true }, ['Shop.Till.Iterator()']],
+  ['Trim()', { code: true }, ['Shop.Extras.get_IsBlank(string)']],
   ['Ring(5', { code: true }, ['Shop.Till.Local()']],
   ['^using \\(', { code: true, regex: true }, ['Shop.Till.Using()']],
   ['Weigh', { code: true, within: 'Shop.Basket' }, ['Shop.Basket.Weigh()']],
@@ -35,6 +36,11 @@ describeWithSdk('search', () => {
   test.each(CASES)('%s with %j', async (query, options, expected) => {
     const { matches } = search([await opened(SHOP)], query, options);
     expect(matches.map(({ name, text }) => (text === undefined || options.code ? name : `${name}: ${text}`))).toEqual(expected);
+  });
+
+  test('a top-level local function belongs to the program', async () => {
+    const program = await opened('Go(); static void Go() => System.Console.Beep();', { flags: ['-t:exe'] });
+    expect(search([program], 'Beep', { code: true }).matches.map(({ name }) => name)).toEqual(['Program.<Main>$(string[])']);
   });
 
   test('a line of code is numbered as in the text of its type', async () => {

@@ -45,6 +45,12 @@ public class GiftCart : Cart<string>
 [Audit("typeof", Kind = typeof(Basket))]
 public class Voucher : IPriced<int> { decimal IPriced<int>.Price(int item) => 1; }
 
+public static class Extras
+{
+    extension(string text) { public bool IsBlank => text.Trim() == ""; }
+    public static bool Check() => "a".IsBlank;
+}
+
 public struct Lease : IDisposable { public void Dispose() { } }
 
 public static class Till

@@ -46,6 +46,7 @@ const CASES: Record<string, string[]> = {
   ],
   'Console.WriteLine': ['call Till.Using()'],
   'string.Length': ['read Till.Read(Cart<int>)'],
+  'Extras.IsBlank': ['call Extras.Check()'],
   'Till.Big': [],
 };
 
