@@ -8,10 +8,12 @@ import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, mentions, walk } from '../../ir/walk.ts';
+import { contains, forEachBlock, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
+
+const FEW_CLOSURES = 4;
 
 export function markScopes(body: Body, context: Context): void {
   const routine = routineOf(body);
@@ -21,7 +23,7 @@ export function markScopes(body: Body, context: Context): void {
 }
 
 /** The nodes from `root` down to the innermost one that holds everything that passes `test`. Lambdas count as leaves. */
-function commonPath(root: Node, test: (node: Node) => boolean): Node[] {
+function commonPath(root: Node, test: (node: Node) => boolean, mayHold = (_: Node): boolean => true): Node[] {
   let common: Node[] | null = null;
   const path: Node[] = [];
   const visit = (node: Node): void => {
@@ -30,7 +32,7 @@ function commonPath(root: Node, test: (node: Node) => boolean): Node[] {
       common ??= [...path];
       while (common[common.length - 1] !== path[common.length - 1]) common.pop();
     }
-    if (node.op !== Op.Lambda || routineOf(node.body) === null) for (const kid of node.kids) visit(kid);
+    if (node.op !== Op.Lambda || routineOf(node.body) === null) for (const kid of node.kids) if (mayHold(kid)) visit(kid);
     path.pop();
   };
   visit(root);
@@ -95,6 +97,9 @@ class ScopePlacer {
   /** Variables that a header or pattern declares, whatever a marker says. */
   private readonly declaredInPassing = new Set<Local>();
 
+  /** The closures that each statement mentions, so that a method with hundreds is not searched whole for each. */
+  private readonly mentioned = new Map<Node, ReadonlySet<Closure>>();
+
   constructor(routine: Routine, context: Context) {
     this.root = routine.body.root;
     this.routine = routine;
@@ -104,12 +109,28 @@ class ScopePlacer {
       if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.local);
       return node.op !== Op.Lambda;
     });
+    if (routine.owned.length > FEW_CLOSURES) forEachBlock(this.root, ({ kids }) => this.noteMentions(kids));
+  }
+
+  private noteMentions(statements: readonly Node[]): void {
+    for (const statement of statements) {
+      const closures = new Set<Closure>();
+      walk(statement, (node) => {
+        const known = this.mentioned.get(node);
+        const own = node.op === Op.Local ? closureOfVariable.get(node.local) : undefined;
+        if (own) closures.add(own);
+        for (const closure of known ?? routineNamedBy(node)?.needed ?? []) closures.add(closure);
+        return known === undefined;
+      });
+      this.mentioned.set(statement, closures);
+    }
   }
 
   place(closure: Closure, needsOwnBlock: boolean): void {
     const isMention = (node: Node): boolean =>
       node.op === Op.Local ? closureOfVariable.get(node.local) === closure : routineNamedBy(node)?.needed.has(closure) === true;
-    const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || isMention(node));
+    const mayHold = (node: Node): boolean => closure.marker !== null || this.mentioned.get(node)?.has(closure) !== false;
+    const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || isMention(node), mayHold);
     if (path.length === 0) return;
     const locals = [...closure.variables.values()].filter((local) => !local.isParameter && !this.declaredInPassing.has(local));
     let depth = path.length - 1;
@@ -126,7 +147,7 @@ class ScopePlacer {
 
     const list = home.kids;
     this.shareScopeWithUsings(closure, list);
-    const isUsed = (node: Node): boolean => node === closure.marker || contains(node, isMention);
+    const isUsed = (node: Node): boolean => node === closure.marker || (mayHold(node) && contains(node, isMention));
     let start = closure.isOutermost ? 0 : list.findIndex(isUsed);
     let end = list.findLastIndex(isUsed) + 1;
     const isStruct = closure.offset < 0;
@@ -203,9 +224,12 @@ class ScopePlacer {
     while (previous.op === Op.If && endsInJump(previous.kids[1]) && previous.kids[2].kids.length === 1) previous = previous.kids[2].kids[0];
     const isElse = previous.op === Op.If && previous.kids[2].op === Op.Nop && endsInJump(previous.kids[1]);
     const mayBecomeFor = end === start + 2 && isLoop(list[start + 1]);
-    if (isElse && !mayBecomeFor && !list.slice(start).some((node) => node.op === Op.Label))
+    if (isElse && !mayBecomeFor && !list.slice(start).some((node) => node.op === Op.Label)) {
+      walk(list[start - 1], (node) => {
+        this.mentioned.delete(node);
+      });
       previous.kids[2] = block([marker, ...list.splice(start)]);
-    else list.splice(start, 0, block([marker, ...list.splice(start, Math.max(end - start, 0))]));
+    } else list.splice(start, 0, block([marker, ...list.splice(start, Math.max(end - start, 0))]));
   }
 
   /**
