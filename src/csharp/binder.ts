@@ -4,6 +4,7 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { Accessibility } from './accessibility.ts';
 import { bestCommonType, coalesceType, conditionalType } from './best-type.ts';
+import { CallAnswers } from './call-answers.ts';
 import { bindsTo, methodGroup, resolveAmong, resolveCall, resolveConstructor, resolveIndexer } from './calls.ts';
 import { iterationType } from './collections.ts';
 import { foldConversion, foldOperator } from './constant-folding.ts';
@@ -28,6 +29,7 @@ export class Binder {
   readonly access: Accessibility;
   readonly conversions: Conversions;
   readonly members: MemberLookup;
+  readonly answers = new CallAnswers();
   readonly extensions: ExtensionLookup;
   private readonly operators: OperatorResolution;
   private cachedIsIntPtrNumeric: boolean | null = null;

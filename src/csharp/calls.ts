@@ -129,7 +129,12 @@ export function bindsTo(
   }
   if (method.isMissing) return !isExpanded && matchesUnknown(binder, method, args, typeArguments);
   const target = binder.members.originalOf(method);
-  if (isExtension) return chose(resolveCall(binder, site, receiver, method.name, args, typeArguments), target, isExpanded);
+  const spelling = Number(withTypeArguments) + 2 * Number(isExpanded);
+  if (isExtension) {
+    return binder.answers.answer(site, receiver, method, args, spelling, () =>
+      chose(resolveCall(binder, site, receiver, method.name, args, typeArguments), target, isExpanded),
+    );
+  }
 
   const within = site.currentType;
   const property = target.isSpecialName && !target.isStatic && !target.isConstructor ? target.property : null;
@@ -142,11 +147,13 @@ export function bindsTo(
   if (staticness === Wanted.Static && !target.isStatic) return false;
   if (!isExpanded && winsAtOnce(binder, methods, wanted, args)) return true;
 
-  const overloads = overloadsAt(binder, site, receiver, args, typeArguments);
-  overloads.wanted = staticness;
-  overloads.isIndexer = isIndexer;
-  overloads.isVarArg = target.isVarArg;
-  return chose(overloads.resolve(methods), wanted, isExpanded);
+  return binder.answers.answer(site, receiver, method, args, spelling, () => {
+    const overloads = overloadsAt(binder, site, receiver, args, typeArguments);
+    overloads.wanted = staticness;
+    overloads.isIndexer = isIndexer;
+    overloads.isVarArg = target.isVarArg;
+    return chose(overloads.resolve(methods), wanted, isExpanded);
+  });
 }
 
 function chose({ best }: Resolution, method: Method, isExpanded: boolean): boolean {

@@ -190,6 +190,7 @@ export class MemberLookup {
     const named = this.namedIn(def).get(name);
     if (named === undefined) return;
     for (const symbol of named) {
+      if (symbol instanceof Property && symbol.parameterTypes.length > 0) continue;
       const accessor = symbol instanceof Property || symbol instanceof Event ? symbol.accessor : null;
       if (accessor === null || this.originalOf(accessor) === accessor)
         entries.push({ symbol: symbol instanceof Field ? owner.member(symbol) : symbol, owner });
@@ -200,10 +201,8 @@ export class MemberLookup {
     let byName = this.namedMembers.get(def);
     if (byName === undefined) {
       byName = new Map();
-      const isOwn = this.access.seesInternalsOf(def.module);
       for (const symbol of [...def.events, ...def.properties, ...def.fields, ...def.nestedTypes]) {
-        if (symbol instanceof Property && symbol.parameterTypes.length > 0) continue;
-        if (symbol instanceof Field && !isOwn && symbol.access <= Access.Internal) continue;
+        if (symbol instanceof Field && symbol.access <= Access.Internal && !this.access.seesInternalsOf(def.module)) continue;
         const known = byName.get(symbol.name);
         if (known === undefined) byName.set(symbol.name, [symbol]);
         else if (!(symbol instanceof Field && known[0] instanceof Event)) known.push(symbol);

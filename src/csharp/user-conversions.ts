@@ -59,6 +59,7 @@ export function declaredOperators(type: Type, operator: Operator, isChecked: boo
 export class UserConversions {
   private readonly binder: Binder;
   private readonly standard: StandardConversions;
+  private readonly implicitOperators = new Map<Type, readonly Method[]>();
 
   constructor(binder: Binder, standard: StandardConversions) {
     this.binder = binder;
@@ -150,7 +151,8 @@ export class UserConversions {
     if (owners.length === 0) return NO_METHODS;
     const takesChecked = isChecked && this.binder.version >= LanguageVersion.CSharp11;
     return owners.flatMap((owner) => {
-      const implicit = declaredOperators(owner, Operator.Implicit, false);
+      const implicit = this.implicitOperators.get(owner) ?? declaredOperators(owner, Operator.Implicit, false);
+      this.implicitOperators.set(owner, implicit);
       const all = isCast ? [...declaredOperators(owner, Operator.Explicit, takesChecked), ...implicit] : implicit;
       return owner.isInterface ? all.filter((method) => method.isVirtual) : all;
     });

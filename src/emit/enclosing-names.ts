@@ -1,5 +1,5 @@
 import { Access } from '../metadata/flags.ts';
-import { type Member, Method } from '../symbols/members.ts';
+import type { Member } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { distinctName } from './declarations/renames.ts';
@@ -52,26 +52,26 @@ export class EnclosingNames {
   /** A field, property, event or method. */
   member(key: string): Member | null {
     for (const owner of this.owners) {
-      const member = owner.def ? EnclosingNames.of(owner.def).declared().get(key) : undefined;
+      const member = owner.def ? EnclosingNames.of(owner.def).declared(key) : undefined;
       if (member && this.sees(member, owner)) return member;
     }
     return null;
   }
 
-  private declared(): Map<string, Member> {
+  private declared(key: string): Member | undefined {
+    const tick = key.lastIndexOf('`');
+    const overloads = tick < 0 ? null : this.def.methodsNamed(key.slice(0, tick));
+    const generic = overloads?.findLast(({ name, signature }) => nameKey(name, signature.genericArity) === key);
+    if (generic) return generic;
     if (this.members === null) {
       const { fields, properties, events, methods } = this.def;
       this.members = new Map();
       for (const group of [fields, properties, events, methods]) {
-        for (const member of group) {
+        for (const member of group)
           if ((this.members.get(member.name)?.access ?? 0) <= member.access) this.members.set(member.name, member);
-          if (member instanceof Method && member.signature.genericArity > 0) {
-            this.members.set(nameKey(member.name, member.signature.genericArity), member);
-          }
-        }
       }
     }
-    return this.members;
+    return this.members.get(key);
   }
 
   /** Only what is private is taken as out of sight: seeing too much costs a qualifier, and seeing too little a wrong name. */

@@ -30,6 +30,14 @@ enum SerializedType {
 
 const MAX_DEPTH = 32;
 
+interface Decoded {
+  readonly args: readonly AttributeValue[];
+  readonly named: readonly NamedArgument[];
+}
+
+/** By constructor and value blob, which most uses share with others. */
+const decodedValues = new WeakMap<Module, Map<string, Decoded>>();
+
 /** One use of a custom attribute. Its arguments are decoded on demand, and may throw `BadImageError`. */
 export class Attribute {
   readonly module: Module;
@@ -37,7 +45,7 @@ export class Attribute {
   /** Empty for a generic attribute. */
   readonly typeName: string;
   private damage: BadImageError | null = null;
-  private decoded: { args: AttributeValue[]; named: NamedArgument[] } | null = null;
+  private decoded: Decoded | null = null;
 
   constructor(module: Module, row: number) {
     this.module = module;
@@ -89,19 +97,27 @@ export class Attribute {
     return reader;
   }
 
-  private decode(): { args: AttributeValue[]; named: NamedArgument[] } {
+  private decode(): Decoded {
     if (this.decoded !== null) return this.decoded;
     try {
-      const reader = this.reader();
-      const { ctor } = this;
-      if (ctor.signature.damage) throw ctor.signature.damage;
-      const args = ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
-      this.decoded = { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
+      const { module, row } = this;
+      const key = `${module.metadata.get(Col.CustomAttributeType, row)} ${module.metadata.get(Col.CustomAttributeValue, row)}`;
+      const shared = decodedValues.get(module) ?? new Map<string, Decoded>();
+      this.decoded = shared.get(key) ?? this.read();
+      decodedValues.set(module, shared.set(key, this.decoded));
     } catch (error) {
       this.noteDamage(error);
       this.decoded = { args: [], named: [] };
     }
     return this.decoded;
+  }
+
+  private read(): Decoded {
+    const reader = this.reader();
+    const { ctor } = this;
+    if (ctor.signature.damage) throw ctor.signature.damage;
+    const args = ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
+    return { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
   }
 }
 

@@ -225,7 +225,7 @@ export class ArgumentList {
         isDefaultArgument(em, nodes[i], method.parameters[order ? order[i] : i], this.fixed[i].type, this.fixed, method);
       const keepsOwnDefaults =
         !method.isVirtual || !(receiver instanceof Expr) || receiver.type === method.owner || method.owner.isInterface;
-      while (keepsOwnDefaults && required > (method.property ? 1 : 0) && isDroppable(required - 1)) required--;
+      while (keepsOwnDefaults && required > 0 && isDroppable(required - 1) && !(required === 1 && method.property)) required--;
     }
     this.required = required;
   }

@@ -19,6 +19,7 @@ const DEFINABLE = /^(?!true$|false$)[\p{L}_][\p{L}\p{Nd}_]*$/u;
 const ACCESSOR = /^(?:[gs]et|add|remove|op)_/;
 
 const needed = new WeakMap<FileScope, Set<string>>();
+const symbolsByUse = new WeakMap<Method | TypeDef, string | null>();
 
 /** Where there are several, any one will do. */
 function ownSymbol(entity: Entity): string | null {
@@ -40,7 +41,11 @@ function symbolOfAttribute(type: TypeDef): string | null {
 
 /** Notes that the text calls a method, or applies an attribute class. */
 export function noteConditionalUse(scope: FileScope, used: Method | TypeDef): void {
-  const symbol = used instanceof Method ? symbolOfMethod(used) : symbolOfAttribute(used);
+  let symbol = symbolsByUse.get(used);
+  if (symbol === undefined) {
+    symbol = used instanceof Method ? symbolOfMethod(used) : symbolOfAttribute(used);
+    symbolsByUse.set(used, symbol);
+  }
   if (symbol !== null) needed.set(scope, (needed.get(scope) ?? new Set<string>()).add(symbol));
 }
 

@@ -6,11 +6,20 @@ import { type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
 import { RefKind } from '../../symbols/members.ts';
+import type { Module } from '../../symbols/module.ts';
 import { targetOf } from '../../symbols/target.ts';
 import type { BodyEmitter } from '../body/emitter.ts';
 
 const OTHER_LANGUAGE = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 const FIRST_WITH_SKIP_INIT = 5;
+
+const fromOtherLanguage = new WeakMap<Module, boolean>();
+
+function isFromOtherLanguage(module: Module): boolean {
+  const answer = fromOtherLanguage.get(module) ?? [module, ...module.system.directReferences].some(({ name }) => OTHER_LANGUAGE.test(name));
+  fromOtherLanguage.set(module, answer);
+  return answer;
+}
 
 function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
   const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local) > 0);
@@ -26,8 +35,7 @@ export function outParameterPrologue(em: BodyEmitter): Syntax[] {
   const statements: Syntax[] = [];
   for (const { refKind, flags, index } of method.parameters) {
     if (refKind !== RefKind.Out) continue;
-    const isUnchecked =
-      !(flags & ParamFlags.Out) || [module, ...em.system.directReferences].some((other) => OTHER_LANGUAGE.test(other.name));
+    const isUnchecked = !(flags & ParamFlags.Out) || isFromOtherLanguage(module);
     if (!isUnchecked || isAssignedFirst(root.kids, parameters[index])) continue;
     const variable = em.variableName(parameters[index]);
     const { family, version } = targetOf(module);
