@@ -4,6 +4,7 @@ import type { Body } from '../ir/body.ts';
 import type { Node } from '../ir/node.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
+import { compareVersions, projectTarget, type Target } from '../symbols/target.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Settings } from './settings.ts';
 
@@ -27,6 +28,7 @@ export class Context {
   observer: Observer | null = null;
   /** For timing: a method is about to be raised. */
   beforeImport: (() => void) | null = null;
+  private target: Target | null = null;
   private readonly annotated = new Map<Module, boolean>();
 
   constructor(system: TypeSystem, settings: Settings) {
@@ -35,6 +37,25 @@ export class Context {
     this.binder = new Binder(system, settings.version);
     this.isDebugBuild = system.main.isDebugBuild;
     this.isFromFSharp = system.main.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
+  }
+
+  /** Whether the input's own framework has `Range` and `Index`. The references at hand may be those of a later one. */
+  get hasRanges(): boolean {
+    return this.targets({ core: [3], standard: [2, 1], framework: null }) || this.system.main.findType('System', 'Range') !== null;
+  }
+
+  /** The same for `ValueTuple`, which C# asks for even where it builds none. */
+  get hasTuples(): boolean {
+    return (
+      this.targets({ core: [2], standard: [2], framework: [4, 7] }) ||
+      this.system.main.file.references().some(({ name }) => name === 'System.ValueTuple')
+    );
+  }
+
+  private targets(earliest: Record<Target['family'], number[] | null>): boolean {
+    this.target ??= projectTarget(this.system.main);
+    const version = earliest[this.target.family];
+    return version !== null && compareVersions(this.target.version, version) >= 0;
   }
 
   /** Whether any declaration in a module has tuple names or is `dynamic`, or is `nint` where that differs from `IntPtr`. */

@@ -22,6 +22,7 @@ export type Member = Method | Field | Property | Event;
 /** Call it before printing or using a member, whose signature may only be a stand-in. */
 export function checkIntact(member: Member | null): void {
   if (member instanceof Event) for (const accessor of [member.adder, member.remover]) checkIntact(accessor);
+  else if (member instanceof Property && member.token === 0) checkIntact(member.accessor);
   else if (member?.signature.damage) throw member.signature.damage;
   else if (member instanceof Property) for (const accessor of [member.getter, member.setter]) checkIntact(accessor);
 }

@@ -8,6 +8,8 @@ export interface Target {
   readonly isDeclared: boolean;
 }
 
+export const FIRST_UNIFIED_VERSION = 5;
+
 const FAMILIES = new Map<string, Target['family']>([
   ['.NETCoreApp', 'core'],
   ['.NETStandard', 'standard'],
@@ -34,4 +36,14 @@ export function targetOf(module: Module): Target {
   if (core) return { family: 'core', version: core, isDeclared: false };
   if (standard) return { family: 'standard', version: standard, isDeclared: false };
   return { family: 'framework', version: versionOf('mscorlib') ?? [4], isDeclared: false };
+}
+
+/** Where the assembly does not say, the latest release that its core library's version allows. */
+export function projectTarget(module: Module): Target {
+  const target = targetOf(module);
+  if (target.isDeclared) return target;
+  if (target.family === 'framework') return { ...target, version: [4, 8] };
+  return target.family === 'core' && target.version[0] < FIRST_UNIFIED_VERSION
+    ? { ...target, family: 'standard', version: [2, 0] }
+    : target;
 }

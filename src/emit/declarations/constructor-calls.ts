@@ -5,7 +5,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { assign, comment, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import { block, clone } from '../../ir/build.ts';
-import { isThis, sameTree } from '../../ir/match.ts';
+import { isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -65,8 +65,9 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   };
   const at = all.findIndex(isChainCall);
   if (at < 0) return mayClear && isClearing(all[0]) ? finish(all.slice(1), invoke(keyword('this'), [])) : finish(all, NONE);
-  const [before, call, after] = [all.slice(0, at), all[at], all.slice(at + 1)];
-  if (at === 0) return finish(after, constructorInitializer(emitter, call));
+  const [call, after] = [all[at], all.slice(at + 1)];
+  const before = all.slice(0, at).filter((statement) => !passConstant(statement, call));
+  if (before.length === 0) return finish(after, constructorInitializer(emitter, call));
 
   if (scope.context.settings.isLoweredView) {
     const first = emitter.statements(before);
@@ -85,6 +86,15 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const isHarmless = runs === 0 || call.method.owner.known === Known.Object;
   const note = isHarmless ? NONE : comment(`In the IL, the first ${count} before the other constructor; C# cannot express that.`);
   return finish([...before, ...after], constructorInitializer(emitter, call), NONE, note);
+}
+
+/** Older compilers put a named argument in a variable even if it is a constant. Returns whether this was one, and is now in the call. */
+function passConstant(statement: Node, call: Node): boolean {
+  const local = storedLocal(statement);
+  const index = local === null ? -1 : call.kids.findIndex((argument) => isLoad(argument, local));
+  if (index < 0 || local?.uses !== 1 || !isSingleStore(local) || statement.kids[1].op !== Op.Const) return false;
+  call.kids[index] = statement.kids[1];
+  return true;
 }
 
 /** An F# closure stores its parameters first, and then passes its fields to the base constructor, where C# has no `this`. */

@@ -1,19 +1,7 @@
 // Which framework a project targets, and which of several projects may refer to which.
 
 import type { Module } from '../../symbols/module.ts';
-import { compareVersions, type Target, targetOf } from '../../symbols/target.ts';
-
-const FIRST_UNIFIED_VERSION = 5;
-
-/** Where the assembly does not say, the latest release that its core library's version allows. */
-export function projectTarget(module: Module): Target {
-  const target = targetOf(module);
-  if (target.isDeclared) return target;
-  if (target.family === 'framework') return { ...target, version: [4, 8] };
-  return target.family === 'core' && target.version[0] < FIRST_UNIFIED_VERSION
-    ? { ...target, family: 'standard', version: [2, 0] }
-    : target;
-}
+import { compareVersions, FIRST_UNIFIED_VERSION, projectTarget, type Target } from '../../symbols/target.ts';
 
 export function moniker({ family, version }: Target, isForWindows: boolean): string {
   if (family === 'framework') return `net${version.join('')}`;

@@ -66,7 +66,7 @@ function slicesToEnd({ known }: Type): boolean {
 function expandsTo(cursor: Cursor, type: Type, access: Node): boolean {
   const { binder, system } = cursor.context;
   const index = system.type(access.op === Op.Call ? Known.Range : Known.Index);
-  if (index.def?.isMissing || !binder.isTypeAccessible(index, cursor.body.method.declaring)) return false;
+  if (!cursor.context.hasRanges || index.def?.isMissing || !binder.isTypeAccessible(index, cursor.body.method.declaring)) return false;
   if (access.op === Op.Element) return type.kind === TypeKind.Array;
   const site = siteOf(cursor.body);
   const receiver = new Operand(type);

@@ -49,7 +49,7 @@ export const literalDeconstruction: StatementRule = {
   on: [Op.Assign],
   apply(cursor) {
     const first = cursor.temporary;
-    if (first?.loads !== 1 || first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
+    if (first?.loads !== 1 || first.addresses > 0 || cursor.at(2).op !== Op.Assign || !cursor.context.hasTuples) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;
     while (count < MAX_ELEMENTS && temporaryAt(cursor, count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;

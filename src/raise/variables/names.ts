@@ -4,6 +4,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
+import { isTransparentIdentifier } from '../trees/model.ts';
 import { suggestNames } from './suggestions.ts';
 
 /** A block, or a construct whose header may declare variables. */
@@ -87,6 +88,8 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
   for (const { local, scope } of variables) if (local.name) local.name = take([local.name], namingScope(scope), false);
   for (const scope of nested) {
     for (const parameter of scope.body.parameters) {
+      // It is left over from a query that stayed as calls.
+      if (isTransparentIdentifier(parameter.name) && !context.settings.isLoweredView) parameter.name = '';
       if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope))
         claim(parameter.name, scope);
       else parameter.name = take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
