@@ -56,7 +56,10 @@ function findRenames(def: TypeDef): ReadonlyMap<Named, string> {
   const byName = new Map<string, Named[]>();
   const groups: (readonly Named[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
   for (const group of groups) for (const symbol of group) if (!byName.get(symbol.name)?.push(symbol)) byName.set(symbol.name, [symbol]);
-  let renames: Map<Named, string> | null = null;
+  // C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements.
+  const { entryPoint } = def.module.file.cli;
+  const entry = entryPoint === 0 || byName.has('Main') ? undefined : def.methods.find(({ token }) => token === entryPoint);
+  let renames = entry && !entry.name.startsWith('<Main>') ? new Map<Named, string>([[entry, 'Main']]) : null;
   for (const [name, rivals] of byName) {
     const isReserved = reserved.includes(name);
     if ((rivals.length === 1 && !isReserved) || name === '.ctor') continue;
