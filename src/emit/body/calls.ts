@@ -10,6 +10,7 @@ import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { inferAnnotations, tupleLength } from '../annotations.ts';
 import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
+import { EnclosingNames } from '../enclosing-names.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
 import { localFunctionCall } from './closures/local-functions.ts';
 import { castTo, exactly } from './conversions.ts';
@@ -85,7 +86,26 @@ function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null
   }
   const owner = node.extra ?? method.owner;
   const simple = node.extra === null && isInScope(em, owner) && !em.isVariableName(method.name) ? list.bind(null) : null;
-  return simple ? finish(em, method, null, simple) : finish(em, method, em.scope.typeAsReceiver(owner), bindList(em, owner, method, list));
+  if (simple) return finish(em, method, null, simple);
+  const qualifier = em.scope.typeAsReceiver(owner);
+  const isShared = hasRival(qualifier, owner, method) && isMemberName(em, qualifier.text);
+  return finish(em, method, qualifier, isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list));
+}
+
+/** In `Color.M(…)`, where a value has the name of its own type, static and instance overloads compete. */
+function hasRival(receiver: Syntax, type: Type | null, method: Method): boolean {
+  if (receiver.kind !== Kind.Name || receiver.text !== type?.def?.name) return false;
+  const isRival = (other: Method): boolean =>
+    other.isStatic !== method.isStatic &&
+    (other.parameterTypes.length === method.parameterTypes.length || other.parameters.some((one) => one.isOptional || one.isParams));
+  for (let owner: Type | null = type; owner !== null; owner = owner.baseType)
+    if (owner.def?.methodsNamed(method.name).some(isRival)) return true;
+  return false;
+}
+
+function isMemberName(em: BodyEmitter, text: string): boolean {
+  for (let def = em.currentType; def !== null; def = def.declaring) if (EnclosingNames.of(def).member(text) !== null) return true;
+  return false;
 }
 
 const RECEIVER_CONVERSIONS = [ConversionKind.Identity, ConversionKind.Reference, ConversionKind.Boxing, ConversionKind.Span];
@@ -126,7 +146,7 @@ function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | nu
     const inherited = isHidden ? list.bind(baseReceiver(em)) : null;
     if (inherited) return finish(em, method, keyword('base'), inherited);
   }
-  const bound = bindList(em, receiver, method, list);
+  const bound = hasRival(receiver.syntax, receiver.type, method) ? list.mostExplicit(receiver) : bindList(em, receiver, method, list);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   const result = finish(em, method, target.syntax, bound);
   const isConditional = kids[0].op === Op.Local && em.placeholders.has(kids[0].local);
