@@ -5,6 +5,7 @@ import { Kind, keyword, keywordCall, NONE, name, type Syntax, syntax } from '../
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
+import { wasScopedByDefault } from '../../raise/statements/scoped.ts';
 import { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
@@ -64,6 +65,7 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
   const refKind = parameter.refKind === RefKind.RefReadOnly && version < LanguageVersion.CSharp12 ? RefKind.In : parameter.refKind;
   if (refKind !== RefKind.None) written = modified(REF_WORDS[refKind], written);
   const declared = rawName === '' ? NONE : name(scope.identifier(rawName), parameter);
+  if (version >= LanguageVersion.CSharp11 && wasScopedByDefault(method, index)) written = modified('scoped', written);
   if (parameter.flags === 0 && parameter.attributes.length === 0) return syntax(Kind.Parameter, [written, declared, NONE]);
 
   if (parameter.isParams && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13)) written = modified('params', written);

@@ -3,8 +3,9 @@
 import { Feature, type Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
+import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
-import { type Parameter, RefKind } from '../../symbols/members.ts';
+import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
@@ -14,6 +15,15 @@ function isRefStruct(type: Type): boolean {
 
 function isScopedParameter(parameter: Parameter | undefined): boolean {
   return parameter !== undefined && (parameter.isParams || parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'));
+}
+
+/** Before C# 11 a returned span could not hold on to a `ref` or `in` argument. Today that takes `scoped`. */
+export function wasScopedByDefault(method: Method, index: number): boolean {
+  const type = method.parameterTypes[index];
+  if (!type?.isByRef || !isRefStruct(method.returnType) || method.parameters[index].refKind === RefKind.Out) return false;
+  if (isScopedParameter(method.parameters[index])) return false;
+  const marks = method.module.attributesOf(makeToken(Table.Module, 1));
+  return !marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
 }
 
 /** Whether a parameter's span, or its reference to anything else, may not leave the method. */
@@ -99,7 +109,8 @@ export function holdsStackMemory(node: Node): boolean {
     const parameter = parameters[op === Op.New || isStatic ? i : i - 1];
     if (parameter === undefined) return holdsStackMemory(argument);
     if (parameter.refKind === RefKind.Out) return false;
-    if (isScopedParameter(parameter)) return argument.type.isByRef && isRefStruct(argument.type.element) && holdsStackMemory(argument);
+    if (isScopedParameter(parameter) || wasScopedByDefault(node.method, parameter.index))
+      return argument.type.isByRef && isRefStruct(argument.type.element) && holdsStackMemory(argument);
     return holdsStackMemory(argument) || refersToStack(argument);
   });
 }
