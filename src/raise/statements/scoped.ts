@@ -20,7 +20,12 @@ function isScopedParameter(parameter: Parameter | undefined): boolean {
 /** Before C# 11 a returned span could not hold on to a `ref` or `in` argument. Today that takes `scoped`. */
 export function wasScopedByDefault(method: Method, index: number): boolean {
   const type = method.parameterTypes[index];
-  if (!type?.isByRef || !isRefStruct(method.returnType) || method.parameters[index].refKind === RefKind.Out) return false;
+  if (
+    !type?.isByRef ||
+    !isRefStruct(method.isConstructor ? method.owner : method.returnType) ||
+    method.parameters[index].refKind === RefKind.Out
+  )
+    return false;
   if (isScopedParameter(method.parameters[index])) return false;
   const marks = method.module.attributesOf(makeToken(Table.Module, 1));
   return !marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
