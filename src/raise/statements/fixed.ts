@@ -92,7 +92,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const fresh = body.addLocal(LocalKind.Stack, element.pointerTo());
   fresh.name = pin.name;
   fresh.stores = 1;
-  usePointer(content, pin, fresh);
+  replacePin(content, pin, fresh);
   retypePointers(content.kids);
   const pointer = takePointer(content, fresh);
   const before: Node[] = [];
@@ -152,12 +152,12 @@ function pinnedSource(value: Node, context: Context): Node {
   return receiver.type.isByRef ? dereference(receiver) : value;
 }
 
-function usePointer(node: Node, pin: Local, pointer: Local): void {
+function replacePin(node: Node, pin: Local, pointer: Local): void {
   const { kids } = node;
   for (let i = kids.length - 1; i >= 0; i--) {
     const kid = kids[i];
     const isRead = isLoad(kid, pin) || (kid.op === Op.Convert && isLoad(kid.kids[0], pin) && stackKind(kid.type) === StackKind.Native);
-    if (!isRead) usePointer(kid, pin, pointer);
+    if (!isRead) replacePin(kid, pin, pointer);
     else if (node.op === Op.Block) kids.splice(i, 1);
     else if (node.op !== Op.Assign || i > 0) {
       kids[i] = load(pointer).at(kid);
