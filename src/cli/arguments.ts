@@ -107,7 +107,11 @@ export function jobsOption(): Option {
 
 /** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
 export function baseCommand(name: string, description: string): Command {
-  const shortForms: Readonly<Record<string, string>> = { '--ilcode': '-il, ', '--languageversion': '-lv, ', '--use-varnames-from-pdb': '-usepdb, ' };
+  const shortForms: Readonly<Record<string, string>> = {
+    '--ilcode': '-il, ',
+    '--languageversion': '-lv, ',
+    '--use-varnames-from-pdb': '-usepdb, ',
+  };
   return new Command(name)
     .description(description)
     .helpOption('-h, --help', 'print this help')
@@ -153,7 +157,12 @@ export function decompileCommand(): Command {
     .addOption(new Option('--list-resources', 'list the embedded resources').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(new Option('--resource <name>', 'write one resource').conflicts([...CODE_OPTIONS, 'dumpPackage', 'listResources']))
     .addOption(
-      new Option('--dump-table <name>', 'print a metadata table, as in TypeRef or 0x01').conflicts([...CODE_OPTIONS, 'dumpPackage', 'listResources', 'resource']),
+      new Option('--dump-table <name>', 'print a metadata table, as in TypeRef or 0x01').conflicts([
+        ...CODE_OPTIONS,
+        'dumpPackage',
+        'listResources',
+        'resource',
+      ]),
     )
     .addOption(new Option('--json', 'with the three options above, print JSON').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(jobsOption())

@@ -85,7 +85,8 @@ class Extraction {
 
   private table(name: string): void {
     const table = tableNamed(name);
-    if (table === undefined) throw new OptionError(`there is no table ${name}; the tables are ${TABLES.map((other) => Table[other]).join(', ')}`);
+    if (table === undefined)
+      throw new OptionError(`there is no table ${name}; the tables are ${TABLES.map((other) => Table[other]).join(', ')}`);
     const columns = columnNames(table);
     const dumps = this.each((file) => {
       file.givenPdb = this.options.pdbFile === undefined ? null : entryAt(this.options.pdbFile);

@@ -103,10 +103,18 @@ export function infoOf(module: Module): AssemblyInfo {
     entryPoint,
     symbols: pdb && (pdb.path ?? 'embedded'),
     documentation: module.documentation?.path ?? null,
-    counts: { types: md.rowCount(Table.TypeDef) - 1, methods: md.rowCount(Table.MethodDef), resources: md.rowCount(Table.ManifestResource) },
+    counts: {
+      types: md.rowCount(Table.TypeDef) - 1,
+      methods: md.rowCount(Table.MethodDef),
+      resources: md.rowCount(Table.ManifestResource),
+    },
     references: file.references().map((name) => {
       const found = system.resolver.resolve(name, file);
-      return { ...identityOf(name), resolved: found && (found.entry ? found.path : 'built-in'), resolvedVersion: found?.identity.version.join('.') ?? null };
+      return {
+        ...identityOf(name),
+        resolved: found && (found.entry ? found.path : 'built-in'),
+        resolvedVersion: found?.identity.version.join('.') ?? null,
+      };
     }),
     nativeImports: nativeImportsOf(module),
   };

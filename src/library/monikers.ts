@@ -12,9 +12,18 @@ const STANDARDS: Readonly<Record<Target['family'], readonly [release: number[], 
     [[1], [1, 6]],
   ],
   framework: [
-    [[4, 6, 1], [2, 0]],
-    [[4, 6], [1, 3]],
-    [[4, 5], [1, 1]],
+    [
+      [4, 6, 1],
+      [2, 0],
+    ],
+    [
+      [4, 6],
+      [1, 3],
+    ],
+    [
+      [4, 5],
+      [1, 1],
+    ],
   ],
   standard: [],
 };

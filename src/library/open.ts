@@ -33,7 +33,12 @@ function decompilersOf(inputs: readonly AssemblyFile[], options: DecompilerOptio
     const preferred = isTrimmed(input) ? api : undefined;
     const resolver: ReferenceResolver = {
       resolve: ({ name }) =>
-        preferred?.find(name) ?? given.get(name.toLowerCase()) ?? home?.find(name) ?? fellows.get(name.toLowerCase()) ?? api?.find(name) ?? null,
+        preferred?.find(name) ??
+        given.get(name.toLowerCase()) ??
+        home?.find(name) ??
+        fellows.get(name.toLowerCase()) ??
+        api?.find(name) ??
+        null,
       isFramework: ({ identity }) => isFrameworkAssembly(identity.name),
     };
     return new Decompiler(new Engine(input, resolver, style));

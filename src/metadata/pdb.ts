@@ -106,7 +106,9 @@ export function findPdb(file: AssemblyFile): PdbSearch {
   const expected = attempt('the debug directory', () => expectedPdbs(file)) ?? [];
   const guids = expected.map(({ guid }) => guid);
   const from = (entry: Entry | null | undefined): Pdb | null => (entry ? attempt(entry.path, () => readMatching(entry, guids)) : null);
-  let pdb = from(file.givenPdb) ?? attempt('the embedded PDB', () => debugRecords(file, DebugRecord.EmbeddedPdb).slice(0, 1).map(readEmbedded)[0] ?? null);
+  let pdb =
+    from(file.givenPdb) ??
+    attempt('the embedded PDB', () => debugRecords(file, DebugRecord.EmbeddedPdb).slice(0, 1).map(readEmbedded)[0] ?? null);
   const { entry } = file;
   for (const name of new Set([`${entry?.stem}.pdb`, ...expected.map(({ fileName }) => fileName)])) pdb ??= from(entry?.sibling(name));
   return { pdb, refusal };

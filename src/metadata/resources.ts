@@ -12,7 +12,8 @@ export interface ResourceValue {
 
 const MAGIC = 0xbeefcace;
 const FIRST_USER_TYPE = 0x40;
-const PRIMITIVES = 'Null String Boolean Char Byte SByte Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal DateTime TimeSpan'.split(' ');
+const PRIMITIVES =
+  'Null String Boolean Char Byte SByte Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal DateTime TimeSpan'.split(' ');
 const BLOBS: Readonly<Record<number, string>> = { 32: 'ByteArray', 33: 'Stream' };
 
 /** Null if the bytes are anything else, or are damaged. */

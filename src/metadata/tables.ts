@@ -29,7 +29,11 @@ export function tableNamed(text: string): Table | undefined {
 }
 
 export function columnNames(table: Table): string[] {
-  return ['Row', 'Token', ...(SCHEMA[table] ?? []).map((_, i) => Col[(table << 4) + i].slice(Table[table].length).replace(/^Token$/, 'Target'))];
+  return [
+    'Row',
+    'Token',
+    ...(SCHEMA[table] ?? []).map((_, i) => Col[(table << 4) + i].slice(Table[table].length).replace(/^Token$/, 'Target')),
+  ];
 }
 
 function cellOf(md: Metadata, column: Col, type: ColumnType, row: number): Cell {

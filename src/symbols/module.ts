@@ -307,7 +307,15 @@ export class Module {
     const rows = owner.isMissing
       ? new Array<number>(Math.min(guessedCount, MAX_NESTING)).fill(0)
       : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
-    return rows.length === 0 ? NO_TYPES : rows.map((row, index) => new TypeParameter(this, row, index, ofMethod, owner).type);
+    if (rows.length === 0) return NO_TYPES;
+    const taken = new Set(['']);
+    return rows.map((row, index) => {
+      const parameter = new TypeParameter(this, row, index, ofMethod, owner);
+      // Signatures name them by number, so an obfuscator is free to give them all one name.
+      while (taken.has(parameter.name)) parameter.name = `${parameter.name || 'T'}_${index}`;
+      taken.add(parameter.name);
+      return parameter.type;
+    });
   }
 
   /** Another assembly, or another module of this one. */

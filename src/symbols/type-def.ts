@@ -28,7 +28,7 @@ const ACCESS_BY_VISIBILITY = [
 ];
 
 export class TypeParameter extends Entity {
-  readonly name: string;
+  name: string;
   readonly index: number;
   readonly ofMethod: boolean;
   readonly flags: number;

@@ -118,7 +118,9 @@ export class TypeSystem {
     const key = `${declaring?.fullName ?? namespace} ${name}`;
     let def = this.missingTypes.get(key);
     if (!def) {
-      def = (declaring ? null : this.core?.findType(namespace, name) ?? this.frameworkType(namespace, name)) ?? new TypeDef(this.main, 0, namespace, name, declaring);
+      def =
+        (declaring ? null : (this.core?.findType(namespace, name) ?? this.frameworkType(namespace, name))) ??
+        new TypeDef(this.main, 0, namespace, name, declaring);
       this.missingTypes.set(key, def);
     }
     return def;

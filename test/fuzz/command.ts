@@ -28,6 +28,10 @@ for (let seed = firstSeed; seed < firstSeed + count; seed++) {
 
 const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
 const peak = Math.round(maxRSS / 1024);
-console.log(`${count} inputs: ${Object.entries(tally).map(([verdict, total]) => `${total} ${verdict}`).join(', ')}`);
+console.log(
+  `${count} inputs: ${Object.entries(tally)
+    .map(([verdict, total]) => `${total} ${verdict}`)
+    .join(', ')}`,
+);
 console.log(`${Math.round((userCPUTime + systemCPUTime) / 1e6)} s of CPU, ${peak} MB at most (the cap is ${MAX_RESIDENT_MB})`);
 process.exitCode = tally.failed === 0 && peak <= MAX_RESIDENT_MB ? 0 : 1;

@@ -43,7 +43,10 @@ export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
   for (const { id, isIl, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
     if (isIl || !pattern.test(id)) continue;
     // A build with symbols is a Debug one here, so each fixture is compiled only once more than its own test does.
-    for (const [optimize, flags] of [[true, []], [false, ['-debug:portable']]] as const) {
+    for (const [optimize, flags] of [
+      [true, []],
+      [false, ['-debug:portable']],
+    ] as const) {
       const path = await compile(source, { name, optimize, flags: [...compilerFlags, ...flags] });
       const pdb = path.replace(/dll$/, 'pdb');
       specimens.push(new Specimen(name, readFileSync(path), existsSync(pdb) ? readFileSync(pdb) : null));
@@ -126,8 +129,16 @@ export class Fuzzer {
   private damagedSymbols(random: Random): Input {
     const { name, bytes, pdb: sound, codes } = random.pick(this.withSymbols);
     const pdb = sound?.slice() ?? new Uint8Array();
-    for (let left = 1 + random.below(40); left > 0; left--) mutateBytes(random, pdb, { start: random.oneIn(20) ? 0 : 200, end: pdb.length });
-    return { description: `the symbols of ${name}`, files: [['A.dll', bytes], ['A.pdb', pdb]], ask: member(random.pick(codes).shownBy) };
+    for (let left = 1 + random.below(40); left > 0; left--)
+      mutateBytes(random, pdb, { start: random.oneIn(20) ? 0 : 200, end: pdb.length });
+    return {
+      description: `the symbols of ${name}`,
+      files: [
+        ['A.dll', bytes],
+        ['A.pdb', pdb],
+      ],
+      ask: member(random.pick(codes).shownBy),
+    };
   }
 
   /** A PE file's own headers count as a container. What describes a container is at its start or its end. */
@@ -137,7 +148,10 @@ export class Fuzzer {
     const bytes = (isPlain ? specimen.bytes : random.pick(this.containers)).slice();
     const root = specimen.tables[0].start;
     const spans = isPlain
-      ? [{ start: 0, end: 600 }, { start: root - 200, end: root }]
+      ? [
+          { start: 0, end: 600 },
+          { start: root - 200, end: root },
+        ]
       : [{ start: 0, end: 100 }, { start: bytes.length - 150, end: bytes.length }, undefined];
     for (let left = 1 + random.below(3); left > 0; left--) mutateBytes(random, bytes, random.pick(spans));
     const kept = random.oneIn(10) ? bytes.subarray(0, random.below(bytes.length)) : bytes;
@@ -154,7 +168,8 @@ function attempt({ files, ask, isLowered }: Input): Verdict {
     for (const { path, content } of parts) {
       if (ESCAPING_PATH.test(path)) throw new Error(`the path ${JSON.stringify(path)} is not safe`);
       const raw = typeof content === 'string' && /^text$|\.cs$/.test(path) ? OBEYED_BY_TERMINALS.exec(content) : null;
-      if (raw) throw new Error(`a control character is printed: ${JSON.stringify(raw.input.slice(Math.max(0, raw.index - 40), raw.index + 9))}`);
+      if (raw)
+        throw new Error(`a control character is printed: ${JSON.stringify(raw.input.slice(Math.max(0, raw.index - 40), raw.index + 9))}`);
     }
     return report !== undefined && report.failures.length > 0 ? 'marked' : 'read';
   } catch (error) {

@@ -1,6 +1,6 @@
 // Each mutation changes a copy of a file in place. Most know the format, since blind damage seldom gets past the first check.
 
-import { Opcode, OPERAND_KINDS, OperandKind } from '../../src/metadata/opcodes.ts';
+import { OPERAND_KINDS, Opcode, OperandKind } from '../../src/metadata/opcodes.ts';
 import type { Random } from '../generated/random.ts';
 import type { Code, Rows, Span } from './specimen.ts';
 

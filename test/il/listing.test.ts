@@ -12,7 +12,7 @@ import { describeWithSdk } from '../support/needs.ts';
 import { ROOT } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
 
-const fixture = (name) => readFileSync(join(ROOT, 'test', 'fixtures', 'il', name), 'utf8');
+const fixture = (name) => readFileSync(join(ROOT, 'test', name), 'utf8');
 const build = (name) => (name.endsWith('.il') ? assemble(fixture(name)) : compile(fixture(name), { flags: ['-t:exe'] }));
 const open = (path) => AssemblyFile.fromPe(readFileSync(path), path);
 
@@ -44,12 +44,15 @@ async function reassemble(path) {
 }
 
 describeWithSdk('the IL listing', () => {
-  test.each(['pitfalls.cs', 'features.cs', 'handwritten.il'])('of %s reassembles and prints the same', async (name) => {
-    const original = await build(name);
-    const expected = await run(original);
-    expect(expected).not.toContain('exit status');
-    expect(await run(await reassemble(original))).toBe(expected);
-  });
+  test.each(['fixtures/core/pitfalls.cs', 'fixtures/il/features.cs', 'il/handwritten.il'])(
+    'of %s reassembles and prints the same',
+    async (name) => {
+      const original = await build(name);
+      const expected = await run(original);
+      expect(expected).not.toContain('exit status');
+      expect(await run(await reassemble(original))).toBe(expected);
+    },
+  );
 
   test('of real assemblies reassembles to the same listing', async () => {
     const { folder, runtime } = requireSdk();
@@ -58,14 +61,14 @@ describeWithSdk('the IL listing', () => {
   });
 
   test('nests handlers and spells values exactly', async () => {
-    const text = listAll(open(await build('features.cs')));
+    const text = listAll(open(await build('fixtures/il/features.cs')));
     expect(text).toMatch(/\.try\s+\{\s+\.try\s+\{[^}]+\}\s+catch \S+ArgumentException\s+\{[^}]+\}\s+filter\s+\{/);
     for (const part of ['float32(0.1)', 'float64(-0.0)', 'marshal(fixed sysstring[8])', "[opt] int32 'add'", '!!U extra'])
       expect(text).toContain(part);
   });
 
   test('gives a piece the same text and spans whatever was listed before', async () => {
-    const file = open(await build('features.cs'));
+    const file = open(await build('fixtures/il/features.cs'));
     const shared = new Listing(file);
     for (const def of new TypeSystem(file, { resolve: () => null }).main.allTypes) {
       for (const { token } of [def, ...def.fields, ...def.methods, ...def.properties, ...def.events]) {
@@ -85,7 +88,7 @@ describeWithSdk('the IL listing', () => {
   });
 
   test('survives damage, and keeps its text harmless', async () => {
-    const bytes = readFileSync(await build('features.cs'));
+    const bytes = readFileSync(await build('fixtures/il/features.cs'));
     const edits = fc.array(fc.tuple(fc.noBias(fc.nat(bytes.length - 1)), fc.nat(255)), { minLength: 20, maxLength: 40 });
     const property = fc.property(edits, (changes) => {
       const damaged = Uint8Array.from(bytes);

@@ -28,7 +28,8 @@ function negation(em: BodyEmitter, value: Node): Syntax {
   if (written.kind !== Kind.Is || em.version < LanguageVersion.CSharp9 || em.isInTree) return prefix('!', written);
   const [subject, pattern] = written.kids;
   // `not var x` is an error, as it never matches.
-  if (pattern.kind === Kind.Declaration && pattern.kids[0].kind === Kind.Keyword && pattern.kids[0].text === 'var') return prefix('!', written);
+  if (pattern.kind === Kind.Declaration && pattern.kids[0].kind === Kind.Keyword && pattern.kids[0].text === 'var')
+    return prefix('!', written);
   return syntax(Kind.Is, [
     subject,
     pattern.kind === Kind.PrefixPattern && pattern.text === 'not' ? pattern.kids[0] : syntax(Kind.PrefixPattern, [pattern], 'not'),

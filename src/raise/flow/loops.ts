@@ -127,7 +127,11 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
   const after = best > 0 && best < range.end ? list.at(best) : NOP;
   const switches = after.op === Op.Label ? list.statements.slice(top, best).filter(({ op }) => op === Op.Dispatch) : [];
   const endsInReturn = switches.length > 0 && best + 2 === range.end && isBareReturn(list.at(best + 1));
-  if (!endsInReturn && !switches.some((node) => node.kids.some((one) => one.operand === after.operand) || runsOn(list, node, best, after.label))) return best;
+  if (
+    !endsInReturn &&
+    !switches.some((node) => node.kids.some((one) => one.operand === after.operand) || runsOn(list, node, best, after.label))
+  )
+    return best;
   const entry = list.firstEntry(best, range.end, top, range.end);
   const longer = entry < 0 ? range.end : entry;
   return isSealed(longer) ? longer : best;

@@ -110,7 +110,9 @@ export class Search {
     let cube = start;
     for (const length of new Set(start.map(({ atom }) => atom.subject).filter((subject) => subject.isLength))) {
       const { parent } = length;
-      const parts = this.subjectsOf(start, bound).flatMap((subject) => (parent && subject.under(parent)?.isInList ? (subject.under(parent) ?? []) : []));
+      const parts = this.subjectsOf(start, bound).flatMap((subject) =>
+        parent && subject.under(parent)?.isInList ? (subject.under(parent) ?? []) : [],
+      );
       const others = cube.filter(({ atom }) => atom.subject !== length);
       for (let count = 1n; parts.length > 0; count++) {
         const atLeast = length.atom(Test.Value, length.type, Operator.GreaterOrEqual, count).holds;

@@ -6,7 +6,9 @@ import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump } from '../../ir/walk.ts';
 
 export function startsWithGuard(copy: Node, jump: Node, test: Node): boolean {
-  return jump.op === Op.Goto && !jump.has(Flag.Leave) && (test.op === Op.Branch || test.op === Op.Dispatch) && storedLocal(copy)?.stores === 1;
+  return (
+    jump.op === Op.Goto && !jump.has(Flag.Leave) && (test.op === Op.Branch || test.op === Op.Dispatch) && storedLocal(copy)?.stores === 1
+  );
 }
 
 /**

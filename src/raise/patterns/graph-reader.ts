@@ -63,7 +63,8 @@ export class Graph extends TestReader {
       this.end = position;
       if (!this.readStatement(position, limit)) return;
       this.end = position + 1;
-      if (code.isExit(position) || code.at(position).op === Op.Dispatch || (position > start && code.crossesNext(position - 1))) this.stops.push(this.size);
+      if (code.isExit(position) || code.at(position).op === Op.Dispatch || (position > start && code.crossesNext(position - 1)))
+        this.stops.push(this.size);
     }
   }
 
@@ -94,7 +95,12 @@ export class Graph extends TestReader {
     const { code } = this;
     const node = code.at(position);
     if (code.isExit(position)) {
-      if ((code.isLabelled(position) && code.at(position - 2).op !== Op.Dispatch) || (position === this.start && !code.startsWithGuard(position)) || this.loops(position)) return false;
+      if (
+        (code.isLabelled(position) && code.at(position - 2).op !== Op.Dispatch) ||
+        (position === this.start && !code.startsWithGuard(position)) ||
+        this.loops(position)
+      )
+        return false;
       this.size++;
       return true;
     }
@@ -223,7 +229,12 @@ export class Graph extends TestReader {
     if (!known) {
       const content = code.target(code.at(at).label);
       let end = at + 1;
-      while (code.at(end).op === Op.Branch || code.at(end).op === Op.Dispatch ? mentions(code.at(end), selector) > 0 : code.at(end).op === Op.Goto) end++;
+      while (
+        code.at(end).op === Op.Branch || code.at(end).op === Op.Dispatch
+          ? mentions(code.at(end), selector) > 0
+          : code.at(end).op === Op.Goto
+      )
+        end++;
       for (let i = shared; i < end; i++) arm.head.push(i);
       this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[0]), guardAt: at, content, isShared: true }));
     }
@@ -251,7 +262,8 @@ export class Graph extends TestReader {
   /** Each `ret` or `leave` among the tests is a copy of the one where the switch ends. */
   private lastAlike(position: number): number {
     const { code } = this;
-    const isEnd = (other: number): boolean => other < this.end || other === code.statements.length - 1 || code.at(other - 1).label?.uses > 1;
+    const isEnd = (other: number): boolean =>
+      other < this.end || other === code.statements.length - 1 || code.at(other - 1).label?.uses > 1;
     return Math.max(position, ...[...this.decisions.keys()].filter((other) => code.isSameTarget(position, other) && isEnd(other)));
   }
 
@@ -263,7 +275,16 @@ export class Graph extends TestReader {
     const local = storedLocal(node);
     const value = node.kids[1] ?? NOP;
     const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.local) : undefined;
-    if (!local || !subject || local.isParameter || local.stores > 1 || local === this.reserved || this.viewOf(local) || !isAlias(value.local)) return false;
+    if (
+      !local ||
+      !subject ||
+      local.isParameter ||
+      local.stores > 1 ||
+      local === this.reserved ||
+      this.viewOf(local) ||
+      !isAlias(value.local)
+    )
+      return false;
     arm.bindings.push({ subject, local });
     this.aliases.set(arm, [...(this.aliases.get(arm) ?? []), value.local]);
     return true;
@@ -298,7 +319,12 @@ export class Graph extends TestReader {
       if (isInput && (!isConfined || (users.length > 1 && !isGuarded))) continue;
       const subject = this.viewOf(local);
       // One that is set before any test is set on failure too, and later code may rely on that.
-      const isSetByTests = !tests.slice(0, tests.findIndex(({ op }) => op === Op.Branch || op === Op.Dispatch)).some((node) => mentions(node, local) > 0);
+      const isSetByTests = !tests
+        .slice(
+          0,
+          tests.findIndex(({ op }) => op === Op.Branch || op === Op.Dispatch),
+        )
+        .some((node) => mentions(node, local) > 0);
       if (subject && outlived && !isConfined && isSetByTests && local.stores <= 1) {
         outlived.bindings.push({ subject, local });
         continue;
@@ -307,7 +333,9 @@ export class Graph extends TestReader {
       for (const arm of users) arm.bindings.push({ subject, local });
     }
     return this.arms.every((arm, i) =>
-      arm.bindings.slice(0, this.aliasCount(arm)).every(({ local }) => arm === outlived || count(codes[i], local) + 1 >= local.stores + local.uses),
+      arm.bindings
+        .slice(0, this.aliasCount(arm))
+        .every(({ local }) => arm === outlived || count(codes[i], local) + 1 >= local.stores + local.uses),
     );
   }
 

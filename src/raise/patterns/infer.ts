@@ -34,21 +34,27 @@ function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boole
   const asked = demands.flatMap(({ cubes }) => cubes.flat().map(({ atom }) => atom));
   const all = new Set(asked);
   const stands = (atom: Atom): boolean =>
-    asked.some((other) => other.subject === atom.subject && (precondition(other)?.atom === atom || (other.test === Test.Value && atom.test === Test.Value && (other.value === atom.value || typeof atom.value === 'boolean' || atom.subject.isLength))));
+    asked.some(
+      (other) =>
+        other.subject === atom.subject &&
+        (precondition(other)?.atom === atom ||
+          (other.test === Test.Value &&
+            atom.test === Test.Value &&
+            (other.value === atom.value || typeof atom.value === 'boolean' || atom.subject.isLength))),
+    );
   return [...atoms].every((atom) => all.has(atom) || stands(atom));
 }
 
 /** The first C# that has all the forms in a pattern. */
 export function versionOf(test: Node): LanguageVersion {
-  const has = (is: (kind: PatternKind, node: Node) => boolean): boolean => contains(test, (node) => node.op === Op.Pattern && is(shapeOf(node).kind, node));
+  const has = (is: (kind: PatternKind, node: Node) => boolean): boolean =>
+    contains(test, (node) => node.op === Op.Pattern && is(shapeOf(node).kind, node));
   if (has((_, node) => shapeOf(node).member?.isStatic === true)) return LanguageVersion.CSharp14;
   if (has((kind) => kind === PatternKind.List)) return LanguageVersion.CSharp11;
   if (has((kind) => kind >= PatternKind.Relational && kind <= PatternKind.Or)) return LanguageVersion.CSharp9;
   const isRecursive = has((kind, node) => kind > PatternKind.Object || (kind === PatternKind.Object && node.type === NO_TYPE));
   return isRecursive ? LanguageVersion.CSharp8 : LanguageVersion.CSharp7;
 }
-
-
 
 /** The compiler always takes the next step of the first arm that can still match. */
 class Replay {
@@ -79,10 +85,14 @@ class Replay {
       if (due !== false) break;
     }
     if (due === false) return false;
-    if (arm !== null) return due === true && arm === this.arms[index] && (otherwise === null || this.visit(otherwise, index + 1, evaluated));
-    if (decision.evaluated !== null) return due === decision.evaluated && next !== null && this.visit(next, index, [...evaluated, decision.evaluated]);
+    if (arm !== null)
+      return due === true && arm === this.arms[index] && (otherwise === null || this.visit(otherwise, index + 1, evaluated));
+    if (decision.evaluated !== null)
+      return due === decision.evaluated && next !== null && this.visit(next, index, [...evaluated, decision.evaluated]);
     // Comparisons of one value are sorted and balanced, so any of them may come first.
-    const isDue = (due !== true && !(due instanceof Subject) && 'atom' in due && due.atom.subject === atom?.subject) || facts.at(-1)?.atom.subject === atom?.subject;
+    const isDue =
+      (due !== true && !(due instanceof Subject) && 'atom' in due && due.atom.subject === atom?.subject) ||
+      facts.at(-1)?.atom.subject === atom?.subject;
     return isDue && search.fork(decision, facts, (onward) => this.visit(onward, index, evaluated));
   }
 

@@ -52,7 +52,9 @@ export function integerIn(node: Node, code: Known): bigint | null {
 }
 
 export function withoutOffset(node: Node): Node {
-  return node.op === Op.Binary && node.operand === Operator.Subtract && node.flags === 0 && node.kids[1].op === Op.Const ? node.kids[0] : node;
+  return node.op === Op.Binary && node.operand === Operator.Subtract && node.flags === 0 && node.kids[1].op === Op.Const
+    ? node.kids[0]
+    : node;
 }
 
 /** The variable that a statement may be a switch's test of. */
@@ -121,7 +123,8 @@ class Reader {
   private pivotAt(position: number): bigint | null {
     const node = this.code.at(position);
     const [test] = node.kids;
-    if (node.op !== Op.Branch || test.op !== Op.Compare || test.operand !== Operator.Greater || !isLoad(test.kids[0], this.key)) return null;
+    if (node.op !== Op.Branch || test.op !== Op.Compare || test.operand !== Operator.Greater || !isLoad(test.kids[0], this.key))
+      return null;
     const hasSign = test.has(Flag.Unsigned) ? isUnsignedCode(this.width) : !isWideUnsigned(this.width);
     return hasSign ? integerIn(test.kids[1], this.width) : null;
   }
@@ -185,7 +188,8 @@ class Reader {
     if (operand === null || target < 0) return null;
     if (test.operand === Operator.Equal || test.operand === Operator.NotEqual)
       return isLoad(test.kids[0], this.key) ? this.bucket(BucketKind.Single, operand, [target], position + 1, otherwise) : null;
-    if (!test.has(Flag.Unsigned) || !(isInverted || test.operand === Operator.LessOrEqual) || operand < 1n || operand > MAX_RANGE) return null;
+    if (!test.has(Flag.Unsigned) || !(isInverted || test.operand === Operator.LessOrEqual) || operand < 1n || operand > MAX_RANGE)
+      return null;
     const targets = new Array<number>(Number(operand) + 1).fill(target);
     return this.bucket(BucketKind.Range, this.offsetIn(test.kids[0]), targets, position + 1, otherwise);
   }
@@ -204,7 +208,8 @@ class Reader {
     if (index?.uses !== 2 || check.op !== Op.Branch || table.op !== Op.JumpTable) return null;
     const [test] = check.kids;
     const [narrowed] = table.kids;
-    if (test.op !== Op.Compare || test.operand !== Operator.Greater || !test.has(Flag.Unsigned) || !isLoad(test.kids[0], index)) return null;
+    if (test.op !== Op.Compare || test.operand !== Operator.Greater || !test.has(Flag.Unsigned) || !isLoad(test.kids[0], index))
+      return null;
     if (narrowed.op !== Op.Convert || !isLoad(narrowed.kids[0], index)) return null;
     const isInRange = integerIn(test.kids[1], this.width) === BigInt(table.labels.length - 1);
     if (!isInRange || !code.isSameTarget(code.target(check.label), code.onward(position + 3))) return null;

@@ -301,9 +301,11 @@ class Recovery {
   /** No `goto case` can name a pattern, so nothing else may lead to its section. */
   private canStand(arm: Arm, test: Node, own: ReadonlyMap<Label, number>, exit: number): boolean {
     if (versionOf(test) > this.context.settings.version) return false;
-    const isPlain = arm.guard === NOP && alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
+    // A guard goes into its case label, so a loop that jumps back to that test would lose it.
+    if (arm.guard !== NOP) return this.isPrivate(arm, own);
+    const isPlain = alternatives(test).every((one) => isDiscard(one) || isKind(one, PatternKind.Constant));
     if (arm.position === exit || arm.position < this.graph.end || isPlain) return arm.bindings.length === 0 || this.isPrivate(arm, own);
-    return this.isPrivate(arm, own) || (arm.bindings.length === 0 && arm.guard === NOP && this.code.isJumpedTo(arm.position));
+    return this.isPrivate(arm, own) || (arm.bindings.length === 0 && this.code.isJumpedTo(arm.position));
   }
 
   private commit(arms: readonly Arm[], patterns: readonly Node[], sections: ReadonlyMap<Arm, Node[]>): void {

@@ -124,7 +124,9 @@ class Reader {
   }
 
   private isMember(node: Node, name: string): boolean {
-    return node.op === Op.Property && node.method.name === name && node.method.owner === this.key.type && localOf(node.kids[0]) === this.key;
+    return (
+      node.op === Op.Property && node.method.name === name && node.method.owner === this.key.type && localOf(node.kids[0]) === this.key
+    );
   }
 
   private isNullJump(node: Node): boolean {
@@ -195,10 +197,12 @@ class Reader {
     if (length === 0) return this.cases.push({ value: '', target: position, order: -1 }) > 0;
     const [, value] = this.code.at(position).kids;
     const element = value?.op === Op.Deref ? value.kids[0] : (value ?? NOP);
-    if (!this.isMember(element, 'get_Chars') && !this.isMember(element, 'get_Item')) return this.chain(position, (text) => text?.length === length);
+    if (!this.isMember(element, 'get_Chars') && !this.isMember(element, 'get_Item'))
+      return this.chain(position, (text) => text?.length === length);
     const index = int32Of(element.kids[1]);
     const tests = this.switchOnTemporary(position);
-    if (tests === null || index === null || index < 0 || index >= length || !this.code.isSameTarget(tests.fallback, this.fallback)) return false;
+    if (tests === null || index === null || index < 0 || index >= length || !this.code.isSameTarget(tests.fallback, this.fallback))
+      return false;
     this.consume(position, tests.end);
     return tests.cases.every(({ value: unit, target }) =>
       length === 1

@@ -13,7 +13,8 @@ import { patternSyntax } from './pattern-syntax.ts';
 export const patternEmitters: Emitters = {
   expressions: { [Op.Is]: isPattern, [Op.SwitchExpression]: switchExpression },
   statements: {
-    [Op.Switch]: (em, { kids }, out) => out.push(syntax(Kind.Switch, [input(em, kids[0]), ...kids.slice(1).map((kid) => section(em, kid))])),
+    [Op.Switch]: (em, { kids }, out) =>
+      out.push(syntax(Kind.Switch, [input(em, kids[0]), ...kids.slice(1).map((kid) => section(em, kid))])),
     [Op.GotoCase]: (em, node, out) => {
       const [test] = (node.operand as Node).kids;
       out.push(test.op === Op.Nop ? jump('goto default') : jump('goto case', patternSyntax(em, test)));
@@ -23,7 +24,11 @@ export const patternEmitters: Emitters = {
 
 /** Patterns are read against the value's own type, so it must have just that. */
 function input(em: BodyEmitter, node: Node): Syntax {
-  if (node.op === Op.Tuple) return syntax(Kind.Tuple, node.kids.map((kid) => input(em, kid)));
+  if (node.op === Op.Tuple)
+    return syntax(
+      Kind.Tuple,
+      node.kids.map((kid) => input(em, kid)),
+    );
   return exactly(em, statically(em, em.typed(node, node.type)), node.type).syntax;
 }
 
@@ -47,7 +52,10 @@ function section(em: BodyEmitter, node: Node): Syntax {
 }
 
 function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
-  const operand = isKind(test, PatternKind.Object) && test.type !== NO_TYPE && test.type !== value.type.withoutNullable ? testedValue(em, value, test.type).syntax : input(em, value);
+  const operand =
+    isKind(test, PatternKind.Object) && test.type !== NO_TYPE && test.type !== value.type.withoutNullable
+      ? testedValue(em, value, test.type).syntax
+      : input(em, value);
   const copies: Syntax[] = [];
   const written = syntax(Kind.Is, [operand, patternSyntax(em, test, copies)]);
   return new Expr(allOf([written, ...copies]), em.known(Known.Boolean));
@@ -56,8 +64,7 @@ function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
 function switchExpression(em: BodyEmitter, node: Node): Expr {
   const { type } = node;
   const value = input(em, node.kids[0]);
-  const arms = node.kids.slice(1).map((arm) => ({ head: heading(em, arm), result: statically(em, em.typed(arm.lastKid, type)),
-  }));
+  const arms = node.kids.slice(1).map((arm) => ({ head: heading(em, arm), result: statically(em, em.typed(arm.lastKid, type)) }));
   const write = (results: Expr[], natural: Type | null): Expr => {
     const written = arms.map(({ head }, i) => syntax(Kind.Arm, [...head, results[i].syntax]));
     const expr = new Expr(syntax(Kind.SwitchExpression, [value, ...written]), natural, natural ? Form.Value : Form.Choice);
@@ -67,7 +74,9 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
   const naturalType = (results: readonly Expr[]): Type | null => {
     const values = results.filter(({ form }) => form !== Form.Throw);
     const best = values.every((result) => result.type === type) && values.length > 0 ? type : em.binder.bestCommonType(values);
-    return best !== null && values.every((result) => result.type === best || em.binder.implicitConversion(result, best).exists) ? best : null;
+    return best !== null && values.every((result) => result.type === best || em.binder.implicitConversion(result, best).exists)
+      ? best
+      : null;
   };
   const short = arms.map(({ result }) => result.inner ?? result);
   const natural = naturalType(short);

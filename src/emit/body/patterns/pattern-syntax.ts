@@ -35,7 +35,12 @@ export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []
     case PatternKind.Positional:
       return syntax(Kind.Arguments, parts());
     case PatternKind.List:
-      return syntax(Kind.RecursivePattern, [NONE, syntax(Kind.Collection, parts()), NONE, variable ? designation(em, node.lastKid, copies) : NONE]);
+      return syntax(Kind.RecursivePattern, [
+        NONE,
+        syntax(Kind.Collection, parts()),
+        NONE,
+        variable ? designation(em, node.lastKid, copies) : NONE,
+      ]);
     case PatternKind.Slice:
       return syntax(Kind.PrefixPattern, [parts()[0] ?? NONE], '..');
   }
@@ -72,7 +77,9 @@ function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   const isTyped = node.type !== NO_TYPE && !isUnspeakable(node.type);
   if (isTyped && positional === undefined && members.length === 0) {
     if (variable) return syntax(Kind.Declaration, [em.scope.type(node.type), named]);
-    return em.version >= LanguageVersion.CSharp9 ? em.scope.typeAsPattern(node.type) : syntax(Kind.Declaration, [em.scope.type(node.type), keyword('_')]);
+    return em.version >= LanguageVersion.CSharp9
+      ? em.scope.typeAsPattern(node.type)
+      : syntax(Kind.Declaration, [em.scope.type(node.type), keyword('_')]);
   }
   // One subpattern in parentheses is only positional if something else says so.
   const needsBraces = positional === undefined || (positional.kids.length === 1 && node.type === NO_TYPE && variable === null);
@@ -85,7 +92,8 @@ function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
 }
 
 function nameOf(em: BodyEmitter, target: Field | Method): string {
-  if (target instanceof Field || !target.isStatic) return memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text;
+  if (target instanceof Field || !target.isStatic)
+    return memberName(em.scope, target instanceof Field ? target : (target.property ?? target)).text;
   em.scope.importNamespace(target.declaring.namespace);
   return em.scope.identifier(target.name.slice('get_'.length));
 }
@@ -97,7 +105,8 @@ function subpattern(em: BodyEmitter, first: Node, copies: Syntax[]): Syntax {
     const target = shapeOf(node).member;
     names.push(target === null ? 'Length' : nameOf(em, target));
     const [inner] = node.kids;
-    const isPath = isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
+    const isPath =
+      isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
     if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
   }
 }
