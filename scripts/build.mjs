@@ -44,6 +44,8 @@ function writeNotices(inputs, path = 'dist/THIRD-PARTY-NOTICES') {
     const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${licence}`, 'utf8').trim()}\n`;
   });
+  // The SDK's own bundle holds these packages, but not their licences.
+  if (inputs.some((input) => input.includes('@modelcontextprotocol'))) notices.push(readFileSync('scripts/mcp-sdk-notices.txt', 'utf8'));
   notices.push(`The description of .NET's API\n\n${readFileSync('data/LICENSE', 'utf8')}`);
   writeFileSync(path, notices.join('\n----\n\n'));
 }
