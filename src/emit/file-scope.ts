@@ -1,4 +1,4 @@
-import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import { assign, Kind, keyword, member, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../raise/context.ts';
 import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
@@ -49,6 +49,7 @@ export class FileScope {
   private readonly index: NamespaceIndex;
   private readonly spellings: Spellings;
   private readonly usings: Usings;
+  private readonly namespaceAliases = new Map<string, Namespace>();
   private readonly frames: Frame[] = [];
   private readonly methods: Method[] = [];
   private readonly hidden: string[] = [];
@@ -69,10 +70,25 @@ export class FileScope {
 
   /** The using directives for `namespaces`, spelled for the place that the options gave them. */
   importDirectives(namespaces: readonly string[] = this.imports): Syntax[] {
-    return namespaces.map((fullName) => {
-      const namespace = this.index.get(fullName);
-      return syntax(Kind.Import, [this.dotted(namespace, null, this.usings.needsGlobalPrefix(namespace))], 'using');
-    });
+    const spelled = (namespace: Namespace): Syntax => this.dotted(namespace, null, this.usings.needsGlobalPrefix(namespace));
+    return [
+      ...namespaces.map((fullName) => spelled(this.index.get(fullName))),
+      ...[...this.namespaceAliases].map(([alias, namespace]) => assign(name(identifier(alias)), spelled(namespace))),
+    ].map((target) => syntax(Kind.Import, [target], 'using'));
+  }
+
+  /** `written`, the name of `def`, as `alias::Name`, unless declaring that alias could change what another name means. */
+  throughAlias(alias: string, def: TypeDef, written: Syntax): Syntax {
+    const { container, alias: externAlias } = this.spellings.type(def);
+    const isFree = (): boolean => this.usings.lookUp(alias).length === 0 && !this.aliases.has(alias);
+    const isTaken = (this.namespaceAliases.get(alias) ?? container) !== container;
+    // In a single text, types of the global namespace share their usings.
+    const hasOwnUsings = this.usings.home.parent !== null;
+    if (def.declaring !== null || container.parent === null || externAlias !== undefined || isTaken || !hasOwnUsings || !isFree())
+      return written;
+    this.assume(isFree);
+    this.namespaceAliases.set(alias, container);
+    return member(name(identifier(alias)), written.kind === Kind.Member ? written.kids[1] : written, '::');
   }
 
   /** A namespace's full name, for its declaration. */

@@ -157,7 +157,10 @@ function constraintsOf(scope: FileScope, parameter: TypeParameter): Syntax[] {
 /** The `I` of `I.Name`, with the annotations that it has in the list of bases. */
 export function implementedInterface(scope: FileScope, method: Method, implemented: Method): Syntax {
   const index = method.declaring.interfaces.indexOf(implemented.owner);
-  return index < 0 ? scope.type(implemented.owner) : baseInterface(scope, method.declaring, index);
+  const written = index < 0 ? scope.type(implemented.owner) : baseInterface(scope, method.declaring, index);
+  // An alias before the interface, as protoc writes them, becomes part of the member's name.
+  const alias = /^(?!global::)([A-Za-z]\w*)::/.exec(method.name)?.[1];
+  return alias ? scope.throughAlias(alias, implemented.declaring, written) : written;
 }
 
 export function baseInterface(scope: FileScope, def: TypeDef, index: number): Syntax {
