@@ -4,8 +4,9 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
-import { localOf } from '../../ir/match.ts';
+import { isCall, localOf } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
 
@@ -65,7 +66,8 @@ function collect(node: Node, parent: Node | null, block: FlowBlock, accesses: Ma
     if (kids[0].local.kind === LocalKind.Stack && kids[0].local.uses === 0 && localOf(kids[1]) !== null) return;
     collect(kids[1], node, block, accesses);
     accesses.get(kids[0].local)?.push(new Access(kids[0], block, true));
-  } else if (node.op === Op.AddressOf && parent !== null && isKept(parent, node)) {
+  } else if (parent !== null && isConcatenatedChar(parent, node)) collect(kids[0].kids[0], kids[0], block, accesses);
+  else if (node.op === Op.AddressOf && parent !== null && isKept(parent, node)) {
     let place = kids[0];
     while (place.op === Op.Field && place.kids[0]?.op === Op.AddressOf) place = place.kids[0].kids[0];
     if (place.op === Op.Local) accesses.delete(place.local);
@@ -76,6 +78,18 @@ function collect(node: Node, parent: Node | null, block: FlowBlock, accesses: Ma
     for (let i = 0; i < kids.length; i++)
       if (isOutVariable(node, i)) accesses.get(kids[i].kids[0].local)?.push(new Access(kids[i].kids[0], block, true));
   }
+}
+
+/** `text + c` passes `new ReadOnlySpan<char>(in temporary)`, which ends with the call. */
+function isConcatenatedChar(parent: Node, node: Node): boolean {
+  return (
+    node.op === Op.New &&
+    node.type.known === Known.ReadOnlySpan &&
+    node.kids.length === 1 &&
+    node.kids[0].op === Op.AddressOf &&
+    node.kids[0].kids[0].op === Op.Local &&
+    isCall(parent, Known.String, 'Concat')
+  );
 }
 
 /** Whether the address may outlive the statement, so that later stores must reach it. */
