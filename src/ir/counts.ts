@@ -20,14 +20,15 @@ export function retain(node: Node): void {
   adjust(node, 1, false);
 }
 
-function reset(body: Body): void {
-  if (body.thisLocal) clear(body.thisLocal);
-  for (let i = 0; i < body.parameters.length; i++) clear(body.parameters[i]);
-  for (let i = 0; i < body.locals.length; i++) clear(body.locals[i]);
+/** Call on a variable that nothing names any more. */
+export function retire(local: Local): void {
+  local.stores = local.loads = local.addresses = 0;
 }
 
-function clear(local: Local): void {
-  local.loads = local.stores = local.addresses = 0;
+function reset(body: Body): void {
+  if (body.thisLocal) retire(body.thisLocal);
+  for (let i = 0; i < body.parameters.length; i++) retire(body.parameters[i]);
+  for (let i = 0; i < body.locals.length; i++) retire(body.locals[i]);
 }
 
 function adjust(root: Node, by: number, isFresh: boolean): void {

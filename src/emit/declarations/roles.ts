@@ -79,13 +79,6 @@ export function isUnqualifiedField(context: Context, { definition }: Field): boo
   return plan.currentMethod !== null && (owner ? plan.currentMethod.association === owner : plan.capturedParameter(definition) !== null);
 }
 
-/** The field-like event that declares a field. On it `+=` and `-=` call the accessors, so they cannot stand for a store. */
-export function eventOfField(context: Context, { definition }: Field): Event | null {
-  if (definition.module !== context.system.main || !definition.type.isDelegate) return null;
-  const owner = planOf(context, definition.declaring).ownerOf(definition);
-  return owner instanceof Event ? owner : null;
-}
-
 /** Unescaped, never empty, and distinct within the method. */
 export function parameterName(method: Method, index: number): string {
   const definition = method.definition;

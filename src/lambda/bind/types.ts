@@ -3,7 +3,7 @@ import { isLiftable, isRefLike } from '../../csharp/type-facts.ts';
 import { Namespace } from '../../emit/namespace-index.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
-import { NO_TYPES, Type } from '../../symbols/type.ts';
+import { NO_TYPES, type Type } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import { fail, notInTree, type Place } from '../errors.ts';
 import { KEYWORD_TYPES } from '../syntax/type-parser.ts';
@@ -146,8 +146,4 @@ export function failConstraint(at: Place, name: string, parameters: readonly Typ
     return type.isReferenceType ? 311 : type.known !== Known.Nullable ? 315 : constraints[0].isInterface ? 313 : 312;
   });
   return fail(at, codes.find(Boolean) ?? 310, `'${args.map(typeName).join(', ')}' does not meet the constraints of '${name}'`);
-}
-
-export function isTypeOrNamespace(meaning: object): meaning is Type | Namespace {
-  return meaning instanceof Type || meaning instanceof Namespace;
 }

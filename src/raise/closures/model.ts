@@ -119,13 +119,3 @@ export function isAllocatedBefore(local: Local, node: Node): boolean {
   const closure = local.isCaptured ? closureOfVariable.get(local) : undefined;
   return closure !== undefined && (closure.isOutermost || (closure.offset >= 0 && closure.offset < node.offset));
 }
-
-/** Whether a local function uses it. Their bodies join the tree last, so until then its counts leave them out. */
-export function isSharedWithLocalFunction(local: Local): boolean {
-  const pending = new Set(closureOfVariable.get(local)?.owner?.callees);
-  for (const routine of pending) {
-    if (routine.symbol !== null && routine.captured.has(local)) return true;
-    for (const callee of routine.callees) pending.add(callee);
-  }
-  return false;
-}

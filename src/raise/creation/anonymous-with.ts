@@ -3,12 +3,13 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
 import { WITH } from './object-initializer.ts';
-import { absorb, comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
 
 export function isAnonymousCreation(node: Node): boolean {
   return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType');
@@ -48,7 +49,7 @@ export const anonymousWith: StatementRule = {
       assign(new Node(Op.Property, type.args[i], getters[i], [new Node(Op.Current, type, null, NO_KIDS)]), value);
     const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[1])), ...others.map((i) => item(i, kids[i]))];
     creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[1], ...items]).with(WITH));
-    for (const local of [source, ...values]) absorb(local);
+    for (const local of [source, ...values]) retire(local);
     cursor.replace(values.length + 1);
     return true;
   },

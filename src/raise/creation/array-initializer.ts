@@ -5,6 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -16,7 +17,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';
-import { absorb, isFromOlderCompiler, isSurelyTemporary } from './temporaries.ts';
+import { isFromOlderCompiler, isSurelyTemporary } from './temporaries.ts';
 
 /** How many elements may be left at their default before a few stores read better. */
 const MAX_GAPS = 8;
@@ -72,7 +73,7 @@ export const arrayInitializer: StatementRule = {
     local.loads = remaining;
     if (isInlined) {
       use.replace(0, creation);
-      absorb(local);
+      retire(local);
       cursor.replace(count);
     } else cursor.replace(count, cursor.current);
     return true;

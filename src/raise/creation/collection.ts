@@ -2,6 +2,7 @@
 
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -31,7 +32,7 @@ export function finishCollection(cursor: Cursor, count: number, result: Local, v
   const slot = isUsedOnce && hasLoop ? Slot.find(cursor.at(count), result) : null;
   if (slot !== null) {
     slot.fill(value, cursor.body);
-    result.stores = result.loads = result.addresses = 0;
+    retire(result);
     cursor.replace(count);
     return;
   }

@@ -9,7 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { release, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -19,7 +19,7 @@ import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { absorb, putValue } from './temporaries.ts';
+import { putValue } from './temporaries.ts';
 
 const MAX_SEPARATE_ARGUMENTS = 4;
 
@@ -45,7 +45,7 @@ export const concatenation: ExpressionRule = {
 };
 
 function isConcatCall(node: Node): boolean {
-  return node.op === Op.Call && node.method.owner.known === Known.String && node.method.name === 'Concat' && node.kids.length > 0;
+  return node.op === Op.Call && isCall(node, Known.String, 'Concat') && node.kids.length > 0;
 }
 
 function stringParts({ kids }: Node, type: Type, context: Context): Node[] | null {
@@ -162,7 +162,7 @@ export const copiedOperand: StatementRule = {
       if (level < 0 || !isConcatenated(cursor, use, level) || !isAddedAsText(local.type, cursor.context)) return false;
       use.replace(level, new Node(Op.Concat, use.up(level).type, null, [value]).at(value));
     }
-    absorb(local);
+    retire(local);
     cursor.replace(1);
     return true;
   },

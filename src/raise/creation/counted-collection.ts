@@ -6,6 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -15,7 +16,7 @@ import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection, countMentions, finishCollection, isUnnamed, spread } from './collection.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
-import { absorb, makeInlinable } from './temporaries.ts';
+import { makeInlinable } from './temporaries.ts';
 
 export const countedCollection: StatementRule = {
   name: 'counted collection',
@@ -71,7 +72,7 @@ class Filling {
       !isUnnamed(local) || counts.get(local) !== local.uses + local.stores - stores;
     for (const local of this.scratch) if (isLeftover(local, 0)) return false;
     if (early.some((node) => node.op !== Op.Local || node.local.stores !== 1 || isLeftover(node.local, 1))) return false;
-    for (const local of this.scratch) absorb(local);
+    for (const local of this.scratch) retire(local);
     for (const { local } of early) {
       local.loads = 1;
       local.addresses = 0;

@@ -8,6 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -18,7 +19,7 @@ import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { countProperty, siteOf } from './countable.ts';
-import { absorb, comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
 
 /** Two bounds, the length, the start and the size. */
 const MAX_TEMPORARIES = 5;
@@ -90,7 +91,7 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
     return false;
   if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
   slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.current.kids[1], size.kids[0])]));
-  absorb(start);
+  retire(start);
   cursor.replace(1);
   return true;
 }
@@ -137,7 +138,7 @@ class Expansion {
       const isReadOnly = access.method.returnParameter.refKind === RefKind.RefReadOnly;
       access.become(new Node(Op.ImplicitIndex, access.type, null, kids).with(isReadOnly ? Flag.ReadOnly : 0));
     }
-    for (const local of [receiver, ...this.values.keys()]) absorb(local);
+    for (const local of [receiver, ...this.values.keys()]) retire(local);
     cursor.replace(this.distance);
     return true;
   }
@@ -151,7 +152,7 @@ class Expansion {
       return value.type === receiver.type || receiver.type.isByRef
         ? value
         : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);
-    absorb(held);
+    retire(held);
     return addressOf(cursor.takePrevious().kids[1]).with(Flag.Temporary);
   }
 

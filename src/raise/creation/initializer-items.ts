@@ -7,6 +7,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -16,7 +17,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { isConstant } from './array-initializer.ts';
 import { siteOf } from './countable.ts';
-import { absorb, isFromOlderCompiler, temporaryAt } from './temporaries.ts';
+import { isFromOlderCompiler, temporaryAt } from './temporaries.ts';
 
 /** One pair of braces. */
 class Level {
@@ -63,7 +64,7 @@ export class InitializerItems {
 
   build(): Node[] {
     const items = this.itemsOf(this.root);
-    for (const local of this.indexes.keys()) absorb(local);
+    for (const local of this.indexes.keys()) retire(local);
     return items;
   }
 

@@ -3,6 +3,7 @@
 //   s = x; t = F(); s.M(G(), t);    =>    x.M(b: F(), a: G());
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -10,7 +11,7 @@ import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { absorb, comesFirst, findEagerUse, parameterIndex, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse, parameterIndex, temporaryAt } from './temporaries.ts';
 
 const MAX_TEMPORARIES = 16;
 
@@ -67,7 +68,7 @@ export const namedArguments: StatementRule = {
     if (outer !== null) outer.operand = order;
     else if (call.op === Op.Call && call.method.isConstructor) initializerOrders.set(call, order);
     else call.become(new Node(Op.Reordered, call.type, order, [copyOf(call)]));
-    temporaries.forEach(absorb);
+    temporaries.forEach(retire);
     cursor.replace(temporaries.length);
     return true;
   },

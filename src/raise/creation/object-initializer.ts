@@ -5,6 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -15,7 +16,7 @@ import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { InitializerItems } from './initializer-items.ts';
-import { absorb, isFromOlderCompiler, isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
+import { isFromOlderCompiler, isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
 
 /** The Initializer is a `with`: its first kid is what is copied. */
 export const WITH = Flag.Private;
@@ -45,7 +46,7 @@ export const objectInitializer: StatementRule = {
     const folded = new Node(Op.Initializer, value.type, null, [original ?? value, ...items.build()]).with(isNew ? 0 : WITH).at(value);
     if (isInlined) {
       putValue(use, folded);
-      absorb(local);
+      retire(local);
       cursor.replace(items.end);
     } else cursor.replace(items.end, store(local, folded));
     return true;

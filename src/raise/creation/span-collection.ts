@@ -7,6 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isAddressOf } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -20,7 +21,7 @@ import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
 import { dataSize, isCompilerData, readConstants } from './data.ts';
 import { inlineArrayHelper } from './inline-array.ts';
-import { absorb, findEagerUse, temporaryAt } from './temporaries.ts';
+import { findEagerUse, temporaryAt } from './temporaries.ts';
 
 export const bufferedSpan: StatementRule = {
   name: 'buffered span',
@@ -52,13 +53,13 @@ export const bufferedSpan: StatementRule = {
       return false;
     for (const [{ kids }, element] of awaited) {
       findFirstUse(element, kids[0].local)?.replace(0, kids[1]);
-      absorb(kids[0].local);
+      retire(kids[0].local);
     }
     const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
     const value = collection(span.type, elements).at(cursor.current);
     span.become(load(result));
-    absorb(buffer);
+    retire(buffer);
     cursor.replace(count, store(result, value));
     return true;
   },
@@ -79,7 +80,7 @@ export const spanOfOne: StatementRule = {
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     span.become(collection(span.type, [value]));
-    absorb(local);
+    retire(local);
     cursor.replace(1);
     return true;
   },

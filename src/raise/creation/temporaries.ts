@@ -37,11 +37,6 @@ export function isSurelyTemporary(cursor: Cursor, local: Local, use: Use): boole
   return local.whole.parts > 1 || isMidExpression(cursor) || (use.path.length === 2 && storedLocal(use.up(1)) !== null);
 }
 
-/** Notes that nothing names the variable any more. */
-export function absorb(local: Local): void {
-  local.stores = local.loads = local.addresses = 0;
-}
-
 /** Lets general inlining put the variable's value where it is used. */
 export function makeInlinable(local: Local): void {
   if (local.kind === LocalKind.Slot && local.addresses === 0) local.kind = LocalKind.Stack;

@@ -5,6 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
@@ -14,7 +15,7 @@ import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { isTemporary, retire, temporaryAt, wasField } from './temporaries.ts';
+import { isTemporary, temporaryAt, wasField } from './temporaries.ts';
 
 /** How far ahead the other uses of a value are looked for. */
 const REACH = 8;

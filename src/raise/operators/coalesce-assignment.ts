@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
-import { release, retain } from '../../ir/counts.ts';
+import { release, retain, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -16,7 +16,7 @@ import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { testsPresence } from './coalesce.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 import { assignedValue, isSimpleTarget, Target } from './targets.ts';
-import { absorbJump, isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+import { absorbJump, isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
 
 function isAvailable({ settings }: Context): boolean {
   return settings.version >= LanguageVersion.CSharp8;

@@ -6,6 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
@@ -16,7 +17,7 @@ import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, heldAs, isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+import { absorbJump, heldAs, isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 
 /** Whether the condition is the compiler's test that a copy of the left operand is there. */

@@ -5,6 +5,7 @@
 //   t = s.P + 1; s.P = t; Use(t);         =>    Use(++s.P);
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import type { Context } from '../context.ts';
@@ -14,7 +15,7 @@ import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
 import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
-import { isFromMono, isTemporary, retire, wasField } from './temporaries.ts';
+import { isFromMono, isTemporary, wasField } from './temporaries.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
   return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);

@@ -7,6 +7,7 @@
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -19,7 +20,7 @@ import type { StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { isTemporary, retire, temporaryAt } from './temporaries.ts';
+import { isTemporary, temporaryAt } from './temporaries.ts';
 import { elementsOf, tupleRead, withoutConversions } from './tuples.ts';
 
 /** The value, or one of the parts that it is taken apart into. */

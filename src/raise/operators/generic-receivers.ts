@@ -6,12 +6,13 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { isOwnLabel, landsAt, retire, temporaryAt } from './temporaries.ts';
+import { isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
 
 function testedByBranch(test: Node): Node {
   const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[0], Operator.NotEqual) : NOP;

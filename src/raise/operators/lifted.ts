@@ -6,6 +6,7 @@
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -27,7 +28,7 @@ import {
   wrappedValue,
   writtenAs,
 } from './nullables.ts';
-import { heldAs, retire, temporaryAt } from './temporaries.ts';
+import { heldAs, temporaryAt } from './temporaries.ts';
 
 /** The copies of an operator's operands, in the order in which they are made. */
 class Operands {

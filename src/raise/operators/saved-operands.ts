@@ -2,11 +2,12 @@
 
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isRepeated, isSavedAsWritten } from './targets.ts';
-import { heldAs, isTemporary, retire } from './temporaries.ts';
+import { heldAs, isTemporary } from './temporaries.ts';
 
 function isSaved(cursor: Cursor, operand: Node): boolean {
   return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(cursor, operand.local);

@@ -4,6 +4,7 @@
 //   s = b; b = a + b; a = s;       =>    (a, b) = (b, a + b);
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -11,7 +12,7 @@ import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { retire, temporaryAt } from './temporaries.ts';
+import { temporaryAt } from './temporaries.ts';
 
 const MAX_ELEMENTS = 12;
 

@@ -4,11 +4,11 @@
 
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { release, retire } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
-import { heldAs, isFromMono, isTemporary, joinParts, retire } from './temporaries.ts';
+import { heldAs, isFromMono, isTemporary, joinParts } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;

@@ -2,6 +2,7 @@
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isBareReturn, isLoad, isSingleStore, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -18,10 +19,6 @@ export function isTemporary(cursor: Cursor, local: Local): boolean {
 export function temporaryAt(cursor: Cursor, distance: number): Local | null {
   const local = storedLocal(cursor.at(distance));
   return local !== null && isTemporary(cursor, local) ? local : null;
-}
-
-export function retire(local: Local): void {
-  local.stores = local.loads = local.addresses = 0;
 }
 
 /** The value as a variable of this type held it. */

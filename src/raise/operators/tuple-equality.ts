@@ -6,6 +6,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -15,7 +16,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
-import { retire, temporaryAt } from './temporaries.ts';
+import { temporaryAt } from './temporaries.ts';
 import { elementsOf, tupleOf, tupleRead } from './tuples.ts';
 
 const MAX_COPIES = 16;

@@ -3,6 +3,7 @@
 
 import { tupleElements } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
@@ -10,7 +11,6 @@ import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConversion } from './nullables.ts';
-import { retire } from './temporaries.ts';
 
 /** On a Tuple: its one kid is another tuple, which is converted element by element. */
 export const CONVERTS = Flag.Private;

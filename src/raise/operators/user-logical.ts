@@ -3,11 +3,11 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, localOf } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
-import { retire } from './temporaries.ts';
 
 export const userLogical: StatementRule = {
   name: 'user-defined logical operator',

@@ -7,6 +7,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
@@ -106,7 +107,8 @@ function fold(cursor: Cursor, count: number, result: Local, build: () => Node): 
   const slot = end.op === Op.Label && end.label.uses === 1 && result.stores === 2 ? Slot.find(cursor.at(count + 1), result) : null;
   if (slot === null) return false;
   slot.fill(build(), cursor.body);
-  end.label.uses = result.stores = result.loads = result.addresses = 0;
+  end.label.uses = 0;
+  retire(result);
   cursor.replace(count + 1);
   return true;
 }

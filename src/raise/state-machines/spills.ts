@@ -8,7 +8,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { release, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
@@ -76,7 +76,7 @@ export const spilledOperand: StatementRule = {
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
     else return false;
-    local.stores = local.loads = local.addresses = 0;
+    retire(local);
     cursor.replace(1);
     return true;
   },

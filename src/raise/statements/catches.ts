@@ -4,13 +4,14 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { filterCondition } from './filter-conditions.ts';
-import { forget, isConfinedTo, isUnnamed } from './own-variables.ts';
+import { isConfinedTo, isUnnamed } from './own-variables.ts';
 
 function forEachCatch(node: Node, visit: (handler: Node) => void): void {
   const { kids } = node;
@@ -95,7 +96,7 @@ function takeVariable(handler: Node, content: Node, body: Body): void {
     const value = withoutUnboxing(local ? list[0].kids[1] : list[0], handler);
     const isCopy: boolean = variable ? isLoad(value, variable) && variable.uses === 1 && isUnnamed(variable) : value.op === Op.Caught;
     if (!isCopy || (local !== null && !(isFirst && local.type === handler.operand && isConfinedTo(handler, local, 0)))) break;
-    if (variable) forget(variable);
+    if (variable) retire(variable);
     variable = local;
     list.shift();
     if (local === null) break;

@@ -8,6 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import type { Site } from '../../csharp/results.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -28,7 +29,7 @@ import {
   receiverVariable,
 } from './disposal.ts';
 import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
-import { forget, isUnnamed } from './own-variables.ts';
+import { isUnnamed } from './own-variables.ts';
 
 /** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
 export const extensionEnumerators = new WeakMap<Node, Method>();
@@ -70,7 +71,7 @@ export const foreachEnumerator: StatementRule = {
     raised.extra = collectionType;
     if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
     if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
-    forget(enumerator);
+    retire(enumerator);
     // Only a variable that held the new object makes this call a virtual one.
     if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
       receiver.with(Flag.Materialized);

@@ -8,6 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
@@ -18,7 +19,7 @@ import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { StatementRule } from '../pass.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
-import { forget, isUnnamed } from './own-variables.ts';
+import { isUnnamed } from './own-variables.ts';
 
 export const foreachIndexed: StatementRule = {
   name: 'foreach by index',
@@ -126,7 +127,7 @@ function overGrid(cursor: Cursor, source: Local): boolean {
   const read = findElementRead(content, source);
   if (read === null || read.node.op !== Op.Element || !loops.every(({ index }, i) => isLoad(read.node.kids[i + 1], index))) return false;
   if (jumpsBy(Op.Break, content) || !canBeVariable(read, cursor)) return false;
-  limits.forEach(forget);
+  limits.forEach(retire);
   raise(cursor, rank + 3, source, loops, read);
   if (cursor.next.op === Op.Label) restoreBreaks(content, cursor.next.label);
   cursor.dropUnusedLabel(1);
@@ -148,7 +149,7 @@ function raise(cursor: Cursor, count: number, source: Local, loops: readonly Cou
   const elementType = read.node.type.withoutRef;
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.current);
   raised.extra = source.type.withoutRef;
-  forget(source);
-  for (const { index } of loops) forget(index);
+  retire(source);
+  for (const { index } of loops) retire(index);
   cursor.replace(count, raised);
 }

@@ -6,6 +6,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -13,7 +14,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
-import { forget, isUnnamed } from './own-variables.ts';
+import { isUnnamed } from './own-variables.ts';
 
 export const lockStatement: StatementRule = {
   name: 'lock',
@@ -82,8 +83,8 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
   const [value, count] = found;
   if (position > 0 && position !== count) return false;
   content.splice(0, position + 1);
-  forget(held);
-  forget(taken);
+  retire(held);
+  retire(taken);
   return raise(cursor, value, held, position > 0 ? 1 : 1 + count);
 }
 
@@ -100,7 +101,7 @@ function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {
     return false;
   const found = entered(enter.kids[0], held, (distance) => cursor.at(-1 - distance));
   if (found === null) return false;
-  forget(held);
+  retire(held);
   return raise(cursor, found[0], held, 1 + found[1]);
 }
 
@@ -117,7 +118,7 @@ function lockOnLock(cursor: Cursor): boolean {
   const guarded = cursor.current;
   if (!isUnnamed(scope) || scope.stores !== 1 || scope.uses !== 1 || disposalOf(finallyStatements(guarded), scope) !== Disposal.Static)
     return false;
-  forget(scope);
+  retire(scope);
   raise(cursor, enter.kids[0], null, 1);
   cursor.current.with(ON_LOCK_TYPE);
   return true;

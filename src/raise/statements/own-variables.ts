@@ -27,10 +27,6 @@ export function addVariable(body: Body, type: Type): Local {
   return local;
 }
 
-export function forget(local: Local): void {
-  local.stores = local.loads = local.addresses = 0;
-}
-
 export function isAssignment({ op }: Node): boolean {
   return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
 }

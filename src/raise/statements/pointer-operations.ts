@@ -5,6 +5,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { addressOf, dereference } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -13,7 +14,7 @@ import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { forget, isUnnamed } from './own-variables.ts';
+import { isUnnamed } from './own-variables.ts';
 
 /** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
 export const POINTER_CALL = 'pointer call';
@@ -41,7 +42,7 @@ export const pointerCall: StatementRule = {
     const raised = new Node(Op.Intrinsic, call.type, POINTER_CALL, [start.kids[1], ...kids.slice(0, -1)]);
     raised.extra = local.type;
     call.become(raised);
-    forget(local);
+    retire(local);
     cursor.replace(1);
     return true;
   },

@@ -6,6 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -16,7 +17,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
-import { addVariable, forget, isUnnamed } from './own-variables.ts';
+import { addVariable, isUnnamed } from './own-variables.ts';
 import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
 
@@ -87,7 +88,7 @@ function takeCount(cursor: Cursor, local: Local): boolean {
     return true;
   }
   use.replace(level + 1, allocate(span.type, count).at(span));
-  forget(local);
+  retire(local);
   cursor.replace(1);
   return true;
 }
@@ -101,7 +102,7 @@ function initializedSpan(cursor: Cursor, local: Local): boolean {
   const initializer = count && readInitializer(cursor, local, span.type.args[0], count);
   if (!use || !count || initializer?.statements !== last - 1) return false;
   use.replace(1, allocate(span.type, count, initializer.elements).at(span));
-  forget(local);
+  retire(local);
   cursor.replace(last);
   return true;
 }
@@ -154,7 +155,7 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
   let target = local;
   const copy = storedLocal(cursor.at(taken));
   if (isOnStack && copy !== null && local.uses === 1 && isLoad(cursor.at(taken).kids[1], local)) {
-    forget(local);
+    retire(local);
     target = copy;
     taken++;
   } else if (isOnStack) {
@@ -193,7 +194,7 @@ export const chosenAllocation: StatementRule = {
     // The compiler has made an `if` of it, and so the first arm comes first.
     use.replace(0, new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), first.kids[1], second.kids[1]]).at(test));
     test.label.uses = exit.label.uses = 0;
-    forget(result);
+    retire(result);
     cursor.replace(6);
     return true;
   },
@@ -207,7 +208,7 @@ function dropSpill(cursor: Cursor, local: Local): boolean {
   if (copy.op !== Op.Assign || copy.kids[0].op !== Op.Local || !isLoad(copy.kids[1], local)) return false;
   if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[0].op === Op.LocalAlloc)) return false;
   copy.kids[1] = value;
-  forget(local);
+  retire(local);
   cursor.replace(1);
   return true;
 }

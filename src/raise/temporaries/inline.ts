@@ -5,7 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, negate, store } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { release, retire } from '../../ir/counts.ts';
 import {
   isCheckedEarly,
   isComputedCondition,
@@ -46,7 +46,7 @@ export const inlineTemporary: StatementRule = {
     } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
     else return false;
-    local.stores = local.loads = local.addresses = 0;
+    retire(local);
     cursor.replace(1);
     return true;
   },
