@@ -20,6 +20,7 @@ const MAX_DIFFS = 6;
 const MAX_LINES = 40;
 
 export interface Checked {
+  readonly assembly: string;
   /** Where the decompiled text was saved. */
   readonly outputPath: string;
   readonly problems: readonly string[];
@@ -89,7 +90,7 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const loweredMarks = marks.filter(({ scope }) => scope === 'lowered' && mode === fixture.modes[0]);
   if (loweredMarks.length > 0) checkText(original, { lowered: true }, loweredMarks, savedAs('lowered'), problems);
   // The lowered view keeps names that do not compile.
-  if (style.lowered) return { outputPath, problems };
+  if (style.lowered) return { assembly: original, outputPath, problems };
 
   const version = parseLanguageVersion(style.languageVersion ?? '');
   const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
@@ -109,7 +110,7 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
     };
     problems.push(`does not compile${firstLines(error.message.split('\n').flatMap(withSource))}`);
   }
-  return { outputPath, problems };
+  return { assembly: original, outputPath, problems };
 }
 
 export function describeProblems({ outputPath, problems }: Checked): string {
