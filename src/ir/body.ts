@@ -98,6 +98,15 @@ export enum Feature {
   Tuple = 1 << 13,
   Checked = 1 << 14,
   Locals = 1 << 15,
+
+  // What passes have found since.
+  /** It is the code of a state machine. */
+  StateMachine = 1 << 24,
+  Async = 1 << 25,
+  /** It has or is a lambda or local function. */
+  Closures = 1 << 26,
+  /** It has an `is` with a pattern. */
+  Patterns = 1 << 27,
 }
 
 /** The code of a method, lambda or local function. */

@@ -219,6 +219,13 @@ export enum Op {
   Declare,
 }
 
+/** A value for each op, for look-ups on hot paths. Each row has a value and the ops that get it; the rest get `otherwise`. */
+export function tableByOp<T>(otherwise: T, rows: readonly (readonly [T, ...Op[]])[]): T[] {
+  const table = new Array<T>(Op.Declare + 1).fill(otherwise);
+  for (const row of rows) for (let i = 1; i < row.length; i++) table[row[i] as Op] = row[0];
+  return table;
+}
+
 export enum Flag {
   /** Overflow throws. */
   Checked = 1 << 0,

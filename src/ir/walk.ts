@@ -1,5 +1,5 @@
-import type { Label, Local } from './body.ts';
-import { type Node, Op } from './node.ts';
+import { type Body, Feature, type Label, type Local } from './body.ts';
+import { type Node, Op, tableByOp } from './node.ts';
 
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
@@ -31,10 +31,10 @@ export function sizeOf(node: Node, limit: number): number {
   return size;
 }
 
-const HOLDS_BLOCKS = Array.from(
-  { length: Op.Declare + 1 },
-  (_, op) => (op >= Op.Try && op <= Op.Fault) || (op >= Op.If && op <= Op.Fixed) || op === Op.Block,
-);
+const HOLDS_BLOCKS = tableByOp(false, [
+  [true, Op.Block, Op.Try, Op.Catch, Op.Finally, Op.Fault, Op.If, Op.While, Op.DoWhile, Op.For, Op.Foreach],
+  [true, Op.Switch, Op.Section, Op.Using, Op.Lock, Op.Fixed],
+]);
 
 /** Whether its kids are, or hold, blocks of statements of the same body. */
 export function holdsBlocks(node: Node): boolean {
@@ -42,10 +42,19 @@ export function holdsBlocks(node: Node): boolean {
 }
 
 /** Every block of a body, inner ones first, but none inside a lambda or local function. */
+export function blocksIn(node: Node, blocks: Node[] = []): Node[] {
+  for (const kid of node.kids) if (HOLDS_BLOCKS[kid.op]) blocksIn(kid, blocks);
+  if (node.op === Op.Block) blocks.push(node);
+  return blocks;
+}
+
+/** The same for flat code, where only protected regions nest. */
+export function flatBlocks(body: Body): Node[] {
+  return body.has(Feature.Catch | Feature.Finally) ? blocksIn(body.root) : [body.root];
+}
+
 export function forEachBlock(node: Node, visit: (block: Node) => void): void {
-  const { kids } = node;
-  for (let i = 0; i < kids.length; i++) if (HOLDS_BLOCKS[kids[i].op] === true) forEachBlock(kids[i], visit);
-  if (node.op === Op.Block) visit(node);
+  for (const block of blocksIn(node)) visit(block);
 }
 
 /** Every jump in a statement and those nested in it. If `visit` returns a label, the jump is sent there; counts follow. */

@@ -1,15 +1,11 @@
 import type { Body, Local } from '../ir/body.ts';
-import { isSingleStore, storedLocal } from '../ir/match.ts';
-import { NOP, type Node, Op } from '../ir/node.ts';
+import { storedLocal } from '../ir/match.ts';
+import { NO_KIDS, NOP, type Node, Op } from '../ir/node.ts';
 import { Known } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Context } from './context.ts';
 import { findFirstUse, type Use } from './evaluation-order.ts';
-import { mayBeTemporary } from './temporaries/slots.ts';
-
-/** Far more than any block needs. Rules that undo each other on odd IL then cost one method, and do not hang. */
-const SPARE_STEPS = 100_000;
-const STEPS_PER_STATEMENT = 200;
+import { isTemporary } from './temporaries/slots.ts';
 
 /** A position in a block that moves from its end to its start. Edits near it cost nothing however long the block is. */
 export class Cursor {
@@ -24,10 +20,10 @@ export class Cursor {
   stored: Local | null = null;
   /** The same, if it is stored nowhere else and can be the compiler's. */
   temporary: Local | null = null;
-  /** The statements before the position, in order. */
-  private before: Node[] = [];
-  /** The current statement and those after it, last first. */
-  private after: Node[] = [];
+  /** The block's statements, with a gap of `NOP`s before the position: the earlier ones end at `gap`. */
+  private list = NO_KIDS;
+  private gap = 0;
+  private position = 0;
   private cachedUse: Use | null | undefined = undefined;
 
   constructor(body: Body, context: Context, isStructured: boolean) {
@@ -38,18 +34,27 @@ export class Cursor {
 
   /** How many statements there are from the current one on. */
   get remaining(): number {
-    return this.after.length;
+    return this.list.length - this.position;
+  }
+
+  /** The statement before the current one, or `NOP`. */
+  get previous(): Node {
+    return this.gap > 0 ? this.list[this.gap - 1] : NOP;
   }
 
   get bool(): Type {
     return this.context.system.type(Known.Boolean);
   }
 
+  /** The temporary that the statement `distance` ahead stores. */
+  temporaryAt(distance: number): Local | null {
+    const local = storedLocal(this.at(distance));
+    return local !== null && isTemporary(local) ? local : null;
+  }
+
   /** 0 is the current statement; earlier ones, which no rule has seen yet, are negative. `NOP` outside the block. */
   at(distance: number): Node {
-    const list = distance < 0 ? this.before : this.after;
-    const index = distance < 0 ? list.length + distance : list.length - 1 - distance;
-    return index >= 0 ? list[index] : NOP;
+    return distance < 0 ? this.earlier(distance) : (this.list[this.position + distance] ?? NOP);
   }
 
   /** Replaces `count` statements from the current one on, and stays at the first of what results. Counts are the caller's business. */
@@ -59,25 +64,30 @@ export class Cursor {
 
   /** Replaces `count` statements that start `distance` after the current one. */
   splice(distance: number, count: number, statements: readonly Node[]): void {
-    const { after } = this;
-    const kept = distance === 0 ? null : after.splice(after.length - distance, distance);
-    after.length -= count;
-    for (let i = statements.length - 1; i >= 0; i--) after.push(statements[i]);
-    if (kept) for (const statement of kept) after.push(statement);
+    const kept = distance === 0 ? NO_KIDS : this.list.slice(this.position, this.position + distance);
+    this.remove(distance + count, distance + statements.length);
+    const { list } = this;
+    for (let i = statements.length - 1; i >= 0; i--) list[--this.position] = statements[i];
+    for (let i = distance - 1; i >= 0; i--) list[--this.position] = kept[i];
     this.look();
   }
 
   /** Like `replace`, but rules are tried on each of the new statements, starting with the last. */
   replaceAndRevisit(count: number, statements: readonly Node[]): void {
-    this.after.length -= count;
-    for (const statement of statements) this.before.push(statement);
-    if (statements.length > 0) this.back();
+    this.remove(count, statements.length);
+    for (const statement of statements) this.list[this.gap++] = statement;
+    if (statements.length > 0) {
+      const last = this.takePrevious();
+      this.list[--this.position] = last;
+    }
     this.look();
   }
 
   /** Removes and returns the statement before the current one. */
   takePrevious(): Node {
-    return this.before.pop() ?? NOP;
+    const { previous } = this;
+    if (this.gap > 0) this.list[--this.gap] = NOP;
+    return previous;
   }
 
   /** Drops the label `distance` ahead if nothing jumps to it any more. */
@@ -94,34 +104,55 @@ export class Cursor {
     return this.cachedUse;
   }
 
-  /** Runs `step` at each statement of the block until it returns false there. */
-  sweep(block: Node, step: (cursor: Cursor) => boolean): void {
-    this.before = block.kids;
-    this.after = [];
-    let stepsLeft = SPARE_STEPS + STEPS_PER_STATEMENT * block.kids.length;
-    while (this.back()) {
-      do {
-        if (stepsLeft-- === 0) throw new Error('the rules do not come to an end');
-        this.cachedUse = undefined;
-        this.look();
-      } while (step(this));
+  /** Goes to the end of a block. */
+  enter({ kids }: Node): void {
+    this.list = kids;
+    this.gap = this.position = kids.length;
+  }
+
+  /** Goes back to the nearest statement whose op has one of `bits` in `table`. False if there is none. */
+  backTo(table: readonly number[], bits: number): boolean {
+    const { list } = this;
+    let { gap, position } = this;
+    let isFound = false;
+    while (gap > 0 && !isFound) {
+      const statement = list[--gap];
+      if (--position !== gap) {
+        list[position] = statement;
+        list[gap] = NOP;
+      }
+      isFound = (table[statement.op] & bits) !== 0;
     }
-    block.kids = this.after.reverse();
+    this.gap = gap;
+    this.position = position;
+    return isFound;
   }
 
-  private look(): void {
-    const { after } = this;
-    const current = after.length > 0 ? after[after.length - 1] : NOP;
-    const stored = current.op === Op.Assign ? storedLocal(current) : null;
+  /** Call at the start of the block, to close the gap. */
+  leave(block: Node): void {
+    if (this.position > 0) block.kids = this.list.slice(this.position);
+  }
+
+  /** Reads the statement at the position afresh. */
+  look(): void {
+    const { list, position } = this;
+    const current = list[position] ?? NOP;
+    const stored = storedLocal(current);
     this.current = current;
-    this.next = after.length > 1 ? after[after.length - 2] : NOP;
+    this.next = list[position + 1] ?? NOP;
     this.stored = stored;
-    this.temporary = stored !== null && isSingleStore(stored) && mayBeTemporary(this.body, stored) ? stored : null;
+    this.temporary = stored !== null && isTemporary(stored) ? stored : null;
+    this.cachedUse = undefined;
   }
 
-  private back(): boolean {
-    const statement = this.before.pop();
-    if (statement !== undefined) this.after.push(statement);
-    return statement !== undefined;
+  private earlier(distance: number): Node {
+    return this.gap + distance >= 0 ? this.list[this.gap + distance] : NOP;
+  }
+
+  /** Adds `count` statements from the current one on to the gap, and widens that to at least `room`. */
+  private remove(count: number, room: number): void {
+    const { list } = this;
+    for (let i = 0; i < count; i++) list[this.position++] = NOP;
+    while (this.position - this.gap < room) list.splice(this.position++, 0, NOP);
   }
 }

@@ -1,5 +1,6 @@
-import type { Body } from '../ir/body.ts';
+import { type Body, Feature } from '../ir/body.ts';
 import type { Node, Op } from '../ir/node.ts';
+import type { Known } from '../symbols/known.ts';
 import type { Context } from './context.ts';
 import type { Cursor } from './cursor.ts';
 import type { Construct } from './settings.ts';
@@ -10,6 +11,16 @@ export interface Step {
   readonly needs: number;
   /** It is skipped where this construct is to stay lowered. */
   readonly construct?: Construct;
+  /** It is skipped for an input of which this does not hold. */
+  readonly isFor?: (context: Context) => boolean;
+}
+
+export function isEnabled({ construct, isFor }: Step, context: Context): boolean {
+  return (construct === undefined || context.settings.raises(construct)) && (isFor === undefined || isFor(context));
+}
+
+export function canMatch({ needs }: Step, features: number): boolean {
+  return needs === Feature.None || (needs & features) !== 0;
 }
 
 /** Works on a whole body. Counts are right when it starts, and must be no lower than the truth when it ends. */
@@ -23,14 +34,16 @@ export interface Pass extends Step {
  */
 export interface StatementRule extends Step {
   readonly on: readonly Op[];
-  /** Set on a rule for `Op.Assign` that can match a store to something other than a variable. */
-  readonly onAnyPlace?: boolean;
+  /** It is only tried where all these `Clue` bits hold, and may rely on them. */
+  readonly given?: number;
   apply(cursor: Cursor): boolean;
 }
 
 /** Tried at each node with one of the ops `on`, kids first. It returns the replacement, on which all rules are tried again, or null. */
 export interface ExpressionRule extends Step {
   readonly on: readonly Op[];
+  /** On a call, property or construction, it is only tried for the members of these types. */
+  readonly owners?: readonly Known[];
   apply(node: Node, body: Body, context: Context): Node | null;
 }
 

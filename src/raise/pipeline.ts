@@ -1,4 +1,4 @@
-import { type Body, Feature } from '../ir/body.ts';
+import type { Body } from '../ir/body.ts';
 import { importBody } from '../ir/import/index.ts';
 import type { Method } from '../symbols/members.ts';
 import { closures } from './closures/index.ts';
@@ -11,10 +11,9 @@ import { structure } from './flow/structurer.ts';
 import { tidy } from './flow/tidy.ts';
 import { topTestedLoops } from './flow/top-tested-loops.ts';
 import { operators } from './operators/index.ts';
-import type { Family, Pass } from './pass.ts';
+import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
-import { expressionPass, isEnabled, statementPass } from './rule-runner.ts';
-import type { Settings } from './settings.ts';
+import { expressionPass, statementPasses } from './rule-runner.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { removeAliases } from './temporaries/aliases.ts';
@@ -31,7 +30,7 @@ import { joinVariables } from './variables/join.ts';
 const FAMILIES: readonly Family[] = [stateMachines, closures, trees, statements, creation, operators, patterns];
 
 /** Every pass from imported IL to structured code, in order. */
-function passTable(settings: Settings): Pass[] {
+function passTable(context: Context): Pass[] {
   const stage = <K extends keyof Family>(key: K): NonNullable<Family[K]>[number][] =>
     FAMILIES.flatMap((family): NonNullable<Family[K]>[number][] => [...(family[key] ?? [])]);
   const rules = [
@@ -43,38 +42,30 @@ function passTable(settings: Settings): Pass[] {
     shortCircuit,
     conditionalReturn,
   ];
-  return (
-    [
-      simplifyJumps,
-      ...stage('onImported'),
-      splitVariables,
-      debugConditions,
-      returnTemporary,
-      classifySlots,
-      removeCopies,
-      ...stage('beforeFolding'),
-      statementPass('fold flat', Feature.None, false, rules, settings),
-      ...stage('beforeStructuring'),
-      simplifyJumps,
-      structure,
-      statementPass('fold structured', Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned, true, rules, settings),
-      expressionPass('fold expressions', stage('expressionRules'), settings),
-      ...stage('afterRules'),
-      removeAliases,
-      ...stage('beforeTidying'),
-      joinVariables,
-      tidy,
-      ...stage('afterTidying'),
-    ]
-      .filter((pass) => isEnabled(pass, settings))
-      // One shape for all keeps the driver's loop monomorphic.
-      .map(({ name, needs, run }) => ({ name, needs, run }))
-  );
+  const fold = statementPasses(rules, context);
+  return [
+    simplifyJumps,
+    ...stage('onImported'),
+    splitVariables,
+    debugConditions,
+    returnTemporary,
+    classifySlots,
+    removeCopies,
+    ...stage('beforeFolding'),
+    fold.flat,
+    ...stage('beforeStructuring'),
+    simplifyJumps,
+    structure,
+    fold.structured,
+    expressionPass(stage('expressionRules'), context),
+    ...stage('afterRules'),
+    removeAliases,
+    ...stage('beforeTidying'),
+    joinVariables,
+    tidy,
+    ...stage('afterTidying'),
+  ].filter((pass) => isEnabled(pass, context));
 }
-
-const FINISHING: readonly Pass[] = [declareVariables, topTestedLoops];
-
-const tables = new WeakMap<Settings, readonly Pass[]>();
 
 /** A pass could not go on with a method. */
 export class PassError extends Error {
@@ -83,30 +74,63 @@ export class PassError extends Error {
   }
 }
 
-function run(passes: readonly Pass[], body: Body, context: Context): Body {
-  let index = 0;
-  try {
-    for (; index < passes.length; index++) {
-      const { needs } = passes[index];
-      if (needs !== Feature.None && (needs & body.features) === 0) continue;
-      passes[index].run(body, context);
-      context.afterPass?.(passes[index].name, body);
-    }
-  } catch (error) {
-    throw error instanceof PassError ? error : new PassError(passes[index].name, error);
+/** Passes in order, of which each body gets those that its features call for. */
+class Pipeline {
+  private readonly passes: readonly Pass[];
+  /** By a body's features: for each position, the first pass from there on that can match. */
+  private readonly routes = new Map<number, readonly number[]>();
+
+  constructor(passes: readonly Pass[]) {
+    // One shape for all keeps the driver's loop monomorphic.
+    this.passes = passes.map(({ name, needs, run }) => ({ name, needs, run }));
   }
-  return body;
+
+  run(body: Body, context: Context): Body {
+    const { passes } = this;
+    const { afterPass } = context;
+    let { features } = body;
+    let route = this.routeFor(features);
+    let index = route[0];
+    try {
+      for (; index >= 0; index = route[index + 1]) {
+        passes[index].run(body, context);
+        afterPass?.(passes[index].name, body);
+        if (body.features === features) continue;
+        ({ features } = body);
+        route = this.routeFor(features);
+      }
+    } catch (error) {
+      throw error instanceof PassError ? error : new PassError(passes[index].name, error);
+    }
+    return body;
+  }
+
+  private routeFor(features: number): readonly number[] {
+    return this.routes.get(features) ?? this.addRoute(features);
+  }
+
+  private addRoute(features: number): readonly number[] {
+    const { passes } = this;
+    const route = new Array<number>(passes.length + 1).fill(-1);
+    for (let i = passes.length - 1; i >= 0; i--) route[i] = canMatch(passes[i], features) ? i : route[i + 1];
+    this.routes.set(features, route);
+    return route;
+  }
 }
+
+const FINISHING = new Pipeline([declareVariables, topTestedLoops]);
+
+const pipelines = new WeakMap<Context, Pipeline>();
 
 /** Takes an imported body to structured code, short of declaring and naming its variables. */
 export function raiseImported(body: Body, context: Context): Body {
-  let passes = tables.get(context.settings);
-  if (passes === undefined) {
-    passes = passTable(context.settings);
-    tables.set(context.settings, passes);
+  let pipeline = pipelines.get(context);
+  if (pipeline === undefined) {
+    pipeline = new Pipeline(passTable(context));
+    pipelines.set(context, pipeline);
   }
   context.afterPass?.('import', body);
-  return run(passes, body, context);
+  return pipeline.run(body, context);
 }
 
 export function raiseBody(method: Method, context: Context): Body {
@@ -116,7 +140,7 @@ export function raiseBody(method: Method, context: Context): Body {
 
 /** Declares and names the variables of a body and of the lambdas in it. */
 export function finishBody(body: Body, context: Context): Body {
-  return run(FINISHING, body, context);
+  return FINISHING.run(body, context);
 }
 
 export function raiseMethod(method: Method, context: Context): Body {

@@ -68,7 +68,7 @@ export class CaptureRewriter {
       for (const local of closure.variables.values()) if (!local.isParameter) body.locals.push(local);
     }
     for (const { body, symbol, parent } of this.routines) {
-      body.features |= Feature.Locals;
+      body.features |= Feature.Locals | Feature.Closures;
       if (parent === null) continue;
       body.thisLocal = null;
       if (symbol) body.parameters.length = symbol.parameterTypes.length;

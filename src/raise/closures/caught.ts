@@ -3,6 +3,7 @@
 //   catch { t = caught; error = t; … }    =>    catch { error = caught; … }
 
 import { type Body, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { holdsBlocks, walk } from '../../ir/walk.ts';
@@ -29,6 +30,6 @@ function skipTemporary(list: Node[]): void {
   const isOwnScope = closure.offset < 0 || (closure.offset >= start && closure.offset < list[index].offset);
   if (!isOwnScope) return;
   fill.kids[1] = caught;
-  temporary.stores = temporary.loads = 0;
+  retire(temporary);
   list.splice(index, 1);
 }

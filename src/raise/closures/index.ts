@@ -6,9 +6,8 @@ import { contains } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import type { Family } from '../pass.ts';
+import { canMatch, type Family, isEnabled } from '../pass.ts';
 import { raiseImported } from '../pipeline.ts';
-import { canMatch, isEnabled } from '../rule-runner.ts';
 import { stateMachines } from '../state-machines/index.ts';
 import { unwrapBaseCalls } from './base-calls.ts';
 import { removeDelegateCaches } from './caches.ts';
@@ -21,8 +20,6 @@ import { appendLocalFunctions, resolveNesting } from './nesting.ts';
 import { markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
-const NEEDS = Feature.Generated | Feature.MethodPointer;
-
 function importTidied(method: Method): Body {
   const body = method.hasBody ? importBody(method) : externBody(method);
   if (body.has(Feature.Branch)) tidyJumps(body);
@@ -32,7 +29,7 @@ function importTidied(method: Method): Body {
 /** Flat code in which a state machine's fields are already variables, since they may hold closures. */
 function importUnfolded(method: Method, context: Context): Body {
   const body = importTidied(method);
-  for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context.settings) && canMatch(pass, body)) pass.run(body, context);
+  for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context) && canMatch(pass, body.features)) pass.run(body, context);
   return body;
 }
 
@@ -97,11 +94,11 @@ function placeScopes(body: Body, context: Context): void {
 }
 
 export const closures: Family = {
-  onImported: [{ name: 'closures', needs: NEEDS, construct: 'closures', run: raiseClosures }],
+  onImported: [{ name: 'closures', needs: Feature.Generated | Feature.MethodPointer, construct: 'closures', run: raiseClosures }],
   beforeFolding: [{ name: 'captured exceptions', needs: Feature.Catch, run: storeCaughtDirectly }],
-  beforeTidying: [{ name: 'closure scopes', needs: NEEDS, run: placeScopes }],
+  beforeTidying: [{ name: 'closure scopes', needs: Feature.Closures, run: placeScopes }],
   afterTidying: [
-    { name: 'local functions', needs: Feature.Generated, run: appendLocalFunctions },
-    { name: 'loop headers', needs: NEEDS, run: settleLoopHeaders },
+    { name: 'local functions', needs: Feature.Closures, run: appendLocalFunctions },
+    { name: 'loop headers', needs: Feature.Closures, run: settleLoopHeaders },
   ],
 };

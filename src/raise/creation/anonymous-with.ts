@@ -1,15 +1,16 @@
 //   t = a; u = F(); M(new { t.A, B = u, t.C });    =>    M(a with { B = F() });
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, type Local } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
 import { WITH } from './object-initializer.ts';
-import { comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse } from './temporaries.ts';
 
 export function isAnonymousCreation(node: Node): boolean {
   return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType');
@@ -20,15 +21,14 @@ export const anonymousWith: StatementRule = {
   needs: Feature.Generated,
   construct: 'records',
   on: [Op.Assign],
-  onAnyPlace: true,
+  given: Clue.Temporary | Clue.InSlot,
   apply(cursor) {
     const { type } = cursor.current;
     if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10)
       return false;
-    const source = cursor.temporary;
-    if (source?.kind !== LocalKind.Slot) return false;
+    const source = cursor.current.kids[0].local;
     const values: Local[] = [];
-    for (let local = temporaryAt(cursor, 1); local?.loads === 1 && local.uses === 1; local = temporaryAt(cursor, values.length + 1)) {
+    for (let local = cursor.temporaryAt(1); local?.loads === 1 && local.uses === 1; local = cursor.temporaryAt(values.length + 1)) {
       if (findEagerUse(cursor.at(values.length + 1), source)) break;
       values.push(local);
     }

@@ -13,6 +13,7 @@ import { isFloatCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
+import { Clue } from '../clues.ts';
 
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -28,12 +29,11 @@ export const arrayInitializer: StatementRule = {
   name: 'array initializer',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.OfNewArray,
   apply(cursor) {
-    const creation = cursor.current.kids[1];
-    if (creation.op !== Op.NewArray) return false;
-    const local = cursor.temporary;
+    const [{ local }, creation] = cursor.current.kids;
     const sizes = creation.kids.map((size) => int32Of(size) ?? 0);
-    if (local === null || local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
+    if (local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
     const length = sizes.reduce((product, size) => product * size);
     const { element } = creation.type;
     const data = initialData(cursor.next, local, element, length);

@@ -7,7 +7,7 @@
 import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
@@ -15,6 +15,7 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -28,6 +29,7 @@ export const concatenation: ExpressionRule = {
   needs: Feature.None,
   construct: 'concat',
   on: [Op.Call],
+  owners: [Known.String],
   apply(node, _, context) {
     if (!isConcatCall(node)) return null;
     const [type] = node.method.parameterTypes;
@@ -147,12 +149,11 @@ export const copiedOperand: StatementRule = {
   needs: Feature.Locals,
   construct: 'concat',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot | Clue.Addressed,
   apply(cursor) {
-    const local = cursor.stored;
-    if (local === null || local.addresses !== 1 || local.loads > 1 || local.kind !== LocalKind.Slot) return false;
-    const use = cursor.use();
-    if (use === null || cursor.temporary === null) return false;
-    const stored = cursor.current.kids[1];
+    const [{ local }, stored] = cursor.current.kids;
+    const use = local.addresses === 1 && local.loads <= 1 ? cursor.use() : null;
+    if (use === null) return false;
     const value = stored.type === local.type ? stored : new Node(Op.Convert, local.type, null, [stored]).with(Flag.Implied);
     if (isCharSpan(use.up(2))) {
       if (local.loads > 0 || !isConcatCall(use.up(3))) return false;

@@ -12,6 +12,7 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection, countMentions, finishCollection, isUnnamed, spread } from './collection.ts';
@@ -23,9 +24,10 @@ export const countedCollection: StatementRule = {
   needs: Feature.Locals,
   construct: 'collections',
   on: [Op.Assign],
+  given: Clue.Variable | Clue.BeforeAssign,
   apply(cursor) {
     const next = cursor.next;
-    if (next.op !== Op.Assign || (next.kids[1].op !== Op.NewArray && next.kids[1].type.known !== Known.List)) return false;
+    if (next.kids[1].op !== Op.NewArray && next.kids[1].type.known !== Known.List) return false;
     const first = cursor.stored;
     const result = storedLocal(next);
     return first?.type.known === Known.Int32 && result?.stores === 1 && new Filling(cursor, first, result).fold();

@@ -21,6 +21,7 @@ export const formatString: ExpressionRule = {
   needs: Feature.None,
   construct: 'interpolation',
   on: [Op.Call],
+  owners: [Known.String, Known.FormattableStringFactory],
   apply(node, body, context) {
     const { method, kids } = node;
     const isString = method.is(Known.String, 'Format');

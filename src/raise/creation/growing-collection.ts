@@ -11,6 +11,7 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -24,11 +25,10 @@ export const growingCollection: StatementRule = {
   needs: Feature.Locals,
   construct: 'collections',
   on: [Op.Assign],
+  given: Clue.UsedAgain | Clue.OfNew,
   apply(cursor) {
-    const creation = cursor.current.kids[1];
-    if (creation.op !== Op.New || creation.kids.length > 0) return false;
-    const result = cursor.stored;
-    if (result === null || result.stores !== 1 || result.uses < 2 || result.type !== creation.type || !isUnnamed(result)) return false;
+    const [{ local: result }, creation] = cursor.current.kids;
+    if (creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result)) return false;
     const next = cursor.next;
     if (next.op === Op.Call ? !next.method.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
     const { type } = result;

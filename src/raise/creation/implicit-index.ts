@@ -15,11 +15,12 @@ import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { countProperty, siteOf } from './countable.ts';
-import { comesFirst, findEagerUse, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse } from './temporaries.ts';
 
 /** Two bounds, the length, the start and the size. */
 const MAX_TEMPORARIES = 5;
@@ -29,14 +30,15 @@ export const implicitIndex: StatementRule = {
   needs: Feature.Locals,
   construct: 'ranges',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const local = cursor.stored;
-    if (local === null || local.loads < 2 || local.loads > 3 || local.addresses > 0 || cursor.temporary === null) return false;
+    const { local } = cursor.current.kids[0];
+    if (local.loads > 3 || local.addresses > 0) return false;
     if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
       const use = findEagerUse(cursor.at(distance), local);
       if (use !== null && isAccess(use.up(1), local)) return new Expansion(cursor, local, distance, use).fold();
-      const known = temporaryAt(cursor, distance)?.type.known;
+      const known = cursor.temporaryAt(distance)?.type.known;
       if (known !== Known.Int32 && known !== Known.Index && known !== Known.Range) break;
     }
     return false;
@@ -147,8 +149,8 @@ class Expansion {
   private target(): Node {
     const { cursor, receiver } = this;
     const [, value] = cursor.current.kids;
-    const held = value.op === Op.AddressOf ? temporaryAt(cursor, -1) : null;
-    if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.at(-1).kids[1]))
+    const held = value.op === Op.AddressOf ? cursor.temporaryAt(-1) : null;
+    if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.previous.kids[1]))
       return value.type === receiver.type || receiver.type.isByRef
         ? value
         : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);

@@ -17,7 +17,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { isConstant } from './array-initializer.ts';
 import { siteOf } from './countable.ts';
-import { isFromOlderCompiler, temporaryAt } from './temporaries.ts';
+import { isFromOlderCompiler } from './temporaries.ts';
 
 /** One pair of braces. */
 class Level {
@@ -83,7 +83,7 @@ export class InitializerItems {
     let distance = this.end;
     const fresh: Local[] = [];
     for (; storedLocal(cursor.at(distance)) !== null; distance++) {
-      const index = temporaryAt(cursor, distance);
+      const index = cursor.temporaryAt(distance);
       if (index?.kind !== LocalKind.Slot || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0)
         return false;
       fresh.push(index);

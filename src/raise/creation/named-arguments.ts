@@ -9,9 +9,10 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { comesFirst, findEagerUse, parameterIndex, temporaryAt } from './temporaries.ts';
+import { comesFirst, findEagerUse, parameterIndex } from './temporaries.ts';
 
 const MAX_TEMPORARIES = 16;
 
@@ -28,11 +29,12 @@ export const namedArguments: StatementRule = {
   needs: Feature.Locals,
   construct: 'arguments',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot | Clue.UsedOnce,
   apply(cursor) {
     if (!isArgumentAt(cursor, 0)) return false;
-    const waiting = storedLocal(cursor.at(-1));
+    const waiting = storedLocal(cursor.previous);
     const isOnStack = waiting?.kind === LocalKind.Stack && waiting.uses === 1;
-    if (!isOnStack && !cursor.body.method.isStaticConstructor && cursor.at(-1) !== NOP) return false;
+    if (!isOnStack && !cursor.body.method.isStaticConstructor && cursor.previous !== NOP) return false;
     const temporaries: Local[] = [];
     let use = null;
     do {
@@ -76,7 +78,7 @@ export const namedArguments: StatementRule = {
 
 function isArgumentAt(cursor: Cursor, distance: number): boolean {
   const local = storedLocal(cursor.at(distance));
-  return local?.kind === LocalKind.Slot && local.loads === 1 && local.addresses === 0 && temporaryAt(cursor, distance) !== null;
+  return local?.kind === LocalKind.Slot && local.loads === 1 && local.addresses === 0 && cursor.temporaryAt(distance) !== null;
 }
 
 function held({ kids }: Node): Node {
@@ -116,7 +118,7 @@ function isLeftOut(call: Node, index: number): boolean {
 
 /** The author's own variables can give the same code, but seldom hold something so plain. */
 function readsAsOperand(cursor: Cursor): boolean {
-  const { op } = cursor.at(-1).kids[1];
+  const { op } = cursor.previous.kids[1];
   const { method } = cursor.body;
   const isPlain = op === Op.Local || op === Op.Const || op === Op.AddressOf || op === Op.Field || op === Op.Property;
   return isPlain || method.isConstructor || method.isStaticConstructor;
@@ -131,7 +133,7 @@ function isWholeBody(cursor: Cursor, distance: number, call: Node): boolean {
 }
 
 function startsFieldInitializer(cursor: Cursor, user: Node, call: Node): boolean {
-  const earlier = storedLocal(cursor.at(-1));
+  const earlier = storedLocal(cursor.previous);
   if (earlier !== null && call.kids.some((kid) => isLoad(kid, earlier))) return false;
   const isInitializing = cursor.body.method.isStaticConstructor && (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
   return isInitializing && user.op === Op.Assign && (user.kids[0].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack);

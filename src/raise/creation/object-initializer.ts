@@ -6,11 +6,12 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { isCall, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
@@ -26,13 +27,12 @@ export const objectInitializer: StatementRule = {
   needs: Feature.Locals,
   construct: 'initializers',
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.UsedAgain,
   apply(cursor) {
-    const local = cursor.stored;
-    if (local === null || local.uses < 2 || !isSingleStore(local)) return false;
     const next = cursor.next;
     if (next.op !== Op.Assign && (next.op !== Op.Call || next.method.name !== 'Add')) return false;
-    const value = cursor.current.kids[1];
-    const original = cursor.context.settings.raises('records') ? clonedRecord(value) : null;
+    const [{ local }, value] = cursor.current.kids;
+    const original = cursor.body.has(Feature.Generated) && cursor.context.settings.raises('records') ? clonedRecord(value) : null;
     const isNew = value.op === Op.New || (value.op === Op.Default && local.type.isValueType) || isNewOfTypeParameter(value);
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
     if ((!isNew && !isCopy && original === null) || value.type !== local.type) return false;
@@ -61,7 +61,7 @@ function dropMention(item: Node, local: Local): void {
 /** The author's variable would give the same instructions, but would share its slot with nothing. */
 function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerItems, isCopy: boolean): boolean {
   const { body, context } = cursor;
-  if (!mayBeTemporary(body, local)) return false;
+  if (!mayBeTemporary(local)) return false;
   if (isSurelyTemporary(cursor, local, use)) return true;
   if (isCopy && !local.type.def?.methodsNamed('PrintMembers').length) return false;
   if (local.type.isReferenceType) return !context.isDebugBuild || isFromOlderCompiler(context);
@@ -113,6 +113,7 @@ export const typeParameterCreation: ExpressionRule = {
   name: 'new T()',
   needs: Feature.None,
   on: [Op.Call],
+  owners: [Known.Activator],
   apply: (node) =>
     isNewOfTypeParameter(node) ? new Node(Op.Initializer, node.type, null, [new Node(Op.Default, node.type, null, NO_KIDS)]) : null,
 };

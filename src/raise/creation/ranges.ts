@@ -11,15 +11,14 @@ export const rangeValue: ExpressionRule = {
   needs: Feature.None,
   construct: 'ranges',
   on: [Op.New, Op.Call, Op.Property],
+  owners: [Known.Range, Known.Index, Known.RuntimeHelpers],
   apply(node) {
-    const { known } = node.method.owner;
-    if (known !== Known.Range && known !== Known.Index && known !== Known.RuntimeHelpers) return null;
     const { kids, type } = node;
     if (isCall(node, Known.Index, '.ctor'))
       return kids.length === 2 && isInteger(kids[1], 1) ? new Node(Op.FromEnd, type, null, [kids[0]]) : null;
     if (isCall(node, Known.RuntimeHelpers, 'GetSubArray'))
       return kids[0].type === type ? new Node(Op.ImplicitIndex, type, null, kids) : null;
-    const bounds = known === Known.Range ? boundsOf(node) : null;
+    const bounds = node.method.owner.known === Known.Range ? boundsOf(node) : null;
     return bounds && new Node(Op.Range, type, null, bounds);
   },
 };

@@ -15,21 +15,23 @@ import { decodeUtf8 } from '../../metadata/blob.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
 import { dataSize, isCompilerData, readConstants } from './data.ts';
 import { inlineArrayHelper } from './inline-array.ts';
-import { findEagerUse, temporaryAt } from './temporaries.ts';
+import { findEagerUse } from './temporaries.ts';
 
 export const bufferedSpan: StatementRule = {
   name: 'buffered span',
   needs: Feature.Generated,
   construct: 'collections',
   on: [Op.Assign],
+  given: Clue.Addressed | Clue.OfDefault,
   apply(cursor) {
-    const buffer = cursor.current.kids[1].op === Op.Default ? cursor.stored : null;
+    const buffer = cursor.stored;
     if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
       return false;
     const elements: Node[] = [];
@@ -37,7 +39,7 @@ export const bufferedSpan: StatementRule = {
     let count = 1;
     for (; ; count++) {
       // The result of an `await` is stored before the element's address is taken.
-      const result = cursor.at(count).kids[1]?.op === Op.Await ? temporaryAt(cursor, count) : null;
+      const result = cursor.at(count).kids[1]?.op === Op.Await ? cursor.temporaryAt(count) : null;
       const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
       const next = cursor.at(isAwaited ? count + 1 : count);
       if (next.op !== Op.Assign || next.kids[0].op !== Op.Deref) break;
@@ -70,13 +72,11 @@ export const spanOfOne: StatementRule = {
   needs: Feature.Locals,
   construct: 'collections',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedOnce | Clue.Addressed,
   apply(cursor) {
-    const local = cursor.stored;
-    if (local?.addresses !== 1 || local.loads > 0) return false;
-    const use = cursor.use();
-    const span = use?.up(2) ?? NOP;
-    if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1 || cursor.temporary === null) return false;
-    const [, value] = cursor.current.kids;
+    const span = cursor.use()?.up(2) ?? NOP;
+    if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1) return false;
+    const [{ local }, value] = cursor.current.kids;
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     span.become(collection(span.type, [value]));
@@ -90,6 +90,7 @@ export const constantSpan: ExpressionRule = {
   name: 'constant span',
   needs: Feature.Generated,
   on: [Op.Call, Op.New],
+  owners: [Known.RuntimeHelpers, Known.ReadOnlySpan],
   apply({ type, kids, op, method }, _, context) {
     if (type.known !== Known.ReadOnlySpan || kids.length === 0) return null;
     const [element] = type.args;

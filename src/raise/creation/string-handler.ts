@@ -15,6 +15,7 @@ import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -37,11 +38,10 @@ export const stringHandler: StatementRule = {
   needs: Feature.Locals,
   construct: 'interpolation',
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.OfNew,
   apply(cursor) {
-    const creation = cursor.at(0).kids[1];
-    if (creation.op !== Op.New || creation.kids.length < 2 || int32Of(creation.kids[1]) === null || !isHandler(creation.type)) return false;
-    const handler = storedLocal(cursor.at(0));
-    if (handler === null || handler.name !== '' || !isSingleStore(handler)) return false;
+    const [{ local: handler }, creation] = cursor.current.kids;
+    if (creation.kids.length < 2 || int32Of(creation.kids[1]) === null || !isHandler(creation.type) || handler.name !== '') return false;
     const { lastKid, method } = creation;
     const hasFlag = method.parameters.at(-1)?.refKind === RefKind.Out && lastKid.type.element.known === Known.Boolean;
     const flag = hasFlag ? localOf(lastKid) : null;
@@ -100,7 +100,7 @@ function isAppend(node: Node, handler: Local): boolean {
 }
 
 function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Appends | null {
-  const first = cursor.at(1);
+  const first = cursor.next;
   if (first.op === Op.AndAlso) {
     const calls: Node[] = [];
     let start = first;

@@ -2,14 +2,13 @@
 
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
-import { isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { BlobReader } from '../../metadata/blob.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
 
 const ROSLYN_LINKER_VERSION = 48;
 
@@ -20,15 +19,9 @@ export function isFromOlderCompiler({ system }: Context): boolean {
   return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
 }
 
-/** The variable that the statement `distance` ahead stores, if it can be a temporary that is stored only there. */
-export function temporaryAt(cursor: Cursor, distance: number): Local | null {
-  const local = storedLocal(cursor.at(distance));
-  return local !== null && isSingleStore(local) && mayBeTemporary(cursor.body, local) ? local : null;
-}
-
 /** Whether a value waits on the stack, so that the current statement is part of an expression. */
 export function isMidExpression(cursor: Cursor): boolean {
-  const waiting = storedLocal(cursor.at(-1));
+  const waiting = storedLocal(cursor.previous);
   return waiting?.kind === LocalKind.Stack && waiting.uses === 1;
 }
 

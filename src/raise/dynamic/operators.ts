@@ -11,6 +11,7 @@ import { release } from '../../ir/counts.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -86,7 +87,6 @@ export const compoundAssignment: StatementRule = {
   ...RULE,
   name: 'dynamic compound assignment',
   on: [Op.Assign, Op.Dynamic, Op.Call, Op.Return, Op.Branch, Op.YieldReturn],
-  onAnyPlace: true,
   apply: (cursor) => foldCompounds(cursor.current, false),
 };
 
@@ -99,6 +99,7 @@ export const step: StatementRule = {
   ...RULE,
   name: 'dynamic increment',
   on: [Op.Assign],
+  given: Clue.Variable,
   apply(cursor) {
     const temporary = cursor.stored;
     const place = temporary && placeOf(cursor.next);
@@ -127,7 +128,7 @@ export const testedReceiver: StatementRule = {
   on: [Op.Branch],
   apply(cursor) {
     const [test] = cursor.current.kids;
-    const local = storedLocal(cursor.at(-1));
+    const local = storedLocal(cursor.previous);
     if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[0], local)) return false;
     const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[0], local);
     for (let i = 1; i <= LONGEST_NULL_ARM + 2; i++) if (contains(cursor.at(i), isAccess)) markTemporary(test.kids[0]);

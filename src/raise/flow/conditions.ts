@@ -10,6 +10,7 @@ import { Flag, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { isImplicitConversion } from '../dynamic/model.ts';
 import type { StatementRule } from '../pass.ts';
@@ -26,13 +27,13 @@ export const shortCircuit: StatementRule = {
   name: 'short circuit',
   needs: Feature.Branch,
   on: [Op.Branch],
+  given: Clue.BeforeBranch,
   apply(cursor) {
     const first = cursor.current;
     const second = cursor.next;
-    if (second.op !== Op.Branch || (cursor.body.isAsync && spillsCondition(second))) return false;
-    if (cursor.body.has(Feature.JumpTable) && spills(second)) return false;
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
+    if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && spills(second))) return false;
     const left = isEither ? first.kids[0] : negate(first.kids[0]);
     if (isEither || !isBareReturn(cursor.at(2))) first.label.uses--;
     else cursor.splice(2, 1, [jumpTo(first.label).with(Flag.Implied).at(cursor.at(2))]);
@@ -70,6 +71,7 @@ export const conditionalValue: StatementRule = {
   name: 'conditional value',
   needs: Feature.Branch,
   on: [Op.Branch],
+  given: Clue.BeforeAssign,
   apply(cursor) {
     const test = cursor.current;
     const whenFalse = cursor.next;
@@ -93,13 +95,12 @@ export const keptValue: StatementRule = {
   name: 'kept value',
   needs: Feature.Branch,
   on: [Op.Assign],
+  given: Clue.OnStack | Clue.OfVariable | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
-    if (test.op !== Op.Branch) return false;
-    const result = cursor.stored;
-    const kept = cursor.current.kids[1];
+    const [{ local: result }, kept] = cursor.current.kids;
     const other = cursor.at(2);
-    if (result?.kind !== LocalKind.Stack || !isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
+    if (!isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
     if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[1], result) > 0) return false;
     test.label.uses--;
     result.stores--;
@@ -120,17 +121,11 @@ export const conditionalReturn: StatementRule = {
   name: 'conditional return',
   needs: Feature.Branch,
   on: [Op.If],
+  given: Clue.BeforeReturn,
   apply(cursor) {
     const [condition, then, otherwise] = cursor.current.kids;
     const last = cursor.next;
-    if (
-      last.op !== Op.Return ||
-      last.kids.length === 0 ||
-      otherwise.op !== Op.Nop ||
-      then.kids.length !== 1 ||
-      then.kids[0].op !== Op.Return
-    )
-      return false;
+    if (last.kids.length === 0 || otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Return) return false;
     const whenFalse = then.kids[0].kids[0];
     if (cursor.body.has(Feature.JumpTable) && (spills(last) || spills(whenFalse))) return false;
     if (isImplicitConversion(last.kids[0]) || isImplicitConversion(whenFalse)) return false;

@@ -4,6 +4,7 @@
 
 import { type Body, Feature } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
@@ -49,5 +50,5 @@ function foldReturnTemporary(body: Body, context: Context): void {
   for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(store.flags));
   list.length = tail;
   if (jumps.size > 0) forEachBlock(body.root, (block) => (block.kids = block.kids.filter((node) => !jumps.has(node))));
-  temporary.stores = temporary.loads = 0;
+  retire(temporary);
 }

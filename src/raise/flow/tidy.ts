@@ -207,7 +207,7 @@ function usesInnerVariable(step: Node, content: Node): boolean {
 }
 
 function isLong({ kids }: Node): boolean {
-  return kids.length >= 3 && kids.some(holdsBlocks);
+  return kids.length >= 3 && kids.some(({ op }) => op === Op.Block || op === Op.Try || (op >= Op.If && op <= Op.Fixed));
 }
 
 /** A long tail under an `if` at the end of a loop reads better after a `continue`. */

@@ -12,10 +12,12 @@ import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts
 import { walk } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { isTemporary, temporaryAt, wasField } from './temporaries.ts';
+import { isTemporary } from '../temporaries/slots.ts';
+import { wasField } from './temporaries.ts';
 
 /** How far ahead the other uses of a value are looked for. */
 const REACH = 8;
@@ -24,11 +26,11 @@ export const assignedFromStack: StatementRule = {
   name: 'assignment as a value',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.OnStack | Clue.UsedAgain | Clue.BeforeAssign,
   apply(cursor) {
     const next = cursor.next;
-    const kept = cursor.stored;
-    if (kept?.kind !== LocalKind.Stack || kept.loads < 2 || next.op !== Op.Assign || !isLoad(next.kids[1], kept) || !isSingleStore(kept))
-      return false;
+    const [{ local: kept }, value] = cursor.current.kids;
+    if (kept.loads < 2 || !isLoad(next.kids[1], kept)) return false;
     const [place] = next.kids;
     if (
       place.kids.length > 0 ||
@@ -36,7 +38,6 @@ export const assignedFromStack: StatementRule = {
       (place.op === Op.Local && (place.local.kind === LocalKind.Stack || place.local.isPinned))
     )
       return false;
-    const value = cursor.current.kids[1];
     if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;
     kept.loads--;
     cursor.replace(2, store(kept, assign(place, value)).at(cursor.current));
@@ -117,7 +118,7 @@ export const assignedThroughTemporary: StatementRule = {
   name: 'assignment through a temporary',
   needs: Feature.Locals,
   on: [Op.Assign],
-  onAnyPlace: true,
+  given: Clue.OfAssign,
   apply(cursor) {
     const statement = cursor.current;
     const [place, value] = statement.kids;
@@ -125,7 +126,7 @@ export const assignedThroughTemporary: StatementRule = {
     if (temporary === null || temporary.loads !== 1 || temporary.addresses > 0 || temporary.type !== place.type) return false;
     const { body } = cursor;
     const needsTemporary = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
-    if (!needsTemporary || !isTemporary(cursor, temporary) || !supply(cursor, 1, temporary, statement)) return false;
+    if (!needsTemporary || !isTemporary(temporary) || !supply(cursor, 1, temporary, statement)) return false;
     statement.kids[1] = value.kids[1];
     cursor.replace(1);
     return true;
@@ -137,11 +138,12 @@ export const builtInPlace: StatementRule = {
   name: 'struct assignment as a value',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.Variable | Clue.AfterAssign,
   apply(cursor) {
     const statement = cursor.current;
-    const local = storedLocal(statement);
-    if (local === null || !statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
-    const waiting = temporaryAt(cursor, -1);
+    const { local } = statement.kids[0];
+    if (!statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
+    const waiting = cursor.temporaryAt(-1);
     if (
       waiting?.kind !== LocalKind.Stack ||
       waiting.loads !== 1 ||

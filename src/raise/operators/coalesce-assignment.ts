@@ -10,13 +10,14 @@ import { release, retain, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { testsPresence } from './coalesce.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 import { assignedValue, isSimpleTarget, Target } from './targets.ts';
-import { absorbJump, isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
+import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 
 function isAvailable({ settings }: Context): boolean {
   return settings.version >= LanguageVersion.CSharp8;
@@ -46,12 +47,13 @@ export const referenceFill: StatementRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Branch],
+  given: Clue.TestsNull | Clue.BeforeAssign,
   apply(cursor) {
     const test = cursor.current;
     const assignment = cursor.next;
-    if (assignment.op !== Op.Assign || !test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
+    if (!test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
     const [place] = assignment.kids;
-    const value = storedBy(cursor, assignment);
+    const value = storedBy(assignment);
     const read = withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
     const target = value !== NOP && read.type.isReferenceType ? savedTarget(cursor, place, read) : null;
     // Where an `if` gives the same instructions, it may be part of a larger construct, and is folded later.
@@ -61,9 +63,9 @@ export const referenceFill: StatementRule = {
 };
 
 /** An instance setter's value passes through a temporary, although nothing reads it. */
-function storedBy(cursor: Cursor, assignment: Node): Node {
+function storedBy(assignment: Node): Node {
   const [place, value] = assignment.kids;
-  return place.op === Op.Property && place.kids.length > 0 ? assignedValue(cursor, assignment) : value;
+  return place.op === Op.Property && place.kids.length > 0 ? assignedValue(assignment) : value;
 }
 
 function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
@@ -78,15 +80,14 @@ export const copiedFill: StatementRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
-    const copy = test.op === Op.Branch ? cursor.temporary : null;
-    if (copy?.kind !== LocalKind.Slot) return false;
-    const read = cursor.current.kids[1];
+    const [{ local: copy }, read] = cursor.current.kids;
     if (valueOrDefaultOf(read) !== NOP) return foldUnwrapped(cursor, copy, valueOrDefaultOf(read));
     const assignment = cursor.at(2);
     if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[0], copy) || !landsAt(cursor, 3, test)) return false;
-    const value = storedBy(cursor, assignment);
+    const value = storedBy(assignment);
     const target = value === NOP ? null : savedTarget(cursor, assignment.kids[0], read);
     if (target === null) return false;
     retire(copy);
@@ -97,10 +98,10 @@ export const copiedFill: StatementRule = {
 /** `x ??= y` on a `T?` gives a `T` where `y` is one. */
 function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const test = cursor.next;
-  const fresh = temporaryAt(cursor, 2);
+  const fresh = cursor.temporaryAt(2);
   const assignment = cursor.at(3);
   if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[0]), address)) return false;
-  const wrapped = storedBy(cursor, assignment);
+  const wrapped = storedBy(assignment);
   const result = old.uses === 1 ? storedLocal(cursor.at(4)) : null;
   const exit = result ? cursor.at(5) : test;
   if (!isLoad(wrappedValue(wrapped), fresh) || fresh.uses !== old.uses + 1 || old.uses !== (result ? 1 : 0)) return false;
@@ -111,9 +112,9 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const count = result ? 8 : 4;
   if (!landsAt(cursor, count, exit)) return false;
   const [place] = assignment.kids;
-  const copy = place.op === Op.Property ? temporaryAt(cursor, -1) : null;
+  const copy = place.op === Op.Property ? cursor.temporaryAt(-1) : null;
   const isCopied = copy !== null && copy.uses === 2 && isAddressOf(address, copy);
-  const read = isCopied ? cursor.at(-1).kids[1] : receiverValue(address);
+  const read = isCopied ? cursor.previous.kids[1] : receiverValue(address);
   const target =
     isAvailable(cursor.context) && !place.kids.some(isStackLoad) && Target.match(cursor, place, read, isCopied ? -2 : -1, isCopied ? 2 : 3);
   if (!target) return false;

@@ -11,13 +11,14 @@ import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, heldAs, isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
+import { absorbJump, heldAs, isOwnLabel, landsAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 
 /** Whether the condition is the compiler's test that a copy of the left operand is there. */
@@ -41,13 +42,13 @@ export const coalescing: StatementRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
+  given: Clue.Temporary,
   apply(cursor) {
-    const copy = temporaryAt(cursor, 0);
-    if (copy === null) return false;
+    const copy = cursor.current.kids[0].local;
     const isUnconstrained = copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType;
     if (isUnconstrained && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     if (copy.uses === 1) return foldStaticCast(cursor, copy);
-    if (cursor.at(1).op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
+    if (cursor.next.op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
     const use = copy.uses === 2 ? cursor.use() : null;
     const choice = use?.path.find((node) => node.op === Op.Conditional);
     if (!choice || !testsPresence(choice.kids[0], copy)) return false;
@@ -60,7 +61,7 @@ export const coalescing: StatementRule = {
       (value !== whenTrue && !convertsImplicitly(cursor, value.type, whenTrue.type))
     )
       return false;
-    const left = cursor.at(0).kids[1];
+    const left = cursor.current.kids[1];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
     choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
@@ -93,12 +94,13 @@ export const keptOrThrown: StatementRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
+  given: Clue.OnStack | Clue.OfVariable | Clue.BeforeBranch,
   apply(cursor) {
-    const keeping = cursor.at(0);
-    const test = cursor.at(1);
+    const keeping = cursor.current;
+    const test = cursor.next;
     const thrown = cursor.at(2);
-    const [place, kept] = keeping.kids;
-    if (test.op !== Op.Branch || !isThrowExpression(cursor, thrown) || !isStackLoad(place) || !isStackLoad(kept)) return false;
+    const kept = keeping.kids[1];
+    if (!isThrowExpression(cursor, thrown) || !isStackLoad(kept)) return false;
     if (!kept.local.isPopped || !testsPresence(test.kids[0], kept.local)) return false;
     keeping.kids[1] = new Node(Op.Conditional, kept.type, null, [test.kids[0], kept, thrown]).at(test);
     const landsNext = landsAt(cursor, 3, test);
@@ -110,7 +112,7 @@ export const keptOrThrown: StatementRule = {
 
 /** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
 function foldStaticCast(cursor: Cursor, copy: Local): boolean {
-  const value = cursor.at(0).kids[1];
+  const value = cursor.current.kids[1];
   const use = copy.kind === LocalKind.Slot && value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
   if (use?.up(1).op !== Op.Coalesce) return false;
   use.replace(0, heldAs(value, copy.type));
@@ -120,10 +122,10 @@ function foldStaticCast(cursor: Cursor, copy: Local): boolean {
 }
 
 function foldThrow(cursor: Cursor, copy: Local): boolean {
-  const test = cursor.at(1);
+  const test = cursor.next;
   const thrown = cursor.at(2);
   if (!isOwnLabel(cursor, 3, test) || !testsPresence(test.kids[0], copy) || !isThrowExpression(cursor, thrown)) return false;
-  const saving = cursor.at(0);
+  const saving = cursor.current;
   const left = saving.kids[1];
   if (copy.kind === LocalKind.Stack) {
     // An erased variable of the author's is left on the stack when the exception is thrown.

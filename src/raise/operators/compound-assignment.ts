@@ -6,8 +6,9 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
-import { isLoad, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
+import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
@@ -15,7 +16,7 @@ import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
 import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
-import { isFromMono, isTemporary, wasField } from './temporaries.ts';
+import { isFromMono, wasField } from './temporaries.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
   return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
@@ -38,10 +39,11 @@ export const compoundAssignment: StatementRule = {
   name: 'compound assignment',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
     const saving = cursor.current;
-    const saved = storedLocal(saving);
-    if (saved === null || saved.loads !== 2 || saved.addresses > 0 || !isTemporary(cursor, saved)) return false;
+    const saved = saving.kids[0].local;
+    if (saved.loads !== 2 || saved.addresses > 0) return false;
     const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
     if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[0] !== use.up(1)) return false;
     const assignment = use.up(2);
@@ -72,17 +74,16 @@ export const increment: StatementRule = {
   name: 'increment',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.BeforeAssign,
   apply(cursor) {
-    const kept = cursor.stored;
-    const next = cursor.next;
-    if (kept === null || next.op !== Op.Assign || kept.uses > 2 || kept.loads === 0) return false;
-    const first = cursor.current.kids[1];
-    const [place, second] = next.kids;
+    const [{ local: kept }, first] = cursor.current.kids;
+    if (kept.uses > 2 || kept.loads === 0) return false;
+    const [place, second] = cursor.next.kids;
     const isPostfix = isPlace(first);
     const operation = isPostfix ? second : first;
     if (!isLoad(isPostfix ? leftOperand(second) : second, kept) || kept.type !== place.type || stepOf(operation, place.type) === null)
       return false;
-    const target = isTemporary(cursor, kept) ? Target.match(cursor, place, isPostfix ? first : leftOperand(first), -1) : null;
+    const target = Target.match(cursor, place, isPostfix ? first : leftOperand(first), -1);
     if (target === null || !keepsAsCompiled(cursor, kept, target, isPostfix) || !isCompoundable(place, operation, cursor.context))
       return false;
     const step = compound(place, operation, STEPS | (isPostfix ? Flag.Postfix : 0));

@@ -12,6 +12,7 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
@@ -20,7 +21,7 @@ import { asCompound } from './compound-assignment.ts';
 import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, heldAs, isOwnLabel, isSameExit, landsAt, temporaryAt, wasField } from './temporaries.ts';
+import { absorbJump, heldAs, isOwnLabel, isSameExit, landsAt, wasField } from './temporaries.ts';
 
 /** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
 function withoutGenericBox(node: Node): Node {
@@ -46,9 +47,10 @@ export const copiedConditionalAccess: StatementRule = {
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.Assign],
+  given: Clue.OnStack | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.stored;
-    if (copy?.kind !== LocalKind.Stack || copy.stores !== 1) return false;
+    const copy = cursor.current.kids[0].local;
+    if (copy.stores !== 1) return false;
     if (copy.loads !== 2) return copy.loads === 3 && cursor.next.op === Op.Branch && foldCopied(cursor, copy);
     const use = cursor.use();
     if (use === null) return false;
@@ -76,7 +78,7 @@ function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
     copied.op === Op.Local && copied.local.kind !== LocalKind.Stack && !isThis(copied) && !wasField(copied.local, cursor.body);
   const owner = (access.op === Op.Call || access.op === Op.Property) && !access.method.isStatic ? access.method.owner : null;
   if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
-  const slot = temporaryAt(cursor, -1);
+  const slot = cursor.temporaryAt(-1);
   const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[0].operand === slot;
   if (!isInSlot) return receiverFrom(copied);
   retire(slot);
@@ -129,11 +131,12 @@ export const erasedConditionalAccess: StatementRule = {
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.Branch],
+  given: Clue.TestsNull,
   apply(cursor) {
-    const tested = cursor.current.kids[0].kids[0] ?? NOP;
+    const tested = cursor.current.kids[0].kids[0];
     if (tested.op !== Op.Local || !tested.type.isReferenceType) return false;
     const { local } = tested;
-    const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.at(-1)) !== local);
+    const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
     const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.next);
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =

@@ -14,13 +14,13 @@ import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, isPure } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
+import { isTemporary, mayBeTemporary } from '../temporaries/slots.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { isTemporary, temporaryAt } from './temporaries.ts';
 import { elementsOf, tupleRead, withoutConversions } from './tuples.ts';
 
 /** The value, or one of the parts that it is taken apart into. */
@@ -49,7 +49,7 @@ class Part {
 }
 
 /** The receiver of a call that fills temporaries as a deconstruction does, or `NOP`. */
-function deconstructed(cursor: Cursor, call: Node): Node {
+function deconstructed(call: Node): Node {
   if (call.op !== Op.Call || call.method.name !== 'Deconstruct' || call.kids.length < 3 || call.type.known !== Known.Void) return NOP;
   const { method, kids } = call;
   const first = method.isStatic ? 1 : 0;
@@ -62,7 +62,7 @@ function deconstructed(cursor: Cursor, call: Node): Node {
       local.stores === 0 &&
       local.addresses === 1 &&
       local.loads <= (elementsOf(local.type)?.length ?? 1) &&
-      mayBeTemporary(cursor.body, local)
+      mayBeTemporary(local)
     );
   };
   if ((method.isStatic && !method.isExtension) || !kids.slice(1).every(isFresh)) return NOP;
@@ -135,8 +135,8 @@ class Matcher {
   private matchNested(): boolean {
     const { cursor } = this;
     const statement = cursor.at(this.distance);
-    const copy = temporaryAt(cursor, this.distance);
-    const source = copy ? statement.kids[1] : deconstructed(cursor, statement);
+    const copy = cursor.temporaryAt(this.distance);
+    const source = copy ? statement.kids[1] : deconstructed(statement);
     const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
     if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
     this.count(part);
@@ -146,7 +146,7 @@ class Matcher {
   }
 
   private matchConversion(leaf: Part): boolean {
-    const copy = temporaryAt(this.cursor, this.distance);
+    const copy = this.cursor.temporaryAt(this.distance);
     const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[1] : NOP;
     if (copy === null || !leaf.isReadBy(withoutConversions(value))) return false;
     // Only a store that follows shows that the copy is no variable of the author's.
@@ -169,10 +169,8 @@ class Matcher {
     if (statement.op !== Op.Assign) return false;
     const [place, value] = statement.kids;
     const read = withoutConversions(value);
-    if (!leaf.isReadBy(read) || !SavedOperands.canSave(cursor, place) || (this.stores > 0 && value.op === Op.Call && !isPure(value)))
-      return false;
-    if (place.op === Op.Local && (place.type.isByRef || (place.local.kind === LocalKind.Stack && !isTemporary(cursor, place.local))))
-      return false;
+    if (!leaf.isReadBy(read) || !SavedOperands.canSave(place) || (this.stores > 0 && value.op === Op.Call && !isPure(value))) return false;
+    if (place.op === Op.Local && (place.type.isByRef || (place.local.kind === LocalKind.Stack && !isTemporary(place.local)))) return false;
     if (place.type !== leaf.type && !cursor.context.binder.implicitConversion(new Operand(leaf.type), place.type).exists) return false;
     this.count(leaf);
     this.stores++;
@@ -218,9 +216,10 @@ export const tupleDeconstruction: StatementRule = {
   needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.temporary;
-    if (copy === null || copy.uses < 2 || copy.uses > (elementsOf(copy.type)?.length ?? 0)) return false;
+    const copy = cursor.current.kids[0].local;
+    if (copy.uses > (elementsOf(copy.type)?.length ?? 0)) return false;
     const attempt = (isGreedy: boolean): boolean => {
       const root = new Part(copy.type, copy, -1);
       const matcher = new Matcher(cursor, root, 1);
@@ -235,28 +234,37 @@ export const callDeconstruction: StatementRule = {
   name: 'deconstruction',
   needs: Feature.Locals,
   construct: 'tuples',
-  on: [Op.Call, Op.Assign],
-  apply(cursor) {
-    // A struct is copied first, even from a variable.
-    const isCopied = cursor.current.op === Op.Assign;
-    const call = cursor.at(isCopied ? 1 : 0);
-    const receiver = deconstructed(cursor, call);
-    if (receiver === NOP) return false;
-    // A part of an enclosing deconstruction is folded with it.
-    const outer = cursor.at(-1);
-    if (receiver.op === Op.Local && deconstructed(cursor, outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local)))
-      return false;
-    const copy = isCopied ? cursor.temporary : null;
-    const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
-    if (isCopied ? !needsCopy || copy?.uses !== 1 || !isLoad(receiver, copy) : needsCopy) return false;
-    const attempt = (isGreedy: boolean): boolean => {
-      const root = new Part(receiver.type, call.kids[1].kids[0].local, -1);
-      const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
-      matcher.splitByCall(root, call);
-      return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);
-    };
-    if (!attempt(true) && !attempt(false)) return false;
-    if (copy) retire(copy);
-    return true;
-  },
+  on: [Op.Call],
+  apply: (cursor) => foldCall(cursor, false),
 };
+
+/** A struct is copied first, even from a variable. */
+export const copiedDeconstruction: StatementRule = {
+  name: 'deconstruction of a copy',
+  needs: Feature.Locals,
+  construct: 'tuples',
+  on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeCall,
+  apply: (cursor) => foldCall(cursor, true),
+};
+
+function foldCall(cursor: Cursor, isCopied: boolean): boolean {
+  const call = isCopied ? cursor.next : cursor.current;
+  const receiver = deconstructed(call);
+  if (receiver === NOP) return false;
+  // A part of an enclosing deconstruction is folded with it.
+  const outer = cursor.previous;
+  if (receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local))) return false;
+  const copy = isCopied ? cursor.temporary : null;
+  const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
+  if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
+  const attempt = (isGreedy: boolean): boolean => {
+    const root = new Part(receiver.type, call.kids[1].kids[0].local, -1);
+    const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
+    matcher.splitByCall(root, call);
+    return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);
+  };
+  if (!attempt(true) && !attempt(false)) return false;
+  if (copy) retire(copy);
+  return true;
+}

@@ -10,9 +10,10 @@ import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { isOwnLabel, landsAt, temporaryAt } from './temporaries.ts';
+import { isOwnLabel, landsAt } from './temporaries.ts';
 
 function testedByBranch(test: Node): Node {
   const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[0], Operator.NotEqual) : NOP;
@@ -21,7 +22,7 @@ function testedByBranch(test: Node): Node {
 
 /** The `u` in `u = *source; receiver = &u`. */
 function copyAt(cursor: Cursor, distance: number, source: Node, receiver: Local): Local | null {
-  const copy = temporaryAt(cursor, distance);
+  const copy = cursor.temporaryAt(distance);
   const value = copy ? cursor.at(distance).kids[1] : NOP;
   const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[0], source.local);
   return isCopy && receiver.kind === LocalKind.Stack && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
@@ -31,12 +32,13 @@ export const copiedReceiver: StatementRule = {
   name: 'copied receiver',
   needs: Feature.Branch,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedOnce | Clue.OfDefault | Clue.BeforeAssign,
   apply(cursor) {
-    const probe = cursor.current.kids[1].op === Op.Default ? cursor.temporary : null;
+    const probe = cursor.current.kids[0].local;
     const keeping = cursor.next;
     const receiver = storedLocal(keeping);
     const test = cursor.at(2);
-    if (probe?.uses !== 1 || receiver === null || !isLoad(testedByBranch(test), probe)) return false;
+    if (receiver === null || !isLoad(testedByBranch(test), probe)) return false;
     const copy = copyAt(cursor, 3, keeping.kids[1], receiver);
     if (copy === null) return false;
     const nullTest = cursor.at(5);
@@ -67,11 +69,13 @@ export const chosenReceiver: StatementRule = {
   name: 'chosen receiver',
   needs: Feature.Branch,
   on: [Op.Branch],
+  given: Clue.BeforeAssign,
   apply(cursor) {
     const test = cursor.current;
+    if (testedByBranch(test).op !== Op.Default) return false;
     const exit = cursor.at(3);
     const keeping = cursor.at(5);
-    const receiver = testedByBranch(test).op === Op.Default ? storedLocal(keeping) : null;
+    const receiver = storedLocal(keeping);
     const copy = receiver && copyAt(cursor, 1, keeping.kids[1], receiver);
     if (!receiver || copy?.uses !== 1 || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || !landsAt(cursor, 6, exit)) return false;
     keeping.kids[1].local.loads--;
@@ -79,7 +83,7 @@ export const chosenReceiver: StatementRule = {
     test.label.uses--;
     exit.label.uses--;
     retire(copy);
-    const source = temporaryAt(cursor, -1);
+    const source = cursor.temporaryAt(-1);
     if (source?.uses === 1 && isLoad(keeping.kids[1], source)) {
       keeping.kids[1] = cursor.takePrevious().kids[1];
       retire(source);
@@ -95,10 +99,10 @@ export const copiedClassReceiver: StatementRule = {
   name: 'copied class receiver',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedOnce | Clue.Addressed,
   apply(cursor) {
-    const copy = cursor.stored;
-    if (copy?.type.kind !== TypeKind.Parameter || copy.addresses !== 1 || copy.loads > 0 || !copy.type.isReferenceType) return false;
-    const use = cursor.temporary && cursor.use();
+    const copy = cursor.current.kids[0].local;
+    const use = copy.type.kind === TypeKind.Parameter && copy.type.isReferenceType ? cursor.use() : null;
     if (!use || use.up(2).extra !== copy.type || use.up(2).kids[0] !== use.up(1)) return false;
     use.replace(0, cursor.current.kids[1]);
     retire(copy);

@@ -10,25 +10,24 @@ import { addressOf } from '../../ir/build.ts';
 import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
+import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { supply } from './assignments.ts';
 import { isSimpleTarget } from './targets.ts';
-import { temporaryAt } from './temporaries.ts';
 
 export const inPlaceValue: StatementRule = {
   name: 'instance operator as a value',
   needs: Feature.Locals,
   construct: 'operators',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain | Clue.BeforeCall,
   apply(cursor) {
-    const call = cursor.at(1);
-    if (call.op !== Op.Call || !call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic)
-      return false;
+    const call = cursor.next;
+    if (!call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic) return false;
     if (cursor.context.settings.version < LanguageVersion.CSharp14) return false;
-    const copy = temporaryAt(cursor, 0);
-    const target = cursor.at(0).kids[1];
-    if (copy === null || localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
+    const [{ local: copy }, target] = cursor.current.kids;
+    if (localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
     const isStruct = copy.type.isValueType;
     const back = cursor.at(2);
     const isStoredBack =

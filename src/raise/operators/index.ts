@@ -10,7 +10,7 @@ import {
   variableCondition,
   variableStatement,
 } from './conditional-access.ts';
-import { callDeconstruction, tupleDeconstruction } from './deconstruction.ts';
+import { callDeconstruction, copiedDeconstruction, tupleDeconstruction } from './deconstruction.ts';
 import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-receivers.ts';
 import { inPlaceValue } from './in-place.ts';
 import { indexedReceiver } from './indexed-receiver.ts';
@@ -54,6 +54,7 @@ export const operators: Family = {
     tupleEquality,
     tupleDeconstruction,
     callDeconstruction,
+    copiedDeconstruction,
     literalDeconstruction,
   ],
   beforeStructuring: [partReturns],

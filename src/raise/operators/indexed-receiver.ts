@@ -7,6 +7,7 @@ import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
 import { NOP, Op } from '../../ir/node.ts';
+import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isOwnLabel } from './temporaries.ts';
@@ -16,6 +17,7 @@ export const indexedReceiver: StatementRule = {
   needs: Feature.Branch,
   construct: 'ranges',
   on: [Op.Branch],
+  given: Clue.TestsNull,
   apply(cursor) {
     const test = cursor.current;
     const tested = comparedWithNull(test.kids[0], Operator.NotEqual);

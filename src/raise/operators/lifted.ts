@@ -12,6 +12,7 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -28,7 +29,7 @@ import {
   wrappedValue,
   writtenAs,
 } from './nullables.ts';
-import { heldAs, temporaryAt } from './temporaries.ts';
+import { heldAs } from './temporaries.ts';
 
 /** The copies of an operator's operands, in the order in which they are made. */
 class Operands {
@@ -221,7 +222,6 @@ function foldMixedLogic(cursor: Cursor, copy: Local): boolean {
 
 function fold(cursor: Cursor, copies: readonly Local[]): boolean {
   const operands = new Operands(cursor, copies);
-  if (operands.nullables.length === 0) return false;
   const user = cursor.at(copies.length);
   const use = findFirstUse(
     user,
@@ -252,12 +252,14 @@ export const liftedOperator: StatementRule = {
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],
+  given: Clue.Temporary,
   apply(cursor) {
-    const first = cursor.temporary;
-    if (first === null || first.uses > 3) return false;
+    const first = cursor.current.kids[0].local;
+    if (first.uses > 3) return false;
     if (first.loads === 1 && first.uses === 1 && isNullable(first.type) && first.type.args[0] === cursor.bool)
       return first.kind === LocalKind.Slot && foldMixedLogic(cursor, first);
-    const second = temporaryAt(cursor, 1);
-    return fold(cursor, [first]) || (second !== null && fold(cursor, [first, second]));
+    const second = cursor.temporaryAt(1);
+    if (isNullable(first.type) && fold(cursor, [first])) return true;
+    return second !== null && (isNullable(first.type) || isNullable(second.type)) && fold(cursor, [first, second]);
   },
 };

@@ -5,32 +5,34 @@
 import { Feature } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
+import { isTemporary } from '../temporaries/slots.ts';
 import { coreOf, leftOperand, stepOf } from './operations.ts';
-import { isTemporary } from './temporaries.ts';
 
 export const savedWhileRead: StatementRule = {
   name: 'operands saved in passing',
   needs: Feature.Locals,
   on: [Op.Assign],
-  onAnyPlace: true,
+  given: Clue.Elsewhere,
   apply(cursor) {
     const statement = cursor.current;
     const [place, value] = statement.kids;
-    const left = place.kids.length > 0 ? leftOperand(value) : place;
+    const left = place.kids.length > 0 ? leftOperand(value) : NOP;
+    if (left === NOP) return false;
     const old = storedLocal(left);
     const read = old ? left.kids[1] : left;
-    if (left === place || read.op !== place.op || read.kids.length !== place.kids.length) return false;
+    if (read.op !== place.op || read.kids.length !== place.kids.length) return false;
     const saves = (operand: Node, i: number): boolean => {
       const saved = storedLocal(operand);
-      return saved?.uses === 1 && isLoad(read.kids[i], saved) && isTemporary(cursor, saved);
+      return saved?.uses === 1 && isLoad(read.kids[i], saved) && isTemporary(saved);
     };
     const isStable = (operand: Node, i: number): boolean =>
       (isStackLoad(operand) || operand.op === Op.Const || (operand.op === Op.Local && operand.type.isByRef)) &&
       sameTree(operand, read.kids[i]);
     if (!place.kids.every((operand, i) => saves(operand, i) || isStable(operand, i))) return false;
-    const keepsOld = old?.uses === 1 && isTemporary(cursor, old) && coreOf(value).kids[0] === left && stepOf(value, place.type) !== null;
+    const keepsOld = old?.uses === 1 && isTemporary(old) && coreOf(value).kids[0] === left && stepOf(value, place.type) !== null;
     const earlier = place.kids.filter(saves);
     if (old ? !keepsOld : earlier.length === 0) return false;
     const hoist = (assignment: Node): Node => {

@@ -11,8 +11,8 @@ import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
-
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { coalesce } from './coalesce.ts';
@@ -27,7 +27,7 @@ import {
   valueOrDefaultOf,
   wrappedValue,
 } from './nullables.ts';
-import { isFromMono, temporaryAt } from './temporaries.ts';
+import { isFromMono } from './temporaries.ts';
 
 function variableAt(address: Node): Local | null {
   return address.op === Op.AddressOf ? localOf(address) : null;
@@ -123,10 +123,11 @@ export const olderLiftedCopy: StatementRule = {
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot | Clue.UsedAgain,
   apply(cursor) {
-    const first = cursor.temporary;
-    if (first?.kind !== LocalKind.Slot || !isNullable(first.type) || first.uses !== 2) return false;
-    const second = temporaryAt(cursor, 1);
+    const first = cursor.current.kids[0].local;
+    if (!isNullable(first.type) || first.uses !== 2) return false;
+    const second = cursor.temporaryAt(1);
     const copies = second?.kind === LocalKind.Slot && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
     for (const node of findFirstUse(cursor.at(copies.length), first)?.path ?? []) {
       const made = olderForm(node);

@@ -6,19 +6,20 @@ import { retire } from '../../ir/counts.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
+import { isTemporary } from '../temporaries/slots.ts';
 import { isRepeated, isSavedAsWritten } from './targets.ts';
-import { heldAs, isTemporary } from './temporaries.ts';
+import { heldAs } from './temporaries.ts';
 
-function isSaved(cursor: Cursor, operand: Node): boolean {
-  return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(cursor, operand.local);
+function isSaved(operand: Node): boolean {
+  return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(operand.local);
 }
 
 export class SavedOperands {
   /** Each place with the index of an operand, last first. */
   private readonly operands: (readonly [place: Node, index: number])[] = [];
 
-  static canSave(cursor: Cursor, place: Node): boolean {
-    return isSavedAsWritten(place) && place.kids.every((operand) => isSaved(cursor, operand) || isRepeated(place, operand));
+  static canSave(place: Node): boolean {
+    return isSavedAsWritten(place) && place.kids.every((operand) => isSaved(operand) || isRepeated(place, operand));
   }
 
   /** Null unless the statements that end at the distance `last` store the operands, in order. */
@@ -27,7 +28,7 @@ export class SavedOperands {
     for (const place of places.toReversed()) {
       for (let i = place.kids.length - 1; i >= 0; i--) {
         const operand = place.kids[i];
-        if (operand.op === Op.Local && isSaved(cursor, operand) && storedLocal(cursor.at(last - saved.count)) === operand.local)
+        if (operand.op === Op.Local && isSaved(operand) && storedLocal(cursor.at(last - saved.count)) === operand.local)
           saved.operands.push([place, i]);
         else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
       }

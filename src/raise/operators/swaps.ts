@@ -9,10 +9,10 @@ import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { temporaryAt } from './temporaries.ts';
 
 const MAX_ELEMENTS = 12;
 
@@ -48,18 +48,19 @@ export const literalDeconstruction: StatementRule = {
   needs: Feature.Locals,
   construct: 'tuples',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeAssign,
   apply(cursor) {
-    const first = cursor.temporary;
-    if (first?.loads !== 1 || first.addresses > 0 || cursor.at(2).op !== Op.Assign || !cursor.context.hasTuples) return false;
+    const first = cursor.current.kids[0].local;
+    if (first.addresses > 0 || cursor.at(2).op !== Op.Assign || !cursor.context.hasTuples) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;
-    while (count < MAX_ELEMENTS && temporaryAt(cursor, count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
+    while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
     if (count < 2) return false;
     for (let i = 0; i < count; i++) {
       const copy = cursor.at(i).kids[0].local;
       const { op, kids } = cursor.at(count + i);
       if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || !fitsTuple(copy.type)) return false;
-      if (!SavedOperands.canSave(cursor, kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
+      if (!SavedOperands.canSave(kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
     }
     const copies = Array.from({ length: count }, (_, i) => cursor.at(i));
     const places = copies.map((_, i) => cursor.at(count + i).kids[0]);

@@ -8,7 +8,8 @@ import { release, retire } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
-import { heldAs, isFromMono, isTemporary, joinParts } from './temporaries.ts';
+import { isTemporary } from '../temporaries/slots.ts';
+import { heldAs, isFromMono, joinParts } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;
@@ -79,9 +80,9 @@ export class Target {
           isRepeated(place, read.kids[i]) &&
           sameTree(before.kids[1], read.kids[i]);
         if (!target.isWaiting) return null;
-      } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(cursor, operand.local, before, uses))) continue;
+      } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(operand.local, before, uses))) continue;
       else if (operand.op !== Op.Local) return null;
-      else if (isSavedIn(cursor, operand.local, before, uses)) target.saved.push(i);
+      else if (isSavedIn(operand.local, before, uses)) target.saved.push(i);
       else if (operand.local.kind !== LocalKind.Stack) return null;
       // The author's own `ref` to such an element may fault where the operator would not.
       const saved = storedLocal(before) === operand.operand ? before.kids[1] : NOP;
@@ -109,13 +110,13 @@ export class Target {
   }
 }
 
-function isSavedIn(cursor: Cursor, local: Local, statement: Node, uses: number): boolean {
-  return local.kind === LocalKind.Slot && local.uses === uses && storedLocal(statement) === local && isTemporary(cursor, local);
+function isSavedIn(local: Local, statement: Node, uses: number): boolean {
+  return local.kind === LocalKind.Slot && local.uses === uses && storedLocal(statement) === local && isTemporary(local);
 }
 
 /** The place and value of an assignment, looking through the unread temporary that a setter's value may pass through. */
-export function assignedValue(cursor: Cursor, { kids: [place, value] }: Node): Node {
+export function assignedValue({ kids: [place, value] }: Node): Node {
   const unread = storedLocal(value);
-  const isUnread = place.op === Op.Property && unread !== null && unread.uses === 0 && isTemporary(cursor, unread);
+  const isUnread = place.op === Op.Property && unread !== null && unread.uses === 0 && isTemporary(unread);
   return isUnread ? value.kids[1] : NOP;
 }

@@ -3,23 +3,11 @@
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { isBareReturn, isLoad, isSingleStore, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
+import { isBareReturn, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
-
-/** Whether it is stored once and can be the compiler's. */
-export function isTemporary(cursor: Cursor, local: Local): boolean {
-  return isSingleStore(local) && mayBeTemporary(cursor.body, local);
-}
-
-/** The temporary that the statement `distance` ahead stores. */
-export function temporaryAt(cursor: Cursor, distance: number): Local | null {
-  const local = storedLocal(cursor.at(distance));
-  return local !== null && isTemporary(cursor, local) ? local : null;
-}
 
 /** The value as a variable of this type held it. */
 export function heldAs(value: Node, type: Type): Node {
@@ -45,7 +33,6 @@ export function joinParts(cursor: Cursor, kept: Local): void {
     node.operand = kept;
   };
   walk(cursor.body.root, rename);
-  for (let i = 0; i < cursor.remaining; i++) walk(cursor.at(i), rename);
   whole.parts = 1;
 }
 

@@ -8,6 +8,7 @@ import { Feature, LocalKind } from '../../ir/body.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -55,11 +56,12 @@ export const throwAmongOperands: StatementRule = {
   name: 'throw among operands',
   needs: Feature.Branch,
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.OnStack | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
-    if (test.op !== Op.Branch || !isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
-    const waiting = cursor.temporary;
-    if (waiting?.kind !== LocalKind.Stack || waiting.loads !== 1) return false;
+    if (!isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
+    const waiting = cursor.current.kids[0].local;
+    if (waiting.loads !== 1) return false;
     // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
     const value = cursor.current.kids[1];
     const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;

@@ -12,11 +12,11 @@ import { Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
-import { temporaryAt } from './temporaries.ts';
 import { elementsOf, tupleOf, tupleRead } from './tuples.ts';
 
 const MAX_COPIES = 16;
@@ -34,14 +34,15 @@ export const tupleEquality: StatementRule = {
   name: 'tuple equality',
   needs: Feature.Branch,
   construct: 'tuples',
+  isFor: ({ settings }) => settings.version >= LanguageVersion.CSharp7_3,
   on: [Op.Assign],
+  given: Clue.Temporary,
   apply(cursor) {
-    const first = cursor.temporary;
-    if (first === null || cursor.context.settings.version < LanguageVersion.CSharp7_3) return false;
+    const first = cursor.current.kids[0].local;
     const isWhole = first.uses > 1;
-    if (isWhole ? elementsOf(first.type) === null : temporaryAt(cursor, 1) === null) return false;
+    if (isWhole ? elementsOf(first.type) === null : cursor.temporaryAt(1) === null) return false;
     const copies = [first];
-    for (let next = temporaryAt(cursor, 1); !fold(cursor, copies, isWhole); next = temporaryAt(cursor, copies.length)) {
+    for (let next = cursor.temporaryAt(1); !fold(cursor, copies, isWhole); next = cursor.temporaryAt(copies.length)) {
       if (next === null || copies.length === MAX_COPIES || (!isWhole && next.uses !== 1)) return false;
       copies.push(next);
     }

@@ -9,6 +9,7 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
+import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConversion } from './nullables.ts';
 
@@ -61,12 +62,12 @@ export const tupleConversion: StatementRule = {
   needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.temporary;
-    const use = copy !== null && copy.uses === elementsOf(copy.type)?.length ? cursor.use() : null;
+    const copy = cursor.current.kids[0].local;
+    const use = copy.uses === elementsOf(copy.type)?.length ? cursor.use() : null;
     const made = use?.path.find((node) => node.op === Op.New && tupleElements(node.type) !== null);
-    if (!copy || !made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists)
-      return false;
+    if (!made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists) return false;
     const elements = argumentsOf(made);
     if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
       return false;

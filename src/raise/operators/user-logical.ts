@@ -6,6 +6,7 @@ import { Feature } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { isLoad, localOf } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
 
@@ -14,10 +15,11 @@ export const userLogical: StatementRule = {
   needs: Feature.Branch,
   construct: 'operators',
   on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.temporary;
-    const use = copy?.uses === 3 ? cursor.use() : null;
-    if (!copy || !use) return false;
+    const copy = cursor.current.kids[0].local;
+    const use = copy.uses === 3 ? cursor.use() : null;
+    if (use === null) return false;
     const level = use.up(1).op === Op.AddressOf ? 2 : 1;
     const choice = use.up(level + 1);
     if (choice.op !== Op.Conditional) return false;

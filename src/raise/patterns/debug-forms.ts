@@ -12,8 +12,8 @@ export const debugForms: Pass = {
   name: 'debug patterns',
   needs: Feature.Branch,
   construct: 'patterns',
-  run(body, context) {
-    if (!context.isDebugBuild) return;
+  isFor: (context) => context.isDebugBuild,
+  run(body) {
     forEachBlock(body.root, (block) => {
       block.kids = withoutMarkers(block.kids);
     });

@@ -26,6 +26,7 @@ import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { eagerKids, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -43,7 +44,7 @@ function isVariable(local: Local | null, mayChange = false): local is Local {
 }
 
 function is(cursor: Cursor, value: Node, test: Node): Node {
-  cursor.body.features |= Feature.JumpTable;
+  cursor.body.features |= Feature.JumpTable | Feature.Patterns;
   return new Node(Op.Is, cursor.bool, null, [value, test]).at(value);
 }
 
@@ -66,18 +67,18 @@ export const referenceDeclaration: StatementRule = {
   needs: Feature.Locals,
   construct: 'patterns',
   on: [Op.Assign],
+  given: Clue.Flat | Clue.UsedAgain | Clue.OfAs,
   apply(cursor) {
     const [, value] = cursor.current.kids;
-    const local = value.op === Op.As && !cursor.isStructured ? cursor.stored : null;
-    if (!isVariable(local, cursor.at(-1).op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType || local.uses < 2)
-      return false;
+    const local = cursor.stored;
+    if (!isVariable(local, cursor.previous.op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType) return false;
     const use = cursor.use();
     // A variable that a pattern declares has a slot to itself; only one that the pattern absorbs shares.
     const inCondition =
       local.whole.parts > 1
         ? mentions(cursor.next, local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0)
         : local.uses;
-    if (inCondition < local.uses && cursor.at(-1).op !== Op.Branch) return false;
+    if (inCondition < local.uses && cursor.previous.op !== Op.Branch) return false;
     if (use !== null && joinsPattern(cursor, use, local)) return true;
     const level = nullTestLevel(cursor, use, local);
     return (
@@ -185,10 +186,11 @@ export const boundMember: StatementRule = {
   needs: Feature.Locals,
   construct: 'patterns',
   on: [Op.Assign],
+  given: Clue.Flat | Clue.InSlot | Clue.OfMember,
   apply(cursor) {
     const local = cursor.stored;
     const [, value] = cursor.current.kids;
-    const base = local?.kind === LocalKind.Slot && (value.op === Op.Property || value.op === Op.Field) ? baseOf(value) : null;
+    const base = baseOf(value);
     if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.isDebugBuild) return false;
     let back = -1;
     while (storedLocal(cursor.at(back)) !== null && baseOf(cursor.at(back).kids[1]) === base && back > -MAX_BOUND) back--;
@@ -217,12 +219,12 @@ export const operandDeclaration: StatementRule = {
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Assign],
+  given: Clue.Flat | Clue.UsedAgain,
   apply(cursor) {
-    const waiting = storedLocal(cursor.at(-1));
+    const waiting = storedLocal(cursor.previous);
     const isInFilter = cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? cursor.stored : null;
-    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp8 || cursor.isStructured)
-      return false;
+    if (!isVariable(local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const [, value] = cursor.current.kids;
     const use = value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.next, waiting) > 0)) ? cursor.use() : null;
     const level = nullTestLevel(cursor, use, local);
@@ -247,10 +249,10 @@ export const intermediateValue: StatementRule = {
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Assign],
+  given: Clue.UsedAgain | Clue.AfterBranch,
   apply(cursor) {
-    const previous = cursor.at(-1);
-    const local = previous.op === Op.Branch ? cursor.stored : null;
-    if (!isVariable(local) || local.uses < 2 || cursor.context.settings.version < LanguageVersion.CSharp9) return false;
+    const { previous, stored: local } = cursor;
+    if (!isVariable(local) || cursor.context.settings.version < LanguageVersion.CSharp9) return false;
     const [, value] = cursor.current.kids;
     const next = cursor.next;
     const condition = next.op === Op.Branch || next.op === Op.Return || next.op === Op.Assign ? (next.kids.at(-1) ?? NOP) : NOP;
@@ -295,7 +297,7 @@ function hasElse(cursor: Cursor, jump: Node): boolean {
     const before = cursor.at(i - 1);
     return before.op === Op.Goto && before.label.offset > jump.label.offset && !before.has(Flag.Leave);
   }
-  return cursor.at(2).operand === cursor.at(-1).operand;
+  return cursor.at(2).operand === cursor.previous.operand;
 }
 
 /** Whether the jump alone leads past the `return`, `throw` or value that the earlier conditions fail to. */
@@ -336,7 +338,7 @@ function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number 
     // Alternatives would have gone through a temporary.
     if (
       condition.op ===
-      (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.at(-1).operand ? Op.AndAlso : Op.OrElse)
+      (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.previous.operand ? Op.AndAlso : Op.OrElse)
     )
       return -1;
     for (const operand of operandsOf(condition)) {

@@ -3,10 +3,12 @@
 //   t = value; … t switch { … } …    =>    … value switch { … } …
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
 import { wasField } from '../operators/temporaries.ts';
@@ -69,11 +71,10 @@ export const inputTemporary: StatementRule = {
   name: 'input temporary',
   needs: Feature.JumpTable,
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
-    const local = cursor.stored;
+    const [{ local }, value] = cursor.current.kids;
     const user = cursor.next;
-    if (local === null || local.uses !== 1) return false;
-    const [, value] = cursor.current.kids;
     const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
     const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);
     if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables, cursor.body)) return false;
@@ -85,7 +86,7 @@ export const inputTemporary: StatementRule = {
     use.replace(0, asType(value, local.type));
     // A Debug build copies twice.
     if (!isSwitched && cursor.context.isDebugBuild) noteInputs(value, false, cursor.context);
-    local.stores = local.loads = 0;
+    retire(local);
     cursor.replace(1);
     return true;
   },

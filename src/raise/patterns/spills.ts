@@ -12,6 +12,7 @@ import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '..
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -117,9 +118,10 @@ export const spilledLogical: StatementRule = {
   name: 'spilled logical',
   needs: Feature.JumpTable,
   on: [Op.Assign],
+  given: Clue.UsedAgain | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
-    const result = test.op === Op.Branch ? cursor.stored : null;
+    const result = cursor.stored;
     if (result?.uses !== 2 || storedLocal(cursor.at(2)) !== result || cursor.at(3).operand !== test.operand) return false;
     const [, left] = cursor.current.kids;
     const [, right] = cursor.at(2).kids;
@@ -129,7 +131,7 @@ export const spilledLogical: StatementRule = {
     if (
       cursor.context.isDebugBuild &&
       left.op === Op.Local &&
-      storedLocal(cursor.at(-1)) === left.local &&
+      storedLocal(cursor.previous) === left.local &&
       left.local.uses === 1 &&
       isUnnamed(left.local)
     )
@@ -146,6 +148,7 @@ export const spilledConditional: StatementRule = {
   name: 'spilled conditional',
   needs: Feature.JumpTable,
   on: [Op.Branch],
+  given: Clue.BeforeAssign,
   apply(cursor) {
     const test = cursor.current;
     const result = cursor.at(2).op === Op.Goto ? storedLocal(cursor.next) : null;

@@ -26,10 +26,9 @@ export function noteIntermediate(local: Local): void {
 
 export const subpatterns: Pass = {
   name: 'subpatterns',
-  needs: Feature.JumpTable,
+  needs: Feature.Patterns,
   construct: 'patterns',
   run(body, context) {
-    if (!contains(body.root, ({ op }) => op === Op.Is)) return;
     recount(body);
     visit(body.root, body, context);
   },
@@ -38,7 +37,7 @@ export const subpatterns: Pass = {
 function visit(node: Node, body: Body, context: Context): void {
   if (node.op === Op.Lambda || node.op === Op.LocalFunction) return;
   if (node.op !== Op.AndAlso && node.op !== Op.OrElse) {
-    for (let i = 0; i < node.kids.length; i++) visit(node.kids[i], body, context);
+    for (const kid of node.kids) if (kid.kids.length > 0) visit(kid, body, context);
     return;
   }
   const operands = operandsOf(node);

@@ -9,6 +9,7 @@ import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts'
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
@@ -30,10 +31,12 @@ export const switchExpression: StatementRule = {
   name: 'switch expression',
   needs: Feature.Locals,
   construct: 'patterns',
+  isFor: ({ settings }) => settings.version >= LanguageVersion.CSharp8,
   on: [Op.Branch, Op.Dispatch, Op.Goto],
+  given: Clue.Flat,
   apply(cursor) {
-    if (cursor.current.op === Op.Goto && !startsWithGuard(cursor.at(-1), cursor.current, cursor.at(2))) return false;
-    if (cursor.isStructured || !hasResultAhead(cursor) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+    if (cursor.current.op === Op.Goto && !startsWithGuard(cursor.previous, cursor.current, cursor.at(2))) return false;
+    if (!hasResultAhead(cursor)) return false;
     const length = regionLength(cursor);
     const result = length < 0 ? null : resultOf(cursor, length);
     return result !== null && new Recovery(cursor, length, result).run();
@@ -342,7 +345,7 @@ class Recovery {
       choices.some(({ guard }) => guard !== NOP),
       cursor.context,
     );
-    cursor.body.features |= Feature.JumpTable;
+    cursor.body.features |= node.op === Op.Is ? Feature.JumpTable | Feature.Patterns : Feature.JumpTable;
     for (let i = start; i < this.first; i++) cursor.takePrevious();
     const count = this.last + 1 - this.first;
     if (slot === null) {

@@ -28,10 +28,9 @@ function isYield({ op }: Node): boolean {
 
 export const closeEnd: Pass = {
   name: 'end of method',
-  needs: Feature.Generated,
+  needs: Feature.StateMachine,
   run(body) {
     const { root, isAsync, isIterator } = body;
-    if (!isIterator && !isAsync) return;
     if (!(isAsync && isIterator) && isExit(root.kids.at(-1) ?? NOP)) root.kids.pop();
     replaceJumpsToExits(body);
     if (isIterator && !contains(root, isYield)) root.kids.push(statement(Op.YieldBreak));

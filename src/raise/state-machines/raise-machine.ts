@@ -42,7 +42,7 @@ export const raiseStateMachine: Pass = {
     body.root = machine.body.root;
     body.locals = machine.body.locals.filter((local) => local.stores + local.uses > 0 || local.parts > 1);
     body.labels = machine.body.labels;
-    body.features |= machine.body.features | Feature.Locals;
+    body.features |= machine.body.features | Feature.Locals | Feature.StateMachine | (kickoff.isAsync ? Feature.Async : Feature.None);
     scopeHints.set(body, machine.scopeHints);
     body.isAsync = kickoff.isAsync;
     body.isIterator = kickoff.isIterator;

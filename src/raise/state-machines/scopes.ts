@@ -36,9 +36,9 @@ export const scopeHints = new WeakMap<Body, ReadonlyMap<Local, ScopeHint>>();
 
 export const restoreScopes: Pass = {
   name: 'hoisted scopes',
-  needs: Feature.Generated,
+  needs: Feature.StateMachine,
   run(body) {
-    const hints = body.isAsync || body.isIterator ? scopeHints.get(body) : undefined;
+    const hints = scopeHints.get(body);
     if (hints === undefined) return;
     if (body.isIterator ? !body.isAsync : body.resultType.known === Known.Void) settleLastUsing(body.root);
     if (hints.size > 0) new ScopeRestorer(body, hints).run();

@@ -13,6 +13,7 @@ import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree,
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import { isCompoundable, leftOperand } from '../operators/operations.ts';
@@ -55,22 +56,21 @@ function spilledUse(statement: Node, local: Local): Use | null {
   return use;
 }
 
-function isTemporary(cursor: Cursor, local: Local): boolean {
-  return !local.isCaptured && mayBeTemporary(cursor.body, local);
+function mayBeSpill(local: Local): boolean {
+  return !local.isCaptured && mayBeTemporary(local);
 }
 
 export const spilledOperand: StatementRule = {
   name: 'spilled operand',
-  needs: Feature.Generated,
+  needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
-    const local = cursor.body.isAsync ? cursor.stored : null;
-    if (local === null || !isSingleStore(local) || local.uses !== 1) return false;
-    const value = cursor.current.kids[1];
+    const [{ local }, value] = cursor.current.kids;
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
-    if (use === null || !isTemporary(cursor, local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
+    if (use === null || !mayBeSpill(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
     if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use) && !isPassedOn(use))
       return false;
     if (local.addresses === 0) use.replace(0, value);
@@ -111,13 +111,13 @@ function isPassedOn(use: Use): boolean {
 /** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
 export const spilledReference: StatementRule = {
   name: 'spilled reference',
-  needs: Feature.Generated,
+  needs: Feature.Async,
   construct: 'async',
   on: [Op.Element, Op.Field, Op.AddressOf],
   apply(cursor) {
     const place = cursor.current.op === Op.AddressOf ? cursor.current.kids[0] : cursor.current;
     const next = cursor.next;
-    if (!cursor.body.isAsync || !contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
+    if (!contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
     const uses: Node[] = [];
     walk(next, (node) => void (sameTree(node, place) && uses.push(node)));
     if (uses.length === 2 && !contains(next, (node) => isCompound(cursor, node, uses))) return false;
@@ -143,14 +143,15 @@ export const spilledReference: StatementRule = {
 /** A receiver that would wait on the stack for `+=` or `?.` is put in a slot, from which it is spilled. */
 export const spilledReceiver: StatementRule = {
   name: 'spilled receiver',
-  needs: Feature.Generated,
+  needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.InSlot,
   apply(cursor) {
-    const local = cursor.body.isAsync ? cursor.stored : null;
-    if (local?.kind !== LocalKind.Slot || !isSingleStore(local) || local.addresses > 0 || local.loads > 2) return false;
+    const { local } = cursor.current.kids[0];
+    if (local.addresses > 0 || local.loads > 2) return false;
     const next = cursor.next;
-    if (!isTemporary(cursor, local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
+    if (!mayBeSpill(local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
     local.kind = LocalKind.Stack;
     return true;
   },
@@ -188,7 +189,7 @@ function isReceiver(use: Use): boolean {
 
 /** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */
 function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
-  return isTemporary(cursor, result) && spilledUse(cursor.at(distance + 1), result) !== null;
+  return mayBeSpill(result) && spilledUse(cursor.at(distance + 1), result) !== null;
 }
 
 function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
@@ -204,12 +205,13 @@ function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node
 
 export const spilledLogic: StatementRule = {
   name: 'spilled logic',
-  needs: Feature.Generated,
+  needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
+  given: Clue.UsedAgain | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
-    const result = cursor.body.isAsync && test.op === Op.Branch ? cursor.stored : null;
+    const result = cursor.stored;
     if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).label !== test.label) return false;
     const left = cursor.current.kids[1];
     const right = storedValue(cursor.at(2), result);
@@ -223,8 +225,8 @@ export const spilledLogic: StatementRule = {
     else return false;
     result.loads--;
     // So does it the left operand.
-    if (left.op === Op.Local && storedLocal(cursor.at(-1)) === left.local && left.local.kind === LocalKind.Slot) {
-      if (isSingleStore(left.local) && left.local.uses === 1 && isTemporary(cursor, left.local) && left.type.known === Known.Boolean)
+    if (left.op === Op.Local && storedLocal(cursor.previous) === left.local && left.local.kind === LocalKind.Slot) {
+      if (isSingleStore(left.local) && left.local.uses === 1 && mayBeSpill(left.local) && left.type.known === Known.Boolean)
         left.local.kind = LocalKind.Stack;
     }
     return replaceChoice(cursor, 4, result, value.at(left));
@@ -233,11 +235,12 @@ export const spilledLogic: StatementRule = {
 
 export const spilledConditional: StatementRule = {
   name: 'spilled conditional',
-  needs: Feature.Generated,
+  needs: Feature.Async,
   construct: 'async',
   on: [Op.Branch],
+  given: Clue.BeforeAssign,
   apply(cursor) {
-    const result = cursor.body.isAsync ? storedLocal(cursor.next) : null;
+    const result = storedLocal(cursor.next);
     if (result?.stores !== 2 || result.uses !== 1) return false;
     const test = cursor.current;
     const exit = cursor.at(2);

@@ -16,6 +16,7 @@ import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import {
@@ -36,49 +37,61 @@ export const extensionEnumerators = new WeakMap<Node, Method>();
 
 export const foreachEnumerator: StatementRule = {
   name: 'foreach over an enumerator',
-  needs: Feature.Branch | Feature.Finally,
+  needs: Feature.BackwardBranch,
   construct: 'foreach',
-  on: [Op.Assign, Op.Try],
-  apply(cursor) {
-    // Visual Basic gets the enumerator inside the `try`.
-    const startsInside = cursor.current.op === Op.Try;
-    const start = startsInside ? (cursor.current.kids[0].kids[0] ?? NOP) : cursor.current;
-    const source = start.op === Op.Assign ? start.kids[1] : NOP;
-    if (source.op !== Op.Call || !cursor.isStructured) return false;
-    const isAsync = source.method.name === 'GetAsyncEnumerator';
-    const enumerator = isAsync || source.method.name === 'GetEnumerator' ? storedLocal(start) : null;
-    if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
-    const next = cursor.at(startsInside ? 0 : 1);
-    const isGuarded = isTryFinally(next);
-    const statements = isGuarded ? next.kids[0].kids.slice(startsInside ? 1 : 0) : [next];
-    // Before C# 5, the closure of a captured variable was made once, just before the loop.
-    const closure = statements[0]?.op === Op.Scope ? statements.splice(0, 1) : [];
-    const [loop = NOP, ...rest] = statements;
-    if (loop.op !== Op.While || !advances(loop.kids[0], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1) return false;
-    const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
-    if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
-    if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[1], enumerator) : 0)) return false;
-    const content = loop.kids[1];
-    const read = findElementRead(content, enumerator);
-    if (read === null || !isCurrent(read.node, enumerator.type, cursor) || !canBeVariable(read, cursor)) return false;
-    const collectionType = enumerableType(source, cursor);
-    if (collectionType === null) return false;
+  on: [Op.Assign],
+  given: Clue.Structured | Clue.Variable | Clue.OfCall,
+  apply: (cursor) => foldLoop(cursor, cursor.current, false),
+};
 
-    const [receiver] = source.kids;
-    const collection = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
-    const elementType = read.node.type.withoutRef;
-    const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
-    raised.extra = collectionType;
-    if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
-    if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
-    retire(enumerator);
-    // Only a variable that held the new object makes this call a virtual one.
-    if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
-      receiver.with(Flag.Materialized);
-    cursor.replace(startsInside ? 1 : 2, ...closure, raised.with(isAsync ? Flag.Async : 0), ...rest);
-    return true;
+/** Visual Basic gets the enumerator inside the `try`. */
+export const foreachInsideTry: StatementRule = {
+  name: 'foreach that starts inside its try',
+  needs: Feature.BackwardBranch,
+  construct: 'foreach',
+  on: [Op.Try],
+  given: Clue.Structured,
+  apply(cursor) {
+    const [start = NOP] = cursor.current.kids[0].kids;
+    return start.op === Op.Assign && start.kids[1].op === Op.Call && foldLoop(cursor, start, true);
   },
 };
+
+function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
+  const source = start.kids[1];
+  const isAsync = source.method.name === 'GetAsyncEnumerator';
+  const enumerator = isAsync || source.method.name === 'GetEnumerator' ? storedLocal(start) : null;
+  if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
+  const next = cursor.at(startsInside ? 0 : 1);
+  const isGuarded = isTryFinally(next);
+  const statements = isGuarded ? next.kids[0].kids.slice(startsInside ? 1 : 0) : [next];
+  // Before C# 5, the closure of a captured variable was made once, just before the loop.
+  const closure = statements[0]?.op === Op.Scope ? statements.splice(0, 1) : [];
+  const [loop = NOP, ...rest] = statements;
+  if (loop.op !== Op.While || !advances(loop.kids[0], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1) return false;
+  const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
+  if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
+  if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[1], enumerator) : 0)) return false;
+  const content = loop.kids[1];
+  const read = findElementRead(content, enumerator);
+  if (read === null || !isCurrent(read.node, enumerator.type, cursor) || !canBeVariable(read, cursor)) return false;
+  const collectionType = enumerableType(source, cursor);
+  if (collectionType === null) return false;
+
+  const [receiver] = source.kids;
+  const collection = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
+  const elementType = read.node.type.withoutRef;
+  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
+  raised.extra = collectionType;
+  if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
+  if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
+  retire(enumerator);
+  // Only a variable that held the new object makes this call a virtual one.
+  if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
+    receiver.with(Flag.Materialized);
+  cursor.replace(startsInside ? 1 : 2, ...closure, raised.with(isAsync ? Flag.Async : 0), ...rest);
+  return true;
+}
 
 /** A jump that followed the loop may have been merged into its `leave`. */
 function isJump(node: Node): boolean {

@@ -14,6 +14,7 @@ import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { StatementRule } from '../pass.ts';
@@ -23,11 +24,11 @@ import { isUnnamed } from './own-variables.ts';
 
 export const foreachIndexed: StatementRule = {
   name: 'foreach by index',
-  needs: Feature.Branch,
+  needs: Feature.BackwardBranch,
   construct: 'foreach',
   on: [Op.Assign],
+  given: Clue.Structured | Clue.Variable | Clue.BeforeAssign,
   apply(cursor) {
-    if (!cursor.isStructured || cursor.next.op !== Op.Assign) return false;
     const source = cursor.stored;
     if (source === null || source.stores !== 1 || !isUnnamed(source)) return false;
     return source.type.rank > 1 ? overGrid(cursor, source) : overSequence(cursor, source);

@@ -3,7 +3,7 @@ import { catchClauses, filterTypes } from './catches.ts';
 import { faultHandlers } from './faults.ts';
 import { fixedStatements } from './fixed.ts';
 import { fixedBuffer } from './fixed-buffers.ts';
-import { foreachEnumerator } from './foreach-enumerator.ts';
+import { foreachEnumerator, foreachInsideTry } from './foreach-enumerator.ts';
 import { foreachIndexed } from './foreach-indexed.ts';
 import { lockStatement } from './lock.ts';
 import { pinStarts } from './pins.ts';
@@ -15,7 +15,16 @@ import { usingForms, usingStatement } from './using.ts';
 export const statements: Family = {
   onImported: [faultHandlers],
   beforeFolding: [filterTypes, pinStarts],
-  statementRules: [foreachEnumerator, foreachIndexed, lockStatement, usingStatement, stackAllocation, chosenAllocation, pointerCall],
+  statementRules: [
+    foreachEnumerator,
+    foreachInsideTry,
+    foreachIndexed,
+    lockStatement,
+    usingStatement,
+    stackAllocation,
+    chosenAllocation,
+    pointerCall,
+  ],
   expressionRules: [fixedBuffer, spanAllocation, pointerConversion],
   afterRules: [catchClauses, fixedStatements, allocationVariables, usingForms],
   afterTidying: [scopedVariables],

@@ -11,6 +11,7 @@ import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, witho
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
@@ -21,9 +22,10 @@ export const lockStatement: StatementRule = {
   needs: Feature.Finally,
   construct: 'lock',
   on: [Op.Try],
+  given: Clue.Structured,
   apply(cursor) {
     const guarded = cursor.current;
-    if (!cursor.isStructured || !isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
+    if (!isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
     const [exit] = finallyStatements(guarded);
     if (cursor.body.isAsync && contains(guarded, (node) => node.op === Op.Await)) return false;
     if (exit.op === Op.If) return lockWithFlag(cursor, exit);
@@ -65,7 +67,7 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
   const [flag] = exit.kids;
   if (held === null || flag.op !== Op.Local) return false;
   const taken = flag.local;
-  if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.at(-1), taken), 0)) return false;
+  if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.previous, taken), 0)) return false;
   const content = cursor.current.kids[0].kids;
   const position = content.findIndex((node) => node.op !== Op.Assign);
   const enter = content[position] ?? NOP;
@@ -94,7 +96,7 @@ function isSyncLockCheck(node: Node): boolean {
 
 function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {
   const held = releasedVariable(exit);
-  const enter = cursor.at(-1);
+  const enter = cursor.previous;
   // Where the safer overload exists, the compiler would use it.
   const hasFlag = cursor.context.system.def(Known.Monitor).methodsNamed('Enter').length > 1;
   if (held === null || !isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 1 || (hasFlag && !targetsOldRuntime(cursor)))
@@ -111,8 +113,8 @@ function targetsOldRuntime({ context }: Cursor): boolean {
 }
 
 function lockOnLock(cursor: Cursor): boolean {
-  const scope = storedLocal(cursor.at(-1));
-  const enter = scope ? cursor.at(-1).kids[1] : NOP;
+  const scope = storedLocal(cursor.previous);
+  const enter = scope ? cursor.previous.kids[1] : NOP;
   if (scope === null || !isCall(enter, Known.Lock, 'EnterScope') || cursor.context.settings.version < LanguageVersion.CSharp13)
     return false;
   const guarded = cursor.current;

@@ -6,12 +6,13 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { addressOf, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { int32Of, isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
+import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { isUnnamed } from './own-variables.ts';
@@ -23,10 +24,11 @@ export const pointerCall: StatementRule = {
   name: 'function pointer call',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
     const start = cursor.current;
     const local = start.type.kind === TypeKind.FunctionPointer ? storedLocal(start) : null;
-    if (local === null || !isSingleStore(local) || local.loads !== 1 || local.addresses > 0 || !isUnnamed(local)) return false;
+    if (local === null || local.addresses > 0 || !isUnnamed(local)) return false;
     const calls: Node[] = [];
     walk(cursor.next, (node) => {
       if (node.op === Op.CallIndirect && node.kids.length > 1 && isLoad(node.lastKid, local)) calls.push(node);

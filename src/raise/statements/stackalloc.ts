@@ -14,6 +14,7 @@ import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
@@ -64,6 +65,7 @@ export const stackAllocation: StatementRule = {
   name: 'stackalloc',
   needs: Feature.LocalAlloc,
   on: [Op.Assign],
+  given: Clue.Variable,
   apply(cursor) {
     const local = cursor.stored;
     if (local === null) return false;

@@ -7,6 +7,7 @@ import { recount, release } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
+import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
@@ -18,9 +19,10 @@ export const usingStatement: StatementRule = {
   needs: Feature.Finally,
   construct: 'using',
   on: [Op.Assign],
+  given: Clue.Structured | Clue.Variable | Clue.BeforeTry,
   apply(cursor) {
     const guarded = cursor.next;
-    if (!isTryFinally(guarded) || !cursor.isStructured) return false;
+    if (!isTryFinally(guarded)) return false;
     const start = cursor.current;
     const resource = storedLocal(start);
     const disposal = resource ? disposalOf(finallyStatements(guarded), resource) : Disposal.None;

@@ -3,7 +3,7 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, dereference } from '../../ir/build.ts';
-import { retain } from '../../ir/counts.ts';
+import { retain, retire } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { forEachBlock } from '../../ir/walk.ts';
@@ -27,7 +27,7 @@ function remove(body: Body): void {
     const local = storedLocal(node);
     if (local?.kind !== LocalKind.Stack || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[1])) return false;
     aliases.set(local, node.kids[1]);
-    local.stores = local.loads = 0;
+    retire(local);
     return true;
   };
   forEachBlock(body.root, (block) => {

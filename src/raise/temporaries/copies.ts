@@ -8,13 +8,11 @@ import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachBlock, walk } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 
-export const removeCopies: Pass = { name: 'remove copies', needs: Feature.Locals, run: remove };
+export const removeCopies: Pass = { name: 'remove copies', needs: Feature.Locals, isFor: (context) => context.isFromFSharp, run: remove };
 
-function remove(body: Body, context: Context): void {
-  if (!context.isFromFSharp) return;
+function remove(body: Body): void {
   for (const local of body.locals) {
     local.whole = local;
     local.parts = 1;

@@ -4,6 +4,7 @@
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
+import { retire } from '../../ir/counts.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -14,10 +15,14 @@ import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 
-export const debugConditions: Pass = { name: 'debug conditions', needs: Feature.Branch, run: inlineConditions };
+export const debugConditions: Pass = {
+  name: 'debug conditions',
+  needs: Feature.Branch,
+  isFor: (context) => context.isDebugBuild,
+  run: inlineConditions,
+};
 
 function inlineConditions(body: Body, context: Context): void {
-  if (!context.isDebugBuild) return;
   forEachBlock(body.root, (block) => {
     block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP, context.system));
   });
@@ -42,6 +47,6 @@ function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
     const tested = truth(system, value);
     next.kids[0] = condition.op === Op.Not ? negate(tested) : tested;
   }
-  local.stores = local.loads = 0;
+  retire(local);
   return true;
 }

@@ -6,22 +6,13 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, negate, store } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
-import {
-  isCheckedEarly,
-  isComputedCondition,
-  isLoad,
-  isSingleStore,
-  isStackLoad,
-  isThis,
-  isVariable,
-  localOf,
-  storedLocal,
-} from '../../ir/match.ts';
+import { isCheckedEarly, isComputedCondition, isLoad, isThis, isVariable, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import { TypeKind } from '../../symbols/type.ts';
+import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
 import { isFromMono } from '../operators/temporaries.ts';
@@ -33,10 +24,10 @@ export const inlineTemporary: StatementRule = {
   name: 'inline',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.StoredOnce,
   apply(cursor) {
-    const local = cursor.stored;
-    if (local === null || !isSingleStore(local) || local.uses > 1) return false;
-    const value = cursor.current.kids[1];
+    const [{ local }, value] = cursor.current.kids;
+    if (local.uses > 1) return false;
     if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
     const use = cursor.use();
     if (use === null || isStoredThrough(use, value)) return false;
@@ -82,13 +73,13 @@ export const defaultReceiver: StatementRule = {
   name: 'default receiver',
   needs: Feature.Locals,
   on: [Op.Assign],
+  given: Clue.OnStack | Clue.OfAddress | Clue.BeforeAssign,
   apply(cursor) {
     const [target, address] = cursor.current.kids;
-    if (address.op !== Op.AddressOf || !isStackLoad(target) || target.local.loads !== 2 || address.kids[0].op !== Op.Local) return false;
+    if (target.local.loads !== 2 || address.kids[0].op !== Op.Local) return false;
     const temporary = address.kids[0].local;
     const [place, value] = cursor.next.kids;
-    if (cursor.next.op !== Op.Assign || place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default)
-      return false;
+    if (place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default) return false;
     if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
     temporary.addresses--;
     target.local.loads--;
@@ -113,7 +104,7 @@ function typed(value: Node, local: Local): Node {
 
 function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.kind !== LocalKind.Slot) return false;
-  if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(cursor.body, local);
+  if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(local);
   // Where paths join, a reference passes through a slot to give the verifier its type.
   const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
@@ -151,7 +142,7 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   // A struct built in place is the author's variable: a temporary gets `newobj`.
   if (value.op === Op.New && value.has(Flag.InPlace)) return false;
   const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));
-  return isCopied && !isThis(value) && mayBeTemporary(cursor.body, local);
+  return isCopied && !isThis(value) && mayBeTemporary(local);
 }
 
 function isAssignment({ op }: Node): boolean {

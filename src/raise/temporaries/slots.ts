@@ -3,7 +3,7 @@
 // is the compiler's.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -11,8 +11,13 @@ import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
 /** Whether a slot can be the compiler's temporary, where the author's variable would give the same instructions. */
-export function mayBeTemporary(_body: Body, local: Local): boolean {
+export function mayBeTemporary(local: Local): boolean {
   return local.kind === LocalKind.Stack || (local.kind === LocalKind.Slot && local.name === '' && !local.isAuthors);
+}
+
+/** Whether it is stored once and can be the compiler's. */
+export function isTemporary(local: Local): boolean {
+  return isSingleStore(local) && mayBeTemporary(local);
 }
 
 export const classifySlots: Pass = { name: 'classify slots', needs: Feature.Locals, run: classify };

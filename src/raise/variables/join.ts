@@ -32,7 +32,7 @@ function join(body: Body, { settings }: Context): void {
       if (settings.version < LanguageVersion.CSharp7) return;
       for (let i = 0; i < node.kids.length; i++) {
         const [place] = node.kids[i].kids;
-        if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(body, place.local)) continue;
+        if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(place.local)) continue;
         node.kids[i].kids[0] = new Node(Op.Discard, place.type, null, NO_KIDS);
       }
     } else for (const variable of headerVariables(node)) declared.add(variable.local);
