@@ -161,9 +161,12 @@ export enum Kind {
   File,
 }
 
-const NO_KIDS: readonly Syntax[] = [];
+export const NO_SYNTAX: readonly Syntax[] = [];
 
-/** A node of C# source. All kinds share one shape, so code that walks them stays monomorphic. */
+/**
+ * A node of C# source. All kinds share one shape, so code that walks them stays monomorphic.
+ * One node may stand in many places: the uses of a type, member or variable share theirs.
+ */
 export class Syntax {
   readonly kind: Kind;
   readonly text: string;
@@ -181,32 +184,38 @@ export class Syntax {
   }
 }
 
-export const NONE = new Syntax(Kind.None, '', NO_KIDS);
+export const NONE = new Syntax(Kind.None, '', NO_SYNTAX);
 
 export function syntax(kind: Kind, kids: readonly Syntax[], text = ''): Syntax {
   return new Syntax(kind, text, kids);
 }
 
-export function name(text: string, symbol: object | null = null, typeArguments: readonly Syntax[] = NO_KIDS): Syntax {
+export function name(text: string, symbol: object | null = null, typeArguments: readonly Syntax[] = NO_SYNTAX): Syntax {
   const node = new Syntax(Kind.Name, text, typeArguments);
   node.symbol = symbol;
   return node;
 }
 
 export function keyword(text: string): Syntax {
-  return new Syntax(Kind.Keyword, text, NO_KIDS);
+  return new Syntax(Kind.Keyword, text, NO_SYNTAX);
 }
 
 export function literal(text: string): Syntax {
-  return new Syntax(Kind.Literal, text, NO_KIDS);
+  return new Syntax(Kind.Literal, text, NO_SYNTAX);
 }
 
 export function member(target: Syntax, memberName: Syntax, separator = '.'): Syntax {
   return new Syntax(Kind.Member, separator, [target, memberName]);
 }
 
+/** Spreading an array is slow, and most lists are short. */
+export function prepended(first: Syntax, rest: readonly Syntax[]): Syntax[] {
+  const { length } = rest;
+  return length === 0 ? [first] : length === 1 ? [first, rest[0]] : length === 2 ? [first, rest[0], rest[1]] : [first, ...rest];
+}
+
 export function invoke(target: Syntax, args: readonly Syntax[]): Syntax {
-  return new Syntax(Kind.Invoke, '', [target, ...args]);
+  return new Syntax(Kind.Invoke, '', prepended(target, args));
 }
 
 export function prefix(token: string, operand: Syntax): Syntax {
@@ -236,5 +245,5 @@ export function jump(word: string, value: Syntax = NONE): Syntax {
 }
 
 export function comment(text: string): Syntax {
-  return new Syntax(Kind.Comment, text, NO_KIDS);
+  return new Syntax(Kind.Comment, text, NO_SYNTAX);
 }

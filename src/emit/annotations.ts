@@ -21,10 +21,10 @@ export enum Mark {
   Native = 4,
 }
 
-type Annotations = readonly (Annotation | null)[];
+export type Annotations = readonly (Annotation | null)[];
 type Names = readonly (string | null)[];
 
-const NO_ANNOTATIONS: Annotations = [];
+export const NO_ANNOTATIONS: Annotations = [];
 const NULLABLE = 'System.Runtime.CompilerServices.NullableAttribute';
 const NULLABLE_CONTEXT = 'System.Runtime.CompilerServices.NullableContextAttribute';
 const DYNAMIC = 'System.Runtime.CompilerServices.DynamicAttribute';
@@ -33,6 +33,7 @@ const TUPLE_NAMES = 'System.Runtime.CompilerServices.TupleElementNamesAttribute'
 
 /** What C# knows of a type and the runtime does not, as a tree parallel to it. Null stands for a tree that says nothing. */
 export class Annotation {
+  static readonly NULLABLE = new Annotation(Mark.Nullable, null, NO_ANNOTATIONS);
   static readonly DYNAMIC = new Annotation(Mark.Dynamic, null, NO_ANNOTATIONS);
   static readonly NATIVE = new Annotation(Mark.Native, null, NO_ANNOTATIONS);
 
@@ -50,7 +51,8 @@ export class Annotation {
 
   static of(marks: Mark, names: Names | null, kids: Annotations): Annotation | null {
     const given = names?.some(Boolean) ? names : null;
-    return marks === Mark.None && given === null && !kids.some(Boolean) ? null : new Annotation(marks, given, kids);
+    if (marks > Mark.Nullable || given !== null || (kids.length > 0 && kids.some(Boolean))) return new Annotation(marks, given, kids);
+    return marks === Mark.None ? null : Annotation.NULLABLE;
   }
 
   /** Of a tuple with these elements, however many. */
@@ -85,6 +87,7 @@ export class Annotation {
 
   /** With no `?` on a reference type at any depth. */
   withoutNullability(): Annotation | null {
+    if (this === Annotation.NULLABLE) return null;
     return Annotation.of(
       this.marks & ~Mark.Nullable,
       this.names,
@@ -99,6 +102,14 @@ export function tupleLength(type: Type): number {
   if (type.known !== Known.ValueTuple8) return type.args.length;
   const rest = tupleLength(type.args[7]);
   return rest && rest + 7;
+}
+
+/** Whether tuple names, `dynamic` or `nint` could stand anywhere in a type. */
+export function mayHideMeaning(type: Type): boolean {
+  const { known } = type;
+  if (known === Known.Object || known === Known.IntPtr || known === Known.UIntPtr || tupleLength(type) > 0) return true;
+  for (const part of partsOf(type)) if (mayHideMeaning(part)) return true;
+  return false;
 }
 
 function partsOf(type: Type): readonly Type[] {

@@ -1,4 +1,4 @@
-import { assign, Kind, keyword, member, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import { assign, Kind, keyword, member, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../raise/context.ts';
 import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
@@ -23,18 +23,32 @@ export enum Position {
   Expression,
 }
 
+/** Besides the positions, for the keys of `Frame.spelled`. */
+const AS_ATTRIBUTE = 3;
+const USES = 4;
+
+/** A type or method that is being written. */
 interface Frame {
-  readonly outerType: TypeDef | null;
-  readonly methodCount: number;
-  readonly hiddenCount: number;
+  readonly outer: Frame | null;
+  readonly type: TypeDef | null;
+  /** The type parameters of the methods around this place. */
+  readonly methodParameters: readonly Type[];
+  /** How types have been written here, by type and use. A method shares its type's, unless its type parameters could hide one. */
+  readonly spelled: Map<number, Syntax>;
+  /** The variables of the current code, lambdas and local functions included, each with the frame that it is in scope for. */
+  variables: Map<string, Frame> | null;
+  isOpen: boolean;
 }
 
 const ATTRIBUTE = 'Attribute';
-const NO_SYNTAX: readonly Syntax[] = [];
+
+/** Whether a binding still holds, given the namespaces that were imported after it was made. */
+type Assumption = (laterImports: readonly string[]) => boolean;
 
 /** The naming state of one top-level type: what each simple name means at the current place, and the usings that it took. */
 export class FileScope {
   readonly context: Context;
+  readonly spellings: Spellings;
   /** The compiler-generated types and members that the text names. */
   readonly referred = new Set<TypeDef | Member>();
   /** The `extern alias` names that the text uses. */
@@ -47,14 +61,10 @@ export class FileScope {
   /** Set this while writing the bases and constraints of `currentType`, where its own nested types are not in scope. */
   inHeader = false;
   private readonly index: NamespaceIndex;
-  private readonly spellings: Spellings;
   private readonly usings: Usings;
   private readonly namespaceAliases = new Map<string, Namespace>();
-  private readonly frames: Frame[] = [];
-  private readonly methods: Method[] = [];
-  private readonly hidden: string[] = [];
-  private readonly hiddenCounts = new Map<string, number>();
-  private readonly assumptions: { readonly check: () => boolean; readonly scopes: object }[] = [];
+  private frame: Frame = { outer: null, type: null, methodParameters: NO_TYPES, spelled: new Map(), variables: null, isOpen: true };
+  private readonly assumptions: { readonly check: Assumption; readonly importCount: number }[] = [];
 
   constructor(context: Context, namespace: string, options: UsingOptions = {}) {
     this.context = context;
@@ -98,34 +108,52 @@ export class FileScope {
 
   /** Entering a nested type brings the types around it into scope too, and entering a method does not change `currentType`. */
   enter(owner: TypeDef | Method): void {
-    this.frames.push({ outerType: this.currentType, methodCount: this.methods.length, hiddenCount: this.hidden.length });
-    if (owner instanceof Method) this.methods.push(owner.definition);
-    else this.currentType = owner;
+    const outer = this.frame;
+    let { type, methodParameters, spelled } = outer;
+    if (!(owner instanceof Method)) {
+      type = owner;
+      spelled = new Map();
+    } else if (owner.definition.typeArguments.length > 0) {
+      methodParameters = methodParameters.concat(owner.definition.typeArguments);
+      spelled = new Map();
+    }
+    this.frame = { outer, type, methodParameters, spelled, variables: outer.variables, isOpen: true };
+    this.currentType = type;
   }
 
   leave(): void {
-    const frame = this.frames.pop();
-    if (!frame) return;
-    this.currentType = frame.outerType;
-    if (this.methods.length > frame.methodCount) this.methods.pop();
-    for (const hidden of this.hidden.splice(frame.hiddenCount)) this.hiddenCounts.set(hidden, (this.hiddenCounts.get(hidden) ?? 1) - 1);
+    const { frame } = this;
+    frame.isOpen = false;
+    this.frame = frame.outer ?? frame;
+    this.currentType = this.frame.type;
   }
 
-  /** Puts locals and parameters in scope until the next `leave`. */
-  hideNames(names: Iterable<string>): void {
-    for (const hidden of names) {
-      this.hidden.push(hidden);
-      this.hiddenCounts.set(hidden, (this.hiddenCounts.get(hidden) ?? 0) + 1);
-    }
+  /** Puts a local or parameter in scope until the next `leave`. */
+  addVariable(text: string): void {
+    const { frame } = this;
+    frame.variables ??= new Map();
+    if (!frame.variables.get(text)?.isOpen) frame.variables.set(text, frame);
+  }
+
+  /** Whether the current code has had a variable of this name, in scope here or not. */
+  hasVariable(text: string): boolean {
+    return this.frame.variables?.has(text) === true;
   }
 
   /** A by-reference type gives what it refers to: the modifier is the caller's to choose. */
   type(type: Type, annotation: Annotation | null = null): Syntax {
-    return typeSyntax(this, type, annotation);
+    if (annotation !== null) return typeSyntax(this, type, annotation);
+    const key = type.id * USES + Position.Type;
+    return this.recall(key) ?? this.remember(key, typeSyntax(this, type, null));
   }
 
   typeAsReceiver(type: Type): Syntax {
-    return keywordOf(this, type, null) ?? this.namedType(type, null, Position.Receiver);
+    const key = type.id * USES + Position.Receiver;
+    const known = this.recall(key);
+    if (known !== undefined && (known.kind === Kind.Keyword || !this.hasVariable(known.text))) return known;
+    const written = keywordOf(this, type, null) ?? this.namedType(type, null, Position.Receiver);
+    // Variables come and go, so only a name that they can be checked against is kept.
+    return written.kind === Kind.Keyword || written.text === type.def?.name ? this.remember(key, written) : written;
   }
 
   /** For a type pattern without a designation, which the compiler first tries as a constant. */
@@ -136,8 +164,8 @@ export class FileScope {
   /** By its name, never as a keyword, tuple or `T?`; `new` needs this for a tuple. */
   namedType(type: Type, annotation: Annotation | null = null, position = Position.Type): Syntax {
     const { def, args } = type;
-    if (def === null) return typeSyntax(this, type, annotation);
-    const written = args.length === 0 ? NO_SYNTAX : args.map((arg, i) => typeSyntax(this, arg, annotation?.kids[i] ?? null));
+    if (def === null) return this.type(type, annotation);
+    const written = args.length === 0 ? NO_SYNTAX : args.map((arg, i) => this.type(arg, annotation?.kids[i] ?? null));
     return this.reference(def, args, written, position);
   }
 
@@ -155,6 +183,61 @@ export class FileScope {
 
   /** Without the `Attribute` suffix where that binds to the same class. */
   attributeType(type: Type): Syntax {
+    const key = type.id * USES + AS_ATTRIBUTE;
+    return this.recall(key) ?? this.remember(key, this.withoutAttributeSuffix(type));
+  }
+
+  /** The name of a type or type parameter as its declaration spells it. */
+  typeIdentifier(text: string): string {
+    return this.spellings.typeIdentifier(text);
+  }
+
+  identifier(text: string): string {
+    return this.spellings.identifier(text);
+  }
+
+  /** Whether a contextual keyword such as `var`, `dynamic` or `nint` has its usual meaning here, rather than naming a type. */
+  isFreeWord(word: string): boolean {
+    return this.lookUpInTypes(word, Position.Type, null) === null && this.usings.isUnclaimed(word);
+  }
+
+  /** False where the options rule out a using for it. */
+  importNamespace(fullName: string): boolean {
+    return this.usings.import(this.index.get(fullName));
+  }
+
+  extensionScopes(): readonly (readonly string[])[] {
+    return this.usings.scopes;
+  }
+
+  /** Notes a binding that holds now and must still hold once all usings are known. */
+  assume(check: Assumption): void {
+    this.assumptions.push({ check, importCount: this.usings.imported.length });
+  }
+
+  /** If not, emit the type again with `imports` as the preset. */
+  isStable(): boolean {
+    const { isBroken, imported } = this.usings;
+    return (
+      !isBroken && this.assumptions.every(({ check, importCount }) => importCount === imported.length || check(imported.slice(importCount)))
+    );
+  }
+
+  refer(symbol: TypeDef | Member): void {
+    this.referred.add(symbol);
+  }
+
+  private recall(key: number): Syntax | undefined {
+    return this.inHeader ? undefined : this.frame.spelled.get(key);
+  }
+
+  /** A pointer type is not kept, since each use of one must set `usedUnsafe`. */
+  private remember(key: number, written: Syntax): Syntax {
+    if (!this.inHeader && !this.usedUnsafe) this.frame.spelled.set(key, written);
+    return written;
+  }
+
+  private withoutAttributeSuffix(type: Type): Syntax {
     const full = this.namedType(type);
     const last = full.kind === Kind.Member ? full.kids[1] : full;
     const { def } = type;
@@ -170,43 +253,6 @@ export class FileScope {
     this.assume(hasNoRival);
     const shortened = name(short, def, last.kids);
     return last === full ? shortened : member(full.kids[0], shortened, full.text);
-  }
-
-  /** The name of a type or type parameter as its declaration spells it. */
-  typeIdentifier(text: string): string {
-    return this.spellings.typeIdentifier(text);
-  }
-
-  identifier(text: string): string {
-    return this.spellings.identifier(text);
-  }
-
-  /** Whether a contextual keyword such as `var`, `dynamic` or `nint` has its usual meaning here, rather than naming a type. */
-  isFreeWord(word: string): boolean {
-    return this.lookUpInTypes(word, Position.Type, null) === null && this.usings.lookUp(word).length === 0;
-  }
-
-  /** False where the options rule out a using for it. */
-  importNamespace(fullName: string): boolean {
-    return this.usings.import(this.index.get(fullName));
-  }
-
-  extensionScopes(): readonly (readonly string[])[] {
-    return this.usings.scopes;
-  }
-
-  /** Notes a binding that holds now and must still hold once all usings are known. */
-  assume(check: () => boolean): void {
-    this.assumptions.push({ check, scopes: this.usings.scopes });
-  }
-
-  /** If not, emit the type again with `imports` as the preset. */
-  isStable(): boolean {
-    return !this.usings.isBroken && this.assumptions.every(({ check, scopes }) => scopes === this.usings.scopes || check());
-  }
-
-  refer(symbol: TypeDef | Member): void {
-    this.referred.add(symbol);
   }
 
   /** `args` is null for an unbound generic type. */
@@ -238,10 +284,11 @@ export class FileScope {
 
   /** What a simple name finds before the lookup reaches a namespace. */
   private lookUpInTypes(key: string, position: Position, wanted: TypeDef | null): Found | 'other' | null {
-    if (position !== Position.Type && this.hiddenCounts.get(key)) return 'other';
-    for (let i = 0; i < this.methods.length; i++) if (hasParameterNamed(this.methods[i].typeArguments, 0, key)) return 'other';
+    const { variables, methodParameters } = this.frame;
+    if ((position !== Position.Type && variables?.get(key)?.isOpen) || hasParameterNamed(methodParameters, 0, key)) return 'other';
     for (let def = this.currentType; def !== null; def = def.declaring) {
-      if (hasParameterNamed(def.type.args, def.type.args.length - def.arity, key)) return 'other';
+      const { args } = def.type;
+      if (args.length > 0 && hasParameterNamed(args, args.length - def.arity, key)) return 'other';
       const names = EnclosingNames.of(def);
       const value = position === Position.Type ? null : names.member(key);
       if (value !== null && (position !== Position.Receiver || value instanceof Method || value.type !== wanted?.type)) return 'other';

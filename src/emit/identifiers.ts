@@ -3,8 +3,6 @@ import type { Member } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 
 const PLAIN = /^[A-Za-z_]\w*$/;
-const LETTER = /[\p{L}\p{Nl}_]/u;
-const LATER_CHARACTER = /[\p{Nd}\p{Pc}\p{Mn}\p{Mc}]/u;
 /** Roslyn's, Visual Basic's, and the tail of a name that the old C# compiler split at a dot. */
 const GENERATED_NAME = /^(?:<|_Closure\$__|VB\$)|>d__/;
 const FILE_LOCAL_PREFIX = /^<[^>]*>F[0-9A-F]+__/;
@@ -23,10 +21,15 @@ export function identifier(name: string): string {
   // By UTF-16 unit, as the compiler reads: it takes no letter from beyond the basic plane.
   for (let i = 0; i < name.length; i++) {
     const char = name[i];
-    const isAllowed = LETTER.test(char) || (i > 0 && LATER_CHARACTER.test(char));
-    text += isAllowed ? char : `_${name.charCodeAt(i).toString(16).toUpperCase().padStart(4, '0')}`;
+    text += isIdentifierCharacter(char, i === 0) ? char : `_${name.charCodeAt(i).toString(16).toUpperCase().padStart(4, '0')}`;
   }
   return text || '_';
+}
+
+/** Unicode's classes take milliseconds to compile, so they are kept for what needs them. */
+function isIdentifierCharacter(char: string, isFirst: boolean): boolean {
+  if (char < '\x80') return (isFirst ? PLAIN : /\w/).test(char);
+  return /[\p{L}\p{Nl}]/u.test(char) || (!isFirst && /[\p{Nd}\p{Pc}\p{Mn}\p{Mc}]/u.test(char));
 }
 
 export function isReservedForTypes(name: string): boolean {
@@ -35,7 +38,7 @@ export function isReservedForTypes(name: string): boolean {
 
 /** A `file` type is called `<File>F<hash>__Name` in metadata. */
 export function withoutFilePrefix(name: string): string {
-  return name.startsWith('<') ? name.replace(FILE_LOCAL_PREFIX, '') : name;
+  return name[0] === '<' ? name.replace(FILE_LOCAL_PREFIX, '') : name;
 }
 
 export function isFileLocal(def: TypeDef): boolean {

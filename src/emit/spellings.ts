@@ -1,5 +1,7 @@
 import { escapeInvisible } from '../csharp/print/literals.ts';
+import type { Syntax } from '../csharp/syntax.ts';
 import type { Context } from '../raise/context.ts';
+import type { Member } from '../symbols/members.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { distinctName } from './declarations/renames.ts';
 import { nameKey } from './enclosing-names.ts';
@@ -22,6 +24,8 @@ const byContext = new WeakMap<Context, Spellings>();
 
 /** The part of writing a name that is the same wherever it stands, and so is worked out once. */
 export class Spellings {
+  /** The members whose name is the same at every use, and needs nothing else in the text. See `memberName`. */
+  readonly plainMembers = new Map<Member, Syntax>();
   private readonly context: Context;
   private readonly identifiers = new Map<string, string>();
   private readonly types = new Map<TypeDef, TypeSpelling>();
@@ -40,12 +44,7 @@ export class Spellings {
   }
 
   identifier(text: string): string {
-    let spelled = this.identifiers.get(text);
-    if (spelled === undefined) {
-      spelled = this.context.settings.isLoweredView && text.includes('<') ? escapeInvisible(text) : identifier(text);
-      this.identifiers.set(text, spelled);
-    }
-    return spelled;
+    return this.identifiers.get(text) ?? this.spell(text);
   }
 
   typeIdentifier(text: string): string {
@@ -66,5 +65,11 @@ export class Spellings {
       this.types.set(def, spelling);
     }
     return spelling;
+  }
+
+  private spell(text: string): string {
+    const spelled = this.context.settings.isLoweredView && text.includes('<') ? escapeInvisible(text) : identifier(text);
+    this.identifiers.set(text, spelled);
+    return spelled;
   }
 }

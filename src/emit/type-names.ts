@@ -7,7 +7,7 @@ import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef, type TypeParameter } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
-import { type Annotation, tupleLength } from './annotations.ts';
+import { Annotation, tupleLength } from './annotations.ts';
 import type { FileScope } from './file-scope.ts';
 
 const CONVENTIONS = ['', 'Cdecl', 'Stdcall', 'Thiscall', 'Fastcall'];
@@ -19,26 +19,15 @@ const REF_MODIFIERS: Readonly<Record<string, string>> = {
 };
 
 export function isAnonymousType(def: TypeDef): boolean {
-  return def.name.startsWith('<>') && def.declaring === null && /^<>(?:f__AnonymousType|__AnonType)/.test(def.name);
+  return def.name[0] === '<' && def.declaring === null && /^<>(?:f__AnonymousType|__AnonType)/.test(def.name);
 }
 
 /** Whether an anonymous type, or a delegate type that the compiler made up for a lambda, occurs in it. */
 export function isUnspeakable(type: Type): boolean {
-  const { def } = type;
+  const { def, args } = type;
   if (def === null) return type.element !== type && isUnspeakable(type.element);
-  return isAnonymousType(def) || /^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name) || type.args.some(isUnspeakable);
-}
-
-const numericIntPtr = new WeakMap<TypeSystem, boolean>();
-
-/** From .NET 7 on, `nint` and `IntPtr` are one type. */
-export function hasNumericIntPtr(system: TypeSystem): boolean {
-  let has = numericIntPtr.get(system);
-  if (has === undefined) {
-    has = Boolean(system.core?.findType('System.Runtime.CompilerServices', 'RuntimeFeature')?.fieldNamed('NumericIntPtr'));
-    numericIntPtr.set(system, has);
-  }
-  return has;
+  if (def.name[0] === '<' && (isAnonymousType(def) || /^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name))) return true;
+  return args.length > 0 && args.some(isUnspeakable);
 }
 
 export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
@@ -48,9 +37,9 @@ export function keywordOf(scope: FileScope, type: Type, annotation: Annotation |
   if (annotation?.isDynamic && known === Known.Object) {
     if (scope.context.settings.raises('dynamic') && scope.isFreeWord('dynamic')) word = 'dynamic';
   } else if (known === Known.IntPtr || known === Known.UIntPtr) {
-    const { settings, system } = scope.context;
+    const { settings, binder } = scope.context;
     const native = known === Known.IntPtr ? 'nint' : 'nuint';
-    const isNative = settings.version >= LanguageVersion.CSharp9 && (annotation?.isNative || hasNumericIntPtr(system));
+    const isNative = settings.version >= LanguageVersion.CSharp9 && (annotation?.isNative || binder.isIntPtrNumeric);
     if (isNative && scope.isFreeWord(native)) word = native;
   }
   if (word === undefined) return null;
@@ -59,9 +48,10 @@ export function keywordOf(scope: FileScope, type: Type, annotation: Annotation |
   return node;
 }
 
+/** Call `FileScope.type` instead, which remembers the result. */
 export function typeSyntax(scope: FileScope, type: Type, annotation: Annotation | null): Syntax {
-  if (type.kind === TypeKind.ByRef) return typeSyntax(scope, type.element, annotation);
-  const bare = withoutQuestionMark(scope, type, annotation);
+  if (type.isByRef) return scope.type(type.element, annotation);
+  const bare = annotation === Annotation.NULLABLE ? scope.type(type) : withoutQuestionMark(scope, type, annotation);
   return hasQuestionMark(scope, type, annotation) ? syntax(Kind.SuffixedType, [bare], '?') : bare;
 }
 
@@ -80,7 +70,7 @@ function withoutQuestionMark(scope: FileScope, type: Type, annotation: Annotatio
   if (type.kind === TypeKind.Null) return keyword('object');
   scope.usedUnsafe = true;
   if (type.signature !== null) return functionPointerSyntax(scope, type.signature, annotation);
-  return syntax(Kind.SuffixedType, [typeSyntax(scope, type.element, annotation?.kids[0] ?? null)], '*');
+  return syntax(Kind.SuffixedType, [scope.type(type.element, annotation?.kids[0] ?? null)], '*');
 }
 
 /** A nested type repeats the outer type's parameters, and other compilers may rename them. */
@@ -98,7 +88,7 @@ function namedOrShorthand(scope: FileScope, type: Type, annotation: Annotation |
   const elements: Syntax[] = [];
   for (let rest = type, i = 0; i < length; i++) {
     if (i > 0 && i % 7 === 0) rest = rest.args[7];
-    const element = typeSyntax(scope, rest.args[i % 7], annotation?.tupleElement(i) ?? null);
+    const element = scope.type(rest.args[i % 7], annotation?.tupleElement(i) ?? null);
     const elementName = annotation?.names?.[i];
     elements.push(elementName ? syntax(Kind.Declaration, [element, name(scope.identifier(elementName))]) : element);
   }
@@ -115,7 +105,7 @@ function arraySyntax(scope: FileScope, array: Type, arrayAnnotation: Annotation 
     type = type.element;
     annotation = annotation?.kids[0] ?? null;
   } while (type.kind === TypeKind.Array && !hasQuestionMark(scope, type, annotation));
-  let node = typeSyntax(scope, type, annotation);
+  let node = scope.type(type, annotation);
   for (const suffix of suffixes) node = syntax(Kind.SuffixedType, [node], suffix);
   return node;
 }
@@ -126,7 +116,7 @@ function functionPointerSyntax(scope: FileScope, signature: Signature<Type>, ann
       .filter((modifier) => modifier.position === position)
       .map((modifier) => modifierName(scope.context.system, modifier.token));
   const part = (type: Type, position: number): Syntax => {
-    const node = typeSyntax(scope, type, annotation?.kids[position + 1] ?? null);
+    const node = scope.type(type, annotation?.kids[position + 1] ?? null);
     if (!type.isByRef) return node;
     const word = modifiersAt(position).flatMap((modifier) => REF_MODIFIERS[modifier] ?? [])[0] ?? 'ref';
     return syntax(Kind.ModifiedType, [node], position < 0 && word === 'in' ? 'ref readonly' : word);

@@ -14,6 +14,8 @@ export class Usings {
   readonly home: Namespace;
   /** Those that the text relies on. */
   readonly used = new Set<Namespace>();
+  /** The full names of those in `visible`, in the order in which they were added. */
+  imported: readonly string[];
   /** Set when a using that could not be refused changed the meaning of a name already printed. */
   isBroken = false;
   private readonly index: NamespaceIndex;
@@ -24,13 +26,18 @@ export class Usings {
   private readonly canImport: boolean;
   /** Names already printed that one more using could capture, each with the namespace that it was found in. */
   private readonly promises = new Map<string, Namespace>();
+  /** Words that no lookup finds, with how many of the usings have been asked. */
+  private readonly unclaimed = new Map<string, number>();
   private cachedScopes: readonly (readonly string[])[] | null = null;
 
   constructor(index: NamespaceIndex, namespace: string, options: UsingOptions) {
     this.index = index;
     this.home = index.get(namespace);
     this.level = options.usingsInNamespace ? this.home : index.global;
-    this.visible = [...new Set(options.preset)].map((name) => index.get(name)).filter((preset) => !this.encloses(preset));
+    this.visible = options.preset
+      ? [...new Set(options.preset)].map((name) => index.get(name)).filter((preset) => !this.encloses(preset))
+      : [];
+    this.imported = this.visible.map(({ fullName }) => fullName);
     this.isClosed = options.preset !== undefined;
     this.canImport = options.canImport !== false;
   }
@@ -38,10 +45,10 @@ export class Usings {
   /** The namespaces that extension lookup searches, innermost first; those of one group are equals. */
   get scopes(): readonly (readonly string[])[] {
     if (this.cachedScopes === null) {
-      const scopes: string[][] = [];
+      const scopes: (readonly string[])[] = [];
       for (let at: Namespace | null = this.home; at !== null; at = at.parent) {
         scopes.push([at.fullName]);
-        if (at === this.level) scopes.push(this.visible.map((imported) => imported.fullName));
+        if (at === this.level) scopes.push(this.imported);
       }
       this.cachedScopes = scopes;
     }
@@ -58,10 +65,19 @@ export class Usings {
     for (let at: Namespace | null = this.home; at !== null; at = at.parent) {
       if (at.children.has(key) || at.hasType(key)) return [at];
       if (at !== this.level || !withUsings) continue;
-      const found = this.visible.filter((imported) => imported.hasType(key));
+      const found: Namespace[] = [];
+      for (const imported of this.visible) if (imported.hasType(key)) found.push(imported);
       if (found.length > 0) return found;
     }
     return [];
+  }
+
+  /** Whether no type or namespace in scope has this name. */
+  isUnclaimed(word: string): boolean {
+    if (this.unclaimed.get(word) === this.visible.length) return true;
+    if (this.lookUp(word).length > 0) return false;
+    this.unclaimed.set(word, this.visible.length);
+    return true;
   }
 
   /** Makes the simple name `key` mean the type of that name in `container`, by a using if need be, and says whether it could. */
@@ -93,6 +109,7 @@ export class Usings {
         this.isBroken = true;
       }
       this.visible.push(namespace);
+      this.imported = [...this.imported, namespace.fullName];
       this.cachedScopes = null;
     }
     this.used.add(namespace);

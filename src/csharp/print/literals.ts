@@ -11,17 +11,21 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 const BEYOND_PLAIN_ASCII = /[^ !#-[\]-~]/;
-/** What a reader could not see or a terminal would obey: controls, format and bidi marks, lone surrogates, separators but the space. */
-const INVISIBLE = /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
+const BEYOND_ASCII = /[\u0080-\uffff]/;
 
 function escapeCharacter(char: string): string {
   const code = char.codePointAt(0) ?? 0;
   return ESCAPES[char] ?? (code > 0xffff ? `\\U${code.toString(16).padStart(8, '0')}` : `\\u${code.toString(16).padStart(4, '0')}`);
 }
 
-/** Makes untrusted text safe to show on one line. */
+/**
+ * Makes untrusted text safe to show on one line. It escapes what a reader could not see or a terminal would obey: controls, format and
+ * bidi marks, lone surrogates, and separators but the space.
+ */
 export function escapeInvisible(text: string): string {
-  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(INVISIBLE, escapeCharacter) : text;
+  if (!BEYOND_PLAIN_ASCII.test(text)) return text;
+  // Unicode's classes take milliseconds to compile.
+  return text.replace(BEYOND_ASCII.test(text) ? /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu : /[^ -~]/g, escapeCharacter);
 }
 
 /** What stands between the quotes of a regular string. */

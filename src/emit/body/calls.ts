@@ -8,7 +8,7 @@ import { initializerOrder } from '../../raise/creation/named-arguments.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { inferAnnotations, tupleLength } from '../annotations.ts';
+import { type Annotations, inferAnnotations, mayHideMeaning, NO_ANNOTATIONS, tupleLength } from '../annotations.ts';
 import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
 import { EnclosingNames } from '../enclosing-names.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
@@ -23,8 +23,7 @@ import { indexValue } from './pointers.ts';
 
 export const callEmitters: Emitters = {
   expressions: {
-    [Op.Call]: (em, node, wanted) => call(em, node, wanted, null),
-    [Op.New]: (em, node) => construction(em, node, null),
+    [Op.Call]: call,
     [Op.Reordered]: (em, { kids: [inner], operand }, wanted) => {
       const order = operand as number[];
       if (inner.op === Op.Property) return property(em, inner, order);
@@ -40,7 +39,7 @@ export const callEmitters: Emitters = {
   },
 };
 
-function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null): Expr {
+function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null = null): Expr {
   const { method } = node;
   if (localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
@@ -50,31 +49,32 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
   if (method.returnType.withoutRef.isPointer) em.scope.usedUnsafe = true;
-  const asMember = method.isStatic && method.declaring.isStatic && order === null ? extensionMemberUse(em, node) : null;
-  if (asMember) return asMember;
-  return method.isStatic ? staticCall(em, node, order) : instanceCall(em, node, order);
+  if (!method.isStatic) return instanceCall(em, node, order);
+  return (order === null && method.declaring.isStatic ? extensionMemberUse(em, node) : null) ?? staticCall(em, node, order);
 }
 
-function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: BoundArguments, first: Expr | null = null): Expr {
-  const simple = memberName(em.scope, method);
-  const written = bound.withTypeArguments
-    ? name(
-        simple.text,
-        simple.symbol,
-        method.typeArguments.map((type, i) => em.scope.type(type, bound.typeAnnotations[i] ?? null)),
-      )
-    : simple;
-  const args = first ? [first, ...bound.args] : bound.args;
-  const isInferred = method.typeArguments.length > 0 && !bound.withTypeArguments && args.some((arg) => arg.annotation !== null);
-  const inferred = isInferred
-    ? inferAnnotations(
-        method,
-        args.map((arg, i) => arg.type ?? method.parameterTypes[i] ?? method.returnType),
-        args.map((arg) => arg.annotation),
-      )
-    : [];
-  const annotation = annotationThrough(em, method, !method.isStatic && bound.receiver instanceof Expr ? bound.receiver : null, inferred);
+/** `receiver` is the value before the dot, whether or not it is written; for a static method it is an extension's first argument. */
+function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: BoundArguments, receiver: Expr | null): Expr {
+  let written = memberName(em.scope, method);
+  let inferred = NO_ANNOTATIONS;
+  if (bound.withTypeArguments) {
+    const typeArguments = method.typeArguments.map((type, i) => em.scope.type(type, bound.typeAnnotations[i] ?? null));
+    written = name(written.text, written.symbol, typeArguments);
+  } else if (method.typeArguments.length > 0) {
+    inferred = inferredAnnotations(method, method.isStatic && receiver ? [receiver, ...bound.args] : bound.args);
+  }
+  const annotation = annotationThrough(em, method, method.isStatic ? null : receiver, inferred);
   return new Expr(invoke(target ? access(target, written) : written, bound.written), method.returnType.withoutRef).annotated(annotation);
+}
+
+function inferredAnnotations(method: Method, args: readonly Expr[]): Annotations {
+  if (!mayHideMeaning(method.returnType) || !args.some((arg) => arg.annotation !== null)) return NO_ANNOTATIONS;
+  const types = args.map((arg, i) => arg.type ?? method.parameterTypes[i] ?? method.returnType);
+  return inferAnnotations(
+    method,
+    types,
+    args.map((arg) => arg.annotation),
+  );
 }
 
 function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
@@ -86,20 +86,22 @@ function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null
   }
   const owner = node.extra ?? method.owner;
   const simple = node.extra === null && isInScope(em, owner) && !em.isVariableName(method.name) ? list.bind(null) : null;
-  if (simple) return finish(em, method, null, simple);
+  if (simple) return finish(em, method, null, simple, null);
   const qualifier = em.scope.typeAsReceiver(owner);
-  const isShared = hasRival(qualifier, owner, method) && isMemberName(em, qualifier.text);
-  return finish(em, method, qualifier, isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list));
+  const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);
+  return finish(em, method, qualifier, isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list), null);
+}
+
+function isNamedAsType(receiver: Syntax, type: Type | null): boolean {
+  return receiver.kind === Kind.Name && receiver.text === type?.def?.name;
 }
 
 /** In `Color.M(…)`, where a value has the name of its own type, static and instance overloads compete. */
-function hasRival(receiver: Syntax, type: Type | null, method: Method): boolean {
-  if (receiver.kind !== Kind.Name || receiver.text !== type?.def?.name) return false;
+function hasRival(type: Type | null, method: Method): boolean {
   const isRival = (other: Method): boolean =>
     other.isStatic !== method.isStatic &&
     (other.parameterTypes.length === method.parameterTypes.length || other.parameters.some((one) => one.isOptional || one.isParams));
-  for (let owner: Type | null = type; owner !== null; owner = owner.baseType)
-    if (owner.def?.methodsNamed(method.name).some(isRival)) return true;
+  for (let owner = type; owner !== null; owner = owner.baseType) if (owner.def?.methodsNamed(method.name).some(isRival)) return true;
   return false;
 }
 
@@ -116,8 +118,11 @@ function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Exp
   if (first.form === Form.Null || first.form === Form.Lambda || first.form === Form.MethodGroup || first.refKind === RefKind.Out)
     return null;
   if (!em.scope.importNamespace(method.declaring.namespace)) return null;
-  const plain = first.refKind === RefKind.None ? first : first.spelled(first.syntax.kids[0]);
-  plain.refKind = RefKind.None;
+  let plain = first;
+  if (first.refKind !== RefKind.None) {
+    plain = first.spelled(first.syntax.kids[0]);
+    plain.refKind = RefKind.None;
+  }
   const converts =
     plain.type !== null && (plain.type === type || RECEIVER_CONVERSIONS.includes(em.binder.implicitTypeConversion(plain.type, type).kind));
   let receiver = converts ? plain : list.exactFirst;
@@ -127,32 +132,43 @@ function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Exp
     bound = list.bind(receiver, 1);
   }
   if (bound === null) return null;
-  const { currentType } = em;
-  const site = { currentType, extensionScopes: () => em.scope.extensionScopes() };
-  const { args, withTypeArguments, isExpanded } = bound;
-  const chosen = receiver;
-  em.scope.assume(() => em.binder.bindsTo(site, chosen, method, args, withTypeArguments, isExpanded));
+  assumeExtensionCall(em, method, receiver, bound);
   return finish(em, method, receiver.syntax, bound, receiver);
+}
+
+/** A later using may bring a rival into scope, for this method or for one whose group is an argument. */
+function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method: Method, receiver: Expr, bound: BoundArguments): void {
+  scope.assume((laterImports) => {
+    const { args, withTypeArguments, isExpanded } = bound;
+    const isContested =
+      args.some(({ group }) => group !== null) || binder.extensions.inScope(laterImports, method.name, currentType).length > 0;
+    const site = { currentType, extensionScopes: () => scope.extensionScopes() };
+    return !isContested || binder.bindsTo(site, receiver, method, args, withTypeArguments, isExpanded);
+  });
 }
 
 function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
   const { method, kids } = node;
   const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[0], method, node.extra);
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
-  if (receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this') {
+  if (receiver.isThis) {
     const simple = em.isVariableName(method.name) ? null : list.bind(null);
-    if (simple) return finish(em, method, null, { ...simple, receiver });
+    if (simple) return finish(em, method, null, simple, receiver);
     const isHidden = !node.has(Flag.Virtual) && method.declaring !== em.currentType && list.bind(receiver) === null;
     const inherited = isHidden ? list.bind(baseReceiver(em)) : null;
-    if (inherited) return finish(em, method, keyword('base'), inherited);
+    if (inherited) return finish(em, method, keyword('base'), inherited, baseReceiver(em));
   }
-  const bound = hasRival(receiver.syntax, receiver.type, method) ? list.mostExplicit(receiver) : bindList(em, receiver, method, list);
+  const isShared = isNamedAsType(receiver.syntax, receiver.type) && hasRival(receiver.type, method);
+  const bound = isShared ? list.mostExplicit(receiver) : bindList(em, receiver, method, list);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
-  const result = finish(em, method, target.syntax, bound);
-  const isConditional = kids[0].op === Op.Local && em.placeholders.has(kids[0].local);
-  if (method.name === 'Invoke' && method.owner.isDelegate && !isConditional && kids[0].op !== Op.Delegate)
-    result.syntax = invoke(target.syntax, bound.written);
+  const result = finish(em, method, target.syntax, bound, target);
+  if (method.name === 'Invoke' && method.owner.isDelegate && isInvocable(em, kids[0])) result.syntax = invoke(target.syntax, bound.written);
   return result;
+}
+
+/** Neither `d?.Invoke()` nor `new D(M).Invoke()` can do without the name. */
+function isInvocable(em: BodyEmitter, delegate: Node): boolean {
+  return delegate.op === Op.Local ? !em.placeholders.has(delegate.local) : delegate.op !== Op.Delegate;
 }
 
 /** A constructor call that the declarations did not move into an initializer. */

@@ -76,8 +76,8 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
     return new Expr(syntax(Kind.Conditional, [condition, em.value(whenTrue, type), em.value(whenFalse, type)]), type.element);
   const a = statically(em, em.typed(whenTrue, type));
   const b = statically(em, em.typed(whenFalse, type));
-  const shortA = a.inner ?? a;
-  const shortB = b.inner ?? b;
+  const shortA = a.shortest;
+  const shortB = b.shortest;
   const choose = (x: Expr, y: Expr, natural: Type | null): Expr => {
     const expr = new Expr(syntax(Kind.Conditional, [condition, x.syntax, y.syntax]), natural, natural ? Form.Value : Form.Choice);
     expr.parts = [x, y];

@@ -25,21 +25,21 @@ export const controlFlowEmitters: Emitters = {
   },
 };
 
+/** An `else if` chain may be too long for recursion, so each link is given its `else` afterwards. */
 function ifStatement(em: BodyEmitter, first: Node): Syntax {
-  const links: [Node, Syntax, Syntax][] = [];
-  let rest = NONE;
-  for (let node = first; ; node = node.kids[2].kids[0]) {
-    const [condition, then, otherwise] = node.kids;
-    links.push([node, em.condition(condition), em.block(then)]);
-    if (otherwise.kids.length === 1 && otherwise.kids[0].op === Op.If) continue;
-    if (otherwise.op === Op.Block) rest = em.block(otherwise);
-    break;
+  let parts = [em.condition(first.kids[0]), em.block(first.kids[1]), NONE];
+  const written = syntax(Kind.If, parts);
+  let otherwise = first.kids[2];
+  while (otherwise.kids.length === 1 && otherwise.kids[0].op === Op.If) {
+    const node = otherwise.kids[0];
+    const next = [em.condition(node.kids[0]), em.block(node.kids[1]), NONE];
+    parts[2] = syntax(Kind.If, next);
+    em.noteOrigin(parts[2], node);
+    parts = next;
+    otherwise = node.kids[2];
   }
-  for (const [node, condition, then] of links.reverse()) {
-    rest = syntax(Kind.If, [condition, then, rest]);
-    em.noteOrigin(rest, node);
-  }
-  return rest;
+  if (otherwise.op === Op.Block) parts[2] = em.block(otherwise);
+  return written;
 }
 
 function forStatement(em: BodyEmitter, { kids: [start, condition, content, steps] }: Node): Syntax {

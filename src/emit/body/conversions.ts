@@ -51,7 +51,7 @@ export function exactly(em: BodyEmitter, expr: Expr, type: Type): Expr {
   // In a tree, a reference cast would add a Convert node.
   if (em.isInTree && expr.type !== null && expr.form !== Form.Dynamic && !expr.type.isValueType) return expr;
   if ((expr.type === type && expr.form !== Form.Dynamic) || isUnspeakable(type)) return expr;
-  return castTo(em, expr.inner ?? expr, type).shortenedTo(expr.form === Form.Dynamic ? null : (expr.inner ?? expr));
+  return castTo(em, expr.shortest, type).shortenedTo(expr.form === Form.Dynamic ? null : expr.shortest);
 }
 
 /** With the members of its static type, rather than late-bound ones. */

@@ -36,8 +36,12 @@ import { dynamicCondition } from './trees/dynamic.ts';
 import { treeEmitters } from './trees/index.ts';
 import { variableEmitters } from './variables.ts';
 
-const EXPRESSIONS = new Array<ExpressionEmitter | undefined>(Op.Declare + 1).fill(undefined);
-const STATEMENTS = new Array<StatementEmitter | undefined>(Op.Declare + 1).fill(undefined);
+const EXPRESSIONS = new Array<ExpressionEmitter>(Op.Declare + 1).fill((_, node) => {
+  throw new Error(`C# has no expression for ${Op[node.op]}`);
+});
+const STATEMENTS = new Array<StatementEmitter>(Op.Declare + 1).fill((em, node, out) => {
+  out.push(syntax(Kind.ExpressionStatement, [em.effect(node)]));
+});
 let areTablesFilled = false;
 
 /** Done at first use, since emitters and declarations import each other. */
@@ -85,11 +89,10 @@ export class BodyEmitter implements Site {
   isStaticContext: boolean;
   /** What `Op.Current` stands for. */
   current: Expr | null = null;
-  /** The tuple names and `dynamic` of variables, and the expressions that placeholders stand for. */
-  readonly annotations = new Map<Local, Annotation | null>();
+  /** The expressions that placeholders stand for. */
   readonly placeholders = new Map<Local, Expr>();
-  private readonly variableNames = new Set<string>();
-  private readonly labelNames = new Map<Label, string>();
+  private readonly variables = new Map<Local, Expr>();
+  private labelNames: Map<Label, string> | null = null;
 
   constructor(body: Body, scope: FileScope) {
     if (!areTablesFilled) fillTables();
@@ -101,7 +104,11 @@ export class BodyEmitter implements Site {
     this.body = body;
     const { method } = body;
     this.isStaticContext = method.isStatic;
-    for (const parameter of body.parameters) parameter.name ||= parameterName(method, parameter.index);
+    const hasAnnotations = body.parameters.length > 0 && this.context.hasAnnotations(method.module);
+    for (const local of body.parameters) {
+      local.name ||= parameterName(method, local.index);
+      if (hasAnnotations) this.annotate(local, annotationOf(method.parameters[local.index], local.type, method));
+    }
     this.noteVariables(body);
   }
 
@@ -145,23 +152,24 @@ export class BodyEmitter implements Site {
 
   /** Whether a simple name, escaped or not, might mean a variable here. */
   isVariableName(text: string): boolean {
-    return this.variableNames.has(text[0] === '@' ? text.slice(1) : text);
+    return this.scope.hasVariable(text[0] === '@' ? text.slice(1) : text);
+  }
+
+  variable(local: Local): Expr {
+    return this.variables.get(local) ?? this.addVariable(local, null);
   }
 
   variableName(local: Local): Syntax {
-    return name(local.name === 'field' && this.body.method.property ? '@field' : this.scope.identifier(local.name), local);
+    return this.variable(local).syntax;
   }
 
-  variableAnnotation(local: Local): Annotation | null {
-    const known = this.annotations.get(local);
-    const { method, parameters } = this.body.outermost;
-    if (known !== undefined || local.kind !== LocalKind.Parameter || parameters[local.index] !== local) return known ?? null;
-    const annotation = this.context.hasAnnotations(method.module) ? annotationOf(method.parameters[local.index], local.type, method) : null;
-    this.annotations.set(local, annotation);
-    return annotation;
+  /** Gives the later uses of a variable their tuple names, `dynamic` and the like. */
+  annotate(local: Local, annotation: Annotation | null): void {
+    if (this.variables.get(local)?.annotation !== annotation) this.addVariable(local, annotation);
   }
 
   labelName(label: Label): string {
+    this.labelNames ??= new Map();
     let text = this.labelNames.get(label);
     if (text === undefined) {
       text = `label${this.labelNames.size + 1}`;
@@ -172,20 +180,20 @@ export class BodyEmitter implements Site {
 
   /** The node with whatever C# type comes naturally. */
   expression(node: Node, wanted: Type | null = null): Expr {
-    const emit = EXPRESSIONS[node.op];
-    if (emit === undefined) throw new Error(`C# has no expression for ${Op[node.op]}`);
-    return emit(this, node, wanted);
+    return EXPRESSIONS[node.op](this, node, wanted);
   }
 
   /** The node as a value of `type`: of exactly that type, or one that converts to it implicitly with the same instructions. */
   typed(node: Node, type: Type): Expr {
-    return type.isByRef ? reference(this, node, type.element) : coerce(this, node, this.expression(node, type), type);
+    if (type.isByRef) return reference(this, node, type.element);
+    const expr = this.expression(node, type);
+    return expr.type === type && !node.type.isByRef ? expr : coerce(this, node, expr, type);
   }
 
   /** The shortest syntax for a place that converts it to `type`, such as the right side of an assignment. A reference gets its `ref`. */
   value(node: Node, type: Type): Syntax {
     const typed = this.typed(node, type);
-    return type.isByRef ? prefix('ref', typed.syntax) : (typed.inner ?? typed).syntax;
+    return type.isByRef ? prefix('ref', typed.syntax) : typed.shortest.syntax;
   }
 
   condition(node: Node): Syntax {
@@ -212,9 +220,7 @@ export class BodyEmitter implements Site {
     const { scope } = this;
     const { usedUnsafe } = scope;
     scope.usedUnsafe = false;
-    const emit = STATEMENTS[node.op];
-    if (emit !== undefined) emit(this, node, out);
-    else out.push(syntax(Kind.ExpressionStatement, [this.effect(node)]));
+    STATEMENTS[node.op](this, node, out);
     if (start < out.length) this.noteOrigin(out[start], node);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
     scope.usedUnsafe ||= usedUnsafe;
@@ -261,8 +267,7 @@ export class BodyEmitter implements Site {
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
     if (only.op === Op.Return) {
       if (resultType.isByRef) return this.value(only.kids[0], resultType);
-      const result = this.returned(only.kids[0], resultType);
-      return (result.inner ?? result).syntax;
+      return this.returned(only.kids[0], resultType).shortest.syntax;
     }
     if (resultType.known !== Known.Void) return null;
     const written = this.statements(root.kids);
@@ -276,8 +281,8 @@ export class BodyEmitter implements Site {
     const { scope } = this;
     const { usedUnsafe } = scope;
     scope.usedUnsafe = false;
-    const value = this.typed(node, type);
-    if (scope.usedUnsafe) for (const form of [value, value.inner ?? value]) scope.unsafeCode.set(form.syntax, jump('return', form.syntax));
+    const value = this.typed(node, type).unshared();
+    if (scope.usedUnsafe) for (const form of [value, value.shortest]) scope.unsafeCode.set(form.syntax, jump('return', form.syntax));
     scope.usedUnsafe ||= usedUnsafe;
     return value;
   }
@@ -293,12 +298,24 @@ export class BodyEmitter implements Site {
     return invoke(target.syntax, bound.written);
   }
 
+  private addVariable(local: Local, annotation: Annotation | null): Expr {
+    const isFieldKeyword = local.name === 'field' && this.body.outermost.method.property !== null;
+    const written =
+      local.kind === LocalKind.This ? keyword('this') : name(isFieldKeyword ? '@field' : this.scope.identifier(local.name), local);
+    const variable = new Expr(written, local.type.withoutRef).annotated(annotation);
+    this.variables.set(local, variable);
+    return variable;
+  }
+
   private noteVariables({ parameters, locals, localFunctionNames }: Body): void {
-    const added: string[] = [...localFunctionNames];
-    for (let i = 0; i < parameters.length; i++) added.push(parameters[i].name);
-    for (let i = 0; i < locals.length; i++) if (locals[i].name !== '') added.push(locals[i].name);
-    for (let i = 0; i < added.length; i++) this.variableNames.add(added[i]).add(this.scope.identifier(added[i]));
-    this.scope.hideNames(added);
+    for (const text of localFunctionNames) this.noteName(text, this.scope.identifier(text));
+    for (const local of parameters) this.noteName(local.name, this.variableName(local).text);
+    for (const local of locals) if (local.name !== '') this.noteName(local.name, this.variableName(local).text);
+  }
+
+  private noteName(text: string, escaped: string): void {
+    this.scope.addVariable(text);
+    if (escaped !== text) this.scope.addVariable(escaped);
   }
 }
 

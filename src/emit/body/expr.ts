@@ -1,11 +1,14 @@
 import { Form, Operand } from '../../csharp/operand.ts';
-import type { Syntax } from '../../csharp/syntax.ts';
+import { Kind, Syntax } from '../../csharp/syntax.ts';
 import type { Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Annotation } from '../annotations.ts';
 import type { BodyEmitter } from './emitter.ts';
 
-/** Syntax together with what the compiler will make of it. For a reference, it is the variable referred to. */
+/**
+ * Syntax together with what the compiler will make of it. For a reference, it is the variable referred to.
+ * The uses of a variable share one, so change only an `Expr` that you made.
+ */
 export class Expr extends Operand {
   syntax: Syntax;
   annotation: Annotation | null = null;
@@ -17,6 +20,15 @@ export class Expr extends Operand {
   constructor(syntax: Syntax, type: Type | null, form = Form.Value) {
     super(type, form);
     this.syntax = syntax;
+  }
+
+  /** For a place that converts it to `type`. */
+  get shortest(): Expr {
+    return this.inner ?? this;
+  }
+
+  get isThis(): boolean {
+    return this.syntax.kind === Kind.Keyword && this.syntax.text === 'this';
   }
 
   annotated(annotation: Annotation | null): this {
@@ -32,10 +44,24 @@ export class Expr extends Operand {
 
   /** The same value in other syntax. */
   spelled(syntax: Syntax): Expr {
-    const copy = Object.assign(new Expr(syntax, this.type), this);
-    copy.syntax = syntax;
-    copy.inner = copy.explicit = null;
+    const copy = new Expr(syntax, this.type, this.form);
+    copy.constant = this.constant;
+    copy.refKind = this.refKind;
+    copy.argumentName = this.argumentName;
+    copy.parts = this.parts;
+    copy.lambda = this.lambda;
+    copy.group = this.group;
+    copy.annotation = this.annotation;
     return copy;
+  }
+
+  /** With syntax that stands for this use alone, and so can be the key of a map. */
+  unshared(): Expr {
+    const { kind, text, kids, symbol } = this.syntax;
+    if (kind === Kind.Name ? symbol === null : text !== 'this') return this.shortenedTo(this.inner?.unshared() ?? null);
+    const copy = new Syntax(kind, text, kids);
+    copy.symbol = symbol;
+    return this.spelled(copy);
   }
 }
 

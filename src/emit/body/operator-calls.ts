@@ -82,7 +82,7 @@ export function operatorOperand(em: BodyEmitter, node: Node, method: Method, ind
 /** The shortest spellings of the operands for which the operator binds to `method`. */
 export function bindOperands(em: BodyEmitter, operator: Operator, method: Method, operands: readonly Expr[]): Expr[] {
   const types = method.parameterTypes.map((type) => type.withoutRef);
-  const short = operands.map((operand) => operand.inner ?? operand);
+  const short = operands.map((operand) => operand.shortest);
   if (short.every((operand, i) => operand.type === types[i])) return short;
   const binds = ([a, b]: readonly Expr[]): boolean => {
     const bound = b ? em.binder.binaryOperator(operator, a, b, em.isChecked) : em.binder.unaryOperator(operator, a, em.isChecked);
@@ -117,7 +117,7 @@ function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: 
     return isBuiltIn && candidate.type === method.parameterTypes[0];
   };
   const exact = (): Expr => exactly(em, operand, method.parameterTypes[0].withoutRef);
-  const short = operand.inner ?? operand;
+  const short = operand.shortest;
   const source = picks(short, true) ? short : exact();
   const result = castTo(em, source, type);
   if (method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr)

@@ -1,6 +1,5 @@
 import { Form } from '../../csharp/operand.ts';
-import type { Receiver } from '../../csharp/results.ts';
-import { assign, Kind, keyword, member, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
@@ -11,7 +10,7 @@ import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { type Annotation, memberAnnotation, tupleLength } from '../annotations.ts';
+import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../annotations.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
@@ -33,7 +32,6 @@ export const placeEmitters: Emitters = {
     [Op.Discard]: (_, node) => new Expr(keyword('_'), node.type),
     [Op.Length]: (em, node) =>
       new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
-    [Op.Assign]: assignment,
     [Op.Current]: (em) => {
       if (em.current === null) throw new Error('a construct was left half folded');
       return em.current;
@@ -41,12 +39,8 @@ export const placeEmitters: Emitters = {
   },
 };
 
-function variable(em: BodyEmitter, node: Node): Expr {
-  const { local } = node;
-  const type = local.type.withoutRef;
-  if (local.kind === LocalKind.This) return new Expr(keyword('this'), type);
-  const supplied = local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined;
-  return supplied ?? new Expr(em.variableName(local), type).annotated(em.variableAnnotation(local));
+function variable(em: BodyEmitter, { local }: Node): Expr {
+  return (local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined) ?? em.variable(local);
 }
 
 /** The variable that a reference or pointer leads to, as a place of this type. */
@@ -76,7 +70,8 @@ function array(em: BodyEmitter, node: Node, fallback: Type): Expr {
 }
 
 function element(em: BodyEmitter, node: Node): Expr {
-  const [source, ...indexes] = node.kids;
+  const source = node.kids[0];
+  const indexes = node.kids.slice(1);
   const wanted = node.type.arrayOf(indexes.length > 1 ? indexes.length : 0);
   let target = array(em, source, wanted);
   const held = target.type?.element ?? node.type;
@@ -84,7 +79,14 @@ function element(em: BodyEmitter, node: Node): Expr {
   if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type)
     target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
   if (held.isPointer) em.scope.usedUnsafe = true;
-  const written = syntax(Kind.Index, [target.syntax, ...indexes.map((index) => indexValue(em, index).syntax)], '[');
+  const written = syntax(
+    Kind.Index,
+    prepended(
+      target.syntax,
+      indexes.map((index) => indexValue(em, index).syntax),
+    ),
+    '[',
+  );
   return new Expr(written, target.type?.element ?? node.type).annotated(target.annotation?.element ?? null);
 }
 
@@ -129,25 +131,31 @@ export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
 
 /** The simple name if it binds, and otherwise the member after a receiver that makes it bind. */
 export function qualified(em: BodyEmitter, node: Node, target: Field | Method, written: Syntax): Expr {
-  const { binder } = em;
-  const type = (target instanceof Field ? target.type : node.type).withoutRef;
+  const isField = target instanceof Field;
+  const type = (isField ? target.type : node.type).withoutRef;
   if (type.isPointer) em.scope.usedUnsafe = true;
-  const binds = (receiver: Receiver): boolean =>
-    target.isMissing ||
-    written.symbol !== (target instanceof Field ? target.definition : target.association) ||
-    binder.bindsToMember(em, receiver, target);
-  const isVisible = !em.isVariableName(written.text);
+  // There is no asking about a stand-in, or about a field that is written as something else.
+  const isTrusted = target.isMissing || written.symbol !== (isField ? target.definition : target.association);
+  const { binder } = em;
   if (target.isStatic || node.kids.length === 0) {
-    const isSimple = isVisible && node.extra === null && !target.isMissing && isInScope(em, target.owner) && binds(null);
-    const qualifier = isSimple ? null : em.scope.typeAsReceiver(node.extra ?? target.owner);
-    return new Expr(qualifier ? member(qualifier, written) : written, type).annotated(annotationThrough(em, target, null));
+    const isSimple =
+      node.extra === null &&
+      !target.isMissing &&
+      isInScope(em, target.owner) &&
+      !em.isVariableName(written.text) &&
+      (isTrusted || binder.bindsToMember(em, null, target));
+    const whole = isSimple ? written : member(em.scope.typeAsReceiver(node.extra ?? target.owner), written);
+    return new Expr(whole, type).annotated(annotationThrough(em, target, null));
   }
-  const isBase = !(target instanceof Field) && isBaseAccess(em, node);
+  const isBase = !isField && isBaseAccess(em, node);
   let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[0], target, node.extra);
-  const isOnThis = receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this';
-  if (isOnThis && isVisible && binds(null)) return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
-  if (!isBase && !binds(receiver) && !isUnspeakable(target.owner) && receiver.type !== target.owner) {
-    receiver = isOnThis && !node.has(Flag.Virtual) && binds(baseReceiver(em)) ? baseReceiver(em) : castTo(em, receiver, target.owner);
+  const isOnThis = receiver.isThis;
+  if (isOnThis && !em.isVariableName(written.text) && (isTrusted || binder.bindsToMember(em, null, target)))
+    return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
+  const mayCast = receiver.type !== target.owner && !isBase && !isTrusted;
+  if (mayCast && !binder.bindsToMember(em, receiver, target) && !isUnspeakable(target.owner)) {
+    const isInherited = isOnThis && !node.has(Flag.Virtual) && binder.bindsToMember(em, baseReceiver(em), target);
+    receiver = isInherited ? baseReceiver(em) : castTo(em, receiver, target.owner);
   }
   return new Expr(access(receiver.syntax, written), type).annotated(annotationThrough(em, target, receiver));
 }
@@ -164,11 +172,10 @@ export function annotationThrough(
   em: BodyEmitter,
   target: Field | Method,
   receiver: Expr | null,
-  methodArgs: readonly (Annotation | null)[] = [],
+  methodArgs = NO_ANNOTATIONS,
 ): Annotation | null {
+  if (!mayHideMeaning((target instanceof Field ? target.type : target.returnType).withoutRef)) return null;
   if (!receiver?.annotation && methodArgs.length === 0 && !em.context.hasAnnotations(target.module)) return null;
-  const type = (target instanceof Field ? target.type : target.returnType).withoutRef;
-  if (type.args.length === 0 && type.element === type && type.known !== Known.Object && stackKind(type) !== StackKind.Native) return null;
   return memberAnnotation(target, receiver?.type ?? null, receiver?.annotation ?? null, methodArgs)?.withoutNullability() ?? null;
 }
 
@@ -224,7 +231,7 @@ export function property(em: BodyEmitter, node: Node, order: readonly number[] |
   const bound = bindArguments(em, receiver, method, node.kids.slice(1), order);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   if (node.type.withoutRef.isPointer) em.scope.usedUnsafe = true;
-  return new Expr(syntax(Kind.Index, [target.syntax, ...bound.written], '['), node.type.withoutRef).annotated(
+  return new Expr(syntax(Kind.Index, prepended(target.syntax, bound.written), '['), node.type.withoutRef).annotated(
     annotationThrough(em, method, target),
   );
 }

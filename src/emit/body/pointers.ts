@@ -37,7 +37,7 @@ export function indexValue(em: BodyEmitter, index: Node): Expr {
     index.op === Op.Convert && stackKind(index.type) === StackKind.Native && stackKind(index.kids[0].type) <= StackKind.Native;
   const value = isWidened ? index.kids[0] : index;
   const kind = stackKind(value.type);
-  if (!isWidened && kind === StackKind.Int32) return shortest(em.typed(value, em.known(Known.Int32)));
+  if (!isWidened && kind === StackKind.Int32) return em.typed(value, em.known(Known.Int32)).shortest;
   const isUnsigned = isWidened ? index.has(Flag.Unsigned) : isUnsignedCode(value.type.code);
   const wide = em.known(integerCode(kind, isUnsigned));
   const expr = em.expression(value, wide);
@@ -49,11 +49,7 @@ export function indexValue(em: BodyEmitter, index: Node): Expr {
 function pointerIndex(em: BodyEmitter, index: Node): Expr {
   const expr = indexValue(em, index);
   const from = expr.inner?.type;
-  return from && stackKind(from) === StackKind.Native && !from.isPointer ? shortest(expr) : expr;
-}
-
-function shortest(expr: Expr): Expr {
-  return expr.inner ?? expr;
+  return from && stackKind(from) === StackKind.Native && !from.isPointer ? expr.shortest : expr;
 }
 
 /** The number of elements that an offset in bytes stands for, or null. */

@@ -5,6 +5,7 @@ import type { Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { holdsStackMemory } from '../../raise/statements/scoped.ts';
 import { Known } from '../../symbols/known.ts';
+import { TypeKind } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
@@ -28,12 +29,12 @@ export function canUseVar(em: BodyEmitter): boolean {
 /** The type in a variable's declaration, with `ref` if it is one. It notes the annotation for the variable's uses. */
 export function variableType(em: BodyEmitter, local: Local, given: Annotation | null = null, isInferred = false): Syntax {
   const annotation = local.isDynamic ? Annotation.DYNAMIC : given;
-  em.annotations.set(local, annotation);
+  em.annotate(local, annotation);
   const { type } = local;
   const written =
     isInferred && !local.isDynamic
       ? keyword('var')
-      : em.scope.type(type.kind === em.system.nullType.kind ? em.known(Known.Object) : type, annotation);
+      : em.scope.type(type.kind === TypeKind.Null ? em.known(Known.Object) : type, annotation);
   if (type.withoutRef.isPointer) em.scope.usedUnsafe = true;
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
@@ -59,7 +60,7 @@ export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax
   const value = em.typed(node.kids[1], local.type);
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
-  const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : (value.inner ?? value)).syntax;
+  const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : value.shortest).syntax;
   const type = variableType(em, local, annotation, isInferred);
   return syntax(
     Kind.LocalDeclaration,

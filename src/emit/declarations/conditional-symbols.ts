@@ -15,7 +15,6 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 
 const CONDITIONAL = 'System.Diagnostics.ConditionalAttribute';
-const DEFINABLE = /^(?!true$|false$)[\p{L}_][\p{L}\p{Nd}_]*$/u;
 const ACCESSOR = /^(?:[gs]et|add|remove|op)_/;
 
 const needed = new WeakMap<FileScope, Set<string>>();
@@ -39,14 +38,15 @@ function symbolOfAttribute(type: TypeDef): string | null {
   return symbol;
 }
 
-/** Notes that the text calls a method, or applies an attribute class. */
-export function noteConditionalUse(scope: FileScope, used: Method | TypeDef): void {
+/** Notes that the text calls a method, or applies an attribute class. Returns whether that needs a symbol. */
+export function noteConditionalUse(scope: FileScope, used: Method | TypeDef): boolean {
   let symbol = symbolsByUse.get(used);
   if (symbol === undefined) {
     symbol = used instanceof Method ? symbolOfMethod(used) : symbolOfAttribute(used);
     symbolsByUse.set(used, symbol);
   }
   if (symbol !== null) needed.set(scope, (needed.get(scope) ?? new Set<string>()).add(symbol));
+  return symbol !== null;
 }
 
 export function symbolsNeededBy(scope: FileScope): string[] {
@@ -112,7 +112,11 @@ function calledAmong({ metadata: md, file }: Module, tokens: ReadonlySet<number>
   return [...tokens].filter((token) => called.has(token));
 }
 
+function isDefinable(symbol: string): boolean {
+  return symbol !== 'true' && symbol !== 'false' && (/^[A-Za-z_]\w*$/.test(symbol) || /^[\p{L}_][\p{L}\p{Nd}_]*$/u.test(symbol));
+}
+
 export function defineDirectives(symbols: readonly string[]): Syntax[] {
-  const distinct = [...new Set(symbols)].filter((symbol) => DEFINABLE.test(symbol));
+  const distinct = [...new Set(symbols)].filter(isDefinable);
   return distinct.sort().map((symbol) => syntax(Kind.Directive, [], `#define ${symbol}`));
 }

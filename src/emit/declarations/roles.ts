@@ -14,24 +14,38 @@ import { declaredOperator } from './operator-rules.ts';
 import { planOf, type TypePlan } from './plan.ts';
 import { distinctName } from './renames.ts';
 
+const FIXED_ELEMENT = 'FixedElementField';
+
 /**
  * The simple name of a member at a use. An auto-property's backing field gives the property or `field`, an event's
  * field the event, and a captured parameter of a primary constructor its name.
  */
 export function memberName(scope: FileScope, member: Member): Syntax {
+  return scope.spellings.plainMembers.get(member) ?? spellMember(scope, member);
+}
+
+function spellMember(scope: FileScope, member: Member): Syntax {
   const definition = member instanceof Method || member instanceof Field ? member.definition : member;
   let text = definition.name;
-  if (definition instanceof Method) noteConditionalUse(scope, definition);
+  let isPlain = !(definition instanceof Method && noteConditionalUse(scope, definition));
   if (definition.module === scope.context.system.main && !definition.isMissing) {
     if (definition instanceof Field) {
       const plan = planOf(scope.context, definition.declaring);
       const folded = foldedFieldName(scope, plan, definition);
       if (folded) return folded;
       text = plan.fieldName(definition);
+      // Unfolding another field may change a name that was made up.
+      isPlain = text === definition.name && text !== FIXED_ELEMENT;
     } else text = declaredName(scope, definition);
-    if (isGeneratedMember(definition)) scope.refer(definition);
+    if (isGeneratedMember(definition)) {
+      scope.refer(definition);
+      isPlain = false;
+    }
   }
-  return name(text === 'field' && isFieldKeywordInScope(scope) ? '@field' : scope.identifier(text), definition);
+  if (text === 'field') return name(isFieldKeywordInScope(scope) ? '@field' : text, definition);
+  const written = name(scope.identifier(text), definition);
+  if (isPlain) scope.spellings.plainMembers.set(member, written);
+  return written;
 }
 
 /** Unescaped. */
@@ -41,7 +55,7 @@ export function declaredName(scope: FileScope, member: Method | Property | Event
 }
 
 function foldedFieldName(scope: FileScope, plan: TypePlan, field: Field): Syntax | null {
-  if (field.name === 'FixedElementField' && plan.def.declaring) {
+  if (field.name === FIXED_ELEMENT && plan.def.declaring) {
     const outer = planOf(scope.context, plan.def.declaring);
     for (const buffer of outer.def.fields) if (buffer.type.def === plan.def) outer.unfold(buffer);
   }
@@ -90,11 +104,12 @@ export function parameterName(method: Method, index: number): string {
   }
   const { parameters } = definition;
   // The setter of a property that only its base class declares.
-  if (index === parameters.length - 1 && definition.isOverride && !association && definition.name.startsWith('set_')) return 'value';
+  if (index === parameters.length - 1 && !association && definition.name.startsWith('set_') && definition.isOverride) return 'value';
   const own = parameters[index].name;
   let isUsable = own !== '' && !(own === 'value' && association instanceof Property && association.setter !== null);
   for (let i = 0; i < index && isUsable; i++) isUsable = parameters[i].name !== own;
-  if (isUsable && !definition.typeArguments.some((type) => type.parameter?.name === own)) return own;
+  for (const type of definition.typeArguments) isUsable &&= type.parameter?.name !== own;
+  if (isUsable) return own;
   let made = `${own || 'arg'}${index}`;
   while (parameters.some((parameter) => parameter.name === made)) made += '_';
   return made;

@@ -60,7 +60,7 @@ function receivers(em: BodyEmitter, node: Node): (() => Receiver)[] {
   }
   if (isBaseAccess(em, node)) return [() => baseReceiver(em)];
   const receiver = target.op === Op.Box ? unboxed(em, target) : receiverOf(em, target, method);
-  const isOnThis = receiver.syntax.kind === Kind.Keyword && receiver.syntax.text === 'this';
+  const isOnThis = receiver.isThis;
   const inherited = isOnThis && !node.has(Flag.Virtual) && method.declaring !== em.currentType ? [() => baseReceiver(em)] : [];
   const canCast = receiver.type !== method.owner && !method.isMissing && !isUnspeakable(method.owner);
   return [...(isOnThis ? simple : []), () => receiver, ...inherited, ...(canCast ? [() => castTo(em, receiver, method.owner)] : [])];

@@ -76,7 +76,7 @@ class LambdaWriter {
       for (const local of body.parameters) {
         // Tuple names come from the delegate's type where the lambda stands, and may not be those that it was compiled with.
         const annotation = annotationOf(this.method.parameters[local.index], local.type, definition);
-        if (annotation?.isDynamic || annotation?.isNative) em.annotations.set(local, annotation);
+        if (annotation?.isDynamic || annotation?.isNative) em.annotate(local, annotation);
       }
     }
     const wasInTree = em.isInTree;
@@ -122,7 +122,7 @@ class LambdaWriter {
       parameter.isParams ||
       inlineAttributeLists(em.scope, parameter).length > 0;
     // The delegate's type may be written with `object`.
-    const hasDynamic = this.body.parameters.some((local) => em.annotations.get(local)?.isDynamic);
+    const hasDynamic = this.body.parameters.some((local) => em.variable(local).form === Form.Dynamic);
     return em.version < LanguageVersion.CSharp3 || hasDynamic || method?.parameters.some(isMarked) === true;
   }
 
@@ -182,7 +182,7 @@ class LambdaWriter {
       returns ||= node.op === Op.Return;
       if (node.op === Op.Return && node.kids.length > 0) {
         const typed = em.typed(node.kids[0], resultType);
-        results.push(typed.inner ?? typed);
+        results.push(typed.shortest);
       }
       return holdsBlocks(node);
     });
@@ -195,7 +195,7 @@ class LambdaWriter {
     if (resultType.isByRef) return { syntax: prefix('ref', typed.syntax), results: [typed], fitsVoid: false };
     const code = (value: Expr): Code => ({ syntax: value.syntax, results: [value], fitsVoid: isStatementExpression(value.syntax) });
     const exact = this.em.isInTree ? exactly(this.em, typed, resultType) : null;
-    return { ...code(typed.inner ?? typed), exact: () => code(exact ?? exactly(this.em, typed, resultType)) };
+    return { ...code(typed.shortest), exact: () => code(exact ?? exactly(this.em, typed, resultType)) };
   }
 }
 

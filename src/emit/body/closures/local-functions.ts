@@ -27,7 +27,7 @@ export function localFunctionDeclaration(em: BodyEmitter, body: Body): Syntax {
     let mayHaveDefault = true;
     const parameters = body.parameters.toReversed().map((local) => {
       const parameter = method.parameters[local.index];
-      em.annotations.set(local, annotationOf(parameter, local.type, definition)?.withoutNullability() ?? null);
+      em.annotate(local, annotationOf(parameter, local.type, definition)?.withoutNullability() ?? null);
       const [type, , ...rest] = parameterSyntax(scope, method, local.index, '', mayHaveDefault).kids;
       mayHaveDefault &&= rest[0] !== NONE || parameter.isParams;
       return syntax(Kind.Parameter, [type, em.variableName(local), ...rest]);

@@ -24,7 +24,7 @@ export function arrayLiteral(em: BodyEmitter, node: Node): Expr {
   if (element.isPointer) em.scope.usedUnsafe = true;
   const sizes = node.operand as number[] | null;
   const typed = node.kids.map((kid) => statically(em, em.typed(kid, element)));
-  const shortest = typed.map((value) => value.inner ?? value);
+  const shortest = typed.map((value) => value.shortest);
   const isInferred = isUnspeakable(element) || (em.context.settings.raises('initializers') && infers(em, shortest, element));
   const written = (isUnspeakable(element) ? typed.map((value) => exactly(em, value, element)) : shortest).map((value) => value.syntax);
   const dimensions = syntax(Kind.Arguments, sizes?.map(() => NONE) ?? [NONE]);

@@ -24,7 +24,7 @@ export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type |
 
 export function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
   const typed = statically(em, em.typed(node, type));
-  return typed.inner ?? typed;
+  return typed.shortest;
 }
 
 /** As an operand, it stands for one of its elements. */

@@ -54,7 +54,7 @@ export function interpolated(em: BodyEmitter, node: Node): Expr {
 function hole(em: BodyEmitter, node: Node): Syntax {
   const [value, alignment] = node.kids;
   const typed = statically(em, em.typed(value, node.type));
-  const shortest = typed.inner ?? typed;
+  const shortest = typed.shortest;
   const isEnough = shortest.type === node.type || (node.extra === null ? shortest.form !== Form.Default : appendsAlike(em, node, shortest));
   const width = alignment.op === Op.Nop ? NONE : em.value(alignment, em.known(Known.Int32));
   return syntax(

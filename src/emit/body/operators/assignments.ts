@@ -91,7 +91,7 @@ function builtInOperand(em: BodyEmitter, { operator, kids: [, right] }: Node, ty
   const exact = isShift(operator)
     ? em.typed(shiftCount(right, stackKind(type)), em.known(Known.Int32))
     : operand(em, right, isAmount ? em.known(type.code) : type, isBitwise(operator) ? Hint.Bitwise : Hint.None);
-  return exact.inner ?? exact;
+  return exact.shortest;
 }
 
 /** The rest of a `string.Concat` that was not recognised as `+`. */

@@ -20,7 +20,7 @@ export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Ex
       (natural === x.type ? x.annotation : isUnwrapped ? x.annotation?.kids[0] : null) ?? y.annotation,
     );
   if (right.op === Op.Throw) return join(a, b, a.type?.withoutNullable ?? null);
-  const shortB = b.inner ?? b;
+  const shortB = b.shortest;
   if (a.type !== null && em.binder.coalesceType(a, shortB) === type) return join(a, shortB, type);
   if (isUnwrapped) return join(a, exactly(em, b, type), type);
   const natural = a.type === null ? null : em.binder.coalesceType(a, b);

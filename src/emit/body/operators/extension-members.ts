@@ -38,7 +38,7 @@ export function extensionMemberUse(em: BodyEmitter, node: Node): Expr | null {
     receiver?.syntax ?? em.scope.typeAsReceiver(extended),
     name(em.scope.identifier(text), declared.property ?? declared),
   );
-  const values = operands.slice(receiver ? 1 : 0).map((operand) => (operand.inner ?? operand).syntax);
+  const values = operands.slice(receiver ? 1 : 0).map((operand) => operand.shortest.syntax);
   const written = isPlainCall ? invoke(target, values) : values.length > 0 ? assign(target, values[0]) : target;
   return new Expr(written, method.returnType.withoutRef);
 }

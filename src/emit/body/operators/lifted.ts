@@ -20,7 +20,7 @@ export function unwrapping(em: BodyEmitter, node: Node): Expr {
     const literal = em.typed(value, stackKind(value.type) === stackKind(node.type) ? node.type : value.type);
     return new Expr(literal.syntax, node.type);
   }
-  const exact = exactly(em, em.typed(value, value.type), value.type);
+  const exact = exactly(em, em.typed(value, value.type), value.type).unshared();
   unwrapped.add(exact.syntax);
   const { inner } = exact;
   const isWidened = inner?.type && isNullable(inner.type) && isPrimitiveCode(node.type.known);

@@ -39,7 +39,7 @@ export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
     exact.some(({ inner }) => inner !== null)
       ? literalOf(
           em,
-          exact.map((part) => part.inner ?? part),
+          exact.map((part) => part.shortest),
         )
       : null,
   );
@@ -94,5 +94,5 @@ export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Synta
 export function tupleComparison(em: BodyEmitter, node: Node): Expr {
   const [left, right] = node.kids.map((kid) => em.expression(kid));
   const isPlain = node.kids[1].op === Op.Tuple && node.kids[1].kids.every(({ op }) => op === Op.Const);
-  return new Expr(binary(node.operator, left.syntax, (isPlain ? (right.inner ?? right) : right).syntax), node.type);
+  return new Expr(binary(node.operator, left.syntax, (isPlain ? right.shortest : right).syntax), node.type);
 }

@@ -78,7 +78,7 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
       ? best
       : null;
   };
-  const short = arms.map(({ result }) => result.inner ?? result);
+  const short = arms.map(({ result }) => result.shortest);
   const natural = naturalType(short);
   if (natural === type) return write(short, type);
   // The result's temporary has the type of the whole, which one cast arm is usually enough to give.

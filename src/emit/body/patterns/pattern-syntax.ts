@@ -14,43 +14,47 @@ import { integerLiteral } from '../literals.ts';
 
 export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []): Syntax {
   const { kind, operator } = shapeOf(node);
-  const parts = (): Syntax[] => node.kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid, copies));
-  const variable = designationOf(node);
   switch (kind) {
     case PatternKind.Any:
-      return variable ? syntax(Kind.Declaration, [keyword('var'), designation(em, node.lastKid, copies)]) : keyword('_');
+      return designationOf(node) ? syntax(Kind.Declaration, [keyword('var'), designation(em, node.lastKid, copies)]) : keyword('_');
     case PatternKind.Constant:
       return constantSyntax(em, node);
     case PatternKind.Relational:
       return syntax(Kind.PrefixPattern, [constantSyntax(em, node)], OPERATORS[operator ?? 0].token);
     case PatternKind.Not:
-      return syntax(Kind.PrefixPattern, parts(), 'not');
+      return syntax(Kind.PrefixPattern, partsOf(em, node, copies), 'not');
     case PatternKind.And:
     case PatternKind.Or:
-      return parts().reduce((left, right) => syntax(Kind.BinaryPattern, [left, right], kind === PatternKind.And ? 'and' : 'or'));
+      return partsOf(em, node, copies).reduce((left, right) =>
+        syntax(Kind.BinaryPattern, [left, right], kind === PatternKind.And ? 'and' : 'or'),
+      );
     case PatternKind.Object:
       return objectPattern(em, node, copies);
     case PatternKind.Member:
       return subpattern(em, node, copies);
     case PatternKind.Positional:
-      return syntax(Kind.Arguments, parts());
+      return syntax(Kind.Arguments, partsOf(em, node, copies));
     case PatternKind.List:
       return syntax(Kind.RecursivePattern, [
         NONE,
-        syntax(Kind.Collection, parts()),
+        syntax(Kind.Collection, partsOf(em, node, copies)),
         NONE,
-        variable ? designation(em, node.lastKid, copies) : NONE,
+        designationOf(node) ? designation(em, node.lastKid, copies) : NONE,
       ]);
     case PatternKind.Slice:
-      return syntax(Kind.PrefixPattern, [parts()[0] ?? NONE], '..');
+      return syntax(Kind.PrefixPattern, [partsOf(em, node, copies)[0] ?? NONE], '..');
   }
+}
+
+function partsOf(em: BodyEmitter, { kids }: Node, copies: Syntax[]): Syntax[] {
+  return kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid, copies));
 }
 
 /** A variable that is needed beyond a pattern's scope is declared earlier, and set by a condition added to `copies`. */
 function designation(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   const { local } = node;
   if (node.has(Flag.Declares)) {
-    em.annotations.set(local, null);
+    em.annotate(local, null);
     return em.variableName(local);
   }
   let text = `${local.name}Matched`;
@@ -66,7 +70,7 @@ function constantSyntax(em: BodyEmitter, node: Node): Syntax {
   if (typeof value === 'boolean') return keyword(String(value));
   if (typeof value !== 'bigint') return constant(em.scope, node.type.known === Known.Decimal ? String(value) : value, node.type);
   const exact = integerLiteral(em, value, node.type);
-  return (node.has(IS_TYPED) ? exact : (exact.inner ?? exact)).syntax;
+  return (node.has(IS_TYPED) ? exact : exact.shortest).syntax;
 }
 
 function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {

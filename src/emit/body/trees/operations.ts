@@ -107,7 +107,7 @@ function conversion(em: BodyEmitter, { type, kids: [value] }: Node, asCast: Chec
 
 /** As many of the shorter spellings as keep the meaning. */
 function shortest(exact: readonly Expr[], keeps: (operands: readonly Expr[]) => boolean): readonly Expr[] {
-  const short = exact.map((expr) => expr.inner ?? expr);
+  const short = exact.map((expr) => expr.shortest);
   const mixed = [
     [exact[0], short[1]],
     [short[0], exact[1]],

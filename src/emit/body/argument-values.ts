@@ -1,0 +1,85 @@
+// One argument as it is written: its value, with any `ref`, `out` or `in`.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { Form } from '../../csharp/operand.ts';
+import type { Receiver } from '../../csharp/results.ts';
+import { Kind, keyword, keywordCall, prefix, syntax } from '../../csharp/syntax.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { mayHideMeaning, memberAnnotation } from '../annotations.ts';
+import { isUnspeakable } from '../file-scope.ts';
+import { statically } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { Expr } from './expr.ts';
+import { unsafeCall } from './intrinsics.ts';
+import { reference } from './places.ts';
+
+function withModifier(expr: Expr, word: string, refKind: RefKind): Expr {
+  const modified = expr.spelled(prefix(word, expr.syntax));
+  modified.refKind = refKind;
+  if (modified.form === Form.Dynamic) modified.form = Form.Value;
+  return modified;
+}
+
+function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, index: number, receiver: Receiver): Expr {
+  const place = node.op === Op.AddressOf ? node.kids[0] : node;
+  if (place.op !== Op.Discard && !place.has(Flag.Declares)) return withModifier(reference(em, node, type), 'out', RefKind.Out);
+  const through = receiver instanceof Expr ? receiver : null;
+  const mayBeAnnotated = place.op === Op.Local && mayHideMeaning(type) && (through?.annotation || em.context.hasAnnotations(method.module));
+  const annotation = mayBeAnnotated
+    ? (memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, [], index)?.withoutNullability() ?? null)
+    : null;
+  if (place.op === Op.Local) em.annotate(place.local, annotation);
+  const variable = place.op === Op.Local ? em.variableName(place.local) : keyword('_');
+  const isBare = place.op === Op.Discard && !em.isVariableName('_');
+  const inferred = withModifier(
+    new Expr(isBare ? variable : syntax(Kind.Declaration, [keyword('var'), variable]), null, Form.OutVariable),
+    'out',
+    RefKind.Out,
+  );
+  if (!isUnspeakable(type))
+    inferred.explicit = () =>
+      withModifier(new Expr(syntax(Kind.Declaration, [em.scope.type(type, annotation), variable]), type), 'out', RefKind.Out);
+  return inferred;
+}
+
+/** An argument with its `ref`, `out` or `in`. */
+export function argumentValue(em: BodyEmitter, node: Node, method: Method, index: number, receiver: Receiver = null): Expr {
+  const type = method.parameterTypes[index];
+  if (!type.isByRef) {
+    const value = statically(em, em.typed(node, type));
+    return node.op === Op.Const && value.type?.known === Known.String ? withNameOf(em, value, method, index) : value;
+  }
+  // A handler is passed without its `ref`.
+  if (node.op === Op.Interpolated) return em.expression(node);
+  const { refKind } = method.parameters[index];
+  if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
+  if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref) return em.typed(node.kids[0], type.element);
+  const variable = reference(em, node, type.element);
+  if (refKind === RefKind.In || (refKind === RefKind.RefReadOnly && isReadOnlyReference(node, em.body)))
+    return withModifier(variable, 'in', RefKind.In);
+  const isReadOnly = isReadOnlyReference(node, em.body) && variable.syntax.kind !== Kind.Invoke;
+  return withModifier(
+    isReadOnly ? variable.spelled(unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)])) : variable,
+    'ref',
+    RefKind.Ref,
+  );
+}
+
+/** A parameter's name, passed where a method asks for one, was a `nameof`. */
+function withNameOf(em: BodyEmitter, value: Expr, method: Method, index: number): Expr {
+  if (
+    !em.scope.hasVariable(value.constant as string) ||
+    method.parameters[index].name !== 'paramName' ||
+    em.version < LanguageVersion.CSharp6
+  )
+    return value;
+  for (let body: typeof em.body | null = em.body; body !== null; body = body.parent) {
+    const local = body.parameters.find(({ name }) => name === value.constant);
+    if (local && em.scope.identifier(local.name).endsWith(local.name)) return value.spelled(keywordCall('nameof', em.variableName(local)));
+  }
+  return value;
+}

@@ -1,0 +1,55 @@
+import { Kind } from '../../csharp/syntax.ts';
+import { isCall } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { BodyEmitter } from './emitter.ts';
+import type { Expr } from './expr.ts';
+import { integerOf } from './literals.ts';
+
+const CALLER_INFO = /^System\.Runtime\.CompilerServices\.Caller\w+Attribute$/;
+
+/** Whether the compiler would pass just this if the argument were left out. */
+export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, index: number, earlier: readonly Expr[]): boolean {
+  const passed = node.op === Op.AddressOf && node.has(Flag.Temporary) ? node.kids[0] : node;
+  const value = passed.op === Op.New && isCall(passed, Known.Nullable, '.ctor') ? passed.kids[0] : passed;
+  if (value.op !== Op.Const && value.op !== Op.Default && value.op !== Op.Convert) return false;
+  const parameter = method.parameters[index];
+  if (!parameter.isOptional) return false;
+  const type = method.parameterTypes[index];
+  const callerInfo = parameter.attributes.find(({ typeName }) => CALLER_INFO.test(typeName));
+  if (callerInfo) {
+    if (node.op !== Op.Const || typeof node.value !== 'string') return false;
+    const caller = em.body.outermost.method;
+    if (callerInfo.typeName.endsWith('MemberNameAttribute'))
+      return !caller.name.includes('.') && !caller.name.includes('<') && node.value === (caller.association ?? caller).name;
+    const source = callerInfo.typeName.endsWith('ArgumentExpressionAttribute')
+      ? earlier[method.parameters.findIndex(({ name }) => name === callerInfo.firstString)]
+      : undefined;
+    return source?.shortest.syntax.kind === Kind.Name && source.shortest.syntax.text === node.value;
+  }
+  const expected = parameter.constant;
+  if (expected === undefined) return false;
+  if (expected === null)
+    return passed.op === Op.Default || (passed.op === Op.Const && passed.value === null) || (type.isPointer && integerOf(passed) === 0n);
+  if (value.op !== Op.Const || value.value === null || stackKind(type.withoutRef.withoutNullable) !== stackKind(value.type)) return false;
+  if (typeof expected === 'string' || stackKind(value.type) >= StackKind.Float) return Object.is(value.value, expected);
+  const bits = stackKind(value.type) === StackKind.Int64 ? 64 : 32;
+  return BigInt.asIntN(bits, BigInt(expected)) === integerOf(value);
+}
+
+/** The elements of a last argument that the compiler would build for a `params` parameter. */
+export function paramsElements(em: BodyEmitter, node: Node, method: Method): readonly Node[] | null {
+  const { op } = node;
+  const isEmptyArray = op === Op.Call && !em.isInTree && isCall(node, Known.Array, 'Empty');
+  const isBuilt =
+    op === Op.ArrayLiteral || isEmptyArray || op === Op.Default || (op === Op.Collection && !node.kids.some((kid) => kid.op === Op.Spread));
+  if (!isBuilt) return null;
+  const last = method.parameterTypes.length - 1;
+  if (node.type !== method.parameterTypes[last].withoutRef || !method.parameters[last].isParams || !em.context.settings.raises('params'))
+    return null;
+  if (node.op === Op.Default) return node.type.def?.isByRefLike ? [] : null;
+  if (node.op === Op.Collection) return node.has(Flag.Params) || node.type.def?.isByRefLike ? node.kids : null;
+  return isEmptyArray || em.isInTree || node.kids.length > 0 ? node.kids : null;
+}
