@@ -157,18 +157,19 @@ function withoutRuntime(names: readonly string[], archive: Archive): readonly st
 
 /** The assemblies in one folder of an archive, by name in any letter case. */
 export class AssemblyFolder {
-  private readonly candidates = new Map<string, Entry[]>();
+  private readonly archive: Archive;
+  /** File names, by the assembly's name in lower case. */
+  private readonly candidates = new Map<string, string[]>();
   private readonly files = new Map<string, AssemblyFile | null>();
   private readonly open: (entry: Entry) => AssemblyFile | null;
 
   constructor(archive: Archive, folder = '', open = (entry: Entry): AssemblyFile | null => AssemblyFile.at(entry)) {
+    this.archive = archive;
     this.open = open;
     for (const name of archive.names) {
       if (!name.startsWith(folder) || name.includes('/', folder.length) || !ASSEMBLY_FILE.test(name)) continue;
-      const entry = new Entry(archive, name);
-      for (const key of new Set([entry.stem.toLowerCase(), assemblyNameOf(name).toLowerCase()])) {
-        if (!this.candidates.get(key)?.push(entry)) this.candidates.set(key, [entry]);
-      }
+      this.addCandidate(name.slice(folder.length, name.lastIndexOf('.')).toLowerCase(), name);
+      if (FINGERPRINT.test(name)) this.addCandidate(assemblyNameOf(name).toLowerCase(), name);
     }
   }
 
@@ -177,10 +178,14 @@ export class AssemblyFolder {
     let found = this.files.get(key);
     if (found === undefined) {
       found = null;
-      for (const entry of this.candidates.get(key) ?? []) found ??= this.read(entry, key);
+      for (const fileName of this.candidates.get(key) ?? []) found ??= this.read(new Entry(this.archive, fileName), key);
       this.files.set(key, found);
     }
     return found;
+  }
+
+  private addCandidate(key: string, fileName: string): void {
+    if (!this.candidates.get(key)?.push(fileName)) this.candidates.set(key, [fileName]);
   }
 
   private read(entry: Entry, lowerName: string): AssemblyFile | null {

@@ -42,13 +42,21 @@ function withoutArity(segment: string): string {
   return segment.replace(/`+\d+$/, '');
 }
 
+/** By their metadata names, so that no symbol is made of the others. */
+function typesCalled(module: Module, fits: (name: string) => boolean): TypeDef[] {
+  const md = module.metadata;
+  const types: TypeDef[] = [];
+  for (let row = 1; row <= md.rowCount(Table.TypeDef); row++) if (fits(md.string(Col.TypeDefName, row))) types.push(module.typeDef(row));
+  return types;
+}
+
 /** The types that fit best: right letter case counts most, then the whole namespace, then the arity. */
 export function matchingTypes(module: Module, name: string): TypeDef[] {
-  const types = module.allTypes;
-  const exact = types.filter((def) => def.fullName === name);
+  const exact = typesCalled(module, (own) => name.endsWith(own)).filter((def) => def.fullName === name);
   if (exact.length > 0) return exact;
   const wanted = segmentsOf(name);
   const last = withoutArity(wanted[wanted.length - 1]).toLowerCase();
+  const types = typesCalled(module, (own) => own.toLowerCase().includes(last));
   const penaltyOf = (def: TypeDef): number => {
     if (!def.name.toLowerCase().endsWith(last)) return Number.POSITIVE_INFINITY;
     const path = pathOf(def);

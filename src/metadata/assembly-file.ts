@@ -33,11 +33,12 @@ export class AssemblyFile {
   entry: Entry | null = null;
   /** Symbols that the user named, to be tried before any others. */
   givenPdb: Entry | null = null;
+  private cachedReferences: readonly AssemblyName[] | null = null;
 
   constructor(image: Image, path: string, cli = image.readCliHeader()) {
     this.image = image;
     this.cli = cli;
-    this.metadata = new Metadata(image.at(this.cli.metadata.rva));
+    this.metadata = new Metadata(image.at(this.cli.metadata.rva), image.isExcerpt);
     this.identity =
       this.metadata.rowCount(Table.Assembly) > 0
         ? this.readName(Col.AssemblyMajor, 1)
@@ -73,6 +74,7 @@ export class AssemblyFile {
     const sections = [{ name: '', virtualAddress: 0, virtualSize: size, fileOffset: 0, fileSize: size }];
     const image = new Image(bytes, { machine: 0, characteristics: 0, subsystem: 0, is64Bit: false, sections, directories: [] });
     image.isMetadataOnly = true;
+    image.isExcerpt = true;
     const none = { rva: 0, size: 0 };
     const cli = { metadata: { rva: 0, size }, flags: 0, entryPoint: 0, resources: none, strongName: none, nativeHeader: none };
     return new AssemblyFile(image, path, cli);
@@ -82,8 +84,9 @@ export class AssemblyFile {
     return this.readName(Col.AssemblyRefMajor, row);
   }
 
-  references(): AssemblyName[] {
-    return Array.from({ length: this.metadata.rowCount(Table.AssemblyRef) }, (_, i) => this.reference(i + 1));
+  references(): readonly AssemblyName[] {
+    this.cachedReferences ??= Array.from({ length: this.metadata.rowCount(Table.AssemblyRef) }, (_, i) => this.reference(i + 1));
+    return this.cachedReferences;
   }
 
   resource(row: number): ManifestResource {

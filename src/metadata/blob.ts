@@ -5,8 +5,8 @@ const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 const scratch = new DataView(new ArrayBuffer(8));
 
 export function decodeUtf8(bytes: Uint8Array, start: number, end: number): string {
-  const view = bytes.subarray(start, end);
-  return utf8.decode(view.buffer instanceof ArrayBuffer ? view : view.slice());
+  // Browsers do not decode shared memory.
+  return utf8.decode(bytes.buffer instanceof ArrayBuffer ? bytes.subarray(start, end) : bytes.slice(start, end));
 }
 
 /** Keeps lone surrogates, which a TextDecoder would replace. */
@@ -17,6 +17,11 @@ export function decodeUtf16(bytes: Uint8Array, start: number, end: number): stri
     if (units.push(bytes[at] | (bytes[at + 1] << 8)) === 4096) text += String.fromCharCode(...units.splice(0));
   }
   return text + String.fromCharCode(...units);
+}
+
+/** Little-endian, and not checked against any bounds. */
+export function int32At(bytes: Uint8Array, at: number): number {
+  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
 }
 
 /** Each character of `text` stands for one byte. */
@@ -35,7 +40,7 @@ export function indexOfBytes(bytes: Uint8Array, text: string, from = 0): number 
 export class BlobReader {
   readonly bytes: Uint8Array;
   position: number;
-  readonly end: number;
+  end: number;
 
   constructor(bytes: Uint8Array, position = 0, end = bytes.length) {
     if (position < 0 || position > end || end > bytes.length) throw new BadImageError('data lies outside the file');
@@ -54,6 +59,13 @@ export class BlobReader {
     if (count < 0 || start + count > this.end) throw new BadImageError('data ends too early');
     this.position = start + count;
     return start;
+  }
+
+  /** Makes it end after `count` more bytes. */
+  limitTo(count: number): void {
+    const end = this.position + count;
+    if (end > this.end) throw new BadImageError('data ends too early');
+    this.end = end;
   }
 
   take(count: number): Uint8Array {
@@ -84,9 +96,7 @@ export class BlobReader {
   }
 
   i32(): number {
-    const at = this.skip(4);
-    const bytes = this.bytes;
-    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+    return int32At(this.bytes, this.skip(4));
   }
 
   u32(): number {

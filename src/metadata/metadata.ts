@@ -1,8 +1,7 @@
 import { BadImageError, BlobReader, decodeUtf8, decodeUtf16 } from './blob.ts';
-import { COLUMN_TARGETS, RowLayout, TAG_BITS } from './layout.ts';
-import { Col, makeToken, rowOf, Table, tableOf } from './schema.ts';
+import { type Column, hasBit, layOutColumns } from './column.ts';
+import { Col, makeToken, rowOf, Table } from './schema.ts';
 
-const NO_ROWS: readonly number[] = [];
 const MAX_NESTING = 200;
 
 /** The indirection that unoptimised (`#-`) metadata may put before a table. */
@@ -18,18 +17,16 @@ const POINTER_COLUMNS: Readonly<Partial<Record<number, Col>>> = {
 export class Metadata {
   readonly bytes: Uint8Array;
   readonly runtimeVersion: string;
+  /** By `Col`. */
+  readonly columns: readonly Column[];
   private readonly streams = new Map<string, BlobReader>();
   private readonly strings: BlobReader;
   private readonly blobs: BlobReader;
   private readonly stringCache = new Map<number, string>();
-  private readonly rowCounts = new Uint32Array(64);
-  private readonly tableStarts = new Uint32Array(64);
-  private readonly rowSizes: Uint8Array;
-  private readonly columns: Uint8Array;
-  private readonly indexes = new Map<Col, Map<number, number[]> | Uint32Array>();
-  private readonly owners = new Map<Col, Uint32Array>();
+  private readonly rowCounts = new Array<number>(64).fill(0);
 
-  constructor(root: BlobReader) {
+  /** With `trustsOrder`, a table that is said to be sorted is taken to be, as the runtime takes it. That suits a file of which little is read. */
+  constructor(root: BlobReader, trustsOrder = false) {
     this.bytes = root.bytes;
     const start = root.position;
     if (root.u32() !== 0x424a5342) throw new BadImageError('the metadata signature is missing');
@@ -46,9 +43,7 @@ export class Metadata {
     this.blobs = this.stream('#Blob') ?? new BlobReader(root.bytes, 0, 0);
     const tables = this.stream('#~') ?? this.stream('#-');
     if (!tables) throw new BadImageError('the metadata has no tables');
-    const layout = this.layOutTables(tables);
-    this.rowSizes = layout.rowSizes;
-    this.columns = layout.columns;
+    this.columns = this.layOutTables(tables, trustsOrder);
   }
 
   stream(name: string): BlobReader | null {
@@ -62,34 +57,17 @@ export class Metadata {
 
   /** The raw cell. Rows count from 1. */
   get(column: Col, row: number): number {
-    const table = column >> 4;
-    if (row < 1 || row > this.rowCounts[table]) throw new BadImageError(`table ${Table[table]} has no row ${row}`);
-    const place = this.columns[column];
-    const at = this.tableStarts[table] + (row - 1) * this.rowSizes[table] + (place >> 1);
-    const bytes = this.bytes;
-    const low = bytes[at] | (bytes[at + 1] << 8);
-    return (place & 1) === 0 ? low : (low | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
+    return this.columns[column].cell(row);
   }
 
   /** The token that a simple or coded index names, or 0 for none. */
   token(column: Col, row: number): number {
-    const tables = COLUMN_TARGETS[column];
-    const bits = TAG_BITS[column];
-    const cell = this.get(column, row);
-    return cell >>> bits === 0 ? 0 : makeToken(tables[cell & ((1 << bits) - 1)] ?? Table.Unused, rowOf(cell >>> bits));
+    return this.columns[column].token(row);
   }
 
   string(column: Col, row: number): string {
     const index = this.get(column, row);
-    let text = this.stringCache.get(index);
-    if (text === undefined) {
-      const start = this.strings.position + index;
-      let end = start;
-      while (end < this.strings.end && this.bytes[end] !== 0) end++;
-      text = decodeUtf8(this.bytes, start, end);
-      this.stringCache.set(index, text);
-    }
-    return text;
+    return this.stringCache.get(index) ?? this.readString(index);
   }
 
   blob(column: Col, row: number): BlobReader {
@@ -122,62 +100,41 @@ export class Metadata {
 
   /** The rows whose index column names `token`. */
   rowsWhere(column: Col, token: number): readonly number[] {
-    const count = this.rowCounts[column >> 4];
-    if (count === 0) return NO_ROWS;
-    const tables = COLUMN_TARGETS[column];
-    const tag = tables.indexOf(tableOf(token));
-    if (tag < 0) return NO_ROWS;
-    const key = (rowOf(token) << TAG_BITS[column]) | tag;
-    const index = this.indexes.get(column) ?? this.buildIndex(column);
-    if (index instanceof Map) return index.get(key) ?? NO_ROWS;
-    let low = 0;
-    for (let high = count; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (index[middle] < key) low = middle + 1;
-      else high = middle;
-    }
-    if (low === count || index[low] !== key) return NO_ROWS;
-    const rows = [++low];
-    while (low < count && index[low] === key) rows.push(++low);
-    return rows;
+    return this.columns[column].rowsNaming(token);
   }
 
   /** The first row whose index column names `token`, or 0. */
   rowWhere(column: Col, token: number): number {
-    const rows = this.rowsWhere(column, token);
-    return rows.length > 0 ? rows[0] : 0;
+    return this.columns[column].firstNaming(token);
   }
 
   /** The rows of the run that a list column (such as `Col.TypeDefMethodList`) starts. */
   list(column: Col, row: number): number[] {
-    const target = COLUMN_TARGETS[column][0];
-    const pointer = POINTER_COLUMNS[target];
-    const isIndirect = pointer !== undefined && this.rowCounts[pointer >> 4] > 0;
-    const limit = this.rowCounts[isIndirect ? pointer >> 4 : target] + 1;
-    const end = row < this.rowCounts[column >> 4] ? Math.min(this.get(column, row + 1), limit) : limit;
+    const starts = this.columns[column];
+    const pointers = this.pointersTo(starts.targets[0]);
     const rows: number[] = [];
-    for (let at = this.get(column, row) || end; at < end; at++) rows.push(isIndirect ? this.get(pointer, at) : at);
+    for (let end = this.runEnd(starts, pointers, row), at = starts.cell(row) || end; at < end; at++)
+      rows.push(pointers === null ? at : pointers.cell(at));
     return rows;
   }
 
   /** The row whose run in a list column holds `member`, or 0. */
   listOwner(column: Col, member: number): number {
-    let owners = this.owners.get(column);
-    if (!owners) {
-      owners = new Uint32Array(this.rowCounts[COLUMN_TARGETS[column][0]] + 1);
-      for (let row = this.rowCounts[column >> 4]; row > 0; row--) for (const owned of this.list(column, row)) owners[owned] = row;
-      this.owners.set(column, owners);
-    }
-    return owners[member] ?? 0;
+    const starts = this.columns[column];
+    const pointers = this.pointersTo(starts.targets[0]);
+    const at = pointers === null ? member : pointers.firstNaming(makeToken(starts.targets[0], member));
+    const row = starts.rowsBelow(at + 1);
+    return row > 0 && starts.cell(row) > 0 && at < this.runEnd(starts, pointers, row) ? row : 0;
   }
 
   /** A method's Param rows by sequence number, from the return value's on; 0 where there is none. */
   parameterRows(method: number, parameterCount: number): number[] {
-    const rows = new Array<number>(parameterCount + 1).fill(0);
+    const rows = [0];
+    for (let i = 0; i < parameterCount; i++) rows.push(0);
     if (method === 0) return rows;
     for (const row of this.list(Col.MethodDefParamList, method)) {
       const sequence = this.get(Col.ParamSequence, row);
-      if (sequence < rows.length) rows[sequence] = row;
+      if (sequence <= parameterCount) rows[sequence] = row;
     }
     return rows;
   }
@@ -197,58 +154,49 @@ export class Metadata {
     return link && this.get(Col.NestedClassEnclosing, link);
   }
 
+  private pointersTo(table: Table): Column | null {
+    const pointer = POINTER_COLUMNS[table];
+    return pointer !== undefined && this.columns[pointer].count > 0 ? this.columns[pointer] : null;
+  }
+
+  private runEnd(starts: Column, pointers: Column | null, row: number): number {
+    const limit = (pointers === null ? this.rowCounts[starts.targets[0]] : pointers.count) + 1;
+    return row < starts.count ? Math.min(starts.cell(row + 1), limit) : limit;
+  }
+
+  private readString(index: number): string {
+    const { bytes, position, end } = this.strings;
+    const start = position + index;
+    const zero = start < end ? bytes.indexOf(0, start) : start;
+    const text = decodeUtf8(bytes, start, zero < 0 || zero > end ? end : zero);
+    this.stringCache.set(index, text);
+    return text;
+  }
+
   private heapEntry(heap: BlobReader, index: number): BlobReader {
-    const header = new BlobReader(this.bytes, heap.position + index, heap.end);
-    return new BlobReader(this.bytes, header.skip(header.compressed()), header.position);
+    const entry = new BlobReader(this.bytes, heap.position + index, heap.end);
+    entry.limitTo(entry.compressed());
+    return entry;
   }
 
-  /** A whole column. Rows count from 0 here. */
-  private cells(column: Col): Uint32Array {
-    const { bytes } = this;
-    const table = column >> 4;
-    const cells = new Uint32Array(this.rowCounts[table]);
-    const step = this.rowSizes[table];
-    const isWide = (this.columns[column] & 1) !== 0;
-    for (let row = 0, at = this.tableStarts[table] + (this.columns[column] >> 1); row < cells.length; row++, at += step) {
-      cells[row] = bytes[at] | (bytes[at + 1] << 8) | (isWide ? (bytes[at + 2] << 16) | (bytes[at + 3] << 24) : 0);
-    }
-    return cells;
-  }
-
-  /** The column itself if it is sorted, as most are, and otherwise its rows by cell. */
-  private buildIndex(column: Col): Map<number, number[]> | Uint32Array {
-    const cells = this.cells(column);
-    let sorted = 1;
-    while (sorted < cells.length && cells[sorted - 1] <= cells[sorted]) sorted++;
-    const byCell = sorted < cells.length ? new Map<number, number[]>() : null;
-    for (let i = 0; byCell !== null && i < cells.length; i++) if (!byCell.get(cells[i])?.push(i + 1)) byCell.set(cells[i], [i + 1]);
-    this.indexes.set(column, byCell ?? cells);
-    return byCell ?? cells;
-  }
-
-  private layOutTables(reader: BlobReader): RowLayout {
+  private layOutTables(reader: BlobReader, trustsOrder: boolean): Column[] {
+    const { rowCounts } = this;
     reader.skip(6);
     const heapSizes = reader.u8();
     reader.skip(1);
-    const present = reader.take(16);
-    readRowCounts(reader, present, this.rowCounts);
+    const present = reader.take(8);
+    const sorted = reader.take(8);
+    readRowCounts(reader, present, rowCounts);
     if (heapSizes & 0x40) reader.skip(4);
 
     // A PDB's indexes are sized by the tables of the assembly that it describes.
     const pdb = this.stream('#Pdb');
-    const sizing = pdb ? this.rowCounts.slice() : this.rowCounts;
+    const sizing = pdb ? rowCounts.slice() : rowCounts;
     if (pdb) readRowCounts(pdb, pdb.take(32).subarray(24), sizing);
-    const layout = RowLayout.of(heapSizes, sizing);
-    for (let table = 0; table < 64; table++) {
-      const count = this.rowCounts[table];
-      if (count === 0) continue;
-      if (layout.rowSizes[table] === 0) throw new BadImageError(`unknown metadata table 0x${table.toString(16)}`);
-      this.tableStarts[table] = reader.skip(layout.rowSizes[table] * count);
-    }
-    return layout;
+    return layOutColumns(reader, { heapSizes, rowCounts, sizing, sorted: trustsOrder ? sorted : null });
   }
 }
 
-function readRowCounts(reader: BlobReader, present: Uint8Array, counts: Uint32Array): void {
-  for (let table = 0; table < 64; table++) if (present[table >> 3] & (1 << (table & 7))) counts[table] = reader.u32();
+function readRowCounts(reader: BlobReader, present: Uint8Array, counts: number[]): void {
+  for (let table = 0; table < 64; table++) if (hasBit(present, table)) counts[table] = reader.u32();
 }

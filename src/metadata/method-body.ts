@@ -87,17 +87,22 @@ export class InstructionReader extends BlobReader {
   targets: readonly number[] = NO_TARGETS;
 
   next(): boolean {
-    if (this.position >= this.end) return false;
-    this.offset = this.position;
-    const first = this.bytes[this.position++];
-    this.opcode = first === 0xfe ? 0x100 | this.u8() : first;
-    this.kind = OPERAND_KINDS[this.opcode];
-    if (this.kind !== OperandKind.None) this.readOperand();
+    const { bytes, position: offset, end } = this;
+    if (offset >= end) return false;
+    this.offset = offset;
+    this.position = offset + 1;
+    const first = bytes[offset];
+    const opcode = first === 0xfe ? 0x100 | this.u8() : first;
+    const kind = OPERAND_KINDS[opcode];
+    this.opcode = opcode;
+    this.kind = kind;
+    if (kind >= OperandKind.Int32) this.operand = this.i32();
+    else if (kind !== OperandKind.None) this.readOperand(kind);
     return true;
   }
 
-  private readOperand(): void {
-    switch (this.kind) {
+  private readOperand(kind: OperandKind): void {
+    switch (kind) {
       case OperandKind.ShortVariable:
         this.operand = this.u8();
         break;
@@ -127,10 +132,8 @@ export class InstructionReader extends BlobReader {
         this.targets = Array.from({ length: table.end / 4 }, () => table.i32() + this.position);
         break;
       }
-      case OperandKind.Invalid:
-        throw new BadImageError(`bad opcode 0x${this.opcode.toString(16)} at ${offsetLabel(this.offset)}`);
       default:
-        this.operand = this.i32();
+        throw new BadImageError(`bad opcode 0x${this.opcode.toString(16)} at ${offsetLabel(this.offset)}`);
     }
   }
 }

@@ -225,21 +225,22 @@ export enum OperandKind {
   Invalid,
   None,
   ShortVariable,
+  Variable,
   Int8,
-  Int32,
   Int64,
   Float32,
   Float64,
-  Method,
-  Signature,
   ShortBranch,
   Branch,
   Switch,
+  // From here on, four bytes that are taken as they are.
+  Int32,
+  Method,
+  Signature,
   Type,
   String,
   Field,
   Token,
-  Variable,
 }
 
 const WITH_OPERAND: readonly (readonly [OperandKind, readonly Opcode[]])[] = [

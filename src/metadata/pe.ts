@@ -45,6 +45,8 @@ export class Image {
   readonly headers: ImageHeaders;
   /** The addresses in its tables lead nowhere. */
   isMetadataOnly = false;
+  /** Only its metadata was read or kept, to serve as a reference. */
+  isExcerpt = false;
 
   constructor(bytes: Uint8Array, headers: ImageHeaders) {
     this.bytes = bytes;

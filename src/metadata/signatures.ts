@@ -106,6 +106,7 @@ function readTypeToken(reader: BlobReader): number {
 export function readType<T>(reader: BlobReader, builder: TypeBuilder<T>, depth = 0): T {
   if (depth > MAX_TYPE_DEPTH) throw new BadImageError(`a type is nested more than ${MAX_TYPE_DEPTH} deep`);
   const code: ElementType = reader.u8();
+  if (code <= ElementType.String && code >= ElementType.Void) return builder.primitive(code);
   switch (code) {
     case ElementType.Class:
     case ElementType.ValueType:
@@ -138,9 +139,7 @@ export function readType<T>(reader: BlobReader, builder: TypeBuilder<T>, depth =
     case ElementType.Object:
       return builder.primitive(code);
     default:
-      if (code < ElementType.Void || code > ElementType.String)
-        throw new BadImageError(`bad type code 0x${code.toString(16)} in a signature`);
-      return builder.primitive(code);
+      throw new BadImageError(`bad type code 0x${code.toString(16)} in a signature`);
   }
 }
 
@@ -162,25 +161,32 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
   const header = reader.u8();
   const genericArity = header & SignatureHeader.Generic ? reader.compressed() : 0;
   const count = (header & SignatureHeader.ConventionMask) === SignatureHeader.Field ? 0 : reader.count();
-  let modifiers = peekModifiers(reader, -1, NO_MODIFIERS);
+  let modifiers = isModifier(reader.peek()) ? peekModifiers(reader, -1, NO_MODIFIERS) : NO_MODIFIERS;
   const returnType = readType(reader, builder, depth);
   const parameterTypes: T[] = [];
   let requiredCount = count;
   for (let i = 0; i < count; i++) {
-    if (reader.peek() === ElementType.Sentinel) {
-      reader.position++;
-      requiredCount = i;
+    // Only a sentinel or a modifier has so high a code.
+    if (reader.peek() >= ElementType.RequiredModifier) {
+      if (reader.peek() === ElementType.Sentinel) {
+        reader.position++;
+        requiredCount = i;
+      }
+      modifiers = peekModifiers(reader, i, modifiers);
     }
-    modifiers = peekModifiers(reader, i, modifiers);
     parameterTypes.push(readType(reader, builder, depth));
   }
   return { header, genericArity, returnType, parameterTypes, requiredCount, modifiers };
 }
 
+function isModifier(code: number): boolean {
+  return code === ElementType.RequiredModifier || code === ElementType.OptionalModifier;
+}
+
 function peekModifiers(reader: BlobReader, position: number, found: readonly Modifier[]): readonly Modifier[] {
   const start = reader.position;
   let all = found;
-  for (let code = reader.peek(); code === ElementType.RequiredModifier || code === ElementType.OptionalModifier; code = reader.peek()) {
+  for (let code = reader.peek(); isModifier(code); code = reader.peek()) {
     if (reader.position++ - start > MAX_TYPE_DEPTH) break;
     all = [...all, { position, token: readTypeToken(reader), isRequired: code === ElementType.RequiredModifier }];
   }

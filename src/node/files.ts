@@ -227,5 +227,7 @@ function readExcerpt(descriptor: number, { headers }: Image, parts: readonly Dir
     fileOffset += size;
     return { name: home.name, virtualAddress: rva, virtualSize: size, fileOffset: fileOffset - size, fileSize: size };
   });
-  return new Image(bytes, { ...headers, sections });
+  const image = new Image(bytes, { ...headers, sections });
+  image.isExcerpt = true;
+  return image;
 }

@@ -35,12 +35,45 @@ interface Decoded {
   readonly named: readonly NamedArgument[];
 }
 
-/** By constructor and value blob, which most uses share with others. */
-const decodedValues = new WeakMap<Module, Map<string, Decoded>>();
+const NO_ATTRIBUTES: readonly Attribute[] = [];
 
-/** One use of a custom attribute. Its arguments are decoded on demand, and may throw `BadImageError`. */
+/** A module's attributes. Uses with the same constructor and value, as most have, are one `Attribute`. */
+export class AttributeTable {
+  private readonly module: Module;
+  /** By the cells of constructor and value. */
+  private readonly interned = new Map<number, Map<number, Attribute>>();
+
+  constructor(module: Module) {
+    this.module = module;
+  }
+
+  of(token: number): readonly Attribute[] {
+    const rows = this.module.metadata.rowsWhere(Col.CustomAttributeParent, token);
+    return rows.length === 0 || token === 0 ? NO_ATTRIBUTES : rows.map(this.at);
+  }
+
+  private readonly at = (row: number): Attribute => {
+    const md = this.module.metadata;
+    const ctor = md.get(Col.CustomAttributeType, row);
+    const value = md.get(Col.CustomAttributeValue, row);
+    let byValue = this.interned.get(ctor);
+    if (byValue === undefined) {
+      byValue = new Map();
+      this.interned.set(ctor, byValue);
+    }
+    let attribute = byValue.get(value);
+    if (attribute === undefined) {
+      attribute = new Attribute(this.module, row);
+      byValue.set(value, attribute);
+    }
+    return attribute;
+  };
+}
+
+/** A custom attribute. Its arguments are decoded on demand. */
 export class Attribute {
   readonly module: Module;
+  /** A row with its constructor and value, though perhaps that of another owner. */
   readonly row: number;
   /** Empty for a generic attribute. */
   readonly typeName: string;
@@ -60,7 +93,7 @@ export class Attribute {
 
   /** A damaged attribute has no arguments, and perhaps no name, so that only printing it fails. Call this before that. */
   checkIntact(): void {
-    this.decode();
+    if (this.decoded === null) this.decode();
     if (this.damage) throw this.damage;
   }
 
@@ -74,11 +107,11 @@ export class Attribute {
   }
 
   get args(): readonly AttributeValue[] {
-    return this.decode().args;
+    return (this.decoded ?? this.decode()).args;
   }
 
   get named(): readonly NamedArgument[] {
-    return this.decode().named;
+    return (this.decoded ?? this.decode()).named;
   }
 
   /** The first argument of an attribute known to start with a string, read without resolving anything. */
@@ -98,13 +131,8 @@ export class Attribute {
   }
 
   private decode(): Decoded {
-    if (this.decoded !== null) return this.decoded;
     try {
-      const { module, row } = this;
-      const key = `${module.metadata.get(Col.CustomAttributeType, row)} ${module.metadata.get(Col.CustomAttributeValue, row)}`;
-      const shared = decodedValues.get(module) ?? new Map<string, Decoded>();
-      this.decoded = shared.get(key) ?? this.read();
-      decodedValues.set(module, shared.set(key, this.decoded));
+      this.decoded = this.read();
     } catch (error) {
       this.noteDamage(error);
       this.decoded = { args: [], named: [] };

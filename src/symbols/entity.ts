@@ -17,13 +17,11 @@ export class Entity {
   }
 
   get attributes(): readonly Attribute[] {
-    this.cachedAttributes ??= this.module.attributesOf(this.token);
-    return this.cachedAttributes;
+    return this.cachedAttributes ?? this.readAttributes();
   }
 
   attribute(fullName: string): Attribute | null {
-    const attributes = this.attributes;
-    for (let i = 0; i < attributes.length; i++) if (attributes[i].typeName === fullName) return attributes[i];
+    for (const attribute of this.attributes) if (attribute.typeName === fullName) return attribute;
     return null;
   }
 
@@ -33,5 +31,10 @@ export class Entity {
 
   get isCompilerGenerated(): boolean {
     return this.hasAttribute('System.Runtime.CompilerServices.CompilerGeneratedAttribute');
+  }
+
+  private readAttributes(): readonly Attribute[] {
+    this.cachedAttributes = this.module.attributesOf(this.token);
+    return this.cachedAttributes;
   }
 }

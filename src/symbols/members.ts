@@ -21,12 +21,21 @@ export type Member = Method | Field | Property | Event;
 
 /** Call it before printing or using a member, whose signature may only be a stand-in. */
 export function checkIntact(member: Member | null): void {
-  if (member instanceof Event) for (const accessor of [member.adder, member.remover]) checkIntact(accessor);
-  else if (member instanceof Property && member.token === 0) checkIntact(member.accessor);
-  else if (member?.signature.damage) throw member.signature.damage;
-  else if (member instanceof Property) for (const accessor of [member.getter, member.setter]) checkIntact(accessor);
+  if (member === null) return;
+  if (member instanceof TypeMember) {
+    const { damage } = member.signature;
+    if (damage !== undefined) throw damage;
+  } else if (member instanceof Event) {
+    checkIntact(member.adder);
+    checkIntact(member.remover);
+  } else {
+    if (!member.isMissing && member.signature.damage) throw member.signature.damage;
+    checkIntact(member.getter);
+    checkIntact(member.setter);
+  }
 }
 
+const NONE: readonly never[] = [];
 const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
 /** What fields and methods share: they can be seen through an instance of a generic type. */
@@ -54,18 +63,14 @@ abstract class TypeMember extends Entity {
 
   /** With `!0` and `!!0` left as they are. */
   get signature(): Signature<Type> {
-    this.cachedSignature ??= this.module.declaredSignature(
-      this instanceof Field ? Col.FieldSignature : Col.MethodDefSignature,
-      rowOf(this.token),
-    );
-    return this.cachedSignature;
+    return this.cachedSignature ?? this.readSignature();
   }
 
   /** Whether a parameter, or at -1 the return or field type, has the named custom modifier. */
   hasModifier(position: number, fullName: string): boolean {
-    return this.signature.modifiers.some(
-      (modifier) => modifier.position === position && this.module.typeNameAt(modifier.token) === fullName,
-    );
+    for (const modifier of this.signature.modifiers)
+      if (modifier.position === position && this.module.typeNameAt(modifier.token) === fullName) return true;
+    return false;
   }
 
   is(owner: Known, name: string): boolean {
@@ -75,6 +80,12 @@ abstract class TypeMember extends Entity {
   override toString(): string {
     return `${this.owner}.${this.name}`;
   }
+
+  private readSignature(): Signature<Type> {
+    const column = this instanceof Field ? Col.FieldSignature : Col.MethodDefSignature;
+    this.cachedSignature = this.module.declaredSignature(column, rowOf(this.token));
+    return this.cachedSignature;
+  }
 }
 
 export class Field extends TypeMember {
@@ -83,8 +94,7 @@ export class Field extends TypeMember {
   private cachedType: Type | null = null;
 
   get type(): Type {
-    this.cachedType ??= this.signature.returnType.substitute(this.owner.args, NO_TYPES);
-    return this.cachedType;
+    return this.cachedType ?? this.readType();
   }
 
   get isConst(): boolean {
@@ -114,6 +124,11 @@ export class Field extends TypeMember {
     const field = new Field(this.module, this.token, owner, this.name, this.flags, this.signature);
     field.definition = this;
     return field;
+  }
+
+  private readType(): Type {
+    this.cachedType = this.signature.returnType.substitute(this.owner.args, NO_TYPES);
+    return this.cachedType;
   }
 }
 
@@ -175,46 +190,37 @@ export class Method extends TypeMember {
   definition: Method = this;
   readonly isConstructor = this.name === '.ctor';
   readonly isSpecialName = (this.flags & MethodFlags.SpecialName) !== 0;
-  /** Set through `Property.attach` and `Event.attach`; read `association` and `semantics` instead. */
-  accessorOf: Property | Event | null = null;
   private cachedTypeArguments: readonly Type[] | null = null;
   private cachedReturnType: Type | null = null;
   private cachedParameterTypes: readonly Type[] | null = null;
   private cachedParameters: readonly Parameter[] | null = null;
   private cachedReturnParameter: Parameter | null = null;
+  private cachedAssociation: Property | Event | null | undefined = undefined;
+  private cachedOverridden: Method | null | undefined = undefined;
+  private cachedOverrides: readonly Method[] | null = null;
+  private cachedHasBody: boolean | null = null;
   private instances: Map<number | string, Method> | null = null;
 
   /** The method's type arguments; its own type parameters until it is instantiated. */
   get typeArguments(): readonly Type[] {
-    this.cachedTypeArguments ??=
-      this.definition !== this
-        ? this.definition.typeArguments
-        : this.signature.genericArity === 0
-          ? NO_TYPES
-          : this.module.typeParametersOf(this, true, this.signature.genericArity);
-    return this.cachedTypeArguments;
+    return this.cachedTypeArguments ?? this.readTypeArguments();
   }
 
   get returnType(): Type {
-    this.cachedReturnType ??= this.signature.returnType.substitute(this.owner.args, this.typeArguments);
-    return this.cachedReturnType;
+    return this.cachedReturnType ?? this.readReturnType();
   }
 
   /** Without `this`. */
   get parameterTypes(): readonly Type[] {
-    this.cachedParameterTypes ??= substituteAll(this.signature.parameterTypes, this.owner.args, this.typeArguments);
-    return this.cachedParameterTypes;
+    return this.cachedParameterTypes ?? this.readParameterTypes();
   }
 
   get parameters(): readonly Parameter[] {
-    this.cachedParameters ??= this.definition !== this ? this.definition.parameters : this.readParameters();
-    return this.cachedParameters;
+    return this.cachedParameters ?? this.readParameters();
   }
 
   get returnParameter(): Parameter {
-    if (this.definition !== this) return this.definition.returnParameter;
-    this.cachedReturnParameter ??= new Parameter(this, this.parameterRows()[0], -1);
-    return this.cachedReturnParameter;
+    return this.cachedReturnParameter ?? this.readReturnParameter();
   }
 
   get implFlags(): number {
@@ -262,9 +268,7 @@ export class Method extends TypeMember {
 
   /** The property or event that this is an accessor of. */
   get association(): Property | Event | null {
-    const { definition, declaring } = this;
-    // Listing a type's properties and events is what attaches their accessors.
-    return definition.accessorOf ?? (declaring.properties.length + declaring.events.length > 0 ? definition.accessorOf : null);
+    return this.definition.cachedAssociation !== undefined ? this.definition.cachedAssociation : this.definition.readAssociation();
   }
 
   get property(): Property | null {
@@ -282,27 +286,17 @@ export class Method extends TypeMember {
   }
 
   /** The methods that this one implements or overrides through the MethodImpl table. */
-  get explicitOverrides(): Method[] {
-    const md = this.module.metadata;
-    const token = (row: number): number => md.token(Col.MethodImplDeclaration, row);
-    return md.rowsWhere(Col.MethodImplBody, this.token).map((row) => this.module.method(token(row), this.owner.args, NO_TYPES));
+  get explicitOverrides(): readonly Method[] {
+    return this.cachedOverrides ?? this.readOverrides();
   }
 
   /** The base class's method that this one overrides by name and signature. */
   get overridden(): Method | null {
-    if (!this.isOverride) return null;
-    for (let base = this.owner.baseType; base?.def; base = base.baseType) {
-      for (const candidate of base.def.methodsNamed(this.name)) {
-        if (!candidate.isVirtual || candidate.signature.genericArity !== this.signature.genericArity) continue;
-        const inherited = base.member(candidate).instantiate(this.typeArguments);
-        if (sameTypes(inherited.parameterTypes, this.parameterTypes)) return inherited;
-      }
-    }
-    return null;
+    return this.cachedOverridden !== undefined ? this.cachedOverridden : this.readOverridden();
   }
 
   get hasBody(): boolean {
-    return this.rva !== 0 && (this.implFlags & MethodImplFlags.CodeTypeMask) === 0;
+    return this.cachedHasBody ?? this.readHasBody();
   }
 
   get rva(): number {
@@ -334,13 +328,91 @@ export class Method extends TypeMember {
     return method;
   }
 
-  private parameterRows(): number[] {
-    return this.module.metadata.parameterRows(rowOf(this.token), this.signature.parameterTypes.length);
+  /** For a property or event that no table declares. */
+  associateWith(association: Property | Event): void {
+    this.cachedAssociation = association;
   }
 
-  private readParameters(): Parameter[] {
-    const rows = this.parameterRows();
-    return this.signature.parameterTypes.map((_, i) => new Parameter(this, rows[i + 1], i));
+  private readTypeArguments(): readonly Type[] {
+    const arity = this.signature.genericArity;
+    if (arity === 0) this.cachedTypeArguments = NO_TYPES;
+    else
+      this.cachedTypeArguments = this.definition === this ? this.module.typeParametersOf(this, true, arity) : this.definition.typeArguments;
+    return this.cachedTypeArguments;
+  }
+
+  private readReturnType(): Type {
+    const declared = this.signature.returnType;
+    this.cachedReturnType = declared.isOpen ? declared.substitute(this.owner.args, this.typeArguments) : declared;
+    return this.cachedReturnType;
+  }
+
+  private readParameterTypes(): readonly Type[] {
+    this.cachedParameterTypes = substituteAll(this.signature.parameterTypes, this.owner.args, this.typeArguments);
+    return this.cachedParameterTypes;
+  }
+
+  private readParameters(): readonly Parameter[] {
+    const types = this.signature.parameterTypes;
+    if (types.length === 0) this.cachedParameters = NONE;
+    else if (this.definition !== this) this.cachedParameters = this.definition.parameters;
+    else {
+      const rows = this.module.metadata.parameterRows(rowOf(this.token), types.length);
+      this.cachedReturnParameter ??= new Parameter(this, rows[0], -1);
+      this.cachedParameters = types.map((_, i) => new Parameter(this, rows[i + 1], i));
+    }
+    return this.cachedParameters;
+  }
+
+  private readReturnParameter(): Parameter {
+    const { definition } = this;
+    this.cachedReturnParameter =
+      definition === this
+        ? new Parameter(this, this.module.metadata.parameterRows(rowOf(this.token), 0)[0], -1)
+        : definition.returnParameter;
+    return this.cachedReturnParameter;
+  }
+
+  private readAssociation(): Property | Event | null {
+    const { module, declaring } = this;
+    const md = module.metadata;
+    let found: Property | Event | null = null;
+    for (const row of md.rowsWhere(Col.MethodSemanticsMethod, this.token)) {
+      const candidate = module.associationAt(md.token(Col.MethodSemanticsAssociation, row));
+      if (candidate?.declaring === declaring && candidate.takes(md.get(Col.MethodSemanticsSemantics, row))) found = candidate;
+    }
+    this.cachedAssociation = found;
+    return found;
+  }
+
+  private readOverrides(): readonly Method[] {
+    const { module } = this;
+    const md = module.metadata;
+    const rows = md.rowsWhere(Col.MethodImplBody, this.token);
+    this.cachedOverrides =
+      rows.length === 0 ? NONE : rows.map((row) => module.method(md.token(Col.MethodImplDeclaration, row), this.owner.args, NO_TYPES));
+    return this.cachedOverrides;
+  }
+
+  private readOverridden(): Method | null {
+    this.cachedOverridden = this.isOverride ? this.findInBases() : null;
+    return this.cachedOverridden;
+  }
+
+  private findInBases(): Method | null {
+    for (let base = this.owner.baseType; base?.def; base = base.baseType) {
+      for (const candidate of base.def.methodsNamed(this.name)) {
+        if (!candidate.isVirtual || candidate.signature.genericArity !== this.signature.genericArity) continue;
+        const inherited = base.member(candidate).instantiate(this.typeArguments);
+        if (sameTypes(inherited.parameterTypes, this.parameterTypes)) return inherited;
+      }
+    }
+    return null;
+  }
+
+  private readHasBody(): boolean {
+    this.cachedHasBody = this.rva !== 0 && (this.implFlags & MethodImplFlags.CodeTypeMask) === 0;
+    return this.cachedHasBody;
   }
 }
 
@@ -392,11 +464,15 @@ export class Property extends Entity {
     return this.name.includes('.') && this.accessor?.explicitOverrides.some((declared) => declared.property?.isIndexer) === true;
   }
 
+  takes(semantics: Semantics): boolean {
+    return semantics === Semantics.Getter || semantics === Semantics.Setter;
+  }
+
   attach(method: Method, semantics: Semantics): void {
+    if (!this.takes(semantics)) return;
     if (semantics === Semantics.Getter) this.getter = method;
-    else if (semantics === Semantics.Setter) this.setter = method;
-    else return;
-    method.accessorOf = this;
+    else this.setter = method;
+    if (this.isMissing) method.associateWith(this);
   }
 
   semanticsOf(method: Method): Semantics {
@@ -434,11 +510,15 @@ export class Event extends Entity {
   }
 
   /** A raiser stays an ordinary method, since C# has none. */
+  takes(semantics: Semantics): boolean {
+    return semantics === Semantics.Adder || semantics === Semantics.Remover;
+  }
+
   attach(method: Method, semantics: Semantics): void {
+    if (!this.takes(semantics)) return;
     if (semantics === Semantics.Adder) this.adder = method;
-    else if (semantics === Semantics.Remover) this.remover = method;
-    else return;
-    method.accessorOf = this;
+    else this.remover = method;
+    if (this.isMissing) method.associateWith(this);
   }
 
   semanticsOf(method: Method): Semantics {

@@ -14,11 +14,11 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
-import { Attribute } from './attributes.ts';
+import { type Attribute, AttributeTable } from './attributes.ts';
 import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
 import { Known } from './known.ts';
-import { Field, Method } from './members.ts';
+import { Event, Field, Method, Property } from './members.ts';
 import { NO_TYPES, sameTypes, substituteAll, Type } from './type.ts';
 import { TypeCategory, TypeDef, TypeParameter } from './type-def.ts';
 import type { TypeSystem } from './type-system.ts';
@@ -28,7 +28,6 @@ export interface LocalVariable {
   readonly isPinned: boolean;
 }
 
-const NO_ATTRIBUTES: readonly Attribute[] = [];
 const MAX_NESTING = 200;
 
 /** One assembly's symbols within a type system, made on first use from its tokens. */
@@ -39,9 +38,12 @@ export class Module {
   readonly name: string;
   /** Carries the assembly's attributes. */
   readonly assembly: Entity;
+  private readonly attributeTable = new AttributeTable(this);
   private readonly typeDefs: (TypeDef | undefined)[];
   private readonly methodDefs = new Map<number, Method>();
   private readonly fieldDefs = new Map<number, Field>();
+  private readonly propertyDefs = new Map<number, Property>();
+  private readonly eventDefs = new Map<number, Event>();
   private readonly rawTypes = new Map<number, Type>();
   private readonly memberRefs = new Map<number, { readonly owner: Type; readonly definition: Method | Field }>();
   private readonly methodSpecs = new Map<number, readonly Type[]>();
@@ -191,19 +193,32 @@ export class Module {
     return field;
   }
 
+  propertyDef(row: number, declaring: TypeDef): Property {
+    return this.propertyDefs.get(row) ?? this.withAccessors(new Property(declaring, row), this.propertyDefs);
+  }
+
+  eventDef(row: number, declaring: TypeDef): Event {
+    return this.eventDefs.get(row) ?? this.withAccessors(new Event(declaring, row), this.eventDefs);
+  }
+
+  /** The property or event behind a token; null if no type lists it. */
+  associationAt(token: number): Property | Event | null {
+    const md = this.metadata;
+    const row = rowOf(token);
+    const isProperty = tableOf(token) === Table.Property;
+    const made = isProperty ? this.propertyDefs.get(row) : this.eventDefs.get(row);
+    if (made !== undefined) return made;
+    const map = md.listOwner(isProperty ? Col.PropertyMapPropertyList : Col.EventMapEventList, row);
+    const parents = isProperty ? Col.PropertyMapParent : Col.EventMapParent;
+    const parent = map && md.token(parents, map);
+    if (parent === 0 || md.rowWhere(parents, parent) !== map || rowOf(parent) >= this.typeDefs.length) return null;
+    const declaring = this.typeDef(rowOf(parent));
+    return isProperty ? this.propertyDef(row, declaring) : this.eventDef(row, declaring);
+  }
+
   /** The type behind a TypeDef, TypeRef or TypeSpec token, with `!0` and `!!0` left as they are. */
   rawType(token: number): Type {
-    let type = this.rawTypes.get(token);
-    if (type === undefined) {
-      try {
-        if (this.depth++ > MAX_NESTING) throw new BadImageError('a type refers to itself');
-        type = this.readTypeToken(token);
-      } finally {
-        this.depth--;
-      }
-      this.rawTypes.set(token, type);
-    }
-    return type;
+    return this.rawTypes.get(token) ?? this.internType(token);
   }
 
   /** A type token in code whose type parameters have these values. An unbound generic gives its definition's `type`. */
@@ -245,7 +260,6 @@ export class Module {
     throw new BadImageError(`token 0x${token.toString(16)} is not a field`);
   }
 
-  /** The method, field or property signature in a blob column. */
   /** A member with a damaged signature gets a stand-in, so that looking through its type's members spoils none of the others. */
   declaredSignature(column: Col, row: number): Signature<Type> {
     try {
@@ -257,6 +271,7 @@ export class Module {
     }
   }
 
+  /** The method, field or property signature in a blob column. */
   signatureAt(column: Col, row: number): Signature<Type> {
     const index = this.metadata.get(column, row);
     let signature = this.signatures.get(index);
@@ -291,8 +306,7 @@ export class Module {
   }
 
   attributesOf(token: number): readonly Attribute[] {
-    const rows = token === 0 ? null : this.metadata.rowsWhere(Col.CustomAttributeParent, token);
-    return rows === null || rows.length === 0 ? NO_ATTRIBUTES : rows.map((row) => new Attribute(this, row));
+    return this.attributeTable.of(token);
   }
 
   constantOf(token: number): ConstantValue | undefined {
@@ -316,6 +330,27 @@ export class Module {
       taken.add(parameter.name);
       return parameter.type;
     });
+  }
+
+  private withAccessors<T extends Property | Event>(member: T, made: Map<number, T>): T {
+    const md = this.metadata;
+    for (const row of md.rowsWhere(Col.MethodSemanticsAssociation, member.token)) {
+      const method = this.methodDef(md.get(Col.MethodSemanticsMethod, row));
+      if (method.declaring === member.declaring) member.attach(method, md.get(Col.MethodSemanticsSemantics, row));
+    }
+    made.set(rowOf(member.token), member);
+    return member;
+  }
+
+  private internType(token: number): Type {
+    try {
+      if (this.depth++ > MAX_NESTING) throw new BadImageError('a type refers to itself');
+      const type = this.readTypeToken(token);
+      this.rawTypes.set(token, type);
+      return type;
+    } finally {
+      this.depth--;
+    }
   }
 
   /** Another assembly, or another module of this one. */
@@ -370,8 +405,9 @@ export class Module {
   private readTypeName(token: number): string {
     const md = this.metadata;
     const row = rowOf(token);
+    // `join` makes a flat string, which is quicker to compare than a concatenation.
     const join = (namespace: Col, name: Col): string =>
-      md.string(namespace, row) ? `${md.string(namespace, row)}.${md.string(name, row)}` : md.string(name, row);
+      md.string(namespace, row) ? [md.string(namespace, row), md.string(name, row)].join('.') : md.string(name, row);
     switch (tableOf(token)) {
       case Table.TypeDef:
         return join(Col.TypeDefNamespace, Col.TypeDefName);
@@ -421,7 +457,8 @@ export class Module {
 
 function findDeclared(def: TypeDef, name: string, signature: Signature<Type>): Method | Field | null {
   if (signature.header === SignatureHeader.Field) return def.fieldNamed(name);
-  const required = signature.parameterTypes.slice(0, signature.requiredCount);
+  const { parameterTypes } = signature;
+  const required = signature.requiredCount < parameterTypes.length ? parameterTypes.slice(0, signature.requiredCount) : parameterTypes;
   for (const method of def.methodsNamed(name)) {
     const declared = method.signature;
     if (

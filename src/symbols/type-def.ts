@@ -1,8 +1,9 @@
-import { Access, GenericParamFlags, Semantics, TypeFlags } from '../metadata/flags.ts';
-import { Col, makeToken, rowOf, Table } from '../metadata/schema.ts';
+import { BadImageError } from '../metadata/blob.ts';
+import { Access, GenericParamFlags, TypeFlags } from '../metadata/flags.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { Entity } from './entity.ts';
 import { isPrimitiveCode, Known, knownByName } from './known.ts';
-import { Event, type Field, type Method, Property } from './members.ts';
+import { type Event, Field, type Member, Method, type Property } from './members.ts';
 import type { Module } from './module.ts';
 import { NO_TYPES, sameTypes, Type, TypeKind, typesKey } from './type.ts';
 
@@ -14,7 +15,13 @@ export enum TypeCategory {
   Delegate,
 }
 
-const NO_METHODS: readonly Method[] = [];
+/** What a type declares under one name. The symbols are made when they are first asked for. */
+interface Namesakes {
+  readonly tokens: number[];
+  symbols: readonly (Member | TypeDef)[] | null;
+}
+
+const NONE: readonly never[] = [];
 const MAX_BASE_DEPTH = 1000;
 const ACCESS_BY_VISIBILITY = [
   Access.Internal,
@@ -91,7 +98,15 @@ export class TypeDef extends Entity {
   readonly known: Known;
   /** The type as its own code sees it; `type.args` are its type parameters, those of enclosing types first. */
   readonly type: Type;
-  private cachedCategory: TypeCategory | null = null;
+  /** How many of `type.args` it declares itself. */
+  readonly arity: number;
+  readonly access: Access;
+  readonly isInterface: boolean;
+  /** That of a missing type may change, as its uses tell more. So may the three that follow from it. */
+  category = TypeCategory.Class;
+  isValueType = false;
+  isEnum = false;
+  isDelegate = false;
   private cachedCode: Known | null = null;
   private cachedBase: Type | null | undefined = undefined;
   private cachedInterfaces: readonly Type[] | null = null;
@@ -100,8 +115,7 @@ export class TypeDef extends Entity {
   private cachedProperties: readonly Property[] | null = null;
   private cachedEvents: readonly Event[] | null = null;
   private cachedNested: readonly TypeDef[] | null = null;
-  private methodsByName: Map<string, Method[]> | null = null;
-  private fieldsByName: Map<string, Field> | null = null;
+  private byName: Map<string, Namesakes> | null = null;
   private instances: Map<number | string, Type> | null = null;
 
   constructor(module: Module, row: number, namespace: string, metadataName: string, declaring: TypeDef | null) {
@@ -114,43 +128,16 @@ export class TypeDef extends Entity {
     this.declaring = declaring;
     this.flags = row ? module.metadata.get(Col.TypeDefFlags, row) : declaring ? TypeFlags.NestedPublic : TypeFlags.Public;
     this.known = declaring ? Known.None : knownByName(this.fullName);
-    const guessedArity = Number(suffix?.[1] ?? 0) + (declaring?.type.args.length ?? 0);
-    this.type = Type.named(this, module.typeParametersOf(this, false, guessedArity));
-  }
-
-  get access(): Access {
-    return ACCESS_BY_VISIBILITY[this.flags & TypeFlags.VisibilityMask];
+    this.access = ACCESS_BY_VISIBILITY[this.flags & TypeFlags.VisibilityMask];
+    this.isInterface = (this.flags & TypeFlags.Interface) !== 0;
+    const outerArity = declaring === null ? 0 : declaring.type.args.length;
+    this.type = Type.named(this, module.typeParametersOf(this, false, (suffix === null ? 0 : Number(suffix[1])) + outerArity));
+    this.arity = Math.max(this.type.args.length - outerArity, 0);
+    this.setCategory(this.categorize());
   }
 
   get outermost(): TypeDef {
     return this.declaring === null ? this : this.declaring.outermost;
-  }
-
-  /** How many of `type.args` it declares itself. */
-  get arity(): number {
-    return Math.max(this.type.args.length - (this.declaring?.type.args.length ?? 0), 0);
-  }
-
-  get category(): TypeCategory {
-    this.cachedCategory ??= this.categorize();
-    return this.cachedCategory;
-  }
-
-  get isValueType(): boolean {
-    const category = this.category;
-    return category === TypeCategory.Struct || category === TypeCategory.Enum;
-  }
-
-  get isEnum(): boolean {
-    return this.category === TypeCategory.Enum;
-  }
-
-  get isInterface(): boolean {
-    return (this.flags & TypeFlags.Interface) !== 0;
-  }
-
-  get isDelegate(): boolean {
-    return this.category === TypeCategory.Delegate;
   }
 
   get isSealed(): boolean {
@@ -184,69 +171,48 @@ export class TypeDef extends Entity {
 
   /** Null also where a damaged file makes the chain of bases a cycle. */
   get baseType(): Type | null {
-    if (this.cachedBase === undefined) {
-      this.cachedBase = this.declaredBase();
-      let depth = 0;
-      for (let def = this.cachedBase?.def; def && depth < MAX_BASE_DEPTH; depth++) def = (def.cachedBase ?? def.declaredBase())?.def;
-      if (depth === MAX_BASE_DEPTH) this.cachedBase = null;
-    }
-    return this.cachedBase;
+    return this.cachedBase !== undefined ? this.cachedBase : this.readBase();
   }
 
   /** In the order of their rows in the InterfaceImpl table. */
   get interfaces(): readonly Type[] {
-    const md = this.module.metadata;
-    this.cachedInterfaces ??= md
-      .rowsWhere(Col.InterfaceImplClass, this.token)
-      .map((row) => this.typeAt(md.token(Col.InterfaceImplInterface, row)));
-    return this.cachedInterfaces;
+    return this.cachedInterfaces ?? this.readInterfaces();
   }
 
   get fields(): readonly Field[] {
-    this.cachedFields ??= this.rows(Col.TypeDefFieldList, rowOf(this.token)).map((row) => this.module.fieldDef(row, this));
-    return this.cachedFields;
+    return this.cachedFields ?? this.readFields();
   }
 
   get methods(): readonly Method[] {
-    this.cachedMethods ??= this.rows(Col.TypeDefMethodList, rowOf(this.token)).map((row) => this.module.methodDef(row, this));
-    return this.cachedMethods;
+    return this.cachedMethods ?? this.readMethods();
   }
 
   get properties(): readonly Property[] {
-    this.cachedProperties ??= this.rows(Col.PropertyMapPropertyList, this.module.metadata.rowWhere(Col.PropertyMapParent, this.token)).map(
-      (row) => this.withAccessors(new Property(this, row)),
-    );
-    return this.cachedProperties;
+    return this.cachedProperties ?? this.readProperties();
   }
 
   get events(): readonly Event[] {
-    this.cachedEvents ??= this.rows(Col.EventMapEventList, this.module.metadata.rowWhere(Col.EventMapParent, this.token)).map((row) =>
-      this.withAccessors(new Event(this, row)),
-    );
-    return this.cachedEvents;
+    return this.cachedEvents ?? this.readEvents();
   }
 
   get nestedTypes(): readonly TypeDef[] {
-    const md = this.module.metadata;
-    this.cachedNested ??= md
-      .rowsWhere(Col.NestedClassEnclosing, this.token)
-      .map((row) => this.module.typeDef(md.get(Col.NestedClassNested, row)))
-      .filter((nested) => nested.declaring === this);
-    return this.cachedNested;
+    return this.cachedNested ?? this.readNested();
+  }
+
+  /** Events, properties, fields, nested types and methods, in that order. It makes no symbol of any other name. */
+  membersNamed(name: string): readonly (Member | TypeDef)[] {
+    const found = (this.byName ?? this.indexNames()).get(name);
+    if (found === undefined) return NONE;
+    return found.symbols ?? this.makeSymbols(found);
   }
 
   methodsNamed(name: string): readonly Method[] {
-    if (this.methodsByName === null) {
-      this.methodsByName = new Map();
-      for (const method of this.methods)
-        if (!this.methodsByName.get(method.name)?.push(method)) this.methodsByName.set(method.name, [method]);
-    }
-    return this.methodsByName.get(name) ?? NO_METHODS;
+    const all = this.membersNamed(name);
+    return all === NONE || all[0] instanceof Method ? (all as readonly Method[]) : all.filter(isMethod);
   }
 
   fieldNamed(name: string): Field | null {
-    this.fieldsByName ??= new Map(this.fields.map((field) => [field.name, field]));
-    return this.fieldsByName.get(name) ?? null;
+    return this.membersNamed(name).findLast(isField) ?? null;
   }
 
   instantiate(args: readonly Type[]): Type {
@@ -268,21 +234,103 @@ export class TypeDef extends Entity {
 
   /** Signatures are the only word on whether a missing type is a struct, and uses on whether it is a delegate. */
   assumeCategory(category: TypeCategory): void {
-    if (this.isMissing) this.cachedCategory = category;
+    if (this.isMissing) this.setCategory(category);
   }
 
-  private rows(list: Col, row: number): number[] {
-    return row === 0 ? [] : this.module.metadata.list(list, row);
+  private setCategory(category: TypeCategory): void {
+    this.category = category;
+    this.isEnum = category === TypeCategory.Enum;
+    this.isValueType = category === TypeCategory.Struct || category === TypeCategory.Enum;
+    this.isDelegate = category === TypeCategory.Delegate;
   }
 
-  private withAccessors<T extends Property | Event>(member: T): T {
+  private ownRows(list: Col): readonly number[] {
+    return this.isMissing ? NONE : this.module.metadata.list(list, rowOf(this.token));
+  }
+
+  /** Properties and events are listed by a map table. */
+  private mappedRows(parent: Col, list: Col): readonly number[] {
     const md = this.module.metadata;
-    for (const row of md.rowsWhere(Col.MethodSemanticsAssociation, member.token)) {
-      const semantics: Semantics = md.get(Col.MethodSemanticsSemantics, row);
-      const method = this.module.methodDef(md.get(Col.MethodSemanticsMethod, row));
-      if (method.owner === this.type && semantics !== Semantics.Other) member.attach(method, semantics);
-    }
-    return member;
+    const map = md.rowWhere(parent, this.token);
+    return map === 0 ? NONE : md.list(list, map);
+  }
+
+  private readFields(): readonly Field[] {
+    this.cachedFields = this.ownRows(Col.TypeDefFieldList).map((row) => this.module.fieldDef(row, this));
+    return this.cachedFields;
+  }
+
+  private readMethods(): readonly Method[] {
+    this.cachedMethods = this.ownRows(Col.TypeDefMethodList).map((row) => this.module.methodDef(row, this));
+    return this.cachedMethods;
+  }
+
+  private readProperties(): readonly Property[] {
+    const rows = this.mappedRows(Col.PropertyMapParent, Col.PropertyMapPropertyList);
+    this.cachedProperties = rows.map((row) => this.module.propertyDef(row, this));
+    return this.cachedProperties;
+  }
+
+  private readEvents(): readonly Event[] {
+    this.cachedEvents = this.mappedRows(Col.EventMapParent, Col.EventMapEventList).map((row) => this.module.eventDef(row, this));
+    return this.cachedEvents;
+  }
+
+  private readNested(): readonly TypeDef[] {
+    const md = this.module.metadata;
+    this.cachedNested = md
+      .rowsWhere(Col.NestedClassEnclosing, this.token)
+      .map((row) => this.module.typeDef(md.get(Col.NestedClassNested, row)))
+      .filter((nested) => nested.declaring === this);
+    return this.cachedNested;
+  }
+
+  private readInterfaces(): readonly Type[] {
+    const md = this.module.metadata;
+    const rows = md.rowsWhere(Col.InterfaceImplClass, this.token);
+    this.cachedInterfaces = rows.map((row) => this.typeAt(md.token(Col.InterfaceImplInterface, row)));
+    return this.cachedInterfaces;
+  }
+
+  private indexNames(): Map<string, Namesakes> {
+    const md = this.module.metadata;
+    const byName = new Map<string, Namesakes>();
+    const add = (name: string, token: number): void => {
+      const namesakes = byName.get(name);
+      if (namesakes === undefined) byName.set(name, { tokens: [token], symbols: null });
+      else namesakes.tokens.push(token);
+    };
+    const addRows = (name: Col, rows: readonly number[]): void => {
+      for (const row of rows) add(md.string(name, row), makeToken(name >> 4, row));
+    };
+    addRows(Col.EventName, this.mappedRows(Col.EventMapParent, Col.EventMapEventList));
+    addRows(Col.PropertyName, this.mappedRows(Col.PropertyMapParent, Col.PropertyMapPropertyList));
+    addRows(Col.FieldName, this.ownRows(Col.TypeDefFieldList));
+    for (const nested of this.nestedTypes) add(nested.name, nested.token);
+    addRows(Col.MethodDefName, this.ownRows(Col.TypeDefMethodList));
+    this.byName = byName;
+    return byName;
+  }
+
+  private makeSymbols(namesakes: Namesakes): readonly (Member | TypeDef)[] {
+    const { module } = this;
+    namesakes.symbols = namesakes.tokens.map((token) => {
+      const table = tableOf(token);
+      const row = rowOf(token);
+      if (table === Table.MethodDef) return module.methodDef(row, this);
+      if (table === Table.Field) return module.fieldDef(row, this);
+      if (table === Table.Property) return module.propertyDef(row, this);
+      return table === Table.Event ? module.eventDef(row, this) : module.typeDef(row);
+    });
+    return namesakes.symbols;
+  }
+
+  private readBase(): Type | null {
+    this.cachedBase = this.declaredBase();
+    let depth = 0;
+    for (let def = this.cachedBase?.def; def && depth < MAX_BASE_DEPTH; depth++) def = (def.cachedBase ?? def.declaredBase())?.def;
+    if (depth === MAX_BASE_DEPTH) this.cachedBase = null;
+    return this.cachedBase;
   }
 
   private declaredBase(): Type | null {
@@ -294,9 +342,27 @@ export class TypeDef extends Entity {
     if (this.isInterface) return TypeCategory.Interface;
     if (this.isMissing) return isPrimitiveCode(this.known) || this.known === Known.Void ? TypeCategory.Struct : TypeCategory.Class;
     if (!this.isSealed) return TypeCategory.Class;
-    const base = this.module.typeNameAt(this.module.metadata.token(Col.TypeDefExtends, rowOf(this.token)));
+    const base = this.baseName();
     if (base === 'System.Enum') return TypeCategory.Enum;
     if (base === 'System.ValueType') return TypeCategory.Struct;
     return base === 'System.MulticastDelegate' ? TypeCategory.Delegate : TypeCategory.Class;
   }
+
+  /** Empty where it is damaged, which `baseType` reports. */
+  private baseName(): string {
+    try {
+      return this.module.typeNameAt(this.module.metadata.token(Col.TypeDefExtends, rowOf(this.token)));
+    } catch (error) {
+      if (error instanceof BadImageError) return '';
+      throw error;
+    }
+  }
+}
+
+function isMethod(symbol: Member | TypeDef): symbol is Method {
+  return symbol instanceof Method;
+}
+
+function isField(symbol: Member | TypeDef): symbol is Field {
+  return symbol instanceof Field;
 }

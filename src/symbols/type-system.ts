@@ -60,13 +60,7 @@ export class TypeSystem {
 
   /** A well-known type; a generic one has its own parameters as arguments. */
   type(known: Known): Type {
-    let type = this.knownTypes[known];
-    if (type === undefined) {
-      const [namespace, name] = nameOfKnown(known);
-      type = (this.findType(namespace, name) ?? this.missingType(namespace, name, null)).type;
-      this.knownTypes[known] = type;
-    }
-    return type;
+    return this.knownTypes[known] ?? this.findKnown(known);
   }
 
   def(known: Known): TypeDef {
@@ -134,6 +128,13 @@ export class TypeSystem {
       type = new TypeParameter(this.main, 0, index, ofMethod, null).type;
       this.placeholders.set(key, type);
     }
+    return type;
+  }
+
+  private findKnown(known: Known): Type {
+    const [namespace, name] = nameOfKnown(known);
+    const { type } = this.findType(namespace, name) ?? this.missingType(namespace, name, null);
+    this.knownTypes[known] = type;
     return type;
   }
 

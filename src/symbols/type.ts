@@ -46,6 +46,8 @@ export class Type {
   readonly isPointer: boolean;
   /** What a by-ref type refers to, and otherwise the type itself. */
   withoutRef: Type = this;
+  isInterface = false;
+  private cachedCode: Known | null = null;
   private derived: Type[] | null = null;
   private members: Map<Method | Field, Method | Field> | null = null;
   private cachedBase: Type | null | undefined = undefined;
@@ -62,7 +64,8 @@ export class Type {
     type.def = def;
     type.known = def.known;
     type.args = args;
-    type.isOpen = args.some((arg) => arg.isOpen);
+    type.isInterface = def.isInterface;
+    for (const arg of args) type.isOpen ||= arg.isOpen;
     return type;
   }
 
@@ -101,53 +104,34 @@ export class Type {
     return this.def !== null && this.known === Known.None && this.def.isEnum;
   }
 
-  get isInterface(): boolean {
-    return this.def?.isInterface === true;
-  }
-
   get isDelegate(): boolean {
     return this.def?.isDelegate === true;
   }
 
   /** Known to be a value type. An unconstrained type parameter is neither this nor a reference type. */
   get isValueType(): boolean {
-    if (this.def !== null) return this.def.isValueType;
-    return this.parameter !== null && (this.parameter.flags & GenericParamFlags.ValueType) !== 0;
+    return this.def !== null ? this.def.isValueType : this.parameter !== null && (this.parameter.flags & GenericParamFlags.ValueType) !== 0;
   }
 
   get isReferenceType(): boolean {
-    if (this.def !== null) return !this.def.isValueType;
-    return this.parameter !== null ? this.parameter.isReferenceType : this.kind === TypeKind.Array || this.kind === TypeKind.Null;
+    return this.def !== null
+      ? !this.def.isValueType
+      : (this.parameter?.isReferenceType ?? (this.kind === TypeKind.Array || this.kind === TypeKind.Null));
   }
 
   /** The `known` code that IL computes with: an enum gives its underlying type's. */
   get code(): Known {
-    return this.known !== Known.None || this.def === null ? this.known : this.def.underlyingCode;
+    return this.cachedCode ?? this.readCode();
   }
 
   /** Of a named type, with type arguments filled in. */
   get baseType(): Type | null {
-    if (this.cachedBase === undefined) this.cachedBase = this.def?.baseType?.substitute(this.args, NO_TYPES) ?? null;
-    return this.cachedBase;
+    return this.cachedBase !== undefined ? this.cachedBase : this.readBase();
   }
 
   /** Every interface of a named type or type parameter, inherited ones included. */
   get allInterfaces(): readonly Type[] {
-    if (this.cachedInterfaces === null) {
-      this.cachedInterfaces = NO_TYPES;
-      const all = new Set<Type>();
-      const direct = this.parameter?.constraints ?? this.def?.interfaces.map((face) => face.substitute(this.args, NO_TYPES)) ?? NO_TYPES;
-      // An interface that inherits ever larger instances of itself has no end.
-      if (interfaceDepth++ < MAX_INTERFACE_DEPTH) {
-        for (const parent of this.baseType ? [...direct, this.baseType] : direct) {
-          if (parent.isInterface) all.add(parent);
-          for (const inherited of parent.allInterfaces) all.add(inherited);
-        }
-      }
-      interfaceDepth--;
-      this.cachedInterfaces = [...all];
-    }
-    return this.cachedInterfaces;
+    return this.cachedInterfaces ?? this.gatherInterfaces();
   }
 
   /** This type or the base class of it that is an instance of `def`. */
@@ -158,7 +142,10 @@ export class Type {
 
   /** Replaces type parameters by position; one beyond the lists stays. */
   substitute(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
-    if (!this.isOpen) return this;
+    return this.isOpen ? this.substituteOpen(typeArgs, methodArgs) : this;
+  }
+
+  private substituteOpen(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
     if (this.parameter !== null) {
       const args = this.parameter.ofMethod ? methodArgs : typeArgs;
       return this.parameter.index < args.length ? args[this.parameter.index] : this;
@@ -173,7 +160,10 @@ export class Type {
 
   /** A method or field of this type's definition, as seen on this instance of it. */
   member<M extends Method | Field>(definition: M): M {
-    if (definition.owner === this) return definition;
+    return definition.owner === this ? definition : this.memberOfInstance(definition);
+  }
+
+  private memberOfInstance<M extends Method | Field>(definition: M): M {
     this.members ??= new Map();
     let member = this.members.get(definition);
     if (!member) {
@@ -196,6 +186,37 @@ export class Type {
     if (this.signature) return `delegate*<${[...this.signature.parameterTypes, this.signature.returnType].join(', ')}>`;
     if (this.kind === TypeKind.Array) return `${this.element}[${','.repeat(Math.max(this.rank - 1, 0))}]`;
     return this.kind === TypeKind.Null ? 'null' : `${this.element}${this.isByRef ? '&' : '*'}`;
+  }
+
+  private readCode(): Known {
+    this.cachedCode = this.known !== Known.None || this.def === null ? this.known : this.def.underlyingCode;
+    return this.cachedCode;
+  }
+
+  private readBase(): Type | null {
+    this.cachedBase = this.def?.baseType?.substitute(this.args, NO_TYPES) ?? null;
+    return this.cachedBase;
+  }
+
+  private gatherInterfaces(): readonly Type[] {
+    this.cachedInterfaces = NO_TYPES;
+    const direct = this.parameter?.constraints ?? substituteAll(this.def?.interfaces ?? NO_TYPES, this.args, NO_TYPES);
+    const base = this.baseType;
+    // An interface that inherits ever larger instances of itself has no end.
+    if (interfaceDepth >= MAX_INTERFACE_DEPTH || (direct.length === 0 && base === null)) return NO_TYPES;
+    const all = new Set<Type>();
+    try {
+      interfaceDepth++;
+      for (const parent of base === null ? direct : [...direct, base]) {
+        if (all.has(parent)) continue;
+        if (parent.isInterface) all.add(parent);
+        for (const inherited of parent.allInterfaces) all.add(inherited);
+      }
+    } finally {
+      interfaceDepth--;
+    }
+    this.cachedInterfaces = [...all];
+    return this.cachedInterfaces;
   }
 
   private derive(kind: TypeKind, rank: number, slot: number): Type {
@@ -232,8 +253,10 @@ export function substituteSignature(signature: Signature<Type>, typeArgs: readon
 }
 
 export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
-  if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  if (a === b) return true;
+  const { length } = a;
+  if (length !== b.length) return false;
+  for (let i = 0; i < length; i++) if (a[i] !== b[i]) return false;
   return true;
 }
 

@@ -3,7 +3,7 @@
 import { Access, MethodFlags, Semantics } from '../metadata/flags.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
 import { Known } from '../symbols/known.ts';
-import { Field, Method, Property } from '../symbols/members.ts';
+import { Field, type Member, Method, Property } from '../symbols/members.ts';
 import { NO_TYPES, type Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -46,6 +46,10 @@ export class SyntheticType extends TypeDef {
 
   override get properties(): readonly Property[] {
     return this.ownProperties;
+  }
+
+  override membersNamed(name: string): readonly Member[] {
+    return [...this.ownProperties, ...this.ownFields, ...this.ownMethods].filter((member) => member.name === name);
   }
 
   addField(name: string, type: Type): Field {

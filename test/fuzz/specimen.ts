@@ -1,7 +1,6 @@
 // A sound assembly, with a map of the places that a mutation can aim at.
 
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
-import { RowLayout } from '../../src/metadata/layout.ts';
 import type { Metadata } from '../../src/metadata/metadata.ts';
 import { InstructionReader, readMethodBody } from '../../src/metadata/method-body.ts';
 import type { Opcode, OperandKind } from '../../src/metadata/opcodes.ts';
@@ -34,16 +33,12 @@ export interface Rows {
 
 /** Where the rows of each table lie in the file. */
 export function rowsOf(md: Metadata): Rows[] {
-  const stream = md.stream('#~') ?? md.stream('#-');
-  if (stream === null) return [];
-  const counts = Uint32Array.from({ length: 64 }, (_, table) => md.rowCount(table));
-  const { rowSizes } = RowLayout.of(md.bytes[stream.position + 6], counts);
-  const present = Array.from(counts.keys()).filter((table) => counts[table] > 0 && SCHEMA[table]);
-  let end = stream.position + 24 + 4 * present.length;
+  const present = Object.keys(SCHEMA)
+    .map(Number)
+    .filter((table) => md.rowCount(table) > 0);
   return present.map((table) => {
-    const start = end;
-    end += counts[table] * rowSizes[table];
-    return { table, start, count: counts[table], size: rowSizes[table] };
+    const { origin, rowSize, count } = md.columns[table << 4];
+    return { table, start: origin + rowSize, count, size: rowSize };
   });
 }
 
