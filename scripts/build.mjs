@@ -66,7 +66,8 @@ async function buildProgram() {
     metafile: true,
   };
   const { outputFiles, metafile } = await build(options);
-  const [{ text }] = outputFiles;
+  // esbuild escapes all but regular expressions.
+  const text = outputFiles[0].text.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const hash = createHash('sha256').update(text).digest('hex');
   writeFileSync('dist/program.js', `(function (module, require, __dirname) {${text}})\n// ${hash}`);
   return Object.keys(metafile.inputs);

@@ -1,9 +1,7 @@
 #!/usr/bin/env node
 import { loadProgram } from '../node/code-cache.ts';
 import type * as Program from './program.ts';
-import { tuneForShortRuns } from './tuning.ts';
 
-tuneForShortRuns();
 const program = loadProgram<typeof Program>(import.meta.dirname, require);
 program.exports.main(process.argv.slice(2)).then(({ status, workloads }) => {
   program.remember(workloads);

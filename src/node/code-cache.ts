@@ -4,6 +4,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { restoreFlags } from './tuning.ts';
 
 const HEADER_BYTES = 24;
 const BUILD_ID_LENGTH = 20;
@@ -29,10 +30,10 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-/** The build wraps the program in a function of `module`, `require` and `__dirname`, and ends it with a hash of its text. */
+/** The build writes the program in ASCII, wraps it in a function of `module`, `require` and `__dirname`, and ends it with its hash. */
 export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedProgram<T> {
   const filename = join(folder, 'program.js');
-  const source = readFileSync(filename, 'utf8');
+  const source = readFileSync(filename, 'latin1');
   const buildId = source.slice(-BUILD_ID_LENGTH);
   const caches = cacheFolder();
   const cachePath = caches && join(caches, `${folder.replace(/\W+/g, '-').slice(-150)}-${process.version}-${process.arch}`);
@@ -45,6 +46,7 @@ export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedP
 
   const remember = (workloads: number): void => {
     if (!cachePath || (workloads & ~seen) === 0) return;
+    restoreFlags();
     const temporary = `${cachePath}.${process.pid}`;
     attempt(() => {
       const header = Buffer.alloc(HEADER_BYTES, buildId, 'latin1');

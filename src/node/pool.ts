@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { reasonOf } from '../library/errors.ts';
+import type { Countdown } from './tuning.ts';
 import type { Assignment, Reply } from './worker.ts';
 
 /** Far deeper than the main thread's, for the longest expressions and the deepest nesting. */
@@ -24,8 +25,8 @@ export class Pool {
     return this.workers.size;
   }
 
-  grow(size: number): void {
-    while (this.workers.size < size) this.spawn();
+  grow(size: number, countdown: Countdown | null = null): void {
+    while (this.workers.size < size) this.spawn(countdown);
   }
 
   begin(assignment: Assignment, listener: PoolListener): void {
@@ -64,12 +65,12 @@ export class Pool {
     }
   }
 
-  private spawn(): void {
+  private spawn(workerData: Countdown | null = null): void {
     // Loaded only now, since a small job has no use for the streams that come with it.
     const threads = process.getBuiltinModule('node:worker_threads');
     const resourceLimits = { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
     // Workers print nothing, and joining their streams to ours would cost start-up time.
-    const worker = new threads.Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, stdout: true, stderr: true });
+    const worker = new threads.Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, workerData, stdout: true, stderr: true });
     const { threadId } = worker;
     worker.on('message', (reply: Reply) => this.workers.has(worker) && this.current?.listener.onReply(reply));
     worker.on('error', (error) => this.causesOfDeath.set(worker, reasonOf(error)));

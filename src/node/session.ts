@@ -19,10 +19,11 @@ import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
 import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
+import { tune } from './tuning.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
-const BYTES_PER_WORKER = { cSharp: 200_000, il: 1_500_000 };
+const BYTES_PER_WORKER = { cSharp: 200_000, il: 8_000_000 };
 /** Fewer methods than this are done before a thread would have started. */
 const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
@@ -83,7 +84,8 @@ export class Session {
   prepare(paths: readonly string[], il = false): void {
     const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
     const worthwhile = 1 + Math.floor(bytes / BYTES_PER_WORKER[il ? 'il' : 'cSharp']);
-    this.pool.grow((this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1);
+    const workers = (this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1;
+    this.pool.grow(workers, tune(workers, il));
   }
 
   /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
@@ -101,6 +103,7 @@ export class Session {
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
   async stream(path: string, write: (text: string) => void | Promise<void>, options: StreamOptions = {}): Promise<Report> {
     if (options.type === undefined && options.member === undefined) this.prepare([path], options.il);
+    else tune(0, options.il === true);
     const job = textJob(this.open(path).engine, options, options.palette);
     return this.run(job, null, options, ({ content }) => write(content as string));
   }
