@@ -19,6 +19,10 @@ export function decodeUtf16(bytes: Uint8Array, start: number, end: number): stri
   return text + String.fromCharCode(...units);
 }
 
+export function int8At(bytes: Uint8Array, at: number): number {
+  return (bytes[at] << 24) >> 24;
+}
+
 /** Little-endian, and not checked against any bounds. */
 export function int32At(bytes: Uint8Array, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);

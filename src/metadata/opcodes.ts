@@ -323,6 +323,20 @@ const WITH_OPERAND: readonly (readonly [OperandKind, readonly Opcode[]])[] = [
 export const OPERAND_KINDS = new Uint8Array(0x200).map((_, code) => (code in Opcode ? OperandKind.None : OperandKind.Invalid));
 for (const [kind, codes] of WITH_OPERAND) for (const code of codes) OPERAND_KINDS[code] = kind;
 
+const OPERAND_SIZES: Readonly<Partial<Record<number, number>>> = {
+  [OperandKind.None]: 0,
+  [OperandKind.ShortVariable]: 1,
+  [OperandKind.Int8]: 1,
+  [OperandKind.ShortBranch]: 1,
+  [OperandKind.Int64]: 8,
+  [OperandKind.Float64]: 8,
+};
+
+/** By an instruction's first byte; 0 where that does not tell. */
+export const INSTRUCTION_SIZES = OPERAND_KINDS.slice(0, 0x100).map((kind) =>
+  kind === OperandKind.Invalid || kind === OperandKind.Switch ? 0 : 1 + (OPERAND_SIZES[kind] ?? 4),
+);
+
 const PREFIXES = [Opcode.Unaligned, Opcode.Volatile, Opcode.Tail, Opcode.Constrained, Opcode.No, Opcode.Readonly];
 
 export function mnemonic(code: Opcode): string {

@@ -28,6 +28,11 @@ export interface LocalVariable {
   readonly isPinned: boolean;
 }
 
+interface MemberRef {
+  readonly owner: Type;
+  readonly definition: Method | Field;
+}
+
 const MAX_NESTING = 200;
 
 /** One assembly's symbols within a type system, made on first use from its tokens. */
@@ -45,7 +50,7 @@ export class Module {
   private readonly propertyDefs = new Map<number, Property>();
   private readonly eventDefs = new Map<number, Event>();
   private readonly rawTypes = new Map<number, Type>();
-  private readonly memberRefs = new Map<number, { readonly owner: Type; readonly definition: Method | Field }>();
+  private readonly memberRefs = new Map<number, MemberRef>();
   private readonly methodSpecs = new Map<number, readonly Type[]>();
   private readonly signatures = new Map<number, Signature<Type>>();
   private readonly typeNames = new Map<number, string>();
@@ -236,16 +241,24 @@ export class Module {
       case Table.Field:
         return this.fieldDef(row);
       case Table.MemberRef: {
-        const { owner, definition } = this.memberRefs.get(row) ?? this.readMemberRef(row);
+        const { owner, definition } = this.memberRef(row);
         return owner.substitute(typeArgs, methodArgs).member(definition);
       }
       case Table.MethodSpec: {
         const generic = this.method(this.metadata.token(Col.MethodSpecMethod, row), typeArgs, methodArgs);
-        return generic.instantiate(substituteAll(this.methodSpecs.get(row) ?? this.readMethodSpec(row), typeArgs, methodArgs));
+        return generic.instantiate(substituteAll(this.methodSpec(row), typeArgs, methodArgs));
       }
       default:
         throw new BadImageError(`token 0x${token.toString(16)} is not a member`);
     }
+  }
+
+  /** Whether what a member token names depends on the type arguments of the code that holds it. */
+  isOpenMember(token: number): boolean {
+    const row = rowOf(token);
+    if (tableOf(token) === Table.MemberRef) return this.memberRef(row).owner.isOpen;
+    if (tableOf(token) !== Table.MethodSpec) return false;
+    return this.methodSpec(row).some((arg) => arg.isOpen) || this.isOpenMember(this.metadata.token(Col.MethodSpecMethod, row));
   }
 
   method(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method {
@@ -422,6 +435,14 @@ export class Module {
     }
   }
 
+  private methodSpec(row: number): readonly Type[] {
+    return this.methodSpecs.get(row) ?? this.readMethodSpec(row);
+  }
+
+  private memberRef(row: number): MemberRef {
+    return this.memberRefs.get(row) ?? this.readMemberRef(row);
+  }
+
   private readMethodSpec(row: number): readonly Type[] {
     const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
     reader.skip(1);
@@ -430,7 +451,7 @@ export class Module {
     return args;
   }
 
-  private readMemberRef(row: number): { owner: Type; definition: Method | Field } {
+  private readMemberRef(row: number): MemberRef {
     const parent = this.metadata.token(Col.MemberRefClass, row);
     const name = this.metadata.string(Col.MemberRefName, row);
     const signature = this.signatureAt(Col.MemberRefSignature, row);

@@ -33,31 +33,10 @@ export const BINARY: ByOpcode<readonly [Operator, number]> = {
   [Opcode.MulOvfUn]: [Operator.Multiply, CHECKED_UNSIGNED],
 };
 
-/** The comparisons of `beq` to `blt.un`, in opcode order; the last five are unsigned or unordered. */
-export const BRANCH_COMPARISONS: readonly Operator[] = [Operator.Equal, Operator.NotEqual].flatMap((first) => [
-  first,
-  Operator.GreaterOrEqual,
-  Operator.Greater,
-  Operator.LessOrEqual,
-  Operator.Less,
-]);
+const ORDERINGS = [Operator.GreaterOrEqual, Operator.Greater, Operator.LessOrEqual, Operator.Less];
 
-const SUFFIX_TYPES: Readonly<Record<string, Known>> = {
-  I1: Known.SByte,
-  U1: Known.Byte,
-  I2: Known.Int16,
-  U2: Known.UInt16,
-  I4: Known.Int32,
-  U4: Known.UInt32,
-  I8: Known.Int64,
-  U8: Known.UInt64,
-  I: Known.IntPtr,
-  U: Known.UIntPtr,
-  R4: Known.Single,
-  R8: Known.Double,
-  R: Known.Double,
-  Ref: Known.Object,
-};
+/** The comparisons of `beq` to `blt.un`, in opcode order; the last five are unsigned or unordered. */
+export const BRANCH_COMPARISONS: readonly Operator[] = [Operator.Equal, ...ORDERINGS, Operator.NotEqual, ...ORDERINGS];
 
 export enum Family {
   Conv,
@@ -74,13 +53,29 @@ export interface TypedOpcode {
 }
 
 /** The opcodes that spell a type in their mnemonic, such as `ldind.u2` and `conv.ovf.i4.un`. */
-export const TYPED: Partial<Record<number, TypedOpcode>> = {};
-for (const [name, opcode] of Object.entries(Opcode)) {
-  const parts = /^(Conv|Ldind|Stind|Ldelem|Stelem)(Ovf)?(Ref|[IUR]\d?)(Un)?$/.exec(name);
-  if (!parts) continue;
-  const flags = (parts[2] ? Flag.Checked : 0) | (parts[4] ? Flag.Unsigned : 0);
-  TYPED[opcode as Opcode] = { family: Family[parts[1] as keyof typeof Family], type: SUFFIX_TYPES[parts[3]], flags };
+export const TYPED = new Array<TypedOpcode | undefined>(0x120);
+
+/** Lists a run of consecutive opcodes. */
+function listTyped(first: Opcode, family: Family, flags: number, ...types: Known[]): void {
+  for (let i = 0; i < types.length; i++) TYPED[first + i] = { family, type: types[i], flags };
 }
+
+const SIGNED = [Known.SByte, Known.Int16, Known.Int32, Known.Int64];
+const UNSIGNED = [Known.Byte, Known.UInt16, Known.UInt32, Known.UInt64];
+const BOTH_SIGNS = [Known.SByte, Known.Byte, Known.Int16, Known.UInt16, Known.Int32, Known.UInt32, Known.Int64];
+const FLOATS = [Known.Single, Known.Double];
+listTyped(Opcode.LdindI1, Family.Ldind, 0, ...BOTH_SIGNS, Known.IntPtr, ...FLOATS, Known.Object);
+listTyped(Opcode.StindRef, Family.Stind, 0, Known.Object, ...SIGNED, ...FLOATS);
+listTyped(Opcode.StindI, Family.Stind, 0, Known.IntPtr);
+listTyped(Opcode.LdelemI1, Family.Ldelem, 0, ...BOTH_SIGNS, Known.IntPtr, ...FLOATS, Known.Object);
+listTyped(Opcode.StelemI, Family.Stelem, 0, Known.IntPtr, ...SIGNED, ...FLOATS, Known.Object);
+listTyped(Opcode.ConvI1, Family.Conv, 0, ...SIGNED, ...FLOATS, Known.UInt32, Known.UInt64);
+listTyped(Opcode.ConvU2, Family.Conv, 0, Known.UInt16, Known.Byte, Known.IntPtr);
+listTyped(Opcode.ConvU, Family.Conv, 0, Known.UIntPtr);
+listTyped(Opcode.ConvRUn, Family.Conv, Flag.Unsigned, Known.Double);
+listTyped(Opcode.ConvOvfI1, Family.Conv, Flag.Checked, ...BOTH_SIGNS, Known.UInt64);
+listTyped(Opcode.ConvOvfI, Family.Conv, Flag.Checked, Known.IntPtr, Known.UIntPtr);
+listTyped(Opcode.ConvOvfI1Un, Family.Conv, CHECKED_UNSIGNED, ...SIGNED, ...UNSIGNED, Known.IntPtr, Known.UIntPtr);
 
 /** Marks `conv.r.un`, whose precision the next conversion decides. */
 const UNSIZED = Flag.Private;

@@ -1,86 +1,150 @@
 import { BadImageError } from '../../metadata/blob.ts';
-import { ClauseKind, InstructionReader, type MethodBody, offsetLabel } from '../../metadata/method-body.ts';
-import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
-import type { Local } from '../body.ts';
-import type { Node } from '../node.ts';
+import { ClauseKind, type ExceptionClause, type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
+import { INSTRUCTION_SIZES, OPERAND_KINDS, Opcode, OperandKind } from '../../metadata/opcodes.ts';
+import type { Label, Local } from '../body.ts';
+import { type Node, Op } from '../node.ts';
+import type { Region } from './regions.ts';
 
-/** The stack as one predecessor leaves it. */
+/** The values that one predecessor leaves on the stack. */
 export interface Arrival {
   readonly from: BasicBlock;
   readonly stack: readonly Local[];
   readonly isOnlyExit: boolean;
 }
 
-export class BasicBlock {
+export interface BasicBlock {
   readonly offset: number;
-  readonly statements: Node[] = [];
+  isLoopHead: boolean;
+  /** Of the stack on entry; -1 until something reaches it. */
+  depth: number;
+  /** Null while that stack is empty. */
+  arrivals: Arrival[] | null;
+  /** The variables that hold it; null until the block is imported. */
+  entry: readonly Local[] | null;
+  /** Where its statements lie in the one list of them all. */
+  start: number;
+  end: number;
+  /** Statements that follow those, to hand its stack to a later block. */
+  copies: Node[] | null;
   /** The jump that ends it. Its operand is a block, or several, until the blocks are nested. */
-  jump: Node | null = null;
-  fallsInto: BasicBlock | null = null;
-  readonly arrivals: Arrival[] = [];
-  /** The variables that hold its incoming stack; null until it is imported. */
-  entry: readonly Local[] | null = null;
-  isLoopHead = false;
-
-  constructor(offset: number) {
-    this.offset = offset;
-  }
+  jump: Node | null;
+  fallsInto: BasicBlock | null;
+  /** The innermost protected region or handler that holds it. */
+  home: Region | null;
+  label: Label | null;
+  /** A jump to `fallsInto`, where that will not be the next thing in its list. */
+  onward: Node | null;
 }
 
-function endsFlow(opcode: Opcode): boolean {
-  switch (opcode) {
-    case Opcode.Ret:
-    case Opcode.Br:
-    case Opcode.BrS:
-    case Opcode.Leave:
-    case Opcode.LeaveS:
-    case Opcode.Throw:
-    case Opcode.Rethrow:
-    case Opcode.Endfinally:
-    case Opcode.Endfilter:
-    case Opcode.Jmp:
-      return true;
-    default:
-      return false;
-  }
+function blockAt(offset: number): BasicBlock {
+  return {
+    offset,
+    isLoopHead: false,
+    depth: -1,
+    arrivals: null,
+    entry: null,
+    start: 0,
+    end: 0,
+    copies: null,
+    jump: null,
+    fallsInto: null,
+    home: null,
+    label: null,
+    onward: null,
+  };
 }
 
-/** The blocks that can be reached, by offset. Unreachable bytes are never decoded, so junk there does no harm. */
-export function findBlocks({ code, clauses }: MethodBody): Map<number, BasicBlock> {
-  const blocks = new Map<number, BasicBlock>();
-  const pending: number[] = [];
-  const reach = (offset: number): BasicBlock => {
-    let block = blocks.get(offset);
+/** Of a block that has been imported. */
+export function successorsOf({ jump, fallsInto }: BasicBlock): BasicBlock[] {
+  const operand = jump === null ? null : jump.operand;
+  const targets = operand === null ? [] : jump?.op === Op.JumpTable ? [...new Set(operand as BasicBlock[])] : [operand as BasicBlock];
+  if (fallsInto !== null && !targets.includes(fallsInto)) targets.push(fallsInto);
+  return targets;
+}
+
+const ENDS_FLOW = new Uint8Array(OPERAND_KINDS.length);
+for (const opcode of [
+  Opcode.Ret,
+  Opcode.Br,
+  Opcode.BrS,
+  Opcode.Leave,
+  Opcode.LeaveS,
+  Opcode.Throw,
+  Opcode.Rethrow,
+  Opcode.Endfinally,
+  Opcode.Endfilter,
+  Opcode.Jmp,
+])
+  ENDS_FLOW[opcode] = 1;
+
+function isBranch(kind: OperandKind): boolean {
+  return kind === OperandKind.ShortBranch || kind === OperandKind.Branch;
+}
+
+/** The sizes of the instructions that always lead to the next, and 0 for the others. */
+const STRIDES = INSTRUCTION_SIZES.map((size, opcode) => (ENDS_FLOW[opcode] === 1 || isBranch(OPERAND_KINDS[opcode]) ? 0 : size));
+
+/** The blocks that can be reached. Unreachable bytes are never decoded, so junk there does no harm; the rest is known to be whole. */
+export class Blocks {
+  /** In IL order. */
+  readonly all: BasicBlock[];
+  readonly byOffset = new Map<number, BasicBlock>();
+  private readonly reader: InstructionReader;
+
+  constructor(reader: InstructionReader, clauses: readonly ExceptionClause[]) {
+    this.reader = reader;
+    const all: BasicBlock[] = [];
+    this.all = all;
+    this.reach(0);
+    for (const clause of clauses) {
+      this.reach(clause.tryStart);
+      this.reach(clause.handlerStart);
+      if (clause.kind === ClauseKind.Filter) this.reach(clause.tokenOrFilter);
+    }
+    const seen = new Uint8Array(reader.end);
+    for (let i = 0; i < all.length; i++) {
+      const { offset } = all[i];
+      if (seen[offset] === 0) this.follow(offset, seen);
+    }
+    if (all.length > 1) all.sort((a, b) => a.offset - b.offset);
+  }
+
+  private reach(offset: number): BasicBlock {
+    let block = this.byOffset.get(offset);
     if (block === undefined) {
-      if (offset < 0 || offset >= code.length) throw new BadImageError(`control reaches ${offsetLabel(offset)}, outside the method`);
-      block = new BasicBlock(offset);
-      blocks.set(offset, block);
-      pending.push(offset);
+      if (offset < 0 || offset >= this.reader.end) throw new BadImageError(`control reaches ${offsetLabel(offset)}, outside the method`);
+      block = blockAt(offset);
+      this.byOffset.set(offset, block);
+      this.all.push(block);
     }
     return block;
-  };
-  reach(0);
-  for (const clause of clauses) {
-    reach(clause.tryStart);
-    reach(clause.handlerStart);
-    if (clause.kind === ClauseKind.Filter) reach(clause.tokenOrFilter);
   }
 
-  const reader = new InstructionReader(code);
-  const seen = new Uint8Array(code.length);
-  for (let start = pending.pop(); start !== undefined; start = pending.pop()) {
-    for (reader.position = start; seen[reader.position] !== 1; ) {
-      if (!reader.next()) throw new BadImageError('control runs off the end of the method');
-      seen[reader.offset] = 1;
+  /** Steps through instructions for as long as each leads to a next that has not been seen. */
+  private follow(start: number, seen: Uint8Array): void {
+    const { reader } = this;
+    const code = reader.bytes;
+    let at = start;
+    while (seen[at] === 0) {
+      const offset = at;
+      seen[offset] = 1;
+      at += STRIDES[code[offset]];
+      if (at !== offset) continue;
+      reader.position = offset;
+      reader.next();
+      at = reader.position;
       const { kind } = reader;
-      const isJump = kind === OperandKind.ShortBranch || kind === OperandKind.Branch || kind === OperandKind.Switch;
-      if (isJump) {
-        for (const target of kind === OperandKind.Switch ? reader.targets : [reader.operand])
-          reach(target).isLoopHead ||= target <= reader.offset;
-      }
-      if (endsFlow(reader.opcode)) break;
-      if (isJump) reach(reader.position);
+      const isJump = isBranch(kind);
+      if (isJump) this.jump(offset, reader.operand);
+      else if (kind === OperandKind.Switch) for (const target of reader.targets) this.jump(offset, target);
+      if (ENDS_FLOW[reader.opcode] === 1) return;
+      if (isJump || kind === OperandKind.Switch) this.reach(at);
     }
+    if (at >= reader.end) throw new BadImageError('control runs off the end of the method');
   }
-  return blocks;
+
+  private jump(from: number, target: number): void {
+    const block = this.reach(target);
+    if (target <= from) block.isLoopHead = true;
+  }
 }

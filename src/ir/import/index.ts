@@ -1,4 +1,4 @@
-import { ClauseKind, type MethodBody } from '../../metadata/method-body.ts';
+import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
 import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -7,10 +7,10 @@ import { block, load, store } from '../build.ts';
 import { recount } from '../counts.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
 import { walk } from '../walk.ts';
-import { type BasicBlock, findBlocks } from './blocks.ts';
+import { type BasicBlock, Blocks, successorsOf } from './blocks.ts';
 import { InstructionImporter } from './instructions.ts';
 import { featuresOfType } from './members.ts';
-import { nestBlocks } from './regions.ts';
+import { BlockNester } from './regions.ts';
 import { EvaluationStack, StackDepthError } from './stack.ts';
 
 /**
@@ -52,31 +52,34 @@ function declareVariables(method: Method, il: MethodBody): Body {
  */
 function importBlocks(method: Method, il: MethodBody, inOrder: boolean): Body {
   const body = declareVariables(method, il);
-  const byOffset = findBlocks(il);
-  const blocks = [...byOffset.values()];
-  if (blocks.length > 1) blocks.sort((a, b) => a.offset - b.offset);
+  const { clauses } = il;
+  const reader = new InstructionReader(il.code);
+  const { all: blocks, byOffset } = new Blocks(reader, clauses);
   const stack = new EvaluationStack(body, blocks[0]);
-  const importer = new InstructionImporter(body, il.code, byOffset, stack);
-  const caught = il.clauses.length > 0 ? caughtTypes(method, il) : null;
+  const importer = new InstructionImporter(body, reader, stack, byOffset);
+  const caught = clauses.length > 0 ? caughtTypes(method, il) : null;
 
-  const pending: BasicBlock[] = inOrder
-    ? blocks
-    : blocks.filter(({ offset }) => offset === 0 || il.clauses.some((clause) => clause.handlerStart === offset) || caught?.has(offset));
+  const pending = inOrder ? blocks : entryBlocks(blocks, il, caught);
   for (let i = 0; i < pending.length; i++) {
     const current = pending[i];
     if (current.entry !== null) continue;
     stack.enter(current, current.isLoopHead || !inOrder);
     const exception = caught?.get(current.offset);
-    if (exception) stack.push(new Node(Op.Caught, exception, null, NO_KIDS));
-    const successors = importer.importBlock(current, inOrder && i + 1 < blocks.length ? blocks[i + 1].offset : current.offset + 1);
-    stack.leave(successors);
-    if (!inOrder) pending.push(...successors);
+    if (exception !== undefined) stack.push(new Node(Op.Caught, exception, null, NO_KIDS));
+    importer.importBlock(current, inOrder && i + 1 < blocks.length ? blocks[i + 1].offset : current.offset + 1);
+    stack.leave(current);
+    if (!inOrder) for (const successor of successorsOf(current)) pending.push(successor);
   }
 
-  body.root = body.has(Feature.Branch) || caught ? nestBlocks(body, blocks, il.clauses) : block(blocks[0].statements);
-  recount(body);
+  const isNested = caught !== null || body.has(Feature.Branch);
+  body.root = isNested ? new BlockNester(body).nest(blocks, stack.statements, clauses) : block(stack.statements);
   if (body.thisLocal !== null && body.thisLocal.stores > 0) copyThis(body, body.thisLocal);
   return body;
+}
+
+/** Those that no jump need lead to. */
+function entryBlocks(blocks: readonly BasicBlock[], { clauses }: MethodBody, caught: Map<number, Type> | null): BasicBlock[] {
+  return blocks.filter(({ offset }) => offset === 0 || clauses.some((clause) => clause.handlerStart === offset) || caught?.has(offset));
 }
 
 /** F# turns a method's last call of itself into a loop that assigns to `this`, which C# allows only of a copy. */

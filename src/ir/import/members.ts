@@ -1,6 +1,8 @@
 import { Semantics } from '../../metadata/flags.ts';
+import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Field, Method } from '../../symbols/members.ts';
+import { checkIntact, type Field, Method } from '../../symbols/members.ts';
+import type { Module } from '../../symbols/module.ts';
 import { Type, TypeKind } from '../../symbols/type.ts';
 import { Feature } from '../body.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
@@ -17,36 +19,121 @@ export function featuresOfType(type: Type): number {
   return known === Known.Expression ? Feature.ExpressionTree : known === Known.CallSiteOfT ? Feature.Dynamic : Feature.None;
 }
 
-export function featuresOfMember(member: Method | Field): number {
+function featuresOfMember(member: Method | Field): number {
   return (
     featuresOfType(member.owner) |
     (member.name.includes('<') ? Feature.Generated : member.name.startsWith('op_Checked') ? Feature.Checked : 0)
   );
 }
 
-/** A call, or the property access, array access or construction that it stands for. */
-export function call(method: Method, args: Node[], flags: number, constrained: Type | null): Node {
-  const { owner } = method;
-  if (owner.kind === TypeKind.Array) return arrayAccess(method, args);
-  if (method.isConstructor && owner.isValueType && !isThis(args[0])) {
-    return assign(dereference(args[0], owner), construct(method, args.slice(1)).with(Flag.InPlace));
+/** What a call of a method stands for. */
+export enum CallForm {
+  Plain,
+  Getter,
+  Setter,
+  Constructor,
+  ArrayAccess,
+  TypeFromHandle,
+}
+
+/** All that importing needs of the member behind a token. It is worked out once, since a token is used many times. */
+export interface MemberUse {
+  readonly member: Method | Field;
+  readonly isMethod: boolean;
+  readonly isStatic: boolean;
+  /** Of a field, or of a method's result. */
+  readonly type: Type;
+  /** Without `this`. */
+  readonly argumentCount: number;
+  readonly form: CallForm;
+  readonly features: number;
+  /** The method whose type arguments it was resolved with. Null where that makes no difference. */
+  context: Method | null;
+}
+
+const usesByModule = new WeakMap<Module, Map<number, MemberUse>>();
+
+export function memberUsesOf(module: Module): Map<number, MemberUse> {
+  let uses = usesByModule.get(module);
+  if (uses === undefined) {
+    uses = new Map();
+    usesByModule.set(module, uses);
   }
-  if (method.is(Known.Type, 'GetTypeFromHandle') && args[0].op === Op.Token && args[0].operand instanceof Type) {
-    return new Node(Op.TypeOf, method.returnType, args[0].operand, NO_KIDS).with(args[0].flags);
+  return uses;
+}
+
+/** `earlier` is the token's use in another method, which may mean the same. */
+export function resolveUse(token: number, within: Method, earlier: MemberUse | undefined): MemberUse {
+  const { module } = within;
+  const member = module.member(token, within.owner.args, within.typeArguments);
+  if (earlier?.member === member) {
+    earlier.context = within;
+    return earlier;
   }
-  const node = new Node(Op.Call, method.returnType, method, args).with(flags);
-  node.extra = constrained;
+  checkIntact(member);
+  const isMethod = member instanceof Method;
+  return {
+    member,
+    isMethod,
+    isStatic: member.isStatic,
+    type: isMethod ? member.returnType : member.type,
+    argumentCount: isMethod ? argumentCount(member, token, module) : 0,
+    form: isMethod ? formOf(member) : CallForm.Plain,
+    features: featuresOfMember(member),
+    context: module.isOpenMember(token) ? within : null,
+  };
+}
+
+function argumentCount(method: Method, token: number, module: Module): number {
+  const isCallSite = tableOf(token) === Table.MemberRef && method.isVarArg;
+  return (isCallSite ? module.signatureAt(Col.MemberRefSignature, rowOf(token)) : method.signature).parameterTypes.length;
+}
+
+function formOf(method: Method): CallForm {
+  if (method.owner.kind === TypeKind.Array) return CallForm.ArrayAccess;
+  if (method.isConstructor) return CallForm.Constructor;
+  if (method.is(Known.Type, 'GetTypeFromHandle')) return CallForm.TypeFromHandle;
   const property = method.isSpecialName || method.name.includes('et_') ? method.property : null;
-  if (property === null || (property.parameterTypes.length > 0 && !property.isIndexer)) return node;
-  if (method.semantics === Semantics.Getter) {
-    node.op = Op.Property;
-    return node;
+  if (property === null || (property.parameterTypes.length > 0 && !property.isIndexer)) return CallForm.Plain;
+  if (method.semantics === Semantics.Getter) return CallForm.Getter;
+  return method.returnType.known === Known.Void && method.parameterTypes.length > 0 ? CallForm.Setter : CallForm.Plain;
+}
+
+/** A call, or the property access, array access or construction that it stands for. */
+export function call(
+  method: Method,
+  args: Node[],
+  flags: number,
+  constrained: Type | null,
+  form = formOf(method),
+  type = method.returnType,
+): Node {
+  if (form === CallForm.Setter) {
+    const last = args.length - 1;
+    const place = new Node(Op.Property, method.parameterTypes[method.parameterTypes.length - 1], method, args.slice(0, last));
+    place.flags = flags;
+    place.extra = constrained;
+    return assign(place, args[last]);
   }
-  if (method.returnType.known !== Known.Void || method.parameterTypes.length === 0) return node;
-  node.op = Op.Property;
-  node.type = method.parameterTypes[method.parameterTypes.length - 1];
-  node.kids = args.slice(0, -1);
-  return assign(node, args[args.length - 1]);
+  const node = form > CallForm.Setter ? specialCall(method, args, form) : null;
+  if (node !== null) return node;
+  const plain = new Node(form === CallForm.Getter ? Op.Property : Op.Call, type, method, args);
+  plain.flags = flags;
+  plain.extra = constrained;
+  return plain;
+}
+
+function specialCall(method: Method, args: Node[], form: CallForm): Node | null {
+  if (form === CallForm.ArrayAccess) return arrayAccess(method, args);
+  const [first] = args;
+  if (form === CallForm.Constructor) {
+    const { owner } = method;
+    return owner.isValueType && !isThis(first)
+      ? assign(dereference(first, owner), construct(method, args.slice(1)).with(Flag.InPlace))
+      : null;
+  }
+  const isOfType = first.op === Op.Token && first.operand instanceof Type;
+  return isOfType ? new Node(Op.TypeOf, method.returnType, first.operand, NO_KIDS).with(first.flags) : null;
 }
 
 function arrayAccess(method: Method, args: Node[]): Node {

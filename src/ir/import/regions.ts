@@ -6,21 +6,25 @@ import { block, jumpTo, labelAt, statement } from '../build.ts';
 import { NOP, type Node, Op } from '../node.ts';
 import type { BasicBlock } from './blocks.ts';
 
-/** A range of IL that becomes one Block. */
-class Region {
+const NO_REGIONS: readonly Region[] = [];
+
+/** A range of IL that becomes one Block. The body as a whole is not one, and null stands for it. */
+export class Region {
   readonly start: number;
   readonly end: number;
   readonly node = block([]);
   /** The Try that it is a part of, and whether it is that one's protected block. */
-  owner: Node | null = null;
+  readonly owner: Node;
   isProtected = false;
   parent: Region | null = null;
-  readonly labels = new Map<BasicBlock, Label>();
+  /** Stands just outside it: a jump to the start of a try block stops there. */
+  entryLabel: Label | null = null;
   endLabel: Label | null = null;
 
-  constructor(start: number, end: number) {
+  constructor(start: number, end: number, owner: Node) {
     this.start = start;
     this.end = end;
+    this.owner = owner;
   }
 
   holds(offset: number): boolean {
@@ -32,8 +36,7 @@ function makeRegions(body: Body, clauses: readonly ExceptionClause[]): Region[] 
   const { method } = body;
   const regions: Region[] = [];
   const add = (start: number, end: number, owner: Node): Region => {
-    const region = new Region(start, end);
-    region.owner = owner;
+    const region = new Region(start, end, owner);
     regions.push(region);
     return region;
   };
@@ -67,59 +70,107 @@ function makeRegions(body: Body, clauses: readonly ExceptionClause[]): Region[] 
   return regions.reverse().sort((a, b) => a.start - b.start || b.end - a.end);
 }
 
-/** Joins blocks, in IL order, into flat code with each protected region nested as a `Try`. */
-export function nestBlocks(body: Body, blocks: readonly BasicBlock[], clauses: readonly ExceptionClause[]): Node {
-  const root = new Region(0, Number.MAX_SAFE_INTEGER);
-  const regions = clauses.length > 0 ? makeRegions(body, clauses) : [];
-  const homes = new Map<BasicBlock, Region>();
-  let open = root;
+function assignHomes(blocks: readonly BasicBlock[], regions: readonly Region[]): void {
+  let open: Region | null = null;
   let next = 0;
   for (const current of blocks) {
-    while (open.parent && !open.holds(current.offset)) open = open.parent;
+    while (open !== null && !open.holds(current.offset)) open = open.parent;
     for (; next < regions.length && regions[next].start === current.offset; open = regions[next++]) {
-      if (regions[next].end > open.end) throw new BadImageError('protected regions overlap');
+      if (open !== null && regions[next].end > open.end) throw new BadImageError('protected regions overlap');
       regions[next].parent = open;
     }
-    homes.set(current, open);
+    current.home = open;
+  }
+}
+
+/** The outermost region that a jump enters. It must be a try block that starts at the target, as must those within it. */
+function regionEntered(from: Region | null, target: BasicBlock): Region | null {
+  let common = from;
+  while (common !== null && !common.holds(target.offset)) common = common.parent;
+  let entered: Region | null = null;
+  for (let inner = target.home; inner !== common; inner = inner.parent) {
+    if (inner === null || !inner.isProtected || inner.start !== target.offset) throw new BadImageError('a jump enters a protected region');
+    entered = inner;
+  }
+  return entered;
+}
+
+/** Joins blocks, in IL order, into flat code with each protected region nested as a `Try`. */
+export class BlockNester {
+  private readonly body: Body;
+  private readonly root: Node[] = [];
+  /** Where `endfinally` leads outside any handler. */
+  private endLabel: Label | null = null;
+
+  constructor(body: Body) {
+    this.body = body;
   }
 
-  // A jump into the start of a try block stops outside it, so one block may have a label at several depths.
-  const labelFor = (from: Region, target: BasicBlock): Label => {
-    let common = from;
-    while (common.parent && !common.holds(target.offset)) common = common.parent;
-    for (let inner = homes.get(target) ?? root; inner !== common; inner = inner.parent ?? common) {
-      if (!inner.isProtected || inner.start !== target.offset) throw new BadImageError('a jump enters a protected region');
+  nest(blocks: readonly BasicBlock[], statements: readonly Node[], clauses: readonly ExceptionClause[]): Node {
+    const regions = clauses.length > 0 ? makeRegions(this.body, clauses) : NO_REGIONS;
+    if (regions.length > 0) assignHomes(blocks, regions);
+    const count = blocks.length;
+    for (let i = 0; i < count; i++) {
+      const current = blocks[i];
+      const { jump, fallsInto, home } = current;
+      if (jump !== null) this.aim(jump, home);
+      if (fallsInto === null) continue;
+      const isNext = i + 1 < count && fallsInto === blocks[i + 1] && (home === null || home.holds(fallsInto.offset));
+      if (!isNext) current.onward = jumpTo(this.labelFor(home, fallsInto));
     }
-    const label = common.labels.get(target) ?? body.addLabel(target.offset);
-    common.labels.set(target, label);
+    for (const { offset, home, label, start, end, copies, jump, onward } of blocks) {
+      if (home !== null) this.open(home, offset);
+      const list = this.listOf(home);
+      if (label !== null) list.push(labelAt(label));
+      for (let i = start; i < end; i++) list.push(statements[i]);
+      if (copies !== null) for (const copy of copies) list.push(copy);
+      if (jump !== null) list.push(jump);
+      if (onward !== null) list.push(onward);
+    }
+    if (this.endLabel !== null) this.root.push(labelAt(this.endLabel));
+    for (const { endLabel, node } of regions) if (endLabel !== null) node.kids.push(labelAt(endLabel));
+    return block(this.root);
+  }
+
+  private listOf(region: Region | null): Node[] {
+    return region === null ? this.root : region.node.kids;
+  }
+
+  /** Puts the regions that start at an offset into their parents. */
+  private open(region: Region, offset: number): void {
+    if (region.start !== offset) return;
+    const { parent, entryLabel, owner } = region;
+    if (parent !== null) this.open(parent, offset);
+    if (entryLabel !== null) this.listOf(parent).push(labelAt(entryLabel));
+    if (region.isProtected) this.listOf(parent).push(owner);
+  }
+
+  /** Puts labels in the place of a jump's blocks. */
+  private aim(jump: Node, home: Region | null): void {
+    const { operand } = jump;
+    if (operand === null) jump.operand = this.endOf(home);
+    else if (jump.op === Op.JumpTable) jump.operand = this.labelsFor(home, operand as BasicBlock[]);
+    else jump.operand = this.labelFor(home, operand as BasicBlock);
+  }
+
+  private labelsFor(from: Region | null, targets: readonly BasicBlock[]): Label[] {
+    return targets.map((target) => this.labelFor(from, target));
+  }
+
+  private endOf(region: Region | null): Label {
+    const label = (region === null ? this.endLabel : region.endLabel) ?? this.body.addLabel();
+    if (region === null) this.endLabel = label;
+    else region.endLabel = label;
+    label.uses++;
     return label;
-  };
-  for (let i = 0; i < blocks.length; i++) {
-    const { jump, fallsInto, statements } = blocks[i];
-    const home = homes.get(blocks[i]) ?? root;
-    if (jump !== null) {
-      if (jump.op === Op.JumpTable) jump.operand = (jump.operand as BasicBlock[]).map((target) => labelFor(home, target));
-      else if (jump.operand !== null) jump.operand = labelFor(home, jump.operand as BasicBlock);
-      else jump.operand = home.endLabel ??= body.addLabel();
-      statements.push(jump);
-    }
-    if (fallsInto !== null && (fallsInto !== blocks[i + 1] || !home.holds(fallsInto.offset)))
-      statements.push(jumpTo(labelFor(home, fallsInto)));
   }
 
-  const place = (current: BasicBlock, region: Region): void => {
-    if (region.parent && region.start === current.offset) {
-      place(current, region.parent);
-      if (region.isProtected && region.owner) region.parent.node.kids.push(region.owner);
-    }
-    const label = region.labels.get(current);
-    if (label) region.node.kids.push(labelAt(label));
-  };
-  for (const current of blocks) {
-    const home = homes.get(current) ?? root;
-    place(current, home);
-    for (const node of current.statements) home.node.kids.push(node);
+  private labelFor(from: Region | null, target: BasicBlock): Label {
+    const entered = from === target.home ? null : regionEntered(from, target);
+    const label = (entered === null ? target.label : entered.entryLabel) ?? this.body.addLabel(target.offset);
+    if (entered === null) target.label = label;
+    else entered.entryLabel = label;
+    label.uses++;
+    return label;
   }
-  for (const region of [root, ...regions]) if (region.endLabel) region.node.kids.push(labelAt(region.endLabel));
-  return root.node;
 }

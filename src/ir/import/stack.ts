@@ -3,26 +3,43 @@ import { offsetLabel } from '../../metadata/method-body.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
 import { clone, load, store } from '../build.ts';
+import { release, retain } from '../counts.ts';
 import { isCheckedEarly, isStackLoad, isThis } from '../match.ts';
 import { NO_KIDS, type Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
-import type { Arrival, BasicBlock } from './blocks.ts';
+import { type Arrival, type BasicBlock, successorsOf } from './blocks.ts';
 
 const NO_LOCALS: readonly Local[] = [];
 
 /** A backward jump brought a stack to a block that was imported as if it had none. */
 export class StackDepthError extends BadImageError {}
 
+/** A load that is counted. Importing counts each use as it makes it, and takes back those that it drops. */
+export function read(local: Local): Node {
+  local.loads++;
+  return load(local);
+}
+
+/** A store that is counted. */
+export function write(local: Local, value: Node): Node {
+  local.stores++;
+  return store(local, value);
+}
+
 /**
  * The evaluation stack, holding trees that are yet to be evaluated. Before any statement or jump they are
  * spilled to `Stack` variables, which keeps their order; `raise/` puts them back.
  */
 export class EvaluationStack {
+  /** Those of every block, in the order of importing. */
+  readonly statements: Node[] = [];
   private readonly body: Body;
+  /** It never shrinks, which would cost a new array each time that it is empty. */
   private readonly values: Node[] = [];
+  private depth = 0;
   private block: BasicBlock;
   /** For each spill that nothing else has read, its statement and block. */
-  private readonly spills = new Map<Local, { readonly statement: Node; readonly block: BasicBlock }>();
+  private spills: Map<Local, { readonly statement: Node; readonly block: BasicBlock }> | null = null;
 
   constructor(body: Body, first: BasicBlock) {
     this.body = body;
@@ -30,80 +47,110 @@ export class EvaluationStack {
   }
 
   push(value: Node): void {
-    this.values.push(value);
+    this.values[this.depth++] = value;
   }
 
   pop(): Node {
-    const value = this.values.pop();
-    if (value === undefined) throw new BadImageError(`the stack runs empty after ${offsetLabel(this.block.offset)}`);
-    return value;
+    return this.depth > 0 ? this.values[--this.depth] : this.runEmpty();
   }
 
   popMany(count: number): Node[] {
     if (count === 0) return NO_KIDS;
-    if (count > this.values.length) throw new BadImageError(`the stack runs empty after ${offsetLabel(this.block.offset)}`);
-    return this.values.splice(this.values.length - count, count);
+    const top = this.depth;
+    const rest = top - count;
+    if (rest < 0) this.runEmpty();
+    this.depth = rest;
+    return this.values.slice(rest, top);
   }
 
   duplicate(): void {
-    const top = this.pop();
-    this.values.push(top);
+    if (this.depth === 0) this.runEmpty();
     this.spill();
-    const { local } = this.values[this.values.length - 1];
-    this.spills.delete(local);
-    this.values.push(load(local));
+    const { local } = this.values[this.depth - 1];
+    this.spills?.delete(local);
+    this.push(read(local));
   }
 
   /** The variable's address, or the `this`, that a spilled value stands for; otherwise the value itself. */
   sourceOf(value: Node): Node {
-    const source = isStackLoad(value) ? this.spills.get(value.local)?.statement.kids[1] : undefined;
-    return source !== undefined && (isThis(source) || (source.op === Op.AddressOf && source.kids[0].op === Op.Local))
-      ? clone(source)
-      : value;
+    const source = isStackLoad(value) ? this.spills?.get(value.local)?.statement.kids[1] : undefined;
+    if (source === undefined || !(isThis(source) || (source.op === Op.AddressOf && source.kids[0].op === Op.Local))) return value;
+    release(value);
+    retain(source);
+    return clone(source);
   }
 
   /** Before a store through the top value: keeps it in a variable if `place = value` would not take the address first. */
   holdReference(stored: Type): void {
-    const top = this.values.at(-1);
-    if (top !== undefined && isCheckedEarly(top, stored)) this.spill();
+    if (this.depth > 0 && isCheckedEarly(this.values[this.depth - 1], stored)) this.spill();
   }
 
   emit(statement: Node): void {
-    if (this.values.length > 0) this.spill();
-    this.block.statements.push(statement);
+    if (this.depth > 0) this.spill();
+    this.statements.push(statement);
   }
 
   /** Drops what is left, as `leave` and `throw` do, keeping its effects. */
   clear(): void {
+    if (this.depth === 0) return;
     this.spill();
-    this.values.length = 0;
+    this.takeVariables();
+  }
+
+  /** Checks that the stack is as deep as on every other way into a block. */
+  arriveAt(block: BasicBlock): void {
+    if (block.depth < 0) block.depth = this.depth;
+    else if (block.depth !== this.depth) throw new StackDepthError(`the stack has different depths at ${offsetLabel(block.offset)}`);
   }
 
   /** Starts a block with the stacks that have reached it. With `isOpen`, more may come later. */
   enter(block: BasicBlock, isOpen: boolean): void {
     this.block = block;
-    const { arrivals } = block;
-    const depth = arrivals.length > 0 ? arrivals[0].stack.length : 0;
-    for (const arrival of arrivals) if (arrival.stack.length !== depth) throw unevenStack(block);
-    block.entry = depth === 0 ? NO_LOCALS : arrivals[0].stack.map((_, slot) => this.merge(arrivals, slot, isOpen));
-    for (const local of block.entry) this.values.push(load(local));
+    block.start = this.statements.length;
+    if (block.arrivals === null) {
+      block.depth = 0;
+      block.entry = NO_LOCALS;
+    } else block.entry = this.receive(block.arrivals, isOpen);
   }
 
   /** Ends the block, passing the stack on to its successors. */
-  leave(successors: readonly BasicBlock[]): void {
-    const { values, block } = this;
-    if (values.length > 0) {
-      this.spill();
-      if (successors.some((successor) => successor.entry !== null)) this.isolate();
+  leave(block: BasicBlock): void {
+    if (this.depth > 0) this.handOn(block);
+    block.end = this.statements.length;
+  }
+
+  private runEmpty(): never {
+    throw new BadImageError(`the stack runs empty after ${offsetLabel(this.block.offset)}`);
+  }
+
+  private receive(arrivals: readonly Arrival[], isOpen: boolean): Local[] {
+    const entry = arrivals[0].stack.map((_, slot) => this.merge(arrivals, slot, isOpen));
+    for (const local of entry) this.push(read(local));
+    return entry;
+  }
+
+  private handOn(from: BasicBlock): void {
+    const successors = successorsOf(from);
+    this.spill();
+    if (successors.some((successor) => successor.entry !== null)) {
+      this.isolate(this.values, this.depth);
+      if (from.jump !== null) this.isolate(from.jump.kids, from.jump.kids.length);
     }
-    const stack = values.length > 0 ? values.map((value) => value.local) : NO_LOCALS;
-    values.length = 0;
+    const stack = this.takeVariables();
     for (const successor of successors) {
       const { entry } = successor;
-      if (entry === null) successor.arrivals.push({ from: block, stack, isOnlyExit: successors.length === 1 });
-      else if (entry.length !== stack.length) throw unevenStack(successor);
-      else for (let i = 0; i < stack.length; i++) block.statements.push(store(entry[i], load(stack[i])));
+      if (entry === null) {
+        successor.arrivals ??= [];
+        successor.arrivals.push({ from, stack, isOnlyExit: successors.length === 1 });
+      } else for (let i = 0; i < stack.length; i++) this.statements.push(write(entry[i], read(stack[i])));
     }
+  }
+
+  /** Empties a stack that has been spilled. */
+  private takeVariables(): Local[] {
+    const locals = this.popMany(this.depth).map((value) => value.local);
+    for (const local of locals) local.loads--;
+    return locals;
   }
 
   private temporary(type: Type): Local {
@@ -112,37 +159,43 @@ export class EvaluationStack {
   }
 
   private spill(): void {
-    const { values, block } = this;
-    for (let i = 0; i < values.length; i++) {
-      if (isStackLoad(values[i])) continue;
-      const local = this.temporary(values[i].type);
-      const statement = store(local, values[i]);
-      block.statements.push(statement);
+    const { values, depth, block } = this;
+    for (let i = 0; i < depth; i++) {
+      const value = values[i];
+      if (isStackLoad(value)) continue;
+      const local = this.temporary(value.type);
+      const statement = write(local, value);
+      this.statements.push(statement);
+      this.spills ??= new Map();
       this.spills.set(local, { statement, block });
-      values[i] = load(local);
+      values[i] = read(local);
     }
   }
 
-  /** Copies all that is still to be read, since a loop's variables are about to be overwritten. */
-  private isolate(): void {
-    for (const list of [this.values, this.block.jump?.kids ?? NO_KIDS]) {
-      for (let i = 0; i < list.length; i++) {
-        const copy = this.temporary(list[i].type);
-        this.block.statements.push(store(copy, list[i]));
-        list[i] = load(copy);
-      }
+  /** Copies values that are still to be read, since a loop's variables are about to be overwritten. */
+  private isolate(list: Node[], count: number): void {
+    for (let i = 0; i < count; i++) {
+      const copy = this.temporary(list[i].type);
+      this.statements.push(write(copy, list[i]));
+      list[i] = read(copy);
     }
   }
 
   private merge(arrivals: readonly Arrival[], slot: number, isOpen: boolean): Local {
     const first = arrivals[0].stack[slot];
     if (!isOpen && arrivals.every((arrival) => arrival.stack[slot] === first)) return first;
-    const values = arrivals.map(({ stack }) => this.spills.get(stack[slot])?.statement.kids[1] ?? load(stack[slot]));
+    const values = arrivals.map(({ stack }) => this.spills?.get(stack[slot])?.statement.kids[1] ?? load(stack[slot]));
     const merged = this.temporary(this.commonType(values));
     for (const { from, stack, isOnlyExit } of arrivals) {
-      const spill = this.spills.get(stack[slot]);
-      if (isOnlyExit && spill?.block === from) spill.statement.become(store(merged, spill.statement.kids[1]));
-      else from.statements.push(store(merged, load(stack[slot])));
+      const spill = this.spills?.get(stack[slot]);
+      if (isOnlyExit && spill?.block === from) {
+        const [place, value] = spill.statement.kids;
+        place.local.stores--;
+        spill.statement.become(write(merged, value));
+      } else {
+        from.copies ??= [];
+        from.copies.push(write(merged, read(stack[slot])));
+      }
     }
     return merged;
   }
@@ -158,8 +211,4 @@ export class EvaluationStack {
     }
     return type ?? system.nullType;
   }
-}
-
-function unevenStack(block: BasicBlock): StackDepthError {
-  return new StackDepthError(`the stack has different depths at ${offsetLabel(block.offset)}`);
 }

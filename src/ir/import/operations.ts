@@ -1,0 +1,281 @@
+import { Operator } from '../../csharp/operators.ts';
+import { BadImageError } from '../../metadata/blob.ts';
+import { type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
+import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
+import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { SignatureHeader } from '../../metadata/signatures.ts';
+import { isPrimitiveCode, Known } from '../../symbols/known.ts';
+import { Field, type Method } from '../../symbols/members.ts';
+import type { Module } from '../../symbols/module.ts';
+import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
+import type { TypeSystem } from '../../symbols/type-system.ts';
+import { type Body, Feature } from '../body.ts';
+import { addressOf, assign, dereference } from '../build.ts';
+import { isInteger } from '../match.ts';
+import { Flag, NO_KIDS, Node, Op } from '../node.ts';
+import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
+import { BINARY, compare, convert, Family, TYPED, type TypedOpcode } from './arithmetic.ts';
+import { featuresOfType, type MemberUse, memberUsesOf, resolveUse } from './members.ts';
+import type { EvaluationStack } from './stack.ts';
+
+/** Imports the instructions that compute: arithmetic, conversions, and access to arrays and memory. */
+export class OperationImporter {
+  protected readonly body: Body;
+  protected readonly module: Module;
+  protected readonly system: TypeSystem;
+  /** Stands at the instruction for as long as `operation` runs. */
+  protected readonly reader: InstructionReader;
+  protected readonly stack: EvaluationStack;
+  /** Of the instruction being imported. */
+  protected offset = 0;
+  protected constrained: Type | null = null;
+  private prefixFlags = 0;
+  private readonly uses: Map<number, MemberUse>;
+
+  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack) {
+    const { module } = body.method;
+    this.body = body;
+    this.module = module;
+    this.system = module.system;
+    this.reader = reader;
+    this.stack = stack;
+    this.uses = memberUsesOf(module);
+  }
+
+  protected operation(opcode: Opcode): void {
+    const { stack, system } = this;
+    const binary = BINARY[opcode];
+    const typed = TYPED[opcode];
+    if (binary) {
+      const [operator, flags] = binary;
+      const kids = stack.popMany(2);
+      this.push(
+        new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(
+          flags | eitherSign(operator, flags, kids[0], kids[1]),
+        ),
+      );
+    } else if (typed) this.typedOperation(typed, system.type(typed.type));
+    else if (opcode >= Opcode.Ceq && opcode <= Opcode.CltUn) {
+      const [left, right] = stack.popMany(2);
+      const isNonZero = opcode === Opcode.CgtUn && isInteger(right, 0);
+      const operator =
+        opcode === Opcode.Ceq ? Operator.Equal : isNonZero ? Operator.NotEqual : opcode < Opcode.Clt ? Operator.Greater : Operator.Less;
+      this.push(compare(system, operator, opcode === Opcode.CgtUn || opcode === Opcode.CltUn, left, right));
+    } else this.rareOperation(opcode);
+    if ((binary?.[1] ?? typed?.flags ?? 0) & Flag.Checked) this.body.features |= Feature.Checked;
+  }
+
+  private typedOperation({ family, flags }: Pick<TypedOpcode, 'family' | 'flags'>, type: Type): void {
+    const { stack } = this;
+    if (family === Family.Conv) this.push(convert(this.system, stack.pop(), type.known, flags));
+    else if (family === Family.Ldind) this.push(this.indirect(type, false));
+    else if (family === Family.Ldelem) this.push(this.element(type, false));
+    else {
+      const value = stack.pop();
+      if (family === Family.Stind) stack.holdReference(type);
+      // The opcodes for storing do not tell `short` from `ushort`.
+      const stored = family === Family.Stind && value.op !== Op.Const ? accessType(value.type, type, true) : type;
+      this.emit(assign(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value));
+    }
+  }
+
+  private rareOperation(opcode: Opcode): void {
+    const { stack, system } = this;
+    switch (opcode) {
+      case Opcode.Box:
+      case Opcode.Isinst: {
+        const type = this.type();
+        const result =
+          type.isReferenceType && (opcode === Opcode.Isinst || type.kind !== TypeKind.Parameter) ? type : system.type(Known.Object);
+        this.push(new Node(opcode === Opcode.Box ? Op.Box : Op.As, result, type, [stack.pop()]));
+        break;
+      }
+      case Opcode.Castclass:
+      case Opcode.UnboxAny:
+        this.push(new Node(Op.Cast, this.type(), null, [stack.pop()]));
+        break;
+      case Opcode.Unbox:
+        this.push(new Node(Op.Unbox, this.type().byRef(), null, [stack.pop()]));
+        break;
+      case Opcode.Newarr:
+        this.push(new Node(Op.NewArray, this.type().arrayOf(), null, [stack.pop()]));
+        break;
+      case Opcode.Ldlen:
+        this.push(new Node(Op.Length, system.type(Known.UIntPtr), null, [stack.pop()]));
+        break;
+      case Opcode.Ldelema:
+        this.push(addressOf(this.element(this.type(), false)));
+        break;
+      case Opcode.Ldelem:
+      case Opcode.Stelem:
+        this.typedOperation({ family: opcode === Opcode.Ldelem ? Family.Ldelem : Family.Stelem, flags: 0 }, this.type());
+        break;
+      case Opcode.Cpobj:
+      case Opcode.Ldobj:
+      case Opcode.Stobj:
+        if (opcode !== Opcode.Stobj) this.typedOperation({ family: Family.Ldind, flags: 0 }, this.type());
+        if (opcode !== Opcode.Ldobj) this.typedOperation({ family: Family.Stind, flags: 0 }, this.type());
+        break;
+      case Opcode.Initobj: {
+        const place = this.indirect(this.type(), true);
+        this.emit(assign(place, new Node(Op.Default, place.type, null, NO_KIDS).with(Flag.InPlace)));
+        break;
+      }
+      case Opcode.Neg:
+      case Opcode.Not: {
+        const value = stack.pop();
+        const operator = opcode === Opcode.Neg ? Operator.Negate : Operator.Complement;
+        this.push(new Node(Op.Unary, unaryType(system, operator, value.type), operator, [value]));
+        break;
+      }
+      case Opcode.Ldftn:
+      case Opcode.Ldvirtftn: {
+        const isVirtual = opcode === Opcode.Ldvirtftn;
+        const pointer = new Node(
+          Op.MethodPointer,
+          system.type(Known.IntPtr),
+          this.methodUse(this.reader.operand).member as Method,
+          stack.popMany(isVirtual ? 1 : 0),
+        );
+        pointer.extra = this.constrained;
+        this.constrained = null;
+        this.body.features |= Feature.MethodPointer;
+        this.push(pointer.with(isVirtual ? Flag.Virtual : 0));
+        break;
+      }
+      case Opcode.Ldtoken: {
+        const table = tableOf(this.reader.operand);
+        const target =
+          table === Table.TypeDef || table === Table.TypeRef || table === Table.TypeSpec
+            ? this.type()
+            : this.use(this.reader.operand).member;
+        const handle =
+          target instanceof Type ? Known.RuntimeTypeHandle : target instanceof Field ? Known.RuntimeFieldHandle : Known.RuntimeMethodHandle;
+        // `typeof(List<>)` and `typeof(List<T>)` within List are one interned type, told apart by the token.
+        const isUnbound = target instanceof Type && table !== Table.TypeSpec && target.args.length > 0;
+        this.push(new Node(Op.Token, system.type(handle), target, NO_KIDS).with(isUnbound ? Flag.Unbound : 0));
+        break;
+      }
+      case Opcode.Calli:
+        this.callIndirect();
+        break;
+      case Opcode.Sizeof:
+        this.push(new Node(Op.SizeOf, system.type(Known.Int32), this.type(), NO_KIDS));
+        break;
+      case Opcode.Localloc:
+        this.body.features |= Feature.LocalAlloc;
+        this.push(new Node(Op.LocalAlloc, system.type(Known.Byte).pointerTo(), null, [stack.pop()]));
+        break;
+      case Opcode.Constrained:
+        this.constrained = this.type();
+        break;
+      case Opcode.Volatile:
+      case Opcode.Readonly:
+        this.prefixFlags |= opcode === Opcode.Volatile ? Flag.Volatile : Flag.ReadOnly;
+        break;
+      default:
+        this.intrinsic(opcode);
+    }
+  }
+
+  private intrinsic(opcode: Opcode): void {
+    const { system } = this;
+    const count = opcode === Opcode.Cpblk || opcode === Opcode.Initblk ? 3 : opcode === Opcode.Break || opcode === Opcode.Arglist ? 0 : 1;
+    const node = new Node(Op.Intrinsic, system.type(Known.Void), mnemonic(opcode), this.stack.popMany(count));
+    if (opcode === Opcode.Mkrefany || opcode === Opcode.Refanyval) node.extra = this.type();
+    if (opcode === Opcode.Ckfinite) node.type = node.kids[0].type;
+    else if (opcode === Opcode.Arglist) node.type = system.type(Known.RuntimeArgumentHandle);
+    else if (opcode === Opcode.Mkrefany) node.type = system.type(Known.TypedReference);
+    else if (opcode === Opcode.Refanytype) node.type = system.type(Known.RuntimeTypeHandle);
+    else if (node.extra) node.type = node.extra.byRef();
+    this.result(node.with(this.takePrefixes()), node.type);
+  }
+
+  private callIndirect(): void {
+    const { method } = this.body;
+    const raw = this.module.signatureAt(Col.StandAloneSigSignature, rowOf(this.reader.operand));
+    const signature = substituteSignature(raw, method.owner.args, method.typeArguments);
+    if (signature.header & SignatureHeader.HasThis) throw new BadImageError('C# cannot call an instance method through a pointer');
+    const type = Type.functionPointer(signature, this.system.functionPointers);
+    this.result(
+      new Node(Op.CallIndirect, signature.returnType, type, this.stack.popMany(signature.parameterTypes.length + 1)),
+      signature.returnType,
+    );
+  }
+
+  protected here(node: Node): Node {
+    node.offset = this.offset;
+    return node;
+  }
+
+  protected push(node: Node): void {
+    this.stack.push(this.here(node));
+  }
+
+  protected emit(node: Node): void {
+    this.stack.emit(this.here(node));
+  }
+
+  protected result(node: Node, type: Type): void {
+    if (type.known === Known.Void) this.emit(node);
+    else this.push(node);
+  }
+
+  protected takePrefixes(): number {
+    const flags = this.prefixFlags;
+    this.prefixFlags = 0;
+    return flags;
+  }
+
+  protected use(token: number): MemberUse {
+    const { body } = this;
+    let use = this.uses.get(token);
+    if (use === undefined || (use.context !== null && use.context !== body.method)) {
+      use = resolveUse(token, body.method, use);
+      this.uses.set(token, use);
+    }
+    body.features |= use.features;
+    return use;
+  }
+
+  protected methodUse(token: number): MemberUse {
+    const use = this.use(token);
+    return use.isMethod ? use : this.refuse('calls a field');
+  }
+
+  protected refuse(fault: string): never {
+    throw new BadImageError(`${offsetLabel(this.offset)} ${fault}`);
+  }
+
+  private indirect(accessed: Type, isStore: boolean, guess = accessed): Node {
+    const address = this.stack.pop();
+    const pointsTo = address.type.element;
+    const declared = pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore);
+    const place = dereference(address, declared === pointsTo || !isPrimitiveCode(guess.known) ? declared : guess);
+    countCancelledAddress(place, isStore);
+    return place.with(this.takePrefixes());
+  }
+
+  private element(accessed: Type, isStore: boolean): Node {
+    const kids = this.stack.popMany(2);
+    const array = kids[0].type;
+    return new Node(Op.Element, array.kind === TypeKind.Array ? accessType(array.element, accessed, isStore) : accessed, null, kids).with(
+      this.takePrefixes(),
+    );
+  }
+
+  private type(): Type {
+    const { method } = this.body;
+    const type = this.module.type(this.reader.operand, method.owner.args, method.typeArguments);
+    this.body.features |= featuresOfType(type);
+    return type;
+  }
+}
+
+/** `*&x` is `x`, so what was counted as an address is a load or a store. */
+export function countCancelledAddress(place: Node, isStore: boolean): void {
+  if (place.op !== Op.Local) return;
+  place.local.addresses--;
+  if (isStore) place.local.stores++;
+  else place.local.loads++;
+}
