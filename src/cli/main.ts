@@ -1,7 +1,6 @@
 import { CommanderError } from 'commander';
 import { LookupError, OptionError, reasonOf, SdkError } from '../library/errors.ts';
 import { OutputError } from '../node/staging.ts';
-import { allowTuning } from '../node/tuning.ts';
 import { baseCommand, type DecompileOptions, decompileCommand, rewriteArguments } from './arguments.ts';
 import { InputError } from './inputs.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -28,7 +27,6 @@ async function runSubcommand({ name, summary, load }: Subcommand, args: readonly
 export async function main(args: readonly string[]): Promise<Outcome> {
   try {
     if (args.length === 0) throw new OptionError('give an assembly to decompile; unlower --help shows how');
-    allowTuning();
     const subcommand = SUBCOMMANDS.find(({ name }) => name === args[0]);
     if (subcommand) return await runSubcommand(subcommand, args.slice(1));
     const command = decompileCommand().parse(rewriteArguments(args), { from: 'user' });

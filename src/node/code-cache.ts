@@ -4,7 +4,6 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { restoreFlags } from './tuning.ts';
 
 const HEADER_BYTES = 24;
 const BUILD_ID_LENGTH = 20;
@@ -46,7 +45,6 @@ export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedP
 
   const remember = (workloads: number): void => {
     if (!cachePath || (workloads & ~seen) === 0) return;
-    restoreFlags();
     const temporary = `${cachePath}.${process.pid}`;
     attempt(() => {
       const header = Buffer.alloc(HEADER_BYTES, buildId, 'latin1');

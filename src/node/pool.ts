@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { reasonOf } from '../library/errors.ts';
-import type { Countdown } from './tuning.ts';
+import { Tuning } from './tuning.ts';
 import type { Assignment, Reply } from './worker.ts';
 
 /** Far deeper than the main thread's, for the longest expressions and the deepest nesting. */
@@ -16,6 +16,7 @@ export interface PoolListener {
 
 /** Worker threads that outlive any one job. They keep the process alive only while there is a job. */
 export class Pool {
+  readonly tuning = new Tuning();
   private readonly workers = new Set<Worker>();
   private readonly causesOfDeath = new WeakMap<Worker, string>();
   private stopped: Promise<unknown> = Promise.resolve();
@@ -25,8 +26,8 @@ export class Pool {
     return this.workers.size;
   }
 
-  grow(size: number, countdown: Countdown | null = null): void {
-    while (this.workers.size < size) this.spawn(countdown);
+  grow(size: number): void {
+    while (this.workers.size < size) this.spawn();
   }
 
   begin(assignment: Assignment, listener: PoolListener): void {
@@ -65,10 +66,12 @@ export class Pool {
     }
   }
 
-  private spawn(workerData: Countdown | null = null): void {
+  private spawn(): void {
     // Loaded only now, since a small job has no use for the streams that come with it.
     const threads = process.getBuiltinModule('node:worker_threads');
     const resourceLimits = { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
+    const workerData = this.tuning.shared;
+    this.tuning.expectWorker();
     // Workers print nothing, and joining their streams to ours would cost start-up time.
     const worker = new threads.Worker(join(import.meta.dirname, 'worker.cjs'), { resourceLimits, workerData, stdout: true, stderr: true });
     const { threadId } = worker;

@@ -19,7 +19,6 @@ import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
 import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
-import { tune } from './tuning.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
@@ -84,8 +83,7 @@ export class Session {
   prepare(paths: readonly string[], il = false): void {
     const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
     const worthwhile = 1 + Math.floor(bytes / BYTES_PER_WORKER[il ? 'il' : 'cSharp']);
-    const workers = (this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1;
-    this.pool.grow(workers, tune(workers, il));
+    this.pool.grow((this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1);
   }
 
   /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
@@ -103,7 +101,6 @@ export class Session {
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
   async stream(path: string, write: (text: string) => void | Promise<void>, options: StreamOptions = {}): Promise<Report> {
     if (options.type === undefined && options.member === undefined) this.prepare([path], options.il);
-    else tune(0, options.il === true);
     const job = textJob(this.open(path).engine, options, options.palette);
     return this.run(job, null, options, ({ content }) => write(content as string));
   }
@@ -201,8 +198,13 @@ export class Session {
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
       const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
-      await runner.run((task, piece) => writeAll(job.accept(task, piece)));
-      await writeAll(job.finish());
+      pool.tuning.beginJob(pool.size + 1, job.tasks.at(-1)?.work.kind === 'il');
+      try {
+        await runner.run((task, piece) => writeAll(job.accept(task, piece)));
+        await writeAll(job.finish());
+      } finally {
+        pool.tuning.endJob();
+      }
       return job.report;
     });
     this.queue = result.catch(() => undefined);

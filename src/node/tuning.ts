@@ -1,48 +1,68 @@
-// V8's defaults suit a server that runs for days. The command changes them for its own process; the library never does.
+// V8's defaults suit a server that runs for days: over a few seconds its optimiser takes more from busy cores than it gives back.
+// So a job changes a few of its thresholds for as long as it runs.
 //
 // A code cache holds for one set of flags, and that includes Node's own, without which a worker takes twice as long to start.
-// So flags change only once every thread has loaded its code, and change back before the program's cache is saved.
+// So the flags change only once every worker has loaded its code, and the last one to do so may be who changes them.
 
-/** Over a few seconds, the optimiser costs more than it gives unless it keeps to the hottest functions, or has a core to itself. */
-const WITH_BUSY_CORES = '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode';
-const WITH_A_SPARE_CORE = '--no-turbo-inlining --no-flush-bytecode';
-/** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
-const FOR_LISTINGS = '--semi-space-growth-factor=1';
-const DEFAULTS =
-  '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --flush-bytecode --turbo-inlining';
+import { availableParallelism } from 'node:os';
 
-/** The flags that the last worker to load sets. */
-export interface Countdown {
-  readonly flags: string;
-  readonly loading: Int32Array;
+enum Mode {
+  Default,
+  /** The optimiser has a core to itself, and gets through more functions if it inlines none. */
+  SpareCore,
+  /** It keeps to the hottest functions. */
+  BusyCores,
+  /** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
+  Listing,
 }
 
-let isDue = false;
+/** Flushed bytecode would be missing from the program's code cache. */
+const FLAGS: Readonly<Record<Mode, string>> = {
+  [Mode.Default]:
+    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --turbo-inlining --flush-bytecode',
+  [Mode.SpareCore]: '--no-turbo-inlining --no-flush-bytecode',
+  [Mode.BusyCores]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
+  [Mode.Listing]: '--interrupt-budget=300000 --semi-space-growth-factor=1 --no-flush-bytecode',
+};
 
-function setFlags(flags: string): void {
-  // Later versions have a cheaper optimising tier, and other names for these flags.
-  if (process.versions.v8.startsWith('11.')) process.getBuiltinModule('node:v8').setFlagsFromString(flags);
-}
+const MODE = 0;
+const LOADING = 1;
 
-/** Lets the next job choose the flags. */
-export function allowTuning(): void {
-  isDue = true;
-}
+/** Later versions of V8 have a cheaper optimising tier and other flags, and a user who sets any of these knows better. */
+const IS_WANTED =
+  process.versions.v8.startsWith('11.') && !process.execArgv.some((arg) => /budget|early.opt|growth.factor|inlining|flush/.test(arg));
 
-/** Call before a job starts its workers, and pass them the result. */
-export function tune(workers: number, isListing: boolean): Countdown | null {
-  if (!isDue) return null;
-  isDue = false;
-  const isBusy = workers + 1 >= process.getBuiltinModule('node:os').availableParallelism();
-  const flags = `${isBusy ? WITH_BUSY_CORES : WITH_A_SPARE_CORE} ${isListing ? FOR_LISTINGS : ''}`.trim();
-  if (workers === 0) setFlags(flags);
-  return { flags, loading: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)).fill(workers) };
-}
+/** One thread's view of what the threads of a session share. */
+export class Tuning {
+  readonly shared: Int32Array;
 
-export function countDown({ flags, loading }: Countdown): void {
-  if (Atomics.sub(loading, 0, 1) === 1) setFlags(flags);
-}
+  constructor(shared: Int32Array = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT))) {
+    this.shared = shared;
+  }
 
-export function restoreFlags(): void {
-  setFlags(DEFAULTS);
+  beginJob(threads: number, isListing: boolean): void {
+    this.change(isListing ? Mode.Listing : threads < availableParallelism() ? Mode.SpareCore : Mode.BusyCores);
+  }
+
+  endJob(): void {
+    this.change(Mode.Default);
+  }
+
+  expectWorker(): void {
+    Atomics.add(this.shared, LOADING, 1);
+  }
+
+  noteLoaded(): void {
+    const isLast = Atomics.sub(this.shared, LOADING, 1) === 1;
+    if (isLast && Atomics.load(this.shared, MODE) !== Mode.Default) this.apply();
+  }
+
+  private change(mode: Mode): void {
+    Atomics.store(this.shared, MODE, mode);
+    if (mode === Mode.Default || Atomics.load(this.shared, LOADING) === 0) this.apply();
+  }
+
+  private apply(): void {
+    if (IS_WANTED) process.getBuiltinModule('node:v8').setFlagsFromString(FLAGS[Atomics.load(this.shared, MODE) as Mode]);
+  }
 }

@@ -6,7 +6,7 @@ import { openShared, type SharedAssembly } from './files.ts';
 import { ReferenceFolders } from './references.ts';
 import { NONE_LEFT, NOT_YET, Schedule, type SharedSchedule } from './schedule.ts';
 import { FolderWriter, OutputError } from './staging.ts';
-import { countDown } from './tuning.ts';
+import { Tuning } from './tuning.ts';
 
 /** All that a thread needs to join in a job. */
 export interface Assignment {
@@ -32,7 +32,7 @@ export function deliver(task: Task, piece: Piece, writer: FolderWriter | null): 
 /** The life of a worker thread. */
 export function serve(): void {
   const { parentPort, threadId, workerData } = process.getBuiltinModule('node:worker_threads');
-  if (workerData) countDown(workerData);
+  new Tuning(workerData).noteLoaded();
   let references: ReferenceFolders | undefined;
   const reply = (message: Reply): void => parentPort?.postMessage(message);
 

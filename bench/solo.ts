@@ -1,12 +1,12 @@
-// Times search, usages and diff through the command, the library and the MCP server. ilspycmd has none of them.
+// The jobs that ilspycmd does not have, through the command, the library and the MCP server.
 
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openFile, search } from '../src/node/index.ts';
 import { COMMAND } from '../test/support/paths.ts';
 import type { Sdk } from '../test/support/sdk.ts';
+import { runProcess } from './process.ts';
 
 export interface Solo {
   readonly label: string;
@@ -32,8 +32,8 @@ async function repeated(rounds: number, round: () => Promise<number[]>): Promise
 }
 
 function command(label: string, args: readonly string[], status = 0): Solo {
-  const succeeds = (): boolean => spawnSync(process.execPath, [COMMAND, ...args], { stdio: 'ignore' }).status === status;
-  return { label, run: (rounds) => repeated(rounds, async () => [await timed(succeeds)]) };
+  const round = async (): Promise<number[]> => [1000 * runProcess([process.execPath, COMMAND, ...args], status).seconds];
+  return { label, run: (rounds) => repeated(rounds, round) };
 }
 
 /** Each round has a new server. A cold row is its start and first answer; a warm one is each answer after those. */
@@ -62,13 +62,17 @@ async function warmSearches(path: string): Promise<number[]> {
   return times.slice(1);
 }
 
-export function exploringRows({ folder, runtime }: Sdk): Solo[] {
+export function soloRows({ folder, runtime }: Sdk): Solo[] {
   const input = join(runtime, 'System.Private.CoreLib.dll');
   const json = join(folder, 'Newtonsoft.Json.dll');
   // The SDK has it built for .NET Framework too.
   const [old, fresh] = [join(folder, 'Sdks/Microsoft.NET.Sdk/tools/net472/Newtonsoft.Json.dll'), json];
   const inputs = [input];
   return [
+    command('start: --version', ['--version']),
+    command('info: CoreLib', ['info', input]),
+    command('lambda: the command', ['lambda', '(int n) => n * 2', '--call', '21']),
+    command('verify: Newtonsoft.Json', ['verify', json], 1),
     command('search: CoreLib', ['search', 'TryParse', input]),
     command('search: the whole runtime', ['search', 'TryParse', runtime]),
     command('search --code: Newtonsoft.Json', ['search', '--code', 'lock (', json]),
