@@ -1,6 +1,6 @@
 import type { Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
-import { NO_TYPE, Node, Op } from './node.ts';
+import { NO_TYPE, NOP, Node, Op } from './node.ts';
 
 export enum LocalKind {
   This,
@@ -45,8 +45,6 @@ export class Local {
   addresses = 0;
   /** Into how many parts it was split; only kept on a `whole`. */
   parts = 1;
-  /** For a pass's own use; it means nothing between passes. */
-  mark = 0;
 
   constructor(kind: LocalKind, type: Type, index = -1) {
     this.kind = kind;
@@ -69,8 +67,15 @@ export class Label {
   readonly offset: number;
   /** How many jumps name it. */
   uses = 0;
-  /** For a pass's own use; it means nothing between passes. */
-  mark = 0;
+  // Notes that a pass makes for its own use, and that mean nothing between passes.
+  /** What has indexed the list that it is in. The next three hold only for that. */
+  indexer: object | null = null;
+  position = -1;
+  /** The first and last statements of that list that jump to it, nested ones counting as their outermost. */
+  firstJump = -1;
+  lastJump = -1;
+  /** The statement after it. */
+  landing = NOP;
 
   constructor(offset = -1) {
     this.offset = offset;

@@ -1,12 +1,11 @@
 // Use counts of variables and labels. A count that is too high only loses a match; one that is too low loses code.
 
 import type { Body, Local } from './body.ts';
-import { type Node, Op } from './node.ts';
+import { type Node, Op, tableByOp } from './node.ts';
 
 /** Counts afresh. Variables of an enclosing body are captured, so nothing relies on their counts meanwhile. */
 export function recount(body: Body): void {
   reset(body);
-  for (const label of body.labels) label.uses = 0;
   adjust(body.root, 1, true);
 }
 
@@ -27,64 +26,94 @@ export function retire(local: Local): void {
 
 function reset(body: Body): void {
   if (body.thisLocal) retire(body.thisLocal);
-  for (let i = 0; i < body.parameters.length; i++) retire(body.parameters[i]);
-  for (let i = 0; i < body.locals.length; i++) retire(body.locals[i]);
+  for (const parameter of body.parameters) retire(parameter);
+  for (const local of body.locals) retire(local);
+  for (const label of body.labels) label.uses = 0;
 }
+
+/** How a node names variables and labels, other than by reading its kids. */
+enum Naming {
+  None,
+  Load,
+  Address,
+  Store,
+  /** Reads its first kid and stores it. */
+  Update,
+  Iteration,
+  /** A variable directly under a pattern is its designation. */
+  Designation,
+  Jump,
+  Table,
+  Function,
+}
+
+const NAMING = tableByOp(Naming.None, [
+  [Naming.Load, Op.Local],
+  [Naming.Address, Op.AddressOf],
+  [Naming.Store, Op.Assign, Op.Deconstruct, Op.Catch],
+  [Naming.Update, Op.CompoundAssign, Op.CoalesceAssign],
+  [Naming.Iteration, Op.Foreach],
+  [Naming.Designation, Op.Pattern],
+  [Naming.Jump, Op.Goto, Op.Branch, Op.Case],
+  [Naming.Table, Op.JumpTable],
+  [Naming.Function, Op.Lambda, Op.LocalFunction],
+]);
 
 function adjust(root: Node, by: number, isFresh: boolean): void {
   // Chains lean left, so the first kid is followed by the loop.
   for (let node = root; ; ) {
     const { kids } = node;
-    let place = -1;
-    switch (node.op) {
-      case Op.Local:
+    const naming = NAMING[node.op];
+    switch (naming) {
+      case Naming.None:
+      case Naming.Store:
+        break;
+      case Naming.Load:
         node.local.loads += by;
         return;
-      case Op.AddressOf:
+      case Naming.Address:
         if (kids[0].op !== Op.Local) break;
         kids[0].local.addresses += by;
         return;
-      case Op.CompoundAssign:
-      case Op.CoalesceAssign:
+      case Naming.Update:
         if (kids[0].op === Op.Local) kids[0].local.stores += by;
         break;
-      case Op.Assign:
-      case Op.Deconstruct:
-      case Op.Catch:
-        place = 0;
-        break;
-      case Op.Foreach:
-        place = 1;
-        break;
-      case Op.Pattern:
-        // A variable directly under a pattern is its designation.
+      case Naming.Iteration:
+        adjust(kids[0], by, isFresh);
+        adjustPlace(kids[1], by, isFresh);
+        node = kids[2];
+        continue;
+      case Naming.Designation:
         for (const kid of kids) adjustPlace(kid, by, isFresh);
         return;
-      case Op.Goto:
-      case Op.Branch:
-      case Op.Case:
+      case Naming.Jump:
         if (node.operand !== null) node.label.uses += by;
         break;
-      case Op.JumpTable:
+      case Naming.Table:
         for (const label of node.labels) label.uses += by;
         break;
-      case Op.Lambda:
-      case Op.LocalFunction:
-        if (!isFresh) break;
-        reset(node.body);
-        for (const label of node.body.labels) label.uses = 0;
-        break;
+      case Naming.Function:
+        if (isFresh) reset(node.body);
     }
-    if (kids.length === 0) return;
-    for (let i = 1; i < kids.length; i++) {
-      if (i === place) adjustPlace(kids[i], by, isFresh);
-      else adjust(kids[i], by, isFresh);
-    }
-    if (place === 0) {
-      adjustPlace(kids[0], by, isFresh);
-      return;
+    const count = kids.length;
+    if (count === 0) return;
+    for (let i = 1; i < count; i++) {
+      const kid = kids[i];
+      const { op } = kid;
+      if (op === Op.Local) kid.local.loads += by;
+      else if (op !== Op.Const && op !== Op.Label) adjust(kid, by, isFresh);
     }
     node = kids[0];
+    const { op } = node;
+    if (op === Op.Local) {
+      if (naming === Naming.Store) node.local.stores += by;
+      else node.local.loads += by;
+      return;
+    }
+    if (op === Op.Tuple && naming === Naming.Store) {
+      adjustPlace(node, by, isFresh);
+      return;
+    }
   }
 }
 

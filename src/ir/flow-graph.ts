@@ -1,65 +1,101 @@
 import type { Label } from './body.ts';
 import { endsFlatFlow } from './match.ts';
-import { Flag, type Node, Op } from './node.ts';
+import { Flag, NOP, type Node, Op } from './node.ts';
 import { forEachJump } from './walk.ts';
 
 export class FlowBlock {
-  readonly statements: Node[] = [];
+  /** Counts from 0 within its graph. */
+  readonly number: number;
   /** A handler's include every block that it protects, and the one before them. */
   readonly predecessors: FlowBlock[] = [];
   isInFinally = false;
   /** A `finally` may run on the way here. */
   isLeaveTarget = false;
-  mark = 0;
+
+  constructor(number: number) {
+    this.number = number;
+  }
 }
 
-/** The control-flow graph of flat code, in IL order. Within a protected region every assignment ends a block. */
-export function buildFlowGraph(root: Node): FlowBlock[] {
-  const blocks: FlowBlock[] = [];
-  const byLabel = new Map<Label, FlowBlock>();
-  const blockOf = (label: Label): FlowBlock => {
-    const block = byLabel.get(label) ?? new FlowBlock();
-    byLabel.set(label, block);
-    return block;
-  };
+/**
+ * Builds the control-flow graph of flat code, and visits each statement with its block, in IL order.
+ * Within a protected region every assignment ends a block. Returns how many blocks there are.
+ */
+export function buildFlowGraph(root: Node, visit: (statement: Node, block: FlowBlock) => void): number {
+  const graph = new Builder(visit);
+  graph.addList(root.kids, [], false, false);
+  return graph.blocks.length;
+}
 
-  const addList = (statements: readonly Node[], entries: readonly FlowBlock[], isProtected: boolean, isInFinally: boolean): void => {
-    let current = new FlowBlock();
-    const start = (block: FlowBlock, fallsIn: boolean): void => {
-      if (fallsIn) block.predecessors.push(current);
-      block.isInFinally = isInFinally;
-      blocks.push(block);
-      current = block;
-    };
+class Builder {
+  /** By number; the position of a label is that of its block. */
+  readonly blocks: FlowBlock[] = [];
+  private readonly inOrder: FlowBlock[] = [];
+  private readonly visit: (statement: Node, block: FlowBlock) => void;
+
+  constructor(visit: Builder['visit']) {
+    this.visit = visit;
+  }
+
+  addList(statements: readonly Node[], entries: readonly FlowBlock[], isProtected: boolean, isInFinally: boolean): void {
+    const { visit } = this;
+    let current = this.start(this.addBlock(), null, isInFinally);
+    for (const entry of entries) current.predecessors.push(entry);
     const link = (label: Label, jump: Node): undefined => {
-      const target = blockOf(label);
+      const target = this.blockOf(label);
       target.predecessors.push(current);
       target.isLeaveTarget ||= jump.has(Flag.Leave);
     };
-    for (const entry of entries) current.predecessors.push(entry);
-    start(current, false);
+    let previous = NOP;
+    let isEnded = false;
     for (const statement of statements) {
-      if (statement.op === Op.Label) start(blockOf(statement.label), true);
-      else if (statement.op === Op.Try) {
-        const first = blocks.length - 1;
-        addList(statement.kids[0].kids, [current], true, isInFinally);
-        const guarded = blocks.slice(first);
-        for (const handler of statement.kids.slice(1)) {
-          const filter = handler.kids[1];
-          const filterStart = blocks.length;
-          if (filter?.op === Op.Block) addList(filter.kids, guarded, true, isInFinally);
-          for (const block of blocks.slice(filterStart)) guarded.push(block);
-          addList(handler.lastKid.kids, guarded, isProtected, isInFinally || handler.op === Op.Finally);
-        }
-        start(new FlowBlock(), false);
-      } else {
-        current.statements.push(statement);
-        if (statement.op < Op.Block && !(isProtected && statement.op === Op.Assign)) continue;
-        forEachJump(statement, link);
-        start(new FlowBlock(), !endsFlatFlow(statement));
+      const { op } = statement;
+      if (isEnded || op === Op.Label) {
+        const block = op === Op.Label ? this.blockOf(statement.label) : this.addBlock();
+        current = this.start(block, endsFlatFlow(previous) ? null : current, isInFinally);
+      }
+      previous = statement;
+      isEnded = op >= Op.Block ? op !== Op.Label : isProtected && op === Op.Assign;
+      if (op === Op.Try) this.addTry(statement, current, isProtected, isInFinally);
+      else if (op !== Op.Label) {
+        visit(statement, current);
+        if (isEnded) forEachJump(statement, link);
       }
     }
-  };
-  addList(root.kids, [], false, false);
-  return blocks;
+  }
+
+  private addTry({ kids }: Node, before: FlowBlock, isProtected: boolean, isInFinally: boolean): void {
+    const { inOrder } = this;
+    const first = inOrder.length - 1;
+    this.addList(kids[0].kids, [before], true, isInFinally);
+    const guarded = inOrder.slice(first);
+    for (const handler of kids.slice(1)) {
+      const filter = handler.kids[1];
+      const filterStart = inOrder.length;
+      if (filter?.op === Op.Block) this.addList(filter.kids, guarded, true, isInFinally);
+      for (const block of inOrder.slice(filterStart)) guarded.push(block);
+      this.addList(handler.lastKid.kids, guarded, isProtected, isInFinally || handler.op === Op.Finally);
+    }
+  }
+
+  private start(block: FlowBlock, fallsFrom: FlowBlock | null, isInFinally: boolean): FlowBlock {
+    if (fallsFrom !== null) block.predecessors.push(fallsFrom);
+    block.isInFinally = isInFinally;
+    this.inOrder.push(block);
+    return block;
+  }
+
+  private addBlock(): FlowBlock {
+    const block = new FlowBlock(this.blocks.length);
+    this.blocks.push(block);
+    return block;
+  }
+
+  private blockOf(label: Label): FlowBlock {
+    if (label.indexer !== this) {
+      label.indexer = this;
+      label.position = this.addBlock().number;
+    }
+    return this.blocks[label.position];
+  }
 }

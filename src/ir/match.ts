@@ -2,7 +2,7 @@ import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { type Local, LocalKind } from './body.ts';
-import { Flag, NOP, type Node, Op } from './node.ts';
+import { Flag, NOP, type Node, Op, tableByOp } from './node.ts';
 
 export function isLoad(node: Node, local: Local): boolean {
   return node.op === Op.Local && node.operand === local;
@@ -20,7 +20,9 @@ export function localOf(node: Node): Local | null {
 
 /** The variable in `x = …`. */
 export function storedLocal(node: Node): Local | null {
-  return node.op === Op.Assign && node.kids[0].op === Op.Local ? node.kids[0].local : null;
+  if (node.op !== Op.Assign) return null;
+  const place = node.kids[0];
+  return place.op === Op.Local ? place.local : null;
 }
 
 /** The value in `local = value`, or `NOP`. */
@@ -57,10 +59,8 @@ export function int32Of(node: Node): number | null {
 }
 
 /** A call of, a construction by, or a property access through this method of a well-known type. */
-export function isCall(node: Node, owner: Known, name: string): boolean {
-  return (
-    (node.op === Op.Call || node.op === Op.Property || node.op === Op.New) && node.method.owner.known === owner && node.method.name === name
-  );
+export function isCall({ op, method }: Node, owner: Known, name: string): boolean {
+  return (op === Op.Call || op === Op.Property || op === Op.New) && method.owner.known === owner && method.name === name;
 }
 
 export function withoutBox(node: Node): Node {
@@ -105,18 +105,11 @@ export function sameTree(a: Node, b: Node): boolean {
   return true;
 }
 
+const ENDS_FLAT_FLOW = tableByOp(false, [[true, Op.Goto, Op.Return, Op.Throw, Op.Try, Op.Dispatch, Op.YieldBreak, Op.EndFilter]]);
+
 /** Whether control never passes from this statement to the next. In flat code a `Try` only leaves by jumps. */
 export function endsFlatFlow(node: Node): boolean {
-  const { op } = node;
-  return (
-    op === Op.Goto ||
-    op === Op.Return ||
-    op === Op.Throw ||
-    op === Op.Try ||
-    op === Op.Dispatch ||
-    op === Op.YieldBreak ||
-    op === Op.EndFilter
-  );
+  return ENDS_FLAT_FLOW[node.op];
 }
 
 /** A plain `ret`, which the compiler also puts in place of a jump to one. A state machine has none. */

@@ -4,8 +4,16 @@ import { type Node, Op, tableByOp } from './node.ts';
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
   if (visit(node) === false) return;
-  const { kids } = node;
-  for (let i = 0; i < kids.length; i++) walk(kids[i], visit);
+  for (const kid of node.kids) walk(kid, visit);
+}
+
+/** Visits each Local node below this one, in order, lambdas included. */
+export function forEachLocal(node: Node, visit: (mention: Node) => void): void {
+  for (const kid of node.kids) {
+    const { op } = kid;
+    if (op === Op.Local) visit(kid);
+    else if (op !== Op.Const) forEachLocal(kid, visit);
+  }
 }
 
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
@@ -59,18 +67,24 @@ export function forEachBlock(node: Node, visit: (block: Node) => void): void {
 
 /** Every jump in a statement and those nested in it. If `visit` returns a label, the jump is sent there; counts follow. */
 export function forEachJump(node: Node, visit: (label: Label, jump: Node) => Label | undefined): void {
-  if (node.op === Op.Goto || node.op === Op.Branch || (node.op === Op.Case && node.operand !== null)) {
-    node.operand = redirect(node.label, visit(node.label, node));
-  } else if (node.op === Op.JumpTable) {
+  const { op, label } = node;
+  if (op === Op.Goto || op === Op.Branch || (op === Op.Case && label !== null)) {
+    const target = visit(label, node);
+    if (target !== undefined) node.operand = redirect(label, target);
+  } else if (op === Op.JumpTable) {
     const { labels } = node;
-    for (let i = 0; i < labels.length; i++) labels[i] = redirect(labels[i], visit(labels[i], node));
-  } else if (node.op === Op.Dispatch || holdsBlocks(node)) {
-    for (let i = 0; i < node.kids.length; i++) forEachJump(node.kids[i], visit);
+    for (let i = 0; i < labels.length; i++) labels[i] = redirect(labels[i], visit(labels[i], node) ?? labels[i]);
+  } else if (op === Op.Dispatch || HOLDS_BLOCKS[op]) {
+    for (const kid of node.kids) if (mayJump(kid)) forEachJump(kid, visit);
   }
 }
 
-function redirect(from: Label, to: Label | undefined): Label {
-  if (to === undefined) return from;
+/** False for most statements that hold no jump. */
+export function mayJump({ op }: Node): boolean {
+  return op >= Op.Block && op !== Op.Label;
+}
+
+function redirect(from: Label, to: Label): Label {
   from.uses--;
   to.uses++;
   return to;

@@ -1,7 +1,7 @@
 import { type Local, LocalKind } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
 import { isThis } from '../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../ir/node.ts';
+import { Flag, NOP, type Node, Op, tableByOp } from '../ir/node.ts';
 import { contains } from '../ir/walk.ts';
 
 /** A place in a statement where a variable is named. */
@@ -43,58 +43,34 @@ export function findFirstUse(statement: Node, local: Local, canPass: ((node: Nod
   return search(statement, local, canPass, path, false) === Search.Found ? new Use(path) : null;
 }
 
+const EAGER_KIDS = tableByOp<number | null>(null, [
+  [1, Op.AndAlso, Op.OrElse, Op.Conditional, Op.Coalesce, Op.CoalesceAssign, Op.CompoundAssign, Op.ConditionalAccess, Op.UserLogical],
+  [1, Op.Is, Op.SwitchExpression, Op.Initializer, Op.Query, Op.Dispatch, Op.If, Op.Foreach, Op.Switch, Op.Using, Op.Lock, Op.Fixed],
+  [0, Op.Lambda, Op.LocalFunction, Op.Block, Op.Try, Op.While, Op.DoWhile, Op.For],
+]);
+
 /** How many of a node's kids are evaluated exactly once, before anything else that it does. */
 export function eagerKids(node: Node): number {
-  switch (node.op) {
-    case Op.AndAlso:
-    case Op.OrElse:
-    case Op.Conditional:
-    case Op.Coalesce:
-    case Op.CoalesceAssign:
-    case Op.CompoundAssign:
-    case Op.ConditionalAccess:
-    case Op.UserLogical:
-    case Op.Is:
-    case Op.SwitchExpression:
-    case Op.Initializer:
-    case Op.Query:
-    case Op.Dispatch:
-    case Op.If:
-    case Op.Foreach:
-    case Op.Switch:
-    case Op.Using:
-    case Op.Lock:
-    case Op.Fixed:
-      return 1;
-    case Op.Lambda:
-    case Op.LocalFunction:
-    case Op.Block:
-    case Op.Try:
-    case Op.While:
-    case Op.DoWhile:
-    case Op.For:
-      return 0;
-    default:
-      return node.kids.length;
-  }
+  return EAGER_KIDS[node.op] ?? node.kids.length;
 }
 
 function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | null, path: Node[], isPlace: boolean): Search {
-  if (node.op === Op.Local) {
+  const { kids, op } = node;
+  if (op === Op.Local) {
     if (node.operand !== local) return isPlace || node.local.kind === LocalKind.Stack || canPass?.(node) ? Search.Continue : Search.Stop;
     if (isPlace) return Search.Stop;
     path.push(node);
     return Search.Found;
   }
-  const { kids, op } = node;
   const count = eagerKids(node);
   const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
   // A struct's constructor names `this` directly, even where it waited on the stack.
   const first = op === Op.Call && local.kind === LocalKind.Stack && node.method.isConstructor && isThis(kids[0]) ? 1 : 0;
   for (let i = first; i < count; i++) {
     const result = search(kids[i], local, canPass, path, (startsWithPlace && i === 0) || (isPlace && op === Op.Tuple));
+    if (result === Search.Continue) continue;
     if (result === Search.Found) path.push(node);
-    if (result !== Search.Continue) return result;
+    return result;
   }
   return count === kids.length && (isPlace || op === Op.Nop || canPass?.(node)) ? Search.Continue : Search.Stop;
 }

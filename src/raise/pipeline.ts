@@ -9,7 +9,6 @@ import { simplifyJumps } from './flow/jumps.ts';
 import { returnTemporary } from './flow/returns.ts';
 import { structure } from './flow/structurer.ts';
 import { tidy } from './flow/tidy.ts';
-import { topTestedLoops } from './flow/top-tested-loops.ts';
 import { operators } from './operators/index.ts';
 import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
@@ -118,7 +117,7 @@ class Pipeline {
   }
 }
 
-const FINISHING = new Pipeline([declareVariables, topTestedLoops]);
+const FINISHING = new Pipeline([declareVariables]);
 
 const pipelines = new WeakMap<Context, Pipeline>();
 

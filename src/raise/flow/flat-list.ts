@@ -1,84 +1,89 @@
 import type { Label } from '../../ir/body.ts';
 import { isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachJump } from '../../ir/walk.ts';
-
-/** Where a label of a list is, and the first and last statements that jump to it, nested ones counting as their outermost. */
-export interface Site {
-  readonly position: number;
-  first: number;
-  last: number;
-}
+import { forEachJump, mayJump } from '../../ir/walk.ts';
 
 /** Where each label of a body ends up. Jumps were sent straight there, so structure must be matched by this. */
 export class Destinations {
-  private readonly landings = new Map<Label, Node>();
+  /** No chain that ends is longer. */
+  private size = 0;
 
   note(statements: readonly Node[]): void {
-    for (let i = 0; i + 1 < statements.length; i++)
-      if (statements[i].op === Op.Label) this.landings.set(statements[i].label, statements[i + 1]);
+    let previous = NOP;
+    for (const statement of statements) {
+      if (previous.op === Op.Label) previous.label.landing = statement;
+      previous = statement;
+    }
+    if (previous.op === Op.Label) previous.label.landing = NOP;
+    this.size += statements.length;
   }
 
   /** The label that a chain of `leave`s from this one ends at. */
-  of(start: Label): Label {
+  of(label: Label): Label {
+    return label.landing.op === Op.Goto ? this.follow(label) : label;
+  }
+
+  isReturn(label: Label): boolean {
+    return isBareReturn(this.of(label).landing);
+  }
+
+  private follow(start: Label): Label {
     let label = start;
-    for (let hops = this.landings.size; hops > 0; hops--) {
-      const landing = this.landing(label);
+    for (let hops = this.size; hops > 0; hops--) {
+      const { landing } = label;
       if (landing.op !== Op.Goto || landing.label.offset < label.offset) break;
       label = landing.label;
     }
     return label;
-  }
-
-  /** The statement after a label. */
-  landing(label: Label): Node {
-    return this.landings.get(label) ?? NOP;
-  }
-
-  isReturn(label: Label): boolean {
-    return isBareReturn(this.landing(this.of(label)));
   }
 }
 
 /** One block of flat code, indexed so that a range can be checked for jumps into it. */
 export class FlatList {
   readonly statements: readonly Node[];
-  private readonly sites = new Map<Label, Site>();
-
   constructor(statements: readonly Node[]) {
     this.statements = statements;
-    for (let i = 0; i < statements.length; i++) {
-      if (statements[i].op === Op.Label) this.sites.set(statements[i].label, { position: i, first: statements.length, last: -1 });
+    const count = statements.length;
+    let hasLabels = false;
+    for (let i = 0; i < count; i++) {
+      const { op, label } = statements[i];
+      if (op !== Op.Label) continue;
+      hasLabels = true;
+      label.indexer = this;
+      label.position = i;
+      label.firstJump = count;
+      label.lastJump = -1;
     }
-    if (this.sites.size === 0) return;
+    if (!hasLabels) return;
     let source = 0;
     const note = (label: Label): undefined => {
-      const site = this.sites.get(label);
-      if (site === undefined) return;
-      site.first = Math.min(site.first, source);
-      site.last = source;
+      if (label.indexer !== this) return;
+      if (label.lastJump < 0) label.firstJump = source;
+      label.lastJump = source;
     };
-    for (; source < statements.length; source++) if (statements[source].op > Op.Label) forEachJump(statements[source], note);
+    for (; source < count; source++) if (mayJump(statements[source])) forEachJump(statements[source], note);
   }
 
   at(position: number): Node {
-    return position >= 0 && position < this.statements.length ? this.statements[position] : NOP;
+    return position < 0 ? NOP : (this.statements[position] ?? NOP);
   }
 
-  site(label: Label): Site | undefined {
-    return this.sites.get(label);
+  /** The label, if it is in this list; its position and jumps then hold. */
+  site(label: Label): Label | undefined {
+    return label.indexer === this ? label : undefined;
   }
 
   /** -1 for a label of another block. */
   positionOf(label: Label): number {
-    return this.sites.get(label)?.position ?? -1;
+    return label.indexer === this ? label.position : -1;
   }
 
   /** The first position in `[start, end)` with a label that is jumped to from outside `[from, to)`, or -1. */
   firstEntry(start: number, end: number, from = start, to = end): number {
+    const { statements } = this;
     for (let i = start; i < end; i++) {
-      const site = this.statements[i].op === Op.Label ? this.sites.get(this.statements[i].label) : undefined;
-      if (site !== undefined && (site.first < from || site.last >= to)) return i;
+      const { op, label } = statements[i];
+      if (op === Op.Label && label.indexer === this && (label.firstJump < from || label.lastJump >= to)) return i;
     }
     return -1;
   }
@@ -90,12 +95,13 @@ export class FlatList {
 
   /** The labels outside `[start, end)` that it jumps to. */
   exits(start: number, end: number): Label[] {
-    const exits = new Set<Label>();
+    const { statements } = this;
+    const exits: Label[] = [];
     const note = (label: Label): undefined => {
       const position = this.positionOf(label);
-      if (position < start || position >= end) exits.add(label);
+      if ((position < start || position >= end) && !exits.includes(label)) exits.push(label);
     };
-    for (let i = start; i < end; i++) if (this.statements[i].op > Op.Label) forEachJump(this.statements[i], note);
-    return [...exits];
+    for (let i = start; i < end; i++) if (mayJump(statements[i])) forEachJump(statements[i], note);
+    return exits;
   }
 }

@@ -7,8 +7,8 @@ import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { branch, negate, statement } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { flatBlocks, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 export const simplifyJumps: Pass = { name: 'jumps', needs: Feature.Branch, run: tidyJumps };
@@ -16,23 +16,26 @@ export const simplifyJumps: Pass = { name: 'jumps', needs: Feature.Branch, run: 
 /** Afterwards no two labels are adjacent, none is unused, and no statement follows a jump without a label between. */
 export function tidyJumps(body: Body): void {
   const { root } = body;
-  const landings = new Map<Label, Node>();
-  const aliases = new Map<Label, Label>();
-  forEachBlock(root, ({ kids }) => {
-    for (let i = 0; i + 1 < kids.length; i++) {
-      if (kids[i].op !== Op.Label) continue;
-      const next = kids[i + 1];
-      if (next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave))) aliases.set(kids[i].label, next.label);
-      else if (next.op === Op.Goto || isBareReturn(next)) landings.set(kids[i].label, next);
+  const blocks = flatBlocks(body);
+  let aliases: Map<Label, Label> | null = null;
+  for (const { kids } of blocks) {
+    for (let i = 0, count = kids.length; i < count; i++) {
+      const { op, label } = kids[i];
+      if (op !== Op.Label) continue;
+      const next = kids[i + 1] ?? NOP;
+      const isAlias = next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave));
+      label.landing = isAlias ? NOP : next;
+      if (!isAlias) continue;
+      aliases ??= new Map();
+      aliases.set(label, next.label);
     }
-  });
-  if (aliases.size > 0) forEachJump(root, (label) => follow(label, aliases));
-  forEachBlock(root, (block) => {
-    for (let size = -1; size !== block.kids.length; ) {
-      size = block.kids.length;
-      tidyBlock(block.kids, landings, block === root);
-    }
-  });
+  }
+  if (aliases !== null) resolveAliases(root, aliases);
+  for (const block of blocks) while (tidyBlock(block.kids, block === root));
+}
+
+function resolveAliases(root: Node, aliases: Map<Label, Label>): void {
+  forEachJump(root, (label) => (aliases.has(label) ? follow(label, aliases) : undefined));
 }
 
 function follow(start: Label, aliases: Map<Label, Label>): Label {
@@ -46,27 +49,40 @@ function follow(start: Label, aliases: Map<Label, Label>): Label {
   return label;
 }
 
-function tidyBlock(list: Node[], landings: ReadonlyMap<Label, Node>, isOutermost: boolean): void {
+/** Returns whether the list has become shorter. */
+function tidyBlock(list: Node[], isOutermost: boolean): boolean {
+  const count = list.length;
   let kept = 0;
-  for (let i = 0; i < list.length; i++) {
+  let isReached = true;
+  for (let i = 0; i < count; i++) {
     let node = list[i];
-    const previous = kept > 0 ? list[kept - 1] : null;
-    if (node.op === Op.Label) {
-      if (node.label.uses > 0) kept = absorbJumpsTo(node.label, list, kept);
-      if (node.label.uses === 0) continue;
-    } else if (previous !== null && endsFlatFlow(previous)) {
+    const { op, label } = node;
+    if (op === Op.Label) {
+      if (!isReached && label.uses > 0) kept = absorbJumpsTo(label, list, kept);
+      isReached = label.uses > 0 || kept === 0 || !endsFlatFlow(list[kept - 1]);
+      if (label.uses === 0) continue;
+    } else if (!isReached) {
       release(node);
       continue;
-    }
-    const landing = node.op === Op.Goto && !node.has(Flag.Leave | Flag.Implied) ? landings.get(node.label) : undefined;
-    if (landing !== undefined && (isOutermost || landing.op === Op.Goto) && !fallsTo(list, i)) {
-      node.label.uses--;
-      node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);
-      if (node.op === Op.Goto) node.label.uses++;
+    } else if (endsFlatFlow(node)) {
+      isReached = false;
+      if (op === Op.Goto && isCopied(node, isOutermost) && !fallsTo(list, i)) {
+        const { landing } = label;
+        label.uses--;
+        node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);
+        if (node.op === Op.Goto) node.label.uses++;
+      }
     }
     list[kept++] = node;
   }
-  list.length = kept;
+  if (kept < count) list.length = kept;
+  return kept < count;
+}
+
+/** Whether an optimising compiler puts the `leave` or `ret` that a jump lands on in its place. */
+function isCopied(jump: Node, isOutermost: boolean): boolean {
+  const { landing } = jump.label;
+  return !jump.has(Flag.Leave | Flag.Implied) && (landing.op === Op.Goto || (isOutermost && isBareReturn(landing)));
 }
 
 /** Whether the label of the jump at `index` comes right after it. */

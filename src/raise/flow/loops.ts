@@ -21,8 +21,9 @@ export function restoreLoopEntries(body: Body, statements: Node[]): void {
   let list = new FlatList(statements);
   for (let end = 0; end < statements.length; end++) {
     const back = statements[end];
-    const site = back.op === Op.Branch || back.op === Op.Goto ? list.site(back.label) : undefined;
-    if (site === undefined || site.position > end || site.first < site.position || !endsFlatFlow(list.at(site.position - 1))) continue;
+    if (back.op !== Op.Branch && back.op !== Op.Goto) continue;
+    const site = list.site(back.label);
+    if (site === undefined || site.position > end || site.firstJump < site.position || !endsFlatFlow(list.at(site.position - 1))) continue;
     const top = site.position;
     const test = list.firstEntry(top + 1, end + 1, top, end + 1);
     if (test < 0 || list.firstEntry(test + 1, end + 1, top, end + 1) >= 0) continue;
@@ -31,11 +32,10 @@ export function restoreLoopEntries(body: Body, statements: Node[]): void {
     const hasEntry = before.op === Op.Goto && before.operand === label;
     const isSimple = test === end - 1 && back.op === Op.Branch;
     const sources = list.site(label);
-    if (isSimple ? hasEntry && sources?.first === top - 1 && sources.last <= end : site.last > end) continue;
+    if (isSimple ? hasEntry && sources?.firstJump === top - 1 && sources.lastJump <= end : site.lastJump > end) continue;
 
     const entry = body.addLabel(statements[top].label.offset);
-    const redirect = (target: Label): Label | undefined => (target === label ? entry : undefined);
-    for (let i = 0; i < statements.length; i++) if (i < top || i > end) forEachJump(statements[i], redirect);
+    redirectOutside(statements, top, end, label, entry);
     const loop = statements.slice(top, end + 1);
     if (hasEntry) entry.uses--;
     label.uses++;
@@ -46,6 +46,11 @@ export function restoreLoopEntries(body: Body, statements: Node[]): void {
     end = start + rebuilt.length - 1;
     list = new FlatList(statements);
   }
+}
+
+function redirectOutside(statements: readonly Node[], top: number, end: number, from: Label, to: Label): void {
+  const redirect = (target: Label): Label | undefined => (target === from ? to : undefined);
+  for (let i = from.firstJump; i <= from.lastJump; i++) if (i < top || i > end) forEachJump(statements[i], redirect);
 }
 
 function rotate(body: Body, loop: readonly Node[], test: number): Node[] {
@@ -69,9 +74,9 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
   const first = list.statements[position];
   if (first.op === Op.Goto) return testedLoop(structurer, range, position, out);
   const site = list.site(first.label);
-  if (site === undefined || site.last <= position || structurer.destinations.of(first.label) === structurer.loop?.next) return -1;
+  if (site === undefined || site.lastJump <= position || structurer.destinations.of(first.label) === structurer.loop?.next) return -1;
   const jumps: number[] = [];
-  for (let i = position + 1; i <= Math.min(site.last, range.end - 1); i++) {
+  for (let i = position + 1; i <= Math.min(site.lastJump, range.end - 1); i++) {
     forEachJump(list.statements[i], (label): undefined => {
       if (label === first.operand) jumps.push(i);
     });
@@ -116,7 +121,7 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
     if (best < 0 && furthest === end) {
       const entry = list.firstEntry(top + 1, end, top, end);
       const site = list.site(list.statements[entry].label);
-      furthest = site !== undefined && site.first >= top && site.last < range.end ? site.last + 1 : end;
+      furthest = site !== undefined && site.firstJump >= top && site.lastJump < range.end ? site.lastJump + 1 : end;
     }
     if (furthest === end || (furthest === end + 1 && list.at(end).op === Op.Goto)) break;
     end = furthest;
@@ -141,8 +146,8 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
 function runsOn(list: FlatList, dispatch: Node, end: number, exit: Label): boolean {
   const start = list.statements.indexOf(dispatch);
   const last = dispatch.kids.slice(1).reduce((furthest, { label }) => Math.max(furthest, list.positionOf(label)), start);
-  if (last === start || last >= end || !endsFlatFlow(list.at(last - 1)) || (list.site(exit)?.first ?? 0) < last) return false;
-  return list.site(list.at(last).label)?.last === start && list.exits(start, last).every((label) => list.positionOf(label) <= last);
+  if (last === start || last >= end || !endsFlatFlow(list.at(last - 1)) || (list.site(exit)?.firstJump ?? 0) < last) return false;
+  return list.site(list.at(last).label)?.lastJump === start && list.exits(start, last).every((label) => list.positionOf(label) <= last);
 }
 
 function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {
@@ -165,7 +170,7 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
     content.kids.push(statement(Op.Break));
     return statement(Op.While, [always, content]).at(head);
   }
-  const steps = last.operand === head.operand && list.site(head.label)?.last === end - 1 ? stepsStart(list, top, end - 1) : -1;
+  const steps = last.operand === head.operand && list.site(head.label)?.lastJump === end - 1 ? stepsStart(list, top, end - 1) : -1;
   if (steps < 0 || list.exits(top + 1, steps).includes(head.label))
     return statement(Op.While, [always, loopBody(structurer, list, top + 1, end, exit, loop, true)]).at(head);
   head.label.uses--;
@@ -204,7 +209,7 @@ function stepsStart(list: FlatList, top: number, end: number): number {
     position > top && position < end - 1 && list.statements[position].op === Op.Label
       ? list.site(list.statements[position].label)
       : undefined;
-  return site !== undefined && site.last < position ? position : -1;
+  return site !== undefined && site.lastJump < position ? position : -1;
 }
 
 /** Whether a statement changes a variable in the way that the last part of a `for` does. */

@@ -7,7 +7,7 @@ import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, negate, statement } from '../../ir/build.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { structureSwitch } from '../patterns/switch-sections.ts';
@@ -61,20 +61,25 @@ export class Structurer {
 
   run(): void {
     const { body } = this;
-    forEachBlock(body.root, (flat) => {
-      if (body.has(Feature.BackwardBranch)) restoreLoopEntries(body, flat.kids);
-      this.destinations.note(flat.kids);
-    });
+    for (const { kids } of flatBlocks(body)) {
+      if (body.has(Feature.BackwardBranch)) restoreLoopEntries(body, kids);
+      this.destinations.note(kids);
+    }
     body.root = this.wholeBlock(body.root, null, false);
-    if (body.labels.length === 0) return;
-    forEachBlock(body.root, (structured) => {
-      if (structured.kids.some(isUnusedLabel)) structured.kids = structured.kids.filter((node) => !isUnusedLabel(node));
-    });
+    if (body.labels.length > 0) dropUnusedLabels(body.root);
   }
 
   block(range: Range): Node {
     const out: Node[] = [];
-    for (let position = range.start; position < range.end; ) position = this.next(range, position, out);
+    const { list, end } = range;
+    for (let position = range.start; position < end; ) {
+      const node = list.statements[position];
+      if (node.op >= Op.Block) position = this.next(range, position, out);
+      else {
+        out.push(node);
+        position++;
+      }
+    }
     return block(out);
   }
 
@@ -111,7 +116,7 @@ export class Structurer {
     else if (target === this.loop?.next) {
       op = Op.Continue;
       this.loop.isContinued = true;
-    } else if (this.destinations.isReturn(target)) op = this.destinations.landing(target).op;
+    } else if (this.destinations.isReturn(target)) op = target.landing.op;
     if (op === Op.Goto) return jumpTo(label).at(source);
     label.uses--;
     return statement(op).at(source);
@@ -249,14 +254,14 @@ export class Structurer {
     if (list.statements[thenEnd].op !== Op.Label || (thenEnd === position + 2 && last.op === Op.Goto && this.hasKeyword(last.label)))
       return -1;
     const start = list.site(list.statements[thenEnd].label);
-    if (start === undefined || start.first < position) return -1;
+    if (start === undefined || start.firstJump < position) return -1;
     let nearest = -1;
     for (const label of list.exits(position + 1, thenEnd)) {
       if (list.positionOf(label) === thenEnd) return -1;
       const landing = this.landingIn(range, thenEnd, label);
       if (landing > 0 && (nearest < 0 || landing < nearest) && !this.isPlainExit(list, position + 1, thenEnd, label)) nearest = landing;
     }
-    return nearest >= 0 && start.last < nearest && list.firstEntry(thenEnd + 1, nearest, thenEnd, nearest) < 0 ? nearest : -1;
+    return nearest >= 0 && start.lastJump < nearest && list.firstEntry(thenEnd + 1, nearest, thenEnd, nearest) < 0 ? nearest : -1;
   }
 
   /** Whether every jump to `label` from these statements reads better as the `break` or `return` that it can be. */
@@ -303,6 +308,11 @@ export class Structurer {
   }
 }
 
-function isUnusedLabel(node: Node): boolean {
-  return node.op === Op.Label && node.label.uses === 0;
+function dropUnusedLabels({ kids }: Node): void {
+  let kept = 0;
+  for (const kid of kids) {
+    if (holdsBlocks(kid)) dropUnusedLabels(kid);
+    if (kid.op !== Op.Label || kid.label.uses > 0) kids[kept++] = kid;
+  }
+  if (kept < kids.length) kids.length = kept;
 }

@@ -4,7 +4,7 @@ import { type Body, Feature } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
+import { blocksIn, contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
@@ -15,9 +15,12 @@ export const tidy: Pass = {
   name: 'tidy',
   needs: Feature.None,
   run(body: Body): void {
-    if (body.has(Feature.Branch)) forEachBlock(body.root, tidyBlock);
-    forEachBlock(body.root, (owner) => restoreVariables(owner, body));
-    if (!body.isAsync && !body.isIterator) chainAlternatives(body.root.kids);
+    const { root } = body;
+    const isStraight = !body.has(Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned | Feature.Closures);
+    if (body.has(Feature.Branch)) for (const owner of blocksIn(root)) tidyBlock(owner);
+    if (isStraight) restoreVariables(root, body);
+    else for (const owner of blocksIn(root)) restoreVariables(owner, body);
+    if (!isStraight && !body.has(Feature.StateMachine)) chainAlternatives(root.kids);
   },
 };
 
@@ -35,7 +38,8 @@ function isAlternative({ op, kids }: Node): boolean {
 
 /** A method that ends in a run of `if (c) { a; return; }` was a chain of `else if`, whose jumps to the end became returns. */
 function chainAlternatives(statements: Node[]): void {
-  const end = statements.findLastIndex((node) => !isPlain(node)) + 1;
+  let end = statements.length;
+  while (end > 0 && isPlain(statements[end - 1])) end--;
   let start = end;
   while (start > 0 && isAlternative(statements[start - 1])) start--;
   if (end - start < SHORTEST_CHAIN || end === statements.length || statements.length - end > SHORTEST_CHAIN) return;
@@ -52,15 +56,19 @@ function restoreVariables(owner: Node, body: Body): void {
   const { kids } = owner;
   // Nothing may come before a constructor's call of another.
   const first = owner === body.root && body.method.name.endsWith('ctor') ? afterInitializers(kids) : 0;
+  const outermost = body.root.kids;
+  // A lambda stays one expression.
+  if (body.parent !== null && outermost.length === 1 && outermost[0].op !== Op.If) return;
   let out: Node[] | null = null;
-  for (let i = first; i < kids.length; i++) {
-    const isLoneExpression = body.parent !== null && body.root.kids.length === 1 && body.root.kids[0].op !== Op.If;
-    const restored = isLoneExpression ? null : restoreErasedVariable(kids[i], body);
-    if (restored) out ??= kids.slice(0, i);
-    if (restored) out?.push(restored);
+  for (let i = first, count = kids.length; i < count; i++) {
+    const restored = restoreErasedVariable(kids[i], body);
+    if (restored !== null) {
+      out ??= kids.slice(0, i);
+      out.push(restored);
+    }
     out?.push(kids[i]);
   }
-  if (out) owner.kids = out;
+  if (out !== null) owner.kids = out;
 }
 
 function afterInitializers(statements: readonly Node[]): number {
@@ -71,17 +79,30 @@ const LONGEST_ARM = 7;
 const LONGEST_JOINED = 18;
 
 function tidyBlock(owner: Node): void {
-  const out: Node[] = [];
-  for (const node of owner.kids) {
-    if (node.op === Op.Return && node.kids.length > 0) addReturn(node.kids[0], node, out);
-    else if (node.op === Op.While || node.op === Op.For) addLoop(node, out);
-    else {
-      if (node.op === Op.If) nestBareVariable(node);
-      else if (node.op === Op.Foreach) flattenLoopBody(node.kids[2]);
-      out.push(node);
+  const { kids } = owner;
+  let out: Node[] | null = null;
+  for (let i = 0, count = kids.length; i < count; i++) {
+    const node = kids[i];
+    const { op } = node;
+    if (op === Op.While || op === Op.For || (op === Op.Return && node.kids[0]?.has(Flag.FromReturns))) {
+      out ??= kids.slice(0, i);
+      if (op === Op.Return) addReturn(node.kids[0], node, out);
+      else addLoop(node, out);
+      continue;
     }
+    if (op === Op.If) nestBareVariable(node);
+    else if (op === Op.Foreach) flattenLoopBody(node.kids[2]);
+    else if (op === Op.Return && node.kids.length > 0) kids[i] = returnOf(node.kids[0], node);
+    out?.push(kids[i]);
   }
-  owner.kids = out;
+  if (out !== null) owner.kids = out;
+}
+
+function returnOf(value: Node, source: Node): Node {
+  if (value.op === Op.Throw) return value;
+  return statement(Op.Return, [value])
+    .with(source.flags)
+    .at(value.offset < 0 ? source : value);
 }
 
 function readsWellJoined(value: Node, previous: Node): boolean {
@@ -129,13 +150,7 @@ function addReturn(value: Node, source: Node, out: Node[]): void {
     value.op = Op.Conditional;
   }
   if (value.op !== Op.Conditional || !value.has(Flag.FromReturns) || readsWellJoined(value, out.at(-1) ?? NOP)) {
-    out.push(
-      value.op === Op.Throw
-        ? value
-        : statement(Op.Return, [value])
-            .with(source.flags)
-            .at(value.offset < 0 ? source : value),
-    );
+    out.push(returnOf(value, source));
     return;
   }
   const early = block([]);

@@ -2,22 +2,15 @@
 //
 //   while (true) { if (!Try(out var x)) break; … }    =>    while (Try(out var x)) { … }
 
-import { type Body, Feature } from '../../ir/body.ts';
+import type { Body } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, walk } from '../../ir/walk.ts';
+import { contains } from '../../ir/walk.ts';
 import { isFromMono } from '../operators/temporaries.ts';
-import type { Pass } from '../pass.ts';
 
-export const topTestedLoops: Pass = {
-  name: 'top-tested loops',
-  needs: Feature.BackwardBranch | Feature.MethodPointer | Feature.Generated,
-  run: (body) => walk(body.root, (node) => moveTest(node, body)),
-};
-
-function moveTest(loop: Node, body: Body): void {
-  if (loop.op !== Op.While && loop.op !== Op.For) return;
+/** For a While or For, once variables are declared. */
+export function moveTestToTop(loop: Node, body: Body): void {
   const at = loop.op === Op.While ? 0 : 1;
   const content = loop.kids[at + 1].kids;
   const test = content[0] ?? NOP;

@@ -7,7 +7,6 @@ import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isCall, isThis, sameTree } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
-import { walk } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
 import { coalesce } from './coalesce.ts';
@@ -23,8 +22,9 @@ export function asComparison(node: Node, context: Context): Node | null {
   const { system } = context;
   if (node.op === Op.Compare) {
     const isSwapped = node.kids[0].op === Op.Const;
-    const [left, right] = isSwapped ? node.kids.toReversed() : node.kids;
-    const address = isEquality(node.operator) && right.op === Op.Const ? valueOrDefaultOf(left) : NOP;
+    const left = node.kids[isSwapped ? 1 : 0];
+    const right = node.kids[isSwapped ? 0 : 1];
+    const address = left.op === Op.Call && right.op === Op.Const && isEquality(node.operator) ? valueOrDefaultOf(left) : NOP;
     // A missing value reads as zero, so any other constant tells it apart.
     if (address === NOP || Number(right.operand) === 0 || sizeOfCode(left.type.code) < 4) return null;
     const isExact = left.type.known === Known.Int32 || left.type.isEnum;
@@ -79,18 +79,33 @@ function isGuarded(call: Node): boolean {
   return valueOrDefaultOf(call) !== NOP || isCall(call, Known.Nullable, 'get_Value');
 }
 
-/** Where one value is both tested and read, the members say it better than operators would. */
-export function nullableSpeller(root: Node, context: Context): (node: Node) => Node | null {
+function isNullableMember({ op, method }: Node): boolean {
+  return (op === Op.Call || op === Op.Property) && method.owner.known === Known.Nullable;
+}
+
+/** Where one value is both tested and read, the members say it better than operators would. Null if the tree uses no member. */
+export function nullableSpeller(root: Node, context: Context): ((node: Node) => Node | null) | null {
   const tests: Node[] = [];
   const reads: Node[] = [];
-  walk(root, (node) => {
-    if (hasValueOf(node) !== NOP) tests.push(node);
-    else if (isGuarded(node)) reads.push(node);
-    return node.op !== Op.Compare || asComparison(node, context) === null;
-  });
+  let hasMembers = false;
+  const collect = ({ kids }: Node): void => {
+    for (const node of kids) {
+      if (node.kids.length === 0) continue;
+      if (isNullableMember(node)) {
+        hasMembers = true;
+        if (hasValueOf(node) !== NOP) tests.push(node);
+        else if (isGuarded(node)) reads.push(node);
+      }
+      if (node.op === Op.Compare && asComparison(node, context) !== null) hasMembers = true;
+      else collect(node);
+    }
+  };
+  collect(root);
+  if (!hasMembers) return null;
   const isPaired = (node: Node, others: readonly Node[]): boolean => others.some((other) => sameTree(other.kids[0], node.kids[0]));
   return (node) => {
     const inner = node.op === Op.Not ? node.kids[0] : node;
+    if (node.op !== Op.Compare && !isNullableMember(inner)) return null;
     if (hasValueOf(inner) !== NOP ? isPaired(inner, reads) : isGuarded(inner) && isPaired(inner, tests)) return null;
     const comparison = asComparison(node, context);
     const isFusable = comparison?.kids[0].kids.some(

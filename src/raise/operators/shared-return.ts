@@ -13,7 +13,8 @@ import type { Pass } from '../pass.ts';
 /** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */
 function forEachSharedReturn({ root: { kids } }: Body, rewrite: (statements: Node[], end: Node, result: Local) => Node[]): void {
   for (let end = kids.length - 2; end > 0; end--) {
-    const returned = kids[end].op === Op.Label && kids[end + 1].op === Op.Return ? (kids[end + 1].kids[0] ?? NOP) : NOP;
+    if (kids[end + 1].op !== Op.Return || kids[end].op !== Op.Label) continue;
+    const returned = kids[end + 1].kids[0] ?? NOP;
     if (!isStackLoad(returned) || returned.local.stores < 2 || returned.local.loads > 1) continue;
     let start = end;
     for (let left = returned.local.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.local) left--;

@@ -1,34 +1,41 @@
 // Writes as literals and operators what other rules have to see as constructors and members.
 
 import { type Body, Feature } from '../../ir/body.ts';
-import { type Node, Op } from '../../ir/node.ts';
-import type { Context } from '../context.ts';
+import { type Node, Op, tableByOp } from '../../ir/node.ts';
 import type { Pass } from '../pass.ts';
 import { nullableSpeller } from './nullable-members.ts';
 import { asTupleLiteral } from './tuples.ts';
 
-function respell(node: Node, spell: (node: Node) => Node | null): void {
-  const { kids, op } = node;
-  for (let i = 0; i < kids.length; i++) {
+/** `spell` is asked of the nodes whose op is in `ops`. */
+function respell(node: Node, ops: readonly boolean[], spell: (node: Node) => Node | null): void {
+  const { kids } = node;
+  for (let i = 0, count = kids.length; i < count; i++) {
     const kid = kids[i];
-    if (kid.kids.length === 0 || kid.op === Op.Lambda || kid.op === Op.LocalFunction) continue;
-    const mustStay = i === 0 && (op === Op.Initializer || op === Op.Reordered);
-    const spelled = mustStay ? null : spell(kid);
+    const { op } = kid;
+    if (kid.kids.length === 0 || op === Op.Lambda || op === Op.LocalFunction) continue;
+    const mayChange = ops[op] && (i > 0 || (node.op !== Op.Initializer && node.op !== Op.Reordered));
+    const spelled = mayChange ? spell(kid) : null;
     if (spelled !== null) kids[i] = spelled.at(kid);
-    respell(kids[i], spell);
+    respell(spelled ?? kid, ops, spell);
   }
 }
+
+const CREATIONS = tableByOp(false, [[true, Op.New]]);
+const TESTS_AND_READS = tableByOp(false, [[true, Op.Compare, Op.Not, Op.Property, Op.Call]]);
 
 export const tupleLiterals: Pass = {
   name: 'tuple literals',
   needs: Feature.Tuple,
   construct: 'tuples',
-  run: (body: Body) => respell(body.root, asTupleLiteral),
+  run: (body: Body) => respell(body.root, CREATIONS, asTupleLiteral),
 };
 
 export const nullableOperators: Pass = {
   name: 'nullable operators',
   needs: Feature.Nullable,
   construct: 'lifted',
-  run: (body: Body, context: Context) => respell(body.root, nullableSpeller(body.root, context)),
+  run({ root }, context) {
+    const spell = nullableSpeller(root, context);
+    if (spell !== null) respell(root, TESTS_AND_READS, spell);
+  },
 };

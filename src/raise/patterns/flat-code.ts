@@ -18,8 +18,9 @@ export function startsWithGuard(copy: Node, jump: Node, test: Node): boolean {
 export class FlatCode {
   readonly body: Body;
   readonly statements: readonly Node[];
-  private positions: Map<Label, number> | null = null;
-  private replacements: Map<number, readonly Node[]> | null = null;
+  private isIndexed = false;
+  /** By position. */
+  private replacements: (readonly Node[] | null)[] | null = null;
   private addedLabels: Map<number, Label> | null = null;
 
   constructor(body: Body, statements: readonly Node[]) {
@@ -28,17 +29,27 @@ export class FlatCode {
   }
 
   at(position: number): Node {
-    return position >= 0 && position < this.statements.length ? this.statements[position] : NOP;
+    return position < 0 ? NOP : (this.statements[position] ?? NOP);
   }
 
   /** -1 for a label of another block. */
   target(label: Label): number {
-    if (this.positions === null) {
-      this.positions = new Map();
-      for (let i = 0; i < this.statements.length; i++)
-        if (this.statements[i].op === Op.Label) this.positions.set(this.statements[i].label, this.pastLabels(i));
+    return label.indexer === this ? label.position : this.indexFor(label);
+  }
+
+  private indexFor(wanted: Label): number {
+    if (this.isIndexed) return -1;
+    this.isIndexed = true;
+    const { statements } = this;
+    for (let i = statements.length - 1, next = i + 1; i >= 0; i--) {
+      const { op, label } = statements[i];
+      if (op !== Op.Label) next = i;
+      else {
+        label.indexer = this;
+        label.position = next;
+      }
     }
-    return this.positions.get(label) ?? -1;
+    return this.target(wanted);
   }
 
   pastLabels(start: number): number {
@@ -91,10 +102,14 @@ export class FlatCode {
   /** Whether the labels strictly inside `[start, end)` are named by nothing outside it and `others`. */
   isClosed(start: number, end: number, others: readonly Node[] = []): boolean {
     let outstanding = 0;
-    for (let i = start + 1; i < end; i++) if (this.at(i).op === Op.Label) outstanding += this.at(i).label.uses;
+    for (let i = start + 1; i < end; i++) {
+      const { op, label } = this.at(i);
+      if (op === Op.Label) outstanding += label.uses;
+    }
+    const after = this.pastLabels(end);
     const count = (label: Label): undefined => {
       const target = this.target(label);
-      if (target > start && target <= end && target !== this.pastLabels(end)) outstanding--;
+      if (target > start && target <= end && target !== after) outstanding--;
     };
     for (let i = start; i < end; i++) forEachJump(this.statements[i], count);
     for (const other of others) forEachJump(other, count);
@@ -111,10 +126,10 @@ export class FlatCode {
 
   /** Counts follow. */
   replace(position: number, ...statements: Node[]): void {
-    this.replacements ??= new Map();
+    this.replacements ??= new Array<Node[] | null>(this.statements.length).fill(null);
     for (const statement of statements) retain(statement);
-    for (const old of this.replacements.get(position) ?? [this.statements[position]]) release(old);
-    this.replacements.set(position, statements);
+    for (const old of this.replacements[position] ?? [this.statements[position]]) release(old);
+    this.replacements[position] = statements;
   }
 
   /** Puts `dispatch` in place of `[start, end)`, keeping only a `ret` or `leave` that it has a label for. */
@@ -132,11 +147,18 @@ export class FlatCode {
     const { statements, replacements, addedLabels } = this;
     if (replacements === null) return statements as Node[];
     const out: Node[] = [];
-    for (let i = 0; i <= statements.length; i++) {
+    for (let i = 0, count = statements.length; i <= count; i++) {
       const added = addedLabels?.get(i);
-      if (added) out.push(labelAt(added));
-      for (const node of replacements.get(i) ?? statements.slice(i, i + 1)) if (node.op !== Op.Label || node.label.uses > 0) out.push(node);
+      if (added !== undefined) out.push(labelAt(added));
+      if (i === count) break;
+      const replacement = replacements[i];
+      if (replacement === null) addIfUsed(statements[i], out);
+      else for (const node of replacement) addIfUsed(node, out);
     }
     return out;
   }
+}
+
+function addIfUsed(node: Node, out: Node[]): void {
+  if (node.op !== Op.Label || node.label.uses > 0) out.push(node);
 }

@@ -2,12 +2,12 @@
 //
 //   a = x as A; if (a != null) goto First; if (x is B) goto Second; goto Default;    =>    switch (x) { case A a: … case B: … default: … }
 
-import { Feature, type Label, type Local } from '../../ir/body.ts';
+import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { retain } from '../../ir/counts.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump, mentions } from '../../ir/walk.ts';
+import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { type Arm, type Decision, Test } from './decisions.ts';
@@ -23,46 +23,58 @@ export const patternSwitches: Pass = {
   needs: Feature.Branch,
   construct: 'patterns',
   run(body, context) {
-    forEachBlock(body.root, (block) => {
-      let code = new FlatCode(body, block.kids);
-      for (let position = 0, stop = -1; position < block.kids.length; position++) {
-        if (stop < position) stop = nextStop(code, position);
-        const mayBeSwitch = mayStart(code.at(position))
-          ? (isStop(code, stop) && mayBeGraph(code, position, stop)) || code.crossesNext(position)
-          : code.startsWithGuard(position);
-        if (!mayBeSwitch || !raiseAt(code, position, context)) continue;
-        block.kids = code.edited();
-        code = new FlatCode(body, block.kids);
-        stop = -1;
-      }
-    });
+    for (const block of flatBlocks(body)) {
+      for (let position = 0; position >= 0; ) position = raiseNext(block, position, body, context);
+    }
   },
 };
 
+/** Raises the first switch from `start` on, and returns the position after its start; -1 if there is none. */
+function raiseNext(block: Node, start: number, body: Body, context: Context): number {
+  const { kids } = block;
+  const code = new FlatCode(body, kids);
+  for (let position = start; position < kids.length; ) {
+    const stop = nextStop(kids, position);
+    const endsTests = isStop(code, stop);
+    for (; position <= stop; position++) {
+      const node = code.at(position);
+      const { op } = node;
+      const mayBeSwitch =
+        op === Op.Goto
+          ? code.startsWithGuard(position)
+          : (endsTests && mayStart(node) && mayBeGraph(code, position, stop)) || (op === Op.Branch && code.crossesNext(position));
+      if (!mayBeSwitch || !raiseAt(code, position, context)) continue;
+      block.kids = code.edited();
+      return position + 1;
+    }
+  }
+  return -1;
+}
+
 function mayStart(node: Node): boolean {
-  return (
-    node.op === Op.Branch ||
-    node.op === Op.Dispatch ||
-    node.op === Op.Deconstruct ||
-    node.op === Op.Cast ||
-    isDeconstructCall(node) ||
-    storedLocal(node) !== null
-  );
+  const { op } = node;
+  if (op === Op.Assign) return node.kids[0].op === Op.Local;
+  return op === Op.Branch || op === Op.Dispatch || op === Op.Deconstruct || op === Op.Cast || isDeconstructCall(node);
 }
 
 /** Where the run of statements that may be tests ends. */
-function nextStop(code: FlatCode, start: number): number {
+function nextStop(statements: readonly Node[], start: number): number {
   let position = start;
-  while (code.at(position).op === Op.Label || (mayStart(code.at(position)) && code.at(position).op !== Op.Dispatch)) position++;
+  for (const count = statements.length; position < count; position++) {
+    const node = statements[position];
+    const { op } = node;
+    if (op !== Op.Label && op !== Op.Branch && (op === Op.Dispatch || !mayStart(node))) break;
+  }
   return position;
 }
 
 /** An `if` never leaves a conditional jump followed by a plain one. */
 function isStop(code: FlatCode, position: number): boolean {
-  if (!code.isExit(position)) return code.at(position).op === Op.Dispatch;
+  const { op } = code.at(position);
+  if (op !== Op.Goto && (op !== Op.Return || !code.isExit(position))) return op === Op.Dispatch;
   // The last values that an arm binds come between, but then an earlier case has jumped too.
   let last = position - 1;
-  while (code.at(position).op === Op.Goto && position - last < MAX_ENDS && storedLocal(code.at(last)) !== null) last--;
+  while (op === Op.Goto && position - last < MAX_ENDS && storedLocal(code.at(last)) !== null) last--;
   return (
     code.at(last).op === Op.Branch && (last === position - 1 || code.at(last - 1).op === Op.Branch || code.at(last - 2).op === Op.Branch)
   );
@@ -95,7 +107,7 @@ function hasFurtherTest(code: FlatCode, position: number): boolean {
       .map(({ label }) => code.target(label)),
   );
   const next = code.pastLabels(position + 1);
-  if (mayStart(code.at(next)) && isStop(code, nextStop(code, next))) return true;
+  if (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next))) return true;
   return (
     code.isExit(next) || [...targets].some((target) => code.at(target).op === Op.Branch && targets.has(code.target(code.at(target).label)))
   );

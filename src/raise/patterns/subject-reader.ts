@@ -231,7 +231,11 @@ function boundOf(node: Node, isFromEnd: boolean): number | null {
 }
 
 export function isDeconstructCall(node: Node): boolean {
-  if (node.op !== Op.Call || node.method.name !== 'Deconstruct' || (node.method.isStatic && !node.method.isExtension)) return false;
+  return node.op === Op.Call && node.method.name === 'Deconstruct' && givesParts(node);
+}
+
+function givesParts(node: Node): boolean {
+  if (node.method.isStatic && !node.method.isExtension) return false;
   const parts = node.method.parameters.slice(node.method.isStatic ? 1 : 0);
   return parts.every(({ refKind }) => refKind === RefKind.Out) && node.kids.slice(1).every(({ op }) => op === Op.AddressOf);
 }

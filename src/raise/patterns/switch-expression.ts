@@ -6,7 +6,7 @@ import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
-import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -55,26 +55,22 @@ function isEvaluation(node: Node): boolean {
   return storedLocal(node) !== null || node.op === Op.Deconstruct || isDeconstructCall(node);
 }
 
+const IS_GRAPH_PART = tableByOp(false, [[true, Op.Branch, Op.Label, Op.Goto, Op.Dispatch, Op.Throw, Op.Cast, Op.Deconstruct]]);
+
 function mayBeInside(node: Node): boolean {
   const { op } = node;
-  return (
-    op === Op.Branch ||
-    op === Op.Label ||
-    op === Op.Goto ||
-    op === Op.Dispatch ||
-    op === Op.Throw ||
-    op === Op.Cast ||
-    isEvaluation(node) ||
-    isUnmatched(node)
-  );
+  if (op === Op.Assign) return node.kids[0].op === Op.Local;
+  return op === Op.Call ? isDeconstructCall(node) || isUnmatched(node) : IS_GRAPH_PART[op];
 }
 
 /** The quick test, which allocates nothing. */
 function hasResultAhead(cursor: Cursor): boolean {
-  for (let i = 1; mayBeInside(cursor.at(i)); i++) {
+  for (let i = 1, node = cursor.next; mayBeInside(node); i++) {
     if (i > MAX_QUICK_LOOK) return true;
-    const local = cursor.at(i + 1).op === Op.Goto ? storedLocal(cursor.at(i)) : null;
+    const next = cursor.at(i + 1);
+    const local = next.op === Op.Goto ? storedLocal(node) : null;
     if (local !== null && local.uses <= 2 && isUnnamed(local)) return true;
+    node = next;
   }
   return false;
 }

@@ -8,7 +8,7 @@ import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump, mentions } from '../../ir/walk.ts';
+import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
@@ -26,25 +26,36 @@ export const valueSwitches: Pass = {
   name: 'value switches',
   needs: Feature.Branch,
   run(body, context) {
-    forEachBlock(body.root, (block) => {
-      const code = new FlatCode(body, block.kids);
-      for (let position = 0; position < block.kids.length; ) {
-        const { op } = block.kids[position];
-        const end = op === Op.Branch || op === Op.JumpTable || op === Op.Assign ? raiseAt(code, position, context) : -1;
-        position = Math.max(end, position + 1);
+    for (const block of flatBlocks(body)) {
+      const { kids } = block;
+      const code = new FlatCode(body, kids);
+      for (let position = 0, count = kids.length; position < count; position++) {
+        const { op } = kids[position];
+        if ((op === Op.Branch || op === Op.Assign || op === Op.JumpTable) && mayStartSwitch(kids, position))
+          position = Math.max(raiseAt(code, position, context) - 1, position);
       }
       block.kids = code.edited();
-    });
+    }
   },
 };
+
+function mayStartSwitch(statements: readonly Node[], position: number): boolean {
+  const node = statements[position];
+  const next = (statements[position + 1] ?? NOP).op;
+  const isTested = next === Op.Branch || next === Op.JumpTable;
+  if (node.op !== Op.Assign) return isTested || next === Op.Assign || node.op === Op.JumpTable || isRangeCheck(node);
+  // What is stored is a string's hash or length, or else an index into a table.
+  const value = node.kids[1].op;
+  return isTested && (value === Op.Call || value === Op.Property || statements[position + 2]?.op === Op.JumpTable);
+}
 
 function raiseAt(code: FlatCode, start: number, context: Context): number {
   const node = code.at(start);
   const next = code.at(start + 1);
-  if (node.op !== Op.JumpTable && next.op !== Op.Branch && next.op !== Op.JumpTable && next.op !== Op.Assign && !isRangeCheck(node))
-    return -1;
   const lookup =
-    node.op === Op.Branch && isNullTest(node.kids[0]) && context.settings.raises('string-switch') ? readLookupTests(code, start) : null;
+    node.op === Op.Branch && next.op === Op.Branch && isNullTest(node.kids[0]) && context.settings.raises('string-switch')
+      ? readLookupTests(code, start)
+      : null;
   if (lookup !== null) {
     const string = context.system.type(Known.String);
     const input = load(lookup.key);

@@ -85,7 +85,7 @@ function isException(node: Node): boolean {
 /** A handler runs up to the first place that other code jumps to. */
 function extent({ flat, list }: Surroundings, start: number, limit: number): number {
   let end = start + 1;
-  while (end < limit && (list[end].op !== Op.Label || (flat.site(list[end].label)?.first ?? start) >= start)) end++;
+  while (end < limit && (list[end].op !== Op.Label || (flat.site(list[end].label)?.firstJump ?? start) >= start)) end++;
   for (let entry = end; entry >= 0; entry = flat.firstEntry(start + 1, end, start, end)) end = entry;
   return end;
 }

@@ -32,12 +32,12 @@ export function spillsCondition(condition: Node): boolean {
 }
 
 export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, Label>): void {
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     for (let i = 0; i < list.length; i++) {
       const node = list[i];
       if (isSuspension(machine, node)) raiseAwait(machine, list, joinDynamicSuspensions(machine, list, i), resumptions);
     }
-  });
+  }
 }
 
 function isSuspension(machine: Machine, node: Node): boolean {

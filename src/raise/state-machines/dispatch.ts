@@ -6,7 +6,7 @@ import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { walk } from '../../ir/walk.ts';
+import { forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { allLabelPositions, erase } from './flat-code.ts';
 import type { Machine } from './machine.ts';
@@ -27,48 +27,50 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
   const positions = allLabelPositions(root);
   const start = { list: root.kids, index: 0 };
   const resumptions = new Map<number, Label>();
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     for (const statement of list) {
       const state = storedState(machine, statement);
       if (state === null || state === RUNNING || resumptions.has(state)) continue;
       const { label } = new Selector(machine.state, state).run(positions, start, true);
       if (label) resumptions.set(state, label);
     }
-  });
+  }
 
   const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
   const starting = entry();
   for (const step of entry().run(positions, start, false).path) starting.fold(step, machine.bookkeeping);
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     const running = new Selector(machine.state, RUNNING).assume(machine.disposing, 0);
     if (flag) running.assume(flag.local, flag.value);
     let copies: Local[] = [];
     for (const statement of list) {
+      if (statement.op === Op.Label || statement.op === Op.Goto || statement.op === Op.Nop) continue;
       const target = storedLocal(statement);
       if (flag && target === flag.local) erase(statement);
       else if (target !== machine.state && running.fold(statement, machine.bookkeeping)) {
         if (target) copies.push(target);
-      } else if (copies.length > 0 && statement.op !== Op.Label && statement.op !== Op.Goto && statement.op !== Op.Nop) {
+      } else if (copies.length > 0) {
         for (const copy of copies) running.forget(copy);
         copies = [];
       }
     }
-  });
+  }
   return resumptions;
 }
 
 /** `s = 3; cached = s; state = s;` */
 function simplifyStateStores(machine: Machine): void {
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     for (let i = 2; i < list.length; i++) {
       const value = storedValue(list[i], machine.state);
-      const constant = isStackLoad(value) ? storedValue(list[i - 2], value.local) : NOP;
+      if (!isStackLoad(value)) continue;
+      const constant = storedValue(list[i - 2], value.local);
       if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], value.local)) continue;
       list[i].kids[1] = constant;
       erase(list[i - 1]);
       erase(list[i - 2]);
     }
-  });
+  }
 }
 
 interface FinallyFlag {
@@ -100,8 +102,8 @@ function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
     if (statement !== flagStore) erase(statement);
   }
   if (aliases.size > 0) {
-    walk(machine.body.root, (node) => {
-      const original = node.op === Op.Local ? aliases.get(node.local) : undefined;
+    forEachLocal(machine.body.root, (node) => {
+      const original = node.local.kind === LocalKind.Slot ? aliases.get(node.local) : undefined;
       if (original) node.become(load(original));
     });
   }
@@ -116,12 +118,12 @@ function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
 }
 
 function onlyHoldsStates(machine: Machine, local: Local): boolean {
-  let onlyStates = local.addresses === 0;
-  machine.forEachList((list) => {
+  if (local.addresses > 0) return false;
+  for (const list of machine.lists()) {
     for (const statement of list) {
       const value = storedValue(statement, local);
-      onlyStates &&= value === NOP || value.op === Op.Const || isLoad(value, machine.state);
+      if (value !== NOP && value.op !== Op.Const && !isLoad(value, machine.state)) return false;
     }
-  });
-  return onlyStates;
+  }
+  return true;
 }

@@ -4,7 +4,7 @@ import type { Body, Label } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { blocksIn, forEachBlock, forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
 export interface Position {
@@ -27,7 +27,7 @@ export function allLabelPositions(root: Node): Positions {
 
 /** Leaves a gap, so that positions stay right until `removeDeadCode`. */
 export function erase(node: Node): void {
-  node.become(statement(Op.Nop));
+  node.become(NOP);
 }
 
 /** Takes statements out of a list, leaving gaps. */
@@ -45,34 +45,68 @@ export function nextAction(list: readonly Node[], index: number): Node {
 
 /** The blocks of a `Try`: the protected one, filters and handlers. */
 export function blocksOf(node: Node): Node[] {
-  return node.kids.flatMap((part) => (part.op === Op.Block ? part : part.kids.filter((kid) => kid.op === Op.Block)));
+  const blocks: Node[] = [];
+  for (const part of node.kids) {
+    if (part.op === Op.Block) blocks.push(part);
+    else for (const kid of part.kids) if (kid.op === Op.Block) blocks.push(kid);
+  }
+  return blocks;
 }
 
 /** Removes gaps, statements that cannot be reached and labels that nothing jumps to. */
 export function removeDeadCode(root: Node): void {
-  const positions = allLabelPositions(root);
-  const reached = new Set<Node>();
-  const targets = new Set<Label>();
-  const pending: Position[] = [{ list: root.kids, index: 0 }];
+  const stops = new Map<Label, Stop>();
+  for (const { kids } of blocksIn(root)) {
+    for (let index = 0; index < kids.length; index++)
+      if (kids[index].op === Op.Label) stops.set(kids[index].label, { list: kids, index, isReached: false, isTarget: false });
+  }
+  const pending: Position[] = [{ list: root.kids, index: -1 }];
   const follow = (label: Label): undefined => {
-    const position = positions.get(label);
-    expect(position, 'a jump leaves the code');
-    targets.add(label);
-    pending.push(position);
+    const stop = stops.get(label);
+    expect(stop, 'a jump leaves the code');
+    if (!stop.isReached) pending.push(stop);
+    stop.isReached = stop.isTarget = true;
   };
   for (let start = pending.pop(); start !== undefined; start = pending.pop()) {
-    for (let i = start.index; i < start.list.length && !reached.has(start.list[i]); i++) {
-      const node = start.list[i];
-      if (node.op === Op.Nop) continue;
-      reached.add(node);
-      if (node.op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, index: 0 });
-      else if (node.op > Op.Label) forEachJump(node, follow);
+    const { list } = start;
+    for (let i = start.index + 1; i < list.length; i++) {
+      const node = list[i];
+      const { op } = node;
+      if (op < Op.Block) continue;
+      if (op === Op.Label) {
+        const stop = stops.get(node.label);
+        if (stop === undefined || stop.isReached) break;
+        stop.isReached = true;
+      } else if (op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, index: -1 });
+      else forEachJump(node, follow);
       if (endsFlatFlow(node)) break;
     }
   }
-  forEachBlock(root, (block) => {
-    block.kids = block.kids.filter((node) => (node.op === Op.Label ? targets.has(node.label) : reached.has(node)));
-  });
+  keepReached(root, stops);
+}
+
+/** Where a label is, and whether control gets there, and by a jump. */
+interface Stop extends Position {
+  isReached: boolean;
+  isTarget: boolean;
+}
+
+function keepReached(block: Node, stops: ReadonlyMap<Label, Stop>): void {
+  const kept: Node[] = [];
+  let isReached = true;
+  for (const node of block.kids) {
+    const { op } = node;
+    if (op === Op.Label) {
+      const stop = stops.get(node.label);
+      isReached = stop?.isReached === true;
+      if (stop?.isTarget) kept.push(node);
+    } else if (isReached && op !== Op.Nop) {
+      kept.push(node);
+      if (op === Op.Try) for (const inner of blocksOf(node)) keepReached(inner, stops);
+      isReached = !endsFlatFlow(node);
+    }
+  }
+  block.kids = kept;
 }
 
 /** Sends each `goto` that lands on another straight to where that one goes. */
@@ -110,6 +144,10 @@ export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): vo
     };
     const out: Node[] = [];
     for (const node of block.kids) {
+      if (!mayJump(node)) {
+        out.push(node);
+        continue;
+      }
       if (node.op === Op.Try) {
         for (const part of node.kids) {
           if (part.op === Op.Block) visit(part, visible);

@@ -89,12 +89,12 @@ export function raiseReturns(machine: Machine, { exit, result }: Frame): void {
   const list = machine.body.root.kids;
   if (exit === null || list.at(-1)?.operand !== exit || machine.kickoff.isIterator) return;
   const isExit = (node: Node): boolean => node.op === Op.Goto && node.operand === exit;
-  machine.forEachList((statements) => {
+  for (const statements of machine.lists()) {
     for (const [index, node] of statements.entries()) {
       // Each `return` leaves by itself, like one in a try block.
       if (result === null ? isExit(node) : storedLocal(node) === result && result.uses === 1 && isExit(nextAction(statements, index + 1)))
         node.become(statement(Op.Return, node.kids.slice(1)).with(Flag.Leave));
     }
-  });
+  }
   if (result) list.push(statement(Op.Return, [load(result)]));
 }

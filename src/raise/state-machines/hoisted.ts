@@ -6,7 +6,7 @@ import { statement } from '../../ir/build.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachJump, walk } from '../../ir/walk.ts';
+import { contains, forEachJump } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { blocksOf, erase } from './flat-code.ts';
@@ -96,7 +96,7 @@ class Text {
       const order = this.places.length;
       const place: Place = { node, order, suspensions: this.suspensions, regions: this.regions, depth, firstJump: order, lastJump: -1 };
       this.places.push(place);
-      if (node.op !== Op.Try) walk(node, (inner) => this.note(inner, place));
+      if (node.op !== Op.Try) this.note(node, place);
       else {
         for (const block of blocksOf(node)) {
           this.regions++;
@@ -108,14 +108,19 @@ class Text {
   }
 
   private note(node: Node, place: Place): void {
-    if (node.op === Op.Await || node.op === Op.YieldReturn) this.suspensions++;
-    if (node.op !== Op.Local || !this.machine.hoisted.has(node.local.whole)) return;
-    const known = this.byPart.get(node.local);
+    const { op } = node;
+    if (op === Op.Await || op === Op.YieldReturn) this.suspensions++;
+    if (op !== Op.Local) for (const kid of node.kids) this.note(kid, place);
+    else if (node.local.kind === LocalKind.Slot && this.machine.hoisted.has(node.local.whole)) this.extendLife(node.local, place);
+  }
+
+  private extendLife(local: Local, place: Place): void {
+    const known = this.byPart.get(local);
     if (known) known.last = place;
     else {
-      const life = { local: node.local, first: place, last: place };
-      this.byPart.set(node.local, life);
-      if (!this.lives.get(node.local.whole)?.push(life)) this.lives.set(node.local.whole, [life]);
+      const life = { local, first: place, last: place };
+      this.byPart.set(local, life);
+      if (!this.lives.get(local.whole)?.push(life)) this.lives.set(local.whole, [life]);
     }
   }
 }

@@ -3,11 +3,12 @@ import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { flatBlocks } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Settings } from '../settings.ts';
 import { foldUnspilledSites } from './dynamic-awaits.ts';
@@ -42,11 +43,14 @@ export class Machine {
   readonly bookkeeping = new Set<Node>();
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
   private readonly foldsDynamic: boolean;
+  private readonly reference: Type;
+  private clears: boolean | null = null;
   private readonly variables = new Map<Field, Local>();
 
   constructor(kickoff: Kickoff, original: Body, settings: Settings) {
     this.foldsDynamic = kickoff.isAsync && settings.raises('dynamic');
     this.kickoff = kickoff;
+    this.reference = kickoff.type.byRef();
     this.body = new Body(original.method);
     this.body.thisLocal = original.thisLocal;
     this.body.parameters = original.parameters;
@@ -67,7 +71,8 @@ export class Machine {
 
   /** Roslyn clears a variable at the end of its scope, and has kept such fields private for as long. */
   get clearsVariables(): boolean {
-    return this.kickoff.def.fields.some((field) => field.access === Access.Private && /^<.*>(5__|7__wrap|s__)/.test(field.name));
+    this.clears ??= this.kickoff.def.fields.some((field) => field.access === Access.Private && /^<.*>(5__|7__wrap|s__)/.test(field.name));
+    return this.clears;
   }
 
   /** Whether the compiler is recent enough to clear the outermost variables too, so that one which it left is not among them. */
@@ -96,7 +101,8 @@ export class Machine {
     body.features |= imported.features;
     for (const local of imported.locals) body.locals.push(local);
     for (const label of imported.labels) body.labels.push(label);
-    return this.rewrite(imported.root).kids;
+    this.rewrite(imported.root);
+    return imported.root.kids;
   }
 
   /** The statements of a method without arguments or result, to stand in place of a call. */
@@ -117,32 +123,43 @@ export class Machine {
     return this.body.addLabel(node.offset);
   }
 
-  forEachList(visit: (statements: Node[]) => void): void {
-    forEachBlock(this.body.root, (block) => visit(block.kids));
+  /** The statements of each block, inner ones first. */
+  lists(): Node[][] {
+    return flatBlocks(this.body).map(({ kids }) => kids);
   }
 
-  private rewrite(node: Node): Node {
+  /** Puts variables in place of the machine and its fields, below this node. */
+  private rewrite(node: Node): void {
     const { kids } = node;
-    if (node.op === Op.Local) return this.isSelf(node) ? load(this.self) : node;
-    if (node.op === Op.Field && kids.length > 0 && this.isSelf(kids[0])) return this.place(node.field).at(node);
-    const wasField = node.op === Op.AddressOf && kids[0].op === Op.Field;
-    for (let i = 0; i < kids.length; i++) kids[i] = this.rewrite(kids[i]);
-    if (this.lendsSelf(node)) kids[kids.length - 1] = new Node(Op.Default, this.kickoff.type, null, NO_KIDS);
-    if (wasField && kids[0].op === Op.Deref) return kids[0].kids[0];
+    for (let i = 0, count = kids.length; i < count; i++) {
+      const kid = kids[i];
+      const { op, kids: parts } = kid;
+      if (op === Op.Local) {
+        if (this.isSelf(kid)) kids[i] = load(this.self);
+      } else if (parts.length === 0) continue;
+      else if (op === Op.Field && this.isSelf(parts[0])) kids[i] = this.place(kid.field).at(kid);
+      else {
+        const wasField = op === Op.AddressOf && parts[0].op === Op.Field;
+        this.rewrite(kid);
+        if (wasField && parts[0].op === Op.Deref) kids[i] = parts[0].kids[0];
+        else if ((op === Op.Delegate || (op === Op.Assign && parts[0].op === Op.Field)) && this.lendsSelf(kid))
+          parts[parts.length - 1] = new Node(Op.Default, this.kickoff.type, null, NO_KIDS);
+      }
+    }
     if (node.op === Op.Block) node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
-    return node;
   }
 
   /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */
   private lendsSelf(node: Node): boolean {
-    const last = node.kids.at(-1);
-    if ((last?.op === Op.Deref ? last.kids[0] : last)?.operand !== this.self) return false;
-    return node.op === Op.Delegate || (node.op === Op.Assign && node.kids[0].op === Op.Field && isOuterLink(node.kids[0].field));
+    const last = node.lastKid;
+    return (
+      (last.op === Op.Deref ? last.kids[0] : last).operand === this.self && (node.op === Op.Delegate || isOuterLink(node.kids[0].field))
+    );
   }
 
   /** No code of the author's can name the machine's type, so a variable of it holds `this`. */
-  private isSelf(node: Node): boolean {
-    return node.op === Op.Local && node.type.withoutRef === this.kickoff.type;
+  private isSelf({ op, type }: Node): boolean {
+    return op === Op.Local && (type === this.kickoff.type || type === this.reference);
   }
 
   place(field: Field): Node {

@@ -4,7 +4,7 @@ import { assign, clone } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { contains } from '../../ir/walk.ts';
+import { contains, forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
@@ -84,9 +84,8 @@ function raise(machine: Machine, context: Context): void {
   }
   legalizeJumps(body, proxies);
   removeDeadCode(root);
-  const isLeftOver = (node: Node): boolean =>
-    node.op === Op.Local ? node.local.kind === LocalKind.Placeholder : node.op === Op.Return && kickoff.isIterator;
-  expect(!contains(root, isLeftOver), 'the machine is used in other ways');
+  forEachLocal(root, ({ local }) => expect(local.kind !== LocalKind.Placeholder, 'the machine is used in other ways'));
+  expect(!kickoff.isIterator || !contains(root, ({ op }) => op === Op.Return), 'an iterator returns a value');
 
   for (const {
     kids: [place, link],
@@ -103,9 +102,9 @@ function raise(machine: Machine, context: Context): void {
 }
 
 function dropStateStores(machine: Machine): void {
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     let kept = 0;
     for (const node of list) if (storedLocal(node) !== machine.state || node.kids[1].op !== Op.Const) list[kept++] = node;
     list.length = kept;
-  });
+  }
 }

@@ -15,7 +15,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
   const { root } = machine.body;
   const positions = allLabelPositions(root);
   const resumes = new Map<Node, Label>();
-  machine.forEachList((list) => {
+  for (const list of machine.lists()) {
     for (const [index, node] of list.entries()) {
       if (storedLocal(node) !== machine.current) continue;
       const state = suspendedState(machine, frame, positions, list, index + 1);
@@ -24,7 +24,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
       // An async iterator lets go of its last element before it awaits.
       else if (machine.kickoff.isAsync && (node.kids[1].op === Op.Const || node.kids[1].op === Op.Default)) erase(node);
     }
-  });
+  }
   forEachBlock(root, (block) => {
     const out: Node[] = [];
     for (const node of block.kids) {

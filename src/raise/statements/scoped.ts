@@ -1,6 +1,6 @@
 // C# takes how far a span may travel from its first value. One that is given stack memory only later must be `scoped`.
 
-import { Feature, type Local } from '../../ir/body.ts';
+import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
@@ -39,11 +39,16 @@ function isConfined(type: Type, parameter: Parameter | undefined): boolean {
   return !parameter.hasAttribute('System.Diagnostics.CodeAnalysis.UnscopedRefAttribute');
 }
 
+function hasRefStructVariable({ locals }: Body): boolean {
+  for (const local of locals) if (local.stores + local.addresses > 0 && isRefStruct(local.type)) return true;
+  return false;
+}
+
 export const scopedVariables: Pass = {
   name: 'scoped variables',
   needs: Feature.Locals,
   run(body) {
-    if (!body.locals.some((local) => local.stores + local.addresses > 0 && isRefStruct(local.type))) return;
+    if (!hasRefStructVariable(body)) return;
     for (const local of body.parameters) local.isScoped = isConfined(local.type, body.method.parameters[local.index]);
     const flows: Flow[] = [];
     walk(body.root, (node) => addFlows(node, flows));

@@ -6,7 +6,7 @@ import { clone, dereference } from '../../ir/build.ts';
 import { retain, retire } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { blocksIn } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 export const removeAliases: Pass = { name: 'remove aliases', needs: Feature.Locals, run: remove };
@@ -20,8 +20,13 @@ function isFixed(value: Node): boolean {
   );
 }
 
+function hasStackValue({ locals }: Body): boolean {
+  for (const local of locals) if (local.stores === 1 && local.kind === LocalKind.Stack) return true;
+  return false;
+}
+
 function remove(body: Body): void {
-  if (!body.locals.some((local) => local.kind === LocalKind.Stack && local.stores === 1)) return;
+  if (!hasStackValue(body)) return;
   const aliases = new Map<Local, Node>();
   const isAlias = (node: Node): boolean => {
     const local = storedLocal(node);
@@ -30,9 +35,7 @@ function remove(body: Body): void {
     retire(local);
     return true;
   };
-  forEachBlock(body.root, (block) => {
-    block.kids = block.kids.filter((node) => !isAlias(node));
-  });
+  for (const block of blocksIn(body.root)) block.kids = block.kids.filter((node) => node.op !== Op.Assign || !isAlias(node));
   if (aliases.size > 0) substitute(body.root, aliases);
 }
 

@@ -6,7 +6,7 @@
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { isImplicitConversion, siteOf } from '../dynamic/model.ts';
@@ -32,32 +32,38 @@ export function isolateConversions(body: Body): void {
 }
 
 function showsVariable(node: Node, parent: Node): boolean {
-  if (node.op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
-  if (node.has(Flag.Materialized)) return node.op === Op.New || (node.op !== Op.Local && node.type.known === Known.Boolean);
-  if (node.op === Op.Lambda) return parent.op === Op.Call && parent.method.owner === node.type && !parent.method.isStatic;
-  if (node.op === Op.New)
+  const { op } = node;
+  if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
+  if (node.has(Flag.Materialized)) return op === Op.New || node.type.known === Known.Boolean;
+  if (op === Op.Lambda) return parent.op === Op.Call && parent.method.owner === node.type && !parent.method.isStatic;
+  if (op === Op.New)
     return (
       (parent.op === Op.Call || parent.op === Op.Property) &&
       parent.has(Flag.Virtual) &&
       (!parent.method.isVirtual || (parent.method.isFinal && !parent.method.isOverride)) &&
       !parent.method.isMissing
     );
-  return node.op === Op.Const && parent.op === Op.Binary && parent.kids[1].op === Op.Const;
+  return op === Op.Const && parent.op === Op.Binary && parent.kids[1].op === Op.Const;
 }
+
+const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const]]);
 
 /** If what a statement evaluates first was a variable, makes it one again and returns its assignment. */
 export function restoreErasedVariable(statement: Node, body: Body): Node | null {
   for (let parent = statement; eagerKids(parent) > 0; ) {
-    const index = parent.op === Op.Assign && parent.kids[0].op === Op.Local ? 1 : 0;
-    const node = parent.kids[index];
-    if (!showsVariable(node, parent)) {
+    const { kids } = parent;
+    const index = parent.op === Op.Assign && kids[0].op === Op.Local ? 1 : 0;
+    const node = kids[index];
+    const { op } = node;
+    if (op === Op.Local) return null;
+    if (!(MAY_SHOW_VARIABLE[op] || node.has(Flag.Materialized)) || !showsVariable(node, parent)) {
       parent = node;
       continue;
     }
     const local = body.addLocal(LocalKind.Stack, node.type);
     const isFlipped = node.has(Flag.Flipped);
     node.flags &= ~(Flag.Materialized | Flag.Flipped);
-    parent.kids[index] = isFlipped ? negate(load(local)) : load(local);
+    kids[index] = isFlipped ? negate(load(local)) : load(local);
     local.stores = local.loads = 1;
     body.features |= Feature.Locals;
     return store(local, isFlipped ? negate(node) : node);

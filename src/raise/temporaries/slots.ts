@@ -51,12 +51,16 @@ function looksLikeVariable(local: Local): boolean {
 
 function classify(body: Body): void {
   if (body.locals.length < 2) return;
+  for (const local of body.locals) if (local.whole.parts > 1 && looksLikeVariable(local)) local.whole.isAuthors = true;
+  const candidates: Local[] = [];
+  for (const local of body.locals) {
+    if (local.whole.isAuthors) local.isAuthors = true;
+    else if (looksTemporary(local)) candidates.push(local);
+  }
+  if (candidates.length < 2) return;
   const byType = new Map<Type, Local[]>();
   let hasRivals = false;
-  for (const local of body.locals) if (local.whole.parts > 1 && looksLikeVariable(local)) local.whole.isAuthors = true;
-  for (const local of body.locals) {
-    local.isAuthors = local.whole.isAuthors;
-    if (local.isAuthors || !looksTemporary(local)) continue;
+  for (const local of candidates) {
     const rivals = byType.get(local.type);
     hasRivals ||= rivals !== undefined && rivals[0].whole !== local.whole;
     if (!rivals?.push(local)) byType.set(local.type, [local]);

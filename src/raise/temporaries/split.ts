@@ -2,27 +2,41 @@
 // becomes a variable of its own, so that a rule can tell from counts that nothing else uses a temporary.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { recount } from '../../ir/counts.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { isCall, localOf } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
 
 export const splitVariables: Pass = { name: 'split variables', needs: Feature.Locals, run: split };
 
+enum Mode {
+  Load,
+  Address,
+  Store,
+  /** Its address is an `out` argument. */
+  Out,
+}
+
 class Access {
   readonly node: Node;
+  readonly variable: Local;
   readonly block: FlowBlock;
-  readonly isStore: boolean;
+  readonly mode: Mode;
   private parent: Access = this;
-  local: Local | null = null;
+  /** Of a root: the variable that its web becomes. */
+  part: Local | null = null;
 
-  constructor(node: Node, block: FlowBlock, isStore: boolean) {
+  constructor(node: Node, block: FlowBlock, mode: Mode) {
     this.node = node;
+    this.variable = node.local;
     this.block = block;
-    this.isStore = isStore;
+    this.mode = mode;
+  }
+
+  get isStore(): boolean {
+    return this.mode >= Mode.Store;
   }
 
   get root(): Access {
@@ -32,58 +46,66 @@ class Access {
   }
 
   join(other: Access): void {
-    this.root.parent = other.root;
+    if (this.parent !== other.parent) this.root.parent = other.root;
   }
+}
+
+type Accesses = Map<Local, Access[]>;
+
+function mayHaveParts({ kind, stores, addresses, loads, isCaptured }: Local): boolean {
+  return kind === LocalKind.Slot && stores + addresses > 1 && !isCaptured && !(stores === 1 && addresses === 1 && loads === 0);
 }
 
 function split(body: Body): void {
-  let accesses: Map<Local, Access[]> | null = null;
-  for (const local of body.locals) {
-    if (
-      local.kind !== LocalKind.Slot ||
-      local.isCaptured ||
-      local.stores + local.addresses < 2 ||
-      (local.stores === 1 && local.addresses === 1 && local.loads === 0)
-    )
-      continue;
-    accesses ??= new Map();
-    accesses.set(local, []);
+  const variables: Local[] = [];
+  for (const local of body.locals) if (mayHaveParts(local)) variables.push(local);
+  if (variables.length === 0) return;
+  const accesses: Accesses = new Map();
+  for (const local of variables) accesses.set(local, []);
+  const size = buildFlowGraph(body.root, (statement, block) => collect(statement, NOP, block, accesses));
+  const lastStores = new Array<Access | null>(size).fill(null);
+  const readers = lastStores.slice();
+  for (const local of variables) {
+    const list = accesses.get(local) ?? [];
+    connect(list, local, lastStores, readers);
+    rename(body, local, list);
   }
-  if (accesses === null) return;
-  for (const block of buildFlowGraph(body.root)) for (const statement of block.statements) collect(statement, null, block, accesses);
-  let isChanged = false;
-  for (const [local, list] of accesses) {
-    connect(list);
-    isChanged = rename(body, local, list) || isChanged;
-  }
-  if (isChanged) recount(body);
 }
 
-function collect(node: Node, parent: Node | null, block: FlowBlock, accesses: Map<Local, Access[]>): void {
-  const { kids } = node;
-  if (node.op === Op.Local) accesses.get(node.local)?.push(new Access(node, block, false));
-  else if (node.op === Op.Assign && kids[0].op === Op.Local) {
-    if (kids[0].local.kind === LocalKind.Stack && kids[0].local.uses === 0 && localOf(kids[1]) !== null) return;
-    collect(kids[1], node, block, accesses);
-    accesses.get(kids[0].local)?.push(new Access(kids[0], block, true));
-  } else if (parent !== null && isConcatenatedChar(parent, node)) collect(kids[0].kids[0], kids[0], block, accesses);
-  else if (node.op === Op.AddressOf && parent !== null && isKept(parent, node)) {
+function note(mention: Node, block: FlowBlock, mode: Mode, accesses: Accesses): void {
+  if (mention.local.kind === LocalKind.Slot) accesses.get(mention.local)?.push(new Access(mention, block, mode));
+}
+
+function collect(node: Node, parent: Node, block: FlowBlock, accesses: Accesses): void {
+  const { op, kids } = node;
+  if (op === Op.Local) note(node, block, Mode.Load, accesses);
+  else if (op === Op.Assign && kids[0].op === Op.Local) {
+    const [place, value] = kids;
+    if (place.local.kind === LocalKind.Stack && place.local.uses === 0 && localOf(value) !== null) return;
+    collect(value, node, block, accesses);
+    note(place, block, Mode.Store, accesses);
+  } else if (op === Op.New && isConcatenatedChar(parent, node)) note(kids[0].kids[0], block, Mode.Address, accesses);
+  else if (op === Op.AddressOf && parent !== NOP && isKept(parent, node)) {
     let place = kids[0];
     while (place.op === Op.Field && place.kids[0]?.op === Op.AddressOf) place = place.kids[0].kids[0];
     if (place.op === Op.Local) accesses.delete(place.local);
     else collect(kids[0], node, block, accesses);
   } else {
-    for (let i = 0; i < kids.length; i++) if (!isOutVariable(node, i)) collect(kids[i], node, block, accesses);
-    if (node.op !== Op.Call && node.op !== Op.New) return;
-    for (let i = 0; i < kids.length; i++)
-      if (isOutVariable(node, i)) accesses.get(kids[i].kids[0].local)?.push(new Access(kids[i].kids[0], block, true));
+    let hasOut = false;
+    for (let i = 0, count = kids.length; i < count; i++) {
+      const kid = kids[i];
+      const kidOp = kid.op;
+      if (kidOp === Op.Local) note(kid, block, op === Op.AddressOf ? Mode.Address : Mode.Load, accesses);
+      else if (kidOp === Op.AddressOf && isOutVariable(node, i)) hasOut = true;
+      else if (kidOp !== Op.Const) collect(kid, node, block, accesses);
+    }
+    if (hasOut) for (let i = 0; i < kids.length; i++) if (isOutVariable(node, i)) note(kids[i].kids[0], block, Mode.Out, accesses);
   }
 }
 
 /** `text + c` passes `new ReadOnlySpan<char>(in temporary)`, which ends with the call. */
 function isConcatenatedChar(parent: Node, node: Node): boolean {
   return (
-    node.op === Op.New &&
     node.type.known === Known.ReadOnlySpan &&
     node.kids.length === 1 &&
     node.kids[0].op === Op.AddressOf &&
@@ -105,51 +127,60 @@ function isOutVariable(call: Node, index: number): boolean {
   return isOutArgument(call, index) && call.kids[index].kids[0].op === Op.Local;
 }
 
-/** Joins each read with the stores that reach it, walking back only over the variable's live range. */
-function connect(list: readonly Access[]): void {
-  const lastStores = new Map<FlowBlock, Access>();
+/**
+ * Joins each read with the stores that reach it, walking back only over the variable's live range.
+ * The two tables are by block, and still hold what earlier variables left there.
+ */
+function connect(list: readonly Access[], variable: Local, lastStores: (Access | null)[], readers: (Access | null)[]): void {
   const exposed: Access[] = [];
+  const inFinally: Access[] = [];
   for (const access of list) {
-    const store = lastStores.get(access.block);
-    if (access.isStore) lastStores.set(access.block, access);
-    else if (store) access.join(store);
+    const { block } = access;
+    const store = lastStores[block.number];
+    if (access.isStore) {
+      lastStores[block.number] = access;
+      if (block.isInFinally) inFinally.push(access);
+    } else if (store?.variable === variable) access.join(store);
     else exposed.push(access);
   }
-  if (exposed.length === 0) return;
-  const inFinally = list.filter((access) => access.isStore && access.block.isInFinally);
-  const readers = new Map<FlowBlock, Access>();
+  const pending: FlowBlock[] = [];
   for (const read of exposed) {
-    const pending = [read.block];
-    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      const reader = readers.get(block);
-      if (reader) {
+    for (let block: FlowBlock | undefined = read.block; block !== undefined; block = pending.pop()) {
+      const reader = readers[block.number];
+      if (reader?.variable === variable) {
         read.join(reader);
         continue;
       }
-      readers.set(block, read);
+      readers[block.number] = read;
       if (block.isLeaveTarget) for (const store of inFinally) read.join(store);
       for (const predecessor of block.predecessors) {
-        const store = lastStores.get(predecessor);
-        if (store) read.join(store);
-        else pending.push(predecessor);
+        const store = lastStores[predecessor.number];
+        if (store?.variable === variable) read.join(store);
+        else if (readers[predecessor.number] !== read) pending.push(predecessor);
       }
     }
   }
 }
 
-function rename(body: Body, local: Local, list: readonly Access[]): boolean {
-  const before = local.whole.parts;
-  for (let i = 0; i < list.length; i++) {
-    const { root, node } = list[i];
-    if (i === 0) root.local = local;
-    else if (root.local === null) {
-      root.local = body.addLocal(local.kind, local.type, local.index);
-      root.local.whole = local.whole;
-      root.local.name = local.name;
-      root.local.isPinned = local.isPinned;
-      local.whole.parts++;
-    }
-    node.operand = root.local;
+/** The first web keeps the variable. Counts follow. */
+function rename(body: Body, local: Local, list: readonly Access[]): void {
+  if (list.length > 0) list[0].root.part = local;
+  for (const { root, node, mode } of list) {
+    root.part ??= addPart(body, local);
+    const { part } = root;
+    if (part === local) continue;
+    node.operand = part;
+    const count = mode === Mode.Load ? 'loads' : mode === Mode.Store ? 'stores' : 'addresses';
+    local[count]--;
+    part[count]++;
   }
-  return local.whole.parts > before;
+}
+
+function addPart(body: Body, local: Local): Local {
+  const part = body.addLocal(local.kind, local.type, local.index);
+  part.whole = local.whole;
+  part.name = local.name;
+  part.isPinned = local.isPinned;
+  local.whole.parts++;
+  return part;
 }

@@ -3,24 +3,68 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
-import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, Node, Op, tableByOp } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { routineNamedBy } from '../closures/model.ts';
 import type { Context } from '../context.ts';
+import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
 import { isReadOnlyReference } from '../temporaries/read-only.ts';
-import { headerVariables, isOutArgument, variablesIn } from './declaring.ts';
+import { headerVariables, isOutArgument } from './declaring.ts';
 import { isAssignedBeforeUse } from './definite-assignment.ts';
 import { nameVariables, type Scope, type Variable } from './names.ts';
 import { nameFromPurpose } from './suggestions.ts';
 
+/** With these a body may have variables that are not counted, or markers and loops to settle. */
+const DECLARES_ANYWAY = Feature.Closures | Feature.ExpressionTree | Feature.Catch | Feature.StateMachine | Feature.BackwardBranch;
+
 export const declareVariables: Pass = {
   name: 'declare variables',
-  needs: Feature.Locals | Feature.MethodPointer | Feature.Generated | Feature.ExpressionTree | Feature.Catch,
-  run: (body, context) => new Declarer(body, context).run(),
+  needs: Feature.Locals | DECLARES_ANYWAY,
+  run(body, context) {
+    if (body.has(DECLARES_ANYWAY) || hasVariables(body)) new Declarer(body, context).run();
+  },
 };
 
+function hasVariables({ locals }: Body): boolean {
+  for (const local of locals) if (local.stores + local.uses > 0 && local.kind !== LocalKind.Placeholder) return true;
+  return false;
+}
+
+/** What a node may mean for the variables under it. */
+enum Bearing {
+  None,
+  Function,
+  Scope,
+  Pattern,
+  Address,
+  Assignment,
+  Call,
+}
+
+const BEARINGS = tableByOp(Bearing.None, [
+  [Bearing.Function, Op.Lambda, Op.LocalFunction],
+  [Bearing.Scope, Op.Block, Op.While, Op.DoWhile, Op.For, Op.Foreach, Op.Using, Op.Fixed, Op.Catch, Op.Arm, Op.Section],
+  [Bearing.Pattern, Op.Pattern],
+  [Bearing.Address, Op.AddressOf],
+  [Bearing.Assignment, Op.Assign],
+  [Bearing.Call, Op.Call],
+]);
+
 const NO_LOCALS: readonly Local[] = [];
+
+/** A Scope statement. */
+interface Marker {
+  readonly scope: Scope;
+  readonly index: number;
+  readonly locals: readonly Local[];
+}
+
+/** A declaration that goes before the statement at `index`. */
+interface Insertion {
+  readonly index: number;
+  readonly declaration: Node;
+}
 
 class Extent implements Variable {
   readonly local: Local;
@@ -35,7 +79,7 @@ class Extent implements Variable {
   /** The name of the first parameter or member that it is given to, where that says something. */
   purpose = '';
   /** Where its closure was allocated, which is where it must be declared for each to have the same lifetime. */
-  marker: { readonly scope: Scope; readonly index: number; readonly locals: readonly Local[] } | null = null;
+  marker: Marker | null = null;
 
   constructor(mention: Node, user: Node, scope: Scope, canDeclare: boolean) {
     this.local = mention.local;
@@ -56,7 +100,7 @@ class Extent implements Variable {
         scope = scope.parent ?? this.scope;
       }
     }
-    this.last = Math.max(this.last, at);
+    if (at > this.last) this.last = at;
   }
 
   widen(): void {
@@ -69,120 +113,152 @@ class Declarer {
   private readonly body: Body;
   private readonly context: Context;
   private readonly extents = new Map<Local, Extent>();
-  private readonly markers = new Map<Local, Extent['marker']>();
+  private readonly inOrder: Extent[] = [];
   private readonly functions: Scope[] = [];
-  private readonly insertions = new Map<Node, Map<number, Node[]>>();
+  private readonly loops: Node[] = [];
+  private readonly markers: Marker[] = [];
+  /** What each block is to get, in the order in which it was added. */
+  private insertions: Map<Node, Insertion[]> | null = null;
   /** Mentions that could declare their variable, with the node that gives them their value. */
   private readonly declaring = new Map<Node, Node>();
   private readonly hasInlineDeclarations: boolean;
+  private readonly hasClosures: boolean;
 
   constructor(body: Body, context: Context) {
     this.body = body;
     this.context = context;
     this.hasInlineDeclarations = context.settings.version >= LanguageVersion.CSharp7;
+    this.hasClosures = body.has(Feature.Closures);
   }
 
   run(): void {
-    this.visitScope(this.body.root, null, this.body);
-    for (const extent of this.extents.values()) extent.marker = this.markers.get(extent.local) ?? null;
-    for (const extent of this.extents.values()) this.place(extent);
-    nameVariables(this.functions, [...this.extents.values()], this.context);
-    for (const [block, added] of this.insertions) {
-      block.kids = block.kids.flatMap((node, i) => [...(added.get(i) ?? []), ...(node.op === Op.Scope ? [] : [node])]);
+    const { body, inOrder } = this;
+    this.visitScope(body.root, null, body);
+    for (const marker of this.markers) {
+      for (const local of marker.locals) {
+        const extent = this.extents.get(local);
+        if (extent !== undefined) extent.marker = marker;
+      }
     }
+    for (const extent of inOrder) this.place(extent);
+    nameVariables(this.functions, inOrder, this.context);
+    this.insertions?.forEach(insertAll);
+    for (const loop of this.loops) moveTestToTop(loop, body);
   }
 
   private visitScope(node: Node, parent: Scope | null, body: Body): void {
+    const { op, kids } = node;
     const scope: Scope = {
       node,
       parent,
       body,
-      depth: parent ? parent.depth + 1 : 0,
-      index: parent?.current ?? 0,
+      depth: parent === null ? 0 : parent.depth + 1,
+      index: parent === null ? 0 : parent.current,
       current: 0,
       names: null,
-      inner: null,
     };
-    if (node === body.root) this.functions.push(scope);
-    if (node.op !== Op.Block) {
-      if (node.op !== Op.For) this.visitKids(node, scope);
-      else for (let i = 0; i < 4; i++) i === 0 ? this.visitInitializers(node.kids[0].kids, scope) : this.visit(node.kids[i], node, scope);
-      return;
-    }
-    const { kids } = node;
-    for (; scope.current < kids.length; scope.current++) {
-      const kid = kids[scope.current];
-      if (kid.op === Op.Scope) {
-        const locals = kid.operand as Local[];
-        for (const local of locals) this.markers.set(local, { scope, index: scope.current, locals });
-        this.insert(scope, scope.current, null);
-      } else this.visitStatement(kid, scope, parent?.node.op !== Op.For || parent.node.kids[3] !== node);
-    }
+    if (op === Op.While || op === Op.For) this.loops.push(node);
+    if (op === Op.Block) {
+      if (node === body.root) this.functions.push(scope);
+      this.visitBlock(scope);
+    } else if (op === Op.For) {
+      const initializers = kids[0].kids;
+      for (let i = 0; i < initializers.length; i++) this.visitStatement(initializers, i, scope, initializers.length === 1);
+      this.visit(kids, 1, kids.length, node, scope);
+    } else this.visitHeader(node, scope);
   }
 
-  private visitInitializers(initializers: readonly Node[], scope: Scope): void {
-    for (const initializer of initializers) this.visitStatement(initializer, scope, initializers.length === 1);
-  }
-
-  private visitStatement(node: Node, scope: Scope, canDeclare: boolean): void {
-    if (canDeclare && (node.op === Op.Assign || node.op === Op.Deconstruct)) {
-      for (const variable of variablesIn(node.kids[0])) {
-        if (!this.extents.has(variable.local) && mentions(node.kids[1], variable.local) === 0) this.declaring.set(variable, node);
+  private visitBlock(scope: Scope): void {
+    const { kids } = scope.node;
+    const canDeclare = !isLoopStep(scope);
+    for (let index = 0, count = kids.length; index < count; index++) {
+      scope.current = index;
+      const { op, operand } = kids[index];
+      if (op !== Op.Scope) this.visitStatement(kids, index, scope, canDeclare);
+      else {
+        this.markers.push({ scope, index, locals: operand as Local[] });
+        this.insertionsOf(scope);
       }
     }
-    this.visit(node, node, scope);
+    scope.current = kids.length;
   }
 
-  private visit(node: Node, parent: Node, scope: Scope): void {
-    switch (node.op) {
-      case Op.Local: {
-        const { local } = node;
-        if (local.isParameter || local.kind === LocalKind.Placeholder) return;
-        const extent = this.extents.get(local);
-        const user = this.declaring.get(node);
-        if (extent) {
-          extent.widenTo(scope, scope.current);
-          if (local.name === '') extent.purpose ||= nameFromPurpose(node, parent);
-        } else this.extents.set(local, new Extent(node, user ?? parent, scope, user !== undefined));
-        return;
+  private visitStatement(statements: readonly Node[], index: number, scope: Scope, canDeclare: boolean): void {
+    const node = statements[index];
+    const { op } = node;
+    if (canDeclare && (op === Op.Assign || op === Op.Deconstruct)) this.noteTargets(node.kids[0], node);
+    this.visit(statements, index, index + 1, node, scope);
+  }
+
+  private noteTargets(place: Node, assignment: Node): void {
+    if (place.op === Op.Tuple) for (const part of place.kids) this.noteTargets(part, assignment);
+    else if (place.op === Op.Local && !this.extents.has(place.local) && mentions(assignment.kids[1], place.local) === 0)
+      this.declaring.set(place, assignment);
+  }
+
+  private visitHeader(node: Node, scope: Scope): void {
+    for (const variable of headerVariables(node)) this.declaring.set(variable, node);
+    this.visit(node.kids, 0, node.kids.length, node, scope);
+  }
+
+  /** Visits the nodes in `[start, end)`. A statement counts as its own parent. */
+  private visit(nodes: readonly Node[], start: number, end: number, parent: Node, scope: Scope): void {
+    for (let i = start; i < end; i++) {
+      const node = nodes[i];
+      const { op, kids } = node;
+      if (op === Op.Local) {
+        if (!node.local.isParameter) this.mention(node, parent, scope);
+        continue;
       }
-      case Op.Lambda:
-      case Op.LocalFunction:
-        this.visitScope(node.kids[0], scope, node.body);
-        return;
-      case Op.Block:
-      case Op.While:
-      case Op.DoWhile:
-      case Op.For:
-      case Op.Foreach:
-      case Op.Using:
-      case Op.Fixed:
-      case Op.Catch:
-      case Op.Arm:
-      case Op.Section:
-        this.visitScope(node, scope, scope.body);
-        return;
-      case Op.Call:
-        this.visitKids(node, scope);
-        // A local function may be the first to assign a variable, which reads better declared before the call.
-        for (const local of routineNamedBy(node)?.captured ?? NO_LOCALS) if (!this.extents.has(local)) this.visit(load(local), node, scope);
-        return;
-      default:
-        if (node.kids.length > 0) this.visitKids(node, scope);
+      if (op === Op.Const) continue;
+      switch (BEARINGS[op]) {
+        case Bearing.None:
+          this.visit(kids, 0, kids.length, node, scope);
+          break;
+        case Bearing.Function:
+          this.visitScope(kids[0], scope, node.body);
+          break;
+        case Bearing.Scope:
+          this.visitScope(node, scope, scope.body);
+          break;
+        case Bearing.Pattern:
+          this.visitHeader(node, scope);
+          break;
+        case Bearing.Address:
+          if (kids[0].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOutArgument(parent, i))
+            this.declaring.set(kids[0], parent);
+          this.visit(kids, 0, 1, node, scope);
+          break;
+        case Bearing.Assignment:
+          this.visit(kids, 0, 2, node, scope);
+          if (kids[0].op === Op.Local && kids[0].type.isByRef)
+            kids[0].local.isReadOnlyRef ||= !kids[0].local.isParameter && isReadOnlyReference(kids[1], scope.body);
+          break;
+        case Bearing.Call:
+          this.visit(kids, 0, kids.length, node, scope);
+          if (this.hasClosures) this.mentionCaptured(node, scope);
+      }
     }
   }
 
-  private visitKids(node: Node, scope: Scope): void {
-    const { kids, op } = node;
-    if (op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaring.set(variable, node);
-    const mayDeclare = this.hasInlineDeclarations && (op === Op.Call || op === Op.New);
-    for (let i = 0; i < kids.length; i++) {
-      if (mayDeclare && kids[i].op === Op.AddressOf && isOutArgument(node, i) && kids[i].kids[0].op === Op.Local)
-        this.declaring.set(kids[i].kids[0], node);
-      this.visit(kids[i], node, scope);
+  /** A local function may be the first to assign a variable, which reads better declared before the call. */
+  private mentionCaptured(call: Node, scope: Scope): void {
+    for (const local of routineNamedBy(call)?.captured ?? NO_LOCALS)
+      if (!local.isParameter && !this.extents.has(local)) this.mention(load(local), call, scope);
+  }
+
+  private mention(node: Node, parent: Node, scope: Scope): void {
+    const { local } = node;
+    const known = this.extents.get(local);
+    if (known !== undefined) {
+      known.widenTo(scope, scope.current);
+      if (known.purpose === '' && local.name === '') known.purpose = nameFromPurpose(node, parent);
+    } else if (local.kind !== LocalKind.Placeholder) {
+      const user = this.declaring.get(node);
+      const extent = new Extent(node, user ?? parent, scope, user !== undefined);
+      this.extents.set(local, extent);
+      this.inOrder.push(extent);
     }
-    if (op !== Op.Assign || kids[0].op !== Op.Local || !kids[0].type.isByRef) return;
-    kids[0].local.isReadOnlyRef ||= !kids[0].local.isParameter && isReadOnlyReference(kids[1], scope.body);
   }
 
   private place(extent: Extent): void {
@@ -207,7 +283,7 @@ class Declarer {
     // A `scoped` span may go no further than its own block.
     while (
       extent.scope.node.op !== Op.Block ||
-      this.isLoopStep(extent.scope) ||
+      isLoopStep(extent.scope) ||
       (((!isAssigned && !local.isCaptured) || local.isScoped) && extent.scope.node !== extent.scope.body.root)
     )
       extent.widen();
@@ -217,10 +293,6 @@ class Declarer {
       zero.kids[0] = load(local).with(Flag.Declares);
       this.insert(extent.scope, extent.scope.node.kids.some((kid) => kid.op === Op.Label) ? 0 : extent.first, zero);
     }
-  }
-
-  private isLoopStep({ parent, node }: Scope): boolean {
-    return parent?.node.op === Op.For && parent.node.kids[3] === node;
   }
 
   /** Whether a label between its mentions lets control skip the first. */
@@ -239,9 +311,30 @@ class Declarer {
     );
   }
 
-  private insert({ node }: Scope, index: number, declaration: Node | null): void {
-    const added = this.insertions.get(node) ?? new Map<number, Node[]>();
-    this.insertions.set(node, added);
-    if (declaration) added.set(index, [...(added.get(index) ?? []), declaration]);
+  private insert(scope: Scope, index: number, declaration: Node): void {
+    this.insertionsOf(scope).push({ index, declaration });
   }
+
+  private insertionsOf({ node }: Scope): Insertion[] {
+    this.insertions ??= new Map();
+    const insertions = this.insertions.get(node) ?? [];
+    this.insertions.set(node, insertions);
+    return insertions;
+  }
+}
+
+function isLoopStep({ parent, node }: Scope): boolean {
+  return parent?.node.op === Op.For && parent.node.kids[3] === node;
+}
+
+/** The block's markers go too. */
+function insertAll(insertions: Insertion[], block: Node): void {
+  if (insertions.length > 1) insertions.sort((a, b) => a.index - b.index);
+  const out: Node[] = [];
+  let next = 0;
+  for (const [index, node] of block.kids.entries()) {
+    while (insertions[next]?.index === index) out.push(insertions[next++].declaration);
+    if (node.op !== Op.Scope) out.push(node);
+  }
+  block.kids = out;
 }

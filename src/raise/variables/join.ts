@@ -5,7 +5,7 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { contains, mentions, walk } from '../../ir/walk.ts';
+import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
@@ -13,31 +13,54 @@ import { headerVariables, isOutArgument } from './declaring.ts';
 
 export const joinVariables: Pass = { name: 'join variables', needs: Feature.Locals, run: join };
 
+function isUnread(local: Local): boolean {
+  return local.addresses === 1 && local.loads + local.stores === 0 && !local.isCaptured;
+}
+
+function hasWork({ locals }: Body): boolean {
+  for (const local of locals) if ((local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local)) return true;
+  return false;
+}
+
 function join(body: Body, { settings }: Context): void {
   recount(body);
-  const isUnread = (local: Local): boolean => local.addresses === 1 && local.loads + local.stores === 0 && !local.isCaptured;
-  if (!body.locals.some((local) => (local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local))) return;
+  if (!hasWork(body)) return;
   const survivors = new Map<Local, Local>();
   const declared = new Set<Local>();
   const reaches = new Map<Local, boolean>();
-  walk(body.root, (node) => {
-    if (node.op === Op.Local) {
-      const { local } = node;
-      if (local.whole.parts === 1 || declared.has(local) || local.type !== local.whole.type) return;
-      const survivor = survivors.get(local.whole);
-      if (survivor && local.type.isByRef && !startsBefore(body, survivor, local, reaches)) return;
-      if (survivor) node.operand = survivor;
-      else survivors.set(local.whole, local);
-    } else if (node.op === Op.Call || node.op === Op.New) {
-      if (settings.version < LanguageVersion.CSharp7) return;
-      for (let i = 0; i < node.kids.length; i++) {
-        const [place] = node.kids[i].kids;
-        if (!isOutArgument(node, i) || place.op !== Op.Local || !isUnread(place.local) || !mayBeTemporary(place.local)) continue;
-        node.kids[i].kids[0] = new Node(Op.Discard, place.type, null, NO_KIDS);
-      }
-    } else for (const variable of headerVariables(node)) declared.add(variable.local);
-  });
-  recount(body);
+  const hasDiscards = settings.version >= LanguageVersion.CSharp7;
+  let isChanged = false;
+  const rejoin = (mention: Node): void => {
+    const { local } = mention;
+    if (declared.has(local) || local.type !== local.whole.type) return;
+    const survivor = survivors.get(local.whole);
+    if (survivor === undefined) survivors.set(local.whole, local);
+    else if ((!local.type.isByRef || startsBefore(body, survivor, local, reaches)) && survivor !== local) {
+      mention.operand = survivor;
+      isChanged = true;
+    }
+  };
+  const visit = (node: Node): void => {
+    const { kids } = node;
+    if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) declared.add(variable.local);
+    for (let i = 0, count = kids.length; i < count; i++) {
+      const kid = kids[i];
+      const { op } = kid;
+      if (op === Op.Local) {
+        if (kid.local.whole.parts !== 1) rejoin(kid);
+      } else if (op === Op.AddressOf && hasDiscards && isDiscarded(node, i)) {
+        kid.kids[0] = new Node(Op.Discard, kid.kids[0].type, null, NO_KIDS);
+        isChanged = true;
+      } else if (op !== Op.Const) visit(kid);
+    }
+  };
+  visit(body.root);
+  if (isChanged) recount(body);
+}
+
+function isDiscarded(call: Node, index: number): boolean {
+  const [place] = call.kids[index].kids;
+  return place.op === Op.Local && isUnread(place.local) && mayBeTemporary(place.local) && isOutArgument(call, index);
 }
 
 /** Whether `first` gets its value in a block that holds all of `later`. A `ref` variable cannot be declared without one. */

@@ -3,6 +3,7 @@ import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
 import type { Context } from '../context.ts';
 import { isTransparentIdentifier } from '../trees/model.ts';
 import { suggestNames } from './suggestions.ts';
@@ -17,9 +18,8 @@ export interface Scope {
   readonly index: number;
   /** The statement being visited. */
   current: number;
-  /** The names that it declares, and those declared anywhere within it. */
-  names: Set<string> | null;
-  inner: Set<string> | null;
+  /** The names declared anywhere within it, and for each whether it is the one that does. */
+  names: Map<string, boolean> | null;
 }
 
 export interface Variable {
@@ -32,17 +32,55 @@ export interface Variable {
 }
 
 function isFree(name: string, scope: Scope): boolean {
-  if (scope.inner?.has(name)) return false;
-  for (let outer = scope.parent; outer !== null; outer = outer.parent) if (outer.names?.has(name)) return false;
+  if (scope.names?.has(name)) return false;
+  for (let outer = scope.parent; outer !== null; outer = outer.parent) if (outer.names?.get(name)) return false;
   return true;
 }
 
 function claim(name: string, scope: Scope): void {
-  scope.names ??= new Set();
-  scope.names.add(name);
-  for (let outer: Scope | null = scope; outer !== null && !outer.inner?.has(name); outer = outer.parent) {
-    outer.inner ??= new Set();
-    outer.inner.add(name);
+  scope.names ??= new Map();
+  scope.names.set(name, true);
+  for (let outer = scope.parent; outer !== null && !outer.names?.has(name); outer = outer.parent) {
+    outer.names ??= new Map();
+    outer.names.set(name, false);
+  }
+}
+
+class Namer {
+  private readonly type: TypeDef;
+  /** The last number that was put after each name. */
+  private counters: Map<string, number> | null = null;
+
+  constructor(type: TypeDef) {
+    this.type = type;
+  }
+
+  /** The first of the names that is free, or else the best with something after it. A guess hides no field and is no keyword. */
+  take(wanted: readonly string[], scope: Scope, isGuess: boolean): string {
+    const name = this.choose(wanted, scope, isGuess);
+    claim(name, scope);
+    return name;
+  }
+
+  private choose(wanted: readonly string[], scope: Scope, isGuess: boolean): string {
+    for (const name of wanted) if (this.isUsable(name, scope, isGuess)) return name;
+    const [best] = wanted;
+    if (RESERVED_WORDS.has(best) && this.isUsable(`${best}Value`, scope, isGuess)) return `${best}Value`;
+    this.counters ??= new Map();
+    // Counting on from the last keeps thousands of like variables linear.
+    let number = Math.max((this.counters.get(best) ?? 0) - 8, 2);
+    while (!this.isUsable(best + number, scope, isGuess)) number++;
+    this.counters.set(best, number);
+    return best + number;
+  }
+
+  private isUsable(name: string, scope: Scope, isGuess: boolean): boolean {
+    if (!isFree(name, scope)) return false;
+    const { type } = this;
+    return (
+      !isGuess ||
+      !(type.fieldNamed(name) !== null || RESERVED_WORDS.has(name) || name === 'field' || type.fieldNamed(`<${name}>P`) !== null)
+    );
   }
 }
 
@@ -54,49 +92,29 @@ function namingScope(scope: Scope): Scope {
 /** Gives each variable a name that is its own in its scope. The names that the author gave have first choice. */
 export function nameVariables(functions: readonly Scope[], variables: readonly Variable[], context: Context): void {
   const { method } = functions[0].body;
-  const counters = new Map<string, number>();
-  const take = (wanted: readonly string[], scope: Scope, isGuess: boolean): string => {
-    const isUsable = (name: string): boolean =>
-      isFree(name, scope) &&
-      !(
-        isGuess &&
-        (method.declaring.fieldNamed(name) !== null ||
-          RESERVED_WORDS.has(name) ||
-          name === 'field' ||
-          method.declaring.fieldNamed(`<${name}>P`) !== null)
-      );
-    let name = wanted.find(isUsable);
-    if (name === undefined && RESERVED_WORDS.has(wanted[0]) && isUsable(`${wanted[0]}Value`)) name = `${wanted[0]}Value`;
-    // Counting on from the last keeps thousands of like variables linear.
-    for (let n = Math.max((counters.get(wanted[0]) ?? 0) - 8, 2); name === undefined; n++) {
-      if (isUsable(wanted[0] + n)) name = wanted[0] + n;
-      counters.set(wanted[0], n);
-    }
-    claim(name, scope);
-    return name;
-  };
-
-  const [outermost, ...nested] = functions;
+  const namer = new Namer(method.declaring);
+  const [outermost] = functions;
+  const nested = functions.slice(1);
   for (const parameter of outermost.body.parameters) claim(parameter.name || method.parameters[parameter.index].name || 'value', outermost);
   for (const { parameter } of method.typeArguments) if (parameter) claim(parameter.name, outermost);
   if (method.property?.setter === method || method.event) claim('value', outermost);
   for (const { body, parent } of nested) {
     if (body.name === '' || parent === null) continue;
-    body.name = take([body.name], parent, false);
+    body.name = namer.take([body.name], parent, false);
     parent.body.localFunctionNames.push(body.name);
   }
-  for (const { local, scope } of variables) if (local.name) local.name = take([local.name], namingScope(scope), false);
+  for (const { local, scope } of variables) if (local.name) local.name = namer.take([local.name], namingScope(scope), false);
   for (const scope of nested) {
     for (const parameter of scope.body.parameters) {
       // It is left over from a query that stayed as calls.
       if (isTransparentIdentifier(parameter.name) && !context.settings.isLoweredView) parameter.name = '';
       if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope))
         claim(parameter.name, scope);
-      else parameter.name = take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
+      else parameter.name = namer.take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
     }
   }
   for (const { local, scope, mention, user, purpose } of variables)
-    local.name ||= take(suggestNames(local, mention, user, purpose), namingScope(scope), true);
+    local.name ||= namer.take(suggestNames(local, mention, user, purpose), namingScope(scope), true);
 }
 
 /** Whether a lambda uses another variable of its parameter's name. */
