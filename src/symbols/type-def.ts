@@ -22,6 +22,11 @@ interface Namesakes {
 }
 
 const NONE: readonly never[] = [];
+const CATEGORY_BY_BASE = new Map([
+  ['System.Enum', TypeCategory.Enum],
+  ['System.ValueType', TypeCategory.Struct],
+  ['System.MulticastDelegate', TypeCategory.Delegate],
+]);
 const MAX_BASE_DEPTH = 1000;
 const ACCESS_BY_VISIBILITY = [
   Access.Internal,
@@ -232,6 +237,11 @@ export class TypeDef extends Entity {
     return this.module.rawType(token).substitute(this.type.args, NO_TYPES);
   }
 
+  /** Call it before printing the type. Where its base is damaged, its category is a guess. */
+  checkIntact(): void {
+    if (!this.isMissing) this.baseName();
+  }
+
   /** Signatures are the only word on whether a missing type is a struct, and uses on whether it is a delegate. */
   assumeCategory(category: TypeCategory): void {
     if (this.isMissing) this.setCategory(category);
@@ -342,20 +352,16 @@ export class TypeDef extends Entity {
     if (this.isInterface) return TypeCategory.Interface;
     if (this.isMissing) return isPrimitiveCode(this.known) || this.known === Known.Void ? TypeCategory.Struct : TypeCategory.Class;
     if (!this.isSealed) return TypeCategory.Class;
-    const base = this.baseName();
-    if (base === 'System.Enum') return TypeCategory.Enum;
-    if (base === 'System.ValueType') return TypeCategory.Struct;
-    return base === 'System.MulticastDelegate' ? TypeCategory.Delegate : TypeCategory.Class;
-  }
-
-  /** Empty where it is damaged, which `baseType` reports. */
-  private baseName(): string {
     try {
-      return this.module.typeNameAt(this.module.metadata.token(Col.TypeDefExtends, rowOf(this.token)));
+      return CATEGORY_BY_BASE.get(this.baseName()) ?? TypeCategory.Class;
     } catch (error) {
-      if (error instanceof BadImageError) return '';
+      if (error instanceof BadImageError) return TypeCategory.Class;
       throw error;
     }
+  }
+
+  private baseName(): string {
+    return this.module.typeNameAt(this.module.metadata.token(Col.TypeDefExtends, rowOf(this.token)));
   }
 }
 

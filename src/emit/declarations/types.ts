@@ -132,6 +132,7 @@ export class TypeWriter {
   /** `isPrimaryOnly` leaves out the members in which the primary constructor has no part. */
   private declaration(def: TypeDef, isPrimaryOnly = false): Syntax {
     const { scope } = this;
+    def.checkIntact();
     const record = recordShapeOf(scope.context, def);
     const main = hasTopLevelStatements(scope.context, def) ? def.methodsNamed(TOP_LEVEL_MAIN)[0] : undefined;
     const generics = ownTypeParameters(def);
