@@ -64,8 +64,11 @@ export function priorityOf(method: Method | null): number {
 export function compareCandidates(binder: Binder, args: readonly Operand[], a: Candidate, b: Candidate): number {
   if (a.usesFunctionType !== b.usesFunctionType) return prefer(!a.usesFunctionType, !b.usesFunctionType);
   const tally = new Tally();
-  for (let i = 0; i < args.length; i++)
-    tally.add(compareConversions(binder, args[i], a.targetTypes[i], a.conversions[i], b.targetTypes[i], b.conversions[i]));
+  for (let i = 0; i < args.length; i++) {
+    const first = a.targetTypes[i];
+    const second = b.targetTypes[i];
+    if (first !== second) tally.add(compareConversions(binder, args[i], first, a.conversions[i], second, b.conversions[i]));
+  }
   if (tally.result !== 0) return tally.result;
   // Unlike the standard, the compiler breaks some ties between different parameter types too.
   const usedByA = parametersUsed(a, args.length);
@@ -127,12 +130,14 @@ export function compareSpecificity(a: readonly Type[], b: readonly Type[]): numb
   return tally.result;
 }
 
+function takesByValue(candidate: Candidate, argument: number): boolean {
+  return !candidate.method.signature.parameterTypes[parameterIndex(candidate, argument)].isByRef;
+}
+
 /** An argument is better passed the way that it is written. */
 function comparePassing(args: readonly Operand[], a: Candidate, b: Candidate): number {
   const tally = new Tally();
-  const mode = (candidate: Candidate, i: number): RefKind => candidate.method.parameters[parameterIndex(candidate, i)].refKind;
-  for (let i = 0; i < args.length; i++)
-    if (args[i].refKind === RefKind.None) tally.add(prefer(mode(a, i) === RefKind.None, mode(b, i) === RefKind.None));
+  for (let i = 0; i < args.length; i++) if (args[i].refKind === RefKind.None) tally.add(prefer(takesByValue(a, i), takesByValue(b, i)));
   return tally.result;
 }
 

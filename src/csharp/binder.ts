@@ -4,8 +4,8 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { Accessibility } from './accessibility.ts';
 import { bestCommonType, coalesceType, conditionalType } from './best-type.ts';
-import { CallAnswers } from './call-answers.ts';
-import { bindsTo, methodGroup, resolveAmong, resolveCall, resolveConstructor, resolveIndexer } from './calls.ts';
+import { CallChecker } from './call-checker.ts';
+import { methodGroup, resolveAmong, resolveCall, resolveConstructor, resolveIndexer } from './calls.ts';
 import { iterationType } from './collections.ts';
 import { foldConversion, foldOperator } from './constant-folding.ts';
 import { isWellFormed } from './constraints.ts';
@@ -29,8 +29,8 @@ export class Binder {
   readonly access: Accessibility;
   readonly conversions: Conversions;
   readonly members: MemberLookup;
-  readonly answers = new CallAnswers();
   readonly extensions: ExtensionLookup;
+  private readonly calls: CallChecker;
   private readonly operators: OperatorResolution;
   private cachedIsIntPtrNumeric: boolean | null = null;
   private cachedNative: Binder | null = null;
@@ -42,14 +42,13 @@ export class Binder {
     this.conversions = new Conversions(this);
     this.members = new MemberLookup(system, this.access);
     this.extensions = new ExtensionLookup(system, this.access);
+    this.calls = new CallChecker(this);
     this.operators = new OperatorResolution(this);
   }
 
   /** From .NET 7, `IntPtr` is `nint`. Before that it is a struct whose conversions and operators are user-defined. */
   get isIntPtrNumeric(): boolean {
-    this.cachedIsIntPtrNumeric ??=
-      this.system.core?.findType('System.Runtime.CompilerServices', 'RuntimeFeature')?.fieldNamed('NumericIntPtr') != null;
-    return this.cachedIsIntPtrNumeric;
+    return this.cachedIsIntPtrNumeric ?? this.readIsIntPtrNumeric();
   }
 
   /** The binder for operands that are spelled `nint` or `nuint`, on any framework. */
@@ -161,7 +160,7 @@ export class Binder {
     withTypeArguments = false,
     isExpanded = false,
   ): boolean {
-    return bindsTo(this, site, receiver, method, args, withTypeArguments, isExpanded);
+    return this.calls.bindsTo(site, receiver, method, args, withTypeArguments, isExpanded);
   }
 
   /** The group behind `receiver.name`, for an `Operand` of form `MethodGroup`. Its conversion to a delegate names the chosen method. */
@@ -202,5 +201,11 @@ export class Binder {
   /** Null unless the operand is a constant that stays one. */
   foldConversion(operand: Operand, type: Type): Folded | null {
     return foldConversion(operand, type);
+  }
+
+  private readIsIntPtrNumeric(): boolean {
+    const features = this.system.core?.findType('System.Runtime.CompilerServices', 'RuntimeFeature');
+    this.cachedIsIntPtrNumeric = features?.fieldNamed('NumericIntPtr') != null;
+    return this.cachedIsIntPtrNumeric;
   }
 }

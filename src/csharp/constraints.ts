@@ -11,9 +11,10 @@ const IS_UNMANAGED = 'System.Runtime.CompilerServices.IsUnmanagedAttribute';
 /** Whether an instantiated method's type arguments meet its constraints. */
 export function satisfiesConstraints(binder: Binder, method: Method): boolean {
   const { typeArguments, owner } = method;
-  return method.definition.typeArguments.every(
-    ({ parameter }, i) => parameter === null || satisfies(binder, parameter, typeArguments[i], owner.args, typeArguments),
-  );
+  for (const [i, { parameter }] of method.definition.typeArguments.entries()) {
+    if (parameter !== null && !satisfies(binder, parameter, typeArguments[i], owner.args, typeArguments)) return false;
+  }
+  return true;
 }
 
 /** Whether every type argument within a type meets its constraints. */
@@ -41,10 +42,11 @@ function satisfies(
     if (parameter.hasAttribute(IS_UNMANAGED) && !isUnmanaged(argument, 0)) return false;
   }
   if (flags & GenericParamFlags.DefaultConstructor && !hasDefaultConstructor(argument)) return false;
-  return parameter.constraints.every((declared) => {
+  for (const declared of parameter.constraints) {
     const constraint = declared.substitute(typeArgs, methodArgs);
-    return argument === constraint || constraint.def?.isMissing || binder.conversions.standard.inherits(argument, constraint);
-  });
+    if (argument !== constraint && !constraint.def?.isMissing && !binder.conversions.standard.inherits(argument, constraint)) return false;
+  }
+  return true;
 }
 
 function hasDefaultConstructor(type: Type): boolean {

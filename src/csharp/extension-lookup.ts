@@ -17,13 +17,19 @@ interface Source {
   readonly staticClasses: ReadonlyMap<string, readonly number[]>;
 }
 
+/** What one namespace has to offer. */
+interface Extensions {
+  /** Those of the input and its references. */
+  readonly classes: readonly TypeDef[];
+  /** Null if there is no class with extension methods, in the framework either. */
+  readonly byName: Map<string, readonly Method[]> | null;
+}
+
 /** Finds extension methods by namespace and name, reading no more than each question needs. */
 export class ExtensionLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
-  private readonly namespaces = new Map<string, Map<string, readonly Method[]>>();
-  /** Those of the input and its references, by namespace. */
-  private readonly referencedClasses = new Map<string, readonly TypeDef[]>();
+  private readonly namespaces = new Map<string, Extensions>();
   private cachedSources: readonly Source[] | null = null;
 
   constructor(system: TypeSystem, access: Accessibility) {
@@ -43,28 +49,33 @@ export class ExtensionLookup {
   }
 
   private inNamespace(namespace: string, name: string): readonly Method[] {
-    let byName = this.namespaces.get(namespace);
-    if (byName === undefined) {
-      byName = new Map();
-      this.namespaces.set(namespace, byName);
+    const { byName } = this.extensionsOf(namespace);
+    if (byName === null) return NO_METHODS;
+    const known = byName.get(name);
+    if (known !== undefined) return known;
+    const methods: Method[] = [];
+    for (const def of this.classesIn(namespace, name)) {
+      for (const method of def.methodsNamed(name))
+        if (method.isExtension && method.signature.parameterTypes.length > 0) methods.push(method);
     }
-    let methods = byName.get(name);
-    if (methods === undefined) {
-      methods = this.classesIn(namespace, name).flatMap((def) =>
-        def.methodsNamed(name).filter((method) => method.isExtension && method.parameterTypes.length > 0),
-      );
-      byName.set(name, methods);
-    }
+    byName.set(name, methods);
     return methods;
+  }
+
+  private extensionsOf(namespace: string): Extensions {
+    let extensions = this.namespaces.get(namespace);
+    if (extensions === undefined) {
+      const classes = this.readClasses(namespace);
+      const hasAny = classes.length > 0 || frameworkExtensionClasses(namespace, null).length > 0;
+      extensions = { classes, byName: hasAny ? new Map() : null };
+      this.namespaces.set(namespace, extensions);
+    }
+    return extensions;
   }
 
   /** With a method's name, classes of the framework that have no such method are left out, and so never read. */
   classesIn(namespace: string, method: string | null = null): readonly TypeDef[] {
-    let classes = this.referencedClasses.get(namespace);
-    if (classes === undefined) {
-      classes = this.readClasses(namespace);
-      this.referencedClasses.set(namespace, classes);
-    }
+    let { classes } = this.extensionsOf(namespace);
     for (const name of frameworkExtensionClasses(namespace, method)) {
       // The framework may hold another build of a class that a reference already supplies.
       if (classes.some((def) => def.metadataName === name && def.access === Access.Public)) continue;

@@ -13,7 +13,8 @@ import { invokeOf, isRefLike, isTaskLike, taskResult } from './type-facts.ts';
 const MAX_FUNC_PARAMETERS = 16;
 
 export function withoutRefs(types: readonly Type[]): readonly Type[] {
-  return types.some((type) => type.isByRef) ? types.map((type) => type.withoutRef) : types;
+  for (const { isByRef } of types) if (isByRef) return types.map((type) => type.withoutRef);
+  return types;
 }
 
 export function refKindAt(method: Method, index: number): RefKind {

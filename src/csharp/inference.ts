@@ -97,7 +97,7 @@ class Inference implements Inferred {
   }
 
   addArgument(operand: Operand, formal: Type): void {
-    if (variablesIn(formal) === 0) return;
+    if (!formal.isOpen) return;
     const { form, parts } = operand;
     if (form === Form.Lambda || form === Form.MethodGroup) {
       this.addFunction(operand, formal);
@@ -175,30 +175,37 @@ class Inference implements Inferred {
   }
 
   private fix(variable: number): boolean {
+    let first: Fact | null = null;
+    let isUnanimous = true;
+    for (const fact of this.facts) {
+      if (fact.variable !== variable) continue;
+      first ??= fact;
+      isUnanimous &&= fact.type === first.type && fact.bound !== Bound.Function;
+    }
+    const best = first !== null && isUnanimous ? first.type : this.reconcile(this.facts.filter((fact) => fact.variable === variable));
+    if (best !== null) this.fixed[variable] = best;
+    return best !== null;
+  }
+
+  private reconcile(all: readonly Fact[]): Type | null {
     const { conversions } = this.binder;
-    let facts = this.facts.filter((fact) => fact.variable === variable);
-    if (facts.length > 1 && facts.some((fact) => fact.bound !== Bound.Function))
-      facts = facts.filter((fact) => fact.bound !== Bound.Function);
+    const facts = all.some((fact) => fact.bound !== Bound.Function) ? all.filter((fact) => fact.bound !== Bound.Function) : all;
     this.usesFunctionType ||= facts[0].bound === Bound.Function;
     const meets = (type: Type, { bound, type: other }: Fact): boolean =>
       bound === Bound.Exact
         ? type === other
         : (bound === Bound.Upper ? conversions.implicitBetween(type, other) : conversions.implicitBetween(other, type)).exists;
-    const best =
-      facts.length === 1
-        ? facts[0].type
-        : widestType(
-            this.binder,
-            facts.map((fact) => fact.type).filter((type) => facts.every((fact) => meets(type, fact))),
-          );
-    if (best !== null) this.fixed[variable] = best;
-    return best !== null;
+    return widestType(
+      this.binder,
+      facts.map((fact) => fact.type).filter((type) => facts.every((fact) => meets(type, fact))),
+    );
   }
 
   /** Notes what follows if `actual` must be `formal`, convert to it (a lower bound) or be converted to from it. */
   private infer(actual: Type, formal: Type, bound: Bound, depth: number): void {
-    if ((variablesIn(formal) & this.unfixed) === 0 || depth > MAX_TYPE_RECURSION) return;
+    if (!formal.isOpen || depth > MAX_TYPE_RECURSION) return;
     if (formal.parameter !== null) {
+      if ((variablesIn(formal) & this.unfixed) === 0) return;
       this.facts.push({ variable: formal.parameter.index, bound, type: actual });
       this.bounded |= 1 << formal.parameter.index;
     } else if (formal.signature !== null) {

@@ -1,6 +1,6 @@
 import { Access, MethodFlags } from '../metadata/flags.ts';
 import { Known } from '../symbols/known.ts';
-import { Event, Field, Method, Property, RefKind } from '../symbols/members.ts';
+import { Event, Field, type Member, Method, Property, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -52,7 +52,6 @@ export class MemberLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
   private readonly names = new Map<Type, TypeNames>();
-  private readonly namedMembers = new Map<TypeDef, Map<string, Named[]>>();
   private readonly originals = new Map<Method, Method>();
 
   constructor(system: TypeSystem, access: Accessibility) {
@@ -62,8 +61,7 @@ export class MemberLookup {
 
   lookup(within: TypeDef | null, receiver: Receiver, name: string, arity: number, isInvoked: boolean): Lookup {
     if (receiver instanceof Operand) {
-      const { type } = receiver;
-      return type === null ? NOT_FOUND : this.inType(type, name, within, receiver.form === Form.Base ? null : type, arity, isInvoked);
+      return receiver.type === null ? NOT_FOUND : this.inType(receiver.type, name, within, instanceOf(receiver), arity, isInvoked);
     }
     if (receiver !== null) return this.inType(receiver, name, within, null, arity, isInvoked);
     let result = NOT_FOUND;
@@ -82,23 +80,43 @@ export class MemberLookup {
     const target = member instanceof Method ? this.originalOf(member) : member;
     const symbol = target instanceof Method ? target.association : target;
     if (symbol === null || isLateBound(receiver)) return false;
-    const found = this.lookup(within, receiver, symbol.name, 0, false);
+    const { name } = symbol;
+    const isAlone = !member.isMissing && symbol.declaring.membersNamed(name).length === 1 && this.isListed(symbol);
+    if (isAlone && this.meetsFirst(within, receiver, target.owner, name, symbol)) return true;
+    const found = this.lookup(within, receiver, name, 0, false);
     if (member.isMissing) return !found.isFound;
     if (found.owner !== target.owner || found.isAmbiguous) return false;
     // Within its type, a field-like event's name means its field.
     return found.member === symbol || (symbol instanceof Field && found.member instanceof Event);
   }
 
-  originalOf(method: Method): Method {
-    if (!method.isVirtual) return method;
-    let original = this.originals.get(method);
-    if (original === undefined) {
-      this.originals.set(method, method);
-      const overridden = method.overridden ?? covariantlyOverridden(method);
-      original = overridden ? this.originalOf(overridden) : method;
-      this.originals.set(method, original);
+  /** Whether a lookup comes to `owner` before any other class with that name in it, and sees `symbol` there. False may mean "not sure". */
+  meetsFirst(within: TypeDef | null, receiver: Receiver, owner: Type, name: string, symbol: Member): boolean {
+    const start = receiver instanceof Operand ? receiver.type : (receiver ?? within?.type ?? null);
+    for (let type = start; type !== owner; type = type.baseType) {
+      if (!type?.def) return false;
+      for (const other of declaredIn(type.def, name)) if (!this.isOverride(other)) return false;
     }
-    return original;
+    return symbol.access === Access.Public || this.access.canSee(symbol, within, instanceOf(receiver));
+  }
+
+  /** The definitions of a type's own methods of one name, overrides included. */
+  methodsIn(def: TypeDef, name: string): readonly Method[] {
+    return name === INDEXERS ? indexersOf(def) : def.methodsNamed(name);
+  }
+
+  /** Those that a lookup finds in `owner` itself. */
+  overloadsIn(within: TypeDef | null, receiver: Receiver, owner: Type, name: string): Method[] {
+    const found: Method[] = [];
+    for (const method of owner.def ? this.methodsIn(owner.def, name) : NO_METHODS) {
+      const isSeen = this.access.canSee(name === INDEXERS ? (method.property ?? method) : method, within, instanceOf(receiver));
+      if (isSeen && !this.isOverride(method)) found.push(owner.member(method));
+    }
+    return found;
+  }
+
+  originalOf(method: Method): Method {
+    return method.isVirtual ? (this.originals.get(method) ?? this.findOriginal(method)) : method;
   }
 
   /** The most derived override of an original declaration that a type has. */
@@ -110,6 +128,27 @@ export class MemberLookup {
       }
     }
     return original;
+  }
+
+  private findOriginal(method: Method): Method {
+    // A damaged file may have methods that override each other.
+    this.originals.set(method, method);
+    const overridden = method.overridden ?? covariantlyOverridden(method);
+    if (overridden === null) return method;
+    const original = this.originalOf(overridden);
+    this.originals.set(method, original);
+    return original;
+  }
+
+  private isOverride(symbol: Member | TypeDef): boolean {
+    const method = symbol instanceof Method ? symbol : symbol instanceof Property || symbol instanceof Event ? symbol.accessor : null;
+    return method !== null && this.originalOf(method) !== method;
+  }
+
+  /** Whether a lookup by name can find it. */
+  private isListed(symbol: Member | TypeDef): boolean {
+    if (symbol instanceof Field) return symbol.access > Access.Internal || this.access.seesInternalsOf(symbol.module);
+    return !(symbol instanceof Property && symbol.parameterTypes.length > 0) && !this.isOverride(symbol);
   }
 
   private inType(type: Type, name: string, within: TypeDef | null, through: Type | null, arity: number, isInvoked: boolean): Lookup {
@@ -150,6 +189,8 @@ export class MemberLookup {
   }
 
   private declarationsOf(type: Type, name: string): Declarations {
+    // Most questions about the instances of a generic type are for an extension method's name, which none of them has.
+    if (type.def !== null && type !== type.def.type && this.declarationsOf(type.def.type, name) === NO_DECLARATIONS) return NO_DECLARATIONS;
     let names = this.names.get(type);
     if (names === undefined) {
       names = { searchOrder: this.searchOrder(type), byName: new Map() };
@@ -176,40 +217,16 @@ export class MemberLookup {
   }
 
   private addDeclared(entries: Entry[], owner: Type, name: string): void {
-    const { def } = owner;
-    if (def === null) return;
-    const methods =
-      name === INDEXERS
-        ? def.properties.flatMap((property) => (property.isIndexer && !property.name.includes('.') && property.accessor) || [])
-        : def.methodsNamed(name);
-    if (methods.length > 0) {
-      for (const method of methods) if (this.originalOf(method) === method) entries.push({ symbol: owner.member(method), owner });
-      // A type that C# can declare has no other member with the name of its methods.
-      return;
+    if (owner.def === null) return;
+    const symbols = declaredIn(owner.def, name);
+    if (symbols.length === 0) return;
+    // A type that C# can declare has no other member with the name of its methods, and no field with that of an event but the event's own.
+    const hasMethods = symbols[symbols.length - 1] instanceof Method;
+    for (const symbol of symbols) {
+      if (symbol instanceof Method !== hasMethods || (symbol instanceof Field && symbols[0] instanceof Event) || !this.isListed(symbol))
+        continue;
+      entries.push({ symbol: symbol instanceof Method || symbol instanceof Field ? owner.member(symbol) : symbol, owner });
     }
-    const named = this.namedIn(def).get(name);
-    if (named === undefined) return;
-    for (const symbol of named) {
-      if (symbol instanceof Property && symbol.parameterTypes.length > 0) continue;
-      const accessor = symbol instanceof Property || symbol instanceof Event ? symbol.accessor : null;
-      if (accessor === null || this.originalOf(accessor) === accessor)
-        entries.push({ symbol: symbol instanceof Field ? owner.member(symbol) : symbol, owner });
-    }
-  }
-
-  private namedIn(def: TypeDef): Map<string, Named[]> {
-    let byName = this.namedMembers.get(def);
-    if (byName === undefined) {
-      byName = new Map();
-      for (const symbol of [...def.events, ...def.properties, ...def.fields, ...def.nestedTypes]) {
-        if (symbol instanceof Field && symbol.access <= Access.Internal && !this.access.seesInternalsOf(def.module)) continue;
-        const known = byName.get(symbol.name);
-        if (known === undefined) byName.set(symbol.name, [symbol]);
-        else if (!(symbol instanceof Field && known[0] instanceof Event)) known.push(symbol);
-      }
-      this.namedMembers.set(def, byName);
-    }
-    return byName;
   }
 
   /** Methods hide only what is not a method; overload resolution does the rest. */
@@ -229,13 +246,33 @@ export class MemberLookup {
 
   private summarize(entries: readonly Entry[]): Lookup {
     const visible = this.withoutHidden(entries);
-    const methods = visible.map((entry) => entry.symbol).filter((symbol) => symbol instanceof Method);
     if (visible.length === 0) return NOT_FOUND;
+    const methods: Method[] = [];
+    for (const { symbol } of visible) if (symbol instanceof Method) methods.push(symbol);
     const { symbol, owner } = visible[0];
     if (methods.length > 0 || symbol instanceof Method)
       return { methods, member: null, owner: null, isFound: true, isAmbiguous: false, isInaccessible: false };
     return { methods: NO_METHODS, member: symbol, owner, isFound: true, isAmbiguous: visible.length > 1, isInaccessible: false };
   }
+}
+
+function declaredIn(def: TypeDef, name: string): readonly (Member | TypeDef)[] {
+  return name === INDEXERS ? indexersOf(def) : def.membersNamed(name);
+}
+
+/** C# can only index by a type's default member. */
+function indexersOf(def: TypeDef): readonly Method[] {
+  const name = def.attribute('System.Reflection.DefaultMemberAttribute')?.args[0]?.value;
+  if (typeof name !== 'string' || name.includes('.')) return NO_METHODS;
+  const accessors: Method[] = [];
+  for (const symbol of def.membersNamed(name))
+    if (symbol instanceof Property && symbol.isIndexer && symbol.accessor) accessors.push(symbol.accessor);
+  return accessors;
+}
+
+/** The type of the instance that a member is reached on, which matters if it is protected. */
+function instanceOf(receiver: Receiver): Type | null {
+  return receiver instanceof Operand && receiver.form !== Form.Base ? receiver.type : null;
 }
 
 /** Whether it puts off binding until run time. */

@@ -16,6 +16,8 @@ import { type BoundOperator, OperatorKind } from './results.ts';
 import { effectiveClass, isMoreDerived, tupleElements } from './type-facts.ts';
 import { declaredOperators } from './user-conversions.ts';
 
+const NO_OPERATORS: readonly BoundOperator[] = [];
+
 function isNull(operand: Operand): boolean {
   return operand.form === Form.Null || (operand.type !== null && typeOf(operand) === null);
 }
@@ -35,11 +37,12 @@ export class OperatorResolution {
     const a = left.type;
     const b = right.type;
     if (left.form === Form.Dynamic || right.form === Form.Dynamic) return null;
-    if (a === null || b === null || left.form !== Form.Value || right.form !== Form.Value)
+    const isWithNull = right.form === Form.Null;
+    if (a === null || left.form !== Form.Value || (!isWithNull && (b === null || right.form !== Form.Value)))
       return this.resolveBinary(operator, left, right, isChecked);
-    if (left.constant !== undefined || right.constant !== undefined) {
+    if (left.constant !== undefined || (right.constant !== undefined && !isWithNull)) {
       // A constant changes nothing between operands of one primitive type, or that meet in `int`.
-      const isSettled = a === b ? a.known !== Known.None : promoteBoth(a.known, b.known) === Known.Int32;
+      const isSettled = b !== null && (a === b ? a.known !== Known.None : promoteBoth(a.known, b.known) === Known.Int32);
       if (!isSettled) return this.resolveBinary(operator, left, right, isChecked);
     }
     let row = this.cache.get(a);
@@ -47,10 +50,10 @@ export class OperatorResolution {
       row = new Map();
       this.cache.set(a, row);
     }
-    const key = (b.id * OPERATORS.length + operator) * 2 + Number(isChecked);
+    const key = ((b === null ? 0 : b.id + 1) * OPERATORS.length + operator) * 2 + Number(isChecked);
     let bound = row.get(key);
     if (bound === undefined) {
-      bound = this.resolveBinary(operator, new Operand(a), new Operand(b), isChecked);
+      bound = this.resolveBinary(operator, new Operand(a), new Operand(b, right.form), isChecked);
       row.set(key, bound);
     }
     return bound;
@@ -89,14 +92,14 @@ export class OperatorResolution {
 
   private resolveBinary(operator: Operator, left: Operand, right: Operand, isChecked: boolean): BoundOperator | null {
     const operands = [left, right];
-    const defaults = operands.filter(({ form }) => form === Form.Default).length;
+    const defaults = Number(left.form === Form.Default) + Number(right.form === Form.Default);
     if (defaults > (isEquality(operator) ? 1 : 0)) return null;
     const { system } = this.binder;
     const bool = system.type(Known.Boolean);
     const object = system.type(Known.Object);
     if (isEquality(operator)) {
       if (isNull(left) && isNull(right)) return signature(OperatorKind.ReferenceEquality, [object, object], bool);
-      if (this.areEquatableTuples(operator, left, right))
+      if (!isNull(left) && !isNull(right) && this.areEquatableTuples(operator, left, right))
         return signature(OperatorKind.Tuple, [left.type ?? right.type ?? object, right.type ?? left.type ?? object], bool);
     }
     const declaredAs = operator === Operator.AndAlso ? Operator.And : operator === Operator.OrElse ? Operator.Or : operator;
@@ -156,12 +159,15 @@ export class OperatorResolution {
       if (type !== null && !this.hasNoOperators(type.withoutNullable) && !types.includes(type.withoutNullable))
         types.push(type.withoutNullable);
     }
-    const declaredBy = (owner: Type): BoundOperator[] =>
-      declaredOperators(owner, operator, isChecked && version >= LanguageVersion.CSharp11)
+    const declaredBy = (owner: Type): readonly BoundOperator[] => {
+      const methods = declaredOperators(owner, operator, isChecked && version >= LanguageVersion.CSharp11);
+      if (methods.length === 0) return NO_OPERATORS;
+      return methods
         .flatMap((method) =>
           withLifted(system, operator, signature(OperatorKind.UserDefined, withoutRefs(method.parameterTypes), method.returnType, method)),
         )
         .filter((bound) => this.applies(bound, operands));
+    };
     const found: BoundOperator[] = [];
     const add = (bounds: readonly BoundOperator[]): void => {
       found.push(...bounds.filter((bound) => !found.some((other) => other.method === bound.method && other.isLifted === bound.isLifted)));
@@ -173,8 +179,9 @@ export class OperatorResolution {
         owner = owner.baseType
       ) {
         const applicable = declaredBy(owner);
+        if (applicable.length === 0) continue;
         add(applicable);
-        if (applicable.length > 0) break;
+        break;
       }
     }
     if (found.length > 0) return found;

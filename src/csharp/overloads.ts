@@ -1,6 +1,6 @@
 import { Known } from '../symbols/known.ts';
 import { type Method, RefKind } from '../symbols/members.ts';
-import { NO_TYPES, type Type } from '../symbols/type.ts';
+import { NO_TYPES, type Type, TypeKind } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { compareCandidates, findBest, withTopPriority } from './betterness.ts';
 import type { Binder } from './binder.ts';
@@ -8,12 +8,12 @@ import { collectionElementType } from './collections.ts';
 import { isWellFormed, satisfiesConstraints } from './constraints.ts';
 import { AMBIGUOUS_CONVERSION, type Conversion, ConversionKind, IDENTITY, NO_CONVERSION } from './conversion.ts';
 import { isApplicable } from './conversions.ts';
-import { refKindAt } from './function-conversions.ts';
+import { refKindAt, withoutRefs } from './function-conversions.ts';
 import { inferTypeArguments } from './inference.ts';
 import { LanguageVersion } from './language.ts';
 import { Form, type Operand } from './operand.ts';
 import { type Candidate, Failure, type Resolution } from './results.ts';
-import { isMoreDerived, isVector } from './type-facts.ts';
+import { invokeOf, isArrayInterface, isMoreDerived, isSpan, isVector } from './type-facts.ts';
 
 export enum Wanted {
   Either,
@@ -44,6 +44,17 @@ export function argumentConversion(binder: Binder, arg: Operand, type: Type, ref
   return arg.type === type || (arg.type === null && arg.form === Form.OutVariable) ? IDENTITY : NO_CONVERSION;
 }
 
+/** False only if no instance of an extension method's first parameter type can take the receiver. */
+function mayReceive(formal: Type, receiver: Type | null): boolean {
+  const { def } = formal;
+  if (def === null || receiver === null || !formal.isOpen || isSpan(formal)) return true;
+  if (receiver.kind === TypeKind.Array) return isArrayInterface(formal);
+  if (receiver.def === null || receiver.def === def || receiver.known === Known.Nullable) return true;
+  if (!def.isInterface) return receiver.baseInstance(def) !== null;
+  for (const face of receiver.allInterfaces) if (face.def === def) return true;
+  return false;
+}
+
 /** One run of overload resolution: set what differs from a plain call, and `resolve`. */
 export class Overloads {
   typeArguments = NO_TYPES;
@@ -58,6 +69,8 @@ export class Overloads {
   /** For a delegate, where there are no default values and no expanded form. */
   isConversion = false;
   returnType: Type | null = null;
+  /** False where it is enough to know of a failure whether it is an ambiguity. */
+  explains = true;
   private readonly binder: Binder;
   private readonly args: readonly Operand[];
   private readonly hasNames: boolean;
@@ -80,29 +93,31 @@ export class Overloads {
       const candidate = this.consider(method);
       if (candidate !== null) candidates.push(candidate);
     }
-    if (candidates.length > 1) candidates = candidates.filter((candidate) => this.hasSoundParameters(candidate));
-    if (candidates.length > 1 && !this.isExtension) {
-      const all = candidates;
-      candidates = all.filter(({ method }) => !all.some((other) => isMoreDerived(other.method.owner, method.owner)));
-    }
-    // Before C# 7.3, only the winner was validated.
-    if (binder.version >= LanguageVersion.CSharp7_3) candidates = candidates.filter((candidate) => this.isValid(candidate));
-    if (candidates.length > 1) candidates = withTopPriority(binder, candidates);
+    if (candidates.length > 1) candidates = this.contenders(candidates);
     const best = candidates.length > 1 ? findBest(candidates, (a, b) => compareCandidates(binder, args, a, b)) : (candidates[0] ?? null);
-    if (best === null && candidates.length > 0) {
-      const unbeaten = candidates.filter((a) => !candidates.some((b) => a !== b && compareCandidates(binder, args, b, a) > 0));
-      return failed(
-        Failure.Ambiguous,
-        unbeaten.map((candidate) => candidate.method),
-      );
-    }
-    if (best === null || (binder.version < LanguageVersion.CSharp7_3 && !this.isValid(best))) {
-      return failed(this.failure, this.culprit ? [this.culprit] : NO_METHODS, this.faultyArgument);
-    }
+    if (best === null && candidates.length > 0) return failed(Failure.Ambiguous, this.explains ? this.unbeaten(candidates) : NO_METHODS);
+    if (best === null || !this.isValid(best)) return failed(this.failure, this.culprit ? [this.culprit] : NO_METHODS, this.faultyArgument);
     const ambiguous = best.conversions.indexOf(AMBIGUOUS_CONVERSION);
     return ambiguous < 0
       ? { best, failure: Failure.None, culprits: NO_METHODS, argument: -1 }
       : failed(Failure.Ambiguous, [best.method], ambiguous);
+  }
+
+  /** Those among several applicable methods that go on to be compared. */
+  private contenders(applicable: readonly Candidate[]): Candidate[] {
+    const sound = applicable.filter((candidate) => this.hasSoundParameters(candidate));
+    const hasBases = !this.isExtension && sound.some(({ method }) => method.owner !== sound[0].method.owner);
+    const nearest = hasBases
+      ? sound.filter(({ method }) => !sound.some((other) => isMoreDerived(other.method.owner, method.owner)))
+      : sound;
+    // Before C# 7.3, only the winner was validated.
+    const valid = this.binder.version >= LanguageVersion.CSharp7_3 ? nearest.filter((candidate) => this.isValid(candidate)) : nearest;
+    return withTopPriority(this.binder, valid);
+  }
+
+  private unbeaten(candidates: readonly Candidate[]): Method[] {
+    const isBeaten = (a: Candidate): boolean => candidates.some((b) => a !== b && compareCandidates(this.binder, this.args, b, a) > 0);
+    return candidates.filter((candidate) => !isBeaten(candidate)).map(({ method }) => method);
   }
 
   private reject(failure: Failure, method: Method, argument = -1): null {
@@ -142,12 +157,25 @@ export class Overloads {
 
   private consider(method: Method): Candidate | null {
     const { signature } = method;
+    if (!this.explains && signature.genericArity > 0 && this.isHopeless(signature.parameterTypes)) return null;
     if (method.isVarArg !== this.isVarArg) return this.reject(Failure.MissingArgument, method);
     if (this.typeArguments.length > 0 && this.typeArguments.length !== signature.genericArity)
       return this.reject(Failure.TypeArgumentCount, method);
     const count = signature.parameterTypes.length - (this.isIndexer && signature.returnType.known === Known.Void ? 1 : 0);
     const normal = this.inForm(method, count, false);
     return normal === null && !this.isConversion && this.isParams(method, count) ? this.inForm(method, count, true) : normal;
+  }
+
+  /** Whether the receiver or a lambda rules out a generic method whatever its type arguments are, which spares inferring them. */
+  private isHopeless(formals: readonly Type[]): boolean {
+    const { args } = this;
+    if (this.hasNames || formals.length === 0) return false;
+    if (this.isExtension && !mayReceive(formals[0], args[0].type)) return true;
+    for (let i = 0; i < args.length && i < formals.length; i++) {
+      const count = args[i].lambda?.parameterCount ?? -1;
+      if (count >= 0 && (invokeOf(formals[i])?.signature.parameterTypes.length ?? count) !== count) return true;
+    }
+    return false;
   }
 
   private isParams(method: Method, count: number): boolean {
@@ -163,7 +191,7 @@ export class Overloads {
   private inForm(generic: Method, count: number, isExpanded: boolean): Candidate | null {
     const { binder, args } = this;
     if (args.length > count && !isExpanded) return this.reject(Failure.TooManyArguments, generic);
-    const named = this.through === null ? generic : binder.members.nearestOverride(this.through, generic);
+    const named = this.through === null || !generic.isVirtual ? generic : binder.members.nearestOverride(this.through, generic);
     const indexes = this.hasNames ? this.matchNames(named, count, isExpanded) : null;
     if (this.hasNames && indexes === null) return null;
     let usesDefaults = false;
@@ -224,7 +252,8 @@ export class Overloads {
   }
 
   /** The type that each argument goes to. */
-  private spread(types: readonly Type[], count: number, indexes: readonly number[] | null, isExpanded: boolean): Type[] | null {
+  private spread(types: readonly Type[], count: number, indexes: readonly number[] | null, isExpanded: boolean): readonly Type[] | null {
+    if (indexes === null && !isExpanded && this.args.length === types.length) return withoutRefs(types);
     const last = types[count - 1];
     const element = isExpanded ? collectionElementType(this.binder, last) : last;
     if (element === null) return null;

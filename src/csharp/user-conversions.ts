@@ -2,6 +2,7 @@ import { Access } from '../metadata/flags.ts';
 import { isPrimitiveCode, Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
 import { sameTypes, type Type } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
 import type { Binder } from './binder.ts';
 import { AMBIGUOUS_CONVERSION, Conversion, ConversionKind, NO_CONVERSION } from './conversion.ts';
 import { LanguageVersion } from './language.ts';
@@ -55,11 +56,18 @@ export function declaredOperators(type: Type, operator: Operator, isChecked: boo
   return regular.map((method) => type.member(twinOf(method)));
 }
 
+/** Whatever operators these declare, the language does not see. */
+function hasOnlyBuiltIns({ known, isEnum }: Type): boolean {
+  if (known === Known.None) return isEnum;
+  return known === Known.Object || known === Known.ValueType || known === Known.Decimal || (isPrimitiveCode(known) && !isNativeCode(known));
+}
+
 /** Finds the most specific `implicit` or `explicit operator`, with the compiler's departures from the standard over nullables. */
 export class UserConversions {
   private readonly binder: Binder;
   private readonly standard: StandardConversions;
   private readonly implicitOperators = new Map<Type, readonly Method[]>();
+  private readonly declarers = new Map<TypeDef, boolean>();
 
   constructor(binder: Binder, standard: StandardConversions) {
     this.binder = binder;
@@ -145,17 +153,32 @@ export class UserConversions {
       (source !== null && (source.isInterface || this.areSpanKin(source, target) || this.areSpanKin(target, source)))
     )
       return NO_METHODS;
+    if (!(source !== null && this.mayDeclare(source.withoutNullable)) && !this.mayDeclare(target.withoutNullable)) return NO_METHODS;
     const owners: Type[] = [];
     if (source !== null) this.addOwners(owners, source.withoutNullable, true);
     this.addOwners(owners, target.withoutNullable, isCast);
-    if (owners.length === 0) return NO_METHODS;
     const takesChecked = isChecked && this.binder.version >= LanguageVersion.CSharp11;
-    return owners.flatMap((owner) => {
+    const methods = owners.flatMap((owner) => {
       const implicit = this.implicitOperators.get(owner) ?? declaredOperators(owner, Operator.Implicit, false);
       this.implicitOperators.set(owner, implicit);
       const all = isCast ? [...declaredOperators(owner, Operator.Explicit, takesChecked), ...implicit] : implicit;
       return owner.isInterface ? all.filter((method) => method.isVirtual) : all;
     });
+    // An operator between just these two types is more specific than any other.
+    const exact = methods.filter(({ parameterTypes, returnType }) => parameterTypes[0].withoutRef === source && returnType === target);
+    return exact.length > 0 ? exact : methods;
+  }
+
+  /** False for the many types that have no conversion operator, of their own or of a base class. */
+  private mayDeclare({ def, parameter }: Type): boolean {
+    if (def === null || hasOnlyBuiltIns(def.type)) return parameter !== null;
+    let declares = this.declarers.get(def);
+    if (declares === undefined) {
+      const names = [REGULAR_NAMES[Operator.Implicit], REGULAR_NAMES[Operator.Explicit]];
+      declares = names.some((name) => def.methodsNamed(name).length > 0) || (def.baseType !== null && this.mayDeclare(def.baseType));
+      this.declarers.set(def, declares);
+    }
+    return declares;
   }
 
   /** From C# 14 the operators between spans, arrays and strings give way to the language's own conversions. */
@@ -165,15 +188,7 @@ export class UserConversions {
   }
 
   private addOwners(owners: Type[], type: Type, withBases: boolean): void {
-    for (let owner = effectiveClass(type); owner?.def; owner = withBases ? owner.baseType : null) {
-      if (
-        owner.known === Known.Object ||
-        owner.known === Known.ValueType ||
-        owner.known === Known.Decimal ||
-        (isPrimitiveCode(owner.known) && !isNativeCode(owner.known)) ||
-        owner.isEnum
-      )
-        break;
+    for (let owner = effectiveClass(type); owner?.def && !hasOnlyBuiltIns(owner); owner = withBases ? owner.baseType : null) {
       if (!owners.includes(owner)) owners.push(owner);
     }
     if (type.parameter !== null) owners.push(...type.allInterfaces.filter((face) => !owners.includes(face)));

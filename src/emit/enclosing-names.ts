@@ -1,7 +1,7 @@
 import { Access } from '../metadata/flags.ts';
 import type { Member } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
-import type { TypeDef } from '../symbols/type-def.ts';
+import { TypeDef } from '../symbols/type-def.ts';
 import { distinctName } from './declarations/renames.ts';
 
 /** A nested type or another member, with the enclosing type or base type that it was found on. */
@@ -15,6 +15,17 @@ export function nameKey(name: string, arity: number): string {
   return arity === 0 ? name : `${name}\`${arity}`;
 }
 
+/** The most visible of a type's own members that a key could mean. */
+function declaredMember(def: TypeDef, key: string): Member | null {
+  const tick = key.indexOf('`');
+  const overloads = tick < 0 ? null : def.methodsNamed(key.slice(0, tick));
+  const generic = overloads?.findLast(({ name, signature }) => nameKey(name, signature.genericArity) === key);
+  if (generic) return generic;
+  let found: Member | null = null;
+  for (const symbol of def.membersNamed(key)) if (!(symbol instanceof TypeDef) && symbol.access >= (found?.access ?? 0)) found = symbol;
+  return found;
+}
+
 const tables = new WeakMap<TypeDef, EnclosingNames>();
 
 /** The simple names that the body of one type puts in scope, inherited ones included. */
@@ -22,7 +33,6 @@ export class EnclosingNames {
   private readonly def: TypeDef;
   private readonly owners: Type[] = [];
   private readonly nestedTypes = new Map<string, Found>();
-  private members: Map<string, Member> | null = null;
 
   static of(def: TypeDef): EnclosingNames {
     let table = tables.get(def);
@@ -39,8 +49,9 @@ export class EnclosingNames {
     if (def.isInterface) this.owners.push(...def.type.allInterfaces);
     for (const owner of this.owners) {
       for (const symbol of owner.def?.nestedTypes ?? []) {
+        if (!this.sees(symbol, owner)) continue;
         const key = nameKey(distinctName(symbol), symbol.arity);
-        if (!this.nestedTypes.has(key) && this.sees(symbol, owner)) this.nestedTypes.set(key, { symbol, owner });
+        if (!this.nestedTypes.has(key)) this.nestedTypes.set(key, { symbol, owner });
       }
     }
   }
@@ -52,26 +63,10 @@ export class EnclosingNames {
   /** A field, property, event or method. */
   member(key: string): Member | null {
     for (const owner of this.owners) {
-      const member = owner.def ? EnclosingNames.of(owner.def).declared(key) : undefined;
+      const member = owner.def && declaredMember(owner.def, key);
       if (member && this.sees(member, owner)) return member;
     }
     return null;
-  }
-
-  private declared(key: string): Member | undefined {
-    const tick = key.lastIndexOf('`');
-    const overloads = tick < 0 ? null : this.def.methodsNamed(key.slice(0, tick));
-    const generic = overloads?.findLast(({ name, signature }) => nameKey(name, signature.genericArity) === key);
-    if (generic) return generic;
-    if (this.members === null) {
-      const { fields, properties, events, methods } = this.def;
-      this.members = new Map();
-      for (const group of [fields, properties, events, methods]) {
-        for (const member of group)
-          if ((this.members.get(member.name)?.access ?? 0) <= member.access) this.members.set(member.name, member);
-      }
-    }
-    return this.members.get(key);
   }
 
   /** Only what is private is taken as out of sight: seeing too much costs a qualifier, and seeing too little a wrong name. */

@@ -16,7 +16,7 @@ export const ACCESS_WORDS = ['internal ', 'private ', 'private protected ', 'int
 
 /** The interface's method that one implements as `I.Name`. */
 export function explicitlyImplemented(method: Method): Method | null {
-  if (method.access !== Access.Private || method.name.lastIndexOf('.') <= 0) return null;
+  if (method.access !== Access.Private || !method.name.includes('.', 1)) return null;
   const [first] = method.explicitOverrides;
   if (!first || !(first.owner.isInterface || first.isMissing)) return null;
   return first.isMissing || isSpelledAsAccessor(first) === isSpelledAsAccessor(method) ? first : null;
@@ -63,24 +63,9 @@ export function takeUnsafeWord(scope: FileScope): string {
   return word;
 }
 
-const inheritable = new WeakMap<TypeDef, Map<string, (Member | TypeDef)[]>>();
-
-function inheritableMembers(def: TypeDef): Map<string, (Member | TypeDef)[]> {
-  let byName = inheritable.get(def);
-  if (!byName) {
-    byName = new Map();
-    const groups: (readonly (Member | TypeDef)[])[] = [def.methods, def.fields, def.properties, def.events, def.nestedTypes];
-    for (const group of groups) {
-      for (const member of group) {
-        const { access } = member;
-        const isInternal = access === Access.Internal || access === Access.PrivateProtected;
-        if (access <= Access.Private || (isInternal && def.module !== def.module.system.main)) continue;
-        if (!byName.get(member.name)?.push(member)) byName.set(member.name, [member]);
-      }
-    }
-    inheritable.set(def, byName);
-  }
-  return byName;
+function isInheritable({ access, module }: Member | TypeDef): boolean {
+  const isInternal = access === Access.Internal || access === Access.PrivateProtected;
+  return access > Access.Private && (!isInternal || module === module.system.main);
 }
 
 /** `new`, where a member hides an inherited one. */
@@ -91,9 +76,10 @@ export function hidingWord(member: Member | TypeDef, declaring: TypeDef): string
 }
 
 function hidesIn(member: Member | TypeDef, base: Type): boolean {
-  const candidates = base.def && inheritableMembers(base.def).get(member.name);
-  if (!candidates) return false;
+  const candidates = base.def?.membersNamed(member.name);
+  if (!candidates?.length) return false;
   return candidates.some((inherited) => {
+    if (!isInheritable(inherited)) return false;
     if (member instanceof Method && inherited instanceof Method) return hasSameParameters(member, base.member(inherited));
     if (isIndexer(member) || isIndexer(inherited)) {
       if (!(member instanceof Property && inherited instanceof Property && member.accessor && inherited.accessor)) return false;

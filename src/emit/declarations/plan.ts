@@ -5,11 +5,16 @@ import type { Settings } from '../../raise/settings.ts';
 import { Event, type Field, type Method, Property } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { fieldOfEvent, isAutomaticAccessor } from './accessor-shapes.ts';
-import { distinctName, reservedIn } from './renames.ts';
+import { distinctName, isReservedIn } from './renames.ts';
 
 export const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
 const STORAGE_NAME = /^<(?:.*\.)?(.+)>(?:k__BackingField|P)$/;
+
+/** Whether a field keeps its name whatever else is folded or renamed. */
+export function hasOwnName({ name, declaring }: Field): boolean {
+  return name[0] !== '<' && name !== 'Main' && declaring.membersNamed(name).length === 1 && !isReservedIn(declaring, name);
+}
 
 /**
  * Which of a type's fields vanish into another declaration. Folds are optimistic: when the text turns out to need
@@ -32,7 +37,8 @@ export class TypePlan {
     this.def = def;
     this.settings = settings;
     if (def.fields.length === 0) return;
-    if (settings.raises('auto-properties')) for (const property of def.properties) this.fold(property);
+    if (settings.raises('auto-properties') && def.fields.some(({ name }) => name[0] === '<'))
+      for (const property of def.properties) this.fold(property);
     if (settings.raises('events')) for (const event of def.events) this.fold(event);
   }
 
@@ -75,6 +81,7 @@ export class TypePlan {
 
   /** Metadata lets a field share its name with another member or with its type; C# does not. `<Size>k__BackingField` gives `_size`. */
   fieldName(field: Field): string {
+    if (hasOwnName(field)) return field.name;
     this.renamed ??= this.renameClashingFields();
     return this.renamed.get(field) ?? field.name;
   }
@@ -108,7 +115,7 @@ export class TypePlan {
     const { def } = this;
     const renamed = new Map<Field, string>();
     if (def.isEnum || this.settings.isLoweredView) return renamed;
-    const taken = new Set(reservedIn(def));
+    const taken = new Set<string>();
     const others: (readonly (Method | Property | Event | TypeDef)[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
     for (const members of others) for (const member of members) taken.add(distinctName(member));
     for (const field of def.fields) {
@@ -116,7 +123,8 @@ export class TypePlan {
       const stored = field.name[0] === '<' ? STORAGE_NAME.exec(field.name)?.[1] : undefined;
       const stem = stored ? `_${stored[0].toLowerCase()}${stored.slice(1)}` : field.name;
       let name = stem;
-      for (let n = 1; taken.has(name) || (name !== field.name && def.fieldNamed(name)); n++) name = `${stem}_${n}`;
+      for (let n = 1; taken.has(name) || isReservedIn(def, name) || (name !== field.name && def.fieldNamed(name)); n++)
+        name = `${stem}_${n}`;
       taken.add(name);
       if (name !== field.name) renamed.set(field, name);
     }
@@ -127,15 +135,11 @@ export class TypePlan {
 const plans = new WeakMap<Context, Map<TypeDef, TypePlan>>();
 
 export function planOf(context: Context, def: TypeDef): TypePlan {
-  let byType = plans.get(context);
-  if (!byType) {
-    byType = new Map();
-    plans.set(context, byType);
-  }
-  let plan = byType.get(def);
-  if (!plan) {
-    plan = new TypePlan(def, context.settings);
-    byType.set(def, plan);
-  }
+  return plans.get(context)?.get(def) ?? addPlan(context, def);
+}
+
+function addPlan(context: Context, def: TypeDef): TypePlan {
+  const plan = new TypePlan(def, context.settings);
+  plans.set(context, (plans.get(context) ?? new Map()).set(def, plan));
   return plan;
 }

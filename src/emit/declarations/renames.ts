@@ -1,7 +1,7 @@
 // Metadata lets the members of a type share a name in ways that C# does not. The most visible keeps it, and the others get a suffix.
 
 import { Access } from '../../metadata/flags.ts';
-import { type Event, Method, Property } from '../../symbols/members.ts';
+import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { sameTypes } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
@@ -9,21 +9,34 @@ import { sourceName } from '../identifiers.ts';
 
 type Named = Method | Property | Event | TypeDef;
 
-const NO_RENAMES: ReadonlyMap<Named, string> = new Map();
-const renamesByType = new WeakMap<TypeDef, ReadonlyMap<Named, string>>();
+/** For the symbols whose names are contested. */
+const settledNames = new WeakMap<Named, string>();
 const namespacesByModule = new WeakMap<Module, Set<string>>();
 
 /** Unescaped. Fields give way to all of these, and `TypePlan` names them. */
 export function distinctName(symbol: Named): string {
   const { module, declaring } = symbol;
   if (module !== module.system.main || symbol.isMissing) return symbol instanceof TypeDef ? sourceName(symbol) : symbol.name;
-  if (declaring !== null) return renamesIn(declaring).get(symbol) ?? symbol.name;
-  return topLevelName(symbol as TypeDef);
+  if (declaring === null) return topLevelName(symbol as TypeDef);
+  const { name } = symbol;
+  const isReserved = isReservedIn(declaring, name);
+  if (!isReserved && (name === '.ctor' || declaring.membersNamed(name).length === 1)) return ownName(symbol, declaring);
+  if (!settledNames.has(symbol)) settleNames(declaring, name, isReserved);
+  return settledNames.get(symbol) ?? name;
 }
 
-/** The names that no member of a type may have. */
-export function reservedIn(def: TypeDef): string[] {
-  return [distinctName(def), ...def.type.args.slice(def.type.args.length - def.arity).map((type) => `${type}`)];
+/** No member may have the name of its type, or of one of that type's parameters. */
+export function isReservedIn(def: TypeDef, name: string): boolean {
+  const { args } = def.type;
+  for (let i = args.length - def.arity; i < args.length; i++) if (args[i].parameter?.name === name) return true;
+  // Whatever else a type comes to be called has its own name in it.
+  return (def.name[0] === '<' || name.startsWith(def.name)) && name === distinctName(def);
+}
+
+/** C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements. */
+function ownName({ name, token, module }: Named, def: TypeDef): string {
+  const isEntry = token === module.file.cli.entryPoint && !name.startsWith('<Main>');
+  return isEntry && def.membersNamed('Main').every((symbol) => symbol instanceof Field) ? 'Main' : name;
 }
 
 function topLevelName(def: TypeDef): string {
@@ -42,43 +55,33 @@ function topLevelName(def: TypeDef): string {
   return name;
 }
 
-function renamesIn(def: TypeDef): ReadonlyMap<Named, string> {
-  let renames = renamesByType.get(def);
-  if (!renames) {
-    renames = findRenames(def);
-    renamesByType.set(def, renames);
+function settleNames(def: TypeDef, name: string, isReserved: boolean): void {
+  const symbols = def.membersNamed(name).filter((symbol): symbol is Named => !(symbol instanceof Field));
+  const mayAllShare = !isReserved && symbols.every((symbol, i) => sharesWithAll(symbol, symbols, i));
+  // Each holds the symbols that can share one name; the first keeps the original.
+  const sharers: Named[][] = [mayAllShare ? symbols : []];
+  for (const symbol of mayAllShare ? [] : symbols.sort((a, b) => claimOf(b) - claimOf(a) || rankOf(a) - rankOf(b))) {
+    const fits = (others: Named[], i: number): boolean => !(i === 0 && isReserved) && sharesWithAll(symbol, others, others.length);
+    if (!sharers.find(fits)?.push(symbol)) sharers.push([symbol]);
   }
-  return renames;
+  for (const symbol of sharers[0]) settledNames.set(symbol, ownName(symbol, def));
+  let count = 0;
+  for (const renamed of sharers.slice(1)) {
+    let made: string;
+    do made = `${name}_${count++ || ''}`;
+    while (def.membersNamed(made).length > 0 || isReservedIn(def, made));
+    for (const symbol of renamed) settledNames.set(symbol, made);
+  }
 }
 
-function findRenames(def: TypeDef): ReadonlyMap<Named, string> {
-  const reserved = reservedIn(def);
-  const byName = new Map<string, Named[]>();
-  const groups: (readonly Named[])[] = [def.methods, def.properties, def.events, def.nestedTypes];
-  for (const group of groups) for (const symbol of group) if (!byName.get(symbol.name)?.push(symbol)) byName.set(symbol.name, [symbol]);
-  // C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements.
-  const { entryPoint } = def.module.file.cli;
-  const entry = entryPoint === 0 || byName.has('Main') ? undefined : def.methods.find(({ token }) => token === entryPoint);
-  let renames = entry && !entry.name.startsWith('<Main>') ? new Map<Named, string>([[entry, 'Main']]) : null;
-  for (const [name, rivals] of byName) {
-    const isReserved = reserved.includes(name);
-    if ((rivals.length === 1 && !isReserved) || name === '.ctor') continue;
-    // Each holds the symbols that can share one name; the first keeps the original.
-    const sharers: Named[][] = [[]];
-    for (const symbol of rivals.toSorted((a, b) => claimOf(b) - claimOf(a))) {
-      const fits = (others: Named[], i: number): boolean => !(i === 0 && isReserved) && others.every((other) => mayShare(symbol, other));
-      if (!sharers.find(fits)?.push(symbol)) sharers.push([symbol]);
-    }
-    let count = 0;
-    for (const symbols of sharers.slice(1)) {
-      let made: string;
-      do made = `${name}_${count++ || ''}`;
-      while (byName.has(made) || reserved.includes(made) || def.fieldNamed(made));
-      renames ??= new Map();
-      for (const symbol of symbols) renames.set(symbol, made);
-    }
-  }
-  return renames ?? NO_RENAMES;
+/** Settles equal claims. */
+function rankOf(symbol: Named): number {
+  return [Method, Property, Event, TypeDef].findIndex((kind) => symbol instanceof kind);
+}
+
+function sharesWithAll(symbol: Named, others: readonly Named[], count: number): boolean {
+  for (let i = 0; i < count; i++) if (!mayShare(symbol, others[i])) return false;
+  return true;
 }
 
 /** What overrides or is overridden is bound by its name, and the name of an operator or accessor is not written. */
@@ -89,11 +92,16 @@ function claimOf(symbol: Named): number {
 }
 
 function mayShare(a: Named, b: Named): boolean {
-  if (a instanceof TypeDef && b instanceof TypeDef) return a.arity !== b.arity;
-  if (a instanceof Property && b instanceof Property) return a.parameterTypes.length + b.parameterTypes.length > 0;
-  if (!(a instanceof Method && b instanceof Method)) return false;
-  const [first, second] = [a.signature, b.signature];
-  if (first.genericArity !== second.genericArity || a.isVarArg !== b.isVarArg || !sameTypes(first.parameterTypes, second.parameterTypes))
+  if (a instanceof Method)
+    return b instanceof Method && (a.signature.parameterTypes.length !== b.signature.parameterTypes.length || mayOverload(a, b));
+  if (a instanceof TypeDef) return b instanceof TypeDef && a.arity !== b.arity;
+  return a instanceof Property && b instanceof Property && a.parameterTypes.length + b.parameterTypes.length > 0;
+}
+
+function mayOverload(a: Method, b: Method): boolean {
+  const first = a.signature;
+  const second = b.signature;
+  if (!sameTypes(first.parameterTypes, second.parameterTypes) || first.genericArity !== second.genericArity || a.isVarArg !== b.isVarArg)
     return true;
   // Conversions may differ in their results alone.
   return [a, b].every(({ isSpecialName, access, name }) => isSpecialName && access === Access.Public && name.startsWith('op_'));

@@ -11,7 +11,7 @@ import { noteConditionalUse } from './conditional-symbols.ts';
 import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
 import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
-import { planOf, type TypePlan } from './plan.ts';
+import { hasOwnName, planOf, type TypePlan } from './plan.ts';
 import { distinctName } from './renames.ts';
 
 const FIXED_ELEMENT = 'FixedElementField';
@@ -29,14 +29,14 @@ function spellMember(scope: FileScope, member: Member): Syntax {
   let text = definition.name;
   let isPlain = !(definition instanceof Method && noteConditionalUse(scope, definition));
   if (definition.module === scope.context.system.main && !definition.isMissing) {
-    if (definition instanceof Field) {
+    if (!(definition instanceof Field)) text = declaredName(scope, definition);
+    else if (!hasOwnName(definition) || definition.isCompilerGenerated || text === FIXED_ELEMENT) {
       const plan = planOf(scope.context, definition.declaring);
       const folded = foldedFieldName(scope, plan, definition);
       if (folded) return folded;
       text = plan.fieldName(definition);
-      // Unfolding another field may change a name that was made up.
-      isPlain = text === definition.name && text !== FIXED_ELEMENT;
-    } else text = declaredName(scope, definition);
+      isPlain = false;
+    }
     if (isGeneratedMember(definition)) {
       scope.refer(definition);
       isPlain = false;

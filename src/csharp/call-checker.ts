@@ -1,0 +1,147 @@
+// Says whether a call binds to a method that is known beforehand. That takes less than finding out what it binds to:
+// methods further from the receiver cannot win, and most methods beat their own overloads at sight.
+
+import { type Method, RefKind } from '../symbols/members.ts';
+import { NO_TYPES, sameTypes, type Type } from '../symbols/type.ts';
+import { priorityOf } from './betterness.ts';
+import type { Binder } from './binder.ts';
+import { overloadsAt, resolveCall, wantedBy } from './calls.ts';
+import { IDENTITY } from './conversion.ts';
+import { refKindAt } from './function-conversions.ts';
+import { INDEXERS, isLateBound } from './member-lookup.ts';
+import { Form, Operand } from './operand.ts';
+import { argumentConversion, Overloads, Wanted } from './overloads.ts';
+import { Failure, type Receiver, type Resolution, type Site } from './results.ts';
+import { isMoreDerived } from './type-facts.ts';
+
+/** What arguments it takes for a method to beat the others of its name in its own type. */
+enum Wins {
+  WhenApplicable,
+  WhenExact,
+  Unknown,
+}
+
+/** What holds for all calls of a method. */
+interface Callee {
+  /** What overload resolution would give: the original declaration, and of an indexer the accessor that stands for it. */
+  readonly method: Method;
+  /** What it is looked up by. */
+  readonly name: string;
+  readonly wins: Wins;
+}
+
+export class CallChecker {
+  private readonly binder: Binder;
+  private readonly callees = new Map<Method, Callee>();
+
+  constructor(binder: Binder) {
+    this.binder = binder;
+  }
+
+  /** See `Binder.bindsTo`. */
+  bindsTo(
+    site: Site,
+    receiver: Receiver,
+    called: Method,
+    args: readonly Operand[],
+    withTypeArguments: boolean,
+    isExpanded: boolean,
+  ): boolean {
+    if (isLateBound(receiver)) return false;
+    for (const arg of args) if (arg.form === Form.Dynamic && isLateBound(arg)) return false;
+    const { binder } = this;
+    const typeArguments = withTypeArguments ? called.typeArguments : NO_TYPES;
+    if (called.isMissing) return !isExpanded && this.bindsToUnknown(site, receiver, called, args, typeArguments);
+    if (called.isStatic && receiver instanceof Operand)
+      return chose(resolveCall(binder, site, receiver, called.name, args, typeArguments, false), called, isExpanded);
+
+    const { method, name, wins } = this.callees.get(called) ?? this.describe(called);
+    const wanted = method.isConstructor ? Wanted.Either : wantedBy(site, receiver);
+    if (wanted === Wanted.Static && !method.isStatic) return false;
+    const { members } = binder;
+    const within = site.currentType;
+    // A `new` reaches a protected constructor through the type that it makes.
+    const start = method.isConstructor ? (receiver === null ? new Operand(method.owner) : method.owner) : receiver;
+    const isFirst = members.meetsFirst(within, start, method.owner, name, name === INDEXERS ? (method.property ?? method) : method);
+    const found = isFirst ? null : members.lookup(within, start, name, typeArguments.length, true).methods;
+    if (!isExpanded && wins !== Wins.Unknown && (found === null || leads(found, method)) && this.fits(method, args, wins)) return true;
+
+    const overloads = overloadsAt(binder, site, receiver, args, typeArguments);
+    overloads.wanted = wanted;
+    overloads.isIndexer = name === INDEXERS;
+    overloads.isVarArg = method.isVarArg;
+    overloads.explains = false;
+    return chose(overloads.resolve(found ?? members.overloadsIn(within, start, method.owner, name)), method, isExpanded);
+  }
+
+  private describe(called: Method): Callee {
+    const original = this.binder.members.originalOf(called);
+    const property = original.isSpecialName && !original.isStatic && !original.isConstructor ? original.property : null;
+    const indexer = property?.isIndexer ? property.accessor : null;
+    const method = indexer ? original.owner.member(indexer) : original;
+    const name = indexer ? INDEXERS : method.name;
+    const callee = { method, name, wins: whenWins(method, this.binder.members.methodsIn(method.declaring, name)) };
+    this.callees.set(called, callee);
+    return callee;
+  }
+
+  /** False means only that full resolution is needed. */
+  private fits(method: Method, args: readonly Operand[], wins: Wins): boolean {
+    const types = method.parameterTypes;
+    if (args.length !== types.length) return false;
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
+      const type = types[i];
+      if (arg.argumentName !== null) return false;
+      const refKind = type.isByRef ? refKindAt(method, i) : RefKind.None;
+      if (arg.type === type.withoutRef && arg.refKind === refKind && arg.form === Form.Value) continue;
+      if (wins === Wins.WhenExact || !argumentConversion(this.binder, arg, type.withoutRef, refKind)?.exists) return false;
+    }
+    return true;
+  }
+
+  /** Nothing is known of a missing method's overloads, so only exact arguments are safe. */
+  private bindsToUnknown(
+    site: Site,
+    receiver: Receiver,
+    method: Method,
+    given: readonly Operand[],
+    typeArguments: readonly Type[],
+  ): boolean {
+    const { binder } = this;
+    const isExtension = method.isStatic && receiver instanceof Operand;
+    // Whatever is known by that name would be taken first, or be a rival.
+    if (isExtension && resolveCall(binder, site, receiver, method.name, given, typeArguments).failure !== Failure.NotFound) return false;
+    const args = isExtension ? [receiver, ...given] : given;
+    const overloads = new Overloads(binder, args);
+    overloads.typeArguments = typeArguments;
+    overloads.isIndexer = args.length < method.parameterTypes.length && method.property !== null;
+    overloads.isVarArg = method.isVarArg;
+    const { best } = overloads.resolve([method.owner.member(method.definition)]);
+    return best?.method === method && best.conversions.every((conversion) => conversion === IDENTITY);
+  }
+}
+
+function chose({ best }: Resolution, method: Method, isExpanded: boolean): boolean {
+  return best !== null && best.method === method && best.isExpanded === isExpanded;
+}
+
+/** Whether a method is in a group, and hides all of it that other types declare. */
+function leads(group: readonly Method[], method: Method): boolean {
+  for (const { owner } of group) if (owner !== method.owner && !isMoreDerived(method.owner, owner)) return false;
+  return group.includes(method);
+}
+
+function whenWins(method: Method, overloads: readonly Method[]): Wins {
+  const { definition, owner, parameterTypes } = method;
+  if (method.signature.genericArity > 0 || !overloads.includes(definition)) return Wins.Unknown;
+  if (overloads.length === 1) return Wins.WhenApplicable;
+  const priority = priorityOf(method);
+  for (const other of overloads) {
+    if (other === definition) continue;
+    if (priorityOf(other) > priority) return Wins.Unknown;
+    if (other.signature.parameterTypes.length === parameterTypes.length && sameTypes(owner.member(other).parameterTypes, parameterTypes))
+      return Wins.Unknown;
+  }
+  return Wins.WhenExact;
+}
