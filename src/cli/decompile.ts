@@ -19,7 +19,7 @@ import { type Outcome, Status, Workload } from './outcome.ts';
 import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
 
 const MAX_FAILURES_TOLD = 20;
-const LARGE_INPUT_BYTES = 500_000;
+const SIZE_CLASSES = { smallest: 2 ** 17, count: 8 };
 const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [], notes: [] };
 
 class DecompileCommand {
@@ -125,7 +125,8 @@ function workloadOf(options: DecompileOptions, input: string): number {
   if (options.list) return Workload.List;
   if (options.ilcode) return Workload.Il;
   if (!isWhole(options)) return Workload.Part;
-  return (options.project ? Workload.Project : Workload.Text) | (sizeOf(input) > LARGE_INPUT_BYTES ? Workload.Large : 0);
+  const doublings = Math.floor(Math.log2(1 + sizeOf(input) / SIZE_CLASSES.smallest));
+  return (options.project ? Workload.Project : Workload.Text) | (Workload.Size << Math.min(doublings, SIZE_CLASSES.count - 1));
 }
 
 function checkOptions({ project, outputdir }: DecompileOptions): void {

@@ -19,12 +19,12 @@ export enum Workload {
   Part = 4,
   Text = 8,
   Project = 16,
-  /** Enough input to have met most constructs. */
-  Large = 32,
   Search = 0x100,
   Usages = 0x200,
   Diff = 0x400,
   CodeSearch = 0x800,
+  /** The first of a bit for each doubling of a whole input's size, so that the cache comes to know the constructs of several. */
+  Size = 0x1000,
 }
 
 export interface Outcome {
