@@ -26,7 +26,7 @@ interface Cut {
 const BASE_CLASS_ERRORS = ['CS0534', 'CS1729', 'CS7036', 'CS0060', 'CS0146', 'CS0509'];
 const ASYNC_ITERATOR = 'System.Runtime.CompilerServices.AsyncIteratorStateMachineAttribute';
 
-export function memberNamedIn({ symbol, kids }: Syntax): Member | null {
+function memberNamedIn({ symbol, kids }: Syntax): Member | null {
   if (symbol instanceof Method || symbol instanceof Field || symbol instanceof Property || symbol instanceof Event) return symbol;
   return kids.reduce<Member | null>((found, kid) => found ?? memberNamedIn(kid), null);
 }

@@ -7,7 +7,7 @@ import { Session } from '../node/session.ts';
 import { frameworkOption, referencePathOption } from './arguments.ts';
 import { fromEachAssembly } from './inputs.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
-import { ClosedPipe, stdout, tell } from './terminal.ts';
+import { report, tell } from './terminal.ts';
 
 export const INPUTS = 'assemblies, packages, single-file applications or folders';
 
@@ -49,13 +49,8 @@ export class Exploration {
     return results;
   }
 
-  /** The status is the answer, whether or not the text is read to its end. */
   finish(text: string, notes: readonly string[], status: Status): Outcome {
-    try {
-      stdout.write(text);
-    } catch (error) {
-      if (!(error instanceof ClosedPipe)) throw error;
-    }
+    report(text);
     for (const note of notes) tell(`note: ${note}`);
     return { status: this.inputStatus || status, workloads: this.isComplete ? this.workload : Workload.None };
   }

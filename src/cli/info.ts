@@ -71,5 +71,5 @@ export async function run(command: Command): Promise<Outcome> {
     return assembly.info();
   });
   stdout.write(json ? jsonText(results) : results.map(infoText).join('\n'));
-  return { status, workloads: Workload.None };
+  return { status, workloads: Workload.Info };
 }

@@ -83,7 +83,7 @@ function answer(text: string, options: LambdaOptions): Status {
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<LambdaOptions>();
   try {
-    return { status: answer(command.args[0], options), workloads: Workload.None };
+    return { status: answer(command.args[0], options), workloads: Workload.Lambda };
   } catch (error) {
     if (!(error instanceof LambdaError)) throw error;
     const { code, message, line, column, excerpt } = error;

@@ -65,6 +65,15 @@ class Channel {
 export const stdout = new Channel(STDOUT);
 export const stderr = new Channel(STDERR);
 
+/** For a report whose answer is the exit status, whether or not it is read to its end. */
+export function report(text: string): void {
+  try {
+    stdout.write(text);
+  } catch (error) {
+    if (!(error instanceof ClosedPipe)) throw error;
+  }
+}
+
 /** One line on standard error. If that cannot be written, there is nowhere left to say so. */
 export function tell(message: string): void {
   try {

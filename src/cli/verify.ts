@@ -7,8 +7,9 @@ import { Session, type Verification, type VerifyOptions } from '../node/index.ts
 import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
 import { opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
+import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
-import { ClosedPipe, stdout, tell } from './terminal.ts';
+import { report, tell } from './terminal.ts';
 
 interface Options extends VerifyOptions {
   readonly all?: boolean;
@@ -108,13 +109,8 @@ export async function run(command: Command): Promise<Outcome> {
   if (missingReferences.length > 0)
     tell(`warning: references not found, so their users cannot compile (give their folder with -r): ${missingReferences.join(', ')}`);
   const summary = summaryOf(result);
-  try {
-    const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, ...verdicts };
-    stdout.write(options.json ? `${JSON.stringify(json, null, 2)}\n` : reportText(result, options));
-  } catch (error) {
-    // The status is the answer, whether or not the report was read to its end.
-    if (!(error instanceof ClosedPipe)) throw error;
-  }
+  const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, ...verdicts };
+  report(options.json ? jsonText(json) : reportText(result, options));
   const isSame = summary.same === summary.methods && summary.changedDeclarations + summary.otherErrors === 0;
-  return { status: isSame ? Status.Fine : Status.No, workloads: Workload.None };
+  return { status: isSame ? Status.Fine : Status.No, workloads: Workload.Verify };
 }

@@ -30,7 +30,7 @@ export function bind(scope: Scope, node: Syntax): Bound {
   return asValue(bindMeaning(scope, node), node);
 }
 
-export function asValue(meaning: Meaning, node: Syntax): Bound {
+function asValue(meaning: Meaning, node: Syntax): Bound {
   if (meaning instanceof Bound) return meaning;
   if (meaning instanceof Type) fail(node, 119, `'${typeName(meaning)}' is a type, not a value`);
   return fail(node, 118, `'${meaning.fullName}' is a namespace, not a value`);

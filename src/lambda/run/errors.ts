@@ -19,7 +19,7 @@ export class UnsupportedError extends Error {
 }
 
 /** The most elements or characters that one step may ask for. Far past it, JavaScript engines abort rather than throw. */
-export const MAX_ITEMS = 1 << 23;
+const MAX_ITEMS = 1 << 23;
 
 /** `kind` is the exception's name without `System.` and `Exception`. */
 export function raise(kind: string, message: string): never {

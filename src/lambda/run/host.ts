@@ -62,7 +62,7 @@ export function readerOf(type: Type, place: string): Reader {
   };
 }
 
-export const codecOf = memoize((type: Type): Codec => ({ read: readerOf(type, 'A value'), write: writerOf(type) }));
+const codecOf = memoize((type: Type): Codec => ({ read: readerOf(type, 'A value'), write: writerOf(type) }));
 
 const tolerantReaderOf = memoize((declared: Type): Reader => {
   const type = declared.withoutNullable;

@@ -14,7 +14,7 @@ export interface Codec {
 }
 
 export const same = <T>(value: T): T => value;
-export const AS_IS: Codec = { read: same, write: same };
+const AS_IS: Codec = { read: same, write: same };
 
 export enum DateTimeKind {
   Unspecified,

@@ -18,7 +18,7 @@ function download(url: string, type: 'arraybuffer' | 'json'): unknown {
   return request.response;
 }
 
-export function downloadBytes(url: string): Uint8Array {
+function downloadBytes(url: string): Uint8Array {
   return new Uint8Array(download(url, 'arraybuffer') as ArrayBuffer);
 }
 

@@ -11,7 +11,7 @@ export interface Sketch {
   readonly regions: { title: string; tone: string; region?: number }[];
 }
 
-export const MAX_BOXES = 400;
+const MAX_BOXES = 400;
 const MAX_LINE_LENGTH = 64;
 
 /** Of a node of an expression tree. */

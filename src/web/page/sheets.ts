@@ -41,7 +41,7 @@ export function focusAt({ text, links, extents, place }: Sheet, given: number, p
 }
 
 /** What stands for these instructions, in order. Of a statement with a block, that is its head. */
-export function stretchesOf({ links, text }: Sheet, test: (key: InstructionKey) => boolean): Stretch[] {
+function stretchesOf({ links, text }: Sheet, test: (key: InstructionKey) => boolean): Stretch[] {
   const units = new Set(links.owners.filter((_, i) => test(links.keys[i])));
   return [...units]
     .sort((a, b) => a - b)
