@@ -18,20 +18,24 @@ export interface FrameworkIndex {
 }
 
 const index: FrameworkIndex = indexData;
-const declaring = new Set(index.assemblies.split(' '));
-const byLowerName = new Map([...declaring, ...index.facades.split(' ')].map((name) => [name.toLowerCase(), name]));
+let byLowerName: Map<string, string> | undefined;
+
+function properName(name: string): string | undefined {
+  byLowerName ??= new Map(`${index.assemblies} ${index.facades}`.split(' ').map((own) => [own.toLowerCase(), own]));
+  return byLowerName.get(name.toLowerCase());
+}
 
 function listsOf(table: FrameworkIndex['types'], namespace: string): Readonly<Record<string, string>> {
   return Object.hasOwn(table, namespace) ? table[namespace] : {};
 }
 
 export function isFrameworkAssembly(name: string): boolean {
-  return byLowerName.has(name.toLowerCase());
+  return properName(name) !== undefined;
 }
 
 /** Whether the index already tells what a reference to this assembly brings into scope. */
 export function isIndexed({ name, version }: AssemblyName): boolean {
-  return name === 'netstandard' || (declaring.has(name) && version[0] <= index.version);
+  return name === 'netstandard' || (version[0] <= index.version && !name.includes(' ') && ` ${index.assemblies} `.includes(` ${name} `));
 }
 
 export function frameworkNamespaces(): string[] {
@@ -68,7 +72,7 @@ export class FrameworkApi {
 
   find(assemblyName: string): AssemblyFile | null {
     // Only the runtime's own libraries refer to its core library.
-    const name = assemblyName === 'System.Private.CoreLib' ? 'System.Runtime' : byLowerName.get(assemblyName.toLowerCase());
+    const name = assemblyName === 'System.Private.CoreLib' ? 'System.Runtime' : properName(assemblyName);
     if (name === undefined) return null;
     let file = this.files.get(name);
     if (file === undefined) {

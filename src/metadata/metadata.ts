@@ -1,6 +1,7 @@
-import { BadImageError, BlobReader, decodeUtf8, decodeUtf16 } from './blob.ts';
+import { BadImageError, BlobReader, decodeUtf16 } from './blob.ts';
 import { type Column, hasBit, layOutColumns } from './column.ts';
 import { Col, makeToken, rowOf, Table } from './schema.ts';
+import { StringHeap } from './string-heap.ts';
 
 const MAX_NESTING = 200;
 
@@ -20,9 +21,8 @@ export class Metadata {
   /** By `Col`. */
   readonly columns: readonly Column[];
   private readonly streams = new Map<string, BlobReader>();
-  private readonly strings: BlobReader;
+  private readonly strings: StringHeap;
   private readonly blobs: BlobReader;
-  private readonly stringCache = new Map<number, string>();
   private readonly rowCounts = new Array<number>(64).fill(0);
 
   /** With `trustsOrder`, a table that is said to be sorted is taken to be, as the runtime takes it. That suits a file of which little is read. */
@@ -39,7 +39,7 @@ export class Metadata {
       const name = root.paddedString((root.bytes.indexOf(0, root.position) - root.position + 4) & ~3);
       if (offset <= end) this.streams.set(name, new BlobReader(root.bytes, offset, end));
     }
-    this.strings = this.stream('#Strings') ?? new BlobReader(root.bytes, 0, 0);
+    this.strings = new StringHeap(this.stream('#Strings') ?? new BlobReader(root.bytes, 0, 0));
     this.blobs = this.stream('#Blob') ?? new BlobReader(root.bytes, 0, 0);
     const tables = this.stream('#~') ?? this.stream('#-');
     if (!tables) throw new BadImageError('the metadata has no tables');
@@ -66,8 +66,7 @@ export class Metadata {
   }
 
   string(column: Col, row: number): string {
-    const index = this.get(column, row);
-    return this.stringCache.get(index) ?? this.readString(index);
+    return this.strings.at(this.get(column, row));
   }
 
   blob(column: Col, row: number): BlobReader {
@@ -162,15 +161,6 @@ export class Metadata {
   private runEnd(starts: Column, pointers: Column | null, row: number): number {
     const limit = (pointers === null ? this.rowCounts[starts.targets[0]] : pointers.count) + 1;
     return row < starts.count ? Math.min(starts.cell(row + 1), limit) : limit;
-  }
-
-  private readString(index: number): string {
-    const { bytes, position, end } = this.strings;
-    const start = position + index;
-    const zero = start < end ? bytes.indexOf(0, start) : start;
-    const text = decodeUtf8(bytes, start, zero < 0 || zero > end ? end : zero);
-    this.stringCache.set(index, text);
-    return text;
   }
 
   private heapEntry(heap: BlobReader, index: number): BlobReader {

@@ -1,4 +1,4 @@
-import { BadImageError, BlobReader } from './blob.ts';
+import { BadImageError, BlobReader, int32At } from './blob.ts';
 import { OPERAND_KINDS, Opcode, OperandKind } from './opcodes.ts';
 import type { Image } from './pe.ts';
 
@@ -76,15 +76,25 @@ function readSection(reader: BlobReader, clauses: ExceptionClause[]): boolean {
 
 /** Steps through IL. After `next()` the fields describe one instruction; `position` may be set to jump. */
 export class InstructionReader extends BlobReader {
-  offset = 0;
-  opcode: Opcode = Opcode.Nop;
-  kind: OperandKind = OperandKind.None;
+  offset: number;
+  opcode: Opcode;
+  kind: OperandKind;
   /** A token, variable index, 32-bit integer, or absolute branch target. */
-  operand = 0;
+  operand: number;
   /** The operand of `ldc.i8`, `ldc.r4` and `ldc.r8`. */
-  wide: bigint | number = 0n;
+  wide: bigint | number;
   /** The absolute targets of a `switch`. */
-  targets: readonly number[] = NO_TARGETS;
+  targets: readonly number[];
+
+  constructor(code: Uint8Array) {
+    super(code);
+    this.offset = 0;
+    this.opcode = Opcode.Nop;
+    this.kind = OperandKind.None;
+    this.operand = 0;
+    this.wide = 0n;
+    this.targets = NO_TARGETS;
+  }
 
   next(): boolean {
     const { bytes, position: offset, end } = this;
@@ -127,14 +137,18 @@ export class InstructionReader extends BlobReader {
       case OperandKind.Float64:
         this.wide = this.f64();
         break;
-      case OperandKind.Switch: {
-        const table = new BlobReader(this.take(this.u32() * 4));
-        this.targets = Array.from({ length: table.end / 4 }, () => table.i32() + this.position);
+      case OperandKind.Switch:
+        this.targets = this.readTargets();
         break;
-      }
       default:
         throw new BadImageError(`bad opcode 0x${this.opcode.toString(16)} at ${offsetLabel(this.offset)}`);
     }
+  }
+
+  private readTargets(): number[] {
+    const targets: number[] = [];
+    for (let at = this.skip(this.u32() * 4); at < this.position; at += 4) targets.push(this.position + int32At(this.bytes, at));
+    return targets;
   }
 }
 

@@ -179,6 +179,12 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
   return { header, genericArity, returnType, parameterTypes, requiredCount, modifiers };
 }
 
+/** Of a method's signature. */
+export function readParameterCount(reader: BlobReader): number {
+  if (reader.u8() & SignatureHeader.Generic) reader.compressed();
+  return reader.count();
+}
+
 function isModifier(code: number): boolean {
   return code === ElementType.RequiredModifier || code === ElementType.OptionalModifier;
 }

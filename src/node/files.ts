@@ -1,7 +1,6 @@
 // Files on disk. A path may go on into a container, as in `Shop.nupkg/lib/net8.0/Shop.dll`.
 
 import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join, sep } from 'node:path';
 import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/inputs.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
@@ -34,6 +33,8 @@ function statOf(path: string): Stats | undefined {
 
 /** The description of .NET's API that ships with the package. */
 export function readDotnetApi(): Uint8Array {
+  // Loading it takes a millisecond, which most runs need not spend.
+  const { createRequire } = process.getBuiltinModule('node:module');
   return readFileSync(createRequire(`${import.meta.dirname}/`).resolve('unlower/dotnet-api.zip'));
 }
 

@@ -6,14 +6,16 @@ export class Entity {
   readonly module: Module;
   /** 0 for a stand-in that has no row. */
   readonly token: number;
-  /** Referred to, but declared in no assembly that was found. */
-  readonly isMissing: boolean;
   private cachedAttributes: readonly Attribute[] | null = null;
 
   constructor(module: Module, token: number) {
     this.module = module;
     this.token = token;
-    this.isMissing = token === 0;
+  }
+
+  /** Referred to, but declared in no assembly that was found. */
+  get isMissing(): boolean {
+    return this.token === 0;
   }
 
   get attributes(): readonly Attribute[] {

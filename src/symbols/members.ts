@@ -48,7 +48,7 @@ abstract class TypeMember extends Entity {
   readonly declaring: TypeDef;
   readonly access: Access;
   readonly isStatic: boolean;
-  private cachedSignature: Signature<Type> | null;
+  protected cachedSignature: Signature<Type> | null;
 
   constructor(module: Module, token: number, owner: Type, name: string, flags: number, signature: Signature<Type> | null) {
     super(module, token);
@@ -90,8 +90,21 @@ abstract class TypeMember extends Entity {
 
 export class Field extends TypeMember {
   /** The field as declared; itself unless `owner` is an instance of a generic type. */
-  definition: Field = this;
+  readonly definition: Field;
   private cachedType: Type | null = null;
+
+  constructor(
+    module: Module,
+    token: number,
+    owner: Type,
+    name: string,
+    flags: number,
+    signature: Signature<Type> | null,
+    definition?: Field,
+  ) {
+    super(module, token, owner, name, flags, signature);
+    this.definition = definition ?? this;
+  }
 
   get type(): Type {
     return this.cachedType ?? this.readType();
@@ -121,9 +134,7 @@ export class Field extends TypeMember {
 
   /** Call `owner.member(field)` instead, which interns the result. */
   onInstance(owner: Type): Field {
-    const field = new Field(this.module, this.token, owner, this.name, this.flags, this.signature);
-    field.definition = this;
-    return field;
+    return new Field(this.module, this.token, owner, this.name, this.flags, this.signature, this);
   }
 
   private readType(): Type {
@@ -187,9 +198,8 @@ function guessedRefKind({ isMissing, name, signature }: Method, index: number): 
 
 export class Method extends TypeMember {
   /** The method as declared, before any type arguments. */
-  definition: Method = this;
-  readonly isConstructor = this.name === '.ctor';
-  readonly isSpecialName = (this.flags & MethodFlags.SpecialName) !== 0;
+  readonly definition: Method;
+  readonly isConstructor: boolean;
   private cachedTypeArguments: readonly Type[] | null = null;
   private cachedReturnType: Type | null = null;
   private cachedParameterTypes: readonly Type[] | null = null;
@@ -200,6 +210,20 @@ export class Method extends TypeMember {
   private cachedOverrides: readonly Method[] | null = null;
   private cachedHasBody: boolean | null = null;
   private instances: Map<number | string, Method> | null = null;
+
+  constructor(
+    module: Module,
+    token: number,
+    owner: Type,
+    name: string,
+    flags: number,
+    signature: Signature<Type> | null,
+    definition?: Method,
+  ) {
+    super(module, token, owner, name, flags, signature);
+    this.definition = definition ?? this;
+    this.isConstructor = name === '.ctor';
+  }
 
   /** The method's type arguments; its own type parameters until it is instantiated. */
   get typeArguments(): readonly Type[] {
@@ -213,6 +237,11 @@ export class Method extends TypeMember {
   /** Without `this`. */
   get parameterTypes(): readonly Type[] {
     return this.cachedParameterTypes ?? this.readParameterTypes();
+  }
+
+  /** It resolves none of their types, so it is the cheap way to pass over an overload. */
+  get parameterCount(): number {
+    return this.cachedSignature?.parameterTypes.length ?? this.module.declaredParameterCount(rowOf(this.token));
   }
 
   get parameters(): readonly Parameter[] {
@@ -229,6 +258,10 @@ export class Method extends TypeMember {
 
   get isStaticConstructor(): boolean {
     return this.name === '.cctor';
+  }
+
+  get isSpecialName(): boolean {
+    return (this.flags & MethodFlags.SpecialName) !== 0;
   }
 
   get isVirtual(): boolean {
@@ -323,9 +356,7 @@ export class Method extends TypeMember {
 
   /** Call `owner.member(method)` instead, which interns the result. */
   onInstance(owner: Type): Method {
-    const method = new Method(this.module, this.token, owner, this.name, this.flags, this.signature);
-    method.definition = this;
-    return method;
+    return new Method(this.module, this.token, owner, this.name, this.flags, this.signature, this);
   }
 
   /** For a property or event that no table declares. */

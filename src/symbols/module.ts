@@ -7,6 +7,7 @@ import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
   type ConstantValue,
   readConstant,
+  readParameterCount,
   readSignature,
   readType,
   readTypes,
@@ -14,6 +15,7 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
+import { TokenMap } from '../metadata/token-map.ts';
 import { type Attribute, AttributeTable } from './attributes.ts';
 import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
@@ -45,15 +47,14 @@ export class Module {
   readonly assembly: Entity;
   private readonly attributeTable = new AttributeTable(this);
   private readonly typeDefs: (TypeDef | undefined)[];
-  private readonly methodDefs = new Map<number, Method>();
-  private readonly fieldDefs = new Map<number, Field>();
-  private readonly propertyDefs = new Map<number, Property>();
-  private readonly eventDefs = new Map<number, Event>();
-  private readonly rawTypes = new Map<number, Type>();
-  private readonly memberRefs = new Map<number, MemberRef>();
-  private readonly methodSpecs = new Map<number, readonly Type[]>();
+  private readonly methodDefs: TokenMap<Method>;
+  private readonly fieldDefs: TokenMap<Field>;
+  private readonly associations: TokenMap<Property | Event>;
+  private readonly rawTypes: TokenMap<Type>;
+  private readonly typeNames: TokenMap<string>;
+  private readonly memberRefs: TokenMap<MemberRef>;
+  private readonly methodSpecs: TokenMap<readonly Type[]>;
   private readonly signatures = new Map<number, Signature<Type>>();
-  private readonly typeNames = new Map<number, string>();
   private readonly references = new Map<number, Module | null>();
   private readonly builder: TypeBuilder<Type>;
   private namespaceIndex: Map<string, Map<string, number>> | null = null;
@@ -69,6 +70,13 @@ export class Module {
     this.name = file.identity.name;
     this.assembly = new Entity(this, makeToken(Table.Assembly, 1));
     this.typeDefs = new Array(this.metadata.rowCount(Table.TypeDef) + 1);
+    this.methodDefs = new TokenMap(file.metadata);
+    this.fieldDefs = new TokenMap(file.metadata);
+    this.associations = new TokenMap(file.metadata);
+    this.rawTypes = new TokenMap(file.metadata);
+    this.typeNames = new TokenMap(file.metadata);
+    this.memberRefs = new TokenMap(file.metadata);
+    this.methodSpecs = new TokenMap(file.metadata);
     this.builder = {
       primitive: (code) => system.type(code as number),
       named: (token, isValueType) => {
@@ -170,40 +178,31 @@ export class Module {
   }
 
   methodDef(row: number, declaring?: TypeDef): Method {
-    let method = this.methodDefs.get(row);
-    if (method === undefined) {
-      const md = this.metadata;
-      const owner = declaring ?? this.typeDef(md.listOwner(Col.TypeDefMethodList, row));
-      method = new Method(
-        this,
-        makeToken(Table.MethodDef, row),
-        owner.type,
-        md.string(Col.MethodDefName, row),
-        md.get(Col.MethodDefFlags, row),
-        null,
-      );
-      this.methodDefs.set(row, method);
-    }
-    return method;
+    const token = makeToken(Table.MethodDef, row);
+    const made = this.methodDefs.get(token);
+    if (made !== undefined) return made;
+    const md = this.metadata;
+    const flags = md.get(Col.MethodDefFlags, row);
+    const { type } = declaring ?? this.typeDef(md.listOwner(Col.TypeDefMethodList, row));
+    return this.methodDefs.set(token, new Method(this, token, type, md.string(Col.MethodDefName, row), flags, null));
   }
 
   fieldDef(row: number, declaring?: TypeDef): Field {
-    let field = this.fieldDefs.get(row);
-    if (field === undefined) {
-      const md = this.metadata;
-      const owner = declaring ?? this.typeDef(md.listOwner(Col.TypeDefFieldList, row));
-      field = new Field(this, makeToken(Table.Field, row), owner.type, md.string(Col.FieldName, row), md.get(Col.FieldFlags, row), null);
-      this.fieldDefs.set(row, field);
-    }
-    return field;
+    const token = makeToken(Table.Field, row);
+    const made = this.fieldDefs.get(token);
+    if (made !== undefined) return made;
+    const md = this.metadata;
+    const flags = md.get(Col.FieldFlags, row);
+    const { type } = declaring ?? this.typeDef(md.listOwner(Col.TypeDefFieldList, row));
+    return this.fieldDefs.set(token, new Field(this, token, type, md.string(Col.FieldName, row), flags, null));
   }
 
   propertyDef(row: number, declaring: TypeDef): Property {
-    return this.propertyDefs.get(row) ?? this.withAccessors(new Property(declaring, row), this.propertyDefs);
+    return (this.associations.get(makeToken(Table.Property, row)) ?? this.withAccessors(new Property(declaring, row))) as Property;
   }
 
   eventDef(row: number, declaring: TypeDef): Event {
-    return this.eventDefs.get(row) ?? this.withAccessors(new Event(declaring, row), this.eventDefs);
+    return (this.associations.get(makeToken(Table.Event, row)) ?? this.withAccessors(new Event(declaring, row))) as Event;
   }
 
   /** The property or event behind a token; null if no type lists it. */
@@ -211,7 +210,7 @@ export class Module {
     const md = this.metadata;
     const row = rowOf(token);
     const isProperty = tableOf(token) === Table.Property;
-    const made = isProperty ? this.propertyDefs.get(row) : this.eventDefs.get(row);
+    const made = this.associations.get(token);
     if (made !== undefined) return made;
     const map = md.listOwner(isProperty ? Col.PropertyMapPropertyList : Col.EventMapEventList, row);
     const parents = isProperty ? Col.PropertyMapParent : Col.EventMapParent;
@@ -241,12 +240,12 @@ export class Module {
       case Table.Field:
         return this.fieldDef(row);
       case Table.MemberRef: {
-        const { owner, definition } = this.memberRef(row);
+        const { owner, definition } = this.memberRef(token);
         return owner.substitute(typeArgs, methodArgs).member(definition);
       }
       case Table.MethodSpec: {
         const generic = this.method(this.metadata.token(Col.MethodSpecMethod, row), typeArgs, methodArgs);
-        return generic.instantiate(substituteAll(this.methodSpec(row), typeArgs, methodArgs));
+        return generic.instantiate(substituteAll(this.methodSpec(token), typeArgs, methodArgs));
       }
       default:
         throw new BadImageError(`token 0x${token.toString(16)} is not a member`);
@@ -256,9 +255,9 @@ export class Module {
   /** Whether what a member token names depends on the type arguments of the code that holds it. */
   isOpenMember(token: number): boolean {
     const row = rowOf(token);
-    if (tableOf(token) === Table.MemberRef) return this.memberRef(row).owner.isOpen;
+    if (tableOf(token) === Table.MemberRef) return this.memberRef(token).owner.isOpen;
     if (tableOf(token) !== Table.MethodSpec) return false;
-    return this.methodSpec(row).some((arg) => arg.isOpen) || this.isOpenMember(this.metadata.token(Col.MethodSpecMethod, row));
+    return this.methodSpec(token).some((arg) => arg.isOpen) || this.isOpenMember(this.metadata.token(Col.MethodSpecMethod, row));
   }
 
   method(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method {
@@ -281,6 +280,16 @@ export class Module {
       if (!(damage instanceof BadImageError)) throw damage;
       const returnType = this.system.type(Known.Object);
       return { header: 0, genericArity: 0, returnType, parameterTypes: NO_TYPES, requiredCount: 0, modifiers: [], damage };
+    }
+  }
+
+  /** 0 where it is damaged, as the stand-in has it. */
+  declaredParameterCount(row: number): number {
+    try {
+      return readParameterCount(this.metadata.blob(Col.MethodDefSignature, row));
+    } catch (damage) {
+      if (!(damage instanceof BadImageError)) throw damage;
+      return 0;
     }
   }
 
@@ -310,12 +319,7 @@ export class Module {
 
   /** The full name behind a type token, or behind a constructor's, without loading any reference. Nested types give their own name alone. */
   typeNameAt(token: number): string {
-    let name = this.typeNames.get(token);
-    if (name === undefined) {
-      name = this.readTypeName(token);
-      this.typeNames.set(token, name);
-    }
-    return name;
+    return this.typeNames.get(token) ?? this.typeNames.set(token, this.readTypeName(token));
   }
 
   attributesOf(token: number): readonly Attribute[] {
@@ -345,22 +349,19 @@ export class Module {
     });
   }
 
-  private withAccessors<T extends Property | Event>(member: T, made: Map<number, T>): T {
+  private withAccessors(member: Property | Event): Property | Event {
     const md = this.metadata;
     for (const row of md.rowsWhere(Col.MethodSemanticsAssociation, member.token)) {
       const method = this.methodDef(md.get(Col.MethodSemanticsMethod, row));
       if (method.declaring === member.declaring) member.attach(method, md.get(Col.MethodSemanticsSemantics, row));
     }
-    made.set(rowOf(member.token), member);
-    return member;
+    return this.associations.set(member.token, member);
   }
 
   private internType(token: number): Type {
     try {
       if (this.depth++ > MAX_NESTING) throw new BadImageError('a type refers to itself');
-      const type = this.readTypeToken(token);
-      this.rawTypes.set(token, type);
-      return type;
+      return this.rawTypes.set(token, this.readTypeToken(token));
     } finally {
       this.depth--;
     }
@@ -435,20 +436,18 @@ export class Module {
     }
   }
 
-  private methodSpec(row: number): readonly Type[] {
-    return this.methodSpecs.get(row) ?? this.readMethodSpec(row);
+  private methodSpec(token: number): readonly Type[] {
+    return this.methodSpecs.get(token) ?? this.methodSpecs.set(token, this.readMethodSpec(rowOf(token)));
   }
 
-  private memberRef(row: number): MemberRef {
-    return this.memberRefs.get(row) ?? this.readMemberRef(row);
+  private memberRef(token: number): MemberRef {
+    return this.memberRefs.get(token) ?? this.memberRefs.set(token, this.readMemberRef(rowOf(token)));
   }
 
   private readMethodSpec(row: number): readonly Type[] {
     const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
     reader.skip(1);
-    const args = readTypes(reader, this.builder);
-    this.methodSpecs.set(row, args);
-    return args;
+    return readTypes(reader, this.builder);
   }
 
   private readMemberRef(row: number): MemberRef {
@@ -467,12 +466,8 @@ export class Module {
       definition = findDeclared(owner.def, name, signature);
       if (definition || name === '.ctor') break;
     }
-    const resolved =
-      owner && definition
-        ? { owner, definition }
-        : { owner: named, definition: this.system.standIns.member(this, named.def?.type ?? named, name, signature) };
-    this.memberRefs.set(row, resolved);
-    return resolved;
+    if (owner && definition) return { owner, definition };
+    return { owner: named, definition: this.system.standIns.member(this, named.def?.type ?? named, name, signature) };
   }
 }
 
@@ -481,6 +476,7 @@ function findDeclared(def: TypeDef, name: string, signature: Signature<Type>): M
   const { parameterTypes } = signature;
   const required = signature.requiredCount < parameterTypes.length ? parameterTypes.slice(0, signature.requiredCount) : parameterTypes;
   for (const method of def.methodsNamed(name)) {
+    if (method.parameterCount !== required.length) continue;
     const declared = method.signature;
     if (
       method.access === Access.CompilerControlled ||

@@ -29,7 +29,7 @@ export class InstructionImporter extends OperationImporter {
     super(body, reader, stack);
     this.blocks = blocks;
     this.slots = body.locals.slice();
-    this.args = body.thisLocal === null ? body.parameters : [body.thisLocal].concat(body.parameters);
+    this.args = body.thisLocal === null ? body.parameters : [body.thisLocal, ...body.parameters];
   }
 
   /**

@@ -1,5 +1,6 @@
 import { Semantics } from '../../metadata/flags.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { TokenMap } from '../../metadata/token-map.ts';
 import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Field, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -51,12 +52,12 @@ export interface MemberUse {
   context: Method | null;
 }
 
-const usesByModule = new WeakMap<Module, Map<number, MemberUse>>();
+const usesByModule = new WeakMap<Module, TokenMap<MemberUse>>();
 
-export function memberUsesOf(module: Module): Map<number, MemberUse> {
+export function memberUsesOf(module: Module): TokenMap<MemberUse> {
   let uses = usesByModule.get(module);
   if (uses === undefined) {
-    uses = new Map();
+    uses = new TokenMap(module.metadata);
     usesByModule.set(module, uses);
   }
   return uses;

@@ -4,6 +4,7 @@ import { type InstructionReader, offsetLabel } from '../../metadata/method-body.
 import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { SignatureHeader } from '../../metadata/signatures.ts';
+import type { TokenMap } from '../../metadata/token-map.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -30,7 +31,7 @@ export class OperationImporter {
   protected offset = 0;
   protected constrained: Type | null = null;
   private prefixFlags = 0;
-  private readonly uses: Map<number, MemberUse>;
+  private readonly uses: TokenMap<MemberUse>;
 
   constructor(body: Body, reader: InstructionReader, stack: EvaluationStack) {
     const { module } = body.method;
@@ -230,10 +231,8 @@ export class OperationImporter {
   protected use(token: number): MemberUse {
     const { body } = this;
     let use = this.uses.get(token);
-    if (use === undefined || (use.context !== null && use.context !== body.method)) {
-      use = resolveUse(token, body.method, use);
-      this.uses.set(token, use);
-    }
+    if (use === undefined || (use.context !== null && use.context !== body.method))
+      use = this.uses.set(token, resolveUse(token, body.method, use));
     body.features |= use.features;
     return use;
   }
