@@ -117,18 +117,24 @@ export function operatorMethodName(operator: Operator, isChecked = false, isInst
   return `op_${isChecked ? 'Checked' : ''}${stem}${isInstance ? 'Assignment' : ''}`;
 }
 
-const BY_METHOD_NAME = new Map<string, OperatorName>();
-for (const { operator, stem, canBeChecked } of OPERATORS) {
-  const hasInstanceForm = operator <= Operator.UnsignedShiftRight || operator === Operator.Increment || operator === Operator.Decrement;
-  for (const isChecked of stem === '' ? [] : canBeChecked ? [false, true] : [false]) {
-    for (const isInstance of hasInstanceForm ? [false, true] : [false]) {
-      BY_METHOD_NAME.set(operatorMethodName(operator, isChecked, isInstance), { operator, isChecked, isInstance });
+let byMethodName: ReadonlyMap<string, OperatorName> | null = null;
+
+function listMethodNames(): Map<string, OperatorName> {
+  const names = new Map<string, OperatorName>();
+  for (const { operator, stem, canBeChecked } of OPERATORS) {
+    const hasInstanceForm = operator <= Operator.UnsignedShiftRight || operator === Operator.Increment || operator === Operator.Decrement;
+    for (const isChecked of stem === '' ? [] : canBeChecked ? [false, true] : [false]) {
+      for (const isInstance of hasInstanceForm ? [false, true] : [false]) {
+        names.set(operatorMethodName(operator, isChecked, isInstance), { operator, isChecked, isInstance });
+      }
     }
   }
+  byMethodName = names;
+  return names;
 }
 
 export function operatorByMethodName(name: string): OperatorName | null {
-  return BY_METHOD_NAME.get(name) ?? null;
+  return name.startsWith('op_') ? ((byMethodName ?? listMethodNames()).get(name) ?? null) : null;
 }
 
 export function isComparison(operator: Operator): boolean {

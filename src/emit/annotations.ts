@@ -106,10 +106,10 @@ export function tupleLength(type: Type): number {
 
 /** Whether tuple names, `dynamic` or `nint` could stand anywhere in a type. */
 export function mayHideMeaning(type: Type): boolean {
-  const { known } = type;
-  if (known === Known.Object || known === Known.IntPtr || known === Known.UIntPtr || tupleLength(type) > 0) return true;
-  for (const part of partsOf(type)) if (mayHideMeaning(part)) return true;
-  return false;
+  const { known, args, element } = type;
+  if (known === Known.Object || known === Known.IntPtr || known === Known.UIntPtr) return true;
+  if (args.length > 0) return tupleLength(type) > 0 || args.some(mayHideMeaning);
+  return element === type ? type.signature !== null : mayHideMeaning(element);
 }
 
 function partsOf(type: Type): readonly Type[] {
@@ -149,6 +149,7 @@ function recordsNullability(symbol: Entity, owner: Method | TypeDef | null): boo
     least = !publicOnly ? Access.CompilerControlled : publicOnly.args[0]?.value ? Access.PrivateProtected : Access.Protected;
     leastAnnotatedAccess.set(module, least);
   }
+  if (least === Access.CompilerControlled) return true;
   if ((symbol instanceof Field || symbol instanceof Property || symbol instanceof Event) && symbol.access < least) return false;
   for (let at = owner; at !== null; at = at.declaring) if (at.access < least) return false;
   return true;
@@ -157,7 +158,9 @@ function recordsNullability(symbol: Entity, owner: Method | TypeDef | null): boo
 /** The nullability of the outermost type of a declaration, or of a type parameter's own `class?` or `notnull` constraint. */
 export function nullabilityOf(entity: Entity, owner: Method | TypeDef | null): Nullability {
   const own = valuesOf(entity.attribute(NULLABLE))?.[0]?.value;
-  return typeof own === 'number' ? own : recordsNullability(entity, owner) ? nullableContext(owner) : Nullability.Oblivious;
+  if (typeof own === 'number') return own;
+  const context = nullableContext(owner);
+  return context !== Nullability.Oblivious && recordsNullability(entity, owner) ? context : Nullability.Oblivious;
 }
 
 /** An attribute's one argument or array of them; empty where it has no argument. */
@@ -203,11 +206,8 @@ class Decoder {
     const start = this.namesAt;
     this.namesAt += tupleLength(type);
     const names = this.names?.slice(start, this.namesAt).map(({ value }) => (typeof value === 'string' ? value : null)) ?? null;
-    return Annotation.of(
-      marks,
-      names,
-      partsOf(type).map((part) => this.read(part)),
-    );
+    const parts = partsOf(type);
+    return Annotation.of(marks, names, parts.length === 0 ? NO_ANNOTATIONS : parts.map((part) => this.read(part)));
   }
 }
 
@@ -224,7 +224,9 @@ function countNodes(type: Type): number {
  * `type` is as declared, before any substitution, and `owner` is the method or type that gives the nullable context.
  */
 export function annotationOf(entity: Entity, type: Type, owner: Method | TypeDef | null): Annotation | null {
-  if (type.def !== null && type.args.length === 0 && type.known >= Known.Void && type.known <= Known.Double) return null;
+  const { withoutRef: plain } = type;
+  if (plain.args.length === 0 && plain.element === plain && !mayHideMeaning(plain))
+    return !plain.isValueType && nullabilityOf(entity, owner) === Nullability.Annotated ? Annotation.NULLABLE : null;
   const isNullableByDefault = nullableContext(owner) === Nullability.Annotated && recordsNullability(entity, owner);
   return isNullableByDefault || entity.attributes.length > 0 ? new Decoder(entity, type, isNullableByDefault).read(type) : null;
 }

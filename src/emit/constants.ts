@@ -24,6 +24,8 @@ const INTEGER_LIMITS: ReadonlyMap<Known, readonly [min: bigint | null, max: bigi
   [Known.UInt64, [null, 2n ** 64n - 1n]],
 ]);
 
+/** A smaller number is never taken for a pattern of bits. */
+const LEAST_PATTERN = 0xffff;
 const DECIMAL_MAX = '79228162514264337593543950335';
 const SINGLE_MAX = 3.4028234663852886e38;
 const SINGLE_EPSILON = 2 ** -149;
@@ -86,9 +88,16 @@ function namedLimit(scope: FileScope, value: bigint, code: Known): Syntax | null
   return named(scope, scope.context.system.type(code), value === limits[1] ? 'MaxValue' : 'MinValue');
 }
 
+/** Whether a number reads best as it is, and means the same in its type whatever the sign. */
+function isPlainDigits(value: number | bigint | boolean, code: Known, hint: Hint): boolean {
+  if (typeof value !== 'number') return false;
+  if (hint === Hint.Bitwise) return value >= 0 && value < 10;
+  return code === Known.Int32 ? Math.abs(value) < LEAST_PATTERN : value >= 0 && value < (code === Known.Byte ? 256 : 128);
+}
+
 function integer(scope: FileScope, given: number | bigint | boolean, code: Known, hint: Hint): Syntax {
   const suffix = code === Known.UInt32 ? 'u' : code === Known.Int64 ? 'L' : code === Known.UInt64 ? 'UL' : '';
-  if (typeof given === 'number' && given >= 0 && given < (hint === Hint.None ? 128 : 10)) return literal(given + suffix);
+  if (isPlainDigits(given, code, hint)) return literal(`${given}${suffix}`);
   const value = normalize(given, code);
   const isMask = hint === Hint.Bitwise;
   const limit = isMask && value > 0n ? null : namedLimit(scope, value, code);
@@ -104,7 +113,7 @@ function plainInteger(value: bigint, hint: Hint): Syntax {
 
 function digits(value: bigint, hint: Hint): string {
   const text = value.toString();
-  if (value < (hint === Hint.Bitwise ? 10n : 0xffffn)) return text;
+  if (value < (hint === Hint.Bitwise ? 10 : LEAST_PATTERN)) return text;
   const hex = value.toString(16).toUpperCase();
   const isPattern = /^.?.?(?:0{4,}|F{4,})$|^[0F]{6,}$|^(..)\1{2,}$/.test(hex) && !text.endsWith('0000');
   return hint === Hint.Bitwise || isPattern ? `0x${hex}` : text;
@@ -162,11 +171,16 @@ function union(parts: readonly Syntax[]): Syntax {
   return parts.reduce((left, right) => binary(Operator.Or, left, right));
 }
 
+function enumMember(scope: FileScope, type: Type, field: Field): Syntax {
+  return member(scope.typeAsReceiver(type), name(scope.identifier(field.name), field));
+}
+
 function enumValue(scope: FileScope, given: number | bigint | boolean, type: Type, def: TypeDef, hint: Hint): Syntax {
   const members = EnumMembers.of(def);
-  const value = normalize(given, def.underlyingCode);
-  const { fields, rest, isComplement } = members.spell(value, hint === Hint.Bitwise);
-  const parts = fields.map((field) => member(scope.typeAsReceiver(type), name(scope.identifier(field.name), field)));
+  const exact = members.named(given);
+  if (exact) return enumMember(scope, type, exact);
+  const { fields, rest, isComplement } = members.spell(normalize(given, def.underlyingCode), hint === Hint.Bitwise);
+  const parts = fields.map((field) => enumMember(scope, type, field));
   if (rest !== null) parts.push(cast(scope.type(type), plainInteger(rest, members.isFlags ? Hint.Bitwise : hint)));
   return isComplement ? prefix('~', union(parts)) : union(parts);
 }

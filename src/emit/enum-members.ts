@@ -50,11 +50,14 @@ export class EnumMembers {
     }
   }
 
-  /** Members are combined for a `[Flags]` enum, and for any other where the value is used as a mask. */
+  /** The member that has just this value. */
+  named(value: number | bigint | boolean): Field | undefined {
+    return this.byBits.get(this.bitsOf(BigInt(value)));
+  }
+
+  /** For a value that no member has. Members are combined for a `[Flags]` enum, and for any other where the value is used as a mask. */
   spell(value: bigint, isMask: boolean): EnumSpelling {
     const bits = this.bitsOf(value);
-    const exact = this.byBits.get(bits);
-    if (exact) return { fields: [exact], rest: null, isComplement: false };
     if (bits === 0n || !(this.isFlags || isMask)) return { fields: [], rest: value, isComplement: false };
     let spelling = this.spellings.get(bits);
     if (!spelling) {

@@ -1,3 +1,4 @@
+import { isAscii } from '../csharp/print/literals.ts';
 import { RESERVED_WORDS } from '../csharp/print/words.ts';
 import type { Member } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
@@ -26,9 +27,8 @@ export function identifier(name: string): string {
   return text || '_';
 }
 
-/** Unicode's classes take milliseconds to compile, so they are kept for what needs them. */
 function isIdentifierCharacter(char: string, isFirst: boolean): boolean {
-  if (char < '\x80') return (isFirst ? PLAIN : /\w/).test(char);
+  if (isAscii(char)) return (isFirst ? PLAIN : /\w/).test(char);
   return /[\p{L}\p{Nl}]/u.test(char) || (!isFirst && /[\p{Nd}\p{Pc}\p{Mn}\p{Mc}]/u.test(char));
 }
 

@@ -27,16 +27,17 @@ function link(w: Writer, node: Syntax): void {
 }
 
 function wrapsTargetOf(node: Syntax): boolean {
-  return node.kind !== Kind.ConditionalAccess && wrapsTarget(node.kids[0], node);
+  return node.kids[0].kind !== Kind.Name && node.kind !== Kind.ConditionalAccess && wrapsTarget(node.kids[0], node);
 }
 
-/** Member accesses, calls, indexes and postfix operators. */
+/** A member access, call, index or postfix operator that is known to fit its line. */
+export function flatAccess(w: Writer, node: Syntax): void {
+  wrapped(w, node.kids[0], wrapsTargetOf(node));
+  link(w, node);
+}
+
+/** A run of them that may not. */
 export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
-  if (w.isFlat) {
-    wrapped(w, node.kids[0], wrapsTargetOf(node));
-    link(w, node);
-    return;
-  }
   const links = [node];
   let first = node;
   let calls = 0;

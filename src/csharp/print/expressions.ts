@@ -1,7 +1,7 @@
 import { TypeDef, TypeParameter } from '../../symbols/type-def.ts';
 import { Precedence } from '../operators.ts';
 import { Kind, NONE, type Syntax } from '../syntax.ts';
-import { accessChain, binaryChain, conditionalChain, pattern } from './chains.ts';
+import { accessChain, binaryChain, conditionalChain, flatAccess, pattern } from './chains.ts';
 import { attributeList, parameter } from './declarations.ts';
 import { assigned, braced, bracketed, commaSeparated, kid } from './lists.ts';
 import { escapeInvisible, escapeString } from './literals.ts';
@@ -12,26 +12,27 @@ import { SpanKind, type Writer } from './writer.ts';
 
 /** Also prints types, patterns and the other parts that can stand within a line. */
 export function expression(w: Writer, node: Syntax): void {
-  const { kind } = node;
-  if (kind === Kind.Name) {
-    identifier(w, node, false);
-  } else if (kind === Kind.Keyword || kind === Kind.Literal) {
-    if (w.spans === null) w.put(node.text);
-    else w.token(node.text, leafKind(node), node.symbol, false);
-  } else if (w.isFlat) {
-    compound(w, node, false);
-  } else {
-    const room = roomAfter(node, w.room - 1);
-    w.isFlat = room >= 0 && room !== FITS_UP_TO_BRACE;
-    compound(w, node, room < 0);
-    w.isFlat = false;
-  }
+  if (node.kind <= Kind.Literal) word(w, node, false);
+  else if (w.isFlat) compound(w, node, false);
+  else measured(w, node, roomAfter(node, w.room - 1));
+}
+
+/** `room` is what `roomAfter` gave for this place. */
+export function measured(w: Writer, node: Syntax, room: number): void {
+  w.isFlat = room >= 0 && room !== FITS_UP_TO_BRACE;
+  compound(w, node, room < 0);
+  w.isFlat = false;
 }
 
 export function wrapped(w: Writer, node: Syntax, needsParentheses: boolean): void {
-  if (needsParentheses) w.put('(');
+  if (needsParentheses) parenthesized(w, node);
+  else expression(w, node);
+}
+
+function parenthesized(w: Writer, node: Syntax): void {
+  w.put('(');
   expression(w, node);
-  if (needsParentheses) w.put(')');
+  w.put(')');
 }
 
 export function operand(w: Writer, node: Syntax, minimum: Precedence): void {
@@ -40,20 +41,20 @@ export function operand(w: Writer, node: Syntax, minimum: Precedence): void {
 
 /** The name in a declaration. */
 export function declared(w: Writer, node: Syntax): void {
-  if (node.kind === Kind.Name) identifier(w, node, true);
+  if (node.kind === Kind.Name) word(w, node, true);
   else expression(w, node);
 }
 
-function leafKind({ kind, text }: Syntax): SpanKind {
+function spanKindOf({ kind, text, symbol }: Syntax): SpanKind {
+  if (kind === Kind.Name) return symbol instanceof TypeDef || symbol instanceof TypeParameter ? SpanKind.Type : SpanKind.Name;
   if (kind === Kind.Keyword) return SpanKind.Keyword;
   return /^-?\d/.test(text) ? SpanKind.Number : SpanKind.String;
 }
 
-function identifier(w: Writer, node: Syntax, isDeclaration: boolean): void {
-  const { symbol } = node;
+/** A name, keyword or literal, or nothing. */
+function word(w: Writer, node: Syntax, isDeclaration: boolean): void {
   if (w.spans === null) w.put(node.text);
-  else
-    w.token(node.text, symbol instanceof TypeDef || symbol instanceof TypeParameter ? SpanKind.Type : SpanKind.Name, symbol, isDeclaration);
+  else if (node.kind !== Kind.None) w.token(node.text, spanKindOf(node), node.symbol, isDeclaration);
   if (node.kids.length > 0) typeArguments(w, node.kids);
 }
 
@@ -69,14 +70,13 @@ function typeArguments(w: Writer, types: readonly Syntax[]): void {
 function compound(w: Writer, node: Syntax, isTooLong: boolean): void {
   const { kids, text } = node;
   switch (node.kind) {
-    case Kind.None:
-      break;
     case Kind.Member:
     case Kind.Invoke:
     case Kind.Index:
     case Kind.Postfix:
     case Kind.ConditionalAccess:
-      accessChain(w, node, isTooLong);
+      if (w.isFlat) flatAccess(w, node);
+      else accessChain(w, node, isTooLong);
       break;
     case Kind.Binary:
       binaryChain(w, node, isTooLong);
@@ -93,7 +93,7 @@ function compound(w: Writer, node: Syntax, isTooLong: boolean): void {
       prefixed(w, text, kids[0]);
       break;
     case Kind.Cast:
-      wrapped(w, kids[0], true);
+      parenthesized(w, kids[0]);
       wrapped(w, kids[1], wrapsCastOperand(kids[0], kids[1]));
       break;
     case Kind.Is:

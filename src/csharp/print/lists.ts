@@ -1,5 +1,5 @@
 import { Kind, NONE, type Syntax } from '../syntax.ts';
-import { expression, wrapped } from './expressions.ts';
+import { expression, measured, wrapped } from './expressions.ts';
 import { FITS_UP_TO_BRACE, roomAfter, roomAfterAll } from './measure.ts';
 import { opensTypeArguments } from './parentheses.ts';
 import type { Writer } from './writer.ts';
@@ -14,7 +14,7 @@ export function kid(node: Syntax, index: number): Syntax {
 }
 
 function item(w: Writer, items: readonly Syntax[], index: number): void {
-  wrapped(w, items[index], index + 1 < items.length && opensTypeArguments(items, index));
+  wrapped(w, items[index], index + 1 < items.length && items[index].kind >= Kind.Binary && opensTypeArguments(items, index));
 }
 
 export function commaSeparated(w: Writer, items: readonly Syntax[], start: number): void {
@@ -93,13 +93,17 @@ export function braced(w: Writer, node: Syntax, follows: boolean): void {
 export function assigned(w: Writer, value: Syntax): void {
   if (value.kind === Kind.Initializer || value.kind === Kind.Collection) {
     braced(w, value, true);
-  } else if (!w.isFlat && !opensOwnLines(value) && roomAfter(value, w.room - 2) < 0 && roomAfter(value, w.roomBelow - 1) >= 0) {
+    return;
+  }
+  const room = w.isFlat ? 0 : roomAfter(value, w.room - 2);
+  if (room < 0 && !opensOwnLines(value) && roomAfter(value, w.roomBelow - 1) >= 0) {
     w.depth++;
     w.line();
     expression(w, value);
     w.depth--;
-  } else {
-    w.put(' ');
-    expression(w, value);
+    return;
   }
+  w.put(' ');
+  if (w.isFlat || value.kind <= Kind.Literal) expression(w, value);
+  else measured(w, value, room);
 }

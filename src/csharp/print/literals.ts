@@ -11,7 +11,11 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 const BEYOND_PLAIN_ASCII = /[^ !#-[\]-~]/;
-const BEYOND_ASCII = /[\u0080-\uffff]/;
+
+/** Unicode's classes take milliseconds to compile, so ask this before using one. */
+export function isAscii(text: string): boolean {
+  return !/[\u0080-\uffff]/.test(text);
+}
 
 function escapeCharacter(char: string): string {
   const code = char.codePointAt(0) ?? 0;
@@ -24,8 +28,7 @@ function escapeCharacter(char: string): string {
  */
 export function escapeInvisible(text: string): string {
   if (!BEYOND_PLAIN_ASCII.test(text)) return text;
-  // Unicode's classes take milliseconds to compile.
-  return text.replace(BEYOND_ASCII.test(text) ? /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu : /[^ -~]/g, escapeCharacter);
+  return text.replace(isAscii(text) ? /[^ -~]/g : /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, escapeCharacter);
 }
 
 /** What stands between the quotes of a regular string. */
@@ -40,8 +43,8 @@ export function escapeInterpolated(text: string): string {
 
 /** Verbatim where that saves escapes, as in paths and regular expressions. */
 export function stringLiteral(text: string): string {
-  const backslashes = text.includes('\\') ? text.split('\\').length - 1 : 0;
-  const isVerbatim = backslashes > 1 && !text.includes('"') && escapeInvisible(text) === text;
+  if (!BEYOND_PLAIN_ASCII.test(text)) return `"${text}"`;
+  const isVerbatim = text.indexOf('\\') !== text.lastIndexOf('\\') && !text.includes('"') && escapeInvisible(text) === text;
   return isVerbatim ? `@"${text}"` : `"${escapeString(text)}"`;
 }
 

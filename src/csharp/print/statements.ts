@@ -88,7 +88,7 @@ function header(w: Writer, word: string, value: Syntax): void {
 /** Starts where the writer is, and leaves it at the end of the last line. */
 export function statement(w: Writer, node: Syntax): void {
   const { kids, text } = node;
-  const span = openSpan(w, node);
+  const span = w.spans && openSpan(w, node);
   switch (node.kind) {
     case Kind.ExpressionStatement:
       expression(w, kid(node, 0));

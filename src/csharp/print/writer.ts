@@ -33,6 +33,7 @@ const MAX_INDENT = 64;
 /** However deep the indentation, a line has this much room. */
 const MIN_ROOM = 60;
 const LINE_STARTS = Array.from({ length: MAX_INDENT + 1 }, (_, depth) => `\n${INDENT.repeat(depth)}`);
+const LINE_ROOMS = LINE_STARTS.map((_, depth) => Math.max(LINE_WIDTH - depth * INDENT.length, MIN_ROOM));
 
 export class Writer {
   text = '';
@@ -56,7 +57,7 @@ export class Writer {
 
   /** The columns of a new line that is indented once more. */
   get roomBelow(): number {
-    return Math.max(LINE_WIDTH - (this.depth + 1) * INDENT.length, MIN_ROOM);
+    return LINE_ROOMS[Math.min(this.depth + 1, MAX_INDENT)];
   }
 
   /** Notes a part that began at `start` and ends here. */
@@ -96,8 +97,10 @@ export class Writer {
       this.text += ' ';
       return;
     }
-    this.text += LINE_STARTS[Math.min(this.depth, MAX_INDENT)];
-    this.lineEnd = this.text.length + Math.max(LINE_WIDTH - this.depth * INDENT.length, MIN_ROOM);
+    const depth = Math.min(this.depth, MAX_INDENT);
+    const text = this.text + LINE_STARTS[depth];
+    this.text = text;
+    this.lineEnd = text.length + LINE_ROOMS[depth];
   }
 
   /** Call before `line` to leave an empty one. */

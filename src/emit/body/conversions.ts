@@ -239,7 +239,7 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
   const isDirect =
     isChecked ||
     (value.op !== Op.Box &&
-      (type.def?.isMissing === true || hasUnknownBase(from) || isImplicit) &&
+      (isImplicit || type.def?.isMissing === true || hasUnknownBase(from)) &&
       kind !== ConversionKind.UserDefined &&
       kind !== ConversionKind.Span);
   return castTo(em, isDirect ? operand : castTo(em, operand, em.known(Known.Object)), type);
@@ -250,10 +250,10 @@ export function testedValue(em: BodyEmitter, value: Node, type: Type): Expr {
   const operand = unboxed(em, value);
   const from = operand.type;
   if (from === null) return castTo(em, operand, em.known(Known.Object));
-  if (from.isOpen || type.isOpen || hasUnknownBase(from) || hasUnknownBase(type)) return operand;
+  if (from.isOpen || type.isOpen) return operand;
   const { kind, isImplicit } = em.binder.explicitTypeConversion(from, type.withoutNullable);
   const isDynamicTest = !isImplicit && (kind === ConversionKind.Reference || kind === ConversionKind.Unboxing);
-  return isDynamicTest ? operand : castTo(em, operand, em.known(Known.Object));
+  return isDynamicTest || hasUnknownBase(from) || hasUnknownBase(type) ? operand : castTo(em, operand, em.known(Known.Object));
 }
 
 function asOperator(em: BodyEmitter, node: Node, tested: Type): Expr {

@@ -208,8 +208,7 @@ export class BodyEmitter implements Site {
     return syntax(Kind.Block, this.statements(node.kids));
   }
 
-  statements(nodes: readonly Node[]): Syntax[] {
-    const out: Syntax[] = [];
+  statements(nodes: readonly Node[], out: Syntax[] = []): Syntax[] {
     if (this.isChecked || this.body.has(Feature.Checked)) addCheckedRuns(this, nodes, out);
     else for (let i = 0; i < nodes.length; i++) this.statement(nodes[i], out);
     return out;

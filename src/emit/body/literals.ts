@@ -1,9 +1,9 @@
 import { LanguageVersion } from '../../csharp/language.ts';
-import { wrapInteger } from '../../csharp/numeric.ts';
+import { isNativeCode, wrapInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
+import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
@@ -54,7 +54,7 @@ export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Typ
     new Expr(isBare ? cast(em.scope.type(type), written) : written, type),
     sizeOfCode(code) === 8 ? value : Number(value),
   );
-  if (stackKind(type) === StackKind.Native) exact.annotation = Annotation.NATIVE;
+  if (isNativeCode(code) || type.isPointer) exact.annotation = Annotation.NATIVE;
   const isPlain = isIntegerCode(known)
     ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX
     : type.isEnum && value === 0n && written.kind === Kind.Cast;

@@ -1,7 +1,7 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
 import { print } from '../../csharp/print/index.ts';
-import { comment, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { comment, Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
@@ -72,8 +72,6 @@ const IMPLIED_BY = new Map<string, Implied>([
   ['System.Reflection.DefaultMemberAttribute', Implied.DefaultMember],
 ]);
 
-const NO_LISTS: readonly Syntax[] = [];
-
 /** The compiler repeats a property's `MemberNotNull` and `MemberNotNullWhen` on its accessors. */
 function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadata } }: Attribute): boolean {
   if (!(entity instanceof Method) || !typeName.startsWith('System.Diagnostics.CodeAnalysis.MemberNotNull')) return false;
@@ -85,9 +83,9 @@ function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadat
 }
 
 function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
-  if (isCopiedFromProperty(entity, attribute)) return true;
-  if (attribute.typeName !== 'System.ObsoleteAttribute')
-    return ((IMPLIED_BY.get(attribute.typeName) ?? 0) & (implied | Implied.Reserved)) !== 0;
+  const impliedBy = IMPLIED_BY.get(attribute.typeName);
+  if (impliedBy !== undefined) return (impliedBy & (implied | Implied.Reserved)) !== 0;
+  if (attribute.typeName !== 'System.ObsoleteAttribute') return isCopiedFromProperty(entity, attribute);
   // Ref structs and constructors of types with required members are marked so that older compilers refuse them.
   const message = attribute.args[0]?.value;
   const isMarked = entity instanceof TypeDef ? entity.isByRefLike : entity instanceof Method && entity.isConstructor;
@@ -131,13 +129,17 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));
     }
   }
-  return found.length === 0 ? NO_LISTS : found.map((item) => (item.kind === Kind.Comment ? item : attributeList(item, target)));
+  return found.length === 0 ? NO_SYNTAX : found.map((item) => (item.kind === Kind.Comment ? item : attributeList(item, target)));
 }
 
 /** For a place within a line, where no comment can stand. */
 export function inlineAttributeLists(scope: FileScope, entity: Entity, implied: number = Implied.Nothing, target = ''): readonly Syntax[] {
   const lists = attributeLists(scope, entity, implied, target);
   return lists.length === 0 ? lists : lists.filter((list) => list.kind === Kind.AttributeList);
+}
+
+export function joined(first: readonly Syntax[], second: readonly Syntax[]): readonly Syntax[] {
+  return second.length === 0 ? first : [...first, ...second];
 }
 
 export function preamble(items: readonly Syntax[]): Syntax {

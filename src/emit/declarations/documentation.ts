@@ -7,10 +7,10 @@ const DECLARATIONS = [Kind.TypeDeclaration, Kind.MethodDeclaration, Kind.Propert
 /** The declaration with its XML documentation, if the assembly came with any, before its attributes. */
 export function documented(symbol: TypeDef | Member, declaration: Syntax): Syntax {
   const { documentation } = symbol.module;
+  if (documentation === null) return declaration;
   // A constructor may come with a helper after it.
-  if (documentation && declaration.kind === Kind.File)
-    return syntax(Kind.File, [documented(symbol, declaration.kids[0]), ...declaration.kids.slice(1)]);
-  const lines = documentation && DECLARATIONS.includes(declaration.kind) ? documentation.linesOf(symbol) : null;
+  if (declaration.kind === Kind.File) return syntax(Kind.File, [documented(symbol, declaration.kids[0]), ...declaration.kids.slice(1)]);
+  const lines = DECLARATIONS.includes(declaration.kind) ? documentation.linesOf(symbol) : null;
   if (lines === null || lines.length === 0) return declaration;
   const [preamble, ...rest] = declaration.kids;
   const comment = syntax(Kind.Comment, [], lines.join('\n'));

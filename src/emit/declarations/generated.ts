@@ -13,7 +13,7 @@ const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I)/;
 
 /** Holds the bytes of array initializers, and helpers of any name. */
 function isDataHolder(def: TypeDef): boolean {
-  return def.name.startsWith('<PrivateImplementationDetails>') && hasGeneratedName(def);
+  return def.name[0] === '<' && def.name.startsWith('<PrivateImplementationDetails>') && hasGeneratedName(def);
 }
 
 export function isGeneratedNestedType(def: TypeDef): boolean {

@@ -8,7 +8,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { hasGeneratedName } from '../identifiers.ts';
-import { attributeList, attributeLists, Implied, preamble } from './attributes.ts';
+import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
 import { isGeneratedMember } from './generated.ts';
 import { type MethodCode, methodCode, within } from './method-code.ts';
 import {
@@ -38,7 +38,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 export function methodAttributes(scope: FileScope, method: Method, implied: number): readonly Syntax[] {
   const own = attributeLists(scope, method, implied);
   const { returnParameter } = method;
-  return returnParameter.isMissing ? own : [...own, ...attributeLists(scope, returnParameter, Implied.Nothing, 'return')];
+  return returnParameter.isMissing ? own : joined(own, attributeLists(scope, returnParameter, Implied.Nothing, 'return'));
 }
 
 /** In an extension block, `method` is the implementation of `declared`; elsewhere they are the same. */
@@ -49,7 +49,8 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
     const code = methodCode(scope, method, LanguageVersion.CSharp6);
     const implemented = explicitlyImplemented(method);
     const operator = implemented ? implementedOperator(implemented) : declared.isSpecialName ? declaredOperator(declared, settings) : null;
-    const generics = method.typeArguments.slice(method.typeArguments.length - declared.typeArguments.length);
+    const generics =
+      declared === method ? method.typeArguments : method.typeArguments.slice(method.typeArguments.length - declared.typeArguments.length);
     const result = returnType(scope, method);
     const parameters = parameterList(scope, method, method.parameterTypes.length - declared.parameterTypes.length);
     const qualifier = implemented ? implementedInterface(scope, method, implemented) : NONE;

@@ -16,7 +16,7 @@ const FIRST_WITH_SKIP_INIT = 5;
 const fromOtherLanguage = new WeakMap<Module, boolean>();
 
 function isFromOtherLanguage(module: Module): boolean {
-  const answer = fromOtherLanguage.get(module) ?? [module, ...module.system.directReferences].some(({ name }) => OTHER_LANGUAGE.test(name));
+  const answer = fromOtherLanguage.get(module) ?? [module, ...module.file.references()].some(({ name }) => OTHER_LANGUAGE.test(name));
   fromOtherLanguage.set(module, answer);
   return answer;
 }

@@ -5,7 +5,7 @@ import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../cs
 import type { Entity } from '../../symbols/entity.ts';
 import { Event, type Method, type Property, RefKind } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
-import { attributeList, attributeLists, Implied, preamble } from './attributes.ts';
+import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { methodCode, NO_CODE, within } from './method-code.ts';
 import { methodAttributes } from './methods.ts';
@@ -24,11 +24,11 @@ import { declaredName } from './roles.ts';
 import { declaredType, implementedInterface, modified, parameterList, returnType } from './signatures.ts';
 
 export function isInitAccessor(setter: Method): boolean {
-  return setter.hasModifier(-1, `${COMPILER_SERVICES}.IsExternalInit`);
+  return setter.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit');
 }
 
 export function requiredWord(scope: FileScope, entity: Entity): string {
-  const isRequired = entity.hasAttribute(`${COMPILER_SERVICES}.RequiredMemberAttribute`);
+  const isRequired = entity.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute');
   return isRequired && scope.context.settings.version >= LanguageVersion.CSharp11 ? 'required ' : '';
 }
 
@@ -48,7 +48,7 @@ function accessorDeclaration(scope: FileScope, owner: Property | Event, accessor
     const isGenerated = isAutomatic || (accessor.isCompilerGenerated && !scope.context.settings.isLoweredView);
     let attributes = methodAttributes(scope, code, implied | (isGenerated ? Implied.Generated : Implied.Nothing));
     const value = word === 'get' ? undefined : code.parameters.at(-1);
-    if (value) attributes = [...attributes, ...attributeLists(scope, value, Implied.Nothing, 'param')];
+    if (value) attributes = joined(attributes, attributeLists(scope, value, Implied.Nothing, 'param'));
     const title = keyword(word);
     title.symbol = code;
     return syntax(Kind.MethodDeclaration, [preamble(attributes), NONE, title, NONE, NONE, NONE, body], modifiers.trimEnd());
@@ -97,7 +97,7 @@ export function propertyDeclaration(
   const isIndexer = property.parameterTypes.length > 0;
   const field = plan.fieldOf(property);
   let attributes = attributeLists(scope, property);
-  if (field) attributes = [...attributes, ...attributeLists(scope, field, Implied.Generated, 'field')];
+  if (field) attributes = joined(attributes, attributeLists(scope, field, Implied.Generated, 'field'));
   if (isIndexer && property.name !== 'Item' && !explicitlyImplemented(widest) && !isWrittenAsOverride(widest)) {
     attributes = [attributeList(pseudo(scope, COMPILER_SERVICES, 'IndexerName', stringLiteral(scope, property.name))), ...attributes];
   }

@@ -45,6 +45,7 @@ enum ImportFlags {
 }
 
 const REQUEST_MINIMUM = 8;
+const DEFAULT_CHAR_SET = `${INTEROP}.DefaultCharSetAttribute`;
 
 export function pseudo(scope: FileScope, namespace: string, typeName: string, ...args: Syntax[]): Syntax {
   return attributeOf(scope, frameworkType(scope, namespace, `${typeName}Attribute`).type, args);
@@ -65,7 +66,7 @@ function named(field: string, value: Syntax | number | boolean): Syntax {
 }
 
 function defaultCharSet({ module }: Entity): CharSet | undefined {
-  const found = module.attributesOf(1).find((attribute) => attribute.typeName === `${INTEROP}.DefaultCharSetAttribute`);
+  const found = module.attributesOf(1).find((attribute) => attribute.typeName === DEFAULT_CHAR_SET);
   return found && Number(found.args[0].value);
 }
 
@@ -108,6 +109,7 @@ export function addFieldFlags(scope: FileScope, field: Field, into: Syntax[]): v
 /** `implied` holds the implementation flags that the declaration gives by itself. */
 export function addMethodFlags(scope: FileScope, method: Method, implied: number, into: Syntax[]): void {
   let flags = method.implFlags & ~implied;
+  if (flags === 0 && !(method.flags & (MethodFlags.PInvoke | MethodFlags.HasSecurity))) return;
   if (method.flags & MethodFlags.PInvoke) {
     addDllImport(scope, method, into);
     flags &= ~MethodImplFlags.PreserveSig;

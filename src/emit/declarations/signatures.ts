@@ -1,7 +1,7 @@
 // Parameters, type parameters and constraints, for members, delegates, lambdas and local functions.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Kind, keyword, keywordCall, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Kind, keyword, keywordCall, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
@@ -15,7 +15,7 @@ import { annotationOf, Nullability, nullabilityOf } from '../annotations.ts';
 import { constant } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
 import { valueSyntax } from './attribute-syntax.ts';
-import { attributeList, Implied, inlineAttributeLists } from './attributes.ts';
+import { attributeList, Implied, inlineAttributeLists, joined } from './attributes.ts';
 import { decimalConstantOf } from './decimal-constants.ts';
 import { COMPILER_SERVICES, INTEROP, pseudo } from './pseudo-attributes.ts';
 import { parameterName } from './roles.ts';
@@ -23,6 +23,8 @@ import { parameterName } from './roles.ts';
 /** Indexed by `RefKind`. */
 const REF_WORDS = ['', 'ref', 'out', 'in', 'ref readonly'];
 export const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
+
+const NO_PARAMETERS = syntax(Kind.Arguments, NO_SYNTAX);
 
 export function modified(word: string, type: Syntax): Syntax {
   return syntax(Kind.ModifiedType, [type], word);
@@ -43,6 +45,7 @@ export function returnType(scope: FileScope, method: Method): Syntax {
 
 /** Those from `start` up to `end`, in parentheses. */
 export function parameterList(scope: FileScope, method: Method, start = 0, end = method.parameterTypes.length): Syntax {
+  if (start === end && !method.isVarArg) return NO_PARAMETERS;
   const { parameters, parameterTypes } = method;
   const written = new Array<Syntax>(end - start);
   let mayHaveDefault = scope.context.settings.version >= LanguageVersion.CSharp4 && !method.isVarArg;
@@ -69,11 +72,15 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
   if (parameter.flags === 0 && parameter.attributes.length === 0) return syntax(Kind.Parameter, [written, declared, NONE]);
 
   if (parameter.isParams && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13)) written = modified('params', written);
-  else if (version >= LanguageVersion.CSharp11 && parameter.hasAttribute(`${COMPILER_SERVICES}.ScopedRefAttribute`))
+  else if (version >= LanguageVersion.CSharp11 && parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'))
     written = modified('scoped', written);
   const value = mayHaveDefault && parameter.isOptional ? defaultValue(scope, parameter, type.withoutRef) : NONE;
   const lists = inlineAttributeLists(scope, parameter, value === NONE ? Implied.Nothing : Implied.DecimalConstant);
-  return syntax(Kind.Parameter, [written, declared, value, ...(value === NONE ? defaultAttributes(scope, parameter) : []), ...lists]);
+  const hasDefaultAttributes = value === NONE && (parameter.isOptional || parameter.constant !== undefined);
+  return syntax(
+    Kind.Parameter,
+    joined([written, declared, value], hasDefaultAttributes ? joined(defaultAttributes(scope, parameter), lists) : lists),
+  );
 }
 
 function defaultValue(scope: FileScope, parameter: Parameter, type: Type): Syntax {
@@ -98,7 +105,8 @@ function defaultAttributes(scope: FileScope, parameter: Parameter): Syntax[] {
 }
 
 /** The kids of a generic declaration's name. */
-export function typeParameterList(scope: FileScope, types: readonly Type[]): Syntax[] {
+export function typeParameterList(scope: FileScope, types: readonly Type[]): readonly Syntax[] {
+  if (types.length === 0) return NO_SYNTAX;
   return types.map((type) => {
     const { parameter } = type;
     const variance = (parameter?.flags ?? 0) & (GenericParamFlags.Covariant | GenericParamFlags.Contravariant);

@@ -1,11 +1,12 @@
 // Using what is marked `[Experimental("ID")]` is an error unless ID is suppressed, and the suppression leaves no trace.
 
-import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Attribute } from '../../symbols/attributes.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 
-const EXPERIMENTAL = 'System.Diagnostics.CodeAnalysis.ExperimentalAttribute';
+const NAMESPACE = 'System.Diagnostics.CodeAnalysis';
+const NAME = 'ExperimentalAttribute';
 const NAME_COLUMNS = new Map([
   [Table.TypeDef, Col.TypeDefName],
   [Table.MethodDef, Col.MethodDefName],
@@ -24,14 +25,25 @@ function namesUsedBy({ metadata: md }: Module): Set<string> {
   return names;
 }
 
+/** The tokens by which a module could apply the attribute, which it may define for itself. */
+function constructorsIn({ metadata: md, namespaces }: Module): number[] {
+  const own = namespaces.get(NAMESPACE)?.get(NAME) ?? 0;
+  const methods = tableOf(own) === Table.TypeDef ? md.list(Col.TypeDefMethodList, rowOf(own)) : [];
+  const tokens = methods.map((row) => makeToken(Table.MethodDef, row));
+  for (let type = md.rowCount(Table.TypeRef); type > 0; type--) {
+    if (md.string(Col.TypeRefName, type) !== NAME || md.string(Col.TypeRefNamespace, type) !== NAMESPACE) continue;
+    for (const row of md.rowsWhere(Col.MemberRefClass, makeToken(Table.TypeRef, type))) tokens.push(makeToken(Table.MemberRef, row));
+  }
+  return tokens;
+}
+
 /** Goes by simple names alone, since suppressing an id too many does no harm. */
 export function experimentalIds({ main, directReferences }: TypeSystem): string[] {
   const ids = new Set<string>();
   let used: Set<string> | undefined;
   for (const module of [main, ...directReferences]) {
     const md = module.metadata;
-    for (let row = md.rowCount(Table.CustomAttribute); row > 0; row--) {
-      if (module.typeNameAt(md.token(Col.CustomAttributeType, row)) !== EXPERIMENTAL) continue;
+    for (const row of constructorsIn(module).flatMap((token) => md.rowsWhere(Col.CustomAttributeType, token))) {
       const parent = md.token(Col.CustomAttributeParent, row);
       const column = NAME_COLUMNS.get(tableOf(parent));
       used ??= namesUsedBy(main);

@@ -1,5 +1,6 @@
 // Which file each type goes to. Names come from the assembly, so they are made safe before they become paths.
 
+import { isAscii } from '../../csharp/print/literals.ts';
 import type { Context } from '../../raise/context.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isFileLocal, sourceName } from '../identifiers.ts';
@@ -24,7 +25,8 @@ export interface ProjectFile {
 
 /** One part of a path, valid on every system and never `.` or `..`. */
 export function safeFileName(name: string): string {
-  let safe = name.normalize('NFC').replace(/[^\p{L}\p{N}\p{M}_.-]|^\.|(?<=\.)\./gu, '-');
+  const letters = isAscii(name) ? name.replace(/[^\w.-]/g, '-') : name.normalize('NFC').replace(/[^\p{L}\p{N}\p{M}_.-]/gu, '-');
+  let safe = letters.replace(/^\.|(?<=\.)\./g, '-');
   if (safe.length * 3 > MAX_NAME_BYTES) safe = safe.slice(0, new TextEncoder().encodeInto(safe, new Uint8Array(MAX_NAME_BYTES)).read);
   return safe.replace(/\.$/, '-').replace(WINDOWS_DEVICE, '$&_') || '-';
 }
@@ -36,7 +38,7 @@ export function foldCase(path: string): string {
 /** Types whose paths differ only by case, or whose names differ only by arity, share a file. */
 export function projectFiles(context: Context, nestedDirectories: boolean): ProjectFile[] {
   const folders = new Map([['properties/', 'Properties/']]);
-  const folderOf = (namespace: string): string => {
+  const nameFolder = (namespace: string): string => {
     const parts = namespace === '' ? [] : nestedDirectories ? namespace.split('.', MAX_FOLDER_DEPTH) : [namespace];
     return parts.reduce((parent, part) => {
       const safe = safeFileName(part);
@@ -48,14 +50,20 @@ export function projectFiles(context: Context, nestedDirectories: boolean): Proj
 
   const reserved = [ASSEMBLY_INFO_PATH, HELPERS_PATH].map(foldCase);
   const files = new Map<string, ProjectFile>();
+  const folderByNamespace = new Map<string, string>();
   for (const types of fileLocalGroups(topLevelTypes(context))) {
     const namesake = types.find((def) => !isFileLocal(def)) ?? types[0];
-    const stem = folderOf(namesake.namespace) + safeFileName(sourceName(namesake));
-    // Only a file of its own keeps a `file` type from meeting another of its name.
-    const isShareable = (path: string): boolean => !files.has(foldCase(path)) || !types.some(isFileLocal);
+    const folder = folderByNamespace.get(namesake.namespace) ?? nameFolder(namesake.namespace);
+    folderByNamespace.set(namesake.namespace, folder);
+    const stem = folder + safeFileName(sourceName(namesake));
     let path = `${stem}.cs`;
-    for (let n = 2; reserved.includes(foldCase(path)) || !isShareable(path); n++) path = `${stem}${n}.cs`;
-    if (!files.get(foldCase(path))?.types.push(...types)) files.set(foldCase(path), { path, types });
+    let key = foldCase(path);
+    // Only a file of its own keeps a `file` type from meeting another of its name.
+    for (let n = 2; reserved.includes(key) || (files.has(key) && types.some(isFileLocal)); n++) {
+      path = `${stem}${n}.cs`;
+      key = foldCase(path);
+    }
+    if (!files.get(key)?.types.push(...types)) files.set(key, { path, types });
   }
   return [...files.values()];
 }

@@ -2,10 +2,9 @@
 // No attribute records that, but the IL shows it:   call F; stloc.0; ldloc.0; callvirt G   in place of   call F; callvirt G
 
 import { BadImageError } from '../../metadata/blob.ts';
-import { InstructionReader } from '../../metadata/method-body.ts';
+import { InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
 import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Table } from '../../metadata/schema.ts';
-import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 
 /** The compiler's own temporaries are switched on, compared, converted for a `return` or read as a struct. */
@@ -14,32 +13,38 @@ const MAX_METHODS_READ = 3000;
 /** Of the variables that are stored once and read once, the largest share that a plain build reads straight after the store. */
 const PLAIN_SHARE = 0.08;
 const LEAST_EVIDENCE = 3;
+/** More uses than count as "once", since an address may be read and written any number of times. */
+const ADDRESS_USES = 3;
 
-function slotOf({ opcode, operand }: InstructionReader, first: Opcode, short: Opcode): number {
-  return opcode === short ? operand : opcode >= first && opcode < first + 4 ? opcode - first : -1;
+function isCall(opcode: Opcode): boolean {
+  return opcode === Opcode.Call || opcode === Opcode.Callvirt || opcode === Opcode.Newobj;
 }
 
 /** Adds to the counts of variables that are used once, and of those among them that the stack could have held. */
-function count(method: Method, counts: { once: number; needless: number }): void {
-  const { code, localsToken, clauses } = method.readBody();
-  if (localsToken === 0) return;
+function count({ code, clauses }: MethodBody, counts: { once: number; needless: number }): void {
   const uses: number[] = [];
-  const readAtOnce = new Set<number>();
-  let [previous, beforePrevious, stored, candidate] = [Opcode.Nop, Opcode.Nop, -1, -1];
-  for (const il = new InstructionReader(code); il.next(); ) {
-    const store = slotOf(il, Opcode.Stloc0, Opcode.StlocS);
-    const load = slotOf(il, Opcode.Ldloc0, Opcode.LdlocS);
-    const slot = il.opcode === Opcode.LdlocaS ? il.operand : Math.max(store, load);
-    if (slot >= 0) uses[slot] = (uses[slot] ?? 0) + (il.opcode === Opcode.LdlocaS ? 3 : 1);
-    if (candidate >= 0 && !AFTER_TEMPORARY.test(mnemonic(il.opcode))) readAtOnce.add(candidate);
-    const isResult = beforePrevious === Opcode.Call || beforePrevious === Opcode.Callvirt || beforePrevious === Opcode.Newobj;
-    candidate = load >= 0 && load === stored && isResult && !clauses.some(({ tryStart }) => tryStart === il.offset) ? load : -1;
-    stored = store;
-    beforePrevious = previous;
-    previous = il.opcode;
+  /** By slot, what follows a load that comes straight after a call's result is stored. */
+  const followers: Opcode[] = [];
+  let previous = Opcode.Nop;
+  let storedResult = -1;
+  let candidate = -1;
+  for (const il = new InstructionReader(code); il.next(); previous = il.opcode) {
+    const { opcode } = il;
+    if (candidate >= 0) followers[candidate] = opcode;
+    const stored = storedResult;
+    storedResult = candidate = -1;
+    const isShort = opcode >= Opcode.Ldloc0 && opcode <= Opcode.Stloc3;
+    if (!isShort && (opcode < Opcode.LdlocS || opcode > Opcode.StlocS)) continue;
+    const slot = isShort ? (opcode - Opcode.Ldloc0) % 4 : il.operand;
+    uses[slot] = (uses[slot] ?? 0) + (opcode === Opcode.LdlocaS ? ADDRESS_USES : 1);
+    if (isShort ? opcode >= Opcode.Stloc0 : opcode === Opcode.StlocS) storedResult = isCall(previous) ? slot : -1;
+    else if (slot === stored && !clauses.some(({ tryStart }) => tryStart === il.offset)) candidate = slot;
   }
-  counts.once += uses.filter((total) => total === 2).length;
-  counts.needless += [...readAtOnce].filter((slot) => uses[slot] === 2).length;
+  for (let slot = 0; slot < uses.length; slot++) {
+    if (uses[slot] !== 2) continue;
+    counts.once++;
+    if (followers[slot] !== undefined && !AFTER_TEMPORARY.test(mnemonic(followers[slot]))) counts.needless++;
+  }
 }
 
 /** Whether a rebuild should be optimised with `-debug+`. Older compilers keep every variable too. */
@@ -50,7 +55,8 @@ export function keepsVariables(module: Module): boolean {
   for (let row = 1; row <= total; row += Math.ceil(total / MAX_METHODS_READ)) {
     try {
       const method = module.methodDef(row);
-      if (method.hasBody) count(method, counts);
+      const body = method.hasBody ? method.readBody() : null;
+      if (body?.localsToken) count(body, counts);
     } catch (error) {
       // The damage is reported when the method is decompiled.
       if (!(error instanceof BadImageError)) throw error;

@@ -1,10 +1,13 @@
 // The text of MSBuild files.
 
+import { isAscii } from '../../csharp/print/literals.ts';
+
 /** Keeps text from an assembly literal, both to XML and to MSBuild, which would expand `$(…)` and split at `;`. */
 export function escapeValue(text: string): string {
   const hex = (char: string): string => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-  return text
-    .replace(/[%$@;'"?*<>&]|(?=\p{ASCII})\p{Cc}/gu, hex)
+  const escaped = text.replace(/[%$@;'"?*<>&]|[^ -~\u0080-\uFFFF]/g, hex);
+  if (isAscii(escaped)) return escaped;
+  return escaped
     .replace(/[\uFFFE\uFFFF\p{Cs}]/gu, '\uFFFD')
     .replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (char) => `&#${char.charCodeAt(0)};`);
 }

@@ -29,7 +29,7 @@ const NO_NAMESAKE = beforeCompile('RemoveOwnReference', 'A framework may hold an
 
 /** The name of the assembly that a rebuild makes. It is also a file's name. */
 export function buildableName(module: Module): string {
-  return module.name.replace(/[\\/:"\p{Cc}]|^\.+/gu, '-');
+  return module.name.replace(/[\\/:"]|[^ -~\u00a0-\uffff]|^\.+/g, '-');
 }
 
 export function projectFileName(module: Module): string {

@@ -47,8 +47,9 @@ function heading(em: BodyEmitter, { op, kids: [test, guard] }: Node): Syntax[] {
 }
 
 function section(em: BodyEmitter, node: Node): Syntax {
-  const cases = node.kids.slice(0, -1).map((one) => syntax(Kind.Case, heading(em, one)));
-  return syntax(Kind.Section, [...cases, ...em.statements(node.lastKid.kids)]);
+  const parts: Syntax[] = [];
+  for (let i = 0; i < node.kids.length - 1; i++) parts.push(syntax(Kind.Case, heading(em, node.kids[i])));
+  return syntax(Kind.Section, em.statements(node.lastKid.kids, parts));
 }
 
 function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
