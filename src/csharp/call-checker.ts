@@ -140,7 +140,7 @@ function whenWins(method: Method, overloads: readonly Method[]): Wins {
   for (const other of overloads) {
     if (other === definition) continue;
     if (priorityOf(other) > priority) return Wins.Unknown;
-    if (other.signature.parameterTypes.length === parameterTypes.length && sameTypes(owner.member(other).parameterTypes, parameterTypes))
+    if (other.parameterCount === parameterTypes.length && sameTypes(owner.member(other).parameterTypes, parameterTypes))
       return Wins.Unknown;
   }
   return Wins.WhenExact;

@@ -55,8 +55,7 @@ export class ExtensionLookup {
     if (known !== undefined) return known;
     const methods: Method[] = [];
     for (const def of this.classesIn(namespace, name)) {
-      for (const method of def.methodsNamed(name))
-        if (method.isExtension && method.signature.parameterTypes.length > 0) methods.push(method);
+      for (const method of def.methodsNamed(name)) if (method.isExtension && method.parameterCount > 0) methods.push(method);
     }
     byName.set(name, methods);
     return methods;

@@ -92,8 +92,7 @@ function claimOf(symbol: Named): number {
 }
 
 function mayShare(a: Named, b: Named): boolean {
-  if (a instanceof Method)
-    return b instanceof Method && (a.signature.parameterTypes.length !== b.signature.parameterTypes.length || mayOverload(a, b));
+  if (a instanceof Method) return b instanceof Method && (a.parameterCount !== b.parameterCount || mayOverload(a, b));
   if (a instanceof TypeDef) return b instanceof TypeDef && a.arity !== b.arity;
   return a instanceof Property && b instanceof Property && a.parameterTypes.length + b.parameterTypes.length > 0;
 }
