@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
+import { receiverKey } from '../src/csharp/extension-lookup.ts';
 import { AssemblyFile } from '../src/metadata/assembly-file.ts';
 import { Access } from '../src/metadata/flags.ts';
 import type { FrameworkIndex } from '../src/metadata/framework.ts';
@@ -22,9 +23,10 @@ const licence = readFileSync(join(dirname(dotnet), 'LICENSE.txt'));
 const index: FrameworkIndex = { version: core.identity.version[0], assemblies: '', facades: '', types: {}, extensions: {} };
 const entries: Zippable = { LICENSE: licence };
 
-function addWord(table: Record<string, Record<string, string>>, namespace: string, key: string, word: string): void {
-  table[namespace] ??= {};
-  table[namespace][key] = `${table[namespace][key] ?? ' '}${word} `;
+function addWord(table: Record<string, Record<string, string>>, outer: string, inner: string, word: string): void {
+  table[outer] ??= {};
+  const words = table[outer][inner] ?? ' ';
+  if (!words.includes(` ${word} `)) table[outer][inner] = `${words}${word} `;
 }
 
 for (const file of files) {
@@ -37,8 +39,10 @@ for (const file of files) {
   index[list] = `${index[list]} ${name}`.trim();
   for (const def of types) {
     addWord(index.types, def.namespace, name, def.metadataName);
-    const extensions = new Set(def.methods.filter((method) => method.isExtension).map((method) => method.name));
-    for (const method of extensions) addWord(index.extensions, def.namespace, def.metadataName, method);
+    for (const { name: method, parameterTypes } of def.methods.filter(({ isExtension }) => isExtension)) {
+      index.extensions[def.namespace] ??= {};
+      addWord(index.extensions[def.namespace], def.metadataName, receiverKey(parameterTypes[0]), method);
+    }
   }
 }
 

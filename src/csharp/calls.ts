@@ -27,11 +27,19 @@ export function overloadsAt(
 }
 
 /** Tries the extension methods of each scope in turn, unless the type's own methods have decided the matter. */
-function orExtension(binder: Binder, own: Resolution, site: Site, receiver: Operand, name: string, prepare: () => Overloads): Resolution {
+function orExtension(
+  binder: Binder,
+  own: Resolution,
+  site: Site,
+  receiver: Operand,
+  name: string,
+  explains: boolean,
+  prepare: () => Overloads,
+): Resolution {
   if (own.best !== null || own.failure === Failure.Ambiguous || receiver.form === Form.Base || receiver.form === Form.Dynamic) return own;
   let nearest = own;
   for (const scope of site.extensionScopes()) {
-    const methods = binder.extensions.inScope(scope, name, site.currentType);
+    const methods = binder.extensions.inScope(scope, name, site.currentType, explains ? null : receiver.type);
     if (methods.length === 0) continue;
     const overloads = prepare();
     overloads.isExtension = true;
@@ -62,7 +70,7 @@ export function resolveCall(
   };
   const own = found.isFound ? prepare(args).resolve(found.methods) : failed(found.isInaccessible ? Failure.Inaccessible : Failure.NotFound);
   if (own.best !== null || !(receiver instanceof Operand)) return own;
-  return orExtension(binder, own, site, receiver, name, () => prepare([receiver].concat(args)));
+  return orExtension(binder, own, site, receiver, name, explains, () => prepare([receiver].concat(args)));
 }
 
 export function resolveConstructor(binder: Binder, site: Site, type: Type, args: readonly Operand[], isInitializer: boolean): Resolution {
@@ -107,5 +115,5 @@ export function resolveGroup(binder: Binder, group: MethodGroup, args: readonly 
     return overloads;
   };
   const own = prepare(args).resolve(group.methods);
-  return site && receiver ? orExtension(binder, own, site, receiver, group.name, () => prepare([receiver, ...args])) : own;
+  return site && receiver ? orExtension(binder, own, site, receiver, group.name, true, () => prepare([receiver, ...args])) : own;
 }

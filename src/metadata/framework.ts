@@ -13,8 +13,8 @@ export interface FrameworkIndex {
   facades: string;
   /** By namespace and assembly, the metadata names of the public top-level types. */
   types: Record<string, Record<string, string>>;
-  /** By namespace and class, the names of the extension methods. */
-  extensions: Record<string, Record<string, string>>;
+  /** By namespace, class and receiver, the names of the extension methods. See `receiverKey`. */
+  extensions: Record<string, Record<string, Record<string, string>>>;
 }
 
 const index: FrameworkIndex = indexData;
@@ -25,7 +25,7 @@ function properName(name: string): string | undefined {
   return byLowerName.get(name.toLowerCase());
 }
 
-function listsOf(table: FrameworkIndex['types'], namespace: string): Readonly<Record<string, string>> {
+function listsOf<T>(table: Record<string, Record<string, T>>, namespace: string): Readonly<Record<string, T>> {
   return Object.hasOwn(table, namespace) ? table[namespace] : {};
 }
 
@@ -54,10 +54,16 @@ export function frameworkHomeOf(namespace: string, metadataName: string): Assemb
   return name ? { name, version: [index.version, 0, 0, 0], culture: '', flags: 0, publicKey: new Uint8Array() } : null;
 }
 
-/** The classes of a namespace that have an extension method of this name, or of any. */
-export function frameworkExtensionClasses(namespace: string, method: string | null): string[] {
-  const lists = listsOf(index.extensions, namespace);
-  return Object.keys(lists).filter((name) => method === null || lists[name].includes(` ${method} `));
+/** The classes of a namespace that have extension methods. */
+export function frameworkExtensionClasses(namespace: string): string[] {
+  return Object.keys(listsOf(index.extensions, namespace));
+}
+
+/** The receivers for which one of those classes has an extension method of this name. */
+export function frameworkReceivers(namespace: string, className: string, method: string): string[] {
+  const lists = index.extensions[namespace][className];
+  const word = ` ${method} `;
+  return Object.keys(lists).filter((receiver) => lists[receiver].includes(word));
 }
 
 /** The reference assemblies' metadata, in `dotnet-api.zip`. The archive is asked for only once an assembly is. */

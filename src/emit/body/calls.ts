@@ -141,7 +141,8 @@ function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method
   scope.assume((laterImports) => {
     const { args, withTypeArguments, isExpanded } = bound;
     const isContested =
-      args.some(({ group }) => group !== null) || binder.extensions.inScope(laterImports, method.name, currentType).length > 0;
+      args.some(({ group }) => group !== null) ||
+      binder.extensions.inScope(laterImports, method.name, currentType, receiver.type).length > 0;
     const site = { currentType, extensionScopes: () => scope.extensionScopes() };
     return !isContested || binder.bindsTo(site, receiver, method, args, withTypeArguments, isExpanded);
   });
