@@ -95,7 +95,7 @@ export enum Feature {
   LocalAlloc = 1 << 7,
   /** It makes a delegate or takes a method's address. */
   MethodPointer = 1 << 8,
-  /** It names a type or member whose name starts with `<`, or that is marked as the compiler's. */
+  /** It names a type or member whose name starts with `<`, or that is marked as the compiler's, other than a backing field. */
   Generated = 1 << 9,
   ExpressionTree = 1 << 10,
   Dynamic = 1 << 11,
@@ -103,6 +103,16 @@ export enum Feature {
   Tuple = 1 << 13,
   Checked = 1 << 14,
   Locals = 1 << 15,
+  /** It calls `string.Concat`, `string.Format` or the factory of `FormattableString`. */
+  Text = 1 << 16,
+  /** It makes an `Index` or a `Range`, or slices an array. */
+  Ranges = 1 << 17,
+  /** It has a span or something else that a collection expression may have been lowered to. */
+  Collections = 1 << 18,
+  Activator = 1 << 19,
+  Deconstruct = 1 << 20,
+  Enumerator = 1 << 21,
+  IndirectCall = 1 << 22,
 
   // What passes have found since.
   /** It is the code of a state machine. */

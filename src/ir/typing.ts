@@ -19,7 +19,10 @@ export enum StackKind {
 
 export function stackKind(type: Type): StackKind {
   const { code } = type;
-  if (code >= Known.Boolean && code <= Known.UInt32) return StackKind.Int32;
+  return code >= Known.Boolean && code <= Known.UInt32 ? StackKind.Int32 : otherStackKind(type, code);
+}
+
+function otherStackKind(type: Type, code: Known): StackKind {
   if (code === Known.Int64 || code === Known.UInt64) return StackKind.Int64;
   if (isFloatCode(code)) return StackKind.Float;
   if (code === Known.IntPtr || code === Known.UIntPtr || type.isPointer) return StackKind.Native;

@@ -27,8 +27,10 @@ export function contains(node: Node, test: (node: Node) => boolean): boolean {
 export function mentions(node: Node, local: Local): number {
   if (node.op === Op.Local) return node.operand === local ? 1 : 0;
   let count = 0;
-  const { kids } = node;
-  for (let i = 0; i < kids.length; i++) count += mentions(kids[i], local);
+  for (const kid of node.kids) {
+    if (kid.op !== Op.Local) count += mentions(kid, local);
+    else if (kid.operand === local) count++;
+  }
   return count;
 }
 

@@ -25,7 +25,7 @@ export enum Clue {
   UsedAgain = 1 << 9,
   Addressed = 1 << 10,
 
-  // The value that an Assign stores.
+  // The value that an Assign stores, or that a Branch compares with null.
   OfVariable = 1 << 11,
   /** A field or property. */
   OfMember = 1 << 12,
@@ -46,10 +46,13 @@ export enum Clue {
   BeforeBranch = 1 << 23,
   BeforeReturn = 1 << 24,
   BeforeTry = 1 << 25,
+  BeforeThrow = 1 << 26,
+  /** A Branch is followed by an Assign and a Goto, as the first arm of a choice is. */
+  BeforeArm = 1 << 27,
 
-  // The previous statement.
-  AfterAssign = 1 << 26,
-  AfterBranch = 1 << 27,
+  // The previous statement; not noted at a Branch.
+  AfterAssign = 1 << 28,
+  AfterBranch = 1 << 29,
 }
 
 const OF_VALUE = tableByOp(Clue.None, [
@@ -70,6 +73,7 @@ const OF_NEXT = tableByOp(Clue.None, [
   [Clue.BeforeBranch, Op.Branch],
   [Clue.BeforeReturn, Op.Return],
   [Clue.BeforeTry, Op.Try],
+  [Clue.BeforeThrow, Op.Throw],
 ]);
 
 const OF_PREVIOUS = tableByOp(Clue.None, [
@@ -79,8 +83,14 @@ const OF_PREVIOUS = tableByOp(Clue.None, [
 
 export function cluesAt(cursor: Cursor): number {
   const { op, kids } = cursor.current;
-  let clues = (cursor.isStructured ? Clue.Structured : Clue.Flat) | OF_NEXT[cursor.next.op] | OF_PREVIOUS[cursor.previous.op];
-  if (op !== Op.Assign) return op === Op.Branch && isNullTest(kids[0]) ? clues | Clue.TestsNull : clues;
+  const next = cursor.next.op;
+  let clues = (cursor.isStructured ? Clue.Structured : Clue.Flat) | OF_NEXT[next];
+  if (op === Op.Branch) {
+    if (next === Op.Assign && cursor.at(2).op === Op.Goto) clues |= Clue.BeforeArm;
+    return isNullTest(kids[0]) ? clues | Clue.TestsNull | OF_VALUE[kids[0].kids[0].op] : clues;
+  }
+  clues |= OF_PREVIOUS[cursor.previous.op];
+  if (op !== Op.Assign) return clues;
   clues |= OF_VALUE[kids[1].op];
   const local = cursor.stored;
   if (local === null) return clues | Clue.Elsewhere;

@@ -60,18 +60,18 @@ export class Context {
 
   /** Whether any declaration in a module has tuple names or is `dynamic`, or is `nint` where that differs from `IntPtr`. */
   hasAnnotations(module: Module): boolean {
-    let has = this.annotated.get(module);
-    if (has === undefined) {
-      const md = module.metadata;
-      has =
-        module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true ||
-        !this.binder.isIntPtrNumeric;
-      for (let row = md.rowCount(Table.TypeRef); row > 0 && !has; row--) {
-        const name = md.string(Col.TypeRefName, row);
-        has = name === 'TupleElementNamesAttribute' || name === 'DynamicAttribute';
-      }
-      this.annotated.set(module, has);
+    return this.annotated.get(module) ?? this.findAnnotations(module);
+  }
+
+  private findAnnotations(module: Module): boolean {
+    const md = module.metadata;
+    let has =
+      module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true || !this.binder.isIntPtrNumeric;
+    for (let row = md.rowCount(Table.TypeRef); row > 0 && !has; row--) {
+      const name = md.string(Col.TypeRefName, row);
+      has = name === 'TupleElementNamesAttribute' || name === 'DynamicAttribute';
     }
+    this.annotated.set(module, has);
     return has;
   }
 }

@@ -1,6 +1,5 @@
 import { type Body, Feature } from '../ir/body.ts';
 import type { Node, Op } from '../ir/node.ts';
-import type { Known } from '../symbols/known.ts';
 import type { Context } from './context.ts';
 import type { Cursor } from './cursor.ts';
 import type { Construct } from './settings.ts';
@@ -42,8 +41,6 @@ export interface StatementRule extends Step {
 /** Tried at each node with one of the ops `on`, kids first. It returns the replacement, on which all rules are tried again, or null. */
 export interface ExpressionRule extends Step {
   readonly on: readonly Op[];
-  /** On a call, property or construction, it is only tried for the members of these types. */
-  readonly owners?: readonly Known[];
   apply(node: Node, body: Body, context: Context): Node | null;
 }
 

@@ -1,7 +1,6 @@
 import { type Body, Feature } from '../ir/body.ts';
 import { type Node, Op, tableByOp } from '../ir/node.ts';
 import { blocksIn, flatBlocks } from '../ir/walk.ts';
-import { Known } from '../symbols/known.ts';
 import { Clue, cluesAt } from './clues.ts';
 import type { Context } from './context.ts';
 import { Cursor } from './cursor.ts';
@@ -14,61 +13,55 @@ const ALWAYS = 1 << 29;
 const SPARE_STEPS = 100_000;
 const STEPS_PER_STATEMENT = 200;
 
-type Rule = StatementRule | ExpressionRule;
-
 /** A rule as the walks see it: one shape for all keeps them monomorphic. */
-interface Candidate<R extends Rule> {
+interface Candidate<Action> {
   readonly needs: number;
-  readonly apply: R['apply'];
-  /** What `fits` goes by. */
-  readonly condition: R extends StatementRule ? number : readonly Known[] | null;
+  readonly given: number;
+  readonly apply: Action;
 }
 
-/** Finds the few rules to try at a node, by its op and a number that says more of it. */
-class RuleIndex<R extends Rule> {
+/** The rules to try at each op. */
+class RuleTable<R extends StatementRule | ExpressionRule> {
   /** For each op, the features that any of its rules needs. */
-  readonly needs = tableByOp(Feature.None, []);
-  private readonly byOp = tableByOp<Candidate<R>[] | null>(null, []);
-  private readonly byKey = tableByOp<Map<number, Candidate<R>[]> | null>(null, []);
-  private readonly fits: (condition: Candidate<R>['condition'], key: number) => boolean;
+  readonly neededAt = tableByOp(Feature.None, []);
+  readonly byOp = tableByOp<readonly Candidate<R['apply']>[]>([], []);
+  private readonly byClues = tableByOp<Map<number, Candidate<R['apply']>[]> | null>(null, []);
 
-  constructor(fits: RuleIndex<R>['fits']) {
-    this.fits = fits;
-  }
-
-  add({ on, needs, apply }: R, condition: Candidate<R>['condition']): void {
-    const candidate = { needs: needs === Feature.None ? ALWAYS : needs, apply, condition };
-    for (const op of on) {
-      this.needs[op] |= candidate.needs;
-      this.byOp[op] ??= [];
-      this.byOp[op].push(candidate);
+  constructor(rules: readonly R[], context: Context) {
+    for (const rule of rules) {
+      if (!isEnabled(rule, context)) continue;
+      const candidate = { needs: rule.needs || ALWAYS, given: ('given' in rule && rule.given) || Clue.None, apply: rule.apply };
+      for (const op of rule.on) {
+        this.neededAt[op] |= candidate.needs;
+        this.byOp[op] = [...this.byOp[op], candidate];
+      }
     }
   }
 
-  at(op: Op, key: number): readonly Candidate<R>[] {
-    return this.byKey[op]?.get(key) ?? this.select(op, key);
+  /** Few combinations of clues occur, so the rules for each are picked out once. */
+  withClues(op: Op, clues: number): readonly Candidate<R['apply']>[] {
+    return this.byClues[op]?.get(clues) ?? this.select(op, clues);
   }
 
-  private select(op: Op, key: number): readonly Candidate<R>[] {
-    const { fits } = this;
-    const selected: Candidate<R>[] = [];
-    for (const candidate of this.byOp[op] ?? []) if (fits(candidate.condition, key)) selected.push(candidate);
-    this.byKey[op] ??= new Map();
-    this.byKey[op].set(key, selected);
+  private select(op: Op, clues: number): readonly Candidate<R['apply']>[] {
+    const missing = ~clues;
+    const selected: Candidate<R['apply']>[] = [];
+    for (const candidate of this.byOp[op]) if ((candidate.given & missing) === 0) selected.push(candidate);
+    this.byClues[op] ??= new Map();
+    this.byClues[op].set(clues, selected);
     return selected;
   }
 }
 
 /** Many statement rules as one walk: of flat code, and of structured code. */
 export function statementPasses(rules: readonly StatementRule[], context: Context): { flat: Pass; structured: Pass } {
-  const index = new RuleIndex<StatementRule>((given, clues) => (given & clues) === given);
-  for (const rule of rules) if (isEnabled(rule, context)) index.add(rule, rule.given ?? Clue.None);
-  const neededAt = index.needs;
+  const table = new RuleTable(rules, context);
+  const { neededAt } = table;
 
   const step = (cursor: Cursor, present: number): boolean => {
     cursor.look();
-    const candidates = index.at(cursor.current.op, cluesAt(cursor));
-    for (const { needs, apply } of candidates) if ((needs & present) !== 0 && apply(cursor)) return true;
+    const candidates = table.withClues(cursor.current.op, cluesAt(cursor));
+    for (const candidate of candidates) if ((candidate.needs & present) !== 0 && candidate.apply(cursor)) return true;
     return false;
   };
   const sweep = (body: Body, blocks: readonly Node[], isStructured: boolean): void => {
@@ -102,15 +95,11 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
 
 /** Many expression rules as one walk. Lambdas have been through the pipeline themselves, and are left alone. */
 export function expressionPass(rules: readonly ExpressionRule[], context: Context): Pass {
-  const index = new RuleIndex<ExpressionRule>((owners, owner) => owners === null || owners.includes(owner));
-  for (const rule of rules) if (isEnabled(rule, context)) index.add(rule, rule.owners ?? null);
-  const neededAt = index.needs;
+  const { neededAt, byOp } = new RuleTable(rules, context);
 
   const rewrite = (node: Node, body: Body, present: number): Node => {
-    const { op } = node;
-    const candidates = index.at(op, op === Op.Call || op === Op.Property || op === Op.New ? node.method.owner.known : Known.None);
-    for (const { needs, apply } of candidates) {
-      const result = (needs & present) !== 0 ? apply(node, body, context) : null;
+    for (const candidate of byOp[node.op]) {
+      const result = (candidate.needs & present) !== 0 ? candidate.apply(node, body, context) : null;
       if (result !== null) return rewrite(result.offset < 0 ? result.at(node) : result, body, present);
     }
     return node;
@@ -119,8 +108,8 @@ export function expressionPass(rules: readonly ExpressionRule[], context: Contex
     for (let i = 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
-      if (op === Op.Local || op === Op.Const || op === Op.Lambda || op === Op.LocalFunction) continue;
-      visit(kid.kids, body, present);
+      if (op <= Op.Local || op === Op.Const) continue;
+      if (op !== Op.Lambda && op !== Op.LocalFunction) visit(kid.kids, body, present);
       if ((neededAt[op] & present) !== 0) kids[i] = rewrite(kid, body, present);
     }
   };

@@ -17,14 +17,36 @@ export function featuresOfType(type: Type): number {
     return def.metadataName.includes('<') || (def.declaring !== null && def.isCompilerGenerated) ? Feature.Generated : Feature.None;
   if (known === Known.Nullable) return Feature.Nullable;
   if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return Feature.Tuple;
-  return known === Known.Expression ? Feature.ExpressionTree : known === Known.CallSiteOfT ? Feature.Dynamic : Feature.None;
+  switch (known) {
+    case Known.Span:
+    case Known.ReadOnlySpan:
+    case Known.ImmutableCollectionsMarshal:
+      return Feature.Collections;
+    case Known.Index:
+    case Known.Range:
+      return Feature.Ranges;
+    case Known.FormattableStringFactory:
+      return Feature.Text;
+    case Known.Activator:
+      return Feature.Activator;
+    case Known.Expression:
+      return Feature.ExpressionTree;
+    default:
+      return known === Known.CallSiteOfT ? Feature.Dynamic : Feature.None;
+  }
 }
 
-function featuresOfMember(member: Method | Field): number {
-  return (
-    featuresOfType(member.owner) |
-    (member.name.includes('<') ? Feature.Generated : member.name.startsWith('op_Checked') ? Feature.Checked : 0)
-  );
+function featuresOfMember({ owner, name }: Method | Field): number {
+  return featuresOfType(owner) | featuresOfName(name, owner.known);
+}
+
+function featuresOfName(name: string, owner: Known): number {
+  if (name.includes('<')) return name.endsWith('>k__BackingField') ? Feature.None : Feature.Generated;
+  if (owner === Known.String && (name === 'Concat' || name === 'Format')) return Feature.Text;
+  if (owner === Known.Array && name === 'Empty') return Feature.Collections;
+  if (owner === Known.RuntimeHelpers && name === 'GetSubArray') return Feature.Ranges;
+  if (name === 'GetEnumerator' || name === 'GetAsyncEnumerator') return Feature.Enumerator;
+  return name === 'Deconstruct' ? Feature.Deconstruct : name.startsWith('op_Checked') ? Feature.Checked : Feature.None;
 }
 
 /** What a call of a method stands for. */

@@ -158,6 +158,7 @@ export class OperationImporter {
         break;
       }
       case Opcode.Calli:
+        this.body.features |= Feature.IndirectCall;
         this.callIndirect();
         break;
       case Opcode.Sizeof:

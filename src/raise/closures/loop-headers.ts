@@ -20,7 +20,8 @@ export function settleLoopHeaders(body: Body): void {
 }
 
 function visit(node: Node, body: Body, isInLoop: boolean): void {
-  if (node.op === Op.Block) node.kids = node.kids.flatMap((kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
+  if (node.op === Op.Block && node.kids.some(isLoop))
+    node.kids = node.kids.flatMap((kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
   const { kids } = node;
   for (let i = 0; i < kids.length; i++) {
     if (!holdsBlocks(kids[i])) continue;

@@ -1,6 +1,6 @@
 // What the rules that fold collection expressions share. A Collection has the type that it is converted to, and a Spread that of its source.
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
@@ -27,6 +27,7 @@ export function hasSpread(node: Node): boolean {
 
 /** Replaces `count` statements by a store of what they built, or by nothing if the value can go where it is used. */
 export function finishCollection(cursor: Cursor, count: number, result: Local, value: Node, hasLoop: boolean): void {
+  cursor.body.features |= Feature.Collections;
   const isUsedOnce = result.uses === 1 && result.name === '';
   // A loop needs an empty stack, so what was evaluated before it went into temporaries.
   const slot = isUsedOnce && hasLoop ? Slot.find(cursor.at(count), result) : null;

@@ -26,10 +26,9 @@ const MAX_SEPARATE_ARGUMENTS = 4;
 
 export const concatenation: ExpressionRule = {
   name: 'concatenation',
-  needs: Feature.None,
+  needs: Feature.Text,
   construct: 'concat',
   on: [Op.Call],
-  owners: [Known.String],
   apply(node, _, context) {
     if (!isConcatCall(node)) return null;
     const [type] = node.method.parameterTypes;
@@ -146,7 +145,7 @@ function isAddedAsText(type: Type, { binder, system }: Context): boolean {
 
 export const copiedOperand: StatementRule = {
   name: 'copied operand',
-  needs: Feature.Locals,
+  needs: Feature.Text,
   construct: 'concat',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.InSlot | Clue.Addressed,

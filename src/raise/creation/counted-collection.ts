@@ -225,7 +225,7 @@ type PendingSpread = readonly [index: number, type: Type];
 /** Inlining stops at a Spread, so until the temporaries are back in place, the Collection's operand says where its spreads are. */
 export const pendingSpreads: ExpressionRule = {
   name: 'pending spreads',
-  needs: Feature.Locals,
+  needs: Feature.Collections,
   on: [Op.Collection],
   apply(node) {
     if (!Array.isArray(node.operand)) return null;

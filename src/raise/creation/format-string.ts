@@ -18,10 +18,9 @@ const PART = /((?:[^{}]|\{\{|\}\})+)|\{(0|[1-9]\d*)(?:,(0|-?[1-9]\d{0,5}))?(?::(
 
 export const formatString: ExpressionRule = {
   name: 'format string',
-  needs: Feature.None,
+  needs: Feature.Text,
   construct: 'interpolation',
   on: [Op.Call],
-  owners: [Known.String, Known.FormattableStringFactory],
   apply(node, body, context) {
     const { method, kids } = node;
     const isString = method.is(Known.String, 'Format');

@@ -111,9 +111,8 @@ function copyOf(record: Node, { type }: Node): Node {
 /** `new T()` is an Initializer with no items, whose creation is `default(T)`. */
 export const typeParameterCreation: ExpressionRule = {
   name: 'new T()',
-  needs: Feature.None,
+  needs: Feature.Activator,
   on: [Op.Call],
-  owners: [Known.Activator],
   apply: (node) =>
     isNewOfTypeParameter(node) ? new Node(Op.Initializer, node.type, null, [new Node(Op.Default, node.type, null, NO_KIDS)]) : null,
 };

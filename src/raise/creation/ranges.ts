@@ -8,10 +8,9 @@ import type { ExpressionRule } from '../pass.ts';
 
 export const rangeValue: ExpressionRule = {
   name: 'range value',
-  needs: Feature.None,
+  needs: Feature.Ranges,
   construct: 'ranges',
   on: [Op.New, Op.Call, Op.Property],
-  owners: [Known.Range, Known.Index, Known.RuntimeHelpers],
   apply(node) {
     const { kids, type } = node;
     if (isCall(node, Known.Index, '.ctor'))

@@ -69,7 +69,7 @@ export const bufferedSpan: StatementRule = {
 
 export const spanOfOne: StatementRule = {
   name: 'span of one',
-  needs: Feature.Locals,
+  needs: Feature.Collections,
   construct: 'collections',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedOnce | Clue.Addressed,
@@ -90,7 +90,6 @@ export const constantSpan: ExpressionRule = {
   name: 'constant span',
   needs: Feature.Generated,
   on: [Op.Call, Op.New],
-  owners: [Known.RuntimeHelpers, Known.ReadOnlySpan],
   apply({ type, kids, op, method }, _, context) {
     if (type.known !== Known.ReadOnlySpan || kids.length === 0) return null;
     const [element] = type.args;

@@ -17,7 +17,7 @@ import { collection, GROWS, hasSpread, spread } from './collection.ts';
 
 export const wrappedCollection: ExpressionRule = {
   name: 'wrapped collection',
-  needs: Feature.None,
+  needs: Feature.Collections | Feature.Generated,
   construct: 'collections',
   on: [Op.Call, Op.New],
   apply(node, _, { system, settings }) {

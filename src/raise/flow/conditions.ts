@@ -71,13 +71,13 @@ export const conditionalValue: StatementRule = {
   name: 'conditional value',
   needs: Feature.Branch,
   on: [Op.Branch],
-  given: Clue.BeforeAssign,
+  given: Clue.BeforeArm,
   apply(cursor) {
     const test = cursor.current;
     const whenFalse = cursor.next;
     const result = storedLocal(whenFalse);
     const exit = cursor.at(2);
-    if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || cursor.at(3).op !== Op.Label) return false;
+    if (result?.kind !== LocalKind.Stack || cursor.at(3).op !== Op.Label) return false;
     const whenTrue = cursor.at(4);
     if (cursor.at(3).operand !== test.operand || test.label.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
       return false;

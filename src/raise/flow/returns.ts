@@ -14,6 +14,7 @@ import type { Pass } from '../pass.ts';
 export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.Locals, run: foldReturnTemporary };
 
 function foldReturnTemporary(body: Body, context: Context): void {
+  if (!context.isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;
   if (last.op !== Op.Return || last.kids.length === 0 || last.kids[0].op !== Op.Local || list.length < 2) return;

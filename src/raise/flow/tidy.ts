@@ -4,7 +4,7 @@ import { type Body, Feature } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { blocksIn, contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
+import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
@@ -16,11 +16,12 @@ export const tidy: Pass = {
   needs: Feature.None,
   run(body: Body): void {
     const { root } = body;
-    const isStraight = !body.has(Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned | Feature.Closures);
-    if (body.has(Feature.Branch)) for (const owner of blocksIn(root)) tidyBlock(owner);
-    if (isStraight) restoreVariables(root, body);
-    else for (const owner of blocksIn(root)) restoreVariables(owner, body);
-    if (!isStraight && !body.has(Feature.StateMachine)) chainAlternatives(root.kids);
+    const hasBranches = body.has(Feature.Branch);
+    if (hasBranches) tidyBlock(root);
+    // A lambda that is one expression stays so.
+    if (body.parent === null || root.kids.length !== 1 || root.kids[0].op === Op.If)
+      restoreVariables(root, body.method.name.endsWith('ctor') ? afterInitializers(root.kids) : 0, body);
+    if (hasBranches && !body.has(Feature.StateMachine)) chainAlternatives(root.kids);
   },
 };
 
@@ -52,25 +53,25 @@ function chainAlternatives(statements: Node[]): void {
   statements.push(rest[0]);
 }
 
-function restoreVariables(owner: Node, body: Body): void {
+/** In all blocks under `owner`, and among its own statements from `first` on. */
+function restoreVariables(owner: Node, first: number, body: Body): void {
   const { kids } = owner;
-  // Nothing may come before a constructor's call of another.
-  const first = owner === body.root && body.method.name.endsWith('ctor') ? afterInitializers(kids) : 0;
-  const outermost = body.root.kids;
-  // A lambda stays one expression.
-  if (body.parent !== null && outermost.length === 1 && outermost[0].op !== Op.If) return;
+  const isBlock = owner.op === Op.Block;
   let out: Node[] | null = null;
-  for (let i = first, count = kids.length; i < count; i++) {
-    const restored = restoreErasedVariable(kids[i], body);
+  for (let i = 0, count = kids.length; i < count; i++) {
+    const node = kids[i];
+    if (holdsBlocks(node)) restoreVariables(node, 0, body);
+    const restored = isBlock && i >= first ? restoreErasedVariable(node, body) : null;
     if (restored !== null) {
       out ??= kids.slice(0, i);
       out.push(restored);
     }
-    out?.push(kids[i]);
+    out?.push(node);
   }
   if (out !== null) owner.kids = out;
 }
 
+/** Nothing may come before a constructor's call of another. */
 function afterInitializers(statements: readonly Node[]): number {
   return statements.findIndex((node) => node.op === Op.Call && node.method.isConstructor) + 1 || statements.length;
 }
@@ -78,12 +79,14 @@ function afterInitializers(statements: readonly Node[]): number {
 const LONGEST_ARM = 7;
 const LONGEST_JOINED = 18;
 
+/** Also the blocks under it, and those first. It may be any statement that holds some. */
 function tidyBlock(owner: Node): void {
   const { kids } = owner;
   let out: Node[] | null = null;
   for (let i = 0, count = kids.length; i < count; i++) {
     const node = kids[i];
     const { op } = node;
+    if (holdsBlocks(node)) tidyBlock(node);
     if (op === Op.While || op === Op.For || (op === Op.Return && node.kids[0]?.has(Flag.FromReturns))) {
       out ??= kids.slice(0, i);
       if (op === Op.Return) addReturn(node.kids[0], node, out);

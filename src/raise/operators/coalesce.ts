@@ -42,12 +42,11 @@ export const coalescing: StatementRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
-  given: Clue.Temporary,
+  given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
     const copy = cursor.current.kids[0].local;
     const isUnconstrained = copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType;
     if (isUnconstrained && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
-    if (copy.uses === 1) return foldStaticCast(cursor, copy);
     if (cursor.next.op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
     const use = copy.uses === 2 ? cursor.use() : null;
     const choice = use?.path.find((node) => node.op === Op.Conditional);
@@ -111,15 +110,22 @@ export const keptOrThrown: StatementRule = {
 };
 
 /** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
-function foldStaticCast(cursor: Cursor, copy: Local): boolean {
-  const value = cursor.current.kids[1];
-  const use = copy.kind === LocalKind.Slot && value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
-  if (use?.up(1).op !== Op.Coalesce) return false;
-  use.replace(0, heldAs(value, copy.type));
-  retire(copy);
-  cursor.replace(1);
-  return true;
-}
+export const castOperand: StatementRule = {
+  name: 'cast operand of coalesce',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot | Clue.UsedOnce,
+  apply(cursor) {
+    const [{ local: copy }, value] = cursor.current.kids;
+    const use = value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
+    if (use?.up(1).op !== Op.Coalesce) return false;
+    use.replace(0, heldAs(value, copy.type));
+    retire(copy);
+    cursor.replace(1);
+    return true;
+  },
+};
 
 function foldThrow(cursor: Cursor, copy: Local): boolean {
   const test = cursor.next;

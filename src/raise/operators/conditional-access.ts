@@ -131,10 +131,10 @@ export const erasedConditionalAccess: StatementRule = {
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.Branch],
-  given: Clue.TestsNull,
+  given: Clue.TestsNull | Clue.OfVariable,
   apply(cursor) {
     const tested = cursor.current.kids[0].kids[0];
-    if (tested.op !== Op.Local || !tested.type.isReferenceType) return false;
+    if (!tested.type.isReferenceType) return false;
     const { local } = tested;
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
     const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.next);

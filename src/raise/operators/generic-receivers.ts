@@ -69,7 +69,7 @@ export const chosenReceiver: StatementRule = {
   name: 'chosen receiver',
   needs: Feature.Branch,
   on: [Op.Branch],
-  given: Clue.BeforeAssign,
+  given: Clue.TestsNull | Clue.BeforeAssign,
   apply(cursor) {
     const test = cursor.current;
     if (testedByBranch(test).op !== Op.Default) return false;

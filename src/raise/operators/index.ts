@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { coalescing, erasedCoalesce, keptOrThrown } from './coalesce.ts';
+import { castOperand, coalescing, erasedCoalesce, keptOrThrown } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import {
@@ -20,8 +20,8 @@ import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
 import { partReturns, shareReturns } from './shared-return.ts';
 import { nullableOperators, tupleLiterals } from './spelling.ts';
 import { literalDeconstruction } from './swaps.ts';
-import { throwAmongOperands, throwingArm } from './throw-expressions.ts';
-import { tupleEquality } from './tuple-equality.ts';
+import { throwAmongOperands, throwingFirst, throwingSecond } from './throw-expressions.ts';
+import { literalEquality, tupleEquality } from './tuple-equality.ts';
 import { tupleConversion } from './tuples.ts';
 import { userLogical } from './user-logical.ts';
 
@@ -39,6 +39,7 @@ export const operators: Family = {
     copiedClassReceiver,
     liftedOperator,
     olderLiftedCopy,
+    castOperand,
     coalescing,
     keptOrThrown,
     referenceFill,
@@ -46,12 +47,14 @@ export const operators: Family = {
     copiedConditionalAccess,
     erasedConditionalAccess,
     indexedReceiver,
-    throwingArm,
+    throwingFirst,
+    throwingSecond,
     throwAmongOperands,
     userLogical,
     inPlaceValue,
     tupleConversion,
     tupleEquality,
+    literalEquality,
     tupleDeconstruction,
     callDeconstruction,
     copiedDeconstruction,

@@ -17,7 +17,7 @@ export const indexedReceiver: StatementRule = {
   needs: Feature.Branch,
   construct: 'ranges',
   on: [Op.Branch],
-  given: Clue.TestsNull,
+  given: Clue.TestsNull | Clue.OfVariable,
   apply(cursor) {
     const test = cursor.current;
     const tested = comparedWithNull(test.kids[0], Operator.NotEqual);

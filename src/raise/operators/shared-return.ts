@@ -3,19 +3,25 @@
 //
 //   r = s; if (s != null) goto E; … return x; … E: return r;    =>    … r = x; goto E; …
 
-import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo, statement, store } from '../../ir/build.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import type { Pass } from '../pass.ts';
 
+function isJoined({ stores, loads, kind }: Local): boolean {
+  return stores > 1 && loads <= 1 && kind === LocalKind.Stack;
+}
+
 /** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */
-function forEachSharedReturn({ root: { kids } }: Body, rewrite: (statements: Node[], end: Node, result: Local) => Node[]): void {
+function forEachSharedReturn(body: Body, rewrite: (statements: Node[], end: Node, result: Local) => Node[]): void {
+  if (!body.locals.some(isJoined)) return;
+  const { kids } = body.root;
   for (let end = kids.length - 2; end > 0; end--) {
     if (kids[end + 1].op !== Op.Return || kids[end].op !== Op.Label) continue;
     const returned = kids[end + 1].kids[0] ?? NOP;
-    if (!isStackLoad(returned) || returned.local.stores < 2 || returned.local.loads > 1) continue;
+    if (returned.op !== Op.Local || !isJoined(returned.local)) continue;
     let start = end;
     for (let left = returned.local.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.local) left--;
     const statements = kids.slice(start, end);

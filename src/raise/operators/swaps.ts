@@ -38,7 +38,7 @@ function foldExchange(cursor: Cursor, kept: Local): boolean {
   if (a === null || b === null || !isLoad(first.kids[1], kept) || a.whole === b.whole) return false;
   const isPlain = (local: Local): boolean =>
     local.kind !== LocalKind.Stack && !local.isCaptured && fitsTuple(local.type) && !local.isPinned;
-  if (!isPlain(a) || !isPlain(b) || !reads(saving.kids[1], b) || !reads(second.kids[1], a)) return false;
+  if (!isPlain(a) || !isPlain(b) || !reads(saving.kids[1], b) || !reads(second.kids[1], a) || !cursor.context.hasTuples) return false;
   retire(kept);
   return deconstruct(cursor, 3, [first.kids[0], second.kids[0]], [saving.kids[1], second.kids[1]]);
 }
@@ -51,7 +51,7 @@ export const literalDeconstruction: StatementRule = {
   given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeAssign,
   apply(cursor) {
     const first = cursor.current.kids[0].local;
-    if (first.addresses > 0 || cursor.at(2).op !== Op.Assign || !cursor.context.hasTuples) return false;
+    if (first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;
     while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
@@ -69,7 +69,7 @@ export const literalDeconstruction: StatementRule = {
     // The author's own variables give the same instructions, but have no other reason to be there.
     const isNeeded = (value: Node): boolean =>
       value.op === Op.Local || places.some((place) => contains(value, (node) => sameTree(node, place)));
-    if (saved === null || !(saved.count > 0 || values.some(isNeeded))) return false;
+    if (saved === null || !(saved.count > 0 || values.some(isNeeded)) || !cursor.context.hasTuples) return false;
     saved.restore(cursor);
     for (const { kids } of copies) retire(kids[0].local);
     return deconstruct(cursor, 2 * count, places, values);

@@ -25,24 +25,34 @@ function choice(test: Node, whenTrue: Node, whenFalse: Node): Node {
   );
 }
 
-export const throwingArm: StatementRule = {
-  name: 'throwing arm',
-  needs: Feature.Branch,
+export const throwingFirst: StatementRule = {
+  name: 'throwing first arm',
+  needs: Feature.Locals,
   on: [Op.Branch],
+  given: Clue.BeforeThrow,
   apply(cursor) {
     const test = cursor.current;
-    if (isThrowExpression(cursor, cursor.next) && isOwnLabel(cursor, 2, test)) {
-      const arm = cursor.at(3);
-      const result = storedLocal(arm);
-      const isArm = result?.kind === LocalKind.Stack && result.stores > 1 && !isStackLoad(arm.kids[1]);
-      if (!isArm || (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label)) return false;
-      arm.kids[1] = choice(test, arm.kids[1], cursor.next);
-      cursor.replace(3);
-      return true;
-    }
+    const arm = cursor.at(3);
+    const result = storedLocal(arm);
+    if (result?.kind !== LocalKind.Stack || result.stores < 2 || isStackLoad(arm.kids[1])) return false;
+    if (!isThrowExpression(cursor, cursor.next) || !isOwnLabel(cursor, 2, test)) return false;
+    if (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label) return false;
+    arm.kids[1] = choice(test, arm.kids[1], cursor.next);
+    cursor.replace(3);
+    return true;
+  },
+};
+
+export const throwingSecond: StatementRule = {
+  name: 'throwing second arm',
+  needs: Feature.Locals,
+  on: [Op.Branch],
+  given: Clue.BeforeArm,
+  apply(cursor) {
+    const test = cursor.current;
     const arm = cursor.next;
     const exit = cursor.at(2);
-    if (exit.op !== Op.Goto || storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
+    if (storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
     arm.kids[1] = choice(test, cursor.at(4), arm.kids[1]);
     exit.label.uses--;

@@ -13,6 +13,7 @@ import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
+import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -30,25 +31,39 @@ function leavesOf(type: Type, path: readonly number[]): Leaf[] {
   return elementsOf(type)?.flatMap((element, i) => leavesOf(element, [...path, i])) ?? [{ type, path }];
 }
 
+function isAvailable({ settings }: Context): boolean {
+  return settings.version >= LanguageVersion.CSharp7_3;
+}
+
 export const tupleEquality: StatementRule = {
   name: 'tuple equality',
+  needs: Feature.Tuple,
+  construct: 'tuples',
+  isFor: isAvailable,
+  on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain,
+  apply: (cursor) => elementsOf(cursor.current.kids[0].local.type) !== null && foldCopies(cursor, true),
+};
+
+/** The left side is a literal. */
+export const literalEquality: StatementRule = {
+  name: 'equality of a tuple literal',
   needs: Feature.Branch,
   construct: 'tuples',
-  isFor: ({ settings }) => settings.version >= LanguageVersion.CSharp7_3,
+  isFor: isAvailable,
   on: [Op.Assign],
-  given: Clue.Temporary,
-  apply(cursor) {
-    const first = cursor.current.kids[0].local;
-    const isWhole = first.uses > 1;
-    if (isWhole ? elementsOf(first.type) === null : cursor.temporaryAt(1) === null) return false;
-    const copies = [first];
-    for (let next = cursor.temporaryAt(1); !fold(cursor, copies, isWhole); next = cursor.temporaryAt(copies.length)) {
-      if (next === null || copies.length === MAX_COPIES || (!isWhole && next.uses !== 1)) return false;
-      copies.push(next);
-    }
-    return true;
-  },
+  given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeAssign,
+  apply: (cursor) => cursor.temporaryAt(1) !== null && foldCopies(cursor, false),
 };
+
+function foldCopies(cursor: Cursor, isWhole: boolean): boolean {
+  const copies = [cursor.current.kids[0].local];
+  for (let next = cursor.temporaryAt(1); !fold(cursor, copies, isWhole); next = cursor.temporaryAt(copies.length)) {
+    if (next === null || copies.length === MAX_COPIES || (!isWhole && next.uses !== 1)) return false;
+    copies.push(next);
+  }
+  return true;
+}
 
 function fold(cursor: Cursor, copies: readonly Local[], isWhole: boolean): boolean {
   const path = findFirstUse(cursor.at(copies.length), copies[0])?.path ?? [];

@@ -30,23 +30,22 @@ export function bucketsOf(cases: readonly ValueCase[]): Bucket[] {
     }
     starts.push(first);
   }
-  return starts.flatMap((start, i) => split(cases, start, starts[i + 1] ?? cases.length));
+  const buckets: Bucket[] = [];
+  for (const [i, start] of starts.entries()) addBuckets(cases, start, starts[i + 1] ?? cases.length, buckets);
+  return buckets;
 }
 
 /** A group that is one or two runs of values, each run with one target, needs no table. */
-function split(cases: readonly ValueCase[], start: number, end: number): Bucket[] {
-  const bucket = (from: number, to: number, kind: BucketKind): Bucket => ({
-    kind: to - from === 1 ? BucketKind.Single : kind,
-    low: cases[from].value,
-    high: cases[to - 1].value,
-  });
-  let cut = -1;
-  for (let i = start + 1; i < end; i++) {
-    if (cases[i].target === cases[i - 1].target && cases[i].value === cases[i - 1].value + 1n) continue;
-    if (cut >= 0) return [bucket(start, end, BucketKind.Table)];
-    cut = i;
-  }
-  return cut < 0 ? [bucket(start, end, BucketKind.Range)] : [bucket(start, cut, BucketKind.Range), bucket(cut, end, BucketKind.Range)];
+function addBuckets(cases: readonly ValueCase[], start: number, end: number, buckets: Bucket[]): void {
+  const cuts = [start];
+  for (let i = start + 1; i < end && cuts.length < 3; i++)
+    if (cases[i].target !== cases[i - 1].target || cases[i].value !== cases[i - 1].value + 1n) cuts.push(i);
+  if (cuts.length === 3) buckets.push(bucketOf(cases, start, end, BucketKind.Table));
+  else for (const [i, cut] of cuts.entries()) buckets.push(bucketOf(cases, cut, cuts[i + 1] ?? end, BucketKind.Range));
+}
+
+function bucketOf(cases: readonly ValueCase[], from: number, to: number, kind: BucketKind): Bucket {
+  return { kind: to - from === 1 ? BucketKind.Single : kind, low: cases[from].value, high: cases[to - 1].value };
 }
 
 export function sameBuckets(a: readonly Bucket[], b: readonly Bucket[]): boolean {

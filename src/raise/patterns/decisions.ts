@@ -43,17 +43,22 @@ export class Subject {
   }
 
   child(step: Step, type: Type, owner: Type | null, member: Field | Method | null, index = 0, fromEnd = 0): Subject {
-    const isSame = (other: Subject): boolean =>
-      other.step === step && other.member === member && other.owner === owner && other.index === index && other.fromEnd === fromEnd;
-    return this.children.find(isSame) ?? Object.assign(new Subject(this, step, type), { owner, member, index, fromEnd });
+    for (const other of this.children)
+      if (other.step === step && other.member === member && other.owner === owner && other.index === index && other.fromEnd === fromEnd)
+        return other;
+    const child = new Subject(this, step, type);
+    child.owner = owner;
+    child.member = member;
+    child.index = index;
+    child.fromEnd = fromEnd;
+    return child;
   }
 
   atom(test: Test, type: Type, operator = Operator.Equal, value: PatternConstant = null): Atom {
-    let atom = this.atoms.find((one) => one.test === test && one.type === type && one.operator === operator && Object.is(one.value, value));
-    if (atom === undefined) {
-      atom = new Atom(this, test, type, operator, value);
-      this.atoms.push(atom);
-    }
+    for (const one of this.atoms)
+      if (Object.is(one.value, value) && one.test === test && one.type === type && one.operator === operator) return one;
+    const atom = new Atom(this, test, type, operator, value);
+    this.atoms.push(atom);
     return atom;
   }
 

@@ -106,46 +106,58 @@ export const valueDeclaration: StatementRule = {
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Branch],
+  given: Clue.TestsNull | Clue.OfAs,
+  apply: (cursor) => cursor.current.kids[0].operand === Operator.Equal && declareValue(cursor, false),
+};
+
+export const nullableDeclaration: StatementRule = {
+  name: 'nullable declaration',
+  needs: Feature.Nullable,
+  construct: 'patterns',
+  on: [Op.Branch],
+  given: Clue.BeforeAssign,
   apply(cursor) {
-    const jump = cursor.current;
-    const [test] = jump.kids;
-    const next = cursor.next;
-    const isNullable = test.op === Op.Not && isCall(test.kids[0], Known.Nullable, 'get_HasValue');
-    if (!isNullable && !(isNullTest(test) && test.operand === Operator.Equal && test.kids[0].op === Op.As)) return false;
-    const [tested] = test.kids;
-    const [source] = tested.kids;
-    const input = isNullable ? (source.op === Op.AddressOf ? source.kids[0] : NOP) : source;
-    const type = isNullable ? input.type.withoutNullable : tested.typeOperand;
-    if (withoutBox(input).op !== Op.Local || type.known === Known.Nullable) return false;
-    const isRead = (node: Node): boolean =>
-      isNullable
-        ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[0], source)
-        : node.op === Op.Cast &&
-          node.type === type &&
-          !(type.isReferenceType && type.parameter === null) &&
-          (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
-    let local = storedLocal(next);
-    if (isVariable(local) && local.type === type && isRead(next.kids[1])) {
-      release(next.kids[1]);
-      cursor.splice(1, 1, []);
-    } else {
-      local = isNullable ? null : restoreVariable(cursor, next, type, isRead);
-      if (local === null) return false;
-    }
-    jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
-    const { local: variable } = withoutBox(input);
-    if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
-    noteInputs(input, false, cursor.context);
-    const exit = cursor.next;
-    // The jump for success came after the assignment.
-    if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
-      jump.label.uses--;
-      cursor.replace(2, branch(negate(jump.kids[0]), exit.label).at(jump));
-      cursor.dropUnusedLabel(1);
-    } else takeAsValue(cursor);
-    return true;
+    const [test] = cursor.current.kids;
+    return test.op === Op.Not && isCall(test.kids[0], Known.Nullable, 'get_HasValue') && declareValue(cursor, true);
   },
 };
+
+function declareValue(cursor: Cursor, isNullable: boolean): boolean {
+  const { current: jump, next } = cursor;
+  const [test] = jump.kids;
+  const [tested] = test.kids;
+  const [source] = tested.kids;
+  const input = isNullable ? (source.op === Op.AddressOf ? source.kids[0] : NOP) : source;
+  const type = isNullable ? input.type.withoutNullable : tested.typeOperand;
+  if (withoutBox(input).op !== Op.Local || type.known === Known.Nullable) return false;
+  const isRead = (node: Node): boolean =>
+    isNullable
+      ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[0], source)
+      : node.op === Op.Cast &&
+        node.type === type &&
+        !(type.isReferenceType && type.parameter === null) &&
+        (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
+  let local = storedLocal(next);
+  if (isVariable(local) && local.type === type && isRead(next.kids[1])) {
+    release(next.kids[1]);
+    cursor.splice(1, 1, []);
+  } else {
+    local = isNullable ? null : restoreVariable(cursor, next, type, isRead);
+    if (local === null) return false;
+  }
+  jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
+  const { local: variable } = withoutBox(input);
+  if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
+  noteInputs(input, false, cursor.context);
+  const exit = cursor.next;
+  // The jump for success came after the assignment.
+  if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
+    jump.label.uses--;
+    cursor.replace(2, branch(negate(jump.kids[0]), exit.label).at(jump));
+    cursor.dropUnusedLabel(1);
+  } else takeAsValue(cursor);
+  return true;
+}
 
 /** Since the assignment comes last, the value of such a pattern is made by a jump: `if (!c) goto No; s = 1; goto E; No: s = 0; E:`. */
 function takeAsValue(cursor: Cursor): void {
@@ -222,7 +234,7 @@ export const operandDeclaration: StatementRule = {
   given: Clue.Flat | Clue.UsedAgain,
   apply(cursor) {
     const waiting = storedLocal(cursor.previous);
-    const isInFilter = cursor.at(cursor.remaining - 1).op === Op.EndFilter;
+    const isInFilter = cursor.body.has(Feature.Filter) && cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? cursor.stored : null;
     if (!isVariable(local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const [, value] = cursor.current.kids;

@@ -85,9 +85,13 @@ export class Graph extends TestReader {
   }
 
   private decisionAt(position: number): Decision {
-    const decision = this.decisions.get(position) ?? new Decision();
+    return this.decisions.get(position) ?? this.addDecision(position);
+  }
+
+  private addDecision(position: number): Decision {
+    const decision = new Decision();
     this.decisions.set(position, decision);
-    if (!this.firstJumps.has(position)) this.firstJumps.set(position, this.size);
+    this.firstJumps.set(position, this.size);
     return decision;
   }
 
@@ -142,9 +146,11 @@ export class Graph extends TestReader {
   /** Whether the statement, or a jump right after it, goes back to an earlier test. */
   private loops(position: number): boolean {
     const { code, start } = this;
-    let loops = code.onward(position + 1) >= start && code.onward(position + 1) <= position;
+    const onward = code.onward(position + 1);
+    let loops = onward >= start && onward <= position;
     forEachJump(code.at(position), (label): undefined => {
-      loops ||= code.target(label) >= start && code.target(label) <= position;
+      const target = code.target(label);
+      loops ||= target >= start && target <= position;
     });
     return loops;
   }

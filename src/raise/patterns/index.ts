@@ -1,6 +1,13 @@
 import type { Family } from '../pass.ts';
 import { debugForms } from './debug-forms.ts';
-import { boundMember, intermediateValue, operandDeclaration, referenceDeclaration, valueDeclaration } from './declarations.ts';
+import {
+  boundMember,
+  intermediateValue,
+  nullableDeclaration,
+  operandDeclaration,
+  referenceDeclaration,
+  valueDeclaration,
+} from './declarations.ts';
 import { declaredOperand } from './eager-operators.ts';
 import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
@@ -19,6 +26,7 @@ export const patterns: Family = {
     inputTemporary,
     referenceDeclaration,
     valueDeclaration,
+    nullableDeclaration,
     operandDeclaration,
     boundMember,
     intermediateValue,

@@ -101,7 +101,7 @@ class Reader {
       if (!this.code.isClosed(start, end)) continue;
       const tests = this.result(this.buckets.slice(0, count), this.fallbackAfter(last), end);
       if (tests.isExact && count <= MAX_LEAF_BUCKETS) return tests;
-      longest ??= { ...tests, isExact: false };
+      longest ??= { cases: tests.cases, fallback: tests.fallback, end, buckets: tests.buckets, isExact: false };
     }
     return longest;
   }
@@ -111,12 +111,17 @@ class Reader {
     let fallback = exit;
     // Conditional jumps name the `ret` or `leave` of which the last jump is a copy.
     if (code.isExit(exit) && !code.isLabelled(exit)) {
-      for (const { target } of buckets.flatMap((bucket) => bucket.cases)) {
-        const isShared = target === code.statements.length - 1 || code.at(target - 1).label?.uses > 1;
-        if (target > fallback && code.isSameTarget(exit, target) && isShared) fallback = target;
+      for (const bucket of buckets) {
+        for (const { target } of bucket.cases) {
+          const isShared = target === code.statements.length - 1 || code.at(target - 1).label?.uses > 1;
+          if (target > fallback && code.isSameTarget(exit, target) && isShared) fallback = target;
+        }
       }
     }
-    const cases = buckets.flatMap(({ kind, cases }) => (kind === BucketKind.Table ? writtenCases(cases, (to) => to === fallback) : cases));
+    const cases: ValueCase[] = [];
+    for (const bucket of buckets)
+      for (const one of bucket.kind === BucketKind.Table ? writtenCases(bucket.cases, (to) => to === fallback) : bucket.cases)
+        cases.push(one);
     return { cases, fallback, end, buckets, isExact: sameBuckets(bucketsOf(cases), buckets) };
   }
 

@@ -148,10 +148,10 @@ export const spilledConditional: StatementRule = {
   name: 'spilled conditional',
   needs: Feature.JumpTable,
   on: [Op.Branch],
-  given: Clue.BeforeAssign,
+  given: Clue.BeforeArm,
   apply(cursor) {
     const test = cursor.current;
-    const result = cursor.at(2).op === Op.Goto ? storedLocal(cursor.next) : null;
+    const result = storedLocal(cursor.next);
     if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.label.uses !== 1) return false;
     if (storedLocal(cursor.at(4)) !== result || cursor.at(5).operand !== cursor.at(2).operand) return false;
     const arms = [cursor.next.kids[1], cursor.at(4).kids[1]];

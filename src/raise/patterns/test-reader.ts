@@ -61,7 +61,10 @@ export class TestReader extends SubjectReader {
 
   /** Leaves the tail at `whenFalse`. */
   branch(atom: Atom, whenTrue: Decision, whenFalse: Decision): true {
-    Object.assign(this.tail, { atom, next: whenTrue, otherwise: whenFalse });
+    const { tail } = this;
+    tail.atom = atom;
+    tail.next = whenTrue;
+    tail.otherwise = whenFalse;
     this.tail = whenFalse;
     this.atoms.add(atom);
     return true;

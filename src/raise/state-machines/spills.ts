@@ -238,7 +238,7 @@ export const spilledConditional: StatementRule = {
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Branch],
-  given: Clue.BeforeAssign,
+  given: Clue.BeforeArm,
   apply(cursor) {
     const result = storedLocal(cursor.next);
     if (result?.stores !== 2 || result.uses !== 1) return false;
@@ -246,8 +246,7 @@ export const spilledConditional: StatementRule = {
     const exit = cursor.at(2);
     const whenTrue = cursor.next.kids[1];
     const whenFalse = storedValue(cursor.at(4), result);
-    if (exit.op !== Op.Goto || cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand)
-      return false;
+    if (cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand) return false;
     if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.label.uses !== 1 || exit.label.uses !== 1) return false;
     if (!(hasAwait(whenTrue) || hasAwait(whenFalse)) || !isConsumed(cursor, 5, result)) return false;
     test.label.uses = 0;

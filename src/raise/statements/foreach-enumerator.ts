@@ -37,7 +37,7 @@ export const extensionEnumerators = new WeakMap<Node, Method>();
 
 export const foreachEnumerator: StatementRule = {
   name: 'foreach over an enumerator',
-  needs: Feature.BackwardBranch,
+  needs: Feature.Enumerator,
   construct: 'foreach',
   on: [Op.Assign],
   given: Clue.Structured | Clue.Variable | Clue.OfCall,
@@ -47,7 +47,7 @@ export const foreachEnumerator: StatementRule = {
 /** Visual Basic gets the enumerator inside the `try`. */
 export const foreachInsideTry: StatementRule = {
   name: 'foreach that starts inside its try',
-  needs: Feature.BackwardBranch,
+  needs: Feature.Enumerator,
   construct: 'foreach',
   on: [Op.Try],
   given: Clue.Structured,

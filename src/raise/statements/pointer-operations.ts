@@ -22,7 +22,7 @@ export const POINTER_CALL = 'pointer call';
 
 export const pointerCall: StatementRule = {
   name: 'function pointer call',
-  needs: Feature.Locals,
+  needs: Feature.IndirectCall,
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {

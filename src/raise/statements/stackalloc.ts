@@ -183,11 +183,11 @@ export const chosenAllocation: StatementRule = {
   name: 'stackalloc in a conditional',
   needs: Feature.LocalAlloc,
   on: [Op.Branch],
+  given: Clue.BeforeArm,
   apply(cursor) {
     const [test, first, exit, other, second, end] = [0, 1, 2, 3, 4, 5].map((distance) => cursor.at(distance));
     const result = storedLocal(first);
-    if (result === null || exit.op !== Op.Goto || other.op !== Op.Label || end.op !== Op.Label || storedLocal(second) !== result)
-      return false;
+    if (result === null || other.op !== Op.Label || end.op !== Op.Label || storedLocal(second) !== result) return false;
     if (other.operand !== test.operand || end.operand !== exit.operand || test.label.uses + exit.label.uses !== 2) return false;
     if (!result.type.def?.isByRefLike || result.stores !== 2 || result.loads !== 1 || result.addresses > 0 || !isUnnamed(result))
       return false;

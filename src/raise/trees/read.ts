@@ -36,7 +36,9 @@ import {
 } from './model.ts';
 import { readOperator } from './operators.ts';
 
-const PARAMETER_NAME = /^[\p{L}\p{Nl}_][\p{L}\p{Nl}\p{Nd}\p{Pc}\p{Mn}\p{Mc}]*$/u;
+function isParameterName(name: string): boolean {
+  return /^[\p{L}\p{Nl}_][\p{L}\p{Nl}\p{Nd}\p{Pc}\p{Mn}\p{Mc}]*$/u.test(name);
+}
 
 function listIn(node: Node): Node[] {
   return node.op === Op.ArrayLiteral ? node.kids : refuse();
@@ -97,8 +99,7 @@ export class TreeReader implements Site {
       const parameter = new Local(LocalKind.Parameter, typeIn(type), parameters.length);
       parameter.name = name?.op === Op.Const && typeof name.value === 'string' ? name.value : refuse();
       const isRepeated = parameter.name !== '_' && parameters.some((other) => other.name === parameter.name);
-      if (!(PARAMETER_NAME.test(parameter.name) || isTransparentIdentifier(parameter.name)) || isRepeated || parameter.type.isByRef)
-        refuse();
+      if (!(isParameterName(parameter.name) || isTransparentIdentifier(parameter.name)) || isRepeated || parameter.type.isByRef) refuse();
       parameters.push(parameter);
       this.parameters.set(kids[0].local, parameter);
     }

@@ -17,8 +17,9 @@ export function isAssignedBeforeUse(local: Local, statements: readonly Node[]): 
 class AssignmentFlow {
   isSafe = true;
   private readonly local: Local;
-  private readonly unassignedAt = new Set<Label | Node>();
-  private readonly fields = new Set<Field>();
+  private unassignedAt: Set<Label> | null = null;
+  /** Of a struct, those that have been assigned. */
+  private fields: Set<Field> | null = null;
   private atBreak = true;
   private atContinue = true;
   /** The state where the condition last visited is false. */
@@ -72,18 +73,21 @@ class AssignmentFlow {
     let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
     if (value) state = this.visit(value, state);
     if (!isField) return state || place.operand === this.local;
+    this.fields ??= new Set();
     this.fields.add(place.field.definition);
-    return state || place.field.declaring.fields.every((field) => field.isStatic || this.fields.has(field));
+    return state || place.field.declaring.fields.every((field) => field.isStatic || this.fields?.has(field));
   }
 
   private visit(node: Node, before: boolean): boolean {
+    // Only a label can undo an assignment.
+    if (before && this.unassignedAt === null) return true;
     const { kids } = node;
     switch (node.op) {
       case Op.Local:
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields.has(node.field.definition)
+        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields?.has(node.field.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
@@ -134,9 +138,9 @@ class AssignmentFlow {
     const { kids } = node;
     switch (node.op) {
       case Op.Label:
-        return before && !this.unassignedAt.has(node.label);
+        return before && !this.unassignedAt?.has(node.label);
       case Op.Goto:
-        if (!before) this.unassignedAt.add(node.label);
+        if (!before) this.unassignedAt = (this.unassignedAt ?? new Set()).add(node.label);
         return true;
       case Op.Break:
         this.atBreak &&= before;

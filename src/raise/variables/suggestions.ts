@@ -9,8 +9,13 @@ import { partName } from '../operators/part-names.ts';
 
 const COUNTERS = ['i', 'j', 'k', 'm', 'n'];
 const NAME = /^[a-z]\w*$/;
-const SAYS_NOTHING =
-  /^(?:.{0,2}|.*\d|values?|item|obj[AB]?|str[AB]?|args?|left|right|other|first|second|source|collection|condition|argument|object|this|self)$/;
+const SAY_NOTHING = wordSet(
+  'value values item obj objA objB str strA strB arg args left right other first second source collection condition argument object this self',
+);
+const VAGUE_TYPES = wordSet('array span items list dictionary tuple func action ptr');
+const VAGUE_PROPERTIES = wordSet('Value Current Result Instance Default Empty Shared');
+const VAGUE_NOUN = /^(?:String|U?Int\d|Value|Boolean|Lower|Upper)/;
+const SUFFIXES = ['Async', 'Core', 'Internal'];
 const VERBS =
   /^(?:Get|Create|Read|Parse|Find|Build|Make|Compute|Calculate|Load|Resolve|Rent|To|As)(?=[A-Z])(?:(?:Or[A-Z][a-z]+|As)(?=[A-Z]))?/;
 const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
@@ -27,16 +32,24 @@ const BY_TYPE: Readonly<Partial<Record<Known, string>>> = {
   [Known.IEnumerableOfT]: 'items',
 };
 
+function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.split(' '));
+}
+
 /** `mention` is where it is first named and `user` the node that gives it its value there. Best first. */
 export function suggestNames(local: Local, mention: Node | null, user: Node | null, purpose = ''): string[] {
   if (local.isCounter && isIntegerCode(local.type.known)) return COUNTERS;
   const fromUse = mention && user ? nameFromUse(mention, user) : '';
   const fromType = nameFromType(local.type);
-  const isVague =
-    isPlain(local.type.withoutRef.withoutNullable) || /^(array|span|items|list|dictionary|tuple|func|action|ptr)$/.test(fromType);
-  const guesses = fromUse ? [fromUse, purpose] : isVague ? [purpose, fromType] : [fromType, purpose];
-  const names = guesses.filter((name) => NAME.test(name));
-  return names.length > 0 ? names : [NAME.test(fromType) ? fromType : 'value'];
+  const isVague = isPlain(local.type.withoutRef.withoutNullable) || VAGUE_TYPES.has(fromType);
+  const best = fromUse || (isVague ? purpose : fromType);
+  const other = isVague && !fromUse ? fromType : purpose;
+  if (isName(best)) return isName(other) ? [best, other] : [best];
+  return [isName(other) ? other : isName(fromType) ? fromType : 'value'];
+}
+
+function isName(guess: string): boolean {
+  return guess !== '' && NAME.test(guess);
 }
 
 /** What a variable is called by the parameter that it is passed to, or the member or `out` parameter that it is stored in. */
@@ -46,7 +59,7 @@ export function nameFromPurpose(mention: Node, user: Node): string {
   else if (user.op === Op.Return && isPlain(mention.type)) return 'result';
   else if ((user.op === Op.Call && !user.method.isSpecialName) || user.op === Op.New)
     name = camelCase(parameterName(user, user.kids.indexOf(mention)));
-  return SAYS_NOTHING.test(name) ? '' : name;
+  return name.length <= 2 || SAY_NOTHING.has(name) || endsInDigit(name) ? '' : name;
 }
 
 function parameterName(call: Node, kid: number): string {
@@ -76,19 +89,14 @@ function isPlain(type: Type): boolean {
 function nameFromValue(value: Node): string {
   switch (value.op) {
     case Op.Field:
-      return /^Item\d$|^Empty$/.test(value.field.name) ? '' : camelCase(value.field.name.replace(/^<(\w+)>.*|^[mst]?_/, '$1'));
+      return nameFromField(value.field.name);
     case Op.Property: {
       const name = value.method.name.slice(value.method.name.lastIndexOf('et_') + 3);
       if (value.method.property?.parameterTypes.length) return value.kids.length > 0 ? singular(nameFromValue(value.kids[0])) : '';
-      return /^(Value|Current|Result|Instance|Default|Empty|Shared)$/.test(name) && !isPlain(value.type) ? '' : camelCase(name);
+      return VAGUE_PROPERTIES.has(name) && !isPlain(value.type) ? '' : camelCase(name);
     }
-    case Op.Call: {
-      const name = value.method.name.replace(/Async$|Core$|Internal$/, '');
-      if (/^(Last)?IndexOf/.test(name)) return 'index';
-      if (value.type.known === Known.Boolean) return /^(Is|Has|Can|Should)[A-Z]/.test(name) ? camelCase(name) : '';
-      const noun = VERBS.test(name) ? name.replace(VERBS, '').replace(/(?:From|For|By|With|Or|If)[A-Z].*/, '') : '';
-      return /^(String|Int\d+|UInt\d+|Value|Boolean|Lower|Upper).*/.test(noun) ? '' : camelCase(noun);
-    }
+    case Op.Call:
+      return nameFromCall(value.method.name, value.type);
     case Op.Length:
       return 'length';
     case Op.Local:
@@ -111,6 +119,25 @@ function nameFromValue(value: Node): string {
   }
 }
 
+function nameFromField(name: string): string {
+  if (name === 'Empty' || (name.length === 5 && name.startsWith('Item') && endsInDigit(name))) return '';
+  if (name[0] === '<') return camelCase(name.replace(/^<(\w+)>.*/, '$1'));
+  return camelCase(name.slice(name[0] === '_' ? 1 : name[1] === '_' && 'mst'.includes(name[0]) ? 2 : 0));
+}
+
+function nameFromCall(method: string, result: Type): string {
+  let name = method;
+  for (const suffix of SUFFIXES) if (method.endsWith(suffix)) name = method.slice(0, -suffix.length);
+  if (name.startsWith('IndexOf') || name.startsWith('LastIndexOf')) return 'index';
+  if (result.known === Known.Boolean) return /^(Is|Has|Can|Should)[A-Z]/.test(name) ? camelCase(name) : '';
+  const verb = VERBS.exec(name);
+  if (verb === null) return '';
+  const rest = name.slice(verb[0].length);
+  const end = rest.search(/(?:From|For|By|With|Or|If)[A-Z]/);
+  const noun = end < 0 ? rest : rest.slice(0, end);
+  return VAGUE_NOUN.test(noun) ? '' : camelCase(noun);
+}
+
 function nameFromType(type: Type): string {
   if (type.isByRef) return nameFromType(type.element);
   if (type.isPointer) return 'ptr';
@@ -121,15 +148,36 @@ function nameFromType(type: Type): string {
   if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return 'tuple';
   if (name.endsWith('Exception')) return 'ex';
   if (name.includes('Anon')) return 'anon';
-  return BY_TYPE[known] ?? (isPrimitiveCode(known) ? 'num' : camelCase(name.replace(/^I(?=[A-Z][a-z])/, '')));
+  return BY_TYPE[known] ?? (isPrimitiveCode(known) ? 'num' : camelCase(isInterfaceName(name) ? name.slice(1) : name));
 }
 
+function isCapital(code: number): boolean {
+  return code >= 0x41 && code <= 0x5a;
+}
+
+function isSmall(code: number): boolean {
+  return code >= 0x61 && code <= 0x7a;
+}
+
+function endsInDigit(name: string): boolean {
+  const code = name.charCodeAt(name.length - 1);
+  return code >= 0x30 && code <= 0x39;
+}
+
+function isInterfaceName(name: string): boolean {
+  return name[0] === 'I' && isCapital(name.charCodeAt(1)) && isSmall(name.charCodeAt(2));
+}
+
+/** The last of several capitals starts the next word, as in `URLPath`. */
 function camelCase(name: string): string {
-  return name.replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (capitals) => capitals.toLowerCase());
+  let capitals = 0;
+  while (isCapital(name.charCodeAt(capitals))) capitals++;
+  if (capitals > 1 && isSmall(name.charCodeAt(capitals))) capitals--;
+  return capitals === 0 ? name : name.slice(0, capitals).toLowerCase() + name.slice(capitals);
 }
 
 function singular(name: string): string {
-  if (name === 'children') return 'child';
+  if (!name.endsWith('s')) return name === 'children' ? 'child' : '';
   if (name.endsWith('ies')) return `${name.slice(0, -3)}y`;
   if (/(?:ss|x|ch|sh)es$/.test(name)) return name.slice(0, -2);
   return /[^su]s$/.test(name) ? name.slice(0, -1) : '';
