@@ -50,15 +50,15 @@ export class BodyWriter {
     this.out = out;
   }
 
-  /** `argumentNames` are by IL index, empty for `this` and for a parameter without a name. */
-  write(method: number, body: MethodBody, argumentNames: readonly string[]): void {
+  /** `parameterRows` are by IL index, and 0 for `this` and for a parameter without a row. */
+  write(method: number, body: MethodBody, parameterRows: readonly number[]): void {
     const { out } = this;
     out.line(`// Code size: ${body.code.length}`);
     out.line(`.maxstack ${body.maxStack}`);
     this.locals(body);
     out.blankLine();
     const regions = body.clauses.length === 0 ? NO_REGIONS : nestRegions(body);
-    this.instructions(method, body, regions ?? NO_REGIONS, argumentNames);
+    this.instructions(method, body, regions ?? NO_REGIONS, parameterRows);
     if (regions === null) this.flatClauses(body);
   }
 
@@ -76,7 +76,7 @@ export class BodyWriter {
     out.line(')');
   }
 
-  private instructions(method: number, body: MethodBody, regions: readonly Region[], argumentNames: readonly string[]): void {
+  private instructions(method: number, body: MethodBody, regions: readonly Region[], parameterRows: readonly number[]): void {
     const { out } = this;
     const openEnds: number[] = [];
     let next = 0;
@@ -92,14 +92,18 @@ export class BodyWriter {
       }
       let operand = '';
       if (opcode === Opcode.LdargS || opcode === Opcode.LdargaS || opcode === Opcode.StargS) {
-        names ??= unambiguous(argumentNames);
+        names ??= this.argumentNames(parameterRows);
         operand = names[reader.operand] ? simpleName(names[reader.operand]) : `${reader.operand}`;
       } else if (kind !== OperandKind.None) operand = this.operand(reader);
-      const start = out.length;
+      const start = out.spans === null ? 0 : out.length;
       out.line(label(offset) + (MNEMONICS[opcode] ?? spacedMnemonic(reader)) + operand);
       if (out.spans !== null) this.addSpans(method, reader, start, operand);
       for (; openEnds.length > 0 && openEnds[openEnds.length - 1] === reader.position; openEnds.pop()) out.close();
     }
+  }
+
+  private argumentNames(parameterRows: readonly number[]): string[] {
+    return unambiguous(parameterRows.map((row) => (row === 0 ? '' : this.md.passingString(Col.ParamName, row))));
   }
 
   private operand(reader: InstructionReader): string {

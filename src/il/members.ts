@@ -9,8 +9,9 @@ import { dataLabel } from './field-data.ts';
 import { associationWords, fieldWords, implementationWords, methodWords, pinvokeWords, typeParameterWords } from './keywords.ts';
 import { constantLiteral, dottedName, hex, quoted, simpleName } from './literals.ts';
 import { marshalClause } from './marshal.ts';
+import type { Output } from './output.ts';
 import { callingConvention, parameterList } from './references.ts';
-import { Writer } from './writer.ts';
+import { type ListingState, Writer } from './writer.ts';
 
 const ACCESSORS: Readonly<Partial<Record<number, string>>> = {
   [Semantics.Getter]: '.get ',
@@ -31,7 +32,12 @@ function parameterWords(flags: number): string {
 
 /** The declaring type's parameters must be in scope. */
 export class MemberWriter extends Writer {
-  private readonly bodies = new BodyWriter(this.md, this.references, this.out);
+  private readonly bodies: BodyWriter;
+
+  constructor(state: ListingState, out: Output) {
+    super(state, out);
+    this.bodies = new BodyWriter(this.md, this.references, out);
+  }
 
   readonly member = (token: number): void => {
     const table = tableOf(token);
@@ -80,9 +86,9 @@ export class MemberWriter extends Writer {
     return hasAttributes ? this.references.numberedType(type) : this.references.type(type);
   }
 
-  private attributesUnder(head: string, token: number, isNeeded = false): void {
+  private attributesUnder(head: string, token: number): void {
     const rows = this.attributeRows(token);
-    if (rows.length > 0 || isNeeded) this.out.line(head);
+    if (rows.length > 0) this.out.line(head);
     this.indentedAttributes(rows);
   }
 
@@ -132,7 +138,9 @@ export class MemberWriter extends Writer {
       if (parameterRows[i] === 0) continue;
       const parameter = makeToken(Table.Param, parameterRows[i]);
       const value = md.get(Col.ParamFlags, parameterRows[i]) & ParamFlags.HasDefault ? this.initializer(parameter) : '';
-      this.attributesUnder(`.param [${i}]${value}`, parameter, value !== '');
+      const attributes = this.attributeRows(parameter);
+      if (value !== '' || attributes.length > 0) out.line(`.param [${i}]${value}`);
+      this.indentedAttributes(attributes);
     }
     this.body(token, signature, parameterRows);
     out.close(`end of method ${name}`);
@@ -147,9 +155,11 @@ export class MemberWriter extends Writer {
       return;
     }
     const hasImplicitThis = (signature.header & (SignatureHeader.HasThis | SignatureHeader.ExplicitThis)) === SignatureHeader.HasThis;
-    const names = hasImplicitThis ? [''] : [];
-    for (let i = 1; i < parameterRows.length; i++) names.push(parameterRows[i] ? md.string(Col.ParamName, parameterRows[i]) : '');
-    this.bodies.write(token, readMethodBody(this.state.file.image, rva), names);
+    this.bodies.write(
+      token,
+      readMethodBody(this.state.file.image, rva),
+      hasImplicitThis ? parameterRows.with(0, 0) : parameterRows.slice(1),
+    );
   }
 
   private parameterRows(method: number, signature: Signature<string>): number[] {
@@ -169,7 +179,7 @@ export class MemberWriter extends Writer {
     if (row === 0) return type;
     const flags = this.md.get(Col.ParamFlags, row);
     const marshal = flags & ParamFlags.HasMarshal ? ` ${marshalClause(this.md, makeToken(Table.Param, row))}`.trimEnd() : '';
-    const name = isNamed ? this.md.string(Col.ParamName, row) : '';
+    const name = isNamed ? this.md.passingString(Col.ParamName, row) : '';
     return parameterWords(flags) + type + marshal + (name ? ` ${simpleName(name)}` : '');
   }
 
@@ -198,7 +208,7 @@ export class MemberWriter extends Writer {
     const row = rowOf(token);
     const signature = this.references.declaredSignature(Col.PropertySignature, row);
     const words = associationWords(this.md.get(Col.PropertyFlags, row)) + callingConvention(signature.header);
-    const name = dottedName(this.md.string(Col.PropertyName, row));
+    const name = dottedName(this.md.passingString(Col.PropertyName, row));
     this.out.tokenLine(
       'declaration',
       token,

@@ -13,6 +13,7 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
+import { TokenMap } from '../metadata/token-map.ts';
 import { dottedName, hex, PRIMITIVES, stringLiteral } from './literals.ts';
 
 /** The type whose members are the module's global ones. */
@@ -20,6 +21,8 @@ export const GLOBAL_TYPE = makeToken(Table.TypeDef, 1);
 
 const MAX_DEPTH = 200;
 const MAX_TYPE_LENGTH = 1 << 20;
+/** Most are used by one type alone, and the common ones soon come back. */
+const KEPT_SIGNATURES = 256;
 const NO_NAMES: readonly string[] = [];
 const CONVENTIONS: Readonly<Partial<Record<number, string>>> = {
   [SignatureHeader.Default]: '',
@@ -54,7 +57,7 @@ function bounds({ rank, sizes, lowerBounds }: ArrayShape): string {
 /** Spells tokens, each once: what names a type parameter is kept only while that parameter is in scope. */
 export class References {
   private readonly md: Metadata;
-  private readonly texts = new Map<number, string>();
+  private readonly texts: TokenMap<string>;
   private readonly scopedTexts = new Map<number, string>();
   private readonly numberedSignatures = new Map<number, Signature<string>>();
   private readonly namedSignatures = new Map<number, Signature<string>>();
@@ -69,6 +72,7 @@ export class References {
 
   constructor(md: Metadata) {
     this.md = md;
+    this.texts = new TokenMap(md);
     this.numbered = {
       primitive: (code) => PRIMITIVES[code],
       named: (token, isValueType) => (isValueType ? 'valuetype ' : 'class ') + this.type(token),
@@ -110,9 +114,11 @@ export class References {
 
   /** A type, member, user string, stand-alone call signature or resolution scope. */
   text(token: number): string {
-    let text = this.texts.get(token);
-    if (text !== undefined) return text;
-    text = this.scopedTexts.get(token);
+    return this.texts.get(token) ?? this.newText(token);
+  }
+
+  private newText(token: number): string {
+    let text = this.scopedTexts.get(token);
     if (text !== undefined) {
       this.scopedUses++;
       return text;
@@ -159,13 +165,13 @@ export class References {
 
   fullName(namespace: Col, name: Col, row: number): string {
     const prefix = this.md.string(namespace, row);
-    return dottedName(prefix ? `${prefix}.${this.md.string(name, row)}` : this.md.string(name, row));
+    return dottedName(prefix ? `${prefix}.${this.md.passingString(name, row)}` : this.md.passingString(name, row));
   }
 
   /** Of a Field or MethodDef. Compiler-controlled members may share a name, so theirs carry a suffix that ILAsm strips. */
   memberName(token: number): string {
     const isField = tableOf(token) === Table.Field;
-    const name = this.md.string(isField ? Col.FieldName : Col.MethodDefName, rowOf(token));
+    const name = this.md.passingString(isField ? Col.FieldName : Col.MethodDefName, rowOf(token));
     const access: Access = this.md.get(isField ? Col.FieldFlags : Col.MethodDefFlags, rowOf(token)) & 7;
     if (access === Access.CompilerControlled) return dottedName(`${name}$PST${hex(token).slice(2)}`);
     return isField ? dottedName(name) : methodName(name);
@@ -189,6 +195,7 @@ export class References {
     if (signature === undefined) {
       const usesBefore = this.scopedUses;
       signature = readSignature(this.md.blobAt(index), builder);
+      if (cache.size === KEPT_SIGNATURES) cache.clear();
       if (this.scopedUses === usesBefore) cache.set(index, signature);
     }
     return signature;
@@ -244,7 +251,7 @@ export class References {
     const parent = table === Table.MemberRef ? md.token(Col.MemberRefClass, row) : token;
     const isDefinition = table !== Table.MemberRef || tableOf(parent) === Table.MethodDef;
     const owner = isDefinition ? this.declaringType(parent) : parent;
-    const ownName = isDefinition ? this.memberName(parent) : methodName(md.string(Col.MemberRefName, row));
+    const ownName = isDefinition ? this.memberName(parent) : methodName(md.passingString(Col.MemberRefName, row));
     const name = owner === GLOBAL_TYPE || owner === 0 ? ownName : `${this.text(owner)}::${ownName}`;
     if (signature.header === SignatureHeader.Field) return [signature.returnType, name].join(' ');
     const generics = typeArguments || (signature.genericArity > 0 ? `<[${signature.genericArity}]>` : '');

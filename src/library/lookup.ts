@@ -46,7 +46,8 @@ function withoutArity(segment: string): string {
 function typesCalled(module: Module, fits: (name: string) => boolean): TypeDef[] {
   const md = module.metadata;
   const types: TypeDef[] = [];
-  for (let row = 1; row <= md.rowCount(Table.TypeDef); row++) if (fits(md.string(Col.TypeDefName, row))) types.push(module.typeDef(row));
+  for (let row = 1; row <= md.rowCount(Table.TypeDef); row++)
+    if (fits(md.passingString(Col.TypeDefName, row))) types.push(module.typeDef(row));
   return types;
 }
 

@@ -69,6 +69,11 @@ export class Metadata {
     return this.strings.at(this.get(column, row));
   }
 
+  /** For a string that is wanted once, and so is not kept. */
+  passingString(column: Col, row: number): string {
+    return this.strings.read(this.get(column, row));
+  }
+
   blob(column: Col, row: number): BlobReader {
     return this.blobAt(this.get(column, row));
   }
