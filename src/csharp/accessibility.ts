@@ -15,18 +15,7 @@ export class Accessibility {
   }
 
   seesInternalsOf(module: Module): boolean {
-    if (module === this.main) return true;
-    let isFriend = this.friends.get(module);
-    if (isFriend === undefined) {
-      const name = this.main.name.toLowerCase();
-      isFriend = module.assembly.attributes.some(
-        (attribute) =>
-          attribute.typeName === 'System.Runtime.CompilerServices.InternalsVisibleToAttribute' &&
-          attribute.firstString?.split(',')[0].trim().toLowerCase() === name,
-      );
-      this.friends.set(module, isFriend);
-    }
-    return isFriend;
+    return module === this.main || (this.friends.get(module) ?? this.noteFriendship(module));
   }
 
   /** A member counts by its own accessibility, since it may be inherited by a more visible type; a type by its enclosing types' too. */
@@ -46,6 +35,12 @@ export class Accessibility {
     return true;
   }
 
+  private noteFriendship(module: Module): boolean {
+    const isFriend = sharesInternals(module, this.main);
+    this.friends.set(module, isFriend);
+    return isFriend;
+  }
+
   private allows(access: Access, declaring: TypeDef, within: TypeDef | null, through: Type | null): boolean {
     switch (access) {
       case Access.Public:
@@ -63,6 +58,14 @@ export class Accessibility {
         return false;
     }
   }
+}
+
+export function sharesInternals(owner: Module, friend: Module): boolean {
+  return owner.assembly.attributes.some(
+    (attribute) =>
+      attribute.typeName === 'System.Runtime.CompilerServices.InternalsVisibleToAttribute' &&
+      attribute.firstString?.split(',')[0].trim().toLowerCase() === friend.name.toLowerCase(),
+  );
 }
 
 function derivesFrom(type: Type, def: TypeDef): boolean {

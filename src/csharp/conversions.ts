@@ -5,7 +5,7 @@ import { collectionConversion } from './collections.ts';
 import { AMBIGUOUS_CONVERSION, type Conversion, ConversionKind, IDENTITY, IMPLICIT, NO_CONVERSION } from './conversion.ts';
 import { functionConversion } from './function-conversions.ts';
 import { LanguageVersion } from './language.ts';
-import { isNumericCode, wrapInteger } from './numeric.ts';
+import { holdsInteger, isNumericCode, wrapInteger } from './numeric.ts';
 import { Form, Operand } from './operand.ts';
 import { composite, nullable, StandardConversions, tupleConversion } from './standard-conversions.ts';
 import { admitsNull, isSpan } from './type-facts.ts';
@@ -15,7 +15,12 @@ const NO_PARTS: readonly Operand[] = [];
 
 /** Whether only the operand's type matters to a conversion. */
 function isPlain(operand: Operand): boolean {
-  return operand.form === Form.Value && operand.constant === undefined;
+  return operand.form === Form.Value && (operand.constant === undefined || !isNumber(operand));
+}
+
+/** The only constants that convert by their values. */
+function isNumber({ type, constant }: Operand): boolean {
+  return type !== null && constant !== undefined && constant !== null && isNumericCode(type.known) && type.known !== Known.Char;
 }
 
 class PairCache {
@@ -83,10 +88,7 @@ export class Conversions {
     if (builtIn.exists) return builtIn;
     const userDefined = this.user.implicit(operand, to);
     if (userDefined.exists || operand.form !== Form.Choice || this.binder.version < LanguageVersion.CSharp8) return userDefined;
-    return composite(
-      ConversionKind.Choice,
-      (operand.parts ?? NO_PARTS).map((arm) => this.implicit(arm, to)),
-    );
+    return this.ofArms(operand.parts ?? NO_PARTS, to);
   }
 
   explicit(operand: Operand, to: Type, isChecked: boolean): Conversion {
@@ -158,9 +160,8 @@ export class Conversions {
   private ofValue(operand: Operand, to: Type): Conversion {
     const { form, type, constant } = operand;
     if (form === Form.Collection) return collectionConversion(this.binder, operand.parts ?? NO_PARTS, to);
-    if (form === Form.Tuple) return tupleConversion(operand.parts ?? NO_PARTS, to, (part, target) => this.implicit(part, target));
-    if (type === null || constant === undefined || constant === null || !isNumericCode(type.known) || type.known === Known.Char)
-      return NO_CONVERSION;
+    if (form === Form.Tuple) return tupleConversion(operand.parts ?? NO_PARTS, to, this.implicit.bind(this));
+    if (type === null || !isNumber(operand)) return NO_CONVERSION;
     // The compiler takes any numeric zero for an enum, not only an integer one.
     if (to.isEnum) return Number(constant) === 0 ? IMPLICIT[ConversionKind.Enum] : NO_CONVERSION;
     if (isFloatCode(type.known) || !isIntegerCode(to.known) || !this.standard.isNumeric(to)) return NO_CONVERSION;
@@ -169,8 +170,15 @@ export class Conversions {
         ? to.known !== Known.Int32 && to.known !== Known.Int64 && to.known !== Known.IntPtr
         : type.known === Known.Int64 && to.known === Known.UInt64;
     if (!narrows) return NO_CONVERSION;
-    const value = wrapInteger(BigInt(constant), type.known);
-    return wrapInteger(value, to.known) === value ? IMPLICIT[ConversionKind.Constant] : NO_CONVERSION;
+    const value = type.known === Known.Int32 ? Number(constant) | 0 : wrapInteger(BigInt(constant as number | bigint), type.known);
+    return holdsInteger(to.known, value) ? IMPLICIT[ConversionKind.Constant] : NO_CONVERSION;
+  }
+
+  private ofArms(arms: readonly Operand[], to: Type): Conversion {
+    return composite(
+      ConversionKind.Choice,
+      arms.map((arm) => this.implicit(arm, to)),
+    );
   }
 
   private ofInterpolated(to: Type): Conversion {

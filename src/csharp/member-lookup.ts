@@ -260,8 +260,8 @@ function declaredIn(def: TypeDef, name: string): readonly (Member | TypeDef)[] {
   return name === INDEXERS ? indexersOf(def) : def.membersNamed(name);
 }
 
-/** C# can only index by a type's default member. */
-function indexersOf(def: TypeDef): readonly Method[] {
+/** An accessor of each. C# can only index by a type's default member. */
+export function indexersOf(def: TypeDef): readonly Method[] {
   const name = def.attribute('System.Reflection.DefaultMemberAttribute')?.args[0]?.value;
   if (typeof name !== 'string' || name.includes('.')) return NO_METHODS;
   const accessors: Method[] = [];

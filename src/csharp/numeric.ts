@@ -55,3 +55,14 @@ export function wrapInteger(value: bigint, code: Known): bigint {
   const bits = (sizeOfCode(code) || 4) * 8;
   return isUnsignedCode(code) ? BigInt.asUintN(bits, value) : BigInt.asIntN(bits, value);
 }
+
+/** The same without `bigint`, for a type of 1, 2 or 4 bytes. */
+export function wrapSmallInteger(value: number, code: Known): number {
+  const unused = 32 - sizeOfCode(code) * 8;
+  return isUnsignedCode(code) ? (value << unused) >>> unused : (value << unused) >> unused;
+}
+
+export function holdsInteger(code: Known, value: number | bigint): boolean {
+  const bits = (sizeOfCode(code) || 4) * 8;
+  return isUnsignedCode(code) ? value >= 0 && value < 2 ** bits : value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
+}

@@ -157,7 +157,7 @@ export class Overloads {
 
   private consider(method: Method): Candidate | null {
     const { signature } = method;
-    if (!this.explains && signature.genericArity > 0 && this.isHopeless(signature.parameterTypes)) return null;
+    if (!this.explains && this.isHopeless(method)) return null;
     if (method.isVarArg !== this.isVarArg) return this.reject(Failure.MissingArgument, method);
     if (this.typeArguments.length > 0 && this.typeArguments.length !== signature.genericArity)
       return this.reject(Failure.TypeArgumentCount, method);
@@ -167,13 +167,13 @@ export class Overloads {
   }
 
   /** Whether the receiver or a lambda rules out a generic method whatever its type arguments are, which spares inferring them. */
-  private isHopeless(formals: readonly Type[]): boolean {
+  private isHopeless({ signature: { genericArity, parameterTypes: formals } }: Method): boolean {
     const { args } = this;
-    if (this.hasNames || formals.length === 0) return false;
+    if (genericArity === 0 || this.hasNames || formals.length === 0) return false;
     if (this.isExtension && !mayReceive(formals[0], args[0].type)) return true;
     for (let i = 0; i < args.length && i < formals.length; i++) {
       const count = args[i].lambda?.parameterCount ?? -1;
-      if (count >= 0 && (invokeOf(formals[i])?.signature.parameterTypes.length ?? count) !== count) return true;
+      if (count >= 0 && (invokeOf(formals[i])?.parameterCount ?? count) !== count) return true;
     }
     return false;
   }
@@ -214,7 +214,7 @@ export class Overloads {
 
     const targetTypes = this.spread(method.parameterTypes, count, indexes, isExpanded);
     if (targetTypes === null) return this.reject(Failure.ArgumentType, method);
-    const conversions: Conversion[] = [];
+    const conversions = new Array<Conversion>(args.length);
     for (let i = 0; i < args.length; i++) {
       const refKind = refKindAt(method, indexes ? indexes[i] : Math.min(i, count - 1));
       const conversion =
@@ -223,12 +223,12 @@ export class Overloads {
           : argumentConversion(binder, args[i], targetTypes[i], method.isMissing && refKind ? args[i].refKind : refKind);
       if (conversion === null) return this.reject(Failure.RefKind, method, i);
       if (!isApplicable(conversion)) return this.reject(Failure.ArgumentType, method, i);
-      conversions.push(conversion);
+      conversions[i] = conversion;
       usesFunctionType ||= conversion.kind === ConversionKind.FunctionType;
     }
-    const { within } = this;
-    if (within !== undefined && method !== generic && !method.typeArguments.every((type) => binder.access.canSeeType(type, within))) {
-      return this.reject(Failure.Inaccessible, method);
+    if (this.within !== undefined && method !== generic) {
+      for (const type of method.typeArguments)
+        if (!binder.access.canSeeType(type, this.within)) return this.reject(Failure.Inaccessible, method);
     }
     const nearest = named === generic ? method : named.instantiate(method.typeArguments);
     return {

@@ -1,3 +1,4 @@
+import { holdsInteger } from '../csharp/numeric.ts';
 import { Operator } from '../csharp/operators.ts';
 import { charLiteral, doubleDigits, singleDigits, stringLiteral } from '../csharp/print/literals.ts';
 import { binary, cast, keyword, keywordCall, literal, member, name, prefix, type Syntax } from '../csharp/syntax.ts';
@@ -88,11 +89,11 @@ function namedLimit(scope: FileScope, value: bigint, code: Known): Syntax | null
   return named(scope, scope.context.system.type(code), value === limits[1] ? 'MaxValue' : 'MinValue');
 }
 
-/** Whether a number reads best as it is, and means the same in its type whatever the sign. */
+/** Whether a number reads best as it is, and is within the range of its type. */
 function isPlainDigits(value: number | bigint | boolean, code: Known, hint: Hint): boolean {
   if (typeof value !== 'number') return false;
   if (hint === Hint.Bitwise) return value >= 0 && value < 10;
-  return code === Known.Int32 ? Math.abs(value) < LEAST_PATTERN : value >= 0 && value < (code === Known.Byte ? 256 : 128);
+  return Math.abs(value) < LEAST_PATTERN && holdsInteger(code, value);
 }
 
 function integer(scope: FileScope, given: number | bigint | boolean, code: Known, hint: Hint): Syntax {

@@ -23,6 +23,8 @@ export class EnumMembers {
   private readonly isUnsigned: boolean;
   /** Keyed by the unsigned bit pattern. */
   private readonly byBits = new Map<bigint, Field>();
+  /** The same for the values that need no `bigint`. */
+  private readonly byNumber = new Map<unknown, Field>();
   private readonly spellings = new Map<bigint, EnumSpelling>();
   private widestFirst: (readonly [bigint, Field])[] | null = null;
 
@@ -46,13 +48,15 @@ export class EnumMembers {
       if (field.attribute(OBSOLETE)?.args[1]?.value === true) continue;
       const bits = this.bitsOf(BigInt(value));
       const earlier = this.byBits.get(bits);
-      if (!earlier || (earlier.hasAttribute(OBSOLETE) && !field.hasAttribute(OBSOLETE))) this.byBits.set(bits, field);
+      if (earlier && (!earlier.hasAttribute(OBSOLETE) || field.hasAttribute(OBSOLETE))) continue;
+      this.byBits.set(bits, field);
+      this.byNumber.set(value, field);
     }
   }
 
   /** The member that has just this value. */
   named(value: number | bigint | boolean): Field | undefined {
-    return this.byBits.get(this.bitsOf(BigInt(value)));
+    return this.byNumber.get(value) ?? this.byBits.get(this.bitsOf(BigInt(value)));
   }
 
   /** For a value that no member has. Members are combined for a `[Flags]` enum, and for any other where the value is used as a mask. */

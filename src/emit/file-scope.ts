@@ -316,9 +316,11 @@ export class FileScope {
   /** The parts of a namespace's name below `base`. */
   private dotted(namespace: Namespace, base: Namespace | null, fromGlobal: boolean): Syntax {
     const parts: Syntax[] = [];
-    for (let at = namespace; at !== base && at.parent !== null; at = at.parent) parts.push(name(identifier(at.name)));
+    for (let at = namespace; at !== base && at.parent !== null; at = at.parent) parts.push(at.written);
     const first = parts.pop() ?? NONE;
-    return parts.reduceRight((left, part) => member(left, part), fromGlobal ? member(keyword('global'), first, '::') : first);
+    let whole = fromGlobal ? member(keyword('global'), first, '::') : first;
+    for (const part of parts.reverse()) whole = member(whole, part);
+    return whole;
   }
 
   private mayBeAttribute(place: Namespace, key: string): boolean {
@@ -335,6 +337,13 @@ function hasParameterNamed(parameters: readonly Type[], start: number, text: str
 
 /** The order of using directives. */
 export function compareNamespaces(a: string, b: string): number {
-  const rank = (text: string): string => `${text === 'System' || text.startsWith('System.') ? 0 : 1}${text.toLowerCase()} ${text}`;
-  return a === b ? 0 : rank(a) < rank(b) ? -1 : 1;
+  return Number(isInSystem(b)) - Number(isInSystem(a)) || compareText(a.toLowerCase(), b.toLowerCase()) || compareText(a, b);
+}
+
+function isInSystem(namespace: string): boolean {
+  return namespace === 'System' || namespace.startsWith('System.');
+}
+
+function compareText(a: string, b: string): number {
+  return a === b ? 0 : a < b ? -1 : 1;
 }

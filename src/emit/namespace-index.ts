@@ -1,10 +1,11 @@
+import { sharesInternals } from '../csharp/accessibility.ts';
+import { name, type Syntax } from '../csharp/syntax.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
 import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
-import type { Module } from '../symbols/module.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
-import { withoutFilePrefix } from './identifiers.ts';
+import { identifier, withoutFilePrefix } from './identifiers.ts';
 
 const NO_FILES: readonly AssemblyFile[] = [];
 
@@ -25,12 +26,19 @@ export class Namespace {
   readonly runs: Run[] = [];
   /** The assemblies that define each name. */
   private definers: Map<string, readonly AssemblyFile[]> | null = null;
+  private cachedWritten: Syntax | null = null;
 
   constructor(system: TypeSystem, parent: Namespace | null, name: string) {
     this.system = system;
     this.parent = parent;
     this.name = name;
     this.fullName = parent?.parent ? `${parent.fullName}.${name}` : name;
+  }
+
+  /** The last part of its name. */
+  get written(): Syntax {
+    this.cachedWritten ??= name(identifier(this.name));
+    return this.cachedWritten;
   }
 
   /** Takes a name with its arity suffix. Names are decoded only for the namespaces that are asked. */
@@ -133,12 +141,4 @@ export class NamespaceIndex {
       if (isVisible(row)) rows.push(row);
     }
   }
-}
-
-function sharesInternals(reference: Module, main: Module): boolean {
-  return reference.assembly.attributes.some(
-    (attribute) =>
-      attribute.typeName === 'System.Runtime.CompilerServices.InternalsVisibleToAttribute' &&
-      attribute.firstString?.split(',')[0].trim().toLowerCase() === main.name.toLowerCase(),
-  );
 }

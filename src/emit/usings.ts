@@ -24,8 +24,10 @@ export class Usings {
   private readonly visible: Namespace[];
   private readonly isClosed: boolean;
   private readonly canImport: boolean;
-  /** Names already printed that one more using could capture, each with the namespace that it was found in. */
+  /** Names already printed, each with the namespace that it was found in. */
   private readonly promises = new Map<string, Namespace>();
+  /** Those of them that one more using could capture. */
+  private readonly exposed: string[] = [];
   /** Words that no lookup finds, with how many of the usings have been asked. */
   private readonly unclaimed = new Map<string, number>();
   private cachedScopes: readonly (readonly string[])[] | null = null;
@@ -86,7 +88,7 @@ export class Usings {
     const found = this.lookUp(key);
     if (found.length > 1 || (found.length === 1 && found[0] !== container)) return false;
     if (!this.import(container, true)) return false;
-    this.promises.set(key, container);
+    this.promise(key, container);
     return true;
   }
 
@@ -94,7 +96,7 @@ export class Usings {
   bindNamespace(namespace: Namespace): boolean {
     const found = this.lookUp(namespace.name);
     if (found.length !== 1 || found[0] !== namespace.parent || !this.encloses(found[0])) return false;
-    this.promises.set(namespace.name, found[0]);
+    this.promise(namespace.name, found[0]);
     return true;
   }
 
@@ -122,12 +124,13 @@ export class Usings {
   }
 
   private wouldCapture(namespace: Namespace): boolean {
-    for (const key of this.promises.keys()) {
-      const container = namespace.hasType(key) ? this.promises.get(key) : undefined;
-      if (container === undefined) continue;
-      const comesBeforeUsings = container === this.level || (this.level === this.index.global && this.encloses(container));
-      if (!comesBeforeUsings) return true;
-    }
+    for (const key of this.exposed) if (namespace.hasType(key)) return true;
     return false;
+  }
+
+  private promise(key: string, container: Namespace): void {
+    const comesBeforeUsings = container === this.level || (this.level === this.index.global && this.encloses(container));
+    if (!comesBeforeUsings && !this.promises.has(key)) this.exposed.push(key);
+    this.promises.set(key, container);
   }
 }

@@ -67,6 +67,10 @@ class Argument {
   }
 }
 
+function shortestForm(argument: Argument): Expr {
+  return argument.shortest;
+}
+
 function named(expr: Expr, source: Expr): Expr {
   expr.argumentName = source.argumentName;
   return expr;
@@ -92,7 +96,7 @@ export class ArgumentList {
   private readonly nodes: readonly Node[];
   private readonly order: readonly number[] | null;
   /** The fixed arguments, and then any elements of a `params` argument. */
-  private readonly values: Expr[] = [];
+  private readonly values: readonly Expr[];
   private readonly fixedCount: number;
   /** Null unless the `params` argument is written as its elements. */
   private readonly elementType: Type | null = null;
@@ -107,17 +111,18 @@ export class ArgumentList {
     this.method = method;
     this.nodes = nodes;
     this.order = order;
-    const { values } = this;
     const types = method.parameterTypes;
     const count = Math.min(nodes.length, types.length);
     const elements = count > 0 && count === types.length && order === null ? paramsElements(em, nodes[count - 1], method) : null;
     const fixedCount = elements === null ? count : count - 1;
+    const values = new Array<Expr>(fixedCount);
+    this.values = values;
     for (let i = 0; i < fixedCount; i++) {
       const node = nodes[i];
       const index = order === null ? i : order[i];
-      if (node.op === Op.Lambda) this.nameTuples(node, index, receiver);
+      if (node.op === Op.Lambda) this.nameTuples(node, index, receiver, values.slice(0, i));
       const value = argumentValue(em, node, method, index, receiver);
-      values.push(order !== null && isOutOfOrder(order, i) ? withName(value, method, index) : value);
+      values[i] = order !== null && isOutOfOrder(order, i) ? withName(value, method, index) : value;
     }
     if (elements !== null) {
       const collection = types[count - 1].withoutRef;
@@ -155,8 +160,7 @@ export class ArgumentList {
       this.lengthened(receiver, this.arguments().slice(skip), isExpanded);
     if (bound !== null || !isExpanded) return bound;
     const list = this.unexpanded().slice(skip);
-    const args = list.map((argument) => argument.shortest);
-    return this.asGiven(receiver, args, false) ?? this.lengthened(receiver, list, false);
+    return this.asGiven(receiver, list.map(shortestForm), false) ?? this.lengthened(receiver, list, false);
   }
 
   /** Every argument with its parameter's type, and the type arguments written out. */
@@ -173,15 +177,15 @@ export class ArgumentList {
   }
 
   /** A lambda's parameters have the tuple names that it was compiled with only if the call still supplies them. */
-  private nameTuples({ body, type }: Node, index: number, receiver: Receiver): void {
-    const { em, method, values } = this;
+  private nameTuples({ body, type }: Node, index: number, receiver: Receiver, earlier: readonly Expr[]): void {
+    const { em, method } = this;
     const invoke = body.parameters.some((local) => tupleLength(local.type.withoutRef) > 0) ? type.invokeMethod : null;
     if (!invoke || !em.context.hasAnnotations(body.method.module)) return;
     const through = receiver instanceof Expr ? receiver : null;
     const inferred = inferAnnotations(
       method,
-      values.map(({ shortest }, i) => shortest.type ?? this.parameterType(i)),
-      values.map(({ shortest }) => shortest.annotation),
+      earlier.map(({ shortest }, i) => shortest.type ?? this.parameterType(i)),
+      earlier.map(({ shortest }) => shortest.annotation),
     );
     const delegate = memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, inferred, index);
     for (const local of body.parameters) {
@@ -235,7 +239,7 @@ export class ArgumentList {
   /** With longer spellings for as few of the arguments as will do. */
   private lengthened(receiver: Receiver, list: readonly Argument[], isExpanded: boolean): BoundArguments | null {
     const { em } = this;
-    const args = list.map((argument) => argument.shortest);
+    const args = list.map(shortestForm);
     const binds = (withTypeArguments: boolean): boolean => this.binds(receiver, args, withTypeArguments, isExpanded);
     // One longer argument is usually enough.
     for (const isExact of [false, true]) {
@@ -260,9 +264,9 @@ export class ArgumentList {
 
   private result(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): BoundArguments {
     const { em, method } = this;
-    const written: Syntax[] = [];
-    for (const arg of args) {
-      written.push(arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName)));
+    const written = new Array<Syntax>(args.length);
+    for (const [i, arg] of args.entries()) {
+      written[i] = arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName));
       if (arg.type?.isPointer) em.scope.usedUnsafe = true;
     }
     if (method.isVarArg) written.push(variableArguments(em, this.nodes.slice(method.parameterTypes.length)));

@@ -1,4 +1,4 @@
-import { jump, Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { jump, Kind, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import { thrownValue } from './choices.ts';
@@ -15,7 +15,7 @@ export const controlFlowEmitters: Emitters = {
     [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.label)))),
     [Op.Break]: (_, __, out) => out.push(jump('break')),
     [Op.Continue]: (_, __, out) => out.push(jump('continue')),
-    [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? em.value(kids[0], em.body.resultType) : NONE)),
+    [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? returnedValue(em, kids[0]) : NONE)),
     [Op.Throw]: (em, { kids }, out) => out.push(jump('throw', kids.length > 0 ? thrownValue(em, kids[0]) : NONE)),
     [Op.If]: (em, node, out) => out.push(ifStatement(em, node)),
     [Op.While]: (em, { kids }, out) => out.push(syntax(Kind.Headed, [em.condition(kids[0]), em.block(kids[1])], 'while')),
@@ -24,6 +24,13 @@ export const controlFlowEmitters: Emitters = {
     [Op.Try]: (em, node, out) => out.push(tryStatement(em, node)),
   },
 };
+
+function returnedValue(em: BodyEmitter, node: Node): Syntax {
+  const { resultType } = em.body;
+  const value = em.typed(node, resultType);
+  em.results?.push(value.shortest);
+  return resultType.isByRef ? prefix('ref', value.syntax) : value.shortest.syntax;
+}
 
 /** An `else if` chain may be too long for recursion, so each link is given its `else` afterwards. */
 function ifStatement(em: BodyEmitter, first: Node): Syntax {

@@ -89,6 +89,8 @@ export class BodyEmitter implements Site {
   isStaticContext: boolean;
   /** What `Op.Current` stands for. */
   current: Expr | null = null;
+  /** Inside a lambda's block, what its `return` statements have given so far. */
+  results: Expr[] | null = null;
   /** The expressions that placeholders stand for. */
   readonly placeholders = new Map<Local, Expr>();
   private readonly variables = new Map<Local, Expr>();
@@ -126,11 +128,13 @@ export class BodyEmitter implements Site {
 
   /** Runs `build` inside a lambda or local function. */
   within<T>(body: Body, build: () => T): T {
-    const outer = this.body;
+    const { body: outer, results } = this;
     this.body = body;
+    this.results = null;
     this.noteVariables(body);
     const result = build();
     this.body = outer;
+    this.results = results;
     return result;
   }
 

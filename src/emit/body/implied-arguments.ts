@@ -2,6 +2,7 @@ import { Kind } from '../../csharp/syntax.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
+import type { Attribute } from '../../symbols/attributes.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { BodyEmitter } from './emitter.ts';
@@ -10,8 +11,17 @@ import { integerOf } from './literals.ts';
 
 const CALLER_INFO = /^System\.Runtime\.CompilerServices\.Caller\w+Attribute$/;
 
+/** What the compiler would pass for a parameter with this attribute; null where that is not certain. */
+function callerInfoValue(em: BodyEmitter, attribute: Attribute, method: Method, args: readonly Expr[]): string | null {
+  const caller = em.body.outermost.method;
+  if (attribute.typeName.endsWith('MemberNameAttribute')) return /[.<]/.test(caller.name) ? null : (caller.association ?? caller).name;
+  if (!attribute.typeName.endsWith('ArgumentExpressionAttribute')) return null;
+  const source = args[method.parameters.findIndex(({ name }) => name === attribute.firstString)]?.shortest.syntax;
+  return source?.kind === Kind.Name ? source.text : null;
+}
+
 /** Whether the compiler would pass just this if the argument were left out. */
-export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, index: number, earlier: readonly Expr[]): boolean {
+export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, index: number, args: readonly Expr[]): boolean {
   const passed = node.op === Op.AddressOf && node.has(Flag.Temporary) ? node.kids[0] : node;
   const value = passed.op === Op.New && isCall(passed, Known.Nullable, '.ctor') ? passed.kids[0] : passed;
   if (value.op !== Op.Const && value.op !== Op.Default && value.op !== Op.Convert) return false;
@@ -19,16 +29,8 @@ export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, i
   if (!parameter.isOptional) return false;
   const type = method.parameterTypes[index];
   const callerInfo = parameter.attributes.find(({ typeName }) => CALLER_INFO.test(typeName));
-  if (callerInfo) {
-    if (node.op !== Op.Const || typeof node.value !== 'string') return false;
-    const caller = em.body.outermost.method;
-    if (callerInfo.typeName.endsWith('MemberNameAttribute'))
-      return !caller.name.includes('.') && !caller.name.includes('<') && node.value === (caller.association ?? caller).name;
-    const source = callerInfo.typeName.endsWith('ArgumentExpressionAttribute')
-      ? earlier[method.parameters.findIndex(({ name }) => name === callerInfo.firstString)]
-      : undefined;
-    return source?.shortest.syntax.kind === Kind.Name && source.shortest.syntax.text === node.value;
-  }
+  if (callerInfo)
+    return node.op === Op.Const && typeof node.value === 'string' && node.value === callerInfoValue(em, callerInfo, method, args);
   const expected = parameter.constant;
   if (expected === undefined) return false;
   if (expected === null)

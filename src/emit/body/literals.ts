@@ -1,5 +1,5 @@
 import { LanguageVersion } from '../../csharp/language.ts';
-import { isNativeCode, wrapInteger } from '../../csharp/numeric.ts';
+import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -13,9 +13,9 @@ import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
 
-const INT_MIN = -0x80000000n;
-const INT_MAX = 0x7fffffffn;
-const UINT_MAX = 0xffffffffn;
+const INT_MIN = -0x80000000;
+const INT_MAX = 0x7fffffff;
+const UINT_MAX = 0xffffffff;
 
 export function nullLiteral(): Expr {
   const expr = new Expr(keyword('null'), null, Form.Null);
@@ -46,20 +46,21 @@ export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Typ
   const { code, known } = type;
   if (known === Known.Boolean) return withConstant(new Expr(keyword(bits ? 'true' : 'false'), type), Boolean(bits));
   if (known === Known.Int32) return withConstant(new Expr(constant(em.scope, bits, type, hint), type), Number(bits));
-  const value = code === Known.None ? BigInt(bits) : wrapInteger(BigInt(bits), code);
+  const size = sizeOfCode(code);
+  const isSmall = size > 0 && size < 8 && typeof bits === 'number';
+  const value = isSmall ? wrapSmallInteger(bits, code) : code === Known.None ? BigInt(bits) : wrapInteger(BigInt(bits), code);
   const written = constant(em.scope, value, type, hint);
-  const isBare =
-    isIntegerCode(known) && sizeOfCode(known) < 4 && written.kind === Kind.Literal && known !== Known.IntPtr && known !== Known.UIntPtr;
-  const exact = withConstant(
-    new Expr(isBare ? cast(em.scope.type(type), written) : written, type),
-    sizeOfCode(code) === 8 ? value : Number(value),
-  );
+  const isInteger = isIntegerCode(known);
+  const isBare = isInteger && size > 0 && size < 4 && written.kind === Kind.Literal;
+  const exact = withConstant(new Expr(isBare ? cast(em.scope.type(type), written) : written, type), size === 8 ? value : Number(value));
   if (isNativeCode(code) || type.isPointer) exact.annotation = Annotation.NATIVE;
-  const isPlain = isIntegerCode(known)
+  const isPlain = isInteger
     ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX
-    : type.isEnum && value === 0n && written.kind === Kind.Cast;
-  if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric))
-    exact.inner = integerLiteral(em, Number(value), em.known(Known.Int32), hint);
+    : written.kind === Kind.Cast && type.isEnum && Number(value) === 0;
+  if (isPlain && (exact.annotation === null || em.binder.isIntPtrNumeric)) {
+    const int = em.known(Known.Int32);
+    exact.inner = isBare ? withConstant(new Expr(written, int), Number(value)) : integerLiteral(em, Number(value), int, hint);
+  }
   if (!isPlain && sizeOfCode(known) === 8 && value > INT_MAX && value <= UINT_MAX)
     exact.inner = integerLiteral(em, value, em.known(Known.UInt32), hint);
   return exact;

@@ -3,7 +3,7 @@ import { Access } from '../../metadata/flags.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import type { Attribute, AttributeValue, NamedArgument } from '../../symbols/attributes.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Method } from '../../symbols/members.ts';
+import { type Method, Property } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { constant } from '../constants.ts';
@@ -31,7 +31,7 @@ export function attributeSyntax(scope: FileScope, attribute: Attribute): Syntax 
 /** F# can name a property that is not public. */
 export function withoutClosedArguments({ ctor, named }: Attribute, written: Syntax): Syntax {
   const isClosed = ({ name: wanted }: NamedArgument): boolean =>
-    ctor.declaring.properties.some((property) => property.name === wanted && property.access !== Access.Public);
+    ctor.declaring.membersNamed(wanted).some((symbol) => symbol instanceof Property && symbol.access !== Access.Public);
   if (!named.some(isClosed)) return written;
   const first = written.kids.length - named.length;
   return syntax(

@@ -129,7 +129,11 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));
     }
   }
-  return found.length === 0 ? NO_SYNTAX : found.map((item) => (item.kind === Kind.Comment ? item : attributeList(item, target)));
+  return found.length === 0 ? NO_SYNTAX : inLists(found, target);
+}
+
+function inLists(items: readonly Syntax[], target: string): Syntax[] {
+  return items.map((item) => (item.kind === Kind.Comment ? item : attributeList(item, target)));
 }
 
 /** For a place within a line, where no comment can stand. */

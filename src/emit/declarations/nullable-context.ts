@@ -5,6 +5,7 @@ import { Col, Table } from '../../metadata/schema.ts';
 import type { Context } from '../../raise/context.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import type { Module } from '../../symbols/module.ts';
+import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasGeneratedName } from '../identifiers.ts';
 import { isGeneratedMember } from './generated.ts';
@@ -41,7 +42,9 @@ export function hasAnnotations(def: TypeDef): boolean {
   return (
     isMarked(def) ||
     def.fields.some((field) => isMarked(field) && !isGeneratedMember(field)) ||
-    def.methods.some((method) => !isGeneratedMember(method) && [method, method.returnParameter, ...method.parameters].some(isMarked)) ||
+    def.methods.some(
+      (method) => (isMarked(method) || method.parameters.some(isMarked) || isMarked(method.returnParameter)) && !isGeneratedMember(method),
+    ) ||
     def.nestedTypes.some((nested) => !hasGeneratedName(nested) && hasAnnotations(nested))
   );
 }
@@ -51,10 +54,14 @@ export function isOblivious(def: TypeDef): boolean {
   return !def.isEnum && !hasAnnotations(def) && mentionsReferences(def);
 }
 
+function isReference(type: Type): boolean {
+  return type.withoutRef.isReferenceType;
+}
+
 function mentionsReferences(def: TypeDef): boolean {
   return (
     def.fields.some(({ type }) => type.isReferenceType) ||
-    def.methods.some(({ returnType, parameterTypes }) => [returnType, ...parameterTypes].some((type) => type.withoutRef.isReferenceType)) ||
+    def.methods.some(({ returnType, parameterTypes }) => isReference(returnType) || parameterTypes.some(isReference)) ||
     def.nestedTypes.some((nested) => !hasGeneratedName(nested) && mentionsReferences(nested))
   );
 }

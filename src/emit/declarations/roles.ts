@@ -5,7 +5,7 @@ import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
 import type { Context } from '../../raise/context.ts';
 import type { Settings } from '../../raise/settings.ts';
-import { Event, Field, type Member, Method, Property } from '../../symbols/members.ts';
+import { Event, Field, type Member, Method, type Parameter, Property } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
 import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
@@ -109,8 +109,11 @@ export function parameterName(method: Method, index: number): string {
   let isUsable = own !== '' && !(own === 'value' && association instanceof Property && association.setter !== null);
   for (let i = 0; i < index && isUsable; i++) isUsable = parameters[i].name !== own;
   for (const type of definition.typeArguments) isUsable &&= type.parameter?.name !== own;
-  if (isUsable) return own;
-  let made = `${own || 'arg'}${index}`;
+  return isUsable ? own : unusedParameterName(parameters, `${own || 'arg'}${index}`);
+}
+
+function unusedParameterName(parameters: readonly Parameter[], wanted: string): string {
+  let made = wanted;
   while (parameters.some((parameter) => parameter.name === made)) made += '_';
   return made;
 }

@@ -1,3 +1,4 @@
+import { indexersOf } from '../../csharp/member-lookup.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
 import { checkIntact, Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
@@ -149,7 +150,7 @@ export class TypeWriter {
       else members = this.members(def, constructors, hidden);
 
       scope.inHeader = true;
-      const hasIndexer = def.properties.some((property) => property.isIndexer && !property.name.includes('.'));
+      const hasIndexer = indexersOf(def).length > 0;
       const implied = (hasIndexer ? Implied.DefaultMember : Implied.Nothing) | (main ? Implied.Generated : Implied.Nothing);
       const attributes = [
         ...attributeLists(scope, def, implied),

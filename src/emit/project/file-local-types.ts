@@ -15,7 +15,6 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import { isFileLocal } from '../identifiers.ts';
 
 const COMPILER_SERVICES = 'System.Runtime.CompilerServices.';
-const LESS_THAN = 0x3c;
 
 /** The types in their order, each alone unless `file` types tie it to others. */
 export function fileLocalGroups(types: readonly TypeDef[]): TypeDef[][] {
@@ -33,19 +32,31 @@ export function fileLocalGroups(types: readonly TypeDef[]): TypeDef[][] {
   return [...new Set(groups.values())];
 }
 
+/** Looks for the `>F` of `<File>F<hash>__Name`. */
+function hasFilePrefix(text: Uint8Array): boolean {
+  for (let at = text.indexOf(0x3e); at >= 0; at = text.indexOf(0x3e, at + 1)) if (text[at + 1] === 0x46) return true;
+  return false;
+}
+
 class UseFinder {
   private readonly module: Module;
   /** Tokens that are known to name no `file` type. */
   private readonly cleared = new Set<number>();
   /** How a signature encodes each `file` type, and each type nested in one. */
   private readonly codes = new Set<number>();
+  /** The `file` type that each of its own types, fields and methods is in, by token. */
+  private readonly owners = new Map<number, TypeDef>();
   private readonly isInAttributes: boolean;
   private found: TypeDef[] = [];
 
   constructor(module: Module, fileTypes: readonly TypeDef[]) {
     this.module = module;
-    const add = ({ token, nestedTypes }: TypeDef): void => {
+    const md = module.metadata;
+    const add = ({ token, nestedTypes, outermost }: TypeDef): void => {
       this.codes.add(rowOf(token) << 2);
+      this.owners.set(token, outermost);
+      for (const row of md.list(Col.TypeDefFieldList, rowOf(token))) this.owners.set(makeToken(Table.Field, row), outermost);
+      for (const row of md.list(Col.TypeDefMethodList, rowOf(token))) this.owners.set(makeToken(Table.MethodDef, row), outermost);
       nestedTypes.forEach(add);
     };
     fileTypes.forEach(add);
@@ -66,8 +77,9 @@ class UseFinder {
   /** Only a `file` type may have another in its signatures. */
   private visitDefinition(def: TypeDef): void {
     const inSignatures = isFileLocal(def.outermost);
-    this.visitAttributes(def);
-    this.visitTypes(def.interfaces);
+    if (this.isInAttributes) this.visitAttributes(def);
+    const md = this.module.metadata;
+    for (const row of md.rowsWhere(Col.InterfaceImplClass, def.token)) this.visitToken(md.token(Col.InterfaceImplInterface, row));
     if (inSignatures) {
       this.visitTypes([def.baseType ?? def.type, ...def.fields.map((field) => field.type)]);
       for (const method of def.methods) this.visitTypes([method.returnType, ...method.parameterTypes]);
@@ -109,16 +121,20 @@ class UseFinder {
   }
 
   private visitToken(token: number): void {
+    const table = tableOf(token);
+    if (table === Table.TypeDef || table === Table.MethodDef || table === Table.Field) {
+      const owner = this.owners.get(token);
+      if (owner !== undefined) this.found.push(owner);
+    } else if (table !== Table.TypeRef && !this.cleared.has(token)) this.visitReference(token);
+  }
+
+  private visitReference(token: number): void {
     const { module, found } = this;
     const table = tableOf(token);
-    if (table === Table.TypeRef || this.cleared.has(token)) return;
     const before = found.length;
     const row = rowOf(token);
     const md = module.metadata;
-    if (table === Table.TypeDef) this.visitTypes([module.rawType(token)]);
-    else if (table === Table.MethodDef) this.visitToken(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefMethodList, row)));
-    else if (table === Table.Field) this.visitToken(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefFieldList, row)));
-    else if (table === Table.MemberRef) this.visitToken(md.token(Col.MemberRefClass, row));
+    if (table === Table.MemberRef) this.visitToken(md.token(Col.MemberRefClass, row));
     else if (table === Table.TypeSpec && this.mayBeIn(Col.TypeSpecSignature, row)) this.visitTypes([module.rawType(token)]);
     else if (table === Table.StandAloneSig && this.mayBeIn(Col.StandAloneSigSignature, row))
       this.visitTypes(module.localVariables(token, NO_TYPES, NO_TYPES).map((local) => local.type));
@@ -149,7 +165,7 @@ class UseFinder {
         const ctor = md.token(Col.CustomAttributeType, row);
         if (module.typeNameAt(ctor).startsWith(COMPILER_SERVICES)) continue;
         this.visitToken(ctor);
-        if (this.found.length > 0 || md.blobBytes(Col.CustomAttributeValue, row).includes(LESS_THAN)) return true;
+        if (this.found.length > 0 || hasFilePrefix(md.blobBytes(Col.CustomAttributeValue, row))) return true;
       }
     } catch (error) {
       if (error instanceof BadImageError) return true;

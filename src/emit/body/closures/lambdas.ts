@@ -6,7 +6,7 @@ import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.
 import type { Body } from '../../../ir/body.ts';
 import { isInteger } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { contains, holdsBlocks, walk } from '../../../ir/walk.ts';
+import { contains } from '../../../ir/walk.ts';
 import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../../symbols/members.ts';
@@ -175,18 +175,10 @@ class LambdaWriter {
         return { syntax: expression, results, fitsVoid: true, exact };
       }
     }
+    const results: Expr[] = [];
+    em.results = results;
     const written = em.block();
-    const results: Operand[] = [];
-    let returns = false;
-    walk(root, (node) => {
-      returns ||= node.op === Op.Return;
-      if (node.op === Op.Return && node.kids.length > 0) {
-        const typed = em.typed(node.kids[0], resultType);
-        results.push(typed.shortest);
-      }
-      return holdsBlocks(node);
-    });
-    const neverEnds = !returns && (resultType.known !== Known.Void || endsNowhere(root.kids.at(-1)));
+    const neverEnds = resultType.known === Known.Void ? endsNowhere(root.kids.at(-1)) && !contains(root, isReturn) : results.length === 0;
     return { syntax: written, results: neverEnds ? NEVER : results, fitsVoid: results.length === 0 };
   }
 
@@ -197,6 +189,10 @@ class LambdaWriter {
     const exact = this.em.isInTree ? exactly(this.em, typed, resultType) : null;
     return { ...code(typed.shortest), exact: () => code(exact ?? exactly(this.em, typed, resultType)) };
   }
+}
+
+function isReturn({ op }: Node): boolean {
+  return op === Op.Return;
 }
 
 function endsNowhere(last: Node | undefined): boolean {
