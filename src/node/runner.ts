@@ -47,7 +47,7 @@ export class Runner implements PoolListener {
   constructor(job: Job, tasks: readonly Task[], setup: RunSetup) {
     const { system, style } = job.engine;
     const { referencePaths, folder } = setup;
-    const schedule = plan(tasks, folder === null);
+    const schedule = plan(tasks, folder === null, setup.pool.size === 0);
     this.job = job;
     this.tasks = tasks;
     this.setup = setup;

@@ -19,9 +19,13 @@ export interface SharedSchedule {
   readonly lead: number;
 }
 
-/** Files are made largest first. A stream is made in its own order but for the few large tasks, which would hold up its end. */
-export function plan(tasks: readonly Task[], isStream: boolean): SharedSchedule {
-  const threshold = isStream ? tasks.reduce((sum, task) => sum + task.weight, 0) * LARGE_SHARE : 0;
+/**
+ * Files are made largest first. A stream is made in its own order but for the few large tasks, which would hold up its end.
+ * A thread that works alone has nobody to hold up.
+ */
+export function plan(tasks: readonly Task[], isStream: boolean, isAlone = false): SharedSchedule {
+  const total = tasks.reduce((sum, task) => sum + task.weight, 0);
+  const threshold = isAlone ? Number.POSITIVE_INFINITY : isStream ? total * LARGE_SHARE : 0;
   const numbers = tasks.map((_, i) => i);
   const large = numbers.filter((i) => tasks[i].weight >= threshold).sort((a, b) => tasks[b].weight - tasks[a].weight);
   const state = new Int32Array(new SharedArrayBuffer((FIRST_OWNER + tasks.length) * Int32Array.BYTES_PER_ELEMENT));

@@ -12,17 +12,17 @@ enum Mode {
   SpareCore,
   /** It keeps to the hottest functions. */
   BusyCores,
-  /** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
+  /** Little of an IL listing outlives a collection, so a larger heap would only take memory. */
   Listing,
 }
 
 /** Flushed bytecode would be missing from the program's code cache. */
 const FLAGS: Readonly<Record<Mode, string>> = {
   [Mode.Default]:
-    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --turbo-inlining --flush-bytecode',
+    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --no-optimize-for-size --turbo-inlining --flush-bytecode',
   [Mode.SpareCore]: '--no-turbo-inlining --no-flush-bytecode',
   [Mode.BusyCores]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
-  [Mode.Listing]: '--interrupt-budget=300000 --semi-space-growth-factor=1 --no-flush-bytecode',
+  [Mode.Listing]: '--interrupt-budget=300000 --no-turbo-inlining --semi-space-growth-factor=1 --optimize-for-size --no-flush-bytecode',
 };
 
 const MODE = 0;

@@ -14,6 +14,10 @@ test('files are taken largest first', () => {
   expect(takeAll(new Schedule(plan(tasksOf([1, 900, 2, 30]), false), 1))).toEqual([1, 3, 2, 0]);
 });
 
+test('a thread that works alone keeps to the order', () => {
+  expect(takeAll(new Schedule(plan(tasksOf([1, 900, 2, 30]), true, true), 1))).toEqual([0, 1, 2, 3]);
+});
+
 test('a stream keeps its order but for large tasks, and waits for its reader', () => {
   const schedule = new Schedule(plan(tasksOf([...new Array(2000).fill(1), 500]), true), 1);
   const taken = takeAll(schedule);
