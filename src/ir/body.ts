@@ -100,6 +100,7 @@ export enum Feature {
   ExpressionTree = 1 << 10,
   Dynamic = 1 << 11,
   Nullable = 1 << 12,
+  /** It names a `ValueTuple` or calls a `Deconstruct` method. */
   Tuple = 1 << 13,
   Checked = 1 << 14,
   Locals = 1 << 15,
@@ -110,9 +111,12 @@ export enum Feature {
   /** It has a span or something else that a collection expression may have been lowered to. */
   Collections = 1 << 18,
   Activator = 1 << 19,
-  Deconstruct = 1 << 20,
-  Enumerator = 1 << 21,
-  IndirectCall = 1 << 22,
+  Enumerator = 1 << 20,
+  IndirectCall = 1 << 21,
+  /** It names a state machine of Roslyn's, whose members do not count as `Generated`. */
+  MachinePart = 1 << 22,
+  /** It names a wrapper through which nested code calls a base method. */
+  BaseCall = 1 << 23,
 
   // What passes have found since.
   /** It is the code of a state machine. */
@@ -122,6 +126,8 @@ export enum Feature {
   Closures = 1 << 26,
   /** It has an `is` with a pattern. */
   Patterns = 1 << 27,
+  /** A lambda in it may be part of a query. */
+  Queries = 1 << 28,
 }
 
 /** The code of a method, lambda or local function. */

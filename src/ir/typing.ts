@@ -42,9 +42,10 @@ export function isWideUnsigned(code: Known): boolean {
 
 /** Whether its type is only a default, which gives way to that of what it meets. */
 export function isUntyped(node: Node): boolean {
-  if (node.op === Op.Conditional) return isUntyped(node.kids[1]) && isUntyped(node.kids[2]);
-  if (node.op === Op.Convert) return node.kids[0].op === Op.Const && stackKind(node.type) === StackKind.Native;
-  return node.op === Op.Const && (node.type.known === Known.Int32 || node.type.known === Known.Int64 || node.operand === null);
+  const { op, type } = node;
+  if (op === Op.Const) return type.known === Known.Int32 || type.known === Known.Int64 || node.operand === null;
+  if (op === Op.Conditional) return isUntyped(node.kids[1]) && isUntyped(node.kids[2]);
+  return op === Op.Convert && node.kids[0].op === Op.Const && stackKind(type) === StackKind.Native;
 }
 
 function takesEitherSign(node: Node): boolean {

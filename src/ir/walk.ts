@@ -18,8 +18,7 @@ export function forEachLocal(node: Node, visit: (mention: Node) => void): void {
 
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
   if (test(node)) return true;
-  const { kids } = node;
-  for (let i = 0; i < kids.length; i++) if (contains(kids[i], test)) return true;
+  for (const kid of node.kids) if (contains(kid, test)) return true;
   return false;
 }
 

@@ -13,8 +13,12 @@ import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 export function featuresOfType(type: Type): number {
   const { def, known } = type;
   if (def === null) return Feature.None;
-  if (known === Known.None)
-    return def.metadataName.includes('<') || (def.declaring !== null && def.isCompilerGenerated) ? Feature.Generated : Feature.None;
+  if (known === Known.None) {
+    const { metadataName } = def;
+    if (metadataName.includes('<'))
+      return metadataName.includes('>d__') || metadataName.endsWith('>d') ? Feature.MachinePart : Feature.Generated;
+    return def.declaring !== null && def.isCompilerGenerated ? Feature.Generated : Feature.None;
+  }
   if (known === Known.Nullable) return Feature.Nullable;
   if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return Feature.Tuple;
   switch (known) {
@@ -37,16 +41,20 @@ export function featuresOfType(type: Type): number {
 }
 
 function featuresOfMember({ owner, name }: Method | Field): number {
-  return featuresOfType(owner) | featuresOfName(name, owner.known);
+  const ofOwner = featuresOfType(owner);
+  return ofOwner === Feature.MachinePart ? ofOwner : ofOwner | featuresOfName(name, owner.known);
 }
 
 function featuresOfName(name: string, owner: Known): number {
-  if (name.includes('<')) return name.endsWith('>k__BackingField') ? Feature.None : Feature.Generated;
+  if (name.includes('<')) {
+    if (name.endsWith('>k__BackingField')) return Feature.None;
+    return name.startsWith('<>n__') || name.includes('>__BaseCallProxy') ? Feature.Generated | Feature.BaseCall : Feature.Generated;
+  }
   if (owner === Known.String && (name === 'Concat' || name === 'Format')) return Feature.Text;
   if (owner === Known.Array && name === 'Empty') return Feature.Collections;
   if (owner === Known.RuntimeHelpers && name === 'GetSubArray') return Feature.Ranges;
   if (name === 'GetEnumerator' || name === 'GetAsyncEnumerator') return Feature.Enumerator;
-  return name === 'Deconstruct' ? Feature.Deconstruct : name.startsWith('op_Checked') ? Feature.Checked : Feature.None;
+  return name === 'Deconstruct' ? Feature.Tuple : name.startsWith('op_Checked') ? Feature.Checked : Feature.None;
 }
 
 /** What a call of a method stands for. */

@@ -102,8 +102,8 @@ export class CaptureRewriter {
     this.block = block;
     block.kids = [];
     for (const node of statements) {
-      if (node.op === Op.Label) for (const { labels } of this.unused.values()) labels.push(node.label);
-      if (node.op >= Op.Block) this.justMade.clear();
+      if (node.op === Op.Label && this.unused.size > 0) for (const { labels } of this.unused.values()) labels.push(node.label);
+      if (node.op >= Op.Block && this.justMade.size > 0) this.justMade.clear();
       if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;
       const rewritten = this.visit(node);
       block.kids.push(rewritten);
@@ -258,8 +258,7 @@ export class CaptureRewriter {
         this.visitBlock(node);
         return node;
       case Op.Local:
-        if (isClosureType(node.type.withoutRef) || (isThis(node) && isMonoMachine(node.type.withoutRef))) throw new NotUnderstood();
-        return isThis(node) ? this.loadThis().at(node) : node;
+        return this.visitVariable(node);
       case Op.Field:
         if (node.kids.length > 0 && holdsThis(node.field) && this.isMachine(node.kids[0])) return this.loadThis().at(node);
         if (isClosureType(node.field.owner)) return this.variable(this.closureIn(node), node.field).at(node);
@@ -279,8 +278,14 @@ export class CaptureRewriter {
         if (isClosureType(node.type)) throw new NotUnderstood();
     }
     const { kids } = node;
-    for (let i = 0; i < kids.length; i++) kids[i] = this.visit(kids[i]);
+    for (let i = 0, count = kids.length; i < count; i++) if (kids[i].op !== Op.Const) kids[i] = this.visit(kids[i]);
     return node;
+  }
+
+  private visitVariable(node: Node): Node {
+    const type = node.type.withoutRef;
+    if (isClosureType(type) || (isThis(node) && isMonoMachine(type))) throw new NotUnderstood();
+    return isThis(node) && node.local !== this.root.thisLocal ? this.loadThis().at(node) : node;
   }
 
   private treeAccess(node: Node): Node {
@@ -310,8 +315,11 @@ export class CaptureRewriter {
     const routine = new Routine(this.importFunction(method), parent);
     for (const parameter of routine.body.parameters) {
       const { name } = method.parameters[parameter.index];
-      parameter.name = isGeneratedName(name) && !isTransparentIdentifier(name) ? '' : name;
+      const isTransparent = isTransparentIdentifier(name);
+      parameter.name = isGeneratedName(name) && !isTransparent ? '' : name;
+      if (isTransparent) this.root.features |= Feature.Queries;
     }
+    if (routine.body.has(Feature.ExpressionTree)) this.root.features |= Feature.Queries;
     this.routines.push(routine);
     this.byMethod.set(method.definition, routine);
     return routine;

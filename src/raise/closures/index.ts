@@ -41,7 +41,7 @@ function externBody(method: Method): Body {
 
 function simplify(body: Body): Body {
   if (body.has(Feature.MethodPointer) && body.has(Feature.Branch)) removeDelegateCaches(body);
-  if (body.has(Feature.Generated)) unwrapBaseCalls(body);
+  if (body.has(Feature.BaseCall)) unwrapBaseCalls(body);
   return body;
 }
 
@@ -51,7 +51,7 @@ function isPartOfAnother(method: Method): boolean {
   return isLambda(method) || localFunctionName(method) !== null || (declaring.declaring !== null && isGeneratedName(declaring.name));
 }
 
-/** Most bodies that name something generated only use a backing field or an anonymous type. */
+/** A body that names something generated may only use an anonymous type or the compiler's data. */
 function isOfInterest(node: Node): boolean {
   const { op } = node;
   if (op === Op.Field) return isClosureType(node.field.owner);

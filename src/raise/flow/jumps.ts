@@ -17,24 +17,41 @@ export const simplifyJumps: Pass = { name: 'jumps', needs: Feature.Branch, run: 
 export function tidyJumps(body: Body): void {
   const { root } = body;
   const blocks = flatBlocks(body);
-  let aliases: Map<Label, Label> | null = null;
-  for (const { kids } of blocks) {
-    for (let i = 0, count = kids.length; i < count; i++) {
-      const { op, label } = kids[i];
-      if (op !== Op.Label) continue;
-      const next = kids[i + 1] ?? NOP;
-      const isAlias = next.op === Op.Label || (next.op === Op.Goto && !next.has(Flag.Leave));
-      label.landing = isAlias ? NOP : next;
-      if (!isAlias) continue;
-      aliases ??= new Map();
-      aliases.set(label, next.label);
-    }
-  }
-  if (aliases !== null) resolveAliases(root, aliases);
+  const aliases: Label[] = [];
+  let mayChange = false;
+  for (const { kids } of blocks) mayChange = noteLandings(kids, aliases) || mayChange;
+  if (aliases.length > 0) resolveAliases(root, aliases);
+  else if (!mayChange) return;
   for (const block of blocks) while (tidyBlock(block.kids, block === root));
 }
 
-function resolveAliases(root: Node, aliases: Map<Label, Label>): void {
+/** Adds to `aliases` the labels that only lead to another. Returns false if the list has no Goto and nothing to drop. */
+function noteLandings(list: readonly Node[], aliases: Label[]): boolean {
+  let mayChange = false;
+  for (let i = 0, count = list.length; i < count; i++) {
+    const node = list[i];
+    const { op } = node;
+    if (op < Op.Block || op === Op.Branch) continue;
+    const next = list[i + 1] ?? NOP;
+    if (op === Op.Label) {
+      node.label.landing = next;
+      if (isPassage(next)) aliases.push(node.label);
+      mayChange ||= node.label.uses === 0;
+    } else mayChange ||= op === Op.Goto || (next !== NOP && next.op !== Op.Label);
+  }
+  return mayChange;
+}
+
+function isPassage(node: Node): boolean {
+  return node.op === Op.Label || (node.op === Op.Goto && !node.has(Flag.Leave));
+}
+
+function resolveAliases(root: Node, labels: readonly Label[]): void {
+  const aliases = new Map<Label, Label>();
+  for (const label of labels) {
+    aliases.set(label, label.landing.label);
+    label.landing = NOP;
+  }
   forEachJump(root, (label) => (aliases.has(label) ? follow(label, aliases) : undefined));
 }
 

@@ -232,7 +232,7 @@ export const tupleDeconstruction: StatementRule = {
 
 export const callDeconstruction: StatementRule = {
   name: 'deconstruction',
-  needs: Feature.Deconstruct,
+  needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Call],
   apply: (cursor) => foldCall(cursor, false),
@@ -241,7 +241,7 @@ export const callDeconstruction: StatementRule = {
 /** A struct is copied first, even from a variable. */
 export const copiedDeconstruction: StatementRule = {
   name: 'deconstruction of a copy',
-  needs: Feature.Deconstruct,
+  needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeCall,

@@ -31,29 +31,33 @@ function areDisjoint(binder: Binder, a: Type, b: Type): boolean {
 
 /** Null where the facts leave it open. */
 export function decide(binder: Binder, facts: readonly Literal[], atom: Atom): boolean | null {
+  const { subject, test, type } = atom;
   let values: Literal[] | null = null;
   for (let i = facts.length - 1; i >= 0; i--) {
-    const { atom: known, isTrue } = facts[i];
-    if (known.subject !== atom.subject) continue;
+    const fact = facts[i];
+    const known = fact.atom;
+    if (known.subject !== subject) continue;
+    const { isTrue } = fact;
     if (known === atom) return isTrue;
-    if (known.test === Test.Null) {
-      if (isTrue) return false;
-      if (atom.test === Test.Type && isSubtype(binder, atom.subject.type.withoutNullable, atom.type)) return true;
-    } else if (atom.test === Test.Null) {
-      if (isTrue) return false;
-    } else if (known.test === Test.Value && atom.test === Test.Value && known.type === atom.type) {
+    if (test === Test.Value && known.test === Test.Value && known.type === type) {
       values ??= [];
-      values.push(facts[i]);
+      values.push(fact);
+    } else if (known.test === Test.Null) {
+      if (isTrue) return false;
+      if (test === Test.Type && isSubtype(binder, subject.type.withoutNullable, type)) return true;
+    } else if (test === Test.Null) {
+      if (isTrue) return false;
     } else if (!isTrue) {
-      if (known.test === Test.Type && isSubtype(binder, atom.type, known.type)) return false;
-    } else if (atom.test === Test.Type && isSubtype(binder, known.type, atom.type)) return true;
-    else if (areDisjoint(binder, known.type, atom.type)) return false;
+      if (known.test === Test.Type && isSubtype(binder, type, known.type)) return false;
+    } else if (test === Test.Type && isSubtype(binder, known.type, type)) return true;
+    else if (areDisjoint(binder, known.type, type)) return false;
   }
-  if (atom.test !== Test.Value) return atom.test === Test.Null && !canBeNull(atom.subject) ? false : null;
+  if (test !== Test.Value) return test === Test.Null && !canBeNull(subject) ? false : null;
   const result = decideValue(values ?? [], atom);
+  if (result !== true) return result;
   // Tests that failed say nothing of a value that may be null or of another type.
   const needs = precondition(atom);
-  return result !== true || needs === null || follows(binder, facts, needs) ? result : null;
+  return needs === null || follows(binder, facts, needs) ? true : null;
 }
 
 export function follows(binder: Binder, facts: readonly Literal[], { atom, isTrue }: Literal): boolean {
@@ -75,9 +79,11 @@ function passes(value: PatternConstant, { operator, value: bound }: Atom): boole
 
 /** Tries a value from each stretch between the constants. */
 function decideValue(facts: readonly Literal[], atom: Atom): boolean | null {
-  const exact = facts.find((fact) => fact.isTrue && fact.atom.isEquality);
-  if (exact) return passes(exact.atom.value, atom);
-  const isOpen = atom.isEquality && typeof atom.value !== 'boolean' && facts.every((fact) => fact.atom.isEquality);
+  let isOpen = atom.isEquality && typeof atom.value !== 'boolean';
+  for (const fact of facts) {
+    if (fact.atom.operator !== Operator.Equal) isOpen = false;
+    else if (fact.isTrue) return passes(fact.atom.value, atom);
+  }
   if (isOpen) return null;
   let result: boolean | null = null;
   for (const value of samples([atom.value, ...facts.map((fact) => fact.atom.value)], atom)) {
@@ -93,8 +99,12 @@ function samples(constants: readonly PatternConstant[], { type, subject }: Atom)
   if (typeof constants[0] === 'bigint') {
     const code = switchCode(type);
     const isCount = subject.isLength && subject.parent?.children.some((child) => child.isInList);
-    const near = (constants as bigint[]).flatMap((value) => [value - 1n, value, value + 1n]);
-    return near.filter((value) => wrapInteger(value, code) === value && !(isCount && value < 0n));
+    const near: bigint[] = [];
+    for (const middle of constants as bigint[]) {
+      for (let value = middle - 1n; value <= middle + 1n; value++)
+        if (wrapInteger(value, code) === value && !(isCount && value < 0n)) near.push(value);
+    }
+    return near;
   }
   const sorted = (constants as number[]).filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
   const between = sorted.slice(1).map((value, i) => value / 2 + sorted[i] / 2);

@@ -69,10 +69,11 @@ function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
 
 /** Moves values between variables and fields, packing them in a tuple if need be. */
 function isSaving(node: Node): boolean {
-  const isCall = (inner: Node): boolean =>
-    inner.op === Op.Dynamic ||
-    ((inner.op === Op.Call || inner.op === Op.New || inner.op === Op.Property) && inner.method.declaring.name !== 'Tuple');
-  return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node, isCall));
+  return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node.kids[1], runsCode));
+}
+
+function runsCode({ op, method }: Node): boolean {
+  return op === Op.Dynamic || ((op === Op.Call || op === Op.New || op === Op.Property) && method.declaring.name !== 'Tuple');
 }
 
 function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions: ReadonlyMap<number, Label>): void {

@@ -8,7 +8,7 @@ import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { allLabelPositions, erase } from './flat-code.ts';
+import { erase, labelPositions, type Position } from './flat-code.ts';
 import type { Machine } from './machine.ts';
 import { Selector } from './selector.ts';
 
@@ -16,18 +16,20 @@ const RUNNING = -1;
 
 /** The constant in `state = 3`. */
 export function storedState(machine: Machine, statement: Node): number | null {
-  return int32Of(storedValue(statement, machine.state));
+  return storedLocal(statement) === machine.state ? int32Of(statement.kids[1]) : null;
 }
 
 /** Leaves the code as it runs when it is never suspended, and returns where each state resumes. `userCode` is where the author's may start. */
 export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<number, Label> {
   const { root } = machine.body;
-  simplifyStateStores(machine);
-  const flag = removePrologue(machine, userCode);
-  const positions = allLabelPositions(root);
+  const lists = machine.lists();
+  for (const list of lists) simplifyStateStores(machine, list);
+  const flag = removePrologue(machine, lists, userCode);
+  const positions = new Map<Label, Position>();
+  for (const list of lists) labelPositions(list, positions);
   const start = { list: root.kids, index: 0 };
   const resumptions = new Map<number, Label>();
-  for (const list of machine.lists()) {
+  for (const list of lists) {
     for (const statement of list) {
       const state = storedState(machine, statement);
       if (state === null || state === RUNNING || resumptions.has(state)) continue;
@@ -39,7 +41,7 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
   const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
   const starting = entry();
   for (const step of entry().run(positions, start, false).path) starting.fold(step, machine.bookkeeping);
-  for (const list of machine.lists()) {
+  for (const list of lists) {
     const running = new Selector(machine.state, RUNNING).assume(machine.disposing, 0);
     if (flag) running.assume(flag.local, flag.value);
     let copies: Local[] = [];
@@ -59,17 +61,15 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
 }
 
 /** `s = 3; cached = s; state = s;` */
-function simplifyStateStores(machine: Machine): void {
-  for (const list of machine.lists()) {
-    for (let i = 2; i < list.length; i++) {
-      const value = storedValue(list[i], machine.state);
-      if (!isStackLoad(value)) continue;
-      const constant = storedValue(list[i - 2], value.local);
-      if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], value.local)) continue;
-      list[i].kids[1] = constant;
-      erase(list[i - 1]);
-      erase(list[i - 2]);
-    }
+function simplifyStateStores({ state }: Machine, list: readonly Node[]): void {
+  for (let i = 2; i < list.length; i++) {
+    if (storedLocal(list[i]) !== state) continue;
+    const value = list[i].kids[1];
+    const constant = isStackLoad(value) ? storedValue(list[i - 2], value.local) : NOP;
+    if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], value.local)) continue;
+    list[i].kids[1] = constant;
+    erase(list[i - 1]);
+    erase(list[i - 2]);
   }
 }
 
@@ -79,7 +79,7 @@ interface FinallyFlag {
 }
 
 /** Removes the copies of the state and of `this`. Returns the flag by which older compilers skip `finally` blocks on suspending. */
-function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
+function removePrologue(machine: Machine, lists: readonly Node[][], userCode: Node): FinallyFlag | null {
   const list = machine.body.root.kids;
   const aliases = new Map<Local, Local>();
   let flagStore = NOP;
@@ -93,7 +93,7 @@ function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
     if (local === null || machine.hoisted.has(local)) break;
     const value = statement.kids[1];
     const isSlot = local.kind === LocalKind.Slot;
-    if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, local)) aliases.set(local, machine.state);
+    if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, lists, local)) aliases.set(local, machine.state);
     else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.local);
     else if (isSlot && local.type.known === Known.Boolean && value.op === Op.Const && flagStore === NOP) flagStore = statement;
     else if (isLoad(value, machine.state)) continue;
@@ -117,12 +117,13 @@ function removePrologue(machine: Machine, userCode: Node): FinallyFlag | null {
   return flag;
 }
 
-function onlyHoldsStates(machine: Machine, local: Local): boolean {
+function onlyHoldsStates(machine: Machine, lists: readonly Node[][], local: Local): boolean {
   if (local.addresses > 0) return false;
-  for (const list of machine.lists()) {
+  for (const list of lists) {
     for (const statement of list) {
-      const value = storedValue(statement, local);
-      if (value !== NOP && value.op !== Op.Const && !isLoad(value, machine.state)) return false;
+      if (storedLocal(statement) !== local) continue;
+      const value = statement.kids[1];
+      if (value.op !== Op.Const && !isLoad(value, machine.state)) return false;
     }
   }
   return true;

@@ -4,7 +4,7 @@ import type { Body, Label } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { blocksIn, forEachBlock, forEachJump, mayJump } from '../../ir/walk.ts';
+import { blocksIn, forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
 export interface Position {
@@ -21,7 +21,7 @@ export function labelPositions(list: readonly Node[], positions = new Map<Label,
 
 export function allLabelPositions(root: Node): Positions {
   const positions = new Map<Label, Position>();
-  forEachBlock(root, (block) => labelPositions(block.kids, positions));
+  for (const { kids } of blocksIn(root)) labelPositions(kids, positions);
   return positions;
 }
 
@@ -113,8 +113,9 @@ function keepReached(block: Node, stops: ReadonlyMap<Label, Stop>): void {
 export function threadGotos(root: Node): void {
   const positions = allLabelPositions(root);
   forEachJump(root, (start, jump) => {
+    if (jump.op !== Op.Goto) return undefined;
     let label = start;
-    for (let hops = jump.op === Op.Goto ? positions.size : 0; hops > 0; hops--) {
+    for (let hops = positions.size; hops > 0; hops--) {
       const position = positions.get(label);
       const landing = position ? nextAction(position.list, position.index) : NOP;
       if (landing.op !== Op.Goto) break;

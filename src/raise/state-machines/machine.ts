@@ -42,6 +42,8 @@ export class Machine {
   /** The compiler's own stores, which are to go if nothing reads them. */
   readonly bookkeeping = new Set<Node>();
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
+  /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
+  readonly isFromRoslyn: boolean;
   private readonly foldsDynamic: boolean;
   private readonly reference: Type;
   private clears: boolean | null = null;
@@ -50,6 +52,7 @@ export class Machine {
   constructor(kickoff: Kickoff, original: Body, settings: Settings) {
     this.foldsDynamic = kickoff.isAsync && settings.raises('dynamic');
     this.kickoff = kickoff;
+    this.isFromRoslyn = kickoff.def.fields.some(({ name }) => name === '<>u__1');
     this.reference = kickoff.type.byRef();
     this.body = new Body(original.method);
     this.body.thisLocal = original.thisLocal;
@@ -62,11 +65,6 @@ export class Machine {
     this.disposing = control();
     this.plumbing = control();
     this.self = control();
-  }
-
-  /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
-  get isFromRoslyn(): boolean {
-    return this.kickoff.def.fieldNamed('<>u__1') !== null;
   }
 
   /** Roslyn clears a variable at the end of its scope, and has kept such fields private for as long. */
@@ -131,6 +129,7 @@ export class Machine {
   /** Puts variables in place of the machine and its fields, below this node. */
   private rewrite(node: Node): void {
     const { kids } = node;
+    let copiesSelf = false;
     for (let i = 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
       const { op, kids: parts } = kid;
@@ -142,11 +141,13 @@ export class Machine {
         const wasField = op === Op.AddressOf && parts[0].op === Op.Field;
         this.rewrite(kid);
         if (wasField && parts[0].op === Op.Deref) kids[i] = parts[0].kids[0];
+        else if (op === Op.Assign && parts[0].operand === this.self) copiesSelf = true;
         else if ((op === Op.Delegate || (op === Op.Assign && parts[0].op === Op.Field)) && this.lendsSelf(kid))
           parts[parts.length - 1] = new Node(Op.Default, this.kickoff.type, null, NO_KIDS);
       }
     }
-    if (node.op === Op.Block) node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
+    if (copiesSelf && node.op === Op.Block)
+      node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
   }
 
   /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */

@@ -26,7 +26,7 @@ import { checkYields, raiseYields } from './yields.ts';
 /** Gives a method that only starts a state machine the code of that machine, as flat code with `await` and `yield`. */
 export const raiseStateMachine: Pass = {
   name: 'state machine',
-  needs: Feature.Generated,
+  needs: Feature.MachinePart | Feature.Generated,
   run(body, context) {
     const kickoff = body.isAsync || body.isIterator ? null : readKickoff(body);
     if (kickoff === null || !isWanted(kickoff, context)) return;
@@ -105,6 +105,6 @@ function dropStateStores(machine: Machine): void {
   for (const list of machine.lists()) {
     let kept = 0;
     for (const node of list) if (storedLocal(node) !== machine.state || node.kids[1].op !== Op.Const) list[kept++] = node;
-    list.length = kept;
+    if (kept < list.length) list.length = kept;
   }
 }

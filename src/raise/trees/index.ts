@@ -20,6 +20,6 @@ export const trees: Family = {
     },
     { name: 'dynamic conversions', needs: Feature.Dynamic, construct: 'dynamic', run: isolateConversions },
     { name: 'dynamic variables', needs: Feature.Dynamic, construct: 'dynamic', run: markDynamicVariables },
-    { name: 'queries', needs: Feature.Closures | Feature.ExpressionTree, construct: 'queries', run: foldQueries },
+    { name: 'queries', needs: Feature.Queries | Feature.ExpressionTree, construct: 'queries', run: foldQueries },
   ],
 };
