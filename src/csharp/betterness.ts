@@ -41,24 +41,17 @@ export function findBest<T>(items: readonly T[], compare: (a: T, b: T) => number
 
 /** Drops the items that another of the same type outranks by `OverloadResolutionPriority`. */
 export function withTopPriority<T extends { readonly method: Method | null }>(binder: Binder, items: T[]): T[] {
-  if (binder.version < LanguageVersion.CSharp13 || !items.some(({ method }) => priorityOf(method) !== 0)) return items;
+  if (items.length < 2 || binder.version < LanguageVersion.CSharp13 || !items.some(({ method }) => priorityOf(method) !== 0)) return items;
   return items.filter(
     ({ method }) => !items.some((other) => other.method?.owner === method?.owner && priorityOf(other.method) > priorityOf(method)),
   );
 }
 
-const priorities = new WeakMap<Method, number>();
-
 export function priorityOf(method: Method | null): number {
   if (method === null) return 0;
-  const { definition } = method;
-  let priority = priorities.get(definition);
-  if (priority === undefined) {
-    const carrier = method.isSpecialName && !method.isConstructor ? (method.property ?? definition) : definition;
-    priority = Number(carrier.attribute('System.Runtime.CompilerServices.OverloadResolutionPriorityAttribute')?.args[0]?.value ?? 0);
-    priorities.set(definition, priority);
-  }
-  return priority;
+  const carrier = (method.isSpecialName && !method.isConstructor ? method.property : null) ?? method.definition;
+  const priority = carrier.attribute('System.Runtime.CompilerServices.OverloadResolutionPriorityAttribute');
+  return priority === null ? 0 : Number(priority.args[0]?.value ?? 0);
 }
 
 export function compareCandidates(binder: Binder, args: readonly Operand[], a: Candidate, b: Candidate): number {

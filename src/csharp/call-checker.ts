@@ -137,10 +137,12 @@ function whenWins(method: Method, overloads: readonly Method[]): Wins {
   if (method.signature.genericArity > 0 || !overloads.includes(definition)) return Wins.Unknown;
   if (overloads.length === 1) return Wins.WhenApplicable;
   const priority = priorityOf(method);
+  // Only type arguments give two overloads of a reference the same parameters, and comparing them loads all that they name.
+  const mayCoincide = owner.args.length > 0 || method.module === method.module.system.main;
   for (const other of overloads) {
     if (other === definition) continue;
     if (priorityOf(other) > priority) return Wins.Unknown;
-    if (other.parameterCount === parameterTypes.length && sameTypes(owner.member(other).parameterTypes, parameterTypes))
+    if (mayCoincide && other.parameterCount === parameterTypes.length && sameTypes(owner.member(other).parameterTypes, parameterTypes))
       return Wins.Unknown;
   }
   return Wins.WhenExact;

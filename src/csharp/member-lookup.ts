@@ -42,6 +42,8 @@ interface TypeNames {
 /** The name under which a type's indexers are found, each as one of its accessors. */
 export const INDEXERS = 'this[]';
 
+/** A damaged file may have methods that override each other. */
+const MAX_OVERRIDE_DEPTH = 1000;
 const NO_METHODS: readonly Method[] = [];
 const NOT_FOUND: Lookup = { methods: NO_METHODS, member: null, owner: null, isFound: false, isAmbiguous: false, isInaccessible: false };
 const INACCESSIBLE: Lookup = { ...NOT_FOUND, isInaccessible: true };
@@ -52,7 +54,6 @@ export class MemberLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
   private readonly names = new Map<Type, TypeNames>();
-  private readonly originals = new Map<Method, Method>();
 
   constructor(system: TypeSystem, access: Accessibility) {
     this.system = system;
@@ -116,7 +117,13 @@ export class MemberLookup {
   }
 
   originalOf(method: Method): Method {
-    return method.isVirtual ? (this.originals.get(method) ?? this.findOriginal(method)) : method;
+    let original = method;
+    for (let depth = 0; original.isVirtual && depth < MAX_OVERRIDE_DEPTH; depth++) {
+      const overridden = original.overridden ?? covariantlyOverridden(original);
+      if (overridden === null) break;
+      original = overridden;
+    }
+    return original;
   }
 
   /** The most derived override of an original declaration that a type has. */
@@ -127,16 +134,6 @@ export class MemberLookup {
         if (this.originalOf(method).definition === original.definition) return owner.member(method).instantiate(original.typeArguments);
       }
     }
-    return original;
-  }
-
-  private findOriginal(method: Method): Method {
-    // A damaged file may have methods that override each other.
-    this.originals.set(method, method);
-    const overridden = method.overridden ?? covariantlyOverridden(method);
-    if (overridden === null) return method;
-    const original = this.originalOf(overridden);
-    this.originals.set(method, original);
     return original;
   }
 
@@ -283,8 +280,10 @@ export function isLateBound(operand: Receiver): boolean {
 /** An override with a narrower return type has a slot of its own, and names what it overrides. */
 function covariantlyOverridden(method: Method): Method | null {
   if (method.owner.isInterface || method.isStatic || !method.returnType.isReferenceType) return null;
-  const declared = method.explicitOverrides.find((other) => other.name === method.name && !other.owner.isInterface && !other.isMissing);
-  return declared?.instantiate(method.typeArguments) ?? null;
+  for (const other of method.explicitOverrides) {
+    if (other.name === method.name && !other.owner.isInterface && !other.isMissing) return other.instantiate(method.typeArguments);
+  }
+  return null;
 }
 
 function hasArity(symbol: Method | Named, arity: number): boolean {

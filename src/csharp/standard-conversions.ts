@@ -143,6 +143,7 @@ export class StandardConversions {
 
   private implicitByValue(from: Type, to: Type): Conversion {
     if (from === to) return IDENTITY;
+    if (from.known === Known.None) return NO_CONVERSION;
     if (widens(from.known, to.known) && this.isNumeric(from) && this.isNumeric(to)) return IMPLICIT[ConversionKind.Numeric];
     const sources = tupleElements(from);
     return sources ? tupleConversion(sources, to, (a, b) => this.binder.conversions.implicitBetween(a, b)) : NO_CONVERSION;

@@ -67,6 +67,7 @@ export class UserConversions {
   private readonly binder: Binder;
   private readonly standard: StandardConversions;
   private readonly implicitOperators = new Map<Type, readonly Method[]>();
+  private readonly explicitOperators = new Map<Type, readonly Method[]>();
   private readonly declarers = new Map<TypeDef, boolean>();
 
   constructor(binder: Binder, standard: StandardConversions) {
@@ -81,12 +82,13 @@ export class UserConversions {
     for (const method of methods) {
       const from = method.parameterTypes[0].withoutRef;
       const to = method.returnType;
-      if (this.takes(operand, from) && this.encompasses(target, to)) {
+      if (this.encompasses(target, to) && this.takes(operand, from)) {
         offers.push({ method, from, to: target.known === Known.Nullable ? this.lift(to) : to, isLifted: false });
       } else if (this.mayLift(operand, from, target) && this.takes(operand, this.lift(from)) && this.encompasses(target, this.lift(to))) {
         offers.push({ method, from: this.lift(from), to: this.lift(to), isLifted: true });
       }
     }
+    if (offers.length === 0) return NO_CONVERSION;
     const sources = offers.map((offer) => offer.from);
     const targets = offers.map((offer) => offer.to);
     const from = operand.type !== null && sources.includes(operand.type) ? operand.type : this.extreme(sources, false);
@@ -110,6 +112,7 @@ export class UserConversions {
         isLifted,
       });
     }
+    if (offers.length === 0) return NO_CONVERSION;
     const sources = offers.map((offer) => offer.from);
     const targets = offers.map((offer) => offer.to);
     const wider = sources.filter((type) => this.takes(operand, type));
@@ -121,7 +124,6 @@ export class UserConversions {
   }
 
   private choose(operand: Operand, target: Type, offers: Offer[], from: Type | null, to: Type | null, isImplicit: boolean): Conversion {
-    if (offers.length === 0) return NO_CONVERSION;
     const liftings = (offer: Offer): number =>
       Number(offer.from !== offer.method.parameterTypes[0].withoutRef) + Number(offer.to !== offer.method.returnType);
     const fitting = offers.filter((offer) => offer.from === from && offer.to === to).sort((a, b) => liftings(a) - liftings(b));
@@ -157,16 +159,24 @@ export class UserConversions {
     const owners: Type[] = [];
     if (source !== null) this.addOwners(owners, source.withoutNullable, true);
     this.addOwners(owners, target.withoutNullable, isCast);
-    const takesChecked = isChecked && this.binder.version >= LanguageVersion.CSharp11;
-    const methods = owners.flatMap((owner) => {
-      const implicit = this.implicitOperators.get(owner) ?? declaredOperators(owner, Operator.Implicit, false);
-      this.implicitOperators.set(owner, implicit);
-      const all = isCast ? [...declaredOperators(owner, Operator.Explicit, takesChecked), ...implicit] : implicit;
-      return owner.isInterface ? all.filter((method) => method.isVirtual) : all;
-    });
+    const methods: Method[] = [];
+    for (const owner of owners) {
+      if (isCast) this.addOperators(methods, owner, Operator.Explicit, isChecked && this.binder.version >= LanguageVersion.CSharp11);
+      this.addOperators(methods, owner, Operator.Implicit, false);
+    }
     // An operator between just these two types is more specific than any other.
-    const exact = methods.filter(({ parameterTypes, returnType }) => parameterTypes[0].withoutRef === source && returnType === target);
+    const exact = methods.filter(({ parameterTypes, returnType }) => returnType === target && parameterTypes[0].withoutRef === source);
     return exact.length > 0 ? exact : methods;
+  }
+
+  private addOperators(methods: Method[], owner: Type, operator: Operator, isChecked: boolean): void {
+    const cache = isChecked ? null : operator === Operator.Implicit ? this.implicitOperators : this.explicitOperators;
+    let declared = cache?.get(owner);
+    if (declared === undefined) {
+      declared = declaredOperators(owner, operator, isChecked);
+      cache?.set(owner, declared);
+    }
+    for (const method of declared) if (!owner.isInterface || method.isVirtual) methods.push(method);
   }
 
   /** False for the many types that have no conversion operator, of their own or of a base class. */

@@ -15,12 +15,14 @@ export function nameKey(name: string, arity: number): string {
   return arity === 0 ? name : `${name}\`${arity}`;
 }
 
-/** The most visible of a type's own members that a key could mean. */
+function genericMethod(def: TypeDef, key: string): Member | undefined {
+  return def
+    .methodsNamed(key.slice(0, key.lastIndexOf('`')))
+    .findLast(({ name, signature }) => nameKey(name, signature.genericArity) === key);
+}
+
+/** The most visible of a type's own members with this name. */
 function declaredMember(def: TypeDef, key: string): Member | null {
-  const tick = key.indexOf('`');
-  const overloads = tick < 0 ? null : def.methodsNamed(key.slice(0, tick));
-  const generic = overloads?.findLast(({ name, signature }) => nameKey(name, signature.genericArity) === key);
-  if (generic) return generic;
   let found: Member | null = null;
   for (const symbol of def.membersNamed(key)) if (!(symbol instanceof TypeDef) && symbol.access >= (found?.access ?? 0)) found = symbol;
   return found;
@@ -62,8 +64,9 @@ export class EnclosingNames {
 
   /** A field, property, event or method. */
   member(key: string): Member | null {
+    const isGeneric = key.includes('`');
     for (const owner of this.owners) {
-      const member = owner.def && declaredMember(owner.def, key);
+      const member = owner.def && ((isGeneric ? genericMethod(owner.def, key) : null) ?? declaredMember(owner.def, key));
       if (member && this.sees(member, owner)) return member;
     }
     return null;

@@ -139,13 +139,15 @@ function settle(
 
 function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[], layout: Layout): Syntax[] {
   const isEnabled = layout !== Layout.Alone && usesNullableAnnotations(scope.context);
-  const items = defs.flatMap((def, i) => {
+  const items: Syntax[] = [];
+  for (const [i, def] of defs.entries()) {
     const declaration = writer.type(def);
-    if (declaration === NONE) return [];
-    if (!isEnabled || !isOblivious(def)) return [declaration];
-    const isLast = layout === Layout.File && i === defs.length - 1;
-    return isLast ? [nullable('disable'), declaration] : [nullable('disable'), declaration, nullable('enable')];
-  });
+    if (declaration === NONE) continue;
+    const isDisabled = isEnabled && isOblivious(def);
+    if (isDisabled) items.push(nullable('disable'));
+    items.push(declaration);
+    if (isDisabled && (layout !== Layout.File || i < defs.length - 1)) items.push(nullable('enable'));
+  }
   return [...writer.topLevelStatements, ...items];
 }
 

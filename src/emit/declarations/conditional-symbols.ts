@@ -18,7 +18,6 @@ const CONDITIONAL = 'System.Diagnostics.ConditionalAttribute';
 const ACCESSOR = /^(?:[gs]et|add|remove|op)_/;
 
 const needed = new WeakMap<FileScope, Set<string>>();
-const symbolsByUse = new WeakMap<Method | TypeDef, string | null>();
 
 /** Where there are several, any one will do. */
 function ownSymbol(entity: Entity): string | null {
@@ -40,11 +39,7 @@ function symbolOfAttribute(type: TypeDef): string | null {
 
 /** Notes that the text calls a method, or applies an attribute class. Returns whether that needs a symbol. */
 export function noteConditionalUse(scope: FileScope, used: Method | TypeDef): boolean {
-  let symbol = symbolsByUse.get(used);
-  if (symbol === undefined) {
-    symbol = used instanceof Method ? symbolOfMethod(used) : symbolOfAttribute(used);
-    symbolsByUse.set(used, symbol);
-  }
+  const symbol = used instanceof Method ? symbolOfMethod(used) : symbolOfAttribute(used);
   if (symbol !== null) needed.set(scope, (needed.get(scope) ?? new Set<string>()).add(symbol));
   return symbol !== null;
 }

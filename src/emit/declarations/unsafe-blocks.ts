@@ -14,11 +14,10 @@ function some(root: Syntax, test: (node: Syntax) => boolean): boolean {
   return false;
 }
 
+const SUSPENDING = new Set(['await', 'await using', 'await foreach', 'yield return', 'yield break']);
+
 function suspends(root: Syntax): boolean {
-  return some(
-    root,
-    ({ kind, text }) => kind !== Kind.Name && kind !== Kind.Literal && /^(await( using| foreach)?|yield return|yield break)$/.test(text),
-  );
+  return some(root, ({ kind, text }) => kind > Kind.Member && SUSPENDING.has(text));
 }
 
 /** The variables that a statement may declare for those after it. */

@@ -3,6 +3,7 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { WITH } from '../../../raise/creation/object-initializer.ts';
 import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
+import type { TypeDef } from '../../../symbols/type-def.ts';
 import { memberName } from '../../declarations/roles.ts';
 import { isAnonymousType } from '../../type-names.ts';
 import { ArgumentList } from '../arguments.ts';
@@ -15,17 +16,20 @@ import { allowsCollections, bracketed } from './arrays.ts';
 import { elementValue } from './collections.ts';
 
 /** The collections for which `[]` is their constructor without arguments, and reads as empty. */
-const PLAIN_COLLECTIONS = /^System\.Collections\.Generic\.(?:List`1|HashSet`1|Dictionary`2)$/;
+const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
 
 export function objectCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const { def } = node.type;
   if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
   const created = construction(em, node, null);
-  const isEmpty =
-    node.kids.length === 0 && node.type.args.length > 0 && allowsCollections(em) && PLAIN_COLLECTIONS.test(def?.fullName ?? '');
+  const isEmpty = node.kids.length === 0 && def !== null && isPlainCollection(def) && allowsCollections(em);
   if (!isEmpty) return created;
   const isInterface = wanted !== null && wanted !== node.type && isBuiltAlike(node, wanted);
   return (isInterface ? castTo(em, created, wanted) : created).shortenedTo(bracketed([]));
+}
+
+function isPlainCollection({ metadataName, namespace, declaring }: TypeDef): boolean {
+  return namespace === 'System.Collections.Generic' && declaring === null && PLAIN_COLLECTIONS.includes(metadataName);
 }
 
 function anonymousObject(em: BodyEmitter, { method, kids, type }: Node): Expr {
