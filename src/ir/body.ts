@@ -117,17 +117,19 @@ export enum Feature {
   MachinePart = 1 << 22,
   /** It names a wrapper through which nested code calls a base method. */
   BaseCall = 1 << 23,
+  /** It converts to `nuint` or `long`, as arithmetic on pointers does. */
+  WideConversion = 1 << 24,
 
   // What passes have found since.
   /** It is the code of a state machine. */
-  StateMachine = 1 << 24,
-  Async = 1 << 25,
+  StateMachine = 1 << 25,
+  Async = 1 << 26,
   /** It has or is a lambda or local function. */
-  Closures = 1 << 26,
+  Closures = 1 << 27,
   /** It has an `is` with a pattern. */
-  Patterns = 1 << 27,
+  Patterns = 1 << 28,
   /** A lambda in it may be part of a query. */
-  Queries = 1 << 28,
+  Queries = 1 << 29,
 }
 
 /** The code of a method, lambda or local function. */

@@ -47,6 +47,11 @@ export function addressOf(place: Node): Node {
   return new Node(Op.AddressOf, place.type.byRef(), null, [place]).at(place);
 }
 
+/** The value as a variable of this type holds it. */
+export function heldAs(value: Node, type: Type): Node {
+  return value.type === type || type.isByRef ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
+}
+
 /** The place that a reference or pointer leads to. */
 export function dereference(address: Node, type: Type = address.type.element): Node {
   if (address.op === Op.AddressOf && address.kids[0].type === type && !address.has(Flag.Temporary)) return address.kids[0];

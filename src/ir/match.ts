@@ -63,6 +63,23 @@ export function isCall({ op, method }: Node, owner: Known, name: string): boolea
   return (op === Op.Call || op === Op.Property || op === Op.New) && method.owner.known === owner && method.name === name;
 }
 
+/** The parameter that a kid of a call, property access or construction is passed to; -1 for its receiver. */
+export function parameterIndex(call: Node, kid: number): number {
+  return call.op === Op.New || call.method.isStatic ? kid : kid - 1;
+}
+
+export function isAssignment({ op }: Node): boolean {
+  return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
+}
+
+export function isLoop({ op }: Node): boolean {
+  return op >= Op.While && op <= Op.Foreach;
+}
+
+export function isDefaultCase({ op, kids }: Node): boolean {
+  return op === Op.Case && kids[0].op === Op.Nop;
+}
+
 export function withoutBox(node: Node): Node {
   return node.op === Op.Box ? node.kids[0] : node;
 }

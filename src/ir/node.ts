@@ -273,8 +273,8 @@ export enum Flag {
 /** The type of statements. */
 export const NO_TYPE = new Type(TypeKind.Null);
 
-/** Shared by leaves; never add to it. */
-export const NO_KIDS: Node[] = [];
+/** Shared by leaves; never add to it. To V8 a plain `[]` is an array of integers, and every walk would meet two kinds of array. */
+export const NO_KIDS = [null].slice(1) as unknown as Node[];
 
 /** A statement or expression. All ops share one shape; the getters name `operand` by what the op holds in it. */
 export class Node {

@@ -1,5 +1,5 @@
 import { type Body, Feature, type Label, type Local } from './body.ts';
-import { type Node, Op, tableByOp } from './node.ts';
+import { Node, Op, tableByOp } from './node.ts';
 
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
@@ -62,8 +62,15 @@ export function flatBlocks(body: Body): Node[] {
   return body.has(Feature.Catch | Feature.Finally) ? blocksIn(body.root) : [body.root];
 }
 
-export function forEachBlock(node: Node, visit: (block: Node) => void): void {
-  for (const block of blocksIn(node)) visit(block);
+/** `flatMap` for kids. That gives V8's kind of array with holes, which spreads to others and slows every walk. */
+export function expand(nodes: readonly Node[], replace: (node: Node, index: number) => Node | readonly Node[]): Node[] {
+  const out: Node[] = [];
+  for (const [index, node] of nodes.entries()) {
+    const replacement = replace(node, index);
+    if (replacement instanceof Node) out.push(replacement);
+    else for (const part of replacement) out.push(part);
+  }
+  return out;
 }
 
 /** Every jump in a statement and those nested in it. If `visit` returns a label, the jump is sent there; counts follow. */

@@ -1,6 +1,6 @@
 import { type Local, LocalKind } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
-import { isThis } from '../ir/match.ts';
+import { isAssignment, isThis } from '../ir/match.ts';
 import { Flag, NOP, type Node, Op, tableByOp } from '../ir/node.ts';
 import { contains } from '../ir/walk.ts';
 
@@ -63,7 +63,7 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
     return Search.Found;
   }
   const count = eagerKids(node);
-  const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
+  const startsWithPlace = isAssignment(node);
   // A struct's constructor names `this` directly, even where it waited on the stack.
   const first = op === Op.Call && local.kind === LocalKind.Stack && node.method.isConstructor && isThis(kids[0]) ? 1 : 0;
   for (let i = first; i < count; i++) {

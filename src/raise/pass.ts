@@ -6,7 +6,7 @@ import type { Construct } from './settings.ts';
 
 export interface Step {
   readonly name: string;
-  /** It is skipped unless the body has one of these `Feature` bits; `Feature.None` means always. */
+  /** It is skipped unless the body has one of these `Feature` bits. A pass, but no rule, may need `Feature.None`, and then always runs. */
   readonly needs: number;
   /** It is skipped where this construct is to stay lowered. */
   readonly construct?: Construct;

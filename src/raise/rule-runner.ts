@@ -6,9 +6,6 @@ import type { Context } from './context.ts';
 import { Cursor } from './cursor.ts';
 import { type ExpressionRule, isEnabled, type Pass, type StatementRule } from './pass.ts';
 
-/** Every body counts as having this feature, and a rule that needs none as needing it. */
-const ALWAYS = 1 << 29;
-
 /** Far more than any block needs. Rules that undo each other on odd IL then cost one method, and do not hang. */
 const SPARE_STEPS = 100_000;
 const STEPS_PER_STATEMENT = 200;
@@ -22,7 +19,8 @@ interface Candidate<Action> {
 
 /** The rules to try at each op. */
 class RuleTable<R extends StatementRule | ExpressionRule> {
-  /** For each op, the features that any of its rules needs. */
+  /** The features that any of the rules needs, and the same for each op. */
+  readonly needs: number = Feature.None;
   readonly neededAt = tableByOp(Feature.None, []);
   readonly byOp = tableByOp<readonly Candidate<R['apply']>[]>([], []);
   private readonly byClues = tableByOp<Map<number, Candidate<R['apply']>[]> | null>(null, []);
@@ -30,7 +28,8 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
   constructor(rules: readonly R[], context: Context) {
     for (const rule of rules) {
       if (!isEnabled(rule, context)) continue;
-      const candidate = { needs: rule.needs || ALWAYS, given: ('given' in rule && rule.given) || Clue.None, apply: rule.apply };
+      const candidate = { needs: rule.needs, given: ('given' in rule && rule.given) || Clue.None, apply: rule.apply };
+      this.needs |= rule.needs;
       for (const op of rule.on) {
         this.neededAt[op] |= candidate.needs;
         this.byOp[op] = [...this.byOp[op], candidate];
@@ -66,14 +65,14 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
   };
   const sweep = (body: Body, blocks: readonly Node[], isStructured: boolean): void => {
     const cursor = new Cursor(body, context, isStructured);
-    let present = body.features | ALWAYS;
+    let present = body.features;
     for (const block of blocks) {
       let stepsLeft = SPARE_STEPS + STEPS_PER_STATEMENT * block.kids.length;
       cursor.enter(block);
       while (cursor.backTo(neededAt, present)) {
         while (step(cursor, present)) {
           if (stepsLeft-- === 0) throw new Error('the rules do not come to an end');
-          present = body.features | ALWAYS;
+          present = body.features;
         }
       }
       cursor.leave(block);
@@ -82,7 +81,7 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
   return {
     flat: {
       name: 'fold flat',
-      needs: neededAt.reduce((all, needs) => all | needs),
+      needs: table.needs,
       run: (body) => sweep(body, flatBlocks(body), false),
     },
     structured: {
@@ -95,7 +94,7 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
 
 /** Many expression rules as one walk. Lambdas have been through the pipeline themselves, and are left alone. */
 export function expressionPass(rules: readonly ExpressionRule[], context: Context): Pass {
-  const { neededAt, byOp } = new RuleTable(rules, context);
+  const { needs, neededAt, byOp } = new RuleTable(rules, context);
 
   const rewrite = (node: Node, body: Body, present: number): Node => {
     for (const candidate of byOp[node.op]) {
@@ -113,5 +112,5 @@ export function expressionPass(rules: readonly ExpressionRule[], context: Contex
       if ((neededAt[op] & present) !== 0) kids[i] = rewrite(kid, body, present);
     }
   };
-  return { name: 'fold expressions', needs: Feature.None, run: (body) => visit(body.root.kids, body, body.features | ALWAYS) };
+  return { name: 'fold expressions', needs, run: (body) => visit(body.root.kids, body, body.features) };
 }

@@ -68,8 +68,10 @@ export class OperationImporter {
 
   private typedOperation({ family, flags }: Pick<TypedOpcode, 'family' | 'flags'>, type: Type): void {
     const { stack } = this;
-    if (family === Family.Conv) this.push(convert(this.system, stack.pop(), type.known, flags));
-    else if (family === Family.Ldind) this.push(this.indirect(type, false));
+    if (family === Family.Conv) {
+      if (type.known === Known.UIntPtr || type.known === Known.Int64) this.body.features |= Feature.WideConversion;
+      this.push(convert(this.system, stack.pop(), type.known, flags));
+    } else if (family === Family.Ldind) this.push(this.indirect(type, false));
     else if (family === Family.Ldelem) this.push(this.element(type, false));
     else {
       const value = stack.pop();

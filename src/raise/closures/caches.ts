@@ -9,14 +9,14 @@ import { assign, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { comparedWithNull, endsFlatFlow, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, walk } from '../../ir/walk.ts';
+import { blocksIn, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { isClosureType, isDelegateCache, isLambda } from './names.ts';
 
 export function removeDelegateCaches(body: Body): void {
   const filled = new Map<unknown, Node>();
   let isChanged = false;
-  forEachBlock(body.root, (block) => {
+  for (const block of blocksIn(body.root)) {
     const list = block.kids;
     let isFound = false;
     for (let i = 0; i < list.length; i++) {
@@ -28,7 +28,7 @@ export function removeDelegateCaches(body: Body): void {
     }
     if (isFound) block.kids = list.filter((node) => node !== NOP);
     isChanged ||= isFound;
-  });
+  }
   if (!isChanged) return;
   if (filled.size > 0) replaceReads(body, filled);
   recount(body);
@@ -121,9 +121,9 @@ function isRoslynLambda({ method }: Node): boolean {
 
 function replaceReads(body: Body, filled: ReadonlyMap<unknown, Node>): void {
   const isClearing = (node: Node): boolean => node.op === Op.Assign && filled.has(node.kids[0].operand) && isNull(node.kids[1]);
-  forEachBlock(body.root, (block) => {
+  for (const block of blocksIn(body.root)) {
     block.kids = block.kids.filter((node) => !isClearing(node));
-  });
+  }
   walk(body.root, (node) => {
     const delegate = node.op === Op.Local || node.op === Op.Field ? filled.get(node.operand) : undefined;
     if (delegate) node.become(delegate);

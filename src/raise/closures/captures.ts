@@ -334,7 +334,7 @@ export class CaptureRewriter {
     routine.receiver = closure;
     if (closure) routine.needed.add(closure);
     this.current.callees.add(routine);
-    routine.node = new Node(Op.Lambda, node.type, routine.body, []).with(node.flags & Flag.Cached).at(node);
+    routine.node = new Node(Op.Lambda, node.type, routine.body, NO_KIDS).with(node.flags & Flag.Cached).at(node);
     return routine.node;
   }
 

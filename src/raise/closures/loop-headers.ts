@@ -7,12 +7,11 @@
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { retain } from '../../ir/counts.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { holdsBlocks } from '../../ir/walk.ts';
+import { expand, holdsBlocks } from '../../ir/walk.ts';
 import { type Closure, closureOfVariable, routineOf } from './model.ts';
 import { isRoslynClosure } from './names.ts';
-import { isLoop } from './scopes.ts';
 
 /** `for` loops are made after scopes are marked, so this runs later. */
 export function settleLoopHeaders(body: Body): void {
@@ -21,7 +20,7 @@ export function settleLoopHeaders(body: Body): void {
 
 function visit(node: Node, body: Body, isInLoop: boolean): void {
   if (node.op === Op.Block && node.kids.some(isLoop))
-    node.kids = node.kids.flatMap((kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
+    node.kids = expand(node.kids, (kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
   const { kids } = node;
   for (let i = 0; i < kids.length; i++) {
     if (!holdsBlocks(kids[i])) continue;

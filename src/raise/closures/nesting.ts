@@ -4,7 +4,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, holdsBlocks } from '../../ir/walk.ts';
+import { blocksIn, holdsBlocks } from '../../ir/walk.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { inCaptureOrder } from './capture-order.ts';
 import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
@@ -71,9 +71,9 @@ export function appendLocalFunctions(body: Body): void {
   const outermost = [...routine.hosted];
   for (const { marker, hosted } of hosts) {
     let home = root;
-    forEachBlock(root, (candidate) => {
+    for (const candidate of blocksIn(root)) {
       if (marker !== null && candidate.kids.includes(marker)) home = candidate;
-    });
+    }
     const rest = declareInUsing(home, hosted);
     if (home === root) outermost.push(...rest);
     else home.kids.push(...declarations(rest));

@@ -6,9 +6,9 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
-import { isThis } from '../../ir/match.ts';
+import { isLoop, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, mentions, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
@@ -37,10 +37,6 @@ function commonPath(root: Node, test: (node: Node) => boolean, mayHold = (_: Nod
   };
   visit(root);
   return common ?? [];
-}
-
-export function isLoop({ op }: Node): boolean {
-  return op === Op.While || op === Op.DoWhile || op === Op.For || op === Op.Foreach;
 }
 
 /** Whether what it declares in passing is in a scope of its own. */
@@ -109,7 +105,7 @@ class ScopePlacer {
       if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.local);
       return node.op !== Op.Lambda;
     });
-    if (routine.owned.length > FEW_CLOSURES) forEachBlock(this.root, ({ kids }) => this.noteMentions(kids));
+    if (routine.owned.length > FEW_CLOSURES) for (const { kids } of blocksIn(this.root)) this.noteMentions(kids);
   }
 
   private noteMentions(statements: readonly Node[]): void {

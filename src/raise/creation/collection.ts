@@ -1,6 +1,6 @@
 // What the rules that fold collection expressions share. A Collection has the type that it is converted to, and a Spread that of its source.
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
@@ -49,8 +49,4 @@ export function countMentions(cursor: Cursor, count: number): Map<Local, number>
   };
   for (let i = 0; i < count; i++) walk(cursor.at(i), note);
   return counts;
-}
-
-export function isUnnamed(local: Local): boolean {
-  return local.name === '' && !local.isCaptured && local.kind >= LocalKind.Slot;
 }

@@ -8,7 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { Feature, type Local } from '../../ir/body.ts';
-import { dereference } from '../../ir/build.ts';
+import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -153,7 +153,7 @@ export const copiedOperand: StatementRule = {
     const [{ local }, stored] = cursor.current.kids;
     const use = local.addresses === 1 && local.loads <= 1 ? cursor.use() : null;
     if (use === null) return false;
-    const value = stored.type === local.type ? stored : new Node(Op.Convert, local.type, null, [stored]).with(Flag.Implied);
+    const value = heldAs(stored, local.type);
     if (isCharSpan(use.up(2))) {
       if (local.loads > 0 || !isConcatCall(use.up(3))) return false;
       putValue(use, value);

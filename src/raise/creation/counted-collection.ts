@@ -15,7 +15,8 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { collection, countMentions, finishCollection, isUnnamed, spread } from './collection.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
+import { collection, countMentions, finishCollection, spread } from './collection.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { makeInlinable } from './temporaries.ts';
 

@@ -4,7 +4,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
-import { isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { TypeFlags } from '../../metadata/flags.ts';
@@ -12,7 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { comesFirst, findEagerUse, parameterIndex } from './temporaries.ts';
+import { comesFirst, findEagerUse } from './temporaries.ts';
 
 const MAX_TEMPORARIES = 16;
 

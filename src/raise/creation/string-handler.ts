@@ -9,7 +9,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
-import { int32Of, isLoad, isSingleStore, localOf, sameTree, storedLocal } from '../../ir/match.ts';
+import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -20,7 +20,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { Slot } from '../patterns/spills.ts';
-import { makeInlinable, parameterIndex } from './temporaries.ts';
+import { makeInlinable } from './temporaries.ts';
 
 /** How far back to look for the temporaries that hold the arguments before a handler. */
 const MAX_LOOK_BACK = 200;

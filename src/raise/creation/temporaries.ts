@@ -2,7 +2,7 @@
 
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
-import { isStackLoad, storedLocal } from '../../ir/match.ts';
+import { isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { BlobReader } from '../../metadata/blob.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -51,11 +51,6 @@ export function takesValue(use: Use): boolean {
 export function putValue(use: Use, value: Node): void {
   if (use.up(1).op === Op.AddressOf) use.replace(1, addressOf(value).with(Flag.Temporary));
   else use.replace(0, value);
-}
-
-/** The parameter that a call's kid is passed to; -1 for its receiver. */
-export function parameterIndex(call: Node, kid: number): number {
-  return call.op === Op.New || call.method.isStatic ? kid : kid - 1;
 }
 
 const passAll = (): boolean => true;

@@ -7,7 +7,7 @@ import { isArrayInterface, isSpan } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -37,7 +37,7 @@ export const wrappedCollection: ExpressionRule = {
 
 /** Its operand is the method, for where `[]` has no type to take. */
 function emptyArray({ type, method }: Node): Node {
-  const empty = collection(type, []).with(Flag.Params);
+  const empty = collection(type, NO_KIDS).with(Flag.Params);
   empty.operand = method;
   return empty;
 }

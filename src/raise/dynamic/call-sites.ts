@@ -8,7 +8,7 @@ import { jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
-import { forEachBlock, walk } from '../../ir/walk.ts';
+import { blocksIn, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
@@ -16,7 +16,7 @@ import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from './
 
 export function foldCallSites(body: Body): void {
   const sites = new Map<Field, CallSite>();
-  forEachBlock(body.root, (block) => removeCreations(block, sites));
+  for (const block of blocksIn(body.root)) removeCreations(block, sites);
   if (sites.size === 0) return;
   // The site and its target may wait on the stack, or across an `await` in a field, while the arguments are computed.
   const waiting = new Map<unknown, CallSite>();
@@ -59,7 +59,7 @@ export function foldCallSites(body: Body): void {
     return node.op !== Op.Lambda;
   };
   visit(body.root);
-  forEachBlock(body.root, assumeNoEvents);
+  for (const block of blocksIn(body.root)) assumeNoEvents(block);
   recount(body);
   tidyJumps(body);
   recount(body);

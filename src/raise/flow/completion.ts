@@ -1,16 +1,12 @@
-import { endsFlatFlow, isInteger } from '../../ir/match.ts';
+import { endsFlatFlow, isDefaultCase, isInteger, isLoop } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
 
 /** Whether there is a `break` or `continue` in it that belongs to what encloses it. */
 export function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
   if (node.op === op) return true;
-  const isOwner = (node.op >= Op.While && node.op <= Op.Foreach) || (op === Op.Break && node.op === Op.Switch);
+  const isOwner = isLoop(node) || (op === Op.Break && node.op === Op.Switch);
   return !isOwner && holdsBlocks(node) && node.kids.some((kid) => jumpsBy(op, kid));
-}
-
-function isDefault(node: Node): boolean {
-  return node.op === Op.Case && node.kids[0].op === Op.Nop;
 }
 
 /** Whether control may run off the end of a structured statement. */
@@ -26,7 +22,7 @@ export function canComplete(node: Node): boolean {
     case Op.While:
       return !isInteger(kids[0], 1) || jumpsBy(Op.Break, kids[1]);
     case Op.Switch:
-      return !kids.some((kid) => kid.op === Op.Section && kid.kids.some(isDefault)) || kids.some((kid) => jumpsBy(Op.Break, kid));
+      return !kids.some((kid) => kid.op === Op.Section && kid.kids.some(isDefaultCase)) || kids.some((kid) => jumpsBy(Op.Break, kid));
     case Op.Using:
     case Op.Lock:
     case Op.Fixed:

@@ -7,7 +7,7 @@ import { statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { blocksIn } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 
@@ -30,7 +30,7 @@ function foldReturnTemporary(body: Body, context: Context): void {
 
   const stores: Node[] = fallsIn ? [list[tail - 1]] : [];
   const jumps = new Set<Node>();
-  forEachBlock(body.root, ({ kids }) => {
+  for (const { kids } of blocksIn(body.root)) {
     for (let i = 1; i < kids.length; i++) {
       const jump = kids[i];
       if (
@@ -43,13 +43,13 @@ function foldReturnTemporary(body: Body, context: Context): void {
       stores.push(kids[i - 1].with(context.isDebugBuild ? 0 : Flag.Leave));
       jumps.add(jump);
     }
-  });
+  }
   if (stores.length !== temporary.stores || jumps.size !== (end?.uses ?? 0)) {
     for (const store of stores) store.flags &= ~Flag.Leave;
     return;
   }
   for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(store.flags));
   list.length = tail;
-  if (jumps.size > 0) forEachBlock(body.root, (block) => (block.kids = block.kids.filter((node) => !jumps.has(node))));
+  if (jumps.size > 0) for (const block of blocksIn(body.root)) block.kids = block.kids.filter((node) => !jumps.has(node));
   retire(temporary);
 }

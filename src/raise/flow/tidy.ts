@@ -8,6 +8,7 @@ import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
+import { jumpsBy } from './completion.ts';
 import { isBareVariable } from './conditions.ts';
 import { isStep } from './loops.ts';
 
@@ -179,12 +180,6 @@ function nestBareVariable(node: Node): void {
   nestBareVariable(node);
 }
 
-function continues(node: Node): boolean {
-  if (node.op === Op.Continue) return true;
-  const isLoop = node.op >= Op.While && node.op <= Op.Foreach;
-  return !isLoop && holdsBlocks(node) && node.kids.some(continues);
-}
-
 function addLoop(source: Node, out: Node[]): void {
   let loop = source;
   if (loop.op === Op.While) {
@@ -193,7 +188,7 @@ function addLoop(source: Node, out: Node[]): void {
     const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].local;
     if (
       (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
-      !continues(content) &&
+      !jumpsBy(Op.Continue, content) &&
       !usesInnerVariable(step, content)
     ) {
       content.kids.pop();

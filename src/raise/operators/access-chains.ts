@@ -55,14 +55,14 @@ function isGlue(node: Node, user: Node): boolean {
   return node.op === Op.AddressOf || node.op === Op.Box || (node.op === Op.Convert && node.has(Flag.Implied));
 }
 
-function isAssignment(node: Node, { settings }: Context): boolean {
+function isConditionalStore(node: Node, { settings }: Context): boolean {
   const assigns = node.op === Op.Assign || node.op === Op.CoalesceAssign || (node.op === Op.CompoundAssign && !node.has(STEPS));
   return assigns && settings.version >= LanguageVersion.CSharp14 && !node.type.isByRef;
 }
 
 /** The nodes from the top of a chain down to the one that holds the subject, or null if `top` is no chain on it. */
 export function chainOn(top: Node, { local, isNullable }: Subject, context: Context): Node[] | null {
-  const path: Node[] = isAssignment(top, context) ? [top] : [];
+  const path: Node[] = isConditionalStore(top, context) ? [top] : [];
   let node = path.length > 0 ? top.kids[0] : top;
   if (!isLink(node, context)) return null;
   const isEventAccess = node.op === Op.Call && node.method.isSpecialName && node.method.event !== null;

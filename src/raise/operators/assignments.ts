@@ -6,7 +6,7 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
@@ -91,7 +91,7 @@ function wantedType(cursor: Cursor, user: Node, index: number): Type | null {
     case Op.Call:
     case Op.Property:
     case Op.New: {
-      const parameter = user.op === Op.New || user.method.isStatic ? index : index - 1;
+      const parameter = parameterIndex(user, index);
       return parameter < 0 ? user.method.owner : (user.method.parameterTypes[parameter] ?? null);
     }
     default:

@@ -5,7 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { jumpTo } from '../../ir/build.ts';
+import { heldAs, jumpTo } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -18,7 +18,7 @@ import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, heldAs, isOwnLabel, landsAt } from './temporaries.ts';
+import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 
 /** Whether the condition is the compiler's test that a copy of the left operand is there. */

@@ -5,7 +5,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { constant, load, negate } from '../../ir/build.ts';
+import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -21,7 +21,7 @@ import { asCompound } from './compound-assignment.ts';
 import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, heldAs, isOwnLabel, isSameExit, landsAt, wasField } from './temporaries.ts';
+import { absorbJump, isOwnLabel, isSameExit, landsAt, wasField } from './temporaries.ts';
 
 /** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
 function withoutGenericBox(node: Node): Node {

@@ -5,7 +5,7 @@
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { constant, load, negate } from '../../ir/build.ts';
+import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -29,7 +29,6 @@ import {
   wrappedValue,
   writtenAs,
 } from './nullables.ts';
-import { heldAs } from './temporaries.ts';
 
 /** The copies of an operator's operands, in the order in which they are made. */
 class Operands {

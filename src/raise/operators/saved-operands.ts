@@ -1,14 +1,13 @@
 // The targets of a deconstruction have their operands evaluated first, into temporaries.
 
 import { type Local, LocalKind } from '../../ir/body.ts';
-import { dereference } from '../../ir/build.ts';
+import { dereference, heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
 import { isRepeated, isSavedAsWritten } from './targets.ts';
-import { heldAs } from './temporaries.ts';
 
 function isSaved(operand: Node): boolean {
   return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(operand.local);

@@ -8,6 +8,7 @@ import { jumpTo, statement, store } from '../../ir/build.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
+import { expand } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 function isJoined({ stores, loads, kind }: Local): boolean {
@@ -39,7 +40,7 @@ export const shareReturns: Pass = {
     forEachSharedReturn(body, (statements, { label }, result) => {
       const [keeping, test] = statements;
       if (!isStackLoad(keeping.kids[1]) || test.op !== Op.Branch || test.operand !== label) return statements;
-      return statements.flatMap((node) => {
+      return expand(statements, (node) => {
         if (node.op !== Op.Return) return node;
         result.stores++;
         label.uses++;
@@ -58,7 +59,7 @@ export const partReturns: Pass = {
     forEachSharedReturn(body, (statements, { label }, result) => {
       const isLeft = (i: number): boolean =>
         storedLocal(statements[i] ?? NOP) === result && statements[i + 1]?.op === Op.Goto && statements[i + 1].operand === label;
-      return statements.flatMap((node, i) => {
+      return expand(statements, (node, i) => {
         if (isLeft(i - 1)) return [];
         if (!isLeft(i)) return node;
         const [, value] = node.kids;

@@ -3,13 +3,13 @@
 //   s = list; t = F(); s[t] = s[t] + 1;    =>    list[F()] += 1;
 
 import { type Local, LocalKind } from '../../ir/body.ts';
-import { dereference } from '../../ir/build.ts';
+import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
 import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
-import { heldAs, isFromMono, joinParts } from './temporaries.ts';
+import { isFromMono, joinParts } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;

@@ -4,15 +4,9 @@ import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isBareReturn, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
-import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
-
-/** The value as a variable of this type held it. */
-export function heldAs(value: Node, type: Type): Node {
-  return value.type === type || type.isByRef ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
-}
 
 /** Whether the variable lived in a field of a closure or a state machine, and so is read and written as fields are. */
 export function wasField(local: Local, body: Body): boolean {

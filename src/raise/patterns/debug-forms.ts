@@ -4,7 +4,7 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock } from '../../ir/walk.ts';
+import { blocksIn, contains } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import type { Pass } from '../pass.ts';
 
@@ -14,9 +14,9 @@ export const debugForms: Pass = {
   construct: 'patterns',
   isFor: (context) => context.isDebugBuild,
   run(body) {
-    forEachBlock(body.root, (block) => {
+    for (const block of blocksIn(body.root)) {
       block.kids = withoutMarkers(block.kids);
-    });
+    }
     if (!body.isAsync && !body.isIterator && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
   },
 };

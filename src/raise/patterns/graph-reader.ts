@@ -10,10 +10,10 @@ import { release, retain } from '../../ir/counts.ts';
 import { int32Of, isLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
+import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
 import { isKind, PatternKind, shapeOf } from './pattern.ts';
-import { isUnnamed } from './spills.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
@@ -224,7 +224,7 @@ export class Graph extends TestReader {
     const { code } = this;
     const selector = storedLocal(code.at(position));
     const number = selector && selector !== this.reserved ? int32Of(code.at(position).kids[1]) : null;
-    if (selector === null || number === null || !isUnnamed(selector) || selector.stores < 2) return false;
+    if (selector === null || number === null || !isUnnamedSlot(selector) || selector.stores < 2) return false;
     const shared = code.onward(position + 1);
     const known = this.arms.find((arm) => arm.position === shared);
     const arm = known ?? new Arm(shared);

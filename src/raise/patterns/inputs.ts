@@ -3,19 +3,19 @@
 //   t = value; … t switch { … } …    =>    … value switch { … } …
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
-import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
 import { wasField } from '../operators/temporaries.ts';
 import type { StatementRule } from '../pass.ts';
+import { isUnnamedSlot } from '../temporaries/slots.ts';
 import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';
-import { isUnnamed } from './spills.ts';
 import { Inputs } from './subject-reader.ts';
 
 /** Variables that are an input, and whether even a variable would have been copied there. */
@@ -31,7 +31,7 @@ export function inputTemporaries(code: FlatCode, start: number, locals: readonly
   const stored = locals.map((_, i) => storedLocal(code.at(start - 1 - i)));
   return stored.filter(
     (local): local is Local =>
-      local !== null && locals.includes(local) && (isUnnamed(local) || local.kind === LocalKind.Stack) && isSingleStore(local),
+      local !== null && locals.includes(local) && (isUnnamedSlot(local) || local.kind === LocalKind.Stack) && isSingleStore(local),
   );
 }
 
@@ -51,14 +51,9 @@ export function canReorder(graph: Graph, unmatched: Node): boolean {
   return thrown.length === 0 || (thrown.length === graph.inputs.length && graph.inputs.every(({ node }, i) => node.operand === thrown[i]));
 }
 
-/** The value as a variable of this type would hold it. */
-export function asType(value: Node, type: Type): Node {
-  return value.type === type ? value : new Node(Op.Convert, type, null, [value]).with(Flag.Implied).at(value);
-}
-
 /** Whether `local = value` is just what the compiler would make of `value` as an input. */
 export function isInputCopy(local: Local, value: Node, copiesVariables: boolean, body: Body): boolean {
-  if (!isUnnamed(local) || local.isAuthors || !isSingleStore(local) || local.uses !== 1 || value.op === Op.Const) return false;
+  if (!isUnnamedSlot(local) || local.isAuthors || !isSingleStore(local) || local.uses !== 1 || value.op === Op.Const) return false;
   return copiesVariables || value.op !== Op.Local || value.type !== local.type || !isTestedInPlace(value.local, body);
 }
 
@@ -83,7 +78,7 @@ export const inputTemporary: StatementRule = {
       use = findFirstUse(user, local, unaffectedBy(value));
       if (use?.up(1).op !== Op.Tuple) return false;
     }
-    use.replace(0, asType(value, local.type));
+    use.replace(0, heldAs(value, local.type));
     // A Debug build copies twice.
     if (!isSwitched && cursor.context.isDebugBuild) noteInputs(value, false, cursor.context);
     retire(local);

@@ -5,7 +5,8 @@ import { Operator } from '../../csharp/operators.ts';
 import { tupleElements } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { NO_TYPE, type Node } from '../../ir/node.ts';
+import { NO_KIDS, NO_TYPE, type Node } from '../../ir/node.ts';
+import { expand } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cube } from './cubes.ts';
 import { type Binding, type Literal, Step, type Subject, Test } from './decisions.ts';
@@ -36,7 +37,10 @@ function all(parts: readonly Steps[]): Steps {
 
 function join(kind: PatternKind.And | PatternKind.Or, parts: readonly Built[]): Built {
   if (parts.length < 2) return parts[0] ?? ANY;
-  const nodes = parts.flatMap(({ node }) => (isKind(node, kind) ? node.kids : [node]));
+  const nodes = expand(
+    parts.map(({ node }) => node),
+    (node) => (isKind(node, kind) ? node.kids : node),
+  );
   return { node: pattern(kind, nodes), steps: { isAny: kind === PatternKind.Or, parts: parts.map(({ steps }) => steps) } };
 }
 
@@ -178,7 +182,7 @@ export class PatternBuilder {
     const { atom, isTrue } = literal;
     const node =
       atom.test === Test.Type
-        ? pattern(PatternKind.Object, [], atom.type)
+        ? pattern(PatternKind.Object, NO_KIDS, atom.type)
         : constantPattern(atom.value, atom.type, atom.operator === Operator.Equal ? null : atom.operator);
     const needs = precondition(atom);
     if (needs?.atom.test === Test.Type) node.with(IS_TYPED);

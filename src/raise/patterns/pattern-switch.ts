@@ -3,7 +3,7 @@
 //   a = x as A; if (a != null) goto First; if (x is B) goto Second; goto Default;    =>    switch (x) { case A a: … case B: … default: … }
 
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
-import { statement } from '../../ir/build.ts';
+import { heldAs, statement } from '../../ir/build.ts';
 import { retain } from '../../ir/counts.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -14,7 +14,7 @@ import { type Arm, type Decision, Test } from './decisions.ts';
 import { FlatCode } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
-import { asType, canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
+import { canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from './pattern.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
@@ -174,7 +174,8 @@ class Recovery {
     );
     const guards = graph.arms.filter(({ guard }) => guard !== NOP);
     if (guards.length > 0 && !isCopied) return false;
-    const jumps = graph.arms.flatMap(({ head }) => head.map((position) => code.at(position)));
+    const jumps: Node[] = [];
+    for (const { head } of graph.arms) for (const position of head) jumps.push(code.at(position));
     if (!this.isSwitch(guards.length > 0) || !code.isClosed(graph.start, graph.end, jumps) || !canReorder(graph, NOP)) return false;
     const own = this.ownJumps(jumps);
     const sections = new Map(graph.arms.map((arm) => [arm, this.section(arm, own)]));
@@ -351,7 +352,7 @@ class Recovery {
           return;
         code.replace(position);
         local.loads = 0;
-        element.become(asType(code.at(position--).kids[1], local.type));
+        element.become(heldAs(code.at(position--).kids[1], local.type));
         retain(element);
       } while (this.context.isDebugBuild && elements.length === 1);
     }

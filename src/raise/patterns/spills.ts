@@ -17,6 +17,7 @@ import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { Pass, StatementRule } from '../pass.ts';
+import { isUnnamedSlot } from '../temporaries/slots.ts';
 
 /** Marks an Is that is lowered to statements. */
 export const SPILLS = Flag.Private;
@@ -24,10 +25,6 @@ export const SPILLS = Flag.Private;
 /** Whether it is lowered to statements, and so was never joined to an earlier condition by plain jumps. */
 export function spills(value: Node): boolean {
   return contains(value, (node) => node.op === Op.SwitchExpression || (node.op === Op.Is && node.has(SPILLS)));
-}
-
-export function isUnnamed(local: Local): boolean {
-  return (local.kind === LocalKind.Slot || local.kind === LocalKind.Hoisted) && local.name === '' && !local.isCaptured;
 }
 
 /** What the compiler leaves in place, as nothing can change it. */
@@ -53,7 +50,7 @@ export class Slot {
   /** Null unless all that `user` evaluates before `result` is as the compiler would leave it. */
   static find(user: Node, result: Local): Slot | null {
     const use = findFirstUse(user, result, () => true);
-    if (use === null || !isUnnamed(result) || result.addresses > (use.up(1).op === Op.AddressOf ? 1 : 0)) return null;
+    if (use === null || !isUnnamedSlot(result) || result.addresses > (use.up(1).op === Op.AddressOf ? 1 : 0)) return null;
     const slot = new Slot(use);
     for (let level = 1; level < use.path.length; level++) {
       const { kids, op } = use.path[level];
@@ -69,7 +66,7 @@ export class Slot {
     if (staysPut(node)) return this.unspilled.push(node) > 0;
     if (node.op === Op.Local && node.local.kind === LocalKind.Stack) return true;
     if (node.op === Op.AddressOf && node.kids[0].op === Op.Field) return node.kids[0].kids.every((kid) => this.accepts(kid));
-    const isTemporary = node.op === Op.Local && isUnnamed(node.local) && isSingleStore(node.local) && node.local.addresses === 0;
+    const isTemporary = node.op === Op.Local && isUnnamedSlot(node.local) && isSingleStore(node.local) && node.local.addresses === 0;
     return isTemporary && node.local.loads <= 2 && this.temporaries.push(node.local) > 0;
   }
 
@@ -133,7 +130,7 @@ export const spilledLogical: StatementRule = {
       left.op === Op.Local &&
       storedLocal(cursor.previous) === left.local &&
       left.local.uses === 1 &&
-      isUnnamed(left.local)
+      isUnnamedSlot(left.local)
     )
       left.local.kind = LocalKind.Stack;
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)

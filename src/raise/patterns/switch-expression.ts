@@ -13,13 +13,14 @@ import { Clue } from '../clues.ts';
 import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { type Arm, Test } from './decisions.ts';
 import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
 import { isKind, PatternKind, pattern } from './pattern.ts';
-import { isUnnamed, Slot, SPILLS } from './spills.ts';
+import { Slot, SPILLS } from './spills.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
@@ -69,7 +70,7 @@ function hasResultAhead(cursor: Cursor): boolean {
     if (i > MAX_QUICK_LOOK) return true;
     const next = cursor.at(i + 1);
     const local = next.op === Op.Goto ? storedLocal(node) : null;
-    if (local !== null && local.uses <= 2 && isUnnamed(local)) return true;
+    if (local !== null && local.uses <= 2 && isUnnamedSlot(local)) return true;
     node = next;
   }
   return false;
@@ -107,7 +108,7 @@ function resultOf(cursor: Cursor, length: number): Local | null {
   for (let i = 1; i < length; i++) {
     if (cursor.at(i).op !== Op.Goto || cursor.at(i).operand !== cursor.at(length).operand) continue;
     const result = storedLocal(cursor.at(i - 1));
-    return result?.uses === 1 && isUnnamed(result) && !result.type.isByRef ? result : null;
+    return result?.uses === 1 && isUnnamedSlot(result) && !result.type.isByRef ? result : null;
   }
   return null;
 }

@@ -3,9 +3,9 @@
 //   dispatch x { 1: A, 2: B, default: End }; A: a; goto End; B: b; End:    =>    switch (x) { case 1: a; break; case 2: b; break; }
 
 import type { Label } from '../../ir/body.ts';
-import { block, statement } from '../../ir/build.ts';
-import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { block, jumpTo, statement } from '../../ir/build.ts';
+import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
+import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, holdsBlocks } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { canComplete } from '../flow/completion.ts';
@@ -45,7 +45,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const last = built.kids.at(-1) ?? NOP;
     if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
     if (fallsOn) next.label.uses++;
-    if (canComplete(built)) built.kids.push(fallsOn ? statement(Op.Goto, [], next.label) : statement(Op.Break));
+    if (canComplete(built)) built.kids.push(fallsOn ? jumpTo(next.label) : statement(Op.Break));
     return built;
   };
   const sections = structurer.within(exit, structurer.loop, () =>
@@ -59,7 +59,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     );
     if (canComplete(strays)) {
       if (inner.length > 0) inner[0].label.uses++;
-      strays.kids.push(inner.length > 0 ? statement(Op.Goto, [], inner[0].label) : statement(Op.Break));
+      strays.kids.push(inner.length > 0 ? jumpTo(inner[0].label) : statement(Op.Break));
     }
     for (const stray of strays.kids) sections[sections.length - 1].lastKid.kids.push(stray);
   }
@@ -69,15 +69,12 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   return end;
 }
 
-function isDefault(one: Node): boolean {
-  return one.op === Op.Case && one.kids[0].op === Op.Nop;
-}
-
 /** Drops a `default` that only breaks, and tells whether anything is left of its section. */
 function keepsDefault(section: Node): boolean {
   const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.label.uses > 0);
-  if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefault(one) && one.has(NAMED))) return true;
-  section.kids = section.kids.filter((one) => !isDefault(one));
+  if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefaultCase(one) && one.has(NAMED)))
+    return true;
+  section.kids = section.kids.filter((one) => !isDefaultCase(one));
   return section.kids.length > 1;
 }
 
@@ -115,7 +112,7 @@ function groupSections({ list }: Range, position: number, end: number): Section[
     const at = list.positionOf(label);
     const start = at > position && at < end ? at : -1;
     const earlier = byLabel.get(label);
-    const canJoin = earlier !== undefined && (isSorted || isDefault(one) || earlier === written.at(-1) || (start >= 0 && !mayOverlap));
+    const canJoin = earlier !== undefined && (isSorted || isDefaultCase(one) || earlier === written.at(-1) || (start >= 0 && !mayOverlap));
     const section = canJoin ? earlier : { label, cases: [], start: earlier ? -1 : start };
     if (!canJoin) written.push(section);
     byLabel.set(label, section);
@@ -123,7 +120,7 @@ function groupSections({ list }: Range, position: number, end: number): Section[
   }
   if (mayOverlap) {
     const last = written[written.length - 1];
-    const index = last.start >= 0 && last.cases.every(isDefault) ? written.findIndex(({ start }) => start > last.start) : -1;
+    const index = last.start >= 0 && last.cases.every(isDefaultCase) ? written.findIndex(({ start }) => start > last.start) : -1;
     return index < 0 ? written : written.slice(0, -1).toSpliced(index, 0, last);
   }
   // A section that only jumps away goes before the one whose cases are tested next.
@@ -172,7 +169,7 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
   }
   if (best >= 0) return best;
   // No section breaks. A default that comes last and alone reads as well after the switch, unless it is short.
-  const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(one.label) === last) === isDefault(one));
+  const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(one.label) === last) === isDefaultCase(one));
   const limit = list.firstEntry(last + 1, range.end, position, range.end);
   const end = limit < 0 ? range.end : limit;
   const returnsNothing = isBareReturn(list.at(last - 1)) && isMethodEnd(structurer, range, end);
@@ -194,7 +191,7 @@ const NAMED = Flag.Private;
 function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
   const named = new Map<Label, Node>();
   for (const { label, cases } of inner) {
-    const one = label.uses > 0 ? (cases.find(isDefault) ?? cases.find(isPlainCase)) : undefined;
+    const one = label.uses > 0 ? (cases.find(isDefaultCase) ?? cases.find(isPlainCase)) : undefined;
     if (one) named.set(label, one);
   }
   if (named.size === 0) return;
@@ -202,7 +199,7 @@ function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
     const one = node.op === Op.Goto ? named.get(node.label) : undefined;
     if (one) {
       node.label.uses--;
-      node.become(statement(Op.GotoCase, [], one.with(NAMED)));
+      node.become(statement(Op.GotoCase, NO_KIDS, one.with(NAMED)));
     } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
   };
   sections.forEach(visit);

@@ -5,7 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { load, statement } from '../../ir/build.ts';
+import { heldAs, load, statement } from '../../ir/build.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
@@ -13,13 +13,13 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
+import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { BucketKind } from './buckets.ts';
 import { FlatCode } from './flat-code.ts';
-import { asType, isTestedInPlace, noteInputs } from './inputs.ts';
+import { isTestedInPlace, noteInputs } from './inputs.ts';
 import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
 import { readLookupTests } from './lookup-switch.ts';
 import { caseOf, constantPattern, type PatternConstant } from './pattern.ts';
-import { isUnnamed } from './spills.ts';
 import { readStringTests, testedText } from './string-tests.ts';
 
 export const valueSwitches: Pass = {
@@ -60,7 +60,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
     const string = context.system.type(Known.String);
     const input = load(lookup.key);
     noteInputs(input, true, context);
-    return dispatch(code, start, asType(input, string), string, lookup);
+    return dispatch(code, start, heldAs(input, string), string, lookup);
   }
   const key = testedVariable(node);
   if (
@@ -75,7 +75,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
     const fallback = code.onward(start + 1);
     const entries = node.labels.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
     const cases = entries.filter(({ target }) => target !== fallback);
-    return dispatch(code, start, asType(node.kids[0], int), int, { cases, fallback, end: code.isExit(start + 1) ? start + 2 : start + 1 });
+    return dispatch(code, start, heldAs(node.kids[0], int), int, { cases, fallback, end: code.isExit(start + 1) ? start + 2 : start + 1 });
   }
   const text = testedText(node);
   if (text === null || (node.op === Op.Branch && testedText(next) !== text)) return -1;
@@ -110,7 +110,7 @@ function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key
   if ([tests.fallback, ...tests.cases.map(({ target }) => target)].some((target) => isJoinedValue(code.at(target)))) return false;
   // The author's variable would have stayed on the stack for one test, and would not share its slot with a switch's input.
   const uses = code.statements.slice(start, tests.end).reduce((sum, node) => sum + mentions(node, key), 0);
-  if (storedLocal(code.at(start - 1)) === key && isUnnamed(key) && key.stores === 1 && key.uses === uses) {
+  if (storedLocal(code.at(start - 1)) === key && isUnnamedSlot(key) && key.stores === 1 && key.uses === uses) {
     if (uses === 1 ? buckets[0].kind === BucketKind.Range : key.whole.parts > 1 && (key.type.isEnum || code.body.has(Feature.JumpTable)))
       return true;
   }

@@ -5,7 +5,7 @@ import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
 import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, forEachJump, mentions, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasAwait } from './awaits.ts';
 import { erase, moveOut } from './flat-code.ts';
@@ -186,7 +186,7 @@ function keepsException(statements: readonly Node[], index: number): boolean {
 }
 
 function raiseRethrows(handler: Node, pending: Local): void {
-  forEachBlock(handler, ({ kids }) => {
+  for (const { kids } of blocksIn(handler)) {
     for (let i = 0; i < kids.length; i++) if (rethrowLength(kids, i, pending) > 0) kids[i].become(statement(Op.Throw));
-  });
+  }
 }

@@ -7,7 +7,7 @@ import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { block, clone, jumpTo, statement } from '../../ir/build.ts';
 import { comparedWithNull, int32Of, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, mentions } from '../../ir/walk.ts';
+import { blocksIn, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { erase, moveOut, nextAction } from './flat-code.ts';
 import type { Surroundings } from './handlers.ts';
@@ -93,13 +93,13 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
 /** `value = x; goto Proxy;` is `return x;` where nothing else uses the variable. */
 function returnDirectly(node: Node, value: Local, proxyStart: Node, proxy: Label | null): void {
   const stores: Node[] = [];
-  forEachBlock(node.kids[0], ({ kids }) => {
+  for (const { kids } of blocksIn(node.kids[0])) {
     for (const [index, candidate] of kids.entries()) {
       if (storedLocal(candidate) !== value) continue;
       const next = nextAction(kids, index + 1);
       if (next === proxyStart || (next.op === Op.Goto && next.label === proxy)) stores.push(candidate);
     }
-  });
+  }
   if (mentions(node, value) !== stores.length) return;
   for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(Flag.Leave));
 }

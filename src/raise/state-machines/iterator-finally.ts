@@ -6,7 +6,7 @@ import { Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { blocksIn, expand, forEachJump } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { storedState } from './dispatch.ts';
 import { allLabelPositions, labelPositions } from './flat-code.ts';
@@ -115,10 +115,10 @@ function assignRegions(machine: Machine, outermost: Region, regionOfState: (stat
 
 /** mcs keeps the try block, and may move what the `finally` does to a method. */
 export function inlineFinallyMethods(machine: Machine): void {
-  forEachBlock(machine.body.root, (flat) => {
-    flat.kids = flat.kids.flatMap((node) => {
+  for (const flat of blocksIn(machine.body.root)) {
+    flat.kids = expand(flat.kids, (node) => {
       const method = machine.ownCall(node);
       return method?.name.startsWith('<>__Finally') ? machine.importInline(method) : node;
     });
-  });
+  }
 }

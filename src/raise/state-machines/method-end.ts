@@ -4,7 +4,7 @@
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, forEachJump } from '../../ir/walk.ts';
+import { blocksIn, contains, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 export function isExit({ op, kids }: Node): boolean {
@@ -39,13 +39,13 @@ export const closeEnd: Pass = {
 
 function replaceJumpsToExits({ root, isIterator }: Body): void {
   const exits = new Set<Label>();
-  forEachBlock(root, (block) => {
+  for (const block of blocksIn(root)) {
     const isExitLabel = (node: Node, index: number): boolean =>
       node.op === Op.Label && (index + 1 < block.kids.length ? isExit(block.kids[index + 1]) : block === root);
-    if (!block.kids.some(isExitLabel)) return;
+    if (!block.kids.some(isExitLabel)) continue;
     for (const node of block.kids.filter(isExitLabel)) exits.add(node.label);
     block.kids = block.kids.filter((node, index) => !isExitLabel(node, index));
-  });
+  }
   if (exits.size === 0) return;
   forEachJump(root, (label, jump): undefined => {
     if (jump.op === Op.Goto && exits.has(label)) jump.become(statement(isIterator ? Op.YieldBreak : Op.Return));

@@ -5,8 +5,9 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { expand } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { Pass } from '../pass.ts';
@@ -115,10 +116,11 @@ class ScopeRestorer {
 
   run(): void {
     this.visitBlock(this.root, NOP, null);
-    const hinted = [...this.extents.values()].flatMap((extent) => {
+    const hinted: { extent: Extent; hint: ScopeHint }[] = [];
+    for (const extent of this.extents.values()) {
       const hint = this.hints.get(extent.local.whole);
-      return hint ? [{ extent, hint }] : [];
-    });
+      if (hint) hinted.push({ extent, hint });
+    }
     for (const { extent, hint } of hinted) this.chooseUsingForm(extent, hint);
     for (const { extent, hint } of hinted) if (extent.header === null || outlivesLoop(extent, hint)) this.place(extent, hint);
     for (const [owner, ranges] of this.ranges) {
@@ -145,12 +147,7 @@ class ScopeRestorer {
       if (extent) extent.last = spot;
       else if (this.hints.has(node.local.whole)) this.extents.set(node.local, { local: node.local, first: spot, last: spot, header });
     } else if (node.op !== Op.Lambda && node.op !== Op.LocalFunction) {
-      const hasScope =
-        (node.op >= Op.While && node.op <= Op.Foreach) ||
-        node.op === Op.Using ||
-        node.op === Op.Catch ||
-        node.op === Op.Section ||
-        node.op === Op.Arm;
+      const hasScope = isLoop(node) || node.op === Op.Using || node.op === Op.Catch || node.op === Op.Section || node.op === Op.Arm;
       for (const [i, kid] of node.kids.entries()) {
         if (kid.op === Op.Block && (node.op !== Op.For || i === 2)) this.visitBlock(kid, node, spot);
         else this.visit(kid, spot, hasScope ? node : header);
@@ -225,7 +222,7 @@ class ScopeRestorer {
   private declare(node: Node): void {
     for (const kid of node.kids) if (kid.op >= Op.Block) this.declare(kid);
     if (node.op !== Op.Block) return;
-    node.kids = node.kids.flatMap((kid) => {
+    node.kids = expand(node.kids, (kid) => {
       const locals = this.declarations.get(kid);
       const statements = this.loosened.has(kid) ? withoutInitializer(kid) : [kid];
       return locals ? [statement(Op.Scope, NO_KIDS, locals), ...statements] : statements;
@@ -247,10 +244,6 @@ function withoutInitializer(loop: Node): Node[] {
   if (condition.op === Op.Nop || jumpsBy(Op.Continue, content)) return [...start, loop];
   content.kids.push(...steps.kids);
   return [...start, statement(Op.While, [condition, content]).at(loop)];
-}
-
-function isLoop({ op }: Node): boolean {
-  return op >= Op.While && op <= Op.Foreach;
 }
 
 /** The first statement that names the variable, in the innermost block that holds all that do. */

@@ -5,7 +5,7 @@ import type { Label } from '../../ir/body.ts';
 import { jumpTo, statement } from '../../ir/build.ts';
 import { isInteger, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock } from '../../ir/walk.ts';
+import { blocksIn, contains } from '../../ir/walk.ts';
 import { storedState } from './dispatch.ts';
 import { allLabelPositions, erase, type Positions } from './flat-code.ts';
 import type { Frame } from './frame.ts';
@@ -25,7 +25,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
       else if (machine.kickoff.isAsync && (node.kids[1].op === Op.Const || node.kids[1].op === Op.Default)) erase(node);
     }
   }
-  forEachBlock(root, (block) => {
+  for (const block of blocksIn(root)) {
     const out: Node[] = [];
     for (const node of block.kids) {
       const resume = resumes.get(node);
@@ -33,7 +33,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
       else out.push(isBreak(machine, frame, node) ? statement(Op.YieldBreak).at(node) : node);
     }
     block.kids = out;
-  });
+  }
 }
 
 /** The value that `MoveNext` returns here, or has settled on returning. */

@@ -7,11 +7,12 @@ import { load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
-import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { blocksIn, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 import { filterCondition } from './filter-conditions.ts';
-import { isConfinedTo, isUnnamed } from './own-variables.ts';
+import { isConfinedTo } from './own-variables.ts';
 
 function forEachCatch(node: Node, visit: (handler: Node) => void): void {
   const { kids } = node;
@@ -58,7 +59,7 @@ export const catchClauses: Pass = {
   name: 'catch clauses',
   needs: Feature.Catch,
   run(body, context) {
-    if (body.isAsync && body.has(Feature.Filter)) forEachBlock(body.root, dropCleanUps);
+    if (body.isAsync && body.has(Feature.Filter)) for (const block of blocksIn(body.root)) dropCleanUps(block);
     forEachCatch(body.root, (handler) => {
       const filter = handler.kids[1];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);

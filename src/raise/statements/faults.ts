@@ -6,7 +6,7 @@ import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { branch, constant, jumpTo, labelAt, load, negate, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, forEachJump, walk } from '../../ir/walk.ts';
+import { blocksIn, expand, forEachJump, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
@@ -17,11 +17,11 @@ export const faultHandlers: Pass = {
   needs: Feature.Finally,
   run(body, context) {
     let isChanged = false;
-    forEachBlock(body.root, (block) => {
-      if (!block.kids.some(hasFault)) return;
-      block.kids = block.kids.flatMap((node) => (hasFault(node) ? asFinally(node, body, context) : node));
+    for (const block of blocksIn(body.root)) {
+      if (!block.kids.some(hasFault)) continue;
+      block.kids = expand(block.kids, (node) => (hasFault(node) ? asFinally(node, body, context) : node));
       isChanged = true;
-    });
+    }
     if (!isChanged) return;
     body.features |= Feature.Locals | Feature.Branch;
     recount(body);

@@ -9,7 +9,7 @@ import { recount } from '../../ir/counts.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
-import { contains, forEachBlock, holdsBlocks, mentions } from '../../ir/walk.ts';
+import { blocksIn, contains, expand, holdsBlocks, mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -30,18 +30,18 @@ export const fixedStatements: Pass = {
   needs: Feature.Pinned,
   run(body, context) {
     recount(body);
-    forEachBlock(body.root, (owner) => {
+    for (const owner of blocksIn(body.root)) {
       if (owner.kids.some(isGuard))
-        owner.kids = owner.kids.flatMap((node) =>
+        owner.kids = expand(owner.kids, (node) =>
           isGuard(node) ? [...node.kids[0].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(GUARDED))] : node,
         );
-    });
-    forEachBlock(body.root, ({ kids }) => {
+    }
+    for (const { kids } of blocksIn(body.root)) {
       for (let i = kids.length - 1; i >= 0; i--) if (storedLocal(kids[i])?.isPinned && !isUnpinning(kids[i])) raise(kids, i, body, context);
-    });
-    forEachBlock(body.root, (owner) => {
+    }
+    for (const owner of blocksIn(body.root)) {
       if (owner.kids.some(isUnpinning)) owner.kids = owner.kids.filter((node) => !isUnpinning(node));
-    });
+    }
     if (contains(body.root, (node) => node.op === Op.Local && node.local.isPinned))
       throw new Error('C# cannot pin a variable other than by a `fixed` statement');
   },

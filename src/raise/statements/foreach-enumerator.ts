@@ -5,7 +5,6 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
-import type { Site } from '../../csharp/results.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
@@ -17,8 +16,10 @@ import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
+import { siteOf } from '../creation/countable.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 import {
   Disposal,
   disposalOf,
@@ -30,7 +31,6 @@ import {
   receiverVariable,
 } from './disposal.ts';
 import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
-import { isUnnamed } from './own-variables.ts';
 
 /** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
 export const extensionEnumerators = new WeakMap<Node, Method>();
@@ -98,10 +98,6 @@ function isJump(node: Node): boolean {
   return node.op === Op.Goto || node.op === Op.Break || node.op === Op.Continue || isBareReturn(node);
 }
 
-function siteOf(cursor: Cursor, namespaces: readonly string[] = []): Site {
-  return { currentType: cursor.body.method.declaring, extensionScopes: () => [namespaces] };
-}
-
 /** Whether the member is found on the type itself, rather than through an interface that a class implements. */
 function isOwnMember({ owner, access }: Method, type: Type): boolean {
   return (
@@ -121,14 +117,14 @@ function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {
   return (
     node.method.owner === type ||
     isPartlyUnknown(type) ||
-    cursor.context.binder.bindsToMember(siteOf(cursor), new Operand(type), node.method)
+    cursor.context.binder.bindsToMember(siteOf(cursor.body), new Operand(type), node.method)
   );
 }
 
 /** Whether `foreach` would do the same with an enumerator of this type once the loop is over. */
 function isDisposedAsUsual(type: Type, disposal: Disposal, isAsync: boolean, cursor: Cursor): boolean {
   const { binder, settings } = cursor.context;
-  const hasMethod = (name: string): boolean => binder.lookup(siteOf(cursor), new Operand(type), name, 0, true).methods.length > 0;
+  const hasMethod = (name: string): boolean => binder.lookup(siteOf(cursor.body), new Operand(type), name, 0, true).methods.length > 0;
   if (isAsync) {
     if (settings.version < LanguageVersion.CSharp8) return false;
     return (
@@ -167,7 +163,7 @@ function picks(type: Type, method: Method, cursor: Cursor): boolean {
   if (method.access !== Access.Public) return false;
   if (type === method.owner) return true;
   const { binder } = cursor.context;
-  const found = binder.resolveCall(siteOf(cursor), new Operand(type), method.name, []).best?.method;
+  const found = binder.resolveCall(siteOf(cursor.body), new Operand(type), method.name, []).best?.method;
   if (found && !found.isStatic && found.access === Access.Public) return binder.originalOf(found) === binder.originalOf(method);
   const { known } = method.owner;
   const faces = type.allInterfaces.filter((face) => face.known === (known === Known.IAsyncEnumerable ? known : Known.IEnumerableOfT));
@@ -178,5 +174,5 @@ function picksExtension(type: Type, method: Method, cursor: Cursor): boolean {
   const { binder, settings } = cursor.context;
   if (settings.version < LanguageVersion.CSharp9 || !method.isExtension || isIndexed(type)) return false;
   if (implementsKnown(type, method.name === 'GetEnumerator' ? Known.IEnumerable : Known.IAsyncEnumerable)) return false;
-  return binder.resolveCall(siteOf(cursor, [method.declaring.namespace]), new Operand(type), method.name, []).best?.method === method;
+  return binder.resolveCall(siteOf(cursor.body, [method.declaring.namespace]), new Operand(type), method.name, []).best?.method === method;
 }

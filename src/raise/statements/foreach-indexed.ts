@@ -18,9 +18,9 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { StatementRule } from '../pass.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
-import { isUnnamed } from './own-variables.ts';
 
 export const foreachIndexed: StatementRule = {
   name: 'foreach by index',

@@ -8,14 +8,14 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { widens } from '../../csharp/numeric.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { block, load } from '../../ir/build.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { isAssignment, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isAllocatedBefore } from '../closures/model.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import { isReadOnlyReference } from '../temporaries/read-only.ts';
-import { isAssignment, isConfinedTo, staysUnchanged } from './own-variables.ts';
+import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 
 /** Where a loop's body reads the element. */
 export class ElementRead {

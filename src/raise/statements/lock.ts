@@ -14,8 +14,8 @@ import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
-import { isUnnamed } from './own-variables.ts';
 
 export const lockStatement: StatementRule = {
   name: 'lock',

@@ -1,17 +1,12 @@
 // What a variable must be like for a statement's header to declare it, or to hide it.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { isLoad } from '../../ir/match.ts';
+import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { closureOfVariable } from '../closures/model.ts';
-
-/** Whether nothing says that the author declared it. */
-export function isUnnamed(local: Local): boolean {
-  return local.name === '' && !local.isCaptured && !local.isParameter && !local.isPinned;
-}
 
 /** Whether it is named nowhere but in `node` and in `others` more places. */
 export function isConfinedTo(node: Node, local: Local, others: number): boolean {
@@ -25,10 +20,6 @@ export function addVariable(body: Body, type: Type): Local {
   local.isAuthors = true;
   body.features |= Feature.Locals;
   return local;
-}
-
-export function isAssignment({ op }: Node): boolean {
-  return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign || op === Op.Deconstruct;
 }
 
 /** Whether it is the variable, or a field of a struct that is. */
@@ -49,7 +40,7 @@ function writes(place: Node, local: Local): boolean {
 function takesReadOnly(user: Node, index: number): boolean {
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New)
     return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
-  const parameter = user.op === Op.New || user.method.isStatic ? index : index - 1;
+  const parameter = parameterIndex(user, index);
   if (parameter < 0) return true;
   const refKind = user.method.parameters[parameter]?.refKind;
   return refKind === RefKind.In || refKind === RefKind.RefReadOnly;

@@ -11,7 +11,7 @@ import { load, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
@@ -21,12 +21,12 @@ export const pinStarts: Pass = {
   name: 'pins',
   needs: Feature.Pinned,
   run(body) {
-    forEachBlock(body.root, ({ kids }) => {
+    for (const { kids } of blocksIn(body.root)) {
       for (let i = 0; i < kids.length; i++) {
         const code = new Stretch(kids, i, body);
         if (!pinArray(code) && !pinReference(code)) pinString(code);
       }
-    });
+    }
     recount(body);
     retypePointers(body.root.kids);
   },

@@ -15,7 +15,7 @@ import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { isUnnamed } from './own-variables.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 
 /** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
 export const POINTER_CALL = 'pointer call';
@@ -61,7 +61,7 @@ export function isPointerDistance({ op, operand, kids, flags }: Node): boolean {
 
 export const pointerConversion: ExpressionRule = {
   name: 'pointer conversion',
-  needs: Feature.None,
+  needs: Feature.WideConversion,
   on: [Op.Convert],
   apply(node) {
     const [value] = node.kids;

@@ -10,7 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
-import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -18,7 +18,8 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
-import { addVariable, isUnnamed } from './own-variables.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
+import { addVariable } from './own-variables.ts';
 import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
 
@@ -243,7 +244,7 @@ export const allocationVariables: Pass = {
         out.push(store(own, allocate(own.type, count).at(kid)));
       }
     };
-    forEachBlock(body.root, (owner) => {
+    for (const owner of blocksIn(body.root)) {
       const hasLabel = owner.kids.some((node) => node.op === Op.Label);
       const out: Node[] = [];
       for (const node of owner.kids) {
@@ -257,6 +258,6 @@ export const allocationVariables: Pass = {
         out.push(node);
       }
       owner.kids = out;
-    });
+    }
   },
 };

@@ -10,9 +10,10 @@ import { contains, holdsBlocks } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
+import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
 import { GUARDED } from './fixed.ts';
-import { isConfinedTo, isUnnamed, staysUnchanged } from './own-variables.ts';
+import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 
 export const usingStatement: StatementRule = {
   name: 'using',

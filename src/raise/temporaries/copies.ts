@@ -7,7 +7,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, walk } from '../../ir/walk.ts';
+import { blocksIn, walk } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 export const removeCopies: Pass = { name: 'remove copies', needs: Feature.Locals, isFor: (context) => context.isFromFSharp, run: remove };
@@ -18,21 +18,21 @@ function remove(body: Body): void {
     local.parts = 1;
   }
   const values = new Map<Local, Node[]>();
-  forEachBlock(body.root, ({ kids }) => {
+  for (const { kids } of blocksIn(body.root)) {
     for (const node of kids) {
       const local = storedLocal(node);
       if (local === null || local.isParameter || local.name !== '' || !isPlain(local)) continue;
       if (!values.get(local)?.push(node.kids[1])) values.set(local, [node.kids[1]]);
     }
-  });
+  }
   const originals = new Map<Local, Local>();
   for (const local of values.keys()) {
     const original = originalOf(local, values, originals);
     if (original) originals.set(local, original);
   }
-  forEachBlock(body.root, (block) => {
+  for (const block of blocksIn(body.root)) {
     block.kids = block.kids.filter((node) => storedLocal(node) === null || !originals.has(node.kids[0].local));
-  });
+  }
   walk(body.root, (node) => {
     if (node.op === Op.Local) node.operand = originals.get(node.local) ?? node.local;
   });

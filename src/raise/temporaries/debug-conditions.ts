@@ -8,7 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachBlock } from '../../ir/walk.ts';
+import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { Context } from '../context.ts';
@@ -23,9 +23,9 @@ export const debugConditions: Pass = {
 };
 
 function inlineConditions(body: Body, context: Context): void {
-  forEachBlock(body.root, (block) => {
+  for (const block of blocksIn(body.root)) {
     block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP, context.system));
-  });
+  }
   tidyJumps(body);
 }
 

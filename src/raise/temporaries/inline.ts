@@ -4,10 +4,20 @@
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { addressOf, negate, store } from '../../ir/build.ts';
+import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
-import { isCheckedEarly, isComputedCondition, isLoad, isThis, isVariable, localOf, storedLocal } from '../../ir/match.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import {
+  isAssignment,
+  isCheckedEarly,
+  isComputedCondition,
+  isLoad,
+  isThis,
+  isVariable,
+  localOf,
+  parameterIndex,
+  storedLocal,
+} from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -33,9 +43,9 @@ export const inlineTemporary: StatementRule = {
     if (use === null || isStoredThrough(use, value)) return false;
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
-      use.replace(1, addressOf(typed(value, local)).with(Flag.Temporary));
+      use.replace(1, addressOf(heldAs(value, local.type)).with(Flag.Temporary));
     } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor);
-    else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, typed(value, local));
+    else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, heldAs(value, local.type));
     else return false;
     retire(local);
     cursor.replace(1);
@@ -96,12 +106,6 @@ function discard(cursor: Cursor, local: Local, value: Node): boolean {
   return true;
 }
 
-/** The value as the variable held it. */
-function typed(value: Node, local: Local): Node {
-  if (value.type === local.type || local.type.isByRef) return value;
-  return new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied).at(value);
-}
-
 function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.kind !== LocalKind.Slot) return false;
   if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(local);
@@ -131,7 +135,7 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   let onlyReads = true;
   if (user.op === Op.Call || user.op === Op.Property || user.op === Op.New) {
     const { method } = user;
-    const parameter = user.op === Op.New || method.isStatic ? index : index - 1;
+    const parameter = parameterIndex(user, index);
     if (parameter >= 0 && method.parameters[parameter]?.refKind !== RefKind.In) return false;
     if (parameter >= 0 && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
     if (parameter < 0)
@@ -143,8 +147,4 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   if (value.op === Op.New && value.has(Flag.InPlace)) return false;
   const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));
   return isCopied && !isThis(value) && mayBeTemporary(local);
-}
-
-function isAssignment({ op }: Node): boolean {
-  return op === Op.Assign || op === Op.CompoundAssign || op === Op.CoalesceAssign;
 }

@@ -5,7 +5,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { blocksIn, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
@@ -13,6 +13,16 @@ import type { Pass } from '../pass.ts';
 /** Whether a slot can be the compiler's temporary, where the author's variable would give the same instructions. */
 export function mayBeTemporary(local: Local): boolean {
   return local.kind === LocalKind.Stack || (local.kind === LocalKind.Slot && local.name === '' && !local.isAuthors);
+}
+
+/** Whether nothing says that the author declared it. */
+export function isUnnamed(local: Local): boolean {
+  return local.name === '' && !local.isCaptured && !local.isParameter && !local.isPinned;
+}
+
+/** The same, of one that has a slot or a field. */
+export function isUnnamedSlot(local: Local): boolean {
+  return (local.kind === LocalKind.Slot || local.kind === LocalKind.Hoisted) && local.name === '' && !local.isCaptured;
 }
 
 /** Whether it is stored once and can be the compiler's. */
@@ -72,7 +82,7 @@ function classify(body: Body): void {
 
 function measure(body: Body): Map<Local, Lifetime> {
   const lifetimes = new Map<Local, Lifetime>();
-  forEachBlock(body.root, ({ kids }) => {
+  for (const { kids } of blocksIn(body.root)) {
     let pending = 0;
     for (let i = 0; i < kids.length; i++) {
       const statement = kids[i];
@@ -92,7 +102,7 @@ function measure(body: Body): Map<Local, Lifetime> {
       });
       if (pending < 0) pending = 0;
     }
-  });
+  }
   return lifetimes;
 }
 

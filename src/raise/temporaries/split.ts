@@ -170,10 +170,15 @@ function rename(body: Body, local: Local, list: readonly Access[]): void {
     const { part } = root;
     if (part === local) continue;
     node.operand = part;
-    const count = mode === Mode.Load ? 'loads' : mode === Mode.Store ? 'stores' : 'addresses';
-    local[count]--;
-    part[count]++;
+    count(local, mode, -1);
+    count(part, mode, 1);
   }
+}
+
+function count(local: Local, mode: Mode, by: number): void {
+  if (mode === Mode.Load) local.loads += by;
+  else if (mode === Mode.Store) local.stores += by;
+  else local.addresses += by;
 }
 
 function addPart(body: Body, local: Local): Local {

@@ -5,7 +5,7 @@
 import type { Body } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { contains, forEachBlock, holdsBlocks, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { capturedInTree } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import { Gatherer, Stores } from './gather.ts';
@@ -13,7 +13,7 @@ import { isLambdaFactory, NotALambda } from './model.ts';
 import { TreeReader } from './read.ts';
 
 export function foldTrees(body: Body, context: Context): void {
-  forEachBlock(body.root, (block) => {
+  for (const block of blocksIn(body.root)) {
     const statements = block.kids;
     let stores: Stores | null = null;
     // Backwards, so that a lambda comes before those inside it.
@@ -35,7 +35,7 @@ export function foldTrees(body: Body, context: Context): void {
       });
     }
     if (stores !== null) block.kids = statements.filter((statement) => statement !== NOP);
-  });
+  }
   recount(body);
 }
 

@@ -1,5 +1,5 @@
 import type { Label, Local } from '../../ir/body.ts';
-import { isAddressOf, isInteger } from '../../ir/match.ts';
+import { isAddressOf, isDefaultCase, isInteger } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Field } from '../../symbols/members.ts';
 import { routineNamedBy } from '../closures/model.ts';
@@ -206,7 +206,7 @@ class AssignmentFlow {
     }
     const sections = kids.slice(1);
     for (const section of sections) this.sequence(section.kids, 0, state);
-    return state || sections.some((section) => section.kids.some((label) => label.op === Op.Case && label.kids[0].op === Op.Nop));
+    return state || sections.some((section) => section.kids.some(isDefaultCase));
   }
 
   private hasNoFields(): boolean {

@@ -1,6 +1,7 @@
 // Guesses what the author called a variable, from where its value comes from and from its type.
 
 import type { Local } from '../../ir/body.ts';
+import { parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -63,7 +64,7 @@ export function nameFromPurpose(mention: Node, user: Node): string {
 }
 
 function parameterName(call: Node, kid: number): string {
-  return call.method.parameters[call.op === Op.Call && !call.method.isStatic ? kid - 1 : kid]?.name ?? '';
+  return call.method.parameters[parameterIndex(call, kid)]?.name ?? '';
 }
 
 function nameFromUse(mention: Node, user: Node): string {
