@@ -2,6 +2,7 @@
 export class BadImageError extends Error {}
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+const MAX_ARGUMENTS = 4096;
 const scratch = new DataView(new ArrayBuffer(8));
 
 export function decodeUtf8(bytes: Uint8Array, start: number, end: number): string {
@@ -12,11 +13,13 @@ export function decodeUtf8(bytes: Uint8Array, start: number, end: number): strin
 /** Keeps lone surrogates, which a TextDecoder would replace. */
 export function decodeUtf16(bytes: Uint8Array, start: number, end: number): string {
   let text = '';
-  const units: number[] = [];
-  for (let at = start; at + 1 < end; at += 2) {
-    if (units.push(bytes[at] | (bytes[at + 1] << 8)) === 4096) text += String.fromCharCode(...units.splice(0));
+  for (let at = start, left = (end - start) >> 1; left > 0; left -= MAX_ARGUMENTS) {
+    const count = Math.min(left, MAX_ARGUMENTS);
+    const units = new Array<number>(count);
+    for (let i = 0; i < count; i++, at += 2) units[i] = bytes[at] | (bytes[at + 1] << 8);
+    text += String.fromCharCode.apply(null, units);
   }
-  return text + String.fromCharCode(...units);
+  return text;
 }
 
 export function int8At(bytes: Uint8Array, at: number): number {

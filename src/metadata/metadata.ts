@@ -133,8 +133,8 @@ export class Metadata {
 
   /** A method's Param rows by sequence number, from the return value's on; 0 where there is none. */
   parameterRows(method: number, parameterCount: number): number[] {
-    const rows = [0];
-    for (let i = 0; i < parameterCount; i++) rows.push(0);
+    const rows = new Array<number>(parameterCount + 1);
+    for (let i = 0; i <= parameterCount; i++) rows[i] = 0;
     if (method === 0) return rows;
     for (const row of this.list(Col.MethodDefParamList, method)) {
       const sequence = this.get(Col.ParamSequence, row);

@@ -1,6 +1,6 @@
 // Files on disk. A path may go on into a container, as in `Shop.nupkg/lib/net8.0/Shop.dll`.
 
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/inputs.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
@@ -44,7 +44,7 @@ function withFile<T>(path: string, use: (descriptor: number, size: number) => T)
   if (!stats.isFile()) throw new BadImageError(stats.isDirectory() ? 'a folder, not an assembly' : 'not a regular file');
   const descriptor = openSync(path, 'r');
   try {
-    return use(descriptor, fstatSync(descriptor).size);
+    return use(descriptor, stats.size);
   } finally {
     closeSync(descriptor);
   }

@@ -1,6 +1,8 @@
 import type { Attribute } from './attributes.ts';
 import type { Module } from './module.ts';
 
+export const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
+
 /** Anything that a metadata row declares, and that can therefore carry attributes. */
 export class Entity {
   readonly module: Module;

@@ -1,21 +1,17 @@
 import type { BlobReader } from '../metadata/blob.ts';
-import { type Access, FieldFlags, MethodFlags, MethodImplFlags, ParamFlags, Semantics } from '../metadata/flags.ts';
+import { type Access, FieldFlags, MethodFlags, MethodImplFlags, Semantics } from '../metadata/flags.ts';
 import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
-import { Col, makeToken, rowOf, Table } from '../metadata/schema.ts';
+import { Col, rowOf } from '../metadata/schema.ts';
 import { type ConstantValue, type Signature, SignatureHeader } from '../metadata/signatures.ts';
-import { Entity } from './entity.ts';
+import { Event, Property } from './associations.ts';
+import { Entity, IS_READ_ONLY } from './entity.ts';
 import type { Known } from './known.ts';
 import type { Module } from './module.ts';
+import { Parameter, RefKind } from './parameter.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type, typesKey } from './type.ts';
 import type { TypeDef } from './type-def.ts';
 
-export enum RefKind {
-  None,
-  Ref,
-  Out,
-  In,
-  RefReadOnly,
-}
+export { Event, Parameter, Property, RefKind };
 
 export type Member = Method | Field | Property | Event;
 
@@ -36,7 +32,6 @@ export function checkIntact(member: Member | null): void {
 }
 
 const NONE: readonly never[] = [];
-const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
 /** What fields and methods share: they can be seen through an instance of a generic type. */
 abstract class TypeMember extends Entity {
@@ -141,59 +136,6 @@ export class Field extends TypeMember {
     this.cachedType = this.signature.returnType.substitute(this.owner.args, NO_TYPES);
     return this.cachedType;
   }
-}
-
-/** A parameter of a method's definition, or at index -1 its return value. Its type is in `method.parameterTypes`. */
-export class Parameter extends Entity {
-  /** Empty where the metadata gives none. */
-  readonly name: string;
-  readonly index: number;
-  readonly flags: number;
-  readonly refKind: RefKind;
-
-  constructor(method: Method, row: number, index: number) {
-    super(method.module, row && makeToken(Table.Param, row));
-    this.name = row ? method.module.metadata.string(Col.ParamName, row) : '';
-    this.index = index;
-    this.flags = row && method.module.metadata.get(Col.ParamFlags, row);
-    const type = index < 0 ? method.signature.returnType : method.signature.parameterTypes[index];
-    this.refKind = type.isByRef
-      ? (inheritedRefKind(method, index) ?? guessedRefKind(method, index) ?? this.kindOfReference())
-      : RefKind.None;
-  }
-
-  get isOptional(): boolean {
-    return (this.flags & ParamFlags.Optional) !== 0;
-  }
-
-  get isParams(): boolean {
-    return this.hasAttribute('System.ParamArrayAttribute') || this.hasAttribute('System.Runtime.CompilerServices.ParamCollectionAttribute');
-  }
-
-  get constant(): ConstantValue | undefined {
-    return this.module.constantOf(this.token);
-  }
-
-  private kindOfReference(): RefKind {
-    if ((this.flags & (ParamFlags.In | ParamFlags.Out)) === ParamFlags.Out) return RefKind.Out;
-    if (this.hasAttribute(IS_READ_ONLY)) return this.index < 0 ? RefKind.RefReadOnly : RefKind.In;
-    return this.hasAttribute('System.Runtime.CompilerServices.RequiresLocationAttribute') ? RefKind.RefReadOnly : RefKind.Ref;
-  }
-}
-
-/** Other languages need not repeat `out` or its absence on an override or implementation. C# must, so the input's take their base's. */
-function inheritedRefKind(method: Method, index: number): RefKind | null {
-  if (index < 0 || !method.isVirtual || method.module !== method.module.system.main || method.declaring.isInterface) return null;
-  const base = method.overridden ?? method.explicitOverrides.find(({ owner }) => owner.isInterface);
-  const kind = base && !base.isMissing ? base.parameters[index]?.refKind : null;
-  return kind === RefKind.Out || kind === RefKind.Ref ? kind : null;
-}
-
-/** A reference to a method does not tell `out` from `ref`, so a stand-in goes by the conventions for its name. */
-function guessedRefKind({ isMissing, name, signature }: Method, index: number): RefKind | null {
-  if (!isMissing || index < 0) return null;
-  const isLast = index === signature.parameterTypes.length - 1;
-  return name === 'Deconstruct' || (isLast && /^Try[A-Z]/.test(name)) ? RefKind.Out : null;
 }
 
 export class Method extends TypeMember {
@@ -384,22 +326,24 @@ export class Method extends TypeMember {
   }
 
   private readParameters(): readonly Parameter[] {
-    const types = this.signature.parameterTypes;
-    if (types.length === 0) this.cachedParameters = NONE;
-    else if (this.definition !== this) this.cachedParameters = this.definition.parameters;
-    else {
-      const rows = this.module.metadata.parameterRows(rowOf(this.token), types.length);
-      this.cachedReturnParameter ??= new Parameter(this, rows[0], -1);
-      this.cachedParameters = types.map((_, i) => new Parameter(this, rows[i + 1], i));
-    }
+    const { definition } = this;
+    this.cachedParameters = definition === this ? this.makeParameters() : definition.parameters;
     return this.cachedParameters;
+  }
+
+  private makeParameters(): readonly Parameter[] {
+    const types = this.signature.parameterTypes;
+    if (types.length === 0) return NONE;
+    const rows = this.module.metadata.parameterRows(rowOf(this.token), types.length);
+    this.cachedReturnParameter ??= new Parameter(this, rows[0], -1, this.signature.returnType);
+    return types.map((type, i) => new Parameter(this, rows[i + 1], i, type));
   }
 
   private readReturnParameter(): Parameter {
     const { definition } = this;
     this.cachedReturnParameter =
       definition === this
-        ? new Parameter(this, this.module.metadata.parameterRows(rowOf(this.token), 0)[0], -1)
+        ? new Parameter(this, this.module.metadata.parameterRows(rowOf(this.token), 0)[0], -1, this.signature.returnType)
         : definition.returnParameter;
     return this.cachedReturnParameter;
   }
@@ -444,115 +388,5 @@ export class Method extends TypeMember {
   private readHasBody(): boolean {
     this.cachedHasBody = this.rva !== 0 && (this.implFlags & MethodImplFlags.CodeTypeMask) === 0;
     return this.cachedHasBody;
-  }
-}
-
-/** Always a definition: reach its types on an instance through `type.member(property.accessor)`. */
-export class Property extends Entity {
-  readonly declaring: TypeDef;
-  readonly name: string;
-  getter: Method | null = null;
-  setter: Method | null = null;
-  private cachedSignature: Signature<Type> | null = null;
-
-  /** Row 0 with a name makes a stand-in for a property of a missing type. */
-  constructor(declaring: TypeDef, row: number, name = declaring.module.metadata.string(Col.PropertyName, row)) {
-    super(declaring.module, row && makeToken(Table.Property, row));
-    this.declaring = declaring;
-    this.name = name;
-  }
-
-  get accessor(): Method | null {
-    return this.getter ?? this.setter;
-  }
-
-  get isStatic(): boolean {
-    return this.accessor?.isStatic === true;
-  }
-
-  get access(): Access {
-    return Math.max(this.getter?.access ?? 0, this.setter?.access ?? 0);
-  }
-
-  get type(): Type {
-    return this.getter?.returnType ?? this.setter?.parameterTypes.at(-1) ?? this.signature.returnType;
-  }
-
-  get parameterTypes(): readonly Type[] {
-    return this.getter?.parameterTypes ?? this.setter?.parameterTypes.slice(0, -1) ?? NO_TYPES;
-  }
-
-  get signature(): Signature<Type> {
-    this.cachedSignature ??= this.module.declaredSignature(Col.PropertySignature, rowOf(this.token));
-    return this.cachedSignature;
-  }
-
-  /** C# can only index by a type's default member; any other property with parameters is a pair of methods to it. */
-  get isIndexer(): boolean {
-    if (this.isStatic || this.parameterTypes.length === 0) return false;
-    if (this.name === 'Item' && this.isMissing) return true;
-    if (this.declaring.attribute('System.Reflection.DefaultMemberAttribute')?.args[0]?.value === this.name) return true;
-    return this.name.includes('.') && this.accessor?.explicitOverrides.some((declared) => declared.property?.isIndexer) === true;
-  }
-
-  takes(semantics: Semantics): boolean {
-    return semantics === Semantics.Getter || semantics === Semantics.Setter;
-  }
-
-  attach(method: Method, semantics: Semantics): void {
-    if (!this.takes(semantics)) return;
-    if (semantics === Semantics.Getter) this.getter = method;
-    else this.setter = method;
-    if (this.isMissing) method.associateWith(this);
-  }
-
-  semanticsOf(method: Method): Semantics {
-    return method === this.getter ? Semantics.Getter : Semantics.Setter;
-  }
-}
-
-/** Always a definition, like `Property`. */
-export class Event extends Entity {
-  readonly declaring: TypeDef;
-  readonly name: string;
-  adder: Method | null = null;
-  remover: Method | null = null;
-
-  constructor(declaring: TypeDef, row: number, name = declaring.module.metadata.string(Col.EventName, row)) {
-    super(declaring.module, row && makeToken(Table.Event, row));
-    this.declaring = declaring;
-    this.name = name;
-  }
-
-  get accessor(): Method | null {
-    return this.adder ?? this.remover;
-  }
-
-  get isStatic(): boolean {
-    return this.accessor?.isStatic === true;
-  }
-
-  get access(): Access {
-    return this.accessor?.access ?? 0;
-  }
-
-  get type(): Type {
-    return this.accessor?.parameterTypes[0] ?? this.declaring.typeAt(this.module.metadata.token(Col.EventType, rowOf(this.token)));
-  }
-
-  /** A raiser stays an ordinary method, since C# has none. */
-  takes(semantics: Semantics): boolean {
-    return semantics === Semantics.Adder || semantics === Semantics.Remover;
-  }
-
-  attach(method: Method, semantics: Semantics): void {
-    if (!this.takes(semantics)) return;
-    if (semantics === Semantics.Adder) this.adder = method;
-    else this.remover = method;
-    if (this.isMissing) method.associateWith(this);
-  }
-
-  semanticsOf(method: Method): Semantics {
-    return method === this.adder ? Semantics.Adder : Semantics.Remover;
   }
 }

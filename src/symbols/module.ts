@@ -1,6 +1,6 @@
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
-import { Access, TypeFlags } from '../metadata/flags.ts';
+import { TypeFlags } from '../metadata/flags.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { findPdb, type PdbSearch } from '../metadata/pdb.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
@@ -12,7 +12,6 @@ import {
   readType,
   readTypes,
   type Signature,
-  SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
 import { TokenMap } from '../metadata/token-map.ts';
@@ -20,19 +19,15 @@ import { type Attribute, AttributeTable } from './attributes.ts';
 import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
 import { Known } from './known.ts';
+import { MemberTokens } from './member-tokens.ts';
 import { Event, Field, Method, Property } from './members.ts';
-import { NO_TYPES, sameTypes, substituteAll, Type } from './type.ts';
+import { NO_TYPES, Type } from './type.ts';
 import { TypeCategory, TypeDef, TypeParameter } from './type-def.ts';
 import type { TypeSystem } from './type-system.ts';
 
 export interface LocalVariable {
   readonly type: Type;
   readonly isPinned: boolean;
-}
-
-interface MemberRef {
-  readonly owner: Type;
-  readonly definition: Method | Field;
 }
 
 const MAX_NESTING = 200;
@@ -45,6 +40,7 @@ export class Module {
   readonly name: string;
   /** Carries the assembly's attributes. */
   readonly assembly: Entity;
+  readonly memberTokens: MemberTokens;
   private readonly attributeTable = new AttributeTable(this);
   private readonly typeDefs: (TypeDef | undefined)[];
   private readonly methodDefs: TokenMap<Method>;
@@ -52,8 +48,6 @@ export class Module {
   private readonly associations: TokenMap<Property | Event>;
   private readonly rawTypes: TokenMap<Type>;
   private readonly typeNames: TokenMap<string>;
-  private readonly memberRefs: TokenMap<MemberRef>;
-  private readonly methodSpecs: TokenMap<readonly Type[]>;
   private readonly signatures = new Map<number, Signature<Type>>();
   private readonly references = new Map<number, Module | null>();
   private readonly builder: TypeBuilder<Type>;
@@ -75,8 +69,7 @@ export class Module {
     this.associations = new TokenMap(file.metadata);
     this.rawTypes = new TokenMap(file.metadata);
     this.typeNames = new TokenMap(file.metadata);
-    this.memberRefs = new TokenMap(file.metadata);
-    this.methodSpecs = new TokenMap(file.metadata);
+    this.memberTokens = new MemberTokens(this);
     this.builder = {
       primitive: (code) => system.type(code as number),
       named: (token, isValueType) => {
@@ -233,31 +226,7 @@ export class Module {
 
   /** A Field, MethodDef, MemberRef or MethodSpec token in code whose type parameters have these values. */
   member(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method | Field {
-    const row = rowOf(token);
-    switch (tableOf(token)) {
-      case Table.MethodDef:
-        return this.methodDef(row);
-      case Table.Field:
-        return this.fieldDef(row);
-      case Table.MemberRef: {
-        const { owner, definition } = this.memberRef(token);
-        return owner.substitute(typeArgs, methodArgs).member(definition);
-      }
-      case Table.MethodSpec: {
-        const generic = this.method(this.metadata.token(Col.MethodSpecMethod, row), typeArgs, methodArgs);
-        return generic.instantiate(substituteAll(this.methodSpec(token), typeArgs, methodArgs));
-      }
-      default:
-        throw new BadImageError(`token 0x${token.toString(16)} is not a member`);
-    }
-  }
-
-  /** Whether what a member token names depends on the type arguments of the code that holds it. */
-  isOpenMember(token: number): boolean {
-    const row = rowOf(token);
-    if (tableOf(token) === Table.MemberRef) return this.memberRef(token).owner.isOpen;
-    if (tableOf(token) !== Table.MethodSpec) return false;
-    return this.methodSpec(token).some((arg) => arg.isOpen) || this.isOpenMember(this.metadata.token(Col.MethodSpecMethod, row));
+    return this.memberTokens.resolve(token, typeArgs, methodArgs);
   }
 
   method(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): Method {
@@ -302,6 +271,13 @@ export class Module {
       this.signatures.set(index, signature);
     }
     return signature;
+  }
+
+  /** The type arguments of a MethodSpec row, with `!0` and `!!0` left as they are. */
+  instantiationAt(row: number): readonly Type[] {
+    const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
+    reader.skip(1);
+    return readTypes(reader, this.builder);
   }
 
   localVariables(token: number, typeArgs: readonly Type[], methodArgs: readonly Type[]): LocalVariable[] {
@@ -435,56 +411,4 @@ export class Module {
         return '';
     }
   }
-
-  private methodSpec(token: number): readonly Type[] {
-    return this.methodSpecs.get(token) ?? this.methodSpecs.set(token, this.readMethodSpec(rowOf(token)));
-  }
-
-  private memberRef(token: number): MemberRef {
-    return this.memberRefs.get(token) ?? this.memberRefs.set(token, this.readMemberRef(rowOf(token)));
-  }
-
-  private readMethodSpec(row: number): readonly Type[] {
-    const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
-    reader.skip(1);
-    return readTypes(reader, this.builder);
-  }
-
-  private readMemberRef(row: number): MemberRef {
-    const parent = this.metadata.token(Col.MemberRefClass, row);
-    const name = this.metadata.string(Col.MemberRefName, row);
-    const signature = this.signatureAt(Col.MemberRefSignature, row);
-    const named =
-      tableOf(parent) === Table.MethodDef
-        ? this.methodDef(rowOf(parent)).owner
-        : tableOf(parent) === Table.ModuleRef
-          ? this.typeDef(1).type
-          : this.rawType(parent);
-    let owner: Type | null = named;
-    let definition: Method | Field | null = null;
-    for (; owner?.def; owner = owner.baseType) {
-      definition = findDeclared(owner.def, name, signature);
-      if (definition || name === '.ctor') break;
-    }
-    if (owner && definition) return { owner, definition };
-    return { owner: named, definition: this.system.standIns.member(this, named.def?.type ?? named, name, signature) };
-  }
-}
-
-function findDeclared(def: TypeDef, name: string, signature: Signature<Type>): Method | Field | null {
-  if (signature.header === SignatureHeader.Field) return def.fieldNamed(name);
-  const { parameterTypes } = signature;
-  const required = signature.requiredCount < parameterTypes.length ? parameterTypes.slice(0, signature.requiredCount) : parameterTypes;
-  for (const method of def.methodsNamed(name)) {
-    if (method.parameterCount !== required.length) continue;
-    const declared = method.signature;
-    if (
-      method.access === Access.CompilerControlled ||
-      declared.header !== signature.header ||
-      declared.genericArity !== signature.genericArity
-    )
-      continue;
-    if (declared.returnType === signature.returnType && sameTypes(declared.parameterTypes, required)) return method;
-  }
-  return null;
 }

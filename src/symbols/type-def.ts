@@ -1,7 +1,7 @@
 import { BadImageError } from '../metadata/blob.ts';
 import { Access, GenericParamFlags, TypeFlags } from '../metadata/flags.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
-import { Entity } from './entity.ts';
+import { Entity, IS_READ_ONLY } from './entity.ts';
 import { isPrimitiveCode, Known, knownByName } from './known.ts';
 import { type Event, Field, type Member, Method, type Property } from './members.ts';
 import type { Module } from './module.ts';
@@ -158,7 +158,7 @@ export class TypeDef extends Entity {
   }
 
   get isReadOnly(): boolean {
-    return this.hasAttribute('System.Runtime.CompilerServices.IsReadOnlyAttribute');
+    return this.hasAttribute(IS_READ_ONLY);
   }
 
   get isByRefLike(): boolean {

@@ -14,6 +14,8 @@ export interface Arrival {
 
 export interface BasicBlock {
   readonly offset: number;
+  /** Its instructions have been searched for jumps. */
+  isFollowed: boolean;
   isLoopHead: boolean;
   /** Of the stack on entry; -1 until something reaches it. */
   depth: number;
@@ -36,9 +38,10 @@ export interface BasicBlock {
   onward: Node | null;
 }
 
-function blockAt(offset: number): BasicBlock {
+function blockAt(offset: number, isFollowed: boolean): BasicBlock {
   return {
     offset,
+    isFollowed,
     isLoopHead: false,
     depth: -1,
     arrivals: null,
@@ -61,6 +64,9 @@ export function successorsOf({ jump, fallsInto }: BasicBlock): BasicBlock[] {
   if (fallsInto !== null && !targets.includes(fallsInto)) targets.push(fallsInto);
   return targets;
 }
+
+/** A body may claim far more bytes than can be reached. */
+const MAX_FIRST_MARKS = 1 << 16;
 
 const ENDS_FLOW = new Uint8Array(OPERAND_KINDS.length);
 for (const opcode of [
@@ -88,11 +94,13 @@ const STRIDES = INSTRUCTION_SIZES.map((size, opcode) => (ENDS_FLOW[opcode] === 1
 export class Blocks {
   /** In IL order. */
   readonly all: BasicBlock[];
-  readonly byOffset = new Map<number, BasicBlock>();
+  /** By offset, the block that starts there, or else `true` once an instruction there has been seen. */
+  private readonly marks: (BasicBlock | true | undefined)[];
   private readonly reader: InstructionReader;
 
   constructor(reader: InstructionReader, clauses: readonly ExceptionClause[]) {
     this.reader = reader;
+    this.marks = new Array(Math.min(reader.end, MAX_FIRST_MARKS));
     const all: BasicBlock[] = [];
     this.all = all;
     this.reach(0);
@@ -101,33 +109,35 @@ export class Blocks {
       this.reach(clause.handlerStart);
       if (clause.kind === ClauseKind.Filter) this.reach(clause.tokenOrFilter);
     }
-    const seen = new Uint8Array(reader.end);
-    for (let i = 0; i < all.length; i++) {
-      const { offset } = all[i];
-      if (seen[offset] === 0) this.follow(offset, seen);
-    }
+    for (let i = 0; i < all.length; i++) if (!all[i].isFollowed) this.follow(all[i].offset);
     if (all.length > 1) all.sort((a, b) => a.offset - b.offset);
   }
 
+  startingAt(offset: number): BasicBlock | null {
+    const mark = this.marks[offset];
+    return mark === undefined || mark === true ? null : mark;
+  }
+
   private reach(offset: number): BasicBlock {
-    let block = this.byOffset.get(offset);
-    if (block === undefined) {
-      if (offset < 0 || offset >= this.reader.end) throw new BadImageError(`control reaches ${offsetLabel(offset)}, outside the method`);
-      block = blockAt(offset);
-      this.byOffset.set(offset, block);
-      this.all.push(block);
-    }
+    if (offset < 0 || offset >= this.reader.end) throw new BadImageError(`control reaches ${offsetLabel(offset)}, outside the method`);
+    const mark = this.marks[offset];
+    if (mark !== undefined && mark !== true) return mark;
+    const block = blockAt(offset, mark === true);
+    this.marks[offset] = block;
+    this.all.push(block);
     return block;
   }
 
   /** Steps through instructions for as long as each leads to a next that has not been seen. */
-  private follow(start: number, seen: Uint8Array): void {
-    const { reader } = this;
-    const code = reader.bytes;
-    let at = start;
-    while (seen[at] === 0) {
+  private follow(start: number): void {
+    const { reader, marks } = this;
+    const { bytes: code, end } = reader;
+    for (let at = start; at < end; ) {
       const offset = at;
-      seen[offset] = 1;
+      const mark = marks[offset];
+      if (mark === undefined) marks[offset] = true;
+      else if (mark === true || mark.isFollowed) return;
+      else mark.isFollowed = true;
       at += STRIDES[code[offset]];
       if (at !== offset) continue;
       reader.position = offset;
@@ -140,7 +150,7 @@ export class Blocks {
       if (ENDS_FLOW[reader.opcode] === 1) return;
       if (isJump || kind === OperandKind.Switch) this.reach(at);
     }
-    if (at >= reader.end) throw new BadImageError('control runs off the end of the method');
+    throw new BadImageError('control runs off the end of the method');
   }
 
   private jump(from: number, target: number): void {

@@ -54,9 +54,10 @@ function importBlocks(method: Method, il: MethodBody, inOrder: boolean): Body {
   const body = declareVariables(method, il);
   const { clauses } = il;
   const reader = new InstructionReader(il.code);
-  const { all: blocks, byOffset } = new Blocks(reader, clauses);
+  const found = new Blocks(reader, clauses);
+  const blocks = found.all;
   const stack = new EvaluationStack(body, blocks[0]);
-  const importer = new InstructionImporter(body, reader, stack, byOffset);
+  const importer = new InstructionImporter(body, reader, stack, found);
   const caught = clauses.length > 0 ? caughtTypes(method, il) : null;
 
   const pending = inOrder ? blocks : entryBlocks(blocks, il, caught);

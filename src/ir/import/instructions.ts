@@ -9,7 +9,7 @@ import { release } from '../counts.ts';
 import { isComputedCondition, isStackLoad } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, truth } from './arithmetic.ts';
-import type { BasicBlock } from './blocks.ts';
+import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
 import { type EvaluationStack, read, write } from './stack.ts';
@@ -21,11 +21,11 @@ function addressOfVariable(local: Local): Node {
 
 /** Turns the instructions of one block after another into statements. */
 export class InstructionImporter extends OperationImporter {
-  private readonly blocks: ReadonlyMap<number, BasicBlock>;
+  private readonly blocks: Blocks;
   private readonly slots: readonly Local[];
   private readonly args: readonly Local[];
 
-  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack, blocks: ReadonlyMap<number, BasicBlock>) {
+  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack, blocks: Blocks) {
     super(body, reader, stack);
     this.blocks = blocks;
     this.slots = body.locals.slice();
@@ -40,7 +40,7 @@ export class InstructionImporter extends OperationImporter {
     const { stack, args, slots } = this;
     const code = this.reader.bytes;
     let at = block.offset;
-    while (at < next || !this.blocks.has(at)) {
+    while (at < next || this.blocks.startingAt(at) === null) {
       const offset = at;
       const opcode: Opcode = code[offset];
       this.offset = offset;
@@ -323,8 +323,8 @@ export class InstructionImporter extends OperationImporter {
 
   /** The block that control passes to, with the stack as it is now. */
   private successor(offset: number): BasicBlock {
-    const block = this.blocks.get(offset);
-    if (block === undefined) throw new BadImageError(`no instruction starts at ${offsetLabel(offset)}`);
+    const block = this.blocks.startingAt(offset);
+    if (block === null) throw new BadImageError(`no instruction starts at ${offsetLabel(offset)}`);
     this.body.features |= block.isLoopHead ? Feature.Branch | Feature.BackwardBranch : Feature.Branch;
     this.stack.arriveAt(block);
     return block;

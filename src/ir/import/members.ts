@@ -111,7 +111,7 @@ export function resolveUse(token: number, within: Method, earlier: MemberUse | u
     argumentCount: isMethod ? argumentCount(member, token, module) : 0,
     form: isMethod ? formOf(member) : CallForm.Plain,
     features: featuresOfMember(member),
-    context: module.isOpenMember(token) ? within : null,
+    context: module.memberTokens.isOpen(token) ? within : null,
   };
 }
 

@@ -5,9 +5,8 @@ import { Archive, type Entry } from './archive.ts';
 import { inflate } from './zip.ts';
 
 /** Every launcher has this, after the offset of its bundle's header. */
-const MARKER = '8b1202b96a612038727b930214d7a03213f5b9e6efae3318ee3b2dce24b36aae'.replace(/../g, (hex) =>
-  String.fromCharCode(Number.parseInt(hex, 16)),
-);
+const MARKER =
+  '\x8b\x12\x02\xb9\x6a\x61\x20\x38\x72\x7b\x93\x02\x14\xd7\xa0\x32\x13\xf5\xb9\xe6\xef\xae\x33\x18\xee\x3b\x2d\xce\x24\xb3\x6a\xae';
 const FIRST_WITH_SETTINGS = 2;
 const FIRST_WITH_COMPRESSION = 6;
 /** The launcher keeps its assembly's path in a field of this size, padded with zeros. */
