@@ -1,4 +1,5 @@
 import { BadImageError, type BlobReader, decodeUtf16 } from './blob.ts';
+import { EMPTY } from './lists.ts';
 import { makeToken, rowOf, Table } from './schema.ts';
 
 export enum ElementType {
@@ -95,7 +96,6 @@ export interface TypeBuilder<T> {
 }
 
 const MAX_TYPE_DEPTH = 256;
-const NO_MODIFIERS: readonly Modifier[] = [];
 const TYPE_TABLES = [Table.TypeDef, Table.TypeRef, Table.TypeSpec, Table.Unused];
 
 function readTypeToken(reader: BlobReader): number {
@@ -161,7 +161,7 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
   const header = reader.u8();
   const genericArity = header & SignatureHeader.Generic ? reader.compressed() : 0;
   const count = (header & SignatureHeader.ConventionMask) === SignatureHeader.Field ? 0 : reader.count();
-  let modifiers = isModifier(reader.peek()) ? peekModifiers(reader, -1, NO_MODIFIERS) : NO_MODIFIERS;
+  let modifiers = isModifier(reader.peek()) ? peekModifiers(reader, -1, EMPTY) : EMPTY;
   const returnType = readType(reader, builder, depth);
   const parameterTypes: T[] = [];
   let requiredCount = count;
@@ -176,7 +176,7 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
     }
     parameterTypes.push(readType(reader, builder, depth));
   }
-  return { header, genericArity, returnType, parameterTypes, requiredCount, modifiers };
+  return { header, genericArity, returnType, parameterTypes: count === 0 ? EMPTY : parameterTypes, requiredCount, modifiers };
 }
 
 /** Of a method's signature. */

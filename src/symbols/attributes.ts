@@ -1,4 +1,5 @@
 import { BadImageError, type BlobReader } from '../metadata/blob.ts';
+import { EMPTY, mapped } from '../metadata/lists.ts';
 import { Col } from '../metadata/schema.ts';
 import { type ConstantValue, ElementType, readConstant } from '../metadata/signatures.ts';
 import { Known } from './known.ts';
@@ -35,8 +36,6 @@ interface Decoded {
   readonly named: readonly NamedArgument[];
 }
 
-const NO_ATTRIBUTES: readonly Attribute[] = [];
-
 /** A module's attributes. Uses with the same constructor and value, as most have, are one `Attribute`. */
 export class AttributeTable {
   private readonly module: Module;
@@ -49,7 +48,7 @@ export class AttributeTable {
 
   of(token: number): readonly Attribute[] {
     const rows = this.module.metadata.rowsWhere(Col.CustomAttributeParent, token);
-    return rows.length === 0 || token === 0 ? NO_ATTRIBUTES : rows.map(this.at);
+    return rows.length === 0 || token === 0 ? EMPTY : mapped(rows, this.at);
   }
 
   private readonly at = (row: number): Attribute => {
@@ -144,7 +143,7 @@ export class Attribute {
     const reader = this.reader();
     const { ctor } = this;
     if (ctor.signature.damage) throw ctor.signature.damage;
-    const args = ctor.parameterTypes.map((type) => readValue(this.module, reader, type, 0));
+    const args = mapped(ctor.parameterTypes, (type) => readValue(this.module, reader, type, 0));
     return { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
   }
 }

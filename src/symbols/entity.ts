@@ -25,8 +25,7 @@ export class Entity {
   }
 
   attribute(fullName: string): Attribute | null {
-    for (const attribute of this.attributes) if (attribute.typeName === fullName) return attribute;
-    return null;
+    return attributeIn(this.attributes, fullName);
   }
 
   hasAttribute(fullName: string): boolean {
@@ -41,4 +40,9 @@ export class Entity {
     this.cachedAttributes = this.module.attributesOf(this.token);
     return this.cachedAttributes;
   }
+}
+
+function attributeIn(attributes: readonly Attribute[], fullName: string): Attribute | null {
+  for (const attribute of attributes) if (attribute.typeName === fullName) return attribute;
+  return null;
 }

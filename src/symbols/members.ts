@@ -1,5 +1,6 @@
 import type { BlobReader } from '../metadata/blob.ts';
 import { type Access, FieldFlags, MethodFlags, MethodImplFlags, Semantics } from '../metadata/flags.ts';
+import { EMPTY, mapped } from '../metadata/lists.ts';
 import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
 import { type ConstantValue, type Signature, SignatureHeader } from '../metadata/signatures.ts';
@@ -30,8 +31,6 @@ export function checkIntact(member: Member | null): void {
     checkIntact(member.setter);
   }
 }
-
-const NONE: readonly never[] = [];
 
 /** What fields and methods share: they can be seen through an instance of a generic type. */
 abstract class TypeMember extends Entity {
@@ -333,10 +332,10 @@ export class Method extends TypeMember {
 
   private makeParameters(): readonly Parameter[] {
     const types = this.signature.parameterTypes;
-    if (types.length === 0) return NONE;
+    if (types.length === 0) return EMPTY;
     const rows = this.module.metadata.parameterRows(rowOf(this.token), types.length);
     this.cachedReturnParameter ??= new Parameter(this, rows[0], -1, this.signature.returnType);
-    return types.map((type, i) => new Parameter(this, rows[i + 1], i, type));
+    return mapped(types, (type, i) => new Parameter(this, rows[i + 1], i, type));
   }
 
   private readReturnParameter(): Parameter {
@@ -364,8 +363,7 @@ export class Method extends TypeMember {
     const { module } = this;
     const md = module.metadata;
     const rows = md.rowsWhere(Col.MethodImplBody, this.token);
-    this.cachedOverrides =
-      rows.length === 0 ? NONE : rows.map((row) => module.method(md.token(Col.MethodImplDeclaration, row), this.owner.args, NO_TYPES));
+    this.cachedOverrides = mapped(rows, (row) => module.method(md.token(Col.MethodImplDeclaration, row), this.owner.args, NO_TYPES));
     return this.cachedOverrides;
   }
 

@@ -1,6 +1,7 @@
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { TypeFlags } from '../metadata/flags.ts';
+import { mapped } from '../metadata/lists.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { findPdb, type PdbSearch } from '../metadata/pdb.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
@@ -316,7 +317,7 @@ export class Module {
       : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
     if (rows.length === 0) return NO_TYPES;
     const taken = new Set(['']);
-    return rows.map((row, index) => {
+    return mapped(rows, (row, index) => {
       const parameter = new TypeParameter(this, row, index, ofMethod, owner);
       // Signatures name them by number, so an obfuscator is free to give them all one name.
       while (taken.has(parameter.name)) parameter.name = `${parameter.name || 'T'}_${index}`;

@@ -1,5 +1,6 @@
 import { BadImageError } from '../metadata/blob.ts';
 import { Access, GenericParamFlags, TypeFlags } from '../metadata/flags.ts';
+import { EMPTY, mapped } from '../metadata/lists.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { Entity, IS_READ_ONLY } from './entity.ts';
 import { isPrimitiveCode, Known, knownByName } from './known.ts';
@@ -21,7 +22,6 @@ interface Namesakes {
   symbols: readonly (Member | TypeDef)[] | null;
 }
 
-const NONE: readonly never[] = [];
 const CATEGORY_BY_BASE = new Map([
   ['System.Enum', TypeCategory.Enum],
   ['System.ValueType', TypeCategory.Struct],
@@ -64,7 +64,7 @@ export class TypeParameter extends Entity {
   /** In the order of their rows in the GenericParamConstraint table. */
   get constraints(): readonly Type[] {
     const { owner, module } = this;
-    this.cachedConstraints ??= module.metadata.rowsWhere(Col.GenericParamConstraintOwner, this.token).map((row) => {
+    this.cachedConstraints ??= mapped(module.metadata.rowsWhere(Col.GenericParamConstraintOwner, this.token), (row) => {
       const raw = module.rawType(module.metadata.token(Col.GenericParamConstraintType, row));
       if (owner === null) return raw;
       return owner instanceof TypeDef ? raw.substitute(owner.type.args, NO_TYPES) : raw.substitute(owner.owner.args, owner.typeArguments);
@@ -207,13 +207,13 @@ export class TypeDef extends Entity {
   /** Events, properties, fields, nested types and methods, in that order. It makes no symbol of any other name. */
   membersNamed(name: string): readonly (Member | TypeDef)[] {
     const found = (this.byName ?? this.indexNames()).get(name);
-    if (found === undefined) return NONE;
+    if (found === undefined) return EMPTY;
     return found.symbols ?? this.makeSymbols(found);
   }
 
   methodsNamed(name: string): readonly Method[] {
     const all = this.membersNamed(name);
-    return all === NONE || all[0] instanceof Method ? (all as readonly Method[]) : all.filter(isMethod);
+    return all === EMPTY || all[0] instanceof Method ? (all as readonly Method[]) : all.filter(isMethod);
   }
 
   fieldNamed(name: string): Field | null {
@@ -255,50 +255,50 @@ export class TypeDef extends Entity {
   }
 
   private ownRows(list: Col): readonly number[] {
-    return this.isMissing ? NONE : this.module.metadata.list(list, rowOf(this.token));
+    return this.isMissing ? [] : this.module.metadata.list(list, rowOf(this.token));
   }
 
   /** Properties and events are listed by a map table. */
-  private mappedRows(parent: Col, list: Col): readonly number[] {
+  private rowsByMap(parent: Col, list: Col): readonly number[] {
     const md = this.module.metadata;
     const map = md.rowWhere(parent, this.token);
-    return map === 0 ? NONE : md.list(list, map);
+    return map === 0 ? [] : md.list(list, map);
   }
 
   private readFields(): readonly Field[] {
-    this.cachedFields = this.ownRows(Col.TypeDefFieldList).map((row) => this.module.fieldDef(row, this));
+    this.cachedFields = mapped(this.ownRows(Col.TypeDefFieldList), (row) => this.module.fieldDef(row, this));
     return this.cachedFields;
   }
 
   private readMethods(): readonly Method[] {
-    this.cachedMethods = this.ownRows(Col.TypeDefMethodList).map((row) => this.module.methodDef(row, this));
+    this.cachedMethods = mapped(this.ownRows(Col.TypeDefMethodList), (row) => this.module.methodDef(row, this));
     return this.cachedMethods;
   }
 
   private readProperties(): readonly Property[] {
-    const rows = this.mappedRows(Col.PropertyMapParent, Col.PropertyMapPropertyList);
-    this.cachedProperties = rows.map((row) => this.module.propertyDef(row, this));
+    const rows = this.rowsByMap(Col.PropertyMapParent, Col.PropertyMapPropertyList);
+    this.cachedProperties = mapped(rows, (row) => this.module.propertyDef(row, this));
     return this.cachedProperties;
   }
 
   private readEvents(): readonly Event[] {
-    this.cachedEvents = this.mappedRows(Col.EventMapParent, Col.EventMapEventList).map((row) => this.module.eventDef(row, this));
+    this.cachedEvents = mapped(this.rowsByMap(Col.EventMapParent, Col.EventMapEventList), (row) => this.module.eventDef(row, this));
     return this.cachedEvents;
   }
 
   private readNested(): readonly TypeDef[] {
     const md = this.module.metadata;
-    this.cachedNested = md
-      .rowsWhere(Col.NestedClassEnclosing, this.token)
-      .map((row) => this.module.typeDef(md.get(Col.NestedClassNested, row)))
-      .filter((nested) => nested.declaring === this);
+    const listed = mapped(md.rowsWhere(Col.NestedClassEnclosing, this.token), (row) =>
+      this.module.typeDef(md.get(Col.NestedClassNested, row)),
+    );
+    this.cachedNested = listed === EMPTY ? EMPTY : listed.filter((nested) => nested.declaring === this);
     return this.cachedNested;
   }
 
   private readInterfaces(): readonly Type[] {
     const md = this.module.metadata;
     const rows = md.rowsWhere(Col.InterfaceImplClass, this.token);
-    this.cachedInterfaces = rows.map((row) => this.typeAt(md.token(Col.InterfaceImplInterface, row)));
+    this.cachedInterfaces = mapped(rows, (row) => this.typeAt(md.token(Col.InterfaceImplInterface, row)));
     return this.cachedInterfaces;
   }
 
@@ -313,8 +313,8 @@ export class TypeDef extends Entity {
     const addRows = (name: Col, rows: readonly number[]): void => {
       for (const row of rows) add(md.string(name, row), makeToken(name >> 4, row));
     };
-    addRows(Col.EventName, this.mappedRows(Col.EventMapParent, Col.EventMapEventList));
-    addRows(Col.PropertyName, this.mappedRows(Col.PropertyMapParent, Col.PropertyMapPropertyList));
+    addRows(Col.EventName, this.rowsByMap(Col.EventMapParent, Col.EventMapEventList));
+    addRows(Col.PropertyName, this.rowsByMap(Col.PropertyMapParent, Col.PropertyMapPropertyList));
     addRows(Col.FieldName, this.ownRows(Col.TypeDefFieldList));
     for (const nested of this.nestedTypes) add(nested.name, nested.token);
     addRows(Col.MethodDefName, this.ownRows(Col.TypeDefMethodList));
@@ -324,7 +324,7 @@ export class TypeDef extends Entity {
 
   private makeSymbols(namesakes: Namesakes): readonly (Member | TypeDef)[] {
     const { module } = this;
-    namesakes.symbols = namesakes.tokens.map((token) => {
+    namesakes.symbols = mapped(namesakes.tokens, (token) => {
       const table = tableOf(token);
       const row = rowOf(token);
       if (table === Table.MethodDef) return module.methodDef(row, this);

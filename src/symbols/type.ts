@@ -1,4 +1,5 @@
 import { GenericParamFlags } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import type { Signature } from '../metadata/signatures.ts';
 import { Known } from './known.ts';
 import type { Field, Method } from './members.ts';
@@ -16,7 +17,7 @@ export enum TypeKind {
   Null,
 }
 
-export const NO_TYPES: readonly Type[] = [];
+export const NO_TYPES: readonly Type[] = EMPTY;
 
 let nextId = 0;
 
@@ -215,7 +216,7 @@ export class Type {
     } finally {
       interfaceDepth--;
     }
-    this.cachedInterfaces = [...all];
+    this.cachedInterfaces = all.size === 0 ? NO_TYPES : [...all];
     return this.cachedInterfaces;
   }
 
