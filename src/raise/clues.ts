@@ -1,5 +1,5 @@
 import { LocalKind } from '../ir/body.ts';
-import { isNullTest, isSingleStore } from '../ir/match.ts';
+import { isNullTest, isSingleStore, storedLocal } from '../ir/match.ts';
 import { Op, tableByOp } from '../ir/node.ts';
 import type { Cursor } from './cursor.ts';
 
@@ -11,8 +11,8 @@ export enum Clue {
   Structured = 1 << 1,
 
   // The place that an Assign stores to.
-  /** It is no variable. */
-  Elsewhere = 1 << 2,
+  /** It is no variable, and the value may be an operation on what it held. */
+  Updates = 1 << 2,
   Variable = 1 << 3,
   /** See `isSingleStore`. */
   StoredOnce = 1 << 4,
@@ -23,18 +23,20 @@ export enum Clue {
   UsedOnce = 1 << 8,
   /** It is used at least twice. */
   UsedAgain = 1 << 9,
-  Addressed = 1 << 10,
+  /** It is used two or three times. */
+  UsedLittle = 1 << 10,
+  Addressed = 1 << 11,
 
   // The value that an Assign stores, or that a Branch compares with null.
-  OfVariable = 1 << 11,
+  OfVariable = 1 << 12,
   /** A field or property. */
-  OfMember = 1 << 12,
-  OfAddress = 1 << 13,
-  OfDefault = 1 << 14,
-  OfAssign = 1 << 15,
-  OfCall = 1 << 16,
-  OfNew = 1 << 17,
-  OfNewArray = 1 << 18,
+  OfMember = 1 << 13,
+  OfAddress = 1 << 14,
+  OfDefault = 1 << 15,
+  OfAssign = 1 << 16,
+  OfCall = 1 << 17,
+  /** An object or an array. */
+  OfNew = 1 << 18,
   OfAs = 1 << 19,
 
   /** The condition of a Branch compares with null. */
@@ -50,8 +52,9 @@ export enum Clue {
   /** A Branch is followed by an Assign and a Goto, as the first arm of a choice is. */
   BeforeArm = 1 << 27,
 
-  // The previous statement; not noted at a Branch.
-  AfterAssign = 1 << 28,
+  // The statement before the store of a variable.
+  /** It leaves a value on the stack. */
+  AfterOperand = 1 << 28,
   AfterBranch = 1 << 29,
 }
 
@@ -62,8 +65,7 @@ const OF_VALUE = tableByOp(Clue.None, [
   [Clue.OfDefault, Op.Default],
   [Clue.OfAssign, Op.Assign],
   [Clue.OfCall, Op.Call],
-  [Clue.OfNew, Op.New],
-  [Clue.OfNewArray, Op.NewArray],
+  [Clue.OfNew, Op.New, Op.NewArray],
   [Clue.OfAs, Op.As],
 ]);
 
@@ -76,10 +78,7 @@ const OF_NEXT = tableByOp(Clue.None, [
   [Clue.BeforeThrow, Op.Throw],
 ]);
 
-const OF_PREVIOUS = tableByOp(Clue.None, [
-  [Clue.AfterAssign, Op.Assign],
-  [Clue.AfterBranch, Op.Branch],
-]);
+const IS_OPERATION = tableByOp(false, [[true, Op.Binary, Op.Concat, Op.Call, Op.Convert, Op.Cast, Op.Lifted]]);
 
 export function cluesAt(cursor: Cursor): number {
   const { op, kids } = cursor.current;
@@ -89,11 +88,14 @@ export function cluesAt(cursor: Cursor): number {
     if (next === Op.Assign && cursor.at(2).op === Op.Goto) clues |= Clue.BeforeArm;
     return isNullTest(kids[0]) ? clues | Clue.TestsNull | OF_VALUE[kids[0].kids[0].op] : clues;
   }
-  clues |= OF_PREVIOUS[cursor.previous.op];
   if (op !== Op.Assign) return clues;
-  clues |= OF_VALUE[kids[1].op];
+  const value = kids[1].op;
+  clues |= OF_VALUE[value];
   const local = cursor.stored;
-  if (local === null) return clues | Clue.Elsewhere;
+  if (local === null) return IS_OPERATION[value] ? clues | Clue.Updates : clues;
+  const { previous } = cursor;
+  if (previous.op === Op.Branch) clues |= Clue.AfterBranch;
+  else if (storedLocal(previous)?.kind === LocalKind.Stack) clues |= Clue.AfterOperand;
   const { kind, loads, addresses } = local;
   const uses = loads + addresses;
   if (cursor.temporary !== null) clues |= Clue.Temporary | Clue.StoredOnce;
@@ -102,7 +104,7 @@ export function cluesAt(cursor: Cursor): number {
     clues |
     Clue.Variable |
     (kind === LocalKind.Stack ? Clue.OnStack : kind === LocalKind.Slot ? Clue.InSlot : Clue.None) |
-    (uses === 1 ? Clue.UsedOnce : uses > 1 ? Clue.UsedAgain : Clue.None) |
+    (uses === 1 ? Clue.UsedOnce : uses > 3 ? Clue.UsedAgain : uses > 1 ? Clue.UsedAgain | Clue.UsedLittle : Clue.None) |
     (addresses > 0 ? Clue.Addressed : Clue.None)
   );
 }

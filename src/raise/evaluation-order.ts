@@ -63,11 +63,10 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
     return Search.Found;
   }
   const count = eagerKids(node);
-  const startsWithPlace = isAssignment(node);
   // A struct's constructor names `this` directly, even where it waited on the stack.
-  const first = op === Op.Call && local.kind === LocalKind.Stack && node.method.isConstructor && isThis(kids[0]) ? 1 : 0;
+  const first = op === Op.Call && isThis(kids[0] ?? NOP) && local.kind === LocalKind.Stack && node.method.isConstructor ? 1 : 0;
   for (let i = first; i < count; i++) {
-    const result = search(kids[i], local, canPass, path, (startsWithPlace && i === 0) || (isPlace && op === Op.Tuple));
+    const result = search(kids[i], local, canPass, path, (i === 0 && isAssignment(node)) || (isPlace && op === Op.Tuple));
     if (result === Search.Continue) continue;
     if (result === Search.Found) path.push(node);
     return result;

@@ -29,9 +29,10 @@ export const arrayInitializer: StatementRule = {
   name: 'array initializer',
   needs: Feature.Locals,
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.OfNewArray,
+  given: Clue.Temporary | Clue.OfNew,
   apply(cursor) {
     const [{ local }, creation] = cursor.current.kids;
+    if (creation.op !== Op.NewArray) return false;
     const sizes = creation.kids.map((size) => int32Of(size) ?? 0);
     if (local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
     const length = sizes.reduce((product, size) => product * size);

@@ -29,7 +29,8 @@ export const growingCollection: StatementRule = {
   given: Clue.UsedAgain | Clue.OfNew,
   apply(cursor) {
     const [{ local: result }, creation] = cursor.current.kids;
-    if (creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result)) return false;
+    if (creation.op !== Op.New || creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result))
+      return false;
     const next = cursor.next;
     if (next.op === Op.Call ? !next.method.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
     const { type } = result;

@@ -30,10 +30,10 @@ export const implicitIndex: StatementRule = {
   needs: Feature.Locals,
   construct: 'ranges',
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.UsedAgain,
+  given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
     const { local } = cursor.current.kids[0];
-    if (local.loads > 3 || local.addresses > 0) return false;
+    if (local.addresses > 0) return false;
     if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
       const use = findEagerUse(cursor.at(distance), local);

@@ -41,7 +41,14 @@ export const stringHandler: StatementRule = {
   given: Clue.StoredOnce | Clue.OfNew,
   apply(cursor) {
     const [{ local: handler }, creation] = cursor.current.kids;
-    if (creation.kids.length < 2 || int32Of(creation.kids[1]) === null || !isHandler(creation.type) || handler.name !== '') return false;
+    if (
+      creation.op !== Op.New ||
+      creation.kids.length < 2 ||
+      int32Of(creation.kids[1]) === null ||
+      !isHandler(creation.type) ||
+      handler.name !== ''
+    )
+      return false;
     const { lastKid, method } = creation;
     const hasFlag = method.parameters.at(-1)?.refKind === RefKind.Out && lastKid.type.element.known === Known.Boolean;
     const flag = hasFlag ? localOf(lastKid) : null;

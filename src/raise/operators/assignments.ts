@@ -138,18 +138,13 @@ export const builtInPlace: StatementRule = {
   name: 'struct assignment as a value',
   needs: Feature.Locals,
   on: [Op.Assign],
-  given: Clue.Variable | Clue.AfterAssign,
+  given: Clue.AfterOperand,
   apply(cursor) {
     const statement = cursor.current;
     const { local } = statement.kids[0];
     if (!statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
     const waiting = cursor.temporaryAt(-1);
-    if (
-      waiting?.kind !== LocalKind.Stack ||
-      waiting.loads !== 1 ||
-      (statement.kids[1].op === Op.Default && isSingleStore(local) && local.uses === 1)
-    )
-      return false;
+    if (waiting?.loads !== 1 || (statement.kids[1].op === Op.Default && isSingleStore(local) && local.uses === 1)) return false;
     const use = cursor.use();
     const user = use?.up(1);
     if (!use || user?.op !== Op.Assign || !user.kids[0].kids.some((kid) => isStackLoad(kid) && kid.local === waiting)) return false;

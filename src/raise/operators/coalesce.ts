@@ -37,18 +37,28 @@ export function coalesce(left: Node, right: Node, type: Type): Node {
   return new Node(Op.Coalesce, type, null, [left, right]).at(left);
 }
 
+function canBeLeft({ context }: Cursor, { type }: Local): boolean {
+  return type.kind !== TypeKind.Parameter || type.isReferenceType || context.settings.version >= LanguageVersion.CSharp8;
+}
+
+export const coalescingThrow: StatementRule = {
+  name: 'coalesce with a throw',
+  needs: Feature.Branch,
+  construct: 'coalesce',
+  on: [Op.Assign],
+  given: Clue.Temporary | Clue.UsedAgain | Clue.BeforeBranch,
+  apply: (cursor) => cursor.at(2).op === Op.Throw && foldThrow(cursor, cursor.current.kids[0].local),
+};
+
 export const coalescing: StatementRule = {
   name: 'coalesce',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.UsedAgain,
+  given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
     const copy = cursor.current.kids[0].local;
-    const isUnconstrained = copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType;
-    if (isUnconstrained && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
-    if (cursor.next.op === Op.Branch && cursor.at(2).op === Op.Throw && foldThrow(cursor, copy)) return true;
-    const use = copy.uses === 2 ? cursor.use() : null;
+    const use = copy.uses === 2 && canBeLeft(cursor, copy) ? cursor.use() : null;
     const choice = use?.path.find((node) => node.op === Op.Conditional);
     if (!choice || !testsPresence(choice.kids[0], copy)) return false;
     const [, whenTrue, right] = choice.kids;
@@ -130,7 +140,8 @@ export const castOperand: StatementRule = {
 function foldThrow(cursor: Cursor, copy: Local): boolean {
   const test = cursor.next;
   const thrown = cursor.at(2);
-  if (!isOwnLabel(cursor, 3, test) || !testsPresence(test.kids[0], copy) || !isThrowExpression(cursor, thrown)) return false;
+  if (!isOwnLabel(cursor, 3, test) || !testsPresence(test.kids[0], copy) || !isThrowExpression(cursor, thrown) || !canBeLeft(cursor, copy))
+    return false;
   const saving = cursor.current;
   const left = saving.kids[1];
   if (copy.kind === LocalKind.Stack) {

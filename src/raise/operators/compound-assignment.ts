@@ -39,7 +39,7 @@ export const compoundAssignment: StatementRule = {
   name: 'compound assignment',
   needs: Feature.Locals,
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.UsedAgain,
+  given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
     const saving = cursor.current;
     const saved = saving.kids[0].local;

@@ -47,7 +47,7 @@ export const copiedConditionalAccess: StatementRule = {
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.Assign],
-  given: Clue.OnStack | Clue.UsedAgain,
+  given: Clue.OnStack | Clue.UsedLittle,
   apply(cursor) {
     const copy = cursor.current.kids[0].local;
     if (copy.stores !== 1) return false;

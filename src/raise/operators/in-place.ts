@@ -21,7 +21,7 @@ export const inPlaceValue: StatementRule = {
   needs: Feature.Locals,
   construct: 'operators',
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.UsedAgain | Clue.BeforeCall,
+  given: Clue.Temporary | Clue.UsedLittle | Clue.BeforeCall,
   apply(cursor) {
     const call = cursor.next;
     if (!call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic) return false;

@@ -1,6 +1,6 @@
 import type { Family } from '../pass.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
-import { castOperand, coalescing, erasedCoalesce, keptOrThrown } from './coalesce.ts';
+import { castOperand, coalescing, coalescingThrow, erasedCoalesce, keptOrThrown } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
 import {
@@ -40,6 +40,7 @@ export const operators: Family = {
     liftedOperator,
     olderLiftedCopy,
     castOperand,
+    coalescingThrow,
     coalescing,
     keptOrThrown,
     referenceFill,

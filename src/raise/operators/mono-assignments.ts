@@ -15,7 +15,7 @@ export const savedWhileRead: StatementRule = {
   name: 'operands saved in passing',
   needs: Feature.Locals,
   on: [Op.Assign],
-  given: Clue.Elsewhere,
+  given: Clue.Updates,
   apply(cursor) {
     const statement = cursor.current;
     const [place, value] = statement.kids;

@@ -123,7 +123,7 @@ export const olderLiftedCopy: StatementRule = {
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.InSlot | Clue.UsedAgain,
+  given: Clue.Temporary | Clue.InSlot | Clue.UsedLittle,
   apply(cursor) {
     const first = cursor.current.kids[0].local;
     if (!isNullable(first.type) || first.uses !== 2) return false;

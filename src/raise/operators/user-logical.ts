@@ -15,7 +15,7 @@ export const userLogical: StatementRule = {
   needs: Feature.Branch,
   construct: 'operators',
   on: [Op.Assign],
-  given: Clue.Temporary | Clue.UsedAgain,
+  given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
     const copy = cursor.current.kids[0].local;
     const use = copy.uses === 3 ? cursor.use() : null;

@@ -225,36 +225,49 @@ function isBinding({ op, kids: [test] }: Node): boolean {
   return op === Op.Not && test.op === Op.Is && isKind(test.kids[1], PatternKind.Any);
 }
 
-/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting, or in a filter. */
+/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
 export const operandDeclaration: StatementRule = {
   name: 'operand declaration',
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Assign],
-  given: Clue.Flat | Clue.UsedAgain,
+  given: Clue.Flat | Clue.UsedAgain | Clue.AfterOperand,
   apply(cursor) {
-    const waiting = storedLocal(cursor.previous);
-    const isInFilter = cursor.body.has(Feature.Filter) && cursor.at(cursor.remaining - 1).op === Op.EndFilter;
-    const local = isInFilter || (waiting?.kind === LocalKind.Stack && waiting.uses === 1) ? cursor.stored : null;
-    if (!isVariable(local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
-    const [, value] = cursor.current.kids;
-    const use = value.type === local.type && (isInFilter || (waiting !== null && mentions(cursor.next, waiting) > 0)) ? cursor.use() : null;
-    const level = nullTestLevel(cursor, use, local);
-    if (use === null) return false;
-    if (level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
-    // Some compilers lower `is A or B` to plain comparisons of a temporary.
-    let top = 1;
-    while (use.up(top + 1).op === Op.OrElse) top++;
-    const isAlternative = (node: Node): boolean =>
-      isLoad(node.kids[0] ?? NOP, local) &&
-      (comparedText(node) !== null || (node.operand === Operator.Equal && node.kids[1].op === Op.Const));
-    const alternatives = operandsOf(use.up(top));
-    if (alternatives.length !== local.uses || !alternatives.every(isAlternative)) return false;
-    use.replace(top, logical(Op.AndAlso, is(cursor, value, pattern(PatternKind.Any, [load(local)])), use.up(top), cursor.bool));
-    cursor.replace(1);
-    return true;
+    const waiting = cursor.previous.kids[0].local;
+    return waiting.uses === 1 && isVariable(cursor.stored) && mentions(cursor.next, waiting) > 0 && declareInPassing(cursor);
   },
 };
+
+/** Nor can one stand in a filter. */
+export const filterDeclaration: StatementRule = {
+  name: 'filter declaration',
+  needs: Feature.Filter,
+  construct: 'patterns',
+  on: [Op.Assign],
+  given: Clue.Flat | Clue.UsedAgain,
+  apply: (cursor) => cursor.at(cursor.remaining - 1).op === Op.EndFilter && declareInPassing(cursor),
+};
+
+function declareInPassing(cursor: Cursor): boolean {
+  const local = cursor.stored;
+  if (!isVariable(local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+  const [, value] = cursor.current.kids;
+  const use = value.type === local.type ? cursor.use() : null;
+  const level = nullTestLevel(cursor, use, local);
+  if (use === null) return false;
+  if (level > 0) return replaceNullTest(cursor, use, level, is(cursor, value, declarationPattern(NO_TYPE, local)));
+  // Some compilers lower `is A or B` to plain comparisons of a temporary.
+  let top = 1;
+  while (use.up(top + 1).op === Op.OrElse) top++;
+  const isAlternative = (node: Node): boolean =>
+    isLoad(node.kids[0] ?? NOP, local) &&
+    (comparedText(node) !== null || (node.operand === Operator.Equal && node.kids[1].op === Op.Const));
+  const alternatives = operandsOf(use.up(top));
+  if (alternatives.length !== local.uses || !alternatives.every(isAlternative)) return false;
+  use.replace(top, logical(Op.AndAlso, is(cursor, value, pattern(PatternKind.Any, [load(local)])), use.up(top), cursor.bool));
+  cursor.replace(1);
+  return true;
+}
 
 export const intermediateValue: StatementRule = {
   name: 'intermediate value',

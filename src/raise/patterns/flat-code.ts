@@ -20,7 +20,7 @@ export class FlatCode {
   readonly statements: readonly Node[];
   private isIndexed = false;
   /** By position. */
-  private replacements: (readonly Node[] | null)[] | null = null;
+  private replacements: (readonly Node[] | undefined)[] | null = null;
   private addedLabels: Map<number, Label> | null = null;
 
   constructor(body: Body, statements: readonly Node[]) {
@@ -126,7 +126,7 @@ export class FlatCode {
 
   /** Counts follow. */
   replace(position: number, ...statements: Node[]): void {
-    this.replacements ??= new Array<Node[] | null>(this.statements.length).fill(null);
+    this.replacements ??= new Array<Node[] | undefined>(this.statements.length);
     for (const statement of statements) retain(statement);
     for (const old of this.replacements[position] ?? [this.statements[position]]) release(old);
     this.replacements[position] = statements;
@@ -152,7 +152,7 @@ export class FlatCode {
       if (added !== undefined) out.push(labelAt(added));
       if (i === count) break;
       const replacement = replacements[i];
-      if (replacement === null) addIfUsed(statements[i], out);
+      if (replacement === undefined) addIfUsed(statements[i], out);
       else for (const node of replacement) addIfUsed(node, out);
     }
     return out;

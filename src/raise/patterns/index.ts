@@ -2,6 +2,7 @@ import type { Family } from '../pass.ts';
 import { debugForms } from './debug-forms.ts';
 import {
   boundMember,
+  filterDeclaration,
   intermediateValue,
   nullableDeclaration,
   operandDeclaration,
@@ -28,6 +29,7 @@ export const patterns: Family = {
     valueDeclaration,
     nullableDeclaration,
     operandDeclaration,
+    filterDeclaration,
     boundMember,
     intermediateValue,
   ],

@@ -115,7 +115,7 @@ export const spilledLogical: StatementRule = {
   name: 'spilled logical',
   needs: Feature.JumpTable,
   on: [Op.Assign],
-  given: Clue.UsedAgain | Clue.BeforeBranch,
+  given: Clue.UsedLittle | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
     const result = cursor.stored;

@@ -208,7 +208,7 @@ export const spilledLogic: StatementRule = {
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
-  given: Clue.UsedAgain | Clue.BeforeBranch,
+  given: Clue.UsedLittle | Clue.BeforeBranch,
   apply(cursor) {
     const test = cursor.next;
     const result = cursor.stored;

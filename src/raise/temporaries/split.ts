@@ -63,8 +63,8 @@ function split(body: Body): void {
   const accesses: Accesses = new Map();
   for (const local of variables) accesses.set(local, []);
   const size = buildFlowGraph(body.root, (statement, block) => collect(statement, NOP, block, accesses));
-  const lastStores = new Array<Access | null>(size).fill(null);
-  const readers = lastStores.slice();
+  const lastStores = new Array<Access | undefined>(size);
+  const readers = new Array<Access | undefined>(size);
   for (const local of variables) {
     const list = accesses.get(local) ?? [];
     connect(list, local, lastStores, readers);
@@ -131,7 +131,7 @@ function isOutVariable(call: Node, index: number): boolean {
  * Joins each read with the stores that reach it, walking back only over the variable's live range.
  * The two tables are by block, and still hold what earlier variables left there.
  */
-function connect(list: readonly Access[], variable: Local, lastStores: (Access | null)[], readers: (Access | null)[]): void {
+function connect(list: readonly Access[], variable: Local, lastStores: (Access | undefined)[], readers: (Access | undefined)[]): void {
   const exposed: Access[] = [];
   const inFinally: Access[] = [];
   for (const access of list) {
