@@ -35,9 +35,9 @@ export class Unit {
     return this.dependencies.has(home);
   }
 
-  /** Whether one of its routines uses any of its top-level names. */
-  isNamedIn(routine: Routine): boolean {
-    return everyNode(routine).some(
+  /** The places where one of its routines uses its top-level names. */
+  usesIn(routine: Routine): ts.Node[] {
+    return everyNode(routine).filter(
       (node) => ts.isIdentifier(node) && node !== routine.name && isVariable(node) && this.names.topLevel.has(node.text),
     );
   }

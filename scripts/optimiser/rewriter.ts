@@ -136,7 +136,8 @@ export class Rewriter {
     const home = this.project.units.get(target.getSourceFile()) as Unit;
     if (!this.project.inlinable.has(target) || routines.includes(target) || args.length > target.parameters.length) return null;
     if (typeof receiver !== 'string' && receiver.kind === ts.SyntaxKind.SuperKeyword) return null;
-    if (home.isNamedIn(target) && !this.unit.dependOn(home)) return null;
+    const uses = home.usesIn(target);
+    if (uses.some(isWritten) || (uses.length > 0 && !this.unit.dependOn(home))) return null;
 
     const steps: string[] = [];
     const variables = new Map([['this', typeof receiver === 'string' ? receiver : this.held(receiver, false, steps)]]);

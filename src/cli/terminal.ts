@@ -7,6 +7,8 @@ import { writing } from '../node/staging.ts';
 const STDOUT = 1;
 const STDERR = 2;
 const CHUNK_LENGTH = 1 << 16;
+const encoder = new TextEncoder();
+const encoded = new Uint8Array(4 * CHUNK_LENGTH);
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
 /** The reader has gone, as after `| head`. */
@@ -35,7 +37,13 @@ class Channel {
 
   write(text: string): void {
     if (this.isTerminal) this.stream.write(text);
-    else this.writeRaw(Buffer.from(text));
+    else {
+      for (let rest = text; rest !== ''; ) {
+        const { read, written } = encoder.encodeInto(rest, encoded);
+        this.writeRaw(encoded.subarray(0, written));
+        rest = rest.slice(read);
+      }
+    }
   }
 
   /** Not for a terminal. */

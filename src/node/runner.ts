@@ -10,6 +10,8 @@ import { type Assignment, deliver, type Reply } from './worker.ts';
 const MAIN_THREAD = -1;
 /** How long the main thread works before it looks at messages and signals. */
 const SLICE_MS = 25;
+/** How much text it makes before it passes that on. Text that waits for longer ends up in the old generation. */
+const SLICE_LENGTH = 1 << 17;
 /** How long it stays in one task before it hands that to a worker. Signal handlers wait for as long. */
 const PATIENCE_MS = { withSignalHandlers: 3000, otherwise: 30_000 };
 /** When no task has ended for this long, those that the workers hold are given up. */
@@ -127,6 +129,7 @@ export class Runner implements PoolListener {
     const { job, setup } = this;
     if (setup.spare === null) return this.giveUpWithoutWorker();
     const deadline = Date.now() + SLICE_MS;
+    let length = 0;
     let number = this.schedule.take();
     if (number < 0) return false;
     const patience = process.listenerCount('SIGINT') > 0 ? PATIENCE_MS.withSignalHandlers : PATIENCE_MS.otherwise;
@@ -135,7 +138,8 @@ export class Runner implements PoolListener {
         const piece = job.engine.run(this.tasks[number].work, job.palette);
         if (hasOverflowed(piece)) return;
         this.finish(number, deliver(this.tasks[number], piece, this.writer));
-        number = Date.now() < deadline ? this.schedule.take() : -1;
+        if (this.writer === null) length += piece.text.length;
+        number = Date.now() < deadline && length < SLICE_LENGTH ? this.schedule.take() : -1;
       }
     });
     if (!hasEnded) job.engine.restart();

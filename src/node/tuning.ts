@@ -16,13 +16,14 @@ enum Mode {
   Listing,
 }
 
-/** Flushed bytecode would be missing from the program's code cache. */
+/** The default must undo every other, so none may imply further flags. Flushed bytecode would be missing from the code cache. */
 const FLAGS: Readonly<Record<Mode, string>> = {
   [Mode.Default]:
-    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --no-optimize-for-size --turbo-inlining --flush-bytecode',
+    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --heap-growing-percent=0 --turbo-inlining --flush-bytecode',
   [Mode.SpareCore]: '--no-turbo-inlining --no-flush-bytecode',
   [Mode.BusyCores]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
-  [Mode.Listing]: '--interrupt-budget=300000 --no-turbo-inlining --semi-space-growth-factor=1 --optimize-for-size --no-flush-bytecode',
+  [Mode.Listing]:
+    '--interrupt-budget=300000 --no-turbo-inlining --semi-space-growth-factor=1 --heap-growing-percent=10 --no-flush-bytecode',
 };
 
 const MODE = 0;

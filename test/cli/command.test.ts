@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { COMMAND_ENV, scratchFolder, unlower } from '../support/command.ts';
@@ -112,6 +112,15 @@ describe('errors are one line', () => {
       stderr: expect.stringContaining('is empty'),
     });
   });
+});
+
+test.for([['-il'], ['-t', 'Order'], ['--jobs', '2']])('the code cache that %s saves is accepted by the next run', (args) => {
+  const folder = scratchFolder();
+  const savedAt = () => {
+    expect(unlower([SAMPLE, ...args], { XDG_CACHE_HOME: folder, LOCALAPPDATA: folder }).status).toBe(0);
+    return statSync(join(folder, 'unlower', readdirSync(join(folder, 'unlower'))[0])).mtimeMs;
+  };
+  expect(savedAt()).toBe(savedAt());
 });
 
 test('the code cache is made on first use, and a spoilt one is replaced', () => {

@@ -1,4 +1,19 @@
-import { boxed, Clock, Counter, clamped, either, factorial, halved, ignoring, log, nested, noted, padded, swapped } from './parts.ts';
+import {
+  boxed,
+  Clock,
+  Counter,
+  clamped,
+  either,
+  factorial,
+  halved,
+  ignoring,
+  log,
+  nested,
+  noted,
+  padded,
+  swapped,
+  ticket,
+} from './parts.ts';
 
 const pairs = (): [string, number][] => [
   ['a', 1],
@@ -28,6 +43,7 @@ export const cases: Record<string, () => unknown> = {
     return [halved(n), n];
   },
   'a shorthand keeps its key': () => boxed(noted(7)),
+  'a routine may assign a variable of its file': () => [ticket(), ticket()],
   'a routine may call itself': () => factorial(5),
   'blocks keep their own variables': () => [log.splice(0).length > 0, nested(1), nested(0), log.splice(0)],
   'getters run as often as they are read': () => {

@@ -1,6 +1,12 @@
 export const log: unknown[] = [];
 const limit = 10;
 
+let tickets = 0;
+
+export function ticket(): number {
+  return ++tickets;
+}
+
 export function noted<T>(value: T): T {
   log.push(value);
   return value;
