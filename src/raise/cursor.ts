@@ -57,6 +57,13 @@ export class Cursor {
     return distance < 0 ? this.earlier(distance) : (this.list[this.position + distance] ?? NOP);
   }
 
+  /** The statements at the distances in `[start, end)`. */
+  slice(start: number, end: number): Node[] {
+    const statements: Node[] = [];
+    for (let distance = start; distance < end; distance++) statements.push(this.at(distance));
+    return statements;
+  }
+
   /** Replaces `count` statements from the current one on, and stays at the first of what results. Counts are the caller's business. */
   replace(count: number, ...statements: Node[]): void {
     this.splice(0, count, statements);

@@ -33,7 +33,7 @@ export const indexedReceiver: StatementRule = {
     length.kids[0] = load(copy);
     copy.stores = 1;
     copy.loads = local.loads = 2;
-    const before = Array.from({ length: arm }, (_, distance) => cursor.at(distance));
+    const before = cursor.slice(0, arm);
     cursor.replaceAndRevisit(arm, [...before, store(copy, load(local))]);
     return true;
   },

@@ -144,10 +144,7 @@ export const olderLiftedCopy: StatementRule = {
       release(node);
       node.become(made);
       for (const copy of copies) copy.kind = LocalKind.Stack;
-      cursor.replaceAndRevisit(
-        copies.length,
-        copies.map((_, i) => cursor.at(i)),
-      );
+      cursor.replaceAndRevisit(copies.length, cursor.slice(0, copies.length));
       return true;
     }
     return false;

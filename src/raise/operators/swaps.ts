@@ -62,7 +62,7 @@ export const literalDeconstruction: StatementRule = {
       if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || !fitsTuple(copy.type)) return false;
       if (!SavedOperands.canSave(kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
     }
-    const copies = Array.from({ length: count }, (_, i) => cursor.at(i));
+    const copies = cursor.slice(0, count);
     const places = copies.map((_, i) => cursor.at(count + i).kids[0]);
     const values = copies.map(({ kids }) => kids[1]);
     const saved = SavedOperands.match(cursor, places, -1);

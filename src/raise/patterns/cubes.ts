@@ -86,7 +86,9 @@ export class Search {
   }
 
   private generalize(facts: Cube, arm: Arm, distance: (other: Arm) => number): Literal[] | null {
-    const pinned = arm.bindings.flatMap(({ subject, local }) => (local.type === subject.type ? [] : [subject.isOfType(local.type)]));
+    const pinned = arm.bindings
+      .filter(({ subject, local }) => local.type !== subject.type)
+      .map(({ subject, local }) => subject.isOfType(local.type));
     if (!pinned.every((literal) => follows(this.binder, facts, literal))) return null;
     const exact = facts.filter(({ atom, isTrue }) => isTrue && atom.isEquality);
     const isNews = (literal: Literal): boolean =>
@@ -164,9 +166,10 @@ export class Search {
       const { arm, next, otherwise } = decision;
       if (decision.atom) return this.fork(decision, facts, visit);
       if (arm === null) return next !== null && visit(next);
-      if (distance(arm) >= 0 || otherwise === null) return distance(arm) <= 0;
+      const ahead = distance(arm);
+      if (ahead >= 0 || otherwise === null) return ahead <= 0;
       const before = latest;
-      latest = distance(arm);
+      latest = ahead;
       const stays = latest > before && visit(otherwise);
       latest = before;
       return stays;

@@ -161,7 +161,7 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
 
 /** Since the assignment comes last, the value of such a pattern is made by a jump: `if (!c) goto No; s = 1; goto E; No: s = 0; E:`. */
 function takeAsValue(cursor: Cursor): void {
-  const [jump, yes, exit, label, no] = [0, 1, 2, 3, 4].map((distance) => cursor.at(distance));
+  const [jump, yes, exit, label, no] = cursor.slice(0, 5);
   const result = storedLocal(yes);
   if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[1], 1) || !isInteger(storedValue(no, result), 0)) return;
   if (exit.op !== Op.Goto || label.operand !== jump.operand || jump.label.uses !== 1 || cursor.at(5).operand !== exit.operand) return;

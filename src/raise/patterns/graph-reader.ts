@@ -166,10 +166,10 @@ export class Graph extends TestReader {
     return (value.op !== Op.Local || this.defined.has(value.local)) && this.define(local, this.read(value));
   }
 
-  private readDispatch({ kids: [value, ...cases] }: Node): boolean {
-    const view = cases.length < MAX_TESTS ? this.used(value) : null;
+  private readDispatch(dispatch: Node): boolean {
+    const view = dispatch.kids.length <= MAX_TESTS ? this.used(dispatch.kids[0]) : null;
     if (view === null) return false;
-    for (const { kids, label } of cases) {
+    for (const { kids, label } of dispatch.kids.slice(1)) {
       const [test] = kids;
       const target = this.decisionAt(this.code.target(label));
       if (test.op === Op.Nop) this.tail.next = target;
@@ -270,7 +270,9 @@ export class Graph extends TestReader {
     const { code } = this;
     const isEnd = (other: number): boolean =>
       other < this.end || other === code.statements.length - 1 || code.at(other - 1).label?.uses > 1;
-    return Math.max(position, ...[...this.decisions.keys()].filter((other) => code.isSameTarget(position, other) && isEnd(other)));
+    let last = position;
+    for (const other of this.decisions.keys()) if (other > last && code.isSameTarget(position, other) && isEnd(other)) last = other;
+    return last;
   }
 
   private viewOf(local: Local): Subject | undefined {

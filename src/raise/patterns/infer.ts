@@ -2,7 +2,6 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
-import { contains } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { type Demand, Search } from './cubes.ts';
 import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from './decisions.ts';
@@ -31,7 +30,8 @@ export function inferPatterns(reader: TestReader, entry: Decision, arms: readonl
 
 /** A test that no pattern has would be lost. */
 function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boolean {
-  const asked = demands.flatMap(({ cubes }) => cubes.flat().map(({ atom }) => atom));
+  const asked: Atom[] = [];
+  for (const { cubes } of demands) for (const cube of cubes) for (const { atom } of cube) asked.push(atom);
   const all = new Set(asked);
   const stands = (atom: Atom): boolean =>
     asked.some(
@@ -47,12 +47,17 @@ function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boole
 
 /** The first C# that has all the forms in a pattern. */
 export function versionOf(test: Node): LanguageVersion {
-  const has = (is: (kind: PatternKind, node: Node) => boolean): boolean =>
-    contains(test, (node) => node.op === Op.Pattern && is(shapeOf(node).kind, node));
-  if (has((_, node) => shapeOf(node).member?.isStatic === true)) return LanguageVersion.CSharp14;
-  if (has((kind) => kind === PatternKind.List)) return LanguageVersion.CSharp11;
-  if (has((kind) => kind >= PatternKind.Relational && kind <= PatternKind.Or)) return LanguageVersion.CSharp9;
-  const isRecursive = has((kind, node) => kind > PatternKind.Object || (kind === PatternKind.Object && node.type === NO_TYPE));
+  let version = test.op === Op.Pattern ? ownVersion(test) : LanguageVersion.CSharp7;
+  for (const kid of test.kids) version = Math.max(version, versionOf(kid));
+  return version;
+}
+
+function ownVersion(node: Node): LanguageVersion {
+  const { kind, member } = shapeOf(node);
+  if (member?.isStatic) return LanguageVersion.CSharp14;
+  if (kind === PatternKind.List) return LanguageVersion.CSharp11;
+  if (kind >= PatternKind.Relational && kind <= PatternKind.Or) return LanguageVersion.CSharp9;
+  const isRecursive = kind > PatternKind.Object || (kind === PatternKind.Object && node.type === NO_TYPE);
   return isRecursive ? LanguageVersion.CSharp8 : LanguageVersion.CSharp7;
 }
 

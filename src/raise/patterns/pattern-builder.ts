@@ -44,6 +44,10 @@ function join(kind: PatternKind.And | PatternKind.Or, parts: readonly Built[]): 
   return { node: pattern(kind, nodes), steps: { isAny: kind === PatternKind.Or, parts: parts.map(({ steps }) => steps) } };
 }
 
+function asksAnything({ literals, choices, bindings }: Asked): boolean {
+  return literals.length + choices.length + bindings.length > 0;
+}
+
 function sameCube(a: Cube, b: Cube): boolean {
   return a.length === b.length && a.every((literal) => b.includes(literal));
 }
@@ -109,9 +113,7 @@ export class PatternBuilder {
 
   private childrenOf(subject: Subject, asked: Asked): Subject[] {
     const rank = (child: Subject): number => (this.order.includes(child) ? this.order.indexOf(child) : this.order.length);
-    return subject.children
-      .filter((child) => Object.values(this.narrow(asked, subject, child)).some((list) => list.length > 0))
-      .sort((a, b) => rank(a) - rank(b));
+    return subject.children.filter((child) => asksAnything(this.narrow(asked, subject, child))).sort((a, b) => rank(a) - rank(b));
   }
 
   private sub(parent: Subject, child: Subject | undefined, asked: Asked): Built {

@@ -100,17 +100,12 @@ function mayBeGraph(code: FlatCode, start: number, stop: number): boolean {
 
 /** Whether some case of a Dispatch goes on to a test that may lead to where another case does, or to a section of its own. */
 function hasFurtherTest(code: FlatCode, position: number): boolean {
-  const targets = new Set(
-    code
-      .at(position)
-      .kids.slice(1)
-      .map(({ label }) => code.target(label)),
-  );
   const next = code.pastLabels(position + 1);
-  if (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next))) return true;
-  return (
-    code.isExit(next) || [...targets].some((target) => code.at(target).op === Op.Branch && targets.has(code.target(code.at(target).label)))
-  );
+  if (code.isExit(next) || (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next)))) return true;
+  const targets = new Set<number>();
+  for (const { label } of code.at(position).kids.slice(1)) targets.add(code.target(label));
+  for (const target of targets) if (code.at(target).op === Op.Branch && targets.has(code.target(code.at(target).label))) return true;
+  return false;
 }
 
 function raiseAt(code: FlatCode, start: number, context: Context): boolean {
@@ -118,12 +113,15 @@ function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const isOperand = first.op !== Op.Assign || first.kids[1].op === Op.As;
   const guardModes = code.at(start - 1).op === Op.Assign && code.at(start - 1).kids[1].op === Op.Local ? [true, false] : [false];
   let startsAtVariable = false;
+  let mayHaveSeveral = true;
   for (const mode of isOperand ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable]) {
     if (mode === Inputs.Variable && (startsAtVariable || first.op === Op.Dispatch)) continue;
-    const { stops, inputs, version } = new Graph(code, start, mode, null);
+    if (mode >= Inputs.Several && !mayHaveSeveral) return false;
+    const { stops, inputs, version, hasMetAnother } = new Graph(code, start, mode, null);
     if (version > context.settings.version) return false;
     if (mode >= Inputs.Several && (inputs.length < 2 || stops.length === 0)) return false;
     startsAtVariable = inputs[0]?.node.op === Op.Local;
+    if (startsAtVariable || mode === Inputs.Variable) mayHaveSeveral = hasMetAnother;
     for (const size of stops.slice(-MAX_ENDS).reverse()) {
       for (const takesAllGuards of guardModes)
         if (new Recovery(new Graph(code, start, mode, null, size), context).run(mode, takesAllGuards)) return true;

@@ -35,6 +35,8 @@ export class SubjectReader {
   readonly defined = new Map<Local, View>();
   /** Where the next node goes. */
   tail = new Decision();
+  /** It has come to a second variable, where it stops unless it takes several inputs. */
+  hasMetAnother = false;
   readonly mode: Inputs;
   protected readonly reserved: Local | null;
 
@@ -145,8 +147,11 @@ export class SubjectReader {
   private variable(node: Node): View | null {
     const known = this.inputs.find((input) => input.node.op === Op.Local && input.node.operand === node.operand);
     if (known) return { subject: known.subject, type: node.type, isTentative: false };
-    const isAllowed = this.inputs.length === 0 || (this.mode >= Inputs.Several && node.local.kind !== LocalKind.Stack);
-    return isAllowed && node.operand !== this.reserved ? this.input(node) : null;
+    if (node.operand === this.reserved) return null;
+    if (this.inputs.length === 0) return this.input(node);
+    if (node.local.kind === LocalKind.Stack) return null;
+    this.hasMetAnother = true;
+    return this.mode >= Inputs.Several ? this.input(node) : null;
   }
 
   private input(node: Node): View | null {

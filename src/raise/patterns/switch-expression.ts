@@ -132,6 +132,10 @@ class Recovery {
   /** Of the label at the end. */
   private readonly last: number;
   private readonly slot: Slot | null;
+  /** It is a switch statement. */
+  private isRefused = false;
+  /** Where a graph starts that goes on to test another variable. */
+  private readonly withSeveral = new Set<number>();
 
   constructor(cursor: Cursor, length: number, result: Local) {
     this.cursor = cursor;
@@ -140,10 +144,7 @@ class Recovery {
     while (before < MAX_EVALUATIONS_BEFORE && isEvaluation(cursor.at(-before - 1))) before++;
     this.first = before;
     this.last = before + length;
-    this.code = new FlatCode(
-      cursor.body,
-      Array.from({ length: this.last + 1 }, (_, i) => cursor.at(i - before)),
-    );
+    this.code = new FlatCode(cursor.body, cursor.slice(-before, length + 1));
     this.slot = Slot.find(cursor.at(length + 1), result);
   }
 
@@ -151,12 +152,13 @@ class Recovery {
     const { code, first, result } = this;
     if (code.statements.filter((node) => storedLocal(node) === result).length !== result.stores) return false;
     if (this.table()) return true;
+    // A value that is not used at once needs more to tell it from the author's variable; see `isLikely`.
+    if (this.slot === null && result.type.known !== Known.Boolean && !code.statements.some(isUnmatched)) return false;
     for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
     if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
     for (let start = 0; start <= first; start++)
-      if ((start === first || this.startsGraph(start)) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared)))
-        return true;
+      if (this.withSeveral.has(start) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared))) return true;
     return false;
   }
 
@@ -210,9 +212,6 @@ class Recovery {
     return this.isSpeakable(choices) && !this.isVariable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
   }
 
-  private isRefused = false;
-
-  /** It is a switch statement. */
   private refuse(): false {
     this.isRefused = true;
     return false;
@@ -221,7 +220,8 @@ class Recovery {
   /** The tests may run on into the first guard, so shorter graphs are tried too. */
   private search(start: number, mode: Inputs): boolean {
     if (this.isRefused) return false;
-    const { size: longest, inputs, version } = new Graph(this.code, start, mode, this.result);
+    const { size: longest, inputs, version, hasMetAnother } = new Graph(this.code, start, mode, this.result);
+    if (mode === Inputs.Variable && hasMetAnother) this.withSeveral.add(start);
     if (version > this.cursor.context.settings.version) return false;
     if (mode >= Inputs.Several && inputs.length < 2) return false;
     for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)

@@ -17,6 +17,10 @@ interface Section {
   readonly cases: Node[];
   /** Where its statements start, or -1 if it only jumps away. */
   readonly start: number;
+  /** The one whose statements follow its own. */
+  next: Section | null;
+  /** Where it is to be written: its start, or for one that only jumps away that of the one tested next. */
+  place: number;
 }
 
 /** Structures the Dispatch at `position`, and returns where its sections end. */
@@ -28,7 +32,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   const endsMethod = isMethodEnd(structurer, range, end) && !returnsLast(structurer, range, end);
   const all = groupSections(range, position, end);
   const inner = all.filter(({ start }) => start >= 0).sort((a, b) => a.start - b.start);
-  const nextOf = new Map(inner.map((section, i) => [section, inner[i + 1]]));
+  for (let i = 1; i < inner.length; i++) inner[i - 1].next = inner[i];
   for (const { cases, label } of all) label.uses -= cases.length;
 
   const content = (section: Section): Node => {
@@ -36,9 +40,9 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
       section.label.uses++;
       return block([structurer.jump(section.label, dispatch)]);
     }
-    const next = nextOf.get(section);
+    const { next } = section;
     const stop = next?.start ?? end;
-    const fallsOn = next !== undefined && !endsFlatFlow(list.at(stop - 1));
+    const fallsOn = next !== null && !endsFlatFlow(list.at(stop - 1));
     const follow = fallsOn ? structurer.destinations.of(next.label) : exit;
     const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
     built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.label.uses > 0);
@@ -71,6 +75,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
 
 /** Drops a `default` that only breaks, and tells whether anything is left of its section. */
 function keepsDefault(section: Node): boolean {
+  if (!section.kids.some(isDefaultCase)) return true;
   const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.label.uses > 0);
   if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefaultCase(one) && one.has(NAMED)))
     return true;
@@ -113,7 +118,7 @@ function groupSections({ list }: Range, position: number, end: number): Section[
     const start = at > position && at < end ? at : -1;
     const earlier = byLabel.get(label);
     const canJoin = earlier !== undefined && (isSorted || isDefaultCase(one) || earlier === written.at(-1) || (start >= 0 && !mayOverlap));
-    const section = canJoin ? earlier : { label, cases: [], start: earlier ? -1 : start };
+    const section = canJoin ? earlier : { label, cases: [], start: earlier ? -1 : start, next: null, place: 0 };
     if (!canJoin) written.push(section);
     byLabel.set(label, section);
     section.cases.push(one);
@@ -123,14 +128,12 @@ function groupSections({ list }: Range, position: number, end: number): Section[
     const index = last.start >= 0 && last.cases.every(isDefaultCase) ? written.findIndex(({ start }) => start > last.start) : -1;
     return index < 0 ? written : written.slice(0, -1).toSpliced(index, 0, last);
   }
-  // A section that only jumps away goes before the one whose cases are tested next.
-  let next = Number.MAX_SAFE_INTEGER;
-  const places = new Map<Section, number>();
-  for (const section of written.toReversed()) {
-    if (section.start >= 0) next = section.start;
-    places.set(section, next);
+  let place = list.statements.length;
+  for (let i = written.length - 1; i >= 0; i--) {
+    if (written[i].start >= 0) place = written[i].start;
+    written[i].place = place;
   }
-  return written.sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0));
+  return written.sort((a, b) => a.place - b.place);
 }
 
 /** Where the last section ends: of the places that the sections jump to, the one that leaves the fewest `goto`s. */
@@ -165,7 +168,10 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
   for (const end of [...jumps.keys()].sort((a, b) => a - b)) {
     let gotos = 0;
     for (const [other, { count, isGoto }] of jumps) if (other !== end && (isGoto || other < end)) gotos += count;
-    if (gotos < fewest && list.firstEntry(position + 1, end, position, end) < 0) [best, fewest] = [end, gotos];
+    if (gotos < fewest && list.firstEntry(position + 1, end, position, end) < 0) {
+      best = end;
+      fewest = gotos;
+    }
   }
   if (best >= 0) return best;
   // No section breaks. A default that comes last and alone reads as well after the switch, unless it is short.

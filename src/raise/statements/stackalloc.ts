@@ -146,7 +146,7 @@ function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSyste
 /** C# allows this form only as the first value of a variable, so it gets one that is never inlined. */
 function pointerAllocation(cursor: Cursor, local: Local): boolean {
   const start = cursor.current;
-  const rest = Array.from({ length: cursor.remaining - 1 }, (_, i) => cursor.at(i + 1));
+  const rest = cursor.slice(1, cursor.remaining);
   const isOnStack = local.kind === LocalKind.Stack && local.stores === 1;
   const suggested = isOnStack ? suggestedElements(rest, local) : local.type.kind === TypeKind.Pointer ? [local.type.element] : [];
   const [element, count] = shapeOf(start.kids[1], suggested, cursor.context.system);
@@ -186,7 +186,7 @@ export const chosenAllocation: StatementRule = {
   on: [Op.Branch],
   given: Clue.BeforeArm,
   apply(cursor) {
-    const [test, first, exit, other, second, end] = [0, 1, 2, 3, 4, 5].map((distance) => cursor.at(distance));
+    const [test, first, exit, other, second, end] = cursor.slice(0, 6);
     const result = storedLocal(first);
     if (result === null || other.op !== Op.Label || end.op !== Op.Label || storedLocal(second) !== result) return false;
     if (other.operand !== test.operand || end.operand !== exit.operand || test.label.uses + exit.label.uses !== 2) return false;
