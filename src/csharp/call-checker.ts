@@ -88,7 +88,10 @@ export class CallChecker {
   /** False means only that full resolution is needed. */
   private fits(method: Method, args: readonly Operand[], wins: Wins): boolean {
     const types = method.parameterTypes;
-    if (args.length !== types.length) return false;
+    if (args.length > types.length) return false;
+    // An override may have other defaults, and a call that uses one may lose to an overload.
+    for (let i = args.length; i < types.length; i++)
+      if (wins === Wins.WhenExact || method.isVirtual || !method.parameters[i].isOptional) return false;
     for (let i = 0; i < args.length; i++) {
       const arg = args[i];
       const type = types[i];

@@ -1,19 +1,20 @@
 // A `file` type can be named only from its own file, so it must be written there together with its users.
 
 import { BadImageError, BlobReader } from '../../metadata/blob.ts';
-import { ClauseKind, InstructionReader } from '../../metadata/method-body.ts';
-import { OperandKind } from '../../metadata/opcodes.ts';
-import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
+import { INSTRUCTION_SIZES, OperandKind } from '../../metadata/opcodes.ts';
+import { Col, makeToken, rowOf, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
 import type { AttributeValue } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES, Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isFileLocal } from '../identifiers.ts';
+import { bodyAt } from './bodies.ts';
 
+const WITH_TOKEN_SIZE = 5;
 const COMPILER_SERVICES = 'System.Runtime.CompilerServices.';
 
 /** The types in their order, each alone unless `file` types tie it to others. */
@@ -32,6 +33,10 @@ export function fileLocalGroups(types: readonly TypeDef[]): TypeDef[][] {
   return [...new Set(groups.values())];
 }
 
+function namesSymbol(kind: OperandKind): boolean {
+  return kind === OperandKind.Method || kind === OperandKind.Field || kind === OperandKind.Type || kind === OperandKind.Token;
+}
+
 /** Looks for the `>F` of `<File>F<hash>__Name`. */
 function hasFilePrefix(text: Uint8Array): boolean {
   for (let at = text.indexOf(0x3e); at >= 0; at = text.indexOf(0x3e, at + 1)) if (text[at + 1] === 0x46) return true;
@@ -40,26 +45,22 @@ function hasFilePrefix(text: Uint8Array): boolean {
 
 class UseFinder {
   private readonly module: Module;
-  /** Tokens that are known to name no `file` type. */
-  private readonly cleared = new Set<number>();
+  /** The `file` types that each token names. Most name none, and are not here. */
+  private readonly named = new Map<number, readonly TypeDef[]>();
+  /** By their low 16 bits, whether there are such tokens. */
+  private readonly suspects = new Uint8Array(0x10000);
   /** How a signature encodes each `file` type, and each type nested in one. */
   private readonly codes = new Set<number>();
-  /** The `file` type that each of its own types, fields and methods is in, by token. */
-  private readonly owners = new Map<number, TypeDef>();
   private readonly isInAttributes: boolean;
   private found: TypeDef[] = [];
 
   constructor(module: Module, fileTypes: readonly TypeDef[]) {
     this.module = module;
-    const md = module.metadata;
-    const add = ({ token, nestedTypes, outermost }: TypeDef): void => {
-      this.codes.add(rowOf(token) << 2);
-      this.owners.set(token, outermost);
-      for (const row of md.list(Col.TypeDefFieldList, rowOf(token))) this.owners.set(makeToken(Table.Field, row), outermost);
-      for (const row of md.list(Col.TypeDefMethodList, rowOf(token))) this.owners.set(makeToken(Table.MethodDef, row), outermost);
-      nestedTypes.forEach(add);
-    };
-    fileTypes.forEach(add);
+    for (const def of fileTypes) this.noteDefinitions(def, [def]);
+    // Each may refer to those before it.
+    for (const table of [Table.TypeSpec, Table.MemberRef, Table.MethodSpec, Table.StandAloneSig]) {
+      for (let row = module.metadata.rowCount(table); row > 0; row--) this.noteReference(table, row);
+    }
     this.isInAttributes = this.mayBeInAttributes();
   }
 
@@ -72,6 +73,30 @@ class UseFinder {
       if (!(error instanceof BadImageError)) throw error;
     }
     return new Set(this.found);
+  }
+
+  private note(token: number, types: readonly TypeDef[]): void {
+    this.named.set(token, types);
+    this.suspects[token & 0xffff] = 1;
+  }
+
+  private noteDefinitions({ token, nestedTypes }: TypeDef, outermost: readonly TypeDef[]): void {
+    const md = this.module.metadata;
+    this.codes.add(rowOf(token) << 2);
+    this.note(token, outermost);
+    for (const row of md.list(Col.TypeDefFieldList, rowOf(token))) this.note(makeToken(Table.Field, row), outermost);
+    for (const row of md.list(Col.TypeDefMethodList, rowOf(token))) this.note(makeToken(Table.MethodDef, row), outermost);
+    for (const nested of nestedTypes) this.noteDefinitions(nested, outermost);
+  }
+
+  private noteReference(table: Table, row: number): void {
+    try {
+      this.visitReference(table, row);
+    } catch (error) {
+      // The damage is reported where the row is used.
+      if (!(error instanceof BadImageError)) throw error;
+    }
+    if (this.found.length > 0) this.note(makeToken(table, row), this.found.splice(0));
   }
 
   /** Only a `file` type may have another in its signatures. */
@@ -90,7 +115,10 @@ class UseFinder {
       for (const members of [def.fields, def.properties, def.events, def.methods])
         for (const member of members) this.visitAttributes(member);
     }
-    for (const method of def.methods) if (method.hasBody) this.visitCode(method);
+    for (const row of md.list(Col.TypeDefMethodList, rowOf(def.token))) {
+      const body = bodyAt(this.module, row);
+      if (body !== null) this.visitCode(body);
+    }
     for (const nested of def.nestedTypes) this.visitDefinition(nested);
   }
 
@@ -109,31 +137,35 @@ class UseFinder {
     }
   }
 
-  private visitCode(method: Method): void {
-    const { code, localsToken, clauses } = method.readBody();
+  private visitCode({ code, localsToken, clauses }: MethodBody): void {
     if (localsToken !== 0) this.visitToken(localsToken);
     for (const { kind, tokenOrFilter } of clauses) if (kind === ClauseKind.Catch) this.visitToken(tokenOrFilter);
-    for (const il = new InstructionReader(code); il.next(); ) {
-      const { kind } = il;
-      if (kind === OperandKind.Method || kind === OperandKind.Field || kind === OperandKind.Type || kind === OperandKind.Token)
-        this.visitToken(il.operand);
+    const { suspects } = this;
+    for (let at = 0; at < code.length; ) {
+      const size = INSTRUCTION_SIZES[code[at]];
+      const isClear = size === WITH_TOKEN_SIZE ? suspects[code[at + 1] | (code[at + 2] << 8)] === 0 : size !== 0;
+      at = isClear ? at + size : this.visitInstruction(code, at);
     }
   }
 
-  private visitToken(token: number): void {
-    const table = tableOf(token);
-    if (table === Table.TypeDef || table === Table.MethodDef || table === Table.Field) {
-      const owner = this.owners.get(token);
-      if (owner !== undefined) this.found.push(owner);
-    } else if (table !== Table.TypeRef && !this.cleared.has(token)) this.visitReference(token);
+  /** Returns where the next one starts. */
+  private visitInstruction(code: Uint8Array, offset: number): number {
+    const il = new InstructionReader(code);
+    il.position = offset;
+    il.next();
+    if (namesSymbol(il.kind)) this.visitToken(il.operand);
+    return il.position;
   }
 
-  private visitReference(token: number): void {
-    const { module, found } = this;
-    const table = tableOf(token);
-    const before = found.length;
-    const row = rowOf(token);
+  private visitToken(token: number): void {
+    const types = this.named.get(token);
+    if (types !== undefined) for (const type of types) this.found.push(type);
+  }
+
+  private visitReference(table: Table, row: number): void {
+    const { module } = this;
     const md = module.metadata;
+    const token = makeToken(table, row);
     if (table === Table.MemberRef) this.visitToken(md.token(Col.MemberRefClass, row));
     else if (table === Table.TypeSpec && this.mayBeIn(Col.TypeSpecSignature, row)) this.visitTypes([module.rawType(token)]);
     else if (table === Table.StandAloneSig && this.mayBeIn(Col.StandAloneSigSignature, row))
@@ -142,16 +174,15 @@ class UseFinder {
       this.visitToken(md.token(Col.MethodSpecMethod, row));
       if (this.mayBeIn(Col.MethodSpecInstantiation, row)) this.visitTypes(module.method(token, NO_TYPES, NO_TYPES).typeArguments);
     }
-    if (found.length === before) this.cleared.add(token);
   }
 
   /** Goes by a signature's bytes, since decoding it would load the references that it names. */
   private mayBeIn(column: Col, row: number): boolean {
-    for (const blob = this.module.metadata.blob(column, row); blob.remaining > 0; ) {
-      const byte = blob.u8();
-      if (byte !== ElementType.Class && byte !== ElementType.ValueType) continue;
+    const { bytes, position, end } = this.module.metadata.blob(column, row);
+    for (let at = position; at + 1 < end; at++) {
+      if ((bytes[at] !== ElementType.Class && bytes[at] !== ElementType.ValueType) || bytes[at + 1] >= 0xe0) continue;
       // The byte may be part of something else, so what follows is read by a reader of its own.
-      if (blob.remaining > 0 && blob.peek() < 0xe0 && this.codes.has(new BlobReader(blob.bytes, blob.position).compressed())) return true;
+      if (this.codes.has(new BlobReader(bytes, at + 1).compressed())) return true;
     }
     return false;
   }
@@ -160,12 +191,16 @@ class UseFinder {
   private mayBeInAttributes(): boolean {
     const { module } = this;
     const md = module.metadata;
+    const compilersOwn = new Set<number>();
     try {
       for (let row = md.rowCount(Table.CustomAttribute); row > 0; row--) {
         const ctor = md.token(Col.CustomAttributeType, row);
-        if (module.typeNameAt(ctor).startsWith(COMPILER_SERVICES)) continue;
-        this.visitToken(ctor);
-        if (this.found.length > 0 || hasFilePrefix(md.blobBytes(Col.CustomAttributeValue, row))) return true;
+        if (compilersOwn.has(ctor)) continue;
+        if (module.typeNameAt(ctor).startsWith(COMPILER_SERVICES)) {
+          compilersOwn.add(ctor);
+          continue;
+        }
+        if (this.named.has(ctor) || hasFilePrefix(md.blobBytes(Col.CustomAttributeValue, row))) return true;
       }
     } catch (error) {
       if (error instanceof BadImageError) return true;

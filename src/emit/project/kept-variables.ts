@@ -6,6 +6,7 @@ import { InstructionReader, type MethodBody } from '../../metadata/method-body.t
 import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Table } from '../../metadata/schema.ts';
 import type { Module } from '../../symbols/module.ts';
+import { bodyAt } from './bodies.ts';
 
 /** The compiler's own temporaries are switched on, compared, converted for a `return` or read as a struct. */
 const AFTER_TEMPORARY = /^(switch|ldc|ldfld|ret|b[^o]|isinst|conv|box|ldnull)/;
@@ -54,8 +55,7 @@ export function keepsVariables(module: Module): boolean {
   const total = module.metadata.rowCount(Table.MethodDef);
   for (let row = 1; row <= total; row += Math.ceil(total / MAX_METHODS_READ)) {
     try {
-      const method = module.methodDef(row);
-      const body = method.hasBody ? method.readBody() : null;
+      const body = bodyAt(module, row);
       if (body?.localsToken) count(body, counts);
     } catch (error) {
       // The damage is reported when the method is decompiled.

@@ -185,10 +185,13 @@ class LambdaWriter {
   private returning(typed: Expr): Code {
     const { resultType } = this.body;
     if (resultType.isByRef) return { syntax: prefix('ref', typed.syntax), results: [typed], fitsVoid: false };
-    const code = (value: Expr): Code => ({ syntax: value.syntax, results: [value], fitsVoid: isStatementExpression(value.syntax) });
     const exact = this.em.isInTree ? exactly(this.em, typed, resultType) : null;
-    return { ...code(typed.shortest), exact: () => code(exact ?? exactly(this.em, typed, resultType)) };
+    return expressionCode(typed.shortest, () => expressionCode(exact ?? exactly(this.em, typed, resultType)));
   }
+}
+
+function expressionCode(value: Expr, exact?: () => Code): Code {
+  return { syntax: value.syntax, results: [value], fitsVoid: isStatementExpression(value.syntax), exact };
 }
 
 function isReturn({ op }: Node): boolean {
