@@ -47,8 +47,7 @@ export class AttributeTable {
   }
 
   of(token: number): readonly Attribute[] {
-    const rows = this.module.metadata.rowsWhere(Col.CustomAttributeParent, token);
-    return rows.length === 0 || token === 0 ? EMPTY : mapped(rows, this.at);
+    return token === 0 ? EMPTY : mapped(this.module.metadata.rowsWhere(Col.CustomAttributeParent, token), this.at);
   }
 
   private readonly at = (row: number): Attribute => {

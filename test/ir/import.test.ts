@@ -61,7 +61,7 @@ describeWithSdk('importing counts the uses of variables and labels as a walk doe
 
   test('in what the F# compiler makes', () => expectTrueCounts(join(requireSdk().folder, 'FSharp', 'FSharp.Core.dll')));
 
-  test.each(['core/fsharp.il', 'statements/other-compilers.il', 'statements/faults.il'])('in %s', async (name) => {
-    expectTrueCounts(await assemble(readFileSync(join(ROOT, 'test', 'fixtures', name), 'utf8')));
+  test.each(['ir/stacks.il', 'fixtures/core/fsharp.il', 'fixtures/statements/other-compilers.il'])('in %s', async (name) => {
+    expectTrueCounts(await assemble(readFileSync(join(ROOT, 'test', name), 'utf8')));
   });
 });

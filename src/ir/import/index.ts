@@ -8,8 +8,8 @@ import { recount } from '../counts.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
 import { walk } from '../walk.ts';
 import { type BasicBlock, Blocks, successorsOf } from './blocks.ts';
+import { featuresOfType } from './features.ts';
 import { InstructionImporter } from './instructions.ts';
-import { featuresOfType } from './members.ts';
 import { BlockNester } from './regions.ts';
 import { EvaluationStack, StackDepthError } from './stack.ts';
 

@@ -5,57 +5,10 @@ import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Field, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { Type, TypeKind } from '../../symbols/type.ts';
-import { Feature } from '../body.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
 import { isStackLoad, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
-
-export function featuresOfType(type: Type): number {
-  const { def, known } = type;
-  if (def === null) return Feature.None;
-  if (known === Known.None) {
-    const { metadataName } = def;
-    if (metadataName.includes('<'))
-      return metadataName.includes('>d__') || metadataName.endsWith('>d') ? Feature.MachinePart : Feature.Generated;
-    return def.declaring !== null && def.isCompilerGenerated ? Feature.Generated : Feature.None;
-  }
-  if (known === Known.Nullable) return Feature.Nullable;
-  if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return Feature.Tuple;
-  switch (known) {
-    case Known.Span:
-    case Known.ReadOnlySpan:
-    case Known.ImmutableCollectionsMarshal:
-      return Feature.Collections;
-    case Known.Index:
-    case Known.Range:
-      return Feature.Ranges;
-    case Known.FormattableStringFactory:
-      return Feature.Text;
-    case Known.Activator:
-      return Feature.Activator;
-    case Known.Expression:
-      return Feature.ExpressionTree;
-    default:
-      return known === Known.CallSiteOfT ? Feature.Dynamic : Feature.None;
-  }
-}
-
-function featuresOfMember({ owner, name }: Method | Field): number {
-  const ofOwner = featuresOfType(owner);
-  return ofOwner === Feature.MachinePart ? ofOwner : ofOwner | featuresOfName(name, owner.known);
-}
-
-function featuresOfName(name: string, owner: Known): number {
-  if (name.includes('<')) {
-    if (name.endsWith('>k__BackingField')) return Feature.None;
-    return name.startsWith('<>n__') || name.includes('>__BaseCallProxy') ? Feature.Generated | Feature.BaseCall : Feature.Generated;
-  }
-  if (owner === Known.String && (name === 'Concat' || name === 'Format')) return Feature.Text;
-  if (owner === Known.Array && name === 'Empty') return Feature.Collections;
-  if (owner === Known.RuntimeHelpers && name === 'GetSubArray') return Feature.Ranges;
-  if (name === 'GetEnumerator' || name === 'GetAsyncEnumerator') return Feature.Enumerator;
-  return name === 'Deconstruct' ? Feature.Tuple : name.startsWith('op_Checked') ? Feature.Checked : Feature.None;
-}
+import { featuresOfMember } from './features.ts';
 
 /** What a call of a method stands for. */
 export enum CallForm {

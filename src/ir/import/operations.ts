@@ -16,7 +16,8 @@ import { isInteger } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
 import { BINARY, compare, convert, Family, TYPED, type TypedOpcode } from './arithmetic.ts';
-import { featuresOfType, type MemberUse, memberUsesOf, resolveUse } from './members.ts';
+import { featuresOfType } from './features.ts';
+import { type MemberUse, memberUsesOf, resolveUse } from './members.ts';
 import type { EvaluationStack } from './stack.ts';
 
 /** Imports the instructions that compute: arithmetic, conversions, and access to arrays and memory. */

@@ -11,7 +11,7 @@ import { type Arrival, type BasicBlock, successorsOf } from './blocks.ts';
 
 const NO_LOCALS: readonly Local[] = [];
 
-/** A backward jump brought a stack to a block that was imported as if it had none. */
+/** Perhaps only because a backward jump brings a stack to a block that was imported as if it had none. */
 export class StackDepthError extends BadImageError {}
 
 /** A load that is counted. Importing counts each use as it makes it, and takes back those that it drops. */
@@ -120,7 +120,7 @@ export class EvaluationStack {
   }
 
   private runEmpty(): never {
-    throw new BadImageError(`the stack runs empty after ${offsetLabel(this.block.offset)}`);
+    throw new StackDepthError(`the stack runs empty after ${offsetLabel(this.block.offset)}`);
   }
 
   private receive(arrivals: readonly Arrival[], isOpen: boolean): Local[] {
