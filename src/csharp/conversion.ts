@@ -1,3 +1,4 @@
+import { EMPTY } from '../metadata/lists.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 
@@ -53,7 +54,7 @@ export interface OperatorSteps {
   readonly isLifted: boolean;
 }
 
-const NO_PARTS: readonly Conversion[] = [];
+const NO_PARTS: readonly Conversion[] = EMPTY;
 
 export class Conversion {
   readonly kind: ConversionKind;

@@ -1,3 +1,4 @@
+import { EMPTY } from '../metadata/lists.ts';
 import { isFloatCode, isIntegerCode, Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import type { Binder } from './binder.ts';
@@ -11,7 +12,7 @@ import { composite, nullable, StandardConversions, tupleConversion } from './sta
 import { admitsNull, isSpan } from './type-facts.ts';
 import { UserConversions } from './user-conversions.ts';
 
-const NO_PARTS: readonly Operand[] = [];
+const NO_PARTS: readonly Operand[] = EMPTY;
 
 /** Whether only the operand's type matters to a conversion. */
 function isPlain(operand: Operand): boolean {

@@ -1,5 +1,6 @@
 import { Access, TypeFlags } from '../metadata/flags.ts';
 import { frameworkExtensionClasses, frameworkReceivers } from '../metadata/framework.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
@@ -11,7 +12,7 @@ import type { Accessibility } from './accessibility.ts';
 
 const EXTENSION = 'System.Runtime.CompilerServices.ExtensionAttribute';
 const STATIC_CLASS = TypeFlags.Abstract | TypeFlags.Sealed;
-const NO_METHODS: readonly Method[] = [];
+const NO_METHODS: readonly Method[] = EMPTY;
 
 interface Source {
   readonly module: Module;
@@ -37,7 +38,7 @@ interface Offer {
 
 const ANY_RECEIVER = '*';
 const ARRAY_RECEIVER = '[]';
-const NO_OFFERS: readonly Offer[] = [];
+const NO_OFFERS: readonly Offer[] = EMPTY;
 
 /** How the framework's index names the type of an extension method's first parameter. */
 export function receiverKey({ withoutRef: { kind, def, known } }: Type): string {

@@ -1,4 +1,5 @@
 import { Access, MethodFlags } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { Known } from '../symbols/known.ts';
 import { Event, Field, type Member, Method, Property, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../symbols/type.ts';
@@ -44,7 +45,7 @@ export const INDEXERS = 'this[]';
 
 /** A damaged file may have methods that override each other. */
 const MAX_OVERRIDE_DEPTH = 1000;
-const NO_METHODS: readonly Method[] = [];
+const NO_METHODS: readonly Method[] = EMPTY;
 const NOT_FOUND: Lookup = { methods: NO_METHODS, member: null, owner: null, isFound: false, isAmbiguous: false, isInaccessible: false };
 const INACCESSIBLE: Lookup = { ...NOT_FOUND, isInaccessible: true };
 const NO_DECLARATIONS: Declarations = { entries: [], meanings: new Map(), last: null };

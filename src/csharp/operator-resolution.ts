@@ -1,3 +1,4 @@
+import { EMPTY } from '../metadata/lists.ts';
 import { Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../symbols/type.ts';
@@ -16,7 +17,7 @@ import { type BoundOperator, OperatorKind } from './results.ts';
 import { effectiveClass, isMoreDerived, tupleElements } from './type-facts.ts';
 import { declaredOperators } from './user-conversions.ts';
 
-const NO_OPERATORS: readonly BoundOperator[] = [];
+const NO_OPERATORS: readonly BoundOperator[] = EMPTY;
 
 function isNull(operand: Operand): boolean {
   return operand.form === Form.Null || (operand.type !== null && typeOf(operand) === null);

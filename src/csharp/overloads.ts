@@ -1,3 +1,4 @@
+import { EMPTY } from '../metadata/lists.ts';
 import { Known } from '../symbols/known.ts';
 import { type Method, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../symbols/type.ts';
@@ -21,7 +22,7 @@ export enum Wanted {
   Static,
 }
 
-const NO_METHODS: readonly Method[] = [];
+const NO_METHODS: readonly Method[] = EMPTY;
 
 export function failed(failure: Failure, culprits = NO_METHODS, argument = -1): Resolution {
   return { best: null, failure, culprits, argument };

@@ -1,3 +1,4 @@
+import { EMPTY } from '../metadata/lists.ts';
 import type { Operator } from './operators.ts';
 
 /**
@@ -161,7 +162,7 @@ export enum Kind {
   File,
 }
 
-export const NO_SYNTAX: readonly Syntax[] = [];
+export const NO_SYNTAX: readonly Syntax[] = EMPTY;
 
 /**
  * A node of C# source. All kinds share one shape, so code that walks them stays monomorphic.

@@ -1,4 +1,5 @@
 import { Access } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { isPrimitiveCode, Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
 import { sameTypes, type Type } from '../symbols/type.ts';
@@ -34,7 +35,7 @@ const ENCOMPASSING = new Set([
   ConversionKind.Span,
 ]);
 
-const NO_METHODS: readonly Method[] = [];
+const NO_METHODS: readonly Method[] = EMPTY;
 const REGULAR_NAMES = OPERATORS.map(({ operator }) => operatorMethodName(operator));
 
 /** The static operators that one type declares. In a checked context, a checked operator stands in for its regular twin. */

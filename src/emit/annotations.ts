@@ -1,4 +1,5 @@
 import { Access } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
 import type { Attribute, AttributeValue } from '../symbols/attributes.ts';
 import { Entity } from '../symbols/entity.ts';
@@ -24,7 +25,7 @@ export enum Mark {
 export type Annotations = readonly (Annotation | null)[];
 type Names = readonly (string | null)[];
 
-export const NO_ANNOTATIONS: Annotations = [];
+export const NO_ANNOTATIONS: Annotations = EMPTY;
 const NULLABLE = 'System.Runtime.CompilerServices.NullableAttribute';
 const NULLABLE_CONTEXT = 'System.Runtime.CompilerServices.NullableContextAttribute';
 const DYNAMIC = 'System.Runtime.CompilerServices.DynamicAttribute';

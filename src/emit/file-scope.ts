@@ -64,6 +64,8 @@ export class FileScope {
   private readonly usings: Usings;
   private readonly namespaceAliases = new Map<string, Namespace>();
   private frame: Frame = { outer: null, type: null, methodParameters: NO_TYPES, spelled: new Map(), variables: null, isOpen: true };
+  /** How many names have needed their namespace so far. */
+  private qualifiedCount = 0;
   private readonly assumptions: { readonly check: Assumption; readonly importCount: number }[] = [];
 
   constructor(context: Context, namespace: string, options: UsingOptions = {}) {
@@ -144,16 +146,17 @@ export class FileScope {
   type(type: Type, annotation: Annotation | null = null): Syntax {
     if (annotation !== null) return typeSyntax(this, type, annotation);
     const key = type.id * USES + Position.Type;
-    return this.recall(key) ?? this.remember(key, typeSyntax(this, type, null));
+    return this.recall(key) ?? this.remember(key, this.qualifiedCount, typeSyntax(this, type, null));
   }
 
   typeAsReceiver(type: Type): Syntax {
     const key = type.id * USES + Position.Receiver;
     const known = this.recall(key);
     if (known !== undefined && (known.kind === Kind.Keyword || !this.hasVariable(known.text))) return known;
+    const { qualifiedCount } = this;
     const written = keywordOf(this, type, null) ?? this.namedType(type, null, Position.Receiver);
     // Variables come and go, so only a name that they can be checked against is kept.
-    return written.kind === Kind.Keyword || written.text === type.def?.name ? this.remember(key, written) : written;
+    return written.kind === Kind.Keyword || written.text === type.def?.name ? this.remember(key, qualifiedCount, written) : written;
   }
 
   /** For a type pattern without a designation, which the compiler first tries as a constant. */
@@ -184,7 +187,7 @@ export class FileScope {
   /** Without the `Attribute` suffix where that binds to the same class. */
   attributeType(type: Type): Syntax {
     const key = type.id * USES + AS_ATTRIBUTE;
-    return this.recall(key) ?? this.remember(key, this.withoutAttributeSuffix(type));
+    return this.recall(key) ?? this.remember(key, this.qualifiedCount, this.withoutAttributeSuffix(type));
   }
 
   /** The name of a type or type parameter as its declaration spells it. */
@@ -231,9 +234,9 @@ export class FileScope {
     return this.inHeader ? undefined : this.frame.spelled.get(key);
   }
 
-  /** A pointer type is not kept, since each use of one must set `usedUnsafe`. */
-  private remember(key: number, written: Syntax): Syntax {
-    if (!this.inHeader && !this.usedUnsafe) this.frame.spelled.set(key, written);
+  /** Not a pointer type, each use of which must set `usedUnsafe`, nor a qualified name, which a later using may shorten. */
+  private remember(key: number, qualifiedBefore: number, written: Syntax): Syntax {
+    if (!this.inHeader && !this.usedUnsafe && this.qualifiedCount === qualifiedBefore) this.frame.spelled.set(key, written);
     return written;
   }
 
@@ -299,6 +302,7 @@ export class FileScope {
   }
 
   private qualified(container: Namespace, simple: Syntax, position: Position): Syntax {
+    this.qualifiedCount++;
     if (container.parent === null) return member(keyword('global'), simple, '::');
     let first: Namespace | null = container;
     for (; first !== null; first = first.parent) {

@@ -3,11 +3,12 @@ import { name, type Syntax } from '../csharp/syntax.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
 import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { identifier, withoutFilePrefix } from './identifiers.ts';
 
-const NO_FILES: readonly AssemblyFile[] = [];
+const NO_FILES: readonly AssemblyFile[] = EMPTY;
 
 /** Rows of one table whose names have not been read yet. */
 interface Run {

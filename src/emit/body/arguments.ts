@@ -4,6 +4,7 @@ import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
 import { Kind, keywordCall, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { EMPTY } from '../../metadata/lists.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -38,7 +39,7 @@ export interface BoundArguments {
   readonly typeAnnotations: Annotations;
 }
 
-const NO_VALUES: readonly Expr[] = [];
+const NO_VALUES: readonly Expr[] = EMPTY;
 /** In a longer list, the arguments are not tried one by one. */
 const MAX_TRIED_ARGUMENTS = 16;
 

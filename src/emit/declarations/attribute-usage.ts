@@ -1,7 +1,6 @@
 // The runtime ignores `AttributeUsage`, and other compilers put attributes where C# may not.
 
 import { Table, tableOf } from '../../metadata/schema.ts';
-import type { Attribute } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Method, Parameter } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
@@ -66,10 +65,13 @@ function usageOf(def: TypeDef): Usage {
   return usage;
 }
 
-/** Whether C# accepts an attribute on its owner, after those that come before it. */
-export function isAllowedOn(entity: Entity, attribute: Attribute): boolean {
-  const { targets, allowsMultiple } = usageOf(attribute.ctor.declaring);
+/** Whether C# accepts one of an entity's attributes, after those that come before it. */
+export function isAllowedOn(entity: Entity, index: number): boolean {
+  const { attributes } = entity;
+  const { ctor, typeName } = attributes[index];
+  const { targets, allowsMultiple } = usageOf(ctor.declaring);
   if ((targets & targetOf(entity)) === 0) return false;
-  const first = entity.attribute(attribute.typeName);
-  return allowsMultiple || first === attribute || first?.ctor.owner !== attribute.ctor.owner;
+  if (allowsMultiple || index === 0) return true;
+  const first = attributes.findIndex((other) => other.typeName === typeName);
+  return first === index || attributes[first].ctor.owner !== ctor.owner;
 }
