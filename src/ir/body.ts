@@ -67,6 +67,7 @@ export class Label {
   readonly offset: number;
   /** How many jumps name it. */
   uses = 0;
+
   // Notes that a pass makes for its own use, and that mean nothing between passes.
   /** What has indexed the list that it is in. The next three hold only for that. */
   indexer: object | null = null;
@@ -82,11 +83,12 @@ export class Label {
   }
 }
 
-/** What importing saw in a body, so that passes which cannot match are skipped. */
+/** What importing saw in a body, so that passes which cannot match are skipped. Up to 30 bits stay a small integer in every engine. */
 export enum Feature {
   None = 0,
   Branch = 1 << 0,
   BackwardBranch = 1 << 1,
+  /** Also set by a pass that recovers a switch, a pattern or anything else that the compiler lowers to statements. */
   JumpTable = 1 << 2,
   Catch = 1 << 3,
   Filter = 1 << 4,

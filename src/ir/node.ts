@@ -261,9 +261,9 @@ export enum Flag {
   /** The Token or TypeOf names a generic definition, as in `typeof(List<>)`. */
   Unbound = 1 << 16,
   /** The Binary or Convert gives the same instructions whether it is written signed or unsigned. */
-  EitherSign = 1 << 18,
+  EitherSign = 1 << 17,
   /** The condition was computed as a value and then branched on. */
-  Materialized = 1 << 17,
+  Materialized = 1 << 18,
   /** The Materialized condition is the opposite of that value. */
   Flipped = 1 << 19,
   /** The first of the bits that an op's own passes and emitter may define. */

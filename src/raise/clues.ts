@@ -2,6 +2,7 @@ import { LocalKind } from '../ir/body.ts';
 import { isNullTest, isSingleStore, storedLocal } from '../ir/match.ts';
 import { Op, tableByOp } from '../ir/node.ts';
 import type { Cursor } from './cursor.ts';
+import { mayBeTemporary } from './temporaries/slots.ts';
 
 /** What is plain to see at a statement. A rule is only tried where all the clues that it is `given` are there. */
 export enum Clue {
@@ -16,7 +17,7 @@ export enum Clue {
   Variable = 1 << 3,
   /** See `isSingleStore`. */
   StoredOnce = 1 << 4,
-  /** See `Cursor.temporary`. */
+  /** See `isTemporary`. */
   Temporary = 1 << 5,
   OnStack = 1 << 6,
   InSlot = 1 << 7,
@@ -98,8 +99,7 @@ export function cluesAt(cursor: Cursor): number {
   else if (storedLocal(previous)?.kind === LocalKind.Stack) clues |= Clue.AfterOperand;
   const { kind, loads, addresses } = local;
   const uses = loads + addresses;
-  if (cursor.temporary !== null) clues |= Clue.Temporary | Clue.StoredOnce;
-  else if (isSingleStore(local)) clues |= Clue.StoredOnce;
+  if (isSingleStore(local)) clues |= mayBeTemporary(local) ? Clue.StoredOnce | Clue.Temporary : Clue.StoredOnce;
   return (
     clues |
     Clue.Variable |

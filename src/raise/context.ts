@@ -2,6 +2,7 @@ import { Binder } from '../csharp/binder.ts';
 import type { Syntax } from '../csharp/syntax.ts';
 import type { Body } from '../ir/body.ts';
 import type { Node } from '../ir/node.ts';
+import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { compareVersions, projectTarget, type Target } from '../symbols/target.ts';
@@ -16,6 +17,14 @@ export interface Observer {
   foldedTree?(calls: Node): void;
 }
 
+const ROSLYN_LINKER_VERSION = 48;
+
+/** Goes by the version in the PE header. */
+function hasOlderLinker({ file: { image, cli } }: Module): boolean {
+  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
+  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
+}
+
 /** What all work on one assembly shares, on one thread. */
 export class Context {
   readonly system: TypeSystem;
@@ -23,6 +32,9 @@ export class Context {
   readonly binder: Binder;
   readonly isDebugBuild: boolean;
   readonly isFromFSharp: boolean;
+  readonly isFromMono: boolean;
+  /** From mcs, or from the C# compiler before Roslyn. */
+  readonly isFromOlderCompiler: boolean;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
   observer: Observer | null = null;
@@ -37,6 +49,9 @@ export class Context {
     this.binder = new Binder(system, settings.version);
     this.isDebugBuild = system.main.isDebugBuild;
     this.isFromFSharp = system.main.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
+    // Microsoft's compilers give every assembly this attribute.
+    this.isFromMono = !system.main.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+    this.isFromOlderCompiler = hasOlderLinker(system.main);
   }
 
   /** Whether the input's own framework has `Range` and `Index`. The references at hand may be those of a later one. */

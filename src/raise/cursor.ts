@@ -18,8 +18,6 @@ export class Cursor {
   next = NOP;
   /** The variable that the current statement stores. */
   stored: Local | null = null;
-  /** The same, if it is stored nowhere else and can be the compiler's. */
-  temporary: Local | null = null;
   /** The block's statements, with a gap of `NOP`s before the position: the earlier ones end at `gap`. */
   private list = NO_KIDS;
   private gap = 0;
@@ -105,9 +103,7 @@ export class Cursor {
 
   /** Where the next statement first names the variable that the current one stores; see `findFirstUse`. */
   use(): Use | null {
-    if (this.cachedUse === undefined) {
-      this.cachedUse = this.stored && findFirstUse(this.next, this.stored);
-    }
+    if (this.cachedUse === undefined) this.cachedUse = this.stored && findFirstUse(this.next, this.stored);
     return this.cachedUse;
   }
 
@@ -144,11 +140,9 @@ export class Cursor {
   look(): void {
     const { list, position } = this;
     const current = list[position] ?? NOP;
-    const stored = storedLocal(current);
     this.current = current;
     this.next = list[position + 1] ?? NOP;
-    this.stored = stored;
-    this.temporary = stored !== null && isTemporary(stored) ? stored : null;
+    this.stored = storedLocal(current);
     this.cachedUse = undefined;
   }
 

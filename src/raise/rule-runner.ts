@@ -107,7 +107,7 @@ export function expressionPass(rules: readonly ExpressionRule[], context: Contex
     for (let i = 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
-      if (op <= Op.Local || op === Op.Const) continue;
+      if (op === Op.Local || op === Op.Const) continue;
       if (op !== Op.Lambda && op !== Op.LocalFunction) visit(kid.kids, body, present);
       if ((neededAt[op] & present) !== 0) kids[i] = rewrite(kid, body, present);
     }

@@ -12,7 +12,7 @@ import { isConstant } from './array-initializer.ts';
 import { WITH } from './object-initializer.ts';
 import { comesFirst, findEagerUse } from './temporaries.ts';
 
-export function isAnonymousCreation(node: Node): boolean {
+function isAnonymousCreation(node: Node): boolean {
   return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType');
 }
 

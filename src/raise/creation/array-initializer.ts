@@ -18,7 +18,7 @@ import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';
-import { isFromOlderCompiler, isSurelyTemporary } from './temporaries.ts';
+import { isSurelyTemporary } from './temporaries.ts';
 
 /** How many elements may be left at their default before a few stores read better. */
 const MAX_GAPS = 8;
@@ -39,7 +39,7 @@ export const arrayInitializer: StatementRule = {
     const { element } = creation.type;
     const data = initialData(cursor.next, local, element, length);
     const first = data ? 2 : 1;
-    const isOlder = isFromOlderCompiler(cursor.context);
+    const isOlder = cursor.context.isFromOlderCompiler;
     const positions: number[] = [];
     let constants = 0;
     for (let last = -1; ; ) {

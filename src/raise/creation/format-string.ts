@@ -55,7 +55,7 @@ function isPlainString(part: Node): boolean {
 }
 
 /** Null unless the format has one hole for each value, in order. */
-export function parseFormat(format: string, values: readonly Node[], { system }: Context): Node[] | null {
+function parseFormat(format: string, values: readonly Node[], { system }: Context): Node[] | null {
   const parts: Node[] = [];
   let holes = 0;
   for (PART.lastIndex = 0; PART.lastIndex < format.length; ) {

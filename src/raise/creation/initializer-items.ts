@@ -17,7 +17,6 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { isConstant } from './array-initializer.ts';
 import { siteOf } from './countable.ts';
-import { isFromOlderCompiler } from './temporaries.ts';
 
 /** One pair of braces. */
 class Level {
@@ -105,7 +104,7 @@ export class InitializerItems {
     }
     const added = path.slice(depth);
     // mcs leaves an index where it is.
-    const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && isFromOlderCompiler(cursor.context);
+    const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && cursor.context.isFromOlderCompiler;
     if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
       return false;
     for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[1]);

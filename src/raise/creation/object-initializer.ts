@@ -17,7 +17,7 @@ import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { InitializerItems } from './initializer-items.ts';
-import { isFromOlderCompiler, isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
+import { isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
 
 /** The Initializer is a `with`: its first kid is what is copied. */
 export const WITH = Flag.Private;
@@ -64,7 +64,7 @@ function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerI
   if (!mayBeTemporary(local)) return false;
   if (isSurelyTemporary(cursor, local, use)) return true;
   if (isCopy && !local.type.def?.methodsNamed('PrintMembers').length) return false;
-  if (local.type.isReferenceType) return !context.isDebugBuild || isFromOlderCompiler(context);
+  if (local.type.isReferenceType) return !context.isDebugBuild || context.isFromOlderCompiler;
   const hasRival = body.locals.some(
     (other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && other.stores + other.uses === 0,
   );
@@ -74,7 +74,7 @@ function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerI
 }
 
 /** `new T()` */
-export function isNewOfTypeParameter(node: Node): boolean {
+function isNewOfTypeParameter(node: Node): boolean {
   if (node.op !== Op.Call || node.kids.length > 0 || !isCall(node, Known.Activator, 'CreateInstance')) return false;
   return ((node.type.parameter?.flags ?? 0) & (GenericParamFlags.DefaultConstructor | GenericParamFlags.ValueType)) !== 0;
 }

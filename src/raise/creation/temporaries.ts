@@ -4,23 +4,12 @@ import { type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
 import { isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { BlobReader } from '../../metadata/blob.ts';
 import { RefKind } from '../../symbols/members.ts';
-import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 
-const ROSLYN_LINKER_VERSION = 48;
-
-/** Whether the input comes from mcs or from the C# compiler before Roslyn, going by the linker version in its PE header. */
-export function isFromOlderCompiler({ system }: Context): boolean {
-  const { image, cli } = system.main.file;
-  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
-  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
-}
-
 /** Whether a value waits on the stack, so that the current statement is part of an expression. */
-export function isMidExpression(cursor: Cursor): boolean {
+function isMidExpression(cursor: Cursor): boolean {
   const waiting = storedLocal(cursor.previous);
   return waiting?.kind === LocalKind.Stack && waiting.uses === 1;
 }

@@ -16,7 +16,7 @@ import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
 import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
-import { isFromMono, wasField } from './temporaries.ts';
+import { wasField } from './temporaries.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
   return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
@@ -110,6 +110,8 @@ function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Targ
   const isLikeField = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
   if (kept.kind === LocalKind.Stack) return isPostfix && kept.uses === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref)
-    return kept.uses === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && isFromMono(body)));
+    return (
+      kept.uses === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && cursor.context.isFromMono))
+    );
   return isLikeField;
 }

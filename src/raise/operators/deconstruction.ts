@@ -255,7 +255,7 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   // A part of an enclosing deconstruction is folded with it.
   const outer = cursor.previous;
   if (receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local))) return false;
-  const copy = isCopied ? cursor.temporary : null;
+  const copy = isCopied ? cursor.stored : null;
   const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
   if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
   const attempt = (isGreedy: boolean): boolean => {

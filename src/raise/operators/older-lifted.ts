@@ -27,7 +27,6 @@ import {
   valueOrDefaultOf,
   wrappedValue,
 } from './nullables.ts';
-import { isFromMono } from './temporaries.ts';
 
 function variableAt(address: Node): Local | null {
   return address.op === Op.AddressOf ? localOf(address) : null;
@@ -136,7 +135,7 @@ export const olderLiftedCopy: StatementRule = {
       const [test] = node.kids;
       const isAuthors = present(test.op === Op.Not ? test.kids[0] : test) !== null;
       if (
-        (isAuthors && !isFromMono(cursor.body)) ||
+        (isAuthors && !cursor.context.isFromMono) ||
         copies.some((copy) => mentions(node, copy) !== copy.uses || mentions(made, copy) !== 1)
       )
         return false;
@@ -155,9 +154,9 @@ export const monoLifted: ExpressionRule = {
   name: 'lifted operator on variables',
   needs: Feature.Nullable,
   construct: 'lifted',
+  isFor: (context) => context.isFromMono,
   on: [Op.Conditional, Op.AndAlso, Op.OrElse],
-  apply(node, body) {
-    if (!isFromMono(body)) return null;
+  apply(node) {
     const [left, right] = node.kids;
     const isInChain = node.op !== Op.Conditional && left.op === node.op;
     const made = olderForm(isInChain ? new Node(node.op, node.type, null, [left.kids[1], right]) : node);

@@ -9,7 +9,7 @@ import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/mat
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
-import { isFromMono, joinParts } from './temporaries.ts';
+import { joinParts } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;
@@ -86,7 +86,7 @@ export class Target {
       else if (operand.local.kind !== LocalKind.Stack) return null;
       // The author's own `ref` to such an element may fault where the operator would not.
       const saved = storedLocal(before) === operand.operand ? before.kids[1] : NOP;
-      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[0]) && !isFromMono(cursor.body)) return null;
+      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[0]) && !cursor.context.isFromMono) return null;
     }
     return target;
   }

@@ -45,11 +45,6 @@ export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
   return label.op === Op.Label && label.operand === jump.operand && isSameExit(next, cursor.at(cursor.remaining - 1));
 }
 
-/** Microsoft's compilers give every assembly this attribute. */
-export function isFromMono({ method }: Body): boolean {
-  return !method.module.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
-}
-
 /** Accounts for a jump that a construct has absorbed, and that landed just after the current statement. */
 export function absorbJump(cursor: Cursor, jump: Node): void {
   const next = cursor.next;

@@ -47,7 +47,7 @@ function takesReadOnly(user: Node, index: number): boolean {
 }
 
 /** Whether `node` does anything to the variable that C# forbids for that of a `foreach`, `using` or `fixed`. */
-export function modifies(node: Node, local: Local): boolean {
+function modifies(node: Node, local: Local): boolean {
   const { kids } = node;
   if (isAssignment(node) && writes(kids[0], local)) return true;
   for (let i = 0; i < kids.length; i++) {

@@ -25,7 +25,6 @@ import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
-import { isFromMono } from '../operators/temporaries.ts';
 import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from './read-only.ts';
 import { mayBeTemporary } from './slots.ts';
@@ -64,12 +63,12 @@ function isStoredThrough(use: Use, address: Node): boolean {
   );
 }
 
-function inlineStackValue(use: Use, value: Node, { context, body }: Cursor): void {
+function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
   // A Debug build computes every condition before it branches, as F# does.
-  if (context.isDebugBuild || !isComputedCondition(value) || isFromMono(body)) use.replace(0, value);
+  if (context.isDebugBuild || !isComputedCondition(value) || context.isFromMono) use.replace(0, value);
   else {
     const user = use.up(level);
     const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[0] === use.up(level - 1));

@@ -1,4 +1,5 @@
 // Declares each variable in the narrowest scope that holds its uses, with its first value where C# allows, and names it.
+// The same walk finds the loops whose test then goes to the top.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
@@ -143,7 +144,7 @@ class Declarer {
     for (const extent of inOrder) this.place(extent);
     nameVariables(this.functions, inOrder, this.context);
     this.insertions?.forEach(insertAll);
-    for (const loop of this.loops) moveTestToTop(loop, body);
+    for (const loop of this.loops) moveTestToTop(loop, this.context);
   }
 
   private visitScope(node: Node, parent: Scope | null, body: Body): void {
