@@ -112,7 +112,8 @@ export class CaptureRewriter {
   }
 
   /** Whether an assignment only makes a closure, copies its reference, or fills in its links and parameters. */
-  private isPlumbing({ kids: [place, value] }: Node): boolean {
+  private isPlumbing(assignment: Node): boolean {
+    const [place, value] = assignment.kids;
     if (isMonoMachine(place.type) && this.isMachine(place) && this.isMachine(value)) return true;
     if (isClosureType(place.type.withoutRef) && (place.op === Op.Local || this.isClosure(place))) {
       if (isNull(value) || value.op === Op.Default) return true;

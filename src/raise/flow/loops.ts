@@ -76,11 +76,11 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
   const site = list.site(first.label);
   if (site === undefined || site.lastJump <= position || structurer.destinations.of(first.label) === structurer.loop?.next) return -1;
   const jumps: number[] = [];
-  for (let i = position + 1; i <= Math.min(site.lastJump, range.end - 1); i++) {
-    forEachJump(list.statements[i], (label): undefined => {
-      if (label === first.operand) jumps.push(i);
-    });
-  }
+  let source = position + 1;
+  const note = (label: Label): undefined => {
+    if (label === site) jumps.push(source);
+  };
+  for (const last = Math.min(site.lastJump, range.end - 1); source <= last; source++) forEachJump(list.statements[source], note);
   if (jumps.length === 0) return -1;
   const last = jumps[jumps.length - 1];
   const end = extendLoop(structurer, range, position, last + 1);

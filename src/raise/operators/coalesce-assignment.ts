@@ -139,7 +139,8 @@ export const fillingIf: ExpressionRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.If],
-  apply({ kids: [condition, then, otherwise] }, _, context) {
+  apply(node, _, context) {
+    const [condition, then, otherwise] = node.kids;
     const [assignment] = then.kids;
     if (then.kids.length !== 1 || assignment.op !== Op.Assign || otherwise.op !== Op.Nop || !isAvailable(context)) return null;
     const [place, value] = assignment.kids;

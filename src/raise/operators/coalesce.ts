@@ -91,10 +91,12 @@ export const erasedCoalesce: ExpressionRule = {
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Conditional],
-  apply: ({ kids: [test, left, right], type }) =>
-    isStackLoad(left) && left.local.isPopped && left.type.isReferenceType && testsPresence(test, left.local)
+  apply({ kids, type }) {
+    const [test, left, right] = kids;
+    return isStackLoad(left) && left.local.isPopped && left.type.isReferenceType && testsPresence(test, left.local)
       ? coalesce(left, right, type)
-      : null,
+      : null;
+  },
 };
 
 /** Where its jump leads on to the end of a larger choice: `r = s; if (s != null) goto E; throw e;` */

@@ -271,7 +271,8 @@ export const variableStatement: ExpressionRule = {
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.If],
-  apply({ kids: [condition, then, otherwise] }, body, context) {
+  apply(node, body, context) {
+    const [condition, then, otherwise] = node.kids;
     if (then.kids.length !== 1 || otherwise.op !== Op.Nop) return null;
     const isInChain = condition.op === Op.AndAlso;
     const subject = variableSubject(isInChain ? condition.kids[1] : condition, Operator.NotEqual, body);

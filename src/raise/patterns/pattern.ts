@@ -89,7 +89,8 @@ export function caseOf(test: Node, label: unknown, guard: Node = NOP): Node {
 }
 
 /** Whether `goto case` or `goto default` can name it. */
-export function isPlainCase({ kids: [test, guard] }: Node): boolean {
+export function isPlainCase(one: Node): boolean {
+  const [test, guard] = one.kids;
   return guard.op === Op.Nop && (test.op === Op.Nop || isKind(test, PatternKind.Constant));
 }
 

@@ -6,7 +6,7 @@ import type { Label } from '../../ir/body.ts';
 import { block, jumpTo, statement } from '../../ir/build.ts';
 import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachJump, holdsBlocks } from '../../ir/walk.ts';
+import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { canComplete } from '../flow/completion.ts';
 import type { Range, Structurer } from '../flow/structurer.ts';
@@ -102,13 +102,16 @@ function returnsLast({ body }: Structurer, { list }: Range, end: number): boolea
   return end < list.statements.length || (last.offset === code.length - 2 && code[code.length - 1] === Opcode.Ret);
 }
 
+/** Also `default`. */
+function isIntegerCase(one: Node): boolean {
+  const [test, guard] = one.kids;
+  return guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint'));
+}
+
 function groupSections({ list }: Range, position: number, end: number): Section[] {
   const cases = list.statements[position].kids.slice(1);
   // Integers are sorted by the compiler; any other cases are tested in the order written.
-  const isSorted = cases.every(
-    ({ kids: [test, guard] }) =>
-      guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint')),
-  );
+  const isSorted = cases.every(isIntegerCase);
   const mayOverlap = !cases.every(isPlainCase);
   const byLabel = new Map<Label, Section>();
   const written: Section[] = [];
@@ -150,18 +153,18 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
 
   const jumps = new Map<number, { count: number; isGoto: boolean }>();
   const note = (landing: number, isGoto: boolean): void => {
-    const known = jumps.get(landing) ?? { count: 0, isGoto };
-    known.count++;
-    jumps.set(landing, known);
+    const known = jumps.get(landing);
+    if (known) known.count++;
+    else jumps.set(landing, { count: 1, isGoto });
   };
-  for (let i = position; i < last; i++) {
-    forEachJump(list.statements[i], (label): undefined => {
-      const landing = structurer.landingIn(range, position, label);
-      if (landing < last || (i === position && landing === last)) return;
-      const target = structurer.destinations.of(label);
-      note(landing, target !== structurer.loop?.next && !structurer.destinations.isReturn(target));
-    });
-  }
+  let source = position;
+  const noteJump = (label: Label): undefined => {
+    const landing = structurer.landingIn(range, position, label);
+    if (landing < last || (source === position && landing === last)) return;
+    const target = structurer.destinations.of(label);
+    note(landing, target !== structurer.loop?.next && !structurer.destinations.isReturn(target));
+  };
+  for (; source < last; source++) if (mayJump(list.statements[source])) forEachJump(list.statements[source], noteJump);
   if (!endsFlatFlow(list.at(last - 1))) note(last, true);
   let best = -1;
   let fewest = Number.POSITIVE_INFINITY;

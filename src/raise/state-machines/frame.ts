@@ -32,7 +32,7 @@ export function removeAsyncFrame(machine: Machine): Frame {
   const epilogue = root.kids.slice(index + 1);
   expect(
     handler.lastKid.kids.some((node) => isCallOf(node, 'SetException')) &&
-      [...handler.lastKid.kids, ...epilogue].every((node) => isCompletion(machine, node)),
+      handler.lastKid.kids.concat(epilogue).every((node) => isCompletion(machine, node)),
     'more than completing the task',
   );
   if (!machine.kickoff.isIterator) {
@@ -54,7 +54,7 @@ export function removeAsyncFrame(machine: Machine): Frame {
     expect(node.lastKid.op === Op.Local, 'the result is not a variable');
     result = node.lastKid.local;
   }
-  root.kids = [...root.kids.slice(0, index), ...block.kids];
+  root.kids = root.kids.slice(0, index).concat(block.kids);
   if (exit) root.kids.push(labelAt(exit));
   return { userCode: block.kids[0], exit, produce, result, hasFinallyMethods: false };
 }
