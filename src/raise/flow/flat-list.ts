@@ -96,12 +96,12 @@ export class FlatList {
   /** The labels outside `[start, end)` that it jumps to. */
   exits(start: number, end: number): Label[] {
     const { statements } = this;
-    const exits: Label[] = [];
+    const exits = new Set<Label>();
     const note = (label: Label): undefined => {
       const position = this.positionOf(label);
-      if ((position < start || position >= end) && !exits.includes(label)) exits.push(label);
+      if (position < start || position >= end) exits.add(label);
     };
     for (let i = start; i < end; i++) if (mayJump(statements[i])) forEachJump(statements[i], note);
-    return exits;
+    return [...exits];
   }
 }
