@@ -24,6 +24,25 @@ function isNumber({ type, constant }: Operand): boolean {
   return type !== null && constant !== undefined && constant !== null && isNumericCode(type.known) && type.known !== Known.Char;
 }
 
+/** The bits of an `int` or a `long` may be given unsigned. */
+function numberOf({ type, constant }: Operand): number | bigint {
+  if (type?.known === Known.Int64) return wrapInteger(BigInt(constant as number | bigint), Known.Int64);
+  return type?.known === Known.Int32 ? Number(constant) | 0 : Number(constant);
+}
+
+/** Where a constant starts or stops converting to an integer type, or to an enum. */
+const RANGE_STARTS = [-0x8000, -0x80, 0, Number.MIN_VALUE, 0x80, 0x100, 0x8000, 0x10000];
+export const RANGE_COUNT = RANGE_STARTS.length + 2;
+
+/** Two values of one type and range convert alike. 0 for all but a numeric constant. */
+export function rangeOf(operand: Operand): number {
+  if (operand.constant === undefined || !isNumber(operand)) return 0;
+  const value = numberOf(operand);
+  let range = 1;
+  for (const start of RANGE_STARTS) if (value >= start) range++;
+  return range;
+}
+
 class PairCache {
   private readonly rows = new Map<Type, Map<Type, Conversion>>();
 
@@ -170,9 +189,7 @@ export class Conversions {
       type.known === Known.Int32
         ? to.known !== Known.Int32 && to.known !== Known.Int64 && to.known !== Known.IntPtr
         : type.known === Known.Int64 && to.known === Known.UInt64;
-    if (!narrows) return NO_CONVERSION;
-    const value = type.known === Known.Int32 ? Number(constant) | 0 : wrapInteger(BigInt(constant as number | bigint), type.known);
-    return holdsInteger(to.known, value) ? IMPLICIT[ConversionKind.Constant] : NO_CONVERSION;
+    return narrows && holdsInteger(to.known, numberOf(operand)) ? IMPLICIT[ConversionKind.Constant] : NO_CONVERSION;
   }
 
   private ofArms(arms: readonly Operand[], to: Type): Conversion {

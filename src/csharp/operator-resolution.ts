@@ -7,9 +7,10 @@ import { typeOf } from './best-type.ts';
 import { compareConversions, compareSpecificity, findBest, Tally, withTopPriority } from './betterness.ts';
 import type { Binder } from './binder.ts';
 import { resolveAmong } from './calls.ts';
+import { RANGE_COUNT, rangeOf } from './conversions.ts';
 import { withoutRefs } from './function-conversions.ts';
 import { LanguageVersion } from './language.ts';
-import { isNativeCode, promoteBoth } from './numeric.ts';
+import { isNativeCode } from './numeric.ts';
 import { Form, Operand } from './operand.ts';
 import { isEquality, isShift, OPERATORS, Operator, operatorMethodName } from './operators.ts';
 import { isNativeOperator, operatorsOfType, signature, simpleOperators, withLifted } from './predefined-operators.ts';
@@ -27,7 +28,7 @@ function isNull(operand: Operand): boolean {
 export class OperatorResolution {
   private readonly binder: Binder;
   private readonly simple: (readonly BoundOperator[] | undefined)[] = new Array(OPERATORS.length);
-  /** For operands of which only the types matter, by the left type, and then by all the rest. */
+  /** For operands of which only the types and ranges matter, by the left type, and then by all the rest. */
   private readonly cache = new Map<Type, Map<number, BoundOperator | null>>();
 
   constructor(binder: Binder) {
@@ -41,20 +42,16 @@ export class OperatorResolution {
     const isWithNull = right.form === Form.Null;
     if (a === null || left.form !== Form.Value || (!isWithNull && (b === null || right.form !== Form.Value)))
       return this.resolveBinary(operator, left, right, isChecked);
-    if (left.constant !== undefined || (right.constant !== undefined && !isWithNull)) {
-      // A constant changes nothing between operands of one primitive type, or that meet in `int`.
-      const isSettled = b !== null && (a === b ? a.known !== Known.None : promoteBoth(a.known, b.known) === Known.Int32);
-      if (!isSettled) return this.resolveBinary(operator, left, right, isChecked);
-    }
     let row = this.cache.get(a);
     if (row === undefined) {
       row = new Map();
       this.cache.set(a, row);
     }
-    const key = ((b === null ? 0 : b.id + 1) * OPERATORS.length + operator) * 2 + Number(isChecked);
+    const ranges = rangeOf(left) * RANGE_COUNT + rangeOf(right);
+    const key = (((b === null ? 0 : b.id + 1) * OPERATORS.length + operator) * RANGE_COUNT * RANGE_COUNT + ranges) * 2 + Number(isChecked);
     let bound = row.get(key);
     if (bound === undefined) {
-      bound = this.resolveBinary(operator, new Operand(a), new Operand(b, right.form), isChecked);
+      bound = this.resolveBinary(operator, left, right, isChecked);
       row.set(key, bound);
     }
     return bound;

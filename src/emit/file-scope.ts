@@ -1,5 +1,6 @@
 import { assign, Kind, keyword, member, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../raise/context.ts';
+import type { Attribute } from '../symbols/attributes.ts';
 import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
@@ -33,8 +34,8 @@ interface Frame {
   readonly type: TypeDef | null;
   /** The type parameters of the methods around this place. */
   readonly methodParameters: readonly Type[];
-  /** How types have been written here, by type and use. A method shares its type's, unless its type parameters could hide one. */
-  readonly spelled: Map<number, Syntax>;
+  /** How attributes, and types by their use, have been written here. A method shares its type's, unless its type parameters could hide one. */
+  readonly spelled: Map<number | Attribute, Syntax>;
   /** The variables of the current code, lambdas and local functions included, each with the frame that it is in scope for. */
   variables: Map<string, Frame> | null;
   isOpen: boolean;
@@ -190,6 +191,11 @@ export class FileScope {
     return this.recall(key) ?? this.remember(key, this.qualifiedCount, this.withoutAttributeSuffix(type));
   }
 
+  /** Calls `write` only for the first of equal attributes. */
+  attribute(attribute: Attribute, write: (scope: FileScope, attribute: Attribute) => Syntax): Syntax {
+    return this.recall(attribute) ?? this.remember(attribute, this.qualifiedCount, write(this, attribute));
+  }
+
   /** The name of a type or type parameter as its declaration spells it. */
   typeIdentifier(text: string): string {
     return this.spellings.typeIdentifier(text);
@@ -230,12 +236,12 @@ export class FileScope {
     this.referred.add(symbol);
   }
 
-  private recall(key: number): Syntax | undefined {
+  private recall(key: number | Attribute): Syntax | undefined {
     return this.inHeader ? undefined : this.frame.spelled.get(key);
   }
 
   /** Not a pointer type, each use of which must set `usedUnsafe`, nor a qualified name, which a later using may shorten. */
-  private remember(key: number, qualifiedBefore: number, written: Syntax): Syntax {
+  private remember(key: number | Attribute, qualifiedBefore: number, written: Syntax): Syntax {
     if (!this.inHeader && !this.usedUnsafe && this.qualifiedCount === qualifiedBefore) this.frame.spelled.set(key, written);
     return written;
   }

@@ -121,7 +121,7 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
     try {
       if (isImplied(entity, attributes[i], implied)) continue;
       attributes[i].checkIntact();
-      const written = attributeSyntax(scope, attributes[i]);
+      const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
       if (allowed !== written) found.push(comment(`C# does not allow here: ${print(attributeList(written))}`));
       if (allowed) found.push(allowed);
