@@ -59,6 +59,9 @@ export abstract class Job {
     };
   }
 
+  /** Does what needs no piece. Once other threads have their tasks, that keeps it out of the job's tail. */
+  anticipate(): void {}
+
   /** Takes the piece of each task in turn, and gives the output that is ready. */
   abstract accept(task: Task, piece: Piece): OutputPart[];
 
@@ -149,6 +152,7 @@ export class ProjectJob extends Job {
   /** Known once the job is finished. */
   projectPath = '';
   private readonly options: ProjectOptions;
+  private project: ReturnType<typeof projectFile> | undefined;
 
   constructor(engine: Engine, options: ProjectOptions) {
     const files = projectFiles(engine.context, options.nestedDirectories === true);
@@ -162,14 +166,19 @@ export class ProjectJob extends Job {
     return new Map(this.tasks.map(({ path, work }) => [path, work])).set(HELPERS_PATH, this.helpersWork(Layout.File));
   }
 
+  override anticipate(): ReturnType<typeof projectFile> {
+    const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
+    this.project ??= projectFile(this.engine.context, { ...this.options, hintPath });
+    return this.project;
+  }
+
   accept({ path }: Task, piece: Piece): OutputPart[] {
     return this.note(piece) === '' ? [] : [{ path, content: piece.text }];
   }
 
   finish(): OutputPart[] {
     const helpers = this.helpersText(Layout.File);
-    const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
-    const project = projectFile(this.engine.context, { ...this.options, hintPath });
+    const project = this.anticipate();
     this.projectPath = project.path;
     const own = [...project.assets.map(({ path, content }) => ({ path, content })), { path: project.path, content: project.text }];
     return helpers === '' ? own : [{ path: HELPERS_PATH, content: helpers }, ...own];

@@ -64,6 +64,7 @@ export class Runner implements PoolListener {
     const { pool } = this.setup;
     pool.begin(this.assignment, this);
     try {
+      this.job.anticipate();
       while (this.next < this.tasks.length) {
         if (this.error) throw this.error;
         const piece = this.ready.get(this.next) ?? this.pieceForLost(this.next);
