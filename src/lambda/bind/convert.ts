@@ -49,7 +49,7 @@ export function convert(scope: Scope, value: Bound, type: Type, written: Written
   const isCast = written === Written.AsCast;
   if (value.type === type && !isCast && value.form === Form.Value) return value;
   const conversion = isCast ? binder.explicitConversion(value, type, isChecked) : binder.implicitConversion(value, type);
-  if (!conversion.exists) failConversion(scope, value, type, conversion, isCast);
+  if (!conversion.exists) failConversion(scope, value, type, conversion, written);
   const { kind } = conversion;
   if (kind === ConversionKind.Default) return defaultOf(scope, value, type);
   const folded = kind === ConversionKind.UserDefined ? null : binder.foldConversion(value, type);
@@ -109,14 +109,15 @@ function toSpan(scope: Scope, value: Bound, type: Type): Tree {
   return callNode(null, method ?? notInTree(value, 8640, `the ref struct '${typeName(type)}'`), [tree]);
 }
 
-function failConversion(scope: Scope, value: Bound, type: Type, conversion: Conversion, isCast: boolean): never {
+function failConversion(scope: Scope, value: Bound, type: Type, conversion: Conversion, written: Written): never {
   const from = value.type;
   const target = `'${typeName(type)}'`;
   if (conversion === AMBIGUOUS_CONVERSION) fail(value, 457, `Several operators convert ${describe(value)} to ${target}`);
   if (value.form === Form.Null) fail(value, 37, `Cannot convert null to the value type ${target}`);
   if (from === null) value.complete?.(type);
-  if (isCast) fail(value, 30, `Cannot convert ${describe(value)} to ${target}`);
-  if (from === null || !scope.binder.explicitConversion(value, type).exists)
+  if (written === Written.AsCast) fail(value, 30, `Cannot convert ${describe(value)} to ${target}`);
+  // For an arm of `?:`, the compiler does not look for a cast to suggest.
+  if (from === null || written === Written.AsArm || !scope.binder.explicitConversion(value, type).exists)
     fail(value, 29, `Cannot convert ${describe(value)} to ${target}`);
   if (value.isLiteral && from.known === Known.Double && (type.known === Known.Single || type.known === Known.Decimal))
     fail(value, 664, `A literal of type ${target} needs its suffix`);
