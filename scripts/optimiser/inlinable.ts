@@ -5,7 +5,7 @@ import type { Facts, Routine } from './facts.ts';
 import { everyNode, isEnumMember } from './syntax.ts';
 
 /** In calls, property reads and operators. Larger copies cost more to load and warm up than the call that they save. */
-const MAX_SIZE = 8;
+const MAX_SIZE = 12;
 
 export function statementsOf(statement: ts.Statement | undefined): readonly ts.Statement[] {
   return statement === undefined ? [] : ts.isBlock(statement) ? statement.statements : [statement];

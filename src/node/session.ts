@@ -198,7 +198,7 @@ export class Session {
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
       const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
-      pool.tuning.beginJob(pool.size + 1, job.tasks.at(-1)?.work.kind === 'il');
+      pool.tuning.beginJob(job.tasks.at(-1)?.work.kind === 'il');
       try {
         await runner.run((task, piece) => writeAll(job.accept(task, piece)));
         await writeAll(job.finish());

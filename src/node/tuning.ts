@@ -1,17 +1,13 @@
-// V8's defaults suit a server that runs for days: over a few seconds its optimiser takes more from busy cores than it gives back.
+// V8's defaults suit a server that runs for days: over a few seconds its optimiser takes more time than it gives back.
 // So a job changes a few of its thresholds for as long as it runs.
 //
 // A code cache holds for one set of flags, and that includes Node's own, without which a worker takes twice as long to start.
 // So the flags change only once every worker has loaded its code, and the last one to do so may be who changes them.
 
-import { availableParallelism } from 'node:os';
-
 enum Mode {
   Default,
-  /** The optimiser has a core to itself, and gets through more functions if it inlines none. */
-  SpareCore,
-  /** It keeps to the hottest functions. */
-  BusyCores,
+  /** The optimiser keeps to the hottest functions. */
+  CSharp,
   /** Little of an IL listing outlives a collection, so a larger heap would only take memory. */
   Listing,
 }
@@ -20,10 +16,9 @@ enum Mode {
 const FLAGS: Readonly<Record<Mode, string>> = {
   [Mode.Default]:
     '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --heap-growing-percent=0 --turbo-inlining --flush-bytecode',
-  [Mode.SpareCore]: '--no-turbo-inlining --no-flush-bytecode',
-  [Mode.BusyCores]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
+  [Mode.CSharp]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
   [Mode.Listing]:
-    '--interrupt-budget=300000 --no-turbo-inlining --semi-space-growth-factor=1 --heap-growing-percent=10 --no-flush-bytecode',
+    '--interrupt-budget=1500000 --no-turbo-inlining --semi-space-growth-factor=1 --heap-growing-percent=10 --no-flush-bytecode',
 };
 
 const MODE = 0;
@@ -41,8 +36,8 @@ export class Tuning {
     this.shared = shared;
   }
 
-  beginJob(threads: number, isListing: boolean): void {
-    this.change(isListing ? Mode.Listing : threads < availableParallelism() ? Mode.SpareCore : Mode.BusyCores);
+  beginJob(isListing: boolean): void {
+    this.change(isListing ? Mode.Listing : Mode.CSharp);
   }
 
   endJob(): void {

@@ -26,6 +26,7 @@ function count({ code, clauses }: MethodBody, counts: { once: number; needless: 
   const uses: number[] = [];
   /** By slot, what follows a load that comes straight after a call's result is stored. */
   const followers: Opcode[] = [];
+  const tryStarts = new Set(clauses.map(({ tryStart }) => tryStart));
   let previous = Opcode.Nop;
   let storedResult = -1;
   let candidate = -1;
@@ -39,7 +40,7 @@ function count({ code, clauses }: MethodBody, counts: { once: number; needless: 
     const slot = isShort ? (opcode - Opcode.Ldloc0) % 4 : il.operand;
     uses[slot] = (uses[slot] ?? 0) + (opcode === Opcode.LdlocaS ? ADDRESS_USES : 1);
     if (isShort ? opcode >= Opcode.Stloc0 : opcode === Opcode.StlocS) storedResult = isCall(previous) ? slot : -1;
-    else if (slot === stored && !clauses.some(({ tryStart }) => tryStart === il.offset)) candidate = slot;
+    else if (slot === stored && !tryStarts.has(il.offset)) candidate = slot;
   }
   for (let slot = 0; slot < uses.length; slot++) {
     if (uses[slot] !== 2) continue;
