@@ -59,6 +59,8 @@ export interface ExportOptions extends RunOptions {
   readonly projects?: ReadonlyMap<string, string>;
 }
 
+type Writer = (part: OutputPart) => void | Promise<void>;
+
 /** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one job at a time. */
 export class Session {
   private readonly options: SessionOptions;
@@ -101,8 +103,10 @@ export class Session {
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
   async stream(path: string, write: (text: string) => void | Promise<void>, options: StreamOptions = {}): Promise<Report> {
     if (options.type === undefined && options.member === undefined) this.prepare([path], options.il);
-    const job = textJob(this.open(path).engine, options, options.palette);
-    return this.run(job, null, options, ({ content }) => write(content as string));
+    return this.inTurn(options.il === true, () => {
+      const job = textJob(this.open(path).engine, options, options.palette);
+      return this.runNow(job, null, options, ({ content }) => write(content as string));
+    });
   }
 
   /** Writes an SDK-style project. `projectPath` is that of its project file, within the output folder. */
@@ -185,30 +189,34 @@ export class Session {
     return step.value;
   }
 
-  private run(
-    job: Job,
-    folder: string | null,
-    { onProgress }: RunOptions,
-    write: (part: OutputPart) => void | Promise<void>,
-  ): Promise<Report> {
+  private run(job: Job, folder: string | null, options: RunOptions, write: Writer): Promise<Report> {
+    return this.inTurn(false, () => this.runNow(job, folder, options, write));
+  }
+
+  private inTurn(isListing: boolean, work: () => Promise<Report>): Promise<Report> {
+    const { tuning } = this.pool;
+    const result = this.queue.then(async () => {
+      if (this.isClosed) throw new OutputError('the session is closed');
+      tuning.beginJob(isListing);
+      try {
+        return await work();
+      } finally {
+        tuning.endJob();
+      }
+    });
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  private async runNow(job: Job, folder: string | null, { onProgress }: RunOptions, write: Writer): Promise<Report> {
     const { pool, spare } = this;
     const writeAll = async (parts: readonly OutputPart[]): Promise<void> => {
       for (const part of parts) await write(part);
     };
-    const result = this.queue.then(async () => {
-      if (this.isClosed) throw new OutputError('the session is closed');
-      const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
-      pool.tuning.beginJob(job.tasks.at(-1)?.work.kind === 'il');
-      try {
-        await runner.run((task, piece) => writeAll(job.accept(task, piece)));
-        await writeAll(job.finish());
-      } finally {
-        pool.tuning.endJob();
-      }
-      return job.report;
-    });
-    this.queue = result.catch(() => undefined);
-    return result;
+    const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
+    await runner.run((task, piece) => writeAll(job.accept(task, piece)));
+    await writeAll(job.finish());
+    return job.report;
   }
 }
 

@@ -64,7 +64,10 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
   }
   const count = eagerKids(node);
   // A struct's constructor names `this` directly, even where it waited on the stack.
-  const first = op === Op.Call && isThis(kids[0] ?? NOP) && local.kind === LocalKind.Stack && node.method.isConstructor ? 1 : 0;
+  const first =
+    op === Op.Call && isThis(kids[0] ?? NOP) && node.method.isConstructor && (local.kind === LocalKind.Stack || local.addresses === 1)
+      ? 1
+      : 0;
   for (let i = first; i < count; i++) {
     const result = search(kids[i], local, canPass, path, (i === 0 && isAssignment(node)) || (isPlace && op === Op.Tuple));
     if (result === Search.Continue) continue;
