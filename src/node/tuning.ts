@@ -6,7 +6,7 @@
 
 enum Mode {
   Default,
-  /** The optimiser keeps to the hottest functions. */
+  /** The optimiser keeps to the hottest functions, and the garbage of earlier inputs does not pile up. */
   CSharp,
   /** Little of an IL listing outlives a collection, so a larger heap would only take memory. */
   Listing,
@@ -16,7 +16,8 @@ enum Mode {
 const FLAGS: Readonly<Record<Mode, string>> = {
   [Mode.Default]:
     '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --heap-growing-percent=0 --turbo-inlining --flush-bytecode',
-  [Mode.CSharp]: '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --no-flush-bytecode',
+  [Mode.CSharp]:
+    '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --heap-growing-percent=100 --no-flush-bytecode',
   [Mode.Listing]:
     '--interrupt-budget=1500000 --no-turbo-inlining --semi-space-growth-factor=1 --heap-growing-percent=10 --no-flush-bytecode',
 };
