@@ -195,6 +195,18 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
     await textOf(page, 'output').toContain('CS0103');
   });
 
+  test('a lambda that is typed while an endless one runs gets its own result', { timeout: 60_000 }, async () => {
+    const page = await served();
+    await tab(page, 'Playground');
+    await textOf(page, 'output').toBe('True');
+    const lambda = page.getByRole('textbox', { name: 'Lambda' });
+    await lambda.fill('(x, y) => Enumerable.Range(0, int.MaxValue).Any(a => Enumerable.Range(0, int.MaxValue).Any(b => b < 0))');
+    // Long enough for the page to start the call.
+    await page.waitForTimeout(1000);
+    await lambda.fill('(x, y) => x > y');
+    await page.locator('output', { hasText: 'False' }).waitFor({ timeout: 30_000 });
+  });
+
   describeWithSdk('with compiled inputs', () => {
     const shop = (body: string, more = '') => `public class Cart { public int Total(int n) { ${body} } ${more} }`;
 

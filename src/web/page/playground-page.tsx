@@ -6,6 +6,7 @@ import type { Experiment, Mistake } from '../model.ts';
 import { Connection } from '../rpc.ts';
 import { DiagramView } from './diagram.tsx';
 import { basics, forReading, guessedColours } from './editor.ts';
+import { STOPPED } from './engine.ts';
 import { adjust } from './navigation.ts';
 import { useStore } from './store.ts';
 import { pause, useAnswer } from './use-answer.ts';
@@ -22,21 +23,31 @@ const EXAMPLES = {
   Overflow: { type: 'Func<int, int>', lambda: 'x => checked(x * 2)', args: 'int.MaxValue' },
 };
 
-let worker: { connection: Connection<Playground>; ready: Promise<void> } | null = null;
+let worker: Connection<Playground> | null = null;
+let queue: Promise<unknown> = Promise.resolve();
 
 /** A call that does not end costs the worker, and the next one starts another. */
 async function experiment(type: string, lambda: string, args: string): Promise<Experiment | Mistake> {
+  const connection = worker ?? new Connection<Playground>('playground.js');
   if (worker === null) {
-    const connection = new Connection<Playground>('playground.js');
-    worker = { connection, ready: connection.remote.prepare() };
+    await connection.remote.prepare().catch((error) => {
+      connection.stop(STOPPED);
+      throw error;
+    });
+    worker = connection;
   }
-  const { connection, ready } = worker;
-  await ready;
   const timer = setTimeout(() => {
     connection.stop(`It was stopped after ${LIMIT_SECONDS} seconds.`);
-    if (worker?.connection === connection) worker = null;
+    worker = null;
   }, LIMIT_SECONDS * 1000);
   return connection.remote.run(type, lambda, args).finally(() => clearTimeout(timer));
+}
+
+/** One at a time, so that a call that is stopped does not take the next with it. Null if it was dropped while it waited. */
+function inTurn<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | null> {
+  const result = queue.then(() => (signal.aborted ? null : work()));
+  queue = result.catch(() => null);
+  return result;
 }
 
 /** With `onChange` it can be edited. */
@@ -71,7 +82,10 @@ export function PlaygroundPage(): ReactElement {
   const { type, lambda, args } = useStore('route');
   const [form, setForm] = useState<keyof typeof FORMS>('tree');
   const { value, error, isPending } = useAnswer(
-    useCallback((signal) => pause(TYPING_PAUSE_MS, signal).then(() => experiment(type, lambda, args)), [type, lambda, args]),
+    useCallback(
+      (signal) => pause(TYPING_PAUSE_MS, signal).then(() => inTurn(signal, () => experiment(type, lambda, args))),
+      [type, lambda, args],
+    ),
   );
   const made = value && 'diagram' in value ? value : null;
   const mistake = value && 'code' in value ? `${value.code}: ${value.message}\n\n${value.excerpt}` : error;
