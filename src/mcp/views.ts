@@ -7,18 +7,16 @@ import { print } from '../csharp/print/index.ts';
 import { Layout } from '../emit/units.ts';
 import { counted, entryLine } from '../library/answer-text.ts';
 import type { Decompiler } from '../library/decompiler.ts';
-import { Engine } from '../library/engine.ts';
+import type { Engine } from '../library/engine.ts';
 import { modulesOf } from '../library/explore.ts';
 import { findAmong } from '../library/lookup-among.ts';
+import { loweredOf } from '../library/lowered.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { notesOn } from '../library/notes.ts';
-import { styleOf } from '../library/style.ts';
 import type { Work } from '../library/tasks.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { PAGE_LINES } from './paging.ts';
 import type { Requests } from './server.ts';
-
-const lowered = new WeakMap<Engine, Engine>();
 
 export function typeList(assemblies: readonly Decompiler[], { namespace, includeInternal }: Requests['list']): string[] {
   const modules = modulesOf(assemblies);
@@ -48,18 +46,12 @@ export function typeList(assemblies: readonly Decompiler[], { namespace, include
   ];
 }
 
-function loweredEngine(engine: Engine): Engine {
-  const other = lowered.get(engine) ?? new Engine(engine.system.main.file, engine.system.resolver, styleOf({ lowered: true }));
-  lowered.set(engine, other);
-  return other;
-}
-
 function viewOf(engine: Engine, symbol: Declared, request: Requests['show']): string {
   const { token } = symbol;
   const { view = symbol instanceof TypeDef ? 'outline' : 'csharp', includeInternal = false, documentation = false } = request;
   const work: Work = symbol instanceof TypeDef ? { kind: 'types', tokens: [token], layout: Layout.Alone } : { kind: 'member', token };
   if (view === 'il') return engine.run({ kind: 'il', token }).text;
-  if (view !== 'outline') return (view === 'lowered' ? loweredEngine(engine) : engine).run(work).text;
+  if (view !== 'outline') return (view === 'lowered' ? loweredOf(engine) : engine).run(work).text;
   const unit = engine.emit(work);
   const text = unit ? print(outline(unit.syntax, { bodies: false, documentation, api: !includeInternal && isVisible(symbol) })) : '';
   return text.replace(/\n\n+/g, '\n');

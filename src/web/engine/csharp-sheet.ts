@@ -5,6 +5,7 @@ import { comment, Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Layout } from '../../emit/units.ts';
 import { Local } from '../../ir/body.ts';
 import type { AssemblyInfo } from '../../library/info.ts';
+import { loweredOf } from '../../library/lowered.ts';
 import { adviceOnMissing } from '../../library/missing-references.ts';
 import { notesOn } from '../../library/notes.ts';
 import type { Work } from '../../library/tasks.ts';
@@ -118,7 +119,7 @@ function summaryComment(info: AssemblyInfo): Syntax {
 
 export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered'): Sheet {
   const { assembly } = sheet;
-  const engine = language === 'lowered' ? assembly.lowered : assembly.decompiler.engine;
+  const engine = language === 'lowered' ? loweredOf(assembly.decompiler.engine) : assembly.decompiler.engine;
   const layout = Layout.Alone;
   const work: Work = sheet.isAssembly ? { kind: 'header', imports: [], layout } : { kind: 'types', tokens: [sheet.token], layout };
   const origins = new Map<Syntax, Origin>();

@@ -35,7 +35,6 @@ export class Assembly {
   readonly root: Assembly;
   readonly resolver: ReferenceResolver;
   private cachedDecompiler: Decompiler | null = null;
-  private cachedLowered: Engine | null = null;
 
   constructor(id: string, file: AssemblyFile, resolver: ReferenceResolver, root?: Assembly) {
     this.id = id;
@@ -47,11 +46,6 @@ export class Assembly {
   get decompiler(): Decompiler {
     this.cachedDecompiler ??= new Decompiler(new Engine(this.file, this.resolver, styleOf({})));
     return this.cachedDecompiler;
-  }
-
-  get lowered(): Engine {
-    this.cachedLowered ??= new Engine(this.file, this.resolver, styleOf({ lowered: true }));
-    return this.cachedLowered;
   }
 
   /** The release's, since many keep one assembly version across releases. */
