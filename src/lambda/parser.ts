@@ -69,10 +69,9 @@ export class LambdaParser {
     this.env = new Environment(frameworkOf(api), files, usings, version);
     this.hostTypes = new HostTypes(this.env);
     for (const using of usings) {
-      const found = using
-        .split('.')
-        .reduce((outer, part) => outer?.children.get(part), this.env.globalNamespace as typeof this.env.globalNamespace | undefined);
-      reading(using, () => found ?? fail(START, 246, `The namespace '${using}' was not found`));
+      const notFound = (): never => reading(using, () => fail(START, 246, `The namespace '${using}' was not found`));
+      let namespace = this.env.globalNamespace;
+      for (const part of using.split('.')) namespace = namespace.children.get(part) ?? notFound();
     }
   }
 
@@ -100,15 +99,15 @@ export class LambdaParser {
       parser.accept(';');
       parser.end();
       const scope = this.valueScope();
-      const initializer = initialTree(scope, typeNode.text === 'var' ? null : bindType(scope, typeNode), value);
-      const type = typeNode.text === 'var' ? initializer.type : bindType(scope, typeNode);
+      const declared = typeNode.text === 'var' ? null : bindType(scope, typeNode);
+      const initializer = initialTree(scope, declared, value);
       this.tupleNames = scope.job.tupleNames;
       let evaluated: { readonly value: unknown } | undefined;
       const read = (): unknown => {
         evaluated ??= evaluate(initializer);
         return evaluated.value;
       };
-      return { name: name.text, type, read, initializer };
+      return { name: name.text, type: declared ?? initializer.type, read, initializer };
     });
     return this.add(variable);
   }
@@ -231,15 +230,10 @@ function checkName(name: string): void {
 }
 
 function initialTree(scope: Scope, type: Type | null, value: Syntax): Tree {
-  if (value.kind === Kind.Initializer)
-    return treeOf(
-      arrayOfItems(
-        scope,
-        value,
-        type && isVector(type) ? type.element : fail(value, 622, 'Only an array can be given in braces'),
-        value.kids,
-      ),
-    );
+  if (value.kind === Kind.Initializer) {
+    const element = type && isVector(type) ? type.element : fail(value, 622, 'Only an array can be given in braces');
+    return treeOf(arrayOfItems(scope, value, element, value.kids));
+  }
   const bound = bind(scope, value);
   if (type !== null) return coerce(scope, bound, type);
   if (bound.form === Form.Null) fail(value, 815, "'var' cannot be null");

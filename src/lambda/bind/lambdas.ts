@@ -1,4 +1,3 @@
-import { withoutRefs } from '../../csharp/function-conversions.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
@@ -121,7 +120,7 @@ function completed(scope: Scope, at: Place, source: LambdaSource, type: Type, at
   if (parameterTypes.some(({ isByRef }) => isByRef))
     fail(at, 1676, `'${typeName(owner)}' has a ref, in or out parameter, which a tree cannot`);
   if (source.returnType && source.returnType !== returnType) fail(at, 8934, `The return type is not that of '${typeName(owner)}'`);
-  const outcome = attempt(withoutRefs(parameterTypes));
+  const outcome = attempt(parameterTypes);
   if (outcome instanceof Fault) throw outcome;
   const { parameters, body } = outcome;
   const isVoid = returnType.known === Known.Void;

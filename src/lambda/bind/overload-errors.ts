@@ -32,9 +32,7 @@ export function failResolution(
     if (fault) throw fault;
   }
   if (argument >= 0 && failure !== Failure.ArgumentName) failArgument(scope, method, args, argument, isExtension);
-  if (failure === Failure.Inference) {
-    fail(at, 411, `The type arguments of '${methodName(method)}' cannot be inferred`);
-  }
+  if (failure === Failure.Inference) fail(at, 411, `The type arguments of '${methodName(method)}' cannot be inferred`);
   if (failure === Failure.ArgumentName) failName(method, args, argument);
   if (failure === Failure.TypeArgumentCount)
     fail(at, method.signature.genericArity > 0 ? 305 : 308, `'${name}' takes ${method.signature.genericArity} type arguments`);

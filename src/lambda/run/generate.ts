@@ -27,7 +27,7 @@ import { noValue, nullArgument, nullReference, UnsupportedError } from './errors
 import { readerOf, signatureOf, writerOf } from './host.ts';
 import { elementAt, newArray, newEmptyArray } from './members/collections.ts';
 import { implementationOf, setterOf } from './members/index.ts';
-import { binaryCode, COMPARISONS, conversionCode, type Scope, unaryCode } from './operators.ts';
+import { binaryCode, COMPARISONS, conversionCode, type Names, unaryCode } from './operators.ts';
 import { box, cast, castOrNull, defaultOf, isAssignable, isBig, isInstanceOf, isUserType, systemOf } from './types.ts';
 import { Delegate, type Fn, isSameReference, Plain, same, TypeValue } from './values.ts';
 
@@ -47,7 +47,7 @@ function outsideReader(type: Type, place: string): (host: unknown) => unknown {
 const newDelegate = (type: Type, call: Fn): Delegate => new Delegate(type, call);
 const isNullable = (type: Type): boolean => type.known === Known.Nullable;
 
-export class Generator implements Scope {
+export class CodeGenerator implements Names {
   private readonly references = new Map<unknown, string>();
   private readonly parameters = new Map<ParameterNode, string>();
   private temporaries: string[] = [];
@@ -85,7 +85,7 @@ export class Generator implements Scope {
   }
 
   /** Runs a tree that has no free parameters. */
-  valueOf(tree: Tree): unknown {
+  run(tree: Tree): unknown {
     return this.link(this.function([], () => this.code(tree)))();
   }
 

@@ -16,7 +16,7 @@ import {
 import { mapChildren, walk } from '../../trees/visitor.ts';
 import { DotNetException, UnsupportedError } from './errors.ts';
 import { textOf } from './format.ts';
-import { exactValues, Generator } from './generate.ts';
+import { CodeGenerator, exactValues } from './generate.ts';
 import { writerOf } from './host.ts';
 import { fullNameOf } from './types.ts';
 import { TypeValue } from './values.ts';
@@ -27,14 +27,14 @@ export type Outcome = { readonly result: string } | { readonly throws: string; r
 
 /** The function takes and gives JavaScript values. Throws `UnsupportedError` if the lambda uses a member that has no implementation. */
 export function compile(lambda: LambdaNode): (...args: unknown[]) => unknown {
-  return new Generator().forHost(lambda);
+  return new CodeGenerator().forHost(lambda);
 }
 
 /** The value of a tree that has no free parameters: a C# constant where one can hold it, and otherwise an `Evaluated`. */
 export function evaluate(tree: Tree): ConstantNode {
   const { type } = tree;
   const { code } = type.withoutNullable;
-  const value = new Generator().valueOf(tree);
+  const value = new CodeGenerator().run(tree);
   if (value instanceof TypeValue) return constantNode(type, value.denoted);
   if (code === Known.Decimal) return constantNode(type, writerOf(type)(value) as string | null);
   if (value === null || typeof value === 'string' || code === Known.Boolean || isNumericCode(code))
@@ -86,7 +86,7 @@ export function evaluateClosures<T extends Tree>(tree: T): T extends LambdaNode 
 /** Runs a tree that has no free parameters, and gives what .NET would print for its value, or what it would throw. */
 export function outcomeOf(tree: Tree): Outcome {
   try {
-    const value = new Generator().valueOf(tree);
+    const value = new CodeGenerator().run(tree);
     return { result: tree.type.known === Known.Void ? '' : textOf(value, tree.type) };
   } catch (error) {
     if (error instanceof DotNetException) return { throws: error.name, message: error.message };

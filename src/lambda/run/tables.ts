@@ -44,8 +44,13 @@ export abstract class Table extends Collection {
   }
 }
 
-export function keyUnder(comparer: Comparer | null, value: unknown): unknown {
-  return keyOf(comparer && typeof value === 'string' ? comparer.fold(value) : value);
+/** The value as a string comparer sees it. */
+export function folded(comparer: Comparer | null | undefined, value: unknown): unknown {
+  return comparer && typeof value === 'string' ? comparer.fold(value) : value;
+}
+
+export function keyUnder(comparer: Comparer | null | undefined, value: unknown): unknown {
+  return keyOf(folded(comparer, value));
 }
 
 export class OwnTable extends Table {

@@ -72,7 +72,7 @@ function isNarrowedIndex(node: Tree): node is UnaryNode {
   return node.kind === 'ConvertChecked' && node.operand.type.known >= Known.UInt32 && node.operand.type.known <= Known.UInt64;
 }
 
-function isNull(node: Tree): boolean {
+export function isNull(node: Tree): boolean {
   return node.kind === 'Constant' && node.value === null && (node.type.isReferenceType || node.type.known === Known.Nullable);
 }
 

@@ -38,7 +38,7 @@ import {
 } from '../../trees/tree.ts';
 import { walk } from '../../trees/visitor.ts';
 import type { Environment } from '../bind/environment.ts';
-import { CSharpPrinter, spelling } from './csharp.ts';
+import { CSharpPrinter, isNull, spelling } from './csharp.ts';
 import { anonymousTypesOf } from './text.ts';
 
 export function toFactory(env: Environment, tree: Tree): string {
@@ -62,7 +62,7 @@ class FactoryPrinter {
   private readonly statements: Syntax[] = [];
   private readonly declared = new Map<object, Syntax>();
   private readonly taken = new Set(['tree', 'args', 'm', 'Expression', 'Type', 'Closure']);
-  /** The outside variables that the tree reads, with those that their initializers read. */
+  /** The outside variables that the tree reads. */
   private readonly variables = new Set<Variable>();
 
   constructor(env: Environment) {
@@ -204,9 +204,9 @@ class FactoryPrinter {
     if (value instanceof Method) return this.factory('Constant', this.method(value), this.type(type));
     if (value instanceof Type)
       return this.factory('Constant', this.type(value.isOpen && value.def ? value.def.type : value), this.type(type));
-    const isNull = value === null && (type.isReferenceType || type.known === Known.Nullable);
-    if (isNull || type.known === Known.Nullable) return this.factory('Constant', isNull ? NULL : this.csharp.value(node), this.type(type));
-    return this.factory('Constant', this.csharp.value(node), ...(type.isValueType || type.known === Known.String ? [] : [this.type(type)]));
+    if (isNull(node)) return this.factory('Constant', NULL, this.type(type));
+    const tellsItsType = type.isValueType ? type.known !== Known.Nullable : type.known === Known.String;
+    return this.factory('Constant', this.csharp.value(node), ...(tellsItsType ? [] : [this.type(type)]));
   }
 
   private nodes(nodes: readonly Tree[]): Syntax[] {

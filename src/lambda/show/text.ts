@@ -19,6 +19,7 @@ import {
 } from '../../trees/tree.ts';
 import { walk } from '../../trees/visitor.ts';
 import { outcomeOf, UnsupportedError } from '../run/index.ts';
+import { rankSuffix } from '../run/types.ts';
 
 export function toText(tree: Tree): string {
   return new TextPrinter(tree).text(tree);
@@ -158,7 +159,7 @@ export class TextPrinter {
 }
 
 function suffixOf(type: Type): string {
-  return type.isByRef ? '&' : type.isPointer ? '*' : `[${','.repeat(Math.max(type.rank - 1, 0))}]`;
+  return type.isByRef ? '&' : type.isPointer ? '*' : rankSuffix(type);
 }
 
 const DEFAULT_TEXTS: Readonly<Record<string, string>> = {

@@ -10,9 +10,10 @@ const MAX_DUMP_BYTES = 1 << 16;
 const BYTES_PER_LINE = 16;
 
 function textOf(bytes: Uint8Array): string | null {
+  if (bytes.length > MAX_TEXT_BYTES) return null;
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
   try {
-    const text = bytes.length > MAX_TEXT_BYTES ? '\0' : new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
     return text.includes('\0') ? null : text;
   } catch {
     return null;
@@ -29,7 +30,7 @@ function dumpOf(bytes: Uint8Array): string {
   return text;
 }
 
-function tableOf(sheet: SheetBuilder, bytes: Uint8Array): string | null {
+function entriesText(sheet: SheetBuilder, bytes: Uint8Array): string | null {
   const values = readResourceValues(bytes);
   if (!values) return null;
   let text = '';
@@ -47,7 +48,7 @@ function tableOf(sheet: SheetBuilder, bytes: Uint8Array): string | null {
 export function resourceSheet(sheet: SheetBuilder): Sheet {
   const { name, bytes } = sheet.assembly.file.resource(rowOf(sheet.token));
   if (bytes === null) return sheet.finish('csharp', 'This resource is in another file.\n');
-  const text = tableOf(sheet, bytes) ?? textOf(bytes);
+  const text = entriesText(sheet, bytes) ?? textOf(bytes);
   if (text === null && bytes.length > MAX_DUMP_BYTES) sheet.notes.push(`the first ${MAX_DUMP_BYTES} of ${bytes.length} bytes are shown`);
   return { ...sheet.finish('csharp', text ?? dumpOf(bytes.subarray(0, MAX_DUMP_BYTES))), file: { name, bytes: bytes.slice() } };
 }

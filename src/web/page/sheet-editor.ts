@@ -3,7 +3,7 @@
 import { codeFolding, foldGutter, foldKeymap, foldService } from '@codemirror/language';
 import { type EditorState, type Extension, type Range, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, highlightActiveLineGutter, hoverTooltip, keymap, lineNumbers } from '@codemirror/view';
-import type { Hover, Place, Sheet } from '../model.ts';
+import { COLOURS, type Hover, type Place, type Sheet } from '../model.ts';
 import { COLOUR_MARKS, forReading } from './editor.ts';
 import { engine } from './engine.ts';
 import { follow, goTo } from './navigation.ts';
@@ -99,7 +99,7 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
   // A click on a variable or on `int` only chooses the statement.
   const isLink = (target: number, from: number): boolean => {
     const { place, declaredAt } = targets[target];
-    const isKeyword = sheet.language !== 'il' && COLOUR_MARKS[colours[firstReaching(colours, from + 1) + 2]] === COLOUR_MARKS[0];
+    const isKeyword = sheet.language !== 'il' && COLOURS[colours[firstReaching(colours, from + 1) + 2]] === 'keyword';
     return declaredAt !== from && !isKeyword && (place !== null || (declaredAt >= 0 && text.startsWith('IL_', from)));
   };
   const goToDefinition = (view: EditorView): boolean => {

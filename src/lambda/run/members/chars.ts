@@ -1,5 +1,5 @@
 import { outOfRange, raise, UnsupportedError, within } from '../errors.ts';
-import type { Library, Members } from './table.ts';
+import type { Library, Members } from './library.ts';
 
 export const WHITE_SPACE = /[\t-\r\x85\p{Z}]/u;
 
@@ -47,10 +47,15 @@ const CLASSES = {
   IsAsciiHexDigit: /[A-Fa-f\d]/,
 };
 
+/** At an index in a string, a surrogate pair counts as one character, except for the tests that are about surrogates. */
 function testsFor([name, pattern]: [string, RegExp]): Members {
+  const width = name.endsWith('Surrogate') ? 1 : 2;
   return {
     [`${name}(char)`]: (code: number) => pattern.test(String.fromCharCode(code)),
-    [`${name}(string, int)`]: (text: string, index: number) => pattern.test(text[within(index, 0, text.length - 1, 'index')]),
+    [`${name}(string, int)`]: (text: string, index: number) => {
+      const [char] = text.slice(within(index, 0, text.length - 1, 'index'), index + width);
+      return pattern.test(char);
+    },
   };
 }
 

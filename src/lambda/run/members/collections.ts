@@ -5,10 +5,10 @@ import { areEqual, compare } from '../equality.ts';
 import { allocate, DotNetException, nullArgument, nullReference, outOfBounds, overflow, raise, within } from '../errors.ts';
 import { textOf } from '../format.ts';
 import type { Integer } from '../numbers.ts';
-import { keyUnder, OwnTable, Table } from '../tables.ts';
+import { folded, OwnTable, Table } from '../tables.ts';
 import { box, defaultOf, elementTypeOf } from '../types.ts';
 import { arrayOf, type Comparer, type Composite, elementsOf, type Fn, Items, type Source } from '../values.ts';
-import { type Library, type Members, type Typed, typed } from './table.ts';
+import { type Library, type Members, type Typed, typed } from './library.ts';
 
 export function newArray(type: Type, elements: unknown[]): Items {
   return new Items(type, elements);
@@ -31,17 +31,39 @@ export function elementAt(array: Items | null, ...indexes: Integer[]): unknown {
   return array.at(offset);
 }
 
+/** A dictionary's `Keys`. */
+class Keys extends Items {
+  readonly table: Table;
+
+  constructor(type: Type, table: Table) {
+    super(
+      type,
+      Array.from(table.entries(), ([key]) => key),
+    );
+    this.table = table;
+  }
+}
+
+/** A set or a dictionary answers by its own comparer. */
 export function contains(source: Source, value: unknown): boolean {
-  if (source instanceof Table && source.isSet) return source.has(value);
-  for (const element of elementsOf(source)) if (areEqual(element, value)) return true;
+  if (source instanceof Keys) return source.table.has(keyIn(value));
+  if (!(source instanceof Table)) return containsUnder(source, value);
+  if (source.isSet) return source.has(value);
+  const [key, wanted] = (value as Composite).values;
+  return source.has(keyIn(key)) && areEqual(source.get(key), wanted);
+}
+
+export function containsUnder(source: Source, value: unknown, comparer?: Comparer | null): boolean {
+  const wanted = folded(comparer, value);
+  for (const element of elementsOf(source)) if (areEqual(folded(comparer, element), wanted)) return true;
   return false;
 }
 
-export function sequenceEqual(a: Source, b: Source, equals = areEqual): boolean {
+export function sequenceEqual(a: Source, b: Source, comparer?: Comparer | null): boolean {
   const others = elementsOf(b)[Symbol.iterator]();
   for (const element of elementsOf(a)) {
     const other = others.next();
-    if (other.done || !equals(element, other.value)) return false;
+    if (other.done || !areEqual(folded(comparer, element), folded(comparer, other.value))) return false;
   }
   return others.next().done === true;
 }
@@ -77,8 +99,12 @@ export function dictionaryOf(type: Type, pairs: Source, comparer: Comparer | nul
   return table;
 }
 
+function checkResizable({ type }: Items): void {
+  if (type.kind === TypeKind.Array) raise('NotSupported', 'Collection was of a fixed size.');
+}
+
 function splice(list: Items, start: number, count: number, values: readonly unknown[] = []): void {
-  if (list.type.kind === TypeKind.Array && count !== values.length) raise('NotSupported', 'Collection was of a fixed size.');
+  if (count !== values.length) checkResizable(list);
   allocate(list.size - count + values.length);
   const written = values.map(list.codec.write);
   for (const value of written.concat(list.stored.splice(start).slice(count))) list.stored.push(value);
@@ -105,6 +131,7 @@ function remove(collection: Items | Table, value: unknown): boolean {
     if (collection.isSet) return collection.delete(value);
     return contains(collection, value) && collection.delete((value as Composite).values[0]);
   }
+  checkResizable(collection);
   const index = indexOf(collection, value);
   if (index >= 0) splice(collection, index, 1);
   return index >= 0;
@@ -196,7 +223,10 @@ export const COLLECTIONS: Library = {
     'GetLength(int)': lengthOf,
     'GetUpperBound(int)': (self: Items, dimension: number) => lengthOf(self, dimension) - 1,
     'GetLowerBound(int)': (self: Items, dimension: number) => lengthOf(self, dimension) * 0,
-    'GetValue(int)': (self: Items, index: number) => box(elementAt(self, index), elementTypeOf(self.type)),
+    'GetValue(int)': (self: Items, index: number) =>
+      self.type.rank > 1
+        ? raise('Argument', 'Array was not a one-dimensional array.')
+        : box(elementAt(self, index), elementTypeOf(self.type)),
     'Clone()': (self: Items) => Object.assign(new Items(self.type, arrayOf(self)), { lengths: self.lengths }),
     'Empty()': typed(
       ({ result }) =>
@@ -213,12 +243,10 @@ export const COLLECTIONS: Library = {
     ),
   },
   MemoryExtensions: {
-    'Contains(Span|ReadOnlySpan, T, [IEqualityComparer?])': (span: Source, value: unknown, comparer: Comparer | null = null) =>
-      comparer ? setOf(comparer.type, span, comparer).has(value) : contains(span, value),
+    'Contains(Span|ReadOnlySpan, T, [IEqualityComparer?])': containsUnder,
     'IndexOf(Span|ReadOnlySpan, T)': indexOf,
     'Count(Span|ReadOnlySpan, T)': (span: Source, value: unknown) => arrayOf(span).filter((element) => areEqual(element, value)).length,
-    'SequenceEqual(Span|ReadOnlySpan, ReadOnlySpan, [IEqualityComparer?])': (a: Source, b: Source, comparer: Comparer | null = null) =>
-      sequenceEqual(a, b, (x, y) => keyUnder(comparer, x) === keyUnder(comparer, y) || areEqual(x, y)),
+    'SequenceEqual(Span|ReadOnlySpan, ReadOnlySpan, [IEqualityComparer?])': sequenceEqual,
   },
   'List`1 HashSet`1 Dictionary`2 ISet`1 IReadOnlySet`1 ICollection`1 IReadOnlyCollection`1 Collections.ICollection Dictionary`2+KeyCollection Dictionary`2+ValueCollection':
     { Count: size },
@@ -283,12 +311,14 @@ export const COLLECTIONS: Library = {
         `The given key '${textOf(key, self.type.args[0])}' was not present in the dictionary.`,
       );
     },
-    'Keys|Values': typed(({ name, result }) => (self: Table) => {
-      const part = Number(name === 'Values');
-      return new Items(
-        result,
-        Array.from(self.entries(), (entry) => entry[part]),
-      );
+    Keys: typed(
+      ({ result }) =>
+        (self: Table) =>
+          new Keys(result, self),
+    ),
+    Values: typed(({ result }) => (self: Table) => {
+      const values = Array.from(self.entries(), ([, value]) => value);
+      return new Items(result, values);
     }),
     'ContainsKey(T)': (self: Table, key: unknown) => self.has(keyIn(key)),
     'ContainsValue(T)': (self: Table, value: unknown) => [...self.entries()].some((entry) => areEqual(entry[1], value)),

@@ -11,9 +11,9 @@ import { bitsOf, converter, fitDecimal, fitter, type Integer, roundDecimal, roun
 import { box, defaultOf, fullNameOf, isInstanceOf } from '../types.ts';
 import { Box, codesOf, Items, isDecimal, type TypeValue } from '../values.ts';
 import { parseChar } from './chars.ts';
+import { type Library, typed } from './library.ts';
 import { NUMBER_TYPES } from './math.ts';
 import { joinChars, trim } from './strings.ts';
-import { type Library, typed } from './table.ts';
 import { parseDate } from './time.ts';
 
 const PLAIN_NUMBER = /^[-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)$/;

@@ -3,17 +3,18 @@
 import type { Decimal } from '../../../csharp/decimal.ts';
 import { isFloatCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { areEqual, compare } from '../equality.ts';
+import { compare } from '../equality.ts';
 import { allocate, nullReference, outOfRange, raise, within } from '../errors.ts';
 import { fitter, type Integer, type Numeric, wholeDecimal } from '../numbers.ts';
-import { keyUnder, OwnTable } from '../tables.ts';
+import { folded, keyUnder, OwnTable } from '../tables.ts';
 import { box, cast, defaultOf, elementTypeOf, isAssignable, isInstanceOf, typeOfValue } from '../types.ts';
 import { arrayOf, type Comparer, Composite, elementsOf, type Fn, Items, Sequence, type Source, same } from '../values.ts';
-import { addEntry, contains, dictionaryOf, sequenceEqual, setOf, sorted } from './collections.ts';
+import { addEntry, contains, containsUnder, dictionaryOf, sequenceEqual, setOf, sorted } from './collections.ts';
+import { type Library, type Typed, typed } from './library.ts';
 import { add, divide } from './math.ts';
-import { type Library, type Typed, typed } from './table.ts';
 
 type Elements = Iterable<unknown>;
+/** A comparer argument, which may be null or left out. */
 type Equality = Comparer | null | undefined;
 
 interface SortKey {
@@ -37,6 +38,16 @@ class Ordered extends Sequence {
   }
 }
 
+/** What `AsQueryable` gives. The methods of `Queryable` run on its source. */
+class Query extends Sequence {
+  readonly source: Source;
+
+  constructor(type: Type, source: Source) {
+    super(type, () => elementsOf(source));
+    this.source = source;
+  }
+}
+
 class Grouping extends Items {
   key: unknown = null;
 }
@@ -44,10 +55,6 @@ class Grouping extends Items {
 class Lookup extends Items {
   groups = new Map<unknown, Grouping>();
   comparer: Comparer | null = null;
-}
-
-function folded(comparer: Equality, value: unknown): unknown {
-  return comparer && typeof value === 'string' ? comparer.fold(value) : value;
 }
 
 /** A method whose work starts anew with each enumeration. */
@@ -72,7 +79,7 @@ function* select(source: Source, map: Fn): Elements {
 function* distinct(elements: Elements, key: Fn, comparer: Equality, seen = new Set<unknown>()): Elements {
   for (const element of elements) {
     const { size } = seen;
-    if (allocate(seen.add(keyUnder(comparer ?? null, key(element))).size) > size) yield element;
+    if (allocate(seen.add(keyUnder(comparer, key(element))).size) > size) yield element;
   }
 }
 
@@ -82,19 +89,19 @@ function* concat(first: Source, second: Source): Elements {
 }
 
 function keysOf(source: Source, comparer: Equality): Set<unknown> {
-  return new Set(arrayOf(source).map((element) => keyUnder(comparer ?? null, element)));
+  return new Set(arrayOf(source).map((element) => keyUnder(comparer, element)));
 }
 
 function intersect(source: Source, other: Source, key: Fn, comparer: Equality): Elements {
   const keys = keysOf(other, comparer);
-  return where(source, (element) => keys.delete(keyUnder(comparer ?? null, key(element))));
+  return where(source, (element) => keys.delete(keyUnder(comparer, key(element))));
 }
 
 function group(type: Type, source: Source, key: Fn, map: Fn, comparer: Equality): Map<unknown, Grouping> {
   const groups = new Map<unknown, Grouping>();
   for (const element of arrayOf(source)) {
     const value = key(element);
-    const id = keyUnder(comparer ?? null, value);
+    const id = keyUnder(comparer, value);
     const members = groups.get(id) ?? Object.assign(new Grouping(type, []), { key: value });
     groups.set(id, members);
     members.stored.push(map(element));
@@ -106,8 +113,7 @@ function group(type: Type, source: Source, key: Fn, map: Fn, comparer: Equality)
 function* matches(outer: Source, inner: Source, outerKey: Fn, innerKey: Fn, comparer: Equality, type: Type): Iterable<[unknown, Items]> {
   const groups = group(type, inner, innerKey, same, comparer);
   groups.delete(null);
-  for (const element of elementsOf(outer))
-    yield [element, groups.get(keyUnder(comparer ?? null, outerKey(element))) ?? new Items(type, [])];
+  for (const element of elementsOf(outer)) yield [element, groups.get(keyUnder(comparer, outerKey(element))) ?? new Items(type, [])];
 }
 
 const join = typed(({ name, result, parameters }) => {
@@ -249,7 +255,11 @@ export const ENUMERABLE: Library = {
           new Items(result.args[0].arrayOf(), []),
     ),
     'AsEnumerable(IEnumerable?)': same,
-    'AsQueryable(IEnumerable)': lazy(elementsOf),
+    'AsQueryable(IEnumerable)': typed(
+      ({ result }) =>
+        (source: Source) =>
+          new Query(result, source),
+    ),
     'Where(IEnumerable, Func)': lazy(where),
     'Select(IEnumerable, Func)': lazy(select),
     'SelectMany(IEnumerable, Func, [Func])': lazy(function* (source: Source, expand: Fn, combine: Fn = (_, inner) => inner) {
@@ -386,10 +396,11 @@ export const ENUMERABLE: Library = {
     'LongCount(IEnumerable, [Func])': (source: Source, test?: Fn) => BigInt(count(source, test)),
     'Any(IEnumerable, [Func])': any,
     'All(IEnumerable, Func)': (source: Source, test: Fn) => !any(source, (element) => !test(element)),
-    'Contains(IEnumerable, T, [IEqualityComparer?])': (source: Source, value: unknown, by: Equality) =>
-      by ? any(source, (element) => areEqual(folded(by, element), folded(by, value))) : contains(source, value),
-    'SequenceEqual(IEnumerable, IEnumerable, [IEqualityComparer?])': (a: Source, b: Source, by: Equality) =>
-      sequenceEqual(a, b, (x, y) => areEqual(folded(by, x), folded(by, y))),
+    'Contains(IEnumerable, T)': typed(({ owner }) => (source: Source, value: unknown) => {
+      return contains(source instanceof Query && owner.def?.name === 'Queryable' ? source.source : source, value);
+    }),
+    'Contains(IEnumerable, T, IEqualityComparer?)': containsUnder,
+    'SequenceEqual(IEnumerable, IEnumerable, [IEqualityComparer?])': sequenceEqual,
     'Sum(IEnumerable, [Func])': typed(({ result }) => (source: Source, map: Fn = same) => {
       const { known } = result.withoutNullable;
       const [sum] = total(select(source, map), known);

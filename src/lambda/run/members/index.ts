@@ -1,5 +1,6 @@
 // Finds the JavaScript for a bound member. This is all that generated code can call.
 
+import { TYPE_KEYWORDS } from '../../../csharp/print/words.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../../../symbols/type.ts';
@@ -10,10 +11,10 @@ import { CHARS } from './chars.ts';
 import { COLLECTIONS } from './collections.ts';
 import { CONVERSIONS } from './convert.ts';
 import { ENUMERABLE } from './enumerable.ts';
+import type { Run, Typed, Use } from './library.ts';
 import { MATH } from './math.ts';
 import { OBJECTS } from './objects.ts';
 import { STRINGS } from './strings.ts';
-import type { Run, Typed, Use } from './table.ts';
 import { TIME } from './time.ts';
 import { compositeMember, userMember, userSetter } from './user-types.ts';
 
@@ -42,8 +43,6 @@ interface Overload {
   readonly entry: Run | Typed;
 }
 
-/** From `Known.Boolean` on. */
-const KEYWORDS = 'bool char sbyte byte short ushort int uint long ulong float double string'.split(' ');
 const overloadsByOwner = new Map<string, Map<string, Overload[]>>();
 
 function slotOf(pattern: string): Slot {
@@ -73,8 +72,7 @@ function nameOf(type: Type): string {
   if (type.kind === TypeKind.Array) return `${nameOf(type.element)}[]`;
   if (type.def === null) return type.parameter ? 'T' : `ref ${type.element}`;
   if (type.known === Known.ExpressionOfT) return nameOf(type.args[0]);
-  if (type.known === Known.Object || type.known === Known.Decimal) return type.def.name.toLowerCase();
-  return KEYWORDS[type.known - Known.Boolean] ?? type.def.name.replace('Queryable', 'Enumerable');
+  return TYPE_KEYWORDS.get(type.known) ?? type.def.name.replace('Queryable', 'Enumerable');
 }
 
 function isCulture(type: Type): boolean {

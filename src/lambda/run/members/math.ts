@@ -24,11 +24,12 @@ import {
   wholeDecimal,
 } from '../numbers.ts';
 import { Composite, same } from '../values.ts';
-import { type Library, type Members, type Typed, typed } from './table.ts';
+import { type Library, type Members, type Typed, typed } from './library.ts';
 
 export const NUMBER_TYPES = 'SByte Byte Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal';
 const MAX_DECIMAL = (1n << 96n) - 1n;
 
+const absolute = (value: Decimal): Decimal => (value.units < 0n ? negateDecimal(value) : value);
 export const add = (a: Decimal, b: Decimal): Decimal => fitDecimal(addDecimals(a, b));
 export const divide = (a: Decimal, b: Decimal): Decimal => (b.units === 0n ? divideByZero() : fitDecimal(divideDecimals(a, b)));
 
@@ -94,7 +95,7 @@ const ARITHMETIC: Members = {
   'CopySign(*, *)': real((x, y) => (y < 0 || Object.is(y, -0) ? -Math.abs(x) : Math.abs(x))),
   'Abs(*)': typed(({ result: { known } }) => {
     if (isFloatCode(known)) return Math.abs;
-    if (known === Known.Decimal) return (value: Decimal) => (value.units < 0n ? negateDecimal(value) : value);
+    if (known === Known.Decimal) return absolute;
     const narrow = fitter(known);
     return (value: Integer) => (value < 0 ? narrow(-value) : value);
   }),
@@ -127,10 +128,7 @@ const ARITHMETIC: Members = {
 
 const parity = (wanted: number) => (value: Numeric) =>
   typeof value === 'object'
-    ? areEqual(
-        fitDecimal(remainderOfDecimals({ ...value, units: value.units * BigInt(signOf(value)) }, wholeDecimal(2))),
-        wholeDecimal(wanted),
-      )
+    ? areEqual(remainderOfDecimals(absolute(value), wholeDecimal(2)), wholeDecimal(wanted))
     : Math.abs(typeof value === 'bigint' ? Number(value % 2n) : value % 2) === wanted;
 
 const cast = typed(({ parameters, result }) => converter(parameters[0].known, result.known, true));

@@ -1,15 +1,15 @@
 // What every value has, and the members of nullables, enums, tuples, delegates and `Type`.
 
-import { Known, sizeOfCode } from '../../../symbols/known.ts';
-import type { Type } from '../../../symbols/type.ts';
+import { isIntegerCode, Known, sizeOfCode } from '../../../symbols/known.ts';
+import { type Type, TypeKind } from '../../../symbols/type.ts';
 import { areEqual, compare, keyText } from '../equality.ts';
-import { noValue, raise } from '../errors.ts';
+import { noValue, raise, UnsupportedError } from '../errors.ts';
 import { textOf } from '../format.ts';
-import { type Integer, wrapper } from '../numbers.ts';
-import { box, defaultOf, enumMembersOf, fullNameOf, isInstanceOf, typeOfValue } from '../types.ts';
+import { fitter, type Integer, wrapper } from '../numbers.ts';
+import { box, defaultOf, enumMembersOf, fullNameOf, isInstanceOf, rankSuffix, typeOfValue } from '../types.ts';
 import { Box, Comparer, Composite, DateTime, Delegate, Items, isSameReference, Plain, same, TypeValue } from '../values.ts';
+import { type Library, typed } from './library.ts';
 import { compareStrings } from './strings.ts';
-import { type Library, typed } from './table.ts';
 
 /** .NET's for the primitives. For the rest it only promises, as .NET does, that equal values have equal codes. */
 function hashOf(value: unknown, type: Type): number {
@@ -37,18 +37,48 @@ function enumIn(type: Type): Type {
 }
 
 function parseEnum(type: Type, text: string, ignoresCase = false): Integer {
-  const wrap = wrapper(enumIn(type).code);
-  if (/^\s*[-+]?\d+\s*$/.test(text)) return wrap(BigInt(text));
+  const { code } = enumIn(type);
+  if (/^\s*[-+]?\d+\s*$/.test(text)) return fitter(code)(BigInt(text));
   const fold = (name: string): string => (ignoresCase ? name.toUpperCase() : name);
   const bitsOf = (part: string): bigint =>
     enumMembersOf(type).find(({ name }) => fold(name) === fold(part.trim()))?.bits ??
     raise('Argument', `Requested value '${text}' was not found.`);
-  return wrap(text.split(',').reduce((bits, part) => bits | bitsOf(part), 0n));
+  return wrapper(code)(text.split(',').reduce((bits, part) => bits | bitsOf(part), 0n));
 }
 
-function enumMember(type: Type, given: unknown): string | null {
-  const wanted = given instanceof Box ? given.value : given;
-  return enumMembersOf(enumIn(type)).find(({ name, value }) => value === wanted || name === wanted)?.name ?? null;
+function enumName(type: Type, value: Integer): string | null {
+  const wanted = BigInt.asUintN(64, BigInt(value));
+  return enumMembersOf(enumIn(type)).find(({ bits }) => bits === wanted)?.name ?? null;
+}
+
+function isBoxedInteger(value: unknown): value is Box & { readonly value: Integer } {
+  return value instanceof Box && (isIntegerCode(value.type.code) || value.type.code === Known.Char);
+}
+
+/** It takes a name, or a value of just the enum's type or its underlying one. */
+function isDefined({ denoted }: TypeValue, value: unknown): boolean {
+  const members = enumMembersOf(enumIn(denoted));
+  if (typeof value === 'string') return members.some(({ name }) => name === value);
+  if (!isBoxedInteger(value)) return raise('InvalidOperation', 'Unknown enum type.');
+  if (value.type !== denoted && value.type.known !== denoted.code)
+    raise('Argument', 'The value must be of the enum or its underlying type.');
+  return enumName(denoted, value.value) !== null;
+}
+
+/** `Type.Name` */
+function nameOf(type: Type): string {
+  return type.kind === TypeKind.Array ? nameOf(type.element) + rankSuffix(type) : (type.def?.metadataName ?? String(type));
+}
+
+function innermostElement(type: Type): Type {
+  return type.element === type ? type : innermostElement(type.element);
+}
+
+/** `Type.FullName`, which gives each type argument with its assembly, and only .NET knows those. */
+function reflectedFullName({ denoted }: TypeValue): string {
+  if (denoted.isOpen && denoted.def) return denoted.def.fullName;
+  if (innermostElement(denoted).args.length > 0) throw new UnsupportedError('System.Type.FullName of a generic instance');
+  return fullNameOf(denoted);
 }
 
 const invariant = typed(({ result }) => {
@@ -70,7 +100,8 @@ export const OBJECTS: Library = {
           areEqual(box(self, owner), other),
     ),
     'Equals(*?)': typed(({ owner, parameters }) => (parameters[0] === owner ? areEqual : null)),
-    'Equals(object?, object?)': areEqual,
+    // This one is static, so it does not stand in for a comparer's method.
+    'Equals(object?, object?)': typed(({ owner }) => (owner.known === Known.Object ? areEqual : null)),
     'ReferenceEquals(object?, object?)': isSameReference,
     'GetHashCode()': typed(
       ({ owner }) =>
@@ -133,16 +164,17 @@ export const OBJECTS: Library = {
       new Box(denoted, parseEnum(denoted, text, ignoresCase)),
     'GetName(T)': typed(
       ({ parameters }) =>
-        (value: unknown) =>
-          enumMember(parameters[0], value),
+        (value: Integer) =>
+          enumName(parameters[0], value),
     ),
-    'GetName(Type, object)': ({ denoted }: TypeValue, value: unknown) => enumMember(denoted, value),
+    'GetName(Type, object)': ({ denoted }: TypeValue, value: unknown) =>
+      isBoxedInteger(value) ? enumName(denoted, value.value) : raise('Argument', 'The value must be an enum or an integer.'),
     'IsDefined(T)': typed(
       ({ parameters }) =>
-        (value: unknown) =>
-          enumMember(parameters[0], value) !== null,
+        (value: Integer) =>
+          enumName(parameters[0], value) !== null,
     ),
-    'IsDefined(Type, object)': ({ denoted }: TypeValue, value: unknown) => enumMember(denoted, value) !== null,
+    'IsDefined(Type, object)': isDefined,
     'GetNames(Type)': typed(
       ({ result }) =>
         ({ denoted }: TypeValue) =>
@@ -179,9 +211,9 @@ export const OBJECTS: Library = {
     ),
   },
   'Type Reflection.MemberInfo': {
-    Name: ({ denoted }: TypeValue) => denoted.def?.metadataName ?? fullNameOf(denoted).replace(/^[^[]*[.+]/, ''),
-    FullName: ({ denoted }: TypeValue) => fullNameOf(denoted),
-    Namespace: ({ denoted }: TypeValue) => denoted.element.def?.namespace || null,
+    Name: ({ denoted }: TypeValue) => nameOf(denoted),
+    FullName: reflectedFullName,
+    Namespace: ({ denoted }: TypeValue) => innermostElement(denoted).def?.outermost.namespace || null,
     IsValueType: ({ denoted }: TypeValue) => denoted.isValueType,
     IsEnum: ({ denoted }: TypeValue) => denoted.isEnum,
     'IsInstanceOfType(object?)': ({ denoted }: TypeValue, value: unknown) => isInstanceOf(value, denoted),

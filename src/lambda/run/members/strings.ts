@@ -2,12 +2,14 @@
 
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
+import { areEqual } from '../equality.ts';
 import { allocate, endOf, outOfBounds, raise, within } from '../errors.ts';
 import { concatenate, formatComposite, objectText, textOf } from '../format.ts';
+import { folded } from '../tables.ts';
 import { elementTypeOf } from '../types.ts';
 import { arrayOf, Comparer, codesOf, Items, type Source, same } from '../values.ts';
 import { toLower, toUpper, WHITE_SPACE } from './chars.ts';
-import { type Library, type Run, type Typed, typed } from './table.ts';
+import { type Library, type Run, type Typed, typed } from './library.ts';
 
 /** A `string`, or a `char`. */
 type Text = string | number;
@@ -206,6 +208,6 @@ export const STRINGS: Library = {
     'Ordinal|InvariantCulture|CurrentCulture': comparer(same),
     'OrdinalIgnoreCase|InvariantCultureIgnoreCase|CurrentCultureIgnoreCase': comparer(toUpper),
     'Compare(string?, string?)': ({ fold }: Comparer, a: string | null, b: string | null) => compareStrings(a, b, fold),
-    'Equals(string?, string?)': ({ fold }: Comparer, a: string | null, b: string | null) => compareStrings(a, b, fold) === 0,
+    'Equals(string|object?, string|object?)': (self: Comparer, a: unknown, b: unknown) => areEqual(folded(self, a), folded(self, b)),
   },
 };

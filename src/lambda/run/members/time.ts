@@ -21,8 +21,8 @@ import { literalOf } from '../format-number.ts';
 import { dateTokensOf, formatDateTime, MONTHS } from '../format-time.ts';
 import { type Integer, rangeOf, roundDouble } from '../numbers.ts';
 import { DateTime, DateTimeKind, same } from '../values.ts';
+import { type Library, type Members, typed } from './library.ts';
 import { ORDERED } from './math.ts';
-import { type Library, type Members, typed } from './table.ts';
 
 type Unit = keyof typeof TICKS;
 
@@ -66,7 +66,11 @@ function parseExact(text: string, format: string): DateTime {
 }
 
 function parseSpan(text: string): bigint {
-  const match = /^(-)?(?:(\d+)|(?:(\d+)[.:](?=\d+:\d+:)|(\d+)\.)?(\d+):(\d+)(?::(\d+)(?:\.(\d{1,7}))?)?)$/.exec(text.trim());
+  // Three parts that start with more hours than a day has are days, hours and minutes.
+  const plain = text
+    .trim()
+    .replace(/(?<=^-?)\d+:(?=\d+:\d+$)/, (first) => (Number.parseInt(first, 10) > 23 ? first.replace(':', '.') : first));
+  const match = /^(-)?(?:(\d+)|(?:(\d+)[.:](?=\d+:\d+:)|(\d+)\.)?(\d+):(\d+)(?::(\d+)(?:\.(\d{1,7}))?)?)$/.exec(plain);
   const [, minus, onlyDays, longDays, days, hours = '0', minutes = '0', seconds = '0', fraction = ''] = match ?? badFormat(text);
   if (Number(hours) > 23 || Number(minutes) > 59 || Number(seconds) > 59) overflow();
   const ticks =

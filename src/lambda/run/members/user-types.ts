@@ -12,7 +12,7 @@ import { objectText } from '../format.ts';
 import { memberReader, writerOf } from '../host.ts';
 import { dataMembersOf, isRecord, isUserType, partNamesOf } from '../types.ts';
 import { Composite, Plain } from '../values.ts';
-import type { Run, Use } from './table.ts';
+import type { Run, Use } from './library.ts';
 
 export function compositeMember({ name, owner }: Use): Run | null {
   if (name === 'new') return (...values: unknown[]) => new Composite(owner, values);
