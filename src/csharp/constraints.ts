@@ -60,7 +60,7 @@ function hasDefaultConstructor(type: Type): boolean {
   );
 }
 
-export function isUnmanaged(type: Type, depth: number): boolean {
+function isUnmanaged(type: Type, depth: number): boolean {
   if (type.isPointer || isPrimitiveCode(type.code)) return true;
   if (type.parameter !== null) return type.parameter.hasAttribute(IS_UNMANAGED);
   if (!type.def?.isValueType || depth > MAX_TYPE_RECURSION) return false;

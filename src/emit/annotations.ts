@@ -121,7 +121,7 @@ function partsOf(type: Type): readonly Type[] {
 const contexts = new WeakMap<TypeDef, Nullability>();
 
 /** The nullability of whatever has no attribute of its own within a method or type. */
-export function nullableContext(owner: Method | TypeDef | null): Nullability {
+function nullableContext(owner: Method | TypeDef | null): Nullability {
   if (owner === null) return Nullability.Oblivious;
   if (owner instanceof Method) return declaredContext(owner) ?? nullableContext(owner.declaring);
   let context = contexts.get(owner);
@@ -233,7 +233,7 @@ export function annotationOf(entity: Entity, type: Type, owner: Method | TypeDef
 }
 
 /** The annotation of `declared` once its type parameters are replaced by types with these annotations. */
-export function substituteAnnotation(
+function substituteAnnotation(
   declared: Type,
   annotation: Annotation | null,
   typeArgs: Annotations,

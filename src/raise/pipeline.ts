@@ -67,7 +67,7 @@ function passTable(context: Context): Pass[] {
 }
 
 /** A pass could not go on with a method. */
-export class PassError extends Error {
+class PassError extends Error {
   constructor(pass: string, cause: unknown) {
     super(`${pass}: ${cause instanceof Error ? cause.message : cause}`, { cause });
   }

@@ -48,7 +48,7 @@ function fits(w: Writer, items: readonly Syntax[], start: number, end: number, r
 }
 
 /** Whether it breaks well by itself, at a bracket of its own. */
-export function opensOwnLines(node: Syntax): boolean {
+function opensOwnLines(node: Syntax): boolean {
   if (node.kind === Kind.New || node.kind === Kind.NewArray) return kid(node, 2) !== NONE;
   return node.kind === Kind.Collection || node.kind === Kind.With || node.kind === Kind.SwitchExpression || node.kind === Kind.Initializer;
 }

@@ -26,7 +26,7 @@ export interface Span {
   readonly offset: number;
 }
 
-export const LINE_WIDTH = 120;
+const LINE_WIDTH = 120;
 const INDENT = '    ';
 /** Deeper code is indented no further, so that the text stays linear in size. */
 const MAX_INDENT = 64;

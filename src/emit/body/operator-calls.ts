@@ -80,7 +80,7 @@ export function operatorOperand(em: BodyEmitter, node: Node, method: Method, ind
 }
 
 /** The shortest spellings of the operands for which the operator binds to `method`. */
-export function bindOperands(em: BodyEmitter, operator: Operator, method: Method, operands: readonly Expr[]): Expr[] {
+function bindOperands(em: BodyEmitter, operator: Operator, method: Method, operands: readonly Expr[]): Expr[] {
   const types = method.parameterTypes.map((type) => type.withoutRef);
   const short = operands.map((operand) => operand.shortest);
   if (short.every((operand, i) => operand.type === types[i])) return short;

@@ -53,7 +53,7 @@ function pointerIndex(em: BodyEmitter, index: Node): Expr {
 }
 
 /** The number of elements that an offset in bytes stands for, or null. */
-export function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
+function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
   const size = sizeOfCode(element.code);
   if (size === 1) return pointerIndex(em, bytes);
   if (isSizeOf(bytes, element)) return em.expression(constant(1, em.known(Known.Int32)));

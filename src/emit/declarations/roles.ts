@@ -129,7 +129,7 @@ export function isSpelledAsAccessor(method: Method): boolean {
   return association !== null && isDeclarable(association);
 }
 
-export function isDeclarable(member: Property | Event): boolean {
+function isDeclarable(member: Property | Event): boolean {
   if (member instanceof Event) return member.isMissing || (member.adder !== null && member.remover !== null);
   return member.accessor !== null && (member.parameterTypes.length === 0 || member.isIndexer);
 }

@@ -7,7 +7,7 @@ import { load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
-import { blocksIn, holdsBlocks, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { isUnnamed } from '../temporaries/slots.ts';
@@ -64,7 +64,9 @@ export const catchClauses: Pass = {
       const filter = handler.kids[1];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);
       takeVariable(handler, handler.lastKid, body);
-      if (filter.op === Op.Block) handler.kids[1] = filterCondition(filter.kids, context);
+      if (filter.op !== Op.Block) return;
+      handler.kids[1] = filterCondition(filter.kids, context);
+      if (contains(handler.kids[1], ({ op }) => op === Op.Is)) body.features |= Feature.Patterns;
     });
   },
 };
