@@ -65,6 +65,8 @@ export class FileScope {
   private readonly usings: Usings;
   private readonly namespaceAliases = new Map<string, Namespace>();
   private frame: Frame = { outer: null, type: null, methodParameters: NO_TYPES, spelled: new Map(), variables: null, isOpen: true };
+  /** The parameters of the primary constructors so far, by their names both plain and escaped. */
+  private primaryParameters: Map<TypeDef, Map<string, Type>> | null = null;
   /** How many names have needed their namespace so far. */
   private qualifiedCount = 0;
   private readonly assumptions: { readonly check: Assumption; readonly importCount: number }[] = [];
@@ -143,6 +145,19 @@ export class FileScope {
     return this.frame.variables?.has(text) === true;
   }
 
+  /** They are in scope in the whole of the current type, where they hide whatever lies outside it. */
+  addPrimaryParameters({ declaring, parameters, parameterTypes }: Method): void {
+    const types = new Map<string, Type>();
+    for (const [i, parameter] of parameters.entries())
+      types.set(parameter.name, parameterTypes[i]).set(this.identifier(parameter.name), parameterTypes[i]);
+    this.primaryParameters = (this.primaryParameters ?? new Map()).set(declaring, types);
+    this.frame.spelled.clear();
+  }
+
+  primaryParameterType(def: TypeDef, text: string): Type | undefined {
+    return this.primaryParameters?.get(def)?.get(text);
+  }
+
   /** A by-reference type gives what it refers to: the modifier is the caller's to choose. */
   type(type: Type, annotation: Annotation | null = null): Syntax {
     if (annotation !== null) return typeSyntax(this, type, annotation);
@@ -191,8 +206,9 @@ export class FileScope {
     return this.recall(key) ?? this.remember(key, this.qualifiedCount, this.withoutAttributeSuffix(type));
   }
 
-  /** Calls `write` only for the first of equal attributes. */
+  /** Calls `write` only for the first of equal attributes, except inside code, where a variable may hide a type in the arguments. */
   attribute(attribute: Attribute, write: (scope: FileScope, attribute: Attribute) => Syntax): Syntax {
+    if (this.frame.variables !== null) return write(this, attribute);
     return this.recall(attribute) ?? this.remember(attribute, this.qualifiedCount, write(this, attribute));
   }
 
@@ -303,6 +319,8 @@ export class FileScope {
       if (value !== null && (position !== Position.Receiver || value instanceof Method || value.type !== wanted?.type)) return 'other';
       const nested = names.nestedType(key);
       if (nested !== null) return this.inHeader && def === this.currentType ? 'other' : nested;
+      const parameter = position === Position.Type ? undefined : this.primaryParameterType(def, key);
+      if (parameter !== undefined && (position !== Position.Receiver || parameter !== wanted?.type)) return 'other';
     }
     return null;
   }

@@ -85,7 +85,7 @@ function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null
     if (asExtension) return asExtension;
   }
   const owner = node.extra ?? method.owner;
-  const simple = node.extra === null && isInScope(em, owner) && !em.isVariableName(method.name) ? list.bind(null) : null;
+  const simple = node.extra === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
   if (simple) return finish(em, method, null, simple, null);
   const qualifier = em.scope.typeAsReceiver(owner);
   const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);

@@ -141,7 +141,7 @@ export function qualified(em: BodyEmitter, node: Node, target: Field | Method, w
     const isSimple =
       node.extra === null &&
       !target.isMissing &&
-      isInScope(em, target.owner) &&
+      isInScope(em, target.owner, written.text) &&
       !em.isVariableName(written.text) &&
       (isTrusted || binder.bindsToMember(em, null, target));
     const whole = isSimple ? written : member(em.scope.typeAsReceiver(node.extra ?? target.owner), written);
@@ -160,10 +160,12 @@ export function qualified(em: BodyEmitter, node: Node, target: Field | Method, w
   return new Expr(access(receiver.syntax, written), type).annotated(annotationThrough(em, target, receiver));
 }
 
-/** Whether the members of a type can be reached by simple names from here. */
-export function isInScope(em: BodyEmitter, { def }: Type): boolean {
-  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring)
+/** Whether the lookup of a simple name from here gets as far as a type's static members. */
+export function isInScope(em: BodyEmitter, { def }: Type, text: string): boolean {
+  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) {
+    if (em.scope.primaryParameterType(outer, text) !== undefined) return false;
     if (outer.type.baseInstance(def) !== null) return true;
+  }
   return false;
 }
 

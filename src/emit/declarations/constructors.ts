@@ -209,6 +209,7 @@ export class Constructors {
     const initializers = emitInitializers(scope, emitter, body, stores);
     const baseCall = call ? constructorInitializer(emitter, call) : NONE;
     for (const initializer of initializers) this.initializers.set(initializer.field, initializer);
+    scope.addPrimaryParameters(body.method);
     this.primary = { method: body.method, baseCall, isUnsafe: takeUnsafeWord(scope) !== '', copies };
     return true;
   }
