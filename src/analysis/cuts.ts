@@ -4,9 +4,10 @@ import { print, printWithParts } from '../csharp/print/index.ts';
 import { type Part, PartKind } from '../csharp/print/parts.ts';
 import { Kind, NONE, type Syntax, syntax } from '../csharp/syntax.ts';
 import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
-import { Event, Field, type Member, Method, Property } from '../symbols/members.ts';
+import { Event, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
+import { memberIn } from './outline.ts';
 
 export interface Place {
   /** From 1, as is `column`. */
@@ -26,11 +27,6 @@ interface Cut {
 const BASE_CLASS_ERRORS = ['CS0534', 'CS1729', 'CS7036', 'CS0060', 'CS0146', 'CS0509'];
 const ASYNC_ITERATOR = 'System.Runtime.CompilerServices.AsyncIteratorStateMachineAttribute';
 
-function memberNamedIn({ symbol, kids }: Syntax): Member | null {
-  if (symbol instanceof Method || symbol instanceof Field || symbol instanceof Property || symbol instanceof Event) return symbol;
-  return kids.reduce<Member | null>((found, kid) => found ?? memberNamedIn(kid), null);
-}
-
 function methodsIn(def: TypeDef): Method[] {
   return [...def.methods, ...def.nestedTypes.flatMap(methodsIn)];
 }
@@ -38,7 +34,7 @@ function methodsIn(def: TypeDef): Method[] {
 /** The methods that a declaration stands for. */
 function methodsOf(node: Syntax): Method[] {
   if (node.kind === Kind.TypeDeclaration) return node.kids[1].symbol instanceof TypeDef ? methodsIn(node.kids[1].symbol) : [];
-  const member = memberNamedIn(node.kids[2] ?? NONE);
+  const member = memberIn(node.kids[2] ?? NONE);
   if (member instanceof Property) return [member.getter, member.setter].filter((accessor) => accessor !== null);
   if (member instanceof Event) return [member.adder, member.remover].filter((accessor) => accessor !== null);
   return member instanceof Method ? [member] : [];
@@ -138,7 +134,7 @@ export class CuttableFile {
     const { kids, kind, text: modifiers } = owner.node;
     const methods = methodsOf(owner.node);
     if (inner?.kind === PartKind.Initializer && !this.edits.has(inner)) {
-      const member = kind === Kind.MethodDeclaration ? null : memberNamedIn(kids[2]);
+      const member = kind === Kind.MethodDeclaration ? null : memberIn(kids[2]);
       return { edits: [[inner, ' = default']], methods: member?.declaring.methodsNamed(member.isStatic ? '.cctor' : '.ctor') ?? [] };
     }
     // Some errors of a body, such as a path without a `return`, are reported at the name.

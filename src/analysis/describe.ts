@@ -35,9 +35,8 @@ export function symbolAt(module: Module, token: number): Declared | null {
     case Table.Field:
       return module.fieldDef(row);
     case Table.Property:
-      return module.typeDef(typeRowOf(module, token)).properties.find((property) => property.token === token) ?? null;
     case Table.Event:
-      return module.typeDef(typeRowOf(module, token)).events.find((event) => event.token === token) ?? null;
+      return module.associationAt(token);
     default:
       return null;
   }

@@ -2,7 +2,7 @@
 
 import { Kind, keyword, NONE, type Syntax, syntax } from '../csharp/syntax.ts';
 import { Access } from '../metadata/flags.ts';
-import { Event, Field, Method, Property } from '../symbols/members.ts';
+import { Event, Field, type Member, Method, Property } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { implementedBy, isWritten } from './authors.ts';
 import type { Declared } from './describe.ts';
@@ -34,9 +34,9 @@ export function isDeclared(symbol: unknown): symbol is Declared {
 }
 
 /** In `IList<T>.Add` or `operator int` the member comes after, or around, a type. */
-function memberIn({ symbol, kids }: Syntax): Declared | null {
+export function memberIn({ symbol, kids }: Syntax): Member | null {
   if (isDeclared(symbol) && !(symbol instanceof TypeDef)) return symbol;
-  return kids.reduce<Declared | null>((found, kid) => found ?? memberIn(kid), null);
+  return kids.reduce<Member | null>((found, kid) => found ?? memberIn(kid), null);
 }
 
 export function declaredBy({ kind, kids }: Syntax): Declared | null {

@@ -3,17 +3,17 @@
 import { basename, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
-import { LookupError, OptionError, reasonOf } from '../library/errors.ts';
+import { LookupError, OptionError } from '../library/errors.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
 import type { Report } from '../library/tasks.ts';
 import { sizeOf } from '../node/files.ts';
 import { type ExportOptions, Session } from '../node/session.ts';
 import { planSolution } from '../node/solution.ts';
-import { OutputError, type OutputFolder, systemReason } from '../node/staging.ts';
+import { OutputError, type OutputFolder } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
-import { assemblyPathsOf } from './inputs.ts';
+import { assemblyPathsOf, refusalText } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
@@ -48,7 +48,7 @@ class DecompileCommand {
       } catch (error) {
         if (error instanceof OutputError || error instanceof ClosedPipe) throw error;
         if (error instanceof LookupError && !error.isAmbiguous) misses.push(error);
-        else this.refuse(`${input}: ${systemReason(error) ?? reasonOf(error)}`);
+        else this.refuse(refusalText(input, error));
       }
     }
     // Among several inputs, a name need only be in one.

@@ -7,6 +7,10 @@ import { tell } from './terminal.ts';
 /** An input cannot be used. The message names it, and is fit to show to a user. */
 export class InputError extends Error {}
 
+export function refusalText(path: string, error: unknown): string {
+  return `${path}: ${systemReason(error) ?? reasonOf(error)}`;
+}
+
 /** The assemblies in these files and folders. What cannot be read is told, and leaves the list incomplete. */
 export function assemblyPathsOf(paths: readonly string[], framework?: string): { inputs: string[]; isComplete: boolean } {
   let isComplete = true;
@@ -19,7 +23,7 @@ export function assemblyPathsOf(paths: readonly string[], framework?: string): {
     try {
       return assemblyPaths(path, { framework, onSkipped });
     } catch (error) {
-      return onSkipped(`${path}: ${systemReason(error) ?? reasonOf(error)}`);
+      return onSkipped(refusalText(path, error));
     }
   });
   return { inputs, isComplete };
@@ -48,6 +52,6 @@ export function opening<T>(path: string, open: (path: string) => T): T {
   try {
     return open(path);
   } catch (error) {
-    throw new InputError(`${path}: ${systemReason(error) ?? reasonOf(error)}`);
+    throw new InputError(refusalText(path, error));
   }
 }

@@ -3,6 +3,7 @@
 import type { Command } from 'commander';
 import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
+import { counted } from '../library/answer-text.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
 import { opening } from './inputs.ts';
@@ -53,10 +54,6 @@ function summaryOf({ methods, declarations, errors }: Verification) {
     changedDeclarations: declarations.length,
     otherErrors: errors.length,
   };
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function summaryLine(result: Verification): string {

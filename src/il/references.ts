@@ -54,7 +54,7 @@ function bounds({ rank, sizes, lowerBounds }: ArrayShape): string {
   return dimensions.join(',') || '...';
 }
 
-/** Spells tokens, each once: what names a type parameter is kept only while that parameter is in scope. */
+/** Spells tokens. The text of a row is kept; where it names a type parameter, only while that parameter is in scope. */
 export class References {
   private readonly md: Metadata;
   private readonly texts: TokenMap<string>;
