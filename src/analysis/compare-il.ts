@@ -2,7 +2,7 @@ import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import { TypeSystem } from '../symbols/type-system.ts';
+import { isolatedModule } from '../symbols/type-system.ts';
 import { declarationFingerprints } from './declaration-fingerprints.ts';
 import { type Fingerprints, methodFingerprints } from './fingerprints.ts';
 
@@ -48,6 +48,6 @@ export function compareModules(original: Module, rebuilt: Module | null): IlComp
 
 /** Needs no references. */
 export function compareIl(original: AssemblyFile, rebuilt: AssemblyFile): IlComparison {
-  const [before, after] = [original, rebuilt].map((file) => new TypeSystem(file, { resolve: () => null }).main);
+  const [before, after] = [original, rebuilt].map(isolatedModule);
   return compareModules(before, after);
 }

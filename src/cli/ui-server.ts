@@ -11,7 +11,7 @@ import { readAssemblies } from '../node/files.ts';
 import { runtimeFolders } from '../node/installed.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { targetOf } from '../symbols/target.ts';
-import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
+import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
 import { FILE_URL, INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
 
 export const HOST = '127.0.0.1';
@@ -71,7 +71,7 @@ class Reach {
 }
 
 function runtimeFor(input: AssemblyFile): ReferenceFolders {
-  const { family, version } = targetOf(new TypeSystem(input, { resolve: () => null }).main);
+  const { family, version } = targetOf(isolatedModule(input));
   return new ReferenceFolders(family === 'framework' ? [] : runtimeFolders(family === 'core' ? version : undefined));
 }
 

@@ -161,7 +161,7 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
   const header = reader.u8();
   const genericArity = header & SignatureHeader.Generic ? reader.compressed() : 0;
   const count = (header & SignatureHeader.ConventionMask) === SignatureHeader.Field ? 0 : reader.count();
-  let modifiers = isModifier(reader.peek()) ? peekModifiers(reader, -1, EMPTY) : EMPTY;
+  let modifiers = isModifier(reader.peek()) ? peekModifiers(reader, -1, []) : null;
   const returnType = readType(reader, builder, depth);
   const parameterTypes: T[] = [];
   let requiredCount = count;
@@ -172,11 +172,18 @@ export function readSignature<T>(reader: BlobReader, builder: TypeBuilder<T>, de
         reader.position++;
         requiredCount = i;
       }
-      modifiers = peekModifiers(reader, i, modifiers);
+      if (isModifier(reader.peek())) modifiers = peekModifiers(reader, i, modifiers ?? []);
     }
     parameterTypes.push(readType(reader, builder, depth));
   }
-  return { header, genericArity, returnType, parameterTypes: count === 0 ? EMPTY : parameterTypes, requiredCount, modifiers };
+  return {
+    header,
+    genericArity,
+    returnType,
+    parameterTypes: count === 0 ? EMPTY : parameterTypes,
+    requiredCount,
+    modifiers: modifiers ?? EMPTY,
+  };
 }
 
 /** Of a method's signature. */
@@ -189,15 +196,14 @@ function isModifier(code: number): boolean {
   return code === ElementType.RequiredModifier || code === ElementType.OptionalModifier;
 }
 
-function peekModifiers(reader: BlobReader, position: number, found: readonly Modifier[]): readonly Modifier[] {
+function peekModifiers(reader: BlobReader, position: number, found: Modifier[]): Modifier[] {
   const start = reader.position;
-  let all = found;
   for (let code = reader.peek(); isModifier(code); code = reader.peek()) {
     if (reader.position++ - start > MAX_TYPE_DEPTH) break;
-    all = [...all, { position, token: readTypeToken(reader), isRequired: code === ElementType.RequiredModifier }];
+    found.push({ position, token: readTypeToken(reader), isRequired: code === ElementType.RequiredModifier });
   }
   reader.position = start;
-  return all;
+  return found;
 }
 
 /** 64-bit integers are bigints; a `char` is its code unit. */

@@ -3,7 +3,7 @@ import { AssemblyFolder, isTrimmed } from '../library/inputs.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
 import { targetOf } from '../symbols/target.ts';
-import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
+import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { DiskFolder, readAssemblies, readDotnetApi, readReference } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
 import { dependencyFolders, packageFolders } from './nuget-cache.ts';
@@ -23,7 +23,7 @@ export class ReferenceFolders {
 
   /** docs/inputs.md lists the places in their order. */
   resolverFor(input: AssemblyFile): ReferenceResolver {
-    const target = targetOf(new TypeSystem(input, { resolve: () => null }).main);
+    const target = targetOf(isolatedModule(input));
     const prefersApi = isTrimmed(input);
     const framework = new Set<AssemblyFile>();
     let near: readonly AssemblyFolder[] | undefined;

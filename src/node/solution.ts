@@ -1,7 +1,7 @@
 import { projectGraph } from '../emit/project/frameworks.ts';
 import { projectFileName } from '../emit/project/project-file.ts';
 import type { Module } from '../symbols/module.ts';
-import { TypeSystem } from '../symbols/type-system.ts';
+import { isolatedModule } from '../symbols/type-system.ts';
 import { readReference } from './files.ts';
 import type { ExportOptions } from './session.ts';
 
@@ -10,7 +10,7 @@ export function planSolution(inputs: readonly string[], folderFor: (input: strin
   const folders = new Map<Module, string>();
   for (const input of inputs) {
     try {
-      folders.set(new TypeSystem(readReference(input), { resolve: () => null }).main, folderFor(input));
+      folders.set(isolatedModule(readReference(input)), folderFor(input));
     } catch {
       // Exporting it will tell why it cannot be read.
     }

@@ -56,19 +56,13 @@ export class Property extends Entity {
     return this.name.includes('.') && this.accessor?.explicitOverrides.some((declared) => declared.property?.isIndexer) === true;
   }
 
-  takes(semantics: Semantics): boolean {
-    return semantics === Semantics.Getter || semantics === Semantics.Setter;
-  }
-
   attach(method: Method, semantics: Semantics): void {
-    if (!this.takes(semantics)) return;
     if (semantics === Semantics.Getter) this.getter = method;
-    else this.setter = method;
-    if (this.isMissing) method.associateWith(this);
+    else if (semantics === Semantics.Setter) this.setter = method;
   }
 
   semanticsOf(method: Method): Semantics {
-    return method === this.getter ? Semantics.Getter : Semantics.Setter;
+    return method === this.getter ? Semantics.Getter : method === this.setter ? Semantics.Setter : Semantics.None;
   }
 }
 
@@ -102,18 +96,12 @@ export class Event extends Entity {
   }
 
   /** A raiser stays an ordinary method, since C# has none. */
-  takes(semantics: Semantics): boolean {
-    return semantics === Semantics.Adder || semantics === Semantics.Remover;
-  }
-
   attach(method: Method, semantics: Semantics): void {
-    if (!this.takes(semantics)) return;
     if (semantics === Semantics.Adder) this.adder = method;
-    else this.remover = method;
-    if (this.isMissing) method.associateWith(this);
+    else if (semantics === Semantics.Remover) this.remover = method;
   }
 
   semanticsOf(method: Method): Semantics {
-    return method === this.adder ? Semantics.Adder : Semantics.Remover;
+    return method === this.adder ? Semantics.Adder : method === this.remover ? Semantics.Remover : Semantics.None;
   }
 }

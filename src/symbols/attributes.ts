@@ -181,7 +181,7 @@ function readValue(module: Module, reader: BlobReader, type: Type, depth: number
     if (length > reader.remaining) throw new BadImageError('bad array in an attribute value');
     return { type, value: length < 0 ? null : Array.from({ length }, () => readValue(module, reader, type.element, depth + 1)) };
   }
-  // Only an enum can stand here, and nearly all are 32 bits wide.
-  if (type.known === Known.None) type.def?.assumeCategory(TypeCategory.Enum);
+  // A missing type here is an enum, and nearly all are 32 bits wide.
+  if (type.known === Known.None && !type.isValueType) type.def?.assumeCategory(TypeCategory.Struct);
   return { type, value: readConstant(reader, (type.code || Known.Int32) as number) };
 }

@@ -353,7 +353,7 @@ export class Method extends TypeMember {
     let found: Property | Event | null = null;
     for (const row of md.rowsWhere(Col.MethodSemanticsMethod, this.token)) {
       const candidate = module.associationAt(md.token(Col.MethodSemanticsAssociation, row));
-      if (candidate?.declaring === declaring && candidate.takes(md.get(Col.MethodSemanticsSemantics, row))) found = candidate;
+      if (candidate?.declaring === declaring && candidate.semanticsOf(this) !== Semantics.None) found = candidate;
     }
     this.cachedAssociation = found;
     return found;

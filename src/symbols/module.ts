@@ -75,7 +75,7 @@ export class Module {
       primitive: (code) => system.type(code as number),
       named: (token, isValueType) => {
         const type = this.rawType(token);
-        if (isValueType) type.def?.assumeCategory(TypeCategory.Struct);
+        if (isValueType && !type.isValueType) type.def?.assumeCategory(TypeCategory.Struct);
         return type;
       },
       instance: (generic, args) => generic.def?.instantiate(args) ?? generic,
@@ -89,7 +89,7 @@ export class Module {
         return element;
       },
       modified: (type) => type,
-      functionPointer: (signature) => Type.functionPointer(signature, system.functionPointers),
+      functionPointer: (signature) => Type.functionPointer(this.inTermsOfInput(signature), system.functionPointers),
     };
   }
 
@@ -253,7 +253,7 @@ export class Module {
     }
   }
 
-  /** 0 where it is damaged, as the stand-in has it. */
+  /** Only the start of the signature is read. 0 where that is damaged. */
   declaredParameterCount(row: number): number {
     try {
       return readParameterCount(this.metadata.blob(Col.MethodDefSignature, row));
@@ -324,6 +324,17 @@ export class Module {
       taken.add(parameter.name);
       return parameter.type;
     });
+  }
+
+  /** A function pointer type belongs to no module, so its modifiers have the input's tokens, or 0 where the input has none. */
+  private inTermsOfInput(signature: Signature<Type>): Signature<Type> {
+    const { main, typeReferences } = this.system;
+    if (this === main) return signature;
+    const modifiers = mapped(signature.modifiers, (modifier) => ({
+      ...modifier,
+      token: typeReferences.tokenOf(this.typeNameAt(modifier.token)),
+    }));
+    return { ...signature, modifiers };
   }
 
   private withAccessors(member: Property | Event): Property | Event {

@@ -4,7 +4,7 @@ import { Known } from './known.ts';
 import { Event, Field, Method, Property } from './members.ts';
 import type { Module } from './module.ts';
 import type { Type } from './type.ts';
-import { TypeCategory, type TypeDef } from './type-def.ts';
+import type { TypeDef } from './type-def.ts';
 
 const ACCESSOR_PREFIXES: Readonly<Record<string, Semantics>> = {
   get: Semantics.Getter,
@@ -36,26 +36,25 @@ export class StandIns {
     const flags =
       Access.Public | (signature.header & SignatureHeader.HasThis ? 0 : MethodFlags.Static) | (parts ? MethodFlags.SpecialName : 0);
     const method = new Method(module, 0, owner, name, flags, signature);
-    const [first, second] = signature.parameterTypes;
-    if (name === '.ctor' && signature.parameterTypes.length === 2 && first.known === Known.Object && second.known === Known.IntPtr) {
-      owner.def?.assumeCategory(TypeCategory.Delegate);
-    }
     if (parts && parts[1] !== 'op' && owner.def) this.associate(owner.def, method, parts[2], ACCESSOR_PREFIXES[parts[1]]);
     return method;
   }
 
   private associate(declaring: TypeDef, method: Method, name: string, semantics: Semantics): void {
-    const { parameterTypes, returnType } = method.signature;
+    const { header, parameterTypes, returnType } = method.signature;
     const indexes = semantics === Semantics.Getter ? parameterTypes : parameterTypes.slice(0, -1);
     if (
       (returnType.known === Known.Void) === (semantics === Semantics.Getter) ||
       (semantics !== Semantics.Getter && parameterTypes.length === 0)
     )
       return;
-    const key = `${declaring.type.id} ${indexes.map((type) => type.id)} ${name}`;
     const isEvent = semantics === Semantics.Adder || semantics === Semantics.Remover;
+    const type = semantics === Semantics.Getter ? returnType : parameterTypes[indexes.length];
+    // All that tells two methods apart, so that none takes the place of another.
+    const key = `${declaring.type.id} ${isEvent} ${header} ${type.id} ${indexes.map((index) => index.id)} ${name}`;
     const association = this.associations.get(key) ?? (isEvent ? new Event(declaring, 0, name) : new Property(declaring, 0, name));
     this.associations.set(key, association);
     association.attach(method, semantics);
+    method.associateWith(association);
   }
 }

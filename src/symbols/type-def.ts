@@ -73,20 +73,23 @@ export class TypeParameter extends Entity {
   }
 
   get isReferenceType(): boolean {
-    if (this.cachedIsReference === null) {
-      this.cachedIsReference = false;
-      this.cachedIsReference = (this.flags & GenericParamFlags.ReferenceType) !== 0 || this.constraints.some(forcesReferenceType);
-    }
+    this.cachedIsReference ??= (this.flags & GenericParamFlags.ReferenceType) !== 0 || hasClassBound(this);
     return this.cachedIsReference;
   }
 }
 
-function forcesReferenceType(constraint: Type): boolean {
-  if (constraint.parameter) return constraint.isReferenceType && (constraint.parameter.flags & GenericParamFlags.ReferenceType) === 0;
-  const { known } = constraint;
-  return (
-    constraint.isReferenceType && !constraint.isInterface && known !== Known.Object && known !== Known.ValueType && known !== Known.Enum
-  );
+/** Directly, or through other type parameters. Their `class` constraint is not inherited. */
+function hasClassBound(start: TypeParameter): boolean {
+  const parameters = new Set([start]);
+  for (const { constraints } of parameters) {
+    for (const bound of constraints) {
+      const { parameter, known } = bound;
+      if (parameter !== null) parameters.add(parameter);
+      else if (bound.isReferenceType && !bound.isInterface && known !== Known.Object && known !== Known.ValueType && known !== Known.Enum)
+        return true;
+    }
+  }
+  return false;
 }
 
 /** The declaration of a named type. One that no reference supplies `isMissing`, and has no members. */
@@ -107,7 +110,7 @@ export class TypeDef extends Entity {
   readonly arity: number;
   readonly access: Access;
   readonly isInterface: boolean;
-  /** That of a missing type may change, as its uses tell more. So may the three that follow from it. */
+  /** That of a missing type is a guess from its uses. An enum then counts as a struct. */
   category = TypeCategory.Class;
   isValueType = false;
   isEnum = false;
@@ -242,7 +245,7 @@ export class TypeDef extends Entity {
     if (!this.isMissing) this.baseName();
   }
 
-  /** Signatures are the only word on whether a missing type is a struct, and uses on whether it is a delegate. */
+  /** It changes only a missing type. */
   assumeCategory(category: TypeCategory): void {
     if (this.isMissing) this.setCategory(category);
   }
@@ -336,10 +339,15 @@ export class TypeDef extends Entity {
   }
 
   private readBase(): Type | null {
-    this.cachedBase = this.declaredBase();
+    const base = this.declaredBase();
     let depth = 0;
-    for (let def = this.cachedBase?.def; def && depth < MAX_BASE_DEPTH; depth++) def = (def.cachedBase ?? def.declaredBase())?.def;
-    if (depth === MAX_BASE_DEPTH) this.cachedBase = null;
+    try {
+      for (let def = base?.def; def && depth < MAX_BASE_DEPTH; depth++) def = (def.cachedBase ?? def.declaredBase())?.def;
+    } catch (error) {
+      // The chain ends at the damage, which is for that ancestor to report.
+      if (!(error instanceof BadImageError)) throw error;
+    }
+    this.cachedBase = depth < MAX_BASE_DEPTH ? base : null;
     return this.cachedBase;
   }
 

@@ -6,6 +6,7 @@ import { Module } from './module.ts';
 import { StandIns } from './stand-ins.ts';
 import { Type, TypeKind } from './type.ts';
 import { TypeDef, TypeParameter } from './type-def.ts';
+import { TypeReferences } from './type-references.ts';
 
 /** How the engine reaches other assemblies; it does no I/O of its own. */
 export interface ReferenceResolver {
@@ -21,6 +22,7 @@ const CORE_NAMES = ['System.Private.CoreLib', 'System.Runtime', 'mscorlib', 'net
 export class TypeSystem {
   readonly main: Module;
   readonly resolver: ReferenceResolver;
+  readonly typeReferences: TypeReferences;
   readonly nullType = new Type(TypeKind.Null);
   readonly standIns = new StandIns();
   readonly functionPointers = new Map<string, Type>();
@@ -35,6 +37,7 @@ export class TypeSystem {
   constructor(file: AssemblyFile, resolver: ReferenceResolver) {
     this.resolver = resolver;
     this.main = new Module(this, file);
+    this.typeReferences = new TypeReferences(this.main);
     this.modules.set(this.main.name.toLowerCase(), this.main);
   }
 
@@ -114,7 +117,7 @@ export class TypeSystem {
     if (!def) {
       def =
         (declaring ? null : (this.core?.findType(namespace, name) ?? this.frameworkType(namespace, name))) ??
-        new TypeDef(this.main, 0, namespace, name, declaring);
+        this.standInType(namespace, name, declaring);
       this.missingTypes.set(key, def);
     }
     return def;
@@ -129,6 +132,12 @@ export class TypeSystem {
       this.placeholders.set(key, type);
     }
     return type;
+  }
+
+  private standInType(namespace: string, name: string, declaring: TypeDef | null): TypeDef {
+    const def = new TypeDef(this.main, 0, namespace, name, declaring);
+    def.assumeCategory(this.typeReferences.categoryOf(def.fullName) ?? def.category);
+    return def;
   }
 
   private findKnown(known: Known): Type {
@@ -161,4 +170,9 @@ export class TypeSystem {
     }
     return this.main.findType('System', 'Object')?.module ?? null;
   }
+}
+
+/** An assembly with none of its references, for questions that its own tables answer. */
+export function isolatedModule(file: AssemblyFile): Module {
+  return new TypeSystem(file, { resolve: () => null }).main;
 }

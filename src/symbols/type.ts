@@ -19,6 +19,10 @@ export enum TypeKind {
 
 export const NO_TYPES: readonly Type[] = EMPTY;
 
+/** An interface that inherits ever larger instances of itself has no end. */
+const MAX_INTERFACE_DEPTH = 200;
+const MAX_INTERFACES = 10_000;
+
 let nextId = 0;
 
 /**
@@ -52,6 +56,8 @@ export class Type {
   private derived: Type[] | null = null;
   private members: Map<Method | Field, Method | Field> | null = null;
   private cachedBase: Type | null | undefined = undefined;
+  /** The interfaces that it lists itself, or its constraints. */
+  private cachedParents: readonly Type[] | null = null;
   private cachedInterfaces: readonly Type[] | null = null;
 
   constructor(kind: TypeKind) {
@@ -200,24 +206,23 @@ export class Type {
   }
 
   private gatherInterfaces(): readonly Type[] {
-    this.cachedInterfaces = NO_TYPES;
-    const direct = this.parameter?.constraints ?? substituteAll(this.def?.interfaces ?? NO_TYPES, this.args, NO_TYPES);
-    const base = this.baseType;
-    // An interface that inherits ever larger instances of itself has no end.
-    if (interfaceDepth >= MAX_INTERFACE_DEPTH || (direct.length === 0 && base === null)) return NO_TYPES;
-    const all = new Set<Type>();
-    try {
-      interfaceDepth++;
-      for (const parent of base === null ? direct : [...direct, base]) {
-        if (all.has(parent)) continue;
-        if (parent.isInterface) all.add(parent);
-        for (const inherited of parent.allInterfaces) all.add(inherited);
-      }
-    } finally {
-      interfaceDepth--;
-    }
-    this.cachedInterfaces = all.size === 0 ? NO_TYPES : [...all];
+    const reached = new Set<Type>();
+    this.addParents(reached, 0);
+    const faces = [...reached].filter(isInterface);
+    this.cachedInterfaces = faces.length === 0 ? NO_TYPES : faces;
     return this.cachedInterfaces;
+  }
+
+  /** Another type's `allInterfaces` is not used: where a limit or a cycle cuts it, the cut would depend on who asked first. */
+  private addParents(reached: Set<Type>, depth: number): void {
+    for (let type: Type | null = this; type !== null; type = type.baseType) {
+      type.cachedParents ??= type.parameter?.constraints ?? substituteAll(type.def?.interfaces ?? NO_TYPES, type.args, NO_TYPES);
+      for (const parent of type.cachedParents) {
+        if (reached.has(parent)) continue;
+        reached.add(parent);
+        if (depth < MAX_INTERFACE_DEPTH && reached.size < MAX_INTERFACES) parent.addParents(reached, depth + 1);
+      }
+    }
   }
 
   private derive(kind: TypeKind, rank: number, slot: number): Type {
@@ -234,9 +239,11 @@ export class Type {
   }
 }
 
-const MAX_INTERFACE_DEPTH = 64;
-let interfaceDepth = 0;
 const functionPointerTables = new WeakMap<Type, Map<string, Type>>();
+
+function isInterface(type: Type): boolean {
+  return type.isInterface;
+}
 
 export function substituteAll(types: readonly Type[], typeArgs: readonly Type[], methodArgs: readonly Type[]): readonly Type[] {
   let result: Type[] | null = null;
