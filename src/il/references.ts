@@ -3,7 +3,7 @@
 import { BadImageError } from '../metadata/blob.ts';
 import { Access } from '../metadata/flags.ts';
 import type { Metadata } from '../metadata/metadata.ts';
-import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import { Col, isTypeToken, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
   type ArrayShape,
   readSignature,
@@ -135,9 +135,7 @@ export class References {
   }
 
   type(token: number): string {
-    const table = tableOf(token);
-    if (table !== Table.TypeDef && table !== Table.TypeRef && table !== Table.TypeSpec)
-      throw new BadImageError(`${hex(token)} is not a type`);
+    if (!isTypeToken(token)) throw new BadImageError(`${hex(token)} is not a type`);
     const text = this.text(token);
     if (text.length > MAX_TYPE_LENGTH) throw new BadImageError(`a type's name is over ${MAX_TYPE_LENGTH} characters long`);
     return text;

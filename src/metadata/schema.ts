@@ -331,3 +331,7 @@ export function tableOf(token: number): Table {
 export function rowOf(token: number): number {
   return token & 0xffffff;
 }
+
+export function isTypeToken(token: number): boolean {
+  return tableOf(token) === Table.TypeRef || tableOf(token) === Table.TypeDef || tableOf(token) === Table.TypeSpec;
+}

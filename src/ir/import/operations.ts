@@ -2,7 +2,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
-import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
+import { Col, isTypeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { SignatureHeader } from '../../metadata/signatures.ts';
 import type { TokenMap } from '../../metadata/token-map.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
@@ -148,15 +148,12 @@ export class OperationImporter {
         break;
       }
       case Opcode.Ldtoken: {
-        const table = tableOf(this.reader.operand);
-        const target =
-          table === Table.TypeDef || table === Table.TypeRef || table === Table.TypeSpec
-            ? this.type()
-            : this.use(this.reader.operand).member;
+        const token = this.reader.operand;
+        const target = isTypeToken(token) ? this.type() : this.use(token).member;
         const handle =
           target instanceof Type ? Known.RuntimeTypeHandle : target instanceof Field ? Known.RuntimeFieldHandle : Known.RuntimeMethodHandle;
         // `typeof(List<>)` and `typeof(List<T>)` within List are one interned type, told apart by the token.
-        const isUnbound = target instanceof Type && table !== Table.TypeSpec && target.args.length > 0;
+        const isUnbound = target instanceof Type && tableOf(token) !== Table.TypeSpec && target.args.length > 0;
         this.push(new Node(Op.Token, system.type(handle), target, NO_KIDS).with(isUnbound ? Flag.Unbound : 0));
         break;
       }

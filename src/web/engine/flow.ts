@@ -4,9 +4,9 @@ import { shortTypeName } from '../../analysis/describe.ts';
 import { Listing, type ListingSpan } from '../../il/listing.ts';
 import { ClauseKind, type ExceptionClause, InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { mnemonic, OperandKind } from '../../metadata/opcodes.ts';
+import { isTypeToken } from '../../metadata/schema.ts';
 import type { Method } from '../../symbols/members.ts';
 import { instructionKey } from '../model.ts';
-import { isTypeToken } from './il-sheet.ts';
 import type { Sketch } from './layout.ts';
 
 interface Jump {

@@ -1,6 +1,6 @@
 import { type Declared, symbolAt } from '../../analysis/describe.ts';
 import { Listing, type ListingSpan } from '../../il/listing.ts';
-import { Table, tableOf } from '../../metadata/schema.ts';
+import { isTypeToken, Table, tableOf } from '../../metadata/schema.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import { type Colour, instructionKey, type Sheet } from '../model.ts';
@@ -33,10 +33,6 @@ function addColours(sheet: SheetBuilder, text: string): void {
     const isPlainName = colour === 'type' && !/[A-Z]/.test(match[0][0]);
     if (!isPlainName) sheet.colour(match.index, match.index + match[0].length, colour);
   }
-}
-
-export function isTypeToken(token: number): boolean {
-  return [Table.TypeDef, Table.TypeRef, Table.TypeSpec].includes(tableOf(token));
 }
 
 function referredTo(module: Module, token: number): Declared | null {
