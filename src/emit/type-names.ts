@@ -1,12 +1,10 @@
 import { LanguageVersion } from '../csharp/language.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { Kind, keyword, name, type Syntax, syntax } from '../csharp/syntax.ts';
-import { rowOf, tableOf } from '../metadata/schema.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef, type TypeParameter } from '../symbols/type-def.ts';
-import type { TypeSystem } from '../symbols/type-system.ts';
 import { Annotation, tupleLength } from './annotations.ts';
 import type { FileScope } from './file-scope.ts';
 
@@ -114,7 +112,7 @@ function functionPointerSyntax(scope: FileScope, signature: Signature<Type>, ann
   const modifiersAt = (position: number): string[] =>
     signature.modifiers
       .filter((modifier) => modifier.position === position)
-      .map((modifier) => modifierName(scope.context.system, modifier.token));
+      .map((modifier) => scope.context.system.main.typeNameAt(modifier.token));
   const part = (type: Type, position: number): Syntax => {
     const node = scope.type(type, annotation?.kids[position + 1] ?? null);
     if (!type.isByRef) return node;
@@ -131,9 +129,4 @@ function functionPointerSyntax(scope: FileScope, signature: Signature<Type>, ann
       : CONVENTIONS[code];
   const text = conventions ? `unmanaged[${conventions}]` : code === SignatureHeader.Unmanaged ? 'unmanaged' : '';
   return syntax(Kind.FunctionPointerType, [...signature.parameterTypes.map(part), part(signature.returnType, -1)], text);
-}
-
-/** A signature does not say which assembly its tokens belong to; one that the input's tables do not have names nothing. */
-function modifierName({ main }: TypeSystem, token: number): string {
-  return rowOf(token) <= main.metadata.rowCount(tableOf(token)) ? main.typeNameAt(token) : '';
 }
