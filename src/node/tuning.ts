@@ -6,28 +6,53 @@
 
 enum Mode {
   Default,
-  /** The optimiser keeps to the hottest functions, and the garbage of earlier inputs does not pile up. */
   CSharp,
-  /** Little of an IL listing outlives a collection, so a larger heap would only take memory. */
   Listing,
 }
 
-/** The default must undo every other, so none may imply further flags. Flushed bytecode would be missing from the code cache. */
-const FLAGS: Readonly<Record<Mode, string>> = {
-  [Mode.Default]:
-    '--interrupt-budget=67584 --max-bytecode-size-for-early-opt=81 --semi-space-growth-factor=2 --heap-growing-percent=0 --turbo-inlining --flush-bytecode',
-  [Mode.CSharp]:
-    '--interrupt-budget=1500000 --max-bytecode-size-for-early-opt=0 --semi-space-growth-factor=16 --heap-growing-percent=100 --no-flush-bytecode',
-  [Mode.Listing]:
-    '--interrupt-budget=1500000 --no-turbo-inlining --semi-space-growth-factor=1 --heap-growing-percent=10 --no-flush-bytecode',
-};
+/** Its values are in the order of `Mode`. The default must undo the others, so none may imply further flags. */
+type Flag = readonly [name: string, values: readonly (number | boolean)[]];
+
+const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
+
+/** The optimiser keeps to the hottest functions. These flags, and their defaults, change with V8's version. */
+const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
+  [
+    /^11\.3\./,
+    [
+      ['interrupt-budget', [67_584, 1_500_000, 1_500_000]],
+      ['max-bytecode-size-for-early-opt', [81, 0, 0]],
+    ],
+  ],
+  [
+    /^1[23]\./,
+    [
+      ['invocation-count-for-maglev', [400, 10_000, 10_000]],
+      ['invocation-count-for-turbofan', [HAS_MAGLEV ? 10_000 : 3000, 60_000, 60_000]],
+    ],
+  ],
+];
+
+const HEAP_FLAGS: readonly Flag[] = [
+  // Little of an IL listing outlives a collection, so a larger heap would only take memory.
+  ['semi-space-growth-factor', [2, 4, 1]],
+  // The garbage of earlier inputs must not pile up.
+  ['heap-growing-percent', [0, 100, 10]],
+  // Flushed bytecode would be missing from the program's code cache.
+  ['flush-bytecode', [true, false, false]],
+];
+
+/** None for an unknown version of V8, and none that the user has set. */
+const FLAGS = OPTIMISER_FLAGS.flatMap(([version, flags]) => (version.test(process.versions.v8) ? [...flags, ...HEAP_FLAGS] : [])).filter(
+  ([name]) => !process.execArgv.some((arg) => arg.replaceAll('_', '-').includes(name)),
+);
 
 const MODE = 0;
 const LOADING = 1;
 
-/** Later versions of V8 have a cheaper optimising tier and other flags, and a user who sets any of these knows better. */
-const IS_WANTED =
-  process.versions.v8.startsWith('11.') && !process.execArgv.some((arg) => /budget|early.opt|growth.factor|inlining|flush/.test(arg));
+function flagText(name: string, value: number | boolean): string {
+  return typeof value === 'number' ? `--${name}=${value}` : `--${value ? '' : 'no-'}${name}`;
+}
 
 /** One thread's view of what the threads of a session share. */
 export class Tuning {
@@ -60,6 +85,7 @@ export class Tuning {
   }
 
   private apply(): void {
-    if (IS_WANTED) process.getBuiltinModule('node:v8').setFlagsFromString(FLAGS[Atomics.load(this.shared, MODE) as Mode]);
+    const mode: Mode = Atomics.load(this.shared, MODE);
+    for (const [name, values] of FLAGS) process.getBuiltinModule('node:v8').setFlagsFromString(flagText(name, values[mode]));
   }
 }
