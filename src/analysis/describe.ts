@@ -104,7 +104,7 @@ export function shortTypeName(type: Type): string {
   if (type.known === Known.Nullable) return `${shortTypeName(type.args[0])}?`;
   if (type.known === Known.IntPtr || type.known === Known.UIntPtr) return type.known === Known.IntPtr ? 'nint' : 'nuint';
   if (type.def) return withArguments(sourceName(type.def), type.args.slice(type.args.length - type.def.arity));
-  if (type.kind === TypeKind.Array) return `${shortTypeName(type.element)}[${','.repeat(Math.max(type.rank - 1, 0))}]`;
+  if (type.kind === TypeKind.Array) return shortTypeName(type.element) + type.rankSuffix;
   if (type.kind === TypeKind.Pointer) return `${shortTypeName(type.element)}*`;
   return type.isByRef ? `ref ${shortTypeName(type.element)}` : `${type}`;
 }

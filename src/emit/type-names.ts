@@ -99,7 +99,7 @@ function arraySyntax(scope: FileScope, array: Type, arrayAnnotation: Annotation 
   let type = array;
   let annotation = arrayAnnotation;
   do {
-    suffixes.push(type.rank < 2 ? '[]' : `[${','.repeat(type.rank - 1)}]`);
+    suffixes.push(type.rankSuffix);
     type = type.element;
     annotation = annotation?.kids[0] ?? null;
   } while (type.kind === TypeKind.Array && !hasQuestionMark(scope, type, annotation));

@@ -187,11 +187,16 @@ export class Type {
   }
 
   /** For dumps and messages, not for C#. */
+  /** Of an array, as in `[]` or `[,]`. */
+  get rankSuffix(): string {
+    return `[${','.repeat(Math.max(this.rank - 1, 0))}]`;
+  }
+
   toString(): string {
     if (this.def) return this.args.length > 0 ? `${this.def.name}<${this.args.join(', ')}>` : this.def.name;
     if (this.parameter) return this.parameter.name;
     if (this.signature) return `delegate*<${[...this.signature.parameterTypes, this.signature.returnType].join(', ')}>`;
-    if (this.kind === TypeKind.Array) return `${this.element}[${','.repeat(Math.max(this.rank - 1, 0))}]`;
+    if (this.kind === TypeKind.Array) return `${this.element}${this.rankSuffix}`;
     return this.kind === TypeKind.Null ? 'null' : `${this.element}${this.isByRef ? '&' : '*'}`;
   }
 

@@ -47,7 +47,7 @@ export function typeless(at: Place, form: Form, complete: (target: Type) => Tree
 /** For messages. */
 export function typeName(type: Type): string {
   const { def, args, known } = type;
-  if (type.kind === TypeKind.Array) return `${typeName(type.element)}[${','.repeat(Math.max(type.rank - 1, 0))}]`;
+  if (type.kind === TypeKind.Array) return typeName(type.element) + type.rankSuffix;
   if (def === null) return type.isByRef ? `ref ${typeName(type.element)}` : String(type);
   if (known === Known.Nullable) return `${typeName(args[0])}?`;
   if (roleOf(type) === 'anonymous') return `{ ${def.properties.map(({ name }, i) => `${typeName(args[i])} ${name}`).join(', ')} }`;

@@ -31,14 +31,9 @@ export function systemOf(type: Type): TypeSystem {
   return systemOf(type.element);
 }
 
-/** As in `[]` or `[,]`. */
-export function rankSuffix({ rank }: Type): string {
-  return `[${','.repeat(Math.max(rank - 1, 0))}]`;
-}
-
 /** As `Type.ToString()` gives it. */
 export function fullNameOf(type: Type): string {
-  if (type.kind === TypeKind.Array) return fullNameOf(type.element) + rankSuffix(type);
+  if (type.kind === TypeKind.Array) return fullNameOf(type.element) + type.rankSuffix;
   return type.def === null ? String(type) : type.def.fullName + (type.args.length > 0 ? `[${type.args.map(fullNameOf)}]` : '');
 }
 

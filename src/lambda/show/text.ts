@@ -19,7 +19,6 @@ import {
 } from '../../trees/tree.ts';
 import { walk } from '../../trees/visitor.ts';
 import { outcomeOf, UnsupportedError } from '../run/index.ts';
-import { rankSuffix } from '../run/types.ts';
 
 export function toText(tree: Tree): string {
   return new TextPrinter(tree).text(tree);
@@ -159,7 +158,7 @@ export class TextPrinter {
 }
 
 function suffixOf(type: Type): string {
-  return type.isByRef ? '&' : type.isPointer ? '*' : rankSuffix(type);
+  return type.isByRef ? '&' : type.isPointer ? '*' : type.rankSuffix;
 }
 
 const DEFAULT_TEXTS: Readonly<Record<string, string>> = {

@@ -6,7 +6,7 @@ import { areEqual, compare, keyText } from '../equality.ts';
 import { noValue, raise, UnsupportedError } from '../errors.ts';
 import { textOf } from '../format.ts';
 import { fitter, type Integer, wrapper } from '../numbers.ts';
-import { box, defaultOf, enumMembersOf, fullNameOf, isInstanceOf, rankSuffix, typeOfValue } from '../types.ts';
+import { box, defaultOf, enumMembersOf, fullNameOf, isInstanceOf, typeOfValue } from '../types.ts';
 import { Box, Comparer, Composite, DateTime, Delegate, Items, isSameReference, Plain, same, TypeValue } from '../values.ts';
 import { type Library, typed } from './library.ts';
 import { compareStrings } from './strings.ts';
@@ -67,7 +67,7 @@ function isDefined({ denoted }: TypeValue, value: unknown): boolean {
 
 /** `Type.Name` */
 function nameOf(type: Type): string {
-  return type.kind === TypeKind.Array ? nameOf(type.element) + rankSuffix(type) : (type.def?.metadataName ?? String(type));
+  return type.kind === TypeKind.Array ? nameOf(type.element) + type.rankSuffix : (type.def?.metadataName ?? String(type));
 }
 
 function innermostElement(type: Type): Type {
