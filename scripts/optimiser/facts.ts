@@ -2,7 +2,7 @@
 
 import * as ts from 'typescript/ast';
 import { type Checker, SymbolFlags, type Symbol as TsSymbol, type Type } from 'typescript/sync';
-import { everyNode } from './syntax.ts';
+import { everyNode, keyOf } from './syntax.ts';
 
 /** A function that is the only one that a call or property read can reach. */
 export type Routine = ts.FunctionDeclaration | ts.MethodDeclaration | ts.GetAccessorDeclaration;
@@ -78,8 +78,8 @@ export class Facts {
 
     const getters = new Set([...this.routines].filter(ts.isGetAccessorDeclaration).map(({ name }) => name.getText()));
     for (const element of nodes.filter(ts.isBindingElement)) {
-      const name = element.propertyName ?? element.name;
-      if (name && ts.isObjectBindingPattern(element.parent) && getters.has(name.getText()))
+      const name = keyOf(element);
+      if (ts.isObjectBindingPattern(element.parent) && getters.has(name.getText()))
         this.note(name, this.types.get(element.parent)?.getProperty(name.getText()));
     }
   }

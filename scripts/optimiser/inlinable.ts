@@ -2,7 +2,7 @@
 
 import * as ts from 'typescript/ast';
 import type { Facts, Routine } from './facts.ts';
-import { everyNode, isEnumMember } from './syntax.ts';
+import { everyNode, isEnumMember, isPlainElement } from './syntax.ts';
 
 /** In calls, property reads and operators. Larger copies cost more to load and warm up than the call that they save. */
 const MAX_SIZE = 12;
@@ -16,8 +16,7 @@ export function hasReturn(statement: ts.Statement): boolean {
 }
 
 function isSimpleName(name: ts.BindingName): boolean {
-  const isSimple = ({ name, initializer, dotDotDotToken }: ts.BindingElement): boolean =>
-    name !== undefined && ts.isIdentifier(name) && !initializer && !dotDotDotToken;
+  const isSimple = (element: ts.BindingElement): boolean => isPlainElement(element) && element.name?.kind === ts.SyntaxKind.Identifier;
   return ts.isIdentifier(name) || (ts.isObjectBindingPattern(name) && name.elements.every(isSimple));
 }
 

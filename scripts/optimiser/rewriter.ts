@@ -4,7 +4,7 @@ import * as ts from 'typescript/ast';
 import type { Facts, Routine } from './facts.ts';
 import { hasReturn, type Inlinable, statementsOf } from './inlinable.ts';
 import type { Unit } from './links.ts';
-import { isCallee, isConstant, isType, isVariable, isWritten } from './syntax.ts';
+import { isCallee, isConstant, isPlainElement, isType, isVariable, isWritten, keyOf } from './syntax.ts';
 
 export interface Project {
   readonly facts: Facts;
@@ -196,9 +196,7 @@ export class Rewriter {
   /** Whether a pattern is better taken apart here: V8 runs an iterator for an array's, and calls the getters of an object's. */
   private isTakenApart(name: ts.BindingName): name is ts.BindingPattern {
     const { facts } = this.project;
-    const isSimple = ({ initializer, dotDotDotToken, propertyName }: ts.BindingElement): boolean =>
-      !initializer && !dotDotDotToken && (!propertyName || ts.isIdentifier(propertyName));
-    if (ts.isIdentifier(name) || !name.elements.every(isSimple)) return false;
+    if (ts.isIdentifier(name) || !name.elements.every(isPlainElement)) return false;
     return ts.isArrayBindingPattern(name) ? facts.isArray(name) : name.elements.some((element) => facts.targetOf(keyOf(element)));
   }
 
@@ -234,8 +232,4 @@ export class Rewriter {
     const declared = names.map((each, i) => this.declarations(each, i === names.length - 1 ? `${array}[${index}]` : index));
     return `${head} { ${initializer.flags & ts.NodeFlags.Const ? 'const' : 'let'} ${declared}; ${this.write(statement)} }`;
   }
-}
-
-function keyOf(element: ts.BindingElement): ts.Node {
-  return (element.propertyName ?? element.name) as ts.Node;
 }

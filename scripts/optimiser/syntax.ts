@@ -48,6 +48,16 @@ export function isConstant(node: ts.Node): boolean {
   return isLiteral || isEnumMember(node) || node.kind === ts.SyntaxKind.ThisKeyword;
 }
 
+/** What an element of an object pattern reads. */
+export function keyOf(element: ts.BindingElement): ts.Node {
+  return (element.propertyName ?? element.name) as ts.Node;
+}
+
+/** With no default, no `...` and no computed key. */
+export function isPlainElement({ initializer, dotDotDotToken, propertyName }: ts.BindingElement): boolean {
+  return !initializer && !dotDotDotToken && (!propertyName || ts.isIdentifier(propertyName));
+}
+
 /** Whether an identifier stands for a variable, and not for a property or a label. */
 export function isVariable(name: ts.Identifier): boolean {
   const { parent } = name;
