@@ -19,7 +19,7 @@ const shared = {
 const COPIED = ['src/web/index.html', 'src/web/icon.svg', 'samples/Sample.dll', 'data/dotnet-api.zip'];
 
 /** Gives the paths of all that went into it. */
-export async function buildPage(plugins) {
+export async function buildPage() {
   mkdirSync(outdir, { recursive: true });
   for (const path of COPIED) copyFileSync(path, `${outdir}/${basename(path)}`);
   writeFileSync(`${outdir}/inputs.json`, '[]\n');
@@ -29,6 +29,6 @@ export async function buildPage(plugins) {
     'src/web/engine/worker.ts': 'engine',
     'src/web/engine/playground-worker.ts': 'playground',
   };
-  const { metafile } = await build({ ...shared, plugins, entryPoints: Object.entries(entries).map(([path, out]) => ({ in: path, out })) });
+  const { metafile } = await build({ ...shared, entryPoints: Object.entries(entries).map(([path, out]) => ({ in: path, out })) });
   return Object.keys(metafile.inputs);
 }

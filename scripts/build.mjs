@@ -4,12 +4,8 @@ import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
-import { optimise, withTexts } from './optimiser/index.ts';
 
 process.chdir(`${import.meta.dirname}/..`);
-
-const ENGINE = /[\\/]src[\\/](metadata|symbols|csharp|il|ir|raise|emit|analysis)[\\/]/;
-const optimised = withTexts(optimise('tsconfig.json', (path) => ENGINE.test(path.slice(process.cwd().length))));
 
 const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', legalComments: 'none' };
 const script = { ...shared, format: 'cjs', define: { 'import.meta.dirname': '__dirname' } };
@@ -59,7 +55,7 @@ async function buildProgram() {
   const options = {
     ...script,
     entryPoints: ['src/cli/program.ts'],
-    plugins: [optimised, withoutChildProcess, lazyFflate],
+    plugins: [withoutChildProcess, lazyFflate],
     // Half the text to read at each start. Set UNLOWER_READABLE to profile it.
     minify: !process.env.UNLOWER_READABLE,
     write: false,
@@ -95,11 +91,10 @@ try {
   for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(`dist/${name}`);
   await Promise.all([
     Promise.all([buildProgram(), buildMcpServer()]).then((inputs) => writeNotices(inputs.flat())),
-    buildPage([optimised]).then((inputs) => writeNotices(inputs, 'dist/page/THIRD-PARTY-NOTICES')),
+    buildPage().then((inputs) => writeNotices(inputs, 'dist/page/THIRD-PARTY-NOTICES')),
     build({
       ...shared,
       format: 'esm',
-      plugins: [optimised],
       splitting: true,
       chunkNames: 'chunk-[hash]',
       entryPoints: { index: 'src/index.ts', node: 'src/node/index.ts', lambda: 'src/lambda/index.ts', 'lambda-node': 'src/node/lambda.ts' },
