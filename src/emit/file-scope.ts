@@ -57,6 +57,8 @@ export class FileScope {
   currentType: TypeDef | null = null;
   /** Set when a pointer type is named. */
   usedUnsafe = false;
+  /** Comments that wait to be put above the statement being written, or else above the declaration. */
+  readonly remarks: Syntax[] = [];
   /** The statements and expression bodies of the current method that set it, each with its form as a statement. */
   readonly unsafeCode = new Map<Syntax, Syntax>();
   /** Set this while writing the bases and constraints of `currentType`, where its own nested types are not in scope. */

@@ -155,6 +155,8 @@ export class Body {
   name = '';
   /** Of the local functions declared directly in it. */
   readonly localFunctionNames: string[] = [];
+  /** What the IL does that this code does not, as `reportMismatch` takes it. */
+  mismatches: string[] | null = null;
 
   constructor(method: Method) {
     this.method = method;
@@ -175,6 +177,10 @@ export class Body {
     const label = new Label(offset);
     this.labels.push(label);
     return label;
+  }
+
+  addMismatch(difference: string): void {
+    this.mismatches = [...(this.mismatches ?? []), difference];
   }
 
   has(features: number): boolean {

@@ -3,7 +3,6 @@ import { dirname, join, relative } from 'node:path';
 import { compareIl, type Difference } from '../../src/analysis/compare-il.ts';
 import { diffLines } from '../../src/analysis/verdicts.ts';
 import { languageVersionText, parseLanguageVersion } from '../../src/csharp/language.ts';
-import type { StyleOptions } from '../../src/index.ts';
 import { Decompiler } from '../../src/library/decompiler.ts';
 import { Engine } from '../../src/library/engine.ts';
 import { styleOf } from '../../src/library/style.ts';
@@ -11,7 +10,7 @@ import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
 import { CompileError, compile, run } from './compiler.ts';
-import type { Fixture, Mark, Mode } from './fixture.ts';
+import type { Fixture, Mode } from './fixture.ts';
 import { assemble } from './ilasm.ts';
 import { CACHE, ROOT } from './paths.ts';
 import { requireSdk } from './sdk.ts';
@@ -40,14 +39,19 @@ function diffOf(before: string, after: string): string {
   return firstLines(diffLines(before, after));
 }
 
+type Expected = Pick<Fixture, 'style' | 'marks' | 'failing'>;
+
 /** Decompiles, saves the text and checks its marks. */
-function checkText(assembly: string, style: StyleOptions, marks: readonly Mark[], path: string, problems: string[]): string {
+function checkText(assembly: string, { style, marks, failing }: Expected, path: string, problems: string[]): string {
   references ??= new ReferenceFolders([requireSdk().referencePack]);
   const file = readAssembly(assembly);
   const { text, failures } = new Decompiler(new Engine(file, references.resolverFor(file), styleOf(style))).decompile();
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
-  for (const { member, reason } of failures) problems.push(`could not decompile ${member}: ${reason}`);
+  const isNamed = (member: string, name: string): boolean => member === name || member.endsWith(`.${name}`);
+  for (const { member, reason } of failures)
+    if (!failing.some((name) => isNamed(member, name))) problems.push(`could not decompile ${member}: ${reason}`);
+  for (const name of failing) if (!failures.some(({ member }) => isNamed(member, name))) problems.push(`${name} is not among the failures`);
   const squeezed = text.replace(/\s/g, '');
   for (const { isWanted, text: fragment, line, scope } of marks) {
     if (squeezed.includes(fragment.replace(/\s/g, '')) === isWanted) continue;
@@ -86,9 +90,10 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const problems: string[] = [];
   const original = await build(fixture, mode);
   const ownMarks = marks.filter(({ scope }) => scope === null || scope === mode);
-  const text = checkText(original, style, ownMarks, savedAs(mode), problems);
+  const text = checkText(original, { ...fixture, marks: ownMarks }, savedAs(mode), problems);
   const loweredMarks = marks.filter(({ scope }) => scope === 'lowered' && mode === fixture.modes[0]);
-  if (loweredMarks.length > 0) checkText(original, { lowered: true }, loweredMarks, savedAs('lowered'), problems);
+  if (loweredMarks.length > 0)
+    checkText(original, { ...fixture, style: { lowered: true }, marks: loweredMarks }, savedAs('lowered'), problems);
   // The lowered view keeps names that do not compile.
   if (style.lowered) return { assembly: original, outputPath, problems };
 

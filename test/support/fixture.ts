@@ -30,6 +30,8 @@ export interface Fixture {
   readonly compilerFlags: readonly string[];
   /** Names of members whose IL or declaration may come back changed; `*` for all. */
   readonly mayDiffer: readonly string[];
+  /** Names of the members and types that must be reported as failures. No other may be. */
+  readonly failing: readonly string[];
 }
 
 function header(source: string, key: string): string[] {
@@ -65,6 +67,7 @@ export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {
     style: styleOf(header(source, 'unlower')),
     compilerFlags: [...(/ Main\(|\.entrypoint/.test(source) ? ['-t:exe'] : []), ...header(source, 'csc')],
     mayDiffer: header(source, 'differs'),
+    failing: header(source, 'fails'),
   };
 }
 

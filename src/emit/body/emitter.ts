@@ -13,6 +13,7 @@ import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { type Annotation, annotationOf } from '../annotations.ts';
+import { reportMismatch, takeRemarks } from '../declarations/failures.ts';
 import { parameterName } from '../declarations/roles.ts';
 import type { FileScope } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
@@ -111,7 +112,7 @@ export class BodyEmitter implements Site {
       local.name ||= parameterName(method, local.index);
       if (hasAnnotations) this.annotate(local, annotationOf(method.parameters[local.index], local.type, method));
     }
-    this.noteVariables(body);
+    this.enter(body);
   }
 
   get currentType(): TypeDef | null {
@@ -131,7 +132,7 @@ export class BodyEmitter implements Site {
     const { body: outer, results } = this;
     this.body = body;
     this.results = null;
-    this.noteVariables(body);
+    this.enter(body);
     const result = build();
     this.body = outer;
     this.results = results;
@@ -212,6 +213,11 @@ export class BodyEmitter implements Site {
     return syntax(Kind.Block, this.statements(node.kids));
   }
 
+  /** Says that what is being written is only the nearest C#. `difference` says what the IL does. */
+  mismatch(difference: string): void {
+    this.scope.remarks.push(reportMismatch(this.scope, this.body.outermost.method, difference));
+  }
+
   statements(nodes: readonly Node[], out: Syntax[] = []): Syntax[] {
     if (this.isChecked || this.body.has(Feature.Checked)) addCheckedRuns(this, nodes, out);
     else for (let i = 0; i < nodes.length; i++) this.statement(nodes[i], out);
@@ -221,11 +227,13 @@ export class BodyEmitter implements Site {
   statement(node: Node, out: Syntax[]): void {
     const start = out.length;
     const { scope } = this;
-    const { usedUnsafe } = scope;
+    const { usedUnsafe, remarks } = scope;
+    const earlierRemarks = remarks.length;
     scope.usedUnsafe = false;
     STATEMENTS[node.op](this, node, out);
     if (start < out.length) this.noteOrigin(out[start], node);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
+    if (remarks.length > earlierRemarks) out.splice(start, 0, ...takeRemarks(this.scope, earlierRemarks));
     scope.usedUnsafe ||= usedUnsafe;
   }
 
@@ -310,7 +318,8 @@ export class BodyEmitter implements Site {
     return variable;
   }
 
-  private noteVariables({ parameters, locals, localFunctionNames }: Body): void {
+  private enter({ parameters, locals, localFunctionNames, mismatches }: Body): void {
+    if (mismatches !== null) for (const difference of mismatches) this.mismatch(difference);
     for (const text of localFunctionNames) this.noteName(text, this.scope.identifier(text));
     for (const local of parameters) this.noteName(local.name, this.variableName(local).text);
     for (const local of locals) if (local.name !== '') this.noteName(local.name, this.variableName(local).text);

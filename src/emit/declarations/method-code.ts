@@ -4,6 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { jump, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
 import type { Body } from '../../ir/body.ts';
+import { MethodImplFlags } from '../../metadata/flags.ts';
 import { raiseMethod } from '../../raise/pipeline.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -47,6 +48,7 @@ export function methodCode(scope: FileScope, method: Method, arrowsFrom: Languag
   try {
     const body = raiseMethod(method, scope.context);
     adjust?.(body);
+    if (method.implFlags & MethodImplFlags.Async && !body.isAsync) body.addMismatch('the runtime runs this IL as an async method');
     const emitter = new BodyEmitter(body, scope);
     const prologue = outParameterPrologue(emitter);
     const code = withUnsafeConfined(scope, () => {

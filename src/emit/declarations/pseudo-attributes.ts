@@ -108,7 +108,7 @@ export function addFieldFlags(scope: FileScope, field: Field, into: Syntax[]): v
 
 /** `implied` holds the implementation flags that the declaration gives by itself. */
 export function addMethodFlags(scope: FileScope, method: Method, implied: number, into: Syntax[]): void {
-  let flags = method.implFlags & ~implied;
+  let flags = method.implFlags & ~(implied | MethodImplFlags.Async);
   if (flags === 0 && !(method.flags & (MethodFlags.PInvoke | MethodFlags.HasSecurity))) return;
   if (method.flags & MethodFlags.PInvoke) {
     addDllImport(scope, method, into);

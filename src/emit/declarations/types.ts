@@ -8,7 +8,7 @@ import { attributeLists, Implied, inlineAttributeLists, preamble } from './attri
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
 import { documented } from './documentation.ts';
 import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
-import { reportFailure } from './failures.ts';
+import { reportFailure, takeRemarks } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
 import { interfaceForwarders } from './forwarders.ts';
 import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType, TOP_LEVEL_MAIN } from './generated.ts';
@@ -85,9 +85,13 @@ export class TypeWriter {
   }
 
   private guarded(entity: Member | TypeDef, emit: () => Syntax): Syntax {
+    const earlierRemarks = this.scope.remarks.length;
     try {
-      return documented(entity, emit());
+      const written = documented(entity, emit());
+      if (this.scope.remarks.length === earlierRemarks) return written;
+      return syntax(Kind.File, [...takeRemarks(this.scope, earlierRemarks), written]);
     } catch (error) {
+      this.scope.remarks.length = earlierRemarks;
       return reportFailure(
         this.scope,
         entity,
