@@ -11,8 +11,8 @@ import { refKindAt } from './function-conversions.ts';
 import { INDEXERS, isLateBound } from './member-lookup.ts';
 import { Form, Operand } from './operand.ts';
 import { argumentConversion, Overloads, Wanted } from './overloads.ts';
-import { Failure, type Receiver, type Resolution, type Site } from './results.ts';
-import { isMoreDerived } from './type-facts.ts';
+import type { Receiver, Resolution, Site } from './results.ts';
+import { isMoreDerived, isUncertain } from './type-facts.ts';
 
 /** What arguments it takes for a method to beat the others of its name in its own type. */
 enum Wins {
@@ -51,9 +51,15 @@ export class CallChecker {
     for (const arg of args) if (arg.form === Form.Dynamic && isLateBound(arg)) return false;
     const { binder } = this;
     const typeArguments = withTypeArguments ? called.typeArguments : NO_TYPES;
-    if (called.isMissing) return !isExpanded && this.bindsToUnknown(site, receiver, called, args, typeArguments);
-    if (called.isStatic && receiver instanceof Operand)
-      return chose(resolveCall(binder, site, receiver, called.name, args, typeArguments, false), called, isExpanded);
+    if (called.isMissing) return !isExpanded && this.bindsToUnknown(receiver, called, args, typeArguments);
+    if (called.isStatic && receiver instanceof Operand) {
+      // A type that no reference supplies may have an instance method of that name.
+      if (receiver.type?.isPartlyUnknown) return false;
+      const resolution = resolveCall(binder, site, receiver, called.name, args, typeArguments, false);
+      return (
+        chose(resolution, called, isExpanded) && isCertain(resolution, [receiver, ...args], called.declaring.methodsNamed(called.name))
+      );
+    }
 
     const { method, name, wins } = this.callees.get(called) ?? this.describe(called);
     const wanted = method.isConstructor ? Wanted.Either : wantedBy(site, receiver);
@@ -71,7 +77,9 @@ export class CallChecker {
     overloads.isIndexer = name === INDEXERS;
     overloads.isVarArg = method.isVarArg;
     overloads.explains = false;
-    return chose(overloads.resolve(found ?? members.overloadsIn(within, start, method.owner, name)), method, isExpanded);
+    const group = found ?? members.overloadsIn(within, start, method.owner, name);
+    const resolution = overloads.resolve(group);
+    return chose(resolution, method, isExpanded) && isCertain(resolution, args, group);
   }
 
   private describe(called: Method): Callee {
@@ -103,20 +111,10 @@ export class CallChecker {
     return true;
   }
 
-  /** Nothing is known of a missing method's overloads, so only exact arguments are safe. */
-  private bindsToUnknown(
-    site: Site,
-    receiver: Receiver,
-    method: Method,
-    given: readonly Operand[],
-    typeArguments: readonly Type[],
-  ): boolean {
-    const { binder } = this;
-    const isExtension = method.isStatic && receiver instanceof Operand;
-    // Whatever is known by that name would be taken first, or be a rival.
-    if (isExtension && resolveCall(binder, site, receiver, method.name, given, typeArguments).failure !== Failure.NotFound) return false;
-    const args = isExtension ? [receiver, ...given] : given;
-    const overloads = new Overloads(binder, args);
+  /** Nothing is known of a missing method's overloads, so only exact arguments and written type arguments are safe. */
+  private bindsToUnknown(receiver: Receiver, method: Method, args: readonly Operand[], typeArguments: readonly Type[]): boolean {
+    if ((method.isStatic && receiver instanceof Operand) || typeArguments.length < method.typeArguments.length) return false;
+    const overloads = new Overloads(this.binder, args);
     overloads.typeArguments = typeArguments;
     overloads.isIndexer = args.length < method.parameterTypes.length && method.property !== null;
     overloads.isVarArg = method.isVarArg;
@@ -127,6 +125,21 @@ export class CallChecker {
 
 function chose({ best }: Resolution, method: Method, isExpanded: boolean): boolean {
   return best !== null && best.method === method && best.isExpanded === isExpanded;
+}
+
+/** A type that no reference supplies has conversions that are not known, and by one of them another overload might win. */
+function isCertain({ best }: Resolution, args: readonly Operand[], group: readonly Method[]): boolean {
+  if (best === null || group.length === 1) return true;
+  for (let i = 0; i < args.length; i++) {
+    const { type, form } = args[i];
+    if (best.conversions[i] === IDENTITY || form === Form.Lambda) continue;
+    if (type?.element.isPartlyUnknown) return false;
+    for (const { definition, parameterTypes } of group) {
+      const rival = definition === best.method.definition ? undefined : parameterTypes[best.parameterIndexes?.[i] ?? i];
+      if (rival !== undefined && rival !== best.targetTypes[i] && isUncertain(rival)) return false;
+    }
+  }
+  return true;
 }
 
 /** Whether a method is in a group, and hides all of it that other types declare. */

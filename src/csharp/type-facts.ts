@@ -39,6 +39,11 @@ export function isRefLike(type: Type): boolean {
   return type.def?.isValueType === true && type.def.isByRefLike;
 }
 
+/** Whether a missing assembly hides some of what the type converts to or from. */
+export function isUncertain(type: Type): boolean {
+  return type.element !== type ? isUncertain(type.element) : type.isPartlyUnknown || type.args.some(isUncertain);
+}
+
 /** Whether `T?` is a nullable value type. */
 export function isLiftable(type: Type): boolean {
   return type.isValueType && type.known !== Known.Nullable && type.known !== Known.Void && !isRefLike(type);

@@ -28,7 +28,7 @@ export class Local {
   isPopped = false;
   /** The slot is known not to be a temporary. */
   isAuthors = false;
-  /** A span that may come to hold stack memory, which C# must be told where it has no first value. */
+  /** A reference or span that may not leave the method, which C# must be told unless its first value says so. */
   isScoped = false;
   /** An `object` that is declared `dynamic`. */
   isDynamic = false;
@@ -149,6 +149,8 @@ export class Body {
   features = 0;
   isAsync = false;
   isIterator = false;
+  /** A reference or span in it goes further than C# allows outside unsafe code. */
+  breaksRefSafety = false;
   /** The body that a lambda or local function is written in. */
   parent: Body | null = null;
   /** Of a local function. */

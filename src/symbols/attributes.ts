@@ -143,7 +143,9 @@ export class Attribute {
     const { ctor } = this;
     if (ctor.signature.damage) throw ctor.signature.damage;
     const args = mapped(ctor.parameterTypes, (type) => readValue(this.module, reader, type, 0));
-    return { args, named: readNamedArguments(this.module, reader, reader.remaining > 0 ? reader.u16() : 0) };
+    const named = readNamedArguments(this.module, reader, reader.remaining > 0 || args.length > 0 ? reader.u16() : 0);
+    if (reader.remaining > 0) throw new BadImageError('its value does not end with its arguments');
+    return { args, named };
   }
 }
 

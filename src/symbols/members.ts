@@ -228,10 +228,8 @@ export class Method extends TypeMember {
     return (this.signature.header & SignatureHeader.ConventionMask) === SignatureHeader.VarArg;
   }
 
-  /** A stand-in is judged by the convention for naming such classes. */
+  /** Never so of a stand-in, which has no attributes. */
   get isExtension(): boolean {
-    if (this.isMissing)
-      return this.isStatic && !this.isSpecialName && this.parameterTypes.length > 0 && /^[^`+]+Extensions$/.test(this.declaring.fullName);
     return this.isStatic && this.definition.hasAttribute('System.Runtime.CompilerServices.ExtensionAttribute');
   }
 

@@ -49,6 +49,8 @@ export class Type {
   readonly isByRef: boolean;
   /** A data or function pointer. */
   readonly isPointer: boolean;
+  /** Whether a pointer occurs in it, so that C# allows its values only in unsafe code. */
+  hasPointer: boolean;
   /** What a by-ref type refers to, and otherwise the type itself. */
   withoutRef: Type = this;
   isInterface = false;
@@ -58,12 +60,14 @@ export class Type {
   private cachedBase: Type | null | undefined = undefined;
   /** The interfaces that it lists itself, or its constraints. */
   private cachedParents: readonly Type[] | null = null;
+  private cachedIsPartlyUnknown: boolean | null = null;
   private cachedInterfaces: readonly Type[] | null = null;
 
   constructor(kind: TypeKind) {
     this.kind = kind;
     this.isByRef = kind === TypeKind.ByRef;
     this.isPointer = kind === TypeKind.Pointer || kind === TypeKind.FunctionPointer;
+    this.hasPointer = this.isPointer;
   }
 
   static named(def: TypeDef, args: readonly Type[]): Type {
@@ -72,7 +76,10 @@ export class Type {
     type.known = def.known;
     type.args = args;
     type.isInterface = def.isInterface;
-    for (const arg of args) type.isOpen ||= arg.isOpen;
+    for (const arg of args) {
+      type.isOpen ||= arg.isOpen;
+      type.hasPointer ||= arg.hasPointer;
+    }
     return type;
   }
 
@@ -139,6 +146,11 @@ export class Type {
   /** Every interface of a named type or type parameter, inherited ones included. */
   get allInterfaces(): readonly Type[] {
     return this.cachedInterfaces ?? this.gatherInterfaces();
+  }
+
+  /** Whether no reference supplies it or something that it inherits, so that some of its members and conversions are hidden. */
+  get isPartlyUnknown(): boolean {
+    return this.cachedIsPartlyUnknown ?? this.readIsPartlyUnknown();
   }
 
   /** This type or the base class of it that is an instance of `def`. */
@@ -210,6 +222,14 @@ export class Type {
     return this.cachedBase;
   }
 
+  private readIsPartlyUnknown(): boolean {
+    let last: Type = this;
+    while (last.baseType !== null) last = last.baseType;
+    const reached = [last, ...this.allInterfaces, ...(this.parameter?.constraints ?? NO_TYPES)];
+    this.cachedIsPartlyUnknown = reached.some(({ def }) => def?.isMissing);
+    return this.cachedIsPartlyUnknown;
+  }
+
   private gatherInterfaces(): readonly Type[] {
     const reached = new Set<Type>();
     this.addParents(reached, 0);
@@ -239,6 +259,7 @@ export class Type {
       if (type.isByRef) type.withoutRef = this;
       type.rank = rank;
       type.isOpen = this.isOpen;
+      type.hasPointer ||= this.hasPointer;
     }
     return type;
   }

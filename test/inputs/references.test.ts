@@ -85,7 +85,11 @@ describeWithSdk('references', () => {
   test('code that uses a missing library stays readable', async () => {
     const { status, stdout, stderr } = unlower([join(folderWith({ 'User.dll': (await built()).user }), 'User.dll')], nothingInstalled());
     expect([status, stderr]).toEqual([0, expect.stringMatching(/references not found.*: Lib\n$/)]);
-    for (const text of ['await store.With((Shade)1).With((Shade)1).CountAsync() + 1', 'value => value + n', 'store.TryGet(out '])
+    for (const text of [
+      'await StoreExtensions.With(StoreExtensions.With(store, (Shade)1), (Shade)1).CountAsync() + 1',
+      '(Step)(value => value + n)',
+      'store.TryGet(out ',
+    ])
       expect(stdout).toContain(text);
   });
 

@@ -78,15 +78,16 @@ export async function compile(source: string, { name = 'Test', optimize = true, 
   return join(folder, `${name}.dll`);
 }
 
-/** What one of our own test programs prints, with its exit status if that is not 0. */
-export async function run(assembly: string): Promise<string> {
+/** What one of our own test programs prints, with its exit status if that is not 0. `libraries` are put beside it. */
+export async function run(assembly: string, libraries: readonly string[] = []): Promise<string> {
   const { runtime } = requireSdk();
   const bytes = readFileSync(assembly);
-  const folder = await cachedFolder(['run', runtime, bytes], async (work) => {
+  const folder = await cachedFolder(['run', runtime, bytes, ...libraries.map((path) => readFileSync(path))], async (work) => {
     const framework = { name: 'Microsoft.NETCore.App', version: basename(runtime) };
     const configProperties = { 'System.Globalization.Invariant': true, 'System.Runtime.TieredPGO': false };
     writeFileSync(join(work, 'program.runtimeconfig.json'), JSON.stringify({ runtimeOptions: { framework, configProperties } }));
     writeFileSync(join(work, 'program.dll'), bytes);
+    for (const path of libraries) writeFileSync(join(work, basename(path)), readFileSync(path));
     const { status, output } = await dotnet(['program.dll'], work, RUN_TIMEOUT_MS);
     if (status === 'SIGTERM') throw new Error(`${assembly} did not end`);
     writeFileSync(join(work, 'output.txt'), status === 0 ? output : `${output}\nexit status ${status}\n`);

@@ -1,7 +1,7 @@
-import { Kind, NONE, type Syntax } from '../syntax.ts';
+import { Kind, NONE, type Syntax, syntax } from '../syntax.ts';
 import { expression, measured, wrapped } from './expressions.ts';
 import { FITS_UP_TO_BRACE, roomAfter, roomAfterAll } from './measure.ts';
-import { opensTypeArguments } from './parentheses.ts';
+import { looksLikeSpread, opensTypeArguments } from './parentheses.ts';
 import type { Writer } from './writer.ts';
 
 /** A list longer than this, of short items, is filled like a paragraph. */
@@ -71,10 +71,15 @@ export function bracketed(w: Writer, open: string, items: readonly Syntax[], sta
   w.put(close);
 }
 
+/** A tuple of one element is that element in parentheses. */
+function guarded(element: Syntax): Syntax {
+  return looksLikeSpread(element) ? syntax(Kind.Tuple, [element]) : element;
+}
+
 /** An Initializer or a Collection. `follows` says that something stands before it, to be set off by a space or a new line. */
 export function braced(w: Writer, node: Syntax, follows: boolean): void {
-  const items = node.kids;
   const isCollection = node.kind === Kind.Collection;
+  const items = isCollection && node.kids.some(looksLikeSpread) ? node.kids.map(guarded) : node.kids;
   const room = w.isFlat || items.length === 0 ? 0 : roomAfter(node, w.room - 1);
   if (room >= 0 && room !== FITS_UP_TO_BRACE) {
     if (follows) w.put(' ');

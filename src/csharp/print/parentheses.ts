@@ -107,6 +107,14 @@ export function wrapsCondition(condition: Syntax, whenTrue: Syntax): boolean {
   return (last.kind === Kind.Is || last.kind === Kind.As) && (whenTrue.kind === Kind.Collection || leadingSign(whenTrue) === '*');
 }
 
+/** In a collection expression, a range with no start would be read as a spread. */
+export function looksLikeSpread(element: Syntax): boolean {
+  let first = element;
+  while (first.kind === Kind.Binary || first.kind === Kind.Conditional || first.kind === Kind.Is || first.kind === Kind.SwitchExpression)
+    first = first.kids[0];
+  return first.kind === Kind.Range && first.kids[0].kind === Kind.None;
+}
+
 /** A colon outside brackets would start the format. */
 export function wrapsInterpolated(value: Syntax): boolean {
   if (precedenceOf(value) <= Precedence.Conditional) return true;

@@ -59,6 +59,8 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
   if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref) return em.typed(node.kids[0], type.element);
   const variable = reference(em, node, type.element);
+  // The `this` of a class is a value, which only goes where no modifier is needed.
+  if (variable.isThis && !type.element.isValueType && refKind !== RefKind.Ref) return variable;
   if (refKind === RefKind.In || (refKind === RefKind.RefReadOnly && isReadOnlyReference(node, em.body)))
     return withModifier(variable, 'in', RefKind.In);
   const isReadOnly = isReadOnlyReference(node, em.body) && variable.syntax.kind !== Kind.Invoke;

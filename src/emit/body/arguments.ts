@@ -26,6 +26,7 @@ import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { isDefaultArgument, paramsElements } from './implied-arguments.ts';
+import { notePointers } from './places.ts';
 
 export interface BoundArguments {
   /** The one given, or a cast of it. */
@@ -112,6 +113,7 @@ export class ArgumentList {
     this.method = method;
     this.nodes = nodes;
     this.order = order;
+    notePointers(em, method);
     const types = method.parameterTypes;
     const count = Math.min(nodes.length, types.length);
     const elements = count > 0 && count === types.length && order === null ? paramsElements(em, nodes[count - 1], method) : null;
@@ -166,7 +168,7 @@ export class ArgumentList {
 
   /** Every argument with its parameter's type, and the type arguments written out. */
   mostExplicit(receiver: Receiver): BoundArguments {
-    const args = this.unexpanded().map((argument) => (this.method.isMissing ? argument.shortest : argument.exact(this.em)));
+    const args = this.unexpanded().map((argument) => argument.exact(this.em));
     return this.result(receiver, args, this.canWriteTypeArguments(), false);
   }
 
@@ -214,8 +216,11 @@ export class ArgumentList {
   private unexpanded(): readonly Argument[] {
     if (this.elementType === null) return this.arguments();
     const index = this.fixedCount;
-    const collection = new Argument(this.parameterType(index), argumentValue(this.em, this.nodes[index], this.method, index));
-    return [...this.arguments().slice(0, index), collection];
+    const { em, method, values } = this;
+    const node = this.nodes[index];
+    const elements = new Map(node.kids.map((kid, i) => [kid, values[index + i]]));
+    const collection = em.reusing(elements, () => argumentValue(em, node, method, index));
+    return [...this.arguments().slice(0, index), new Argument(this.parameterType(index), collection)];
   }
 
   private canWriteTypeArguments(): boolean {
@@ -266,17 +271,18 @@ export class ArgumentList {
   private result(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): BoundArguments {
     const { em, method } = this;
     const written = new Array<Syntax>(args.length);
-    for (const [i, arg] of args.entries()) {
+    for (const [i, arg] of args.entries())
       written[i] = arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName));
-      if (arg.type?.isPointer) em.scope.usedUnsafe = true;
-    }
     if (method.isVarArg) written.push(variableArguments(em, this.nodes.slice(method.parameterTypes.length)));
     return { receiver, args, written, withTypeArguments, isExpanded, typeAnnotations: this.typeAnnotations };
   }
 }
 
 function variableArguments(em: BodyEmitter, nodes: readonly Node[]): Syntax {
-  return keywordCall('__arglist', ...nodes.map((node) => em.value(node, node.type)));
+  return keywordCall(
+    '__arglist',
+    ...nodes.map((node) => (node.type.isByRef ? em.value(node, node.type) : em.typed(node, node.type).syntax)),
+  );
 }
 
 /** Once one argument is out of its place, all from there on are named. */

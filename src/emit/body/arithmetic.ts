@@ -1,8 +1,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, promote, promoteBoth } from '../../csharp/numeric.ts';
-import { isBitwise, isShift, OPERATORS, Operator } from '../../csharp/operators.ts';
+import { isBitwise, isShift, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
-import { binary, prefix } from '../../csharp/syntax.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
@@ -10,9 +9,10 @@ import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/kn
 import type { Type } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
 import { Hint } from '../constants.ts';
+import { binaryOf, unaryOf } from './constant-operations.ts';
 import { castTo, coerce, exactly, reinterpret } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
-import { type Emitters, Expr } from './expr.ts';
+import type { Emitters, Expr } from './expr.ts';
 import { constantValue, integerLiteral } from './literals.ts';
 import { pointerArithmetic } from './pointers.ts';
 
@@ -35,19 +35,19 @@ function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr
   const type = operationType(em, node, wanted);
   if (isShift(operator)) return shift(em, node, type, wanted);
   if (isChecked && operator === Operator.Subtract && isInteger(left, 0) && !node.has(Flag.Unsigned))
-    return new Expr(prefix('-', operand(em, right, type).syntax), type);
+    return unaryOf(em, Operator.Negate, operand(em, right, type), type);
   if (type.known === Known.Boolean || type.isEnum) {
     // The compiler makes `a && local` into `a & local`.
     const isShortCircuit = type.known === Known.Boolean && operator !== Operator.Xor && right.op === Op.Local && !em.isInTree;
     const written = isShortCircuit ? (operator === Operator.And ? Operator.AndAlso : Operator.OrElse) : operator;
-    return new Expr(binary(written, operand(em, left, type).syntax, operand(em, right, type).syntax), type);
+    return binaryOf(em, written, operand(em, left, type), operand(em, right, type), type);
   }
   const stepped = left.type === wanted && operator <= Operator.Subtract ? enumStep(em, node, wanted) : null;
   if (stepped) return stepped;
   const hint = isBitwise(operator) ? Hint.Bitwise : Hint.None;
   const b = isCharOffset(left, right, operator) ? integerLiteral(em, right.operand as number, left.type) : null;
   const [x, y] = shortestOperands(em, operator, operand(em, left, type, hint), b ?? operand(em, right, type, hint), type);
-  return new Expr(binary(operator, x.syntax, y.syntax), type).annotated(isNativeCode(type.known) ? Annotation.NATIVE : null);
+  return binaryOf(em, operator, x, y, type).annotated(isNativeCode(type.known) ? Annotation.NATIVE : null);
 }
 
 function operationType(em: BodyEmitter, node: Node, wanted: Type | null): Type {
@@ -106,7 +106,7 @@ function enumStep(em: BodyEmitter, node: Node, type: Type): Expr | null {
   const [left, right] = node.kids;
   if (!type.isEnum || sizeOfCode(type.code) < 4 || right.type.isEnum || isInteger(right, 0)) return null;
   if (signMatters(node.operator, node.flags) && node.has(Flag.Unsigned) !== isUnsignedCode(type.code)) return null;
-  return new Expr(binary(node.operator, em.typed(left, type).syntax, em.value(right, em.known(type.code))), type);
+  return binaryOf(em, node.operator, em.typed(left, type), em.typed(right, em.known(type.code)).asOperand, type);
 }
 
 /** The count without the mask that C# applies by itself. */
@@ -134,8 +134,8 @@ function shift(em: BodyEmitter, node: Node, natural: Type, wanted: Type | null):
   const type = isLogical ? em.known(integerCode(kind, false)) : natural;
   const value = operand(em, left, type);
   const shifted = value.inner?.type && promote(value.inner.type.known) === type.known ? value.inner : value;
-  const by = em.value(shiftCount(count, kind), em.known(Known.Int32));
-  return new Expr(binary(isLogical ? Operator.UnsignedShiftRight : node.operator, shifted.syntax, by), type).annotated(value.annotation);
+  const by = em.typed(shiftCount(count, kind), em.known(Known.Int32)).asOperand;
+  return binaryOf(em, isLogical ? Operator.UnsignedShiftRight : node.operator, shifted, by, type).annotated(value.annotation);
 }
 
 function unaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
@@ -146,6 +146,6 @@ function unaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr 
   const type = isNarrowEnum ? em.known(Known.Int32) : node.type;
   const exact = operand(em, value, type);
   const short = exact.inner?.type && !isFloatCode(type.known) && promote(exact.inner.type.known) === type.known ? exact.inner : exact;
-  const result = new Expr(prefix(OPERATORS[node.operator].token, short.syntax), type).annotated(exact.annotation);
+  const result = unaryOf(em, node.operator, short, type).annotated(exact.annotation);
   return isNarrowEnum && wanted?.isEnum ? reinterpret(em, result, wanted) : result;
 }

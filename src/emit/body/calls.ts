@@ -13,6 +13,7 @@ import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarat
 import { EnclosingNames } from '../enclosing-names.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
 import { localFunctionCall } from './closures/local-functions.ts';
+import { atRunTime } from './constant-operations.ts';
 import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -32,12 +33,18 @@ export const callEmitters: Emitters = {
     [Op.NewArray]: (em, node) => {
       const sizes = syntax(
         Kind.Arguments,
-        node.kids.map((size) => indexValue(em, size).syntax),
+        node.kids.map((size) => arraySize(em, size)),
       );
       return new Expr(syntax(Kind.NewArray, [em.scope.type(node.type.element), sizes, NONE], 'new'), node.type);
     },
   },
 };
+
+/** C# refuses a constant size that is negative, where the runtime throws. */
+function arraySize(em: BodyEmitter, node: Node): Syntax {
+  const size = indexValue(em, node);
+  return (Number(size.constant) < 0 ? atRunTime(size) : size).syntax;
+}
 
 function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null = null): Expr {
   const { method } = node;
@@ -48,7 +55,6 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
     if (settings.raises('operators') && isDeclaredOperator(method, settings)) return operatorCall(em, node, wanted);
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
-  if (method.returnType.withoutRef.isPointer) em.scope.usedUnsafe = true;
   if (!method.isStatic) return instanceCall(em, node, order);
   return (order === null && method.declaring.isStatic ? extensionMemberUse(em, node) : null) ?? staticCall(em, node, order);
 }

@@ -100,6 +100,11 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   ].filter(([x, y]) => em.binder.conditionalType(x, y) === type);
   const [x, y] = pairs.find((pair) => (pair.includes(shortA) ? exactB === shortB : exactA === shortA)) ?? pairs.at(-1) ?? [exactA, exactB];
   // With no type of its own, each arm is converted to the target, just as the casts would.
-  const isTargetTyped = natural === null && em.version >= LanguageVersion.CSharp9 && !em.isInTree;
+  const isTargetTyped =
+    natural === null &&
+    em.version >= LanguageVersion.CSharp9 &&
+    !em.isInTree &&
+    !shortA.type?.isPartlyUnknown &&
+    !shortB.type?.isPartlyUnknown;
   return choose(x, y, type).shortenedTo(isTargetTyped ? choose(shortA, shortB, natural) : null);
 }

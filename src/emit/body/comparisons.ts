@@ -45,7 +45,7 @@ function comparison(em: BodyEmitter, node: Node): Syntax {
   if (isEquality(operator) && isBoolean(left) && isBoolean(right) && !(left.op === Op.Const && right.op === Op.Const)) {
     if (node.has(Flag.Implied)) return operator === Operator.Equal ? negation(em, left) : em.condition(left);
     if (left.type.known === Known.Boolean || right.type.known === Known.Boolean)
-      return binary(operator, em.value(left, node.type), em.value(right, node.type));
+      return binary(operator, em.operand(left, node.type), em.operand(right, node.type));
   }
   // As a value, `x != 0` is one `cgt.un`.
   const wasPattern =
@@ -99,7 +99,7 @@ function sharedType(comparing: Node, { type }: Node, other: Node): Type | null {
 }
 
 function side(em: BodyEmitter, node: Node, type: Type): Syntax {
-  if (!type.isPointer) return em.value(node, type);
+  if (!type.isPointer) return em.operand(node, type);
   return integerOf(node) === 0n ? keyword('null') : em.typed(node, node.type.isPointer ? node.type : type).syntax;
 }
 
@@ -137,6 +137,8 @@ function referenceComparison(em: BodyEmitter, node: Node): Syntax {
 }
 
 function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, right: Expr): boolean {
+  // A class that no reference supplies may have an `==` of its own.
+  if (left.type?.isPartlyUnknown || right.type?.isPartlyUnknown) return false;
   const kind = em.binder.binaryOperator(operator, left, right)?.kind;
   const isWithNull = left.form === Form.Null || right.form === Form.Null;
   return kind === OperatorKind.ReferenceEquality || (isWithNull && (kind === OperatorKind.String || kind === OperatorKind.Delegate));
@@ -161,8 +163,7 @@ function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
   const none = nullLiteral();
   const isPlain =
     type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
-  const hasOperator =
-    isPlain || (type?.parameter && !type.isReferenceType) || (!type?.def?.isMissing && comparesReferences(em, operator, value, none));
+  const hasOperator = isPlain || (type?.parameter && !type.isReferenceType) || comparesReferences(em, operator, value, none);
   if (hasOperator && !wasPattern) return binary(operator, value.syntax, none.syntax);
   const wasOperator = operator === Operator.NotEqual && !test.has(Flag.Implied | NEGATED_EQUALITY) && !em.context.isDebugBuild;
   if (type === null || !hasPatterns || wasOperator) return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);

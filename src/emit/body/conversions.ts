@@ -10,6 +10,7 @@ import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/kn
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
+import { atRunTime } from './constant-operations.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
@@ -35,6 +36,8 @@ export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
   const annotation = isNativeCode(type.known) ? Annotation.NATIVE : null;
   const result = new Expr(cast(em.scope.type(type, annotation), expr.syntax), type).annotated(annotation);
   const folded = expr.constant === undefined ? null : em.binder.foldConversion(expr, type);
+  // `unchecked` does not keep a `decimal` from overflowing.
+  if (folded?.error && (type.known === Known.Decimal || expr.type?.known === Known.Decimal)) return castTo(em, atRunTime(expr), type);
   if (folded) result.constant = folded.value;
   if (folded?.error || (em.isChecked && mayOverflow(expr.type, type))) result.syntax = keywordCall('unchecked', result.syntax);
   return result;
@@ -114,8 +117,7 @@ function asReference(em: BodyEmitter, expr: Expr, from: Type, type: Type): Expr 
 }
 
 function hasUnknownBase(type: Type): boolean {
-  for (let base: Type | null = type; base?.def; base = base.baseType) if (base.def.isMissing) return true;
-  return type.allInterfaces.some((face) => face.def?.isMissing) || type.args.some((arg) => arg.def?.isMissing);
+  return type.isPartlyUnknown || type.args.some((arg) => arg.def?.isMissing);
 }
 
 /** A cast that runs no user-defined operator. */
@@ -181,7 +183,9 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
 }
 
 function checkedCast(em: BodyEmitter, operand: Expr, type: Type): Expr {
-  return new Expr(cast(em.scope.type(type, isNativeCode(type.known) ? Annotation.NATIVE : null), operand.syntax), type);
+  const overflows = operand.constant !== undefined && em.binder.foldConversion(operand, type)?.error;
+  const written = (overflows ? atRunTime(operand) : operand).syntax;
+  return new Expr(cast(em.scope.type(type, isNativeCode(type.known) ? Annotation.NATIVE : null), written), type);
 }
 
 /** The operand of a `conv`, with the sign that makes C# pick the same instruction. */
@@ -236,10 +240,12 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
     kind === ConversionKind.Unboxing ||
     (kind === ConversionKind.Reference && !isImplicit) ||
     (kind === ConversionKind.Boxing && !isImplicit);
+  // A type that no reference supplies may have a conversion of its own, though none from `object` or with an interface.
+  const hasNoOperator = from.known === Known.Object || from.isInterface || type.isInterface;
   const isDirect =
     isChecked ||
     (value.op !== Op.Box &&
-      (isImplicit || type.def?.isMissing === true || hasUnknownBase(from)) &&
+      (isImplicit || (hasNoOperator && (type.def?.isMissing === true || hasUnknownBase(from)))) &&
       kind !== ConversionKind.UserDefined &&
       kind !== ConversionKind.Span);
   return castTo(em, isDirect ? operand : castTo(em, operand, em.known(Known.Object)), type);

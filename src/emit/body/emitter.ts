@@ -95,6 +95,7 @@ export class BodyEmitter implements Site {
   /** The expressions that placeholders stand for. */
   readonly placeholders = new Map<Local, Expr>();
   private readonly variables = new Map<Local, Expr>();
+  private written: ReadonlyMap<Node, Expr> | null = null;
   private labelNames: Map<Label, string> | null = null;
 
   constructor(body: Body, scope: FileScope) {
@@ -191,7 +192,7 @@ export class BodyEmitter implements Site {
   /** The node as a value of `type`: of exactly that type, or one that converts to it implicitly with the same instructions. */
   typed(node: Node, type: Type): Expr {
     if (type.isByRef) return reference(this, node, type.element);
-    const expr = this.expression(node, type);
+    const expr = this.written?.get(node) ?? this.expression(node, type);
     return expr.type === type && !node.type.isByRef ? expr : coerce(this, node, expr, type);
   }
 
@@ -199,6 +200,20 @@ export class BodyEmitter implements Site {
   value(node: Node, type: Type): Syntax {
     const typed = this.typed(node, type);
     return type.isByRef ? prefix('ref', typed.syntax) : typed.shortest.syntax;
+  }
+
+  /** The shortest syntax for an operand of a predefined operator on `type`. */
+  operand(node: Node, type: Type): Syntax {
+    return this.typed(node, type).asOperand.syntax;
+  }
+
+  /** Runs `build`, which writes some nodes a second time. Without what they gave before, each level of nesting would double the work. */
+  reusing<T>(written: ReadonlyMap<Node, Expr>, build: () => T): T {
+    const outer = this.written;
+    this.written = written;
+    const result = build();
+    this.written = outer;
+    return result;
   }
 
   condition(node: Node): Syntax {
@@ -229,7 +244,7 @@ export class BodyEmitter implements Site {
     const { scope } = this;
     const { usedUnsafe, remarks } = scope;
     const earlierRemarks = remarks.length;
-    scope.usedUnsafe = false;
+    scope.usedUnsafe = this.body.breaksRefSafety;
     STATEMENTS[node.op](this, node, out);
     if (start < out.length) this.noteOrigin(out[start], node);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
@@ -277,6 +292,7 @@ export class BodyEmitter implements Site {
     if (only.op === Op.Throw) return this.version >= LanguageVersion.CSharp7 && only.kids.length > 0 ? this.expression(only).syntax : null;
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
     if (only.op === Op.Return) {
+      this.scope.usedUnsafe ||= this.body.breaksRefSafety;
       if (resultType.isByRef) return this.value(only.kids[0], resultType);
       return this.returned(only.kids[0], resultType).shortest.syntax;
     }

@@ -1,6 +1,7 @@
 import { Form, Operand } from '../../csharp/operand.ts';
 import { Kind, Syntax } from '../../csharp/syntax.ts';
 import type { Node, Op } from '../../ir/node.ts';
+import { isPrimitiveCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Annotation } from '../annotations.ts';
 import type { BodyEmitter } from './emitter.ts';
@@ -25,6 +26,16 @@ export class Expr extends Operand {
   /** For a place that converts it to `type`. */
   get shortest(): Expr {
     return this.inner ?? this;
+  }
+
+  /**
+   * For an operand of a predefined operator. Nothing converts it to `type` beforehand, so it may only lose a cast from another
+   * predefined type: a class or struct would bring its own operators, and `default` or `dynamic` would change the operation.
+   */
+  get asOperand(): Expr {
+    const { inner } = this;
+    if (inner === null) return this;
+    return inner.form === Form.Lambda || inner.form === Form.MethodGroup || isPredefined(inner) ? inner : this;
   }
 
   get isThis(): boolean {
@@ -63,6 +74,11 @@ export class Expr extends Operand {
     copy.symbol = symbol;
     return this.spelled(copy);
   }
+}
+
+function isPredefined({ form, type, parts }: Operand): boolean {
+  if (form === Form.Choice) return parts?.every(isPredefined) === true;
+  return form === Form.Value && type !== null && isPrimitiveCode(type.code);
 }
 
 /** `wanted` is the type that the value is about to be given to, if known. It is a hint: the result may have any type. */

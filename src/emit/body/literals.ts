@@ -53,6 +53,8 @@ export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Typ
   const isInteger = isIntegerCode(known);
   const isBare = isInteger && size > 0 && size < 4 && written.kind === Kind.Literal;
   const exact = withConstant(new Expr(isBare ? cast(em.scope.type(type), written) : written, type), size === 8 ? value : Number(value));
+  // An enum that no reference supplies may be unsigned.
+  if (value < 0 && type.def?.isMissing) exact.syntax = keywordCall('unchecked', exact.syntax);
   if (isNativeCode(code) || type.isPointer) exact.annotation = Annotation.NATIVE;
   const isPlain = isInteger
     ? written.kind !== Kind.Member && value >= INT_MIN && value <= INT_MAX

@@ -8,10 +8,12 @@ import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { binaryOf } from './constant-operations.ts';
 import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { freshName } from './operators/fresh-names.ts';
+import { asWritten } from './operators/lifted.ts';
 import { annotationThrough, receiverOf, reference } from './places.ts';
 
 export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
@@ -42,6 +44,7 @@ export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): 
   if (operator === Operator.Increment || operator === Operator.Decrement) return steppedCopy(em, operator, operands[0], type);
   if (operator >= Operator.Increment) throw new Error(`C# can only call ${method} as part of \`&&\``);
   const [a, b] = bindOperands(em, operator, method, operands);
+  if (b && method.owner.known === Known.Decimal) return binaryOf(em, operator, a, b, type);
   return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), type).annotated(annotationThrough(em, method, null));
 }
 
@@ -84,12 +87,18 @@ function bindOperands(em: BodyEmitter, operator: Operator, method: Method, opera
   const types = method.parameterTypes.map((type) => type.withoutRef);
   const short = operands.map((operand) => operand.shortest);
   if (short.every((operand, i) => operand.type === types[i])) return short;
-  const binds = ([a, b]: readonly Expr[]): boolean => {
+  const binds = (written: readonly Expr[]): boolean => {
+    // The operators of a type that no reference supplies cannot be compared.
+    if (written.some(({ type }, i) => type !== types[i] && (type?.isPartlyUnknown || types[i].isPartlyUnknown))) return false;
+    const [a, b] = written.map((operand) => asWritten(em, operand));
+    const isLifted = a !== written[0] || b !== written[1];
+    // Beside a nullable operand, `default` is `null`.
+    if (isLifted && written.some(({ type }) => type === null)) return false;
     const bound = b ? em.binder.binaryOperator(operator, a, b, em.isChecked) : em.binder.unaryOperator(operator, a, em.isChecked);
     // A string compared with `null` is not a call.
     return (
       bound !== null &&
-      !bound.isLifted &&
+      bound.isLifted === isLifted &&
       em.binder.operatorMethod(operator, bound) === method &&
       !(method.owner.known === Known.String && (a.constant === null || b?.constant === null))
     );
@@ -118,7 +127,7 @@ function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: 
   };
   const exact = (): Expr => exactly(em, operand, method.parameterTypes[0].withoutRef);
   const short = operand.shortest;
-  const source = picks(short, true) ? short : exact();
+  const source = picks(short, true) && !short.type?.isPartlyUnknown ? short : exact();
   const result = castTo(em, source, type);
   if (method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr)
     result.syntax = syntax(Kind.Cast, [em.scope.type(type), source.syntax]);

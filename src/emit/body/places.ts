@@ -1,5 +1,6 @@
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { effectiveClass } from '../../csharp/type-facts.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
@@ -78,7 +79,7 @@ function element(em: BodyEmitter, node: Node): Expr {
   // The runtime lets an `int[]` be read as a `uint[]`, and so on.
   if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type)
     target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
-  if (held.isPointer) em.scope.usedUnsafe = true;
+  if (held.hasPointer) em.scope.usedUnsafe = true;
   const written = syntax(
     Kind.Index,
     prepended(
@@ -104,11 +105,30 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
   const boxesAnyway = node.op === Op.Box && (node.typeOperand.isReferenceType || target instanceof Field || !target.isVirtual);
   if (boxesAnyway) return unboxed(em, node);
   const expr = statically(em, em.expression(node, node.op === Op.Box ? owner : null));
-  return expr.type === null ? exactly(em, expr, owner) : expr;
+  if (expr.type === null) return exactly(em, expr, owner);
+  return expr.type !== owner && mayHideMember(em, expr.type, owner) ? castTo(em, expr, owner) : expr;
+}
+
+/**
+ * Whether a type that no reference supplies lies between a receiver and the owner of a member, and so may have one of the same name.
+ * The type being written does not count: its receivers reach protected members, which a cast would put out of reach.
+ */
+function mayHideMember(em: BodyEmitter, receiver: Type, owner: Type): boolean {
+  if (!receiver.isPartlyUnknown || em.isInTree || isUnspeakable(owner)) return false;
+  for (let def = em.currentType; def !== null; def = def.declaring) if (receiver.baseInstance(def) !== null) return false;
+  if (owner.isInterface) return true;
+  for (let type = effectiveClass(receiver); type !== null && type !== owner; type = type.baseType) if (type.def?.isMissing) return true;
+  return false;
 }
 
 export function baseReceiver(em: BodyEmitter): Expr {
   return new Expr(keyword('base'), em.currentType?.baseType ?? null, Form.Base);
+}
+
+/** A pointer anywhere in a method's signature makes its use unsafe, even if none is written. */
+export function notePointers({ scope }: BodyEmitter, { returnType, parameterTypes }: Method): void {
+  if (returnType.hasPointer) scope.usedUnsafe = true;
+  for (let i = 0; i < parameterTypes.length; i++) if (parameterTypes[i].hasPointer) scope.usedUnsafe = true;
 }
 
 /** `receiver.name`, or `pointer->name`. */
@@ -133,7 +153,7 @@ export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
 export function qualified(em: BodyEmitter, node: Node, target: Field | Method, written: Syntax): Expr {
   const isField = target instanceof Field;
   const type = (isField ? target.type : node.type).withoutRef;
-  if (type.isPointer) em.scope.usedUnsafe = true;
+  if (type.hasPointer) em.scope.usedUnsafe = true;
   // There is no asking about a stand-in, or about a field that is written as something else.
   const isTrusted = target.isMissing || written.symbol !== (isField ? target.definition : target.association);
   const { binder } = em;
@@ -232,7 +252,7 @@ export function property(em: BodyEmitter, node: Node, order: readonly number[] |
   const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[0], method, node.extra);
   const bound = bindArguments(em, receiver, method, node.kids.slice(1), order);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
-  if (node.type.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  if (node.type.hasPointer) em.scope.usedUnsafe = true;
   return new Expr(syntax(Kind.Index, prepended(target.syntax, bound.written), '['), node.type.withoutRef).annotated(
     annotationThrough(em, method, target),
   );

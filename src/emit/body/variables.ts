@@ -3,7 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { holdsStackMemory } from '../../raise/statements/scoped.ts';
+import { Reach, RefSafety } from '../../raise/statements/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
@@ -35,7 +35,7 @@ export function variableType(em: BodyEmitter, local: Local, given: Annotation | 
     isInferred && !local.isDynamic
       ? keyword('var')
       : em.scope.type(type.kind === TypeKind.Null ? em.known(Known.Object) : type, annotation);
-  if (type.withoutRef.isPointer) em.scope.usedUnsafe = true;
+  if (type.hasPointer) em.scope.usedUnsafe = true;
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
 
@@ -62,9 +62,10 @@ export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : value.shortest).syntax;
   const type = variableType(em, local, annotation, isInferred);
+  const saysScoped = local.isScoped && new RefSafety(em.body).of(node.kids[1]) !== Reach.Method;
   return syntax(
     Kind.LocalDeclaration,
-    [!local.isScoped || holdsStackMemory(node.kids[1]) ? type : withScope(em, local, type), assign(em.variableName(local), written)],
+    [saysScoped ? withScope(em, local, type) : type, assign(em.variableName(local), written)],
     modifiers,
   );
 }

@@ -32,10 +32,10 @@ export function isWrittenAsOverride(method: Method): boolean {
 }
 
 /** From `public` to `override`. `method` is the member itself or its most accessible accessor. */
-export function memberModifiers(member: Member, method: Method): string {
+export function memberModifiers(member: Member, method: Method, access = method.access): string {
   const isStatic = method.isStatic ? 'static ' : '';
   if (explicitlyImplemented(method)) return method.isAbstract ? `${isStatic}abstract ` : isStatic;
-  const { access, declaring } = method;
+  const { declaring } = method;
   if (declaring.isInterface) {
     const words = (access === Access.Public ? '' : ACCESS_WORDS[access]) + hidingWord(member, method.declaring) + isStatic;
     if (!method.isStatic) return method.isVirtual || access === Access.Private ? words : `${words}sealed `;

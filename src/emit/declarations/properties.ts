@@ -2,6 +2,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Access } from '../../metadata/flags.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Event, type Method, type Property, RefKind } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
@@ -74,6 +75,20 @@ function propertyType(scope: FileScope, property: Property, implementations: Rea
   return type.isByRef ? modified(getter?.returnParameter.refKind === RefKind.RefReadOnly ? 'ref readonly' : 'ref', written) : written;
 }
 
+/** An override may have only the accessor that is restricted, and still states the access of the whole property. */
+function propertyAccess(widest: Method): Access {
+  let { access } = widest;
+  for (let base = widest.overridden; base !== null; base = base.overridden) {
+    const { getter, setter } = base.property ?? {};
+    const other = getter === base.definition ? setter : getter;
+    if (!other || other.access <= base.access) continue;
+    // Outside its assembly, `protected internal` is overridden as `protected`.
+    const isNarrowed = other.access === Access.ProtectedInternal && other.module !== widest.module;
+    access = isNarrowed ? Access.Protected : other.access;
+  }
+  return access;
+}
+
 /** In an extension block, `implementations` gives the method that holds each accessor's code. */
 export function propertyDeclaration(
   scope: FileScope,
@@ -85,12 +100,13 @@ export function propertyDeclaration(
   const { getter, setter } = property;
   const accessors = getter && setter ? (getter.token < setter.token ? [getter, setter] : [setter, getter]) : [property.accessor as Method];
   const widest = accessors[accessors.length - 1].access > accessors[0].access ? accessors[1] : accessors[0];
+  const access = propertyAccess(widest);
   // An automatic getter is readonly without saying so.
   const isMarked = (accessor: Method): boolean => isReadOnlyMember(scope, accessor) && !plan.isAutomatic(accessor);
   const isReadOnly = accessors.some(isMarked) && accessors.every((accessor) => isReadOnlyMember(scope, accessor));
   const written = accessors.map((accessor) => {
     const modifiers =
-      (accessor.access === widest.access ? '' : ACCESS_WORDS[accessor.access]) + (!isReadOnly && isMarked(accessor) ? 'readonly ' : '');
+      (accessor.access === access ? '' : ACCESS_WORDS[accessor.access]) + (!isReadOnly && isMarked(accessor) ? 'readonly ' : '');
     return accessorDeclaration(scope, property, accessor, implementations?.get(accessor) ?? accessor, modifiers);
   });
 
@@ -109,7 +125,7 @@ export function propertyDeclaration(
   const isArrow =
     !setter && first[0] === NONE && firstModifiers === '' && first[6] !== NONE && first[6].kind !== Kind.Block && value === NONE;
   const modifiers =
-    (implementations ? ACCESS_WORDS[widest.access] + (widest.isStatic ? 'static ' : '') : memberModifiers(property, widest)) +
+    (implementations ? ACCESS_WORDS[widest.access] + (widest.isStatic ? 'static ' : '') : memberModifiers(property, widest, access)) +
     externWord(implementations?.get(widest) ?? widest) +
     (isReadOnly ? 'readonly ' : '') +
     takeUnsafeWord(scope) +

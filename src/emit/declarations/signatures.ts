@@ -5,7 +5,7 @@ import { Kind, keyword, keywordCall, NO_SYNTAX, NONE, name, type Syntax, syntax 
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
-import { wasScopedByDefault } from '../../raise/statements/scoped.ts';
+import { wasScopedByDefault } from '../../raise/statements/ref-safety.ts';
 import { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';

@@ -10,7 +10,7 @@ import { isComputedCondition, isStackLoad } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, truth } from './arithmetic.ts';
 import type { BasicBlock, Blocks } from './blocks.ts';
-import { CallForm, call, construct } from './members.ts';
+import { CallForm, call, construct, typeVariableArguments } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
 import { type EvaluationStack, read, write } from './stack.ts';
 
@@ -262,8 +262,9 @@ export class InstructionImporter extends OperationImporter {
 
   private call(token: number, flags: number): void {
     const { stack } = this;
-    const { member, argumentCount, isStatic, form, type } = this.methodUse(token);
+    const { member, argumentCount, variableTypes, isStatic, form, type } = this.methodUse(token);
     const args = stack.popMany(isStatic ? argumentCount : argumentCount + 1);
+    if (variableTypes.length > 0) typeVariableArguments(args, variableTypes);
     const isInPlace = form === CallForm.Constructor && member.owner.isValueType;
     if (isInPlace) args[0] = stack.sourceOf(args[0]);
     const node = call(member as Method, args, flags, this.constrained, form, type);
@@ -275,8 +276,9 @@ export class InstructionImporter extends OperationImporter {
   }
 
   private construct(token: number): Node {
-    const { member, argumentCount } = this.methodUse(token);
+    const { member, argumentCount, variableTypes } = this.methodUse(token);
     const args = this.stack.popMany(argumentCount);
+    if (variableTypes.length > 0) typeVariableArguments(args, variableTypes);
     const node = construct(member as Method, args);
     if (node.op === Op.Delegate) release(args[1]);
     return node;

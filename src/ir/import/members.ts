@@ -4,7 +4,7 @@ import { TokenMap } from '../../metadata/token-map.ts';
 import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Field, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
-import { Type, TypeKind } from '../../symbols/type.ts';
+import { NO_TYPES, substituteAll, Type, TypeKind } from '../../symbols/type.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
 import { isStackLoad, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
@@ -29,6 +29,8 @@ export interface MemberUse {
   readonly type: Type;
   /** Without `this`. */
   readonly argumentCount: number;
+  /** The types that a call gives to what it passes in an `__arglist`. */
+  readonly variableTypes: readonly Type[];
   readonly form: CallForm;
   readonly features: number;
   /** The method whose type arguments it was resolved with. Null where that makes no difference. */
@@ -56,21 +58,32 @@ export function resolveUse(token: number, within: Method, earlier: MemberUse | u
   }
   checkIntact(member);
   const isMethod = member instanceof Method;
+  const variableTypes = isMethod ? variableTypesOf(member, token, within) : NO_TYPES;
   return {
     member,
     isMethod,
     isStatic: member.isStatic,
     type: isMethod ? member.returnType : member.type,
-    argumentCount: isMethod ? argumentCount(member, token, module) : 0,
+    argumentCount: isMethod ? member.signature.parameterTypes.length + variableTypes.length : 0,
+    variableTypes,
     form: isMethod ? formOf(member) : CallForm.Plain,
     features: featuresOfMember(member),
     context: module.memberTokens.isOpen(token) ? within : null,
   };
 }
 
-function argumentCount(method: Method, token: number, module: Module): number {
-  const isCallSite = tableOf(token) === Table.MemberRef && method.isVarArg;
-  return (isCallSite ? module.signatureAt(Col.MemberRefSignature, rowOf(token)) : method.signature).parameterTypes.length;
+function variableTypesOf(method: Method, token: number, within: Method): readonly Type[] {
+  if (tableOf(token) !== Table.MemberRef || !method.isVarArg) return NO_TYPES;
+  const { parameterTypes } = within.module.signatureAt(Col.MemberRefSignature, rowOf(token));
+  return substituteAll(parameterTypes.slice(method.signature.parameterTypes.length), within.owner.args, within.typeArguments);
+}
+
+/** Gives the last arguments the types that the call states for them, which the stack does not keep. */
+export function typeVariableArguments(args: Node[], types: readonly Type[]): void {
+  const start = args.length - types.length;
+  types.forEach((type, i) => {
+    if (!type.isByRef) args[start + i] = new Node(Op.Convert, type, null, [args[start + i]]).with(Flag.Implied);
+  });
 }
 
 function formOf(method: Method): CallForm {

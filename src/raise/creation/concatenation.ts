@@ -139,6 +139,7 @@ function isCopied(type: Type): boolean {
 /** Not so where a user-defined operator or conversion would get in the way. */
 function isAddedAsText(type: Type, { binder, system }: Context): boolean {
   if (isPrimitive(type)) return true;
+  if (type.isPartlyUnknown) return false;
   const bound = binder.binaryOperator(Operator.Add, new Operand(system.type(Known.String)), new Operand(type));
   return bound?.kind === OperatorKind.String && bound.operandTypes[1].known === Known.Object;
 }

@@ -7,23 +7,39 @@ import { Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 
+/** An enum that no reference supplies shows its width in the size of the data. */
+const SIGNED_CODES = new Map([
+  [1, Known.SByte],
+  [2, Known.Int16],
+  [4, Known.Int32],
+  [8, Known.Int64],
+]);
+
+/** In a table longer than this, equal values share one node, which saves most of its memory. */
+const SHARED_FROM = 0x10000;
+
 export function isCompilerData(field: Field): boolean {
   return field.declaring.name.includes('PrivateImplementationDetails');
 }
 
 /** The first `count` values in the compiler's field, as IL would load them; null if it holds no such data. */
 export function readConstants(field: Field, element: Type, count: number): Node[] | null {
-  const { code } = element;
+  const code = element.def?.isMissing ? (SIGNED_CODES.get(dataSize(field) / count) ?? Known.None) : element.code;
   const size = sizeOfCode(code);
   const data = size > 0 && isCompilerData(field) ? field.data : null;
   if (data === null || !Number.isInteger(count) || count < 0 || count * size > data.remaining) return null;
   const loaded = code === Known.Single || code === Known.Double ? code : size === 8 ? Known.Int64 : Known.Int32;
   const type = field.module.system.type(loaded);
   const values: Node[] = [];
+  const shared = new Map<number | bigint, Node>();
   for (let i = 0; i < count; i++) {
     const value = read(data, code);
     if (code === Known.Boolean && value > 1) return null;
-    values.push(constant(value, type));
+    // A Map takes -0 for 0.
+    const mayShare = count > SHARED_FROM && !Object.is(value, -0);
+    const node = (mayShare ? shared.get(value) : undefined) ?? constant(value, type);
+    if (mayShare && shared.size < SHARED_FROM) shared.set(value, node);
+    values.push(node);
   }
   return values;
 }

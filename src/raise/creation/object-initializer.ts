@@ -11,6 +11,7 @@ import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -33,7 +34,7 @@ export const objectInitializer: StatementRule = {
     if (next.op !== Op.Assign && (next.op !== Op.Call || next.method.name !== 'Add')) return false;
     const [{ local }, value] = cursor.current.kids;
     const original = cursor.body.has(Feature.Generated) && cursor.context.settings.raises('records') ? clonedRecord(value) : null;
-    const isNew = value.op === Op.New || (value.op === Op.Default && local.type.isValueType) || isNewOfTypeParameter(value);
+    const isNew = value.op === Op.New || (value.op === Op.Default && isMadeAsDefault(local.type, cursor)) || isNewOfTypeParameter(value);
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
     if ((!isNew && !isCopy && original === null) || value.type !== local.type) return false;
     const items = new InitializerItems(cursor, local, value.type, !isNew);
@@ -52,6 +53,13 @@ export const objectInitializer: StatementRule = {
     return true;
   },
 };
+
+/** Whether `new T()` is `default(T)`. From C# 10 a struct may have a constructor without parameters, which `new` would run. */
+function isMadeAsDefault({ def, isValueType }: Type, { context }: Cursor): boolean {
+  if (!isValueType || def === null) return isValueType;
+  if (def.isMissing) return context.settings.version < LanguageVersion.CSharp10;
+  return !def.methodsNamed('.ctor').some((method) => method.parameterCount === 0);
+}
 
 function dropMention(item: Node, local: Local): void {
   if (contains(item, (node) => node.op === Op.AddressOf && node.kids[0].operand === local)) local.addresses--;

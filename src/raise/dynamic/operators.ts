@@ -14,6 +14,7 @@ import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
+import { operatorOf } from '../operators/nullables.ts';
 import type { StatementRule } from '../pass.ts';
 import { SiteFlag, siteOf } from './model.ts';
 
@@ -143,7 +144,8 @@ export const shortCircuit: StatementRule = {
   apply(cursor) {
     const branch = cursor.current;
     const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
-    const { operator } = siteOf(test) ?? {};
+    // A left operand that is not `dynamic` is tested by its own operator or conversion.
+    const operator = test.op === Op.Call ? operatorOf(test) : siteOf(test)?.operator;
     // Mono's compiler puts first the arm that gives the left operand.
     const isSkipFirst =
       storedLocal(cursor.next) !== null &&
@@ -151,7 +153,7 @@ export const shortCircuit: StatementRule = {
       cursor.at(3).operand === branch.label &&
       branch.label.uses === 1 &&
       cursor.next.kids[1].op !== Op.Dynamic;
-    const tested = operator === Operator.True || operator === Operator.False ? test.kids[0] : test;
+    const tested = operator === Operator.True || operator === Operator.False || operator === Operator.Implicit ? test.kids[0] : test;
     const left = isSkipFirst ? withoutBox(cursor.next.kids[1]) : tested;
     const length = isSkipFirst ? 4 : 1;
     const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.local) : null;

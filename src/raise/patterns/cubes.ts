@@ -18,21 +18,27 @@ export interface Demand {
 }
 
 const MAX_STEPS = 200_000;
+const MIN_STEPS = 5000;
+/** From this many tests on a path, it pays to try dropping the failed type tests all at once. */
+const LONG_PATH = 16;
 
 /** Paths can be exponentially many, so all searches of one graph share a budget. */
 export class Search {
   readonly binder: Binder;
   readonly entry: Decision;
+  private readonly budget: number;
   private steps = 0;
 
-  constructor(binder: Binder, entry: Decision) {
+  /** `exhausted` counts the searches of the method that ran out. Each halves the budget, since the next is likely to be of the same tests. */
+  constructor(binder: Binder, entry: Decision, exhausted: number) {
+    this.budget = Math.max(MAX_STEPS / 2 ** exhausted, MIN_STEPS);
     this.binder = binder;
     this.entry = entry;
   }
 
   spend(amount: number): boolean {
     this.steps += amount;
-    return this.steps < MAX_STEPS;
+    return this.steps < this.budget;
   }
 
   /** Follows each way that the facts allow at a test, adding it to them meanwhile. */
@@ -96,9 +102,14 @@ export class Search {
     let cube = [...new Set([...facts.filter(isNews).map(positive), ...pinned])];
     const bound = arm.bindings.map(({ subject }) => subject);
     cube = this.withShortestLists(cube, bound, distance);
+    if (cube.length > LONG_PATH) {
+      const own = cube.filter(({ atom, isTrue }) => isTrue || atom.test !== Test.Type);
+      if (own.length < cube.length && this.staysWithin(this.withImplied(own, bound), distance)) cube = own;
+    }
     for (let size = -1; size !== cube.length; ) {
       size = cube.length;
       for (const literal of cube) {
+        if (!this.spend(cube.length >> 3)) return null;
         const rest = cube.filter((other) => other !== literal);
         if (pinned.includes(literal) || this.isNeededToReach(literal, rest, bound)) continue;
         if (follows(this.binder, rest, literal) || this.staysWithin(this.withImplied(rest, bound), distance)) cube = rest;

@@ -1,6 +1,7 @@
 // Finds the patterns behind a decision graph, and checks them by taking the compiler's steps along its every path.
 
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Body } from '../../ir/body.ts';
 import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import type { Context } from '../context.ts';
 import { type Demand, Search } from './cubes.ts';
@@ -10,10 +11,19 @@ import { PatternKind, shapeOf } from './pattern.ts';
 import { PatternBuilder, type Steps } from './pattern-builder.ts';
 import type { TestReader } from './test-reader.ts';
 
+const exhaustedSearches = new WeakMap<Body, number>();
+
 /** A pattern for each arm, given in source order; null if they would not mean just what the graph does. */
-export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], context: Context): Node[] | null {
+export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], body: Body, context: Context): Node[] | null {
+  const exhausted = exhaustedSearches.get(body) ?? 0;
+  const search = new Search(context.binder, entry, exhausted);
+  const patterns = searchPatterns(reader, search, arms, context);
+  if (!search.spend(0)) exhaustedSearches.set(body, exhausted + 1);
+  return patterns;
+}
+
+function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], context: Context): Node[] | null {
   const root = reader.root();
-  const search = new Search(context.binder, entry);
   const demands = search.demands(arms);
   if (demands === null) return null;
   const patterns: Node[] = [];

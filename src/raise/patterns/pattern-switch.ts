@@ -179,7 +179,7 @@ class Recovery {
     const sections = new Map(graph.arms.map((arm) => [arm, this.section(arm, own)]));
     if (!graph.bind((arm) => sections.get(arm) ?? [], guards.length > 0 ? temporaries : [])) return false;
     for (const arms of this.orders(exit)) {
-      const patterns = inferPatterns(graph, graph.entry, arms, this.context);
+      const patterns = inferPatterns(graph, graph.entry, arms, code.body, this.context);
       if (patterns === null || !arms.every((arm, i) => this.canStand(arm, patterns[i], own, exit))) continue;
       // Only `default` can stand before the cases that are tried before it.
       const last = arms[arms.length - 1];

@@ -96,7 +96,7 @@ function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local
     const isUsedElsewhere = operands.reduce((sum, operand) => sum + mentions(operand, local), 0) < local.uses + local.stores;
     if (isUsedElsewhere || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
   }
-  const [test] = inferPatterns(reader, entry, arms, context) ?? [];
+  const [test] = inferPatterns(reader, entry, arms, body, context) ?? [];
   if (!test || Math.max(versionOf(test), reader.version) > context.settings.version || hasAlternatives(test)) return null;
   return new Node(Op.Is, operands[0].type, null, [clone(reader.inputs[0].node), test]).at(operands[0]);
 }

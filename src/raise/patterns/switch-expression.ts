@@ -269,7 +269,7 @@ class Recovery {
       )
     )
       return false;
-    const patterns = inferPatterns(graph, graph.entry, arms, cursor.context);
+    const patterns = inferPatterns(graph, graph.entry, arms, cursor.body, cursor.context);
     if (patterns === null) return false;
     const choices = arms.map((arm, i) => ({ test: patterns[i], guard: arm.guard, value: values.get(arm) ?? NOP }));
     if (isTruth && arms[0].bindings.length > 0 && !this.isCondition(choices)) return false;

@@ -34,12 +34,6 @@ export function implementsKnown(type: Type, face: Known): boolean {
   return type.known === face || type.allInterfaces.some((other) => other.known === face);
 }
 
-/** Whether a missing assembly hides some of what it inherits. */
-export function isPartlyUnknown(type: Type): boolean {
-  for (let base: Type | null = type; base?.def; base = base.baseType) if (base.def.isMissing) return true;
-  return type.allInterfaces.some((face) => face.def?.isMissing);
-}
-
 /** The `x` in `(object)x`, `(I)x` and `&x`. */
 export function receiverVariable(node: Node): Local | null {
   let inner = node;
@@ -75,7 +69,7 @@ function disposesAsync(call: Node, type: Type): boolean {
 function disposes(call: Node, type: Type): boolean {
   if (call.op !== Op.Call || call.method.name !== 'Dispose' || call.method.isStatic) return false;
   if (call.method.owner.known === Known.IDisposable) {
-    return implementsKnown(type, Known.IDisposable) || isPartlyUnknown(type);
+    return implementsKnown(type, Known.IDisposable) || type.isPartlyUnknown;
   }
   return call.method.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
 }

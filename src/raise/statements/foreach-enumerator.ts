@@ -20,16 +20,7 @@ import { siteOf } from '../creation/countable.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { isUnnamed } from '../temporaries/slots.ts';
-import {
-  Disposal,
-  disposalOf,
-  finallyStatements,
-  hasOnlyDefaults,
-  implementsKnown,
-  isPartlyUnknown,
-  isTryFinally,
-  receiverVariable,
-} from './disposal.ts';
+import { Disposal, disposalOf, finallyStatements, hasOnlyDefaults, implementsKnown, isTryFinally, receiverVariable } from './disposal.ts';
 import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
 
 /** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
@@ -100,9 +91,7 @@ function isJump(node: Node): boolean {
 
 /** Whether the member is found on the type itself, rather than through an interface that a class implements. */
 function isOwnMember({ owner, access }: Method, type: Type): boolean {
-  return (
-    (access === Access.Public && (!owner.isInterface || type.isInterface || type.kind === TypeKind.Parameter)) || isPartlyUnknown(type)
-  );
+  return (access === Access.Public && (!owner.isInterface || type.isInterface || type.kind === TypeKind.Parameter)) || type.isPartlyUnknown;
 }
 
 function advances(condition: Node, enumerator: Local, isAsync: boolean): boolean {
@@ -116,7 +105,7 @@ function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {
     return false;
   return (
     node.method.owner === type ||
-    isPartlyUnknown(type) ||
+    type.isPartlyUnknown ||
     cursor.context.binder.bindsToMember(siteOf(cursor.body), new Operand(type), node.method)
   );
 }
@@ -135,7 +124,7 @@ function isDisposedAsUsual(type: Type, disposal: Disposal, isAsync: boolean, cur
   if (disposal === Disposal.Static) return !type.def?.isByRefLike || settings.version >= LanguageVersion.CSharp8;
   const isClosed = type.isValueType || type.def?.isSealed === true;
   if (implementsKnown(type, Known.IDisposable) || !isClosed) return disposal === Disposal.Tested && !type.isValueType;
-  return disposal === Disposal.None && !isPartlyUnknown(type) && !(type.def?.isByRefLike && hasMethod('Dispose'));
+  return disposal === Disposal.None && !type.isPartlyUnknown && !(type.def?.isByRefLike && hasMethod('Dispose'));
 }
 
 /** The type that the collection must be written as, for `foreach` to make this call; null if none does. */
@@ -159,7 +148,7 @@ export function isIndexed(type: Type): boolean {
 
 function picks(type: Type, method: Method, cursor: Cursor): boolean {
   if (isIndexed(type) || type.kind === TypeKind.Null) return false;
-  if (isPartlyUnknown(type)) return type === method.owner || !method.owner.isInterface || type.isInterface;
+  if (type.isPartlyUnknown) return type === method.owner || !method.owner.isInterface || type.isInterface;
   if (method.access !== Access.Public) return false;
   if (type === method.owner) return true;
   const { binder } = cursor.context;

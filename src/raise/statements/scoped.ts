@@ -1,74 +1,82 @@
-// C# takes how far a span may travel from its first value. One that is given stack memory only later must be `scoped`.
+// C# takes how far a reference or span may travel from its first value. One that is given something narrower later must be `scoped`.
+//
+//   scoped ref int use = ref given; if (own) use = ref spare;
+//
+// Where a value goes further than C# allows, the method is made unsafe, which turns those errors into warnings.
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
-import { walk } from '../../ir/walk.ts';
-import { makeToken, Table } from '../../metadata/schema.ts';
-import { Known } from '../../symbols/known.ts';
-import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { mentions, walk } from '../../ir/walk.ts';
+import { type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
+import { isRefStruct, isScopedParameter, Reach, RefSafety } from './ref-safety.ts';
 
-function isRefStruct(type: Type): boolean {
-  return type.def?.isValueType === true && type.def.isByRefLike;
+/** A reference or span on its way somewhere. */
+interface Flow {
+  /** The place that it is stored in; null where it is returned. */
+  readonly place: Node | null;
+  /** The variable of the method that holds that place, if any. */
+  readonly into: Local | null;
+  readonly value: Node;
+  /** Whether it is the reference that is stored, and not the span that it leads to. */
+  readonly isReference: boolean;
+  /** The block or `for` in which this is a statement that sets the whole variable. */
+  readonly block: Node | null;
 }
 
-function isScopedParameter(parameter: Parameter | undefined): boolean {
-  return parameter !== undefined && (parameter.isParams || parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'));
+function isConfinable(type: Type): boolean {
+  return type.isByRef || isRefStruct(type);
 }
 
-/** Before C# 11 a returned span could not hold on to a `ref` or `in` argument. Today that takes `scoped`. */
-export function wasScopedByDefault(method: Method, index: number): boolean {
-  const type = method.parameterTypes[index];
-  if (
-    !type?.isByRef ||
-    !isRefStruct(method.isConstructor ? method.owner : method.returnType) ||
-    method.parameters[index].refKind === RefKind.Out
-  )
-    return false;
-  if (isScopedParameter(method.parameters[index])) return false;
-  const marks = method.module.attributesOf(makeToken(Table.Module, 1));
-  return !marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
-}
-
-/** Whether a parameter's span, or its reference to anything else, may not leave the method. */
-function isConfined(type: Type, parameter: Parameter | undefined): boolean {
-  if (!type.isByRef) return isRefStruct(type) && isScopedParameter(parameter);
-  if (parameter === undefined || isRefStruct(type.element)) return false;
-  if (parameter.refKind !== RefKind.Out) return isScopedParameter(parameter);
-  return !parameter.hasAttribute('System.Diagnostics.CodeAnalysis.UnscopedRefAttribute');
-}
-
-function hasRefStructVariable({ locals }: Body): boolean {
-  for (const local of locals) if (local.stores + local.addresses > 0 && isRefStruct(local.type)) return true;
-  return false;
+function hasFlows({ locals, resultType }: Body): boolean {
+  for (const local of locals) if (local.stores + local.addresses > 0 && isConfinable(local.type)) return true;
+  return resultType.isByRef;
 }
 
 export const scopedVariables: Pass = {
   name: 'scoped variables',
   needs: Feature.Locals,
   run(body) {
-    if (!hasRefStructVariable(body)) return;
-    for (const local of body.parameters) local.isScoped = isConfined(local.type, body.method.parameters[local.index]);
+    if (!hasFlows(body)) return;
     const flows: Flow[] = [];
-    walk(body.root, (node) => addFlows(node, flows));
+    const blocks = new Map<Node, Node>();
+    walk(body.root, (node) => {
+      const list = node.op === Op.For ? node.kids[0] : node;
+      if (list.op === Op.Block) for (const kid of list.kids) if (kid.op === Op.Assign && !blocks.has(kid)) blocks.set(kid, node);
+      addFlows(node, node.kids[0]?.op === Op.Local ? (blocks.get(node) ?? null) : null, body, flows);
+    });
+    const safety = new RefSafety(body);
+    const reachOf = ({ value, isReference }: Flow): Reach => (isReference ? safety.of(value) : safety.ofValue(value));
+    const firsts = new Map<Local | null, Flow>();
+    for (const flow of flows) if (!firsts.has(flow.into)) firsts.set(flow.into, flow);
     for (let isChanged = true; isChanged; ) {
       isChanged = false;
-      for (const { into, value } of flows)
-        if (into && !into.isScoped && !into.isParameter && holdsStackMemory(value)) isChanged = into.isScoped = true;
+      for (const flow of flows) {
+        const { into } = flow;
+        if (into === null || into.isParameter || reachOf(flow) <= safety.ofVariable(into)) continue;
+        // No modifier says "only as far as a return": a variable has that reach from its first value or not at all.
+        const first = firsts.get(into) ?? flow;
+        const isReturnable = reachOf(flow) === Reach.Return && reachOf(first) === Reach.Return && isDeclaration(first, into, body);
+        safety.narrow(into, isReturnable ? Reach.Return : Reach.Method);
+        isChanged = true;
+      }
     }
-    if (body.has(Feature.LocalAlloc) && flows.some(({ into, value }) => !into?.isScoped && holdsStackMemory(value)))
-      walk(body.root, (node) => (node.op === Op.StackAlloc ? node.with(ESCAPES) : true));
+    body.breaksRefSafety = flows.some((flow) => reachOf(flow) > allowedBy(flow, safety));
   },
 };
 
-/** C# would not let the StackAlloc's memory go where it does, except in unsafe code. A trimmer drops the `scoped` of parameters. */
-export const ESCAPES = Flag.Private;
+function isDeclaration({ block }: Flow, local: Local, { root }: Body): boolean {
+  return local.stores <= 1 || block === root || (block !== null && mentions(block, local) === mentions(root, local));
+}
 
-/** A span that ends up in a variable, or else somewhere that outlasts the method. */
-interface Flow {
-  readonly into: Local | null;
-  readonly value: Node;
+function allowedBy({ place, into }: Flow, safety: RefSafety): Reach {
+  if (place === null) return Reach.Return;
+  if (into !== null) return safety.ofVariable(into);
+  let holder = place;
+  while (holder.kids.length > 0 && (holder.op === Op.Field || holder.op === Op.Deref || holder.op === Op.AddressOf)) [holder] = holder.kids;
+  // What other references and pointers lead to is not followed.
+  return holder.op === Op.Local && holder.local.isParameter && holder.type.isByRef ? safety.ofValue(holder) : Reach.Method;
 }
 
 function holderOf(place: Node): Local | null {
@@ -76,10 +84,14 @@ function holderOf(place: Node): Local | null {
   return isPart ? holderOf(place.kids[0]) : place.op === Op.Local && !place.type.isByRef ? place.local : null;
 }
 
-function addFlows(node: Node, flows: Flow[]): void {
+function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): void {
   const { op, kids } = node;
-  if (op === Op.Assign && isRefStruct(kids[0].type)) flows.push({ into: holderOf(kids[0]), value: kids[1] });
-  else if (op === Op.Return && kids.length > 0 && isRefStruct(kids[0].type)) flows.push({ into: null, value: kids[0] });
+  if (op === Op.Assign && isConfinable(kids[0].type)) {
+    const [place, value] = kids;
+    const into = place.op === Op.Local ? place.local : holderOf(place);
+    flows.push({ place, into, value, isReference: place.type.isByRef, block });
+  } else if (op === Op.Return && kids.length > 0 && isConfinable(body.resultType))
+    flows.push({ place: null, into: null, value: kids[0], isReference: body.resultType.isByRef, block });
   if (op !== Op.Call || kids.length < 2) return;
   // A method may store any of its spans in a struct that it can write to.
   const { method } = node;
@@ -92,35 +104,8 @@ function addFlows(node: Node, flows: Flow[]): void {
       refKind === undefined ? !method.isReadOnly && !type.element.def?.isReadOnly : refKind === RefKind.Ref || refKind === RefKind.Out;
     for (let j = 0; isWritable && j < kids.length; j++) {
       const isKept = kids[j].type.isByRef ? parameterOf(j)?.refKind !== RefKind.Out : !isScopedParameter(parameterOf(j));
-      if (j !== i && isKept && isRefStruct(kids[j].type.withoutRef)) flows.push({ into: holderOf(kids[i]), value: kids[j] });
+      if (j !== i && isKept && isRefStruct(kids[j].type.withoutRef))
+        flows.push({ place: kids[i], into: holderOf(kids[i]), value: kids[j], isReference: false, block: null });
     }
   }
-}
-
-/** Whether it is the address of a variable, or of part of one, that ends with the method. */
-function refersToStack(node: Node): boolean {
-  if (node.op !== Op.AddressOf) return node.type.isByRef && holdsStackMemory(node);
-  const [place] = node.kids;
-  if (place.op === Op.Field) return place.kids.length > 0 && place.field.owner.isValueType && refersToStack(place.kids[0]);
-  return place.op === Op.Local;
-}
-
-/** Whether C# confines this span, or reference, to the method. */
-export function holdsStackMemory(node: Node): boolean {
-  const { op, kids } = node;
-  if (!node.type.isByRef && !isRefStruct(node.type)) return false;
-  if (op === Op.StackAlloc) return true;
-  if (op === Op.Local) return node.local.isScoped;
-  if (op === Op.Collection)
-    return kids.length > 0 && (node.type.known !== Known.ReadOnlySpan || kids.some((element) => element.op !== Op.Const));
-  if (op !== Op.Call && op !== Op.New && op !== Op.Property) return kids.some(holdsStackMemory);
-  const { parameters, isStatic } = node.method;
-  return kids.some((argument, i) => {
-    const parameter = parameters[op === Op.New || isStatic ? i : i - 1];
-    if (parameter === undefined) return holdsStackMemory(argument);
-    if (parameter.refKind === RefKind.Out) return false;
-    if (isScopedParameter(parameter) || wasScopedByDefault(node.method, parameter.index))
-      return argument.type.isByRef && isRefStruct(argument.type.element) && holdsStackMemory(argument);
-    return holdsStackMemory(argument) || refersToStack(argument);
-  });
 }

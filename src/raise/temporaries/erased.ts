@@ -4,6 +4,7 @@
 //   ceq; brfalse          =>    bool flag = a == b; if (flag)
 //   newobj; callvirt M    =>    var x = new T(); x.M();
 
+import { isNativeCode } from '../../csharp/numeric.ts';
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
@@ -31,6 +32,13 @@ export function isolateConversions(body: Body): void {
   });
 }
 
+/** Whether the compiler would have worked this out, or refused it, had the constant not been in a variable. */
+function wouldBeFolded({ operand }: Node, parent: Node): boolean {
+  if (parent.op === Op.Convert) return parent.has(Flag.Checked) && !isNativeCode(parent.type.code);
+  if (parent.op === Op.NewArray) return Number(operand) < 0;
+  return parent.op === Op.Unary || (parent.op === Op.Binary && parent.kids[1].op === Op.Const);
+}
+
 function showsVariable(node: Node, parent: Node): boolean {
   const { op } = node;
   if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
@@ -43,7 +51,7 @@ function showsVariable(node: Node, parent: Node): boolean {
       (!parent.method.isVirtual || (parent.method.isFinal && !parent.method.isOverride)) &&
       !parent.method.isMissing
     );
-  return op === Op.Const && parent.op === Op.Binary && parent.kids[1].op === Op.Const;
+  return op === Op.Const && wouldBeFolded(node, parent);
 }
 
 const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const]]);

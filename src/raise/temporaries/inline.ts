@@ -122,6 +122,15 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);
 }
 
+/** A value goes to an overload that takes one, rather than to one that takes it as `in`. Only `in variable` reaches that. */
+function hasValueOverload({ method }: Node, index: number): boolean {
+  const type = method.parameterTypes[index].withoutRef;
+  return method.declaring.methodsNamed(method.name).some((overload) => {
+    const rival = method.owner.member(overload).parameterTypes[index];
+    return rival === type || (rival?.isOpen === true && !rival.isByRef && overload.signature.genericArity > 0);
+  });
+}
+
 /** Whether the compiler would itself copy `value` to a temporary to pass its address here. */
 function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.kind !== LocalKind.Slot) return false;
@@ -137,6 +146,7 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
     const parameter = parameterIndex(user, index);
     if (parameter >= 0 && method.parameters[parameter]?.refKind !== RefKind.In) return false;
     if (parameter >= 0 && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
+    if (parameter >= 0 && hasValueOverload(user, parameter)) return false;
     if (parameter < 0)
       onlyReads =
         method.isReadOnly || (user.extra !== null && user.extra.kind !== TypeKind.Parameter && user.extra.def?.isReadOnly === true);

@@ -3,11 +3,12 @@
 //   Convert(Convert(i, long), long?)    =>    (long?)i, or just i where a long? is wanted
 
 import type { Binder } from '../../csharp/binder.ts';
+import { isUncertain } from '../../csharp/type-facts.ts';
 import type { Node } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type ConvertStep, convertSteps, sameSteps, Written } from '../../trees/conversions.ts';
-import { Checking, checkingWhere, constantOf, inTree, isUncertain, operandOf, refuse } from './model.ts';
+import { Checking, checkingWhere, constantOf, inTree, operandOf, refuse } from './model.ts';
 
 /** A value, and the `Convert` nodes around it from the inside out. */
 export interface Converted {

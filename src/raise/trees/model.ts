@@ -3,6 +3,7 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import { Operand } from '../../csharp/operand.ts';
 import type { Operator } from '../../csharp/operators.ts';
 import type { BoundOperator } from '../../csharp/results.ts';
+import { isUncertain } from '../../csharp/type-facts.ts';
 import { isCall } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
@@ -90,13 +91,6 @@ export function isLambdaFactory(node: Node): boolean {
 
 export function typeIn(node: Node): Type {
   return node.op === Op.TypeOf ? node.typeOperand : refuse();
-}
-
-/** Whether a missing assembly hides some of what the type converts to. */
-export function isUncertain(type: Type): boolean {
-  if (type.element !== type) return isUncertain(type.element);
-  for (let base: Type | null = type; base?.def; base = base.baseType) if (base.def.isMissing) return true;
-  return type.args.some(isUncertain) || type.allInterfaces.some(({ def }) => def?.isMissing);
 }
 
 /** Whether a value of one type stands for another with no node between. */

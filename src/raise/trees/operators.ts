@@ -6,6 +6,7 @@ import type { Binder } from '../../csharp/binder.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
 import { isComparison, isEquality, isShift, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import type { BoundOperator } from '../../csharp/results.ts';
+import { isUncertain } from '../../csharp/type-facts.ts';
 import type { Node } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -15,7 +16,7 @@ import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
 import { isNullTest, operatorShape } from '../../trees/operators.ts';
 import { type Converted, typeOfConverted, withCasts } from './casts.ts';
 import { integerValue } from './constants.ts';
-import { Checking, constantOf, inTree, isUncertain, operandOf, operationOf, passesAs, refuse } from './model.ts';
+import { Checking, constantOf, inTree, operandOf, operationOf, passesAs, refuse } from './model.ts';
 
 /** An operator's node as the factory was given it, with the `Convert` nodes around it. */
 export interface OperatorCall {

@@ -7,6 +7,7 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import type { Operand } from '../../csharp/operand.ts';
 import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import type { Receiver, Site } from '../../csharp/results.ts';
+import { isUncertain } from '../../csharp/type-facts.ts';
 import { Body, Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, assign, constant, load, statement } from '../../ir/build.ts';
 import { call } from '../../ir/import/members.ts';
@@ -27,7 +28,6 @@ import {
   inTree,
   isLambdaFactory,
   isTransparentIdentifier,
-  isUncertain,
   operandOf,
   operationOf,
   passesAs,

@@ -13,12 +13,13 @@ import { isUnspeakable } from '../../file-scope.ts';
 import { castTo, exactly, unboxed } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { access, baseReceiver, isBaseAccess, isInScope, receiverOf } from '../places.ts';
+import { access, baseReceiver, isBaseAccess, isInScope, notePointers, receiverOf } from '../places.ts';
 import { localFunctionName } from './local-functions.ts';
 
 export function delegateCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const { method, type } = node;
   const [target] = node.kids;
+  notePointers(em, method);
   if (isUnspeakable(type)) {
     const group = methodGroup(em, node);
     return wanted === type && em.binder.naturalType(group) === null ? group : new Expr(group.syntax, type);

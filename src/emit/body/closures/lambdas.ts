@@ -13,7 +13,7 @@ import { type Method, type Parameter, RefKind } from '../../../symbols/members.t
 import type { Type } from '../../../symbols/type.ts';
 import { annotationOf } from '../../annotations.ts';
 import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
-import { parameterSyntax, returnType } from '../../declarations/signatures.ts';
+import { parameterList, returnType } from '../../declarations/signatures.ts';
 import { isUnspeakable } from '../../file-scope.ts';
 import { hasGeneratedName } from '../../identifiers.ts';
 import { castTo, exactly } from '../conversions.ts';
@@ -38,6 +38,7 @@ export function impliedAttributes(em: BodyEmitter, { isAsync, isIterator }: Body
 
 export function lambda(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const { type } = node;
+  if (node.body.resultType.hasPointer || node.body.parameters.some((local) => local.type.hasPointer)) em.scope.usedUnsafe = true;
   const writer = new LambdaWriter(em, node);
   const isSynthesized = type.def !== null && hasGeneratedName(type.def);
   // Such a delegate type has no name, so it can only be the lambda's own.
@@ -132,11 +133,12 @@ class LambdaWriter {
 
   private written(code: Code, isTyped: boolean, result: Syntax): Expr {
     const { em, body, method } = this;
+    const stated = isTyped && method !== null ? parameterList(em.scope, method).kids : null;
     const parameters = body.parameters.map((local, i) => {
       const declared = em.variableName(local);
       if (!isTyped) return syntax(Kind.Parameter, [NONE, declared, NONE]);
-      if (method === null) return syntax(Kind.Parameter, [em.scope.type(local.type), declared, NONE]);
-      const [type, , ...rest] = parameterSyntax(em.scope, method, i, '').kids;
+      if (stated === null) return syntax(Kind.Parameter, [em.scope.type(local.type), declared, NONE]);
+      const [type, , ...rest] = stated[i].kids;
       return syntax(Kind.Parameter, [type, declared, ...rest]);
     });
     const list = syntax(Kind.Arguments, parameters);

@@ -1,11 +1,14 @@
 import { Form } from '../../../csharp/operand.ts';
 import { Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { isUntyped } from '../../../ir/typing.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { isUnspeakable } from '../../file-scope.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
+
+const MAX_SHARED_CONSTANTS = 0x10000;
 
 export function allowsCollections(em: BodyEmitter): boolean {
   return !em.isInTree && em.context.settings.raises('collections');
@@ -21,16 +24,30 @@ export function bracketed(elements: readonly Expr[]): Expr {
 
 export function arrayLiteral(em: BodyEmitter, node: Node): Expr {
   const { element } = node.type;
-  if (element.isPointer) em.scope.usedUnsafe = true;
+  if (element.hasPointer) em.scope.usedUnsafe = true;
   const sizes = node.operand as number[] | null;
-  const typed = node.kids.map((kid) => statically(em, em.typed(kid, element)));
-  const shortest = typed.map((value) => value.shortest);
-  const isInferred = isUnspeakable(element) || (em.context.settings.raises('initializers') && infers(em, shortest, element));
-  const written = (isUnspeakable(element) ? typed.map((value) => exactly(em, value, element)) : shortest).map((value) => value.syntax);
+  const values = elementValues(em, node.kids, element);
+  const isInferred = isUnspeakable(element) || (em.context.settings.raises('initializers') && infers(em, values, element));
+  const written = values.map((value) => value.syntax);
   const dimensions = syntax(Kind.Arguments, sizes?.map(() => NONE) ?? [NONE]);
   const creation = syntax(Kind.NewArray, [isInferred ? NONE : em.scope.type(element), dimensions, rows(written, sizes ?? [], 0)], 'new');
   const canBracket = sizes === null && node.kids.length > 0 && allowsCollections(em) && !node.kids.some(({ op }) => op === Op.Throw);
-  return new Expr(creation, node.type).shortenedTo(canBracket ? bracketed(shortest) : null);
+  return new Expr(creation, node.type).shortenedTo(canBracket ? bracketed(values) : null);
+}
+
+/** Equal constants share a spelling, since a table of data may have millions. */
+function elementValues(em: BodyEmitter, nodes: readonly Node[], element: Type): Expr[] {
+  const isNameless = isUnspeakable(element);
+  const integers = new Map<unknown, Expr>();
+  return nodes.map((node) => {
+    const isInteger = node.op === Op.Const && isUntyped(node);
+    const known = isInteger ? integers.get(node.operand) : undefined;
+    if (known) return known;
+    const typed = statically(em, em.typed(node, element));
+    const value = isNameless ? exactly(em, typed, element) : typed.shortest;
+    if (isInteger && integers.size < MAX_SHARED_CONSTANTS) integers.set(node.operand, value);
+    return value;
+  });
 }
 
 /** Whether `new[]` has this element type. */

@@ -22,7 +22,7 @@ export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type |
   return isUnspeakable(type) ? plain : castTo(em, plain, type).shortenedTo(plain);
 }
 
-export function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
+function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
   const typed = statically(em, em.typed(node, type));
   return typed.shortest;
 }

@@ -8,12 +8,11 @@ import { memberName } from '../../declarations/roles.ts';
 import { isAnonymousType } from '../../type-names.ts';
 import { ArgumentList } from '../arguments.ts';
 import { construction } from '../calls.ts';
-import { castTo, exactly } from '../conversions.ts';
+import { castTo, exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { indexValue } from '../pointers.ts';
 import { allowsCollections, bracketed } from './arrays.ts';
-import { elementValue } from './collections.ts';
 
 /** The collections for which `[]` is their constructor without arguments, and reads as empty. */
 const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
@@ -56,17 +55,19 @@ export function initializer(em: BodyEmitter, node: Node): Expr {
   }
   const created =
     first.op === Op.Default ? syntax(Kind.New, [em.scope.namedType(node.type), syntax(Kind.Arguments, [])]) : em.expression(first).syntax;
-  return new Expr(
-    syntax(Kind.New, [created.kids[0], created.kids[1], node.kids.length > 1 || em.isInTree ? items(em, node) : NONE]),
-    node.type,
-  ).shortenedTo(bracketedSet(em, node));
+  const write = (): Syntax => (node.kids.length > 1 || em.isInTree ? items(em, node) : NONE);
+  const elements = setElements(em, node);
+  const written = syntax(Kind.New, [created.kids[0], created.kids[1], elements ? em.reusing(elements, write) : write()]);
+  return new Expr(written, node.type).shortenedTo(
+    elements && bracketed([...elements.values()].map((value) => statically(em, value).shortest)),
+  );
 }
 
 /** `new HashSet<T> { a, b }` is also `[a, b]`. */
-function bracketedSet(em: BodyEmitter, { kids: [first, ...additions], type }: Node): Expr | null {
+function setElements(em: BodyEmitter, { kids: [first, ...additions], type }: Node): Map<Node, Expr> | null {
   const isSet = first.op === Op.New && first.kids.length === 0 && type.def?.fullName === 'System.Collections.Generic.HashSet`1';
   if (!isSet || !allowsCollections(em) || !additions.every((item) => item.op === Op.Call && item.method.owner === type)) return null;
-  return bracketed(additions.map((item) => elementValue(em, item.kids[1], type.args[0])));
+  return new Map(additions.map(({ kids: [, value] }) => [value, em.typed(value, type.args[0])]));
 }
 
 function items(em: BodyEmitter, { kids, type }: Node): Syntax {

@@ -16,7 +16,8 @@ export function range(em: BodyEmitter, node: Node): Expr {
 }
 
 function indexOrOffset(em: BodyEmitter, node: Node): Syntax {
-  return em.value(node, em.known(node.op === Op.FromEnd || node.type.known === Known.Index ? Known.Index : Known.Int32));
+  const isIndex = node.op === Op.FromEnd || node.type.known === Known.Index;
+  return isIndex ? em.value(node, em.known(Known.Index)) : em.operand(node, em.known(Known.Int32));
 }
 
 export function implicitIndex(em: BodyEmitter, node: Node): Expr {

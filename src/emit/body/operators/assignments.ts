@@ -70,7 +70,7 @@ function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Op
     return [isLogical ? Operator.UnsignedShiftRight : core.operator, operation.op === Op.Lifted ? liftedOperand(write()) : write().syntax];
   }
   if (core.op === Op.Call && core.method.owner.known === Known.Delegate)
-    return [core.method.name === 'Combine' ? Operator.Add : Operator.Subtract, em.value(core.kids[1], type)];
+    return [core.method.name === 'Combine' ? Operator.Add : Operator.Subtract, em.operand(core.kids[1], type)];
   if (core.op === Op.Call && core.method.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
   const current = new Expr(keyword(''), target);
   const written = withCurrent(em, current, () => em.expression(operation, target).syntax);
@@ -91,7 +91,7 @@ function builtInOperand(em: BodyEmitter, { operator, kids: [, right] }: Node, ty
   const exact = isShift(operator)
     ? em.typed(shiftCount(right, stackKind(type)), em.known(Known.Int32))
     : operand(em, right, isAmount ? em.known(type.code) : type, isBitwise(operator) ? Hint.Bitwise : Hint.None);
-  return exact.shortest;
+  return exact.asOperand;
 }
 
 /** The rest of a `string.Concat` that was not recognised as `+`. */

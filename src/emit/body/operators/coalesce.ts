@@ -19,7 +19,10 @@ export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Ex
     new Expr(binary(Operator.Coalesce, x.syntax, y.syntax), natural ?? type).annotated(
       (natural === x.type ? x.annotation : isUnwrapped ? x.annotation?.kids[0] : null) ?? y.annotation,
     );
-  if (right.op === Op.Throw) return join(a, b, a.type?.withoutNullable ?? null);
+  if (right.op === Op.Throw) {
+    const tested = a.type === null ? exactly(em, a, isUnwrapped ? left.type : type) : a;
+    return join(tested, b, tested.type?.withoutNullable ?? null);
+  }
   const shortB = b.shortest;
   if (a.type !== null && em.binder.coalesceType(a, shortB) === type) return join(a, shortB, type);
   if (isUnwrapped) return join(a, exactly(em, b, type), type);

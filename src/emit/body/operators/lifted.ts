@@ -1,7 +1,9 @@
 // A lifted operation is written as the plain one is, on operands that pass for their underlying types; its casts are then made nullable.
 
+import { Operand } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, cast, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isLiftable } from '../../../csharp/type-facts.ts';
 import { isNull } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { stackKind } from '../../../ir/typing.ts';
@@ -28,6 +30,13 @@ export function unwrapping(em: BodyEmitter, node: Node): Expr {
   return new Expr(exact.syntax, node.type)
     .annotated(exact.annotation?.kids[0] ?? null)
     .shortenedTo(isWidened ? new Expr(inner.syntax, inner.type?.withoutNullable ?? null) : null);
+}
+
+/** The operand as the compiler will see it: nullable, if it only passes for its underlying type. */
+export function asWritten(em: BodyEmitter, expr: Expr): Operand {
+  const { type } = expr;
+  const isLifted = type !== null && isLiftable(type) && withNullableCasts(expr.syntax) !== null;
+  return isLifted ? new Operand(em.system.generic(Known.Nullable, type)) : expr;
 }
 
 /** Null if no nullable operand is in it. */

@@ -87,6 +87,7 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
   const exact = (isCast: (index: number) => boolean): Expr[] =>
     short.map((result, i) => (isCast(i) && result.form !== Form.Throw ? exactly(em, arms[i].result, type) : result));
   const one = exact((i) => i === first);
-  const isTargetTyped = natural === null || !em.binder.implicitTypeConversion(natural, type).exists;
+  const isTargetTyped =
+    (natural === null || !em.binder.implicitTypeConversion(natural, type).exists) && !short.some((result) => result.type?.isPartlyUnknown);
   return write(naturalType(one) === type ? one : exact(() => true), type).shortenedTo(isTargetTyped ? write(short, natural) : null);
 }

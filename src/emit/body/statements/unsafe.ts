@@ -4,7 +4,6 @@ import { Form } from '../../../csharp/operand.ts';
 import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
-import { ESCAPES } from '../../../raise/statements/scoped.ts';
 import { Known } from '../../../symbols/known.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -27,7 +26,6 @@ function pinned(em: BodyEmitter, value: Node): Syntax {
 export function stackAllocation(em: BodyEmitter, node: Node): Expr {
   const { type } = node;
   const [count, ...elements] = node.kids;
-  if (node.has(ESCAPES)) em.scope.usedUnsafe = true;
   const element = type.isPointer ? type.element : type.args[0];
   const size = count.op === Op.Nop ? NONE : em.value(count, em.known(Known.Int32));
   const items = elements.map((value) => em.value(value, element));

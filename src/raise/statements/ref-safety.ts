@@ -1,0 +1,156 @@
+// How far C# lets a reference or a `ref struct` travel. The language calls these its ref-safe-context and its safe-context.
+
+import type { Body, Local } from '../../ir/body.ts';
+import { isThis } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { makeToken, Table } from '../../metadata/schema.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+
+/** From the widest to the narrowest. */
+export enum Reach {
+  Caller,
+  /** It may be returned, but not stored where the caller sees it. */
+  Return,
+  Method,
+}
+
+const UNSCOPED = 'System.Diagnostics.CodeAnalysis.UnscopedRefAttribute';
+
+export function isRefStruct(type: Type): boolean {
+  return type.def?.isValueType === true && type.def.isByRefLike;
+}
+
+export function isScopedParameter(parameter: Parameter | undefined): boolean {
+  return parameter !== undefined && (parameter.isParams || parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'));
+}
+
+/** Before C# 11 a returned span could not hold on to a `ref` or `in` argument. Today that takes `scoped`. */
+export function wasScopedByDefault(method: Method, index: number): boolean {
+  const type = method.parameterTypes[index];
+  if (
+    !type?.isByRef ||
+    !isRefStruct(method.isConstructor ? method.owner : method.returnType) ||
+    method.parameters[index].refKind === RefKind.Out
+  )
+    return false;
+  if (isScopedParameter(method.parameters[index])) return false;
+  const marks = method.module.attributesOf(makeToken(Table.Module, 1));
+  return !marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
+}
+
+/** Whether a method may not hand back the reference that it is given at `index`, which is -1 for the `this` of a struct. */
+function keepsReferenceInside(method: Method, index: number): boolean {
+  if (index < 0) return !method.definition.hasAttribute(UNSCOPED) && !method.property?.hasAttribute(UNSCOPED);
+  const parameter = method.parameters[index];
+  if (parameter?.refKind === RefKind.Out) return !parameter.hasAttribute(UNSCOPED);
+  return parameter === undefined || isScopedParameter(parameter) || wasScopedByDefault(method, index);
+}
+
+/** The reach of the expressions in one body. A variable has that of the caller until it is narrowed. */
+export class RefSafety {
+  private readonly body: Body;
+  private readonly onlyReturnable = new Set<Local>();
+
+  constructor(body: Body) {
+    this.body = body;
+  }
+
+  /** Of a reference itself, or else of a `ref struct`. */
+  of(node: Node): Reach {
+    return node.type.isByRef ? this.ofReference(node) : this.ofValue(node);
+  }
+
+  /** Of the reference that a `ref` variable holds, or else of its value. */
+  ofVariable(local: Local): Reach {
+    if (!local.isParameter) return local.isScoped ? Reach.Method : this.onlyReturnable.has(local) ? Reach.Return : Reach.Caller;
+    const { method, parameters } = this.body;
+    const index = parameters[local.index] === local ? local.index : -1;
+    if (local.type.isByRef) return keepsReferenceInside(method, index) ? Reach.Method : Reach.Return;
+    return isScopedParameter(method.parameters[index]) ? Reach.Method : Reach.Caller;
+  }
+
+  narrow(local: Local, reach: Reach): void {
+    if (reach === Reach.Method) local.isScoped = true;
+    else this.onlyReturnable.add(local);
+  }
+
+  /** Of a `ref struct`, or of the one that a reference leads to. */
+  ofValue(node: Node): Reach {
+    const { op, kids } = node;
+    if (!isRefStruct(node.type.withoutRef)) return Reach.Caller;
+    switch (op) {
+      case Op.StackAlloc:
+        return Reach.Method;
+      case Op.Local:
+        return node.type.isByRef ? this.ofReferent(node) : this.ofVariable(node.local);
+      case Op.Collection: {
+        const isData = node.type.known === Known.ReadOnlySpan && kids.every((element) => element.op === Op.Const);
+        return kids.length === 0 || isData ? Reach.Caller : Reach.Method;
+      }
+      case Op.Call:
+      case Op.New:
+      case Op.Property:
+        return this.ofResult(node, !node.type.isByRef);
+      default:
+        return this.narrowestValue(kids);
+    }
+  }
+
+  /** What a method may give back from its arguments: the `ref struct` values, and the references if `holdsReferences`. */
+  private ofResult({ op, method, kids }: Node, holdsReferences: boolean): Reach {
+    const shift = op === Op.New || method.isStatic ? 0 : 1;
+    let reach = Reach.Caller;
+    kids.forEach((argument, i) => {
+      const parameter = method.parameters[i - shift];
+      const { isByRef } = argument.type;
+      if (isByRef ? parameter?.refKind !== RefKind.Out : !isScopedParameter(parameter)) reach = Math.max(reach, this.ofValue(argument));
+      if (isByRef && holdsReferences && !keepsReferenceInside(method, i - shift)) reach = Math.max(reach, this.ofReference(argument));
+    });
+    return reach;
+  }
+
+  /** What is stored in an `out` parameter, or in the struct that a constructor makes, is as good as returned. */
+  private ofReferent(reference: Node): Reach {
+    const { method, parameters } = this.body;
+    const { local } = reference;
+    const isOut = parameters[local.index] === local && method.parameters[local.index]?.refKind === RefKind.Out;
+    return isOut || (isThis(reference) && method.isConstructor) ? Reach.Return : Reach.Caller;
+  }
+
+  private ofReference(node: Node): Reach {
+    const { op, kids } = node;
+    if (!node.type.isByRef) return Reach.Caller;
+    switch (op) {
+      case Op.AddressOf:
+        return node.has(Flag.Temporary) ? Reach.Method : this.ofPlace(kids[0]);
+      case Op.Local:
+        return this.ofVariable(node.local);
+      case Op.Call:
+      case Op.Property:
+        return this.ofResult(node, true);
+      case Op.Conditional:
+        return Math.max(this.ofReference(kids[1]), this.ofReference(kids[2]));
+      case Op.Assign:
+      case Op.Reordered:
+      case Op.Binary:
+        return this.ofReference(kids[0]);
+      default:
+        // A `ref` field, or an element of a span.
+        return this.narrowestValue(kids);
+    }
+  }
+
+  private ofPlace(place: Node): Reach {
+    const { op, kids } = place;
+    if (op === Op.Local) return Reach.Method;
+    return op === Op.Deref || (op === Op.Field && kids.length > 0) ? this.ofReference(kids[0]) : Reach.Caller;
+  }
+
+  private narrowestValue(nodes: readonly Node[]): Reach {
+    let reach = Reach.Caller;
+    for (const node of nodes) reach = Math.max(reach, this.ofValue(node));
+    return reach;
+  }
+}

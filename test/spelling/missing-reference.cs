@@ -1,0 +1,115 @@
+// The part under LIBRARY is a second assembly, which the decompiler is not given. The text must still bind as the IL does.
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+
+#if LIBRARY
+public enum Level : byte { Low, High = 200 }
+public enum Mask : uint { None, All = uint.MaxValue }
+public enum Wide : long { Far = 1L << 40 }
+public delegate string Step(int value);
+
+public class Base
+{
+    public string Name = "base";
+    public string Title => "base";
+    protected string Secret = "secret";
+    public string this[int i] => "base";
+    public string Describe() => "instance";
+    public string Take(int n) => "base";
+    public string Own() => "instance";
+    public int Count() => -1;
+    public bool Equals(Base other) => true;
+    public static bool operator ==(Base a, Base b) => true;
+    public static bool operator !=(Base a, Base b) => false;
+    public static string operator +(string a, Base b) => "operator";
+    public static explicit operator Other(Base b) => new Other();
+}
+
+public class Derived : Base
+{
+    public new string Name = "derived";
+    public new string Title => "derived";
+    public string this[long i] => "derived";
+    public string Take(long n) => "derived";
+}
+
+public class Other { }
+
+public struct Point
+{
+    public int X, Y;
+    public Point() => Y = 9;
+}
+
+public static class BaseExtensions
+{
+    public static string Describe(this Base item) => "extension";
+    public static string Plain(Base item) => "plain";
+}
+
+public static class Api
+{
+    public static string Pick<T>(T value) => "generic";
+    public static string Pick(int value) => "int";
+    public static string Show(object value) => "object";
+    public static string Show(Base value) => "base";
+    public static string Show(string value) => "string";
+    public static string Run(Step step) => "step";
+    public static string Run(Func<int, string> step) => "func";
+}
+#else
+class Mine : Derived, IEnumerable<int>
+{
+    public string Peek() => Secret;
+    public IEnumerator<int> GetEnumerator() { yield return 1; }
+    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+}
+
+static class Program
+{
+    static string Own(this Base item) => "extension";
+    static string Show(object value) => "object";
+    static string Show(Base value) => "base";
+    static string Text(int n) => "";
+
+    static void Members(Derived derived, Mine mine)
+    {
+        Console.WriteLine(((Base)derived).Name + derived.Name + ((Base)mine).Name + mine.Name + mine.Peek());
+        Console.WriteLine(((Base)derived).Title + ((Base)derived)[1] + ((Base)derived).Take(1) + ((Base)derived)?.Take(1));
+        Console.WriteLine(((Func<int, string>)((Base)derived).Take)(1) + derived.Equals((object)mine));
+        Console.WriteLine(BaseExtensions.Describe(derived) + BaseExtensions.Plain(derived) + Own(derived) + Enumerable.Count(mine));
+    }
+
+    static void Arguments(Derived derived)
+    {
+        Console.WriteLine(Api.Pick<int>(1) + Api.Pick(1) + Api.Show((object)derived) + Api.Show((object)null) + Api.Show((object)"a"));
+        Console.WriteLine(Show((object)derived) + Show((object)null) + Show(derived));
+        Console.WriteLine(Api.Run((Step)(n => "")) + Api.Run((Func<int, string>)(n => "")) + Api.Run((Step)Text));
+    }
+
+    static void Operators(Derived derived, Mine mine)
+    {
+        Console.WriteLine($"{(object)derived == mine} {(object)mine == null} {mine is null} {(object)mine != null} {mine == null}");
+        Console.WriteLine("a" + (object)derived);
+        try { Console.WriteLine((Other)(object)derived); }
+        catch (InvalidCastException) { Console.WriteLine("no conversion"); }
+    }
+
+    static void Values(int x)
+    {
+        Level[] levels = { Level.High, Level.Low, Level.High, Level.High };
+        Wide[] wides = { Wide.Far, Wide.Far, Wide.Far, 0 };
+        Console.WriteLine($"{levels[0]} {wides[1]} {Mask.All} {Wide.Far} {(default(Point) with { X = x }).Y}");
+    }
+
+    static void Main()
+    {
+        Members(new Derived(), new Mine());
+        Arguments(new Derived());
+        Operators(new Derived(), new Mine());
+        Values(1);
+    }
+}
+#endif
