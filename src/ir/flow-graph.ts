@@ -8,6 +8,8 @@ export class FlowBlock {
   readonly number: number;
   /** A handler's include every block that it protects, and the one before them. */
   readonly predecessors: FlowBlock[] = [];
+  /** How many labels come before its first statement, in IL order. */
+  labelsBefore = 0;
   isInFinally = false;
   /** A `finally` may run on the way here. */
   isLeaveTarget = false;
@@ -19,7 +21,7 @@ export class FlowBlock {
 
 /**
  * Builds the control-flow graph of flat code, and visits each statement with its block, in IL order.
- * Within a protected region every assignment ends a block. Returns how many blocks there are.
+ * Within a protected region every statement ends a block. Returns how many blocks there are.
  */
 export function buildFlowGraph(root: Node, visit: (statement: Node, block: FlowBlock) => void): number {
   const graph = new Builder(visit);
@@ -31,6 +33,7 @@ class Builder {
   /** By number; the position of a label is that of its block. */
   readonly blocks: FlowBlock[] = [];
   private readonly inOrder: FlowBlock[] = [];
+  private labelsPassed = 0;
   private readonly visit: (statement: Node, block: FlowBlock) => void;
 
   constructor(visit: Builder['visit']) {
@@ -50,12 +53,13 @@ class Builder {
     let isEnded = false;
     for (const statement of statements) {
       const { op } = statement;
+      if (op === Op.Label) this.labelsPassed++;
       if (isEnded || op === Op.Label) {
         const block = op === Op.Label ? this.blockOf(statement.label) : this.addBlock();
         current = this.start(block, endsFlatFlow(previous) ? null : current, isInFinally);
       }
       previous = statement;
-      isEnded = op >= Op.Block ? op !== Op.Label : isProtected && op === Op.Assign;
+      isEnded = op >= Op.Block ? op !== Op.Label : isProtected;
       if (op === Op.Try) this.addTry(statement, current, isProtected, isInFinally);
       else if (op !== Op.Label) {
         visit(statement, current);
@@ -80,6 +84,7 @@ class Builder {
 
   private start(block: FlowBlock, fallsFrom: FlowBlock | null, isInFinally: boolean): FlowBlock {
     if (fallsFrom !== null) block.predecessors.push(fallsFrom);
+    block.labelsBefore = this.labelsPassed;
     block.isInFinally = isInFinally;
     this.inOrder.push(block);
     return block;

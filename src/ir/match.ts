@@ -150,3 +150,11 @@ export function isCheckedEarly(address: Node, stored: Type): boolean {
     ? !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
     : place.op === Op.Field && place.kids.length > 0 && place.field.name !== 'FixedElementField';
 }
+
+/** Whether taking this address checks for null or for an array's bounds. */
+export function mayFault(address: Node): boolean {
+  if (address.op !== Op.AddressOf) return false;
+  const [place] = address.kids;
+  if (place.op !== Op.Field || place.kids.length === 0) return place.op === Op.Element;
+  return place.field.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[0]);
+}

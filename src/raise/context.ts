@@ -4,6 +4,7 @@ import type { Body } from '../ir/body.ts';
 import type { Node } from '../ir/node.ts';
 import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
+import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { compareVersions, projectTarget, type Target } from '../symbols/target.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -40,6 +41,8 @@ export class Context {
   observer: Observer | null = null;
   /** For timing: a method is about to be raised. */
   beforeImport: (() => void) | null = null;
+  /** Methods in which no C# scope gives a captured variable the lifetime of its closure. */
+  readonly keepsClosuresLowered = new Set<Method>();
   private target: Target | null = null;
   private readonly annotated = new Map<Module, boolean>();
 

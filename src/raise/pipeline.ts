@@ -1,7 +1,8 @@
-import type { Body } from '../ir/body.ts';
+import { type Body, Feature } from '../ir/body.ts';
 import { importBody } from '../ir/import/index.ts';
 import type { Method } from '../symbols/members.ts';
 import { closures } from './closures/index.ts';
+import { WrongInstances } from './closures/instances.ts';
 import type { Context } from './context.ts';
 import { creation } from './creation/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
@@ -99,7 +100,7 @@ class Pipeline {
         route = this.routeFor(features);
       }
     } catch (error) {
-      throw error instanceof PassError ? error : new PassError(passes[index].name, error);
+      throw error instanceof PassError || error instanceof WrongInstances ? error : new PassError(passes[index].name, error);
     }
     return body;
   }
@@ -132,7 +133,7 @@ export function raiseImported(body: Body, context: Context): Body {
   return pipeline.run(body, context);
 }
 
-export function raiseBody(method: Method, context: Context): Body {
+function raiseUnchecked(method: Method, context: Context): Body {
   context.beforeImport?.();
   return raiseImported(importBody(method), context);
 }
@@ -143,5 +144,19 @@ export function finishBody(body: Body, context: Context): Body {
 }
 
 export function raiseMethod(method: Method, context: Context): Body {
-  return finishBody(raiseBody(method, context), context);
+  try {
+    return finishBody(raiseUnchecked(method, context), context);
+  } catch (error) {
+    if (!(error instanceof WrongInstances)) throw error;
+    context.keepsClosuresLowered.add(method);
+    return finishBody(raiseUnchecked(method, context), context);
+  }
+}
+
+/** For a caller that changes the body before `finishBody`. Only finishing shows whether closures can be raised, so a copy goes first. */
+export function raiseBody(method: Method, context: Context): Body {
+  context.beforeImport?.();
+  const body = importBody(method);
+  if (body.has(Feature.Generated) && body.has(Feature.MethodPointer)) raiseMethod(method, context);
+  return raiseImported(body, context);
 }

@@ -1,30 +1,34 @@
-// usage: npm run generated -- [COUNT] [FIRST-SEED] [--same-il] [--release | --debug]
+// usage: npm run generated -- [COUNT] [FIRST-SEED] [--variant NAME]... [--same-il] [--release | --debug]
 
 import { parseArgs } from 'node:util';
-import { describeProblems } from '../support/check-fixture.ts';
-import { checkRandomPrograms } from './round-trip.ts';
+import { checkRandomPrograms, outputPathOf, VARIANTS } from './round-trip.ts';
 
 const BATCH = 100;
 
 async function main() {
   const flag = { type: 'boolean' } as const;
-  const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'same-il': flag, release: flag, debug: flag } });
+  const options = { variant: { type: 'string', multiple: true }, 'same-il': flag, release: flag, debug: flag } as const;
+  const { values, positionals } = parseArgs({ allowPositionals: true, options });
   const [count = 2000, first = 1] = positionals.map(Number);
   const modes = (['release', 'debug'] as const).filter((mode) => values[mode] || !(values.release || values.debug));
-  let held = 0;
-  for (let done = 0; done < count; done += BATCH) {
-    const size = Math.min(BATCH, count - done);
-    let holds = true;
+  const variants = VARIANTS.filter((variant) => values.variant?.includes(variant) ?? true);
+  if (variants.length < (values.variant?.length ?? 0)) throw new Error(`--variant takes ${VARIANTS.join(', ')}`);
+  const totals = { differs: 0, refused: 0, 'does not compile': 0, 'has other IL': 0 };
+  // Batches take the variants in turn.
+  for (let index = 0; index * BATCH < count; index++) {
     for (const mode of modes) {
-      const checked = await checkRandomPrograms(first + done, size, mode, values['same-il']);
-      if (checked.problems.length === 0) continue;
-      holds = false;
-      console.log(`FAIL seeds from ${first + done} (${mode}): ${describeProblems(checked)}`);
+      const size = Math.min(BATCH, count - index * BATCH);
+      const variant = variants[index % variants.length];
+      const batch = { firstSeed: first + index * BATCH, count: size, mode, variant, needsSameIl: values['same-il'] };
+      for (const { seed, kind, detail } of await checkRandomPrograms(batch)) {
+        totals[kind]++;
+        console.log(`${outputPathOf(batch)}: Seed${seed} ${kind}: ${detail}`);
+      }
     }
-    if (holds) held += size;
   }
-  console.log(`${held} of ${count} programs are in batches that print the same after the round trip`);
-  process.exitCode = held === count ? 0 : 1;
+  const { differs, refused, 'does not compile': broken } = totals;
+  console.log(`Of ${count * modes.length} builds, ${refused} are refused, ${broken} do not compile, and ${differs} silently differ`);
+  process.exitCode = differs + totals['has other IL'] === 0 ? 0 : 1;
 }
 
 main();

@@ -2,7 +2,7 @@ import type { Random } from './random.ts';
 
 export const INTEGERS = ['int', 'int', 'int', 'uint', 'long', 'ulong', 'short', 'byte', 'sbyte', 'char'];
 export const NUMBERS = [...INTEGERS, 'double', 'float', 'decimal'];
-export const TYPES = [...NUMBERS, 'bool', 'bool', 'Mode', 'int?', 'string', 'Node', 'Pair', 'object'];
+export const TYPES = [...NUMBERS, 'bool', 'bool', 'Mode', 'int?', 'string', 'Node', 'Pair', 'Pair?', 'object'];
 const WIDE = ['int', 'uint', 'long', 'ulong', 'double', 'float', 'decimal'];
 
 const LITERALS: Record<string, string[]> = {
@@ -23,6 +23,7 @@ const LITERALS: Record<string, string[]> = {
   string: ['"s"', '"key"', '(string)null'],
   Node: ['(Node)null', 'new Node()'],
   Pair: ['default(Pair)', 'new Pair(1, 2)'],
+  'Pair?': ['(Pair?)null', '(Pair?)new Pair(0, 3)', '(Pair?)default(Pair)'],
   object: ['(object)null', '(object)3', '(object)"o"'],
 };
 
@@ -37,7 +38,11 @@ export function fieldOf(type: string): string {
 }
 
 export function fieldDeclarations(): string {
-  return [...new Set(TYPES)].map((type) => `public static ${type} ${fieldOf(type)} = ${LITERALS[type][1]};`).join('\n');
+  return [...new Set(TYPES)].map((type) => `public static ${type} ${fieldOf(type)};`).join('\n');
+}
+
+export function fieldResets(): string {
+  return [...new Set(TYPES)].map((type) => `${fieldOf(type)} = ${LITERALS[type][1]};`).join('\n');
 }
 
 /** Writes well-typed expressions, full of effects whose order shows. No operator gets only constants, which could fail to compile. */
@@ -172,6 +177,8 @@ export class Expressions {
           () => both(['<', '>=', '=='], random.pick(['int', 'double'])),
           () => `${this.of(type, depth)} ${random.pick(['&&', '||', '&&', '||', '&', '|', '^', '=='])} ${this.of(type, depth)}`,
           () => `!${this.of(type, depth)}`,
+          () =>
+            `${this.of('Pair?', depth)} ${random.pick(['==', '!='])} ${random.oneIn(4) ? 'null' : this.any(random.pick(['Pair', 'Pair?']), depth)}`,
           () => both(['==', '!='], random.pick(['string', 'Node', 'object'])),
           () => `${this.of('object', depth)} is ${random.pick(['int', 'string', 'not null', 'Node { Count: > 1 }', '3 or "o"'])}`,
           () => `${this.of('int', depth)} is ${random.pick(['> 0 and < 9', '1 or 2 or 7', 'not 0'])}`,
@@ -187,7 +194,15 @@ export class Expressions {
           () => both(['+', '*', '??']),
           () => `(int?)${this.of('int', depth)}`,
           () => `${this.of('Node', depth)}?.Next?.Size`,
+          () => `${this.of('Pair?', depth)}?.${random.pick(['X', 'Step()'])}`,
           () => `${this.of('object', depth)} as int?`,
+        );
+      case 'Pair?':
+        return random.choose(
+          () => both(['+', '??']),
+          () => `(Pair?)${this.of('Pair', depth)}`,
+          () => `${this.of('Node', depth)}?.Point`,
+          () => `${this.of('object', depth)} as Pair?`,
         );
       case 'string':
         return random.choose(
@@ -205,6 +220,7 @@ export class Expressions {
       case 'Pair':
         return random.choose(
           () => both(['+']),
+          () => `${this.of('Pair?', depth)}${random.pick(['.GetValueOrDefault()', ' ?? default(Pair)', ' ?? pairField'])}`,
           () => `new Pair(${this.any('int', depth)}, ${this.any('int', depth)})`,
           () => `${this.of(type, depth)} with { X = ${this.any('int', depth)} }`,
         );

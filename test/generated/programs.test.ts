@@ -4,6 +4,13 @@ import { checkRandomPrograms } from './round-trip.ts';
 
 describeWithSdk('generated programs', () => {
   test.each(['release', 'debug'] as const)('print the same after a round trip of a %s build', async (mode) => {
-    expect((await checkRandomPrograms(1, 100, mode)).problems).toEqual([]);
+    expect(await checkRandomPrograms({ firstSeed: 1, count: 100, mode, variant: 'plain' })).toEqual([]);
+  });
+
+  test.each(['shuffled', 'flattened', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
+    const count = 30;
+    const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });
+    expect(findings.filter(({ kind }) => kind === 'differs')).toEqual([]);
+    expect(findings.length).toBeLessThan(count / 2);
   });
 });

@@ -1,78 +1,7 @@
-import { Expressions, fieldDeclarations, TYPES, type Variable } from './expressions.ts';
+import { Expressions, TYPES, type Variable } from './expressions.ts';
+import { aliasing, capturingLoop, deconstruction } from './hazards.ts';
+import { BY_REFERENCE } from './prelude.ts';
 import { Random } from './random.ts';
-
-const PRELUDE = `
-using System;
-using System.Collections.Generic;
-using System.Threading.Tasks;
-
-[Flags] public enum Mode { A = 1, B = 2, C = 4 }
-
-public struct Pair
-{
-    public int X, Y;
-    public Pair(int x, int y) { X = x; Y = y; }
-    public int Step() => ++X;
-    public static Pair operator +(Pair a, Pair b) => new Pair(Base.Log(a.X + b.X), a.Y - b.Y);
-    public override string ToString() => X + "," + Y;
-}
-
-public class Node : IDisposable
-{
-    public int Count = 2;
-    public Node Next;
-    public Pair Point;
-    public int Size { get => Base.Log(Count); set => Count = Base.Log(value); }
-    public int this[int index] { get => Base.Log(Count + index); set => Count = Base.Log(value - index); }
-    public void Dispose() => Base.Log("disposed");
-    public override string ToString() => "node" + Count;
-}
-
-public class Base
-{
-    ${fieldDeclarations()}
-    public static int[] items = { 1, 2, 3, 4 };
-    private static int fuel;
-    private static uint trace;
-
-    public static T Log<T>(T value)
-    {
-        foreach (char c in typeof(T).Name + value) trace = trace * 31 + c;
-        return value;
-    }
-    public static bool More() => fuel-- > 0;
-    public static T Call<T>(Func<T> make) => make();
-    public static Task<T> Later<T>(T value) => Task.FromResult(Log(value));
-    public static Node Some(Node node) => node ?? new Node();
-    public static ref int Slot(int index) => ref items[Log(index) & 3];
-    public static int Sum(params int[] values) => values[0] * 3 + values[1];
-    public static int Order(int first, int second, int third = 5) => first * 7 + second - third;
-    public static int Which(int value) => Log(1);
-    public static int Which(long value) => Log(2);
-    public static int Which(ulong value) => Log(3);
-    public static int Which(double value) => Log(4);
-    public static int Which(object value) => Log(5);
-    public static int Which(byte value) => Log(6);
-    public static int Drain(IEnumerable<int> values)
-    {
-        foreach (int value in values) if (Log(value) == 7) break;
-        return 0;
-    }
-    public static void Report(string name, Func<int, bool, int> program)
-    {
-        trace = 0;
-        for (int turn = 0; turn < 6; turn++)
-        {
-            fuel = 12;
-            if (stringField?.Length > 50) stringField = "s";
-            if (objectField is string) objectField = "o";
-            try { Log(program(turn * turn - 1, turn % 2 == 0)); }
-            catch (Exception e) { Log(e.GetType().Name); }
-        }
-        Console.WriteLine(name + " " + trace);
-    }
-}
-`;
 
 interface Place {
   readonly inLoop: boolean;
@@ -111,6 +40,8 @@ class Program extends Expressions {
       declare,
       declare,
       leave,
+      () => aliasing(this),
+      () => deconstruction(this),
       () => `Log(${this.of(type, 3)});`,
       () => `${this.assignment(type, 2)};`,
       () => (canYield ? `yield return ${this.any('int', 2)};` : `${this.place('Pair', 0)}.Step();`),
@@ -126,6 +57,7 @@ class Program extends Expressions {
     const inner = (): string => this.block(depth, place);
     const section = (label: string): string => `${label}: ${inner()} break;`;
     const guarded = { ...place, canYield: false };
+    if (random.oneIn(4)) return capturingLoop(this, (added) => this.block(depth, loop, added));
     return random.choose(
       () => `if (${test()}) ${inner()}`,
       () => `if (${test()}) ${inner()} else ${inner()}`,
@@ -149,7 +81,7 @@ class Program extends Expressions {
   }
 }
 
-function method(seed: number): { declaration: string; call: string } {
+function programClass(seed: number): string {
   const program = new Program(new Random(seed));
   const { kind } = program;
   program.canAwait = kind === 'async';
@@ -158,25 +90,31 @@ function method(seed: number): { declaration: string; call: string } {
     { name: 'flag', type: 'bool' },
   ]);
   const type = kind === 'async' ? 'async Task<int>' : kind === 'iterator' ? 'IEnumerable<int>' : 'int';
-  const invocation = `Seed${seed}(n, flag)`;
-  const result = kind === 'async' ? `${invocation}.GetAwaiter().GetResult()` : kind === 'iterator' ? `Drain(${invocation})` : invocation;
-  return {
-    declaration: `static ${type} Seed${seed}(int n, bool flag)\n{\n${body.slice(1, -1)}${kind === 'iterator' ? 'yield ' : ''}return n;\n}`,
-    call: `Report("Seed${seed}", (n, flag) => ${result});`,
-  };
+  const call = 'Work(n, flag)';
+  const result = kind === 'async' ? `${call}.GetAwaiter().GetResult()` : kind === 'iterator' ? `Drain(${call})` : call;
+  return `class Seed${seed} : ByReference
+{
+public static int Run(int n, bool flag) => ${result};
+static ${type} Work(int n, bool flag)
+{${body.slice(1, -1)}${kind === 'iterator' ? 'yield ' : ''}return n;
+}
+}`;
 }
 
-/** One source file with the programs of `count` seeds. Each prints a line with a hash of all that it did. */
+/** One source file with a class for each of `count` seeds, to compile against the prelude. Each prints a line with a hash of all that it did. */
 export function randomPrograms(firstSeed: number, count: number): string {
-  const methods = Array.from({ length: count }, (_, i) => method(firstSeed + i));
-  return `${PRELUDE}
-public class Programs : Base
-{
-${methods.map(({ declaration }) => declaration).join('\n\n')}
+  const seeds = Array.from({ length: count }, (_, i) => firstSeed + i);
+  return `using System;
+using System.Collections.Generic;
+using System.Threading.Tasks;
+${BY_REFERENCE}
+${seeds.map(programClass).join('\n\n')}
 
+class Programs : Base
+{
 static void Main()
 {
-${methods.map(({ call }) => call).join('\n')}
+${seeds.map((seed) => `Report("Seed${seed}", Seed${seed}.Run);`).join('\n')}
 }
 }
 `;

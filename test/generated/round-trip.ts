@@ -1,15 +1,119 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { type Checked, checkFixture } from '../support/check-fixture.ts';
-import { type Mode, readFixture } from '../support/fixture.ts';
-import { CACHE } from '../support/paths.ts';
+import { dirname, join, relative } from 'node:path';
+import { compareIl } from '../../src/analysis/compare-il.ts';
+import { Listing } from '../../src/il/listing.ts';
+import { Decompiler } from '../../src/library/decompiler.ts';
+import { Engine } from '../../src/library/engine.ts';
+import { styleOf } from '../../src/library/style.ts';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
+import { readInput } from '../../src/node/files.ts';
+import { ReferenceFolders } from '../../src/node/references.ts';
+import { CompileError, type CompileOptions, compile, run } from '../support/compiler.ts';
+import type { Mode } from '../support/fixture.ts';
+import { assemble } from '../support/ilasm.ts';
+import { CACHE, ROOT } from '../support/paths.ts';
+import { requireSdk } from '../support/sdk.ts';
+import { PRELUDE } from './prelude.ts';
 import { randomPrograms } from './programs.ts';
+import { Random } from './random.ts';
+import { REWRITES, rewriteListing } from './rewriter.ts';
 
-/** Compiles, decompiles, recompiles and runs a batch of programs. They must print the same; their IL may differ unless `sameIl` is set. */
-export function checkRandomPrograms(firstSeed: number, count: number, mode: Mode, sameIl = false): Promise<Checked> {
-  const id = `generated/seeds${firstSeed}.cs`;
-  const path = join(CACHE, id);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, `${sameIl ? '' : '// differs: *\n'}${randomPrograms(firstSeed, count)}`);
-  return checkFixture(readFixture(id, path), mode);
+/** What happens to a batch between the compiler and the decompiler. With `unreferenced`, the decompiler is not given the prelude. */
+export const VARIANTS = ['plain', ...REWRITES, 'unreferenced'] as const;
+export type Variant = (typeof VARIANTS)[number];
+
+export interface Batch {
+  readonly firstSeed: number;
+  readonly count: number;
+  readonly mode: Mode;
+  readonly variant: Variant;
+  readonly needsSameIl?: boolean;
+}
+
+/** What went wrong with one seed. Only `differs` is silent: the text compiles, was not refused, and prints something else. */
+export interface Finding {
+  readonly seed: number;
+  readonly kind: 'differs' | 'refused' | 'does not compile' | 'has other IL';
+  readonly detail: string;
+}
+
+const NAME = 'Programs';
+const SEED_CLASS = /^(?:\w+ )*class Seed(\d+)\b[\s\S]*?^\}/gm;
+
+function open(path: string): AssemblyFile {
+  return AssemblyFile.fromPe(readInput(path), path);
+}
+
+function seedIn(name: string): number {
+  return Number(/Seed(\d+)/.exec(name)?.[1]);
+}
+
+function save(path: string, text: string): void {
+  mkdirSync(dirname(join(ROOT, path)), { recursive: true });
+  writeFileSync(join(ROOT, path), text);
+}
+
+/** Where the decompiled text is saved. The source is beside it. */
+export function outputPathOf({ firstSeed, mode, variant }: Batch): string {
+  return relative(ROOT, join(CACHE, 'generated', `seeds${firstSeed}.${variant}.${mode}.cs`));
+}
+
+async function build(batch: Batch, options: CompileOptions): Promise<string> {
+  const { firstSeed, count, variant } = batch;
+  const source = randomPrograms(firstSeed, count);
+  save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.cs`), source);
+  const compiled = await compile(source, options);
+  if (variant === 'plain' || variant === 'unreferenced') return compiled;
+  const listing = new Listing(open(compiled));
+  const types = listing.topLevelTypes().map((type) => listing.declaration(type));
+  // Each program is rewritten by its own seed, and so in the same way in any batch.
+  const rewritten = types.map((text) =>
+    /^\.class .* Seed\d+$/m.test(text) ? rewriteListing(text, variant, new Random(seedIn(text))) : text,
+  );
+  return assemble(listing.header() + rewritten.join(''), { name: NAME });
+}
+
+/** Compiles the text, emptying the programs that have a finding until the rest compile. Lines keep their numbers. */
+async function rebuild(text: string, options: CompileOptions, findings: Map<number, Finding>): Promise<string> {
+  const lines = text.split('\n');
+  for (;;) {
+    const known = findings.size;
+    const emptied = text.replace(SEED_CLASS, (whole, seed) =>
+      findings.has(Number(seed)) ? `class Seed${seed} { public static int Run(int n, bool flag) => 0; }${whole.replace(/.+/g, '')}` : whole,
+    );
+    try {
+      return await compile(emptied, options);
+    } catch (error) {
+      if (!(error instanceof CompileError)) throw error;
+      for (const [, line, message] of error.message.matchAll(/\((\d+),\d+\): error (.*)/g)) {
+        const seed = seedIn(lines.slice(0, Number(line)).findLast((one) => /^(\w+ )*class /.test(one)) ?? '');
+        if (seed && !findings.has(seed)) findings.set(seed, { seed, kind: 'does not compile', detail: `${message} (line ${line})` });
+      }
+      if (findings.size === known) throw error;
+    }
+  }
+}
+
+/** Compiles, decompiles, recompiles and runs a batch of programs, which must print the same. */
+export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
+  const prelude = await compile(PRELUDE, { name: 'Prelude' });
+  const options = { name: NAME, optimize: batch.mode === 'release', flags: ['-t:exe', `-r:${prelude}`] };
+  const original = await build(batch, options);
+  const file = open(original);
+  const folders = new ReferenceFolders([requireSdk().referencePack, ...(batch.variant === 'unreferenced' ? [] : [dirname(prelude)])]);
+  const { text, failures } = new Decompiler(new Engine(file, folders.resolverFor(file), styleOf({}))).decompile();
+  save(outputPathOf(batch), text);
+
+  const findings = new Map<number, Finding>();
+  const note = (name: string, kind: Finding['kind'], detail: string): void => {
+    const seed = seedIn(name);
+    if (!findings.has(seed)) findings.set(seed, { seed, kind, detail });
+  };
+  for (const { member, reason } of failures) note(member, 'refused', reason);
+  const rebuilt = await rebuild(text, options, findings);
+  const [expected, actual] = await Promise.all([original, rebuilt].map(async (path) => (await run(path, [prelude])).trim().split('\n')));
+  if (expected.length !== batch.count) throw new Error(`${original} did not run to its end: ${expected.slice(-5).join('\n')}`);
+  for (const [i, line] of expected.entries()) if (line !== actual[i]) note(line, 'differs', `prints ${actual[i]} for ${line}`);
+  if (batch.needsSameIl) for (const { name } of compareIl(file, open(rebuilt)).methods) note(name, 'has other IL', name);
+  return [...findings.values()];
 }

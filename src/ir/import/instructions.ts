@@ -263,9 +263,10 @@ export class InstructionImporter extends OperationImporter {
   private call(token: number, flags: number): void {
     const { stack } = this;
     const { member, argumentCount, variableTypes, isStatic, form, type } = this.methodUse(token);
+    const isInPlace = form === CallForm.Constructor && member.owner.isValueType;
+    if (isInPlace) stack.holdFaulting(argumentCount);
     const args = stack.popMany(isStatic ? argumentCount : argumentCount + 1);
     if (variableTypes.length > 0) typeVariableArguments(args, variableTypes);
-    const isInPlace = form === CallForm.Constructor && member.owner.isValueType;
     if (isInPlace) args[0] = stack.sourceOf(args[0]);
     const node = call(member as Method, args, flags, this.constrained, form, type);
     if (isInPlace && node.op === Op.Assign) countCancelledAddress(node.kids[0], true);

@@ -4,7 +4,7 @@ import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
 import { clone, load, store } from '../build.ts';
 import { release, retain } from '../counts.ts';
-import { isCheckedEarly, isStackLoad, isThis } from '../match.ts';
+import { isCheckedEarly, isStackLoad, isThis, mayFault } from '../match.ts';
 import { NO_KIDS, type Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
 import { type Arrival, type BasicBlock, successorsOf } from './blocks.ts';
@@ -83,6 +83,11 @@ export class EvaluationStack {
   /** Before a store through the top value: keeps it in a variable if `place = value` would not take the address first. */
   holdReference(stored: Type): void {
     if (this.depth > 0 && isCheckedEarly(this.values[this.depth - 1], stored)) this.spill();
+  }
+
+  /** Keeps the address that lies under `count` values in a variable if taking it may fault, which it must do before they are used. */
+  holdFaulting(count: number): void {
+    if (this.depth > count && mayFault(this.values[this.depth - 1 - count])) this.spill();
   }
 
   emit(statement: Node): void {

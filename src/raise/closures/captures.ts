@@ -40,6 +40,8 @@ export class CaptureRewriter {
   private readonly byMethod = new Map<Method, Routine>();
   private readonly unused = new Map<Closure, Unused>();
   private readonly allocations = new Map<Closure, Unused>();
+  /** Each with the block that holds its marker. */
+  private readonly needlessMarkers = new Map<Closure, Node>();
   /** Visual Basic starts a loop's closure as a copy of the last one. That makes no difference to these fields, which are set at once. */
   private readonly copied = new Map<Closure, Set<Field>>();
   /** Closures since whose allocation there has been no jump, and no function that could see them. */
@@ -59,7 +61,7 @@ export class CaptureRewriter {
     for (const routine of this.routines) {
       this.current = routine;
       this.visitBlock(routine.body.root);
-      this.dropMarkers(routine.body);
+      this.noteMarkers(routine.body);
     }
     for (const closure of this.closures.values()) {
       if (closure.owner === null) throw new NotUnderstood();
@@ -75,11 +77,19 @@ export class CaptureRewriter {
     }
   }
 
+  /** Call once the allocations have been checked. */
+  dropMarkers(): void {
+    for (const [closure, { kids }] of this.needlessMarkers) {
+      if (closure.marker !== null) kids.splice(kids.indexOf(closure.marker), 1);
+      closure.marker = null;
+    }
+  }
+
   /**
    * A marker would stand in the way of other constructs, and the first use shows well enough where the scope is.
    * Only if a loop starts before that use is it kept, since nothing else then says that the turns share the closure.
    */
-  private dropMarkers(body: Body): void {
+  private noteMarkers(body: Body): void {
     for (const [closure, { block, labels }] of this.allocations) {
       let isBeforeLoop = false;
       if (labels.length > 0) {
@@ -88,9 +98,7 @@ export class CaptureRewriter {
           return undefined;
         });
       }
-      if (isBeforeLoop || closure.marker === null) continue;
-      block.kids.splice(block.kids.indexOf(closure.marker), 1);
-      closure.marker = null;
+      if (!isBeforeLoop) this.needlessMarkers.set(closure, block);
     }
     this.allocations.clear();
     this.unused.clear();

@@ -13,7 +13,8 @@ import { unwrapBaseCalls } from './base-calls.ts';
 import { removeDelegateCaches } from './caches.ts';
 import { CaptureRewriter } from './captures.ts';
 import { storeCaughtDirectly } from './caught.ts';
-import { settleLoopHeaders } from './loop-headers.ts';
+import { checkAllocationsComeFirst, noteRepeats } from './instances.ts';
+import { keepTestsInScope, settleLoopHeaders } from './loop-headers.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from './model.ts';
 import { isClosureType, isGeneratedName, isLambda, isMonoMachine, localFunctionName } from './names.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
@@ -63,12 +64,16 @@ function isOfInterest(node: Node): boolean {
 
 function raiseClosures(body: Body, context: Context): void {
   if (body.parent !== null || !contains(body.root, isOfInterest) || routineOf(body) !== null || isPartOfAnother(body.method)) return;
+  if (context.keepsClosuresLowered.has(body.method)) return;
   const rewriter = new CaptureRewriter(simplify(body), (method) => {
     if (!isLambda(method) && !context.settings.raises('local-functions')) throw new NotUnderstood();
     return simplify(importUnfolded(method, context));
   });
   try {
     rewriter.run();
+    resolveNesting(rewriter.routines);
+    for (const routine of rewriter.routines) checkAllocationsComeFirst(routine.body);
+    rewriter.dropMarkers();
   } catch (error) {
     if (!(error instanceof NotUnderstood)) throw error;
     forgetRoutine(body);
@@ -78,7 +83,6 @@ function raiseClosures(body: Body, context: Context): void {
     return;
   }
   const { routines } = rewriter;
-  resolveNesting(routines);
   for (let i = routines.length - 1; i > 0; i--) {
     const { body: nested, node } = routines[i];
     recount(nested);
@@ -90,6 +94,8 @@ function raiseClosures(body: Body, context: Context): void {
 
 function placeScopes(body: Body, context: Context): void {
   if (body.has(Feature.ExpressionTree)) spellTreeVariables(body);
+  noteRepeats(body);
+  if (body.has(Feature.BackwardBranch) && routineOf(body)?.owned.length) keepTestsInScope(body, context);
   markScopes(body, context);
 }
 

@@ -5,13 +5,31 @@
 //   <allocation> A(); for (i = 0; …) Use(() => i);    =>    A(); int i = 0; for (; …) Use(() => i);
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import { load, store } from '../../ir/build.ts';
+import { block, constant, load, negate, statement, store } from '../../ir/build.ts';
 import { retain } from '../../ir/counts.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { expand, holdsBlocks } from '../../ir/walk.ts';
+import { contains, expand, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Context } from '../context.ts';
+import { jumpsBy } from '../flow/completion.ts';
+import { isMadeEachTurn } from './instances.ts';
 import { type Closure, closureOfVariable, routineOf } from './model.ts';
 import { isRoslynClosure } from './names.ts';
+
+/** The test of a `do` loop cannot see the variables of its block, so one that needs those of each turn goes inside. */
+export function keepTestsInScope(body: Body, { system }: Context): void {
+  walk(body.root, (node) => {
+    if (node.op !== Op.DoWhile) return holdsBlocks(node);
+    const [content, test] = node.kids;
+    const isShared = ({ op, local }: Node): boolean => op === Op.Local && isMadeEachTurn(local, content) && mentions(content, local) > 0;
+    if (contains(test, isShared) && !jumpsBy(Op.Continue, content)) {
+      content.kids.push(statement(Op.If, [negate(test), block([statement(Op.Break)]), NOP]).at(test));
+      node.become(statement(Op.While, [constant(1, system.type(Known.Boolean)), content]));
+    }
+    return true;
+  });
+}
 
 /** `for` loops are made after scopes are marked, so this runs later. */
 export function settleLoopHeaders(body: Body): void {

@@ -26,6 +26,8 @@ export class Closure {
   readonly prologue: Local[] = [];
   /** The Scope statement, while there is one. */
   marker: Node | null = null;
+  /** The loops and backward jumps that go round its allocation; see `instances.ts`. */
+  repeatedBy: readonly Node[] = [];
   /** The local functions that are declared in its scope. */
   readonly hosted: Routine[] = [];
 
@@ -117,5 +119,7 @@ export function capturedInTree(node: Node): Node | null {
 /** Whether a variable is captured and already exists when `node` runs, so that a loop after `node` shares it between turns. */
 export function isAllocatedBefore(local: Local, node: Node): boolean {
   const closure = local.isCaptured ? closureOfVariable.get(local) : undefined;
-  return closure !== undefined && (closure.isOutermost || (closure.offset >= 0 && closure.offset < node.offset));
+  if (closure === undefined) return false;
+  // A marker is only kept before a loop.
+  return closure.isOutermost || closure.marker !== null || (closure.offset >= 0 && closure.offset < node.offset);
 }

@@ -19,6 +19,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse, isPure } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isTemporary, mayBeTemporary } from '../temporaries/slots.ts';
+import { receiverTypeFor } from './deconstruct-receiver.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
 import { elementsOf, tupleRead, withoutConversions } from './tuples.ts';
@@ -139,6 +140,7 @@ class Matcher {
     const source = copy ? statement.kids[1] : deconstructed(statement);
     const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
     if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
+    if (copy === null && receiverTypeFor(statement.method, part.type, cursor) !== part.type) return false;
     this.count(part);
     if (copy) this.splitTuple(part, copy);
     else this.splitByCall(part, statement);
@@ -252,14 +254,17 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   const call = isCopied ? cursor.next : cursor.current;
   const receiver = deconstructed(call);
   if (receiver === NOP) return false;
+  const type = receiverTypeFor(call.method, receiver.type, cursor);
+  if (type === null) return false;
   // A part of an enclosing deconstruction is folded with it.
   const outer = cursor.previous;
-  if (receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local))) return false;
+  const isPart = receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local));
+  if (isPart && type === receiver.type) return false;
   const copy = isCopied ? cursor.stored : null;
   const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
   if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
   const attempt = (isGreedy: boolean): boolean => {
-    const root = new Part(receiver.type, call.kids[1].kids[0].local, -1);
+    const root = new Part(type, call.kids[1].kids[0].local, -1);
     const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
     matcher.splitByCall(root, call);
     return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);

@@ -7,7 +7,7 @@ import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
-import { isRepeated, isSavedAsWritten } from './targets.ts';
+import { faultsBeforeDeconstruction, isRepeated, isSavedAsWritten } from './targets.ts';
 
 function isSaved(operand: Node): boolean {
   return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(operand.local);
@@ -27,9 +27,11 @@ export class SavedOperands {
     for (const place of places.toReversed()) {
       for (let i = place.kids.length - 1; i >= 0; i--) {
         const operand = place.kids[i];
-        if (operand.op === Op.Local && isSaved(operand) && storedLocal(cursor.at(last - saved.count)) === operand.local)
+        const before = cursor.at(last - saved.count);
+        if (operand.op === Op.Local && isSaved(operand) && storedLocal(before) === operand.local) {
+          if (place.op === Op.Deref && faultsBeforeDeconstruction(before.kids[1])) return null;
           saved.operands.push([place, i]);
-        else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
+        } else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
       }
     }
     return saved;

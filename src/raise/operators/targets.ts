@@ -42,6 +42,13 @@ function mayBeCovariant({ op, type }: Node): boolean {
   return op === Op.Element && !type.isValueType && !type.isPointer && type.def?.isSealed !== true;
 }
 
+/** Whether taking an address can fault, where a deconstruction into the same place only would once it has the value. */
+export function faultsBeforeDeconstruction(address: Node): boolean {
+  if (address.op !== Op.AddressOf) return false;
+  const [place] = address.kids;
+  return place.op === Op.Field ? place.kids.length > 0 && !place.field.owner.isValueType && !isThis(place.kids[0]) : mayBeCovariant(place);
+}
+
 /** Whether `read` reads `place`, and the compiler needs no temporary to do both. */
 export function isSimpleTarget(place: Node, read: Node): boolean {
   if (!isPlace(place) || place.op === Op.Element || !isSameMember(place, read)) return false;

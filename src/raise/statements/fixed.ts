@@ -42,10 +42,28 @@ export const fixedStatements: Pass = {
     for (const owner of blocksIn(body.root)) {
       if (owner.kids.some(isUnpinning)) owner.kids = owner.kids.filter((node) => !isUnpinning(node));
     }
-    if (contains(body.root, (node) => node.op === Op.Local && node.local.isPinned))
-      throw new Error('C# cannot pin a variable other than by a `fixed` statement');
+    unpinReferences(body.root);
   },
 };
+
+/** A pinned reference that fits no `fixed` needs no pin if each pointer made from it is followed at once. */
+function unpinReferences(root: Node): void {
+  const pins = new Set<Local>();
+  const visit = (node: Node): void => {
+    const [first = NOP] = node.kids;
+    const inner = node.op === Op.Deref && first.op === Op.Convert && stackKind(first.type) === StackKind.Native ? first.kids[0] : first;
+    const isPin = inner.op === Op.Local && inner.local.isPinned && inner.type.isByRef;
+    const isHarmless = isPin && (node.op === Op.Assign || (node.op === Op.Deref && node.type === inner.type.element));
+    if (node.op === Op.Local && node.local.isPinned) throw new Error('C# cannot pin a variable other than by a `fixed` statement');
+    if (isHarmless) {
+      node.kids[0] = inner;
+      pins.add(inner.local);
+    }
+    for (let i = isHarmless ? 1 : 0; i < node.kids.length; i++) visit(node.kids[i]);
+  };
+  visit(root);
+  for (const pin of pins) pin.isPinned = false;
+}
 
 function isUnpinning(node: Node): boolean {
   return storedLocal(node)?.isPinned === true && isZero(node.kids[1]);

@@ -156,9 +156,10 @@ function pinString(code: Stretch): boolean {
   if (!pin?.isPinned || pin.type.known !== Known.String || code.at(1).op !== Op.Assign) return false;
   const [pointer, start] = code.at(1).kids;
   if (pointer.op !== Op.Local) return false;
-  // Mono's compiler does not test for null.
+  // Mono's compiler does not test for null, and may mark the pointer as pinned too, which does nothing.
   if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[0]), pin) && isStringOffset(start, start.kids[0])) {
     code.at(1).kids[1] = pointerTo(pin);
+    for (const part of code.body.locals) if (part.whole === pointer.local.whole && part.type.isPointer) part.isPinned = false;
     return true;
   }
   // On the stack, the pointer is passed on before the test.

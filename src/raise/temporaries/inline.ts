@@ -14,6 +14,7 @@ import {
   isThis,
   isVariable,
   localOf,
+  mayFault,
   parameterIndex,
   storedLocal,
 } from '../../ir/match.ts';
@@ -25,6 +26,7 @@ import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
+import { faultsBeforeDeconstruction } from '../operators/targets.ts';
 import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from './read-only.ts';
 import { mayBeTemporary } from './slots.ts';
@@ -52,15 +54,14 @@ export const inlineTemporary: StatementRule = {
   },
 };
 
+/** Whether the address would fault later, after the value is computed, if the place that it is of were assigned directly. */
 function isStoredThrough(use: Use, address: Node): boolean {
+  if (use.up(1).op !== Op.Deref) return false;
   const store = use.up(2);
-  return (
-    store.op === Op.Assign &&
-    use.up(1).op === Op.Deref &&
-    store.kids[0] === use.up(1) &&
-    !store.kids[1].has(Flag.InPlace) &&
-    isCheckedEarly(address, store.type)
-  );
+  if (store.op === Op.Tuple) return faultsBeforeDeconstruction(address);
+  if (store.op !== Op.Assign || store.kids[0] !== use.up(1)) return false;
+  const value = store.kids[1];
+  return value.has(Flag.InPlace) ? value.op !== Op.Default && mayFault(address) : isCheckedEarly(address, store.type);
 }
 
 function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {

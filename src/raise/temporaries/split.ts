@@ -3,11 +3,11 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
-import { isCall, localOf } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Known } from '../../symbols/known.ts';
+import { localOf, storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
+import { Fate, fateOfAddress, isFollowed, isReadFromPlace } from './escapes.ts';
 
 export const splitVariables: Pass = { name: 'split variables', needs: Feature.Locals, run: split };
 
@@ -50,7 +50,7 @@ class Access {
   }
 }
 
-type Accesses = Map<Local, Access[]>;
+const NO_ACCESSES: readonly Access[] = [];
 
 function mayHaveParts({ kind, stores, addresses, loads, isCaptured }: Local): boolean {
   return kind === LocalKind.Slot && stores + addresses > 1 && !isCaptured && !(stores === 1 && addresses === 1 && loads === 0);
@@ -60,67 +60,121 @@ function split(body: Body): void {
   const variables: Local[] = [];
   for (const local of body.locals) if (mayHaveParts(local)) variables.push(local);
   if (variables.length === 0) return;
-  const accesses: Accesses = new Map();
-  for (const local of variables) accesses.set(local, []);
-  const size = buildFlowGraph(body.root, (statement, block) => collect(statement, NOP, block, accesses));
+  // References go first, so that each of their parts holds only its own addresses.
+  const references = variables.filter(({ type }) => type.isByRef);
+  if (references.length > 0) splitEach(body, references);
+  if (references.length < variables.length)
+    splitEach(body, references.length > 0 ? variables.filter(({ type }) => !type.isByRef) : variables);
+}
+
+function splitEach(body: Body, variables: readonly Local[]): void {
+  const collector = new Collector(variables, body.has(Feature.BackwardBranch));
+  const size = buildFlowGraph(body.root, (statement, block) => collector.addStatement(statement, block));
   const lastStores = new Array<Access | undefined>(size);
   const readers = new Array<Access | undefined>(size);
   for (const local of variables) {
-    const list = accesses.get(local) ?? [];
+    const list = collector.accesses.get(local) ?? [];
     connect(list, local, lastStores, readers);
     rename(body, local, list);
   }
 }
 
-function note(mention: Node, block: FlowBlock, mode: Mode, accesses: Accesses): void {
-  if (mention.local.kind === LocalKind.Slot) accesses.get(mention.local)?.push(new Access(mention, block, mode));
-}
+/** Lists the accesses of each variable in the order that they run, and joins those that happen while its address is out. */
+class Collector {
+  /** A variable whose address escapes is taken out, and so stays whole. */
+  readonly accesses = new Map<Local, Access[]>();
+  /** The addresses that wait in each stack or `ref` variable. */
+  private readonly waiting = new Map<Local, { addresses: readonly Access[]; labelsBefore: number }>();
+  /** The `ref` variables that have been read. What is stored in one later may reach that read by a backward jump. */
+  private readonly read = new Set<Local>();
+  private readonly hasLoops: boolean;
+  private block!: FlowBlock;
 
-function collect(node: Node, parent: Node, block: FlowBlock, accesses: Accesses): void {
-  const { op, kids } = node;
-  if (op === Op.Local) note(node, block, Mode.Load, accesses);
-  else if (op === Op.Assign && kids[0].op === Op.Local) {
-    const [place, value] = kids;
-    if (place.local.kind === LocalKind.Stack && place.local.uses === 0 && localOf(value) !== null) return;
-    collect(value, node, block, accesses);
-    note(place, block, Mode.Store, accesses);
-  } else if (op === Op.New && isConcatenatedChar(parent, node)) note(kids[0].kids[0], block, Mode.Address, accesses);
-  else if (op === Op.AddressOf && parent !== NOP && isKept(parent, node)) {
-    let place = kids[0];
-    while (place.op === Op.Field && place.kids[0]?.op === Op.AddressOf) place = place.kids[0].kids[0];
-    if (place.op === Op.Local) accesses.delete(place.local);
-    else collect(kids[0], node, block, accesses);
-  } else {
-    let hasOut = false;
-    for (let i = 0, count = kids.length; i < count; i++) {
-      const kid = kids[i];
-      const kidOp = kid.op;
-      if (kidOp === Op.Local) note(kid, block, op === Op.AddressOf ? Mode.Address : Mode.Load, accesses);
-      else if (kidOp === Op.AddressOf && isOutVariable(node, i)) hasOut = true;
-      else if (kidOp !== Op.Const) collect(kid, node, block, accesses);
-    }
-    if (hasOut) for (let i = 0; i < kids.length; i++) if (isOutVariable(node, i)) note(kids[i].kids[0], block, Mode.Out, accesses);
+  constructor(variables: readonly Local[], hasLoops: boolean) {
+    this.hasLoops = hasLoops;
+    for (const local of variables) this.accesses.set(local, []);
   }
-}
 
-/** `text + c` passes `new ReadOnlySpan<char>(in temporary)`, which ends with the call. */
-function isConcatenatedChar(parent: Node, node: Node): boolean {
-  return (
-    node.type.known === Known.ReadOnlySpan &&
-    node.kids.length === 1 &&
-    node.kids[0].op === Op.AddressOf &&
-    node.kids[0].kids[0].op === Op.Local &&
-    isCall(parent, Known.String, 'Concat')
-  );
-}
+  addStatement(statement: Node, block: FlowBlock): void {
+    this.block = block;
+    this.visit(statement);
+  }
 
-/** Whether the address may outlive the statement, so that later stores must reach it. */
-function isKept(parent: Node, address: Node): boolean {
-  if (parent.op === Op.Assign) return parent.kids[0].op !== Op.Local || parent.kids[0].local.kind !== LocalKind.Stack;
-  if (parent.op !== Op.Call && parent.op !== Op.New && parent.op !== Op.Property) return parent.op !== Op.Field && parent.op !== Op.Deref;
-  const isReceiver = parent.op !== Op.New && !parent.method.isStatic && parent.kids[0] === address;
-  const mayHoldIt = parent.type.isByRef || parent.type.isPointer || (parent.type.def?.isValueType === true && parent.type.def.isByRefLike);
-  return mayHoldIt && !isReceiver && !parent.method.name.startsWith('InlineArray');
+  private note(mention: Node, mode: Mode): Access | null {
+    const list = mention.local.kind === LocalKind.Slot ? this.accesses.get(mention.local) : undefined;
+    if (list === undefined) return null;
+    const access = new Access(mention, this.block, mode);
+    list.push(access);
+    return access;
+  }
+
+  /** Returns the accesses that took the addresses which the node's value may hold. */
+  private visit(node: Node): readonly Access[] {
+    const { op, kids } = node;
+    if (op === Op.Local) return this.visitLoad(node);
+    if (op === Op.AddressOf && kids[0].op === Op.Local) {
+      const access = this.note(kids[0], Mode.Address);
+      return access ? [access] : this.visitLoad(kids[0]);
+    }
+    const stored = storedLocal(node);
+    if (stored?.kind === LocalKind.Stack && stored.uses === 0 && localOf(kids[1]) !== null) return NO_ACCESSES;
+    let held: (readonly Access[])[] | null = null;
+    let hasOut = false;
+    for (let i = stored ? 1 : 0, count = kids.length; i < count; i++) {
+      const kid = kids[i];
+      if (kid.op === Op.Const) continue;
+      if (kid.op === Op.AddressOf && isOutVariable(node, i)) hasOut = true;
+      else {
+        const addresses = this.visit(kid);
+        if (addresses.length === 0 || (isReadFromPlace(kid, node) && !(op === Op.Assign && i === 0))) continue;
+        held ??= kids.map(() => NO_ACCESSES);
+        held[i] = addresses;
+      }
+    }
+    if (stored) this.note(kids[0], Mode.Store);
+    if (hasOut) {
+      held ??= kids.map(() => NO_ACCESSES);
+      for (let i = 0; i < kids.length; i++) {
+        const access = isOutVariable(node, i) ? this.note(kids[i].kids[0], Mode.Out) : null;
+        if (access) held[i] = [access];
+      }
+    }
+    return held === null ? NO_ACCESSES : held.flatMap((addresses, i) => (addresses.length > 0 ? this.follow(addresses, node, i) : []));
+  }
+
+  private visitLoad(node: Node): readonly Access[] {
+    const { local } = node;
+    this.note(node, Mode.Load);
+    if (!isFollowed(local)) return NO_ACCESSES;
+    const waiting = this.waiting.get(local);
+    if (local.kind === LocalKind.Slot) {
+      this.read.add(local);
+      // Past a label, later code may run first.
+      if (waiting && this.hasLoops && waiting.labelsBefore !== this.block.labelsBefore) this.keepWhole(waiting.addresses);
+    }
+    return waiting?.addresses ?? NO_ACCESSES;
+  }
+
+  private keepWhole(addresses: readonly Access[]): void {
+    for (const { variable } of addresses) this.accesses.delete(variable);
+  }
+
+  /** Returns those of a kid's addresses that `user` passes on. */
+  private follow(addresses: readonly Access[], user: Node, index: number): readonly Access[] {
+    for (const address of addresses) {
+      const list = this.accesses.get(address.variable) ?? NO_ACCESSES;
+      for (let i = list.length - 1; i >= 0 && list[i] !== address; i--) list[i].join(address);
+    }
+    const fate = fateOfAddress(user, index);
+    if (fate === Fate.PassesOn) return addresses;
+    const holder = user.kids[0].local;
+    if (fate === Fate.Waits && !this.read.has(holder)) {
+      const earlier = this.waiting.get(holder);
+      const { labelsBefore } = earlier ?? this.block;
+      this.waiting.set(holder, { addresses: [...new Set([...(earlier?.addresses ?? NO_ACCESSES), ...addresses])], labelsBefore });
+    } else if (fate !== Fate.Ends) this.keepWhole(addresses);
+    return NO_ACCESSES;
+  }
 }
 
 function isOutVariable(call: Node, index: number): boolean {

@@ -6,6 +6,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { Flag, NO_KIDS, Node, Op, tableByOp } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
+import { checkInstances } from '../closures/instances.ts';
 import { routineNamedBy } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
@@ -124,6 +125,7 @@ class Declarer {
   private readonly declaring = new Map<Node, Node>();
   private readonly hasInlineDeclarations: boolean;
   private readonly hasClosures: boolean;
+  private hasLabels = false;
 
   constructor(body: Body, context: Context) {
     this.body = body;
@@ -142,9 +144,15 @@ class Declarer {
       }
     }
     for (const extent of inOrder) this.place(extent);
+    if (this.hasClosures) for (const scope of this.functions) checkInstances(scope.body, (local) => this.scopeStartOf(local));
     nameVariables(this.functions, inOrder, this.context);
     this.insertions?.forEach(insertAll);
     for (const loop of this.loops) moveTestToTop(loop, this.context);
+  }
+
+  private scopeStartOf(local: Local): Node | undefined {
+    const extent = this.extents.get(local);
+    return extent?.scope.node.op === Op.Block ? extent.scope.node : extent?.mention;
   }
 
   private visitScope(node: Node, parent: Scope | null, body: Body): void {
@@ -175,6 +183,7 @@ class Declarer {
     for (let index = 0, count = kids.length; index < count; index++) {
       scope.current = index;
       const { op, operand } = kids[index];
+      if (op === Op.Label) this.hasLabels = true;
       if (op !== Op.Scope) this.visitStatement(kids, index, scope, canDeclare);
       else {
         this.markers.push({ scope, index, locals: operand as Local[] });
@@ -226,7 +235,7 @@ class Declarer {
           this.visitHeader(node, scope);
           break;
         case Bearing.Address:
-          if (kids[0].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOutArgument(parent, i))
+          if (kids[0].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
             this.declaring.set(kids[0], parent);
           this.visit(kids, 0, 1, node, scope);
           break;
@@ -275,7 +284,7 @@ class Declarer {
     }
     const { node } = extent.scope;
     const range = node.op === Op.Block ? node.kids.slice(extent.first, extent.last + 1) : [node];
-    const isAssigned = isAssignedBeforeUse(local, this.isJumpedOver(extent) ? node.kids : range);
+    const isAssigned = isAssignedBeforeUse(local, this.isJumpedOver(extent) ? node.kids : range, this.hasLabels);
     if (isAssigned && isInline) {
       extent.mention.with(Flag.Declares);
       return;
@@ -322,6 +331,11 @@ class Declarer {
     this.insertions.set(node, insertions);
     return insertions;
   }
+}
+
+/** A variable cannot be named again in the argument list that declares it. */
+function isOnlyOutArgument(call: Node, index: number): boolean {
+  return isOutArgument(call, index) && mentions(call, call.kids[index].kids[0].local) === 1;
 }
 
 function isLoopStep({ parent, node }: Scope): boolean {

@@ -1,35 +1,56 @@
 import type { Label, Local } from '../../ir/body.ts';
-import { isAddressOf, isDefaultCase, isInteger } from '../../ir/match.ts';
+import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import type { Field } from '../../symbols/members.ts';
+import { type Field, RefKind } from '../../symbols/members.ts';
 import { routineNamedBy } from '../closures/model.ts';
 import { isKind, PatternKind } from '../patterns/pattern.ts';
 import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
 
 /** Whether C# would find `local` assigned at each of its reads in these statements. Unreachable code counts as assigned. */
-export function isAssignedBeforeUse(local: Local, statements: readonly Node[]): boolean {
-  const flow = new AssignmentFlow(local);
-  flow.sequence(statements, 0, false);
+export function isAssignedBeforeUse(local: Local, statements: readonly Node[], hasLabels: boolean): boolean {
+  const flow = new AssignmentFlow(local, hasLabels);
+  flow.settle(statements);
   return flow.isSafe;
+}
+
+/** The same for an `out` parameter, which must also be assigned on each way out. */
+export function isAssignedBeforeReturn(parameter: Local, statements: readonly Node[]): boolean {
+  const flow = new AssignmentFlow(parameter, true);
+  return flow.settle(statements) && flow.isSafe;
 }
 
 class AssignmentFlow {
   isSafe = true;
   private readonly local: Local;
+  private readonly hasLabels: boolean;
   private unassignedAt: Set<Label> | null = null;
   /** Of a struct, those that have been assigned. */
   private fields: Set<Field> | null = null;
+  /** Labels that were passed as assigned, and whether a later jump has shown that to be wrong. */
+  private passed: Set<Label> | null = null;
+  private isStale = false;
   private atBreak = true;
   private atContinue = true;
   /** The state where the condition last visited is false. */
   private whenFalse = false;
 
-  constructor(local: Local) {
+  constructor(local: Local, hasLabels: boolean) {
+    this.hasLabels = hasLabels;
     this.local = local;
   }
 
-  sequence(nodes: readonly Node[], start: number, before: boolean): boolean {
+  /** Goes over the statements again for as long as a jump finds a new label without the variable assigned, since it may lead back. */
+  settle(statements: readonly Node[]): boolean {
+    for (;;) {
+      this.isStale = false;
+      this.fields = null;
+      const after = this.sequence(statements, 0, false);
+      if (!this.isStale || !this.isSafe) return after;
+    }
+  }
+
+  private sequence(nodes: readonly Node[], start: number, before: boolean): boolean {
     let state = before;
     for (let i = start; i < nodes.length; i++) state = this.visit(nodes[i], state);
     return state;
@@ -69,7 +90,11 @@ class AssignmentFlow {
   private assign(place: Node, before: boolean, value: Node | null): boolean {
     if (place.op === Op.Tuple)
       return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
-    const isField = place.op === Op.Field && place.kids.length > 0 && isAddressOf(place.kids[0], this.local);
+    if (place.op === Op.Deref && this.isReference(place.kids[0])) {
+      if (value) this.visit(value, before);
+      return true;
+    }
+    const isField = place.op === Op.Field && place.kids.length > 0 && this.isReference(place.kids[0]);
     let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
     if (value) state = this.visit(value, state);
     if (!isField) return state || place.operand === this.local;
@@ -80,29 +105,30 @@ class AssignmentFlow {
 
   private visit(node: Node, before: boolean): boolean {
     // Only a label can undo an assignment.
-    if (before && this.unassignedAt === null) return true;
+    if (before && (node.op < Op.Block || !this.hasLabels)) return true;
     const { kids } = node;
     switch (node.op) {
       case Op.Local:
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && isAddressOf(kids[0], this.local) && this.fields?.has(node.field.definition)
+        return kids.length > 0 && this.isReference(kids[0]) && this.fields?.has(node.field.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
         return this.sequence(kids, 0, before) && (before || !needsLambda(node));
       case Op.Convert:
         // Taking a pointer to a variable counts as assigning it.
-        return isAddressOf(kids[0], this.local) || this.visit(kids[0], before);
+        return this.isReference(kids[0]) || this.visit(kids[0], before);
       case Op.Assign:
       case Op.Deconstruct:
         return this.assign(kids[0], before, kids[1]);
       case Op.Call:
       case Op.New: {
         let state = before;
-        for (let i = 0; i < kids.length; i++) if (!isOutArgument(node, i)) state = this.visit(kids[i], state);
-        for (let i = 0; i < kids.length; i++) if (isOutArgument(node, i)) state = this.assign(kids[i].kids[0], state, null);
+        for (let i = 0; i < kids.length; i++) if (!this.isFilled(node, i)) state = this.visit(kids[i], state);
+        for (let i = 0; i < kids.length; i++)
+          if (this.isFilled(node, i)) state = kids[i].op === Op.Local || this.assign(kids[i].kids[0], state, null);
         // Only C# has local functions, and it has checked that one which uses the variable assigns it first.
         return state || (this.local.isCaptured && routineNamedBy(node)?.captured.has(this.local) === true);
       }
@@ -138,9 +164,13 @@ class AssignmentFlow {
     const { kids } = node;
     switch (node.op) {
       case Op.Label:
-        return before && !this.unassignedAt?.has(node.label);
+        if (!before || this.unassignedAt?.has(node.label)) return false;
+        this.passed = (this.passed ?? new Set()).add(node.label);
+        return true;
       case Op.Goto:
-        if (!before) this.unassignedAt = (this.unassignedAt ?? new Set()).add(node.label);
+        if (before) return true;
+        this.unassignedAt = (this.unassignedAt ?? new Set()).add(node.label);
+        if (this.passed?.delete(node.label)) this.isStale = true;
         return true;
       case Op.Break:
         this.atBreak &&= before;
@@ -149,6 +179,8 @@ class AssignmentFlow {
         this.atContinue &&= before;
         return true;
       case Op.Return:
+        if (!this.sequence(kids, 0, before) && this.local.isParameter) this.isSafe = false;
+        return true;
       case Op.Throw:
       case Op.YieldBreak:
       case Op.GotoCase:
@@ -207,6 +239,16 @@ class AssignmentFlow {
     const sections = kids.slice(1);
     for (const section of sections) this.sequence(section.kids, 0, state);
     return state || sections.some((section) => section.kids.some(isDefaultCase));
+  }
+
+  /** Whether it gives the variable's address, as an `out` parameter does by itself. */
+  private isReference(node: Node): boolean {
+    return this.local.isParameter ? isLoad(node, this.local) : isAddressOf(node, this.local);
+  }
+
+  private isFilled(call: Node, index: number): boolean {
+    if (!this.local.isParameter || !isLoad(call.kids[index], this.local)) return isOutArgument(call, index);
+    return call.method.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
   }
 
   private hasNoFields(): boolean {

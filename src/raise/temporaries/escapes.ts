@@ -1,0 +1,73 @@
+// How far the address of a variable gets. While it is out, any store or read of the variable may be seen through it.
+
+import { type Local, LocalKind } from '../../ir/body.ts';
+import { parameterIndex } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+
+export enum Fate {
+  /** The node is the last to use the address. */
+  Ends,
+  /** The node's own value may hold it. */
+  PassesOn,
+  /** It waits in the variable that the node stores. */
+  Waits,
+  /** It may be used at any later time. */
+  Escapes,
+}
+
+const UNSCOPED_REF = 'System.Diagnostics.CodeAnalysis.UnscopedRefAttribute';
+
+function isRefStruct({ def }: Type): boolean {
+  return def?.isValueType === true && def.isByRefLike;
+}
+
+function mayHoldAddress(type: Type): boolean {
+  return type.isByRef || type.isPointer || isRefStruct(type);
+}
+
+/** Whether each use of an address that the variable holds shows as a read of it. */
+export function isFollowed({ kind, type, isPinned }: Local): boolean {
+  return kind === LocalKind.Stack || (kind === LocalKind.Slot && type.isByRef && !isPinned);
+}
+
+/** What `user` does with an address that its kid at `index` is or holds. */
+export function fateOfAddress(user: Node, index: number): Fate {
+  switch (user.op) {
+    case Op.Assign: {
+      const [place] = user.kids;
+      return index === 0 ? Fate.Ends : place.op === Op.Local && isFollowed(place.local) ? Fate.Waits : Fate.Escapes;
+    }
+    case Op.AddressOf:
+    case Op.Field:
+    case Op.Deref:
+      return Fate.PassesOn;
+    case Op.Call:
+    case Op.New:
+    case Op.Property:
+      return fateInCall(user, index);
+    default:
+      return Fate.Escapes;
+  }
+}
+
+/** Whether the node's value is read from a place, and so no longer holds the address by which the place was reached. */
+export function isReadFromPlace(node: Node, user: Node): boolean {
+  return (node.op === Op.Field || node.op === Op.Deref) && user.op !== Op.AddressOf;
+}
+
+function fateInCall(call: Node, index: number): Fate {
+  const { method, kids } = call;
+  const argument = kids[index];
+  if (argument.type.isPointer) return Fate.Escapes;
+  const parameter = method.parameters[parameterIndex(call, index)];
+  const isUnscoped = (): boolean =>
+    (parameter ?? method).hasAttribute(UNSCOPED_REF) || method.property?.hasAttribute(UNSCOPED_REF) === true;
+  // A span can be stored in any ref struct that is passed by reference, and a reference only if it says so.
+  const hasHolder = kids.some((kid) => kid !== argument && kid.type.isByRef && isRefStruct(kid.type.element));
+  if (hasHolder && (!argument.type.isByRef || isUnscoped())) return Fate.Escapes;
+  if (!mayHoldAddress(call.type)) return Fate.Ends;
+  const isScoped = argument.type.isByRef && (parameter === undefined || (parameter.refKind === RefKind.Out && call.op === Op.New));
+  return isScoped && !isUnscoped() ? Fate.Ends : Fate.PassesOn;
+}
