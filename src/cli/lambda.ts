@@ -2,9 +2,10 @@
 
 import { type Command, Option } from 'commander';
 import { escapeInvisible } from '../csharp/print/literals.ts';
+import { OptionError } from '../library/errors.ts';
 import { styleOf } from '../library/style.ts';
 import { readAssemblies } from '../node/files.ts';
-import { FORMS, type Form, LambdaError, LambdaParser, type Outcome as Result, UnsupportedError } from '../node/lambda.ts';
+import { DEFAULT_BUDGET, FORMS, type Form, LambdaError, LambdaParser, type Outcome as Result, UnsupportedError } from '../node/lambda.ts';
 import { opening } from './inputs.ts';
 import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -14,6 +15,8 @@ interface LambdaOptions {
   readonly type?: string;
   readonly with?: readonly string[];
   readonly call?: string;
+  readonly maxSteps?: number;
+  readonly maxElements?: number;
   readonly show?: Form;
   readonly json?: boolean;
   readonly referencepath?: readonly string[];
@@ -35,12 +38,19 @@ function repeated(value: string, before: readonly string[] = []): string[] {
   return [...before, value];
 }
 
+function parseCount(text: string): number {
+  if (!(Number(text) > 0)) throw new OptionError('--max-steps and --max-elements take a number above 0');
+  return Number(text);
+}
+
 export function define(command: Command): void {
   command
     .argument('<text>', 'a C# lambda, or an expression for a delegate with no parameters')
     .option('-t, --type <delegate>', "as in 'Func<int, int>' (default: inferred)")
     .option('--with <declaration>', "an outside variable, as in 'int a = 2'; repeatable", repeated)
     .option('--call <arguments>', 'run it on these C# arguments, which may be none')
+    .option('--max-steps <count>', `how many steps the call may take (default: ${DEFAULT_BUDGET.steps})`, parseCount)
+    .option('--max-elements <count>', `how many elements it may make (default: ${DEFAULT_BUDGET.elements})`, parseCount)
     .addOption(new Option('--show <form>', 'how to print the tree (default: text)').choices(FORMS))
     .option('--json', 'one object: tree, factory, and result or throws; or error')
     .option('-r, --referencepath <path>', 'an assembly, or a folder of them, whose types it may name; repeatable', repeated)
@@ -64,7 +74,7 @@ function answer(text: string, options: LambdaOptions): Status {
   let outcome: Result | null = null;
   let refusal: string | undefined;
   try {
-    if (call !== undefined) outcome = parser.call(lambda, call);
+    if (call !== undefined) outcome = parser.call(lambda, call, { steps: options.maxSteps, elements: options.maxElements });
   } catch (error) {
     if (!(error instanceof UnsupportedError)) throw error;
     refusal = error.message;

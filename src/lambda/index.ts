@@ -8,6 +8,6 @@ export { childrenOf, mapChildren, rewrite, type Visitor, visit, walk } from '../
 export { LambdaError, LIMITS } from './errors.ts';
 export { FORMS, type Form, type Lambda } from './lambda.ts';
 export { LambdaParser, type ParserOptions } from './parser.ts';
-export { compile, DotNetException, evaluateClosures, type Outcome, UnsupportedError } from './run/index.ts';
+export { type Budget, compile, DEFAULT_BUDGET, DotNetException, evaluateClosures, type Outcome, UnsupportedError } from './run/index.ts';
 export type { TreeJson } from './show/data.ts';
 export { toText } from './show/text.ts';

@@ -1,6 +1,6 @@
 import type { LambdaNode } from '../trees/tree.ts';
 import type { Environment } from './bind/environment.ts';
-import { compile, evaluateClosures } from './run/index.ts';
+import { type Budget, compile, evaluateClosures } from './run/index.ts';
 import { toCSharp } from './show/csharp.ts';
 import { type TreeJson, toJson, toOutline } from './show/data.ts';
 import { toFactory } from './show/factory.ts';
@@ -20,9 +20,9 @@ export class Lambda {
     this.tree = tree;
   }
 
-  /** Throws `UnsupportedError` if the lambda uses a member that has no JavaScript implementation. */
-  compile(): (...args: unknown[]) => unknown {
-    return compile(this.tree);
+  /** Throws `UnsupportedError` if the lambda uses a member that has no JavaScript implementation. Each call has the budget. */
+  compile(budget?: Budget): (...args: unknown[]) => unknown {
+    return compile(this.tree, budget);
   }
 
   /** The same lambda, with each part that depends only on outside variables replaced by its value now. */

@@ -21,7 +21,7 @@ import { bindType } from './bind/types.ts';
 import { fail, reading, requireVersion } from './errors.ts';
 import { declareShape, HostTypes } from './host-types.ts';
 import { Lambda } from './lambda.ts';
-import { evaluate, type Outcome, outcomeOf } from './run/index.ts';
+import { type Budget, evaluate, type Outcome, outcomeOf } from './run/index.ts';
 import { ExpressionParser } from './syntax/expression-parser.ts';
 import { isName } from './syntax/lexer.ts';
 import { node } from './syntax/type-parser.ts';
@@ -150,14 +150,14 @@ export class LambdaParser {
   }
 
   /** Runs a lambda on C# arguments, as in `3, "x"`, and gives what .NET would print or throw. */
-  call({ tree }: Lambda, argumentText: string): Outcome {
+  call({ tree }: Lambda, argumentText: string, budget?: Budget): Outcome {
     const invocation = reading(argumentText, () => {
       const parser = this.syntaxOf(argumentText);
       const args = parser.argumentsUntil(null);
       parser.end();
       return treeOf(invokeValue(this.valueScope(), START, boundTree(START, tree), args));
     });
-    return outcomeOf(invocation);
+    return outcomeOf(invocation, budget);
   }
 
   private register(name: string, read: () => unknown, declared: Type | null): this {

@@ -2,6 +2,7 @@
 
 import { compareDecimals, formatDecimal } from '../../csharp/decimal.ts';
 import type { Type } from '../../symbols/type.ts';
+import { madeText, scanned, spendSteps } from './budget.ts';
 import { raise, UnsupportedError } from './errors.ts';
 import { memberValues } from './host.ts';
 import { fullNameOf, isRecord, isTuple, isUserType } from './types.ts';
@@ -24,28 +25,31 @@ export function keyText(value: unknown): string {
 
 /** A `Map` key that is the same for two values just when they are equal. Made-up keys start with a NUL. */
 export function keyOf(value: unknown): unknown {
-  if (typeof value === 'string') return value.charCodeAt(0) === 0 ? `\0${value}` : value;
+  if (typeof value === 'string') return scanned(value).charCodeAt(0) === 0 ? `\0${value}` : value;
   if (value instanceof DateTime) return value.ticks;
   if (isDecimal(value)) return value.scale === 0 ? formatDecimal(value) : formatDecimal(value).replace(/\.?0*$/, '');
   if (!(value instanceof Instance)) return value;
   const { type } = value;
-  if (value instanceof Box) return `\0${type.id}:${keyText(value.value)}`;
-  if (value instanceof Composite) return `\0${type.id}(${value.values.map(keyText)})`;
+  if (value instanceof Box) return madeText(`\0${type.id}:${keyText(value.value)}`);
+  if (value instanceof Composite) return madeText(`\0${type.id}(${value.values.map(keyText)})`);
   if (value instanceof TypeValue) return value.denoted;
   if (value instanceof Plain) {
     if (!isRecord(type) && overrides(type, 'Equals')) throw new UnsupportedError(`${fullNameOf(type)}.Equals(object)`);
-    if (isRecord(type) || type.isValueType) return `\0${type.id}(${memberValues(value).map(keyText)})`;
+    if (isRecord(type) || type.isValueType) return madeText(`\0${type.id}(${memberValues(value).map(keyText)})`);
   }
   return value.host ?? value;
 }
 
 export function areEqual(a: unknown, b: unknown): boolean {
+  if (typeof a === 'string') scanned(a);
   if (a === b) return true;
   return typeof a === 'object' ? keyOf(a) === keyOf(b) : Number.isNaN(a) && Number.isNaN(b);
 }
 
 /** Negative, zero or positive. Null comes first, and NaN next. */
 export function compare(a: unknown, b: unknown): number {
+  spendSteps(1);
+  if (typeof a === 'string') scanned(a);
   if (a === b) return 0;
   if (a === null || b === null) return a === null ? -1 : 1;
   if (typeof a !== 'object' && typeof a === typeof b) {

@@ -18,9 +18,6 @@ export class UnsupportedError extends Error {
   }
 }
 
-/** The most elements or characters that one step may ask for. Far past it, JavaScript engines abort rather than throw. */
-const MAX_ITEMS = 1 << 23;
-
 /** `kind` is the exception's name without `System.` and `Exception`. */
 export function raise(kind: string, message: string): never {
   throw new DotNetException(`System.${kind}Exception`, message);
@@ -65,8 +62,4 @@ export function within(value: number, least: number, most: number, name: string)
 /** Checks that `count` items from `start` lie within `length`, and gives where they end. */
 export function endOf(start: number, count: number, length: number): number {
   return within(start, 0, length, 'startIndex') + within(count, 0, length - start, 'count');
-}
-
-export function allocate(count: number): number {
-  return count <= MAX_ITEMS ? count : raise('OutOfMemory', `A lambda may not make a value of more than ${MAX_ITEMS} elements.`);
 }

@@ -2,7 +2,8 @@
 
 import type { Decimal } from '../../csharp/decimal.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
-import { allocate, raise } from './errors.ts';
+import { limited } from './budget.ts';
+import { raise } from './errors.ts';
 import { bitsOf, type Numeric, Rounding, roundDecimal, wholeDecimal } from './numbers.ts';
 
 /** The number `0.digits * 10 ** point`. Zero has no digits. */
@@ -83,7 +84,7 @@ export function formatNumber(value: Numeric, code: Known, format: string): strin
   if (standard === null) return formatCustom(isFloat ? keep(all, code === Known.Single ? 7 : 15, mode) : all, isNegative, isFloat, format);
 
   const [, letter, precisionText] = standard;
-  const precision = precisionText ? allocate(Number(precisionText)) : null;
+  const precision = precisionText ? limited(Number(precisionText)) : null;
   const e = letter >= 'a' ? 'e' : 'E';
   const signed = (number: Digits, text: string): string => (isNegative && (isFloat || number.digits) ? `-${text}` : text);
   const kind = letter.toUpperCase();
@@ -104,7 +105,7 @@ export function formatNumber(value: Numeric, code: Known, format: string): strin
 }
 
 function formatInteger(value: bigint, code: Known, [, letter, precision]: readonly string[]): string {
-  const width = allocate(Number(precision));
+  const width = limited(Number(precision));
   if (/d/i.test(letter)) return (value < 0n ? '-' : '') + String(value < 0n ? -value : value).padStart(width, '0');
   const digits = BigInt.asUintN(bitsOf(code), value).toString(/x/i.test(letter) ? 16 : 2);
   return (letter === 'X' ? digits.toUpperCase() : digits).padStart(width, '0');

@@ -3,8 +3,9 @@
 import { isNumericCode } from '../../csharp/numeric.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { limited, madeText } from './budget.ts';
 import { overrides } from './equality.ts';
-import { allocate, raise, UnsupportedError } from './errors.ts';
+import { raise, UnsupportedError } from './errors.ts';
 import { formatNumber } from './format-number.ts';
 import { formatDateTime, formatTimeSpan } from './format-time.ts';
 import { memberValues } from './host.ts';
@@ -15,15 +16,15 @@ import { Box, Composite, DateTime, Instance, Plain, TypeValue } from './values.t
 /** Null is the empty text, and a type that takes no format ignores it. */
 export function textOf(value: unknown, declared: Type, format = ''): string {
   if (value === null || typeof value === 'string') return value ?? '';
-  if (value instanceof Instance) return instanceText(value, format);
-  if (value instanceof DateTime) return formatDateTime(value, format);
+  if (value instanceof Instance) return madeText(instanceText(value, format));
+  if (value instanceof DateTime) return madeText(formatDateTime(value, format));
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   const type = declared.withoutNullable;
   if (type.isEnum) return enumText(value as Integer, type, format);
   if (type.known === Known.Char) return String.fromCharCode(value as number);
-  if (isTimeSpan(type)) return formatTimeSpan(value as bigint, format);
+  if (isTimeSpan(type)) return madeText(formatTimeSpan(value as bigint, format));
   if (format === '' && typeof value !== 'object' && !isFloatCode(type.known)) return String(value);
-  return isNumericCode(type.known) ? formatNumber(value as Numeric, type.known, format) : fullNameOf(type);
+  return isNumericCode(type.known) ? madeText(formatNumber(value as Numeric, type.known, format)) : fullNameOf(type);
 }
 
 /** For a reference or a box. */
@@ -40,7 +41,7 @@ function instanceText(value: Instance, format: string): string {
   if (value instanceof Box) return textOf(value.value, type, format);
   if (value instanceof TypeValue) return fullNameOf(value.denoted);
   if (value instanceof Composite) {
-    const texts = value.values.map((part, i) => textOf(part, type.args[i]));
+    const texts = value.values.map((part, i) => madeText(textOf(part, type.args[i])));
     if (type.known === Known.KeyValuePair) return `[${texts.join(', ')}]`;
     return isTuple(type) ? `(${texts.join(', ')})` : braces(partNamesOf(type) ?? [], texts);
   }
@@ -72,7 +73,7 @@ function enumText(value: Integer, type: Type, format: string): string {
 }
 
 export function concatenate(texts: readonly string[], separator = ''): string {
-  allocate(texts.reduce((length, text) => length + text.length + separator.length, 0));
+  limited(texts.reduce((length, text) => length + text.length + separator.length, 0));
   return texts.join(separator);
 }
 
@@ -86,7 +87,7 @@ export function formatComposite(format: string, args: readonly unknown[]): strin
       if (Number(index) >= args.length)
         return raise('Format', 'Index (zero based) must be greater than or equal to zero and less than the size of the argument list.');
       const text = objectText(args[Number(index)], itemFormat);
-      length = allocate(length + Math.max(text.length, Math.abs(width)));
+      length = limited(length + Math.max(text.length, Math.abs(width)));
       return width < 0 ? text.padEnd(-width) : text.padStart(width);
     },
   );

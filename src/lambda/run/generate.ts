@@ -23,6 +23,8 @@ import {
   type UnaryNode,
   variableOf,
 } from '../../trees/tree.ts';
+import { walk } from '../../trees/visitor.ts';
+import { type Budget, budgeted, scanned, spendSteps } from './budget.ts';
 import { noValue, nullArgument, nullReference, UnsupportedError } from './errors.ts';
 import { readerOf, signatureOf, writerOf } from './host.ts';
 import { elementAt, newArray, newEmptyArray } from './members/collections.ts';
@@ -45,6 +47,8 @@ function outsideReader(type: Type, place: string): (host: unknown) => unknown {
 }
 
 const newDelegate = (type: Type, call: Fn): Delegate => new Delegate(type, call);
+const NODES_PER_STEP = 16;
+const scannedIfText = (value: unknown): unknown => (typeof value === 'string' ? scanned(value) : value);
 const isNullable = (type: Type): boolean => type.known === Known.Nullable;
 
 export class CodeGenerator implements Names {
@@ -52,6 +56,8 @@ export class CodeGenerator implements Names {
   private readonly parameters = new Map<ParameterNode, string>();
   private temporaries: string[] = [];
   private names = 0;
+  /** Whether the code has anything that a budget must limit. Arithmetic alone does not. */
+  private spends = false;
 
   refer(value: unknown): string {
     let name = this.references.get(value);
@@ -69,9 +75,9 @@ export class CodeGenerator implements Names {
   }
 
   /** A function that takes and gives the host's values. */
-  forHost(lambda: LambdaNode): Fn {
+  forHost(lambda: LambdaNode, budget: Required<Budget>): Fn {
     const write = writerOf(signatureOf(lambda.type).returnType);
-    return this.link(
+    const linked = this.link(
       this.function(lambda.parameters, (names) => {
         const reads = lambda.parameters.map(({ type, name }, i) => {
           const p = names[i];
@@ -82,6 +88,7 @@ export class CodeGenerator implements Names {
         return `(${reads.join('')}${write === same ? body : this.call(write, body)})`;
       }),
     );
+    return this.spends || write !== same ? budgeted(budget, linked) : linked;
   }
 
   /** Runs a tree that has no free parameters. */
@@ -146,7 +153,14 @@ export class CodeGenerator implements Names {
       }
       case 'Lambda': {
         signatureOf(node.type);
-        const source = this.function(node.parameters, () => this.code(node.body));
+        // A larger body takes more steps.
+        let size = 0;
+        walk(node.body, () => {
+          size++;
+        });
+        const payment = this.call(spendSteps, `${Math.ceil(size / NODES_PER_STEP)}`);
+        this.spends = true;
+        const source = this.function(node.parameters, () => `(${payment},${this.code(node.body)})`);
         return this.call(newDelegate, this.refer(node.type), source);
       }
       case 'Coalesce':
@@ -171,8 +185,10 @@ export class CodeGenerator implements Names {
       case 'New':
         return node.method ? this.member(node.method, null, this.all(node.args)) : this.default(node.type);
       case 'NewArrayInit':
+        this.spends = true;
         return this.call(newArray, this.refer(node.type), `[${this.all(node.items)}]`);
       case 'NewArrayBounds':
+        this.spends = true;
         return this.call(newEmptyArray, this.refer(node.type), this.default(node.type.element), `[${this.all(node.items)}]`);
       case 'MemberInit':
         return this.held([this.code(node.creation)], ([made]) => [...this.bindings(made, node.bindings), made].join());
@@ -222,6 +238,7 @@ export class CodeGenerator implements Names {
   /** `operands` start with the receiver, if there is one. */
   private invoke(member: Method | Field, operands: readonly string[]): string {
     const { run, nullChecks } = implementationOf(member);
+    this.spends ||= !isUserType(member.owner) || (member instanceof Method && member.property === null);
     if (nullChecks.length === 0) return this.call(run, ...operands);
     return this.held(operands, (names) => {
       const checks = nullChecks.map(({ index, name }) => {
@@ -328,7 +345,7 @@ export class CodeGenerator implements Names {
     const type = left.type.withoutNullable;
     const isEquality = kind === 'Equal' || kind === 'NotEqual';
     if (isEquality && (a === 'null' || b === 'null' || method?.owner.known === Known.String) && !isUsersOperator(method))
-      return `(${a}${COMPARISONS[kind]}${b})`;
+      return `(${this.spends && left.kind !== 'Constant' && right.kind !== 'Constant' ? this.call(scannedIfText, a) : a}${COMPARISONS[kind]}${b})`;
     if (method !== null) return this.invoke(method, [a, b]);
     if (isEquality && !type.isValueType) return `(${kind === 'Equal' ? '' : '!'}${this.call(isSameReference, a, b)})`;
     if (type.code !== Known.Boolean && (!isNumericCode(type.code) || type.code === Known.Decimal))

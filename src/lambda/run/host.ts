@@ -5,6 +5,7 @@ import { isNumericCode } from '../../csharp/numeric.ts';
 import { admitsNull, invokeOf } from '../../csharp/type-facts.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { keepingBudget } from './budget.ts';
 import { fieldsOf, fromDate, parseDateTime, TICKS, toUniversal } from './calendar.ts';
 import { UnsupportedError } from './errors.ts';
 import { rangeOf } from './numbers.ts';
@@ -215,8 +216,9 @@ function copyOut(value: Instance): unknown {
   if (value instanceof TypeValue) return fullNameOf(value.denoted);
   if (value instanceof Delegate) {
     const { parameterTypes, returnType } = signatureOf(type);
-    return (...args: unknown[]) =>
-      writerOf(returnType)(value.call(...parameterTypes.map((parameter, i) => codecOf(parameter).read(args[i]))));
+    return keepingBudget((...args: unknown[]) =>
+      writerOf(returnType)(value.call(...parameterTypes.map((parameter, i) => codecOf(parameter).read(args[i])))),
+    );
   }
   if (value instanceof Collection) return copyCollection(value);
   // `fromEntries` defines properties, so that a member called `__proto__` is one like any other.

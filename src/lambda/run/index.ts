@@ -14,6 +14,7 @@ import {
   variableOf,
 } from '../../trees/tree.ts';
 import { mapChildren, walk } from '../../trees/visitor.ts';
+import { type Budget, budgeted, completeBudget, DEFAULT_BUDGET } from './budget.ts';
 import { DotNetException, UnsupportedError } from './errors.ts';
 import { textOf } from './format.ts';
 import { CodeGenerator, exactValues } from './generate.ts';
@@ -21,17 +22,21 @@ import { writerOf } from './host.ts';
 import { fullNameOf } from './types.ts';
 import { TypeValue } from './values.ts';
 
-export { DotNetException, UnsupportedError };
+export { type Budget, DEFAULT_BUDGET, DotNetException, UnsupportedError };
 
 export type Outcome = { readonly result: string } | { readonly throws: string; readonly message: string };
 
 /** The function takes and gives JavaScript values. Throws `UnsupportedError` if the lambda uses a member that has no implementation. */
-export function compile(lambda: LambdaNode): (...args: unknown[]) => unknown {
-  return new CodeGenerator().forHost(lambda);
+export function compile(lambda: LambdaNode, budget?: Budget): (...args: unknown[]) => unknown {
+  return new CodeGenerator().forHost(lambda, completeBudget(budget));
 }
 
 /** The value of a tree that has no free parameters: a C# constant where one can hold it, and otherwise an `Evaluated`. */
 export function evaluate(tree: Tree): ConstantNode {
+  return budgeted(DEFAULT_BUDGET, constantOf)(tree);
+}
+
+function constantOf(tree: Tree): ConstantNode {
   const { type } = tree;
   const { code } = type.withoutNullable;
   const value = new CodeGenerator().run(tree);
@@ -84,10 +89,13 @@ export function evaluateClosures<T extends Tree>(tree: T): T extends LambdaNode 
 }
 
 /** Runs a tree that has no free parameters, and gives what .NET would print for its value, or what it would throw. */
-export function outcomeOf(tree: Tree): Outcome {
-  try {
+export function outcomeOf(tree: Tree, budget?: Budget): Outcome {
+  const run = budgeted(completeBudget(budget), () => {
     const value = new CodeGenerator().run(tree);
-    return { result: tree.type.known === Known.Void ? '' : textOf(value, tree.type) };
+    return tree.type.known === Known.Void ? '' : textOf(value, tree.type);
+  });
+  try {
+    return { result: run() };
   } catch (error) {
     if (error instanceof DotNetException) return { throws: error.name, message: error.message };
     if (error instanceof RangeError && /call stack/.test(error.message))

@@ -2,10 +2,10 @@
 
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { grown, madeText, OBJECT_SIZE, scanned, spendSteps } from './budget.ts';
 import { keyOf } from './equality.ts';
-import { allocate } from './errors.ts';
 import { elementTypeOf } from './types.ts';
-import { type Codec, Collection, type Comparer, Composite, modified } from './values.ts';
+import { type Codec, Collection, type Comparer, Composite, counted, modified } from './values.ts';
 
 export type Entry = readonly [key: unknown, value: unknown];
 
@@ -30,7 +30,6 @@ export abstract class Table extends Collection {
   add(key: unknown, value: unknown = null): boolean {
     if (this.has(key)) return false;
     this.set(key, value);
-    allocate(this.size);
     return true;
   }
 
@@ -46,7 +45,7 @@ export abstract class Table extends Collection {
 
 /** The value as a string comparer sees it. */
 export function folded(comparer: Comparer | null | undefined, value: unknown): unknown {
-  return comparer && typeof value === 'string' ? comparer.fold(value) : value;
+  return comparer && typeof value === 'string' ? madeText(comparer.fold(scanned(value))) : value;
 }
 
 export function keyUnder(comparer: Comparer | null | undefined, value: unknown): unknown {
@@ -71,7 +70,9 @@ export class OwnTable extends Table {
 
   set(key: unknown, value: unknown): void {
     const id = keyUnder(this.comparer, key);
-    this.map.set(id, [this.map.get(id)?.[0] ?? key, value]);
+    const earlier = this.map.get(id);
+    if (earlier === undefined) grown(this.size + 1, 2 * OBJECT_SIZE);
+    this.map.set(id, [earlier?.[0] ?? key, value]);
   }
 
   delete(key: unknown): boolean {
@@ -79,7 +80,7 @@ export class OwnTable extends Table {
   }
 
   entries(): Iterable<Entry> {
-    return this.map.values();
+    return counted(this.map.values());
   }
 }
 
@@ -106,6 +107,7 @@ export class HostTable extends Table {
   }
 
   set(key: unknown, value: unknown): void {
+    grown(this.size, OBJECT_SIZE);
     if (this.stored instanceof Map) this.stored.set(this.heldKey(key), this.values.write(value));
     else this.stored.add(this.heldKey(key));
   }
@@ -115,7 +117,8 @@ export class HostTable extends Table {
   }
 
   *entries(): Iterable<Entry> {
-    for (const [key, value] of this.stored.entries()) yield [this.keys.read(key), this.isSet ? null : this.values.read(value)];
+    for (const [key, value] of counted<[unknown, unknown]>(this.stored.entries()))
+      yield [this.keys.read(key), this.isSet ? null : this.values.read(value)];
   }
 
   /** A date, a decimal or a `long` can be held in several forms, so those are searched for. */
@@ -124,6 +127,7 @@ export class HostTable extends Table {
     const { known } = this.type.args[0];
     if (known === Known.String || known === Known.Int32 || known === Known.Double || this.stored.has(written)) return written;
     const wanted = keyOf(key);
+    spendSteps(this.size);
     for (const held of this.stored.keys()) if (keyOf(this.keys.read(held)) === wanted) return held;
     return written;
   }

@@ -3,7 +3,8 @@
 
 import type { Decimal } from '../../csharp/decimal.ts';
 import type { Type } from '../../symbols/type.ts';
-import { allocate, raise } from './errors.ts';
+import { allocate, grown, OBJECT_SIZE, spendElements, spendSteps } from './budget.ts';
+import { raise } from './errors.ts';
 
 export type Fn = (...args: unknown[]) => unknown;
 
@@ -44,6 +45,7 @@ export abstract class Instance {
   constructor(type: Type, host: object | null = null) {
     this.type = type;
     this.host = host;
+    if (host === null) spendElements(OBJECT_SIZE);
   }
 }
 
@@ -104,6 +106,14 @@ export abstract class Collection extends Instance {
   abstract [Symbol.iterator](): Iterator<unknown>;
 }
 
+/** Pays a step for each element that is asked for. */
+export function* counted<T>(elements: Iterable<T>): Generator<T> {
+  for (const element of elements) {
+    spendSteps(1);
+    yield element;
+  }
+}
+
 /** Its elements are made anew for each enumeration. */
 export class Sequence extends Collection {
   private readonly open: () => Iterable<unknown>;
@@ -114,7 +124,7 @@ export class Sequence extends Collection {
   }
 
   [Symbol.iterator](): Iterator<unknown> {
-    return this.open()[Symbol.iterator]();
+    return counted(this.open());
   }
 }
 
@@ -146,6 +156,7 @@ export class Items extends Collection {
   *[Symbol.iterator](): Iterator<unknown> {
     const { size } = this;
     for (let i = 0; i < size; i++) {
+      spendSteps(1);
       yield this.at(i);
       if (this.size !== size) modified();
     }
@@ -156,16 +167,25 @@ export class Items extends Collection {
 export type Source = Collection | string;
 
 export function elementsOf(source: Source): Iterable<unknown> {
-  return typeof source === 'string' ? codesOf(source) : source;
+  return typeof source === 'string' ? counted(eachCode(source)) : source;
+}
+
+function* eachCode(text: string): Iterable<number> {
+  for (let i = 0; i < text.length; i++) yield text.charCodeAt(i);
 }
 
 export function codesOf(text: string): number[] {
   return Array.from({ length: allocate(text.length) }, (_, i) => text.charCodeAt(i));
 }
 
+/** How many elements of the budget it takes to keep a value. */
+export function sizeOf(value: unknown): number {
+  return typeof value === 'number' || typeof value === 'boolean' || value === null ? 1 : OBJECT_SIZE;
+}
+
 export function collect(elements: Iterable<unknown>): unknown[] {
   const all: unknown[] = [];
-  for (const element of elements) allocate(all.push(element));
+  for (const element of elements) grown(all.push(element), sizeOf(element));
   return all;
 }
 

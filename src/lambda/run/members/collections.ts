@@ -1,16 +1,18 @@
 // Arrays, `List`, `Dictionary` and `HashSet`, and their interfaces.
 
 import { type Type, TypeKind } from '../../../symbols/type.ts';
+import { allocate, BudgetException, grown, spendSteps } from '../budget.ts';
 import { areEqual, compare } from '../equality.ts';
-import { allocate, DotNetException, nullArgument, nullReference, outOfBounds, overflow, raise, within } from '../errors.ts';
+import { DotNetException, nullArgument, nullReference, outOfBounds, overflow, raise, within } from '../errors.ts';
 import { textOf } from '../format.ts';
 import type { Integer } from '../numbers.ts';
 import { folded, OwnTable, Table } from '../tables.ts';
 import { box, defaultOf, elementTypeOf } from '../types.ts';
-import { arrayOf, type Comparer, type Composite, elementsOf, type Fn, Items, type Source } from '../values.ts';
+import { arrayOf, type Comparer, type Composite, elementsOf, type Fn, Items, type Source, sizeOf } from '../values.ts';
 import { type Library, type Members, type Typed, typed } from './library.ts';
 
 export function newArray(type: Type, elements: unknown[]): Items {
+  allocate(elements.length);
   return new Items(type, elements);
 }
 
@@ -40,6 +42,7 @@ class Keys extends Items {
       type,
       Array.from(table.entries(), ([key]) => key),
     );
+    allocate(this.size);
     this.table = table;
   }
 }
@@ -73,7 +76,8 @@ export function sorted<T>(elements: T[], order: (a: T, b: T) => number): T[] {
   try {
     return elements.sort(order);
   } catch (error) {
-    if (error instanceof DotNetException) raise('InvalidOperation', 'Failed to compare two elements in the array.');
+    if (error instanceof DotNetException && !(error instanceof BudgetException))
+      raise('InvalidOperation', 'Failed to compare two elements in the array.');
     throw error;
   }
 }
@@ -105,7 +109,11 @@ function checkResizable({ type }: Items): void {
 
 function splice(list: Items, start: number, count: number, values: readonly unknown[] = []): void {
   if (count !== values.length) checkResizable(list);
-  allocate(list.size - count + values.length);
+  grown(
+    list.size - count + values.length,
+    values.reduce((sum: number, value) => sum + sizeOf(value), 0),
+  );
+  spendSteps(list.size - start);
   const written = values.map(list.codec.write);
   for (const value of written.concat(list.stored.splice(start).slice(count))) list.stored.push(value);
 }
@@ -121,9 +129,14 @@ function rangeIn(list: Items, start: number, count: number): unknown[] {
 }
 
 function indexOf(list: Source, value: unknown, start = 0): number {
-  const elements = arrayOf(list);
-  within(start, 0, elements.length, 'index');
-  return elements.findIndex((element, i) => i >= start && areEqual(element, value));
+  within(start, 0, start, 'index');
+  let index = 0;
+  for (const element of elementsOf(list)) {
+    if (index >= start && areEqual(element, value)) return index;
+    index++;
+  }
+  within(start, 0, index, 'index');
+  return -1;
 }
 
 function remove(collection: Items | Table, value: unknown): boolean {
@@ -317,6 +330,7 @@ export const COLLECTIONS: Library = {
           new Keys(result, self),
     ),
     Values: typed(({ result }) => (self: Table) => {
+      allocate(self.size);
       const values = Array.from(self.entries(), ([, value]) => value);
       return new Items(result, values);
     }),

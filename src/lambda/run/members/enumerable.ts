@@ -3,12 +3,13 @@
 import type { Decimal } from '../../../csharp/decimal.ts';
 import { isFloatCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
+import { grown, OBJECT_SIZE, spendElements } from '../budget.ts';
 import { compare } from '../equality.ts';
-import { allocate, nullReference, outOfRange, raise, within } from '../errors.ts';
+import { nullReference, outOfRange, raise, within } from '../errors.ts';
 import { fitter, type Integer, type Numeric, wholeDecimal } from '../numbers.ts';
 import { folded, keyUnder, OwnTable } from '../tables.ts';
 import { box, cast, defaultOf, elementTypeOf, isAssignable, isInstanceOf, typeOfValue } from '../types.ts';
-import { arrayOf, type Comparer, Composite, elementsOf, type Fn, Items, Sequence, type Source, same } from '../values.ts';
+import { arrayOf, type Comparer, Composite, elementsOf, type Fn, Items, Sequence, type Source, same, sizeOf } from '../values.ts';
 import { addEntry, contains, containsUnder, dictionaryOf, sequenceEqual, setOf, sorted } from './collections.ts';
 import { type Library, type Typed, typed } from './library.ts';
 import { add, divide } from './math.ts';
@@ -29,7 +30,9 @@ class Ordered extends Sequence {
 
   constructor(type: Type, source: Source, keys: readonly SortKey[]) {
     super(type, () => {
-      const rows = arrayOf(source).map((element) => ({ element, values: keys.map((key) => folded(key.comparer, key.select(element))) }));
+      const elements = arrayOf(source);
+      spendElements(elements.length * (OBJECT_SIZE + keys.length));
+      const rows = elements.map((element) => ({ element, values: keys.map((key) => folded(key.comparer, key.select(element))) }));
       const ordered = sorted(rows, (a, b) => keys.reduce((order, { sign }, i) => order || sign * compare(a.values[i], b.values[i]), 0));
       return ordered.map(({ element }) => element);
     });
@@ -79,7 +82,9 @@ function* select(source: Source, map: Fn): Elements {
 function* distinct(elements: Elements, key: Fn, comparer: Equality, seen = new Set<unknown>()): Elements {
   for (const element of elements) {
     const { size } = seen;
-    if (allocate(seen.add(keyUnder(comparer, key(element))).size) > size) yield element;
+    if (seen.add(keyUnder(comparer, key(element))).size === size) continue;
+    grown(seen.size, OBJECT_SIZE);
+    yield element;
   }
 }
 
@@ -89,7 +94,9 @@ function* concat(first: Source, second: Source): Elements {
 }
 
 function keysOf(source: Source, comparer: Equality): Set<unknown> {
-  return new Set(arrayOf(source).map((element) => keyUnder(comparer, element)));
+  const keys = new Set(arrayOf(source).map((element) => keyUnder(comparer, element)));
+  spendElements(keys.size * OBJECT_SIZE);
+  return keys;
 }
 
 function intersect(source: Source, other: Source, key: Fn, comparer: Equality): Elements {
@@ -103,8 +110,9 @@ function group(type: Type, source: Source, key: Fn, map: Fn, comparer: Equality)
     const value = key(element);
     const id = keyUnder(comparer, value);
     const members = groups.get(id) ?? Object.assign(new Grouping(type, []), { key: value });
-    groups.set(id, members);
-    members.stored.push(map(element));
+    if (members.size === 0) grown(groups.set(id, members).size, 2 * OBJECT_SIZE);
+    const member = map(element);
+    grown(members.stored.push(member), sizeOf(member));
   }
   return groups;
 }
@@ -315,7 +323,7 @@ export const ENUMERABLE: Library = {
       return new Sequence(result, function* () {
         let chunk: unknown[] = [];
         for (const element of elementsOf(source)) {
-          if (allocate(chunk.push(element)) < size) continue;
+          if (grown(chunk.push(element), sizeOf(element)) < size) continue;
           yield new Items(result.args[0], chunk);
           chunk = [];
         }

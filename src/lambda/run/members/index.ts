@@ -4,6 +4,7 @@ import { TYPE_KEYWORDS } from '../../../csharp/print/words.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
 import { NO_TYPES, type Type, TypeKind } from '../../../symbols/type.ts';
+import { madeText, scanned } from '../budget.ts';
 import { UnsupportedError } from '../errors.ts';
 import { isUserType, memoize, partNamesOf } from '../types.ts';
 import type { Fn } from '../values.ts';
@@ -106,6 +107,20 @@ function isData(member: Method | Field): boolean {
   return member instanceof Field || (member.isSpecialName && member.name.startsWith('get_') && member.parameterTypes.length === 0);
 }
 
+/** These take the same time for a string of any length. */
+const INSTANT = /^(Length|get_Chars|IsNullOrEmpty|op_Implicit|Empty)$/;
+
+/** A member that works on text pays for what it reads and what it makes. Collections only pass text along. */
+function payingForText({ name, owner, parameters, result }: Use, run: Run): Run {
+  const hasText = [owner, result, ...parameters].some(({ known }) => known === Known.String || known === Known.Object);
+  if (!hasText || INSTANT.test(name) || /^System\.(Linq|Collections)\b/.test(owner.def?.namespace ?? '')) return run;
+  return (...args) => {
+    for (const arg of args) if (typeof arg === 'string') scanned(arg);
+    const value = run(...args);
+    return typeof value === 'string' ? madeText(value) : value;
+  };
+}
+
 export const implementationOf = memoize((member: Method | Field): Implementation => {
   const use = useOf(member);
   const { owner } = member;
@@ -124,7 +139,7 @@ export const implementationOf = memoize((member: Method | Field): Implementation
     overloadsOf(ownerName).get(use.name)?.find(matches) ??
     (hasReceiver ? overloadsOf('Object').get(use.name)?.find(matches) : null) ??
     refuse(member);
-  const run = (typeof entry === 'function' ? entry : entry.make(use)) ?? refuse(member);
+  const run = payingForText(use, (typeof entry === 'function' ? entry : entry.make(use)) ?? refuse(member));
   if (member instanceof Field) return { run, nullChecks };
 
   const offset = Number(hasReceiver);

@@ -2,8 +2,9 @@
 
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
+import { grown, limited, OBJECT_SIZE, scanned, spendSteps } from '../budget.ts';
 import { areEqual } from '../equality.ts';
-import { allocate, endOf, outOfBounds, raise, within } from '../errors.ts';
+import { endOf, outOfBounds, raise, within } from '../errors.ts';
 import { concatenate, formatComposite, objectText, textOf } from '../format.ts';
 import { folded } from '../tables.ts';
 import { elementTypeOf } from '../types.ts';
@@ -74,13 +75,14 @@ const search = typed(({ name, parameters }) => {
     }
     const text = fold(self.slice(start, end));
     const parts = (sought instanceof Items ? (arrayOf(sought) as Text[]) : [sought]).map((part) => fold(stringOf(part)));
+    if (parts.length > 1) spendSteps(parts.length * (text.length >> 4));
     const found = parts.map((part) => (isBackwards ? text.lastIndexOf(part) : text.indexOf(part))).filter((index) => index >= 0);
     return found.length === 0 ? -1 : start + found.reduce((a, b) => (isBackwards ? Math.max(a, b) : Math.min(a, b)));
   };
 });
 
 export function trim(text: string, chars = '', atStart = true, atEnd = true): string {
-  const drops = (char: string): boolean => (chars ? chars.includes(char) : WHITE_SPACE.test(char));
+  const drops = (char: string): boolean => (chars ? scanned(chars).includes(char) : WHITE_SPACE.test(char));
   let [start, end] = [0, text.length];
   while (atStart && start < end && drops(text[start])) start++;
   while (atEnd && start < end && drops(text[end - 1])) end--;
@@ -93,6 +95,7 @@ function split(text: string, separators: readonly string[], limit: number, optio
     separators.length > 0 ? (separators.find((part) => part && text.startsWith(part, i))?.length ?? 0) : Number(WHITE_SPACE.test(text[i]));
   const pieceOf = (from: number, to?: number): string => (options & SplitOptions.TrimEntries ? trim : same<string>)(text.slice(from, to));
   const keeps = (piece: string): boolean => piece !== '' || !(options & SplitOptions.RemoveEmptyEntries);
+  spendSteps(text.length * Math.max(separators.length, 1));
   const pieces: string[] = [];
   let start = 0;
   for (let i = 0; i < text.length && limit > 1; i++) {
@@ -100,7 +103,7 @@ function split(text: string, separators: readonly string[], limit: number, optio
     if (length === 0) continue;
     if (keeps(pieceOf(start, i))) {
       if (pieces.length === limit - 1) break;
-      pieces.push(pieceOf(start, i));
+      grown(pieces.push(pieceOf(start, i)), OBJECT_SIZE);
     }
     start = i + length;
     i = start - 1;
@@ -128,7 +131,7 @@ function textsOf(values: Source, type: Type): string[] {
 }
 
 function padding(pad: (text: string, width: number, fill: string) => string): Run {
-  return (self: string, width: number, fill = 32) => pad(self, allocate(within(width, 0, width, 'totalWidth')), stringOf(fill));
+  return (self: string, width: number, fill = 32) => pad(self, limited(within(width, 0, width, 'totalWidth')), stringOf(fill));
 }
 
 function comparer(fold: Fold): Typed {
@@ -143,7 +146,7 @@ export const STRINGS: Library = {
     Empty: () => '',
     Length: (self: string) => self.length,
     'get_Chars(int)': (self: string, index: number) => (index >>> 0 < self.length ? self.charCodeAt(index) : outOfBounds()),
-    'new(char, int)': (char: number, count: number) => stringOf(char).repeat(allocate(within(count, 0, count, 'count'))),
+    'new(char, int)': (char: number, count: number) => stringOf(char).repeat(limited(within(count, 0, count, 'count'))),
     'new(char[]?, [int], [int])': joinChars,
     'op_Implicit(string?)': (text: string | null) => text ?? '',
     'op_Equality(string?, string?)': (a: unknown, b: unknown) => a === b,
