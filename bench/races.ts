@@ -25,7 +25,7 @@ const LARGE = ['System.Private.CoreLib', 'Microsoft.CodeAnalysis.CSharp'];
 const THROUGH_THE_LIBRARY = `
   const { Session } = require(${JSON.stringify(resolve('dist/node.js'))});
   const [, , pack, , sdk, , , output, input] = process.argv;
-  const session = new Session({ referencePaths: [pack, sdk] });
+  const session = new Session({ referencePaths: [pack, sdk], tuneV8: true });
   session.writeTo(output, (folder) => session.exportProject(input, folder)).then(() => session.close());`;
 
 export interface Race {

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
+import { lazyLibraries } from './lazy-libraries.mjs';
 
 process.chdir(`${import.meta.dirname}/..`);
 
@@ -18,22 +19,6 @@ const withoutChildProcess = {
       /[\\/]commander[\\/]/.test(importer) ? { path: 'child_process', namespace: 'empty' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
-  },
-};
-
-/** fflate fills its tables as it loads, which a run that unpacks nothing should not pay for. */
-const lazyFflate = {
-  name: 'lazy-fflate',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^fflate\/browser$/ }, ({ namespace, path }) =>
-      namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
-    );
-    bundler.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
-      contents: ['unzipSync', 'inflateSync']
-        .map((name) => `export const ${name} = (...args) => require('fflate/browser').${name}(...args);`)
-        .join(''),
-      resolveDir: process.cwd(),
-    }));
   },
 };
 
@@ -55,7 +40,7 @@ async function buildProgram() {
   const options = {
     ...script,
     entryPoints: ['src/cli/program.ts'],
-    plugins: [withoutChildProcess, lazyFflate],
+    plugins: [withoutChildProcess, lazyLibraries],
     // Half the text to read at each start. Set UNLOWER_READABLE to profile it.
     minify: !process.env.UNLOWER_READABLE,
     write: false,

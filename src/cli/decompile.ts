@@ -10,7 +10,7 @@ import type { Report } from '../library/tasks.ts';
 import { sizeOf } from '../node/files.ts';
 import { type ExportOptions, Session } from '../node/session.ts';
 import { planSolution } from '../node/solution.ts';
-import { OutputError, type OutputFolder } from '../node/staging.ts';
+import { OutputError, type OutputFolder, someOf } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { assemblyPathsOf, refusalText } from './inputs.ts';
@@ -142,12 +142,14 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     pdb: options.pdbFile,
     languageVersion,
     jobs,
+    tuneV8: true,
     lowered: options.lowered ?? options.loweredOnly,
   });
   const { inputs, isComplete } = assemblyPathsOf(paths, options.framework);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);
   const command = new DecompileCommand(session, inputs, options);
+  const onExcluded = (strays: readonly string[]): void => tell(`note: kept out of the build, as no part of this export: ${someOf(strays)}`);
   if (outputdir === undefined) await command.run(null);
-  else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force }));
+  else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force, onExcluded }));
   return { status: isComplete ? command.status : Status.BadInput, workloads: command.workloads };
 }

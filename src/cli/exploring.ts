@@ -35,7 +35,7 @@ export class Exploration {
 
   constructor({ referencepath, jobs, framework }: SharedOptions, workload: Workload) {
     this.workload = workload;
-    this.session = new Session({ referencePaths: referencepath, jobs });
+    this.session = new Session({ referencePaths: referencepath, jobs, tuneV8: true });
     this.framework = framework;
   }
 

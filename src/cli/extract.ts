@@ -1,7 +1,7 @@
 // The options that take data out of an input and decompile nothing: --dump-package, --list-resources, --resource and --dump-table.
 
 import { escapeInvisible } from '../csharp/print/literals.ts';
-import { safeFileName } from '../emit/project/files.ts';
+import { keptFileName, safeFileName } from '../emit/project/files.ts';
 import { OptionError } from '../library/errors.ts';
 import { type Resource, resourcesOf } from '../library/resources.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
@@ -111,8 +111,7 @@ class Extraction {
       const bytes = opening(path, () => archive.read(name));
       total += bytes.length;
       if (total > MAX_UNPACKED_BYTES) throw new InputError(`${path}: it unpacks to more than the limit of 4 GiB`);
-      // Only what could lead out of the folder, or that a file system refuses, is changed.
-      const safe = name.split('/').map((part) => (/^[^\p{C}\\:*?"<>|]*[^\p{C}\\:*?"<>|. ]$/u.test(part) ? part : safeFileName(part)));
+      const safe = name.split('/').map(keptFileName);
       let target = safe.join('/');
       for (let count = 2; taken.has(target.toLowerCase()); count++) target = `${safe.join('/')}.${count}`;
       taken.add(target.toLowerCase());

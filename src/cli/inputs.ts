@@ -1,6 +1,6 @@
 import { reasonOf } from '../library/errors.ts';
-import { assemblyPaths } from '../node/files.ts';
-import { systemReason } from '../node/staging.ts';
+import { assemblyPaths, systemReason } from '../node/files.ts';
+import { expandWildcards } from '../node/wildcards.ts';
 import { Status } from './outcome.ts';
 import { tell } from './terminal.ts';
 
@@ -19,13 +19,15 @@ export function assemblyPathsOf(paths: readonly string[], framework?: string): {
     isComplete = false;
     return [];
   };
-  const inputs = paths.flatMap((path) => {
-    try {
-      return assemblyPaths(path, { framework, onSkipped });
-    } catch (error) {
-      return onSkipped(refusalText(path, error));
-    }
-  });
+  const inputs = paths
+    .flatMap((path) => expandWildcards(path))
+    .flatMap((path) => {
+      try {
+        return assemblyPaths(path, { framework, onSkipped });
+      } catch (error) {
+        return onSkipped(refusalText(path, error));
+      }
+    });
   return { inputs, isComplete };
 }
 

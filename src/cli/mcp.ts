@@ -20,7 +20,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command): Promise<Outcome> {
   const { referencepath, jobs } = command.opts<{ referencepath?: string[]; jobs?: number }>();
-  const explorer = new Explorer({ referencePaths: referencepath, jobs });
+  const explorer = new Explorer({ referencePaths: referencepath, jobs, tuneV8: true });
   const bundle = join(import.meta.dirname, 'mcp.cjs');
   const { serve }: typeof Server = createRequire(bundle)(bundle);
   if (process.stdin.isTTY) tell('waiting for an MCP client on standard input; Ctrl+C ends this');

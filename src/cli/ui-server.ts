@@ -1,6 +1,6 @@
 // Serves the page, the inputs and what they refer to. No part of a request is ever used as a path.
 
-import { randomBytes } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -12,7 +12,7 @@ import { runtimeFolders } from '../node/installed.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
-import { FILE_URL, INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
+import { FILE_URL, INPUTS_URL, KEY_HEADER, KEY_PARAMETER, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
 
 export const HOST = '127.0.0.1';
 
@@ -76,6 +76,8 @@ function runtimeFor(input: AssemblyFile): ReferenceFolders {
 }
 
 export class Site {
+  /** Any user of this machine can reach the port, so all but the page's own files need this secret. */
+  readonly key = randomBytes(24).toString('base64url');
   private readonly folder: string;
   private readonly pageFiles: readonly string[];
   private readonly inputs: readonly ServedAssembly[];
@@ -101,11 +103,17 @@ export class Site {
     const { pathname, searchParams } = new URL(url, `http://${HOST}`);
     const name = pathname.slice(1) || 'index.html';
     const asked = (key: string): string => searchParams.get(key) ?? '';
+    if ([INPUTS_URL, REFERENCE_URL, FILE_URL].includes(name) && !this.isKey(headers[KEY_HEADER])) return refusal(403, 'wrong key');
     if (name === INPUTS_URL) return json(this.inputs);
     if (name === REFERENCE_URL) return json(this.reference(Number(asked('input')), asked('name'), asked('runtime') === 'true'));
     const content = name === FILE_URL && this.offered[Number(asked('id'))]?.readers.get(asked('name'))?.();
     if (content) return { name, content };
     return this.pageFiles.includes(name) ? this.pageFile(name) : refusal(404, 'not found');
+  }
+
+  private isKey(given: string | string[] = ''): boolean {
+    const [theirs, ours] = [Buffer.from(String(given)), Buffer.from(this.key)];
+    return theirs.length === ours.length && timingSafeEqual(theirs, ours);
   }
 
   private pageFile(name: string): Reply {
@@ -162,6 +170,8 @@ export function serve(site: Site, port: number): Promise<{ server: Server; url: 
   });
   return new Promise((done, fail) => {
     server.once('error', fail);
-    server.listen(port, HOST, () => done({ server, url: `http://${HOST}:${(server.address() as AddressInfo).port}/` }));
+    server.listen(port, HOST, () =>
+      done({ server, url: `http://${HOST}:${(server.address() as AddressInfo).port}/?${KEY_PARAMETER}=${site.key}` }),
+    );
   });
 }

@@ -1,6 +1,5 @@
 // `unlower ui`: the page, served to this machine alone.
 
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Command } from 'commander';
@@ -9,6 +8,7 @@ import { readReference } from '../node/files.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { frameworkOption, referencePathOption } from './arguments.ts';
 import { fromEachAssembly } from './inputs.ts';
+import { openBrowser } from './open-browser.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout, tell } from './terminal.ts';
 import { HOST, Site, serve } from './ui-server.ts';
@@ -22,7 +22,6 @@ interface UiOptions {
 
 /** The browser keeps dropped files, the theme and links by address, so the same port is tried each time. */
 const USUAL_PORT = 41335;
-const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer.exe' };
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 0xffff) throw new OptionError('--port takes a number from 0 to 65535');
@@ -38,11 +37,6 @@ export function define(command: Command): void {
     .addOption(referencePathOption());
 }
 
-function openBrowser(url: string): void {
-  const opener = spawn(OPENERS[process.platform] ?? 'xdg-open', [url], { stdio: 'ignore', detached: true });
-  opener.on('error', () => tell('no browser could be started; open the address yourself')).unref();
-}
-
 export async function run(command: Command): Promise<Outcome> {
   const { port, open, framework, referencepath } = command.opts<UiOptions>();
   const { results: inputs, status } = fromEachAssembly(command.args, framework, readReference);
@@ -52,7 +46,7 @@ export async function run(command: Command): Promise<Outcome> {
     if (port === undefined) return serve(site, 0);
     throw new OptionError(`port ${port} cannot be used: ${error.code === 'EADDRINUSE' ? 'another program has it' : reasonOf(error)}`);
   });
-  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM'), once(process, 'SIGHUP')]);
   stdout.write(`${url}\n`);
   tell('serving the page until Ctrl+C');
   if (open) openBrowser(url);

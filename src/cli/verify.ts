@@ -99,7 +99,7 @@ function reportText(result: Verification, { type, member, all }: Options): strin
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<Options>();
   const [input] = command.args;
-  const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs });
+  const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs, tuneV8: true });
   opening(input, (path) => session.open(path));
   const result = await interruptibly(session, () => session.verify(input, options));
   const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, ...verdicts } = result;

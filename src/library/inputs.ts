@@ -1,11 +1,13 @@
 // From whatever a user has to the assemblies in it.
 
 import { AssemblyFile } from '../metadata/assembly-file.ts';
-import { BadImageError, decodeUtf8 } from '../metadata/blob.ts';
+import { BadImageError } from '../metadata/blob.ts';
 import { type Archive, Entry } from '../metadata/containers/archive.ts';
 import { Bundle } from '../metadata/containers/bundle.ts';
 import { archiveIn, ForeignFileError, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
+import { Table } from '../metadata/schema.ts';
+import { fieldsOf, parseJson } from './json.ts';
 import { bestMoniker, parseMoniker } from './monikers.ts';
 
 export interface InputOptions {
@@ -18,7 +20,6 @@ export interface InputOptions {
 const MAX_CONTAINER_DEPTH = 3;
 const MAX_TOTAL_BYTES = 2 ** 31;
 export const ASSEMBLY_FILE = /\.(dll|exe|winmd|netmodule|wasm|webcil)$/i;
-const SATELLITE = /\.resources(\.\w+)?\.(dll|wasm)$/i;
 /** Blazor puts a hash in the name of each file. */
 const FINGERPRINT = /\.[a-z\d]{10}(?=\.(wasm|dll)$)/;
 /** Where a package keeps assemblies, best first; the group is the target framework. */
@@ -49,11 +50,17 @@ export function assembliesIn(input: Entry | Archive, options: InputOptions = {},
   return assembliesIn(started, options, depth + 1);
 }
 
+/** It holds one culture's resources. An assembly with code that was given a culture by mistake is not one. */
+function isSatellite({ identity, metadata }: AssemblyFile): boolean {
+  return identity.culture !== '' && (/\.resources$/i.test(identity.name) || metadata.rowCount(Table.MethodDef) === 0);
+}
+
 function assembliesOfArchive(archive: Archive, options: InputOptions, depth: number): AssemblyFile[] {
-  const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name) && !SATELLITE.test(name));
+  const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name));
   const isPackage = archive.names.some((name) => /^[^/]+\.nuspec$/i.test(name));
   const wanted = withoutRuntime(isPackage || options.framework !== undefined ? oneBuild(named, options, isPackage) : named, archive);
-  const { found, refusals } = assembliesAmong(archive, wanted.toSorted(), options, depth);
+  const { found: all, refusals } = assembliesAmong(archive, wanted.toSorted(), options, depth);
+  const found = all.filter((file) => !isSatellite(file));
   // A download often wraps a package, or a single-file application that has no extension.
   const wrapped = found.length > 0 ? [] : archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk)$/i.test(name));
   const inner = assembliesAmong(archive, wrapped.toSorted(), options, depth);
@@ -134,11 +141,8 @@ function assemblyNameOf(fileName: string): string {
 /** The files that a `.deps.json` lists as those of a shared framework. It is a hint, so a damaged one says nothing. */
 function runtimePackFiles(archive: Archive, name: string): string[] {
   try {
-    const bytes = archive.read(name);
-    const { targets } = JSON.parse(decodeUtf8(bytes, 0, bytes.length).trim());
-    return Object.values<Record<string, { runtime?: object }>>(targets).flatMap((target) =>
-      Object.entries(target).flatMap(([key, { runtime = {} }]) => (key.startsWith('runtimepack.') ? Object.keys(runtime) : [])),
-    );
+    const entries = Object.values(fieldsOf(parseJson(archive.read(name)).targets)).flatMap((target) => Object.entries(fieldsOf(target)));
+    return entries.flatMap(([key, entry]) => (key.startsWith('runtimepack.') ? Object.keys(fieldsOf(fieldsOf(entry).runtime)) : []));
   } catch {
     return [];
   }

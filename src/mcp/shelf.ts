@@ -4,9 +4,8 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Decompiler } from '../library/decompiler.ts';
 import { reasonOf } from '../library/errors.ts';
-import { assemblyPaths, entriesOf } from '../node/files.ts';
+import { assemblyPaths, entriesOf, systemReason } from '../node/files.ts';
 import { Session, type SessionOptions } from '../node/session.ts';
-import { systemReason } from '../node/staging.ts';
 import { locate } from './locate.ts';
 
 const MAX_INPUTS = 16;

@@ -4,7 +4,10 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+import { homeFolder, type Platform, THIS_PLATFORM, variable } from './platform.ts';
 
+const CHECKSUM_BYTES = 4;
 const HEADER_BYTES = 24;
 const BUILD_ID_LENGTH = 20;
 
@@ -14,10 +17,23 @@ export interface LoadedProgram<T> {
   remember(workloads: number): void;
 }
 
-function cacheFolder(): string | undefined {
-  const { LOCALAPPDATA, XDG_CACHE_HOME, HOME } = process.env;
-  const root = LOCALAPPDATA || XDG_CACHE_HOME || (HOME && join(HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache'));
-  return root ? join(root, 'unlower') : undefined;
+export function cacheFolder(platform: Platform): string | undefined {
+  const home = homeFolder(platform);
+  const given = variable(platform, platform.name === 'win32' ? 'LOCALAPPDATA' : 'XDG_CACHE_HOME');
+  const root = given ?? (home && join(home, platform.name === 'darwin' ? 'Library/Caches' : '.cache'));
+  return root && join(root, 'unlower');
+}
+
+/** V8 does not check a cache's content, and crashes on a damaged one. So the file starts with a checksum of the rest. */
+function intact(stored: Buffer): Buffer | undefined {
+  const content = stored.subarray(CHECKSUM_BYTES);
+  return content.length > HEADER_BYTES && stored.readUInt32LE() === crc32(content) ? content : undefined;
+}
+
+function withChecksum(content: Buffer): Buffer {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(crc32(content));
+  return Buffer.concat([checksum, content]);
 }
 
 /** The cache only saves time, so a file that cannot be read or written is no error. */
@@ -34,9 +50,9 @@ export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedP
   const filename = join(folder, 'program.js');
   const source = readFileSync(filename, 'latin1');
   const buildId = source.slice(-BUILD_ID_LENGTH);
-  const caches = cacheFolder();
+  const caches = cacheFolder(THIS_PLATFORM);
   const cachePath = caches && join(caches, `${folder.replace(/\W+/g, '-').slice(-150)}-${process.version}-${process.arch}`);
-  const stored = cachePath ? attempt(() => readFileSync(cachePath)) : undefined;
+  const stored = cachePath ? attempt(() => intact(readFileSync(cachePath))) : undefined;
   const cache = stored?.toString('latin1', 0, BUILD_ID_LENGTH) === buildId ? stored : undefined;
   const script = new Script(source, { filename, cachedData: cache?.subarray(HEADER_BYTES) });
   const seen = cache && script.cachedDataRejected === false ? cache.readInt32LE(BUILD_ID_LENGTH) : 0;
@@ -50,7 +66,7 @@ export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedP
       const header = Buffer.alloc(HEADER_BYTES, buildId, 'latin1');
       header.writeInt32LE(seen | workloads, BUILD_ID_LENGTH);
       mkdirSync(dirname(cachePath), { recursive: true, mode: 0o700 });
-      writeFileSync(temporary, Buffer.concat([header, script.createCachedData()]));
+      writeFileSync(temporary, withChecksum(Buffer.concat([header, script.createCachedData()])));
       renameSync(temporary, cachePath);
     });
     attempt(() => rmSync(temporary, { force: true }));

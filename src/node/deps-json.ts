@@ -1,27 +1,23 @@
 // What a build wrote beside an assembly about its dependencies: `NAME.deps.json` and `NAME.runtimeconfig.json`.
 
-import { readFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import type { Dependencies, Package } from '../emit/project/references.ts';
-import { entriesOf } from './files.ts';
+import { type Fields, fieldsOf, parseJson } from '../library/json.ts';
+import { entriesOf, readInput, realPathOf } from './files.ts';
 
 /** As NuGet allows them, which also makes them safe as folder names. */
 const PACKAGE_KEY = /^(\w+(?:[.-]\w+)*)\/(\d[\w.+-]*)$/;
 const RUNTIME_PACK = /^runtimepack\.(.+?\.App)\.Runtime\./;
 const ASSET_KINDS = ['runtime', 'native', 'runtimeTargets', 'dependencies'];
 
-type Fields = Readonly<Record<string, unknown>>;
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? (value as Fields) : {};
-}
-
-/** These files are hints, so one that is absent or damaged says nothing. */
+/** These files are hints, so one that is absent or damaged says nothing. For a link, they may be beside its target. */
 function readBeside(input: string, suffix: string): Fields {
-  const wanted = (parse(input).name + suffix).toLowerCase();
-  const entry = entriesOf(dirname(input)).find((name) => name.toLowerCase() === wanted);
+  const [path] = [...new Set([input, realPathOf(input)])].flatMap((file) => {
+    const wanted = (parse(file).name + suffix).toLowerCase();
+    return entriesOf(dirname(file)).flatMap((name) => (name.toLowerCase() === wanted ? join(dirname(file), name) : []));
+  });
   try {
-    return entry === undefined ? {} : fieldsOf(JSON.parse(new TextDecoder().decode(readFileSync(join(dirname(input), entry)))));
+    return path === undefined ? {} : parseJson(readInput(path));
   } catch {
     return {};
   }
@@ -38,12 +34,15 @@ export function dependenciesOf(input: string): Dependencies {
   const { runtimeTarget, targets, libraries } = readBeside(input, '.deps.json');
   const target = fieldsOf(fieldsOf(targets)[String(fieldsOf(runtimeTarget).name)]);
   const keysOf = (key: string, part: string): string[] => Object.keys(fieldsOf(fieldsOf(target[key])[part]));
-  const keys = Object.keys(target);
-  // The assembly's own entry comes first.
-  const direct = new Set(keysOf(keys[0], 'dependencies'));
+  const keys = Object.keys(target).sort((a, b) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
+  const typeOf = (key: string): unknown => fieldsOf(fieldsOf(libraries)[key]).type;
+  // The assembly's own entry is the project that nothing depends on.
+  const used = new Set(keys.flatMap((key) => keysOf(key, 'dependencies')));
+  const own = keys.filter((key) => typeOf(key) !== 'package' && !used.has(key.split('/')[0]));
+  const direct = new Set(own.flatMap((key) => keysOf(key, 'dependencies')));
   const packages = keys.flatMap((key): Package[] => {
     const [, id, version] = PACKAGE_KEY.exec(key) ?? [];
-    if (id === undefined || fieldsOf(fieldsOf(libraries)[key]).type !== 'package') return [];
+    if (id === undefined || typeOf(key) !== 'package') return [];
     const isUsed = ASSET_KINDS.some((kind) => keysOf(key, kind).length > 0);
     const files = keysOf(key, 'runtime').filter((path) => !/(^|[\\/])\.\.([\\/]|$)/.test(path));
     return [{ id, version, files, dependencies: keysOf(key, 'dependencies'), isDirect: isUsed && direct.has(id) }];

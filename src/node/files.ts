@@ -1,6 +1,6 @@
 // Files on disk. A path may go on into a container, as in `Shop.nupkg/lib/net8.0/Shop.dll`.
 
-import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/inputs.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
@@ -14,6 +14,11 @@ const CLI_HEADER_BYTES = 72;
 /** Deep enough for `runtimes/win/lib/net8.0/A.dll` and `bin/Release/net8.0/A.dll`. */
 const MAX_FOLDER_DEPTH = 4;
 
+/** What the system said, without the code and the path that Node puts around it. */
+export function systemReason(error: unknown): string | null {
+  return error instanceof Error && 'syscall' in error ? (/^\w+: ([^,]+)/.exec(error.message)?.[1] ?? error.message) : null;
+}
+
 /** The names in a folder, or none where it is absent or closed to us. */
 export function entriesOf(folder: string): string[] {
   try {
@@ -23,11 +28,20 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
-function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** With every link followed. A path that leads nowhere stays as it is. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
   }
 }
 
@@ -92,6 +106,30 @@ export class DiskFolder extends Archive {
   }
 }
 
+/** A folder given as an input, where a file that cannot be read costs only itself. */
+class InputFolder extends DiskFolder {
+  override read(name: string): Uint8Array {
+    try {
+      return super.read(name);
+    } catch (error) {
+      const reason = systemReason(error);
+      throw reason === null ? error : new BadImageError(statOf(this.pathOf(name)) ? reason : 'a link that leads nowhere');
+    }
+  }
+}
+
+/** Where the file is a link, what lies beside its target counts as beside it. */
+class DiskEntry extends Entry {
+  override sibling(fileName: string): Entry | null {
+    const own = super.sibling(fileName);
+    if (own !== null || !lstatSync(this.path, { throwIfNoEntry: false })?.isSymbolicLink()) return own;
+    const path = realPathOf(this.path);
+    const target = new Entry(new DiskFolder(dirname(path)), basename(path));
+    const renamed = fileName.startsWith(`${this.stem}.`) ? target.sibling(target.stem + fileName.slice(this.stem.length)) : null;
+    return renamed ?? target.sibling(fileName);
+  }
+}
+
 interface ContainerFile {
   readonly path: string;
   readonly modified: number;
@@ -126,7 +164,7 @@ function isLastContainer(path: string, modified: number): boolean {
 }
 
 function diskEntry(path: string): Entry {
-  return new Entry(new DiskFolder(dirname(path)), basename(path), path);
+  return new DiskEntry(new DiskFolder(dirname(path)), basename(path), path);
 }
 
 function containerAt(path: string, { mtimeMs: modified }: Stats): Archive | null {
@@ -158,9 +196,9 @@ export function entryAt(path: string): Entry {
 /** The assemblies in a file or folder, an application's own first. Throws a `BadImageError` that says what it is if there are none. */
 export function readAssemblies(path: string, options: InputOptions = {}): AssemblyFile[] {
   if (!statOf(path)?.isDirectory()) return assembliesIn(entryAt(path), options);
-  const top = new DiskFolder(path);
-  const isFlat = top.names.some((name) => ASSEMBLY_FILE.test(name) && !statOf(top.pathOf(name))?.isDirectory());
-  return assembliesIn(isFlat ? top : new DiskFolder(path, MAX_FOLDER_DEPTH), options);
+  const top = new InputFolder(path);
+  const isFlat = top.names.some((name) => ASSEMBLY_FILE.test(name) && statOf(top.pathOf(name))?.isFile());
+  return assembliesIn(isFlat ? top : new InputFolder(path, MAX_FOLDER_DEPTH), options);
 }
 
 /** The paths of what `readAssemblies` gives. A plain assembly is told by its header, and not read. */

@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path';
-import { bestMoniker } from '../library/monikers.ts';
+import { bestMoniker, type Framework } from '../library/monikers.ts';
 import type { AssemblyName } from '../metadata/assembly-file.ts';
-import type { Target } from '../symbols/target.ts';
 import { dependenciesOf } from './deps-json.ts';
 import { entriesOf } from './files.ts';
 import { closestVersion, nugetPackages } from './installed.ts';
@@ -16,7 +15,7 @@ export function dependencyFolders(input: string): string[] {
 }
 
 /** Where a package of the assembly's own name would have it: the closest version, and the build that suits the target. */
-export function packageFolders({ name, version }: AssemblyName, target: Target): string[] {
+export function packageFolders({ name, version }: AssemblyName, target: Framework): string[] {
   // The name comes from the input, so it is matched against a listing and never made into a path.
   const homes = nugetPackages().flatMap((cache) => entriesOf(cache).flatMap((id) => (id === name.toLowerCase() ? join(cache, id) : [])));
   return closestVersion(homes, version.slice(0, 2)).flatMap((release) =>

@@ -1,15 +1,21 @@
 import { dirname, resolve } from 'node:path';
 import { AssemblyFolder, isTrimmed } from '../library/inputs.ts';
+import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
+import type { Module } from '../symbols/module.ts';
 import { targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
-import { DiskFolder, readAssemblies, readDotnetApi, readReference } from './files.ts';
+import { DiskFolder, readAssemblies, readDotnetApi, readReference, realPathOf } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
 import { dependencyFolders, packageFolders } from './nuget-cache.ts';
 
 const FRAMEWORK_NAME = /^(system|microsoft\.(csharp|visualbasic|win32)|mscorlib|netstandard|windowsbase)(\.|$)/i;
 const CORE_LIBRARIES = { core: 'System.Runtime', standard: 'netstandard', framework: 'mscorlib' };
+
+function operatingSystemOf({ assembly }: Module): OperatingSystem | undefined {
+  return parseSystem(assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '');
+}
 
 /** Finds references on disk. What it has read is kept, so that one serves many inputs. */
 export class ReferenceFolders {
@@ -23,7 +29,8 @@ export class ReferenceFolders {
 
   /** docs/inputs.md lists the places in their order. */
   resolverFor(input: AssemblyFile): ReferenceResolver {
-    const target = targetOf(isolatedModule(input));
+    const module = isolatedModule(input);
+    const target = targetOf(module);
     const prefersApi = isTrimmed(input);
     const framework = new Set<AssemblyFile>();
     let near: readonly AssemblyFolder[] | undefined;
@@ -50,7 +57,7 @@ export class ReferenceFolders {
       return (
         this.firstIn(dependencies, name) ??
         asFramework(this.firstIn(installed, name) ?? standIn()) ??
-        this.firstIn(packageFolders(reference, target), name)
+        this.firstIn(packageFolders(reference, { ...target, system: operatingSystemOf(module) }), name)
       );
     };
     return {
@@ -62,11 +69,17 @@ export class ReferenceFolders {
 
   /** The folder that holds the input, and for one in a container also the folder that holds the container. */
   private homesOf({ entry, path }: AssemblyFile): AssemblyFolder[] {
-    if (entry === null || entry.archive instanceof DiskFolder) return [this.folderAt(dirname(path))];
+    if (entry === null || entry.archive instanceof DiskFolder) return this.foldersOf(path);
     const key = entry.archive.pathOf(entry.folder);
     const folder = this.folders.get(key) ?? new AssemblyFolder(entry.archive, entry.folder);
     this.folders.set(key, folder);
-    return [folder, this.folderAt(dirname(entry.archive.path))];
+    return [folder, ...this.foldersOf(entry.archive.path)];
+  }
+
+  /** The folder that holds a file, and for a link also the one that holds its target. */
+  private foldersOf(file: string): AssemblyFolder[] {
+    const [own, target] = [dirname(file), dirname(realPathOf(file))];
+    return (target === realPathOf(own) ? [own] : [own, target]).map((folder) => this.folderAt(folder));
   }
 
   private folderAt(path: string): AssemblyFolder {

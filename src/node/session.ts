@@ -40,6 +40,15 @@ export interface FileOptions extends StyleOptions, InputOptions {
 export interface SessionOptions extends FileOptions {
   /** How many threads work on a whole assembly, the calling one included. By default it follows the cores and the input's size. */
   readonly jobs?: number;
+  /** Changes V8's optimiser and heap thresholds, for the whole process, while a job runs. It saves up to half the time. */
+  readonly tuneV8?: boolean;
+}
+
+export interface WriteOptions {
+  /** Overwrites files with other content, and keeps other sources in a project's folder out of its build. */
+  readonly force?: boolean;
+  /** Told the paths of those sources, if there are any. */
+  readonly onExcluded?: (paths: readonly string[]) => void;
 }
 
 export interface RunOptions {
@@ -123,6 +132,7 @@ export class Session {
     this.prepare([path]);
     const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(path) });
     const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));
+    output.noteProject(within(job.projectPath));
     return { ...report, projectPath: within(job.projectPath) };
   }
 
@@ -155,13 +165,19 @@ export class Session {
 
   /**
    * Puts what `fill` writes into a folder, once it has all been written.
-   * Throws an `OutputError` and changes nothing if a file there has other content, unless `force` is set.
+   * Throws an `OutputError` and changes nothing if a file there has other content or a project would build other sources,
+   * unless `force` is set.
    */
-  async writeTo<T>(folder: string, fill: (output: OutputFolder) => Promise<T>, { force = false } = {}): Promise<T> {
+  async writeTo<T>(
+    folder: string,
+    fill: (output: OutputFolder) => Promise<T>,
+    { force = false, onExcluded }: WriteOptions = {},
+  ): Promise<T> {
     const output = new OutputFolder(folder);
     try {
       const result = await fill(output);
-      output.commit(force);
+      const excluded = output.commit(force);
+      if (excluded.length > 0) onExcluded?.(excluded);
       return result;
     } finally {
       output.discard();
@@ -194,14 +210,14 @@ export class Session {
   }
 
   private inTurn(isListing: boolean, work: () => Promise<Report>): Promise<Report> {
-    const { tuning } = this.pool;
+    const tuning = this.options.tuneV8 ? this.pool.tuning : null;
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
-      tuning.beginJob(isListing);
+      tuning?.beginJob(isListing);
       try {
         return await work();
       } finally {
-        tuning.endJob();
+        tuning?.endJob();
       }
     });
     this.queue = result.catch(() => undefined);

@@ -1,14 +1,24 @@
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { systemReason } from './files.ts';
+import { type Move, moveAll } from './moves.ts';
+import { type Platform, THIS_PLATFORM } from './platform.ts';
+import { excludeFromProject, straySources } from './stray-sources.ts';
 
-const NAMED_CONFLICTS = 3;
+const NAMED_PATHS = 3;
 
 /** The output could not be written, and nothing was changed. The message is fit to show to a user. */
 export class OutputError extends Error {}
 
-/** What the system said, without the code and the path that Node puts around it. */
-export function systemReason(error: unknown): string | null {
-  return error instanceof Error && 'syscall' in error ? (/^\w+: ([^,]+)/.exec(error.message)?.[1] ?? error.message) : null;
+/** The first few, and how many more there are. */
+export function someOf(paths: readonly string[]): string {
+  const rest = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '';
+  return paths.slice(0, NAMED_PATHS).join(', ') + rest;
+}
+
+/** The outermost folder on the way to a path that does not exist. `mkdirSync` tells it too, but on Windows in another form. */
+function firstMissing(path: string): string | undefined {
+  return existsSync(path) || dirname(path) === path ? undefined : (firstMissing(dirname(path)) ?? path);
 }
 
 export function writing<T>(path: string, action: () => T): T {
@@ -49,10 +59,14 @@ export class OutputFolder {
   private readonly writer: FolderWriter;
   /** The outermost folder that had to be made for it. */
   private readonly created: string | undefined;
+  private readonly platform: Platform;
+  private readonly projects: string[] = [];
 
-  constructor(destination: string) {
+  constructor(destination: string, platform: Platform = THIS_PLATFORM) {
     this.destination = destination;
-    this.created = writing(destination, () => mkdirSync(resolve(destination), { recursive: true }));
+    this.platform = platform;
+    this.created = firstMissing(resolve(destination));
+    writing(destination, () => mkdirSync(resolve(destination), { recursive: true }));
     this.staged = writing(destination, () => mkdtempSync(join(destination, '.unlower-')));
     this.writer = new FolderWriter(this.staged);
   }
@@ -62,18 +76,36 @@ export class OutputFolder {
     this.writer.write(path, content, 'a');
   }
 
-  /** @internal Refuses, before it moves anything, to replace a file whose content differs, unless forced. */
-  commit(force: boolean): void {
-    writing(this.destination, () => {
-      const moves: string[] = [];
+  /** @internal Says that a file of this output is a project, which will build all the sources under its folder. */
+  noteProject(path: string): void {
+    this.projects.push(path);
+  }
+
+  /**
+   * @internal Unless forced, refuses to replace a file whose content differs, or to put a project among other sources.
+   * Gives the paths of the sources that the projects were made to leave out.
+   */
+  commit(force: boolean): string[] {
+    return writing(this.destination, () => {
+      const strays = this.projects.flatMap((project) => this.excludeStrays(project));
+      const additions: string[] = [];
       const conflicts: string[] = [];
-      this.plan('', moves, conflicts);
-      if (conflicts.length > 0 && !force) {
-        const rest = conflicts.length > NAMED_CONFLICTS ? ` and ${conflicts.length - NAMED_CONFLICTS} more` : '';
-        const names = conflicts.slice(0, NAMED_CONFLICTS).map((path) => join(this.destination, path));
-        throw new OutputError(`nothing was written: other content is already in ${names.join(', ')}${rest}; use --force to overwrite`);
-      }
-      for (const path of [...moves, ...conflicts]) renameSync(join(this.staged, path), join(this.destination, path));
+      this.plan('', additions, conflicts);
+      if (!force)
+        this.refuse(
+          conflicts.map((path) => join(this.destination, path)),
+          strays,
+        );
+      // What is replaced is first moved aside, so that it can be put back.
+      const aside = conflicts.length > 0 ? mkdtempSync(join(this.staged, '.replaced-')) : '';
+      const moves: Move[] = [
+        ...conflicts.map((path, i) => ({ from: join(this.destination, path), to: join(aside, `${i}`), path })),
+        ...[...additions, ...conflicts].map((path) => ({ from: join(this.staged, path), to: join(this.destination, path), path })),
+      ];
+      const failure = moveAll(moves, this.platform);
+      if (failure === null) return strays;
+      const state = failure.isUndone ? 'nothing was written' : 'only some files were written';
+      throw new OutputError(`${state}: cannot write ${join(this.destination, failure.move.path)}: ${failure.reason}`);
     });
   }
 
@@ -84,6 +116,22 @@ export class OutputFolder {
       if (readdirSync(folder).length > 0) break;
       rmdirSync(folder);
     }
+  }
+
+  private excludeStrays(project: string): string[] {
+    const folder = join(this.destination, dirname(project));
+    const strays = straySources(folder, join(this.staged, dirname(project)));
+    if (strays.length > 0) excludeFromProject(join(this.staged, project), strays);
+    return strays.map((path) => join(folder, path));
+  }
+
+  private refuse(conflicts: readonly string[], strays: readonly string[]): void {
+    const reasons = [
+      ...(strays.length > 0 ? [`the folder holds sources that this export does not write: ${someOf(strays)}`] : []),
+      ...(conflicts.length > 0 ? [`other content is already in ${someOf(conflicts)}`] : []),
+    ];
+    const remedy = strays.length > 0 ? 'overwrite files and keep the other sources out of the build' : 'overwrite';
+    if (reasons.length > 0) throw new OutputError(`nothing was written: ${reasons.join('; ')}; use --force to ${remedy}`);
   }
 
   private plan(folder: string, moves: string[], conflicts: string[]): void {

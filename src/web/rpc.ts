@@ -43,8 +43,8 @@ export class Connection<T> {
   private nextId = 0;
   private stopped: Error | null = null;
 
-  constructor(url: string) {
-    this.worker = new Worker(url, { type: 'module' });
+  constructor(url: string, name = '') {
+    this.worker = new Worker(url, { type: 'module', name });
     this.worker.onmessage = ({ data }: MessageEvent<Reply>) => this.receive(data);
     this.worker.onerror = (event) => this.stop(event.message || `${url} could not be loaded`);
     const get = (_: object, method: string) => this.call.bind(this, method);

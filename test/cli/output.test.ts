@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { folderWith } from '../inputs/support.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { SAMPLE } from '../support/paths.ts';
 
@@ -47,7 +48,32 @@ test('an edited file stops an export before anything is written, unless it is fo
   expect(filesUnder(folder)).toEqual(edited);
 
   expect(exportAgain('--force').status).toBe(0);
-  expect(filesUnder(folder)).toEqual({ ...exported, 'Shop/Mine.cs': 'mine' });
+  expect(filesUnder(folder)).toEqual({ ...exported, 'Shop/Mine.cs': 'mine', 'Sample.csproj': expect.stringContaining('Shop/Mine.cs') });
+});
+
+test('sources that an export does not write stop it, or with --force are kept out of its build', () => {
+  const ignored = { 'obj/Made.cs': '', 'bin/Made.cs': '', '.git/Hook.cs': '', 'notes.txt': '' };
+  const strays = { 'Shop/Old $(Type).cs': 'class Old;', 'Deep/obj/Gone.CS': '', 'Old.resx': '' };
+  expect(unlower([SAMPLE, '-p', '-o', folderWith(ignored)])).toMatchObject({ status: 0, stderr: '' });
+  const folder = folderWith({ ...ignored, ...strays });
+  const before = filesUnder(folder);
+  expect(unlower([SAMPLE, '-p', '-o', folder])).toMatchObject({
+    status: 73,
+    stderr: expect.stringMatching(/does not write.*Gone.*--force/),
+  });
+  expect(filesUnder(folder)).toEqual(before);
+
+  expect(unlower([SAMPLE, '-p', '-o', folder, '--force'])).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/out of the build.*Gone/),
+  });
+  const after = filesUnder(folder);
+  expect(after).toMatchObject(before);
+  expect(after['Sample.csproj'].match(/<(Compile|EmbeddedResource) Remove.*/g)).toEqual([
+    '<Compile Remove="Deep/obj/Gone.CS" />',
+    '<EmbeddedResource Remove="Old.resx" />',
+    '<Compile Remove="Shop/Old %24(Type).cs" />',
+  ]);
 });
 
 test('a link in the output folder is not followed', () => {

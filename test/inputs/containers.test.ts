@@ -53,7 +53,8 @@ test.for([
   ['net9.0', 'net8.0'],
   ['netcoreapp2.1', 'netstandard2.0'],
   ['net462', 'net45'],
-  ['net40', undefined],
+  ['net40', 'portable-net4+sl5'],
+  ['net35', undefined],
 ])('the best build for %s is %s', ([user, expected]) => {
   const offered = ['net45', 'net10.0-windows', 'net10.0', 'net8.0', 'netstandard2.1', 'netstandard2.0', 'portable-net4+sl5'];
   expect(bestMoniker(offered, user ? parseMoniker(user) : null)).toBe(expected);

@@ -48,9 +48,9 @@ test('a .deps.json is read in any letter case and with a BOM, and leads to no pa
   const folder = scratchFolder();
   writeFileSync(join(folder, 'test.DEPS.json'), `\uFEFF${JSON.stringify(DEPS)}`);
   expect(dependenciesOf(join(folder, 'Test.dll')).packages).toEqual([
-    { id: 'Outer', version: '2.0.0', files: [], dependencies: ['Inner.Package'], isDirect: true },
     { id: 'Inner.Package', version: '3.1.0', files: ['lib/net8.0/Inner.dll'], dependencies: [], isDirect: false },
     { id: 'Linter', version: '1.0.0', files: [], dependencies: [], isDirect: false },
+    { id: 'Outer', version: '2.0.0', files: [], dependencies: ['Inner.Package'], isDirect: true },
   ]);
 });
 

@@ -91,6 +91,19 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
     staticHost.close();
   });
 
+  test('the key leaves the address, and a link then works in that browser alone', async () => {
+    const page = await served(SAMPLE);
+    await row(page, 'Shop').waitFor();
+    const link = page.url();
+    expect(link).toMatch(/:\d+\/#in=/);
+    const [second, stranger] = [await page.context().newPage(), await browser.newPage()];
+    onTestFinished(() => stranger.close());
+    await Promise.all([second.goto(link), stranger.goto(link)]);
+    await row(second, 'Shop').waitFor();
+    await textOf(stranger, '#app').toContain('open the whole address');
+    expect(await row(stranger, 'Shop').count()).toBe(0);
+  });
+
   test('on a static host: drop, walk the tree, switch views, follow a definition, go back, reload, export and close', async () => {
     const page = await visit(staticUrl);
     await drop(page, 'notes.dll', Buffer.from('hello'));

@@ -13,7 +13,7 @@ export const HELPERS_PATH = 'Properties/CompilerGenerated.cs';
 /** File systems allow 255 bytes, and a letter may take three. */
 const MAX_NAME_BYTES = 200;
 const MAX_FOLDER_DEPTH = 16;
-const WINDOWS_DEVICE = /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?=\.|$)/i;
+const WINDOWS_DEVICE = /^(con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?= *(\.|$))/i;
 /** The SDK leaves out the first two, and the rest could be the names of files. */
 const UNUSABLE_FOLDER = /^(bin|obj)$|\.(cs|csproj|snk|ico|manifest|user|sln)$/i;
 
@@ -29,6 +29,12 @@ export function safeFileName(name: string): string {
   let safe = letters.replace(/^\.|(?<=\.)\./g, '-');
   if (safe.length * 3 > MAX_NAME_BYTES) safe = safe.slice(0, new TextEncoder().encodeInto(safe, new Uint8Array(MAX_NAME_BYTES)).read);
   return safe.replace(/\.$/, '-').replace(WINDOWS_DEVICE, '$&_') || '-';
+}
+
+/** The name itself, unless it could lead out of its folder or some file system refuses it. */
+export function keptFileName(name: string): string {
+  const isUsable = /^[^\p{C}\\:*?"<>|]*[^\p{C}\\:*?"<>|. ]$/u.test(name) && !WINDOWS_DEVICE.test(name);
+  return isUsable ? name : safeFileName(name);
 }
 
 export function foldCase(path: string): string {

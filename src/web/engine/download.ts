@@ -3,17 +3,20 @@
 import { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { Archive, Entry } from '../../metadata/containers/archive.ts';
-import { FILE_URL, type ServedAssembly } from '../served.ts';
+import { FILE_URL, KEY_HEADER, type ServedAssembly } from '../served.ts';
 
 function download(url: string, type: 'arraybuffer' | 'json'): unknown {
   const request = new XMLHttpRequest();
   request.open('GET', url, false);
+  // The page gives the secret as the worker's name.
+  if (self.name) request.setRequestHeader(KEY_HEADER, self.name);
   request.responseType = type;
   try {
     request.send();
   } catch {
     throw new Error('the server of this page no longer answers');
   }
+  if (request.status === 403) throw new Error('to see its files, open the whole address that unlower ui printed');
   if (request.status !== 200) throw new Error(`the server answered ${request.status} for ${url}`);
   return request.response;
 }

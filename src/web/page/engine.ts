@@ -3,10 +3,12 @@
 import type { Service } from '../engine/service.ts';
 import type { Drop } from '../model.ts';
 import { Connection, type Remote } from '../rpc.ts';
+import { serverKey } from './server-key.ts';
 
 const ENGINE_URL = 'engine.js';
+const KEY = serverKey();
 
-export const engine = new Connection<Service>(ENGINE_URL).remote;
+export const engine = new Connection<Service>(ENGINE_URL, KEY).remote;
 
 /** Those that `engine` has open. */
 export const openDrops = new Set<Drop>();
@@ -25,7 +27,7 @@ export class Sideline {
     const wanted = drops.map(({ key }) => key).join();
     if (this.isBusy || wanted !== this.opened) this.stop();
     const isNew = this.connection === null;
-    const connection = this.connection ?? new Connection<Service>(ENGINE_URL);
+    const connection = this.connection ?? new Connection<Service>(ENGINE_URL, KEY);
     [this.connection, this.opened, this.isBusy] = [connection, wanted, true];
     try {
       if (isNew) await connection.remote.openServed();

@@ -1,0 +1,28 @@
+// Some libraries fill tables as they load, which a run that does not use them should not pay for.
+
+/** The functions that are imported from each. */
+const LIBRARIES = {
+  'fflate/browser': ['unzipSync', 'inflateSync'],
+  picomatch: ['default'],
+};
+
+function wrapper(library, name) {
+  const load = `require('${library}')`;
+  return name === 'default'
+    ? `export default (...args) => ${load}(...args);`
+    : `export const ${name} = (...args) => ${load}.${name}(...args);`;
+}
+
+/** An esbuild plugin that loads each of them at its first call. */
+export const lazyLibraries = {
+  name: 'lazy-libraries',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(LIBRARIES).join('|')})$`) }, ({ namespace, path }) =>
+      namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: LIBRARIES[path].map((name) => wrapper(path, name)).join(''),
+      resolveDir: process.cwd(),
+    }));
+  },
+};
