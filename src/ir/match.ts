@@ -158,3 +158,16 @@ export function mayFault(address: Node): boolean {
   if (place.op !== Op.Field || place.kids.length === 0) return place.op === Op.Element;
   return place.field.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[0]);
 }
+
+/** Whether it is an element of an array that may be of a narrower type. */
+export function mayBeCovariant({ op, type }: Node): boolean {
+  return op === Op.Element && !type.isValueType && !type.isPointer && type.def?.isSealed !== true;
+}
+
+/** Whether it is an `ldelema` that faults on an array of a narrower type, as reading or writing the element would not. */
+export function isTypeChecked({ op, kids }: Node): boolean {
+  if (op !== Op.AddressOf || kids[0].op !== Op.Element || kids[0].has(Flag.ReadOnly)) return false;
+  const [element] = kids;
+  const isRetyped = element.type.isReferenceType && element.type !== element.kids[0].type.element;
+  return (isRetyped || mayBeCovariant(element)) && !element.type.def?.isMissing;
+}

@@ -74,7 +74,7 @@ export enum Op {
   Delegate,
   /** [byte count]: `localloc`. */
   LocalAlloc,
-  /** string (the IL mnemonic) [operand...]: `cpblk`, `initblk`, `ckfinite`, `arglist`, `mkrefany`, `refanyval`, `refanytype`, `break`. */
+  /** string (the IL mnemonic) [operand...]: `cpblk`, `initblk`, `ckfinite`, `arglist`, `mkrefany`, `refanyval`, `refanytype`, `break`, and those that `import/` names. */
   Intrinsic,
   /** The exception on entry to a handler or filter. */
   Caught,
@@ -266,8 +266,11 @@ export enum Flag {
   Materialized = 1 << 18,
   /** The Materialized condition is the opposite of that value. */
   Flipped = 1 << 19,
+  /** The call has `tail.`, or was a `jmp`. */
+  Tail = 1 << 20,
+  Unaligned = 1 << 21,
   /** The first of the bits that an op's own passes and emitter may define. */
-  Private = 1 << 20,
+  Private = 1 << 22,
 }
 
 /** The type of statements. */

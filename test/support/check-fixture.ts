@@ -39,15 +39,21 @@ function diffOf(before: string, after: string): string {
   return firstLines(diffLines(before, after));
 }
 
+/** Decompiles against the reference pack, and saves the text at `path`. */
+export function decompile(assembly: string, style: Fixture['style'], path: string): ReturnType<Decompiler['decompile']> {
+  references ??= new ReferenceFolders([requireSdk().referencePack]);
+  const file = readAssembly(assembly);
+  const result = new Decompiler(new Engine(file, references.resolverFor(file), styleOf(style))).decompile();
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, result.text);
+  return result;
+}
+
 type Expected = Pick<Fixture, 'style' | 'marks' | 'failing'>;
 
 /** Decompiles, saves the text and checks its marks. */
 function checkText(assembly: string, { style, marks, failing }: Expected, path: string, problems: string[]): string {
-  references ??= new ReferenceFolders([requireSdk().referencePack]);
-  const file = readAssembly(assembly);
-  const { text, failures } = new Decompiler(new Engine(file, references.resolverFor(file), styleOf(style))).decompile();
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  const { text, failures } = decompile(assembly, style, path);
   const isNamed = (member: string, name: string): boolean => member === name || member.endsWith(`.${name}`);
   for (const { member, reason } of failures)
     if (!failing.some((name) => isNamed(member, name))) problems.push(`could not decompile ${member}: ${reason}`);

@@ -15,12 +15,14 @@ import { ArgumentList, type BoundArguments, bindArguments, bindList } from './ar
 import { localFunctionCall } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
 import { castTo, exactly } from './conversions.ts';
+import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { operatorCall } from './operator-calls.ts';
 import { extensionMemberUse } from './operators/extension-members.ts';
-import { access, annotationThrough, baseReceiver, isBaseAccess, isInScope, property, qualified, receiverOf } from './places.ts';
+import { access, annotationThrough, baseReceiver, isInScope, property, qualified, receiverOf } from './places.ts';
 import { indexValue } from './pointers.ts';
+import { noteTailCall } from './prefixes.ts';
 
 export const callEmitters: Emitters = {
   expressions: {
@@ -48,8 +50,14 @@ function arraySize(em: BodyEmitter, node: Node): Syntax {
 
 function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null = null): Expr {
   const { method } = node;
+  if (node.has(Flag.Tail)) noteTailCall(em);
   if (localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
+  if (method.isVirtual) {
+    const rerouted = throughInterface(em, node);
+    const written = rerouted === node ? directCall(em, node) : call(em, rerouted, wanted, order);
+    if (written) return written;
+  }
   if (method.isSpecialName) {
     const { settings } = em.context;
     if (settings.raises('operators') && isDeclaredOperator(method, settings)) return operatorCall(em, node, wanted);

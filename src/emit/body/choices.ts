@@ -11,6 +11,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { thrownValue } from './object-model.ts';
 
 export const choiceEmitters: Emitters = {
   expressions: {
@@ -20,10 +21,6 @@ export const choiceEmitters: Emitters = {
     [Op.Throw]: (em, node) => new Expr(prefix('throw', thrownValue(em, node.kids[0])), null, Form.Throw),
   },
 };
-
-export function thrownValue(em: BodyEmitter, value: Node): Syntax {
-  return em.value(value, em.known(Known.Exception));
-}
 
 function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);

@@ -127,6 +127,7 @@ function referenceComparison(em: BodyEmitter, node: Node): Syntax {
   const [left, right] = node.kids;
   const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
   if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, node, equality);
+  if (!isEquality(operator)) em.mismatch('the IL compares the addresses of objects');
   const object = em.known(Known.Object);
   const [a, b] = [left, right].map((node) =>
     node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),

@@ -1,9 +1,12 @@
-import { jump, Kind, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Operator } from '../../csharp/operators.ts';
+import { binary, cast, jump, Kind, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
-import { thrownValue } from './choices.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters } from './expr.ts';
+import { isExceptionType, thrownValue } from './object-model.ts';
+import { freshName } from './operators/fresh-names.ts';
+import { returnedReference } from './read-only.ts';
 import { declaration, variableType } from './variables.ts';
 
 export const controlFlowEmitters: Emitters = {
@@ -27,7 +30,7 @@ export const controlFlowEmitters: Emitters = {
 
 function returnedValue(em: BodyEmitter, node: Node): Syntax {
   const { resultType } = em.body;
-  const value = em.typed(node, resultType);
+  const value = resultType.isByRef ? returnedReference(em, node, resultType.element) : em.typed(node, resultType);
   em.results?.push(value.shortest);
   return resultType.isByRef ? prefix('ref', value.syntax) : value.shortest.syntax;
 }
@@ -77,6 +80,19 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
 function catchClause(em: BodyEmitter, { kids: [variable, filter, content], typeOperand }: Node): Syntax {
   if (filter.op === Op.Block) throw new Error('C# cannot write this exception filter as an expression');
   const catchesAll = typeOperand.known === Known.Object;
+  if (!catchesAll && !isExceptionType(em, typeOperand)) {
+    if (!typeOperand.isInterface) em.mismatch(`the IL catches ${typeOperand}, which is no exception`);
+    const exception = freshName(em, 'caught');
+    const type = em.scope.typeAsPattern(typeOperand);
+    const pattern = variable.op === Op.Local ? syntax(Kind.Declaration, [type, em.variableName(variable.local)]) : type;
+    const test = syntax(Kind.Is, [cast(em.scope.type(em.known(Known.Object)), exception), pattern]);
+    const declared = syntax(Kind.Declaration, [em.scope.type(em.known(Known.Exception)), exception]);
+    return syntax(Kind.Catch, [
+      declared,
+      filter.op === Op.Nop ? test : binary(Operator.AndAlso, test, em.condition(filter)),
+      em.block(content),
+    ]);
+  }
   let caught = catchesAll ? NONE : em.scope.type(typeOperand);
   if (variable.op === Op.Local) {
     const type = catchesAll ? em.scope.type(em.known(Known.Exception)) : variableType(em, variable.local);

@@ -1,5 +1,4 @@
 import { ConversionKind } from '../../csharp/conversion.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
@@ -15,6 +14,7 @@ import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
 import { constantValue, defaultValue, integerLiteral, integerOf, nullLiteral } from './literals.ts';
+import { testedBox } from './object-model.ts';
 import { delegateOperation } from './operators/delegates.ts';
 import { addressAsPointer } from './pointers.ts';
 
@@ -38,8 +38,13 @@ export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
   const folded = expr.constant === undefined ? null : em.binder.foldConversion(expr, type);
   // `unchecked` does not keep a `decimal` from overflowing.
   if (folded?.error && (type.known === Known.Decimal || expr.type?.known === Known.Decimal)) return castTo(em, atRunTime(expr), type);
+  // The compiler makes zero of a real number that is out of range, and the processor does not.
+  const isRealToInteger = isFloatCode(expr.type?.known ?? Known.None) && stackKind(type) <= StackKind.Native;
+  if (isRealToInteger && expr.constant !== undefined && folded?.error !== null) return castTo(em, atRunTime(expr), type);
   if (folded) result.constant = folded.value;
-  if (folded?.error || (em.isChecked && mayOverflow(expr.type, type))) result.syntax = keywordCall('unchecked', result.syntax);
+  const isNegativeAsNative = type.code === Known.UIntPtr && Number(expr.constant) < 0;
+  if (folded?.error || isNegativeAsNative || (em.isChecked && mayOverflow(expr.type, type)))
+    result.syntax = keywordCall('unchecked', result.syntax);
   return result;
 }
 
@@ -83,6 +88,9 @@ export function reinterpret(em: BodyEmitter, expr: Expr, type: Type): Expr {
     const number = new Expr(syntax(Kind.Conditional, [expr.syntax, literal('1'), literal('0')]), em.known(Known.Int32));
     return reinterpret(em, number, type);
   }
+  // Without a `conv`, the stack's 32 bits are sign-extended whatever their type.
+  const isWidened = from.code === Known.UInt32 && (stackKind(type) === StackKind.Native || stackKind(type) === StackKind.Int64);
+  if (isWidened) return reinterpret(em, reinterpret(em, expr, em.known(Known.Int32)), type);
   if (type.known === Known.Boolean) return new Expr(binary(Operator.NotEqual, expr.syntax, literal('0')), type);
   if (from.isPointer && type.kind === TypeKind.Pointer && type.element.known === Known.Void)
     return castTo(em, expr, type).shortenedTo(expr);
@@ -116,7 +124,7 @@ function asReference(em: BodyEmitter, expr: Expr, from: Type, type: Type): Expr 
   return isUnspeakable(type) ? expr : explicitly(em, expr, type);
 }
 
-function hasUnknownBase(type: Type): boolean {
+export function hasUnknownBase(type: Type): boolean {
   return type.isPartlyUnknown || type.args.some((arg) => arg.def?.isMissing);
 }
 
@@ -183,7 +191,7 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
 }
 
 function checkedCast(em: BodyEmitter, operand: Expr, type: Type): Expr {
-  const overflows = operand.constant !== undefined && em.binder.foldConversion(operand, type)?.error;
+  const overflows = operand.constant !== undefined && em.binder.foldConversion(operand, type)?.error !== null;
   const written = (overflows ? atRunTime(operand) : operand).syntax;
   return new Expr(cast(em.scope.type(type, isNativeCode(type.known) ? Annotation.NATIVE : null), written), type);
 }
@@ -198,10 +206,19 @@ function convertedValue(em: BodyEmitter, node: Node, source: StackKind, target: 
     !isFloatCode(target.code) &&
     (stackKind(target) === StackKind.Int32 || (source === StackKind.Int64 && stackKind(target) === StackKind.Native));
   const operand = em.expression(value, narrows || isUntyped(value) ? null : em.known(integerCode(source, isUnsigned)));
+  if (operand.type?.isPointer && isFloatCode(target.code)) return reinterpret(em, operand, em.known(integerCode(source, isUnsigned)));
   const code = operand.type?.code ?? Known.None;
   if (narrows && code !== Known.Boolean) return isUsable(em, operand, em.known(Known.Int32)) ? operand : castTo(em, operand, value.type);
   // Every `byte`, `ushort` and `char` is a non-negative `int`.
-  if (sizeOfCode(code) < 4 && code !== Known.Boolean && isUnsignedCode(code) && isFloatCode(target.code) && !isUnsigned) return operand;
+  if (
+    source === StackKind.Int32 &&
+    sizeOfCode(code) < 4 &&
+    code !== Known.Boolean &&
+    isUnsignedCode(code) &&
+    isFloatCode(target.code) &&
+    !isUnsigned
+  )
+    return operand;
   return withSign(em, operand, source, isUnsigned);
 }
 
@@ -228,7 +245,7 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
   const [value] = node.kids;
   const canBeNull = type.known === Known.Nullable || (type.isReferenceType && type.kind === TypeKind.Parameter);
   if (value.op === Op.As && canBeNull && (value.operand === type || value.operand === type.withoutNullable))
-    return asOperator(em, value, type);
+    return asOperator(em, value, type, true);
   const operand = unboxed(em, value);
   const from = operand.type;
   if (from === null) return explicitly(em, coerce(em, value, operand, em.known(Known.Object)), type);
@@ -262,17 +279,7 @@ export function testedValue(em: BodyEmitter, value: Node, type: Type): Expr {
   return isDynamicTest || hasUnknownBase(from) || hasUnknownBase(type) ? operand : castTo(em, operand, em.known(Known.Object));
 }
 
-function asOperator(em: BodyEmitter, node: Node, tested: Type): Expr {
-  const operand = testedValue(em, node.kids[0], tested).syntax;
-  if (tested.isReferenceType || tested.known === Known.Nullable) return new Expr(syntax(Kind.As, [operand, em.scope.type(tested)]), tested);
-  const object = em.known(Known.Object);
-  if (tested.isValueType && em.version >= LanguageVersion.CSharp2) {
-    const nullable = new Expr(syntax(Kind.As, [operand, em.scope.type(em.system.generic(Known.Nullable, tested))]), tested);
-    return new Expr(cast(em.scope.type(object), nullable.syntax), object);
-  }
-  // `as` needs a type that can be null. The operand is repeated, so it must be a plain variable.
-  const source = node.kids[0].op === Op.Box ? node.kids[0].kids[0] : node.kids[0];
-  if (source.op !== Op.Local && source.op !== Op.Field) throw new Error('C# has no `as` for an unconstrained type parameter');
-  const test = syntax(Kind.Is, [operand, em.scope.typeAsPattern(tested)]);
-  return new Expr(syntax(Kind.Conditional, [test, cast(em.scope.type(object), operand), nullLiteral().syntax]), object);
+function asOperator(em: BodyEmitter, node: Node, tested: Type, isUnboxed = false): Expr {
+  if (!tested.isReferenceType && (tested.known !== Known.Nullable || !isUnboxed)) return testedBox(em, node.kids[0], tested);
+  return new Expr(syntax(Kind.As, [testedValue(em, node.kids[0], tested).syntax, em.scope.type(tested)]), tested);
 }

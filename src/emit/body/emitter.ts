@@ -31,6 +31,7 @@ import { intrinsicEmitters } from './intrinsics.ts';
 import { operatorEmitters } from './operators/index.ts';
 import { patternEmitters } from './patterns/index.ts';
 import { placeEmitters, reference } from './places.ts';
+import { returnedReference } from './read-only.ts';
 import { stateMachineEmitters } from './state-machines/index.ts';
 import { statementEmitters } from './statements/index.ts';
 import { dynamicCondition } from './trees/dynamic.ts';
@@ -269,7 +270,10 @@ export class BodyEmitter implements Site {
 
   /** A static member of a framework type that stands in for an instruction. */
   staticMember(namespace: string, typeName: string, memberName: string, typeArguments: readonly Type[] = []): Syntax {
-    const def = this.system.findType(namespace, typeName) ?? this.system.missingType(namespace, typeName, null);
+    const def =
+      this.system.findType(namespace, typeName) ??
+      this.system.frameworkType(namespace, typeName) ??
+      this.system.missingType(namespace, typeName, null);
     const written = name(
       memberName,
       null,
@@ -293,7 +297,7 @@ export class BodyEmitter implements Site {
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
     if (only.op === Op.Return) {
       this.scope.usedUnsafe ||= this.body.breaksRefSafety;
-      if (resultType.isByRef) return this.value(only.kids[0], resultType);
+      if (resultType.isByRef) return prefix('ref', returnedReference(this, only.kids[0], resultType.element).syntax);
       return this.returned(only.kids[0], resultType).shortest.syntax;
     }
     if (resultType.known !== Known.Void) return null;

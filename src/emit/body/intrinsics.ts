@@ -2,6 +2,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import {
+  assign,
   binary,
   cast,
   invoke,
@@ -17,7 +18,10 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { SHAPED_ARRAY } from '../../ir/import/members.ts';
+import { UNALIGNED, VOLATILE } from '../../ir/import/prefixes.ts';
+import { isTypeChecked } from '../../ir/match.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
@@ -31,7 +35,11 @@ import { localFunctionName } from './closures/local-functions.ts';
 import { castTo, exactly } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { castBox, shapedArray } from './object-model.ts';
+import { freshName } from './operators/fresh-names.ts';
 import { bufferElement } from './pointers.ts';
+import { noteTailCall, unalignedAccess, volatileAccess } from './prefixes.ts';
+import { writableReference } from './read-only.ts';
 import { token, typeOf } from './tokens.ts';
 
 export const intrinsicEmitters: Emitters = {
@@ -44,7 +52,15 @@ export const intrinsicEmitters: Emitters = {
     },
     [Op.MethodPointer]: methodPointer,
     [Op.CallIndirect]: callIndirect,
-    [Op.Intrinsic]: (em, node) => new Expr(intrinsic(em, node), node.type.withoutRef),
+    [Op.Intrinsic]: (em, node) => foreignIntrinsic(em, node) ?? new Expr(intrinsic(em, node), node.type.withoutRef),
+  },
+  statements: {
+    // Only a `ref` variable keeps the check of an array's type.
+    [Op.AddressOf]: (em, node, out) => {
+      if (!isTypeChecked(node)) return out.push(syntax(Kind.ExpressionStatement, [em.effect(node)]));
+      const type = syntax(Kind.ModifiedType, [em.scope.type(node.type.element)], 'ref');
+      return out.push(syntax(Kind.LocalDeclaration, [type, assign(freshName(em, 'unused'), em.value(node, node.type))]));
+    },
   },
 };
 
@@ -81,14 +97,19 @@ function callIndirect(em: BodyEmitter, node: Node): Expr {
   if (!isPure(pointer) && !args.every(isPure) && node.kids.some((kid) => contains(kid, hasEffect)))
     throw new Error('C# cannot compute a function pointer after the arguments of its call');
   const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.typeOperand;
-  return new Expr(callThrough(em, pointer, type, node.kids), node.type.withoutRef);
+  if (node.has(Flag.Tail)) noteTailCall(em);
+  return new Expr(callThrough(em, pointerAs(em, pointer, type), type, node.kids), node.type.withoutRef);
 }
 
 function hasEffect({ op }: Node): boolean {
   return op === Op.Call || op === Op.CallIndirect || op === Op.New || op === Op.Property || op === Op.Assign || op === Op.CompoundAssign;
 }
 
-function callThrough(em: BodyEmitter, pointer: Node, type: Type, given: readonly Node[]): Syntax {
+function pointerAs(em: BodyEmitter, pointer: Node, type: Type): Syntax {
+  return exactly(em, em.typed(pointer, type), type).syntax;
+}
+
+export function callThrough(em: BodyEmitter, pointer: Syntax, type: Type, given: readonly Node[]): Syntax {
   em.scope.usedUnsafe = true;
   const { parameterTypes = [], modifiers = [] } = type.signature ?? {};
   const args = parameterTypes.map((parameter, i) => {
@@ -100,7 +121,7 @@ function callThrough(em: BodyEmitter, pointer: Node, type: Type, given: readonly
       em.typed(given[i], parameter).syntax,
     );
   });
-  return invoke(exactly(em, em.typed(pointer, type), type).syntax, args);
+  return invoke(pointer, args);
 }
 
 /** A condition that is true once its kid has run. */
@@ -115,6 +136,15 @@ function effectAsCondition(em: BodyEmitter, node: Node): Syntax {
   const content = syntax(Kind.Block, [...em.statements(effect.op === Op.Block ? effect.kids : [effect]), jump('return', keyword('true'))]);
   const lambda = syntax(Kind.Lambda, [syntax(Kind.Arguments, []), content, NONE]);
   return invoke(cast(em.scope.type(test), lambda), []);
+}
+
+/** Those that the C# compiler never writes. */
+function foreignIntrinsic(em: BodyEmitter, node: Node): Expr | null {
+  if (node.has(Flag.Volatile)) em.mismatch("the IL's access is volatile");
+  if (node.operand === VOLATILE) return volatileAccess(em, node);
+  if (node.operand === UNALIGNED) return unalignedAccess(em, node);
+  if (node.operand === SHAPED_ARRAY) return shapedArray(em, node);
+  return node.operand === 'castclass' ? castBox(em, node) : null;
 }
 
 function intrinsic(em: BodyEmitter, node: Node): Syntax {
@@ -137,7 +167,7 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
       return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
     case POINTER_CALL:
-      return callThrough(em, kids[0], node.extra ?? kids[0].type, kids.slice(1));
+      return callThrough(em, pointerAs(em, kids[0], node.extra ?? kids[0].type), node.extra ?? kids[0].type, kids.slice(1));
     case BUFFER:
       return bufferElement(em, node, literal('0'));
     case EFFECT:
@@ -145,7 +175,7 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
     case 'arglist':
       return keyword('__arglist');
     case 'mkrefany':
-      return keywordCall('__makeref', em.expression(kids[0]).syntax);
+      return keywordCall('__makeref', writableReference(em, kids[0], node.extra ?? kids[0].type.element).syntax);
     case 'refanyval':
       return keywordCall('__refvalue', em.expression(kids[0]).syntax, em.scope.type(node.type));
     case 'refanytype':

@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -89,6 +89,7 @@ export function defaultValue(em: BodyEmitter, type: Type): Expr {
 export function integerOf(node: Node): bigint | null {
   if (node.op === Op.Convert && isUntyped(node) && node.kids[0].type.known === Known.Int32) {
     const small = node.kids[0].operand as number;
+    if (small < 0 && node.has(Flag.Checked)) return null;
     return BigInt(node.type.known === Known.UIntPtr ? small >>> 0 : small);
   }
   return node.op === Op.Const && isUntyped(node) && node.operand !== null ? BigInt(node.operand as number | bigint) : null;

@@ -3,33 +3,35 @@ import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, sy
 import { effectiveClass } from '../../csharp/type-facts.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
-import { isThis } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
-import { Known } from '../../symbols/known.ts';
+import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../annotations.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
-import { castTo, exactly, statically, unboxed } from './conversions.ts';
+import { castTo, exactly, hasUnknownBase, statically, unboxed } from './conversions.ts';
+import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { unsafeCall } from './intrinsics.ts';
-import { indexValue, pointedTo } from './pointers.ts';
+import { arrayIndex, pointedTo } from './pointers.ts';
+import { noteTailCall } from './prefixes.ts';
+import { assignedPlace, calledReference } from './read-only.ts';
 
 export const placeEmitters: Emitters = {
   expressions: {
     [Op.Local]: variable,
     [Op.Field]: field,
-    [Op.Property]: (em, node) => property(em, node, null),
+    [Op.Property]: (em, node) => directCall(em, node) ?? property(em, node, null),
     [Op.Element]: element,
     [Op.Deref]: (em, node) => reference(em, node.kids[0], node.type),
     [Op.AddressOf]: (em, node) =>
-      node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : em.expression(node.kids[0]),
+      node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : variableAt(em, node.kids[0]),
     [Op.Discard]: (_, node) => new Expr(keyword('_'), node.type),
     [Op.Length]: (em, node) =>
       new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
@@ -39,6 +41,15 @@ export const placeEmitters: Emitters = {
     },
   },
 };
+
+/** Marks an Unbox whose field is needed in the box itself, and not in a copy. */
+const WRITTEN = Flag.Private;
+
+/** A place as a variable, which may be written or referred to. */
+export function variableAt(em: BodyEmitter, place: Node): Expr {
+  if (place.op === Op.Field && place.kids[0]?.op === Op.Unbox) place.kids[0].with(WRITTEN);
+  return em.expression(place);
+}
 
 function variable(em: BodyEmitter, { local }: Node): Expr {
   return (local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined) ?? em.variable(local);
@@ -60,14 +71,44 @@ export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
 
 export function assignment(em: BodyEmitter, node: Node): Expr {
   const [place, value] = node.kids;
-  const target = em.expression(place);
+  const target = assignedPlace(em, isMisfit(em, place, value) ? asObjectElement(em, place) : place);
   const type = place.type.isByRef ? place.type : (target.type ?? place.type);
   return target.spelled(assign(target.syntax, em.value(value, type)));
+}
+
+/** Whether only the array itself can tell if it takes this value. A cast would fail with another exception. */
+function isMisfit(em: BodyEmitter, place: Node, value: Node): boolean {
+  if (place.op !== Op.Element || place.type === value.type || !place.type.isReferenceType || !value.type.isReferenceType) return false;
+  const isDeclared = value.op === Op.Local ? value.local.kind !== LocalKind.Stack : value.op === Op.Field || value.op === Op.Call;
+  return (
+    isDeclared && ![value.type, place.type].some(hasUnknownBase) && !em.binder.implicitTypeConversion(value.type, place.type).isImplicit
+  );
+}
+
+function asObjectElement(em: BodyEmitter, { kids }: Node): Node {
+  return new Node(Op.Element, em.known(Known.Object), null, kids);
 }
 
 function array(em: BodyEmitter, node: Node, fallback: Type): Expr {
   const expr = em.expression(node);
   return expr.type?.kind === TypeKind.Array ? expr : castTo(em, expr, fallback);
+}
+
+/** An array whose elements an instruction takes to be of another type. */
+function retypedArray(em: BodyEmitter, target: Expr, held: Type, wanted: Type): Expr {
+  const { element } = wanted;
+  if (stackKind(held) === StackKind.Object) {
+    if (!held.isReferenceType || !element.isReferenceType) return target;
+    if (em.binder.implicitTypeConversion(held, element).isImplicit) return castTo(em, target, wanted);
+  }
+  // The runtime lets an `int[]` be cast to a `uint[]`, and so on.
+  const isCastable =
+    isIntegerCode(held.code) &&
+    isIntegerCode(element.code) &&
+    held.code !== Known.Char &&
+    sizeOfCode(held.code) === sizeOfCode(element.code);
+  if (isCastable) return castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
+  return new Expr(unsafeCall(em, 'As', [wanted], [target.syntax]), wanted);
 }
 
 function element(em: BodyEmitter, node: Node): Expr {
@@ -76,15 +117,13 @@ function element(em: BodyEmitter, node: Node): Expr {
   const wanted = node.type.arrayOf(indexes.length > 1 ? indexes.length : 0);
   let target = array(em, source, wanted);
   const held = target.type?.element ?? node.type;
-  // The runtime lets an `int[]` be read as a `uint[]`, and so on.
-  if (held !== node.type && stackKind(held) !== StackKind.Object && source.type.element !== node.type)
-    target = castTo(em, castTo(em, target, em.known(Known.Object)), wanted);
+  if (held !== node.type && source.type.element !== node.type) target = retypedArray(em, target, held, wanted);
   if (held.hasPointer) em.scope.usedUnsafe = true;
   const written = syntax(
     Kind.Index,
     prepended(
       target.syntax,
-      indexes.map((index) => indexValue(em, index).syntax),
+      indexes.map((index) => arrayIndex(em, index).syntax),
     ),
     '[',
   );
@@ -94,9 +133,14 @@ function element(em: BodyEmitter, node: Node): Expr {
 /** What stands before the dot when `target` is reached through `node`. */
 export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, constrained: Type | null = null): Expr {
   const { owner } = target;
-  if (constrained !== null) return reference(em, node, constrained);
-  if (node.op === Op.Unbox && (target instanceof Field || target.isReadOnly)) return castTo(em, em.expression(node.kids[0]), owner);
-  if (node.type.isByRef) return owner.isValueType ? reference(em, node, owner) : em.expression(node);
+  if (constrained !== null)
+    return target instanceof Field ? reference(em, node, constrained) : calledReference(em, node, constrained, target);
+  if (node.op === Op.Unbox && (target instanceof Field ? !node.has(WRITTEN) : target.isReadOnly))
+    return castTo(em, em.expression(node.kids[0]), owner);
+  if (node.type.isByRef) {
+    if (!owner.isValueType) return em.expression(node);
+    return target instanceof Field ? reference(em, node, owner) : calledReference(em, node, owner, target);
+  }
   if (owner.isValueType)
     return stackKind(node.type) === StackKind.Native && node.type !== owner
       ? reference(em, node, owner)
@@ -134,19 +178,6 @@ export function notePointers({ scope }: BodyEmitter, { returnType, parameterType
 /** `receiver.name`, or `pointer->name`. */
 export function access(receiver: Syntax, written: Syntax): Syntax {
   return receiver.kind === Kind.Prefix && receiver.text === '*' ? member(receiver.kids[0], written, '->') : member(receiver, written);
-}
-
-/** Whether a call through `this` skips virtual dispatch, which only `base.` does. */
-export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
-  const { method } = node;
-  if (method.isStatic || node.has(Flag.Virtual) || method.owner.isValueType || node.extra !== null) return false;
-  const receiver = node.kids[0].op === Op.Box && node.kids[0].kids[0].op === Op.Deref ? node.kids[0].kids[0].kids[0] : node.kids[0];
-  if (isThis(receiver) && method.declaring !== em.currentType)
-    return (method.isVirtual && (!method.isFinal || method.isOverride)) || method.isMissing;
-  const isOverridable = method.isVirtual && !method.isFinal && !method.declaring.isSealed && !receiver.type.def?.isSealed;
-  if (isOverridable && receiver.op !== Op.New && receiver.op !== Op.Box)
-    throw new Error(`C# cannot call ${method} without virtual dispatch`);
-  return false;
 }
 
 /** The simple name if it binds, and otherwise the member after a receiver that makes it bind. */
@@ -244,7 +275,9 @@ function outerField({ kids: [receiver] }: Node): Node | null {
   return inner.op === Op.Field && inner.kids.length > 0 ? inner : null;
 }
 
-export function property(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
+export function property(em: BodyEmitter, use: Node, order: readonly number[] | null): Expr {
+  if (use.has(Flag.Tail)) noteTailCall(em);
+  const node = throughInterface(em, use);
   const { method } = node;
   const declared = method.property;
   if (declared === null) throw new Error(`${method} is not an accessor`);

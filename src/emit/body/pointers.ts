@@ -45,6 +45,14 @@ export function indexValue(em: BodyEmitter, index: Node): Expr {
   return expr.type?.isEnum || expr.type?.isPointer ? reinterpret(em, expr, wide) : withSign(em, expr, kind, isUnsigned);
 }
 
+/** C# checks that an unsigned index of 64 bits fits a `nint`, so one that the IL does not check is written as that. */
+export function arrayIndex(em: BodyEmitter, index: Node): Expr {
+  const expr = indexValue(em, index);
+  const code = expr.type?.code;
+  const isChecked = em.isInTree || (index.op === Op.Convert && index.has(Flag.Checked));
+  return (code === Known.UInt64 || code === Known.UIntPtr) && !isChecked ? reinterpret(em, expr, em.known(Known.IntPtr)) : expr;
+}
+
 /** Pointers have no operators for native integers, which C# therefore widens by itself. */
 function pointerIndex(em: BodyEmitter, index: Node): Expr {
   const expr = indexValue(em, index);
@@ -142,8 +150,12 @@ export function pointerArithmetic(em: BodyEmitter, node: Node, accessed: Type | 
   const isBaseFirst = left.type === type || !(type.isPointer || type.isByRef);
   const [base, bytes] = isBaseFirst ? [left, right] : [right, left];
   if (type.isByRef) return referenceArithmetic(em, node, base, bytes);
+  // C# checks `p + i` as unsigned, and `i + p` as signed.
+  const checksAlike = !node.has(Flag.Checked) || node.has(Flag.Unsigned) === isBaseFirst;
   const element =
-    stackKind(base.type) === StackKind.Native && !bytes.type.isPointer ? steppedElement(em, base.type, bytes, accessed) : null;
+    checksAlike && stackKind(base.type) === StackKind.Native && !bytes.type.isPointer
+      ? steppedElement(em, base.type, bytes, accessed)
+      : null;
   const count = element && elementCount(em, bytes, element);
   if (!element || !count) return type.isPointer ? asIntegers(em, node) : null;
   const operands = [pointerAs(em, base, element), count.syntax];

@@ -1,11 +1,10 @@
-// Visual Basic and F# may read an `out` parameter first, or never assign it, and a dispatcher loop hides that it is assigned.
+// IL may read an `out` parameter first, or never assign it, and a dispatcher loop hides that it is assigned.
 // C# must be told to count it as assigned.
 
 import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { Feature, type Local } from '../../ir/body.ts';
-import { isInteger } from '../../ir/match.ts';
+import type { Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { contains, mentions } from '../../ir/walk.ts';
+import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
 import { isAssignedBeforeReturn } from '../../raise/variables/definite-assignment.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -31,11 +30,6 @@ function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
   return target.op === Op.Deref && target.kids[0].op === Op.Local && mentions(value, local) === 0;
 }
 
-/** Only such code has ways through it that never run, which C# must assume that they may. */
-function isDispatcher({ op, kids }: Node): boolean {
-  return op === Op.Goto || (op === Op.While && isInteger(kids[0], 1));
-}
-
 /** Statements to open the body with. They leave the caller's value where it is. */
 export function outParameterPrologue(em: BodyEmitter): Syntax[] {
   const { method, parameters, root } = em.body;
@@ -44,9 +38,7 @@ export function outParameterPrologue(em: BodyEmitter): Syntax[] {
   for (const { refKind, flags, index } of method.parameters) {
     if (refKind !== RefKind.Out) continue;
     const isUnchecked = !(flags & ParamFlags.Out) || isFromOtherLanguage(module);
-    const needsHelp = isUnchecked
-      ? !isAssignedFirst(root.kids, parameters[index])
-      : em.body.has(Feature.BackwardBranch) && contains(root, isDispatcher) && !isAssignedBeforeReturn(parameters[index], root.kids);
+    const needsHelp = isUnchecked ? !isAssignedFirst(root.kids, parameters[index]) : !isAssignedBeforeReturn(parameters[index], root.kids);
     if (!needsHelp) continue;
     const variable = em.variableName(parameters[index]);
     const { family, version } = targetOf(module);

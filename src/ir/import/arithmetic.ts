@@ -1,9 +1,10 @@
 import { isEquality, Operator, oppositeComparison } from '../../csharp/operators.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
+import { TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { constant, negate } from '../build.ts';
-import { isInteger, isNull } from '../match.ts';
+import { int32Of, isInteger } from '../match.ts';
 import { Flag, Node, Op } from '../node.ts';
 import { StackKind, stackKind } from '../typing.ts';
 
@@ -124,13 +125,27 @@ export function compare(system: TypeSystem, operator: Operator, isUnsigned: bool
   }
   const kind = stackKind(left.type);
   if (kind === StackKind.Float && isUnsigned) return negate(new Node(Op.Compare, bool, oppositeComparison(operator), [left, right]));
-  if (isUnsigned && (isNull(left) || isNull(right))) {
-    return new Node(Op.Compare, bool, operator === Operator.Greater || operator === Operator.Less ? Operator.NotEqual : Operator.Equal, [
-      left,
-      right,
-    ]);
-  }
+  if (isUnsigned && (left.type.kind === TypeKind.Null || right.type.kind === TypeKind.Null))
+    return orderWithNull(system, operator, left, right);
   return new Node(Op.Compare, bool, operator, [left, right]).with(isUnsigned ? Flag.Unsigned : 0);
+}
+
+/** Null is below every object. */
+function orderWithNull(system: TypeSystem, operator: Operator, left: Node, right: Node): Node {
+  const bool = system.type(Known.Boolean);
+  const isStrict = operator === Operator.Greater || operator === Operator.Less;
+  const test = new Node(Op.Compare, bool, isStrict ? Operator.NotEqual : Operator.Equal, [left, right]);
+  const asksIfLeftIsAbove = operator === Operator.Greater || operator === Operator.LessOrEqual;
+  if ((asksIfLeftIsAbove ? right : left).type.kind === TypeKind.Null) return test;
+  // The answer is known, but the operands must still be evaluated.
+  return new Node(Op.Binary, bool, isStrict ? Operator.And : Operator.Or, [test, constant(isStrict ? 0 : 1, system.type(Known.Int32))]);
+}
+
+/** Where an `int32` meets a native integer it is sign-extended, but by some unsigned instructions zero-extended. */
+export function zeroExtended(system: TypeSystem, value: Node, other: Node): Node {
+  const meetsWider = stackKind(value.type) === StackKind.Int32 && [StackKind.Native, StackKind.Reference].includes(stackKind(other.type));
+  if (!meetsWider || value.op === Op.SizeOf || value.op === Op.Length || (int32Of(value) ?? -1) >= 0) return value;
+  return convert(system, value, Known.UIntPtr, 0).at(value);
 }
 
 /** The condition under which `brtrue` jumps. */

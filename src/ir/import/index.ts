@@ -11,7 +11,7 @@ import { type BasicBlock, Blocks, successorsOf } from './blocks.ts';
 import { featuresOfType } from './features.ts';
 import { InstructionImporter } from './instructions.ts';
 import { BlockNester } from './regions.ts';
-import { EvaluationStack, StackDepthError } from './stack.ts';
+import { EvaluationStack, JoinTypes, StackDepthError } from './stack.ts';
 
 /**
  * A method's IL as flat code: typed trees, labels and jumps in the IL's own order, with protected regions nested.
@@ -22,11 +22,23 @@ export function importBody(method: Method): Body {
   checkIntact(method);
   const il = method.readBody();
   try {
-    return importBlocks(method, il, true);
+    return importSettled(method, il, true);
   } catch (error) {
     if (!(error instanceof StackDepthError)) throw error;
-    return importBlocks(method, il, false);
+    return importSettled(method, il, false);
   }
+}
+
+const MAX_IMPORTS = 32;
+
+function importSettled(method: Method, il: MethodBody, inOrder: boolean): Body {
+  const joins = new JoinTypes();
+  for (let round = 0; round < MAX_IMPORTS; round++) {
+    joins.hasGrown = false;
+    const body = importBlocks(method, il, inOrder, joins);
+    if (!joins.hasGrown) return body;
+  }
+  throw new Error('the types on the stack do not settle');
 }
 
 function declareVariables(method: Method, il: MethodBody): Body {
@@ -50,13 +62,13 @@ function declareVariables(method: Method, il: MethodBody): Body {
  * In IL order every forward jump to a block is seen before it, so a value that passes under a branch keeps its variable.
  * That takes a loop's head to have an empty stack; for IL where it has not, blocks are imported as they are reached.
  */
-function importBlocks(method: Method, il: MethodBody, inOrder: boolean): Body {
+function importBlocks(method: Method, il: MethodBody, inOrder: boolean, joins: JoinTypes): Body {
   const body = declareVariables(method, il);
   const { clauses } = il;
   const reader = new InstructionReader(il.code);
   const found = new Blocks(reader, clauses);
   const blocks = found.all;
-  const stack = new EvaluationStack(body, blocks[0]);
+  const stack = new EvaluationStack(body, blocks[0], joins);
   const importer = new InstructionImporter(body, reader, stack, found);
   const caught = clauses.length > 0 ? caughtTypes(method, il) : null;
 

@@ -1,14 +1,18 @@
+import { Operator } from '../../csharp/operators.ts';
 import { BadImageError, int8At, int32At } from '../../metadata/blob.ts';
 import { type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, Opcode } from '../../metadata/opcodes.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local } from '../body.ts';
-import { addressOf, assign, constant, load, negate, statement } from '../build.ts';
+import { addressOf, constant, dereference, load, negate, statement } from '../build.ts';
 import { release } from '../counts.ts';
-import { isComputedCondition, isStackLoad } from '../match.ts';
+import { isComputedCondition, isStackLoad, isTypeChecked, sameTree } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
-import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, truth } from './arithmetic.ts';
+import { StackKind, stackKind } from '../typing.ts';
+import { contains } from '../walk.ts';
+import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
 import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct, typeVariableArguments } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
@@ -17,6 +21,14 @@ import { type EvaluationStack, read, write } from './stack.ts';
 function addressOfVariable(local: Local): Node {
   local.addresses++;
   return addressOf(load(local));
+}
+
+/** `constrained.` reads a reference through its address after the arguments have run, and C# before. */
+function readsReceiverLate(constrained: Type, [receiver, ...args]: readonly Node[]): boolean {
+  if (isTypeChecked(receiver)) return true;
+  if (constrained.isValueType || args.every(({ op }) => op === Op.Const || op === Op.Local)) return false;
+  if (constrained.parameter === null) return !constrained.def?.isMissing;
+  return receiver.op === Op.AddressOf && args.some((arg) => contains(arg, (node) => sameTree(node, receiver)));
 }
 
 /** Turns the instructions of one block after another into statements. */
@@ -119,6 +131,7 @@ export class InstructionImporter extends OperationImporter {
         case Opcode.Ldfld:
         case Opcode.Ldsfld:
           value = this.field(int32At(code, offset + 1), opcode === Opcode.Ldfld);
+          if (value.flags !== 0) value = this.loadFrom(value);
           break;
         case Opcode.Ldflda:
         case Opcode.Ldsflda:
@@ -127,7 +140,7 @@ export class InstructionImporter extends OperationImporter {
         case Opcode.Stfld:
         case Opcode.Stsfld:
           value = stack.pop();
-          this.emit(assign(this.field(int32At(code, offset + 1), opcode === Opcode.Stfld), value));
+          this.storeTo(this.field(int32At(code, offset + 1), opcode === Opcode.Stfld), value);
           continue;
         case Opcode.Ret:
           this.exit(Op.Return, this.body.resultType.known === Known.Void ? 0 : 1);
@@ -193,7 +206,7 @@ export class InstructionImporter extends OperationImporter {
         block.jump = this.here(statement(Op.Goto));
         return true;
       case Opcode.Switch: {
-        const kids = [stack.pop()];
+        const kids = [this.switchIndex(stack.pop(), reader.targets.length)];
         block.jump = this.here(statement(Op.JumpTable, kids, this.successors(reader.targets)));
         block.fallsInto = this.successor(reader.position);
         this.body.features |= Feature.JumpTable;
@@ -207,7 +220,7 @@ export class InstructionImporter extends OperationImporter {
         return true;
       case Opcode.Jmp: {
         const { member, type } = this.methodUse(operand);
-        this.result(call(member as Method, this.args.map(read), 0, null), type);
+        this.result(call(member as Method, this.args.map(read), Flag.Tail, null), type);
         this.exit(Op.Return, type.known === Known.Void ? 0 : 1);
         return true;
       }
@@ -230,14 +243,22 @@ export class InstructionImporter extends OperationImporter {
       case Opcode.Stloc:
         this.store(opcode === Opcode.Starg ? this.args : this.slots, operand);
         break;
-      case Opcode.Tail:
-      case Opcode.Unaligned:
       case Opcode.No:
         break;
       default:
         this.operation(opcode);
     }
     return false;
+  }
+
+  /** All the bits of a native integer count, so one that is out of range must stay so as an `int`. */
+  private switchIndex(index: Node, count: number): Node {
+    if (stackKind(index.type) !== StackKind.Native) return index;
+    const { system } = this;
+    const [value] = this.stack.evaluated([index]);
+    const fits = compare(system, Operator.Less, true, value, this.integer(count));
+    const narrowed = convert(system, read(value.local), Known.Int32, 0);
+    return new Node(Op.Conditional, narrowed.type, null, [fits, narrowed, this.integer(-1)]);
   }
 
   private variable(list: readonly Local[], index: number): Local {
@@ -265,10 +286,14 @@ export class InstructionImporter extends OperationImporter {
     const { member, argumentCount, variableTypes, isStatic, form, type } = this.methodUse(token);
     const isInPlace = form === CallForm.Constructor && member.owner.isValueType;
     if (isInPlace) stack.holdFaulting(argumentCount);
-    const args = stack.popMany(isStatic ? argumentCount : argumentCount + 1);
+    let args = stack.popMany(isStatic ? argumentCount : argumentCount + 1);
     if (variableTypes.length > 0) typeVariableArguments(args, variableTypes);
+    if (this.constrained !== null && !isStatic && readsReceiverLate(this.constrained, args)) {
+      args = stack.evaluated(args);
+      args[0] = addressOf(dereference(args[0], this.constrained));
+    }
     if (isInPlace) args[0] = stack.sourceOf(args[0]);
-    const node = call(member as Method, args, flags, this.constrained, form, type);
+    const node = call(member as Method, args, this.prefixFlags === 0 ? flags : flags | this.takePrefixes(), this.constrained, form, type);
     if (isInPlace && node.op === Op.Assign) countCancelledAddress(node.kids[0], true);
     this.constrained = null;
     node.offset = this.offset;
@@ -308,7 +333,14 @@ export class InstructionImporter extends OperationImporter {
       if (isComputedCondition(top)) condition.flags |= Flag.Materialized;
       if (opcode === Opcode.Brfalse) condition = negate(condition);
     } else {
-      condition = compare(this.system, BRANCH_COMPARISONS[opcode - Opcode.Beq], opcode >= Opcode.BneUn, stack.pop(), top);
+      const { system } = this;
+      const operator = BRANCH_COMPARISONS[opcode - Opcode.Beq];
+      const left = stack.pop();
+      // The runtime sign-extends a constant even here.
+      condition =
+        opcode >= Opcode.BneUn && left.op !== Op.Const && top.op !== Op.Const
+          ? compare(system, operator, true, zeroExtended(system, left, top), zeroExtended(system, top, left))
+          : compare(system, operator, opcode >= Opcode.BneUn, left, top);
       if (condition.op === Op.Compare) condition.flags |= BRANCH_COMPARISON;
     }
     block.jump = this.here(statement(Op.Branch, [this.here(condition)], this.successor(target)));

@@ -140,9 +140,15 @@ function arrayAccess(method: Method, args: Node[]): Node {
   return method.name === 'Address' ? addressOf(new Node(Op.Element, type, null, args)) : new Node(Op.Call, method.returnType, method, args);
 }
 
+/** The intrinsic for an array's constructor that takes more than its lengths. */
+export const SHAPED_ARRAY = 'newobj';
+
 export function construct(method: Method, args: Node[]): Node {
   const type = method.owner;
-  if (type.kind === TypeKind.Array) return new Node(Op.NewArray, type, null, args);
+  if (type.kind === TypeKind.Array)
+    return args.length > Math.max(type.rank, 1)
+      ? new Node(Op.Intrinsic, type, SHAPED_ARRAY, args)
+      : new Node(Op.NewArray, type, null, args);
   if (args.length === 2 && args[1].op === Op.MethodPointer && type.isDelegate) {
     const [target, pointer] = args;
     const isVirtual = pointer.kids.length > 0;

@@ -12,12 +12,13 @@ import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { type Body, Feature } from '../body.ts';
 import { addressOf, assign, dereference } from '../build.ts';
-import { isInteger } from '../match.ts';
+import { isInteger, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
-import { BINARY, compare, convert, Family, TYPED, type TypedOpcode } from './arithmetic.ts';
+import { BINARY, compare, convert, Family, TYPED, type TypedOpcode, zeroExtended } from './arithmetic.ts';
 import { featuresOfType } from './features.ts';
 import { type MemberUse, memberUsesOf, resolveUse } from './members.ts';
+import { prefixOf } from './prefixes.ts';
 import type { EvaluationStack } from './stack.ts';
 
 /** Imports the instructions that compute: arithmetic, conversions, and access to arrays and memory. */
@@ -31,7 +32,7 @@ export class OperationImporter {
   /** Of the instruction being imported. */
   protected offset = 0;
   protected constrained: Type | null = null;
-  private prefixFlags = 0;
+  protected prefixFlags = 0;
   private readonly uses: TokenMap<MemberUse>;
 
   constructor(body: Body, reader: InstructionReader, stack: EvaluationStack) {
@@ -51,6 +52,8 @@ export class OperationImporter {
     if (binary) {
       const [operator, flags] = binary;
       const kids = stack.popMany(2);
+      if (flags === (Flag.Checked | Flag.Unsigned))
+        kids.splice(0, 2, zeroExtended(system, kids[0], kids[1]), zeroExtended(system, kids[1], kids[0]));
       this.push(
         new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(
           flags | eitherSign(operator, flags, kids[0], kids[1]),
@@ -72,14 +75,14 @@ export class OperationImporter {
     if (family === Family.Conv) {
       if (type.known === Known.UIntPtr || type.known === Known.Int64) this.body.features |= Feature.WideConversion;
       this.push(convert(this.system, stack.pop(), type.known, flags));
-    } else if (family === Family.Ldind) this.push(this.indirect(type, false));
+    } else if (family === Family.Ldind) this.push(this.loadFrom(this.indirect(type, false)));
     else if (family === Family.Ldelem) this.push(this.element(type, false));
     else {
       const value = stack.pop();
       if (family === Family.Stind) stack.holdReference(type);
       // The opcodes for storing do not tell `short` from `ushort`.
       const stored = family === Family.Stind && value.op !== Op.Const ? accessType(value.type, type, true) : type;
-      this.emit(assign(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value));
+      this.storeTo(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value);
     }
   }
 
@@ -95,21 +98,33 @@ export class OperationImporter {
         break;
       }
       case Opcode.Castclass:
-      case Opcode.UnboxAny:
-        this.push(new Node(Op.Cast, this.type(), null, [stack.pop()]));
+      case Opcode.UnboxAny: {
+        const type = this.type();
+        const staysBoxed = opcode === Opcode.Castclass && (type.isValueType || (type.kind === TypeKind.Parameter && !type.isReferenceType));
+        if (staysBoxed) this.push(intrinsicOn(type, 'castclass', system.type(Known.Object), [stack.pop()]));
+        else this.push(new Node(Op.Cast, type, null, [stack.pop()]));
         break;
-      case Opcode.Unbox:
-        this.push(new Node(Op.Unbox, this.type().byRef(), null, [stack.pop()]));
+      }
+      case Opcode.Unbox: {
+        // No box holds a nullable, so that is made anew.
+        const type = this.type();
+        if (type.known !== Known.Nullable) this.push(new Node(Op.Unbox, type.byRef(), null, [stack.pop()]));
+        else this.push(addressOf(new Node(Op.Cast, type, null, [stack.pop()])).with(Flag.Temporary));
         break;
+      }
       case Opcode.Newarr:
         this.push(new Node(Op.NewArray, this.type().arrayOf(), null, [stack.pop()]));
         break;
       case Opcode.Ldlen:
         this.push(new Node(Op.Length, system.type(Known.UIntPtr), null, [stack.pop()]));
         break;
-      case Opcode.Ldelema:
-        this.push(addressOf(this.element(this.type(), false)));
+      case Opcode.Ldelema: {
+        const type = this.type();
+        const element = this.element(type, false);
+        if (type.known === Known.Object && !element.has(Flag.ReadOnly)) element.type = type;
+        this.push(addressOf(element));
         break;
+      }
       case Opcode.Ldelem:
       case Opcode.Stelem:
         this.typedOperation({ family: opcode === Opcode.Ldelem ? Family.Ldelem : Family.Stelem, flags: 0 }, this.type());
@@ -171,6 +186,10 @@ export class OperationImporter {
       case Opcode.Constrained:
         this.constrained = this.type();
         break;
+      case Opcode.Tail:
+      case Opcode.Unaligned:
+        this.prefixFlags |= opcode === Opcode.Tail ? Flag.Tail : Flag.Unaligned;
+        break;
       case Opcode.Volatile:
       case Opcode.Readonly:
         this.prefixFlags |= opcode === Opcode.Volatile ? Flag.Volatile : Flag.ReadOnly;
@@ -200,9 +219,30 @@ export class OperationImporter {
     if (signature.header & SignatureHeader.HasThis) throw new BadImageError('C# cannot call an instance method through a pointer');
     const type = Type.functionPointer(signature, this.system.functionPointers);
     this.result(
-      new Node(Op.CallIndirect, signature.returnType, type, this.stack.popMany(signature.parameterTypes.length + 1)),
+      new Node(Op.CallIndirect, signature.returnType, type, this.stack.popMany(signature.parameterTypes.length + 1)).with(
+        this.takePrefixes(),
+      ),
       signature.returnType,
     );
+  }
+
+  protected loadFrom(place: Node): Node {
+    const prefix = place.flags === 0 ? null : prefixOf(place);
+    return prefix === null ? place : intrinsicOn(place.type, prefix, place.type, [restoredAddress(place, false)]);
+  }
+
+  protected storeTo(place: Node, value: Node): void {
+    const prefix = place.flags === 0 ? null : prefixOf(place);
+    if (prefix === null) {
+      this.emit(assign(place, value));
+      return;
+    }
+    // Taking a field's address faults on null before the value is computed, and a store after.
+    const mustWait =
+      place.op === Op.Field && place.kids.length > 0 && !isThis(place.kids[0]) && value.op !== Op.Const && value.op !== Op.Local;
+    const [receiver, stored] = mustWait ? this.stack.evaluated([place.kids[0], value]) : [null, value];
+    if (receiver) place.kids[0] = receiver;
+    this.emit(intrinsicOn(place.type, prefix, this.system.type(Known.Void), [restoredAddress(place, true), stored]));
   }
 
   protected here(node: Node): Node {
@@ -248,6 +288,7 @@ export class OperationImporter {
   }
 
   private indirect(accessed: Type, isStore: boolean, guess = accessed): Node {
+    this.stack.holdCheckedElement();
     const address = this.stack.pop();
     const pointsTo = address.type.element;
     const declared = pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore);
@@ -270,6 +311,23 @@ export class OperationImporter {
     this.body.features |= featuresOfType(type);
     return type;
   }
+}
+
+function intrinsicOn(operandType: Type, name: string, type: Type, kids: Node[]): Node {
+  const node = new Node(Op.Intrinsic, type, name, kids);
+  node.extra = operandType;
+  return node;
+}
+
+/** The address of a place that was counted as a load or a store. */
+function restoredAddress(place: Node, isStore: boolean): Node {
+  place.flags &= ~(Flag.Volatile | Flag.Unaligned);
+  if (place.op === Op.Local) {
+    place.local.addresses++;
+    if (isStore) place.local.stores--;
+    else place.local.loads--;
+  }
+  return addressOf(place);
 }
 
 /** `*&x` is `x`, so what was counted as an address is a load or a store. */

@@ -4,8 +4,8 @@ import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
 import { clone, load, store } from '../build.ts';
 import { release, retain } from '../counts.ts';
-import { isCheckedEarly, isStackLoad, isThis, mayFault } from '../match.ts';
-import { NO_KIDS, type Node, Op } from '../node.ts';
+import { isCheckedEarly, isStackLoad, isThis, isTypeChecked, mayFault } from '../match.ts';
+import { NO_KIDS, Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
 import { type Arrival, type BasicBlock, successorsOf } from './blocks.ts';
 
@@ -13,6 +13,28 @@ const NO_LOCALS: readonly Local[] = [];
 
 /** Perhaps only because a backward jump brings a stack to a block that was imported as if it had none. */
 export class StackDepthError extends BadImageError {}
+
+/** What later jumps were found to bring to a block, where its variables did not hold that. The import is then done again. */
+export class JoinTypes {
+  hasGrown = false;
+  private types: Map<number, Type[]> | null = null;
+
+  at(block: BasicBlock, slot: number): Type | undefined {
+    return this.types?.get(block.offset)?.[slot];
+  }
+
+  widen(block: BasicBlock, slot: number, type: Type): void {
+    this.types ??= new Map();
+    const slots = this.types.get(block.offset) ?? [];
+    slots[slot] = type;
+    this.types.set(block.offset, slots);
+    this.hasGrown = true;
+  }
+}
+
+function anyValue(type: Type): Node {
+  return new Node(Op.Default, type, null, NO_KIDS);
+}
 
 /** A load that is counted. Importing counts each use as it makes it, and takes back those that it drops. */
 export function read(local: Local): Node {
@@ -41,7 +63,10 @@ export class EvaluationStack {
   /** For each spill that nothing else has read, its statement and block. */
   private spills: Map<Local, { readonly statement: Node; readonly block: BasicBlock }> | null = null;
 
-  constructor(body: Body, first: BasicBlock) {
+  private readonly joins: JoinTypes;
+
+  constructor(body: Body, first: BasicBlock, joins: JoinTypes) {
+    this.joins = joins;
     this.body = body;
     this.block = first;
   }
@@ -88,6 +113,18 @@ export class EvaluationStack {
   /** Keeps the address that lies under `count` values in a variable if taking it may fault, which it must do before they are used. */
   holdFaulting(count: number): void {
     if (this.depth > count && mayFault(this.values[this.depth - 1 - count])) this.spill();
+  }
+
+  /** Before a load or store through the top value: keeps it in a variable if taking it checks the array's type. */
+  holdCheckedElement(): void {
+    if (this.depth > 0 && isTypeChecked(this.values[this.depth - 1])) this.spill();
+  }
+
+  /** Evaluates these operands here and now, and gives their variables. */
+  evaluated(operands: readonly Node[]): Node[] {
+    for (const operand of operands) this.push(operand);
+    this.spill();
+    return this.popMany(operands.length);
   }
 
   emit(statement: Node): void {
@@ -138,6 +175,7 @@ export class EvaluationStack {
     const successors = successorsOf(from);
     this.spill();
     if (successors.some((successor) => successor.entry !== null)) {
+      for (const successor of successors) this.checkJoin(successor);
       this.isolate(this.values, this.depth);
       if (from.jump !== null) this.isolate(from.jump.kids, from.jump.kids.length);
     }
@@ -149,6 +187,17 @@ export class EvaluationStack {
         successor.arrivals.push({ from, stack, isOnlyExit: successors.length === 1 });
       } else for (let i = 0; i < stack.length; i++) this.statements.push(write(entry[i], read(stack[i])));
     }
+  }
+
+  private checkJoin(block: BasicBlock): void {
+    block.entry?.forEach((local, slot) => {
+      const type = this.commonType([anyValue(this.joins.at(block, slot) ?? local.type), this.spilledValue(this.values[slot].local)]);
+      if (type !== local.type) this.joins.widen(block, slot, type);
+    });
+  }
+
+  private spilledValue(local: Local): Node {
+    return this.spills?.get(local)?.statement.kids[1] ?? load(local);
   }
 
   /** Empties a stack that has been spilled. */
@@ -189,8 +238,9 @@ export class EvaluationStack {
   private merge(arrivals: readonly Arrival[], slot: number, isOpen: boolean): Local {
     const first = arrivals[0].stack[slot];
     if (!isOpen && arrivals.every((arrival) => arrival.stack[slot] === first)) return first;
-    const values = arrivals.map(({ stack }) => this.spills?.get(stack[slot])?.statement.kids[1] ?? load(stack[slot]));
-    const merged = this.temporary(this.commonType(values));
+    const values = arrivals.map(({ stack }) => this.spilledValue(stack[slot]));
+    const later = this.joins.at(this.block, slot);
+    const merged = this.temporary(this.commonType(later ? [anyValue(later), ...values] : values));
     for (const { from, stack, isOnlyExit } of arrivals) {
       const spill = this.spills?.get(stack[slot]);
       if (isOnlyExit && spill?.block === from) {

@@ -132,6 +132,15 @@ export class InitializerItems {
       if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, access);
       const isNested = i < accesses.length - 1;
       if (isNested && access.op === Op.Property && !type.isReferenceType) return false;
+      if (access.op === Op.Field && access.field.isReadOnly && (!isNested || type.isValueType)) return false;
+      if (
+        access.op === Op.Property &&
+        !access.has(Flag.Virtual) &&
+        access.method.owner !== receiver &&
+        access.method.isVirtual &&
+        !access.method.isFinal
+      )
+        return false;
       if (access.kids.length > 1)
         return !this.isWith && this.cursor.context.settings.version >= LanguageVersion.CSharp6 && this.bindsAsIndex(receiver, access);
       const member = access.operand as Field | Method;

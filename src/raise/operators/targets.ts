@@ -5,7 +5,7 @@
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
-import { isLoad, isStackLoad, isThis, sameTree, storedLocal } from '../../ir/match.ts';
+import { isLoad, isStackLoad, isThis, mayBeCovariant, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
@@ -36,10 +36,6 @@ export function isRepeated(place: Node, operand: Node): boolean {
 /** An element is reached through its address, unless its array may be of a narrower type, which taking the address would fault on. */
 export function isSavedAsWritten(place: Node): boolean {
   return isPlace(place) && (place.op !== Op.Element || mayBeCovariant(place));
-}
-
-function mayBeCovariant({ op, type }: Node): boolean {
-  return op === Op.Element && !type.isValueType && !type.isPointer && type.def?.isSealed !== true;
 }
 
 /** Whether taking an address can fault, where a deconstruction into the same place only would once it has the value. */

@@ -12,6 +12,7 @@ import {
   isComputedCondition,
   isLoad,
   isThis,
+  isTypeChecked,
   isVariable,
   localOf,
   mayFault,
@@ -57,6 +58,7 @@ export const inlineTemporary: StatementRule = {
 /** Whether the address would fault later, after the value is computed, if the place that it is of were assigned directly. */
 function isStoredThrough(use: Use, address: Node): boolean {
   if (use.up(1).op !== Op.Deref) return false;
+  if (isTypeChecked(address)) return true;
   const store = use.up(2);
   if (store.op === Op.Tuple) return faultsBeforeDeconstruction(address);
   if (store.op !== Op.Assign || store.kids[0] !== use.up(1)) return false;

@@ -1,11 +1,14 @@
 import type { Label, Local } from '../../ir/body.ts';
 import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { mentions } from '../../ir/walk.ts';
 import { type Field, RefKind } from '../../symbols/members.ts';
 import { routineNamedBy } from '../closures/model.ts';
 import { isKind, PatternKind } from '../patterns/pattern.ts';
 import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
+
+const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
 /** Whether C# would find `local` assigned at each of its reads in these statements. Unreachable code counts as assigned. */
 export function isAssignedBeforeUse(local: Local, statements: readonly Node[], hasLabels: boolean): boolean {
@@ -17,7 +20,7 @@ export function isAssignedBeforeUse(local: Local, statements: readonly Node[], h
 /** The same for an `out` parameter, which must also be assigned on each way out. */
 export function isAssignedBeforeReturn(parameter: Local, statements: readonly Node[]): boolean {
   const flow = new AssignmentFlow(parameter, true);
-  return flow.settle(statements) && flow.isSafe;
+  return flow.hasNoFields() || (flow.settle(statements) && flow.isSafe);
 }
 
 class AssignmentFlow {
@@ -90,7 +93,7 @@ class AssignmentFlow {
   private assign(place: Node, before: boolean, value: Node | null): boolean {
     if (place.op === Op.Tuple)
       return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
-    if (place.op === Op.Deref && this.isReference(place.kids[0])) {
+    if (place.op === Op.Deref && this.isReference(place.kids[0]) && place.type === place.kids[0].type.element) {
       if (value) this.visit(value, before);
       return true;
     }
@@ -100,7 +103,12 @@ class AssignmentFlow {
     if (!isField) return state || place.operand === this.local;
     this.fields ??= new Set();
     this.fields.add(place.field.definition);
-    return state || place.field.declaring.fields.every((field) => field.isStatic || this.fields?.has(field));
+    return (
+      state ||
+      place.field.declaring.fields.every(
+        (field) => field.isStatic || this.fields?.has(field) || (this.local.isParameter && field.hasAttribute(FIXED_BUFFER)),
+      )
+    );
   }
 
   private visit(node: Node, before: boolean): boolean {
@@ -186,6 +194,8 @@ class AssignmentFlow {
       case Op.GotoCase:
         this.sequence(kids, 0, before);
         return true;
+      case Op.Fixed:
+        return this.sequence(kids, 0, before || (this.local.isParameter && kids.slice(0, -1).some((pin) => mentions(pin, this.local) > 0)));
       case Op.If: {
         const whenTrue = this.condition(kids[0], before);
         const { whenFalse } = this;
@@ -251,8 +261,8 @@ class AssignmentFlow {
     return call.method.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
   }
 
-  private hasNoFields(): boolean {
-    const { def } = this.local.type;
+  hasNoFields(): boolean {
+    const { def } = this.local.isParameter ? this.local.type.element : this.local.type;
     return (
       (def?.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic)) === true
     );

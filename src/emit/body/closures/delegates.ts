@@ -11,12 +11,16 @@ import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
 import { isUnspeakable } from '../../file-scope.ts';
 import { castTo, exactly, unboxed } from '../conversions.ts';
+import { directDelegate, isBaseAccess, throughInterface } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { access, baseReceiver, isBaseAccess, isInScope, notePointers, receiverOf } from '../places.ts';
+import { access, baseReceiver, isInScope, notePointers, receiverOf } from '../places.ts';
 import { localFunctionName } from './local-functions.ts';
 
-export function delegateCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+export function delegateCreation(em: BodyEmitter, creation: Node, wanted: Type | null): Expr {
+  const direct = directDelegate(em, creation);
+  if (direct) return direct;
+  const node = throughInterface(em, creation);
   const { method, type } = node;
   const [target] = node.kids;
   notePointers(em, method);

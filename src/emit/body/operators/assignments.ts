@@ -14,9 +14,11 @@ import { Hint } from '../../constants.ts';
 import { operand, shiftCount } from '../arithmetic.ts';
 import { checkingOf } from '../checked.ts';
 import { exactly } from '../conversions.ts';
+import { directCall } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { assignment } from '../places.ts';
+import { assignedPlace } from '../read-only.ts';
 import { liftedOperand } from './lifted.ts';
 import { tupleInPlace } from './tuples.ts';
 
@@ -24,9 +26,11 @@ import { tupleInPlace } from './tuples.ts';
 export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [place, value] = node.kids;
   if (value.op === Op.Tuple && value.has(Flag.InPlace)) {
-    const target = em.expression(place);
+    const target = assignedPlace(em, place);
     return target.spelled(assign(target.syntax, tupleInPlace(em, value, target)));
   }
+  const direct = place.op === Op.Property && wanted?.known === Known.Void ? directCall(em, place, [...place.kids, value]) : null;
+  if (direct) return direct;
   const compound = value.kids.length > 0 ? asCompound(node, em.context) : null;
   return compound ? compoundAssignment(em, compound, wanted) : assignment(em, node);
 }
@@ -35,7 +39,7 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   const [place, operation] = node.kids;
   const checking = checkingOf(operation);
   if (checking !== null && checking !== em.isChecked) return em.checking(checking, () => compoundAssignment(em, node, null));
-  const target = em.expression(place);
+  const target = assignedPlace(em, place);
   const isUnused = wanted?.known === Known.Void;
   const step = stepOf(operation, place.type);
   if (step !== null && (node.has(STEPS) || coreOf(operation).op === Op.Call || stepsAlike(em, place, isUnused))) {
@@ -111,7 +115,7 @@ function withoutLeftOperand(node: Syntax, left: Syntax): Syntax | null {
 
 export function coalescingAssignment(em: BodyEmitter, node: Node): Expr {
   const [place, value] = node.kids;
-  const target = em.expression(place);
+  const target = assignedPlace(em, place);
   const { type } = node;
   // On a `T?`, a right side that converts to `T` makes another operation.
   const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : em.value(value, type);

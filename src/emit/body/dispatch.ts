@@ -1,0 +1,126 @@
+// IL may call a virtual method without dispatch, as Visual Basic's `MyClass` does. C# has only `base.` for that, and
+// otherwise calls through the method's address.
+
+import { LanguageVersion } from '../../csharp/language.ts';
+import { cast, comment, invoke, keywordCall, member, name, type Syntax } from '../../csharp/syntax.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { dereference, heldAs } from '../../ir/build.ts';
+import { isThis } from '../../ir/match.ts';
+import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
+import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
+import { explicitlyImplemented } from '../declarations/modifiers.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { Expr } from './expr.ts';
+import { callThrough } from './intrinsics.ts';
+import { mayWriteThis } from './read-only.ts';
+import { token } from './tokens.ts';
+
+function overrides(candidate: Method, { definition }: Method): boolean {
+  for (let method: Method | null = candidate; method !== null; method = method.overridden)
+    if (method.definition === definition || method.explicitOverrides.some((other) => other.definition === definition)) return true;
+  return false;
+}
+
+/** The override of a method that an object of just this type has, if any. */
+export function overriderOf(type: Type | null, method: Method): Method | null {
+  for (let owner = type; owner?.def && owner.def !== method.declaring; owner = owner.baseType) {
+    const found = owner.def.methodsNamed(method.name).find((candidate) => candidate.isVirtual && overrides(candidate, method));
+    if (found) return found;
+  }
+  return null;
+}
+
+/** A struct boxes its `this` to call a method of its base. */
+function receiverOf({ kids: [receiver] }: Node): Node {
+  return receiver.op === Op.Box && receiver.kids[0].op === Op.Deref && isThis(receiver.kids[0].kids[0])
+    ? receiver.kids[0].kids[0]
+    : receiver;
+}
+
+function isUndispatched(node: Node): boolean {
+  return !node.has(Flag.Virtual) && node.extra === null && !node.method.isStatic && !node.method.owner.isValueType;
+}
+
+/** Whether the plain spelling of a call, accessor or delegate, with `base.` where that fits, might reach another method. */
+export function skipsOverrides(em: BodyEmitter, node: Node): boolean {
+  const { method } = node;
+  if (!isUndispatched(node) || !method.isVirtual || method.isFinal || method.declaring.isSealed) return false;
+  if (method.owner.isInterface) return true;
+  const receiver = receiverOf(node);
+  // A library may have gained an override since the input was compiled against it.
+  if (isThis(receiver) && method.declaring !== em.currentType)
+    return overriderOf(em.currentType?.baseType ?? null, method)?.module === em.system.main;
+  const type = receiver.op === Op.Box ? receiver.typeOperand : receiver.type;
+  return !(receiver.op === Op.New || type.def?.isSealed) || overriderOf(type, method) !== null;
+}
+
+/** Whether a call through `this` skips virtual dispatch as `base.` does. It marks a call that C# would dispatch otherwise. */
+export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
+  const { method } = node;
+  if (!isUndispatched(node)) return false;
+  if (skipsOverrides(em, node)) em.mismatch(`the IL calls ${nameOf(method)} without virtual dispatch`);
+  if (!isThis(receiverOf(node)) || method.declaring === em.currentType || method.owner.isInterface) return false;
+  return (method.isVirtual && (!method.isFinal || method.isOverride)) || method.isMissing;
+}
+
+function nameOf(method: Method): string {
+  return `${method.declaring.name}.${method.name}`;
+}
+
+function entryPoint(em: BodyEmitter, method: Method): Syntax {
+  em.scope.remarks.push(comment(`This calls ${nameOf(method)} itself, and none of its overrides.`));
+  const handle = token(em, new Node(Op.Token, em.known(Known.RuntimeMethodHandle), method, NO_KIDS));
+  return invoke(member(handle.syntax, name('GetFunctionPointer')), []);
+}
+
+/** Generic methods and those of interfaces take a hidden argument. */
+function hasPlainEntryPoint(em: BodyEmitter, method: Method): boolean {
+  return method.typeArguments.length === 0 && !method.isVarArg && !method.owner.isInterface && !em.isInTree;
+}
+
+/** A call that skips overrides, or null if it is an ordinary one or cannot be written. `args` start with the receiver. */
+export function directCall(em: BodyEmitter, node: Node, args: readonly Node[] = node.kids): Expr | null {
+  if (!skipsOverrides(em, node)) return null;
+  const { method } = node;
+  const { returnType } = method;
+  const [receiver] = args;
+  // A struct is returned through a hidden argument, whose place differs between static and instance methods.
+  const returnsStruct = stackKind(returnType) === StackKind.Object && !returnType.isReferenceType && returnType.known !== Known.Void;
+  const isImplied = receiver.op === Op.Current || (receiver.op === Op.Local && receiver.local.kind === LocalKind.Placeholder);
+  if (returnsStruct || isImplied || !hasPlainEntryPoint(em, method) || em.version < LanguageVersion.CSharp9) return null;
+  const parameterTypes = [method.owner, ...method.parameterTypes];
+  const type = Type.functionPointer(
+    { ...method.signature, header: 0, modifiers: [], returnType, parameterTypes },
+    em.system.functionPointers,
+  );
+  return new Expr(callThrough(em, cast(em.scope.type(type), entryPoint(em, method)), type, args), returnType.withoutRef);
+}
+
+/** The same for a delegate, whose constructor only reflection can call with an address. */
+export function directDelegate(em: BodyEmitter, node: Node): Expr | null {
+  if (!skipsOverrides(em, node) || !hasPlainEntryPoint(em, node.method)) return null;
+  const type = em.scope.type(node.type);
+  const args = [keywordCall('typeof', type), em.value(node.kids[0], em.known(Known.Object)), entryPoint(em, node.method)];
+  return new Expr(cast(type, invoke(em.staticMember('System', 'Activator', 'CreateInstance'), args)), node.type);
+}
+
+/** An explicit implementation has no name in C#, so a use of one becomes a use of the interface's member. */
+export function throughInterface(em: BodyEmitter, node: Node): Node {
+  const { method } = node;
+  const implemented = method.isFinal && !method.isStatic ? explicitlyImplemented(method.definition) : null;
+  if (implemented === null) return node;
+  const { owner, typeArguments } = method;
+  const face = implemented.owner.substitute(owner.args, typeArguments);
+  const target = face.member(implemented.definition);
+  let [receiver] = node.kids;
+  if (!method.declaring.isSealed) em.mismatch(`the IL calls ${nameOf(method)} even where a subclass implements the interface again`);
+  else if (receiver.type.isByRef) {
+    if (mayWriteThis(method)) em.mismatch(`the IL calls ${nameOf(method)} on the variable, and not on a copy`);
+    receiver = new Node(Op.Box, em.known(Known.Object), owner, [dereference(receiver, owner)]);
+  }
+  const called = typeArguments.length > 0 ? target.instantiate(typeArguments) : target;
+  return new Node(node.op, node.type, called, [heldAs(receiver, face), ...node.kids.slice(1)]).with(node.flags | Flag.Virtual).at(node);
+}

@@ -1,0 +1,70 @@
+// The prefixes that C# does not write by itself.
+//
+//   volatile. ldfld x    =>    Volatile.Read(ref x)
+//   unaligned. stind     =>    Unsafe.WriteUnaligned(p, value)
+
+import { assign, comment, invoke, prefix } from '../../csharp/syntax.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { isPrimitiveCode, Known } from '../../symbols/known.ts';
+import { targetOf } from '../../symbols/target.ts';
+import type { Type } from '../../symbols/type.ts';
+import { exactly, reinterpret } from './conversions.ts';
+import type { BodyEmitter } from './emitter.ts';
+import { Expr } from './expr.ts';
+import { unsafeCall } from './intrinsics.ts';
+import { writableReference } from './read-only.ts';
+
+/** Whether the target has a static method of the framework's that stands in for an instruction. */
+export function hasHelper({ system }: BodyEmitter, namespace: string, typeName: string, method: string): boolean {
+  const { family, isDeclared } = targetOf(system.main);
+  const mayBeOnDotnet = family === 'core' || !isDeclared;
+  const def = system.findType(namespace, typeName) ?? (mayBeOnDotnet ? system.frameworkType(namespace, typeName) : null);
+  return def !== null && def.methodsNamed(method).length > 0;
+}
+
+export function hasUnsafe(em: BodyEmitter, method: string): boolean {
+  return hasHelper(em, 'System.Runtime.CompilerServices', 'Unsafe', method);
+}
+
+export function noteTailCall(em: BodyEmitter): void {
+  em.scope.remarks.push(comment('A tail call in the IL: this C# may use more stack.'));
+}
+
+function plainAccess(em: BodyEmitter, { kids: [address, value] }: Node, type: Type, word: string): Expr {
+  em.mismatch(`the IL's access is ${word}`);
+  if (value === undefined) return em.typed(address, type.byRef());
+  return new Expr(assign(writableReference(em, address, type).syntax, em.value(value, type)), type);
+}
+
+/** The type with the same bits that `Volatile` has methods for. */
+function volatileCarrier(em: BodyEmitter, type: Type): Type | null {
+  if (type.isReferenceType) return type;
+  if (type.isPointer) return em.known(Known.IntPtr);
+  return isPrimitiveCode(type.code) ? em.known(type.code === Known.Char ? Known.UInt16 : type.code) : null;
+}
+
+export function volatileAccess(em: BodyEmitter, node: Node): Expr {
+  const [address, value] = node.kids;
+  const type = node.extra ?? node.type;
+  const carrier = volatileCarrier(em, type);
+  if (carrier === null || !hasHelper(em, 'System.Threading', 'Volatile', 'Read')) return plainAccess(em, node, type, 'volatile');
+  const target = prefix('ref', writableReference(em, address, carrier).syntax);
+  const helper = em.staticMember('System.Threading', 'Volatile', value ? 'Write' : 'Read');
+  if (value) return new Expr(invoke(helper, [target, em.typed(value, carrier).syntax]), node.type);
+  return reinterpret(em, new Expr(invoke(helper, [target]), carrier), type);
+}
+
+export function unalignedAccess(em: BodyEmitter, node: Node): Expr {
+  const [address, value] = node.kids;
+  const type = node.extra ?? node.type;
+  if (!hasUnsafe(em, 'ReadUnaligned')) return plainAccess(em, node, type, 'unaligned');
+  const carrier = type.isPointer ? em.known(Known.IntPtr) : type;
+  const source = address.op === Op.AddressOf && address.kids[0].op === Op.Deref ? address.kids[0].kids[0] : address;
+  const target = source.type.isByRef
+    ? prefix('ref', writableReference(em, source, em.known(Known.Byte)).syntax)
+    : em.value(source, em.known(Known.Void).pointerTo());
+  em.scope.usedUnsafe ||= !source.type.isByRef;
+  if (value)
+    return new Expr(unsafeCall(em, 'WriteUnaligned', [], [target, exactly(em, em.typed(value, carrier), carrier).syntax]), node.type);
+  return reinterpret(em, new Expr(unsafeCall(em, 'ReadUnaligned', [carrier], [target]), carrier), type);
+}

@@ -1,0 +1,20 @@
+// `volatile.` and `unaligned.` on a load or store, where no declaration makes C# write them.
+
+import { sizeOfCode } from '../../symbols/known.ts';
+import { Flag, type Node, Op } from '../node.ts';
+
+/** Intrinsics: [address] reads, and [address, value] writes. `extra` is the type accessed. */
+export const VOLATILE = 'volatile.';
+export const UNALIGNED = 'unaligned.';
+
+/** The intrinsic that an access to this place needs, if any. */
+export function prefixOf(place: Node): string | null {
+  if (place.op === Op.Field) {
+    const [receiver] = place.kids;
+    const isOfValue = receiver?.type.isValueType === true && receiver.type === place.field.owner;
+    // Older compilers guard the tables of their string switches so.
+    if (isOfValue || place.field.declaring.name.startsWith('<PrivateImplementationDetails>')) return null;
+  }
+  if (place.has(Flag.Volatile)) return place.op === Op.Field && place.field.isVolatile ? null : VOLATILE;
+  return place.has(Flag.Unaligned) && !place.type.isReferenceType && sizeOfCode(place.type.code) !== 1 ? UNALIGNED : null;
+}
