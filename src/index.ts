@@ -2,7 +2,7 @@
 
 export * from './analysis/answers.ts';
 export type { Failure } from './emit/units.ts';
-export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName } from './library/decompiler.ts';
+export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName, XamlResult } from './library/decompiler.ts';
 export { LookupError, OptionError } from './library/errors.ts';
 export { diff, search, usages } from './library/explore.ts';
 export type { Palette } from './library/highlight.ts';

@@ -9,6 +9,7 @@ const LAYERS = [
   'csharp',
   'trees',
   'il',
+  'xaml',
   'ir',
   'raise',
   'emit',

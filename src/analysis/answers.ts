@@ -58,9 +58,9 @@ export interface SearchMatch extends SymbolInfo {
   readonly text?: string;
   /** Of a literal in a body. */
   readonly site?: Site;
-  /** Of a string in a `.resources` table, as `TABLE/NAME`. Its symbol is `<Module>`. */
+  /** Of a string in a `.resources` table or a match in XAML, as `TABLE/NAME`. Its symbol is the XAML's class, or `<Module>`. */
   readonly resource?: string;
-  /** Of code: from 1, in the text of the outermost type. */
+  /** Of code: from 1, in the text of the outermost type, or in the XAML. */
   readonly line?: number;
 }
 
@@ -88,6 +88,8 @@ export const USAGE_KINDS = [
   'unsubscribe',
   'signature',
   'reference',
+  'xaml',
+  'binding',
 ] as const;
 
 export type UsageKind = (typeof USAGE_KINDS)[number];
@@ -99,6 +101,8 @@ export interface Usage extends SymbolInfo {
   readonly target: string;
   /** Empty for a use in a declaration. */
   readonly sites: readonly Site[];
+  /** Of `xaml`, and of `binding`, which is a path that has the member's name and so may mean it: the BAML, as `TABLE/NAME`. */
+  readonly resource?: string;
 }
 
 export interface UsagesResult {

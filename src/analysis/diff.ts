@@ -168,15 +168,23 @@ function resourceText(bytes: Uint8Array | undefined): string {
   return `${text.replaceAll('\r\n', '\n').replace(/\n$/, '')}\n`;
 }
 
-/** Takes each version's resources by name. */
-export function resourceChanges(assembly: string, old: ReadonlyMap<string, Uint8Array>, fresh: ReadonlyMap<string, Uint8Array>): Change[] {
+/** Takes each version's resources by name. `xamlOf` gives the two texts of one that is BAML. */
+export function resourceChanges(
+  assembly: string,
+  old: ReadonlyMap<string, Uint8Array>,
+  fresh: ReadonlyMap<string, Uint8Array>,
+  xamlOf: (name: string) => (string | null | undefined)[],
+): Change[] {
   return [...new Set([...old.keys(), ...fresh.keys()])].sort().flatMap((name) => {
     const [was, is] = [old.get(name), fresh.get(name)];
     if (was && is && isSameBytes(was, is)) return [];
     const change = !was ? 'added' : !is ? 'removed' : 'changed';
+    const xaml = xamlOf(name);
+    // BAML also holds what XAML does not show, such as converters and the versions of assemblies, so it has still changed.
+    const [before, after] = xaml[0] === xaml[1] ? [] : xaml;
     return changeOf(
       { change, kind: 'resource', name, id: name, assembly },
-      { language: 'text', before: resourceText(was), after: resourceText(is) },
+      { language: 'text', before: before ?? resourceText(was), after: after ?? resourceText(is) },
     );
   });
 }

@@ -5,6 +5,7 @@ import { MethodImplFlags } from '../metadata/flags.ts';
 import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
+import { unreadBamlNotes } from '../xaml/resources.ts';
 
 const damaged = new WeakMap<Module, Set<number>>();
 
@@ -31,5 +32,6 @@ export function forEachBody(module: Module, visit: (body: MethodBody, method: nu
 
 export function damageNotes(module: Module): string[] {
   const count = damaged.get(module)?.size;
-  return count ? [`${module.name} has bodies or declarations that cannot be read, and were passed over: ${count}`] : [];
+  const notes = count ? [`${module.name} has bodies or declarations that cannot be read, and were passed over: ${count}`] : [];
+  return [...notes, ...unreadBamlNotes(module)];
 }

@@ -17,6 +17,7 @@ import { authorOf } from './authors.ts';
 import { type Declared, holderOf, typeOf } from './describe.ts';
 import type { Query } from './query.ts';
 import { forEachBody, forEachRow } from './scanning.ts';
+import { searchXamlStrings } from './xaml-search.ts';
 
 export interface LiteralHit {
   readonly holder: Declared;
@@ -165,5 +166,6 @@ export function searchLiterals(module: Module, query: Query): LiteralHit[] {
     for (const { value, holder, offset } of literalsOf(module, kind)) if (isWanted(value)) add(kind, `${value}`, holder, offset);
   }
   const inResources = kinds.has('string') && !options.within ? stringsInResources(module) : [];
-  return [...hits.values(), ...inResources.filter(({ text }) => pattern.test(text))];
+  const inXaml = kinds.has('string') ? searchXamlStrings(module, query).map((hit) => ({ ...hit, match: 'string' as const })) : [];
+  return [...hits.values(), ...inResources.filter(({ text }) => pattern.test(text)), ...inXaml];
 }

@@ -39,6 +39,11 @@ export class UsageList {
     this.found.set(key, entry);
   }
 
+  addInResource(usage: UsageKind, target: Declared, user: Declared, resource: string): void {
+    const id = this.idOf(target);
+    this.found.set(`${resource} ${usage} ${id}`, { ...describe(user), usage, target: id, sites: [], resource });
+  }
+
   private idOf(symbol: Declared): string {
     const id = this.ids.get(symbol) ?? documentationId(symbol);
     this.ids.set(symbol, id);

@@ -7,6 +7,7 @@ import { accessorsOf, findMemberUsages, slotsOf } from './member-usages.ts';
 import { damageNotes } from './scanning.ts';
 import { findTypeUsages } from './type-usages.ts';
 import { UsageList } from './usage-list.ts';
+import { findXamlUsages } from './xaml-usages.ts';
 
 function notesOn(target: Declared): string[] {
   if (target instanceof TypeDef) return [];
@@ -23,6 +24,7 @@ function usagesIn(module: Module, targets: readonly Declared[]): Usage[] {
   const members = targets.filter((target): target is Member => !(target instanceof TypeDef));
   if (members.length > 0) findMemberUsages(list, members);
   for (const target of targets) if (target instanceof TypeDef) findTypeUsages(list, target);
+  findXamlUsages(list, targets);
   return list.usages.sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : 0));
 }
 

@@ -155,7 +155,13 @@ export function decompileCommand(): Command {
     .addOption(new Option('--pdb-file <file>').hideHelp())
     .addOption(new Option('-d, --dump-package', 'unpack a package or single-file application; needs -o').conflicts(CODE_OPTIONS))
     .addOption(new Option('--list-resources', 'list the embedded resources').conflicts([...CODE_OPTIONS, 'dumpPackage']))
-    .addOption(new Option('--resource <name>', 'write one resource').conflicts([...CODE_OPTIONS, 'dumpPackage', 'listResources']))
+    .addOption(
+      new Option('--resource <name>', 'write one resource; BAML is written as XAML').conflicts([
+        ...CODE_OPTIONS,
+        'dumpPackage',
+        'listResources',
+      ]),
+    )
     .addOption(
       new Option('--dump-table <name>', 'print a metadata table, as in TypeRef or 0x01').conflicts([
         ...CODE_OPTIONS,
@@ -166,6 +172,7 @@ export function decompileCommand(): Command {
     )
     .addOption(new Option('--json', 'with the three options above, print JSON').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(jobsOption())
+    .addOption(new Option('--decompile-baml').hideHelp())
     .addOption(new Option('--disable-updatecheck').hideHelp())
     .version(manifest.version, '-v, --version', 'print the version')
     .addHelpText('after', EPILOGUE);

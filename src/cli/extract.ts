@@ -16,7 +16,7 @@ import { fromEachAssembly, InputError, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { alignedText, jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
-import { stdout } from './terminal.ts';
+import { stdout, tell } from './terminal.ts';
 
 const MAX_UNPACKED_BYTES = 2 ** 32;
 
@@ -66,7 +66,9 @@ class Extraction {
   private resource(wanted: string): void {
     const all = this.each((file) => resourcesOf(file).map((resource) => ({ path: file.path, resource }))).flat();
     const exact = all.filter(({ resource }) => resource.name === wanted || escapeInvisible(resource.name) === wanted);
-    const matches = exact.length > 0 ? exact : all.filter(({ resource }) => resource.name.toLowerCase() === wanted.toLowerCase());
+    const alike = all.filter(({ resource }) => resource.name.toLowerCase() === wanted.toLowerCase());
+    const inTable = all.filter(({ resource }) => resource.name.toLowerCase().endsWith(`.resources/${wanted.toLowerCase()}`));
+    const matches = [exact, alike].find((found) => found.length > 0) ?? inTable;
     if (matches.length === 0 && this.status !== Status.Fine) return;
     if (matches.length === 0) throw new InputError(`no resource is named ${wanted}; --list-resources shows the names`);
     if (matches.length > 1)
@@ -75,12 +77,26 @@ class Extraction {
     const { name, type, bytes } = resource;
     if (bytes === null) throw new InputError(`${name} is linked: it lives in another file`);
     const fileName = safeFileName(name.slice(name.lastIndexOf('/') + 1));
+    const xaml = /\.baml$/i.test(name) ? this.xamlOf(path, name) : undefined;
     if (this.options.json) {
-      const text = type === 'String' ? decodeUtf8(bytes, 0, bytes.length) : undefined;
+      const text = type === 'String' ? decodeUtf8(bytes, 0, bytes.length) : xaml;
       this.print(fileName, { ...factsOf(path, resource), text, base64: Buffer.from(bytes).toString('base64') }, []);
-    } else if (this.output) this.output.append(fileName, bytes);
-    else if (stdout.isTerminal) stdout.write(terminalText(bytes));
-    else stdout.writeRaw(bytes);
+      return;
+    }
+    const content = xaml === undefined ? bytes : Buffer.from(xaml);
+    if (this.output) this.output.append(xaml === undefined ? fileName : fileName.replace(/baml$/i, 'xaml'), content);
+    else if (stdout.isTerminal) stdout.write(terminalText(content));
+    else stdout.writeRaw(content);
+  }
+
+  /** BAML that cannot be read stays as it is. */
+  private xamlOf(path: string, name: string): string | undefined {
+    const xaml = new Session({ referencePaths: this.options.referencepath }).open(path).xaml(name);
+    if (xaml?.failure) {
+      tell(`could not decompile ${name}: ${xaml.failure}; it stays binary`);
+      if (this.status === Status.Fine) this.status = Status.Incomplete;
+    }
+    return xaml?.text ?? undefined;
   }
 
   private table(name: string): void {

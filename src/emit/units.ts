@@ -58,13 +58,17 @@ export function topLevelTypes(context: Context): TypeDef[] {
   return context.system.main.topLevelTypes.filter(isPrintedType).sort((a, b) => rank(a) - rank(b));
 }
 
-export function emitTypes(context: Context, defs: readonly TypeDef[], layout: Layout): Unit {
+/** `elsewhere` has the tokens of what another part of a `partial` class declares. */
+export function emitTypes(context: Context, defs: readonly TypeDef[], layout: Layout, elsewhere?: readonly number[]): Unit {
   const namespaces = [...new Set(defs.map((def) => def.namespace))].sort();
   const usingsInNamespace = layout === Layout.Text || namespaces.length > 1;
   const parts = namespaces.map((namespace) => {
     const preset = layout === Layout.Text && namespace === '' ? mentionedNamespaces(context.system.main) : undefined;
     const own = defs.filter((def) => def.namespace === namespace);
-    return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => typeItems(scope, writer, own, layout));
+    return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => {
+      if (elsewhere) writer.elsewhere = new Set(elsewhere);
+      return typeItems(scope, writer, own, layout);
+    });
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);
   const unit = assemble(parts, layout, usingsInNamespace, needsDirective);

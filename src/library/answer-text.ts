@@ -19,6 +19,10 @@ export function entryLine(
   return `${label.padEnd(LABEL_WIDTH)}${isAmongMany ? `[${assembly}] ` : ''}${name}`;
 }
 
+function placeOf<T extends SearchMatch | Usage>(found: T): T {
+  return found.resource === undefined ? found : { ...found, name: `resource ${found.resource}` };
+}
+
 /** A long text is cut down to the stretch around `focus`. */
 function shortened(text: string, focus: RegExp): string {
   if (text.length <= MAX_SHOWN_LENGTH) return text;
@@ -31,14 +35,13 @@ export function matchLine(found: SearchMatch, focus: RegExp, isAmongMany: boolea
   const { match, text = '' } = found;
   if (match === 'name') return entryLine(found.kind, found, isAmongMany);
   const shown = shortened(text, focus);
-  const place = found.resource === undefined ? found : { ...found, name: `resource ${found.resource}` };
-  return `${entryLine(match, place, isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}`;
+  return `${entryLine(match, placeOf(found), isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}`;
 }
 
 /** Each target, and under it its usages. Overloads that are not used are left out if others are. */
 export function usagesLines({ targets, usages }: UsagesResult, isAmongMany: boolean): string[] {
   const lineOf = (usage: Usage): string =>
-    `  ${entryLine(usage.usage, usage, isAmongMany)}${usage.sites.length > 1 ? ` (${usage.sites.length} times)` : ''}`;
+    `  ${entryLine(usage.usage, placeOf(usage), isAmongMany)}${usage.usage === 'binding' ? ' (possible)' : ''}${usage.sites.length > 1 ? ` (${usage.sites.length} times)` : ''}`;
   return [...new Map(targets.map((target) => [target.id, target])).values()].flatMap(({ id, name }) => {
     const own = usages.filter(({ target }) => target === id);
     return own.length === 0 && usages.length > 0 ? [] : [`${name}: ${counted(own.length, 'usage')}`, ...own.map(lineOf)];

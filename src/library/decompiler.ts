@@ -1,4 +1,5 @@
 import { TypeCategory } from '../symbols/type-def.ts';
+import { bamlResources } from '../xaml/resources.ts';
 import type { Engine } from './engine.ts';
 import { type AssemblyInfo, infoOf } from './info.ts';
 import { ProjectJob, type ProjectOptions, type Selection, textJob } from './jobs.ts';
@@ -16,6 +17,12 @@ export interface TypeInfo {
 
 export interface TextResult extends Report {
   readonly text: string;
+}
+
+export interface XamlResult {
+  /** Null where the BAML cannot be read, and `failure` then says why. */
+  readonly text: string | null;
+  readonly failure: string | null;
 }
 
 export interface ProjectResult extends Report {
@@ -48,6 +55,12 @@ export class Decompiler {
 
   resources(): Resource[] {
     return resourcesOf(this.engine.system.main.file);
+  }
+
+  /** The XAML of a BAML resource, named as `resources` names it. Null if there is no such BAML. */
+  xaml(name: string): XamlResult | null {
+    const resource = bamlResources(this.engine.system.main).find((other) => other.name === name);
+    return resource ? { text: resource.text, failure: resource.failure } : null;
   }
 
   /** Every type in metadata order, nested and generated ones included. */

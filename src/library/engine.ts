@@ -85,7 +85,7 @@ export class Engine {
         return emitHelpers(context, [...work.tokens], work.layout);
       case 'types': {
         const defs = work.tokens.map((token) => system.main.typeDef(rowOf(token)));
-        return emitTypes(context, defs, work.layout);
+        return emitTypes(context, defs, work.layout, work.elsewhere);
       }
       case 'member': {
         const member = symbolAt(system.main, work.token);

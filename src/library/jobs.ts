@@ -3,6 +3,7 @@
 import { ASSEMBLY_INFO_PATH, HELPERS_PATH, projectFiles } from '../emit/project/files.ts';
 import { projectFile } from '../emit/project/project-file.ts';
 import type { Dependencies } from '../emit/project/references.ts';
+import { WpfProject } from '../emit/project/wpf.ts';
 import { type Failure, Layout, topLevelTypes } from '../emit/units.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
@@ -33,6 +34,8 @@ export interface ProjectOptions {
   readonly projects?: ReadonlyMap<string, string>;
   /** The packages and shared frameworks that the original was built with. */
   readonly dependencies?: Dependencies;
+  /** `false` leaves WPF's BAML binary, and its generated code among the sources. */
+  readonly xaml?: boolean;
 }
 
 export abstract class Job {
@@ -152,13 +155,23 @@ export class ProjectJob extends Job {
   /** Known once the job is finished. */
   projectPath = '';
   private readonly options: ProjectOptions;
+  private readonly wpf: WpfProject | null;
   private project: ReturnType<typeof projectFile> | undefined;
 
   constructor(engine: Engine, options: ProjectOptions) {
-    const files = projectFiles(engine.context, options.nestedDirectories === true);
+    const plain = projectFiles(engine.context, options.nestedDirectories === true);
+    const wpf = options.xaml === false ? null : WpfProject.of(engine.system.main, plain);
+    const files = wpf?.sources ?? plain;
     const header: Task = { work: { kind: 'header', imports: [], layout: Layout.File }, path: ASSEMBLY_INFO_PATH, weight: 1 };
-    super(engine, [header, ...files.map(({ path, types }) => typesTask(types, Layout.File, path))], null);
+    super(engine, [header, ...files.map(({ path, types, elsewhere }) => typesTask(types, Layout.File, path, elsewhere))], null);
     this.options = options;
+    this.wpf = wpf;
+  }
+
+  override get report(): Report {
+    const report = super.report;
+    const { failures = [], notes = [] } = this.wpf ?? {};
+    return { ...report, failures: [...report.failures, ...failures], notes: [...report.notes, ...notes] };
   }
 
   /** The work behind each C# file, once the job is finished. One that came to nothing has no file. */
@@ -168,7 +181,7 @@ export class ProjectJob extends Job {
 
   override anticipate(): ReturnType<typeof projectFile> {
     const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
-    this.project ??= projectFile(this.engine.context, { ...this.options, hintPath });
+    this.project ??= projectFile(this.engine.context, { ...this.options, hintPath }, this.wpf);
     return this.project;
   }
 
@@ -190,9 +203,9 @@ export function weightOf(def: TypeDef): number {
   return def.nestedTypes.reduce((sum, nested) => sum + weightOf(nested), own);
 }
 
-function typesTask(defs: readonly TypeDef[], layout: Layout, path: string): Task {
+function typesTask(defs: readonly TypeDef[], layout: Layout, path: string, elsewhere?: readonly number[]): Task {
   const weight = defs.reduce((sum, def) => sum + weightOf(def), 0);
-  return { work: { kind: 'types', tokens: defs.map((def) => def.token), layout }, path, weight };
+  return { work: { kind: 'types', tokens: defs.map((def) => def.token), layout, elsewhere }, path, weight };
 }
 
 function symbolTask(symbol: TypeDef | Member, il: boolean): Task {

@@ -5,8 +5,10 @@ import { describe, symbolAt } from '../analysis/describe.ts';
 import { Comparison, changeOf, isSameBytes, resourceChanges } from '../analysis/diff.ts';
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
 import type { Query } from '../analysis/query.ts';
+import { searchXamlLines } from '../analysis/xaml-search.ts';
 import { topLevelTypes } from '../emit/units.ts';
 import { TypeDef } from '../symbols/type-def.ts';
+import { unreadBamlNotes } from '../xaml/resources.ts';
 import type { Decompiler } from './decompiler.ts';
 import type { Engine } from './engine.ts';
 import { Job, weightOf } from './jobs.ts';
@@ -96,11 +98,16 @@ export function* codeSearchSteps(
       });
       jobs.push(job);
       yield job;
+      for (const { holder, ...hit } of searchXamlLines(engine.system.main, query)) {
+        if (++total > limit) throw new Enough();
+        matches.push({ ...describe(holder), match: 'code', ...hit });
+        onMatch?.(matches[matches.length - 1]);
+      }
     }
   } catch (error) {
     if (!(error instanceof Enough)) throw error;
   }
-  return { matches, total, notes: notesOf(jobs) };
+  return { matches, total, notes: [...notesOf(jobs), ...assemblies.flatMap(({ engine }) => unreadBamlNotes(engine.system.main))] };
 }
 
 /** A table of values stands for nothing besides them. */
@@ -156,7 +163,12 @@ export function* diffSteps(
         yield job;
       }
     }
-    changes.push(comparison.changes(), api ? [] : resourceChanges(fresh.name, resourceBytes(old), resourceBytes(fresh)));
+    changes.push(
+      comparison.changes(),
+      api
+        ? []
+        : resourceChanges(fresh.name, resourceBytes(old), resourceBytes(fresh), (name) => [old.xaml(name)?.text, fresh.xaml(name)?.text]),
+    );
     recompiled += comparison.recompiled;
     for (const note of notesOf(jobs)) notes.add(note);
   }

@@ -4,7 +4,8 @@ import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
 import type { Failure, Layout } from '../emit/units.ts';
 
 export type Work =
-  | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout }
+  /** `elsewhere` is as in `ProjectFile`. */
+  | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout; readonly elsewhere?: readonly number[] }
   | { readonly kind: 'helpers'; readonly tokens: readonly number[]; readonly layout: Layout }
   | { readonly kind: 'header'; readonly imports: readonly string[]; readonly layout: Layout }
   | { readonly kind: 'member'; readonly token: number }

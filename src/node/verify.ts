@@ -98,7 +98,7 @@ export async function verify(
   }
   const folder = writing(tmpdir(), () => mkdtempSync(join(tmpdir(), 'unlower-verify-')));
   try {
-    const job = new ProjectJob(engine, {});
+    const job = new ProjectJob(engine, { xaml: false });
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;

@@ -41,7 +41,7 @@ const WRITER = `
 var stream = new System.IO.MemoryStream();
 var writer = new System.Resources.ResourceWriter(stream);
 writer.AddResource("greeting", "héllo");
-writer.AddResource("views/main.baml", new System.IO.MemoryStream([0, 1, 255]));
+writer.AddResource("views/main.bin", new System.IO.MemoryStream([0, 1, 255]));
 writer.AddResource("count", 7);
 writer.Generate();
 System.Console.Write(System.Convert.ToBase64String(stream.ToArray()));`;
@@ -78,7 +78,7 @@ describeWithSdk('metadata', () => {
     const table = Buffer.from(await run(await compile(WRITER, { flags: ['-t:exe'] })), 'base64');
     const folder = folderWith({ table, note: 'plain\r\n' });
     const path = await compile('', { flags: [`-res:${join(folder, 'table')},A.resources`, `-res:${join(folder, 'note')},../Note.txt`] });
-    const names = ['A.resources', 'A.resources/count', 'A.resources/greeting', 'A.resources/views/main.baml', '../Note.txt'];
+    const names = ['A.resources', 'A.resources/count', 'A.resources/greeting', 'A.resources/views/main.bin', '../Note.txt'];
     expect(unlower([path, '--list-resources']).stdout).toBe(`${names.join('\n')}\n`);
     const listed = JSON.parse(unlower([path, '--list-resources', '--json']).stdout);
     expect(listed.map(({ type, size }) => `${type} ${size}`).slice(1)).toEqual(['Int32 4', 'String 6', 'Stream 3', 'Embedded 7']);
@@ -86,7 +86,7 @@ describeWithSdk('metadata', () => {
     expect(JSON.parse(unlower([path, '--resource', names[2], '--json']).stdout).text).toBe('héllo');
     const output = scratchFolder();
     unlower([path, '--resource', names[3], '-o', output]);
-    expect([...readFileSync(join(output, 'main.baml'))]).toEqual([0, 1, 255]);
+    expect([...readFileSync(join(output, 'main.bin'))]).toEqual([0, 1, 255]);
     expect(unlower([path, '--resource', 'absent']).status).toBe(65);
   });
 });

@@ -3,6 +3,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
+import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
@@ -44,8 +45,14 @@ export function typeKeyword(def: TypeDef, isRecord: boolean): string {
   return def.isInterface ? 'interface' : def.isEnum ? 'enum' : isRecord ? 'record' : 'class';
 }
 
-/** `baseCall` is a primary constructor's, or `NONE`. */
-export function baseList(scope: FileScope, def: TypeDef, isRecord: boolean, baseCall: Syntax): Syntax {
+/** `baseCall` is a primary constructor's, or `NONE`. `elsewhere` has the InterfaceImpl rows that another part of the class lists. */
+export function baseList(
+  scope: FileScope,
+  def: TypeDef,
+  isRecord: boolean,
+  baseCall: Syntax,
+  elsewhere: ReadonlySet<number> | null = null,
+): Syntax {
   const bases: Syntax[] = [];
   const { baseType, interfaces } = def;
   if (def.isEnum) {
@@ -60,6 +67,7 @@ export function baseList(scope: FileScope, def: TypeDef, isRecord: boolean, base
   const inherited = new Set<Type>();
   interfaces.forEach((face, i) => {
     if (inherited.has(face) || (isRecord && face.known === Known.IEquatable && face.args[0] === def.type)) return;
+    if (elsewhere?.has(makeToken(Table.InterfaceImpl, def.module.metadata.rowsWhere(Col.InterfaceImplClass, def.token)[i]))) return;
     for (const parent of face.allInterfaces) inherited.add(parent);
     bases.push(baseInterface(scope, def, i));
   });

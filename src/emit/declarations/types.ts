@@ -31,6 +31,8 @@ export class TypeWriter {
   readonly skipped: (Member | TypeDef)[] = [];
   /** The statements of a program without a `Main`. */
   topLevelStatements: readonly Syntax[] = [];
+  /** The tokens of the members and InterfaceImpl rows that another part of their class declares. */
+  elsewhere: ReadonlySet<number> | null = null;
   private readonly scope: FileScope;
   private readonly wanted: ReadonlySet<object>;
 
@@ -147,6 +149,8 @@ export class TypeWriter {
       const positional = record && primary ? positionalProperties(scope, primary.method, primary.copies) : new Map<number, Property>();
       if (main) this.addTopLevelStatements(main);
       const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values()]);
+      const otherPart = this.elsewhere ? [...def.fields, ...def.methods].filter(({ token }) => this.elsewhere?.has(token)) : [];
+      for (const member of otherPart) hidden.add(member);
       let members: Syntax[];
       if (def.isEnum) for (const field of def.fields) if (!field.isStatic) checkIntact(field);
       if (!constructors) members = enumMembers(scope, def);
@@ -162,9 +166,9 @@ export class TypeWriter {
       ];
       const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
       const parameters = primary ? primaryParameters(scope, primary, positional) : NONE;
-      const bases = baseList(scope, def, record !== null, primary?.baseCall ?? NONE);
+      const bases = baseList(scope, def, record !== null, primary?.baseCall ?? NONE, this.elsewhere);
       const constraints = constraintClauses(scope, generics);
-      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
+      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main || otherPart.length > 0 ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
       if (members.length === 0 && attributes.length === 0 && bases === NONE && modifiers === 'internal partial class') return NONE;
       const body = members.length === 0 && (record || primary) ? NONE : syntax(Kind.Members, members, def.isEnum ? ',' : '');
       return syntax(Kind.TypeDeclaration, [preamble(attributes), title, parameters, bases, constraints, body], modifiers);

@@ -17,11 +17,12 @@ export interface Asset {
 
 export const KEY_FILE = 'PublicKey.snk';
 /** No namespace's folder can have this name. */
-const RESOURCE_FOLDER = 'Embedded resources';
+export const RESOURCE_FOLDER = 'Embedded resources';
 /** What the build would compile, convert or import if it kept its name. */
 const ACTIVE_EXTENSION = /\.(cs|resx|restext|csproj|props|targets)$/i;
 
-export function assetsOf(file: AssemblyFile): Asset[] {
+/** `rebuilt` names a resource that the build makes from other files. */
+export function assetsOf(file: AssemblyFile, rebuilt?: string): Asset[] {
   const assets: Asset[] = [];
   const taken = new Set<string>();
   const unusedName = (wanted: string): string => {
@@ -32,7 +33,7 @@ export function assetsOf(file: AssemblyFile): Asset[] {
   };
   const inertName = (name: string): string => unusedName(safeFileName(name).replace(ACTIVE_EXTENSION, '$&.bin'));
   for (const { name, bytes, isPublic } of file.resources()) {
-    if (!bytes) continue;
+    if (!bytes || name === rebuilt) continue;
     const stem = name.slice(0, -'.resources'.length);
     const saveBeside = (entry: string, content: Uint8Array): string => {
       const fileName = inertName(`${stem}.${entry}`);

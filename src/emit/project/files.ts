@@ -21,6 +21,8 @@ export interface ProjectFile {
   /** Relative to the project's folder, with `/` between its parts. */
   readonly path: string;
   readonly types: TypeDef[];
+  /** The tokens of the members and InterfaceImpl rows that another part of a `partial` class declares. */
+  elsewhere?: readonly number[];
 }
 
 /** One part of a path, valid on every system and never `.` or `..`. */

@@ -14,6 +14,7 @@ import { moniker } from './frameworks.ts';
 import { keepsVariables } from './kept-variables.ts';
 import { beforeCompile, escapeValue, group } from './msbuild.ts';
 import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions } from './references.ts';
+import type { WpfProject } from './wpf.ts';
 
 const WINDOWS_GUI = 2;
 const AMD64 = 0x8664;
@@ -75,15 +76,21 @@ function resourceItem({ path, logicalName, isPrivate }: Asset): string {
 }
 
 /** `assets` are the other files that it names, to be written beside it. */
-export function projectFile(context: Context, options: ReferenceOptions): { path: string; text: string; assets: Asset[] } {
+export function projectFile(
+  context: Context,
+  options: ReferenceOptions,
+  wpf: WpfProject | null = null,
+): { path: string; text: string; assets: Asset[] } {
   const { main } = context.system;
   const target = projectTarget(main);
-  const references = new ProjectReferences(context.system, target, options);
+  const references = new ProjectReferences(context.system, target, { ...options, namedInXaml: wpf?.references });
   const platform = main.assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '';
-  const isDesktop = references.frameworks.has(DESKTOP_FRAMEWORK);
-  const assets = assetsOf(main.file);
+  const isDesktop = references.frameworks.has(DESKTOP_FRAMEWORK) || wpf !== null;
+  if (wpf?.usesWindowsForms === false) references.frameworks.delete(DESKTOP_FRAMEWORK);
+  const assets = [...assetsOf(main.file, wpf?.tableName), ...(wpf?.assets ?? [])];
   const resources = assets.filter(({ logicalName }) => logicalName !== undefined);
   const settings = properties(context, moniker(target, isDesktop || /^windows/i.test(platform)));
+  if (wpf) settings.push(...wpf.settings);
   if (isDesktop) settings.push(['EnableWindowsTargeting', 'true']);
   if (main.file.identity.publicKey.length > 0) settings.push(['SignAssembly', 'true'], ['PublicSign', 'true']);
   for (const { property, path } of assets) if (property) settings.push([property, path]);
@@ -95,7 +102,9 @@ export function projectFile(context: Context, options: ReferenceOptions): { path
     ),
     group('ItemGroup', references.items),
     group('ItemGroup', resources.map(resourceItem)),
+    group('ItemGroup', wpf?.items ?? []),
     ...references.targets,
+    ...(wpf?.targets ?? []),
     ...(/^(System|Microsoft)\b/.test(main.name) ? [NO_NAMESAKE] : []),
     NO_GENERATORS,
   ];

@@ -30,6 +30,8 @@ export interface ReferenceOptions {
   /** The paths of the other projects that it refers to, by assembly name. */
   readonly projects?: ReadonlyMap<string, string>;
   readonly dependencies?: Dependencies;
+  /** Assemblies that only its XAML may name. */
+  readonly namedInXaml?: readonly AssemblyName[];
 }
 
 export const DESKTOP_FRAMEWORK = 'Microsoft.WindowsDesktop.App';
@@ -63,6 +65,7 @@ export class ProjectReferences {
     const aliases = new Map([...externAliases(system)].map(([{ name }, alias]) => [name, alias]));
     const isOwnFile = ({ file }: { file: AssemblyFile }): boolean => !isFrameworkFile(system, file) && !this.sharedFrameworkOf(file);
     const direct = system.main.file.references().map((name, i) => ({ name, file: system.main.reference(i + 1)?.file ?? null }));
+    for (const name of options.namedInXaml ?? []) direct.push({ name, file: system.load(name, system.main)?.file ?? null });
     const indirect = reachedModules(system, isOwnFile).filter((module) => isOwnFile(module) || aliases.has(module.name));
     const seen = new Set<string>();
     for (const { name, file } of [...direct, ...indirect.map(({ file }) => ({ name: file.identity, file }))]) {

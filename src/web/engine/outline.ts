@@ -8,9 +8,11 @@ import { Access } from '../../metadata/flags.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
+import { bamlResources } from '../../xaml/resources.ts';
 import { ASSEMBLY_TOKEN, type Crumb, type Icon, type Location, type Place, type TreeItem } from '../model.ts';
 import { iconOf, labelOf, resultOf } from './labels.ts';
 import type { Assembly, Workspace } from './workspace.ts';
+import { bamlAt, xamlToken } from './xaml-sheet.ts';
 
 const REFERENCES = 'References';
 const RESOURCES = 'Resources';
@@ -44,7 +46,24 @@ function namespaceItem(assembly: Assembly, namespace: string): TreeItem {
 
 function resourceItem(assembly: Assembly, row: number): TreeItem {
   const name = assembly.file.metadata.string(Col.ManifestResourceName, row);
-  return item(assembly, makeToken(Table.ManifestResource, row), name, 'resource', { hasChildren: false });
+  const token = xamlToken(assembly, name) || makeToken(Table.ManifestResource, row);
+  return item(assembly, token, name, 'resource', { hasChildren: pagesIn(assembly, row).length > 0 });
+}
+
+/** The BAML inside a table of resources. */
+function pagesIn(assembly: Assembly, row: number): TreeItem[] {
+  const table = `${assembly.file.metadata.string(Col.ManifestResourceName, row)}/`;
+  return bamlResources(assembly.module)
+    .filter(({ name }) => name.startsWith(table))
+    .map(({ name }) => item(assembly, xamlToken(assembly, name), name.slice(table.length), 'resource', { hasChildren: false }));
+}
+
+function xamlCrumbs(assembly: Assembly, token: number): TreeItem[] {
+  for (let row = assembly.file.metadata.rowCount(Table.ManifestResource); row > 0; row--) {
+    const [table, page] = [resourceItem(assembly, row), pagesIn(assembly, row).find(({ place }) => place?.token === token)];
+    if (page || table.place?.token === token) return page ? [table, page] : [table];
+  }
+  return [];
 }
 
 function symbolItem(assembly: Assembly, symbol: Declared): TreeItem {
@@ -129,6 +148,7 @@ export function childrenOf(workspace: Workspace, id: string): TreeItem[] {
     );
   }
   if (Number(part) === ASSEMBLY_TOKEN) return topItems(assembly);
+  if (tableOf(Number(part)) === Table.ManifestResource) return pagesIn(assembly, rowOf(Number(part)));
   const def = assembly.module.typeDef(rowOf(Number(part)));
   return symbolItems(assembly, membersOf(def), !def.isEnum);
 }
@@ -139,6 +159,7 @@ export function locate(workspace: Workspace, { assembly: id, token }: Place): Lo
   const at = (sheet: number): Place => ({ assembly: assembly.id, token: sheet });
   if (tableOf(token) === Table.ManifestResource)
     crumbs.push(item(assembly, RESOURCES, RESOURCES, 'folder'), resourceItem(assembly, rowOf(token)));
+  if (bamlAt(assembly, token)) crumbs.push(item(assembly, RESOURCES, RESOURCES, 'folder'), ...xamlCrumbs(assembly, token));
   if (token === ASSEMBLY_TOKEN || crumbs.length > 1) return { sheet: at(token), crumbs, anchors: [] };
   const symbol = assembly.symbol(token);
   const listed = (symbol instanceof Method && symbol.association) || (symbol instanceof Field && ownerOfStorage(symbol)) || symbol;

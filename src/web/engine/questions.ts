@@ -9,6 +9,7 @@ import { TypeDef } from '../../symbols/type-def.ts';
 import { type Hit, type Hits, instructionKey, type Place, type Query } from '../model.ts';
 import { iconOf, labelOf } from './labels.ts';
 import type { Assembly, Workspace } from './workspace.ts';
+import { xamlToken } from './xaml-sheet.ts';
 
 const MAX_MATCHES = 100;
 const MAX_LABEL_LENGTH = 200;
@@ -18,8 +19,18 @@ const KINDS: Readonly<Record<Query['scope'], readonly SearchKind[] | undefined>>
   code: undefined,
 };
 
-function hitOf(assemblies: readonly Assembly[], { path, token }: SymbolInfo, site: Site | undefined, group: string): Hit {
+function hitOf(
+  assemblies: readonly Assembly[],
+  { path, token, resource }: SymbolInfo & { resource?: string },
+  site: Site | undefined,
+  group: string,
+): Hit {
   const assembly = assemblies.find(({ file }) => file.path === path) as Assembly;
+  const page = resource === undefined ? 0 : xamlToken(assembly, resource);
+  if (resource !== undefined && page !== 0) {
+    const label = escapeInvisible(resource.slice(resource.indexOf('/') + 1));
+    return { icon: 'resource', label, detail: '', group: escapeInvisible(group), place: { assembly: assembly.id, token: page } };
+  }
   const symbol = assembly.symbol(token);
   const outer = symbol.declaring ? displayName(symbol.declaring) : symbol instanceof TypeDef ? symbol.namespace : '';
   const [label, detail] = [labelOf(symbol), outer].map(escapeInvisible);
@@ -36,7 +47,13 @@ export function searchHits({ roots }: Workspace, { text, scope, regex, matchCase
     if (match.text === undefined) return hit;
     const shown = match.text.slice(0, MAX_LABEL_LENGTH);
     const label = match.match === 'string' ? stringLiteral(shown) : escapeInvisible(shown.trim());
-    return { ...hit, icon: match.match === 'code' ? hit.icon : 'literal', label, detail: escapeInvisible(match.name), line: match.line };
+    return {
+      ...hit,
+      icon: match.match === 'code' ? hit.icon : 'literal',
+      label,
+      detail: hit.icon === 'resource' ? hit.label : escapeInvisible(match.name),
+      line: match.line,
+    };
   });
   return { subject: text, hits, total, notes };
 }

@@ -28,6 +28,7 @@ import { searchHits, usageHits } from './questions.ts';
 import { resourceSheet } from './resource-sheet.ts';
 import { SheetBuilder } from './sheet-builder.ts';
 import { type Assembly, Workspace } from './workspace.ts';
+import { bamlAt, xamlSheet } from './xaml-sheet.ts';
 
 const SHEETS_KEPT = 12;
 
@@ -71,6 +72,8 @@ export class Service {
     if (kept) return kept.sheet;
     const builder = new SheetBuilder(this.workspace, assembly, token);
     if (tableOf(token) === Table.ManifestResource) return resourceSheet(builder);
+    const baml = bamlAt(assembly, token);
+    if (baml) return xamlSheet(builder, baml);
     const sheet = language === 'il' ? ilSheet(builder) : csharpSheet(builder, language);
     this.recent = [{ assembly, sheet }, ...this.recent.slice(0, SHEETS_KEPT - 1)];
     return sheet;
