@@ -208,7 +208,6 @@ export const OBJECT_ROWS: readonly Row[] = [
   on(['uint8', 'int32'], 'int32', 'ldarg.0 ldarg.1 add.ovf starg 0 ldarg.0'),
   on(['uint32', 'int32'], 'int32', 'ldarg.0 ldarg.1 div starg 0 ldarg.0'),
   on(['uint32'], 'int32', 'ldarg.0 ldc.i4.1 shr starg 0 ldarg.0'),
-  on(['uint32'], 'int32', 'ldarg.0 ldc.i4.1 add.ovf starg 0 ldarg.0'),
   on(['int32', 'native int'], 'int32', 'ldarg.0 ldarg.1 div starg 0 ldarg.0'),
   on(['float32', 'float64'], 'float64', 'ldarg.0 ldarg.1 mul starg 0 ldarg.0'),
   on(['int64', 'native int'], 'int64', 'ldarg.0 ldarg.1 ldc.i4.7 and shl'),

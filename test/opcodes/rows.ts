@@ -106,6 +106,12 @@ const STORED: readonly (readonly [Operand, string])[] = [
   ['ldc.r8 0.1', R4],
 ];
 
+/** Types that `++` could step, and how the result is converted back. */
+const IN_PLACE: readonly (readonly [string, string])[] = [
+  ...[I4, U4, ENUM, I, U, POINTER].map((type) => [type, ''] as const),
+  ...['', '.un'].flatMap((sign) => [[I1, `conv.ovf.i1${sign}`] as const, [U1, `conv.ovf.u1${sign}`] as const]),
+];
+
 const ACCESSES: readonly (readonly [string, string])[] = [
   ...words('i1 u1').flatMap((size) => [I1, U1, 'bool'].map((type) => [size, type] as const)),
   ...words('i2 u2').flatMap((size) => [I2, 'char'].map((type) => [size, type] as const)),
@@ -137,6 +143,9 @@ export const COMPUTING_ROWS: readonly Row[] = [
   ]),
   ...[I4, U4, I1].flatMap((a) =>
     [I, U].map((type) => row([a, type], I, (x, y) => `.locals init (${type} v) ${y} stloc.0 ldloc.0 ${x} add stloc.0 ldloc.0 ret`)),
+  ),
+  ...cross(words('add.ovf add.ovf.un sub.ovf sub.ovf.un'), IN_PLACE, (opcode, [type, back]) =>
+    row([type], stackType(type), (x) => `${x} ldc.i4.${type === POINTER ? 2 : 1} ${opcode} ${back} starg 0 ${x} ret`),
   ),
   ...ACCESSES.flatMap(([size, type]) => [
     row([type], stackType(type), () => `ldarga 0 ldind.${size} ret`),

@@ -1,5 +1,6 @@
 // `checked(…)` cannot stand as a statement, and several in a row read better as one `checked { }` block.
 
+import { Operator } from '../../csharp/operators.ts';
 import { Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -64,4 +65,13 @@ export function addCheckedRuns(em: BodyEmitter, nodes: readonly Node[], out: Syn
     });
     out.push(syntax(Kind.Block, inner, em.isChecked ? 'unchecked' : 'checked'));
   }
+}
+
+/** Whether text that was written for a checked place might mean something else inside `unchecked`. */
+export function reliesOnChecking({ kind, text, operator, kids }: Syntax): boolean {
+  if (kind === Kind.KeywordCall && text.endsWith('checked')) return false;
+  if (kind === Kind.Binary && operator !== null && operator <= Operator.Divide) return true;
+  if (kind === Kind.Cast && kids[0].text !== 'string' && kids[0].text !== 'object' && kids[1].kind !== Kind.Literal) return true;
+  const isStep = kind === Kind.Prefix || kind === Kind.Postfix || kind === Kind.Assign;
+  return (isStep && /^(-|\+\+|--|[-+*/]=)$/.test(text) && kids[0].kind !== Kind.Literal) || kids.some(reliesOnChecking);
 }

@@ -9,6 +9,7 @@ import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/kn
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
+import { reliesOnChecking } from './checked.ts';
 import { atRunTime } from './constant-operations.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -43,8 +44,10 @@ export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
   if (isRealToInteger && expr.constant !== undefined && folded?.error !== null) return castTo(em, atRunTime(expr), type);
   if (folded) result.constant = folded.value;
   const isNegativeAsNative = type.code === Known.UIntPtr && Number(expr.constant) < 0;
-  if (folded?.error || isNegativeAsNative || (em.isChecked && mayOverflow(expr.type, type)))
-    result.syntax = keywordCall('unchecked', result.syntax);
+  if (folded?.error || isNegativeAsNative || (em.isChecked && mayOverflow(expr.type, type))) {
+    const operand = em.isChecked && reliesOnChecking(expr.syntax) ? keywordCall('checked', expr.syntax) : expr.syntax;
+    result.syntax = keywordCall('unchecked', cast(result.syntax.kids[0], operand));
+  }
   return result;
 }
 

@@ -7,7 +7,7 @@ import { dereference } from '../../ir/build.ts';
 import { isBoolean, isCall, isInteger } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
-import { isFloatCode, isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
+import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 
@@ -67,8 +67,14 @@ export function stepOf(value: Node, target: Type): Operator | null {
   }
   if (core.op !== Op.Binary || core.operator > Operator.Subtract || type.known === Known.Boolean || !isOneStep(core.kids[1], type))
     return null;
-  if (!type.isPointer && !convertsBack(value, core, type)) return null;
+  if ((!type.isPointer && !convertsBack(value, core, type)) || !checksAlike(core, type)) return null;
   return core.operator === Operator.Add ? Operator.Increment : Operator.Decrement;
+}
+
+/** Whether C# would check a sum on this type for overflow with the same sign. A narrow unsigned type faults alike with either. */
+function checksAlike(core: Node, type: Type): boolean {
+  const isNonNegative = isNarrow(type) && isUnsignedCode(type.code);
+  return !core.has(Flag.Checked) || isNonNegative || core.has(Flag.Unsigned) === (type.isPointer || isWideUnsigned(type.code));
 }
 
 function isOneStep(amount: Node, type: Type): boolean {
@@ -93,6 +99,7 @@ function convertsBack(value: Node, core: Node, type: Type): boolean {
   const outer = value.op === Op.Lifted ? value.kids[0] : value;
   if (!isPrimitiveCode(type.code) || stackKind(core.type) !== stackKind(type)) return false;
   if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operator));
+  if (outer.has(Flag.Checked) && outer.has(Flag.Unsigned) && !isUnsignedCode(type.code)) return false;
   const isSameCheck = outer.has(Flag.Checked) === core.has(Flag.Checked) || core.operator > Operator.Multiply;
   return (
     outer.op === Op.Convert && isNarrow(type) && isSameCheck && outer.type.code === (type.code === Known.Char ? Known.UInt16 : type.code)
@@ -107,7 +114,13 @@ export function isCompoundable(place: Node, value: Node, context: Context): bool
   if (core.op === Op.Concat) return value === core && (type.known === Known.String || type.known === Known.Object);
   if (stepOf(value, type) !== null) return true;
   if (type.kind === TypeKind.Pointer)
-    return value === core && core.operator <= Operator.Subtract && core.type === type && isWholeElements(core.kids[1], type);
+    return (
+      value === core &&
+      core.operator <= Operator.Subtract &&
+      core.type === type &&
+      checksAlike(core, type) &&
+      isWholeElements(core.kids[1], type)
+    );
   const plain = type.withoutNullable;
   return (value.op === Op.Lifted) !== (plain === type) && convertsBack(value, core, plain) && takesOperand(plain, core, context);
 }
