@@ -2,6 +2,8 @@ import { LanguageVersion } from '../csharp/language.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { Kind, keyword, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
+import { hasAnonymousName } from '../raise/generated/anonymous-types.ts';
+import { isAsCompiled } from '../raise/generated/index.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef, type TypeParameter } from '../symbols/type-def.ts';
@@ -17,14 +19,15 @@ const REF_MODIFIERS: Readonly<Record<string, string>> = {
 };
 
 export function isAnonymousType(def: TypeDef): boolean {
-  return def.name[0] === '<' && def.declaring === null && /^<>(?:f__AnonymousType|__AnonType)/.test(def.name);
+  return def.name[0] === '<' && hasAnonymousName(def) && isAsCompiled(def);
 }
 
 /** Whether an anonymous type, or a delegate type that the compiler made up for a lambda, occurs in it. */
 export function isUnspeakable(type: Type): boolean {
   const { def, args } = type;
   if (def === null) return type.element !== type && isUnspeakable(type.element);
-  if (def.name[0] === '<' && (isAnonymousType(def) || /^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name))) return true;
+  if (def.name[0] === '<' && (isAnonymousType(def) || (/^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name) && isAsCompiled(def))))
+    return true;
   return args.length > 0 && args.some(isUnspeakable);
 }
 

@@ -13,6 +13,7 @@ import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
 import { reportFailure } from './failures.ts';
+import { MODULE_INITIALIZER, runsMarkedInitializers } from './generated.ts';
 import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
 
 /** What a declaration's form implies, so that writing it too would be clutter or an error. */
@@ -85,6 +86,8 @@ function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadat
 function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
   const impliedBy = IMPLIED_BY.get(attribute.typeName);
   if (impliedBy !== undefined) return (impliedBy & (implied | Implied.Reserved)) !== 0;
+  // The mark does nothing at run time. Where `<Module>` is printed, or calls nothing, it must not start the method.
+  if (attribute.typeName === MODULE_INITIALIZER) return !entity.module.typeDef(1).methods.some(runsMarkedInitializers);
   if (attribute.typeName !== 'System.ObsoleteAttribute') return isCopiedFromProperty(entity, attribute);
   // Ref structs and constructors of types with required members are marked so that older compilers refuse them.
   const message = attribute.args[0]?.value;

@@ -1,40 +1,43 @@
-// What the compiler made for its own use. It is printed only while the text refers to it.
+// What the compiler made for its own use. If it is just as a compiler writes it, it is printed only while the text refers to it.
 
+import { InstructionReader } from '../../metadata/method-body.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import type { Context } from '../../raise/context.ts';
+import { isDataHolder } from '../../raise/generated/helpers.ts';
+import { isAsCompiled } from '../../raise/generated/index.ts';
+import { unlessDamaged } from '../../raise/generated/words.ts';
 import { Field, type Member, Method } from '../../symbols/members.ts';
+import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasGeneratedName } from '../identifiers.ts';
 
+export const MODULE_INITIALIZER = 'System.Runtime.CompilerServices.ModuleInitializerAttribute';
 export const TOP_LEVEL_MAIN = '<Main>$';
 
 /** The C# compilers' names, and Visual Basic's for lambdas and their caches. */
 const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I)/;
 
-/** Holds the bytes of array initializers, and helpers of any name. */
-function isDataHolder(def: TypeDef): boolean {
-  return def.name[0] === '<' && def.name.startsWith('<PrivateImplementationDetails>') && hasGeneratedName(def);
-}
-
 export function isGeneratedNestedType(def: TypeDef): boolean {
-  return hasGeneratedName(def) || (def.declaring !== null && isDataHolder(def.declaring));
+  if (def.declaring !== null && isDataHolder(def.declaring)) return isAsCompiled(def.declaring);
+  return hasGeneratedName(def) && isAsCompiled(def);
 }
 
 export function isGeneratedMember(member: Member): boolean {
   const { name } = member;
-  if (isDataHolder(member.declaring)) return name !== '.cctor';
+  if (isDataHolder(member.declaring)) return isAsCompiled(member.declaring);
   // A record's clone method is called from other types, which cannot ask for it.
   if (!GENERATED_MEMBER.test(name) || name === TOP_LEVEL_MAIN || name === '<Clone>$') return false;
   if (!(member instanceof Field || member instanceof Method) || (member instanceof Method && member.isVirtual)) return false;
-  if (hasGeneratedName(member.declaring)) return true;
+  if (hasGeneratedName(member.declaring)) return isAsCompiled(member.declaring);
   // An instance field is part of the layout, used or not.
   return member instanceof Field ? member.isStatic && member.isCompilerGenerated : member.isCompilerGenerated || name === '<Main>';
 }
 
 /** Whether a top-level type is printed even if nothing refers to it. */
 export function isPrintedType(def: TypeDef): boolean {
-  if (rowOf(def.token) === 1) return hasGlobalMembers(def);
-  return !hasGeneratedName(def) && !isEmbeddedAttribute(def);
+  if (rowOf(def.token) === 1) return def.fields.length + def.nestedTypes.length > 0 || !def.methods.every(runsMarkedInitializers);
+  return !((hasGeneratedName(def) || isEmbeddedAttribute(def)) && isAsCompiled(def));
 }
 
 /** An attribute class that the compiler adds when the framework lacks it, and will add again. */
@@ -42,11 +45,26 @@ function isEmbeddedAttribute(def: TypeDef): boolean {
   return def.name.endsWith('Attribute') && def.hasAttribute('Microsoft.CodeAnalysis.EmbeddedAttribute') && def.isCompilerGenerated;
 }
 
-/** The compiler gives `<Module>` a static constructor that calls the methods marked as module initializers. */
-function hasGlobalMembers({ fields, methods, module }: TypeDef): boolean {
-  if (fields.length > 0 || methods.some((method) => !method.isStaticConstructor)) return true;
-  const isInitializer = (method: Method): boolean => method.hasAttribute('System.Runtime.CompilerServices.ModuleInitializerAttribute');
-  return methods.length > 0 && !module.allTypes.some((def) => def.methods.some(isInitializer));
+const judgedInitializers = new WeakMap<Method, boolean>();
+
+/** Whether it is the static constructor that the compiler gives `<Module>`, which calls each method marked as a module initializer once. */
+export function runsMarkedInitializers(method: Method): boolean {
+  if (!judgedInitializers.has(method))
+    judgedInitializers.set(method, method.isStaticConstructor && method.hasBody && unlessDamaged(() => callsEachInitializer(method)));
+  return judgedInitializers.get(method) === true;
+}
+
+function callsEachInitializer(method: Method): boolean {
+  const { module } = method;
+  const { code, clauses } = method.readBody();
+  const isMarked = (candidate: Method): boolean => candidate.isStatic && candidate.hasAttribute(MODULE_INITIALIZER);
+  const uncalled = new Set<Member>(module.allTypes.flatMap((def) => def.methods.filter(isMarked)));
+  for (const il = new InstructionReader(code); il.next() && il.opcode !== Opcode.Ret; ) {
+    if (il.opcode === Opcode.Nop) continue;
+    const callee = il.opcode === Opcode.Call ? module.member(il.operand, NO_TYPES, NO_TYPES) : null;
+    if (callee === null || !uncalled.delete(callee) || hasGeneratedName(callee) || hasGeneratedName(callee.declaring)) return false;
+  }
+  return uncalled.size === 0 && clauses.length === 0;
 }
 
 export function hasTopLevelStatements({ settings }: Context, def: TypeDef): boolean {

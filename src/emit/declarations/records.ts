@@ -6,6 +6,7 @@ import { Access } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import type { Context } from '../../raise/context.ts';
+import { isRecordAsCompiled, isRecordMemberAsCompiled } from '../../raise/generated/records.ts';
 import { type Field, type Member, type Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -56,7 +57,8 @@ export class RecordShape {
     if (name === 'op_Equality' || name === 'op_Inequality') return parameterTypes.every((type) => type === this.def.type);
     if (!SYNTHESIZED.has(name) || (method.isConstructor && !this.isCopyConstructor(method))) return false;
     // No author may override `Equals`, and none can name a backing field; C# 9 left its own members unmarked.
-    return method.isCompilerGenerated || (name === 'Equals' && method.isOverride) || readsBackingField(method);
+    const isMarked = method.isCompilerGenerated || (name === 'Equals' && method.isOverride) || readsBackingField(method);
+    return isMarked && isRecordMemberAsCompiled(method);
   }
 }
 
@@ -76,7 +78,7 @@ export function recordShapeOf({ settings }: Context, def: TypeDef): RecordShape 
     ? settings.version >= LanguageVersion.CSharp10 &&
       (isGenerated('PrintMembers') || (isGenerated('op_Equality') && isGenerated('op_Inequality')))
     : def.methodsNamed(CLONE).length > 0 || isGenerated('get_EqualityContract');
-  return isRecord ? new RecordShape(def) : null;
+  return isRecord && isRecordAsCompiled(def) ? new RecordShape(def) : null;
 }
 
 /**

@@ -5,7 +5,7 @@
 import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { call } from '../../ir/import/members.ts';
-import { isLoad } from '../../ir/match.ts';
+import { isBareReturn, isLoad } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -28,7 +28,7 @@ function wrappedBy(wrapper: Method): Method | null {
   const isSetter = inner?.op === Op.Assign && inner.kids[0].op === Op.Property;
   const args = isSetter ? [...inner.kids[0].kids, inner.kids[1]] : (inner?.kids ?? []);
   if (isSetter) inner = inner.kids[0];
-  if (root.kids.length > 2 || thisLocal === null || (inner?.op !== Op.Call && inner?.op !== Op.Property)) return null;
+  if (!root.kids.slice(1).every(isBareReturn) || thisLocal === null || (inner?.op !== Op.Call && inner?.op !== Op.Property)) return null;
   const expected = [thisLocal, ...parameters];
   return args.length === expected.length && args.every((argument, i) => isLoad(argument, expected[i])) ? inner.method : null;
 }

@@ -11,7 +11,8 @@ import { comparedWithNull, endsFlatFlow, isLoad, isNull, isStackLoad, storedLoca
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import { isClosureType, isDelegateCache, isLambda } from './names.ts';
+import { isAsCompiled } from '../generated/index.ts';
+import { isClosureType, isDelegateCache, isGeneratedName, isLambda } from './names.ts';
 
 export function removeDelegateCaches(body: Body): void {
   const filled = new Map<unknown, Node>();
@@ -36,7 +37,9 @@ export function removeDelegateCaches(body: Body): void {
 }
 
 function isCacheField(node: Node): boolean {
-  return node.op === Op.Field && isDelegateCache(node.field);
+  if (node.op !== Op.Field || !isDelegateCache(node.field)) return false;
+  const { declaring } = node.field;
+  return !isGeneratedName(declaring.name) || isAsCompiled(declaring);
 }
 
 function isStackCopy(node: Node): boolean {

@@ -12,6 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import { isAsCompiled } from '../generated/index.ts';
 import { isTransparentIdentifier } from '../trees/model.ts';
 import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
 import {
@@ -168,6 +169,7 @@ export class CaptureRewriter {
   private isClosure(node: Node): boolean {
     const type = node.type.withoutRef;
     if (type.def === null || !isClosureType(type)) return false;
+    if (!isAsCompiled(type.def)) throw new NotUnderstood();
     switch (node.op) {
       case Op.Local:
         if (!type.isValueType || node.type.isByRef) return true;
@@ -307,6 +309,7 @@ export class CaptureRewriter {
 
   /** Checks what a nested function is called on, and gives its closure if it has one. */
   private receiverOf({ method, kids }: Node): Closure | null {
+    if (method.isVirtual || (isClosureType(method.owner) && !isAsCompiled(method.declaring))) throw new NotUnderstood();
     if (method.isStatic || this.isMachine(kids[0])) return null;
     if (!isClosureType(method.owner)) {
       // `this` may be waiting on the stack.

@@ -7,13 +7,14 @@ import { retire } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { Clue } from '../clues.ts';
+import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
 import { WITH } from './object-initializer.ts';
 import { comesFirst, findEagerUse } from './temporaries.ts';
 
 function isAnonymousCreation(node: Node): boolean {
-  return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType');
+  return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType') && isAsCompiled(node.method.declaring);
 }
 
 export const anonymousWith: StatementRule = {

@@ -14,6 +14,7 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
+import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { isUnnamed } from '../temporaries/slots.ts';
 import { collection, finishCollection, GROWS, spread } from './collection.ts';
@@ -80,7 +81,7 @@ function isCompilers(cursor: Cursor, count: number, result: Local, elements: rea
   const use = spreads.length > 0 ? findEagerUse(cursor.at(count), result) : null;
   if (use === null) return false;
   const user = use.up(1);
-  if (user.op === Op.New && user.method.declaring.name.startsWith('<>z__')) return true;
+  if (user.op === Op.New && user.method.declaring.name.startsWith('<>z__') && isAsCompiled(user.method.declaring)) return true;
   const { method } = cursor.body;
   if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
     // The compiler has shorter ways with these.

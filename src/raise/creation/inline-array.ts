@@ -9,13 +9,14 @@ import { constant } from '../../ir/build.ts';
 import { int32Of } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
+import { isCompilerHelper } from '../generated/helpers.ts';
 import type { ExpressionRule } from '../pass.ts';
 
 const HELPER_PREFIX = 'InlineArray';
 
 /** The rest of the name of the compiler's `InlineArray…` helper that a node calls. */
 export function inlineArrayHelper(node: Node): string | null {
-  const isHelper = node.op === Op.Call && node.method.name.startsWith(HELPER_PREFIX) && node.method.declaring.name[0] === '<';
+  const isHelper = node.op === Op.Call && node.method.name.startsWith(HELPER_PREFIX) && isCompilerHelper(node.method);
   return isHelper ? node.method.name.slice(HELPER_PREFIX.length) : null;
 }
 

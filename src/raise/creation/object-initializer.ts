@@ -15,6 +15,7 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
+import { isRecordAsCompiled } from '../generated/records.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { mayBeTemporary } from '../temporaries/slots.ts';
 import { InitializerItems } from './initializer-items.ts';
@@ -91,6 +92,7 @@ function isNewOfTypeParameter(node: Node): boolean {
 function clonedRecord(node: Node): Node | null {
   const call = node.op === Op.Cast ? node.kids[0] : node;
   if (call.op !== Op.Call || call.kids.length !== 1 || call.method.name !== '<Clone>$') return null;
+  if (!isRecordAsCompiled(call.method.declaring)) return null;
   const record = call.kids[0].op === Op.Box ? call.kids[0].kids[0] : call.kids[0];
   return call === node || record.type === node.type ? record : null;
 }

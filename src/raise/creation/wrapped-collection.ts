@@ -12,6 +12,7 @@ import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { Type, TypeKind } from '../../symbols/type.ts';
+import { isAsCompiled } from '../generated/index.ts';
 import type { ExpressionRule, Pass } from '../pass.ts';
 import { collection, GROWS, hasSpread, spread } from './collection.ts';
 
@@ -51,7 +52,7 @@ export function isBuiltAlike({ type, kids }: Node, wanted: Type): boolean {
 }
 
 function isWrapper({ def, args }: Type): boolean {
-  return args.length === 1 && def?.name.startsWith('<>z__ReadOnly') === true;
+  return args.length === 1 && def?.name.startsWith('<>z__ReadOnly') === true && isAsCompiled(def);
 }
 
 function wrappedElements({ method, kids: [content] }: Node): Node[] {

@@ -12,6 +12,7 @@ import { blocksIn, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
+import { isAsCompiled } from '../generated/index.ts';
 import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from './model.ts';
 
 export function foldCallSites(body: Body): void {
@@ -70,6 +71,7 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
   for (let i = 0; i < list.length; i++) {
     const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[0], Operator.NotEqual) : NOP;
     if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.field.declaring.name.includes('<')) continue;
+    if (!isAsCompiled(cache.field.declaring)) continue;
     let end = i + 1;
     while (list[end]?.op === Op.Assign) end++;
     const [place, creation] = list[end - 1].kids;

@@ -12,6 +12,7 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { isCompilerHelper } from '../generated/helpers.ts';
 import type { ValueCase } from './buckets.ts';
 import type { FlatCode } from './flat-code.ts';
 import { type IntegerTests, readIntegerTests, type Tests } from './integer-tests.ts';
@@ -41,7 +42,7 @@ function isHash(node: Node): boolean {
   return (
     node.op === Op.Call &&
     node.kids.length === 1 &&
-    node.method.declaring.name.startsWith('<PrivateImplementationDetails>') &&
+    isCompilerHelper(node.method) &&
     /Compute(String|(ReadOnly)?Span)Hash$/.test(node.method.name)
   );
 }

@@ -12,6 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
+import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
 import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { type Arm, Test } from './decisions.ts';
@@ -46,9 +47,7 @@ export const switchExpression: StatementRule = {
 
 function isUnmatched(node: Node): boolean {
   return (
-    node.op === Op.Call &&
-    node.method.declaring.name === '<PrivateImplementationDetails>' &&
-    /^Throw(SwitchExpression|InvalidOperation)Exception/.test(node.method.name)
+    node.op === Op.Call && isCompilerHelper(node.method) && /^Throw(SwitchExpression|InvalidOperation)Exception/.test(node.method.name)
   );
 }
 

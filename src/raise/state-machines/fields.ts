@@ -1,6 +1,7 @@
 // What each field of a state machine is for, by the names that Roslyn, the older C# compiler, mcs and Visual Basic give them.
 
 import type { Field } from '../../symbols/members.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
 
 export enum Role {
   /** A parameter, a variable or a temporary. */
@@ -32,6 +33,10 @@ const ROLES: ReadonlyMap<string, Role> = new Map([
 
 export function roleOf(field: Field): Role {
   return ROLES.get(field.name) ?? Role.Variable;
+}
+
+export function hasState({ fields }: TypeDef): boolean {
+  return fields.some((field) => roleOf(field) === Role.State);
 }
 
 /** The name of the author's variable that the field was made for; empty for a temporary. */

@@ -63,8 +63,13 @@ function isCallOf(node: Node, name: string): boolean {
   return node.op === Op.Call && node.method.name === name;
 }
 
+function runsCode({ op }: Node): boolean {
+  return op === Op.Call || op === Op.Property || op === Op.New || op === Op.Field;
+}
+
 function isCompletion(machine: Machine, node: Node): boolean {
-  if (node.op === Op.Assign) return node.kids[0].op === Op.Local && node.kids[1].kids.length === 0 && node.kids[1].op !== Op.Call;
+  if (node.kids.some((kid) => contains(kid, runsCode))) return false;
+  if (node.op === Op.Assign) return node.kids[0].op === Op.Local && node.kids[1].kids.length === 0;
   if (node.op === Op.Branch) return contains(node, (inner) => inner.operand === machine.plumbing);
   if (node.op !== Op.Call) return node.op === Op.Label || node.op === Op.Goto || node.op === Op.Return;
   if (node.method.isStatic) return node.method.declaring.fullName === 'Microsoft.VisualBasic.CompilerServices.ProjectData';

@@ -7,12 +7,13 @@ import type { Body, Local } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { int32Of, isThis, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { walk } from '../../ir/walk.ts';
+import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { isOuterLink, Role, roleOf } from './fields.ts';
+import { isAsCompiled } from '../generated/index.ts';
+import { hasState, isOuterLink, Role, roleOf } from './fields.ts';
 
 export interface Kickoff {
   /** The machine, with the method's own type parameters as arguments. */
@@ -27,7 +28,9 @@ export interface Kickoff {
   readonly links: readonly Node[];
 }
 
+const NOT_ENUMERATED = -2;
 const ASYNC_ITERATOR_START = -3;
+const ENUMERABLES = [Known.IEnumerable, Known.IEnumerableOfT, Known.IAsyncEnumerable];
 
 export function readKickoff(body: Body): Kickoff | null {
   const [first] = body.root.kids;
@@ -36,13 +39,18 @@ export function readKickoff(body: Body): Kickoff | null {
   const def = created?.def;
   if (!created || !def || !isMachine(def, body.method)) return null;
 
+  const isAsyncEnumerator = body.method.returnType.known === Known.IAsyncEnumerator;
   const parameters = new Map<Field, Local>();
   const links: Node[] = [];
   let storedState = 0;
   let isStarted = false;
   const holders = new Set<Local | null>();
+  const isFirstState = (node: Node): boolean =>
+    int32Of(node) === (ENUMERABLES.includes(body.method.returnType.known) ? NOT_ENUMERATED : isAsyncEnumerator ? ASYNC_ITERATOR_START : 0);
   const isMachineValue = (node: Node): boolean =>
-    node.op === Op.New || node.op === Op.Default ? node.type === created : localOf(node)?.type === created || holders.has(localOf(node));
+    node.op === Op.New || node.op === Op.Default
+      ? node.type === created && node.kids.every(isFirstState)
+      : localOf(node)?.type === created || holders.has(localOf(node));
   const builders = new Set<Local | null>();
   const isBuilder = (node: Node): boolean => {
     const place = node.op === Op.AddressOf ? node.kids[0] : node;
@@ -52,9 +60,15 @@ export function readKickoff(body: Body): Kickoff | null {
   for (const statement of body.root.kids) {
     const [target, value] = statement.kids;
     if (statement.op === Op.Return) {
-      const isTask = target !== undefined && isStarted && (target.op === Op.Property || target.op === Op.Call) && isBuilder(target.kids[0]);
+      const isTask =
+        target !== undefined &&
+        isStarted &&
+        (target.op === Op.Property || target.op === Op.Call) &&
+        target.method.name === 'get_Task' &&
+        isBuilder(target.kids[0]);
       if (isStarted ? target !== undefined && !isTask : target === undefined || !isMachineValue(target)) return null;
     } else if (statement.op === Op.Call && statement.method.name === 'Start' && statement.kids.length === 2 && isBuilder(target)) {
+      if (isStarted || !isMachineValue(value.op === Op.AddressOf ? value.kids[0] : value)) return null;
       isStarted = true;
     } else if (statement.op !== Op.Assign) return null;
     else if (target.op === Op.Local) {
@@ -62,13 +76,18 @@ export function readKickoff(body: Body): Kickoff | null {
       else if (isMachineValue(value)) holders.add(target.local);
       else return null;
     } else if (target.op !== Op.Field || target.field.owner !== created) return null;
-    else if (roleOf(target.field) === Role.State) storedState = int32Of(value) ?? 0;
-    else if (isOuterLink(target.field) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
+    else if (isStarted || contains(target, ({ op }) => op === Op.Call || op === Op.Property)) return null;
+    else if (roleOf(target.field) === Role.State) {
+      const state = int32Of(value);
+      if (state === null) return null;
+      storedState = state;
+    } else if (isOuterLink(target.field) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
     else if (roleOf(target.field) !== Role.Builder) {
       const source = value.op === Op.Deref && isThis(value.kids[0]) ? value.kids[0] : value;
       if (source.op !== Op.Local || !source.local.isParameter) return null;
       parameters.set(target.field.definition, source.local);
-    } else if (value.op !== Op.Call || value.kids.length > 0) return null;
+    } else if (value.op !== Op.Call || value.kids.length > 0 || value.method.name !== 'Create' || value.method.owner !== target.type)
+      return null;
   }
 
   const { known } = body.method.returnType;
@@ -81,7 +100,7 @@ export function readKickoff(body: Body): Kickoff | null {
 
 function isMachine(def: TypeDef, method: Method): boolean {
   if (def.declaring === null || def.module !== method.module) return false;
-  return (def.name.startsWith('<') || def.isCompilerGenerated) && def.fields.some((field) => roleOf(field) === Role.State);
+  return (def.name.startsWith('<') || def.isCompilerGenerated) && hasState(def) && isAsCompiled(def);
 }
 
 /** An enumerable keeps its arguments as they came, and gives each enumerator copies to work on. */

@@ -17,6 +17,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
+import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
 import { isUnnamed } from '../temporaries/slots.ts';
 import { isIndexed } from './foreach-enumerator.ts';
@@ -85,8 +86,7 @@ function isLengthOf(node: Node, source: Local): boolean {
 
 function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
   if (node.kids.length !== 2 || !isLoad(node.kids[1], index)) return false;
-  if (isInline)
-    return node.op === Op.Call && node.method.name.startsWith('InlineArrayElementRef') && node.method.declaring.name.startsWith('<');
+  if (isInline) return node.op === Op.Call && node.method.name.startsWith('InlineArrayElementRef') && isCompilerHelper(node.method);
   return node.op === Op.Element ? node.type === node.kids[0].type.element : node.op === Op.Property && isIndexed(node.method.owner);
 }
 
