@@ -3,16 +3,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { open } from '../../src/index.ts';
 import { Opcode } from '../../src/metadata/opcodes.ts';
 import { Col, makeToken, rowOf, Table } from '../../src/metadata/schema.ts';
-import { readDotnetApi } from '../../src/node/files.ts';
 import { openTypeSystem } from '../../src/node/references.ts';
 import type { Method } from '../../src/symbols/members.ts';
 import { cachedFolder, compile, run } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { ROOT } from '../support/paths.ts';
-import { Patched } from './patching.ts';
+import { decompiled, Patched } from './patching.ts';
 
 const ROOM = 'ROOM'.repeat(4000);
 const CALL_SIZE = 5;
@@ -46,12 +44,12 @@ function weave(sound: Uint8Array, methods: readonly Method[]): Buffer {
 }
 
 /** `Hook` is left as it was written, since its bytes are not. */
-const withoutRoom = (text: string) => text.replace(/(Room =>)[^]*?(u8|\]|\});\n/, '$1 default;\n');
+const withoutRoom = (text: string) => text.replace(/(Room =>).*?(u8|\]|\});\n/s, '$1 default;\n');
 
 describeWithSdk('woven code', () => {
   let sound: Uint8Array;
   let methods: Method[];
-  const textOf = (bytes: Uint8Array) => open(bytes, { dotnetApi: readDotnetApi }).decompile().code;
+  const textOf = (bytes: Uint8Array) => decompiled(bytes).text;
 
   beforeAll(async () => {
     const path = await compile(readFileSync(join(ROOT, 'test/damage/Generated.cs'), 'utf8').replace('ROOM', ROOM), EXE);
