@@ -13,6 +13,7 @@ import { defineDirectives, symbolsNeededBy, symbolsNeededByModule } from './decl
 import { type Failure, failuresOf } from './declarations/failures.ts';
 import { withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
+import { moduleInitializerAttribute } from './declarations/module-initializer.ts';
 import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
 import { TypeWriter } from './declarations/types.ts';
 import { compareNamespaces, FileScope } from './file-scope.ts';
@@ -149,7 +150,7 @@ function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[
     if (declaration === NONE) continue;
     const isDisabled = isEnabled && isOblivious(def);
     if (isDisabled) items.push(nullable('disable'));
-    items.push(declaration);
+    items.push(declaration, ...moduleInitializerAttribute(scope, def));
     if (isDisabled && (layout !== Layout.File || i < defs.length - 1)) items.push(nullable('enable'));
   }
   return [...writer.topLevelStatements, ...items];

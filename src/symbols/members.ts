@@ -375,7 +375,9 @@ export class Method extends TypeMember {
       for (const candidate of base.def.methodsNamed(this.name)) {
         if (!candidate.isVirtual || candidate.signature.genericArity !== this.signature.genericArity) continue;
         const inherited = base.member(candidate).instantiate(this.typeArguments);
-        if (sameTypes(inherited.parameterTypes, this.parameterTypes)) return inherited;
+        // IL may overload by the result alone. Another assembly's method may have changed since, so it is not held to that.
+        const isOtherResult = candidate.module === this.module && inherited.returnType !== this.returnType;
+        if (!isOtherResult && sameTypes(inherited.parameterTypes, this.parameterTypes)) return inherited;
       }
     }
     return null;

@@ -16,6 +16,7 @@ import { localFunctionCall } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
 import { castTo, exactly } from './conversions.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
+import { copiedData } from './creation/mapped-data.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { operatorCall } from './operator-calls.ts';
@@ -64,6 +65,8 @@ function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly 
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
   if (!method.isStatic) return instanceCall(em, node, order);
+  const copy = method.owner.known === Known.RuntimeHelpers ? copiedData(em, node) : null;
+  if (copy) return copy;
   return (order === null && method.declaring.isStatic ? extensionMemberUse(em, node) : null) ?? staticCall(em, node, order);
 }
 

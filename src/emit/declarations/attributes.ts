@@ -1,7 +1,7 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
 import { print } from '../../csharp/print/index.ts';
-import { comment, Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
@@ -12,9 +12,10 @@ import type { FileScope } from '../file-scope.ts';
 import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
-import { reportFailure } from './failures.ts';
+import { reportFailure, reportMismatch } from './failures.ts';
 import { MODULE_INITIALIZER, runsMarkedInitializers } from './generated.ts';
 import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
+import { addZeroing } from './zeroed-memory.ts';
 
 /** What a declaration's form implies, so that writing it too would be clutter or an error. */
 export enum Implied {
@@ -60,6 +61,8 @@ const RESERVED = [
 
 const IMPLIED_BY = new Map<string, Implied>([
   ...RESERVED.map((stem): [string, Implied] => [`${COMPILER_SERVICES}.${stem}Attribute`, Implied.Reserved]),
+  // The assembly's own row has the last word on these.
+  ...['Culture', 'Flags', 'Version'].map((stem): [string, Implied] => [`System.Reflection.Assembly${stem}Attribute`, Implied.Reserved]),
   ['System.ParamArrayAttribute', Implied.Reserved],
   ['System.Diagnostics.DebuggableAttribute', Implied.Reserved],
   ['System.Security.UnverifiableCodeAttribute', Implied.Reserved],
@@ -102,6 +105,7 @@ function addFlags(scope: FileScope, entity: Entity, implied: number, into: Synta
   else if (entity instanceof Method) {
     const synchronized = implied & Implied.Synchronized ? MethodImplFlags.Synchronized : 0;
     addMethodFlags(scope, entity, synchronized | (implied & Implied.RuntimeCode ? MethodImplFlags.Runtime : 0), into);
+    addZeroing(scope, entity, into);
   }
 }
 
@@ -126,7 +130,8 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       attributes[i].checkIntact();
       const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
-      if (allowed !== written) found.push(comment(`C# does not allow here: ${print(attributeList(written))}`));
+      if (allowed !== written)
+        found.push(reportMismatch(scope, entity, `the IL has ${print(attributeList(written))}, which C# does not allow here`));
       if (allowed) found.push(allowed);
     } catch (error) {
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));

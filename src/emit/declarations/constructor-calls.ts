@@ -2,16 +2,17 @@
 // Statements that compute its arguments go to a static method: `: base(BaseArguments1(x, out int second), second)`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { assign, comment, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import { block, clone } from '../../ir/build.ts';
 import { isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
-import { Known } from '../../symbols/known.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
+import { hasEmptyConstructor, mayRunAfter } from './base-constructors.ts';
+import { reportMismatch } from './failures.ts';
 import { storedField, variableOf } from './initializers.ts';
 import { type MethodCode, NO_CODE } from './method-code.ts';
 import { takeUnsafeWord } from './modifiers.ts';
@@ -64,6 +65,8 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
     return { code, helper, isUnsafe: takeUnsafeWord(scope) !== '' };
   };
   const at = all.findIndex(isChainCall);
+  if (at < 0 && skipsBaseConstructor(body, all))
+    return finish(all, NONE, NONE, reportMismatch(scope, body.method, 'the IL calls no base constructor'));
   if (at < 0) return mayClear && isClearing(all[0]) ? finish(all.slice(1), invoke(keyword('this'), [])) : finish(all, NONE);
   const [call, after] = [all[at], all.slice(at + 1)];
   const before = all.slice(0, at).filter((statement) => !passConstant(statement, call));
@@ -83,9 +86,15 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
     throw new Error('C# cannot compute the arguments of the other constructor as the IL does');
   }
   const count = runs === 1 ? 'statement runs' : `${runs} statements run`;
-  const isHarmless = runs === 0 || call.method.owner.known === Known.Object;
-  const note = isHarmless ? NONE : comment(`In the IL, the first ${count} before the other constructor; C# cannot express that.`);
+  const isHarmless = runs === 0 || mayRunAfter(body, before, call);
+  const note = isHarmless ? NONE : reportMismatch(scope, body.method, `in the IL, the first ${count} before the other constructor`);
   return finish([...before, ...after], constructorInitializer(emitter, call), NONE, note);
+}
+
+/** A body that only throws is what a reference assembly or a trimmer leaves. */
+function skipsBaseConstructor({ method, root }: Body, statements: readonly Node[]): boolean {
+  if (method.isStatic || method.declaring.isValueType || statements[0]?.op === Op.Throw) return false;
+  return !contains(root, isChainCall) && !hasEmptyConstructor(method.owner.baseType);
 }
 
 /** Older compilers put a named argument in a variable even if it is a constant. Returns whether this was one, and is now in the call. */

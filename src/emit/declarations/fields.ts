@@ -1,10 +1,8 @@
 // Fields, constants, fixed buffers and the members of enums.
 
-import { LanguageVersion } from '../../csharp/language.ts';
-import { comment, Kind, literal, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { Kind, literal, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access, FieldFlags } from '../../metadata/flags.ts';
-import { Col } from '../../metadata/schema.ts';
-import { Known, sizeOfCode } from '../../symbols/known.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -13,13 +11,12 @@ import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, preamble } from './attributes.ts';
 import { decimalConstantOf } from './decimal-constants.ts';
 import { documented } from './documentation.ts';
+import { mappedValue } from './field-data.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { ACCESS_WORDS, hidingWord, IS_READ_ONLY, takeUnsafeWord } from './modifiers.ts';
 import { FIXED_BUFFER, planOf } from './plan.ts';
-import { isInitAccessor, requiredWord } from './properties.ts';
+import { allowsInit, isInitAccessor, requiredWord } from './properties.ts';
 import { declaredType, modified } from './signatures.ts';
-
-const BYTES_PER_LINE = 32;
 
 export function isDecimalConstant(field: Field): boolean {
   return field.isStatic && field.isReadOnly && field.type.known === Known.Decimal && decimalConstantOf(field) !== null;
@@ -32,10 +29,8 @@ export function fieldDeclaration(scope: FileScope, field: Field, initializer: In
   const isDecimal = isDecimalConstant(field);
   const constantValue = isDecimal ? decimalConstantOf(field) : field.isConst ? field.constant : undefined;
   let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : isRenamed ? Implied.Generated : Implied.Nothing);
-  if (field.flags & FieldFlags.HasRva) {
-    attributes = [dataComment(field), ...attributes];
-    if (field.type.def) scope.refer(field.type.def);
-  }
+  const mapped = field.flags & FieldFlags.HasRva ? mappedValue(scope, field) : null;
+  if (mapped) attributes = [...mapped.before, ...attributes];
   let title = name(scope.identifier(plan.fieldName(field)), field);
   let modifiers =
     (declaring.isInterface && field.access === Access.Public ? '' : ACCESS_WORDS[field.access]) + hidingWord(field, declaring);
@@ -46,7 +41,8 @@ export function fieldDeclaration(scope: FileScope, field: Field, initializer: In
   }
   let type = declaredType(scope, field, field.type, declaring);
   if (field.type.isByRef) type = modified(field.hasAttribute(IS_READ_ONLY) ? 'ref readonly' : 'ref', type);
-  const value = constantValue === undefined ? initializerValue(scope, initializer) : constant(scope, constantValue, field.type);
+  const value =
+    constantValue === undefined ? (mapped?.value ?? initializerValue(scope, initializer)) : constant(scope, constantValue, field.type);
   if (constantValue !== undefined) modifiers += 'const ';
   else {
     modifiers += (field.isStatic ? 'static ' : '') + (isWrittenReadOnly(scope, field) ? 'readonly ' : '') + takeUnsafeWord(scope);
@@ -57,21 +53,8 @@ export function fieldDeclaration(scope: FileScope, field: Field, initializer: In
 
 /** An `init` accessor may store to a readonly field, and the `set` that stands for it in older C# may not. */
 function isWrittenReadOnly(scope: FileScope, field: Field): boolean {
-  if (!field.isReadOnly || field.isStatic || scope.context.settings.version >= LanguageVersion.CSharp9) return field.isReadOnly;
+  if (!field.isReadOnly || field.isStatic || allowsInit(scope, field.declaring)) return field.isReadOnly;
   return field.declaring.isReadOnly || !field.declaring.properties.some(({ setter }) => setter !== null && isInitAccessor(setter));
-}
-
-/** C# cannot give a field bytes in the image. */
-function dataComment(field: Field): Syntax {
-  const { def, code } = field.type;
-  const layout = def?.module.metadata.rowWhere(Col.ClassLayoutParent, def.token);
-  const size = def && layout ? def.module.metadata.get(Col.ClassLayoutClassSize, layout) : sizeOfCode(code);
-  const data = field.data;
-  let text = 'Initial data, which C# cannot express:';
-  data?.take(Math.min(size, data.remaining)).forEach((byte, i) => {
-    text += (i % BYTES_PER_LINE === 0 ? '\n' : ' ') + byte.toString(16).toUpperCase().padStart(2, '0');
-  });
-  return comment(text);
 }
 
 export function enumMembers(scope: FileScope, def: TypeDef): Syntax[] {

@@ -1,17 +1,18 @@
 // IL, and Visual Basic with it, lets a method of any name and access implement an interface's. C# needs an explicit
-// implementation that calls it.
+// implementation that calls it, and an override that calls it where the method is a base class's.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
-import { Event, type Method, type Property } from '../../symbols/members.ts';
+import { Event, Method, type Property } from '../../symbols/members.ts';
 import { sameTypes } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
+import { reportMismatch } from './failures.ts';
 import { within } from './method-code.ts';
-import { explicitlyImplemented, takeUnsafeWord } from './modifiers.ts';
+import { ACCESS_WORDS, explicitlyImplemented, takeUnsafeWord } from './modifiers.ts';
 import { accessorWord } from './properties.ts';
 import { isSpelledAsAccessor, memberName, parameterName } from './roles.ts';
 import {
@@ -24,15 +25,19 @@ import {
 } from './signatures.ts';
 import { declaredOwnerOf, isStrayAccessor } from './stray-accessors.ts';
 
-/** The interface methods that a method implements although its declaration in C# would not. */
+function isOfInterface({ owner }: Method, implementer: TypeDef): boolean {
+  return owner.isInterface || implementer.interfaces.includes(owner);
+}
+
+/** The methods that a method implements although its declaration in C# would not. */
 function needingForwarders(method: Method, hasImplRows: boolean): Method[] {
   const { declaring, name: own } = method;
   const isStray = isStrayAccessor(method);
   if (!hasImplRows && !isStray) return [];
   if (explicitlyImplemented(method)) return [];
   const isMatched = method.access === Access.Public && !isStray;
-  const named = method.explicitOverrides.filter(
-    (other) => (other.owner.isInterface || declaring.interfaces.includes(other.owner)) && !(isMatched && other.name === own),
+  const named = method.explicitOverrides.filter((other) =>
+    isOfInterface(other, declaring) ? !(isMatched && other.name === own) : other.name !== own,
   );
   if (!isStray || method.access !== Access.Public || method.isOverride) return named;
   const implicit = declaring.type.allInterfaces.flatMap((face) => face.def?.methodsNamed(own).map((other) => face.member(other)) ?? []);
@@ -42,14 +47,23 @@ function needingForwarders(method: Method, hasImplRows: boolean): Method[] {
   return [...named, ...implicit.filter((other) => isSame(other) && isSpelledAsAccessor(other) && !isTaken(other))];
 }
 
-export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
+export function forwarders(scope: FileScope, def: TypeDef): Syntax[] {
   const declarations: Syntax[] = [];
-  if (def.interfaces.length === 0) return declarations;
   const hasImplRows = def.module.metadata.rowWhere(Col.MethodImplClass, def.token) !== 0;
+  if (!hasImplRows && def.interfaces.length === 0) return declarations;
   const accessorLists = new Map<string, { readonly first: Method; readonly accessors: Syntax[] }>();
   for (const method of def.methods) {
     if (!method.isVirtual || method.isStatic) continue;
+    if (hasImplRows && method.explicitOverrides.length > 1 && explicitlyImplemented(method)) {
+      declarations.push(
+        reportMismatch(scope, method, `${method.name} also runs in place of ${method.explicitOverrides.slice(1).join(', ')}`),
+      );
+    }
     for (const implemented of needingForwarders(method, hasImplRows)) {
+      if (!isOfInterface(implemented, def) && !canOverride(method, implemented)) {
+        declarations.push(reportMismatch(scope, method, `${method.name} overrides ${implemented}`));
+        continue;
+      }
       const owner = isSpelledAsAccessor(implemented) ? implemented.association : null;
       within(scope, method, () => {
         if (!owner) return declarations.push(forwardingMethod(scope, method, implemented));
@@ -67,24 +81,34 @@ export function interfaceForwarders(scope: FileScope, def: TypeDef): Syntax[] {
   return declarations;
 }
 
+/** The override takes the name of the base class's member, which the type must not have used for another. */
+function canOverride({ declaring, parameterTypes }: Method, inherited: Method): boolean {
+  const isRival = (other: unknown): boolean => !(other instanceof Method) || sameTypes(other.parameterTypes, parameterTypes);
+  return inherited.name !== 'Finalize' && !declaring.membersNamed(inherited.association?.name ?? inherited.name).some(isRival);
+}
+
+/** The name with its interface, or else the modifiers of an override. */
+function heading(scope: FileScope, method: Method, implemented: Method, own: Syntax): [title: Syntax, modifiers: string] {
+  if (isOfInterface(implemented, method.declaring)) return [member(implementedInterface(scope, method, implemented), own), ''];
+  const isOutside = implemented.access === Access.ProtectedInternal && implemented.module !== method.module;
+  return [own, `${ACCESS_WORDS[isOutside ? Access.Protected : implemented.access]}override `];
+}
+
 function forwardingMethod(scope: FileScope, method: Method, implemented: Method): Syntax {
-  const own = name(scope.identifier(implemented.name), implemented, typeParameterList(scope, method.typeArguments));
+  const own = name(memberName(scope, implemented).text, implemented, typeParameterList(scope, method.typeArguments));
   const [result, parameters] = [returnType(scope, method), parameterList(scope, method)];
   const constraints = inheritedConstraintClauses(scope, method.typeArguments, [result, parameters]);
-  const title = member(implementedInterface(scope, method, implemented), own);
+  const [title, modifiers] = heading(scope, method, implemented, own);
   const kids = [NONE, result, title, parameters, NONE, constraints, forwardingBody(scope, method, null)];
-  return syntax(Kind.MethodDeclaration, kids, takeUnsafeWord(scope).trimEnd());
+  return syntax(Kind.MethodDeclaration, kids, (modifiers + takeUnsafeWord(scope)).trimEnd());
 }
 
 function forwardingProperty(scope: FileScope, method: Method, implemented: Method, owner: Property | Event, accessors: Syntax[]): Syntax {
   const count = owner instanceof Event ? 0 : owner.parameterTypes.length;
   const type = method.parameterTypes.length > count ? scope.type(method.parameterTypes[count]) : returnType(scope, method);
-  const title = member(
-    implementedInterface(scope, method, implemented),
-    count > 0 ? keyword('this') : name(scope.identifier(owner.name), owner),
-  );
+  const [title, modifiers] = heading(scope, method, implemented, count > 0 ? keyword('this') : name(scope.identifier(owner.name), owner));
   const kids = [NONE, type, title, count > 0 ? parameterList(scope, method, 0, count) : NONE, syntax(Kind.Members, accessors), NONE];
-  return syntax(Kind.PropertyDeclaration, kids, `${takeUnsafeWord(scope)}${owner instanceof Event ? 'event' : ''}`.trimEnd());
+  return syntax(Kind.PropertyDeclaration, kids, `${modifiers}${takeUnsafeWord(scope)}${owner instanceof Event ? 'event' : ''}`.trimEnd());
 }
 
 /** An indexer's parameters have their names from `named`, its first accessor. */

@@ -7,6 +7,7 @@ import { block } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
+import { FieldFlags } from '../../metadata/flags.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { finishBody } from '../../raise/pipeline.ts';
 import { type Field, Method } from '../../symbols/members.ts';
@@ -29,7 +30,8 @@ export function initializerValue(scope: FileScope, initializer: Initializer | un
 export function storedField({ method }: Body, statement: Node): Field | null {
   if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Field) return null;
   const { field, kids } = statement.kids[0];
-  const isOwn = field.owner === method.owner && field.isStatic === method.isStatic && !field.isConst;
+  const isOwn =
+    field.owner === method.owner && field.isStatic === method.isStatic && !(field.flags & (FieldFlags.Literal | FieldFlags.HasRva));
   return isOwn && (field.isStatic || (kids.length > 0 && isThis(kids[0]))) ? field.definition : null;
 }
 

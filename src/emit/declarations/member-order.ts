@@ -1,14 +1,16 @@
 // The compiler numbers fields in source order, and methods too. Auto-properties and field-like events have a row in
 // both tables, which ties the two sequences together.
 
-import { TypeFlags } from '../../metadata/flags.ts';
+import { FieldFlags, TypeFlags } from '../../metadata/flags.ts';
 import type { Field, Member } from '../../symbols/members.ts';
 import type { TypePlan } from './plan.ts';
 import { declaredOwnerOf } from './stray-accessors.ts';
 
 /** `initialized` lists the fields with initializers in the order in which those must run. */
 export function membersInOrder(plan: TypePlan, initialized: readonly Field[]): Member[] {
-  const fields = fieldsInOrder(plan, initialized);
+  // A mapped field has its value before any initializer runs.
+  const mapped = initialized.length > 0 ? plan.def.fields.filter(({ flags }) => flags & FieldFlags.HasRva) : [];
+  const fields = fieldsInOrder(plan, mapped.length > 0 ? [...mapped, ...initialized] : initialized);
   const members = new Set<Member>();
   let next = 0;
   // A plain field goes as early as it can.

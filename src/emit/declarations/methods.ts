@@ -2,6 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, type OperatorName, operatorByMethodName } from '../../csharp/operators.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
+import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -9,6 +10,7 @@ import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { hasGeneratedName } from '../identifiers.ts';
 import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
+import { reportMismatch } from './failures.ts';
 import { isGeneratedMember } from './generated.ts';
 import { type MethodCode, methodCode, within } from './method-code.ts';
 import {
@@ -120,22 +122,36 @@ function isFinalizer(method: Method): boolean {
 }
 
 function finalizer(scope: FileScope, method: Method): Syntax {
-  const code = methodCode(scope, method, NEVER, dropBaseFinalize);
+  const code = methodCode(scope, method, NEVER, (body) => {
+    const inherited = method.overridden;
+    const mayBeSkipped = inherited === null || inherited.owner.known === Known.Object || body.root.kids[0]?.op === Op.Throw;
+    if (!dropBaseFinalize(body) && !mayBeSkipped)
+      scope.remarks.push(reportMismatch(scope, method, 'the IL does not end by calling the base finalizer'));
+  });
   const title = name(`~${typeName(scope, method.declaring)}`, method);
   const kids = [preamble(attributeLists(scope, method)), NONE, title, syntax(Kind.Arguments, []), NONE, NONE, code.body];
   return syntax(Kind.MethodDeclaration, kids, (externWord(method) + takeUnsafeWord(scope)).trimEnd());
 }
 
-/** `~C() { … }` is lowered to `try { … } finally { base.Finalize(); }`. */
-function dropBaseFinalize({ root }: Body): void {
-  const isBaseCall = (node: Node | undefined): boolean => node?.op === Op.Call && node.method.name === 'Finalize';
+/** `~C() { … }` is lowered to `try { … } finally { base.Finalize(); }`. Returns whether the call was there. */
+function dropBaseFinalize({ root, method }: Body): boolean {
+  const isBaseCall = (node: Node | undefined): boolean =>
+    node?.op === Op.Call &&
+    node.method.name === 'Finalize' &&
+    node.kids.length === 1 &&
+    isThis(node.kids[0]) &&
+    node.method.declaring !== method.declaring;
   const last = root.kids.at(-1);
-  if (isBaseCall(last)) root.kids = root.kids.slice(0, -1);
-  if (last?.op !== Op.Try || last.lastKid.op !== Op.Finally) return;
+  if (isBaseCall(last)) {
+    root.kids = root.kids.slice(0, -1);
+    return true;
+  }
+  if (last?.op !== Op.Try || last.lastKid.op !== Op.Finally) return false;
   const cleanup = last.lastKid.kids[0];
-  if (!isBaseCall(cleanup.kids.at(-1))) return;
+  if (!isBaseCall(cleanup.kids.at(-1))) return false;
   cleanup.kids = cleanup.kids.slice(0, -1);
-  if (cleanup.kids.length > 0) return;
+  if (cleanup.kids.length > 0) return true;
   last.kids = last.kids.slice(0, -1);
   if (last.kids.length === 1) root.kids = [...root.kids.slice(0, -1), ...last.kids[0].kids];
+  return true;
 }

@@ -25,7 +25,12 @@ export function explicitlyImplemented(method: Method): Method | null {
 export function isWrittenAsOverride(method: Method): boolean {
   if (!method.isVirtual || method.isStatic || method.owner.isInterface) return false;
   // An override with a narrower return type has a slot of its own.
-  if (!method.isOverride) return method.hasAttribute('System.Runtime.CompilerServices.PreserveBaseOverridesAttribute');
+  if (!method.isOverride) {
+    if (method.hasAttribute('System.Runtime.CompilerServices.PreserveBaseOverridesAttribute')) return true;
+    // So may one that names what it overrides.
+    const { interfaces } = method.declaring;
+    return method.explicitOverrides.some(({ name, owner }) => name === method.name && !owner.isInterface && !interfaces.includes(owner));
+  }
   // Other languages may leave `newslot` off a method that overrides nothing.
   for (let base = method.owner.baseType; base; base = base.baseType) if (base.def?.isMissing) return true;
   return method.overridden !== null;

@@ -3,8 +3,10 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
+import { isRecordAsCompiled } from '../../raise/generated/records.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Event, type Method, type Property, RefKind } from '../../symbols/members.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
@@ -28,6 +30,11 @@ export function isInitAccessor(setter: Method): boolean {
   return setter.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit');
 }
 
+/** Where a record is written as a class, `with` is written as stores to a clone. */
+export function allowsInit({ context }: FileScope, def: TypeDef): boolean {
+  return context.settings.version >= LanguageVersion.CSharp9 && (def.methodsNamed('<Clone>$').length === 0 || isRecordAsCompiled(def));
+}
+
 export function requiredWord(scope: FileScope, entity: Entity): string {
   const isRequired = entity.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute');
   return isRequired && scope.context.settings.version >= LanguageVersion.CSharp11 ? 'required ' : '';
@@ -36,7 +43,7 @@ export function requiredWord(scope: FileScope, entity: Entity): string {
 export function accessorWord(scope: FileScope, owner: Property | Event, accessor: Method): string {
   if (owner instanceof Event) return accessor === owner.adder ? 'add' : 'remove';
   if (accessor === owner.getter) return 'get';
-  return isInitAccessor(accessor) && scope.context.settings.version >= LanguageVersion.CSharp9 ? 'init' : 'set';
+  return isInitAccessor(accessor) && allowsInit(scope, accessor.declaring) ? 'init' : 'set';
 }
 
 /** `code` holds the accessor's IL: in an extension block that is its implementation, and elsewhere itself. */

@@ -14,6 +14,7 @@ import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import { constant } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeOf, frameworkType, namedArgument } from './attribute-syntax.ts';
+import { reportMismatch } from './failures.ts';
 
 export const INTEROP = 'System.Runtime.InteropServices';
 export const COMPILER_SERVICES = 'System.Runtime.CompilerServices';
@@ -55,13 +56,13 @@ export function stringLiteral(scope: FileScope, text: string): Syntax {
   return constant(scope, text, scope.context.system.type(Known.String));
 }
 
-function enumValue(scope: FileScope, namespace: string, typeName: string, value: number): Syntax {
+export function enumValue(scope: FileScope, namespace: string, typeName: string, value: number): Syntax {
   const def = frameworkType(scope, namespace, typeName);
   def.assumeCategory(TypeCategory.Enum);
   return constant(scope, value, def.type);
 }
 
-function named(field: string, value: Syntax | number | boolean): Syntax {
+export function named(field: string, value: Syntax | number | boolean): Syntax {
   return assign(name(field), typeof value === 'object' ? value : typeof value === 'number' ? literal(`${value}`) : keyword(`${value}`));
 }
 
@@ -81,6 +82,11 @@ export function addTypeFlags(scope: FileScope, def: TypeDef, into: Syntax[]): vo
 function addLayout(scope: FileScope, def: TypeDef, into: Syntax[]): void {
   const md = def.module.metadata;
   const { flags, isValueType } = def;
+  // Both bits together mean extended layout, which the compiler takes from an attribute that stays in the metadata.
+  if ((flags & TypeFlags.LayoutMask) === TypeFlags.LayoutMask) {
+    if (!def.hasAttribute(`${INTEROP}.ExtendedLayoutAttribute`)) into.push(reportMismatch(scope, def, 'the type has extended layout'));
+    return;
+  }
   const row = md.rowWhere(Col.ClassLayoutParent, def.token);
   const pack = row && md.get(Col.ClassLayoutPackingSize, row);
   const size = row && md.get(Col.ClassLayoutClassSize, row);
@@ -99,7 +105,7 @@ function addLayout(scope: FileScope, def: TypeDef, into: Syntax[]): void {
 
 export function addFieldFlags(scope: FileScope, field: Field, into: Syntax[]): void {
   const md = field.module.metadata;
-  const row = field.declaring.flags & TypeFlags.ExplicitLayout && md.rowWhere(Col.FieldLayoutField, field.token);
+  const row = (field.declaring.flags & TypeFlags.LayoutMask) === TypeFlags.ExplicitLayout && md.rowWhere(Col.FieldLayoutField, field.token);
   if (row) into.push(pseudo(scope, INTEROP, 'FieldOffset', literal(`${md.get(Col.FieldLayoutOffset, row)}`)));
   if (field.flags & FieldFlags.NotSerialized) into.push(pseudo(scope, 'System', 'NonSerialized'));
   if (field.flags & FieldFlags.SpecialName) into.push(pseudo(scope, COMPILER_SERVICES, 'SpecialName'));
@@ -116,6 +122,8 @@ export function addMethodFlags(scope: FileScope, method: Method, implied: number
   }
   if (flags & MethodImplFlags.PreserveSig) into.push(pseudo(scope, INTEROP, 'PreserveSig'));
   const codeType = flags & MethodImplFlags.CodeTypeMask;
+  if (codeType === MethodImplFlags.Native && method.rva !== 0)
+    into.push(reportMismatch(scope, method, 'the method is native code in the image'));
   const options = flags & ~(MethodImplFlags.CodeTypeMask | MethodImplFlags.PreserveSig);
   const args = options === 0 ? [] : [enumValue(scope, COMPILER_SERVICES, 'MethodImplOptions', options)];
   if (codeType !== 0) args.push(named('MethodCodeType', enumValue(scope, COMPILER_SERVICES, 'MethodCodeType', codeType)));

@@ -1,6 +1,7 @@
 // Metadata lets the members of a type share a name in ways that C# does not. The most visible keeps it, and the others get a suffix.
 
 import { Access } from '../../metadata/flags.ts';
+import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { sameTypes } from '../../symbols/type.ts';
@@ -19,10 +20,29 @@ export function distinctName(symbol: Named): string {
   if (module !== module.system.main || symbol.isMissing) return symbol instanceof TypeDef ? sourceName(symbol) : symbol.name;
   if (declaring === null) return topLevelName(symbol as TypeDef);
   const { name } = symbol;
-  const isReserved = isReservedIn(declaring, name);
+  const inherited = symbol instanceof Method && !symbol.isSpecialName ? symbol.overridden?.definition : undefined;
+  if (inherited?.module === module && distinctName(inherited) !== name) return distinctName(inherited);
+  const isReserved = isReservedIn(declaring, name) || (symbol instanceof Method && isTakenFromMethod(symbol));
   if (!isReserved && (name === '.ctor' || declaring.membersNamed(name).length === 1)) return ownName(symbol, declaring);
   if (!settledNames.has(symbol)) settleNames(declaring, name, isReserved);
   return settledNames.get(symbol) ?? name;
+}
+
+/** Whether C# keeps a method's name for the accessor of a property, or for the entry point, and the method is not that. */
+function isTakenFromMethod(method: Method): boolean {
+  const { name, declaring, module } = method;
+  if (name === 'Main') return method.isStatic && entryPointName(module) !== null && !/^<?Main(>\$?)?$/.test(entryPointName(module) ?? '');
+  if (name[3] !== '_' || !/^[gs]et_/.test(name) || method.isVirtual || method.association !== null) return false;
+  const clashes = (other: unknown): boolean => {
+    if (!(other instanceof Property) || other.accessor === null || other.parameterTypes.length > 0) return false;
+    return sameTypes(method.parameterTypes, name[0] === 's' ? [other.type] : []);
+  };
+  return declaring.membersNamed(name.slice('get_'.length)).some(clashes);
+}
+
+function entryPointName({ file, metadata }: Module): string | null {
+  const { entryPoint } = file.cli;
+  return tableOf(entryPoint) === Table.MethodDef ? metadata.string(Col.MethodDefName, rowOf(entryPoint)) : null;
 }
 
 /** No member may have the name of its type, or of one of that type's parameters. */
@@ -36,7 +56,9 @@ export function isReservedIn(def: TypeDef, name: string): boolean {
 /** C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements. */
 function ownName({ name, token, module }: Named, def: TypeDef): string {
   const isEntry = token === module.file.cli.entryPoint && !name.startsWith('<Main>');
-  return isEntry && def.membersNamed('Main').every((symbol) => symbol instanceof Field) ? 'Main' : name;
+  return isEntry && def.membersNamed('Main').every((symbol) => symbol instanceof Field || (symbol instanceof Method && symbol.isStatic))
+    ? 'Main'
+    : name;
 }
 
 function topLevelName(def: TypeDef): string {

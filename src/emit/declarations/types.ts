@@ -1,6 +1,7 @@
 import { indexersOf } from '../../csharp/member-lookup.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
+import { TypeFlags } from '../../metadata/flags.ts';
 import { checkIntact, Event, Field, type Member, Method, type Property } from '../../symbols/members.ts';
 import { TypeCategory, TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
@@ -8,9 +9,9 @@ import { attributeLists, Implied, inlineAttributeLists, preamble } from './attri
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
 import { documented } from './documentation.ts';
 import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
-import { reportFailure, takeRemarks } from './failures.ts';
+import { reportFailure, reportMismatch, takeRemarks } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
-import { interfaceForwarders } from './forwarders.ts';
+import { forwarders } from './forwarders.ts';
 import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType, TOP_LEVEL_MAIN } from './generated.ts';
 import { membersInOrder } from './member-order.ts';
 import { methodCode, within } from './method-code.ts';
@@ -45,7 +46,11 @@ export class TypeWriter {
   /** `NONE` for a `Program` that holds nothing but top-level statements. */
   type(def: TypeDef): Syntax {
     const { invokeMethod } = def.type;
-    return this.guarded(def, () => this.settled(def, () => (invokeMethod ? this.delegate(def, invokeMethod) : this.declaration(def))));
+    return this.guarded(def, () => {
+      const lost = undeclarableMembers(def).map((member) => member.name);
+      if (lost.length > 0) this.scope.remarks.push(reportMismatch(this.scope, def, `the type also has ${lost.join(', ')}`));
+      return this.settled(def, () => (invokeMethod ? this.delegate(def, invokeMethod) : this.declaration(def)));
+    });
   }
 
   /** One member by itself, with the initializers that a constructor's IL holds. */
@@ -208,7 +213,7 @@ export class TypeWriter {
     }
     for (const i of waiting) this.skipped.push(all[i]);
     const members = def.isStatic ? this.withExtensionBlocks(all, written) : written.filter((member) => member !== NONE);
-    return [...this.standInConstructor(def), ...members, ...interfaceForwarders(scope, def), ...moduleInitializerTrigger(scope, def)];
+    return [...this.standInConstructor(def), ...members, ...forwarders(scope, def), ...moduleInitializerTrigger(scope, def)];
   }
 
   private member(member: Member, constructors: Constructors | null): Syntax {
@@ -259,6 +264,14 @@ export class TypeWriter {
     const kids = [NONE, NONE, name(typeName(this.scope, def)), syntax(Kind.Arguments, []), call, NONE, syntax(Kind.Block, [])];
     return [syntax(Kind.MethodDeclaration, kids, def.isSealed ? 'private' : 'internal')];
   }
+}
+
+/** What an enum, a delegate or an imported COM class holds beyond what C# lets it declare. */
+function undeclarableMembers(def: TypeDef): (Member | TypeDef)[] {
+  if (def.flags & TypeFlags.Import) return def.methodsNamed('.ctor').filter(({ hasBody }) => hasBody);
+  if (!def.isEnum && !def.isDelegate) return [];
+  const fields = def.fields.filter((field) => def.isDelegate || (field.isStatic && !field.isConst));
+  return [...fields, ...def.methods.filter(({ rva }) => rva !== 0), ...def.nestedTypes];
 }
 
 function impliedMembers(record: RecordShape | null, primary: PrimaryConstructor | null): Member[] {

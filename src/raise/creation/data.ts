@@ -3,9 +3,15 @@
 import { constant } from '../../ir/build.ts';
 import type { Node } from '../../ir/node.ts';
 import type { BlobReader } from '../../metadata/blob.ts';
+import { InstructionReader } from '../../metadata/method-body.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import { Col, Table, tableOf } from '../../metadata/schema.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
+import type { Module } from '../../symbols/module.ts';
 import type { Type } from '../../symbols/type.ts';
+import { NO_TYPES } from '../../symbols/type.ts';
+import { unlessDamaged } from '../generated/words.ts';
 
 /** An enum that no reference supplies shows its width in the size of the data. */
 const SIGNED_CODES = new Map([
@@ -22,18 +28,44 @@ export function isCompilerData(field: Field): boolean {
   return field.declaring.name.includes('PrivateImplementationDetails');
 }
 
-/** The first `count` values in the compiler's field, as IL would load them; null if it holds no such data. */
+/** Whether a mapped field keeps the bytes that it has in the image. An obfuscator may have renamed the compiler's, and other compilers map their own. */
+export function isConstantData(field: Field): boolean {
+  if (field.module !== field.module.system.main) return false;
+  if ((field.isReadOnly || isCompilerData(field)) && field.declaring.methodsNamed('.cctor').length === 0) return true;
+  return !exposedFields(field.module).has(field.token);
+}
+
+const exposed = new WeakMap<Module, Set<number>>();
+
+/** The tokens of the static fields that some code stores to, or takes the address of. */
+function exposedFields(module: Module): ReadonlySet<number> {
+  const tokens = exposed.get(module) ?? new Set<number>();
+  if (exposed.has(module)) return tokens;
+  for (const method of module.allTypes.flatMap(({ methods }) => methods.filter(({ hasBody }) => hasBody))) {
+    unlessDamaged(() => {
+      for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
+        if (il.opcode !== Opcode.Stsfld && il.opcode !== Opcode.Ldsflda) continue;
+        tokens.add(tableOf(il.operand) === Table.Field ? il.operand : module.field(il.operand, NO_TYPES, NO_TYPES).token);
+      }
+      return true;
+    });
+  }
+  exposed.set(module, tokens);
+  return tokens;
+}
+
+/** The first `count` values in a mapped field, as IL would load them; null if it holds no such data. */
 export function readConstants(field: Field, element: Type, count: number): Node[] | null {
   const code = element.def?.isMissing ? (SIGNED_CODES.get(dataSize(field) / count) ?? Known.None) : element.code;
   const size = sizeOfCode(code);
-  const data = size > 0 && isCompilerData(field) ? field.data : null;
+  const data = size > 0 && isConstantData(field) && count * size <= dataSize(field) ? field.data : null;
   if (data === null || !Number.isInteger(count) || count < 0 || count * size > data.remaining) return null;
   const loaded = code === Known.Single || code === Known.Double ? code : size === 8 ? Known.Int64 : Known.Int32;
   const type = field.module.system.type(loaded);
   const values: Node[] = [];
   const shared = new Map<number | bigint, Node>();
   for (let i = 0; i < count; i++) {
-    const value = read(data, code);
+    const value = readValue(data, code);
     if (code === Known.Boolean && value > 1) return null;
     // A Map takes -0 for 0.
     const mayShare = count > SHARED_FROM && !Object.is(value, -0);
@@ -44,7 +76,7 @@ export function readConstants(field: Field, element: Type, count: number): Node[
   return values;
 }
 
-function read(data: BlobReader, code: Known): number | bigint {
+export function readValue(data: BlobReader, code: Known): number | bigint {
   switch (code) {
     case Known.Boolean:
     case Known.Byte:
@@ -68,7 +100,8 @@ function read(data: BlobReader, code: Known): number | bigint {
   }
 }
 
-/** How many bytes the compiler's field holds, which the name of its type tells unless that is a primitive. */
-export function dataSize({ type }: Field): number {
-  return sizeOfCode(type.known) || Number(/^__StaticArrayInitTypeSize=(\d+)/.exec(type.def?.name ?? '')?.[1] ?? 0);
+/** How many bytes a mapped field holds, or 0 if its type does not say. */
+export function dataSize({ type: { code, def } }: Field): number {
+  const layout = def?.module.metadata.rowWhere(Col.ClassLayoutParent, def.token);
+  return sizeOfCode(code) || (def && layout ? def.module.metadata.get(Col.ClassLayoutClassSize, layout) : 0);
 }

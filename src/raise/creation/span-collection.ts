@@ -20,7 +20,7 @@ import type { Context } from '../context.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
-import { dataSize, isCompilerData, readConstants } from './data.ts';
+import { dataSize, isCompilerData, isConstantData, readConstants } from './data.ts';
 import { inlineArrayHelper } from './inline-array.ts';
 import { findEagerUse } from './temporaries.ts';
 
@@ -109,7 +109,7 @@ export const constantSpan: ExpressionRule = {
 };
 
 function utf8Text(field: Field, length: number): string | null {
-  const data = isCompilerData(field) && dataSize(field) === length + 1 ? field.data : null;
+  const data = isConstantData(field) && dataSize(field) === length + 1 ? field.data : null;
   if (data === null || data.remaining <= length) return null;
   const bytes = data.take(length + 1);
   const text = decodeUtf8(bytes, 0, length);
