@@ -1,5 +1,6 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
+import { Type } from '../../symbols/type.ts';
 import { print } from '../../csharp/print/index.ts';
 import { Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
@@ -88,6 +89,8 @@ function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadat
 
 function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
   const impliedBy = IMPLIED_BY.get(attribute.typeName);
+  // An obfuscator that renames a state machine may leave its old name here.
+  if (impliedBy === Implied.StateMachine && !(implied & impliedBy)) return attribute.args.some(({ value }) => value instanceof Type && value.def?.isMissing);
   if (impliedBy !== undefined) return (impliedBy & (implied | Implied.Reserved)) !== 0;
   // The mark does nothing at run time. Where `<Module>` is printed, or calls nothing, it must not start the method.
   if (attribute.typeName === MODULE_INITIALIZER) return !entity.module.typeDef(1).methods.some(runsMarkedInitializers);
@@ -131,7 +134,7 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
       if (allowed !== written)
-        found.push(reportMismatch(scope, entity, `the IL has ${print(attributeList(written))}, which C# does not allow here`));
+        found.push(reportMismatch(scope, entity, `the IL has ${print(attributeList(written)).trim()}, which C# does not allow here`));
       if (allowed) found.push(allowed);
     } catch (error) {
       found.push(reportFailure(scope, entity, error, `the attribute ${attributes[i].typeName}`));

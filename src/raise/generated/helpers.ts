@@ -77,7 +77,7 @@ const LIST_MEMBERS = new Map([
   ...['Add', 'Clear', 'Insert', 'Remove', 'RemoveAt', 'set_Item'].map((name): [string, string] => [name, NOT_SUPPORTED]),
   // The enumerator of a list of one element.
   ['get_Current', `${ITEM}( box)? ret`],
-  ['MoveNext', 'this ldfld:_moveNextCalled brtrue:# this 1 (dup =v0 stfld:_moveNextCalled v0|stfld:_moveNextCalled 1) ret 0 ret'],
+  ['MoveNext', 'this ldfld:_moveNextCalled brtrue:# this 1 (dup =v0 stfld:_moveNextCalled v0|stfld:_moveNextCalled 1) (ret|br:2) 0 ret'],
   ['Reset', 'this 0 stfld:_moveNextCalled ret'],
   ['Dispose', 'ret'],
 ]);

@@ -32,11 +32,11 @@ const REPLACEABLE = new Map([
   [
     'PrintMembers',
     `0 ret|this a1 ${CALL}PrintMembers ret|(call:RuntimeHelpers::EnsureSufficientExecutionStack )?` +
-      `(this a1 ${CALL}PrintMembers brfalse:5 )?(a1 (${TEXT}|${PRINTED}) ${APPEND} )+1 ret`,
+      `(this a1 ${CALL}PrintMembers (=v# v# )?brfalse:5 )?(a1 (${TEXT}|${PRINTED}) ${APPEND} )+1 ret`,
   ],
   [
     'ToString',
-    `newobj:StringBuilder::.ctor =v0( v0 ${TEXT} ${APPEND})+ this v0 ${CALL}PrintMembers (brfalse:5|pop) v0 (32|"_") ${APPEND} ` +
+    `newobj:StringBuilder::.ctor =v0( v0 ${TEXT} ${APPEND})+ this v0 ${CALL}PrintMembers (=v1 v1 )?(brfalse:5|pop) v0 (32|"_") ${APPEND} ` +
       `v0 (125|"}") ${APPEND} v0 call:(Object|StringBuilder)::ToString ret`,
   ],
   ['get_EqualityContract', 'ldtoken:own call:Type::GetTypeFromHandle ret'],
