@@ -1,6 +1,5 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
-import { Type } from '../../symbols/type.ts';
 import { print } from '../../csharp/print/index.ts';
 import { Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
@@ -8,6 +7,7 @@ import { Col } from '../../metadata/schema.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Field, Method, Parameter } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
@@ -90,7 +90,8 @@ function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadat
 function isImplied(entity: Entity, attribute: Attribute, implied: number): boolean {
   const impliedBy = IMPLIED_BY.get(attribute.typeName);
   // An obfuscator that renames a state machine may leave its old name here.
-  if (impliedBy === Implied.StateMachine && !(implied & impliedBy)) return attribute.args.some(({ value }) => value instanceof Type && value.def?.isMissing);
+  if (impliedBy === Implied.StateMachine && !(implied & impliedBy))
+    return attribute.args.some(({ value }) => value instanceof Type && value.def?.isMissing);
   if (impliedBy !== undefined) return (impliedBy & (implied | Implied.Reserved)) !== 0;
   // The mark does nothing at run time. Where `<Module>` is printed, or calls nothing, it must not start the method.
   if (attribute.typeName === MODULE_INITIALIZER) return !entity.module.typeDef(1).methods.some(runsMarkedInitializers);

@@ -1,6 +1,7 @@
 // C# always calls a base constructor, and before the body. That shows only if the base constructor does something.
 
 import type { Body } from '../../ir/body.ts';
+import { importBody } from '../../ir/import/index.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -12,20 +13,33 @@ import { storedField } from './initializers.ts';
 /** Their constructors are empty, which a reference assembly or a missing one does not show. */
 const EMPTY_BASES =
   /^(?:System\.(?:Object|Attribute|EventArgs|MarshalByRefObject)$|Microsoft\.FSharp\.Core\.(?:Optimized|FSharp(?:Type)?Func))/;
-const BASE_CALL = 'this call:@::.ctor';
-const STORE = 'this (a#|#|ldnull) stfld:@';
-
-function constructorsFit(type: Type | null, pattern: string, isCalled: (method: Method) => boolean): boolean {
-  const def = type?.def;
-  if (!def || EMPTY_BASES.test(def.fullName)) return true;
-  const called = def.methodsNamed('.ctor').filter(isCalled);
-  const fits = (method: Method): boolean => unlessDamaged(() => matches(wordsOf(method), pattern));
-  return called.length > 0 && called.every(fits) && constructorsFit(def.baseType, pattern, ({ parameterCount }) => parameterCount === 0);
-}
+const MAX_CHAIN = 32;
 
 /** Whether `base()` does nothing. */
 export function hasEmptyConstructor(base: Type | null): boolean {
-  return constructorsFit(base, `${BASE_CALL} ret`, ({ parameterCount }) => parameterCount === 0);
+  const def = base?.def;
+  if (!def || EMPTY_BASES.test(def.fullName)) return true;
+  const called = def.methodsNamed('.ctor').find(({ parameterCount }) => parameterCount === 0);
+  return (
+    called !== undefined && unlessDamaged(() => matches(wordsOf(called), 'this call:@::.ctor ret')) && hasEmptyConstructor(def.baseType)
+  );
+}
+
+/** Whether a constructor uses `this` only to reach its own fields, so that no code of a derived class can run meanwhile. */
+function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
+  if (EMPTY_BASES.test(declaring.fullName)) return true;
+  if (!definition.hasBody || depth > MAX_CHAIN) return false;
+  const isSafe = (node: Node): boolean => {
+    const { op, kids } = node;
+    if (kids.length === 0 || !isThis(kids[0])) return !isThis(node) && kids.every(isSafe);
+    const isChained = op === Op.Call && node.method.isConstructor && keepsThis(node.method, depth + 1);
+    return (op === Op.Field || isChained) && kids.slice(1).every(isSafe);
+  };
+  // A reference assembly has only a `throw`.
+  return unlessDamaged(() => {
+    const { root } = importBody(definition);
+    return root.kids[0]?.op !== Op.Throw && isSafe(root);
+  });
 }
 
 /** Whether statements that the IL has before the call of another constructor may as well run after it. */
@@ -39,10 +53,5 @@ export function mayRunAfter(body: Body, statements: readonly Node[], { method: c
     isThis(node) || node.op === Op.Assign || node.op === Op.CompoundAssign || node.op === Op.AddressOf;
   if (kids.slice(1).some((argument) => contains(argument, touchesOwnState))) return false;
   // The base constructor could see the fields only by calling back.
-  if (declaring.isSealed && !declaring.methods.some((method) => method.isVirtual)) return true;
-  return constructorsFit(
-    callee.owner,
-    `(${STORE} )*${BASE_CALL}( ${STORE})* ret`,
-    (method) => method === callee.definition || (method.declaring !== callee.declaring && method.parameterCount === 0),
-  );
+  return (declaring.isSealed && !declaring.methods.some((method) => method.isVirtual)) || keepsThis(callee);
 }

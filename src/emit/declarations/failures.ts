@@ -1,6 +1,6 @@
 import { comment, type Syntax } from '../../csharp/syntax.ts';
 import type { Entity } from '../../symbols/entity.ts';
-import { Event, Field, Method, Parameter, Property } from '../../symbols/members.ts';
+import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 
@@ -47,6 +47,5 @@ function describe(entity: Entity): string {
   if (entity instanceof TypeDef) return entity.fullName;
   const isMember = entity instanceof Method || entity instanceof Field || entity instanceof Property || entity instanceof Event;
   if (entity === entity.module.assembly) return entity.module.name;
-  if (entity instanceof Parameter) return describe(entity.method);
   return isMember ? `${entity.declaring.fullName}.${entity.name}` : `${entity.module.name} (token 0x${entity.token.toString(16)})`;
 }
