@@ -15,8 +15,8 @@ import { ArgumentList, type BoundArguments, bindArguments, bindList } from './ar
 import { localFunctionCall } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
 import { castTo, exactly } from './conversions.ts';
-import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import { copiedData } from './creation/mapped-data.ts';
+import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { operatorCall } from './operator-calls.ts';
