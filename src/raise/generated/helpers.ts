@@ -67,7 +67,7 @@ const LIST_MEMBERS = new Map([
   ['Contains', `(${ITEMS} a1 ${LIST}:Contains|${IS_ITEM}) ret`],
   ['CopyTo', `(${ITEMS} a1 a2 ${LIST}:CopyTo|a1 a2 ${ITEM} stelem|a1 ${ITEM} box a2 call:Array::SetValue) ret`],
   ['GetEnumerator', `(${ITEMS} ${LIST}:GetEnumerator|${ITEM} newobj:!?Enumerator::.ctor) ret`],
-  ['IndexOf', `(${ITEMS} a1 ${LIST}:IndexOf|${IS_ITEM} brtrue:3 -1 ret 0) ret`],
+  ['IndexOf', `(${ITEMS} a1 ${LIST}:IndexOf|${IS_ITEM} brtrue:3 -1 (ret|br:2) 0) ret`],
   ['get_Count', `(${ITEMS} (ldlen conv.i4|${LIST}:get_Count)|1) ret`],
   ['get_Item', `(${ITEMS} a1 (ldelem|${LIST}:get_Item)|a1 brfalse:3 newobj:IndexOutOfRangeException::.ctor throw ${ITEM})( box)? ret`],
   ['get_IsFixedSize', '1 ret'],
