@@ -123,3 +123,8 @@ export function isAllocatedBefore(local: Local, node: Node): boolean {
   // A marker is only kept before a loop.
   return closure.isOutermost || closure.marker !== null || (closure.offset >= 0 && closure.offset < node.offset);
 }
+
+/** Whether a variable lives in a closure on the heap, whose allocation sets it to zero. A struct closure is a variable like any other. */
+export function isAllocated(local: Local): boolean {
+  return local.isCaptured && (closureOfVariable.get(local)?.offset ?? 0) >= 0;
+}

@@ -8,9 +8,9 @@ import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { erase, labelPositions, type Position } from './flat-code.ts';
+import { erase, labelPositions, type Position, type Positions } from './flat-code.ts';
 import type { Machine } from './machine.ts';
-import { Selector } from './selector.ts';
+import { type Landing, Selector } from './selector.ts';
 
 const RUNNING = -1;
 
@@ -33,8 +33,8 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
     for (const statement of list) {
       const state = storedState(machine, statement);
       if (state === null || state === RUNNING || resumptions.has(state)) continue;
-      const { label } = new Selector(machine.state, state).run(positions, start, true);
-      if (label) resumptions.set(state, label);
+      const landing = new Selector(machine.state, state).run(positions, start, true);
+      if (landing.label && resumesAtLabel(machine, landing, positions)) resumptions.set(state, landing.label);
     }
   }
 
@@ -58,6 +58,13 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
     }
   }
   return resumptions;
+}
+
+/** Whether the last label on the way still leads to the same place once the tests of the state are gone. */
+function resumesAtLabel({ state, kickoff }: Machine, { label, statement, isPastTest }: Landing, positions: Positions): boolean {
+  const position = isPastTest && label ? positions.get(label) : undefined;
+  if (position === undefined) return true;
+  return [RUNNING, kickoff.initialState].some((value) => new Selector(state, value).run(positions, position, true).statement === statement);
 }
 
 /** `s = 3; cached = s; state = s;` */

@@ -13,6 +13,8 @@ import { erase, type Position, type Positions } from './flat-code.ts';
 export interface Landing {
   /** The last label that was jumped to. */
   readonly label: Label | null;
+  /** A test that did not jump lies between that label and the statement. */
+  readonly isPastTest: boolean;
   /** The first statement that does something else; `NOP` if that is not in the code at hand. */
   readonly statement: Node;
   readonly index: number;
@@ -40,6 +42,7 @@ export class Selector {
     const path: Node[] = [];
     let { list, index } = start;
     let label: Label | null = null;
+    let isPastTest = false;
     for (let jumps = 0; jumps <= positions.size; ) {
       const statement = list[index] ?? NOP;
       let target: Label | null | undefined = null;
@@ -53,8 +56,9 @@ export class Selector {
         target = this.step(statement);
         if (target !== undefined) path.push(statement);
       }
-      if (target === undefined) return { label, statement, index, path };
+      if (target === undefined) return { label, isPastTest, statement, index, path };
       index++;
+      isPastTest = target === null && (isPastTest || statement.op === Op.Branch || statement.op === Op.JumpTable);
       if (target === null) continue;
       label = target;
       const position = positions.get(target);
@@ -62,7 +66,7 @@ export class Selector {
       ({ list, index } = position);
       jumps++;
     }
-    return { label, statement: NOP, index: -1, path };
+    return { label, isPastTest, statement: NOP, index: -1, path };
   }
 
   /** Replaces a test or copy by what it comes to. A copy is kept as the store of a constant, and added to `copies`. */

@@ -32,7 +32,7 @@ function staysInPlace(node: Node, isPlace: boolean): boolean {
     case Op.AddressOf:
       return staysInPlace(node.kids[0], true);
     case Op.Field:
-      if (node.field.isStatic) return isPlace || node.field.isReadOnly;
+      if (node.kids.length === 0) return isPlace || node.field.isReadOnly;
       return isPlace && staysInPlace(node.kids[0], false);
     case Op.Element:
     case Op.Property:

@@ -5,9 +5,9 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { Flag, NO_KIDS, Node, Op, tableByOp } from '../../ir/node.ts';
-import { mentions } from '../../ir/walk.ts';
+import { forEachJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
-import { routineNamedBy } from '../closures/model.ts';
+import { isAllocated, routineNamedBy } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
@@ -274,6 +274,7 @@ class Declarer {
   private place(extent: Extent): void {
     const { local, marker } = extent;
     if (marker && !this.isOwnClosure(extent)) extent.widenTo(marker.scope, marker.index);
+    if (this.isEnteredFromOtherSection(extent)) for (let level = 0; level < 2; level++) extent.widen();
     const { user, site } = extent;
     // A loop whose condition declares a variable is compiled with its test at the top; see `top-tested-loops.ts`.
     const isInLoopTest = (site?.node.op === Op.While || site?.node.op === Op.For) && user.op !== Op.Assign && user.op !== Op.Pattern;
@@ -294,7 +295,7 @@ class Declarer {
     while (
       extent.scope.node.op !== Op.Block ||
       isLoopStep(extent.scope) ||
-      (((!isAssigned && !local.isCaptured) || local.isScoped) && extent.scope.node !== extent.scope.body.root)
+      (((!isAssigned && !isAllocated(local)) || local.isScoped) && extent.scope.node !== extent.scope.body.root)
     )
       extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
@@ -303,6 +304,16 @@ class Declarer {
       zero.kids[0] = load(local).with(Flag.Declares);
       this.insert(extent.scope, extent.scope.node.kids.some((kid) => kid.op === Op.Label) ? 0 : extent.first, zero);
     }
+  }
+
+  /** The sections of a switch share their labels, so only the whole switch shows whether such a variable is assigned. */
+  private isEnteredFromOtherSection({ scope, first, last }: Extent): boolean {
+    if (!this.hasLabels || scope.parent?.node.op !== Op.Section || scope.node.op !== Op.Block) return false;
+    let entries = 0;
+    const labels = scope.node.kids.slice(first + 1, last + 1).flatMap((node) => (node.op === Op.Label ? node.label : []));
+    for (const label of labels) entries += label.uses;
+    if (entries > 0) forEachJump(scope.node, (label) => void (entries -= labels.includes(label) ? 1 : 0));
+    return entries > 0;
   }
 
   /** Whether a label between its mentions lets control skip the first. */

@@ -1,4 +1,4 @@
-import { cast, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
@@ -46,12 +46,14 @@ function attach(chain: Syntax, written: Written): Syntax | null {
   return inner && (kind === Kind.ConditionalAccess ? inner : syntax(kind, [inner, ...rest], chain.text));
 }
 
-function asChain(written: Written): Syntax | null {
+function asChain(written: Written, isWrapped = false): Syntax | null {
   const whole = written.access.syntax;
   const isAssignment = whole.kind === Kind.Assign;
   const chain = attach(isAssignment ? whole.kids[0] : whole, written);
   if (chain === null) return null;
-  return isAssignment ? syntax(Kind.Assign, [chain, whole.kids[1]], whole.text) : syntax(Kind.ConditionalAccess, [chain]);
+  if (isAssignment) return syntax(Kind.Assign, [chain, whole.kids[1]], whole.text);
+  const endsInStruct = isWrapped || (whole.kind === Kind.ConditionalAccess && whole.text === ENDS_IN_STRUCT);
+  return syntax(Kind.ConditionalAccess, [chain], endsInStruct ? ENDS_IN_STRUCT : '');
 }
 
 /** `receiver is { } present` */
@@ -65,7 +67,7 @@ export function conditionalAccess(em: BodyEmitter, node: Node): Expr {
   const isWrapped = access.type?.isValueType === true && !isNullable(access.type) && access.type.known !== Known.Void;
   const type = access.type !== null && isWrapped ? em.system.generic(Known.Nullable, access.type) : (access.type ?? node.type);
   const chain =
-    asChain(written) ??
+    asChain(written, isWrapped) ??
     syntax(Kind.Conditional, [presenceTest(written), isWrapped ? castTo(em, access, type).syntax : access.syntax, keyword('null')]);
   return new Expr(chain, type).annotated(isWrapped ? Annotation.of(Mark.None, null, [access.annotation]) : access.annotation);
 }
