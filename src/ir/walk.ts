@@ -97,3 +97,20 @@ function redirect(from: Label, to: Label): Label {
   to.uses++;
   return to;
 }
+
+/** Whether a jump from outside `block` leads to a label among these statements of it. */
+export function isEnteredByJump(block: Node, statements: readonly Node[]): boolean {
+  const labels = new Set(statements.flatMap((node) => (node.op === Op.Label ? node.label : [])));
+  let entries = 0;
+  for (const label of labels) entries += label.uses;
+  if (entries > 0) entries -= countJumps(block, labels);
+  return entries > 0;
+}
+
+function countJumps(node: Node, labels: ReadonlySet<Label>): number {
+  let count = 0;
+  forEachJump(node, (label): undefined => {
+    if (labels.has(label)) count++;
+  });
+  return count;
+}

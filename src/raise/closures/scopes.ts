@@ -8,9 +8,10 @@ import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isLoop, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { blocksIn, contains, mentions, walk } from '../../ir/walk.ts';
+import { blocksIn, contains, isEnteredByJump, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
+import { WrongInstances } from './instances.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
 
 const FEW_CLOSURES = 4;
@@ -225,7 +226,11 @@ class ScopePlacer {
         this.mentioned.delete(node);
       });
       previous.kids[2] = block([marker, ...list.splice(start)]);
-    } else list.splice(start, 0, block([marker, ...list.splice(start, Math.max(end - start, 0))]));
+    } else {
+      const enclosed = block([marker, ...list.splice(start, Math.max(end - start, 0))]);
+      if (isEnteredByJump(enclosed, enclosed.kids)) throw new WrongInstances();
+      list.splice(start, 0, enclosed);
+    }
   }
 
   /**

@@ -5,7 +5,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { Flag, NO_KIDS, Node, Op, tableByOp } from '../../ir/node.ts';
-import { forEachJump, mentions } from '../../ir/walk.ts';
+import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
 import { isAllocated, routineNamedBy } from '../closures/model.ts';
 import type { Context } from '../context.ts';
@@ -309,11 +309,7 @@ class Declarer {
   /** The sections of a switch share their labels, so only the whole switch shows whether such a variable is assigned. */
   private isEnteredFromOtherSection({ scope, first, last }: Extent): boolean {
     if (!this.hasLabels || scope.parent?.node.op !== Op.Section || scope.node.op !== Op.Block) return false;
-    let entries = 0;
-    const labels = scope.node.kids.slice(first + 1, last + 1).flatMap((node) => (node.op === Op.Label ? node.label : []));
-    for (const label of labels) entries += label.uses;
-    if (entries > 0) forEachJump(scope.node, (label) => void (entries -= labels.includes(label) ? 1 : 0));
-    return entries > 0;
+    return isEnteredByJump(scope.node, scope.node.kids.slice(first + 1, last + 1));
   }
 
   /** Whether a label between its mentions lets control skip the first. */

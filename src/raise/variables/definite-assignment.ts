@@ -3,7 +3,7 @@ import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '.
 import { type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { type Field, RefKind } from '../../symbols/members.ts';
-import { routineNamedBy } from '../closures/model.ts';
+import { type Routine, routineNamedBy } from '../closures/model.ts';
 import { isKind, PatternKind } from '../patterns/pattern.ts';
 import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
@@ -33,6 +33,8 @@ class AssignmentFlow {
   /** Labels that were passed as assigned, and whether a later jump has shown that to be wrong. */
   private passed: Set<Label> | null = null;
   private isStale = false;
+  /** The local functions that have been checked. */
+  private followed: Set<Routine> | null = null;
   private atBreak = true;
   private atContinue = true;
   /** The state where the condition last visited is false. */
@@ -137,9 +139,11 @@ class AssignmentFlow {
         for (let i = 0; i < kids.length; i++) if (!this.isFilled(node, i)) state = this.visit(kids[i], state);
         for (let i = 0; i < kids.length; i++)
           if (this.isFilled(node, i)) state = kids[i].op === Op.Local || this.assign(kids[i].kids[0], state, null);
-        // Only C# has local functions, and it has checked that one which uses the variable assigns it first.
-        return state || (this.local.isCaptured && routineNamedBy(node)?.captured.has(this.local) === true);
+        return state || this.callsFunction(node);
       }
+      case Op.Delegate:
+        if (!before) this.callsFunction(node);
+        return this.sequence(kids, 0, before);
       case Op.Is:
       case Op.Not:
       case Op.AndAlso:
@@ -172,7 +176,10 @@ class AssignmentFlow {
     const { kids } = node;
     switch (node.op) {
       case Op.Label:
-        if (!before || this.unassignedAt?.has(node.label)) return false;
+        if (!before || this.unassignedAt?.has(node.label)) {
+          this.fields = null;
+          return false;
+        }
         this.passed = (this.passed ?? new Set()).add(node.label);
         return true;
       case Op.Goto:
@@ -247,8 +254,25 @@ class AssignmentFlow {
       return state;
     }
     const sections = kids.slice(1);
-    for (const section of sections) this.sequence(section.kids, 0, state);
+    const { fields } = this;
+    for (const section of sections) {
+      this.fields = fields && new Set(fields);
+      this.sequence(section.kids, 0, state);
+    }
     return state || sections.some((section) => section.kids.some(isDefaultCase));
+  }
+
+  /** Checks a local function that is named while the variable is unassigned. One that uses it without reading it first is taken to assign it. */
+  private callsFunction(use: Node): boolean {
+    const routine = this.local.isCaptured ? routineNamedBy(use) : null;
+    if (!routine?.captured.has(this.local)) return false;
+    if (this.followed?.has(routine)) return true;
+    this.followed = (this.followed ?? new Set()).add(routine);
+    const flow = new AssignmentFlow(this.local, true);
+    flow.followed = this.followed;
+    flow.settle(routine.body.root.kids);
+    this.isSafe &&= flow.isSafe;
+    return true;
   }
 
   /** Whether it gives the variable's address, as an `out` parameter does by itself. */
