@@ -105,12 +105,7 @@ class AssignmentFlow {
     if (!isField) return state || place.operand === this.local;
     this.fields ??= new Set();
     this.fields.add(place.field.definition);
-    return (
-      state ||
-      place.field.declaring.fields.every(
-        (field) => field.isStatic || this.fields?.has(field) || (this.local.isParameter && field.hasAttribute(FIXED_BUFFER)),
-      )
-    );
+    return state || place.field.declaring.fields.every((field) => field.isStatic || this.isSettled(field));
   }
 
   private visit(node: Node, before: boolean): boolean {
@@ -122,7 +117,7 @@ class AssignmentFlow {
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && this.isReference(kids[0]) && this.fields?.has(node.field.definition)
+        return kids.length > 0 && this.isReference(kids[0]) && this.isSettled(node.field.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
@@ -278,6 +273,11 @@ class AssignmentFlow {
   /** Whether it gives the variable's address, as an `out` parameter does by itself. */
   private isReference(node: Node): boolean {
     return this.local.isParameter ? isLoad(node, this.local) : isAddressOf(node, this.local);
+  }
+
+  /** A fixed buffer needs no assignment. */
+  private isSettled(field: Field): boolean {
+    return this.fields?.has(field) === true || (this.local.isParameter && field.hasAttribute(FIXED_BUFFER));
   }
 
   private isFilled(call: Node, index: number): boolean {
