@@ -3,8 +3,9 @@ import { type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { isolatedModule } from '../symbols/type-system.ts';
-import { declarationFingerprints } from './declaration-fingerprints.ts';
-import { type Fingerprints, methodFingerprints } from './fingerprints.ts';
+import { ASSEMBLY_NAME, Fingerprinter, type Fingerprints } from './fingerprints.ts';
+import { forwarderLines, homeDifferences, resourceDifferences } from './manifests.ts';
+import { isAuthored } from './stable-names.ts';
 
 export interface Difference {
   /** As in `Ns.Outer/Inner::Name(System.Int32): System.Void`. */
@@ -17,9 +18,11 @@ export interface Difference {
 }
 
 export interface IlComparison {
+  readonly original: Fingerprinter;
+  readonly rebuilt: Fingerprinter | null;
   /** The methods with a body that the original's author declared. */
   readonly authored: readonly Method[];
-  /** Those of them whose IL differs, or that are gone. */
+  /** The methods whose IL differs, or that are gone. Generated ones are among them only if no other method uses them. */
   readonly methods: readonly Difference[];
   /** Types and members whose declaration changed, appeared or went. */
   readonly declarations: readonly Difference[];
@@ -35,14 +38,30 @@ function differences(names: Iterable<string>, before: Fingerprints, after: Finge
   });
 }
 
+function isWritten(symbol: TypeDef | Member | null): symbol is Method {
+  return symbol instanceof Method && isAuthored(symbol.declaring) && (!symbol.name.startsWith('<') || symbol.name === '<Main>$');
+}
+
+/** The declarations of each, where the assembly's own also has what only the two together can tell. */
+function declarationsOf(original: Fingerprinter, rebuilt: Fingerprinter, isJudged: (resource: string) => boolean): Fingerprints[] {
+  const shared = [homeDifferences(original.module, rebuilt.module), resourceDifferences(original.module, rebuilt.module, isJudged)];
+  return [original, rebuilt].map(({ module, declarations }, side) => {
+    const lines = [...forwarderLines(module), ...shared.flatMap((both) => both[side])];
+    const text = declarations.get(ASSEMBLY_NAME)?.text + lines.map((line) => `${line}\n`).join('');
+    return new Map(declarations).set(ASSEMBLY_NAME, { symbol: null, text, isShared: false });
+  });
+}
+
 /** Compares an assembly with another build of it, ignoring only what a compiler is free to choose. */
-export function compareModules(original: Module, rebuilt: Module | null): IlComparison {
-  const [oldMethods, newMethods] = [methodFingerprints(original), rebuilt ? methodFingerprints(rebuilt) : NOTHING];
-  const [oldDeclarations, newDeclarations] = [declarationFingerprints(original), rebuilt ? declarationFingerprints(rebuilt) : NOTHING];
+export function compareModules(before: Module, after: Module | null, isJudged = (_resource: string) => true): IlComparison {
+  const [original, rebuilt] = [new Fingerprinter(before), after && new Fingerprinter(after)];
+  const [old, fresh] = rebuilt ? declarationsOf(original, rebuilt, isJudged) : [original.declarations, NOTHING];
   return {
-    authored: [...oldMethods.values()].map(({ symbol }) => symbol).filter((symbol) => symbol instanceof Method),
-    methods: differences(oldMethods.keys(), oldMethods, newMethods),
-    declarations: differences(new Set([...oldDeclarations.keys(), ...newDeclarations.keys()]), oldDeclarations, newDeclarations),
+    original,
+    rebuilt,
+    authored: [...original.methods.values()].map(({ symbol }) => symbol).filter(isWritten),
+    methods: differences(original.methods.keys(), original.methods, rebuilt?.methods ?? NOTHING),
+    declarations: differences(new Set([...old.keys(), ...fresh.keys()]), old, fresh),
   };
 }
 

@@ -1,7 +1,5 @@
 // What a diff compares: each type's header and each member as C# declares it, with its fingerprints.
 
-import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
-import { TypeFlags } from '../metadata/flags.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
 import type { Entity } from '../symbols/entity.ts';
@@ -9,12 +7,12 @@ import { Field, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { isWritten, ownerOfStorage } from './authors.ts';
-import { declarationFingerprints } from './declaration-fingerprints.ts';
 import { type Declared, membersOf } from './describe.ts';
-import { isAuthored, methodFingerprints } from './fingerprints.ts';
+import type { Fingerprinter } from './fingerprints.ts';
+import { forwarderLines } from './manifests.ts';
 import { accessorsOf } from './member-usages.ts';
 import { isVisible } from './outline.ts';
-import { withoutFileHash } from './stable-names.ts';
+import { isAuthored, withoutFileHash } from './stable-names.ts';
 
 export const ASSEMBLY_ID = 'assembly';
 
@@ -22,6 +20,7 @@ export interface DiffUnit {
   /** Several share an id only as `file` types of one name, or as overloads that C# cannot write. None stands for the assembly. */
   readonly symbols: Declared[];
   readonly declarations: string[];
+  /** The names of its methods among the fingerprints. */
   readonly bodies: string[];
   /** Where `?` stands on reference types. It may differ when the text does not. */
   annotations: string;
@@ -45,10 +44,9 @@ function unitOf(symbol: Declared): Declared {
 }
 
 /** What a record is given follows from what it declares. Only `Deconstruct` has a signature that can change. */
-function isSynthesized(symbol: Declared, api: boolean): boolean {
-  if (symbol.name === TOP_LEVEL_MAIN || (api && symbol.name === 'Deconstruct')) return false;
+function isSynthesized(symbol: Declared): boolean {
   if (symbol instanceof Property) return symbol.name === 'EqualityContract' && symbol.getter?.isCompilerGenerated === true;
-  return symbol instanceof Method && (symbol.name[0] === '<' || (symbol.isCompilerGenerated && !symbol.isStaticConstructor));
+  return symbol instanceof Method && symbol.name !== 'Deconstruct' && (symbol.name[0] === '<' || symbol.isCompilerGenerated);
 }
 
 function annotationsOf(symbol: Declared): string {
@@ -65,19 +63,6 @@ function annotationsOf(symbol: Declared): string {
     .join();
 }
 
-/**
- * Every struct is laid out in the order of its fields. That is a change only where something suggests that it was meant:
- * a stated size or packing, a class that asks for it, or calls to native code.
- */
-function typeDeclaration(def: TypeDef, text: string): string {
-  const md = def.module.metadata;
-  const lines = text.replace(/ ?beforefieldinit/, '').split('\n');
-  const isSequential = (def.flags & TypeFlags.LayoutMask) === TypeFlags.SequentialLayout;
-  if (!isSequential) return lines.sort().join('\n');
-  const isMeant = !def.isValueType || md.rowWhere(Col.ClassLayoutParent, def.token) > 0 || md.rowCount(Table.ImplMap) > 0;
-  return lines.filter((line) => isMeant || !line.startsWith('field ')).join('\n');
-}
-
 export function forwardedTypes({ metadata: md }: Module): string[] {
   return Array.from({ length: md.rowCount(Table.ExportedType) }, (_, i) =>
     [md.string(Col.ExportedTypeNamespace, i + 1), md.string(Col.ExportedTypeName, i + 1)].filter(Boolean).join('.'),
@@ -85,14 +70,14 @@ export function forwardedTypes({ metadata: md }: Module): string[] {
 }
 
 /** By id. With `api`, only the visible ones, and without their bodies. */
-export function diffUnits(module: Module, api: boolean): DiffUnits {
+export function diffUnits({ module, declarations, methods }: Fingerprinter, api: boolean): DiffUnits {
   const fresh = (): DiffUnit => ({ symbols: [], declarations: [], bodies: [], annotations: '' });
   const assembly = fresh();
   const units = new Map([[ASSEMBLY_ID, assembly]]);
   const homes = new Map<Declared, DiffUnit>();
   for (const def of module.allTypes.filter(isAuthored)) {
     for (const symbol of [def, ...membersOf(def)]) {
-      if (unitOf(symbol) !== symbol || !isWritten(symbol) || isSynthesized(symbol, api) || (api && !isVisible(symbol))) continue;
+      if (unitOf(symbol) !== symbol || !isWritten(symbol) || (api && (isSynthesized(symbol) || !isVisible(symbol)))) continue;
       const id = unitId(symbol);
       const unit = units.get(id) ?? fresh();
       units.set(id, unit);
@@ -100,23 +85,20 @@ export function diffUnits(module: Module, api: boolean): DiffUnits {
       unit.symbols.push(symbol);
       const parts = symbol instanceof TypeDef ? (symbol.isDelegate ? symbol.methodsNamed('Invoke') : []) : accessorsOf(symbol);
       unit.annotations += [...new Set([symbol, ...parts])].map(annotationsOf).join(';');
-      if (symbol.name === '.cctor') unit.annotations += def.flags & TypeFlags.BeforeFieldInit;
     }
   }
-  assembly.declarations.push(...forwardedTypes(module).map((name) => `forwards ${name}\n`));
-  for (const [name, { symbol, text }] of declarationFingerprints(module)) {
-    if (symbol === null) {
-      if (!api) assembly.declarations.push(text);
-      continue;
-    }
+  // What C# has no declaration for goes with the nearest type that it has one for.
+  const homeOf = (symbol: Declared | null): DiffUnit | undefined =>
+    symbol === null ? assembly : (homes.get(unitOf(symbol)) ?? (api ? undefined : homeOf(symbol.declaring)));
+  assembly.declarations.push(...forwarderLines(module).map((line) => `${line}\n`));
+  for (const [name, { symbol, text }] of declarations) {
+    if (symbol === null && api) continue;
     // Indexers share a fingerprint.
-    const owners =
-      symbol instanceof Property ? symbol.declaring.properties.filter((other) => other.name === symbol.name) : [unitOf(symbol)];
-    const entry = `${name}\n${symbol instanceof TypeDef ? typeDeclaration(symbol, text).trim() : text.trim()}\n`;
-    for (const owner of owners) homes.get(owner)?.declarations.push(entry);
+    const owners = symbol instanceof Property ? symbol.declaring.properties.filter((other) => other.name === symbol.name) : [symbol];
+    const entry = `${name}\n${text}`;
+    for (const owner of owners) homeOf(owner)?.declarations.push(entry);
   }
-  for (const [name, { symbol, text }] of api ? [] : methodFingerprints(module))
-    if (symbol) homes.get(unitOf(symbol))?.bodies.push(`${name}\n${text}`);
-  for (const { declarations, bodies } of units.values()) for (const texts of [declarations, bodies]) texts.sort();
+  for (const [name, { symbol }] of methods) homeOf(symbol)?.bodies.push(name);
+  for (const unit of units.values()) for (const texts of [unit.declarations, unit.bodies]) texts.sort();
   return units;
 }

@@ -5,26 +5,29 @@ import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { Change } from './answers.ts';
 import { breakingByAddition, breakingByChange, breakingByForwarders, breakingByRemoval } from './breaking.ts';
-import { type Declared, displayName, kindOf, symbolAt } from './describe.ts';
-import { ASSEMBLY_ID, type DiffUnit, type DiffUnits, diffUnits, unitId } from './diff-units.ts';
+import { type Declared, displayName, kindOf, symbolAt, typeOf } from './describe.ts';
+import { ASSEMBLY_ID, type DiffUnits, diffUnits, unitId } from './diff-units.ts';
 import type { Excerpt, ExcerptWork } from './excerpts.ts';
+import { Fingerprinter } from './fingerprints.ts';
+import { homeDifferences, isSameBytes, resourceDifferences } from './manifests.ts';
 import { diffLines } from './verdicts.ts';
 
 const CONTEXT_LINES = 3;
-/** In text that names a generated helper, or that failed, a change may be out of sight. */
-const HIDES_CODE = /_003C|could not be decompiled/;
+const FIELD_STORE = /^sts?fld .*/gm;
 const MAX_TEXT_RESOURCE_BYTES = 1 << 20;
 
 /** One version, and the texts of it that are known so far. */
 export class Version {
   readonly module: Module;
+  readonly prints: Fingerprinter;
   readonly units: DiffUnits;
   readonly texts = new Map<number, string>();
 
   constructor(module: Module, api: boolean) {
     this.module = module;
     try {
-      this.units = diffUnits(module, api);
+      this.prints = new Fingerprinter(module, !api);
+      this.units = diffUnits(this.prints, api);
     } catch (error) {
       if (!(error instanceof BadImageError)) throw error;
       throw new BadImageError(`${module.file.path} is damaged, so it cannot be compared: ${error.message}`);
@@ -42,6 +45,14 @@ export class Version {
       .join('');
   }
 
+  declarationOf(id: string): string {
+    return this.units.get(id)?.declarations.join('') ?? '';
+  }
+
+  ilOf(id: string): string {
+    return (this.units.get(id)?.bodies ?? []).map((name) => `${name}\n${this.prints.methods.get(name)?.text}`).join('');
+  }
+
   /** This version of the type that declares a symbol of the other. */
   homeOf({ declaring }: Declared): TypeDef | null {
     const home = declaring && this.units.get(unitId(declaring))?.symbols[0];
@@ -49,19 +60,20 @@ export class Version {
   }
 }
 
-function isSame(a: readonly string[], b: readonly string[]): boolean {
-  return a.length === b.length && a.every((text, i) => text === b[i]);
-}
-
-function isUntouched(a: DiffUnit, b: DiffUnit): boolean {
-  return a.annotations === b.annotations && isSame(a.declarations, b.declarations) && isSame(a.bodies, b.bodies);
-}
-
 /** Fields that came or went are changes of their own. */
 function withSharedFields(text: string, other: string): string {
-  return text.replace(/^field (\S+).*\n/gm, (line, name: string) =>
-    other.includes(`field ${name}\n`) || other.includes(`field ${name} `) ? line : '',
-  );
+  const theirs = new Set(other.match(/^field \S+/gm));
+  return text.replace(/^(field \S+).*\n/gm, (line, start: string) => (theirs.has(start) || line.includes('#') ? line : ''));
+}
+
+function layoutIn(declaration: string): string {
+  return declaration.match(/^field .*\n/gm)?.join('') ?? '';
+}
+
+/** Whether the fields that both constructors set are set in the same order. */
+function storesInSameOrder(before: string, after: string): boolean {
+  const [ours, theirs] = [before, after].map((il) => new Set(il.match(FIELD_STORE)));
+  return [...ours].filter((store) => theirs.has(store)).join() === [...theirs].filter((store) => ours.has(store)).join();
 }
 
 export function changeOf(
@@ -86,12 +98,16 @@ export class Comparison {
     const [before, after] = [new Version(old, api), new Version(fresh, api)];
     this.versions = [before, after];
     this.api = api;
+    if (!api) this.addManifests();
+    const isUntouched = (id: string): boolean =>
+      before.units.get(id)?.annotations === after.units.get(id)?.annotations &&
+      before.declarationOf(id) === after.declarationOf(id) &&
+      before.ilOf(id) === after.ilOf(id);
     for (const [version, other] of [this.versions, [after, before]]) {
       for (const [id, unit] of version.units) {
         const [counterpart, [symbol]] = [other.units.get(id), unit.symbols];
         // What is inside a type that came or went is shown with it.
-        if (counterpart ? !isUntouched(unit, counterpart) : symbol.declaring === null || other.homeOf(symbol) !== null)
-          this.suspects.add(id);
+        if (counterpart ? !isUntouched(id) : symbol.declaring === null || other.homeOf(symbol) !== null) this.suspects.add(id);
       }
     }
   }
@@ -116,37 +132,79 @@ export class Comparison {
   }
 
   changes(): Change[] {
-    const changes = [...this.suspects].flatMap((id) => this.change(id) ?? []);
+    const shown = [...this.suspects].flatMap((id) => this.visibleChange(id) ?? []);
+    const ids = new Set(shown.map(({ id }) => id));
+    const changedTypes = new Set(shown.flatMap(({ id }) => (/^[TFPE]:/.test(id) ? this.typesAffectedBy(id) : [])));
+    const hidden = this.api ? [] : [...this.suspects].flatMap((id) => this.hiddenChange(id, ids.has(id), changedTypes) ?? []);
+    const changes = [...shown, ...hidden];
     const keyOf = ({ id }: Change): string => (id === ASSEMBLY_ID ? '' : id.slice(2).replaceAll('.', ' '));
-    return changes.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+    return changes.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : keyOf(a) > keyOf(b) ? 1 : 0));
   }
 
-  private change(id: string): Change | null {
+  /** The content of a resource is a change of its own. */
+  private addManifests(): void {
     const [old, fresh] = this.versions;
-    const [was, is] = [old.units.get(id), fresh.units.get(id)];
-    const symbol = (is ?? was)?.symbols[0];
-    const assembly = fresh.module.name;
+    const [ours, theirs] = this.versions.map(({ module }) => new Map(module.file.resources().map((entry) => [entry.name, entry])));
+    const isJudged = (name: string): boolean =>
+      [ours, theirs].some((all) => all.get(name)?.bytes === null) ||
+      (ours.has(name) && theirs.has(name) && ours.get(name)?.isPublic !== theirs.get(name)?.isPublic);
+    for (const lines of [homeDifferences(old.module, fresh.module), resourceDifferences(old.module, fresh.module, isJudged)]) {
+      this.versions.forEach(({ units }, side) => {
+        for (const line of lines[side]) units.get(ASSEMBLY_ID)?.declarations.push(`${line}\n`);
+      });
+    }
+  }
+
+  private symbolsOf(id: string): (Declared | undefined)[] {
+    return this.versions.map(({ units }) => units.get(id)?.symbols[0]);
+  }
+
+  private typesAffectedBy(id: string): string[] {
+    return this.symbolsOf(id).flatMap((symbol) => (symbol ? unitId(typeOf(symbol)) : []));
+  }
+
+  private changeTo(id: string, details: Parameters<typeof changeOf>[1]): Change {
+    const [was, is] = this.symbolsOf(id);
+    const symbol = is ?? was;
+    const assembly = this.versions[1].module.name;
+    const change = !symbol || (was && is) ? 'changed' : was ? 'removed' : 'added';
     const subject = {
-      change: !was ? 'added' : !is ? 'removed' : 'changed',
+      change,
       kind: symbol ? kindOf(symbol) : 'assembly',
       name: symbol ? displayName(symbol) : assembly,
       id,
       assembly,
     } as const;
-    const breaking = this.api ? this.breaking(was?.symbols[0], is?.symbols[0]) : [];
-    const known = { oldToken: was?.symbols[0]?.token ?? 0, newToken: is?.symbols[0]?.token ?? 0, breaking };
-    const [before, after] = [old.textOf(id), fresh.textOf(id)];
-    if (before !== after || breaking.length > 0) return changeOf(subject, { ...known, language: 'csharp', before, after });
-    if (!was || !is || this.api) return null;
+    return changeOf(subject, { oldToken: was?.token ?? 0, newToken: is?.token ?? 0, ...details });
+  }
 
-    const [oldDeclaration, newDeclaration] = [was.declarations.join(''), is.declarations.join('')];
-    const shared = { before: withSharedFields(oldDeclaration, newDeclaration), after: withSharedFields(newDeclaration, oldDeclaration) };
-    if (shared.before !== shared.after) return changeOf(subject, { ...known, language: 'il', ...shared });
-    if (isSame(was.bodies, is.bodies)) return null;
-    if (HIDES_CODE.test(before))
-      return changeOf(subject, { ...known, language: 'il', before: was.bodies.join(''), after: is.bodies.join('') });
-    if (subject.kind !== 'constructor') this.recompiled++;
-    return null;
+  private visibleChange(id: string): Change | null {
+    const [was, is] = this.symbolsOf(id);
+    const breaking = this.api ? this.breaking(was, is) : [];
+    const [before, after] = this.versions.map((version) => version.textOf(id));
+    return before !== after || breaking.length > 0 ? this.changeTo(id, { breaking, language: 'csharp', before, after }) : null;
+  }
+
+  /** Equal C# is no proof: an omitted argument, a layout or generated code can change behind it. */
+  private hiddenChange(id: string, isShown: boolean, changedTypes: ReadonlySet<string>): Change | null {
+    const [old, fresh] = this.versions;
+    const [was, is] = this.symbolsOf(id);
+    const symbol = is ?? was;
+    const [oldIl, newIl] = [old.ilOf(id), fresh.ilOf(id)];
+    const [oldDeclaration, newDeclaration] = [old.declarationOf(id), fresh.declarationOf(id)];
+    const [before, after] = [withSharedFields(oldDeclaration, newDeclaration), withSharedFields(newDeclaration, oldDeclaration)];
+    if (isShown) {
+      // The text of a type or the assembly is only a header, which shows neither a layout nor code.
+      if (symbol && !(was instanceof TypeDef && is instanceof TypeDef)) return null;
+      const [ours, theirs] = [layoutIn(before) + oldIl, layoutIn(after) + newIl];
+      return ours === theirs ? null : this.changeTo(id, { language: 'il', before: ours, after: theirs });
+    }
+    // A constructor holds the initializers of its type, and what a record is given follows from the fields.
+    const isConstructor = symbol !== undefined && kindOf(symbol) === 'constructor';
+    const isDerived = isConstructor ? storesInSameOrder(oldIl, newIl) : old.textOf(id) === '';
+    if (symbol && isDerived && changedTypes.has(unitId(typeOf(symbol))) && (before === after || old.textOf(id) === '')) return null;
+    if (before !== after) return this.changeTo(id, { language: 'il', before: before + oldIl, after: after + newIl });
+    return oldIl === newIl ? null : this.changeTo(id, { language: 'il', before: oldIl, after: newIl });
   }
 
   private breaking(was: Declared | undefined, is: Declared | undefined): string[] {
@@ -154,12 +212,6 @@ export class Comparison {
     if (was) return is ? breakingByChange(was, is) : breakingByRemoval(was, fresh.homeOf(was), fresh.module);
     return is ? breakingByAddition(is, old.homeOf(is)) : breakingByForwarders(old.module, fresh.module);
   }
-}
-
-export function isSameBytes(a: Uint8Array, b: Uint8Array): boolean {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  return same === a.length && same === b.length;
 }
 
 function resourceText(bytes: Uint8Array | undefined): string {

@@ -82,7 +82,7 @@ function itemsOf({ kind, kids }: Syntax): Syntax[] {
   });
 }
 
-/** The order of initializers is no change, unless it makes one run before another that it reads. */
+/** Initializers are shown one by one, which would hide that one now runs before another that it reads. */
 function earlyReads(initialized: readonly Syntax[]): Syntax[] {
   const positions = new Map(initialized.map((item, i) => [declaredBy(item), i]));
   const notes = new Set<string>();
@@ -103,6 +103,12 @@ function isImplied(method: Method, [item, ...rest]: readonly Syntax[]): boolean 
   return isEmpty && method.isStaticConstructor && (method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
 }
 
+function isGivenToRecord(context: Context, symbol: Declared): boolean {
+  if (symbol instanceof TypeDef) return false;
+  const shape = recordShapeOf(context, symbol.declaring);
+  return shape !== null && (shape.synthesized.has(symbol) || shape.deconstruct === symbol);
+}
+
 /** A constructor's IL holds initializers, which come back as excerpts of the members that they belong to. */
 function declarationTexts(context: Context, { token, isWhole, api }: Extract<ExcerptWork, { kind: 'declaration' }>): Excerpts {
   const symbol = symbolAt(context.system.main, token);
@@ -110,6 +116,7 @@ function declarationTexts(context: Context, { token, isWhole, api }: Extract<Exc
     const text = print(outline(syntax(Kind.File, items), { bodies: !api, documentation: false, api }));
     return { token: of, text: text.includes('_003C') ? text.replace(GENERATED_COUNTER, '') : text, line: 0 };
   };
+  if (symbol !== null && !api && isGivenToRecord(context, symbol)) return { excerpts: [{ token, text: '', line: 0 }], failures: [] };
   if (symbol instanceof TypeDef && !isWhole && !symbol.isDelegate) {
     const header = excerpt(token, [typeHeader(context, symbol)]);
     return { excerpts: [{ ...header, text: header.text.replace(/;\n$/, '\n') }], failures: [] };

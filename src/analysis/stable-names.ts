@@ -2,6 +2,7 @@
 
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
+  type ArrayShape,
   ElementType,
   readSignature,
   readType,
@@ -10,22 +11,67 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
+import { Field, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
-import type { TypeDef } from '../symbols/type-def.ts';
+import { NO_TYPES } from '../symbols/type.ts';
+import { TypeDef } from '../symbols/type-def.ts';
+
+export type Definition = TypeDef | Method | Field;
 
 const FILE_LOCAL_PREFIX = /(?:<|_003C)\w*?(?:>|_003E)F[0-9A-F]{32,}__/g;
-/** Closures, caches, state machines and synthesised delegates: their names and their members' hold counters. */
-const NUMBERED_TYPE = /^<(?:>c(?:$|__)|>o__|>O|.*>O__\d|.*>d(?:__\d+)?(?:`\d+)?$|>[fF]__AnonymousDelegate|>[AF]\{)/;
-const NESTED_FUNCTION = /^<.*>[bg]__/;
-const STATE_MACHINE_CODE = /^MoveNext$|Dispose|Finally|Enumerator$/;
+/** Closures, caches, state machines, data and synthesised delegates: their names and their fields' hold counters or hashes. */
+const NUMBERED_TYPE =
+  /^<(?:>c(?:$|__)|>o__|>O|.*>O__\d|.*>d(?:__\d+)?(?:`\d+)?$|>[fF]__AnonymousDelegate|>[AF]\{|PrivateImplementationDetails>)|^__StaticArrayInitTypeSize=/;
+const NUMBERED_METHOD = /^<.*>[bg]__|^<>m__Finally|^<>n__\d/;
+const COMPILER_ATTRIBUTE = /^(?:System\.Runtime\.CompilerServices|Microsoft\.CodeAnalysis)\.\w+Attribute$/;
 
-/** A numbered symbol stands in a name as its owner's token and its own name between these, until `renumber` replaces it. */
-const OPEN = '\u0001';
-const CLOSE = '\u0002';
-const PLACEHOLDER = new RegExp(`${OPEN}(\\d+) ([^${CLOSE}]*)${CLOSE}`, 'g');
+/** A generated symbol stands in a name as its token between two control characters, until the comparison gives it a number. */
+const PLACEHOLDER = /\cA(\d+)\cB/g;
 
 export function withoutFileHash(name: string): string {
   return name.replace(FILE_LOCAL_PREFIX, '');
+}
+
+/** A name from metadata, made unable to pass for a placeholder or for another line. */
+export function plainName(name: string): string {
+  return withoutFileHash(name)
+    .replaceAll('global::', '')
+    .replace(/[\p{Cc}\\]/gu, (char) => `\\${char.charCodeAt(0)};`);
+}
+
+/** An attribute that the compiler declares for its own use, where the framework lacks it. */
+export function isEmbeddedAttribute(def: TypeDef): boolean {
+  return def.hasAttribute('Microsoft.CodeAnalysis.EmbeddedAttribute') && COMPILER_ATTRIBUTE.test(def.fullName);
+}
+
+export function isAuthored(def: TypeDef): boolean {
+  if (withoutFileHash(def.metadataName).startsWith('<') || isEmbeddedAttribute(def)) return false;
+  return def.declaring === null || isAuthored(def.declaring);
+}
+
+/** Whether its name tells nothing, so that two builds are matched by where they use it. */
+export function isNumbered(symbol: Definition): boolean {
+  if (symbol instanceof Method) return NUMBERED_METHOD.test(symbol.name) && !symbol.isVirtual;
+  if (symbol instanceof Field) return isNumbered(symbol.declaring);
+  return !isAuthored(symbol) && NUMBERED_TYPE.test(withoutFileHash(symbol.metadataName));
+}
+
+/** Whether it is compared as a part of the code that uses it. The first type, `<Module>`, is used by the runtime. */
+export function isGenerated(symbol: Definition): boolean {
+  const def = symbol instanceof TypeDef ? symbol : symbol.declaring;
+  return (rowOf(def.token) !== 1 && !isAuthored(def)) || (symbol instanceof Method && isNumbered(symbol));
+}
+
+export function hasPlaceholder(text: string): boolean {
+  return text.includes('\u0001');
+}
+
+export function replacePlaceholders(text: string, replacement: (token: number) => string): string {
+  return hasPlaceholder(text) ? text.replace(PLACEHOLDER, (_, token: string) => replacement(Number(token))) : text;
+}
+
+export function placeholderOf({ token }: Definition): string {
+  return `\u0001${token}\u0002`;
 }
 
 export class StableNames {
@@ -37,11 +83,11 @@ export class StableNames {
     instance: (generic, args) => `${generic}<${args.join(', ')}>`,
     parameter: (index, ofMethod) => `${ofMethod ? '!!' : '!'}${index}`,
     vector: (element) => `${element}[]`,
-    array: (element, { rank }) => `${element}[rank ${rank}]`,
+    array: (element, shape) => `${element}[${shapeText(shape)}]`,
     pointer: (element) => `${element}*`,
     byRef: (element) => `${element}&`,
     pinned: (element) => `${element} pinned`,
-    modified: (type, modifier) => `${type} mod(${this.of(modifier)})`,
+    modified: (type, modifier, isRequired) => `${type} ${isRequired ? 'modreq' : 'modopt'}(${this.of(modifier)})`,
     functionPointer: (signature) => `method${signatureText(signature)}`,
   };
 
@@ -59,6 +105,10 @@ export class StableNames {
     return name;
   }
 
+  signatureAt(column: Col, row: number): string {
+    return signatureText(readSignature(this.module.metadata.blob(column, row), this.builder));
+  }
+
   localTypes(token: number): string[] {
     if (token === 0) return [];
     const reader = this.module.metadata.blob(Col.StandAloneSigSignature, rowOf(token));
@@ -66,81 +116,93 @@ export class StableNames {
     return readTypes(reader, this.builder);
   }
 
-  /** Numbers the generated symbols in `text` by first use, and calls `reach` with the token of each method behind a new one. */
-  renumber(text: string, ordinals: Map<string, number>, reach: (method: number) => void): string {
-    return text.replace(PLACEHOLDER, (key, ownerRow: string, member: string) => {
-      if (!ordinals.has(key)) {
-        ordinals.set(key, ordinals.size);
-        const owner = this.module.typeDef(Number(ownerRow));
-        const code = member ? owner.methodsNamed(member).filter(({ name }) => NESTED_FUNCTION.test(name)) : stateMachineCode(owner);
-        for (const method of code) if (method.hasBody) reach(method.token);
-      }
-      return `#${ordinals.get(key)}`;
-    });
+  /** What a placeholder stands for. */
+  definitionAt(token: number): Definition {
+    const [table, row] = [tableOf(token), rowOf(token)];
+    return table === Table.TypeDef
+      ? this.module.typeDef(row)
+      : table === Table.Field
+        ? this.module.fieldDef(row)
+        : this.module.methodDef(row);
+  }
+
+  /** The generated method or field behind a token, if it is one. */
+  generatedMember(token: number): Method | Field | null {
+    if (!hasPlaceholder(this.of(token))) return null;
+    const { definition } = this.module.member(token, NO_TYPES, NO_TYPES);
+    return definition.module === this.module && !definition.isMissing && isGenerated(definition) ? definition : null;
   }
 
   private read(token: number): string {
     const { module } = this;
     const md = module.metadata;
     const row = rowOf(token);
-    const signature = (column: Col): string => signatureText(readSignature(md.blob(column, row), this.builder));
     switch (tableOf(token)) {
       case Table.TypeDef:
         return this.definitionName(module.typeDef(row));
       case Table.TypeRef: {
-        const scope = md.token(Col.TypeRefScope, row);
-        return tableOf(scope) === Table.TypeRef ? `${this.of(scope)}/${module.typeNameAt(token)}` : module.typeNameAt(token);
+        const [scope, name] = [md.token(Col.TypeRefScope, row), plainName(module.typeNameAt(token))];
+        return tableOf(scope) === Table.TypeRef ? `${this.of(scope)}/${name}` : name;
       }
       case Table.TypeSpec:
         return readType(md.blob(Col.TypeSpecSignature, row), this.builder);
       case Table.MethodDef: {
-        const { declaring, name } = module.methodDef(row);
-        return this.memberName(declaring.token, name) + signature(Col.MethodDefSignature);
+        const method = module.methodDef(row);
+        return `${this.of(method.declaring.token)}::${memberName(method)}${this.signatureAt(Col.MethodDefSignature, row)}`;
       }
       case Table.Field: {
-        const { declaring, name } = module.fieldDef(row);
-        return this.memberName(declaring.token, name) + signature(Col.FieldSignature);
+        const field = module.fieldDef(row);
+        return `${this.of(field.declaring.token)}::${memberName(field)}${this.signatureAt(Col.FieldSignature, row)}`;
       }
       case Table.MemberRef:
-        return this.memberName(md.token(Col.MemberRefClass, row), md.string(Col.MemberRefName, row)) + signature(Col.MemberRefSignature);
+        return `${this.of(md.token(Col.MemberRefClass, row))}::${this.referenceName(token)}${this.signatureAt(Col.MemberRefSignature, row)}`;
       case Table.MethodSpec: {
         const reader = md.blob(Col.MethodSpecInstantiation, row);
         reader.skip(1);
         return this.builder.instance(this.of(md.token(Col.MethodSpecMethod, row)), readTypes(reader, this.builder));
       }
       case Table.StandAloneSig:
-        return signature(Col.StandAloneSigSignature);
+        return this.signatureAt(Col.StandAloneSigSignature, row);
+      case Table.ModuleRef:
+        return `module ${plainName(md.string(Col.ModuleRefName, row))}`;
       default:
         return Table[tableOf(token)];
     }
   }
 
   private definitionName(def: TypeDef): string {
-    const name = withoutFileHash(def.metadataName);
-    if (name.startsWith('<>f__AnonymousType')) return `{${def.properties.map((property) => property.name).join(', ')}}`;
-    if (NUMBERED_TYPE.test(name)) return `${OPEN}${rowOf(def.token)} ${CLOSE}`;
-    return def.declaring ? `${this.of(def.declaring.token)}/${name}` : withoutFileHash(def.fullName);
+    if (isNumbered(def)) return placeholderOf(def);
+    const mark = isGenerated(def) && !isEmbeddedAttribute(def) ? placeholderOf(def) : '';
+    if (def.metadataName.startsWith('<>f__AnonymousType'))
+      return `{${def.properties.map(({ name }) => plainName(name)).join(', ')}}${mark}`;
+    return (def.declaring ? `${this.of(def.declaring.token)}/${plainName(def.metadataName)}` : plainName(def.fullName)) + mark;
   }
 
-  private memberName(parent: number, name: string): string {
-    const owner = this.definitionBehind(parent);
-    const isNumbered = owner && (NESTED_FUNCTION.test(name) || (name !== '.ctor' && NUMBERED_TYPE.test(owner.metadataName)));
-    return `${this.of(parent)}::${isNumbered ? `${OPEN}${rowOf(owner.token)} ${name}${CLOSE}` : withoutFileHash(name).replaceAll('global::', '')}`;
-  }
-
-  private definitionBehind(token: number): TypeDef | null {
-    if (tableOf(token) !== Table.TypeDef && tableOf(token) !== Table.TypeSpec) return null;
-    const { def } = this.module.rawType(token);
-    return def?.module === this.module && !def.isMissing ? def : null;
+  private referenceName(token: number): string {
+    const { module } = this;
+    const parent = module.metadata.token(Col.MemberRefClass, rowOf(token));
+    const name = module.metadata.string(Col.MemberRefName, rowOf(token));
+    const isOwn = tableOf(parent) === Table.TypeDef || tableOf(parent) === Table.TypeSpec;
+    if (!isOwn || !(NUMBERED_METHOD.test(name) || hasPlaceholder(this.of(parent)))) return plainName(name);
+    const { definition } = module.member(token, NO_TYPES, NO_TYPES);
+    return definition.module === module && !definition.isMissing ? memberName(definition) : plainName(name);
   }
 }
 
-function stateMachineCode(def: TypeDef): TypeDef['methods'] {
-  if (def.methodsNamed('MoveNext').length === 0) return [];
-  return def.methods.filter(({ name }) => STATE_MACHINE_CODE.test(name)).sort((a, b) => (a.name < b.name ? -1 : 1));
+function memberName(member: Method | Field): string {
+  if (!isGenerated(member) || isEmbeddedAttribute(member.declaring)) return plainName(member.name);
+  return (isNumbered(member) ? '' : plainName(member.name)) + placeholderOf(member);
 }
 
-function signatureText({ header, genericArity, parameterTypes, returnType }: Signature<string>): string {
+function shapeText({ rank, sizes, lowerBounds }: ArrayShape): string {
+  return `rank ${rank}${sizes.length > 0 ? ` sizes ${sizes}` : ''}${lowerBounds.some((bound) => bound !== 0) ? ` from ${lowerBounds}` : ''}`;
+}
+
+/** The usual instance method has no word for its convention. */
+function signatureText({ header, genericArity, parameterTypes, returnType, requiredCount }: Signature<string>): string {
   if (header === SignatureHeader.Field) return `: ${returnType}`;
-  return `${genericArity > 0 ? `\`${genericArity}` : ''}(${parameterTypes.join(', ')}): ${returnType}`;
+  const convention = header & ~(SignatureHeader.HasThis | SignatureHeader.Generic | (header & 1 ? 0 : SignatureHeader.Property));
+  const words = `${header & SignatureHeader.HasThis ? '' : ' static'}${convention ? ` convention ${convention}` : ''}`;
+  const parameters = requiredCount < parameterTypes.length ? parameterTypes.toSpliced(requiredCount, 0, '...') : parameterTypes;
+  return `${genericArity > 0 ? `\`${genericArity}` : ''}(${parameters.join(', ')}): ${returnType}${words}`;
 }

@@ -52,6 +52,8 @@ export interface Rebuild {
   /** Each with the methods that were cut for it. */
   readonly errors: ReadonlyMap<CompileError, readonly Method[]>;
   readonly failures: readonly Failure[];
+  /** The resources that only a full build would embed. */
+  readonly omittedResources: ReadonlySet<string>;
 }
 
 const CONTEXT_LINES = 4;
@@ -76,7 +78,7 @@ function declarationChange({ symbol, before, after }: Difference): DeclarationCh
 
 /** With `selection`, only these and what is in them are judged, and each method that differs has its diff. */
 export function judge(original: Module, rebuild: Rebuild, selection: readonly (TypeDef | Member)[] | null): Verdicts {
-  const comparison = compareModules(original, rebuild.module);
+  const comparison = compareModules(original, rebuild.module, (name) => !rebuild.omittedResources.has(name));
   const selected = new Set(selection?.map(documentationId));
   const isSelected = (symbol: TypeDef | Member | null): boolean => {
     if (selection === null || symbol === null) return selection === null;
@@ -90,7 +92,9 @@ export function judge(original: Module, rebuild: Rebuild, selection: readonly (T
   const failures = new Map(rebuild.failures.map(({ token, reason }) => [token, `could not be decompiled: ${reason}`]));
   const differences = new Map(comparison.methods.map((difference) => [difference.symbol, difference]));
 
-  const methods = comparison.authored.filter(isSelected).map((method): MethodVerdict => {
+  // Generated code that no method uses is listed only if it differs.
+  const unused = comparison.methods.map(({ symbol }) => symbol).filter((symbol) => symbol instanceof Method);
+  const methods = [...new Set([...comparison.authored, ...unused])].filter(isSelected).map((method): MethodVerdict => {
     const known = { id: documentationId(method), token: method.token };
     const [errors, difference] = [errorsOf.get(method), differences.get(method)];
     if (errors || rebuild.module === null) return { ...known, verdict: 'not-compiling', errors: errors ?? [] };

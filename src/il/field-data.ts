@@ -27,24 +27,33 @@ export class FieldData {
 
   /** Fields may share their data; the first of them declares it. */
   write(out: Output, row: number): void {
+    const rva = this.file.metadata.get(Col.FieldRvaRva, row);
+    if (this.index().get(rva)?.[0] !== row) return;
+    const { section, size, stored } = this.extent(rva, this.index().get(rva) ?? []);
+    const zeros = size - stored.length + (-size & (ALIGNMENT - 1));
+    const head = `.data ${section === '.text' ? 'cil ' : section === '.tls' ? 'tls ' : ''}`;
+    if (stored.length > 0) out.line(`${head}${dataLabel(rva)} = bytearray ${out.bytes(stored, true)}`);
+    if (zeros > 0) out.line(`${head}${stored.length > 0 ? '' : `${dataLabel(rva)} = `}int8[${zeros}]`);
+  }
+
+  /** Those of one FieldRva row. */
+  storedBytes(row: number): Uint8Array {
+    return this.extent(this.file.metadata.get(Col.FieldRvaRva, row), [row]).stored;
+  }
+
+  /** What lies beyond the section's bytes in the file is zero, and is not among the `stored`. */
+  private extent(rva: number, rows: readonly number[]): { section: string; size: number; stored: Uint8Array } {
     const { image, metadata: md } = this.file;
-    const rva = md.get(Col.FieldRvaRva, row);
-    const sharing = this.index().get(rva) ?? [];
-    if (sharing[0] !== row) return;
     const section = image.headers.sections.find(
       (s) => rva >= s.virtualAddress && rva - s.virtualAddress < Math.max(s.virtualSize, s.fileSize),
     );
     if (!section) throw new BadImageError(`address ${hex(rva)} is in no section`);
     const into = rva - section.virtualAddress;
     const room = Math.max(section.virtualSize, section.fileSize) - into;
-    const declared = sharing.reduce((most, other) => Math.max(most, this.sizeOf(md.get(Col.FieldRvaField, other))), 0);
+    const declared = rows.reduce((most, row) => Math.max(most, this.sizeOf(md.get(Col.FieldRvaField, row))), 0);
     const size = Math.min(declared || this.distanceToNext(rva), room);
-    // What lies beyond the section's bytes in the file is zero.
-    const stored = Math.max(Math.min(size, section.fileSize - into), 0);
-    const zeros = size - stored + (-size & (ALIGNMENT - 1));
-    const head = `.data ${section.name === '.text' ? 'cil ' : section.name === '.tls' ? 'tls ' : ''}`;
-    if (stored > 0) out.line(`${head}${dataLabel(rva)} = bytearray ${out.bytes(image.at(rva).take(stored), true)}`);
-    if (zeros > 0) out.line(`${head}${stored > 0 ? '' : `${dataLabel(rva)} = `}int8[${zeros}]`);
+    const length = Math.min(size, section.fileSize - into);
+    return { section: section.name, size, stored: length > 0 ? image.at(rva).take(length) : new Uint8Array() };
   }
 
   private index(): Map<number, number[]> {

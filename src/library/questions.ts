@@ -2,8 +2,9 @@
 
 import type { Change, DiffOptions, DiffResult, SearchMatch, SearchResult } from '../analysis/answers.ts';
 import { describe, symbolAt } from '../analysis/describe.ts';
-import { Comparison, changeOf, isSameBytes, resourceChanges } from '../analysis/diff.ts';
+import { Comparison, changeOf, resourceChanges } from '../analysis/diff.ts';
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
+import { isSameBytes } from '../analysis/manifests.ts';
 import type { Query } from '../analysis/query.ts';
 import { searchXamlLines } from '../analysis/xaml-search.ts';
 import { topLevelTypes } from '../emit/units.ts';

@@ -4,11 +4,10 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileError } from '../analysis/verdicts.ts';
 import { languageVersionText } from '../csharp/language.ts';
-import { hasTopLevelStatements } from '../emit/declarations/generated.ts';
 import { usesNullableAnnotations } from '../emit/declarations/nullable-context.ts';
-import { KEY_FILE } from '../emit/project/assets.ts';
+import { assetsOf, KEY_FILE } from '../emit/project/assets.ts';
 import { experimentalIds } from '../emit/project/experimental.ts';
-import { buildableName } from '../emit/project/project-file.ts';
+import { buildableName, entryPointOf, startupObjectOf } from '../emit/project/project-file.ts';
 import { externAliases, isFrameworkFile, reachedModules } from '../emit/referenced.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import type { Context } from '../raise/context.ts';
@@ -22,12 +21,18 @@ import type { Sdk } from './sdk.ts';
 const WORK_FOLDER = 'compiler files';
 const RESPONSE_FILE = `${WORK_FOLDER}/arguments.rsp`;
 const ERROR_LINE = /^(?:(.+?)\((\d+),(\d+)\): )?error ([^\s:]+): (.*)$/gm;
+const UNQUOTABLE = /["\p{Cc}\p{Zl}\p{Zp}]|\\$/u;
+const LIBRARY = ['-target:library'];
+const NO_ENTRY_POINT = /^CS(?:5001|0017|155[568])$/;
 const MAX_OUTPUT_BYTES = 1 << 28;
 
 export class Compiler {
+  /** Those that the export holds as `.resx`, which only MSBuild can compile. */
+  readonly omittedResources = new Set<string>();
   private readonly sdk: Sdk;
   private readonly folder: string;
   private readonly output: string;
+  private target: readonly string[];
 
   /** `sources` are within `folder`, which holds the export. */
   constructor(sdk: Sdk, context: Context, folder: string, sources: readonly string[], keepsVariables: boolean) {
@@ -36,11 +41,12 @@ export class Compiler {
     this.folder = folder;
     this.output = `${WORK_FOLDER}/${buildableName(main)}.dll`;
     mkdirSync(join(folder, WORK_FOLDER));
-    const hasStatements = main.topLevelTypes.some((def) => hasTopLevelStatements(context, def));
+    const entry = entryPointOf(main);
+    const startupObject = startupObjectOf(entry);
+    this.target = entry ? ['-target:exe', ...(startupObject ? [`-main:${startupObject}`] : [])] : LIBRARY;
     const args = [
       ...'-nologo -nostdlib -unsafe -warn:0 -utf8output -codepage:65001 -preferreduilang:en-US'.split(' '),
       `-out:"${this.output}"`,
-      `-target:${hasStatements ? 'exe' : 'library'}`,
       `-optimize${context.isDebugBuild ? '-' : '+'}`,
       ...(keepsVariables ? ['-debug+', '-debug:embedded'] : []),
       `-langversion:${languageVersionText(context.settings.version)}`,
@@ -48,6 +54,7 @@ export class Compiler {
       ...experimentalIds(context.system).map((id) => `-nowarn:${id}`),
       ...(main.file.identity.publicKey.length > 0 ? ['-publicsign', `-keyfile:${KEY_FILE}`] : []),
       ...this.references(context),
+      ...this.resources(main),
       ...sources.map((path) => `"./${path}"`),
     ];
     writeFileSync(join(folder, RESPONSE_FILE), args.join('\n'));
@@ -59,7 +66,7 @@ export class Compiler {
     const env = { ...process.env, DOTNET_TieredPGO: '0', DOTNET_gcConcurrent: '0', DOTNET_EnableDiagnostics: '0' };
     const options = { cwd: this.folder, env, signal, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
     const [failure, output] = await new Promise<[Error | null, string]>((done) => {
-      const args = [resolve(this.sdk.compiler), '-noconfig', `@${RESPONSE_FILE}`];
+      const args = [resolve(this.sdk.compiler), '-noconfig', ...this.target, `@${RESPONSE_FILE}`];
       execFile(resolve(this.sdk.dotnet), args, options, (error, out, err) => done([error, out + err]));
     });
     if (failure === null) return new Uint8Array(readFileSync(join(this.folder, this.output)));
@@ -72,7 +79,10 @@ export class Compiler {
       message,
     }));
     if (errors.length === 0) throw new Error(`the compiler did not finish: ${(output.trim() || failure.message).split('\n')[0]}`);
-    return errors;
+    if (this.target === LIBRARY || !errors.some(({ code }) => NO_ENTRY_POINT.test(code))) return errors;
+    // The comparison then shows that the entry point is gone.
+    this.target = LIBRARY;
+    return this.run(signal);
   }
 
   /** By assembly name. The compiler chooses its lowerings by the helpers that it can see, so it gets all of .NET, as a project does. */
@@ -94,12 +104,22 @@ export class Compiler {
     return paths;
   }
 
+  private resources({ file }: Module): string[] {
+    return assetsOf(file).flatMap(({ path, logicalName, isPrivate }) => {
+      if (logicalName === undefined) return [];
+      if (!path.endsWith('.resx') && !UNQUOTABLE.test(logicalName))
+        return `-resource:"${path}","${logicalName}",${isPrivate ? 'private' : 'public'}`;
+      this.omittedResources.add(logicalName);
+      return [];
+    });
+  }
+
   private references({ system }: Context): string[] {
     const aliases = new Map([...externAliases(system)].map(([{ name }, alias]) => [name, alias]));
     return [...this.referencePaths(system)].flatMap(([name, given], i) => {
       let path = resolve(given);
       // A response file has no way to write these, or a path into a container.
-      if (!existsSync(path) || /["\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) {
+      if (!existsSync(path) || UNQUOTABLE.test(path)) {
         path = `${WORK_FOLDER}/reference ${i}`;
         writeFileSync(join(this.folder, path), entryAt(given).read());
       }

@@ -56,11 +56,17 @@ async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, sign
     sources,
     report: { failures },
   } = job;
+  const { omittedResources } = compiler;
   const told = new Set<string>();
   for (let round = 0, hasChanged = true; round < MAX_ROUNDS && hasChanged; round++) {
     const result = await compiler.run(signal);
     if (result instanceof Uint8Array)
-      return { module: new TypeSystem(AssemblyFile.fromPe(result, ''), job.engine.system.resolver).main, errors, failures };
+      return {
+        module: new TypeSystem(AssemblyFile.fromPe(result, ''), job.engine.system.resolver).main,
+        errors,
+        failures,
+        omittedResources,
+      };
     hasChanged = false;
     for (const path of new Set(result.map(({ file }) => file))) {
       const own = result.filter(({ file }) => file === path);
@@ -78,7 +84,7 @@ async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, sign
       hasChanged = true;
     }
   }
-  return { module: null, errors, failures };
+  return { module: null, errors, failures, omittedResources };
 }
 
 /** `write` runs the job, with its files going to a folder. */

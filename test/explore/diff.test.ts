@@ -6,11 +6,8 @@ import { opened, SHOP } from './shop.ts';
 const USINGS = 'using System; using System.Collections.Generic; using System.Linq; using System.Threading.Tasks;\n#nullable enable\n';
 
 const MEMBERS = [
-  'static readonly int[] Primes = { 2, 3, 5, 7, 11 };',
-  'static readonly List<string> Names = new() { "a" };',
-  'int first = 1;',
-  'string? second = "two";',
-  'public List<int> Items { get; } = new();',
+  'static readonly int[] Primes = { 2, 3, 5, 7, 11 }; static readonly List<string> Names = new() { "a" };',
+  'int first = 1; string? second = "two"; public List<int> Items { get; } = new();',
   'public event Action? Changed;',
   'public Busy() { }',
   'public Busy(int n) => first = n;',
@@ -32,7 +29,7 @@ const MEMBERS = [
 function busy(order: (items: string[]) => string[]) {
   const types = [
     `public class Busy { ${order(MEMBERS).join('\n')} }`,
-    `public struct Pair { ${order(['public int A;', 'public long B { get; set; }']).join(' ')} }`,
+    `public struct Pair { public int A; public long B { get; set; } }`,
     'file class Hidden { public Action Go() => () => Go(); }',
     'public delegate void Handler(int n);',
   ];
@@ -84,6 +81,36 @@ const CHANGES: [title: string, before: string, after: string, expected: string[]
     'class C { static int a = 1; static int b = a; }',
     'class C { static int b = a; static int a = 1; }',
     [['changed C..cctor()', '+// b reads a before it is initialized']],
+  ],
+  [
+    'an order of initializers that have effects',
+    'class C { static int n; static int Next() => ++n; static int a = Next(), b = Next(); }',
+    'class C { static int n; static int Next() => ++n; static int b = Next(), a = Next(); }',
+    [
+      [
+        'changed C..cctor()',
+        '+stsfld C::b: System.Int32',
+        '+call C::Next(): System.Int32 static',
+        '-call C::Next(): System.Int32 static',
+        '-stsfld C::b: System.Int32',
+      ],
+    ],
+  ],
+  [
+    'an omitted argument',
+    'class C { void F(bool b = true) { } void G() => F(); }',
+    'class C { void F(bool b = false) { } void G() => F(); }',
+    [
+      ['changed C.F(bool)', '-private void F(bool b = true)', '+private void F(bool b = false)'],
+      ['changed C.G()', '-ldc.i4 1', '+ldc.i4 0'],
+    ],
+  ],
+  ['the fields of a struct', 'struct S { int a, b; }', 'struct S { int b, a; }', [['changed S', '-field a', '+field a']]],
+  [
+    'a property of a record, without what follows from it',
+    'record R { public int A { get; } }',
+    'record R { public int A { get; } public int B { get; } }',
+    [['added R.B', '+public int B { get; }']],
   ],
   [
     'a header',
@@ -145,7 +172,6 @@ describeWithSdk('diff', () => {
   test('a Debug build has the API of the Release build', async () => {
     const [debug, release] = [await opened(SHOP, { name: 'Shop', optimize: false }), await opened(SHOP)];
     expect(diff([debug], [release], { api: true }).changes).toEqual([]);
-    expect(diff([debug], [release]).recompiled).toBeGreaterThan(0);
   });
 
   test.each(CHANGES.map(([title], i) => [title, i] as const))('%s', async (_, i) => {
@@ -155,9 +181,12 @@ describeWithSdk('diff', () => {
       i,
       false,
     );
-    expect(changes.map((change) => [`${change.change} ${change.name}`, ...change.diff.filter((line) => /^[-+]/.test(line))])).toEqual(
-      expected,
-    );
+    expect(
+      changes.map((change) => [
+        `${change.change} ${change.name}`,
+        ...change.diff.filter((line) => /^[-+]/.test(line)).map((line) => line.replace(/N\d+\./g, '')),
+      ]),
+    ).toEqual(expected);
   });
 
   test.each(API.map((row, i) => [...row, i] as const))('API of %s to %s', async (_before, _after, expected, i) => {

@@ -3,6 +3,7 @@
 import { languageVersionText } from '../../csharp/language.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Context } from '../../raise/context.ts';
+import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { projectTarget } from '../../symbols/target.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
@@ -37,18 +38,27 @@ export function projectFileName(module: Module): string {
   return `${safeFileName(module.name)}.csproj`;
 }
 
+export function entryPointOf(module: Module): Method | null {
+  const { entryPoint } = module.file.cli;
+  return tableOf(entryPoint) === Table.MethodDef ? module.methodDef(rowOf(entryPoint)) : null;
+}
+
+/** The type whose `Main` starts the program. Top-level statements need none. */
+export function startupObjectOf(entry: Method | null): string | null {
+  if (!entry || entry.name === '<Main>$' || entry.declaring.methodsNamed('Main').length === 0) return null;
+  return entry.declaring.fullName.split(/[.+]/).map(identifier).join('.').replaceAll('@', '');
+}
+
 function properties(context: Context, targetFramework: string): [name: string, value: string][] {
   const { main } = context.system;
-  const { entryPoint } = main.file.cli;
-  const entry = tableOf(entryPoint) === Table.MethodDef ? main.methodDef(rowOf(entryPoint)) : null;
+  const entry = entryPointOf(main);
+  const startupObject = startupObjectOf(entry);
   const list: [string, string][] = [
     ['AssemblyName', escapeValue(buildableName(main))],
     ['TargetFramework', targetFramework],
   ];
   if (entry) list.push(['OutputType', main.file.image.headers.subsystem === WINDOWS_GUI ? 'WinExe' : 'Exe']);
-  if (entry && entry.name !== '<Main>$' && entry.declaring.methodsNamed('Main').length > 0) {
-    list.push(['StartupObject', entry.declaring.fullName.split(/[.+]/).map(identifier).join('.').replaceAll('@', '')]);
-  }
+  if (startupObject) list.push(['StartupObject', startupObject]);
   const bitness = main.file.cli.flags & (REQUIRES_32_BITS | PREFERS_32_BITS);
   // A precompiled image names a processor although its IL runs on any.
   if (main.file.image.headers.machine === AMD64 && main.file.cli.nativeHeader.size === 0) list.push(['PlatformTarget', 'x64']);
