@@ -108,9 +108,8 @@ export class DeclarationLines {
     // COM calls a method by its position.
     const isCom =
       def.isInterface && (def.flags & TypeFlags.Import || def.hasAttribute('System.Runtime.InteropServices.InterfaceTypeAttribute'));
-    const idleFlags = TypeFlags.HasSecurity | (def.methodsNamed('.cctor').length > 0 ? 0 : TypeFlags.BeforeFieldInit);
     return [
-      typeWords(def.flags & ~idleFlags),
+      typeWords(def.flags & ~(TypeFlags.HasSecurity | TypeFlags.BeforeFieldInit)),
       ...(base === 0 ? [] : [`extends ${names.of(base)}`]),
       ...this.related(Col.InterfaceImplClass, def, (row) => `implements ${names.of(md.token(Col.InterfaceImplInterface, row))}`),
       ...this.constraints(def.type.args, def),
@@ -157,6 +156,7 @@ export class DeclarationLines {
     const isNative = (method.implFlags & MethodImplFlags.CodeTypeMask) === MethodImplFlags.Native && method.rva !== 0;
     return [
       methodWords(method.flags & ~MethodFlags.HasSecurity) + implementationWords(method.implFlags),
+      ...(method.isStaticConstructor && method.declaring.flags & TypeFlags.BeforeFieldInit ? ['beforefieldinit'] : []),
       ...(isNative ? [`native code at ${method.rva}`] : []),
       ...this.related(Col.ImplMapMember, method, imported),
       ...this.related(Col.MethodImplBody, method, (row) => `overrides ${this.names.of(md.token(Col.MethodImplDeclaration, row))}`),

@@ -1,6 +1,5 @@
 // What two assemblies can differ in outside their types: resources, forwarders, and the assemblies that they take types from.
 
-import { BadImageError } from '../metadata/blob.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import { readResourceValues } from '../metadata/resources.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
@@ -57,13 +56,11 @@ export function homeDifferences(original: Module, other: Module): Lines {
   const listed = (homes: readonly string[]): string => [...new Set(homes)].sort().join(' and ');
   const named = (module: Module, token: number): string => scopeName(module, module.metadata.token(Col.TypeRefScope, rowOf(token)));
   const found = (module: Module, token: number): string => {
-    try {
-      const { def } = module.rawType(token);
-      return def && !def.isMissing ? homeName(def.module.name) : named(module, token);
-    } catch (error) {
-      if (!(error instanceof BadImageError)) throw error;
-      return named(module, token);
-    }
+    const scope = module.metadata.token(Col.TypeRefScope, rowOf(token));
+    const assembly = tableOf(scope) === Table.AssemblyRef ? module.reference(rowOf(scope)) : null;
+    const [namespace, name] = [Col.TypeRefNamespace, Col.TypeRefName].map((column) => module.metadata.string(column, rowOf(token)));
+    const def = assembly?.findType(namespace, name);
+    return def ? homeName(def.module.name) : named(module, token);
   };
   const theirs = referencedTypes(other);
   for (const [name, ours] of referencedTypes(original)) {

@@ -89,10 +89,10 @@ const CHANGES: [title: string, before: string, after: string, expected: string[]
     [
       [
         'changed C..cctor()',
-        '+stsfld C::b: System.Int32',
-        '+call C::Next(): System.Int32 static',
+        '-stsfld C::a: System.Int32',
         '-call C::Next(): System.Int32 static',
-        '-stsfld C::b: System.Int32',
+        '+call C::Next(): System.Int32 static',
+        '+stsfld C::a: System.Int32',
       ],
     ],
   ],
