@@ -27,7 +27,9 @@ import { isGenerated, isNumbered, plainName, type StableNames } from './stable-n
 /** These depend on the compiler's version and settings, or name generated types. */
 const INCIDENTAL_ATTRIBUTE =
   /^System\.Runtime\.CompilerServices\.(Nullable\w*|\w+StateMachine|CompilerGenerated|CompilationRelaxations|RuntimeCompatibility|RefSafetyRules)Attribute$|^System\.Diagnostics\.Debugg(erStepThrough|erBrowsable|able)Attribute$|^System\.Security\.UnverifiableCodeAttribute$/;
-const DEBUGGER_ATTRIBUTE = /^System\.Diagnostics\.Debugger\w+Attribute$/;
+/** These speak only to a debugger, or to the compiler of a caller, which generated code does not have. */
+const IDLE_WHEN_GENERATED =
+  /^System\.(?:Diagnostics\.Debugger\w+|Runtime\.CompilerServices\.(?:Dynamic|TupleElementNames|NativeInteger|ScopedRef))Attribute$/;
 const PARAMETER_WORDS = new Map([
   [0x1, '[in] '],
   [0x2, '[out] '],
@@ -151,7 +153,7 @@ export class DeclarationLines {
     const parameter = (entity: Parameter): string[] => {
       const words = [...PARAMETER_WORDS].map(([flag, word]) => (entity.flags & flag ? word : '')).join('');
       const name = isGenerated(method) ? `${entity.index}` : plainName(entity.name);
-      return [`parameter ${words}${name}`, ...this.extras(entity).map((line) => `parameter ${name} ${line}`)];
+      return [`parameter ${words}${name}`, ...this.extras(entity, isGenerated(method)).map((line) => `parameter ${name} ${line}`)];
     };
     const isNative = (method.implFlags & MethodImplFlags.CodeTypeMask) === MethodImplFlags.Native && method.rva !== 0;
     return [
@@ -161,7 +163,7 @@ export class DeclarationLines {
       ...this.related(Col.ImplMapMember, method, imported),
       ...this.related(Col.MethodImplBody, method, (row) => `overrides ${this.names.of(md.token(Col.MethodImplDeclaration, row))}`),
       ...this.constraints(method.typeArguments, method),
-      ...this.extras(method.returnParameter).map((line) => `return ${line}`),
+      ...this.extras(method.returnParameter, isGenerated(method)).map((line) => `return ${line}`),
       ...method.parameters.flatMap(parameter),
       ...this.extras(method, isGenerated(method)),
     ];
@@ -192,7 +194,7 @@ export class DeclarationLines {
   private extras(entity: Entity, isCompilers = false): string[] {
     const md = this.module.metadata;
     const constant = (row: number): string => `= ${constantLiteral(md.blob(Col.ConstantValue, row), md.get(Col.ConstantType, row) & 0xff)}`;
-    const isIncidental = (name: string): boolean => INCIDENTAL_ATTRIBUTE.test(name) || (isCompilers && DEBUGGER_ATTRIBUTE.test(name));
+    const isIncidental = (name: string): boolean => INCIDENTAL_ATTRIBUTE.test(name) || (isCompilers && IDLE_WHEN_GENERATED.test(name));
     return [
       ...this.related(Col.ConstantParent, entity, constant),
       ...this.related(Col.FieldMarshalParent, entity, () => marshalClause(md, entity.token)),
