@@ -5,7 +5,7 @@ import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import type { Annotation } from './annotations.ts';
+import { type Annotation, tupleLength } from './annotations.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
 import { identifier, isKeyword } from './identifiers.ts';
 import { type Namespace, NamespaceIndex } from './namespace-index.ts';
@@ -180,6 +180,11 @@ export class FileScope {
   /** For a type pattern without a designation, which the compiler first tries as a constant. */
   typeAsPattern(type: Type): Syntax {
     return keywordOf(this, type, null) ?? this.namedType(type, null, Position.Expression);
+  }
+
+  /** Where a tuple type in parentheses would be read as a positional pattern. */
+  testedType(type: Type): Syntax {
+    return tupleLength(type) > 0 ? this.namedType(type) : this.type(type);
   }
 
   /** By its name, never as a keyword, tuple or `T?`; `new` needs this for a tuple. */

@@ -30,6 +30,8 @@ export class Local {
   isAuthors = false;
   /** A reference or span that may not leave the method, which C# must be told unless its first value says so. */
   isScoped = false;
+  /** A variable that is declared earlier comes to refer to it, so it must last as long as the method. */
+  isReferredTo = false;
   /** An `object` that is declared `dynamic`. */
   isDynamic = false;
   /** A `for` loop starts and steps it. */

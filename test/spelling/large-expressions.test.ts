@@ -16,6 +16,7 @@ using System.Collections.Generic;
 ${repeated(ARMS, (i) => `class C${i} { public int V; } interface I${i} { int V { get; } }`)}
 static class Classes { static int F(object o) { switch (o) { ${repeated(ARMS, (i) => `case C${i} c: return c.V + ${i};`)} } return -1; } }
 static class Interfaces { static int F(object o) => o switch { ${repeated(ARMS, (i) => `I${i} c => c.V + ${i},`)} _ => -1 }; }
+static class Bounds { static int F(double d) => d switch { ${repeated(ARMS, (i) => `< ${i}.5 => ${i},`)} _ => -1 }; }
 static class Params
 {
     static int G(params int[] items) => 0;
@@ -31,6 +32,7 @@ describeWithSdk('large expressions', () => {
     const count = (pattern) => text.match(pattern)?.length;
     expect(failures).toEqual([]);
     expect([count(/case C\d+ /g), count(/I\d+ \w+ =>/g)]).toEqual([ARMS, ARMS]);
+    expect(count(/< \d+\.5\b/g)).toBe(ARMS);
     expect([count(/\bG\(\s*(new|\[)/g), count(/new HashSet<object>/g)]).toEqual([DEPTH, DEPTH]);
     expect(text.replace(/\s/g, '')).toContain(`[${repeated(TABLE, (i) => i % 251, ',')}]`);
   });

@@ -148,7 +148,7 @@ function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, rig
 function typeTest(em: BodyEmitter, { kids, typeOperand }: Node, operator: Operator): Syntax {
   const value = testedValue(em, kids[0], typeOperand).syntax;
   if (operator === Operator.NotEqual || em.version < LanguageVersion.CSharp9 || em.isInTree || typeOperand.known === Known.Nullable) {
-    const test = syntax(Kind.Is, [value, em.scope.type(typeOperand)]);
+    const test = syntax(Kind.Is, [value, em.scope.testedType(typeOperand)]);
     return operator === Operator.NotEqual ? test : prefix('!', test);
   }
   return syntax(Kind.Is, [value, syntax(Kind.PrefixPattern, [em.scope.typeAsPattern(typeOperand)], 'not')]);

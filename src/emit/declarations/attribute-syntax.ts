@@ -1,3 +1,4 @@
+import { constantOperand, Operand } from '../../csharp/operand.ts';
 import { assign, cast, Kind, keyword, keywordCall, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
@@ -16,11 +17,14 @@ export function attributeSyntax(scope: FileScope, attribute: Attribute): Syntax 
   const rivals = args.length === 0 ? [] : ctor.declaring.methodsNamed('.ctor').filter((other) => other !== ctor.definition);
   const written = args.map((argument, i) => {
     const declared = ctor.parameterTypes[i];
-    const isContested = rivals.some((other) => takes(other, args.length) && other.parameterTypes[i] !== declared);
+    // Nothing is known of the other constructors of a class that no reference supplies.
+    const others = rivals.filter((other) => takes(other, args.length) && other.parameterTypes[i] !== declared);
+    const isContested = ctor.isMissing || others.length > 0;
     const value = valueSyntax(scope, argument, isContested || declared.known === Known.Object);
     if (!isContested) return value;
     const needsCast =
-      declared.known === Known.Object ? rivals.some((other) => other.parameterTypes[i] === argument.type) : argument.value === null;
+      argument.value === null ||
+      (declared.known === Known.Object && (ctor.isMissing || others.some((other) => accepts(scope, other, i, argument))));
     return needsCast ? cast(scope.type(declared), argument.value === null ? keyword('null') : value) : value;
   });
   const items = args.at(-1)?.value;
@@ -41,7 +45,14 @@ export function withoutClosedArguments({ ctor, named }: Attribute, written: Synt
 }
 
 function takes({ parameters }: Method, count: number): boolean {
-  return parameters.length === count || parameters.at(-1)?.isParams === true;
+  return parameters.length === count || parameters.at(-1)?.isParams === true || parameters[count]?.isOptional === true;
+}
+
+/** Whether a value could go to this parameter, or to the `params` array that stands in its place. */
+function accepts({ context: { binder } }: FileScope, method: Method, index: number, { type, value }: AttributeValue): boolean {
+  const operand = value instanceof Type || Array.isArray(value) ? new Operand(type) : constantOperand(type, value as ConstantValue);
+  const parameter = method.parameterTypes[Math.min(index, method.parameterTypes.length - 1)];
+  return [parameter, parameter.element].some((target) => binder.implicitConversion(operand, target).exists);
 }
 
 function canExpand(ctor: Method, items: readonly AttributeValue[], rivals: readonly Method[]): boolean {

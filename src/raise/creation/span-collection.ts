@@ -8,7 +8,7 @@ import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { int32Of, isAddressOf } from '../../ir/match.ts';
+import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { decodeUtf8 } from '../../metadata/blob.ts';
@@ -79,6 +79,9 @@ export const spanOfOne: StatementRule = {
     const [{ local }, value] = cursor.current.kids;
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
+    // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
+    const target = cursor.next.kids[1] === span ? storedLocal(cursor.next) : null;
+    if (target?.kind === LocalKind.Slot && (target.stores > 1 || target.whole.parts > 1)) return false;
     span.become(collection(span.type, [value]));
     retire(local);
     cursor.replace(1);

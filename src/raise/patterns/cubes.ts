@@ -18,27 +18,23 @@ export interface Demand {
 }
 
 const MAX_STEPS = 200_000;
-const MIN_STEPS = 5000;
-/** From this many tests on a path, it pays to try dropping the failed type tests all at once. */
+/** From this many tests on a path, it pays to try dropping the failed ones all at once. */
 const LONG_PATH = 16;
 
 /** Paths can be exponentially many, so all searches of one graph share a budget. */
 export class Search {
   readonly binder: Binder;
   readonly entry: Decision;
-  private readonly budget: number;
   private steps = 0;
 
-  /** `exhausted` counts the searches of the method that ran out. Each halves the budget, since the next is likely to be of the same tests. */
-  constructor(binder: Binder, entry: Decision, exhausted: number) {
-    this.budget = Math.max(MAX_STEPS / 2 ** exhausted, MIN_STEPS);
+  constructor(binder: Binder, entry: Decision) {
     this.binder = binder;
     this.entry = entry;
   }
 
   spend(amount: number): boolean {
     this.steps += amount;
-    return this.steps < this.budget;
+    return this.steps < MAX_STEPS;
   }
 
   /** Follows each way that the facts allow at a test, adding it to them meanwhile. */
@@ -103,7 +99,7 @@ export class Search {
     const bound = arm.bindings.map(({ subject }) => subject);
     cube = this.withShortestLists(cube, bound, distance);
     if (cube.length > LONG_PATH) {
-      const own = cube.filter(({ atom, isTrue }) => isTrue || atom.test !== Test.Type);
+      const own = cube.filter(({ atom, isTrue }) => isTrue || atom.test === Test.Null || atom.subject.isLength);
       if (own.length < cube.length && this.staysWithin(this.withImplied(own, bound), distance)) cube = own;
     }
     for (let size = -1; size !== cube.length; ) {

@@ -11,14 +11,20 @@ import { PatternKind, shapeOf } from './pattern.ts';
 import { PatternBuilder, type Steps } from './pattern-builder.ts';
 import type { TestReader } from './test-reader.ts';
 
-const exhaustedSearches = new WeakMap<Body, number>();
+const SMALL_GRAPH = 16;
+const sizeLimits = new WeakMap<Body, number>();
+
+/** Once a search has run out of steps, the same tests less a few would do so again. Only half as many are then tried. */
+export function isTooLarge({ atoms }: TestReader, body: Body): boolean {
+  return atoms.size > SMALL_GRAPH && atoms.size > (sizeLimits.get(body) ?? atoms.size);
+}
 
 /** A pattern for each arm, given in source order; null if they would not mean just what the graph does. */
 export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], body: Body, context: Context): Node[] | null {
-  const exhausted = exhaustedSearches.get(body) ?? 0;
-  const search = new Search(context.binder, entry, exhausted);
+  if (isTooLarge(reader, body)) return null;
+  const search = new Search(context.binder, entry);
   const patterns = searchPatterns(reader, search, arms, context);
-  if (!search.spend(0)) exhaustedSearches.set(body, exhausted + 1);
+  if (!search.spend(0)) sizeLimits.set(body, reader.atoms.size / 2);
   return patterns;
 }
 

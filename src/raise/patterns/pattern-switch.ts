@@ -13,7 +13,7 @@ import type { Pass } from '../pass.ts';
 import { type Arm, type Decision, Test } from './decisions.ts';
 import { FlatCode } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
-import { inferPatterns, versionOf } from './infer.ts';
+import { inferPatterns, isTooLarge, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from './pattern.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
@@ -117,8 +117,9 @@ function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   for (const mode of isOperand ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable]) {
     if (mode === Inputs.Variable && (startsAtVariable || first.op === Op.Dispatch)) continue;
     if (mode >= Inputs.Several && !mayHaveSeveral) return false;
-    const { stops, inputs, version, hasMetAnother } = new Graph(code, start, mode, null);
-    if (version > context.settings.version) return false;
+    const whole = new Graph(code, start, mode, null);
+    const { stops, inputs, version, hasMetAnother } = whole;
+    if (version > context.settings.version || isTooLarge(whole, code.body)) return false;
     if (mode >= Inputs.Several && (inputs.length < 2 || stops.length === 0)) return false;
     startsAtVariable = inputs[0]?.node.op === Op.Local;
     if (startsAtVariable || mode === Inputs.Variable) mayHaveSeveral = hasMetAnother;

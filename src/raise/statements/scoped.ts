@@ -62,12 +62,24 @@ export const scopedVariables: Pass = {
         isChanged = true;
       }
     }
+    for (const flow of flows) {
+      const { into } = flow;
+      const isLater = into?.isScoped && !(flow === firsts.get(into) && isDeclaration(flow, into, body));
+      if (isLater) noteReferredTo(flow.value, safety);
+    }
     body.breaksRefSafety = flows.some((flow) => reachOf(flow) > allowedBy(flow, safety));
   },
 };
 
 function isDeclaration({ block }: Flow, local: Local, { root }: Body): boolean {
   return local.stores <= 1 || block === root || (block !== null && mentions(block, local) === mentions(root, local));
+}
+
+function noteReferredTo(value: Node, safety: RefSafety): void {
+  if (safety.of(value) !== Reach.Method) return;
+  const local = value.op === Op.AddressOf ? holderOf(value) : null;
+  if (local && !isRefStruct(local.type)) local.isReferredTo = true;
+  else for (const kid of value.kids) noteReferredTo(kid, safety);
 }
 
 function allowedBy({ place, into }: Flow, safety: RefSafety): Reach {

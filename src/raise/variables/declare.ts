@@ -275,6 +275,7 @@ class Declarer {
     const { local, marker } = extent;
     if (marker && !this.isOwnClosure(extent)) extent.widenTo(marker.scope, marker.index);
     if (this.isEnteredFromOtherSection(extent)) for (let level = 0; level < 2; level++) extent.widen();
+    while (local.isReferredTo && !local.isCaptured && extent.scope.node !== extent.scope.body.root) extent.widen();
     const { user, site } = extent;
     // A loop whose condition declares a variable is compiled with its test at the top; see `top-tested-loops.ts`.
     const isInLoopTest = (site?.node.op === Op.While || site?.node.op === Op.For) && user.op !== Op.Assign && user.op !== Op.Pattern;

@@ -80,15 +80,15 @@ function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   const members = node.kids.filter((kid) => isKind(kid, PatternKind.Member)).map((kid) => subpattern(em, kid, copies));
   const isTyped = node.type !== NO_TYPE && !isUnspeakable(node.type);
   if (isTyped && positional === undefined && members.length === 0) {
-    if (variable) return syntax(Kind.Declaration, [em.scope.type(node.type), named]);
+    if (variable) return syntax(Kind.Declaration, [em.scope.testedType(node.type), named]);
     return em.version >= LanguageVersion.CSharp9
       ? em.scope.typeAsPattern(node.type)
-      : syntax(Kind.Declaration, [em.scope.type(node.type), keyword('_')]);
+      : syntax(Kind.Declaration, [em.scope.testedType(node.type), keyword('_')]);
   }
   // One subpattern in parentheses is only positional if something else says so.
   const needsBraces = positional === undefined || (positional.kids.length === 1 && node.type === NO_TYPE && variable === null);
   return syntax(Kind.RecursivePattern, [
-    isTyped ? em.scope.type(node.type) : NONE,
+    isTyped ? em.scope.testedType(node.type) : NONE,
     positional ? patternSyntax(em, positional, copies) : NONE,
     members.length > 0 || needsBraces ? syntax(Kind.Initializer, members) : NONE,
     named,

@@ -34,7 +34,7 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
     case 'is':
     case 'as':
       return new Expr(
-        syntax(operation.form === 'is' ? Kind.Is : Kind.As, [em.expression(kids[0]).syntax, em.scope.type(operation.tested)]),
+        syntax(operation.form === 'is' ? Kind.Is : Kind.As, [em.expression(kids[0]).syntax, em.scope.testedType(operation.tested)]),
         type,
       );
     case 'new':
