@@ -6,6 +6,7 @@ using System.Linq;
 
 #if LIBRARY
 public enum Level : byte { Low, High = 200 }
+public enum Grade : ushort { Top = 60000 }
 public enum Mask : uint { None, All = uint.MaxValue }
 public enum Wide : long { Far = 1L << 40 }
 public delegate string Step(int value);
@@ -100,6 +101,7 @@ static class Program
     static void Values(int x)
     {
         Level[] levels = { Level.High, Level.Low, Level.High, Level.High };
+        Console.WriteLine(new[] { Grade.Top, Grade.Top, Grade.Top, Grade.Top }[x]);
         Wide[] wides = { Wide.Far, Wide.Far, Wide.Far, 0 };
         Console.WriteLine($"{levels[0]} {wides[1]} {Mask.All} {Wide.Far} {(default(Point) with { X = x }).Y}");
     }

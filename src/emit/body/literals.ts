@@ -32,7 +32,8 @@ export function constantValue(em: BodyEmitter, node: Node, wanted: Type | null, 
     expr.constant = value;
     return expr;
   }
-  const isUnknownEnum = wanted?.def?.isMissing === true && wanted.isValueType;
+  // A missing type that is given an integer is an enum, though no signature may have shown it to be a value type.
+  const isUnknownEnum = wanted?.def?.isMissing === true;
   return integerLiteral(
     em,
     value as number | bigint,
