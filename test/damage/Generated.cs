@@ -79,8 +79,9 @@ public class Program : Base
         Console.WriteLine(three[0] + all[1]);
     }
 
-    static void Main()
+    static async Task Main()
     {
+        await Task.CompletedTask;
         var program = new Program { Count = 2 };
         program.Changed += Records;
         program.Changed();

@@ -2,7 +2,7 @@
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Opcode } from '../../src/metadata/opcodes.ts';
 import { Col, makeToken, rowOf, Table } from '../../src/metadata/schema.ts';
 import { openTypeSystem } from '../../src/node/references.ts';
@@ -12,7 +12,6 @@ import { describeWithSdk } from '../support/needs.ts';
 import { ROOT } from '../support/paths.ts';
 import { decompiled, Patched } from './patching.ts';
 
-const ROOM = 'ROOM'.repeat(4000);
 const CALL_SIZE = 5;
 const EXE = { flags: ['-t:exe'] };
 
@@ -46,28 +45,26 @@ function weave(sound: Uint8Array, methods: readonly Method[]): Buffer {
 /** `Hook` is left as it was written, since its bytes are not. */
 const withoutRoom = (text: string) => text.replace(/(Room =>).*?(u8|\]|\});\n/s, '$1 default;\n');
 
+/** The program, with `room` bytes for new bodies, and the methods to weave. */
+async function specimen(room: number): Promise<{ sound: Uint8Array; methods: Method[] }> {
+  const source = readFileSync(join(ROOT, 'test/damage/Generated.cs'), 'utf8');
+  const path = await compile(source.replace('ROOM', 'ROOM'.repeat(room / 4)), EXE);
+  const all = openTypeSystem(path).main.allTypes.flatMap((def) => def.methods);
+  return { sound: readFileSync(path), methods: all.filter((method) => method.hasBody && method.declaring.name !== 'Hook') };
+}
+
+const textOf = (bytes: Uint8Array) => decompiled(bytes).text;
+
 describeWithSdk('woven code', () => {
-  let sound: Uint8Array;
-  let methods: Method[];
-  const textOf = (bytes: Uint8Array) => decompiled(bytes).text;
-
-  beforeAll(async () => {
-    const path = await compile(readFileSync(join(ROOT, 'test/damage/Generated.cs'), 'utf8').replace('ROOM', ROOM), EXE);
-    sound = readFileSync(path);
-    const all = openTypeSystem(path).main.allTypes.flatMap((def) => def.methods);
-    methods = all.filter((method) => method.hasBody && method.declaring.name !== 'Hook');
-  });
-
-  test('nothing generated shows while nothing is woven', () => {
+  test('a call in any one method shows, and without one nothing generated does', async () => {
+    const { sound, methods } = await specimen(1000);
     expect(textOf(sound)).not.toMatch(/_003C|PrintMembers|Woven\(\);/);
-  });
-
-  test('a call in any one method shows', () => {
     expect(methods.length).toBeGreaterThan(130);
     expect(methods.filter((method) => !textOf(weave(sound, [method])).includes('Hook.Woven()')).map(String)).toEqual([]);
   });
 
   test('with a call in every method, the text makes as many calls', async () => {
+    const { sound, methods } = await specimen(16000);
     const woven = weave(sound, methods);
     const folder = await cachedFolder([woven], async (into) => writeFileSync(join(into, 'Test.dll'), woven));
     expect(await run(await compile(withoutRoom(textOf(woven)), EXE))).toBe(await run(join(folder, 'Test.dll')));

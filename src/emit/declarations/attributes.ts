@@ -77,6 +77,9 @@ const IMPLIED_BY = new Map<string, Implied>([
   ['System.Reflection.DefaultMemberAttribute', Implied.DefaultMember],
 ]);
 
+/** F# puts these where C# may not. They change nothing in a run, so there they are left out. */
+const DEBUGGER_HINT = /^System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)/;
+
 /** The compiler repeats a property's `MemberNotNull` and `MemberNotNullWhen` on its accessors. */
 function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadata } }: Attribute): boolean {
   if (!(entity instanceof Method) || !typeName.startsWith('System.Diagnostics.CodeAnalysis.MemberNotNull')) return false;
@@ -134,7 +137,7 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       attributes[i].checkIntact();
       const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
-      if (allowed !== written)
+      if (allowed !== written && !DEBUGGER_HINT.test(attributes[i].typeName))
         found.push(reportMismatch(scope, entity, `the IL has ${print(attributeList(written)).trim()}, which C# does not allow here`));
       if (allowed) found.push(allowed);
     } catch (error) {

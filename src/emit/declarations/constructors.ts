@@ -105,7 +105,7 @@ export class Constructors {
     if (method.isStatic) {
       root.kids = root.kids.filter((statement) => {
         const field = storedField(body, statement);
-        return !field || !isDecimalConstant(field);
+        return !field || !isDecimalConstant(field) || contains(statement, ({ op }) => op === Op.Call || op === Op.Property);
       });
     }
     return body;

@@ -11,6 +11,7 @@ import { Field, type Member, Method } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasGeneratedName } from '../identifiers.ts';
+import { hasForeignEntryPoint } from './entry-point.ts';
 
 export const MODULE_INITIALIZER = 'System.Runtime.CompilerServices.ModuleInitializerAttribute';
 export const TOP_LEVEL_MAIN = '<Main>$';
@@ -29,9 +30,12 @@ export function isGeneratedMember(member: Member): boolean {
   // A record's clone method is called from other types, which cannot ask for it.
   if (!GENERATED_MEMBER.test(name) || name === TOP_LEVEL_MAIN || name === '<Clone>$') return false;
   if (!(member instanceof Field || member instanceof Method) || (member instanceof Method && member.isVirtual)) return false;
+  if (member.token === member.module.file.cli.entryPoint) return !hasForeignEntryPoint(member.module);
   if (hasGeneratedName(member.declaring)) return isAsCompiled(member.declaring);
   // An instance field is part of the layout, used or not.
-  return member instanceof Field ? member.isStatic && member.isCompilerGenerated : member.isCompilerGenerated || name === '<Main>';
+  return member instanceof Field
+    ? member.isStatic && member.isCompilerGenerated
+    : member.isCompilerGenerated || (name === '<Main>' && member.module.file.cli.entryPoint === 0);
 }
 
 /** Whether a top-level type is printed even if nothing refers to it. */
@@ -68,5 +72,10 @@ function callsEachInitializer(method: Method): boolean {
 }
 
 export function hasTopLevelStatements({ settings }: Context, def: TypeDef): boolean {
-  return def.fullName === 'Program' && settings.raises('top-level') && def.methodsNamed(TOP_LEVEL_MAIN).length === 1;
+  return (
+    def.fullName === 'Program' &&
+    settings.raises('top-level') &&
+    def.methodsNamed(TOP_LEVEL_MAIN).length === 1 &&
+    !hasForeignEntryPoint(def.module)
+  );
 }

@@ -1,12 +1,12 @@
 // Metadata lets the members of a type share a name in ways that C# does not. The most visible keeps it, and the others get a suffix.
 
 import { Access } from '../../metadata/flags.ts';
-import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { sameTypes } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import { sourceName } from '../identifiers.ts';
+import { hasForeignEntryPoint } from './entry-point.ts';
 
 type Named = Method | Property | Event | TypeDef;
 
@@ -31,18 +31,13 @@ export function distinctName(symbol: Named): string {
 /** Whether C# keeps a method's name for the accessor of a property, or for the entry point, and the method is not that. */
 function isTakenFromMethod(method: Method): boolean {
   const { name, declaring, module } = method;
-  if (name === 'Main') return method.isStatic && entryPointName(module) !== null && !/^<?Main(>\$?)?$/.test(entryPointName(module) ?? '');
+  if (name === 'Main') return method.isStatic && hasForeignEntryPoint(module);
   if (name[3] !== '_' || !/^[gs]et_/.test(name) || method.isVirtual || method.association !== null) return false;
   const clashes = (other: unknown): boolean => {
     if (!(other instanceof Property) || other.accessor === null || other.parameterTypes.length > 0) return false;
     return sameTypes(method.parameterTypes, name[0] === 's' ? [other.type] : []);
   };
   return declaring.membersNamed(name.slice('get_'.length)).some(clashes);
-}
-
-function entryPointName({ file, metadata }: Module): string | null {
-  const { entryPoint } = file.cli;
-  return tableOf(entryPoint) === Table.MethodDef ? metadata.string(Col.MethodDefName, rowOf(entryPoint)) : null;
 }
 
 /** No member may have the name of its type, or of one of that type's parameters. */
@@ -55,7 +50,7 @@ export function isReservedIn(def: TypeDef, name: string): boolean {
 
 /** C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements. */
 function ownName({ name, token, module }: Named, def: TypeDef): string {
-  const isEntry = token === module.file.cli.entryPoint && !name.startsWith('<Main>');
+  const isEntry = token === module.file.cli.entryPoint && hasForeignEntryPoint(module);
   return isEntry && def.membersNamed('Main').every((symbol) => symbol instanceof Field || (symbol instanceof Method && symbol.isStatic))
     ? 'Main'
     : name;

@@ -8,6 +8,7 @@ import type { Settings } from '../../raise/settings.ts';
 import { Event, Field, type Member, Method, type Parameter, Property } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
+import { hasForeignEntryPoint } from './entry-point.ts';
 import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
 import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
@@ -50,7 +51,7 @@ function spellMember(scope: FileScope, member: Member): Syntax {
 
 /** Unescaped. */
 export function declaredName(scope: FileScope, member: Method | Property | Event): string {
-  if (member.name === TOP_LEVEL_MAIN && !scope.context.settings.isLoweredView) return 'Main';
+  if (member.name === TOP_LEVEL_MAIN && !scope.context.settings.isLoweredView && !hasForeignEntryPoint(member.module)) return 'Main';
   return distinctName(member);
 }
 
