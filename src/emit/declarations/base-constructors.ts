@@ -2,7 +2,7 @@
 
 import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
-import { isThis } from '../../ir/match.ts';
+import { isThis, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { matches, unlessDamaged, wordsOf } from '../../raise/generated/words.ts';
@@ -42,13 +42,27 @@ function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
   });
 }
 
+/** F# makes a cell for `as this` before anything else. */
+function onlyPreparesVariable(statement: Node): boolean {
+  if (storedLocal(statement)?.isParameter !== false) return statement.op === Op.Declare;
+  const { op, type, kids } = statement.kids[1];
+  const isCell = op === Op.New && type.def?.fullName === 'Microsoft.FSharp.Core.FSharpRef`1';
+  return op === Op.Const || (isCell && kids.every((kid) => kid.op === Op.Const || kid.op === Op.Default));
+}
+
 /** Whether statements that the IL has before the call of another constructor may as well run after it. */
 export function mayRunAfter(body: Body, statements: readonly Node[], { method: callee, kids }: Node): boolean {
   const { declaring } = body.method;
+  if (statements.every(onlyPreparesVariable)) return true;
   if (callee.declaring === declaring) return false;
   if (kids.length === 1 && hasEmptyConstructor(callee.owner)) return true;
   const isPlain = (node: Node): boolean => node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && !isThis(node));
-  if (!statements.every((statement) => storedField(body, statement) !== null && isPlain(statement.kids[1]))) return false;
+  if (
+    !statements.every(
+      (statement) => onlyPreparesVariable(statement) || (storedField(body, statement) !== null && isPlain(statement.kids[1])),
+    )
+  )
+    return false;
   const touchesOwnState = (node: Node): boolean =>
     isThis(node) || node.op === Op.Assign || node.op === Op.CompoundAssign || node.op === Op.AddressOf;
   if (kids.slice(1).some((argument) => contains(argument, touchesOwnState))) return false;
