@@ -48,6 +48,7 @@ function featuresOfName(name: string, owner: Known): number {
   if (owner === Known.String && (name === 'Concat' || name === 'Format')) return Feature.Text;
   if (owner === Known.Array && name === 'Empty') return Feature.Collections;
   if (owner === Known.RuntimeHelpers && name === 'GetSubArray') return Feature.Ranges;
+  if (owner === Known.RuntimeHelpers && name === 'get_OffsetToStringData') return Feature.Pinned;
   if (name === 'GetEnumerator' || name === 'GetAsyncEnumerator') return Feature.Enumerator;
   return name === 'Deconstruct' ? Feature.Tuple : name.startsWith('op_Checked') ? Feature.Checked : Feature.None;
 }

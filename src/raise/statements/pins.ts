@@ -153,15 +153,21 @@ function isStringOffset(node: Node, pointer: Node): boolean {
 
 function pinString(code: Stretch): boolean {
   const pin = storedLocal(code.at(0));
-  if (!pin?.isPinned || pin.type.known !== Known.String || code.at(1).op !== Op.Assign) return false;
+  if (pin?.type.known !== Known.String || code.at(1).op !== Op.Assign) return false;
   const [pointer, start] = code.at(1).kids;
   if (pointer.op !== Op.Local) return false;
-  // Mono's compiler does not test for null, and may mark the pointer as pinned too, which does nothing.
+  // Mono's compiler does not test for null, and may mark the pointer as pinned too, which does nothing. Its assembler marks neither.
   if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[0]), pin) && isStringOffset(start, start.kids[0])) {
+    if (!pin.isPinned && (pin.kind !== LocalKind.Slot || pin.uses > 1)) return false;
     code.at(1).kids[1] = pointerTo(pin);
-    for (const part of code.body.locals) if (part.whole === pointer.local.whole && part.type.isPointer) part.isPinned = false;
+    pin.isPinned = true;
+    for (const part of code.body.locals) {
+      if (part.whole === pin.whole && part.uses === 0) part.isPinned = true;
+      else if (part.whole === pointer.local.whole && part.type.isPointer) part.isPinned = false;
+    }
     return true;
   }
+  if (!pin.isPinned) return false;
   // On the stack, the pointer is passed on before the test.
   const isPassed = isLoad(code.at(2).kids[1] ?? NOP, pointer.local);
   const test = code.at(isPassed ? 3 : 2);
