@@ -21,7 +21,9 @@ export function hasEmptyConstructor(base: Type | null): boolean {
   if (!def || EMPTY_BASES.test(def.fullName)) return true;
   const called = def.methodsNamed('.ctor').find(({ parameterCount }) => parameterCount === 0);
   return (
-    called !== undefined && unlessDamaged(() => matches(wordsOf(called), 'this call:@::.ctor ret')) && hasEmptyConstructor(def.baseType)
+    called !== undefined &&
+    unlessDamaged(() => matches(wordsOf(called), 'this call:@::.ctor( this pop)? ret')) &&
+    hasEmptyConstructor(def.baseType)
   );
 }
 
@@ -35,10 +37,10 @@ function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
     const isChained = op === Op.Call && node.method.isConstructor && keepsThis(node.method, depth + 1);
     return (op === Op.Field || isChained) && kids.slice(1).every(isSafe);
   };
-  // A reference assembly has only a `throw`.
+  // A reference assembly has only a `throw`. F# loads `this` and drops it.
   return unlessDamaged(() => {
     const { root } = importBody(definition);
-    return root.kids[0]?.op !== Op.Throw && isSafe(root);
+    return root.kids[0]?.op !== Op.Throw && root.kids.every((statement) => isThis(statement) || isSafe(statement));
   });
 }
 
