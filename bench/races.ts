@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { compile } from '../test/support/compiler.ts';
 import type { Sdk } from '../test/support/sdk.ts';
+import { desktopAssembly } from './desktop.ts';
 import { GIANTS } from './giants.ts';
 import { OUTPUT } from './process.ts';
 
@@ -51,6 +52,16 @@ export function racesOn({ folder, runtime }: Sdk, withLarge: boolean): Race[] {
     { label: 'one small type', args: ['-t', 'System.Version', locate('System.Private.CoreLib')] },
     { label: 'IL of Microsoft.Build', args: ['-il', locate('Microsoft.Build')] },
     { label: 'list of System.Private.CoreLib', args: ['-l', 'cisde', locate('System.Private.CoreLib')] },
+    {
+      label: 'XAML: export of the Fluent theme',
+      args: ['-p', '-o', OUTPUT],
+      build: async () => desktopAssembly('PresentationFramework.Fluent'),
+    },
+    {
+      label: 'XAML: one resource',
+      args: ['--resource', 'PresentationFramework.Aero2.g.resources/themes/aero2.normalcolor.baml'],
+      build: async () => desktopAssembly('PresentationFramework.Aero2'),
+    },
     ...Object.entries(GIANTS).map(([name, source]) => ({
       label: `giant method: ${name}`,
       args: [],

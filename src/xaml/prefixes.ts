@@ -1,7 +1,7 @@
 // BAML names a type by its assembly and namespace. XAML must reach it through one of the prefixes that are in scope.
 
 import { BadImageError } from '../metadata/blob.ts';
-import { type TypeName, XAML_NAMESPACE, type XmlNamespace } from './tree.ts';
+import { PRESENTATION_NAMESPACE, type TypeName, XAML_NAMESPACE, type XmlNamespace } from './tree.ts';
 import { isPlatformAssembly, type Vocabulary } from './vocabulary.ts';
 import { isInXmlNamespace } from './wpf.ts';
 
@@ -11,7 +11,7 @@ enum Fit {
   None,
   /** The namespace is right, and the assembly may forward to the type's. */
   Forwarded,
-  /** The URI covers the type's assembly, which is not at hand to say more. */
+  /** The URI is known to cover the type's assembly or its namespace, but not both. */
   Likely,
   Certain,
 }
@@ -52,20 +52,9 @@ export class Prefixes {
     return prefix;
   }
 
+  /** Adds a prefix if there is none. */
   of(type: TypeName): string {
-    const { assembly, namespace } = type;
-    const home = assembly === this.vocabulary.module.name ? '' : `;assembly=${assembly || 'mscorlib'}`;
-    const isInWpf = isPlatformAssembly(assembly) && isInXmlNamespace(`${XAML_NAMESPACE}/presentation`, namespace);
-    return (
-      this.find(type) ??
-      this.ofUri(
-        isInWpf
-          ? `${XAML_NAMESPACE}/presentation`
-          : namespace === 'System.Windows.Markup'
-            ? XAML_NAMESPACE
-            : `clr-namespace:${namespace}${home}`,
-      )
-    );
+    return this.find(type) ?? this.ofUri(this.uriFor(type));
   }
 
   ofUri(uri: string): string {
@@ -83,20 +72,26 @@ export class Prefixes {
     return this.inScope.some((candidate) => candidate.uri === uri);
   }
 
+  private uriFor({ assembly, namespace }: TypeName): string {
+    if (assembly === this.vocabulary.module.name) return `clr-namespace:${namespace}`;
+    const usual = [PRESENTATION_NAMESPACE, XAML_NAMESPACE].find((uri) => isPlatformAssembly(assembly) && isInXmlNamespace(uri, namespace));
+    return usual ?? `clr-namespace:${namespace};assembly=${assembly || 'mscorlib'}`;
+  }
+
   private fitOf({ uri, clrNamespace, assemblies }: XmlNamespace, type: TypeName): Fit {
     const isListed = assemblies.includes(type.assembly);
+    const isLocal = type.assembly === this.vocabulary.module.name;
     if (clrNamespace !== null) {
       if (clrNamespace !== type.namespace) return Fit.None;
-      return isListed
-        ? Fit.Certain
-        : isPlatformAssembly(type.assembly) || type.assembly !== this.vocabulary.module.name
-          ? Fit.Forwarded
-          : Fit.None;
+      return isListed ? Fit.Certain : isLocal ? Fit.None : Fit.Forwarded;
     }
-    const isLocal = type.assembly === this.vocabulary.module.name;
-    if (isPlatformAssembly(type.assembly) && !isLocal) return isInXmlNamespace(uri, type.namespace) ? Fit.Certain : Fit.None;
+    if (isPlatformAssembly(type.assembly) && !isLocal) {
+      if (!isInXmlNamespace(uri, type.namespace)) return Fit.None;
+      return isListed || type.assembly === '' ? Fit.Certain : Fit.Likely;
+    }
     if (!isListed) return Fit.None;
     const isDefined = this.vocabulary.isDefinedIn(uri, type);
-    return isDefined === null ? Fit.Likely : isDefined ? Fit.Certain : Fit.None;
+    // The compiler's first pass has not yet seen the assembly's own definitions.
+    return isDefined === false ? Fit.None : isDefined && !isLocal ? Fit.Certain : Fit.Likely;
   }
 }

@@ -1,20 +1,25 @@
 // npm run fuzz -- [COUNT] [FIRST-SEED]   An input that fails is saved under .cache/fuzz/.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CACHE } from '../support/paths.ts';
-import { Fuzzer, judge, loadSpecimens } from './fuzzer.ts';
+import { builtGallery } from '../xaml/gallery.ts';
+import { damagedXaml, Fuzzer, judge, loadSpecimens } from './fuzzer.ts';
+import { Specimen } from './specimen.ts';
 
+/** One seed in so many goes to XAML. */
+const XAML_SHARE = 16;
 const MAX_RESIDENT_MB = 1024;
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { timeout: { type: 'string' } } });
 const [count = 100_000, firstSeed = 0] = positionals.map(Number);
 const fuzzer = new Fuzzer(await loadSpecimens());
+const gallery = new Specimen('Gallery', readFileSync(builtGallery()), null);
 const tally = { read: 0, marked: 0, refused: 0, failed: 0 };
 
 for (let seed = firstSeed; seed < firstSeed + count; seed++) {
-  const input = fuzzer.input(seed);
+  const input = seed % XAML_SHARE === 0 ? damagedXaml(seed, gallery) : fuzzer.input(seed);
   try {
     tally[judge(input, values.timeout === undefined ? undefined : Number(values.timeout))]++;
   } catch (error) {

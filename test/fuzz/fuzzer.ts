@@ -2,11 +2,14 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
+import { parseXml } from '@rgrove/parse-xml';
 import { BadImageError, type Decompiler, LookupError, type OutputPart, type Report } from '../../src/index.ts';
 import { Decompiler as DecompilerOfEngine } from '../../src/library/decompiler.ts';
 import { Engine } from '../../src/library/engine.ts';
 import { assembliesAmong } from '../../src/library/inputs.ts';
+import { resourcesOf } from '../../src/library/resources.ts';
 import { styleOf } from '../../src/library/style.ts';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { MemoryArchive } from '../../src/metadata/containers/archive.ts';
 import { FrameworkApi } from '../../src/metadata/framework.ts';
 import { readDotnetApi } from '../../src/node/files.ts';
@@ -76,6 +79,17 @@ const facts: Input['ask'] = (decompiler) => {
   decompiler.info();
   decompiler.resources();
   return { parts: [] };
+};
+
+/** Throws for XAML that is not well-formed. */
+const xaml: Input['ask'] = (decompiler) => {
+  const results = decompiler.resources().flatMap(({ name }) => decompiler.xaml(name) ?? []);
+  for (const { text } of results) if (text !== null) parseXml(text);
+  const failures = results.flatMap(({ failure }) => (failure === null ? [] : [{ member: '', token: 0, reason: failure }]));
+  return {
+    parts: results.map(({ text }) => ({ path: 'text', content: text ?? '' })),
+    report: { failures, missingReferences: [], notes: [] },
+  };
 };
 
 export class Fuzzer {
@@ -157,6 +171,25 @@ export class Fuzzer {
     const kept = random.oneIn(10) ? bytes.subarray(0, random.below(bytes.length)) : bytes;
     return { description: 'a container', files: [['A.dll', kept]], ask: random.pick([facts, facts, member(0x06000001)]) };
   }
+}
+
+/** The WPF application with damage to its BAML, or to the code that goes with it. */
+export function damagedXaml(seed: number, { bytes: sound, codes, tables }: Specimen): Input {
+  const random = new Random(seed);
+  const bytes = sound.slice();
+  const pages = resourcesOf(AssemblyFile.fromPe(bytes, 'A.dll')).flatMap(
+    (resource) => (resource.name.endsWith('.baml') && resource.bytes) || [],
+  );
+  const page = random.pick(pages);
+  const mutations = [
+    () => mutateBytes(random, page),
+    () => mutateBytes(random, page),
+    () => mutateBytes(random, page),
+    () => mutateCode(random, bytes, random.pick(codes)),
+    () => mutateCell(random, bytes, random.pick(tables)),
+  ];
+  for (let left = random.pick([1, 1, 2, 4]); left > 0; left--) random.pick(mutations)();
+  return { description: 'the XAML of Gallery', files: [['A.dll', bytes]], ask: random.oneIn(12) ? project : xaml };
 }
 
 function attempt({ files, ask, isLowered }: Input): Verdict {

@@ -9,6 +9,7 @@ import { scratchFolder } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
 import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
 import { SAMPLE } from '../support/paths.ts';
+import { builtGallery } from '../xaml/gallery.ts';
 import { CHROMIUM, launch, startUi } from './browser.ts';
 
 const TIMEOUT = 20_000;
@@ -221,6 +222,16 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
   });
 
   describeWithSdk('with compiled inputs', () => {
+    test('BAML is listed under its table, and shown as XAML', async () => {
+      const page = await served(builtGallery());
+      await row(page, 'Resources').click();
+      await row(page, 'Gallery.g.resources').dblclick();
+      await row(page, 'views/card.baml').click();
+      await textOf(page, `${MAIN} .cm-line`).toContain('<UserControl x:Class="Gallery.Card"');
+      await page.reload();
+      await textOf(page, `${MAIN} .cm-line`).toContain('<UserControl x:Class="Gallery.Card"');
+    });
+
     const shop = (body: string, more = '') => `public class Cart { public int Total(int n) { ${body} } ${more} }`;
 
     test('two versions are compared side by side', async () => {

@@ -3,6 +3,8 @@ using System.Windows;
 using System.Windows.Controls;
 using System.Windows.Markup;
 
+[assembly: XmlnsDefinition("http://schemas.microsoft.com/winfx/2006/xaml/presentation", "Gallery")]
+
 namespace Gallery
 {
     public partial class App
@@ -49,10 +51,17 @@ namespace Gallery
         public string Title { get; set; }
     }
 
+    public class RowTemplate : DataTemplate { }
+
     public class UpperExtension(string text) : MarkupExtension
     {
         public override object ProvideValue(IServiceProvider services) => text.ToUpperInvariant();
     }
+}
+
+namespace System.Windows.Controls
+{
+    public class Guest : Control { }
 }
 
 namespace Gallery.Views
