@@ -143,9 +143,10 @@ class XamlUses {
 }
 
 export function findXamlUsages(list: UsageList, targets: readonly Declared[]): void {
-  for (const { name, document } of bamlResources(list.module)) {
-    if (!document) continue;
-    for (const target of targets)
-      for (const kind of new XamlUses(document, target).kinds) list.addInResource(kind, target, holderOfXaml(document), name);
+  for (const resource of bamlResources(list.module)) {
+    resource.attempt((document) => {
+      for (const target of targets)
+        for (const kind of new XamlUses(document, target).kinds) list.addInResource(kind, target, holderOfXaml(document), resource.name);
+    });
   }
 }

@@ -16,6 +16,7 @@ export enum Host {
 
 export type Attribute = Assignment | Directive | Holder;
 
+const MAX_MEMBERS = 1000;
 const SETTER_OR_TRIGGER = /^System\.Windows\.(Setter|Trigger|DataTrigger|Condition)$/;
 
 export function isSetterOrTrigger({ type }: Element): boolean {
@@ -48,6 +49,8 @@ function impliedKeys(element: Element, keys: readonly Directive[]): Directive[] 
 }
 
 export function splitItems(vocabulary: Vocabulary, element: Element, host: Host): { attributes: Attribute[]; children: Item[] } {
+  if (element.items.length > MAX_MEMBERS && element.items.filter((item) => 'value' in item || item.kind === 'holder').length > MAX_MEMBERS)
+    throw new BadImageError(`an element has more than ${MAX_MEMBERS} properties`);
   const keys = element.items.filter((item): item is Directive => item.kind === 'directive' && item.name === 'Key');
   const implied: Item[] = keys.length > 0 ? impliedKeys(element, keys) : [];
   const items = implied.length > 0 ? element.items.filter((item) => !implied.includes(item)) : element.items;

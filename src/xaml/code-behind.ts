@@ -4,14 +4,15 @@
 import { Access } from '../metadata/flags.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
 import type { Entity } from '../symbols/entity.ts';
-import { type Field, Method } from '../symbols/members.ts';
+import { Field, Method } from '../symbols/members.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import { type Connection, connectionOf, eventHookup, type Hookup, LOADED_FLAG, setsLoadedFlag, THIS } from './connections.ts';
+import { type Connection, connectionOf, eventHookup, type Hookup, isIdentifier, LOADED_FLAG, setsLoadedFlag, THIS } from './connections.ts';
 import { effectsOf, isCall, NotGenerated, type Term, term } from './effects.ts';
 
 const CONNECTOR = /^System\.Windows\.Markup\.I(Component|Style)Connector$/;
 const COMPONENT_URI = /^\/([^;]+)(?:;V([\d.]+))?(?:;([\da-fA-F]+))?;component\/(.+)\.xaml$/;
-const RELATIVE = 2;
+const CALL_WITH_URI = 'call(this,new(string,int))';
+const URI_KINDS = { absolute: 1, relative: 2 };
 /** Those that the XAML compiler writes, and the C# compiler's own. */
 const EXPECTED_ATTRIBUTE =
   /^System\.(STAThread|Diagnostics\.(DebuggerNonUserCode|CodeAnalysis\.SuppressMessage)|CodeDom\.Compiler\.GeneratedCode|ComponentModel\.EditorBrowsable|Runtime\.CompilerServices\.Nullable(Context)?)Attribute$/;
@@ -32,6 +33,13 @@ export function isFromXamlCompiler(entity: Entity): boolean {
 /** Whether the class is the `x:Class` of some XAML, whoever wrote its code. */
 export function loadsXaml(def: TypeDef): boolean {
   return def.methodsNamed('InitializeComponent').length > 0 && def.fieldNamed(LOADED_FLAG) !== null;
+}
+
+/** The text of `new Uri(text, kind)`, if the kind is the one that the text has. */
+function uriText(uri: Term): string | null {
+  if (!isCall(uri, 'new(string,int)', 'System.Uri..ctor')) return null;
+  const text = `${uri.args[0].symbol}`;
+  return uri.args[1].symbol === (/^\w+:/.test(text) ? URI_KINDS.absolute : URI_KINDS.relative) ? text : null;
 }
 
 export class CodeBehind {
@@ -81,7 +89,12 @@ export class CodeBehind {
 
   private claim(member: Method | Field): void {
     const isMarked = !(member instanceof Method) || isFromXamlCompiler(member);
-    if (member.declaring !== this.def || !isMarked || !member.attributes.every(({ typeName }) => EXPECTED_ATTRIBUTE.test(typeName)))
+    if (
+      member.declaring !== this.def ||
+      !isMarked ||
+      (member instanceof Field && !isIdentifier(member.name)) ||
+      !member.attributes.every(({ typeName }) => EXPECTED_ATTRIBUTE.test(typeName))
+    )
       this.object(`${member.name} is not declared as the XAML compiler declares it`);
     this.tokens.push(member.token);
   }
@@ -105,8 +118,8 @@ export class CodeBehind {
     const effects = effectsOf(method, [THIS]);
     const last = effects.at(-1);
     let settings = effects;
-    if (last && isCall(last, 'call(this,new(string,int))', 'System.Windows.Application.LoadComponent')) {
-      const [, assembly, version = '', token = '', stem] = COMPONENT_URI.exec(this.uriText(last.args[1]) ?? '') ?? [];
+    if (last && isCall(last, CALL_WITH_URI, 'System.Windows.Application.LoadComponent')) {
+      const [, assembly, version = '', token = '', stem] = COMPONENT_URI.exec(uriText(last.args[1]) ?? '') ?? [];
       const test = effects.findIndex(({ shape }) => shape === 'test');
       const flag = effects[test]?.symbol as Field;
       // Once the flag is set, nothing may happen after the test.
@@ -119,19 +132,11 @@ export class CodeBehind {
     for (const effect of settings) {
       const event = eventHookup(effect, 'this');
       if (event) this.applicationEvents.push(event);
-      else if (isCall(effect, 'call(this,new(string,int))', 'System.Windows.Application.set_StartupUri') && this.startupUri === null)
-        this.startupUri =
-          this.uriText(effect.args[1], /^\w+:/.test(`${effect.args[1].args[0].symbol}`) ? 1 : RELATIVE) ?? this.refuse(other);
-      else throw other;
+      else if (isCall(effect, CALL_WITH_URI, 'System.Windows.Application.set_StartupUri') && this.startupUri === null) {
+        this.startupUri = uriText(effect.args[1]);
+        if (this.startupUri === null) throw other;
+      } else throw other;
     }
-  }
-
-  private refuse(error: NotGenerated): never {
-    throw error;
-  }
-
-  private uriText(uri: Term, kind = RELATIVE): string | null {
-    return isCall(uri, 'new(string,int)', 'System.Uri..ctor') && uri.args[1].symbol === kind ? `${uri.args[0].symbol}` : null;
   }
 
   private readMain(): void {
@@ -158,7 +163,7 @@ export class CodeBehind {
 
   private readRest(): void {
     const { def } = this;
-    if (def.declaring || def.arity > 0) this.object('its class is nested or generic');
+    if (!def.fullName.split('.').every(isIdentifier)) this.object('its class is not one that XAML can name');
     for (const connect of this.connectors) this.claim(connect);
     // No element has this id, so it shows what is done besides the cases.
     if (connectionOf(this.connectors, 0)) this.object('Connect has other code');

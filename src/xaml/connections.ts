@@ -25,10 +25,13 @@ export interface Connection {
   readonly eventSetters: Hookup[];
 }
 
+export function isIdentifier(name: string): boolean {
+  return /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name);
+}
+
 function hookup(source: Method | Field, name: string, delegate: Term): Hookup {
   const handler = delegate.args[1].symbol as Method;
-  if (handler.isStatic || !/^[\p{L}_][\p{L}\p{N}_]*$/u.test(handler.name))
-    throw new NotGenerated('a handler is not one that XAML can name');
+  if (handler.isStatic || !isIdentifier(handler.name)) throw new NotGenerated('a handler is not one that XAML can name');
   return { event: { owner: typeNameOf(source.declaring), name, alias: Alias.None, isEvent: true }, handler };
 }
 

@@ -27,6 +27,7 @@ import { writeXaml } from './writer.ts';
 
 const EVENT_SETTER = typeNamed('System.Windows.EventSetter');
 const APPLICATION = typeNamed('System.Windows.Application');
+const MAX_CONNECTIONS = 10_000;
 const DIRECTIVES = ['Key', 'Name', 'Uid', 'Shared', 'Freeze'];
 const FIELD_MODIFIERS = new Map([
   [Access.Public, 'public'],
@@ -62,6 +63,7 @@ export class XamlDocument {
   readonly code: CodeBehind | null;
   /** Why the XAML would not compile to this BAML and this code-behind, if it would not. */
   objection: string | null = null;
+  private connectionCount = 0;
   private cachedText: string | null = null;
 
   /** Throws a `BadImageError` if it cannot be read. */
@@ -160,6 +162,8 @@ export class XamlDocument {
     const { code } = this;
     // Without a class the compiler still numbers the named elements.
     if (!code) return null;
+    if (++this.connectionCount > MAX_CONNECTIONS)
+      throw new BadImageError(`more than ${MAX_CONNECTIONS} of its elements have fields or handlers`);
     const connection = code.connection(id);
     const name = nameOf(element);
     const { fullName } = element.type;

@@ -5,6 +5,7 @@ import { readResourceValues } from '../metadata/resources.ts';
 import { Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { XamlDocument } from './document.ts';
+import { assemblyNamed } from './vocabulary.ts';
 
 export class BamlResource {
   /** A value inside a `.resources` table is named `TABLE/NAME`. */
@@ -34,7 +35,8 @@ export class BamlResource {
     return this.outcome instanceof BadImageError ? this.outcome.message : null;
   }
 
-  private attempt<T>(take: (document: XamlDocument) => T): T | null {
+  /** Null if it cannot be read, or if `take` finds damage. */
+  attempt<T>(take: (document: XamlDocument) => T): T | null {
     try {
       this.outcome ??= XamlDocument.read(this.module, this.bytes);
       return this.outcome instanceof XamlDocument ? take(this.outcome) : null;
@@ -77,6 +79,11 @@ export function bamlResources(module: Module): readonly BamlResource[] {
     found.set(module, resources);
   }
   return resources;
+}
+
+/** The simple names of the assemblies that its XAML uses, to which its code need not refer. */
+export function assembliesInXaml(module: Module): string[] {
+  return bamlResources(module).flatMap(({ document }) => document?.assemblies.map((fullName) => assemblyNamed(fullName).name) ?? []);
 }
 
 /** Sentences about those that were asked for and could not be read. */

@@ -20,7 +20,7 @@ import { wpfType } from './wpf.ts';
 
 const EXTENSION = 'Extension';
 const TEMPLATE_BINDING = typeNamed('System.Windows.TemplateBindingExtension');
-/** With this one argument, each of these is compiled to a single record in place of an element. */
+/** With this one argument, each of these is compiled to a single record, or at least loses the argument's name. */
 const SHORT_FORMS = new Map([
   ['System.Windows.Markup.TypeExtension', 'TypeName'],
   ['System.Windows.Markup.StaticExtension', 'Member'],
@@ -99,12 +99,9 @@ export function onlyElementOf({ items }: Holder): Element | null {
   return items.length === 1 && isElement(items[0]) ? items[0] : null;
 }
 
-/** Whether braces would be compiled to a single record, which shows that the author wrote an element. */
-function hasShortForm({ type, args, items }: Element): boolean {
-  const [item] = items;
-  if (args.length > 0 || items.length !== 1 || item.kind !== 'assignment' || SHORT_FORMS.get(type.fullName) !== item.member.name)
-    return false;
-  return typeof item.value === 'string' || item.value.kind !== 'resource';
+/** Whether braces would be compiled to a shorter form, which shows that the author wrote an element. */
+function hasShortForm({ type, items }: Element): boolean {
+  return items.length === 1 && 'member' in items[0] && SHORT_FORMS.get(type.fullName) === items[0].member.name;
 }
 
 const verdicts = new WeakMap<Holder, boolean>();

@@ -227,9 +227,9 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       await row(page, 'Resources').click();
       await row(page, 'Gallery.g.resources').dblclick();
       await row(page, 'views/card.baml').click();
-      await textOf(page, `${MAIN} .cm-line`).toContain('<UserControl x:Class="Gallery.Card"');
+      await textOf(page, '.cm-line').toContain('<UserControl x:Class="Gallery.Card"');
       await page.reload();
-      await textOf(page, `${MAIN} .cm-line`).toContain('<UserControl x:Class="Gallery.Card"');
+      await textOf(page, '.cm-line').toContain('<UserControl x:Class="Gallery.Card"');
     });
 
     const shop = (body: string, more = '') => `public class Cart { public int Total(int n) { ${body} } ${more} }`;

@@ -2,6 +2,7 @@
 
 import type { Module } from '../../symbols/module.ts';
 import { compareVersions, FIRST_UNIFIED_VERSION, projectTarget, type Target } from '../../symbols/target.ts';
+import { assembliesInXaml } from '../../xaml/resources.ts';
 
 export function moniker({ family, version }: Target, isForWindows: boolean): string {
   if (family === 'framework') return `net${version.join('')}`;
@@ -26,7 +27,8 @@ export function projectGraph(modules: readonly Module[]): Map<Module, Module[]> 
     return seen.has(to);
   };
   for (const [user, edges] of graph) {
-    for (const name of new Set(user.file.references().map((reference) => reference.name.toLowerCase()))) {
+    const names = [...user.file.references().map(({ name }) => name), ...assembliesInXaml(user)];
+    for (const name of new Set(names.map((other) => other.toLowerCase()))) {
       const used = modules.find((other) => other.name.toLowerCase() === name && mayUse(projectTarget(user), projectTarget(other)));
       if (used && !reaches(used, user)) edges.push(used);
     }

@@ -65,7 +65,14 @@ export class WpfProject {
     if (!entries?.length || !entries.every(({ name, type }) => type === 'Stream' && isResourceName(name))) return null;
     const { family, version } = projectTarget(module);
     const hasWpf = family === 'framework' || (family === 'core' && version[0] >= FIRST_CORE_WITH_WPF);
-    return hasWpf && /^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u.test(module.name) ? new WpfProject(module, tableName, entries, sources) : null;
+    if (!hasWpf || !/^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u.test(module.name)) return null;
+    try {
+      return new WpfProject(module, tableName, entries, sources);
+    } catch (error) {
+      // The damage is in a class, and is reported when that is decompiled.
+      if (error instanceof BadImageError) return null;
+      throw error;
+    }
   }
 
   private constructor(module: Module, tableName: string, entries: ResourceValue[], sources: readonly ProjectFile[]) {
