@@ -6,6 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openFile, search } from '../src/node/index.ts';
 import { COMMAND } from '../test/support/paths.ts';
 import type { Sdk } from '../test/support/sdk.ts';
+import { buildImporter, IMPORTER, IMPORTER_OUTPUT } from './importer.ts';
 import { runProcess } from './process.ts';
 
 export interface Solo {
@@ -62,12 +63,19 @@ async function warmSearches(path: string): Promise<number[]> {
   return times.slice(1);
 }
 
-export function soloRows({ folder, runtime }: Sdk): Solo[] {
+export function soloRows({ dotnet, folder, runtime }: Sdk): Solo[] {
   const input = join(runtime, 'System.Private.CoreLib.dll');
   const json = join(folder, 'Newtonsoft.Json.dll');
   // The SDK has it built for .NET Framework too.
   const [old, fresh] = [join(folder, 'Sdks/Microsoft.NET.Sdk/tools/net472/Newtonsoft.Json.dll'), json];
   const inputs = [input];
+  const onImporter = ({ label, run }: Solo): Solo => ({
+    label,
+    run: (rounds) => {
+      buildImporter(dotnet);
+      return run(rounds);
+    },
+  });
   return [
     command('start: --version', ['--version']),
     command('info: CoreLib', ['info', input]),
@@ -81,6 +89,9 @@ export function soloRows({ folder, runtime }: Sdk): Solo[] {
     command('usages: a type in CoreLib', ['usages', 'StringBuilder', input]),
     command('diff: two builds of Newtonsoft.Json', ['diff', old, fresh], 1),
     command('diff --api: the same', ['diff', '--api', old, fresh], 1),
+    onImporter(command('diff --used-by: CsvHelper 15 to 33', ['diff', 'CsvHelper@15.0.5', 'CsvHelper@33.1.0', '--used-by', IMPORTER], 1)),
+    onImporter(command('check: a small application', ['check', IMPORTER_OUTPUT])),
+    command('check: the whole runtime', ['check', runtime]),
     server('mcp: start and list CoreLib', [['list', { input }]]),
     server(
       'mcp: outline, warm',

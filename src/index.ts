@@ -8,6 +8,7 @@ export { diff, search, usages } from './library/explore.ts';
 export type { Palette } from './library/highlight.ts';
 export type { AssemblyInfo } from './library/info.ts';
 export type { ProjectOptions, Selection } from './library/jobs.ts';
+export { check, usedBy } from './library/linking.ts';
 export { type DecompilerOptions, open, openAll } from './library/open.ts';
 export type { Progress, SearchListener } from './library/questions.ts';
 export type { Resource } from './library/resources.ts';

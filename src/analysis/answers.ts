@@ -145,6 +145,71 @@ export interface DiffResult {
   readonly changes: readonly Change[];
   /** How many members have other IL and the same C#, as after a change of compiler. They are not changes. */
   readonly recompiled: number;
+  /** What the new version can do that the old one could not. */
+  readonly newlyReaches: readonly Capability[];
   /** Sentences about what could not be decompiled or found. */
   readonly notes: readonly string[];
+}
+
+/** Where an assembly uses something: in the member that its author wrote, or in a type's own declaration. */
+export interface Place extends SymbolInfo {
+  /** As the PDB has it. Null without one. */
+  readonly source: string | null;
+  /** Empty where the PDB does not tell, as for a type. */
+  readonly lines: readonly number[];
+}
+
+/** Something that is referred to, and that the runtime will not find or not accept. */
+export interface LinkProblem {
+  readonly problem: 'missing' | 'inaccessible' | 'unimplemented' | 'incompatible';
+  readonly kind: SymbolKind | 'type' | 'assembly' | 'namespace';
+  readonly name: string;
+  /** The assembly that should have it. */
+  readonly assembly: string;
+  readonly reason: string;
+  /** Who needs it. */
+  readonly places: readonly Place[];
+}
+
+export interface CheckResult {
+  /** The paths of the assemblies whose references were followed. */
+  readonly checked: readonly string[];
+  /** What the application runs on, as in `Microsoft.NETCore.App 10.0.1`. */
+  readonly frameworks: readonly string[];
+  readonly problems: readonly LinkProblem[];
+  /** Sentences about what could not be checked. */
+  readonly notes: readonly string[];
+}
+
+export interface UpgradeBreak extends Omit<LinkProblem, 'problem'> {
+  /**
+   * `run`: the application as it is built fails. `build`: it links, but its source no longer compiles.
+   * `maybe`: that depends on something that IL does not keep, such as whether an argument was named.
+   */
+  readonly when: 'run' | 'build' | 'maybe';
+}
+
+/** A member that the application reaches, and whose IL differs. An override that came or went counts too. */
+export interface ReachedChange extends SymbolInfo {
+  readonly change: Change['change'];
+  /** How many calls lie between the application and it; 1 for a direct call. */
+  readonly distance: number;
+  /** Where the application calls it, or where one way to it starts. */
+  readonly places: readonly Place[];
+}
+
+export interface UpgradeResult {
+  /** The surest first. */
+  readonly breaks: readonly UpgradeBreak[];
+  /** The nearest first. */
+  readonly changed: readonly ReachedChange[];
+  readonly newlyReaches: readonly Capability[];
+  readonly notes: readonly string[];
+}
+
+/** A way in which code acts beyond its own objects. */
+export interface Capability {
+  readonly kind: 'P/Invoke' | 'processes' | 'sockets' | 'files' | 'loading of code' | 'module initializers';
+  /** The members of .NET, native functions or initializers by which it does. */
+  readonly through: readonly string[];
 }

@@ -8,27 +8,54 @@ import { Field, type Member, Method, type Parameter, Property } from '../symbols
 import type { Module } from '../symbols/module.ts';
 import type { Type } from '../symbols/type.ts';
 import { TypeCategory, TypeDef } from '../symbols/type-def.ts';
+import { annotationChanges, canBeUnmanaged, conditionChanges, experimentChange, usageChanges } from './breaking-attributes.ts';
 import { type Declared, kindOf, membersOf, shortTypeName } from './describe.ts';
 import { forwardedTypes } from './diff-units.ts';
 import { accessorsOf } from './member-usages.ts';
 import { isVisible } from './outline.ts';
 
-type Reason = string | false;
+/** Whom a change concerns, among the code that uses what was changed. */
+export enum Concern {
+  /** Those whose built code no longer links, which following its references tells. */
+  Link,
+  /** All: their source no longer compiles. */
+  Source,
+  /** All: they link, and then misbehave. */
+  Running,
+  /** Those who spell their use in a certain way, which IL does not keep. */
+  Spelling,
+  Heirs,
+  Writers,
+}
+
+export interface Break {
+  readonly concern: Concern;
+  readonly reason: string;
+  /** The base class or interface that a type has lost. */
+  readonly parent?: Type;
+}
+
+/** Plain text concerns linking. */
+type Reason = Break | string | false;
 
 const CONSTRAINT_FLAGS = GenericParamFlags.ReferenceType | GenericParamFlags.ValueType | GenericParamFlags.DefaultConstructor;
 const PERMISSION_FLAGS = GenericParamFlags.Covariant | GenericParamFlags.Contravariant | GenericParamFlags.AllowByRefLike;
-const REQUIRED = 'System.Runtime.CompilerServices.RequiredMemberAttribute';
+export const REQUIRED = 'System.Runtime.CompilerServices.RequiredMemberAttribute';
+
+function concerning(concern: Concern, ...reasons: (string | false)[]): Reason[] {
+  return reasons.map((reason) => reason !== false && { concern, reason });
+}
 
 /** Equal for the same type in two builds. */
-function keyOf(type: Type): string {
+export function typeKey(type: Type): string {
   if (type.parameter) return `${type.parameter.ofMethod}${type.parameter.index}`;
-  if (type.def) return `${type.def.fullName}<${type.args.map(keyOf)}>`;
-  return type.element === type ? `${type}` : `${keyOf(type.element)} ${type.kind} ${type.rank}`;
+  if (type.def) return `${type.def.fullName}<${type.args.map(typeKey)}>`;
+  return type.element === type ? `${type}` : `${typeKey(type.element)} ${type.kind} ${type.rank}`;
 }
 
 function missingFrom(types: readonly Type[], others: readonly Type[]): Type[] {
-  const keys = new Set(others.map(keyOf));
-  return types.filter((type) => !keys.has(keyOf(type)));
+  const keys = new Set(others.map(typeKey));
+  return types.filter((type) => !keys.has(typeKey(type)));
 }
 
 function basesOf({ type }: TypeDef): Type[] {
@@ -51,30 +78,35 @@ function isObsoleteAsError(symbol: Declared): boolean {
   return symbol.attribute('System.ObsoleteAttribute')?.args[1]?.value === true;
 }
 
-function typeChange(what: string, old: Type, fresh: Type): Reason {
-  return keyOf(old) !== keyOf(fresh) && `${what} changed from ${shortTypeName(old)} to ${shortTypeName(fresh)}`;
+function typeChange(what: string, old: Type, fresh: Type): string | false {
+  return typeKey(old) !== typeKey(fresh) && `${what} changed from ${shortTypeName(old)} to ${shortTypeName(fresh)}`;
 }
 
-function constantOf(entity: Entity): unknown {
+export function constantOf(entity: Entity): unknown {
   return decimalConstantOf(entity) ?? entity.module.constantOf(entity.token);
 }
 
 function typeParameterChanges(old: readonly Type[], fresh: readonly Type[]): Reason[] {
-  return fresh.map(({ parameter }, i) => {
+  return fresh.flatMap(({ parameter }, i) => {
     const before = old[i]?.parameter;
-    if (!before || !parameter) return false;
+    if (!before || !parameter) return [];
     const flags = (parameter.flags & ~before.flags & CONSTRAINT_FLAGS) | (before.flags & ~parameter.flags & PERMISSION_FLAGS);
-    return (flags !== 0 || missingFrom(parameter.constraints, before.constraints).length > 0) && `${parameter.name} is more constrained`;
+    const isStricter = flags !== 0 || missingFrom(parameter.constraints, before.constraints).length > 0;
+    return concerning(Concern.Spelling, isStricter && `${parameter.name} is more constrained`);
   });
 }
 
 function parameterChanges(old: Parameter, fresh: Parameter): Reason[] {
   return [
-    old.name !== fresh.name && `parameter ${old.name} was renamed to ${fresh.name}`,
-    old.refKind !== fresh.refKind && `parameter ${old.name} is passed in another way`,
-    old.isOptional && !fresh.isOptional && `parameter ${old.name} is no longer optional`,
-    old.isOptional && fresh.isOptional && !Object.is(constantOf(old), constantOf(fresh)) && `the default of ${old.name} changed`,
-    old.isParams && !fresh.isParams && `parameter ${old.name} is no longer params`,
+    ...concerning(Concern.Spelling, old.name !== fresh.name && `parameter ${old.name} was renamed to ${fresh.name}`),
+    ...concerning(Concern.Source, old.refKind !== fresh.refKind && `parameter ${old.name} is passed in another way`),
+    ...concerning(
+      Concern.Spelling,
+      old.isOptional && !fresh.isOptional && `parameter ${old.name} is no longer optional`,
+      old.isOptional && fresh.isOptional && !Object.is(constantOf(old), constantOf(fresh)) && `the default of ${old.name} changed`,
+      old.isParams && !fresh.isParams && `parameter ${old.name} is no longer params`,
+      ...annotationChanges(old, fresh, `parameter ${old.name}`),
+    ),
   ];
 }
 
@@ -85,10 +117,21 @@ function methodChanges(old: Method, fresh: Method): Reason[] {
   return [
     old.access === Access.Public && fresh.access !== Access.Public && 'it is no longer public',
     old.association === null && typeChange('its return type', old.returnType, fresh.returnType),
-    old.returnParameter.refKind !== fresh.returnParameter.refKind && old.returnType.isByRef && 'it returns another kind of reference',
-    isInheritable(old.declaring) && isOverridable(old) && !isOverridable(fresh) && 'it can no longer be overridden',
+    ...concerning(
+      Concern.Spelling,
+      old.returnParameter.refKind !== fresh.returnParameter.refKind && old.returnType.isByRef && 'it returns another kind of reference',
+      ...(old.association === null ? annotationChanges(old.returnParameter, fresh.returnParameter, 'its result') : []),
+    ),
+    ...concerning(
+      Concern.Heirs,
+      isInheritable(old.declaring) && isOverridable(old) && !isOverridable(fresh) && 'it can no longer be overridden',
+    ),
     isInheritable(old.declaring) && !old.isAbstract && fresh.isAbstract && 'it became abstract',
-    old.isExtension && !fresh.isExtension && 'it is no longer an extension method',
+    ...concerning(
+      Concern.Spelling,
+      old.isExtension && !fresh.isExtension && 'it is no longer an extension method',
+      ...conditionChanges(old, fresh),
+    ),
     isInit(old) !== isInit(fresh) && (isInit(fresh) ? 'set became init' : 'init became set'),
     ...typeParameterChanges(old.typeArguments, fresh.typeArguments),
     ...parameters.flatMap((parameter, i) => parameterChanges(parameter, fresh.parameters[i])),
@@ -96,7 +139,7 @@ function methodChanges(old: Method, fresh: Method): Reason[] {
 }
 
 function typeChanges(old: TypeDef, fresh: TypeDef): Reason[] {
-  if (old.category !== fresh.category) return [`it changed from ${kindOf(old)} to ${kindOf(fresh)}`];
+  if (old.category !== fresh.category) return concerning(Concern.Spelling, `it changed from ${kindOf(old)} to ${kindOf(fresh)}`);
   const [oldInvoke, newInvoke] = [old.type.invokeMethod, fresh.type.invokeMethod];
   const gained = old.isInterface ? missingFrom(fresh.type.allInterfaces, old.type.allInterfaces) : [];
   const hasAbstractMembers = ({ def }: Type): boolean => def?.methods.some(({ isAbstract }) => isAbstract) === true;
@@ -107,27 +150,48 @@ function typeChanges(old: TypeDef, fresh: TypeDef): Reason[] {
       fresh.isAbstract &&
       old.methodsNamed('.ctor').some(isVisible) &&
       'it can no longer be created',
-    old.isByRefLike !== fresh.isByRefLike && (fresh.isByRefLike ? 'it became a ref struct' : 'it is no longer a ref struct'),
-    old.isReadOnly && !fresh.isReadOnly && 'it is no longer readonly',
-    old.underlyingCode !== fresh.underlyingCode && 'its underlying type changed',
-    ...missingFrom(visibleParents(old), visibleParents(fresh)).map((lost) => `it is no longer a ${shortTypeName(lost)}`),
+    ...concerning(
+      Concern.Spelling,
+      old.isByRefLike !== fresh.isByRefLike && (fresh.isByRefLike ? 'it became a ref struct' : 'it is no longer a ref struct'),
+      old.isReadOnly && !fresh.isReadOnly && 'it is no longer readonly',
+      canBeUnmanaged(old.type) && !canBeUnmanaged(fresh.type) && 'it is no longer unmanaged',
+      ...usageChanges(old, fresh),
+    ),
+    ...concerning(Concern.Running, old.underlyingCode !== fresh.underlyingCode && 'its underlying type changed'),
+    ...missingFrom(visibleParents(old), visibleParents(fresh)).map((parent) => ({
+      concern: Concern.Spelling,
+      reason: `it is no longer a ${shortTypeName(parent)}`,
+      parent,
+    })),
     ...gained.filter(hasAbstractMembers).map((face) => `its implementers must now implement ${shortTypeName(face)}`),
     ...typeParameterChanges(old.type.args, fresh.type.args),
     ...(oldInvoke && newInvoke
-      ? [signatureKey(oldInvoke) !== signatureKey(newInvoke) && 'its parameters changed', ...methodChanges(oldInvoke, newInvoke)]
+      ? [
+          // Making a delegate names only its constructor, which stays the same.
+          ...concerning(
+            Concern.Running,
+            signatureKey(oldInvoke) !== signatureKey(newInvoke) && 'its parameters changed',
+            typeChange('its return type', oldInvoke.returnType, newInvoke.returnType),
+          ),
+          ...(signatureKey(oldInvoke) === signatureKey(newInvoke) ? methodChanges(oldInvoke, newInvoke) : []),
+        ]
       : []),
   ];
 }
 
 function signatureKey({ parameterTypes }: Method): string {
-  return parameterTypes.map(keyOf).join();
+  return parameterTypes.map(typeKey).join();
 }
 
 function memberChanges(old: Member, fresh: Member): Reason[] {
   const reasons: Reason[] = [
-    old.isStatic !== fresh.isStatic && (fresh.isStatic ? 'it became static' : 'it is no longer static'),
+    ...concerning(
+      old instanceof Field && fresh.isStatic ? Concern.Source : Concern.Link,
+      old.isStatic !== fresh.isStatic && (fresh.isStatic ? 'it became static' : 'it is no longer static'),
+    ),
     !old.hasAttribute(REQUIRED) && fresh.hasAttribute(REQUIRED) && 'it became required',
     !(old instanceof Method) && !(fresh instanceof Method) && typeChange('its type', old.type, fresh.type),
+    ...concerning(Concern.Spelling, ...(old instanceof Method ? [] : annotationChanges(old, fresh, 'it'))),
   ];
   if (old instanceof Field && fresh instanceof Field) {
     reasons.push(
@@ -135,7 +199,7 @@ function memberChanges(old: Member, fresh: Member): Reason[] {
       old.isConst === fresh.isConst &&
         `${constantOf(old)}` !== `${constantOf(fresh)}` &&
         'its value changed, and built code keeps the old one',
-      !old.isConst && !old.isReadOnly && fresh.isReadOnly && 'it became readonly',
+      ...concerning(Concern.Writers, !old.isConst && !old.isReadOnly && fresh.isReadOnly && 'it became readonly'),
     );
   }
   const partner = (method: Method, among: Member): Method | undefined =>
@@ -165,17 +229,30 @@ function isStillInherited(old: Member, home: TypeDef): boolean {
   );
 }
 
+function breaksAmong(reasons: readonly Reason[]): Break[] {
+  return reasons.flatMap((reason) => (typeof reason === 'string' ? { concern: Concern.Link, reason } : reason || []));
+}
+
 function reasonsOf(reasons: readonly Reason[]): string[] {
-  return [...new Set(reasons.filter((reason) => reason !== false))];
+  return [...new Set(breaksAmong(reasons).map(({ reason }) => reason))];
+}
+
+/** Between two versions of one type or member. */
+export function breaksOf(old: Declared, fresh: Declared): Break[] {
+  const own = old instanceof TypeDef ? typeChanges(old, fresh as TypeDef) : memberChanges(old, fresh as Member);
+  return breaksAmong([
+    old.access === Access.Public && fresh.access !== Access.Public && 'it is no longer public',
+    ...concerning(
+      Concern.Source,
+      !isObsoleteAsError(old) && isObsoleteAsError(fresh) && 'using it is now an error',
+      experimentChange(old, fresh),
+    ),
+    ...own,
+  ]);
 }
 
 export function breakingByChange(old: Declared, fresh: Declared): string[] {
-  const own = old instanceof TypeDef ? typeChanges(old, fresh as TypeDef) : memberChanges(old, fresh as Member);
-  return reasonsOf([
-    old.access === Access.Public && fresh.access !== Access.Public && 'it is no longer public',
-    !isObsoleteAsError(old) && isObsoleteAsError(fresh) && 'using it is now an error',
-    ...own,
-  ]);
+  return reasonsOf(breaksOf(old, fresh));
 }
 
 /** `home` is the new version of the type that declared it. */
@@ -196,5 +273,6 @@ export function breakingByAddition(fresh: Declared, home: TypeDef | null): strin
 
 export function breakingByForwarders(old: Module, fresh: Module): string[] {
   const kept = new Set([...forwardedTypes(fresh), ...fresh.allTypes.filter(isVisible).flatMap((def) => [def.fullName, def.metadataName])]);
-  return forwardedTypes(old).flatMap((name) => (kept.has(name) ? [] : `${name} is no longer forwarded`));
+  const lost = forwardedTypes(old).flatMap((name) => (kept.has(name) ? [] : `${name} is no longer forwarded`));
+  return reasonsOf([...lost, experimentChange(old.assembly, fresh.assembly)]);
 }

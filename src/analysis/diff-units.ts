@@ -7,6 +7,7 @@ import { Field, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { isWritten, ownerOfStorage } from './authors.ts';
+import { canBeUnmanaged, experimentOf } from './breaking-attributes.ts';
 import { type Declared, membersOf } from './describe.ts';
 import type { Fingerprinter } from './fingerprints.ts';
 import { forwarderLines } from './manifests.ts';
@@ -85,11 +86,14 @@ export function diffUnits({ module, declarations, methods }: Fingerprinter, api:
       unit.symbols.push(symbol);
       const parts = symbol instanceof TypeDef ? (symbol.isDelegate ? symbol.methodsNamed('Invoke') : []) : accessorsOf(symbol);
       unit.annotations += [...new Set([symbol, ...parts])].map(annotationsOf).join(';');
+      // Its private fields, and the structs that it holds, decide this.
+      if (api && symbol === def && def.isValueType) unit.annotations += canBeUnmanaged(def.type);
     }
   }
   // What C# has no declaration for goes with the nearest type that it has one for.
   const homeOf = (symbol: Declared | null): DiffUnit | undefined =>
     symbol === null ? assembly : (homes.get(unitOf(symbol)) ?? (api ? undefined : homeOf(symbol.declaring)));
+  if (api) assembly.annotations += experimentOf(module.assembly);
   assembly.declarations.push(...forwarderLines(module).map((line) => `${line}\n`));
   for (const [name, { symbol, text }] of declarations) {
     if (symbol === null && api) continue;

@@ -78,7 +78,7 @@ function tokensOf(list: UsageList, parts: readonly Part[]): Map<number, Part> {
 }
 
 /** The method that a call through `slot` runs on an instance of `type`, where `slot` is an interface's. */
-function implementationOf(type: Type, slot: Method): Method | null {
+export function implementationOf(type: Type, slot: Method): Method | null {
   for (let base: Type | null = type; base?.def; base = base.baseType) {
     const owner = base;
     const explicit = base.def.methods.find((method) => method.name !== slot.name && owner.member(method).explicitOverrides.includes(slot));

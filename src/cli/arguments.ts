@@ -53,6 +53,7 @@ Examples:
   unlower App.dll -t JsonReader           one type
   unlower App.dll -m JsonReader.Read -il  the IL of one method
   unlower App.dll -l ie                   its interfaces and enums
+  unlower CsvHelper@33.1.0 -t CsvReader   from a package in the NuGet cache
   unlower App.dll -p -o src -r libs       a project, with references from libs
   unlower App.dll --lowered=async,trees   state machines and factory calls as they are
 
@@ -97,7 +98,7 @@ export function referencePathOption(): Option {
 
 /** `--framework`, which gives `framework`. */
 export function frameworkOption(): Option {
-  return new Option('--framework <name>', 'which build to take from a package, as in net8.0');
+  return new Option('--framework <name>', 'which build to take from a package or project, as in net8.0');
 }
 
 /** `-j`, which gives `jobs`. */
@@ -131,7 +132,7 @@ export function baseCommand(name: string, description: string): Command {
 
 export function decompileCommand(): Command {
   return baseCommand('unlower', 'Decompiles .NET assemblies to C#.')
-    .argument('<assembly...>', 'assemblies, packages, single-file applications or folders')
+    .argument('<assembly...>', 'assemblies, packages, projects, single-file applications or folders')
     .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
     .option('-m, --member <id>', 'one member, by documentation id, hex token or Type.Name')
     .option('--ilcode', 'IL in ILAsm syntax in place of C#')

@@ -13,7 +13,7 @@ import { planSolution } from '../node/solution.ts';
 import { OutputError, type OutputFolder, someOf } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
-import { assemblyPathsOf, refusalText } from './inputs.ts';
+import { locateAll, refusalText } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
@@ -145,7 +145,9 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     tuneV8: true,
     lowered: options.lowered ?? options.loweredOnly,
   });
-  const { inputs, isComplete } = assemblyPathsOf(paths, options.framework);
+  const { inputs: located, isComplete } = locateAll(paths, { framework: options.framework });
+  const inputs = located.map(({ path }) => path);
+  session.adopt(located);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);
   const command = new DecompileCommand(session, inputs, options);
   const onExcluded = (strays: readonly string[]): void => tell(`note: kept out of the build, as no part of this export: ${someOf(strays)}`);

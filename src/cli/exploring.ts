@@ -3,13 +3,14 @@
 import type { Command } from 'commander';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import type { Decompiler } from '../library/decompiler.ts';
+import type { LocateOptions } from '../node/locate.ts';
 import { Session } from '../node/session.ts';
 import { frameworkOption, referencePathOption } from './arguments.ts';
 import { fromEachAssembly } from './inputs.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { report, tell } from './terminal.ts';
 
-export const INPUTS = 'assemblies, packages, single-file applications or folders';
+export const INPUTS = 'assemblies, packages, projects, single-file applications or folders';
 
 export interface SharedOptions {
   readonly json?: boolean;
@@ -43,8 +44,8 @@ export class Exploration {
     return this.inputStatus === Status.Fine;
   }
 
-  open(paths: readonly string[]): Decompiler[] {
-    const { results, status } = fromEachAssembly(paths, this.framework, (path) => this.session.open(path));
+  open(paths: readonly string[], options: LocateOptions = {}): Decompiler[] {
+    const { results, status } = fromEachAssembly(paths, { framework: this.framework, ...options }, (input) => this.session.open(input));
     this.inputStatus ||= status;
     return results;
   }

@@ -11,6 +11,7 @@ import { Table } from '../metadata/schema.ts';
 import { columnNames, TABLES, tableNamed, tableRows } from '../metadata/tables.ts';
 import { entryAt, readArchive, readAssemblies } from '../node/files.ts';
 import { type OutputFolder, Session } from '../node/index.ts';
+import { packageFileOf } from '../node/locate.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { fromEachAssembly, InputError, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
@@ -42,7 +43,9 @@ class Extraction {
   }
 
   private each<T>(read: (file: AssemblyFile) => T): T[] {
-    const { results, status } = fromEachAssembly(this.paths, this.options.framework, (path) => read(readAssemblies(path)[0]));
+    const { results, status } = fromEachAssembly(this.paths, { framework: this.options.framework }, ({ path }) =>
+      read(readAssemblies(path)[0]),
+    );
     this.status = status;
     return results;
   }
@@ -120,7 +123,7 @@ class Extraction {
 
   private async unpack(): Promise<void> {
     const [path] = this.paths;
-    const archive = opening(path, readArchive);
+    const archive = opening(path, () => readArchive(packageFileOf(path)));
     const taken = new Set<string>();
     let total = 0;
     for (const name of archive.names) {

@@ -17,7 +17,7 @@ interface InfoOptions {
 
 export function define(command: Command): void {
   command
-    .argument('<assembly...>', 'assemblies, packages, single-file applications or folders')
+    .argument('<assembly...>', 'assemblies, packages, projects, single-file applications or folders')
     .option('--json', 'an array with an object for each assembly')
     .addOption(frameworkOption())
     .addOption(referencePathOption());
@@ -64,8 +64,8 @@ function infoText(info: AssemblyInfo): string {
 export async function run(command: Command): Promise<Outcome> {
   const { json, framework, referencepath } = command.opts<InfoOptions>();
   const session = new Session({ referencePaths: referencepath });
-  const { results, status } = fromEachAssembly(command.args, framework, (path) => {
-    const assembly = session.open(path);
+  const { results, status } = fromEachAssembly(command.args, { framework }, (input) => {
+    const assembly = session.open(input);
     const { refusal } = assembly.engine.system.main.symbols;
     if (refusal) tell(`note: ${refusal}`);
     return assembly.info();

@@ -1,5 +1,6 @@
 import { reasonOf } from '../library/errors.ts';
-import { assemblyPaths, systemReason } from '../node/files.ts';
+import { systemReason } from '../node/files.ts';
+import { type LocatedAssembly, type LocateOptions, locate, projectAmong, withoutRepeats } from '../node/locate.ts';
 import { expandWildcards } from '../node/wildcards.ts';
 import { Status } from './outcome.ts';
 import { tell } from './terminal.ts';
@@ -8,13 +9,15 @@ import { tell } from './terminal.ts';
 export class InputError extends Error {}
 
 export function refusalText(path: string, error: unknown): string {
-  return `${path}: ${systemReason(error) ?? reasonOf(error)}`;
+  const reason = systemReason(error) ?? reasonOf(error);
+  return reason.startsWith(`${path} `) ? reason : `${path}: ${reason}`;
 }
 
-/** The assemblies in these files and folders. What cannot be read is told, and leaves the list incomplete. */
-export function assemblyPathsOf(paths: readonly string[], framework?: string): { inputs: string[]; isComplete: boolean } {
+/** The assemblies that these inputs mean. Their versions are told. So is what cannot be read, which leaves the list incomplete. */
+export function locateAll(paths: readonly string[], options: LocateOptions): { inputs: LocatedAssembly[]; isComplete: boolean } {
+  const project = options.project ?? projectAmong(paths);
   let isComplete = true;
-  const onSkipped = (message: string): string[] => {
+  const onSkipped = (message: string): never[] => {
     tell(message);
     isComplete = false;
     return [];
@@ -23,24 +26,27 @@ export function assemblyPathsOf(paths: readonly string[], framework?: string): {
     .flatMap((path) => expandWildcards(path))
     .flatMap((path) => {
       try {
-        return assemblyPaths(path, { framework, onSkipped });
+        const { assemblies, origins, notes } = locate(path, { ...options, project, onSkipped });
+        for (const origin of origins) tell(`read ${origin}`);
+        for (const note of notes) tell(`note: ${note}`);
+        return assemblies;
       } catch (error) {
         return onSkipped(refusalText(path, error));
       }
     });
-  return { inputs, isComplete };
+  return { inputs: withoutRepeats(inputs), isComplete };
 }
 
-/** What `read` gives for each assembly in these files and folders. One that fails is told, and the rest are still done. */
+/** What `read` gives for each assembly of these inputs. One that fails is told, and the rest are still done. */
 export function fromEachAssembly<T>(
   paths: readonly string[],
-  framework: string | undefined,
-  read: (path: string) => T,
+  options: LocateOptions,
+  read: (input: LocatedAssembly) => T,
 ): { results: T[]; status: Status } {
-  const { inputs, isComplete } = assemblyPathsOf(paths, framework);
-  const results = inputs.flatMap((path) => {
+  const { inputs, isComplete } = locateAll(paths, options);
+  const results = inputs.flatMap((input) => {
     try {
-      return [opening(path, read)];
+      return [opening(input.path, () => read(input))];
     } catch (error) {
       tell(reasonOf(error));
       return [];

@@ -4,8 +4,10 @@ import { type Command, Option } from 'commander';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { OptionError } from '../library/errors.ts';
 import { styleOf } from '../library/style.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
 import { DEFAULT_BUDGET, FORMS, type Form, LambdaError, LambdaParser, type Outcome as Result, UnsupportedError } from '../node/lambda.ts';
+import { isNameOrProject, locate } from '../node/locate.ts';
 import { opening } from './inputs.ts';
 import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -43,6 +45,10 @@ function parseCount(text: string): number {
   return Number(text);
 }
 
+function readNamed(input: string): AssemblyFile[] {
+  return isNameOrProject(input) ? locate(input).assemblies.flatMap(({ path }) => readAssemblies(path)) : readAssemblies(input);
+}
+
 export function define(command: Command): void {
   command
     .argument('<text>', 'a C# lambda, or an expression for a delegate with no parameters')
@@ -67,7 +73,7 @@ function printable(text: string): string {
 function answer(text: string, options: LambdaOptions): Status {
   const { languageversion: languageVersion, show, call, json } = options;
   styleOf({ languageVersion });
-  const references = (options.referencepath ?? []).flatMap((path) => opening(path, readAssemblies));
+  const references = (options.referencepath ?? []).flatMap((path) => opening(path, readNamed));
   const parser = new LambdaParser({ references, usings: options.using, languageVersion });
   for (const declaration of options.with ?? []) parser.declare(declaration);
   const lambda = parser.parse(options.type, text);

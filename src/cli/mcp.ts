@@ -4,14 +4,14 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { Explorer } from '../mcp/explorer.ts';
+import { Desk } from '../mcp/desk.ts';
 import type * as Server from '../mcp/server.ts';
 import { jobsOption, referencePathOption } from './arguments.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { tell } from './terminal.ts';
 
 const EPILOGUE = `
-An MCP client starts this command. Its tools are list, show, search, usages and diff.
+An MCP client starts this command. Its tools are list, show, search, usages, diff and check.
 They read any assembly that you can read, and write, run and download nothing.`;
 
 export function define(command: Command): void {
@@ -20,10 +20,10 @@ export function define(command: Command): void {
 
 export async function run(command: Command): Promise<Outcome> {
   const { referencepath, jobs } = command.opts<{ referencepath?: string[]; jobs?: number }>();
-  const explorer = new Explorer({ referencePaths: referencepath, jobs, tuneV8: true });
+  const desk = new Desk({ referencePaths: referencepath, jobs, tuneV8: true });
   const bundle = join(import.meta.dirname, 'mcp.cjs');
   const { serve }: typeof Server = createRequire(bundle)(bundle);
   if (process.stdin.isTTY) tell('waiting for an MCP client on standard input; Ctrl+C ends this');
-  await serve(explorer, manifest.version, (error) => tell(error.message));
+  await serve(desk, manifest.version, (error) => tell(error.message));
   return { status: Status.Fine, workloads: Workload.None };
 }

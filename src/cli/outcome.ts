@@ -26,8 +26,10 @@ export enum Workload {
   Usages = 0x200,
   Diff = 0x400,
   CodeSearch = 0x800,
+  Check = 0x1000,
+  Upgrade = 0x2000,
   /** The first of a bit for each doubling of a whole input's size, so that the cache comes to know the constructs of several. */
-  Size = 0x1000,
+  Size = 0x4000,
 }
 
 export interface Outcome {

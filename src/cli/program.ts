@@ -1,5 +1,6 @@
 // The bundle that the command and its worker threads share. Each loads only its own half.
 
+import type { ExplorerData } from '../mcp/desk.ts';
 import type { Outcome } from './outcome.ts';
 
 export async function main(args: readonly string[]): Promise<Outcome> {
@@ -7,5 +8,7 @@ export async function main(args: readonly string[]): Promise<Outcome> {
 }
 
 export async function serve(): Promise<void> {
-  (await import('../node/worker.ts')).serve();
+  const { explorer }: Partial<ExplorerData> = process.getBuiltinModule('node:worker_threads').workerData;
+  if (explorer) (await import('../mcp/explorer.ts')).explore(explorer);
+  else (await import('../node/worker.ts')).serve();
 }

@@ -30,7 +30,7 @@ function parsePort(text: string): number {
 
 export function define(command: Command): void {
   command
-    .argument('[assembly...]', 'assemblies, packages, single-file applications or folders; more can be dropped on the page')
+    .argument('[assembly...]', 'assemblies, packages, projects, single-file applications or folders; more can be dropped on the page')
     .option('--port <number>', `on ${HOST}; 0 takes a free one (default: ${USUAL_PORT} if it is free)`, parsePort)
     .option('--no-open', 'only print the address')
     .addOption(frameworkOption())
@@ -39,7 +39,9 @@ export function define(command: Command): void {
 
 export async function run(command: Command): Promise<Outcome> {
   const { port, open, framework, referencepath } = command.opts<UiOptions>();
-  const { results: inputs, status } = fromEachAssembly(command.args, framework, readReference);
+  const { results: inputs, status } = fromEachAssembly(command.args, { framework }, ({ path, projectFolders }) =>
+    Object.assign(readReference(path), { projectFolders }),
+  );
   if (inputs.length === 0 && status !== Status.Fine) return { status, workloads: Workload.None };
   const site = new Site(join(import.meta.dirname, 'page'), inputs, new ReferenceFolders(referencepath));
   const { server, url } = await serve(site, port ?? USUAL_PORT).catch((error) => {

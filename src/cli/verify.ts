@@ -6,7 +6,7 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import { counted } from '../library/answer-text.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
-import { opening } from './inputs.ts';
+import { locateAll, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -32,7 +32,7 @@ Exit status:
 
 export function define(command: Command): void {
   command
-    .argument('<assembly>', 'a .dll or .exe file; of a package or application, the first assembly')
+    .argument('<assembly>', 'a .dll or .exe file; of a package, project or application, the first assembly')
     .option('-t, --type <name>', 'only this type, with a diff of the IL')
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
     .option('--all', 'also list the methods that are the same')
@@ -98,8 +98,13 @@ function reportText(result: Verification, { type, member, all }: Options): strin
 
 export async function run(command: Command): Promise<Outcome> {
   const options = command.opts<Options>();
-  const [input] = command.args;
+  const {
+    inputs: [first],
+  } = locateAll(command.args, { framework: options.framework });
+  if (first === undefined) return { status: Status.BadInput, workloads: Workload.None };
+  const input = first.path;
   const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs, tuneV8: true });
+  session.adopt([first]);
   opening(input, (path) => session.open(path));
   const result = await interruptibly(session, () => session.verify(input, options));
   const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, ...verdicts } = result;

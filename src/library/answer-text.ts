@@ -1,10 +1,11 @@
 // Answers as lines of text, for the command line and for agents. They are not yet escaped for a terminal.
 
-import type { Change, DiffResult, SearchMatch, Usage, UsagesResult } from '../analysis/answers.ts';
+import type { Capability, Change, DiffResult, SearchMatch, Usage, UsagesResult } from '../analysis/answers.ts';
 import { stringLiteral } from '../csharp/print/literals.ts';
 
 const LABEL_WIDTH = 16;
 const MAX_SHOWN_LENGTH = 200;
+const MAX_APIS_SHOWN = 6;
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
@@ -59,4 +60,12 @@ export function diffSummary({ changes, recompiled }: DiffResult, api: boolean): 
   const breaking = api ? `; ${changes.filter((change) => change.breaking.length > 0).length} breaking` : '';
   const counts = changes.length === 0 ? 'No differences' : `${count('added')}, ${count('removed')}, ${count('changed')}${breaking}`;
   return counts + (recompiled > 0 ? `; ${counted(recompiled, 'member')} with other IL and the same C#` : '');
+}
+
+/** A line for each kind of thing that a new version can reach and the old one could not. */
+export function capabilityLines(capabilities: readonly Capability[]): string[] {
+  return capabilities.map(({ kind, through }) => {
+    const rest = through.length > MAX_APIS_SHOWN ? ` and ${through.length - MAX_APIS_SHOWN} more` : '';
+    return `Newly reaches ${kind}: ${through.slice(0, MAX_APIS_SHOWN).join(', ')}${rest}`;
+  });
 }

@@ -34,9 +34,13 @@ export class Decompiler {
   /** @internal */
   readonly engine: Engine;
 
+  /** Whether it was opened as one of a project's packages or references, and is not the project's own. */
+  readonly isDependency: boolean;
+
   /** @internal */
-  constructor(engine: Engine) {
+  constructor(engine: Engine, isDependency = false) {
     this.engine = engine;
+    this.isDependency = isDependency;
   }
 
   get name(): string {

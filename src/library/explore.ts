@@ -14,12 +14,19 @@ import { findUsages } from '../analysis/usages.ts';
 import type { Module } from '../symbols/module.ts';
 import type { Decompiler } from './decompiler.ts';
 import { OptionError, reasonOf } from './errors.ts';
+import { withForwardTargets } from './forwarding.ts';
 import { findAmong } from './lookup-among.ts';
 import { codeSearchSteps, diffSteps, type Progress, type SearchListener, type Steps } from './questions.ts';
 
 export function modulesOf(assemblies: readonly Decompiler[]): Module[] {
   if (assemblies.length === 0) throw new OptionError('give at least one assembly');
   return assemblies.map(({ engine }) => engine.system.main);
+}
+
+/** Without a project's dependencies. */
+export function ownAmong(assemblies: readonly Decompiler[]): readonly Decompiler[] {
+  const own = assemblies.filter(({ isDependency }) => !isDependency);
+  return own.length > 0 ? own : assemblies;
 }
 
 export function queryOf(text: string, options: SearchOptions): Query {
@@ -67,8 +74,16 @@ export function diff(before: readonly Decompiler[], after: readonly Decompiler[]
   return answerHere(diffSteps(before, after, options));
 }
 
-/** `name` is a type or member of one of the assemblies, or of a reference. Throws a `LookupError` if it is none, or is ambiguous. */
+/**
+ * `name` is a type or member of one of the assemblies, or of a reference. Throws a `LookupError` if it is none, or is ambiguous.
+ * A project's dependencies may declare it, and their own uses of it are not listed.
+ */
 export function usages(assemblies: readonly Decompiler[], name: string): UsagesResult {
-  const modules = modulesOf(assemblies);
-  return findUsages(modules, findAmong(modules, name, true));
+  const own = ownAmong(assemblies);
+  const users = withForwardTargets(own, name);
+  const modules = modulesOf(users);
+  const dependencies = assemblies.flatMap((assembly) => (own.includes(assembly) ? [] : assembly.engine.system.main));
+  const result = findUsages(modules, findAmong(modules, name, true, dependencies));
+  const forwarded = users.slice(own.length).map((target) => `'${name}' is forwarded to ${target.name}, so that was searched too`);
+  return { ...result, notes: [...forwarded, ...result.notes] };
 }

@@ -57,7 +57,7 @@ function isSatellite({ identity, metadata }: AssemblyFile): boolean {
 
 function assembliesOfArchive(archive: Archive, options: InputOptions, depth: number): AssemblyFile[] {
   const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name));
-  const isPackage = archive.names.some((name) => /^[^/]+\.nuspec$/i.test(name));
+  const isPackage = hasManifest(archive);
   const wanted = withoutRuntime(isPackage || options.framework !== undefined ? oneBuild(named, options, isPackage) : named, archive);
   const { found: all, refusals } = assembliesAmong(archive, wanted.toSorted(), options, depth);
   const found = all.filter((file) => !isSatellite(file));
@@ -113,6 +113,16 @@ function buildsOf(names: readonly string[], patterns: readonly RegExp[]): Map<st
     }
   }
   return builds;
+}
+
+function hasManifest({ names }: Archive): boolean {
+  return names.some((name) => /^[^/]+\.nuspec$/i.test(name));
+}
+
+/** Those that it has builds for. `_._` stands for a build that needs no file. None for anything but a package. */
+export function packageFrameworks(archive: Archive): string[] {
+  const files = hasManifest(archive) ? archive.names.filter((name) => ASSEMBLY_FILE.test(name) || name.endsWith('/_._')) : [];
+  return [...buildsOf(files, PACKAGE_FOLDERS).keys()].filter(Boolean).sort();
 }
 
 function oneBuild(names: readonly string[], { framework }: InputOptions, isPackage: boolean): readonly string[] {

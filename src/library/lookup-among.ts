@@ -2,11 +2,13 @@
 
 import { isWritten } from '../analysis/authors.ts';
 import { type Declared, displayName, membersOf, typeOf } from '../analysis/describe.ts';
+import { isVisible } from '../analysis/outline.ts';
 import { plainName, withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
 import { extensionMembersOf } from '../emit/declarations/extension-blocks.ts';
 import { sourceName } from '../emit/identifiers.ts';
+import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
 import { Field, Method } from '../symbols/members.ts';
@@ -42,7 +44,7 @@ function findIn(module: Module, name: string): Declared[] {
 }
 
 /** The types in a table of names that the name could mean or be a member of. */
-function typesNamedIn(module: Module, column: Col, words: ReadonlySet<string>): TypeDef[] {
+export function typesNamedIn(module: Module, column: Col, words: ReadonlySet<string>): TypeDef[] {
   const types: TypeDef[] = [];
   forEachRow(module, column >> 4, (row, token) => {
     const own = withoutFileHash(module.metadata.string(column, row)).replace(/`\d+$/, '').toLowerCase();
@@ -50,6 +52,38 @@ function typesNamedIn(module: Module, column: Col, words: ReadonlySet<string>): 
     if (def) types.push(def);
   });
   return types;
+}
+
+export function wordsOf(name: string): Set<string> {
+  const path = name.replace(/\(.*/, '').toLowerCase();
+  return new Set(path.split(/[.+/:`<{\s]/));
+}
+
+/** The types that a module forwards, where they are declared, and that the name could mean or be a member of. */
+export function forwardedTypesNamed(module: Module, words: ReadonlySet<string>): TypeDef[] {
+  const md = module.metadata;
+  const types: TypeDef[] = [];
+  forEachRow(module, Table.ExportedType, (row) => {
+    const name = md.string(Col.ExportedTypeName, row);
+    const def = words.has(name.replace(/`\d+$/, '').toLowerCase()) && module.findType(md.string(Col.ExportedTypeNamespace, row), name);
+    if (def) types.push(def);
+  });
+  return types;
+}
+
+/** The references, and the parts of .NET, that declare a type of such a name, whether or not the modules use it. */
+function unusedHomes(modules: readonly Module[], words: ReadonlySet<string>): Module[] {
+  const references = new Map(modules.flatMap(({ system }) => system.directReferences).map((module) => [module.name, module]));
+  const declared = [...references.values()].flatMap((module) => [
+    ...typesNamedIn(module, Col.TypeDefName, words),
+    ...forwardedTypesNamed(module, words),
+  ]);
+  const inFramework = frameworkNamespaces().flatMap((namespace) =>
+    frameworkTypeNames(namespace).flatMap(
+      (name) => (words.has(name.replace(/`\d+$/, '').toLowerCase()) && modules[0].system.frameworkType(namespace, name)) || [],
+    ),
+  );
+  return [...new Set([...declared, ...inFramework].map(({ module }) => module))];
 }
 
 /** Of a type whose assembly was not found, only what the module uses is known. */
@@ -98,16 +132,17 @@ function notFoundAmong(modules: readonly Module[], name: string, nearMembers: re
 
 /**
  * What `-t` or `-m` would select in any of the modules. A token is the first module's.
- * With `inReferences`, what they only refer to is tried next. Throws a `LookupError` if there is nothing, or no one thing.
+ * With `inReferences`, what they refer to is tried next, then `dependencies`, and then the rest of their references.
+ * Throws a `LookupError` if there is nothing, or no one thing.
  */
-export function findAmong(modules: readonly Module[], name: string, inReferences = false): Declared[] {
+export function findAmong(
+  modules: readonly Module[],
+  name: string,
+  inReferences = false,
+  dependencies: readonly Module[] = [],
+): Declared[] {
   if (isToken(name)) return findMembers(modules[0], name);
-  const words = new Set(
-    name
-      .replace(/\(.*/, '')
-      .toLowerCase()
-      .split(/[.+/:`<{\s]/),
-  );
+  const words = wordsOf(name);
   const errors: LookupError[] = [];
   const tryIn = (module: Module): Declared[] => {
     try {
@@ -133,6 +168,19 @@ export function findAmong(modules: readonly Module[], name: string, inReferences
   }
   const byId = new Map([...referred, ...[...homes.values()].flatMap(tryIn)].map((symbol) => [documentationId(symbol), symbol]));
   if (byId.size > 0) return best([...byId.values()], name);
+  const declaring = (): Module[] => dependencies.filter((module) => typesNamedIn(module, Col.TypeDefName, words).length > 0);
+  const ownErrors = errors.length;
+  for (const others of inReferences ? [declaring, () => unusedHomes(modules, words)] : []) {
+    const unused = new Map(
+      others()
+        .flatMap(tryIn)
+        .filter(isVisible)
+        .map((symbol) => [documentationId(symbol), symbol]),
+    );
+    if (unused.size > 0) return best([...unused.values()], name);
+  }
+  // A slip in one of the inputs' own names is the likelier.
+  if (ownErrors > 0) errors.length = ownErrors;
   const last = errors.length === 0 && modules.length === 1 ? tryIn(modules[0]) : [];
   if (last.length > 0) return best(last, name);
   const nearMembers = errors.flatMap(({ candidates }) => candidates);

@@ -1,6 +1,7 @@
 // The questions that need code decompiled. Each yields its jobs one at a time, so that the caller chooses the threads.
 
 import type { Change, DiffOptions, DiffResult, SearchMatch, SearchResult } from '../analysis/answers.ts';
+import { newCapabilities } from '../analysis/capabilities.ts';
 import { describe, symbolAt } from '../analysis/describe.ts';
 import { Comparison, changeOf, resourceChanges } from '../analysis/diff.ts';
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
@@ -14,6 +15,7 @@ import type { Decompiler } from './decompiler.ts';
 import type { Engine } from './engine.ts';
 import { Job, weightOf } from './jobs.ts';
 import { adviceOnMissing } from './missing-references.ts';
+import { frameworkChanges } from './package-frameworks.ts';
 import type { OutputPart, Piece, Task } from './tasks.ts';
 
 /** Whoever runs a job passes back the error that ended it, through `throw`. */
@@ -134,7 +136,7 @@ export function* diffSteps(
 ): Steps<DiffResult> {
   const { api = false, onProgress } = options;
   const pairs = pairsOf(before, after);
-  const changes: Change[][] = [];
+  const changes: Change[][] = [frameworkChanges(before, after, api)];
   const notes = new Set<string>();
   let recompiled = 0;
   for (const [i, [old, fresh]] of pairs.entries()) {
@@ -173,5 +175,6 @@ export function* diffSteps(
     recompiled += comparison.recompiled;
     for (const note of notesOf(jobs)) notes.add(note);
   }
-  return { changes: changes.flat(), recompiled, notes: [...notes] };
+  const [olds, news] = [before, after].map((side) => side.map(({ engine }) => engine.system.main));
+  return { changes: changes.flat(), recompiled, newlyReaches: newCapabilities(olds, news), notes: [...notes] };
 }

@@ -1,24 +1,32 @@
-// Answers the tools' calls, one at a time.
+// Answers the tools' calls, on the thread that `desk.ts` starts.
 
-import { changeHeading, counted, diffSummary, matchLine, usagesLines } from '../library/answer-text.ts';
+import { parentPort } from 'node:worker_threads';
+import { capabilityLines, changeHeading, counted, diffSummary, matchLine, usagesLines } from '../library/answer-text.ts';
 import type { Decompiler } from '../library/decompiler.ts';
 import { reasonOf } from '../library/errors.ts';
 import { queryOf, usages } from '../library/explore.ts';
+import { withForwardTargets } from '../library/forwarding.ts';
+import { checkLines, upgradeLines } from '../library/link-text.ts';
+import { usedBy } from '../library/linking.ts';
+import { type LocateOptions, projectAmong, withoutRepeats } from '../node/locate.ts';
 import type { SessionOptions } from '../node/session.ts';
+import { upgradeContext } from '../node/upgrade-context.ts';
+import type { Call } from './desk.ts';
 import { pageOf } from './paging.ts';
 import type { Requests } from './server.ts';
-import { Shelf } from './shelf.ts';
-import { symbolViews, typeList } from './views.ts';
+import { type Opened, Shelf } from './shelf.ts';
+import { projectList, symbolViews, typeList } from './views.ts';
 
 export interface Answer {
   readonly text: string;
   readonly isError: boolean;
 }
 
-type Open = (inputs: readonly string[]) => Decompiler[];
+type Open = (inputs: readonly string[], options?: LocateOptions) => Decompiler[];
 type Tools = { [Name in keyof Requests]: (request: Requests[Name], open: Open) => Promise<string[]> };
 
 const MAX_MATCHES = 500;
+const MAX_ORIGINS = 8;
 
 function noteLines(notes: readonly string[]): string[] {
   return notes.map((note) => `Note: ${note}`);
@@ -28,19 +36,36 @@ function keyOf(assemblies: readonly Decompiler[]): string[] {
   return assemblies.map(({ path }) => path);
 }
 
-export class Explorer {
+/** Each page of an answer tells which versions it is about. */
+function originLine(opened: readonly Opened[]): string | undefined {
+  const origins = [...new Set(opened.flatMap((input) => input.origins))];
+  const rest = origins.length > MAX_ORIGINS ? ` and ${origins.length - MAX_ORIGINS} more` : '';
+  return origins.length === 0 ? undefined : `[Read ${origins.slice(0, MAX_ORIGINS).join('; ')}${rest}]`;
+}
+
+class Explorer {
   private readonly shelf: Shelf;
-  private queue: Promise<unknown> = Promise.resolve();
   private readonly tools: Tools = {
-    list: async (request, open) => typeList(open([request.input]), request),
-    show: async (request, open) => symbolViews(open([request.input]), request),
+    list: async (request, open) => {
+      const assemblies = open([request.input]);
+      return assemblies.some(({ isDependency }) => isDependency) ? projectList(assemblies, request) : typeList(assemblies, request);
+    },
+    show: async (request, open) => symbolViews(withForwardTargets(open([request.input]), request.name), request),
     search: (request, open) => this.search(open(request.inputs), request),
     usages: async ({ inputs, name }, open) => {
       const assemblies = open(inputs);
       const result = usages(assemblies, name);
       return [...noteLines(result.notes), ...usagesLines(result, assemblies.length > 1)];
     },
-    diff: (request, open) => this.diff(open([request.old]), open([request.new]), request),
+    diff: (request, open) =>
+      request.usedBy === undefined
+        ? this.diff(open([request.old]), open([request.new]), request)
+        : this.upgrade(request.usedBy, request, open),
+    check: async ({ input, all = false }, open) => {
+      const result = await this.shelf.session.check(open([input]));
+      const lines = checkLines(result, all);
+      return [...lines.slice(-1), ...noteLines(result.notes), ...lines.slice(0, -1)];
+    },
   };
 
   constructor(options: SessionOptions) {
@@ -48,23 +73,23 @@ export class Explorer {
   }
 
   /** Never rejects: what went wrong is the answer. */
-  answer<Name extends keyof Requests>(tool: Name, request: Requests[Name]): Promise<Answer> {
+  async answer<Name extends keyof Requests>({ tool, request }: Call<Name>): Promise<Answer> {
     const { shelf } = this;
-    const skipped: string[] = [];
-    const open: Open = (inputs) => {
-      const opened = [...new Set(inputs.map((input) => shelf.open(input, request.framework)))];
-      skipped.push(...opened.flatMap((input) => input.skipped));
-      return opened.flatMap(({ assemblies }) => assemblies);
+    const opened = new Set<Opened>();
+    const open: Open = (inputs, options) => {
+      const context = { framework: request.framework, project: request.project ?? projectAmong(inputs) };
+      const own = [...new Set(inputs.map((input) => shelf.open(input, { ...context, ...options })))];
+      for (const input of own) opened.add(input);
+      return withoutRepeats(own.flatMap(({ assemblies }) => assemblies));
     };
-    const answered = this.queue
-      .then(async () => {
-        await shelf.refresh();
-        const lines = await this.tools[tool](request, open);
-        return { text: pageOf([...noteLines(skipped), ...lines], request.offset ?? 0), isError: false };
-      })
-      .catch((error) => ({ text: pageOf([reasonOf(error)], 0), isError: true }));
-    this.queue = answered;
-    return answered;
+    try {
+      await shelf.refresh();
+      const lines = await this.tools[tool](request, open);
+      const notes = noteLines([...opened].flatMap((input) => input.notes));
+      return { text: pageOf([...notes, ...lines], request.offset ?? 0, originLine([...opened])), isError: false };
+    } catch (error) {
+      return { text: pageOf([reasonOf(error)], 0, originLine([...opened])), isError: true };
+    }
   }
 
   private async search(
@@ -91,8 +116,29 @@ export class Explorer {
     const changes = wanted.sort((a, b) => Number(b.breaking.length > 0) - Number(a.breaking.length > 0));
     return [
       diffSummary(result, api) + (filter === '' ? '' : `. With '${filter}' in their name: ${changes.length}`),
+      ...capabilityLines(result.newlyReaches),
       ...noteLines(result.notes),
       ...changes.flatMap((change) => [changeHeading(change, before.length + after.length > 2), ...(code ? change.diff : [])]),
     ];
   }
+
+  private async upgrade(app: string, request: Requests['diff'], open: Open): Promise<string[]> {
+    const { api = false, filter = '', all = filter !== '' } = request;
+    const application = open([app]);
+    const context = upgradeContext(app, application);
+    const [before, after] = [open([request.old], context), open([request.new], context)];
+    const question = [before, after, application].map(keyOf);
+    const result = await this.shelf.remembered([question, api], async () => usedBy(before, after, application, { api }));
+    const fits = ({ name }: { readonly name: string }): boolean => name.toLowerCase().includes(filter.toLowerCase());
+    const wanted = { ...result, breaks: result.breaks.filter(fits), changed: result.changed.filter(fits) };
+    const lines = upgradeLines(wanted, api, all ? null : 'all lists each; without usedBy, filter shows the code of one');
+    const scope = filter === '' ? '' : `, with '${filter}' in their name`;
+    return [lines[lines.length - 1] + scope, ...noteLines(result.notes), ...lines.slice(0, -1)];
+  }
+}
+
+/** The life of the thread. The desk sends one call at a time. */
+export function explore(options: SessionOptions): void {
+  const explorer = new Explorer(options);
+  parentPort?.on('message', async (call: Call) => parentPort?.postMessage(await explorer.answer(call)));
 }

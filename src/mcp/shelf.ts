@@ -1,26 +1,28 @@
 // Keeps inputs open between calls, for as long as nothing that they were read from has changed.
 
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Decompiler } from '../library/decompiler.ts';
 import { reasonOf } from '../library/errors.ts';
-import { assemblyPaths, entriesOf, systemReason } from '../node/files.ts';
+import { entriesOf, systemReason } from '../node/files.ts';
+import { isNameOrProject, type Located, type LocateOptions } from '../node/locate.ts';
 import { Session, type SessionOptions } from '../node/session.ts';
-import { locate } from './locate.ts';
 
 const MAX_INPUTS = 16;
 const MAX_ANSWERS = 8;
 /** What an assembly's references, symbols and documentation are read from. */
-const COMPANION = /\.(dll|exe|winmd|netmodule|wasm|pdb|xml|deps\.json)$/i;
+const COMPANION = /\.(dll|exe|winmd|netmodule|wasm|pdb|xml|json|config)$/i;
 
 export interface Opened {
   readonly assemblies: readonly Decompiler[];
-  /** Why a file among several gave no assembly. */
-  readonly skipped: readonly string[];
+  /** The versions that were read. */
+  readonly origins: readonly string[];
+  /** Among them, why a file among several gave no assembly. */
+  readonly notes: readonly string[];
 }
 
 interface Held extends Opened {
-  readonly path: string;
+  readonly files: readonly string[];
   readonly folders: readonly string[];
   readonly stamp: string;
 }
@@ -35,9 +37,9 @@ function statOf(path: string): string {
   }
 }
 
-function stampOf(path: string, folders: readonly string[]): string {
+function stampOf(files: readonly string[], folders: readonly string[]): string {
   const companions = folders.flatMap((folder) => entriesOf(folder).flatMap((name) => (COMPANION.test(name) ? join(folder, name) : [])));
-  return [path, ...companions].map(statOf).join('\n');
+  return [...files, ...companions].map(statOf).join('\n');
 }
 
 export class Shelf {
@@ -53,7 +55,7 @@ export class Shelf {
 
   /** Inputs share references, here and in the threads, so a change to any file empties the whole shelf. */
   async refresh(): Promise<void> {
-    if (this.held.size <= MAX_INPUTS && [...this.held.values()].every(({ path, folders, stamp }) => stampOf(path, folders) === stamp))
+    if (this.held.size <= MAX_INPUTS && [...this.held.values()].every(({ files, folders, stamp }) => stampOf(files, folders) === stamp))
       return;
     await this.session.close();
     this.session = new Session(this.options);
@@ -61,12 +63,20 @@ export class Shelf {
     this.answers.clear();
   }
 
-  open(input: string, framework: string | undefined): Opened {
-    const path = locate(input);
-    const key = `${framework} ${path}`;
-    const held = this.held.get(key) ?? this.read(path, framework);
-    this.held.set(key, held);
-    return held;
+  /** A name or a project is looked up each time, since a restore or a build can change what it means. */
+  open(input: string, options: LocateOptions): Opened {
+    const path = isNameOrProject(input) ? null : resolve(input);
+    try {
+      const skipped: string[] = [];
+      const find = (): Located => this.session.locate(path ?? input, { ...options, onSkipped: (message) => skipped.push(message) });
+      const found = path === null ? find() : undefined;
+      const key = JSON.stringify(found?.assemblies ?? [path, options.framework]);
+      const held = this.held.get(key) ?? this.read(path, found ?? find(), skipped);
+      this.held.set(key, held);
+      return found ? { ...held, origins: found.origins, notes: [...found.notes, ...skipped] } : held;
+    } catch (error) {
+      throw new Error(`${path ?? input}: ${systemReason(error) ?? reasonOf(error)}`);
+    }
   }
 
   /** Spares each further page of an answer the work of the first. */
@@ -79,15 +89,17 @@ export class Shelf {
     return value;
   }
 
-  private read(path: string, framework: string | undefined): Held {
-    try {
-      const skipped: string[] = [];
-      const paths = assemblyPaths(path, { framework, onSkipped: (message) => skipped.push(message) });
-      const folders = [...new Set(paths.map((found) => dirname(found)))];
-      const stamp = stampOf(path, folders);
-      return { path, folders, stamp, skipped, assemblies: paths.map((found) => this.session.open(found)) };
-    } catch (error) {
-      throw new Error(`${path}: ${systemReason(error) ?? reasonOf(error)}`);
-    }
+  private read(path: string | null, { assemblies, origins }: Located, notes: readonly string[]): Held {
+    // A package in the cache does not change, and a project may have hundreds.
+    const folders = [...new Set(assemblies.flatMap((found) => (found.isDependency ? [] : dirname(found.path))))];
+    const files = path === null ? [] : [path];
+    return {
+      files,
+      folders,
+      stamp: stampOf(files, folders),
+      origins,
+      notes,
+      assemblies: assemblies.map((found) => this.session.open(found)),
+    };
   }
 }

@@ -8,15 +8,20 @@ import { Layout } from '../emit/units.ts';
 import { counted, entryLine } from '../library/answer-text.ts';
 import type { Decompiler } from '../library/decompiler.ts';
 import type { Engine } from '../library/engine.ts';
-import { modulesOf } from '../library/explore.ts';
+import { modulesOf, ownAmong } from '../library/explore.ts';
 import { findAmong } from '../library/lookup-among.ts';
 import { loweredOf } from '../library/lowered.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { notesOn } from '../library/notes.ts';
 import type { Work } from '../library/tasks.ts';
+import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { PAGE_LINES } from './paging.ts';
 import type { Requests } from './server.ts';
+
+function headOf({ name, file, targetFramework }: Module): string {
+  return `${name} ${file.identity.version.join('.')} ${targetFramework ?? ''}`.trim();
+}
 
 export function typeList(assemblies: readonly Decompiler[], { namespace, includeInternal }: Requests['list']): string[] {
   const modules = modulesOf(assemblies);
@@ -26,9 +31,7 @@ export function typeList(assemblies: readonly Decompiler[], { namespace, include
   const all = includeInternal || visible.length === 0 ? written : visible;
   const types = all.filter((def) => namespace === undefined || def.namespace.toLowerCase() === namespace.toLowerCase());
   const hidden = all.length < written.length ? `; ${written.length - all.length} more in all with includeInternal` : '';
-  const heads = modules.map(({ name, file, targetFramework }) =>
-    `${name} ${file.identity.version.join('.')} ${targetFramework ?? ''}`.trim(),
-  );
+  const heads = modules.map(headOf);
   if (types.length > 0 && (namespace !== undefined || types.length < PAGE_LINES)) {
     const entries = types
       .map((def) => ({ def, name: displayName(def), assembly: def.module.name }))
@@ -43,6 +46,17 @@ export function typeList(assemblies: readonly Decompiler[], { namespace, include
     ...heads,
     `${lead}. Call again with a namespace:`,
     ...[...counts.keys()].sort().map((name) => `${name || '""'} (${counts.get(name)})`),
+  ];
+}
+
+/** A project's own types, and the names by which its dependencies can be listed. A namespace is looked for in all. */
+export function projectList(assemblies: readonly Decompiler[], request: Requests['list']): string[] {
+  if (request.namespace !== undefined) return typeList(assemblies, request);
+  const dependencies = modulesOf(assemblies.filter(({ isDependency }) => isDependency));
+  return [
+    ...typeList(ownAmong(assemblies), request),
+    'Its dependencies. To list one, give its name as the input and this as the project:',
+    ...dependencies.map(headOf),
   ];
 }
 

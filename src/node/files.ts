@@ -96,6 +96,12 @@ export class DiskFolder extends Archive {
     return join(this.path, name);
   }
 
+  override outerPackage(): Archive {
+    const root = join(this.path, '..', '..');
+    const isBuild = /^(lib|ref)$/i.test(basename(dirname(this.path))) && entriesOf(root).some((name) => /\.nuspec$/i.test(name));
+    return isBuild ? new DiskFolder(root, MAX_FOLDER_DEPTH) : this;
+  }
+
   private list(folder: string, depth: number): string[] {
     const names = entriesOf(this.pathOf(folder));
     if (this.depth === 0) return names;
@@ -142,20 +148,28 @@ export interface SharedAssembly {
   readonly path: string;
   readonly container: ContainerFile | null;
   readonly pdb: string | null;
+  readonly projectFolders: readonly string[];
 }
 
 /** Its assemblies are asked for one after another. */
 let lastContainer: { readonly file: ContainerFile; archive?: Archive | null } | undefined;
 
-export function share({ image, path, givenPdb }: AssemblyFile): SharedAssembly {
+export function share({ image, path, givenPdb, projectFolders }: AssemblyFile): SharedAssembly {
   const file = lastContainer?.file;
-  return { bytes: image.bytes, path, container: file && path.startsWith(file.path) ? file : null, pdb: givenPdb?.path ?? null };
+  return {
+    bytes: image.bytes,
+    path,
+    container: file && path.startsWith(file.path) ? file : null,
+    pdb: givenPdb?.path ?? null,
+    projectFolders,
+  };
 }
 
-export function openShared({ bytes, path, container, pdb }: SharedAssembly): AssemblyFile {
+export function openShared({ bytes, path, container, pdb, projectFolders }: SharedAssembly): AssemblyFile {
   if (container && !isLastContainer(container.path, container.modified)) lastContainer = { file: container };
   const file = AssemblyFile.at(entryAt(path), bytes) as AssemblyFile;
   file.givenPdb = pdb === null ? null : entryAt(pdb);
+  file.projectFolders = projectFolders;
   return file;
 }
 

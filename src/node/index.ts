@@ -4,6 +4,7 @@ export type { CompileError, DeclarationChange, MethodVerdict, Verdict } from '..
 export * from '../index.ts';
 export { SdkError } from '../library/errors.ts';
 export { readDotnetApi } from './files.ts';
+export type { Located, LocatedAssembly, LocateOptions } from './locate.ts';
 export type { ExportOptions, FileOptions, RunOptions, SessionOptions, StreamOptions, WriteOptions } from './session.ts';
 export { openFile, Session } from './session.ts';
 export { OutputError, type OutputFolder } from './staging.ts';

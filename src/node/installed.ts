@@ -75,7 +75,7 @@ function coreFolders(platform: Platform, roots: readonly string[], version: read
   return [...CORE_FRAMEWORKS.flatMap((name) => referencePack(platform, roots, `${name}.Ref`, version)), ...runtimeFolders(version, roots)];
 }
 
-function frameworkFolders(platform: Platform, version: readonly number[]): string[] {
+export function frameworkFolders(platform: Platform, version: readonly number[]): string[] {
   const programs = variable(platform, 'ProgramFiles(x86)') ?? variable(platform, 'ProgramFiles');
   const packages = nugetPackages(platform).flatMap((cache) =>
     entriesOf(cache)

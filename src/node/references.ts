@@ -42,7 +42,7 @@ export class ReferenceFolders {
       return file;
     };
     const nearby = (name: string): AssemblyFile | null => {
-      near ??= [...this.referencePaths.map((path) => this.folderAt(path)), ...this.homesOf(input)];
+      near ??= [...[...this.referencePaths, ...input.projectFolders].map((path) => this.folderAt(path)), ...this.homesOf(input)];
       const folder = near.find((candidate) => candidate.find(name));
       const file = folder?.find(name) ?? null;
       return FRAMEWORK_NAME.test(name) && folder?.find(CORE_LIBRARIES[target.family]) ? asFramework(file) : file;

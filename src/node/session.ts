@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, join, relative } from 'node:path';
-import type { DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
+import type { CheckResult, DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
-import type { InputOptions } from '../library/inputs.ts';
 import { type Job, ProjectJob, type Selection, textJob } from '../library/jobs.ts';
 import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
 import type { Style } from '../raise/settings.ts';
 import { dependenciesOf } from './deps-json.ts';
-import { assemblyPaths, entryAt, readAssemblies, sizeOf } from './files.ts';
+import { entryAt, readAssemblies, sizeOf } from './files.ts';
+import { isNameOrProject, type Located, type LocatedAssembly, type LocateOptions, locate } from './locate.ts';
 import { Pool } from './pool.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
@@ -30,7 +30,7 @@ const MAX_THREADS = 256;
 /** No namespace's folder can have this name. */
 const REFERENCE_FOLDER = 'Referenced assemblies';
 
-export interface FileOptions extends StyleOptions, InputOptions {
+export interface FileOptions extends StyleOptions, LocateOptions {
   /** A portable PDB to try before the embedded one and the one beside the input. */
   readonly pdb?: string;
   /** Folders to search for references, before the input's own and what is installed. */
@@ -75,6 +75,7 @@ export class Session {
   private readonly options: SessionOptions;
   private readonly style: Style;
   private readonly references: ReferenceFolders;
+  private readonly projectFolders = new Map<string, readonly string[]>();
   private readonly pool = new Pool();
   private readonly spare = new Pool();
   private isClosed = false;
@@ -99,14 +100,35 @@ export class Session {
 
   /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
   assembliesIn(path: string): string[] {
-    return assemblyPaths(path, this.options);
+    return this.locate(path).assemblies.map((found) => found.path);
+  }
+
+  /** What a file, folder, project, solution or `Package@version` means, and which versions those are. */
+  locate(input: string, options: LocateOptions = {}): Located {
+    const found = locate(input, { ...this.options, ...options });
+    this.adopt(found.assemblies);
+    return found;
+  }
+
+  /** @internal From now on, these paths take their references from their projects. */
+  adopt(assemblies: readonly LocatedAssembly[]): void {
+    for (const { path, projectFolders } of assemblies) this.projectFolders.set(path, projectFolders);
+  }
+
+  /** Each assembly of an input. Those that a project only uses have `isDependency`. */
+  openAll(input: string, options: LocateOptions = {}): Decompiler[] {
+    return this.locate(input, options).assemblies.map((found) => this.open(found));
   }
 
   /** Throws a `BadImageError` if the file holds no assembly, and Node's own error if it cannot be read. */
-  open(path: string): Decompiler {
-    const [file] = readAssemblies(path, this.options);
+  open(input: string | LocatedAssembly): Decompiler {
+    if (typeof input === 'string' && isNameOrProject(input)) return this.open(this.locate(input).assemblies[0]);
+    if (typeof input === 'string')
+      return this.open({ path: input, isDependency: false, projectFolders: this.projectFolders.get(input) ?? [] });
+    const [file] = readAssemblies(input.path, this.options);
+    file.projectFolders = input.projectFolders;
     if (this.options.pdb !== undefined) file.givenPdb = entryAt(this.options.pdb);
-    return new Decompiler(new Engine(file, this.references.resolverFor(file), this.style));
+    return new Decompiler(new Engine(file, this.references.resolverFor(file), this.style), input.isDependency);
   }
 
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
@@ -130,7 +152,8 @@ export class Session {
       return copy;
     };
     this.prepare([path]);
-    const job = new ProjectJob(this.open(path).engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(path) });
+    const { engine, path: opened } = this.open(path);
+    const job = new ProjectJob(engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(opened) });
     const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));
     output.noteProject(within(job.projectPath));
     return { ...report, projectPath: within(job.projectPath) };
@@ -161,6 +184,12 @@ export class Session {
   async diff(before: readonly Decompiler[], after: readonly Decompiler[], options: DiffOptions & Progress = {}): Promise<DiffResult> {
     const { diffSteps } = await import('../library/questions.ts');
     return this.answer(diffSteps(before, after, options));
+  }
+
+  /** As `check`, against the frameworks that are installed here. The assemblies come from `openAll`. */
+  async check(assemblies: readonly Decompiler[]): Promise<CheckResult> {
+    const { checkHere } = await import('./machine.ts');
+    return checkHere(assemblies);
   }
 
   /**

@@ -166,7 +166,7 @@ const API: [before: string, after: string, expected: Record<string, string>][] =
 describeWithSdk('diff', () => {
   test.each([false, true])('members in another order are no change (api: %s)', async (api) => {
     const [forwards, backwards] = [busy((items) => items), busy((items) => items.toReversed())];
-    expect(await compared(forwards, backwards, api)).toEqual({ changes: [], recompiled: 0, notes: [] });
+    expect(await compared(forwards, backwards, api)).toEqual({ changes: [], recompiled: 0, newlyReaches: [], notes: [] });
   });
 
   test('a Debug build has the API of the Release build', async () => {

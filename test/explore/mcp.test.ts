@@ -36,7 +36,7 @@ describeWithSdk('unlower mcp', () => {
   test('each tool answers about a package in the NuGet cache', async () => {
     const { client, call } = await connect();
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(['list', 'show', 'search', 'usages', 'diff']);
+    expect(tools.map(({ name }) => name)).toEqual(['list', 'show', 'search', 'usages', 'diff', 'check']);
     expect(tools.every(({ annotations, description }) => annotations?.readOnlyHint && description)).toBe(true);
 
     const input = 'Shop@1.0';

@@ -26,6 +26,11 @@ export abstract class Archive {
     return this.path === '' ? name : `${this.path}/${name}`;
   }
 
+  /** The unpacked package that it is one build's folder of, or else itself. */
+  outerPackage(): Archive {
+    return this;
+  }
+
   /** In any letter case. A name from an input is only ever matched against the listing, so it cannot lead elsewhere. */
   find(name: string): Entry | null {
     this.byLowerName ??= new Map(this.names.map((own) => [own.toLowerCase(), own]));
