@@ -7,7 +7,7 @@ describeWithSdk('generated programs', () => {
     expect(await checkRandomPrograms({ firstSeed: 1, count: 100, mode, variant: 'plain' })).toEqual([]);
   });
 
-  test.each(['shuffled', 'flattened', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
+  test.each(['shuffled', 'flattened', 'woven', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
     const count = 30;
     const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });
     expect(findings.filter(({ kind }) => kind === 'differs')).toEqual([]);

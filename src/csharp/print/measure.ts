@@ -57,7 +57,7 @@ for (const [kind, fixed, perKid] of [
 export function roomAfter(node: Syntax, room: number): number {
   const { kind, kids } = node;
   if (kind === Kind.Block || kind === Kind.Arm) return kind === Kind.Block && kids.length === 0 ? room - 4 : FITS_UP_TO_BRACE;
-  let left = room - node.text.length - FIXED[kind] - PER_KID[kind] * kids.length;
+  let left = room - (kind === Kind.ConditionalAccess ? 0 : node.text.length) - FIXED[kind] - PER_KID[kind] * kids.length;
   for (let i = 0; i < kids.length && left >= 0 && left !== FITS_UP_TO_BRACE; i++) left = roomAfterKid(kids[i], left);
   return left;
 }

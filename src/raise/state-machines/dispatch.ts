@@ -6,10 +6,10 @@ import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { forEachLocal } from '../../ir/walk.ts';
+import { forEachLocal, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { erase, labelPositions, type Position, type Positions } from './flat-code.ts';
-import type { Machine } from './machine.ts';
+import { expect, type Machine } from './machine.ts';
 import { type Landing, Selector } from './selector.ts';
 
 const RUNNING = -1;
@@ -40,7 +40,12 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
 
   const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
   const starting = entry();
-  for (const step of entry().run(positions, start, false).path) starting.fold(step, machine.bookkeeping);
+  const { path } = entry().run(positions, start, false);
+  // Code before an iterator's first test runs at every step, and the test would be settled as if the iterator were already running.
+  const readsState = (node: Node): boolean => (isDispatch(node) || node.op === Op.Assign) && mentions(node.lastKid, machine.state) > 0;
+  const isEntered = machine.kickoff.isAsync || path.some(isDispatch) || !lists.some((list) => list.some(readsState));
+  expect(isEntered, 'code comes before the test of the state');
+  for (const step of path) starting.fold(step, machine.bookkeeping);
   for (const list of lists) {
     const running = new Selector(machine.state, RUNNING).assume(machine.disposing, 0);
     if (flag) running.assume(flag.local, flag.value);
@@ -65,6 +70,10 @@ function resumesAtLabel({ state, kickoff }: Machine, { label, statement, isPastT
   const position = isPastTest && label ? positions.get(label) : undefined;
   if (position === undefined) return true;
   return [RUNNING, kickoff.initialState].some((value) => new Selector(state, value).run(positions, position, true).statement === statement);
+}
+
+function isDispatch({ op }: Node): boolean {
+  return op === Op.Branch || op === Op.JumpTable;
 }
 
 /** `s = 3; cached = s; state = s;` */
@@ -115,7 +124,6 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
     });
   }
   // No code of the author's comes before the first test of the state.
-  const isDispatch = (node: Node): boolean => node.op === Op.Branch || node.op === Op.JumpTable;
   if (flagStore === NOP) return null;
   const flag = { local: flagStore.kids[0].local, value: Number(flagStore.kids[1].value) };
   const start = { list, index: list.indexOf(flagStore) + 1 };
