@@ -1,16 +1,16 @@
 // Some libraries fill tables as they load, which a run that does not use them should not pay for.
 
-/** The functions that are imported from each. */
+/** The functions and classes that are imported from each. */
 const LIBRARIES = {
-  'fflate/browser': ['unzipSync', 'inflateSync'],
+  'fflate/browser': ['unzipSync', 'inflateSync', 'Gunzip', 'Inflate', 'Unzlib'],
+  fzstd: ['decompress'],
   picomatch: ['default'],
 };
 
 function wrapper(library, name) {
   const load = `require('${library}')`;
-  return name === 'default'
-    ? `export default (...args) => ${load}(...args);`
-    : `export const ${name} = (...args) => ${load}.${name}(...args);`;
+  if (name === 'default') return `export default (...args) => ${load}(...args);`;
+  return `export function ${name}(...args) { return ${/^[A-Z]/.test(name) ? 'new ' : ''}(${load}.${name})(...args); }`;
 }
 
 /** An esbuild plugin that loads each of them at its first call. */

@@ -40,8 +40,22 @@ class DecompileCommand {
   }
 
   async run(output: OutputFolder | null): Promise<void> {
+    const misses = await this.writeAll(this.inputs, output);
+    // Among several inputs, a name need only be in one. Failing that, it may be in an assembly in their resources.
+    if (misses.length > 0 && this.workloads === Workload.None) misses.push(...(await this.writeAll(this.embedded(), output)));
+    const embedded = isWhole(this.options) ? this.embedded() : [];
+    if (embedded.length > 0) tell(`note: assemblies in resources are decompiled only when they are named: ${someOf(embedded)}`);
+    if (misses.length > 0 && this.workloads === Workload.None)
+      this.refuse((misses.find((miss) => miss.candidates.length > 0) ?? misses[0]).message);
+    if (output && this.inputs.length > 1 && this.projects.length > 0) {
+      output.append(`${safeFileName(basename(resolve(output.destination)))}.sln`, solutionFile(this.projects));
+    }
+  }
+
+  /** Gives the error of each input that lacks the name that was asked for. */
+  private async writeAll(inputs: readonly string[], output: OutputFolder | null): Promise<LookupError[]> {
     const misses: LookupError[] = [];
-    for (const input of this.inputs) {
+    for (const input of inputs) {
       try {
         this.tellOf(await this.withProgress(input, (onProgress) => this.write(input, output, onProgress)));
         this.workloads |= workloadOf(this.options, input);
@@ -51,12 +65,19 @@ class DecompileCommand {
         else this.refuse(refusalText(input, error));
       }
     }
-    // Among several inputs, a name need only be in one.
-    if (misses.length > 0 && this.workloads === Workload.None)
-      this.refuse((misses.find((miss) => miss.candidates.length > 0) ?? misses[0]).message);
-    if (output && this.inputs.length > 1 && this.projects.length > 0) {
-      output.append(`${safeFileName(basename(resolve(output.destination)))}.sln`, solutionFile(this.projects));
-    }
+    return misses;
+  }
+
+  /** The paths of the assemblies in the inputs' resources. */
+  private embedded(): string[] {
+    return this.inputs.flatMap((input) => {
+      try {
+        return this.session.assembliesIn(input).slice(1);
+      } catch {
+        // An input that cannot be read has been told of.
+        return [];
+      }
+    });
   }
 
   private async write(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
@@ -145,7 +166,7 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     tuneV8: true,
     lowered: options.lowered ?? options.loweredOnly,
   });
-  const { inputs: located, isComplete } = locateAll(paths, { framework: options.framework });
+  const { inputs: located, isComplete } = locateAll(paths, { framework: options.framework, embedded: options.list !== undefined });
   const inputs = located.map(({ path }) => path);
   session.adopt(located);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);

@@ -43,7 +43,7 @@ class Extraction {
   }
 
   private each<T>(read: (file: AssemblyFile) => T): T[] {
-    const { results, status } = fromEachAssembly(this.paths, { framework: this.options.framework }, ({ path }) =>
+    const { results, status } = fromEachAssembly(this.paths, { framework: this.options.framework, embedded: false }, ({ path }) =>
       read(readAssemblies(path)[0]),
     );
     this.status = status;

@@ -2,26 +2,32 @@
 
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
-import { type Archive, Entry } from '../metadata/containers/archive.ts';
+import { type Archive, checkTotalSize, Entry } from '../metadata/containers/archive.ts';
+import { PROCESSORS, STORE_FILE } from '../metadata/containers/assembly-store.ts';
 import { Bundle } from '../metadata/containers/bundle.ts';
 import { archiveIn, ForeignFileError, launcherIn, managedImage, refusalOf } from '../metadata/containers/formats.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import { Table } from '../metadata/schema.ts';
+import { embeddedFiles, namesResource } from './embedded.ts';
 import { fieldsOf, parseJson } from './json.ts';
 import { bestMoniker, parseMoniker } from './monikers.ts';
 
 export interface InputOptions {
   /** Which build to take from a package, as in `net8.0`. The default is the most modern. */
   readonly framework?: string;
+  /** False leaves out the assemblies in other assemblies' resources, where all of an input's are listed. */
+  readonly embedded?: boolean;
   /** Told of each file among several that should have been an assembly and cannot be read. */
   readonly onSkipped?: (message: string) => void;
 }
 
 const MAX_CONTAINER_DEPTH = 3;
-const MAX_TOTAL_BYTES = 2 ** 31;
-export const ASSEMBLY_FILE = /\.(dll|exe|winmd|netmodule|wasm|webcil)$/i;
+export const ASSEMBLY_FILE = /\.((dll|exe|winmd|netmodule|wasm|webcil)(\.br|\.gz)?|dll\.so)$/i;
+const COMPRESSED_COPY = /\.(br|gz)$/i;
+/** Android's name for an assembly that is not in a store, as in `lib_App.dll.so`. */
+const LIBRARY_PREFIX = /^lib_(?=.*\.dll\.so$)/i;
 /** Blazor puts a hash in the name of each file. */
-const FINGERPRINT = /\.[a-z\d]{10}(?=\.(wasm|dll)$)/;
+const FINGERPRINT = /\.[a-z\d]{10}(?=\.(wasm|dll)(\.br|\.gz)?$)/;
 /** Where a package keeps assemblies, best first; the group is the target framework. */
 const PACKAGE_FOLDERS = [
   /^lib\/(?:([^/]+)\/)?[^/]+$/i,
@@ -37,7 +43,7 @@ const PACKAGE_FOLDERS = [
 export function assembliesIn(input: Entry | Archive, options: InputOptions = {}, depth = 0): AssemblyFile[] {
   if (!(input instanceof Entry)) return assembliesOfArchive(input, options, depth);
   const bytes = input.read();
-  const image = managedImage(bytes);
+  const image = managedImage(bytes, input.name);
   if (image) return [AssemblyFile.fromEntry(image, input)];
   if (depth >= MAX_CONTAINER_DEPTH) throw new BadImageError(`containers are nested more than ${MAX_CONTAINER_DEPTH} deep`);
   const archive = archiveIn(input, bytes);
@@ -50,19 +56,74 @@ export function assembliesIn(input: Entry | Archive, options: InputOptions = {},
   return assembliesIn(started, options, depth + 1);
 }
 
+/** Whether a file in a folder or container is worth opening, by its name. */
+export function holdsAssemblies(name: string): boolean {
+  return ASSEMBLY_FILE.test(name) || STORE_FILE.test(name);
+}
+
+/** Blazor publishes each file also as `.br` and `.gz`, and Android each assembly for several processors. */
+export function withoutCopies(names: readonly string[]): string[] {
+  const processorOf = (name: string): string | undefined => /(?:^|\/)lib\/([^/]+)\/[^/]+\.so$/.exec(name)?.[1];
+  const present = new Set(names.map(processorOf));
+  const processor = PROCESSORS.find((abi) => present.has(abi));
+  const byPlainName = new Map<string, string>();
+  for (const name of names) {
+    const plain = name.replace(COMPRESSED_COPY, '');
+    const isWanted = processor === undefined || (processorOf(name) ?? processor) === processor;
+    // The plain file is best, and then gzip, which a browser can read too.
+    const earlier = byPlainName.get(plain);
+    if (isWanted && (name === plain || earlier === undefined || /\.br$/i.test(earlier))) byPlainName.set(plain, name);
+  }
+  return [...byPlainName.values()];
+}
+
+/** These assemblies, and then those in their resources, but for copies of one that is there already. */
+export function withEmbedded(files: readonly AssemblyFile[], options: InputOptions): AssemblyFile[] {
+  const all = [...files];
+  const isCopy = ({ identity, image: { bytes } }: AssemblyFile): boolean =>
+    all.some(
+      (other) =>
+        other.identity.name === identity.name &&
+        other.image.bytes.length === bytes.length &&
+        other.image.bytes.every((byte, i) => byte === bytes[i]),
+    );
+  let total = 0;
+  let hosts = options.embedded === false ? [] : files;
+  for (let depth = 0; depth < MAX_CONTAINER_DEPTH; depth++) {
+    const start = all.length;
+    for (const host of hosts) {
+      const archive = embeddedFiles(host, options.onSkipped);
+      for (const file of assembliesAmong(archive, archive.names.filter(holdsAssemblies).sort(), options, depth).found) {
+        total += file.image.bytes.length;
+        if (!isSatellite(file) && !isCopy(file)) all.push(file);
+      }
+      checkTotalSize(total);
+    }
+    hosts = all.slice(start);
+  }
+  return all;
+}
+
+/** The files in a container, or in an assembly's resources. Null if it is neither, or the assembly holds none. */
+export function containerIn(source: Entry, bytes = source.read()): Archive | null {
+  const archive = archiveIn(source, bytes);
+  const host = archive === null ? AssemblyFile.at(source, bytes) : null;
+  return host && embeddedFiles(host).names.length > 0 ? embeddedFiles(host) : archive;
+}
+
 /** It holds one culture's resources. An assembly with code that was given a culture by mistake is not one. */
 function isSatellite({ identity, metadata }: AssemblyFile): boolean {
   return identity.culture !== '' && (/\.resources$/i.test(identity.name) || metadata.rowCount(Table.MethodDef) === 0);
 }
 
 function assembliesOfArchive(archive: Archive, options: InputOptions, depth: number): AssemblyFile[] {
-  const named = archive.names.filter((name) => ASSEMBLY_FILE.test(name));
+  const named = withoutCopies(archive.names.filter(holdsAssemblies));
   const isPackage = hasManifest(archive);
   const wanted = withoutRuntime(isPackage || options.framework !== undefined ? oneBuild(named, options, isPackage) : named, archive);
   const { found: all, refusals } = assembliesAmong(archive, wanted.toSorted(), options, depth);
   const found = all.filter((file) => !isSatellite(file));
   // A download often wraps a package, or a single-file application that has no extension.
-  const wrapped = found.length > 0 ? [] : archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk)$/i.test(name));
+  const wrapped = found.length > 0 ? [] : archive.names.filter((name) => /(^|\/)[^./]+$|\.(nupkg|zip|apk|aab)$/i.test(name));
   const inner = assembliesAmong(archive, wrapped.toSorted(), options, depth);
   const files = [...found, ...inner.found];
   const [refusal] = [...refusals, ...inner.refusals.filter((message) => !message.endsWith(': not a .NET assembly'))];
@@ -93,9 +154,9 @@ export function assembliesAmong(
     } catch (error) {
       if (!(error instanceof BadImageError)) throw error;
       refusals.push(`${name}: ${error.message}`);
-      if (!(error instanceof ForeignFileError) && ASSEMBLY_FILE.test(name)) damaged.push(`${archive.pathOf(name)}: ${error.message}`);
+      if (!(error instanceof ForeignFileError) && holdsAssemblies(name)) damaged.push(`${archive.pathOf(name)}: ${error.message}`);
     }
-    if (total > MAX_TOTAL_BYTES) throw new BadImageError('its assemblies together are larger than the limit of 2 GiB');
+    checkTotalSize(total);
   }
   if (found.size > 0) for (const message of damaged) options.onSkipped?.(message);
   return { found: [...found.values()], refusals };
@@ -144,6 +205,7 @@ function oneBuild(names: readonly string[], { framework }: InputOptions, isPacka
 function assemblyNameOf(fileName: string): string {
   return fileName
     .slice(fileName.lastIndexOf('/') + 1)
+    .replace(LIBRARY_PREFIX, '')
     .replace(FINGERPRINT, '')
     .replace(ASSEMBLY_FILE, '');
 }
@@ -182,8 +244,8 @@ export class AssemblyFolder {
     this.open = open;
     for (const name of archive.names) {
       if (!name.startsWith(folder) || name.includes('/', folder.length) || !ASSEMBLY_FILE.test(name)) continue;
-      this.addCandidate(name.slice(folder.length, name.lastIndexOf('.')).toLowerCase(), name);
-      if (FINGERPRINT.test(name)) this.addCandidate(assemblyNameOf(name).toLowerCase(), name);
+      this.addCandidate(name.slice(folder.length).replace(ASSEMBLY_FILE, '').toLowerCase(), name);
+      if (FINGERPRINT.test(name) || name.endsWith('.so')) this.addCandidate(assemblyNameOf(name).toLowerCase(), name);
     }
   }
 
@@ -210,6 +272,23 @@ export class AssemblyFolder {
       // A native or damaged file of the right name: the search goes on, and a miss is reported.
       return null;
     }
+  }
+}
+
+/** The assemblies in an input's resources, which are unpacked only when one may be needed. */
+export class EmbeddedReferences {
+  private readonly host: AssemblyFile;
+  private folder: AssemblyFolder | undefined;
+
+  constructor(host: AssemblyFile) {
+    this.host = host;
+  }
+
+  /** Every input refers to the framework, so a part of that is looked for only where a resource is named after it. */
+  find(name: string, isFramework: boolean): AssemblyFile | null {
+    if (isFramework && !namesResource(this.host, name)) return null;
+    this.folder ??= new AssemblyFolder(embeddedFiles(this.host));
+    return this.folder.find(name);
   }
 }
 

@@ -7,7 +7,16 @@ import { FrameworkApi, isFrameworkAssembly } from '../metadata/framework.ts';
 import type { ReferenceResolver } from '../symbols/type-system.ts';
 import { Decompiler } from './decompiler.ts';
 import { Engine } from './engine.ts';
-import { AssemblyFolder, assembliesAmong, assembliesIn, type InputOptions, isTrimmed } from './inputs.ts';
+import {
+  AssemblyFolder,
+  assembliesAmong,
+  assembliesIn,
+  EmbeddedReferences,
+  type InputOptions,
+  isTrimmed,
+  withEmbedded,
+  withoutCopies,
+} from './inputs.ts';
 import { type StyleOptions, styleOf } from './style.ts';
 
 export interface DecompilerOptions extends StyleOptions, InputOptions {
@@ -30,6 +39,7 @@ function decompilersOf(inputs: readonly AssemblyFile[], options: DecompilerOptio
   const [given, fellows] = [byName(references.flatMap((bytes) => assembliesOf(bytes, options))), byName(inputs)];
   return inputs.map((input) => {
     const home = input.entry && new AssemblyFolder(input.entry.archive, input.entry.folder);
+    const embedded = new EmbeddedReferences(input);
     const preferred = isTrimmed(input) ? api : undefined;
     const resolver: ReferenceResolver = {
       resolve: ({ name }) =>
@@ -37,6 +47,7 @@ function decompilersOf(inputs: readonly AssemblyFile[], options: DecompilerOptio
         given.get(name.toLowerCase()) ??
         home?.find(name) ??
         fellows.get(name.toLowerCase()) ??
+        embedded.find(name, isFrameworkAssembly(name)) ??
         api?.find(name) ??
         null,
       isFramework: ({ identity }) => isFrameworkAssembly(identity.name),
@@ -56,7 +67,7 @@ export function open(bytes: Uint8Array, options: DecompilerOptions = {}): Decomp
  */
 export function openAll(files: Iterable<readonly [name: string, bytes: Uint8Array]>, options: DecompilerOptions = {}): Decompiler[] {
   const archive = new MemoryArchive(files);
-  const { found, refusals } = assembliesAmong(archive, archive.names, options, 0);
+  const { found, refusals } = assembliesAmong(archive, withoutCopies(archive.names), options, 0);
   if (found.length === 0) throw new BadImageError(refusals[0] ?? 'no file was given');
-  return decompilersOf(found, options);
+  return decompilersOf(withEmbedded(found, options), options);
 }

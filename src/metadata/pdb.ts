@@ -3,7 +3,7 @@
 import type { AssemblyFile } from './assembly-file.ts';
 import { BadImageError, BlobReader, startsWith } from './blob.ts';
 import type { Entry } from './containers/archive.ts';
-import { inflate } from './containers/zip.ts';
+import { inflate } from './containers/compression.ts';
 import { Metadata } from './metadata.ts';
 import { DirectoryIndex } from './pe.ts';
 import { Col } from './schema.ts';

@@ -2,17 +2,23 @@
 
 import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { ASSEMBLY_FILE, assembliesIn, type InputOptions } from '../library/inputs.ts';
+import { MIN_EMBEDDED_BYTES } from '../library/embedded.ts';
+import { assembliesIn, containerIn, holdsAssemblies, type InputOptions, withEmbedded } from '../library/inputs.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError, startsWith } from '../metadata/blob.ts';
 import { Archive, checkSize, Entry } from '../metadata/containers/archive.ts';
-import { archiveIn } from '../metadata/containers/formats.ts';
+import { provideBrotli } from '../metadata/containers/compression.ts';
 import { type Directory, DirectoryIndex, Image, readPe, type Section } from '../metadata/pe.ts';
 
 const HEADER_BYTES = 4096;
 const CLI_HEADER_BYTES = 72;
 /** Deep enough for `runtimes/win/lib/net8.0/A.dll` and `bin/Release/net8.0/A.dll`. */
 const MAX_FOLDER_DEPTH = 4;
+
+provideBrotli((bytes, maxOutputLength) => {
+  const { buffer, byteOffset, length } = process.getBuiltinModule('node:zlib').brotliDecompressSync(bytes, { maxOutputLength });
+  return new Uint8Array(buffer.slice(byteOffset, byteOffset + length));
+});
 
 /** What the system said, without the code and the path that Node puts around it. */
 export function systemReason(error: unknown): string | null {
@@ -183,8 +189,16 @@ function diskEntry(path: string): Entry {
 
 function containerAt(path: string, { mtimeMs: modified }: Stats): Archive | null {
   if (!lastContainer || !isLastContainer(path, modified)) lastContainer = { file: { path, modified, bytes: readInput(path) } };
-  lastContainer.archive ??= archiveIn(diskEntry(path), lastContainer.file.bytes);
+  lastContainer.archive ??= containerIn(diskEntry(path), lastContainer.file.bytes);
   return lastContainer.archive;
+}
+
+/** So that the files of a container within a container do not each unpack it again. */
+const lastInner = new WeakMap<Archive, { readonly name: string; readonly archive: Archive | null }>();
+
+function innerContainer(outer: Archive, name: string): Archive | null {
+  if (lastInner.get(outer)?.name !== name) lastInner.set(outer, { name, archive: containerIn(new Entry(outer, name)) });
+  return lastInner.get(outer)?.archive ?? null;
 }
 
 function entryWithin(archive: Archive | null, name: string, path: string): Entry | null {
@@ -192,7 +206,7 @@ function entryWithin(archive: Archive | null, name: string, path: string): Entry
   const found = archive.names.includes(name) ? new Entry(archive, name) : archive.find(name);
   if (found) return new Entry(found.archive, found.name, found.archive === archive ? path : found.path);
   const inner = archive.names.find((other) => name.startsWith(`${other}/`));
-  return inner ? entryWithin(archiveIn(new Entry(archive, inner)), name.slice(inner.length + 1), path) : null;
+  return inner ? entryWithin(innerContainer(archive, inner), name.slice(inner.length + 1), path) : null;
 }
 
 /** A path that leads nowhere gives an entry too, and reading that tells why. */
@@ -211,14 +225,22 @@ export function entryAt(path: string): Entry {
 export function readAssemblies(path: string, options: InputOptions = {}): AssemblyFile[] {
   if (!statOf(path)?.isDirectory()) return assembliesIn(entryAt(path), options);
   const top = new InputFolder(path);
-  const isFlat = top.names.some((name) => ASSEMBLY_FILE.test(name) && statOf(top.pathOf(name))?.isFile());
+  const isFlat = top.names.some((name) => holdsAssemblies(name) && statOf(top.pathOf(name))?.isFile());
   return assembliesIn(isFlat ? top : new InputFolder(path, MAX_FOLDER_DEPTH), options);
 }
 
-/** The paths of what `readAssemblies` gives. A plain assembly is told by its header, and not read. */
+/** Whether it is an assembly with no room in its resources for another. */
+function isPlainAssembly(descriptor: number, { embedded = true }: InputOptions): boolean {
+  const headers = readHeaders(descriptor);
+  const cli = embedded ? headers?.directory(DirectoryIndex.Cli) : undefined;
+  if (!headers || !cli) return headers !== null;
+  return readExcerpt(descriptor, headers, [{ rva: cli.rva, size: CLI_HEADER_BYTES }]).readCliHeader().resources.size < MIN_EMBEDDED_BYTES;
+}
+
+/** The paths of what `readAssemblies` gives, and of the assemblies in their resources. A plain assembly is told by its header, and not read. */
 export function assemblyPaths(path: string, options: InputOptions = {}): string[] {
-  const isPlain = statOf(path)?.isFile() && withFile(path, readHeaders) !== null;
-  return isPlain ? [path] : readAssemblies(path, options).map((file) => file.path);
+  const isPlain = statOf(path)?.isFile() && withFile(path, (descriptor) => isPlainAssembly(descriptor, options));
+  return isPlain ? [path] : withEmbedded(readAssemblies(path, options), options).map((file) => file.path);
 }
 
 /** A file that cannot be read counts for nothing here; opening it tells why. */
@@ -232,7 +254,7 @@ export function sizeOf(path: string): number {
 
 /** The files of a package or a single-file application. */
 export function readArchive(path: string): Archive {
-  const archive = archiveIn(entryAt(path));
+  const archive = containerIn(entryAt(path));
   if (archive === null) throw new BadImageError('not a package or a single-file application');
   return archive;
 }

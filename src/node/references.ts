@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { AssemblyFolder, isTrimmed } from '../library/inputs.ts';
+import { EmbeddedFiles } from '../library/embedded.ts';
+import { AssemblyFolder, EmbeddedReferences, isTrimmed } from '../library/inputs.ts';
 import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
@@ -32,6 +33,7 @@ export class ReferenceFolders {
     const module = isolatedModule(input);
     const target = targetOf(module);
     const prefersApi = isTrimmed(input);
+    const embedded = new EmbeddedReferences(input);
     const framework = new Set<AssemblyFile>();
     let near: readonly AssemblyFolder[] | undefined;
     let dependencies: readonly string[] | undefined;
@@ -44,7 +46,7 @@ export class ReferenceFolders {
     const nearby = (name: string): AssemblyFile | null => {
       near ??= [...[...this.referencePaths, ...input.projectFolders].map((path) => this.folderAt(path)), ...this.homesOf(input)];
       const folder = near.find((candidate) => candidate.find(name));
-      const file = folder?.find(name) ?? null;
+      const file = folder?.find(name) ?? embedded.find(name, FRAMEWORK_NAME.test(name));
       return FRAMEWORK_NAME.test(name) && folder?.find(CORE_LIBRARIES[target.family]) ? asFramework(file) : file;
     };
     const elsewhere = (reference: AssemblyName): AssemblyFile | null => {
@@ -73,7 +75,8 @@ export class ReferenceFolders {
     const key = entry.archive.pathOf(entry.folder);
     const folder = this.folders.get(key) ?? new AssemblyFolder(entry.archive, entry.folder);
     this.folders.set(key, folder);
-    return [folder, ...this.foldersOf(entry.archive.path)];
+    const { archive } = entry;
+    return [folder, ...(archive instanceof EmbeddedFiles ? this.homesOf(archive.host) : this.foldersOf(archive.path))];
   }
 
   /** The folder that holds a file, and for a link also the one that holds its target. */

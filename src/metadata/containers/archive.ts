@@ -1,10 +1,16 @@
 import { BadImageError } from '../blob.ts';
 
 /** For a file, and for anything unpacked from one. */
-const MAX_INPUT_BYTES = 2 ** 30;
+export const MAX_INPUT_BYTES = 2 ** 30;
+const MAX_TOTAL_BYTES = 2 ** 31;
 
 export function checkSize(size: number, what: string): void {
   if (size > MAX_INPUT_BYTES) throw new BadImageError(`${what} is larger than the limit of 1 GiB`);
+}
+
+/** For all the assemblies of one container. */
+export function checkTotalSize(size: number): void {
+  if (size > MAX_TOTAL_BYTES) throw new BadImageError('its assemblies together are larger than the limit of 2 GiB');
 }
 
 /** Named files that are read on demand: a package, a bundle, a folder, or what was dropped on a page. */

@@ -2,7 +2,7 @@
 
 import { BadImageError, BlobReader, decodeUtf8, indexOfBytes } from '../blob.ts';
 import { Archive, type Entry } from './archive.ts';
-import { inflate } from './zip.ts';
+import { inflate } from './compression.ts';
 
 /** Every launcher has this, after the offset of its bundle's header. */
 const MARKER =

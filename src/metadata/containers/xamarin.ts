@@ -1,9 +1,11 @@
-// An assembly as Xamarin and .NET for Android compress it: a magic, an index, the unpacked size, and one LZ4 block.
+// An assembly as Xamarin and .NET for Android compress it: a magic, an index, the unpacked size, and one LZ4 block or Zstandard frame.
 
-import { BadImageError, BlobReader } from '../blob.ts';
+import { BadImageError, BlobReader, startsWith } from '../blob.ts';
 import { checkSize } from './archive.ts';
+import { unpackZstandard } from './compression.ts';
 
-export const XAMARIN_MAGIC = 'XALZ';
+const LZ4_MAGIC = 'XALZ';
+const ZSTANDARD_MAGIC = 'XAZS';
 const MIN_MATCH = 4;
 const MAX_RATIO = 255;
 
@@ -13,11 +15,18 @@ function readLength(reader: BlobReader, nibble: number): number {
   return length;
 }
 
+/** Anything else stays as it is. */
 export function unpackXamarin(bytes: Uint8Array): Uint8Array {
-  const damaged = new BadImageError('the compressed assembly is damaged');
+  const isLz4 = startsWith(bytes, LZ4_MAGIC);
+  if (!isLz4 && !startsWith(bytes, ZSTANDARD_MAGIC)) return bytes;
   const reader = new BlobReader(bytes, 8);
   const size = reader.u32();
   checkSize(size, 'the unpacked assembly');
+  return isLz4 ? unpackLz4(reader, size) : unpackZstandard(reader.take(reader.remaining), size, 'the compressed assembly');
+}
+
+function unpackLz4(reader: BlobReader, size: number): Uint8Array {
+  const damaged = new BadImageError('the compressed assembly is damaged');
   if (size > reader.remaining * MAX_RATIO) throw damaged;
   const output = new Uint8Array(size);
   for (let at = 0; at < size; ) {

@@ -1,20 +1,7 @@
-import { inflateSync, type UnzipFileFilter, type Unzipped, unzipSync } from 'fflate/browser';
+import { type UnzipFileFilter, type Unzipped, unzipSync } from 'fflate/browser';
 import { BadImageError } from '../blob.ts';
 import { Archive, checkSize } from './archive.ts';
-
-function unpacking<T>(what: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw error instanceof BadImageError ? error : new BadImageError(`${what} is damaged: ${(error as Error).message}`);
-  }
-}
-
-/** Raw deflate data whose size is known. */
-export function inflate(bytes: Uint8Array, size: number, what: string): Uint8Array {
-  checkSize(size, what);
-  return unpacking(what, () => inflateSync(bytes, { out: new Uint8Array(size) }));
-}
+import { unpacking } from './compression.ts';
 
 export class ZipArchive extends Archive {
   readonly names: readonly string[];

@@ -9,7 +9,7 @@ import { current, notify, update } from './store.ts';
 type NamedFile = Drop['files'][number];
 
 /** In a dropped folder: assemblies, and what tells of them. */
-const WORTH_READING = /\.(dll|exe|winmd|netmodule|wasm|webcil|pdb|xml|nupkg)$/i;
+const WORTH_READING = /\.((dll|exe|winmd|netmodule|wasm|webcil)(\.br|\.gz)?|pdb|xml|nupkg|blob|manifest)$|(\.dll|\.blob|-store)\.so$/i;
 const SAMPLE = 'Sample.dll';
 
 async function open(drop: Drop): Promise<void> {
