@@ -4,6 +4,7 @@
 const LIBRARIES = {
   'fflate/browser': ['unzipSync', 'inflateSync', 'Gunzip', 'Inflate', 'Unzlib'],
   fzstd: ['decompress'],
+  '@rgrove/parse-xml': ['parseXml'],
   picomatch: ['default'],
 };
 

@@ -6,8 +6,18 @@ import { Col, makeToken, Table } from '../metadata/schema.ts';
 import type { Entity } from '../symbols/entity.ts';
 import { Field, Method } from '../symbols/members.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import { type Connection, connectionOf, eventHookup, type Hookup, isIdentifier, LOADED_FLAG, setsLoadedFlag, THIS } from './connections.ts';
-import { effectsOf, isCall, NotGenerated, type Term, term } from './effects.ts';
+import {
+  type Connection,
+  type Connectors,
+  connectionOf,
+  eventHookup,
+  type Hookup,
+  isIdentifier,
+  LOADED_FLAG,
+  setsLoadedFlag,
+  THIS,
+} from './connections.ts';
+import { effectsOf, isAllReached, isCall, NotGenerated, type Term, term } from './effects.ts';
 
 const CONNECTOR = /^System\.Windows\.Markup\.I(Component|Style)Connector$/;
 const COMPONENT_URI = /^\/([^;]+)(?:;V([\d.]+))?(?:;([\da-fA-F]+))?;component\/(.+)\.xaml$/;
@@ -55,13 +65,14 @@ export class CodeBehind {
   objection: string | null = null;
   /** The tokens of the generated members, and of the rows that list the generated interfaces. */
   readonly tokens: number[] = [];
-  private readonly connectors: Method[];
+  private readonly connectors: Connectors;
 
   constructor(def: TypeDef) {
     this.def = def;
-    this.connectors = def.methods.filter(({ explicitOverrides }) =>
+    const connectors = def.methods.filter(({ explicitOverrides }) =>
       explicitOverrides.some(({ name, declaring }) => name === 'Connect' && CONNECTOR.test(declaring.fullName)),
     );
+    this.connectors = new Map(connectors.map((connect) => [connect, new Set()]));
     this.attempt(() => this.readInitializer());
     this.attempt(() => this.readMain());
     this.attempt(() => this.readRest());
@@ -75,6 +86,12 @@ export class CodeBehind {
     const connection = this.attempt(() => connectionOf(this.connectors, id));
     if (connection?.field) this.claimField(connection.field);
     return connection;
+  }
+
+  /** Call it once every id of the BAML has been asked for. */
+  checkAllConnected(): void {
+    for (const [connect, reached] of this.connectors)
+      if (this.objection === null && !isAllReached(connect, reached)) this.object('Connect has a case that the BAML does not use');
   }
 
   private attempt<T>(read: () => T): T | null {
@@ -164,7 +181,7 @@ export class CodeBehind {
   private readRest(): void {
     const { def } = this;
     if (!def.fullName.split('.').every(isIdentifier)) this.object('its class is not one that XAML can name');
-    for (const connect of this.connectors) this.claim(connect);
+    for (const connect of this.connectors.keys()) this.claim(connect);
     // No element has this id, so it shows what is done besides the cases.
     if (connectionOf(this.connectors, 0)) this.object('Connect has other code');
     const rows = def.module.metadata.rowsWhere(Col.InterfaceImplClass, def.token);

@@ -17,6 +17,9 @@ export interface Hookup {
   readonly handler: Method;
 }
 
+/** The `Connect` methods of a class, each with the offsets of its instructions that have run so far. */
+export type Connectors = ReadonlyMap<Method, Set<number>>;
+
 export interface Connection {
   field: Field | null;
   /** What the element is cast to. */
@@ -65,9 +68,9 @@ export function setsLoadedFlag(effect: Term | undefined): boolean {
 }
 
 /** What the `Connect` methods of a class do for one id. Null if none has a case for it. */
-export function connectionOf(connectors: readonly Method[], id: number): Connection | null {
-  const cases = connectors
-    .map((connect) => effectsOf(connect, [THIS, integer(id), term('target')]))
+export function connectionOf(connectors: Connectors, id: number): Connection | null {
+  const cases = [...connectors]
+    .map(([connect, reached]) => effectsOf(connect, [THIS, integer(id), term('target')], 0, reached))
     .filter((effects) => effects.length > (setsLoadedFlag(effects[0]) ? 1 : 0));
   if (cases.length === 0) return null;
   if (cases.length > 1) throw new NotGenerated(`connection ${id} has two cases`);

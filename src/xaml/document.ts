@@ -104,6 +104,7 @@ export class XamlDocument {
     const base = def.baseType;
     if (!base?.def) throw new BadImageError('its class has no base');
     const { items } = this.connected(root);
+    code.checkAllConnected();
     const head = [directive('Class', def.fullName)];
     if (def.access !== Access.Public) head.push(directive('ClassModifier', 'internal'));
     if (base.args.length > 0) head.push(directive('TypeArguments', this.typeArguments(root, base.args)));

@@ -2,7 +2,7 @@
 // or on one flag, so running it on symbols tells all of its behaviour, whichever compiler and settings made the IL.
 
 import { InstructionReader } from '../metadata/method-body.ts';
-import { mnemonic, Opcode } from '../metadata/opcodes.ts';
+import { mnemonic, Opcode, OperandKind } from '../metadata/opcodes.ts';
 import { type Field, Method } from '../symbols/members.ts';
 import { NO_TYPES, type Type } from '../symbols/type.ts';
 
@@ -36,8 +36,11 @@ export function integer(value: number): Term {
   return term('int', value);
 }
 
-/** `flag` is what any field of `this` is taken to hold where it is tested. A `new` is listed where it is used, not by itself. */
-export function effectsOf(method: Method, args: readonly Term[], flag = 0): Term[] {
+/**
+ * `flag` is what any field of `this` is taken to hold where it is tested, and `reached` is given the offset of each instruction that runs.
+ * A `new` is listed where it is used, not by itself.
+ */
+export function effectsOf(method: Method, args: readonly Term[], flag = 0, reached?: Set<number>): Term[] {
   const refuse = (): never => {
     throw new NotGenerated(`${method.name} has other code`);
   };
@@ -64,6 +67,7 @@ export function effectsOf(method: Method, args: readonly Term[], flag = 0): Term
   };
   while (il.next()) {
     const { opcode, operand } = il;
+    reached?.add(il.offset);
     const [, name, index] = /^(.*?)(?:\.s|\.(\d|m1))?$/.exec(mnemonic(opcode)) as RegExpExecArray;
     const number = index === undefined ? operand : index === 'm1' ? -1 : Number(index);
     if (name === 'ldarg') stack.push(args[number] ?? refuse());
@@ -102,6 +106,13 @@ export function effectsOf(method: Method, args: readonly Term[], flag = 0): Term
     } else if (opcode !== Opcode.Nop) refuse();
   }
   return refuse();
+}
+
+/** Whether every instruction that names a method or field is among those that ran. */
+export function isAllReached(method: Method, reached: ReadonlySet<number>): boolean {
+  for (const il = new InstructionReader(method.readBody().code); il.next(); )
+    if ((il.kind === OperandKind.Method || il.kind === OperandKind.Field) && !reached.has(il.offset)) return false;
+  return true;
 }
 
 /** Whether a term has the shape, and calls a method with this full name, as in `System.Uri..ctor`. */

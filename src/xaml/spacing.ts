@@ -28,9 +28,12 @@ const TAKING_CHILDREN = [
   'Documents.PageContent',
 ].map((name) => `System.Windows.${name}`);
 
-export function spacingOf(vocabulary: Vocabulary, type: TypeName): Spacing {
-  if (TAKING_CHILDREN.some((base) => vocabulary.derivesFrom(type, base))) return Spacing.Between;
-  return vocabulary.takesWhiteSpace(type) ? Spacing.Recorded : Spacing.Free;
+/** `type` is null inside a property element. Inlines among the children tell as much as a type that could not be found. */
+export function spacingOf(vocabulary: Vocabulary, type: TypeName | null, children: readonly Item[]): Spacing {
+  if (type && TAKING_CHILDREN.some((base) => vocabulary.derivesFrom(type, base))) return Spacing.Between;
+  if (type && vocabulary.takesWhiteSpace(type)) return Spacing.Recorded;
+  const isInline = (item: Item): boolean => item.kind === 'element' && vocabulary.derivesFrom(item.type, 'System.Windows.Documents.Inline');
+  return children.some(isInline) ? Spacing.Between : Spacing.Free;
 }
 
 function isContent(item: Item | undefined): boolean {

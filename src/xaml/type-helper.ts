@@ -11,19 +11,20 @@ export const TYPE_HELPER = { namespace: 'XamlGeneratedNamespace', name: 'Generat
 
 /** Each method, and what it calls. */
 const METHODS = [
-  'CreateInstance:CreateInstance',
-  'GetPropertyValue:GetValue',
-  'SetPropertyValue:SetValue',
-  'CreateDelegate:GetType,InvokeMember',
-  'AddEventHandler:AddEventHandler',
-  '.ctor:.ctor',
+  'CreateInstance:Activator.CreateInstance',
+  'GetPropertyValue:PropertyInfo.GetValue',
+  'SetPropertyValue:PropertyInfo.SetValue',
+  'CreateDelegate:Object.GetType,Type.InvokeMember',
+  'AddEventHandler:EventInfo.AddEventHandler',
+  '.ctor:InternalTypeHelper..ctor',
 ];
 
 function outlineOf(method: Method): string {
   const calls: string[] = [];
   for (const il = new InstructionReader(method.hasBody ? method.readBody().code : new Uint8Array()); il.next(); ) {
-    if (il.kind === OperandKind.Method || il.kind === OperandKind.Field)
-      calls.push(method.module.member(il.operand, NO_TYPES, NO_TYPES).name);
+    if (il.kind !== OperandKind.Method && il.kind !== OperandKind.Field) continue;
+    const { declaring, name } = method.module.member(il.operand, NO_TYPES, NO_TYPES);
+    calls.push(`${declaring.name}.${name}`);
   }
   return `${method.name}:${calls.join()}`;
 }

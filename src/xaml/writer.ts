@@ -4,7 +4,7 @@ import { parseXml } from '@rgrove/parse-xml';
 import { BadImageError } from '../metadata/blob.ts';
 import { type Attribute, Host, isSetterOrTrigger, splitItems } from './attributes.ts';
 import { Prefixes } from './prefixes.ts';
-import { hasFragileSpace, layOut, Spacing, spacingOf } from './spacing.ts';
+import { hasFragileSpace, layOut, type Spacing, spacingOf } from './spacing.ts';
 import { attributeText, contentText, xmlName } from './text.ts';
 import {
   Alias,
@@ -107,7 +107,7 @@ function propertyText(scope: Scope, element: Element, item: Item & { member: Mem
   const place = placeOf(scope, element, item.member);
   const tag = `${tagOf(place, qualifierOf(place, element.type, item.member) ?? element.type)}.${xmlName(item.member.name)}`;
   if (item.kind === 'holder') {
-    const inner = childrenText(scope, element, item.items, item.member.name === 'Inlines' ? Spacing.Between : Spacing.Free, indent);
+    const inner = childrenText(scope, element, item.items, spacingOf(scope.vocabulary, null, item.items), indent);
     return `<${tag}>${inner}</${tag}>`;
   }
   const value = item.kind === 'assignment' ? item.value : '';
@@ -134,19 +134,26 @@ function childrenText(scope: Scope, element: Element, items: readonly Item[], sp
   return text + spelled(gaps[children.length], indent);
 }
 
+/** What stands between the tags of a property element. */
+function itemsInside(item: Item): readonly Item[] {
+  if (item.kind === 'assignment' && typeof item.value === 'string') return [{ kind: 'text', text: item.value }];
+  return item.kind === 'holder' ? item.items : [];
+}
+
 function elementText(outer: Scope, element: Element, indent: string, isRoot = false): string {
   if (element.args.length > 0) throw new BadImageError('a markup extension with arguments stands where only an element can');
   let scope = enter(outer, element);
   const { attributes, children } = splitItems(scope.vocabulary, element, scope.host);
   const tag = tagOf(placeOf(scope, element), element.type);
   const named = attributes.map((item) => attributeOf(scope, element, item));
-  const isFragile = hasFragileSpace(children) || children.some((item) => item.kind === 'holder' && hasFragileSpace(item.items));
+  const isFragile = [children, ...children.map(itemsInside)].some(hasFragileSpace);
   // Only a dependency object records its `xml:space`.
   if (isFragile && !scope.preservesSpace) {
     scope = { ...scope, preservesSpace: true };
     named.push(['xml:space', 'preserve']);
   }
-  const content = children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(scope.vocabulary, element.type), indent);
+  const content =
+    children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(scope.vocabulary, element.type, children), indent);
   const declarations = [...element.namespaces, ...(isRoot ? scope.prefixes.added : [])].map(declaration);
   const leading = isRoot && attributes[0]?.kind === 'directive' && attributes[0].name === 'Class' ? named.splice(0, 1) : [];
   const start = startTag(tag, [...leading, ...declarations, ...named], indent);

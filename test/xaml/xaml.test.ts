@@ -38,10 +38,10 @@ describeWithSdk('a WPF application', () => {
     bytes = readFileSync(path);
   });
 
-  /** A copy in which the first `from` is `to`, which is as long. */
-  function patched(from: string, to: string, encoding: BufferEncoding = 'latin1') {
+  /** A copy in which the first `from` that follows `after` is `to`, which is as long. */
+  function patched(from: string, to: string, encoding: BufferEncoding = 'latin1', after = '') {
     const copy = Buffer.from(bytes);
-    const at = copy.indexOf(from, 0, encoding);
+    const at = copy.indexOf(from, copy.indexOf(after), encoding);
     expect(at).toBeGreaterThan(0);
     copy.write(to, at, encoding);
     return copy;
@@ -110,10 +110,11 @@ describeWithSdk('a WPF application', () => {
   test.each([
     ['loads another resource', ['views/mainwindow.xaml', 'views/mainwindox.xaml', 'utf16le']],
     ['is not named as its element', ['\x05Input', '\x05Inpuz']],
+    ['a case that the BAML does not use', ['\x2d\x01\0\0\0', '\x36\0\0\0\0', 'latin1', 'Gallery.Views.MainWindow']],
     ['InitializeComponent has other code', ['LoadComponent\0', 'LoadComponenz\0']],
     ['is not declared as the XAML compiler declares it', ['PresentationBuildTasks', 'PresentationBuildTaskz']],
-  ] as const)('code that the XAML would not give again is kept: %s', (reason, [from, to, encoding]) => {
-    const project = open(patched(from, to, encoding)).project();
+  ] as const)('code that the XAML would not give again is kept: %s', (reason, [from, to, encoding, after]) => {
+    const project = open(patched(from, to, encoding, after)).project();
     expect(project.notes.filter((note) => note.startsWith('views/mainwindow.baml stays binary'))).toEqual([
       expect.stringContaining(reason),
     ]);

@@ -3,6 +3,7 @@
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import type { Target } from '../../symbols/target.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
+import { isWpfAssembly } from '../../xaml/wpf.ts';
 import { externAliases, isCoreLibrary, isFrameworkFile, reachedModules } from '../referenced.ts';
 import { beforeCompile, escapeValue } from './msbuild.ts';
 
@@ -30,7 +31,7 @@ export interface ReferenceOptions {
   /** The paths of the other projects that it refers to, by assembly name. */
   readonly projects?: ReadonlyMap<string, string>;
   readonly dependencies?: Dependencies;
-  /** Assemblies that only its XAML may name. */
+  /** Given for a WPF project: the assemblies that only its XAML may name. */
   readonly namedInXaml?: readonly AssemblyName[];
 }
 
@@ -115,7 +116,9 @@ export class ProjectReferences {
     return isPackage ? packageItem(name, `${version[0]}.*`) : null;
   }
 
-  private sharedFrameworkOf({ path }: AssemblyFile): string | undefined {
+  private sharedFrameworkOf({ path, identity }: AssemblyFile): string | undefined {
+    // A self-contained application has its own copy of WPF, which `UseWPF` brings again.
+    if (this.options.namedInXaml && this.target.family === 'core' && isWpfAssembly(identity.name)) return DESKTOP_FRAMEWORK;
     const folders = path.toLowerCase().split(/[\\/]/);
     return SHARED_FRAMEWORKS.find((name) => folders.includes(name.toLowerCase()) || folders.includes(`${name.toLowerCase()}.ref`));
   }

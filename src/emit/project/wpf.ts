@@ -16,7 +16,7 @@ import { assemblyNamed, isPlatformAssembly } from '../../xaml/vocabulary.ts';
 import { isFileLocal } from '../identifiers.ts';
 import type { Failure } from '../units.ts';
 import type { Asset } from './assets.ts';
-import type { ProjectFile } from './files.ts';
+import { type ProjectFile, safeFileName } from './files.ts';
 import { beforeCompile, escapeValue } from './msbuild.ts';
 import { isResourceName, WpfPaths } from './wpf-paths.ts';
 
@@ -56,6 +56,7 @@ export class WpfProject {
   private readonly paths: WpfPaths;
   /** All pages share the project's version and token, so the first one decides them. */
   private firstUri: ComponentUri | null = null;
+  private hasApplication = false;
 
   /** Null if the assembly has no table that WPF's build could have made. */
   static of(module: Module, sources: readonly ProjectFile[]): WpfProject | null {
@@ -92,6 +93,12 @@ export class WpfProject {
       entries.every((entry) => pages.get(entry) || !entry.name.endsWith('.baml')),
     );
 
+    // It would be the project's name, which the XAML compiler refuses unless it could be a namespace.
+    const usable = safeFileName(module.name)
+      .split('.')
+      .map((part) => part.replace(/[^\p{L}\p{Nd}_]|^(?=\p{Nd})|^$/gu, '_'))
+      .join('.');
+    if (usable !== safeFileName(module.name)) this.settings.push(['RootNamespace', usable]);
     if (this.firstUri?.version) this.settings.push(['AssemblyVersion', this.firstUri.version]);
     if (this.firstUri?.token) this.settings.push(['AssemblyPublicKeyToken', this.firstUri.token]);
     const named = new Map(all.flatMap(({ document }) => document.assemblies.map(assemblyNamed)).map((name) => [name.name, name]));
@@ -121,9 +128,10 @@ export class WpfProject {
 
   private objectionTo({ code }: XamlDocument, stem: string): string | null {
     if (!code) return null;
-    const { uri, def, hasMain } = code;
+    const { uri, hasMain } = code;
     if (uri?.stem !== stem || uri.assembly !== this.module.name) return 'its class loads another resource';
-    if (hasMain && def !== this.entryType()) return 'its Main is not the entry point';
+    if (hasMain && (this.hasApplication || this.module.file.cli.entryPoint === 0)) return 'only one page of a program can have a Main';
+    this.hasApplication ||= hasMain;
     this.firstUri ??= uri;
     return uri.version === this.firstUri.version && uri.token === this.firstUri.token
       ? null
@@ -138,7 +146,7 @@ export class WpfProject {
 
   private applicationWithoutBaml(entries: readonly ResourceValue[]): Page[] {
     const def = this.entryType();
-    if (!def || loadsXaml(def) || def.baseType?.def?.fullName !== 'System.Windows.Application') return [];
+    if (!def || this.hasApplication || loadsXaml(def) || def.baseType?.def?.fullName !== 'System.Windows.Application') return [];
     const document = XamlDocument.ofApplication(def);
     const stem = encodeURI(def.name).toLowerCase();
     const isFree = !entries.some(({ name }) => name === `${stem}.baml`);
