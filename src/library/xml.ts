@@ -1,6 +1,6 @@
 // The XML files that builds and applications keep: solutions and configuration.
 
-import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { parseXml, type XmlElement } from '@rgrove/parse-xml';
 
 export type { XmlElement };
 
@@ -11,6 +11,6 @@ export function xmlRoot(text: string): XmlElement | null {
 
 /** The elements of this name at any depth, whatever their prefix. */
 export function elementsNamed(parent: XmlElement | null, name: string): XmlElement[] {
-  const children = parent?.children.filter((child) => child instanceof XmlElement) ?? [];
+  const children = parent?.children.filter((child): child is XmlElement => child.type === 'element') ?? [];
   return children.flatMap((child) => (child.name.replace(/^.*:/, '') === name ? [child] : elementsNamed(child, name)));
 }
