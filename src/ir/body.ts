@@ -140,7 +140,7 @@ export enum Feature {
 export class Body {
   /** With the type arguments under which it was imported. An expression tree's lambda has the method that holds it. */
   readonly method: Method;
-  root = new Node(Op.Block, NO_TYPE, null, []);
+  root: Node = new Node(Op.Block, NO_TYPE, null, []);
   thisLocal: Local | null = null;
   parameters: Local[] = [];
   /** What `return` gives: for an async method the task's result or `void`, for an iterator the element. */

@@ -3,11 +3,14 @@ import type { ConstantValue } from '../metadata/signatures.ts';
 import { isFloatCode } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Label, Local } from './body.ts';
-import { Flag, NO_KIDS, NO_TYPE, Node, Op } from './node.ts';
+import { Flag, NO_KIDS, NO_TYPE, Node, type NodeOf, Op } from './node.ts';
+import type { Operands, OpWith } from './operands.ts';
 
 // None of these touch use counts; see `counts.ts`.
 
-export function statement(op: Op, kids: Node[] = NO_KIDS, operand: unknown = null): Node {
+export function statement<O extends OpWith<null>>(op: O, kids?: Node[]): NodeOf<O>;
+export function statement<O extends Op>(op: O, kids: Node[], operand: Operands[O]): NodeOf<O>;
+export function statement(op: Op, kids: Node[] = NO_KIDS, operand: Operands[Op] = null): Node {
   return new Node(op, NO_TYPE, operand, kids);
 }
 
@@ -15,15 +18,15 @@ export function block(statements: Node[]): Node {
   return new Node(Op.Block, NO_TYPE, null, statements);
 }
 
-export function labelAt(label: Label): Node {
+export function labelAt(label: Label): NodeOf<Op.Label> {
   return new Node(Op.Label, NO_TYPE, label, NO_KIDS);
 }
 
-export function jumpTo(label: Label): Node {
+export function jumpTo(label: Label): NodeOf<Op.Goto> {
   return new Node(Op.Goto, NO_TYPE, label, NO_KIDS);
 }
 
-export function branch(condition: Node, label: Label): Node {
+export function branch(condition: Node, label: Label): NodeOf<Op.Branch> {
   return new Node(Op.Branch, NO_TYPE, label, [condition]).at(condition);
 }
 
@@ -31,7 +34,7 @@ export function constant(value: ConstantValue, type: Type): Node {
   return new Node(Op.Const, type, value, NO_KIDS);
 }
 
-export function load(local: Local): Node {
+export function load(local: Local): NodeOf<Op.Local> {
   return new Node(Op.Local, local.type, local, NO_KIDS);
 }
 
@@ -81,8 +84,8 @@ function opposite(condition: Node): Node {
       return condition.kids[0];
     case Op.Compare:
       // `!(a < b)` is not `a >= b` where either may be NaN.
-      if (!isEquality(condition.operator) && isFloatCode(condition.kids[0].type.code)) break;
-      condition.operand = oppositeComparison(condition.operator);
+      if (!isEquality(condition.operand) && isFloatCode(condition.kids[0].type.code)) break;
+      condition.operand = oppositeComparison(condition.operand);
       return condition;
     case Op.Lifted:
       // A lifted `==` or `!=` that is flagged so has an opposite with the same instructions.
@@ -90,7 +93,7 @@ function opposite(condition: Node): Node {
       condition.kids[0] = negate(condition.kids[0]);
       return condition;
     case Op.TupleCompare:
-      condition.operand = condition.operator === Operator.Equal ? Operator.NotEqual : Operator.Equal;
+      condition.operand = condition.operand === Operator.Equal ? Operator.NotEqual : Operator.Equal;
       return condition;
     case Op.AndAlso:
     case Op.OrElse:
@@ -102,7 +105,7 @@ function opposite(condition: Node): Node {
         return condition;
       }
     case Op.Const:
-      return constant(condition.value ? 0 : 1, condition.type).at(condition);
+      return constant(condition.operand ? 0 : 1, condition.type).at(condition);
   }
   return new Node(Op.Not, condition.type, null, [condition]).at(condition);
 }

@@ -1,7 +1,8 @@
 // Use counts of variables and labels. A count that is too high only loses a match; one that is too low loses code.
 
 import type { Body, Local } from './body.ts';
-import { type Node, Op, tableByOp } from './node.ts';
+import { expectOp, labelOf } from './expect.ts';
+import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
 
 /** Counts afresh. Variables of an enclosing body are captured, so nothing relies on their counts meanwhile. */
 export function recount(body: Body): void {
@@ -69,14 +70,14 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
       case Naming.Store:
         break;
       case Naming.Load:
-        node.local.loads += by;
+        (node as NodeOf<Op.Local>).operand.loads += by;
         return;
       case Naming.Address:
         if (kids[0].op !== Op.Local) break;
-        kids[0].local.addresses += by;
+        kids[0].operand.addresses += by;
         return;
       case Naming.Update:
-        if (kids[0].op === Op.Local) kids[0].local.stores += by;
+        if (kids[0].op === Op.Local) kids[0].operand.stores += by;
         break;
       case Naming.Iteration:
         adjust(kids[0], by, isFresh);
@@ -87,27 +88,27 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
         for (const kid of kids) adjustPlace(kid, by, isFresh);
         return;
       case Naming.Jump:
-        if (node.operand !== null) node.label.uses += by;
+        if (node.operand !== null) labelOf(node).uses += by;
         break;
       case Naming.Table:
-        for (const label of node.labels) label.uses += by;
+        for (const label of expectOp(node, Op.JumpTable).operand) label.uses += by;
         break;
       case Naming.Function:
-        if (isFresh) reset(node.body);
+        if (isFresh && (node.op === Op.Lambda || node.op === Op.LocalFunction)) reset(node.operand);
     }
     const count = kids.length;
     if (count === 0) return;
     for (let i = 1; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
-      if (op === Op.Local) kid.local.loads += by;
+      if (op === Op.Local) kid.operand.loads += by;
       else if (op !== Op.Const && op !== Op.Label) adjust(kid, by, isFresh);
     }
     node = kids[0];
     const { op } = node;
     if (op === Op.Local) {
-      if (naming === Naming.Store) node.local.stores += by;
-      else node.local.loads += by;
+      if (naming === Naming.Store) node.operand.stores += by;
+      else node.operand.loads += by;
       return;
     }
     if (op === Op.Tuple && naming === Naming.Store) {
@@ -118,7 +119,7 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
 }
 
 function adjustPlace(place: Node, by: number, isFresh: boolean): void {
-  if (place.op === Op.Local) place.local.stores += by;
+  if (place.op === Op.Local) place.operand.stores += by;
   else if (place.op === Op.Tuple) for (const element of place.kids) adjustPlace(element, by, isFresh);
   else adjust(place, by, isFresh);
 }

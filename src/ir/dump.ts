@@ -4,7 +4,7 @@ import { Body, Label, Local, LocalKind } from './body.ts';
 import { Flag, NO_TYPE, Node, Op } from './node.ts';
 
 const PREFIXES = ['this', 'p', 'v', 's', 'h', '$'];
-const WITH_OPERATOR = [Op.Binary, Op.Unary, Op.Compare, Op.TupleCompare];
+
 const WITH_TYPE = [
   Op.Convert,
   Op.Cast,
@@ -44,12 +44,16 @@ export function dump(root: Node): string {
     const kids = node.kids.map((kid) => text(kid, node.op === Op.Block ? `${indent}  ` : indent));
     if (node.op === Op.Block) return `{\n${kids.map((kid) => `${indent}  ${kid}\n`).join('')}${indent}}`;
     if (node.op === Op.Local || node.op === Op.Const) return operandText(node.operand);
-    if (node.op === Op.Label) return `${nameOf(node.label)}: (${node.label.uses})`;
+    if (node.op === Op.Label) return `${nameOf(node.operand)}: (${node.operand.uses})`;
     if (node.op === Op.Assign) return `(${kids[0]} = ${kids[1]})`;
     const flags = Object.values(Flag).filter((flag) => typeof flag === 'number' && node.has(flag));
     const parts = [
       Op[node.op] + flags.map((flag) => `.${Flag[flag as Flag].toLowerCase()}`).join(''),
-      WITH_OPERATOR.includes(node.op) ? OPERATORS[node.operator].token : node.operand === null ? '' : operandText(node.operand),
+      node.op === Op.Binary || node.op === Op.Unary || node.op === Op.Compare || node.op === Op.TupleCompare
+        ? OPERATORS[node.operand].token
+        : node.operand === null
+          ? ''
+          : operandText(node.operand),
       WITH_TYPE.includes(node.op) && node.type !== NO_TYPE ? `:${node.type}` : '',
     ];
     return parts.filter(Boolean).join(' ') + (kids.length > 0 ? `(${kids.join(', ')})` : '');

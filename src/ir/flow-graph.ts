@@ -55,7 +55,7 @@ class Builder {
       const { op } = statement;
       if (op === Op.Label) this.labelsPassed++;
       if (isEnded || op === Op.Label) {
-        const block = op === Op.Label ? this.blockOf(statement.label) : this.addBlock();
+        const block = op === Op.Label ? this.blockOf(statement.operand) : this.addBlock();
         current = this.start(block, endsFlatFlow(previous) ? null : current, isInFinally);
       }
       previous = statement;

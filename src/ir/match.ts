@@ -2,9 +2,10 @@ import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { type Local, LocalKind } from './body.ts';
-import { Flag, NOP, type Node, Op, tableByOp } from './node.ts';
+import { methodOf } from './expect.ts';
+import { Flag, type Matched, NOP, type Node, Op, tableByOp } from './node.ts';
 
-export function isLoad(node: Node, local: Local): boolean {
+export function isLoad(node: Node, local: Local): node is Matched<Op.Local> {
   return node.op === Op.Local && node.operand === local;
 }
 
@@ -15,14 +16,14 @@ export function isAddressOf(node: Node, local: Local): boolean {
 /** The variable in `x` or `&x`, as receivers have it. */
 export function localOf(node: Node): Local | null {
   const inner = node.op === Op.AddressOf ? node.kids[0] : node;
-  return inner.op === Op.Local ? inner.local : null;
+  return inner.op === Op.Local ? inner.operand : null;
 }
 
 /** The variable in `x = …`. */
 export function storedLocal(node: Node): Local | null {
   if (node.op !== Op.Assign) return null;
   const place = node.kids[0];
-  return place.op === Op.Local ? place.local : null;
+  return place.op === Op.Local ? place.operand : null;
 }
 
 /** The value in `local = value`, or `NOP`. */
@@ -30,12 +31,12 @@ export function storedValue(node: Node, local: Local): Node {
   return node.op === Op.Assign && isLoad(node.kids[0], local) ? node.kids[1] : NOP;
 }
 
-export function isThis(node: Node): boolean {
-  return node.op === Op.Local && node.local.kind === LocalKind.This;
+export function isThis(node: Node): node is Matched<Op.Local> {
+  return node.op === Op.Local && node.operand.kind === LocalKind.This;
 }
 
-export function isStackLoad(node: Node): boolean {
-  return node.op === Op.Local && node.local.kind === LocalKind.Stack;
+export function isStackLoad(node: Node): node is Matched<Op.Local> {
+  return node.op === Op.Local && node.operand.kind === LocalKind.Stack;
 }
 
 /** Whether it may be the compiler's: stored once, and out of reach of other code. */
@@ -58,14 +59,18 @@ export function int32Of(node: Node): number | null {
   return node.op === Op.Const && node.type.known === Known.Int32 ? (node.operand as number) : null;
 }
 
+/** The ops that pass arguments to a method. */
+export type Calling = Op.Call | Op.Property | Op.New;
+
 /** A call of, a construction by, or a property access through this method of a well-known type. */
-export function isCall({ op, method }: Node, owner: Known, name: string): boolean {
+export function isCall(node: Node, owner: Known, name: string): node is Matched<Calling> {
+  const { op, operand: method } = node;
   return (op === Op.Call || op === Op.Property || op === Op.New) && method.owner.known === owner && method.name === name;
 }
 
 /** The parameter that a kid of a call, property access or construction is passed to; -1 for its receiver. */
 export function parameterIndex(call: Node, kid: number): number {
-  return call.op === Op.New || call.method.isStatic ? kid : kid - 1;
+  return call.op === Op.New || methodOf(call).isStatic ? kid : kid - 1;
 }
 
 export function isAssignment({ op }: Node): boolean {
@@ -74,6 +79,11 @@ export function isAssignment({ op }: Node): boolean {
 
 export function isLoop({ op }: Node): boolean {
   return op >= Op.While && op <= Op.Foreach;
+}
+
+/** Whether it is a label that more than one jump names. */
+export function isSharedLabel(node: Node): boolean {
+  return node.op === Op.Label && node.operand.uses > 1;
 }
 
 export function isDefaultCase({ op, kids }: Node): boolean {
@@ -89,7 +99,7 @@ export function comparedWithNull(node: Node, operator: Operator): Node {
   return node.op === Op.Compare && node.operand === operator && isNull(node.kids[1]) ? node.kids[0] : NOP;
 }
 
-export function isNullTest(node: Node): boolean {
+export function isNullTest(node: Node): node is Matched<Op.Compare> {
   return node.op === Op.Compare && isNull(node.kids[1]) && (node.operand === Operator.Equal || node.operand === Operator.NotEqual);
 }
 
@@ -104,7 +114,7 @@ export function isBoolean(node: Node): boolean {
 export function isVariable(node: Node): boolean {
   if (node.op !== Op.Field) return node.op === Op.Local || node.op === Op.Element || node.op === Op.Deref;
   const [receiver] = node.kids;
-  if (receiver === undefined || !node.field.owner.isValueType) return true;
+  if (receiver === undefined || !node.operand.owner.isValueType) return true;
   return receiver.op === Op.AddressOf
     ? !receiver.has(Flag.Temporary)
     : receiver.type.isByRef || receiver.type.kind === TypeKind.Pointer || isVariable(receiver);
@@ -114,7 +124,9 @@ export function isVariable(node: Node): boolean {
 export function sameTree(a: Node, b: Node): boolean {
   if (a.op !== b.op || a.type !== b.type || a.kids.length !== b.kids.length) return false;
   if (
-    a.op === Op.Property ? a.method.property !== b.method.property || a.method.owner !== b.method.owner : !Object.is(a.operand, b.operand)
+    a.op === Op.Property && b.op === Op.Property
+      ? a.operand.property !== b.operand.property || a.operand.owner !== b.operand.owner
+      : !Object.is(a.operand, b.operand)
   )
     return false;
   if ((a.flags ^ b.flags) & (Flag.Checked | Flag.Unsigned | Flag.Virtual)) return false;
@@ -148,7 +160,7 @@ export function isCheckedEarly(address: Node, stored: Type): boolean {
   const [place] = address.kids;
   return place.op === Op.Element
     ? !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
-    : place.op === Op.Field && place.kids.length > 0 && place.field.name !== 'FixedElementField';
+    : place.op === Op.Field && place.kids.length > 0 && place.operand.name !== 'FixedElementField';
 }
 
 /** Whether taking this address checks for null or for an array's bounds. */
@@ -156,7 +168,7 @@ export function mayFault(address: Node): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
   if (place.op !== Op.Field || place.kids.length === 0) return place.op === Op.Element;
-  return place.field.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[0]);
+  return place.operand.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[0]);
 }
 
 /** Whether it is an element of an array that may be of a narrower type. */

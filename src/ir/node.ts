@@ -1,8 +1,5 @@
-import type { Operator } from '../csharp/operators.ts';
-import type { ConstantValue } from '../metadata/signatures.ts';
-import type { Field, Method } from '../symbols/members.ts';
 import { Type, TypeKind } from '../symbols/type.ts';
-import type { Body, Label, Local } from './body.ts';
+import type { Operands } from './operands.ts';
 
 /**
  * Each op is listed as `operand [kids]`. An optional kid that is absent is a `Nop`; `...` repeats.
@@ -279,14 +276,46 @@ export const NO_TYPE = new Type(TypeKind.Null);
 /** Shared by leaves; never add to it. To V8 a plain `[]` is an array of integers, and every walk would meet two kinds of array. */
 export const NO_KIDS = [null].slice(1) as unknown as Node[];
 
-/** A statement or expression. All ops share one shape; the getters name `operand` by what the op holds in it. */
-export class Node {
+/** What every node has, whatever its op. */
+interface NodeBase {
+  type: Type;
+  kids: Node[];
+  flags: number;
+  /** Where its instruction is in the IL, or -1. */
+  offset: number;
+  extra: Type | null;
+  readonly lastKid: Node;
+  has(flag: Flag): boolean;
+  with(flags: number): this;
+  /** Takes the IL offset of the node that it replaces. */
+  at(source: Node): this;
+  /** Turns into `other` in place, for when the parent is not at hand. */
+  become(other: Node): void;
+}
+
+interface NodeWith<O extends Op> extends NodeBase {
+  op: O;
+  operand: Operands[O];
+}
+
+/** A node of one of these ops. */
+export type NodeOf<O extends Op> = { [One in Op]: NodeWith<One> }[O];
+
+/** A statement or expression. A test of `op` tells the type of `operand`, and `parts.ts` names the kids. */
+export type Node = NodeOf<Op>;
+
+declare const matched: unique symbol;
+
+/** What a test such as `isCall` shows. Unlike `NodeOf`, it lets a node that fails the test still be of that op. */
+export type Matched<O extends Op> = NodeOf<O> & { readonly [matched]: true };
+
+/** All ops share this one shape at run time, which keeps every walk monomorphic. */
+class AnyNode implements NodeBase {
   op: Op;
   type: Type;
   operand: unknown;
   kids: Node[];
   flags = 0;
-  /** Where its instruction is in the IL, or -1. */
   offset = -1;
   extra: Type | null = null;
 
@@ -295,42 +324,6 @@ export class Node {
     this.type = type;
     this.operand = operand;
     this.kids = kids;
-  }
-
-  get local(): Local {
-    return this.operand as Local;
-  }
-
-  get label(): Label {
-    return this.operand as Label;
-  }
-
-  get labels(): Label[] {
-    return this.operand as Label[];
-  }
-
-  get method(): Method {
-    return this.operand as Method;
-  }
-
-  get field(): Field {
-    return this.operand as Field;
-  }
-
-  get typeOperand(): Type {
-    return this.operand as Type;
-  }
-
-  get operator(): Operator {
-    return this.operand as Operator;
-  }
-
-  get value(): ConstantValue {
-    return this.operand as ConstantValue;
-  }
-
-  get body(): Body {
-    return this.operand as Body;
   }
 
   get lastKid(): Node {
@@ -346,13 +339,11 @@ export class Node {
     return this;
   }
 
-  /** Takes the IL offset of the node that it replaces. */
   at(source: Node): this {
     this.offset = source.offset;
     return this;
   }
 
-  /** Turns into `other` in place, for when the parent is not at hand. */
   become(other: Node): void {
     this.op = other.op;
     this.type = other.type;
@@ -364,5 +355,7 @@ export class Node {
   }
 }
 
+export const Node = AnyNode as new <O extends Op>(op: O, type: Type, operand: Operands[O], kids: Node[]) => NodeOf<O>;
+
 /** Stands for an absent kid, and for what lies past the end of a block. Never change it. */
-export const NOP = new Node(Op.Nop, NO_TYPE, null, NO_KIDS);
+export const NOP: Node = new Node(Op.Nop, NO_TYPE, null, NO_KIDS);

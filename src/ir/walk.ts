@@ -1,5 +1,6 @@
 import { type Body, Feature, type Label, type Local } from './body.ts';
-import { Node, Op, tableByOp } from './node.ts';
+import { labelOf } from './expect.ts';
+import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
 
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
@@ -8,7 +9,7 @@ export function walk(node: Node, visit: (node: Node) => unknown): void {
 }
 
 /** Visits each Local node below this one, in order, lambdas included. */
-export function forEachLocal(node: Node, visit: (mention: Node) => void): void {
+export function forEachLocal(node: Node, visit: (mention: NodeOf<Op.Local>) => void): void {
   for (const kid of node.kids) {
     const { op } = kid;
     if (op === Op.Local) visit(kid);
@@ -67,7 +68,7 @@ export function expand(nodes: readonly Node[], replace: (node: Node, index: numb
   const out: Node[] = [];
   for (const [index, node] of nodes.entries()) {
     const replacement = replace(node, index);
-    if (replacement instanceof Node) out.push(replacement);
+    if ('op' in replacement) out.push(replacement);
     else for (const part of replacement) out.push(part);
   }
   return out;
@@ -75,12 +76,13 @@ export function expand(nodes: readonly Node[], replace: (node: Node, index: numb
 
 /** Every jump in a statement and those nested in it. If `visit` returns a label, the jump is sent there; counts follow. */
 export function forEachJump(node: Node, visit: (label: Label, jump: Node) => Label | undefined): void {
-  const { op, label } = node;
-  if (op === Op.Goto || op === Op.Branch || (op === Op.Case && label !== null)) {
+  const { op } = node;
+  if (op === Op.Goto || op === Op.Branch || (op === Op.Case && node.operand !== null)) {
+    const label = labelOf(node);
     const target = visit(label, node);
     if (target !== undefined) node.operand = redirect(label, target);
   } else if (op === Op.JumpTable) {
-    const { labels } = node;
+    const labels = node.operand;
     for (let i = 0; i < labels.length; i++) labels[i] = redirect(labels[i], visit(labels[i], node) ?? labels[i]);
   } else if (op === Op.Dispatch || HOLDS_BLOCKS[op]) {
     for (const kid of node.kids) if (mayJump(kid)) forEachJump(kid, visit);
@@ -100,7 +102,7 @@ function redirect(from: Label, to: Label): Label {
 
 /** Whether a jump from outside `block` leads to a label among these statements of it. */
 export function isEnteredByJump(block: Node, statements: readonly Node[]): boolean {
-  const labels = new Set(statements.flatMap((node) => (node.op === Op.Label ? node.label : [])));
+  const labels = new Set(statements.flatMap((node) => (node.op === Op.Label ? node.operand : [])));
   let entries = 0;
   for (const label of labels) entries += label.uses;
   if (entries > 0) entries -= countJumps(block, labels);

@@ -98,7 +98,7 @@ export class Cursor {
   /** Drops the label `distance` ahead if nothing jumps to it any more. */
   dropUnusedLabel(distance: number): void {
     const statement = this.at(distance);
-    if (statement.op === Op.Label && statement.label.uses === 0) this.splice(distance, 1, []);
+    if (statement.op === Op.Label && statement.operand.uses === 0) this.splice(distance, 1, []);
   }
 
   /** Where the next statement first names the variable that the current one stores; see `findFirstUse`. */

@@ -57,7 +57,7 @@ export function eagerKids(node: Node): number {
 function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | null, path: Node[], isPlace: boolean): Search {
   const { kids, op } = node;
   if (op === Op.Local) {
-    if (node.operand !== local) return isPlace || node.local.kind === LocalKind.Stack || canPass?.(node) ? Search.Continue : Search.Stop;
+    if (node.operand !== local) return isPlace || node.operand.kind === LocalKind.Stack || canPass?.(node) ? Search.Continue : Search.Stop;
     if (isPlace) return Search.Stop;
     path.push(node);
     return Search.Found;
@@ -65,7 +65,7 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
   const count = eagerKids(node);
   // A struct's constructor names `this` directly, even where it waited on the stack.
   const first =
-    op === Op.Call && isThis(kids[0] ?? NOP) && node.method.isConstructor && (local.kind === LocalKind.Stack || local.addresses === 1)
+    op === Op.Call && isThis(kids[0] ?? NOP) && node.operand.isConstructor && (local.kind === LocalKind.Stack || local.addresses === 1)
       ? 1
       : 0;
   for (let i = first; i < count; i++) {
@@ -109,7 +109,7 @@ export function isPure(node: Node): boolean {
 export function unaffectedBy(value: Node): (node: Node) => boolean {
   return (node) => {
     if (node.op !== Op.Local) return isPureNode(node);
-    const { local } = node;
+    const local = node.operand;
     return !local.isCaptured && local.addresses === 0 && (local.stores === 0 || !contains(value, (inner) => inner.operand === local));
   };
 }

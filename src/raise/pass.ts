@@ -1,5 +1,5 @@
 import { type Body, Feature } from '../ir/body.ts';
-import type { Node, Op } from '../ir/node.ts';
+import type { Node, NodeOf, Op } from '../ir/node.ts';
 import type { Context } from './context.ts';
 import type { Cursor } from './cursor.ts';
 import type { Construct } from './settings.ts';
@@ -31,17 +31,17 @@ export interface Pass extends Step {
  * Tried at each statement with one of the ops `on`, from the end of a block backwards, so all that follows is already folded.
  * It checks everything first, then rewrites and returns true; all rules are then tried again at the same place.
  */
-export interface StatementRule extends Step {
-  readonly on: readonly Op[];
+export interface StatementRule<O extends Op = Op> extends Step {
+  readonly on: readonly O[];
   /** It is only tried where all these `Clue` bits hold, and may rely on them. */
   readonly given?: number;
-  apply(cursor: Cursor): boolean;
+  apply(cursor: Cursor, current: NodeOf<O>): boolean;
 }
 
 /** Tried at each node with one of the ops `on`, kids first. It returns the replacement, on which all rules are tried again, or null. */
-export interface ExpressionRule extends Step {
-  readonly on: readonly Op[];
-  apply(node: Node, body: Body, context: Context): Node | null;
+export interface ExpressionRule<O extends Op = Op> extends Step {
+  readonly on: readonly O[];
+  apply(node: NodeOf<O>, body: Body, context: Context): Node | null;
 }
 
 /** What a family of constructs adds to each stage of the pipeline. */

@@ -60,7 +60,7 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
   const step = (cursor: Cursor, present: number): boolean => {
     cursor.look();
     const candidates = table.withClues(cursor.current.op, cluesAt(cursor));
-    for (const candidate of candidates) if ((candidate.needs & present) !== 0 && candidate.apply(cursor)) return true;
+    for (const candidate of candidates) if ((candidate.needs & present) !== 0 && candidate.apply(cursor, cursor.current)) return true;
     return false;
   };
   const sweep = (body: Body, blocks: readonly Node[], isStructured: boolean): void => {

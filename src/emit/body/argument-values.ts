@@ -32,8 +32,8 @@ function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, in
   const annotation = mayBeAnnotated
     ? (memberAnnotation(method, through?.type ?? null, through?.annotation ?? null, [], index)?.withoutNullability() ?? null)
     : null;
-  if (place.op === Op.Local) em.annotate(place.local, annotation);
-  const variable = place.op === Op.Local ? em.variableName(place.local) : keyword('_');
+  if (place.op === Op.Local) em.annotate(place.operand, annotation);
+  const variable = place.op === Op.Local ? em.variableName(place.operand) : keyword('_');
   const isBare = place.op === Op.Discard && !em.isVariableName('_');
   const inferred = withModifier(
     new Expr(isBare ? variable : syntax(Kind.Declaration, [keyword('var'), variable]), null, Form.OutVariable),

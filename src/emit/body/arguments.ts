@@ -3,7 +3,7 @@
 import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
 import { Kind, keywordCall, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { EMPTY } from '../../metadata/lists.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { Known } from '../../symbols/known.ts';
@@ -180,7 +180,7 @@ export class ArgumentList {
   }
 
   /** A lambda's parameters have the tuple names that it was compiled with only if the call still supplies them. */
-  private nameTuples({ body, type }: Node, index: number, receiver: Receiver, earlier: readonly Expr[]): void {
+  private nameTuples({ operand: body, type }: NodeOf<Op.Lambda>, index: number, receiver: Receiver, earlier: readonly Expr[]): void {
     const { em, method } = this;
     const invoke = body.parameters.some((local) => tupleLength(local.type.withoutRef) > 0) ? type.invokeMethod : null;
     if (!invoke || !em.context.hasAnnotations(body.method.module)) return;

@@ -3,7 +3,7 @@ import { isNativeCode, promote, promoteBoth } from '../../csharp/numeric.ts';
 import { isBitwise, isShift, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { isInteger } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -19,16 +19,16 @@ import { pointerArithmetic } from './pointers.ts';
 export const arithmeticEmitters: Emitters = { expressions: { [Op.Binary]: binaryOperation, [Op.Unary]: unaryOperation } };
 
 /** Whether the operation would throw on overflow inside `checked`. */
-export function canOverflow(node: Node): boolean {
-  const { operator } = node;
+export function canOverflow(node: NodeOf<Op.Binary | Op.Unary>): boolean {
+  const operator = node.operand;
   const isSensitive = node.op === Op.Unary ? operator === Operator.Negate : operator <= Operator.Multiply;
   return isSensitive && stackKind(node.type) <= StackKind.Native;
 }
 
-function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+function binaryOperation(em: BodyEmitter, node: NodeOf<Op.Binary>, wanted: Type | null): Expr {
   const isChecked = node.has(Flag.Checked);
   if (isChecked !== em.isChecked && canOverflow(node)) return em.checking(isChecked, () => binaryOperation(em, node, wanted));
-  const { operator } = node;
+  const operator = node.operand;
   const [left, right] = node.kids;
   const addressed = stackKind(node.type) === StackKind.Int32 ? null : pointerArithmetic(em, node);
   if (addressed) return addressed;
@@ -50,14 +50,14 @@ function binaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr
   return binaryOf(em, operator, x, y, type).annotated(isNativeCode(type.known) ? Annotation.NATIVE : null);
 }
 
-function operationType(em: BodyEmitter, node: Node, wanted: Type | null): Type {
+function operationType(em: BodyEmitter, node: NodeOf<Op.Binary>, wanted: Type | null): Type {
   const { type } = node;
   const kind = stackKind(type);
   if (wanted === null || wanted === type || stackKind(wanted) !== kind || kind > StackKind.Native)
     return type.isPointer ? em.known(Known.UIntPtr) : type;
   if (
     wanted.isEnum &&
-    isBitwise(node.operator) &&
+    isBitwise(node.operand) &&
     node.kids.some(isUntyped) &&
     node.kids.every((kid) => isUntyped(kid) || kid.type === wanted)
   )
@@ -102,24 +102,24 @@ function isCharOffset(left: Node, right: Node, operator: Operator): boolean {
 }
 
 /** `e + 1` on an enum, which needs no conversion back if it is at least as wide as an `int`. */
-function enumStep(em: BodyEmitter, node: Node, type: Type): Expr | null {
+function enumStep(em: BodyEmitter, node: NodeOf<Op.Binary>, type: Type): Expr | null {
   const [left, right] = node.kids;
   if (!type.isEnum || sizeOfCode(type.code) < 4 || right.type.isEnum || isInteger(right, 0)) return null;
-  if (signMatters(node.operator, node.flags) && node.has(Flag.Unsigned) !== isUnsignedCode(type.code)) return null;
-  return binaryOf(em, node.operator, em.typed(left, type), em.typed(right, em.known(type.code)).asOperand, type);
+  if (signMatters(node.operand, node.flags) && node.has(Flag.Unsigned) !== isUnsignedCode(type.code)) return null;
+  return binaryOf(em, node.operand, em.typed(left, type), em.typed(right, em.known(type.code)).asOperand, type);
 }
 
 /** The count without the mask that C# applies by itself. */
 export function shiftCount(count: Node, kind: StackKind): Node {
-  if (count.op !== Op.Binary || count.operator !== Operator.And) return count;
+  if (count.op !== Op.Binary || count.operand !== Operator.And) return count;
   const [value, mask] = count.kids;
   if (kind !== StackKind.Native) return isInteger(mask, kind === StackKind.Int64 ? 63 : 31) ? value : count;
-  const bits = mask.op === Op.Binary && mask.operator === Operator.Subtract && isInteger(mask.kids[1], 1) ? mask.kids[0] : mask;
+  const bits = mask.op === Op.Binary && mask.operand === Operator.Subtract && isInteger(mask.kids[1], 1) ? mask.kids[0] : mask;
   if (bits.op !== Op.Binary || bits.kids[0].op !== Op.SizeOf || !isInteger(bits.kids[1], 8)) return count;
   return value;
 }
 
-function shift(em: BodyEmitter, node: Node, natural: Type, wanted: Type | null): Expr {
+function shift(em: BodyEmitter, node: NodeOf<Op.Binary>, natural: Type, wanted: Type | null): Expr {
   const [left, count] = node.kids;
   const kind = stackKind(natural);
   const staysSigned =
@@ -130,15 +130,15 @@ function shift(em: BodyEmitter, node: Node, natural: Type, wanted: Type | null):
     wanted !== null &&
     wanted.code === integerCode(kind, false);
   const isLogical =
-    node.operator === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
+    node.operand === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
   const type = isLogical ? em.known(integerCode(kind, false)) : natural;
   const value = operand(em, left, type);
   const shifted = value.inner?.type && promote(value.inner.type.known) === type.known ? value.inner : value;
   const by = em.typed(shiftCount(count, kind), em.known(Known.Int32)).asOperand;
-  return binaryOf(em, isLogical ? Operator.UnsignedShiftRight : node.operator, shifted, by, type).annotated(value.annotation);
+  return binaryOf(em, isLogical ? Operator.UnsignedShiftRight : node.operand, shifted, by, type).annotated(value.annotation);
 }
 
-function unaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+function unaryOperation(em: BodyEmitter, node: NodeOf<Op.Unary>, wanted: Type | null): Expr {
   if (em.isChecked && canOverflow(node)) return em.checking(false, () => unaryOperation(em, node, wanted));
   const [value] = node.kids;
   // `~` on a narrow enum converts its result back, which would be one instruction more.
@@ -146,6 +146,6 @@ function unaryOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr 
   const type = isNarrowEnum ? em.known(Known.Int32) : node.type;
   const exact = operand(em, value, type);
   const short = exact.inner?.type && !isFloatCode(type.known) && promote(exact.inner.type.known) === type.known ? exact.inner : exact;
-  const result = unaryOf(em, node.operator, short, type).annotated(exact.annotation);
+  const result = unaryOf(em, node.operand, short, type).annotated(exact.annotation);
   return isNarrowEnum && wanted?.isEnum ? reinterpret(em, result, wanted) : result;
 }

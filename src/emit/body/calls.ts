@@ -1,7 +1,8 @@
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { expectOp } from '../../ir/expect.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Semantics } from '../../metadata/flags.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { initializerOrder } from '../../raise/creation/named-arguments.ts';
@@ -28,10 +29,9 @@ import { noteTailCall } from './prefixes.ts';
 export const callEmitters: Emitters = {
   expressions: {
     [Op.Call]: call,
-    [Op.Reordered]: (em, { kids: [inner], operand }, wanted) => {
-      const order = operand as number[];
+    [Op.Reordered]: (em, { kids: [inner], operand: order }, wanted) => {
       if (inner.op === Op.Property) return property(em, inner, order);
-      return inner.op === Op.New ? construction(em, inner, order) : call(em, inner, wanted, order);
+      return inner.op === Op.New ? construction(em, inner, order) : call(em, expectOp(inner, Op.Call), wanted, order);
     },
     [Op.NewArray]: (em, node) => {
       const sizes = syntax(
@@ -49,8 +49,8 @@ function arraySize(em: BodyEmitter, node: Node): Syntax {
   return (Number(size.constant) < 0 ? atRunTime(size) : size).syntax;
 }
 
-function call(em: BodyEmitter, node: Node, wanted: Type | null, order: readonly number[] | null = null): Expr {
-  const { method } = node;
+function call(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null, order: readonly number[] | null = null): Expr {
+  const method = node.operand;
   if (node.has(Flag.Tail)) noteTailCall(em);
   if (localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
@@ -94,8 +94,8 @@ function inferredAnnotations(method: Method, args: readonly Expr[]): Annotations
   );
 }
 
-function staticCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
-  const { method } = node;
+function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
+  const method = node.operand;
   const list = new ArgumentList(em, method, node.kids, null, order);
   if (list.hasFirst && method.isExtension && em.context.settings.raises('extensions') && (order === null || order[0] === 0)) {
     const asExtension = extensionCall(em, method, list);
@@ -165,8 +165,8 @@ function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method
   });
 }
 
-function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
-  const { method, kids } = node;
+function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
+  const { operand: method, kids } = node;
   const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[0], method, node.extra);
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
   if (receiver.isThis) {
@@ -186,12 +186,12 @@ function instanceCall(em: BodyEmitter, node: Node, order: readonly number[] | nu
 
 /** Neither `d?.Invoke()` nor `new D(M).Invoke()` can do without the name. */
 function isInvocable(em: BodyEmitter, delegate: Node): boolean {
-  return delegate.op === Op.Local ? !em.placeholders.has(delegate.local) : delegate.op !== Op.Delegate;
+  return delegate.op === Op.Local ? !em.placeholders.has(delegate.operand) : delegate.op !== Op.Delegate;
 }
 
 /** A constructor call that the declarations did not move into an initializer. */
-function lateConstructorCall(em: BodyEmitter, node: Node): Expr {
-  const { method } = node;
+function lateConstructorCall(em: BodyEmitter, node: NodeOf<Op.Call>): Expr {
+  const method = node.operand;
   if (!method.owner.isValueType) throw new Error('C# can only call another constructor before the body of a constructor');
   const made = bindArguments(em, null, method, node.kids.slice(1), initializerOrder(node));
   return new Expr(
@@ -200,15 +200,15 @@ function lateConstructorCall(em: BodyEmitter, node: Node): Expr {
   );
 }
 
-function subscription(em: BodyEmitter, node: Node): Expr {
-  const { method } = node;
+function subscription(em: BodyEmitter, node: NodeOf<Op.Call>): Expr {
+  const method = node.operand;
   const target = qualified(em, node, method, memberName(em.scope, method.event ?? method));
   const handler = em.value(node.lastKid, method.parameterTypes[0]);
   return new Expr(assign(target.syntax, handler, method.semantics === Semantics.Adder ? '+=' : '-='), em.known(Known.Void));
 }
 
-export function construction(em: BodyEmitter, node: Node, order: readonly number[] | null): Expr {
-  const { method, type } = node;
+export function construction(em: BodyEmitter, node: NodeOf<Op.New>, order: readonly number[] | null): Expr {
+  const { operand: method, type } = node;
   if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable)
     return wrapNullable(em, node.kids[0], type);
   const bound = bindArguments(em, null, method, node.kids, order);

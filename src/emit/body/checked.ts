@@ -11,14 +11,14 @@ import type { BodyEmitter } from './emitter.ts';
 
 function isCheckedOperation(node: Node): boolean {
   return node.op === Op.Call
-    ? node.method.name.startsWith('op_Checked')
+    ? node.operand.name.startsWith('op_Checked')
     : node.has(Flag.Checked) && !(node.op === Op.Convert && node.has(Flag.Implied));
 }
 
 function isUncheckedOperation(node: Node): boolean {
   if (node.op === Op.Call)
     return (
-      node.method.name.startsWith('op_') && node.method.declaring.methodsNamed(node.method.name.replace('op_', 'op_Checked')).length > 0
+      node.operand.name.startsWith('op_') && node.operand.declaring.methodsNamed(node.operand.name.replace('op_', 'op_Checked')).length > 0
     );
   return !node.has(Flag.Checked) && (node.op === Op.Binary || node.op === Op.Unary) && canOverflow(node);
 }
@@ -35,7 +35,7 @@ export function checkingOf(operation: Node): boolean | null {
 function demandOf(em: BodyEmitter, node: Node): boolean | null {
   if (node.op === Op.For) return node.kids[3].kids.map((step) => demandOf(em, step)).find((demand) => demand !== null) ?? null;
   if (node.op === Op.ConditionalAccess) return demandOf(em, node.kids[1]);
-  if (node.op === Op.Call) return node.method.name.startsWith('op_') && !node.method.isStatic ? checkingOf(node) : null;
+  if (node.op === Op.Call) return node.operand.name.startsWith('op_') && !node.operand.isStatic ? checkingOf(node) : null;
   const compound = node.op === Op.Assign ? asCompound(node, em.context) : node;
   return compound?.op === Op.CompoundAssign ? checkingOf(compound.kids[1]) : null;
 }

@@ -5,7 +5,7 @@ import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { BRANCH_COMPARISON, NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -36,8 +36,8 @@ function negation(em: BodyEmitter, value: Node): Syntax {
   ]);
 }
 
-function comparison(em: BodyEmitter, node: Node): Syntax {
-  const { operator } = node;
+function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
+  const operator = node.operand;
   const [left, right] = node.kids;
   const kind = Math.max(kindOf(left), kindOf(right));
   if (kind === StackKind.Object && !left.type.isValueType && !right.type.isValueType) return referenceComparison(em, node);
@@ -84,9 +84,9 @@ function kindOf(node: Node): StackKind {
 }
 
 /** The enum, `char` or pointer type that both sides can be compared as. */
-function sharedType(comparing: Node, { type }: Node, other: Node): Type | null {
+function sharedType(comparing: NodeOf<Op.Compare>, { type }: Node, other: Node): Type | null {
   if (type.isPointer)
-    return isEquality(comparing.operator) || comparing.has(Flag.Unsigned)
+    return isEquality(comparing.operand) || comparing.has(Flag.Unsigned)
       ? other.type.isPointer || other.type.isByRef || isUntyped(other)
         ? type
         : null
@@ -95,7 +95,7 @@ function sharedType(comparing: Node, { type }: Node, other: Node): Type | null {
   if (isUnknownEnum) return other.type === type || isUntyped(other) ? type : null;
   if (!type.isEnum && type.known !== Known.Char) return null;
   if (other.type !== type && !(isUntyped(other) && fitsUntyped(other, type))) return null;
-  return isEquality(comparing.operator) || comparing.has(Flag.Unsigned) === isWideUnsigned(type.code) ? type : null;
+  return isEquality(comparing.operand) || comparing.has(Flag.Unsigned) === isWideUnsigned(type.code) ? type : null;
 }
 
 function side(em: BodyEmitter, node: Node, type: Type): Syntax {
@@ -122,15 +122,15 @@ function addressComparison(em: BodyEmitter, operator: Operator, left: Node, righ
   return isNegated ? prefix('!', test) : test;
 }
 
-function referenceComparison(em: BodyEmitter, node: Node): Syntax {
-  const { operator } = node;
+function referenceComparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
+  const operator = node.operand;
   const [left, right] = node.kids;
   const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
   if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, node, equality);
   if (!isEquality(operator)) em.mismatch('the IL compares the addresses of objects');
   const object = em.known(Known.Object);
   const [a, b] = [left, right].map((node) =>
-    node.op === Op.Box && (node.typeOperand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),
+    node.op === Op.Box && (node.operand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),
   );
   if (comparesReferences(em, equality, a, b)) return binary(equality, a.syntax, b.syntax);
   const wide = castTo(em, a, object);
@@ -145,7 +145,7 @@ function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, rig
   return kind === OperatorKind.ReferenceEquality || (isWithNull && (kind === OperatorKind.String || kind === OperatorKind.Delegate));
 }
 
-function typeTest(em: BodyEmitter, { kids, typeOperand }: Node, operator: Operator): Syntax {
+function typeTest(em: BodyEmitter, { kids, operand: typeOperand }: NodeOf<Op.As>, operator: Operator): Syntax {
   const value = testedValue(em, kids[0], typeOperand).syntax;
   if (operator === Operator.NotEqual || em.version < LanguageVersion.CSharp9 || em.isInTree || typeOperand.known === Known.Nullable) {
     const test = syntax(Kind.Is, [value, em.scope.testedType(typeOperand)]);
@@ -158,7 +158,7 @@ function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
   const [node] = test.kids;
   const hasPatterns = !em.isInTree && em.version >= (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9);
   const wasPattern = operator === Operator.NotEqual && test.has(NEGATED_EQUALITY) && hasPatterns;
-  const isOfValue = node.op === Op.Box && node.typeOperand.isValueType;
+  const isOfValue = node.op === Op.Box && node.operand.isValueType;
   const value = isOfValue ? em.expression(node) : unboxed(em, node);
   const { type } = value;
   const none = nullLiteral();

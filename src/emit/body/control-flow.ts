@@ -1,6 +1,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, jump, Kind, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { expectOp } from '../../ir/expect.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters } from './expr.ts';
@@ -14,8 +15,8 @@ export const controlFlowEmitters: Emitters = {
     [Op.Nop]: () => {},
     [Op.Scope]: () => {},
     [Op.Block]: (em, node, out) => out.push(em.block(node)),
-    [Op.Label]: (em, node, out) => out.push(syntax(Kind.Label, [], em.labelName(node.label))),
-    [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.label)))),
+    [Op.Label]: (em, node, out) => out.push(syntax(Kind.Label, [], em.labelName(node.operand))),
+    [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.operand)))),
     [Op.Break]: (_, __, out) => out.push(jump('break')),
     [Op.Continue]: (_, __, out) => out.push(jump('continue')),
     [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? returnedValue(em, kids[0]) : NONE)),
@@ -72,19 +73,19 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
   const parts = [em.block(isMerged ? only.kids[0] : guarded)];
   for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
     if (handler.op === Op.Finally) parts.push(em.block(handler.kids[0]));
-    else parts.push(catchClause(em, handler));
+    else parts.push(catchClause(em, expectOp(handler, Op.Catch)));
   }
   return syntax(Kind.Try, parts);
 }
 
-function catchClause(em: BodyEmitter, { kids: [variable, filter, content], typeOperand }: Node): Syntax {
+function catchClause(em: BodyEmitter, { kids: [variable, filter, content], operand: typeOperand }: NodeOf<Op.Catch>): Syntax {
   if (filter.op === Op.Block) throw new Error('C# cannot write this exception filter as an expression');
   const catchesAll = typeOperand.known === Known.Object;
   if (!catchesAll && !isExceptionType(em, typeOperand)) {
     if (!typeOperand.isInterface) em.mismatch(`the IL catches ${typeOperand}, which is no exception`);
     const exception = freshName(em, 'caught');
     const type = em.scope.typeAsPattern(typeOperand);
-    const pattern = variable.op === Op.Local ? syntax(Kind.Declaration, [type, em.variableName(variable.local)]) : type;
+    const pattern = variable.op === Op.Local ? syntax(Kind.Declaration, [type, em.variableName(variable.operand)]) : type;
     const test = syntax(Kind.Is, [cast(em.scope.type(em.known(Known.Object)), exception), pattern]);
     const declared = syntax(Kind.Declaration, [em.scope.type(em.known(Known.Exception)), exception]);
     return syntax(Kind.Catch, [
@@ -95,8 +96,8 @@ function catchClause(em: BodyEmitter, { kids: [variable, filter, content], typeO
   }
   let caught = catchesAll ? NONE : em.scope.type(typeOperand);
   if (variable.op === Op.Local) {
-    const type = catchesAll ? em.scope.type(em.known(Known.Exception)) : variableType(em, variable.local);
-    caught = syntax(Kind.Declaration, [type, em.variableName(variable.local)]);
+    const type = catchesAll ? em.scope.type(em.known(Known.Exception)) : variableType(em, variable.operand);
+    caught = syntax(Kind.Declaration, [type, em.variableName(variable.operand)]);
   }
   return syntax(Kind.Catch, [caught, filter.op === Op.Nop ? NONE : em.condition(filter), em.block(content)]);
 }

@@ -3,7 +3,7 @@ import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, Kind, keywordCall, literal, member, name, prefix, syntax } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { integerCode, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -26,7 +26,7 @@ export const conversionEmitters: Emitters = {
     [Op.Convert]: convert,
     [Op.Cast]: castOrUnbox,
     [Op.Box]: box,
-    [Op.As]: (em, node) => asOperator(em, node, node.typeOperand),
+    [Op.As]: (em, node) => asOperator(em, node, node.operand),
     [Op.Unbox]: (em, node) =>
       new Expr(unsafeCall(em, 'Unbox', [node.type.element], [em.value(node.kids[0], em.known(Known.Object))]), node.type.element),
   },
@@ -72,7 +72,7 @@ export function statically(em: BodyEmitter, expr: Expr): Expr {
 
 /** The operand of a boxing, or else the expression itself. */
 export function unboxed(em: BodyEmitter, node: Node): Expr {
-  return node.op === Op.Box ? exactly(em, em.typed(node.kids[0], node.typeOperand), node.typeOperand) : statically(em, em.expression(node));
+  return node.op === Op.Box ? exactly(em, em.typed(node.kids[0], node.operand), node.operand) : statically(em, em.expression(node));
 }
 
 /** Bridges what IL leaves unsaid between the type that `expr`, written for `node`, has and the one that is needed. */
@@ -225,10 +225,10 @@ function convertedValue(em: BodyEmitter, node: Node, source: StackKind, target: 
   return withSign(em, operand, source, isUnsigned);
 }
 
-function box(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+function box(em: BodyEmitter, node: NodeOf<Op.Box>, wanted: Type | null): Expr {
   const value = unboxed(em, node);
-  if (node.typeOperand.isReferenceType && node.typeOperand.kind !== TypeKind.Parameter) return value;
-  const fits = wanted !== null && !wanted.isValueType && wanted !== node.typeOperand && isBoxing(em, node.typeOperand, wanted);
+  if (node.operand.isReferenceType && node.operand.kind !== TypeKind.Parameter) return value;
+  const fits = wanted !== null && !wanted.isValueType && wanted !== node.operand && isBoxing(em, node.operand, wanted);
   return castTo(em, value, fits ? wanted : em.known(Known.Object)).shortenedTo(value);
 }
 

@@ -6,7 +6,7 @@ import { cast, comment, invoke, keywordCall, member, name, type Syntax } from '.
 import { LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
-import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -17,6 +17,9 @@ import { Expr } from './expr.ts';
 import { callThrough } from './intrinsics.ts';
 import { mayWriteThis } from './read-only.ts';
 import { token } from './tokens.ts';
+
+/** A use of a method that may or may not go through virtual dispatch. */
+type Dispatched = NodeOf<Op.Call | Op.Property | Op.Delegate>;
 
 function overrides(candidate: Method, { definition }: Method): boolean {
   for (let method: Method | null = candidate; method !== null; method = method.overridden)
@@ -40,26 +43,26 @@ function receiverOf({ kids: [receiver] }: Node): Node {
     : receiver;
 }
 
-function isUndispatched(node: Node): boolean {
-  return !node.has(Flag.Virtual) && node.extra === null && !node.method.isStatic && !node.method.owner.isValueType;
+function isUndispatched(node: Dispatched): boolean {
+  return !node.has(Flag.Virtual) && node.extra === null && !node.operand.isStatic && !node.operand.owner.isValueType;
 }
 
 /** Whether the plain spelling of a call, accessor or delegate, with `base.` where that fits, might reach another method. */
-export function skipsOverrides(em: BodyEmitter, node: Node): boolean {
-  const { method } = node;
+export function skipsOverrides(em: BodyEmitter, node: Dispatched): boolean {
+  const method = node.operand;
   if (!isUndispatched(node) || !method.isVirtual || method.isFinal || method.declaring.isSealed) return false;
   if (method.owner.isInterface) return true;
   const receiver = receiverOf(node);
   // A library may have gained an override since the input was compiled against it.
   if (isThis(receiver) && method.declaring !== em.currentType)
     return overriderOf(em.currentType?.baseType ?? null, method)?.module === em.system.main;
-  const type = receiver.op === Op.Box ? receiver.typeOperand : receiver.type;
+  const type = receiver.op === Op.Box ? receiver.operand : receiver.type;
   return !(receiver.op === Op.New || type.def?.isSealed) || overriderOf(type, method) !== null;
 }
 
 /** Whether a call through `this` skips virtual dispatch as `base.` does. It marks a call that C# would dispatch otherwise. */
-export function isBaseAccess(em: BodyEmitter, node: Node): boolean {
-  const { method } = node;
+export function isBaseAccess(em: BodyEmitter, node: Dispatched): boolean {
+  const method = node.operand;
   if (!isUndispatched(node)) return false;
   if (skipsOverrides(em, node)) em.mismatch(`the IL calls ${nameOf(method)} without virtual dispatch`);
   if (!isThis(receiverOf(node)) || method.declaring === em.currentType || method.owner.isInterface) return false;
@@ -82,14 +85,14 @@ function hasPlainEntryPoint(em: BodyEmitter, method: Method): boolean {
 }
 
 /** A call that skips overrides, or null if it is an ordinary one or cannot be written. `args` start with the receiver. */
-export function directCall(em: BodyEmitter, node: Node, args: readonly Node[] = node.kids): Expr | null {
+export function directCall(em: BodyEmitter, node: NodeOf<Op.Call | Op.Property>, args: readonly Node[] = node.kids): Expr | null {
   if (!skipsOverrides(em, node)) return null;
-  const { method } = node;
+  const method = node.operand;
   const { returnType } = method;
   const [receiver] = args;
   // A struct is returned through a hidden argument, whose place differs between static and instance methods.
   const returnsStruct = stackKind(returnType) === StackKind.Object && !returnType.isReferenceType && returnType.known !== Known.Void;
-  const isImplied = receiver.op === Op.Current || (receiver.op === Op.Local && receiver.local.kind === LocalKind.Placeholder);
+  const isImplied = receiver.op === Op.Current || (receiver.op === Op.Local && receiver.operand.kind === LocalKind.Placeholder);
   if (returnsStruct || isImplied || !hasPlainEntryPoint(em, method) || em.version < LanguageVersion.CSharp9) return null;
   const parameterTypes = [method.owner, ...method.parameterTypes];
   const type = Type.functionPointer(
@@ -100,16 +103,16 @@ export function directCall(em: BodyEmitter, node: Node, args: readonly Node[] = 
 }
 
 /** The same for a delegate, whose constructor only reflection can call with an address. */
-export function directDelegate(em: BodyEmitter, node: Node): Expr | null {
-  if (!skipsOverrides(em, node) || !hasPlainEntryPoint(em, node.method)) return null;
+export function directDelegate(em: BodyEmitter, node: NodeOf<Op.Delegate>): Expr | null {
+  if (!skipsOverrides(em, node) || !hasPlainEntryPoint(em, node.operand)) return null;
   const type = em.scope.type(node.type);
-  const args = [keywordCall('typeof', type), em.value(node.kids[0], em.known(Known.Object)), entryPoint(em, node.method)];
+  const args = [keywordCall('typeof', type), em.value(node.kids[0], em.known(Known.Object)), entryPoint(em, node.operand)];
   return new Expr(cast(type, invoke(em.staticMember('System', 'Activator', 'CreateInstance'), args)), node.type);
 }
 
 /** An explicit implementation has no name in C#, so a use of one becomes a use of the interface's member. */
-export function throughInterface(em: BodyEmitter, node: Node): Node {
-  const { method } = node;
+export function throughInterface<N extends Dispatched>(em: BodyEmitter, node: N): N {
+  const method = node.operand;
   const implemented = method.isFinal && !method.isStatic ? explicitlyImplemented(method.definition) : null;
   if (implemented === null) return node;
   const { owner, typeArguments } = method;
@@ -122,5 +125,6 @@ export function throughInterface(em: BodyEmitter, node: Node): Node {
     receiver = new Node(Op.Box, em.known(Known.Object), owner, [dereference(receiver, owner)]);
   }
   const called = typeArguments.length > 0 ? target.instantiate(typeArguments) : target;
-  return new Node(node.op, node.type, called, [heldAs(receiver, face), ...node.kids.slice(1)]).with(node.flags | Flag.Virtual).at(node);
+  const rerouted = new Node(node.op, node.type, called, [heldAs(receiver, face), ...node.kids.slice(1)]);
+  return rerouted.with(node.flags | Flag.Virtual).at(node) as N;
 }

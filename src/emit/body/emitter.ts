@@ -5,7 +5,7 @@ import type { Site } from '../../csharp/results.ts';
 import { assign, invoke, jump, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import type { Context } from '../../raise/context.ts';
 import { initializerOrder } from '../../raise/creation/named-arguments.ts';
 import { Known } from '../../symbols/known.ts';
@@ -221,8 +221,8 @@ export class BodyEmitter implements Site {
     const tested = node.op === Op.Dynamic ? dynamicCondition(this, node) : null;
     if (tested) return tested;
     const isTruth =
-      node.op === Op.Call && node.method.name === 'op_True' && node.method.isSpecialName && this.context.settings.raises('operators');
-    return isTruth ? this.typed(node.kids[0], node.method.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));
+      node.op === Op.Call && node.operand.name === 'op_True' && node.operand.isSpecialName && this.context.settings.raises('operators');
+    return isTruth ? this.typed(node.kids[0], node.operand.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));
   }
 
   block(node: Node = this.body.root): Syntax {
@@ -319,8 +319,8 @@ export class BodyEmitter implements Site {
   }
 
   /** `base(…)` or `this(…)`. */
-  constructorInitializer(call: Node): Syntax {
-    const { method } = call;
+  constructorInitializer(call: NodeOf<Op.Call>): Syntax {
+    const method = call.operand;
     const isOwn = method.declaring === this.body.method.declaring;
     const target = new Expr(keyword(isOwn ? 'this' : 'base'), method.owner, isOwn ? Form.Value : Form.Base);
     this.isStaticContext = true;

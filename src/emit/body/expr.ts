@@ -1,6 +1,6 @@
 import { Form, Operand } from '../../csharp/operand.ts';
 import { Kind, Syntax } from '../../csharp/syntax.ts';
-import type { Node, Op } from '../../ir/node.ts';
+import type { NodeOf, Op } from '../../ir/node.ts';
 import { isPrimitiveCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Annotation } from '../annotations.ts';
@@ -82,13 +82,13 @@ function isPredefined({ form, type, parts }: Operand): boolean {
 }
 
 /** `wanted` is the type that the value is about to be given to, if known. It is a hint: the result may have any type. */
-export type ExpressionEmitter = (em: BodyEmitter, node: Node, wanted: Type | null) => Expr;
+export type ExpressionEmitter<O extends Op = Op> = (em: BodyEmitter, node: NodeOf<O>, wanted: Type | null) => Expr;
 
 /** Adds to `out`, the statements of the enclosing block. */
-export type StatementEmitter = (em: BodyEmitter, node: Node, out: Syntax[]) => void;
+export type StatementEmitter<O extends Op = Op> = (em: BodyEmitter, node: NodeOf<O>, out: Syntax[]) => void;
 
 export interface Emitters {
-  readonly expressions?: Readonly<Partial<Record<Op, ExpressionEmitter>>>;
+  readonly expressions?: { readonly [O in Op]?: ExpressionEmitter<O> };
   /** An op with no entry here is printed as an expression statement. */
-  readonly statements?: Readonly<Partial<Record<Op, StatementEmitter>>>;
+  readonly statements?: { readonly [O in Op]?: StatementEmitter<O> };
 }

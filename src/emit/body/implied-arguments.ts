@@ -30,13 +30,13 @@ export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, i
   const type = method.parameterTypes[index];
   const callerInfo = parameter.attributes.find(({ typeName }) => CALLER_INFO.test(typeName));
   if (callerInfo)
-    return node.op === Op.Const && typeof node.value === 'string' && node.value === callerInfoValue(em, callerInfo, method, args);
+    return node.op === Op.Const && typeof node.operand === 'string' && node.operand === callerInfoValue(em, callerInfo, method, args);
   const expected = parameter.constant;
   if (expected === undefined) return false;
   if (expected === null)
-    return passed.op === Op.Default || (passed.op === Op.Const && passed.value === null) || (type.isPointer && integerOf(passed) === 0n);
-  if (value.op !== Op.Const || value.value === null || stackKind(type.withoutRef.withoutNullable) !== stackKind(value.type)) return false;
-  if (typeof expected === 'string' || stackKind(value.type) >= StackKind.Float) return Object.is(value.value, expected);
+    return passed.op === Op.Default || (passed.op === Op.Const && passed.operand === null) || (type.isPointer && integerOf(passed) === 0n);
+  if (value.op !== Op.Const || value.operand === null || stackKind(type.withoutRef.withoutNullable) !== stackKind(value.type)) return false;
+  if (typeof expected === 'string' || stackKind(value.type) >= StackKind.Float) return Object.is(value.operand, expected);
   const bits = stackKind(value.type) === StackKind.Int64 ? 64 : 32;
   return BigInt.asIntN(bits, BigInt(expected)) === integerOf(value);
 }

@@ -21,7 +21,7 @@ import {
 import { SHAPED_ARRAY } from '../../ir/import/members.ts';
 import { UNALIGNED, VOLATILE } from '../../ir/import/prefixes.ts';
 import { isTypeChecked } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
@@ -44,11 +44,11 @@ import { token, typeOf } from './tokens.ts';
 
 export const intrinsicEmitters: Emitters = {
   expressions: {
-    [Op.TypeOf]: (em, node) => new Expr(typeOf(em, node, node.typeOperand), node.type),
+    [Op.TypeOf]: (em, node) => new Expr(typeOf(em, node, node.operand), node.type),
     [Op.Token]: token,
     [Op.SizeOf]: (em, node) => {
-      if (!isPrimitiveCode(node.typeOperand.code) || sizeOfCode(node.typeOperand.code) === 0) em.scope.usedUnsafe = true;
-      return new Expr(keywordCall('sizeof', em.scope.type(node.typeOperand)), node.type);
+      if (!isPrimitiveCode(node.operand.code) || sizeOfCode(node.operand.code) === 0) em.scope.usedUnsafe = true;
+      return new Expr(keywordCall('sizeof', em.scope.type(node.operand)), node.type);
     },
     [Op.MethodPointer]: methodPointer,
     [Op.CallIndirect]: callIndirect,
@@ -68,8 +68,8 @@ export function unsafeCall(em: BodyEmitter, method: string, typeArguments: reado
   return invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', method, typeArguments), args);
 }
 
-function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
-  const { method } = node;
+function methodPointer(em: BodyEmitter, node: NodeOf<Op.MethodPointer>, wanted: Type | null): Expr {
+  const method = node.operand;
   if (!method.isStatic) throw new Error(`C# cannot take the address of the instance method ${method}`);
   const own = { ...method.signature, genericArity: 0, header: 0, returnType: method.returnType, parameterTypes: method.parameterTypes };
   const type = wanted?.signature ? wanted : Type.functionPointer(own, em.system.functionPointers);
@@ -90,13 +90,13 @@ function methodPointer(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   );
 }
 
-function callIndirect(em: BodyEmitter, node: Node): Expr {
+function callIndirect(em: BodyEmitter, node: NodeOf<Op.CallIndirect>): Expr {
   const pointer = node.lastKid;
   // IL computes the pointer last, and C# first.
   const args = node.kids.slice(0, -1);
   if (!isPure(pointer) && !args.every(isPure) && node.kids.some((kid) => contains(kid, hasEffect)))
     throw new Error('C# cannot compute a function pointer after the arguments of its call');
-  const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.typeOperand;
+  const type = pointer.type.signature?.parameterTypes.length === node.kids.length - 1 ? pointer.type : node.operand;
   if (node.has(Flag.Tail)) noteTailCall(em);
   return new Expr(callThrough(em, pointerAs(em, pointer, type), type, node.kids), node.type.withoutRef);
 }

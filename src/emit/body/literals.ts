@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -24,8 +24,8 @@ export function nullLiteral(): Expr {
 }
 
 /** A Const node, read as `wanted` if its bits allow. */
-export function constantValue(em: BodyEmitter, node: Node, wanted: Type | null, hint = Hint.None): Expr {
-  const { value } = node;
+export function constantValue(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: Type | null, hint = Hint.None): Expr {
+  const value = node.operand;
   if (value === null) return nullLiteral();
   if (!isUntyped(node)) {
     const expr = new Expr(constant(em.scope, value, node.type), node.type);

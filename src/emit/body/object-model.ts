@@ -63,7 +63,7 @@ export function isExceptionType(em: BodyEmitter, type: Type): boolean {
 /** The runtime wraps what is no exception, and unwraps it for the code that expects it bare. */
 export function thrownValue(em: BodyEmitter, node: Node): Syntax {
   const exception = em.known(Known.Exception);
-  const type = node.op === Op.Box ? node.typeOperand : node.type;
+  const type = node.op === Op.Box ? node.operand : node.type;
   if (isExceptionType(em, type) || em.context.settings.isLoweredView) return em.value(node, exception);
   const wrapper = em.system.findType('System.Runtime.CompilerServices', 'RuntimeWrappedException');
   if (!wrapper?.methodsNamed('.ctor').some(({ access }) => access === Access.Public)) {

@@ -4,7 +4,7 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, literal, NONE, prefix, syntax } from '../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -16,8 +16,8 @@ import { freshName } from './operators/fresh-names.ts';
 import { asWritten } from './operators/lifted.ts';
 import { annotationThrough, receiverOf, reference } from './places.ts';
 
-export function operatorCall(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
-  const { method } = node;
+export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null): Expr {
+  const method = node.operand;
   const named = operatorByMethodName(method.name);
   if (named === null) throw new Error(`${method} is not an operator`);
   const { operator, isChecked, isInstance } = named;
@@ -65,8 +65,8 @@ function steppedCopy(em: BodyEmitter, operator: Operator, operand: Expr, type: T
   return new Expr(syntax(Kind.Conditional, [test, prefix(OPERATORS[operator].token, copy), keyword('default')]), type);
 }
 
-export function userLogical(em: BodyEmitter, node: Node): Expr {
-  const { method } = node;
+export function userLogical(em: BodyEmitter, node: NodeOf<Op.UserLogical>): Expr {
+  const method = node.operand;
   const operator = method.name === 'op_BitwiseAnd' ? Operator.AndAlso : Operator.OrElse;
   const [a, b] = bindOperands(em, operator, method, [
     em.typed(node.kids[0], method.returnType),

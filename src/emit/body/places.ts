@@ -3,7 +3,7 @@ import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, sy
 import { effectiveClass } from '../../csharp/type-facts.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
@@ -51,7 +51,7 @@ export function variableAt(em: BodyEmitter, place: Node): Expr {
   return em.expression(place);
 }
 
-function variable(em: BodyEmitter, { local }: Node): Expr {
+function variable(em: BodyEmitter, { operand: local }: NodeOf<Op.Local>): Expr {
   return (local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined) ?? em.variable(local);
 }
 
@@ -79,7 +79,7 @@ export function assignment(em: BodyEmitter, node: Node): Expr {
 /** Whether only the array itself can tell if it takes this value. A cast would fail with another exception. */
 function isMisfit(em: BodyEmitter, place: Node, value: Node): boolean {
   if (place.op !== Op.Element || place.type === value.type || !place.type.isReferenceType || !value.type.isReferenceType) return false;
-  const isDeclared = value.op === Op.Local ? value.local.kind !== LocalKind.Stack : value.op === Op.Field || value.op === Op.Call;
+  const isDeclared = value.op === Op.Local ? value.operand.kind !== LocalKind.Stack : value.op === Op.Field || value.op === Op.Call;
   return (
     isDeclared && ![value.type, place.type].some(hasUnknownBase) && !em.binder.implicitTypeConversion(value.type, place.type).isImplicit
   );
@@ -146,7 +146,7 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
       ? reference(em, node, owner)
       : exactly(em, em.typed(node, owner), owner);
   // A call on a boxed copy must not become a call on the variable.
-  const boxesAnyway = node.op === Op.Box && (node.typeOperand.isReferenceType || target instanceof Field || !target.isVirtual);
+  const boxesAnyway = node.op === Op.Box && (node.operand.isReferenceType || target instanceof Field || !target.isVirtual);
   if (boxesAnyway) return unboxed(em, node);
   const expr = statically(em, em.expression(node, node.op === Op.Box ? owner : null));
   if (expr.type === null) return exactly(em, expr, owner);
@@ -181,7 +181,7 @@ export function access(receiver: Syntax, written: Syntax): Syntax {
 }
 
 /** The simple name if it binds, and otherwise the member after a receiver that makes it bind. */
-export function qualified(em: BodyEmitter, node: Node, target: Field | Method, written: Syntax): Expr {
+export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property | Op.Call>, target: Field | Method, written: Syntax): Expr {
   const isField = target instanceof Field;
   const type = (isField ? target.type : node.type).withoutRef;
   if (type.hasPointer) em.scope.usedUnsafe = true;
@@ -198,7 +198,7 @@ export function qualified(em: BodyEmitter, node: Node, target: Field | Method, w
     const whole = isSimple ? written : member(em.scope.typeAsReceiver(node.extra ?? target.owner), written);
     return new Expr(whole, type).annotated(annotationThrough(em, target, null));
   }
-  const isBase = !isField && isBaseAccess(em, node);
+  const isBase = node.op !== Op.Field && isBaseAccess(em, node);
   let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[0], target, node.extra);
   const isOnThis = receiver.isThis;
   if (isOnThis && !em.isVariableName(written.text) && (isTrusted || binder.bindsToMember(em, null, target)))
@@ -232,8 +232,8 @@ export function annotationThrough(
   return memberAnnotation(target, receiver?.type ?? null, receiver?.annotation ?? null, methodArgs)?.withoutNullability() ?? null;
 }
 
-function field(em: BodyEmitter, node: Node): Expr {
-  const target = node.field;
+function field(em: BodyEmitter, node: NodeOf<Op.Field>): Expr {
+  const target = node.operand;
   if (target.owner.known !== Known.None) {
     const special = tupleElement(em, node) ?? decimalConstant(em, target);
     if (special) return special;
@@ -251,34 +251,34 @@ function decimalConstant(em: BodyEmitter, { owner, name: fieldName }: Field): Ex
 }
 
 /** `t.Name`, and `t.Item9` for `t.Rest.Item2`. */
-function tupleElement(em: BodyEmitter, node: Node): Expr | null {
+function tupleElement(em: BodyEmitter, node: NodeOf<Op.Field>): Expr | null {
   if (
-    tupleLength(node.field.owner) === 0 ||
-    !node.field.name.startsWith('Item') ||
+    tupleLength(node.operand.owner) === 0 ||
+    !node.operand.name.startsWith('Item') ||
     !em.context.settings.raises('tuples') ||
-    em.currentType?.known === node.field.owner.known
+    em.currentType?.known === node.operand.owner.known
   )
     return null;
-  let index = Number(node.field.name.slice(4)) - 1;
+  let index = Number(node.operand.name.slice(4)) - 1;
   let holder = node;
-  for (let rest = outerField(holder); rest?.field.name === 'Rest' && tupleLength(rest.field.owner) > 0; rest = outerField(holder)) {
+  for (let rest = outerField(holder); rest?.operand.name === 'Rest' && tupleLength(rest.operand.owner) > 0; rest = outerField(holder)) {
     index += 7;
     holder = rest;
   }
-  const tuple = receiverOf(em, holder.kids[0], holder.field);
-  const written = name(em.scope.identifier(tuple.annotation?.names?.[index] ?? `Item${index + 1}`), node.field.definition);
+  const tuple = receiverOf(em, holder.kids[0], holder.operand);
+  const written = name(em.scope.identifier(tuple.annotation?.names?.[index] ?? `Item${index + 1}`), node.operand.definition);
   return new Expr(access(tuple.syntax, written), node.type).annotated(tuple.annotation?.tupleElement(index) ?? null);
 }
 
-function outerField({ kids: [receiver] }: Node): Node | null {
+function outerField({ kids: [receiver] }: Node): NodeOf<Op.Field> | null {
   const inner = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver;
   return inner.op === Op.Field && inner.kids.length > 0 ? inner : null;
 }
 
-export function property(em: BodyEmitter, use: Node, order: readonly number[] | null): Expr {
+export function property(em: BodyEmitter, use: NodeOf<Op.Property>, order: readonly number[] | null): Expr {
   if (use.has(Flag.Tail)) noteTailCall(em);
   const node = throughInterface(em, use);
-  const { method } = node;
+  const method = node.operand;
   const declared = method.property;
   if (declared === null) throw new Error(`${method} is not an accessor`);
   if (declared.parameterTypes.length === 0) return qualified(em, node, method, memberName(em.scope, declared));

@@ -6,7 +6,7 @@ import { widens } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { constant } from '../../ir/build.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
@@ -66,7 +66,7 @@ function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null 
   if (size === 1) return pointerIndex(em, bytes);
   if (isSizeOf(bytes, element)) return em.expression(constant(1, em.known(Known.Int32)));
   const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
-  if (product.op === Op.Binary && product.operator === Operator.Multiply && isSizeOf(product.kids[1], element)) {
+  if (product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[1], element)) {
     const [count] = product.kids;
     const isWidened =
       product !== bytes && count.op === Op.Convert && count.has(Flag.Unsigned) && stackKind(count.kids[0].type) === StackKind.Int32;
@@ -79,14 +79,14 @@ const SIZED = [Known.Byte, Known.Char, Known.Int32, Known.Int64, Known.Decimal];
 
 /** An element of this size: the first of `preferred` that fits, or else any. */
 function elementOfSize(em: BodyEmitter, size: Node, preferred: readonly Type[]): Type | null {
-  if (size.op === Op.SizeOf) return size.typeOperand;
+  if (size.op === Op.SizeOf) return size.operand;
   return [...preferred, ...SIZED.map((known) => em.known(known))].find((element) => isSizeOf(size, element)) ?? null;
 }
 
 /** The `int` that a count was multiplied by, where C# would have widened an operand of the author's. */
 function scaleOf(bytes: Node): Node | null {
   if (bytes.op === Op.SizeOf) return bytes;
-  if (bytes.op !== Op.Binary || bytes.operator !== Operator.Multiply || stackKind(bytes.type) !== StackKind.Native) return null;
+  if (bytes.op !== Op.Binary || bytes.operand !== Operator.Multiply || stackKind(bytes.type) !== StackKind.Native) return null;
   return stackKind(bytes.kids[1].type) === StackKind.Int32 ? bytes.kids[1] : null;
 }
 
@@ -106,7 +106,7 @@ function steppedElement(em: BodyEmitter, base: Type, bytes: Node, accessed: Type
 
 function elementScales(bytes: Node, element: Type): boolean {
   const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
-  const isScaled = product.op === Op.Binary && product.operator === Operator.Multiply && isSizeOf(product.kids[1], element);
+  const isScaled = product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[1], element);
   return isScaled || sizeOfCode(element.code) === 1 || (bytes.op !== Op.Convert && isSizeOf(bytes, element));
 }
 
@@ -123,13 +123,13 @@ function distance(em: BodyEmitter, { kids: [difference, size] }: Node): Expr | n
   return new Expr(binary(Operator.Subtract, left, right), em.known(Known.Int64));
 }
 
-function asIntegers(em: BodyEmitter, node: Node): Expr {
+function asIntegers(em: BodyEmitter, node: NodeOf<Op.Binary>): Expr {
   const type = em.known(node.has(Flag.Unsigned) ? Known.UIntPtr : Known.IntPtr);
   const [left, right] = node.kids.map((kid) => em.typed(kid, type).syntax);
-  return new Expr(binary(node.operator, left, right), type).annotated(Annotation.NATIVE);
+  return new Expr(binary(node.operand, left, right), type).annotated(Annotation.NATIVE);
 }
 
-function referenceArithmetic(em: BodyEmitter, { operator, type }: Node, base: Node, bytes: Node): Expr {
+function referenceArithmetic(em: BodyEmitter, { operand: operator, type }: Node, base: Node, bytes: Node): Expr {
   const count = elementCount(em, bytes, type.element);
   if (count && isBuffer(base) && operator === Operator.Add) return new Expr(bufferElement(em, base, count.syntax), type.element);
   const method = (operator === Operator.Add ? 'Add' : 'Subtract') + (count ? '' : 'ByteOffset');
@@ -140,8 +140,8 @@ function referenceArithmetic(em: BodyEmitter, { operator, type }: Node, base: No
 }
 
 /** Null unless the Binary moves or subtracts addresses. */
-export function pointerArithmetic(em: BodyEmitter, node: Node, accessed: Type | null = null): Expr | null {
-  const { operator, type } = node;
+export function pointerArithmetic(em: BodyEmitter, node: NodeOf<Op.Binary>, accessed: Type | null = null): Expr | null {
+  const { operand: operator, type } = node;
   const [left, right] = node.kids;
   if (operator !== Operator.Add && operator !== Operator.Subtract) return isPointerDistance(node) ? distance(em, node) : null;
   if (operator === Operator.Subtract && left.type.isByRef && right.type.isByRef)
@@ -177,7 +177,7 @@ function foldedCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
 export function pointedTo(em: BodyEmitter, address: Node, element: Type): Syntax {
   em.scope.usedUnsafe = true;
   const [base, bytes] = address.kids;
-  const isSum = address.op === Op.Binary && address.operator === Operator.Add && !address.has(Flag.Checked) && base.op !== Op.Binary;
+  const isSum = address.op === Op.Binary && address.operand === Operator.Add && !address.has(Flag.Checked) && base.op !== Op.Binary;
   const isIndexed = isSum && stackKind(base.type) === StackKind.Native && steppedElement(em, base.type, bytes, element) === element;
   const count =
     isSum && base.type === element.pointerTo() && integerOf(bytes) !== null

@@ -27,7 +27,7 @@ function madeWritable(em: BodyEmitter, variable: Expr): Expr {
 /** Whether it lies in a copy that was made for the occasion, or in an element, which `readonly.` does not protect. */
 function isUnguarded(node: Node): boolean {
   if (node.op === Op.Element || (node.op === Op.AddressOf && node.has(Flag.Temporary))) return true;
-  const isPart = node.op === Op.AddressOf || (node.op === Op.Field && node.kids.length > 0 && node.field.owner.isValueType);
+  const isPart = node.op === Op.AddressOf || (node.op === Op.Field && node.kids.length > 0 && node.operand.owner.isValueType);
   return isPart && isUnguarded(node.kids[0]);
 }
 
@@ -106,7 +106,7 @@ function letsThisOut(node: Node): boolean {
   const { op, kids } = node;
   if (isWithinThis(node) || (op === Op.Assign && isPartOfThis(kids[0]))) return true;
   if (isPartOfThis(node)) return false;
-  const isOnThis = (op === Op.Call || op === Op.Property) && !node.method.isStatic && isWithinThis(kids[0]);
-  if (isOnThis && mayWrite(node.extra ?? node.method.owner, node.method)) return true;
+  const isOnThis = (op === Op.Call || op === Op.Property) && !node.operand.isStatic && isWithinThis(kids[0]);
+  if (isOnThis && mayWrite(node.extra ?? node.operand.owner, node.operand)) return true;
   return kids.slice(isOnThis ? 1 : 0).some(letsThisOut);
 }

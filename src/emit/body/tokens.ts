@@ -75,7 +75,7 @@ function shown({ scope }: BodyEmitter, target: Field | Method): Syntax {
 }
 
 export function token(em: BodyEmitter, node: Node): Expr {
-  if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.typeOperand), name('TypeHandle')), node.type);
+  if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.operand), name('TypeHandle')), node.type);
   const target = node.operand as Field | Method;
   if (target.module === em.system.main) em.scope.refer(target.definition);
   return new Expr(em.context.settings.isLoweredView ? shown(em, target) : reflected(em, node, target), node.type);

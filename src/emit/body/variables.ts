@@ -2,6 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Reach, RefSafety } from '../../raise/statements/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
@@ -16,7 +17,7 @@ export const variableEmitters: Emitters = {
     [Op.Assign]: (em, node, out) => {
       out.push(node.kids[0].has(Flag.Declares) ? declaration(em, node) : syntax(Kind.ExpressionStatement, [em.effect(node)]));
     },
-    [Op.Declare]: (em, { local }, out) => {
+    [Op.Declare]: (em, { operand: local }, out) => {
       out.push(syntax(Kind.LocalDeclaration, [withScope(em, local, variableType(em, local)), em.variableName(local)]));
     },
   },
@@ -56,7 +57,7 @@ function prefersVar(local: Local, value: Expr): boolean {
 
 /** `T x = value` for an Assign whose variable is declared there. */
 export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax {
-  const { local } = node.kids[0];
+  const local = assignedVariable(node);
   const value = em.typed(node.kids[1], local.type);
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;

@@ -3,7 +3,7 @@
 import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { isThis, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { matches, unlessDamaged, wordsOf } from '../../raise/generated/words.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -34,7 +34,7 @@ function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
   const isSafe = (node: Node): boolean => {
     const { op, kids } = node;
     if (kids.length === 0 || !isThis(kids[0])) return !isThis(node) && kids.every(isSafe);
-    const isChained = op === Op.Call && node.method.isConstructor && keepsThis(node.method, depth + 1);
+    const isChained = op === Op.Call && node.operand.isConstructor && keepsThis(node.operand, depth + 1);
     return (op === Op.Field || isChained) && kids.slice(1).every(isSafe);
   };
   // A reference assembly has only a `throw`. F# loads `this` and drops it.
@@ -53,7 +53,7 @@ function onlyPreparesVariable(statement: Node): boolean {
 }
 
 /** Whether statements that the IL has before the call of another constructor may as well run after it. */
-export function mayRunAfter(body: Body, statements: readonly Node[], { method: callee, kids }: Node): boolean {
+export function mayRunAfter(body: Body, statements: readonly Node[], { operand: callee, kids }: NodeOf<Op.Call>): boolean {
   const { declaring } = body.method;
   if (statements.every(onlyPreparesVariable)) return true;
   if (callee.declaring === declaring) return false;

@@ -5,8 +5,9 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import { block, clone } from '../../ir/build.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Matched, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
@@ -26,8 +27,8 @@ export interface ConstructorCode {
   readonly helper: Syntax;
 }
 
-export function isChainCall(node: Node): boolean {
-  return node.op === Op.Call && node.method.isConstructor && isThis(node.kids[0]);
+export function isChainCall(node: Node): node is Matched<Op.Call> {
+  return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[0]);
 }
 
 export function isEmptyStatement(node: Node): boolean {
@@ -35,8 +36,8 @@ export function isEmptyStatement(node: Node): boolean {
 }
 
 /** `NONE` for a bare `base()`, which may remain once optional arguments are left out. */
-export function constructorInitializer(emitter: BodyEmitter, call: Node): Syntax {
-  const isBase = call.method.owner !== emitter.body.method.owner;
+export function constructorInitializer(emitter: BodyEmitter, call: NodeOf<Op.Call>): Syntax {
+  const isBase = call.operand.owner !== emitter.body.method.owner;
   const written = isBase && call.kids.length === 1 ? NONE : emitter.constructorInitializer(call);
   return isBase && written.kids.length === 1 ? NONE : written;
 }
@@ -68,7 +69,7 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   if (at < 0 && skipsBaseConstructor(body, all))
     return finish(all, NONE, NONE, reportMismatch(scope, body.method, 'the IL calls no base constructor'));
   if (at < 0) return mayClear && isClearing(all[0]) ? finish(all.slice(1), invoke(keyword('this'), [])) : finish(all, NONE);
-  const [call, after] = [all[at], all.slice(at + 1)];
+  const [call, after] = [expectOp(all[at], Op.Call), all.slice(at + 1)];
   const before = all.slice(0, at).filter((statement) => !passConstant(statement, call));
   if (before.length === 0) return finish(after, constructorInitializer(emitter, call));
 
@@ -114,14 +115,14 @@ function readParametersForFields(body: Body, before: readonly Node[], call: Node
     if (op === Op.AddressOf || op === Op.Assign || op === Op.CompoundAssign) return false;
     kids.forEach((kid, i) => {
       const copied = kid.op === Op.Field ? before.findLast((store) => sameTree(store.kids[0], kid))?.kids[1] : undefined;
-      if (copied && !sets(call, copied.local)) kids[i] = clone(copied);
+      if (copied && !sets(call, copied.operand)) kids[i] = clone(copied);
     });
     return true;
   });
 }
 
-function canMoveToHelper({ version }: BodyEmitter, before: Node[], call: Node, after: Node[]): boolean {
-  const types = call.method.parameterTypes;
+function canMoveToHelper({ version }: BodyEmitter, before: Node[], call: NodeOf<Op.Call>, after: Node[]): boolean {
+  const types = call.operand.parameterTypes;
   if (types.length === 0 || types.some((type) => type.isByRef) || (types.length > 1 && version < LanguageVersion.CSharp7_3)) return false;
   const moved = block([...before, ...call.kids.slice(1)]);
   if (contains(moved, isThis)) return false;
@@ -132,11 +133,11 @@ function canMoveToHelper({ version }: BodyEmitter, before: Node[], call: Node, a
 }
 
 /** The helper returns the first argument, and gives the others through `out` parameters. */
-function argumentHelper(emitter: BodyEmitter, before: Node[], call: Node): [initializer: Syntax, helper: Syntax] {
+function argumentHelper(emitter: BodyEmitter, before: Node[], call: NodeOf<Op.Call>): [initializer: Syntax, helper: Syntax] {
   const { scope, body } = emitter;
   const { declaring } = body.method;
-  const types = call.method.parameterTypes;
-  const isOwn = call.method.owner === body.method.owner;
+  const types = call.operand.parameterTypes;
+  const isOwn = call.operand.owner === body.method.owner;
   const number = declaring.methodsNamed('.ctor').indexOf(body.method) + 1;
   const title = name(freeName(emitter, declaring, `${isOwn ? 'This' : 'Base'}Arguments${number}`));
   const results = types.map((_, i) => name(freeName(emitter, declaring, `argument${i + 1}`)));

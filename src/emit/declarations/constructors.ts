@@ -3,6 +3,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, keyword, keywordCall, NONE, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { isBareReturn, isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -166,7 +167,7 @@ export class Constructors {
 
   private runsInitializers({ method, root }: Body): boolean {
     if (this.record?.isCopyConstructor(method)) return false;
-    return root.kids.find(isChainCall)?.method.owner !== this.def.type;
+    return root.kids.find(isChainCall)?.operand.owner !== this.def.type;
   }
 
   private looksPrimary(body: Body): boolean {
@@ -177,7 +178,7 @@ export class Constructors {
     const rest = statements.slice(count);
     if (this.def.isValueType ? rest.length > 0 : rest.length !== 1 || !isChainCall(rest[0])) return false;
     if (this.record?.isPositional(method)) return true;
-    const readsField = ({ op, kids, field }: Node): boolean =>
+    const readsField = ({ op, kids, operand: field }: Node): boolean =>
       op === Op.Field && kids.length > 0 && isThis(kids[0]) && field.name[0] !== '<';
     if (rest.some((call) => contains(call, readsField))) return false;
     return statements.slice(0, count).some((statement) => {
@@ -201,7 +202,7 @@ export class Constructors {
       const field = storedField(body, statement);
       if (!field) return false;
       const value = statement.kids[1].op === Op.Deref ? statement.kids[1].kids[0] : statement.kids[1];
-      const index = value.op === Op.Local ? body.parameters.indexOf(value.local) : -1;
+      const index = value.op === Op.Local ? body.parameters.indexOf(value.operand) : -1;
       if (index >= 0) copies.set(field, index);
       if (plan.capturedParameter(field) === null) stores.push(statement);
       else if (index < 0 || body.method.parameters[index].name !== plan.capturedParameter(field)) return false;
@@ -234,7 +235,7 @@ export class Constructors {
     if (scope.context.settings.version < LanguageVersion.CSharp6) {
       const property = statements[0]
         .slice(0, count)
-        .findIndex((statement) => plan.ownerOf(statement.kids[0].field.definition) instanceof Property);
+        .findIndex((statement) => plan.ownerOf(expectOp(statement.kids[0], Op.Field).operand.definition) instanceof Property);
       if (property >= 0) count = property;
     }
     if (count === 0) return;

@@ -29,7 +29,7 @@ export function initializerValue(scope: FileScope, initializer: Initializer | un
 /** The field of the constructed object, or for a static constructor of its type, that a statement stores to. */
 export function storedField({ method }: Body, statement: Node): Field | null {
   if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Field) return null;
-  const { field, kids } = statement.kids[0];
+  const { operand: field, kids } = statement.kids[0];
   const isOwn =
     field.owner === method.owner && field.isStatic === method.isStatic && !(field.flags & (FieldFlags.Literal | FieldFlags.HasRva));
   return isOwn && (field.isStatic || (kids.length > 0 && isThis(kids[0]))) ? field.definition : null;
@@ -38,13 +38,13 @@ export function storedField({ method }: Body, statement: Node): Field | null {
 export function usesParameter(body: Body, node: Node): boolean {
   return contains(
     node,
-    (inner) => inner.op === Op.Local && inner.local.kind === LocalKind.Parameter && body.parameters.includes(inner.local),
+    (inner) => inner.op === Op.Local && inner.operand.kind === LocalKind.Parameter && body.parameters.includes(inner.operand),
   );
 }
 
 /** Whether it needs `this` for more than a primary constructor's captured parameter. */
 function usesThis(node: Node): boolean {
-  if (node.op === Op.Field && node.field.name.endsWith('>P')) return false;
+  if (node.op === Op.Field && node.operand.name.endsWith('>P')) return false;
   return isThis(node) || node.kids.some(usesThis);
 }
 
@@ -70,8 +70,8 @@ export function countInitializers(body: Body, statements: readonly Node[], mayUs
 
 /** The local or local function that a node names or declares. */
 export function variableOf(node: Node): Local | Body | null {
-  if (node.op === Op.Local) return node.local.isParameter ? null : node.local;
-  if (node.op === Op.LocalFunction) return node.body;
+  if (node.op === Op.Local) return node.operand.isParameter ? null : node.operand;
+  if (node.op === Op.LocalFunction) return node.operand;
   return node.operand instanceof Method ? (localFunctionOf(node.operand)?.body ?? null) : null;
 }
 
@@ -96,8 +96,8 @@ export function emitDetached(scope: FileScope, from: Body, stores: Node[]): Init
   const body = new Body(from.method);
   body.root = block(stores);
   walk(body.root, (node) => {
-    if (node.op === Op.Local) locals.add(node.local);
-    else if (node.op === Op.Lambda && node.body.parent === from) node.body.parent = body;
+    if (node.op === Op.Local) locals.add(node.operand);
+    else if (node.op === Op.Lambda && node.operand.parent === from) node.operand.parent = body;
   });
   body.thisLocal = from.thisLocal;
   body.locals = from.locals.filter((local) => locals.has(local));

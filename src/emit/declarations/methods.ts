@@ -137,10 +137,10 @@ function finalizer(scope: FileScope, method: Method): Syntax {
 function dropBaseFinalize({ root, method }: Body): boolean {
   const isBaseCall = (node: Node | undefined): boolean =>
     node?.op === Op.Call &&
-    node.method.name === 'Finalize' &&
+    node.operand.name === 'Finalize' &&
     node.kids.length === 1 &&
     isThis(node.kids[0]) &&
-    node.method.declaring !== method.declaring;
+    node.operand.declaring !== method.declaring;
   const last = root.kids.at(-1);
   if (isBaseCall(last)) {
     root.kids = root.kids.slice(0, -1);

@@ -119,7 +119,7 @@ export const BRANCH_COMPARISON = Flag.Private << 1;
 export function compare(system: TypeSystem, operator: Operator, isUnsigned: boolean, left: Node, right: Node): Node {
   const bool = system.type(Known.Boolean);
   if (isEquality(operator)) {
-    if (left.op === Op.Compare && left.operator === Operator.Equal && isInteger(right, 0)) left.with(NEGATED_EQUALITY);
+    if (left.op === Op.Compare && left.operand === Operator.Equal && isInteger(right, 0)) left.with(NEGATED_EQUALITY);
     if (left.type === bool && isInteger(right, 0)) return operator === Operator.Equal ? negate(left) : left;
     return new Node(Op.Compare, bool, operator, [left, right]);
   }

@@ -2,7 +2,7 @@ import { BadImageError } from '../../metadata/blob.ts';
 import { ClauseKind, type ExceptionClause, type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, OPERAND_KINDS, Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import type { Label, Local } from '../body.ts';
-import { type Node, Op } from '../node.ts';
+import type { Node, NodeOf, Op } from '../node.ts';
 import type { Region } from './regions.ts';
 
 /** The values that one predecessor leaves on the stack. */
@@ -28,8 +28,10 @@ export interface BasicBlock {
   end: number;
   /** Statements that follow those, to hand its stack to a later block. */
   copies: Node[] | null;
-  /** The jump that ends it. Its operand is a block, or several, until the blocks are nested. */
-  jump: Node | null;
+  /** The jump that ends it. It gets its labels when the blocks are nested. */
+  jump: NodeOf<Op.Goto | Op.Branch | Op.JumpTable> | null;
+  /** Where that jump leads: nowhere for `endfinally`. */
+  targets: readonly BasicBlock[];
   fallsInto: BasicBlock | null;
   /** The innermost protected region or handler that holds it. */
   home: Region | null;
@@ -37,6 +39,8 @@ export interface BasicBlock {
   /** A jump to `fallsInto`, where that will not be the next thing in its list. */
   onward: Node | null;
 }
+
+const NO_TARGETS: readonly BasicBlock[] = [];
 
 function blockAt(offset: number, isFollowed: boolean): BasicBlock {
   return {
@@ -50,6 +54,7 @@ function blockAt(offset: number, isFollowed: boolean): BasicBlock {
     end: 0,
     copies: null,
     jump: null,
+    targets: NO_TARGETS,
     fallsInto: null,
     home: null,
     label: null,
@@ -58,11 +63,11 @@ function blockAt(offset: number, isFollowed: boolean): BasicBlock {
 }
 
 /** Of a block that has been imported. */
-export function successorsOf({ jump, fallsInto }: BasicBlock): BasicBlock[] {
-  const operand = jump === null ? null : jump.operand;
-  const targets = operand === null ? [] : jump?.op === Op.JumpTable ? [...new Set(operand as BasicBlock[])] : [operand as BasicBlock];
-  if (fallsInto !== null && !targets.includes(fallsInto)) targets.push(fallsInto);
-  return targets;
+export function successorsOf({ targets, fallsInto }: BasicBlock): BasicBlock[] {
+  const successors = new Set(targets);
+
+  if (fallsInto !== null) successors.add(fallsInto);
+  return [...successors];
 }
 
 /** A body may claim far more bytes than can be reached. */

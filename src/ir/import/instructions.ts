@@ -3,13 +3,14 @@ import { BadImageError, int8At, int32At } from '../../metadata/blob.ts';
 import { type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, Opcode } from '../../metadata/opcodes.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Method } from '../../symbols/members.ts';
+import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { type Body, Feature, type Local } from '../body.ts';
-import { addressOf, constant, dereference, load, negate, statement } from '../build.ts';
+import { type Body, Feature, Label, type Local } from '../body.ts';
+import { addressOf, constant, dereference, jumpTo, load, negate, statement } from '../build.ts';
 import { release } from '../counts.ts';
+import { variableOf } from '../expect.ts';
 import { isComputedCondition, isStackLoad, isTypeChecked, sameTree } from '../match.ts';
-import { Flag, NO_KIDS, Node, Op } from '../node.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../node.ts';
 import { StackKind, stackKind } from '../typing.ts';
 import { contains } from '../walk.ts';
 import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
@@ -17,6 +18,9 @@ import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct, typeVariableArguments } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
 import { type EvaluationStack, read, write } from './stack.ts';
+
+/** What a jump names until the blocks are nested. */
+const UNAIMED = new Label();
 
 function addressOfVariable(local: Local): Node {
   local.addresses++;
@@ -199,15 +203,15 @@ export class InstructionImporter extends OperationImporter {
       case Opcode.Leave:
       case Opcode.LeaveS:
         stack.clear();
-        block.jump = this.here(statement(Op.Goto, NO_KIDS, this.successor(operand)).with(Flag.Leave));
+        this.end(block, jumpTo(UNAIMED).with(Flag.Leave), [this.successor(operand)]);
         return true;
       case Opcode.Endfinally:
         stack.clear();
-        block.jump = this.here(statement(Op.Goto));
+        this.end(block, jumpTo(UNAIMED), []);
         return true;
       case Opcode.Switch: {
         const kids = [this.switchIndex(stack.pop(), reader.targets.length)];
-        block.jump = this.here(statement(Op.JumpTable, kids, this.successors(reader.targets)));
+        this.end(block, statement(Op.JumpTable, kids, []), this.successors(reader.targets));
         block.fallsInto = this.successor(reader.position);
         this.body.features |= Feature.JumpTable;
         return true;
@@ -257,7 +261,7 @@ export class InstructionImporter extends OperationImporter {
     const { system } = this;
     const [value] = this.stack.evaluated([index]);
     const fits = compare(system, Operator.Less, true, value, this.integer(count));
-    const narrowed = convert(system, read(value.local), Known.Int32, 0);
+    const narrowed = convert(system, read(variableOf(value)), Known.Int32, 0);
     return new Node(Op.Conditional, narrowed.type, null, [fits, narrowed, this.integer(-1)]);
   }
 
@@ -276,8 +280,8 @@ export class InstructionImporter extends OperationImporter {
   private drop(): void {
     const value = this.stack.pop();
     if (isStackLoad(value)) {
-      value.local.isPopped = true;
-      value.local.loads--;
+      value.operand.isPopped = true;
+      value.operand.loads--;
     } else if (value.op !== Op.Const) this.emit(value);
   }
 
@@ -314,15 +318,21 @@ export class InstructionImporter extends OperationImporter {
     const { member, isMethod, isStatic, type } = this.use(token);
     if (isMethod) throw new BadImageError(`token 0x${token.toString(16)} is not a field`);
     if (hasReceiver && isStatic) this.emit(this.stack.pop());
-    const node = new Node(Op.Field, type, member, hasReceiver && !isStatic ? [this.stack.pop()] : NO_KIDS);
+    const node = new Node(Op.Field, type, member as Field, hasReceiver && !isStatic ? [this.stack.pop()] : NO_KIDS);
     node.flags = this.takePrefixes();
     return node;
   }
 
   /** `opcode` is the long form. */
+  private end(block: BasicBlock, jump: NodeOf<Op.Goto | Op.Branch | Op.JumpTable>, targets: readonly BasicBlock[]): void {
+    this.here(jump);
+    block.jump = jump;
+    block.targets = targets;
+  }
+
   private branch(block: BasicBlock, opcode: Opcode, target: number, next: number): void {
     if (opcode === Opcode.Br) {
-      block.jump = this.here(statement(Op.Goto, NO_KIDS, this.successor(target)));
+      this.end(block, jumpTo(UNAIMED), [this.successor(target)]);
       return;
     }
     const { stack } = this;
@@ -343,11 +353,11 @@ export class InstructionImporter extends OperationImporter {
           : compare(system, operator, opcode >= Opcode.BneUn, left, top);
       if (condition.op === Op.Compare) condition.flags |= BRANCH_COMPARISON;
     }
-    block.jump = this.here(statement(Op.Branch, [this.here(condition)], this.successor(target)));
+    this.end(block, statement(Op.Branch, [this.here(condition)], UNAIMED), [this.successor(target)]);
     block.fallsInto = this.successor(next);
   }
 
-  private exit(op: Op, operands: number): void {
+  private exit(op: Op.Return | Op.Throw | Op.EndFilter, operands: number): void {
     this.emit(statement(op, this.stack.popMany(operands)));
     this.stack.clear();
   }

@@ -129,8 +129,8 @@ function specialCall(method: Method, args: Node[], form: CallForm): Node | null 
       ? assign(dereference(first, owner), construct(method, args.slice(1)).with(Flag.InPlace))
       : null;
   }
-  const isOfType = first.op === Op.Token && first.operand instanceof Type;
-  return isOfType ? new Node(Op.TypeOf, method.returnType, first.operand, NO_KIDS).with(first.flags) : null;
+  if (first.op !== Op.Token || !(first.operand instanceof Type)) return null;
+  return new Node(Op.TypeOf, method.returnType, first.operand, NO_KIDS).with(first.flags);
 }
 
 function arrayAccess(method: Method, args: Node[]): Node {

@@ -323,9 +323,9 @@ function intrinsicOn(operandType: Type, name: string, type: Type, kids: Node[]):
 function restoredAddress(place: Node, isStore: boolean): Node {
   place.flags &= ~(Flag.Volatile | Flag.Unaligned);
   if (place.op === Op.Local) {
-    place.local.addresses++;
-    if (isStore) place.local.stores--;
-    else place.local.loads--;
+    place.operand.addresses++;
+    if (isStore) place.operand.stores--;
+    else place.operand.loads--;
   }
   return addressOf(place);
 }
@@ -333,7 +333,7 @@ function restoredAddress(place: Node, isStore: boolean): Node {
 /** `*&x` is `x`, so what was counted as an address is a load or a store. */
 export function countCancelledAddress(place: Node, isStore: boolean): void {
   if (place.op !== Op.Local) return;
-  place.local.addresses--;
-  if (isStore) place.local.stores++;
-  else place.local.loads++;
+  place.operand.addresses--;
+  if (isStore) place.operand.stores++;
+  else place.operand.loads++;
 }

@@ -11,10 +11,10 @@ export const UNALIGNED = 'unaligned.';
 export function prefixOf(place: Node): string | null {
   if (place.op === Op.Field) {
     const [receiver] = place.kids;
-    const isOfValue = receiver?.type.isValueType === true && receiver.type === place.field.owner;
+    const isOfValue = receiver?.type.isValueType === true && receiver.type === place.operand.owner;
     // Older compilers guard the tables of their string switches so.
-    if (isOfValue || place.field.declaring.name.startsWith('<PrivateImplementationDetails>')) return null;
+    if (isOfValue || place.operand.declaring.name.startsWith('<PrivateImplementationDetails>')) return null;
   }
-  if (place.has(Flag.Volatile)) return place.op === Op.Field && place.field.isVolatile ? null : VOLATILE;
+  if (place.has(Flag.Volatile)) return place.op === Op.Field && place.operand.isVolatile ? null : VOLATILE;
   return place.has(Flag.Unaligned) && !place.type.isReferenceType && sizeOfCode(place.type.code) !== 1 ? UNALIGNED : null;
 }

@@ -3,7 +3,7 @@ import { ClauseKind, type ExceptionClause } from '../../metadata/method-body.ts'
 import { Known } from '../../symbols/known.ts';
 import { type Body, Feature, type Label } from '../body.ts';
 import { block, jumpTo, labelAt, statement } from '../build.ts';
-import { NOP, type Node, Op } from '../node.ts';
+import { NOP, type Node, type NodeOf, Op } from '../node.ts';
 import type { BasicBlock } from './blocks.ts';
 
 const NO_REGIONS: readonly Region[] = [];
@@ -112,8 +112,8 @@ export class BlockNester {
     const count = blocks.length;
     for (let i = 0; i < count; i++) {
       const current = blocks[i];
-      const { jump, fallsInto, home } = current;
-      if (jump !== null) this.aim(jump, home);
+      const { jump, targets, fallsInto, home } = current;
+      if (jump !== null) this.aim(jump, targets, home);
       if (fallsInto === null) continue;
       const isNext = i + 1 < count && fallsInto === blocks[i + 1] && (home === null || home.holds(fallsInto.offset));
       if (!isNext) current.onward = jumpTo(this.labelFor(home, fallsInto));
@@ -145,12 +145,10 @@ export class BlockNester {
     if (region.isProtected) this.listOf(parent).push(owner);
   }
 
-  /** Puts labels in the place of a jump's blocks. */
-  private aim(jump: Node, home: Region | null): void {
-    const { operand } = jump;
-    if (operand === null) jump.operand = this.endOf(home);
-    else if (jump.op === Op.JumpTable) jump.operand = this.labelsFor(home, operand as BasicBlock[]);
-    else jump.operand = this.labelFor(home, operand as BasicBlock);
+  /** Gives a jump the labels of the blocks that it leads to. */
+  private aim(jump: NodeOf<Op.Goto | Op.Branch | Op.JumpTable>, targets: readonly BasicBlock[], home: Region | null): void {
+    if (jump.op === Op.JumpTable) jump.operand = this.labelsFor(home, targets);
+    else jump.operand = targets.length === 0 ? this.endOf(home) : this.labelFor(home, targets[0]);
   }
 
   private labelsFor(from: Region | null, targets: readonly BasicBlock[]): Label[] {

@@ -4,6 +4,7 @@ import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
 import { clone, load, store } from '../build.ts';
 import { release, retain } from '../counts.ts';
+import { variableOf } from '../expect.ts';
 import { isCheckedEarly, isStackLoad, isThis, isTypeChecked, mayFault } from '../match.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
@@ -91,14 +92,14 @@ export class EvaluationStack {
   duplicate(): void {
     if (this.depth === 0) this.runEmpty();
     this.spill();
-    const { local } = this.values[this.depth - 1];
+    const local = variableOf(this.values[this.depth - 1]);
     this.spills?.delete(local);
     this.push(read(local));
   }
 
   /** The variable's address, or the `this`, that a spilled value stands for; otherwise the value itself. */
   sourceOf(value: Node): Node {
-    const source = isStackLoad(value) ? this.spills?.get(value.local)?.statement.kids[1] : undefined;
+    const source = isStackLoad(value) ? this.spills?.get(value.operand)?.statement.kids[1] : undefined;
     if (source === undefined || !(isThis(source) || (source.op === Op.AddressOf && source.kids[0].op === Op.Local))) return value;
     release(value);
     retain(source);
@@ -191,7 +192,7 @@ export class EvaluationStack {
 
   private checkJoin(block: BasicBlock): void {
     block.entry?.forEach((local, slot) => {
-      const type = this.commonType([anyValue(this.joins.at(block, slot) ?? local.type), this.spilledValue(this.values[slot].local)]);
+      const type = this.commonType([anyValue(this.joins.at(block, slot) ?? local.type), this.spilledValue(variableOf(this.values[slot]))]);
       if (type !== local.type) this.joins.widen(block, slot, type);
     });
   }
@@ -202,7 +203,7 @@ export class EvaluationStack {
 
   /** Empties a stack that has been spilled. */
   private takeVariables(): Local[] {
-    const locals = this.popMany(this.depth).map((value) => value.local);
+    const locals = this.popMany(this.depth).map(variableOf);
     for (const local of locals) local.loads--;
     return locals;
   }
@@ -245,7 +246,7 @@ export class EvaluationStack {
       const spill = this.spills?.get(stack[slot]);
       if (isOnlyExit && spill?.block === from) {
         const [place, value] = spill.statement.kids;
-        place.local.stores--;
+        variableOf(place).stores--;
         spill.statement.become(write(merged, value));
       } else {
         from.copies ??= [];

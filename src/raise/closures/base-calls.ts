@@ -14,7 +14,7 @@ import { isBaseCallWrapper } from './names.ts';
 export function unwrapBaseCalls(body: Body): void {
   walk(body.root, (node) => {
     const isUse = node.op === Op.Call || node.op === Op.Delegate;
-    const wrapped = isUse && isBaseCallWrapper(node.method) && node.method.hasBody ? wrappedBy(node.method) : null;
+    const wrapped = isUse && isBaseCallWrapper(node.operand) && node.operand.hasBody ? wrappedBy(node.operand) : null;
     if (wrapped === null) return;
     if (node.op === Op.Call) node.become(call(wrapped, node.kids, 0, null));
     else node.operand = wrapped;
@@ -30,5 +30,5 @@ function wrappedBy(wrapper: Method): Method | null {
   if (isSetter) inner = inner.kids[0];
   if (!root.kids.slice(1).every(isBareReturn) || thisLocal === null || (inner?.op !== Op.Call && inner?.op !== Op.Property)) return null;
   const expected = [thisLocal, ...parameters];
-  return args.length === expected.length && args.every((argument, i) => isLoad(argument, expected[i])) ? inner.method : null;
+  return args.length === expected.length && args.every((argument, i) => isLoad(argument, expected[i])) ? inner.operand : null;
 }

@@ -7,8 +7,9 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, endsFlatFlow, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { isAsCompiled } from '../generated/index.ts';
@@ -25,7 +26,7 @@ export function removeDelegateCaches(body: Body): void {
       if (removeInArms(list, i)) isFound = true;
       const tested = list[i] === NOP ? NOP : comparedWithNull(list[i].kids[0], Operator.NotEqual);
       if (tested === NOP || !tested.type.isDelegate) continue;
-      if (isStackLoad(tested) ? removeOnStack(list, i, tested.local) : removeReloaded(list, i, tested, filled)) isFound = true;
+      if (isStackLoad(tested) ? removeOnStack(list, i, tested.operand) : removeReloaded(list, i, tested, filled)) isFound = true;
     }
     if (isFound) block.kids = list.filter((node) => node !== NOP);
     isChanged ||= isFound;
@@ -37,8 +38,8 @@ export function removeDelegateCaches(body: Body): void {
 }
 
 function isCacheField(node: Node): boolean {
-  if (node.op !== Op.Field || !isDelegateCache(node.field)) return false;
-  const { declaring } = node.field;
+  if (node.op !== Op.Field || !isDelegateCache(node.operand)) return false;
+  const { declaring } = node.operand;
   return !isGeneratedName(declaring.name) || isAsCompiled(declaring);
 }
 
@@ -65,7 +66,7 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   const isRetyped = forward(list[end + 1], list[end + 2] ?? NOP, value);
   const next = isRetyped ? end + 2 : end + 1;
   const joined = list.slice(start + 1, test).find((copy) => isLoad(copy.kids[1], cached));
-  const { label } = list[test];
+  const label = labelOf(list[test]);
   list[at].kids[1].with(Flag.Cached);
   list.fill(NOP, start, test + 1).fill(NOP, at + 1, next);
   // In an arm of a returned `?:`, the test jumps to the last `ret`, which tells it from two `return` statements.
@@ -77,9 +78,9 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
 }
 
 /** Turns `t = value; use(t)` into `use(value)`, leaving the first statement for the caller to drop. */
-function forward(copy: Node, user: Node, value: Node): boolean {
+function forward(copy: Node, user: Node, value: NodeOf<Op.Local>): boolean {
   const temporary = storedLocal(copy);
-  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[1], value.local)) return false;
+  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[1], value.operand)) return false;
   if ((user.op !== Op.Return && storedLocal(user)?.kind !== LocalKind.Stack) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
   user.kids[user.kids.length - 1] = value;
   return true;
@@ -107,8 +108,8 @@ function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unk
   if (fill.op !== Op.Assign || fill.kids[0].operand !== cache.operand || fill.kids[1].op !== Op.Delegate) return false;
   if (join.op !== Op.Label || join.operand !== list[test].operand) return false;
   if (!isCacheField(cache)) {
-    if (cache.op !== Op.Local || cache.local.isParameter || !isLambda(fill.kids[1].method)) return false;
-    const { loads, stores, addresses, name } = cache.local;
+    if (cache.op !== Op.Local || cache.operand.isParameter || !isLambda(fill.kids[1].operand)) return false;
+    const { loads, stores, addresses, name } = cache.operand;
     if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !name.includes('<')) || isRoslynLambda(fill.kids[1])) return false;
   }
   if (filled.has(cache.operand) && cache.op === Op.Local) return false;
@@ -118,7 +119,7 @@ function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unk
 }
 
 /** Roslyn keeps no cache in a variable, so there the test is the author's. */
-function isRoslynLambda({ method }: Node): boolean {
+function isRoslynLambda({ operand: method }: NodeOf<Op.Delegate>): boolean {
   return /\d_\d+$/.test(method.name) || /\d_\d+$/.test(method.declaring.name);
 }
 

@@ -39,7 +39,7 @@ const FOR_ORDER = [0, 2, 3, 1];
 
 function collect(node: Node, isNested: boolean, wanted: readonly Local[], found: Set<Local>): Set<Local> {
   const { op, kids } = node;
-  if (op === Op.Local && isNested && wanted.includes(node.local)) found.add(node.local);
+  if (op === Op.Local && isNested && wanted.includes(node.operand)) found.add(node.operand);
   for (let i = 0; i < kids.length; i++) {
     const kid = kids[op === Op.For ? FOR_ORDER[i] : op === Op.While ? 1 - i : i];
     collect(kid, isNested || op === Op.Lambda || op === Op.LocalFunction, wanted, found);

@@ -6,14 +6,14 @@
 import { type Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, statement } from '../../ir/build.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
-import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isAsCompiled } from '../generated/index.ts';
-import { isTransparentIdentifier } from '../trees/model.ts';
 import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
 import {
   holdsThis,
@@ -111,7 +111,7 @@ export class CaptureRewriter {
     this.block = block;
     block.kids = [];
     for (const node of statements) {
-      if (node.op === Op.Label && this.unused.size > 0) for (const { labels } of this.unused.values()) labels.push(node.label);
+      if (node.op === Op.Label && this.unused.size > 0) for (const { labels } of this.unused.values()) labels.push(node.operand);
       if (node.op >= Op.Block && this.justMade.size > 0) this.justMade.clear();
       if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;
       const rewritten = this.visit(node);
@@ -128,18 +128,18 @@ export class CaptureRewriter {
       if (isNull(value) || value.op === Op.Default) return true;
       if (!this.isClosure(value)) throw new NotUnderstood();
       // A copy taken before the allocation is of an earlier instance, unless it only waits to be copied from.
-      const isWaiting = place.op === Op.Local && place.local.kind === LocalKind.Stack;
+      const isWaiting = place.op === Op.Local && place.operand.kind === LocalKind.Stack;
       const { def } = place.type.withoutRef;
       if (def && !isWaiting && !def.isValueType && !this.closures.get(def)?.owner) throw new NotUnderstood();
       return true;
     }
-    if (place.op !== Op.Field || !isClosureType(place.field.owner)) return false;
-    const { field } = place;
+    if (place.op !== Op.Field || !isClosureType(place.operand.owner)) return false;
+    const field = place.operand;
     if (holdsThis(field)) {
       const closure = this.closureIn(place);
       const stored = this.visit(value);
       if (!isThis(stored)) throw new NotUnderstood();
-      closure.prologue.push(stored.local);
+      closure.prologue.push(stored.operand);
       closure.isOutermost ||= closure.def.isValueType;
       return true;
     }
@@ -151,8 +151,8 @@ export class CaptureRewriter {
       !contains(value, (node) => node.operand === field || node.op === Op.Delegate)
     )
       this.copied.get(target)?.add(field.definition);
-    if (value.op !== Op.Local || !this.current.body.parameters.includes(value.local)) return false;
-    const { local } = value;
+    if (value.op !== Op.Local || !this.current.body.parameters.includes(value.operand)) return false;
+    const local = value.operand;
     const isOnlyUse = local.loads === 1 && local.stores + local.addresses === 0 && local.type === field.type;
     if (!isOnlyUse || variableName(field) !== this.current.body.method.parameters[local.index]?.name) return false;
     if (target?.variables.has(field.definition)) return false;
@@ -179,7 +179,7 @@ export class CaptureRewriter {
       case Op.Deref:
         return this.isClosure(node.kids[0]);
       case Op.Field:
-        return isClosureType(node.field.owner) && (node.kids.length === 0 || this.isClosure(node.kids[0]));
+        return isClosureType(node.operand.owner) && (node.kids.length === 0 || this.isClosure(node.kids[0]));
       case Op.New:
         if (node.kids.length > 1 || !node.kids.every((previous) => previous.type === type && this.isClosure(previous)))
           throw new NotUnderstood();
@@ -196,7 +196,7 @@ export class CaptureRewriter {
     if (node.op === Op.AddressOf || node.op === Op.Deref) return this.isMachine(node.kids[0]);
     if (node.op === Op.Field) return node.kids.length > 0 && (this.isClosure(node.kids[0]) || this.isMachine(node.kids[0]));
     const isFolded = this.root.isAsync || this.root.isIterator || this.current.body !== this.root;
-    return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Slot));
+    return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.operand.kind !== LocalKind.Slot));
   }
 
   private closureOf(def: TypeDef): Closure {
@@ -206,7 +206,7 @@ export class CaptureRewriter {
   }
 
   /** The closure that a field access is on. */
-  private closureIn({ field, kids }: Node): Closure {
+  private closureIn({ operand: field, kids }: NodeOf<Op.Field>): Closure {
     if (kids.length === 0 || !this.isClosure(kids[0])) throw new NotUnderstood();
     return this.closureOf(field.declaring);
   }
@@ -271,17 +271,17 @@ export class CaptureRewriter {
       case Op.Local:
         return this.visitVariable(node);
       case Op.Field:
-        if (node.kids.length > 0 && holdsThis(node.field) && this.isMachine(node.kids[0])) return this.loadThis().at(node);
-        if (isClosureType(node.field.owner)) return this.variable(this.closureIn(node), node.field).at(node);
+        if (node.kids.length > 0 && holdsThis(node.operand) && this.isMachine(node.kids[0])) return this.loadThis().at(node);
+        if (isClosureType(node.operand.owner)) return this.variable(this.closureIn(node), node.operand).at(node);
         break;
       case Op.Delegate:
-        if (isLambda(node.method)) return this.lambda(node);
-        if (localFunctionName(node.method) !== null) return this.localFunctionUse(node);
+        if (isLambda(node.operand)) return this.lambda(node);
+        if (localFunctionName(node.operand) !== null) return this.localFunctionUse(node);
         break;
       case Op.Call:
       case Op.MethodPointer:
-        if (localFunctionName(node.method) !== null) return this.localFunctionUse(node);
-        if (isLambda(node.method)) throw new NotUnderstood();
+        if (localFunctionName(node.operand) !== null) return this.localFunctionUse(node);
+        if (isLambda(node.operand)) throw new NotUnderstood();
         if (isClosureType(accessedField(node)?.owner ?? node.type)) return this.treeAccess(node);
         break;
       case Op.New:
@@ -296,7 +296,7 @@ export class CaptureRewriter {
   private visitVariable(node: Node): Node {
     const type = node.type.withoutRef;
     if (isClosureType(type) || (isThis(node) && isMonoMachine(type))) throw new NotUnderstood();
-    return isThis(node) && node.local !== this.root.thisLocal ? this.loadThis().at(node) : node;
+    return isThis(node) && node.operand !== this.root.thisLocal ? this.loadThis().at(node) : node;
   }
 
   private treeAccess(node: Node): Node {
@@ -308,7 +308,7 @@ export class CaptureRewriter {
   }
 
   /** Checks what a nested function is called on, and gives its closure if it has one. */
-  private receiverOf({ method, kids }: Node): Closure | null {
+  private receiverOf({ operand: method, kids }: NodeOf<Op.Call | Op.MethodPointer | Op.Delegate>): Closure | null {
     if (method.isVirtual || (isClosureType(method.owner) && !isAsCompiled(method.declaring))) throw new NotUnderstood();
     if (method.isStatic || this.isMachine(kids[0])) return null;
     if (!isClosureType(method.owner)) {
@@ -337,9 +337,9 @@ export class CaptureRewriter {
     return routine;
   }
 
-  private lambda(node: Node): Node {
+  private lambda(node: NodeOf<Op.Delegate>): Node {
     const closure = this.receiverOf(node);
-    const { method } = node;
+    const method = node.operand;
     const isClosedOverArgument = method.parameterTypes.length !== (node.type.invokeMethod ?? method).parameterTypes.length;
     if (isClosedOverArgument || this.isInside(this.byMethod.get(method.definition))) throw new NotUnderstood();
     const routine = this.addRoutine(method, this.current);
@@ -355,8 +355,8 @@ export class CaptureRewriter {
     return false;
   }
 
-  private localFunctionUse(node: Node): Node {
-    const { method } = node;
+  private localFunctionUse(node: NodeOf<Op.Call | Op.MethodPointer | Op.Delegate>): Node {
+    const method = node.operand;
     const closure = this.receiverOf(node);
     const routine = this.byMethod.get(method.definition) ?? this.addLocalFunction(method);
     const { symbol } = routine;
@@ -401,7 +401,7 @@ export class CaptureRewriter {
 
 /** The field in `Expression.Field(target, FieldInfo.GetFieldFromHandle(token))`. */
 function accessedField(node: Node): Field | null {
-  if (node.op !== Op.Call || node.kids.length !== 2 || !node.method.is(Known.Expression, 'Field')) return null;
+  if (node.op !== Op.Call || node.kids.length !== 2 || !node.operand.is(Known.Expression, 'Field')) return null;
   const token = node.kids[1].kids[0];
   return token?.op === Op.Token && token.operand instanceof Field ? token.operand : null;
 }

@@ -55,10 +55,10 @@ function isPartOfAnother(method: Method): boolean {
 /** A body that names something generated may only use an anonymous type or the compiler's data. */
 function isOfInterest(node: Node): boolean {
   const { op } = node;
-  if (op === Op.Field) return isClosureType(node.field.owner);
+  if (op === Op.Field) return isClosureType(node.operand.owner);
   return (
     op === Op.Delegate ||
-    (op === Op.New ? isClosureType(node.type) : (op === Op.Call || op === Op.MethodPointer) && isGeneratedName(node.method.name))
+    (op === Op.New ? isClosureType(node.type) : (op === Op.Call || op === Op.MethodPointer) && isGeneratedName(node.operand.name))
   );
 }
 

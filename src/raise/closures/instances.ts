@@ -46,8 +46,8 @@ class Layout {
   private visit(node: Node): void {
     const { op, kids } = node;
     const position = this.count++;
-    this.positions.set(op === Op.Label ? node.label : node, position);
-    if (op === Op.Local) this.noteUse(closureOfVariable.get(node.local), position);
+    this.positions.set(op === Op.Label ? node.operand : node, position);
+    if (op === Op.Local) this.noteUse(closureOfVariable.get(node.operand), position);
     else for (const closure of routineNamedBy(node)?.needed ?? []) this.noteUse(closure, position);
     if (op === Op.Lambda || op === Op.LocalFunction) return;
     const target = op === Op.Goto || op === Op.GotoCase ? this.positions.get(node.operand as Node | Label) : undefined;

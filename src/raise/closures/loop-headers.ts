@@ -22,7 +22,8 @@ export function keepTestsInScope(body: Body, { system }: Context): void {
   walk(body.root, (node) => {
     if (node.op !== Op.DoWhile) return holdsBlocks(node);
     const [content, test] = node.kids;
-    const isShared = ({ op, local }: Node): boolean => op === Op.Local && isMadeEachTurn(local, content) && mentions(content, local) > 0;
+    const isShared = ({ op, operand: local }: Node): boolean =>
+      op === Op.Local && isMadeEachTurn(local, content) && mentions(content, local) > 0;
     if (contains(test, isShared) && !jumpsBy(Op.Continue, content)) {
       content.kids.push(statement(Op.If, [negate(test), block([statement(Op.Break)]), NOP]).at(test));
       node.become(statement(Op.While, [constant(1, system.type(Known.Boolean)), content]));
@@ -85,6 +86,6 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
 /** Looks no further than the first lambda or loop. */
 function hasLambda(node: Node, isCached: boolean, isOn: (closure: Closure) => boolean): boolean {
   if (node.op !== Op.Lambda) return !isLoop(node) && node.kids.some((kid) => hasLambda(kid, isCached, isOn));
-  const closure = routineOf(node.body)?.receiver;
+  const closure = routineOf(node.operand)?.receiver;
   return closure != null && node.has(Flag.Cached) === isCached && isOn(closure);
 }

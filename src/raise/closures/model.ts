@@ -103,8 +103,8 @@ export function localFunctionOf({ definition }: Method): LocalFunction | null {
 
 /** The lambda that a node is, or the local function that it names. */
 export function routineNamedBy(node: Node): Routine | null {
-  if (node.op === Op.Lambda) return routineOf(node.body);
-  const symbol = node.op === Op.Call || node.op === Op.Delegate || node.op === Op.MethodPointer ? localFunctionOf(node.method) : null;
+  if (node.op === Op.Lambda) return routineOf(node.operand);
+  const symbol = node.op === Op.Call || node.op === Op.Delegate || node.op === Op.MethodPointer ? localFunctionOf(node.operand) : null;
   return symbol && routineOf(symbol.body);
 }
 

@@ -1,6 +1,6 @@
 // Works out what each nested function captures, and where each local function is declared.
 
-import type { Body, Local } from '../../ir/body.ts';
+import type { Body } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -89,8 +89,8 @@ function declareInUsing(node: Node, functions: Routine[]): Routine[] {
   if (node.op !== Op.Using) return rest;
   const content = node.kids[1];
   const variables = [
-    ...headerVariables(node).map(({ local }) => local),
-    ...(content.kids[0]?.op === Op.Scope ? (content.kids[0].operand as Local[]) : []),
+    ...headerVariables(node).map(({ operand: local }) => local),
+    ...(content.kids[0]?.op === Op.Scope ? content.kids[0].operand : []),
   ];
   const isInner = ({ captured }: Routine): boolean => variables.some((local) => captured.has(local));
   content.kids.push(...declarations(rest.filter(isInner)));

@@ -33,7 +33,7 @@ function commonPath(root: Node, test: (node: Node) => boolean, mayHold = (_: Nod
       common ??= [...path];
       while (common[common.length - 1] !== path[common.length - 1]) common.pop();
     }
-    if (node.op !== Op.Lambda || routineOf(node.body) === null) for (const kid of node.kids) if (mayHold(kid)) visit(kid);
+    if (node.op !== Op.Lambda || routineOf(node.operand) === null) for (const kid of node.kids) if (mayHold(kid)) visit(kid);
     path.pop();
   };
   visit(root);
@@ -49,7 +49,7 @@ function hasOwnScope(node: Node): boolean {
 
 /** Whether any of its code comes before `offset` in the IL. */
 function startsBefore(node: Node, offset: number): boolean {
-  if (node.op === Op.Label) return node.label.offset <= offset;
+  if (node.op === Op.Label) return node.operand.offset <= offset;
   if (node.offset >= 0 && node.offset <= offset) return true;
   return node.op !== Op.Lambda && node.kids.some((kid) => startsBefore(kid, offset));
 }
@@ -61,7 +61,7 @@ function comesAfter(node: Node, offset: number): boolean {
 
 function isConstructorInitializer(node: Node): boolean {
   const call = node.op === Op.Reordered ? node.kids[0] : node;
-  return call.op === Op.Call && call.method.isConstructor && isThis(call.kids[0]);
+  return call.op === Op.Call && call.operand.isConstructor && isThis(call.kids[0]);
 }
 
 function endsInJump({ kids }: Node): boolean {
@@ -77,7 +77,7 @@ function withoutUsingBodies(locals: readonly Local[], list: readonly Node[]): re
   const isInner = (local: Local): boolean =>
     mentions(last.kids[0], local) === 0 && list.every((node) => node === last || !contains(node, (inner) => names(inner, local)));
   const inner = withoutUsingBodies(locals.filter(isInner), content);
-  if (inner.length > 0) content.unshift(statement(Op.Scope, NO_KIDS, inner));
+  if (inner.length > 0) content.unshift(statement(Op.Scope, NO_KIDS, [...inner]));
   return locals.filter((local) => !isInner(local));
 }
 
@@ -103,7 +103,7 @@ class ScopePlacer {
     this.hasUsingDeclarations = context.settings.version >= LanguageVersion.CSharp8;
     this.mergesClosures = !context.isDebugBuild;
     walk(this.root, (node) => {
-      if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.local);
+      if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.operand);
       return node.op !== Op.Lambda;
     });
     if (routine.owned.length > FEW_CLOSURES) for (const { kids } of blocksIn(this.root)) this.noteMentions(kids);
@@ -114,7 +114,7 @@ class ScopePlacer {
       const closures = new Set<Closure>();
       walk(statement, (node) => {
         const known = this.mentioned.get(node);
-        const own = node.op === Op.Local ? closureOfVariable.get(node.local) : undefined;
+        const own = node.op === Op.Local ? closureOfVariable.get(node.operand) : undefined;
         if (own) closures.add(own);
         for (const closure of known ?? routineNamedBy(node)?.needed ?? []) closures.add(closure);
         return known === undefined;
@@ -125,7 +125,7 @@ class ScopePlacer {
 
   place(closure: Closure, needsOwnBlock: boolean): void {
     const isMention = (node: Node): boolean =>
-      node.op === Op.Local ? closureOfVariable.get(node.local) === closure : routineNamedBy(node)?.needed.has(closure) === true;
+      node.op === Op.Local ? closureOfVariable.get(node.operand) === closure : routineNamedBy(node)?.needed.has(closure) === true;
     const mayHold = (node: Node): boolean => closure.marker !== null || this.mentioned.get(node)?.has(closure) !== false;
     const path = closure.isOutermost ? [this.root] : commonPath(this.root, (node) => node === closure.marker || isMention(node), mayHold);
     if (path.length === 0) return;
@@ -212,7 +212,7 @@ class ScopePlacer {
   }
 
   private mark(closure: Closure, locals: readonly Local[]): Node {
-    closure.marker = statement(Op.Scope, NO_KIDS, locals);
+    closure.marker = statement(Op.Scope, NO_KIDS, [...locals]);
     return closure.marker;
   }
 

@@ -4,6 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { Clue } from '../clues.ts';
@@ -14,10 +15,10 @@ import { WITH } from './object-initializer.ts';
 import { comesFirst, findEagerUse } from './temporaries.ts';
 
 function isAnonymousCreation(node: Node): boolean {
-  return node.op === Op.New && node.method.declaring.name.startsWith('<>f__AnonymousType') && isAsCompiled(node.method.declaring);
+  return node.op === Op.New && node.operand.declaring.name.startsWith('<>f__AnonymousType') && isAsCompiled(node.operand.declaring);
 }
 
-export const anonymousWith: StatementRule = {
+export const anonymousWith: StatementRule<Op.Assign> = {
   name: 'anonymous with',
   needs: Feature.Generated,
   construct: 'records',
@@ -27,7 +28,7 @@ export const anonymousWith: StatementRule = {
     const { type } = cursor.current;
     if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10)
       return false;
-    const source = cursor.current.kids[0].local;
+    const source = assignedVariable(cursor.current);
     const values: Local[] = [];
     for (let local = cursor.temporaryAt(1); local?.loads === 1 && local.uses === 1; local = cursor.temporaryAt(values.length + 1)) {
       if (findEagerUse(cursor.at(values.length + 1), source)) break;

@@ -6,6 +6,7 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -25,13 +26,14 @@ const MAX_GAPS = 8;
 /** In a constructor the array may be a field's initializer, which has no other spelling. */
 const MAX_GAPS_IN_CONSTRUCTOR = 4096;
 
-export const arrayInitializer: StatementRule = {
+export const arrayInitializer: StatementRule<Op.Assign> = {
   name: 'array initializer',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.OfNew,
   apply(cursor) {
-    const [{ local }, creation] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const creation = cursor.current.kids[1];
     if (creation.op !== Op.NewArray) return false;
     const sizes = creation.kids.map((size) => int32Of(size) ?? 0);
     if (local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
@@ -85,7 +87,7 @@ function initialData(statement: Node, array: Local, element: Type, length: numbe
   if (!isCall(statement, Known.RuntimeHelpers, 'InitializeArray') || statement.kids.length !== 2) return null;
   const [target, token] = statement.kids;
   return isLoad(target, array) && token.op === Op.Token && token.operand instanceof Field
-    ? readConstants(token.field, element, length)
+    ? readConstants(token.operand, element, length)
     : null;
 }
 

@@ -45,7 +45,7 @@ export function finishCollection(cursor: Cursor, count: number, result: Local, v
 export function countMentions(cursor: Cursor, count: number): Map<Local, number> {
   const counts = new Map<Local, number>();
   const note = (node: Node): void => {
-    if (node.op === Op.Local) counts.set(node.local, (counts.get(node.local) ?? 0) + 1);
+    if (node.op === Op.Local) counts.set(node.operand, (counts.get(node.operand) ?? 0) + 1);
   };
   for (let i = 0; i < count; i++) walk(cursor.at(i), note);
   return counts;

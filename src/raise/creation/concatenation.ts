@@ -10,8 +10,9 @@ import { OperatorKind } from '../../csharp/results.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, type Matched, NOP, Node, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -24,14 +25,14 @@ import { putValue } from './temporaries.ts';
 
 const MAX_SEPARATE_ARGUMENTS = 4;
 
-export const concatenation: ExpressionRule = {
+export const concatenation: ExpressionRule<Op.Call> = {
   name: 'concatenation',
   needs: Feature.Text,
   construct: 'concat',
   on: [Op.Call],
   apply(node, _, context) {
     if (!isConcatCall(node)) return null;
-    const [type] = node.method.parameterTypes;
+    const [type] = node.operand.parameterTypes;
     const parts = type.known === Known.ReadOnlySpan ? spanParts(node.kids) : stringParts(node, type, context);
     if (parts === null) return null;
     for (let i = 0; i < parts.length; i++) {
@@ -58,7 +59,7 @@ function stringParts({ kids }: Node, type: Type, context: Context): Node[] | nul
 }
 
 function isCharText(node: Node): boolean {
-  return isCall(node, Known.Char, 'ToString') && !node.method.isStatic && node.kids.length === 1;
+  return isCall(node, Known.Char, 'ToString') && !node.operand.isStatic && node.kids.length === 1;
 }
 
 /** Whether the compiler has the overloads with which it appends a `char` without making a string of it. */
@@ -90,8 +91,8 @@ function isCharSpan(node: Node): boolean {
   return node.op === Op.New && node.type.known === Known.ReadOnlySpan && node.kids.length === 1 && node.kids[0].op === Op.AddressOf;
 }
 
-function isToString(node: Node): boolean {
-  return node.op === Op.Call && node.kids.length === 1 && node.method.name === 'ToString' && !node.method.isStatic;
+function isToString(node: Node): node is Matched<Op.Call> {
+  return node.op === Op.Call && node.kids.length === 1 && node.operand.name === 'ToString' && !node.operand.isStatic;
 }
 
 /** What to add to a string to have the compiler pass `text`. */
@@ -99,7 +100,7 @@ function concatenated(text: Node, context: Context): Node {
   if (text.op === Op.Concat) return text.kids.length === 1 ? text.kids[0] : text;
   if (isToString(text)) {
     const [address] = text.kids;
-    const type = text.extra ?? text.method.owner;
+    const type = text.extra ?? text.operand.owner;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
     if (address.op === Op.AddressOf && address.has(Flag.Temporary))
       return isVariable(address.kids[0]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[0];
@@ -116,11 +117,11 @@ function concatenated(text: Node, context: Context): Node {
 function nullableText(node: Node): Node | null {
   if (node.op !== Op.ConditionalAccess && node.op !== Op.Conditional) return null;
   const call = node.kids[1];
-  if (!isToString(call) || call.method.owner.known !== Known.Object) return null;
+  if (!isToString(call) || call.operand.owner.known !== Known.Object) return null;
   const receiver = localOf(withoutBox(call.kids[0]));
-  if (node.op === Op.ConditionalAccess) return receiver === node.local ? withoutBox(node.kids[0]) : null;
+  if (node.op === Op.ConditionalAccess) return receiver === node.operand ? withoutBox(node.kids[0]) : null;
   const tested = withoutBox(comparedWithNull(node.kids[0], Operator.NotEqual));
-  return receiver !== null && tested.op === Op.Local && tested.local === receiver && isNull(node.kids[2]) ? tested : null;
+  return receiver !== null && tested.op === Op.Local && tested.operand === receiver && isNull(node.kids[2]) ? tested : null;
 }
 
 function isPrimitive({ known }: Type): boolean {
@@ -144,14 +145,15 @@ function isAddedAsText(type: Type, { binder, system }: Context): boolean {
   return bound?.kind === OperatorKind.String && bound.operandTypes[1].known === Known.Object;
 }
 
-export const copiedOperand: StatementRule = {
+export const copiedOperand: StatementRule<Op.Assign> = {
   name: 'copied operand',
   needs: Feature.Text,
   construct: 'concat',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.InSlot | Clue.Addressed,
   apply(cursor) {
-    const [{ local }, stored] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const stored = cursor.current.kids[1];
     const use = local.addresses === 1 && local.loads <= 1 ? cursor.use() : null;
     if (use === null) return false;
     const value = heldAs(stored, local.type);

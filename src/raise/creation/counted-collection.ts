@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -20,7 +21,7 @@ import { collection, countMentions, finishCollection, spread } from './collectio
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { makeInlinable } from './temporaries.ts';
 
-export const countedCollection: StatementRule = {
+export const countedCollection: StatementRule<Op.Assign> = {
   name: 'counted collection',
   needs: Feature.Locals,
   construct: 'collections',
@@ -67,16 +68,16 @@ class Filling {
     if (fixed < 0 || (counted.length === 0 && (fixed === 0 || result.type.known !== Known.List))) return false;
     this.sources.push(...counted);
     while (elements.length < fixed + counted.length) if (!this.readElement() && !this.readSpread()) return false;
-    const isInternal = (node: Node): boolean => node.op === Op.Local && (node.local === result || this.scratch.has(node.local));
+    const isInternal = (node: Node): boolean => node.op === Op.Local && (node.operand === result || this.scratch.has(node.operand));
     if (spreads.length !== counted.length || elements.some((element) => contains(element, isInternal))) return false;
     const early = elements.slice(0, (spreads.at(-1) ?? -1) + 1);
     const counts = countMentions(cursor, this.position);
     const isLeftover = (local: Local, stores: number): boolean =>
       !isUnnamed(local) || counts.get(local) !== local.uses + local.stores - stores;
     for (const local of this.scratch) if (isLeftover(local, 0)) return false;
-    if (early.some((node) => node.op !== Op.Local || node.local.stores !== 1 || isLeftover(node.local, 1))) return false;
+    if (early.some((node) => node.op !== Op.Local || node.operand.stores !== 1 || isLeftover(node.operand, 1))) return false;
     for (const local of this.scratch) retire(local);
-    for (const { local } of early) {
+    for (const local of early.map(variableOf)) {
       local.loads = 1;
       local.addresses = 0;
       makeInlinable(local);
@@ -125,7 +126,7 @@ class Filling {
   private isDestination(address: Node): boolean {
     if (address.op !== Op.AddressOf) return false;
     const [span] = address.kids;
-    if (span.op === Op.Local) return span.local === this.span;
+    if (span.op === Op.Local) return span.operand === this.span;
     return this.isListSpan(span) || (isCall(span, Known.Span, '.ctor') && span.kids.length === 1 && isLoad(span.kids[0], this.result));
   }
 
@@ -150,12 +151,12 @@ class Filling {
     const isCompound = statement.op === Op.CompoundAssign;
     if ((!isCompound && statement.op !== Op.Assign) || statement.kids[0].op !== Op.Local || this.index === null) return NOP;
     const [place, sum] = statement.kids;
-    if (sum.op !== Op.Binary || sum.operator !== Operator.Add || !this.isIndex(isCompound ? place : sum.kids[0])) return NOP;
-    return place.local.whole === this.index.whole ? sum.kids[1] : NOP;
+    if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !this.isIndex(isCompound ? place : sum.kids[0])) return NOP;
+    return place.operand.whole === this.index.whole ? sum.kids[1] : NOP;
   }
 
   private advance(statement: Node): void {
-    this.index = statement.kids[0].local;
+    this.index = assignedVariable(statement);
     this.scratch.add(this.index);
     this.position++;
   }
@@ -190,7 +191,7 @@ class Filling {
   private readCopy(source: Local): boolean {
     const span = this.takeStore((value) => isSpanOver(value, source)) ?? source;
     const copy = this.cursor.at(this.position);
-    if (copy.op !== Op.Call || copy.method.name !== 'CopyTo' || copy.kids.length !== 2 || localOf(copy.kids[0]) !== span) return false;
+    if (copy.op !== Op.Call || copy.operand.name !== 'CopyTo' || copy.kids.length !== 2 || localOf(copy.kids[0]) !== span) return false;
     const target = copy.kids[1];
     if (!isCall(target, Known.Span, 'Slice') || target.kids.length !== 3 || !this.isDestination(target.kids[0])) return false;
     const step = this.cursor.at(++this.position);
@@ -208,13 +209,13 @@ function isSpanOver(node: Node, source: Local): boolean {
 
 /** The variable in `x.Length` or `x.Count`. */
 function measured(node: Node): Local | null {
-  const isCount = node.op === Op.Property && node.kids.length === 1 && /^get_(?:Length|Count)$/.test(node.method.name);
+  const isCount = node.op === Op.Property && node.kids.length === 1 && /^get_(?:Length|Count)$/.test(node.operand.name);
   return isCount || node.op === Op.Length ? localOf(node.kids[0].op === Op.Box ? node.kids[0].kids[0] : node.kids[0]) : null;
 }
 
 /** The constant in `k + a.Length + b.Count`, or a negative number. The variables go to `counted`. */
 function readLength(node: Node, counted: Local[]): number {
-  if (node.op === Op.Binary && node.operator === Operator.Add) return readLength(node.kids[0], counted) + readLength(node.kids[1], counted);
+  if (node.op === Op.Binary && node.operand === Operator.Add) return readLength(node.kids[0], counted) + readLength(node.kids[1], counted);
   const source = measured(node);
   if (source === null) return int32Of(node) ?? Number.NEGATIVE_INFINITY;
   counted.push(source);
@@ -224,7 +225,7 @@ function readLength(node: Node, counted: Local[]): number {
 type PendingSpread = readonly [index: number, type: Type];
 
 /** Inlining stops at a Spread, so until the temporaries are back in place, the Collection's operand says where its spreads are. */
-export const pendingSpreads: ExpressionRule = {
+export const pendingSpreads: ExpressionRule<Op.Collection> = {
   name: 'pending spreads',
   needs: Feature.Collections,
   on: [Op.Collection],

@@ -16,24 +16,24 @@ const MAX_SEPARATE_ARGUMENTS = 3;
 /** A run of text, or a hole spelled as the compiler spells it. */
 const PART = /((?:[^{}]|\{\{|\}\})+)|\{(0|[1-9]\d*)(?:,(0|-?[1-9]\d{0,5}))?(?::([^{}]+))?\}/y;
 
-export const formatString: ExpressionRule = {
+export const formatString: ExpressionRule<Op.Call> = {
   name: 'format string',
   needs: Feature.Text,
   construct: 'interpolation',
   on: [Op.Call],
   apply(node, body, context) {
-    const { method, kids } = node;
+    const { operand: method, kids } = node;
     const isString = method.is(Known.String, 'Format');
     if ((!isString && !method.is(Known.FormattableStringFactory, 'Create')) || kids.length < 2) return null;
     const [format, second] = kids;
-    if (format.op !== Op.Const || typeof format.value !== 'string') return null;
+    if (format.op !== Op.Const || typeof format.operand !== 'string') return null;
     const isArray = method.parameterTypes[1].kind === TypeKind.Array;
     if (isArray ? second.type !== method.parameterTypes[1] || !isListed(second) : method.parameterTypes[1].known !== Known.Object)
       return null;
     const values = isArray ? second.kids : kids.slice(1);
     if (isString && isArray && values.length <= MAX_SEPARATE_ARGUMENTS) return null;
     if (isString && hasHandler(context, body) && !contains(node, ({ op }) => op === Op.Await)) return null;
-    const parts = parseFormat(format.value, values, context);
+    const parts = parseFormat(format.operand, values, context);
     // Strings alone would be concatenated.
     if (parts === null || (isString && parts.every(isPlainString))) return null;
     return new Node(Op.Interpolated, node.type, null, parts);

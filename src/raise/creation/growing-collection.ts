@@ -6,6 +6,7 @@
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -22,18 +23,19 @@ import { countProperty } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { findEagerUse, isSurelyTemporary } from './temporaries.ts';
 
-export const growingCollection: StatementRule = {
+export const growingCollection: StatementRule<Op.Assign> = {
   name: 'growing collection',
   needs: Feature.Locals,
   construct: 'collections',
   on: [Op.Assign],
   given: Clue.UsedAgain | Clue.OfNew,
   apply(cursor) {
-    const [{ local: result }, creation] = cursor.current.kids;
+    const result = assignedVariable(cursor.current);
+    const creation = cursor.current.kids[1];
     if (creation.op !== Op.New || creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result))
       return false;
     const next = cursor.next;
-    if (next.op === Op.Call ? !next.method.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
+    if (next.op === Op.Call ? !next.operand.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
     const { type } = result;
     const element = collectionElementType(cursor.context.binder, type);
     if (element === null || type.def?.hasAttribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')) return false;
@@ -61,9 +63,9 @@ export const growingCollection: StatementRule = {
 };
 
 function addedValue(statement: Node, result: Local, element: Type): Node {
-  if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.method.name !== 'Add' || statement.method.isStatic) return NOP;
-  const { method } = statement;
-  const isOwn = statement.kids[0].op === Op.Local && statement.kids[0].local === result && !method.owner.isInterface;
+  if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.operand.name !== 'Add' || statement.operand.isStatic) return NOP;
+  const method = statement.operand;
+  const isOwn = statement.kids[0].op === Op.Local && statement.kids[0].operand === result && !method.owner.isInterface;
   return isOwn && method.parameterTypes[0] === element ? statement.kids[1] : NOP;
 }
 
@@ -81,7 +83,7 @@ function isCompilers(cursor: Cursor, count: number, result: Local, elements: rea
   const use = spreads.length > 0 ? findEagerUse(cursor.at(count), result) : null;
   if (use === null) return false;
   const user = use.up(1);
-  if (user.op === Op.New && user.method.declaring.name.startsWith('<>z__') && isAsCompiled(user.method.declaring)) return true;
+  if (user.op === Op.New && user.operand.declaring.name.startsWith('<>z__') && isAsCompiled(user.operand.declaring)) return true;
   const { method } = cursor.body;
   if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
     // The compiler has shorter ways with these.

@@ -9,6 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -25,14 +26,14 @@ import { comesFirst, findEagerUse } from './temporaries.ts';
 /** Two bounds, the length, the start and the size. */
 const MAX_TEMPORARIES = 5;
 
-export const implicitIndex: StatementRule = {
+export const implicitIndex: StatementRule<Op.Assign> = {
   name: 'implicit index',
   needs: Feature.Locals,
   construct: 'ranges',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
-    const { local } = cursor.current.kids[0];
+    const local = assignedVariable(cursor.current);
     if (local.addresses > 0) return false;
     if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
@@ -50,14 +51,14 @@ function isAccess(node: Node, receiver: Local): boolean {
   return node.op === Op.Call ? isSlice(node) : (node.op === Op.Element || node.op === Op.Property) && node.kids.length === 2;
 }
 
-function isSlice({ op, method, kids }: Node): boolean {
+function isSlice({ op, operand: method, kids }: Node): boolean {
   if (op !== Op.Call || method.isStatic || kids.length > 3 || !(method.name === 'Slice' || method.is(Known.String, 'Substring')))
     return false;
   return method.parameterTypes.every((type) => type.known === Known.Int32);
 }
 
 function isDifference(node: Node): boolean {
-  return node.op === Op.Binary && node.operator === Operator.Subtract && !node.has(Flag.Checked);
+  return node.op === Op.Binary && node.operand === Operator.Subtract && !node.has(Flag.Checked);
 }
 
 /** Whether the compiler slices these from a start alone, rather than working out the size. */
@@ -73,11 +74,11 @@ function expandsTo(cursor: Cursor, type: Type, access: Node): boolean {
   if (access.op === Op.Element) return type.kind === TypeKind.Array;
   const site = siteOf(cursor.body);
   const receiver = new Operand(type);
-  if (access.method.parameterTypes[0].known !== Known.Int32 || binder.resolveIndexer(site, receiver, [new Operand(index)]).best !== null)
+  if (methodOf(access).parameterTypes[0].known !== Known.Int32 || binder.resolveIndexer(site, receiver, [new Operand(index)]).best !== null)
     return false;
   const args = access.kids.slice(1).map(() => new Operand(system.type(Known.Int32)));
-  const isVirtualEnough = access.has(Flag.Virtual) || !access.method.isVirtual || type.isValueType;
-  return isVirtualEnough && countProperty(cursor, type) !== null && binder.bindsTo(site, receiver, access.method, args);
+  const isVirtualEnough = access.has(Flag.Virtual) || !methodOf(access).isVirtual || type.isValueType;
+  return isVirtualEnough && countProperty(cursor, type) !== null && binder.bindsTo(site, receiver, methodOf(access), args);
 }
 
 function range({ context }: Cursor, start: Node, end: Node): Node {
@@ -89,7 +90,7 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   const slice = cursor.use()?.up(1) ?? NOP;
   if (start.loads !== 2 || slice.kids.length !== 3 || !isSlice(slice)) return false;
   const [receiver, from, size] = slice.kids;
-  if (!isStackLoad(receiver) || receiver.local.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start))
+  if (!isStackLoad(receiver) || receiver.operand.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start))
     return false;
   if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
   slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.current.kids[1], size.kids[0])]));
@@ -118,7 +119,7 @@ class Expansion {
     this.receiver = receiver;
     this.distance = distance;
     this.use = use;
-    for (let i = 1; i < distance; i++) this.values.set(cursor.at(i).kids[0].local, cursor.at(i).kids[1]);
+    for (let i = 1; i < distance; i++) this.values.set(assignedVariable(cursor.at(i)), cursor.at(i).kids[1]);
   }
 
   fold(): boolean {
@@ -137,7 +138,7 @@ class Expansion {
     const kids = [this.target(), index];
     if (access.op === Op.Element) access.become(dereference(new Node(Op.ImplicitIndex, access.type.byRef(), null, kids)));
     else {
-      const isReadOnly = access.method.returnParameter.refKind === RefKind.RefReadOnly;
+      const isReadOnly = methodOf(access).returnParameter.refKind === RefKind.RefReadOnly;
       access.become(new Node(Op.ImplicitIndex, access.type, null, kids).with(isReadOnly ? Flag.ReadOnly : 0));
     }
     for (const local of [receiver, ...this.values.keys()]) retire(local);
@@ -173,18 +174,18 @@ class Expansion {
 
   /** Looks through a temporary. */
   private resolve(node: Node): Node {
-    const value = node.op === Op.Local ? this.values.get(node.local) : undefined;
+    const value = node.op === Op.Local ? this.values.get(node.operand) : undefined;
     if (value === undefined) return node;
-    this.reads.set(node.local, (this.reads.get(node.local) ?? 0) + 1);
+    this.reads.set(variableOf(node), (this.reads.get(variableOf(node)) ?? 0) + 1);
     return value;
   }
 
   private isLength(node: Node): boolean {
-    const value = (node.op === Op.Local && this.values.get(node.local)) || node;
+    const value = (node.op === Op.Local && this.values.get(node.operand)) || node;
     if (value.kids.length !== 1 || !isLoad(value.kids[0], this.receiver) || (this.length !== null && this.length !== value)) return false;
     if (value.op !== Op.Length) {
       if (value.op !== Op.Property) return false;
-      const original = this.cursor.context.binder.originalOf(value.method);
+      const original = this.cursor.context.binder.originalOf(value.operand);
       if (original.property !== countProperty(this.cursor, this.receiver.type.withoutRef)) return false;
     }
     this.length = this.resolve(node);
@@ -196,7 +197,7 @@ class Expansion {
     if (node.op === Op.Const) return node;
     const value = this.resolve(node);
     if (value === node) return mayBeLate && ++this.late > 0 ? node : null;
-    if (!this.operands.includes(node.local)) this.operands.push(node.local);
+    if (!this.operands.includes(variableOf(node))) this.operands.push(variableOf(node));
     return value;
   }
 
@@ -225,7 +226,7 @@ class Expansion {
       this.resolve(from);
       to = to.kids[0];
     }
-    const held = from.op === Op.Local ? this.values.get(from.local) : undefined;
+    const held = from.op === Op.Local ? this.values.get(from.operand) : undefined;
     if (held !== undefined && this.isRangeBound(held, 'get_Start')) return this.readWholeRange(from, held, to);
     const isOffset =
       held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;

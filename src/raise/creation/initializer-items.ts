@@ -8,8 +8,9 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
@@ -71,7 +72,7 @@ export class InitializerItems {
     return level.items.map((item) => {
       const access = item instanceof Level ? item.place : item.op === Op.Assign ? item.kids[0] : item;
       access.kids = access.kids.map((kid, i) =>
-        i === 0 ? new Node(Op.Current, level.type, null, NO_KIDS) : ((kid.op === Op.Local ? this.indexes.get(kid.local) : null) ?? kid),
+        i === 0 ? new Node(Op.Current, level.type, null, NO_KIDS) : ((kid.op === Op.Local ? this.indexes.get(kid.operand) : null) ?? kid),
       );
       return item instanceof Level ? new Node(Op.Initializer, item.type, null, [access, ...this.itemsOf(item)]).at(access) : item;
     });
@@ -89,7 +90,7 @@ export class InitializerItems {
     }
     const statement = cursor.at(distance);
     const isAdd = statement.op === Op.Call;
-    if (isAdd ? statement.method.name !== 'Add' : statement.op !== Op.Assign) return false;
+    if (isAdd ? statement.operand.name !== 'Add' : statement.op !== Op.Assign) return false;
     const path = pathFrom(object, isAdd ? statement : statement.kids[0]);
     if (path === null || mentions(statement, object) !== 1 || (this.isWith && (isAdd || path.length > 1))) return false;
     let level = this.root;
@@ -129,16 +130,16 @@ export class InitializerItems {
     return accesses.every((access, i) => {
       const receiver = type;
       type = access.type;
-      if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, access);
+      if (i === accesses.length - 1 && isAdd) return this.bindsAsAdd(receiver, expectOp(access, Op.Call));
       const isNested = i < accesses.length - 1;
       if (isNested && access.op === Op.Property && !type.isReferenceType) return false;
-      if (access.op === Op.Field && access.field.isReadOnly && (!isNested || type.isValueType)) return false;
+      if (access.op === Op.Field && access.operand.isReadOnly && (!isNested || type.isValueType)) return false;
       if (
         access.op === Op.Property &&
         !access.has(Flag.Virtual) &&
-        access.method.owner !== receiver &&
-        access.method.isVirtual &&
-        !access.method.isFinal
+        access.operand.owner !== receiver &&
+        access.operand.isVirtual &&
+        !access.operand.isFinal
       )
         return false;
       if (access.kids.length > 1)
@@ -150,12 +151,12 @@ export class InitializerItems {
 
   private bindsAsIndex(receiver: Type, access: Node): boolean {
     if (access.op === Op.Element) return receiver.kind === TypeKind.Array;
-    const { method } = access;
+    const method = methodOf(access);
     const types = method.parameterTypes.slice(0, access.kids.length - 1);
     return this.bindsWith(receiver, method, types);
   }
 
-  private bindsAsAdd(receiver: Type, { method }: Node): boolean {
+  private bindsAsAdd(receiver: Type, { operand: method }: NodeOf<Op.Call>): boolean {
     const isEnumerable = receiver.known === Known.IEnumerable || receiver.allInterfaces.some((face) => face.known === Known.IEnumerable);
     if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.version >= LanguageVersion.CSharp6)))
       return false;
@@ -212,13 +213,13 @@ function pathFrom(object: Local, last: Node): Node[] | null {
     path.unshift(node);
     node = node.kids[0];
     if (node.has(Flag.Temporary)) return null;
-    if (node.op === Op.AddressOf || (node.op === Op.Box && node.typeOperand.kind === TypeKind.Parameter)) node = node.kids[0];
+    if (node.op === Op.AddressOf || (node.op === Op.Box && node.operand.kind === TypeKind.Parameter)) node = node.kids[0];
   }
   return path.length > 0 ? path : null;
 }
 
 /** A string that is passed as an `object` is no constant. */
-function isConstantIndex({ op, kids, method }: Node, index: number): boolean {
+function isConstantIndex({ op, kids, operand: method }: Node, index: number): boolean {
   const isConverted =
     op === Op.Property && kids[index].type.known === Known.String && method.parameterTypes[index - 1].known !== Known.String;
   return isConstant(kids[index]) && !isConverted;
@@ -229,12 +230,12 @@ function sameAccess(a: Node, b: Node): boolean {
 }
 
 function nameOf(access: Node): string {
-  return access.op === Op.Field ? access.field.name : (access.method.property?.name ?? '');
+  return access.op === Op.Field ? access.operand.name : (methodOf(access).property?.name ?? '');
 }
 
 export function needsInitializer(place: Node): boolean {
   if (place.op === Op.Element) return false;
-  if (place.op === Op.Property && place.method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit')) return true;
-  const member = place.op === Op.Field ? place.field.definition : place.method.property;
+  if (place.op === Op.Property && place.operand.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit')) return true;
+  const member = place.op === Op.Field ? place.operand.definition : methodOf(place).property;
   return member?.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute') === true;
 }

@@ -16,8 +16,8 @@ const HELPER_PREFIX = 'InlineArray';
 
 /** The rest of the name of the compiler's `InlineArray…` helper that a node calls. */
 export function inlineArrayHelper(node: Node): string | null {
-  const isHelper = node.op === Op.Call && node.method.name.startsWith(HELPER_PREFIX) && isCompilerHelper(node.method);
-  return isHelper ? node.method.name.slice(HELPER_PREFIX.length) : null;
+  const isHelper = node.op === Op.Call && node.operand.name.startsWith(HELPER_PREFIX) && isCompilerHelper(node.operand);
+  return isHelper ? node.operand.name.slice(HELPER_PREFIX.length) : null;
 }
 
 function lengthOf(address: Node): number | null {
@@ -25,7 +25,7 @@ function lengthOf(address: Node): number | null {
   return typeof length === 'number' ? length : null;
 }
 
-export const inlineArrayAccess: ExpressionRule = {
+export const inlineArrayAccess: ExpressionRule<Op.Call | Op.Property> = {
   name: 'inline array',
   needs: Feature.Generated,
   construct: 'collections',
@@ -49,7 +49,7 @@ function throughSpan({ kids, type }: Node): Node | null {
   if (span.op !== Op.ImplicitIndex || span.kids[1].op !== Op.Nop) return null;
   const [array] = span.kids;
   const [, offset] = kids;
-  const isFromEnd = offset.op === Op.Binary && offset.operator === Operator.Subtract && int32Of(offset.kids[0]) === lengthOf(array);
+  const isFromEnd = offset.op === Op.Binary && offset.operand === Operator.Subtract && int32Of(offset.kids[0]) === lengthOf(array);
   const index = isFromEnd ? new Node(Op.FromEnd, offset.type, null, [offset.kids[1]]) : offset;
   return new Node(Op.ImplicitIndex, type, null, [array, index]).with(span.flags);
 }

@@ -8,7 +8,7 @@ import { isHandler } from './string-handler.ts';
 
 /** Whether a statement fills in part of an object, a collection or a string, so that the code before it is most likely an expression. */
 export function fillsCreation(statement: Node): boolean {
-  if (statement.op === Op.Call) return statement.method.name === 'AppendFormatted' && isHandler(statement.method.owner);
+  if (statement.op === Op.Call) return statement.operand.name === 'AppendFormatted' && isHandler(statement.operand.owner);
   if (statement.op !== Op.Assign) return false;
   const [place] = statement.kids;
   if (place.op === Op.Field || place.op === Op.Property) {

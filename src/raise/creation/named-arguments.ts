@@ -4,8 +4,9 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
-import { isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { assignedVariable } from '../../ir/expect.ts';
+import { type Calling, isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
+import { Flag, type Matched, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -24,7 +25,7 @@ export function initializerOrder(call: Node): number[] | null {
   return initializerOrders.get(call) ?? null;
 }
 
-export const namedArguments: StatementRule = {
+export const namedArguments: StatementRule<Op.Assign> = {
   name: 'named arguments',
   needs: Feature.Locals,
   construct: 'arguments',
@@ -38,7 +39,7 @@ export const namedArguments: StatementRule = {
     const temporaries: Local[] = [];
     let use = null;
     do {
-      temporaries.push(cursor.at(temporaries.length).kids[0].local);
+      temporaries.push(assignedVariable(cursor.at(temporaries.length)));
       use = findEagerUse(cursor.at(temporaries.length), temporaries[0]);
     } while (use === null && temporaries.length < MAX_TEMPORARIES && isArgumentAt(cursor, temporaries.length));
     const call = use?.up(1) ?? NOP;
@@ -62,13 +63,13 @@ export const namedArguments: StatementRule = {
       if (index < done) return -1;
       if (early.includes(index)) return early.indexOf(index);
       if (kids[index].op !== Op.Const) return MAX_TEMPORARIES;
-      return MAX_TEMPORARIES + (call.method.parameters[parameterOf(index)].isOptional ? 2 : 1);
+      return MAX_TEMPORARIES + (call.operand.parameters[parameterOf(index)].isOptional ? 2 : 1);
     };
     const written = kids.map((_, index) => index).sort((a, b) => rank(a) - rank(b));
     const order = written.slice(first).map(parameterOf);
     call.kids = written.map((index) => (early.includes(index) ? held(cursor.at(early.indexOf(index))) : kids[index]));
     if (outer !== null) outer.operand = order;
-    else if (call.op === Op.Call && call.method.isConstructor) initializerOrders.set(call, order);
+    else if (call.op === Op.Call && call.operand.isConstructor) initializerOrders.set(call, order);
     else call.become(new Node(Op.Reordered, call.type, order, [copyOf(call)]));
     temporaries.forEach(retire);
     cursor.replace(temporaries.length);
@@ -92,9 +93,9 @@ function copyOf(node: Node): Node {
 }
 
 /** Not so for a call that stands for an operator or another construct, or whose parameters an override may have renamed. */
-function takesNames(call: Node): boolean {
+function takesNames(call: Node): call is Matched<Calling> {
   if (call.op !== Op.Call && call.op !== Op.New && call.op !== Op.Property) return false;
-  const { method } = call;
+  const method = call.operand;
   const { known } = method.owner;
   if (method.isMissing || method.isVarArg || (method.isSpecialName && call.op === Op.Call && !method.isConstructor)) return false;
   if (
@@ -110,10 +111,10 @@ function takesNames(call: Node): boolean {
 }
 
 /** An optional argument that takes code to make counts as written after all the others. */
-function isLeftOut(call: Node, index: number): boolean {
+function isLeftOut(call: NodeOf<Calling>, index: number): boolean {
   const { op, type } = call.kids[index];
   const isMade = op === Op.Default || (op === Op.New && type.known === Known.Nullable);
-  return isMade && call.method.parameters[parameterIndex(call, index)].isOptional;
+  return isMade && call.operand.parameters[parameterIndex(call, index)].isOptional;
 }
 
 /** The author's own variables can give the same code, but seldom hold something so plain. */
@@ -127,7 +128,7 @@ function readsAsOperand(cursor: Cursor): boolean {
 /** Whether nothing but the call would be left of the method, where names say the same as variables in one line. */
 function isWholeBody(cursor: Cursor, distance: number, call: Node): boolean {
   let start = -1;
-  while (call.kids.some((kid) => isStackLoad(kid) && kid.local === storedLocal(cursor.at(start)))) start--;
+  while (call.kids.some((kid) => isStackLoad(kid) && kid.operand === storedLocal(cursor.at(start)))) start--;
   const isLast = cursor.at(distance).op === Op.Return || cursor.at(distance + 1).op === Op.Return;
   return !cursor.isStructured && isLast && cursor.at(start) === NOP && !cursor.body.has(Feature.Branch | Feature.Catch | Feature.Finally);
 }

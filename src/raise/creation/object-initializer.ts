@@ -6,6 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -24,7 +25,7 @@ import { isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
 /** The Initializer is a `with`: its first kid is what is copied. */
 export const WITH = Flag.Private;
 
-export const objectInitializer: StatementRule = {
+export const objectInitializer: StatementRule<Op.Assign> = {
   name: 'object initializer',
   needs: Feature.Locals,
   construct: 'initializers',
@@ -32,8 +33,9 @@ export const objectInitializer: StatementRule = {
   given: Clue.StoredOnce | Clue.UsedAgain,
   apply(cursor) {
     const next = cursor.next;
-    if (next.op !== Op.Assign && (next.op !== Op.Call || next.method.name !== 'Add')) return false;
-    const [{ local }, value] = cursor.current.kids;
+    if (next.op !== Op.Assign && (next.op !== Op.Call || next.operand.name !== 'Add')) return false;
+    const local = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     const original = cursor.body.has(Feature.Generated) && cursor.context.settings.raises('records') ? clonedRecord(value) : null;
     const isNew = value.op === Op.New || (value.op === Op.Default && isMadeAsDefault(local.type, cursor)) || isNewOfTypeParameter(value);
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
@@ -91,14 +93,14 @@ function isNewOfTypeParameter(node: Node): boolean {
 /** The record in `(T)record.<Clone>$()`; the cast is there unless the method's return type is covariant. */
 function clonedRecord(node: Node): Node | null {
   const call = node.op === Op.Cast ? node.kids[0] : node;
-  if (call.op !== Op.Call || call.kids.length !== 1 || call.method.name !== '<Clone>$') return null;
-  if (!isRecordAsCompiled(call.method.declaring)) return null;
+  if (call.op !== Op.Call || call.kids.length !== 1 || call.operand.name !== '<Clone>$') return null;
+  if (!isRecordAsCompiled(call.operand.declaring)) return null;
   const record = call.kids[0].op === Op.Box ? call.kids[0].kids[0] : call.kids[0];
   return call === node || record.type === node.type ? record : null;
 }
 
 /** `r.<Clone>$()` alone is `r with { }`. */
-export const bareClone: ExpressionRule = {
+export const bareClone: ExpressionRule<Op.Call | Op.Cast> = {
   name: 'bare clone',
   needs: Feature.Generated,
   construct: 'records',
@@ -119,7 +121,7 @@ function copyOf(record: Node, { type }: Node): Node {
 }
 
 /** `new T()` is an Initializer with no items, whose creation is `default(T)`. */
-export const typeParameterCreation: ExpressionRule = {
+export const typeParameterCreation: ExpressionRule<Op.Call> = {
   name: 'new T()',
   needs: Feature.Activator,
   on: [Op.Call],

@@ -2,11 +2,11 @@
 
 import { Feature } from '../../ir/body.ts';
 import { isCall, isInteger } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import type { ExpressionRule } from '../pass.ts';
 
-export const rangeValue: ExpressionRule = {
+export const rangeValue: ExpressionRule<Op.New | Op.Call | Op.Property> = {
   name: 'range value',
   needs: Feature.Ranges,
   construct: 'ranges',
@@ -17,12 +17,12 @@ export const rangeValue: ExpressionRule = {
       return kids.length === 2 && isInteger(kids[1], 1) ? new Node(Op.FromEnd, type, null, [kids[0]]) : null;
     if (isCall(node, Known.RuntimeHelpers, 'GetSubArray'))
       return kids[0].type === type ? new Node(Op.ImplicitIndex, type, null, kids) : null;
-    const bounds = node.method.owner.known === Known.Range ? boundsOf(node) : null;
+    const bounds = node.operand.owner.known === Known.Range ? boundsOf(node) : null;
     return bounds && new Node(Op.Range, type, null, bounds);
   },
 };
 
-function boundsOf({ op, method, kids }: Node): Node[] | null {
+function boundsOf({ op, operand: method, kids }: NodeOf<Op.Call | Op.Property | Op.New>): Node[] | null {
   if (op === Op.New) return kids.length === 2 ? kids : null;
   if (method.name === 'StartAt') return [kids[0], NOP];
   if (method.name === 'EndAt') return [NOP, kids[0]];

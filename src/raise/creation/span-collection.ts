@@ -8,6 +8,7 @@ import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -24,7 +25,7 @@ import { dataSize, isCompilerData, isConstantData, readConstants } from './data.
 import { inlineArrayHelper } from './inline-array.ts';
 import { findEagerUse } from './temporaries.ts';
 
-export const bufferedSpan: StatementRule = {
+export const bufferedSpan: StatementRule<Op.Assign> = {
   name: 'buffered span',
   needs: Feature.Generated,
   construct: 'collections',
@@ -54,8 +55,8 @@ export const bufferedSpan: StatementRule = {
     if (buffer.addresses !== elements.length + 1 || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length)
       return false;
     for (const [{ kids }, element] of awaited) {
-      findFirstUse(element, kids[0].local)?.replace(0, kids[1]);
-      retire(kids[0].local);
+      findFirstUse(element, variableOf(kids[0]))?.replace(0, kids[1]);
+      retire(variableOf(kids[0]));
     }
     const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
@@ -67,7 +68,7 @@ export const bufferedSpan: StatementRule = {
   },
 };
 
-export const spanOfOne: StatementRule = {
+export const spanOfOne: StatementRule<Op.Assign> = {
   name: 'span of one',
   needs: Feature.Collections,
   construct: 'collections',
@@ -76,7 +77,8 @@ export const spanOfOne: StatementRule = {
   apply(cursor) {
     const span = cursor.use()?.up(2) ?? NOP;
     if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1) return false;
-    const [{ local }, value] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
@@ -89,23 +91,23 @@ export const spanOfOne: StatementRule = {
   },
 };
 
-export const constantSpan: ExpressionRule = {
+export const constantSpan: ExpressionRule<Op.Call | Op.New> = {
   name: 'constant span',
   needs: Feature.Generated,
   on: [Op.Call, Op.New],
-  apply({ type, kids, op, method }, _, context) {
+  apply({ type, kids, op, operand: method }, _, context) {
     if (type.known !== Known.ReadOnlySpan || kids.length === 0) return null;
     const [element] = type.args;
     const [first] = kids;
     if (op === Op.Call) {
       if (!method.is(Known.RuntimeHelpers, 'CreateSpan') || first.op !== Op.Token || !(first.operand instanceof Field)) return null;
-      return spanOver(type, readConstants(first.field, element, dataSize(first.field) / sizeOfCode(element.code)), context);
+      return spanOver(type, readConstants(first.operand, element, dataSize(first.operand) / sizeOfCode(element.code)), context);
     }
     if (kids.length === 1) return cachedSpan(type, first, context);
     const address = first.op === Op.Convert ? first.kids[0] : first;
     const length = int32Of(kids[1]);
     if (address.op !== Op.AddressOf || address.kids[0].op !== Op.Field || length === null || sizeOfCode(element.code) !== 1) return null;
-    const { field } = address.kids[0];
+    const field = address.kids[0].operand;
     const text = element.known === Known.Byte && context.settings.version >= LanguageVersion.CSharp11 ? utf8Text(field, length) : null;
     return text === null ? spanOver(type, readConstants(field, element, length), context) : new Node(Op.Utf8, type, text, NO_KIDS);
   },
@@ -122,7 +124,11 @@ function utf8Text(field: Field, length: number): string | null {
 
 /** Without `CreateSpan`, or for strings, an array of constants is made once and kept in a field. */
 function cachedSpan(type: Type, array: Node, context: Context): Node | null {
-  if ((array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) || array.kids[0].op !== Op.Field || !isCompilerData(array.kids[0].field))
+  if (
+    (array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) ||
+    array.kids[0].op !== Op.Field ||
+    !isCompilerData(array.kids[0].operand)
+  )
     return null;
   const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[1];
   if (value.op !== Op.ArrayLiteral) return null;

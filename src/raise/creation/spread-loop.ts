@@ -21,8 +21,8 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
   const first = cursor.at(distance);
   if (first.op === Op.Foreach) {
     const [source, item, body] = first.kids;
-    return item.op === Op.Local && item.local.uses === 1 && first.flags === 0
-      ? { source, item: item.local, body: body.kids, length: 1 }
+    return item.op === Op.Local && item.operand.uses === 1 && first.flags === 0
+      ? { source, item: item.operand, body: body.kids, length: 1 }
       : null;
   }
   const isUsing = first.op === Op.Using && first.kids[1].kids.length === 1;
@@ -41,7 +41,7 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
 }
 
 function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {
-  if ((node.op !== Op.Call && node.op !== Op.Property) || node.kids.length !== 1 || node.method.name !== name) return false;
+  if ((node.op !== Op.Call && node.op !== Op.Property) || node.kids.length !== 1 || node.operand.name !== name) return false;
   return receiver === null || localOf(node.kids[0]) === receiver;
 }
 
@@ -55,7 +55,7 @@ export function isConvertedItem({ context }: Cursor, value: Node, { item, source
     case ConversionKind.Numeric:
       return (
         (value.op === Op.Convert && value.type === element) ||
-        (value.op === Op.Call && value.method.owner === element && value.method.name === 'op_Implicit')
+        (value.op === Op.Call && value.operand.owner === element && value.operand.name === 'op_Implicit')
       );
     case ConversionKind.Boxing:
       return value.op === Op.Box;

@@ -9,8 +9,9 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -33,14 +34,15 @@ interface Appends {
   readonly skip: Node | null;
 }
 
-export const stringHandler: StatementRule = {
+export const stringHandler: StatementRule<Op.Assign> = {
   name: 'string handler',
   needs: Feature.Locals,
   construct: 'interpolation',
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.OfNew,
   apply(cursor) {
-    const [{ local: handler }, creation] = cursor.current.kids;
+    const handler = assignedVariable(cursor.current);
+    const creation = cursor.current.kids[1];
     if (
       creation.op !== Op.New ||
       creation.kids.length < 2 ||
@@ -49,7 +51,7 @@ export const stringHandler: StatementRule = {
       handler.name !== ''
     )
       return false;
-    const { lastKid, method } = creation;
+    const { lastKid, operand: method } = creation;
     const hasFlag = method.parameters.at(-1)?.refKind === RefKind.Out && lastKid.type.element.known === Known.Boolean;
     const flag = hasFlag ? localOf(lastKid) : null;
     const appends = hasFlag && (flag === null || flag.loads > flag.addresses + flag.stores) ? null : readAppends(cursor, handler, flag);
@@ -63,10 +65,10 @@ export const stringHandler: StatementRule = {
     const extras = creation.kids.slice(2, hasFlag ? -1 : undefined);
     const level = use.up(1).op === Op.AddressOf ? 1 : 0;
     const user = use.up(level + 1);
-    if (user.op === Op.Call && user.method.is(Known.DefaultInterpolatedStringHandler, 'ToStringAndClear')) {
+    if (user.op === Op.Call && user.operand.is(Known.DefaultInterpolatedStringHandler, 'ToStringAndClear')) {
       // Before handlers, a hole was boxed.
       const isBoxed = cursor.context.settings.version < LanguageVersion.CSharp10;
-      if (extras.length > 0 || (isBoxed && appends.calls.some((call) => call.method.parameterTypes[0].def?.isByRefLike))) return false;
+      if (extras.length > 0 || (isBoxed && appends.calls.some((call) => methodOf(call).parameterTypes[0].def?.isByRefLike))) return false;
       use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
     } else {
       const copies = cursor.context.settings.version >= LanguageVersion.CSharp10 ? argumentCopies(cursor, use, level, extras) : null;
@@ -80,7 +82,7 @@ export const stringHandler: StatementRule = {
       flag.addresses--;
       flag.loads--;
     }
-    if (appends.skip !== null) appends.skip.label.uses--;
+    if (appends.skip !== null) labelOf(appends.skip).uses--;
     retire(handler);
     cursor.replace(count);
     return true;
@@ -103,14 +105,14 @@ export function isHandler(type: Type): boolean {
 
 function isAppend(node: Node, handler: Local): boolean {
   if (node.op !== Op.Call || node.kids.length < 2 || localOf(node.kids[0]) !== handler) return false;
-  return node.method.name === 'AppendLiteral' || node.method.name === 'AppendFormatted';
+  return node.operand.name === 'AppendLiteral' || node.operand.name === 'AppendFormatted';
 }
 
 function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Appends | null {
   const first = cursor.next;
   if (first.op === Op.AndAlso) {
     const calls: Node[] = [];
-    let start = first;
+    let start: Node = first;
     for (; start.op === Op.AndAlso; start = start.kids[0]) calls.push(start.kids[1]);
     if (flag === null) calls.push(start);
     else if (!isLoad(start, flag)) return null;
@@ -123,7 +125,7 @@ function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Append
   // Results that are `bool` would stop the appending.
   if ((flag !== null || calls.length > 1) && calls.some((call) => call.type.known !== Known.Void)) return null;
   if (flag === null) return { calls, end, skip: null };
-  return cursor.at(end).op === Op.Label && cursor.at(end).operand === first.operand && first.label.uses === 1
+  return cursor.at(end).op === Op.Label && cursor.at(end).operand === labelOf(first) && labelOf(first).uses === 1
     ? { calls, end, skip: first }
     : null;
 }
@@ -135,24 +137,24 @@ function partsOf(calls: readonly Node[], creation: Node, handler: Local): Node[]
   let holes = 0;
   for (const call of calls) {
     const [, value] = call.kids;
-    const isLiteral = call.method.name === 'AppendLiteral';
-    const part = isLiteral ? value : holeOf(call, creation.type);
+    const isLiteral = methodOf(call).name === 'AppendLiteral';
+    const part = isLiteral ? value : holeOf(expectOp(call, Op.Call), creation.type);
     if (part === null || mentions(call, handler) !== 1) return null;
     if (!isLiteral) holes++;
-    else if (value.op === Op.Const && typeof value.value === 'string' && value.value !== '' && call.kids.length === 2)
-      length += value.value.length;
+    else if (value.op === Op.Const && typeof value.operand === 'string' && value.operand !== '' && call.kids.length === 2)
+      length += value.operand.length;
     else return null;
     parts.push(part);
   }
   return int32Of(creation.kids[0]) === length && int32Of(creation.kids[1]) === holes ? parts : null;
 }
 
-function holeOf({ method, kids }: Node, handler: Type): Node | null {
+function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node | null {
   let alignment = NOP;
   let format: string | null = null;
   for (let i = 2; i < kids.length; i++) {
     const parameter = method.parameters[i - 1];
-    const { op, value } = kids[i];
+    const { op, operand: value } = kids[i];
     if (op !== Op.Const) return null;
     if (parameter.isOptional && parameter.constant === value) continue;
     if (parameter.name === 'alignment' && typeof value === 'number') alignment = kids[i];
@@ -178,24 +180,24 @@ function argumentCopies(cursor: Cursor, use: Use, level: number, extras: readonl
   const call = use.up(level + 1);
   const isCall = call.op === Op.Call || call.op === Op.New || call.op === Op.Property;
   const position = call.kids.indexOf(use.up(level));
-  const parameter = isCall ? call.method.parameters[parameterIndex(call, position)] : undefined;
+  const parameter = isCall ? methodOf(call).parameters[parameterIndex(call, position)] : undefined;
   if (parameter === undefined) return level === 0 && extras.length === 0 && !isCall && call.op !== Op.Field ? [] : null;
   const asked = parameter.attribute('System.Runtime.CompilerServices.InterpolatedStringHandlerArgumentAttribute')?.args[0]?.value ?? [];
   const names = Array.isArray(asked) ? asked.map(({ value }) => value) : [asked];
   if (names.length !== extras.length || parameter.refKind === RefKind.Out) return null;
   const copies: Local[] = [];
   for (let i = 0; i < names.length; i++) {
-    const index = call.method.parameters.findIndex(({ name }) => name === names[i]) - parameterIndex(call, 0);
+    const index = methodOf(call).parameters.findIndex(({ name }) => name === names[i]) - parameterIndex(call, 0);
     if (index < 0 || index >= position) return null;
     const given = withoutConversion(extras[i]);
     let passed = call.kids[index];
     if (passed.op === Op.Const && sameTree(passed, given)) continue;
-    for (; passed.op === Op.Local && isSingleStore(passed.local); passed = valueBefore(cursor, passed.local)) {
-      copies.push(passed.local);
-      if (given.op === Op.Local && given.local === passed.local) break;
+    for (; passed.op === Op.Local && isSingleStore(passed.operand); passed = valueBefore(cursor, passed.operand)) {
+      copies.push(passed.operand);
+      if (given.op === Op.Local && given.operand === passed.operand) break;
     }
-    if (passed.op !== Op.Local || given.operand !== passed.local || !isSingleStore(passed.local)) return null;
-    if (passed.local.loads !== 2 || passed.local.name !== '') return null;
+    if (passed.op !== Op.Local || given.operand !== passed.operand || !isSingleStore(passed.operand)) return null;
+    if (passed.operand.loads !== 2 || passed.operand.name !== '') return null;
   }
   return copies;
 }

@@ -34,7 +34,7 @@ export function takesValue(use: Use): boolean {
   if (outer.kids[0] === user && (outer.op === Op.Assign || outer.op === Op.CompoundAssign || outer.op === Op.AddressOf)) return false;
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New) return user.op === Op.Field;
   const index = parameterIndex(user, user.kids.indexOf(use.up(level)));
-  return index < 0 || user.method.parameters[index]?.refKind === RefKind.In;
+  return index < 0 || user.operand.parameters[index]?.refKind === RefKind.In;
 }
 
 export function putValue(use: Use, value: Node): void {

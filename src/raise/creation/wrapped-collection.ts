@@ -7,7 +7,7 @@ import { isArrayInterface, isSpan } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
-import { Flag, NO_KIDS, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -16,13 +16,13 @@ import { isAsCompiled } from '../generated/index.ts';
 import type { ExpressionRule, Pass } from '../pass.ts';
 import { collection, GROWS, hasSpread, spread } from './collection.ts';
 
-export const wrappedCollection: ExpressionRule = {
+export const wrappedCollection: ExpressionRule<Op.Call | Op.New> = {
   name: 'wrapped collection',
   needs: Feature.Collections | Feature.Generated,
   construct: 'collections',
   on: [Op.Call, Op.New],
   apply(node, _, { system, settings }) {
-    const { kids, method, type } = node;
+    const { kids, operand: method, type } = node;
     if (kids.length === 0) return isCall(node, Known.Array, 'Empty') ? emptyArray(node) : null;
     if (kids.length === 1) {
       const elements = node.op === Op.New && isWrapper(type) ? wrappedElements(node) : builtElements(node);
@@ -37,7 +37,7 @@ export const wrappedCollection: ExpressionRule = {
 };
 
 /** Its operand is the method, for where `[]` has no type to take. */
-function emptyArray({ type, method }: Node): Node {
+function emptyArray({ type, operand: method }: Node): Node {
   const empty = collection(type, NO_KIDS).with(Flag.Params);
   empty.operand = method;
   return empty;
@@ -55,17 +55,17 @@ function isWrapper({ def, args }: Type): boolean {
   return args.length === 1 && def?.name.startsWith('<>z__ReadOnly') === true && isAsCompiled(def);
 }
 
-function wrappedElements({ method, kids: [content] }: Node): Node[] {
+function wrappedElements({ operand: method, kids: [content] }: NodeOf<Op.New>): Node[] {
   if (method.declaring.name.includes('SingleElement')) return [content];
   if (content.op === Op.ArrayLiteral || content.op === Op.Collection) return content.kids;
-  const isCopy = content.op === Op.Call && content.kids.length === 1 && /^To(?:Array|List)$/.test(content.method.name);
+  const isCopy = content.op === Op.Call && content.kids.length === 1 && /^To(?:Array|List)$/.test(content.operand.name);
   const source = isCopy ? content.kids[0] : content;
   return [spread(source.op === Op.AddressOf ? source.kids[0] : source.type.isByRef ? dereference(source) : source)];
 }
 
-function builtElements(node: Node): Node[] | null {
+function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {
   const [content] = node.kids;
-  const { method, type } = node;
+  const { operand: method, type } = node;
   if (content.op === Op.Default) return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? [] : null;
   if (content.op === Op.Call && method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) {
     const source = isCall(content, Known.Enumerable, 'ToArray') ? content.kids[0] : null;

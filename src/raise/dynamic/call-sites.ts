@@ -6,6 +6,8 @@ import { Operator } from '../../csharp/operators.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from '../../ir/dynamic.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
@@ -13,7 +15,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { isAsCompiled } from '../generated/index.ts';
-import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from './model.ts';
 
 export function foldCallSites(body: Body): void {
   const sites = new Map<Field, CallSite>();
@@ -23,7 +24,11 @@ export function foldCallSites(body: Body): void {
   const waiting = new Map<unknown, CallSite>();
   const siteIn = (node: Node): CallSite | undefined => {
     if (node.op !== Op.Local && node.op !== Op.Field) return undefined;
-    return waiting.get(node.operand) ?? sites.get(node.field) ?? (node.kids.length > 0 ? siteIn(node.kids[0]) : undefined);
+    return (
+      waiting.get(node.operand) ??
+      (node.op === Op.Field ? sites.get(node.operand) : undefined) ??
+      (node.kids.length > 0 ? siteIn(node.kids[0]) : undefined)
+    );
   };
   const isWaiting = ({ op, kids: [place, value] }: Node): boolean => {
     if (op !== Op.Assign) return false;
@@ -35,7 +40,7 @@ export function foldCallSites(body: Body): void {
   const lastStores = new Map<unknown, Node>();
   const takeType = (node: Node): Node => {
     const store = node.op === Op.TypeOf ? undefined : lastStores.get(node.operand);
-    if (store === undefined) return new Node(Op.Nop, node.type, node.operand, NO_KIDS);
+    if (store === undefined) return new Node(Op.Nop, node.type, expectOp(node, Op.TypeOf).operand, NO_KIDS);
     const [, value] = store.kids;
     store.become(NOP);
     return takeType(value);
@@ -50,7 +55,7 @@ export function foldCallSites(body: Body): void {
       return false;
     }
     if (siteIn(node)) throw new Error('a call site is used for more than its call');
-    const site = node.op === Op.Call && node.kids.length > 2 && node.method.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
+    const site = node.op === Op.Call && node.kids.length > 2 && node.operand.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
     if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
     if (site && site.args[0].flags & ArgumentFlag.TypeName) {
       if (node.kids[0].op !== Op.TypeOf) waiting.set(node.kids[0].operand, site);
@@ -70,15 +75,16 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
   const list = block.kids;
   for (let i = 0; i < list.length; i++) {
     const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[0], Operator.NotEqual) : NOP;
-    if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.field.declaring.name.includes('<')) continue;
-    if (!isAsCompiled(cache.field.declaring)) continue;
+    if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.operand.declaring.name.includes('<')) continue;
+    if (!isAsCompiled(cache.operand.declaring)) continue;
     let end = i + 1;
     while (list[end]?.op === Op.Assign) end++;
     const [place, creation] = list[end - 1].kids;
-    if (list[end]?.operand !== list[i].label || place.operand !== cache.operand || !isCall(creation, Known.CallSiteOfT, 'Create')) continue;
-    const site = readSite(cache.field, creation.kids[0], list.slice(i + 1, end - 1));
+    if (list[end]?.operand !== list[i].operand || place.operand !== cache.operand || !isCall(creation, Known.CallSiteOfT, 'Create'))
+      continue;
+    const site = readSite(cache.operand, creation.kids[0], list.slice(i + 1, end - 1));
     if (site === null) continue;
-    sites.set(cache.field, site);
+    sites.set(cache.operand, site);
     list.fill(NOP, i, end);
   }
   block.kids = list.filter((statement) => statement !== NOP);
@@ -86,13 +92,13 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
 
 function readSite(cache: Field, binder: Node, statements: readonly Node[]): CallSite | null {
   const resolve = (node: Node): Node =>
-    (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.local)?.kids[1]) || node;
+    (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.operand)?.kids[1]) || node;
   const elementsOf = (array: Node): Node[] =>
     statements.flatMap(({ kids: [place, value] }) =>
-      place.op === Op.Element && isLoad(place.kids[0], array.local) ? [resolve(value)] : [],
+      place.op === Op.Element && array.op === Op.Local && isLoad(place.kids[0], array.operand) ? [resolve(value)] : [],
     );
-  const isBinder = binder.op === Op.Call && binder.method.declaring.fullName === 'Microsoft.CSharp.RuntimeBinder.Binder';
-  const operation = BINDERS.find((name) => isBinder && name === binder.method.name);
+  if (binder.op !== Op.Call || binder.operand.declaring.fullName !== 'Microsoft.CSharp.RuntimeBinder.Binder') return null;
+  const operation = BINDERS.find((name) => name === binder.operand.name);
   const types = cache.type.args[0].invokeMethod?.parameterTypes.slice(1);
   if (!operation || !types) return null;
   const [flags, second] = binder.kids.map(resolve);
@@ -106,7 +112,7 @@ function readSite(cache: Field, binder: Node, statements: readonly Node[]): Call
     flags: int32Of(flags) ?? 0,
     name: typeof second.operand === 'string' ? second.operand : '',
     ...operator,
-    typeArguments: typeArguments.map(({ typeOperand }) => typeOperand),
+    typeArguments: typeArguments.map((node) => expectOp(node, Op.TypeOf).operand),
     args: types.map((type, i) => ({
       type,
       flags: infos ? (int32Of(infos[i][0]) ?? 0) : 0,
@@ -119,7 +125,7 @@ function readSite(cache: Field, binder: Node, statements: readonly Node[]): Call
 function assumeNoEvents(block: Node): void {
   const list = block.kids;
   const answers = new Set<Local>();
-  const isAnswer = (node: Node): boolean => siteOf(node)?.operation === 'IsEvent' || (node.op === Op.Local && answers.has(node.local));
+  const isAnswer = (node: Node): boolean => siteOf(node)?.operation === 'IsEvent' || (node.op === Op.Local && answers.has(node.operand));
   list.forEach((statement, i) => {
     const local = storedLocal(statement);
     if (local !== null && isAnswer(statement.kids[1])) {
@@ -129,7 +135,7 @@ function assumeNoEvents(block: Node): void {
     else if (statement.op === Op.Branch) {
       const [test] = statement.kids;
       if (isAnswer(test)) list[i] = NOP;
-      else if (test.op === Op.Not && isAnswer(test.kids[0])) list[i] = jumpTo(statement.label);
+      else if (test.op === Op.Not && isAnswer(test.kids[0])) list[i] = jumpTo(statement.operand);
     }
   });
   block.kids = list.filter(({ op }) => op !== Op.Nop);
@@ -142,7 +148,7 @@ export function markDynamicVariables(body: Body): void {
     if (site === null) return;
     node.kids.forEach((kid, i) => {
       const isDynamic = (site.args[i].flags & ArgumentFlag.StaticallyTyped) === 0;
-      if (isDynamic && kid.op === Op.Local && kid.type.known === Known.Object && !kid.local.isParameter) kid.local.isDynamic = true;
+      if (isDynamic && kid.op === Op.Local && kid.type.known === Known.Object && !kid.operand.isParameter) kid.operand.isDynamic = true;
     });
   });
 }

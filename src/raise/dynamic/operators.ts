@@ -8,15 +8,16 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
+import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
+import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import { operatorOf } from '../operators/nullables.ts';
 import type { StatementRule } from '../pass.ts';
-import { SiteFlag, siteOf } from './model.ts';
 
 const RULE = { needs: Feature.Dynamic, construct: 'dynamic' } as const;
 
@@ -25,8 +26,8 @@ const LONGEST_NULL_ARM = 2;
 
 /** Lets the general rule inline a slot that is the compiler's. */
 function markTemporary(node: Node): void {
-  if (node.op === Op.Local && node.local.kind === LocalKind.Slot && node.local.name === '' && isSingleStore(node.local))
-    node.local.kind = LocalKind.Stack;
+  if (node.op === Op.Local && node.operand.kind === LocalKind.Slot && node.operand.name === '' && isSingleStore(node.operand))
+    node.operand.kind = LocalKind.Stack;
 }
 
 /** What a dynamic or plain assignment stores to, as it would be read; null for any other node. */
@@ -45,8 +46,8 @@ function placeOf(node: Node): Node | null {
 function isReadOf(read: Node, place: Node): boolean {
   if (read.op !== place.op) return false;
   if (place.op === Op.Dynamic) return siteOf(read)?.operation === siteOf(place)?.operation && siteOf(read)?.name === siteOf(place)?.name;
-  if (place.op === Op.Local) return read.local.whole === place.local.whole;
-  return place.op === Op.Property ? read.method.property === place.method.property : read.operand === place.operand;
+  if (place.op === Op.Local) return variableOf(read).whole === place.operand.whole;
+  return place.op === Op.Property ? methodOf(read).property === place.operand.property : read.operand === place.operand;
 }
 
 function dropRead(read: Node, isCompound: boolean): void {
@@ -76,7 +77,10 @@ export function foldCompounds(root: Node, withVariables: boolean): boolean {
     if ((place.op === Op.Local && !withVariables) || !isReadOf(operator.kids[0], place)) return true;
     dropRead(operator.kids[0], isCompound);
     node.become(
-      new Node(Op.Dynamic, place.type, { ...site, operation: isCompound ? 'Compound' : 'Prefix' }, [place, ...operator.kids.slice(1)]),
+      new Node(Op.Dynamic, place.type, { ...expectOp(operator, Op.Dynamic).operand, operation: isCompound ? 'Compound' : 'Prefix' }, [
+        place,
+        ...operator.kids.slice(1),
+      ]),
     );
     isChanged = true;
     return true;
@@ -96,7 +100,7 @@ function isStep(node: Node): boolean {
   return site?.operation === 'UnaryOperation' && (site.operator === Operator.Increment || site.operator === Operator.Decrement);
 }
 
-export const step: StatementRule = {
+export const step: StatementRule<Op.Assign> = {
   ...RULE,
   name: 'dynamic increment',
   on: [Op.Assign],
@@ -113,7 +117,7 @@ export const step: StatementRule = {
     if (!isReadOf(read, place)) return false;
     dropRead(read, false);
     temporary.loads--;
-    const site = { ...siteOf(isPrefix ? first : second), operation: isPrefix ? 'Prefix' : 'Postfix' };
+    const site: CallSite = { ...expectOp(isPrefix ? first : second, Op.Dynamic).operand, operation: isPrefix ? 'Prefix' : 'Postfix' };
     // A variable is named twice, so that both its parts keep their uses.
     const stepped = new Node(Op.Dynamic, place.type, site, place.op === Op.Local ? [assign(place, read)] : [place]).at(first);
     markTemporary(result);
@@ -123,7 +127,7 @@ export const step: StatementRule = {
 };
 
 /** The receiver of `d?.X` waits in a slot, where that of any other type waits on the stack. */
-export const testedReceiver: StatementRule = {
+export const testedReceiver: StatementRule<Op.Branch> = {
   ...RULE,
   name: 'dynamic receiver of ?.',
   on: [Op.Branch],
@@ -137,12 +141,11 @@ export const testedReceiver: StatementRule = {
   },
 };
 
-export const shortCircuit: StatementRule = {
+export const shortCircuit: StatementRule<Op.Branch> = {
   ...RULE,
   name: 'dynamic short circuit',
   on: [Op.Branch],
-  apply(cursor) {
-    const branch = cursor.current;
+  apply(cursor, branch) {
     const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
     // A left operand that is not `dynamic` is tested by its own operator or conversion.
     const operator = test.op === Op.Call ? operatorOf(test) : siteOf(test)?.operator;
@@ -150,13 +153,13 @@ export const shortCircuit: StatementRule = {
     const isSkipFirst =
       storedLocal(cursor.next) !== null &&
       cursor.at(2).op === Op.Goto &&
-      cursor.at(3).operand === branch.label &&
-      branch.label.uses === 1 &&
+      cursor.at(3).operand === branch.operand &&
+      branch.operand.uses === 1 &&
       cursor.next.kids[1].op !== Op.Dynamic;
     const tested = operator === Operator.True || operator === Operator.False || operator === Operator.Implicit ? test.kids[0] : test;
     const left = isSkipFirst ? withoutBox(cursor.next.kids[1]) : tested;
     const length = isSkipFirst ? 4 : 1;
-    const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.local) : null;
+    const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.operand) : null;
     const site = use && siteOf(use.up(1));
     if (!use || site?.operation !== 'BinaryOperation' || site.flags & SiteFlag.Guarded || !(site.flags & SiteFlag.Logical)) return false;
     use.up(1).operand = { ...site, flags: site.flags | SiteFlag.Guarded };
@@ -170,7 +173,7 @@ export const shortCircuit: StatementRule = {
 };
 
 /** Removes the arm that gave the left operand as the result. */
-function dropSkippedArm(cursor: Cursor, { label }: Node): void {
+function dropSkippedArm(cursor: Cursor, { operand: label }: NodeOf<Op.Branch>): void {
   const at = cursor.next.op === Op.Goto ? 2 : 1;
   if (label.uses > 0 || cursor.at(at).operand !== label) return;
   const isDead = endsFlatFlow(cursor.at(at - 1));
@@ -179,7 +182,7 @@ function dropSkippedArm(cursor: Cursor, { label }: Node): void {
     release(cursor.at(at));
     cursor.splice(at, 1, []);
   }
-  if (at === 1 || cursor.next.label !== cursor.at(2).operand) return;
+  if (at === 1 || cursor.next.operand !== cursor.at(2).operand) return;
   release(cursor.next);
   cursor.splice(1, 1, []);
   cursor.dropUnusedLabel(1);

@@ -14,7 +14,7 @@ export function canComplete(node: Node): boolean {
   const { op, kids } = node;
   switch (op) {
     case Op.Block:
-      return canComplete(kids.findLast((kid) => kid.op !== Op.Label || kid.label.uses > 0) ?? NOP);
+      return canComplete(kids.findLast((kid) => kid.op !== Op.Label || kid.operand.uses > 0) ?? NOP);
     case Op.If:
       return canComplete(kids[1]) || canComplete(kids[2]);
     case Op.Try:

@@ -5,6 +5,8 @@
 
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { branch, jumpTo, logical, negate, statement, store } from '../../ir/build.ts';
+import { isImplicitConversion } from '../../ir/dynamic.ts';
+import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -12,7 +14,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { isImplicitConversion } from '../dynamic/model.ts';
 import type { StatementRule } from '../pass.ts';
 import { spills } from '../patterns/spills.ts';
 import { spillsCondition } from '../state-machines/awaits.ts';
@@ -20,24 +21,23 @@ import { spillsCondition } from '../state-machines/awaits.ts';
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
 export function isBareVariable(node: Node): boolean {
   const inner = node.op === Op.Deref && node.kids[0].type.isByRef ? node.kids[0] : node;
-  return inner.op === Op.Local && inner.local.kind !== LocalKind.Stack && inner.local.kind !== LocalKind.This;
+  return inner.op === Op.Local && inner.operand.kind !== LocalKind.Stack && inner.operand.kind !== LocalKind.This;
 }
 
-export const shortCircuit: StatementRule = {
+export const shortCircuit: StatementRule<Op.Branch> = {
   name: 'short circuit',
   needs: Feature.Branch,
   on: [Op.Branch],
   given: Clue.BeforeBranch,
-  apply(cursor) {
-    const first = cursor.current;
-    const second = cursor.next;
+  apply(cursor, first) {
+    const second = expectOp(cursor.next, Op.Branch);
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && spills(second))) return false;
     const left = isEither ? first.kids[0] : negate(first.kids[0]);
-    if (isEither || !isBareReturn(cursor.at(2))) first.label.uses--;
-    else cursor.splice(2, 1, [jumpTo(first.label).with(Flag.Implied).at(cursor.at(2))]);
-    cursor.replace(2, branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[0], cursor.bool), second.label).at(first));
+    if (isEither || !isBareReturn(cursor.at(2))) first.operand.uses--;
+    else cursor.splice(2, 1, [jumpTo(first.operand).with(Flag.Implied).at(cursor.at(2))]);
+    cursor.replace(2, branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[0], cursor.bool), second.operand).at(first));
     cursor.dropUnusedLabel(1);
     return true;
   },
@@ -48,7 +48,7 @@ function leadsTo(cursor: Cursor, distance: number, jump: Node): boolean {
   const next = cursor.at(distance);
   if (next.op === Op.Label || next.op === Op.Goto) return next.operand === jump.operand && !next.has(Flag.Leave);
   // A loop's exit may have been sent on to the last `ret`, and the jump there replaced by a `ret` of its own.
-  const isLoopEnd = cursor.at(distance - 1).label.offset <= jump.offset;
+  const isLoopEnd = labelOf(cursor.at(distance - 1)).offset <= jump.offset;
   return (
     isLoopEnd &&
     isBareReturn(next) &&
@@ -67,22 +67,21 @@ export function conditional(condition: Node, whenTrue: Node, whenFalse: Node, ty
   return new Node(isOr ? Op.OrElse : Op.AndAlso, type, null, [isOr ? condition : negate(condition), whenFalse]).at(condition);
 }
 
-export const conditionalValue: StatementRule = {
+export const conditionalValue: StatementRule<Op.Branch> = {
   name: 'conditional value',
   needs: Feature.Branch,
   on: [Op.Branch],
   given: Clue.BeforeArm,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const whenFalse = cursor.next;
     const result = storedLocal(whenFalse);
     const exit = cursor.at(2);
     if (result?.kind !== LocalKind.Stack || cursor.at(3).op !== Op.Label) return false;
     const whenTrue = cursor.at(4);
-    if (cursor.at(3).operand !== test.operand || test.label.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
+    if (cursor.at(3).operand !== test.operand || test.operand.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
       return false;
-    test.label.uses--;
-    exit.label.uses--;
+    test.operand.uses--;
+    labelOf(exit).uses--;
     result.stores--;
     cursor.replace(5, store(result, conditional(test.kids[0], whenTrue.kids[1], whenFalse.kids[1], result.type)));
     cursor.dropUnusedLabel(1);
@@ -91,18 +90,19 @@ export const conditionalValue: StatementRule = {
 };
 
 /** `s = t; if (c) goto E; s = b; E:` is how a value that stays on the stack under a jump is imported. */
-export const keptValue: StatementRule = {
+export const keptValue: StatementRule<Op.Assign> = {
   name: 'kept value',
   needs: Feature.Branch,
   on: [Op.Assign],
   given: Clue.OnStack | Clue.OfVariable | Clue.BeforeBranch,
   apply(cursor) {
-    const test = cursor.next;
-    const [{ local: result }, kept] = cursor.current.kids;
+    const test = expectOp(cursor.next, Op.Branch);
+    const result = assignedVariable(cursor.current);
+    const kept = cursor.current.kids[1];
     const other = cursor.at(2);
     if (!isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
     if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[1], result) > 0) return false;
-    test.label.uses--;
+    test.operand.uses--;
     result.stores--;
     cursor.replace(3, store(result, new Node(Op.Conditional, result.type, null, [test.kids[0], kept, other.kids[1]]).at(test)));
     cursor.dropUnusedLabel(1);
@@ -117,7 +117,7 @@ function joinedDepth(node: Node): number {
 }
 
 /** Joins freely, so that rules for `?.` and the like see one form; `tidy.ts` parts again what reads badly. */
-export const conditionalReturn: StatementRule = {
+export const conditionalReturn: StatementRule<Op.If> = {
   name: 'conditional return',
   needs: Feature.Branch,
   on: [Op.If],

@@ -11,10 +11,10 @@ export class Destinations {
   note(statements: readonly Node[]): void {
     let previous = NOP;
     for (const statement of statements) {
-      if (previous.op === Op.Label) previous.label.landing = statement;
+      if (previous.op === Op.Label) previous.operand.landing = statement;
       previous = statement;
     }
-    if (previous.op === Op.Label) previous.label.landing = NOP;
+    if (previous.op === Op.Label) previous.operand.landing = NOP;
     this.size += statements.length;
   }
 
@@ -31,8 +31,8 @@ export class Destinations {
     let label = start;
     for (let hops = this.size; hops > 0; hops--) {
       const { landing } = label;
-      if (landing.op !== Op.Goto || landing.label.offset < label.offset) break;
-      label = landing.label;
+      if (landing.op !== Op.Goto || landing.operand.offset < label.offset) break;
+      label = landing.operand;
     }
     return label;
   }
@@ -46,7 +46,7 @@ export class FlatList {
     const count = statements.length;
     let hasLabels = false;
     for (let i = 0; i < count; i++) {
-      const { op, label } = statements[i];
+      const { op, operand: label } = statements[i];
       if (op !== Op.Label) continue;
       hasLabels = true;
       label.indexer = this;
@@ -82,7 +82,7 @@ export class FlatList {
   firstEntry(start: number, end: number, from = start, to = end): number {
     const { statements } = this;
     for (let i = start; i < end; i++) {
-      const { op, label } = statements[i];
+      const { op, operand: label } = statements[i];
       if (op === Op.Label && label.indexer === this && (label.firstJump < from || label.lastJump >= to)) return i;
     }
     return -1;

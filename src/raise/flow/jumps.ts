@@ -6,6 +6,7 @@
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { branch, negate, statement } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { flatBlocks, forEachJump } from '../../ir/walk.ts';
@@ -34,9 +35,9 @@ function noteLandings(list: readonly Node[], aliases: Label[]): boolean {
     if (op < Op.Block || op === Op.Branch) continue;
     const next = list[i + 1] ?? NOP;
     if (op === Op.Label) {
-      node.label.landing = next;
-      if (isPassage(next)) aliases.push(node.label);
-      mayChange ||= node.label.uses === 0;
+      node.operand.landing = next;
+      if (isPassage(next)) aliases.push(node.operand);
+      mayChange ||= node.operand.uses === 0;
     } else mayChange ||= op === Op.Goto || (next !== NOP && next.op !== Op.Label);
   }
   return mayChange;
@@ -49,7 +50,7 @@ function isPassage(node: Node): boolean {
 function resolveAliases(root: Node, labels: readonly Label[]): void {
   const aliases = new Map<Label, Label>();
   for (const label of labels) {
-    aliases.set(label, label.landing.label);
+    aliases.set(label, labelOf(label.landing));
     label.landing = NOP;
   }
   forEachJump(root, (label) => (aliases.has(label) ? follow(label, aliases) : undefined));
@@ -73,7 +74,7 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
   let isReached = true;
   for (let i = 0; i < count; i++) {
     let node = list[i];
-    const { op, label } = node;
+    const { op, operand: label } = node;
     if (op === Op.Label) {
       if (!isReached && label.uses > 0) kept = absorbJumpsTo(label, list, kept);
       isReached = label.uses > 0 || kept === 0 || !endsFlatFlow(list[kept - 1]);
@@ -87,7 +88,7 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
         const { landing } = label;
         label.uses--;
         node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);
-        if (node.op === Op.Goto) node.label.uses++;
+        if (node.op === Op.Goto) node.operand.uses++;
       }
     }
     list[kept++] = node;
@@ -98,7 +99,7 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
 
 /** Whether an optimising compiler puts the `leave` or `ret` that a jump lands on in its place. */
 function isCopied(jump: Node, isOutermost: boolean): boolean {
-  const { landing } = jump.label;
+  const { landing } = labelOf(jump);
   return !jump.has(Flag.Leave | Flag.Implied) && (landing.op === Op.Goto || (isOutermost && isBareReturn(landing)));
 }
 
@@ -117,7 +118,7 @@ function absorbJumpsTo(label: Label, list: Node[], length: number): number {
     const before = kept > 1 ? list[kept - 2] : last;
     if (last.operand !== label) {
       if (before.op !== Op.Branch || before.operand !== label) break;
-      list[kept - 2] = branch(negate(before.kids[0]), last.label).at(before);
+      list[kept - 2] = branch(negate(before.kids[0]), last.operand).at(before);
     }
     label.uses--;
     kept--;

@@ -4,6 +4,7 @@
 
 import type { Body, Label } from '../../ir/body.ts';
 import { block, branch, constant, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
+import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
@@ -22,19 +23,19 @@ export function restoreLoopEntries(body: Body, statements: Node[]): void {
   for (let end = 0; end < statements.length; end++) {
     const back = statements[end];
     if (back.op !== Op.Branch && back.op !== Op.Goto) continue;
-    const site = list.site(back.label);
+    const site = list.site(back.operand);
     if (site === undefined || site.position > end || site.firstJump < site.position || !endsFlatFlow(list.at(site.position - 1))) continue;
     const top = site.position;
     const test = list.firstEntry(top + 1, end + 1, top, end + 1);
     if (test < 0 || list.firstEntry(test + 1, end + 1, top, end + 1) >= 0) continue;
-    const { label } = statements[test];
+    const label = labelOf(statements[test]);
     const before = statements[top - 1];
     const hasEntry = before.op === Op.Goto && before.operand === label;
     const isSimple = test === end - 1 && back.op === Op.Branch;
     const sources = list.site(label);
     if (isSimple ? hasEntry && sources?.firstJump === top - 1 && sources.lastJump <= end : site.lastJump > end) continue;
 
-    const entry = body.addLabel(statements[top].label.offset);
+    const entry = body.addLabel(labelOf(statements[top]).offset);
     redirectOutside(statements, top, end, label, entry);
     const loop = statements.slice(top, end + 1);
     if (hasEntry) entry.uses--;
@@ -58,9 +59,9 @@ function rotate(body: Body, loop: readonly Node[], test: number): Node[] {
   const rotated = loop.slice(test, -1);
   const exit = back.op === Op.Branch ? body.addLabel(back.offset + 1) : null;
   if (exit) rotated.push(branch(negate(back.kids[0]), exit).at(back));
-  back.label.uses--;
-  for (let i = back.label.uses > 0 ? 0 : 1; i < test; i++) rotated.push(loop[i]);
-  rotated.push(jumpTo(loop[test].label));
+  labelOf(back).uses--;
+  for (let i = labelOf(back).uses > 0 ? 0 : 1; i < test; i++) rotated.push(loop[i]);
+  rotated.push(jumpTo(labelOf(loop[test])));
   if (exit) {
     exit.uses++;
     rotated.push(labelAt(exit));
@@ -73,8 +74,8 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
   const { list } = range;
   const first = list.statements[position];
   if (first.op === Op.Goto) return testedLoop(structurer, range, position, out);
-  const site = list.site(first.label);
-  if (site === undefined || site.lastJump <= position || structurer.destinations.of(first.label) === structurer.loop?.next) return -1;
+  const site = list.site(labelOf(first));
+  if (site === undefined || site.lastJump <= position || structurer.destinations.of(labelOf(first)) === structurer.loop?.next) return -1;
   const jumps: number[] = [];
   let source = position + 1;
   const note = (label: Label): undefined => {
@@ -89,10 +90,10 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
   const back = list.statements[end - 1];
   const exit = structurer.followAt(range, end);
   if (jumps.length === 1 && end === last + 1 && back.op === Op.Branch) {
-    const next = list.at(last - 1).op === Op.Label && last - 1 > position ? list.at(last - 1).label : null;
+    const next = list.at(last - 1).op === Op.Label && last - 1 > position ? labelOf(list.at(last - 1)) : null;
     const content = loopBody(structurer, list, position + 1, next ? last - 1 : last, exit, new Loop(next), false);
     if (next) content.kids.push(list.statements[last - 1]);
-    first.label.uses--;
+    labelOf(first).uses--;
     out.push(statement(Op.DoWhile, [content, back.kids[0]]).at(first));
   } else out.push(endlessLoop(structurer, range, position, end));
   return end;
@@ -120,7 +121,7 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
     for (const label of list.exits(top, end)) furthest = Math.max(furthest, structurer.landingIn(range, end - 1, label));
     if (best < 0 && furthest === end) {
       const entry = list.firstEntry(top + 1, end, top, end);
-      const site = list.site(list.statements[entry].label);
+      const site = list.site(labelOf(list.statements[entry]));
       furthest = site !== undefined && site.firstJump >= top && site.lastJump < range.end ? site.lastJump + 1 : end;
     }
     if (furthest === end || (furthest === end + 1 && list.at(end).op === Op.Goto)) break;
@@ -134,7 +135,7 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
   const endsInReturn = switches.length > 0 && best + 2 === range.end && isBareReturn(list.at(best + 1));
   if (
     !endsInReturn &&
-    !switches.some((node) => node.kids.some((one) => one.operand === after.operand) || runsOn(list, node, best, after.label))
+    !switches.some((node) => node.kids.some((one) => one.operand === labelOf(after)) || runsOn(list, node, best, labelOf(after)))
   )
     return best;
   const entry = list.firstEntry(best, range.end, top, range.end);
@@ -145,23 +146,23 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
 /** Whether a switch's last section reaches `end`, since no `break` lands before that, and holds all the jumps to `exit`. */
 function runsOn(list: FlatList, dispatch: Node, end: number, exit: Label): boolean {
   const start = list.statements.indexOf(dispatch);
-  const last = dispatch.kids.slice(1).reduce((furthest, { label }) => Math.max(furthest, list.positionOf(label)), start);
+  const last = dispatch.kids.slice(1).reduce((furthest, one) => Math.max(furthest, list.positionOf(labelOf(one))), start);
   if (last === start || last >= end || !endsFlatFlow(list.at(last - 1)) || (list.site(exit)?.firstJump ?? 0) < last) return false;
-  return list.site(list.at(last).label)?.lastJump === start && list.exits(start, last).every((label) => list.positionOf(label) <= last);
+  return list.site(labelOf(list.at(last)))?.lastJump === start && list.exits(start, last).every((label) => list.positionOf(label) <= last);
 }
 
 function endlessLoop(structurer: Structurer, range: Range, top: number, end: number): Node {
   const { list } = range;
-  const head = list.statements[top];
+  const head = expectOp(list.statements[top], Op.Label);
   const last = list.statements[end - 1];
   const exit = structurer.followAt(range, end);
   const always = constant(1, structurer.context.system.type(Known.Boolean));
-  const loop = new Loop(head.label);
+  const loop = new Loop(head.operand);
   if (last.op === Op.Branch && last.operand === head.operand) {
     const content = structurer.within(exit, loop, () =>
       structurer.block({ list, start: top + 1, end: end - 1, follow: null, isClosed: false }),
     );
-    head.label.uses--;
+    head.operand.uses--;
     content.kids.push(statement(Op.If, [negate(last.kids[0]), block([statement(Op.Break)]), NOP]).at(last));
     return statement(Op.While, [always, content]).at(head);
   }
@@ -170,30 +171,30 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
     content.kids.push(statement(Op.Break));
     return statement(Op.While, [always, content]).at(head);
   }
-  const steps = last.operand === head.operand && list.site(head.label)?.lastJump === end - 1 ? stepsStart(list, top, end - 1) : -1;
-  if (steps < 0 || list.exits(top + 1, steps).includes(head.label))
+  const steps = last.operand === head.operand && list.site(head.operand)?.lastJump === end - 1 ? stepsStart(list, top, end - 1) : -1;
+  if (steps < 0 || list.exits(top + 1, steps).includes(head.operand))
     return statement(Op.While, [always, loopBody(structurer, list, top + 1, end, exit, loop, true)]).at(head);
-  head.label.uses--;
+  head.operand.uses--;
   return loopWithSteps(structurer, list, top + 1, steps, end - 1, exit, NOP).at(head);
 }
 
 function testedLoop(structurer: Structurer, range: Range, position: number, out: Node[]): number {
   const { list } = range;
-  const entry = list.statements[position];
+  const entry = expectOp(list.statements[position], Op.Goto);
   const head = list.at(position + 1);
-  const test = list.positionOf(entry.label);
+  const test = list.positionOf(entry.operand);
   const back = list.at(test + 1);
   const end = test + 2;
   if (test <= position || end > range.end || back.op !== Op.Branch || head.op !== Op.Label || back.operand !== head.operand) return -1;
   if (list.firstEntry(position + 1, end, position, end) >= 0) return -1;
-  entry.label.uses--;
-  back.label.uses--;
+  entry.operand.uses--;
+  back.operand.uses--;
   const exit = structurer.followAt(range, end);
-  const start = Math.min(head.label.uses > 0 ? position + 1 : position + 2, test);
-  const steps = entry.label.uses === 0 ? stepsStart(list, start - 1, test) : -1;
+  const start = Math.min(head.operand.uses > 0 ? position + 1 : position + 2, test);
+  const steps = entry.operand.uses === 0 ? stepsStart(list, start - 1, test) : -1;
   if (steps >= 0) out.push(loopWithSteps(structurer, list, start, steps, test, exit, back.kids[0]).at(back));
   else {
-    const content = loopBody(structurer, list, start, test, exit, new Loop(entry.label), false);
+    const content = loopBody(structurer, list, start, test, exit, new Loop(entry.operand), false);
     // A jump from an inner loop cannot be a `continue`, and needs the label.
     content.kids.push(list.statements[test]);
     out.push(statement(Op.While, [back.kids[0], content]).at(back));
@@ -207,7 +208,7 @@ function stepsStart(list: FlatList, top: number, end: number): number {
   while (position > top && end - position <= MAX_STEPS && list.statements[position].op < Op.Block) position--;
   const site =
     position > top && position < end - 1 && list.statements[position].op === Op.Label
-      ? list.site(list.statements[position].label)
+      ? list.site(labelOf(list.statements[position]))
       : undefined;
   return site !== undefined && site.lastJump < position ? position : -1;
 }
@@ -215,7 +216,7 @@ function stepsStart(list: FlatList, top: number, end: number): number {
 /** Whether a statement changes a variable in the way that the last part of a `for` does. */
 export function isStep(node: Node, condition: Node): boolean {
   if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || node.kids[0].op !== Op.Local) return false;
-  const { local } = node.kids[0];
+  const local = node.kids[0].operand;
   return mentions(condition, local) > 0 && (node.op === Op.CompoundAssign || mentions(node.kids[1], local) > 0);
 }
 
@@ -229,7 +230,7 @@ function loopWithSteps(
   condition: Node,
 ): Node {
   const steps = list.statements.slice(label + 1, end);
-  const loop = new Loop(list.statements[label].label);
+  const loop = new Loop(labelOf(list.statements[label]));
   const content = loopBody(structurer, list, start, label, exit, loop, false);
   content.kids.push(list.statements[label]);
   if (loop.isContinued) return statement(Op.For, [block([]), condition, content, block(steps)]);

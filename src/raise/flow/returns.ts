@@ -5,6 +5,7 @@
 import { type Body, Feature } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn } from '../../ir/walk.ts';
@@ -18,12 +19,12 @@ function foldReturnTemporary(body: Body, context: Context): void {
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;
   if (last.op !== Op.Return || last.kids.length === 0 || last.kids[0].op !== Op.Local || list.length < 2) return;
-  const temporary = last.kids[0].local;
+  const temporary = last.kids[0].operand;
   if (temporary.isParameter || temporary.isCaptured || temporary.uses !== 1 || temporary.index < 0 || temporary.type !== body.resultType)
     return;
   // The compiler never stores to its own temporary for nothing.
   if (temporary.whole.parts > 1 && body.locals.some((part) => part.whole === temporary.whole && part.stores > 0 && part.uses === 0)) return;
-  const end = list[list.length - 2].op === Op.Label ? list[list.length - 2].label : null;
+  const end = list[list.length - 2].op === Op.Label ? labelOf(list[list.length - 2]) : null;
   const tail = list.length - (end ? 2 : 1);
   const fallsIn = tail > 0 && !endsFlatFlow(list[tail - 1]);
   if (fallsIn && !(context.isDebugBuild && storedLocal(list[tail - 1]) === temporary)) return;

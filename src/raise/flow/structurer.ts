@@ -5,6 +5,7 @@
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, negate, statement } from '../../ir/build.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
@@ -87,7 +88,7 @@ export class Structurer {
   followAt(range: Range, position: number): Label | null {
     if (position >= range.end) return range.follow;
     const next = range.list.at(position);
-    return next.op === Op.Label || next.op === Op.Goto ? this.destinations.of(next.label) : null;
+    return next.op === Op.Label || next.op === Op.Goto ? this.destinations.of(next.operand) : null;
   }
 
   /** Where in the range, after `position`, a jump to `label` lands; its end for the range's follow; otherwise -1. */
@@ -97,7 +98,7 @@ export class Structurer {
     if (this.destinations.of(label) !== range.follow) return -1;
     // The `leave` that closes the range may have a label of its own.
     const closing = range.list.at(range.end - 2);
-    return range.end - 2 > position && closing.op === Op.Label && this.destinations.of(closing.label) === range.follow
+    return range.end - 2 > position && closing.op === Op.Label && this.destinations.of(closing.operand) === range.follow
       ? range.end - 2
       : range.end;
   }
@@ -111,12 +112,12 @@ export class Structurer {
   /** The statement that takes a jump: `break`, `continue`, `return` or `goto`. */
   jump(label: Label, source: Node): Node {
     const target = this.destinations.of(label);
-    let op = Op.Goto;
+    let op: Op.Goto | Op.Break | Op.Continue | Op.Return | Op.YieldBreak = Op.Goto;
     if (target === this.breakTarget) op = Op.Break;
     else if (target === this.loop?.next) {
       op = Op.Continue;
       this.loop.isContinued = true;
-    } else if (this.destinations.isReturn(target)) op = target.landing.op;
+    } else if (this.destinations.isReturn(target)) op = target.landing.op === Op.YieldBreak ? Op.YieldBreak : Op.Return;
     if (op === Op.Goto) return jumpTo(label).at(source);
     label.uses--;
     return statement(op).at(source);
@@ -148,8 +149,8 @@ export class Structurer {
         const end = this.body.has(Feature.BackwardBranch) ? structureLoop(this, range, position, out) : -1;
         if (end >= 0) return end;
         if (node.op === Op.Label) out.push(node);
-        else if (isLast && this.isImplied(range, node.label)) node.label.uses--;
-        else out.push(this.jump(node.label, node));
+        else if (isLast && this.isImplied(range, node.operand)) node.operand.uses--;
+        else out.push(this.jump(node.operand, node));
         break;
       }
       case Op.Branch:
@@ -184,15 +185,15 @@ export class Structurer {
 
   private ifStatement(range: Range, position: number, out: Node[]): number {
     const { list } = range;
-    const test = list.statements[position];
-    const landing = this.landingIn(range, position, test.label);
-    const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.label) : landing;
+    const test = expectOp(list.statements[position], Op.Branch);
+    const landing = this.landingIn(range, position, test.operand);
+    const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.operand) : landing;
     if (thenEnd < 0 && this.wrapRest(range, position, out)) return range.end;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
-      out.push(statement(Op.If, [test.kids[0], block([this.jump(test.label, test)]), NOP]).at(test));
+      out.push(statement(Op.If, [test.kids[0], block([this.jump(test.operand, test)]), NOP]).at(test));
       return position + 1;
     }
-    test.label.uses--;
+    test.operand.uses--;
     const node = statement(Op.If, [negate(test.kids[0]), NOP, NOP]).at(test);
     out.push(node);
     const elseEnd = this.elseEnd(range, position, thenEnd);
@@ -212,15 +213,20 @@ export class Structurer {
   /** `if (c) { …rest } break;`, where the rest never ends, and the compiler has dropped the `break` after sending the branch on. */
   private wrapRest(range: Range, position: number, out: Node[]): boolean {
     const { list, end } = range;
-    const test = list.statements[position];
+    const test = expectOp(list.statements[position], Op.Branch);
     const last = list.statements[end - 1];
     const isOpenEnded =
       !endsFlatFlow(last) ||
-      (last.op === Op.Goto ? !this.hasKeyword(last.label) : list.exits(position + 1, end).some((exit) => !this.hasKeyword(exit)));
-    if (isOpenEnded || !this.hasKeyword(test.label) || this.isDirectExit(list, position, test.label) || !list.isSealed(position + 1, end))
+      (last.op === Op.Goto ? !this.hasKeyword(last.operand) : list.exits(position + 1, end).some((exit) => !this.hasKeyword(exit)));
+    if (
+      isOpenEnded ||
+      !this.hasKeyword(test.operand) ||
+      this.isDirectExit(list, position, test.operand) ||
+      !list.isSealed(position + 1, end)
+    )
       return false;
-    const then = this.block({ list, start: position + 1, end, follow: this.destinations.of(test.label), isClosed: false });
-    out.push(statement(Op.If, [negate(test.kids[0]), then, NOP]).at(test), this.jump(test.label, test));
+    const then = this.block({ list, start: position + 1, end, follow: this.destinations.of(test.operand), isClosed: false });
+    out.push(statement(Op.If, [negate(test.kids[0]), then, NOP]).at(test), this.jump(test.operand, test));
     return true;
   }
 
@@ -251,9 +257,9 @@ export class Structurer {
     const { list } = range;
     if (thenEnd >= range.end || thenEnd === position + 1 || !endsFlatFlow(list.statements[thenEnd - 1])) return -1;
     const last = list.statements[thenEnd - 1];
-    if (list.statements[thenEnd].op !== Op.Label || (thenEnd === position + 2 && last.op === Op.Goto && this.hasKeyword(last.label)))
+    if (list.statements[thenEnd].op !== Op.Label || (thenEnd === position + 2 && last.op === Op.Goto && this.hasKeyword(last.operand)))
       return -1;
-    const start = list.site(list.statements[thenEnd].label);
+    const start = list.site(list.statements[thenEnd].operand);
     if (start === undefined || start.firstJump < position) return -1;
     let nearest = -1;
     for (const label of list.exits(position + 1, thenEnd)) {
@@ -283,8 +289,8 @@ export class Structurer {
     // A jump that came right after the statement has been merged into its `leave`s.
     const closing = node.kids[0].kids.at(-1) ?? NOP;
     const isLoopEnd = node.kids[0].kids.some((kid) => kid.op === Op.Label && kid.operand === closing.operand);
-    const isMerged = closing.op === Op.Goto && !isLoopEnd && !this.destinations.isReturn(closing.label) && !this.leavesTo(node, follow);
-    if (isMerged) follow = this.destinations.of(closing.label);
+    const isMerged = closing.op === Op.Goto && !isLoopEnd && !this.destinations.isReturn(closing.operand) && !this.leavesTo(node, follow);
+    if (isMerged) follow = this.destinations.of(closing.operand);
     node.kids[0] = this.wholeBlock(node.kids[0], follow, true);
     for (const { kids, op } of node.kids.slice(1)) {
       const last = kids.length - 1;
@@ -295,8 +301,8 @@ export class Structurer {
     }
     out.push(node);
     if (!isMerged) return;
-    closing.label.uses++;
-    out.push(this.jump(closing.label, closing));
+    closing.operand.uses++;
+    out.push(this.jump(closing.operand, closing));
   }
 
   private leavesTo(node: Node, follow: Label | null): boolean {
@@ -312,7 +318,7 @@ function dropUnusedLabels({ kids }: Node): void {
   let kept = 0;
   for (const kid of kids) {
     if (holdsBlocks(kid)) dropUnusedLabels(kid);
-    if (kid.op !== Op.Label || kid.label.uses > 0) kids[kept++] = kid;
+    if (kid.op !== Op.Label || kid.operand.uses > 0) kids[kept++] = kid;
   }
   if (kept < kids.length) kids.length = kept;
 }

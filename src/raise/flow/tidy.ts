@@ -74,7 +74,7 @@ function restoreVariables(owner: Node, first: number, body: Body): void {
 
 /** Nothing may come before a constructor's call of another. */
 function afterInitializers(statements: readonly Node[]): number {
-  return statements.findIndex((node) => node.op === Op.Call && node.method.isConstructor) + 1 || statements.length;
+  return statements.findIndex((node) => node.op === Op.Call && node.operand.isConstructor) + 1 || statements.length;
 }
 
 const LONGEST_ARM = 7;
@@ -151,7 +151,7 @@ function addReturn(value: Node, source: Node, out: Node[]): void {
   ) {
     const settled = constant(value.op === Op.OrElse ? 1 : 0, value.type);
     value.kids = [value.op === Op.OrElse ? first : negate(first), settled, rest];
-    value.op = Op.Conditional;
+    (value as Node).op = Op.Conditional;
   }
   if (value.op !== Op.Conditional || !value.has(Flag.FromReturns) || readsWellJoined(value, out.at(-1) ?? NOP)) {
     out.push(returnOf(value, source));
@@ -170,7 +170,7 @@ function nestBareVariable(node: Node): void {
   const [condition, then, otherwise] = node.kids;
   if (condition.op !== Op.AndAlso || condition.has(Flag.Materialized) || otherwise.op !== Op.Nop) return;
   let holder: Node | null = null;
-  let link = condition;
+  let link: Node = condition;
   for (; link.op === Op.AndAlso && !isBareVariable(link.kids[1]) && !link.kids[1].has(Flag.Materialized); link = link.kids[0])
     holder = link;
   if (link.op !== Op.AndAlso || link.has(Flag.Materialized)) return;
@@ -185,7 +185,7 @@ function addLoop(source: Node, out: Node[]): void {
   if (loop.op === Op.While) {
     const [condition, content] = loop.kids;
     const step = content.kids.at(-1) ?? NOP;
-    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].local;
+    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].operand;
     if (
       (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
       !jumpsBy(Op.Continue, content) &&
@@ -215,7 +215,8 @@ function addLoop(source: Node, out: Node[]): void {
 function usesInnerVariable(step: Node, content: Node): boolean {
   return contains(
     step.kids[1],
-    (node) => node.op === Op.Local && !node.local.isParameter && mentions(content, node.local) >= node.local.uses + node.local.stores,
+    (node) =>
+      node.op === Op.Local && !node.operand.isParameter && mentions(content, node.operand) >= node.operand.uses + node.operand.stores,
   );
 }
 

@@ -4,12 +4,12 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { isDynamicAccess } from '../../ir/dynamic.ts';
 import { isLoad } from '../../ir/match.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
-import { isDynamicAccess } from '../dynamic/model.ts';
 import { isReceiver, valueOrDefaultOf } from './nullables.ts';
 import { STEPS } from './operations.ts';
 
@@ -28,7 +28,7 @@ function isReceiverFirst(method: Method, context: Context): boolean {
 function isLink(node: Node, context: Context): boolean {
   switch (node.op) {
     case Op.Call:
-      return node.kids.length > 0 && isReceiverFirst(node.method, context);
+      return node.kids.length > 0 && isReceiverFirst(node.operand, context);
     case Op.Field:
     case Op.Property:
       return node.kids.length > 0;
@@ -50,7 +50,7 @@ function isLink(node: Node, context: Context): boolean {
 /** Between links, what takes no syntax. */
 function isGlue(node: Node, user: Node): boolean {
   if (node.op === Op.Call)
-    return user.op === Op.Call && user.method.isStatic && node.method.name === 'op_Implicit' && node.type.def?.isByRefLike === true;
+    return user.op === Op.Call && user.operand.isStatic && node.operand.name === 'op_Implicit' && node.type.def?.isByRefLike === true;
   if (node.op === Op.Deref) return node.kids[0].op === Op.Local && node.kids[0].type.isByRef;
   return node.op === Op.AddressOf || node.op === Op.Box || (node.op === Op.Convert && node.has(Flag.Implied));
 }
@@ -65,7 +65,7 @@ export function chainOn(top: Node, { local, isNullable }: Subject, context: Cont
   const path: Node[] = isConditionalStore(top, context) ? [top] : [];
   let node = path.length > 0 ? top.kids[0] : top;
   if (!isLink(node, context)) return null;
-  const isEventAccess = node.op === Op.Call && node.method.isSpecialName && node.method.event !== null;
+  const isEventAccess = node.op === Op.Call && node.operand.isSpecialName && node.operand.event !== null;
   if (isEventAccess && context.settings.version < LanguageVersion.CSharp14) return null;
   for (;;) {
     path.push(node);
@@ -78,12 +78,12 @@ export function chainOn(top: Node, { local, isNullable }: Subject, context: Cont
 }
 
 /** The call or property access that is made on the subject itself. */
-function firstAccess(path: readonly Node[]): Node | undefined {
+function firstAccess(path: readonly Node[]): NodeOf<Op.Call | Op.Property> | undefined {
   const node = path.findLast(({ op }) => op !== Op.AddressOf && op !== Op.Box);
   return node?.op === Op.Call || node?.op === Op.Property ? node : undefined;
 }
 
-function skipsNullCheck({ method, extra }: Node): boolean {
+function skipsNullCheck({ operand: method, extra }: NodeOf<Op.Property | Op.Call>): boolean {
   return !method.isStatic && extra === null && !method.owner.isValueType && (!method.isVirtual || method.isFinal);
 }
 
@@ -98,10 +98,10 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
   if (access === undefined) return false;
   // The receiver would need a cast, and so be copied.
   const receiver = access.kids[0].type.withoutRef;
-  if (access.method.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
-  return access.method.isStatic
-    ? !access.method.isExtension
-    : skipsNullCheck(access) && access.has(Flag.Virtual) && !access.method.isMissing;
+  if (access.operand.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
+  return access.operand.isStatic
+    ? !access.operand.isExtension
+    : skipsNullCheck(access) && access.has(Flag.Virtual) && !access.operand.isMissing;
 }
 
 /** `receiver?.chain`. The subject's use in the chain is the caller's to count off. */

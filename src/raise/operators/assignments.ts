@@ -6,6 +6,7 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
@@ -22,20 +23,21 @@ import { wasField } from './temporaries.ts';
 /** How far ahead the other uses of a value are looked for. */
 const REACH = 8;
 
-export const assignedFromStack: StatementRule = {
+export const assignedFromStack: StatementRule<Op.Assign> = {
   name: 'assignment as a value',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.OnStack | Clue.UsedAgain | Clue.BeforeAssign,
   apply(cursor) {
     const next = cursor.next;
-    const [{ local: kept }, value] = cursor.current.kids;
+    const kept = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     if (kept.loads < 2 || !isLoad(next.kids[1], kept)) return false;
     const [place] = next.kids;
     if (
       place.kids.length > 0 ||
       place.type.isByRef ||
-      (place.op === Op.Local && (place.local.kind === LocalKind.Stack || place.local.isPinned))
+      (place.op === Op.Local && (place.operand.kind === LocalKind.Stack || place.operand.isPinned))
     )
       return false;
     if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;
@@ -87,12 +89,12 @@ function wantedType(cursor: Cursor, user: Node, index: number): Type | null {
     case Op.Return:
       return cursor.body.resultType;
     case Op.Field:
-      return user.field.owner;
+      return user.operand.owner;
     case Op.Call:
     case Op.Property:
     case Op.New: {
       const parameter = parameterIndex(user, index);
-      return parameter < 0 ? user.method.owner : (user.method.parameterTypes[parameter] ?? null);
+      return parameter < 0 ? user.operand.owner : (user.operand.parameterTypes[parameter] ?? null);
     }
     default:
       return null;
@@ -106,7 +108,7 @@ export function supply(cursor: Cursor, distance: number, temporary: Local, value
   const address = use.up(1);
   if (address.op === Op.AddressOf) {
     const call = use.up(2);
-    if (call.op !== Op.Call || call.method.isStatic || call.kids[0] !== address || !isPrimitiveCode(temporary.type.known)) return false;
+    if (call.op !== Op.Call || call.operand.isStatic || call.kids[0] !== address || !isPrimitiveCode(temporary.type.known)) return false;
     address.with(Flag.Temporary);
   }
   use.replace(0, value);
@@ -114,18 +116,17 @@ export function supply(cursor: Cursor, distance: number, temporary: Local, value
   return true;
 }
 
-export const assignedThroughTemporary: StatementRule = {
+export const assignedThroughTemporary: StatementRule<Op.Assign> = {
   name: 'assignment through a temporary',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.OfAssign,
-  apply(cursor) {
-    const statement = cursor.current;
+  apply(cursor, statement) {
     const [place, value] = statement.kids;
     const temporary = storedLocal(value);
     if (temporary === null || temporary.loads !== 1 || temporary.addresses > 0 || temporary.type !== place.type) return false;
     const { body } = cursor;
-    const needsTemporary = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
+    const needsTemporary = place.op === Op.Local ? wasField(place.operand, body) : place.kids.length > 0;
     if (!needsTemporary || !isTemporary(temporary) || !supply(cursor, 1, temporary, statement)) return false;
     statement.kids[1] = value.kids[1];
     cursor.replace(1);
@@ -134,20 +135,19 @@ export const assignedThroughTemporary: StatementRule = {
 };
 
 /** A struct is built in its variable and then loaded, which shows only where other operands are already waiting on the stack. */
-export const builtInPlace: StatementRule = {
+export const builtInPlace: StatementRule<Op.Assign> = {
   name: 'struct assignment as a value',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.AfterOperand,
-  apply(cursor) {
-    const statement = cursor.current;
-    const { local } = statement.kids[0];
+  apply(cursor, statement) {
+    const local = assignedVariable(statement);
     if (!statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
     const waiting = cursor.temporaryAt(-1);
     if (waiting?.loads !== 1 || (statement.kids[1].op === Op.Default && isSingleStore(local) && local.uses === 1)) return false;
     const use = cursor.use();
     const user = use?.up(1);
-    if (!use || user?.op !== Op.Assign || !user.kids[0].kids.some((kid) => isStackLoad(kid) && kid.local === waiting)) return false;
+    if (!use || user?.op !== Op.Assign || !user.kids[0].kids.some((kid) => isStackLoad(kid) && kid.operand === waiting)) return false;
     use.replace(0, statement);
     local.loads--;
     cursor.replace(1);

@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { release, retain, retire } from '../../ir/counts.ts';
+import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -42,14 +43,13 @@ export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
 }
 
 /** The statement form, where the target is a reference that is tested as it is read. */
-export const referenceFill: StatementRule = {
+export const referenceFill: StatementRule<Op.Branch> = {
   name: 'coalescing assignment',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.BeforeAssign,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const assignment = cursor.next;
     if (!test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
     const [place] = assignment.kids;
@@ -75,15 +75,16 @@ function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
 }
 
 /** The statement form, where a nullable or generic target is copied to be tested. */
-export const copiedFill: StatementRule = {
+export const copiedFill: StatementRule<Op.Assign> = {
   name: 'coalescing assignment of a copy',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.InSlot | Clue.BeforeBranch,
   apply(cursor) {
-    const test = cursor.next;
-    const [{ local: copy }, read] = cursor.current.kids;
+    const test = expectOp(cursor.next, Op.Branch);
+    const copy = assignedVariable(cursor.current);
+    const read = cursor.current.kids[1];
     if (valueOrDefaultOf(read) !== NOP) return foldUnwrapped(cursor, copy, valueOrDefaultOf(read));
     const assignment = cursor.at(2);
     if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[0], copy) || !landsAt(cursor, 3, test)) return false;
@@ -118,7 +119,7 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const target =
     isAvailable(cursor.context) && !place.kids.some(isStackLoad) && Target.match(cursor, place, read, isCopied ? -2 : -1, isCopied ? 2 : 3);
   if (!target) return false;
-  if (isCopied) retire(cursor.takePrevious().kids[0].local);
+  if (isCopied) retire(assignedVariable(cursor.takePrevious()));
   else release(test.kids[0]);
   if (place.op === Op.Local) {
     release(address);
@@ -128,13 +129,13 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   retire(old);
   retire(fresh);
   if (result === null) return finish(cursor, count, test, made);
-  test.label.uses--;
+  labelOf(test).uses--;
   result.stores--;
   return finish(cursor, count, exit, store(result, made));
 }
 
 /** `if (x == null) x = y;` */
-export const fillingIf: ExpressionRule = {
+export const fillingIf: ExpressionRule<Op.If> = {
   name: 'if as coalescing assignment',
   needs: Feature.Branch,
   construct: 'coalesce',
@@ -147,7 +148,7 @@ export const fillingIf: ExpressionRule = {
     const read = withoutBox(comparedWithNull(condition, Operator.Equal));
     if (!condition.has(Flag.Implied) || !read.type.isReferenceType || !isSimpleTarget(place, read) || place.kids.some(isStackLoad))
       return null;
-    if ((place.op === Op.Property && place.kids.length > 0) || (place.op === Op.Local && !isLoad(read, place.local))) return null;
+    if ((place.op === Op.Property && place.kids.length > 0) || (place.op === Op.Local && !isLoad(read, place.operand))) return null;
     return new Node(Op.CoalesceAssign, place.type, null, [place, value]);
   },
 };

@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs, jumpTo } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
@@ -41,23 +42,23 @@ function canBeLeft({ context }: Cursor, { type }: Local): boolean {
   return type.kind !== TypeKind.Parameter || type.isReferenceType || context.settings.version >= LanguageVersion.CSharp8;
 }
 
-export const coalescingThrow: StatementRule = {
+export const coalescingThrow: StatementRule<Op.Assign> = {
   name: 'coalesce with a throw',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedAgain | Clue.BeforeBranch,
-  apply: (cursor) => cursor.at(2).op === Op.Throw && foldThrow(cursor, cursor.current.kids[0].local),
+  apply: (cursor) => cursor.at(2).op === Op.Throw && foldThrow(cursor, assignedVariable(cursor.current)),
 };
 
-export const coalescing: StatementRule = {
+export const coalescing: StatementRule<Op.Assign> = {
   name: 'coalesce',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     const use = copy.uses === 2 && canBeLeft(cursor, copy) ? cursor.use() : null;
     const choice = use?.path.find((node) => node.op === Op.Conditional);
     if (!choice || !testsPresence(choice.kids[0], copy)) return false;
@@ -86,50 +87,50 @@ function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean 
 }
 
 /** The left operand is a variable of the author's that stays on the stack. */
-export const erasedCoalesce: ExpressionRule = {
+export const erasedCoalesce: ExpressionRule<Op.Conditional> = {
   name: 'coalesce on an erased variable',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Conditional],
   apply({ kids, type }) {
     const [test, left, right] = kids;
-    return isStackLoad(left) && left.local.isPopped && left.type.isReferenceType && testsPresence(test, left.local)
+    return isStackLoad(left) && left.operand.isPopped && left.type.isReferenceType && testsPresence(test, left.operand)
       ? coalesce(left, right, type)
       : null;
   },
 };
 
 /** Where its jump leads on to the end of a larger choice: `r = s; if (s != null) goto E; throw e;` */
-export const keptOrThrown: StatementRule = {
+export const keptOrThrown: StatementRule<Op.Assign> = {
   name: 'kept or thrown',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   given: Clue.OnStack | Clue.OfVariable | Clue.BeforeBranch,
-  apply(cursor) {
-    const keeping = cursor.current;
-    const test = cursor.next;
+  apply(cursor, keeping) {
+    const test = expectOp(cursor.next, Op.Branch);
     const thrown = cursor.at(2);
     const kept = keeping.kids[1];
     if (!isThrowExpression(cursor, thrown) || !isStackLoad(kept)) return false;
-    if (!kept.local.isPopped || !testsPresence(test.kids[0], kept.local)) return false;
+    if (!kept.operand.isPopped || !testsPresence(test.kids[0], kept.operand)) return false;
     keeping.kids[1] = new Node(Op.Conditional, kept.type, null, [test.kids[0], kept, thrown]).at(test);
     const landsNext = landsAt(cursor, 3, test);
-    cursor.splice(1, 2, landsNext ? [] : [jumpTo(test.label).at(test)]);
+    cursor.splice(1, 2, landsNext ? [] : [jumpTo(test.operand).at(test)]);
     if (landsNext) absorbJump(cursor, test);
     return true;
   },
 };
 
 /** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
-export const castOperand: StatementRule = {
+export const castOperand: StatementRule<Op.Assign> = {
   name: 'cast operand of coalesce',
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.InSlot | Clue.UsedOnce,
   apply(cursor) {
-    const [{ local: copy }, value] = cursor.current.kids;
+    const copy = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     const use = value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
     if (use?.up(1).op !== Op.Coalesce) return false;
     use.replace(0, heldAs(value, copy.type));
@@ -162,6 +163,6 @@ function foldThrow(cursor: Cursor, copy: Local): boolean {
     retire(copy);
     cursor.replace(4);
   }
-  test.label.uses--;
+  labelOf(test).uses--;
   return true;
 }

@@ -6,6 +6,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Clue } from '../clues.ts';
@@ -27,22 +28,21 @@ export function asCompound(assignment: Node, context: Context): Node | null {
   const [place, value] = assignment.kids;
   const read = leftOperand(value);
   const isSame =
-    read !== NOP && isSimpleTarget(place, read) && (place.op !== Op.Local || (isLoad(read, place.local) && !place.has(Flag.Declares)));
+    read !== NOP && isSimpleTarget(place, read) && (place.op !== Op.Local || (isLoad(read, place.operand) && !place.has(Flag.Declares)));
   return isSame && isCompoundable(place, value, context) ? compound(place, value, 0) : null;
 }
 
 function isSettled(node: Node): boolean {
-  return node.op === Op.Const || (node.op === Op.Local && (isThis(node) || node.local.stores === 1));
+  return node.op === Op.Const || (node.op === Op.Local && (isThis(node) || node.operand.stores === 1));
 }
 
-export const compoundAssignment: StatementRule = {
+export const compoundAssignment: StatementRule<Op.Assign> = {
   name: 'compound assignment',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedLittle,
-  apply(cursor) {
-    const saving = cursor.current;
-    const saved = saving.kids[0].local;
+  apply(cursor, saving) {
+    const saved = assignedVariable(saving);
     if (saved.loads !== 2 || saved.addresses > 0) return false;
     const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
     if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[0] !== use.up(1)) return false;
@@ -66,17 +66,18 @@ function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: L
   return (
     saved.kind === LocalKind.Stack &&
     referred.op !== Op.Local &&
-    (referred.op !== Op.Field || (referred.field.owner.isValueType && !referred.field.isStatic))
+    (referred.op !== Op.Field || (referred.operand.owner.isValueType && !referred.operand.isStatic))
   );
 }
 
-export const increment: StatementRule = {
+export const increment: StatementRule<Op.Assign> = {
   name: 'increment',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.BeforeAssign,
   apply(cursor) {
-    const [{ local: kept }, first] = cursor.current.kids;
+    const kept = assignedVariable(cursor.current);
+    const first = cursor.current.kids[1];
     if (kept.uses > 2 || kept.loads === 0) return false;
     const [place, second] = cursor.next.kids;
     const isPostfix = isPlace(first);
@@ -107,7 +108,7 @@ export const increment: StatementRule = {
 /** Whether the compiler would keep the old or new value of this target in such a variable. */
 function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Target, isPostfix: boolean): boolean {
   const { body } = cursor;
-  const isLikeField = place.op === Op.Local ? wasField(place.local, body) : place.kids.length > 0;
+  const isLikeField = place.op === Op.Local ? wasField(place.operand, body) : place.kids.length > 0;
   if (kept.kind === LocalKind.Stack) return isPostfix && kept.uses === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref)
     return (

@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -25,7 +26,7 @@ import { absorbJump, isOwnLabel, isSameExit, landsAt, wasField } from './tempora
 
 /** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
 function withoutGenericBox(node: Node): Node {
-  return node.op === Op.Box && node.typeOperand.parameter !== null && !node.typeOperand.isValueType ? node.kids[0] : node;
+  return node.op === Op.Box && node.operand.parameter !== null && !node.operand.isValueType ? node.kids[0] : node;
 }
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
@@ -34,7 +35,7 @@ function subjectOf(condition: Node, operator: Operator): Subject | null {
   const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[0] : condition) : NOP;
   let tested = address === NOP && condition.has(Flag.Implied) ? withoutGenericBox(comparedWithNull(condition, operator)) : address;
   if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[0]))) tested = tested.kids[0];
-  return tested.op === Op.Local ? { local: tested.local, isNullable: address !== NOP } : null;
+  return tested.op === Op.Local ? { local: tested.operand, isNullable: address !== NOP } : null;
 }
 
 /** The receiver that a copy of it, or of its address, was made from. */
@@ -42,14 +43,14 @@ function receiverFrom(copied: Node): Node {
   return copied.type.isByRef ? receiverValue(copied) : withoutGenericBox(copied);
 }
 
-export const copiedConditionalAccess: StatementRule = {
+export const copiedConditionalAccess: StatementRule<Op.Assign> = {
   name: 'conditional access',
   needs: Feature.Branch,
   construct: 'conditional-access',
   on: [Op.Assign],
   given: Clue.OnStack | Clue.UsedLittle,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     if (copy.stores !== 1) return false;
     if (copy.loads !== 2) return copy.loads === 3 && cursor.next.op === Op.Branch && foldCopied(cursor, copy);
     const use = cursor.use();
@@ -70,13 +71,14 @@ export const copiedConditionalAccess: StatementRule = {
 
 /** A value with no address of its own is put in a slot to get one. */
 function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
-  const [{ local }, copied] = cursor.current.kids;
+  const local = assignedVariable(cursor.current);
+  const copied = cursor.current.kids[1];
   retire(local);
   // A plain variable is copied only if it was first converted.
   const access = path[path.length - 1];
   const isPlain =
-    copied.op === Op.Local && copied.local.kind !== LocalKind.Stack && !isThis(copied) && !wasField(copied.local, cursor.body);
-  const owner = (access.op === Op.Call || access.op === Op.Property) && !access.method.isStatic ? access.method.owner : null;
+    copied.op === Op.Local && copied.operand.kind !== LocalKind.Stack && !isThis(copied) && !wasField(copied.operand, cursor.body);
+  const owner = (access.op === Op.Call || access.op === Op.Property) && !access.operand.isStatic ? access.operand.owner : null;
   if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
   const slot = cursor.temporaryAt(-1);
   const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[0].operand === slot;
@@ -126,7 +128,7 @@ function foldCopied(cursor: Cursor, copy: Local): boolean {
 }
 
 /** The receiver is a variable, but is tested in a way that an `if` would not be: copied on the stack or, in a Debug build, directly. */
-export const erasedConditionalAccess: StatementRule = {
+export const erasedConditionalAccess: StatementRule<Op.Branch> = {
   name: 'conditional call on an erased variable',
   needs: Feature.Branch,
   construct: 'conditional-access',
@@ -135,7 +137,7 @@ export const erasedConditionalAccess: StatementRule = {
   apply(cursor) {
     const tested = cursor.current.kids[0].kids[0];
     if (!tested.type.isReferenceType) return false;
-    const { local } = tested;
+    const local = variableOf(tested);
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
     const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.next);
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
@@ -173,8 +175,8 @@ function foldNeverNull(cursor: Cursor): boolean {
   const arm = cursor.at(2);
   arm.kids[1] = liftedEquality(context, tested, isNullTest ? Operator.Equal : Operator.NotEqual, constant(null, context.system.nullType));
   result.stores--;
-  test.label.uses--;
-  exit.label.uses--;
+  labelOf(test).uses--;
+  exit.operand.uses--;
   cursor.replace(7, arm);
   cursor.dropUnusedLabel(1);
   return true;
@@ -208,7 +210,7 @@ function foldVariableChoice(node: Node, body: Body, context: Context): Node | nu
   return readsWell || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
 }
 
-export const variableChoice: ExpressionRule = {
+export const variableChoice: ExpressionRule<Op.Conditional> = {
   name: 'conditional access on a variable',
   needs: Feature.Branch,
   construct: 'conditional-access',
@@ -217,7 +219,7 @@ export const variableChoice: ExpressionRule = {
 };
 
 /** In a condition, `v?.b == c` is compiled as `v != null && v.b == c`. */
-export const variableCondition: ExpressionRule = {
+export const variableCondition: ExpressionRule<Op.AndAlso | Op.OrElse> = {
   name: 'conditional access in a condition',
   needs: Feature.Branch,
   construct: 'conditional-access',
@@ -266,7 +268,7 @@ function startsWithSureAccess(condition: Node, subject: Subject, context: Contex
   return false;
 }
 
-export const variableStatement: ExpressionRule = {
+export const variableStatement: ExpressionRule<Op.If> = {
   name: 'conditional call on a variable',
   needs: Feature.Branch,
   construct: 'conditional-access',

@@ -8,6 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -51,8 +52,8 @@ class Part {
 
 /** The receiver of a call that fills temporaries as a deconstruction does, or `NOP`. */
 function deconstructed(call: Node): Node {
-  if (call.op !== Op.Call || call.method.name !== 'Deconstruct' || call.kids.length < 3 || call.type.known !== Known.Void) return NOP;
-  const { method, kids } = call;
+  if (call.op !== Op.Call || call.operand.name !== 'Deconstruct' || call.kids.length < 3 || call.type.known !== Known.Void) return NOP;
+  const { operand: method, kids } = call;
   const first = method.isStatic ? 1 : 0;
   const isFresh = (kid: Node, i: number): boolean => {
     const local = kid.op === Op.AddressOf ? localOf(kid) : null;
@@ -90,8 +91,11 @@ class Matcher {
   }
 
   splitByCall(part: Part, call: Node): void {
-    part.method = call.method;
-    part.parts = call.kids.slice(1).map(({ kids: [{ local }] }) => new Part(local.type, local, -1));
+    part.method = methodOf(call);
+    part.parts = call.kids
+      .slice(1)
+      .map((address) => variableOf(address.kids[0]))
+      .map((local) => new Part(local.type, local, -1));
     for (const inner of part.parts) {
       if (inner.holder.loads > 1) this.splitTuple(inner, inner.holder);
       else this.reads.set(inner.holder, 0);
@@ -140,7 +144,7 @@ class Matcher {
     const source = copy ? statement.kids[1] : deconstructed(statement);
     const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
     if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
-    if (copy === null && receiverTypeFor(statement.method, part.type, cursor) !== part.type) return false;
+    if (copy === null && receiverTypeFor(methodOf(statement), part.type, cursor) !== part.type) return false;
     this.count(part);
     if (copy) this.splitTuple(part, copy);
     else this.splitByCall(part, statement);
@@ -172,7 +176,8 @@ class Matcher {
     const [place, value] = statement.kids;
     const read = withoutConversions(value);
     if (!leaf.isReadBy(read) || !SavedOperands.canSave(place) || (this.stores > 0 && value.op === Op.Call && !isPure(value))) return false;
-    if (place.op === Op.Local && (place.type.isByRef || (place.local.kind === LocalKind.Stack && !isTemporary(place.local)))) return false;
+    if (place.op === Op.Local && (place.type.isByRef || (place.operand.kind === LocalKind.Stack && !isTemporary(place.operand))))
+      return false;
     if (place.type !== leaf.type && !cursor.context.binder.implicitConversion(new Operand(leaf.type), place.type).exists) return false;
     this.count(leaf);
     this.stores++;
@@ -213,14 +218,14 @@ function placesOf(part: Part): Node {
   return part.place ?? new Node(Op.Discard, part.type, null, NO_KIDS);
 }
 
-export const tupleDeconstruction: StatementRule = {
+export const tupleDeconstruction: StatementRule<Op.Assign> = {
   name: 'tuple deconstruction',
   needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     if (copy.uses > (elementsOf(copy.type)?.length ?? 0)) return false;
     const attempt = (isGreedy: boolean): boolean => {
       const root = new Part(copy.type, copy, -1);
@@ -232,7 +237,7 @@ export const tupleDeconstruction: StatementRule = {
   },
 };
 
-export const callDeconstruction: StatementRule = {
+export const callDeconstruction: StatementRule<Op.Call> = {
   name: 'deconstruction',
   needs: Feature.Tuple,
   construct: 'tuples',
@@ -241,7 +246,7 @@ export const callDeconstruction: StatementRule = {
 };
 
 /** A struct is copied first, even from a variable. */
-export const copiedDeconstruction: StatementRule = {
+export const copiedDeconstruction: StatementRule<Op.Assign> = {
   name: 'deconstruction of a copy',
   needs: Feature.Tuple,
   construct: 'tuples',
@@ -254,17 +259,17 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   const call = isCopied ? cursor.next : cursor.current;
   const receiver = deconstructed(call);
   if (receiver === NOP) return false;
-  const type = receiverTypeFor(call.method, receiver.type, cursor);
+  const type = receiverTypeFor(methodOf(call), receiver.type, cursor);
   if (type === null) return false;
   // A part of an enclosing deconstruction is folded with it.
   const outer = cursor.previous;
-  const isPart = receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.local));
+  const isPart = receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.operand));
   if (isPart && type === receiver.type) return false;
   const copy = isCopied ? cursor.stored : null;
   const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
   if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
   const attempt = (isGreedy: boolean): boolean => {
-    const root = new Part(type, call.kids[1].kids[0].local, -1);
+    const root = new Part(type, variableOf(call.kids[1].kids[0]), -1);
     const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
     matcher.splitByCall(root, call);
     return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);

@@ -8,7 +8,7 @@ import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -37,6 +37,13 @@ export function nullableOf({ system }: Context, { op, type }: Node): Type {
   return isNullable(type) ? type : system.generic(Known.Nullable, op === Op.Length ? system.type(Known.Int32) : type);
 }
 
+/** How `subject != null ? value : null`, of this type, is written with `?.`. Operators can only be lifted where that is a nullable value. */
+function spellingOrNull(subject: Subject, value: Node, type: Type, isLifted: boolean, context: Context): Spelling | null {
+  const path = chainOn(value, subject, context);
+  if (path !== null) return { path, isPlain: true, build: (access) => access(type) };
+  return isLifted ? operated(subject, value, type, context) : null;
+}
+
 /** How `subject != null ? whenTrue : whenFalse` is written with `?.`. */
 export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, context: Context): Spelling | null {
   const isAbsent =
@@ -47,22 +54,19 @@ export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, co
     const isWrapped = wrappedValue(whenTrue) !== NOP;
     const value = isWrapped ? whenTrue.kids[0] : whenTrue;
     if (isWrapped ? nullableOf(context, value) !== whenTrue.type : !canBeNull(value.type)) return null;
-    const path = chainOn(value, subject, context);
-    if (path !== null) return { path, isPlain: true, build: (access) => access(whenTrue.type) };
-    return isEmptyNullable(whenFalse) ? operated(subject, value, whenTrue.type, context) : null;
+    return spellingOrNull(subject, value, whenTrue.type, isEmptyNullable(whenFalse), context);
   }
   const { type } = whenTrue;
   const comparison = type.known === Known.Boolean ? compared(subject, whenTrue, whenFalse, context) : null;
   if (comparison !== null || !type.isValueType || isNullable(type) || type.def?.isByRefLike) return comparison;
   if (whenFalse.type !== type && whenFalse.op !== Op.Throw && !(isUntyped(whenFalse) && fitsUntyped(whenFalse, type))) return null;
-  const nullable = nullableOf(context, whenTrue);
-  const left = spellingOf(subject, new Node(Op.New, nullable, null, [whenTrue]), new Node(Op.Default, nullable, null, NO_KIDS), context);
+  const left = spellingOrNull(subject, whenTrue, nullableOf(context, whenTrue), true, context);
   return left && { path: left.path, isPlain: false, build: (access) => coalesce(left.build(access), whenFalse, type) };
 }
 
 function isWithoutEffect(node: Node): boolean {
   if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[0]);
-  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.local.kind !== LocalKind.Stack);
+  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.operand.kind !== LocalKind.Stack);
 }
 
 /** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */
@@ -118,7 +122,7 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
   const isUnequal = operator === Operator.NotEqual;
   if (isEquality(operator) && right.op === Op.Unwrap && isNullable(right.kids[0].type)) {
     const presence = isUnequal ? whenFalse : whenFalse.op === Op.Not ? whenFalse.kids[0] : NOP;
-    return right.kids[0].op === Op.Local && isAddressOf(hasValueOf(presence), right.kids[0].local) ? spelling : null;
+    return right.kids[0].op === Op.Local && isAddressOf(hasValueOf(presence), right.kids[0].operand) ? spelling : null;
   }
   if (!isConstant) return null;
   if (isFalse === (isUnequal === isNull(right))) return spelling;

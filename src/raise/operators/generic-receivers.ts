@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -17,24 +18,24 @@ import { isOwnLabel, landsAt } from './temporaries.ts';
 
 function testedByBranch(test: Node): Node {
   const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[0], Operator.NotEqual) : NOP;
-  return boxed.op === Op.Box && boxed.typeOperand.kind === TypeKind.Parameter ? boxed.kids[0] : NOP;
+  return boxed.op === Op.Box && boxed.operand.kind === TypeKind.Parameter ? boxed.kids[0] : NOP;
 }
 
 /** The `u` in `u = *source; receiver = &u`. */
 function copyAt(cursor: Cursor, distance: number, source: Node, receiver: Local): Local | null {
   const copy = cursor.temporaryAt(distance);
   const value = copy ? cursor.at(distance).kids[1] : NOP;
-  const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[0], source.local);
+  const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[0], source.operand);
   return isCopy && receiver.kind === LocalKind.Stack && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
 }
 
-export const copiedReceiver: StatementRule = {
+export const copiedReceiver: StatementRule<Op.Assign> = {
   name: 'copied receiver',
   needs: Feature.Branch,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedOnce | Clue.OfDefault | Clue.BeforeAssign,
   apply(cursor) {
-    const probe = cursor.current.kids[0].local;
+    const probe = assignedVariable(cursor.current);
     const keeping = cursor.next;
     const receiver = storedLocal(keeping);
     const test = cursor.at(2);
@@ -46,15 +47,15 @@ export const copiedReceiver: StatementRule = {
     const isConditional = copy.loads === 1 && isLoad(withoutBox(tested), copy);
     // A value type skips the null test.
     const skipsTest =
-      isConditional && (nullTest.kids[0].operator === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
+      isConditional && (nullTest.kids[0].operand === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
     if (isConditional ? !skipsTest : copy.uses !== 1 || !landsAt(cursor, 5, test)) return false;
     if (isConditional) {
       tested.kids[0] = dereference(load(receiver));
       receiver.loads++;
     }
-    keeping.kids[1].local.loads--;
+    variableOf(keeping.kids[1]).loads--;
     receiver.stores--;
-    test.label.uses--;
+    labelOf(test).uses--;
     retire(probe);
     retire(copy);
     cursor.replace(5, keeping);
@@ -65,23 +66,22 @@ export const copiedReceiver: StatementRule = {
 };
 
 /** The receiver of a compound assignment has the same choice with both arms written out. */
-export const chosenReceiver: StatementRule = {
+export const chosenReceiver: StatementRule<Op.Branch> = {
   name: 'chosen receiver',
   needs: Feature.Branch,
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.BeforeAssign,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     if (testedByBranch(test).op !== Op.Default) return false;
     const exit = cursor.at(3);
     const keeping = cursor.at(5);
     const receiver = storedLocal(keeping);
     const copy = receiver && copyAt(cursor, 1, keeping.kids[1], receiver);
     if (!receiver || copy?.uses !== 1 || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || !landsAt(cursor, 6, exit)) return false;
-    keeping.kids[1].local.loads--;
+    variableOf(keeping.kids[1]).loads--;
     receiver.stores--;
-    test.label.uses--;
-    exit.label.uses--;
+    test.operand.uses--;
+    exit.operand.uses--;
     retire(copy);
     const source = cursor.temporaryAt(-1);
     if (source?.uses === 1 && isLoad(keeping.kids[1], source)) {
@@ -95,13 +95,13 @@ export const chosenReceiver: StatementRule = {
 };
 
 /** Where `T` is known to be a class the copy is always made: `t = x; (&t).P++`. */
-export const copiedClassReceiver: StatementRule = {
+export const copiedClassReceiver: StatementRule<Op.Assign> = {
   name: 'copied class receiver',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedOnce | Clue.Addressed,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     const use = copy.type.kind === TypeKind.Parameter && copy.type.isReferenceType ? cursor.use() : null;
     if (!use || use.up(2).extra !== copy.type || use.up(2).kids[0] !== use.up(1)) return false;
     use.replace(0, cursor.current.kids[1]);

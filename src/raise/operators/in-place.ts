@@ -7,6 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { operatorByMethodName } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
+import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -16,32 +17,33 @@ import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { supply } from './assignments.ts';
 import { isSimpleTarget } from './targets.ts';
 
-export const inPlaceValue: StatementRule = {
+export const inPlaceValue: StatementRule<Op.Assign> = {
   name: 'instance operator as a value',
   needs: Feature.Locals,
   construct: 'operators',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedLittle | Clue.BeforeCall,
   apply(cursor) {
-    const call = cursor.next;
-    if (!call.method.isSpecialName || !operatorByMethodName(call.method.name)?.isInstance || call.method.isStatic) return false;
+    const call = expectOp(cursor.next, Op.Call);
+    if (!call.operand.isSpecialName || !operatorByMethodName(call.operand.name)?.isInstance || call.operand.isStatic) return false;
     if (cursor.context.settings.version < LanguageVersion.CSharp14) return false;
-    const [{ local: copy }, target] = cursor.current.kids;
+    const copy = assignedVariable(cursor.current);
+    const target = cursor.current.kids[1];
     if (localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
     const isStruct = copy.type.isValueType;
     const back = cursor.at(2);
     const isStoredBack =
       back.op === Op.Assign && isLoad(back.kids[1], copy) && isSimpleTarget(back.kids[0], target) && sameTree(back.kids[0], target);
     const isCopy = isStruct
-      ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.local.kind === LocalKind.Stack)
+      ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.operand.kind === LocalKind.Stack)
       : copy.uses === 2 && copy.kind === LocalKind.Stack;
-    if (!isCopy || (target.op === Op.Local && target.local.kind === LocalKind.This)) return false;
-    const made = new Node(Op.Call, copy.type, call.method, [isStruct ? addressOf(target) : target, ...call.kids.slice(1)])
+    if (!isCopy || (target.op === Op.Local && target.operand.kind === LocalKind.This)) return false;
+    const made = new Node(Op.Call, copy.type, call.operand, [isStruct ? addressOf(target) : target, ...call.kids.slice(1)])
       .with(call.flags)
       .at(call);
     const length = isStruct ? 3 : 2;
     if (!supply(cursor, length, copy, made)) return false;
-    if (isStruct && target.op === Op.Local) target.local.addresses++;
+    if (isStruct && target.op === Op.Local) target.operand.addresses++;
     cursor.replace(length);
     return true;
   },

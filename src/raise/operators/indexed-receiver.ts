@@ -12,21 +12,20 @@ import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isOwnLabel } from './temporaries.ts';
 
-export const indexedReceiver: StatementRule = {
+export const indexedReceiver: StatementRule<Op.Branch> = {
   name: 'receiver indexed from its end',
   needs: Feature.Branch,
   construct: 'ranges',
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.OfVariable,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
-    if (!isStackLoad(tested) || !tested.local.isPopped || tested.local.loads !== 3) return false;
-    const { local } = tested;
+    if (!isStackLoad(tested) || !tested.operand.isPopped || tested.operand.loads !== 3) return false;
+    const local = tested.operand;
     const arm = isOwnLabel(cursor, 2, test) ? 3 : isOwnLabel(cursor, 3, test) ? 4 : -1;
     const access = (arm > 0 && findFirstUse(cursor.at(arm), local)?.up(1)) || NOP;
     const index = access.op === Op.Element || access.op === Op.Property ? (access.kids[1] ?? NOP) : NOP;
-    const length = index.op === Op.Binary && index.operator === Operator.Subtract && index.kids[1].op === Op.Const ? index.kids[0] : NOP;
+    const length = index.op === Op.Binary && index.operand === Operator.Subtract && index.kids[1].op === Op.Const ? index.kids[0] : NOP;
     if (length.kids.length !== 1 || !isLoad(length.kids[0], local)) return false;
     const copy = cursor.body.addLocal(LocalKind.Stack, local.type);
     access.kids[0] = load(copy);

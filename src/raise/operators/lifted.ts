@@ -7,6 +7,7 @@ import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -99,7 +100,7 @@ class Operands {
   private plainOperand(node: Node, user: Node, index: number): Node | null {
     const copy = this.copies[this.next];
     if (copy === undefined || !isLoad(node, copy) || isNullable(copy.type)) {
-      if (node.op === Op.Binary && index === 1 && node.operator === Operator.And && node.kids[1].op === Op.Const && user.op === Op.Binary) {
+      if (node.op === Op.Binary && index === 1 && node.operand === Operator.And && node.kids[1].op === Op.Const && user.op === Op.Binary) {
         const count = this.plainOperand(node.kids[0], user, index);
         return count && new Node(node.op, node.type, node.operand, [count, node.kids[1]]);
       }
@@ -108,7 +109,7 @@ class Operands {
     }
     this.next++;
     const value = asPlainLiteral(this.valueOf(copy));
-    const isCopiedAnyway = user.op === Op.Compare && (!isEquality(user.operator) || value.operand === 0 || value.operand === 0n);
+    const isCopiedAnyway = user.op === Op.Compare && (!isEquality(user.operand) || value.operand === 0 || value.operand === 0n);
     const literal = isCopiedAnyway ? null : this.convertedLiteral(value);
     return literal === null ? (value.op === Op.Const ? value : heldAs(value, copy.type)) : writtenAs(literal, copy.type);
   }
@@ -118,7 +119,7 @@ class Operands {
     const int = this.cursor.context.system.type(Known.Int32);
     if (value.type.known === Known.Decimal) {
       if (value.op === Op.Default) return constant(0, int);
-      const isConverted = value.op === Op.Call && operatorOf(value) === Operator.Implicit && value.method.parameterTypes[0] === int;
+      const isConverted = value.op === Op.Call && operatorOf(value) === Operator.Implicit && value.operand.parameterTypes[0] === int;
       return isConverted && value.kids[0].op === Op.Const ? value.kids[0] : null;
     }
     const number = value.op === Op.Const && value.type.known === Known.Int64 ? Number(value.operand) : Number.NaN;
@@ -172,8 +173,8 @@ function nullResultOf(call: Node): number | null {
 /** A built-in comparison is made whether or not the values are there. */
 function liftedComparison(node: Node, operands: Operands): Node | null {
   const [comparison, presence] = node.kids;
-  const isBuiltIn = comparison.op === Op.Compare || (comparison.op === Op.Call && comparison.method.owner.known === Known.Decimal);
-  const operator = isBuiltIn && node.operator === Operator.And ? operatorOf(comparison) : null;
+  const isBuiltIn = comparison.op === Op.Compare || (comparison.op === Op.Call && comparison.operand.owner.known === Known.Decimal);
+  const operator = isBuiltIn && node.operand === Operator.And ? operatorOf(comparison) : null;
   if (operator === null || !isComparison(operator) || operator === Operator.NotEqual || !operands.areUsed(2)) return null;
   const isEquation = operator === Operator.Equal;
   const isGuarded =
@@ -225,7 +226,7 @@ function fold(cursor: Cursor, copies: readonly Local[]): boolean {
   const use = findFirstUse(
     user,
     operands.nullables[0],
-    (node) => node.op === Op.Const || (node.op === Op.Local && copies.includes(node.local)),
+    (node) => node.op === Op.Const || (node.op === Op.Local && copies.includes(node.operand)),
   );
   for (let level = 2; use !== null && level < use.path.length; level++) {
     const node = use.up(level);
@@ -246,14 +247,14 @@ function fold(cursor: Cursor, copies: readonly Local[]): boolean {
   return false;
 }
 
-export const liftedOperator: StatementRule = {
+export const liftedOperator: StatementRule<Op.Assign> = {
   name: 'lifted operator',
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],
   given: Clue.Temporary,
   apply(cursor) {
-    const first = cursor.current.kids[0].local;
+    const first = assignedVariable(cursor.current);
     if (first.uses > 3) return false;
     if (first.loads === 1 && first.uses === 1 && isNullable(first.type) && first.type.args[0] === cursor.bool)
       return first.kind === LocalKind.Slot && foldMixedLogic(cursor, first);

@@ -4,6 +4,7 @@
 
 import { Feature } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Clue } from '../clues.ts';
@@ -11,13 +12,12 @@ import type { StatementRule } from '../pass.ts';
 import { isTemporary } from '../temporaries/slots.ts';
 import { coreOf, leftOperand, stepOf } from './operations.ts';
 
-export const savedWhileRead: StatementRule = {
+export const savedWhileRead: StatementRule<Op.Assign> = {
   name: 'operands saved in passing',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Updates,
-  apply(cursor) {
-    const statement = cursor.current;
+  apply(cursor, statement) {
     const [place, value] = statement.kids;
     const left = place.kids.length > 0 ? leftOperand(value) : NOP;
     if (left === NOP) return false;
@@ -36,8 +36,8 @@ export const savedWhileRead: StatementRule = {
     const earlier = place.kids.filter(saves);
     if (old ? !keepsOld : earlier.length === 0) return false;
     const hoist = (assignment: Node): Node => {
-      assignment.kids[0].local.loads++;
-      return load(assignment.kids[0].local);
+      assignedVariable(assignment).loads++;
+      return load(assignedVariable(assignment));
     };
     place.kids = place.kids.map((operand) => (earlier.includes(operand) ? hoist(operand) : operand));
     if (old) coreOf(value).kids[0] = hoist(left);

@@ -24,11 +24,11 @@ export function asComparison(node: Node, context: Context): Node | null {
     const isSwapped = node.kids[0].op === Op.Const;
     const left = node.kids[isSwapped ? 1 : 0];
     const right = node.kids[isSwapped ? 0 : 1];
-    const address = left.op === Op.Call && right.op === Op.Const && isEquality(node.operator) ? valueOrDefaultOf(left) : NOP;
+    const address = left.op === Op.Call && right.op === Op.Const && isEquality(node.operand) ? valueOrDefaultOf(left) : NOP;
     // A missing value reads as zero, so any other constant tells it apart.
     if (address === NOP || Number(right.operand) === 0 || sizeOfCode(left.type.code) < 4) return null;
     const isExact = left.type.known === Known.Int32 || left.type.isEnum;
-    const comparison = liftedEquality(context, receiverValue(address), node.operator, isExact ? right : writtenAs(right, left.type));
+    const comparison = liftedEquality(context, receiverValue(address), node.operand, isExact ? right : writtenAs(right, left.type));
     if (isSwapped) comparison.kids[0].kids.reverse();
     return comparison;
   }
@@ -71,7 +71,7 @@ function asCoalesce(node: Node, { system }: Context): Node | null {
         )
       : null;
   }
-  const isVariable = other.op === Op.Local && other.type === node.type && other.local.kind !== LocalKind.Stack;
+  const isVariable = other.op === Op.Local && other.type === node.type && other.operand.kind !== LocalKind.Stack;
   return (other.op === Op.Const && Number(other.operand) !== 0) || isVariable ? coalesce(value, other, node.type) : null;
 }
 
@@ -79,7 +79,7 @@ function isGuarded(call: Node): boolean {
   return valueOrDefaultOf(call) !== NOP || isCall(call, Known.Nullable, 'get_Value');
 }
 
-function isNullableMember({ op, method }: Node): boolean {
+function isNullableMember({ op, operand: method }: Node): boolean {
   return (op === Op.Call || op === Op.Property) && method.owner.known === Known.Nullable;
 }
 

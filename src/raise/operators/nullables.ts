@@ -53,7 +53,7 @@ export function lifted(operation: Node, type: Type): Node {
 
 /** Whether the node is a widening, boxing or wrapping of its one kid, as an implicit conversion may be. */
 export function isConversion(node: Node): boolean {
-  if (node.op === Op.Call) return node.method.name === 'op_Implicit' && node.method.isSpecialName;
+  if (node.op === Op.Call) return node.operand.name === 'op_Implicit' && node.operand.isSpecialName;
   return (node.op === Op.Convert && !node.has(Flag.Checked)) || node.op === Op.Box || wrappedValue(node) !== NOP;
 }
 
@@ -70,8 +70,8 @@ export function asPlainLiteral(node: Node): Node {
 
 /** The operator that a node applies, built in or user-defined. */
 export function operatorOf(node: Node): Operator | null {
-  if (node.op === Op.Compare || node.op === Op.Binary || node.op === Op.Unary) return node.operator;
+  if (node.op === Op.Compare || node.op === Op.Binary || node.op === Op.Unary) return node.operand;
   if (node.op === Op.Not) return Operator.Not;
-  const isOperator = node.op === Op.Call && node.method.isSpecialName && node.method.isStatic;
-  return (isOperator ? operatorByMethodName(node.method.name)?.operator : null) ?? null;
+  const isOperator = node.op === Op.Call && node.operand.isSpecialName && node.operand.isStatic;
+  return (isOperator ? operatorByMethodName(node.operand.name)?.operator : null) ?? null;
 }

@@ -7,6 +7,7 @@ import { isComparison, Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -39,7 +40,7 @@ function testedVariables(tests: readonly Node[]): Local[] | null {
 
 /** The variables that a condition finds to be all there. */
 function present(test: Node): Local[] | null {
-  return testedVariables(test.op === Op.Binary && test.operator === Operator.And ? test.kids : [test]);
+  return testedVariables(test.op === Op.Binary && test.operand === Operator.And ? test.kids : [test]);
 }
 
 /** The two variables that a condition finds to be both there or both missing. */
@@ -81,7 +82,7 @@ function comparison(first: Node, second: Node): Node | null {
   const operator = operatorOf(test);
   if (operator === null || !isComparison(operator) || operator === Operator.NotEqual) return null;
   // A user-defined operator is only called on values that are there.
-  if (test.op === Op.Call && !isGuardFirst && test.method.owner.known !== Known.Decimal) return null;
+  if (test.op === Op.Call && !isGuardFirst && test.operand.owner.known !== Known.Decimal) return null;
   const isEquation = operator === Operator.Equal;
   const variables = (isEquation ? alike(guard) : null) ?? present(guard);
   if (variables === null || (isEquation && variables.length === 2 && alike(guard) === null)) return null;
@@ -117,14 +118,14 @@ function olderForm(node: Node): Node | null {
   return opposite && negate(opposite);
 }
 
-export const olderLiftedCopy: StatementRule = {
+export const olderLiftedCopy: StatementRule<Op.Assign> = {
   name: 'older lifted operator',
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.InSlot | Clue.UsedLittle,
   apply(cursor) {
-    const first = cursor.current.kids[0].local;
+    const first = assignedVariable(cursor.current);
     if (!isNullable(first.type) || first.uses !== 2) return false;
     const second = cursor.temporaryAt(1);
     const copies = second?.kind === LocalKind.Slot && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
@@ -150,7 +151,7 @@ export const olderLiftedCopy: StatementRule = {
   },
 };
 
-export const monoLifted: ExpressionRule = {
+export const monoLifted: ExpressionRule<Op.Conditional | Op.AndAlso | Op.OrElse> = {
   name: 'lifted operator on variables',
   needs: Feature.Nullable,
   construct: 'lifted',

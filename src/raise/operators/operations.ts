@@ -5,7 +5,7 @@ import { widens } from '../../csharp/numeric.ts';
 import { isBitwise, isShift, Operator, operatorByMethodName, operatorMethodName } from '../../csharp/operators.ts';
 import { dereference } from '../../ir/build.ts';
 import { isBoolean, isCall, isInteger } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -28,7 +28,7 @@ export function coreOf(value: Node): Node {
 export function leftOperand(value: Node): Node {
   const core = coreOf(value);
   const isOperation =
-    core.op === Op.Binary || core.op === Op.Concat || (core.op === Op.Call && core.method.isStatic && core.kids.length > 0);
+    core.op === Op.Binary || core.op === Op.Concat || (core.op === Op.Call && core.operand.isStatic && core.kids.length > 0);
   if (!isOperation) return NOP;
   const [left] = core.kids;
   if (left.op === Op.Unwrap) return left.kids[0];
@@ -62,13 +62,13 @@ export function stepOf(value: Node, target: Type): Operator | null {
   const core = coreOf(value);
   if ((value.op === Op.Lifted) === (type === target) && core.op !== Op.Call) return null;
   if (core.op === Op.Call) {
-    const operator = core.method.isSpecialName ? operatorByMethodName(core.method.name)?.operator : null;
+    const operator = core.operand.isSpecialName ? operatorByMethodName(core.operand.name)?.operator : null;
     return operator === Operator.Increment || operator === Operator.Decrement ? operator : null;
   }
-  if (core.op !== Op.Binary || core.operator > Operator.Subtract || type.known === Known.Boolean || !isOneStep(core.kids[1], type))
+  if (core.op !== Op.Binary || core.operand > Operator.Subtract || type.known === Known.Boolean || !isOneStep(core.kids[1], type))
     return null;
   if ((!type.isPointer && !convertsBack(value, core, type)) || !checksAlike(core, type)) return null;
-  return core.operator === Operator.Add ? Operator.Increment : Operator.Decrement;
+  return core.operand === Operator.Add ? Operator.Increment : Operator.Decrement;
 }
 
 /** Whether C# would check a sum on this type for overflow with the same sign. A narrow unsigned type faults alike with either. */
@@ -92,15 +92,15 @@ function isWholeElements(bytes: Node, pointer: Type): boolean {
   const inner =
     bytes.op === Op.Convert && (bytes.kids[0].op === Op.Const || stackKind(bytes.kids[0].type) === StackKind.Int64) ? bytes.kids[0] : bytes;
   if (inner.op === Op.Const) return size > 0 && Number(inner.operand) % size === 0;
-  return inner.op === Op.Binary && inner.operator === Operator.Multiply && isOneStep(inner.kids[1], pointer);
+  return inner.op === Op.Binary && inner.operand === Operator.Multiply && isOneStep(inner.kids[1], pointer);
 }
 
-function convertsBack(value: Node, core: Node, type: Type): boolean {
+function convertsBack(value: Node, core: NodeOf<Op.Binary>, type: Type): boolean {
   const outer = value.op === Op.Lifted ? value.kids[0] : value;
   if (!isPrimitiveCode(type.code) || stackKind(core.type) !== stackKind(type)) return false;
-  if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operator));
+  if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operand));
   if (outer.has(Flag.Checked) && outer.has(Flag.Unsigned) && !isUnsignedCode(type.code)) return false;
-  const isSameCheck = outer.has(Flag.Checked) === core.has(Flag.Checked) || core.operator > Operator.Multiply;
+  const isSameCheck = outer.has(Flag.Checked) === core.has(Flag.Checked) || core.operand > Operator.Multiply;
   return (
     outer.op === Op.Convert && isNarrow(type) && isSameCheck && outer.type.code === (type.code === Known.Char ? Known.UInt16 : type.code)
   );
@@ -116,17 +116,19 @@ export function isCompoundable(place: Node, value: Node, context: Context): bool
   if (type.kind === TypeKind.Pointer)
     return (
       value === core &&
-      core.operator <= Operator.Subtract &&
+      core.op === Op.Binary &&
+      core.operand <= Operator.Subtract &&
       core.type === type &&
       checksAlike(core, type) &&
       isWholeElements(core.kids[1], type)
     );
+  if (core.op !== Op.Binary) return false;
   const plain = type.withoutNullable;
   return (value.op === Op.Lifted) !== (plain === type) && convertsBack(value, core, plain) && takesOperand(plain, core, context);
 }
 
-function takesOperand(type: Type, core: Node, { settings, binder }: Context): boolean {
-  const { operator } = core;
+function takesOperand(type: Type, core: NodeOf<Op.Binary>, { settings, binder }: Context): boolean {
+  const operator = core.operand;
   const right = core.kids[1];
   if (type.known === Known.Boolean) return isBitwise(operator) && isBoolean(right);
   if (isFloatCode(type.code)) return right.type === type;
@@ -139,12 +141,12 @@ function takesOperand(type: Type, core: Node, { settings, binder }: Context): bo
   return isUntyped(right) ? right.op === Op.Const && fitsUntyped(right, type) : right.type === type || widens(right.type.known, type.code);
 }
 
-function isCompoundCall(place: Node, value: Node, call: Node, { settings }: Context): boolean {
-  const { method } = call;
+function isCompoundCall(place: Node, value: Node, call: NodeOf<Op.Call>, { settings }: Context): boolean {
+  const method = call.operand;
   const { type } = place;
   if (method.owner.known === Known.Delegate) {
     // Inside its class, `+=` on an event calls the accessor.
-    const isEvent = place.op === Op.Field && place.field.declaring.events.some(({ name }) => name === place.field.name);
+    const isEvent = place.op === Op.Field && place.operand.declaring.events.some(({ name }) => name === place.operand.name);
     const isPair = call.kids.length === 2 && (method.name === 'Combine' || method.name === 'Remove') && call.kids[1].type === type;
     return isPair && value.op === Op.Cast && value.type === type && type.isDelegate && !isEvent;
   }

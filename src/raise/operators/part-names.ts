@@ -15,9 +15,9 @@ export function partName(places: Node, value: Node | null, variable: Node): stri
 
 /** The names of the outermost tuple in a declared type come first, and are taken for those of the value. */
 function declarationOf(value: Node): Entity | null {
-  if (value.op === Op.Field) return value.field.definition;
+  if (value.op === Op.Field) return value.operand.definition;
   if (value.op === Op.Call || value.op === Op.Property) {
-    const { method } = value;
+    const method = value.operand;
     const isOfReceiver = method.signature.returnType.parameter !== null && value.kids.length > 0;
     return isOfReceiver ? declarationOf(value.kids[0]) : method.isMissing ? null : method.returnParameter;
   }

@@ -3,6 +3,7 @@
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
@@ -10,7 +11,7 @@ import { isTemporary } from '../temporaries/slots.ts';
 import { faultsBeforeDeconstruction, isRepeated, isSavedAsWritten } from './targets.ts';
 
 function isSaved(operand: Node): boolean {
-  return operand.op === Op.Local && operand.local.uses === 1 && isTemporary(operand.local);
+  return operand.op === Op.Local && operand.operand.uses === 1 && isTemporary(operand.operand);
 }
 
 export class SavedOperands {
@@ -28,7 +29,7 @@ export class SavedOperands {
       for (let i = place.kids.length - 1; i >= 0; i--) {
         const operand = place.kids[i];
         const before = cursor.at(last - saved.count);
-        if (operand.op === Op.Local && isSaved(operand) && storedLocal(before) === operand.local) {
+        if (operand.op === Op.Local && isSaved(operand) && storedLocal(before) === operand.operand) {
           if (place.op === Op.Deref && faultsBeforeDeconstruction(before.kids[1])) return null;
           saved.operands.push([place, i]);
         } else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
@@ -43,7 +44,7 @@ export class SavedOperands {
 
   restore(cursor: Cursor): void {
     for (const [place, index] of this.operands) {
-      const local: Local = place.kids[index].local;
+      const local: Local = variableOf(place.kids[index]);
       const value = cursor.takePrevious().kids[1];
       place.kids[index] = index === 0 || local.kind === LocalKind.Stack ? value : heldAs(value, local.type);
       if (place.op === Op.Deref) place.become(dereference(value, place.type));

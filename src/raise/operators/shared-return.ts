@@ -5,8 +5,9 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo, statement, store } from '../../ir/build.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { expand } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -16,18 +17,18 @@ function isJoined({ stores, loads, kind }: Local): boolean {
 }
 
 /** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */
-function forEachSharedReturn(body: Body, rewrite: (statements: Node[], end: Node, result: Local) => Node[]): void {
+function forEachSharedReturn(body: Body, rewrite: (statements: Node[], end: NodeOf<Op.Label>, result: Local) => Node[]): void {
   if (!body.locals.some(isJoined)) return;
   const { kids } = body.root;
   for (let end = kids.length - 2; end > 0; end--) {
     if (kids[end + 1].op !== Op.Return || kids[end].op !== Op.Label) continue;
     const returned = kids[end + 1].kids[0] ?? NOP;
-    if (returned.op !== Op.Local || !isJoined(returned.local)) continue;
+    if (returned.op !== Op.Local || !isJoined(returned.operand)) continue;
     let start = end;
-    for (let left = returned.local.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.local) left--;
+    for (let left = returned.operand.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.operand) left--;
     const statements = kids.slice(start, end);
-    if (storedLocal(statements[0]) === returned.local)
-      kids.splice(start, statements.length, ...rewrite(statements, kids[end], returned.local));
+    if (storedLocal(statements[0]) === returned.operand)
+      kids.splice(start, statements.length, ...rewrite(statements, expectOp(kids[end], Op.Label), returned.operand));
     end = start;
   }
 }
@@ -37,7 +38,7 @@ export const shareReturns: Pass = {
   needs: Feature.Branch,
   construct: 'coalesce',
   run: (body) =>
-    forEachSharedReturn(body, (statements, { label }, result) => {
+    forEachSharedReturn(body, (statements, { operand: label }, result) => {
       const [keeping, test] = statements;
       if (!isStackLoad(keeping.kids[1]) || test.op !== Op.Branch || test.operand !== label) return statements;
       return expand(statements, (node) => {
@@ -56,7 +57,7 @@ export const partReturns: Pass = {
   needs: Feature.Branch,
   construct: 'coalesce',
   run: (body) =>
-    forEachSharedReturn(body, (statements, { label }, result) => {
+    forEachSharedReturn(body, (statements, { operand: label }, result) => {
       const isLeft = (i: number): boolean =>
         storedLocal(statements[i] ?? NOP) === result && statements[i + 1]?.op === Op.Goto && statements[i + 1].operand === label;
       return expand(statements, (node, i) => {

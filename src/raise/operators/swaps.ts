@@ -5,6 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -27,7 +28,7 @@ function fitsTuple(type: Type): boolean {
 }
 
 function reads(value: Node, { whole }: Local): boolean {
-  return contains(value, (node) => node.op === Op.Local && node.local.whole === whole);
+  return contains(value, (node) => node.op === Op.Local && node.operand.whole === whole);
 }
 
 /** Two variables need only the stack. */
@@ -43,21 +44,21 @@ function foldExchange(cursor: Cursor, kept: Local): boolean {
   return deconstruct(cursor, 3, [first.kids[0], second.kids[0]], [saving.kids[1], second.kids[1]]);
 }
 
-export const literalDeconstruction: StatementRule = {
+export const literalDeconstruction: StatementRule<Op.Assign> = {
   name: 'deconstruction of a literal',
   needs: Feature.Locals,
   construct: 'tuples',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedOnce | Clue.BeforeAssign,
   apply(cursor) {
-    const first = cursor.current.kids[0].local;
+    const first = assignedVariable(cursor.current);
     if (first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;
     while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
     if (count < 2) return false;
     for (let i = 0; i < count; i++) {
-      const copy = cursor.at(i).kids[0].local;
+      const copy = assignedVariable(cursor.at(i));
       const { op, kids } = cursor.at(count + i);
       if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || !fitsTuple(copy.type)) return false;
       if (!SavedOperands.canSave(kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
@@ -71,7 +72,7 @@ export const literalDeconstruction: StatementRule = {
       value.op === Op.Local || places.some((place) => contains(value, (node) => sameTree(node, place)));
     if (saved === null || !(saved.count > 0 || values.some(isNeeded)) || !cursor.context.hasTuples) return false;
     saved.restore(cursor);
-    for (const { kids } of copies) retire(kids[0].local);
+    for (const copy of copies) retire(assignedVariable(copy));
     return deconstruct(cursor, 2 * count, places, values);
   },
 };

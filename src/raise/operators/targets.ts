@@ -5,6 +5,7 @@
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { methodOf, variableOf } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis, mayBeCovariant, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import type { Cursor } from '../cursor.ts';
@@ -18,18 +19,19 @@ export function isPlace({ op }: Node): boolean {
 /** Whether the two name the same kind of storage, their operands aside. */
 function isSameMember(place: Node, read: Node): boolean {
   if (place.op !== read.op || place.type !== read.type || place.kids.length !== read.kids.length) return false;
-  if (place.op === Op.Local) return place.local.whole === read.local.whole && place.local.kind !== LocalKind.Stack && !place.type.isByRef;
+  if (place.op === Op.Local)
+    return place.operand.whole === variableOf(read).whole && place.operand.kind !== LocalKind.Stack && !place.type.isByRef;
   if (place.op !== Op.Property) return place.operand === read.operand;
   // An override may declare only one of the accessors.
-  const { method } = read;
+  const method = methodOf(read);
   const isRelated =
-    place.method.owner === method.owner || (method.isVirtual && !method.owner.isInterface && !place.method.owner.isInterface);
-  return isRelated && place.method.property?.name === method.property?.name && place.has(Flag.Virtual) === read.has(Flag.Virtual);
+    place.operand.owner === method.owner || (method.isVirtual && !method.owner.isInterface && !place.operand.owner.isInterface);
+  return isRelated && place.operand.property?.name === method.property?.name && place.has(Flag.Virtual) === read.has(Flag.Virtual);
 }
 
 /** Whether the compiler evaluates this operand of a target again rather than saving it. */
 export function isRepeated(place: Node, operand: Node): boolean {
-  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.local.kind !== LocalKind.Stack;
+  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.operand.kind !== LocalKind.Stack;
   return operand.op === Op.Const || isThis(operand);
 }
 
@@ -42,7 +44,9 @@ export function isSavedAsWritten(place: Node): boolean {
 export function faultsBeforeDeconstruction(address: Node): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
-  return place.op === Op.Field ? place.kids.length > 0 && !place.field.owner.isValueType && !isThis(place.kids[0]) : mayBeCovariant(place);
+  return place.op === Op.Field
+    ? place.kids.length > 0 && !place.operand.owner.isValueType && !isThis(place.kids[0])
+    : mayBeCovariant(place);
 }
 
 /** Whether `read` reads `place`, and the compiler needs no temporary to do both. */
@@ -79,14 +83,14 @@ export class Target {
       if (!sameTree(operand, read.kids[i])) {
         target.isWaiting =
           isStackLoad(operand) &&
-          storedLocal(before) === operand.local &&
+          storedLocal(before) === operand.operand &&
           isRepeated(place, read.kids[i]) &&
           sameTree(before.kids[1], read.kids[i]);
         if (!target.isWaiting) return null;
-      } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(operand.local, before, uses))) continue;
+      } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(operand.operand, before, uses))) continue;
       else if (operand.op !== Op.Local) return null;
-      else if (isSavedIn(operand.local, before, uses)) target.saved.push(i);
-      else if (operand.local.kind !== LocalKind.Stack) return null;
+      else if (isSavedIn(operand.operand, before, uses)) target.saved.push(i);
+      else if (operand.operand.kind !== LocalKind.Stack) return null;
       // The author's own `ref` to such an element may fault where the operator would not.
       const saved = storedLocal(before) === operand.operand ? before.kids[1] : NOP;
       if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[0]) && !cursor.context.isFromMono) return null;
@@ -101,10 +105,10 @@ export class Target {
   /** Call with the cursor on the construct's first statement. Returns the place with its operands put back. */
   take(cursor: Cursor): Node {
     const { place, read } = this;
-    if (place.op === Op.Local && !isLoad(read, place.local)) joinParts(cursor, place.local);
+    if (place.op === Op.Local && !isLoad(read, place.operand)) joinParts(cursor, place.operand);
     if (place.op !== Op.Local) release(read);
     for (const index of this.saved) {
-      const { local } = place.kids[index];
+      const local = variableOf(place.kids[index]);
       const value = cursor.takePrevious().kids[1];
       place.kids[index] = index === 0 ? value : heldAs(value, local.type);
       retire(local);

@@ -3,6 +3,7 @@
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -18,8 +19,8 @@ export function wasField(local: Local, body: Body): boolean {
 export function joinParts(cursor: Cursor, kept: Local): void {
   const { whole } = kept;
   const rename = (node: Node): void => {
-    if (node.op !== Op.Local || node.local.whole !== whole || isLoad(node, kept)) return;
-    const { local } = node;
+    if (node.op !== Op.Local || node.operand.whole !== whole || isLoad(node, kept)) return;
+    const local = node.operand;
     kept.loads += local.loads;
     kept.stores += local.stores;
     kept.addresses += local.addresses;
@@ -33,7 +34,7 @@ export function joinParts(cursor: Cursor, kept: Local): void {
 /** Whether the statement `distance` ahead is the label of `jump`, which nothing else jumps to. */
 export function isOwnLabel(cursor: Cursor, distance: number, jump: Node): boolean {
   const label = cursor.at(distance);
-  return label.op === Op.Label && label.operand === jump.operand && jump.label.uses === 1;
+  return label.op === Op.Label && label.operand === jump.operand && jump.operand.uses === 1;
 }
 
 /** Whether reaching the statement `distance` ahead is the same as taking `jump`. */
@@ -50,8 +51,8 @@ export function absorbJump(cursor: Cursor, jump: Node): void {
   const next = cursor.next;
   const isToEnd = isBareReturn(next) && cursor.at(cursor.remaining - 2).operand === jump.operand;
   // The author's own `return` would have been the target, so this one is the compiler's jump.
-  if (isToEnd) cursor.splice(1, 1, [jumpTo(jump.label).with(Flag.Implied).at(next)]);
-  else jump.label.uses--;
+  if (isToEnd) cursor.splice(1, 1, [jumpTo(labelOf(jump)).with(Flag.Implied).at(next)]);
+  else labelOf(jump).uses--;
   cursor.dropUnusedLabel(1);
 }
 

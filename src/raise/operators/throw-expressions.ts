@@ -5,8 +5,9 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
+import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
-import { Node, Op } from '../../ir/node.ts';
+import { Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
@@ -18,20 +19,19 @@ export function isThrowExpression({ context }: Cursor, node: Node): boolean {
   return node.op === Op.Throw && node.kids.length === 1 && context.settings.version >= LanguageVersion.CSharp7;
 }
 
-function choice(test: Node, whenTrue: Node, whenFalse: Node): Node {
-  test.label.uses--;
+function choice(test: NodeOf<Op.Branch>, whenTrue: Node, whenFalse: Node): Node {
+  test.operand.uses--;
   return new Node(Op.Conditional, (whenTrue.op === Op.Throw ? whenFalse : whenTrue).type, null, [test.kids[0], whenTrue, whenFalse]).at(
     test,
   );
 }
 
-export const throwingFirst: StatementRule = {
+export const throwingFirst: StatementRule<Op.Branch> = {
   name: 'throwing first arm',
   needs: Feature.Locals,
   on: [Op.Branch],
   given: Clue.BeforeThrow,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const arm = cursor.at(3);
     const result = storedLocal(arm);
     if (result?.kind !== LocalKind.Stack || result.stores < 2 || isStackLoad(arm.kids[1])) return false;
@@ -43,34 +43,33 @@ export const throwingFirst: StatementRule = {
   },
 };
 
-export const throwingSecond: StatementRule = {
+export const throwingSecond: StatementRule<Op.Branch> = {
   name: 'throwing second arm',
   needs: Feature.Locals,
   on: [Op.Branch],
   given: Clue.BeforeArm,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const arm = cursor.next;
     const exit = cursor.at(2);
     if (storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
     arm.kids[1] = choice(test, cursor.at(4), arm.kids[1]);
-    exit.label.uses--;
+    labelOf(exit).uses--;
     cursor.replace(5, arm);
     cursor.dropUnusedLabel(1);
     return true;
   },
 };
 
-export const throwAmongOperands: StatementRule = {
+export const throwAmongOperands: StatementRule<Op.Assign> = {
   name: 'throw among operands',
   needs: Feature.Branch,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.OnStack | Clue.BeforeBranch,
   apply(cursor) {
-    const test = cursor.next;
+    const test = expectOp(cursor.next, Op.Branch);
     if (!isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
-    const waiting = cursor.current.kids[0].local;
+    const waiting = assignedVariable(cursor.current);
     if (waiting.loads !== 1) return false;
     // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
     const value = cursor.current.kids[1];
@@ -98,5 +97,5 @@ export const throwAmongOperands: StatementRule = {
 
 function isInConstructorCall(cursor: Cursor): boolean {
   const user = cursor.at(4);
-  return user.op === Op.Call && user.method.isConstructor;
+  return user.op === Op.Call && user.operand.isConstructor;
 }

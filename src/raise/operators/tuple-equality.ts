@@ -7,6 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -35,18 +36,18 @@ function isAvailable({ settings }: Context): boolean {
   return settings.version >= LanguageVersion.CSharp7_3;
 }
 
-export const tupleEquality: StatementRule = {
+export const tupleEquality: StatementRule<Op.Assign> = {
   name: 'tuple equality',
   needs: Feature.Tuple,
   construct: 'tuples',
   isFor: isAvailable,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedAgain,
-  apply: (cursor) => elementsOf(cursor.current.kids[0].local.type) !== null && foldCopies(cursor, true),
+  apply: (cursor) => elementsOf(assignedVariable(cursor.current).type) !== null && foldCopies(cursor, true),
 };
 
 /** The left side is a literal. */
-export const literalEquality: StatementRule = {
+export const literalEquality: StatementRule<Op.Assign> = {
   name: 'equality of a tuple literal',
   needs: Feature.Branch,
   construct: 'tuples',
@@ -57,7 +58,7 @@ export const literalEquality: StatementRule = {
 };
 
 function foldCopies(cursor: Cursor, isWhole: boolean): boolean {
-  const copies = [cursor.current.kids[0].local];
+  const copies = [assignedVariable(cursor.current)];
   for (let next = cursor.temporaryAt(1); !fold(cursor, copies, isWhole); next = cursor.temporaryAt(copies.length)) {
     if (next === null || copies.length === MAX_COPIES || (!isWhole && next.uses !== 1)) return false;
     copies.push(next);
@@ -91,7 +92,7 @@ function comparisonOf(cursor: Cursor, copies: readonly Local[], isWhole: boolean
     if (comparison.op !== Op.Compare) return operatorOf(comparison) === operator && isNegated === (tests[i] !== comparison);
     const [{ type }, other] = comparison.kids;
     const hasNoOperator = stackKind(type) !== StackKind.Object || type.known === Known.Object || type.isInterface;
-    const isExpected = tests[i] === comparison && comparison.operator === (isUnequal ? Operator.NotEqual : Operator.Equal);
+    const isExpected = tests[i] === comparison && comparison.operand === (isUnequal ? Operator.NotEqual : Operator.Equal);
     return hasNoOperator && isExpected && (other.type === type || other.op === Op.Const);
   };
   if (!comparisons.every(isAsBound)) return null;

@@ -4,6 +4,7 @@
 import { tupleElements } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
@@ -44,8 +45,8 @@ export function asTupleLiteral(node: Node): Node | null {
 export function tupleRead(node: Node, index: number): Node {
   let inner = node;
   for (let depth = 0; depth <= index / 7; depth++) {
-    const isField = inner.op === Op.Field && inner.kids.length === 1 && tupleElements(inner.field.owner) !== null;
-    if (!isField || inner.field.name !== (depth === 0 ? `Item${(index % 7) + 1}` : 'Rest')) return NOP;
+    const isField = inner.op === Op.Field && inner.kids.length === 1 && tupleElements(inner.operand.owner) !== null;
+    if (!isField || expectOp(inner, Op.Field).operand.name !== (depth === 0 ? `Item${(index % 7) + 1}` : 'Rest')) return NOP;
     inner = inner.kids[0].op === Op.AddressOf ? inner.kids[0].kids[0] : inner.kids[0];
   }
   return inner;
@@ -57,14 +58,14 @@ export function withoutConversions(node: Node): Node {
   return inner;
 }
 
-export const tupleConversion: StatementRule = {
+export const tupleConversion: StatementRule<Op.Assign> = {
   name: 'tuple conversion',
   needs: Feature.Tuple,
   construct: 'tuples',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedAgain,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     const use = copy.uses === elementsOf(copy.type)?.length ? cursor.use() : null;
     const made = use?.path.find((node) => node.op === Op.New && tupleElements(node.type) !== null);
     if (!made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists) return false;

@@ -4,20 +4,21 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, localOf } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
 
-export const userLogical: StatementRule = {
+export const userLogical: StatementRule<Op.Assign> = {
   name: 'user-defined logical operator',
   needs: Feature.Branch,
   construct: 'operators',
   on: [Op.Assign],
   given: Clue.Temporary | Clue.UsedLittle,
   apply(cursor) {
-    const copy = cursor.current.kids[0].local;
+    const copy = assignedVariable(cursor.current);
     const use = copy.uses === 3 ? cursor.use() : null;
     if (use === null) return false;
     const level = use.up(1).op === Op.AddressOf ? 2 : 1;
@@ -34,7 +35,7 @@ export const userLogical: StatementRule = {
       localOf(call.kids[0]) !== copy
     )
       return false;
-    const made = new Node(Op.UserLogical, call.type, call.method, [cursor.current.kids[1], call.kids[1]]).at(choice);
+    const made = new Node(Op.UserLogical, call.type, call.operand, [cursor.current.kids[1], call.kids[1]]).at(choice);
     made.extra = call.extra;
     choice.become(made);
     retire(copy);

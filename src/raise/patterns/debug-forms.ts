@@ -24,12 +24,12 @@ export const debugForms: Pass = {
 /** `if (true) goto Next; Next:` is somewhere for the debugger to stop. */
 function withoutMarkers(statements: readonly Node[]): Node[] {
   return statements.filter((node, i) => {
-    if (node.op === Op.Label) return node.label.uses > 0;
+    if (node.op === Op.Label) return node.operand.uses > 0;
     const isMarker =
       node.op === Op.Branch &&
       statements[i + 1]?.operand === node.operand &&
       !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
-    if (isMarker) node.label.uses--;
+    if (isMarker) node.operand.uses--;
     return !isMarker;
   });
 }
@@ -41,7 +41,7 @@ function keepResult(body: Body): void {
   const end = list.at(-2) ?? NOP;
   if (last.op !== Op.Return || last.kids[0]?.op !== Op.Local || end.op !== Op.Label) return;
   const { code } = body.method.readBody();
-  const { offset } = end.label;
+  const { offset } = end.operand;
   const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
   const isAfterMarker = code[offset] === Opcode.LdcI41 || (code[offset - 1] === Opcode.Nop && code[offset - 3] === Opcode.BrtrueS);
   // A block starts with a `nop`, unless it first makes a closure.

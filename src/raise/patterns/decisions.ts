@@ -3,9 +3,9 @@
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { NOP, type Node } from '../../ir/node.ts';
+import type { PatternConstant } from '../../ir/patterns.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { PatternConstant } from './pattern.ts';
 
 export enum Step {
   /** The input, or the tuple of several. */

@@ -9,6 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
+import { assignedVariable, expectOp, labelOf, variableOf } from '../../ir/expect.ts';
 import {
   comparedWithNull,
   isCall,
@@ -22,7 +23,8 @@ import {
   storedValue,
   withoutBox,
 } from '../../ir/match.ts';
-import { Flag, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NO_TYPE, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { declarationPattern, designationOf, isKind, PatternKind, pattern } from '../../ir/patterns.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -33,7 +35,6 @@ import type { StatementRule } from '../pass.ts';
 import { isSetWhereUsed } from './designations.ts';
 import { operandsOf } from './graph-reader.ts';
 import { noteInputs } from './inputs.ts';
-import { declarationPattern, designationOf, isKind, PatternKind, pattern } from './pattern.ts';
 import { comparedText } from './string-tests.ts';
 import { isExtensionProperty } from './subject-reader.ts';
 import { noteIntermediate } from './subpatterns.ts';
@@ -55,14 +56,14 @@ function nullTestLevel(cursor: Cursor, use: Use | null, local: Local): number {
 }
 
 function replaceNullTest(cursor: Cursor, use: Use, level: number, test: Node): true {
-  use.up(0).local.loads--;
+  variableOf(use.up(0)).loads--;
   const matches = use.up(level).operand === Operator.NotEqual;
   use.replace(level, matches ? test : negate(test));
   cursor.replace(1);
   return true;
 }
 
-export const referenceDeclaration: StatementRule = {
+export const referenceDeclaration: StatementRule<Op.Assign> = {
   name: 'reference declaration',
   needs: Feature.Locals,
   construct: 'patterns',
@@ -101,7 +102,7 @@ function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
   return true;
 }
 
-export const valueDeclaration: StatementRule = {
+export const valueDeclaration: StatementRule<Op.Branch> = {
   name: 'value declaration',
   needs: Feature.Branch,
   construct: 'patterns',
@@ -110,7 +111,7 @@ export const valueDeclaration: StatementRule = {
   apply: (cursor) => cursor.current.kids[0].operand === Operator.Equal && declareValue(cursor, false),
 };
 
-export const nullableDeclaration: StatementRule = {
+export const nullableDeclaration: StatementRule<Op.Branch> = {
   name: 'nullable declaration',
   needs: Feature.Nullable,
   construct: 'patterns',
@@ -128,7 +129,7 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   const [tested] = test.kids;
   const [source] = tested.kids;
   const input = isNullable ? (source.op === Op.AddressOf ? source.kids[0] : NOP) : source;
-  const type = isNullable ? input.type.withoutNullable : tested.typeOperand;
+  const type = isNullable ? input.type.withoutNullable : expectOp(tested, Op.As).operand;
   if (withoutBox(input).op !== Op.Local || type.known === Known.Nullable) return false;
   const isRead = (node: Node): boolean =>
     isNullable
@@ -146,14 +147,14 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
     if (local === null) return false;
   }
   jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
-  const { local: variable } = withoutBox(input);
+  const variable = variableOf(withoutBox(input));
   if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
   noteInputs(input, false, cursor.context);
   const exit = cursor.next;
   // The jump for success came after the assignment.
   if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
-    jump.label.uses--;
-    cursor.replace(2, branch(negate(jump.kids[0]), exit.label).at(jump));
+    labelOf(jump).uses--;
+    cursor.replace(2, branch(negate(jump.kids[0]), exit.operand).at(jump));
     cursor.dropUnusedLabel(1);
   } else takeAsValue(cursor);
   return true;
@@ -164,12 +165,12 @@ function takeAsValue(cursor: Cursor): void {
   const [jump, yes, exit, label, no] = cursor.slice(0, 5);
   const result = storedLocal(yes);
   if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[1], 1) || !isInteger(storedValue(no, result), 0)) return;
-  if (exit.op !== Op.Goto || label.operand !== jump.operand || jump.label.uses !== 1 || cursor.at(5).operand !== exit.operand) return;
+  if (exit.op !== Op.Goto || label.operand !== labelOf(jump) || labelOf(jump).uses !== 1 || cursor.at(5).operand !== exit.operand) return;
   const merged = storedLocal(cursor.at(6));
   if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[1], result) && merged.stores === 2) merged.type = cursor.bool;
   if (--result.stores === 1) result.type = cursor.bool;
-  jump.label.uses--;
-  exit.label.uses--;
+  labelOf(jump).uses--;
+  exit.operand.uses--;
   cursor.replace(5, store(result, negate(jump.kids[0])));
   cursor.dropUnusedLabel(1);
 }
@@ -193,7 +194,7 @@ function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: 
 }
 
 /** `if (t == null) goto No; v = t.P; F(v)`: had `v` been declared by a statement, it would have stayed on the stack. */
-export const boundMember: StatementRule = {
+export const boundMember: StatementRule<Op.Assign> = {
   name: 'bound member',
   needs: Feature.Locals,
   construct: 'patterns',
@@ -213,8 +214,8 @@ export const boundMember: StatementRule = {
     const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[0])[0]);
     if (!isBeforeAnother && (local.loads !== 1 || local.addresses > 0 || cursor.use() === null || local.whole.parts > 1)) return false;
     noteIntermediate(base);
-    test.label.uses++;
-    cursor.replace(1, branch(negate(is(cursor, value, pattern(PatternKind.Any, [load(local)]))), test.label));
+    test.operand.uses++;
+    cursor.replace(1, branch(negate(is(cursor, value, pattern(PatternKind.Any, [load(local)]))), test.operand));
     return true;
   },
 };
@@ -226,20 +227,20 @@ function isBinding({ op, kids: [test] }: Node): boolean {
 }
 
 /** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
-export const operandDeclaration: StatementRule = {
+export const operandDeclaration: StatementRule<Op.Assign> = {
   name: 'operand declaration',
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Assign],
   given: Clue.Flat | Clue.UsedAgain | Clue.AfterOperand,
   apply(cursor) {
-    const waiting = cursor.previous.kids[0].local;
+    const waiting = assignedVariable(cursor.previous);
     return waiting.uses === 1 && isVariable(cursor.stored) && mentions(cursor.next, waiting) > 0 && declareInPassing(cursor);
   },
 };
 
 /** Nor can one stand in a filter. */
-export const filterDeclaration: StatementRule = {
+export const filterDeclaration: StatementRule<Op.Assign> = {
   name: 'filter declaration',
   needs: Feature.Filter,
   construct: 'patterns',
@@ -269,7 +270,7 @@ function declareInPassing(cursor: Cursor): boolean {
   return true;
 }
 
-export const intermediateValue: StatementRule = {
+export const intermediateValue: StatementRule<Op.Assign> = {
   name: 'intermediate value',
   needs: Feature.Branch,
   construct: 'patterns',
@@ -316,18 +317,18 @@ function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
 }
 
 /** Whether the jump is to an `else`, or is a loop's test, so that nested `if`s could not make it. */
-function hasElse(cursor: Cursor, jump: Node): boolean {
+function hasElse(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
   for (let i = 2; i < cursor.remaining; i++) {
     if (cursor.at(i).op !== Op.Label || cursor.at(i).operand !== jump.operand) continue;
     const before = cursor.at(i - 1);
-    return before.op === Op.Goto && before.label.offset > jump.label.offset && !before.has(Flag.Leave);
+    return before.op === Op.Goto && before.operand.offset > jump.operand.offset && !before.has(Flag.Leave);
   }
   return cursor.at(2).operand === cursor.previous.operand;
 }
 
 /** Whether the jump alone leads past the `return`, `throw` or value that the earlier conditions fail to. */
-function skipsExit(cursor: Cursor, jump: Node): boolean {
-  for (let i = 3; i < MAX_BOUND && jump.label.uses === 1; i++)
+function skipsExit(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
+  for (let i = 3; i < MAX_BOUND && jump.operand.uses === 1; i++)
     if (
       cursor.at(i).op === Op.Return ||
       cursor.at(i).op === Op.Throw ||

@@ -62,7 +62,7 @@ class UnsetFlow {
       for (let i = 2; i <= last || (hasLabels && i < cursor.remaining); i++) {
         const node = cursor.at(i);
         hasLabels ||= node.op === Op.Label;
-        if (!reached.has(i) && !(node.op === Op.Label && reached.has(node.label))) continue;
+        if (!reached.has(i) && !(node.op === Op.Label && reached.has(node.operand))) continue;
         if (i <= last && mentions(node, this.local) > 0) return false;
         const stored = node.op === Op.Assign ? int32Of(node.kids[1]) : null;
         this.leave(i, stored === null ? null : stored !== 0);
@@ -74,7 +74,7 @@ class UnsetFlow {
   private leave(distance: number, value: boolean | null): void {
     const node = this.cursor.at(distance);
     if (node.op === Op.EndFilter) this.reachesHandler ||= value !== false;
-    else if (value !== null && node.op === Op.Branch) this.reached.add(value ? node.label : distance + 1);
+    else if (value !== null && node.op === Op.Branch) this.reached.add(value ? node.operand : distance + 1);
     else if (value === null || !this.followResult(distance, value)) {
       forEachJump(node, (label): undefined => void this.reached.add(label));
       if (!endsFlatFlow(node)) this.reached.add(distance + 1);
@@ -98,7 +98,7 @@ class UnsetFlow {
       const isNegated: boolean = node.op === Op.Branch && node.kids[0].op === Op.Not;
       const isTested =
         (node.op === Op.Branch || node.op === Op.EndFilter) && isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder);
-      if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.label;
+      if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.operand;
       else if (node.op === Op.Assign && isLoad(node.kids[1], holder)) holder = storedLocal(node);
       else {
         if (isTested) this.leave(distance, value !== isNegated);

@@ -7,14 +7,14 @@ import { Feature } from '../../ir/body.ts';
 import { logical, negate } from '../../ir/build.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { designationOf } from '../../ir/patterns.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { conditional } from '../flow/conditions.ts';
 import type { ExpressionRule } from '../pass.ts';
-import { designationOf } from './pattern.ts';
 
-export const declaredOperand: ExpressionRule = {
+export const declaredOperand: ExpressionRule<Op.Binary | Op.Compare> = {
   name: 'declared operand',
   needs: Feature.JumpTable,
   construct: 'patterns',

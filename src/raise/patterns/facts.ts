@@ -5,11 +5,11 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
+import type { PatternConstant } from '../../ir/patterns.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { type Atom, type Literal, Step, type Subject, Test } from './decisions.ts';
 import { switchCode } from './integer-tests.ts';
-import type { PatternConstant } from './pattern.ts';
 
 export function canBeNull({ type, step }: Subject): boolean {
   return step !== Step.Deconstruction && type.kind !== TypeKind.Null && (!type.isValueType || type.known === Known.Nullable);

@@ -1,6 +1,7 @@
 import type { Body, Label } from '../../ir/body.ts';
 import { labelAt } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump } from '../../ir/walk.ts';
@@ -42,7 +43,7 @@ export class FlatCode {
     this.isIndexed = true;
     const { statements } = this;
     for (let i = statements.length - 1, next = i + 1; i >= 0; i--) {
-      const { op, label } = statements[i];
+      const { op, operand: label } = statements[i];
       if (op !== Op.Label) next = i;
       else {
         label.indexer = this;
@@ -67,7 +68,7 @@ export class FlatCode {
   /** Where control goes from just before `position`. A `ret` or `leave` is its own target. */
   onward(position: number): number {
     const node = this.at(position);
-    return node.op === Op.Goto && !node.has(Flag.Leave) ? this.target(node.label) : this.pastLabels(position);
+    return node.op === Op.Goto && !node.has(Flag.Leave) ? this.target(node.operand) : this.pastLabels(position);
   }
 
   /** Whether reaching either comes to the same. */
@@ -88,9 +89,9 @@ export class FlatCode {
   crossesNext(position: number): boolean {
     const first = this.at(position);
     const second = this.at(position + 1);
-    if (first.op !== Op.Branch || second.op !== Op.Branch || second.label.uses !== 1) return false;
-    const nearer = this.target(first.label);
-    const farther = this.target(second.label);
+    if (first.op !== Op.Branch || second.op !== Op.Branch || second.operand.uses !== 1) return false;
+    const nearer = this.target(first.operand);
+    const farther = this.target(second.operand);
     return nearer > position + 3 && farther > nearer && this.isJumpedTo(farther) && !this.isExit(farther);
   }
 
@@ -103,7 +104,7 @@ export class FlatCode {
   isClosed(start: number, end: number, others: readonly Node[] = []): boolean {
     let outstanding = 0;
     for (let i = start + 1; i < end; i++) {
-      const { op, label } = this.at(i);
+      const { op, operand: label } = this.at(i);
       if (op === Op.Label) outstanding += label.uses;
     }
     const after = this.pastLabels(end);
@@ -117,7 +118,7 @@ export class FlatCode {
   }
 
   labelFor(position: number): Label {
-    if (this.isLabelled(position)) return this.at(position - 1).label;
+    if (this.isLabelled(position)) return labelOf(this.at(position - 1));
     this.addedLabels ??= new Map();
     const label = this.addedLabels.get(position) ?? this.body.addLabel(this.at(position).offset);
     this.addedLabels.set(position, label);
@@ -136,7 +137,7 @@ export class FlatCode {
   replaceRange(start: number, end: number, dispatch: Node): void {
     this.replace(start, dispatch);
     for (let i = start + 1; i < end; i++) {
-      const label = this.isLabelled(i) ? this.at(i - 1).label : this.addedLabels?.get(i);
+      const label = this.isLabelled(i) ? this.at(i - 1).operand : this.addedLabels?.get(i);
       const isKept = label !== undefined && this.isExit(i) && dispatch.kids.some((one) => one.operand === label);
       if (this.at(i).op !== Op.Label && !isKept) this.replace(i);
     }
@@ -160,5 +161,5 @@ export class FlatCode {
 }
 
 function addIfUsed(node: Node, out: Node[]): void {
-  if (node.op !== Op.Label || node.label.uses > 0) out.push(node);
+  if (node.op !== Op.Label || node.operand.uses > 0) out.push(node);
 }

@@ -7,13 +7,14 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, logical, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
-import { int32Of, isLoad, isThis, storedLocal } from '../../ir/match.ts';
+import { labelOf, variableOf } from '../../ir/expect.ts';
+import { int32Of, isLoad, isSharedLabel, isThis, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
-import { isKind, PatternKind, shapeOf } from './pattern.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
@@ -77,7 +78,7 @@ export class Graph extends TestReader {
   /** The compiler reads a variable in place, but would have copied `this` to read it twice. */
   hasPlainInputs(): boolean {
     const tests = this.code.statements.slice(this.start, this.end);
-    return this.inputs.every(({ node }) => !isThis(node) || tests.reduce((sum, test) => sum + mentions(test, node.local), 0) < 2);
+    return this.inputs.every(({ node }) => !isThis(node) || tests.reduce((sum, test) => sum + mentions(test, node.operand), 0) < 2);
   }
 
   isRead(position: number): boolean {
@@ -117,7 +118,7 @@ export class Graph extends TestReader {
     const head = this.tail;
     const onward = (): Decision => this.decisionAt(code.onward(position + 1));
     if (node.op === Op.Branch) {
-      const target = code.target(node.label);
+      const target = code.target(node.operand);
       const [condition] = node.kids;
       const operands = operandsOf(condition);
       for (let i = 0; i < operands.length; i++) {
@@ -163,17 +164,17 @@ export class Graph extends TestReader {
     }
     if (local === null) return (node.op === Op.Deconstruct || isDeconstructCall(node)) && this.deconstruction(node);
     const [, value] = node.kids;
-    return (value.op !== Op.Local || this.defined.has(value.local)) && this.define(local, this.read(value));
+    return (value.op !== Op.Local || this.defined.has(value.operand)) && this.define(local, this.read(value));
   }
 
   private readDispatch(dispatch: Node): boolean {
     const view = dispatch.kids.length <= MAX_TESTS ? this.used(dispatch.kids[0]) : null;
     if (view === null) return false;
-    for (const { kids, label } of dispatch.kids.slice(1)) {
-      const [test] = kids;
-      const target = this.decisionAt(this.code.target(label));
+    for (const one of dispatch.kids.slice(1)) {
+      const [test] = one.kids;
+      const target = this.decisionAt(this.code.target(labelOf(one)));
       if (test.op === Op.Nop) this.tail.next = target;
-      else if (!isKind(test, PatternKind.Constant) || kids[1].op !== Op.Nop) return false;
+      else if (!isKind(test, PatternKind.Constant) || one.kids[1].op !== Op.Nop) return false;
       else {
         const constant = shapeOf(test).value;
         const atom = constant === null ? view.subject.isNull : view.subject.atom(Test.Value, test.type, Operator.Equal, constant);
@@ -207,13 +208,13 @@ export class Graph extends TestReader {
       const node = code.at(at);
       if (node.op !== Op.Branch) continue;
       const condition = at === this.end && this.remainder ? this.remainder : node.kids[0];
-      const jumpsOnSuccess = code.isExit(at + 1) && code.target(node.label) > at;
-      const failure = jumpsOnSuccess ? code.onward(at + 1) : code.target(node.label);
+      const jumpsOnSuccess = code.isExit(at + 1) && code.target(node.operand) > at;
+      const failure = jumpsOnSuccess ? code.onward(at + 1) : code.target(node.operand);
       if (!(this.isRead(failure) || failure > at || failure < this.start) || !isGuard(failure, at)) continue;
       arm.guard = jumpsOnSuccess ? clone(condition) : negate(clone(condition));
       arm.guardAt = at;
       arm.head.push(...(jumpsOnSuccess && failure !== at + 1 ? [at, at + 1] : [at]));
-      arm.content = jumpsOnSuccess ? code.target(node.label) : code.pastLabels(at + 1);
+      arm.content = jumpsOnSuccess ? code.target(node.operand) : code.pastLabels(at + 1);
       decision.otherwise = this.decisionAt(failure);
     }
     this.arms.sort((a, b) => a.position - b.position);
@@ -233,7 +234,7 @@ export class Graph extends TestReader {
     const failure = code.at(at).op === Op.Branch ? this.selected(at + 1, selector, number) : -1;
     if (failure < 0) return false;
     if (!known) {
-      const content = code.target(code.at(at).label);
+      const content = code.target(labelOf(code.at(at)));
       let end = at + 1;
       while (
         code.at(end).op === Op.Branch || code.at(end).op === Op.Dispatch
@@ -252,10 +253,10 @@ export class Graph extends TestReader {
   private selected(start: number, selector: Local, number: number): number {
     const { code } = this;
     for (let position = start; ; position++) {
-      const { op, kids, label } = code.at(position);
+      const { op, kids, operand: label } = code.at(position);
       if (op === Op.Dispatch && isLoad(kids[0], selector)) {
         const one = kids.slice(1).find(({ kids: [test] }) => test !== NOP && shapeOf(test).value === BigInt(number));
-        return one ? code.target(one.label) : -1;
+        return one ? code.target(labelOf(one)) : -1;
       }
       if (op !== Op.Branch || kids[0].op !== Op.Compare || !isLoad(kids[0].kids[0], selector)) return -1;
       const isNumber = int32Of(kids[0].kids[1]) === number;
@@ -268,8 +269,7 @@ export class Graph extends TestReader {
   /** Each `ret` or `leave` among the tests is a copy of the one where the switch ends. */
   private lastAlike(position: number): number {
     const { code } = this;
-    const isEnd = (other: number): boolean =>
-      other < this.end || other === code.statements.length - 1 || code.at(other - 1).label?.uses > 1;
+    const isEnd = (other: number): boolean => other < this.end || other === code.statements.length - 1 || isSharedLabel(code.at(other - 1));
     let last = position;
     for (const other of this.decisions.keys()) if (other > last && code.isSameTarget(position, other) && isEnd(other)) last = other;
     return last;
@@ -282,7 +282,7 @@ export class Graph extends TestReader {
   private readAlias(node: Node, arm: Arm, isAlias: (source: Local) => boolean): boolean {
     const local = storedLocal(node);
     const value = node.kids[1] ?? NOP;
-    const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.local) : undefined;
+    const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.operand) : undefined;
     if (
       !local ||
       !subject ||
@@ -290,11 +290,11 @@ export class Graph extends TestReader {
       local.stores > 1 ||
       local === this.reserved ||
       this.viewOf(local) ||
-      !isAlias(value.local)
+      !isAlias(variableOf(value))
     )
       return false;
     arm.bindings.push({ subject, local });
-    this.aliases.set(arm, [...(this.aliases.get(arm) ?? []), value.local]);
+    this.aliases.set(arm, [...(this.aliases.get(arm) ?? []), variableOf(value)]);
     return true;
   }
 

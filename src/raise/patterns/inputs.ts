@@ -5,6 +5,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -23,7 +24,7 @@ const inputs = new WeakMap<Local, boolean>();
 
 export function noteInputs(input: Node, isGuarded: boolean, context: Context): void {
   for (const node of input.op === Op.Tuple ? input.kids : [input.op === Op.Box ? input.kids[0] : input])
-    if (node.op === Op.Local) inputs.set(node.local, isGuarded || context.isDebugBuild);
+    if (node.op === Op.Local) inputs.set(node.operand, isGuarded || context.isDebugBuild);
 }
 
 /** Those of `locals` that are set just before `start`, and may be the compiler's. */
@@ -42,11 +43,11 @@ export function canReorder(graph: Graph, unmatched: Node): boolean {
   if (graph.inputs.length === 1) return thrown.every((local) => local === graph.inputs[0].node.operand);
   if (graph.mode === Inputs.Declared) {
     const before = graph.inputs.slice();
-    graph.inputs.sort(({ node: a }, { node: b }) => a.local.kind - b.local.kind || a.local.index - b.local.index);
+    graph.inputs.sort(({ node: a }, { node: b }) => variableOf(a).kind - variableOf(b).kind || variableOf(a).index - variableOf(b).index);
     return thrown.length === 0 && graph.inputs.some((input, i) => input !== before[i]);
   }
   const stored = graph.code.statements.slice(0, graph.start).map(storedLocal);
-  const order = thrown.length > 0 ? thrown : graph.inputs.every(({ node }) => stored.includes(node.local)) ? stored : [];
+  const order = thrown.length > 0 ? thrown : graph.inputs.every(({ node }) => stored.includes(variableOf(node))) ? stored : [];
   graph.inputs.sort((a, b) => order.indexOf(a.node.operand) - order.indexOf(b.node.operand));
   return thrown.length === 0 || (thrown.length === graph.inputs.length && graph.inputs.every(({ node }, i) => node.operand === thrown[i]));
 }
@@ -54,7 +55,7 @@ export function canReorder(graph: Graph, unmatched: Node): boolean {
 /** Whether `local = value` is just what the compiler would make of `value` as an input. */
 export function isInputCopy(local: Local, value: Node, copiesVariables: boolean, body: Body): boolean {
   if (!isUnnamedSlot(local) || local.isAuthors || !isSingleStore(local) || local.uses !== 1 || value.op === Op.Const) return false;
-  return copiesVariables || value.op !== Op.Local || value.type !== local.type || !isTestedInPlace(value.local, body);
+  return copiesVariables || value.op !== Op.Local || value.type !== local.type || !isTestedInPlace(value.operand, body);
 }
 
 /** Whether the compiler would test this variable itself, and not a copy. */
@@ -62,13 +63,14 @@ export function isTestedInPlace(local: Local, body: Body): boolean {
   return local.kind !== LocalKind.This && local.kind !== LocalKind.Stack && !wasField(local, body);
 }
 
-export const inputTemporary: StatementRule = {
+export const inputTemporary: StatementRule<Op.Assign> = {
   name: 'input temporary',
   needs: Feature.JumpTable,
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
-    const [{ local }, value] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     const user = cursor.next;
     const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
     const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);

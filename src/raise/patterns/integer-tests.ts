@@ -6,7 +6,8 @@
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
-import { isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { expectOp, labelOf } from '../../ir/expect.ts';
+import { isLoad, isSharedLabel, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { isUnsignedCode, Known } from '../../symbols/known.ts';
@@ -65,7 +66,7 @@ export function testedVariable(node: Node): Local | null {
   else if (node.op === Op.Assign && isStackLoad(node.kids[0])) [, value] = node.kids;
   else return null;
   value = withoutOffset(value);
-  return value.op === Op.Local ? value.local : null;
+  return value.op === Op.Local ? value.operand : null;
 }
 
 export function readIntegerTests(code: FlatCode, start: number, key: Local): IntegerTests | null {
@@ -113,7 +114,7 @@ class Reader {
     if (code.isExit(exit) && !code.isLabelled(exit)) {
       for (const bucket of buckets) {
         for (const { target } of bucket.cases) {
-          const isShared = target === code.statements.length - 1 || code.at(target - 1).label?.uses > 1;
+          const isShared = target === code.statements.length - 1 || isSharedLabel(code.at(target - 1));
           if (target > fallback && code.isSameTarget(exit, target) && isShared) fallback = target;
         }
       }
@@ -138,7 +139,7 @@ class Reader {
   private search(start: number): number {
     const { code, buckets } = this;
     const pivot = this.pivotAt(start);
-    const upper = pivot === null ? -1 : code.target(code.at(start).label);
+    const upper = pivot === null ? -1 : code.target(labelOf(code.at(start)));
     if (pivot !== null && upper > start && !code.isSameTarget(upper, this.fallback)) {
       const middle = this.search(start + 1);
       if (middle < 0 || code.pastLabels(middle) !== upper || buckets[buckets.length - 1].high !== pivot) return -1;
@@ -187,8 +188,8 @@ class Reader {
     const [test] = node.kids;
     if (node.op !== Op.Branch || test.op !== Op.Compare) return null;
     const isInverted = test.operand === Operator.NotEqual || test.operand === Operator.Greater;
-    const target = isInverted ? code.onward(position + 1) : code.target(node.label);
-    const otherwise = isInverted ? code.target(node.label) : -1;
+    const target = isInverted ? code.onward(position + 1) : code.target(node.operand);
+    const otherwise = isInverted ? code.target(node.operand) : -1;
     const operand = integerIn(test.kids[1], this.width);
     if (operand === null || target < 0) return null;
     if (test.operand === Operator.Equal || test.operand === Operator.NotEqual)
@@ -200,7 +201,7 @@ class Reader {
   }
 
   private table(low: bigint | null, position: number): ReadBucket | null {
-    const targets = this.code.at(position).labels.map((label) => this.code.target(label));
+    const targets = expectOp(this.code.at(position), Op.JumpTable).operand.map((label) => this.code.target(label));
     return targets.length === 0 ? null : this.bucket(BucketKind.Table, low, targets, position + 1, -1);
   }
 
@@ -216,8 +217,8 @@ class Reader {
     if (test.op !== Op.Compare || test.operand !== Operator.Greater || !test.has(Flag.Unsigned) || !isLoad(test.kids[0], index))
       return null;
     if (narrowed.op !== Op.Convert || !isLoad(narrowed.kids[0], index)) return null;
-    const isInRange = integerIn(test.kids[1], this.width) === BigInt(table.labels.length - 1);
-    if (!isInRange || !code.isSameTarget(code.target(check.label), code.onward(position + 3))) return null;
+    const isInRange = integerIn(test.kids[1], this.width) === BigInt(table.operand.length - 1);
+    if (!isInRange || !code.isSameTarget(code.target(check.operand), code.onward(position + 3))) return null;
     return this.table(this.offsetIn(code.at(position).kids[1]), position + 2);
   }
 

@@ -6,8 +6,9 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
+import { expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isLoad, isStackLoad, localOf, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { type Matched, NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
@@ -23,28 +24,28 @@ export interface LookupTests extends Tests<string | null> {
 export function readLookupTests(code: FlatCode, start: number): LookupTests | null {
   const jump = code.at(start);
   const tested = comparedWithNull(jump.kids[0], Operator.Equal);
-  const copy = isStackLoad(tested) && isLoad(code.at(start - 1).kids[1] ?? NOP, tested.local) ? storedLocal(code.at(start - 1)) : null;
-  const key = copy ?? (tested.op === Op.Local ? tested.local : null);
+  const copy = isStackLoad(tested) && isLoad(code.at(start - 1).kids[1] ?? NOP, tested.operand) ? storedLocal(code.at(start - 1)) : null;
+  const key = copy ?? (tested.op === Op.Local ? tested.operand : null);
   if (key === null || (key.type.known !== Known.String && key.type.known !== Known.Object)) return null;
   const tests =
     readLookup(code, start + 1, key) ?? (copy && key.type.known === Known.String ? readStringTests(code, start + 1, key) : null);
   if (tests === null || tests.cases.length < 2 || tests.cases.some(({ value }) => value === null) || !code.isClosed(start, tests.end))
     return null;
-  const target = code.target(jump.label);
+  const target = code.target(labelOf(jump));
   const cases = code.isSameTarget(target, tests.fallback) ? tests.cases : [...tests.cases, { value: null, target }];
   return { ...tests, cases, key };
 }
 
-function isMap(node: Node): boolean {
-  return node.op === Op.Field && node.kids.length === 0 && /^(\$\$method0x|<>f__switch\$map)/.test(node.field.name);
+function isMap(node: Node): node is Matched<Op.Field> {
+  return node.op === Op.Field && node.kids.length === 0 && /^(\$\$method0x|<>f__switch\$map)/.test(node.operand.name);
 }
 
 function readLookup(code: FlatCode, start: number, key: Local): Tests<string> | null {
   const check = code.at(start);
   const map = check.op === Op.Branch ? comparedWithNull(check.kids[0], Operator.NotEqual) : NOP;
-  const ready = isMap(map) ? code.target(check.label) : -1;
-  const entries = ready > start ? readEntries(code.statements.slice(start + 1, ready - 1), map.field) : null;
-  const found = entries && readIndex(code, ready, key, map.field);
+  const ready = isMap(map) ? code.target(labelOf(check)) : -1;
+  const entries = ready > start ? readEntries(code.statements.slice(start + 1, ready - 1), expectOp(map, Op.Field).operand) : null;
+  const found = entries && readIndex(code, ready, key, expectOp(map, Op.Field).operand);
   if (!entries || !found || !code.isSameTarget(found.tests.fallback, found.missing)) return null;
   const targets = new Map(found.tests.cases.map(({ value, target }) => [Number(value), target]));
   const cases = [...entries].map(([value, index]) => ({ value, target: targets.get(index) ?? found.missing }));
@@ -58,7 +59,7 @@ function readEntries([creation = NOP, ...rest]: readonly Node[], field: Field): 
   if (last.op !== Op.Assign || last.kids[0].operand !== field || !isLoad(last.kids[1], table)) return null;
   const entries = new Map<string, number>();
   for (const call of rest) {
-    if (call.op !== Op.Call || call.method.name !== 'Add' || call.kids.length !== 3 || !isLoad(call.kids[0], table)) return null;
+    if (call.op !== Op.Call || call.operand.name !== 'Add' || call.kids.length !== 3 || !isLoad(call.kids[0], table)) return null;
     const [, text, number] = call.kids;
     const index = int32Of(withoutBox(number));
     if (text.op !== Op.Const || typeof text.operand !== 'string' || index === null) return null;
@@ -71,7 +72,7 @@ function readEntries([creation = NOP, ...rest]: readonly Node[], field: Field): 
 function readIndex(code: FlatCode, start: number, key: Local, field: Field): { tests: Tests<bigint>; missing: number } | null {
   const isLookup = (node: Node, name: string): boolean =>
     (node.op === Op.Call || node.op === Op.Property) &&
-    node.method.name === name &&
+    node.operand.name === name &&
     node.kids[0]?.operand === field &&
     isLoad(node.kids[1], key);
   const first = code.at(start);
@@ -79,7 +80,7 @@ function readIndex(code: FlatCode, start: number, key: Local, field: Field): { t
     const call = first.kids[0].op === Op.Not ? first.kids[0].kids[0] : NOP;
     const index = isLookup(call, 'TryGetValue') ? localOf(call.kids[2]) : null;
     const tests = index && readIntegerTests(code, start + 1, index);
-    return tests && { tests, missing: code.target(first.label) };
+    return tests && { tests, missing: code.target(first.operand) };
   }
   // A Hashtable: `s = Map[key]; boxed = s; if (s == null) goto Default; switch ((int)boxed) …`
   const value = storedLocal(first);
@@ -89,7 +90,7 @@ function readIndex(code: FlatCode, start: number, key: Local, field: Field): { t
   if (jump.op !== Op.Branch || !isLoad(comparedWithNull(jump.kids[0], Operator.Equal), value) || table.op !== Op.JumpTable) return null;
   const [unboxed] = table.kids;
   if ((unboxed.op !== Op.Cast && unboxed.kids[0]?.op !== Op.Unbox) || mentions(unboxed, boxed) !== 1) return null;
-  const cases = table.labels.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
+  const cases = table.operand.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
   const end = code.isExit(start + 4) ? start + 5 : start + 4;
-  return { tests: { cases, fallback: code.onward(start + 4), end }, missing: code.target(jump.label) };
+  return { tests: { cases, fallback: code.onward(start + 4), end }, missing: code.target(jump.operand) };
 }

@@ -6,12 +6,12 @@ import { tupleElements } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { NO_KIDS, NO_TYPE, type Node } from '../../ir/node.ts';
+import { constantPattern, IS_TYPED, isKind, PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
 import { expand } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cube } from './cubes.ts';
 import { type Binding, type Literal, Step, type Subject, Test } from './decisions.ts';
 import { canBeNull, follows, precondition } from './facts.ts';
-import { constantPattern, IS_TYPED, isKind, PatternKind, pattern, shapeOf } from './pattern.ts';
 
 /** A Subject stands for evaluating it. */
 export type Steps = Literal | Subject | { readonly isAny: boolean; readonly parts: readonly Steps[] };

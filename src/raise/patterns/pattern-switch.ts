@@ -5,8 +5,10 @@
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { heldAs, statement } from '../../ir/build.ts';
 import { retain } from '../../ir/counts.ts';
-import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
+import { labelOf } from '../../ir/expect.ts';
+import { endsFlatFlow, isSharedLabel, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { caseOf, isDiscard, isKind, PatternKind } from '../../ir/patterns.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -15,7 +17,6 @@ import { FlatCode } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, isTooLarge, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
-import { caseOf, isDiscard, isKind, PatternKind } from './pattern.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 export const patternSwitches: Pass = {
@@ -103,8 +104,8 @@ function hasFurtherTest(code: FlatCode, position: number): boolean {
   const next = code.pastLabels(position + 1);
   if (code.isExit(next) || (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next)))) return true;
   const targets = new Set<number>();
-  for (const { label } of code.at(position).kids.slice(1)) targets.add(code.target(label));
-  for (const target of targets) if (code.at(target).op === Op.Branch && targets.has(code.target(code.at(target).label))) return true;
+  for (const one of code.at(position).kids.slice(1)) targets.add(code.target(labelOf(one)));
+  for (const target of targets) if (code.at(target).op === Op.Branch && targets.has(code.target(labelOf(code.at(target))))) return true;
   return false;
 }
 
@@ -144,7 +145,7 @@ class Recovery {
     this.temporaries = inputTemporaries(
       graph.code,
       graph.start,
-      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)),
+      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.operand : null)),
     );
   }
 
@@ -154,7 +155,7 @@ class Recovery {
     const [, copied] = code.at(graph.start - 1).kids;
     // Only a guard makes the compiler copy a variable.
     const isVariableCopied =
-      temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.local, code.body) && !this.context.isDebugBuild;
+      temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.operand, code.body) && !this.context.isDebugBuild;
     if (graph.inputs.length > 1 !== mode >= Inputs.Several || (takesAllGuards && !isVariableCopied)) return false;
     if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
@@ -197,7 +198,7 @@ class Recovery {
     const last = Math.max(...targets);
     for (let i = graph.end; i < last; i++) {
       const node = code.at(i);
-      if (node.op === Op.Goto && !node.has(Flag.Leave) && code.target(node.label) > last && code.isJumpedTo(last)) return -1;
+      if (node.op === Op.Goto && !node.has(Flag.Leave) && code.target(node.operand) > last && code.isJumpedTo(last)) return -1;
     }
     return last;
   }
@@ -261,7 +262,7 @@ class Recovery {
 
   private isPrivate({ position, head, isShared }: Arm, own: ReadonlyMap<Label, number>): boolean {
     const { code } = this;
-    const isOwn = (at: number): boolean => !code.isLabelled(at) || code.at(at - 1).label.uses === own.get(code.at(at - 1).label);
+    const isOwn = (at: number): boolean => !code.isLabelled(at) || labelOf(code.at(at - 1)).uses === own.get(labelOf(code.at(at - 1)));
     return isShared ? head.every(isOwn) : this.startsSection(position) && code.isLabelled(position) && isOwn(position);
   }
 
@@ -306,7 +307,7 @@ class Recovery {
     if (fallback.arm === last) return [order(last)];
     // Where bounds split all values among the arms, failing every test does not make one the default.
     const isSplit = [...graph.atoms].some(({ test, isEquality }) => test === Test.Value && !isEquality);
-    const isDefault = fallback.arm !== null && graph.code.at(fallback.arm.position - 1).label?.uses > 1;
+    const isDefault = fallback.arm !== null && isSharedLabel(graph.code.at(fallback.arm.position - 1));
     return isSplit && !isDefault ? [order(last), order(fallback.arm)] : [order(fallback.arm), order(last), graph.arms];
   }
 

@@ -8,6 +8,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
@@ -30,8 +31,8 @@ export function spills(value: Node): boolean {
 /** What the compiler leaves in place, as nothing can change it. */
 function staysPut(node: Node): boolean {
   if (inlineArrayHelper(node) === 'ElementRef') return node.kids.every(staysPut);
-  if (node.op === Op.Const || isThis(node) || (node.op === Op.Local && node.type.isByRef && node.local.isParameter)) return true;
-  if (node.op === Op.Field) return node.field.isStatic && node.field.isReadOnly;
+  if (node.op === Op.Const || isThis(node) || (node.op === Op.Local && node.type.isByRef && node.operand.isParameter)) return true;
+  if (node.op === Op.Field) return node.operand.isStatic && node.operand.isReadOnly;
   if (node.op !== Op.AddressOf || node.has(Flag.Temporary)) return false;
   const [place] = node.kids;
   return place.op === Op.Local || (place.op === Op.Field && place.kids.every(staysPut));
@@ -64,10 +65,10 @@ export class Slot {
 
   private accepts(node: Node): boolean {
     if (staysPut(node)) return this.unspilled.push(node) > 0;
-    if (node.op === Op.Local && node.local.kind === LocalKind.Stack) return true;
+    if (node.op === Op.Local && node.operand.kind === LocalKind.Stack) return true;
     if (node.op === Op.AddressOf && node.kids[0].op === Op.Field) return node.kids[0].kids.every((kid) => this.accepts(kid));
-    const isTemporary = node.op === Op.Local && isUnnamedSlot(node.local) && isSingleStore(node.local) && node.local.addresses === 0;
-    return isTemporary && node.local.loads <= 2 && this.temporaries.push(node.local) > 0;
+    const isTemporary = node.op === Op.Local && isUnnamedSlot(node.operand) && isSingleStore(node.operand) && node.operand.addresses === 0;
+    return isTemporary && node.operand.loads <= 2 && this.temporaries.push(node.operand) > 0;
   }
 
   /** Puts the value in, and leaves the temporaries for the general rules to fold as if they had stayed on the stack. */
@@ -93,7 +94,7 @@ export const restoreUnspilled: Pass = {
   run(body) {
     if (!body.locals.some((local) => standIns.has(local))) return;
     walk(body.root, (node) => {
-      const original = node.op === Op.Local ? standIns.get(node.local) : undefined;
+      const original = node.op === Op.Local ? standIns.get(node.operand) : undefined;
       if (original) node.become(clone(original));
     });
   },
@@ -102,16 +103,16 @@ export const restoreUnspilled: Pass = {
 /** Replaces `count` statements and the label after them by the value, which the statement after that reads. */
 function fold(cursor: Cursor, count: number, result: Local, build: () => Node): boolean {
   const end = cursor.at(count);
-  const slot = end.op === Op.Label && end.label.uses === 1 && result.stores === 2 ? Slot.find(cursor.at(count + 1), result) : null;
+  const slot = end.op === Op.Label && end.operand.uses === 1 && result.stores === 2 ? Slot.find(cursor.at(count + 1), result) : null;
   if (slot === null) return false;
   slot.fill(build(), cursor.body);
-  end.label.uses = 0;
+  labelOf(end).uses = 0;
   retire(result);
   cursor.replace(count + 1);
   return true;
 }
 
-export const spilledLogical: StatementRule = {
+export const spilledLogical: StatementRule<Op.Assign> = {
   name: 'spilled logical',
   needs: Feature.JumpTable,
   on: [Op.Assign],
@@ -128,11 +129,11 @@ export const spilledLogical: StatementRule = {
     if (
       cursor.context.isDebugBuild &&
       left.op === Op.Local &&
-      storedLocal(cursor.previous) === left.local &&
-      left.local.uses === 1 &&
-      isUnnamedSlot(left.local)
+      storedLocal(cursor.previous) === left.operand &&
+      left.operand.uses === 1 &&
+      isUnnamedSlot(left.operand)
     )
-      left.local.kind = LocalKind.Stack;
+      left.operand.kind = LocalKind.Stack;
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
       return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
     const isAnd = condition.op === Op.Not;
@@ -141,21 +142,20 @@ export const spilledLogical: StatementRule = {
   },
 };
 
-export const spilledConditional: StatementRule = {
+export const spilledConditional: StatementRule<Op.Branch> = {
   name: 'spilled conditional',
   needs: Feature.JumpTable,
   on: [Op.Branch],
   given: Clue.BeforeArm,
-  apply(cursor) {
-    const test = cursor.current;
+  apply(cursor, test) {
     const result = storedLocal(cursor.next);
-    if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.label.uses !== 1) return false;
+    if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.operand.uses !== 1) return false;
     if (storedLocal(cursor.at(4)) !== result || cursor.at(5).operand !== cursor.at(2).operand) return false;
     const arms = [cursor.next.kids[1], cursor.at(4).kids[1]];
     return (
       arms.some(spills) &&
       fold(cursor, 5, result, () => {
-        test.label.uses = 0;
+        test.operand.uses = 0;
         return new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), ...arms]).at(test);
       })
     );

@@ -7,6 +7,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isCall, isInteger, isSingleStore, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -42,8 +43,8 @@ function isHash(node: Node): boolean {
   return (
     node.op === Op.Call &&
     node.kids.length === 1 &&
-    isCompilerHelper(node.method) &&
-    /Compute(String|(ReadOnly)?Span)Hash$/.test(node.method.name)
+    isCompilerHelper(node.operand) &&
+    /Compute(String|(ReadOnly)?Span)Hash$/.test(node.operand.name)
   );
 }
 
@@ -126,7 +127,7 @@ class Reader {
 
   private isMember(node: Node, name: string): boolean {
     return (
-      node.op === Op.Property && node.method.name === name && node.method.owner === this.key.type && localOf(node.kids[0]) === this.key
+      node.op === Op.Property && node.operand.name === name && node.operand.owner === this.key.type && localOf(node.kids[0]) === this.key
     );
   }
 
@@ -138,7 +139,7 @@ class Reader {
     const { code, key } = this;
     if (this.isNullJump(code.at(start))) {
       const empty = this.testAt(start + 1, true);
-      if (empty?.value === '' && code.isSameTarget(empty.otherwise, code.target(code.at(start).label))) return empty;
+      if (empty?.value === '' && code.isSameTarget(empty.otherwise, code.target(labelOf(code.at(start))))) return empty;
     }
     return this.testAt(start, key.type.known !== Known.String);
   }
@@ -155,9 +156,9 @@ class Reader {
       isInverted = test.operand === Operator.NotEqual;
       if (!isInverted && test.operand !== Operator.Equal) return null;
       if (mayTestLength && isInteger(test.kids[1], 0) && this.isMember(test.kids[0], 'get_Length')) value = '';
-      else if (comparedWithNull(test, test.operator).operand !== key) return null;
+      else if (comparedWithNull(test, isInverted ? Operator.NotEqual : Operator.Equal).operand !== key) return null;
     }
-    const jumped = code.target(node.label);
+    const jumped = code.target(node.operand);
     const next = code.onward(position + 1);
     const end = !isInverted && code.isExit(position + 1) ? position + 2 : position + 1;
     return { value, target: isInverted ? next : jumped, otherwise: isInverted ? jumped : next, end };
@@ -183,8 +184,8 @@ class Reader {
     const [, value] = code.at(position).kids;
     const isByLength = this.isMember(value, 'get_Length') && hasNullJump === (key.type.known === Known.String);
     const tests = isByLength || (!hasNullJump && isHash(value) && value.kids[0].operand === key) ? this.switchOnTemporary(position) : null;
-    if (tests === null || (hasNullJump && !code.isSameTarget(code.target(code.at(start).label), tests.fallback))) return null;
-    this.fallback = hasNullJump ? code.target(code.at(start).label) : tests.fallback;
+    if (tests === null || (hasNullJump && !code.isSameTarget(code.target(labelOf(code.at(start))), tests.fallback))) return null;
+    this.fallback = hasNullJump ? code.target(labelOf(code.at(start))) : tests.fallback;
     this.consume(start, tests.end);
     const before = this.cases.length;
     const isRead = tests.cases.every(({ value, target }) =>

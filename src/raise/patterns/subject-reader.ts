@@ -3,8 +3,9 @@
 import { Operator } from '../../csharp/operators.ts';
 import { isVector } from '../../csharp/type-facts.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
+import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
-import { Flag, NO_TYPE, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -67,7 +68,7 @@ export class SubjectReader {
     const [first] = node.kids;
     switch (node.op) {
       case Op.Local:
-        return this.defined.get(node.local) ?? this.variable(node);
+        return this.defined.get(node.operand) ?? this.variable(node);
       case Op.AddressOf:
         // A pattern copies each struct that it reads.
         return first.op === Op.Local || node.has(Flag.Temporary) || this.inputs.length === 0 ? this.read(first) : null;
@@ -76,7 +77,7 @@ export class SubjectReader {
         break;
       case Op.As: {
         const view = this.used(first);
-        return view && { subject: view.subject, type: node.typeOperand, isTentative: true };
+        return view && { subject: view.subject, type: node.operand, isTentative: true };
       }
     }
     if (this.inputs.length === 0 && this.mode === Inputs.Operand) return this.input(node);
@@ -90,17 +91,17 @@ export class SubjectReader {
       case Op.Length:
         return node.type.known === Known.Int32 ? this.take(node, Step.Member, first.type) : null;
       case Op.Field:
-        return first === undefined ? null : this.take(node, Step.Member, node.field.owner);
+        return first === undefined ? null : this.take(node, Step.Member, node.operand.owner);
       case Op.Element:
         return node.kids.length === 2 && isVector(first.type) ? this.element(node, first.type) : null;
       case Op.Property:
-        if (node.method.isStatic || (node.method.isVirtual && !node.has(Flag.Virtual) && !node.method.owner.isValueType)) return null;
-        if (node.method.owner.known === Known.Nullable) return null;
-        if (node.kids.length === 1) return this.take(node, Step.Member, node.method.owner);
-        return node.kids.length === 2 && node.method.property?.isIndexer !== false ? this.element(node, node.method.owner) : null;
+        if (node.operand.isStatic || (node.operand.isVirtual && !node.has(Flag.Virtual) && !node.operand.owner.isValueType)) return null;
+        if (node.operand.owner.known === Known.Nullable) return null;
+        if (node.kids.length === 1) return this.take(node, Step.Member, node.operand.owner);
+        return node.kids.length === 2 && node.operand.property?.isIndexer !== false ? this.element(node, node.operand.owner) : null;
       case Op.Call:
         if (isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1) return this.narrowed(this.used(first), node.type);
-        return isExtensionProperty(node) ? this.take(node, Step.Member, node.method.parameterTypes[0]) : this.slice(node);
+        return isExtensionProperty(node) ? this.take(node, Step.Member, node.operand.parameterTypes[0]) : this.slice(node);
       case Op.ImplicitIndex:
         return node.kids[1].op === Op.Range
           ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true))
@@ -128,9 +129,10 @@ export class SubjectReader {
     if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
     const whole = view.subject.child(Step.Deconstruction, NO_TYPE, view.type, null, parts.length);
     this.append().evaluated = whole;
-    return parts.every(({ op, local, type }, i) => {
+    return parts.every((part, i) => {
+      const { type } = part;
       const subject = whole.child(Step.Part, type, null, null, i);
-      return op === Op.Discard || this.define(local, { subject, type, isTentative: false });
+      return part.op !== Op.Local || this.define(part.operand, { subject, type, isTentative: false });
     });
   }
 
@@ -144,12 +146,12 @@ export class SubjectReader {
     this.append().assumed = literal;
   }
 
-  private variable(node: Node): View | null {
+  private variable(node: NodeOf<Op.Local>): View | null {
     const known = this.inputs.find((input) => input.node.op === Op.Local && input.node.operand === node.operand);
     if (known) return { subject: known.subject, type: node.type, isTentative: false };
     if (node.operand === this.reserved) return null;
     if (this.inputs.length === 0) return this.input(node);
-    if (node.local.kind === LocalKind.Stack) return null;
+    if (node.operand.kind === LocalKind.Stack) return null;
     this.hasMetAnother = true;
     return this.mode >= Inputs.Several ? this.input(node) : null;
   }
@@ -172,7 +174,7 @@ export class SubjectReader {
     const view = node.kids[0].op === Op.Property && node.kids[0].type.isByRef ? null : this.used(node.kids[0]);
     if (view === null) return null;
     const type = node.type.withoutRef;
-    const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.field : node.method) : null;
+    const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.operand : methodOf(node)) : null;
     const subject = view.subject.child(step, type, owner, member, index, fromEnd);
     this.append().evaluated = subject;
     return { subject, type, isTentative: false };
@@ -180,7 +182,7 @@ export class SubjectReader {
 
   private element(node: Node, owner: Type): View | null {
     const [, position] = node.kids;
-    if (node.op === Op.Property && node.method.parameterTypes[0].known !== Known.Int32) return null;
+    if (node.op === Op.Property && node.operand.parameterTypes[0].known !== Known.Int32) return null;
     const fromStart = int32Of(position);
     if (fromStart !== null) return fromStart >= 0 ? this.take(node, Step.Element, owner, fromStart) : null;
     const fromEnd = this.lengthMinus(position, node.kids[0]);
@@ -192,20 +194,20 @@ export class SubjectReader {
     const isDifference = node.op === Op.Binary && node.operand === Operator.Subtract;
     const count = isDifference ? node.kids[0] : node;
     const amount = isDifference ? int32Of(node.kids[1]) : 0;
-    const length = count.op === Op.Local ? this.defined.get(count.local)?.subject : undefined;
+    const length = count.op === Op.Local ? this.defined.get(count.operand)?.subject : undefined;
     const holder = list.op === Op.AddressOf ? list.kids[0] : list;
     if (!length?.isLength || holder.op !== Op.Local || amount === null || amount < 0) return null;
     return length.parent === this.read(holder)?.subject ? amount : null;
   }
 
   /** `list[new Range(a, ^b)]` on an array, or `list.Slice(a, length - b - a)`. */
-  private slice(node: Node): View | null {
+  private slice(node: NodeOf<Op.Call>): View | null {
     const [list, from, count] = node.kids;
     if (isCall(node, Known.RuntimeHelpers, 'GetSubArray')) {
       if (from.op !== Op.Range && !isCall(from, Known.Range, '.ctor')) return null;
       return this.ranged(node, boundOf(from.kids[0], false), boundOf(from.kids[1], true));
     }
-    const { method } = node;
+    const method = node.operand;
     if (node.kids.length !== 3 || method.isStatic || method.name !== (method.owner.known === Known.String ? 'Substring' : 'Slice'))
       return null;
     const start = int32Of(from);
@@ -223,7 +225,7 @@ export class SubjectReader {
 }
 
 /** The getter of a property in an extension block is a static method of the class around it. */
-export function isExtensionProperty({ op, method, kids }: Node): boolean {
+export function isExtensionProperty({ op, operand: method, kids }: Node): boolean {
   if (op !== Op.Call || kids.length !== 1 || !method.isStatic || !method.name.startsWith('get_') || method.parameterTypes[0].isByRef)
     return false;
   return method.declaring.nestedTypes.some((nested) => nested.methodsNamed(method.name).length > 0 && nested.name.startsWith('<'));
@@ -236,11 +238,11 @@ function boundOf(node: Node, isFromEnd: boolean): number | null {
 }
 
 export function isDeconstructCall(node: Node): boolean {
-  return node.op === Op.Call && node.method.name === 'Deconstruct' && givesParts(node);
+  return node.op === Op.Call && node.operand.name === 'Deconstruct' && givesParts(node);
 }
 
-function givesParts(node: Node): boolean {
-  if (node.method.isStatic && !node.method.isExtension) return false;
-  const parts = node.method.parameters.slice(node.method.isStatic ? 1 : 0);
+function givesParts(node: NodeOf<Op.Call>): boolean {
+  if (node.operand.isStatic && !node.operand.isExtension) return false;
+  const parts = node.operand.parameters.slice(node.operand.isStatic ? 1 : 0);
   return parts.every(({ refKind }) => refKind === RefKind.Out) && node.kids.slice(1).every(({ op }) => op === Op.AddressOf);
 }

@@ -7,13 +7,13 @@ import { clone, negate } from '../../ir/build.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { Arm, Decision } from './decisions.ts';
 import { chainOf, operandsOf } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
-import { designationOf, isKind, PatternKind } from './pattern.ts';
 import { Inputs } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 

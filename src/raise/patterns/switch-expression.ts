@@ -5,8 +5,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
+import { isKind, PatternKind, pattern } from '../../ir/patterns.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -20,7 +22,6 @@ import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
-import { isKind, PatternKind, pattern } from './pattern.ts';
 import { Slot, SPILLS } from './spills.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
@@ -29,7 +30,7 @@ const MAX_EVALUATIONS_BEFORE = 4;
 const MAX_QUICK_LOOK = 48;
 const MAX_GUARD_TESTS = 6;
 
-export const switchExpression: StatementRule = {
+export const switchExpression: StatementRule<Op.Branch | Op.Dispatch | Op.Goto> = {
   name: 'switch expression',
   needs: Feature.Locals,
   construct: 'patterns',
@@ -47,7 +48,7 @@ export const switchExpression: StatementRule = {
 
 function isUnmatched(node: Node): boolean {
   return (
-    node.op === Op.Call && isCompilerHelper(node.method) && /^Throw(SwitchExpression|InvalidOperation)Exception/.test(node.method.name)
+    node.op === Op.Call && isCompilerHelper(node.operand) && /^Throw(SwitchExpression|InvalidOperation)Exception/.test(node.operand.name)
   );
 }
 
@@ -92,9 +93,9 @@ function regionLength(cursor: Cursor): number {
       forEachJump(node, note);
       continue;
     }
-    if (unseen.has(node.label)) ahead--;
-    placed.add(node.label);
-    const missing = unseen.get(node.label) ?? node.label.uses;
+    if (unseen.has(node.operand)) ahead--;
+    placed.add(node.operand);
+    const missing = unseen.get(node.operand) ?? node.operand.uses;
     // Only a failed guard jumps back, and only to a test.
     if (missing > 0 && (cursor.at(i + 2).op === Op.Goto ? cursor.at(i + 1).op !== Op.Branch : cursor.at(i + 1).op === Op.Throw)) return -1;
     behind += missing;
@@ -188,10 +189,11 @@ class Recovery {
     const { code, first } = this;
     const dispatch = code.at(first);
     if (dispatch.op !== Op.Dispatch) return false;
-    if (this.slot === null) return !dispatch.kids.slice(1).some(({ label }) => this.valueAt(code.target(label)) === null) && this.refuse();
+    if (this.slot === null) return !dispatch.kids.slice(1).some((one) => this.valueAt(code.target(labelOf(one))) === null) && this.refuse();
     const tests = new Map<number, Node[]>();
-    for (const { kids, label } of dispatch.kids.slice(1)) {
-      const target = code.target(label);
+    for (const one of dispatch.kids.slice(1)) {
+      const { kids } = one;
+      const target = code.target(labelOf(one));
       if (!tests.get(target)?.push(kids[0])) tests.set(target, [kids[0]]);
     }
     const choices: Choice[] = [];
@@ -250,7 +252,7 @@ class Recovery {
     const temporaries = inputTemporaries(
       code,
       graph.start,
-      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.local : null)),
+      graph.inputs.map(({ node }) => (node.op === Op.Local ? node.operand : null)),
     );
     // With a guard, which might change it, the compiler tests a copy of the input.
     if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;

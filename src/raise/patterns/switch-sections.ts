@@ -4,17 +4,18 @@
 
 import type { Label } from '../../ir/body.ts';
 import { block, jumpTo, statement } from '../../ir/build.ts';
+import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { isKind, isPlainCase, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { canComplete } from '../flow/completion.ts';
 import type { Range, Structurer } from '../flow/structurer.ts';
-import { isKind, isPlainCase, PatternKind, shapeOf } from './pattern.ts';
 
 interface Section {
   readonly label: Label;
-  readonly cases: Node[];
+  readonly cases: NodeOf<Op.Case>[];
   /** Where its statements start, or -1 if it only jumps away. */
   readonly start: number;
   /** The one whose statements follow its own. */
@@ -45,7 +46,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const fallsOn = next !== null && !endsFlatFlow(list.at(stop - 1));
     const follow = fallsOn ? structurer.destinations.of(next.label) : exit;
     const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
-    built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.label.uses > 0);
+    built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.operand.uses > 0);
     const last = built.kids.at(-1) ?? NOP;
     if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
     if (fallsOn) next.label.uses++;
@@ -57,7 +58,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   );
   // Code between the dispatch and the first section is only reached by a jump back, so it can follow any section.
   const first = inner[0]?.start ?? end;
-  if (list.statements.slice(position + 1, first).some((node) => node.op === Op.Label && node.label.uses > 0)) {
+  if (list.statements.slice(position + 1, first).some((node) => node.op === Op.Label && node.operand.uses > 0)) {
     const strays = structurer.within(exit, structurer.loop, () =>
       structurer.block({ list, start: position + 1, end: first, follow: inner.length > 0 ? null : exit, isClosed: false }),
     );
@@ -76,7 +77,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
 /** Drops a `default` that only breaks, and tells whether anything is left of its section. */
 function keepsDefault(section: Node): boolean {
   if (!section.kids.some(isDefaultCase)) return true;
-  const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.label.uses > 0);
+  const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.operand.uses > 0);
   if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefaultCase(one) && one.has(NAMED)))
     return true;
   section.kids = section.kids.filter((one) => !isDefaultCase(one));
@@ -109,14 +110,14 @@ function isIntegerCase(one: Node): boolean {
 }
 
 function groupSections({ list }: Range, position: number, end: number): Section[] {
-  const cases = list.statements[position].kids.slice(1);
+  const cases = list.statements[position].kids.slice(1).map((one) => expectOp(one, Op.Case));
   // Integers are sorted by the compiler; any other cases are tested in the order written.
   const isSorted = cases.every(isIntegerCase);
   const mayOverlap = !cases.every(isPlainCase);
   const byLabel = new Map<Label, Section>();
   const written: Section[] = [];
   for (const one of cases) {
-    const { label } = one;
+    const label = labelOf(one);
     const at = list.positionOf(label);
     const start = at > position && at < end ? at : -1;
     const earlier = byLabel.get(label);
@@ -143,7 +144,7 @@ function groupSections({ list }: Range, position: number, end: number): Section[
 function switchEnd(structurer: Structurer, range: Range, position: number): number {
   const { list } = range;
   const dispatch = list.statements[position];
-  const starts = new Set(dispatch.kids.slice(1).map(({ label }) => list.positionOf(label)));
+  const starts = new Set(dispatch.kids.slice(1).map((one) => list.positionOf(labelOf(one))));
   let last = position;
   for (const start of starts) if (start > last && start < range.end) last = start;
   // What code outside the switch jumps to cannot be in it.
@@ -178,7 +179,7 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
   }
   if (best >= 0) return best;
   // No section breaks. A default that comes last and alone reads as well after the switch, unless it is short.
-  const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(one.label) === last) === isDefaultCase(one));
+  const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(labelOf(one)) === last) === isDefaultCase(one));
   const limit = list.firstEntry(last + 1, range.end, position, range.end);
   const end = limit < 0 ? range.end : limit;
   const returnsNothing = isBareReturn(list.at(last - 1)) && isMethodEnd(structurer, range, end);
@@ -198,16 +199,16 @@ const NAMED = Flag.Private;
 
 /** Turns jumps to the start of a section into `goto case`. */
 function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
-  const named = new Map<Label, Node>();
+  const named = new Map<Label, NodeOf<Op.Case>>();
   for (const { label, cases } of inner) {
     const one = label.uses > 0 ? (cases.find(isDefaultCase) ?? cases.find(isPlainCase)) : undefined;
     if (one) named.set(label, one);
   }
   if (named.size === 0) return;
   const visit = (node: Node): void => {
-    const one = node.op === Op.Goto ? named.get(node.label) : undefined;
+    const one = node.op === Op.Goto ? named.get(node.operand) : undefined;
     if (one) {
-      node.label.uses--;
+      labelOf(node).uses--;
       node.become(statement(Op.GotoCase, NO_KIDS, one.with(NAMED)));
     } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
   };

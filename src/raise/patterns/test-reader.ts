@@ -3,14 +3,15 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isCall, isNull } from '../../ir/match.ts';
-import { Flag, NO_TYPE, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Atom, Decision, Test } from './decisions.ts';
 import { integerIn, switchCode, withoutOffset } from './integer-tests.ts';
-import { designationOf, isKind, PatternKind } from './pattern.ts';
 import { comparedText } from './string-tests.ts';
 import { SubjectReader, type View } from './subject-reader.ts';
 
@@ -36,15 +37,15 @@ export class TestReader extends SubjectReader {
         return this.condition(right, whenTrue, whenFalse);
       }
       case Op.Is:
-        return this.declaration(left, right, whenTrue, whenFalse);
+        return this.declaration(left, expectOp(right, Op.Pattern), whenTrue, whenFalse);
       case Op.Compare:
         return this.comparison(node, whenTrue, whenFalse);
     }
-    if (node.op === Op.Call && node.method.owner.known === Known.Decimal) return this.decimalComparison(node, whenTrue, whenFalse);
+    if (node.op === Op.Call && node.operand.owner.known === Known.Decimal) return this.decimalComparison(node, whenTrue, whenFalse);
     if (isCall(node, Known.Double, 'IsNaN') || isCall(node, Known.Single, 'IsNaN')) {
       const view = this.used(left);
       return (
-        view?.type === node.method.owner &&
+        view?.type === node.operand.owner &&
         this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, Number.NaN), whenTrue, whenFalse)
       );
     }
@@ -54,7 +55,7 @@ export class TestReader extends SubjectReader {
     if (view === null) return false;
     if (hasValue) return this.branch(view.subject.isNull, whenFalse, whenTrue);
     const type = text === null ? view.type : node.kids[1].op === Op.Const ? right.type : right.kids[0].type;
-    if (text !== null && node.method.name === 'SequenceEqual') this.version = LanguageVersion.CSharp11;
+    if (text !== null && methodOf(node).name === 'SequenceEqual') this.version = LanguageVersion.CSharp11;
     if (text === null && type.known !== Known.Boolean) return false;
     return this.branch(view.subject.atom(Test.Value, type, Operator.Equal, text ?? true), whenTrue, whenFalse);
   }
@@ -71,7 +72,7 @@ export class TestReader extends SubjectReader {
   }
 
   /** `value is T x`, `value is { } x` or `value is var x`. */
-  private declaration(value: Node, test: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+  private declaration(value: Node, test: NodeOf<Op.Pattern>, whenTrue: Decision, whenFalse: Decision): boolean {
     const variable = test.kids.length === 1 ? designationOf(test) : null;
     const view = variable && !isKind(test, PatternKind.List) ? this.used(value) : null;
     if (variable === null || view === null || !this.define(variable, { ...view, type: variable.type, isTentative: false })) return false;
@@ -86,11 +87,11 @@ export class TestReader extends SubjectReader {
       : this.branch(subject.atom(Test.Type, test.type), whenTrue, whenFalse);
   }
 
-  private comparison(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+  private comparison(node: NodeOf<Op.Compare>, whenTrue: Decision, whenFalse: Decision): boolean {
     const [left, right] = node.kids;
     if (right.op !== Op.Const) return false;
     const isNegated = node.operand === Operator.NotEqual;
-    const operator = isNegated ? Operator.Equal : node.operator;
+    const operator = isNegated ? Operator.Equal : node.operand;
     const [yes, no] = isNegated ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
     if (isNull(right)) {
       const view = operator === Operator.Equal ? this.read(left) : null;
@@ -103,8 +104,8 @@ export class TestReader extends SubjectReader {
     if (view === null) return false;
     const { subject, type } = view;
     if (isFloatCode(type.code)) {
-      const isNumber = right.type === type && !Number.isNaN(right.value);
-      return isNumber && this.branch(subject.atom(Test.Value, type, operator, right.value as number), yes, no);
+      const isNumber = right.type === type && !Number.isNaN(right.operand);
+      return isNumber && this.branch(subject.atom(Test.Value, type, operator, right.operand as number), yes, no);
     }
     const code = switchCode(type);
     const value = code === Known.None ? null : integerIn(right, code);
@@ -119,11 +120,11 @@ export class TestReader extends SubjectReader {
   }
 
   /** Only for a constant that a `number` spells with the same digits. */
-  private decimalComparison({ method, kids: [left, right] }: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+  private decimalComparison({ operand: method, kids: [left, right] }: NodeOf<Op.Call>, whenTrue: Decision, whenFalse: Decision): boolean {
     const operator = operatorByMethodName(method.name)?.operator;
     if (operator === undefined || !isComparison(operator) || operator === Operator.NotEqual) return false;
-    const view = right.op === Op.Const && String(Number(right.value)) === right.value ? this.used(left) : null;
-    return view !== null && this.branch(view.subject.atom(Test.Value, view.type, operator, Number(right.value)), whenTrue, whenFalse);
+    const view = right.op === Op.Const && String(Number(right.operand)) === right.operand ? this.used(left) : null;
+    return view !== null && this.branch(view.subject.atom(Test.Value, view.type, operator, Number(right.operand)), whenTrue, whenFalse);
   }
 
   /** A range check stands for a run of constants. */

@@ -6,8 +6,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs, load, statement } from '../../ir/build.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { caseOf, constantPattern, type PatternConstant } from '../../ir/patterns.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -19,7 +21,6 @@ import { FlatCode } from './flat-code.ts';
 import { isTestedInPlace, noteInputs } from './inputs.ts';
 import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
 import { readLookupTests } from './lookup-switch.ts';
-import { caseOf, constantPattern, type PatternConstant } from './pattern.ts';
 import { readStringTests, testedText } from './string-tests.ts';
 
 export const valueSwitches: Pass = {
@@ -73,7 +74,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   if (node.op === Op.JumpTable) {
     const int = context.system.type(Known.Int32);
     const fallback = code.onward(start + 1);
-    const entries = node.labels.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
+    const entries = node.operand.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
     const cases = entries.filter(({ target }) => target !== fallback);
     return dispatch(code, start, heldAs(node.kids[0], int), int, { cases, fallback, end: code.isExit(start + 1) ? start + 2 : start + 1 });
   }
@@ -129,7 +130,8 @@ function hasSections(code: FlatCode, start: number, { cases, end, fallback }: Te
   const targets = [...new Set(cases.map(({ target }) => target))];
   const jumps: number[] = [];
   for (let i = start; i < end; i++) forEachJump(code.at(i), (label): undefined => void jumps.push(code.target(label)));
-  const isOwn = (target: number): boolean => endsInJump || code.at(target - 1).label.uses === jumps.filter((one) => one === target).length;
+  const isOwn = (target: number): boolean =>
+    endsInJump || labelOf(code.at(target - 1)).uses === jumps.filter((one) => one === target).length;
   const sections = targets.filter(
     (target) => target !== fallback && (target === first || (target > first && code.isJumpedTo(target) && isOwn(target))),
   );

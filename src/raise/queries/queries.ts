@@ -5,28 +5,13 @@
 import { type Body, Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import type { Clause, Query } from '../../ir/queries.ts';
+import { isTransparentIdentifier, operationOf } from '../../ir/trees.ts';
 import { contains, walk } from '../../ir/walk.ts';
-import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { isTransparentIdentifier, operationOf } from '../trees/model.ts';
-
-export interface Clause {
-  readonly word: 'from' | 'let' | 'where' | 'join' | 'orderby' | 'select' | 'group';
-  /** The method that it calls; a `select` may share that of the clause before. */
-  readonly method: Method;
-  /** The range variables that it declares: for a `join`, its own and any after `into`. */
-  readonly declared: Local[];
-  /** How many of the query's kids are its own. They are lambdas, but for the first of a `join`. */
-  readonly size: number;
-}
-
-/** The operand of `Op.Query`, whose kids are the source and then those of each clause. Each lambda has all range variables as its parameters. */
-export interface Query {
-  readonly first: Local;
-  readonly clauses: readonly Clause[];
-}
 
 /** For each method, the word of its clause, and how many parameters each argument after the source has (0 if it is no lambda). */
 const SHAPES = new Map<string, readonly [Clause['word'], ...number[]]>([
@@ -44,7 +29,7 @@ const SHAPES = new Map<string, readonly [Clause['word'], ...number[]]>([
 
 /** One call of the chain. */
 interface Link {
-  readonly call: Node;
+  readonly call: NodeOf<Op.Call>;
   readonly word: Clause['word'];
   readonly args: readonly Node[];
   /** The parameter that stands for an element of its source. */
@@ -57,13 +42,16 @@ function resultOf({ kids: [root] }: Node): Node {
 }
 
 function linkAt(call: Node): Link | null {
-  const shape = call.op === Op.Call ? SHAPES.get(call.method.name) : undefined;
-  if (shape?.length !== call.kids.length || (call.method.isStatic && !call.method.isExtension)) return null;
+  if (call.op !== Op.Call) return null;
+  const shape = SHAPES.get(call.operand.name);
+  if (shape?.length !== call.kids.length || (call.operand.isStatic && !call.operand.isExtension)) return null;
   const args = call.kids.slice(1).map((kid) => (operationOf(kid)?.form === 'function' ? kid.kids[0] : kid));
   const fits = (arg: Node, i: number): boolean =>
     shape[i + 1] === 0 ||
-    (arg.op === Op.Lambda && arg.body.parameters.length === shape[i + 1] && !arg.body.isAsync && resultOf(arg) !== NOP);
-  return args.every(fits) ? { call, word: shape[0], args, element: args[shape[0] === 'join' ? 1 : 0].body.parameters[0] } : null;
+    (arg.op === Op.Lambda && arg.operand.parameters.length === shape[i + 1] && !arg.operand.isAsync && resultOf(arg) !== NOP);
+  return args.every(fits)
+    ? { call, word: shape[0], args, element: expectOp(args[shape[0] === 'join' ? 1 : 0], Op.Lambda).operand.parameters[0] }
+    : null;
 }
 
 function keepsElements({ word }: Link): boolean {
@@ -74,7 +62,12 @@ function keepsElements({ word }: Link): boolean {
 function makesPair({ word, args }: Link): boolean {
   const selector = args[args.length - 1];
   const pair = resultOf(selector);
-  return word !== 'group' && pair.op === Op.New && pair.kids.length === 2 && isLoad(pair.kids[0], selector.body.parameters[0]);
+  return (
+    word !== 'group' &&
+    pair.op === Op.New &&
+    pair.kids.length === 2 &&
+    isLoad(pair.kids[0], expectOp(selector, Op.Lambda).operand.parameters[0])
+  );
 }
 
 /** The calls of the query that ends in this one, first to last. */
@@ -92,7 +85,8 @@ function linksEndingAt(call: Node): Link[] | null {
     next = link;
   }
   links.reverse();
-  const isOrdered = ({ call: { method } }: Link, i: number): boolean => !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
+  const isOrdered = ({ call: { operand: method } }: Link, i: number): boolean =>
+    !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
   if (!links.every(isOrdered)) return null;
   // One that still makes a pair is the start of a query whose later clauses did not fold.
   if (isTransparentIdentifier(last.element.name)) return makesPair(last) ? null : links;
@@ -112,7 +106,7 @@ class QueryBuilder {
     this.kids.push(links[0].call.kids[0]);
     for (const link of links) this.addClauses(link, link === links.at(-1));
     for (const lambda of this.lambdas) this.nameVariablesIn(lambda);
-    for (const lambda of this.lambdas) lambda.body.parameters = [...this.variables.values()];
+    for (const lambda of this.lambdas) expectOp(lambda, Op.Lambda).operand.parameters = [...this.variables.values()];
     const { call } = links[links.length - 1];
     return new Node(Op.Query, call.type, { first, clauses: this.clauses } satisfies Query, this.kids);
   }
@@ -124,7 +118,7 @@ class QueryBuilder {
     return local;
   }
 
-  private addClauses({ call: { method }, word, args }: Link, isLast: boolean): void {
+  private addClauses({ call: { operand: method }, word, args }: Link, isLast: boolean): void {
     const add = (clauseWord: Clause['word'], declared: Local[], parts: readonly Node[]): void => {
       this.clauses.push({ word: clauseWord, method, declared, size: parts.length });
       this.kids.push(...parts);
@@ -133,14 +127,18 @@ class QueryBuilder {
     const selector = args[args.length - 1];
     if (word === 'select' && !isLast) {
       const pair = resultOf(selector);
-      selector.body.resultType = pair.method.parameterTypes[1];
-      add('let', [this.variable({ name: pair.method.parameters[1].name, type: selector.body.resultType })], args);
+      expectOp(selector, Op.Lambda).operand.resultType = methodOf(pair).parameterTypes[1];
+      add(
+        'let',
+        [this.variable({ name: methodOf(pair).parameters[1].name, type: expectOp(selector, Op.Lambda).operand.resultType })],
+        args,
+      );
       pair.become(pair.kids[1]);
     } else if (word === 'from' || word === 'join') {
-      const own = method.name === 'GroupJoin' ? [args[2].body.parameters[0]] : [];
+      const own = method.name === 'GroupJoin' ? [expectOp(args[2], Op.Lambda).operand.parameters[0]] : [];
       add(
         word,
-        [...own, selector.body.parameters[1]].map((parameter) => this.variable(parameter)),
+        [...own, expectOp(selector, Op.Lambda).operand.parameters[1]].map((parameter) => this.variable(parameter)),
         args.slice(0, -1),
       );
       if (isLast) add('select', [], [selector]);
@@ -148,22 +146,23 @@ class QueryBuilder {
   }
 
   private nameVariablesIn(lambda: Node): void {
-    const { parameters } = lambda.body;
+    const { parameters } = expectOp(lambda, Op.Lambda).operand;
     const isHolder = (node: Node): boolean =>
       node.op === Op.Local
-        ? parameters.includes(node.local) && isTransparentIdentifier(node.local.name)
-        : node.op === Op.Property && isTransparentIdentifier(node.method.property?.name ?? '') && isHolder(node.kids[0]);
+        ? parameters.includes(node.operand) && isTransparentIdentifier(node.operand.name)
+        : node.op === Op.Property && isTransparentIdentifier(node.operand.property?.name ?? '') && isHolder(node.kids[0]);
     walk(lambda, (node) => {
-      if (node.op === Op.Local && parameters.includes(node.local)) node.operand = this.variable(node.local);
+      if (node.op === Op.Local && parameters.includes(node.operand)) node.operand = this.variable(node.operand);
       else if (node.op === Op.Property && node.kids.length === 1 && isHolder(node.kids[0]))
-        node.become(load(this.variable({ name: node.method.property?.name ?? '', type: node.type })));
+        node.become(load(this.variable({ name: node.operand.property?.name ?? '', type: node.type })));
     });
   }
 }
 
 /** Once, on the whole method, since a lambda's own lambdas may read its range variables. */
 export function foldQueries(body: Body): void {
-  const takesTransparent = (node: Node): boolean => node.op === Op.Lambda && isTransparentIdentifier(node.body.parameters[0]?.name ?? '');
+  const takesTransparent = (node: Node): boolean =>
+    node.op === Op.Lambda && isTransparentIdentifier(node.operand.parameters[0]?.name ?? '');
   if (body.parent !== null || !contains(body.root, takesTransparent)) return;
   walk(body.root, (node) => {
     const links = linksEndingAt(node);

@@ -3,6 +3,7 @@
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
+import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn, contains, forEachJump, mentions, walk } from '../../ir/walk.ts';
@@ -24,7 +25,7 @@ interface Deferred {
 
 export function raiseAwaitInCatch(around: Surroundings, index: number): boolean {
   const { machine, list, positions } = around;
-  const entry = list[index + 1].label;
+  const entry = labelOf(list[index + 1]);
   const notes = list[index].kids.slice(1).map((clause) => noteOf(clause, entry));
   const selector = storedLocal(notes.find((note) => note !== NOP) ?? NOP);
   if (selector === null || selector.isParameter || selector.type.known !== Known.Int32) return false;
@@ -52,7 +53,7 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
   }
 
   if (isInteger(reset, 0)) machine.bookkeeping.add(list[index - 1]);
-  const follow = normal.statement.op === Op.Goto ? normal.statement.label : normal.label;
+  const follow = normal.statement.op === Op.Goto ? normal.statement.operand : normal.label;
   const skipping = new Selector(selector, 0);
   for (const step of normal.path) skipping.fold(step, machine.bookkeeping);
   for (const handler of deferred) {
@@ -85,13 +86,13 @@ function isException(node: Node): boolean {
 /** A handler runs up to the first place that other code jumps to. */
 function extent({ flat, list }: Surroundings, start: number, limit: number): number {
   let end = start + 1;
-  while (end < limit && (list[end].op !== Op.Label || (flat.site(list[end].label)?.firstJump ?? start) >= start)) end++;
+  while (end < limit && (list[end].op !== Op.Label || (flat.site(labelOf(list[end]))?.firstJump ?? start) >= start)) end++;
   for (let entry = end; entry >= 0; entry = flat.firstEntry(start + 1, end, start, end)) end = entry;
   return end;
 }
 
 function moveIntoClause({ machine, list }: Surroundings, { clause, note, start, end }: Deferred, follow: Label | null): void {
-  const fallsInto = list[end]?.op === Op.Label ? list[end].label : null;
+  const fallsInto = list[end]?.op === Op.Label ? list[end].operand : null;
   const code = block(moveOut(list, start, end));
   const last = code.kids.findLast((node) => node.op !== Op.Nop) ?? NOP;
   const exit = endsFlatFlow(last) ? follow : fallsInto;
@@ -110,7 +111,7 @@ function close(machine: Machine, code: Node, exit: Label): void {
   for (const node of code.kids) {
     if (node.op === Op.Branch || node.op === Op.JumpTable) forEachJump(node, (label) => (label === exit ? closing : undefined));
   }
-  if (code.lastKid.op === Op.Goto && code.lastKid.label === exit) code.kids.pop();
+  if (code.lastKid.op === Op.Goto && code.lastKid.operand === exit) code.kids.pop();
   code.kids.push(labelAt(closing), jumpTo(exit));
 }
 
@@ -126,15 +127,15 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
     dropTemporary(machine, statements.slice(0, limit));
     return;
   }
-  const pending = statements[at].kids[0].local;
+  const pending = assignedVariable(statements[at]);
   const isStored = (node: Node): boolean =>
     node !== statements[at] && (storedLocal(node) === pending || (node.op === Op.AddressOf && isLoad(node.kids[0], pending)));
   if (contains(clause, isStored)) return;
   raiseRethrows(handler, pending);
 
   let value = withoutBox(statements[at].kids[1]);
-  const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.local) : NOP;
-  if (previous !== NOP && value.local.kind === LocalKind.Slot) {
+  const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.operand) : NOP;
+  if (previous !== NOP && variableOf(value).kind === LocalKind.Slot) {
     erase(statements[at - 1]);
     value = previous;
   }
@@ -145,7 +146,7 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   const first =
     statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !machine.bookkeeping.has(node)) ?? NOP;
   const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[1] === casts[0];
-  let variable = isDeclared ? first.kids[0].local : machine.body.addLocal(LocalKind.Slot, value.type);
+  let variable = isDeclared ? assignedVariable(first) : machine.body.addLocal(LocalKind.Slot, value.type);
   if (isDeclared || first === casts[0]) erase(first);
   for (const cast of casts) cast.become(load(variable));
   const field = variable;
@@ -165,7 +166,7 @@ function dropTemporary(machine: Machine, statements: readonly Node[]): void {
     machine.bookkeeping.add(node);
     const next = statements[index + 1] ?? NOP;
     const cast = storedLocal(next) ? next.kids[1] : NOP;
-    if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[0], temporary)) next.kids[1] = load(node.kids[1].local);
+    if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[0], temporary)) next.kids[1] = load(node.kids[1].operand);
   }
 }
 
@@ -181,7 +182,7 @@ function ownVariable(machine: Machine, clause: Node, field: Local): Local {
 
 function keepsException(statements: readonly Node[], index: number): boolean {
   const next = statements[index + 1] ?? NOP;
-  const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[1], statements[index].kids[0].local);
+  const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[1], assignedVariable(statements[index]));
   return isException(statements[index].kids[1]) && !isPassedOn;
 }
 

@@ -5,6 +5,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { block, clone, jumpTo, statement } from '../../ir/build.ts';
+import { assignedVariable, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn, mentions } from '../../ir/walk.ts';
@@ -18,7 +19,7 @@ import { Selector } from './selector.ts';
 export function raiseAwaitInFinally(around: Surroundings, index: number): boolean {
   const { machine, list } = around;
   const node = list[index];
-  const entry = list[index + 1].label;
+  const entry = labelOf(list[index + 1]);
   const pending = node.kids.length === 2 ? pendingException(node.kids[1], entry) : null;
   if (pending === null) return false;
   let end = index + 2;
@@ -26,7 +27,7 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
   const after = end < list.length ? rethrowEnd(list, end, pending) : -1;
   if (after < 0) return false;
 
-  const next = list[storedLocal(list[end]) ? end + 1 : end].label;
+  const next = labelOf(list[storedLocal(list[end]) ? end + 1 : end]);
   const handler = block(moveOut(list, index + 2, end));
   for (let i = end; i < after; i++) erase(list[i]);
   const isAdjacent = list[after]?.operand === next;
@@ -46,13 +47,13 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
 
 /** The variable in `catch (object e) { pending = e; }`, which C# cannot write. */
 function pendingException(handler: Node, entry: Label): Local | null {
-  if (handler.typeOperand.known !== Known.Object || handler.kids[1].op !== Op.Nop) return null;
+  if (handler.op !== Op.Catch || handler.operand.known !== Known.Object || handler.kids[1].op !== Op.Nop) return null;
   const statements = handler.lastKid.kids;
   const [first, second] = statements;
   const caught = storedLocal(first);
   if (caught === null || first.kids[1].op !== Op.Caught || statements.length > 3 || statements.at(-1)?.operand !== entry) return null;
   if (statements.length === 2) return caught;
-  return storedLocal(second) !== null && isLoad(second.kids[1], caught) ? second.kids[0].local : null;
+  return storedLocal(second) !== null && isLoad(second.kids[1], caught) ? assignedVariable(second) : null;
 }
 
 /** Where the code at `start` that throws the pending exception, if any, ends; -1 if it is other code. */
@@ -77,8 +78,8 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
     if (value === null) continue;
     expect(statements[i + 1].operand === entry, 'a pending branch is not taken');
     const { label, statement: action } = select(value);
-    const proxy = statements[i - 1]?.op === Op.Label ? statements[i - 1].label : null;
-    const returned = action.op === Op.Return && action.kids[0]?.op === Op.Local ? action.kids[0].local : null;
+    const proxy = statements[i - 1]?.op === Op.Label ? labelOf(statements[i - 1]) : null;
+    const returned = action.op === Op.Return && action.kids[0]?.op === Op.Local ? action.kids[0].operand : null;
     if (returned) returnDirectly(node, returned, statements[i], proxy);
     const isCopyable = action.op === Op.Goto || (action.op === Op.Return && (returned !== null || action.kids.length === 0));
     const exit = isCopyable ? clone(action).with(Flag.Leave) : label && jumpTo(label);
@@ -97,7 +98,7 @@ function returnDirectly(node: Node, value: Local, proxyStart: Node, proxy: Label
     for (const [index, candidate] of kids.entries()) {
       if (storedLocal(candidate) !== value) continue;
       const next = nextAction(kids, index + 1);
-      if (next === proxyStart || (next.op === Op.Goto && next.label === proxy)) stores.push(candidate);
+      if (next === proxyStart || (next.op === Op.Goto && next.operand === proxy)) stores.push(candidate);
     }
   }
   if (mentions(node, value) !== stores.length) return;

@@ -7,10 +7,11 @@
 
 import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
+import { siteOf } from '../../ir/dynamic.ts';
+import { methodOf } from '../../ir/expect.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, walk } from '../../ir/walk.ts';
-import { siteOf } from '../dynamic/model.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
@@ -59,7 +60,7 @@ function joinDynamicSuspensions(machine: Machine, list: Node[], index: number): 
 
 /** The name of the method or property that is called, early or late bound. */
 function memberName(node: Node): string {
-  if (node.op === Op.Call || node.op === Op.Property) return node.method.name.replace('get_', '');
+  if (node.op === Op.Call || node.op === Op.Property) return node.operand.name.replace('get_', '');
   return siteOf(node)?.name ?? '';
 }
 
@@ -72,7 +73,7 @@ function isSaving(node: Node): boolean {
   return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node.kids[1], runsCode));
 }
 
-function runsCode({ op, method }: Node): boolean {
+function runsCode({ op, operand: method }: Node): boolean {
   return op === Op.Dynamic || ((op === Op.Call || op === Op.New || op === Op.Property) && method.declaring.name !== 'Tuple');
 }
 
@@ -89,9 +90,9 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
 
   let done = suspend + 1;
   while (done < list.length && isSaving(list[done])) done++;
-  expect(list[done]?.op === Op.Goto && list[++done]?.op === Op.Label && list[done].label === resume, 'an await resumes elsewhere');
-  if (resume !== list[test].label) for (done++; done < list.length && isSaving(list[done]); ) done++;
-  expect(list[done]?.op === Op.Label && list[done].label === list[test].label, 'an await goes on elsewhere');
+  expect(list[done]?.op === Op.Goto && list[++done]?.op === Op.Label && list[done].operand === resume, 'an await resumes elsewhere');
+  if (resume !== list[test].operand) for (done++; done < list.length && isSaving(list[done]); ) done++;
+  expect(list[done]?.op === Op.Label && list[done].operand === list[test].operand, 'an await goes on elsewhere');
 
   let start = test - 1;
   while (start > 0 && storedLocal(list[start]) !== awaiter && isSaving(list[start])) start--;
@@ -111,7 +112,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   const user = list[end - 1];
   if (storedValue(list[end] ?? NOP, awaiter).op === Op.Default) erase(list[end]);
 
-  const awaited = new Node(Op.Await, getResult.type, getAwaiter.op === Op.Dynamic ? null : getAwaiter.method, [
+  const awaited = new Node(Op.Await, getResult.type, getAwaiter.op === Op.Dynamic ? null : methodOf(getAwaiter), [
     awaitable(machine, getAwaiter, list, start),
   ]).at(getAwaiter);
   awaited.extra = getAwaiter.extra;

@@ -4,6 +4,7 @@
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachLocal, mentions } from '../../ir/walk.ts';
@@ -81,8 +82,8 @@ function simplifyStateStores({ state }: Machine, list: readonly Node[]): void {
   for (let i = 2; i < list.length; i++) {
     if (storedLocal(list[i]) !== state) continue;
     const value = list[i].kids[1];
-    const constant = isStackLoad(value) ? storedValue(list[i - 2], value.local) : NOP;
-    if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], value.local)) continue;
+    const constant = isStackLoad(value) ? storedValue(list[i - 2], value.operand) : NOP;
+    if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], variableOf(value))) continue;
     list[i].kids[1] = constant;
     erase(list[i - 1]);
     erase(list[i - 2]);
@@ -110,7 +111,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
     const value = statement.kids[1];
     const isSlot = local.kind === LocalKind.Slot;
     if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, lists, local)) aliases.set(local, machine.state);
-    else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.local);
+    else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.operand);
     else if (isSlot && local.type.known === Known.Boolean && value.op === Op.Const && flagStore === NOP) flagStore = statement;
     else if (isLoad(value, machine.state)) continue;
     // mcs resets the state as soon as it has a copy.
@@ -119,13 +120,13 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
   }
   if (aliases.size > 0) {
     forEachLocal(machine.body.root, (node) => {
-      const original = node.local.kind === LocalKind.Slot ? aliases.get(node.local) : undefined;
+      const original = node.operand.kind === LocalKind.Slot ? aliases.get(node.operand) : undefined;
       if (original) node.become(load(original));
     });
   }
   // No code of the author's comes before the first test of the state.
   if (flagStore === NOP) return null;
-  const flag = { local: flagStore.kids[0].local, value: Number(flagStore.kids[1].value) };
+  const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[1].operand) };
   const start = { list, index: list.indexOf(flagStore) + 1 };
   if (!new Selector(machine.state, RUNNING).run(new Map(), start, false).path.some(isDispatch)) return null;
   erase(flagStore);

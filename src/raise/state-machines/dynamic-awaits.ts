@@ -11,7 +11,7 @@ import { foldCallSites } from '../dynamic/call-sites.ts';
 export function foldUnspilledSites(moveNext: Body): void {
   const spilled = new Set<unknown>();
   walk(moveNext.root, ({ op, kids: [place, value] }) => {
-    if (op === Op.Assign && place.op === Op.Field && !place.field.isStatic && value.op === Op.Field) spilled.add(value.field);
+    if (op === Op.Assign && place.op === Op.Field && !place.operand.isStatic && value.op === Op.Field) spilled.add(value.operand);
   });
   const hidden: Node[] = [];
   walk(moveNext.root, (node) => {

@@ -2,8 +2,9 @@
 
 import type { Body, Label } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn, forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
@@ -15,7 +16,7 @@ export interface Position {
 export type Positions = ReadonlyMap<Label, Position>;
 
 export function labelPositions(list: readonly Node[], positions = new Map<Label, Position>()): Map<Label, Position> {
-  for (let index = 0; index < list.length; index++) if (list[index].op === Op.Label) positions.set(list[index].label, { list, index });
+  for (let index = 0; index < list.length; index++) if (list[index].op === Op.Label) positions.set(labelOf(list[index]), { list, index });
   return positions;
 }
 
@@ -33,7 +34,7 @@ export function erase(node: Node): void {
 /** Takes statements out of a list, leaving gaps. */
 export function moveOut(list: Node[], start: number, end: number): Node[] {
   const moved = list.slice(start, end);
-  list.fill(statement(Op.Nop), start, end);
+  list.fill(statement(Op.Nop, NO_KIDS, null), start, end);
   return moved;
 }
 
@@ -58,7 +59,7 @@ export function removeDeadCode(root: Node): void {
   const stops = new Map<Label, Stop>();
   for (const { kids } of blocksIn(root)) {
     for (let index = 0; index < kids.length; index++)
-      if (kids[index].op === Op.Label) stops.set(kids[index].label, { list: kids, index, isReached: false, isTarget: false });
+      if (kids[index].op === Op.Label) stops.set(labelOf(kids[index]), { list: kids, index, isReached: false, isTarget: false });
   }
   const pending: Position[] = [{ list: root.kids, index: -1 }];
   const follow = (label: Label): undefined => {
@@ -74,7 +75,7 @@ export function removeDeadCode(root: Node): void {
       const { op } = node;
       if (op < Op.Block) continue;
       if (op === Op.Label) {
-        const stop = stops.get(node.label);
+        const stop = stops.get(node.operand);
         if (stop === undefined || stop.isReached) break;
         stop.isReached = true;
       } else if (op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, index: -1 });
@@ -97,7 +98,7 @@ function keepReached(block: Node, stops: ReadonlyMap<Label, Stop>): void {
   for (const node of block.kids) {
     const { op } = node;
     if (op === Op.Label) {
-      const stop = stops.get(node.label);
+      const stop = stops.get(node.operand);
       isReached = stop?.isReached === true;
       if (stop?.isTarget) kept.push(node);
     } else if (isReached && op !== Op.Nop) {
@@ -119,7 +120,7 @@ export function threadGotos(root: Node): void {
       const position = positions.get(label);
       const landing = position ? nextAction(position.list, position.index) : NOP;
       if (landing.op !== Op.Goto) break;
-      label = landing.label;
+      label = landing.operand;
     }
     return label;
   });
@@ -132,12 +133,12 @@ export function threadGotos(root: Node): void {
 export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): void {
   const visit = (block: Node, visible: Set<Label>): void => {
     const own = new Set<Label>();
-    for (const node of block.kids) if (node.op === Op.Label) own.add(node.label);
+    for (const node of block.kids) if (node.op === Op.Label) own.add(node.operand);
     for (const label of own) visible.add(label);
     const isPlain = (label: Label): boolean => own.has(label) && !proxies.has(label);
     const exit = (label: Label, source: Node): Node => {
       const proxy = proxies.get(label);
-      if (proxy) return proxy.op === Op.Goto ? exit(proxy.label, source) : clone(proxy).at(source);
+      if (proxy) return proxy.op === Op.Goto ? exit(proxy.operand, source) : clone(proxy).at(source);
       expect(visible.has(label), 'a jump enters a protected region');
       return jumpTo(label)
         .with(own.has(label) ? 0 : Flag.Leave)
@@ -157,16 +158,16 @@ export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): vo
               if (kid.op === Op.Block) visit(kid, part.op === Op.Catch && kid === part.lastKid ? visible : new Set());
         }
       }
-      if (node.op === Op.Goto) out.push(exit(node.label, node));
-      else if (node.op === Op.Branch && !isPlain(node.label)) {
+      if (node.op === Op.Goto) out.push(exit(node.operand, node));
+      else if (node.op === Op.Branch && !isPlain(node.operand)) {
         const skip = body.addLabel(node.offset + 1);
-        out.push(branch(negate(node.kids[0]), skip).at(node), exit(node.label, node), labelAt(skip));
-      } else if (node.op === Op.JumpTable && !node.labels.every(isPlain)) {
+        out.push(branch(negate(node.kids[0]), skip).at(node), exit(node.operand, node), labelAt(skip));
+      } else if (node.op === Op.JumpTable && !node.operand.every(isPlain)) {
         const skip = body.addLabel(node.offset + 1);
         const stubs = new Map(
-          [...new Set(node.labels)].filter((label) => !isPlain(label)).map((label) => [label, body.addLabel(node.offset + 1)]),
+          [...new Set(node.operand)].filter((label) => !isPlain(label)).map((label) => [label, body.addLabel(node.offset + 1)]),
         );
-        node.operand = node.labels.map((label) => stubs.get(label) ?? label);
+        node.operand = node.operand.map((label) => stubs.get(label) ?? label);
         out.push(node, jumpTo(skip));
         for (const [label, stub] of stubs) out.push(labelAt(stub), exit(label, node));
         out.push(labelAt(skip));

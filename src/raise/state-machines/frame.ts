@@ -5,6 +5,7 @@
 
 import type { Label, Local } from '../../ir/body.ts';
 import { labelAt, load, statement } from '../../ir/build.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -37,7 +38,7 @@ export function removeAsyncFrame(machine: Machine): Frame {
   );
   if (!machine.kickoff.isIterator) {
     for (const node of handler.lastKid.kids)
-      if (storedLocal(node) && node.kids[1].op !== Op.Caught) machine.outermost.add(node.kids[0].local);
+      if (storedLocal(node) && node.kids[1].op !== Op.Caught) machine.outermost.add(assignedVariable(node));
   }
 
   let exit: Label | null = null;
@@ -48,11 +49,11 @@ export function removeAsyncFrame(machine: Machine): Frame {
     const isElement = machine.kickoff.isIterator && isInteger(node.lastKid, 1);
     const head = epilogue[isElement ? at - 1 : 0];
     expect(head?.op === Op.Label, 'nothing leads to the result');
-    if (isElement) produce = head.label;
-    else exit = head.label;
+    if (isElement) produce = head.operand;
+    else exit = head.operand;
     if (machine.kickoff.isIterator || node.kids.length < 2) continue;
     expect(node.lastKid.op === Op.Local, 'the result is not a variable');
-    result = node.lastKid.local;
+    result = node.lastKid.operand;
   }
   root.kids = root.kids.slice(0, index).concat(block.kids);
   if (exit) root.kids.push(labelAt(exit));
@@ -60,7 +61,7 @@ export function removeAsyncFrame(machine: Machine): Frame {
 }
 
 function isCallOf(node: Node, name: string): boolean {
-  return node.op === Op.Call && node.method.name === name;
+  return node.op === Op.Call && node.operand.name === name;
 }
 
 function runsCode({ op }: Node): boolean {
@@ -72,7 +73,7 @@ function isCompletion(machine: Machine, node: Node): boolean {
   if (node.op === Op.Assign) return node.kids[0].op === Op.Local && node.kids[1].kids.length === 0;
   if (node.op === Op.Branch) return contains(node, (inner) => inner.operand === machine.plumbing);
   if (node.op !== Op.Call) return node.op === Op.Label || node.op === Op.Goto || node.op === Op.Return;
-  if (node.method.isStatic) return node.method.declaring.fullName === 'Microsoft.VisualBasic.CompilerServices.ProjectData';
+  if (node.operand.isStatic) return node.operand.declaring.fullName === 'Microsoft.VisualBasic.CompilerServices.ProjectData';
   const receiver = localOf(node.kids[0]);
   return receiver === machine.builder || receiver === machine.plumbing;
 }
@@ -86,7 +87,13 @@ export function removeIteratorFrame(machine: Machine): Frame {
     root.kids = [...first.kids[0].kids, ...root.kids.slice(1)];
   }
   const returned = root.kids.find((node) => node.op === Op.Return && node.kids[0].op === Op.Local);
-  return { userCode: NOP, exit: null, produce: null, result: returned?.kids[0].local ?? null, hasFinallyMethods: handler.op === Op.Fault };
+  return {
+    userCode: NOP,
+    exit: null,
+    produce: null,
+    result: returned ? variableOf(returned.kids[0]) : null,
+    hasFinallyMethods: handler.op === Op.Fault,
+  };
 }
 
 /** Turns the jumps to an async method's exit into `return`s. An async iterator has only the one at its end. */

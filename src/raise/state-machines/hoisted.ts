@@ -4,6 +4,7 @@
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount, release } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
@@ -49,7 +50,7 @@ function dropBookkeeping(machine: Machine): void {
   for (const node of [...machine.bookkeeping].reverse()) {
     if (storedLocal(node)?.uses !== 0) continue;
     const value = node.kids[1];
-    node.kids[0].local.stores--;
+    assignedVariable(node).stores--;
     if (value.op !== Op.Local && value.op !== Op.Const) node.become(value);
     else {
       release(value);
@@ -72,7 +73,7 @@ class Text {
     this.machine = machine;
     this.add(machine.body.root.kids, 0);
     const labels = new Map<Label, Place>();
-    for (const place of this.places) if (place.node.op === Op.Label) labels.set(place.node.label, place);
+    for (const place of this.places) if (place.node.op === Op.Label) labels.set(place.node.operand, place);
     for (const { node, order } of this.places) {
       if (node.op <= Op.Label || node.op === Op.Try) continue;
       forEachJump(node, (label): undefined => {
@@ -111,7 +112,7 @@ class Text {
     const { op } = node;
     if (op === Op.Await || op === Op.YieldReturn) this.suspensions++;
     if (op !== Op.Local) for (const kid of node.kids) this.note(kid, place);
-    else if (node.local.kind === LocalKind.Slot && this.machine.hoisted.has(node.local.whole)) this.extendLife(node.local, place);
+    else if (node.operand.kind === LocalKind.Slot && this.machine.hoisted.has(node.operand.whole)) this.extendLife(node.operand, place);
   }
 
   private extendLife(local: Local, place: Place): void {
@@ -174,7 +175,7 @@ class FieldHistory {
     let first = order;
     while (first > 1 && (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[1] ?? NOP)))
       first--;
-    const endsLoop = next.op === Op.Goto && next.label.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
+    const endsLoop = next.op === Op.Goto && next.operand.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
     if (endsLoop && !this.isDebug && !next.has(Flag.Leave)) node.become(statement(Op.Scope, NO_KIDS, []));
     else erase(node);
   }
@@ -259,7 +260,7 @@ class FieldHistory {
 /** Whether it cannot be a part of some later statement's expression. */
 function isOwnStatement(node: Node): boolean {
   if (node.op === Op.Await || node.op === Op.YieldReturn) return true;
-  const isTemporary = ({ op, local }: Node): boolean =>
+  const isTemporary = ({ op, operand: local }: Node): boolean =>
     op === Op.Local && !local.isParameter && (local.name === '' || local.whole !== local);
   return node.op === Op.Call && !contains(node, isTemporary);
 }

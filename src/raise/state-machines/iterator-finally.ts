@@ -42,10 +42,10 @@ export function raiseIteratorFinally(machine: Machine): Map<Label, Node> {
     } else if (parent && machine.ownCall(node) === region.method) {
       const exit = jumpTo(machine.labelFor(node)).at(node);
       const entry = statements.at(-1) ?? NOP;
-      if (entry.op === Op.Label && exits.has(statements.at(-2) ?? NOP)) proxies.set(entry.label, exit);
+      if (entry.op === Op.Label && exits.has(statements.at(-2) ?? NOP)) proxies.set(entry.operand, exit);
       exits.add(exit);
       statements.push(exit);
-      parent.statements.push(labelAt(exit.label));
+      parent.statements.push(labelAt(exit.operand));
     } else if (!isEmptyFinally(machine, node)) statements.push(node);
   }
   root.kids = outermost.statements;

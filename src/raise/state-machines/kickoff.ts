@@ -34,7 +34,7 @@ const ENUMERABLES = [Known.IEnumerable, Known.IEnumerableOfT, Known.IAsyncEnumer
 
 export function readKickoff(body: Body): Kickoff | null {
   const [first] = body.root.kids;
-  const type = first?.op === Op.Assign ? (first.kids[0].op === Op.Field ? first.kids[0].field.owner : first.kids[0].type) : null;
+  const type = first?.op === Op.Assign ? (first.kids[0].op === Op.Field ? first.kids[0].operand.owner : first.kids[0].type) : null;
   const created = type ?? (first?.op === Op.Return && first.kids[0]?.op === Op.New ? first.kids[0].type : null);
   const def = created?.def;
   if (!created || !def || !isMachine(def, body.method)) return null;
@@ -54,8 +54,8 @@ export function readKickoff(body: Body): Kickoff | null {
   const builders = new Set<Local | null>();
   const isBuilder = (node: Node): boolean => {
     const place = node.op === Op.AddressOf ? node.kids[0] : node;
-    if (place.op === Op.Local) return builders.has(place.local);
-    return place.op === Op.Field && place.field.owner === created && roleOf(place.field) === Role.Builder;
+    if (place.op === Op.Local) return builders.has(place.operand);
+    return place.op === Op.Field && place.operand.owner === created && roleOf(place.operand) === Role.Builder;
   };
   for (const statement of body.root.kids) {
     const [target, value] = statement.kids;
@@ -64,29 +64,29 @@ export function readKickoff(body: Body): Kickoff | null {
         target !== undefined &&
         isStarted &&
         (target.op === Op.Property || target.op === Op.Call) &&
-        target.method.name === 'get_Task' &&
+        target.operand.name === 'get_Task' &&
         isBuilder(target.kids[0]);
       if (isStarted ? target !== undefined && !isTask : target === undefined || !isMachineValue(target)) return null;
-    } else if (statement.op === Op.Call && statement.method.name === 'Start' && statement.kids.length === 2 && isBuilder(target)) {
+    } else if (statement.op === Op.Call && statement.operand.name === 'Start' && statement.kids.length === 2 && isBuilder(target)) {
       if (isStarted || !isMachineValue(value.op === Op.AddressOf ? value.kids[0] : value)) return null;
       isStarted = true;
     } else if (statement.op !== Op.Assign) return null;
     else if (target.op === Op.Local) {
       if (isBuilder(value)) builders.add(storedLocal(statement));
-      else if (isMachineValue(value)) holders.add(target.local);
+      else if (isMachineValue(value)) holders.add(target.operand);
       else return null;
-    } else if (target.op !== Op.Field || target.field.owner !== created) return null;
+    } else if (target.op !== Op.Field || target.operand.owner !== created) return null;
     else if (isStarted || contains(target, ({ op }) => op === Op.Call || op === Op.Property)) return null;
-    else if (roleOf(target.field) === Role.State) {
+    else if (roleOf(target.operand) === Role.State) {
       const state = int32Of(value);
       if (state === null) return null;
       storedState = state;
-    } else if (isOuterLink(target.field) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
-    else if (roleOf(target.field) !== Role.Builder) {
+    } else if (isOuterLink(target.operand) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
+    else if (roleOf(target.operand) !== Role.Builder) {
       const source = value.op === Op.Deref && isThis(value.kids[0]) ? value.kids[0] : value;
-      if (source.op !== Op.Local || !source.local.isParameter) return null;
-      parameters.set(target.field.definition, source.local);
-    } else if (value.op !== Op.Call || value.kids.length > 0 || value.method.name !== 'Create' || value.method.owner !== target.type)
+      if (source.op !== Op.Local || !source.operand.isParameter) return null;
+      parameters.set(target.operand.definition, source.operand);
+    } else if (value.op !== Op.Call || value.kids.length > 0 || value.operand.name !== 'Create' || value.operand.owner !== target.type)
       return null;
   }
 
@@ -109,8 +109,8 @@ function addWorkingCopies(type: Type, def: TypeDef, parameters: Map<Field, Local
     if (!method.hasBody || !/Get(Async)?Enumerator$/.test(method.name) || method.returnType.known === Known.IEnumerator) continue;
     walk(importBody(type.member(method)).root, (node) => {
       if (node.op !== Op.Assign || node.kids[0].op !== Op.Field || node.kids[1].op !== Op.Field) return;
-      const parameter = parameters.get(node.kids[1].field.definition);
-      if (parameter) parameters.set(node.kids[0].field.definition, parameter);
+      const parameter = parameters.get(node.kids[1].operand.definition);
+      if (parameter) parameters.set(node.kids[0].operand.definition, parameter);
     });
   }
 }

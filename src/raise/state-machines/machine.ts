@@ -114,7 +114,7 @@ export class Machine {
 
   /** The method in `this.M()`, where `this` is the machine. */
   ownCall(node: Node): Method | null {
-    return node.op === Op.Call && node.kids.length === 1 && node.kids[0].operand === this.self ? node.method : null;
+    return node.op === Op.Call && node.kids.length === 1 && node.kids[0].operand === this.self ? node.operand : null;
   }
 
   labelFor(node: Node): Label {
@@ -136,7 +136,7 @@ export class Machine {
       if (op === Op.Local) {
         if (this.isSelf(kid)) kids[i] = load(this.self);
       } else if (parts.length === 0) continue;
-      else if (op === Op.Field && this.isSelf(parts[0])) kids[i] = this.place(kid.field).at(kid);
+      else if (op === Op.Field && this.isSelf(parts[0])) kids[i] = this.place(kid.operand).at(kid);
       else {
         const wasField = op === Op.AddressOf && parts[0].op === Op.Field;
         this.rewrite(kid);
@@ -154,7 +154,8 @@ export class Machine {
   private lendsSelf(node: Node): boolean {
     const last = node.lastKid;
     return (
-      (last.op === Op.Deref ? last.kids[0] : last).operand === this.self && (node.op === Op.Delegate || isOuterLink(node.kids[0].field))
+      (last.op === Op.Deref ? last.kids[0] : last).operand === this.self &&
+      (node.op === Op.Delegate || (node.kids[0].op === Op.Field && isOuterLink(node.kids[0].operand)))
     );
   }
 
@@ -186,9 +187,9 @@ export class Machine {
 /** A jump to an async method's last `leave` is not a `return`. A gap after its label keeps the two apart. */
 function keepJumpsToExits(root: Node): void {
   const statements = root.kids.find((node) => node.op === Op.Try)?.kids[0].kids ?? [];
-  const exit = root.kids.find((node) => node.op === Op.Label)?.label;
+  const exit = root.kids.find((node) => node.op === Op.Label)?.operand;
   for (let i = statements.length - 1; i > 0; i--) {
     if (statements[i].operand === exit && statements[i].op === Op.Goto && statements[i - 1].op === Op.Label)
-      statements.splice(i, 0, statement(Op.Nop));
+      statements.splice(i, 0, statement(Op.Nop, NO_KIDS, null));
   }
 }

@@ -3,6 +3,7 @@
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { blocksIn, contains, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -17,9 +18,9 @@ export function openEnd({ root }: Body): void {
   if (!isExit(list.at(-1) ?? NOP)) return;
   let first = list.length - 1;
   while (list[first - 1]?.op === Op.Label) first--;
-  const labels = new Set(list.slice(first, -1).map((node) => node.label));
-  const followsLoop = list[first - 1]?.op === Op.Goto && list[first - 1].label.offset < list[first - 1].offset;
-  if (!followsLoop || contains(root, (node) => node.op === Op.Goto && labels.has(node.label))) list.pop();
+  const labels = new Set(list.slice(first, -1).map((node) => node.operand));
+  const followsLoop = list[first - 1]?.op === Op.Goto && labelOf(list[first - 1]).offset < list[first - 1].offset;
+  if (!followsLoop || contains(root, (node) => node.op === Op.Goto && labels.has(node.operand))) list.pop();
 }
 
 function isYield({ op }: Node): boolean {
@@ -43,7 +44,7 @@ function replaceJumpsToExits({ root, isIterator }: Body): void {
     const isExitLabel = (node: Node, index: number): boolean =>
       node.op === Op.Label && (index + 1 < block.kids.length ? isExit(block.kids[index + 1]) : block === root);
     if (!block.kids.some(isExitLabel)) continue;
-    for (const node of block.kids.filter(isExitLabel)) exits.add(node.label);
+    for (const node of block.kids.filter(isExitLabel)) exits.add(labelOf(node));
     block.kids = block.kids.filter((node, index) => !isExitLabel(node, index));
   }
   if (exits.size === 0) return;

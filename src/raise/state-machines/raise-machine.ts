@@ -2,6 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { assign, clone } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { expectOp } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains, forEachLocal } from '../../ir/walk.ts';
@@ -84,13 +85,13 @@ function raise(machine: Machine, context: Context): void {
   }
   legalizeJumps(body, proxies);
   removeDeadCode(root);
-  forEachLocal(root, ({ local }) => expect(local.kind !== LocalKind.Placeholder, 'the machine is used in other ways'));
+  forEachLocal(root, ({ operand: local }) => expect(local.kind !== LocalKind.Placeholder, 'the machine is used in other ways'));
   expect(!kickoff.isIterator || !contains(root, ({ op }) => op === Op.Return), 'an iterator returns a value');
 
   for (const {
     kids: [place, link],
   } of kickoff.links)
-    root.kids.unshift(assign(machine.place(place.field), clone(link)));
+    root.kids.unshift(assign(machine.place(expectOp(place, Op.Field).operand), clone(link)));
   machine.scopeHints = recoverVariables(machine, context);
   threadGotos(root);
   legalizeJumps(body, new Map());

@@ -93,7 +93,7 @@ interface Range {
 
 /** Some place in the IL that the statement covers, or -1. */
 function offsetIn(node: Node): number {
-  let offset = node.op === Op.Label ? node.label.offset : node.offset;
+  let offset = node.op === Op.Label ? node.operand.offset : node.offset;
   for (let i = 0; offset < 0 && i < node.kids.length && node.op !== Op.Lambda; i++) offset = offsetIn(node.kids[i]);
   return offset;
 }
@@ -143,9 +143,9 @@ class ScopeRestorer {
 
   private visit(node: Node, spot: Spot, header: Node | null): void {
     if (node.op === Op.Local) {
-      const extent = this.extents.get(node.local);
+      const extent = this.extents.get(node.operand);
       if (extent) extent.last = spot;
-      else if (this.hints.has(node.local.whole)) this.extents.set(node.local, { local: node.local, first: spot, last: spot, header });
+      else if (this.hints.has(node.operand.whole)) this.extents.set(node.operand, { local: node.operand, first: spot, last: spot, header });
     } else if (node.op !== Op.Lambda && node.op !== Op.LocalFunction) {
       const hasScope = isLoop(node) || node.op === Op.Using || node.op === Op.Catch || node.op === Op.Section || node.op === Op.Arm;
       for (const [i, kid] of node.kids.entries()) {
@@ -159,7 +159,7 @@ class ScopeRestorer {
   private chooseUsingForm(extent: Extent, { end, isWider }: ScopeHint): void {
     if (end !== ScopeEnd.Cleared && end !== ScopeEnd.Unreached) return;
     const home = commonSpot(extent);
-    if (extent.header?.op === Op.Using && headerVariables(extent.header).some(({ local }) => local === extent.local)) {
+    if (extent.header?.op === Op.Using && headerVariables(extent.header).some(({ operand: local }) => local === extent.local)) {
       if (outsideDeclarations(home).parent === null) extent.header.flags &= ~Flag.UsingDeclaration;
     } else if (
       home.holder.op === Op.Using &&

@@ -4,6 +4,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import type { Label, Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
@@ -50,7 +51,7 @@ export class Selector {
         path.push(statement);
         list = statement.kids[0].kids;
         index = -1;
-      } else if (statement.op === Op.Goto && !statement.has(Flag.Leave)) target = statement.label;
+      } else if (statement.op === Op.Goto && !statement.has(Flag.Leave)) target = statement.operand;
       else if (statement === NOP) target = undefined;
       else if (statement.op !== Op.Label && statement.op !== Op.Nop) {
         target = this.step(statement);
@@ -77,7 +78,7 @@ export class Selector {
     else if (statement.op !== Op.Assign) erase(statement);
     else {
       const copy = statement.kids[1];
-      copy.operand = this.values.get(statement.kids[0].local);
+      copy.operand = this.values.get(assignedVariable(statement)) ?? null;
       copy.op = Op.Const;
       copy.kids = [];
       copies.add(statement);
@@ -94,19 +95,19 @@ export class Selector {
     if (value === null || (operand !== statement && !contains(operand, (node) => node.op === Op.Local))) return undefined;
     if (copy?.isParameter) return undefined;
     if (copy) this.values.set(copy, value);
-    if (statement.op === Op.JumpTable) return statement.labels[value] ?? null;
-    return isTest && value !== 0 ? statement.label : null;
+    if (statement.op === Op.JumpTable) return statement.operand[value] ?? null;
+    return isTest && value !== 0 ? statement.operand : null;
   }
 
   private evaluate(node: Node): number | null {
     if (node.op === Op.Const) return int32Of(node);
-    if (node.op === Op.Local) return this.values.get(node.local) ?? null;
+    if (node.op === Op.Local) return this.values.get(node.operand) ?? null;
     if (node.op !== Op.Not && node.op !== Op.Binary && node.op !== Op.Compare) return null;
     const right = this.evaluate(node.lastKid);
     if (right === null || node.op === Op.Not) return right === null ? null : Number(right === 0);
     const left = this.evaluate(node.kids[0]);
     if (left === null) return null;
-    return node.has(Flag.Unsigned) ? apply(node.operator, left >>> 0, right >>> 0) : apply(node.operator, left, right);
+    return node.has(Flag.Unsigned) ? apply(node.operand, left >>> 0, right >>> 0) : apply(node.operand, left, right);
   }
 }
 

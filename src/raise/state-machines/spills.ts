@@ -9,6 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
@@ -32,7 +33,7 @@ function staysInPlace(node: Node, isPlace: boolean): boolean {
     case Op.AddressOf:
       return staysInPlace(node.kids[0], true);
     case Op.Field:
-      if (node.kids.length === 0) return isPlace || node.field.isReadOnly;
+      if (node.kids.length === 0) return isPlace || node.operand.isReadOnly;
       return isPlace && staysInPlace(node.kids[0], false);
     case Op.Element:
     case Op.Property:
@@ -60,14 +61,15 @@ function mayBeSpill(local: Local): boolean {
   return !local.isCaptured && mayBeTemporary(local);
 }
 
-export const spilledOperand: StatementRule = {
+export const spilledOperand: StatementRule<Op.Assign> = {
   name: 'spilled operand',
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
-    const [{ local }, value] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
     if (use === null || !mayBeSpill(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
@@ -95,7 +97,7 @@ function waitsOnStack(use: Use): boolean {
     if (first === use.up(level - 1)) continue;
     if (
       op !== Op.Assign ||
-      (first.op === Op.Local ? first.local.isParameter || first.local.isCaptured || first.local.index < 0 : first.kids.length > 0)
+      (first.op === Op.Local ? first.operand.isParameter || first.operand.isCaptured || first.operand.index < 0 : first.kids.length > 0)
     )
       return true;
   }
@@ -109,7 +111,7 @@ function isPassedOn(use: Use): boolean {
 }
 
 /** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
-export const spilledReference: StatementRule = {
+export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressOf> = {
   name: 'spilled reference',
   needs: Feature.Async,
   construct: 'async',
@@ -141,14 +143,14 @@ export const spilledReference: StatementRule = {
 };
 
 /** A receiver that would wait on the stack for `+=` or `?.` is put in a slot, from which it is spilled. */
-export const spilledReceiver: StatementRule = {
+export const spilledReceiver: StatementRule<Op.Assign> = {
   name: 'spilled receiver',
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.InSlot,
   apply(cursor) {
-    const { local } = cursor.current.kids[0];
+    const local = assignedVariable(cursor.current);
     if (local.addresses > 0 || local.loads > 2) return false;
     const next = cursor.next;
     if (!mayBeSpill(local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
@@ -183,7 +185,7 @@ function isCompound(cursor: Cursor, node: Node, [written, read]: readonly Node[]
 
 function isReceiver(use: Use): boolean {
   const user = use.up(2);
-  const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.method.isStatic);
+  const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.operand.isStatic);
   return isMember && user.kids[0] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[0] === user);
 }
 
@@ -193,7 +195,7 @@ function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
 }
 
 function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
-  cursor.at(count - 1).label.uses = 0;
+  labelOf(cursor.at(count - 1)).uses = 0;
   result.stores = 1;
   if (result.addresses === 0) {
     if (result.whole !== result) result.whole.parts--;
@@ -203,19 +205,19 @@ function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node
   return true;
 }
 
-export const spilledLogic: StatementRule = {
+export const spilledLogic: StatementRule<Op.Assign> = {
   name: 'spilled logic',
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],
   given: Clue.UsedLittle | Clue.BeforeBranch,
   apply(cursor) {
-    const test = cursor.next;
+    const test = expectOp(cursor.next, Op.Branch);
     const result = cursor.stored;
-    if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).label !== test.label) return false;
+    if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).operand !== test.operand) return false;
     const left = cursor.current.kids[1];
     const right = storedValue(cursor.at(2), result);
-    if (test.label.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
+    if (test.operand.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
     const [condition] = test.kids;
     let value = NOP;
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result)) value = new Node(Op.Coalesce, result.type, null, [left, right]);
@@ -225,31 +227,30 @@ export const spilledLogic: StatementRule = {
     else return false;
     result.loads--;
     // So does it the left operand.
-    if (left.op === Op.Local && storedLocal(cursor.previous) === left.local && left.local.kind === LocalKind.Slot) {
-      if (isSingleStore(left.local) && left.local.uses === 1 && mayBeSpill(left.local) && left.type.known === Known.Boolean)
-        left.local.kind = LocalKind.Stack;
+    if (left.op === Op.Local && storedLocal(cursor.previous) === left.operand && left.operand.kind === LocalKind.Slot) {
+      if (isSingleStore(left.operand) && left.operand.uses === 1 && mayBeSpill(left.operand) && left.type.known === Known.Boolean)
+        left.operand.kind = LocalKind.Stack;
     }
     return replaceChoice(cursor, 4, result, value.at(left));
   },
 };
 
-export const spilledConditional: StatementRule = {
+export const spilledConditional: StatementRule<Op.Branch> = {
   name: 'spilled conditional',
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Branch],
   given: Clue.BeforeArm,
-  apply(cursor) {
+  apply(cursor, test) {
     const result = storedLocal(cursor.next);
     if (result?.stores !== 2 || result.uses !== 1) return false;
-    const test = cursor.current;
     const exit = cursor.at(2);
     const whenTrue = cursor.next.kids[1];
     const whenFalse = storedValue(cursor.at(4), result);
     if (cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand) return false;
-    if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.label.uses !== 1 || exit.label.uses !== 1) return false;
+    if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.operand.uses !== 1 || labelOf(exit).uses !== 1) return false;
     if (!(hasAwait(whenTrue) || hasAwait(whenFalse)) || !isConsumed(cursor, 5, result)) return false;
-    test.label.uses = 0;
+    test.operand.uses = 0;
     return replaceChoice(
       cursor,
       6,

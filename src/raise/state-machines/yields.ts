@@ -53,8 +53,8 @@ function suspendedState(machine: Machine, frame: Frame, positions: Positions, st
   for (let index = start, jumps = 0; index < list.length && jumps <= positions.size; index++) {
     const node = list[index];
     if (node.op === Op.Goto) {
-      const position = positions.get(node.label);
-      if (position === undefined) return node.label === frame.produce ? state : null;
+      const position = positions.get(node.operand);
+      if (position === undefined) return node.operand === frame.produce ? state : null;
       ({ list, index } = position);
       jumps++;
     } else if (storedLocal(node) === machine.state) state = storedState(machine, node);

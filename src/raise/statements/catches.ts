@@ -5,8 +5,9 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
-import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
@@ -14,7 +15,7 @@ import { isUnnamed } from '../temporaries/slots.ts';
 import { filterCondition } from './filter-conditions.ts';
 import { isConfinedTo } from './own-variables.ts';
 
-function forEachCatch(node: Node, visit: (handler: Node) => void): void {
+function forEachCatch(node: Node, visit: (handler: NodeOf<Op.Catch>) => void): void {
   const { kids } = node;
   for (let i = 0; i < kids.length; i++) if (holdsBlocks(kids[i])) forEachCatch(kids[i], visit);
   if (node.op === Op.Catch) visit(node);
@@ -41,7 +42,7 @@ function takeTypeTest(handler: Node): void {
   const cast = exception ? list[0].kids[1] : tested;
   if (cast.op !== Op.As || cast.kids[0].op !== Op.Caught) return;
   if (exception && !(isLoad(tested, exception) && isConfinedTo(handler, exception, 0))) return;
-  if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.label.uses !== 1) return;
+  if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.operand.uses !== 1) return;
   if (decision.op !== Op.Label || decision.operand !== exit.operand || !isInteger(refusal.kids[1], 0) || !isLoad(end.kids[0], result))
     return;
   handler.operand = cast.operand;
@@ -50,8 +51,8 @@ function takeTypeTest(handler: Node): void {
     exception.loads--;
   }
   result.stores--;
-  test.label.uses--;
-  if (--exit.label.uses === 0) list.splice(-2, 1);
+  test.operand.uses--;
+  if (--exit.operand.uses === 0) list.splice(-2, 1);
   list.splice(first, 4);
 }
 
@@ -90,7 +91,7 @@ function withoutUnboxing(node: Node, handler: Node): Node {
 }
 
 /** Takes the stores that start a filter or handler, and gives the clause a variable if the exception is read. */
-function takeVariable(handler: Node, content: Node, body: Body): void {
+function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): void {
   const list = content.kids;
   const isFirst = handler.kids[0].op === Op.Nop;
   let variable: Local | null = null;
@@ -109,8 +110,8 @@ function takeVariable(handler: Node, content: Node, body: Body): void {
     // An async method's filter reads the exception back from a field of type `object`.
     if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[0], variable)) node.become(node.kids[0]);
     if (withoutUnboxing(node, handler).op !== Op.Caught) return node.op !== Op.Catch;
-    if (handler.kids[0].op === Op.Nop) handler.kids[0] = load(body.addLocal(LocalKind.Stack, handler.typeOperand));
-    node.become(load(handler.kids[0].local));
+    if (handler.kids[0].op === Op.Nop) handler.kids[0] = load(body.addLocal(LocalKind.Stack, handler.operand));
+    node.become(load(variableOf(handler.kids[0])));
     return false;
   });
 }

@@ -7,6 +7,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
+import { methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isLoad, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
@@ -48,12 +49,12 @@ export function receiverVariable(node: Node): Local | null {
 
 /** Whether every argument after the receiver is what the compiler passes for one that is left out. */
 export function hasOnlyDefaults(call: Node): boolean {
-  const { parameters, isStatic } = call.method;
+  const { parameters, isStatic } = methodOf(call);
   for (let i = 1; i < call.kids.length; i++) {
     const argument = call.kids[i];
     const parameter = parameters[isStatic ? i : i - 1];
     if (!parameter?.isOptional) return false;
-    const given = argument.op === Op.Const ? argument.value : argument.op === Op.Default ? null : undefined;
+    const given = argument.op === Op.Const ? argument.operand : argument.op === Op.Default ? null : undefined;
     const declared = parameter.constant ?? null;
     if (given !== (typeof declared === 'boolean' ? Number(declared) : declared)) return false;
   }
@@ -61,17 +62,17 @@ export function hasOnlyDefaults(call: Node): boolean {
 }
 
 function disposesAsync(call: Node, type: Type): boolean {
-  if (call.op !== Op.Call || call.method.name !== 'DisposeAsync' || call.method.isStatic || !hasOnlyDefaults(call)) return false;
-  const { owner } = call.method;
+  if (call.op !== Op.Call || call.operand.name !== 'DisposeAsync' || call.operand.isStatic || !hasOnlyDefaults(call)) return false;
+  const { owner } = call.operand;
   return owner.known === Known.IAsyncDisposable || !owner.isInterface || type.isInterface;
 }
 
 function disposes(call: Node, type: Type): boolean {
-  if (call.op !== Op.Call || call.method.name !== 'Dispose' || call.method.isStatic) return false;
-  if (call.method.owner.known === Known.IDisposable) {
+  if (call.op !== Op.Call || call.operand.name !== 'Dispose' || call.operand.isStatic) return false;
+  if (call.operand.owner.known === Known.IDisposable) {
     return implementsKnown(type, Known.IDisposable) || type.isPartlyUnknown;
   }
-  return call.method.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
+  return call.operand.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
 }
 
 function callDisposal(node: Node, type: Type, isReceiver: (receiver: Node) => boolean): Disposal {
@@ -103,7 +104,7 @@ function staticDisposal(node: Node, local: Local): Disposal {
 }
 
 function isAsDisposable(node: Node, local: Local): boolean {
-  return node.op === Op.As && node.typeOperand.known === Known.IDisposable && isLoad(withoutBox(node.kids[0]), local);
+  return node.op === Op.As && node.operand.known === Known.IDisposable && isLoad(withoutBox(node.kids[0]), local);
 }
 
 function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
@@ -117,7 +118,7 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
     condition.op === Op.Is && condition.kids[1].type.known === Known.IDisposable && isLoad(withoutBox(condition.kids[0]), local);
   const parts = isPattern ? condition.kids[1].kids : [];
   if (statements.length === 1 && parts.length === 1)
-    return parts[0].op === Op.Local && isLoad(receiver, parts[0].local) && receiver.local.uses === 1;
+    return parts[0].op === Op.Local && isLoad(receiver, parts[0].operand) && receiver.operand.uses === 1;
   // Visual Basic converts twice.
   if (statements.length === 1 && ((isPattern && parts.length === 0) || isAsDisposable(tested, local)))
     return isAsDisposable(receiver, local);
@@ -126,11 +127,11 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   const holder = storedLocal(source);
   source = source.kids[1];
   if (holder === null || !isAsDisposable(source, local)) return false;
-  if (statements.length === 1) return receiver.local === holder && holder.uses === 1;
+  if (statements.length === 1) return receiver.operand === holder && holder.uses === 1;
   if (!isLoad(tested, holder) || holder.uses !== 2) return false;
   // Mono's compiler duplicates the value for the test.
-  if (statements.length === 2) return receiver.local === holder;
-  return storedLocal(statements[1]) === receiver.local && isLoad(statements[1].kids[1], holder) && receiver.local.uses === 1;
+  if (statements.length === 2) return receiver.operand === holder;
+  return storedLocal(statements[1]) === receiver.operand && isLoad(statements[1].kids[1], holder) && receiver.operand.uses === 1;
 }
 
 /** How the statements of a `finally` dispose of a variable, if that is all they do. */

@@ -41,7 +41,7 @@ function asFinally(node: Node, body: Body, { system }: Context): Node[] {
 
   // Each way out passes through the end of the block, since an inner `finally` may still throw.
   const inside = new Set<Label>();
-  walk(guarded, (inner) => inner.op !== Op.Label || inside.add(inner.label));
+  walk(guarded, (inner) => inner.op !== Op.Label || inside.add(inner.operand));
   const exits = new Map<Label, Label>();
   forEachJump(guarded, (label, jump) => {
     if (inside.has(label)) return undefined;

@@ -4,14 +4,15 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { block, constant, logical } from '../../ir/build.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { declarationPattern } from '../../ir/patterns.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import { conditional } from '../flow/conditions.ts';
-import { declarationPattern } from '../patterns/pattern.ts';
 
 /** The operand of an Intrinsic that evaluates its kid for its effect, and is true. */
 export const EFFECT = 'effect';
@@ -41,8 +42,12 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
   for (let i = statements.length - 1; i >= 0; i--) {
     const node = statements[i];
     const isOnlyRead =
-      value.op === Op.Local && value.local.uses === 1 && !value.local.isParameter && !value.local.isCaptured && value.local.name === '';
-    if (isOnlyRead && storedLocal(node) === value.local) value = node.kids[1];
+      value.op === Op.Local &&
+      value.operand.uses === 1 &&
+      !value.operand.isParameter &&
+      !value.operand.isCaptured &&
+      value.operand.name === '';
+    if (isOnlyRead && storedLocal(node) === value.operand) value = node.kids[1];
     else if (node.op === Op.If) {
       const isChosen = isOnlyRead && [node.kids[1], node.kids[2]].every((arm) => decides(arm, value));
       const [whenTrue, whenFalse] = [node.kids[1], node.kids[2]].map((arm) =>
@@ -72,5 +77,5 @@ function isInlined(node: Node, condition: Node): boolean {
 function decides({ kids }: Node, variable: Node): boolean {
   const last = kids.at(-1) ?? NOP;
   if (last.op === Op.If) return decides(last.kids[1], variable) && decides(last.kids[2], variable);
-  return last.op === Op.Assign && isLoad(last.kids[0], variable.local);
+  return last.op === Op.Assign && isLoad(last.kids[0], variableOf(variable));
 }

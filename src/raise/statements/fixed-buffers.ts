@@ -15,16 +15,16 @@ export function isBuffer(node: Node): boolean {
   return node.op === Op.Intrinsic && node.operand === BUFFER;
 }
 
-export const fixedBuffer: ExpressionRule = {
+export const fixedBuffer: ExpressionRule<Op.Field | Op.AddressOf> = {
   name: 'fixed buffer',
   needs: Feature.Generated,
   on: [Op.Field, Op.AddressOf],
   apply(node) {
     const [inner] = node.kids;
     if (node.op === Op.AddressOf) return inner.op === Op.Deref && isBuffer(inner.kids[0]) ? inner.kids[0] : null;
-    if (inner?.op !== Op.AddressOf || node.field.name !== 'FixedElementField') return null;
+    if (inner?.op !== Op.AddressOf || node.operand.name !== 'FixedElementField') return null;
     const [buffer] = inner.kids;
-    if (buffer.op !== Op.Field || !buffer.field.definition.hasAttribute('System.Runtime.CompilerServices.FixedBufferAttribute'))
+    if (buffer.op !== Op.Field || !buffer.operand.definition.hasAttribute('System.Runtime.CompilerServices.FixedBufferAttribute'))
       return null;
     return dereference(new Node(Op.Intrinsic, node.type.byRef(), BUFFER, [buffer]));
   },
@@ -35,7 +35,7 @@ export function isFixedVariable(address: Node): boolean {
   if (address.op === Op.Binary && isBuffer(address.kids[0])) return isFixedVariable(address.kids[0]);
   if (address.op !== Op.AddressOf && !isBuffer(address)) return stackKind(address.type) === StackKind.Native;
   const [place] = address.kids;
-  if (place.op === Op.Local) return !place.local.isCaptured;
-  const isInside = place.op === Op.Deref || (place.op === Op.Field && place.field.owner.isValueType);
+  if (place.op === Op.Local) return !place.operand.isCaptured;
+  const isInside = place.op === Op.Deref || (place.op === Op.Field && place.operand.owner.isValueType);
   return isInside && place.kids.length > 0 && isFixedVariable(place.kids[0]);
 }

@@ -6,6 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -52,12 +53,12 @@ function unpinReferences(root: Node): void {
   const visit = (node: Node): void => {
     const [first = NOP] = node.kids;
     const inner = node.op === Op.Deref && first.op === Op.Convert && stackKind(first.type) === StackKind.Native ? first.kids[0] : first;
-    const isPin = inner.op === Op.Local && inner.local.isPinned && inner.type.isByRef;
+    const isPin = inner.op === Op.Local && inner.operand.isPinned && inner.type.isByRef;
     const isHarmless = isPin && (node.op === Op.Assign || (node.op === Op.Deref && node.type === inner.type.element));
-    if (node.op === Op.Local && node.local.isPinned) throw new Error('C# cannot pin a variable other than by a `fixed` statement');
+    if (node.op === Op.Local && node.operand.isPinned) throw new Error('C# cannot pin a variable other than by a `fixed` statement');
     if (isHarmless) {
       node.kids[0] = inner;
-      pins.add(inner.local);
+      pins.add(inner.operand);
     }
     for (let i = isHarmless ? 1 : 0; i < node.kids.length; i++) visit(node.kids[i]);
   };
@@ -99,7 +100,8 @@ function endOf(list: readonly Node[], start: number, pin: Local): number {
 }
 
 function raise(list: Node[], start: number, body: Body, context: Context): void {
-  const [{ local: pin }, value] = list[start].kids;
+  const pin = assignedVariable(list[start]);
+  const value = list[start].kids[1];
   const end = endOf(list, start, pin);
   const content = block(list.slice(start + 1, end));
   // Left as it is, it fails the method rather than come back unpinned.
@@ -152,7 +154,7 @@ function joins(inner: Node, pointer: Local, pin: Local): boolean {
   const last = list.at(-1) ?? NOP;
   const isUnpinned = isUnpinningOf(last, pin);
   if (!isUnpinned && unpinsWithin(inner, pin)) return false;
-  const pointers = [pointer, ...inner.kids.slice(0, -1).map((declarator) => declarator.kids[0].local)];
+  const pointers = [pointer, ...inner.kids.slice(0, -1).map((declarator) => assignedVariable(declarator))];
   const common = (pointers.find((other) => other.kind === LocalKind.Slot) ?? pointer).type;
   if (pointers.some((other) => other.type !== common)) return false;
   if (isUnpinned) list.pop();
@@ -161,10 +163,10 @@ function joins(inner: Node, pointer: Local, pin: Local): boolean {
 
 /** `span` for `ref span.GetPinnableReference()`. */
 function pinnedSource(value: Node, context: Context): Node {
-  if (value.op !== Op.Call || value.method.name !== 'GetPinnableReference' || context.settings.version < LanguageVersion.CSharp7_3)
+  if (value.op !== Op.Call || value.operand.name !== 'GetPinnableReference' || context.settings.version < LanguageVersion.CSharp7_3)
     return value;
   const [receiver] = value.kids;
-  const { method } = value;
+  const method = value.operand;
   if (method.isStatic || value.kids.length !== 1 || !method.owner.isValueType || method.access !== Access.Public) return value;
   if (receiver.op === Op.AddressOf) return receiver.kids[0];
   return receiver.type.isByRef ? dereference(receiver) : value;

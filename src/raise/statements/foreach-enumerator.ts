@@ -9,7 +9,7 @@ import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -26,7 +26,7 @@ import { canBeVariable, findElementRead, takeVariable } from './iteration-variab
 /** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
 export const extensionEnumerators = new WeakMap<Node, Method>();
 
-export const foreachEnumerator: StatementRule = {
+export const foreachEnumerator: StatementRule<Op.Assign> = {
   name: 'foreach over an enumerator',
   needs: Feature.Enumerator,
   construct: 'foreach',
@@ -36,7 +36,7 @@ export const foreachEnumerator: StatementRule = {
 };
 
 /** Visual Basic gets the enumerator inside the `try`. */
-export const foreachInsideTry: StatementRule = {
+export const foreachInsideTry: StatementRule<Op.Try> = {
   name: 'foreach that starts inside its try',
   needs: Feature.Enumerator,
   construct: 'foreach',
@@ -50,8 +50,9 @@ export const foreachInsideTry: StatementRule = {
 
 function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   const source = start.kids[1];
-  const isAsync = source.method.name === 'GetAsyncEnumerator';
-  const enumerator = isAsync || source.method.name === 'GetEnumerator' ? storedLocal(start) : null;
+  if (source.op !== Op.Call) return false;
+  const isAsync = source.operand.name === 'GetAsyncEnumerator';
+  const enumerator = isAsync || source.operand.name === 'GetEnumerator' ? storedLocal(start) : null;
   if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
   const next = cursor.at(startsInside ? 0 : 1);
   const isGuarded = isTryFinally(next);
@@ -74,11 +75,11 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   const elementType = read.node.type.withoutRef;
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
   raised.extra = collectionType;
-  if (source.method.isStatic) extensionEnumerators.set(raised, source.method);
-  if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.local.loads++;
+  if (source.operand.isStatic) extensionEnumerators.set(raised, source.operand);
+  if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.operand.loads++;
   retire(enumerator);
   // Only a variable that held the new object makes this call a virtual one.
-  if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.method.isVirtual || source.method.isFinal))
+  if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.operand.isVirtual || source.operand.isFinal))
     receiver.with(Flag.Materialized);
   cursor.replace(startsInside ? 1 : 2, ...closure, raised.with(isAsync ? Flag.Async : 0), ...rest);
   return true;
@@ -96,17 +97,17 @@ function isOwnMember({ owner, access }: Method, type: Type): boolean {
 
 function advances(condition: Node, enumerator: Local, isAsync: boolean): boolean {
   const call = isAsync ? (condition.op === Op.Await ? condition.kids[0] : NOP) : condition;
-  if (call.op !== Op.Call || call.method.name !== (isAsync ? 'MoveNextAsync' : 'MoveNext') || call.method.isStatic) return false;
-  return receiverVariable(call.kids[0]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.method, enumerator.type);
+  if (call.op !== Op.Call || call.operand.name !== (isAsync ? 'MoveNextAsync' : 'MoveNext') || call.operand.isStatic) return false;
+  return receiverVariable(call.kids[0]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.operand, enumerator.type);
 }
 
 function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {
-  if (node.op !== Op.Property || node.method.name !== 'get_Current' || node.kids.length !== 1 || !isOwnMember(node.method, type))
+  if (node.op !== Op.Property || node.operand.name !== 'get_Current' || node.kids.length !== 1 || !isOwnMember(node.operand, type))
     return false;
   return (
-    node.method.owner === type ||
+    node.operand.owner === type ||
     type.isPartlyUnknown ||
-    cursor.context.binder.bindsToMember(siteOf(cursor.body), new Operand(type), node.method)
+    cursor.context.binder.bindsToMember(siteOf(cursor.body), new Operand(type), node.operand)
   );
 }
 
@@ -128,11 +129,11 @@ function isDisposedAsUsual(type: Type, disposal: Disposal, isAsync: boolean, cur
 }
 
 /** The type that the collection must be written as, for `foreach` to make this call; null if none does. */
-function enumerableType(call: Node, cursor: Cursor): Type | null {
-  const { method } = call;
+function enumerableType(call: NodeOf<Op.Call>, cursor: Cursor): Type | null {
+  const method = call.operand;
   const [receiver] = call.kids;
   if (receiver === undefined || !hasOnlyDefaults(call) || receiver.type.isPointer) return null;
-  const type = receiver.op === Op.Box ? receiver.typeOperand : receiver.type.withoutRef;
+  const type = receiver.op === Op.Box ? receiver.operand : receiver.type.withoutRef;
   if (method.isStatic) return picksExtension(type, method, cursor) ? type : null;
   if (isThis(receiver) && method.isVirtual && !call.has(Flag.Virtual) && !type.isValueType && method.owner !== type) return null;
   // A struct that is boxed first is enumerated as a copy.

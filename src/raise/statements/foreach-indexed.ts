@@ -23,7 +23,7 @@ import { isUnnamed } from '../temporaries/slots.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
 
-export const foreachIndexed: StatementRule = {
+export const foreachIndexed: StatementRule<Op.Assign> = {
   name: 'foreach by index',
   needs: Feature.BackwardBranch,
   construct: 'foreach',
@@ -55,7 +55,7 @@ class CountingLoop {
 function isIncrement(node: Node, index: Local): boolean {
   if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || !isLoad(node.kids[0], index)) return false;
   const sum = node.kids[1];
-  if (sum.op !== Op.Binary || sum.operator !== Operator.Add || !isInteger(sum.kids[1], 1)) return false;
+  if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !isInteger(sum.kids[1], 1)) return false;
   return node.op === Op.Assign ? isLoad(sum.kids[0], index) : sum.kids[0].op === Op.Current;
 }
 
@@ -64,7 +64,7 @@ function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop
   const index = loop.op === Op.While || loop.op === Op.For ? storedLocal(start) : null;
   if (index === null || index.type.known !== Known.Int32 || !isUnnamed(index)) return null;
   const [condition, content] = loop.op === Op.For ? loop.kids.slice(1) : loop.kids;
-  if (condition.op !== Op.Compare || condition.operator !== operator || condition.has(Flag.Unsigned) || !isLoad(condition.kids[0], index))
+  if (condition.op !== Op.Compare || condition.operand !== operator || condition.has(Flag.Unsigned) || !isLoad(condition.kids[0], index))
     return null;
   const endsInStep = loop.op === Op.While && isIncrement(content.kids.at(-1) ?? NOP, index);
   const hasStep = endsInStep || (loop.op === Op.For && loop.kids[3].kids.length === 1 && isIncrement(loop.kids[3].kids[0], index));
@@ -80,14 +80,14 @@ function inlineArrayLength(type: Type): unknown {
 
 function isLengthOf(node: Node, source: Local): boolean {
   const isLength =
-    node.op === Op.Length || (node.op === Op.Property && node.method.name === 'get_Length' && node.method.owner === source.type);
+    node.op === Op.Length || (node.op === Op.Property && node.operand.name === 'get_Length' && node.operand.owner === source.type);
   return isLength && localOf(node.kids[0]) === source;
 }
 
 function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
   if (node.kids.length !== 2 || !isLoad(node.kids[1], index)) return false;
-  if (isInline) return node.op === Op.Call && node.method.name.startsWith('InlineArrayElementRef') && isCompilerHelper(node.method);
-  return node.op === Op.Element ? node.type === node.kids[0].type.element : node.op === Op.Property && isIndexed(node.method.owner);
+  if (isInline) return node.op === Op.Call && node.operand.name.startsWith('InlineArrayElementRef') && isCompilerHelper(node.operand);
+  return node.op === Op.Element ? node.type === node.kids[0].type.element : node.op === Op.Property && isIndexed(node.operand.owner);
 }
 
 function overSequence(cursor: Cursor, source: Local): boolean {
@@ -130,7 +130,7 @@ function overGrid(cursor: Cursor, source: Local): boolean {
   if (jumpsBy(Op.Break, content) || !canBeVariable(read, cursor)) return false;
   limits.forEach(retire);
   raise(cursor, rank + 3, source, loops, read);
-  if (cursor.next.op === Op.Label) restoreBreaks(content, cursor.next.label);
+  if (cursor.next.op === Op.Label) restoreBreaks(content, cursor.next.operand);
   cursor.dropUnusedLabel(1);
   return true;
 }

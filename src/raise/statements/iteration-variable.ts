@@ -87,7 +87,7 @@ function isLoopVariable(local: Local, content: Node, cursor: Cursor): boolean {
 
 function declaresAll(place: Node, content: Node, cursor: Cursor): boolean {
   if (place.op === Op.Tuple) return place.kids.every((part) => declaresAll(part, content, cursor));
-  return place.op === Op.Discard || (place.op === Op.Local && isLoopVariable(place.local, content, cursor));
+  return place.op === Op.Discard || (place.op === Op.Local && isLoopVariable(place.operand, content, cursor));
 }
 
 /** Takes the read out of the body, and returns the variable that the loop declares. */

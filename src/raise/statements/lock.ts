@@ -17,14 +17,13 @@ import type { StatementRule } from '../pass.ts';
 import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
 
-export const lockStatement: StatementRule = {
+export const lockStatement: StatementRule<Op.Try> = {
   name: 'lock',
   needs: Feature.Finally,
   construct: 'lock',
   on: [Op.Try],
   given: Clue.Structured,
-  apply(cursor) {
-    const guarded = cursor.current;
+  apply(cursor, guarded) {
     if (!isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
     const [exit] = finallyStatements(guarded);
     if (cursor.body.isAsync && contains(guarded, (node) => node.op === Op.Await)) return false;
@@ -37,7 +36,7 @@ export const lockStatement: StatementRule = {
 function releasedVariable(exit: Node): Local | null {
   const released = isCall(exit, Known.Monitor, 'Exit') ? withoutBox(exit.kids[0]) : NOP;
   if (released.op !== Op.Local) return null;
-  const { local } = released;
+  const local = released.operand;
   return isUnnamed(local) && local.stores === 1 && local.addresses === 0 && !local.type.isValueType ? local : null;
 }
 
@@ -47,8 +46,8 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
   if (storedLocal(given) === held) return held.loads === 1 ? [given.kids[1], 0] : null;
   const stored = storedValue(before(1), held);
   if (stored === NOP || given.op !== Op.Local) return null;
-  if (given.local === held) return held.loads === 2 ? [stored, 1] : null;
-  const copy = given.local;
+  if (given.operand === held) return held.loads === 2 ? [stored, 1] : null;
+  const copy = given.operand;
   if (storedLocal(stored) === copy) return copy.uses === 1 && held.loads === 1 ? [stored.kids[1], 1] : null;
   const value = storedValue(before(2), copy);
   return copy.kind === LocalKind.Stack && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP ? [value, 2] : null;
@@ -66,7 +65,7 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
   const held = releasedVariable(guardedStatement(exit));
   const [flag] = exit.kids;
   if (held === null || flag.op !== Op.Local) return false;
-  const taken = flag.local;
+  const taken = flag.operand;
   if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.previous, taken), 0)) return false;
   const content = cursor.current.kids[0].kids;
   const position = content.findIndex((node) => node.op !== Op.Assign);
@@ -91,7 +90,7 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
 }
 
 function isSyncLockCheck(node: Node): boolean {
-  return node.op === Op.Call && node.method.name === 'CheckForSyncLockOnValueType';
+  return node.op === Op.Call && node.operand.name === 'CheckForSyncLockOnValueType';
 }
 
 function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {

@@ -42,7 +42,7 @@ function takesReadOnly(user: Node, index: number): boolean {
     return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
   const parameter = parameterIndex(user, index);
   if (parameter < 0) return true;
-  const refKind = user.method.parameters[parameter]?.refKind;
+  const refKind = user.operand.parameters[parameter]?.refKind;
   return refKind === RefKind.In || refKind === RefKind.RefReadOnly;
 }
 

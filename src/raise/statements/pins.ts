@@ -9,6 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
+import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { blocksIn } from '../../ir/walk.ts';
@@ -50,7 +51,7 @@ class Stretch {
 
   /** Whether there is a label there that only `jump` leads to. */
   isTarget(distance: number, jump: Node): boolean {
-    return this.at(distance).op === Op.Label && this.at(distance).operand === jump.operand && jump.label.uses === 1;
+    return this.at(distance).op === Op.Label && this.at(distance).operand === jump.operand && labelOf(jump).uses === 1;
   }
 
   /** Whether control goes on from there to where `exit` leads. */
@@ -73,7 +74,7 @@ export function pinnedElement(type: Type): Type {
 }
 
 export function isZero(node: Node): boolean {
-  return node.op === Op.Convert ? isZero(node.kids[0]) : isInteger(node, 0) || (node.op === Op.Const && node.value === null);
+  return node.op === Op.Convert ? isZero(node.kids[0]) : isInteger(node, 0) || (node.op === Op.Const && node.operand === null);
 }
 
 function withoutConversion(node: Node): Node {
@@ -86,7 +87,7 @@ function pointerTo(pin: Local): Node {
 
 function tested(node: Node, operator: Operator): Node {
   const condition = node.op === Op.Branch ? node.kids[0] : NOP;
-  return condition.op === Op.Compare && condition.operator === operator && isZero(condition.kids[1]) ? condition.kids[0] : NOP;
+  return condition.op === Op.Compare && condition.operand === operator && isZero(condition.kids[1]) ? condition.kids[0] : NOP;
 }
 
 function isFirstElement(node: Node, array: Node): boolean {
@@ -105,20 +106,20 @@ function pinArray(code: Stretch): boolean {
   if (result === null || storedLocal(empty)?.whole !== result.whole || !isZero(empty.kids[1]) || !isFirstElement(filled.kids[1], array))
     return false;
   const copy = array.op === Op.Local ? storedLocal(code.at(-1)) : null;
-  const isCopied = copy !== null && isLoad(array, copy) && isStackLoad(nullable) && isLoad(code.at(-1).kids[1], nullable.local);
+  const isCopied = copy !== null && isLoad(array, copy) && isStackLoad(nullable) && isLoad(code.at(-1).kids[1], nullable.operand);
   if (!isCopied && !sameTree(nullable, array)) return false;
-  if (array.op === Op.Local && array.local.isPinned) return code.replace(0, 7, exit.label, [store(result, pointerTo(array.local))]);
+  if (array.op === Op.Local && array.operand.isPinned) return code.replace(0, 7, exit.operand, [store(result, pointerTo(array.operand))]);
   // Older compilers pin the pointer variable itself.
   const pin = result.kind === LocalKind.Stack && isLoad(code.at(8).kids[1] ?? NOP, result) ? storedLocal(code.at(8)) : result;
-  if (!pin?.isPinned || (pin !== result && exit.label.uses > 1)) return false;
+  if (!pin?.isPinned || (pin !== result && exit.operand.uses > 1)) return false;
   const isTemporary = isCopied && copy.uses === 2;
-  return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.label, [store(pin, isTemporary ? nullable : array)]);
+  return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.operand, [store(pin, isTemporary ? nullable : array)]);
 }
 
 /** The receiver in `pin = ref receiver.GetPinnableReference()`. */
 function pinnedReceiver(node: Node): Node {
   const call = storedLocal(node)?.isPinned ? node.kids[1] : NOP;
-  return call.op === Op.Call && call.method.name === 'GetPinnableReference' && call.kids.length === 1 ? call.kids[0] : NOP;
+  return call.op === Op.Call && call.operand.name === 'GetPinnableReference' && call.kids.length === 1 ? call.kids[0] : NOP;
 }
 
 function pinReference(code: Stretch): boolean {
@@ -130,9 +131,9 @@ function pinReference(code: Stretch): boolean {
   const value = isUnused ? unused : withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
   const pinning = code.at(isUnused ? 1 : 4);
   const pin = storedLocal(pinning);
-  if (value.op !== Op.Local || pin === null || !isLoad(withoutBox(pinnedReceiver(pinning)), value.local)) return false;
+  if (value.op !== Op.Local || pin === null || !isLoad(withoutBox(pinnedReceiver(pinning)), value.operand)) return false;
   if (isUnused)
-    return isLoad(withoutConversion(code.at(2)), pin) && code.joins(3, test) && code.replace(0, 3, test.label, [store(pin, value)]);
+    return isLoad(withoutConversion(code.at(2)), pin) && code.joins(3, test) && code.replace(0, 3, test.operand, [store(pin, value)]);
   const [empty, exit, filled] = [code.at(1), code.at(2), code.at(5)];
   const result = storedLocal(filled);
   if (
@@ -143,11 +144,11 @@ function pinReference(code: Stretch): boolean {
   )
     return false;
   if (exit.op !== Op.Goto || !code.isTarget(3, test) || !code.joins(6, exit)) return false;
-  return code.replace(0, 6, exit.label, [store(pin, value), store(result, pointerTo(pin))]);
+  return code.replace(0, 6, exit.operand, [store(pin, value), store(result, pointerTo(pin))]);
 }
 
 function isStringOffset(node: Node, pointer: Node): boolean {
-  const isSum = node.op === Op.Binary && node.operator === Operator.Add && sameTree(node.kids[0], pointer);
+  const isSum = node.op === Op.Binary && node.operand === Operator.Add && sameTree(node.kids[0], pointer);
   return isSum && isCall(withoutConversion(node.kids[1]), Known.RuntimeHelpers, 'get_OffsetToStringData');
 }
 
@@ -163,18 +164,18 @@ function pinString(code: Stretch): boolean {
     pin.isPinned = true;
     for (const part of code.body.locals) {
       if (part.whole === pin.whole && part.uses === 0) part.isPinned = true;
-      else if (part.whole === pointer.local.whole && part.type.isPointer) part.isPinned = false;
+      else if (part.whole === pointer.operand.whole && part.type.isPointer) part.isPinned = false;
     }
     return true;
   }
   if (!pin.isPinned) return false;
   // On the stack, the pointer is passed on before the test.
-  const isPassed = isLoad(code.at(2).kids[1] ?? NOP, pointer.local);
+  const isPassed = isLoad(code.at(2).kids[1] ?? NOP, pointer.operand);
   const test = code.at(isPassed ? 3 : 2);
   const end = isPassed ? 5 : 4;
   const moved = code.at(end - 1);
   const result = storedLocal(moved);
-  if (!isLoad(withoutConversion(start), pin) || !isLoad(withoutConversion(tested(test, Operator.Equal)), pointer.local)) return false;
+  if (!isLoad(withoutConversion(start), pin) || !isLoad(withoutConversion(tested(test, Operator.Equal)), pointer.operand)) return false;
   if (result === null || !isStringOffset(moved.kids[1], pointer) || !code.joins(end, test)) return false;
-  return code.replace(1, end, test.label, [store(result, pointerTo(pin))]);
+  return code.replace(1, end, labelOf(test), [store(result, pointerTo(pin))]);
 }

@@ -20,13 +20,12 @@ import { isUnnamed } from '../temporaries/slots.ts';
 /** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
 export const POINTER_CALL = 'pointer call';
 
-export const pointerCall: StatementRule = {
+export const pointerCall: StatementRule<Op.Assign> = {
   name: 'function pointer call',
   needs: Feature.IndirectCall,
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.UsedOnce,
-  apply(cursor) {
-    const start = cursor.current;
+  apply(cursor, start) {
     const local = start.type.kind === TypeKind.FunctionPointer ? storedLocal(start) : null;
     if (local === null || local.addresses > 0 || !isUnnamed(local)) return false;
     const calls: Node[] = [];
@@ -54,19 +53,19 @@ export const pointerCall: StatementRule = {
 export function isPointerDistance({ op, operand, kids, flags }: Node): boolean {
   if (op !== Op.Binary || operand !== Operator.Divide || flags & Flag.Unsigned) return false;
   const [difference, size] = kids;
-  if (difference.op !== Op.Binary || difference.operator !== Operator.Subtract) return false;
+  if (difference.op !== Op.Binary || difference.operand !== Operator.Subtract) return false;
   const isSize = size.op === Op.SizeOf || int32Of(size) !== null;
   return isSize && difference.kids.every(({ type }) => stackKind(type) === StackKind.Native);
 }
 
-export const pointerConversion: ExpressionRule = {
+export const pointerConversion: ExpressionRule<Op.Convert> = {
   name: 'pointer conversion',
   needs: Feature.WideConversion,
   on: [Op.Convert],
   apply(node) {
     const [value] = node.kids;
     if (value.op !== Op.Binary || node.has(Flag.Checked | Flag.Implied)) return null;
-    if (node.type.known === Known.UIntPtr && value.type.kind === TypeKind.Pointer && value.operator === Operator.Add)
+    if (node.type.known === Known.UIntPtr && value.type.kind === TypeKind.Pointer && value.operand === Operator.Add)
       return new Node(Op.Convert, value.type, null, [addressOf(dereference(value))]);
     if (node.type.known !== Known.Int64 || value.type === node.type || !isPointerDistance(value)) return null;
     value.type = node.type;

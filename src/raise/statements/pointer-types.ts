@@ -18,19 +18,19 @@ function retype(node: Node, isStored: boolean): void {
   for (let i = 0; i < kids.length; i++) retype(kids[i], op === Op.Assign && i === 0);
   const [first, second] = kids;
   if (op === Op.Local) {
-    if (node.local.type.isPointer) node.type = node.local.type;
+    if (node.operand.type.isPointer) node.type = node.operand.type;
   } else if (op === Op.Deref) {
     if (first.type.kind === TypeKind.Pointer) node.type = accessType(first.type.element, node.type, isStored);
   } else if (op === Op.Assign) {
-    const isOnStack = first.op === Op.Local && first.local.kind === LocalKind.Stack && first.local.stores === 1;
-    if (isOnStack && second.type.kind === TypeKind.Pointer) first.local.type = first.type = second.type;
+    const isOnStack = first.op === Op.Local && first.operand.kind === LocalKind.Stack && first.operand.stores === 1;
+    if (isOnStack && second.type.kind === TypeKind.Pointer) first.operand.type = first.type = second.type;
     node.type = first.type;
   } else if (op === Op.Binary && node.type.isByRef && !first.type.isByRef && !second.type.isByRef) {
     node.type = first.type.isPointer ? first.type : second.type;
   } else if (op === Op.Conditional && node.type.isByRef && second.type.isPointer && !kids[2].type.isByRef) node.type = second.type;
   else if (stackKind(node.type) !== StackKind.Native) return;
   else if (op === Op.Convert && first.type.isByRef && !node.has(Flag.Implied)) node.type = first.type.element.pointerTo();
-  else if (op === Op.Binary && (node.operator === Operator.Add || node.operator === Operator.Subtract)) {
+  else if (op === Op.Binary && (node.operand === Operator.Add || node.operand === Operator.Subtract)) {
     if (first.type.kind === TypeKind.Pointer && !second.type.isPointer) node.type = first.type;
   }
 }

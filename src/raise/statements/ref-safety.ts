@@ -1,8 +1,8 @@
 // How far C# lets a reference or a `ref struct` travel. The language calls these its ref-safe-context and its safe-context.
 
 import type { Body, Local } from '../../ir/body.ts';
-import { isThis } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { type Calling, isThis } from '../../ir/match.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
@@ -84,7 +84,7 @@ export class RefSafety {
       case Op.StackAlloc:
         return Reach.Method;
       case Op.Local:
-        return node.type.isByRef ? this.ofReferent(node) : this.ofVariable(node.local);
+        return node.type.isByRef ? this.ofReferent(node) : this.ofVariable(node.operand);
       case Op.Collection: {
         const isData = node.type.known === Known.ReadOnlySpan && kids.every((element) => element.op === Op.Const);
         return kids.length === 0 || isData ? Reach.Caller : Reach.Method;
@@ -99,7 +99,7 @@ export class RefSafety {
   }
 
   /** What a method may give back from its arguments: the `ref struct` values, and the references if `holdsReferences`. */
-  private ofResult({ op, method, kids }: Node, holdsReferences: boolean): Reach {
+  private ofResult({ op, operand: method, kids }: NodeOf<Calling>, holdsReferences: boolean): Reach {
     const shift = op === Op.New || method.isStatic ? 0 : 1;
     let reach = Reach.Caller;
     kids.forEach((argument, i) => {
@@ -114,8 +114,8 @@ export class RefSafety {
   /** What is stored in an `out` parameter, or in the struct that a constructor makes, is as good as returned. */
   private ofReferent(reference: Node): Reach {
     const { method, parameters } = this.body;
-    const { local } = reference;
-    const isOut = parameters[local.index] === local && method.parameters[local.index]?.refKind === RefKind.Out;
+    const local = reference.op === Op.Local ? reference.operand : null;
+    const isOut = local !== null && parameters[local.index] === local && method.parameters[local.index]?.refKind === RefKind.Out;
     return isOut || (isThis(reference) && method.isConstructor) ? Reach.Return : Reach.Caller;
   }
 
@@ -126,7 +126,7 @@ export class RefSafety {
       case Op.AddressOf:
         return node.has(Flag.Temporary) ? Reach.Method : this.ofPlace(kids[0]);
       case Op.Local:
-        return this.ofVariable(node.local);
+        return this.ofVariable(node.operand);
       case Op.Call:
       case Op.Property:
         return this.ofResult(node, true);

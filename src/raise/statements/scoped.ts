@@ -88,25 +88,25 @@ function allowedBy({ place, into }: Flow, safety: RefSafety): Reach {
   let holder = place;
   while (holder.kids.length > 0 && (holder.op === Op.Field || holder.op === Op.Deref || holder.op === Op.AddressOf)) [holder] = holder.kids;
   // What other references and pointers lead to is not followed.
-  return holder.op === Op.Local && holder.local.isParameter && holder.type.isByRef ? safety.ofValue(holder) : Reach.Method;
+  return holder.op === Op.Local && holder.operand.isParameter && holder.type.isByRef ? safety.ofValue(holder) : Reach.Method;
 }
 
 function holderOf(place: Node): Local | null {
   const isPart = place.op === Op.AddressOf || (place.op === Op.Field && place.kids.length > 0);
-  return isPart ? holderOf(place.kids[0]) : place.op === Op.Local && !place.type.isByRef ? place.local : null;
+  return isPart ? holderOf(place.kids[0]) : place.op === Op.Local && !place.type.isByRef ? place.operand : null;
 }
 
 function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): void {
   const { op, kids } = node;
   if (op === Op.Assign && isConfinable(kids[0].type)) {
     const [place, value] = kids;
-    const into = place.op === Op.Local ? place.local : holderOf(place);
+    const into = place.op === Op.Local ? place.operand : holderOf(place);
     flows.push({ place, into, value, isReference: place.type.isByRef, block });
   } else if (op === Op.Return && kids.length > 0 && isConfinable(body.resultType))
     flows.push({ place: null, into: null, value: kids[0], isReference: body.resultType.isByRef, block });
   if (op !== Op.Call || kids.length < 2) return;
   // A method may store any of its spans in a struct that it can write to.
-  const { method } = node;
+  const method = node.operand;
   const parameterOf = (index: number): Parameter | undefined => method.parameters[method.isStatic ? index : index - 1];
   for (let i = 0; i < kids.length; i++) {
     const { type } = kids[i];

@@ -57,11 +57,11 @@ function storedIndex(node: Node, pointer: Local, element: Type): number {
   if (place.type !== element && (stackKind(place.type) !== stackKind(element) || sizeOfCode(place.type.code) !== size)) return -1;
   const [address] = place.kids;
   if (isLoad(address, pointer)) return 0;
-  if (address.op !== Op.Binary || address.operator !== Operator.Add || !isLoad(address.kids[0], pointer)) return -1;
+  if (address.op !== Op.Binary || address.operand !== Operator.Add || !isLoad(address.kids[0], pointer)) return -1;
   const offset = address.kids[1];
   if (size === 1) return int32Of(offset) ?? -1;
   if (isSizeOf(offset, element)) return 1;
-  const isScaled = offset.op === Op.Binary && offset.operator === Operator.Multiply && isSizeOf(offset.kids[1], element);
+  const isScaled = offset.op === Op.Binary && offset.operand === Operator.Multiply && isSizeOf(offset.kids[1], element);
   return isScaled && offset.kids[0].op === Op.Convert ? (int32Of(offset.kids[0].kids[0]) ?? -1) : -1;
 }
 
@@ -77,7 +77,7 @@ export function readInitializer(cursor: Cursor, pointer: Local, element: Type, c
     const index = storedIndex(cursor.at(next), pointer, element);
     if (index <= previous || index >= length) break;
     const value = cursor.at(next).kids[1];
-    if (data ? value.op === Op.Const || Number(elements[index].value) !== 0 : index !== previous + 1) break;
+    if (data ? value.op === Op.Const || Number(elements[index].operand) !== 0 : index !== previous + 1) break;
     elements[index] = value;
     previous = index;
   }

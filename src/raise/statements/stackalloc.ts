@@ -25,7 +25,7 @@ import { readInitializer } from './stackalloc-initializers.ts';
 
 /** The number of elements that fill a `localloc`, or null. */
 function countOf({ kids: [size] }: Node, element: Type, system: TypeSystem): Node | null {
-  const isProduct = size.op === Op.Binary && size.operator === Operator.Multiply && size.has(Flag.Checked);
+  const isProduct = size.op === Op.Binary && size.operand === Operator.Multiply && size.has(Flag.Checked);
   const factor = isProduct && (isSizeOf(size.kids[1], element) || isTrimmedSize(size.kids[1], element)) ? size.kids[0] : size;
   const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[0] : factor;
   if (factor !== size || constantSize(element) === 1) return count;
@@ -39,7 +39,7 @@ function isTrimmedSize(node: Node, element: Type): boolean {
 }
 
 function isSpanOver(node: Node): boolean {
-  return isCall(node, Known.Span, '.ctor') && node.kids.length === 2 && node.method.parameterTypes[0].isPointer;
+  return isCall(node, Known.Span, '.ctor') && node.kids.length === 2 && node.operand.parameterTypes[0].isPointer;
 }
 
 /** The count that both the size and the span's length are made from. */
@@ -52,7 +52,7 @@ function allocate(type: Type, count: Node, elements: readonly Node[] = []): Node
   return new Node(Op.StackAlloc, type, null, [elements.length > 0 ? NOP : count, ...elements]);
 }
 
-export const spanAllocation: ExpressionRule = {
+export const spanAllocation: ExpressionRule<Op.New> = {
   name: 'stackalloc span',
   needs: Feature.LocalAlloc,
   on: [Op.New],
@@ -62,7 +62,7 @@ export const spanAllocation: ExpressionRule = {
   },
 };
 
-export const stackAllocation: StatementRule = {
+export const stackAllocation: StatementRule<Op.Assign> = {
   name: 'stackalloc',
   needs: Feature.LocalAlloc,
   on: [Op.Assign],
@@ -117,10 +117,10 @@ function suggestedElements(statements: readonly Node[], local: Local): Type[] {
     const index = node.kids.findIndex((kid) => isLoad(kid.op === Op.Binary ? kid.kids[0] : kid, local));
     if (index < 0) return;
     const isCalled = node.op === Op.Call || node.op === Op.New;
-    const given = isCalled ? node.method.parameterTypes[index - (node.op === Op.Call && !node.method.isStatic ? 1 : 0)] : node.type;
+    const given = isCalled ? node.operand.parameterTypes[index - (node.op === Op.Call && !node.operand.isStatic ? 1 : 0)] : node.type;
     if (node.operand === 'cpblk' && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
     else if (node.op === Op.Deref) accessed.push(node.type);
-    else if (node.op === Op.Field) accessed.push(node.field.owner);
+    else if (node.op === Op.Field) accessed.push(node.operand.owner);
     else if ((isCalled || (node.op === Op.Assign && node.kids[0].operand !== local)) && given?.kind === TypeKind.Pointer)
       declared.push(given.element);
   };
@@ -136,7 +136,7 @@ function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSyste
   const isProduct = size.op === Op.Binary && size.has(Flag.Checked);
   const scale = isProduct ? size.kids[1] : NOP;
   const plain = BY_SIZE.map((known) => system.type(known));
-  for (const element of [...suggested, ...(scale.op === Op.SizeOf ? [scale.typeOperand] : plain)]) {
+  for (const element of [...suggested, ...(scale.op === Op.SizeOf ? [scale.operand] : plain)]) {
     const count = element.known === Known.Void || (isProduct && !isSizeOf(scale, element)) ? null : countOf(allocation, element, system);
     if (count !== null) return [element, count];
   }
@@ -180,7 +180,7 @@ function isAllocation(node: Node): boolean {
   return node.op === Op.StackAlloc || node.op === Op.LocalAlloc;
 }
 
-export const chosenAllocation: StatementRule = {
+export const chosenAllocation: StatementRule<Op.Branch> = {
   name: 'stackalloc in a conditional',
   needs: Feature.LocalAlloc,
   on: [Op.Branch],
@@ -189,14 +189,14 @@ export const chosenAllocation: StatementRule = {
     const [test, first, exit, other, second, end] = cursor.slice(0, 6);
     const result = storedLocal(first);
     if (result === null || other.op !== Op.Label || end.op !== Op.Label || storedLocal(second) !== result) return false;
-    if (other.operand !== test.operand || end.operand !== exit.operand || test.label.uses + exit.label.uses !== 2) return false;
+    if (other.operand !== test.operand || end.operand !== exit.operand || test.operand.uses + exit.operand.uses !== 2) return false;
     if (!result.type.def?.isByRefLike || result.stores !== 2 || result.loads !== 1 || result.addresses > 0 || !isUnnamed(result))
       return false;
     const use = contains(first, isAllocation) || contains(second, isAllocation) ? findFirstUse(cursor.at(6), result) : null;
     if (use === null) return false;
     // The compiler has made an `if` of it, and so the first arm comes first.
     use.replace(0, new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), first.kids[1], second.kids[1]]).at(test));
-    test.label.uses = exit.label.uses = 0;
+    test.operand.uses = exit.operand.uses = 0;
     retire(result);
     cursor.replace(6);
     return true;

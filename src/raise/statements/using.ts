@@ -4,6 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount, release } from '../../ir/counts.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
@@ -15,7 +16,7 @@ import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposa
 import { GUARDED } from './fixed.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 
-export const usingStatement: StatementRule = {
+export const usingStatement: StatementRule<Op.Assign> = {
   name: 'using',
   needs: Feature.Finally,
   construct: 'using',
@@ -52,7 +53,7 @@ export const usingForms: Pass = {
     const dropped = new Map<Local, Node>();
     for (const node of usings) {
       const [place, value] = node.kids[0].kids;
-      const { local } = place;
+      const local = variableOf(place);
       if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
       if (node.has(Flag.UsingDeclaration) && pins(node.kids[1], false)) continue;
       dropped.set(local.whole, node);
@@ -92,7 +93,7 @@ function markDeclaration(statements: readonly Node[]): void {
   if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
   if (pins(content, true)) return;
   // A closure of the inner block would become part of the outer one's.
-  if (!contains(content, (node) => node.op === Op.Local && node.local.isCaptured && !node.local.isParameter))
+  if (!contains(content, (node) => node.op === Op.Local && node.operand.isCaptured && !node.operand.isParameter))
     last.with(Flag.UsingDeclaration);
 }
 

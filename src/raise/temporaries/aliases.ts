@@ -4,6 +4,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, dereference } from '../../ir/build.ts';
 import { retain, retire } from '../../ir/counts.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { blocksIn } from '../../ir/walk.ts';
@@ -15,8 +16,8 @@ function isFixed(value: Node): boolean {
   if (value.op === Op.AddressOf) return value.kids[0].op === Op.Local && !value.has(Flag.Temporary);
   return (
     value.op === Op.Local &&
-    value.local.stores === 0 &&
-    (value.local.kind === LocalKind.This || (value.local.isParameter && value.type.isByRef))
+    value.operand.stores === 0 &&
+    (value.operand.kind === LocalKind.This || (value.operand.isParameter && value.type.isByRef))
   );
 }
 
@@ -42,7 +43,7 @@ function remove(body: Body): void {
 function substitute(node: Node, aliases: ReadonlyMap<Local, Node>): void {
   const { kids } = node;
   for (let i = 0; i < kids.length; i++) {
-    const value = kids[i].op === Op.Local ? aliases.get(kids[i].local) : undefined;
+    const value = kids[i].op === Op.Local ? aliases.get(variableOf(kids[i])) : undefined;
     if (value === undefined) substitute(kids[i], aliases);
     else {
       kids[i] = clone(value);

@@ -5,6 +5,7 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
@@ -31,10 +32,10 @@ function remove(body: Body): void {
     if (original) originals.set(local, original);
   }
   for (const block of blocksIn(body.root)) {
-    block.kids = block.kids.filter((node) => storedLocal(node) === null || !originals.has(node.kids[0].local));
+    block.kids = block.kids.filter((node) => storedLocal(node) === null || !originals.has(assignedVariable(node)));
   }
   walk(body.root, (node) => {
-    if (node.op === Op.Local) node.operand = originals.get(node.local) ?? node.local;
+    if (node.op === Op.Local) node.operand = originals.get(node.operand) ?? node.operand;
   });
   recount(body);
   for (const [local, [value]] of values)
@@ -52,7 +53,7 @@ function originalOf(copy: Local, values: ReadonlyMap<Local, readonly Node[]>, kn
   for (const local of reached) {
     const stored = known.has(local) ? [] : (values.get(local) ?? []);
     if (stored.length === local.stores && stored.length > 0 && stored.every((value) => isCopyable(value, copy, values))) {
-      for (const value of stored) reached.add(value.local);
+      for (const value of stored) reached.add(variableOf(value));
       continue;
     }
     const source = known.get(local) ?? local;
@@ -68,5 +69,5 @@ function isSettled(local: Local): boolean {
 
 function isCopyable(value: Node, copy: Local, values: ReadonlyMap<Local, readonly Node[]>): boolean {
   if (value.op !== Op.Local || value.type !== copy.type) return false;
-  return isSettled(value.local) || values.get(value.local)?.every(({ op }) => op === Op.Local) === true;
+  return isSettled(value.operand) || values.get(value.operand)?.every(({ op }) => op === Op.Local) === true;
 }

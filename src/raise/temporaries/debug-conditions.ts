@@ -35,7 +35,7 @@ function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
     return false;
   const value = node.kids[1];
   if (local.uses === 0) {
-    if (next.op !== Op.Goto || next.label.offset > next.offset || !isInteger(value, 1)) return false;
+    if (next.op !== Op.Goto || next.operand.offset > next.offset || !isInteger(value, 1)) return false;
   } else {
     const [condition] = next.kids;
     if (

@@ -7,10 +7,10 @@
 import { isNativeCode } from '../../csharp/numeric.ts';
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
+import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
 import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { isImplicitConversion, siteOf } from '../dynamic/model.ts';
 import { eagerKids } from '../evaluation-order.ts';
 
 /** Where a `dynamic` operand would make the whole operation late-bound, rather than be converted. */
@@ -43,13 +43,13 @@ function showsVariable(node: Node, parent: Node): boolean {
   const { op } = node;
   if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
   if (node.has(Flag.Materialized)) return op === Op.New || node.type.known === Known.Boolean;
-  if (op === Op.Lambda) return parent.op === Op.Call && parent.method.owner === node.type && !parent.method.isStatic;
+  if (op === Op.Lambda) return parent.op === Op.Call && parent.operand.owner === node.type && !parent.operand.isStatic;
   if (op === Op.New)
     return (
       (parent.op === Op.Call || parent.op === Op.Property) &&
       parent.has(Flag.Virtual) &&
-      (!parent.method.isVirtual || (parent.method.isFinal && !parent.method.isOverride)) &&
-      !parent.method.isMissing
+      (!parent.operand.isVirtual || (parent.operand.isFinal && !parent.operand.isOverride)) &&
+      !parent.operand.isMissing
     );
   return op === Op.Const && wouldBeFolded(node, parent);
 }

@@ -1,8 +1,8 @@
 // How far the address of a variable gets. While it is out, any store or read of the variable may be seen through it.
 
 import { type Local, LocalKind } from '../../ir/body.ts';
-import { parameterIndex } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Calling, parameterIndex } from '../../ir/match.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 
@@ -37,7 +37,7 @@ export function fateOfAddress(user: Node, index: number): Fate {
   switch (user.op) {
     case Op.Assign: {
       const [place] = user.kids;
-      return index === 0 ? Fate.Ends : place.op === Op.Local && isFollowed(place.local) ? Fate.Waits : Fate.Escapes;
+      return index === 0 ? Fate.Ends : place.op === Op.Local && isFollowed(place.operand) ? Fate.Waits : Fate.Escapes;
     }
     case Op.AddressOf:
     case Op.Field:
@@ -57,8 +57,8 @@ export function isReadFromPlace(node: Node, user: Node): boolean {
   return (node.op === Op.Field || node.op === Op.Deref) && user.op !== Op.AddressOf;
 }
 
-function fateInCall(call: Node, index: number): Fate {
-  const { method, kids } = call;
+function fateInCall(call: NodeOf<Calling>, index: number): Fate {
+  const { operand: method, kids } = call;
   const argument = kids[index];
   if (argument.type.isPointer) return Fate.Escapes;
   const parameter = method.parameters[parameterIndex(call, index)];

@@ -6,7 +6,9 @@
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
 import {
+  type Calling,
   isAssignment,
   isCheckedEarly,
   isComputedCondition,
@@ -19,7 +21,7 @@ import {
   parameterIndex,
   storedLocal,
 } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -32,13 +34,14 @@ import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from './read-only.ts';
 import { mayBeTemporary } from './slots.ts';
 
-export const inlineTemporary: StatementRule = {
+export const inlineTemporary: StatementRule<Op.Assign> = {
   name: 'inline',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.StoredOnce,
   apply(cursor) {
-    const [{ local }, value] = cursor.current.kids;
+    const local = assignedVariable(cursor.current);
+    const value = cursor.current.kids[1];
     if (local.uses > 1) return false;
     if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
     const use = cursor.use();
@@ -81,21 +84,22 @@ function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
 }
 
 /** `s = &t; *s = default; s.M()` is `default(T).M()`. */
-export const defaultReceiver: StatementRule = {
+export const defaultReceiver: StatementRule<Op.Assign> = {
   name: 'default receiver',
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.OnStack | Clue.OfAddress | Clue.BeforeAssign,
   apply(cursor) {
-    const [target, address] = cursor.current.kids;
-    if (target.local.loads !== 2 || address.kids[0].op !== Op.Local) return false;
-    const temporary = address.kids[0].local;
+    const target = assignedVariable(cursor.current);
+    const address = cursor.current.kids[1];
+    if (target.loads !== 2 || address.kids[0].op !== Op.Local) return false;
+    const temporary = address.kids[0].operand;
     const [place, value] = cursor.next.kids;
-    if (place.op !== Op.Deref || !isLoad(place.kids[0], target.local) || value.op !== Op.Default) return false;
+    if (place.op !== Op.Deref || !isLoad(place.kids[0], target) || value.op !== Op.Default) return false;
     if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
     temporary.addresses--;
-    target.local.loads--;
-    cursor.replace(2, store(target.local, addressOf(value).with(Flag.Temporary)));
+    target.loads--;
+    cursor.replace(2, store(target, addressOf(value).with(Flag.Temporary)));
     return true;
   },
 };
@@ -114,7 +118,7 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   // Where paths join, a reference passes through a slot to give the verifier its type.
   const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
-    isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && use.up(1).kids[0].local.stores > 1);
+    isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && assignedVariable(use.up(1)).stores > 1);
   const isCovariant =
     value.type.kind === TypeKind.Array && local.type.kind === TypeKind.Array && use.up(1).op !== Op.Element && use.up(1).op !== Op.Length;
   const needsType = value.type !== local.type || (isJoined && !isReturned && (local.type.isInterface || local.type.isDelegate));
@@ -126,7 +130,7 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
 }
 
 /** A value goes to an overload that takes one, rather than to one that takes it as `in`. Only `in variable` reaches that. */
-function hasValueOverload({ method }: Node, index: number): boolean {
+function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): boolean {
   const type = method.parameterTypes[index].withoutRef;
   return method.declaring.methodsNamed(method.name).some((overload) => {
     const rival = method.owner.member(overload).parameterTypes[index];
@@ -145,7 +149,7 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   const isWritten = use.up(level + 2).kids[0] === user && isAssignment(use.up(level + 2));
   let onlyReads = true;
   if (user.op === Op.Call || user.op === Op.Property || user.op === Op.New) {
-    const { method } = user;
+    const method = user.operand;
     const parameter = parameterIndex(user, index);
     if (parameter >= 0 && method.parameters[parameter]?.refKind !== RefKind.In) return false;
     if (parameter >= 0 && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
@@ -154,7 +158,8 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
       onlyReads =
         method.isReadOnly || (user.extra !== null && user.extra.kind !== TypeKind.Parameter && user.extra.def?.isReadOnly === true);
   } else if (user.op !== Op.Field) return false;
-  if (isWritten || contains(user, (node) => node.op === Op.Local && node.local !== local && node.local.whole === local.whole)) return false;
+  if (isWritten || contains(user, (node) => node.op === Op.Local && node.operand !== local && node.operand.whole === local.whole))
+    return false;
   // A struct built in place is the author's variable: a temporary gets `newobj`.
   if (value.op === Op.New && value.has(Flag.InPlace)) return false;
   const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));

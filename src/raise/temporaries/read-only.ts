@@ -1,6 +1,6 @@
 import type { Body } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { RefKind } from '../../symbols/members.ts';
 
 const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
@@ -9,14 +9,14 @@ const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 export function isReadOnlyPlace(place: Node, body: Body): boolean {
   if (place.op === Op.Deref) return isReadOnlyReference(place.kids[0], body);
   if (place.op !== Op.Field) return place.has(Flag.ReadOnly);
-  const { field } = place;
+  const field = place.operand;
   const [receiver] = place.kids;
   if (field.isReadOnly && !isInitializing(place, body)) return true;
   if (receiver === undefined || !field.owner.isValueType) return false;
   return receiver.type.isByRef ? isReadOnlyReference(receiver, body) : isReadOnlyPlace(receiver, body);
 }
 
-function isInitializing({ field, kids }: Node, { method, parent }: Body): boolean {
+function isInitializing({ operand: field, kids }: NodeOf<Op.Field>, { method, parent }: Body): boolean {
   if (field.declaring !== method.declaring || parent !== null) return false;
   if (field.isStatic) return method.isStaticConstructor;
   return isThis(kids[0]) && (method.isConstructor || method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit'));
@@ -29,9 +29,9 @@ export function isReadOnlyReference(reference: Node, body: Body): boolean {
       return reference.has(Flag.Temporary) || isReadOnlyPlace(reference.kids[0], body);
     case Op.Call:
     case Op.Property:
-      return reference.method.returnParameter.refKind === RefKind.RefReadOnly;
+      return reference.operand.returnParameter.refKind === RefKind.RefReadOnly;
     case Op.Field:
-      return reference.field.definition.hasAttribute(IS_READ_ONLY);
+      return reference.operand.definition.hasAttribute(IS_READ_ONLY);
     case Op.ImplicitIndex:
       return reference.has(Flag.ReadOnly);
     case Op.Reordered:
@@ -41,7 +41,7 @@ export function isReadOnlyReference(reference: Node, body: Body): boolean {
     case Op.Assign:
       return isReadOnlyReference(reference.kids[0], body);
     case Op.Local: {
-      const { local } = reference;
+      const local = reference.operand;
       if (isThis(reference)) return body.method.isReadOnly && !body.method.isConstructor;
       const refKind = body.parameters[local.index] === local ? body.method.parameters[local.index]?.refKind : RefKind.None;
       return local.isReadOnlyRef || refKind === RefKind.In || refKind === RefKind.RefReadOnly;

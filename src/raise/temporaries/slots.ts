@@ -91,7 +91,7 @@ function measure(body: Body): Map<Local, Lifetime> {
       const evidence = pending > 0 ? 2 : i > 0 && kids[i - 1].op === Op.Branch ? 1 : 0;
       walk(statement, (node) => {
         if (node.op !== Op.Local) return;
-        const { local } = node;
+        const local = node.operand;
         if (local.kind === LocalKind.Stack && local.uses === 1) pending += local === stored ? 1 : -1;
         const lifetime = lifetimes.get(local);
         if (lifetime) lifetime.end = Math.max(lifetime.end, statement.offset);

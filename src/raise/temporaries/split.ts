@@ -2,9 +2,10 @@
 // becomes a variable of its own, so that a rule can tell from counts that nothing else uses a temporary.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { localOf, storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
 import { Fate, fateOfAddress, isFollowed, isReadFromPlace } from './escapes.ts';
@@ -28,9 +29,9 @@ class Access {
   /** Of a root: the variable that its web becomes. */
   part: Local | null = null;
 
-  constructor(node: Node, block: FlowBlock, mode: Mode) {
+  constructor(node: NodeOf<Op.Local>, block: FlowBlock, mode: Mode) {
     this.node = node;
-    this.variable = node.local;
+    this.variable = node.operand;
     this.block = block;
     this.mode = mode;
   }
@@ -100,8 +101,8 @@ class Collector {
     this.visit(statement);
   }
 
-  private note(mention: Node, mode: Mode): Access | null {
-    const list = mention.local.kind === LocalKind.Slot ? this.accesses.get(mention.local) : undefined;
+  private note(mention: NodeOf<Op.Local>, mode: Mode): Access | null {
+    const list = mention.operand.kind === LocalKind.Slot ? this.accesses.get(mention.operand) : undefined;
     if (list === undefined) return null;
     const access = new Access(mention, this.block, mode);
     list.push(access);
@@ -131,19 +132,19 @@ class Collector {
         held[i] = addresses;
       }
     }
-    if (stored) this.note(kids[0], Mode.Store);
+    if (stored) this.note(expectOp(kids[0], Op.Local), Mode.Store);
     if (hasOut) {
       held ??= kids.map(() => NO_ACCESSES);
       for (let i = 0; i < kids.length; i++) {
-        const access = isOutVariable(node, i) ? this.note(kids[i].kids[0], Mode.Out) : null;
+        const access = isOutVariable(node, i) ? this.note(expectOp(kids[i].kids[0], Op.Local), Mode.Out) : null;
         if (access) held[i] = [access];
       }
     }
     return held === null ? NO_ACCESSES : held.flatMap((addresses, i) => (addresses.length > 0 ? this.follow(addresses, node, i) : []));
   }
 
-  private visitLoad(node: Node): readonly Access[] {
-    const { local } = node;
+  private visitLoad(node: NodeOf<Op.Local>): readonly Access[] {
+    const local = node.operand;
     this.note(node, Mode.Load);
     if (!isFollowed(local)) return NO_ACCESSES;
     const waiting = this.waiting.get(local);
@@ -167,8 +168,8 @@ class Collector {
     }
     const fate = fateOfAddress(user, index);
     if (fate === Fate.PassesOn) return addresses;
-    const holder = user.kids[0].local;
-    if (fate === Fate.Waits && !this.read.has(holder)) {
+    const holder = fate === Fate.Waits ? assignedVariable(user) : null;
+    if (holder !== null && !this.read.has(holder)) {
       const earlier = this.waiting.get(holder);
       const { labelsBefore } = earlier ?? this.block;
       this.waiting.set(holder, { addresses: [...new Set([...(earlier?.addresses ?? NO_ACCESSES), ...addresses])], labelsBefore });

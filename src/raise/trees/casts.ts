@@ -5,10 +5,10 @@
 import type { Binder } from '../../csharp/binder.ts';
 import { isUncertain } from '../../csharp/type-facts.ts';
 import type { Node } from '../../ir/node.ts';
+import { Checking, checkingWhere, constantOf, inTree, operandOf, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type ConvertStep, convertSteps, sameSteps, Written } from '../../trees/conversions.ts';
-import { Checking, checkingWhere, constantOf, inTree, operandOf, refuse } from './model.ts';
 
 /** A value, and the `Convert` nodes around it from the inside out. */
 export interface Converted {

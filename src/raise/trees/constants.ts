@@ -2,13 +2,13 @@
 
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { inTree, refuse, typeIn } from '../../ir/trees.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import { isFloatCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { inTree, refuse, typeIn } from './model.ts';
 
 export function readConstant({ kids }: Node): Node {
   if (kids.length !== 2) refuse();
@@ -17,13 +17,13 @@ export function readConstant({ kids }: Node): Node {
   if (isNull(value) && type.isReferenceType) return inTree({ form: 'constant', value: type.parameter ? undefined : null }, type);
   if (value.type === type && (isThis(value) || value.op === Op.TypeOf || (value.op === Op.Const && type.known === Known.String)))
     return value;
-  if (value.op !== Op.Box || value.typeOperand !== type) refuse();
+  if (value.op !== Op.Box || value.operand !== type) refuse();
   const [boxed] = value.kids;
   return inTree({ form: 'constant', value: boxed.op === Op.Default ? undefined : literalValue(boxed, type) }, type);
 }
 
 /** `Constant(null)` or `Constant(null, typeof(T?))`, as Mono's compiler writes them. */
-export function monoNull({ kids, method }: Node): Node | null {
+export function monoNull({ kids, operand: method }: NodeOf<Op.Call>): Node | null {
   if (!isNull(kids[0])) return null;
   if (kids.length === 1) return inTree({ form: 'constant', value: null }, method.parameterTypes[0]);
   const type = typeIn(kids[1]);
@@ -39,14 +39,14 @@ const DECIMAL_FIELDS = new Map([
 /** As the binder holds it. */
 function literalValue(node: Node, type: Type): ConstantValue {
   if (type.known === Known.Decimal) {
-    if (node.op === Op.Field && node.field.owner === type) return DECIMAL_FIELDS.get(node.field.name) ?? refuse();
+    if (node.op === Op.Field && node.operand.owner === type) return DECIMAL_FIELDS.get(node.operand.name) ?? refuse();
     const digits = node.op === Op.New && node.kids.length === 1 && isUntyped(node.kids[0]) ? node.kids[0] : node;
-    return digits.op === Op.Const ? String(digits.value) : refuse();
+    return digits.op === Op.Const ? String(digits.operand) : refuse();
   }
-  if (isFloatCode(type.known)) return node.op === Op.Const && node.type === type ? node.value : refuse();
+  if (isFloatCode(type.known)) return node.op === Op.Const && node.type === type ? node.operand : refuse();
   const literal = node.op === Op.Convert ? node.kids[0] : node;
   if (literal.op !== Op.Const || !isUntyped(node) || !(type.def?.isMissing || fitsUntyped(node, type))) refuse();
-  return integerValue(BigInt(literal.value as number | bigint), type);
+  return integerValue(BigInt(literal.operand as number | bigint), type);
 }
 
 export function integerValue(bits: bigint, { code }: Type): ConstantValue {

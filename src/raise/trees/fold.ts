@@ -5,11 +5,11 @@
 import type { Body } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { isLambdaFactory, NotALambda } from '../../ir/trees.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { capturedInTree } from '../closures/model.ts';
 import type { Context } from '../context.ts';
 import { Gatherer, Stores } from './gather.ts';
-import { isLambdaFactory, NotALambda } from './model.ts';
 import { TreeReader } from './read.ts';
 
 export function foldTrees(body: Body, context: Context): void {

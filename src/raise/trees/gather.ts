@@ -3,11 +3,12 @@
 //   x = Parameter(…); s = Negate(x); a = new ParameterExpression[1]; a[0] = x; Use(Lambda(s, a));    =>    Lambda(Negate(x), [x])
 
 import { type Local, LocalKind } from '../../ir/body.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
-import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { isLambdaFactory, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import { capturedInTree } from '../closures/model.ts';
-import { isLambdaFactory, refuse } from './model.ts';
 
 /** Where a block stores each variable, and the elements of each array. */
 export class Stores {
@@ -30,8 +31,8 @@ export class Stores {
   /** The variable that a node names, seen through a copy on the stack. */
   original(node: Node): Local | null {
     if (node.op !== Op.Local) return null;
-    const value = node.local.kind === LocalKind.Stack ? this.valueOf(node.local) : null;
-    return value?.op === Op.Local ? value.local : node.local;
+    const value = node.operand.kind === LocalKind.Stack ? this.valueOf(node.operand) : null;
+    return value?.op === Op.Local ? value.operand : node.operand;
   }
 
   valueOf(local: Local): Node | null {
@@ -95,8 +96,8 @@ export class Gatherer {
     );
   }
 
-  private variable(node: Node): Node {
-    const { local } = node;
+  private variable(node: NodeOf<Op.Local>): Node {
+    const local = node.operand;
     if (local.kind === LocalKind.This) return node;
     this.count(local);
     if (this.parameters.has(local)) return node;
@@ -116,7 +117,7 @@ export class Gatherer {
       const [place, value] = this.stores.statements[at].kids;
       const [array, index] = place.kids;
       this.count(local);
-      if (array.local !== local) this.takeStore(array.local);
+      if (variableOf(array) !== local) this.takeStore(variableOf(array));
       if (int32Of(this.visit(index)) !== position) refuse();
       const element = this.visit(value);
       this.take(at);

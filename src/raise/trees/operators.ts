@@ -8,6 +8,7 @@ import { isComparison, isEquality, isShift, Operator, operatorByMethodName } fro
 import type { BoundOperator } from '../../csharp/results.ts';
 import { isUncertain } from '../../csharp/type-facts.ts';
 import type { Node } from '../../ir/node.ts';
+import { Checking, constantOf, inTree, operandOf, operationOf, passesAs, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -16,7 +17,6 @@ import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
 import { isNullTest, operatorShape } from '../../trees/operators.ts';
 import { type Converted, typeOfConverted, withCasts } from './casts.ts';
 import { integerValue } from './constants.ts';
-import { Checking, constantOf, inTree, operandOf, operationOf, passesAs, refuse } from './model.ts';
 
 /** An operator's node as the factory was given it, with the `Convert` nodes around it. */
 export interface OperatorCall {

@@ -10,17 +10,10 @@ import type { Receiver, Site } from '../../csharp/results.ts';
 import { isUncertain } from '../../csharp/type-facts.ts';
 import { Body, Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, assign, constant, load, statement } from '../../ir/build.ts';
+import { assignedVariable, expectOp, variableOf } from '../../ir/expect.ts';
 import { call } from '../../ir/import/members.ts';
 import { int32Of, isNull, isVariable } from '../../ir/match.ts';
-import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
-import { Known } from '../../symbols/known.ts';
-import { Field, type Method, RefKind } from '../../symbols/members.ts';
-import { sameTypes, type Type, TypeKind } from '../../symbols/type.ts';
-import { type ConvertStep, Written } from '../../trees/conversions.ts';
-import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
-import { capturedInTree } from '../closures/model.ts';
-import { type Converted, withCasts } from './casts.ts';
-import { fieldIn, memberIn, methodIn, monoNull, readConstant } from './constants.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import {
   Checking,
   constantOf,
@@ -33,7 +26,15 @@ import {
   passesAs,
   refuse,
   typeIn,
-} from './model.ts';
+} from '../../ir/trees.ts';
+import { Known } from '../../symbols/known.ts';
+import { Field, type Method, RefKind } from '../../symbols/members.ts';
+import { sameTypes, type Type, TypeKind } from '../../symbols/type.ts';
+import { type ConvertStep, Written } from '../../trees/conversions.ts';
+import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
+import { capturedInTree } from '../closures/model.ts';
+import { type Converted, withCasts } from './casts.ts';
+import { fieldIn, memberIn, methodIn, monoNull, readConstant } from './constants.ts';
 import { readOperator } from './operators.ts';
 
 function isParameterName(name: string): boolean {
@@ -45,7 +46,7 @@ function listIn(node: Node): Node[] {
 }
 
 /** The list that a factory takes last, through its overload for an array. */
-function lastList({ method, lastKid }: Node): Node[] {
+function lastList({ operand: method, lastKid }: NodeOf<Op.Call>): Node[] {
   return method.parameterTypes.at(-1)?.kind === TypeKind.Array ? listIn(lastKid) : refuse();
 }
 
@@ -74,16 +75,16 @@ export class TreeReader implements Site {
   /** With the type of an expression tree. */
   lambda(factory: Node): Node {
     if (!isLambdaFactory(factory)) refuse();
-    const invoke = factory.method.typeArguments[0]?.invokeMethod ?? null;
+    const invoke = factory.operand.typeArguments[0]?.invokeMethod ?? null;
     const outer = this.body;
     const body = new Body(outer.method);
     body.parent = outer;
     this.body = body;
     this.declare(factory.kids[1].kids);
     const value = this.value(factory.kids[0]);
-    for (const store of factory.kids[1].kids) this.parameters.delete(store.kids[0].local);
+    for (const store of factory.kids[1].kids) this.parameters.delete(assignedVariable(store));
     this.body = outer;
-    body.resultType = invoke?.returnType ?? (factory.method.typeArguments[0]?.def?.isMissing ? value.type : refuse());
+    body.resultType = invoke?.returnType ?? (factory.operand.typeArguments[0]?.def?.isMissing ? value.type : refuse());
     const types = body.parameters.map(({ type }) => type);
     if (invoke && !sameTypes(types, invoke.parameterTypes)) refuse();
     const isVoid = body.resultType.known === Known.Void;
@@ -97,16 +98,16 @@ export class TreeReader implements Site {
     for (const { kids } of stores) {
       const [type, name] = kids[1].kids;
       const parameter = new Local(LocalKind.Parameter, typeIn(type), parameters.length);
-      parameter.name = name?.op === Op.Const && typeof name.value === 'string' ? name.value : refuse();
+      parameter.name = name?.op === Op.Const && typeof name.operand === 'string' ? name.operand : refuse();
       const isRepeated = parameter.name !== '_' && parameters.some((other) => other.name === parameter.name);
       if (!(isParameterName(parameter.name) || isTransparentIdentifier(parameter.name)) || isRepeated || parameter.type.isByRef) refuse();
       parameters.push(parameter);
-      this.parameters.set(kids[0].local, parameter);
+      this.parameters.set(variableOf(kids[0]), parameter);
     }
   }
 
-  private parameter(node: Node): Node {
-    const parameter = this.parameters.get(node.local) ?? refuse();
+  private parameter(node: NodeOf<Op.Local>): Node {
+    const parameter = this.parameters.get(node.operand) ?? refuse();
     for (let body: Body | null = this.body; body !== null; body = body.parent) {
       if (body.parameters.some((other) => other !== parameter && other.name === parameter.name)) refuse();
       if (body.parameters.includes(parameter)) break;
@@ -142,7 +143,9 @@ export class TreeReader implements Site {
     if (operator !== null) return this.operator(node, kind, operator, steps);
     const isGroup =
       kind === 'Call' && steps.length > 0 && factoryKind(node.kids[0]) === 'Constant' && memberIn(node.kids[0].kids[0]) !== null;
-    return isGroup ? { value: this.methodGroup(node, steps[0].type), steps: steps.slice(1) } : { value: this.plain(node, kind), steps };
+    return isGroup
+      ? { value: this.methodGroup(node, steps[0].type), steps: steps.slice(1) }
+      : { value: this.plain(expectOp(node, Op.Call), kind), steps };
   }
 
   private operator({ kids, lastKid }: Node, kind: TreeKind, operator: Operator, steps: readonly ConvertStep[]): Converted {
@@ -152,14 +155,14 @@ export class TreeReader implements Site {
     return readOperator(this.binder, { kind, method, operands: kids.slice(0, arity).map((kid) => this.converted(kid)), steps });
   }
 
-  private plain(factory: Node, kind: TreeKind): Node {
+  private plain(factory: NodeOf<Op.Call>, kind: TreeKind): Node {
     const { kids } = factory;
     switch (kind) {
       case 'Constant':
         return (this.namesMembers && monoNull(factory)) || readConstant(factory);
       case 'Lambda': {
         const lambda = this.lambda(factory);
-        lambda.type = factory.method.typeArguments[0];
+        lambda.type = factory.operand.typeArguments[0];
         return inTree({ form: 'function' }, lambda.type, [lambda]);
       }
       case 'Quote':
@@ -351,13 +354,13 @@ export class TreeReader implements Site {
     return owner.known === Known.Nullable ? inTree({ form: 'new' }, owner, args) : new Node(Op.New, owner, method, args);
   }
 
-  private initializer(target: Node, factory: Node): Node {
+  private initializer(target: Node, factory: NodeOf<Op.Call>): Node {
     const current = (): Node => new Node(Op.Current, target.type, null, NO_KIDS);
     const items = lastList(factory).map((item) => {
       const kind = factoryKind(item);
-      if (kind === 'ElementInit') return this.invocation(methodIn(item.kids[0]), current(), lastList(item));
+      if (kind === 'ElementInit') return this.invocation(methodIn(item.kids[0]), current(), lastList(expectOp(item, Op.Call)));
       if (kind === 'MemberBind' || kind === 'ListBind')
-        return this.initializer(this.member(memberIn(item.kids[0]) ?? refuse(), current()), item);
+        return this.initializer(this.member(memberIn(item.kids[0]) ?? refuse(), current()), expectOp(item, Op.Call));
       if (kind !== 'Bind') refuse();
       if (memberIn(item.kids[0]) instanceof Field) {
         const field = fieldIn(item.kids[0]);

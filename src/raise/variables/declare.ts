@@ -4,7 +4,8 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
-import { Flag, NO_KIDS, Node, Op, tableByOp } from '../../ir/node.ts';
+import { expectOp, variableOf } from '../../ir/expect.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
 import { isAllocated, routineNamedBy } from '../closures/model.ts';
@@ -83,8 +84,8 @@ class Extent implements Variable {
   /** Where its closure was allocated, which is where it must be declared for each to have the same lifetime. */
   marker: Marker | null = null;
 
-  constructor(mention: Node, user: Node, scope: Scope, canDeclare: boolean) {
-    this.local = mention.local;
+  constructor(mention: NodeOf<Op.Local>, user: Node, scope: Scope, canDeclare: boolean) {
+    this.local = mention.operand;
     this.scope = scope;
     this.first = this.last = scope.current;
     this.mention = mention;
@@ -202,7 +203,7 @@ class Declarer {
 
   private noteTargets(place: Node, assignment: Node): void {
     if (place.op === Op.Tuple) for (const part of place.kids) this.noteTargets(part, assignment);
-    else if (place.op === Op.Local && !this.extents.has(place.local) && mentions(assignment.kids[1], place.local) === 0)
+    else if (place.op === Op.Local && !this.extents.has(place.operand) && mentions(assignment.kids[1], place.operand) === 0)
       this.declaring.set(place, assignment);
   }
 
@@ -217,7 +218,7 @@ class Declarer {
       const node = nodes[i];
       const { op, kids } = node;
       if (op === Op.Local) {
-        if (!node.local.isParameter) this.mention(node, parent, scope);
+        if (!node.operand.isParameter) this.mention(node, parent, scope);
         continue;
       }
       if (op === Op.Const) continue;
@@ -226,7 +227,7 @@ class Declarer {
           this.visit(kids, 0, kids.length, node, scope);
           break;
         case Bearing.Function:
-          this.visitScope(kids[0], scope, node.body);
+          this.visitScope(kids[0], scope, node.op === Op.Lambda ? node.operand : expectOp(node, Op.LocalFunction).operand);
           break;
         case Bearing.Scope:
           this.visitScope(node, scope, scope.body);
@@ -242,7 +243,7 @@ class Declarer {
         case Bearing.Assignment:
           this.visit(kids, 0, 2, node, scope);
           if (kids[0].op === Op.Local && kids[0].type.isByRef)
-            kids[0].local.isReadOnlyRef ||= !kids[0].local.isParameter && isReadOnlyReference(kids[1], scope.body);
+            kids[0].operand.isReadOnlyRef ||= !kids[0].operand.isParameter && isReadOnlyReference(kids[1], scope.body);
           break;
         case Bearing.Call:
           this.visit(kids, 0, kids.length, node, scope);
@@ -257,8 +258,8 @@ class Declarer {
       if (!local.isParameter && !this.extents.has(local)) this.mention(load(local), call, scope);
   }
 
-  private mention(node: Node, parent: Node, scope: Scope): void {
-    const { local } = node;
+  private mention(node: NodeOf<Op.Local>, parent: Node, scope: Scope): void {
+    const local = node.operand;
     const known = this.extents.get(local);
     if (known !== undefined) {
       known.widenTo(scope, scope.current);
@@ -343,7 +344,7 @@ class Declarer {
 
 /** A variable cannot be named again in the argument list that declares it. */
 function isOnlyOutArgument(call: Node, index: number): boolean {
-  return isOutArgument(call, index) && mentions(call, call.kids[index].kids[0].local) === 1;
+  return isOutArgument(call, index) && mentions(call, variableOf(call.kids[index].kids[0])) === 1;
 }
 
 function isLoopStep({ parent, node }: Scope): boolean {

@@ -1,23 +1,24 @@
 // The places where C# lets a variable be declared in passing.
 
 import { parameterIndex } from '../../ir/match.ts';
-import { NO_KIDS, type Node, Op } from '../../ir/node.ts';
-import { expand } from '../../ir/walk.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { RefKind } from '../../symbols/members.ts';
+
+const NO_VARIABLES: readonly NodeOf<Op.Local>[] = [];
 
 export function isOutArgument(call: Node, index: number): boolean {
   if (call.kids[index].op !== Op.AddressOf) return false;
   if (call.op !== Op.Call && call.op !== Op.New) return false;
-  return call.method.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
+  return call.operand.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
 }
 
 /** The variables in a place, which may be a tuple of places. */
-export function variablesIn(place: Node): Node[] {
-  return place.op === Op.Local ? [place] : place.op === Op.Tuple ? expand(place.kids, variablesIn) : NO_KIDS;
+export function variablesIn(place: Node): readonly NodeOf<Op.Local>[] {
+  return place.op === Op.Local ? [place] : place.op === Op.Tuple ? place.kids.flatMap(variablesIn) : NO_VARIABLES;
 }
 
 /** The Local nodes that a statement's header or a pattern has no way but to declare. */
-export function headerVariables(node: Node): Node[] {
+export function headerVariables(node: Node): readonly NodeOf<Op.Local>[] {
   switch (node.op) {
     case Op.Foreach:
       return variablesIn(node.kids[1]);
@@ -27,8 +28,8 @@ export function headerVariables(node: Node): Node[] {
       return node.kids.filter((kid) => kid.op === Op.Local);
     case Op.Using:
     case Op.Fixed:
-      return expand(node.kids, (kid) => (kid.op === Op.Assign ? variablesIn(kid.kids[0]) : NO_KIDS));
+      return node.kids.flatMap((kid) => (kid.op === Op.Assign ? variablesIn(kid.kids[0]) : NO_VARIABLES));
     default:
-      return NO_KIDS;
+      return NO_VARIABLES;
   }
 }

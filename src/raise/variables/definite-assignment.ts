@@ -1,10 +1,11 @@
 import type { Label, Local } from '../../ir/body.ts';
+import { methodOf } from '../../ir/expect.ts';
 import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { isKind, PatternKind } from '../../ir/patterns.ts';
 import { mentions } from '../../ir/walk.ts';
 import { type Field, RefKind } from '../../symbols/members.ts';
 import { type Routine, routineNamedBy } from '../closures/model.ts';
-import { isKind, PatternKind } from '../patterns/pattern.ts';
 import { needsLambda } from '../statements/filter-conditions.ts';
 import { isOutArgument } from './declaring.ts';
 
@@ -104,8 +105,8 @@ class AssignmentFlow {
     if (value) state = this.visit(value, state);
     if (!isField) return state || place.operand === this.local;
     this.fields ??= new Set();
-    this.fields.add(place.field.definition);
-    return state || place.field.declaring.fields.every((field) => field.isStatic || this.isSettled(field));
+    this.fields.add(place.operand.definition);
+    return state || place.operand.declaring.fields.every((field) => field.isStatic || this.isSettled(field));
   }
 
   private visit(node: Node, before: boolean): boolean {
@@ -117,7 +118,7 @@ class AssignmentFlow {
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && this.isReference(kids[0]) && this.isSettled(node.field.definition)
+        return kids.length > 0 && this.isReference(kids[0]) && this.isSettled(node.operand.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
@@ -171,16 +172,16 @@ class AssignmentFlow {
     const { kids } = node;
     switch (node.op) {
       case Op.Label:
-        if (!before || this.unassignedAt?.has(node.label)) {
+        if (!before || this.unassignedAt?.has(node.operand)) {
           this.fields = null;
           return false;
         }
-        this.passed = (this.passed ?? new Set()).add(node.label);
+        this.passed = (this.passed ?? new Set()).add(node.operand);
         return true;
       case Op.Goto:
         if (before) return true;
-        this.unassignedAt = (this.unassignedAt ?? new Set()).add(node.label);
-        if (this.passed?.delete(node.label)) this.isStale = true;
+        this.unassignedAt = (this.unassignedAt ?? new Set()).add(node.operand);
+        if (this.passed?.delete(node.operand)) this.isStale = true;
         return true;
       case Op.Break:
         this.atBreak &&= before;
@@ -282,7 +283,7 @@ class AssignmentFlow {
 
   private isFilled(call: Node, index: number): boolean {
     if (!this.local.isParameter || !isLoad(call.kids[index], this.local)) return isOutArgument(call, index);
-    return call.method.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
+    return methodOf(call).parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
   }
 
   hasNoFields(): boolean {

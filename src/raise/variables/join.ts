@@ -4,7 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
-import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -30,8 +30,8 @@ function join(body: Body, { settings }: Context): void {
   const reaches = new Map<Local, boolean>();
   const hasDiscards = settings.version >= LanguageVersion.CSharp7;
   let isChanged = false;
-  const rejoin = (mention: Node): void => {
-    const { local } = mention;
+  const rejoin = (mention: NodeOf<Op.Local>): void => {
+    const local = mention.operand;
     if (declared.has(local) || local.type !== local.whole.type) return;
     const survivor = survivors.get(local.whole);
     if (survivor === undefined) survivors.set(local.whole, local);
@@ -42,12 +42,12 @@ function join(body: Body, { settings }: Context): void {
   };
   const visit = (node: Node): void => {
     const { kids } = node;
-    if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) declared.add(variable.local);
+    if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) declared.add(variable.operand);
     for (let i = 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
       if (op === Op.Local) {
-        if (kid.local.whole.parts !== 1) rejoin(kid);
+        if (kid.operand.whole.parts !== 1) rejoin(kid);
       } else if (op === Op.AddressOf && hasDiscards && isDiscarded(node, i)) {
         kid.kids[0] = new Node(Op.Discard, kid.kids[0].type, null, NO_KIDS);
         isChanged = true;
@@ -60,7 +60,7 @@ function join(body: Body, { settings }: Context): void {
 
 function isDiscarded(call: Node, index: number): boolean {
   const [place] = call.kids[index].kids;
-  return place.op === Op.Local && isUnread(place.local) && mayBeTemporary(place.local) && isOutArgument(call, index);
+  return place.op === Op.Local && isUnread(place.operand) && mayBeTemporary(place.operand) && isOutArgument(call, index);
 }
 
 /** Whether `first` gets its value in a block that holds all of `later`. A `ref` variable cannot be declared without one. */

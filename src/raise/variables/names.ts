@@ -2,10 +2,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { Context } from '../context.ts';
-import { isTransparentIdentifier } from '../trees/model.ts';
 import { suggestNames } from './suggestions.ts';
 
 /** A block, or a construct whose header may declare variables. */
@@ -122,8 +122,8 @@ function hidesSomething(parameter: Local, scope: Scope): boolean {
   if (isFree(parameter.name, scope)) return false;
   let hides = false;
   walk(scope.node, (node) => {
-    if (node.op !== Op.Local || node.local === parameter) return;
-    const { local } = node;
+    if (node.op !== Op.Local || node.operand === parameter) return;
+    const local = node.operand;
     hides ||= local.name === parameter.name || (local.name === '' && local.isParameter && local.index >= 0);
   });
   return hides;

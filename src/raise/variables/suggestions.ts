@@ -2,7 +2,7 @@
 
 import type { Local } from '../../ir/body.ts';
 import { parameterIndex } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 
@@ -58,13 +58,13 @@ export function nameFromPurpose(mention: Node, user: Node): string {
   let name = '';
   if (user.op === Op.Assign && user.kids[1] === mention) name = nameFromValue(user.kids[0]);
   else if (user.op === Op.Return && isPlain(mention.type)) return 'result';
-  else if ((user.op === Op.Call && !user.method.isSpecialName) || user.op === Op.New)
+  else if ((user.op === Op.Call && !user.operand.isSpecialName) || user.op === Op.New)
     name = camelCase(parameterName(user, user.kids.indexOf(mention)));
   return name.length <= 2 || SAY_NOTHING.has(name) || endsInDigit(name) ? '' : name;
 }
 
-function parameterName(call: Node, kid: number): string {
-  return call.method.parameters[parameterIndex(call, kid)]?.name ?? '';
+function parameterName(call: NodeOf<Op.Call | Op.New>, kid: number): string {
+  return call.operand.parameters[parameterIndex(call, kid)]?.name ?? '';
 }
 
 function nameFromUse(mention: Node, user: Node): string {
@@ -90,14 +90,14 @@ function isPlain(type: Type): boolean {
 function nameFromValue(value: Node): string {
   switch (value.op) {
     case Op.Field:
-      return nameFromField(value.field.name);
+      return nameFromField(value.operand.name);
     case Op.Property: {
-      const name = value.method.name.slice(value.method.name.lastIndexOf('et_') + 3);
-      if (value.method.property?.parameterTypes.length) return value.kids.length > 0 ? singular(nameFromValue(value.kids[0])) : '';
+      const name = value.operand.name.slice(value.operand.name.lastIndexOf('et_') + 3);
+      if (value.operand.property?.parameterTypes.length) return value.kids.length > 0 ? singular(nameFromValue(value.kids[0])) : '';
       return VAGUE_PROPERTIES.has(name) && !isPlain(value.type) ? '' : camelCase(name);
     }
     case Op.Call:
-      return nameFromCall(value.method.name, value.type);
+      return nameFromCall(value.operand.name, value.type);
     case Op.Length:
       return 'length';
     case Op.Local:
@@ -110,7 +110,7 @@ function nameFromValue(value: Node): string {
     case Op.Convert:
     case Op.Coalesce:
     case Op.CoalesceAssign:
-      return value.kids[0].op === Op.Call && value.kids[0].method.name === 'ConfigureAwait'
+      return value.kids[0].op === Op.Call && value.kids[0].operand.name === 'ConfigureAwait'
         ? nameFromValue(value.kids[0].kids[0])
         : nameFromValue(value.kids[0]);
     case Op.ConditionalAccess:

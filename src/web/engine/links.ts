@@ -66,7 +66,7 @@ class Linker {
       if (!isForeign && node.offset >= 0) this.owners.set(instructionKey(method.token, node.offset), unit);
       for (const kid of node.kids) {
         if (isForeign) this.foreign.add(kid);
-        if (!isForeign && (node.op === Op.Lambda || node.op === Op.LocalFunction)) this.claim(kid, node.body, unit);
+        if (!isForeign && (node.op === Op.Lambda || node.op === Op.LocalFunction)) this.claim(kid, node.operand, unit);
         else pending.push(kid);
       }
     }

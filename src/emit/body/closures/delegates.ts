@@ -5,7 +5,7 @@ import { Form, type MethodGroup } from '../../../csharp/operand.ts';
 import type { Receiver } from '../../../csharp/results.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNull } from '../../../ir/match.ts';
-import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
 import { localFunctionOf } from '../../../raise/closures/model.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
@@ -17,11 +17,11 @@ import { Expr } from '../expr.ts';
 import { access, baseReceiver, isInScope, notePointers, receiverOf } from '../places.ts';
 import { localFunctionName } from './local-functions.ts';
 
-export function delegateCreation(em: BodyEmitter, creation: Node, wanted: Type | null): Expr {
+export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>, wanted: Type | null): Expr {
   const direct = directDelegate(em, creation);
   if (direct) return direct;
   const node = throughInterface(em, creation);
-  const { method, type } = node;
+  const { operand: method, type } = node;
   const [target] = node.kids;
   notePointers(em, method);
   if (isUnspeakable(type)) {
@@ -37,7 +37,7 @@ export function delegateCreation(em: BodyEmitter, creation: Node, wanted: Type |
   return (node.has(Flag.Cached) ? castTo(em, group, type) : made(group)).shortenedTo(group);
 }
 
-function wouldBeCached(em: BodyEmitter, { method, kids }: Node): boolean {
+function wouldBeCached(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Delegate>): boolean {
   const isStatic = localFunctionOf(method)?.isDeclaredStatic ?? (method.isStatic && isNull(kids[0]));
   return isStatic && em.version >= LanguageVersion.CSharp11 && !em.isInTree && !em.body.outermost.method.isStaticConstructor;
 }
@@ -49,8 +49,8 @@ function groupExpr(written: Syntax, group: MethodGroup): Expr {
 }
 
 /** What may stand before the method's name, from the shortest to the surest. Each is made only if the one before fails. */
-function receivers(em: BodyEmitter, node: Node): (() => Receiver)[] {
-  const { method } = node;
+function receivers(em: BodyEmitter, node: NodeOf<Op.Delegate>): (() => Receiver)[] {
+  const method = node.operand;
   const [target] = node.kids;
   const simple = em.isVariableName(method.name) || method.isMissing ? [] : [(): Receiver => null];
   const isClosed = method.parameterTypes.length > (node.type.invokeMethod?.parameterTypes.length ?? Number.POSITIVE_INFINITY);
@@ -71,8 +71,8 @@ function receivers(em: BodyEmitter, node: Node): (() => Receiver)[] {
   return [...(isOnThis ? simple : []), () => receiver, ...inherited, ...(canCast ? [() => castTo(em, receiver, method.owner)] : [])];
 }
 
-function methodGroup(em: BodyEmitter, node: Node): Expr {
-  const { method, type } = node;
+function methodGroup(em: BodyEmitter, node: NodeOf<Op.Delegate>): Expr {
+  const { operand: method, type } = node;
   const { binder, scope } = em;
   const { typeArguments } = method;
   if (localFunctionOf(method)) {

@@ -11,7 +11,7 @@ export const closureEmitters: Emitters = {
   },
   statements: {
     [Op.LocalFunction]: (em, node, out) => {
-      out.push(localFunctionDeclaration(em, node.body));
+      out.push(localFunctionDeclaration(em, node.operand));
     },
   },
 };

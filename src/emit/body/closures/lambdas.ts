@@ -5,7 +5,7 @@ import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
 import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
 import { isInteger } from '../../../ir/match.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { contains } from '../../../ir/walk.ts';
 import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -36,13 +36,13 @@ export function impliedAttributes(em: BodyEmitter, { isAsync, isIterator }: Body
   return Implied.Generated | (isAsync || isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing);
 }
 
-export function lambda(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+export function lambda(em: BodyEmitter, node: NodeOf<Op.Lambda>, wanted: Type | null): Expr {
   const { type } = node;
-  if (node.body.resultType.hasPointer || node.body.parameters.some((local) => local.type.hasPointer)) em.scope.usedUnsafe = true;
+  if (node.operand.resultType.hasPointer || node.operand.parameters.some((local) => local.type.hasPointer)) em.scope.usedUnsafe = true;
   const writer = new LambdaWriter(em, node);
   const isSynthesized = type.def !== null && hasGeneratedName(type.def);
   // Such a delegate type has no name, so it can only be the lambda's own.
-  if (isSynthesized || (isUnspeakable(type) && (wanted !== type || node.body.parameters.length === 0)))
+  if (isSynthesized || (isUnspeakable(type) && (wanted !== type || node.operand.parameters.length === 0)))
     return new Expr(writer.explicit(isSynthesized).syntax, type);
   if (wanted?.known === Known.Delegate && em.binder.naturalType(writer.explicit()) === type) return writer.explicit();
   // Inside a tree a cast would add a node.
@@ -60,8 +60,8 @@ class LambdaWriter {
   private readonly code: Code;
   private readonly attributes: readonly Syntax[];
 
-  constructor(em: BodyEmitter, node: Node) {
-    const { body } = node;
+  constructor(em: BodyEmitter, node: NodeOf<Op.Lambda>) {
+    const body = node.operand;
     this.em = em;
     this.body = body;
     this.method = routineOf(body)?.node ? body.method : null;

@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import type { Operand } from '../../../csharp/operand.ts';
 import { invoke, Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
-import type { Node } from '../../../ir/node.ts';
+import type { NodeOf, Op } from '../../../ir/node.ts';
 import { localFunctionOf, routineOf } from '../../../raise/closures/model.ts';
 import type { Method } from '../../../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
@@ -92,7 +92,11 @@ function isPlainlyInferred({ parameterTypes, typeArguments, signature }: Method,
   );
 }
 
-export function localFunctionCall(em: BodyEmitter, { method, kids }: Node, order: readonly number[] | null = null): Expr {
+export function localFunctionCall(
+  em: BodyEmitter,
+  { operand: method, kids }: NodeOf<Op.Call>,
+  order: readonly number[] | null = null,
+): Expr {
   const list = new ArgumentList(em, method, kids, null, order);
   const bound = list.bind(null) ?? list.mostExplicit(null);
   const written = invoke(localFunctionName(em, method, bound.withTypeArguments), bound.written);

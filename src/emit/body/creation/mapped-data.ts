@@ -3,7 +3,7 @@
 //   RuntimeHelpers.InitializeArray(a, <handle>)    =>    Buffer.BlockCopy(new byte[] { … }, 0, a, 0, Buffer.ByteLength(a))
 
 import { invoke, literal } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { type NodeOf, Op } from '../../../ir/node.ts';
 import { isConstantData } from '../../../raise/creation/data.ts';
 import { Known, sizeOfCode } from '../../../symbols/known.ts';
 import { Field } from '../../../symbols/members.ts';
@@ -13,7 +13,7 @@ import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
 /** Of a call of a method of `RuntimeHelpers`; null if it is to be written as it is. */
-export function copiedData(em: BodyEmitter, { method, kids }: Node): Expr | null {
+export function copiedData(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Call>): Expr | null {
   if ((method.name !== 'InitializeArray' && method.name !== 'CreateSpan') || em.context.settings.isLoweredView) return null;
   const [array, token] = kids;
   const field = token?.op === Op.Token && token.operand instanceof Field ? token.operand : null;

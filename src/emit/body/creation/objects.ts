@@ -1,5 +1,6 @@
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { methodOf } from '../../../ir/expect.ts';
+import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { WITH } from '../../../raise/creation/object-initializer.ts';
 import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -17,7 +18,7 @@ import { allowsCollections, bracketed } from './arrays.ts';
 /** The collections for which `[]` is their constructor without arguments, and reads as empty. */
 const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
 
-export function objectCreation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+export function objectCreation(em: BodyEmitter, node: NodeOf<Op.New>, wanted: Type | null): Expr {
   const { def } = node.type;
   if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
   const created = construction(em, node, null);
@@ -31,7 +32,7 @@ function isPlainCollection({ metadataName, namespace, declaring }: TypeDef): boo
   return namespace === 'System.Collections.Generic' && declaring === null && PLAIN_COLLECTIONS.includes(metadataName);
 }
 
-function anonymousObject(em: BodyEmitter, { method, kids, type }: Node): Expr {
+function anonymousObject(em: BodyEmitter, { operand: method, kids, type }: NodeOf<Op.New>): Expr {
   const members = kids.map((kid, i) => {
     const value = exactly(em, em.typed(kid, method.parameterTypes[i]), method.parameterTypes[i]).syntax;
     const written = em.scope.identifier(method.parameters[i].name);
@@ -66,7 +67,7 @@ export function initializer(em: BodyEmitter, node: Node): Expr {
 /** `new HashSet<T> { a, b }` is also `[a, b]`. */
 function setElements(em: BodyEmitter, { kids: [first, ...additions], type }: Node): Map<Node, Expr> | null {
   const isSet = first.op === Op.New && first.kids.length === 0 && type.def?.fullName === 'System.Collections.Generic.HashSet`1';
-  if (!isSet || !allowsCollections(em) || !additions.every((item) => item.op === Op.Call && item.method.owner === type)) return null;
+  if (!isSet || !allowsCollections(em) || !additions.every((item) => item.op === Op.Call && item.operand.owner === type)) return null;
   return new Map(additions.map(({ kids: [, value] }) => [value, em.typed(value, type.args[0])]));
 }
 
@@ -81,18 +82,19 @@ function items(em: BodyEmitter, { kids, type }: Node): Syntax {
 }
 
 function placeType(place: Node): Type {
-  return place.op === Op.Field ? place.field.type : place.type;
+  return place.op === Op.Field ? place.operand.type : place.type;
 }
 
 function target(em: BodyEmitter, place: Node, receiver: Expr): Syntax {
   const indexes = place.kids.slice(1);
-  if (indexes.length === 0) return memberName(em.scope, place.op === Op.Field ? place.field : (place.method.property ?? place.method));
+  if (indexes.length === 0)
+    return memberName(em.scope, place.op === Op.Field ? place.operand : (methodOf(place).property ?? methodOf(place)));
   if (place.op === Op.Element) return syntax(Kind.Index, [NONE, ...indexes.map((index) => indexValue(em, index).syntax)], '[');
-  const list = new ArgumentList(em, place.method, indexes, receiver);
+  const list = new ArgumentList(em, methodOf(place), indexes, receiver);
   return syntax(Kind.Index, [NONE, ...(list.bind(receiver) ?? list.mostExplicit(receiver)).written], '[');
 }
 
-function addition(em: BodyEmitter, { method, kids }: Node, receiver: Expr): Syntax {
+function addition(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Call>, receiver: Expr): Syntax {
   const outer = em.current;
   em.current = receiver;
   if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);

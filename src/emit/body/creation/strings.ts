@@ -38,7 +38,7 @@ export function interpolated(em: BodyEmitter, node: Node): Expr {
   const strings: Syntax[][] = [[]];
   node.kids.forEach((part, i) => {
     if (part.op !== Op.Hole && i > 0 && node.kids[i - 1].op !== Op.Hole) strings.push([]);
-    strings[strings.length - 1].push(part.op === Op.Hole ? hole(em, part) : literal(escapeInterpolated(part.value as string)));
+    strings[strings.length - 1].push(part.op === Op.Hole ? hole(em, part) : literal(escapeInterpolated(part.operand as string)));
   });
   const string = em.known(Known.String);
   const plain = new Expr(sum(strings.map((parts) => syntax(Kind.InterpolatedString, parts))), string, Form.Interpolated);

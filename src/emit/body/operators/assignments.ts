@@ -1,6 +1,6 @@
 import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isPureNode } from '../../../raise/evaluation-order.ts';
@@ -61,7 +61,7 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
 
 /** Whether `++` gives the same instructions here as `+= 1`. */
 function stepsAlike({ body }: BodyEmitter, place: Node, isUnused: boolean): boolean {
-  if (place.op === Op.Local) return !wasField(place.local, body);
+  if (place.op === Op.Local) return !wasField(place.operand, body);
   return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
 }
 
@@ -70,12 +70,12 @@ function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Op
   const type = target.withoutNullable;
   if (core.op === Op.Binary && !type.isPointer) {
     const write = (): Expr => builtInOperand(em, core, type);
-    const isLogical = core.operator === Operator.ShiftRight && core.has(Flag.Unsigned) && !isWideUnsigned(type.code);
-    return [isLogical ? Operator.UnsignedShiftRight : core.operator, operation.op === Op.Lifted ? liftedOperand(write()) : write().syntax];
+    const isLogical = core.operand === Operator.ShiftRight && core.has(Flag.Unsigned) && !isWideUnsigned(type.code);
+    return [isLogical ? Operator.UnsignedShiftRight : core.operand, operation.op === Op.Lifted ? liftedOperand(write()) : write().syntax];
   }
-  if (core.op === Op.Call && core.method.owner.known === Known.Delegate)
-    return [core.method.name === 'Combine' ? Operator.Add : Operator.Subtract, em.operand(core.kids[1], type)];
-  if (core.op === Op.Call && core.method.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
+  if (core.op === Op.Call && core.operand.owner.known === Known.Delegate)
+    return [core.operand.name === 'Combine' ? Operator.Add : Operator.Subtract, em.operand(core.kids[1], type)];
+  if (core.op === Op.Call && core.operand.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
   const current = new Expr(keyword(''), target);
   const written = withCurrent(em, current, () => em.expression(operation, target).syntax);
   const right = withoutLeftOperand(written, current.syntax);
@@ -90,7 +90,7 @@ function withCurrent(em: BodyEmitter, current: Expr, write: () => Syntax): Synta
   return written;
 }
 
-function builtInOperand(em: BodyEmitter, { operator, kids: [, right] }: Node, type: Type): Expr {
+function builtInOperand(em: BodyEmitter, { operand: operator, kids: [, right] }: NodeOf<Op.Binary>, type: Type): Expr {
   const isAmount = type.isEnum && !isBitwise(operator);
   const exact = isShift(operator)
     ? em.typed(shiftCount(right, stackKind(type)), em.known(Known.Int32))

@@ -11,7 +11,7 @@ import { Expr } from '../expr.ts';
 export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [left, right] = node.kids;
   const isUnwrapped = isNullable(left.type);
-  const boxedAs = right.op === Op.Box && left.type.isReferenceType && em.binder.implicitTypeConversion(right.typeOperand, left.type).exists;
+  const boxedAs = right.op === Op.Box && left.type.isReferenceType && em.binder.implicitTypeConversion(right.operand, left.type).exists;
   const type = boxedAs ? left.type : node.type.isValueType ? node.type : choiceType(em, node, node.kids, wanted);
   const a = statically(em, isUnwrapped || !left.type.isReferenceType ? em.expression(left) : em.typed(left, type));
   const b = statically(em, em.typed(right, type));

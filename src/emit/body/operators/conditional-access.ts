@@ -1,5 +1,5 @@
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { type NodeOf, Op } from '../../../ir/node.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -16,11 +16,11 @@ interface Written {
   readonly root: Syntax;
 }
 
-function write(em: BodyEmitter, node: Node): Written {
+function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
   const value = em.expression(node.kids[0]);
-  const isLateBound = contains(node.kids[1], ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.local);
+  const isLateBound = contains(node.kids[1], ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.operand);
   const receiver = isLateBound ? value : statically(em, value);
-  const { local } = node;
+  const local = node.operand;
   const typed = receiver.type === null ? castTo(em, receiver, local.type.withoutRef) : receiver;
   const type = typed.type ?? local.type;
   const root = freshName(em, 'present');
@@ -61,7 +61,7 @@ function presenceTest({ receiver, root }: Written): Syntax {
   return syntax(Kind.Is, [receiver, syntax(Kind.RecursivePattern, [NONE, NONE, syntax(Kind.Initializer, []), root])]);
 }
 
-export function conditionalAccess(em: BodyEmitter, node: Node): Expr {
+export function conditionalAccess(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Expr {
   const written = write(em, node);
   const { access } = written;
   const isWrapped = access.type?.isValueType === true && !isNullable(access.type) && access.type.known !== Known.Void;
@@ -72,7 +72,7 @@ export function conditionalAccess(em: BodyEmitter, node: Node): Expr {
   return new Expr(chain, type).annotated(isWrapped ? Annotation.of(Mark.None, null, [access.annotation]) : access.annotation);
 }
 
-export function conditionalStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+export function conditionalStatement(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>, out: Syntax[]): void {
   const written = write(em, node);
   const chain = asChain(written);
   const isStatement = chain !== null && isStatementExpression(chain.kind === Kind.ConditionalAccess ? chain.kids[0] : chain);

@@ -35,8 +35,8 @@ function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isI
     const own = method === null && (kid.op === Op.Tuple || kid.type === types[i]) ? (annotation?.tupleElement(i) ?? null) : null;
     if (kid.op === Op.Tuple) return write(em, kid, own, isInferred);
     if (kid.op !== Op.Local || !kid.has(Flag.Declares)) return em.expression(kid).syntax;
-    const type = variableType(em, kid.local, own, isInferred);
-    return isInferred ? em.variableName(kid.local) : syntax(Kind.Declaration, [type, em.variableName(kid.local)]);
+    const type = variableType(em, kid.operand, own, isInferred);
+    return isInferred ? em.variableName(kid.operand) : syntax(Kind.Declaration, [type, em.variableName(kid.operand)]);
   });
   return syntax(Kind.Tuple, parts);
 }

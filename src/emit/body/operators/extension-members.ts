@@ -6,7 +6,7 @@ import { ConversionKind } from '../../../csharp/conversion.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/operators.ts';
 import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
 import { isVariable } from '../../../ir/match.ts';
-import type { Node } from '../../../ir/node.ts';
+import type { NodeOf, Op } from '../../../ir/node.ts';
 import { isReadOnlyPlace } from '../../../raise/temporaries/read-only.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -18,8 +18,8 @@ import { Expr } from '../expr.ts';
 import { operatorOperand } from '../operator-calls.ts';
 
 /** Null unless the call is of an extension property, static member or operator that surely binds when written as one. */
-export function extensionMemberUse(em: BodyEmitter, node: Node): Expr | null {
-  const { method } = node;
+export function extensionMemberUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr | null {
+  const method = node.operand;
   const extension = em.isInTree ? null : extensionMemberOf(em.context, method);
   if (extension === null) return null;
   const { declared, marker } = extension;
@@ -71,8 +71,8 @@ function isSole(em: BodyEmitter, { declared, implementation }: ExtensionMember, 
 }
 
 /** An extension operator is looked for only where no other applies. */
-function operatorUse(em: BodyEmitter, node: Node): Expr | null {
-  const { method } = node;
+function operatorUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr | null {
+  const method = node.operand;
   const named = operatorByMethodName(method.name);
   if (named === null || named.isChecked || em.isChecked) return null;
   const { operator, isInstance } = named;

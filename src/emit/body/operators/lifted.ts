@@ -72,7 +72,7 @@ export function liftedOperation(em: BodyEmitter, node: Node, wanted: Type | null
   const [operation] = node.kids;
   const { type } = node;
   if (operation.op === Op.Compare && isNull(operation.kids[1]))
-    return new Expr(binary(operation.operator, em.expression(operation.kids[0]).syntax, keyword('null')), type);
+    return new Expr(binary(operation.operand, em.expression(operation.kids[0]).syntax, keyword('null')), type);
   if (type.isReferenceType) return em.expression(operation, wanted);
   if (operation.op === Op.Not && !isNullable(type)) {
     const [a, b] = liftedOperand(em.expression(operation.kids[0])).kids;
@@ -85,7 +85,7 @@ export function liftedOperation(em: BodyEmitter, node: Node, wanted: Type | null
   const plain = type.withoutNullable;
   if (plain.known === Known.Boolean && operation.op === Op.Binary) {
     const [a, b] = operation.kids.map((kid) => em.value(kid, plain));
-    return new Expr(binary(operation.operator, a, b), type);
+    return new Expr(binary(operation.operand, a, b), type);
   }
   const exact = exactly(em, em.typed(operation, plain), plain);
   const { inner } = exact;

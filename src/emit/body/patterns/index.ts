@@ -2,7 +2,7 @@ import { Form } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
-import { isDiscard, isKind, PatternKind } from '../../../raise/patterns/pattern.ts';
+import { isDiscard, isKind, PatternKind } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically, testedValue } from '../conversions.ts';
@@ -16,7 +16,7 @@ export const patternEmitters: Emitters = {
     [Op.Switch]: (em, { kids }, out) =>
       out.push(syntax(Kind.Switch, [input(em, kids[0]), ...kids.slice(1).map((kid) => section(em, kid))])),
     [Op.GotoCase]: (em, node, out) => {
-      const [test] = (node.operand as Node).kids;
+      const [test] = node.operand.kids;
       out.push(test.op === Op.Nop ? jump('goto default') : jump('goto case', patternSyntax(em, test)));
     },
   },

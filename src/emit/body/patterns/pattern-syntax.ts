@@ -1,9 +1,10 @@
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { expectOp } from '../../../ir/expect.ts';
 
-import { Flag, NO_TYPE, type Node, Op } from '../../../ir/node.ts';
-import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../raise/patterns/pattern.ts';
+import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
@@ -16,7 +17,9 @@ export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []
   const { kind, operator } = shapeOf(node);
   switch (kind) {
     case PatternKind.Any:
-      return designationOf(node) ? syntax(Kind.Declaration, [keyword('var'), designation(em, node.lastKid, copies)]) : keyword('_');
+      return designationOf(node)
+        ? syntax(Kind.Declaration, [keyword('var'), designation(em, expectOp(node.lastKid, Op.Local), copies)])
+        : keyword('_');
     case PatternKind.Constant:
       return constantSyntax(em, node);
     case PatternKind.Relational:
@@ -39,7 +42,7 @@ export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []
         NONE,
         syntax(Kind.Collection, partsOf(em, node, copies)),
         NONE,
-        designationOf(node) ? designation(em, node.lastKid, copies) : NONE,
+        designationOf(node) ? designation(em, expectOp(node.lastKid, Op.Local), copies) : NONE,
       ]);
     case PatternKind.Slice:
       return syntax(Kind.PrefixPattern, [partsOf(em, node, copies)[0] ?? NONE], '..');
@@ -51,8 +54,8 @@ function partsOf(em: BodyEmitter, { kids }: Node, copies: Syntax[]): Syntax[] {
 }
 
 /** A variable that is needed beyond a pattern's scope is declared earlier, and set by a condition added to `copies`. */
-function designation(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
-  const { local } = node;
+function designation(em: BodyEmitter, node: NodeOf<Op.Local>, copies: Syntax[]): Syntax {
+  const local = node.operand;
   if (node.has(Flag.Declares)) {
     em.annotate(local, null);
     return em.variableName(local);
@@ -75,7 +78,7 @@ function constantSyntax(em: BodyEmitter, node: Node): Syntax {
 
 function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
   const variable = designationOf(node);
-  const named = variable ? designation(em, node.lastKid, copies) : NONE;
+  const named = variable ? designation(em, expectOp(node.lastKid, Op.Local), copies) : NONE;
   const positional = node.kids.find((kid) => isKind(kid, PatternKind.Positional));
   const members = node.kids.filter((kid) => isKind(kid, PatternKind.Member)).map((kid) => subpattern(em, kid, copies));
   const isTyped = node.type !== NO_TYPE && !isUnspeakable(node.type);

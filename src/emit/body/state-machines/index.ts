@@ -1,5 +1,5 @@
 import { jump, prefix } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { type NodeOf, Op } from '../../../ir/node.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { type Emitters, Expr } from '../expr.ts';
@@ -13,7 +13,7 @@ export const stateMachineEmitters: Emitters = {
   },
 };
 
-function awaitExpression(em: BodyEmitter, node: Node): Expr {
+function awaitExpression(em: BodyEmitter, node: NodeOf<Op.Await>): Expr {
   if (node.operand === null) return dynamicAwait(em, node);
   const operand = awaitable(em, node);
   const position = operand.type?.args.indexOf(node.type) ?? -1;
@@ -21,11 +21,12 @@ function awaitExpression(em: BodyEmitter, node: Node): Expr {
 }
 
 /** The operand, with a type whose `GetAwaiter` is the one that was called. */
-function awaitable(em: BodyEmitter, { kids: [value], method, extra }: Node): Expr {
+function awaitable(em: BodyEmitter, { kids: [value], operand: method, extra }: NodeOf<Op.Await>): Expr {
+  if (method === null) throw new Error('an awaited value has no GetAwaiter');
   const type = extra ?? (method.isStatic ? method.parameterTypes[0].withoutRef : method.owner);
   if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
-  const isBoxed = value.op === Op.Box && value.typeOperand.isReferenceType;
-  const natural = statically(em, isBoxed ? em.typed(value.kids[0], value.typeOperand) : em.typed(value, type));
+  const isBoxed = value.op === Op.Box && value.operand.isReferenceType;
+  const natural = statically(em, isBoxed ? em.typed(value.kids[0], value.operand) : em.typed(value, type));
   const binds = natural.type !== null && (natural.type === type || em.binder.bindsTo(em, natural, method, []));
   return binds ? natural : exactly(em, natural, type);
 }

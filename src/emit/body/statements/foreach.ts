@@ -1,6 +1,7 @@
 import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { Flag, type Node, Op } from '../../../ir/node.ts';
-import { isImplicitConversion } from '../../../raise/dynamic/model.ts';
+import { isImplicitConversion } from '../../../ir/dynamic.ts';
+import { variableOf } from '../../../ir/expect.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { extensionEnumerators } from '../../../raise/statements/foreach-enumerator.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
@@ -12,7 +13,7 @@ import type { Expr } from '../expr.ts';
 import { deconstructionTarget } from '../operators/deconstruction.ts';
 import { canUseVar, variableType } from '../variables.ts';
 
-export function foreachStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+export function foreachStatement(em: BodyEmitter, node: NodeOf<Op.Foreach>, out: Syntax[]): void {
   const [source, place, content] = node.kids;
   const type = node.extra ?? source.type;
   const isLateBound = isImplicitConversion(source) && type.known === Known.IEnumerable && place.type.known === Known.Object;
@@ -20,10 +21,10 @@ export function foreachStatement(em: BodyEmitter, node: Node, out: Syntax[]): vo
   const collection = (isLateBound && converted.inner) || converted;
   const extension = extensionEnumerators.get(node);
   if (extension) em.scope.importNamespace(extension.declaring.namespace);
-  const element = node.typeOperand;
+  const element = node.operand;
   let declared = declaredPlace(em, place, element, elementAnnotation(collection, element));
   const written = em.block(content);
-  const isUnread = place.op === Op.Local && place.local.uses === 0 && !place.local.isCaptured;
+  const isUnread = place.op === Op.Local && place.operand.uses === 0 && !place.operand.isCaptured;
   if (isUnread && !em.isVariableName('_') && !hasUnderscore(written)) declared = syntax(Kind.Declaration, [declared.kids[0], name('_')]);
   out.push(syntax(Kind.Foreach, [declared, collection.syntax, written], node.has(Flag.Async) ? 'await foreach' : 'foreach'));
 }
@@ -43,7 +44,7 @@ function elementAnnotation({ type, annotation }: Expr, element: Type): Annotatio
 
 function declaredPlace(em: BodyEmitter, place: Node, element: Type, annotation: Annotation | null): Syntax {
   if (place.op === Op.Tuple) return deconstructionTarget(em, place, annotation);
-  const { local } = place;
+  const local = variableOf(place);
   const isSame = local.type.withoutRef === element;
   const isLong = (element.args.length > 0 && element.known !== Known.Nullable) || isUnspeakable(element);
   const type = variableType(em, local, isSame ? annotation : null, isSame && isLong && canUseVar(em));

@@ -2,9 +2,9 @@
 
 import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Local } from '../../../ir/body.ts';
+import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { isNull } from '../../../ir/match.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
-import { isImplicitConversion } from '../../../raise/dynamic/model.ts';
 import { ON_LOCK_TYPE } from '../../../raise/statements/lock.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, unboxed } from '../conversions.ts';
@@ -45,7 +45,7 @@ export function lockStatement(em: BodyEmitter, node: Node, out: Syntax[]): void 
   const [value, content] = node.kids;
   const type = node.has(ON_LOCK_TYPE) ? em.known(Known.Lock) : (node.extra ?? value.type);
   // Older compilers keep any value in an `object`, and Roslyn that of a type parameter.
-  const isPlain = type.known === Known.Object && (value.op === Op.Box ? value.typeOperand : value.type).isReferenceType && !isNull(value);
+  const isPlain = type.known === Known.Object && (value.op === Op.Box ? value.operand : value.type).isReferenceType && !isNull(value);
   let locked = isPlain ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
   if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE)) locked = castTo(em, locked, em.known(Known.Object));
   out.push(syntax(Kind.Headed, [locked.syntax, em.block(content)], 'lock'));

@@ -2,6 +2,7 @@
 
 import { Form } from '../../../csharp/operand.ts';
 import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { assignedVariable, variableOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -12,8 +13,8 @@ import { variableType } from '../variables.ts';
 
 export function fixedStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
   const declarators = node.kids.slice(0, -1);
-  const written = declarators.map(({ kids: [place, value] }) => assign(em.variableName(place.local), pinned(em, value)));
-  const header = syntax(Kind.LocalDeclaration, [variableType(em, declarators[0].kids[0].local), ...written]);
+  const written = declarators.map(({ kids: [place, value] }) => assign(em.variableName(variableOf(place)), pinned(em, value)));
+  const header = syntax(Kind.LocalDeclaration, [variableType(em, assignedVariable(declarators[0])), ...written]);
   out.push(syntax(Kind.Headed, [header, em.block(node.lastKid)], 'fixed'));
 }
 

@@ -4,10 +4,12 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, cast, invoke, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from '../../../ir/dynamic.ts';
+import { expectOp } from '../../../ir/expect.ts';
 import { isNull, isThis } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from '../../../raise/dynamic/model.ts';
 import { Known } from '../../../symbols/known.ts';
+import type { Type } from '../../../symbols/type.ts';
 import { Annotation } from '../../annotations.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -60,8 +62,15 @@ function asDynamic(em: BodyEmitter, value: Syntax): Syntax {
   return cast(em.scope.type(em.known(Known.Object), Annotation.DYNAMIC), value);
 }
 
+/** The type that stands as the receiver of a static call or a construction. */
+function receiverType(node: Node): Type {
+  const type = expectOp(node, Op.Nop).operand;
+  if (type === null) throw new Error('a dynamic call names no type');
+  return type;
+}
+
 function argument(em: BodyEmitter, node: Node, { flags, type }: SiteArgument): Syntax {
-  if (flags & ArgumentFlag.TypeName) return em.scope.typeAsReceiver(node.typeOperand);
+  if (flags & ArgumentFlag.TypeName) return em.scope.typeAsReceiver(receiverType(node));
   if (type.isByRef) return reference(em, node, type.element).syntax;
   const value = em.typed(node, type);
   if (flags & ArgumentFlag.StaticallyTyped) return exactly(em, statically(em, value), type).syntax;
@@ -117,7 +126,7 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
     }
     case 'InvokeConstructor':
       return new Expr(
-        syntax(Kind.New, [em.scope.type(kids[0].typeOperand), syntax(Kind.Arguments, argumentList(em, kids, site)), NONE]),
+        syntax(Kind.New, [em.scope.type(receiverType(kids[0])), syntax(Kind.Arguments, argumentList(em, kids, site)), NONE]),
         type,
       );
     case 'Convert': {

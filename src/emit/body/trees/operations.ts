@@ -6,9 +6,10 @@ import { isBitwise, isComparison, OPERATORS, Operator } from '../../../csharp/op
 import type { BoundOperator } from '../../../csharp/results.ts';
 import { binary, cast, invoke, Kind, member, NONE, name, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { constant } from '../../../ir/build.ts';
+import { methodOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Checking, constantOf, type Operation, operationOf } from '../../../ir/trees.ts';
 import type { ConstantValue } from '../../../metadata/signatures.ts';
-import { Checking, constantOf, type Operation, operationOf } from '../../../raise/trees/model.ts';
 import { bindOperator } from '../../../raise/trees/operators.ts';
 import { isFloatCode, Known } from '../../../symbols/known.ts';
 import { sameTypes, type Type } from '../../../symbols/type.ts';
@@ -53,7 +54,7 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
       const [target, ...args] = called.syntax.kids;
       return kids[0].kids[0].op === Op.Delegate
         ? called
-        : called.spelled(invoke(member(target, name('Invoke', kids[0].method.definition)), args));
+        : called.spelled(invoke(member(target, name('Invoke', methodOf(kids[0]).definition)), args));
     }
     case 'conditional': {
       const test = em.condition(kids[0]);

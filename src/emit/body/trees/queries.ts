@@ -1,7 +1,8 @@
 import { Form, Operand } from '../../../csharp/operand.ts';
 import { assign, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
-import type { Clause, Query } from '../../../raise/queries/queries.ts';
+import { expectOp } from '../../../ir/expect.ts';
+import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import type { Clause, Query } from '../../../ir/queries.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -39,7 +40,7 @@ function clausesOf(em: BodyEmitter, { operand, kids }: Node): Syntax[] {
 
 function clauseSyntax(em: BodyEmitter, { word, method, declared }: Clause, parts: readonly Node[]): Syntax {
   const [own, group] = declared.map((local) => em.variableName(local));
-  const value = (index: number): Syntax => result(em, parts[index], word !== 'from');
+  const value = (index: number): Syntax => result(em, expectOp(parts[index], Op.Lambda), word !== 'from');
   switch (word) {
     case 'from':
       return clause(word, own, 'in', value(0));
@@ -59,7 +60,7 @@ function clauseSyntax(em: BodyEmitter, { word, method, declared }: Clause, parts
 }
 
 /** What a lambda returns. A query has no type arguments, so where they are inferred from it, it must have just its type. */
-function result(em: BodyEmitter, { body, type }: Node, isExact: boolean): Syntax {
+function result(em: BodyEmitter, { operand: body, type }: NodeOf<Op.Lambda>, isExact: boolean): Syntax {
   const [statement, ...rest] = body.root.kids;
   if (rest.length > 0) throw new Error('a clause of a query needs statements');
   const wasInTree = em.isInTree;

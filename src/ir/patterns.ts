@@ -1,9 +1,10 @@
-import type { Operator } from '../../csharp/operators.ts';
-import type { Local } from '../../ir/body.ts';
-import { load, statement } from '../../ir/build.ts';
-import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
-import type { Field, Method } from '../../symbols/members.ts';
-import type { Type } from '../../symbols/type.ts';
+import type { Operator } from '../csharp/operators.ts';
+import type { Field, Method } from '../symbols/members.ts';
+import type { Type } from '../symbols/type.ts';
+import type { Label, Local } from './body.ts';
+import { load, statement } from './build.ts';
+import { expectOp, variableOf } from './expect.ts';
+import { Flag, NO_KIDS, NO_TYPE, NOP, Node, type NodeOf, Op } from './node.ts';
 
 /** Each kind is listed with its kids. A Local as the last kid is the designation. */
 export enum PatternKind {
@@ -52,11 +53,11 @@ export class Shape {
 }
 
 export function shapeOf(node: Node): Shape {
-  return node.operand as Shape;
+  return expectOp(node, Op.Pattern).operand;
 }
 
 export function isKind(node: Node, kind: PatternKind): boolean {
-  return node.op === Op.Pattern && shapeOf(node).kind === kind;
+  return node.op === Op.Pattern && node.operand.kind === kind;
 }
 
 export function isDiscard(test: Node): boolean {
@@ -80,11 +81,11 @@ export function declarationPattern(type: Type, variable: Local): Node {
 }
 
 export function designationOf(node: Node): Local | null {
-  return node.kids.at(-1)?.op === Op.Local ? node.lastKid.local : null;
+  return node.kids.at(-1)?.op === Op.Local ? variableOf(node.lastKid) : null;
 }
 
 /** With `NOP` for a pattern it is `default`. */
-export function caseOf(test: Node, label: unknown, guard: Node = NOP): Node {
+export function caseOf(test: Node, label: Label | null, guard: Node = NOP): NodeOf<Op.Case> {
   return statement(Op.Case, [test, guard], label);
 }
 

@@ -1,6 +1,6 @@
-import { Operator } from '../../csharp/operators.ts';
-import { type Node, Op } from '../../ir/node.ts';
-import type { Type } from '../../symbols/type.ts';
+import { Operator } from '../csharp/operators.ts';
+import type { Type } from '../symbols/type.ts';
+import { type Node, Op } from './node.ts';
 
 /** `CSharpBinderFlags` */
 export enum SiteFlag {

@@ -1,15 +1,15 @@
-import type { Binder } from '../../csharp/binder.ts';
-import { ConversionKind } from '../../csharp/conversion.ts';
-import { Operand } from '../../csharp/operand.ts';
-import type { Operator } from '../../csharp/operators.ts';
-import type { BoundOperator } from '../../csharp/results.ts';
-import { isUncertain } from '../../csharp/type-facts.ts';
-import { isCall } from '../../ir/match.ts';
-import { Node, Op } from '../../ir/node.ts';
-import type { ConstantValue } from '../../metadata/signatures.ts';
-import { Known } from '../../symbols/known.ts';
-import type { Type } from '../../symbols/type.ts';
-import { kindOfFactory, type TreeKind } from '../../trees/kinds.ts';
+import type { Binder } from '../csharp/binder.ts';
+import { ConversionKind } from '../csharp/conversion.ts';
+import { Operand } from '../csharp/operand.ts';
+import type { Operator } from '../csharp/operators.ts';
+import type { BoundOperator } from '../csharp/results.ts';
+import { isUncertain } from '../csharp/type-facts.ts';
+import type { ConstantValue } from '../metadata/signatures.ts';
+import { Known } from '../symbols/known.ts';
+import type { Type } from '../symbols/type.ts';
+import { kindOfFactory, type TreeKind } from '../trees/kinds.ts';
+import { type Calling, isCall } from './match.ts';
+import { type Matched, Node, Op } from './node.ts';
 
 /** The settings of overflow checking under which a spelling gives the same nodes. */
 export enum Checking {
@@ -52,7 +52,7 @@ export function operationOf(node: Node): Operation | null {
 
 export function constantOf(node: Node): ConstantValue | undefined {
   const operation = operationOf(node);
-  return operation?.form === 'constant' ? operation.value : node.op === Op.Const ? node.value : undefined;
+  return operation?.form === 'constant' ? operation.value : node.op === Op.Const ? node.operand : undefined;
 }
 
 /** What the binder sees of a node in its longest spelling. */
@@ -76,21 +76,21 @@ export function refuse(): never {
 
 /** The kind of tree node that a call of a factory makes. */
 export function factoryKind(node: Node): TreeKind | null {
-  return node.op === Op.Call && node.method.owner.known === Known.Expression && node.method.isStatic
-    ? kindOfFactory(node.method.name)
+  return node.op === Op.Call && node.operand.owner.known === Known.Expression && node.operand.isStatic
+    ? kindOfFactory(node.operand.name)
     : null;
 }
 
-export function isLambdaFactory(node: Node): boolean {
+export function isLambdaFactory(node: Node): node is Matched<Calling> {
   return (
     isCall(node, Known.Expression, 'Lambda') &&
     node.kids.length === 2 &&
-    node.method.parameterTypes[1].element.known === Known.ParameterExpression
+    node.operand.parameterTypes[1].element.known === Known.ParameterExpression
   );
 }
 
 export function typeIn(node: Node): Type {
-  return node.op === Op.TypeOf ? node.typeOperand : refuse();
+  return node.op === Op.TypeOf ? node.operand : refuse();
 }
 
 /** Whether a value of one type stands for another with no node between. */
