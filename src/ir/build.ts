@@ -5,6 +5,7 @@ import type { Type } from '../symbols/type.ts';
 import type { Label, Local } from './body.ts';
 import { Flag, NO_KIDS, NO_TYPE, Node, type NodeOf, Op } from './node.ts';
 import type { Operands, OpWith } from './operands.ts';
+import { AddressOf, Binary, Unary } from './parts.ts';
 
 // None of these touch use counts; see `counts.ts`.
 
@@ -57,7 +58,8 @@ export function heldAs(value: Node, type: Type): Node {
 
 /** The place that a reference or pointer leads to. */
 export function dereference(address: Node, type: Type = address.type.element): Node {
-  if (address.op === Op.AddressOf && address.kids[0].type === type && !address.has(Flag.Temporary)) return address.kids[0];
+  if (address.op === Op.AddressOf && address.kids[AddressOf.Place].type === type && !address.has(Flag.Temporary))
+    return address.kids[AddressOf.Place];
   return new Node(Op.Deref, type, null, [address]).at(address);
 }
 
@@ -65,8 +67,8 @@ export function logical(op: Op.AndAlso | Op.OrElse, left: Node, right: Node, boo
   // Kept leaning left, as C# reads a chain without parentheses.
   let holder = right;
   if (holder.op !== op || holder.has(Flag.Materialized)) return new Node(op, bool, null, [left, right]).at(left);
-  while (holder.kids[0].op === op) holder = holder.kids[0];
-  holder.kids[0] = new Node(op, bool, null, [left, holder.kids[0]]).at(left);
+  while (holder.kids[Binary.Left].op === op) holder = holder.kids[Binary.Left];
+  holder.kids[Binary.Left] = new Node(op, bool, null, [left, holder.kids[Binary.Left]]).at(left);
   return right.at(left);
 }
 
@@ -81,27 +83,31 @@ export function negate(condition: Node): Node {
 function opposite(condition: Node): Node {
   switch (condition.op) {
     case Op.Not:
-      return condition.kids[0];
+      return condition.kids[Unary.Operand];
     case Op.Compare:
       // `!(a < b)` is not `a >= b` where either may be NaN.
-      if (!isEquality(condition.operand) && isFloatCode(condition.kids[0].type.code)) break;
+      if (!isEquality(condition.operand) && isFloatCode(condition.kids[Binary.Left].type.code)) break;
       condition.operand = oppositeComparison(condition.operand);
       return condition;
     case Op.Lifted:
       // A lifted `==` or `!=` that is flagged so has an opposite with the same instructions.
       if (!condition.has(Flag.Private)) break;
-      condition.kids[0] = negate(condition.kids[0]);
+      condition.kids[Unary.Operand] = negate(condition.kids[Unary.Operand]);
       return condition;
     case Op.TupleCompare:
       condition.operand = condition.operand === Operator.Equal ? Operator.NotEqual : Operator.Equal;
       return condition;
     case Op.AndAlso:
     case Op.OrElse:
-      for (let link = condition; ; link = link.kids[0]) {
+      for (let link = condition; ; link = link.kids[Binary.Left]) {
         link.op = link.op === Op.AndAlso ? Op.OrElse : Op.AndAlso;
-        link.kids[1] = negate(link.kids[1]);
-        if ((link.kids[0].op === Op.AndAlso || link.kids[0].op === Op.OrElse) && !link.kids[0].has(Flag.Materialized)) continue;
-        link.kids[0] = negate(link.kids[0]);
+        link.kids[Binary.Right] = negate(link.kids[Binary.Right]);
+        if (
+          (link.kids[Binary.Left].op === Op.AndAlso || link.kids[Binary.Left].op === Op.OrElse) &&
+          !link.kids[Binary.Left].has(Flag.Materialized)
+        )
+          continue;
+        link.kids[Binary.Left] = negate(link.kids[Binary.Left]);
         return condition;
       }
     case Op.Const:

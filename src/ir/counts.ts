@@ -3,6 +3,7 @@
 import type { Body, Local } from './body.ts';
 import { expectOp, labelOf } from './expect.ts';
 import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
+import { AddressOf, Assign, Foreach } from './parts.ts';
 
 /** Counts afresh. Variables of an enclosing body are captured, so nothing relies on their counts meanwhile. */
 export function recount(body: Body): void {
@@ -73,16 +74,16 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
         (node as NodeOf<Op.Local>).operand.loads += by;
         return;
       case Naming.Address:
-        if (kids[0].op !== Op.Local) break;
-        kids[0].operand.addresses += by;
+        if (kids[AddressOf.Place].op !== Op.Local) break;
+        kids[AddressOf.Place].operand.addresses += by;
         return;
       case Naming.Update:
-        if (kids[0].op === Op.Local) kids[0].operand.stores += by;
+        if (kids[Assign.Place].op === Op.Local) kids[Assign.Place].operand.stores += by;
         break;
       case Naming.Iteration:
-        adjust(kids[0], by, isFresh);
-        adjustPlace(kids[1], by, isFresh);
-        node = kids[2];
+        adjust(kids[Foreach.Collection], by, isFresh);
+        adjustPlace(kids[Foreach.Variable], by, isFresh);
+        node = kids[Foreach.Body];
         continue;
       case Naming.Designation:
         for (const kid of kids) adjustPlace(kid, by, isFresh);

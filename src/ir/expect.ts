@@ -4,6 +4,7 @@
 import type { Method } from '../symbols/members.ts';
 import type { Label, Local } from './body.ts';
 import { type Node, type NodeOf, Op } from './node.ts';
+import { Assign } from './parts.ts';
 
 function unexpected(node: Node, wanted: string): never {
   throw new Error(`found ${Op[node.op]} where ${wanted} was expected`);
@@ -19,7 +20,7 @@ export function variableOf(node: Node): Local {
 
 /** The `x` in `x = …`. */
 export function assignedVariable(assignment: Node): Local {
-  const place = assignment.kids[0];
+  const place = assignment.kids[Assign.Place];
   return place.op === Op.Local ? place.operand : unexpected(place, 'a variable');
 }
 

@@ -1,6 +1,7 @@
 import type { Label } from './body.ts';
 import { endsFlatFlow } from './match.ts';
 import { Flag, NOP, type Node, Op } from './node.ts';
+import { Catch, Try } from './parts.ts';
 import { forEachJump } from './walk.ts';
 
 export class FlowBlock {
@@ -71,10 +72,10 @@ class Builder {
   private addTry({ kids }: Node, before: FlowBlock, isProtected: boolean, isInFinally: boolean): void {
     const { inOrder } = this;
     const first = inOrder.length - 1;
-    this.addList(kids[0].kids, [before], true, isInFinally);
+    this.addList(kids[Try.Body].kids, [before], true, isInFinally);
     const guarded = inOrder.slice(first);
     for (const handler of kids.slice(1)) {
-      const filter = handler.kids[1];
+      const filter = handler.kids[Catch.Filter];
       const filterStart = inOrder.length;
       if (filter?.op === Op.Block) this.addList(filter.kids, guarded, true, isInFinally);
       for (const block of inOrder.slice(filterStart)) guarded.push(block);

@@ -4,31 +4,32 @@ import { type Type, TypeKind } from '../symbols/type.ts';
 import { type Local, LocalKind } from './body.ts';
 import { methodOf } from './expect.ts';
 import { Flag, type Matched, NOP, type Node, Op, tableByOp } from './node.ts';
+import { AddressOf, Assign, Binary, Case, Conditional, Element, Instance, Unary } from './parts.ts';
 
 export function isLoad(node: Node, local: Local): node is Matched<Op.Local> {
   return node.op === Op.Local && node.operand === local;
 }
 
 export function isAddressOf(node: Node, local: Local): boolean {
-  return node.op === Op.AddressOf && isLoad(node.kids[0], local);
+  return node.op === Op.AddressOf && isLoad(node.kids[AddressOf.Place], local);
 }
 
 /** The variable in `x` or `&x`, as receivers have it. */
 export function localOf(node: Node): Local | null {
-  const inner = node.op === Op.AddressOf ? node.kids[0] : node;
+  const inner = node.op === Op.AddressOf ? node.kids[AddressOf.Place] : node;
   return inner.op === Op.Local ? inner.operand : null;
 }
 
 /** The variable in `x = …`. */
 export function storedLocal(node: Node): Local | null {
   if (node.op !== Op.Assign) return null;
-  const place = node.kids[0];
+  const place = node.kids[Assign.Place];
   return place.op === Op.Local ? place.operand : null;
 }
 
 /** The value in `local = value`, or `NOP`. */
 export function storedValue(node: Node, local: Local): Node {
-  return node.op === Op.Assign && isLoad(node.kids[0], local) ? node.kids[1] : NOP;
+  return node.op === Op.Assign && isLoad(node.kids[Assign.Place], local) ? node.kids[Assign.Value] : NOP;
 }
 
 export function isThis(node: Node): node is Matched<Op.Local> {
@@ -87,27 +88,29 @@ export function isSharedLabel(node: Node): boolean {
 }
 
 export function isDefaultCase({ op, kids }: Node): boolean {
-  return op === Op.Case && kids[0].op === Op.Nop;
+  return op === Op.Case && kids[Case.Pattern].op === Op.Nop;
 }
 
 export function withoutBox(node: Node): Node {
-  return node.op === Op.Box ? node.kids[0] : node;
+  return node.op === Op.Box ? node.kids[Unary.Operand] : node;
 }
 
 /** The `x` in `x == null` or, for `Operator.NotEqual`, in `x != null`; otherwise `NOP`. Boxing is left on. */
 export function comparedWithNull(node: Node, operator: Operator): Node {
-  return node.op === Op.Compare && node.operand === operator && isNull(node.kids[1]) ? node.kids[0] : NOP;
+  return node.op === Op.Compare && node.operand === operator && isNull(node.kids[Binary.Right]) ? node.kids[Binary.Left] : NOP;
 }
 
 export function isNullTest(node: Node): node is Matched<Op.Compare> {
-  return node.op === Op.Compare && isNull(node.kids[1]) && (node.operand === Operator.Equal || node.operand === Operator.NotEqual);
+  return (
+    node.op === Op.Compare && isNull(node.kids[Binary.Right]) && (node.operand === Operator.Equal || node.operand === Operator.NotEqual)
+  );
 }
 
 /** Whether its value is a `bool`, or is built from constants that can be read as one. */
 export function isBoolean(node: Node): boolean {
   if (node.type.known === Known.Boolean) return true;
   if (node.op === Op.Const) return node.type.known === Known.Int32 && (node.operand === 0 || node.operand === 1);
-  return node.op === Op.Conditional && isBoolean(node.kids[1]) && isBoolean(node.kids[2]);
+  return node.op === Op.Conditional && isBoolean(node.kids[Conditional.WhenTrue]) && isBoolean(node.kids[Conditional.WhenFalse]);
 }
 
 /** Whether it names storage, so that a call on it could change it. */
@@ -168,7 +171,7 @@ export function mayFault(address: Node): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
   if (place.op !== Op.Field || place.kids.length === 0) return place.op === Op.Element;
-  return place.operand.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[0]);
+  return place.operand.owner.isValueType ? mayFault(place.kids[0]) : !isThis(place.kids[Instance.Receiver]);
 }
 
 /** Whether it is an element of an array that may be of a narrower type. */
@@ -178,8 +181,8 @@ export function mayBeCovariant({ op, type }: Node): boolean {
 
 /** Whether it is an `ldelema` that faults on an array of a narrower type, as reading or writing the element would not. */
 export function isTypeChecked({ op, kids }: Node): boolean {
-  if (op !== Op.AddressOf || kids[0].op !== Op.Element || kids[0].has(Flag.ReadOnly)) return false;
+  if (op !== Op.AddressOf || kids[AddressOf.Place].op !== Op.Element || kids[AddressOf.Place].has(Flag.ReadOnly)) return false;
   const [element] = kids;
-  const isRetyped = element.type.isReferenceType && element.type !== element.kids[0].type.element;
+  const isRetyped = element.type.isReferenceType && element.type !== element.kids[Element.Array].type.element;
   return (isRetyped || mayBeCovariant(element)) && !element.type.def?.isMissing;
 }

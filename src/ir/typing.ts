@@ -6,6 +6,7 @@ import { type Type, TypeKind } from '../symbols/type.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { isBoolean } from './match.ts';
 import { Flag, type Node, Op } from './node.ts';
+import { Conditional, Unary } from './parts.ts';
 
 /** What the evaluation stack holds for a type. */
 export enum StackKind {
@@ -44,8 +45,8 @@ export function isWideUnsigned(code: Known): boolean {
 export function isUntyped(node: Node): boolean {
   const { op, type } = node;
   if (op === Op.Const) return type.known === Known.Int32 || type.known === Known.Int64 || node.operand === null;
-  if (op === Op.Conditional) return isUntyped(node.kids[1]) && isUntyped(node.kids[2]);
-  return op === Op.Convert && node.kids[0].op === Op.Const && stackKind(type) === StackKind.Native;
+  if (op === Op.Conditional) return isUntyped(node.kids[Conditional.WhenTrue]) && isUntyped(node.kids[Conditional.WhenFalse]);
+  return op === Op.Convert && node.kids[Unary.Operand].op === Op.Const && stackKind(type) === StackKind.Native;
 }
 
 function takesEitherSign(node: Node): boolean {
@@ -138,7 +139,8 @@ export function mergeTypes(system: TypeSystem, a: Type, b: Type): Type {
 
 /** Whether a constant or other untyped value can be read as this type without changing its bits. */
 export function fitsUntyped(node: Node, type: Type): boolean {
-  if (node.op === Op.Conditional) return fitsUntyped(node.kids[1], type) && fitsUntyped(node.kids[2], type);
+  if (node.op === Op.Conditional)
+    return fitsUntyped(node.kids[Conditional.WhenTrue], type) && fitsUntyped(node.kids[Conditional.WhenFalse], type);
   if (node.operand === null && node.op === Op.Const) return !type.isValueType;
   if (stackKind(node.type) !== stackKind(type)) return false;
   const size = sizeOfCode(type.code);

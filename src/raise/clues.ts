@@ -1,6 +1,7 @@
 import { LocalKind } from '../ir/body.ts';
 import { isNullTest, isSingleStore, storedLocal } from '../ir/match.ts';
 import { Op, tableByOp } from '../ir/node.ts';
+import { Assign, Binary, Branch } from '../ir/parts.ts';
 import type { Cursor } from './cursor.ts';
 import { mayBeTemporary } from './temporaries/slots.ts';
 
@@ -87,10 +88,10 @@ export function cluesAt(cursor: Cursor): number {
   let clues = (cursor.isStructured ? Clue.Structured : Clue.Flat) | OF_NEXT[next];
   if (op === Op.Branch) {
     if (next === Op.Assign && cursor.at(2).op === Op.Goto) clues |= Clue.BeforeArm;
-    return isNullTest(kids[0]) ? clues | Clue.TestsNull | OF_VALUE[kids[0].kids[0].op] : clues;
+    return isNullTest(kids[Branch.Condition]) ? clues | Clue.TestsNull | OF_VALUE[kids[Branch.Condition].kids[Binary.Left].op] : clues;
   }
   if (op !== Op.Assign) return clues;
-  const value = kids[1].op;
+  const value = kids[Assign.Value].op;
   clues |= OF_VALUE[value];
   const local = cursor.stored;
   if (local === null) return IS_OPERATION[value] ? clues | Clue.Updates : clues;

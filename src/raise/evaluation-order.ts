@@ -2,6 +2,7 @@ import { type Local, LocalKind } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
 import { isAssignment, isThis } from '../ir/match.ts';
 import { Flag, NOP, type Node, Op, tableByOp } from '../ir/node.ts';
+import { Instance } from '../ir/parts.ts';
 import { contains } from '../ir/walk.ts';
 
 /** A place in a statement where a variable is named. */
@@ -65,7 +66,10 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
   const count = eagerKids(node);
   // A struct's constructor names `this` directly, even where it waited on the stack.
   const first =
-    op === Op.Call && isThis(kids[0] ?? NOP) && node.operand.isConstructor && (local.kind === LocalKind.Stack || local.addresses === 1)
+    op === Op.Call &&
+    isThis(kids[Instance.Receiver] ?? NOP) &&
+    node.operand.isConstructor &&
+    (local.kind === LocalKind.Stack || local.addresses === 1)
       ? 1
       : 0;
   for (let i = first; i < count; i++) {

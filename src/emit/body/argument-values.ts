@@ -5,6 +5,7 @@ import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
 import { Kind, keyword, keywordCall, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { AddressOf } from '../../ir/parts.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -25,7 +26,7 @@ function withModifier(expr: Expr, word: string, refKind: RefKind): Expr {
 }
 
 function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, index: number, receiver: Receiver): Expr {
-  const place = node.op === Op.AddressOf ? node.kids[0] : node;
+  const place = node.op === Op.AddressOf ? node.kids[AddressOf.Place] : node;
   if (place.op !== Op.Discard && !place.has(Flag.Declares)) return withModifier(reference(em, node, type), 'out', RefKind.Out);
   const through = receiver instanceof Expr ? receiver : null;
   const mayBeAnnotated = place.op === Op.Local && mayHideMeaning(type) && (through?.annotation || em.context.hasAnnotations(method.module));
@@ -57,7 +58,8 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   if (node.op === Op.Interpolated) return em.expression(node);
   const { refKind } = method.parameters[index];
   if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
-  if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref) return em.typed(node.kids[0], type.element);
+  if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref)
+    return em.typed(node.kids[AddressOf.Place], type.element);
   const variable = reference(em, node, type.element);
   // The `this` of a class is a value, which only goes where no modifier is needed.
   if (variable.isThis && !type.element.isValueType && refKind !== RefKind.Ref) return variable;

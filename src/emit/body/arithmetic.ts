@@ -4,6 +4,7 @@ import { isBitwise, isShift, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Binary } from '../../ir/parts.ts';
 import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -114,8 +115,9 @@ export function shiftCount(count: Node, kind: StackKind): Node {
   if (count.op !== Op.Binary || count.operand !== Operator.And) return count;
   const [value, mask] = count.kids;
   if (kind !== StackKind.Native) return isInteger(mask, kind === StackKind.Int64 ? 63 : 31) ? value : count;
-  const bits = mask.op === Op.Binary && mask.operand === Operator.Subtract && isInteger(mask.kids[1], 1) ? mask.kids[0] : mask;
-  if (bits.op !== Op.Binary || bits.kids[0].op !== Op.SizeOf || !isInteger(bits.kids[1], 8)) return count;
+  const bits =
+    mask.op === Op.Binary && mask.operand === Operator.Subtract && isInteger(mask.kids[Binary.Right], 1) ? mask.kids[Binary.Left] : mask;
+  if (bits.op !== Op.Binary || bits.kids[Binary.Left].op !== Op.SizeOf || !isInteger(bits.kids[Binary.Right], 8)) return count;
   return value;
 }
 

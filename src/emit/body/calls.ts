@@ -3,6 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Instance } from '../../ir/parts.ts';
 import { Semantics } from '../../metadata/flags.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { initializerOrder } from '../../raise/creation/named-arguments.ts';
@@ -167,7 +168,7 @@ function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method
 
 function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
   const { operand: method, kids } = node;
-  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[0], method, node.extra);
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[Instance.Receiver], method, node.extra);
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
   if (receiver.isThis) {
     const simple = em.isVariableName(method.name) ? null : list.bind(null);
@@ -180,7 +181,8 @@ function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly nu
   const bound = isShared ? list.mostExplicit(receiver) : bindList(em, receiver, method, list);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   const result = finish(em, method, target.syntax, bound, target);
-  if (method.name === 'Invoke' && method.owner.isDelegate && isInvocable(em, kids[0])) result.syntax = invoke(target.syntax, bound.written);
+  if (method.name === 'Invoke' && method.owner.isDelegate && isInvocable(em, kids[Instance.Receiver]))
+    result.syntax = invoke(target.syntax, bound.written);
   return result;
 }
 
@@ -210,7 +212,7 @@ function subscription(em: BodyEmitter, node: NodeOf<Op.Call>): Expr {
 export function construction(em: BodyEmitter, node: NodeOf<Op.New>, order: readonly number[] | null): Expr {
   const { operand: method, type } = node;
   if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable)
-    return wrapNullable(em, node.kids[0], type);
+    return wrapNullable(em, node.kids[Argument.First], type);
   const bound = bindArguments(em, null, method, node.kids, order);
   const written = tupleLength(type) > 0 ? em.scope.namedType(type) : em.scope.type(type);
   return new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type);

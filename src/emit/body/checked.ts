@@ -3,6 +3,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Assign, ConditionalAccess, For, Unary } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { asCompound } from '../../raise/operators/compound-assignment.ts';
 import { coreOf } from '../../raise/operators/operations.ts';
@@ -26,18 +27,18 @@ function isUncheckedOperation(node: Node): boolean {
 /** Whether the operation of a compound assignment must be checked (true) or unchecked (false); null if it is the same either way. */
 export function checkingOf(operation: Node): boolean | null {
   const core = coreOf(operation);
-  const outer = operation.op === Op.Lifted ? operation.kids[0] : operation;
+  const outer = operation.op === Op.Lifted ? operation.kids[Unary.Operand] : operation;
   if (isCheckedOperation(outer) || isCheckedOperation(core)) return true;
   return isUncheckedOperation(core) || outer.op === Op.Convert ? false : null;
 }
 
 /** The same for a whole statement; null too where it can say so within. */
 function demandOf(em: BodyEmitter, node: Node): boolean | null {
-  if (node.op === Op.For) return node.kids[3].kids.map((step) => demandOf(em, step)).find((demand) => demand !== null) ?? null;
-  if (node.op === Op.ConditionalAccess) return demandOf(em, node.kids[1]);
+  if (node.op === Op.For) return node.kids[For.Steps].kids.map((step) => demandOf(em, step)).find((demand) => demand !== null) ?? null;
+  if (node.op === Op.ConditionalAccess) return demandOf(em, node.kids[ConditionalAccess.Access]);
   if (node.op === Op.Call) return node.operand.name.startsWith('op_') && !node.operand.isStatic ? checkingOf(node) : null;
   const compound = node.op === Op.Assign ? asCompound(node, em.context) : node;
-  return compound?.op === Op.CompoundAssign ? checkingOf(compound.kids[1]) : null;
+  return compound?.op === Op.CompoundAssign ? checkingOf(compound.kids[Assign.Value]) : null;
 }
 
 /** Whether it can join a block without needing `unchecked` inside, or taking a declaration out of scope. */

@@ -4,6 +4,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { clone, negate } from '../../ir/build.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Binary, Throw } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBareVariable } from '../../raise/flow/conditions.ts';
 import { Known } from '../../symbols/known.ts';
@@ -18,7 +19,7 @@ export const choiceEmitters: Emitters = {
     [Op.AndAlso]: shortCircuit,
     [Op.OrElse]: shortCircuit,
     [Op.Conditional]: conditional,
-    [Op.Throw]: (em, node) => new Expr(prefix('throw', thrownValue(em, node.kids[0])), null, Form.Throw),
+    [Op.Throw]: (em, node) => new Expr(prefix('throw', thrownValue(em, node.kids[Throw.Exception])), null, Form.Throw),
   },
 };
 
@@ -26,10 +27,10 @@ function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);
   // The compiler makes `a && local` into `a & local`, so a branch on a variable needs another shape.
   const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.isDebugBuild && !em.isInTree;
-  if (wouldFuse(node.kids[1])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
+  if (wouldFuse(node.kids[Binary.Right])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
   let first = node;
-  for (; first.op === node.op; first = first.kids[0]) links.push(first.kids[1]);
+  for (; first.op === node.op; first = first.kids[Binary.Left]) links.push(first.kids[Binary.Right]);
   const operator = node.op === Op.AndAlso ? Operator.AndAlso : Operator.OrElse;
   const side = (kid: Node): Syntax => exactly(em, em.typed(kid, bool), bool).syntax;
   let chain = side(first);

@@ -6,6 +6,7 @@ import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp
 import { BRANCH_COMPARISON, NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Unary } from '../../ir/parts.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -19,7 +20,7 @@ import { integerOf, nullLiteral } from './literals.ts';
 export const comparisonEmitters: Emitters = {
   expressions: {
     [Op.Compare]: (em, node) => new Expr(comparison(em, node), node.type),
-    [Op.Not]: (em, node) => new Expr(negation(em, node.kids[0]), em.known(Known.Boolean)),
+    [Op.Not]: (em, node) => new Expr(negation(em, node.kids[Unary.Operand]), em.known(Known.Boolean)),
   },
 };
 
@@ -146,7 +147,7 @@ function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, rig
 }
 
 function typeTest(em: BodyEmitter, { kids, operand: typeOperand }: NodeOf<Op.As>, operator: Operator): Syntax {
-  const value = testedValue(em, kids[0], typeOperand).syntax;
+  const value = testedValue(em, kids[Unary.Operand], typeOperand).syntax;
   if (operator === Operator.NotEqual || em.version < LanguageVersion.CSharp9 || em.isInTree || typeOperand.known === Known.Nullable) {
     const test = syntax(Kind.Is, [value, em.scope.testedType(typeOperand)]);
     return operator === Operator.NotEqual ? test : prefix('!', test);

@@ -2,6 +2,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, jump, Kind, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, DoWhile, Finally, If, Return, Throw, Try, While } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters } from './expr.ts';
@@ -19,11 +20,13 @@ export const controlFlowEmitters: Emitters = {
     [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.operand)))),
     [Op.Break]: (_, __, out) => out.push(jump('break')),
     [Op.Continue]: (_, __, out) => out.push(jump('continue')),
-    [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? returnedValue(em, kids[0]) : NONE)),
-    [Op.Throw]: (em, { kids }, out) => out.push(jump('throw', kids.length > 0 ? thrownValue(em, kids[0]) : NONE)),
+    [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? returnedValue(em, kids[Return.Value]) : NONE)),
+    [Op.Throw]: (em, { kids }, out) => out.push(jump('throw', kids.length > 0 ? thrownValue(em, kids[Throw.Exception]) : NONE)),
     [Op.If]: (em, node, out) => out.push(ifStatement(em, node)),
-    [Op.While]: (em, { kids }, out) => out.push(syntax(Kind.Headed, [em.condition(kids[0]), em.block(kids[1])], 'while')),
-    [Op.DoWhile]: (em, { kids }, out) => out.push(syntax(Kind.DoWhile, [em.block(kids[0]), em.condition(kids[1])])),
+    [Op.While]: (em, { kids }, out) =>
+      out.push(syntax(Kind.Headed, [em.condition(kids[While.Condition]), em.block(kids[While.Body])], 'while')),
+    [Op.DoWhile]: (em, { kids }, out) =>
+      out.push(syntax(Kind.DoWhile, [em.block(kids[DoWhile.Body]), em.condition(kids[DoWhile.Condition])])),
     [Op.For]: (em, node, out) => out.push(forStatement(em, node)),
     [Op.Try]: (em, node, out) => out.push(tryStatement(em, node)),
   },
@@ -38,16 +41,16 @@ function returnedValue(em: BodyEmitter, node: Node): Syntax {
 
 /** An `else if` chain may be too long for recursion, so each link is given its `else` afterwards. */
 function ifStatement(em: BodyEmitter, first: Node): Syntax {
-  let parts = [em.condition(first.kids[0]), em.block(first.kids[1]), NONE];
+  let parts = [em.condition(first.kids[If.Condition]), em.block(first.kids[If.Then]), NONE];
   const written = syntax(Kind.If, parts);
-  let otherwise = first.kids[2];
+  let otherwise = first.kids[If.Else];
   while (otherwise.kids.length === 1 && otherwise.kids[0].op === Op.If) {
     const node = otherwise.kids[0];
-    const next = [em.condition(node.kids[0]), em.block(node.kids[1]), NONE];
+    const next = [em.condition(node.kids[If.Condition]), em.block(node.kids[If.Then]), NONE];
     parts[2] = syntax(Kind.If, next);
     em.noteOrigin(parts[2], node);
     parts = next;
-    otherwise = node.kids[2];
+    otherwise = node.kids[If.Else];
   }
   if (otherwise.op === Op.Block) parts[2] = em.block(otherwise);
   return written;
@@ -61,7 +64,7 @@ function forStatement(em: BodyEmitter, { kids: [start, condition, content, steps
           kids.map((kid) => em.effect(kid)),
         )
       : NONE;
-  const initializer = start.kids[0]?.kids[0].has(Flag.Declares) ? declaration(em, start.kids[0]) : list(start);
+  const initializer = start.kids[0]?.kids[Assign.Place].has(Flag.Declares) ? declaration(em, start.kids[0]) : list(start);
   return syntax(Kind.For, [initializer, condition.op === Op.Nop ? NONE : em.condition(condition), list(steps), em.block(content)]);
 }
 
@@ -70,9 +73,9 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
   const [only] = guarded.kids;
   // `try { try … catch … } finally …` is one statement.
   const isMerged = handlers[0].op === Op.Finally && guarded.kids.length === 1 && only.op === Op.Try && only.lastKid.op === Op.Catch;
-  const parts = [em.block(isMerged ? only.kids[0] : guarded)];
+  const parts = [em.block(isMerged ? only.kids[Try.Body] : guarded)];
   for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
-    if (handler.op === Op.Finally) parts.push(em.block(handler.kids[0]));
+    if (handler.op === Op.Finally) parts.push(em.block(handler.kids[Finally.Body]));
     else parts.push(catchClause(em, expectOp(handler, Op.Catch)));
   }
   return syntax(Kind.Try, parts);

@@ -4,6 +4,7 @@ import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, Kind, keywordCall, literal, member, name, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Unary } from '../../ir/parts.ts';
 import { integerCode, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -28,7 +29,10 @@ export const conversionEmitters: Emitters = {
     [Op.Box]: box,
     [Op.As]: (em, node) => asOperator(em, node, node.operand),
     [Op.Unbox]: (em, node) =>
-      new Expr(unsafeCall(em, 'Unbox', [node.type.element], [em.value(node.kids[0], em.known(Known.Object))]), node.type.element),
+      new Expr(
+        unsafeCall(em, 'Unbox', [node.type.element], [em.value(node.kids[Unary.Operand], em.known(Known.Object))]),
+        node.type.element,
+      ),
   },
 };
 
@@ -72,7 +76,9 @@ export function statically(em: BodyEmitter, expr: Expr): Expr {
 
 /** The operand of a boxing, or else the expression itself. */
 export function unboxed(em: BodyEmitter, node: Node): Expr {
-  return node.op === Op.Box ? exactly(em, em.typed(node.kids[0], node.operand), node.operand) : statically(em, em.expression(node));
+  return node.op === Op.Box
+    ? exactly(em, em.typed(node.kids[Unary.Operand], node.operand), node.operand)
+    : statically(em, em.expression(node));
 }
 
 /** Bridges what IL leaves unsaid between the type that `expr`, written for `node`, has and the one that is needed. */
@@ -171,7 +177,7 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   if (value.type.isByRef) return addressAsPointer(em, value, em.expression(value));
   // `~` on a narrow enum converts its result back by itself.
   if (value.op === Op.Unary && value.type.isEnum && value.type === node.type) {
-    return new Expr(prefix('~', em.typed(value.kids[0], value.type).syntax), value.type);
+    return new Expr(prefix('~', em.typed(value.kids[Unary.Operand], value.type).syntax), value.type);
   }
   const source = stackKind(value.type);
   const type = conversionTarget(em, node, source, wanted);
@@ -180,7 +186,7 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   if (number !== null && !type.isPointer && (number >= 0n || type.code === Known.IntPtr) && number <= 0x7fffffffn)
     return integerLiteral(em, number, type);
   if (value.op === Op.Length && value.type.known === Known.UIntPtr && node.type.known === Known.Int64) {
-    return new Expr(member(em.expression(value.kids[0]).syntax, name('LongLength')), node.type);
+    return new Expr(member(em.expression(value.kids[Unary.Operand]).syntax, name('LongLength')), node.type);
   }
   if (source === StackKind.Native && stackKind(type) === StackKind.Native && !node.has(Flag.Checked)) return em.expression(value, wanted);
   if (node.has(Flag.Checked)) return em.checking(true, () => checkedCast(em, convertedValue(em, node, source, type), type));
@@ -283,6 +289,6 @@ export function testedValue(em: BodyEmitter, value: Node, type: Type): Expr {
 }
 
 function asOperator(em: BodyEmitter, node: Node, tested: Type, isUnboxed = false): Expr {
-  if (!tested.isReferenceType && (tested.known !== Known.Nullable || !isUnboxed)) return testedBox(em, node.kids[0], tested);
-  return new Expr(syntax(Kind.As, [testedValue(em, node.kids[0], tested).syntax, em.scope.type(tested)]), tested);
+  if (!tested.isReferenceType && (tested.known !== Known.Nullable || !isUnboxed)) return testedBox(em, node.kids[Unary.Operand], tested);
+  return new Expr(syntax(Kind.As, [testedValue(em, node.kids[Unary.Operand], tested).syntax, em.scope.type(tested)]), tested);
 }

@@ -7,6 +7,7 @@ import { LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Instance, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -38,7 +39,7 @@ export function overriderOf(type: Type | null, method: Method): Method | null {
 
 /** A struct boxes its `this` to call a method of its base. */
 function receiverOf({ kids: [receiver] }: Node): Node {
-  return receiver.op === Op.Box && receiver.kids[0].op === Op.Deref && isThis(receiver.kids[0].kids[0])
+  return receiver.op === Op.Box && receiver.kids[Unary.Operand].op === Op.Deref && isThis(receiver.kids[0].kids[0])
     ? receiver.kids[0].kids[0]
     : receiver;
 }
@@ -106,7 +107,7 @@ export function directCall(em: BodyEmitter, node: NodeOf<Op.Call | Op.Property>,
 export function directDelegate(em: BodyEmitter, node: NodeOf<Op.Delegate>): Expr | null {
   if (!skipsOverrides(em, node) || !hasPlainEntryPoint(em, node.operand)) return null;
   const type = em.scope.type(node.type);
-  const args = [keywordCall('typeof', type), em.value(node.kids[0], em.known(Known.Object)), entryPoint(em, node.operand)];
+  const args = [keywordCall('typeof', type), em.value(node.kids[Instance.Receiver], em.known(Known.Object)), entryPoint(em, node.operand)];
   return new Expr(cast(type, invoke(em.staticMember('System', 'Activator', 'CreateInstance'), args)), node.type);
 }
 

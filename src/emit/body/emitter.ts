@@ -6,6 +6,7 @@ import { assign, invoke, jump, Kind, keyword, keywordCall, name, prefix, type Sy
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Instance, Return } from '../../ir/parts.ts';
 import type { Context } from '../../raise/context.ts';
 import { initializerOrder } from '../../raise/creation/named-arguments.ts';
 import { Known } from '../../symbols/known.ts';
@@ -222,7 +223,9 @@ export class BodyEmitter implements Site {
     if (tested) return tested;
     const isTruth =
       node.op === Op.Call && node.operand.name === 'op_True' && node.operand.isSpecialName && this.context.settings.raises('operators');
-    return isTruth ? this.typed(node.kids[0], node.operand.parameterTypes[0]).syntax : this.value(node, this.known(Known.Boolean));
+    return isTruth
+      ? this.typed(node.kids[Argument.First], node.operand.parameterTypes[0]).syntax
+      : this.value(node, this.known(Known.Boolean));
   }
 
   block(node: Node = this.body.root): Syntax {
@@ -297,8 +300,8 @@ export class BodyEmitter implements Site {
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
     if (only.op === Op.Return) {
       this.scope.usedUnsafe ||= this.body.breaksRefSafety;
-      if (resultType.isByRef) return prefix('ref', returnedReference(this, only.kids[0], resultType.element).syntax);
-      return this.returned(only.kids[0], resultType).shortest.syntax;
+      if (resultType.isByRef) return prefix('ref', returnedReference(this, only.kids[Return.Value], resultType.element).syntax);
+      return this.returned(only.kids[Return.Value], resultType).shortest.syntax;
     }
     if (resultType.known !== Known.Void) return null;
     const written = this.statements(root.kids);
@@ -324,7 +327,13 @@ export class BodyEmitter implements Site {
     const isOwn = method.declaring === this.body.method.declaring;
     const target = new Expr(keyword(isOwn ? 'this' : 'base'), method.owner, isOwn ? Form.Value : Form.Base);
     this.isStaticContext = true;
-    const bound = bindArguments(this, target, method, call.kids.slice(isThis(call.kids[0]) ? 1 : 0), initializerOrder(call));
+    const bound = bindArguments(
+      this,
+      target,
+      method,
+      call.kids.slice(isThis(call.kids[Instance.Receiver]) ? 1 : 0),
+      initializerOrder(call),
+    );
     this.isStaticContext = false;
     return invoke(target.syntax, bound.written);
   }

@@ -1,6 +1,7 @@
 import { Kind } from '../../csharp/syntax.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Argument } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
 import { Known } from '../../symbols/known.ts';
@@ -22,8 +23,8 @@ function callerInfoValue(em: BodyEmitter, attribute: Attribute, method: Method, 
 
 /** Whether the compiler would pass just this if the argument were left out. */
 export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, index: number, args: readonly Expr[]): boolean {
-  const passed = node.op === Op.AddressOf && node.has(Flag.Temporary) ? node.kids[0] : node;
-  const value = passed.op === Op.New && isCall(passed, Known.Nullable, '.ctor') ? passed.kids[0] : passed;
+  const passed = node.op === Op.AddressOf && node.has(Flag.Temporary) ? node.kids[AddressOf.Place] : node;
+  const value = passed.op === Op.New && isCall(passed, Known.Nullable, '.ctor') ? passed.kids[Argument.First] : passed;
   if (value.op !== Op.Const && value.op !== Op.Default && value.op !== Op.Convert) return false;
   const parameter = method.parameters[index];
   if (!parameter.isOptional) return false;

@@ -3,6 +3,7 @@ import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeri
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -88,8 +89,8 @@ export function defaultValue(em: BodyEmitter, type: Type): Expr {
 
 /** The integer that a constant holds, looking through a conversion to a native integer. */
 export function integerOf(node: Node): bigint | null {
-  if (node.op === Op.Convert && isUntyped(node) && node.kids[0].type.known === Known.Int32) {
-    const small = node.kids[0].operand as number;
+  if (node.op === Op.Convert && isUntyped(node) && node.kids[Unary.Operand].type.known === Known.Int32) {
+    const small = node.kids[Unary.Operand].operand as number;
     if (small < 0 && node.has(Flag.Checked)) return null;
     return BigInt(node.type.known === Known.UIntPtr ? small >>> 0 : small);
   }

@@ -5,6 +5,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, literal, NONE, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Binary, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -28,10 +29,10 @@ export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Typ
   const { token } = OPERATORS[operator];
   const type = method.returnType;
   if (isInstance) {
-    const target = receiverOf(em, node.kids[0], method, node.extra).syntax;
+    const target = receiverOf(em, node.kids[Instance.Receiver], method, node.extra).syntax;
     return new Expr(
       node.kids.length > 1
-        ? assign(target, operatorOperand(em, node.kids[1], method, 0).syntax, `${token}=`)
+        ? assign(target, operatorOperand(em, node.kids[Instance.FirstArgument], method, 0).syntax, `${token}=`)
         : node.type === type
           ? syntax(Kind.Postfix, [target], token)
           : prefix(token, target),
@@ -69,8 +70,8 @@ export function userLogical(em: BodyEmitter, node: NodeOf<Op.UserLogical>): Expr
   const method = node.operand;
   const operator = method.name === 'op_BitwiseAnd' ? Operator.AndAlso : Operator.OrElse;
   const [a, b] = bindOperands(em, operator, method, [
-    em.typed(node.kids[0], method.returnType),
-    operatorOperand(em, node.kids[1], method, 1),
+    em.typed(node.kids[Binary.Left], method.returnType),
+    operatorOperand(em, node.kids[Binary.Right], method, 1),
   ]);
   return new Expr(binary(operator, a.syntax, b.syntax), method.returnType);
 }
@@ -79,7 +80,9 @@ export function userLogical(em: BodyEmitter, node: NodeOf<Op.UserLogical>): Expr
 export function operatorOperand(em: BodyEmitter, node: Node, method: Method, index: number): Expr {
   const type = method.parameterTypes[index];
   if (!type.isByRef) return statically(em, em.typed(node, type));
-  return node.op === Op.AddressOf && node.has(Flag.Temporary) ? em.typed(node.kids[0], type.element) : reference(em, node, type.element);
+  return node.op === Op.AddressOf && node.has(Flag.Temporary)
+    ? em.typed(node.kids[AddressOf.Place], type.element)
+    : reference(em, node, type.element);
 }
 
 /** The shortest spellings of the operands for which the operator binds to `method`. */

@@ -4,6 +4,7 @@ import { effectiveClass } from '../../csharp/type-facts.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
@@ -29,12 +30,14 @@ export const placeEmitters: Emitters = {
     [Op.Field]: field,
     [Op.Property]: (em, node) => directCall(em, node) ?? property(em, node, null),
     [Op.Element]: element,
-    [Op.Deref]: (em, node) => reference(em, node.kids[0], node.type),
+    [Op.Deref]: (em, node) => reference(em, node.kids[Deref.Address], node.type),
     [Op.AddressOf]: (em, node) =>
-      node.has(Flag.Temporary) ? exactly(em, em.typed(node.kids[0], node.type.element), node.type.element) : variableAt(em, node.kids[0]),
+      node.has(Flag.Temporary)
+        ? exactly(em, em.typed(node.kids[AddressOf.Place], node.type.element), node.type.element)
+        : variableAt(em, node.kids[AddressOf.Place]),
     [Op.Discard]: (_, node) => new Expr(keyword('_'), node.type),
     [Op.Length]: (em, node) =>
-      new Expr(member(array(em, node.kids[0], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
+      new Expr(member(array(em, node.kids[Unary.Operand], em.known(Known.Array)).syntax, name('Length')), em.known(Known.Int32)),
     [Op.Current]: (em) => {
       if (em.current === null) throw new Error('a construct was left half folded');
       return em.current;
@@ -47,7 +50,7 @@ const WRITTEN = Flag.Private;
 
 /** A place as a variable, which may be written or referred to. */
 export function variableAt(em: BodyEmitter, place: Node): Expr {
-  if (place.op === Op.Field && place.kids[0]?.op === Op.Unbox) place.kids[0].with(WRITTEN);
+  if (place.op === Op.Field && place.kids[Instance.Receiver]?.op === Op.Unbox) place.kids[Instance.Receiver].with(WRITTEN);
   return em.expression(place);
 }
 
@@ -58,7 +61,9 @@ function variable(em: BodyEmitter, { operand: local }: NodeOf<Op.Local>): Expr {
 /** The variable that a reference or pointer leads to, as a place of this type. */
 export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
   const managed =
-    address.op === Op.Convert && address.kids[0].type.isByRef && !isFixedVariable(address.kids[0]) ? address.kids[0] : address;
+    address.op === Op.Convert && address.kids[Unary.Operand].type.isByRef && !isFixedVariable(address.kids[Unary.Operand])
+      ? address.kids[0]
+      : address;
   if (!managed.type.isByRef && managed.op !== Op.Throw) return new Expr(pointedTo(em, address, type), type);
   const target = em.expression(managed, type.byRef());
   if (target.type === type || target.type === null) return target;
@@ -112,7 +117,7 @@ function retypedArray(em: BodyEmitter, target: Expr, held: Type, wanted: Type): 
 }
 
 function element(em: BodyEmitter, node: Node): Expr {
-  const source = node.kids[0];
+  const source = node.kids[Element.Array];
   const indexes = node.kids.slice(1);
   const wanted = node.type.arrayOf(indexes.length > 1 ? indexes.length : 0);
   let target = array(em, source, wanted);
@@ -136,7 +141,7 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
   if (constrained !== null)
     return target instanceof Field ? reference(em, node, constrained) : calledReference(em, node, constrained, target);
   if (node.op === Op.Unbox && (target instanceof Field ? !node.has(WRITTEN) : target.isReadOnly))
-    return castTo(em, em.expression(node.kids[0]), owner);
+    return castTo(em, em.expression(node.kids[Unary.Operand]), owner);
   if (node.type.isByRef) {
     if (!owner.isValueType) return em.expression(node);
     return target instanceof Field ? reference(em, node, owner) : calledReference(em, node, owner, target);
@@ -199,7 +204,7 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
     return new Expr(whole, type).annotated(annotationThrough(em, target, null));
   }
   const isBase = node.op !== Op.Field && isBaseAccess(em, node);
-  let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[0], target, node.extra);
+  let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], target, node.extra);
   const isOnThis = receiver.isThis;
   if (isOnThis && !em.isVariableName(written.text) && (isTrusted || binder.bindsToMember(em, null, target)))
     return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
@@ -265,13 +270,13 @@ function tupleElement(em: BodyEmitter, node: NodeOf<Op.Field>): Expr | null {
     index += 7;
     holder = rest;
   }
-  const tuple = receiverOf(em, holder.kids[0], holder.operand);
+  const tuple = receiverOf(em, holder.kids[Instance.Receiver], holder.operand);
   const written = name(em.scope.identifier(tuple.annotation?.names?.[index] ?? `Item${index + 1}`), node.operand.definition);
   return new Expr(access(tuple.syntax, written), node.type).annotated(tuple.annotation?.tupleElement(index) ?? null);
 }
 
 function outerField({ kids: [receiver] }: Node): NodeOf<Op.Field> | null {
-  const inner = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver;
+  const inner = receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver;
   return inner.op === Op.Field && inner.kids.length > 0 ? inner : null;
 }
 
@@ -282,7 +287,7 @@ export function property(em: BodyEmitter, use: NodeOf<Op.Property>, order: reado
   const declared = method.property;
   if (declared === null) throw new Error(`${method} is not an accessor`);
   if (declared.parameterTypes.length === 0) return qualified(em, node, method, memberName(em.scope, declared));
-  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[0], method, node.extra);
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], method, node.extra);
   const bound = bindArguments(em, receiver, method, node.kids.slice(1), order);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   if (node.type.hasPointer) em.scope.usedUnsafe = true;

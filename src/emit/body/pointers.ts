@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Binary, Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
@@ -34,8 +35,8 @@ export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr)
 /** An index without the conversion that C# applies by itself, to an array or to a pointer. */
 export function indexValue(em: BodyEmitter, index: Node): Expr {
   const isWidened =
-    index.op === Op.Convert && stackKind(index.type) === StackKind.Native && stackKind(index.kids[0].type) <= StackKind.Native;
-  const value = isWidened ? index.kids[0] : index;
+    index.op === Op.Convert && stackKind(index.type) === StackKind.Native && stackKind(index.kids[Unary.Operand].type) <= StackKind.Native;
+  const value = isWidened ? index.kids[Unary.Operand] : index;
   const kind = stackKind(value.type);
   if (!isWidened && kind === StackKind.Int32) return em.typed(value, em.known(Known.Int32)).shortest;
   const isUnsigned = isWidened ? index.has(Flag.Unsigned) : isUnsignedCode(value.type.code);
@@ -65,12 +66,16 @@ function elementCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null 
   const size = sizeOfCode(element.code);
   if (size === 1) return pointerIndex(em, bytes);
   if (isSizeOf(bytes, element)) return em.expression(constant(1, em.known(Known.Int32)));
-  const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
-  if (product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[1], element)) {
+  const product =
+    bytes.op === Op.Convert && stackKind(bytes.kids[Unary.Operand].type) === StackKind.Int64 ? bytes.kids[Unary.Operand] : bytes;
+  if (product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[Binary.Right], element)) {
     const [count] = product.kids;
     const isWidened =
-      product !== bytes && count.op === Op.Convert && count.has(Flag.Unsigned) && stackKind(count.kids[0].type) === StackKind.Int32;
-    return isWidened ? withSign(em, em.expression(count.kids[0]), StackKind.Int32, true) : pointerIndex(em, count);
+      product !== bytes &&
+      count.op === Op.Convert &&
+      count.has(Flag.Unsigned) &&
+      stackKind(count.kids[Unary.Operand].type) === StackKind.Int32;
+    return isWidened ? withSign(em, em.expression(count.kids[Unary.Operand]), StackKind.Int32, true) : pointerIndex(em, count);
   }
   return null;
 }
@@ -87,7 +92,7 @@ function elementOfSize(em: BodyEmitter, size: Node, preferred: readonly Type[]):
 function scaleOf(bytes: Node): Node | null {
   if (bytes.op === Op.SizeOf) return bytes;
   if (bytes.op !== Op.Binary || bytes.operand !== Operator.Multiply || stackKind(bytes.type) !== StackKind.Native) return null;
-  return stackKind(bytes.kids[1].type) === StackKind.Int32 ? bytes.kids[1] : null;
+  return stackKind(bytes.kids[Binary.Right].type) === StackKind.Int32 ? bytes.kids[Binary.Right] : null;
 }
 
 /** What a base must point to for C# to add just this offset; null where that takes no pointer. */
@@ -105,8 +110,9 @@ function steppedElement(em: BodyEmitter, base: Type, bytes: Node, accessed: Type
 }
 
 function elementScales(bytes: Node, element: Type): boolean {
-  const product = bytes.op === Op.Convert && stackKind(bytes.kids[0].type) === StackKind.Int64 ? bytes.kids[0] : bytes;
-  const isScaled = product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[1], element);
+  const product =
+    bytes.op === Op.Convert && stackKind(bytes.kids[Unary.Operand].type) === StackKind.Int64 ? bytes.kids[Unary.Operand] : bytes;
+  const isScaled = product.op === Op.Binary && product.operand === Operator.Multiply && isSizeOf(product.kids[Binary.Right], element);
   return isScaled || sizeOfCode(element.code) === 1 || (bytes.op !== Op.Convert && isSizeOf(bytes, element));
 }
 

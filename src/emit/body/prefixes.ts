@@ -5,6 +5,7 @@
 
 import { assign, comment, invoke, prefix } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Deref } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { targetOf } from '../../symbols/target.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -59,7 +60,10 @@ export function unalignedAccess(em: BodyEmitter, node: Node): Expr {
   const type = node.extra ?? node.type;
   if (!hasUnsafe(em, 'ReadUnaligned')) return plainAccess(em, node, type, 'unaligned');
   const carrier = type.isPointer ? em.known(Known.IntPtr) : type;
-  const source = address.op === Op.AddressOf && address.kids[0].op === Op.Deref ? address.kids[0].kids[0] : address;
+  const source =
+    address.op === Op.AddressOf && address.kids[AddressOf.Place].op === Op.Deref
+      ? address.kids[AddressOf.Place].kids[Deref.Address]
+      : address;
   const target = source.type.isByRef
     ? prefix('ref', writableReference(em, source, em.known(Known.Byte)).syntax)
     : em.value(source, em.known(Known.Void).pointerTo());

@@ -6,6 +6,7 @@ import { Kind, prefix } from '../../csharp/syntax.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
 import { isReadOnlyPlace, isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -41,7 +42,7 @@ export function writableReference(em: BodyEmitter, address: Node, type: Type): E
 /** The left side of an assignment. */
 export function assignedPlace(em: BodyEmitter, place: Node): Expr {
   if (place.op === Op.Property) return property(em, place, null);
-  if (place.op === Op.Deref) return writableReference(em, place.kids[0], place.type);
+  if (place.op === Op.Deref) return writableReference(em, place.kids[Deref.Address], place.type);
   const target = variableAt(em, place);
   const isRefused = place.op === Op.Field && !place.type.isByRef && isReadOnlyPlace(place, em.body) && !isUnguarded(place);
   return isRefused ? madeWritable(em, target) : target;
@@ -95,7 +96,7 @@ function onlyReads(method: Method): boolean {
 
 /** Whether it is the address of `this` or of a part of it. */
 function isWithinThis(node: Node): boolean {
-  return isThis(node) || (node.op === Op.AddressOf && isPartOfThis(node.kids[0]));
+  return isThis(node) || (node.op === Op.AddressOf && isPartOfThis(node.kids[AddressOf.Place]));
 }
 
 function isPartOfThis({ op, kids }: Node): boolean {
@@ -104,9 +105,9 @@ function isPartOfThis({ op, kids }: Node): boolean {
 
 function letsThisOut(node: Node): boolean {
   const { op, kids } = node;
-  if (isWithinThis(node) || (op === Op.Assign && isPartOfThis(kids[0]))) return true;
+  if (isWithinThis(node) || (op === Op.Assign && isPartOfThis(kids[Assign.Place]))) return true;
   if (isPartOfThis(node)) return false;
-  const isOnThis = (op === Op.Call || op === Op.Property) && !node.operand.isStatic && isWithinThis(kids[0]);
+  const isOnThis = (op === Op.Call || op === Op.Property) && !node.operand.isStatic && isWithinThis(kids[Instance.Receiver]);
   if (isOnThis && mayWrite(node.extra ?? node.operand.owner, node.operand)) return true;
   return kids.slice(isOnThis ? 1 : 0).some(letsThisOut);
 }

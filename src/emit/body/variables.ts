@@ -4,6 +4,7 @@ import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp
 import type { Local } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../raise/statements/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -15,7 +16,7 @@ import type { Emitters, Expr } from './expr.ts';
 export const variableEmitters: Emitters = {
   statements: {
     [Op.Assign]: (em, node, out) => {
-      out.push(node.kids[0].has(Flag.Declares) ? declaration(em, node) : syntax(Kind.ExpressionStatement, [em.effect(node)]));
+      out.push(node.kids[Assign.Place].has(Flag.Declares) ? declaration(em, node) : syntax(Kind.ExpressionStatement, [em.effect(node)]));
     },
     [Op.Declare]: (em, { operand: local }, out) => {
       out.push(syntax(Kind.LocalDeclaration, [withScope(em, local, variableType(em, local)), em.variableName(local)]));
@@ -58,12 +59,12 @@ function prefersVar(local: Local, value: Expr): boolean {
 /** `T x = value` for an Assign whose variable is declared there. */
 export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax {
   const local = assignedVariable(node);
-  const value = em.typed(node.kids[1], local.type);
+  const value = em.typed(node.kids[Assign.Value], local.type);
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : value.shortest).syntax;
   const type = variableType(em, local, annotation, isInferred);
-  const saysScoped = local.isScoped && new RefSafety(em.body).of(node.kids[1]) !== Reach.Method;
+  const saysScoped = local.isScoped && new RefSafety(em.body).of(node.kids[Assign.Value]) !== Reach.Method;
   return syntax(
     Kind.LocalDeclaration,
     [saysScoped ? withScope(em, local, type) : type, assign(em.variableName(local), written)],

@@ -4,6 +4,7 @@ import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { isThis, storedLocal } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { matches, unlessDamaged, wordsOf } from '../../raise/generated/words.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -33,7 +34,7 @@ function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
   if (!definition.hasBody || depth > MAX_CHAIN) return false;
   const isSafe = (node: Node): boolean => {
     const { op, kids } = node;
-    if (kids.length === 0 || !isThis(kids[0])) return !isThis(node) && kids.every(isSafe);
+    if (kids.length === 0 || !isThis(kids[Instance.Receiver])) return !isThis(node) && kids.every(isSafe);
     const isChained = op === Op.Call && node.operand.isConstructor && keepsThis(node.operand, depth + 1);
     return (op === Op.Field || isChained) && kids.slice(1).every(isSafe);
   };
@@ -61,7 +62,7 @@ export function mayRunAfter(body: Body, statements: readonly Node[], { operand: 
   const isPlain = (node: Node): boolean => node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && !isThis(node));
   if (
     !statements.every(
-      (statement) => onlyPreparesVariable(statement) || (storedField(body, statement) !== null && isPlain(statement.kids[1])),
+      (statement) => onlyPreparesVariable(statement) || (storedField(body, statement) !== null && isPlain(statement.kids[Assign.Value])),
     )
   )
     return false;

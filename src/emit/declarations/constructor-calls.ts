@@ -8,6 +8,7 @@ import { block, clone } from '../../ir/build.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
 import { type Matched, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Deref, Instance } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
@@ -28,7 +29,7 @@ export interface ConstructorCode {
 }
 
 export function isChainCall(node: Node): node is Matched<Op.Call> {
-  return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[0]);
+  return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[Instance.Receiver]);
 }
 
 export function isEmptyStatement(node: Node): boolean {
@@ -44,7 +45,12 @@ export function constructorInitializer(emitter: BodyEmitter, call: NodeOf<Op.Cal
 
 /** A struct's `: this()`. */
 function isClearing(node: Node | undefined): boolean {
-  return node?.op === Op.Assign && node.kids[0].op === Op.Deref && isThis(node.kids[0].kids[0]) && node.kids[1].op === Op.Default;
+  return (
+    node?.op === Op.Assign &&
+    node.kids[Assign.Place].op === Op.Deref &&
+    isThis(node.kids[Assign.Place].kids[Deref.Address]) &&
+    node.kids[Assign.Value].op === Op.Default
+  );
 }
 
 /** Whether a statement may give a variable its value or declare it. */
@@ -52,7 +58,7 @@ function sets(statement: Node, variable: unknown): boolean {
   if (statement.op === Op.Declare) return statement.operand === variable;
   return contains(
     statement,
-    ({ op, kids }) => (op === Op.Assign || op === Op.CompoundAssign || op === Op.AddressOf) && kids[0].operand === variable,
+    ({ op, kids }) => (op === Op.Assign || op === Op.CompoundAssign || op === Op.AddressOf) && kids[Assign.Place].operand === variable,
   );
 }
 
@@ -102,19 +108,20 @@ function skipsBaseConstructor({ method, root }: Body, statements: readonly Node[
 function passConstant(statement: Node, call: Node): boolean {
   const local = storedLocal(statement);
   const index = local === null ? -1 : call.kids.findIndex((argument) => isLoad(argument, local));
-  if (index < 0 || local?.uses !== 1 || !isSingleStore(local) || statement.kids[1].op !== Op.Const) return false;
-  call.kids[index] = statement.kids[1];
+  if (index < 0 || local?.uses !== 1 || !isSingleStore(local) || statement.kids[Assign.Value].op !== Op.Const) return false;
+  call.kids[index] = statement.kids[Assign.Value];
   return true;
 }
 
 /** An F# closure stores its parameters first, and then passes its fields to the base constructor, where C# has no `this`. */
 function readParametersForFields(body: Body, before: readonly Node[], call: Node): void {
-  const isCopy = (statement: Node): boolean => storedField(body, statement) !== null && statement.kids[1].op === Op.Local;
+  const isCopy = (statement: Node): boolean => storedField(body, statement) !== null && statement.kids[Assign.Value].op === Op.Local;
   if (!before.every(isCopy)) return;
   walk(call, ({ op, kids }) => {
     if (op === Op.AddressOf || op === Op.Assign || op === Op.CompoundAssign) return false;
     kids.forEach((kid, i) => {
-      const copied = kid.op === Op.Field ? before.findLast((store) => sameTree(store.kids[0], kid))?.kids[1] : undefined;
+      const copied =
+        kid.op === Op.Field ? before.findLast((store) => sameTree(store.kids[Assign.Place], kid))?.kids[Assign.Value] : undefined;
       if (copied && !sets(call, copied.operand)) kids[i] = clone(copied);
     });
     return true;

@@ -6,6 +6,7 @@ import type { Body } from '../../ir/body.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { isBareReturn, isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
@@ -122,7 +123,7 @@ export class Constructors {
   private dropAutomaticDefaults(body: Body): void {
     const { root } = body;
     if (this.scope.context.settings.version < LanguageVersion.CSharp11) return;
-    const end = root.kids.findIndex((statement) => !storedField(body, statement) || !isZero(statement.kids[1]));
+    const end = root.kids.findIndex((statement) => !storedField(body, statement) || !isZero(statement.kids[Assign.Value]));
     const defaults = end < 0 ? root.kids : root.kids.slice(0, end);
     root.kids = root.kids.slice(defaults.findLastIndex((statement) => this.needsInitializer(storedField(body, statement))) + 1);
   }
@@ -179,7 +180,7 @@ export class Constructors {
     if (this.def.isValueType ? rest.length > 0 : rest.length !== 1 || !isChainCall(rest[0])) return false;
     if (this.record?.isPositional(method)) return true;
     const readsField = ({ op, kids, operand: field }: Node): boolean =>
-      op === Op.Field && kids.length > 0 && isThis(kids[0]) && field.name[0] !== '<';
+      op === Op.Field && kids.length > 0 && isThis(kids[Instance.Receiver]) && field.name[0] !== '<';
     if (rest.some((call) => contains(call, readsField))) return false;
     return statements.slice(0, count).some((statement) => {
       const field = storedField(body, statement);
@@ -201,7 +202,7 @@ export class Constructors {
       if (statement === call) continue;
       const field = storedField(body, statement);
       if (!field) return false;
-      const value = statement.kids[1].op === Op.Deref ? statement.kids[1].kids[0] : statement.kids[1];
+      const value = statement.kids[Assign.Value].op === Op.Deref ? statement.kids[1].kids[0] : statement.kids[Assign.Value];
       const index = value.op === Op.Local ? body.parameters.indexOf(value.operand) : -1;
       if (index >= 0) copies.set(field, index);
       if (plan.capturedParameter(field) === null) stores.push(statement);
@@ -224,7 +225,9 @@ export class Constructors {
     if (!body.method.isStatic) return this.scope.context.settings.version >= LanguageVersion.CSharp10 ? needed : 0;
     if (this.def.flags & TypeFlags.BeforeFieldInit) return count;
     // The author wrote a static constructor, so it was probably not empty; and initializers that are all zero are optimised away.
-    return count === statements.length || statements.slice(0, count).every((statement) => isZero(statement.kids[1])) ? needed : count;
+    return count === statements.length || statements.slice(0, count).every((statement) => isZero(statement.kids[Assign.Value]))
+      ? needed
+      : count;
   }
 
   /** Moves the leading stores on which all the constructors agree. `replace` raises one afresh after an attempt has spoiled it. */

@@ -6,6 +6,7 @@ import { Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { FieldFlags } from '../../metadata/flags.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
@@ -28,11 +29,11 @@ export function initializerValue(scope: FileScope, initializer: Initializer | un
 
 /** The field of the constructed object, or for a static constructor of its type, that a statement stores to. */
 export function storedField({ method }: Body, statement: Node): Field | null {
-  if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Field) return null;
-  const { operand: field, kids } = statement.kids[0];
+  if (statement.op !== Op.Assign || statement.kids[Assign.Place].op !== Op.Field) return null;
+  const { operand: field, kids } = statement.kids[Assign.Place];
   const isOwn =
     field.owner === method.owner && field.isStatic === method.isStatic && !(field.flags & (FieldFlags.Literal | FieldFlags.HasRva));
-  return isOwn && (field.isStatic || (kids.length > 0 && isThis(kids[0]))) ? field.definition : null;
+  return isOwn && (field.isStatic || (kids.length > 0 && isThis(kids[Instance.Receiver]))) ? field.definition : null;
 }
 
 export function usesParameter(body: Body, node: Node): boolean {
@@ -61,7 +62,7 @@ export function countInitializers(body: Body, statements: readonly Node[], mayUs
   for (const statement of statements) {
     const field = storedField(body, statement);
     if (!field || stored.has(field)) break;
-    const value = statement.kids[1];
+    const value = statement.kids[Assign.Value];
     if (usesThis(value) || (!mayUseParameters && usesParameter(body, value)) || contains(value, isShared)) break;
     stored.add(field);
   }
@@ -113,7 +114,7 @@ export function emitInitializers(scope: FileScope, emitter: BodyEmitter, body: B
     if (statement.op === Op.Scope) continue;
     const field = storedField(body, statement);
     if (!field) break;
-    initializers.push({ field, value: emitter.value(statement.kids[1], field.type), isUnsafe: takeUnsafeWord(scope) !== '' });
+    initializers.push({ field, value: emitter.value(statement.kids[Assign.Value], field.type), isUnsafe: takeUnsafeWord(scope) !== '' });
   }
   return initializers;
 }

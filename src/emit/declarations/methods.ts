@@ -4,6 +4,7 @@ import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../cs
 import type { Body } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Finally, Instance, Try } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -139,7 +140,7 @@ function dropBaseFinalize({ root, method }: Body): boolean {
     node?.op === Op.Call &&
     node.operand.name === 'Finalize' &&
     node.kids.length === 1 &&
-    isThis(node.kids[0]) &&
+    isThis(node.kids[Instance.Receiver]) &&
     node.operand.declaring !== method.declaring;
   const last = root.kids.at(-1);
   if (isBaseCall(last)) {
@@ -147,11 +148,11 @@ function dropBaseFinalize({ root, method }: Body): boolean {
     return true;
   }
   if (last?.op !== Op.Try || last.lastKid.op !== Op.Finally) return false;
-  const cleanup = last.lastKid.kids[0];
+  const cleanup = last.lastKid.kids[Finally.Body];
   if (!isBaseCall(cleanup.kids.at(-1))) return false;
   cleanup.kids = cleanup.kids.slice(0, -1);
   if (cleanup.kids.length > 0) return true;
   last.kids = last.kids.slice(0, -1);
-  if (last.kids.length === 1) root.kids = [...root.kids.slice(0, -1), ...last.kids[0].kids];
+  if (last.kids.length === 1) root.kids = [...root.kids.slice(0, -1), ...last.kids[Try.Body].kids];
   return true;
 }

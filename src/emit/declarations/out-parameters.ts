@@ -4,6 +4,7 @@
 import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Deref } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
 import { isAssignedBeforeReturn } from '../../raise/variables/definite-assignment.ts';
@@ -27,7 +28,7 @@ function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
   const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local) > 0);
   if (first?.op !== Op.Assign) return false;
   const [target, value] = first.kids;
-  return target.op === Op.Deref && target.kids[0].op === Op.Local && mentions(value, local) === 0;
+  return target.op === Op.Deref && target.kids[Deref.Address].op === Op.Local && mentions(value, local) === 0;
 }
 
 /** Statements to open the body with. They leave the caller's value where it is. */

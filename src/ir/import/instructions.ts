@@ -11,6 +11,7 @@ import { release } from '../counts.ts';
 import { variableOf } from '../expect.ts';
 import { isComputedCondition, isStackLoad, isTypeChecked, sameTree } from '../match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../node.ts';
+import { Assign } from '../parts.ts';
 import { StackKind, stackKind } from '../typing.ts';
 import { contains } from '../walk.ts';
 import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
@@ -298,7 +299,7 @@ export class InstructionImporter extends OperationImporter {
     }
     if (isInPlace) args[0] = stack.sourceOf(args[0]);
     const node = call(member as Method, args, this.prefixFlags === 0 ? flags : flags | this.takePrefixes(), this.constrained, form, type);
-    if (isInPlace && node.op === Op.Assign) countCancelledAddress(node.kids[0], true);
+    if (isInPlace && node.op === Op.Assign) countCancelledAddress(node.kids[Assign.Place], true);
     this.constrained = null;
     node.offset = this.offset;
     if (type.known === Known.Void) stack.emit(node);

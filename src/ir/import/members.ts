@@ -8,6 +8,7 @@ import { NO_TYPES, substituteAll, Type, TypeKind } from '../../symbols/type.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
 import { isStackLoad, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
+import { Instance } from '../parts.ts';
 import { featuresOfMember } from './features.ts';
 
 /** What a call of a method stands for. */
@@ -152,7 +153,7 @@ export function construct(method: Method, args: Node[]): Node {
   if (args.length === 2 && args[1].op === Op.MethodPointer && type.isDelegate) {
     const [target, pointer] = args;
     const isVirtual = pointer.kids.length > 0;
-    if (!isVirtual || (isStackLoad(target) && pointer.kids[0].operand === target.operand)) {
+    if (!isVirtual || (isStackLoad(target) && pointer.kids[Instance.Receiver].operand === target.operand)) {
       const delegate = new Node(Op.Delegate, type, pointer.operand, [target]).with(pointer.flags);
       delegate.extra = pointer.extra;
       return delegate;

@@ -14,6 +14,7 @@ import { type Body, Feature } from '../body.ts';
 import { addressOf, assign, dereference } from '../build.ts';
 import { isInteger, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
+import { Binary, Instance } from '../parts.ts';
 import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
 import { BINARY, compare, convert, Family, TYPED, type TypedOpcode, zeroExtended } from './arithmetic.ts';
 import { featuresOfType } from './features.ts';
@@ -56,7 +57,7 @@ export class OperationImporter {
         kids.splice(0, 2, zeroExtended(system, kids[0], kids[1]), zeroExtended(system, kids[1], kids[0]));
       this.push(
         new Node(Op.Binary, binaryType(system, operator, flags, kids[0], kids[1]), operator, kids).with(
-          flags | eitherSign(operator, flags, kids[0], kids[1]),
+          flags | eitherSign(operator, flags, kids[Binary.Left], kids[Binary.Right]),
         ),
       );
     } else if (typed) this.typedOperation(typed, system.type(typed.type));
@@ -239,7 +240,11 @@ export class OperationImporter {
     }
     // Taking a field's address faults on null before the value is computed, and a store after.
     const mustWait =
-      place.op === Op.Field && place.kids.length > 0 && !isThis(place.kids[0]) && value.op !== Op.Const && value.op !== Op.Local;
+      place.op === Op.Field &&
+      place.kids.length > 0 &&
+      !isThis(place.kids[Instance.Receiver]) &&
+      value.op !== Op.Const &&
+      value.op !== Op.Local;
     const [receiver, stored] = mustWait ? this.stack.evaluated([place.kids[0], value]) : [null, value];
     if (receiver) place.kids[0] = receiver;
     this.emit(intrinsicOn(place.type, prefix, this.system.type(Known.Void), [restoredAddress(place, true), stored]));

@@ -7,6 +7,7 @@ import { release, retain } from '../counts.ts';
 import { variableOf } from '../expect.ts';
 import { isCheckedEarly, isStackLoad, isThis, isTypeChecked, mayFault } from '../match.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
+import { AddressOf, Assign } from '../parts.ts';
 import { fitsUntyped, isUntyped, mergeTypes } from '../typing.ts';
 import { type Arrival, type BasicBlock, successorsOf } from './blocks.ts';
 
@@ -99,8 +100,9 @@ export class EvaluationStack {
 
   /** The variable's address, or the `this`, that a spilled value stands for; otherwise the value itself. */
   sourceOf(value: Node): Node {
-    const source = isStackLoad(value) ? this.spills?.get(value.operand)?.statement.kids[1] : undefined;
-    if (source === undefined || !(isThis(source) || (source.op === Op.AddressOf && source.kids[0].op === Op.Local))) return value;
+    const source = isStackLoad(value) ? this.spills?.get(value.operand)?.statement.kids[Assign.Value] : undefined;
+    if (source === undefined || !(isThis(source) || (source.op === Op.AddressOf && source.kids[AddressOf.Place].op === Op.Local)))
+      return value;
     release(value);
     retain(source);
     return clone(source);
@@ -198,7 +200,7 @@ export class EvaluationStack {
   }
 
   private spilledValue(local: Local): Node {
-    return this.spills?.get(local)?.statement.kids[1] ?? load(local);
+    return this.spills?.get(local)?.statement.kids[Assign.Value] ?? load(local);
   }
 
   /** Empties a stack that has been spilled. */

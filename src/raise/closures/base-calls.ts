@@ -7,6 +7,7 @@ import { importBody } from '../../ir/import/index.ts';
 import { call } from '../../ir/import/members.ts';
 import { isBareReturn, isLoad } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign, Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { isBaseCallWrapper } from './names.ts';
@@ -24,10 +25,10 @@ export function unwrapBaseCalls(body: Body): void {
 function wrappedBy(wrapper: Method): Method | null {
   const { root, thisLocal, parameters } = importBody(wrapper);
   const [first] = root.kids;
-  let inner: Node | undefined = first.op === Op.Return ? first.kids[0] : first;
-  const isSetter = inner?.op === Op.Assign && inner.kids[0].op === Op.Property;
-  const args = isSetter ? [...inner.kids[0].kids, inner.kids[1]] : (inner?.kids ?? []);
-  if (isSetter) inner = inner.kids[0];
+  let inner: Node | undefined = first.op === Op.Return ? first.kids[Return.Value] : first;
+  const isSetter = inner?.op === Op.Assign && inner.kids[Assign.Place].op === Op.Property;
+  const args = isSetter ? [...inner.kids[Assign.Place].kids, inner.kids[Assign.Value]] : (inner?.kids ?? []);
+  if (isSetter) inner = inner.kids[Assign.Place];
   if (!root.kids.slice(1).every(isBareReturn) || thisLocal === null || (inner?.op !== Op.Call && inner?.op !== Op.Property)) return null;
   const expected = [thisLocal, ...parameters];
   return args.length === expected.length && args.every((argument, i) => isLoad(argument, expected[i])) ? inner.operand : null;

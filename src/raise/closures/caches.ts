@@ -10,6 +10,7 @@ import { recount } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, endsFlatFlow, isLoad, isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Branch, Return } from '../../ir/parts.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { isAsCompiled } from '../generated/index.ts';
@@ -24,7 +25,7 @@ export function removeDelegateCaches(body: Body): void {
     for (let i = 0; i < list.length; i++) {
       if (list[i].op !== Op.Branch) continue;
       if (removeInArms(list, i)) isFound = true;
-      const tested = list[i] === NOP ? NOP : comparedWithNull(list[i].kids[0], Operator.NotEqual);
+      const tested = list[i] === NOP ? NOP : comparedWithNull(list[i].kids[Branch.Condition], Operator.NotEqual);
       if (tested === NOP || !tested.type.isDelegate) continue;
       if (isStackLoad(tested) ? removeOnStack(list, i, tested.operand) : removeReloaded(list, i, tested, filled)) isFound = true;
     }
@@ -44,34 +45,34 @@ function isCacheField(node: Node): boolean {
 }
 
 function isStackCopy(node: Node): boolean {
-  return storedLocal(node)?.kind === LocalKind.Stack && isStackLoad(node.kids[1]);
+  return storedLocal(node)?.kind === LocalKind.Stack && isStackLoad(node.kids[Assign.Value]);
 }
 
 function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   let start = test - 1;
   while (start >= 0 && isStackCopy(list[start])) start--;
-  if (start < 0 || storedLocal(list[start]) !== cached || !isCacheField(list[start].kids[1])) return false;
+  if (start < 0 || storedLocal(list[start]) !== cached || !isCacheField(list[start].kids[Assign.Value])) return false;
   let at = test + 1;
   while (isClosureType(storedLocal(list[at] ?? NOP)?.type ?? cached.type)) at++;
   const made = storedLocal(list[at] ?? NOP);
-  if (made?.kind !== LocalKind.Stack || list[at].kids[1].op !== Op.Delegate) return false;
+  if (made?.kind !== LocalKind.Stack || list[at].kids[Assign.Value].op !== Op.Delegate) return false;
   // An instance field's store leaves no value on the stack, so a temporary carries it.
   const carrier = storedLocal(list[at + 1] ?? NOP);
   const end = carrier === null ? at + 1 : at + 2;
   if (end + 1 >= list.length || list[end].op !== Op.Assign) return false;
   const [place, value] = list[end].kids;
-  if (place.op !== Op.Field || place.operand !== list[start].kids[1].operand || !isLoad(value, made)) return false;
+  if (place.op !== Op.Field || place.operand !== list[start].kids[Assign.Value].operand || !isLoad(value, made)) return false;
   if (carrier !== null && !forward(list[at + 1], list[end + 1], value)) return false;
   // Where the field's type differs from the delegate's, if only in nullability, the result passes through another temporary.
   const isRetyped = forward(list[end + 1], list[end + 2] ?? NOP, value);
   const next = isRetyped ? end + 2 : end + 1;
-  const joined = list.slice(start + 1, test).find((copy) => isLoad(copy.kids[1], cached));
+  const joined = list.slice(start + 1, test).find((copy) => isLoad(copy.kids[Assign.Value], cached));
   const label = labelOf(list[test]);
-  list[at].kids[1].with(Flag.Cached);
+  list[at].kids[Assign.Value].with(Flag.Cached);
   list.fill(NOP, start, test + 1).fill(NOP, at + 1, next);
   // In an arm of a returned `?:`, the test jumps to the last `ret`, which tells it from two `return` statements.
-  if (joined && list[next].op === Op.Return && isLoad(list[next].kids[0] ?? NOP, made)) {
-    list[next - 1] = assign(joined.kids[0], value);
+  if (joined && list[next].op === Op.Return && isLoad(list[next].kids[Return.Value] ?? NOP, made)) {
+    list[next - 1] = assign(joined.kids[Assign.Place], value);
     list[next] = jumpTo(label);
   }
   return true;
@@ -80,7 +81,7 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
 /** Turns `t = value; use(t)` into `use(value)`, leaving the first statement for the caller to drop. */
 function forward(copy: Node, user: Node, value: NodeOf<Op.Local>): boolean {
   const temporary = storedLocal(copy);
-  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[1], value.operand)) return false;
+  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[Assign.Value], value.operand)) return false;
   if ((user.op !== Op.Return && storedLocal(user)?.kind !== LocalKind.Stack) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
   user.kids[user.kids.length - 1] = value;
   return true;
@@ -88,7 +89,7 @@ function forward(copy: Node, user: Node, value: NodeOf<Op.Local>): boolean {
 
 /** Visual Basic's `cache != null ? cache : cache = new D(M)`. */
 function removeInArms(list: Node[], test: number): boolean {
-  const cache = comparedWithNull(list[test].kids[0], Operator.Equal);
+  const cache = comparedWithNull(list[test].kids[Branch.Condition], Operator.Equal);
   if (!isCacheField(cache) || test + 5 >= list.length) return false;
   const reuse = list[test + 1];
   const start = reuse.op === Op.Return ? test + 2 : test + 3;
@@ -105,15 +106,17 @@ function removeInArms(list: Node[], test: number): boolean {
 function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unknown, Node>): boolean {
   const fill = list[test + 1] ?? NOP;
   const join = list[test + 2] ?? NOP;
-  if (fill.op !== Op.Assign || fill.kids[0].operand !== cache.operand || fill.kids[1].op !== Op.Delegate) return false;
+  if (fill.op !== Op.Assign || fill.kids[Assign.Place].operand !== cache.operand || fill.kids[Assign.Value].op !== Op.Delegate)
+    return false;
   if (join.op !== Op.Label || join.operand !== list[test].operand) return false;
   if (!isCacheField(cache)) {
-    if (cache.op !== Op.Local || cache.operand.isParameter || !isLambda(fill.kids[1].operand)) return false;
+    if (cache.op !== Op.Local || cache.operand.isParameter || !isLambda(fill.kids[Assign.Value].operand)) return false;
     const { loads, stores, addresses, name } = cache.operand;
-    if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !name.includes('<')) || isRoslynLambda(fill.kids[1])) return false;
+    if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !name.includes('<')) || isRoslynLambda(fill.kids[Assign.Value]))
+      return false;
   }
   if (filled.has(cache.operand) && cache.op === Op.Local) return false;
-  filled.set(cache.operand, fill.kids[1].with(Flag.Cached));
+  filled.set(cache.operand, fill.kids[Assign.Value].with(Flag.Cached));
   list.fill(NOP, test, test + 2);
   return true;
 }
@@ -124,7 +127,8 @@ function isRoslynLambda({ operand: method }: NodeOf<Op.Delegate>): boolean {
 }
 
 function replaceReads(body: Body, filled: ReadonlyMap<unknown, Node>): void {
-  const isClearing = (node: Node): boolean => node.op === Op.Assign && filled.has(node.kids[0].operand) && isNull(node.kids[1]);
+  const isClearing = (node: Node): boolean =>
+    node.op === Op.Assign && filled.has(node.kids[Assign.Place].operand) && isNull(node.kids[Assign.Value]);
   for (const block of blocksIn(body.root)) {
     block.kids = block.kids.filter((node) => !isClearing(node));
   }

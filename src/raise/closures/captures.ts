@@ -7,6 +7,7 @@ import { type Body, Feature, type Label, Local, LocalKind } from '../../ir/body.
 import { constant, load, statement } from '../../ir/build.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Instance } from '../../ir/parts.ts';
 import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -177,9 +178,9 @@ export class CaptureRewriter {
         return true;
       case Op.AddressOf:
       case Op.Deref:
-        return this.isClosure(node.kids[0]);
+        return this.isClosure(node.kids[AddressOf.Place]);
       case Op.Field:
-        return isClosureType(node.operand.owner) && (node.kids.length === 0 || this.isClosure(node.kids[0]));
+        return isClosureType(node.operand.owner) && (node.kids.length === 0 || this.isClosure(node.kids[Instance.Receiver]));
       case Op.New:
         if (node.kids.length > 1 || !node.kids.every((previous) => previous.type === type && this.isClosure(previous)))
           throw new NotUnderstood();
@@ -207,7 +208,7 @@ export class CaptureRewriter {
 
   /** The closure that a field access is on. */
   private closureIn({ operand: field, kids }: NodeOf<Op.Field>): Closure {
-    if (kids.length === 0 || !this.isClosure(kids[0])) throw new NotUnderstood();
+    if (kids.length === 0 || !this.isClosure(kids[Instance.Receiver])) throw new NotUnderstood();
     return this.closureOf(field.declaring);
   }
 
@@ -271,7 +272,8 @@ export class CaptureRewriter {
       case Op.Local:
         return this.visitVariable(node);
       case Op.Field:
-        if (node.kids.length > 0 && holdsThis(node.operand) && this.isMachine(node.kids[0])) return this.loadThis().at(node);
+        if (node.kids.length > 0 && holdsThis(node.operand) && this.isMachine(node.kids[Instance.Receiver]))
+          return this.loadThis().at(node);
         if (isClosureType(node.operand.owner)) return this.variable(this.closureIn(node), node.operand).at(node);
         break;
       case Op.Delegate:
@@ -302,21 +304,22 @@ export class CaptureRewriter {
   private treeAccess(node: Node): Node {
     const field = accessedField(node);
     let [target] = node.kids;
-    while (isClosureType(accessedField(target)?.type ?? node.type)) target = target.kids[0];
-    if (field === null || !isCall(target, Known.Expression, 'Constant') || !this.isClosure(target.kids[0])) throw new NotUnderstood();
+    while (isClosureType(accessedField(target)?.type ?? node.type)) target = target.kids[Argument.First];
+    if (field === null || !isCall(target, Known.Expression, 'Constant') || !this.isClosure(target.kids[Argument.First]))
+      throw new NotUnderstood();
     return new Node(Op.Intrinsic, node.type, CAPTURED, [this.variable(this.closureOf(field.declaring), field)]).at(node);
   }
 
   /** Checks what a nested function is called on, and gives its closure if it has one. */
   private receiverOf({ operand: method, kids }: NodeOf<Op.Call | Op.MethodPointer | Op.Delegate>): Closure | null {
     if (method.isVirtual || (isClosureType(method.owner) && !isAsCompiled(method.declaring))) throw new NotUnderstood();
-    if (method.isStatic || this.isMachine(kids[0])) return null;
+    if (method.isStatic || this.isMachine(kids[Instance.Receiver])) return null;
     if (!isClosureType(method.owner)) {
       // `this` may be waiting on the stack.
-      if (method.declaring !== this.root.method.declaring || this.visit(kids[0]).op !== Op.Local) throw new NotUnderstood();
+      if (method.declaring !== this.root.method.declaring || this.visit(kids[Instance.Receiver]).op !== Op.Local) throw new NotUnderstood();
       return null;
     }
-    if (!this.isClosure(kids[0])) throw new NotUnderstood();
+    if (!this.isClosure(kids[Instance.Receiver])) throw new NotUnderstood();
     const closure = this.closures.get(method.declaring) ?? null;
     this.justMade.clear();
     if (closure) this.unused.delete(closure);
@@ -402,6 +405,6 @@ export class CaptureRewriter {
 /** The field in `Expression.Field(target, FieldInfo.GetFieldFromHandle(token))`. */
 function accessedField(node: Node): Field | null {
   if (node.op !== Op.Call || node.kids.length !== 2 || !node.operand.is(Known.Expression, 'Field')) return null;
-  const token = node.kids[1].kids[0];
+  const token = node.kids[Argument.Second].kids[Argument.First];
   return token?.op === Op.Token && token.operand instanceof Field ? token.operand : null;
 }

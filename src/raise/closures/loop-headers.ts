@@ -9,6 +9,7 @@ import { block, constant, load, negate, statement, store } from '../../ir/build.
 import { retain } from '../../ir/counts.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { For, Foreach } from '../../ir/parts.ts';
 import { contains, expand, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
@@ -50,7 +51,7 @@ function visit(node: Node, body: Body, isInLoop: boolean): void {
 }
 
 function counterOf(loop: Node): Local | null {
-  return loop.op === Op.For ? storedLocal(loop.kids[0].kids[0] ?? NOP) : null;
+  return loop.op === Op.For ? storedLocal(loop.kids[For.Initializers].kids[0] ?? NOP) : null;
 }
 
 /** Whether a marker stands for just the scope of the header that follows it. */
@@ -77,7 +78,7 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
   if (collection.type.isByRef) return [node];
   const variable = body.addLocal(LocalKind.Stack, collection.type);
   const value = load(variable);
-  if (collection === start) node.kids[0] = value;
+  if (collection === start) node.kids[Foreach.Collection] = value;
   else start.kids[0] = value;
   retain(store(variable, value));
   return [store(variable, collection), node];

@@ -4,6 +4,7 @@ import type { Body } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Guarded } from '../../ir/parts.ts';
 import { blocksIn, holdsBlocks } from '../../ir/walk.ts';
 import { headerVariables } from '../variables/declaring.ts';
 import { inCaptureOrder } from './capture-order.ts';
@@ -87,7 +88,7 @@ function declareInUsing(node: Node, functions: Routine[]): Routine[] {
   let rest = functions;
   for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInUsing(kid, rest);
   if (node.op !== Op.Using) return rest;
-  const content = node.kids[1];
+  const content = node.kids[Guarded.Body];
   const variables = [
     ...headerVariables(node).map(({ operand: local }) => local),
     ...(content.kids[0]?.op === Op.Scope ? content.kids[0].operand : []),

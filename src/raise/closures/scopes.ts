@@ -8,6 +8,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isLoop, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { For, Guarded, If, Instance } from '../../ir/parts.ts';
 import { blocksIn, contains, isEnteredByJump, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
@@ -61,7 +62,7 @@ function comesAfter(node: Node, offset: number): boolean {
 
 function isConstructorInitializer(node: Node): boolean {
   const call = node.op === Op.Reordered ? node.kids[0] : node;
-  return call.op === Op.Call && call.operand.isConstructor && isThis(call.kids[0]);
+  return call.op === Op.Call && call.operand.isConstructor && isThis(call.kids[Instance.Receiver]);
 }
 
 function endsInJump({ kids }: Node): boolean {
@@ -73,9 +74,10 @@ function endsInJump({ kids }: Node): boolean {
 function withoutUsingBodies(locals: readonly Local[], list: readonly Node[]): readonly Local[] {
   const last = list.at(-1) ?? NOP;
   if (last.op !== Op.Using || !last.has(Flag.UsingDeclaration)) return locals;
-  const content = last.kids[1].kids;
+  const content = last.kids[Guarded.Body].kids;
   const isInner = (local: Local): boolean =>
-    mentions(last.kids[0], local) === 0 && list.every((node) => node === last || !contains(node, (inner) => names(inner, local)));
+    mentions(last.kids[Guarded.Resource], local) === 0 &&
+    list.every((node) => node === last || !contains(node, (inner) => names(inner, local)));
   const inner = withoutUsingBodies(locals.filter(isInner), content);
   if (inner.length > 0) content.unshift(statement(Op.Scope, NO_KIDS, [...inner]));
   return locals.filter((local) => !isInner(local));
@@ -167,17 +169,17 @@ class ScopePlacer {
   /** A `using` whose variables are in the closure of the block around it was a declaration. */
   private shareScopeWithUsings(closure: Closure, list: readonly Node[]): void {
     const last = list.at(-1) ?? NOP;
-    if (!this.hasUsingDeclarations || last.op !== Op.Using || last.kids[0].op !== Op.Assign) return;
+    if (!this.hasUsingDeclarations || last.op !== Op.Using || last.kids[Guarded.Resource].op !== Op.Assign) return;
     const inner = [...closure.variables.values()].filter((local) => !local.isParameter && mentions(last, local) > 0);
     if (!inner.some((local) => list.every((node) => node === last || mentions(node, local) === 0))) return;
-    if (list.some(({ op }) => op === Op.Label) || last.kids[1].kids.some(({ op }) => op === Op.Label || op === Op.Scope)) return;
+    if (list.some(({ op }) => op === Op.Label) || last.kids[Guarded.Body].kids.some(({ op }) => op === Op.Label || op === Op.Scope)) return;
     last.with(Flag.UsingDeclaration);
-    this.shareScopeWithUsings(closure, last.kids[1].kids);
+    this.shareScopeWithUsings(closure, last.kids[Guarded.Body].kids);
   }
 
   private isAllocatedIn({ offset }: Closure, path: readonly Node[], depth: number): boolean {
     const parent = path[depth - 1];
-    if (parent.op === Op.For && parent.kids[2] !== path[depth]) return false;
+    if (parent.op === Op.For && parent.kids[For.Body] !== path[depth]) return false;
     if (offset < 0 || isLoop(parent)) return true;
     return startsBefore(parent.op === Op.Finally || parent.op === Op.Catch || parent.op === Op.Section ? path[depth - 2] : parent, offset);
   }
@@ -218,14 +220,15 @@ class ScopePlacer {
 
   private enclose(list: Node[], start: number, end: number, marker: Node): void {
     let previous = start > 0 ? list[start - 1] : NOP;
-    while (previous.op === Op.If && endsInJump(previous.kids[1]) && previous.kids[2].kids.length === 1) previous = previous.kids[2].kids[0];
-    const isElse = previous.op === Op.If && previous.kids[2].op === Op.Nop && endsInJump(previous.kids[1]);
+    while (previous.op === Op.If && endsInJump(previous.kids[If.Then]) && previous.kids[If.Else].kids.length === 1)
+      previous = previous.kids[2].kids[0];
+    const isElse = previous.op === Op.If && previous.kids[If.Else].op === Op.Nop && endsInJump(previous.kids[If.Then]);
     const mayBecomeFor = end === start + 2 && isLoop(list[start + 1]);
     if (isElse && !mayBecomeFor && !list.slice(start).some((node) => node.op === Op.Label)) {
       walk(list[start - 1], (node) => {
         this.mentioned.delete(node);
       });
-      previous.kids[2] = block([marker, ...list.splice(start)]);
+      previous.kids[If.Else] = block([marker, ...list.splice(start)]);
     } else {
       const enclosed = block([marker, ...list.splice(start, Math.max(end - start, 0))]);
       if (isEnteredByJump(enclosed, enclosed.kids)) throw new WrongInstances();

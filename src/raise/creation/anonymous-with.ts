@@ -7,6 +7,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
@@ -40,7 +41,7 @@ export const anonymousWith: StatementRule<Op.Assign> = {
     const { kids } = creation;
     const getters = type.def.properties.flatMap(({ getter }) => (getter ? type.member(getter) : []));
     const changed = kids.flatMap((kid, i) =>
-      kid.op === Op.Property && kid.operand === getters[i] && isLoad(kid.kids[0], source) ? [] : i,
+      kid.op === Op.Property && kid.operand === getters[i] && isLoad(kid.kids[Instance.Receiver], source) ? [] : i,
     );
     const stored = values.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     const others = changed.filter((i) => !stored.includes(i));
@@ -49,8 +50,8 @@ export const anonymousWith: StatementRule<Op.Assign> = {
     if (source.uses !== kids.length - changed.length || changed.length === 0) return false;
     const item = (i: number, value: Node): Node =>
       assign(new Node(Op.Property, type.args[i], getters[i], [new Node(Op.Current, type, null, NO_KIDS)]), value);
-    const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[1])), ...others.map((i) => item(i, kids[i]))];
-    creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[1], ...items]).with(WITH));
+    const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[Assign.Value])), ...others.map((i) => item(i, kids[i]))];
+    creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[Assign.Value], ...items]).with(WITH));
     for (const local of [source, ...values]) retire(local);
     cursor.replace(values.length + 1);
     return true;

@@ -9,6 +9,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Assign, Element, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { isFloatCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
@@ -33,7 +34,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
   given: Clue.Temporary | Clue.OfNew,
   apply(cursor) {
     const local = assignedVariable(cursor.current);
-    const creation = cursor.current.kids[1];
+    const creation = cursor.current.kids[Assign.Value];
     if (creation.op !== Op.NewArray) return false;
     const sizes = creation.kids.map((size) => int32Of(size) ?? 0);
     if (local.addresses > 0 || sizes.some((size) => size <= 0) || creation.type.rank === 1) return false;
@@ -48,7 +49,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
       const statement = cursor.at(first + positions.length);
       const position = storedPosition(statement, local, sizes);
       if (position <= last) break;
-      const value = statement.kids[1];
+      const value = statement.kids[Assign.Value];
       // The compiler stores neither a default value nor a constant that it could have put in the data.
       if (data ? isConstant(value) || !isDefaultValue(data[position]) : isDefaultValue(value) && !isOlder) break;
       if (mentions(value, local) > 0) break;
@@ -71,7 +72,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
     const isInlined = use !== null && (isOlder || isSurelyTemporary(cursor, local, use));
     if (local.kind === LocalKind.Slot && !isInlined && data === null) return false;
     const elements = data ?? Array.from({ length }, () => defaultElement(cursor.context.system, element));
-    for (let i = 0; i < positions.length; i++) elements[positions[i]] = cursor.at(first + i).kids[1];
+    for (let i = 0; i < positions.length; i++) elements[positions[i]] = cursor.at(first + i).kids[Assign.Value];
     creation.become(new Node(Op.ArrayLiteral, creation.type, sizes.length > 1 ? sizes : null, elements));
     local.loads = remaining;
     if (isInlined) {
@@ -93,9 +94,9 @@ function initialData(statement: Node, array: Local, element: Type, length: numbe
 
 /** In row order; -1 if the statement is no store to a fixed element of the array. */
 function storedPosition(statement: Node, array: Local, sizes: readonly number[]): number {
-  if (statement.op !== Op.Assign || statement.kids[0].op !== Op.Element) return -1;
-  const { kids } = statement.kids[0];
-  if (!isLoad(kids[0], array) || kids.length !== sizes.length + 1) return -1;
+  if (statement.op !== Op.Assign || statement.kids[Assign.Place].op !== Op.Element) return -1;
+  const { kids } = statement.kids[Assign.Place];
+  if (!isLoad(kids[Element.Array], array) || kids.length !== sizes.length + 1) return -1;
   let position = 0;
   for (let i = 0; i < sizes.length; i++) {
     const index = int32Of(kids[i + 1]);
@@ -106,7 +107,7 @@ function storedPosition(statement: Node, array: Local, sizes: readonly number[])
 }
 
 export function isConstant(node: Node): boolean {
-  return node.op === Op.Const || (node.op === Op.Convert && node.kids[0].op === Op.Const);
+  return node.op === Op.Const || (node.op === Op.Convert && node.kids[Unary.Operand].op === Op.Const);
 }
 
 function isDefaultValue({ op, operand }: Node): boolean {

@@ -13,6 +13,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
 import { Flag, type Matched, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Assign, Conditional, ConditionalAccess, Instance } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -80,15 +81,17 @@ function joinsSpans({ system }: Context): boolean {
 function spanParts(args: readonly Node[]): Node[] | null {
   const parts: Node[] = [];
   for (const arg of args) {
-    if (isCall(arg, Known.String, 'op_Implicit')) parts.push(arg.kids[0]);
-    else if (isCharSpan(arg) && arg.kids[0].has(Flag.Temporary)) parts.push(arg.kids[0].kids[0]);
+    if (isCall(arg, Known.String, 'op_Implicit')) parts.push(arg.kids[Argument.First]);
+    else if (isCharSpan(arg) && arg.kids[Argument.First].has(Flag.Temporary)) parts.push(arg.kids[Argument.First].kids[AddressOf.Place]);
     else return null;
   }
   return args.some(isCharSpan) && args.length > 1 ? parts : null;
 }
 
 function isCharSpan(node: Node): boolean {
-  return node.op === Op.New && node.type.known === Known.ReadOnlySpan && node.kids.length === 1 && node.kids[0].op === Op.AddressOf;
+  return (
+    node.op === Op.New && node.type.known === Known.ReadOnlySpan && node.kids.length === 1 && node.kids[Argument.First].op === Op.AddressOf
+  );
 }
 
 function isToString(node: Node): node is Matched<Op.Call> {
@@ -103,7 +106,7 @@ function concatenated(text: Node, context: Context): Node {
     const type = text.extra ?? text.operand.owner;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
     if (address.op === Op.AddressOf && address.has(Flag.Temporary))
-      return isVariable(address.kids[0]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[0];
+      return isVariable(address.kids[AddressOf.Place]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[AddressOf.Place];
     return isCopied(type) ? text : dereference(address);
   }
   const value = nullableText(text);
@@ -118,10 +121,12 @@ function nullableText(node: Node): Node | null {
   if (node.op !== Op.ConditionalAccess && node.op !== Op.Conditional) return null;
   const call = node.kids[1];
   if (!isToString(call) || call.operand.owner.known !== Known.Object) return null;
-  const receiver = localOf(withoutBox(call.kids[0]));
-  if (node.op === Op.ConditionalAccess) return receiver === node.operand ? withoutBox(node.kids[0]) : null;
-  const tested = withoutBox(comparedWithNull(node.kids[0], Operator.NotEqual));
-  return receiver !== null && tested.op === Op.Local && tested.operand === receiver && isNull(node.kids[2]) ? tested : null;
+  const receiver = localOf(withoutBox(call.kids[Instance.Receiver]));
+  if (node.op === Op.ConditionalAccess) return receiver === node.operand ? withoutBox(node.kids[ConditionalAccess.Receiver]) : null;
+  const tested = withoutBox(comparedWithNull(node.kids[Conditional.Condition], Operator.NotEqual));
+  return receiver !== null && tested.op === Op.Local && tested.operand === receiver && isNull(node.kids[Conditional.WhenFalse])
+    ? tested
+    : null;
 }
 
 function isPrimitive({ known }: Type): boolean {
@@ -153,7 +158,7 @@ export const copiedOperand: StatementRule<Op.Assign> = {
   given: Clue.Temporary | Clue.InSlot | Clue.Addressed,
   apply(cursor) {
     const local = assignedVariable(cursor.current);
-    const stored = cursor.current.kids[1];
+    const stored = cursor.current.kids[Assign.Value];
     const use = local.addresses === 1 && local.loads <= 1 ? cursor.use() : null;
     if (use === null) return false;
     const value = heldAs(stored, local.type);

@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Allocation, Argument, Assign, Binary, Deref, Element, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -29,7 +30,7 @@ export const countedCollection: StatementRule<Op.Assign> = {
   given: Clue.Variable | Clue.BeforeAssign,
   apply(cursor) {
     const next = cursor.next;
-    if (next.kids[1].op !== Op.NewArray && next.kids[1].type.known !== Known.List) return false;
+    if (next.kids[Assign.Value].op !== Op.NewArray && next.kids[Assign.Value].type.known !== Known.List) return false;
     const first = cursor.stored;
     const result = storedLocal(next);
     return first?.type.known === Known.Int32 && result?.stores === 1 && new Filling(cursor, first, result).fold();
@@ -92,16 +93,22 @@ class Filling {
   /** Reads up to the first element, and returns the length. */
   private readCreation(): Node | null {
     const { cursor, first, result } = this;
-    const value = cursor.current.kids[1];
-    const creation = cursor.next.kids[1];
+    const value = cursor.current.kids[Assign.Value];
+    const creation = cursor.next.kids[Assign.Value];
     this.scratch.add(first);
     if (creation.op === Op.NewArray) {
       this.index = first;
-      return isInteger(value, 0) && creation.kids.length === 1 && creation.kids[0].op !== Op.Const ? creation.kids[0] : null;
+      return isInteger(value, 0) && creation.kids.length === 1 && creation.kids[Allocation.Size].op !== Op.Const
+        ? creation.kids[Allocation.Size]
+        : null;
     }
     const resize = cursor.at(2);
-    if (creation.op !== Op.New || creation.kids.length !== 1 || !isLoad(creation.kids[0], first)) return null;
-    if (!isCall(resize, Known.CollectionsMarshal, 'SetCount') || !isLoad(resize.kids[0], result) || !isLoad(resize.kids[1], first))
+    if (creation.op !== Op.New || creation.kids.length !== 1 || !isLoad(creation.kids[Argument.First], first)) return null;
+    if (
+      !isCall(resize, Known.CollectionsMarshal, 'SetCount') ||
+      !isLoad(resize.kids[Argument.First], result) ||
+      !isLoad(resize.kids[Argument.Second], first)
+    )
       return null;
     this.position = 3;
     this.span = this.takeStore((stored) => this.isListSpan(stored));
@@ -112,14 +119,14 @@ class Filling {
   private takeStore(test: (value: Node) => boolean): Local | null {
     const statement = this.cursor.at(this.position);
     const local = storedLocal(statement);
-    if (local === null || !test(statement.kids[1])) return null;
+    if (local === null || !test(statement.kids[Assign.Value])) return null;
     this.position++;
     this.scratch.add(local);
     return local;
   }
 
   private isListSpan(node: Node): boolean {
-    return isCall(node, Known.CollectionsMarshal, 'AsSpan') && isLoad(node.kids[0], this.result);
+    return isCall(node, Known.CollectionsMarshal, 'AsSpan') && isLoad(node.kids[Argument.First], this.result);
   }
 
   /** Whether it is the address of a span over the result. */
@@ -127,7 +134,10 @@ class Filling {
     if (address.op !== Op.AddressOf) return false;
     const [span] = address.kids;
     if (span.op === Op.Local) return span.operand === this.span;
-    return this.isListSpan(span) || (isCall(span, Known.Span, '.ctor') && span.kids.length === 1 && isLoad(span.kids[0], this.result));
+    return (
+      this.isListSpan(span) ||
+      (isCall(span, Known.Span, '.ctor') && span.kids.length === 1 && isLoad(span.kids[Argument.First], this.result))
+    );
   }
 
   private isIndex(node: Node): boolean {
@@ -138,21 +148,21 @@ class Filling {
   private storedElement(statement: Node): Node {
     if (statement.op !== Op.Assign) return NOP;
     const [place, value] = statement.kids;
-    const access = place.op === Op.Deref ? place.kids[0] : place;
+    const access = place.op === Op.Deref ? place.kids[Deref.Address] : place;
     const isOwn =
       access.op === Op.Element
-        ? isLoad(access.kids[0], this.result)
-        : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[0]);
+        ? isLoad(access.kids[Element.Array], this.result)
+        : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[Instance.Receiver]);
     return isOwn && this.isIndex(access.kids[1]) ? value : NOP;
   }
 
   /** What a statement adds to the index, or `NOP`. */
   private increment(statement: Node): Node {
     const isCompound = statement.op === Op.CompoundAssign;
-    if ((!isCompound && statement.op !== Op.Assign) || statement.kids[0].op !== Op.Local || this.index === null) return NOP;
+    if ((!isCompound && statement.op !== Op.Assign) || statement.kids[Assign.Place].op !== Op.Local || this.index === null) return NOP;
     const [place, sum] = statement.kids;
-    if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !this.isIndex(isCompound ? place : sum.kids[0])) return NOP;
-    return place.operand.whole === this.index.whole ? sum.kids[1] : NOP;
+    if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !this.isIndex(isCompound ? place : sum.kids[Binary.Left])) return NOP;
+    return variableOf(place).whole === this.index.whole ? sum.kids[Binary.Right] : NOP;
   }
 
   private advance(statement: Node): void {
@@ -191,11 +201,18 @@ class Filling {
   private readCopy(source: Local): boolean {
     const span = this.takeStore((value) => isSpanOver(value, source)) ?? source;
     const copy = this.cursor.at(this.position);
-    if (copy.op !== Op.Call || copy.operand.name !== 'CopyTo' || copy.kids.length !== 2 || localOf(copy.kids[0]) !== span) return false;
-    const target = copy.kids[1];
-    if (!isCall(target, Known.Span, 'Slice') || target.kids.length !== 3 || !this.isDestination(target.kids[0])) return false;
+    if (copy.op !== Op.Call || copy.operand.name !== 'CopyTo' || copy.kids.length !== 2 || localOf(copy.kids[Instance.Receiver]) !== span)
+      return false;
+    const target = copy.kids[Instance.FirstArgument];
+    if (!isCall(target, Known.Span, 'Slice') || target.kids.length !== 3 || !this.isDestination(target.kids[Instance.Receiver]))
+      return false;
     const step = this.cursor.at(++this.position);
-    if (!this.isIndex(target.kids[1]) || measured(target.kids[2]) !== span || measured(this.increment(step)) !== span) return false;
+    if (
+      !this.isIndex(target.kids[Instance.FirstArgument]) ||
+      measured(target.kids[Instance.SecondArgument]) !== span ||
+      measured(this.increment(step)) !== span
+    )
+      return false;
     this.advance(step);
     return true;
   }
@@ -215,7 +232,8 @@ function measured(node: Node): Local | null {
 
 /** The constant in `k + a.Length + b.Count`, or a negative number. The variables go to `counted`. */
 function readLength(node: Node, counted: Local[]): number {
-  if (node.op === Op.Binary && node.operand === Operator.Add) return readLength(node.kids[0], counted) + readLength(node.kids[1], counted);
+  if (node.op === Op.Binary && node.operand === Operator.Add)
+    return readLength(node.kids[Binary.Left], counted) + readLength(node.kids[Binary.Right], counted);
   const source = measured(node);
   if (source === null) return int32Of(node) ?? Number.NEGATIVE_INFINITY;
   counted.push(source);

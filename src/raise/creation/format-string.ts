@@ -5,6 +5,7 @@ import { type Body, Feature } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { Hole } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -51,7 +52,7 @@ function hasHandler({ system, binder }: Context, { method }: Body): boolean {
 
 function isPlainString(part: Node): boolean {
   if (part.op !== Op.Hole) return true;
-  return part.operand === null && part.kids[1].op === Op.Nop && part.kids[0].type.known === Known.String;
+  return part.operand === null && part.kids[Hole.Alignment].op === Op.Nop && part.kids[Hole.Value].type.known === Known.String;
 }
 
 /** Null unless the format has one hole for each value, in order. */

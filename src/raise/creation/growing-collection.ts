@@ -9,6 +9,7 @@ import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -31,7 +32,7 @@ export const growingCollection: StatementRule<Op.Assign> = {
   given: Clue.UsedAgain | Clue.OfNew,
   apply(cursor) {
     const result = assignedVariable(cursor.current);
-    const creation = cursor.current.kids[1];
+    const creation = cursor.current.kids[Assign.Value];
     if (creation.op !== Op.New || creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result))
       return false;
     const next = cursor.next;
@@ -45,8 +46,8 @@ export const growingCollection: StatementRule<Op.Assign> = {
     for (;;) {
       const statement = cursor.at(count);
       const loop = spreadLoopAt(cursor, count);
-      const isRange = isCall(statement, Known.List, 'AddRange') && localOf(statement.kids[0]) === result;
-      const value = loop ? loop.source : isRange ? statement.kids[1] : addedValue(statement, result, element);
+      const isRange = isCall(statement, Known.List, 'AddRange') && localOf(statement.kids[Instance.Receiver]) === result;
+      const value = loop ? loop.source : isRange ? statement.kids[Instance.FirstArgument] : addedValue(statement, result, element);
       if (value === NOP || mentions(value, result) > 0) break;
       if (loop && (loop.body.length !== 1 || !isConvertedItem(cursor, addedValue(loop.body[0], result, element), loop, element))) break;
       if ((loop || isRange) && isRange !== takesRange(cursor, type, value.type)) break;
@@ -65,8 +66,9 @@ export const growingCollection: StatementRule<Op.Assign> = {
 function addedValue(statement: Node, result: Local, element: Type): Node {
   if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.operand.name !== 'Add' || statement.operand.isStatic) return NOP;
   const method = statement.operand;
-  const isOwn = statement.kids[0].op === Op.Local && statement.kids[0].operand === result && !method.owner.isInterface;
-  return isOwn && method.parameterTypes[0] === element ? statement.kids[1] : NOP;
+  const isOwn =
+    statement.kids[Instance.Receiver].op === Op.Local && statement.kids[Instance.Receiver].operand === result && !method.owner.isInterface;
+  return isOwn && method.parameterTypes[0] === element ? statement.kids[Instance.FirstArgument] : NOP;
 }
 
 /** Whether the compiler adds such a spread to a list with `AddRange`. It enumerates what has a struct enumerator and no `CopyTo`. */

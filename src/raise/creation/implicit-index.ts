@@ -12,6 +12,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Binary, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -90,10 +91,18 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   const slice = cursor.use()?.up(1) ?? NOP;
   if (start.loads !== 2 || slice.kids.length !== 3 || !isSlice(slice)) return false;
   const [receiver, from, size] = slice.kids;
-  if (!isStackLoad(receiver) || receiver.operand.uses !== 1 || !isLoad(from, start) || !isDifference(size) || !isLoad(size.kids[1], start))
+  if (
+    !isStackLoad(receiver) ||
+    receiver.operand.uses !== 1 ||
+    !isLoad(from, start) ||
+    !isDifference(size) ||
+    !isLoad(size.kids[Binary.Right], start)
+  )
     return false;
   if (!expandsTo(cursor, receiver.type.withoutRef, slice)) return false;
-  slice.become(new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.current.kids[1], size.kids[0])]));
+  slice.become(
+    new Node(Op.ImplicitIndex, slice.type, null, [receiver, range(cursor, cursor.current.kids[Assign.Value], size.kids[Binary.Left])]),
+  );
   retire(start);
   cursor.replace(1);
   return true;
@@ -119,7 +128,7 @@ class Expansion {
     this.receiver = receiver;
     this.distance = distance;
     this.use = use;
-    for (let i = 1; i < distance; i++) this.values.set(assignedVariable(cursor.at(i)), cursor.at(i).kids[1]);
+    for (let i = 1; i < distance; i++) this.values.set(assignedVariable(cursor.at(i)), cursor.at(i).kids[Assign.Value]);
   }
 
   fold(): boolean {
@@ -128,11 +137,11 @@ class Expansion {
     const index = access.op === Op.Call ? this.readRange(access) : this.readOffset(this.resolve(access.kids[1]), access.op === Op.Element);
     if (index === null || this.length === null || !comesFirst(use, 1)) return false;
     const reread = receiver.loads === 3 ? this.readBack(access) : null;
-    if (reread !== null) this.resolve(reread.kids[0].kids[1]);
+    if (reread !== null) this.resolve(reread.kids[Binary.Left].kids[Instance.FirstArgument]);
     if ((receiver.loads === 3 && reread === null) || mentions(index, receiver) > 0 || !this.usesAllInOrder()) return false;
     if (!expandsTo(cursor, receiver.type.withoutRef, access)) return false;
     if (reread !== null) {
-      reread.kids[0] = new Node(Op.Current, access.type, null, NO_KIDS);
+      reread.kids[Binary.Left] = new Node(Op.Current, access.type, null, NO_KIDS);
       use.up(2).op = Op.CompoundAssign;
     }
     const kids = [this.target(), index];
@@ -151,19 +160,27 @@ class Expansion {
     const { cursor, receiver } = this;
     const [, value] = cursor.current.kids;
     const held = value.op === Op.AddressOf ? cursor.temporaryAt(-1) : null;
-    if (held?.uses !== 1 || !isLoad(value.kids[0], held) || isVariable(cursor.previous.kids[1]))
+    if (held?.uses !== 1 || !isLoad(value.kids[AddressOf.Place], held) || isVariable(cursor.previous.kids[Assign.Value]))
       return value.type === receiver.type || receiver.type.isByRef
         ? value
         : new Node(Op.Convert, receiver.type, null, [value]).with(Flag.Implied);
     retire(held);
-    return addressOf(cursor.takePrevious().kids[1]).with(Flag.Temporary);
+    return addressOf(cursor.takePrevious().kids[Assign.Value]).with(Flag.Temporary);
   }
 
   /** The operation in `r[i] = r[i] + x`. */
   private readBack(access: Node): Node | null {
     const store = this.use.up(2);
-    if (store.op !== Op.Assign || store.kids[0] !== access || this.use.path.length !== 3 || store.kids[1].op !== Op.Binary) return null;
-    return store.kids[1].type === access.type && sameTree(store.kids[1].kids[0], access) ? store.kids[1] : null;
+    if (
+      store.op !== Op.Assign ||
+      store.kids[Assign.Place] !== access ||
+      this.use.path.length !== 3 ||
+      store.kids[Assign.Value].op !== Op.Binary
+    )
+      return null;
+    return store.kids[Assign.Value].type === access.type && sameTree(store.kids[Assign.Value].kids[Binary.Left], access)
+      ? store.kids[Assign.Value]
+      : null;
   }
 
   private usesAllInOrder(): boolean {
@@ -203,13 +220,13 @@ class Expansion {
 
   /** `length - n` or `index.GetOffset(length)`. */
   private readOffset(node: Node, mayBeLate: boolean): Node | null {
-    if (isDifference(node) && this.isLength(node.kids[0])) {
-      const count = this.readOperand(node.kids[1], mayBeLate);
+    if (isDifference(node) && this.isLength(node.kids[Binary.Left])) {
+      const count = this.readOperand(node.kids[Binary.Right], mayBeLate);
       return count && new Node(Op.FromEnd, this.cursor.context.system.type(Known.Index), null, [count]);
     }
-    if (!isCall(node, Known.Index, 'GetOffset') || !this.isLength(node.kids[1])) return null;
+    if (!isCall(node, Known.Index, 'GetOffset') || !this.isLength(node.kids[Instance.FirstArgument])) return null;
     const [address] = node.kids;
-    return this.readOperand(address.op === Op.AddressOf ? address.kids[0] : dereference(address), true);
+    return this.readOperand(address.op === Op.AddressOf ? address.kids[AddressOf.Place] : dereference(address), true);
   }
 
   private readRange({ kids }: Node): Node | null {
@@ -220,11 +237,11 @@ class Expansion {
       const start = isDirect ? this.readOffset(from, false) : null;
       return start && range(cursor, start, NOP);
     }
-    let to = this.resolve(kids[2]);
+    let to = this.resolve(kids[Instance.SecondArgument]);
     if (!isInteger(from, 0)) {
-      if ((from.op !== Op.Const && from.op !== Op.Local) || !isDifference(to) || !sameTree(to.kids[1], from)) return null;
+      if ((from.op !== Op.Const && from.op !== Op.Local) || !isDifference(to) || !sameTree(to.kids[Binary.Right], from)) return null;
       this.resolve(from);
-      to = to.kids[0];
+      to = to.kids[Binary.Left];
     }
     const held = from.op === Op.Local ? this.values.get(from.operand) : undefined;
     if (held !== undefined && this.isRangeBound(held, 'get_Start')) return this.readWholeRange(from, held, to);
@@ -239,15 +256,24 @@ class Expansion {
   }
 
   private isRangeBound(node: Node, getter: string): boolean {
-    return isCall(node, Known.Index, 'GetOffset') && node.kids[0].op === Op.AddressOf && isCall(node.kids[0].kids[0], Known.Range, getter);
+    return (
+      isCall(node, Known.Index, 'GetOffset') &&
+      node.kids[Instance.Receiver].op === Op.AddressOf &&
+      isCall(node.kids[Instance.Receiver].kids[AddressOf.Place], Known.Range, getter)
+    );
   }
 
   private readWholeRange(from: Node, start: Node, end: Node): Node | null {
-    if (!this.isRangeBound(end, 'get_End') || !this.isLength(start.kids[1]) || !this.isLength(end.kids[1])) return null;
-    const [first, second] = [start, end].map((bound) => bound.kids[0].kids[0].kids[0]);
+    if (
+      !this.isRangeBound(end, 'get_End') ||
+      !this.isLength(start.kids[Instance.FirstArgument]) ||
+      !this.isLength(end.kids[Instance.FirstArgument])
+    )
+      return null;
+    const [first, second] = [start, end].map((bound) => bound.kids[Instance.Receiver].kids[AddressOf.Place].kids[Instance.Receiver]);
     this.resolve(from);
     if (first.op !== Op.AddressOf || !sameTree(first, second)) return null;
-    this.resolve(second.kids[0]);
-    return this.readOperand(first.kids[0], false);
+    this.resolve(second.kids[AddressOf.Place]);
+    return this.readOperand(first.kids[AddressOf.Place], false);
   }
 }

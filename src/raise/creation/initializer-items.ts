@@ -11,6 +11,7 @@ import { retire } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
@@ -70,7 +71,7 @@ export class InitializerItems {
 
   private itemsOf(level: Level): Node[] {
     return level.items.map((item) => {
-      const access = item instanceof Level ? item.place : item.op === Op.Assign ? item.kids[0] : item;
+      const access = item instanceof Level ? item.place : item.op === Op.Assign ? item.kids[Assign.Place] : item;
       access.kids = access.kids.map((kid, i) =>
         i === 0 ? new Node(Op.Current, level.type, null, NO_KIDS) : ((kid.op === Op.Local ? this.indexes.get(kid.operand) : null) ?? kid),
       );
@@ -91,7 +92,7 @@ export class InitializerItems {
     const statement = cursor.at(distance);
     const isAdd = statement.op === Op.Call;
     if (isAdd ? statement.operand.name !== 'Add' : statement.op !== Op.Assign) return false;
-    const path = pathFrom(object, isAdd ? statement : statement.kids[0]);
+    const path = pathFrom(object, isAdd ? statement : statement.kids[Assign.Place]);
     if (path === null || mentions(statement, object) !== 1 || (this.isWith && (isAdd || path.length > 1))) return false;
     let level = this.root;
     let depth = 0;
@@ -108,7 +109,7 @@ export class InitializerItems {
     const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && cursor.context.isFromOlderCompiler;
     if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
       return false;
-    for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[1]);
+    for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[Assign.Value]);
     for (const access of added) {
       const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
       level.items.push(nested ?? statement);
@@ -116,7 +117,7 @@ export class InitializerItems {
       if (access.kids.length === 1 && access.op !== Op.Call) level.names.add(nameOf(access));
       level = nested ?? level;
     }
-    this.isObligatory ||= !isAdd && needsInitializer(statement.kids[0]);
+    this.isObligatory ||= !isAdd && needsInitializer(statement.kids[Assign.Place]);
     this.end = distance + 1;
     this.count++;
     return true;
@@ -192,7 +193,7 @@ export class InitializerItems {
   private sharers(index: Local, access: Node, distance: number): number {
     for (let count = 0; ; count++) {
       const statement = this.cursor.at(distance + count);
-      const path = pathFrom(this.object, statement.op === Op.Assign ? statement.kids[0] : statement);
+      const path = pathFrom(this.object, statement.op === Op.Assign ? statement.kids[Assign.Place] : statement);
       if (!path?.some((other) => sameAccess(other, access)) || mentions(statement, index) !== 1) return count;
     }
   }
@@ -211,7 +212,7 @@ function pathFrom(object: Local, last: Node): Node[] | null {
     const isAccess = node.op === Op.Field || node.op === Op.Property || node.op === Op.Element || (node === last && node.op === Op.Call);
     if (!isAccess || node.kids.length === 0 || node.type.isByRef) return null;
     path.unshift(node);
-    node = node.kids[0];
+    node = node.kids[Instance.Receiver];
     if (node.has(Flag.Temporary)) return null;
     if (node.op === Op.AddressOf || (node.op === Op.Box && node.operand.kind === TypeKind.Parameter)) node = node.kids[0];
   }

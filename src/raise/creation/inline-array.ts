@@ -8,6 +8,7 @@ import { Feature } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { int32Of } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Binary, ImplicitIndex, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import { isCompilerHelper } from '../generated/helpers.ts';
 import type { ExpressionRule } from '../pass.ts';
@@ -44,12 +45,13 @@ export const inlineArrayAccess: ExpressionRule<Op.Call | Op.Property> = {
 
 /** An index that is no constant is checked by a span over the whole array. */
 function throughSpan({ kids, type }: Node): Node | null {
-  if (kids.length !== 2 || kids[0].op !== Op.AddressOf || kids[1].op === Op.Const) return null;
-  const [span] = kids[0].kids;
-  if (span.op !== Op.ImplicitIndex || span.kids[1].op !== Op.Nop) return null;
+  if (kids.length !== 2 || kids[Instance.Receiver].op !== Op.AddressOf || kids[Instance.FirstArgument].op === Op.Const) return null;
+  const [span] = kids[Instance.Receiver].kids;
+  if (span.op !== Op.ImplicitIndex || span.kids[ImplicitIndex.Index].op !== Op.Nop) return null;
   const [array] = span.kids;
   const [, offset] = kids;
-  const isFromEnd = offset.op === Op.Binary && offset.operand === Operator.Subtract && int32Of(offset.kids[0]) === lengthOf(array);
-  const index = isFromEnd ? new Node(Op.FromEnd, offset.type, null, [offset.kids[1]]) : offset;
+  const isFromEnd =
+    offset.op === Op.Binary && offset.operand === Operator.Subtract && int32Of(offset.kids[Binary.Left]) === lengthOf(array);
+  const index = isFromEnd ? new Node(Op.FromEnd, offset.type, null, [offset.kids[Binary.Right]]) : offset;
   return new Node(Op.ImplicitIndex, type, null, [array, index]).with(span.flags);
 }

@@ -1,6 +1,7 @@
 import { LocalKind } from '../../ir/body.ts';
 import { isCall, isStackLoad, localOf } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import { needsInitializer } from './initializer-items.ts';
 import { inlineArrayHelper } from './inline-array.ts';
@@ -12,8 +13,8 @@ export function fillsCreation(statement: Node): boolean {
   if (statement.op !== Op.Assign) return false;
   const [place] = statement.kids;
   if (place.op === Op.Field || place.op === Op.Property) {
-    const receiver = place.kids.length > 0 ? localOf(place.kids[0]) : null;
-    return receiver !== null && receiver.kind !== LocalKind.This && (isStackLoad(place.kids[0]) || needsInitializer(place));
+    const receiver = place.kids.length > 0 ? localOf(place.kids[Instance.Receiver]) : null;
+    return receiver !== null && receiver.kind !== LocalKind.This && (isStackLoad(place.kids[Instance.Receiver]) || needsInitializer(place));
   }
   if (place.op !== Op.Deref) return false;
   const [access] = place.kids;

@@ -7,6 +7,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { type Calling, isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Matched, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -83,7 +84,7 @@ function isArgumentAt(cursor: Cursor, distance: number): boolean {
 }
 
 function held({ kids }: Node): Node {
-  return kids[1];
+  return kids[Assign.Value];
 }
 
 function copyOf(node: Node): Node {
@@ -107,7 +108,10 @@ function takesNames(call: Node): call is Matched<Calling> {
     return false;
   if (known === Known.Range || known === Known.Index || known === Known.RuntimeHelpers || known === Known.Expression) return false;
   if ((known >= Known.ValueTuple1 && known <= Known.ValueTuple8) || call.has(Flag.InPlace)) return false;
-  return (!method.isVirtual || call.kids[0].type.withoutRef === method.owner) && method.parameters.every(({ name }) => name !== '');
+  return (
+    (!method.isVirtual || call.kids[Instance.Receiver].type.withoutRef === method.owner) &&
+    method.parameters.every(({ name }) => name !== '')
+  );
 }
 
 /** An optional argument that takes code to make counts as written after all the others. */
@@ -119,7 +123,7 @@ function isLeftOut(call: NodeOf<Calling>, index: number): boolean {
 
 /** The author's own variables can give the same code, but seldom hold something so plain. */
 function readsAsOperand(cursor: Cursor): boolean {
-  const { op } = cursor.previous.kids[1];
+  const { op } = cursor.previous.kids[Assign.Value];
   const { method } = cursor.body;
   const isPlain = op === Op.Local || op === Op.Const || op === Op.AddressOf || op === Op.Field || op === Op.Property;
   return isPlain || method.isConstructor || method.isStaticConstructor;
@@ -137,5 +141,7 @@ function startsFieldInitializer(cursor: Cursor, user: Node, call: Node): boolean
   const earlier = storedLocal(cursor.previous);
   if (earlier !== null && call.kids.some((kid) => isLoad(kid, earlier))) return false;
   const isInitializing = cursor.body.method.isStaticConstructor && (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
-  return isInitializing && user.op === Op.Assign && (user.kids[0].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack);
+  return (
+    isInitializing && user.op === Op.Assign && (user.kids[Assign.Place].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack)
+  );
 }

@@ -9,6 +9,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -35,7 +36,7 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     const next = cursor.next;
     if (next.op !== Op.Assign && (next.op !== Op.Call || next.operand.name !== 'Add')) return false;
     const local = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     const original = cursor.body.has(Feature.Generated) && cursor.context.settings.raises('records') ? clonedRecord(value) : null;
     const isNew = value.op === Op.New || (value.op === Op.Default && isMadeAsDefault(local.type, cursor)) || isNewOfTypeParameter(value);
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
@@ -65,7 +66,7 @@ function isMadeAsDefault({ def, isValueType }: Type, { context }: Cursor): boole
 }
 
 function dropMention(item: Node, local: Local): void {
-  if (contains(item, (node) => node.op === Op.AddressOf && node.kids[0].operand === local)) local.addresses--;
+  if (contains(item, (node) => node.op === Op.AddressOf && node.kids[AddressOf.Place].operand === local)) local.addresses--;
   else local.loads--;
 }
 
@@ -92,10 +93,10 @@ function isNewOfTypeParameter(node: Node): boolean {
 
 /** The record in `(T)record.<Clone>$()`; the cast is there unless the method's return type is covariant. */
 function clonedRecord(node: Node): Node | null {
-  const call = node.op === Op.Cast ? node.kids[0] : node;
+  const call = node.op === Op.Cast ? node.kids[Unary.Operand] : node;
   if (call.op !== Op.Call || call.kids.length !== 1 || call.operand.name !== '<Clone>$') return null;
   if (!isRecordAsCompiled(call.operand.declaring)) return null;
-  const record = call.kids[0].op === Op.Box ? call.kids[0].kids[0] : call.kids[0];
+  const record = call.kids[Instance.Receiver].op === Op.Box ? call.kids[0].kids[0] : call.kids[Instance.Receiver];
   return call === node || record.type === node.type ? record : null;
 }
 

@@ -11,6 +11,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Assign } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { decodeUtf8 } from '../../metadata/blob.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
@@ -43,20 +44,24 @@ export const bufferedSpan: StatementRule<Op.Assign> = {
       const result = cursor.at(count).kids[1]?.op === Op.Await ? cursor.temporaryAt(count) : null;
       const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
       const next = cursor.at(isAwaited ? count + 1 : count);
-      if (next.op !== Op.Assign || next.kids[0].op !== Op.Deref) break;
-      const [address] = next.kids[0].kids;
-      if (inlineArrayHelper(address) !== 'ElementRef' || !isAddressOf(address.kids[0], buffer)) break;
-      if (int32Of(address.kids[1]) !== elements.length || mentions(next.kids[1], buffer) > 0) return false;
-      if (isAwaited && findFirstUse(next.kids[1], result) === null) return false;
-      if (isAwaited) awaited.push([cursor.at(count++), next.kids[1]]);
-      elements.push(next.kids[1]);
+      if (next.op !== Op.Assign || next.kids[Assign.Place].op !== Op.Deref) break;
+      const [address] = next.kids[Assign.Place].kids;
+      if (inlineArrayHelper(address) !== 'ElementRef' || !isAddressOf(address.kids[Argument.First], buffer)) break;
+      if (int32Of(address.kids[Argument.Second]) !== elements.length || mentions(next.kids[Assign.Value], buffer) > 0) return false;
+      if (isAwaited && findFirstUse(next.kids[Assign.Value], result) === null) return false;
+      if (isAwaited) awaited.push([cursor.at(count++), next.kids[Assign.Value]]);
+      elements.push(next.kids[Assign.Value]);
     }
     const span = findEagerUse(cursor.at(count), buffer)?.up(2) ?? NOP;
-    if (buffer.addresses !== elements.length + 1 || !inlineArrayHelper(span)?.startsWith('As') || int32Of(span.kids[1]) !== elements.length)
+    if (
+      buffer.addresses !== elements.length + 1 ||
+      !inlineArrayHelper(span)?.startsWith('As') ||
+      int32Of(span.kids[Argument.Second]) !== elements.length
+    )
       return false;
     for (const [{ kids }, element] of awaited) {
-      findFirstUse(element, variableOf(kids[0]))?.replace(0, kids[1]);
-      retire(variableOf(kids[0]));
+      findFirstUse(element, variableOf(kids[Assign.Place]))?.replace(0, kids[Assign.Value]);
+      retire(variableOf(kids[Assign.Place]));
     }
     const result = cursor.body.addLocal(LocalKind.Stack, span.type);
     result.stores = result.loads = 1;
@@ -78,7 +83,7 @@ export const spanOfOne: StatementRule<Op.Assign> = {
     const span = cursor.use()?.up(2) ?? NOP;
     if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1) return false;
     const local = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
@@ -105,9 +110,10 @@ export const constantSpan: ExpressionRule<Op.Call | Op.New> = {
     }
     if (kids.length === 1) return cachedSpan(type, first, context);
     const address = first.op === Op.Convert ? first.kids[0] : first;
-    const length = int32Of(kids[1]);
-    if (address.op !== Op.AddressOf || address.kids[0].op !== Op.Field || length === null || sizeOfCode(element.code) !== 1) return null;
-    const field = address.kids[0].operand;
+    const length = int32Of(kids[Argument.Second]);
+    if (address.op !== Op.AddressOf || address.kids[AddressOf.Place].op !== Op.Field || length === null || sizeOfCode(element.code) !== 1)
+      return null;
+    const field = address.kids[AddressOf.Place].operand;
     const text = element.known === Known.Byte && context.settings.version >= LanguageVersion.CSharp11 ? utf8Text(field, length) : null;
     return text === null ? spanOver(type, readConstants(field, element, length), context) : new Node(Op.Utf8, type, text, NO_KIDS);
   },
@@ -126,11 +132,11 @@ function utf8Text(field: Field, length: number): string | null {
 function cachedSpan(type: Type, array: Node, context: Context): Node | null {
   if (
     (array.op !== Op.CoalesceAssign && array.op !== Op.Coalesce) ||
-    array.kids[0].op !== Op.Field ||
-    !isCompilerData(array.kids[0].operand)
+    array.kids[Assign.Place].op !== Op.Field ||
+    !isCompilerData(array.kids[Assign.Place].operand)
   )
     return null;
-  const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[1];
+  const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[Assign.Value];
   if (value.op !== Op.ArrayLiteral) return null;
   return sizeOfCode(type.args[0].code) > 0 ? spanOver(type, value.kids, context) : convertedArray(type, value);
 }

@@ -5,6 +5,7 @@ import type { Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Deref, Guarded, Instance, While } from '../../ir/parts.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 
@@ -25,24 +26,35 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
       ? { source, item: item.operand, body: body.kids, length: 1 }
       : null;
   }
-  const isUsing = first.op === Op.Using && first.kids[1].kids.length === 1;
-  const start = isUsing ? first.kids[0] : first;
-  const loop = isUsing ? first.kids[1].kids[0] : cursor.at(distance + 1);
+  const isUsing = first.op === Op.Using && first.kids[Guarded.Body].kids.length === 1;
+  const start = isUsing ? first.kids[Guarded.Resource] : first;
+  const loop = isUsing ? first.kids[Guarded.Body].kids[0] : cursor.at(distance + 1);
   const enumerator = loop.op === Op.While ? storedLocal(start) : null;
-  if (enumerator?.uses !== 2 || !isMemberOf(start.kids[1], 'GetEnumerator', null) || !isMemberOf(loop.kids[0], 'MoveNext', enumerator))
+  if (
+    enumerator?.uses !== 2 ||
+    !isMemberOf(start.kids[Assign.Value], 'GetEnumerator', null) ||
+    !isMemberOf(loop.kids[While.Condition], 'MoveNext', enumerator)
+  )
     return null;
-  const [read = NOP, ...body] = loop.kids[1].kids;
+  const [read = NOP, ...body] = loop.kids[While.Body].kids;
   const item = storedLocal(read);
-  if (item?.uses !== 1 || !isMemberOf(read.kids[1].op === Op.Deref ? read.kids[1].kids[0] : read.kids[1], 'get_Current', enumerator))
+  if (
+    item?.uses !== 1 ||
+    !isMemberOf(
+      read.kids[Assign.Value].op === Op.Deref ? read.kids[Assign.Value].kids[Deref.Address] : read.kids[Assign.Value],
+      'get_Current',
+      enumerator,
+    )
+  )
     return null;
-  const [receiver] = start.kids[1].kids;
-  const source = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
+  const [receiver] = start.kids[Assign.Value].kids;
+  const source = receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver.type.isByRef ? dereference(receiver) : receiver;
   return { source, item, body, length: isUsing ? 1 : 2 };
 }
 
 function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {
   if ((node.op !== Op.Call && node.op !== Op.Property) || node.kids.length !== 1 || node.operand.name !== name) return false;
-  return receiver === null || localOf(node.kids[0]) === receiver;
+  return receiver === null || localOf(node.kids[Instance.Receiver]) === receiver;
 }
 
 /** Whether `value` is the loop's item after just the implicit conversion to `element`. */

@@ -12,6 +12,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -42,11 +43,11 @@ export const stringHandler: StatementRule<Op.Assign> = {
   given: Clue.StoredOnce | Clue.OfNew,
   apply(cursor) {
     const handler = assignedVariable(cursor.current);
-    const creation = cursor.current.kids[1];
+    const creation = cursor.current.kids[Assign.Value];
     if (
       creation.op !== Op.New ||
       creation.kids.length < 2 ||
-      int32Of(creation.kids[1]) === null ||
+      int32Of(creation.kids[Argument.Second]) === null ||
       !isHandler(creation.type) ||
       handler.name !== ''
     )
@@ -104,7 +105,7 @@ export function isHandler(type: Type): boolean {
 }
 
 function isAppend(node: Node, handler: Local): boolean {
-  if (node.op !== Op.Call || node.kids.length < 2 || localOf(node.kids[0]) !== handler) return false;
+  if (node.op !== Op.Call || node.kids.length < 2 || localOf(node.kids[Instance.Receiver]) !== handler) return false;
   return node.operand.name === 'AppendLiteral' || node.operand.name === 'AppendFormatted';
 }
 
@@ -113,12 +114,18 @@ function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Append
   if (first.op === Op.AndAlso) {
     const calls: Node[] = [];
     let start: Node = first;
-    for (; start.op === Op.AndAlso; start = start.kids[0]) calls.push(start.kids[1]);
+    for (; start.op === Op.AndAlso; start = start.kids[Binary.Left]) calls.push(start.kids[Binary.Right]);
     if (flag === null) calls.push(start);
     else if (!isLoad(start, flag)) return null;
     return calls.every((call) => isAppend(call, handler)) ? { calls: calls.reverse(), end: 2, skip: null } : null;
   }
-  if (flag !== null && (first.op !== Op.Branch || first.kids[0].op !== Op.Not || !isLoad(first.kids[0].kids[0], flag))) return null;
+  if (
+    flag !== null &&
+    (first.op !== Op.Branch ||
+      first.kids[Branch.Condition].op !== Op.Not ||
+      !isLoad(first.kids[Branch.Condition].kids[Unary.Operand], flag))
+  )
+    return null;
   const calls: Node[] = [];
   let end = flag === null ? 1 : 2;
   for (; isAppend(cursor.at(end), handler); end++) calls.push(cursor.at(end));
@@ -146,7 +153,7 @@ function partsOf(calls: readonly Node[], creation: Node, handler: Local): Node[]
     else return null;
     parts.push(part);
   }
-  return int32Of(creation.kids[0]) === length && int32Of(creation.kids[1]) === holes ? parts : null;
+  return int32Of(creation.kids[Argument.First]) === length && int32Of(creation.kids[Argument.Second]) === holes ? parts : null;
 }
 
 function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node | null {
@@ -162,7 +169,7 @@ function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node
     else return null;
   }
   const [type] = method.parameterTypes;
-  const hole = new Node(Op.Hole, type.withoutRef, format, [type.isByRef ? dereferenced(kids[1]) : kids[1], alignment]);
+  const hole = new Node(Op.Hole, type.withoutRef, format, [type.isByRef ? dereferenced(kids[1]) : kids[Instance.FirstArgument], alignment]);
   hole.extra = handler;
   return hole;
 }
@@ -208,6 +215,6 @@ function withoutConversion(node: Node): Node {
 
 function valueBefore(cursor: Cursor, local: Local): Node {
   for (let distance = -1; distance >= -MAX_LOOK_BACK; distance--)
-    if (storedLocal(cursor.at(distance)) === local) return cursor.at(distance).kids[1];
+    if (storedLocal(cursor.at(distance)) === local) return cursor.at(distance).kids[Assign.Value];
   return NOP;
 }

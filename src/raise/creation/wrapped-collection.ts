@@ -8,6 +8,7 @@ import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, NO_KIDS, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -59,7 +60,7 @@ function wrappedElements({ operand: method, kids: [content] }: NodeOf<Op.New>): 
   if (method.declaring.name.includes('SingleElement')) return [content];
   if (content.op === Op.ArrayLiteral || content.op === Op.Collection) return content.kids;
   const isCopy = content.op === Op.Call && content.kids.length === 1 && /^To(?:Array|List)$/.test(content.operand.name);
-  const source = isCopy ? content.kids[0] : content;
+  const source = isCopy ? content.kids[Argument.First] : content;
   return [spread(source.op === Op.AddressOf ? source.kids[0] : source.type.isByRef ? dereference(source) : source)];
 }
 
@@ -68,7 +69,7 @@ function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {
   const { operand: method, type } = node;
   if (content.op === Op.Default) return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? [] : null;
   if (content.op === Op.Call && method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) {
-    const source = isCall(content, Known.Enumerable, 'ToArray') ? content.kids[0] : null;
+    const source = isCall(content, Known.Enumerable, 'ToArray') ? content.kids[Argument.First] : null;
     return source !== null &&
       source.op !== Op.Box &&
       source.type.known !== Known.List &&

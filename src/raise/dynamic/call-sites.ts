@@ -10,6 +10,7 @@ import { ArgumentFlag, BINDERS, type CallSite, operatorOfCode, siteOf } from '..
 import { expectOp } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isCall, isLoad, isNull, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
+import { Argument, Assign, Branch, Element, Instance, Unary } from '../../ir/parts.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
@@ -27,7 +28,7 @@ export function foldCallSites(body: Body): void {
     return (
       waiting.get(node.operand) ??
       (node.op === Op.Field ? sites.get(node.operand) : undefined) ??
-      (node.kids.length > 0 ? siteIn(node.kids[0]) : undefined)
+      (node.kids.length > 0 ? siteIn(node.kids[Instance.Receiver]) : undefined)
     );
   };
   const isWaiting = ({ op, kids: [place, value] }: Node): boolean => {
@@ -55,13 +56,14 @@ export function foldCallSites(body: Body): void {
       return false;
     }
     if (siteIn(node)) throw new Error('a call site is used for more than its call');
-    const site = node.op === Op.Call && node.kids.length > 2 && node.operand.name === 'Invoke' ? siteIn(node.kids[1]) : undefined;
+    const site =
+      node.op === Op.Call && node.kids.length > 2 && node.operand.name === 'Invoke' ? siteIn(node.kids[Instance.FirstArgument]) : undefined;
     if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
     if (site && site.args[0].flags & ArgumentFlag.TypeName) {
       if (node.kids[0].op !== Op.TypeOf) waiting.set(node.kids[0].operand, site);
       node.kids[0] = takeType(node.kids[0]);
     }
-    if (node.op === Op.Assign) lastStores.set(node.kids[0].operand, node);
+    if (node.op === Op.Assign) lastStores.set(node.kids[Assign.Place].operand, node);
     return node.op !== Op.Lambda;
   };
   visit(body.root);
@@ -74,7 +76,7 @@ export function foldCallSites(body: Body): void {
 function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
   const list = block.kids;
   for (let i = 0; i < list.length; i++) {
-    const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[0], Operator.NotEqual) : NOP;
+    const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[Branch.Condition], Operator.NotEqual) : NOP;
     if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.operand.declaring.name.includes('<')) continue;
     if (!isAsCompiled(cache.operand.declaring)) continue;
     let end = i + 1;
@@ -82,7 +84,7 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
     const [place, creation] = list[end - 1].kids;
     if (list[end]?.operand !== list[i].operand || place.operand !== cache.operand || !isCall(creation, Known.CallSiteOfT, 'Create'))
       continue;
-    const site = readSite(cache.operand, creation.kids[0], list.slice(i + 1, end - 1));
+    const site = readSite(cache.operand, creation.kids[Argument.First], list.slice(i + 1, end - 1));
     if (site === null) continue;
     sites.set(cache.operand, site);
     list.fill(NOP, i, end);
@@ -92,10 +94,10 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
 
 function readSite(cache: Field, binder: Node, statements: readonly Node[]): CallSite | null {
   const resolve = (node: Node): Node =>
-    (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.operand)?.kids[1]) || node;
+    (node.op === Op.Local && statements.find((one) => storedLocal(one) === node.operand)?.kids[Assign.Value]) || node;
   const elementsOf = (array: Node): Node[] =>
     statements.flatMap(({ kids: [place, value] }) =>
-      place.op === Op.Element && array.op === Op.Local && isLoad(place.kids[0], array.operand) ? [resolve(value)] : [],
+      place.op === Op.Element && array.op === Op.Local && isLoad(place.kids[Element.Array], array.operand) ? [resolve(value)] : [],
     );
   if (binder.op !== Op.Call || binder.operand.declaring.fullName !== 'Microsoft.CSharp.RuntimeBinder.Binder') return null;
   const operation = BINDERS.find((name) => name === binder.operand.name);
@@ -105,7 +107,8 @@ function readSite(cache: Field, binder: Node, statements: readonly Node[]): Call
   const operator = operation.endsWith('Operation') ? operatorOfCode(int32Of(second) ?? -1) : { operator: null, assigns: false };
   const isBare = operation === 'Convert' || operation === 'IsEvent';
   const infos = isBare ? null : elementsOf(binder.lastKid).map(({ kids }) => kids.map(resolve));
-  const typeArguments = operation === 'InvokeMember' && !isNull(resolve(binder.kids[2])) ? elementsOf(binder.kids[2]) : [];
+  const typeArguments =
+    operation === 'InvokeMember' && !isNull(resolve(binder.kids[Argument.Third])) ? elementsOf(binder.kids[Argument.Third]) : [];
   if (!operator || (infos && infos.length !== types.length) || typeArguments.some(({ op }) => op !== Op.TypeOf)) return null;
   return {
     operation,
@@ -128,14 +131,14 @@ function assumeNoEvents(block: Node): void {
   const isAnswer = (node: Node): boolean => siteOf(node)?.operation === 'IsEvent' || (node.op === Op.Local && answers.has(node.operand));
   list.forEach((statement, i) => {
     const local = storedLocal(statement);
-    if (local !== null && isAnswer(statement.kids[1])) {
+    if (local !== null && isAnswer(statement.kids[Assign.Value])) {
       answers.add(local);
       list[i] = NOP;
     } else if (local !== null) answers.delete(local);
     else if (statement.op === Op.Branch) {
       const [test] = statement.kids;
       if (isAnswer(test)) list[i] = NOP;
-      else if (test.op === Op.Not && isAnswer(test.kids[0])) list[i] = jumpTo(statement.operand);
+      else if (test.op === Op.Not && isAnswer(test.kids[Unary.Operand])) list[i] = jumpTo(statement.operand);
     }
   });
   block.kids = list.filter(({ op }) => op !== Op.Nop);

@@ -12,6 +12,7 @@ import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
 import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
@@ -32,7 +33,7 @@ function markTemporary(node: Node): void {
 
 /** What a dynamic or plain assignment stores to, as it would be read; null for any other node. */
 function placeOf(node: Node): Node | null {
-  if (node.op === Op.Assign) return node.kids[0];
+  if (node.op === Op.Assign) return node.kids[Assign.Place];
   const site = siteOf(node);
   if (site?.operation !== 'SetMember' && site?.operation !== 'SetIndex') return null;
   return new Node(
@@ -134,9 +135,9 @@ export const testedReceiver: StatementRule<Op.Branch> = {
   apply(cursor) {
     const [test] = cursor.current.kids;
     const local = storedLocal(cursor.previous);
-    if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[0], local)) return false;
+    if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[Binary.Left], local)) return false;
     const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[0], local);
-    for (let i = 1; i <= LONGEST_NULL_ARM + 2; i++) if (contains(cursor.at(i), isAccess)) markTemporary(test.kids[0]);
+    for (let i = 1; i <= LONGEST_NULL_ARM + 2; i++) if (contains(cursor.at(i), isAccess)) markTemporary(test.kids[Binary.Left]);
     return false;
   },
 };
@@ -146,7 +147,8 @@ export const shortCircuit: StatementRule<Op.Branch> = {
   name: 'dynamic short circuit',
   on: [Op.Branch],
   apply(cursor, branch) {
-    const test = branch.kids[0].op === Op.Not ? branch.kids[0].kids[0] : branch.kids[0];
+    const test =
+      branch.kids[Branch.Condition].op === Op.Not ? branch.kids[Branch.Condition].kids[Unary.Operand] : branch.kids[Branch.Condition];
     // A left operand that is not `dynamic` is tested by its own operator or conversion.
     const operator = test.op === Op.Call ? operatorOf(test) : siteOf(test)?.operator;
     // Mono's compiler puts first the arm that gives the left operand.
@@ -155,9 +157,9 @@ export const shortCircuit: StatementRule<Op.Branch> = {
       cursor.at(2).op === Op.Goto &&
       cursor.at(3).operand === branch.operand &&
       branch.operand.uses === 1 &&
-      cursor.next.kids[1].op !== Op.Dynamic;
+      cursor.next.kids[Assign.Value].op !== Op.Dynamic;
     const tested = operator === Operator.True || operator === Operator.False || operator === Operator.Implicit ? test.kids[0] : test;
-    const left = isSkipFirst ? withoutBox(cursor.next.kids[1]) : tested;
+    const left = isSkipFirst ? withoutBox(cursor.next.kids[Assign.Value]) : tested;
     const length = isSkipFirst ? 4 : 1;
     const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.operand) : null;
     const site = use && siteOf(use.up(1));

@@ -1,5 +1,6 @@
 import { endsFlatFlow, isDefaultCase, isInteger, isLoop } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { If, While } from '../../ir/parts.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
 
 /** Whether there is a `break` or `continue` in it that belongs to what encloses it. */
@@ -16,11 +17,11 @@ export function canComplete(node: Node): boolean {
     case Op.Block:
       return canComplete(kids.findLast((kid) => kid.op !== Op.Label || kid.operand.uses > 0) ?? NOP);
     case Op.If:
-      return canComplete(kids[1]) || canComplete(kids[2]);
+      return canComplete(kids[If.Then]) || canComplete(kids[If.Else]);
     case Op.Try:
       return kids.some((part, i) => (i === 0 ? canComplete(part) : part.op === Op.Catch && canComplete(part.lastKid)));
     case Op.While:
-      return !isInteger(kids[0], 1) || jumpsBy(Op.Break, kids[1]);
+      return !isInteger(kids[While.Condition], 1) || jumpsBy(Op.Break, kids[While.Body]);
     case Op.Switch:
       return !kids.some((kid) => kid.op === Op.Section && kid.kids.some(isDefaultCase)) || kids.some((kid) => jumpsBy(Op.Break, kid));
     case Op.Using:

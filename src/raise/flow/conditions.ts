@@ -9,6 +9,7 @@ import { isImplicitConversion } from '../../ir/dynamic.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Conditional, Deref, Return } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -20,7 +21,7 @@ import { spillsCondition } from '../state-machines/awaits.ts';
 
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
 export function isBareVariable(node: Node): boolean {
-  const inner = node.op === Op.Deref && node.kids[0].type.isByRef ? node.kids[0] : node;
+  const inner = node.op === Op.Deref && node.kids[Deref.Address].type.isByRef ? node.kids[Deref.Address] : node;
   return inner.op === Op.Local && inner.operand.kind !== LocalKind.Stack && inner.operand.kind !== LocalKind.This;
 }
 
@@ -34,10 +35,13 @@ export const shortCircuit: StatementRule<Op.Branch> = {
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && spills(second))) return false;
-    const left = isEither ? first.kids[0] : negate(first.kids[0]);
+    const left = isEither ? first.kids[Branch.Condition] : negate(first.kids[Branch.Condition]);
     if (isEither || !isBareReturn(cursor.at(2))) first.operand.uses--;
     else cursor.splice(2, 1, [jumpTo(first.operand).with(Flag.Implied).at(cursor.at(2))]);
-    cursor.replace(2, branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[0], cursor.bool), second.operand).at(first));
+    cursor.replace(
+      2,
+      branch(logical(isEither ? Op.OrElse : Op.AndAlso, left, second.kids[Branch.Condition], cursor.bool), second.operand).at(first),
+    );
     cursor.dropUnusedLabel(1);
     return true;
   },
@@ -83,7 +87,10 @@ export const conditionalValue: StatementRule<Op.Branch> = {
     test.operand.uses--;
     labelOf(exit).uses--;
     result.stores--;
-    cursor.replace(5, store(result, conditional(test.kids[0], whenTrue.kids[1], whenFalse.kids[1], result.type)));
+    cursor.replace(
+      5,
+      store(result, conditional(test.kids[Branch.Condition], whenTrue.kids[Assign.Value], whenFalse.kids[Assign.Value], result.type)),
+    );
     cursor.dropUnusedLabel(1);
     return true;
   },
@@ -98,13 +105,16 @@ export const keptValue: StatementRule<Op.Assign> = {
   apply(cursor) {
     const test = expectOp(cursor.next, Op.Branch);
     const result = assignedVariable(cursor.current);
-    const kept = cursor.current.kids[1];
+    const kept = cursor.current.kids[Assign.Value];
     const other = cursor.at(2);
     if (!isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
-    if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[1], result) > 0) return false;
+    if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[Assign.Value], result) > 0) return false;
     test.operand.uses--;
     result.stores--;
-    cursor.replace(3, store(result, new Node(Op.Conditional, result.type, null, [test.kids[0], kept, other.kids[1]]).at(test)));
+    cursor.replace(
+      3,
+      store(result, new Node(Op.Conditional, result.type, null, [test.kids[Branch.Condition], kept, other.kids[Assign.Value]]).at(test)),
+    );
     cursor.dropUnusedLabel(1);
     return true;
   },
@@ -113,7 +123,9 @@ export const keptValue: StatementRule<Op.Assign> = {
 const MAX_JOINED_DEPTH = 4;
 
 function joinedDepth(node: Node): number {
-  return node.op === Op.Conditional && node.has(Flag.FromReturns) ? 1 + Math.max(joinedDepth(node.kids[1]), joinedDepth(node.kids[2])) : 0;
+  return node.op === Op.Conditional && node.has(Flag.FromReturns)
+    ? 1 + Math.max(joinedDepth(node.kids[Conditional.WhenTrue]), joinedDepth(node.kids[Conditional.WhenFalse]))
+    : 0;
 }
 
 /** Joins freely, so that rules for `?.` and the like see one form; `tidy.ts` parts again what reads badly. */
@@ -126,12 +138,12 @@ export const conditionalReturn: StatementRule<Op.If> = {
     const [condition, then, otherwise] = cursor.current.kids;
     const last = cursor.next;
     if (last.kids.length === 0 || otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Return) return false;
-    const whenFalse = then.kids[0].kids[0];
+    const whenFalse = then.kids[0].kids[Return.Value];
     if (cursor.body.has(Feature.JumpTable) && (spills(last) || spills(whenFalse))) return false;
-    if (isImplicitConversion(last.kids[0]) || isImplicitConversion(whenFalse)) return false;
+    if (isImplicitConversion(last.kids[Return.Value]) || isImplicitConversion(whenFalse)) return false;
     // Inside a try block each `return` stores its own value, which no `?:` does.
-    if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[0]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
-    const value = conditional(negate(condition), last.kids[0], whenFalse, cursor.body.resultType).with(Flag.FromReturns);
+    if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[Return.Value]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;
+    const value = conditional(negate(condition), last.kids[Return.Value], whenFalse, cursor.body.resultType).with(Flag.FromReturns);
     cursor.replace(2, statement(Op.Return, [value]).at(cursor.current));
     return true;
   },

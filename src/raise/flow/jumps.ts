@@ -9,6 +9,7 @@ import { release } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Branch } from '../../ir/parts.ts';
 import { flatBlocks, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
@@ -118,7 +119,7 @@ function absorbJumpsTo(label: Label, list: Node[], length: number): number {
     const before = kept > 1 ? list[kept - 2] : last;
     if (last.operand !== label) {
       if (before.op !== Op.Branch || before.operand !== label) break;
-      list[kept - 2] = branch(negate(before.kids[0]), last.operand).at(before);
+      list[kept - 2] = branch(negate(before.kids[Branch.Condition]), last.operand).at(before);
     }
     label.uses--;
     kept--;

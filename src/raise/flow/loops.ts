@@ -7,6 +7,7 @@ import { block, branch, constant, jumpTo, labelAt, negate, statement } from '../
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Branch } from '../../ir/parts.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { FlatList } from './flat-list.ts';
@@ -58,7 +59,7 @@ function rotate(body: Body, loop: readonly Node[], test: number): Node[] {
   const back = loop[loop.length - 1];
   const rotated = loop.slice(test, -1);
   const exit = back.op === Op.Branch ? body.addLabel(back.offset + 1) : null;
-  if (exit) rotated.push(branch(negate(back.kids[0]), exit).at(back));
+  if (exit) rotated.push(branch(negate(back.kids[Branch.Condition]), exit).at(back));
   labelOf(back).uses--;
   for (let i = labelOf(back).uses > 0 ? 0 : 1; i < test; i++) rotated.push(loop[i]);
   rotated.push(jumpTo(labelOf(loop[test])));
@@ -94,7 +95,7 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
     const content = loopBody(structurer, list, position + 1, next ? last - 1 : last, exit, new Loop(next), false);
     if (next) content.kids.push(list.statements[last - 1]);
     labelOf(first).uses--;
-    out.push(statement(Op.DoWhile, [content, back.kids[0]]).at(first));
+    out.push(statement(Op.DoWhile, [content, back.kids[Branch.Condition]]).at(first));
   } else out.push(endlessLoop(structurer, range, position, end));
   return end;
 }
@@ -163,7 +164,7 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
       structurer.block({ list, start: top + 1, end: end - 1, follow: null, isClosed: false }),
     );
     head.operand.uses--;
-    content.kids.push(statement(Op.If, [negate(last.kids[0]), block([statement(Op.Break)]), NOP]).at(last));
+    content.kids.push(statement(Op.If, [negate(last.kids[Branch.Condition]), block([statement(Op.Break)]), NOP]).at(last));
     return statement(Op.While, [always, content]).at(head);
   }
   if (!endsFlatFlow(last)) {
@@ -192,12 +193,12 @@ function testedLoop(structurer: Structurer, range: Range, position: number, out:
   const exit = structurer.followAt(range, end);
   const start = Math.min(head.operand.uses > 0 ? position + 1 : position + 2, test);
   const steps = entry.operand.uses === 0 ? stepsStart(list, start - 1, test) : -1;
-  if (steps >= 0) out.push(loopWithSteps(structurer, list, start, steps, test, exit, back.kids[0]).at(back));
+  if (steps >= 0) out.push(loopWithSteps(structurer, list, start, steps, test, exit, back.kids[Branch.Condition]).at(back));
   else {
     const content = loopBody(structurer, list, start, test, exit, new Loop(entry.operand), false);
     // A jump from an inner loop cannot be a `continue`, and needs the label.
     content.kids.push(list.statements[test]);
-    out.push(statement(Op.While, [back.kids[0], content]).at(back));
+    out.push(statement(Op.While, [back.kids[Branch.Condition], content]).at(back));
   }
   return end;
 }
@@ -215,9 +216,9 @@ function stepsStart(list: FlatList, top: number, end: number): number {
 
 /** Whether a statement changes a variable in the way that the last part of a `for` does. */
 export function isStep(node: Node, condition: Node): boolean {
-  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || node.kids[0].op !== Op.Local) return false;
-  const local = node.kids[0].operand;
-  return mentions(condition, local) > 0 && (node.op === Op.CompoundAssign || mentions(node.kids[1], local) > 0);
+  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || node.kids[Assign.Place].op !== Op.Local) return false;
+  const local = node.kids[Assign.Place].operand;
+  return mentions(condition, local) > 0 && (node.op === Op.CompoundAssign || mentions(node.kids[Assign.Value], local) > 0);
 }
 
 function loopWithSteps(

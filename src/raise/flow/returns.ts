@@ -8,6 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Return } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -18,8 +19,8 @@ function foldReturnTemporary(body: Body, context: Context): void {
   if (!context.isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;
-  if (last.op !== Op.Return || last.kids.length === 0 || last.kids[0].op !== Op.Local || list.length < 2) return;
-  const temporary = last.kids[0].operand;
+  if (last.op !== Op.Return || last.kids.length === 0 || last.kids[Return.Value].op !== Op.Local || list.length < 2) return;
+  const temporary = last.kids[Return.Value].operand;
   if (temporary.isParameter || temporary.isCaptured || temporary.uses !== 1 || temporary.index < 0 || temporary.type !== body.resultType)
     return;
   // The compiler never stores to its own temporary for nothing.
@@ -49,7 +50,7 @@ function foldReturnTemporary(body: Body, context: Context): void {
     for (const store of stores) store.flags &= ~Flag.Leave;
     return;
   }
-  for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(store.flags));
+  for (const store of stores) store.become(statement(Op.Return, [store.kids[Assign.Value]]).with(store.flags));
   list.length = tail;
   if (jumps.size > 0) for (const block of blocksIn(body.root)) block.kids = block.kids.filter((node) => !jumps.has(node));
   retire(temporary);

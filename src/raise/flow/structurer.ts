@@ -8,6 +8,7 @@ import { block, jumpTo, negate, statement } from '../../ir/build.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Branch, Catch, If, Try } from '../../ir/parts.ts';
 import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -190,18 +191,18 @@ export class Structurer {
     const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.operand) : landing;
     if (thenEnd < 0 && this.wrapRest(range, position, out)) return range.end;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
-      out.push(statement(Op.If, [test.kids[0], block([this.jump(test.operand, test)]), NOP]).at(test));
+      out.push(statement(Op.If, [test.kids[Branch.Condition], block([this.jump(test.operand, test)]), NOP]).at(test));
       return position + 1;
     }
     test.operand.uses--;
-    const node = statement(Op.If, [negate(test.kids[0]), NOP, NOP]).at(test);
+    const node = statement(Op.If, [negate(test.kids[Branch.Condition]), NOP, NOP]).at(test);
     out.push(node);
     const elseEnd = this.elseEnd(range, position, thenEnd);
     const end = elseEnd < 0 ? thenEnd : elseEnd;
     const follow = this.followAt(range, end);
     const reachesEnd = end === range.end && range.isClosed;
-    node.kids[1] = this.block({ list, start: position + 1, end: thenEnd, follow, isClosed: reachesEnd || elseEnd >= 0 });
-    if (elseEnd >= 0) node.kids[2] = this.block({ list, start: thenEnd, end, follow, isClosed: reachesEnd });
+    node.kids[If.Then] = this.block({ list, start: position + 1, end: thenEnd, follow, isClosed: reachesEnd || elseEnd >= 0 });
+    if (elseEnd >= 0) node.kids[If.Else] = this.block({ list, start: thenEnd, end, follow, isClosed: reachesEnd });
     return end;
   }
 
@@ -226,7 +227,7 @@ export class Structurer {
     )
       return false;
     const then = this.block({ list, start: position + 1, end, follow: this.destinations.of(test.operand), isClosed: false });
-    out.push(statement(Op.If, [negate(test.kids[0]), then, NOP]).at(test), this.jump(test.operand, test));
+    out.push(statement(Op.If, [negate(test.kids[Branch.Condition]), then, NOP]).at(test), this.jump(test.operand, test));
     return true;
   }
 
@@ -287,15 +288,16 @@ export class Structurer {
     const node = range.list.statements[position];
     let follow = this.followAt(range, position + 1);
     // A jump that came right after the statement has been merged into its `leave`s.
-    const closing = node.kids[0].kids.at(-1) ?? NOP;
-    const isLoopEnd = node.kids[0].kids.some((kid) => kid.op === Op.Label && kid.operand === closing.operand);
+    const closing = node.kids[Try.Body].kids.at(-1) ?? NOP;
+    const isLoopEnd = node.kids[Try.Body].kids.some((kid) => kid.op === Op.Label && kid.operand === closing.operand);
     const isMerged = closing.op === Op.Goto && !isLoopEnd && !this.destinations.isReturn(closing.operand) && !this.leavesTo(node, follow);
     if (isMerged) follow = this.destinations.of(closing.operand);
-    node.kids[0] = this.wholeBlock(node.kids[0], follow, true);
+    node.kids[Try.Body] = this.wholeBlock(node.kids[Try.Body], follow, true);
     for (const { kids, op } of node.kids.slice(1)) {
       const last = kids.length - 1;
       if (op === Op.Catch) {
-        if (kids[1].op === Op.Block) kids[1] = this.within(null, null, () => this.wholeBlock(kids[1], null, false));
+        if (kids[Catch.Filter].op === Op.Block)
+          kids[Catch.Filter] = this.within(null, null, () => this.wholeBlock(kids[Catch.Filter], null, false));
         kids[last] = this.wholeBlock(kids[last], follow, true);
       } else kids[last] = this.within(null, null, () => this.wholeBlock(kids[last], null, false));
     }

@@ -4,6 +4,7 @@ import { type Body, Feature } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Conditional, For, Foreach, If, Return, Unary, While } from '../../ir/parts.ts';
 import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
@@ -33,8 +34,8 @@ function isPlain(node: Node): boolean {
 }
 
 function isAlternative({ op, kids }: Node): boolean {
-  if (op !== Op.If || kids[2].op !== Op.Nop) return false;
-  const then = kids[1].kids;
+  if (op !== Op.If || kids[If.Else].op !== Op.Nop) return false;
+  const then = kids[If.Then].kids;
   return then.length > 1 && isBareReturn(then[then.length - 1]) && then.slice(0, -1).every(isPlain);
 }
 
@@ -47,8 +48,8 @@ function chainAlternatives(statements: Node[]): void {
   if (end - start < SHORTEST_CHAIN || end === statements.length || statements.length - end > SHORTEST_CHAIN) return;
   let rest = statements.splice(end);
   for (const test of statements.splice(start).reverse()) {
-    test.kids[1].kids.pop();
-    test.kids[2] = block(rest);
+    test.kids[If.Then].kids.pop();
+    test.kids[If.Else] = block(rest);
     rest = [test];
   }
   statements.push(rest[0]);
@@ -88,15 +89,15 @@ function tidyBlock(owner: Node): void {
     const node = kids[i];
     const { op } = node;
     if (holdsBlocks(node)) tidyBlock(node);
-    if (op === Op.While || op === Op.For || (op === Op.Return && node.kids[0]?.has(Flag.FromReturns))) {
+    if (op === Op.While || op === Op.For || (op === Op.Return && node.kids[Return.Value]?.has(Flag.FromReturns))) {
       out ??= kids.slice(0, i);
-      if (op === Op.Return) addReturn(node.kids[0], node, out);
+      if (op === Op.Return) addReturn(node.kids[Return.Value], node, out);
       else addLoop(node, out);
       continue;
     }
     if (op === Op.If) nestBareVariable(node);
-    else if (op === Op.Foreach) flattenLoopBody(node.kids[2]);
-    else if (op === Op.Return && node.kids.length > 0) kids[i] = returnOf(node.kids[0], node);
+    else if (op === Op.Foreach) flattenLoopBody(node.kids[Foreach.Body]);
+    else if (op === Op.Return && node.kids.length > 0) kids[i] = returnOf(node.kids[Return.Value], node);
     out?.push(kids[i]);
   }
   if (out !== null) owner.kids = out;
@@ -132,7 +133,7 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   // The compiler makes `c ? 1 : 0` without a branch.
   if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
   if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
-  const continuesChain = previous.op === Op.If && previous.kids[1].kids.at(-1)?.op === Op.Return;
+  const continuesChain = previous.op === Op.If && previous.kids[If.Then].kids.at(-1)?.op === Op.Return;
   if (continuesChain || contains(value, (node) => node.op === Op.Lambda || node.op === Op.Assign || node.op === Op.Throw)) return false;
   return (
     sizeOf(whenTrue, LONGEST_ARM) < LONGEST_ARM &&
@@ -158,11 +159,11 @@ function addReturn(value: Node, source: Node, out: Node[]): void {
     return;
   }
   const early = block([]);
-  addReturn(value.kids[2], source, early.kids);
-  const test = statement(Op.If, [negate(value.kids[0]), early, NOP]).at(value);
+  addReturn(value.kids[Conditional.WhenFalse], source, early.kids);
+  const test = statement(Op.If, [negate(value.kids[Conditional.Condition]), early, NOP]).at(value);
   nestBareVariable(test);
   out.push(test);
-  addReturn(value.kids[1], source, out);
+  addReturn(value.kids[Conditional.WhenTrue], source, out);
 }
 
 /** `if (a && local)` would compile to `a & local`; the branch on `local` came from an `if` of its own. */
@@ -171,11 +172,15 @@ function nestBareVariable(node: Node): void {
   if (condition.op !== Op.AndAlso || condition.has(Flag.Materialized) || otherwise.op !== Op.Nop) return;
   let holder: Node | null = null;
   let link: Node = condition;
-  for (; link.op === Op.AndAlso && !isBareVariable(link.kids[1]) && !link.kids[1].has(Flag.Materialized); link = link.kids[0])
+  for (
+    ;
+    link.op === Op.AndAlso && !isBareVariable(link.kids[Binary.Right]) && !link.kids[Binary.Right].has(Flag.Materialized);
+    link = link.kids[Binary.Left]
+  )
     holder = link;
   if (link.op !== Op.AndAlso || link.has(Flag.Materialized)) return;
   const [outer, variable] = link.kids;
-  if (holder) holder.kids[0] = variable;
+  if (holder) holder.kids[Binary.Left] = variable;
   node.kids = [outer, block([statement(Op.If, [holder ? condition : variable, then, NOP]).at(variable)]), NOP];
   nestBareVariable(node);
 }
@@ -185,7 +190,7 @@ function addLoop(source: Node, out: Node[]): void {
   if (loop.op === Op.While) {
     const [condition, content] = loop.kids;
     const step = content.kids.at(-1) ?? NOP;
-    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[0].operand;
+    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[Assign.Place].operand;
     if (
       (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
       !jumpsBy(Op.Continue, content) &&
@@ -200,11 +205,11 @@ function addLoop(source: Node, out: Node[]): void {
     if (
       counter &&
       !counter.isParameter &&
-      loop.kids[0].kids.length === 0 &&
-      loop.kids[3].kids.some((step) => step.kids[0]?.operand === counter)
+      loop.kids[For.Initializers].kids.length === 0 &&
+      loop.kids[For.Steps].kids.some((step) => step.kids[0]?.operand === counter)
     ) {
       counter.isCounter = true;
-      loop.kids[0].kids = out.splice(-1);
+      loop.kids[For.Initializers].kids = out.splice(-1);
     }
   }
   flattenLoopBody(loop.kids[loop.op === Op.For ? 2 : 1]);
@@ -214,7 +219,7 @@ function addLoop(source: Node, out: Node[]): void {
 /** Whether a step reads a variable that only the loop's body sets, and that would have to be declared outside it. */
 function usesInnerVariable(step: Node, content: Node): boolean {
   return contains(
-    step.kids[1],
+    step.kids[Assign.Value],
     (node) =>
       node.op === Op.Local && !node.operand.isParameter && mentions(content, node.operand) >= node.operand.uses + node.operand.stores,
   );
@@ -236,15 +241,19 @@ function flattenLoopBody({ kids }: Node): void {
     const [first] = tail.kids;
     if (
       tail === then &&
-      ((first.op === Op.While && !isInteger(first.kids[0], 1)) || (first.op === Op.For && first.kids[0].kids.length === 0))
+      ((first.op === Op.While && !isInteger(first.kids[While.Condition], 1)) || (first.op === Op.For && first.kids[0].kids.length === 0))
     )
       return;
-    if (tail === then && contains(condition, (node) => node.op === Op.Not && isBareVariable(node.kids[0]) && node !== condition)) return;
+    if (
+      tail === then &&
+      contains(condition, (node) => node.op === Op.Not && isBareVariable(node.kids[Unary.Operand]) && node !== condition)
+    )
+      return;
     const skip = statement(Op.Continue);
     if (tail === then) last.kids = [negate(condition), block([skip]), NOP];
     else {
       if (!isJump(then.kids.at(-1) ?? NOP)) then.kids.push(skip);
-      last.kids[2] = NOP;
+      last.kids[If.Else] = NOP;
     }
     for (const node of tail.kids) kids.push(node);
   }

@@ -7,6 +7,7 @@ import { load } from '../../ir/build.ts';
 import { isDynamicAccess } from '../../ir/dynamic.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Deref, Instance } from '../../ir/parts.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
@@ -33,7 +34,7 @@ function isLink(node: Node, context: Context): boolean {
     case Op.Property:
       return node.kids.length > 0;
     case Op.Deref:
-      return node.kids[0].type.isByRef && isLink(node.kids[0], context);
+      return node.kids[Deref.Address].type.isByRef && isLink(node.kids[Deref.Address], context);
     case Op.Dynamic:
       return isDynamicAccess(node);
     case Op.Element:
@@ -63,7 +64,7 @@ function isConditionalStore(node: Node, { settings }: Context): boolean {
 /** The nodes from the top of a chain down to the one that holds the subject, or null if `top` is no chain on it. */
 export function chainOn(top: Node, { local, isNullable }: Subject, context: Context): Node[] | null {
   const path: Node[] = isConditionalStore(top, context) ? [top] : [];
-  let node = path.length > 0 ? top.kids[0] : top;
+  let node = path.length > 0 ? top.kids[Assign.Place] : top;
   if (!isLink(node, context)) return null;
   const isEventAccess = node.op === Op.Call && node.operand.isSpecialName && node.operand.event !== null;
   if (isEventAccess && context.settings.version < LanguageVersion.CSharp14) return null;
@@ -97,7 +98,7 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
   const access = firstAccess(path);
   if (access === undefined) return false;
   // The receiver would need a cast, and so be copied.
-  const receiver = access.kids[0].type.withoutRef;
+  const receiver = access.kids[Instance.Receiver].type.withoutRef;
   if (access.operand.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
   return access.operand.isStatic
     ? !access.operand.isExtension

@@ -9,6 +9,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -31,8 +32,8 @@ export const assignedFromStack: StatementRule<Op.Assign> = {
   apply(cursor) {
     const next = cursor.next;
     const kept = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
-    if (kept.loads < 2 || !isLoad(next.kids[1], kept)) return false;
+    const value = cursor.current.kids[Assign.Value];
+    if (kept.loads < 2 || !isLoad(next.kids[Assign.Value], kept)) return false;
     const [place] = next.kids;
     if (
       place.kids.length > 0 ||
@@ -108,7 +109,8 @@ export function supply(cursor: Cursor, distance: number, temporary: Local, value
   const address = use.up(1);
   if (address.op === Op.AddressOf) {
     const call = use.up(2);
-    if (call.op !== Op.Call || call.operand.isStatic || call.kids[0] !== address || !isPrimitiveCode(temporary.type.known)) return false;
+    if (call.op !== Op.Call || call.operand.isStatic || call.kids[Instance.Receiver] !== address || !isPrimitiveCode(temporary.type.known))
+      return false;
     address.with(Flag.Temporary);
   }
   use.replace(0, value);
@@ -128,7 +130,7 @@ export const assignedThroughTemporary: StatementRule<Op.Assign> = {
     const { body } = cursor;
     const needsTemporary = place.op === Op.Local ? wasField(place.operand, body) : place.kids.length > 0;
     if (!needsTemporary || !isTemporary(temporary) || !supply(cursor, 1, temporary, statement)) return false;
-    statement.kids[1] = value.kids[1];
+    statement.kids[Assign.Value] = value.kids[Assign.Value];
     cursor.replace(1);
     return true;
   },
@@ -142,12 +144,13 @@ export const builtInPlace: StatementRule<Op.Assign> = {
   given: Clue.AfterOperand,
   apply(cursor, statement) {
     const local = assignedVariable(statement);
-    if (!statement.kids[1].has(Flag.InPlace) || local.loads === 0) return false;
+    if (!statement.kids[Assign.Value].has(Flag.InPlace) || local.loads === 0) return false;
     const waiting = cursor.temporaryAt(-1);
-    if (waiting?.loads !== 1 || (statement.kids[1].op === Op.Default && isSingleStore(local) && local.uses === 1)) return false;
+    if (waiting?.loads !== 1 || (statement.kids[Assign.Value].op === Op.Default && isSingleStore(local) && local.uses === 1)) return false;
     const use = cursor.use();
     const user = use?.up(1);
-    if (!use || user?.op !== Op.Assign || !user.kids[0].kids.some((kid) => isStackLoad(kid) && kid.operand === waiting)) return false;
+    if (!use || user?.op !== Op.Assign || !user.kids[Assign.Place].kids.some((kid) => isStackLoad(kid) && kid.operand === waiting))
+      return false;
     use.replace(0, statement);
     local.loads--;
     cursor.replace(1);

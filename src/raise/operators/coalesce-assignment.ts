@@ -10,6 +10,7 @@ import { release, retain, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch } from '../../ir/parts.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
@@ -37,9 +38,9 @@ function savedTarget(cursor: Cursor, place: Node, read: Node, uses = 2): Target 
 export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
   const [read, assignment] = node.kids;
   if (assignment.op !== Op.Assign) return;
-  const target = savedTarget(cursor, assignment.kids[0], read);
+  const target = savedTarget(cursor, assignment.kids[Assign.Place], read);
   if (target === null || node.type !== read.type) return;
-  node.become(fill(target.take(cursor), assignment.kids[1], read.type));
+  node.become(fill(target.take(cursor), assignment.kids[Assign.Value], read.type));
 }
 
 /** The statement form, where the target is a reference that is tested as it is read. */
@@ -51,13 +52,13 @@ export const referenceFill: StatementRule<Op.Branch> = {
   given: Clue.TestsNull | Clue.BeforeAssign,
   apply(cursor, test) {
     const assignment = cursor.next;
-    if (!test.kids[0].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
+    if (!test.kids[Branch.Condition].has(Flag.Implied) || !landsAt(cursor, 2, test)) return false;
     const [place] = assignment.kids;
     const value = storedBy(assignment);
-    const read = withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
+    const read = withoutBox(comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual));
     const target = value !== NOP && read.type.isReferenceType ? savedTarget(cursor, place, read) : null;
     // Where an `if` gives the same instructions, it may be part of a larger construct, and is folded later.
-    if (target === null || (target.savedCount === 0 && value === assignment.kids[1])) return false;
+    if (target === null || (target.savedCount === 0 && value === assignment.kids[Assign.Value])) return false;
     return finish(cursor, 2, test, fill(target.take(cursor), value, place.type));
   },
 };
@@ -84,12 +85,13 @@ export const copiedFill: StatementRule<Op.Assign> = {
   apply(cursor) {
     const test = expectOp(cursor.next, Op.Branch);
     const copy = assignedVariable(cursor.current);
-    const read = cursor.current.kids[1];
+    const read = cursor.current.kids[Assign.Value];
     if (valueOrDefaultOf(read) !== NOP) return foldUnwrapped(cursor, copy, valueOrDefaultOf(read));
     const assignment = cursor.at(2);
-    if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[0], copy) || !landsAt(cursor, 3, test)) return false;
+    if (copy.uses !== 1 || assignment.op !== Op.Assign || !testsPresence(test.kids[Branch.Condition], copy) || !landsAt(cursor, 3, test))
+      return false;
     const value = storedBy(assignment);
-    const target = value === NOP ? null : savedTarget(cursor, assignment.kids[0], read);
+    const target = value === NOP ? null : savedTarget(cursor, assignment.kids[Assign.Place], read);
     if (target === null) return false;
     retire(copy);
     return finish(cursor, 3, test, fill(target.take(cursor), value, read.type));
@@ -101,13 +103,16 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const test = cursor.next;
   const fresh = cursor.temporaryAt(2);
   const assignment = cursor.at(3);
-  if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[0]), address)) return false;
+  if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[Branch.Condition]), address)) return false;
   const wrapped = storedBy(assignment);
   const result = old.uses === 1 ? storedLocal(cursor.at(4)) : null;
   const exit = result ? cursor.at(5) : test;
   if (!isLoad(wrappedValue(wrapped), fresh) || fresh.uses !== old.uses + 1 || old.uses !== (result ? 1 : 0)) return false;
   if (result) {
-    const hasArms = isLoad(cursor.at(4).kids[1], fresh) && storedLocal(cursor.at(7)) === result && isLoad(cursor.at(7).kids[1], old);
+    const hasArms =
+      isLoad(cursor.at(4).kids[Assign.Value], fresh) &&
+      storedLocal(cursor.at(7)) === result &&
+      isLoad(cursor.at(7).kids[Assign.Value], old);
     if (!hasArms || result.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 6, test)) return false;
   }
   const count = result ? 8 : 4;
@@ -115,17 +120,17 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const [place] = assignment.kids;
   const copy = place.op === Op.Property ? cursor.temporaryAt(-1) : null;
   const isCopied = copy !== null && copy.uses === 2 && isAddressOf(address, copy);
-  const read = isCopied ? cursor.previous.kids[1] : receiverValue(address);
+  const read = isCopied ? cursor.previous.kids[Assign.Value] : receiverValue(address);
   const target =
     isAvailable(cursor.context) && !place.kids.some(isStackLoad) && Target.match(cursor, place, read, isCopied ? -2 : -1, isCopied ? 2 : 3);
   if (!target) return false;
   if (isCopied) retire(assignedVariable(cursor.takePrevious()));
-  else release(test.kids[0]);
+  else release(test.kids[Branch.Condition]);
   if (place.op === Op.Local) {
     release(address);
     retain(read);
   }
-  const made = fill(target.take(cursor), cursor.at(2).kids[1], old.type);
+  const made = fill(target.take(cursor), cursor.at(2).kids[Assign.Value], old.type);
   retire(old);
   retire(fresh);
   if (result === null) return finish(cursor, count, test, made);

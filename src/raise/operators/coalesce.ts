@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Conditional } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
@@ -61,7 +62,7 @@ export const coalescing: StatementRule<Op.Assign> = {
     const copy = assignedVariable(cursor.current);
     const use = copy.uses === 2 && canBeLeft(cursor, copy) ? cursor.use() : null;
     const choice = use?.path.find((node) => node.op === Op.Conditional);
-    if (!choice || !testsPresence(choice.kids[0], copy)) return false;
+    if (!choice || !testsPresence(choice.kids[Conditional.Condition], copy)) return false;
     const [, whenTrue, right] = choice.kids;
     let value = whenTrue;
     while (isConversion(value)) value = value.kids[0];
@@ -71,7 +72,7 @@ export const coalescing: StatementRule<Op.Assign> = {
       (value !== whenTrue && !convertsImplicitly(cursor, value.type, whenTrue.type))
     )
       return false;
-    const left = cursor.current.kids[1];
+    const left = cursor.current.kids[Assign.Value];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
     choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
@@ -110,10 +111,10 @@ export const keptOrThrown: StatementRule<Op.Assign> = {
   apply(cursor, keeping) {
     const test = expectOp(cursor.next, Op.Branch);
     const thrown = cursor.at(2);
-    const kept = keeping.kids[1];
+    const kept = keeping.kids[Assign.Value];
     if (!isThrowExpression(cursor, thrown) || !isStackLoad(kept)) return false;
-    if (!kept.operand.isPopped || !testsPresence(test.kids[0], kept.operand)) return false;
-    keeping.kids[1] = new Node(Op.Conditional, kept.type, null, [test.kids[0], kept, thrown]).at(test);
+    if (!kept.operand.isPopped || !testsPresence(test.kids[Branch.Condition], kept.operand)) return false;
+    keeping.kids[Assign.Value] = new Node(Op.Conditional, kept.type, null, [test.kids[Branch.Condition], kept, thrown]).at(test);
     const landsNext = landsAt(cursor, 3, test);
     cursor.splice(1, 2, landsNext ? [] : [jumpTo(test.operand).at(test)]);
     if (landsNext) absorbJump(cursor, test);
@@ -130,7 +131,7 @@ export const castOperand: StatementRule<Op.Assign> = {
   given: Clue.Temporary | Clue.InSlot | Clue.UsedOnce,
   apply(cursor) {
     const copy = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     const use = value.type !== copy.type && copy.type.isReferenceType ? cursor.use() : null;
     if (use?.up(1).op !== Op.Coalesce) return false;
     use.replace(0, heldAs(value, copy.type));
@@ -143,15 +144,20 @@ export const castOperand: StatementRule<Op.Assign> = {
 function foldThrow(cursor: Cursor, copy: Local): boolean {
   const test = cursor.next;
   const thrown = cursor.at(2);
-  if (!isOwnLabel(cursor, 3, test) || !testsPresence(test.kids[0], copy) || !isThrowExpression(cursor, thrown) || !canBeLeft(cursor, copy))
+  if (
+    !isOwnLabel(cursor, 3, test) ||
+    !testsPresence(test.kids[Branch.Condition], copy) ||
+    !isThrowExpression(cursor, thrown) ||
+    !canBeLeft(cursor, copy)
+  )
     return false;
   const saving = cursor.current;
-  const left = saving.kids[1];
+  const left = saving.kids[Assign.Value];
   if (copy.kind === LocalKind.Stack) {
     // An erased variable of the author's is left on the stack when the exception is thrown.
     if (!copy.isPopped) return false;
     copy.loads--;
-    saving.kids[1] = coalesce(left, thrown, copy.type);
+    saving.kids[Assign.Value] = coalesce(left, thrown, copy.type);
     cursor.splice(1, 3, []);
   } else {
     const use = copy.uses === 2 ? findFirstUse(cursor.at(4), copy) : null;

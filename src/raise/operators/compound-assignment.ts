@@ -9,6 +9,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
@@ -45,7 +46,7 @@ export const compoundAssignment: StatementRule<Op.Assign> = {
     const saved = assignedVariable(saving);
     if (saved.loads !== 2 || saved.addresses > 0) return false;
     const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
-    if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[0] !== use.up(1)) return false;
+    if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[Assign.Place] !== use.up(1)) return false;
     const assignment = use.up(2);
     const [place, value] = assignment.kids;
     const target = Target.match(cursor, place, leftOperand(value), 0);
@@ -61,8 +62,8 @@ function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: L
   const [receiver] = place.kids;
   if (place.op !== Op.Deref)
     return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.extra !== null);
-  const value = cursor.current.kids[1];
-  const referred = value.op === Op.AddressOf ? value.kids[0] : NOP;
+  const value = cursor.current.kids[Assign.Value];
+  const referred = value.op === Op.AddressOf ? value.kids[AddressOf.Place] : NOP;
   return (
     saved.kind === LocalKind.Stack &&
     referred.op !== Op.Local &&
@@ -77,7 +78,7 @@ export const increment: StatementRule<Op.Assign> = {
   given: Clue.Temporary | Clue.BeforeAssign,
   apply(cursor) {
     const kept = assignedVariable(cursor.current);
-    const first = cursor.current.kids[1];
+    const first = cursor.current.kids[Assign.Value];
     if (kept.uses > 2 || kept.loads === 0) return false;
     const [place, second] = cursor.next.kids;
     const isPostfix = isPlace(first);
@@ -91,11 +92,11 @@ export const increment: StatementRule<Op.Assign> = {
     const isUsed = kept.uses === 2;
     const staysOnStack = isUsed && kept.kind === LocalKind.Stack;
     if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;
-    step.kids[0] = target.take(cursor);
+    step.kids[Assign.Place] = target.take(cursor);
 
     if (staysOnStack) {
       kept.loads--;
-      cursor.current.kids[1] = step;
+      cursor.current.kids[Assign.Value] = step;
       cursor.splice(1, 1, []);
       return true;
     }

@@ -10,6 +10,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Binary, Branch, Conditional, Deref, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -26,15 +27,15 @@ import { absorbJump, isOwnLabel, isSameExit, landsAt, wasField } from './tempora
 
 /** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
 function withoutGenericBox(node: Node): Node {
-  return node.op === Op.Box && node.operand.parameter !== null && !node.operand.isValueType ? node.kids[0] : node;
+  return node.op === Op.Box && node.operand.parameter !== null && !node.operand.isValueType ? node.kids[Unary.Operand] : node;
 }
 
 /** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
 function subjectOf(condition: Node, operator: Operator): Subject | null {
   const isNegated = condition.op === Op.Not;
-  const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[0] : condition) : NOP;
+  const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[Unary.Operand] : condition) : NOP;
   let tested = address === NOP && condition.has(Flag.Implied) ? withoutGenericBox(comparedWithNull(condition, operator)) : address;
-  if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[0]))) tested = tested.kids[0];
+  if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[Deref.Address]))) tested = tested.kids[0];
   return tested.op === Op.Local ? { local: tested.operand, isNullable: address !== NOP } : null;
 }
 
@@ -59,8 +60,8 @@ export const copiedConditionalAccess: StatementRule<Op.Assign> = {
     if (choice === undefined) return cursor.next.op === Op.Branch && (foldCopied(cursor, copy) || foldNeverNull(cursor));
     const isNullFirst = choice.op === Op.OrElse;
     const subject = subjectOf(choice.kids[0], isNullFirst ? Operator.Equal : Operator.NotEqual);
-    const whenFalse = choice.kids[2] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
-    const spelling = subject?.local === copy ? spellingOf(subject, choice.kids[1], whenFalse, cursor.context) : null;
+    const whenFalse = choice.kids[Conditional.WhenFalse] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
+    const spelling = subject?.local === copy ? spellingOf(subject, choice.kids[Conditional.WhenTrue], whenFalse, cursor.context) : null;
     if (spelling === null) return false;
     const receiver = takeReceiver(cursor, spelling.path);
     choice.become(spelling.build((type) => conditionalAccess(cursor.body, receiver, spelling.path, type)));
@@ -72,7 +73,7 @@ export const copiedConditionalAccess: StatementRule<Op.Assign> = {
 /** A value with no address of its own is put in a slot to get one. */
 function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   const local = assignedVariable(cursor.current);
-  const copied = cursor.current.kids[1];
+  const copied = cursor.current.kids[Assign.Value];
   retire(local);
   // A plain variable is copied only if it was first converted.
   const access = path[path.length - 1];
@@ -81,10 +82,10 @@ function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   const owner = (access.op === Op.Call || access.op === Op.Property) && !access.operand.isStatic ? access.operand.owner : null;
   if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
   const slot = cursor.temporaryAt(-1);
-  const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[0].operand === slot;
+  const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[AddressOf.Place].operand === slot;
   if (!isInSlot) return receiverFrom(copied);
   retire(slot);
-  return cursor.takePrevious().kids[1];
+  return cursor.takePrevious().kids[Assign.Value];
 }
 
 /** `if (s != null) s.M();` in flat code. */
@@ -97,7 +98,7 @@ interface GuardedStatement {
 
 function guardedAt(cursor: Cursor, distance: number): GuardedStatement | null {
   const test = cursor.at(distance);
-  const skipped = subjectOf(test.kids[0], Operator.Equal);
+  const skipped = subjectOf(test.kids[Branch.Condition], Operator.Equal);
   if (skipped !== null)
     return landsAt(cursor, distance + 2, test) ? { subject: skipped, statement: cursor.at(distance + 1), length: 2 } : null;
   // A jump to the end becomes a copy of the `ret` or `leave` that it would have reached.
@@ -106,7 +107,7 @@ function guardedAt(cursor: Cursor, distance: number): GuardedStatement | null {
   const endsAlike =
     isSameExit(early, next.op === Op.Label ? cursor.at(distance + 5) : next) ||
     (early.op === Op.Goto && landsAt(cursor, distance + 4, early));
-  const subject = endsAlike && isOwnLabel(cursor, distance + 2, test) ? subjectOf(test.kids[0], Operator.NotEqual) : null;
+  const subject = endsAlike && isOwnLabel(cursor, distance + 2, test) ? subjectOf(test.kids[Branch.Condition], Operator.NotEqual) : null;
   return subject && { subject, statement: cursor.at(distance + 3), length: 4 };
 }
 
@@ -135,7 +136,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.OfVariable,
   apply(cursor) {
-    const tested = cursor.current.kids[0].kids[0];
+    const tested = cursor.current.kids[Branch.Condition].kids[Binary.Left];
     if (!tested.type.isReferenceType) return false;
     const local = variableOf(tested);
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
@@ -159,21 +160,26 @@ function foldNeverNull(cursor: Cursor): boolean {
   const access = cursor.at(5);
   if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || storedLocal(cursor.at(6)) !== result)
     return false;
-  const isNullTest = isInteger(cursor.at(2).kids[1], 1);
+  const isNullTest = isInteger(cursor.at(2).kids[Assign.Value], 1);
   if (
-    !isInteger(cursor.at(isNullTest ? 6 : 2).kids[1], 0) ||
-    !isInteger(cursor.at(isNullTest ? 2 : 6).kids[1], 1) ||
+    !isInteger(cursor.at(isNullTest ? 6 : 2).kids[Assign.Value], 0) ||
+    !isInteger(cursor.at(isNullTest ? 2 : 6).kids[Assign.Value], 1) ||
     !landsAt(cursor, 7, exit)
   )
     return false;
-  const subject = subjectOf(test.kids[0], Operator.NotEqual);
+  const subject = subjectOf(test.kids[Branch.Condition], Operator.NotEqual);
   const { context } = cursor;
   const path =
     subject?.local === cursor.stored && access.type.isValueType && !canBeNull(access.type) ? chainOn(access, subject, context) : null;
   if (path === null || access.type.known === Known.Void) return false;
   const tested = conditionalAccess(cursor.body, takeReceiver(cursor, path), path, nullableOf(context, access));
   const arm = cursor.at(2);
-  arm.kids[1] = liftedEquality(context, tested, isNullTest ? Operator.Equal : Operator.NotEqual, constant(null, context.system.nullType));
+  arm.kids[Assign.Value] = liftedEquality(
+    context,
+    tested,
+    isNullTest ? Operator.Equal : Operator.NotEqual,
+    constant(null, context.system.nullType),
+  );
   result.stores--;
   labelOf(test).uses--;
   exit.operand.uses--;
@@ -202,11 +208,14 @@ function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelli
 
 /** `v != null ? v.b : null`. */
 function foldVariableChoice(node: Node, body: Body, context: Context): Node | null {
-  const subject = variableSubject(node.kids[0], Operator.NotEqual, body);
-  const spelling = subject && spellingOf(subject, node.kids[1], node.kids[2], context);
+  const subject = variableSubject(node.kids[Conditional.Condition], Operator.NotEqual, body);
+  const spelling = subject && spellingOf(subject, node.kids[Conditional.WhenTrue], node.kids[Conditional.WhenFalse], context);
   if (!subject || !spelling || isSurelyUnconditional(spelling.path)) return null;
   const readsWell =
-    spelling.isPlain || subject.local.isPopped || subject.isNullable || (node.kids[2].op === Op.Const && !node.has(Flag.FromReturns));
+    spelling.isPlain ||
+    subject.local.isPopped ||
+    subject.isNullable ||
+    (node.kids[Conditional.WhenFalse].op === Op.Const && !node.has(Flag.FromReturns));
   return readsWell || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
 }
 
@@ -228,7 +237,7 @@ export const variableCondition: ExpressionRule<Op.AndAlso | Op.OrElse> = {
     const [left, right] = node.kids;
     const isInChain = left.op === node.op;
     const isNegated = node.op === Op.OrElse;
-    const subject = variableSubject(isInChain ? left.kids[1] : left, isNegated ? Operator.Equal : Operator.NotEqual, body);
+    const subject = variableSubject(isInChain ? left.kids[Binary.Right] : left, isNegated ? Operator.Equal : Operator.NotEqual, body);
     if (subject === null || subject.isNullable || !startsWithSureAccess(right, subject, context)) return null;
     const whenTrue = isNegated ? negate(right) : right;
     const spelling =
@@ -239,7 +248,7 @@ export const variableCondition: ExpressionRule<Op.AndAlso | Op.OrElse> = {
     }
     const made = onVariable(body, subject, spelling);
     const condition = isNegated ? negate(made) : made;
-    return isInChain ? new Node(node.op, node.type, null, [left.kids[0], condition]) : condition;
+    return isInChain ? new Node(node.op, node.type, null, [left.kids[Binary.Left], condition]) : condition;
   },
 };
 
@@ -248,7 +257,7 @@ function presenceOf(subject: Subject, condition: Node, context: Context): Spelli
   const value = comparedWithNull(condition, Operator.NotEqual);
   const path = value.type.isReferenceType ? chainOn(value, subject, context) : null;
   const build = (access: (type: Type) => Node): Node => {
-    condition.kids[0] = access(value.type);
+    condition.kids[Binary.Left] = access(value.type);
     return condition;
   };
   return path && { path, isPlain: false, build };
@@ -277,7 +286,7 @@ export const variableStatement: ExpressionRule<Op.If> = {
     const [condition, then, otherwise] = node.kids;
     if (then.kids.length !== 1 || otherwise.op !== Op.Nop) return null;
     const isInChain = condition.op === Op.AndAlso;
-    const subject = variableSubject(isInChain ? condition.kids[1] : condition, Operator.NotEqual, body);
+    const subject = variableSubject(isInChain ? condition.kids[Binary.Right] : condition, Operator.NotEqual, body);
     const [access] = then.kids;
     const path = subject && chainOn(access, subject, context);
     if (!subject || !path || isSurelyUnconditional(path)) return null;
@@ -290,6 +299,6 @@ export const variableStatement: ExpressionRule<Op.If> = {
     const made = onVariable(body, subject, { path, isPlain: true, build: (make) => make(context.system.type(Known.Void)) });
     if (!isInChain) return made;
     then.kids[0] = made;
-    return new Node(Op.If, otherwise.type, null, [condition.kids[0], then, otherwise]);
+    return new Node(Op.If, otherwise.type, null, [condition.kids[Binary.Left], then, otherwise]);
   },
 };

@@ -11,6 +11,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -68,7 +69,11 @@ function deconstructed(call: Node): Node {
     );
   };
   if ((method.isStatic && !method.isExtension) || !kids.slice(1).every(isFresh)) return NOP;
-  return kids[0].type.isByRef ? receiverValue(kids[0]) : kids[0].op === Op.Box ? kids[0].kids[0] : kids[0];
+  return kids[Instance.Receiver].type.isByRef
+    ? receiverValue(kids[Instance.Receiver])
+    : kids[Instance.Receiver].op === Op.Box
+      ? kids[0].kids[0]
+      : kids[Instance.Receiver];
 }
 
 class Matcher {
@@ -94,7 +99,7 @@ class Matcher {
     part.method = methodOf(call);
     part.parts = call.kids
       .slice(1)
-      .map((address) => variableOf(address.kids[0]))
+      .map((address) => variableOf(address.kids[AddressOf.Place]))
       .map((local) => new Part(local.type, local, -1));
     for (const inner of part.parts) {
       if (inner.holder.loads > 1) this.splitTuple(inner, inner.holder);
@@ -141,7 +146,7 @@ class Matcher {
     const { cursor } = this;
     const statement = cursor.at(this.distance);
     const copy = cursor.temporaryAt(this.distance);
-    const source = copy ? statement.kids[1] : deconstructed(statement);
+    const source = copy ? statement.kids[Assign.Value] : deconstructed(statement);
     const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
     if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
     if (copy === null && receiverTypeFor(methodOf(statement), part.type, cursor) !== part.type) return false;
@@ -153,13 +158,14 @@ class Matcher {
 
   private matchConversion(leaf: Part): boolean {
     const copy = this.cursor.temporaryAt(this.distance);
-    const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[1] : NOP;
+    const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[Assign.Value] : NOP;
     if (copy === null || !leaf.isReadBy(withoutConversions(value))) return false;
     // Only a store that follows shows that the copy is no variable of the author's.
     let isStored = false;
     for (let i = 1; i <= 2 * this.root.leaves.length && !isStored; i++) {
       const statement = this.cursor.at(this.distance + i);
-      isStored = statement.op === Op.Assign && isLoad(statement.kids[1], copy) && statement.kids[0].type !== leaf.type;
+      isStored =
+        statement.op === Op.Assign && isLoad(statement.kids[Assign.Value], copy) && statement.kids[Assign.Place].type !== leaf.type;
     }
     if (!isStored) return false;
     this.count(leaf);
@@ -231,7 +237,7 @@ export const tupleDeconstruction: StatementRule<Op.Assign> = {
       const root = new Part(copy.type, copy, -1);
       const matcher = new Matcher(cursor, root, 1);
       matcher.splitTuple(root, copy);
-      return matcher.fold(cursor.current.kids[1], isGreedy);
+      return matcher.fold(cursor.current.kids[Assign.Value], isGreedy);
     };
     return attempt(true) || attempt(false);
   },
@@ -266,13 +272,13 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   const isPart = receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.operand));
   if (isPart && type === receiver.type) return false;
   const copy = isCopied ? cursor.stored : null;
-  const needsCopy = call.kids[0].type.isByRef && !call.kids[0].has(Flag.Temporary);
+  const needsCopy = call.kids[Instance.Receiver].type.isByRef && !call.kids[Instance.Receiver].has(Flag.Temporary);
   if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
   const attempt = (isGreedy: boolean): boolean => {
-    const root = new Part(type, variableOf(call.kids[1].kids[0]), -1);
+    const root = new Part(type, variableOf(call.kids[1].kids[AddressOf.Place]), -1);
     const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
     matcher.splitByCall(root, call);
-    return matcher.fold(isCopied ? cursor.current.kids[1] : receiver, isGreedy);
+    return matcher.fold(isCopied ? cursor.current.kids[Assign.Value] : receiver, isGreedy);
   };
   if (!attempt(true) && !attempt(false)) return false;
   if (copy) retire(copy);

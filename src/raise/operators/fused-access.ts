@@ -9,6 +9,7 @@ import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Argument, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -49,10 +50,10 @@ export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, co
   const isAbsent =
     isNull(whenFalse) ||
     (whenFalse.op === Op.Default && canBeNull(whenFalse.type)) ||
-    (whenTrue.type.isPointer && isUntyped(whenFalse) && isInteger(whenFalse.kids[0] ?? NOP, 0));
+    (whenTrue.type.isPointer && isUntyped(whenFalse) && isInteger(whenFalse.kids[Unary.Operand] ?? NOP, 0));
   if (isAbsent) {
     const isWrapped = wrappedValue(whenTrue) !== NOP;
-    const value = isWrapped ? whenTrue.kids[0] : whenTrue;
+    const value = isWrapped ? whenTrue.kids[Argument.First] : whenTrue;
     if (isWrapped ? nullableOf(context, value) !== whenTrue.type : !canBeNull(value.type)) return null;
     return spellingOrNull(subject, value, whenTrue.type, isEmptyNullable(whenFalse), context);
   }
@@ -65,13 +66,13 @@ export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, co
 }
 
 function isWithoutEffect(node: Node): boolean {
-  if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[0]);
+  if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[Unary.Operand]);
   return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.operand.kind !== LocalKind.Stack);
 }
 
 /** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */
 function operated(subject: Subject, value: Node, type: Type, context: Context): Spelling | null {
-  const operation = value.op === Op.Lifted ? value.kids[0] : value;
+  const operation = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
   const top = operation.op === Op.Not && value.op === Op.Lifted && !isNullable(type) ? operation.kids[0] : operation;
   for (let node = top; ; node = node.kids[0]) {
     const operator = operatorOf(node);
@@ -83,7 +84,7 @@ function operated(subject: Subject, value: Node, type: Type, context: Context): 
       (right && !(isWithoutEffect(right) && (right.type.isValueType || (isNull(right) && left.op === Op.Unwrap))))
     )
       return null;
-    const operand = left.op === Op.Unwrap ? left.kids[0] : left;
+    const operand = left.op === Op.Unwrap ? left.kids[Unary.Operand] : left;
     const path = value.op === Op.Lifted || !isNullable(operand.type) ? chainOn(operand, subject, context) : null;
     if (path === null) continue;
     const holder = node;
@@ -100,7 +101,7 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
   const isConstant = isFalse || isInteger(whenFalse, 1);
   const value = asComparison(whenTrue, context) ?? whenTrue;
   const isNegated = value.op === Op.Not;
-  const truth = isNegated ? value.kids[0] : value;
+  const truth = isNegated ? value.kids[Unary.Operand] : value;
   const path = isConstant ? chainOn(truth, subject, context) : null;
   if (path !== null) {
     const other = constant(Number(isNegated !== isFalse), context.system.type(Known.Int32));
@@ -115,14 +116,16 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
   }
   const spelling = operated(subject, value, value.type, context);
   if (spelling === null) return null;
-  const operation = value.op === Op.Lifted ? value.kids[0] : value;
+  const operation = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
   const comparison = operation.op === Op.Not ? operation.kids[0] : operation;
   const operator = comparison === operation ? (operatorOf(operation) ?? Operator.Equal) : Operator.NotEqual;
   const [left, right] = comparison.kids;
   const isUnequal = operator === Operator.NotEqual;
-  if (isEquality(operator) && right.op === Op.Unwrap && isNullable(right.kids[0].type)) {
-    const presence = isUnequal ? whenFalse : whenFalse.op === Op.Not ? whenFalse.kids[0] : NOP;
-    return right.kids[0].op === Op.Local && isAddressOf(hasValueOf(presence), right.kids[0].operand) ? spelling : null;
+  if (isEquality(operator) && right.op === Op.Unwrap && isNullable(right.kids[Unary.Operand].type)) {
+    const presence = isUnequal ? whenFalse : whenFalse.op === Op.Not ? whenFalse.kids[Unary.Operand] : NOP;
+    return right.kids[Unary.Operand].op === Op.Local && isAddressOf(hasValueOf(presence), right.kids[Unary.Operand].operand)
+      ? spelling
+      : null;
   }
   if (!isConstant) return null;
   if (isFalse === (isUnequal === isNull(right))) return spelling;

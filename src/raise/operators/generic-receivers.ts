@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Branch, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
@@ -17,15 +18,15 @@ import type { StatementRule } from '../pass.ts';
 import { isOwnLabel, landsAt } from './temporaries.ts';
 
 function testedByBranch(test: Node): Node {
-  const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[0], Operator.NotEqual) : NOP;
-  return boxed.op === Op.Box && boxed.operand.kind === TypeKind.Parameter ? boxed.kids[0] : NOP;
+  const boxed = test.op === Op.Branch ? comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual) : NOP;
+  return boxed.op === Op.Box && boxed.operand.kind === TypeKind.Parameter ? boxed.kids[Unary.Operand] : NOP;
 }
 
 /** The `u` in `u = *source; receiver = &u`. */
 function copyAt(cursor: Cursor, distance: number, source: Node, receiver: Local): Local | null {
   const copy = cursor.temporaryAt(distance);
-  const value = copy ? cursor.at(distance).kids[1] : NOP;
-  const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[0], source.operand);
+  const value = copy ? cursor.at(distance).kids[Assign.Value] : NOP;
+  const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[Deref.Address], source.operand);
   return isCopy && receiver.kind === LocalKind.Stack && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
 }
 
@@ -40,20 +41,24 @@ export const copiedReceiver: StatementRule<Op.Assign> = {
     const receiver = storedLocal(keeping);
     const test = cursor.at(2);
     if (receiver === null || !isLoad(testedByBranch(test), probe)) return false;
-    const copy = copyAt(cursor, 3, keeping.kids[1], receiver);
+    const copy = copyAt(cursor, 3, keeping.kids[Assign.Value], receiver);
     if (copy === null) return false;
     const nullTest = cursor.at(5);
-    const tested = nullTest.op === Op.Branch && nullTest.kids[0].op === Op.Compare ? nullTest.kids[0].kids[0] : NOP;
+    const tested =
+      nullTest.op === Op.Branch && nullTest.kids[Branch.Condition].op === Op.Compare
+        ? nullTest.kids[Branch.Condition].kids[Binary.Left]
+        : NOP;
     const isConditional = copy.loads === 1 && isLoad(withoutBox(tested), copy);
     // A value type skips the null test.
     const skipsTest =
-      isConditional && (nullTest.kids[0].operand === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
+      isConditional &&
+      (nullTest.kids[Branch.Condition].operand === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
     if (isConditional ? !skipsTest : copy.uses !== 1 || !landsAt(cursor, 5, test)) return false;
     if (isConditional) {
-      tested.kids[0] = dereference(load(receiver));
+      tested.kids[Unary.Operand] = dereference(load(receiver));
       receiver.loads++;
     }
-    variableOf(keeping.kids[1]).loads--;
+    variableOf(keeping.kids[Assign.Value]).loads--;
     receiver.stores--;
     labelOf(test).uses--;
     retire(probe);
@@ -76,16 +81,16 @@ export const chosenReceiver: StatementRule<Op.Branch> = {
     const exit = cursor.at(3);
     const keeping = cursor.at(5);
     const receiver = storedLocal(keeping);
-    const copy = receiver && copyAt(cursor, 1, keeping.kids[1], receiver);
+    const copy = receiver && copyAt(cursor, 1, keeping.kids[Assign.Value], receiver);
     if (!receiver || copy?.uses !== 1 || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || !landsAt(cursor, 6, exit)) return false;
-    variableOf(keeping.kids[1]).loads--;
+    variableOf(keeping.kids[Assign.Value]).loads--;
     receiver.stores--;
     test.operand.uses--;
     exit.operand.uses--;
     retire(copy);
     const source = cursor.temporaryAt(-1);
-    if (source?.uses === 1 && isLoad(keeping.kids[1], source)) {
-      keeping.kids[1] = cursor.takePrevious().kids[1];
+    if (source?.uses === 1 && isLoad(keeping.kids[Assign.Value], source)) {
+      keeping.kids[Assign.Value] = cursor.takePrevious().kids[Assign.Value];
       retire(source);
     }
     cursor.replace(6, keeping);
@@ -103,8 +108,8 @@ export const copiedClassReceiver: StatementRule<Op.Assign> = {
   apply(cursor) {
     const copy = assignedVariable(cursor.current);
     const use = copy.type.kind === TypeKind.Parameter && copy.type.isReferenceType ? cursor.use() : null;
-    if (!use || use.up(2).extra !== copy.type || use.up(2).kids[0] !== use.up(1)) return false;
-    use.replace(0, cursor.current.kids[1]);
+    if (!use || use.up(2).extra !== copy.type || use.up(2).kids[Instance.Receiver] !== use.up(1)) return false;
+    use.replace(0, cursor.current.kids[Assign.Value]);
     retire(copy);
     cursor.replace(1);
     return true;

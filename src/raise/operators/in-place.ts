@@ -10,6 +10,7 @@ import { addressOf } from '../../ir/build.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
@@ -28,12 +29,15 @@ export const inPlaceValue: StatementRule<Op.Assign> = {
     if (!call.operand.isSpecialName || !operatorByMethodName(call.operand.name)?.isInstance || call.operand.isStatic) return false;
     if (cursor.context.settings.version < LanguageVersion.CSharp14) return false;
     const copy = assignedVariable(cursor.current);
-    const target = cursor.current.kids[1];
-    if (localOf(call.kids[0]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
+    const target = cursor.current.kids[Assign.Value];
+    if (localOf(call.kids[Instance.Receiver]) !== copy || !isVariable(target) || isReadOnlyPlace(target, cursor.body)) return false;
     const isStruct = copy.type.isValueType;
     const back = cursor.at(2);
     const isStoredBack =
-      back.op === Op.Assign && isLoad(back.kids[1], copy) && isSimpleTarget(back.kids[0], target) && sameTree(back.kids[0], target);
+      back.op === Op.Assign &&
+      isLoad(back.kids[Assign.Value], copy) &&
+      isSimpleTarget(back.kids[Assign.Place], target) &&
+      sameTree(back.kids[Assign.Place], target);
     const isCopy = isStruct
       ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.operand.kind === LocalKind.Stack)
       : copy.uses === 2 && copy.kind === LocalKind.Stack;

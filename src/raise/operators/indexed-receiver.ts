@@ -7,6 +7,7 @@ import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
 import { NOP, Op } from '../../ir/node.ts';
+import { Binary, Branch, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -19,16 +20,19 @@ export const indexedReceiver: StatementRule<Op.Branch> = {
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.OfVariable,
   apply(cursor, test) {
-    const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
+    const tested = comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual);
     if (!isStackLoad(tested) || !tested.operand.isPopped || tested.operand.loads !== 3) return false;
     const local = tested.operand;
     const arm = isOwnLabel(cursor, 2, test) ? 3 : isOwnLabel(cursor, 3, test) ? 4 : -1;
     const access = (arm > 0 && findFirstUse(cursor.at(arm), local)?.up(1)) || NOP;
     const index = access.op === Op.Element || access.op === Op.Property ? (access.kids[1] ?? NOP) : NOP;
-    const length = index.op === Op.Binary && index.operand === Operator.Subtract && index.kids[1].op === Op.Const ? index.kids[0] : NOP;
+    const length =
+      index.op === Op.Binary && index.operand === Operator.Subtract && index.kids[Binary.Right].op === Op.Const
+        ? index.kids[Binary.Left]
+        : NOP;
     if (length.kids.length !== 1 || !isLoad(length.kids[0], local)) return false;
     const copy = cursor.body.addLocal(LocalKind.Stack, local.type);
-    access.kids[0] = load(copy);
+    access.kids[Instance.Receiver] = load(copy);
     length.kids[0] = load(copy);
     copy.stores = 1;
     copy.loads = local.loads = 2;

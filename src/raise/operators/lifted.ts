@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Argument, Assign, Binary, Conditional, Unary } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
@@ -67,7 +68,7 @@ class Operands {
   }
 
   valueOf(copy: Local): Node {
-    return this.cursor.at(this.copies.indexOf(copy)).kids[1];
+    return this.cursor.at(this.copies.indexOf(copy)).kids[Assign.Value];
   }
 
   /** A copy of the operation on the operands themselves, or null unless it uses each once and in order. */
@@ -120,7 +121,7 @@ class Operands {
     if (value.type.known === Known.Decimal) {
       if (value.op === Op.Default) return constant(0, int);
       const isConverted = value.op === Op.Call && operatorOf(value) === Operator.Implicit && value.operand.parameterTypes[0] === int;
-      return isConverted && value.kids[0].op === Op.Const ? value.kids[0] : null;
+      return isConverted && value.kids[Argument.First].op === Op.Const ? value.kids[Argument.First] : null;
     }
     const number = value.op === Op.Const && value.type.known === Known.Int64 ? Number(value.operand) : Number.NaN;
     return Object.is(number, number | 0) ? constant(number, int) : null;
@@ -133,7 +134,7 @@ function isWide({ type }: Node): boolean {
 
 function hasNullable(node: Node): boolean {
   return node.op === Op.Unwrap
-    ? isNullable(node.kids[0].type)
+    ? isNullable(node.kids[Unary.Operand].type)
     : (node.op === Op.Convert || operatorOf(node) !== null) && node.kids.some(hasNullable);
 }
 
@@ -186,10 +187,10 @@ function liftedComparison(node: Node, operands: Operands): Node | null {
 /** `a & b` on `bool?` is `a.GetValueOrDefault() || !b.GetValueOrDefault() && !a.HasValue ? b : a`; `|` swaps the arms. */
 function liftedLogic({ kids: [test, whenTrue, whenFalse], type }: Node, operands: Operands): Node | null {
   const [a, b] = operands.nullables;
-  if (b === undefined || test.op !== Op.OrElse || test.kids[1].op !== Op.AndAlso || !operands.areUsed(3, 2)) return null;
-  const [notB, noA] = test.kids[1].kids;
-  if (notB.op !== Op.Not || noA.op !== Op.Not || localOf(valueOrDefaultOf(test.kids[0])) !== a) return null;
-  if (localOf(valueOrDefaultOf(notB.kids[0])) !== b || localOf(hasValueOf(noA.kids[0])) !== a) return null;
+  if (b === undefined || test.op !== Op.OrElse || test.kids[Binary.Right].op !== Op.AndAlso || !operands.areUsed(3, 2)) return null;
+  const [notB, noA] = test.kids[Binary.Right].kids;
+  if (notB.op !== Op.Not || noA.op !== Op.Not || localOf(valueOrDefaultOf(test.kids[Binary.Left])) !== a) return null;
+  if (localOf(valueOrDefaultOf(notB.kids[Unary.Operand])) !== b || localOf(hasValueOf(noA.kids[Unary.Operand])) !== a) return null;
   const isAnd = isLoad(whenTrue, b) && isLoad(whenFalse, a);
   if (!isAnd && !(isLoad(whenTrue, a) && isLoad(whenFalse, b))) return null;
   const kids = [a, b].map((copy) => unwrap(operands.valueOf(copy)));
@@ -199,20 +200,24 @@ function liftedLogic({ kids: [test, whenTrue, whenFalse], type }: Node, operands
 /** With a plain `bool` on one side, `&` is `plain ? t : false` and `|` is `plain ? true : t`. */
 function foldMixedLogic(cursor: Cursor, copy: Local): boolean {
   const statement = cursor.next;
-  const isAnd = ({ kids }: Node): boolean => isLoad(kids[1], copy) && isInteger(wrappedValue(kids[2]), 0);
+  const isAnd = ({ kids }: Node): boolean =>
+    isLoad(kids[Conditional.WhenTrue], copy) && isInteger(wrappedValue(kids[Conditional.WhenFalse]), 0);
   let choice = NOP;
   walk(statement, (node) => {
-    if (node.op === Op.Conditional && (isAnd(node) || (isLoad(node.kids[2], copy) && isInteger(wrappedValue(node.kids[1]), 1))))
+    if (
+      node.op === Op.Conditional &&
+      (isAnd(node) || (isLoad(node.kids[Conditional.WhenFalse], copy) && isInteger(wrappedValue(node.kids[Conditional.WhenTrue]), 1)))
+    )
       choice = node;
   });
   if (choice === NOP) return false;
   const [test] = choice.kids;
-  choice.kids[0] = load(copy);
+  choice.kids[Conditional.Condition] = load(copy);
   const comesFirst = findFirstUse(statement, copy) !== null;
-  choice.kids[0] = test;
+  choice.kids[Conditional.Condition] = test;
   if (!comesFirst) return false;
-  const plain = test.op === Op.Compare && test.has(Flag.Implied) && test.kids[0].op === Op.Const ? test.kids[0] : test;
-  const nullable = unwrap(cursor.current.kids[1]);
+  const plain = test.op === Op.Compare && test.has(Flag.Implied) && test.kids[Binary.Left].op === Op.Const ? test.kids[Binary.Left] : test;
+  const nullable = unwrap(cursor.current.kids[Assign.Value]);
   const kids = isStackLoad(plain) ? [plain, nullable] : [nullable, plain];
   choice.become(lifted(new Node(Op.Binary, cursor.bool, isAnd(choice) ? Operator.And : Operator.Or, kids), copy.type));
   retire(copy);
@@ -238,7 +243,7 @@ function fold(cursor: Cursor, copies: readonly Local[]): boolean {
           : null;
     if (made === null) continue;
     const isNegated = made.has(NEGATABLE) && use.up(level + 1).op === Op.Not;
-    if (isNegated) made.kids[0] = negate(made.kids[0]);
+    if (isNegated) made.kids[Unary.Operand] = negate(made.kids[Unary.Operand]);
     use.up(isNegated ? level + 1 : level).become(made);
     for (const copy of copies) retire(copy);
     cursor.replace(copies.length);

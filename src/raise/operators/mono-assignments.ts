@@ -7,6 +7,7 @@ import { load } from '../../ir/build.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isTemporary } from '../temporaries/slots.ts';
@@ -22,7 +23,7 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
     const left = place.kids.length > 0 ? leftOperand(value) : NOP;
     if (left === NOP) return false;
     const old = storedLocal(left);
-    const read = old ? left.kids[1] : left;
+    const read = old ? left.kids[Assign.Value] : left;
     if (read.op !== place.op || read.kids.length !== place.kids.length) return false;
     const saves = (operand: Node, i: number): boolean => {
       const saved = storedLocal(operand);
@@ -32,7 +33,7 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
       (isStackLoad(operand) || operand.op === Op.Const || (operand.op === Op.Local && operand.type.isByRef)) &&
       sameTree(operand, read.kids[i]);
     if (!place.kids.every((operand, i) => saves(operand, i) || isStable(operand, i))) return false;
-    const keepsOld = old?.uses === 1 && isTemporary(old) && coreOf(value).kids[0] === left && stepOf(value, place.type) !== null;
+    const keepsOld = old?.uses === 1 && isTemporary(old) && coreOf(value).kids[Binary.Left] === left && stepOf(value, place.type) !== null;
     const earlier = place.kids.filter(saves);
     if (old ? !keepsOld : earlier.length === 0) return false;
     const hoist = (assignment: Node): Node => {
@@ -40,7 +41,7 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
       return load(assignedVariable(assignment));
     };
     place.kids = place.kids.map((operand) => (earlier.includes(operand) ? hoist(operand) : operand));
-    if (old) coreOf(value).kids[0] = hoist(left);
+    if (old) coreOf(value).kids[Binary.Left] = hoist(left);
     cursor.replaceAndRevisit(1, [...earlier, ...(old ? [left] : []), statement]);
     return true;
   },

@@ -7,6 +7,7 @@ import { LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isCall, isThis, sameTree } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { Binary, ConditionalAccess, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
 import { coalesce } from './coalesce.ts';
@@ -21,7 +22,7 @@ export function liftedEquality({ system }: Context, value: Node, operator: Opera
 export function asComparison(node: Node, context: Context): Node | null {
   const { system } = context;
   if (node.op === Op.Compare) {
-    const isSwapped = node.kids[0].op === Op.Const;
+    const isSwapped = node.kids[Binary.Left].op === Op.Const;
     const left = node.kids[isSwapped ? 1 : 0];
     const right = node.kids[isSwapped ? 0 : 1];
     const address = left.op === Op.Call && right.op === Op.Const && isEquality(node.operand) ? valueOrDefaultOf(left) : NOP;
@@ -29,11 +30,11 @@ export function asComparison(node: Node, context: Context): Node | null {
     if (address === NOP || Number(right.operand) === 0 || sizeOfCode(left.type.code) < 4) return null;
     const isExact = left.type.known === Known.Int32 || left.type.isEnum;
     const comparison = liftedEquality(context, receiverValue(address), node.operand, isExact ? right : writtenAs(right, left.type));
-    if (isSwapped) comparison.kids[0].kids.reverse();
+    if (isSwapped) comparison.kids[Unary.Operand].kids.reverse();
     return comparison;
   }
   const isNegated = node.op === Op.Not;
-  const inner = isNegated ? node.kids[0] : node;
+  const inner = isNegated ? node.kids[Unary.Operand] : node;
   const tested = hasValueOf(inner);
   if (tested !== NOP) {
     // A type's own `==` may take nullable operands, or convert them.
@@ -54,11 +55,12 @@ export function asComparison(node: Node, context: Context): Node | null {
 }
 
 function asCoalesce(node: Node, { system }: Context): Node | null {
-  if (node.op !== Op.Call || !isCall(node, Known.Nullable, 'GetValueOrDefault') || !node.kids[0].type.isByRef) return null;
-  const value = receiverValue(node.kids[0]);
+  if (node.op !== Op.Call || !isCall(node, Known.Nullable, 'GetValueOrDefault') || !node.kids[Instance.Receiver].type.isByRef) return null;
+  const value = receiverValue(node.kids[Instance.Receiver]);
   // The compiler would move the `??` into the access.
-  if (isThis(node.kids[0]) || (value.op === Op.ConditionalAccess && !isNullable(value.kids[1].type))) return null;
-  const other = node.kids[1];
+  if (isThis(node.kids[Instance.Receiver]) || (value.op === Op.ConditionalAccess && !isNullable(value.kids[ConditionalAccess.Access].type)))
+    return null;
+  const other = node.kids[Instance.FirstArgument];
   if (other === undefined) {
     const { known } = node.type;
     const hasZero =
@@ -102,14 +104,15 @@ export function nullableSpeller(root: Node, context: Context): ((node: Node) => 
   };
   collect(root);
   if (!hasMembers) return null;
-  const isPaired = (node: Node, others: readonly Node[]): boolean => others.some((other) => sameTree(other.kids[0], node.kids[0]));
+  const isPaired = (node: Node, others: readonly Node[]): boolean =>
+    others.some((other) => sameTree(other.kids[Instance.Receiver], node.kids[Instance.Receiver]));
   return (node) => {
-    const inner = node.op === Op.Not ? node.kids[0] : node;
+    const inner = node.op === Op.Not ? node.kids[Unary.Operand] : node;
     if (node.op !== Op.Compare && !isNullableMember(inner)) return null;
     if (hasValueOf(inner) !== NOP ? isPaired(inner, reads) : isGuarded(inner) && isPaired(inner, tests)) return null;
     const comparison = asComparison(node, context);
-    const isFusable = comparison?.kids[0].kids.some(
-      ({ kids: [value] }) => value?.op === Op.ConditionalAccess || (value?.op === Op.Deref && isThis(value.kids[0])),
+    const isFusable = comparison?.kids[Unary.Operand].kids.some(
+      ({ kids: [value] }) => value?.op === Op.ConditionalAccess || (value?.op === Op.Deref && isThis(value.kids[Deref.Address])),
     );
     return comparison && !isFusable ? comparison.with(NEGATABLE) : asCoalesce(node, context);
   };

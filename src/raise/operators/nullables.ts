@@ -4,6 +4,7 @@ import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Instance, Unary } from '../../ir/parts.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 
@@ -16,17 +17,19 @@ export function isNullable(type: Type): boolean {
 
 /** The address in `x.HasValue`, or `NOP`. */
 export function hasValueOf(node: Node): Node {
-  return node.op === Op.Property && isCall(node, Known.Nullable, 'get_HasValue') ? node.kids[0] : NOP;
+  return node.op === Op.Property && isCall(node, Known.Nullable, 'get_HasValue') ? node.kids[Instance.Receiver] : NOP;
 }
 
 /** The address in `x.GetValueOrDefault()`, or `NOP`. */
 export function valueOrDefaultOf(node: Node): Node {
-  return node.op === Op.Call && node.kids.length === 1 && isCall(node, Known.Nullable, 'GetValueOrDefault') ? node.kids[0] : NOP;
+  return node.op === Op.Call && node.kids.length === 1 && isCall(node, Known.Nullable, 'GetValueOrDefault')
+    ? node.kids[Instance.Receiver]
+    : NOP;
 }
 
 /** The `x` in `new T?(x)`, or `NOP`. */
 export function wrappedValue(node: Node): Node {
-  return node.op === Op.New && node.kids.length === 1 && isNullable(node.type) ? node.kids[0] : NOP;
+  return node.op === Op.New && node.kids.length === 1 && isNullable(node.type) ? node.kids[Argument.First] : NOP;
 }
 
 export function isEmptyNullable(node: Node): boolean {
@@ -35,12 +38,14 @@ export function isEmptyNullable(node: Node): boolean {
 
 /** Whether a receiver is the variable, or for a reference what it refers to. */
 export function isReceiver(address: Node, local: Local): boolean {
-  return isLoad(address.op === Op.AddressOf ? address.kids[0] : address, local);
+  return isLoad(address.op === Op.AddressOf ? address.kids[AddressOf.Place] : address, local);
 }
 
 /** The value that a call is made on, given its address. */
 export function receiverValue(address: Node): Node {
-  return address.op === Op.AddressOf ? address.kids[0] : new Node(Op.Deref, address.type.element, null, [address]).at(address);
+  return address.op === Op.AddressOf
+    ? address.kids[AddressOf.Place]
+    : new Node(Op.Deref, address.type.element, null, [address]).at(address);
 }
 
 export function unwrap(value: Node): Node {
@@ -64,8 +69,9 @@ export function writtenAs(literal: Node, type: Type): Node {
 
 /** An `int` literal that a lifted operator converts at run time. Written with a cast it would be a constant of the wider type. */
 export function asPlainLiteral(node: Node): Node {
-  const isConverted = node.op === Op.Convert && isFloatCode(node.type.known) && int32Of(node.kids[0]) !== null && node.flags === 0;
-  return isConverted ? writtenAs(node.kids[0], node.type) : node;
+  const isConverted =
+    node.op === Op.Convert && isFloatCode(node.type.known) && int32Of(node.kids[Unary.Operand]) !== null && node.flags === 0;
+  return isConverted ? writtenAs(node.kids[Unary.Operand], node.type) : node;
 }
 
 /** The operator that a node applies, built in or user-defined. */

@@ -10,6 +10,7 @@ import { release, retain } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { Binary, Conditional, Instance, Unary } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -45,12 +46,12 @@ function present(test: Node): Local[] | null {
 
 /** The two variables that a condition finds to be both there or both missing. */
 function alike(test: Node): Local[] | null {
-  const inner = test.op === Op.Not ? test.kids[0] : test;
+  const inner = test.op === Op.Not ? test.kids[Unary.Operand] : test;
   return operatorOf(inner) === (inner === test ? Operator.Equal : Operator.Xor) ? testedVariables(inner.kids) : null;
 }
 
 function readVariable(node: Node): Local | null {
-  return variableAt(isCall(node, Known.Nullable, 'get_Value') ? node.kids[0] : valueOrDefaultOf(node));
+  return variableAt(isCall(node, Known.Nullable, 'get_Value') ? node.kids[Instance.Receiver] : valueOrDefaultOf(node));
 }
 
 /** One operator or conversion on these variables, each read once and in order, and on constants and plain variables. */
@@ -91,8 +92,10 @@ function comparison(first: Node, second: Node): Node | null {
 }
 
 function choice({ kids, type }: Node): Node | null {
-  const isSwapped = kids[0].op === Op.Not;
-  const [test, whenTrue, whenFalse] = isSwapped ? [kids[0].kids[0], kids[2], kids[1]] : kids;
+  const isSwapped = kids[Conditional.Condition].op === Op.Not;
+  const [test, whenTrue, whenFalse] = isSwapped
+    ? [kids[Conditional.Condition].kids[Unary.Operand], kids[Conditional.WhenFalse], kids[Conditional.WhenTrue]]
+    : kids;
   const variables = present(test);
   if (variables === null) {
     if (isInteger(whenFalse, 0)) return comparison(test, whenTrue);
@@ -113,8 +116,8 @@ function choice({ kids, type }: Node): Node | null {
 
 function olderForm(node: Node): Node | null {
   if (node.op === Op.Conditional) return choice(node);
-  if (node.op === Op.AndAlso) return comparison(node.kids[0], node.kids[1]);
-  const opposite = node.op === Op.OrElse ? comparison(negate(clone(node.kids[0])), negate(clone(node.kids[1]))) : null;
+  if (node.op === Op.AndAlso) return comparison(node.kids[Binary.Left], node.kids[Binary.Right]);
+  const opposite = node.op === Op.OrElse ? comparison(negate(clone(node.kids[Binary.Left])), negate(clone(node.kids[Binary.Right]))) : null;
   return opposite && negate(opposite);
 }
 
@@ -134,7 +137,7 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
       if (made === null) continue;
       // The author's `x.HasValue && x.Value > 1` has just this shape.
       const [test] = node.kids;
-      const isAuthors = present(test.op === Op.Not ? test.kids[0] : test) !== null;
+      const isAuthors = present(test.op === Op.Not ? test.kids[Unary.Operand] : test) !== null;
       if (
         (isAuthors && !cursor.context.isFromMono) ||
         copies.some((copy) => mentions(node, copy) !== copy.uses || mentions(made, copy) !== 1)
@@ -160,7 +163,7 @@ export const monoLifted: ExpressionRule<Op.Conditional | Op.AndAlso | Op.OrElse>
   apply(node) {
     const [left, right] = node.kids;
     const isInChain = node.op !== Op.Conditional && left.op === node.op;
-    const made = olderForm(isInChain ? new Node(node.op, node.type, null, [left.kids[1], right]) : node);
+    const made = olderForm(isInChain ? new Node(node.op, node.type, null, [left.kids[Binary.Right], right]) : node);
     if (made === null) return null;
     retain(made);
     return isInChain ? new Node(node.op, node.type, null, [left.kids[0], made]) : made;

@@ -6,6 +6,7 @@ import { isBitwise, isShift, Operator, operatorByMethodName, operatorMethodName 
 import { dereference } from '../../ir/build.ts';
 import { isBoolean, isCall, isInteger } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Binary, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -20,8 +21,8 @@ function isNarrow(type: Type): boolean {
 
 /** The operator inside the conversions that a compound assignment adds by itself. */
 export function coreOf(value: Node): Node {
-  const inner = value.op === Op.Lifted ? value.kids[0] : value;
-  return inner.op === Op.Convert || inner.op === Op.Cast ? inner.kids[0] : inner;
+  const inner = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
+  return inner.op === Op.Convert || inner.op === Op.Cast ? inner.kids[Unary.Operand] : inner;
 }
 
 /** The left operand, which is the target's value in a compound assignment; `NOP` if the value is no operation. */
@@ -31,9 +32,10 @@ export function leftOperand(value: Node): Node {
     core.op === Op.Binary || core.op === Op.Concat || (core.op === Op.Call && core.operand.isStatic && core.kids.length > 0);
   if (!isOperation) return NOP;
   const [left] = core.kids;
-  if (left.op === Op.Unwrap) return left.kids[0];
+  if (left.op === Op.Unwrap) return left.kids[Unary.Operand];
   if (core.op !== Op.Call) return left;
-  if (left.op === Op.Call && isCall(core, Known.String, 'Concat') && isCall(left, Known.String, 'op_Implicit')) return left.kids[0];
+  if (left.op === Op.Call && isCall(core, Known.String, 'Concat') && isCall(left, Known.String, 'op_Implicit'))
+    return left.kids[Argument.First];
   return left.type.isByRef ? dereference(left) : left;
 }
 
@@ -52,7 +54,7 @@ export function onCurrent(value: Node, type: Type): Node {
     : left === leftOperand(value)
       ? current
       : copy(left, current);
-  const rebuild = (node: Node): Node => copy(node, node === core ? operand : rebuild(node.kids[0]));
+  const rebuild = (node: Node): Node => copy(node, node === core ? operand : rebuild(node.kids[Unary.Operand]));
   return rebuild(value);
 }
 
@@ -65,7 +67,12 @@ export function stepOf(value: Node, target: Type): Operator | null {
     const operator = core.operand.isSpecialName ? operatorByMethodName(core.operand.name)?.operator : null;
     return operator === Operator.Increment || operator === Operator.Decrement ? operator : null;
   }
-  if (core.op !== Op.Binary || core.operand > Operator.Subtract || type.known === Known.Boolean || !isOneStep(core.kids[1], type))
+  if (
+    core.op !== Op.Binary ||
+    core.operand > Operator.Subtract ||
+    type.known === Known.Boolean ||
+    !isOneStep(core.kids[Binary.Right], type)
+  )
     return null;
   if ((!type.isPointer && !convertsBack(value, core, type)) || !checksAlike(core, type)) return null;
   return core.operand === Operator.Add ? Operator.Increment : Operator.Decrement;
@@ -78,8 +85,9 @@ function checksAlike(core: Node, type: Type): boolean {
 }
 
 function isOneStep(amount: Node, type: Type): boolean {
-  const isWidened = amount.op === Op.Convert && (stackKind(amount.type) === StackKind.Native || amount.kids[0].op === Op.SizeOf);
-  const inner = isWidened ? amount.kids[0] : amount;
+  const isWidened =
+    amount.op === Op.Convert && (stackKind(amount.type) === StackKind.Native || amount.kids[Unary.Operand].op === Op.SizeOf);
+  const inner = isWidened ? amount.kids[Unary.Operand] : amount;
   if (type.kind !== TypeKind.Pointer) return isFloatCode(type.code) ? inner.op === Op.Const && inner.operand === 1 : isInteger(inner, 1);
   const size = type.element.known === Known.Decimal ? 16 : sizeOfCode(type.element.code);
   return inner.op === Op.SizeOf ? inner.operand === type.element : size > 0 && isInteger(inner, size);
@@ -90,13 +98,15 @@ function isWholeElements(bytes: Node, pointer: Type): boolean {
   const size = sizeOfCode(pointer.element.code);
   if (size === 1) return stackKind(bytes.type) <= StackKind.Native && !bytes.type.isPointer;
   const inner =
-    bytes.op === Op.Convert && (bytes.kids[0].op === Op.Const || stackKind(bytes.kids[0].type) === StackKind.Int64) ? bytes.kids[0] : bytes;
+    bytes.op === Op.Convert && (bytes.kids[Unary.Operand].op === Op.Const || stackKind(bytes.kids[Unary.Operand].type) === StackKind.Int64)
+      ? bytes.kids[Unary.Operand]
+      : bytes;
   if (inner.op === Op.Const) return size > 0 && Number(inner.operand) % size === 0;
-  return inner.op === Op.Binary && inner.operand === Operator.Multiply && isOneStep(inner.kids[1], pointer);
+  return inner.op === Op.Binary && inner.operand === Operator.Multiply && isOneStep(inner.kids[Binary.Right], pointer);
 }
 
 function convertsBack(value: Node, core: NodeOf<Op.Binary>, type: Type): boolean {
-  const outer = value.op === Op.Lifted ? value.kids[0] : value;
+  const outer = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
   if (!isPrimitiveCode(type.code) || stackKind(core.type) !== stackKind(type)) return false;
   if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operand));
   if (outer.has(Flag.Checked) && outer.has(Flag.Unsigned) && !isUnsignedCode(type.code)) return false;
@@ -120,7 +130,7 @@ export function isCompoundable(place: Node, value: Node, context: Context): bool
       core.operand <= Operator.Subtract &&
       core.type === type &&
       checksAlike(core, type) &&
-      isWholeElements(core.kids[1], type)
+      isWholeElements(core.kids[Binary.Right], type)
     );
   if (core.op !== Op.Binary) return false;
   const plain = type.withoutNullable;
@@ -129,7 +139,7 @@ export function isCompoundable(place: Node, value: Node, context: Context): bool
 
 function takesOperand(type: Type, core: NodeOf<Op.Binary>, { settings, binder }: Context): boolean {
   const operator = core.operand;
-  const right = core.kids[1];
+  const right = core.kids[Binary.Right];
   if (type.known === Known.Boolean) return isBitwise(operator) && isBoolean(right);
   if (isFloatCode(type.code)) return right.type === type;
   if (stackKind(type) === StackKind.Native && !binder.isIntPtrNumeric) return false;
@@ -147,10 +157,11 @@ function isCompoundCall(place: Node, value: Node, call: NodeOf<Op.Call>, { setti
   if (method.owner.known === Known.Delegate) {
     // Inside its class, `+=` on an event calls the accessor.
     const isEvent = place.op === Op.Field && place.operand.declaring.events.some(({ name }) => name === place.operand.name);
-    const isPair = call.kids.length === 2 && (method.name === 'Combine' || method.name === 'Remove') && call.kids[1].type === type;
+    const isPair =
+      call.kids.length === 2 && (method.name === 'Combine' || method.name === 'Remove') && call.kids[Argument.Second].type === type;
     return isPair && value.op === Op.Cast && value.type === type && type.isDelegate && !isEvent;
   }
-  if (call !== (value.op === Op.Lifted ? value.kids[0] : value)) return false;
+  if (call !== (value.op === Op.Lifted ? value.kids[Unary.Operand] : value)) return false;
   if (method.is(Known.String, 'Concat')) return type.known === Known.String && call.kids.length > 1 && settings.raises('concat');
   const named = method.isSpecialName && settings.raises('operators') ? operatorByMethodName(method.name) : null;
   if (named === null || !(named.operator <= Operator.UnsignedShiftRight || stepOf(value, type) !== null)) return false;

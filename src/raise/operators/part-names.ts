@@ -1,4 +1,5 @@
 import { type Node, Op } from '../../ir/node.ts';
+import { Instance } from '../../ir/parts.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import type { Method } from '../../symbols/members.ts';
 
@@ -19,7 +20,7 @@ function declarationOf(value: Node): Entity | null {
   if (value.op === Op.Call || value.op === Op.Property) {
     const method = value.operand;
     const isOfReceiver = method.signature.returnType.parameter !== null && value.kids.length > 0;
-    return isOfReceiver ? declarationOf(value.kids[0]) : method.isMissing ? null : method.returnParameter;
+    return isOfReceiver ? declarationOf(value.kids[Instance.Receiver]) : method.isMissing ? null : method.returnParameter;
   }
   return value.op === Op.Await || value.op === Op.Element || value.op === Op.AddressOf || value.op === Op.Deref
     ? declarationOf(value.kids[0])

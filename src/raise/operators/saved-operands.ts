@@ -6,6 +6,7 @@ import { retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
 import { faultsBeforeDeconstruction, isRepeated, isSavedAsWritten } from './targets.ts';
@@ -30,7 +31,7 @@ export class SavedOperands {
         const operand = place.kids[i];
         const before = cursor.at(last - saved.count);
         if (operand.op === Op.Local && isSaved(operand) && storedLocal(before) === operand.operand) {
-          if (place.op === Op.Deref && faultsBeforeDeconstruction(before.kids[1])) return null;
+          if (place.op === Op.Deref && faultsBeforeDeconstruction(before.kids[Assign.Value])) return null;
           saved.operands.push([place, i]);
         } else if (!isRepeated(place, operand) && !isStackLoad(operand)) return null;
       }
@@ -45,7 +46,7 @@ export class SavedOperands {
   restore(cursor: Cursor): void {
     for (const [place, index] of this.operands) {
       const local: Local = variableOf(place.kids[index]);
-      const value = cursor.takePrevious().kids[1];
+      const value = cursor.takePrevious().kids[Assign.Value];
       place.kids[index] = index === 0 || local.kind === LocalKind.Stack ? value : heldAs(value, local.type);
       if (place.op === Op.Deref) place.become(dereference(value, place.type));
       retire(local);

@@ -8,6 +8,7 @@ import { jumpTo, statement, store } from '../../ir/build.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Return } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { expand } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -22,7 +23,7 @@ function forEachSharedReturn(body: Body, rewrite: (statements: Node[], end: Node
   const { kids } = body.root;
   for (let end = kids.length - 2; end > 0; end--) {
     if (kids[end + 1].op !== Op.Return || kids[end].op !== Op.Label) continue;
-    const returned = kids[end + 1].kids[0] ?? NOP;
+    const returned = kids[end + 1].kids[Return.Value] ?? NOP;
     if (returned.op !== Op.Local || !isJoined(returned.operand)) continue;
     let start = end;
     for (let left = returned.operand.stores; left > 0 && start > 0; ) if (storedLocal(kids[--start]) === returned.operand) left--;
@@ -40,13 +41,13 @@ export const shareReturns: Pass = {
   run: (body) =>
     forEachSharedReturn(body, (statements, { operand: label }, result) => {
       const [keeping, test] = statements;
-      if (!isStackLoad(keeping.kids[1]) || test.op !== Op.Branch || test.operand !== label) return statements;
+      if (!isStackLoad(keeping.kids[Assign.Value]) || test.op !== Op.Branch || test.operand !== label) return statements;
       return expand(statements, (node) => {
         if (node.op !== Op.Return) return node;
         result.stores++;
         label.uses++;
-        if (!isUntyped(node.kids[0]) && node.kids[0].type !== result.type) result.type = body.resultType;
-        return [store(result, node.kids[0]), jumpTo(label).at(node)];
+        if (!isUntyped(node.kids[Return.Value]) && node.kids[Return.Value].type !== result.type) result.type = body.resultType;
+        return [store(result, node.kids[Return.Value]), jumpTo(label).at(node)];
       });
     }),
 };

@@ -8,6 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
@@ -36,12 +37,24 @@ function foldExchange(cursor: Cursor, kept: Local): boolean {
   const [saving, second, first] = [cursor.current, cursor.next, cursor.at(2)];
   const a = storedLocal(first);
   const b = storedLocal(second);
-  if (a === null || b === null || !isLoad(first.kids[1], kept) || a.whole === b.whole) return false;
+  if (a === null || b === null || !isLoad(first.kids[Assign.Value], kept) || a.whole === b.whole) return false;
   const isPlain = (local: Local): boolean =>
     local.kind !== LocalKind.Stack && !local.isCaptured && fitsTuple(local.type) && !local.isPinned;
-  if (!isPlain(a) || !isPlain(b) || !reads(saving.kids[1], b) || !reads(second.kids[1], a) || !cursor.context.hasTuples) return false;
+  if (
+    !isPlain(a) ||
+    !isPlain(b) ||
+    !reads(saving.kids[Assign.Value], b) ||
+    !reads(second.kids[Assign.Value], a) ||
+    !cursor.context.hasTuples
+  )
+    return false;
   retire(kept);
-  return deconstruct(cursor, 3, [first.kids[0], second.kids[0]], [saving.kids[1], second.kids[1]]);
+  return deconstruct(
+    cursor,
+    3,
+    [first.kids[Assign.Place], second.kids[Assign.Place]],
+    [saving.kids[Assign.Value], second.kids[Assign.Value]],
+  );
 }
 
 export const literalDeconstruction: StatementRule<Op.Assign> = {
@@ -55,17 +68,18 @@ export const literalDeconstruction: StatementRule<Op.Assign> = {
     if (first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
     if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
     let count = 1;
-    while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[1], first)) count++;
+    while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[Assign.Value], first)) count++;
     if (count < 2) return false;
     for (let i = 0; i < count; i++) {
       const copy = assignedVariable(cursor.at(i));
       const { op, kids } = cursor.at(count + i);
-      if (op !== Op.Assign || !isLoad(kids[1], copy) || copy.type !== kids[0].type || !fitsTuple(copy.type)) return false;
-      if (!SavedOperands.canSave(kids[0]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
+      if (op !== Op.Assign || !isLoad(kids[Assign.Value], copy) || copy.type !== kids[Assign.Place].type || !fitsTuple(copy.type))
+        return false;
+      if (!SavedOperands.canSave(kids[Assign.Place]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
     }
     const copies = cursor.slice(0, count);
-    const places = copies.map((_, i) => cursor.at(count + i).kids[0]);
-    const values = copies.map(({ kids }) => kids[1]);
+    const places = copies.map((_, i) => cursor.at(count + i).kids[Assign.Place]);
+    const values = copies.map(({ kids }) => kids[Assign.Value]);
     const saved = SavedOperands.match(cursor, places, -1);
     // The author's own variables give the same instructions, but have no other reason to be there.
     const isNeeded = (value: Node): boolean =>

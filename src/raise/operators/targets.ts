@@ -8,6 +8,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { methodOf, variableOf } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis, mayBeCovariant, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
 import type { Cursor } from '../cursor.ts';
 import { isTemporary } from '../temporaries/slots.ts';
 import { joinParts } from './temporaries.ts';
@@ -45,7 +46,7 @@ export function faultsBeforeDeconstruction(address: Node): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
   return place.op === Op.Field
-    ? place.kids.length > 0 && !place.operand.owner.isValueType && !isThis(place.kids[0])
+    ? place.kids.length > 0 && !place.operand.owner.isValueType && !isThis(place.kids[Instance.Receiver])
     : mayBeCovariant(place);
 }
 
@@ -85,15 +86,16 @@ export class Target {
           isStackLoad(operand) &&
           storedLocal(before) === operand.operand &&
           isRepeated(place, read.kids[i]) &&
-          sameTree(before.kids[1], read.kids[i]);
+          sameTree(before.kids[Assign.Value], read.kids[i]);
         if (!target.isWaiting) return null;
       } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(operand.operand, before, uses))) continue;
       else if (operand.op !== Op.Local) return null;
       else if (isSavedIn(operand.operand, before, uses)) target.saved.push(i);
       else if (operand.operand.kind !== LocalKind.Stack) return null;
       // The author's own `ref` to such an element may fault where the operator would not.
-      const saved = storedLocal(before) === operand.operand ? before.kids[1] : NOP;
-      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[0]) && !cursor.context.isFromMono) return null;
+      const saved = storedLocal(before) === operand.operand ? before.kids[Assign.Value] : NOP;
+      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[AddressOf.Place]) && !cursor.context.isFromMono)
+        return null;
     }
     return target;
   }
@@ -109,11 +111,11 @@ export class Target {
     if (place.op !== Op.Local) release(read);
     for (const index of this.saved) {
       const local = variableOf(place.kids[index]);
-      const value = cursor.takePrevious().kids[1];
+      const value = cursor.takePrevious().kids[Assign.Value];
       place.kids[index] = index === 0 ? value : heldAs(value, local.type);
       retire(local);
     }
-    return place.op === Op.Deref ? dereference(place.kids[0], place.type).with(place.flags) : place;
+    return place.op === Op.Deref ? dereference(place.kids[Deref.Address], place.type).with(place.flags) : place;
   }
 }
 
@@ -125,5 +127,5 @@ function isSavedIn(local: Local, statement: Node, uses: number): boolean {
 export function assignedValue({ kids: [place, value] }: Node): Node {
   const unread = storedLocal(value);
   const isUnread = place.op === Op.Property && unread !== null && unread.uses === 0 && isTemporary(unread);
-  return isUnread ? value.kids[1] : NOP;
+  return isUnread ? value.kids[Assign.Value] : NOP;
 }

@@ -6,6 +6,7 @@ import { retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
 
@@ -59,5 +60,5 @@ export function absorbJump(cursor: Cursor, jump: Node): void {
 export function isSameExit(a: Node, b: Node): boolean {
   if (a.op !== b.op) return false;
   if (a.op === Op.Goto) return a.operand === b.operand;
-  return isBareReturn(a) || (a.op === Op.Return && (a.kids.length === 0 || isStackLoad(a.kids[0])) && sameTree(a, b));
+  return isBareReturn(a) || (a.op === Op.Return && (a.kids.length === 0 || isStackLoad(a.kids[Return.Value])) && sameTree(a, b));
 }

@@ -8,6 +8,7 @@ import { Feature, LocalKind } from '../../ir/body.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Branch } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
@@ -21,9 +22,11 @@ export function isThrowExpression({ context }: Cursor, node: Node): boolean {
 
 function choice(test: NodeOf<Op.Branch>, whenTrue: Node, whenFalse: Node): Node {
   test.operand.uses--;
-  return new Node(Op.Conditional, (whenTrue.op === Op.Throw ? whenFalse : whenTrue).type, null, [test.kids[0], whenTrue, whenFalse]).at(
-    test,
-  );
+  return new Node(Op.Conditional, (whenTrue.op === Op.Throw ? whenFalse : whenTrue).type, null, [
+    test.kids[Branch.Condition],
+    whenTrue,
+    whenFalse,
+  ]).at(test);
 }
 
 export const throwingFirst: StatementRule<Op.Branch> = {
@@ -34,10 +37,10 @@ export const throwingFirst: StatementRule<Op.Branch> = {
   apply(cursor, test) {
     const arm = cursor.at(3);
     const result = storedLocal(arm);
-    if (result?.kind !== LocalKind.Stack || result.stores < 2 || isStackLoad(arm.kids[1])) return false;
+    if (result?.kind !== LocalKind.Stack || result.stores < 2 || isStackLoad(arm.kids[Assign.Value])) return false;
     if (!isThrowExpression(cursor, cursor.next) || !isOwnLabel(cursor, 2, test)) return false;
     if (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label) return false;
-    arm.kids[1] = choice(test, arm.kids[1], cursor.next);
+    arm.kids[Assign.Value] = choice(test, arm.kids[Assign.Value], cursor.next);
     cursor.replace(3);
     return true;
   },
@@ -53,7 +56,7 @@ export const throwingSecond: StatementRule<Op.Branch> = {
     const exit = cursor.at(2);
     if (storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
-    arm.kids[1] = choice(test, cursor.at(4), arm.kids[1]);
+    arm.kids[Assign.Value] = choice(test, cursor.at(4), arm.kids[Assign.Value]);
     labelOf(exit).uses--;
     cursor.replace(5, arm);
     cursor.dropUnusedLabel(1);
@@ -72,7 +75,7 @@ export const throwAmongOperands: StatementRule<Op.Assign> = {
     const waiting = assignedVariable(cursor.current);
     if (waiting.loads !== 1) return false;
     // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;
     const use = isWorthNoName || isInConstructorCall(cursor) ? findFirstUse(cursor.at(4), waiting) : null;
     for (let level = 1; use !== null && level < use.path.length; level++) {

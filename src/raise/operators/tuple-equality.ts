@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -70,9 +71,9 @@ function fold(cursor: Cursor, copies: readonly Local[], isWhole: boolean): boole
   const path = findFirstUse(cursor.at(copies.length), copies[0])?.path ?? [];
   const start = path.findIndex(({ op }) => op === Op.AndAlso || op === Op.OrElse);
   if (start < 0) return false;
-  const tests = [path[start].kids[0]];
+  const tests = [path[start].kids[Binary.Left]];
   for (let i = start; path[i]?.op === path[start].op && tests.length < MAX_COPIES; i++) {
-    tests.push(path[i].kids[1]);
+    tests.push(path[i].kids[Binary.Right]);
     const made = comparisonOf(cursor, copies, isWhole, tests, path[i].op === Op.OrElse);
     if (made === null) continue;
     path[i].become(made);
@@ -87,7 +88,7 @@ function comparisonOf(cursor: Cursor, copies: readonly Local[], isWhole: boolean
   // `!(a == b)` calls the elements' `==` where `a != b` calls their `!=`.
   const isNegated = tests.some(({ op }) => op === Op.Not);
   const operator = isUnequal === isNegated ? Operator.Equal : Operator.NotEqual;
-  const comparisons = tests.map((test) => (test.op === Op.Not ? test.kids[0] : test));
+  const comparisons = tests.map((test) => (test.op === Op.Not ? test.kids[Unary.Operand] : test));
   const isAsBound = (comparison: Node, i: number): boolean => {
     if (comparison.op !== Op.Compare) return operatorOf(comparison) === operator && isNegated === (tests[i] !== comparison);
     const [{ type }, other] = comparison.kids;
@@ -121,7 +122,7 @@ function sideOf(cursor: Cursor, copies: readonly Local[], distance: number, type
   if (copies.length === 1 && whole.type === type) {
     const readsAll =
       whole.uses === leaves.length && operands.every((operand, i) => isLoad(leaves[i].path.reduceRight(tupleRead, operand), whole));
-    return readsAll ? cursor.at(distance).kids[1] : null;
+    return readsAll ? cursor.at(distance).kids[Assign.Value] : null;
   }
   const copied = operands.filter(({ op }) => op !== Op.Const);
   const isLiteral = copied.length === copies.length && copies.every((copy, i) => copy.uses === 1 && isLoad(copied[i], copy));
@@ -130,6 +131,6 @@ function sideOf(cursor: Cursor, copies: readonly Local[], distance: number, type
     Op.Tuple,
     type,
     null,
-    operands.map((operand) => (operand.op === Op.Const ? operand : cursor.at(distance + copied.indexOf(operand)).kids[1])),
+    operands.map((operand) => (operand.op === Op.Const ? operand : cursor.at(distance + copied.indexOf(operand)).kids[Assign.Value])),
   );
 }

@@ -7,6 +7,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -47,7 +48,10 @@ export function tupleRead(node: Node, index: number): Node {
   for (let depth = 0; depth <= index / 7; depth++) {
     const isField = inner.op === Op.Field && inner.kids.length === 1 && tupleElements(inner.operand.owner) !== null;
     if (!isField || expectOp(inner, Op.Field).operand.name !== (depth === 0 ? `Item${(index % 7) + 1}` : 'Rest')) return NOP;
-    inner = inner.kids[0].op === Op.AddressOf ? inner.kids[0].kids[0] : inner.kids[0];
+    inner =
+      inner.kids[Instance.Receiver].op === Op.AddressOf
+        ? inner.kids[Instance.Receiver].kids[AddressOf.Place]
+        : inner.kids[Instance.Receiver];
   }
   return inner;
 }
@@ -72,7 +76,7 @@ export const tupleConversion: StatementRule<Op.Assign> = {
     const elements = argumentsOf(made);
     if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
       return false;
-    made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[1]]).with(CONVERTS));
+    made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[Assign.Value]]).with(CONVERTS));
     retire(copy);
     cursor.replace(1);
     return true;

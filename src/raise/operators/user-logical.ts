@@ -7,6 +7,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, localOf } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Argument, Assign } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
@@ -32,10 +33,12 @@ export const userLogical: StatementRule<Op.Assign> = {
       call.op !== Op.Call ||
       operatorOf(call) !== combines ||
       !isLoad(whenTrue, copy) ||
-      localOf(call.kids[0]) !== copy
+      localOf(call.kids[Argument.First]) !== copy
     )
       return false;
-    const made = new Node(Op.UserLogical, call.type, call.operand, [cursor.current.kids[1], call.kids[1]]).at(choice);
+    const made = new Node(Op.UserLogical, call.type, call.operand, [cursor.current.kids[Assign.Value], call.kids[Argument.Second]]).at(
+      choice,
+    );
     made.extra = call.extra;
     choice.become(made);
     retire(copy);

@@ -4,6 +4,7 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Branch, Return } from '../../ir/parts.ts';
 import { blocksIn, contains } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import type { Pass } from '../pass.ts';
@@ -28,7 +29,7 @@ function withoutMarkers(statements: readonly Node[]): Node[] {
     const isMarker =
       node.op === Op.Branch &&
       statements[i + 1]?.operand === node.operand &&
-      !contains(node.kids[0], ({ op }) => op !== Op.Const && op !== Op.Compare);
+      !contains(node.kids[Branch.Condition], ({ op }) => op !== Op.Const && op !== Op.Compare);
     if (isMarker) node.operand.uses--;
     return !isMarker;
   });
@@ -39,7 +40,7 @@ function keepResult(body: Body): void {
   const list = body.root.kids;
   const last = list.at(-1) ?? NOP;
   const end = list.at(-2) ?? NOP;
-  if (last.op !== Op.Return || last.kids[0]?.op !== Op.Local || end.op !== Op.Label) return;
+  if (last.op !== Op.Return || last.kids[Return.Value]?.op !== Op.Local || end.op !== Op.Label) return;
   const { code } = body.method.readBody();
   const { offset } = end.operand;
   const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
@@ -48,8 +49,8 @@ function keepResult(body: Body): void {
   const fillsClosure = code[0] === Opcode.Newobj || (code[0] === Opcode.LdlocaS && body.has(Feature.Generated));
   const isExpression = code[0] !== Opcode.Nop && !fillsClosure;
   if (!fallsIn && !isAfterMarker && !isExpression) return;
-  const copy = body.addLocal(LocalKind.Stack, last.kids[0].type);
+  const copy = body.addLocal(LocalKind.Stack, last.kids[Return.Value].type);
   copy.stores = copy.loads = 1;
-  list.splice(-1, 0, store(copy, last.kids[0]));
-  last.kids[0] = load(copy);
+  list.splice(-1, 0, store(copy, last.kids[Return.Value]));
+  last.kids[Return.Value] = load(copy);
 }

@@ -24,6 +24,7 @@ import {
   withoutBox,
 } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Binary, Branch, Instance, Is, Return, Unary } from '../../ir/parts.ts';
 import { declarationPattern, designationOf, isKind, PatternKind, pattern } from '../../ir/patterns.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -83,7 +84,9 @@ export const referenceDeclaration: StatementRule<Op.Assign> = {
     if (use !== null && joinsPattern(cursor, use, local)) return true;
     const level = nullTestLevel(cursor, use, local);
     return (
-      use !== null && level > 0 && replaceNullTest(cursor, use, level, is(cursor, value.kids[0], declarationPattern(local.type, local)))
+      use !== null &&
+      level > 0 &&
+      replaceNullTest(cursor, use, level, is(cursor, value.kids[Unary.Operand], declarationPattern(local.type, local)))
     );
   },
 };
@@ -94,7 +97,7 @@ function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
   const [, test] = user.kids;
   if (user.op !== Op.Is || !isKind(test, PatternKind.Object) || test.type !== NO_TYPE || designationOf(test) !== null) return false;
   if (local.isCaptured || !isSetWhereUsed(cursor, use, 1, local)) return false;
-  [user.kids[0]] = cursor.current.kids[1].kids;
+  [user.kids[Is.Value]] = cursor.current.kids[Assign.Value].kids;
   test.type = local.type;
   test.kids = [...test.kids, load(local)];
   local.loads--;
@@ -108,7 +111,7 @@ export const valueDeclaration: StatementRule<Op.Branch> = {
   construct: 'patterns',
   on: [Op.Branch],
   given: Clue.TestsNull | Clue.OfAs,
-  apply: (cursor) => cursor.current.kids[0].operand === Operator.Equal && declareValue(cursor, false),
+  apply: (cursor) => cursor.current.kids[Branch.Condition].operand === Operator.Equal && declareValue(cursor, false),
 };
 
 export const nullableDeclaration: StatementRule<Op.Branch> = {
@@ -119,7 +122,7 @@ export const nullableDeclaration: StatementRule<Op.Branch> = {
   given: Clue.BeforeAssign,
   apply(cursor) {
     const [test] = cursor.current.kids;
-    return test.op === Op.Not && isCall(test.kids[0], Known.Nullable, 'get_HasValue') && declareValue(cursor, true);
+    return test.op === Op.Not && isCall(test.kids[Unary.Operand], Known.Nullable, 'get_HasValue') && declareValue(cursor, true);
   },
 };
 
@@ -128,25 +131,25 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   const [test] = jump.kids;
   const [tested] = test.kids;
   const [source] = tested.kids;
-  const input = isNullable ? (source.op === Op.AddressOf ? source.kids[0] : NOP) : source;
+  const input = isNullable ? (source.op === Op.AddressOf ? source.kids[AddressOf.Place] : NOP) : source;
   const type = isNullable ? input.type.withoutNullable : expectOp(tested, Op.As).operand;
   if (withoutBox(input).op !== Op.Local || type.known === Known.Nullable) return false;
   const isRead = (node: Node): boolean =>
     isNullable
-      ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[0], source)
+      ? isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1 && sameTree(node.kids[Instance.Receiver], source)
       : node.op === Op.Cast &&
         node.type === type &&
         !(type.isReferenceType && type.parameter === null) &&
-        (sameTree(node.kids[0], source) || sameTree(node.kids[0], tested));
+        (sameTree(node.kids[Unary.Operand], source) || sameTree(node.kids[Unary.Operand], tested));
   let local = storedLocal(next);
-  if (isVariable(local) && local.type === type && isRead(next.kids[1])) {
-    release(next.kids[1]);
+  if (isVariable(local) && local.type === type && isRead(next.kids[Assign.Value])) {
+    release(next.kids[Assign.Value]);
     cursor.splice(1, 1, []);
   } else {
     local = isNullable ? null : restoreVariable(cursor, next, type, isRead);
     if (local === null) return false;
   }
-  jump.kids[0] = negate(is(cursor, input, declarationPattern(type, local)));
+  jump.kids[Branch.Condition] = negate(is(cursor, input, declarationPattern(type, local)));
   const variable = variableOf(withoutBox(input));
   if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
   noteInputs(input, false, cursor.context);
@@ -154,7 +157,7 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   // The jump for success came after the assignment.
   if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
     labelOf(jump).uses--;
-    cursor.replace(2, branch(negate(jump.kids[0]), exit.operand).at(jump));
+    cursor.replace(2, branch(negate(jump.kids[Branch.Condition]), exit.operand).at(jump));
     cursor.dropUnusedLabel(1);
   } else takeAsValue(cursor);
   return true;
@@ -164,22 +167,22 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
 function takeAsValue(cursor: Cursor): void {
   const [jump, yes, exit, label, no] = cursor.slice(0, 5);
   const result = storedLocal(yes);
-  if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[1], 1) || !isInteger(storedValue(no, result), 0)) return;
+  if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[Assign.Value], 1) || !isInteger(storedValue(no, result), 0)) return;
   if (exit.op !== Op.Goto || label.operand !== labelOf(jump) || labelOf(jump).uses !== 1 || cursor.at(5).operand !== exit.operand) return;
   const merged = storedLocal(cursor.at(6));
-  if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[1], result) && merged.stores === 2) merged.type = cursor.bool;
+  if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[Assign.Value], result) && merged.stores === 2) merged.type = cursor.bool;
   if (--result.stores === 1) result.type = cursor.bool;
   labelOf(jump).uses--;
   exit.operand.uses--;
-  cursor.replace(5, store(result, negate(jump.kids[0])));
+  cursor.replace(5, store(result, negate(jump.kids[Branch.Condition])));
   cursor.dropUnusedLabel(1);
 }
 
 /** A variable whose one use is as a receiver looks like the compiler's temporary, and has been folded as one. */
 function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {
   for (let parent = user; eagerKids(parent) > 0; ) {
-    const node = parent.kids[parent.op === Op.Assign && parent.kids[0].op === Op.Local ? 1 : 0];
-    if (parent.op !== Op.AddressOf || !isRead(node) || !(node.kids[0].op === Op.As || type.isOpen)) {
+    const node = parent.kids[parent.op === Op.Assign && parent.kids[Assign.Place].op === Op.Local ? 1 : 0];
+    if (parent.op !== Op.AddressOf || !isRead(node) || !(node.kids[Unary.Operand].op === Op.As || type.isOpen)) {
       parent = node;
       continue;
     }
@@ -206,12 +209,12 @@ export const boundMember: StatementRule<Op.Assign> = {
     const base = baseOf(value);
     if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.isDebugBuild) return false;
     let back = -1;
-    while (storedLocal(cursor.at(back)) !== null && baseOf(cursor.at(back).kids[1]) === base && back > -MAX_BOUND) back--;
+    while (storedLocal(cursor.at(back)) !== null && baseOf(cursor.at(back).kids[Assign.Value]) === base && back > -MAX_BOUND) back--;
     const test = cursor.at(back);
-    const failsOnNull = test.op === Op.Branch && isLoad(comparedWithNull(test.kids[0], Operator.Equal), base);
+    const failsOnNull = test.op === Op.Branch && isLoad(comparedWithNull(test.kids[Branch.Condition], Operator.Equal), base);
     if (!failsOnNull || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const next = cursor.next;
-    const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[0])[0]);
+    const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[Branch.Condition])[0]);
     if (!isBeforeAnother && (local.loads !== 1 || local.addresses > 0 || cursor.use() === null || local.whole.parts > 1)) return false;
     noteIntermediate(base);
     test.operand.uses++;
@@ -311,7 +314,7 @@ export const intermediateValue: StatementRule<Op.Assign> = {
 function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
   if (next.op === Op.Branch) return next.operand === previous.operand || cursor.at(2).operand === previous.operand;
   if (next.op === Op.Return)
-    return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[0].op === Op.Const;
+    return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[Return.Value].op === Op.Const;
   const result = storedLocal(next);
   return result?.kind === LocalKind.Stack && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
 }
@@ -358,7 +361,7 @@ function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number 
   const next = cursor.next;
   const conditions = [next.lastKid];
   if (next.op === Op.Branch && cursor.at(2).op === Op.Return && cursor.at(2).kids.length > 0 && cursor.at(3).operand === next.operand)
-    conditions.push(cursor.at(2).kids[0]);
+    conditions.push(cursor.at(2).kids[Return.Value]);
   let count = 0;
   for (const condition of conditions) {
     // Alternatives would have gone through a temporary.
@@ -368,8 +371,9 @@ function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number 
     )
       return -1;
     for (const operand of operandsOf(condition)) {
-      let test = operand.op === Op.Not ? operand.kids[0] : operand;
-      if (test.op === Op.Is || (test.op === Op.Compare && test.kids[1].op === Op.Const) || comparedText(test) !== null) [test] = test.kids;
+      let test = operand.op === Op.Not ? operand.kids[Unary.Operand] : operand;
+      if (test.op === Op.Is || (test.op === Op.Compare && test.kids[Binary.Right].op === Op.Const) || comparedText(test) !== null)
+        [test] = test.kids;
       if (test.op === Op.As) [test] = test.kids;
       if (test.op === Op.Local ? test.operand === local : allowsMembers && baseOf(test) !== null) count += mentions(test, local);
     }

@@ -4,6 +4,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { endsFlatFlow, int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
@@ -64,7 +65,7 @@ class UnsetFlow {
         hasLabels ||= node.op === Op.Label;
         if (!reached.has(i) && !(node.op === Op.Label && reached.has(node.operand))) continue;
         if (i <= last && mentions(node, this.local) > 0) return false;
-        const stored = node.op === Op.Assign ? int32Of(node.kids[1]) : null;
+        const stored = node.op === Op.Assign ? int32Of(node.kids[Assign.Value]) : null;
         this.leave(i, stored === null ? null : stored !== 0);
       }
     }
@@ -95,11 +96,12 @@ class UnsetFlow {
       const node = cursor.at(distance);
       if (node.op === Op.Label && node.operand === target) target = null;
       if (target !== null || node.op === Op.Label) continue;
-      const isNegated: boolean = node.op === Op.Branch && node.kids[0].op === Op.Not;
+      const isNegated: boolean = node.op === Op.Branch && node.kids[Branch.Condition].op === Op.Not;
       const isTested =
-        (node.op === Op.Branch || node.op === Op.EndFilter) && isLoad(isNegated ? node.kids[0].kids[0] : node.kids[0], holder);
+        (node.op === Op.Branch || node.op === Op.EndFilter) &&
+        isLoad(isNegated ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[0], holder);
       if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.operand;
-      else if (node.op === Op.Assign && isLoad(node.kids[1], holder)) holder = storedLocal(node);
+      else if (node.op === Op.Assign && isLoad(node.kids[Assign.Value], holder)) holder = storedLocal(node);
       else {
         if (isTested) this.leave(distance, value !== isNegated);
         else this.reached.add(distance);

@@ -10,6 +10,7 @@ import { release, retain } from '../../ir/counts.ts';
 import { labelOf, variableOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSharedLabel, isThis, storedLocal } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Branch, Case, Switch } from '../../ir/parts.ts';
 import { isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { isUnnamedSlot } from '../temporaries/slots.ts';
@@ -25,7 +26,8 @@ const MAX_TESTS = 400;
 export function operandsOf(condition: Node): Node[] {
   const operands: Node[] = [];
   let link = condition;
-  for (; (link.op === Op.AndAlso || link.op === Op.OrElse) && link.op === condition.op; link = link.kids[0]) operands.push(link.kids[1]);
+  for (; (link.op === Op.AndAlso || link.op === Op.OrElse) && link.op === condition.op; link = link.kids[Binary.Left])
+    operands.push(link.kids[Binary.Right]);
   operands.push(link);
   return operands.reverse();
 }
@@ -168,13 +170,13 @@ export class Graph extends TestReader {
   }
 
   private readDispatch(dispatch: Node): boolean {
-    const view = dispatch.kids.length <= MAX_TESTS ? this.used(dispatch.kids[0]) : null;
+    const view = dispatch.kids.length <= MAX_TESTS ? this.used(dispatch.kids[Switch.Value]) : null;
     if (view === null) return false;
     for (const one of dispatch.kids.slice(1)) {
       const [test] = one.kids;
       const target = this.decisionAt(this.code.target(labelOf(one)));
       if (test.op === Op.Nop) this.tail.next = target;
-      else if (!isKind(test, PatternKind.Constant) || one.kids[1].op !== Op.Nop) return false;
+      else if (!isKind(test, PatternKind.Constant) || one.kids[Case.Guard].op !== Op.Nop) return false;
       else {
         const constant = shapeOf(test).value;
         const atom = constant === null ? view.subject.isNull : view.subject.atom(Test.Value, test.type, Operator.Equal, constant);
@@ -207,7 +209,7 @@ export class Graph extends TestReader {
       if (at > position && code.at(at).op === Op.Goto && arm.content !== at) arm.head.push(at);
       const node = code.at(at);
       if (node.op !== Op.Branch) continue;
-      const condition = at === this.end && this.remainder ? this.remainder : node.kids[0];
+      const condition = at === this.end && this.remainder ? this.remainder : node.kids[Branch.Condition];
       const jumpsOnSuccess = code.isExit(at + 1) && code.target(node.operand) > at;
       const failure = jumpsOnSuccess ? code.onward(at + 1) : code.target(node.operand);
       if (!(this.isRead(failure) || failure > at || failure < this.start) || !isGuard(failure, at)) continue;
@@ -224,7 +226,7 @@ export class Graph extends TestReader {
   private readSharedGuard(position: number, decision: Decision): boolean {
     const { code } = this;
     const selector = storedLocal(code.at(position));
-    const number = selector && selector !== this.reserved ? int32Of(code.at(position).kids[1]) : null;
+    const number = selector && selector !== this.reserved ? int32Of(code.at(position).kids[Assign.Value]) : null;
     if (selector === null || number === null || !isUnnamedSlot(selector) || selector.stores < 2) return false;
     const shared = code.onward(position + 1);
     const known = this.arms.find((arm) => arm.position === shared);
@@ -243,7 +245,7 @@ export class Graph extends TestReader {
       )
         end++;
       for (let i = shared; i < end; i++) arm.head.push(i);
-      this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[0]), guardAt: at, content, isShared: true }));
+      this.arms.push(Object.assign(arm, { guard: clone(code.at(at).kids[Branch.Condition]), guardAt: at, content, isShared: true }));
     }
     arm.head.push(...(code.isExit(position + 1) ? [position, position + 1] : [position]));
     Object.assign(decision, { arm, otherwise: this.decisionAt(failure) });
@@ -254,14 +256,15 @@ export class Graph extends TestReader {
     const { code } = this;
     for (let position = start; ; position++) {
       const { op, kids, operand: label } = code.at(position);
-      if (op === Op.Dispatch && isLoad(kids[0], selector)) {
+      if (op === Op.Dispatch && isLoad(kids[Switch.Value], selector)) {
         const one = kids.slice(1).find(({ kids: [test] }) => test !== NOP && shapeOf(test).value === BigInt(number));
         return one ? code.target(labelOf(one)) : -1;
       }
-      if (op !== Op.Branch || kids[0].op !== Op.Compare || !isLoad(kids[0].kids[0], selector)) return -1;
-      const isNumber = int32Of(kids[0].kids[1]) === number;
-      if (kids[0].operand === Operator.NotEqual && isNumber) return code.onward(position + 1);
-      if (kids[0].operand !== Operator.Equal) return -1;
+      if (op !== Op.Branch || kids[Branch.Condition].op !== Op.Compare || !isLoad(kids[Branch.Condition].kids[Binary.Left], selector))
+        return -1;
+      const isNumber = int32Of(kids[Branch.Condition].kids[Binary.Right]) === number;
+      if (kids[Branch.Condition].operand === Operator.NotEqual && isNumber) return code.onward(position + 1);
+      if (kids[Branch.Condition].operand !== Operator.Equal) return -1;
       if (isNumber) return code.target(label);
     }
   }

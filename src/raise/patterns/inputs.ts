@@ -8,6 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign, Switch, Unary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
@@ -23,7 +24,7 @@ import { Inputs } from './subject-reader.ts';
 const inputs = new WeakMap<Local, boolean>();
 
 export function noteInputs(input: Node, isGuarded: boolean, context: Context): void {
-  for (const node of input.op === Op.Tuple ? input.kids : [input.op === Op.Box ? input.kids[0] : input])
+  for (const node of input.op === Op.Tuple ? input.kids : [input.op === Op.Box ? input.kids[Unary.Operand] : input])
     if (node.op === Op.Local) inputs.set(node.operand, isGuarded || context.isDebugBuild);
 }
 
@@ -70,9 +71,9 @@ export const inputTemporary: StatementRule<Op.Assign> = {
   given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
     const local = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     const user = cursor.next;
-    const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[0], local);
+    const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[Switch.Value], local);
     const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);
     if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables, cursor.body)) return false;
     let use = cursor.use();

@@ -9,6 +9,7 @@ import type { Local } from '../../ir/body.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { isLoad, isSharedLabel, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Branch, Switch, Unary } from '../../ir/parts.ts';
 import { isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { isUnsignedCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -53,8 +54,8 @@ export function integerIn(node: Node, code: Known): bigint | null {
 }
 
 export function withoutOffset(node: Node): Node {
-  return node.op === Op.Binary && node.operand === Operator.Subtract && node.flags === 0 && node.kids[1].op === Op.Const
-    ? node.kids[0]
+  return node.op === Op.Binary && node.operand === Operator.Subtract && node.flags === 0 && node.kids[Binary.Right].op === Op.Const
+    ? node.kids[Binary.Left]
     : node;
 }
 
@@ -62,8 +63,13 @@ export function withoutOffset(node: Node): Node {
 export function testedVariable(node: Node): Local | null {
   let value = node;
   if (node.op === Op.JumpTable) [value] = node.kids;
-  else if (node.op === Op.Branch && node.kids[0].op === Op.Compare && node.kids[0].kids[1].op === Op.Const) [value] = node.kids[0].kids;
-  else if (node.op === Op.Assign && isStackLoad(node.kids[0])) [, value] = node.kids;
+  else if (
+    node.op === Op.Branch &&
+    node.kids[Branch.Condition].op === Op.Compare &&
+    node.kids[Branch.Condition].kids[Binary.Right].op === Op.Const
+  )
+    [value] = node.kids[Branch.Condition].kids;
+  else if (node.op === Op.Assign && isStackLoad(node.kids[Assign.Place])) [, value] = node.kids;
   else return null;
   value = withoutOffset(value);
   return value.op === Op.Local ? value.operand : null;
@@ -129,10 +135,10 @@ class Reader {
   private pivotAt(position: number): bigint | null {
     const node = this.code.at(position);
     const [test] = node.kids;
-    if (node.op !== Op.Branch || test.op !== Op.Compare || test.operand !== Operator.Greater || !isLoad(test.kids[0], this.key))
+    if (node.op !== Op.Branch || test.op !== Op.Compare || test.operand !== Operator.Greater || !isLoad(test.kids[Binary.Left], this.key))
       return null;
     const hasSign = test.has(Flag.Unsigned) ? isUnsignedCode(this.width) : !isWideUnsigned(this.width);
-    return hasSign ? integerIn(test.kids[1], this.width) : null;
+    return hasSign ? integerIn(test.kids[Binary.Right], this.width) : null;
   }
 
   /** Returns where the search ends, or -1. */
@@ -177,27 +183,27 @@ class Reader {
   /** The `k` in `key - k`. */
   private offsetIn(node: Node): bigint | null {
     if (!isLoad(withoutOffset(node), this.key)) return null;
-    return node.op === Op.Local ? 0n : integerIn(node.kids[1], this.width);
+    return node.op === Op.Local ? 0n : integerIn(node.kids[Binary.Right], this.width);
   }
 
   private bucketAt(position: number): ReadBucket | null {
     const { code } = this;
     const node = code.at(position);
-    if (node.op === Op.JumpTable) return this.table(this.offsetIn(node.kids[0]), position);
+    if (node.op === Op.JumpTable) return this.table(this.offsetIn(node.kids[Switch.Value]), position);
     if (node.op === Op.Assign) return this.longTable(position);
     const [test] = node.kids;
     if (node.op !== Op.Branch || test.op !== Op.Compare) return null;
     const isInverted = test.operand === Operator.NotEqual || test.operand === Operator.Greater;
     const target = isInverted ? code.onward(position + 1) : code.target(node.operand);
     const otherwise = isInverted ? code.target(node.operand) : -1;
-    const operand = integerIn(test.kids[1], this.width);
+    const operand = integerIn(test.kids[Binary.Right], this.width);
     if (operand === null || target < 0) return null;
     if (test.operand === Operator.Equal || test.operand === Operator.NotEqual)
-      return isLoad(test.kids[0], this.key) ? this.bucket(BucketKind.Single, operand, [target], position + 1, otherwise) : null;
+      return isLoad(test.kids[Binary.Left], this.key) ? this.bucket(BucketKind.Single, operand, [target], position + 1, otherwise) : null;
     if (!test.has(Flag.Unsigned) || !(isInverted || test.operand === Operator.LessOrEqual) || operand < 1n || operand > MAX_RANGE)
       return null;
     const targets = new Array<number>(Number(operand) + 1).fill(target);
-    return this.bucket(BucketKind.Range, this.offsetIn(test.kids[0]), targets, position + 1, otherwise);
+    return this.bucket(BucketKind.Range, this.offsetIn(test.kids[Binary.Left]), targets, position + 1, otherwise);
   }
 
   private table(low: bigint | null, position: number): ReadBucket | null {
@@ -214,12 +220,12 @@ class Reader {
     if (index?.uses !== 2 || check.op !== Op.Branch || table.op !== Op.JumpTable) return null;
     const [test] = check.kids;
     const [narrowed] = table.kids;
-    if (test.op !== Op.Compare || test.operand !== Operator.Greater || !test.has(Flag.Unsigned) || !isLoad(test.kids[0], index))
+    if (test.op !== Op.Compare || test.operand !== Operator.Greater || !test.has(Flag.Unsigned) || !isLoad(test.kids[Binary.Left], index))
       return null;
-    if (narrowed.op !== Op.Convert || !isLoad(narrowed.kids[0], index)) return null;
-    const isInRange = integerIn(test.kids[1], this.width) === BigInt(table.operand.length - 1);
+    if (narrowed.op !== Op.Convert || !isLoad(narrowed.kids[Unary.Operand], index)) return null;
+    const isInRange = integerIn(test.kids[Binary.Right], this.width) === BigInt(table.operand.length - 1);
     if (!isInRange || !code.isSameTarget(code.target(check.operand), code.onward(position + 3))) return null;
-    return this.table(this.offsetIn(code.at(position).kids[1]), position + 2);
+    return this.table(this.offsetIn(code.at(position).kids[Assign.Value]), position + 2);
   }
 
   private bucket(kind: BucketKind, low: bigint | null, targets: readonly number[], end: number, otherwise: number): ReadBucket | null {

@@ -9,6 +9,7 @@ import type { Local } from '../../ir/body.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isLoad, isStackLoad, localOf, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { type Matched, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
@@ -23,8 +24,9 @@ export interface LookupTests extends Tests<string | null> {
 /** From the test against null on. These compilers make it of the value as they store it. */
 export function readLookupTests(code: FlatCode, start: number): LookupTests | null {
   const jump = code.at(start);
-  const tested = comparedWithNull(jump.kids[0], Operator.Equal);
-  const copy = isStackLoad(tested) && isLoad(code.at(start - 1).kids[1] ?? NOP, tested.operand) ? storedLocal(code.at(start - 1)) : null;
+  const tested = comparedWithNull(jump.kids[Branch.Condition], Operator.Equal);
+  const copy =
+    isStackLoad(tested) && isLoad(code.at(start - 1).kids[Assign.Value] ?? NOP, tested.operand) ? storedLocal(code.at(start - 1)) : null;
   const key = copy ?? (tested.op === Op.Local ? tested.operand : null);
   if (key === null || (key.type.known !== Known.String && key.type.known !== Known.Object)) return null;
   const tests =
@@ -42,7 +44,7 @@ function isMap(node: Node): node is Matched<Op.Field> {
 
 function readLookup(code: FlatCode, start: number, key: Local): Tests<string> | null {
   const check = code.at(start);
-  const map = check.op === Op.Branch ? comparedWithNull(check.kids[0], Operator.NotEqual) : NOP;
+  const map = check.op === Op.Branch ? comparedWithNull(check.kids[Branch.Condition], Operator.NotEqual) : NOP;
   const ready = isMap(map) ? code.target(labelOf(check)) : -1;
   const entries = ready > start ? readEntries(code.statements.slice(start + 1, ready - 1), expectOp(map, Op.Field).operand) : null;
   const found = entries && readIndex(code, ready, key, expectOp(map, Op.Field).operand);
@@ -55,11 +57,13 @@ function readLookup(code: FlatCode, start: number, key: Local): Tests<string> | 
 function readEntries([creation = NOP, ...rest]: readonly Node[], field: Field): Map<string, number> | null {
   const table = storedLocal(creation);
   const last = rest.pop() ?? NOP;
-  if (table === null || creation.kids[1].op !== Op.New || creation.kids[1].kids.some(({ op }) => op !== Op.Const)) return null;
-  if (last.op !== Op.Assign || last.kids[0].operand !== field || !isLoad(last.kids[1], table)) return null;
+  if (table === null || creation.kids[Assign.Value].op !== Op.New || creation.kids[Assign.Value].kids.some(({ op }) => op !== Op.Const))
+    return null;
+  if (last.op !== Op.Assign || last.kids[Assign.Place].operand !== field || !isLoad(last.kids[Assign.Value], table)) return null;
   const entries = new Map<string, number>();
   for (const call of rest) {
-    if (call.op !== Op.Call || call.operand.name !== 'Add' || call.kids.length !== 3 || !isLoad(call.kids[0], table)) return null;
+    if (call.op !== Op.Call || call.operand.name !== 'Add' || call.kids.length !== 3 || !isLoad(call.kids[Instance.Receiver], table))
+      return null;
     const [, text, number] = call.kids;
     const index = int32Of(withoutBox(number));
     if (text.op !== Op.Const || typeof text.operand !== 'string' || index === null) return null;
@@ -73,12 +77,12 @@ function readIndex(code: FlatCode, start: number, key: Local, field: Field): { t
   const isLookup = (node: Node, name: string): boolean =>
     (node.op === Op.Call || node.op === Op.Property) &&
     node.operand.name === name &&
-    node.kids[0]?.operand === field &&
-    isLoad(node.kids[1], key);
+    node.kids[Instance.Receiver]?.operand === field &&
+    isLoad(node.kids[Instance.FirstArgument], key);
   const first = code.at(start);
   if (first.op === Op.Branch) {
-    const call = first.kids[0].op === Op.Not ? first.kids[0].kids[0] : NOP;
-    const index = isLookup(call, 'TryGetValue') ? localOf(call.kids[2]) : null;
+    const call = first.kids[Branch.Condition].op === Op.Not ? first.kids[Branch.Condition].kids[Unary.Operand] : NOP;
+    const index = isLookup(call, 'TryGetValue') ? localOf(call.kids[Instance.SecondArgument]) : null;
     const tests = index && readIntegerTests(code, start + 1, index);
     return tests && { tests, missing: code.target(first.operand) };
   }
@@ -86,10 +90,12 @@ function readIndex(code: FlatCode, start: number, key: Local, field: Field): { t
   const value = storedLocal(first);
   const boxed = storedLocal(code.at(start + 1));
   const [jump, table] = [code.at(start + 2), code.at(start + 3)];
-  if (!value || !boxed || !isLookup(first.kids[1], 'get_Item') || !isLoad(storedValue(code.at(start + 1), boxed), value)) return null;
-  if (jump.op !== Op.Branch || !isLoad(comparedWithNull(jump.kids[0], Operator.Equal), value) || table.op !== Op.JumpTable) return null;
+  if (!value || !boxed || !isLookup(first.kids[Assign.Value], 'get_Item') || !isLoad(storedValue(code.at(start + 1), boxed), value))
+    return null;
+  if (jump.op !== Op.Branch || !isLoad(comparedWithNull(jump.kids[Branch.Condition], Operator.Equal), value) || table.op !== Op.JumpTable)
+    return null;
   const [unboxed] = table.kids;
-  if ((unboxed.op !== Op.Cast && unboxed.kids[0]?.op !== Op.Unbox) || mentions(unboxed, boxed) !== 1) return null;
+  if ((unboxed.op !== Op.Cast && unboxed.kids[Deref.Address]?.op !== Op.Unbox) || mentions(unboxed, boxed) !== 1) return null;
   const cases = table.operand.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
   const end = code.isExit(start + 4) ? start + 5 : start + 4;
   return { tests: { cases, fallback: code.onward(start + 4), end }, missing: code.target(jump.operand) };

@@ -8,6 +8,7 @@ import { retain } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isSharedLabel, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from '../../ir/patterns.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
@@ -54,7 +55,7 @@ function raiseNext(block: Node, start: number, body: Body, context: Context): nu
 
 function mayStart(node: Node): boolean {
   const { op } = node;
-  if (op === Op.Assign) return node.kids[0].op === Op.Local;
+  if (op === Op.Assign) return node.kids[Assign.Place].op === Op.Local;
   return op === Op.Branch || op === Op.Dispatch || op === Op.Deconstruct || op === Op.Cast || isDeconstructCall(node);
 }
 
@@ -87,7 +88,12 @@ const MAX_ENDS = 4;
 function mayBeGraph(code: FlatCode, start: number, stop: number): boolean {
   const first = code.at(start);
   if (first.op === Op.Cast) return false;
-  if (first.op === Op.Assign && first.kids[1].op !== Op.As && first.kids[1].op !== Op.Property && first.kids[1].op !== Op.Field)
+  if (
+    first.op === Op.Assign &&
+    first.kids[Assign.Value].op !== Op.As &&
+    first.kids[Assign.Value].op !== Op.Property &&
+    first.kids[Assign.Value].op !== Op.Field
+  )
     return false;
   if (first.op === Op.Dispatch) return hasFurtherTest(code, start);
   // One test before a `return` is an early exit.
@@ -111,8 +117,8 @@ function hasFurtherTest(code: FlatCode, position: number): boolean {
 
 function raiseAt(code: FlatCode, start: number, context: Context): boolean {
   const first = code.at(start);
-  const isOperand = first.op !== Op.Assign || first.kids[1].op === Op.As;
-  const guardModes = code.at(start - 1).op === Op.Assign && code.at(start - 1).kids[1].op === Op.Local ? [true, false] : [false];
+  const isOperand = first.op !== Op.Assign || first.kids[Assign.Value].op === Op.As;
+  const guardModes = code.at(start - 1).op === Op.Assign && code.at(start - 1).kids[Assign.Value].op === Op.Local ? [true, false] : [false];
   let startsAtVariable = false;
   let mayHaveSeveral = true;
   for (const mode of isOperand ? [Inputs.Operand, Inputs.Variable, Inputs.Several, Inputs.Declared] : [Inputs.Variable]) {
@@ -215,7 +221,7 @@ class Recovery {
     const next = this.code.at(position + 1);
     return (
       next.op === Op.Try ||
-      (next.op === Op.Assign && next.kids[1].op === Op.Const) ||
+      (next.op === Op.Assign && next.kids[Assign.Value].op === Op.Const) ||
       storedLocal(this.code.at(position))?.isPinned === true
     );
   }
@@ -348,11 +354,15 @@ class Recovery {
     for (const element of elements) {
       do {
         const local = storedLocal(code.at(position));
-        if (local === null || element.operand !== local || !isInputCopy(local, code.at(position).kids[1], copiesVariables, code.body))
+        if (
+          local === null ||
+          element.operand !== local ||
+          !isInputCopy(local, code.at(position).kids[Assign.Value], copiesVariables, code.body)
+        )
           return;
         code.replace(position);
         local.loads = 0;
-        element.become(heldAs(code.at(position--).kids[1], local.type));
+        element.become(heldAs(code.at(position--).kids[Assign.Value], local.type));
         retain(element);
       } while (this.context.isDebugBuild && elements.length === 1);
     }

@@ -11,6 +11,7 @@ import { retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -57,7 +58,12 @@ export class Slot {
       const { kids, op } = use.path[level];
       for (let i = 0; kids[i] !== use.path[level - 1]; i++) {
         const isPlace = i === 0 && (op === Op.Assign || op === Op.Deconstruct);
-        if (isPlace ? !kids[0].kids.every((kid) => kids[0].op === Op.Tuple || slot.accepts(kid)) : !slot.accepts(kids[i])) return null;
+        if (
+          isPlace
+            ? !kids[Assign.Place].kids.every((kid) => kids[Assign.Place].op === Op.Tuple || slot.accepts(kid))
+            : !slot.accepts(kids[i])
+        )
+          return null;
       }
     }
     return slot;
@@ -137,7 +143,7 @@ export const spilledLogical: StatementRule<Op.Assign> = {
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
       return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
     const isAnd = condition.op === Op.Not;
-    if (result.type.known !== Known.Boolean || !isLoad(isAnd ? condition.kids[0] : condition, result)) return false;
+    if (result.type.known !== Known.Boolean || !isLoad(isAnd ? condition.kids[Unary.Operand] : condition, result)) return false;
     return fold(cursor, 3, result, () => new Node(isAnd ? Op.AndAlso : Op.OrElse, result.type, null, [left, right]).at(left));
   },
 };
@@ -151,12 +157,12 @@ export const spilledConditional: StatementRule<Op.Branch> = {
     const result = storedLocal(cursor.next);
     if (result?.uses !== 1 || cursor.at(3).operand !== test.operand || test.operand.uses !== 1) return false;
     if (storedLocal(cursor.at(4)) !== result || cursor.at(5).operand !== cursor.at(2).operand) return false;
-    const arms = [cursor.next.kids[1], cursor.at(4).kids[1]];
+    const arms = [cursor.next.kids[Assign.Value], cursor.at(4).kids[Assign.Value]];
     return (
       arms.some(spills) &&
       fold(cursor, 5, result, () => {
         test.operand.uses = 0;
-        return new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), ...arms]).at(test);
+        return new Node(Op.Conditional, result.type, null, [negate(test.kids[Branch.Condition]), ...arms]).at(test);
       })
     );
   },

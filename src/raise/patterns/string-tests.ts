@@ -10,6 +10,7 @@ import type { Local } from '../../ir/body.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isCall, isInteger, isSingleStore, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Argument, Assign, Binary, Branch, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -58,9 +59,9 @@ function hashOf(text: string | null): bigint {
 
 /** The variable that a statement may start a switch on. */
 export function testedText(node: Node): Local | null {
-  let test = node.op === Op.Branch ? node.kids[0] : node.op === Op.Assign ? node.kids[1] : NOP;
+  let test = node.op === Op.Branch ? node.kids[Branch.Condition] : node.op === Op.Assign ? node.kids[Assign.Value] : NOP;
   if (test.op === Op.Not || test.op === Op.Compare) [test] = test.kids;
-  const local = localOf((test.op === Op.Call || test.op === Op.Property) && test.kids.length > 0 ? test.kids[0] : test);
+  const local = localOf((test.op === Op.Call || test.op === Op.Property) && test.kids.length > 0 ? test.kids[Instance.Receiver] : test);
   return local !== null && isText(local.type) ? local : null;
 }
 
@@ -127,12 +128,15 @@ class Reader {
 
   private isMember(node: Node, name: string): boolean {
     return (
-      node.op === Op.Property && node.operand.name === name && node.operand.owner === this.key.type && localOf(node.kids[0]) === this.key
+      node.op === Op.Property &&
+      node.operand.name === name &&
+      node.operand.owner === this.key.type &&
+      localOf(node.kids[Instance.Receiver]) === this.key
     );
   }
 
   private isNullJump(node: Node): boolean {
-    return node.op === Op.Branch && comparedWithNull(node.kids[0], Operator.Equal).operand === this.key;
+    return node.op === Op.Branch && comparedWithNull(node.kids[Branch.Condition], Operator.Equal).operand === this.key;
   }
 
   private comparisonAt(start: number): Comparison | null {
@@ -148,14 +152,14 @@ class Reader {
     const { code, key } = this;
     const node = code.at(position);
     if (node.op !== Op.Branch) return null;
-    let isInverted = node.kids[0].op === Op.Not;
-    const test = isInverted ? node.kids[0].kids[0] : node.kids[0];
+    let isInverted = node.kids[Branch.Condition].op === Op.Not;
+    const test = isInverted ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[Branch.Condition];
     let value = comparedText(test);
-    if (value !== null ? value === '' || test.kids[0].operand !== key : test.op !== Op.Compare) return null;
+    if (value !== null ? value === '' || test.kids[Argument.First].operand !== key : test.op !== Op.Compare) return null;
     if (value === null) {
       isInverted = test.operand === Operator.NotEqual;
       if (!isInverted && test.operand !== Operator.Equal) return null;
-      if (mayTestLength && isInteger(test.kids[1], 0) && this.isMember(test.kids[0], 'get_Length')) value = '';
+      if (mayTestLength && isInteger(test.kids[Binary.Right], 0) && this.isMember(test.kids[Binary.Left], 'get_Length')) value = '';
       else if (comparedWithNull(test, isInverted ? Operator.NotEqual : Operator.Equal).operand !== key) return null;
     }
     const jumped = code.target(node.operand);
@@ -183,7 +187,8 @@ class Reader {
     if (code.at(position).op !== Op.Assign) return null;
     const [, value] = code.at(position).kids;
     const isByLength = this.isMember(value, 'get_Length') && hasNullJump === (key.type.known === Known.String);
-    const tests = isByLength || (!hasNullJump && isHash(value) && value.kids[0].operand === key) ? this.switchOnTemporary(position) : null;
+    const tests =
+      isByLength || (!hasNullJump && isHash(value) && value.kids[Argument.First].operand === key) ? this.switchOnTemporary(position) : null;
     if (tests === null || (hasNullJump && !code.isSameTarget(code.target(labelOf(code.at(start))), tests.fallback))) return null;
     this.fallback = hasNullJump ? code.target(labelOf(code.at(start))) : tests.fallback;
     this.consume(start, tests.end);
@@ -198,10 +203,10 @@ class Reader {
   private ofLength(length: number, position: number): boolean {
     if (length === 0) return this.cases.push({ value: '', target: position, order: -1 }) > 0;
     const [, value] = this.code.at(position).kids;
-    const element = value?.op === Op.Deref ? value.kids[0] : (value ?? NOP);
+    const element = value?.op === Op.Deref ? value.kids[Deref.Address] : (value ?? NOP);
     if (!this.isMember(element, 'get_Chars') && !this.isMember(element, 'get_Item'))
       return this.chain(position, (text) => text?.length === length);
-    const index = int32Of(element.kids[1]);
+    const index = int32Of(element.kids[Instance.FirstArgument]);
     const tests = this.switchOnTemporary(position);
     if (tests === null || index === null || index < 0 || index >= length || !this.code.isSameTarget(tests.fallback, this.fallback))
       return false;

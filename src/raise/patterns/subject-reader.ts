@@ -6,6 +6,7 @@ import { type Local, LocalKind } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Assign, Binary, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -124,7 +125,7 @@ export class SubjectReader {
   deconstruction(node: Node): boolean {
     const isFolded = node.op === Op.Deconstruct;
     if (!isFolded && !isDeconstructCall(node)) return false;
-    const parts = isFolded ? node.kids[0].kids : node.kids.slice(1).map((kid) => kid.kids[0]);
+    const parts = isFolded ? node.kids[Assign.Place].kids : node.kids.slice(1).map((kid) => kid.kids[AddressOf.Place]);
     const view = this.used(node.kids[isFolded ? 1 : 0]);
     if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
     const whole = view.subject.child(Step.Deconstruction, NO_TYPE, view.type, null, parts.length);
@@ -185,17 +186,17 @@ export class SubjectReader {
     if (node.op === Op.Property && node.operand.parameterTypes[0].known !== Known.Int32) return null;
     const fromStart = int32Of(position);
     if (fromStart !== null) return fromStart >= 0 ? this.take(node, Step.Element, owner, fromStart) : null;
-    const fromEnd = this.lengthMinus(position, node.kids[0]);
+    const fromEnd = this.lengthMinus(position, node.kids[Instance.Receiver]);
     return fromEnd ? this.take(node, Step.Element, owner, -fromEnd) : null;
   }
 
   /** The `k` in `length - k`, for the length of this list. */
   private lengthMinus(node: Node, list: Node): number | null {
     const isDifference = node.op === Op.Binary && node.operand === Operator.Subtract;
-    const count = isDifference ? node.kids[0] : node;
-    const amount = isDifference ? int32Of(node.kids[1]) : 0;
+    const count = isDifference ? node.kids[Binary.Left] : node;
+    const amount = isDifference ? int32Of(node.kids[Binary.Right]) : 0;
     const length = count.op === Op.Local ? this.defined.get(count.operand)?.subject : undefined;
-    const holder = list.op === Op.AddressOf ? list.kids[0] : list;
+    const holder = list.op === Op.AddressOf ? list.kids[AddressOf.Place] : list;
     if (!length?.isLength || holder.op !== Op.Local || amount === null || amount < 0) return null;
     return length.parent === this.read(holder)?.subject ? amount : null;
   }
@@ -205,7 +206,7 @@ export class SubjectReader {
     const [list, from, count] = node.kids;
     if (isCall(node, Known.RuntimeHelpers, 'GetSubArray')) {
       if (from.op !== Op.Range && !isCall(from, Known.Range, '.ctor')) return null;
-      return this.ranged(node, boundOf(from.kids[0], false), boundOf(from.kids[1], true));
+      return this.ranged(node, boundOf(from.kids[Argument.First], false), boundOf(from.kids[Argument.Second], true));
     }
     const method = node.operand;
     if (node.kids.length !== 3 || method.isStatic || method.name !== (method.owner.known === Known.String ? 'Substring' : 'Slice'))
@@ -213,14 +214,17 @@ export class SubjectReader {
     const start = int32Of(from);
     if (start === null) return null;
     const isNested =
-      count.op === Op.Binary && count.operand === Operator.Subtract && count.kids[0].op === Op.Binary && int32Of(count.kids[1]) === start;
-    const short = this.lengthMinus(isNested ? count.kids[0] : count, list);
+      count.op === Op.Binary &&
+      count.operand === Operator.Subtract &&
+      count.kids[Binary.Left].op === Op.Binary &&
+      int32Of(count.kids[Binary.Right]) === start;
+    const short = this.lengthMinus(isNested ? count.kids[Binary.Left] : count, list);
     return short === null ? null : this.ranged(node, start, isNested ? short : short - start);
   }
 
   private ranged(node: Node, start: number | null, fromEnd: number | null): View | null {
     if (start === null || fromEnd === null || start < 0 || fromEnd < 0) return null;
-    return this.take(node, Step.Slice, node.kids[0].type.withoutRef, start, fromEnd);
+    return this.take(node, Step.Slice, node.kids[Instance.Receiver].type.withoutRef, start, fromEnd);
   }
 }
 
@@ -233,7 +237,8 @@ export function isExtensionProperty({ op, operand: method, kids }: Node): boolea
 
 function boundOf(node: Node, isFromEnd: boolean): number | null {
   if (node === NOP) return 0;
-  if (isCall(node, Known.Index, '.ctor')) return int32Of(node.kids[1]) === Number(isFromEnd) ? int32Of(node.kids[0]) : null;
+  if (isCall(node, Known.Index, '.ctor'))
+    return int32Of(node.kids[Argument.Second]) === Number(isFromEnd) ? int32Of(node.kids[Argument.First]) : null;
   return isFromEnd ? (node.op === Op.FromEnd ? int32Of(node.kids[0]) : null) : int32Of(node);
 }
 

@@ -7,6 +7,7 @@ import { clone, negate } from '../../ir/build.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
@@ -63,8 +64,8 @@ const MAX_OPERANDS = 16;
 
 function absorb(operands: Node[], index: number, isNegated: boolean, body: Body, context: Context): void {
   const operand = operands[index];
-  const test = isNegated && operand.op === Op.Not ? operand.kids[0] : operand;
-  const local = test.op === Op.Is && (test !== operand) === isNegated ? designationOf(test.kids[1]) : null;
+  const test = isNegated && operand.op === Op.Not ? operand.kids[Unary.Operand] : operand;
+  const local = test.op === Op.Is && (test !== operand) === isNegated ? designationOf(test.kids[Is.Pattern]) : null;
   if (local === null || local.uses === 0 || !mayBeUnnamed(local, body)) return;
   // `&& flag` is compiled without a jump, as no pattern is.
   if (operands.some((other) => isLoad(other, local))) return;

@@ -8,6 +8,7 @@ import { release, retain } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
+import { Assign, Case, Switch } from '../../ir/parts.ts';
 import { isKind, PatternKind, pattern } from '../../ir/patterns.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -60,7 +61,7 @@ const IS_GRAPH_PART = tableByOp(false, [[true, Op.Branch, Op.Label, Op.Goto, Op.
 
 function mayBeInside(node: Node): boolean {
   const { op } = node;
-  if (op === Op.Assign) return node.kids[0].op === Op.Local;
+  if (op === Op.Assign) return node.kids[Assign.Place].op === Op.Local;
   return op === Op.Call ? isDeconstructCall(node) || isUnmatched(node) : IS_GRAPH_PART[op];
 }
 
@@ -155,7 +156,7 @@ class Recovery {
     // A value that is not used at once needs more to tell it from the author's variable; see `isLikely`.
     if (this.slot === null && result.type.known !== Known.Boolean && !code.statements.some(isUnmatched)) return false;
     for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
-    if (first > 0 && code.at(first - 1).kids[1]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
+    if (first > 0 && code.at(first - 1).kids[Assign.Value]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
     for (let start = 0; start <= first; start++)
       if (this.withSeveral.has(start) && (this.search(start, Inputs.Several) || this.search(start, Inputs.Declared))) return true;
@@ -165,7 +166,7 @@ class Recovery {
   /** Whether an evaluation before the first test takes something from a variable that the tests go back to. */
   private startsGraph(position: number): boolean {
     const node = this.code.at(position);
-    const value = node.op === Op.Assign ? node.kids[1] : node;
+    const value = node.op === Op.Assign ? node.kids[Assign.Value] : node;
     const source = value.kids.length > 0 ? localOf(value.kids[node.op === Op.Deconstruct ? 1 : 0]) : null;
     if (source === null || node.op !== Op.Assign) return source !== null;
     return (
@@ -194,7 +195,7 @@ class Recovery {
     for (const one of dispatch.kids.slice(1)) {
       const { kids } = one;
       const target = code.target(labelOf(one));
-      if (!tests.get(target)?.push(kids[0])) tests.set(target, [kids[0]]);
+      if (!tests.get(target)?.push(kids[Case.Pattern])) tests.set(target, [kids[Case.Pattern]]);
     }
     const choices: Choice[] = [];
     const arms = [...tests].sort(([a], [b]) => a - b);
@@ -206,11 +207,13 @@ class Recovery {
       const test = isLast ? pattern(PatternKind.Any) : constants.length === 1 ? constants[0] : pattern(PatternKind.Or, constants);
       choices.push({ test, guard: NOP, value });
     }
-    const input = localOf(dispatch.kids[0]);
+    const input = localOf(dispatch.kids[Switch.Value]);
     const isBound =
       input !== null && choices.some(({ value }) => mentions(value, input) > 0) && inputTemporaries(code, first, [input]).length > 0;
     if (isBound && this.search(first, Inputs.Variable)) return true;
-    return this.isSpeakable(choices) && !this.isVariable(choices) ? this.commit(first, dispatch.kids[0], choices, null) : this.refuse();
+    return this.isSpeakable(choices) && !this.isVariable(choices)
+      ? this.commit(first, dispatch.kids[Switch.Value], choices, null)
+      : this.refuse();
   }
 
   private refuse(): false {
@@ -321,7 +324,7 @@ class Recovery {
       choices[choices.length - 2].guard !== NOP &&
       choices[0].guard !== NOP &&
       (graph.firstJumps.get(graph.arms[choices.length - 1].position) ?? graph.size) < graph.size;
-    if (choices.some(({ guard }) => guard !== NOP)) return isCrossed || this.code.at(graph.start - 1).kids[1]?.op === Op.Local;
+    if (choices.some(({ guard }) => guard !== NOP)) return isCrossed || this.code.at(graph.start - 1).kids[Assign.Value]?.op === Op.Local;
     if (this.isCondition(choices) || choices.length > 2) return true;
     const isPlain = [...graph.atoms].every(
       ({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean,

@@ -7,6 +7,7 @@ import { block, jumpTo, statement } from '../../ir/build.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Switch } from '../../ir/parts.ts';
 import { isKind, isPlainCase, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
@@ -70,7 +71,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   }
   nameCases(sections, inner);
   for (const { cases } of all) for (const one of cases) one.operand = null;
-  out.push(statement(Op.Switch, [dispatch.kids[0], ...sections.filter(keepsDefault)]).at(dispatch));
+  out.push(statement(Op.Switch, [dispatch.kids[Switch.Value], ...sections.filter(keepsDefault)]).at(dispatch));
   return end;
 }
 

@@ -6,6 +6,7 @@ import { isComparison, Operator, operatorByMethodName } from '../../csharp/opera
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isCall, isNull } from '../../ir/match.ts';
 import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Binary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
@@ -54,7 +55,7 @@ export class TestReader extends SubjectReader {
     const view = this.used(hasValue || text !== null ? left : node);
     if (view === null) return false;
     if (hasValue) return this.branch(view.subject.isNull, whenFalse, whenTrue);
-    const type = text === null ? view.type : node.kids[1].op === Op.Const ? right.type : right.kids[0].type;
+    const type = text === null ? view.type : node.kids[Argument.Second].op === Op.Const ? right.type : right.kids[Argument.First].type;
     if (text !== null && methodOf(node).name === 'SequenceEqual') this.version = LanguageVersion.CSharp11;
     if (text === null && type.known !== Known.Boolean) return false;
     return this.branch(view.subject.atom(Test.Value, type, Operator.Equal, text ?? true), whenTrue, whenFalse);
@@ -111,7 +112,7 @@ export class TestReader extends SubjectReader {
     const value = code === Known.None ? null : integerIn(right, code);
     if (value === null) return false;
     if (isUnsigned && (operand !== left || !isUnsignedCode(code))) {
-      const low = operand === left ? 0n : integerIn(left.kids[1], code);
+      const low = operand === left ? 0n : integerIn(left.kids[Binary.Right], code);
       if (operator === Operator.LessOrEqual) return this.range(view, low, value, yes, no);
       return operator === Operator.Greater && this.range(view, low, value, no, yes);
     }

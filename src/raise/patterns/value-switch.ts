@@ -9,6 +9,7 @@ import { heldAs, load, statement } from '../../ir/build.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Branch, Switch } from '../../ir/parts.ts';
 import { caseOf, constantPattern, type PatternConstant } from '../../ir/patterns.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -46,7 +47,7 @@ function mayStartSwitch(statements: readonly Node[], position: number): boolean 
   const isTested = next === Op.Branch || next === Op.JumpTable;
   if (node.op !== Op.Assign) return isTested || next === Op.Assign || node.op === Op.JumpTable || isRangeCheck(node);
   // What is stored is a string's hash or length, or else an index into a table.
-  const value = node.kids[1].op;
+  const value = node.kids[Assign.Value].op;
   return isTested && (value === Op.Call || value === Op.Property || statements[position + 2]?.op === Op.JumpTable);
 }
 
@@ -54,7 +55,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   const node = code.at(start);
   const next = code.at(start + 1);
   const lookup =
-    node.op === Op.Branch && next.op === Op.Branch && isNullTest(node.kids[0]) && context.settings.raises('string-switch')
+    node.op === Op.Branch && next.op === Op.Branch && isNullTest(node.kids[Branch.Condition]) && context.settings.raises('string-switch')
       ? readLookupTests(code, start)
       : null;
   if (lookup !== null) {
@@ -76,12 +77,16 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
     const fallback = code.onward(start + 1);
     const entries = node.operand.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
     const cases = entries.filter(({ target }) => target !== fallback);
-    return dispatch(code, start, heldAs(node.kids[0], int), int, { cases, fallback, end: code.isExit(start + 1) ? start + 2 : start + 1 });
+    return dispatch(code, start, heldAs(node.kids[Switch.Value], int), int, {
+      cases,
+      fallback,
+      end: code.isExit(start + 1) ? start + 2 : start + 1,
+    });
   }
   const text = testedText(node);
   if (text === null || (node.op === Op.Branch && testedText(next) !== text)) return -1;
   // The test that follows `as` is of the type.
-  if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[0])) return -1;
+  if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[Branch.Condition])) return -1;
   const tests = readStringTests(code, start, text);
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
   if (text.type.known !== Known.String && context.settings.version < LanguageVersion.CSharp11) return -1;
@@ -90,7 +95,12 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
 }
 
 function isRangeCheck(node: Node): boolean {
-  return node.op === Op.Branch && node.kids[0].op === Op.Compare && node.kids[0].has(Flag.Unsigned) && node.kids[0].kids[1].op === Op.Const;
+  return (
+    node.op === Op.Branch &&
+    node.kids[Branch.Condition].op === Op.Compare &&
+    node.kids[Branch.Condition].has(Flag.Unsigned) &&
+    node.kids[Branch.Condition].kids[Binary.Right].op === Op.Const
+  );
 }
 
 function isJoinedValue(node: Node): boolean {
@@ -103,7 +113,7 @@ const MAX_SHORT_RANGE = 4n;
 function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key: Local): boolean {
   const { buckets, isExact } = tests;
   if (buckets[0].kind === BucketKind.Table) return true;
-  const isSearch = code.at(start).kids[0].operand === Operator.Greater && buckets.length > 1;
+  const isSearch = code.at(start).kids[Branch.Condition].operand === Operator.Greater && buckets.length > 1;
   if (isSearch) return buckets.length > 3 || buckets.some(({ kind }) => kind === BucketKind.Table);
   if (!isExact || !isTestedInPlace(key, code.body)) return false;
   if (buckets.some(({ kind }) => kind === BucketKind.Table)) return true;

@@ -8,6 +8,7 @@ import { recount } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Instance, Return } from '../../ir/parts.ts';
 import type { Clause, Query } from '../../ir/queries.ts';
 import { isTransparentIdentifier, operationOf } from '../../ir/trees.ts';
 import { contains, walk } from '../../ir/walk.ts';
@@ -38,7 +39,7 @@ interface Link {
 
 function resultOf({ kids: [root] }: Node): Node {
   const first = root.kids.find(({ op }) => op !== Op.Scope);
-  return first?.op === Op.Return ? (first.kids[0] ?? NOP) : NOP;
+  return first?.op === Op.Return ? (first.kids[Return.Value] ?? NOP) : NOP;
 }
 
 function linkAt(call: Node): Link | null {
@@ -66,7 +67,7 @@ function makesPair({ word, args }: Link): boolean {
     word !== 'group' &&
     pair.op === Op.New &&
     pair.kids.length === 2 &&
-    isLoad(pair.kids[0], expectOp(selector, Op.Lambda).operand.parameters[0])
+    isLoad(pair.kids[Argument.First], expectOp(selector, Op.Lambda).operand.parameters[0])
   );
 }
 
@@ -76,7 +77,7 @@ function linksEndingAt(call: Node): Link[] | null {
   if (last === null || keepsElements(last)) return null;
   const links = [last];
   for (let next = last; ; ) {
-    const link = linkAt(next.call.kids[0]);
+    const link = linkAt(next.call.kids[Argument.First]);
     if (isTransparentIdentifier(next.element.name)) {
       if (link === null || !(keepsElements(link) || makesPair(link))) return null;
     } else if (link === null || !keepsElements(link) || link.element.name !== next.element.name || link.element.type !== next.element.type)
@@ -92,7 +93,7 @@ function linksEndingAt(call: Node): Link[] | null {
   if (isTransparentIdentifier(last.element.name)) return makesPair(last) ? null : links;
   // What goes on from a grouping reads best after `into`. The compiler would drop a `select` of the element itself.
   const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
-  return isPlain && linksEndingAt(links[0].call.kids[0])?.at(-1)?.word === 'group' ? links : null;
+  return isPlain && linksEndingAt(links[0].call.kids[Argument.First])?.at(-1)?.word === 'group' ? links : null;
 }
 
 class QueryBuilder {
@@ -103,7 +104,7 @@ class QueryBuilder {
 
   build(links: readonly Link[]): Node {
     const first = this.variable(links[0].element);
-    this.kids.push(links[0].call.kids[0]);
+    this.kids.push(links[0].call.kids[Argument.First]);
     for (const link of links) this.addClauses(link, link === links.at(-1));
     for (const lambda of this.lambdas) this.nameVariablesIn(lambda);
     for (const lambda of this.lambdas) expectOp(lambda, Op.Lambda).operand.parameters = [...this.variables.values()];
@@ -133,7 +134,7 @@ class QueryBuilder {
         [this.variable({ name: methodOf(pair).parameters[1].name, type: expectOp(selector, Op.Lambda).operand.resultType })],
         args,
       );
-      pair.become(pair.kids[1]);
+      pair.become(pair.kids[Argument.Second]);
     } else if (word === 'from' || word === 'join') {
       const own = method.name === 'GroupJoin' ? [expectOp(args[2], Op.Lambda).operand.parameters[0]] : [];
       add(
@@ -150,10 +151,10 @@ class QueryBuilder {
     const isHolder = (node: Node): boolean =>
       node.op === Op.Local
         ? parameters.includes(node.operand) && isTransparentIdentifier(node.operand.name)
-        : node.op === Op.Property && isTransparentIdentifier(node.operand.property?.name ?? '') && isHolder(node.kids[0]);
+        : node.op === Op.Property && isTransparentIdentifier(node.operand.property?.name ?? '') && isHolder(node.kids[Instance.Receiver]);
     walk(lambda, (node) => {
       if (node.op === Op.Local && parameters.includes(node.operand)) node.operand = this.variable(node.operand);
-      else if (node.op === Op.Property && node.kids.length === 1 && isHolder(node.kids[0]))
+      else if (node.op === Op.Property && node.kids.length === 1 && isHolder(node.kids[Instance.Receiver]))
         node.become(load(this.variable({ name: node.operand.property?.name ?? '', type: node.type })));
     });
   }

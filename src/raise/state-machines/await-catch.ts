@@ -6,6 +6,7 @@ import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.t
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Catch, Unary } from '../../ir/parts.ts';
 import { blocksIn, contains, forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasAwait } from './awaits.ts';
@@ -36,7 +37,7 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
   const deferred: Deferred[] = [];
   for (const [at, note] of notes.entries()) {
     if (storedLocal(note) !== selector) continue;
-    const { label, path } = select(int32Of(note.kids[1]) ?? 0);
+    const { label, path } = select(int32Of(note.kids[Assign.Value]) ?? 0);
     const last = path[path.length - 1];
     const start =
       label && (last.op === Op.JumpTable || last.operand === label) ? positions.get(label)?.index : list.indexOf(last, index) + 1;
@@ -67,8 +68,8 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
 function noteOf(clause: Node, entry: Label): Node {
   const statements = clause.lastKid.kids;
   const note = statements.at(-2) ?? NOP;
-  const isNote = statements.at(-1)?.operand === entry && storedLocal(note) !== null && (int32Of(note.kids[1]) ?? 0) > 0;
-  return isNote && statements.slice(0, -2).every((node) => isException(storedLocal(node) ? node.kids[1] : node)) ? note : NOP;
+  const isNote = statements.at(-1)?.operand === entry && storedLocal(note) !== null && (int32Of(note.kids[Assign.Value]) ?? 0) > 0;
+  return isNote && statements.slice(0, -2).every((node) => isException(storedLocal(node) ? node.kids[Assign.Value] : node)) ? note : NOP;
 }
 
 /** A field with a name may have gone to the compiler, or may still be the author's flag. */
@@ -80,7 +81,7 @@ function isReadLater(list: readonly Node[], start: number, selector: Local, disp
 /** Whether it is the exception, perhaps through a variable or converted for a generic clause. */
 function isException(node: Node): boolean {
   const value = withoutBox(node);
-  return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[0].op === Op.Caught);
+  return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[Unary.Operand].op === Op.Caught);
 }
 
 /** A handler runs up to the first place that other code jumps to. */
@@ -118,7 +119,7 @@ function close(machine: Machine, code: Node, exit: Label): void {
 /** Has the handler use the exception itself, in place of the `object` that carried it out of the clause. */
 function restoreException(machine: Machine, clause: Node, headLength: number): void {
   const handler = clause.lastKid;
-  const statements = clause.kids[1].op === Op.Block ? clause.kids[1].kids : handler.kids;
+  const statements = clause.kids[Catch.Filter].op === Op.Block ? clause.kids[Catch.Filter].kids : handler.kids;
   const limit = statements === handler.kids ? headLength : statements.length;
   const at = statements.findIndex(
     (node, i) => i < limit && storedLocal(node)?.type.known === Known.Object && keepsException(statements, i),
@@ -129,11 +130,11 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   }
   const pending = assignedVariable(statements[at]);
   const isStored = (node: Node): boolean =>
-    node !== statements[at] && (storedLocal(node) === pending || (node.op === Op.AddressOf && isLoad(node.kids[0], pending)));
+    node !== statements[at] && (storedLocal(node) === pending || (node.op === Op.AddressOf && isLoad(node.kids[AddressOf.Place], pending)));
   if (contains(clause, isStored)) return;
   raiseRethrows(handler, pending);
 
-  let value = withoutBox(statements[at].kids[1]);
+  let value = withoutBox(statements[at].kids[Assign.Value]);
   const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.operand) : NOP;
   if (previous !== NOP && variableOf(value).kind === LocalKind.Slot) {
     erase(statements[at - 1]);
@@ -141,11 +142,11 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   }
   const casts: Node[] = [];
   walk(clause, (node) => {
-    if (node.op === Op.Cast && isLoad(node.kids[0], pending) && node.type === value.type) casts.push(node);
+    if (node.op === Op.Cast && isLoad(node.kids[Unary.Operand], pending) && node.type === value.type) casts.push(node);
   });
   const first =
     statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !machine.bookkeeping.has(node)) ?? NOP;
-  const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[1] === casts[0];
+  const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[Assign.Value] === casts[0];
   let variable = isDeclared ? assignedVariable(first) : machine.body.addLocal(LocalKind.Slot, value.type);
   if (isDeclared || first === casts[0]) erase(first);
   for (const cast of casts) cast.become(load(variable));
@@ -162,11 +163,12 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
 function dropTemporary(machine: Machine, statements: readonly Node[]): void {
   for (const [index, node] of statements.entries()) {
     const temporary = storedLocal(node);
-    if (temporary?.kind !== LocalKind.Slot || !isStackLoad(node.kids[1])) continue;
+    if (temporary?.kind !== LocalKind.Slot || !isStackLoad(node.kids[Assign.Value])) continue;
     machine.bookkeeping.add(node);
     const next = statements[index + 1] ?? NOP;
-    const cast = storedLocal(next) ? next.kids[1] : NOP;
-    if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[0], temporary)) next.kids[1] = load(node.kids[1].operand);
+    const cast = storedLocal(next) ? next.kids[Assign.Value] : NOP;
+    if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[Unary.Operand], temporary))
+      next.kids[Assign.Value] = load(node.kids[Assign.Value].operand);
   }
 }
 
@@ -182,8 +184,8 @@ function ownVariable(machine: Machine, clause: Node, field: Local): Local {
 
 function keepsException(statements: readonly Node[], index: number): boolean {
   const next = statements[index + 1] ?? NOP;
-  const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[1], assignedVariable(statements[index]));
-  return isException(statements[index].kids[1]) && !isPassedOn;
+  const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[Assign.Value], assignedVariable(statements[index]));
+  return isException(statements[index].kids[Assign.Value]) && !isPassedOn;
 }
 
 function raiseRethrows(handler: Node, pending: Local): void {

@@ -8,6 +8,7 @@ import { block, clone, jumpTo, statement } from '../../ir/build.ts';
 import { assignedVariable, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Catch, Return, Try } from '../../ir/parts.ts';
 import { blocksIn, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { erase, moveOut, nextAction } from './flat-code.ts';
@@ -20,7 +21,7 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
   const { machine, list } = around;
   const node = list[index];
   const entry = labelOf(list[index + 1]);
-  const pending = node.kids.length === 2 ? pendingException(node.kids[1], entry) : null;
+  const pending = node.kids.length === 2 ? pendingException(node.kids[Try.FirstHandler], entry) : null;
   if (pending === null) return false;
   let end = index + 2;
   while (end < list.length && mentions(list[end], pending) === 0) end++;
@@ -32,7 +33,7 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
   for (let i = end; i < after; i++) erase(list[i]);
   const isAdjacent = list[after]?.operand === next;
   if (!isAdjacent) list[after - 1] = jumpTo(next).at(list[end]);
-  node.kids[1] = statement(Op.Finally, [handler]);
+  node.kids[Try.FirstHandler] = statement(Op.Finally, [handler]);
   machine.body.features |= Feature.Finally;
 
   let before = index - 1;
@@ -47,23 +48,29 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
 
 /** The variable in `catch (object e) { pending = e; }`, which C# cannot write. */
 function pendingException(handler: Node, entry: Label): Local | null {
-  if (handler.op !== Op.Catch || handler.operand.known !== Known.Object || handler.kids[1].op !== Op.Nop) return null;
+  if (handler.op !== Op.Catch || handler.operand.known !== Known.Object || handler.kids[Catch.Filter].op !== Op.Nop) return null;
   const statements = handler.lastKid.kids;
   const [first, second] = statements;
   const caught = storedLocal(first);
-  if (caught === null || first.kids[1].op !== Op.Caught || statements.length > 3 || statements.at(-1)?.operand !== entry) return null;
+  if (caught === null || first.kids[Assign.Value].op !== Op.Caught || statements.length > 3 || statements.at(-1)?.operand !== entry)
+    return null;
   if (statements.length === 2) return caught;
-  return storedLocal(second) !== null && isLoad(second.kids[1], caught) ? assignedVariable(second) : null;
+  return storedLocal(second) !== null && isLoad(second.kids[Assign.Value], caught) ? assignedVariable(second) : null;
 }
 
 /** Where the code at `start` that throws the pending exception, if any, ends; -1 if it is other code. */
 function rethrowEnd(list: readonly Node[], start: number, pending: Local): number {
   const copy = storedLocal(list[start]);
-  if (copy && !isLoad(list[start].kids[1], pending)) return -1;
+  if (copy && !isLoad(list[start].kids[Assign.Value], pending)) return -1;
   const exception = copy ?? pending;
   const index = copy ? start + 1 : start;
   const test = list[index];
-  if (index + 1 >= list.length || test.op !== Op.Branch || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), exception)) return -1;
+  if (
+    index + 1 >= list.length ||
+    test.op !== Op.Branch ||
+    !isLoad(comparedWithNull(test.kids[Branch.Condition], Operator.Equal), exception)
+  )
+    return -1;
   const next = list[index + 1];
   const length = next.op === Op.Throw && isLoad(next.kids[0] ?? NOP, exception) ? 1 : rethrowLength(list, index + 1, exception);
   return length > 0 ? index + 1 + length : -1;
@@ -71,7 +78,7 @@ function rethrowEnd(list: readonly Node[], start: number, pending: Local): numbe
 
 function raisePendingBranches(around: Surroundings, node: Node, entry: Label, selector: Local, start: number): void {
   const { machine, list, positions, proxies } = around;
-  const statements = node.kids[0].kids;
+  const statements = node.kids[Try.Body].kids;
   const select = (value: number) => new Selector(selector, value).run(positions, { list, index: start }, false);
   for (let i = 0; i + 1 < statements.length; i++) {
     const value = int32Of(storedValue(statements[i], selector));
@@ -79,7 +86,7 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
     expect(statements[i + 1].operand === entry, 'a pending branch is not taken');
     const { label, statement: action } = select(value);
     const proxy = statements[i - 1]?.op === Op.Label ? labelOf(statements[i - 1]) : null;
-    const returned = action.op === Op.Return && action.kids[0]?.op === Op.Local ? action.kids[0].operand : null;
+    const returned = action.op === Op.Return && action.kids[Return.Value]?.op === Op.Local ? action.kids[Return.Value].operand : null;
     if (returned) returnDirectly(node, returned, statements[i], proxy);
     const isCopyable = action.op === Op.Goto || (action.op === Op.Return && (returned !== null || action.kids.length === 0));
     const exit = isCopyable ? clone(action).with(Flag.Leave) : label && jumpTo(label);
@@ -94,7 +101,7 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
 /** `value = x; goto Proxy;` is `return x;` where nothing else uses the variable. */
 function returnDirectly(node: Node, value: Local, proxyStart: Node, proxy: Label | null): void {
   const stores: Node[] = [];
-  for (const { kids } of blocksIn(node.kids[0])) {
+  for (const { kids } of blocksIn(node.kids[Try.Body])) {
     for (const [index, candidate] of kids.entries()) {
       if (storedLocal(candidate) !== value) continue;
       const next = nextAction(kids, index + 1);
@@ -102,5 +109,5 @@ function returnDirectly(node: Node, value: Local, proxyStart: Node, proxy: Label
     }
   }
   if (mentions(node, value) !== stores.length) return;
-  for (const store of stores) store.become(statement(Op.Return, [store.kids[1]]).with(Flag.Leave));
+  for (const store of stores) store.become(statement(Op.Return, [store.kids[Assign.Value]]).with(Flag.Leave));
 }

@@ -11,6 +11,7 @@ import { siteOf } from '../../ir/dynamic.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
@@ -42,7 +43,7 @@ export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, L
 }
 
 function isSuspension(machine: Machine, node: Node): boolean {
-  return node.op === Op.Call && node.kids.length === 3 && localOf(node.kids[0]) === machine.builder;
+  return node.op === Op.Call && node.kids.length === 3 && localOf(node.kids[Instance.Receiver]) === machine.builder;
 }
 
 /**
@@ -51,9 +52,9 @@ function isSuspension(machine: Machine, node: Node): boolean {
  *   c = a as ICritical; if (c != null) goto U; n = (INotify)a; Await(ref n); n = null; goto E; U: AwaitUnsafe(ref c); E:
  */
 function joinDynamicSuspensions(machine: Machine, list: Node[], index: number): number {
-  const cast = storedLocal(list[index - 1] ?? NOP) ? list[index - 1].kids[1] : NOP;
+  const cast = storedLocal(list[index - 1] ?? NOP) ? list[index - 1].kids[Assign.Value] : NOP;
   if (cast.op !== Op.Cast || list[index - 2]?.op !== Op.Branch || !isSuspension(machine, list[index + 4] ?? NOP)) return index;
-  list[index].kids[1] = cast.kids[0];
+  list[index].kids[Instance.FirstArgument] = cast.kids[Unary.Operand];
   for (let i = index - 2; i <= index + 5; i++) if (i !== index) erase(list[i]);
   return index;
 }
@@ -70,7 +71,7 @@ function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
 
 /** Moves values between variables and fields, packing them in a tuple if need be. */
 function isSaving(node: Node): boolean {
-  return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node.kids[1], runsCode));
+  return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node.kids[Assign.Value], runsCode));
 }
 
 function runsCode({ op, operand: method }: Node): boolean {
@@ -78,11 +79,11 @@ function runsCode({ op, operand: method }: Node): boolean {
 }
 
 function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions: ReadonlyMap<number, Label>): void {
-  const awaiter = localOf(list[suspend].kids[1]);
+  const awaiter = localOf(list[suspend].kids[Instance.FirstArgument]);
   let test = suspend - 1;
   let resume: Label | undefined;
   for (; test > 0 && isSaving(list[test]); test--) resume ??= resumptions.get(storedState(machine, list[test]) ?? Number.NaN);
-  const condition = list[test]?.op === Op.Branch ? list[test].kids[0] : NOP;
+  const condition = list[test]?.op === Op.Branch ? list[test].kids[Branch.Condition] : NOP;
   expect(
     awaiter && isMemberOf(condition.op === Op.Dynamic ? condition.kids[0] : condition, awaiter, 'IsCompleted'),
     'no test of the awaiter',
@@ -119,7 +120,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   if (!machine.isFromRoslyn) awaited.with(UNSPILLED);
   erase(list[start]);
   for (let i = test; i <= done; i++) erase(list[i]);
-  const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[1] === getResult);
+  const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[Assign.Value] === getResult);
   if (isWhole && (end === done + 2 || user === getResult)) getResult.become(awaited);
   else {
     const value = machine.body.addLocal(LocalKind.Stack, awaited.type);

@@ -7,6 +7,7 @@ import { load } from '../../ir/build.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { forEachLocal, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { erase, labelPositions, type Position, type Positions } from './flat-code.ts';
@@ -17,7 +18,7 @@ const RUNNING = -1;
 
 /** The constant in `state = 3`. */
 export function storedState(machine: Machine, statement: Node): number | null {
-  return storedLocal(statement) === machine.state ? int32Of(statement.kids[1]) : null;
+  return storedLocal(statement) === machine.state ? int32Of(statement.kids[Assign.Value]) : null;
 }
 
 /** Leaves the code as it runs when it is never suspended, and returns where each state resumes. `userCode` is where the author's may start. */
@@ -81,10 +82,11 @@ function isDispatch({ op }: Node): boolean {
 function simplifyStateStores({ state }: Machine, list: readonly Node[]): void {
   for (let i = 2; i < list.length; i++) {
     if (storedLocal(list[i]) !== state) continue;
-    const value = list[i].kids[1];
+    const value = list[i].kids[Assign.Value];
     const constant = isStackLoad(value) ? storedValue(list[i - 2], value.operand) : NOP;
-    if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[1], variableOf(value))) continue;
-    list[i].kids[1] = constant;
+    if (constant.op !== Op.Const || storedLocal(list[i - 1]) === null || !isLoad(list[i - 1].kids[Assign.Value], variableOf(value)))
+      continue;
+    list[i].kids[Assign.Value] = constant;
     erase(list[i - 1]);
     erase(list[i - 2]);
   }
@@ -108,7 +110,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
     if (isLoad(statement, machine.state)) continue;
     const local = storedLocal(statement);
     if (local === null || machine.hoisted.has(local)) break;
-    const value = statement.kids[1];
+    const value = statement.kids[Assign.Value];
     const isSlot = local.kind === LocalKind.Slot;
     if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, lists, local)) aliases.set(local, machine.state);
     else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.operand);
@@ -126,7 +128,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
   }
   // No code of the author's comes before the first test of the state.
   if (flagStore === NOP) return null;
-  const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[1].operand) };
+  const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[Assign.Value].operand) };
   const start = { list, index: list.indexOf(flagStore) + 1 };
   if (!new Selector(machine.state, RUNNING).run(new Map(), start, false).path.some(isDispatch)) return null;
   erase(flagStore);
@@ -138,7 +140,7 @@ function onlyHoldsStates(machine: Machine, lists: readonly Node[][], local: Loca
   for (const list of lists) {
     for (const statement of list) {
       if (storedLocal(statement) !== local) continue;
-      const value = statement.kids[1];
+      const value = statement.kids[Assign.Value];
       if (value.op !== Op.Const && !isLoad(value, machine.state)) return false;
     }
   }

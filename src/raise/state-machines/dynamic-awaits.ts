@@ -4,6 +4,7 @@ import { Operator } from '../../csharp/operators.ts';
 import type { Body } from '../../ir/body.ts';
 import { comparedWithNull } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Branch, Unary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { foldCallSites } from '../dynamic/call-sites.ts';
 
@@ -15,10 +16,10 @@ export function foldUnspilledSites(moveNext: Body): void {
   });
   const hidden: Node[] = [];
   walk(moveNext.root, (node) => {
-    if (node.op !== Op.Branch || !spilled.has(comparedWithNull(node.kids[0], Operator.NotEqual).operand)) return;
-    node.kids[0] = new Node(Op.Convert, node.kids[0].type, null, [node.kids[0]]);
-    hidden.push(node.kids[0]);
+    if (node.op !== Op.Branch || !spilled.has(comparedWithNull(node.kids[Branch.Condition], Operator.NotEqual).operand)) return;
+    node.kids[Branch.Condition] = new Node(Op.Convert, node.kids[Branch.Condition].type, null, [node.kids[Branch.Condition]]);
+    hidden.push(node.kids[Branch.Condition]);
   });
   foldCallSites(moveNext);
-  for (const wrapper of hidden) wrapper.become(wrapper.kids[0]);
+  for (const wrapper of hidden) wrapper.become(wrapper.kids[Unary.Operand]);
 }

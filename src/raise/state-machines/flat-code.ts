@@ -5,6 +5,7 @@ import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/buil
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { Branch } from '../../ir/parts.ts';
 import { blocksIn, forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
@@ -161,7 +162,7 @@ export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): vo
       if (node.op === Op.Goto) out.push(exit(node.operand, node));
       else if (node.op === Op.Branch && !isPlain(node.operand)) {
         const skip = body.addLabel(node.offset + 1);
-        out.push(branch(negate(node.kids[0]), skip).at(node), exit(node.operand, node), labelAt(skip));
+        out.push(branch(negate(node.kids[Branch.Condition]), skip).at(node), exit(node.operand, node), labelAt(skip));
       } else if (node.op === Op.JumpTable && !node.operand.every(isPlain)) {
         const skip = body.addLabel(node.offset + 1);
         const stubs = new Map(

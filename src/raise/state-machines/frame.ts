@@ -8,6 +8,7 @@ import { labelAt, load, statement } from '../../ir/build.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance, Return, Try } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { nextAction } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';
@@ -38,7 +39,7 @@ export function removeAsyncFrame(machine: Machine): Frame {
   );
   if (!machine.kickoff.isIterator) {
     for (const node of handler.lastKid.kids)
-      if (storedLocal(node) && node.kids[1].op !== Op.Caught) machine.outermost.add(assignedVariable(node));
+      if (storedLocal(node) && node.kids[Assign.Value].op !== Op.Caught) machine.outermost.add(assignedVariable(node));
   }
 
   let exit: Label | null = null;
@@ -70,28 +71,28 @@ function runsCode({ op }: Node): boolean {
 
 function isCompletion(machine: Machine, node: Node): boolean {
   if (node.kids.some((kid) => contains(kid, runsCode))) return false;
-  if (node.op === Op.Assign) return node.kids[0].op === Op.Local && node.kids[1].kids.length === 0;
+  if (node.op === Op.Assign) return node.kids[Assign.Place].op === Op.Local && node.kids[Assign.Value].kids.length === 0;
   if (node.op === Op.Branch) return contains(node, (inner) => inner.operand === machine.plumbing);
   if (node.op !== Op.Call) return node.op === Op.Label || node.op === Op.Goto || node.op === Op.Return;
   if (node.operand.isStatic) return node.operand.declaring.fullName === 'Microsoft.VisualBasic.CompilerServices.ProjectData';
-  const receiver = localOf(node.kids[0]);
+  const receiver = localOf(node.kids[Instance.Receiver]);
   return receiver === machine.builder || receiver === machine.plumbing;
 }
 
 export function removeIteratorFrame(machine: Machine): Frame {
   const { root } = machine.body;
   const [first] = root.kids;
-  const handler = first.op === Op.Try ? first.kids[1] : NOP;
+  const handler = first.op === Op.Try ? first.kids[Try.FirstHandler] : NOP;
   if (handler.op === Op.Fault) {
     expect(handler.lastKid.kids.length === 1 && machine.ownCall(handler.lastKid.kids[0]) === machine.method('Dispose'), 'an unknown fault');
-    root.kids = [...first.kids[0].kids, ...root.kids.slice(1)];
+    root.kids = [...first.kids[Try.Body].kids, ...root.kids.slice(1)];
   }
-  const returned = root.kids.find((node) => node.op === Op.Return && node.kids[0].op === Op.Local);
+  const returned = root.kids.find((node) => node.op === Op.Return && node.kids[Return.Value].op === Op.Local);
   return {
     userCode: NOP,
     exit: null,
     produce: null,
-    result: returned ? variableOf(returned.kids[0]) : null,
+    result: returned ? variableOf(returned.kids[Return.Value]) : null,
     hasFinallyMethods: handler.op === Op.Fault,
   };
 }

@@ -2,6 +2,7 @@
 
 import type { Label } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Try } from '../../ir/parts.ts';
 import { FlatList } from '../flow/flat-list.ts';
 import { raiseAwaitInCatch } from './await-catch.ts';
 import { raiseAwaitInFinally } from './await-finally.ts';
@@ -25,7 +26,7 @@ export function raiseHandlers(machine: Machine, list: Node[], proxies: Map<Label
   for (let index = 0; index < list.length; index++) {
     const node = list[index];
     if (node.op !== Op.Try) continue;
-    if (node.kids[1].op === Op.Catch && list[index + 1]?.op === Op.Label) {
+    if (node.kids[Try.FirstHandler].op === Op.Catch && list[index + 1]?.op === Op.Label) {
       surroundings ??= { machine, list, flat: new FlatList(list), positions: labelPositions(list), proxies };
       if (raiseAwaitInFinally(surroundings, index) || raiseAwaitInCatch(surroundings, index)) isRaised = true;
     }

@@ -7,6 +7,7 @@ import { recount, release } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
@@ -49,7 +50,7 @@ export function recoverVariables(machine: Machine, context: Context): ReadonlyMa
 function dropBookkeeping(machine: Machine): void {
   for (const node of [...machine.bookkeeping].reverse()) {
     if (storedLocal(node)?.uses !== 0) continue;
-    const value = node.kids[1];
+    const value = node.kids[Assign.Value];
     assignedVariable(node).stores--;
     if (value.op !== Op.Local && value.op !== Op.Const) node.become(value);
     else {
@@ -235,8 +236,8 @@ class FieldHistory {
     if (local.addresses > 0 || first.regions !== last.regions || this.text.some(first, last, isLoopHead)) return false;
     if (this.text.some(first, last, (place) => place !== last && isOwnStatement(place.node))) return false;
     if (local.stores === 2) return local.loads <= 2 && this.isChosenByAwait(life);
-    if (first.node.kids[1].op === Op.Await || this.isSuspended(life)) return true;
-    return local.loads === 1 && storedLocal(last.node)?.name === '' && last.node.kids[1].operand === local;
+    if (first.node.kids[Assign.Value].op === Op.Await || this.isSuspended(life)) return true;
+    return local.loads === 1 && storedLocal(last.node)?.name === '' && last.node.kids[Assign.Value].operand === local;
   }
 
   /** Whether its two stores are the arms of a choice, one of which awaits. */
@@ -266,6 +267,6 @@ function isOwnStatement(node: Node): boolean {
 }
 
 function isClearing({ local, first }: Life): boolean {
-  const value = storedLocal(first.node) === local ? first.node.kids[1] : NOP;
+  const value = storedLocal(first.node) === local ? first.node.kids[Assign.Value] : NOP;
   return local.uses === 0 && local.stores === 1 && (isNull(value) || value.op === Op.Default);
 }

@@ -6,6 +6,7 @@ import { Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Try } from '../../ir/parts.ts';
 import { blocksIn, expand, forEachJump } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { storedState } from './dispatch.ts';
@@ -70,8 +71,8 @@ function readDispose(machine: Machine, outermost: Region): (state: number) => Re
     region = outermost;
     for (const step of new Selector(machine.state, state).run(positions, { list: dispose.kids, index: 0 }, true).path) {
       if (step.op !== Op.Try) continue;
-      const handler = step.kids[1].lastKid.kids;
-      const method = step.kids[1].op === Op.Finally && handler.length === 1 ? machine.ownCall(handler[0]) : null;
+      const handler = step.kids[Try.FirstHandler].lastKid.kids;
+      const method = step.kids[Try.FirstHandler].op === Op.Finally && handler.length === 1 ? machine.ownCall(handler[0]) : null;
       expect(method, 'a finally block is not a method');
       const inner: Region = byMethod.get(method) ?? { parent: region, method, statements: [] };
       expect(inner.parent === region, 'try blocks nest in two ways');

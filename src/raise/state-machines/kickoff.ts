@@ -7,6 +7,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { int32Of, isThis, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Deref, Instance, Return } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
@@ -34,8 +35,13 @@ const ENUMERABLES = [Known.IEnumerable, Known.IEnumerableOfT, Known.IAsyncEnumer
 
 export function readKickoff(body: Body): Kickoff | null {
   const [first] = body.root.kids;
-  const type = first?.op === Op.Assign ? (first.kids[0].op === Op.Field ? first.kids[0].operand.owner : first.kids[0].type) : null;
-  const created = type ?? (first?.op === Op.Return && first.kids[0]?.op === Op.New ? first.kids[0].type : null);
+  const type =
+    first?.op === Op.Assign
+      ? first.kids[Assign.Place].op === Op.Field
+        ? first.kids[Assign.Place].operand.owner
+        : first.kids[Assign.Place].type
+      : null;
+  const created = type ?? (first?.op === Op.Return && first.kids[Return.Value]?.op === Op.New ? first.kids[Return.Value].type : null);
   const def = created?.def;
   if (!created || !def || !isMachine(def, body.method)) return null;
 
@@ -53,7 +59,7 @@ export function readKickoff(body: Body): Kickoff | null {
       : localOf(node)?.type === created || holders.has(localOf(node));
   const builders = new Set<Local | null>();
   const isBuilder = (node: Node): boolean => {
-    const place = node.op === Op.AddressOf ? node.kids[0] : node;
+    const place = node.op === Op.AddressOf ? node.kids[AddressOf.Place] : node;
     if (place.op === Op.Local) return builders.has(place.operand);
     return place.op === Op.Field && place.operand.owner === created && roleOf(place.operand) === Role.Builder;
   };
@@ -65,10 +71,10 @@ export function readKickoff(body: Body): Kickoff | null {
         isStarted &&
         (target.op === Op.Property || target.op === Op.Call) &&
         target.operand.name === 'get_Task' &&
-        isBuilder(target.kids[0]);
+        isBuilder(target.kids[Instance.Receiver]);
       if (isStarted ? target !== undefined && !isTask : target === undefined || !isMachineValue(target)) return null;
     } else if (statement.op === Op.Call && statement.operand.name === 'Start' && statement.kids.length === 2 && isBuilder(target)) {
-      if (isStarted || !isMachineValue(value.op === Op.AddressOf ? value.kids[0] : value)) return null;
+      if (isStarted || !isMachineValue(value.op === Op.AddressOf ? value.kids[AddressOf.Place] : value)) return null;
       isStarted = true;
     } else if (statement.op !== Op.Assign) return null;
     else if (target.op === Op.Local) {
@@ -83,7 +89,7 @@ export function readKickoff(body: Body): Kickoff | null {
       storedState = state;
     } else if (isOuterLink(target.operand) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
     else if (roleOf(target.operand) !== Role.Builder) {
-      const source = value.op === Op.Deref && isThis(value.kids[0]) ? value.kids[0] : value;
+      const source = value.op === Op.Deref && isThis(value.kids[Deref.Address]) ? value.kids[Deref.Address] : value;
       if (source.op !== Op.Local || !source.operand.isParameter) return null;
       parameters.set(target.operand.definition, source.operand);
     } else if (value.op !== Op.Call || value.kids.length > 0 || value.operand.name !== 'Create' || value.operand.owner !== target.type)
@@ -108,9 +114,9 @@ function addWorkingCopies(type: Type, def: TypeDef, parameters: Map<Field, Local
   for (const method of def.methods) {
     if (!method.hasBody || !/Get(Async)?Enumerator$/.test(method.name) || method.returnType.known === Known.IEnumerator) continue;
     walk(importBody(type.member(method)).root, (node) => {
-      if (node.op !== Op.Assign || node.kids[0].op !== Op.Field || node.kids[1].op !== Op.Field) return;
-      const parameter = parameters.get(node.kids[1].operand.definition);
-      if (parameter) parameters.set(node.kids[0].operand.definition, parameter);
+      if (node.op !== Op.Assign || node.kids[Assign.Place].op !== Op.Field || node.kids[Assign.Value].op !== Op.Field) return;
+      const parameter = parameters.get(node.kids[Assign.Value].operand.definition);
+      if (parameter) parameters.set(node.kids[Assign.Place].operand.definition, parameter);
     });
   }
 }

@@ -3,6 +3,7 @@ import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { Assign, Deref, Instance, Try } from '../../ir/parts.ts';
 import { flatBlocks } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
@@ -114,7 +115,7 @@ export class Machine {
 
   /** The method in `this.M()`, where `this` is the machine. */
   ownCall(node: Node): Method | null {
-    return node.op === Op.Call && node.kids.length === 1 && node.kids[0].operand === this.self ? node.operand : null;
+    return node.op === Op.Call && node.kids.length === 1 && node.kids[Instance.Receiver].operand === this.self ? node.operand : null;
   }
 
   labelFor(node: Node): Label {
@@ -140,14 +141,14 @@ export class Machine {
       else {
         const wasField = op === Op.AddressOf && parts[0].op === Op.Field;
         this.rewrite(kid);
-        if (wasField && parts[0].op === Op.Deref) kids[i] = parts[0].kids[0];
+        if (wasField && parts[0].op === Op.Deref) kids[i] = parts[0].kids[Deref.Address];
         else if (op === Op.Assign && parts[0].operand === this.self) copiesSelf = true;
         else if ((op === Op.Delegate || (op === Op.Assign && parts[0].op === Op.Field)) && this.lendsSelf(kid))
           parts[parts.length - 1] = new Node(Op.Default, this.kickoff.type, null, NO_KIDS);
       }
     }
     if (copiesSelf && node.op === Op.Block)
-      node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[1].operand !== this.self);
+      node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[Assign.Value].operand !== this.self);
   }
 
   /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */
@@ -186,7 +187,7 @@ export class Machine {
 
 /** A jump to an async method's last `leave` is not a `return`. A gap after its label keeps the two apart. */
 function keepJumpsToExits(root: Node): void {
-  const statements = root.kids.find((node) => node.op === Op.Try)?.kids[0].kids ?? [];
+  const statements = root.kids.find((node) => node.op === Op.Try)?.kids[Try.Body].kids ?? [];
   const exit = root.kids.find((node) => node.op === Op.Label)?.operand;
   for (let i = statements.length - 1; i > 0; i--) {
     if (statements[i].operand === exit && statements[i].op === Op.Goto && statements[i - 1].op === Op.Label)

@@ -5,6 +5,7 @@ import { recount } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { contains, forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -105,7 +106,7 @@ function raise(machine: Machine, context: Context): void {
 function dropStateStores(machine: Machine): void {
   for (const list of machine.lists()) {
     let kept = 0;
-    for (const node of list) if (storedLocal(node) !== machine.state || node.kids[1].op !== Op.Const) list[kept++] = node;
+    for (const node of list) if (storedLocal(node) !== machine.state || node.kids[Assign.Value].op !== Op.Const) list[kept++] = node;
     if (kept < list.length) list.length = kept;
   }
 }

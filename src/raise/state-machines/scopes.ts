@@ -7,6 +7,7 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
+import { For, If } from '../../ir/parts.ts';
 import { expand } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
@@ -232,7 +233,12 @@ class ScopeRestorer {
 
 /** Whether a `for` statement starts a variable that was not its own. */
 function outlivesLoop({ header, local, first }: Extent, { end, offset }: ScopeHint): boolean {
-  if (header?.op !== Op.For || header.kids[0].kids.length !== 1 || storedLocal(header.kids[0].kids[0]) !== local) return false;
+  if (
+    header?.op !== Op.For ||
+    header.kids[For.Initializers].kids.length !== 1 ||
+    storedLocal(header.kids[For.Initializers].kids[0]) !== local
+  )
+    return false;
   if (end !== ScopeEnd.Cleared) return end === ScopeEnd.Outermost || canComplete(header);
   const next = offsetIn(first.block.kids[first.index + 1] ?? NOP);
   return next >= 0 && next < offset;
@@ -274,8 +280,8 @@ function restoreElse({ block: arm, holder, parent }: Spot): void {
 
 /** The last `if` of a chain whose arms all jump away, and which could so have an `else` at no cost. */
 function openIf(node: Node): Node | null {
-  if (node.op !== Op.If || canComplete(node.kids[1])) return null;
-  const otherwise = node.kids[2];
+  if (node.op !== Op.If || canComplete(node.kids[If.Then])) return null;
+  const otherwise = node.kids[If.Else];
   if (otherwise.op === Op.Nop) return node;
   return otherwise.kids.length === 1 ? openIf(otherwise.kids[0]) : null;
 }
@@ -297,7 +303,7 @@ function nest(list: readonly Node[], from: number, to: number, ranges: Range[]):
     if (begin < next || (test === null && !isCertain) || list.slice(begin, end).some((node) => node.op === Op.Label)) continue;
     for (; next < begin; next++) out.push(list[next]);
     const content = block(nest(list, begin, end, ranges));
-    if (test) test.kids[2] = content;
+    if (test) test.kids[If.Else] = content;
     else out.push(content);
     next = end;
   }

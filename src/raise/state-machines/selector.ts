@@ -7,6 +7,7 @@ import { jumpTo } from '../../ir/build.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Try } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { erase, type Position, type Positions } from './flat-code.ts';
 
@@ -49,7 +50,7 @@ export class Selector {
       let target: Label | null | undefined = null;
       if (statement.op === Op.Try && entersTry) {
         path.push(statement);
-        list = statement.kids[0].kids;
+        list = statement.kids[Try.Body].kids;
         index = -1;
       } else if (statement.op === Op.Goto && !statement.has(Flag.Leave)) target = statement.operand;
       else if (statement === NOP) target = undefined;
@@ -77,7 +78,7 @@ export class Selector {
     if (target !== null) statement.become(jumpTo(target));
     else if (statement.op !== Op.Assign) erase(statement);
     else {
-      const copy = statement.kids[1];
+      const copy = statement.kids[Assign.Value];
       copy.operand = this.values.get(assignedVariable(statement)) ?? null;
       copy.op = Op.Const;
       copy.kids = [];
@@ -90,7 +91,7 @@ export class Selector {
   private step(statement: Node): Label | null | undefined {
     const isTest = statement.op === Op.Branch || statement.op === Op.JumpTable;
     const copy = storedLocal(statement);
-    const operand = isTest ? statement.kids[0] : copy ? statement.kids[1] : statement;
+    const operand = isTest ? statement.kids[0] : copy ? statement.kids[Assign.Value] : statement;
     const value = this.evaluate(operand);
     if (value === null || (operand !== statement && !contains(operand, (node) => node.op === Op.Local))) return undefined;
     if (copy?.isParameter) return undefined;
@@ -105,7 +106,7 @@ export class Selector {
     if (node.op !== Op.Not && node.op !== Op.Binary && node.op !== Op.Compare) return null;
     const right = this.evaluate(node.lastKid);
     if (right === null || node.op === Op.Not) return right === null ? null : Number(right === 0);
-    const left = this.evaluate(node.kids[0]);
+    const left = this.evaluate(node.kids[Binary.Left]);
     if (left === null) return null;
     return node.has(Flag.Unsigned) ? apply(node.operand, left >>> 0, right >>> 0) : apply(node.operand, left, right);
   }

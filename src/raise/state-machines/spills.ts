@@ -12,6 +12,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -31,10 +32,10 @@ function staysInPlace(node: Node, isPlace: boolean): boolean {
     case Op.Local:
       return isPlace || isStackLoad(node) || isThis(node);
     case Op.AddressOf:
-      return staysInPlace(node.kids[0], true);
+      return staysInPlace(node.kids[AddressOf.Place], true);
     case Op.Field:
       if (node.kids.length === 0) return isPlace || node.operand.isReadOnly;
-      return isPlace && staysInPlace(node.kids[0], false);
+      return isPlace && staysInPlace(node.kids[Instance.Receiver], false);
     case Op.Element:
     case Op.Property:
     case Op.Deref:
@@ -69,7 +70,7 @@ export const spilledOperand: StatementRule<Op.Assign> = {
   given: Clue.StoredOnce | Clue.UsedOnce,
   apply(cursor) {
     const local = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
     if (use === null || !mayBeSpill(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
@@ -117,7 +118,7 @@ export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressO
   construct: 'async',
   on: [Op.Element, Op.Field, Op.AddressOf],
   apply(cursor) {
-    const place = cursor.current.op === Op.AddressOf ? cursor.current.kids[0] : cursor.current;
+    const place = cursor.current.op === Op.AddressOf ? cursor.current.kids[AddressOf.Place] : cursor.current;
     const next = cursor.next;
     if (!contains(place, isStackLoad) || !staysInPlace(place, true) || !hasAwait(next)) return false;
     const uses: Node[] = [];
@@ -134,7 +135,7 @@ export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressO
     reference.stores = 1;
     reference.loads = 2;
     walk(next, (node) => {
-      if (node.op === Op.AddressOf && uses.includes(node.kids[0])) node.become(load(reference));
+      if (node.op === Op.AddressOf && uses.includes(node.kids[AddressOf.Place])) node.become(load(reference));
       else if (uses.includes(node)) node.become(dereference(load(reference)));
     });
     cursor.replace(1, store(reference, addressOf(place)));
@@ -161,16 +162,21 @@ export const spilledReceiver: StatementRule<Op.Assign> = {
 
 function isAccessed(cursor: Cursor, local: Local): boolean {
   const test = cursor.next;
-  if (local.loads !== 2 || !isLoad(comparedWithNull(test.kids[0], Operator.Equal), local) || cursor.at(3).operand !== test.operand)
+  if (
+    local.loads !== 2 ||
+    !isLoad(comparedWithNull(test.kids[Branch.Condition], Operator.Equal), local) ||
+    cursor.at(3).operand !== test.operand
+  )
     return false;
   let receiver = cursor.at(2);
-  while (receiver.op === Op.Call || receiver.op === Op.Property || receiver.op === Op.Field) receiver = receiver.kids[0] ?? NOP;
+  while (receiver.op === Op.Call || receiver.op === Op.Property || receiver.op === Op.Field)
+    receiver = receiver.kids[Instance.Receiver] ?? NOP;
   return isLoad(receiver, local) && hasAwait(cursor.at(2));
 }
 
 function isUpdated(cursor: Cursor, local: Local): boolean {
   const update = cursor.next;
-  if (update.op !== (local.loads === 2 ? Op.Assign : Op.CompoundAssign) || mentions(update.kids[0], local) !== 1) return false;
+  if (update.op !== (local.loads === 2 ? Op.Assign : Op.CompoundAssign) || mentions(update.kids[Assign.Place], local) !== 1) return false;
   const [place, value] = update.kids;
   if (place.op === Op.Local || !hasAwait(value) || (place.op === Op.Property && place.kids.length > 1)) return false;
   return local.loads === 1 || (mentions(leftOperand(value), local) === 1 && isCompoundable(place, value, cursor.context));
@@ -186,7 +192,7 @@ function isCompound(cursor: Cursor, node: Node, [written, read]: readonly Node[]
 function isReceiver(use: Use): boolean {
   const user = use.up(2);
   const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.operand.isStatic);
-  return isMember && user.kids[0] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[0] === user);
+  return isMember && user.kids[Instance.Receiver] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[0] === user);
 }
 
 /** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */
@@ -215,7 +221,7 @@ export const spilledLogic: StatementRule<Op.Assign> = {
     const test = expectOp(cursor.next, Op.Branch);
     const result = cursor.stored;
     if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).operand !== test.operand) return false;
-    const left = cursor.current.kids[1];
+    const left = cursor.current.kids[Assign.Value];
     const right = storedValue(cursor.at(2), result);
     if (test.operand.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
     const [condition] = test.kids;
@@ -223,7 +229,8 @@ export const spilledLogic: StatementRule<Op.Assign> = {
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result)) value = new Node(Op.Coalesce, result.type, null, [left, right]);
     else if (result.type.known !== Known.Boolean) return false;
     else if (isLoad(condition, result)) value = logical(Op.OrElse, left, right, cursor.bool);
-    else if (condition.op === Op.Not && isLoad(condition.kids[0], result)) value = logical(Op.AndAlso, left, right, cursor.bool);
+    else if (condition.op === Op.Not && isLoad(condition.kids[Unary.Operand], result))
+      value = logical(Op.AndAlso, left, right, cursor.bool);
     else return false;
     result.loads--;
     // So does it the left operand.
@@ -245,7 +252,7 @@ export const spilledConditional: StatementRule<Op.Branch> = {
     const result = storedLocal(cursor.next);
     if (result?.stores !== 2 || result.uses !== 1) return false;
     const exit = cursor.at(2);
-    const whenTrue = cursor.next.kids[1];
+    const whenTrue = cursor.next.kids[Assign.Value];
     const whenFalse = storedValue(cursor.at(4), result);
     if (cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand) return false;
     if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.operand.uses !== 1 || labelOf(exit).uses !== 1) return false;
@@ -255,7 +262,7 @@ export const spilledConditional: StatementRule<Op.Branch> = {
       cursor,
       6,
       result,
-      new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), whenTrue, whenFalse]).at(test),
+      new Node(Op.Conditional, result.type, null, [negate(test.kids[Branch.Condition]), whenTrue, whenFalse]).at(test),
     );
   },
 };

@@ -5,6 +5,7 @@ import type { Label } from '../../ir/body.ts';
 import { jumpTo, statement } from '../../ir/build.ts';
 import { isInteger, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Try } from '../../ir/parts.ts';
 import { blocksIn, contains } from '../../ir/walk.ts';
 import { storedState } from './dispatch.ts';
 import { allLabelPositions, erase, type Positions } from './flat-code.ts';
@@ -22,14 +23,15 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
       const resume = state === null ? undefined : resumptions.get(state);
       if (resume) resumes.set(node, resume);
       // An async iterator lets go of its last element before it awaits.
-      else if (machine.kickoff.isAsync && (node.kids[1].op === Op.Const || node.kids[1].op === Op.Default)) erase(node);
+      else if (machine.kickoff.isAsync && (node.kids[Assign.Value].op === Op.Const || node.kids[Assign.Value].op === Op.Default))
+        erase(node);
     }
   }
   for (const block of blocksIn(root)) {
     const out: Node[] = [];
     for (const node of block.kids) {
       const resume = resumes.get(node);
-      if (resume) out.push(statement(Op.YieldReturn, [node.kids[1]]).at(node), jumpTo(resume).at(node));
+      if (resume) out.push(statement(Op.YieldReturn, [node.kids[Assign.Value]]).at(node), jumpTo(resume).at(node));
       else out.push(isBreak(machine, frame, node) ? statement(Op.YieldBreak).at(node) : node);
     }
     block.kids = out;
@@ -42,7 +44,7 @@ function returned({ result }: Frame, node: Node): Node {
 }
 
 function isBreak(machine: Machine, frame: Frame, node: Node): boolean {
-  if (machine.kickoff.isAsync) return storedLocal(node) === machine.disposing && isInteger(node.kids[1], 1);
+  if (machine.kickoff.isAsync) return storedLocal(node) === machine.disposing && isInteger(node.kids[Assign.Value], 1);
   return isInteger(returned(frame, node), 0) || machine.ownCall(node)?.name.endsWith('Dispose') === true;
 }
 
@@ -67,6 +69,6 @@ function suspendedState(machine: Machine, frame: Frame, positions: Positions, st
 export function checkYields(machine: Machine): void {
   const { root } = machine.body;
   const yieldsElement = (node: Node): boolean => contains(node, (inner) => inner.op === Op.YieldReturn);
-  const isIllegal = (node: Node): boolean => node.op === Op.Try && node.kids[1].op === Op.Catch && yieldsElement(node);
+  const isIllegal = (node: Node): boolean => node.op === Op.Try && node.kids[Try.FirstHandler].op === Op.Catch && yieldsElement(node);
   expect(!contains(root, isIllegal), 'C# cannot yield where exceptions are caught');
 }

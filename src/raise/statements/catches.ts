@@ -8,6 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Branch, Catch, Unary } from '../../ir/parts.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
@@ -29,8 +30,8 @@ export const filterTypes: Pass = {
 };
 
 function takeTypeTest(handler: Node): void {
-  const list = handler.kids[1].kids;
-  if (handler.kids[1].op !== Op.Block || list.length < 6) return;
+  const list = handler.kids[Catch.Filter].kids;
+  if (handler.kids[Catch.Filter].op !== Op.Block || list.length < 6) return;
   // Mono's compiler stores the exception only where it has a name.
   const exception = storedLocal(list[0]);
   const first = exception ? 1 : 0;
@@ -38,16 +39,21 @@ function takeTypeTest(handler: Node): void {
   const [decision, end] = list.slice(-2);
   const result = storedLocal(refusal);
   if (result === null || test.op !== Op.Branch || exit.op !== Op.Goto || end.op !== Op.EndFilter) return;
-  const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
-  const cast = exception ? list[0].kids[1] : tested;
-  if (cast.op !== Op.As || cast.kids[0].op !== Op.Caught) return;
+  const tested = comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual);
+  const cast = exception ? list[0].kids[Assign.Value] : tested;
+  if (cast.op !== Op.As || cast.kids[Unary.Operand].op !== Op.Caught) return;
   if (exception && !(isLoad(tested, exception) && isConfinedTo(handler, exception, 0))) return;
   if (accepted.op !== Op.Label || accepted.operand !== test.operand || test.operand.uses !== 1) return;
-  if (decision.op !== Op.Label || decision.operand !== exit.operand || !isInteger(refusal.kids[1], 0) || !isLoad(end.kids[0], result))
+  if (
+    decision.op !== Op.Label ||
+    decision.operand !== exit.operand ||
+    !isInteger(refusal.kids[Assign.Value], 0) ||
+    !isLoad(end.kids[Branch.Condition], result)
+  )
     return;
   handler.operand = cast.operand;
   if (exception) {
-    list[0].kids[1] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
+    list[0].kids[Assign.Value] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
     exception.loads--;
   }
   result.stores--;
@@ -62,12 +68,12 @@ export const catchClauses: Pass = {
   run(body, context) {
     if (body.isAsync && body.has(Feature.Filter)) for (const block of blocksIn(body.root)) dropCleanUps(block);
     forEachCatch(body.root, (handler) => {
-      const filter = handler.kids[1];
+      const filter = handler.kids[Catch.Filter];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);
       takeVariable(handler, handler.lastKid, body);
       if (filter.op !== Op.Block) return;
-      handler.kids[1] = filterCondition(filter.kids, context);
-      if (contains(handler.kids[1], ({ op }) => op === Op.Is)) body.features |= Feature.Patterns;
+      handler.kids[Catch.Filter] = filterCondition(filter.kids, context);
+      if (contains(handler.kids[Catch.Filter], ({ op }) => op === Op.Is)) body.features |= Feature.Patterns;
     });
   },
 };
@@ -76,7 +82,7 @@ export const catchClauses: Pass = {
 function dropCleanUps({ kids }: Node): void {
   for (let i = 1; i < kids.length; i++) {
     const local = kids[i - 1].op === Op.Try ? storedLocal(kids[i]) : null;
-    if (local?.kind !== LocalKind.Hoisted || local.stores !== 2 || local.isCaptured || !isNull(kids[i].kids[1])) continue;
+    if (local?.kind !== LocalKind.Hoisted || local.stores !== 2 || local.isCaptured || !isNull(kids[i].kids[Assign.Value])) continue;
     const isOwner = (handler: Node): boolean =>
       handler.op === Op.Catch && storedValue(handler.kids[1].kids[0] ?? NOP, local).op === Op.Caught && isConfinedTo(handler, local, 1);
     if (!kids[i - 1].kids.some(isOwner)) continue;
@@ -87,17 +93,17 @@ function dropCleanUps({ kids }: Node): void {
 
 /** A handler for a type parameter starts by unboxing the exception. */
 function withoutUnboxing(node: Node, handler: Node): Node {
-  return node.op === Op.Cast && node.type === handler.operand && node.type.kind === TypeKind.Parameter ? node.kids[0] : node;
+  return node.op === Op.Cast && node.type === handler.operand && node.type.kind === TypeKind.Parameter ? node.kids[Unary.Operand] : node;
 }
 
 /** Takes the stores that start a filter or handler, and gives the clause a variable if the exception is read. */
 function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): void {
   const list = content.kids;
-  const isFirst = handler.kids[0].op === Op.Nop;
+  const isFirst = handler.kids[Catch.Variable].op === Op.Nop;
   let variable: Local | null = null;
   while (list.length > 0) {
     const local = storedLocal(list[0]);
-    const value = withoutUnboxing(local ? list[0].kids[1] : list[0], handler);
+    const value = withoutUnboxing(local ? list[0].kids[Assign.Value] : list[0], handler);
     const isCopy: boolean = variable ? isLoad(value, variable) && variable.uses === 1 && isUnnamed(variable) : value.op === Op.Caught;
     if (!isCopy || (local !== null && !(isFirst && local.type === handler.operand && isConfinedTo(handler, local, 0)))) break;
     if (variable) retire(variable);
@@ -105,13 +111,14 @@ function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): voi
     list.shift();
     if (local === null) break;
   }
-  if (variable && (variable.uses > 0 || variable.stores > 1 || variable.isCaptured)) handler.kids[0] = load(variable);
+  if (variable && (variable.uses > 0 || variable.stores > 1 || variable.isCaptured)) handler.kids[Catch.Variable] = load(variable);
   walk(content, (node) => {
     // An async method's filter reads the exception back from a field of type `object`.
-    if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[0], variable)) node.become(node.kids[0]);
+    if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[Unary.Operand], variable))
+      node.become(node.kids[Unary.Operand]);
     if (withoutUnboxing(node, handler).op !== Op.Caught) return node.op !== Op.Catch;
-    if (handler.kids[0].op === Op.Nop) handler.kids[0] = load(body.addLocal(LocalKind.Stack, handler.operand));
-    node.become(load(variableOf(handler.kids[0])));
+    if (handler.kids[Catch.Variable].op === Op.Nop) handler.kids[Catch.Variable] = load(body.addLocal(LocalKind.Stack, handler.operand));
+    node.become(load(variableOf(handler.kids[Catch.Variable])));
     return false;
   });
 }

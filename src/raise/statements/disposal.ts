@@ -10,6 +10,7 @@ import type { Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isLoad, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Finally, If, Instance, Is, Try, Unary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 
@@ -24,11 +25,11 @@ export enum Disposal {
 }
 
 export function isTryFinally(node: Node): boolean {
-  return node.op === Op.Try && node.kids.length === 2 && node.kids[1].op === Op.Finally;
+  return node.op === Op.Try && node.kids.length === 2 && node.kids[Try.FirstHandler].op === Op.Finally;
 }
 
 export function finallyStatements(node: Node): Node[] {
-  return node.kids[1].kids[0].kids;
+  return node.kids[Try.FirstHandler].kids[Finally.Body].kids;
 }
 
 export function implementsKnown(type: Type, face: Known): boolean {
@@ -43,7 +44,7 @@ export function receiverVariable(node: Node): Local | null {
     (inner.op === Op.Convert && inner.type.isReferenceType) ||
     (inner.op === Op.Cast && inner.type.known === Known.IDisposable)
   )
-    inner = inner.kids[0];
+    inner = inner.kids[Unary.Operand];
   return localOf(inner);
 }
 
@@ -77,19 +78,21 @@ function disposes(call: Node, type: Type): boolean {
 
 function callDisposal(node: Node, type: Type, isReceiver: (receiver: Node) => boolean): Disposal {
   const isAsync = node.op === Op.Await;
-  const call = isAsync ? node.kids[0] : node;
-  if (!(isAsync ? disposesAsync(call, type) : disposes(call, type)) || !isReceiver(call.kids[0])) return Disposal.None;
+  const call = isAsync ? node.kids[Unary.Operand] : node;
+  if (!(isAsync ? disposesAsync(call, type) : disposes(call, type)) || !isReceiver(call.kids[Instance.Receiver])) return Disposal.None;
   return isAsync ? Disposal.Async : Disposal.Static;
 }
 
 /** The only statement of an `if` without `else`, or `NOP`. */
 export function guardedStatement(node: Node): Node {
-  return node.op === Op.If && node.kids[2].op === Op.Nop && node.kids[1].kids.length === 1 ? node.kids[1].kids[0] : NOP;
+  return node.op === Op.If && node.kids[If.Else].op === Op.Nop && node.kids[If.Then].kids.length === 1 ? node.kids[If.Then].kids[0] : NOP;
 }
 
 function isValueOf(receiver: Node, local: Local): boolean {
-  const value = receiver.op === Op.AddressOf && receiver.has(Flag.Temporary) ? receiver.kids[0] : withoutBox(receiver);
-  return isCall(value, Known.Nullable, 'GetValueOrDefault') ? localOf(value.kids[0]) === local : receiverVariable(value) === local;
+  const value = receiver.op === Op.AddressOf && receiver.has(Flag.Temporary) ? receiver.kids[AddressOf.Place] : withoutBox(receiver);
+  return isCall(value, Known.Nullable, 'GetValueOrDefault')
+    ? localOf(value.kids[Instance.Receiver]) === local
+    : receiverVariable(value) === local;
 }
 
 function staticDisposal(node: Node, local: Local): Disposal {
@@ -97,26 +100,28 @@ function staticDisposal(node: Node, local: Local): Disposal {
   const isOnVariable = (receiver: Node): boolean => receiverVariable(receiver) === local;
   if (node.op !== Op.If) return type.isValueType && type.known !== Known.Nullable ? callDisposal(node, type, isOnVariable) : Disposal.None;
   const [condition] = node.kids;
-  if (isCall(condition, Known.Nullable, 'get_HasValue') && localOf(condition.kids[0]) === local)
+  if (isCall(condition, Known.Nullable, 'get_HasValue') && localOf(condition.kids[Instance.Receiver]) === local)
     return callDisposal(guardedStatement(node), type.withoutNullable, (receiver) => isValueOf(receiver, local));
   const isGuarded = isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), local);
   return isGuarded ? callDisposal(guardedStatement(node), type.withoutNullable, isOnVariable) : Disposal.None;
 }
 
 function isAsDisposable(node: Node, local: Local): boolean {
-  return node.op === Op.As && node.operand.known === Known.IDisposable && isLoad(withoutBox(node.kids[0]), local);
+  return node.op === Op.As && node.operand.known === Known.IDisposable && isLoad(withoutBox(node.kids[Unary.Operand]), local);
 }
 
 function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   const test = statements[statements.length - 1];
   const call = guardedStatement(test);
   if (!isCall(call, Known.IDisposable, 'Dispose')) return false;
-  const tested = comparedWithNull(test.kids[0], Operator.NotEqual);
+  const tested = comparedWithNull(test.kids[If.Condition], Operator.NotEqual);
   const [receiver] = call.kids;
   const [condition] = test.kids;
   const isPattern =
-    condition.op === Op.Is && condition.kids[1].type.known === Known.IDisposable && isLoad(withoutBox(condition.kids[0]), local);
-  const parts = isPattern ? condition.kids[1].kids : [];
+    condition.op === Op.Is &&
+    condition.kids[Is.Pattern].type.known === Known.IDisposable &&
+    isLoad(withoutBox(condition.kids[Is.Value]), local);
+  const parts = isPattern ? condition.kids[Is.Pattern].kids : [];
   if (statements.length === 1 && parts.length === 1)
     return parts[0].op === Op.Local && isLoad(receiver, parts[0].operand) && receiver.operand.uses === 1;
   // Visual Basic converts twice.
@@ -125,7 +130,7 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   let source = statements.length === 1 ? tested : statements[0];
   if (source.op !== Op.Assign || receiver.op !== Op.Local) return false;
   const holder = storedLocal(source);
-  source = source.kids[1];
+  source = source.kids[Assign.Value];
   if (holder === null || !isAsDisposable(source, local)) return false;
   if (statements.length === 1) return receiver.operand === holder && holder.uses === 1;
   if (!isLoad(tested, holder) || holder.uses !== 2) return false;

@@ -6,6 +6,7 @@ import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { branch, constant, jumpTo, labelAt, load, negate, store } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Finally } from '../../ir/parts.ts';
 import { blocksIn, expand, forEachJump, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
@@ -54,6 +55,6 @@ function asFinally(node: Node, body: Body, { system }: Context): Node[] {
 
   const end = body.addLabel();
   handler.op = Op.Finally;
-  handler.kids[0].kids = [branch(negate(load(faulted)), end), ...handler.kids[0].kids, labelAt(end)];
+  handler.kids[Finally.Body].kids = [branch(negate(load(faulted)), end), ...handler.kids[Finally.Body].kids, labelAt(end)];
   return [set(1), node];
 }

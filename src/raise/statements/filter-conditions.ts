@@ -7,6 +7,7 @@ import { block, constant, logical } from '../../ir/build.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, If, Unary } from '../../ir/parts.ts';
 import { declarationPattern } from '../../ir/patterns.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -28,12 +29,12 @@ export function filterCondition(statements: Node[], context: Context): Node {
   const bool = context.system.type(Known.Boolean);
   if (end.op !== Op.EndFilter) return block(statements);
   const before = statements.slice(0, -1);
-  if (before.every(isStraight)) return valueAfter(before, end.kids[0], bool);
-  return logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [block(before)]), end.kids[0], bool);
+  if (before.every(isStraight)) return valueAfter(before, end.kids[Branch.Condition], bool);
+  return logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [block(before)]), end.kids[Branch.Condition], bool);
 }
 
 function isStraight(node: Node): boolean {
-  return node.op === Op.If ? node.kids[1].kids.every(isStraight) && node.kids[2].kids.every(isStraight) : node.op < Op.Block;
+  return node.op === Op.If ? node.kids[If.Then].kids.every(isStraight) && node.kids[If.Else].kids.every(isStraight) : node.op < Op.Block;
 }
 
 /** One expression that runs the statements and then gives `result`. */
@@ -47,13 +48,13 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
       !value.operand.isParameter &&
       !value.operand.isCaptured &&
       value.operand.name === '';
-    if (isOnlyRead && storedLocal(node) === value.operand) value = node.kids[1];
+    if (isOnlyRead && storedLocal(node) === value.operand) value = node.kids[Assign.Value];
     else if (node.op === Op.If) {
-      const isChosen = isOnlyRead && [node.kids[1], node.kids[2]].every((arm) => decides(arm, value));
-      const [whenTrue, whenFalse] = [node.kids[1], node.kids[2]].map((arm) =>
+      const isChosen = isOnlyRead && [node.kids[If.Then], node.kids[If.Else]].every((arm) => decides(arm, value));
+      const [whenTrue, whenFalse] = [node.kids[If.Then], node.kids[If.Else]].map((arm) =>
         valueAfter(arm.kids, isChosen ? value : constant(1, bool), bool),
       );
-      const choice = conditional(node.kids[0], whenTrue, whenFalse, bool);
+      const choice = conditional(node.kids[If.Condition], whenTrue, whenFalse, bool);
       value = isChosen ? choice : logical(Op.AndAlso, choice, value, bool);
     } else if (!isInlined(node, value)) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
   }
@@ -65,10 +66,10 @@ function isInlined(node: Node, condition: Node): boolean {
   const local = storedLocal(node);
   const use = local && condition.op !== Op.Local && !local.type.isByRef ? findFirstUse(condition, local) : null;
   if (!local || !use || use.up(1).op === Op.AddressOf) return false;
-  const value = node.kids[1];
+  const value = node.kids[Assign.Value];
   const isTested = comparedWithNull(use.up(1), Operator.NotEqual) === use.up(0) && use.path.slice(2).every(({ op }) => op === Op.AndAlso);
   if (isTested && value.op === Op.As && value.operand === local.type && local.stores === 1 && local.whole.parts === 1)
-    use.replace(1, new Node(Op.Is, use.up(1).type, null, [value.kids[0], declarationPattern(local.type, local)]));
+    use.replace(1, new Node(Op.Is, use.up(1).type, null, [value.kids[Unary.Operand], declarationPattern(local.type, local)]));
   else use.replace(0, node);
   return true;
 }
@@ -76,6 +77,6 @@ function isInlined(node: Node, condition: Node): boolean {
 /** Whether every way through the block ends by storing the variable. */
 function decides({ kids }: Node, variable: Node): boolean {
   const last = kids.at(-1) ?? NOP;
-  if (last.op === Op.If) return decides(last.kids[1], variable) && decides(last.kids[2], variable);
-  return last.op === Op.Assign && isLoad(last.kids[0], variableOf(variable));
+  if (last.op === Op.If) return decides(last.kids[If.Then], variable) && decides(last.kids[If.Else], variable);
+  return last.op === Op.Assign && isLoad(last.kids[Assign.Place], variableOf(variable));
 }

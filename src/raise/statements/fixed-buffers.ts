@@ -5,6 +5,7 @@
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { Binary, Deref } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { ExpressionRule } from '../pass.ts';
 
@@ -21,7 +22,7 @@ export const fixedBuffer: ExpressionRule<Op.Field | Op.AddressOf> = {
   on: [Op.Field, Op.AddressOf],
   apply(node) {
     const [inner] = node.kids;
-    if (node.op === Op.AddressOf) return inner.op === Op.Deref && isBuffer(inner.kids[0]) ? inner.kids[0] : null;
+    if (node.op === Op.AddressOf) return inner.op === Op.Deref && isBuffer(inner.kids[Deref.Address]) ? inner.kids[Deref.Address] : null;
     if (inner?.op !== Op.AddressOf || node.operand.name !== 'FixedElementField') return null;
     const [buffer] = inner.kids;
     if (buffer.op !== Op.Field || !buffer.operand.definition.hasAttribute('System.Runtime.CompilerServices.FixedBufferAttribute'))
@@ -32,7 +33,7 @@ export const fixedBuffer: ExpressionRule<Op.Field | Op.AddressOf> = {
 
 /** Whether the garbage collector never moves what an address leads to, so that `&` may be applied. */
 export function isFixedVariable(address: Node): boolean {
-  if (address.op === Op.Binary && isBuffer(address.kids[0])) return isFixedVariable(address.kids[0]);
+  if (address.op === Op.Binary && isBuffer(address.kids[Binary.Left])) return isFixedVariable(address.kids[Binary.Left]);
   if (address.op !== Op.AddressOf && !isBuffer(address)) return stackKind(address.type) === StackKind.Native;
   const [place] = address.kids;
   if (place.op === Op.Local) return !place.operand.isCaptured;

@@ -9,6 +9,7 @@ import { recount } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Try, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, expand, holdsBlocks, mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -34,7 +35,7 @@ export const fixedStatements: Pass = {
     for (const owner of blocksIn(body.root)) {
       if (owner.kids.some(isGuard))
         owner.kids = expand(owner.kids, (node) =>
-          isGuard(node) ? [...node.kids[0].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(GUARDED))] : node,
+          isGuard(node) ? [...node.kids[Try.Body].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(GUARDED))] : node,
         );
     }
     for (const { kids } of blocksIn(body.root)) {
@@ -52,7 +53,8 @@ function unpinReferences(root: Node): void {
   const pins = new Set<Local>();
   const visit = (node: Node): void => {
     const [first = NOP] = node.kids;
-    const inner = node.op === Op.Deref && first.op === Op.Convert && stackKind(first.type) === StackKind.Native ? first.kids[0] : first;
+    const inner =
+      node.op === Op.Deref && first.op === Op.Convert && stackKind(first.type) === StackKind.Native ? first.kids[Unary.Operand] : first;
     const isPin = inner.op === Op.Local && inner.operand.isPinned && inner.type.isByRef;
     const isHarmless = isPin && (node.op === Op.Assign || (node.op === Op.Deref && node.type === inner.type.element));
     if (node.op === Op.Local && node.operand.isPinned) throw new Error('C# cannot pin a variable other than by a `fixed` statement');
@@ -67,7 +69,7 @@ function unpinReferences(root: Node): void {
 }
 
 function isUnpinning(node: Node): boolean {
-  return storedLocal(node)?.isPinned === true && isZero(node.kids[1]);
+  return storedLocal(node)?.isPinned === true && isZero(node.kids[Assign.Value]);
 }
 
 function isJump({ op }: Node): boolean {
@@ -101,7 +103,7 @@ function endOf(list: readonly Node[], start: number, pin: Local): number {
 
 function raise(list: Node[], start: number, body: Body, context: Context): void {
   const pin = assignedVariable(list[start]);
-  const value = list[start].kids[1];
+  const value = list[start].kids[Assign.Value];
   const end = endOf(list, start, pin);
   const content = block(list.slice(start + 1, end));
   // Left as it is, it fails the method rather than come back unpinned.
@@ -168,7 +170,7 @@ function pinnedSource(value: Node, context: Context): Node {
   const [receiver] = value.kids;
   const method = value.operand;
   if (method.isStatic || value.kids.length !== 1 || !method.owner.isValueType || method.access !== Access.Public) return value;
-  if (receiver.op === Op.AddressOf) return receiver.kids[0];
+  if (receiver.op === Op.AddressOf) return receiver.kids[AddressOf.Place];
   return receiver.type.isByRef ? dereference(receiver) : value;
 }
 
@@ -176,7 +178,8 @@ function replacePin(node: Node, pin: Local, pointer: Local): void {
   const { kids } = node;
   for (let i = kids.length - 1; i >= 0; i--) {
     const kid = kids[i];
-    const isRead = isLoad(kid, pin) || (kid.op === Op.Convert && isLoad(kid.kids[0], pin) && stackKind(kid.type) === StackKind.Native);
+    const isRead =
+      isLoad(kid, pin) || (kid.op === Op.Convert && isLoad(kid.kids[Unary.Operand], pin) && stackKind(kid.type) === StackKind.Native);
     if (!isRead) replacePin(kid, pin, pointer);
     else if (node.op === Op.Block) kids.splice(i, 1);
     else if (node.op !== Op.Assign || i > 0) {
@@ -190,7 +193,7 @@ function replacePin(node: Node, pin: Local, pointer: Local): void {
 function takePointer(content: Node, fresh: Local): Local {
   const [first = NOP] = content.kids;
   const local = storedLocal(first);
-  if (local === null || fresh.loads !== 1 || !isLoad(first.kids[1], fresh) || local.type.kind !== TypeKind.Pointer) return fresh;
+  if (local === null || fresh.loads !== 1 || !isLoad(first.kids[Assign.Value], fresh) || local.type.kind !== TypeKind.Pointer) return fresh;
   const fits = local.type === fresh.type || local.type.element.known === Known.Void;
   const isReassigned = local.whole.parts > 1 && local.uses > 0;
   if (!fits || isReassigned || local.isCaptured || !isConfinedTo(content, local, 0) || !staysUnchanged(block(content.kids.slice(1)), local))

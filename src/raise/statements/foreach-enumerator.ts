@@ -10,6 +10,7 @@ import { dereference, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Instance, Try, Unary, While } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -43,35 +44,37 @@ export const foreachInsideTry: StatementRule<Op.Try> = {
   on: [Op.Try],
   given: Clue.Structured,
   apply(cursor) {
-    const [start = NOP] = cursor.current.kids[0].kids;
-    return start.op === Op.Assign && start.kids[1].op === Op.Call && foldLoop(cursor, start, true);
+    const [start = NOP] = cursor.current.kids[Try.Body].kids;
+    return start.op === Op.Assign && start.kids[Assign.Value].op === Op.Call && foldLoop(cursor, start, true);
   },
 };
 
 function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
-  const source = start.kids[1];
+  const source = start.kids[Assign.Value];
   if (source.op !== Op.Call) return false;
   const isAsync = source.operand.name === 'GetAsyncEnumerator';
   const enumerator = isAsync || source.operand.name === 'GetEnumerator' ? storedLocal(start) : null;
   if (enumerator === null || !isUnnamed(enumerator) || enumerator.stores !== 1 || enumerator.type !== source.type) return false;
   const next = cursor.at(startsInside ? 0 : 1);
   const isGuarded = isTryFinally(next);
-  const statements = isGuarded ? next.kids[0].kids.slice(startsInside ? 1 : 0) : [next];
+  const statements = isGuarded ? next.kids[Try.Body].kids.slice(startsInside ? 1 : 0) : [next];
   // Before C# 5, the closure of a captured variable was made once, just before the loop.
   const closure = statements[0]?.op === Op.Scope ? statements.splice(0, 1) : [];
   const [loop = NOP, ...rest] = statements;
-  if (loop.op !== Op.While || !advances(loop.kids[0], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1) return false;
+  if (loop.op !== Op.While || !advances(loop.kids[While.Condition], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1)
+    return false;
   const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
   if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
-  if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[1], enumerator) : 0)) return false;
-  const content = loop.kids[1];
+  if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[Try.FirstHandler], enumerator) : 0)) return false;
+  const content = loop.kids[While.Body];
   const read = findElementRead(content, enumerator);
   if (read === null || !isCurrent(read.node, enumerator.type, cursor) || !canBeVariable(read, cursor)) return false;
   const collectionType = enumerableType(source, cursor);
   if (collectionType === null) return false;
 
   const [receiver] = source.kids;
-  const collection = receiver.op === Op.AddressOf ? receiver.kids[0] : receiver.type.isByRef ? dereference(receiver) : receiver;
+  const collection =
+    receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver.type.isByRef ? dereference(receiver) : receiver;
   const elementType = read.node.type.withoutRef;
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
   raised.extra = collectionType;
@@ -96,9 +99,11 @@ function isOwnMember({ owner, access }: Method, type: Type): boolean {
 }
 
 function advances(condition: Node, enumerator: Local, isAsync: boolean): boolean {
-  const call = isAsync ? (condition.op === Op.Await ? condition.kids[0] : NOP) : condition;
+  const call = isAsync ? (condition.op === Op.Await ? condition.kids[Unary.Operand] : NOP) : condition;
   if (call.op !== Op.Call || call.operand.name !== (isAsync ? 'MoveNextAsync' : 'MoveNext') || call.operand.isStatic) return false;
-  return receiverVariable(call.kids[0]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.operand, enumerator.type);
+  return (
+    receiverVariable(call.kids[Instance.Receiver]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.operand, enumerator.type)
+  );
 }
 
 function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {

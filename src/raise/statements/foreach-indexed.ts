@@ -11,6 +11,7 @@ import { dereference, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Element, For, Instance } from '../../ir/parts.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -53,10 +54,10 @@ class CountingLoop {
 }
 
 function isIncrement(node: Node, index: Local): boolean {
-  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || !isLoad(node.kids[0], index)) return false;
-  const sum = node.kids[1];
-  if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !isInteger(sum.kids[1], 1)) return false;
-  return node.op === Op.Assign ? isLoad(sum.kids[0], index) : sum.kids[0].op === Op.Current;
+  if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || !isLoad(node.kids[Assign.Place], index)) return false;
+  const sum = node.kids[Assign.Value];
+  if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !isInteger(sum.kids[Binary.Right], 1)) return false;
+  return node.op === Op.Assign ? isLoad(sum.kids[Binary.Left], index) : sum.kids[0].op === Op.Current;
 }
 
 /** `start` sets an index that only the loop's test, its step and one more read use. */
@@ -64,13 +65,21 @@ function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop
   const index = loop.op === Op.While || loop.op === Op.For ? storedLocal(start) : null;
   if (index === null || index.type.known !== Known.Int32 || !isUnnamed(index)) return null;
   const [condition, content] = loop.op === Op.For ? loop.kids.slice(1) : loop.kids;
-  if (condition.op !== Op.Compare || condition.operand !== operator || condition.has(Flag.Unsigned) || !isLoad(condition.kids[0], index))
+  if (
+    condition.op !== Op.Compare ||
+    condition.operand !== operator ||
+    condition.has(Flag.Unsigned) ||
+    !isLoad(condition.kids[Binary.Left], index)
+  )
     return null;
   const endsInStep = loop.op === Op.While && isIncrement(content.kids.at(-1) ?? NOP, index);
-  const hasStep = endsInStep || (loop.op === Op.For && loop.kids[3].kids.length === 1 && isIncrement(loop.kids[3].kids[0], index));
+  const hasStep =
+    endsInStep || (loop.op === Op.For && loop.kids[For.Steps].kids.length === 1 && isIncrement(loop.kids[For.Steps].kids[0], index));
   if (index.stores !== (hasStep ? 2 : 1) || index.uses !== (hasStep ? 3 : 2)) return null;
   const isSound =
-    loop.op === Op.For ? hasStep && loop.kids[0].kids.length === 0 : (hasStep || !canComplete(content)) && !jumpsBy(Op.Continue, content);
+    loop.op === Op.For
+      ? hasStep && loop.kids[For.Initializers].kids.length === 0
+      : (hasStep || !canComplete(content)) && !jumpsBy(Op.Continue, content);
   return isSound ? new CountingLoop(index, condition, content, endsInStep) : null;
 }
 
@@ -87,15 +96,18 @@ function isLengthOf(node: Node, source: Local): boolean {
 function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
   if (node.kids.length !== 2 || !isLoad(node.kids[1], index)) return false;
   if (isInline) return node.op === Op.Call && node.operand.name.startsWith('InlineArrayElementRef') && isCompilerHelper(node.operand);
-  return node.op === Op.Element ? node.type === node.kids[0].type.element : node.op === Op.Property && isIndexed(node.operand.owner);
+  return node.op === Op.Element
+    ? node.type === node.kids[Element.Array].type.element
+    : node.op === Op.Property && isIndexed(node.operand.owner);
 }
 
 function overSequence(cursor: Cursor, source: Local): boolean {
   const isInline = source.type.isByRef;
-  if (source.uses !== (isInline ? 1 : 2) || !(isInline || isIndexed(source.type)) || !isInteger(cursor.next.kids[1], 0)) return false;
+  if (source.uses !== (isInline ? 1 : 2) || !(isInline || isIndexed(source.type)) || !isInteger(cursor.next.kids[Assign.Value], 0))
+    return false;
   const loop = countingLoop(cursor.next, cursor.at(2), Operator.Less);
   if (loop === null) return false;
-  const limit = loop.condition.kids[1];
+  const limit = loop.condition.kids[Binary.Right];
   if (isInline && cursor.context.settings.version < LanguageVersion.CSharp12) return false;
   if (isInline ? int32Of(limit) !== inlineArrayLength(source.type.element) : !isLengthOf(limit, source)) return false;
   const read = findElementRead(loop.content, source);
@@ -105,8 +117,12 @@ function overSequence(cursor: Cursor, source: Local): boolean {
 }
 
 function isBound(node: Node, name: string, source: Local, dimension: number): boolean {
-  const call = node.op === Op.Assign ? node.kids[1] : NOP;
-  return isCall(call, Known.Array, name) && isLoad(call.kids[0], source) && isInteger(call.kids[1], dimension);
+  const call = node.op === Op.Assign ? node.kids[Assign.Value] : NOP;
+  return (
+    isCall(call, Known.Array, name) &&
+    isLoad(call.kids[Instance.Receiver], source) &&
+    isInteger(call.kids[Instance.FirstArgument], dimension)
+  );
 }
 
 function overGrid(cursor: Cursor, source: Local): boolean {
@@ -118,7 +134,7 @@ function overGrid(cursor: Cursor, source: Local): boolean {
   for (let dimension = 0; dimension < rank; dimension++) {
     const limit = isBound(cursor.at(1 + dimension), 'GetUpperBound', source, dimension) ? storedLocal(cursor.at(1 + dimension)) : null;
     const loop = isBound(start, 'GetLowerBound', source, dimension) ? countingLoop(start, node, Operator.LessOrEqual) : null;
-    if (limit === null || loop === null || limit.uses !== 1 || !isLoad(loop.condition.kids[1], limit)) return false;
+    if (limit === null || loop === null || limit.uses !== 1 || !isLoad(loop.condition.kids[Binary.Right], limit)) return false;
     if (dimension < rank - 1 && loop.content.kids.length !== (loop.endsInStep ? 3 : 2)) return false;
     loops.push(loop);
     limits.push(limit);
@@ -145,7 +161,7 @@ function restoreBreaks(node: Node, exit: Label): void {
 function raise(cursor: Cursor, count: number, source: Local, loops: readonly CountingLoop[], read: ElementRead): void {
   const { content, endsInStep } = loops[loops.length - 1];
   if (endsInStep) content.kids.pop();
-  const value = cursor.current.kids[1];
+  const value = cursor.current.kids[Assign.Value];
   const collection = source.type.kind === TypeKind.ByRef ? dereference(value) : value;
   const elementType = read.node.type.withoutRef;
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.current);

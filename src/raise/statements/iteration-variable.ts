@@ -10,6 +10,7 @@ import { type Local, LocalKind } from '../../ir/body.ts';
 import { block, load } from '../../ir/build.ts';
 import { isAssignment, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Instance } from '../../ir/parts.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isAllocatedBefore } from '../closures/model.ts';
 import type { Cursor } from '../cursor.ts';
@@ -38,13 +39,16 @@ export function findElementRead(content: Node, source: Local): ElementRead | nul
   const use = findFirstUse(content.kids[0] ?? NOP, source);
   if (use === null) return null;
   const level = use.up(1).op === Op.AddressOf || use.up(1).op === Op.Box ? 2 : 1;
-  return use.up(level).kids[0] === use.up(level - 1) ? new ElementRead(use, level) : null;
+  return use.up(level).kids[Instance.Receiver] === use.up(level - 1) ? new ElementRead(use, level) : null;
 }
 
 function isReadAsValue(use: Use, level: number): boolean {
   const user = use.up(level + 1);
   if (user.op === Op.AddressOf) return user.has(Flag.Temporary) || use.up(level + 2) === NOP;
-  return !((isAssignment(user) && user.kids[0] === use.up(level)) || (user.op === Op.Tuple && use.up(level + 2).op === Op.Deconstruct));
+  return !(
+    (isAssignment(user) && user.kids[Assign.Place] === use.up(level)) ||
+    (user.op === Op.Tuple && use.up(level + 2).op === Op.Deconstruct)
+  );
 }
 
 /** Whether `foreach` could have made this read: only an element that comes by reference can be written or referred to. */
@@ -96,9 +100,9 @@ export function takeVariable(read: ElementRead, content: Node, cursor: Cursor): 
   let level = valueLevel(read);
   const [first] = content.kids;
   const isReadOnly = use.up(level).type.isByRef && isReadOnlyReference(use.up(level), cursor.body);
-  if (first.op === Op.Deconstruct && first.kids[1] === use.up(level) && declaresAll(first.kids[0], content, cursor)) {
+  if (first.op === Op.Deconstruct && first.kids[Assign.Value] === use.up(level) && declaresAll(first.kids[Assign.Place], content, cursor)) {
     content.kids.shift();
-    return first.kids[0];
+    return first.kids[Assign.Place];
   }
   let local = storedLocal(first);
   if (local !== null && holdsElement(local, use, level, cursor) && isLoopVariable(local, content, cursor)) content.kids.shift();

@@ -9,6 +9,7 @@ import { load, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { Argument, Assign, Instance, Try } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -34,7 +35,7 @@ export const lockStatement: StatementRule<Op.Try> = {
 
 /** The temporary that `Monitor.Exit` is called on. */
 function releasedVariable(exit: Node): Local | null {
-  const released = isCall(exit, Known.Monitor, 'Exit') ? withoutBox(exit.kids[0]) : NOP;
+  const released = isCall(exit, Known.Monitor, 'Exit') ? withoutBox(exit.kids[Argument.First]) : NOP;
   if (released.op !== Op.Local) return null;
   const local = released.operand;
   return isUnnamed(local) && local.stores === 1 && local.addresses === 0 && !local.type.isValueType ? local : null;
@@ -43,7 +44,7 @@ function releasedVariable(exit: Node): Local | null {
 /** The locked value, and how many of the statements before `Enter` (`before(1)` is the nearest) only store it. */
 function entered(argument: Node, held: Local, before: (distance: number) => Node): [value: Node, count: number] | null {
   const given = withoutBox(argument);
-  if (storedLocal(given) === held) return held.loads === 1 ? [given.kids[1], 0] : null;
+  if (storedLocal(given) === held) return held.loads === 1 ? [given.kids[Assign.Value], 0] : null;
   const stored = storedValue(before(1), held);
   if (stored === NOP || given.op !== Op.Local) return null;
   if (given.operand === held) return held.loads === 2 ? [stored, 1] : null;
@@ -55,7 +56,7 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
 
 function raise(cursor: Cursor, value: Node, held: Local | null, earlier: number): true {
   for (let i = 0; i < earlier; i++) cursor.takePrevious();
-  const raised = statement(Op.Lock, [value, cursor.current.kids[0]]).at(value);
+  const raised = statement(Op.Lock, [value, cursor.current.kids[Try.Body]]).at(value);
   raised.extra = held?.type ?? null;
   cursor.replace(1, raised);
   return true;
@@ -67,17 +68,17 @@ function lockWithFlag(cursor: Cursor, exit: Node): boolean {
   if (held === null || flag.op !== Op.Local) return false;
   const taken = flag.operand;
   if (!isUnnamed(taken) || taken.stores !== 1 || taken.uses !== 2 || !isInteger(storedValue(cursor.previous, taken), 0)) return false;
-  const content = cursor.current.kids[0].kids;
+  const content = cursor.current.kids[Try.Body].kids;
   const position = content.findIndex((node) => node.op !== Op.Assign);
   const enter = content[position] ?? NOP;
-  if (!isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 2 || !isAddressOf(enter.kids[1], taken)) return false;
+  if (!isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 2 || !isAddressOf(enter.kids[Argument.Second], taken)) return false;
   // C# 4 computes the value inside the `try`.
-  const found = entered(enter.kids[0], held, (distance) =>
+  const found = entered(enter.kids[Argument.First], held, (distance) =>
     position > 0 ? (content[position - distance] ?? NOP) : cursor.at(-1 - distance),
   );
   if (found === null) {
     // Visual Basic checks the value in between, so the variable stays.
-    if (position > 0 || !isLoad(enter.kids[0], held) || !isSyncLockCheck(cursor.at(-2))) return false;
+    if (position > 0 || !isLoad(enter.kids[Argument.First], held) || !isSyncLockCheck(cursor.at(-2))) return false;
     content.shift();
     return raise(cursor, load(held), held, 1);
   }
@@ -113,14 +114,14 @@ function targetsOldRuntime({ context }: Cursor): boolean {
 
 function lockOnLock(cursor: Cursor): boolean {
   const scope = storedLocal(cursor.previous);
-  const enter = scope ? cursor.previous.kids[1] : NOP;
+  const enter = scope ? cursor.previous.kids[Assign.Value] : NOP;
   if (scope === null || !isCall(enter, Known.Lock, 'EnterScope') || cursor.context.settings.version < LanguageVersion.CSharp13)
     return false;
   const guarded = cursor.current;
   if (!isUnnamed(scope) || scope.stores !== 1 || scope.uses !== 1 || disposalOf(finallyStatements(guarded), scope) !== Disposal.Static)
     return false;
   retire(scope);
-  raise(cursor, enter.kids[0], null, 1);
+  raise(cursor, enter.kids[Instance.Receiver], null, 1);
   cursor.current.with(ON_LOCK_TYPE);
   return true;
 }

@@ -3,6 +3,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -25,7 +26,8 @@ export function addVariable(body: Body, type: Type): Local {
 /** Whether it is the variable, or a field of a struct that is. */
 function liesIn(place: Node, local: Local): boolean {
   let inner = place;
-  while (inner.op === Op.Field && inner.kids[0]?.op === Op.AddressOf) inner = inner.kids[0].kids[0];
+  while (inner.op === Op.Field && inner.kids[Instance.Receiver]?.op === Op.AddressOf)
+    inner = inner.kids[Instance.Receiver].kids[AddressOf.Place];
   return isLoad(inner, local);
 }
 
@@ -33,7 +35,10 @@ function writes(place: Node, local: Local): boolean {
   if (place.op === Op.Tuple) return place.kids.some((element) => writes(element, local));
   const isMember = place.op === Op.Property || place.op === Op.ImplicitIndex;
   if (!isMember || place.kids.length === 0) return liesIn(place, local);
-  return local.type.isValueType && liesIn(place.kids[0].op === Op.AddressOf ? place.kids[0].kids[0] : place.kids[0], local);
+  return (
+    local.type.isValueType &&
+    liesIn(place.kids[Instance.Receiver].op === Op.AddressOf ? place.kids[0].kids[0] : place.kids[Instance.Receiver], local)
+  );
 }
 
 /** Whether C# takes a read-only variable's address for this kid. It calls even a mutating method on the variable itself. */
@@ -49,10 +54,10 @@ function takesReadOnly(user: Node, index: number): boolean {
 /** Whether `node` does anything to the variable that C# forbids for that of a `foreach`, `using` or `fixed`. */
 function modifies(node: Node, local: Local): boolean {
   const { kids } = node;
-  if (isAssignment(node) && writes(kids[0], local)) return true;
+  if (isAssignment(node) && writes(kids[Assign.Place], local)) return true;
   for (let i = 0; i < kids.length; i++) {
     const kid = kids[i];
-    if (kid.op === Op.AddressOf && liesIn(kid.kids[0], local) && !takesReadOnly(node, i)) return true;
+    if (kid.op === Op.AddressOf && liesIn(kid.kids[AddressOf.Place], local) && !takesReadOnly(node, i)) return true;
     if (kid.kids.length > 0 && modifies(kid, local)) return true;
   }
   return false;

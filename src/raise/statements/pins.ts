@@ -12,6 +12,7 @@ import { recount } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Binary, Branch, Element, Instance, Unary } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -74,11 +75,11 @@ export function pinnedElement(type: Type): Type {
 }
 
 export function isZero(node: Node): boolean {
-  return node.op === Op.Convert ? isZero(node.kids[0]) : isInteger(node, 0) || (node.op === Op.Const && node.operand === null);
+  return node.op === Op.Convert ? isZero(node.kids[Unary.Operand]) : isInteger(node, 0) || (node.op === Op.Const && node.operand === null);
 }
 
 function withoutConversion(node: Node): Node {
-  return node.op === Op.Convert ? node.kids[0] : node;
+  return node.op === Op.Convert ? node.kids[Unary.Operand] : node;
 }
 
 function pointerTo(pin: Local): Node {
@@ -86,13 +87,15 @@ function pointerTo(pin: Local): Node {
 }
 
 function tested(node: Node, operator: Operator): Node {
-  const condition = node.op === Op.Branch ? node.kids[0] : NOP;
-  return condition.op === Op.Compare && condition.operand === operator && isZero(condition.kids[1]) ? condition.kids[0] : NOP;
+  const condition = node.op === Op.Branch ? node.kids[Branch.Condition] : NOP;
+  return condition.op === Op.Compare && condition.operand === operator && isZero(condition.kids[Binary.Right])
+    ? condition.kids[Binary.Left]
+    : NOP;
 }
 
 function isFirstElement(node: Node, array: Node): boolean {
-  const element = withoutConversion(node).op === Op.AddressOf ? withoutConversion(node).kids[0] : NOP;
-  return element.op === Op.Element && sameTree(element.kids[0], array) && element.kids.slice(1).every(isZero);
+  const element = withoutConversion(node).op === Op.AddressOf ? withoutConversion(node).kids[AddressOf.Place] : NOP;
+  return element.op === Op.Element && sameTree(element.kids[Element.Array], array) && element.kids.slice(1).every(isZero);
 }
 
 function pinArray(code: Stretch): boolean {
@@ -103,10 +106,16 @@ function pinArray(code: Stretch): boolean {
   const [empty, exit, filled] = [code.at(3), code.at(4), code.at(6)];
   const result = storedLocal(filled);
   if (!code.isTarget(2, code.at(0)) || !code.isTarget(5, code.at(1)) || exit.op !== Op.Goto || !code.joins(7, exit)) return false;
-  if (result === null || storedLocal(empty)?.whole !== result.whole || !isZero(empty.kids[1]) || !isFirstElement(filled.kids[1], array))
+  if (
+    result === null ||
+    storedLocal(empty)?.whole !== result.whole ||
+    !isZero(empty.kids[Assign.Value]) ||
+    !isFirstElement(filled.kids[Assign.Value], array)
+  )
     return false;
   const copy = array.op === Op.Local ? storedLocal(code.at(-1)) : null;
-  const isCopied = copy !== null && isLoad(array, copy) && isStackLoad(nullable) && isLoad(code.at(-1).kids[1], nullable.operand);
+  const isCopied =
+    copy !== null && isLoad(array, copy) && isStackLoad(nullable) && isLoad(code.at(-1).kids[Assign.Value], nullable.operand);
   if (!isCopied && !sameTree(nullable, array)) return false;
   if (array.op === Op.Local && array.operand.isPinned) return code.replace(0, 7, exit.operand, [store(result, pointerTo(array.operand))]);
   // Older compilers pin the pointer variable itself.
@@ -118,17 +127,17 @@ function pinArray(code: Stretch): boolean {
 
 /** The receiver in `pin = ref receiver.GetPinnableReference()`. */
 function pinnedReceiver(node: Node): Node {
-  const call = storedLocal(node)?.isPinned ? node.kids[1] : NOP;
-  return call.op === Op.Call && call.operand.name === 'GetPinnableReference' && call.kids.length === 1 ? call.kids[0] : NOP;
+  const call = storedLocal(node)?.isPinned ? node.kids[Assign.Value] : NOP;
+  return call.op === Op.Call && call.operand.name === 'GetPinnableReference' && call.kids.length === 1 ? call.kids[Instance.Receiver] : NOP;
 }
 
 function pinReference(code: Stretch): boolean {
   const test = code.at(0);
   if (test.op !== Op.Branch) return false;
   // With the pointer unused, only the pinning is left.
-  const unused = comparedWithNull(test.kids[0], Operator.Equal);
+  const unused = comparedWithNull(test.kids[Branch.Condition], Operator.Equal);
   const isUnused = unused.op === Op.Local;
-  const value = isUnused ? unused : withoutBox(comparedWithNull(test.kids[0], Operator.NotEqual));
+  const value = isUnused ? unused : withoutBox(comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual));
   const pinning = code.at(isUnused ? 1 : 4);
   const pin = storedLocal(pinning);
   if (value.op !== Op.Local || pin === null || !isLoad(withoutBox(pinnedReceiver(pinning)), value.operand)) return false;
@@ -139,8 +148,8 @@ function pinReference(code: Stretch): boolean {
   if (
     result === null ||
     storedLocal(empty)?.whole !== result.whole ||
-    !isZero(empty.kids[1]) ||
-    !isLoad(withoutConversion(filled.kids[1]), pin)
+    !isZero(empty.kids[Assign.Value]) ||
+    !isLoad(withoutConversion(filled.kids[Assign.Value]), pin)
   )
     return false;
   if (exit.op !== Op.Goto || !code.isTarget(3, test) || !code.joins(6, exit)) return false;
@@ -148,8 +157,8 @@ function pinReference(code: Stretch): boolean {
 }
 
 function isStringOffset(node: Node, pointer: Node): boolean {
-  const isSum = node.op === Op.Binary && node.operand === Operator.Add && sameTree(node.kids[0], pointer);
-  return isSum && isCall(withoutConversion(node.kids[1]), Known.RuntimeHelpers, 'get_OffsetToStringData');
+  const isSum = node.op === Op.Binary && node.operand === Operator.Add && sameTree(node.kids[Binary.Left], pointer);
+  return isSum && isCall(withoutConversion(node.kids[Binary.Right]), Known.RuntimeHelpers, 'get_OffsetToStringData');
 }
 
 function pinString(code: Stretch): boolean {
@@ -158,9 +167,9 @@ function pinString(code: Stretch): boolean {
   const [pointer, start] = code.at(1).kids;
   if (pointer.op !== Op.Local) return false;
   // Mono's compiler does not test for null, and may mark the pointer as pinned too, which does nothing. Its assembler marks neither.
-  if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[0]), pin) && isStringOffset(start, start.kids[0])) {
+  if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[Binary.Left]), pin) && isStringOffset(start, start.kids[Binary.Left])) {
     if (!pin.isPinned && (pin.kind !== LocalKind.Slot || pin.uses > 1)) return false;
-    code.at(1).kids[1] = pointerTo(pin);
+    code.at(1).kids[Assign.Value] = pointerTo(pin);
     pin.isPinned = true;
     for (const part of code.body.locals) {
       if (part.whole === pin.whole && part.uses === 0) part.isPinned = true;
@@ -170,12 +179,12 @@ function pinString(code: Stretch): boolean {
   }
   if (!pin.isPinned) return false;
   // On the stack, the pointer is passed on before the test.
-  const isPassed = isLoad(code.at(2).kids[1] ?? NOP, pointer.operand);
+  const isPassed = isLoad(code.at(2).kids[Assign.Value] ?? NOP, pointer.operand);
   const test = code.at(isPassed ? 3 : 2);
   const end = isPassed ? 5 : 4;
   const moved = code.at(end - 1);
   const result = storedLocal(moved);
   if (!isLoad(withoutConversion(start), pin) || !isLoad(withoutConversion(tested(test, Operator.Equal)), pointer.operand)) return false;
-  if (result === null || !isStringOffset(moved.kids[1], pointer) || !code.joins(end, test)) return false;
+  if (result === null || !isStringOffset(moved.kids[Assign.Value], pointer) || !code.joins(end, test)) return false;
   return code.replace(1, end, labelOf(test), [store(result, pointerTo(pin))]);
 }

@@ -8,6 +8,7 @@ import { addressOf, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -40,7 +41,7 @@ export const pointerCall: StatementRule<Op.Assign> = {
       call.kids = kids;
       return false;
     }
-    const raised = new Node(Op.Intrinsic, call.type, POINTER_CALL, [start.kids[1], ...kids.slice(0, -1)]);
+    const raised = new Node(Op.Intrinsic, call.type, POINTER_CALL, [start.kids[Assign.Value], ...kids.slice(0, -1)]);
     raised.extra = local.type;
     call.become(raised);
     retire(local);

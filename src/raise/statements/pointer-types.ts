@@ -4,6 +4,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Unary } from '../../ir/parts.ts';
 import { accessType, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -42,7 +43,7 @@ export function constantSize(type: Type): number {
 
 /** Whether it is what the compiler multiplies a count of these elements by. */
 export function isSizeOf(node: Node, element: Type): boolean {
-  const inner = node.op === Op.Convert ? node.kids[0] : node;
+  const inner = node.op === Op.Convert ? node.kids[Unary.Operand] : node;
   if (inner.op === Op.SizeOf) return inner.operand === element;
   return constantSize(element) > 0 && isInteger(inner, constantSize(element));
 }

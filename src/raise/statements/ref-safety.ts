@@ -3,6 +3,7 @@
 import type { Body, Local } from '../../ir/body.ts';
 import { type Calling, isThis } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Conditional, Instance } from '../../ir/parts.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
@@ -124,14 +125,14 @@ export class RefSafety {
     if (!node.type.isByRef) return Reach.Caller;
     switch (op) {
       case Op.AddressOf:
-        return node.has(Flag.Temporary) ? Reach.Method : this.ofPlace(kids[0]);
+        return node.has(Flag.Temporary) ? Reach.Method : this.ofPlace(kids[AddressOf.Place]);
       case Op.Local:
         return this.ofVariable(node.operand);
       case Op.Call:
       case Op.Property:
         return this.ofResult(node, true);
       case Op.Conditional:
-        return Math.max(this.ofReference(kids[1]), this.ofReference(kids[2]));
+        return Math.max(this.ofReference(kids[Conditional.WhenTrue]), this.ofReference(kids[Conditional.WhenFalse]));
       case Op.Assign:
       case Op.Reordered:
       case Op.Binary:
@@ -145,7 +146,7 @@ export class RefSafety {
   private ofPlace(place: Node): Reach {
     const { op, kids } = place;
     if (op === Op.Local) return Reach.Method;
-    return op === Op.Deref || (op === Op.Field && kids.length > 0) ? this.ofReference(kids[0]) : Reach.Caller;
+    return op === Op.Deref || (op === Op.Field && kids.length > 0) ? this.ofReference(kids[Instance.Receiver]) : Reach.Caller;
   }
 
   private narrowestValue(nodes: readonly Node[]): Reach {

@@ -6,6 +6,7 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign, For, Return } from '../../ir/parts.ts';
 import { mentions, walk } from '../../ir/walk.ts';
 import { type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -42,7 +43,7 @@ export const scopedVariables: Pass = {
     const flows: Flow[] = [];
     const blocks = new Map<Node, Node>();
     walk(body.root, (node) => {
-      const list = node.op === Op.For ? node.kids[0] : node;
+      const list = node.op === Op.For ? node.kids[For.Initializers] : node;
       if (list.op === Op.Block) for (const kid of list.kids) if (kid.op === Op.Assign && !blocks.has(kid)) blocks.set(kid, node);
       addFlows(node, node.kids[0]?.op === Op.Local ? (blocks.get(node) ?? null) : null, body, flows);
     });
@@ -98,12 +99,12 @@ function holderOf(place: Node): Local | null {
 
 function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): void {
   const { op, kids } = node;
-  if (op === Op.Assign && isConfinable(kids[0].type)) {
+  if (op === Op.Assign && isConfinable(kids[Assign.Place].type)) {
     const [place, value] = kids;
     const into = place.op === Op.Local ? place.operand : holderOf(place);
     flows.push({ place, into, value, isReference: place.type.isByRef, block });
   } else if (op === Op.Return && kids.length > 0 && isConfinable(body.resultType))
-    flows.push({ place: null, into: null, value: kids[0], isReference: body.resultType.isByRef, block });
+    flows.push({ place: null, into: null, value: kids[Return.Value], isReference: body.resultType.isByRef, block });
   if (op !== Op.Call || kids.length < 2) return;
   // A method may store any of its spans in a struct that it can write to.
   const method = node.operand;

@@ -5,6 +5,7 @@ import type { Local } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { int32Of, isCall, isInteger, isLoad } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Binary, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { BlobReader } from '../../metadata/blob.ts';
@@ -51,18 +52,18 @@ function readElement(data: BlobReader, element: Type, system: TypeSystem): Node 
 
 /** The index of the element that a statement stores, or -1. */
 function storedIndex(node: Node, pointer: Local, element: Type): number {
-  const place = node.op === Op.Assign ? node.kids[0] : NOP;
-  if (place.op !== Op.Deref || mentions(node.kids[1], pointer) > 0) return -1;
+  const place = node.op === Op.Assign ? node.kids[Assign.Place] : NOP;
+  if (place.op !== Op.Deref || mentions(node.kids[Assign.Value], pointer) > 0) return -1;
   const size = sizeOfCode(element.code);
   if (place.type !== element && (stackKind(place.type) !== stackKind(element) || sizeOfCode(place.type.code) !== size)) return -1;
   const [address] = place.kids;
   if (isLoad(address, pointer)) return 0;
-  if (address.op !== Op.Binary || address.operand !== Operator.Add || !isLoad(address.kids[0], pointer)) return -1;
-  const offset = address.kids[1];
+  if (address.op !== Op.Binary || address.operand !== Operator.Add || !isLoad(address.kids[Binary.Left], pointer)) return -1;
+  const offset = address.kids[Binary.Right];
   if (size === 1) return int32Of(offset) ?? -1;
   if (isSizeOf(offset, element)) return 1;
-  const isScaled = offset.op === Op.Binary && offset.operand === Operator.Multiply && isSizeOf(offset.kids[1], element);
-  return isScaled && offset.kids[0].op === Op.Convert ? (int32Of(offset.kids[0].kids[0]) ?? -1) : -1;
+  const isScaled = offset.op === Op.Binary && offset.operand === Operator.Multiply && isSizeOf(offset.kids[Binary.Right], element);
+  return isScaled && offset.kids[Binary.Left].op === Op.Convert ? (int32Of(offset.kids[Binary.Left].kids[Unary.Operand]) ?? -1) : -1;
 }
 
 /** The elements that the statements after the cursor give to a new allocation, if they give all. */
@@ -76,7 +77,7 @@ export function readInitializer(cursor: Cursor, pointer: Local, element: Type, c
   for (let previous = -1; ; next++) {
     const index = storedIndex(cursor.at(next), pointer, element);
     if (index <= previous || index >= length) break;
-    const value = cursor.at(next).kids[1];
+    const value = cursor.at(next).kids[Assign.Value];
     if (data ? value.op === Op.Const || Number(elements[index].operand) !== 0 : index !== previous + 1) break;
     elements[index] = value;
     previous = index;

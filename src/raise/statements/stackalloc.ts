@@ -9,6 +9,7 @@ import { constant, load, negate, store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -26,8 +27,9 @@ import { readInitializer } from './stackalloc-initializers.ts';
 /** The number of elements that fill a `localloc`, or null. */
 function countOf({ kids: [size] }: Node, element: Type, system: TypeSystem): Node | null {
   const isProduct = size.op === Op.Binary && size.operand === Operator.Multiply && size.has(Flag.Checked);
-  const factor = isProduct && (isSizeOf(size.kids[1], element) || isTrimmedSize(size.kids[1], element)) ? size.kids[0] : size;
-  const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[0] : factor;
+  const factor =
+    isProduct && (isSizeOf(size.kids[Binary.Right], element) || isTrimmedSize(size.kids[1], element)) ? size.kids[Binary.Left] : size;
+  const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[Unary.Operand] : factor;
   if (factor !== size || constantSize(element) === 1) return count;
   const elements = (int32Of(count) ?? Number.NaN) / constantSize(element);
   return Number.isInteger(elements) ? constant(elements, system.type(Known.Int32)) : null;
@@ -45,7 +47,7 @@ function isSpanOver(node: Node): boolean {
 /** The count that both the size and the span's length are made from. */
 function spanCount(span: Node, allocation: Node, system: TypeSystem): Node | null {
   const count = countOf(allocation, span.type.args[0], system);
-  return count !== null && (count.op === Op.Const || count.op === Op.Local) && sameTree(count, span.kids[1]) ? count : null;
+  return count !== null && (count.op === Op.Const || count.op === Op.Local) && sameTree(count, span.kids[Argument.Second]) ? count : null;
 }
 
 function allocate(type: Type, count: Node, elements: readonly Node[] = []): Node {
@@ -57,7 +59,10 @@ export const spanAllocation: ExpressionRule<Op.New> = {
   needs: Feature.LocalAlloc,
   on: [Op.New],
   apply(node, _, context) {
-    const count = isSpanOver(node) && node.kids[0].op === Op.LocalAlloc ? spanCount(node, node.kids[0], context.system) : null;
+    const count =
+      isSpanOver(node) && node.kids[Argument.First].op === Op.LocalAlloc
+        ? spanCount(node, node.kids[Argument.First], context.system)
+        : null;
     return count && context.settings.version >= LanguageVersion.CSharp7_2 ? allocate(node.type, count) : null;
   },
 };
@@ -70,7 +75,7 @@ export const stackAllocation: StatementRule<Op.Assign> = {
   apply(cursor) {
     const local = cursor.stored;
     if (local === null) return false;
-    if (cursor.current.kids[1].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
+    if (cursor.current.kids[Assign.Value].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
     return (local.kind === LocalKind.Stack && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
   },
 };
@@ -82,7 +87,7 @@ function takeCount(cursor: Cursor, local: Local): boolean {
   if (use === null || level < 0) return false;
   const span = use.up(level + 1);
   if (!isSpanOver(span) || !isLoad(spanCount(span, use.up(level), cursor.context.system) ?? NOP, local)) return false;
-  const count = cursor.current.kids[1];
+  const count = cursor.current.kids[Assign.Value];
   // A constant would get no temporary, so it was a variable's value.
   if (count.op === Op.Const) {
     use.replace(level + 1, allocate(span.type, load(local)).at(span));
@@ -101,7 +106,7 @@ function initializedSpan(cursor: Cursor, local: Local): boolean {
   while (last < local.uses && cursor.at(last) !== NOP) last++;
   const use = cursor.context.settings.version >= LanguageVersion.CSharp7_3 ? findFirstUse(cursor.at(last), local) : null;
   const span = use?.up(1) ?? NOP;
-  const count = isSpanOver(span) ? spanCount(span, cursor.current.kids[1], cursor.context.system) : null;
+  const count = isSpanOver(span) ? spanCount(span, cursor.current.kids[Assign.Value], cursor.context.system) : null;
   const initializer = count && readInitializer(cursor, local, span.type.args[0], count);
   if (!use || !count || initializer?.statements !== last - 1) return false;
   use.replace(1, allocate(span.type, count, initializer.elements).at(span));
@@ -114,14 +119,14 @@ function initializedSpan(cursor: Cursor, local: Local): boolean {
 function suggestedElements(statements: readonly Node[], local: Local): Type[] {
   const [declared, accessed]: Type[][] = [[], []];
   const visit = (node: Node): void => {
-    const index = node.kids.findIndex((kid) => isLoad(kid.op === Op.Binary ? kid.kids[0] : kid, local));
+    const index = node.kids.findIndex((kid) => isLoad(kid.op === Op.Binary ? kid.kids[Binary.Left] : kid, local));
     if (index < 0) return;
     const isCalled = node.op === Op.Call || node.op === Op.New;
     const given = isCalled ? node.operand.parameterTypes[index - (node.op === Op.Call && !node.operand.isStatic ? 1 : 0)] : node.type;
     if (node.operand === 'cpblk' && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
     else if (node.op === Op.Deref) accessed.push(node.type);
     else if (node.op === Op.Field) accessed.push(node.operand.owner);
-    else if ((isCalled || (node.op === Op.Assign && node.kids[0].operand !== local)) && given?.kind === TypeKind.Pointer)
+    else if ((isCalled || (node.op === Op.Assign && node.kids[Assign.Place].operand !== local)) && given?.kind === TypeKind.Pointer)
       declared.push(given.element);
   };
   for (const node of statements) walk(node, visit);
@@ -134,7 +139,7 @@ const BY_SIZE = [Known.Byte, Known.Char, Known.Int32, Known.Int64, Known.Decimal
 function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSystem): [element: Type, count: Node] {
   const [size] = allocation.kids;
   const isProduct = size.op === Op.Binary && size.has(Flag.Checked);
-  const scale = isProduct ? size.kids[1] : NOP;
+  const scale = isProduct ? size.kids[Binary.Right] : NOP;
   const plain = BY_SIZE.map((known) => system.type(known));
   for (const element of [...suggested, ...(scale.op === Op.SizeOf ? [scale.operand] : plain)]) {
     const count = element.known === Known.Void || (isProduct && !isSizeOf(scale, element)) ? null : countOf(allocation, element, system);
@@ -149,7 +154,7 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
   const rest = cursor.slice(1, cursor.remaining);
   const isOnStack = local.kind === LocalKind.Stack && local.stores === 1;
   const suggested = isOnStack ? suggestedElements(rest, local) : local.type.kind === TypeKind.Pointer ? [local.type.element] : [];
-  const [element, count] = shapeOf(start.kids[1], suggested, cursor.context.system);
+  const [element, count] = shapeOf(start.kids[Assign.Value], suggested, cursor.context.system);
   const canInitialize = isOnStack && cursor.context.settings.version >= LanguageVersion.CSharp7_3;
   const initializer = canInitialize ? readInitializer(cursor, local, element, count) : null;
   const value = allocate(element.pointerTo(), count, initializer?.elements).at(start);
@@ -157,7 +162,7 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
   local.loads -= taken - 1;
   let target = local;
   const copy = storedLocal(cursor.at(taken));
-  if (isOnStack && copy !== null && local.uses === 1 && isLoad(cursor.at(taken).kids[1], local)) {
+  if (isOnStack && copy !== null && local.uses === 1 && isLoad(cursor.at(taken).kids[Assign.Value], local)) {
     retire(local);
     target = copy;
     taken++;
@@ -195,7 +200,14 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
     const use = contains(first, isAllocation) || contains(second, isAllocation) ? findFirstUse(cursor.at(6), result) : null;
     if (use === null) return false;
     // The compiler has made an `if` of it, and so the first arm comes first.
-    use.replace(0, new Node(Op.Conditional, result.type, null, [negate(test.kids[0]), first.kids[1], second.kids[1]]).at(test));
+    use.replace(
+      0,
+      new Node(Op.Conditional, result.type, null, [
+        negate(test.kids[Branch.Condition]),
+        first.kids[Assign.Value],
+        second.kids[Assign.Value],
+      ]).at(test),
+    );
     test.operand.uses = exit.operand.uses = 0;
     retire(result);
     cursor.replace(6);
@@ -205,12 +217,13 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
 
 /** A Debug build passes each span through a temporary. */
 function dropSpill(cursor: Cursor, local: Local): boolean {
-  const value = cursor.current.kids[1];
+  const value = cursor.current.kids[Assign.Value];
   const copy = cursor.next;
   if (!cursor.context.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
-  if (copy.op !== Op.Assign || copy.kids[0].op !== Op.Local || !isLoad(copy.kids[1], local)) return false;
-  if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[0].op === Op.LocalAlloc)) return false;
-  copy.kids[1] = value;
+  if (copy.op !== Op.Assign || copy.kids[Assign.Place].op !== Op.Local || !isLoad(copy.kids[Assign.Value], local)) return false;
+  if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[Argument.First].op === Op.LocalAlloc))
+    return false;
+  copy.kids[Assign.Value] = value;
   retire(local);
   cursor.replace(1);
   return true;
@@ -249,7 +262,7 @@ export const allocationVariables: Pass = {
       const out: Node[] = [];
       for (const node of owner.kids) {
         const local = storedLocal(node);
-        const value = local ? node.kids[1] : NOP;
+        const value = local ? node.kids[Assign.Value] : NOP;
         if (local && value.op === Op.StackAlloc && value.type.isPointer && (hasLabel || local.stores > 1 || local.whole.parts > 1)) {
           const own = addVariable(body, value.type);
           out.push(store(own, value));

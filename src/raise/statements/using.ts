@@ -7,6 +7,7 @@ import { recount, release } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Guarded } from '../../ir/parts.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
@@ -52,13 +53,13 @@ export const usingForms: Pass = {
     recount(body);
     const dropped = new Map<Local, Node>();
     for (const node of usings) {
-      const [place, value] = node.kids[0].kids;
+      const [place, value] = node.kids[Guarded.Resource].kids;
       const local = variableOf(place);
       if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
-      if (node.has(Flag.UsingDeclaration) && pins(node.kids[1], false)) continue;
+      if (node.has(Flag.UsingDeclaration) && pins(node.kids[Guarded.Body], false)) continue;
       dropped.set(local.whole, node);
       // A bare assignment would be taken for the declaration.
-      node.kids[0] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
+      node.kids[Guarded.Resource] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
       node.extra = local.type;
       node.flags &= ~Flag.UsingDeclaration;
     }
@@ -68,7 +69,7 @@ export const usingForms: Pass = {
 
 /** A `using` that is all of a `using` statement's body reads best directly under it. */
 function stackInner(node: Node): void {
-  const inner = node.kids[1].kids;
+  const inner = node.kids[Guarded.Body].kids;
   if (node.has(Flag.UsingDeclaration) || inner.length !== 1 || inner[0].op !== Op.Using) return;
   inner[0].flags &= ~Flag.UsingDeclaration;
 }
@@ -80,16 +81,16 @@ function pins(content: Node, isGuarded: boolean): boolean {
 
 function findUsings(node: Node, parent: Node, usings: Node[], context: Context): void {
   const { kids } = node;
-  if (node.op === Op.Using && storedLocal(kids[0]) !== null) usings.push(node);
+  if (node.op === Op.Using && storedLocal(kids[Guarded.Resource]) !== null) usings.push(node);
   else if (node.op === Op.Block && parent.op !== Op.Section && context.settings.version >= LanguageVersion.CSharp8) markDeclaration(kids);
   for (let i = 0; i < kids.length; i++) if (holdsBlocks(kids[i])) findUsings(kids[i], node, usings, context);
 }
 
 function markDeclaration(statements: readonly Node[]): void {
   const last = statements.at(-1) ?? NOP;
-  const resource = last.op === Op.Using ? storedLocal(last.kids[0]) : null;
+  const resource = last.op === Op.Using ? storedLocal(last.kids[Guarded.Resource]) : null;
   if (resource === null || resource.isCaptured || statements.some((node) => node.op === Op.Label)) return;
-  const content = last.kids[1];
+  const content = last.kids[Guarded.Body];
   if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
   if (pins(content, true)) return;
   // A closure of the inner block would become part of the outer one's.

@@ -7,13 +7,14 @@ import { retain, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
 export const removeAliases: Pass = { name: 'remove aliases', needs: Feature.Locals, run: remove };
 
 function isFixed(value: Node): boolean {
-  if (value.op === Op.AddressOf) return value.kids[0].op === Op.Local && !value.has(Flag.Temporary);
+  if (value.op === Op.AddressOf) return value.kids[AddressOf.Place].op === Op.Local && !value.has(Flag.Temporary);
   return (
     value.op === Op.Local &&
     value.operand.stores === 0 &&
@@ -31,8 +32,8 @@ function remove(body: Body): void {
   const aliases = new Map<Local, Node>();
   const isAlias = (node: Node): boolean => {
     const local = storedLocal(node);
-    if (local?.kind !== LocalKind.Stack || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[1])) return false;
-    aliases.set(local, node.kids[1]);
+    if (local?.kind !== LocalKind.Stack || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[Assign.Value])) return false;
+    aliases.set(local, node.kids[Assign.Value]);
     retire(local);
     return true;
   };

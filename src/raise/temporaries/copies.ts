@@ -8,6 +8,7 @@ import { recount } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
@@ -23,7 +24,7 @@ function remove(body: Body): void {
     for (const node of kids) {
       const local = storedLocal(node);
       if (local === null || local.isParameter || local.name !== '' || !isPlain(local)) continue;
-      if (!values.get(local)?.push(node.kids[1])) values.set(local, [node.kids[1]]);
+      if (!values.get(local)?.push(node.kids[Assign.Value])) values.set(local, [node.kids[Assign.Value]]);
     }
   }
   const originals = new Map<Local, Local>();

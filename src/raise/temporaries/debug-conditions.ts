@@ -8,6 +8,7 @@ import { retire } from '../../ir/counts.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -33,7 +34,7 @@ function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
   const local = storedLocal(node);
   if (local?.kind !== LocalKind.Slot || local.type.known !== Known.Boolean || local.name !== '' || !isSingleStore(local) || local.uses > 1)
     return false;
-  const value = node.kids[1];
+  const value = node.kids[Assign.Value];
   if (local.uses === 0) {
     if (next.op !== Op.Goto || next.operand.offset > next.offset || !isInteger(value, 1)) return false;
   } else {
@@ -41,11 +42,11 @@ function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
     if (
       next.op !== Op.Branch ||
       (value.type !== local.type && !isStackLoad(value)) ||
-      !isLoad(condition.op === Op.Not ? condition.kids[0] : condition, local)
+      !isLoad(condition.op === Op.Not ? condition.kids[Unary.Operand] : condition, local)
     )
       return false;
     const tested = truth(system, value);
-    next.kids[0] = condition.op === Op.Not ? negate(tested) : tested;
+    next.kids[Branch.Condition] = condition.op === Op.Not ? negate(tested) : tested;
   }
   retire(local);
   return true;

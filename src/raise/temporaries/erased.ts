@@ -9,6 +9,7 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
 import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
+import { Assign, Binary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { eagerKids } from '../evaluation-order.ts';
@@ -36,7 +37,7 @@ export function isolateConversions(body: Body): void {
 function wouldBeFolded({ operand }: Node, parent: Node): boolean {
   if (parent.op === Op.Convert) return parent.has(Flag.Checked) && !isNativeCode(parent.type.code);
   if (parent.op === Op.NewArray) return Number(operand) < 0;
-  return parent.op === Op.Unary || (parent.op === Op.Binary && parent.kids[1].op === Op.Const);
+  return parent.op === Op.Unary || (parent.op === Op.Binary && parent.kids[Binary.Right].op === Op.Const);
 }
 
 function showsVariable(node: Node, parent: Node): boolean {
@@ -60,7 +61,7 @@ const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New
 export function restoreErasedVariable(statement: Node, body: Body): Node | null {
   for (let parent = statement; eagerKids(parent) > 0; ) {
     const { kids } = parent;
-    const index = parent.op === Op.Assign && kids[0].op === Op.Local ? 1 : 0;
+    const index = parent.op === Op.Assign && kids[Assign.Place].op === Op.Local ? 1 : 0;
     const node = kids[index];
     const { op } = node;
     if (op === Op.Local) return null;

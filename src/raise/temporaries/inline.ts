@@ -22,6 +22,7 @@ import {
   storedLocal,
 } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -41,7 +42,7 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
   given: Clue.StoredOnce,
   apply(cursor) {
     const local = assignedVariable(cursor.current);
-    const value = cursor.current.kids[1];
+    const value = cursor.current.kids[Assign.Value];
     if (local.uses > 1) return false;
     if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
     const use = cursor.use();
@@ -64,8 +65,8 @@ function isStoredThrough(use: Use, address: Node): boolean {
   if (isTypeChecked(address)) return true;
   const store = use.up(2);
   if (store.op === Op.Tuple) return faultsBeforeDeconstruction(address);
-  if (store.op !== Op.Assign || store.kids[0] !== use.up(1)) return false;
-  const value = store.kids[1];
+  if (store.op !== Op.Assign || store.kids[Assign.Place] !== use.up(1)) return false;
+  const value = store.kids[Assign.Value];
   return value.has(Flag.InPlace) ? value.op !== Op.Default && mayFault(address) : isCheckedEarly(address, store.type);
 }
 
@@ -77,7 +78,7 @@ function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
   if (context.isDebugBuild || !isComputedCondition(value) || context.isFromMono) use.replace(0, value);
   else {
     const user = use.up(level);
-    const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[0] === use.up(level - 1));
+    const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[Conditional.Condition] === use.up(level - 1));
     if (isCondition || (isNegated && value.op !== Op.Compare && value.op !== Op.Not)) value.with(Flag.Materialized);
     use.replace(isNegated ? 1 : 0, isNegated ? negate(value) : value);
   }
@@ -91,11 +92,11 @@ export const defaultReceiver: StatementRule<Op.Assign> = {
   given: Clue.OnStack | Clue.OfAddress | Clue.BeforeAssign,
   apply(cursor) {
     const target = assignedVariable(cursor.current);
-    const address = cursor.current.kids[1];
-    if (target.loads !== 2 || address.kids[0].op !== Op.Local) return false;
-    const temporary = address.kids[0].operand;
+    const address = cursor.current.kids[Assign.Value];
+    if (target.loads !== 2 || address.kids[AddressOf.Place].op !== Op.Local) return false;
+    const temporary = address.kids[AddressOf.Place].operand;
     const [place, value] = cursor.next.kids;
-    if (place.op !== Op.Deref || !isLoad(place.kids[0], target) || value.op !== Op.Default) return false;
+    if (place.op !== Op.Deref || !isLoad(place.kids[Deref.Address], target) || value.op !== Op.Default) return false;
     if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
     temporary.addresses--;
     target.loads--;

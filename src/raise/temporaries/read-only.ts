@@ -1,13 +1,14 @@
 import type { Body } from '../../ir/body.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Conditional, Deref, Instance } from '../../ir/parts.ts';
 import { RefKind } from '../../symbols/members.ts';
 
 const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
 /** Whether C# forbids writing to this place from `body`, and so copies it before a call that might. */
 export function isReadOnlyPlace(place: Node, body: Body): boolean {
-  if (place.op === Op.Deref) return isReadOnlyReference(place.kids[0], body);
+  if (place.op === Op.Deref) return isReadOnlyReference(place.kids[Deref.Address], body);
   if (place.op !== Op.Field) return place.has(Flag.ReadOnly);
   const field = place.operand;
   const [receiver] = place.kids;
@@ -19,14 +20,16 @@ export function isReadOnlyPlace(place: Node, body: Body): boolean {
 function isInitializing({ operand: field, kids }: NodeOf<Op.Field>, { method, parent }: Body): boolean {
   if (field.declaring !== method.declaring || parent !== null) return false;
   if (field.isStatic) return method.isStaticConstructor;
-  return isThis(kids[0]) && (method.isConstructor || method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit'));
+  return (
+    isThis(kids[Instance.Receiver]) && (method.isConstructor || method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit'))
+  );
 }
 
 /** Whether a reference is one that C# treats as `ref readonly`. */
 export function isReadOnlyReference(reference: Node, body: Body): boolean {
   switch (reference.op) {
     case Op.AddressOf:
-      return reference.has(Flag.Temporary) || isReadOnlyPlace(reference.kids[0], body);
+      return reference.has(Flag.Temporary) || isReadOnlyPlace(reference.kids[AddressOf.Place], body);
     case Op.Call:
     case Op.Property:
       return reference.operand.returnParameter.refKind === RefKind.RefReadOnly;
@@ -37,9 +40,11 @@ export function isReadOnlyReference(reference: Node, body: Body): boolean {
     case Op.Reordered:
       return isReadOnlyReference(reference.kids[0], body);
     case Op.Conditional:
-      return isReadOnlyReference(reference.kids[1], body) || isReadOnlyReference(reference.kids[2], body);
+      return (
+        isReadOnlyReference(reference.kids[Conditional.WhenTrue], body) || isReadOnlyReference(reference.kids[Conditional.WhenFalse], body)
+      );
     case Op.Assign:
-      return isReadOnlyReference(reference.kids[0], body);
+      return isReadOnlyReference(reference.kids[Assign.Place], body);
     case Op.Local: {
       const local = reference.operand;
       if (isThis(reference)) return body.method.isReadOnly && !body.method.isConstructor;

@@ -5,6 +5,7 @@
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
 import { blocksIn, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -107,7 +108,7 @@ function measure(body: Body): Map<Local, Lifetime> {
 }
 
 function startsLikeTemporary(statement: Node, local: Local): boolean {
-  return local.loads === 0 || (storedLocal(statement) === local && statement.kids[1].op === Op.Default);
+  return local.loads === 0 || (storedLocal(statement) === local && statement.kids[Assign.Value].op === Op.Default);
 }
 
 function markVariables(lifetimes: Lifetime[]): void {

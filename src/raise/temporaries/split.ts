@@ -6,6 +6,7 @@ import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { localOf, storedLocal } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Assign } from '../../ir/parts.ts';
 import type { Pass } from '../pass.ts';
 import { isOutArgument } from '../variables/declaring.ts';
 import { Fate, fateOfAddress, isFollowed, isReadFromPlace } from './escapes.ts';
@@ -113,12 +114,12 @@ class Collector {
   private visit(node: Node): readonly Access[] {
     const { op, kids } = node;
     if (op === Op.Local) return this.visitLoad(node);
-    if (op === Op.AddressOf && kids[0].op === Op.Local) {
-      const access = this.note(kids[0], Mode.Address);
-      return access ? [access] : this.visitLoad(kids[0]);
+    if (op === Op.AddressOf && kids[AddressOf.Place].op === Op.Local) {
+      const access = this.note(kids[AddressOf.Place], Mode.Address);
+      return access ? [access] : this.visitLoad(kids[AddressOf.Place]);
     }
     const stored = storedLocal(node);
-    if (stored?.kind === LocalKind.Stack && stored.uses === 0 && localOf(kids[1]) !== null) return NO_ACCESSES;
+    if (stored?.kind === LocalKind.Stack && stored.uses === 0 && localOf(kids[Assign.Value]) !== null) return NO_ACCESSES;
     let held: (readonly Access[])[] | null = null;
     let hasOut = false;
     for (let i = stored ? 1 : 0, count = kids.length; i < count; i++) {
@@ -132,11 +133,11 @@ class Collector {
         held[i] = addresses;
       }
     }
-    if (stored) this.note(expectOp(kids[0], Op.Local), Mode.Store);
+    if (stored) this.note(expectOp(kids[Assign.Place], Op.Local), Mode.Store);
     if (hasOut) {
       held ??= kids.map(() => NO_ACCESSES);
       for (let i = 0; i < kids.length; i++) {
-        const access = isOutVariable(node, i) ? this.note(expectOp(kids[i].kids[0], Op.Local), Mode.Out) : null;
+        const access = isOutVariable(node, i) ? this.note(expectOp(kids[i].kids[AddressOf.Place], Op.Local), Mode.Out) : null;
         if (access) held[i] = [access];
       }
     }
@@ -179,7 +180,7 @@ class Collector {
 }
 
 function isOutVariable(call: Node, index: number): boolean {
-  return isOutArgument(call, index) && call.kids[index].kids[0].op === Op.Local;
+  return isOutArgument(call, index) && call.kids[index].kids[AddressOf.Place].op === Op.Local;
 }
 
 /**

@@ -3,6 +3,7 @@
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Unary } from '../../ir/parts.ts';
 import { inTree, refuse, typeIn } from '../../ir/trees.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
@@ -13,7 +14,7 @@ import type { Type } from '../../symbols/type.ts';
 export function readConstant({ kids }: Node): Node {
   if (kids.length !== 2) refuse();
   const [value] = kids;
-  const type = typeIn(kids[1]);
+  const type = typeIn(kids[Argument.Second]);
   if (isNull(value) && type.isReferenceType) return inTree({ form: 'constant', value: type.parameter ? undefined : null }, type);
   if (value.type === type && (isThis(value) || value.op === Op.TypeOf || (value.op === Op.Const && type.known === Known.String)))
     return value;
@@ -24,9 +25,9 @@ export function readConstant({ kids }: Node): Node {
 
 /** `Constant(null)` or `Constant(null, typeof(T?))`, as Mono's compiler writes them. */
 export function monoNull({ kids, operand: method }: NodeOf<Op.Call>): Node | null {
-  if (!isNull(kids[0])) return null;
+  if (!isNull(kids[Argument.First])) return null;
   if (kids.length === 1) return inTree({ form: 'constant', value: null }, method.parameterTypes[0]);
-  const type = typeIn(kids[1]);
+  const type = typeIn(kids[Argument.Second]);
   return type.known === Known.Nullable ? inTree({ form: 'constant', value: undefined }, type) : null;
 }
 
@@ -40,11 +41,11 @@ const DECIMAL_FIELDS = new Map([
 function literalValue(node: Node, type: Type): ConstantValue {
   if (type.known === Known.Decimal) {
     if (node.op === Op.Field && node.operand.owner === type) return DECIMAL_FIELDS.get(node.operand.name) ?? refuse();
-    const digits = node.op === Op.New && node.kids.length === 1 && isUntyped(node.kids[0]) ? node.kids[0] : node;
+    const digits = node.op === Op.New && node.kids.length === 1 && isUntyped(node.kids[Argument.First]) ? node.kids[Argument.First] : node;
     return digits.op === Op.Const ? String(digits.operand) : refuse();
   }
   if (isFloatCode(type.known)) return node.op === Op.Const && node.type === type ? node.operand : refuse();
-  const literal = node.op === Op.Convert ? node.kids[0] : node;
+  const literal = node.op === Op.Convert ? node.kids[Unary.Operand] : node;
   if (literal.op !== Op.Const || !isUntyped(node) || !(type.def?.isMissing || fitsUntyped(node, type))) refuse();
   return integerValue(BigInt(literal.operand as number | bigint), type);
 }
@@ -57,7 +58,7 @@ export function integerValue(bits: bigint, { code }: Type): ConstantValue {
 
 /** The member in `(MethodInfo)MethodBase.GetMethodFromHandle(token)` or `FieldInfo.GetFieldFromHandle(token)`, with or without its type's token. */
 export function memberIn(node: Node): Method | Field | null {
-  const lookup = node.op === Op.Cast ? node.kids[0] : node;
+  const lookup = node.op === Op.Cast ? node.kids[Unary.Operand] : node;
   if (!isCall(lookup, Known.MethodBase, 'GetMethodFromHandle') && !isCall(lookup, Known.FieldInfo, 'GetFieldFromHandle')) return null;
   const [token] = lookup.kids;
   return token.op === Op.Token && !token.has(Flag.Unbound) ? (token.operand as Method | Field) : null;

@@ -6,6 +6,7 @@ import { type Local, LocalKind } from '../../ir/body.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Allocation, Argument, Assign, Element } from '../../ir/parts.ts';
 import { isLambdaFactory, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import { capturedInTree } from '../closures/model.ts';
@@ -21,8 +22,8 @@ export class Stores {
     statements.forEach((statement, index) => {
       const local = storedLocal(statement);
       if (local !== null) this.ofLocal.set(local, index);
-      else if (statement.op === Op.Assign && statement.kids[0].op === Op.Element) {
-        const array = this.original(statement.kids[0].kids[0]);
+      else if (statement.op === Op.Assign && statement.kids[Assign.Place].op === Op.Element) {
+        const array = this.original(statement.kids[Assign.Place].kids[Element.Array]);
         if (array !== null && !this.ofElements.get(array)?.push(index)) this.ofElements.set(array, [index]);
       }
     });
@@ -37,7 +38,9 @@ export class Stores {
 
   valueOf(local: Local): Node | null {
     const index = this.ofLocal.get(local);
-    return index === undefined || !isSingleStore(local) || local.name !== '' || local.addresses > 0 ? null : this.statements[index].kids[1];
+    return index === undefined || !isSingleStore(local) || local.name !== '' || local.addresses > 0
+      ? null
+      : this.statements[index].kids[Assign.Value];
   }
 }
 
@@ -111,7 +114,7 @@ export class Gatherer {
 
   private array(local: Local, creation: Node): Node {
     const stores = this.stores.ofElements.get(local) ?? [];
-    if (int32Of(creation.kids[0]) !== stores.length) refuse();
+    if (int32Of(creation.kids[Allocation.Size]) !== stores.length) refuse();
     this.takeStore(local);
     const elements = stores.map((at, position) => {
       const [place, value] = this.stores.statements[at].kids;
@@ -128,8 +131,10 @@ export class Gatherer {
 
   private lambda(node: Node): Node {
     const { stores } = this;
-    const array = stores.original(node.kids[1]);
-    const locals = ((array && stores.ofElements.get(array)) ?? []).map((at) => stores.original(stores.statements[at].kids[1]) ?? refuse());
+    const array = stores.original(node.kids[Argument.Second]);
+    const locals = ((array && stores.ofElements.get(array)) ?? []).map(
+      (at) => stores.original(stores.statements[at].kids[Assign.Value]) ?? refuse(),
+    );
     const declarations = locals.map((local) => {
       if (!isCall(stores.valueOf(local) ?? refuse(), Known.Expression, 'Parameter')) refuse();
       const index = stores.ofLocal.get(local) ?? refuse();
@@ -138,8 +143,8 @@ export class Gatherer {
       this.parameters.add(local);
       return stores.statements[index];
     });
-    const body = this.visit(node.kids[0]);
-    const listed = this.visit(node.kids[1]);
+    const body = this.visit(node.kids[Argument.First]);
+    const listed = this.visit(node.kids[Argument.Second]);
     if (listed.op !== Op.ArrayLiteral || listed.kids.length !== locals.length) refuse();
     for (const local of locals) this.parameters.delete(local);
     return withKids(node, [body, list(listed, declarations)]);

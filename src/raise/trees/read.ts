@@ -14,6 +14,7 @@ import { assignedVariable, expectOp, variableOf } from '../../ir/expect.ts';
 import { call } from '../../ir/import/members.ts';
 import { int32Of, isNull, isVariable } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Assign } from '../../ir/parts.ts';
 import {
   Checking,
   constantOf,
@@ -80,9 +81,9 @@ export class TreeReader implements Site {
     const body = new Body(outer.method);
     body.parent = outer;
     this.body = body;
-    this.declare(factory.kids[1].kids);
-    const value = this.value(factory.kids[0]);
-    for (const store of factory.kids[1].kids) this.parameters.delete(assignedVariable(store));
+    this.declare(factory.kids[Argument.Second].kids);
+    const value = this.value(factory.kids[Argument.First]);
+    for (const store of factory.kids[Argument.Second].kids) this.parameters.delete(assignedVariable(store));
     this.body = outer;
     body.resultType = invoke?.returnType ?? (factory.operand.typeArguments[0]?.def?.isMissing ? value.type : refuse());
     const types = body.parameters.map(({ type }) => type);
@@ -96,13 +97,13 @@ export class TreeReader implements Site {
   private declare(stores: readonly Node[]): void {
     const { parameters } = this.body;
     for (const { kids } of stores) {
-      const [type, name] = kids[1].kids;
+      const [type, name] = kids[Assign.Value].kids;
       const parameter = new Local(LocalKind.Parameter, typeIn(type), parameters.length);
       parameter.name = name?.op === Op.Const && typeof name.operand === 'string' ? name.operand : refuse();
       const isRepeated = parameter.name !== '_' && parameters.some((other) => other.name === parameter.name);
       if (!(isParameterName(parameter.name) || isTransparentIdentifier(parameter.name)) || isRepeated || parameter.type.isByRef) refuse();
       parameters.push(parameter);
-      this.parameters.set(variableOf(kids[0]), parameter);
+      this.parameters.set(variableOf(kids[Assign.Place]), parameter);
     }
   }
 
@@ -131,18 +132,21 @@ export class TreeReader implements Site {
     let kind = factoryKind(node);
     for (; kind === 'Convert' || kind === 'ConvertChecked'; kind = factoryKind(node)) {
       steps.push({
-        type: typeIn(node.kids[1]),
-        method: node.kids.length > 2 ? methodIn(node.kids[2]) : null,
+        type: typeIn(node.kids[Argument.Second]),
+        method: node.kids.length > 2 ? methodIn(node.kids[Argument.Third]) : null,
         isChecked: kind !== 'Convert',
       });
-      node = node.kids[0];
+      node = node.kids[Argument.First];
     }
     steps.reverse();
     if (kind === null) return { value: node.op === Op.Local ? this.parameter(node) : (capturedInTree(node) ?? refuse()), steps };
     const operator = operatorOfKind(kind);
     if (operator !== null) return this.operator(node, kind, operator, steps);
     const isGroup =
-      kind === 'Call' && steps.length > 0 && factoryKind(node.kids[0]) === 'Constant' && memberIn(node.kids[0].kids[0]) !== null;
+      kind === 'Call' &&
+      steps.length > 0 &&
+      factoryKind(node.kids[Argument.First]) === 'Constant' &&
+      memberIn(node.kids[Argument.First].kids[Argument.First]) !== null;
     return isGroup
       ? { value: this.methodGroup(node, steps[0].type), steps: steps.slice(1) }
       : { value: this.plain(expectOp(node, Op.Call), kind), steps };
@@ -151,7 +155,7 @@ export class TreeReader implements Site {
   private operator({ kids, lastKid }: Node, kind: TreeKind, operator: Operator, steps: readonly ConvertStep[]): Converted {
     const arity = operator >= Operator.Plus ? 1 : 2;
     const method = kids.length > arity ? methodIn(lastKid) : null;
-    if (method !== null && (isComparison(operator) ? int32Of(kids[2]) !== 0 : kids.length > arity + 1)) refuse();
+    if (method !== null && (isComparison(operator) ? int32Of(kids[Argument.Third]) !== 0 : kids.length > arity + 1)) refuse();
     return readOperator(this.binder, { kind, method, operands: kids.slice(0, arity).map((kid) => this.converted(kid)), steps });
   }
 
@@ -166,35 +170,44 @@ export class TreeReader implements Site {
         return inTree({ form: 'function' }, lambda.type, [lambda]);
       }
       case 'Quote':
-        return this.lambda(kids[0]);
+        return this.lambda(kids[Argument.First]);
       case 'Conditional':
         return this.conditional(factory);
       case 'Coalesce':
         return this.coalesce(factory);
       case 'TypeIs':
       case 'TypeAs':
-        return this.typeTest(this.value(kids[0]), typeIn(kids[1]), kind === 'TypeIs');
+        return this.typeTest(this.value(kids[Argument.First]), typeIn(kids[Argument.Second]), kind === 'TypeIs');
       case 'MemberAccess':
-        return kids.length === 2 ? this.member(memberIn(kids[1]) ?? refuse(), isNull(kids[0]) ? null : this.value(kids[0])) : refuse();
+        return kids.length === 2
+          ? this.member(memberIn(kids[Argument.Second]) ?? refuse(), isNull(kids[Argument.First]) ? null : this.value(kids[Argument.First]))
+          : refuse();
       case 'Call': {
         // Mono's compiler passes a few arguments without an array.
-        const args = kids[2]?.op === Op.ArrayLiteral ? lastList(factory) : kids.slice(2);
-        return this.call(methodIn(kids[1] ?? refuse()), isNull(kids[0]) ? null : this.value(kids[0]), args);
+        const args = kids[Argument.Third]?.op === Op.ArrayLiteral ? lastList(factory) : kids.slice(2);
+        return this.call(
+          methodIn(kids[Argument.Second] ?? refuse()),
+          isNull(kids[Argument.First]) ? null : this.value(kids[Argument.First]),
+          args,
+        );
       }
       case 'Invoke': {
-        const target = this.value(kids[0]);
+        const target = this.value(kids[Argument.First]);
         return this.invocation(target.type.invokeMethod ?? refuse(), target, lastList(factory));
       }
       case 'ArrayIndex':
-        return this.element(this.value(kids[0]), kids[1].op === Op.ArrayLiteral ? lastList(factory) : [kids[1]]);
+        return this.element(
+          this.value(kids[Argument.First]),
+          kids[Argument.Second].op === Op.ArrayLiteral ? lastList(factory) : [kids[Argument.Second]],
+        );
       case 'ArrayLength': {
-        const array = this.value(kids[0]);
+        const array = this.value(kids[Argument.First]);
         return array.type.kind === TypeKind.Array && array.type.rank === 0
           ? new Node(Op.Length, this.known(Known.Int32), null, [array])
           : refuse();
       }
       case 'NewArrayInit': {
-        const element = typeIn(kids[0]);
+        const element = typeIn(kids[Argument.First]);
         return new Node(
           Op.ArrayLiteral,
           element.arrayOf(),
@@ -205,14 +218,16 @@ export class TreeReader implements Site {
       case 'NewArrayBounds': {
         const sizes = lastList(factory).map((size) => this.asIndex(this.value(size)));
         return sizes.length > 0
-          ? new Node(Op.NewArray, typeIn(kids[0]).arrayOf(sizes.length > 1 ? sizes.length : 0), null, sizes)
+          ? new Node(Op.NewArray, typeIn(kids[Argument.First]).arrayOf(sizes.length > 1 ? sizes.length : 0), null, sizes)
           : refuse();
       }
       case 'New':
         return this.creation(factory);
       case 'MemberInit':
       case 'ListInit':
-        return factoryKind(kids[0]) === 'New' && kids.length === 2 ? this.initializer(this.creation(kids[0]), factory) : refuse();
+        return factoryKind(kids[Argument.First]) === 'New' && kids.length === 2
+          ? this.initializer(this.creation(kids[Argument.First]), factory)
+          : refuse();
       default:
         return refuse();
     }
@@ -224,7 +239,7 @@ export class TreeReader implements Site {
 
   private conditional({ kids }: Node): Node {
     if (kids.length !== 3) refuse();
-    const test = this.valueAs(kids[0], this.known(Known.Boolean));
+    const test = this.valueAs(kids[Argument.First], this.known(Known.Boolean));
     const [a, b] = kids.slice(1).map((arm) => this.value(arm, Written.AsArm));
     if (constantOf(test) !== undefined || a.type !== b.type || a.type.known === Known.Void) refuse();
     return inTree({ form: 'conditional' }, a.type, [test, a, b]);
@@ -319,9 +334,10 @@ export class TreeReader implements Site {
 
   /** `Call(Constant(method), CreateDelegate, [Constant(typeof(D)), target])` */
   private methodGroup({ kids }: Node, type: Type): Node {
-    const method = methodIn(kids[0].kids[0]);
-    const [delegate, factory] = listIn(kids[2]);
-    if (!methodIn(kids[1]).is(Known.MethodInfo, 'CreateDelegate') || !factory || typeIn(readConstant(delegate)) !== type) refuse();
+    const method = methodIn(kids[Argument.First].kids[Argument.First]);
+    const [delegate, factory] = listIn(kids[Argument.Third]);
+    if (!methodIn(kids[Argument.Second]).is(Known.MethodInfo, 'CreateDelegate') || !factory || typeIn(readConstant(delegate)) !== type)
+      refuse();
     let target = this.value(factory);
     const [boxed] = target.kids;
     if (constantOf(target) === null) target = constant(null, this.binder.system.nullType);
@@ -332,18 +348,18 @@ export class TreeReader implements Site {
   }
 
   private creation({ kids }: Node): Node {
-    if (kids[0].op === Op.TypeOf) {
-      const type = typeIn(kids[0]);
+    if (kids[Argument.First].op === Op.TypeOf) {
+      const type = typeIn(kids[Argument.First]);
       const made = type.isValueType ? undefined : type.def?.methodsNamed('.ctor').find(({ parameterTypes }) => parameterTypes.length === 0);
       if (made) return this.construction(type.member(made), []);
       return (type.isValueType && type.code === Known.None) || type.code > Known.Decimal || type.parameter || type.def?.isMissing
         ? inTree({ form: 'new' }, type)
         : refuse();
     }
-    const method = methodIn(kids[0]);
+    const method = methodIn(kids[Argument.First]);
     const isAnonymous = /Anon(ymous)?Type/.test(method.declaring.name);
     if (kids.length > 2 !== isAnonymous && method.parameterTypes.length > 0) refuse();
-    return this.construction(method, kids.length > 1 ? listIn(kids[1]) : []);
+    return this.construction(method, kids.length > 1 ? listIn(kids[Argument.Second]) : []);
   }
 
   private construction(method: Method, factories: readonly Node[]): Node {
@@ -358,16 +374,16 @@ export class TreeReader implements Site {
     const current = (): Node => new Node(Op.Current, target.type, null, NO_KIDS);
     const items = lastList(factory).map((item) => {
       const kind = factoryKind(item);
-      if (kind === 'ElementInit') return this.invocation(methodIn(item.kids[0]), current(), lastList(expectOp(item, Op.Call)));
+      if (kind === 'ElementInit') return this.invocation(methodIn(item.kids[Argument.First]), current(), lastList(expectOp(item, Op.Call)));
       if (kind === 'MemberBind' || kind === 'ListBind')
-        return this.initializer(this.member(memberIn(item.kids[0]) ?? refuse(), current()), expectOp(item, Op.Call));
+        return this.initializer(this.member(memberIn(item.kids[Argument.First]) ?? refuse(), current()), expectOp(item, Op.Call));
       if (kind !== 'Bind') refuse();
-      if (memberIn(item.kids[0]) instanceof Field) {
-        const field = fieldIn(item.kids[0]);
-        return assign(this.member(field, current()), this.valueAs(item.kids[1], field.type));
+      if (memberIn(item.kids[Argument.First]) instanceof Field) {
+        const field = fieldIn(item.kids[Argument.First]);
+        return assign(this.member(field, current()), this.valueAs(item.kids[Argument.Second], field.type));
       }
-      const setter = methodIn(item.kids[0]);
-      const set = call(setter, [current(), ...this.arguments(setter, [item.kids[1]])], Flag.Virtual, null);
+      const setter = methodIn(item.kids[Argument.First]);
+      const set = call(setter, [current(), ...this.arguments(setter, [item.kids[Argument.Second]])], Flag.Virtual, null);
       return set.op === Op.Assign ? set : refuse();
     });
     return new Node(Op.Initializer, target.type, null, [target, ...items]);

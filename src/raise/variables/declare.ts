@@ -6,6 +6,7 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
+import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
 import { isAllocated, routineNamedBy } from '../closures/model.ts';
@@ -172,7 +173,7 @@ class Declarer {
       if (node === body.root) this.functions.push(scope);
       this.visitBlock(scope);
     } else if (op === Op.For) {
-      const initializers = kids[0].kids;
+      const initializers = kids[For.Initializers].kids;
       for (let i = 0; i < initializers.length; i++) this.visitStatement(initializers, i, scope, initializers.length === 1);
       this.visit(kids, 1, kids.length, node, scope);
     } else this.visitHeader(node, scope);
@@ -197,13 +198,13 @@ class Declarer {
   private visitStatement(statements: readonly Node[], index: number, scope: Scope, canDeclare: boolean): void {
     const node = statements[index];
     const { op } = node;
-    if (canDeclare && (op === Op.Assign || op === Op.Deconstruct)) this.noteTargets(node.kids[0], node);
+    if (canDeclare && (op === Op.Assign || op === Op.Deconstruct)) this.noteTargets(node.kids[Assign.Place], node);
     this.visit(statements, index, index + 1, node, scope);
   }
 
   private noteTargets(place: Node, assignment: Node): void {
     if (place.op === Op.Tuple) for (const part of place.kids) this.noteTargets(part, assignment);
-    else if (place.op === Op.Local && !this.extents.has(place.operand) && mentions(assignment.kids[1], place.operand) === 0)
+    else if (place.op === Op.Local && !this.extents.has(place.operand) && mentions(assignment.kids[Assign.Value], place.operand) === 0)
       this.declaring.set(place, assignment);
   }
 
@@ -227,7 +228,7 @@ class Declarer {
           this.visit(kids, 0, kids.length, node, scope);
           break;
         case Bearing.Function:
-          this.visitScope(kids[0], scope, node.op === Op.Lambda ? node.operand : expectOp(node, Op.LocalFunction).operand);
+          this.visitScope(kids[Lambda.Body], scope, node.op === Op.Lambda ? node.operand : expectOp(node, Op.LocalFunction).operand);
           break;
         case Bearing.Scope:
           this.visitScope(node, scope, scope.body);
@@ -236,14 +237,15 @@ class Declarer {
           this.visitHeader(node, scope);
           break;
         case Bearing.Address:
-          if (kids[0].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
-            this.declaring.set(kids[0], parent);
+          if (kids[AddressOf.Place].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
+            this.declaring.set(kids[AddressOf.Place], parent);
           this.visit(kids, 0, 1, node, scope);
           break;
         case Bearing.Assignment:
           this.visit(kids, 0, 2, node, scope);
-          if (kids[0].op === Op.Local && kids[0].type.isByRef)
-            kids[0].operand.isReadOnlyRef ||= !kids[0].operand.isParameter && isReadOnlyReference(kids[1], scope.body);
+          if (kids[Assign.Place].op === Op.Local && kids[Assign.Place].type.isByRef)
+            kids[Assign.Place].operand.isReadOnlyRef ||=
+              !kids[Assign.Place].operand.isParameter && isReadOnlyReference(kids[Assign.Value], scope.body);
           break;
         case Bearing.Call:
           this.visit(kids, 0, kids.length, node, scope);
@@ -303,7 +305,7 @@ class Declarer {
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
     else {
       const zero = store(local, new Node(Op.Default, local.type, null, NO_KIDS));
-      zero.kids[0] = load(local).with(Flag.Declares);
+      zero.kids[Assign.Place] = load(local).with(Flag.Declares);
       this.insert(extent.scope, extent.scope.node.kids.some((kid) => kid.op === Op.Label) ? 0 : extent.first, zero);
     }
   }
@@ -344,11 +346,11 @@ class Declarer {
 
 /** A variable cannot be named again in the argument list that declares it. */
 function isOnlyOutArgument(call: Node, index: number): boolean {
-  return isOutArgument(call, index) && mentions(call, variableOf(call.kids[index].kids[0])) === 1;
+  return isOutArgument(call, index) && mentions(call, variableOf(call.kids[index].kids[AddressOf.Place])) === 1;
 }
 
 function isLoopStep({ parent, node }: Scope): boolean {
-  return parent?.node.op === Op.For && parent.node.kids[3] === node;
+  return parent?.node.op === Op.For && parent.node.kids[For.Steps] === node;
 }
 
 /** The block's markers go too. */

@@ -2,6 +2,7 @@
 
 import { parameterIndex } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Catch, Foreach } from '../../ir/parts.ts';
 import { RefKind } from '../../symbols/members.ts';
 
 const NO_VARIABLES: readonly NodeOf<Op.Local>[] = [];
@@ -21,14 +22,14 @@ export function variablesIn(place: Node): readonly NodeOf<Op.Local>[] {
 export function headerVariables(node: Node): readonly NodeOf<Op.Local>[] {
   switch (node.op) {
     case Op.Foreach:
-      return variablesIn(node.kids[1]);
+      return variablesIn(node.kids[Foreach.Variable]);
     case Op.Catch:
-      return variablesIn(node.kids[0]);
+      return variablesIn(node.kids[Catch.Variable]);
     case Op.Pattern:
       return node.kids.filter((kid) => kid.op === Op.Local);
     case Op.Using:
     case Op.Fixed:
-      return node.kids.flatMap((kid) => (kid.op === Op.Assign ? variablesIn(kid.kids[0]) : NO_VARIABLES));
+      return node.kids.flatMap((kid) => (kid.op === Op.Assign ? variablesIn(kid.kids[Assign.Place]) : NO_VARIABLES));
     default:
       return NO_VARIABLES;
   }

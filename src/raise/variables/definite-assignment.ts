@@ -2,6 +2,7 @@ import type { Label, Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Catch, Deref, DoWhile, For, Foreach, If, Instance, Lambda, Switch, Try, Unary, While } from '../../ir/parts.ts';
 import { isKind, PatternKind } from '../../ir/patterns.ts';
 import { mentions } from '../../ir/walk.ts';
 import { type Field, RefKind } from '../../symbols/members.ts';
@@ -96,11 +97,11 @@ class AssignmentFlow {
   private assign(place: Node, before: boolean, value: Node | null): boolean {
     if (place.op === Op.Tuple)
       return place.kids.reduce((state, element) => this.assign(element, state, null), value ? this.visit(value, before) : before);
-    if (place.op === Op.Deref && this.isReference(place.kids[0]) && place.type === place.kids[0].type.element) {
+    if (place.op === Op.Deref && this.isReference(place.kids[Deref.Address]) && place.type === place.kids[Deref.Address].type.element) {
       if (value) this.visit(value, before);
       return true;
     }
-    const isField = place.op === Op.Field && place.kids.length > 0 && this.isReference(place.kids[0]);
+    const isField = place.op === Op.Field && place.kids.length > 0 && this.isReference(place.kids[Instance.Receiver]);
     let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
     if (value) state = this.visit(value, state);
     if (!isField) return state || place.operand === this.local;
@@ -118,23 +119,23 @@ class AssignmentFlow {
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && this.isReference(kids[0]) && this.isSettled(node.operand.definition)
+        return kids.length > 0 && this.isReference(kids[Instance.Receiver]) && this.isSettled(node.operand.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
         return this.sequence(kids, 0, before) && (before || !needsLambda(node));
       case Op.Convert:
         // Taking a pointer to a variable counts as assigning it.
-        return this.isReference(kids[0]) || this.visit(kids[0], before);
+        return this.isReference(kids[Unary.Operand]) || this.visit(kids[Unary.Operand], before);
       case Op.Assign:
       case Op.Deconstruct:
-        return this.assign(kids[0], before, kids[1]);
+        return this.assign(kids[Assign.Place], before, kids[Assign.Value]);
       case Op.Call:
       case Op.New: {
         let state = before;
         for (let i = 0; i < kids.length; i++) if (!this.isFilled(node, i)) state = this.visit(kids[i], state);
         for (let i = 0; i < kids.length; i++)
-          if (this.isFilled(node, i)) state = kids[i].op === Op.Local || this.assign(kids[i].kids[0], state, null);
+          if (this.isFilled(node, i)) state = kids[i].op === Op.Local || this.assign(kids[i].kids[AddressOf.Place], state, null);
         return state || this.callsFunction(node);
       }
       case Op.Delegate:
@@ -153,13 +154,13 @@ class AssignmentFlow {
         return state;
       }
       case Op.SwitchExpression: {
-        const state = this.visit(kids[0], before);
+        const state = this.visit(kids[Switch.Value], before);
         return kids.slice(1).reduce((all: boolean, arm) => this.sequence(arm.kids, 0, state) && all, true);
       }
       case Op.Pattern:
         return kids.reduce((state, kid) => (kid.op === Op.Local ? this.assign(kid, state, null) : this.visit(kid, state)), before);
       case Op.Lambda:
-        if (this.local.isCaptured && !before) this.visit(kids[0], before);
+        if (this.local.isCaptured && !before) this.visit(kids[Lambda.Body], before);
         return before;
       case Op.LocalFunction:
         return before;
@@ -200,15 +201,18 @@ class AssignmentFlow {
       case Op.Fixed:
         return this.sequence(kids, 0, before || (this.local.isParameter && kids.slice(0, -1).some((pin) => mentions(pin, this.local) > 0)));
       case Op.If: {
-        const whenTrue = this.condition(kids[0], before);
+        const whenTrue = this.condition(kids[If.Condition], before);
         const { whenFalse } = this;
-        const afterThen = this.visit(kids[1], whenTrue);
-        return this.visit(kids[2], whenFalse) && afterThen;
+        const afterThen = this.visit(kids[If.Then], whenTrue);
+        return this.visit(kids[If.Else], whenFalse) && afterThen;
       }
       case Op.Try: {
-        let state = this.visit(kids[0], before);
+        let state = this.visit(kids[Try.Body], before);
         for (const handler of kids.slice(1)) {
-          const entry = handler.op === Op.Catch ? this.condition(handler.kids[1], this.assign(handler.kids[0], before, null)) : before;
+          const entry =
+            handler.op === Op.Catch
+              ? this.condition(handler.kids[Catch.Filter], this.assign(handler.kids[Catch.Variable], before, null))
+              : before;
           const after = this.visit(handler.lastKid, entry);
           state = handler.op === Op.Catch ? state && after : state || (after && handler.op === Op.Finally);
         }
@@ -234,19 +238,22 @@ class AssignmentFlow {
 
   private breakable({ op, kids }: Node, before: boolean): boolean {
     if (op === Op.DoWhile) {
-      this.condition(kids[1], this.visit(kids[0], before) && this.atContinue);
+      this.condition(kids[DoWhile.Condition], this.visit(kids[DoWhile.Body], before) && this.atContinue);
       return this.whenFalse;
     }
     if (op === Op.While || op === Op.For) {
-      const whenTrue = op === Op.For ? this.condition(kids[1], this.visit(kids[0], before)) : this.condition(kids[0], before);
+      const whenTrue =
+        op === Op.For
+          ? this.condition(kids[For.Condition], this.visit(kids[For.Initializers], before))
+          : this.condition(kids[While.Condition], before);
       const { whenFalse } = this;
       const afterBody = this.visit(kids[op === Op.For ? 2 : 1], whenTrue);
-      if (op === Op.For) this.visit(kids[3], afterBody && this.atContinue);
+      if (op === Op.For) this.visit(kids[For.Steps], afterBody && this.atContinue);
       return whenFalse;
     }
     const state = this.visit(kids[0], before);
     if (op === Op.Foreach) {
-      this.visit(kids[2], this.assign(kids[1], state, null));
+      this.visit(kids[Foreach.Body], this.assign(kids[Foreach.Variable], state, null));
       return state;
     }
     const sections = kids.slice(1);

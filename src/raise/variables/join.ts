@@ -5,6 +5,7 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf } from '../../ir/parts.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -49,7 +50,7 @@ function join(body: Body, { settings }: Context): void {
       if (op === Op.Local) {
         if (kid.operand.whole.parts !== 1) rejoin(kid);
       } else if (op === Op.AddressOf && hasDiscards && isDiscarded(node, i)) {
-        kid.kids[0] = new Node(Op.Discard, kid.kids[0].type, null, NO_KIDS);
+        kid.kids[AddressOf.Place] = new Node(Op.Discard, kid.kids[AddressOf.Place].type, null, NO_KIDS);
         isChanged = true;
       } else if (op !== Op.Const) visit(kid);
     }

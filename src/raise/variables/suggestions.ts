@@ -3,6 +3,7 @@
 import type { Local } from '../../ir/body.ts';
 import { parameterIndex } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, ConditionalAccess, Element, Foreach, Instance, Unary } from '../../ir/parts.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 
@@ -56,7 +57,7 @@ function isName(guess: string): boolean {
 /** What a variable is called by the parameter that it is passed to, or the member or `out` parameter that it is stored in. */
 export function nameFromPurpose(mention: Node, user: Node): string {
   let name = '';
-  if (user.op === Op.Assign && user.kids[1] === mention) name = nameFromValue(user.kids[0]);
+  if (user.op === Op.Assign && user.kids[Assign.Value] === mention) name = nameFromValue(user.kids[Assign.Place]);
   else if (user.op === Op.Return && isPlain(mention.type)) return 'result';
   else if ((user.op === Op.Call && !user.operand.isSpecialName) || user.op === Op.New)
     name = camelCase(parameterName(user, user.kids.indexOf(mention)));
@@ -69,11 +70,14 @@ function parameterName(call: NodeOf<Op.Call | Op.New>, kid: number): string {
 
 function nameFromUse(mention: Node, user: Node): string {
   if (user.op === Op.Catch) return 'ex';
-  if (user.op === Op.Assign && user.kids[0] === mention) return nameFromValue(user.kids[1]);
-  if (user.op === Op.Deconstruct) return camelCase(partName(user.kids[0], user.kids[1], mention));
-  if (user.op === Op.Foreach && user.kids[1].op === Op.Tuple) return camelCase(partName(user.kids[1], user.kids[0], mention));
+  if (user.op === Op.Assign && user.kids[Assign.Place] === mention) return nameFromValue(user.kids[Assign.Value]);
+  if (user.op === Op.Deconstruct) return camelCase(partName(user.kids[Assign.Place], user.kids[Assign.Value], mention));
+  if (user.op === Op.Foreach && user.kids[Foreach.Variable].op === Op.Tuple)
+    return camelCase(partName(user.kids[Foreach.Variable], user.kids[Foreach.Collection], mention));
   if (user.op === Op.Foreach)
-    return singular(nameFromValue(user.kids[0])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '');
+    return (
+      singular(nameFromValue(user.kids[Foreach.Collection])) || (isPlain(mention.type) && mention.type.known !== Known.Char ? 'item' : '')
+    );
   if (user.op !== Op.Call && user.op !== Op.New) return '';
   const name = parameterName(
     user,
@@ -93,7 +97,8 @@ function nameFromValue(value: Node): string {
       return nameFromField(value.operand.name);
     case Op.Property: {
       const name = value.operand.name.slice(value.operand.name.lastIndexOf('et_') + 3);
-      if (value.operand.property?.parameterTypes.length) return value.kids.length > 0 ? singular(nameFromValue(value.kids[0])) : '';
+      if (value.operand.property?.parameterTypes.length)
+        return value.kids.length > 0 ? singular(nameFromValue(value.kids[Instance.Receiver])) : '';
       return VAGUE_PROPERTIES.has(name) && !isPlain(value.type) ? '' : camelCase(name);
     }
     case Op.Call:
@@ -103,7 +108,7 @@ function nameFromValue(value: Node): string {
     case Op.Local:
       return '';
     case Op.Element:
-      return singular(nameFromValue(value.kids[0]));
+      return singular(nameFromValue(value.kids[Element.Array]));
     case Op.Await:
     case Op.AddressOf:
     case Op.Deref:
@@ -111,10 +116,10 @@ function nameFromValue(value: Node): string {
     case Op.Coalesce:
     case Op.CoalesceAssign:
       return value.kids[0].op === Op.Call && value.kids[0].operand.name === 'ConfigureAwait'
-        ? nameFromValue(value.kids[0].kids[0])
+        ? nameFromValue(value.kids[Unary.Operand].kids[Instance.Receiver])
         : nameFromValue(value.kids[0]);
     case Op.ConditionalAccess:
-      return nameFromValue(value.kids[1]);
+      return nameFromValue(value.kids[ConditionalAccess.Access]);
     default:
       return '';
   }

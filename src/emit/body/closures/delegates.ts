@@ -6,6 +6,7 @@ import type { Receiver } from '../../../csharp/results.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNull } from '../../../ir/match.ts';
 import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
+import { Instance } from '../../../ir/parts.ts';
 import { localFunctionOf } from '../../../raise/closures/model.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
@@ -38,7 +39,7 @@ export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>,
 }
 
 function wouldBeCached(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Delegate>): boolean {
-  const isStatic = localFunctionOf(method)?.isDeclaredStatic ?? (method.isStatic && isNull(kids[0]));
+  const isStatic = localFunctionOf(method)?.isDeclaredStatic ?? (method.isStatic && isNull(kids[Instance.Receiver]));
   return isStatic && em.version >= LanguageVersion.CSharp11 && !em.isInTree && !em.body.outermost.method.isStaticConstructor;
 }
 

@@ -6,6 +6,7 @@ import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.
 import type { Body } from '../../../ir/body.ts';
 import { isInteger } from '../../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Return } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -167,7 +168,7 @@ class LambdaWriter {
     const { root, resultType } = body;
     const [only] = root.kids;
     if (root.kids.length === 1 && em.version >= LanguageVersion.CSharp3) {
-      if (only.op === Op.Return && only.kids.length > 0) return this.returning(em.returned(only.kids[0], resultType));
+      if (only.op === Op.Return && only.kids.length > 0) return this.returning(em.returned(only.kids[Return.Value], resultType));
       const expression = em.asExpressionBody();
       if (expression && only.op === Op.Throw) return { syntax: expression, results: NEVER, fitsVoid: true };
       if (expression) {

@@ -1,6 +1,7 @@
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { methodOf } from '../../../ir/expect.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Assign } from '../../../ir/parts.ts';
 import { WITH } from '../../../raise/creation/object-initializer.ts';
 import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -76,7 +77,10 @@ function items(em: BodyEmitter, { kids, type }: Node): Syntax {
   const written = kids.slice(1).map((item) => {
     if (item.op === Op.Call) return addition(em, item, receiver);
     const [place] = item.kids;
-    return assign(target(em, place, receiver), item.op === Op.Initializer ? items(em, item) : em.value(item.kids[1], placeType(place)));
+    return assign(
+      target(em, place, receiver),
+      item.op === Op.Initializer ? items(em, item) : em.value(item.kids[Assign.Value], placeType(place)),
+    );
   });
   return syntax(Kind.Initializer, written);
 }

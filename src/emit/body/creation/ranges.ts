@@ -1,5 +1,6 @@
 import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -7,7 +8,7 @@ import { Expr } from '../expr.ts';
 import { reference } from '../places.ts';
 
 export function fromEnd(em: BodyEmitter, node: Node): Expr {
-  return new Expr(prefix('^', em.value(node.kids[0], em.known(Known.Int32))), em.known(Known.Index));
+  return new Expr(prefix('^', em.value(node.kids[Unary.Operand], em.known(Known.Int32))), em.known(Known.Index));
 }
 
 export function range(em: BodyEmitter, node: Node): Expr {

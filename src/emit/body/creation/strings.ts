@@ -3,6 +3,7 @@ import { Operator } from '../../../csharp/operators.ts';
 import { escapeInterpolated } from '../../../csharp/print/literals.ts';
 import { binary, invoke, Kind, literal, member, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Hole } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -70,7 +71,7 @@ function appendsAlike(em: BodyEmitter, node: Node, value: Expr): boolean {
   const addNamed = (argumentName: string, type: Known): void => {
     args.push(Object.assign(new Operand(em.known(type)), { argumentName }));
   };
-  if (node.kids[1].op !== Op.Nop) addNamed('alignment', Known.Int32);
+  if (node.kids[Hole.Alignment].op !== Op.Nop) addNamed('alignment', Known.Int32);
   if (node.operand !== null) addNamed('format', Known.String);
   return em.binder.resolveCall(em, new Operand(node.extra), 'AppendFormatted', args).best?.targetTypes[0] === node.type;
 }

@@ -1,6 +1,7 @@
 import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Argument } from '../../../ir/parts.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isPureNode } from '../../../raise/evaluation-order.ts';
@@ -74,7 +75,7 @@ function operatorAndOperand(em: BodyEmitter, operation: Node, target: Type): [Op
     return [isLogical ? Operator.UnsignedShiftRight : core.operand, operation.op === Op.Lifted ? liftedOperand(write()) : write().syntax];
   }
   if (core.op === Op.Call && core.operand.owner.known === Known.Delegate)
-    return [core.operand.name === 'Combine' ? Operator.Add : Operator.Subtract, em.operand(core.kids[1], type)];
+    return [core.operand.name === 'Combine' ? Operator.Add : Operator.Subtract, em.operand(core.kids[Argument.Second], type)];
   if (core.op === Op.Call && core.operand.is(Known.String, 'Concat')) return [Operator.Add, concatenated(em, core.kids.slice(1))];
   const current = new Expr(keyword(''), target);
   const written = withCurrent(em, current, () => em.expression(operation, target).syntax);

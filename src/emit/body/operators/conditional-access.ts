@@ -1,5 +1,6 @@
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
+import { ConditionalAccess } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -17,8 +18,11 @@ interface Written {
 }
 
 function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
-  const value = em.expression(node.kids[0]);
-  const isLateBound = contains(node.kids[1], ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.operand);
+  const value = em.expression(node.kids[ConditionalAccess.Receiver]);
+  const isLateBound = contains(
+    node.kids[ConditionalAccess.Access],
+    ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.operand,
+  );
   const receiver = isLateBound ? value : statically(em, value);
   const local = node.operand;
   const typed = receiver.type === null ? castTo(em, receiver, local.type.withoutRef) : receiver;
@@ -28,7 +32,7 @@ function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
     local,
     new Expr(root, type.withoutNullable).annotated(isNullable(type) ? (typed.annotation?.kids[0] ?? null) : typed.annotation),
   );
-  const access = em.expression(node.kids[1]);
+  const access = em.expression(node.kids[ConditionalAccess.Access]);
   em.placeholders.delete(local);
   return { receiver: typed.syntax, access, root };
 }

@@ -7,6 +7,7 @@ import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/opera
 import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
 import { isVariable } from '../../../ir/match.ts';
 import type { NodeOf, Op } from '../../../ir/node.ts';
+import { Argument } from '../../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../../raise/temporaries/read-only.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -81,7 +82,9 @@ function operatorUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr | null {
   if ((b ? em.binder.binaryOperator(operator, a, b) : em.binder.unaryOperator(operator, a)) !== null) return null;
   const { token } = OPERATORS[operator];
   if (!isInstance) return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), method.returnType);
-  const isWritable = node.kids[0].type.isByRef || (isVariable(node.kids[0]) && !isReadOnlyPlace(node.kids[0], em.body));
+  const isWritable =
+    node.kids[Argument.First].type.isByRef ||
+    (isVariable(node.kids[Argument.First]) && !isReadOnlyPlace(node.kids[Argument.First], em.body));
   if (!isWritable || em.binder.instanceOperator(em, operator, a, b ?? null) !== null) return null;
   return new Expr(b ? assign(a.syntax, b.syntax, `${token}=`) : syntax(Kind.Postfix, [a.syntax], token), method.returnType);
 }

@@ -6,6 +6,7 @@ import { binary, cast, Kind, keyword, type Syntax, syntax } from '../../../cshar
 import { isLiftable } from '../../../csharp/type-facts.ts';
 import { isNull } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Binary, Unary } from '../../../ir/parts.ts';
 import { stackKind } from '../../../ir/typing.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
@@ -64,18 +65,19 @@ export function liftedOperand(expr: Expr): Syntax {
 
 /** A `char?` is compared as an `int?`, but with a `char` literal. */
 function withoutPromotion(operand: Node): Node {
-  const inner = operand.op === Op.Unwrap && operand.kids[0].op === Op.Lifted ? operand.kids[0].kids[0] : operand;
+  const inner =
+    operand.op === Op.Unwrap && operand.kids[Unary.Operand].op === Op.Lifted ? operand.kids[Unary.Operand].kids[Unary.Operand] : operand;
   return inner.op === Op.Unwrap && inner.type.known === Known.Char && operand.type.known === Known.Int32 ? inner : operand;
 }
 
 export function liftedOperation(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const [operation] = node.kids;
   const { type } = node;
-  if (operation.op === Op.Compare && isNull(operation.kids[1]))
-    return new Expr(binary(operation.operand, em.expression(operation.kids[0]).syntax, keyword('null')), type);
+  if (operation.op === Op.Compare && isNull(operation.kids[Binary.Right]))
+    return new Expr(binary(operation.operand, em.expression(operation.kids[Binary.Left]).syntax, keyword('null')), type);
   if (type.isReferenceType) return em.expression(operation, wanted);
   if (operation.op === Op.Not && !isNullable(type)) {
-    const [a, b] = liftedOperand(em.expression(operation.kids[0])).kids;
+    const [a, b] = liftedOperand(em.expression(operation.kids[Unary.Operand])).kids;
     return new Expr(binary(Operator.NotEqual, a, b), type);
   }
   if (!isNullable(type)) {

@@ -2,6 +2,7 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { binary, Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Binary } from '../../../ir/parts.ts';
 import { CONVERTS, elementsOf, tupleOf } from '../../../raise/operators/tuples.ts';
 import { Annotation } from '../../annotations.ts';
 import { castTo, exactly } from '../conversions.ts';
@@ -93,6 +94,6 @@ export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Synta
 
 export function tupleComparison(em: BodyEmitter, node: NodeOf<Op.TupleCompare>): Expr {
   const [left, right] = node.kids.map((kid) => em.expression(kid));
-  const isPlain = node.kids[1].op === Op.Tuple && node.kids[1].kids.every(({ op }) => op === Op.Const);
+  const isPlain = node.kids[Binary.Right].op === Op.Tuple && node.kids[Binary.Right].kids.every(({ op }) => op === Op.Const);
   return new Expr(binary(node.operand, left.syntax, (isPlain ? right.shortest : right).syntax), node.type);
 }

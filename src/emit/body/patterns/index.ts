@@ -2,6 +2,7 @@ import { Form } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
+import { Switch } from '../../../ir/parts.ts';
 import { isDiscard, isKind, PatternKind } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -14,7 +15,7 @@ export const patternEmitters: Emitters = {
   expressions: { [Op.Is]: isPattern, [Op.SwitchExpression]: switchExpression },
   statements: {
     [Op.Switch]: (em, { kids }, out) =>
-      out.push(syntax(Kind.Switch, [input(em, kids[0]), ...kids.slice(1).map((kid) => section(em, kid))])),
+      out.push(syntax(Kind.Switch, [input(em, kids[Switch.Value]), ...kids.slice(1).map((kid) => section(em, kid))])),
     [Op.GotoCase]: (em, node, out) => {
       const [test] = node.operand.kids;
       out.push(test.op === Op.Nop ? jump('goto default') : jump('goto case', patternSyntax(em, test)));
@@ -64,7 +65,7 @@ function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
 
 function switchExpression(em: BodyEmitter, node: Node): Expr {
   const { type } = node;
-  const value = input(em, node.kids[0]);
+  const value = input(em, node.kids[Switch.Value]);
   const arms = node.kids.slice(1).map((arm) => ({ head: heading(em, arm), result: statically(em, em.typed(arm.lastKid, type)) }));
   const write = (results: Expr[], natural: Type | null): Expr => {
     const written = arms.map(({ head }, i) => syntax(Kind.Arm, [...head, results[i].syntax]));

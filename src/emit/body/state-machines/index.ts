@@ -1,5 +1,6 @@
 import { jump, prefix } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
+import { Return } from '../../../ir/parts.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { type Emitters, Expr } from '../expr.ts';
@@ -8,7 +9,7 @@ import { dynamicAwait } from '../trees/dynamic.ts';
 export const stateMachineEmitters: Emitters = {
   expressions: { [Op.Await]: awaitExpression },
   statements: {
-    [Op.YieldReturn]: (em, { kids }, out) => out.push(jump('yield return', em.value(kids[0], em.body.resultType))),
+    [Op.YieldReturn]: (em, { kids }, out) => out.push(jump('yield return', em.value(kids[Return.Value], em.body.resultType))),
     [Op.YieldBreak]: (_em, _node, out) => out.push(jump('yield break')),
   },
 };

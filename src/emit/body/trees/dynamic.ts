@@ -8,6 +8,7 @@ import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from
 import { expectOp } from '../../../ir/expect.ts';
 import { isNull, isThis } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Assign } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Annotation } from '../../annotations.ts';
@@ -92,7 +93,7 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
   const { operation, args } = site;
   if (operation === 'Compound') return compound(em, kids[0], kids[1], site);
   if (operation === 'Prefix' || operation === 'Postfix') {
-    const target = em.expression(kids[0].op === Op.Assign ? kids[0].kids[0] : kids[0]);
+    const target = em.expression(kids[0].op === Op.Assign ? kids[0].kids[Assign.Place] : kids[0]);
     const token = site.operator === Operator.Increment ? '++' : '--';
     return late(syntax(operation === 'Prefix' ? Kind.Prefix : Kind.Postfix, [target.syntax], token));
   }

@@ -8,6 +8,7 @@ import { binary, cast, invoke, Kind, member, NONE, name, prefix, type Syntax, sy
 import { constant } from '../../../ir/build.ts';
 import { methodOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Instance } from '../../../ir/parts.ts';
 import { Checking, constantOf, type Operation, operationOf } from '../../../ir/trees.ts';
 import type { ConstantValue } from '../../../metadata/signatures.ts';
 import { bindOperator } from '../../../raise/trees/operators.ts';
@@ -52,7 +53,7 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
     case 'invoke': {
       const called = em.expression(kids[0]);
       const [target, ...args] = called.syntax.kids;
-      return kids[0].kids[0].op === Op.Delegate
+      return kids[0].kids[Instance.Receiver].op === Op.Delegate
         ? called
         : called.spelled(invoke(member(target, name('Invoke', methodOf(kids[0]).definition)), args));
     }

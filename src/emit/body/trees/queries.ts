@@ -2,6 +2,7 @@ import { Form, Operand } from '../../../csharp/operand.ts';
 import { assign, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { expectOp } from '../../../ir/expect.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Return } from '../../../ir/parts.ts';
 import type { Clause, Query } from '../../../ir/queries.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Method } from '../../../symbols/members.ts';
@@ -66,7 +67,7 @@ function result(em: BodyEmitter, { operand: body, type }: NodeOf<Op.Lambda>, isE
   const wasInTree = em.isInTree;
   em.isInTree ||= type.known === Known.ExpressionOfT;
   const written = em.within(body, () => {
-    const value = em.typed(statement.kids[0], body.resultType);
+    const value = em.typed(statement.kids[Return.Value], body.resultType);
     return isExact ? exactly(em, value, body.resultType) : value;
   });
   em.isInTree = wasInTree;
