@@ -1,6 +1,5 @@
 // An assembly such as System.Runtime only says where its types are. A question about one of them is put to that assembly too.
 
-import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col } from '../metadata/schema.ts';
 import { Decompiler } from './decompiler.ts';
 import { Engine } from './engine.ts';
@@ -12,13 +11,10 @@ export function withForwardTargets(assemblies: readonly Decompiler[], name: stri
   const targets = new Map<string, Decompiler>();
   for (const { engine, isDependency } of assemblies) {
     for (const { module, fullName } of forwardedTypesNamed(engine.system.main, words)) {
-      const { file } = module;
       const declares = ({ engine: other }: Decompiler): boolean =>
         typesNamedIn(other.system.main, Col.TypeDefName, words).some((def) => def.fullName === fullName);
       if (targets.has(module.name) || assemblies.some(declares)) continue;
-      // Of a reference, only the metadata was read.
-      const whole = (file.image.isExcerpt && file.entry && AssemblyFile.at(file.entry)) || file;
-      targets.set(module.name, new Decompiler(new Engine(whole, engine.system.resolver, engine.style), isDependency));
+      targets.set(module.name, new Decompiler(new Engine(module.file.whole(), engine.system.resolver, engine.style), isDependency));
     }
   }
   return [...assemblies, ...targets.values()];

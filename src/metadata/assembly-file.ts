@@ -82,6 +82,11 @@ export class AssemblyFile {
     return new AssemblyFile(image, path, cli);
   }
 
+  /** With its bodies, where only its metadata was read. */
+  whole(): AssemblyFile {
+    return (this.image.isExcerpt && this.entry && AssemblyFile.at(this.entry)) || this;
+  }
+
   reference(row: number): AssemblyName {
     return this.readName(Col.AssemblyRefMajor, row);
   }

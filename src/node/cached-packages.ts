@@ -39,7 +39,7 @@ export function cachedPackage(id: string, version: string | undefined, caches: r
   const [found] = version === undefined ? closestVersion(homes) : childrenNamed(homes, (name) => comparable(name) === comparable(version));
   if (found !== undefined) return found;
 
-  const advice = `to bring it there, run: ${fetchCommand(id, version)}`;
+  const advice = `${version === undefined ? 'if it is a package' : 'to bring it there'}, run: ${fetchCommand(id, version)}`;
   const versions = [...new Set(childrenNamed(homes, () => true).map((path) => basename(path)))];
   versions.sort((a, b) => compareVersions(parseVersion(a), parseVersion(b)));
   if (versions.length > 0)

@@ -28,6 +28,8 @@ const FILES = {
     '',
     '<PackageReference Include="Acme.Lib" Version="1.0.0"/><PackageDownload Include="Acme.Lib" Version="[2.0.0]"/>',
   ),
+  'Core/Directory.Build.props':
+    '<Project><PropertyGroup><ArtifactsPath>$(MSBuildThisFileDirectory)../artifacts</ArtifactsPath></PropertyGroup></Project>',
   'Core/Core.cs': 'public class Core {\npublic static void Go() => new Lib.Api().Removed(); }',
 };
 
@@ -85,6 +87,10 @@ describeWithSdk('projects as inputs', () => {
       JSON.parse(run('info', '--json', input).stdout).map(({ name, version }: Record<string, string>) => `${name} ${version}`);
     for (const input of [csproj, root]) expect(opened(input)).toEqual(['Till 1.0.0.0', 'Core 1.0.0.0', 'Lib 1.0.0.0']);
     expect(opened(join(root, 'old/All.sln'))).toEqual(['Core 1.0.0.0', 'Lib 1.0.0.0']);
+    expect(run('check', join(root, 'Core'))).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/artifacts.bin.Core.debug.Core.dll\)\n.*from the NuGet cache\n$/),
+    });
     expect(run(csproj, '-m', 'Engine.Idle')).toMatchObject({ status: 0, stdout: expect.stringContaining('=> 1;') });
     // The package's own call of it is not the project's.
     expect(run('usages', 'IStep.Step', csproj)).toMatchObject({ status: 1, stdout: 'Lib.IStep.Step(): 0 usages\n' });

@@ -101,7 +101,7 @@ export class CoreDeployment implements Deployment {
     const { site } = this;
     const listed = this.listed?.get(reference.name.toLowerCase());
     const beside = listed?.path.includes('/') ? assemblyUnder(site, listed.path) : site.folder.find(reference.name);
-    const local = beside ?? (listed && this.usesCache ? site.lookAnywhere(reference) : null);
+    const local = beside ?? (listed && this.usesCache ? (site.lookAnywhere(reference)?.whole() ?? null) : null);
     const isLoaded = listed !== undefined || this.listed === null || !this.isApplication;
     const shared = this.installed.reduce<AssemblyFile | null>((found, framework) => found ?? framework.find(reference), null);
     if (shared && !(local && isLoaded && compareVersions(local.identity.version, shared.identity.version) > 0)) {

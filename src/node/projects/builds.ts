@@ -26,7 +26,7 @@ function withSlashes(path: string): string {
 function outputOf(project: string, builtAs: string, list: string): string | undefined {
   const folder = dirname(list);
   const written = readText(list).split(/\r?\n/).map(withSlashes);
-  const intermediate = `/${withSlashes(relative(dirname(intermediateFolder(project)), folder))}/`;
+  const intermediate = `${withSlashes(folder).replace(/^.*(?=\/obj\/)/, '')}/`;
   const compiled = written.find((path) => /\.(dll|exe)$/i.test(path) && `${posix.dirname(path)}/`.endsWith(intermediate));
   if (compiled === undefined) return undefined;
   const name = posix.basename(compiled);
@@ -35,7 +35,7 @@ function outputOf(project: string, builtAs: string, list: string): string | unde
   // If the project was moved and then restored, nothing tells where it was built.
   const usual = join(dirname(project), 'bin', relative(intermediateFolder(project), folder), name);
   const isInside = (path: string): boolean => path.startsWith(dirname(project) + sep);
-  return [...moved.filter(isInside), usual, ...moved, join(folder, name)].find(existsSync);
+  return [...moved.filter(isInside), usual, ...moved].find(existsSync);
 }
 
 /** Newest first. `builtAs` is the path that the project had when it was built. */

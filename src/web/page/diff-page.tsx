@@ -3,6 +3,7 @@ import { lineNumbers } from '@codemirror/view';
 import { type HTMLAttributes, type ReactElement, useCallback, useEffect, useRef, useState } from 'react';
 import type { Change } from '../../analysis/answers.ts';
 import { escapeInvisible } from '../../csharp/print/literals.ts';
+import { capabilityLines } from '../../library/answer-text.ts';
 import type { OpenAssembly } from '../model.ts';
 import { forReading, guessedColours } from './editor.ts';
 import { Sideline } from './engine.ts';
@@ -131,7 +132,7 @@ export function DiffPage({ assemblies }: { assemblies: readonly OpenAssembly[] }
           <span className="detail">{[count('added'), count('removed'), count('changed')].join(', ')}</span>
         )}
       </div>
-      <Notes notes={value?.notes} />
+      <Notes notes={value && [...capabilityLines(value.newlyReaches).map(escapeInvisible), ...value.notes]} />
       {error && <Message isError>{error}</Message>}
       {value && !isPending && changes.length === 0 && <Message>No differences.</Message>}
       {changes.length > 0 && (
