@@ -3,11 +3,27 @@
 import { BadImageError } from '../metadata/blob.ts';
 import { MethodImplFlags } from '../metadata/flags.ts';
 import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
+import { OperandKind } from '../metadata/opcodes.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
+import type { TypeBuilder } from '../metadata/signatures.ts';
 import type { Module } from '../symbols/module.ts';
 import { unreadBamlNotes } from '../xaml/resources.ts';
 
 const damaged = new WeakMap<Module, Set<number>>();
+
+/** A bit for each kind of operand that names a type or a member. */
+export const TOKEN_OPERANDS = [OperandKind.Method, OperandKind.Field, OperandKind.Type, OperandKind.Token].reduce(
+  (set, kind) => set | (1 << kind),
+  0,
+);
+
+/** Completes a builder that only looks for named types, and so sees through arrays, pointers and modifiers. */
+export function seeingThrough<T>(
+  parts: Pick<TypeBuilder<T>, 'primitive' | 'named' | 'instance' | 'parameter' | 'functionPointer'>,
+): TypeBuilder<T> {
+  const inner = (element: T): T => element;
+  return { ...parts, vector: inner, array: inner, pointer: inner, byRef: inner, pinned: inner, modified: inner };
+}
 
 /** A row that cannot be read is passed over, and counted for `damageNotes`. */
 export function forEachRow(module: Module, table: Table, visit: (row: number, token: number) => void): void {

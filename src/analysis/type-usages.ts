@@ -12,13 +12,8 @@ import { NO_TYPES, Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { isWritten } from './authors.ts';
 import { holderOf, typeRowOf } from './describe.ts';
-import { forEachBody, forEachRow } from './scanning.ts';
+import { forEachBody, forEachRow, seeingThrough, TOKEN_OPERANDS } from './scanning.ts';
 import type { UsageList } from './usage-list.ts';
-
-const TOKEN_OPERANDS = [OperandKind.Method, OperandKind.Field, OperandKind.Type, OperandKind.Token].reduce(
-  (set, kind) => set | (1 << kind),
-  0,
-);
 
 function inSignature({ returnType, parameterTypes }: Signature<boolean>): boolean {
   return returnType || parameterTypes.includes(true);
@@ -29,19 +24,13 @@ class TypeUsages {
   private readonly module: Module;
   private readonly target: TypeDef;
   private readonly known = new Map<number, boolean>();
-  private readonly builder: TypeBuilder<boolean> = {
+  private readonly builder: TypeBuilder<boolean> = seeingThrough({
     primitive: (code) => (code as number) === this.target.known,
     named: (token) => this.mentions(token),
     instance: (generic, args) => generic || args.includes(true),
     parameter: () => false,
-    vector: (element) => element,
-    array: (element) => element,
-    pointer: (element) => element,
-    byRef: (element) => element,
-    pinned: (element) => element,
-    modified: (type) => type,
     functionPointer: inSignature,
-  };
+  });
 
   constructor(list: UsageList, target: TypeDef) {
     this.list = list;

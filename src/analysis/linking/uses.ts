@@ -2,11 +2,11 @@
 
 import { EMPTY } from '../../metadata/lists.ts';
 import { ClauseKind, InstructionReader } from '../../metadata/method-body.ts';
-import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { readSignature, readType, readTypes, type Signature, type TypeBuilder } from '../../metadata/signatures.ts';
 import type { Module } from '../../symbols/module.ts';
-import { forEachBody, forEachRow } from '../scanning.ts';
+import { forEachBody, forEachRow, seeingThrough, TOKEN_OPERANDS } from '../scanning.ts';
 
 export enum Role {
   /** An instruction names it. */
@@ -40,10 +40,6 @@ export type UseFilter = (token: number, isValueType?: boolean) => boolean;
 type Tokens = readonly number[];
 
 const LOCALS_HEADER = 0x07;
-const TOKEN_OPERANDS = [OperandKind.Method, OperandKind.Field, OperandKind.Type, OperandKind.Token].reduce(
-  (set, kind) => set | (1 << kind),
-  0,
-);
 
 function joined(a: Tokens, b: Tokens): Tokens {
   return a.length === 0 ? b : b.length === 0 ? a : [...new Set([...a, ...b])];
@@ -59,19 +55,13 @@ class UseFinder {
   private readonly isWanted: UseFilter;
   private readonly byToken = new Map<number, Tokens>();
   private readonly byBlob = new Map<number, Tokens>();
-  private readonly builder: TypeBuilder<Tokens> = {
+  private readonly builder: TypeBuilder<Tokens> = seeingThrough({
     primitive: () => EMPTY,
     named: (token, isValueType) => (tableOf(token) === Table.TypeRef && this.isWanted(token, isValueType) ? [token] : EMPTY),
     instance: (generic, args) => args.reduce(joined, generic),
     parameter: () => EMPTY,
-    vector: (element) => element,
-    array: (element) => element,
-    pointer: (element) => element,
-    byRef: (element) => element,
-    pinned: (element) => element,
-    modified: (type) => type,
     functionPointer: inSignature,
-  };
+  });
 
   constructor(module: Module, isWanted: UseFilter) {
     this.module = module;

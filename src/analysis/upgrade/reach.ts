@@ -2,7 +2,7 @@
 
 import { BadImageError } from '../../metadata/blob.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
-import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
 import { Col, Table, tableOf } from '../../metadata/schema.ts';
 import { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -11,7 +11,7 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import { chainOf } from '../linking/inheritance.ts';
 import type { Spot } from '../linking/uses.ts';
 import { implementationOf } from '../member-usages.ts';
-import { forEachRow } from '../scanning.ts';
+import { forEachRow, TOKEN_OPERANDS } from '../scanning.ts';
 
 /** How something is reached. */
 export interface Route {
@@ -93,8 +93,7 @@ export class Reach {
     const { distance, starts } = this.routes.get(method) as Route;
     const onward: Route = { distance: distance + 1, starts: starts.slice(0, 1) };
     for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
-      if (il.kind !== OperandKind.Method && il.kind !== OperandKind.Field && il.kind !== OperandKind.Type && il.kind !== OperandKind.Token)
-        continue;
+      if (!((1 << il.kind) & TOKEN_OPERANDS)) continue;
       this.follow(
         module,
         il.opcode,

@@ -132,7 +132,7 @@ export function DiffPage({ assemblies }: { assemblies: readonly OpenAssembly[] }
           <span className="detail">{[count('added'), count('removed'), count('changed')].join(', ')}</span>
         )}
       </div>
-      <Notes notes={value && [...capabilityLines(value.newlyReaches).map(escapeInvisible), ...value.notes]} />
+      <Notes notes={value ? [...capabilityLines(value.newlyReaches).map(escapeInvisible), ...value.notes] : []} />
       {error && <Message isError>{error}</Message>}
       {value && !isPending && changes.length === 0 && <Message>No differences.</Message>}
       {changes.length > 0 && (
