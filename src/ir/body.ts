@@ -42,9 +42,10 @@ export class Local {
   isCaptured = false;
   /** The variable that it was split from; parts that no construct absorbs are joined again. */
   whole: Local = this;
-  loads = 0;
-  stores = 0;
-  addresses = 0;
+  /** How often the code reads it, stores it and takes its address. Only `counts.ts` changes these. */
+  readonly loads: number = 0;
+  readonly stores: number = 0;
+  readonly addresses: number = 0;
   /** Into how many parts it was split; only kept on a `whole`. */
   parts = 1;
 
@@ -67,8 +68,8 @@ export class Local {
 export class Label {
   /** Where it is in the IL, or -1. */
   readonly offset: number;
-  /** How many jumps name it. */
-  uses = 0;
+  /** How many jumps name it. Only `counts.ts` changes this. */
+  readonly uses: number = 0;
 
   // Notes that a pass makes for its own use, and that mean nothing between passes.
   /** What has indexed the list that it is in. The next three hold only for that. */

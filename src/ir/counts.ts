@@ -1,9 +1,21 @@
 // Use counts of variables and labels. A count that is too high only loses a match; one that is too low loses code.
 
-import type { Body, Local } from './body.ts';
+import type { Body, Label, Local } from './body.ts';
+import { load, store } from './build.ts';
 import { expectOp, labelOf } from './expect.ts';
-import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
+import { type Node, Op, tableByOp } from './node.ts';
 import { AddressOf, Assign, Foreach } from './parts.ts';
+
+/** The counts of a variable and of a label, which are read-only outside this file. */
+interface Counts {
+  loads: number;
+  stores: number;
+  addresses: number;
+}
+
+interface Jumps {
+  uses: number;
+}
 
 /** Counts afresh. Variables of an enclosing body are captured, so nothing relies on their counts meanwhile. */
 export function recount(body: Body): void {
@@ -23,14 +35,81 @@ export function retain(node: Node): void {
 
 /** Call on a variable that nothing names any more. */
 export function retire(local: Local): void {
-  local.stores = local.loads = local.addresses = 0;
+  (local as Counts).stores = (local as Counts).loads = (local as Counts).addresses = 0;
+}
+
+/** A new load, counted. Importing counts each use as it makes it, and takes back those that it drops. */
+export function read(local: Local): Node {
+  (local as Counts).loads++;
+  return load(local);
+}
+
+/** A new store, counted. */
+export function write(local: Local, value: Node): Node {
+  (local as Counts).stores++;
+  return store(local, value);
+}
+
+// For a rewrite that adds or drops single mentions, and moves the rest of the tree elsewhere.
+
+export function addLoad(local: Local, count = 1): void {
+  (local as Counts).loads += count;
+}
+
+export function dropLoad(local: Local, count = 1): void {
+  (local as Counts).loads -= count;
+}
+
+export function addStore(local: Local, count = 1): void {
+  (local as Counts).stores += count;
+}
+
+export function dropStore(local: Local): void {
+  (local as Counts).stores--;
+}
+
+export function addAddress(local: Local, count = 1): void {
+  (local as Counts).addresses += count;
+}
+
+export function dropAddress(local: Local): void {
+  (local as Counts).addresses--;
+}
+
+export function addJump(label: Label): void {
+  (label as Jumps).uses++;
+}
+
+export function dropJump(label: Label, count = 1): void {
+  (label as Jumps).uses -= count;
+}
+
+export function dropAllJumps(label: Label): void {
+  (label as Jumps).uses = 0;
+}
+
+/** For a variable that is new, or whose every mention the caller has seen. */
+export function setCounts(
+  local: Local,
+  { loads = local.loads, stores = local.stores, addresses = local.addresses }: Partial<Counts>,
+): void {
+  const counts: Counts = local;
+  counts.loads = loads;
+  counts.stores = stores;
+  counts.addresses = addresses;
+}
+
+/** Call where every mention of one variable comes to name another. */
+export function moveCounts(from: Local, to: Local): void {
+  setCounts(to, { loads: to.loads + from.loads, stores: to.stores + from.stores, addresses: to.addresses + from.addresses });
+  retire(from);
 }
 
 function reset(body: Body): void {
   if (body.thisLocal) retire(body.thisLocal);
   for (const parameter of body.parameters) retire(parameter);
   for (const local of body.locals) retire(local);
-  for (const label of body.labels) label.uses = 0;
+  for (const label of body.labels) (label as Jumps).uses = 0;
 }
 
 /** How a node names variables and labels, other than by reading its kids. */
@@ -71,14 +150,14 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
       case Naming.Store:
         break;
       case Naming.Load:
-        (node as NodeOf<Op.Local>).operand.loads += by;
+        (node.operand as Counts).loads += by;
         return;
       case Naming.Address:
         if (kids[AddressOf.Place].op !== Op.Local) break;
-        kids[AddressOf.Place].operand.addresses += by;
+        (kids[AddressOf.Place].operand as Counts).addresses += by;
         return;
       case Naming.Update:
-        if (kids[Assign.Place].op === Op.Local) kids[Assign.Place].operand.stores += by;
+        if (kids[Assign.Place].op === Op.Local) (kids[Assign.Place].operand as Counts).stores += by;
         break;
       case Naming.Iteration:
         adjust(kids[Foreach.Collection], by, isFresh);
@@ -89,10 +168,10 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
         for (const kid of kids) adjustPlace(kid, by, isFresh);
         return;
       case Naming.Jump:
-        if (node.operand !== null) labelOf(node).uses += by;
+        if (node.operand !== null) (labelOf(node) as Jumps).uses += by;
         break;
       case Naming.Table:
-        for (const label of expectOp(node, Op.JumpTable).operand) label.uses += by;
+        for (const label of expectOp(node, Op.JumpTable).operand) (label as Jumps).uses += by;
         break;
       case Naming.Function:
         if (isFresh && (node.op === Op.Lambda || node.op === Op.LocalFunction)) reset(node.operand);
@@ -102,14 +181,14 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
     for (let i = 1; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
-      if (op === Op.Local) kid.operand.loads += by;
+      if (op === Op.Local) (kid.operand as Counts).loads += by;
       else if (op !== Op.Const && op !== Op.Label) adjust(kid, by, isFresh);
     }
     node = kids[0];
     const { op } = node;
     if (op === Op.Local) {
-      if (naming === Naming.Store) node.operand.stores += by;
-      else node.operand.loads += by;
+      if (naming === Naming.Store) (node.operand as Counts).stores += by;
+      else (node.operand as Counts).loads += by;
       return;
     }
     if (op === Op.Tuple && naming === Naming.Store) {
@@ -120,7 +199,7 @@ function adjust(root: Node, by: number, isFresh: boolean): void {
 }
 
 function adjustPlace(place: Node, by: number, isFresh: boolean): void {
-  if (place.op === Op.Local) place.operand.stores += by;
+  if (place.op === Op.Local) (place.operand as Counts).stores += by;
   else if (place.op === Op.Tuple) for (const element of place.kids) adjustPlace(element, by, isFresh);
   else adjust(place, by, isFresh);
 }

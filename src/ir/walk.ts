@@ -1,4 +1,5 @@
 import { type Body, Feature, type Label, type Local } from './body.ts';
+import { addJump, dropJump } from './counts.ts';
 import { labelOf } from './expect.ts';
 import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
 
@@ -95,8 +96,8 @@ export function mayJump({ op }: Node): boolean {
 }
 
 function redirect(from: Label, to: Label): Label {
-  from.uses--;
-  to.uses++;
+  dropJump(from);
+  addJump(to);
   return to;
 }
 

@@ -7,7 +7,7 @@ import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, Label, type Local } from '../body.ts';
 import { addressOf, constant, dereference, jumpTo, load, negate, statement } from '../build.ts';
-import { release } from '../counts.ts';
+import { addAddress, dropLoad, read, release, write } from '../counts.ts';
 import { variableOf } from '../expect.ts';
 import { isComputedCondition, isStackLoad, isTypeChecked, sameTree } from '../match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../node.ts';
@@ -18,13 +18,13 @@ import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, truth, zeroExt
 import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct, typeVariableArguments } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
-import { type EvaluationStack, read, write } from './stack.ts';
+import type { EvaluationStack } from './stack.ts';
 
 /** What a jump names until the blocks are nested. */
 const UNAIMED = new Label();
 
 function addressOfVariable(local: Local): Node {
-  local.addresses++;
+  addAddress(local);
   return addressOf(load(local));
 }
 
@@ -282,7 +282,7 @@ export class InstructionImporter extends OperationImporter {
     const value = this.stack.pop();
     if (isStackLoad(value)) {
       value.operand.isPopped = true;
-      value.operand.loads--;
+      dropLoad(value.operand);
     } else if (value.op !== Op.Const) this.emit(value);
   }
 

@@ -12,6 +12,7 @@ import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { type Body, Feature } from '../body.ts';
 import { addressOf, assign, dereference } from '../build.ts';
+import { addAddress, addLoad, addStore, dropAddress, dropLoad, dropStore } from '../counts.ts';
 import { isInteger, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { Binary, Instance } from '../parts.ts';
@@ -328,9 +329,9 @@ function intrinsicOn(operandType: Type, name: string, type: Type, kids: Node[]):
 function restoredAddress(place: Node, isStore: boolean): Node {
   place.flags &= ~(Flag.Volatile | Flag.Unaligned);
   if (place.op === Op.Local) {
-    place.operand.addresses++;
-    if (isStore) place.operand.stores--;
-    else place.operand.loads--;
+    addAddress(place.operand);
+    if (isStore) dropStore(place.operand);
+    else dropLoad(place.operand);
   }
   return addressOf(place);
 }
@@ -338,7 +339,7 @@ function restoredAddress(place: Node, isStore: boolean): Node {
 /** `*&x` is `x`, so what was counted as an address is a load or a store. */
 export function countCancelledAddress(place: Node, isStore: boolean): void {
   if (place.op !== Op.Local) return;
-  place.operand.addresses--;
-  if (isStore) place.operand.stores++;
-  else place.operand.loads++;
+  dropAddress(place.operand);
+  if (isStore) addStore(place.operand);
+  else addLoad(place.operand);
 }

@@ -3,6 +3,7 @@ import { ClauseKind, type ExceptionClause } from '../../metadata/method-body.ts'
 import { Known } from '../../symbols/known.ts';
 import { type Body, Feature, type Label } from '../body.ts';
 import { block, jumpTo, labelAt, statement } from '../build.ts';
+import { addJump } from '../counts.ts';
 import { NOP, type Node, type NodeOf, Op } from '../node.ts';
 import type { BasicBlock } from './blocks.ts';
 
@@ -159,7 +160,7 @@ export class BlockNester {
     const label = (region === null ? this.endLabel : region.endLabel) ?? this.body.addLabel();
     if (region === null) this.endLabel = label;
     else region.endLabel = label;
-    label.uses++;
+    addJump(label);
     return label;
   }
 
@@ -168,7 +169,7 @@ export class BlockNester {
     const label = (entered === null ? target.label : entered.entryLabel) ?? this.body.addLabel(target.offset);
     if (entered === null) target.label = label;
     else entered.entryLabel = label;
-    label.uses++;
+    addJump(label);
     return label;
   }
 }

@@ -2,8 +2,8 @@ import { BadImageError } from '../../metadata/blob.ts';
 import { offsetLabel } from '../../metadata/method-body.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, type Local, LocalKind } from '../body.ts';
-import { clone, load, store } from '../build.ts';
-import { release, retain } from '../counts.ts';
+import { clone, load } from '../build.ts';
+import { dropLoad, dropStore, read, release, retain, write } from '../counts.ts';
 import { variableOf } from '../expect.ts';
 import { isCheckedEarly, isStackLoad, isThis, isTypeChecked, mayFault } from '../match.ts';
 import { NO_KIDS, Node, Op } from '../node.ts';
@@ -36,18 +36,6 @@ export class JoinTypes {
 
 function anyValue(type: Type): Node {
   return new Node(Op.Default, type, null, NO_KIDS);
-}
-
-/** A load that is counted. Importing counts each use as it makes it, and takes back those that it drops. */
-export function read(local: Local): Node {
-  local.loads++;
-  return load(local);
-}
-
-/** A store that is counted. */
-export function write(local: Local, value: Node): Node {
-  local.stores++;
-  return store(local, value);
 }
 
 /**
@@ -206,7 +194,7 @@ export class EvaluationStack {
   /** Empties a stack that has been spilled. */
   private takeVariables(): Local[] {
     const locals = this.popMany(this.depth).map(variableOf);
-    for (const local of locals) local.loads--;
+    for (const local of locals) dropLoad(local);
     return locals;
   }
 
@@ -248,7 +236,7 @@ export class EvaluationStack {
       const spill = this.spills?.get(stack[slot]);
       if (isOnlyExit && spill?.block === from) {
         const [place, value] = spill.statement.kids;
-        variableOf(place).stores--;
+        dropStore(variableOf(place));
         spill.statement.become(write(merged, value));
       } else {
         from.copies ??= [];

@@ -5,7 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
@@ -74,7 +74,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
     const elements = data ?? Array.from({ length }, () => defaultElement(cursor.context.system, element));
     for (let i = 0; i < positions.length; i++) elements[positions[i]] = cursor.at(first + i).kids[Assign.Value];
     creation.become(new Node(Op.ArrayLiteral, creation.type, sizes.length > 1 ? sizes : null, elements));
-    local.loads = remaining;
+    setCounts(local, { loads: remaining });
     if (isInlined) {
       use.replace(0, creation);
       retire(local);

@@ -6,7 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -79,11 +79,10 @@ class Filling {
     if (early.some((node) => node.op !== Op.Local || node.operand.stores !== 1 || isLeftover(node.operand, 1))) return false;
     for (const local of this.scratch) retire(local);
     for (const local of early.map(variableOf)) {
-      local.loads = 1;
-      local.addresses = 0;
+      setCounts(local, { loads: 1, addresses: 0 });
       makeInlinable(local);
     }
-    result.loads -= (counts.get(result) ?? 1) - 1;
+    dropLoad(result, (counts.get(result) ?? 1) - 1);
     const value = collection(result.type, elements).at(cursor.next);
     if (spreads.length > 0) value.operand = spreads.map((i): PendingSpread => [i, elements[i].type]);
     finishCollection(cursor, this.position, result, value, this.hasLoop);

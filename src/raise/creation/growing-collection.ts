@@ -6,6 +6,7 @@
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -56,8 +57,7 @@ export const growingCollection: StatementRule<Op.Assign> = {
       hasLoop ||= loop !== null;
     }
     if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop)) return false;
-    result.loads = result.uses - elements.length;
-    result.addresses = 0;
+    setCounts(result, { loads: result.uses - elements.length, addresses: 0 });
     finishCollection(cursor, count, result, collection(type, elements).with(GROWS).at(creation), hasLoop);
     return true;
   },

@@ -5,7 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropAddress, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
@@ -66,8 +66,8 @@ function isMadeAsDefault({ def, isValueType }: Type, { context }: Cursor): boole
 }
 
 function dropMention(item: Node, local: Local): void {
-  if (contains(item, (node) => node.op === Op.AddressOf && node.kids[AddressOf.Place].operand === local)) local.addresses--;
-  else local.loads--;
+  if (contains(item, (node) => node.op === Op.AddressOf && node.kids[AddressOf.Place].operand === local)) dropAddress(local);
+  else dropLoad(local);
 }
 
 /** The author's variable would give the same instructions, but would share its slot with nothing. */

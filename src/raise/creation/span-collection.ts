@@ -7,7 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
@@ -64,7 +64,7 @@ export const bufferedSpan: StatementRule<Op.Assign> = {
       retire(variableOf(kids[Assign.Place]));
     }
     const result = cursor.body.addLocal(LocalKind.Stack, span.type);
-    result.stores = result.loads = 1;
+    setCounts(result, { stores: 1, loads: 1 });
     const value = collection(span.type, elements).at(cursor.current);
     span.become(load(result));
     retire(buffer);

@@ -8,7 +8,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { release, retire } from '../../ir/counts.ts';
+import { dropAddress, dropJump, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -80,10 +80,10 @@ export const stringHandler: StatementRule<Op.Assign> = {
       for (const copy of copies) makeInlinable(copy);
     }
     if (flag !== null) {
-      flag.addresses--;
-      flag.loads--;
+      dropAddress(flag);
+      dropLoad(flag);
     }
-    if (appends.skip !== null) labelOf(appends.skip).uses--;
+    if (appends.skip !== null) dropJump(labelOf(appends.skip));
     retire(handler);
     cursor.replace(count);
     return true;
@@ -93,9 +93,9 @@ export const stringHandler: StatementRule<Op.Assign> = {
 /** Skipping the appends takes a statement, so what was evaluated before them went into temporaries. */
 function spilledAround(user: Node, handler: Local): Slot | null {
   const { addresses } = handler;
-  handler.addresses = 0;
+  setCounts(handler, { addresses: 0 });
   const slot = Slot.find(user, handler);
-  handler.addresses = addresses;
+  setCounts(handler, { addresses });
   return slot;
 }
 

@@ -7,7 +7,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { dropLoad, release } from '../../ir/counts.ts';
 import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
 import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
@@ -117,7 +117,7 @@ export const step: StatementRule<Op.Assign> = {
     const read = isPrefix ? first.kids[0] : first;
     if (!isReadOf(read, place)) return false;
     dropRead(read, false);
-    temporary.loads--;
+    dropLoad(temporary);
     const site: CallSite = { ...expectOp(isPrefix ? first : second, Op.Dynamic).operand, operation: isPrefix ? 'Prefix' : 'Postfix' };
     // A variable is named twice, so that both its parts keep their uses.
     const stepped = new Node(Op.Dynamic, place.type, site, place.op === Op.Local ? [assign(place, read)] : [place]).at(first);

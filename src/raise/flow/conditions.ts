@@ -5,6 +5,7 @@
 
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { branch, jumpTo, logical, negate, statement, store } from '../../ir/build.ts';
+import { dropJump, dropStore } from '../../ir/counts.ts';
 import { isImplicitConversion } from '../../ir/dynamic.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
@@ -36,7 +37,7 @@ export const shortCircuit: StatementRule<Op.Branch> = {
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
     if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && spills(second))) return false;
     const left = isEither ? first.kids[Branch.Condition] : negate(first.kids[Branch.Condition]);
-    if (isEither || !isBareReturn(cursor.at(2))) first.operand.uses--;
+    if (isEither || !isBareReturn(cursor.at(2))) dropJump(first.operand);
     else cursor.splice(2, 1, [jumpTo(first.operand).with(Flag.Implied).at(cursor.at(2))]);
     cursor.replace(
       2,
@@ -84,9 +85,9 @@ export const conditionalValue: StatementRule<Op.Branch> = {
     const whenTrue = cursor.at(4);
     if (cursor.at(3).operand !== test.operand || test.operand.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
       return false;
-    test.operand.uses--;
-    labelOf(exit).uses--;
-    result.stores--;
+    dropJump(test.operand);
+    dropJump(labelOf(exit));
+    dropStore(result);
     cursor.replace(
       5,
       store(result, conditional(test.kids[Branch.Condition], whenTrue.kids[Assign.Value], whenFalse.kids[Assign.Value], result.type)),
@@ -109,8 +110,8 @@ export const keptValue: StatementRule<Op.Assign> = {
     const other = cursor.at(2);
     if (!isStackLoad(kept) || storedLocal(other) !== result || isLoad(kept, result)) return false;
     if (!leadsTo(cursor, 3, test) || mentions(test, result) + mentions(other.kids[Assign.Value], result) > 0) return false;
-    test.operand.uses--;
-    result.stores--;
+    dropJump(test.operand);
+    dropStore(result);
     cursor.replace(
       3,
       store(result, new Node(Op.Conditional, result.type, null, [test.kids[Branch.Condition], kept, other.kids[Assign.Value]]).at(test)),

@@ -5,7 +5,7 @@
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { branch, negate, statement } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { addJump, dropJump, release } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -87,9 +87,9 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
       isReached = false;
       if (op === Op.Goto && isCopied(node, isOutermost) && !fallsTo(list, i)) {
         const { landing } = label;
-        label.uses--;
+        dropJump(label);
         node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);
-        if (node.op === Op.Goto) node.operand.uses++;
+        if (node.op === Op.Goto) addJump(node.operand);
       }
     }
     list[kept++] = node;
@@ -121,7 +121,7 @@ function absorbJumpsTo(label: Label, list: Node[], length: number): number {
       if (before.op !== Op.Branch || before.operand !== label) break;
       list[kept - 2] = branch(negate(before.kids[Branch.Condition]), last.operand).at(before);
     }
-    label.uses--;
+    dropJump(label);
     kept--;
   }
   return kept;

@@ -4,6 +4,7 @@
 
 import type { Body, Label } from '../../ir/body.ts';
 import { block, branch, constant, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
+import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -39,8 +40,8 @@ export function restoreLoopEntries(body: Body, statements: Node[]): void {
     const entry = body.addLabel(labelOf(statements[top]).offset);
     redirectOutside(statements, top, end, label, entry);
     const loop = statements.slice(top, end + 1);
-    if (hasEntry) entry.uses--;
-    label.uses++;
+    if (hasEntry) dropJump(entry);
+    addJump(label);
     const rebuilt = isSimple ? [jumpTo(label).at(before), ...loop] : rotate(body, loop, test - top);
     if (entry.uses > 0) rebuilt.unshift(labelAt(entry));
     const start = hasEntry ? top - 1 : top;
@@ -60,11 +61,11 @@ function rotate(body: Body, loop: readonly Node[], test: number): Node[] {
   const rotated = loop.slice(test, -1);
   const exit = back.op === Op.Branch ? body.addLabel(back.offset + 1) : null;
   if (exit) rotated.push(branch(negate(back.kids[Branch.Condition]), exit).at(back));
-  labelOf(back).uses--;
+  dropJump(labelOf(back));
   for (let i = labelOf(back).uses > 0 ? 0 : 1; i < test; i++) rotated.push(loop[i]);
   rotated.push(jumpTo(labelOf(loop[test])));
   if (exit) {
-    exit.uses++;
+    addJump(exit);
     rotated.push(labelAt(exit));
   }
   return rotated;
@@ -94,7 +95,7 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
     const next = list.at(last - 1).op === Op.Label && last - 1 > position ? labelOf(list.at(last - 1)) : null;
     const content = loopBody(structurer, list, position + 1, next ? last - 1 : last, exit, new Loop(next), false);
     if (next) content.kids.push(list.statements[last - 1]);
-    labelOf(first).uses--;
+    dropJump(labelOf(first));
     out.push(statement(Op.DoWhile, [content, back.kids[Branch.Condition]]).at(first));
   } else out.push(endlessLoop(structurer, range, position, end));
   return end;
@@ -163,7 +164,7 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
     const content = structurer.within(exit, loop, () =>
       structurer.block({ list, start: top + 1, end: end - 1, follow: null, isClosed: false }),
     );
-    head.operand.uses--;
+    dropJump(head.operand);
     content.kids.push(statement(Op.If, [negate(last.kids[Branch.Condition]), block([statement(Op.Break)]), NOP]).at(last));
     return statement(Op.While, [always, content]).at(head);
   }
@@ -175,7 +176,7 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
   const steps = last.operand === head.operand && list.site(head.operand)?.lastJump === end - 1 ? stepsStart(list, top, end - 1) : -1;
   if (steps < 0 || list.exits(top + 1, steps).includes(head.operand))
     return statement(Op.While, [always, loopBody(structurer, list, top + 1, end, exit, loop, true)]).at(head);
-  head.operand.uses--;
+  dropJump(head.operand);
   return loopWithSteps(structurer, list, top + 1, steps, end - 1, exit, NOP).at(head);
 }
 
@@ -188,8 +189,8 @@ function testedLoop(structurer: Structurer, range: Range, position: number, out:
   const end = test + 2;
   if (test <= position || end > range.end || back.op !== Op.Branch || head.op !== Op.Label || back.operand !== head.operand) return -1;
   if (list.firstEntry(position + 1, end, position, end) >= 0) return -1;
-  entry.operand.uses--;
-  back.operand.uses--;
+  dropJump(entry.operand);
+  dropJump(back.operand);
   const exit = structurer.followAt(range, end);
   const start = Math.min(head.operand.uses > 0 ? position + 1 : position + 2, test);
   const steps = entry.operand.uses === 0 ? stepsStart(list, start - 1, test) : -1;

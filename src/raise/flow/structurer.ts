@@ -5,6 +5,7 @@
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, negate, statement } from '../../ir/build.ts';
+import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -120,7 +121,7 @@ export class Structurer {
       this.loop.isContinued = true;
     } else if (this.destinations.isReturn(target)) op = target.landing.op === Op.YieldBreak ? Op.YieldBreak : Op.Return;
     if (op === Op.Goto) return jumpTo(label).at(source);
-    label.uses--;
+    dropJump(label);
     return statement(op).at(source);
   }
 
@@ -150,7 +151,7 @@ export class Structurer {
         const end = this.body.has(Feature.BackwardBranch) ? structureLoop(this, range, position, out) : -1;
         if (end >= 0) return end;
         if (node.op === Op.Label) out.push(node);
-        else if (isLast && this.isImplied(range, node.operand)) node.operand.uses--;
+        else if (isLast && this.isImplied(range, node.operand)) dropJump(node.operand);
         else out.push(this.jump(node.operand, node));
         break;
       }
@@ -194,7 +195,7 @@ export class Structurer {
       out.push(statement(Op.If, [test.kids[Branch.Condition], block([this.jump(test.operand, test)]), NOP]).at(test));
       return position + 1;
     }
-    test.operand.uses--;
+    dropJump(test.operand);
     const node = statement(Op.If, [negate(test.kids[Branch.Condition]), NOP, NOP]).at(test);
     out.push(node);
     const elseEnd = this.elseEnd(range, position, thenEnd);
@@ -303,7 +304,7 @@ export class Structurer {
     }
     out.push(node);
     if (!isMerged) return;
-    closing.operand.uses++;
+    addJump(closing.operand);
     out.push(this.jump(closing.operand, closing));
   }
 

@@ -4,6 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { isDynamicAccess } from '../../ir/dynamic.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -109,7 +110,7 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
 export function conditionalAccess(body: Body, receiver: Node, path: readonly Node[], type: Type): Node {
   const holder = path[path.length - 1];
   const placeholder = body.addLocal(LocalKind.Placeholder, holder.kids[0].type);
-  placeholder.loads = 1;
+  setCounts(placeholder, { loads: 1 });
   holder.kids[0] = load(placeholder);
   return new Node(Op.ConditionalAccess, type, placeholder, [receiver, path[0]]).at(receiver);
 }

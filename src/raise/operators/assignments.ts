@@ -5,7 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -42,7 +42,7 @@ export const assignedFromStack: StatementRule<Op.Assign> = {
     )
       return false;
     if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;
-    kept.loads--;
+    dropLoad(kept);
     cursor.replace(2, store(kept, assign(place, value)).at(cursor.current));
     return true;
   },
@@ -152,7 +152,7 @@ export const builtInPlace: StatementRule<Op.Assign> = {
     if (!use || user?.op !== Op.Assign || !user.kids[Assign.Place].kids.some((kid) => isStackLoad(kid) && kid.operand === waiting))
       return false;
     use.replace(0, statement);
-    local.loads--;
+    dropLoad(local);
     cursor.replace(1);
     return true;
   },

@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
-import { release, retain, retire } from '../../ir/counts.ts';
+import { dropJump, dropStore, release, retain, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -134,8 +134,8 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   retire(old);
   retire(fresh);
   if (result === null) return finish(cursor, count, test, made);
-  labelOf(test).uses--;
-  result.stores--;
+  dropJump(labelOf(test));
+  dropStore(result);
   return finish(cursor, count, exit, store(result, made));
 }
 

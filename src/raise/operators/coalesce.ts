@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs, jumpTo } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropJump, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -156,7 +156,7 @@ function foldThrow(cursor: Cursor, copy: Local): boolean {
   if (copy.kind === LocalKind.Stack) {
     // An erased variable of the author's is left on the stack when the exception is thrown.
     if (!copy.isPopped) return false;
-    copy.loads--;
+    dropLoad(copy);
     saving.kids[Assign.Value] = coalesce(left, thrown, copy.type);
     cursor.splice(1, 3, []);
   } else {
@@ -169,6 +169,6 @@ function foldThrow(cursor: Cursor, copy: Local): boolean {
     retire(copy);
     cursor.replace(4);
   }
-  labelOf(test).uses--;
+  dropJump(labelOf(test));
   return true;
 }

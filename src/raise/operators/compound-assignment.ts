@@ -5,7 +5,7 @@
 //   t = s.P + 1; s.P = t; Use(t);         =>    Use(++s.P);
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -95,7 +95,7 @@ export const increment: StatementRule<Op.Assign> = {
     step.kids[Assign.Place] = target.take(cursor);
 
     if (staysOnStack) {
-      kept.loads--;
+      dropLoad(kept);
       cursor.current.kids[Assign.Value] = step;
       cursor.splice(1, 1, []);
       return true;

@@ -6,7 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
-import { release, retire } from '../../ir/counts.ts';
+import { addLoad, dropAddress, dropJump, dropLoad, dropStore, release, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -147,7 +147,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
         ? chainOn(guarded.statement, guarded.subject, cursor.context)
         : null;
     if (!guarded || !path || isSurelyUnconditional(path)) return false;
-    local.loads--;
+    dropLoad(local);
     return replaceGuarded(cursor, 0, guarded, tested, path);
   },
 };
@@ -180,9 +180,9 @@ function foldNeverNull(cursor: Cursor): boolean {
     isNullTest ? Operator.Equal : Operator.NotEqual,
     constant(null, context.system.nullType),
   );
-  result.stores--;
-  labelOf(test).uses--;
-  exit.operand.uses--;
+  dropStore(result);
+  dropJump(labelOf(test));
+  dropJump(exit.operand);
   cursor.replace(7, arm);
   cursor.dropUnusedLabel(1);
   return true;
@@ -200,8 +200,8 @@ function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelli
   const holder = spelling.path[spelling.path.length - 1];
   release(holder.op === Op.AddressOf && !isNullable ? holder : holder.kids[0]);
   if (isNullable) {
-    local.addresses--;
-    local.loads++;
+    dropAddress(local);
+    addLoad(local);
   }
   return spelling.build((type) => conditionalAccess(body, load(local), spelling.path, type));
 }

@@ -7,7 +7,7 @@
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
@@ -128,7 +128,7 @@ class Matcher {
     for (const holder of this.reads.keys()) retire(holder);
     for (const [leaf, read] of erased) {
       const variable = cursor.body.addLocal(LocalKind.Slot, leaf.type);
-      variable.stores = variable.loads = 1;
+      setCounts(variable, { stores: 1, loads: 1 });
       leaf.place = load(variable);
       read.become(load(variable));
     }

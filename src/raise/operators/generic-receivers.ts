@@ -6,7 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { addLoad, dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -56,11 +56,11 @@ export const copiedReceiver: StatementRule<Op.Assign> = {
     if (isConditional ? !skipsTest : copy.uses !== 1 || !landsAt(cursor, 5, test)) return false;
     if (isConditional) {
       tested.kids[Unary.Operand] = dereference(load(receiver));
-      receiver.loads++;
+      addLoad(receiver);
     }
-    variableOf(keeping.kids[Assign.Value]).loads--;
-    receiver.stores--;
-    labelOf(test).uses--;
+    dropLoad(variableOf(keeping.kids[Assign.Value]));
+    dropStore(receiver);
+    dropJump(labelOf(test));
     retire(probe);
     retire(copy);
     cursor.replace(5, keeping);
@@ -83,10 +83,10 @@ export const chosenReceiver: StatementRule<Op.Branch> = {
     const receiver = storedLocal(keeping);
     const copy = receiver && copyAt(cursor, 1, keeping.kids[Assign.Value], receiver);
     if (!receiver || copy?.uses !== 1 || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || !landsAt(cursor, 6, exit)) return false;
-    variableOf(keeping.kids[Assign.Value]).loads--;
-    receiver.stores--;
-    test.operand.uses--;
-    exit.operand.uses--;
+    dropLoad(variableOf(keeping.kids[Assign.Value]));
+    dropStore(receiver);
+    dropJump(test.operand);
+    dropJump(exit.operand);
     retire(copy);
     const source = cursor.temporaryAt(-1);
     if (source?.uses === 1 && isLoad(keeping.kids[Assign.Value], source)) {

@@ -7,6 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { operatorByMethodName } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
+import { addAddress } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
@@ -47,7 +48,7 @@ export const inPlaceValue: StatementRule<Op.Assign> = {
       .at(call);
     const length = isStruct ? 3 : 2;
     if (!supply(cursor, length, copy, made)) return false;
-    if (isStruct && target.op === Op.Local) target.operand.addresses++;
+    if (isStruct && target.op === Op.Local) addAddress(target.operand);
     cursor.replace(length);
     return true;
   },

@@ -5,6 +5,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
 import { NOP, Op } from '../../ir/node.ts';
 import { Binary, Branch, Instance } from '../../ir/parts.ts';
@@ -34,8 +35,8 @@ export const indexedReceiver: StatementRule<Op.Branch> = {
     const copy = cursor.body.addLocal(LocalKind.Stack, local.type);
     access.kids[Instance.Receiver] = load(copy);
     length.kids[0] = load(copy);
-    copy.stores = 1;
-    copy.loads = local.loads = 2;
+    setCounts(copy, { stores: 1, loads: 2 });
+    setCounts(local, { loads: 2 });
     const before = cursor.slice(0, arm);
     cursor.replaceAndRevisit(arm, [...before, store(copy, load(local))]);
     return true;

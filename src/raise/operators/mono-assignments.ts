@@ -4,6 +4,7 @@
 
 import { Feature } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { addLoad } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -37,7 +38,7 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
     const earlier = place.kids.filter(saves);
     if (old ? !keepsOld : earlier.length === 0) return false;
     const hoist = (assignment: Node): Node => {
-      assignedVariable(assignment).loads++;
+      addLoad(assignedVariable(assignment));
       return load(assignedVariable(assignment));
     };
     place.kids = place.kids.map((operand) => (earlier.includes(operand) ? hoist(operand) : operand));

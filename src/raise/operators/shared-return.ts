@@ -5,6 +5,7 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo, statement, store } from '../../ir/build.ts';
+import { addJump, addStore, dropJump, dropStore } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -44,8 +45,8 @@ export const shareReturns: Pass = {
       if (!isStackLoad(keeping.kids[Assign.Value]) || test.op !== Op.Branch || test.operand !== label) return statements;
       return expand(statements, (node) => {
         if (node.op !== Op.Return) return node;
-        result.stores++;
-        label.uses++;
+        addStore(result);
+        addJump(label);
         if (!isUntyped(node.kids[Return.Value]) && node.kids[Return.Value].type !== result.type) result.type = body.resultType;
         return [store(result, node.kids[Return.Value]), jumpTo(label).at(node)];
       });
@@ -65,8 +66,8 @@ export const partReturns: Pass = {
         if (isLeft(i - 1)) return [];
         if (!isLeft(i)) return node;
         const [, value] = node.kids;
-        result.stores--;
-        label.uses--;
+        dropStore(result);
+        dropJump(label);
         return statement(Op.Return, [value.op === Op.Coalesce || value.op === Op.CoalesceAssign ? value.with(Flag.Implied) : value]).at(
           node,
         );

@@ -2,7 +2,7 @@
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropJump, moveCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -22,10 +22,7 @@ export function joinParts(cursor: Cursor, kept: Local): void {
   const rename = (node: Node): void => {
     if (node.op !== Op.Local || node.operand.whole !== whole || isLoad(node, kept)) return;
     const local = node.operand;
-    kept.loads += local.loads;
-    kept.stores += local.stores;
-    kept.addresses += local.addresses;
-    retire(local);
+    moveCounts(local, kept);
     node.operand = kept;
   };
   walk(cursor.body.root, rename);
@@ -53,7 +50,7 @@ export function absorbJump(cursor: Cursor, jump: Node): void {
   const isToEnd = isBareReturn(next) && cursor.at(cursor.remaining - 2).operand === jump.operand;
   // The author's own `return` would have been the target, so this one is the compiler's jump.
   if (isToEnd) cursor.splice(1, 1, [jumpTo(labelOf(jump)).with(Flag.Implied).at(next)]);
-  else labelOf(jump).uses--;
+  else dropJump(labelOf(jump));
   cursor.dropUnusedLabel(1);
 }
 

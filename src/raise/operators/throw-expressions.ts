@@ -5,6 +5,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
+import { dropJump } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -21,7 +22,7 @@ export function isThrowExpression({ context }: Cursor, node: Node): boolean {
 }
 
 function choice(test: NodeOf<Op.Branch>, whenTrue: Node, whenFalse: Node): Node {
-  test.operand.uses--;
+  dropJump(test.operand);
   return new Node(Op.Conditional, (whenTrue.op === Op.Throw ? whenFalse : whenTrue).type, null, [
     test.kids[Branch.Condition],
     whenTrue,
@@ -57,7 +58,7 @@ export const throwingSecond: StatementRule<Op.Branch> = {
     if (storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
     arm.kids[Assign.Value] = choice(test, cursor.at(4), arm.kids[Assign.Value]);
-    labelOf(exit).uses--;
+    dropJump(labelOf(exit));
     cursor.replace(5, arm);
     cursor.dropUnusedLabel(1);
     return true;

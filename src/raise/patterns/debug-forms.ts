@@ -2,6 +2,7 @@
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
+import { dropJump, setCounts } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Branch, Return } from '../../ir/parts.ts';
@@ -30,7 +31,7 @@ function withoutMarkers(statements: readonly Node[]): Node[] {
       node.op === Op.Branch &&
       statements[i + 1]?.operand === node.operand &&
       !contains(node.kids[Branch.Condition], ({ op }) => op !== Op.Const && op !== Op.Compare);
-    if (isMarker) node.operand.uses--;
+    if (isMarker) dropJump(node.operand);
     return !isMarker;
   });
 }
@@ -50,7 +51,7 @@ function keepResult(body: Body): void {
   const isExpression = code[0] !== Opcode.Nop && !fillsClosure;
   if (!fallsIn && !isAfterMarker && !isExpression) return;
   const copy = body.addLocal(LocalKind.Stack, last.kids[Return.Value].type);
-  copy.stores = copy.loads = 1;
+  setCounts(copy, { stores: 1, loads: 1 });
   list.splice(-1, 0, store(copy, last.kids[Return.Value]));
   last.kids[Return.Value] = load(copy);
 }

@@ -8,7 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
-import { release } from '../../ir/counts.ts';
+import { addJump, addLoad, dropAddress, dropJump, dropLoad, dropStore, release, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf, variableOf } from '../../ir/expect.ts';
 import {
   comparedWithNull,
@@ -57,7 +57,7 @@ function nullTestLevel(cursor: Cursor, use: Use | null, local: Local): number {
 }
 
 function replaceNullTest(cursor: Cursor, use: Use, level: number, test: Node): true {
-  variableOf(use.up(0)).loads--;
+  dropLoad(variableOf(use.up(0)));
   const matches = use.up(level).operand === Operator.NotEqual;
   use.replace(level, matches ? test : negate(test));
   cursor.replace(1);
@@ -100,7 +100,7 @@ function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
   [user.kids[Is.Value]] = cursor.current.kids[Assign.Value].kids;
   test.type = local.type;
   test.kids = [...test.kids, load(local)];
-  local.loads--;
+  dropLoad(local);
   cursor.replace(1);
   return true;
 }
@@ -151,12 +151,15 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   }
   jump.kids[Branch.Condition] = negate(is(cursor, input, declarationPattern(type, local)));
   const variable = variableOf(withoutBox(input));
-  if (isNullable) [variable.addresses, variable.loads] = [variable.addresses - 1, variable.loads + 1];
+  if (isNullable) {
+    dropAddress(variable);
+    addLoad(variable);
+  }
   noteInputs(input, false, cursor.context);
   const exit = cursor.next;
   // The jump for success came after the assignment.
   if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
-    labelOf(jump).uses--;
+    dropJump(labelOf(jump));
     cursor.replace(2, branch(negate(jump.kids[Branch.Condition]), exit.operand).at(jump));
     cursor.dropUnusedLabel(1);
   } else takeAsValue(cursor);
@@ -171,9 +174,10 @@ function takeAsValue(cursor: Cursor): void {
   if (exit.op !== Op.Goto || label.operand !== labelOf(jump) || labelOf(jump).uses !== 1 || cursor.at(5).operand !== exit.operand) return;
   const merged = storedLocal(cursor.at(6));
   if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[Assign.Value], result) && merged.stores === 2) merged.type = cursor.bool;
-  if (--result.stores === 1) result.type = cursor.bool;
-  labelOf(jump).uses--;
-  exit.operand.uses--;
+  dropStore(result);
+  if (result.stores === 1) result.type = cursor.bool;
+  dropJump(labelOf(jump));
+  dropJump(exit.operand);
   cursor.replace(5, store(result, negate(jump.kids[Branch.Condition])));
   cursor.dropUnusedLabel(1);
 }
@@ -190,7 +194,7 @@ function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: 
     release(node);
     node.become(load(local));
     parent.flags &= ~Flag.Temporary;
-    local.stores = local.addresses = 1;
+    setCounts(local, { stores: 1, addresses: 1 });
     return local;
   }
   return null;
@@ -217,7 +221,7 @@ export const boundMember: StatementRule<Op.Assign> = {
     const isBeforeAnother = next.op === Op.Branch && next.operand === test.operand && isBinding(operandsOf(next.kids[Branch.Condition])[0]);
     if (!isBeforeAnother && (local.loads !== 1 || local.addresses > 0 || cursor.use() === null || local.whole.parts > 1)) return false;
     noteIntermediate(base);
-    test.operand.uses++;
+    addJump(test.operand);
     cursor.replace(1, branch(negate(is(cursor, value, pattern(PatternKind.Any, [load(local)]))), test.operand));
     return true;
   },

@@ -4,7 +4,7 @@
 
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { heldAs, statement } from '../../ir/build.ts';
-import { retain } from '../../ir/counts.ts';
+import { retain, setCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isSharedLabel, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -361,7 +361,7 @@ class Recovery {
         )
           return;
         code.replace(position);
-        local.loads = 0;
+        setCounts(local, { loads: 0 });
         element.become(heldAs(code.at(position--).kids[Assign.Value], local.type));
         retain(element);
       } while (this.context.isDebugBuild && elements.length === 1);

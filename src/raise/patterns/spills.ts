@@ -7,7 +7,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropAllJumps, retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
@@ -112,7 +112,7 @@ function fold(cursor: Cursor, count: number, result: Local, build: () => Node): 
   const slot = end.op === Op.Label && end.operand.uses === 1 && result.stores === 2 ? Slot.find(cursor.at(count + 1), result) : null;
   if (slot === null) return false;
   slot.fill(build(), cursor.body);
-  labelOf(end).uses = 0;
+  dropAllJumps(labelOf(end));
   retire(result);
   cursor.replace(count + 1);
   return true;
@@ -161,7 +161,7 @@ export const spilledConditional: StatementRule<Op.Branch> = {
     return (
       arms.some(spills) &&
       fold(cursor, 5, result, () => {
-        test.operand.uses = 0;
+        dropAllJumps(test.operand);
         return new Node(Op.Conditional, result.type, null, [negate(test.kids[Branch.Condition]), ...arms]).at(test);
       })
     );

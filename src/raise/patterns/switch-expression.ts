@@ -4,7 +4,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
-import { release, retain } from '../../ir/counts.ts';
+import { release, retain, setCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
@@ -350,10 +350,10 @@ class Recovery {
     for (let i = start; i < this.first; i++) cursor.takePrevious();
     const count = this.last + 1 - this.first;
     if (slot === null) {
-      result.stores = 1;
+      setCounts(result, { stores: 1 });
       cursor.replace(count, store(result, node));
     } else {
-      result.loads = result.addresses = 0;
+      setCounts(result, { loads: 0, addresses: 0 });
       slot.fill(node, cursor.body);
       cursor.replace(count);
     }

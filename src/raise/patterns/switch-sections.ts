@@ -4,6 +4,7 @@
 
 import type { Label } from '../../ir/body.ts';
 import { block, jumpTo, statement } from '../../ir/build.ts';
+import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -35,11 +36,11 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
   const all = groupSections(range, position, end);
   const inner = all.filter(({ start }) => start >= 0).sort((a, b) => a.start - b.start);
   for (let i = 1; i < inner.length; i++) inner[i - 1].next = inner[i];
-  for (const { cases, label } of all) label.uses -= cases.length;
+  for (const { cases, label } of all) dropJump(label, cases.length);
 
   const content = (section: Section): Node => {
     if (section.start < 0) {
-      section.label.uses++;
+      addJump(section.label);
       return block([structurer.jump(section.label, dispatch)]);
     }
     const { next } = section;
@@ -50,7 +51,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.operand.uses > 0);
     const last = built.kids.at(-1) ?? NOP;
     if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
-    if (fallsOn) next.label.uses++;
+    if (fallsOn) addJump(next.label);
     if (canComplete(built)) built.kids.push(fallsOn ? jumpTo(next.label) : statement(Op.Break));
     return built;
   };
@@ -64,7 +65,7 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
       structurer.block({ list, start: position + 1, end: first, follow: inner.length > 0 ? null : exit, isClosed: false }),
     );
     if (canComplete(strays)) {
-      if (inner.length > 0) inner[0].label.uses++;
+      if (inner.length > 0) addJump(inner[0].label);
       strays.kids.push(inner.length > 0 ? jumpTo(inner[0].label) : statement(Op.Break));
     }
     for (const stray of strays.kids) sections[sections.length - 1].lastKid.kids.push(stray);
@@ -209,7 +210,7 @@ function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
   const visit = (node: Node): void => {
     const one = node.op === Op.Goto ? named.get(node.operand) : undefined;
     if (one) {
-      labelOf(node).uses--;
+      dropJump(labelOf(node));
       node.become(statement(Op.GotoCase, NO_KIDS, one.with(NAMED)));
     } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
   };

@@ -3,7 +3,7 @@
 
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
-import { recount, release } from '../../ir/counts.ts';
+import { dropStore, recount, release } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
@@ -51,7 +51,7 @@ function dropBookkeeping(machine: Machine): void {
   for (const node of [...machine.bookkeeping].reverse()) {
     if (storedLocal(node)?.uses !== 0) continue;
     const value = node.kids[Assign.Value];
-    assignedVariable(node).stores--;
+    dropStore(assignedVariable(node));
     if (value.op !== Op.Local && value.op !== Op.Const) node.become(value);
     else {
       release(value);

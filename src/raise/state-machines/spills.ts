@@ -8,7 +8,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
-import { release, retire } from '../../ir/counts.ts';
+import { dropAllJumps, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -132,8 +132,7 @@ export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressO
     }
     release(place);
     const reference = cursor.body.addLocal(LocalKind.Stack, place.type.byRef());
-    reference.stores = 1;
-    reference.loads = 2;
+    setCounts(reference, { stores: 1, loads: 2 });
     walk(next, (node) => {
       if (node.op === Op.AddressOf && uses.includes(node.kids[AddressOf.Place])) node.become(load(reference));
       else if (uses.includes(node)) node.become(dereference(load(reference)));
@@ -201,8 +200,8 @@ function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
 }
 
 function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
-  labelOf(cursor.at(count - 1)).uses = 0;
-  result.stores = 1;
+  dropAllJumps(labelOf(cursor.at(count - 1)));
+  setCounts(result, { stores: 1 });
   if (result.addresses === 0) {
     if (result.whole !== result) result.whole.parts--;
     result.kind = LocalKind.Stack;
@@ -232,7 +231,7 @@ export const spilledLogic: StatementRule<Op.Assign> = {
     else if (condition.op === Op.Not && isLoad(condition.kids[Unary.Operand], result))
       value = logical(Op.AndAlso, left, right, cursor.bool);
     else return false;
-    result.loads--;
+    dropLoad(result);
     // So does it the left operand.
     if (left.op === Op.Local && storedLocal(cursor.previous) === left.operand && left.operand.kind === LocalKind.Slot) {
       if (isSingleStore(left.operand) && left.operand.uses === 1 && mayBeSpill(left.operand) && left.type.known === Known.Boolean)
@@ -257,7 +256,7 @@ export const spilledConditional: StatementRule<Op.Branch> = {
     if (cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand) return false;
     if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.operand.uses !== 1 || labelOf(exit).uses !== 1) return false;
     if (!(hasAwait(whenTrue) || hasAwait(whenFalse)) || !isConsumed(cursor, 5, result)) return false;
-    test.operand.uses = 0;
+    dropAllJumps(test.operand);
     return replaceChoice(
       cursor,
       6,

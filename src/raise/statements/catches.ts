@@ -4,7 +4,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -54,11 +54,12 @@ function takeTypeTest(handler: Node): void {
   handler.operand = cast.operand;
   if (exception) {
     list[0].kids[Assign.Value] = new Node(Op.Caught, cast.type, null, NO_KIDS).at(cast);
-    exception.loads--;
+    dropLoad(exception);
   }
-  result.stores--;
-  test.operand.uses--;
-  if (--exit.operand.uses === 0) list.splice(-2, 1);
+  dropStore(result);
+  dropJump(test.operand);
+  dropJump(exit.operand);
+  if (exit.operand.uses === 0) list.splice(-2, 1);
   list.splice(first, 4);
 }
 
@@ -86,7 +87,7 @@ function dropCleanUps({ kids }: Node): void {
     const isOwner = (handler: Node): boolean =>
       handler.op === Op.Catch && storedValue(handler.kids[1].kids[0] ?? NOP, local).op === Op.Caught && isConfinedTo(handler, local, 1);
     if (!kids[i - 1].kids.some(isOwner)) continue;
-    local.stores--;
+    dropStore(local);
     kids.splice(i--, 1);
   }
 }

@@ -5,7 +5,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
-import { recount } from '../../ir/counts.ts';
+import { addLoad, recount, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -113,7 +113,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const element = pinnedElement(value.type.isByRef ? value.type : pin.type);
   const fresh = body.addLocal(LocalKind.Stack, element.pointerTo());
   fresh.name = pin.name;
-  fresh.stores = 1;
+  setCounts(fresh, { stores: 1 });
   replacePin(content, pin, fresh);
   retypePointers(content.kids);
   const pointer = takePointer(content, fresh);
@@ -122,7 +122,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   if (source.type.isByRef && isFixedVariable(source)) {
     // Only what may move can be fixed.
     const reference = body.addLocal(LocalKind.Stack, source.type);
-    reference.stores = reference.loads = 1;
+    setCounts(reference, { stores: 1, loads: 1 });
     before.push(store(reference, source));
     header = store(pointer, load(reference)).at(list[start]);
   }
@@ -184,7 +184,7 @@ function replacePin(node: Node, pin: Local, pointer: Local): void {
     else if (node.op === Op.Block) kids.splice(i, 1);
     else if (node.op !== Op.Assign || i > 0) {
       kids[i] = load(pointer).at(kid);
-      pointer.loads++;
+      addLoad(pointer);
     }
   }
 }

@@ -7,7 +7,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { addLoad, retire } from '../../ir/counts.ts';
 import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance, Try, Unary, While } from '../../ir/parts.ts';
@@ -79,7 +79,7 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
   raised.extra = collectionType;
   if (source.operand.isStatic) extensionEnumerators.set(raised, source.operand);
-  if (receiver.op === Op.AddressOf && collection.op === Op.Local) collection.operand.loads++;
+  if (receiver.op === Op.AddressOf && collection.op === Op.Local) addLoad(collection.operand);
   retire(enumerator);
   // Only a variable that held the new object makes this call a virtual one.
   if (receiver.op === Op.New && source.has(Flag.Virtual) && (!source.operand.isVirtual || source.operand.isFinal))

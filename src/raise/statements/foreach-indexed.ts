@@ -8,7 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropJump, retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Element, For, Instance } from '../../ir/parts.ts';
@@ -153,7 +153,7 @@ function overGrid(cursor: Cursor, source: Local): boolean {
 
 function restoreBreaks(node: Node, exit: Label): void {
   if (node.op === Op.Goto && node.operand === exit) {
-    exit.uses--;
+    dropJump(exit);
     node.become(statement(Op.Break));
   } else if (holdsBlocks(node) && (node.op < Op.While || node.op > Op.Switch)) for (const kid of node.kids) restoreBreaks(kid, exit);
 }

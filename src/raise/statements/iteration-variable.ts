@@ -8,6 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { widens } from '../../csharp/numeric.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { block, load } from '../../ir/build.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
@@ -111,11 +112,11 @@ export function takeVariable(read: ElementRead, content: Node, cursor: Cursor): 
     if (converted.op === Op.Cast && isElementConversion(converted, converted.type, cursor)) level++;
     const [element, user] = [use.up(level), use.up(level + 1)];
     local = cursor.body.addLocal(LocalKind.Stack, element.type);
-    local.stores = 1;
+    setCounts(local, { stores: 1 });
     if (element === first || (user === first && user.op === Op.AddressOf)) content.kids.shift();
     else {
       if (user.op === Op.AddressOf) user.flags &= ~Flag.Temporary;
-      local[user.op === Op.AddressOf ? 'addresses' : 'loads'] = 1;
+      setCounts(local, user.op === Op.AddressOf ? { addresses: 1 } : { loads: 1 });
       use.replace(level, load(local).at(element));
     }
   }

@@ -1,6 +1,7 @@
 // What a variable must be like for a statement's header to declare it, or to hide it.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
@@ -17,7 +18,7 @@ export function isConfinedTo(node: Node, local: Local, others: number): boolean 
 /** A variable of the author's that the compiler kept on the stack, to be stored and read once. No rule inlines it. */
 export function addVariable(body: Body, type: Type): Local {
   const local = body.addLocal(LocalKind.Slot, type);
-  local.stores = local.loads = 1;
+  setCounts(local, { stores: 1, loads: 1 });
   local.isAuthors = true;
   body.features |= Feature.Locals;
   return local;

@@ -8,7 +8,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
-import { recount } from '../../ir/counts.ts';
+import { dropJump, recount } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -63,7 +63,8 @@ class Stretch {
 
   /** Replaces statements, among which was a jump to `exit`. */
   replace(from: number, to: number, exit: Label, statements: Node[]): true {
-    const isDropped = --exit.uses === 0 && this.at(to).operand === exit;
+    dropJump(exit);
+    const isDropped = exit.uses === 0 && this.at(to).operand === exit;
     this.list.splice(this.start + from, to - from + (isDropped ? 1 : 0), ...statements);
     return true;
   }

@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
@@ -91,7 +91,7 @@ function takeCount(cursor: Cursor, local: Local): boolean {
   // A constant would get no temporary, so it was a variable's value.
   if (count.op === Op.Const) {
     use.replace(level + 1, allocate(span.type, load(local)).at(span));
-    local.loads = 1;
+    setCounts(local, { loads: 1 });
     local.isAuthors = true;
     return true;
   }
@@ -159,7 +159,7 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
   const initializer = canInitialize ? readInitializer(cursor, local, element, count) : null;
   const value = allocate(element.pointerTo(), count, initializer?.elements).at(start);
   let taken = 1 + (initializer?.statements ?? 0);
-  local.loads -= taken - 1;
+  dropLoad(local, taken - 1);
   let target = local;
   const copy = storedLocal(cursor.at(taken));
   if (isOnStack && copy !== null && local.uses === 1 && isLoad(cursor.at(taken).kids[Assign.Value], local)) {
@@ -208,7 +208,8 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
         second.kids[Assign.Value],
       ]).at(test),
     );
-    test.operand.uses = exit.operand.uses = 0;
+    dropAllJumps(test.operand);
+    dropAllJumps(exit.operand);
     retire(result);
     cursor.replace(6);
     return true;

@@ -7,6 +7,7 @@
 import { isNativeCode } from '../../csharp/numeric.ts';
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
+import { setCounts } from '../../ir/counts.ts';
 import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
 import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
 import { Assign, Binary } from '../../ir/parts.ts';
@@ -73,7 +74,7 @@ export function restoreErasedVariable(statement: Node, body: Body): Node | null 
     const isFlipped = node.has(Flag.Flipped);
     node.flags &= ~(Flag.Materialized | Flag.Flipped);
     kids[index] = isFlipped ? negate(load(local)) : load(local);
-    local.stores = local.loads = 1;
+    setCounts(local, { stores: 1, loads: 1 });
     body.features |= Feature.Locals;
     return store(local, isFlipped ? negate(node) : node);
   }

@@ -5,7 +5,7 @@
 
 import { Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
-import { release, retire } from '../../ir/counts.ts';
+import { dropAddress, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import {
   type Calling,
@@ -98,15 +98,15 @@ export const defaultReceiver: StatementRule<Op.Assign> = {
     const [place, value] = cursor.next.kids;
     if (place.op !== Op.Deref || !isLoad(place.kids[Deref.Address], target) || value.op !== Op.Default) return false;
     if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
-    temporary.addresses--;
-    target.loads--;
+    dropAddress(temporary);
+    dropLoad(target);
     cursor.replace(2, store(target, addressOf(value).with(Flag.Temporary)));
     return true;
   },
 };
 
 function discard(cursor: Cursor, local: Local, value: Node): boolean {
-  local.stores = 0;
+  setCounts(local, { stores: 0 });
   const hasNoEffect = localOf(value) !== null || value.op === Op.Const || value.op === Op.Caught;
   if (hasNoEffect) release(value);
   cursor.replace(1, ...(hasNoEffect ? [] : [value]));

@@ -2,6 +2,7 @@
 // becomes a variable of its own, so that a rule can tell from counts that nothing else uses a temporary.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { addAddress, addLoad, addStore } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { localOf, storedLocal } from '../../ir/match.ts';
@@ -232,9 +233,9 @@ function rename(body: Body, local: Local, list: readonly Access[]): void {
 }
 
 function count(local: Local, mode: Mode, by: number): void {
-  if (mode === Mode.Load) local.loads += by;
-  else if (mode === Mode.Store) local.stores += by;
-  else local.addresses += by;
+  if (mode === Mode.Load) addLoad(local, by);
+  else if (mode === Mode.Store) addStore(local, by);
+  else addAddress(local, by);
 }
 
 function addPart(body: Body, local: Local): Local {
