@@ -65,6 +65,14 @@ export function compareModules(before: Module, after: Module | null, isJudged = 
   };
 }
 
+/** Of some methods of two modules, those of the first that the second has too, with other IL. */
+export function changedAmong(modules: readonly Module[], isWanted: (method: Method) => boolean): Method[] {
+  const wantedIn = ({ allTypes }: Module): Method[] => allTypes.flatMap(({ methods }) => methods.filter(isWanted));
+  const [old, fresh] = modules.map((module) => new Fingerprinter(module, true, wantedIn(module)));
+  const changed = differences(old.methods.keys(), old.methods, fresh.methods).filter(({ after }) => after !== null);
+  return changed.map(({ symbol }) => symbol).filter((symbol) => symbol instanceof Method);
+}
+
 /** Needs no references. */
 export function compareIl(original: AssemblyFile, rebuilt: AssemblyFile): IlComparison {
   const [before, after] = [original, rebuilt].map(isolatedModule);

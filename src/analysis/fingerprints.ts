@@ -63,10 +63,13 @@ export class Fingerprinter {
   private readonly generatedTexts = new Map<number, string>();
   private cachedUses: ReadonlyMap<Field, readonly FieldUse[]> | null = null;
 
-  constructor(module: Module, hasBodies = true) {
+  /** With `only`, it has the texts of just those methods, and no declarations. */
+  constructor(module: Module, hasBodies = true, only?: readonly Method[]) {
     this.module = module;
     this.names = new StableNames(module);
     this.lines = new DeclarationLines(module, this.names);
+    for (const method of only ?? []) this.addBody(method);
+    if (only) return;
     add(this.declarations, ASSEMBLY_NAME, null, this.withGenerated(textOf(this.lines.assembly())));
     const types = module.allTypes;
     for (const def of types) if (!isGenerated(def)) this.addType(def, hasBodies);
@@ -117,8 +120,12 @@ export class Fingerprinter {
     for (const method of def.methods) {
       if (isGenerated(method) || isDerived(method)) continue;
       declare(this.keyOf(method), method, this.lines.method(method));
-      if (hasBodies && method.hasBody) add(this.methods, this.keyOf(method), method, this.withGenerated(this.bodyOf(method)));
+      if (hasBodies) this.addBody(method);
     }
+  }
+
+  private addBody(method: Method): void {
+    if (method.hasBody) add(this.methods, this.keyOf(method), method, this.withGenerated(this.bodyOf(method)));
   }
 
   /** A fixed buffer's field is all that names its type. */

@@ -1,11 +1,11 @@
 // Which of the library's methods that the application reaches, in either version, have other code.
 
 import { documentationId } from '../../symbols/doc-ids.ts';
-import { Method } from '../../symbols/members.ts';
+import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { ReachedChange } from '../answers.ts';
 import { isWritten } from '../authors.ts';
-import { compareModules } from '../compare-il.ts';
+import { changedAmong } from '../compare-il.ts';
 import { describe } from '../describe.ts';
 import { placesOf } from '../linking/places.ts';
 import { Reach, type Route } from './reach.ts';
@@ -35,11 +35,13 @@ function isOnlyOverriddenHere(method: Method, others: readonly Module[]): boolea
 export function changedBodies(old: Side, fresh: Side, ownCount: number): ReachedChange[] {
   const [before, after] = [routesIn(old, ownCount), routesIn(fresh, ownCount)];
   const changes = new Map<string, ReachedChange['change']>();
+  // Making an id reads a signature, which the name spares most methods.
+  const nameOf = ({ declaring, name }: Method): string => `${declaring.fullName} ${name}`;
+  const names = new Set([...before.values(), ...after.values()].map(({ method }) => nameOf(method)));
+  const isReached = (method: Method): boolean => names.has(nameOf(method)) && (before.has(idOf(method)) || after.has(idOf(method)));
   for (const module of old.library) {
     const twin = fresh.library.find(({ name }) => name === module.name);
-    const isReached = (method: Method): boolean => before.has(idOf(method)) || after.has(idOf(method));
-    for (const { symbol, after: text } of twin ? compareModules(module, twin).methods : [])
-      if (symbol instanceof Method && text !== null && isReached(symbol)) changes.set(idOf(symbol), 'changed');
+    for (const method of twin ? changedAmong([module, twin], isReached) : []) changes.set(idOf(method), 'changed');
   }
   for (const [id, { method }] of before) if (isOnlyOverriddenHere(method, fresh.library)) changes.set(id, 'removed');
   for (const [id, { method }] of after) if (isOnlyOverriddenHere(method, old.library)) changes.set(id, 'added');
