@@ -2,6 +2,7 @@ import type { Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import { NO_TYPE, NOP, Node, Op } from './node.ts';
 
+/** Where a variable lived in the IL. That never changes; what rules may do with it is its `Inlining`. */
 export enum LocalKind {
   This,
   Parameter,
@@ -15,8 +16,19 @@ export enum LocalKind {
   Placeholder,
 }
 
+/** Whether a variable may be replaced by its value. Only the functions in `temporaries.ts` change that. */
+export enum Inlining {
+  /** It stays a variable: a parameter, a placeholder, or a field that is known to be the author's. */
+  Never,
+  /** It has a slot or a field, so it goes only where a rule recognises one of the compiler's temporaries. */
+  ByRule,
+  /** It is just a value that waits for its user: it was on the stack, or a rule has shown that it stands for such a value. */
+  Free,
+}
+
 export class Local {
-  kind: LocalKind;
+  readonly kind: LocalKind;
+  inlining: Inlining;
   /** A by-ref type for a `ref` local or parameter, and for a struct's `this`. */
   type: Type;
   /** The parameter's or slot's number, or -1. */
@@ -51,6 +63,7 @@ export class Local {
 
   constructor(kind: LocalKind, type: Type, index = -1) {
     this.kind = kind;
+    this.inlining = kind === LocalKind.Stack ? Inlining.Free : kind === LocalKind.Slot ? Inlining.ByRule : Inlining.Never;
     this.type = type;
     this.index = index;
   }
@@ -175,6 +188,13 @@ export class Body {
   addLocal(kind: LocalKind, type: Type, index = -1): Local {
     const local = new Local(kind, type, index);
     this.locals.push(local);
+    return local;
+  }
+
+  /** A new variable with the origin, permission and type of another. */
+  addLocalLike(model: Local, index = -1): Local {
+    const local = this.addLocal(model.kind, model.type, index);
+    local.inlining = model.inlining;
     return local;
   }
 

@@ -1,7 +1,7 @@
 import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
-import { type Local, LocalKind } from './body.ts';
+import { Inlining, type Local, LocalKind } from './body.ts';
 import { methodOf } from './expect.ts';
 import { Flag, type Matched, NOP, type Node, Op, tableByOp } from './node.ts';
 import { AddressOf, Assign, Binary, Case, Conditional, Element, Instance, Unary } from './parts.ts';
@@ -37,7 +37,7 @@ export function isThis(node: Node): node is Matched<Op.Local> {
 }
 
 export function isStackLoad(node: Node): node is Matched<Op.Local> {
-  return node.op === Op.Local && node.operand.kind === LocalKind.Stack;
+  return node.op === Op.Local && node.operand.inlining === Inlining.Free;
 }
 
 /** Whether it may be the compiler's: stored once, and out of reach of other code. */

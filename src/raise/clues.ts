@@ -1,9 +1,9 @@
-import { LocalKind } from '../ir/body.ts';
+import { Inlining } from '../ir/body.ts';
 import { isNullTest, isSingleStore, storedLocal } from '../ir/match.ts';
 import { Op, tableByOp } from '../ir/node.ts';
 import { Assign, Binary, Branch } from '../ir/parts.ts';
+import { mayBeTemporary } from '../ir/temporaries.ts';
 import type { Cursor } from './cursor.ts';
-import { mayBeTemporary } from './temporaries/slots.ts';
 
 /** What is plain to see at a statement. A rule is only tried where all the clues that it is `given` are there. */
 export enum Clue {
@@ -97,14 +97,14 @@ export function cluesAt(cursor: Cursor): number {
   if (local === null) return IS_OPERATION[value] ? clues | Clue.Updates : clues;
   const { previous } = cursor;
   if (previous.op === Op.Branch) clues |= Clue.AfterBranch;
-  else if (storedLocal(previous)?.kind === LocalKind.Stack) clues |= Clue.AfterOperand;
-  const { kind, loads, addresses } = local;
+  else if (storedLocal(previous)?.inlining === Inlining.Free) clues |= Clue.AfterOperand;
+  const { inlining, loads, addresses } = local;
   const uses = loads + addresses;
   if (isSingleStore(local)) clues |= mayBeTemporary(local) ? Clue.StoredOnce | Clue.Temporary : Clue.StoredOnce;
   return (
     clues |
     Clue.Variable |
-    (kind === LocalKind.Stack ? Clue.OnStack : kind === LocalKind.Slot ? Clue.InSlot : Clue.None) |
+    (inlining === Inlining.Free ? Clue.OnStack : inlining === Inlining.ByRule ? Clue.InSlot : Clue.None) |
     (uses === 1 ? Clue.UsedOnce : uses > 3 ? Clue.UsedAgain : uses > 1 ? Clue.UsedAgain | Clue.UsedLittle : Clue.None) |
     (addresses > 0 ? Clue.Addressed : Clue.None)
   );

@@ -1,4 +1,4 @@
-import { type Local, LocalKind } from '../ir/body.ts';
+import { Inlining, type Local } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
 import { isAssignment, isThis } from '../ir/match.ts';
 import { Flag, NOP, type Node, Op, tableByOp } from '../ir/node.ts';
@@ -58,7 +58,8 @@ export function eagerKids(node: Node): number {
 function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | null, path: Node[], isPlace: boolean): Search {
   const { kids, op } = node;
   if (op === Op.Local) {
-    if (node.operand !== local) return isPlace || node.operand.kind === LocalKind.Stack || canPass?.(node) ? Search.Continue : Search.Stop;
+    if (node.operand !== local)
+      return isPlace || node.operand.inlining === Inlining.Free || canPass?.(node) ? Search.Continue : Search.Stop;
     if (isPlace) return Search.Stop;
     path.push(node);
     return Search.Found;
@@ -69,7 +70,7 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
     op === Op.Call &&
     isThis(kids[Instance.Receiver] ?? NOP) &&
     node.operand.isConstructor &&
-    (local.kind === LocalKind.Stack || local.addresses === 1)
+    (local.inlining === Inlining.Free || local.addresses === 1)
       ? 1
       : 0;
   for (let i = first; i < count; i++) {

@@ -1,7 +1,7 @@
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { effectiveClass } from '../../csharp/type-facts.ts';
-import { LocalKind } from '../../ir/body.ts';
+import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
@@ -84,7 +84,7 @@ export function assignment(em: BodyEmitter, node: Node): Expr {
 /** Whether only the array itself can tell if it takes this value. A cast would fail with another exception. */
 function isMisfit(em: BodyEmitter, place: Node, value: Node): boolean {
   if (place.op !== Op.Element || place.type === value.type || !place.type.isReferenceType || !value.type.isReferenceType) return false;
-  const isDeclared = value.op === Op.Local ? value.operand.kind !== LocalKind.Stack : value.op === Op.Field || value.op === Op.Call;
+  const isDeclared = value.op === Op.Local ? value.operand.inlining !== Inlining.Free : value.op === Op.Field || value.op === Op.Call;
   return (
     isDeclared && ![value.type, place.type].some(hasUnknownBase) && !em.binder.implicitTypeConversion(value.type, place.type).isImplicit
   );

@@ -4,7 +4,7 @@
 //   if (cache != null) goto E; cache = new D(M); E: Use(cache);     =>    Use(M);
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Inlining, type Local } from '../../ir/body.ts';
 import { assign, jumpTo } from '../../ir/build.ts';
 import { recount } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
@@ -45,7 +45,7 @@ function isCacheField(node: Node): boolean {
 }
 
 function isStackCopy(node: Node): boolean {
-  return storedLocal(node)?.kind === LocalKind.Stack && isStackLoad(node.kids[Assign.Value]);
+  return storedLocal(node)?.inlining === Inlining.Free && isStackLoad(node.kids[Assign.Value]);
 }
 
 function removeOnStack(list: Node[], test: number, cached: Local): boolean {
@@ -55,7 +55,7 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   let at = test + 1;
   while (isClosureType(storedLocal(list[at] ?? NOP)?.type ?? cached.type)) at++;
   const made = storedLocal(list[at] ?? NOP);
-  if (made?.kind !== LocalKind.Stack || list[at].kids[Assign.Value].op !== Op.Delegate) return false;
+  if (made?.inlining !== Inlining.Free || list[at].kids[Assign.Value].op !== Op.Delegate) return false;
   // An instance field's store leaves no value on the stack, so a temporary carries it.
   const carrier = storedLocal(list[at + 1] ?? NOP);
   const end = carrier === null ? at + 1 : at + 2;
@@ -81,8 +81,8 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
 /** Turns `t = value; use(t)` into `use(value)`, leaving the first statement for the caller to drop. */
 function forward(copy: Node, user: Node, value: NodeOf<Op.Local>): boolean {
   const temporary = storedLocal(copy);
-  if (temporary?.kind !== LocalKind.Slot || !isLoad(copy.kids[Assign.Value], value.operand)) return false;
-  if ((user.op !== Op.Return && storedLocal(user)?.kind !== LocalKind.Stack) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
+  if (temporary?.inlining !== Inlining.ByRule || !isLoad(copy.kids[Assign.Value], value.operand)) return false;
+  if ((user.op !== Op.Return && storedLocal(user)?.inlining !== Inlining.Free) || !isLoad(user.kids.at(-1) ?? NOP, temporary)) return false;
   user.kids[user.kids.length - 1] = value;
   return true;
 }

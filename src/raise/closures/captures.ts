@@ -3,7 +3,7 @@
 //   d = new <>c__DisplayClass0_0(); d.p = p; d.x = 1; Use(new Func<int>(d.<M>b__0));    =>    x = 1; Use(() => p + x);
 //   d.x = 1; <M>g__Local|0_0(2, ref d);                                                 =>    x = 1; Local(2);
 
-import { type Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, statement } from '../../ir/build.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -129,7 +129,7 @@ export class CaptureRewriter {
       if (isNull(value) || value.op === Op.Default) return true;
       if (!this.isClosure(value)) throw new NotUnderstood();
       // A copy taken before the allocation is of an earlier instance, unless it only waits to be copied from.
-      const isWaiting = place.op === Op.Local && place.operand.kind === LocalKind.Stack;
+      const isWaiting = place.op === Op.Local && place.operand.inlining === Inlining.Free;
       const { def } = place.type.withoutRef;
       if (def && !isWaiting && !def.isValueType && !this.closures.get(def)?.owner) throw new NotUnderstood();
       return true;
@@ -197,7 +197,7 @@ export class CaptureRewriter {
     if (node.op === Op.AddressOf || node.op === Op.Deref) return this.isMachine(node.kids[0]);
     if (node.op === Op.Field) return node.kids.length > 0 && (this.isClosure(node.kids[0]) || this.isMachine(node.kids[0]));
     const isFolded = this.root.isAsync || this.root.isIterator || this.current.body !== this.root;
-    return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.operand.kind !== LocalKind.Slot));
+    return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.operand.inlining !== Inlining.ByRule));
   }
 
   private closureOf(def: TypeDef): Closure {

@@ -2,7 +2,7 @@
 //
 //   catch { t = caught; error = t; … }    =>    catch { error = caught; … }
 
-import { type Body, LocalKind } from '../../ir/body.ts';
+import { type Body, Inlining } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -19,7 +19,7 @@ export function storeCaughtDirectly(body: Body): void {
 }
 
 function skipTemporary(list: Node[]): void {
-  const index = list.findIndex((node) => node.op === Op.Assign && storedLocal(node)?.kind !== LocalKind.Stack);
+  const index = list.findIndex((node) => node.op === Op.Assign && storedLocal(node)?.inlining !== Inlining.Free);
   const temporary = index < 0 ? null : storedLocal(list[index]);
   if (temporary === null || !isSingleStore(temporary) || temporary.uses !== 1) return;
   const caught = list[index].kids[Assign.Value];

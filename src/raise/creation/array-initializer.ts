@@ -3,7 +3,7 @@
 //
 // The elements of an ArrayLiteral are in row order. With several dimensions, its operand is their sizes.
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
@@ -68,9 +68,9 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
         return false;
       if (!mustFold && !isOlder && sizeOfCode(element.code) > 0 && constants >= Math.max(3, Math.floor(positions.length / 3))) return false;
     }
-    const use = local.kind === LocalKind.Slot && remaining === 1 ? findFirstUse(cursor.at(count), local) : null;
+    const use = local.inlining === Inlining.ByRule && remaining === 1 ? findFirstUse(cursor.at(count), local) : null;
     const isInlined = use !== null && (isOlder || isSurelyTemporary(cursor, local, use));
-    if (local.kind === LocalKind.Slot && !isInlined && data === null) return false;
+    if (local.inlining === Inlining.ByRule && !isInlined && data === null) return false;
     const elements = data ?? Array.from({ length }, () => defaultElement(cursor.context.system, element));
     for (let i = 0; i < positions.length; i++) elements[positions[i]] = cursor.at(first + i).kids[Assign.Value];
     creation.become(new Node(Op.ArrayLiteral, creation.type, sizes.length > 1 ? sizes : null, elements));

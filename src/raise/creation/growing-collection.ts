@@ -5,12 +5,13 @@
 
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -19,7 +20,6 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { collection, finishCollection, GROWS, spread } from './collection.ts';
 import { countProperty } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
@@ -91,6 +91,6 @@ function isCompilers(cursor: Cursor, count: number, result: Local, elements: rea
     // The compiler has shorter ways with these.
     if (spreads.every(({ type }) => countProperty(cursor, type) !== null) || (elements.length === 1 && !hasLoop)) return false;
   }
-  if (result.kind === LocalKind.Stack || isSurelyTemporary(cursor, result, use) || method.isConstructor) return true;
+  if (result.inlining === Inlining.Free || isSurelyTemporary(cursor, result, use) || method.isConstructor) return true;
   return findFirstUse(cursor.at(count), result) !== null;
 }

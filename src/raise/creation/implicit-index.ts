@@ -6,7 +6,7 @@
 
 import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
@@ -36,7 +36,7 @@ export const implicitIndex: StatementRule<Op.Assign> = {
   apply(cursor) {
     const local = assignedVariable(cursor.current);
     if (local.addresses > 0) return false;
-    if (local.type.known === Known.Int32) return local.kind === LocalKind.Slot && foldPlainBounds(cursor, local);
+    if (local.type.known === Known.Int32) return local.inlining === Inlining.ByRule && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
       const use = findEagerUse(cursor.at(distance), local);
       if (use !== null && isAccess(use.up(1), local)) return new Expansion(cursor, local, distance, use).fold();

@@ -6,7 +6,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
@@ -85,7 +85,7 @@ export class InitializerItems {
     const fresh: Local[] = [];
     for (; storedLocal(cursor.at(distance)) !== null; distance++) {
       const index = cursor.temporaryAt(distance);
-      if (index?.kind !== LocalKind.Slot || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0)
+      if (index?.inlining !== Inlining.ByRule || index.addresses > 0 || fresh.length === 4 || mentions(cursor.at(distance), object) > 0)
         return false;
       fresh.push(index);
     }

@@ -2,7 +2,7 @@
 //
 //   s = x; t = F(); s.M(G(), t);    =>    x.M(b: F(), a: G());
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { type Calling, isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
@@ -35,7 +35,7 @@ export const namedArguments: StatementRule<Op.Assign> = {
   apply(cursor) {
     if (!isArgumentAt(cursor, 0)) return false;
     const waiting = storedLocal(cursor.previous);
-    const isOnStack = waiting?.kind === LocalKind.Stack && waiting.uses === 1;
+    const isOnStack = waiting?.inlining === Inlining.Free && waiting.uses === 1;
     if (!isOnStack && !cursor.body.method.isStaticConstructor && cursor.previous !== NOP) return false;
     const temporaries: Local[] = [];
     let use = null;
@@ -80,7 +80,7 @@ export const namedArguments: StatementRule<Op.Assign> = {
 
 function isArgumentAt(cursor: Cursor, distance: number): boolean {
   const local = storedLocal(cursor.at(distance));
-  return local?.kind === LocalKind.Slot && local.loads === 1 && local.addresses === 0 && cursor.temporaryAt(distance) !== null;
+  return local?.inlining === Inlining.ByRule && local.loads === 1 && local.addresses === 0 && cursor.temporaryAt(distance) !== null;
 }
 
 function held({ kids }: Node): Node {
@@ -142,6 +142,6 @@ function startsFieldInitializer(cursor: Cursor, user: Node, call: Node): boolean
   if (earlier !== null && call.kids.some((kid) => isLoad(kid, earlier))) return false;
   const isInitializing = cursor.body.method.isStaticConstructor && (cursor.body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
   return (
-    isInitializing && user.op === Op.Assign && (user.kids[Assign.Place].op === Op.Field || storedLocal(user)?.kind === LocalKind.Stack)
+    isInitializing && user.op === Op.Assign && (user.kids[Assign.Place].op === Op.Field || storedLocal(user)?.inlining === Inlining.Free)
   );
 }

@@ -3,13 +3,14 @@
 //   t = point; t.X = x; M(t);                    =>    M(point with { X = x });
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
+import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -19,7 +20,6 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import { isRecordAsCompiled } from '../generated/records.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
 import { InitializerItems } from './initializer-items.ts';
 import { isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
 
@@ -44,9 +44,9 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     const items = new InitializerItems(cursor, local, value.type, !isNew);
     if (items.count === 0 || items.leavesIndex) return false;
     const remaining = local.uses - items.count;
-    const use = local.kind !== LocalKind.Stack && remaining === 1 ? findFirstUse(cursor.at(items.end), local) : null;
+    const use = local.inlining !== Inlining.Free && remaining === 1 ? findFirstUse(cursor.at(items.end), local) : null;
     const isInlined = use !== null && takesValue(use) && (items.isObligatory || isCompilers(cursor, local, use, items, isCopy));
-    if (local.kind !== LocalKind.Stack && !isInlined && !items.isObligatory) return false;
+    if (local.inlining !== Inlining.Free && !isInlined && !items.isObligatory) return false;
     for (let i = 1; i < items.end; i++) if (storedLocal(cursor.at(i)) === null) dropMention(cursor.at(i), local);
     const folded = new Node(Op.Initializer, value.type, null, [original ?? value, ...items.build()]).with(isNew ? 0 : WITH).at(value);
     if (isInlined) {

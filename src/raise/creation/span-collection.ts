@@ -5,7 +5,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
-import { Feature, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
@@ -88,7 +88,7 @@ export const spanOfOne: StatementRule<Op.Assign> = {
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
     const target = cursor.next.kids[1] === span ? storedLocal(cursor.next) : null;
-    if (target?.kind === LocalKind.Slot && (target.stores > 1 || target.whole.parts > 1)) return false;
+    if (target?.inlining === Inlining.ByRule && (target.stores > 1 || target.whole.parts > 1)) return false;
     span.become(collection(span.type, [value]));
     retire(local);
     cursor.replace(1);

@@ -13,6 +13,7 @@ import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.t
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -204,7 +205,7 @@ function argumentCopies(cursor: Cursor, use: Use, level: number, extras: readonl
       if (given.op === Op.Local && given.operand === passed.operand) break;
     }
     if (passed.op !== Op.Local || given.operand !== passed.operand || !isSingleStore(passed.operand)) return null;
-    if (passed.operand.loads !== 2 || passed.operand.name !== '') return null;
+    if (passed.operand.loads !== 2 || !isUnnamed(passed.operand)) return null;
   }
   return copies;
 }

@@ -1,9 +1,10 @@
 // What the rules of this family need to know of the temporaries in which the compiler builds a value.
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
 import { isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { allowInlining } from '../../ir/temporaries.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
@@ -11,7 +12,7 @@ import { findFirstUse, type Use } from '../evaluation-order.ts';
 /** Whether a value waits on the stack, so that the current statement is part of an expression. */
 function isMidExpression(cursor: Cursor): boolean {
   const waiting = storedLocal(cursor.previous);
-  return waiting?.kind === LocalKind.Stack && waiting.uses === 1;
+  return waiting?.inlining === Inlining.Free && waiting.uses === 1;
 }
 
 /** Whether more than its being used once says that the slot which the current statement stores is the compiler's. */
@@ -19,9 +20,9 @@ export function isSurelyTemporary(cursor: Cursor, local: Local, use: Use): boole
   return local.whole.parts > 1 || isMidExpression(cursor) || (use.path.length === 2 && storedLocal(use.up(1)) !== null);
 }
 
-/** Lets general inlining put the variable's value where it is used. */
+/** Allows inlining of a slot whose address is not taken. */
 export function makeInlinable(local: Local): void {
-  if (local.kind === LocalKind.Slot && local.addresses === 0) local.kind = LocalKind.Stack;
+  if (local.inlining === Inlining.ByRule && local.addresses === 0) allowInlining(local);
 }
 
 /** Whether a value that is no variable may stand at this use: it is read, is a receiver, or is an `in` argument. */

@@ -5,7 +5,7 @@
 //   IsFalse(d) ? d : And(d, e)                           =>    d && e
 
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { dropLoad, release } from '../../ir/counts.ts';
 import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
@@ -13,6 +13,7 @@ import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
+import { allowInlining, isUnnamed } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
@@ -27,8 +28,8 @@ const LONGEST_NULL_ARM = 2;
 
 /** Lets the general rule inline a slot that is the compiler's. */
 function markTemporary(node: Node): void {
-  if (node.op === Op.Local && node.operand.kind === LocalKind.Slot && node.operand.name === '' && isSingleStore(node.operand))
-    node.operand.kind = LocalKind.Stack;
+  if (node.op === Op.Local && node.operand.inlining === Inlining.ByRule && isUnnamed(node.operand) && isSingleStore(node.operand))
+    allowInlining(node.operand);
 }
 
 /** What a dynamic or plain assignment stores to, as it would be read; null for any other node. */

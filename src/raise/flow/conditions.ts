@@ -3,7 +3,7 @@
 //   if (c) goto A; s = b; goto E; A: s = a; E:         =>    s = c ? a : b;
 //   if (!c) return b; return a;                        =>    return c ? a : b;
 
-import { Feature, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { branch, jumpTo, logical, negate, statement, store } from '../../ir/build.ts';
 import { dropJump, dropStore } from '../../ir/counts.ts';
 import { isImplicitConversion } from '../../ir/dynamic.ts';
@@ -23,7 +23,7 @@ import { spillsCondition } from '../state-machines/awaits.ts';
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
 export function isBareVariable(node: Node): boolean {
   const inner = node.op === Op.Deref && node.kids[Deref.Address].type.isByRef ? node.kids[Deref.Address] : node;
-  return inner.op === Op.Local && inner.operand.kind !== LocalKind.Stack && inner.operand.kind !== LocalKind.This;
+  return inner.op === Op.Local && inner.operand.inlining !== Inlining.Free && inner.operand.kind !== LocalKind.This;
 }
 
 export const shortCircuit: StatementRule<Op.Branch> = {
@@ -81,7 +81,7 @@ export const conditionalValue: StatementRule<Op.Branch> = {
     const whenFalse = cursor.next;
     const result = storedLocal(whenFalse);
     const exit = cursor.at(2);
-    if (result?.kind !== LocalKind.Stack || cursor.at(3).op !== Op.Label) return false;
+    if (result?.inlining !== Inlining.Free || cursor.at(3).op !== Op.Label) return false;
     const whenTrue = cursor.at(4);
     if (cursor.at(3).operand !== test.operand || test.operand.uses !== 1 || storedLocal(whenTrue) !== result || !leadsTo(cursor, 5, exit))
       return false;

@@ -3,13 +3,14 @@
 //   s = F(); x = s; Use(s);             =>    Use(x = F());
 //   a.b = (t = F()); Use(t);            =>    Use(a.b = F());
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
 import { dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
+import { isTemporary, wasField } from '../../ir/temporaries.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -18,8 +19,6 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { isTemporary } from '../temporaries/slots.ts';
-import { wasField } from './temporaries.ts';
 
 /** How far ahead the other uses of a value are looked for. */
 const REACH = 8;
@@ -38,7 +37,7 @@ export const assignedFromStack: StatementRule<Op.Assign> = {
     if (
       place.kids.length > 0 ||
       place.type.isByRef ||
-      (place.op === Op.Local && (place.operand.kind === LocalKind.Stack || place.operand.isPinned))
+      (place.op === Op.Local && (place.operand.inlining === Inlining.Free || place.operand.isPinned))
     )
       return false;
     if (place.type !== kept.type && !retype(cursor, kept, value, place.type)) return false;

@@ -4,7 +4,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { dropJump, dropStore, release, retain, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
@@ -113,7 +113,7 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
       isLoad(cursor.at(4).kids[Assign.Value], fresh) &&
       storedLocal(cursor.at(7)) === result &&
       isLoad(cursor.at(7).kids[Assign.Value], old);
-    if (!hasArms || result.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 6, test)) return false;
+    if (!hasArms || result.inlining !== Inlining.Free || exit.op !== Op.Goto || !isOwnLabel(cursor, 6, test)) return false;
   }
   const count = result ? 8 : 4;
   if (!landsAt(cursor, count, exit)) return false;

@@ -4,7 +4,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { heldAs, jumpTo } from '../../ir/build.ts';
 import { dropJump, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
@@ -26,7 +26,7 @@ import { isThrowExpression } from './throw-expressions.ts';
 /** Whether the condition is the compiler's test that a copy of the left operand is there. */
 export function testsPresence(condition: Node, copy: Local): boolean {
   if (isNullable(copy.type)) return isAddressOf(hasValueOf(condition), copy);
-  const isOnStack = copy.kind === LocalKind.Stack;
+  const isOnStack = copy.inlining === Inlining.Free;
   const isKeptSo = isOnStack || (copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType);
   return isKeptSo && condition.has(Flag.Implied) && isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), copy);
 }
@@ -153,7 +153,7 @@ function foldThrow(cursor: Cursor, copy: Local): boolean {
     return false;
   const saving = cursor.current;
   const left = saving.kids[Assign.Value];
-  if (copy.kind === LocalKind.Stack) {
+  if (copy.inlining === Inlining.Free) {
     // An erased variable of the author's is left on the stack when the exception is thrown.
     if (!copy.isPopped) return false;
     dropLoad(copy);

@@ -4,12 +4,13 @@
 //   t = s.P; s.P = t + 1; Use(t);         =>    Use(s.P++);
 //   t = s.P + 1; s.P = t; Use(t);         =>    Use(++s.P);
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign } from '../../ir/parts.ts';
+import { wasField } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
@@ -18,7 +19,6 @@ import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
 import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
-import { wasField } from './temporaries.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
   return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
@@ -45,7 +45,7 @@ export const compoundAssignment: StatementRule<Op.Assign> = {
   apply(cursor, saving) {
     const saved = assignedVariable(saving);
     if (saved.loads !== 2 || saved.addresses > 0) return false;
-    const use = saved.kind === LocalKind.Stack ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
+    const use = saved.inlining === Inlining.Free ? cursor.use() : findFirstUse(cursor.next, saved, isSettled);
     if (use === null || use.up(2).op !== Op.Assign || use.up(2).kids[Assign.Place] !== use.up(1)) return false;
     const assignment = use.up(2);
     const [place, value] = assignment.kids;
@@ -65,7 +65,7 @@ function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: L
   const value = cursor.current.kids[Assign.Value];
   const referred = value.op === Op.AddressOf ? value.kids[AddressOf.Place] : NOP;
   return (
-    saved.kind === LocalKind.Stack &&
+    saved.inlining === Inlining.Free &&
     referred.op !== Op.Local &&
     (referred.op !== Op.Field || (referred.operand.owner.isValueType && !referred.operand.isStatic))
   );
@@ -90,7 +90,7 @@ export const increment: StatementRule<Op.Assign> = {
       return false;
     const step = compound(place, operation, STEPS | (isPostfix ? Flag.Postfix : 0));
     const isUsed = kept.uses === 2;
-    const staysOnStack = isUsed && kept.kind === LocalKind.Stack;
+    const staysOnStack = isUsed && kept.inlining === Inlining.Free;
     if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;
     step.kids[Assign.Place] = target.take(cursor);
 
@@ -110,7 +110,7 @@ export const increment: StatementRule<Op.Assign> = {
 function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Target, isPostfix: boolean): boolean {
   const { body } = cursor;
   const isLikeField = place.op === Op.Local ? wasField(place.operand, body) : place.kids.length > 0;
-  if (kept.kind === LocalKind.Stack) return isPostfix && kept.uses === 2 && !isLikeField;
+  if (kept.inlining === Inlining.Free) return isPostfix && kept.uses === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref)
     return (
       kept.uses === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && cursor.context.isFromMono))

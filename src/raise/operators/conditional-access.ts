@@ -4,13 +4,14 @@
 //   s = a; s != null ? s.b : null      =>    a?.b
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { addLoad, dropAddress, dropJump, dropLoad, dropStore, release, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Binary, Branch, Conditional, Deref, Unary } from '../../ir/parts.ts';
+import { wasField } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -23,7 +24,7 @@ import { asCompound } from './compound-assignment.ts';
 import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
-import { absorbJump, isOwnLabel, isSameExit, landsAt, wasField } from './temporaries.ts';
+import { absorbJump, isOwnLabel, isSameExit, landsAt } from './temporaries.ts';
 
 /** A value of a type parameter is boxed to be tested; any other boxing is the author's. */
 function withoutGenericBox(node: Node): Node {
@@ -78,7 +79,7 @@ function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   // A plain variable is copied only if it was first converted.
   const access = path[path.length - 1];
   const isPlain =
-    copied.op === Op.Local && copied.operand.kind !== LocalKind.Stack && !isThis(copied) && !wasField(copied.operand, cursor.body);
+    copied.op === Op.Local && copied.operand.inlining !== Inlining.Free && !isThis(copied) && !wasField(copied.operand, cursor.body);
   const owner = (access.op === Op.Call || access.op === Op.Property) && !access.operand.isStatic ? access.operand.owner : null;
   if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
   const slot = cursor.temporaryAt(-1);
@@ -140,7 +141,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
     if (!tested.type.isReferenceType) return false;
     const local = variableOf(tested);
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
-    const isDirect = cursor.context.isDebugBuild && local.kind !== LocalKind.Stack && isBareReturn(cursor.next);
+    const isDirect = cursor.context.isDebugBuild && local.inlining !== Inlining.Free && isBareReturn(cursor.next);
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =
       guarded && (isDirect || mentions(guarded.statement, local) === 1)
@@ -158,7 +159,7 @@ function foldNeverNull(cursor: Cursor): boolean {
   const result = storedLocal(cursor.at(2));
   const exit = cursor.at(3);
   const access = cursor.at(5);
-  if (result?.kind !== LocalKind.Stack || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || storedLocal(cursor.at(6)) !== result)
+  if (result?.inlining !== Inlining.Free || exit.op !== Op.Goto || !isOwnLabel(cursor, 4, test) || storedLocal(cursor.at(6)) !== result)
     return false;
   const isNullTest = isInteger(cursor.at(2).kids[Assign.Value], 1);
   if (
@@ -193,7 +194,7 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
   const subject = subjectOf(condition, operator);
   if (subject === null) return null;
   const { local } = subject;
-  return (local.kind === LocalKind.Stack && !local.isPopped) || local.type.isByRef || wasField(local, body) ? null : subject;
+  return (local.inlining === Inlining.Free && !local.isPopped) || local.type.isByRef || wasField(local, body) ? null : subject;
 }
 
 function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelling): Node {

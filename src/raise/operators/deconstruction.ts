@@ -5,13 +5,14 @@
 //   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
 
 import { Operand } from '../../csharp/operand.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -20,7 +21,6 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, isPure } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { isTemporary, mayBeTemporary } from '../temporaries/slots.ts';
 import { receiverTypeFor } from './deconstruct-receiver.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
@@ -182,7 +182,7 @@ class Matcher {
     const [place, value] = statement.kids;
     const read = withoutConversions(value);
     if (!leaf.isReadBy(read) || !SavedOperands.canSave(place) || (this.stores > 0 && value.op === Op.Call && !isPure(value))) return false;
-    if (place.op === Op.Local && (place.type.isByRef || (place.operand.kind === LocalKind.Stack && !isTemporary(place.operand))))
+    if (place.op === Op.Local && (place.type.isByRef || (place.operand.inlining === Inlining.Free && !isTemporary(place.operand))))
       return false;
     if (place.type !== leaf.type && !cursor.context.binder.implicitConversion(new Operand(leaf.type), place.type).exists) return false;
     this.count(leaf);

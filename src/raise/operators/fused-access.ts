@@ -5,7 +5,7 @@
 //   s != null ? s.b > 0 : false       =>    s?.b > 0
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
-import { LocalKind } from '../../ir/body.ts';
+import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -67,7 +67,7 @@ export function spellingOf(subject: Subject, whenTrue: Node, whenFalse: Node, co
 
 function isWithoutEffect(node: Node): boolean {
   if (node.op === Op.Convert || node.op === Op.Unwrap || wrappedValue(node) !== NOP) return isWithoutEffect(node.kids[Unary.Operand]);
-  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.operand.kind !== LocalKind.Stack);
+  return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.operand.inlining !== Inlining.Free);
 }
 
 /** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */

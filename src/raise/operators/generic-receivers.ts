@@ -4,7 +4,7 @@
 //   t = default(T); r = s; if ((object)t == null) { u = *s; r = &u; }    =>    r = s;
 
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { dereference, load } from '../../ir/build.ts';
 import { addLoad, dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
@@ -27,7 +27,7 @@ function copyAt(cursor: Cursor, distance: number, source: Node, receiver: Local)
   const copy = cursor.temporaryAt(distance);
   const value = copy ? cursor.at(distance).kids[Assign.Value] : NOP;
   const isCopy = copy !== null && value.op === Op.Deref && source.op === Op.Local && isLoad(value.kids[Deref.Address], source.operand);
-  return isCopy && receiver.kind === LocalKind.Stack && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
+  return isCopy && receiver.inlining === Inlining.Free && isAddressOf(storedValue(cursor.at(distance + 1), receiver), copy) ? copy : null;
 }
 
 export const copiedReceiver: StatementRule<Op.Assign> = {

@@ -5,7 +5,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { operatorByMethodName } from '../../csharp/operators.ts';
-import { Feature, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
 import { addAddress } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
@@ -40,8 +40,8 @@ export const inPlaceValue: StatementRule<Op.Assign> = {
       isSimpleTarget(back.kids[Assign.Place], target) &&
       sameTree(back.kids[Assign.Place], target);
     const isCopy = isStruct
-      ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.operand.kind === LocalKind.Stack)
-      : copy.uses === 2 && copy.kind === LocalKind.Stack;
+      ? copy.uses === 3 && isStoredBack && !contains(target, (node) => node.op === Op.Local && node.operand.inlining === Inlining.Free)
+      : copy.uses === 2 && copy.inlining === Inlining.Free;
     if (!isCopy || (target.op === Op.Local && target.operand.kind === LocalKind.This)) return false;
     const made = new Node(Op.Call, copy.type, call.operand, [isStruct ? addressOf(target) : target, ...call.kids.slice(1)])
       .with(call.flags)

@@ -4,7 +4,7 @@
 //   t = a; u = 3; t.GetValueOrDefault() < u & t.HasValue                                                    =>    a < 3
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
@@ -262,7 +262,7 @@ export const liftedOperator: StatementRule<Op.Assign> = {
     const first = assignedVariable(cursor.current);
     if (first.uses > 3) return false;
     if (first.loads === 1 && first.uses === 1 && isNullable(first.type) && first.type.args[0] === cursor.bool)
-      return first.kind === LocalKind.Slot && foldMixedLogic(cursor, first);
+      return first.inlining === Inlining.ByRule && foldMixedLogic(cursor, first);
     const second = cursor.temporaryAt(1);
     if (isNullable(first.type) && fold(cursor, [first])) return true;
     return second !== null && (isNullable(first.type) || isNullable(second.type)) && fold(cursor, [first, second]);

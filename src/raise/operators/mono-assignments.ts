@@ -9,9 +9,9 @@ import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary } from '../../ir/parts.ts';
+import { isTemporary } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
-import { isTemporary } from '../temporaries/slots.ts';
 import { coreOf, leftOperand, stepOf } from './operations.ts';
 
 export const savedWhileRead: StatementRule<Op.Assign> = {

@@ -3,7 +3,7 @@
 //   x.HasValue  =>  x != null        x.GetValueOrDefault() == 3  =>  x == 3        x.GetValueOrDefault(y)  =>  x ?? y
 
 import { isEquality, Operator } from '../../csharp/operators.ts';
-import { LocalKind } from '../../ir/body.ts';
+import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isCall, isThis, sameTree } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
@@ -73,7 +73,7 @@ function asCoalesce(node: Node, { system }: Context): Node | null {
         )
       : null;
   }
-  const isVariable = other.op === Op.Local && other.type === node.type && other.operand.kind !== LocalKind.Stack;
+  const isVariable = other.op === Op.Local && other.type === node.type && other.operand.inlining !== Inlining.Free;
   return (other.op === Op.Const && Number(other.operand) !== 0) || isVariable ? coalesce(value, other, node.type) : null;
 }
 

@@ -4,13 +4,14 @@
 //   !a.HasValue ? b : a.Value                         =>    a ?? b
 
 import { isComparison, Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { Binary, Conditional, Instance, Unary } from '../../ir/parts.ts';
+import { allowInlining } from '../../ir/temporaries.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -131,7 +132,7 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
     const first = assignedVariable(cursor.current);
     if (!isNullable(first.type) || first.uses !== 2) return false;
     const second = cursor.temporaryAt(1);
-    const copies = second?.kind === LocalKind.Slot && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
+    const copies = second?.inlining === Inlining.ByRule && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
     for (const node of findFirstUse(cursor.at(copies.length), first)?.path ?? []) {
       const made = olderForm(node);
       if (made === null) continue;
@@ -146,7 +147,7 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
       retain(made);
       release(node);
       node.become(made);
-      for (const copy of copies) copy.kind = LocalKind.Stack;
+      for (const copy of copies) allowInlining(copy);
       cursor.replaceAndRevisit(copies.length, cursor.slice(0, copies.length));
       return true;
     }

@@ -1,14 +1,14 @@
 // The targets of a deconstruction have their operands evaluated first, into temporaries.
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { isTemporary } from '../../ir/temporaries.ts';
 import type { Cursor } from '../cursor.ts';
-import { isTemporary } from '../temporaries/slots.ts';
 import { faultsBeforeDeconstruction, isRepeated, isSavedAsWritten } from './targets.ts';
 
 function isSaved(operand: Node): boolean {
@@ -47,7 +47,7 @@ export class SavedOperands {
     for (const [place, index] of this.operands) {
       const local: Local = variableOf(place.kids[index]);
       const value = cursor.takePrevious().kids[Assign.Value];
-      place.kids[index] = index === 0 || local.kind === LocalKind.Stack ? value : heldAs(value, local.type);
+      place.kids[index] = index === 0 || local.inlining === Inlining.Free ? value : heldAs(value, local.type);
       if (place.op === Op.Deref) place.become(dereference(value, place.type));
       retire(local);
     }

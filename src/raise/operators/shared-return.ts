@@ -3,7 +3,7 @@
 //
 //   r = s; if (s != null) goto E; … return x; … E: return r;    =>    … r = x; goto E; …
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { jumpTo, statement, store } from '../../ir/build.ts';
 import { addJump, addStore, dropJump, dropStore } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
@@ -14,8 +14,8 @@ import { isUntyped } from '../../ir/typing.ts';
 import { expand } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
-function isJoined({ stores, loads, kind }: Local): boolean {
-  return stores > 1 && loads <= 1 && kind === LocalKind.Stack;
+function isJoined({ stores, loads, inlining }: Local): boolean {
+  return stores > 1 && loads <= 1 && inlining === Inlining.Free;
 }
 
 /** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */

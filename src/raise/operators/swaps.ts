@@ -3,7 +3,7 @@
 //   t = y; u = x; x = t; y = u;    =>    (x, y) = (y, x);
 //   s = b; b = a + b; a = s;       =>    (a, b) = (b, a + b);
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
@@ -39,7 +39,7 @@ function foldExchange(cursor: Cursor, kept: Local): boolean {
   const b = storedLocal(second);
   if (a === null || b === null || !isLoad(first.kids[Assign.Value], kept) || a.whole === b.whole) return false;
   const isPlain = (local: Local): boolean =>
-    local.kind !== LocalKind.Stack && !local.isCaptured && fitsTuple(local.type) && !local.isPinned;
+    local.inlining !== Inlining.Free && !local.isCaptured && fitsTuple(local.type) && !local.isPinned;
   if (
     !isPlain(a) ||
     !isPlain(b) ||
@@ -66,7 +66,7 @@ export const literalDeconstruction: StatementRule<Op.Assign> = {
   apply(cursor) {
     const first = assignedVariable(cursor.current);
     if (first.addresses > 0 || cursor.at(2).op !== Op.Assign) return false;
-    if (first.kind === LocalKind.Stack) return foldExchange(cursor, first);
+    if (first.inlining === Inlining.Free) return foldExchange(cursor, first);
     let count = 1;
     while (count < MAX_ELEMENTS && cursor.temporaryAt(count)?.uses === 1 && !isLoad(cursor.at(count).kids[Assign.Value], first)) count++;
     if (count < 2) return false;
@@ -75,7 +75,7 @@ export const literalDeconstruction: StatementRule<Op.Assign> = {
       const { op, kids } = cursor.at(count + i);
       if (op !== Op.Assign || !isLoad(kids[Assign.Value], copy) || copy.type !== kids[Assign.Place].type || !fitsTuple(copy.type))
         return false;
-      if (!SavedOperands.canSave(kids[Assign.Place]) || storedLocal(cursor.at(count + i))?.kind === LocalKind.Stack) return false;
+      if (!SavedOperands.canSave(kids[Assign.Place]) || storedLocal(cursor.at(count + i))?.inlining === Inlining.Free) return false;
     }
     const copies = cursor.slice(0, count);
     const places = copies.map((_, i) => cursor.at(count + i).kids[Assign.Place]);

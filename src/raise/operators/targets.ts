@@ -2,15 +2,15 @@
 //
 //   s = list; t = F(); s[t] = s[t] + 1;    =>    list[F()] += 1;
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
 import { methodOf, variableOf } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis, mayBeCovariant, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
+import { isTemporary } from '../../ir/temporaries.ts';
 import type { Cursor } from '../cursor.ts';
-import { isTemporary } from '../temporaries/slots.ts';
 import { joinParts } from './temporaries.ts';
 
 export function isPlace({ op }: Node): boolean {
@@ -21,7 +21,7 @@ export function isPlace({ op }: Node): boolean {
 function isSameMember(place: Node, read: Node): boolean {
   if (place.op !== read.op || place.type !== read.type || place.kids.length !== read.kids.length) return false;
   if (place.op === Op.Local)
-    return place.operand.whole === variableOf(read).whole && place.operand.kind !== LocalKind.Stack && !place.type.isByRef;
+    return place.operand.whole === variableOf(read).whole && place.operand.inlining !== Inlining.Free && !place.type.isByRef;
   if (place.op !== Op.Property) return place.operand === read.operand;
   // An override may declare only one of the accessors.
   const method = methodOf(read);
@@ -32,7 +32,7 @@ function isSameMember(place: Node, read: Node): boolean {
 
 /** Whether the compiler evaluates this operand of a target again rather than saving it. */
 export function isRepeated(place: Node, operand: Node): boolean {
-  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.operand.kind !== LocalKind.Stack;
+  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.operand.inlining !== Inlining.Free;
   return operand.op === Op.Const || isThis(operand);
 }
 
@@ -91,7 +91,7 @@ export class Target {
       } else if (isRepeated(place, operand) && !(operand.op === Op.Local && isSavedIn(operand.operand, before, uses))) continue;
       else if (operand.op !== Op.Local) return null;
       else if (isSavedIn(operand.operand, before, uses)) target.saved.push(i);
-      else if (operand.operand.kind !== LocalKind.Stack) return null;
+      else if (operand.operand.inlining !== Inlining.Free) return null;
       // The author's own `ref` to such an element may fault where the operator would not.
       const saved = storedLocal(before) === operand.operand ? before.kids[Assign.Value] : NOP;
       if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[AddressOf.Place]) && !cursor.context.isFromMono)
@@ -120,7 +120,7 @@ export class Target {
 }
 
 function isSavedIn(local: Local, statement: Node, uses: number): boolean {
-  return local.kind === LocalKind.Slot && local.uses === uses && storedLocal(statement) === local && isTemporary(local);
+  return local.inlining === Inlining.ByRule && local.uses === uses && storedLocal(statement) === local && isTemporary(local);
 }
 
 /** The place and value of an assignment, looking through the unread temporary that a setter's value may pass through. */

@@ -1,6 +1,6 @@
 // What the operator rules ask of the variables that the compiler adds.
 
-import { type Body, type Local, LocalKind } from '../../ir/body.ts';
+import type { Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { dropJump, moveCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
@@ -9,12 +9,6 @@ import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
-
-/** Whether the variable lived in a field of a closure or a state machine, and so is read and written as fields are. */
-export function wasField(local: Local, body: Body): boolean {
-  const hasNoSlot = local.kind === LocalKind.Parameter || (local.kind === LocalKind.Slot && local.index < 0);
-  return local.isCaptured || local.kind === LocalKind.Hoisted || (hasNoSlot && (body.isAsync || body.isIterator));
-}
 
 /** Makes the parts of a split variable one again, for a construct that reads one part and writes another under one name. */
 export function joinParts(cursor: Cursor, kept: Local): void {

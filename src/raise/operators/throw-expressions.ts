@@ -4,7 +4,7 @@
 //   s = this; if (c) goto A; throw e; A: s.x = a;         =>    x = c ? a : throw e;
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Feature, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining } from '../../ir/body.ts';
 import { dropJump } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
@@ -38,7 +38,7 @@ export const throwingFirst: StatementRule<Op.Branch> = {
   apply(cursor, test) {
     const arm = cursor.at(3);
     const result = storedLocal(arm);
-    if (result?.kind !== LocalKind.Stack || result.stores < 2 || isStackLoad(arm.kids[Assign.Value])) return false;
+    if (result?.inlining !== Inlining.Free || result.stores < 2 || isStackLoad(arm.kids[Assign.Value])) return false;
     if (!isThrowExpression(cursor, cursor.next) || !isOwnLabel(cursor, 2, test)) return false;
     if (cursor.at(4).op !== Op.Goto && cursor.at(4).op !== Op.Label) return false;
     arm.kids[Assign.Value] = choice(test, arm.kids[Assign.Value], cursor.next);
@@ -55,7 +55,7 @@ export const throwingSecond: StatementRule<Op.Branch> = {
   apply(cursor, test) {
     const arm = cursor.next;
     const exit = cursor.at(2);
-    if (storedLocal(arm)?.kind !== LocalKind.Stack || !isOwnLabel(cursor, 3, test)) return false;
+    if (storedLocal(arm)?.inlining !== Inlining.Free || !isOwnLabel(cursor, 3, test)) return false;
     if (!isThrowExpression(cursor, cursor.at(4)) || !landsAt(cursor, 5, exit)) return false;
     arm.kids[Assign.Value] = choice(test, cursor.at(4), arm.kids[Assign.Value]);
     dropJump(labelOf(exit));

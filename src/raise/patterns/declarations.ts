@@ -6,7 +6,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { addJump, addLoad, dropAddress, dropJump, dropLoad, dropStore, release, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf, variableOf } from '../../ir/expect.ts';
@@ -26,6 +26,7 @@ import {
 import { Flag, NO_TYPE, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Binary, Branch, Instance, Is, Return, Unary } from '../../ir/parts.ts';
 import { declarationPattern, designationOf, isKind, PatternKind, pattern } from '../../ir/patterns.ts';
+import { isStored } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -41,7 +42,7 @@ import { isExtensionProperty } from './subject-reader.ts';
 import { noteIntermediate } from './subpatterns.ts';
 
 function isVariable(local: Local | null, mayChange = false): local is Local {
-  if (local === null || (local.kind !== LocalKind.Slot && local.kind !== LocalKind.Hoisted)) return false;
+  if (local === null || !isStored(local)) return false;
   return (local.stores === 1 || mayChange) && !local.isPinned && !local.type.isByRef && !local.type.isPointer;
 }
 
@@ -170,10 +171,11 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
 function takeAsValue(cursor: Cursor): void {
   const [jump, yes, exit, label, no] = cursor.slice(0, 5);
   const result = storedLocal(yes);
-  if (result?.kind !== LocalKind.Stack || !isInteger(yes.kids[Assign.Value], 1) || !isInteger(storedValue(no, result), 0)) return;
+  if (result?.inlining !== Inlining.Free || !isInteger(yes.kids[Assign.Value], 1) || !isInteger(storedValue(no, result), 0)) return;
   if (exit.op !== Op.Goto || label.operand !== labelOf(jump) || labelOf(jump).uses !== 1 || cursor.at(5).operand !== exit.operand) return;
   const merged = storedLocal(cursor.at(6));
-  if (merged?.kind === LocalKind.Stack && isLoad(cursor.at(6).kids[Assign.Value], result) && merged.stores === 2) merged.type = cursor.bool;
+  if (merged?.inlining === Inlining.Free && isLoad(cursor.at(6).kids[Assign.Value], result) && merged.stores === 2)
+    merged.type = cursor.bool;
   dropStore(result);
   if (result.stores === 1) result.type = cursor.bool;
   dropJump(labelOf(jump));
@@ -320,7 +322,7 @@ function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
   if (next.op === Op.Return)
     return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[Return.Value].op === Op.Const;
   const result = storedLocal(next);
-  return result?.kind === LocalKind.Stack && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
+  return result?.inlining === Inlining.Free && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
 }
 
 /** Whether the jump is to an `else`, or is a loop's test, so that nested `if`s could not make it. */

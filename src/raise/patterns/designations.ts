@@ -1,14 +1,14 @@
 // `t = x as T` always sets `t`, but `x is T t` only where it holds.
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Label, type Local } from '../../ir/body.ts';
 import { endsFlatFlow, int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
+import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { spills } from './spills.ts';
 
 /** Whether the variable that the current statement sets is only read where its test against null, `level` above `use`, has passed. */
@@ -91,7 +91,7 @@ class UnsetFlow {
     const isSpilled = spills(cursor.at(start));
     const isFolded = cursor.context.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const isTemporary = (local: Local | null): local is Local =>
-      local !== null && (isSpilled ? isUnnamedSlot(local) : isFolded && local.kind === LocalKind.Stack);
+      local !== null && (isSpilled ? isUnnamedSlot(local) : isFolded && local.inlining === Inlining.Free);
     for (let distance = start + 1; isTemporary(holder) && distance < cursor.remaining; distance++) {
       const node = cursor.at(distance);
       if (node.op === Op.Label && node.operand === target) target = null;

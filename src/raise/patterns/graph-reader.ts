@@ -12,8 +12,8 @@ import { int32Of, isLoad, isSharedLabel, isThis, storedLocal } from '../../ir/ma
 import { NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Branch, Case, Switch } from '../../ir/parts.ts';
 import { isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
+import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
 import type { FlatCode } from './flat-code.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
@@ -355,7 +355,7 @@ export class Graph extends TestReader {
     const taken = new Set(this.inputs.map(({ node }) => node.operand));
     for (const arm of this.arms) {
       for (const { local } of arm.bindings) {
-        if (taken.has(local)) rename(treesOf(arm), local, body.addLocal(local.kind, local.type));
+        if (taken.has(local)) rename(treesOf(arm), local, body.addLocalLike(local));
         taken.add(local);
       }
     }

@@ -2,20 +2,19 @@
 //
 //   t = value; … t switch { … } …    =>    … value switch { … } …
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Switch, Unary } from '../../ir/parts.ts';
+import { isUnnamedSlot, wasField } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
-import { wasField } from '../operators/temporaries.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';
 import { Inputs } from './subject-reader.ts';
@@ -33,7 +32,7 @@ export function inputTemporaries(code: FlatCode, start: number, locals: readonly
   const stored = locals.map((_, i) => storedLocal(code.at(start - 1 - i)));
   return stored.filter(
     (local): local is Local =>
-      local !== null && locals.includes(local) && (isUnnamedSlot(local) || local.kind === LocalKind.Stack) && isSingleStore(local),
+      local !== null && locals.includes(local) && (isUnnamedSlot(local) || local.inlining === Inlining.Free) && isSingleStore(local),
   );
 }
 
@@ -61,7 +60,7 @@ export function isInputCopy(local: Local, value: Node, copiesVariables: boolean,
 
 /** Whether the compiler would test this variable itself, and not a copy. */
 export function isTestedInPlace(local: Local, body: Body): boolean {
-  return local.kind !== LocalKind.This && local.kind !== LocalKind.Stack && !wasField(local, body);
+  return local.kind !== LocalKind.This && local.inlining !== Inlining.Free && !wasField(local, body);
 }
 
 export const inputTemporary: StatementRule<Op.Assign> = {

@@ -5,13 +5,14 @@
 //   t = a; if (!t) goto E; t = x is 1 or 2; E: F(t);   =>    F(a && x is 1 or 2);
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
 import { dropAllJumps, retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
+import { allowInlining, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -19,7 +20,6 @@ import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { Pass, StatementRule } from '../pass.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 
 /** Marks an Is that is lowered to statements. */
 export const SPILLS = Flag.Private;
@@ -71,7 +71,7 @@ export class Slot {
 
   private accepts(node: Node): boolean {
     if (staysPut(node)) return this.unspilled.push(node) > 0;
-    if (node.op === Op.Local && node.operand.kind === LocalKind.Stack) return true;
+    if (node.op === Op.Local && node.operand.inlining === Inlining.Free) return true;
     if (node.op === Op.AddressOf && node.kids[0].op === Op.Field) return node.kids[0].kids.every((kid) => this.accepts(kid));
     const isTemporary = node.op === Op.Local && isUnnamedSlot(node.operand) && isSingleStore(node.operand) && node.operand.addresses === 0;
     return isTemporary && node.operand.loads <= 2 && this.temporaries.push(node.operand) > 0;
@@ -82,7 +82,7 @@ export class Slot {
     if (this.use.up(1).op === Op.AddressOf) this.use.up(1).with(Flag.Temporary);
     this.use.replace(0, value);
     body.features |= Feature.JumpTable;
-    for (const local of this.temporaries) local.kind = LocalKind.Stack;
+    for (const local of this.temporaries) allowInlining(local);
     for (const node of this.unspilled) {
       const standIn = body.addLocal(LocalKind.Stack, node.type);
       standIns.set(standIn, clone(node));
@@ -139,7 +139,7 @@ export const spilledLogical: StatementRule<Op.Assign> = {
       left.operand.uses === 1 &&
       isUnnamedSlot(left.operand)
     )
-      left.operand.kind = LocalKind.Stack;
+      allowInlining(left.operand);
     if (isLoad(comparedWithNull(condition, Operator.NotEqual), result) && left.type === result.type)
       return fold(cursor, 3, result, () => new Node(Op.Coalesce, result.type, null, [left, right]).at(left));
     const isAnd = condition.op === Op.Not;

@@ -2,7 +2,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { isVector } from '../../csharp/type-facts.ts';
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -152,7 +152,7 @@ export class SubjectReader {
     if (known) return { subject: known.subject, type: node.type, isTentative: false };
     if (node.operand === this.reserved) return null;
     if (this.inputs.length === 0) return this.input(node);
-    if (node.operand.kind === LocalKind.Stack) return null;
+    if (node.operand.inlining === Inlining.Free) return null;
     this.hasMetAnother = true;
     return this.mode >= Inputs.Several ? this.input(node) : null;
   }

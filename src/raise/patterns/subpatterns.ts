@@ -9,6 +9,7 @@ import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
@@ -52,7 +53,7 @@ function visit(node: Node, body: Body, context: Context): void {
 
 /** The compiler's temporaries of one type share a slot, and the author's variables never do. */
 function mayBeUnnamed(local: Local, body: Body): boolean {
-  if (local.name !== '' || local.isCaptured) return false;
+  if (!isUnnamed(local)) return false;
   return (
     intermediates.has(local) ||
     local.whole.parts > 1 ||

@@ -10,6 +10,7 @@ import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts'
 import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
 import { Assign, Case, Switch } from '../../ir/parts.ts';
 import { isKind, PatternKind, pattern } from '../../ir/patterns.ts';
+import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { contains, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -17,7 +18,6 @@ import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { type Arm, Test } from './decisions.ts';
 import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';

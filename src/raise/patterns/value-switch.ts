@@ -4,19 +4,19 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { heldAs, load, statement } from '../../ir/build.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Branch, Switch } from '../../ir/parts.ts';
 import { caseOf, constantPattern, type PatternConstant } from '../../ir/patterns.ts';
+import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
-import { isUnnamedSlot } from '../temporaries/slots.ts';
 import { BucketKind } from './buckets.ts';
 import { FlatCode } from './flat-code.ts';
 import { isTestedInPlace, noteInputs } from './inputs.ts';
@@ -105,7 +105,7 @@ function isRangeCheck(node: Node): boolean {
 
 function isJoinedValue(node: Node): boolean {
   const local = storedLocal(node);
-  return local?.kind === LocalKind.Stack && local.stores > 1;
+  return local?.inlining === Inlining.Free && local.stores > 1;
 }
 
 const MAX_SHORT_RANGE = 4n;

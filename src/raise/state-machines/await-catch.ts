@@ -1,7 +1,7 @@
 //   which = 0; try { A } catch (E e) { pending = e; which = 1; }
 //   if (which == 1) { x = (E)pending; B; rethrow(pending); }         =>    try { A } catch (E x) { B; throw; }
 
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
@@ -136,7 +136,7 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
 
   let value = withoutBox(statements[at].kids[Assign.Value]);
   const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.operand) : NOP;
-  if (previous !== NOP && variableOf(value).kind === LocalKind.Slot) {
+  if (previous !== NOP && variableOf(value).inlining === Inlining.ByRule) {
     erase(statements[at - 1]);
     value = previous;
   }
@@ -163,7 +163,7 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
 function dropTemporary(machine: Machine, statements: readonly Node[]): void {
   for (const [index, node] of statements.entries()) {
     const temporary = storedLocal(node);
-    if (temporary?.kind !== LocalKind.Slot || !isStackLoad(node.kids[Assign.Value])) continue;
+    if (temporary?.inlining !== Inlining.ByRule || !isStackLoad(node.kids[Assign.Value])) continue;
     machine.bookkeeping.add(node);
     const next = statements[index + 1] ?? NOP;
     const cast = storedLocal(next) ? next.kids[Assign.Value] : NOP;

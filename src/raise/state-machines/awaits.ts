@@ -5,7 +5,7 @@
 //
 // An Await's operand is the `GetAwaiter` that it calls, or null if that is bound late.
 
-import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
 import { siteOf } from '../../ir/dynamic.ts';
 import { methodOf } from '../../ir/expect.ts';
@@ -135,7 +135,7 @@ function awaitable(machine: Machine, getAwaiter: Node, list: readonly Node[], in
   if (!receiver.type.isByRef) return receiver;
   const temporary = receiver.op === Op.AddressOf ? localOf(receiver) : null;
   // Slots do not outlast an await, so nothing reads this one later.
-  const isSlot = temporary?.kind === LocalKind.Slot && !machine.hoisted.has(temporary);
+  const isSlot = temporary?.inlining === Inlining.ByRule && !machine.hoisted.has(temporary);
   const value = isSlot ? storedValue(list[index - 1] ?? NOP, temporary) : NOP;
   if (value === NOP || !isCopied(value, machine.body)) return dereference(receiver);
   erase(list[index - 1]);

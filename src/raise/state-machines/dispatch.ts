@@ -2,7 +2,7 @@
 //
 //   cached = state; switch (cached) { case 0: goto Resume0; … } … finally { if (cached < 0) { F } }    =>    … finally { F }
 
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Label, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
@@ -111,7 +111,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
     const local = storedLocal(statement);
     if (local === null || machine.hoisted.has(local)) break;
     const value = statement.kids[Assign.Value];
-    const isSlot = local.kind === LocalKind.Slot;
+    const isSlot = local.inlining === Inlining.ByRule;
     if (isSlot && isLoad(value, machine.state) && onlyHoldsStates(machine, lists, local)) aliases.set(local, machine.state);
     else if (isSlot && isThis(value) && local.stores === 1 && local.addresses === 0 && isBeforeUserCode) aliases.set(local, value.operand);
     else if (isSlot && local.type.known === Known.Boolean && value.op === Op.Const && flagStore === NOP) flagStore = statement;
@@ -122,7 +122,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
   }
   if (aliases.size > 0) {
     forEachLocal(machine.body.root, (node) => {
-      const original = node.operand.kind === LocalKind.Slot ? aliases.get(node.operand) : undefined;
+      const original = node.operand.inlining === Inlining.ByRule ? aliases.get(node.operand) : undefined;
       if (original) node.become(load(original));
     });
   }

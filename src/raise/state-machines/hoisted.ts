@@ -1,13 +1,14 @@
 // Finds the variables that a field stood for. An optimised build gives a field to one variable or temporary after another,
 // naming it for the first, and any build clears a field that holds references where its variable's scope ends.
 
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { dropStore, recount, release } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { allowInlining, forbidInlining } from '../../ir/temporaries.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
@@ -113,7 +114,7 @@ class Text {
     const { op } = node;
     if (op === Op.Await || op === Op.YieldReturn) this.suspensions++;
     if (op !== Op.Local) for (const kid of node.kids) this.note(kid, place);
-    else if (node.operand.kind === LocalKind.Slot && this.machine.hoisted.has(node.operand.whole)) this.extendLife(node.operand, place);
+    else if (node.operand.kind === LocalKind.Hoisted && this.machine.hoisted.has(node.operand.whole)) this.extendLife(node.operand, place);
   }
 
   private extendLife(local: Local, place: Place): void {
@@ -185,9 +186,9 @@ class FieldHistory {
     const { local } = life;
     if (this.open && this.isReused && this.hasEnded(this.open, life)) this.close(null, true);
     local.name = this.name;
-    if (this.name !== '') local.kind = LocalKind.Hoisted;
-    else if (this.isSpilled(life) && !this.outlivesStatement(life, next)) local.kind = LocalKind.Stack;
-    if (this.open && local.kind !== LocalKind.Stack) {
+    if (this.name !== '') forbidInlining(local);
+    else if (this.isSpilled(life) && !this.outlivesStatement(life, next)) allowInlining(local);
+    if (this.open && local.inlining !== Inlining.Free) {
       local.whole = this.open.local;
       local.whole.parts++;
       if (life.last.order > this.open.last.order) this.open.last = life.last;
@@ -195,14 +196,14 @@ class FieldHistory {
     }
     local.whole = local;
     local.parts = 1;
-    if (local.kind !== LocalKind.Stack || (this.open === null && next && isClearing(next))) this.open = { ...life };
+    if (local.inlining !== Inlining.Free || (this.open === null && next && isClearing(next))) this.open = { ...life };
   }
 
   private close(cleanUp: Place | null, isGivenUp = false): void {
     const { open, machine } = this;
     this.open = null;
     if (this.isReused) this.name = '';
-    if (open === null || !machine.clearsVariables || !this.isSuspended(open) || (open.local.kind === LocalKind.Stack && this.isDebug))
+    if (open === null || !machine.clearsVariables || !this.isSuspended(open) || (open.local.inlining === Inlining.Free && this.isDebug))
       return;
     const { local, first, last } = open;
     if (cleanUp) {

@@ -4,6 +4,7 @@ import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { Assign, Deref, Instance, Try } from '../../ir/parts.ts';
+import { treatAsSlot } from '../../ir/temporaries.ts';
 import { flatBlocks } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
@@ -176,7 +177,9 @@ export class Machine {
   private declare(field: Field): Local {
     let local = [null, this.state, this.current, this.builder, this.disposing, this.plumbing][roleOf(field)];
     if (local === null) {
-      local = this.body.addLocal(LocalKind.Slot, field.type);
+      local = this.body.addLocal(LocalKind.Hoisted, field.type);
+      // The compiler reuses fields as it does slots, for variables and temporaries alike. `hoisted.ts` tells them apart.
+      treatAsSlot(local);
       local.name = variableNameOf(field);
       this.hoisted.add(local);
     }

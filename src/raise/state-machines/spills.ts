@@ -6,13 +6,14 @@
 //   if (!c) goto A; t = await a; goto E; A: t = b; E:        =>    c ? await a : b
 
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
 import { dropAllJumps, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { allowInlining, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
@@ -20,7 +21,6 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import { isCompoundable, leftOperand } from '../operators/operations.ts';
 import type { StatementRule } from '../pass.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
 import { hasAwait, spillsCondition } from './awaits.ts';
 
 /** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
@@ -58,10 +58,6 @@ function spilledUse(statement: Node, local: Local): Use | null {
   return use;
 }
 
-function mayBeSpill(local: Local): boolean {
-  return !local.isCaptured && mayBeTemporary(local);
-}
-
 export const spilledOperand: StatementRule<Op.Assign> = {
   name: 'spilled operand',
   needs: Feature.Async,
@@ -71,10 +67,10 @@ export const spilledOperand: StatementRule<Op.Assign> = {
   apply(cursor) {
     const local = assignedVariable(cursor.current);
     const value = cursor.current.kids[Assign.Value];
-    if (local.kind !== LocalKind.Stack && (value.op !== Op.Await || value.type !== local.type)) return false;
+    if (local.inlining !== Inlining.Free && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
-    if (use === null || !mayBeSpill(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
-    if (local.kind === LocalKind.Slot && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use) && !isPassedOn(use))
+    if (use === null || !mayBeTemporary(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
+    if (local.inlining === Inlining.ByRule && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use) && !isPassedOn(use))
       return false;
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
@@ -153,8 +149,8 @@ export const spilledReceiver: StatementRule<Op.Assign> = {
     const local = assignedVariable(cursor.current);
     if (local.addresses > 0 || local.loads > 2) return false;
     const next = cursor.next;
-    if (!mayBeSpill(local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
-    local.kind = LocalKind.Stack;
+    if (!mayBeTemporary(local) || !(next.op === Op.Branch ? isAccessed(cursor, local) : isUpdated(cursor, local))) return false;
+    allowInlining(local);
     return true;
   },
 };
@@ -196,7 +192,7 @@ function isReceiver(use: Use): boolean {
 
 /** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */
 function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
-  return mayBeSpill(result) && spilledUse(cursor.at(distance + 1), result) !== null;
+  return mayBeTemporary(result) && spilledUse(cursor.at(distance + 1), result) !== null;
 }
 
 function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
@@ -204,7 +200,7 @@ function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node
   setCounts(result, { stores: 1 });
   if (result.addresses === 0) {
     if (result.whole !== result) result.whole.parts--;
-    result.kind = LocalKind.Stack;
+    allowInlining(result);
   }
   cursor.replace(count, store(result, value));
   return true;
@@ -233,9 +229,9 @@ export const spilledLogic: StatementRule<Op.Assign> = {
     else return false;
     dropLoad(result);
     // So does it the left operand.
-    if (left.op === Op.Local && storedLocal(cursor.previous) === left.operand && left.operand.kind === LocalKind.Slot) {
-      if (isSingleStore(left.operand) && left.operand.uses === 1 && mayBeSpill(left.operand) && left.type.known === Known.Boolean)
-        left.operand.kind = LocalKind.Stack;
+    if (left.op === Op.Local && storedLocal(cursor.previous) === left.operand && left.operand.inlining === Inlining.ByRule) {
+      if (isSingleStore(left.operand) && left.operand.uses === 1 && mayBeTemporary(left.operand) && left.type.known === Known.Boolean)
+        allowInlining(left.operand);
     }
     return replaceChoice(cursor, 4, result, value.at(left));
   },

@@ -2,17 +2,17 @@
 //   filter { s = <caught> as E; s != null ? (e = s, c) : false }    =>    catch (E e) when (c)
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Branch, Catch, Unary } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { filterCondition } from './filter-conditions.ts';
 import { isConfinedTo } from './own-variables.ts';
 
@@ -83,7 +83,14 @@ export const catchClauses: Pass = {
 function dropCleanUps({ kids }: Node): void {
   for (let i = 1; i < kids.length; i++) {
     const local = kids[i - 1].op === Op.Try ? storedLocal(kids[i]) : null;
-    if (local?.kind !== LocalKind.Hoisted || local.stores !== 2 || local.isCaptured || !isNull(kids[i].kids[Assign.Value])) continue;
+    if (
+      local?.kind !== LocalKind.Hoisted ||
+      local.inlining !== Inlining.Never ||
+      local.stores !== 2 ||
+      local.isCaptured ||
+      !isNull(kids[i].kids[Assign.Value])
+    )
+      continue;
     const isOwner = (handler: Node): boolean =>
       handler.op === Op.Catch && storedValue(handler.kids[1].kids[0] ?? NOP, local).op === Op.Caught && isConfinedTo(handler, local, 1);
     if (!kids[i - 1].kids.some(isOwner)) continue;

@@ -3,7 +3,7 @@
 // The last store is in a `finally` where a jump or an exception could skip it, and is absent where the body never ends.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
 import { addLoad, recount, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
@@ -157,7 +157,7 @@ function joins(inner: Node, pointer: Local, pin: Local): boolean {
   const isUnpinned = isUnpinningOf(last, pin);
   if (!isUnpinned && unpinsWithin(inner, pin)) return false;
   const pointers = [pointer, ...inner.kids.slice(0, -1).map((declarator) => assignedVariable(declarator))];
-  const common = (pointers.find((other) => other.kind === LocalKind.Slot) ?? pointer).type;
+  const common = (pointers.find((other) => other.inlining === Inlining.ByRule) ?? pointer).type;
   if (pointers.some((other) => other.type !== common)) return false;
   if (isUnpinned) list.pop();
   return true;

@@ -11,6 +11,7 @@ import { addLoad, retire } from '../../ir/counts.ts';
 import { isBareReturn, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance, Try, Unary, While } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -20,7 +21,6 @@ import { Clue } from '../clues.ts';
 import { siteOf } from '../creation/countable.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, hasOnlyDefaults, implementsKnown, isTryFinally, receiverVariable } from './disposal.ts';
 import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
 

@@ -12,6 +12,7 @@ import { dropJump, retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Element, For, Instance } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -20,7 +21,6 @@ import type { Cursor } from '../cursor.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
 import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';
 

@@ -4,18 +4,18 @@
 //       =>    lock (value) { body }
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Instance, Try } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
 
 export const lockStatement: StatementRule<Op.Try> = {
@@ -51,7 +51,9 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
   const copy = given.operand;
   if (storedLocal(stored) === copy) return copy.uses === 1 && held.loads === 1 ? [stored.kids[1], 1] : null;
   const value = storedValue(before(2), copy);
-  return copy.kind === LocalKind.Stack && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP ? [value, 2] : null;
+  return copy.inlining === Inlining.Free && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP
+    ? [value, 2]
+    : null;
 }
 
 function raise(cursor: Cursor, value: Node, held: Local | null, earlier: number): true {

@@ -6,7 +6,7 @@
 //   t = array; pin = ref t == null || t.Length == 0 ? 0 : &t[0];           =>    pin = array;
 
 import { Operator } from '../../csharp/operators.ts';
-import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Label, type Local } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { dropJump, recount } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
@@ -120,7 +120,7 @@ function pinArray(code: Stretch): boolean {
   if (!isCopied && !sameTree(nullable, array)) return false;
   if (array.op === Op.Local && array.operand.isPinned) return code.replace(0, 7, exit.operand, [store(result, pointerTo(array.operand))]);
   // Older compilers pin the pointer variable itself.
-  const pin = result.kind === LocalKind.Stack && isLoad(code.at(8).kids[1] ?? NOP, result) ? storedLocal(code.at(8)) : result;
+  const pin = result.inlining === Inlining.Free && isLoad(code.at(8).kids[1] ?? NOP, result) ? storedLocal(code.at(8)) : result;
   if (!pin?.isPinned || (pin !== result && exit.operand.uses > 1)) return false;
   const isTemporary = isCopied && copy.uses === 2;
   return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.operand, [store(pin, isTemporary ? nullable : array)]);
@@ -169,7 +169,7 @@ function pinString(code: Stretch): boolean {
   if (pointer.op !== Op.Local) return false;
   // Mono's compiler does not test for null, and may mark the pointer as pinned too, which does nothing. Its assembler marks neither.
   if (start.op === Op.Binary && isLoad(withoutConversion(start.kids[Binary.Left]), pin) && isStringOffset(start, start.kids[Binary.Left])) {
-    if (!pin.isPinned && (pin.kind !== LocalKind.Slot || pin.uses > 1)) return false;
+    if (!pin.isPinned && (pin.inlining !== Inlining.ByRule || pin.uses > 1)) return false;
     code.at(1).kids[Assign.Value] = pointerTo(pin);
     pin.isPinned = true;
     for (const part of code.body.locals) {

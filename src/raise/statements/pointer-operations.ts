@@ -9,6 +9,7 @@ import { retire } from '../../ir/counts.ts';
 import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -16,7 +17,6 @@ import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 
 /** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
 export const POINTER_CALL = 'pointer call';

@@ -1,7 +1,7 @@
 // IL has only native integers on its stack. Once a value there is known to be a pointer, what is computed from it is typed again.
 
 import { Operator } from '../../csharp/operators.ts';
-import { LocalKind } from '../../ir/body.ts';
+import { Inlining } from '../../ir/body.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
@@ -23,7 +23,7 @@ function retype(node: Node, isStored: boolean): void {
   } else if (op === Op.Deref) {
     if (first.type.kind === TypeKind.Pointer) node.type = accessType(first.type.element, node.type, isStored);
   } else if (op === Op.Assign) {
-    const isOnStack = first.op === Op.Local && first.operand.kind === LocalKind.Stack && first.operand.stores === 1;
+    const isOnStack = first.op === Op.Local && first.operand.inlining === Inlining.Free && first.operand.stores === 1;
     if (isOnStack && second.type.kind === TypeKind.Pointer) first.operand.type = first.type = second.type;
     node.type = first.type;
   } else if (op === Op.Binary && node.type.isByRef && !first.type.isByRef && !second.type.isByRef) {

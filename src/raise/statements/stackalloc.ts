@@ -4,12 +4,13 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
+import { isUnnamed, treatAsSlot } from '../../ir/temporaries.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -19,7 +20,6 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { addVariable } from './own-variables.ts';
 import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
@@ -76,7 +76,7 @@ export const stackAllocation: StatementRule<Op.Assign> = {
     const local = cursor.stored;
     if (local === null) return false;
     if (cursor.current.kids[Assign.Value].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
-    return (local.kind === LocalKind.Stack && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
+    return (local.inlining === Inlining.Free && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
   },
 };
 
@@ -152,7 +152,7 @@ function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSyste
 function pointerAllocation(cursor: Cursor, local: Local): boolean {
   const start = cursor.current;
   const rest = cursor.slice(1, cursor.remaining);
-  const isOnStack = local.kind === LocalKind.Stack && local.stores === 1;
+  const isOnStack = local.inlining === Inlining.Free && local.stores === 1;
   const suggested = isOnStack ? suggestedElements(rest, local) : local.type.kind === TypeKind.Pointer ? [local.type.element] : [];
   const [element, count] = shapeOf(start.kids[Assign.Value], suggested, cursor.context.system);
   const canInitialize = isOnStack && cursor.context.settings.version >= LanguageVersion.CSharp7_3;
@@ -167,12 +167,12 @@ function pointerAllocation(cursor: Cursor, local: Local): boolean {
     target = copy;
     taken++;
   } else if (isOnStack) {
-    local.kind = LocalKind.Slot;
+    treatAsSlot(local);
     local.type = value.type;
     retypePointers(rest);
   }
   const fits = target.type === value.type || (target.type.kind === TypeKind.Pointer && target.type.element.known === Known.Void);
-  if (fits && target.kind === LocalKind.Slot && !target.isCaptured && (target.stores === 1 || local === target))
+  if (fits && target.inlining === Inlining.ByRule && !target.isCaptured && (target.stores === 1 || local === target))
     cursor.replace(taken, store(target, value));
   else {
     const own = addVariable(cursor.body, value.type);

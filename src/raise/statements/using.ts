@@ -1,18 +1,18 @@
 //   r = value; try { body } finally { if (r != null) r.Dispose(); }    =>    using (T r = value) { body }
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Guarded } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
-import { isUnnamed } from '../temporaries/slots.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
 import { GUARDED } from './fixed.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';
@@ -100,9 +100,9 @@ function markDeclaration(statements: readonly Node[]): void {
 
 /** Whether a temporary in its place would get the same slot: it takes over that of any earlier temporary of its type. */
 function keepsItsSlot(local: Local, node: Node, body: Body, dropped: ReadonlyMap<Local, Node>): boolean {
-  if (local.kind !== LocalKind.Slot || local.whole.parts > 1) return true;
+  if (local.inlining !== Inlining.ByRule || local.whole.parts > 1) return true;
   return body.locals.every((other) => {
-    if (other.kind !== LocalKind.Slot || other.type !== local.type || other.whole === local.whole) return true;
+    if (other.inlining !== Inlining.ByRule || other.type !== local.type || other.whole === local.whole) return true;
     const holder = dropped.get(other.whole);
     return holder ? contains(holder, (inner) => inner === node) : other.stores + other.uses > 0;
   });

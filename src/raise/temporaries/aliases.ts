@@ -1,7 +1,7 @@
 // `this`, a `ref` parameter or a variable's address may wait on the stack while statements run. A copy of one would
 // lose what C# knows of it, such as that a constructor may set its readonly fields, so its uses name it directly.
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, dereference } from '../../ir/build.ts';
 import { retain, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
@@ -23,7 +23,7 @@ function isFixed(value: Node): boolean {
 }
 
 function hasStackValue({ locals }: Body): boolean {
-  for (const local of locals) if (local.stores === 1 && local.kind === LocalKind.Stack) return true;
+  for (const local of locals) if (local.stores === 1 && local.inlining === Inlining.Free) return true;
   return false;
 }
 
@@ -32,7 +32,7 @@ function remove(body: Body): void {
   const aliases = new Map<Local, Node>();
   const isAlias = (node: Node): boolean => {
     const local = storedLocal(node);
-    if (local?.kind !== LocalKind.Stack || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[Assign.Value])) return false;
+    if (local?.inlining !== Inlining.Free || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[Assign.Value])) return false;
     aliases.set(local, node.kids[Assign.Value]);
     retire(local);
     return true;

@@ -3,12 +3,13 @@
 //
 //   a = F(); if (c) { b = a; } else { t = a; b = t; } Use(b);    =>    a = F(); if (c) { } else { } Use(a);
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { recount } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { allowInlining, isUnnamed } from '../../ir/temporaries.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
@@ -23,7 +24,7 @@ function remove(body: Body): void {
   for (const { kids } of blocksIn(body.root)) {
     for (const node of kids) {
       const local = storedLocal(node);
-      if (local === null || local.isParameter || local.name !== '' || !isPlain(local)) continue;
+      if (local === null || !isUnnamed(local) || !isPlain(local)) continue;
       if (!values.get(local)?.push(node.kids[Assign.Value])) values.set(local, [node.kids[Assign.Value]]);
     }
   }
@@ -39,8 +40,7 @@ function remove(body: Body): void {
     if (node.op === Op.Local) node.operand = originals.get(node.operand) ?? node.operand;
   });
   recount(body);
-  for (const [local, [value]] of values)
-    if (local.stores === 1 && local.loads === 1 && value.type === local.type) local.kind = LocalKind.Stack;
+  for (const [local, [value]] of values) if (local.stores === 1 && local.loads === 1 && value.type === local.type) allowInlining(local);
 }
 
 function isPlain(local: Local): boolean {

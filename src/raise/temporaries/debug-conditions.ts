@@ -2,13 +2,14 @@
 //
 //   t = c; if (!t) goto L;    =>    if (!c) goto L;
 
-import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -32,7 +33,13 @@ function inlineConditions(body: Body, context: Context): void {
 
 function isAbsorbed(node: Node, next: Node, system: TypeSystem): boolean {
   const local = storedLocal(node);
-  if (local?.kind !== LocalKind.Slot || local.type.known !== Known.Boolean || local.name !== '' || !isSingleStore(local) || local.uses > 1)
+  if (
+    local?.inlining !== Inlining.ByRule ||
+    local.type.known !== Known.Boolean ||
+    !isUnnamed(local) ||
+    !isSingleStore(local) ||
+    local.uses > 1
+  )
     return false;
   const value = node.kids[Assign.Value];
   if (local.uses === 0) {

@@ -1,6 +1,6 @@
 // How far the address of a variable gets. While it is out, any store or read of the variable may be seen through it.
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local } from '../../ir/body.ts';
 import { type Calling, parameterIndex } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -28,8 +28,8 @@ function mayHoldAddress(type: Type): boolean {
 }
 
 /** Whether each use of an address that the variable holds shows as a read of it. */
-export function isFollowed({ kind, type, isPinned }: Local): boolean {
-  return kind === LocalKind.Stack || (kind === LocalKind.Slot && type.isByRef && !isPinned);
+export function isFollowed({ inlining, type, isPinned }: Local): boolean {
+  return inlining === Inlining.Free || (inlining === Inlining.ByRule && type.isByRef && !isPinned);
 }
 
 /** What `user` does with an address that its kid at `index` is or holds. */

@@ -3,7 +3,7 @@
 //
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
-import { Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
@@ -23,6 +23,7 @@ import {
 } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
+import { isUnnamed, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -33,7 +34,6 @@ import type { Use } from '../evaluation-order.ts';
 import { faultsBeforeDeconstruction } from '../operators/targets.ts';
 import type { StatementRule } from '../pass.ts';
 import { isReadOnlyPlace } from './read-only.ts';
-import { mayBeTemporary } from './slots.ts';
 
 export const inlineTemporary: StatementRule<Op.Assign> = {
   name: 'inline',
@@ -44,13 +44,13 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
     const local = assignedVariable(cursor.current);
     const value = cursor.current.kids[Assign.Value];
     if (local.uses > 1) return false;
-    if (local.uses === 0) return local.kind === LocalKind.Stack && discard(cursor, local, value);
+    if (local.uses === 0) return local.inlining === Inlining.Free && discard(cursor, local, value);
     const use = cursor.use();
     if (use === null || isStoredThrough(use, value)) return false;
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(heldAs(value, local.type)).with(Flag.Temporary));
-    } else if (local.kind === LocalKind.Stack) inlineStackValue(use, value, cursor);
+    } else if (local.inlining === Inlining.Free) inlineStackValue(use, value, cursor);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, heldAs(value, local.type));
     else return false;
     retire(local);
@@ -97,7 +97,7 @@ export const defaultReceiver: StatementRule<Op.Assign> = {
     const temporary = address.kids[AddressOf.Place].operand;
     const [place, value] = cursor.next.kids;
     if (place.op !== Op.Deref || !isLoad(place.kids[Deref.Address], target) || value.op !== Op.Default) return false;
-    if (temporary.kind !== LocalKind.Slot || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
+    if (temporary.inlining !== Inlining.ByRule || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
     dropAddress(temporary);
     dropLoad(target);
     cursor.replace(2, store(target, addressOf(value).with(Flag.Temporary)));
@@ -114,17 +114,17 @@ function discard(cursor: Cursor, local: Local, value: Node): boolean {
 }
 
 function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
-  if (local.kind !== LocalKind.Slot) return false;
+  if (local.inlining !== Inlining.ByRule) return false;
   if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(local);
   // Where paths join, a reference passes through a slot to give the verifier its type.
   const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
-    isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.kind === LocalKind.Stack && assignedVariable(use.up(1)).stores > 1);
+    isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.inlining === Inlining.Free && assignedVariable(use.up(1)).stores > 1);
   const isCovariant =
     value.type.kind === TypeKind.Array && local.type.kind === TypeKind.Array && use.up(1).op !== Op.Element && use.up(1).op !== Op.Length;
   const needsType = value.type !== local.type || (isJoined && !isReturned && (local.type.isInterface || local.type.isDelegate));
   if ((isJoined || isCovariant) && needsType && local.type.isReferenceType) return true;
-  if (!cursor.context.isDebugBuild || cursor.isStructured || local.name !== '') return false;
+  if (!cursor.context.isDebugBuild || cursor.isStructured || !isUnnamed(local)) return false;
   // A Debug build stores a value before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
   return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);
@@ -141,7 +141,7 @@ function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): 
 
 /** Whether the compiler would itself copy `value` to a temporary to pass its address here. */
 function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
-  if (local.kind !== LocalKind.Slot) return false;
+  if (local.inlining !== Inlining.ByRule) return false;
   if (cursor.body.has(Feature.LocalAlloc) && contains(value, ({ op }) => op === Op.LocalAlloc || op === Op.StackAlloc)) return false;
   let level = 1;
   while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;

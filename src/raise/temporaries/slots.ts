@@ -2,34 +2,14 @@
 // take turns in a slot, and variables never do. So of several such slots that are never in use together, one at most
 // is the compiler's.
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { isSingleStore, storedLocal } from '../../ir/match.ts';
+import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
+import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { blocksIn, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
-
-/** Whether a slot can be the compiler's temporary, where the author's variable would give the same instructions. */
-export function mayBeTemporary(local: Local): boolean {
-  return local.kind === LocalKind.Stack || (local.kind === LocalKind.Slot && local.name === '' && !local.isAuthors);
-}
-
-/** Whether nothing says that the author declared it. */
-export function isUnnamed(local: Local): boolean {
-  return local.name === '' && !local.isCaptured && !local.isParameter && !local.isPinned;
-}
-
-/** The same, of one that has a slot or a field. */
-export function isUnnamedSlot(local: Local): boolean {
-  return (local.kind === LocalKind.Slot || local.kind === LocalKind.Hoisted) && local.name === '' && !local.isCaptured;
-}
-
-/** Whether it is stored once and can be the compiler's. */
-export function isTemporary(local: Local): boolean {
-  return isSingleStore(local) && mayBeTemporary(local);
-}
 
 export const classifySlots: Pass = { name: 'classify slots', needs: Feature.Locals, run: classify };
 
@@ -42,7 +22,7 @@ interface Lifetime {
 }
 
 function looksTemporary(local: Local): boolean {
-  if (local.kind !== LocalKind.Slot || local.stores > 1 || local.isCaptured || local.uses === 0) return false;
+  if (local.inlining !== Inlining.ByRule || local.stores > 1 || local.isCaptured || local.uses === 0) return false;
   return local.loads === 0
     ? local.addresses === 1 || local.whole.parts > 1
     : local.uses === 1 && local.type.isValueType && local.type.code === Known.None;
@@ -51,7 +31,7 @@ function looksTemporary(local: Local): boolean {
 /** A struct that is stored on several paths and then has its address taken. */
 function looksLikeVariable(local: Local): boolean {
   return (
-    local.kind === LocalKind.Slot &&
+    local.inlining === Inlining.ByRule &&
     local.stores > 1 &&
     local.addresses > 0 &&
     local.type.isValueType &&
@@ -93,13 +73,13 @@ function measure(body: Body): Map<Local, Lifetime> {
       walk(statement, (node) => {
         if (node.op !== Op.Local) return;
         const local = node.operand;
-        if (local.kind === LocalKind.Stack && local.uses === 1) pending += local === stored ? 1 : -1;
+        if (local.inlining === Inlining.Free && local.uses === 1) pending += local === stored ? 1 : -1;
         const lifetime = lifetimes.get(local);
         if (lifetime) lifetime.end = Math.max(lifetime.end, statement.offset);
         else if (looksTemporary(local) && startsLikeTemporary(statement, local))
           lifetimes.set(local, { local, start: statement.offset, end: statement.offset, evidence });
         // An address that waits on the stack keeps its slot in use.
-        if (lifetime && stored?.kind === LocalKind.Stack && local !== stored) lifetimes.set(stored, lifetime);
+        if (lifetime && stored?.inlining === Inlining.Free && local !== stored) lifetimes.set(stored, lifetime);
       });
       if (pending < 0) pending = 0;
     }

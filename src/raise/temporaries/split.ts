@@ -1,7 +1,7 @@
 // The compiler uses one slot for many temporaries in turn. Each set of stores and the reads that they reach
 // becomes a variable of its own, so that a rule can tell from counts that nothing else uses a temporary.
 
-import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addAddress, addLoad, addStore } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
@@ -55,8 +55,8 @@ class Access {
 
 const NO_ACCESSES: readonly Access[] = [];
 
-function mayHaveParts({ kind, stores, addresses, loads, isCaptured }: Local): boolean {
-  return kind === LocalKind.Slot && stores + addresses > 1 && !isCaptured && !(stores === 1 && addresses === 1 && loads === 0);
+function mayHaveParts({ inlining, stores, addresses, loads, isCaptured }: Local): boolean {
+  return inlining === Inlining.ByRule && stores + addresses > 1 && !isCaptured && !(stores === 1 && addresses === 1 && loads === 0);
 }
 
 function split(body: Body): void {
@@ -104,7 +104,7 @@ class Collector {
   }
 
   private note(mention: NodeOf<Op.Local>, mode: Mode): Access | null {
-    const list = mention.operand.kind === LocalKind.Slot ? this.accesses.get(mention.operand) : undefined;
+    const list = mention.operand.inlining === Inlining.ByRule ? this.accesses.get(mention.operand) : undefined;
     if (list === undefined) return null;
     const access = new Access(mention, this.block, mode);
     list.push(access);
@@ -120,7 +120,7 @@ class Collector {
       return access ? [access] : this.visitLoad(kids[AddressOf.Place]);
     }
     const stored = storedLocal(node);
-    if (stored?.kind === LocalKind.Stack && stored.uses === 0 && localOf(kids[Assign.Value]) !== null) return NO_ACCESSES;
+    if (stored?.inlining === Inlining.Free && stored.uses === 0 && localOf(kids[Assign.Value]) !== null) return NO_ACCESSES;
     let held: (readonly Access[])[] | null = null;
     let hasOut = false;
     for (let i = stored ? 1 : 0, count = kids.length; i < count; i++) {
@@ -150,7 +150,7 @@ class Collector {
     this.note(node, Mode.Load);
     if (!isFollowed(local)) return NO_ACCESSES;
     const waiting = this.waiting.get(local);
-    if (local.kind === LocalKind.Slot) {
+    if (local.inlining === Inlining.ByRule) {
       this.read.add(local);
       // Past a label, later code may run first.
       if (waiting && this.hasLoops && waiting.labelsBefore !== this.block.labelsBefore) this.keepWhole(waiting.addresses);
@@ -239,7 +239,7 @@ function count(local: Local, mode: Mode, by: number): void {
 }
 
 function addPart(body: Body, local: Local): Local {
-  const part = body.addLocal(local.kind, local.type, local.index);
+  const part = body.addLocalLike(local, local.index);
   part.whole = local.whole;
   part.name = local.name;
   part.isPinned = local.isPinned;

@@ -2,11 +2,12 @@
 //
 //   x = Parameter(…); s = Negate(x); a = new ParameterExpression[1]; a[0] = x; Use(Lambda(s, a));    =>    Lambda(Negate(x), [x])
 
-import { type Local, LocalKind } from '../../ir/body.ts';
+import { Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Allocation, Argument, Assign, Element } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { isLambdaFactory, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import { capturedInTree } from '../closures/model.ts';
@@ -32,13 +33,13 @@ export class Stores {
   /** The variable that a node names, seen through a copy on the stack. */
   original(node: Node): Local | null {
     if (node.op !== Op.Local) return null;
-    const value = node.operand.kind === LocalKind.Stack ? this.valueOf(node.operand) : null;
+    const value = node.operand.inlining === Inlining.Free ? this.valueOf(node.operand) : null;
     return value?.op === Op.Local ? value.operand : node.operand;
   }
 
   valueOf(local: Local): Node | null {
     const index = this.ofLocal.get(local);
-    return index === undefined || !isSingleStore(local) || local.name !== '' || local.addresses > 0
+    return index === undefined || !isSingleStore(local) || !isUnnamed(local) || local.addresses > 0
       ? null
       : this.statements[index].kids[Assign.Value];
   }
@@ -106,7 +107,7 @@ export class Gatherer {
     if (this.parameters.has(local)) return node;
     const value = this.stores.valueOf(local) ?? refuse();
     if (value.op === Op.NewArray) return this.array(local, value);
-    if (local.loads !== 1 || (local.kind !== LocalKind.Stack && value.op !== Op.Default)) refuse();
+    if (local.loads !== 1 || (local.inlining !== Inlining.Free && value.op !== Op.Default)) refuse();
     const gathered = this.visit(value);
     this.takeStore(local);
     return gathered;

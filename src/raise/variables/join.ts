@@ -6,10 +6,10 @@ import { recount } from '../../ir/counts.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf } from '../../ir/parts.ts';
+import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, mentions } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
-import { mayBeTemporary } from '../temporaries/slots.ts';
 import { headerVariables, isOutArgument } from './declaring.ts';
 
 export const joinVariables: Pass = { name: 'join variables', needs: Feature.Locals, run: join };

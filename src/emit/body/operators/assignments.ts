@@ -2,13 +2,13 @@ import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operato
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
+import { wasField } from '../../../ir/temporaries.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isPureNode } from '../../../raise/evaluation-order.ts';
 import { asCompound } from '../../../raise/operators/compound-assignment.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { coreOf, STEPS, stepOf } from '../../../raise/operators/operations.ts';
-import { wasField } from '../../../raise/operators/temporaries.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Hint } from '../../constants.ts';
