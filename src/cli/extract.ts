@@ -12,6 +12,7 @@ import { columnNames, TABLES, tableNamed, tableRows } from '../metadata/tables.t
 import { entryAt, readArchive, readAssemblies } from '../node/files.ts';
 import { type OutputFolder, Session } from '../node/index.ts';
 import { packageFileOf } from '../node/locate.ts';
+import { Tuning } from '../node/tuning.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { fromEachAssembly, InputError, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
@@ -94,7 +95,10 @@ class Extraction {
 
   /** BAML that cannot be read stays as it is. */
   private xamlOf(path: string, name: string): string | undefined {
+    const tuning = new Tuning();
+    tuning.beginJob(false);
     const xaml = new Session({ referencePaths: this.options.referencepath }).open(path).xaml(name);
+    tuning.endJob();
     if (xaml?.failure) {
       tell(`could not decompile ${name}: ${xaml.failure}; it stays binary`);
       if (this.status === Status.Fine) this.status = Status.Incomplete;
@@ -157,8 +161,9 @@ export async function extract(paths: readonly string[], options: DecompileOption
   if (dumpPackage && outputdir === undefined) throw new OptionError('-d needs an output folder: add -o DIR');
   if (dumpPackage && paths.length > 1) throw new OptionError('-d unpacks one file at a time');
   if (outputdir === '') throw new OptionError('the output folder has an empty name');
-  if (outputdir === undefined) return { status: await new Extraction(paths, options, null).run(), workloads: Workload.None };
+  const workloads = /\.baml$/i.test(options.resource ?? '') ? Workload.Xaml : Workload.None;
+  if (outputdir === undefined) return { status: await new Extraction(paths, options, null).run(), workloads };
   const session = new Session();
   const write = (): Promise<Status> => session.writeTo(outputdir, (output) => new Extraction(paths, options, output).run(), { force });
-  return { status: await interruptibly(session, write), workloads: Workload.None };
+  return { status: await interruptibly(session, write), workloads };
 }

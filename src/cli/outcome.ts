@@ -28,8 +28,9 @@ export enum Workload {
   CodeSearch = 0x800,
   Check = 0x1000,
   Upgrade = 0x2000,
+  Xaml = 0x4000,
   /** The first of a bit for each doubling of a whole input's size, so that the cache comes to know the constructs of several. */
-  Size = 0x4000,
+  Size = 0x8000,
 }
 
 export interface Outcome {

@@ -17,10 +17,9 @@ export enum Host {
 export type Attribute = Assignment | Directive | Holder;
 
 const MAX_MEMBERS = 1000;
-const SETTER_OR_TRIGGER = /^System\.Windows\.(Setter|Trigger|DataTrigger|Condition)$/;
 
-export function isSetterOrTrigger({ type }: Element): boolean {
-  return SETTER_OR_TRIGGER.test(type.fullName);
+export function isSetterOrTrigger({ type: { name, namespace } }: Element): boolean {
+  return (name === 'Setter' || name === 'Trigger' || name === 'DataTrigger' || name === 'Condition') && namespace === 'System.Windows';
 }
 
 /** Whether the compiler holds it back until it has seen all the other attributes. */
@@ -37,52 +36,72 @@ function isSameValue(a: Simple | Element | undefined, b: Simple | undefined): bo
   return a?.kind === 'type' && b?.kind === 'type' && a.type.fullName === b.type.fullName;
 }
 
-/** The keys that the compiler makes from a `DataType`, which no `x:Key` would give, or from a `TargetType` before it meets the real one. */
-function impliedKeys(element: Element, keys: readonly Directive[]): Directive[] {
+/** The key that the compiler makes from a `DataType`, which no `x:Key` would give, or from a `TargetType` before it meets the real one. */
+function impliedKey(element: Element): Directive | undefined {
+  const keys = element.items.filter((item): item is Directive => item.kind === 'directive' && item.name === 'Key');
   const dataType = assignmentOf(element, 'DataType')?.value;
   const targetType = keys.length > 1 ? assignmentOf(element, 'TargetType')?.value : undefined;
   const isImplied = ({ value }: Directive): boolean =>
     isElement(value)
       ? value.type.name.endsWith('TemplateKey') && dataType !== undefined && isSameValue(value.args[0], dataType)
       : isSameValue(value, targetType);
-  return keys.filter(isImplied).slice(0, 1);
+  return keys.find(isImplied);
+}
+
+/** Its items without a key that is implied. */
+function writtenItems(element: Element): readonly Item[] {
+  const { items } = element;
+  let memberCount = 0;
+  let hasDirective = false;
+  for (let i = 0; i < items.length; i++) {
+    const { kind } = items[i];
+    if (kind === 'directive') hasDirective = true;
+    if (kind === 'directive' || kind === 'assignment' || kind === 'holder') memberCount++;
+  }
+  if (memberCount > MAX_MEMBERS) throw new BadImageError(`an element has more than ${MAX_MEMBERS} properties`);
+  const implied = hasDirective ? impliedKey(element) : undefined;
+  return implied ? items.filter((item) => item !== implied) : items;
+}
+
+/** How many of the items, from `plainCount` on, were attributes too. */
+function laterAttributeCount(vocabulary: Vocabulary, element: Element, items: readonly Item[], plainCount: number, host: Host): number {
+  const run: Holder[] = [];
+  for (let item = items[plainCount]; item && fitsBraces(vocabulary, item); item = items[plainCount + run.length]) run.push(item);
+  if (run.length === 0) return 0;
+  let end = plainCount + run.length;
+  while (end < items.length && isHeldBack(items[end], element, host)) end++;
+  if (end > plainCount + run.length) return end - plainCount;
+  // A collection may be read-only, and what follows a `Value` that was held back cannot have been an attribute.
+  const isPastAttributes = isSetterOrTrigger(element) && items.slice(0, plainCount).some((item) => isHeldBack(item, element, host));
+  let count = run.findLastIndex(needsBraces) + 1;
+  while (!isPastAttributes && count < run.length && !run[count].isCollection) count++;
+  return count;
+}
+
+/** Where it makes no difference, an attribute goes back to where one writes it. */
+function restoreOrder(attributes: Attribute[], element: Element, host: Host): void {
+  const isSetter = isSetterOrTrigger(element);
+  let value = -1;
+  let hasHolder = false;
+  for (let i = 0; i < attributes.length; i++) {
+    const item = attributes[i];
+    let place = i;
+    if (item.kind === 'directive') place = isElement(item.value) ? 0 : i;
+    else if (!isSetter) continue;
+    else if (item.member.name === 'Value') value = i;
+    else if (item.kind === 'holder') place = item.member.name === 'Binding' && !hasHolder ? 0 : i;
+    else if (value >= 0 && item.member.name === 'Property' && isHeldBack(item, element, host)) place = value;
+    hasHolder ||= item.kind === 'holder';
+    if (place < i) attributes.splice(place, 0, ...attributes.splice(i, 1));
+  }
 }
 
 export function splitItems(vocabulary: Vocabulary, element: Element, host: Host): { attributes: Attribute[]; children: Item[] } {
-  if (element.items.length > MAX_MEMBERS && element.items.filter((item) => 'value' in item || item.kind === 'holder').length > MAX_MEMBERS)
-    throw new BadImageError(`an element has more than ${MAX_MEMBERS} properties`);
-  const keys = element.items.filter((item): item is Directive => item.kind === 'directive' && item.name === 'Key');
-  const implied: Item[] = keys.length > 0 ? impliedKeys(element, keys) : [];
-  const items = implied.length > 0 ? element.items.filter((item) => !implied.includes(item)) : element.items;
-
-  let plainEnd = items.findIndex(({ kind }) => kind !== 'assignment' && kind !== 'directive');
-  if (plainEnd < 0) plainEnd = items.length;
-  let bracesEnd = plainEnd;
-  while (bracesEnd < items.length && fitsBraces(vocabulary, items[bracesEnd])) bracesEnd++;
-  const run = items.slice(plainEnd, bracesEnd) as Holder[];
-  let end = bracesEnd;
-  while (end < items.length && isHeldBack(items[end], element, host)) end++;
-  if (end === bracesEnd) {
-    // A collection may be read-only, and what follows a `Value` that was held back cannot have been an attribute.
-    const isPastAttributes = isSetterOrTrigger(element) && items.slice(0, plainEnd).some((item) => isHeldBack(item, element, host));
-    let count = run.findLastIndex(needsBraces) + 1;
-    while (!isPastAttributes && count < run.length && !run[count].isCollection) count++;
-    end = plainEnd + count;
-  }
-
-  const attributes = items.slice(0, end) as Attribute[];
-  const children = items.slice(end);
-  if (children.some(({ kind }) => kind === 'directive')) throw new BadImageError('a directive comes after the content of its element');
-  // As it makes no difference, these go back to where one writes them.
-  const moveFirst = (index: number): unknown => index > 0 && attributes.unshift(...attributes.splice(index, 1));
-  if (host === Host.Template && isSetterOrTrigger(element)) {
-    const property = attributes.findIndex((item) => item.kind === 'assignment' && item.member.name === 'Property');
-    const value = attributes.findIndex((item) => item.kind !== 'directive' && item.member.name === 'Value');
-    if (value >= 0 && property > value && isHeldBack(attributes[property], element, host))
-      attributes.splice(value, 0, ...attributes.splice(property, 1));
-  }
-  const firstHolder = attributes.find((item) => item.kind === 'holder');
-  if (isSetterOrTrigger(element) && firstHolder?.member.name === 'Binding') moveFirst(attributes.indexOf(firstHolder));
-  moveFirst(attributes.findIndex((item) => item.kind === 'directive' && isElement(item.value)));
-  return { attributes, children };
+  const items = writtenItems(element);
+  let count = 0;
+  while (count < items.length && (items[count].kind === 'assignment' || items[count].kind === 'directive')) count++;
+  if (count < items.length && items[count].kind === 'holder') count += laterAttributeCount(vocabulary, element, items, count, host);
+  const attributes = items.slice(0, count) as Attribute[];
+  restoreOrder(attributes, element, host);
+  return { attributes, children: items.slice(count) };
 }

@@ -5,7 +5,6 @@ import { BadImageError, BlobReader, decodeUtf16 } from '../metadata/blob.ts';
 import { BamlTables, readString } from './baml-tables.ts';
 import { binaryValue } from './binary-values.ts';
 import {
-  Alias,
   type BamlDocument,
   type Directive,
   type Element,
@@ -69,6 +68,7 @@ export enum BamlRecord {
   PropertyWithStaticResourceId,
 }
 
+const DIRECTIVES = ['Key', 'Name', 'Uid', 'Shared', 'Freeze'];
 const SIGNATURE = 'MSBAML';
 const VERSION_BYTES = 12;
 const MAX_DEPTH = 600;
@@ -101,6 +101,7 @@ class BamlReader {
   private staticResources: (number | undefined)[] = [];
   private valueOffset = 0;
   private depth = 0;
+  private hasHookups = false;
 
   constructor(bytes: Uint8Array, seen?: Set<BamlRecord>) {
     this.input = new BlobReader(bytes);
@@ -118,7 +119,7 @@ class BamlReader {
     this.expect(BamlRecord.ElementStart);
     const root = this.element(this.tables.type(input.i16()), 1, BamlRecord.ElementEnd);
     this.expect(BamlRecord.DocumentEnd);
-    return { root, assemblies: [...this.tables.usedAssemblies] };
+    return { root, assemblies: [...this.tables.usedAssemblies], hasHookups: this.hasHookups };
   }
 
   private expect(wanted: BamlRecord): void {
@@ -159,6 +160,7 @@ class BamlReader {
 
   private element(type: Element['type'], flagBytes: number, end: BamlRecord): Element {
     this.input.skip(flagBytes);
+    if (type.name === 'EventSetter') this.hasHookups = true;
     const element = newElement(type);
     this.readItems(element, element.items, end);
     return element;
@@ -209,7 +211,9 @@ class BamlReader {
       case BamlRecord.PresentationOptionsAttribute: {
         const data = this.sized();
         const value = readString(data);
-        return directive(tables.string(data.i16()), value, record === BamlRecord.DefAttribute ? XAML_NAMESPACE : OPTIONS_NAMESPACE);
+        const name = tables.string(data.i16());
+        if (!DIRECTIVES.includes(name)) throw new BadImageError('it has an unknown directive');
+        return directive(name, value, record === BamlRecord.DefAttribute ? XAML_NAMESPACE : OPTIONS_NAMESPACE);
       }
       default:
         return null;
@@ -248,6 +252,7 @@ class BamlReader {
         items.push({ kind: 'xml', xml: readString(this.sized()) });
         return;
       case BamlRecord.ConnectionId:
+        this.hasHookups = true;
         items.push({ kind: 'connection', id: input.i32() });
         return;
       case BamlRecord.XmlnsProperty:
@@ -301,7 +306,7 @@ class BamlReader {
       tables.spend(text.length);
       return text;
     }
-    const member = id & IS_TYPE ? { owner: tables.type(data.i16()), name: readString(data), alias: Alias.None } : tables.member(data.i16());
+    const member = id & IS_TYPE ? tables.memberOf(data.i16(), readString(data)) : tables.member(data.i16());
     return { kind: 'dependency-property', member };
   }
 

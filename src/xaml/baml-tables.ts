@@ -49,6 +49,7 @@ export class BamlTables {
   private readonly types = new Map<number, Definition<TypeName>>();
   private readonly members = new Map<number, Definition<MemberName>>();
   private readonly strings = new Map<number, Definition<string>>();
+  private readonly namedInPlace = new Map<string, MemberName>();
   private count = 0;
   private unusedFrom = 0;
   private textLeft: number;
@@ -107,6 +108,14 @@ export class BamlTables {
       member = { owner: typeNamed(owner), name, alias: Alias.None };
       knownMembers.set(id, member);
     }
+    return member;
+  }
+
+  /** One that a record names in place. It is the same object each time, as a defined one is. */
+  memberOf(typeId: number, name: string): MemberName {
+    const [owner, key] = [this.type(typeId), `${typeId} ${name}`];
+    const member = this.namedInPlace.get(key) ?? { owner, name, alias: Alias.None };
+    this.namedInPlace.set(key, member);
     return member;
   }
 

@@ -1,5 +1,6 @@
 // What a class's own declaration means to the XAML compiler.
 
+import { rowOf } from '../metadata/schema.ts';
 import { type Method, Property } from '../symbols/members.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 
@@ -15,8 +16,8 @@ export function declaredNames(def: TypeDef): string[] {
 
 /** The properties that it lets other elements have, through a static `GetX` or `SetX`. */
 export function attachedNames(def: TypeDef): string[] {
-  const isAccessor = ({ name, isStatic, parameterTypes }: Method): boolean =>
-    isStatic && ((name.startsWith('Get') && parameterTypes.length === 1) || (name.startsWith('Set') && parameterTypes.length === 2));
+  const isAccessor = ({ name, isStatic, module, token }: Method): boolean =>
+    isStatic && /^[GS]et/.test(name) && module.declaredParameterCount(rowOf(token)) === (name[0] === 'G' ? 1 : 2);
   return [...new Set(def.methods.filter(isAccessor).map(({ name }) => name.slice(3)))];
 }
 

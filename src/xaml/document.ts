@@ -28,7 +28,6 @@ import { writeXaml } from './writer.ts';
 const EVENT_SETTER = typeNamed('System.Windows.EventSetter');
 const APPLICATION = typeNamed('System.Windows.Application');
 const MAX_CONNECTIONS = 10_000;
-const DIRECTIVES = ['Key', 'Name', 'Uid', 'Shared', 'Freeze'];
 const FIELD_MODIFIERS = new Map([
   [Access.Public, 'public'],
   [Access.Private, 'private'],
@@ -78,10 +77,10 @@ export class XamlDocument {
       { prefix: '', uri: PRESENTATION_NAMESPACE, clrNamespace: null, assemblies: [] },
       { prefix: 'x', uri: XAML_NAMESPACE, clrNamespace: null, assemblies: [] },
     );
-    return new XamlDocument(def.module, { root, assemblies: [] }, def);
+    return new XamlDocument(def.module, { root, assemblies: [], hasHookups: false }, def);
   }
 
-  private constructor(module: Module, { root, assemblies }: BamlDocument, application?: TypeDef) {
+  private constructor(module: Module, { root, assemblies, hasHookups }: BamlDocument, application?: TypeDef) {
     this.vocabulary = new Vocabulary(module, assemblies);
     this.assemblies = assemblies;
     const own = root.type.assembly === module.name ? this.vocabulary.definitionOf(root.type) : null;
@@ -89,7 +88,8 @@ export class XamlDocument {
     this.code = def && new CodeBehind(def);
     for (let base = own?.baseType?.def; base; base = base.baseType?.def)
       if (base.module === module && loadsXaml(base)) this.objection = 'its class derives from another that has XAML';
-    this.root = this.code ? this.classRoot(root, this.code) : this.connected(root);
+    if (hasHookups) this.connectItems(root, root.items);
+    this.root = this.code ? this.classRoot(root, this.code) : root;
     this.objection ??= this.code?.objection ?? null;
   }
 
@@ -103,14 +103,13 @@ export class XamlDocument {
     const { def, startupUri, applicationEvents } = code;
     const base = def.baseType;
     if (!base?.def) throw new BadImageError('its class has no base');
-    const { items } = this.connected(root);
     code.checkAllConnected();
     const head = [directive('Class', def.fullName)];
     if (def.access !== Access.Public) head.push(directive('ClassModifier', 'internal'));
     if (base.args.length > 0) head.push(directive('TypeArguments', this.typeArguments(root, base.args)));
     head.push(...applicationEvents.map(handlerAttribute));
     if (startupUri !== null) head.push(assignment(APPLICATION, 'StartupUri', startupUri));
-    return { ...root, type: { ...typeNameOf(base.def), name: base.def.name }, items: [...head, ...items] };
+    return { ...root, type: { ...typeNameOf(base.def), name: base.def.name }, items: [...head, ...root.items] };
   }
 
   private typeArguments(root: Element, args: readonly Type[]): string {
@@ -134,11 +133,10 @@ export class XamlDocument {
   }
 
   private connectItems(element: Element, items: Item[]): void {
-    let events: Item[] = [];
+    const events: Item[] = [];
     const result: Item[] = [];
     let modifier: string | undefined;
     for (const item of items) {
-      if (item.kind === 'directive' && !DIRECTIVES.includes(item.name)) throw new BadImageError('it has an unknown directive');
       if (item.kind === 'holder') this.connectItems(element, item.items);
       if (item.kind !== 'connection') {
         result.push(item.kind === 'element' ? this.connected(item) : item);
@@ -146,8 +144,8 @@ export class XamlDocument {
       }
       const connection = this.checkedConnection(item.id, element);
       for (const { event, handler } of connection?.eventSetters ?? []) result.push(eventSetter(event, handler.name));
-      events = connection?.events.map(handlerAttribute) ?? [];
-      modifier = connection?.field ? FIELD_MODIFIERS.get(connection.field.access) : undefined;
+      for (const hookup of connection?.events ?? []) events.push(handlerAttribute(hookup));
+      if (connection?.field) modifier = FIELD_MODIFIERS.get(connection.field.access);
       // The compiler takes events first wherever they stand, so their place matters only beside the assembly's own events.
       if (items.some((other) => other.kind === 'assignment' && other.member.owner.assembly === this.vocabulary.module.name))
         for (const event of events.splice(0)) result.push(event);

@@ -1,7 +1,7 @@
 // BAML names a type by its assembly and namespace. XAML must reach it through one of the prefixes that are in scope.
 
 import { BadImageError } from '../metadata/blob.ts';
-import { PRESENTATION_NAMESPACE, type TypeName, XAML_NAMESPACE, type XmlNamespace } from './tree.ts';
+import { type MemberName, PRESENTATION_NAMESPACE, type TypeName, XAML_NAMESPACE, type XmlNamespace } from './tree.ts';
 import { isPlatformAssembly, type Vocabulary } from './vocabulary.ts';
 import { isInXmlNamespace } from './wpf.ts';
 
@@ -19,7 +19,10 @@ enum Fit {
 export class Prefixes {
   private readonly vocabulary: Vocabulary;
   private readonly inScope: readonly XmlNamespace[];
-  private readonly found = new Map<string, string | null>();
+  private readonly found = new Map<TypeName, string | null>();
+  /** What has been spelled with these prefixes: each type as a tag, and each member as it is named on a type. */
+  readonly tags = new Map<TypeName, string>();
+  readonly members = new Map<TypeName | null, Map<MemberName, string>>();
   /** Those that the document did not declare and turns out to need. They go on the root. */
   readonly added: XmlNamespace[];
 
@@ -38,8 +41,7 @@ export class Prefixes {
 
   /** With its colon, or empty for the default namespace. Null if no prefix reaches the type. */
   find(type: TypeName): string | null {
-    const key = `${type.namespace},${type.assembly}`;
-    let prefix = this.found.get(key);
+    let prefix = this.found.get(type);
     if (prefix === undefined) {
       let [best, bestFit]: [XmlNamespace | null, Fit] = [null, Fit.None];
       for (const candidate of this.inScope) {
@@ -47,7 +49,7 @@ export class Prefixes {
         if (fit > bestFit || (fit === bestFit && best && candidate.prefix === '')) [best, bestFit] = [candidate, fit];
       }
       prefix = best === null ? null : best.prefix && `${best.prefix}:`;
-      this.found.set(key, prefix);
+      this.found.set(type, prefix);
     }
     return prefix;
   }
@@ -58,8 +60,8 @@ export class Prefixes {
   }
 
   ofUri(uri: string): string {
-    const isWanted = (candidate: XmlNamespace): boolean => candidate.uri === uri && candidate.prefix !== '';
-    const known = this.inScope.find(isWanted) ?? this.added.find(isWanted);
+    for (const { uri: other, prefix } of this.inScope) if (other === uri && prefix !== '') return `${prefix}:`;
+    const known = this.added.find((other) => other.uri === uri);
     if (known) return `${known.prefix}:`;
     if (this.added.length >= MAX_PREFIXES) throw new BadImageError(`it needs more than ${MAX_PREFIXES} prefixes`);
     let prefix = uri === XAML_NAMESPACE ? 'x' : `ns${this.added.length + 1}`;

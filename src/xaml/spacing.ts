@@ -17,6 +17,7 @@ interface Layout {
   readonly gaps: readonly string[];
 }
 
+const spacings = new WeakMap<TypeName, Spacing>();
 const COMMENT = '<!-- -->';
 /** These take their children, white space included, by themselves and not through a content property. */
 const TAKING_CHILDREN = [
@@ -30,14 +31,29 @@ const TAKING_CHILDREN = [
 
 /** `type` is null inside a property element. Inlines among the children tell as much as a type that could not be found. */
 export function spacingOf(vocabulary: Vocabulary, type: TypeName | null, children: readonly Item[]): Spacing {
-  if (type && TAKING_CHILDREN.some((base) => vocabulary.derivesFrom(type, base))) return Spacing.Between;
-  if (type && vocabulary.takesWhiteSpace(type)) return Spacing.Recorded;
-  const isInline = (item: Item): boolean => item.kind === 'element' && vocabulary.derivesFrom(item.type, 'System.Windows.Documents.Inline');
-  return children.some(isInline) ? Spacing.Between : Spacing.Free;
+  const own = type === null ? Spacing.Free : (spacings.get(type) ?? spacingOfType(vocabulary, type));
+  if (own !== Spacing.Free) return own;
+  for (let i = 0; i < children.length; i++) {
+    const child = children[i];
+    if (child.kind === 'element' && vocabulary.derivesFrom(child.type, 'System.Windows.Documents.Inline')) return Spacing.Between;
+  }
+  return Spacing.Free;
+}
+
+function spacingOfType(vocabulary: Vocabulary, type: TypeName): Spacing {
+  const takesChildren = TAKING_CHILDREN.some((base) => vocabulary.derivesFrom(type, base));
+  const spacing = takesChildren ? Spacing.Between : vocabulary.takesWhiteSpace(type) ? Spacing.Recorded : Spacing.Free;
+  spacings.set(type, spacing);
+  return spacing;
 }
 
 function isContent(item: Item | undefined): boolean {
   return item?.kind === 'element' || item?.kind === 'text' || item?.kind === 'xml';
+}
+
+export function hasText(items: readonly Item[]): boolean {
+  for (let i = 0; i < items.length; i++) if (items[i].kind === 'text') return true;
+  return false;
 }
 
 /** The compiler trims the white space around it. */
@@ -47,6 +63,7 @@ function isLineBreak(item: Item | undefined): boolean {
 
 /** Whether the compiler would collapse or trim some of the text, were it not told to preserve it. */
 export function hasFragileSpace(items: readonly Item[]): boolean {
+  if (!hasText(items)) return false;
   const content = items.filter(isContent);
   const isTrimmed = (neighbour: Item | undefined): boolean => neighbour === undefined || isLineBreak(neighbour);
   return content.some((item, i) => {

@@ -91,6 +91,8 @@ export interface BamlDocument {
   readonly root: Element;
   /** The full names of the assemblies that its types and `clr-namespace:` prefixes come from. */
   readonly assemblies: readonly string[];
+  /** Whether it has a `connection` or an `EventSetter`, which are still to be given their XAML form. */
+  readonly hasHookups: boolean;
 }
 
 /** The arguments of a generic instance are dropped. */
@@ -109,7 +111,11 @@ export function isElement(value: Simple | Item): value is Element {
 }
 
 export function assignmentOf({ items }: Element, name: string): Assignment | undefined {
-  return items.find((item): item is Assignment => item.kind === 'assignment' && item.member.name === name);
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
+    if (item.kind === 'assignment' && item.member.name === name) return item;
+  }
+  return undefined;
 }
 
 /** A member that BAML knows by number has no alias. */

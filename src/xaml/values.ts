@@ -42,11 +42,15 @@ export function typeText({ prefixes }: Place, type: TypeName): string {
 }
 
 /** WPF's own extensions go by their short names as elements too. */
-export function tagOf({ prefixes }: Place, type: TypeName): string {
+export function tagOf(prefixes: Prefixes, type: TypeName): string {
+  const known = prefixes.tags.get(type);
+  if (known !== undefined) return known;
   const short = type.name.endsWith(EXTENSION) && isPlatformAssembly(type.assembly) ? type.name.slice(0, -EXTENSION.length) : '';
   const prefix = prefixes.of(type);
   if (type.fullName === 'System.Windows.Markup.Code') throw new BadImageError('it has an element that would be compiled as C#');
-  return prefix + xmlName(short === '' || short === 'ColorConvertedBitmap' || wpfType(type.namespace, short) ? type.name : short);
+  const tag = prefix + xmlName(short === '' || short === 'ColorConvertedBitmap' || wpfType(type.namespace, short) ? type.name : short);
+  prefixes.tags.set(type, tag);
+  return tag;
 }
 
 /** The owner that must be written before a member of `type`, if any. In doubt it is written wherever a prefix reaches it. */
@@ -57,12 +61,18 @@ export function qualifierOf({ vocabulary, prefixes }: Place, type: TypeName | nu
 }
 
 export function memberText(place: Place, type: TypeName | null, member: MemberName): string {
+  const { prefixes } = place;
+  const known = prefixes.members.get(type)?.get(member);
+  if (known !== undefined) return known;
   const owner = qualifierOf(place, type, member);
-  return (owner ? `${place.prefixes.of(owner)}${xmlName(owner.name)}.` : '') + xmlName(member.name);
+  const text = (owner ? `${prefixes.of(owner)}${xmlName(owner.name)}.` : '') + xmlName(member.name);
+  prefixes.members.set(type, (prefixes.members.get(type) ?? new Map()).set(member, text));
+  return text;
 }
 
 function extensionName(place: Place, type: TypeName): string {
-  return place.prefixes.of(type) + xmlName(type.name.replace(/(?<=.)Extension$/, ''));
+  const { name } = type;
+  return place.prefixes.of(type) + xmlName(name.endsWith(EXTENSION) && name !== EXTENSION ? name.slice(0, -EXTENSION.length) : name);
 }
 
 export function valueText(place: Place, value: Simple | Element): string {

@@ -18,12 +18,16 @@ interface Lineage {
   readonly isComplete: boolean;
 }
 
+/** Empty if the TypeRef is not of another assembly's top-level type. */
+function assemblyReferredBy(module: Module, typeRef: number): string {
+  const scope = typeRef && module.metadata.token(Col.TypeRefScope, rowOf(typeRef));
+  return tableOf(scope) === Table.AssemblyRef ? module.file.reference(rowOf(scope)).name : '';
+}
+
 export function typeNameOf({ fullName, module, isMissing }: TypeDef): TypeName {
   if (!isMissing) return typeNamed(fullName, module.name);
   // A type that was not found is still known by the input's reference to it.
-  const reference = module.system.typeReferences.tokenOf(fullName.split('+', 1)[0]);
-  const scope = reference && module.metadata.token(Col.TypeRefScope, rowOf(reference));
-  return typeNamed(fullName, tableOf(scope) === Table.AssemblyRef ? module.file.reference(rowOf(scope)).name : '');
+  return typeNamed(fullName, assemblyReferredBy(module, module.system.typeReferences.tokenOf(fullName.split('+', 1)[0])));
 }
 
 /** From the text that BAML holds, as in `Name, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null`. */
@@ -41,7 +45,7 @@ export function isPlatformAssembly(name: string): boolean {
 export class Vocabulary {
   readonly module: Module;
   private readonly assemblies: ReadonlyMap<string, AssemblyName>;
-  private readonly lineages = new Map<string, Lineage>();
+  private readonly lineages = new Map<TypeName, Lineage>();
 
   /** `assemblies` are the full names that the document gives. */
   constructor(module: Module, assemblies: readonly string[]) {
@@ -111,10 +115,19 @@ export class Vocabulary {
   }
 
   private lineageOf(type: TypeName): Lineage {
-    const key = `${type.fullName},${type.assembly}`;
-    const lineage = this.lineages.get(key) ?? this.traceLineage(type);
-    this.lineages.set(key, lineage);
+    let lineage = this.lineages.get(type);
+    if (lineage === undefined) {
+      lineage = this.traceLineage(type);
+      this.lineages.set(type, lineage);
+    }
     return lineage;
+  }
+
+  /** A base that the platform supplies. Its name is enough, which spares opening its assembly. */
+  private platformBaseOf({ module, token }: TypeDef): TypeName | null {
+    const base = module.metadata.token(Col.TypeDefExtends, rowOf(token));
+    const assembly = tableOf(base) === Table.TypeRef ? assemblyReferredBy(module, base) : '';
+    return assembly !== '' && isPlatformAssembly(assembly) ? typeNamed(module.typeNameAt(base), assembly) : null;
   }
 
   private traceLineage(type: TypeName): Lineage {
@@ -130,6 +143,11 @@ export class Vocabulary {
         redeclared: declared,
         takesWhiteSpace: takesWhiteSpace(def),
       });
+      const described = this.platformBaseOf(def);
+      if (described) {
+        next = described;
+        break;
+      }
       const base: TypeDef | null | undefined = def.baseType?.def;
       if (!base) return { classes, isComplete: true };
       next = typeNameOf(base);

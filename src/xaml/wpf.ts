@@ -32,6 +32,7 @@ export interface WpfType {
 const description: WpfDescription = data;
 const lists = new Map<string, readonly string[]>();
 const namespaces = new Map<string, ReadonlyMap<string, string>>();
+const types = new Map<string, WpfType>();
 
 export function abbreviated(name: string): string {
   return name.replace(/^System\.Windows\b/, '~');
@@ -91,6 +92,12 @@ export function wpfType(namespace: string, name: string): WpfType | null {
   namespaces.set(namespace, entries);
   const entry = entries.get(name);
   if (entry === undefined) return null;
+  const type = types.get(entry) ?? parsedType(entry);
+  types.set(entry, type);
+  return type;
+}
+
+function parsedType(entry: string): WpfType {
   const [, base = '', onlyAttached = '', alsoAttached = '', redeclared = '', space = ''] = entry.split('|');
   return {
     base,

@@ -4,7 +4,7 @@ import { parseXml } from '@rgrove/parse-xml';
 import { BadImageError } from '../metadata/blob.ts';
 import { type Attribute, Host, isSetterOrTrigger, splitItems } from './attributes.ts';
 import { Prefixes } from './prefixes.ts';
-import { hasFragileSpace, layOut, type Spacing, spacingOf } from './spacing.ts';
+import { hasFragileSpace, hasText, layOut, Spacing, spacingOf } from './spacing.ts';
 import { attributeText, contentText, xmlName } from './text.ts';
 import {
   Alias,
@@ -16,7 +16,6 @@ import {
   type TypeName,
   typeNamed,
   XAML_NAMESPACE,
-  type XmlNamespace,
 } from './tree.ts';
 import { memberText, onlyElementOf, type Place, qualifierOf, tagOf, valueText } from './values.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -64,32 +63,39 @@ function placeOf({ vocabulary, prefixes, host, hostTarget, named }: Scope, eleme
   return { vocabulary, prefixes, target: name === undefined ? hostTarget : (named.get(`${name}`) ?? null) };
 }
 
-function declaration({ prefix, uri }: XmlNamespace): [string, string] {
-  return [prefix === '' ? 'xmlns' : `xmlns:${xmlName(prefix)}`, uri];
-}
-
-function attributeOf(scope: Scope, element: Element, item: Attribute): [name: string, value: string] {
-  if (item.kind === 'directive')
-    return [scope.prefixes.ofUri(item.uri) + xmlName(item.name), valueText(placeOf(scope, element), item.value)];
+function attributeName(scope: Scope, element: Element, item: Attribute, place: Place): string {
+  if (item.kind === 'directive') return scope.prefixes.ofUri(item.uri) + item.name;
   const { member } = item;
-  const place = placeOf(scope, element, member);
-  const value = valueText(place, item.kind === 'holder' ? (onlyElementOf(item) as Element) : item.value);
-  const isOwn = member.owner.fullName === element.type.fullName;
-  if (member.alias === Alias.XmlSpace) return ['xml:space', value];
-  if (member.alias === Alias.XmlLang && isOwn) return ['xml:lang', value];
-  // `x:Name` records the element's own type as the owner, and `Name` the class that declares it.
-  if (member.alias === Alias.Name && isOwn && scope.prefixes.declares(XAML_NAMESPACE))
-    return [`${scope.prefixes.ofUri(XAML_NAMESPACE)}Name`, value];
-  return [memberText(place, element.type, member), value];
+  if (member.alias === Alias.XmlSpace) return 'xml:space';
+  if (member.alias !== Alias.None && member.owner.fullName === element.type.fullName) {
+    if (member.alias === Alias.XmlLang) return 'xml:lang';
+    // `x:Name` records the element's own type as the owner, and `Name` the class that declares it.
+    if (member.alias === Alias.Name && scope.prefixes.declares(XAML_NAMESPACE)) return `${scope.prefixes.ofUri(XAML_NAMESPACE)}Name`;
+  }
+  return memberText(place, element.type, member);
 }
 
-function startTag(tag: string, attributes: readonly (readonly [string, string])[], indent: string): string {
-  if (attributes.length > 1 && new Set(attributes.map(([name]) => name)).size < attributes.length)
-    throw new BadImageError('an element has the same attribute twice');
-  const texts = attributes.map(([name, value]) => `${name}="${attributeText(value)}"`);
-  const line = `<${[tag, ...texts].join(' ')}`;
-  if (indent.length + line.length <= LINE_WIDTH || texts.length < 2) return line;
-  return `<${tag} ${texts.join(`\n${indent}${tag.length > MAX_ALIGNMENT ? INDENT + INDENT : ' '.repeat(tag.length + 2)}`)}`;
+class StartTag {
+  private readonly names: string[] = [];
+  private readonly attributes: string[] = [];
+  private width = 0;
+
+  add(name: string, value: string, index = this.attributes.length): void {
+    if (this.names.includes(name)) throw new BadImageError('an element has the same attribute twice');
+    const text = `${name}="${attributeText(value)}"`;
+    this.names.push(name);
+    if (index === this.attributes.length) this.attributes.push(text);
+    else this.attributes.splice(index, 0, text);
+    this.width += text.length + 1;
+  }
+
+  /** Without its closing bracket. */
+  text(tag: string, indent: string): string {
+    const { attributes } = this;
+    if (attributes.length === 0) return `<${tag}`;
+    if (indent.length + tag.length + this.width < LINE_WIDTH) return `<${tag} ${attributes.join(' ')}`;
+    return `<${tag} ${attributes.join(`\n${indent}${tag.length > MAX_ALIGNMENT ? INDENT + INDENT : ' '.repeat(tag.length + 2)}`)}`;
+  }
 }
 
 function island(scope: Scope, xml: string): string {
@@ -105,7 +111,7 @@ function island(scope: Scope, xml: string): string {
 
 function propertyText(scope: Scope, element: Element, item: Item & { member: MemberName }, indent: string): string {
   const place = placeOf(scope, element, item.member);
-  const tag = `${tagOf(place, qualifierOf(place, element.type, item.member) ?? element.type)}.${xmlName(item.member.name)}`;
+  const tag = `${tagOf(scope.prefixes, qualifierOf(place, element.type, item.member) ?? element.type)}.${xmlName(item.member.name)}`;
   if (item.kind === 'holder') {
     const inner = childrenText(scope, element, item.items, spacingOf(scope.vocabulary, null, item.items), indent);
     return `<${tag}>${inner}</${tag}>`;
@@ -121,43 +127,57 @@ function childText(scope: Scope, element: Element, item: Item, indent: string): 
   if (item.kind === 'element') return elementText(scope, item, indent);
   if (item.kind === 'xml') return island(scope, item.xml);
   if ('member' in item) return propertyText(scope, element, item, indent);
-  throw new BadImageError('a directive is not on an element');
+  throw new BadImageError('a directive comes after the content of its element');
 }
 
 function childrenText(scope: Scope, element: Element, items: readonly Item[], spacing: Spacing, indent: string): string {
   const inner = indent + INDENT;
+  let text = '';
+  if (spacing === Spacing.Free && !hasText(items)) {
+    for (let i = 0; i < items.length; i++) if (items[i].kind !== 'content') text += `\n${inner}${childText(scope, element, items[i], inner)}`;
+    return text === '' ? '' : `${text}\n${indent}`;
+  }
   const { children, gaps } = layOut(items, spacing, scope.preservesSpace);
   const spelled = (gap: string, next: string): string => gap.replace(/\n(?!$)/g, `\n${inner}`).replace(/\n$/, `\n${next}`);
-  let text = '';
   for (const [i, child] of children.entries())
-    text += (gaps[i] === '\n' ? `\n${inner}` : spelled(gaps[i], inner)) + childText(scope, element, child, inner);
+    text += spelled(gaps[i], inner) + childText(scope, element, child, inner);
   return text + spelled(gaps[children.length], indent);
 }
 
-/** What stands between the tags of a property element. */
-function itemsInside(item: Item): readonly Item[] {
-  if (item.kind === 'assignment' && typeof item.value === 'string') return [{ kind: 'text', text: item.value }];
-  return item.kind === 'holder' ? item.items : [];
+/** Whether it has text, directly or in a property element, that only `xml:space` keeps as it is. */
+function needsPreserving(children: readonly Item[]): boolean {
+  for (let i = 0; i < children.length; i++) {
+    const child = children[i];
+    if (child.kind === 'holder' && hasFragileSpace(child.items)) return true;
+    if (child.kind === 'assignment' && typeof child.value === 'string' && hasFragileSpace([{ kind: 'text', text: child.value }])) return true;
+  }
+  return hasFragileSpace(children);
 }
 
 function elementText(outer: Scope, element: Element, indent: string, isRoot = false): string {
   if (element.args.length > 0) throw new BadImageError('a markup extension with arguments stands where only an element can');
   let scope = enter(outer, element);
-  const { attributes, children } = splitItems(scope.vocabulary, element, scope.host);
-  const tag = tagOf(placeOf(scope, element), element.type);
-  const named = attributes.map((item) => attributeOf(scope, element, item));
-  const isFragile = [children, ...children.map(itemsInside)].some(hasFragileSpace);
-  // Only a dependency object records its `xml:space`.
-  if (isFragile && !scope.preservesSpace) {
-    scope = { ...scope, preservesSpace: true };
-    named.push(['xml:space', 'preserve']);
+  const { vocabulary, prefixes } = scope;
+  const { attributes, children } = splitItems(vocabulary, element, scope.host);
+  const tag = tagOf(prefixes, element.type);
+  const start = new StartTag();
+  for (let i = 0; i < attributes.length; i++) {
+    const item = attributes[i];
+    const place = placeOf(scope, element, item.kind === 'directive' ? undefined : item.member);
+    start.add(attributeName(scope, element, item, place), valueText(place, item.kind === 'holder' ? (onlyElementOf(item) as Element) : item.value));
   }
-  const content =
-    children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(scope.vocabulary, element.type, children), indent);
-  const declarations = [...element.namespaces, ...(isRoot ? scope.prefixes.added : [])].map(declaration);
-  const leading = isRoot && attributes[0]?.kind === 'directive' && attributes[0].name === 'Class' ? named.splice(0, 1) : [];
-  const start = startTag(tag, [...leading, ...declarations, ...named], indent);
-  return content === '' ? `${start} />` : `${start}>${content}</${tag}>`;
+  // Only a dependency object records its `xml:space`.
+  if (children.length > 0 && !scope.preservesSpace && needsPreserving(children)) {
+    scope = { ...scope, preservesSpace: true };
+    start.add('xml:space', 'preserve');
+  }
+  const content = children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(vocabulary, element.type, children), indent);
+  if (isRoot || element.namespaces.length > 0) {
+    let index = attributes[0]?.kind === 'directive' && attributes[0].name === 'Class' ? 1 : 0;
+    for (const { prefix, uri } of [...element.namespaces, ...(isRoot ? prefixes.added : [])])
+      start.add(prefix === '' ? 'xmlns' : `xmlns:${xmlName(prefix)}`, uri, index++);
+  }
+  return content === '' ? `${start.text(tag, indent)} />` : `${start.text(tag, indent)}>${content}</${tag}>`;
 }
 
 /** The tree must hold no `connection`. Throws a `BadImageError` if it has what no XAML compiles to. */
