@@ -71,7 +71,7 @@ function entryOf(def: TypeDef): string {
     [...own].filter((name) => inherited.has(name)).join(),
     { true: 'y', false: 'n', null: '' }[`${takesWhiteSpace(def)}`],
   ];
-  return fields.join('|').replace(/\|+$/, '');
+  return fields.join('|').replace(/\|+$/, '|');
 }
 
 const fullNames = knownTypeNames();
@@ -108,6 +108,6 @@ const isWanted = (def: TypeDef): boolean =>
     def.type.baseInstance(system.findType('System.Windows', 'DependencyObject') as TypeDef) !== null);
 // The themes repeat one another's classes.
 for (const def of new Map(types.filter(isWanted).map((type) => [type.fullName, type])).values())
-  description.types[def.namespace] = `${description.types[def.namespace] ?? ''} ${entryOf(def)}`.trim();
+  description.types[def.namespace] = `${description.types[def.namespace] ?? ' '}${entryOf(def)} `;
 
 writeFileSync('data/wpf.json', `${JSON.stringify(description, null, 1)}\n`);

@@ -153,10 +153,15 @@ export class Session {
     };
     this.prepare([path]);
     const { engine, path: opened } = this.open(path);
-    const job = new ProjectJob(engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(opened) });
-    const report = await this.run(job, join(output.staged, within('')), options, (part) => output.append(within(part.path), part.content));
-    output.noteProject(within(job.projectPath));
-    return { ...report, projectPath: within(job.projectPath) };
+    // Planning the job writes all XAML, so it too runs with V8 tuned.
+    return this.inTurn(false, async () => {
+      const job = new ProjectJob(engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(opened) });
+      const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
+        output.append(within(part.path), part.content),
+      );
+      output.noteProject(within(job.projectPath));
+      return { ...report, projectPath: within(job.projectPath) };
+    });
   }
 
   /**
@@ -238,7 +243,7 @@ export class Session {
     return this.inTurn(false, () => this.runNow(job, folder, options, write));
   }
 
-  private inTurn(isListing: boolean, work: () => Promise<Report>): Promise<Report> {
+  private inTurn<T>(isListing: boolean, work: () => Promise<T>): Promise<T> {
     const tuning = this.options.tuneV8 ? this.pool.tuning : null;
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');

@@ -18,6 +18,9 @@ interface Lineage {
   readonly isComplete: boolean;
 }
 
+/** Documents share the names of the types that BAML knows by number, and of no others. */
+const lineages = new WeakMap<TypeName, Lineage>();
+
 /** Empty if the TypeRef is not of another assembly's top-level type. */
 function assemblyReferredBy(module: Module, typeRef: number): string {
   const scope = typeRef && module.metadata.token(Col.TypeRefScope, rowOf(typeRef));
@@ -45,7 +48,6 @@ export function isPlatformAssembly(name: string): boolean {
 export class Vocabulary {
   readonly module: Module;
   private readonly assemblies: ReadonlyMap<string, AssemblyName>;
-  private readonly lineages = new Map<TypeName, Lineage>();
 
   /** `assemblies` are the full names that the document gives. */
   constructor(module: Module, assemblies: readonly string[]) {
@@ -115,10 +117,10 @@ export class Vocabulary {
   }
 
   private lineageOf(type: TypeName): Lineage {
-    let lineage = this.lineages.get(type);
+    let lineage = lineages.get(type);
     if (lineage === undefined) {
       lineage = this.traceLineage(type);
-      this.lineages.set(type, lineage);
+      lineages.set(type, lineage);
     }
     return lineage;
   }

@@ -14,7 +14,7 @@ export interface WpfDescription {
   colours: string;
   /** By URI, the namespaces of .NET. */
   xmlNamespaces: Record<string, string>;
-  /** By namespace. Each is a name and the fields of `WpfType`, with `|` between them. */
+  /** By namespace. Each is a name and the fields of `WpfType`, with `|` between them. A list has a space at both ends, to be searched. */
   types: Record<string, string>;
 }
 
@@ -31,7 +31,6 @@ export interface WpfType {
 
 const description: WpfDescription = data;
 const lists = new Map<string, readonly string[]>();
-const namespaces = new Map<string, ReadonlyMap<string, string>>();
 const types = new Map<string, WpfType>();
 
 export function abbreviated(name: string): string {
@@ -86,13 +85,12 @@ export function isInXmlNamespace(uri: string, namespace: string): boolean {
 }
 
 export function wpfType(namespace: string, name: string): WpfType | null {
-  if (!Object.hasOwn(description.types, namespace)) return null;
-  const entries =
-    namespaces.get(namespace) ?? new Map(wordsOf(description.types[namespace]).map((entry) => [entry.split('|', 1)[0], entry]));
-  namespaces.set(namespace, entries);
-  const entry = entries.get(name);
-  if (entry === undefined) return null;
-  const type = types.get(entry) ?? parsedType(entry);
+  if (!Object.hasOwn(description.types, namespace) || /[ |]/.test(name)) return null;
+  const list = description.types[namespace];
+  const start = list.indexOf(` ${name}|`) + 1;
+  if (start === 0) return null;
+  const entry = list.slice(start, list.indexOf(' ', start));
+  const type = types.get(entry) ?? parsedType(expanded(entry));
   types.set(entry, type);
   return type;
 }

@@ -6,17 +6,7 @@ import { type Attribute, Host, isSetterOrTrigger, splitItems } from './attribute
 import { Prefixes } from './prefixes.ts';
 import { hasFragileSpace, hasText, layOut, Spacing, spacingOf } from './spacing.ts';
 import { attributeText, contentText, xmlName } from './text.ts';
-import {
-  Alias,
-  assignmentOf,
-  type Element,
-  type Item,
-  type MemberName,
-  nameOf,
-  type TypeName,
-  typeNamed,
-  XAML_NAMESPACE,
-} from './tree.ts';
+import { Alias, assignmentOf, type Element, type Item, type MemberName, nameOf, type TypeName, typeNamed, XAML_NAMESPACE } from './tree.ts';
 import { memberText, onlyElementOf, type Place, qualifierOf, tagOf, valueText } from './values.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -134,13 +124,13 @@ function childrenText(scope: Scope, element: Element, items: readonly Item[], sp
   const inner = indent + INDENT;
   let text = '';
   if (spacing === Spacing.Free && !hasText(items)) {
-    for (let i = 0; i < items.length; i++) if (items[i].kind !== 'content') text += `\n${inner}${childText(scope, element, items[i], inner)}`;
+    for (let i = 0; i < items.length; i++)
+      if (items[i].kind !== 'content') text += `\n${inner}${childText(scope, element, items[i], inner)}`;
     return text === '' ? '' : `${text}\n${indent}`;
   }
   const { children, gaps } = layOut(items, spacing, scope.preservesSpace);
   const spelled = (gap: string, next: string): string => gap.replace(/\n(?!$)/g, `\n${inner}`).replace(/\n$/, `\n${next}`);
-  for (const [i, child] of children.entries())
-    text += spelled(gaps[i], inner) + childText(scope, element, child, inner);
+  for (const [i, child] of children.entries()) text += spelled(gaps[i], inner) + childText(scope, element, child, inner);
   return text + spelled(gaps[children.length], indent);
 }
 
@@ -149,7 +139,8 @@ function needsPreserving(children: readonly Item[]): boolean {
   for (let i = 0; i < children.length; i++) {
     const child = children[i];
     if (child.kind === 'holder' && hasFragileSpace(child.items)) return true;
-    if (child.kind === 'assignment' && typeof child.value === 'string' && hasFragileSpace([{ kind: 'text', text: child.value }])) return true;
+    if (child.kind === 'assignment' && typeof child.value === 'string' && hasFragileSpace([{ kind: 'text', text: child.value }]))
+      return true;
   }
   return hasFragileSpace(children);
 }
@@ -164,14 +155,18 @@ function elementText(outer: Scope, element: Element, indent: string, isRoot = fa
   for (let i = 0; i < attributes.length; i++) {
     const item = attributes[i];
     const place = placeOf(scope, element, item.kind === 'directive' ? undefined : item.member);
-    start.add(attributeName(scope, element, item, place), valueText(place, item.kind === 'holder' ? (onlyElementOf(item) as Element) : item.value));
+    start.add(
+      attributeName(scope, element, item, place),
+      valueText(place, item.kind === 'holder' ? (onlyElementOf(item) as Element) : item.value),
+    );
   }
   // Only a dependency object records its `xml:space`.
   if (children.length > 0 && !scope.preservesSpace && needsPreserving(children)) {
     scope = { ...scope, preservesSpace: true };
     start.add('xml:space', 'preserve');
   }
-  const content = children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(vocabulary, element.type, children), indent);
+  const content =
+    children.length === 0 ? '' : childrenText(scope, element, children, spacingOf(vocabulary, element.type, children), indent);
   if (isRoot || element.namespaces.length > 0) {
     let index = attributes[0]?.kind === 'directive' && attributes[0].name === 'Class' ? 1 : 0;
     for (const { prefix, uri } of [...element.namespaces, ...(isRoot ? prefixes.added : [])])

@@ -8,9 +8,8 @@ import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Module } from '../../symbols/module.ts';
 import { projectTarget } from '../../symbols/target.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { type ComponentUri, isFromXamlCompiler, loadsXaml } from '../../xaml/code-behind.ts';
+import { type CodeBehind, type ComponentUri, isFromXamlCompiler, loadsXaml } from '../../xaml/code-behind.ts';
 import { XamlDocument } from '../../xaml/document.ts';
-import { forEachItem } from '../../xaml/tree.ts';
 import { isUsualTypeHelper, TYPE_HELPER } from '../../xaml/type-helper.ts';
 import { assemblyNamed, isPlatformAssembly } from '../../xaml/vocabulary.ts';
 import { isFileLocal } from '../identifiers.ts';
@@ -27,10 +26,24 @@ const NO_TYPE_HELPER = beforeCompile('RemoveGeneratedTypeHelper', 'The helper th
   `<Compile Remove="@(Compile)" Condition="'%(FileName)' == '${TYPE_HELPER.name}.g'" />`,
 ]);
 
+/** An attribute's value that ends as a file's name does. */
+const PATH_IN_XAML = /="([^"{]*\.[a-zA-Z]\w\w+)"/g;
+
+/** What is kept of a document, whose tree is large. */
 interface Page {
   /** Its entry's name, without `.baml`. */
   readonly stem: string;
-  readonly document: XamlDocument;
+  readonly text: string;
+  readonly code: CodeBehind | null;
+  readonly assemblies: readonly string[];
+  /** The assemblies that its XML namespaces covered when it was compiled. */
+  readonly covered: readonly string[];
+  readonly paths: readonly string[];
+}
+
+function pageOf(stem: string, { text, code, assemblies, root }: XamlDocument): Page {
+  const paths = Array.from(text.matchAll(PATH_IN_XAML), ([, path]) => path);
+  return { stem, text, code, assemblies, covered: root.namespaces.flatMap((namespace) => namespace.assemblies), paths };
 }
 
 export class WpfProject {
@@ -86,7 +99,7 @@ export class WpfProject {
     const all = [...[...pages.values()].filter((page) => page !== null), ...this.applicationWithoutBaml(entries)];
     this.learnSpellings(all);
     for (const page of all) this.addPage(page);
-    const splashScreen = all.find(({ document }) => document.code?.splashScreen)?.document.code?.splashScreen;
+    const splashScreen = all.find(({ code }) => code?.splashScreen)?.code?.splashScreen;
     for (const [{ name, bytes }, page] of pages) if (!page) this.addFile(name === splashScreen ? 'SplashScreen' : 'Resource', name, bytes);
     this.settleTypeHelper(
       all.length > 0,
@@ -101,11 +114,11 @@ export class WpfProject {
     if (usable !== safeFileName(module.name)) this.settings.push(['RootNamespace', usable]);
     if (this.firstUri?.version) this.settings.push(['AssemblyVersion', this.firstUri.version]);
     if (this.firstUri?.token) this.settings.push(['AssemblyPublicKeyToken', this.firstUri.token]);
-    const named = new Map(all.flatMap(({ document }) => document.assemblies.map(assemblyNamed)).map((name) => [name.name, name]));
+    const named = new Map(all.flatMap(({ assemblies }) => assemblies.map(assemblyNamed)).map((name) => [name.name, name]));
     this.references = [...named.values()].filter(
       ({ name }) => name !== module.name && (!isPlatformAssembly(name) || projectTarget(module).family === 'framework'),
     );
-    const listed = all.flatMap(({ document }) => document.root.namespaces.flatMap(({ assemblies }) => assemblies));
+    const listed = all.flatMap(({ covered }) => covered);
     this.usesWindowsForms = [...listed, ...named.keys(), ...module.file.references().map(({ name }) => name)].some((name) =>
       OF_WINDOWS_FORMS.test(name),
     );
@@ -115,9 +128,9 @@ export class WpfProject {
     const stem = name.slice(0, -'.baml'.length);
     try {
       const document = XamlDocument.read(this.module, bytes);
-      // Only writing it shows that it can be written.
-      const objection = document.text && (document.objection ?? this.objectionTo(document, stem));
-      if (objection === null) return { stem, document };
+      const page = pageOf(stem, document);
+      const objection = document.objection ?? this.objectionTo(page);
+      if (objection === null) return page;
       this.notes.push(`${name} stays binary, as its XAML would not build to the same program: ${objection}`);
     } catch (error) {
       if (!(error instanceof BadImageError)) throw error;
@@ -126,7 +139,7 @@ export class WpfProject {
     return null;
   }
 
-  private objectionTo({ code }: XamlDocument, stem: string): string | null {
+  private objectionTo({ code, stem }: Page): string | null {
     if (!code) return null;
     const { uri, hasMain } = code;
     if (uri?.stem !== stem || uri.assembly !== this.module.name) return 'its class loads another resource';
@@ -150,19 +163,14 @@ export class WpfProject {
     const document = XamlDocument.ofApplication(def);
     const stem = encodeURI(def.name).toLowerCase();
     const isFree = !entries.some(({ name }) => name === `${stem}.baml`);
-    return document.objection === null && isFree ? [{ stem, document }] : [];
+    return document.objection === null && isFree ? [pageOf(stem, document)] : [];
   }
 
   /** From the names of the classes, then from the paths in the XAML, and last from any type or namespace. */
   private learnSpellings(pages: readonly Page[]): void {
     const { paths } = this;
-    for (const { document } of pages) paths.learn(document.code?.def.fullName.split('.') ?? []);
-    for (const { document } of pages) {
-      forEachItem(document.root, (item) => {
-        const text = item.kind === 'assignment' && typeof item.value === 'string' ? item.value : '';
-        if (/\.[a-z]\w+$/i.test(text)) paths.learn(text.split(/[\\/]/));
-      });
-    }
+    for (const { code } of pages) paths.learn(code?.def.fullName.split('.') ?? []);
+    for (const page of pages) paths.learn(page.paths.flatMap((path) => path.split(/[\\/]/)));
     for (const { namespace, name } of this.module.topLevelTypes) paths.learn([...namespace.split('.'), name]);
     paths.learn(['Themes', 'Generic']);
   }
@@ -174,7 +182,7 @@ export class WpfProject {
     return path;
   }
 
-  private addPage({ stem, document: { code, text } }: Page): void {
+  private addPage({ stem, code, text }: Page): void {
     const path = this.addFile(code?.hasMain ? 'ApplicationDefinition' : 'Page', `${stem}.xaml`, text);
     const file = code && this.sources.find(({ types }) => types.includes(code.def));
     if (!code || !file) return;
