@@ -3,7 +3,8 @@
 import type { Body, Label, Local } from './body.ts';
 import { load, store } from './build.ts';
 import { expectOp, labelOf } from './expect.ts';
-import { type Node, Op, tableByOp } from './node.ts';
+import { type Node, type NodeOf, Op } from './node.ts';
+import { factByOp, Naming } from './op-facts.ts';
 import { AddressOf, Assign, Foreach } from './parts.ts';
 
 /** The counts of a variable and of a label, which are read-only outside this file. */
@@ -112,33 +113,7 @@ function reset(body: Body): void {
   for (const label of body.labels) (label as Jumps).uses = 0;
 }
 
-/** How a node names variables and labels, other than by reading its kids. */
-enum Naming {
-  None,
-  Load,
-  Address,
-  Store,
-  /** Reads its first kid and stores it. */
-  Update,
-  Iteration,
-  /** A variable directly under a pattern is its designation. */
-  Designation,
-  Jump,
-  Table,
-  Function,
-}
-
-const NAMING = tableByOp(Naming.None, [
-  [Naming.Load, Op.Local],
-  [Naming.Address, Op.AddressOf],
-  [Naming.Store, Op.Assign, Op.Deconstruct, Op.Catch],
-  [Naming.Update, Op.CompoundAssign, Op.CoalesceAssign],
-  [Naming.Iteration, Op.Foreach],
-  [Naming.Designation, Op.Pattern],
-  [Naming.Jump, Op.Goto, Op.Branch, Op.Case],
-  [Naming.Table, Op.JumpTable],
-  [Naming.Function, Op.Lambda, Op.LocalFunction],
-]);
+const NAMING = factByOp(({ naming }) => naming);
 
 function adjust(root: Node, by: number, isFresh: boolean): void {
   // Chains lean left, so the first kid is followed by the loop.

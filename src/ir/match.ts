@@ -3,7 +3,8 @@ import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { Inlining, type Local, LocalKind } from './body.ts';
 import { methodOf } from './expect.ts';
-import { Flag, type Matched, NOP, type Node, Op, tableByOp } from './node.ts';
+import { Flag, type Matched, NOP, type Node, Op } from './node.ts';
+import { Ending, factByOp } from './op-facts.ts';
 import { AddressOf, Assign, Binary, Case, Conditional, Element, Instance, Unary } from './parts.ts';
 
 export function isLoad(node: Node, local: Local): node is Matched<Op.Local> {
@@ -137,7 +138,7 @@ export function sameTree(a: Node, b: Node): boolean {
   return true;
 }
 
-const ENDS_FLAT_FLOW = tableByOp(false, [[true, Op.Goto, Op.Return, Op.Throw, Op.Try, Op.Dispatch, Op.YieldBreak, Op.EndFilter]]);
+const ENDS_FLAT_FLOW = factByOp(({ ending }) => ending === Ending.Jumps || ending === Ending.Guarded);
 
 /** Whether control never passes from this statement to the next. In flat code a `Try` only leaves by jumps. */
 export function endsFlatFlow(node: Node): boolean {

@@ -1,7 +1,8 @@
 import { type Body, Feature, type Label, type Local } from './body.ts';
 import { addJump, dropJump } from './counts.ts';
 import { labelOf } from './expect.ts';
-import { type Node, type NodeOf, Op, tableByOp } from './node.ts';
+import { type Node, type NodeOf, Op } from './node.ts';
+import { factByOp } from './op-facts.ts';
 
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
@@ -42,10 +43,7 @@ export function sizeOf(node: Node, limit: number): number {
   return size;
 }
 
-const HOLDS_BLOCKS = tableByOp(false, [
-  [true, Op.Block, Op.Try, Op.Catch, Op.Finally, Op.Fault, Op.If, Op.While, Op.DoWhile, Op.For, Op.Foreach],
-  [true, Op.Switch, Op.Section, Op.Using, Op.Lock, Op.Fixed],
-]);
+const HOLDS_BLOCKS = factByOp((facts) => facts.holdsBlocks);
 
 /** Whether its kids are, or hold, blocks of statements of the same body. */
 export function holdsBlocks(node: Node): boolean {

@@ -1,7 +1,8 @@
 import { Inlining, type Local } from '../ir/body.ts';
 import { dereference } from '../ir/build.ts';
 import { isAssignment, isThis } from '../ir/match.ts';
-import { Flag, NOP, type Node, Op, tableByOp } from '../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../ir/node.ts';
+import { factByOp, Purity } from '../ir/op-facts.ts';
 import { Instance } from '../ir/parts.ts';
 import { contains } from '../ir/walk.ts';
 
@@ -44,11 +45,8 @@ export function findFirstUse(statement: Node, local: Local, canPass: ((node: Nod
   return search(statement, local, canPass, path, false) === Search.Found ? new Use(path) : null;
 }
 
-const EAGER_KIDS = tableByOp<number | null>(null, [
-  [1, Op.AndAlso, Op.OrElse, Op.Conditional, Op.Coalesce, Op.CoalesceAssign, Op.CompoundAssign, Op.ConditionalAccess, Op.UserLogical],
-  [1, Op.Is, Op.SwitchExpression, Op.Initializer, Op.Query, Op.Dispatch, Op.If, Op.Foreach, Op.Switch, Op.Using, Op.Lock, Op.Fixed],
-  [0, Op.Lambda, Op.LocalFunction, Op.Block, Op.Try, Op.While, Op.DoWhile, Op.For],
-]);
+const EAGER_KIDS = factByOp((facts) => facts.eagerKids);
+const PURITY = factByOp(({ purity }) => purity);
 
 /** How many of a node's kids are evaluated exactly once, before anything else that it does. */
 export function eagerKids(node: Node): number {
@@ -84,26 +82,8 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
 
 /** Whether this one node, apart from its kids, has no effect and cannot throw. */
 export function isPureNode(node: Node): boolean {
-  switch (node.op) {
-    case Op.Nop:
-    case Op.Local:
-    case Op.Const:
-    case Op.Default:
-    case Op.TypeOf:
-    case Op.Token:
-    case Op.SizeOf:
-    case Op.AddressOf:
-    case Op.Compare:
-    case Op.Not:
-    case Op.Unary:
-    case Op.Box:
-    case Op.As:
-      return true;
-    case Op.Convert:
-      return !node.has(Flag.Checked);
-    default:
-      return false;
-  }
+  const purity = PURITY[node.op];
+  return purity === Purity.Pure || (purity === Purity.UnlessChecked && !node.has(Flag.Checked));
 }
 
 export function isPure(node: Node): boolean {

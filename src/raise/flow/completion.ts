@@ -1,7 +1,10 @@
-import { endsFlatFlow, isDefaultCase, isInteger, isLoop } from '../../ir/match.ts';
+import { isDefaultCase, isInteger, isLoop } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Ending, factByOp } from '../../ir/op-facts.ts';
 import { If, While } from '../../ir/parts.ts';
 import { holdsBlocks } from '../../ir/walk.ts';
+
+const ENDINGS = factByOp(({ ending }) => ending);
 
 /** Whether there is a `break` or `continue` in it that belongs to what encloses it. */
 export function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
@@ -12,23 +15,24 @@ export function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
 
 /** Whether control may run off the end of a structured statement. */
 export function canComplete(node: Node): boolean {
-  const { op, kids } = node;
-  switch (op) {
-    case Op.Block:
+  const { kids } = node;
+  switch (ENDINGS[node.op]) {
+    case Ending.Block:
       return canComplete(kids.findLast((kid) => kid.op !== Op.Label || kid.operand.uses > 0) ?? NOP);
-    case Op.If:
+    case Ending.Choice:
       return canComplete(kids[If.Then]) || canComplete(kids[If.Else]);
-    case Op.Try:
+    case Ending.Guarded:
       return kids.some((part, i) => (i === 0 ? canComplete(part) : part.op === Op.Catch && canComplete(part.lastKid)));
-    case Op.While:
+    case Ending.Loop:
       return !isInteger(kids[While.Condition], 1) || jumpsBy(Op.Break, kids[While.Body]);
-    case Op.Switch:
+    case Ending.Switch:
       return !kids.some((kid) => kid.op === Op.Section && kid.kids.some(isDefaultCase)) || kids.some((kid) => jumpsBy(Op.Break, kid));
-    case Op.Using:
-    case Op.Lock:
-    case Op.Fixed:
+    case Ending.AsItsBody:
       return canComplete(node.lastKid);
-    default:
-      return !endsFlatFlow(node) && op !== Op.Break && op !== Op.Continue && op !== Op.GotoCase;
+    case Ending.Jumps:
+    case Ending.Leaves:
+      return false;
+    case Ending.Continues:
+      return true;
   }
 }

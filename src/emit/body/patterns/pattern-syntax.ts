@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { expectOp } from '../../../ir/expect.ts';
-import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Flag, type Matched, NO_TYPE, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
