@@ -4,6 +4,7 @@ import { isFloatCode } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Label, Local } from './body.ts';
 import { Flag, NO_KIDS, NO_TYPE, Node, type NodeOf, Op } from './node.ts';
+import { LiftedFlag } from './op-flags.ts';
 import type { Operands, OpWith } from './operands.ts';
 import { AddressOf, Binary, Unary } from './parts.ts';
 
@@ -90,8 +91,7 @@ function opposite(condition: Node): Node {
       condition.operand = oppositeComparison(condition.operand);
       return condition;
     case Op.Lifted:
-      // A lifted `==` or `!=` that is flagged so has an opposite with the same instructions.
-      if (!condition.has(Flag.Private)) break;
+      if (!condition.has(LiftedFlag.Negatable)) break;
       condition.kids[Unary.Operand] = negate(condition.kids[Unary.Operand]);
       return condition;
     case Op.TupleCompare:
@@ -119,6 +119,6 @@ function opposite(condition: Node): Node {
 export function clone(node: Node): Node {
   if (node.op === Op.Nop) return node;
   const copy = new Node(node.op, node.type, node.operand, node.kids === NO_KIDS ? NO_KIDS : node.kids.map(clone));
-  copy.extra = node.extra;
+  copy.constrained = node.constrained;
   return copy.with(node.flags).at(node);
 }

@@ -3,7 +3,7 @@
 import type { Body, Label, Local } from './body.ts';
 import { load, store } from './build.ts';
 import { expectOp, labelOf } from './expect.ts';
-import { type Node, type NodeOf, Op } from './node.ts';
+import { type Node, Op } from './node.ts';
 import { factByOp, Naming } from './op-facts.ts';
 import { AddressOf, Assign, Foreach } from './parts.ts';
 

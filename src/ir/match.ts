@@ -124,13 +124,19 @@ export function isVariable(node: Node): boolean {
     : receiver.type.isByRef || receiver.type.kind === TypeKind.Pointer || isVariable(receiver);
 }
 
+function sameOperand(a: Node, b: Node): boolean {
+  if (a.op === Op.Intrinsic && b.op === Op.Intrinsic) return a.operand.name === b.operand.name && a.operand.type === b.operand.type;
+  if (a.op === Op.Hole && b.op === Op.Hole) return a.operand.format === b.operand.format;
+  return Object.is(a.operand, b.operand);
+}
+
 /** Structural equality. It says nothing about whether evaluating twice is safe. */
 export function sameTree(a: Node, b: Node): boolean {
   if (a.op !== b.op || a.type !== b.type || a.kids.length !== b.kids.length) return false;
   if (
     a.op === Op.Property && b.op === Op.Property
       ? a.operand.property !== b.operand.property || a.operand.owner !== b.operand.owner
-      : !Object.is(a.operand, b.operand)
+      : !sameOperand(a, b)
   )
     return false;
   if ((a.flags ^ b.flags) & (Flag.Checked | Flag.Unsigned | Flag.Virtual)) return false;

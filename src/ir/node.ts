@@ -1,4 +1,5 @@
 import { Type, TypeKind } from '../symbols/type.ts';
+import type { FlagOf } from './op-flags.ts';
 import type { Operands } from './operands.ts';
 
 /**
@@ -31,7 +32,7 @@ export enum Op {
   AddressOf,
   /** [place, value]; its value is the value stored. */
   Assign,
-  /** Method [receiver if not static, argument...]. Under `constrained.`, `extra` is the constrained type. */
+  /** Method [receiver if not static, argument...]. */
   Call,
   /** Type (a function pointer) [argument..., pointer] */
   CallIndirect,
@@ -223,6 +224,7 @@ export function tableByOp<T>(otherwise: T, rows: readonly (readonly [T, ...Op[]]
   return table;
 }
 
+/** Flags that several ops share. They may use the bits below `1 << 28`; `op-flags.ts` has the rest. */
 export enum Flag {
   /** Overflow throws. */
   Checked = 1 << 0,
@@ -266,8 +268,6 @@ export enum Flag {
   /** The call has `tail.`, or was a `jmp`. */
   Tail = 1 << 20,
   Unaligned = 1 << 21,
-  /** The first of the bits that an op's own passes and emitter may define. */
-  Private = 1 << 22,
 }
 
 /** The type of statements. */
@@ -283,9 +283,9 @@ interface NodeBase {
   flags: number;
   /** Where its instruction is in the IL, or -1. */
   offset: number;
-  extra: Type | null;
+  /** The type that `constrained.` names, on a call and on what is raised from one. */
+  constrained: Type | null;
   readonly lastKid: Node;
-  has(flag: Flag): boolean;
   with(flags: number): this;
   /** Takes the IL offset of the node that it replaces. */
   at(source: Node): this;
@@ -296,6 +296,7 @@ interface NodeBase {
 interface NodeWith<O extends Op> extends NodeBase {
   op: O;
   operand: Operands[O];
+  has(flag: Flag | FlagOf<O>): boolean;
 }
 
 /** A node of one of these ops. */
@@ -317,7 +318,7 @@ class AnyNode implements NodeBase {
   kids: Node[];
   flags = 0;
   offset = -1;
-  extra: Type | null = null;
+  constrained: Type | null = null;
 
   constructor(op: Op, type: Type, operand: unknown, kids: Node[]) {
     this.op = op;
@@ -330,7 +331,7 @@ class AnyNode implements NodeBase {
     return this.kids[this.kids.length - 1];
   }
 
-  has(flag: Flag): boolean {
+  has(flag: number): boolean {
     return (this.flags & flag) !== 0;
   }
 
@@ -350,7 +351,7 @@ class AnyNode implements NodeBase {
     this.operand = other.operand;
     this.kids = other.kids;
     this.flags = other.flags;
-    this.extra = other.extra;
+    this.constrained = other.constrained;
     if (other.offset >= 0) this.offset = other.offset;
   }
 }

@@ -6,6 +6,7 @@ import type { Field, Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Body, Label, Local } from './body.ts';
 import type { CallSite } from './dynamic.ts';
+import type { Intrinsic } from './intrinsics.ts';
 import type { NodeOf, Op } from './node.ts';
 import type { Shape } from './patterns.ts';
 import type { Query } from './queries.ts';
@@ -37,8 +38,7 @@ interface OwnOperands {
   [Op.TypeOf]: Type;
   [Op.MethodPointer]: Method;
   [Op.Delegate]: Method;
-  /** The IL mnemonic. */
-  [Op.Intrinsic]: string;
+  [Op.Intrinsic]: Intrinsic;
   /** Stands for the receiver inside the access. */
   [Op.ConditionalAccess]: Local;
   /** `op_BitwiseAnd` or `op_BitwiseOr`. */
@@ -52,8 +52,8 @@ interface OwnOperands {
   /** The method that makes it, where that is known, or the spreads that are still to be marked. */
   [Op.Collection]: Method | PendingSpread[] | null;
   [Op.Utf8]: string;
-  /** The format. */
-  [Op.Hole]: string | null;
+  /** `handler` is the type that it is appended to, or null under `string.Format`. */
+  [Op.Hole]: { readonly format: string | null; readonly handler: Type | null };
   /** Among the places of a deconstruction, the `Deconstruct` method that fills them. */
   [Op.Tuple]: Method | null;
   [Op.TupleCompare]: Operator;
@@ -72,8 +72,12 @@ interface OwnOperands {
   [Op.Catch]: Type;
   /** The variables that the closure held. */
   [Op.Scope]: Local[];
-  /** The type of the elements. */
-  [Op.Foreach]: Type;
+  /** The types of the elements and of what is enumerated, and the `GetEnumerator` that is an extension method, if it is one. */
+  [Op.Foreach]: { readonly element: Type; readonly collection: Type; readonly extension: Method | null };
+  /** Where the resource has no variable, the type of the compiler's own. */
+  [Op.Using]: Type | null;
+  /** The type of the variable that holds the locked value, where there is one. */
+  [Op.Lock]: Type | null;
   /** With no pattern it is `goto default`. */
   [Op.GotoCase]: NodeOf<Op.Case>;
   [Op.LocalFunction]: Body;

@@ -4,7 +4,7 @@ import type { Type } from '../symbols/type.ts';
 import type { Label, Local } from './body.ts';
 import { load, statement } from './build.ts';
 import { expectOp, variableOf } from './expect.ts';
-import { Flag, NO_KIDS, NO_TYPE, NOP, Node, type NodeOf, Op } from './node.ts';
+import { NO_KIDS, NO_TYPE, NOP, Node, type NodeOf, Op } from './node.ts';
 
 /** Each kind is listed with its kids. A Local as the last kid is the designation. */
 export enum PatternKind {
@@ -94,6 +94,3 @@ export function isPlainCase(one: Node): boolean {
   const [test, guard] = one.kids;
   return guard.op === Op.Nop && (test.op === Op.Nop || isKind(test, PatternKind.Constant));
 }
-
-/** Marks a constant whose literal must give its type, because the value tested is of a wider one. */
-export const IS_TYPED = Flag.Private;

@@ -102,8 +102,8 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
     const asExtension = extensionCall(em, method, list);
     if (asExtension) return asExtension;
   }
-  const owner = node.extra ?? method.owner;
-  const simple = node.extra === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
+  const owner = node.constrained ?? method.owner;
+  const simple = node.constrained === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
   if (simple) return finish(em, method, null, simple, null);
   const qualifier = em.scope.typeAsReceiver(owner);
   const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);
@@ -168,7 +168,7 @@ function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method
 
 function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
   const { operand: method, kids } = node;
-  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[Instance.Receiver], method, node.extra);
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[Instance.Receiver], method, node.constrained);
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
   if (receiver.isThis) {
     const simple = em.isVariableName(method.name) ? null : list.bind(null);

@@ -3,9 +3,9 @@ import { Form } from '../../csharp/operand.ts';
 import { isEquality, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { BRANCH_COMPARISON, NEGATED_EQUALITY } from '../../ir/import/arithmetic.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { CompareFlag } from '../../ir/op-flags.ts';
 import { Unary } from '../../ir/parts.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
@@ -50,7 +50,11 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
   }
   // As a value, `x != 0` is one `cgt.un`.
   const wasPattern =
-    node.has(NEGATED_EQUALITY) && operator === Operator.NotEqual && isInteger(right, 0) && kind <= StackKind.Int64 && left.op !== Op.Length;
+    node.has(CompareFlag.NegatedEquality) &&
+    operator === Operator.NotEqual &&
+    isInteger(right, 0) &&
+    kind <= StackKind.Int64 &&
+    left.op !== Op.Length;
   if (wasPattern && em.version >= LanguageVersion.CSharp9 && !em.isInTree && !em.context.isDebugBuild) {
     const value = em.expression(left);
     return syntax(Kind.Is, [value.syntax, syntax(Kind.PrefixPattern, [em.value(right, value.type ?? left.type)], 'not')]);
@@ -59,7 +63,7 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
   // Only a pattern compares a narrow enum with zero by `beq`, rather than by `brfalse`.
   if (
     shared?.isEnum &&
-    node.has(BRANCH_COMPARISON) &&
+    node.has(CompareFlag.ByBranch) &&
     isEquality(operator) &&
     isInteger(right, 0) &&
     em.version >= LanguageVersion.CSharp9
@@ -158,7 +162,7 @@ function typeTest(em: BodyEmitter, { kids, operand: typeOperand }: NodeOf<Op.As>
 function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
   const [node] = test.kids;
   const hasPatterns = !em.isInTree && em.version >= (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9);
-  const wasPattern = operator === Operator.NotEqual && test.has(NEGATED_EQUALITY) && hasPatterns;
+  const wasPattern = operator === Operator.NotEqual && test.op === Op.Compare && test.has(CompareFlag.NegatedEquality) && hasPatterns;
   const isOfValue = node.op === Op.Box && node.operand.isValueType;
   const value = isOfValue ? em.expression(node) : unboxed(em, node);
   const { type } = value;
@@ -167,7 +171,7 @@ function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
     type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
   const hasOperator = isPlain || (type?.parameter && !type.isReferenceType) || comparesReferences(em, operator, value, none);
   if (hasOperator && !wasPattern) return binary(operator, value.syntax, none.syntax);
-  const wasOperator = operator === Operator.NotEqual && !test.has(Flag.Implied | NEGATED_EQUALITY) && !em.context.isDebugBuild;
+  const wasOperator = operator === Operator.NotEqual && !test.has(Flag.Implied | CompareFlag.NegatedEquality) && !em.context.isDebugBuild;
   if (type === null || !hasPatterns || wasOperator) return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
   return syntax(Kind.Is, [value.syntax, operator === Operator.Equal ? none.syntax : syntax(Kind.PrefixPattern, [none.syntax], 'not')]);
 }

@@ -45,7 +45,7 @@ function receiverOf({ kids: [receiver] }: Node): Node {
 }
 
 function isUndispatched(node: Dispatched): boolean {
-  return !node.has(Flag.Virtual) && node.extra === null && !node.operand.isStatic && !node.operand.owner.isValueType;
+  return !node.has(Flag.Virtual) && node.constrained === null && !node.operand.isStatic && !node.operand.owner.isValueType;
 }
 
 /** Whether the plain spelling of a call, accessor or delegate, with `base.` where that fits, might reach another method. */

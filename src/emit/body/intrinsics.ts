@@ -18,16 +18,13 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
-import { SHAPED_ARRAY } from '../../ir/import/members.ts';
-import { UNALIGNED, VOLATILE } from '../../ir/import/prefixes.ts';
+import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { isTypeChecked } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
-import { EFFECT, needsLambda } from '../../raise/statements/filter-conditions.ts';
-import { BUFFER } from '../../raise/statements/fixed-buffers.ts';
-import { POINTER_CALL } from '../../raise/statements/pointer-operations.ts';
+import { needsLambda } from '../../raise/statements/filter-conditions.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
@@ -83,8 +80,8 @@ function methodPointer(em: BodyEmitter, node: NodeOf<Op.MethodPointer>, wanted: 
     simple.symbol,
     method.typeArguments.map((argument) => em.scope.type(argument)),
   );
-  const isOwn = method.owner === em.currentType?.type && node.extra === null && !em.isVariableName(method.name);
-  const address = new Expr(prefix('&', isOwn ? written : member(em.scope.typeAsReceiver(node.extra ?? method.owner), written)), null);
+  const isOwn = method.owner === em.currentType?.type && node.constrained === null && !em.isVariableName(method.name);
+  const address = new Expr(prefix('&', isOwn ? written : member(em.scope.typeAsReceiver(node.constrained ?? method.owner), written)), null);
   return castTo(em, address, type).shortenedTo(
     method.declaring.methodsNamed(method.name).length === 1 ? Object.assign(address, { type }) : null,
   );
@@ -141,19 +138,19 @@ function effectAsCondition(em: BodyEmitter, node: Node): Syntax {
 /** Those that the C# compiler never writes. */
 function foreignIntrinsic(em: BodyEmitter, node: Node): Expr | null {
   if (node.has(Flag.Volatile)) em.mismatch("the IL's access is volatile");
-  if (node.operand === VOLATILE) return volatileAccess(em, node);
-  if (node.operand === UNALIGNED) return unalignedAccess(em, node);
-  if (node.operand === SHAPED_ARRAY) return shapedArray(em, node);
-  return node.operand === 'castclass' ? castBox(em, node) : null;
+  if (isIntrinsic(node, 'volatile.')) return volatileAccess(em, node);
+  if (isIntrinsic(node, 'unaligned.')) return unalignedAccess(em, node);
+  if (isIntrinsic(node, 'shaped array')) return shapedArray(em, node);
+  return isIntrinsic(node, 'castclass') ? castBox(em, node) : null;
 }
 
-function intrinsic(em: BodyEmitter, node: Node): Syntax {
+function intrinsic(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Syntax {
   const { kids } = node;
-  switch (node.operand) {
+  switch (node.operand.name) {
     case 'cpblk':
     case 'initblk': {
       const byte = em.known(Known.Byte);
-      const isCopy = node.operand === 'cpblk';
+      const isCopy = isIntrinsic(node, 'cpblk');
       const address = kids.slice(0, isCopy ? 2 : 1).some((kid) => kid.type.isByRef) ? byte.byRef() : em.known(Known.Void).pointerTo();
       const args = [em.value(kids[0], address), em.value(kids[1], isCopy ? address : byte), em.value(kids[2], em.known(Known.UInt32))];
       return unsafeCall(em, isCopy ? 'CopyBlockUnaligned' : 'InitBlockUnaligned', [], args);
@@ -166,16 +163,16 @@ function intrinsic(em: BodyEmitter, node: Node): Syntax {
       const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
       return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
-    case POINTER_CALL:
-      return callThrough(em, pointerAs(em, kids[0], node.extra ?? kids[0].type), node.extra ?? kids[0].type, kids.slice(1));
-    case BUFFER:
+    case 'pointer call':
+      return callThrough(em, pointerAs(em, kids[0], node.operand.type ?? kids[0].type), node.operand.type ?? kids[0].type, kids.slice(1));
+    case 'buffer':
       return bufferElement(em, node, literal('0'));
-    case EFFECT:
+    case 'effect':
       return effectAsCondition(em, node);
     case 'arglist':
       return keyword('__arglist');
     case 'mkrefany':
-      return keywordCall('__makeref', writableReference(em, kids[0], node.extra ?? kids[0].type.element).syntax);
+      return keywordCall('__makeref', writableReference(em, kids[0], node.operand.type ?? kids[0].type.element).syntax);
     case 'refanyval':
       return keywordCall('__refvalue', em.expression(kids[0]).syntax, em.scope.type(node.type));
     case 'refanytype':

@@ -2,7 +2,7 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, invoke, Kind, keyword, keywordCall, literal, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Access } from '../../metadata/flags.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
 import { Known } from '../../symbols/known.ts';
@@ -48,8 +48,8 @@ export function testedBox(em: BodyEmitter, node: Node, type: Type): Expr {
 }
 
 /** So does `castclass`. */
-export function castBox(em: BodyEmitter, node: Node): Expr {
-  const [condition, box] = tested(em, node.kids[0], (value) => isNullOr(em, value, node.extra ?? node.type));
+export function castBox(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Expr {
+  const [condition, box] = tested(em, node.kids[0], (value) => isNullOr(em, value, node.operand.type ?? node.type));
   const failure = em.system.findType('System', 'InvalidCastException')?.type ?? em.known(Known.Exception);
   return new Expr(choice(condition, box, prefix('throw', created(em, failure))), node.type);
 }

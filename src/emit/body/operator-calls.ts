@@ -29,7 +29,7 @@ export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Typ
   const { token } = OPERATORS[operator];
   const type = method.returnType;
   if (isInstance) {
-    const target = receiverOf(em, node.kids[Instance.Receiver], method, node.extra).syntax;
+    const target = receiverOf(em, node.kids[Instance.Receiver], method, node.constrained).syntax;
     return new Expr(
       node.kids.length > 1
         ? assign(target, operatorOperand(em, node.kids[Instance.FirstArgument], method, 0).syntax, `${token}=`)

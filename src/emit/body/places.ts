@@ -4,6 +4,7 @@ import { effectiveClass } from '../../csharp/type-facts.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { UnboxFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
@@ -45,12 +46,9 @@ export const placeEmitters: Emitters = {
   },
 };
 
-/** Marks an Unbox whose field is needed in the box itself, and not in a copy. */
-const WRITTEN = Flag.Private;
-
 /** A place as a variable, which may be written or referred to. */
 export function variableAt(em: BodyEmitter, place: Node): Expr {
-  if (place.op === Op.Field && place.kids[Instance.Receiver]?.op === Op.Unbox) place.kids[Instance.Receiver].with(WRITTEN);
+  if (place.op === Op.Field && place.kids[Instance.Receiver]?.op === Op.Unbox) place.kids[Instance.Receiver].with(UnboxFlag.Written);
   return em.expression(place);
 }
 
@@ -140,7 +138,7 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
   const { owner } = target;
   if (constrained !== null)
     return target instanceof Field ? reference(em, node, constrained) : calledReference(em, node, constrained, target);
-  if (node.op === Op.Unbox && (target instanceof Field ? !node.has(WRITTEN) : target.isReadOnly))
+  if (node.op === Op.Unbox && (target instanceof Field ? !node.has(UnboxFlag.Written) : target.isReadOnly))
     return castTo(em, em.expression(node.kids[Unary.Operand]), owner);
   if (node.type.isByRef) {
     if (!owner.isValueType) return em.expression(node);
@@ -195,16 +193,16 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
   const { binder } = em;
   if (target.isStatic || node.kids.length === 0) {
     const isSimple =
-      node.extra === null &&
+      node.constrained === null &&
       !target.isMissing &&
       isInScope(em, target.owner, written.text) &&
       !em.isVariableName(written.text) &&
       (isTrusted || binder.bindsToMember(em, null, target));
-    const whole = isSimple ? written : member(em.scope.typeAsReceiver(node.extra ?? target.owner), written);
+    const whole = isSimple ? written : member(em.scope.typeAsReceiver(node.constrained ?? target.owner), written);
     return new Expr(whole, type).annotated(annotationThrough(em, target, null));
   }
   const isBase = node.op !== Op.Field && isBaseAccess(em, node);
-  let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], target, node.extra);
+  let receiver = isBase ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], target, node.constrained);
   const isOnThis = receiver.isThis;
   if (isOnThis && !em.isVariableName(written.text) && (isTrusted || binder.bindsToMember(em, null, target)))
     return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
@@ -287,7 +285,7 @@ export function property(em: BodyEmitter, use: NodeOf<Op.Property>, order: reado
   const declared = method.property;
   if (declared === null) throw new Error(`${method} is not an accessor`);
   if (declared.parameterTypes.length === 0) return qualified(em, node, method, memberName(em.scope, declared));
-  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], method, node.extra);
+  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, node.kids[Instance.Receiver], method, node.constrained);
   const bound = bindArguments(em, receiver, method, node.kids.slice(1), order);
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   if (node.type.hasPointer) em.scope.usedUnsafe = true;

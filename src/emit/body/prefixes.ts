@@ -4,7 +4,7 @@
 //   unaligned. stind     =>    Unsafe.WriteUnaligned(p, value)
 
 import { assign, comment, invoke, prefix } from '../../csharp/syntax.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Deref } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { targetOf } from '../../symbols/target.ts';
@@ -44,9 +44,9 @@ function volatileCarrier(em: BodyEmitter, type: Type): Type | null {
   return isPrimitiveCode(type.code) ? em.known(type.code === Known.Char ? Known.UInt16 : type.code) : null;
 }
 
-export function volatileAccess(em: BodyEmitter, node: Node): Expr {
+export function volatileAccess(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Expr {
   const [address, value] = node.kids;
-  const type = node.extra ?? node.type;
+  const type = node.operand.type ?? node.type;
   const carrier = volatileCarrier(em, type);
   if (carrier === null || !hasHelper(em, 'System.Threading', 'Volatile', 'Read')) return plainAccess(em, node, type, 'volatile');
   const target = prefix('ref', writableReference(em, address, carrier).syntax);
@@ -55,9 +55,9 @@ export function volatileAccess(em: BodyEmitter, node: Node): Expr {
   return reinterpret(em, new Expr(invoke(helper, [target]), carrier), type);
 }
 
-export function unalignedAccess(em: BodyEmitter, node: Node): Expr {
+export function unalignedAccess(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Expr {
   const [address, value] = node.kids;
-  const type = node.extra ?? node.type;
+  const type = node.operand.type ?? node.type;
   if (!hasUnsafe(em, 'ReadUnaligned')) return plainAccess(em, node, type, 'unaligned');
   const carrier = type.isPointer ? em.known(Known.IntPtr) : type;
   const source =

@@ -108,6 +108,6 @@ function letsThisOut(node: Node): boolean {
   if (isWithinThis(node) || (op === Op.Assign && isPartOfThis(kids[Assign.Place]))) return true;
   if (isPartOfThis(node)) return false;
   const isOnThis = (op === Op.Call || op === Op.Property) && !node.operand.isStatic && isWithinThis(kids[Instance.Receiver]);
-  if (isOnThis && mayWrite(node.extra ?? node.operand.owner, node.operand)) return true;
+  if (isOnThis && mayWrite(node.constrained ?? node.operand.owner, node.operand)) return true;
   return kids.slice(isOnThis ? 1 : 0).some(letsThisOut);
 }

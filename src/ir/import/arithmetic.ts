@@ -6,6 +6,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { constant, negate } from '../build.ts';
 import { int32Of, isInteger } from '../match.ts';
 import { Flag, Node, Op } from '../node.ts';
+import { CompareFlag, ConvertFlag } from '../op-flags.ts';
 import { StackKind, stackKind } from '../typing.ts';
 
 const CHECKED_UNSIGNED = Flag.Checked | Flag.Unsigned;
@@ -78,9 +79,6 @@ listTyped(Opcode.ConvOvfI1, Family.Conv, Flag.Checked, ...BOTH_SIGNS, Known.UInt
 listTyped(Opcode.ConvOvfI, Family.Conv, Flag.Checked, Known.IntPtr, Known.UIntPtr);
 listTyped(Opcode.ConvOvfI1Un, Family.Conv, CHECKED_UNSIGNED, ...SIGNED, ...UNSIGNED, Known.IntPtr, Known.UIntPtr);
 
-/** Marks `conv.r.un`, whose precision the next conversion decides. */
-const UNSIZED = Flag.Private;
-
 export function convert(system: TypeSystem, value: Node, target: Known, flags: number): Node {
   const type = system.type(target);
   if (value.op === Op.Const && value.type.known === Known.Int32 && flags === 0 && stackKind(type) === StackKind.Int64) {
@@ -90,10 +88,10 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
   const isFused =
     value.op === Op.Length
       ? value.type.known === Known.UIntPtr && target === Known.Int32 && flags === 0
-      : value.op === Op.Convert && value.has(UNSIZED) && isFloatCode(target);
+      : value.op === Op.Convert && value.has(ConvertFlag.Unsized) && isFloatCode(target);
   if (isFused) {
     value.type = type;
-    value.flags &= ~UNSIZED;
+    value.flags &= ~ConvertFlag.Unsized;
     return value;
   }
   if (value.op === Op.Unary && value.type.isEnum && value.type.code === target && flags === 0)
@@ -107,19 +105,13 @@ export function convert(system: TypeSystem, value: Node, target: Known, flags: n
   const eitherSign = extendsWithZero && source === StackKind.Int32 && target === Known.UInt64 ? Flag.EitherSign : 0;
   return new Node(Op.Convert, type, null, [value])
     .with(eitherSign)
-    .with(flags | (extendsWithZero ? Flag.Unsigned : 0) | (isFloatCode(target) && flags !== 0 ? UNSIZED : 0));
+    .with(flags | (extendsWithZero ? Flag.Unsigned : 0) | (isFloatCode(target) && flags !== 0 ? ConvertFlag.Unsized : 0));
 }
-
-/** Marks a Compare that was `ceq` and then a negation, which is `is not null` where `!= null` is `cgt.un`. */
-export const NEGATED_EQUALITY = Flag.Private;
-
-/** Marks a Compare that a branch instruction made by itself. */
-export const BRANCH_COMPARISON = Flag.Private << 1;
 
 export function compare(system: TypeSystem, operator: Operator, isUnsigned: boolean, left: Node, right: Node): Node {
   const bool = system.type(Known.Boolean);
   if (isEquality(operator)) {
-    if (left.op === Op.Compare && left.operand === Operator.Equal && isInteger(right, 0)) left.with(NEGATED_EQUALITY);
+    if (left.op === Op.Compare && left.operand === Operator.Equal && isInteger(right, 0)) left.with(CompareFlag.NegatedEquality);
     if (left.type === bool && isInteger(right, 0)) return operator === Operator.Equal ? negate(left) : left;
     return new Node(Op.Compare, bool, operator, [left, right]);
   }

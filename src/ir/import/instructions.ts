@@ -11,10 +11,11 @@ import { addAddress, dropLoad, read, release, write } from '../counts.ts';
 import { variableOf } from '../expect.ts';
 import { isComputedCondition, isStackLoad, isTypeChecked, sameTree } from '../match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../node.ts';
+import { CompareFlag } from '../op-flags.ts';
 import { Assign } from '../parts.ts';
 import { StackKind, stackKind } from '../typing.ts';
 import { contains } from '../walk.ts';
-import { BRANCH_COMPARISON, BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
+import { BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
 import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct, typeVariableArguments } from './members.ts';
 import { countCancelledAddress, OperationImporter } from './operations.ts';
@@ -352,7 +353,7 @@ export class InstructionImporter extends OperationImporter {
         opcode >= Opcode.BneUn && left.op !== Op.Const && top.op !== Op.Const
           ? compare(system, operator, true, zeroExtended(system, left, top), zeroExtended(system, top, left))
           : compare(system, operator, opcode >= Opcode.BneUn, left, top);
-      if (condition.op === Op.Compare) condition.flags |= BRANCH_COMPARISON;
+      if (condition.op === Op.Compare) condition.flags |= CompareFlag.ByBranch;
     }
     this.end(block, statement(Op.Branch, [this.here(condition)], UNAIMED), [this.successor(target)]);
     block.fallsInto = this.successor(next);

@@ -6,6 +6,7 @@ import { checkIntact, type Field, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES, substituteAll, Type, TypeKind } from '../../symbols/type.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
+import { intrinsic } from '../intrinsics.ts';
 import { isStackLoad, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { Instance } from '../parts.ts';
@@ -110,14 +111,14 @@ export function call(
     const last = args.length - 1;
     const place = new Node(Op.Property, method.parameterTypes[method.parameterTypes.length - 1], method, args.slice(0, last));
     place.flags = flags;
-    place.extra = constrained;
+    place.constrained = constrained;
     return assign(place, args[last]);
   }
   const node = form > CallForm.Setter ? specialCall(method, args, form) : null;
   if (node !== null) return node;
   const plain = new Node(form === CallForm.Getter ? Op.Property : Op.Call, type, method, args);
   plain.flags = flags;
-  plain.extra = constrained;
+  plain.constrained = constrained;
   return plain;
 }
 
@@ -141,21 +142,16 @@ function arrayAccess(method: Method, args: Node[]): Node {
   return method.name === 'Address' ? addressOf(new Node(Op.Element, type, null, args)) : new Node(Op.Call, method.returnType, method, args);
 }
 
-/** The intrinsic for an array's constructor that takes more than its lengths. */
-export const SHAPED_ARRAY = 'newobj';
-
 export function construct(method: Method, args: Node[]): Node {
   const type = method.owner;
   if (type.kind === TypeKind.Array)
-    return args.length > Math.max(type.rank, 1)
-      ? new Node(Op.Intrinsic, type, SHAPED_ARRAY, args)
-      : new Node(Op.NewArray, type, null, args);
+    return args.length > Math.max(type.rank, 1) ? intrinsic('shaped array', type, args) : new Node(Op.NewArray, type, null, args);
   if (args.length === 2 && args[1].op === Op.MethodPointer && type.isDelegate) {
     const [target, pointer] = args;
     const isVirtual = pointer.kids.length > 0;
     if (!isVirtual || (isStackLoad(target) && pointer.kids[Instance.Receiver].operand === target.operand)) {
       const delegate = new Node(Op.Delegate, type, pointer.operand, [target]).with(pointer.flags);
-      delegate.extra = pointer.extra;
+      delegate.constrained = pointer.constrained;
       return delegate;
     }
   }

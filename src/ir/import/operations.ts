@@ -13,6 +13,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { type Body, Feature } from '../body.ts';
 import { addressOf, assign, dereference } from '../build.ts';
 import { addAddress, addLoad, addStore, dropAddress, dropLoad, dropStore } from '../counts.ts';
+import { type IntrinsicName, intrinsic } from '../intrinsics.ts';
 import { isInteger, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { Binary, Instance } from '../parts.ts';
@@ -103,7 +104,7 @@ export class OperationImporter {
       case Opcode.UnboxAny: {
         const type = this.type();
         const staysBoxed = opcode === Opcode.Castclass && (type.isValueType || (type.kind === TypeKind.Parameter && !type.isReferenceType));
-        if (staysBoxed) this.push(intrinsicOn(type, 'castclass', system.type(Known.Object), [stack.pop()]));
+        if (staysBoxed) this.push(intrinsic('castclass', system.type(Known.Object), [stack.pop()], type));
         else this.push(new Node(Op.Cast, type, null, [stack.pop()]));
         break;
       }
@@ -158,7 +159,7 @@ export class OperationImporter {
           this.methodUse(this.reader.operand).member as Method,
           stack.popMany(isVirtual ? 1 : 0),
         );
-        pointer.extra = this.constrained;
+        pointer.constrained = this.constrained;
         this.constrained = null;
         this.body.features |= Feature.MethodPointer;
         this.push(pointer.with(isVirtual ? Flag.Virtual : 0));
@@ -204,13 +205,13 @@ export class OperationImporter {
   private intrinsic(opcode: Opcode): void {
     const { system } = this;
     const count = opcode === Opcode.Cpblk || opcode === Opcode.Initblk ? 3 : opcode === Opcode.Break || opcode === Opcode.Arglist ? 0 : 1;
-    const node = new Node(Op.Intrinsic, system.type(Known.Void), mnemonic(opcode), this.stack.popMany(count));
-    if (opcode === Opcode.Mkrefany || opcode === Opcode.Refanyval) node.extra = this.type();
+    const named = opcode === Opcode.Mkrefany || opcode === Opcode.Refanyval ? this.type() : null;
+    const node = intrinsic(mnemonic(opcode) as IntrinsicName, system.type(Known.Void), this.stack.popMany(count), named);
     if (opcode === Opcode.Ckfinite) node.type = node.kids[0].type;
     else if (opcode === Opcode.Arglist) node.type = system.type(Known.RuntimeArgumentHandle);
     else if (opcode === Opcode.Mkrefany) node.type = system.type(Known.TypedReference);
     else if (opcode === Opcode.Refanytype) node.type = system.type(Known.RuntimeTypeHandle);
-    else if (node.extra) node.type = node.extra.byRef();
+    else if (named) node.type = named.byRef();
     this.result(node.with(this.takePrefixes()), node.type);
   }
 
@@ -230,7 +231,7 @@ export class OperationImporter {
 
   protected loadFrom(place: Node): Node {
     const prefix = place.flags === 0 ? null : prefixOf(place);
-    return prefix === null ? place : intrinsicOn(place.type, prefix, place.type, [restoredAddress(place, false)]);
+    return prefix === null ? place : intrinsic(prefix, place.type, [restoredAddress(place, false)], place.type);
   }
 
   protected storeTo(place: Node, value: Node): void {
@@ -248,7 +249,7 @@ export class OperationImporter {
       value.op !== Op.Local;
     const [receiver, stored] = mustWait ? this.stack.evaluated([place.kids[0], value]) : [null, value];
     if (receiver) place.kids[0] = receiver;
-    this.emit(intrinsicOn(place.type, prefix, this.system.type(Known.Void), [restoredAddress(place, true), stored]));
+    this.emit(intrinsic(prefix, this.system.type(Known.Void), [restoredAddress(place, true), stored], place.type));
   }
 
   protected here(node: Node): Node {
@@ -317,12 +318,6 @@ export class OperationImporter {
     this.body.features |= featuresOfType(type);
     return type;
   }
-}
-
-function intrinsicOn(operandType: Type, name: string, type: Type, kids: Node[]): Node {
-  const node = new Node(Op.Intrinsic, type, name, kids);
-  node.extra = operandType;
-  return node;
 }
 
 /** The address of a place that was counted as a load or a store. */

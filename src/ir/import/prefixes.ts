@@ -1,20 +1,17 @@
 // `volatile.` and `unaligned.` on a load or store, where no declaration makes C# write them.
 
 import { sizeOfCode } from '../../symbols/known.ts';
+import type { IntrinsicName } from '../intrinsics.ts';
 import { Flag, type Node, Op } from '../node.ts';
 
-/** Intrinsics: [address] reads, and [address, value] writes. `extra` is the type accessed. */
-export const VOLATILE = 'volatile.';
-export const UNALIGNED = 'unaligned.';
-
 /** The intrinsic that an access to this place needs, if any. */
-export function prefixOf(place: Node): string | null {
+export function prefixOf(place: Node): IntrinsicName | null {
   if (place.op === Op.Field) {
     const [receiver] = place.kids;
     const isOfValue = receiver?.type.isValueType === true && receiver.type === place.operand.owner;
     // Older compilers guard the tables of their string switches so.
     if (isOfValue || place.operand.declaring.name.startsWith('<PrivateImplementationDetails>')) return null;
   }
-  if (place.has(Flag.Volatile)) return place.op === Op.Field && place.operand.isVolatile ? null : VOLATILE;
-  return place.has(Flag.Unaligned) && !place.type.isReferenceType && sizeOfCode(place.type.code) !== 1 ? UNALIGNED : null;
+  if (place.has(Flag.Volatile)) return place.op === Op.Field && place.operand.isVolatile ? null : 'volatile.';
+  return place.has(Flag.Unaligned) && !place.type.isReferenceType && sizeOfCode(place.type.code) !== 1 ? 'unaligned.' : null;
 }

@@ -5,6 +5,7 @@
 
 import { type Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, statement } from '../../ir/build.ts';
+import { intrinsic } from '../../ir/intrinsics.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Instance } from '../../ir/parts.ts';
@@ -15,7 +16,7 @@ import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isAsCompiled } from '../generated/index.ts';
-import { CAPTURED, Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
+import { Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
 import {
   holdsThis,
   isClosureType,
@@ -307,7 +308,7 @@ export class CaptureRewriter {
     while (isClosureType(accessedField(target)?.type ?? node.type)) target = target.kids[Argument.First];
     if (field === null || !isCall(target, Known.Expression, 'Constant') || !this.isClosure(target.kids[Argument.First]))
       throw new NotUnderstood();
-    return new Node(Op.Intrinsic, node.type, CAPTURED, [this.variable(this.closureOf(field.declaring), field)]).at(node);
+    return intrinsic('captured', node.type, [this.variable(this.closureOf(field.declaring), field)]).at(node);
   }
 
   /** Checks what a nested function is called on, and gives its closure if it has one. */

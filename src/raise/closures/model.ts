@@ -1,6 +1,7 @@
 // What is known about a method's closures and nested functions, from when they are found until their scopes are placed.
 
 import type { Body, Local } from '../../ir/body.ts';
+import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { MethodFlags } from '../../metadata/flags.ts';
 import { type Field, Method } from '../../symbols/members.ts';
@@ -108,12 +109,9 @@ export function routineNamedBy(node: Node): Routine | null {
   return symbol && routineOf(symbol.body);
 }
 
-/** The operand of the Intrinsic that stands for an expression tree's access to a captured variable. */
-export const CAPTURED = 'captured';
-
 /** The variable that `Expression.Field(Expression.Constant(closure), …)` named. */
 export function capturedInTree(node: Node): Node | null {
-  return node.op === Op.Intrinsic && node.operand === CAPTURED ? node.kids[0] : null;
+  return isIntrinsic(node, 'captured') ? node.kids[0] : null;
 }
 
 /** Whether a variable is captured and already exists when `node` runs, so that a loop after `node` shares it between turns. */

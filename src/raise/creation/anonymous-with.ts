@@ -7,12 +7,12 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { InitializerFlag } from '../../ir/op-flags.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
-import { WITH } from './object-initializer.ts';
 import { comesFirst, findEagerUse } from './temporaries.ts';
 
 function isAnonymousCreation(node: Node): boolean {
@@ -51,7 +51,7 @@ export const anonymousWith: StatementRule<Op.Assign> = {
     const item = (i: number, value: Node): Node =>
       assign(new Node(Op.Property, type.args[i], getters[i], [new Node(Op.Current, type, null, NO_KIDS)]), value);
     const items = [...stored.map((i, n) => item(i, cursor.at(n + 1).kids[Assign.Value])), ...others.map((i) => item(i, kids[i]))];
-    creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[Assign.Value], ...items]).with(WITH));
+    creation.become(new Node(Op.Initializer, type, null, [cursor.current.kids[Assign.Value], ...items]).with(InitializerFlag.With));
     for (const local of [source, ...values]) retire(local);
     cursor.replace(values.length + 1);
     return true;

@@ -3,15 +3,12 @@
 import { Feature, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
-import { Flag, Node, Op } from '../../ir/node.ts';
+import { Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { Slot } from '../patterns/spills.ts';
 import { makeInlinable } from './temporaries.ts';
-
-/** The Collection is a list that grows as its elements are added, since some spread has no count. */
-export const GROWS = Flag.Private;
 
 export function collection(type: Type, elements: Node[]): Node {
   return new Node(Op.Collection, type, null, elements);

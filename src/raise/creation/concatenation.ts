@@ -103,7 +103,7 @@ function concatenated(text: Node, context: Context): Node {
   if (text.op === Op.Concat) return text.kids.length === 1 ? text.kids[0] : text;
   if (isToString(text)) {
     const [address] = text.kids;
-    const type = text.extra ?? text.operand.owner;
+    const type = text.constrained ?? text.operand.owner;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
     if (address.op === Op.AddressOf && address.has(Flag.Temporary))
       return isVariable(address.kids[AddressOf.Place]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[AddressOf.Place];

@@ -52,7 +52,7 @@ function hasHandler({ system, binder }: Context, { method }: Body): boolean {
 
 function isPlainString(part: Node): boolean {
   if (part.op !== Op.Hole) return true;
-  return part.operand === null && part.kids[Hole.Alignment].op === Op.Nop && part.kids[Hole.Value].type.known === Known.String;
+  return part.operand.format === null && part.kids[Hole.Alignment].op === Op.Nop && part.kids[Hole.Value].type.known === Known.String;
 }
 
 /** Null unless the format has one hole for each value, in order. */
@@ -69,7 +69,7 @@ function parseFormat(format: string, values: readonly Node[], { system }: Contex
     }
     if (Number(index) !== holes || holes === values.length || (specifier !== undefined && !isWritableFormat(specifier))) return null;
     const alignment = width === undefined ? NOP : constant(Number(width), system.type(Known.Int32));
-    parts.push(new Node(Op.Hole, system.type(Known.Object), specifier ?? null, [values[holes++], alignment]));
+    parts.push(new Node(Op.Hole, system.type(Known.Object), { format: specifier ?? null, handler: null }, [values[holes++], alignment]));
   }
   return holes === values.length ? parts : null;
 }

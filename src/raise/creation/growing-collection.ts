@@ -10,6 +10,7 @@ import { setCounts } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
+import { CollectionFlag } from '../../ir/op-flags.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -20,7 +21,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
-import { collection, finishCollection, GROWS, spread } from './collection.ts';
+import { collection, finishCollection, spread } from './collection.ts';
 import { countProperty } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { findEagerUse, isSurelyTemporary } from './temporaries.ts';
@@ -58,7 +59,7 @@ export const growingCollection: StatementRule<Op.Assign> = {
     }
     if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop)) return false;
     setCounts(result, { loads: result.uses - elements.length, addresses: 0 });
-    finishCollection(cursor, count, result, collection(type, elements).with(GROWS).at(creation), hasLoop);
+    finishCollection(cursor, count, result, collection(type, elements).with(CollectionFlag.Grows).at(creation), hasLoop);
     return true;
   },
 };

@@ -89,7 +89,7 @@ function held({ kids }: Node): Node {
 
 function copyOf(node: Node): Node {
   const copy = new Node(node.op, node.type, node.operand, node.kids).with(node.flags).at(node);
-  copy.extra = node.extra;
+  copy.constrained = node.constrained;
   return copy;
 }
 

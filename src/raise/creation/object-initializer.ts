@@ -8,7 +8,8 @@ import { store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
-import { Flag, NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { InitializerFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
@@ -22,9 +23,6 @@ import { isRecordAsCompiled } from '../generated/records.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { InitializerItems } from './initializer-items.ts';
 import { isSurelyTemporary, putValue, takesValue } from './temporaries.ts';
-
-/** The Initializer is a `with`: its first kid is what is copied. */
-export const WITH = Flag.Private;
 
 export const objectInitializer: StatementRule<Op.Assign> = {
   name: 'object initializer',
@@ -48,7 +46,9 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     const isInlined = use !== null && takesValue(use) && (items.isObligatory || isCompilers(cursor, local, use, items, isCopy));
     if (local.inlining !== Inlining.Free && !isInlined && !items.isObligatory) return false;
     for (let i = 1; i < items.end; i++) if (storedLocal(cursor.at(i)) === null) dropMention(cursor.at(i), local);
-    const folded = new Node(Op.Initializer, value.type, null, [original ?? value, ...items.build()]).with(isNew ? 0 : WITH).at(value);
+    const folded = new Node(Op.Initializer, value.type, null, [original ?? value, ...items.build()])
+      .with(isNew ? 0 : InitializerFlag.With)
+      .at(value);
     if (isInlined) {
       putValue(use, folded);
       retire(local);
@@ -109,7 +109,7 @@ export const bareClone: ExpressionRule<Op.Call | Op.Cast> = {
   apply(node) {
     const [inner] = node.kids;
     if (node.op === Op.Cast)
-      return inner.op === Op.Initializer && inner.has(WITH) && inner.kids.length === 1 && inner.kids[0].type === node.type
+      return inner.op === Op.Initializer && inner.has(InitializerFlag.With) && inner.kids.length === 1 && inner.kids[0].type === node.type
         ? copyOf(inner.kids[0], node)
         : null;
     const record = clonedRecord(node);
@@ -118,7 +118,7 @@ export const bareClone: ExpressionRule<Op.Call | Op.Cast> = {
 };
 
 function copyOf(record: Node, { type }: Node): Node {
-  return new Node(Op.Initializer, type, null, [record]).with(WITH);
+  return new Node(Op.Initializer, type, null, [record]).with(InitializerFlag.With);
 }
 
 /** `new T()` is an Initializer with no items, whose creation is `default(T)`. */

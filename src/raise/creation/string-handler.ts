@@ -170,8 +170,10 @@ function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node
     else return null;
   }
   const [type] = method.parameterTypes;
-  const hole = new Node(Op.Hole, type.withoutRef, format, [type.isByRef ? dereferenced(kids[1]) : kids[Instance.FirstArgument], alignment]);
-  hole.extra = handler;
+  const hole = new Node(Op.Hole, type.withoutRef, { format, handler }, [
+    type.isByRef ? dereferenced(kids[1]) : kids[Instance.FirstArgument],
+    alignment,
+  ]);
   return hole;
 }
 

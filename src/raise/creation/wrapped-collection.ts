@@ -8,6 +8,7 @@ import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, NO_KIDS, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { CollectionFlag } from '../../ir/op-flags.ts';
 import { Argument } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -15,7 +16,7 @@ import type { Method } from '../../symbols/members.ts';
 import { Type, TypeKind } from '../../symbols/type.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { ExpressionRule, Pass } from '../pass.ts';
-import { collection, GROWS, hasSpread, spread } from './collection.ts';
+import { collection, hasSpread, spread } from './collection.ts';
 
 export const wrappedCollection: ExpressionRule<Op.Call | Op.New> = {
   name: 'wrapped collection',
@@ -81,7 +82,7 @@ function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {
   if (content.kids.length === 0 || content.type !== (method.parameterTypes[0] ?? method.owner)) return null;
   if (node.op === Op.New) return isSpan(type) && hasSpread(content) ? content.kids : null;
   if (method.is(Known.ImmutableCollectionsMarshal, 'AsImmutableArray')) return content.kids;
-  if (method.is(Known.List, 'ToArray')) return content.has(GROWS) ? content.kids : null;
+  if (method.is(Known.List, 'ToArray')) return content.op === Op.Collection && content.has(CollectionFlag.Grows) ? content.kids : null;
   return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? content.kids : null;
 }
 

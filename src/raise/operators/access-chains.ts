@@ -8,12 +8,12 @@ import { setCounts } from '../../ir/counts.ts';
 import { isDynamicAccess } from '../../ir/dynamic.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { CompoundFlag } from '../../ir/op-flags.ts';
 import { Assign, Deref, Instance } from '../../ir/parts.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 import { isReceiver, valueOrDefaultOf } from './nullables.ts';
-import { STEPS } from './operations.ts';
 
 /** What a `?.` tests: a variable of the compiler's or the author's that holds the receiver or its address. */
 export interface Subject {
@@ -58,7 +58,8 @@ function isGlue(node: Node, user: Node): boolean {
 }
 
 function isConditionalStore(node: Node, { settings }: Context): boolean {
-  const assigns = node.op === Op.Assign || node.op === Op.CoalesceAssign || (node.op === Op.CompoundAssign && !node.has(STEPS));
+  const assigns =
+    node.op === Op.Assign || node.op === Op.CoalesceAssign || (node.op === Op.CompoundAssign && !node.has(CompoundFlag.Steps));
   return assigns && settings.version >= LanguageVersion.CSharp14 && !node.type.isByRef;
 }
 
@@ -85,8 +86,8 @@ function firstAccess(path: readonly Node[]): NodeOf<Op.Call | Op.Property> | und
   return node?.op === Op.Call || node?.op === Op.Property ? node : undefined;
 }
 
-function skipsNullCheck({ operand: method, extra }: NodeOf<Op.Property | Op.Call>): boolean {
-  return !method.isStatic && extra === null && !method.owner.isValueType && (!method.isVirtual || method.isFinal);
+function skipsNullCheck({ operand: method, constrained }: NodeOf<Op.Property | Op.Call>): boolean {
+  return !method.isStatic && constrained === null && !method.owner.isValueType && (!method.isVirtual || method.isFinal);
 }
 
 /** After `?.` a method that needs no dispatch gets `call`; anywhere else it gets `callvirt`, for the null check. */

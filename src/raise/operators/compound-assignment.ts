@@ -9,6 +9,7 @@ import { dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { CompoundFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign } from '../../ir/parts.ts';
 import { wasField } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
@@ -17,7 +18,7 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
-import { isCompoundable, leftOperand, onCurrent, STEPS, stepOf } from './operations.ts';
+import { isCompoundable, leftOperand, onCurrent, stepOf } from './operations.ts';
 import { isPlace, isSimpleTarget, Target } from './targets.ts';
 
 function compound(place: Node, value: Node, flags: number): Node {
@@ -61,7 +62,7 @@ export const compoundAssignment: StatementRule<Op.Assign> = {
 function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: Local): boolean {
   const [receiver] = place.kids;
   if (place.op !== Op.Deref)
-    return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.extra !== null);
+    return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.constrained !== null);
   const value = cursor.current.kids[Assign.Value];
   const referred = value.op === Op.AddressOf ? value.kids[AddressOf.Place] : NOP;
   return (
@@ -88,7 +89,7 @@ export const increment: StatementRule<Op.Assign> = {
     const target = Target.match(cursor, place, isPostfix ? first : leftOperand(first), -1);
     if (target === null || !keepsAsCompiled(cursor, kept, target, isPostfix) || !isCompoundable(place, operation, cursor.context))
       return false;
-    const step = compound(place, operation, STEPS | (isPostfix ? Flag.Postfix : 0));
+    const step = compound(place, operation, CompoundFlag.Steps | (isPostfix ? Flag.Postfix : 0));
     const isUsed = kept.uses === 2;
     const staysOnStack = isUsed && kept.inlining === Inlining.Free;
     if (isUsed && !staysOnStack && !supply(cursor, 2, kept, step)) return false;

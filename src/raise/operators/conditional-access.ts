@@ -10,6 +10,7 @@ import { addLoad, dropAddress, dropJump, dropLoad, dropStore, release, retire } 
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { LiftedFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Binary, Branch, Conditional, Deref, Unary } from '../../ir/parts.ts';
 import { wasField } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -21,7 +22,7 @@ import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { chainOn, conditionalAccess, isSurelyConditional, isSurelyUnconditional, type Subject } from './access-chains.ts';
 import { asCompound } from './compound-assignment.ts';
-import { canBeNull, FUSED, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
+import { canBeNull, nullableOf, type Spelling, spellingOf } from './fused-access.ts';
 import { liftedEquality } from './nullable-members.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf } from './nullables.ts';
 import { absorbJump, isOwnLabel, isSameExit, landsAt } from './temporaries.ts';
@@ -269,7 +270,7 @@ function startsWithSureAccess(condition: Node, subject: Subject, context: Contex
   let isTail = false;
   let isLifted = false;
   for (let node = condition; node.kids.length > 0; node = node.kids[0]) {
-    isLifted ||= (node.op === Op.Lifted && !node.has(FUSED)) || valueOrDefaultOf(node) !== NOP;
+    isLifted ||= (node.op === Op.Lifted && !node.has(LiftedFlag.Fused)) || valueOrDefaultOf(node) !== NOP;
     isTail ||= isLifted && node.op === Op.ConditionalAccess;
     const path = node.kids[0].operand === subject.local ? chainOn(node, subject, context) : null;
     if (path !== null) return isSurelyConditional(path) || (isTail && !isSurelyUnconditional(path));

@@ -9,6 +9,7 @@ import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Argument, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
@@ -26,9 +27,6 @@ export interface Spelling {
   readonly isPlain: boolean;
   build(access: (type: Type) => Node): Node;
 }
-
-/** On a Lifted: the compiler moves it into the `?.` that is its first operand. */
-export const FUSED = Flag.Private << 1;
 
 export function canBeNull(type: Type): boolean {
   return type.isReferenceType || type.isPointer || isNullable(type);
@@ -90,7 +88,7 @@ function operated(subject: Subject, value: Node, type: Type, context: Context): 
     const holder = node;
     const build = (access: (type: Type) => Node): Node => {
       holder.kids = [unwrap(access(nullableOf(context, operand))), ...holder.kids.slice(1).map(asPlainLiteral)];
-      return lifted(operation, type).with(FUSED);
+      return lifted(operation, type).with(LiftedFlag.Fused);
     };
     return { path, isPlain: false, build };
   }
@@ -111,7 +109,7 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
     return {
       path,
       isPlain: false,
-      build: (access) => liftedEquality(context, access(nullableOf(context, truth)), operator, other).with(FUSED),
+      build: (access) => liftedEquality(context, access(nullableOf(context, truth)), operator, other).with(LiftedFlag.Fused),
     };
   }
   const spelling = operated(subject, value, value.type, context);

@@ -108,7 +108,7 @@ export const copiedClassReceiver: StatementRule<Op.Assign> = {
   apply(cursor) {
     const copy = assignedVariable(cursor.current);
     const use = copy.type.kind === TypeKind.Parameter && copy.type.isReferenceType ? cursor.use() : null;
-    if (!use || use.up(2).extra !== copy.type || use.up(2).kids[Instance.Receiver] !== use.up(1)) return false;
+    if (!use || use.up(2).constrained !== copy.type || use.up(2).kids[Instance.Receiver] !== use.up(1)) return false;
     use.replace(0, cursor.current.kids[Assign.Value]);
     retire(copy);
     cursor.replace(1);

@@ -10,6 +10,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Binary, Conditional, Unary } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
@@ -24,7 +25,6 @@ import {
   isEmptyNullable,
   isNullable,
   lifted,
-  NEGATABLE,
   operatorOf,
   unwrap,
   valueOrDefaultOf,
@@ -94,7 +94,7 @@ class Operands {
     if (kids.length === 2 && kids.every(hasNullable) && kids.some((kid) => operatorOf(kid) === Operator.Divide || kid.op === Op.Call))
       return null;
     const made = new Node(node.op, node.type, node.operand, kids).with(node.flags).at(node);
-    made.extra = node.extra;
+    made.constrained = node.constrained;
     return made;
   }
 
@@ -181,7 +181,7 @@ function liftedComparison(node: Node, operands: Operands): Node | null {
   const isGuarded =
     isEquation && operands.nullables.length === 2 ? operands.joins(presence, Op.Compare, Operator.Equal) : operands.arePresent(presence);
   const restored = isGuarded ? operands.restore(comparison) : null;
-  return restored && lifted(restored, node.type).with(isEquation ? NEGATABLE : 0);
+  return restored && lifted(restored, node.type).with(isEquation ? LiftedFlag.Negatable : 0);
 }
 
 /** `a & b` on `bool?` is `a.GetValueOrDefault() || !b.GetValueOrDefault() && !a.HasValue ? b : a`; `|` swaps the arms. */
@@ -242,7 +242,7 @@ function fold(cursor: Cursor, copies: readonly Local[]): boolean {
           ? liftedComparison(node, operands)
           : null;
     if (made === null) continue;
-    const isNegated = made.has(NEGATABLE) && use.up(level + 1).op === Op.Not;
+    const isNegated = made.op === Op.Lifted && made.has(LiftedFlag.Negatable) && use.up(level + 1).op === Op.Not;
     if (isNegated) made.kids[Unary.Operand] = negate(made.kids[Unary.Operand]);
     use.up(isNegated ? level + 1 : level).become(made);
     for (const copy of copies) retire(copy);

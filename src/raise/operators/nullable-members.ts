@@ -7,11 +7,12 @@ import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { isCall, isThis, sameTree } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Binary, ConditionalAccess, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
 import { coalesce } from './coalesce.ts';
-import { hasValueOf, isNullable, lifted, NEGATABLE, receiverValue, unwrap, valueOrDefaultOf, writtenAs } from './nullables.ts';
+import { hasValueOf, isNullable, lifted, receiverValue, unwrap, valueOrDefaultOf, writtenAs } from './nullables.ts';
 
 export function liftedEquality({ system }: Context, value: Node, operator: Operator, other: Node): Node {
   const bool = system.type(Known.Boolean);
@@ -114,6 +115,6 @@ export function nullableSpeller(root: Node, context: Context): ((node: Node) => 
     const isFusable = comparison?.kids[Unary.Operand].kids.some(
       ({ kids: [value] }) => value?.op === Op.ConditionalAccess || (value?.op === Op.Deref && isThis(value.kids[Deref.Address])),
     );
-    return comparison && !isFusable ? comparison.with(NEGATABLE) : asCoalesce(node, context);
+    return comparison && !isFusable ? comparison.with(LiftedFlag.Negatable) : asCoalesce(node, context);
   };
 }

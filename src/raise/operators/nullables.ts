@@ -8,9 +8,6 @@ import { AddressOf, Argument, Instance, Unary } from '../../ir/parts.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 
-/** On a Lifted: it is an `==` or `!=` whose negation compiles as the other of the two does. */
-export const NEGATABLE = Flag.Private;
-
 export function isNullable(type: Type): boolean {
   return type.known === Known.Nullable;
 }

@@ -10,6 +10,7 @@ import { release, retain } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Binary, Conditional, Instance, Unary } from '../../ir/parts.ts';
 import { allowInlining } from '../../ir/temporaries.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -19,17 +20,7 @@ import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { coalesce } from './coalesce.ts';
-import {
-  hasValueOf,
-  isEmptyNullable,
-  isNullable,
-  lifted,
-  NEGATABLE,
-  operatorOf,
-  unwrap,
-  valueOrDefaultOf,
-  wrappedValue,
-} from './nullables.ts';
+import { hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 
 function variableAt(address: Node): Local | null {
   return address.op === Op.AddressOf ? localOf(address) : null;
@@ -89,7 +80,7 @@ function comparison(first: Node, second: Node): Node | null {
   const variables = (isEquation ? alike(guard) : null) ?? present(guard);
   if (variables === null || (isEquation && variables.length === 2 && alike(guard) === null)) return null;
   const restored = restore(test, variables);
-  return restored && lifted(restored, test.type).with(isEquation && test.op === Op.Compare ? NEGATABLE : 0);
+  return restored && lifted(restored, test.type).with(isEquation && test.op === Op.Compare ? LiftedFlag.Negatable : 0);
 }
 
 function choice({ kids, type }: Node): Node | null {

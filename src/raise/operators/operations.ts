@@ -12,9 +12,6 @@ import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from 
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { Context } from '../context.ts';
 
-/** On a CompoundAssign: it is `++` or `--`, which takes other instructions than `+= 1` would. */
-export const STEPS = Flag.Private;
-
 function isNarrow(type: Type): boolean {
   return stackKind(type) === StackKind.Int32 && sizeOfCode(type.code) < 4;
 }
@@ -43,7 +40,7 @@ export function leftOperand(value: Node): Node {
 export function onCurrent(value: Node, type: Type): Node {
   const copy = (node: Node, first: Node): Node => {
     const made = new Node(node.op, node.type, node.operand, [first, ...node.kids.slice(1)]).with(node.flags).at(node);
-    made.extra = node.extra;
+    made.constrained = node.constrained;
     return made;
   };
   const core = coreOf(value);

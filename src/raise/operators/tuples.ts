@@ -7,6 +7,7 @@ import { retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { TupleFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -14,9 +15,6 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConversion } from './nullables.ts';
-
-/** On a Tuple: its one kid is another tuple, which is converted element by element. */
-export const CONVERTS = Flag.Private;
 
 /** The element types of a type that C# writes in parentheses. */
 export function elementsOf(type: Type): readonly Type[] | null {
@@ -76,7 +74,7 @@ export const tupleConversion: StatementRule<Op.Assign> = {
     const elements = argumentsOf(made);
     if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
       return false;
-    made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[Assign.Value]]).with(CONVERTS));
+    made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[Assign.Value]]).with(TupleFlag.Converts));
     retire(copy);
     cursor.replace(1);
     return true;

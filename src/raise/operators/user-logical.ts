@@ -39,7 +39,7 @@ export const userLogical: StatementRule<Op.Assign> = {
     const made = new Node(Op.UserLogical, call.type, call.operand, [cursor.current.kids[Assign.Value], call.kids[Argument.Second]]).at(
       choice,
     );
-    made.extra = call.extra;
+    made.constrained = call.constrained;
     choice.become(made);
     retire(copy);
     cursor.replace(1);

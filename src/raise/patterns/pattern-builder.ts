@@ -6,7 +6,8 @@ import { tupleElements } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { NO_KIDS, NO_TYPE, type Node } from '../../ir/node.ts';
-import { constantPattern, IS_TYPED, isKind, PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
+import { PatternFlag } from '../../ir/op-flags.ts';
+import { constantPattern, isKind, PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
 import { expand } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cube } from './cubes.ts';
@@ -187,7 +188,7 @@ export class PatternBuilder {
         ? pattern(PatternKind.Object, NO_KIDS, atom.type)
         : constantPattern(atom.value, atom.type, atom.operator === Operator.Equal ? null : atom.operator);
     const needs = precondition(atom);
-    if (needs?.atom.test === Test.Type) node.with(IS_TYPED);
+    if (needs?.atom.test === Test.Type) node.with(PatternFlag.Typed);
     const first = needs && (needs.isTrue === isTrue ? needs.atom.holds : needs.atom.fails);
     return { node: isTrue ? node : pattern(PatternKind.Not, [node]), steps: first ? { isAny: !isTrue, parts: [first, literal] } : literal };
   }

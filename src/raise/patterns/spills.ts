@@ -11,6 +11,7 @@ import { dropAllJumps, retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
+import { IsFlag } from '../../ir/op-flags.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { allowInlining, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
@@ -21,12 +22,9 @@ import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { Pass, StatementRule } from '../pass.ts';
 
-/** Marks an Is that is lowered to statements. */
-export const SPILLS = Flag.Private;
-
 /** Whether it is lowered to statements, and so was never joined to an earlier condition by plain jumps. */
 export function spills(value: Node): boolean {
-  return contains(value, (node) => node.op === Op.SwitchExpression || (node.op === Op.Is && node.has(SPILLS)));
+  return contains(value, (node) => node.op === Op.SwitchExpression || (node.op === Op.Is && node.has(IsFlag.Spills)));
 }
 
 /** What the compiler leaves in place, as nothing can change it. */

@@ -8,6 +8,7 @@ import { release, retain, setCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isInteger, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_TYPE, NOP, Node, Op, tableByOp } from '../../ir/node.ts';
+import { IsFlag } from '../../ir/op-flags.ts';
 import { Assign, Case, Switch } from '../../ir/parts.ts';
 import { isKind, PatternKind, pattern } from '../../ir/patterns.ts';
 import { isUnnamedSlot } from '../../ir/temporaries.ts';
@@ -23,7 +24,7 @@ import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
-import { Slot, SPILLS } from './spills.ts';
+import { Slot } from './spills.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
@@ -336,7 +337,7 @@ class Recovery {
     const { code, cursor, result, slot } = this;
     const arms = choices.map(({ test, guard, value }) => (value === NOP ? NOP : new Node(Op.Arm, NO_TYPE, null, [test, guard, value])));
     const node = this.isCondition(choices)
-      ? new Node(Op.Is, result.type, null, [input, choices[0].test]).with(SPILLS)
+      ? new Node(Op.Is, result.type, null, [input, choices[0].test]).with(IsFlag.Spills)
       : new Node(Op.SwitchExpression, result.type, null, [input, ...arms.filter((arm) => arm !== NOP)]);
     retain(node.at(code.at(start)));
     for (const old of code.statements.slice(start)) release(old);

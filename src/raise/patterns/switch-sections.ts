@@ -7,7 +7,8 @@ import { block, jumpTo, statement } from '../../ir/build.ts';
 import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn, isDefaultCase } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { CaseFlag } from '../../ir/op-flags.ts';
 import { Switch } from '../../ir/parts.ts';
 import { isKind, isPlainCase, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
@@ -80,7 +81,11 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
 function keepsDefault(section: Node): boolean {
   if (!section.kids.some(isDefaultCase)) return true;
   const statements = section.lastKid.kids.filter((node) => node.op !== Op.Label || node.operand.uses > 0);
-  if (statements.length !== 1 || statements[0].op !== Op.Break || section.kids.some((one) => isDefaultCase(one) && one.has(NAMED)))
+  if (
+    statements.length !== 1 ||
+    statements[0].op !== Op.Break ||
+    section.kids.some((one) => one.op === Op.Case && isDefaultCase(one) && one.has(CaseFlag.Named))
+  )
     return true;
   section.kids = section.kids.filter((one) => !isDefaultCase(one));
   return section.kids.length > 1;
@@ -196,9 +201,6 @@ function sealedEnd({ list }: Range, position: number, longest: number): number {
   }
 }
 
-/** Marks a `default` that `goto default` names. */
-const NAMED = Flag.Private;
-
 /** Turns jumps to the start of a section into `goto case`. */
 function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
   const named = new Map<Label, NodeOf<Op.Case>>();
@@ -211,7 +213,7 @@ function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
     const one = node.op === Op.Goto ? named.get(node.operand) : undefined;
     if (one) {
       dropJump(labelOf(node));
-      node.become(statement(Op.GotoCase, NO_KIDS, one.with(NAMED)));
+      node.become(statement(Op.GotoCase, NO_KIDS, one.with(CaseFlag.Named)));
     } else if (holdsBlocks(node) && node.op !== Op.Switch) node.kids.forEach(visit);
   };
   sections.forEach(visit);

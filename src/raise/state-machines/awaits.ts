@@ -10,7 +10,8 @@ import { dereference, load, store } from '../../ir/build.ts';
 import { siteOf } from '../../ir/dynamic.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
+import { AwaitFlag } from '../../ir/op-flags.ts';
 import { Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
@@ -25,12 +26,9 @@ export function hasAwait(node: Node): boolean {
   return false;
 }
 
-/** The Await comes from a compiler that keeps conditions as jumps around it. */
-const UNSPILLED = Flag.Private;
-
 /** Whether a condition would go through a variable as the right side of `&&` or `||`, and so was not one if it is a plain jump. */
 export function spillsCondition(condition: Node): boolean {
-  return hasAwait(condition) && !contains(condition, (node) => node.op === Op.Await && node.has(UNSPILLED));
+  return hasAwait(condition) && !contains(condition, (node) => node.op === Op.Await && node.has(AwaitFlag.Unspilled));
 }
 
 export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, Label>): void {
@@ -116,8 +114,8 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   const awaited = new Node(Op.Await, getResult.type, getAwaiter.op === Op.Dynamic ? null : methodOf(getAwaiter), [
     awaitable(machine, getAwaiter, list, start),
   ]).at(getAwaiter);
-  awaited.extra = getAwaiter.extra;
-  if (!machine.isFromRoslyn) awaited.with(UNSPILLED);
+  awaited.constrained = getAwaiter.constrained;
+  if (!machine.isFromRoslyn) awaited.with(AwaitFlag.Unspilled);
   erase(list[start]);
   for (let i = test; i <= done; i++) erase(list[i]);
   const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[Assign.Value] === getResult);

@@ -5,6 +5,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { block, constant, logical } from '../../ir/build.ts';
 import { variableOf } from '../../ir/expect.ts';
+import { intrinsic, isIntrinsic } from '../../ir/intrinsics.ts';
 import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, If, Unary } from '../../ir/parts.ts';
@@ -15,12 +16,9 @@ import type { Context } from '../context.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import { conditional } from '../flow/conditions.ts';
 
-/** The operand of an Intrinsic that evaluates its kid for its effect, and is true. */
-export const EFFECT = 'effect';
-
 /** Whether the effect has no value, and so must run in a lambda, whose assignments C# does not count. */
 export function needsLambda(node: Node): boolean {
-  return node.operand === EFFECT && (node.kids[0].op >= Op.Block || node.kids[0].type.known === Known.Void);
+  return isIntrinsic(node, 'effect') && (node.kids[0].op >= Op.Block || node.kids[0].type.known === Known.Void);
 }
 
 /** The condition that a filter's statements compute, or their Block where C# cannot say it. */
@@ -30,7 +28,7 @@ export function filterCondition(statements: Node[], context: Context): Node {
   if (end.op !== Op.EndFilter) return block(statements);
   const before = statements.slice(0, -1);
   if (before.every(isStraight)) return valueAfter(before, end.kids[Branch.Condition], bool);
-  return logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [block(before)]), end.kids[Branch.Condition], bool);
+  return logical(Op.AndAlso, intrinsic('effect', bool, [block(before)]), end.kids[Branch.Condition], bool);
 }
 
 function isStraight(node: Node): boolean {
@@ -56,7 +54,7 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
       );
       const choice = conditional(node.kids[If.Condition], whenTrue, whenFalse, bool);
       value = isChosen ? choice : logical(Op.AndAlso, choice, value, bool);
-    } else if (!isInlined(node, value)) value = logical(Op.AndAlso, new Node(Op.Intrinsic, bool, EFFECT, [node]), value, bool);
+    } else if (!isInlined(node, value)) value = logical(Op.AndAlso, intrinsic('effect', bool, [node]), value, bool);
   }
   return value;
 }

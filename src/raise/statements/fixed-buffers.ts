@@ -4,16 +4,14 @@
 
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { Node, Op } from '../../ir/node.ts';
+import { intrinsic, isIntrinsic } from '../../ir/intrinsics.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import { Binary, Deref } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { ExpressionRule } from '../pass.ts';
 
-/** The operand of an Intrinsic that refers to the first element of its kid, a fixed buffer. */
-export const BUFFER = 'buffer';
-
 export function isBuffer(node: Node): boolean {
-  return node.op === Op.Intrinsic && node.operand === BUFFER;
+  return isIntrinsic(node, 'buffer');
 }
 
 export const fixedBuffer: ExpressionRule<Op.Field | Op.AddressOf> = {
@@ -27,7 +25,7 @@ export const fixedBuffer: ExpressionRule<Op.Field | Op.AddressOf> = {
     const [buffer] = inner.kids;
     if (buffer.op !== Op.Field || !buffer.operand.definition.hasAttribute('System.Runtime.CompilerServices.FixedBufferAttribute'))
       return null;
-    return dereference(new Node(Op.Intrinsic, node.type.byRef(), BUFFER, [buffer]));
+    return dereference(intrinsic('buffer', node.type.byRef(), [buffer]));
   },
 };
 

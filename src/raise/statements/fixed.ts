@@ -6,9 +6,10 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
 import { addLoad, recount, setCounts } from '../../ir/counts.ts';
-import { assignedVariable } from '../../ir/expect.ts';
+import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { AssignFlag, FixedFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Try, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, expand, holdsBlocks, mentions } from '../../ir/walk.ts';
@@ -24,9 +25,6 @@ import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 import { isZero, pinnedElement } from './pins.ts';
 import { retypePointers } from './pointer-types.ts';
 
-/** The Fixed unpins in a `finally`, as it does inside a `using` statement but not after a `using` declaration. */
-export const GUARDED = Flag.Private;
-
 export const fixedStatements: Pass = {
   name: 'fixed',
   needs: Feature.Pinned,
@@ -35,7 +33,9 @@ export const fixedStatements: Pass = {
     for (const owner of blocksIn(body.root)) {
       if (owner.kids.some(isGuard))
         owner.kids = expand(owner.kids, (node) =>
-          isGuard(node) ? [...node.kids[Try.Body].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(GUARDED))] : node,
+          isGuard(node)
+            ? [...node.kids[Try.Body].kids, ...finallyStatements(node).map((unpinning) => unpinning.with(AssignFlag.UnpinsInFinally))]
+            : node,
         );
     }
     for (const { kids } of blocksIn(body.root)) {
@@ -130,11 +130,17 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const [only = NOP] = content.kids;
   const isJoined = content.kids.length === 1 && !isUnpinned && joins(only, pointer, pin);
   const raised = statement(Op.Fixed, isJoined ? [header, ...only.kids] : [header, content]).at(header);
-  if (isUnpinned ? list[end].has(GUARDED) : isJoined && only.has(GUARDED)) raised.with(GUARDED);
+  if (
+    isUnpinned
+      ? expectOp(list[end], Op.Assign).has(AssignFlag.UnpinsInFinally)
+      : isJoined && expectOp(only, Op.Fixed).has(FixedFlag.Guarded)
+  )
+    raised.with(FixedFlag.Guarded);
   list.splice(start, end - start + (isUnpinned ? 1 : 0), ...before, raised);
   // Outside a `try`, only a jump from the body calls for the `finally`.
   const next = start + before.length + 1;
-  if (raised.has(GUARDED) && isJump(list[next] ?? NOP) && !contains(raised, isJump)) raised.lastKid.kids.push(...list.splice(next, 1));
+  if (raised.has(FixedFlag.Guarded) && isJump(list[next] ?? NOP) && !contains(raised, isJump))
+    raised.lastKid.kids.push(...list.splice(next, 1));
 }
 
 /** Whether the pin is still on when control leaves the block, and a pointer may leave with it. */

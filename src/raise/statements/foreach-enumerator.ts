@@ -24,9 +24,6 @@ import type { StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, hasOnlyDefaults, implementsKnown, isTryFinally, receiverVariable } from './disposal.ts';
 import { canBeVariable, findElementRead, takeVariable } from './iteration-variable.ts';
 
-/** For a Foreach whose `GetEnumerator` is an extension method, that method; its namespace must be imported. */
-export const extensionEnumerators = new WeakMap<Node, Method>();
-
 export const foreachEnumerator: StatementRule<Op.Assign> = {
   name: 'foreach over an enumerator',
   needs: Feature.Enumerator,
@@ -76,9 +73,11 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   const collection =
     receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver.type.isByRef ? dereference(receiver) : receiver;
   const elementType = read.node.type.withoutRef;
-  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(start);
-  raised.extra = collectionType;
-  if (source.operand.isStatic) extensionEnumerators.set(raised, source.operand);
+  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], {
+    element: elementType,
+    collection: collectionType,
+    extension: source.operand.isStatic ? source.operand : null,
+  }).at(start);
   if (receiver.op === Op.AddressOf && collection.op === Op.Local) addLoad(collection.operand);
   retire(enumerator);
   // Only a variable that held the new object makes this call a virtual one.

@@ -164,8 +164,11 @@ function raise(cursor: Cursor, count: number, source: Local, loops: readonly Cou
   const value = cursor.current.kids[Assign.Value];
   const collection = source.type.kind === TypeKind.ByRef ? dereference(value) : value;
   const elementType = read.node.type.withoutRef;
-  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], elementType).at(cursor.current);
-  raised.extra = source.type.withoutRef;
+  const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], {
+    element: elementType,
+    collection: source.type.withoutRef,
+    extension: null,
+  }).at(cursor.current);
   retire(source);
   for (const { index } of loops) retire(index);
   cursor.replace(count, raised);

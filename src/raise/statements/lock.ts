@@ -8,7 +8,8 @@ import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { isAddressOf, isCall, isInteger, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { LockFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Instance, Try } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
@@ -58,8 +59,7 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
 
 function raise(cursor: Cursor, value: Node, held: Local | null, earlier: number): true {
   for (let i = 0; i < earlier; i++) cursor.takePrevious();
-  const raised = statement(Op.Lock, [value, cursor.current.kids[Try.Body]]).at(value);
-  raised.extra = held?.type ?? null;
+  const raised = statement(Op.Lock, [value, cursor.current.kids[Try.Body]], held?.type ?? null).at(value);
   cursor.replace(1, raised);
   return true;
 }
@@ -124,9 +124,6 @@ function lockOnLock(cursor: Cursor): boolean {
     return false;
   retire(scope);
   raise(cursor, enter.kids[Instance.Receiver], null, 1);
-  cursor.current.with(ON_LOCK_TYPE);
+  cursor.current.with(LockFlag.OnLockType);
   return true;
 }
-
-/** The Lock is on a `System.Threading.Lock`, rather than on an object's monitor. */
-export const ON_LOCK_TYPE = Flag.Private;

@@ -6,6 +6,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { addressOf, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { intrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
@@ -17,9 +18,6 @@ import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-
-/** The operand of an Intrinsic that calls its first kid with the others, in the order in which C# evaluates them. */
-export const POINTER_CALL = 'pointer call';
 
 export const pointerCall: StatementRule<Op.Assign> = {
   name: 'function pointer call',
@@ -41,8 +39,7 @@ export const pointerCall: StatementRule<Op.Assign> = {
       call.kids = kids;
       return false;
     }
-    const raised = new Node(Op.Intrinsic, call.type, POINTER_CALL, [start.kids[Assign.Value], ...kids.slice(0, -1)]);
-    raised.extra = local.type;
+    const raised = intrinsic('pointer call', call.type, [start.kids[Assign.Value], ...kids.slice(0, -1)], local.type);
     call.become(raised);
     retire(local);
     cursor.replace(1);

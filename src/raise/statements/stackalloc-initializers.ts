@@ -3,6 +3,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Unary } from '../../ir/parts.ts';
@@ -37,7 +38,7 @@ function dataField(source: Node): Field | null {
 
 function blockData(node: Node, pointer: Local, size: number): BlobReader | null {
   if (node.op !== Op.Intrinsic || node.kids.length !== 3 || !isLoad(node.kids[0], pointer) || !isInteger(node.kids[2], size)) return null;
-  if (node.operand === 'cpblk') return dataField(node.kids[1])?.data ?? null;
+  if (isIntrinsic(node, 'cpblk')) return dataField(node.kids[1])?.data ?? null;
   const filler = int32Of(node.kids[1]);
   return filler === null ? null : new BlobReader(new Uint8Array(size).fill(filler));
 }

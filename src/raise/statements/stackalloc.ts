@@ -7,6 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
+import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
@@ -123,7 +124,7 @@ function suggestedElements(statements: readonly Node[], local: Local): Type[] {
     if (index < 0) return;
     const isCalled = node.op === Op.Call || node.op === Op.New;
     const given = isCalled ? node.operand.parameterTypes[index - (node.op === Op.Call && !node.operand.isStatic ? 1 : 0)] : node.type;
-    if (node.operand === 'cpblk' && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
+    if (isIntrinsic(node, 'cpblk') && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
     else if (node.op === Op.Deref) accessed.push(node.type);
     else if (node.op === Op.Field) accessed.push(node.operand.owner);
     else if ((isCalled || (node.op === Op.Assign && node.kids[Assign.Place].operand !== local)) && given?.kind === TypeKind.Pointer)

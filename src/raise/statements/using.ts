@@ -7,6 +7,7 @@ import { recount, release } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { FixedFlag } from '../../ir/op-flags.ts';
 import { Guarded } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
@@ -14,7 +15,6 @@ import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
-import { GUARDED } from './fixed.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 
 export const usingStatement: StatementRule<Op.Assign> = {
@@ -35,7 +35,7 @@ export const usingStatement: StatementRule<Op.Assign> = {
     const [content, handler] = guarded.kids;
     if (!isConfinedTo(guarded, resource, 1) || !staysUnchanged(content, resource)) return false;
     release(handler);
-    const raised = statement(Op.Using, [start, content]).at(start);
+    const raised = statement(Op.Using, [start, content], null).at(start);
     cursor.replace(2, raised.with(disposal === Disposal.Async ? Flag.Async : 0));
     return true;
   },
@@ -60,7 +60,7 @@ export const usingForms: Pass = {
       dropped.set(local.whole, node);
       // A bare assignment would be taken for the declaration.
       node.kids[Guarded.Resource] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
-      node.extra = local.type;
+      node.operand = local.type;
       node.flags &= ~Flag.UsingDeclaration;
     }
     for (const node of usings) stackInner(node);
@@ -75,7 +75,7 @@ function stackInner(node: Node): void {
 }
 
 function pins(content: Node, isGuarded: boolean): boolean {
-  if (content.op === Op.Fixed && content.has(GUARDED) === isGuarded) return true;
+  if (content.op === Op.Fixed && content.has(FixedFlag.Guarded) === isGuarded) return true;
   return holdsBlocks(content) && content.op !== Op.Try && content.kids.some((kid) => pins(kid, isGuarded));
 }
 

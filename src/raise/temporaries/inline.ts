@@ -157,7 +157,8 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
     if (parameter >= 0 && hasValueOverload(user, parameter)) return false;
     if (parameter < 0)
       onlyReads =
-        method.isReadOnly || (user.extra !== null && user.extra.kind !== TypeKind.Parameter && user.extra.def?.isReadOnly === true);
+        method.isReadOnly ||
+        (user.constrained !== null && user.constrained.kind !== TypeKind.Parameter && user.constrained.def?.isReadOnly === true);
   } else if (user.op !== Op.Field) return false;
   if (isWritten || contains(user, (node) => node.op === Op.Local && node.operand !== local && node.operand.whole === local.whole))
     return false;

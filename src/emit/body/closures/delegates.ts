@@ -56,7 +56,10 @@ function receivers(em: BodyEmitter, node: NodeOf<Op.Delegate>): (() => Receiver)
   const simple = em.isVariableName(method.name) || method.isMissing ? [] : [(): Receiver => null];
   const isClosed = method.parameterTypes.length > (node.type.invokeMethod?.parameterTypes.length ?? Number.POSITIVE_INFINITY);
   if (method.isStatic && !isClosed && isNull(target))
-    return [...(node.extra === null && isInScope(em, method.owner, method.name) ? simple : []), () => node.extra ?? method.owner];
+    return [
+      ...(node.constrained === null && isInScope(em, method.owner, method.name) ? simple : []),
+      () => node.constrained ?? method.owner,
+    ];
   if (method.isStatic) {
     if (!method.isExtension && !method.isMissing) throw new Error(`C# cannot bind a delegate to the first argument of ${method}`);
     em.scope.importNamespace(method.declaring.namespace);

@@ -1,8 +1,8 @@
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { methodOf } from '../../../ir/expect.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { InitializerFlag } from '../../../ir/op-flags.ts';
 import { Assign } from '../../../ir/parts.ts';
-import { WITH } from '../../../raise/creation/object-initializer.ts';
 import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
 import type { TypeDef } from '../../../symbols/type-def.ts';
@@ -49,9 +49,9 @@ function projectedName(value: Syntax): string | null {
   return last.kind === Kind.Name && last.kids.length === 0 ? last.text : null;
 }
 
-export function initializer(em: BodyEmitter, node: Node): Expr {
+export function initializer(em: BodyEmitter, node: NodeOf<Op.Initializer>): Expr {
   const [first] = node.kids;
-  if (node.has(WITH)) {
+  if (node.has(InitializerFlag.With)) {
     const original = exactly(em, em.typed(first, node.type), node.type);
     return new Expr(syntax(Kind.With, [original.syntax, items(em, node)]), node.type);
   }

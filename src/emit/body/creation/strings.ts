@@ -2,7 +2,7 @@ import { Form, Operand } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { escapeInterpolated } from '../../../csharp/print/literals.ts';
 import { binary, invoke, Kind, literal, member, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { type Node, Op } from '../../../ir/node.ts';
+import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Hole } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, statically } from '../conversions.ts';
@@ -52,26 +52,23 @@ export function interpolated(em: BodyEmitter, node: Node): Expr {
   return (type.known === Known.FormattableString ? castTo(em, plain, type) : new Expr(plain.syntax, type)).shortenedTo(plain);
 }
 
-function hole(em: BodyEmitter, node: Node): Syntax {
+function hole(em: BodyEmitter, node: NodeOf<Op.Hole>): Syntax {
   const [value, alignment] = node.kids;
   const typed = statically(em, em.typed(value, node.type));
+  const { format, handler } = node.operand;
   const shortest = typed.shortest;
-  const isEnough = shortest.type === node.type || (node.extra === null ? shortest.form !== Form.Default : appendsAlike(em, node, shortest));
+  const isEnough = shortest.type === node.type || (handler === null ? shortest.form !== Form.Default : appendsAlike(em, node, shortest));
   const width = alignment.op === Op.Nop ? NONE : em.value(alignment, em.known(Known.Int32));
-  return syntax(
-    Kind.Interpolation,
-    [(isEnough ? shortest : exactly(em, typed, node.type)).syntax, width],
-    (node.operand as string | null) ?? '',
-  );
+  return syntax(Kind.Interpolation, [(isEnough ? shortest : exactly(em, typed, node.type)).syntax, width], format ?? '');
 }
 
 /** Whether `value` reaches the overload of `AppendFormatted` that takes the hole's type. */
-function appendsAlike(em: BodyEmitter, node: Node, value: Expr): boolean {
+function appendsAlike(em: BodyEmitter, node: NodeOf<Op.Hole>, value: Expr): boolean {
   const args: Operand[] = [value];
   const addNamed = (argumentName: string, type: Known): void => {
     args.push(Object.assign(new Operand(em.known(type)), { argumentName }));
   };
   if (node.kids[Hole.Alignment].op !== Op.Nop) addNamed('alignment', Known.Int32);
-  if (node.operand !== null) addNamed('format', Known.String);
-  return em.binder.resolveCall(em, new Operand(node.extra), 'AppendFormatted', args).best?.targetTypes[0] === node.type;
+  if (node.operand.format !== null) addNamed('format', Known.String);
+  return em.binder.resolveCall(em, new Operand(node.operand.handler), 'AppendFormatted', args).best?.targetTypes[0] === node.type;
 }

@@ -1,6 +1,7 @@
 import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { CompoundFlag } from '../../../ir/op-flags.ts';
 import { Argument } from '../../../ir/parts.ts';
 import { wasField } from '../../../ir/temporaries.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
@@ -8,7 +9,7 @@ import { contains } from '../../../ir/walk.ts';
 import { isPureNode } from '../../../raise/evaluation-order.ts';
 import { asCompound } from '../../../raise/operators/compound-assignment.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
-import { coreOf, STEPS, stepOf } from '../../../raise/operators/operations.ts';
+import { coreOf, stepOf } from '../../../raise/operators/operations.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Hint } from '../../constants.ts';
@@ -42,10 +43,11 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   if (checking !== null && checking !== em.isChecked) return em.checking(checking, () => compoundAssignment(em, node, null));
   const target = assignedPlace(em, place);
   const isUnused = wanted?.known === Known.Void;
+  const isStep = node.op === Op.CompoundAssign && node.has(CompoundFlag.Steps);
   const step = stepOf(operation, place.type);
-  if (step !== null && (node.has(STEPS) || coreOf(operation).op === Op.Call || stepsAlike(em, place, isUnused))) {
+  if (step !== null && (isStep || coreOf(operation).op === Op.Call || stepsAlike(em, place, isUnused))) {
     const { token } = OPERATORS[step];
-    const isPostfix = node.has(STEPS) ? node.has(Flag.Postfix) : isUnused;
+    const isPostfix = isStep ? node.has(Flag.Postfix) : isUnused;
     return target.spelled(isPostfix ? syntax(Kind.Postfix, [target.syntax], token) : prefix(token, target.syntax));
   }
   const parts = operatorAndOperand(em, operation, place.type);

@@ -2,8 +2,9 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { binary, Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { TupleFlag } from '../../../ir/op-flags.ts';
 import { Binary } from '../../../ir/parts.ts';
-import { CONVERTS, elementsOf, tupleOf } from '../../../raise/operators/tuples.ts';
+import { elementsOf, tupleOf } from '../../../raise/operators/tuples.ts';
 import { Annotation } from '../../annotations.ts';
 import { castTo, exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -29,7 +30,7 @@ function literalOf(em: BodyEmitter, parts: readonly Expr[]): Expr {
 }
 
 export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
-  if (node.has(CONVERTS)) {
+  if (node.op === Op.Tuple && node.has(TupleFlag.Converts)) {
     const source = exactly(em, em.expression(node.kids[0]), node.kids[0].type);
     return castTo(em, source, node.type).shortenedTo(source);
   }

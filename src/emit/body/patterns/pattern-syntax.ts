@@ -2,8 +2,9 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { expectOp } from '../../../ir/expect.ts';
-import { Flag, type Matched, NO_TYPE, type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { designationOf, IS_TYPED, isKind, PatternKind, shapeOf } from '../../../ir/patterns.ts';
+import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { PatternFlag } from '../../../ir/op-flags.ts';
+import { designationOf, isKind, PatternKind, shapeOf } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
@@ -72,7 +73,7 @@ function constantSyntax(em: BodyEmitter, node: Node): Syntax {
   if (typeof value === 'boolean') return keyword(String(value));
   if (typeof value !== 'bigint') return constant(em.scope, node.type.known === Known.Decimal ? String(value) : value, node.type);
   const exact = integerLiteral(em, value, node.type);
-  return (node.has(IS_TYPED) ? exact : exact.shortest).syntax;
+  return (expectOp(node, Op.Pattern).has(PatternFlag.Typed) ? exact : exact.shortest).syntax;
 }
 
 function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {

@@ -22,9 +22,9 @@ function awaitExpression(em: BodyEmitter, node: NodeOf<Op.Await>): Expr {
 }
 
 /** The operand, with a type whose `GetAwaiter` is the one that was called. */
-function awaitable(em: BodyEmitter, { kids: [value], operand: method, extra }: NodeOf<Op.Await>): Expr {
+function awaitable(em: BodyEmitter, { kids: [value], operand: method, constrained }: NodeOf<Op.Await>): Expr {
   if (method === null) throw new Error('an awaited value has no GetAwaiter');
-  const type = extra ?? (method.isStatic ? method.parameterTypes[0].withoutRef : method.owner);
+  const type = constrained ?? (method.isStatic ? method.parameterTypes[0].withoutRef : method.owner);
   if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
   const isBoxed = value.op === Op.Box && value.operand.isReferenceType;
   const natural = statically(em, isBoxed ? em.typed(value.kids[0], value.operand) : em.typed(value, type));

@@ -2,7 +2,6 @@ import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { variableOf } from '../../../ir/expect.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { extensionEnumerators } from '../../../raise/statements/foreach-enumerator.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
 import { type Annotation, inheritedAnnotations } from '../../annotations.ts';
@@ -15,13 +14,11 @@ import { canUseVar, variableType } from '../variables.ts';
 
 export function foreachStatement(em: BodyEmitter, node: NodeOf<Op.Foreach>, out: Syntax[]): void {
   const [source, place, content] = node.kids;
-  const type = node.extra ?? source.type;
+  const { element, collection: type, extension } = node.operand;
   const isLateBound = isImplicitConversion(source) && type.known === Known.IEnumerable && place.type.known === Known.Object;
   const converted = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[0] : source, type);
   const collection = (isLateBound && converted.inner) || converted;
-  const extension = extensionEnumerators.get(node);
   if (extension) em.scope.importNamespace(extension.declaring.namespace);
-  const element = node.operand;
   let declared = declaredPlace(em, place, element, elementAnnotation(collection, element));
   const written = em.block(content);
   const isUnread = place.op === Op.Local && place.operand.uses === 0 && !place.operand.isCaptured;

@@ -4,17 +4,17 @@ import { Kind, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { Local } from '../../../ir/body.ts';
 import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { isNull } from '../../../ir/match.ts';
-import { Flag, type Node, Op } from '../../../ir/node.ts';
-import { ON_LOCK_TYPE } from '../../../raise/statements/lock.ts';
+import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
+import { LockFlag } from '../../../ir/op-flags.ts';
 import { Known } from '../../../symbols/known.ts';
 import { castTo, exactly, unboxed } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { declaration } from '../variables.ts';
 
-export function usingStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+export function usingStatement(em: BodyEmitter, node: NodeOf<Op.Using>, out: Syntax[]): void {
   const [resource, content] = node.kids;
   const word = node.has(Flag.Async) ? 'await using' : 'using';
-  const type = node.extra ?? resource.type;
+  const type = node.operand ?? resource.type;
   const value = (): Syntax =>
     isImplicitConversion(resource) ? em.value(resource, type) : exactly(em, em.typed(resource, type), type).syntax;
   const header = resource.op === Op.Assign ? declaration(em, resource) : value();
@@ -41,12 +41,12 @@ function wouldClash(statements: readonly Syntax[], earlier: readonly Syntax[]): 
   return earlier.some((node) => namesAnother(node, variables));
 }
 
-export function lockStatement(em: BodyEmitter, node: Node, out: Syntax[]): void {
+export function lockStatement(em: BodyEmitter, node: NodeOf<Op.Lock>, out: Syntax[]): void {
   const [value, content] = node.kids;
-  const type = node.has(ON_LOCK_TYPE) ? em.known(Known.Lock) : (node.extra ?? value.type);
+  const type = node.has(LockFlag.OnLockType) ? em.known(Known.Lock) : (node.operand ?? value.type);
   // Older compilers keep any value in an `object`, and Roslyn that of a type parameter.
   const isPlain = type.known === Known.Object && (value.op === Op.Box ? value.operand : value.type).isReferenceType && !isNull(value);
   let locked = isPlain ? unboxed(em, value) : exactly(em, em.typed(value, type), type);
-  if (locked.type?.known === Known.Lock && !node.has(ON_LOCK_TYPE)) locked = castTo(em, locked, em.known(Known.Object));
+  if (locked.type?.known === Known.Lock && !node.has(LockFlag.OnLockType)) locked = castTo(em, locked, em.known(Known.Object));
   out.push(syntax(Kind.Headed, [locked.syntax, em.block(content)], 'lock'));
 }
