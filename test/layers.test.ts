@@ -48,3 +48,12 @@ test('nothing above node/ uses Node', () => {
     importsOf(text).some((target) => target.startsWith('node:')) || /(?<![\w.'"`])(process|Buffer|console)\.[a-z]|\brequire\('/.test(text);
   expect(files.filter(({ path, text }) => layerOf(path) < layerOf('node') && usesNode(text)).map(({ path }) => path)).toEqual([]);
 });
+
+test('the prover shares no code with the decompiler', () => {
+  const reached = new Set(['analysis/prover/prover.ts']);
+  for (const path of reached) {
+    const targets = importsOf(files.find((file) => file.path === path)?.text ?? '').filter((target) => target.startsWith('.'));
+    for (const target of targets) reached.add(posix.join(posix.dirname(path), target));
+  }
+  expect([...reached].filter((path) => /^(?:ir|raise|emit)\//.test(path))).toEqual([]);
+});

@@ -143,7 +143,7 @@ export interface Change {
 export interface DiffResult {
   /** By assembly, type and name. */
   readonly changes: readonly Change[];
-  /** How many members have other IL and the same C#, as after a change of compiler. They are not changes. */
+  /** How many members have the same C# and other IL that is proven to do the same, as after a change of compiler. They are not changes. */
   readonly recompiled: number;
   /** What the new version can do that the old one could not. */
   readonly newlyReaches: readonly Capability[];

@@ -107,11 +107,12 @@ export class DeclarationLines {
     const fields = (isLaidOut ? def.fields : [])
       .filter(({ isStatic }) => !isStatic)
       .map((field) => `field ${fieldName(field)}${this.related(Col.FieldLayoutField, field, offset)}`);
+    const isData = isNumbered(def) && def.isValueType && def.methods.length + def.fields.length === 0;
     // COM calls a method by its position.
     const isCom =
       def.isInterface && (def.flags & TypeFlags.Import || def.hasAttribute('System.Runtime.InteropServices.InterfaceTypeAttribute'));
     return [
-      typeWords(def.flags & ~(TypeFlags.HasSecurity | TypeFlags.BeforeFieldInit)),
+      typeWords(def.flags & ~(TypeFlags.HasSecurity | TypeFlags.BeforeFieldInit | (isData ? TypeFlags.VisibilityMask : 0))),
       ...(base === 0 ? [] : [`extends ${names.of(base)}`]),
       ...this.related(Col.InterfaceImplClass, def, (row) => `implements ${names.of(md.token(Col.InterfaceImplInterface, row))}`),
       ...this.constraints(def.type.args, def),
@@ -187,7 +188,10 @@ export class DeclarationLines {
       if (!parameter) return [];
       const bounds = this.related(Col.GenericParamConstraintOwner, parameter, bound);
       const name = isGenerated(owner) ? parameter.index : plainName(parameter.name);
-      return [`where ${name} ${typeParameterWords(parameter.flags)}${bounds.join(', ')}`, ...this.extras(parameter)];
+      return [
+        `where ${name} ${typeParameterWords(parameter.flags)}${bounds.join(', ')}`,
+        ...(isGenerated(owner) ? [] : this.extras(parameter)),
+      ];
     });
   }
 

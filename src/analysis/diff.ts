@@ -10,6 +10,7 @@ import { ASSEMBLY_ID, type DiffUnits, diffUnits, unitId } from './diff-units.ts'
 import type { Excerpt, ExcerptWork } from './excerpts.ts';
 import { Fingerprinter } from './fingerprints.ts';
 import { homeDifferences, isSameBytes, resourceDifferences } from './manifests.ts';
+import { prove } from './prover/prover.ts';
 import { diffLines } from './verdicts.ts';
 
 const CONTEXT_LINES = 3;
@@ -204,7 +205,17 @@ export class Comparison {
     const isDerived = isConstructor ? storesInSameOrder(oldIl, newIl) : old.textOf(id) === '';
     if (symbol && isDerived && changedTypes.has(unitId(typeOf(symbol))) && (before === after || old.textOf(id) === '')) return null;
     if (before !== after) return this.changeTo(id, { language: 'il', before: before + oldIl, after: after + newIl });
-    return oldIl === newIl ? null : this.changeTo(id, { language: 'il', before: oldIl, after: newIl });
+    if (oldIl === newIl) return null;
+    if (!this.isEquivalent(id)) return this.changeTo(id, { language: 'il', before: oldIl, after: newIl });
+    this.recompiled++;
+    return null;
+  }
+
+  private isEquivalent(id: string): boolean {
+    const [old, fresh] = this.versions;
+    const names = new Set(this.versions.flatMap(({ units }) => units.get(id)?.bodies ?? []));
+    const isSame = (name: string): boolean => old.prints.methods.get(name)?.text === fresh.prints.methods.get(name)?.text;
+    return [...names].every((name) => isSame(name) || prove(old.prints, fresh.prints, name).outcome === 'equivalent');
   }
 
   private breaking(was: Declared | undefined, is: Declared | undefined): string[] {

@@ -21,7 +21,7 @@ export type Definition = TypeDef | Method | Field;
 const FILE_LOCAL_PREFIX = /(?:<|_003C)\w*?(?:>|_003E)F[0-9A-F]{32,}__/g;
 /** Closures, caches, state machines, data and synthesised delegates: their names and their fields' hold counters or hashes. */
 const NUMBERED_TYPE =
-  /^<(?:>c(?:$|__)|>o__|>O|.*>O__\d|.*>d(?:__\d+)?(?:`\d+)?$|>[fF]__AnonymousDelegate|>[AF]\{|PrivateImplementationDetails>)|^__StaticArrayInitTypeSize=/;
+  /^<(?:>c(?:$|__)|>o__|>O|.*>O__\d|.*>d(?:__\d+)?(?:`\d+)?$|>[fF]__AnonymousDelegate|>[AF]\{|(?:[^<>]*><)?PrivateImplementationDetails>)|^__StaticArrayInitTypeSize=/;
 const NUMBERED_METHOD = /^<.*>[bg]__|^<>m__Finally|^<>n__\d/;
 const COMPILER_ATTRIBUTE = /^(?:System\.Runtime\.CompilerServices|Microsoft\.CodeAnalysis)\.\w+Attribute$/;
 

@@ -7,6 +7,7 @@ import { type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { compareModules, type Difference } from './compare-il.ts';
+import { prove } from './prover/prover.ts';
 
 export interface CompileError {
   /** Within the export. It is empty, and `line` and `column` are 0, for an error of the whole compilation. */
@@ -17,7 +18,7 @@ export interface CompileError {
   readonly message: string;
 }
 
-export type Verdict = 'same' | 'different' | 'not-compiling';
+export type Verdict = 'same' | 'equivalent' | 'different' | 'not-compiling';
 
 export interface MethodVerdict {
   /** Its documentation id. */
@@ -25,8 +26,10 @@ export interface MethodVerdict {
   readonly token: number;
   readonly verdict: Verdict;
   readonly errors?: readonly CompileError[];
-  /** Why it differs, where that is more than other IL. */
+  /** Why it is `different`: as a rule, the first place at which the two part. */
   readonly note?: string;
+  /** Whether all that is `different` is something that the compiler itself has changed between its versions. */
+  readonly isCompilerChange?: boolean;
   /** The lines of a unified diff, from the original's IL to the rebuilt. */
   readonly diff?: readonly string[];
 }
@@ -97,10 +100,13 @@ export function judge(original: Module, rebuild: Rebuild, selection: readonly (T
   const methods = [...new Set([...comparison.authored, ...unused])].filter(isSelected).map((method): MethodVerdict => {
     const known = { id: documentationId(method), token: method.token };
     const [errors, difference] = [errorsOf.get(method), differences.get(method)];
-    if (errors || rebuild.module === null) return { ...known, verdict: 'not-compiling', errors: errors ?? [] };
+    if (errors || comparison.rebuilt === null) return { ...known, verdict: 'not-compiling', errors: errors ?? [] };
     if (!difference) return { ...known, verdict: 'same' };
-    const note = failures.get(method.token) ?? (difference.after === null ? 'the rebuilt assembly has no such method' : undefined);
-    return { ...known, verdict: 'different', note, diff: selection ? diffLines(difference.before, difference.after) : undefined };
+    const diff = selection ? diffLines(difference.before, difference.after) : undefined;
+    const proof = prove(comparison.original, comparison.rebuilt, difference.name);
+    if (proof.outcome === 'equivalent') return { ...known, verdict: 'equivalent', diff };
+    const note = failures.get(method.token) ?? proof.reason;
+    return { ...known, verdict: 'different', note, isCompilerChange: proof.outcome === 'compiler' || undefined, diff };
   });
   // What was cut out has its error to show already.
   const isCut = ({ symbol }: Difference): boolean => symbol instanceof Method && errorsOf.has(symbol);

@@ -1,12 +1,13 @@
-// `unlower verify`: which methods come back from an export with the same IL.
+// `unlower verify`: which methods come back from an export with the same IL, or with IL that is proven to do the same.
 
 import type { Command } from 'commander';
 import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { counted } from '../library/answer-text.ts';
+import { BadImageError } from '../metadata/blob.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
-import { locateAll, opening } from './inputs.ts';
+import { InputError, locateAll, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
@@ -24,10 +25,10 @@ const LABEL_WIDTH = 15;
 const MAX_ERRORS_SHOWN = 3;
 
 const EPILOGUE = `
-It needs the .NET SDK, and runs no code from the input.
+Without --against it needs the .NET SDK. It runs no code from the input.
 
 Exit status:
-  0 all is the same, 1 something is not, 64 misuse,
+  0 all is the same or equivalent, 1 something is not, 64 misuse,
   65 bad input or name not found, 69 no .NET SDK`;
 
 export function define(command: Command): void {
@@ -35,9 +36,11 @@ export function define(command: Command): void {
     .argument('<assembly>', 'a .dll or .exe file; of a package, project or application, the first assembly')
     .option('-t, --type <name>', 'only this type, with a diff of the IL')
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
-    .option('--all', 'also list the methods that are the same')
+    .option('--against <build>', 'compare with this build, and compile nothing')
+    .option('--all', 'also list the methods that are the same or equivalent')
     .option('--json', 'every method and declaration, as JSON')
-    .option('--debug-symbols', 'optimise with -debug+, which keeps every variable')
+    .option('--debug-symbols', 'compile with -debug+ (default: as the IL suggests)')
+    .option('--no-debug-symbols', 'compile without it')
     .addOption(referencePathOption())
     .addOption(frameworkOption())
     .addOption(jobsOption())
@@ -49,21 +52,45 @@ function summaryOf({ methods, declarations, errors }: Verification) {
   return {
     methods: methods.length,
     same: count('same'),
+    equivalent: count('equivalent'),
     different: count('different'),
+    compilerChanges: methods.filter(({ isCompilerChange }) => isCompilerChange).length,
     notCompiling: count('not-compiling'),
     changedDeclarations: declarations.length,
     otherErrors: errors.length,
   };
 }
 
-function summaryLine(result: Verification): string {
-  const { methods, same, different, notCompiling, changedDeclarations, otherErrors } = summaryOf(result);
+function isProven({ verdict }: MethodVerdict): boolean {
+  return verdict === 'same' || verdict === 'equivalent';
+}
+
+/** Empty where nothing is. */
+function leftToReview(result: Verification): string {
+  const { different, notCompiling, changedDeclarations, otherErrors } = summaryOf(result);
+  const parts = [
+    [different + notCompiling, 'method'],
+    [changedDeclarations, 'declaration'],
+    [otherErrors, 'other error'],
+  ] as const;
+  return parts.flatMap(([count, noun]) => (count > 0 ? counted(count, noun) : [])).join(', ');
+}
+
+function summaryLines(result: Verification): string[] {
+  const { methods, same, equivalent, different, compilerChanges, notCompiling, changedDeclarations } = summaryOf(result);
   // Rounded down, so that 100% means all.
   const share = methods === 0 ? '' : ` (${Math.floor((same * 10_000) / methods) / 100}%)`;
-  return (
-    `${result.assembly}: ${counted(methods, 'method')}: ${same} same${share}, ${different} different, ${notCompiling} not compiling; ` +
-    `${counted(changedDeclarations, 'declaration')} changed${otherErrors > 0 ? `; ${counted(otherErrors, 'other error')}` : ''}`
-  );
+  const counts = [
+    `${same} same${share}`,
+    ...(equivalent > 0 ? [`${equivalent} equivalent`] : []),
+    `${different} different${compilerChanges > 0 ? ` (${compilerChanges} by a change in the compiler)` : ''}`,
+    `${notCompiling} not compiling`,
+  ];
+  const left = leftToReview(result);
+  return [
+    `${result.assembly}: ${counted(methods, 'method')}: ${counts.join(', ')}; ${counted(changedDeclarations, 'declaration')} changed`,
+    ...(left || equivalent > 0 ? [`Left to review by hand: ${left || 'nothing'}`] : []),
+  ];
 }
 
 function errorText({ file, line, column, code, message }: CompileError): string {
@@ -83,17 +110,11 @@ function methodEntry({ id, verdict, errors = [], note, diff = [] }: MethodVerdic
 function reportText(result: Verification, { type, member, all }: Options): string {
   const isDetailed = type !== undefined || member !== undefined;
   const lines = [
-    ...result.methods.flatMap((method) => (all || isDetailed || method.verdict !== 'same' ? methodEntry(method, isDetailed) : [])),
+    ...result.methods.flatMap((method) => (all || isDetailed || !isProven(method) ? methodEntry(method, isDetailed) : [])),
     ...result.declarations.flatMap(({ id, change, diff }) => entry(change, id, diff)),
     ...result.errors.flatMap((error) => entry('error', errorText(error))),
   ];
-  const remarks =
-    result.suggestsDebugSymbols && !result.debugSymbols && lines.length > 0
-      ? ['It seems to have been built with -debug+: try --debug-symbols.']
-      : [];
-  return [...lines, ...(lines.length > 0 ? [''] : []), ...remarks, summaryLine(result)]
-    .map((line) => `${escapeInvisible(line)}\n`)
-    .join('');
+  return [...lines, ...(lines.length > 0 ? [''] : []), ...summaryLines(result)].map((line) => `${escapeInvisible(line)}\n`).join('');
 }
 
 export async function run(command: Command): Promise<Outcome> {
@@ -106,13 +127,17 @@ export async function run(command: Command): Promise<Outcome> {
   const session = new Session({ referencePaths: options.referencepath, framework: options.framework, jobs: options.jobs, tuneV8: true });
   session.adopt([first]);
   opening(input, (path) => session.open(path));
-  const result = await interruptibly(session, () => session.verify(input, options));
+  if (options.against !== undefined) opening(options.against, (path) => session.open(path));
+  const result = await interruptibly(session, () => session.verify(input, options)).catch((error) => {
+    throw error instanceof BadImageError ? new InputError(`a damaged assembly cannot be compared: ${error.message}`) : error;
+  });
   const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, ...verdicts } = result;
   if (missingReferences.length > 0)
-    tell(`warning: references not found, so their users cannot compile (give their folder with -r): ${missingReferences.join(', ')}`);
+    tell(
+      `warning: references not found, so ${sdk ? 'their users cannot compile' : 'less can be proven'} (give their folder with -r): ${missingReferences.join(', ')}`,
+    );
   const summary = summaryOf(result);
   const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, ...verdicts };
   report(options.json ? jsonText(json) : reportText(result, options));
-  const isSame = summary.same === summary.methods && summary.changedDeclarations + summary.otherErrors === 0;
-  return { status: isSame ? Status.Fine : Status.No, workloads: Workload.Verify };
+  return { status: leftToReview(result) ? Status.No : Status.Fine, workloads: Workload.Verify };
 }

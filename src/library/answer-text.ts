@@ -59,7 +59,7 @@ export function diffSummary({ changes, recompiled }: DiffResult, api: boolean): 
   const count = (wanted: Change['change']): string => `${changes.filter(({ change }) => change === wanted).length} ${wanted}`;
   const breaking = api ? `; ${changes.filter((change) => change.breaking.length > 0).length} breaking` : '';
   const counts = changes.length === 0 ? 'No differences' : `${count('added')}, ${count('removed')}, ${count('changed')}${breaking}`;
-  return counts + (recompiled > 0 ? `; ${counted(recompiled, 'member')} with other IL and the same C#` : '');
+  return counts + (recompiled > 0 ? `; ${counted(recompiled, 'member')} with other IL and the same C#, proven equivalent` : '');
 }
 
 /** A line for each kind of thing that a new version can reach and the old one could not. */

@@ -166,11 +166,13 @@ export class Session {
 
   /**
    * Exports to a temporary folder, compiles that with the installed SDK, and compares the result with the input.
+   * With `against`, it compares with that build and needs no SDK.
    * Throws an `SdkError` where there is no SDK, and a `LookupError` if the selection names nothing.
    */
   async verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
-    this.prepare([path]);
-    const { verify } = await import('./verify.ts');
+    if (options.against === undefined) this.prepare([path]);
+    const { verify, verifyAgainst } = await import('./verify.ts');
+    if (options.against !== undefined) return verifyAgainst(this.open(path).engine, this.open(options.against).engine, options);
     const write = (job: Job, folder: string): Promise<Report> => {
       const writer = new FolderWriter(folder);
       return this.run(job, folder, {}, (part) => writer.write(part.path, part.content));

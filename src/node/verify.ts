@@ -22,14 +22,16 @@ import { writing } from './staging.ts';
 const MAX_ROUNDS = 30;
 
 export interface VerifyOptions extends Omit<Selection, 'il'> {
-  /** Whether to compile with `-debug+`, which changes optimised code. */
+  /** Whether to compile with `-debug+`, which changes optimised code. By default, that is read off the IL. */
   readonly debugSymbols?: boolean;
+  /** The path of a build to compare with, in place of a rebuild. */
+  readonly against?: string;
 }
 
 export interface Verification extends Verdicts {
   readonly assembly: string;
-  /** The version of the SDK whose compiler was used. */
-  readonly sdk: string;
+  /** The version of the SDK whose compiler was used. Null where a build was given. */
+  readonly sdk: string | null;
   /** Whether it was given `-debug+`. */
   readonly debugSymbols: boolean;
   /** Whether the original's IL suggests that it was built with `-debug+`. */
@@ -87,6 +89,22 @@ async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, sign
   return { module: null, errors, failures, omittedResources };
 }
 
+export function verifyAgainst(engine: Engine, other: Engine, options: VerifyOptions): Verification {
+  const { main, resolver, missingReferences } = engine.system;
+  // Both are read with the original's references, so that a type means one thing.
+  const resolve: typeof resolver.resolve = (name, from) => resolver.resolve(name, from) ?? other.system.resolver.resolve(name, from);
+  const { main: module } = new TypeSystem(other.system.main.file, { resolve });
+  const verdicts = judge(main, { module, errors: new Map(), failures: [], omittedResources: new Set() }, selectedSymbols(engine, options));
+  return {
+    assembly: main.name,
+    sdk: null,
+    debugSymbols: false,
+    suggestsDebugSymbols: keepsVariables(main),
+    missingReferences: missingReferences.map(({ name }) => name),
+    ...verdicts,
+  };
+}
+
 /** `write` runs the job, with its files going to a folder. */
 export async function verify(
   engine: Engine,
@@ -108,13 +126,14 @@ export async function verify(
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;
-    const debugSymbols = options.debugSymbols ?? false;
+    const suggestsDebugSymbols = keepsVariables(main);
+    const debugSymbols = options.debugSymbols ?? suggestsDebugSymbols;
     const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources, debugSymbols), folder, signal);
     return {
       assembly: main.name,
       sdk: basename(sdk.folder),
       debugSymbols,
-      suggestsDebugSymbols: keepsVariables(main),
+      suggestsDebugSymbols,
       missingReferences,
       ...judge(main, result, symbols),
     };

@@ -172,6 +172,7 @@ describeWithSdk('diff', () => {
   test('a Debug build has the API of the Release build', async () => {
     const [debug, release] = [await opened(SHOP, { name: 'Shop', optimize: false }), await opened(SHOP)];
     expect(diff([debug], [release], { api: true }).changes).toEqual([]);
+    expect(diff([debug], [release]).recompiled).toBeGreaterThan(0);
   });
 
   test.each(CHANGES.map(([title], i) => [title, i] as const))('%s', async (_, i) => {

@@ -83,23 +83,36 @@ describeWithSdk('verify', () => {
     expect(verdictsOf([input]).verdicts).toMatchObject({ 'M:Program.{Main}$(System.String[])': 'not-compiling', 'M:B.One': 'same' });
   });
 
-  test('-m shows the IL that differs, and judges that member alone', async () => {
-    // Without -debug+, which this was built with, the compiler drops the variable.
-    const source = 'class C { string Kept(object o) { string s = o.ToString(); return s.Trim(); } int Plain() => 1; }';
-    const input = await compile(source, { flags: ['-debug+', '-debug:embedded'] });
-    const { status, stdout } = unlower(['verify', input, '-m', 'C.Kept']);
-    expect(stdout).toMatch(/^different +M:C\.Kept\(System\.Object\)\n +@@/);
-    expect(stdout).toContain('-stloc 0 System.String');
+  test('--against compares with a given build, and needs no SDK', async () => {
+    const source = 'class C { int Turned(int n) { if (n < 3) return Plain(); return 2; } int Plain() => 1; int Changed() => Plain(); }';
+    const turned = source.replace('if (n < 3) return Plain(); return 2;', 'if (n >= 3) return 2; return Plain();');
+    const [input, alike, other] = await Promise.all(
+      [source, turned, turned.replace('=> Plain()', '=> Plain() + 1')].map((text) => compile(text)),
+    );
+    const against = (...args: string[]) => unlower(['verify', input, '--against', ...args], { DOTNET_ROOT: scratchFolder() });
+    expect(against(alike)).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/3 same \(75%\), 1 equivalent, 0 different.*\n.*: nothing\n$/),
+    });
+    const { status, stdout } = against(other);
+    expect(stdout).toMatch(/^different +M:C\.Changed\n +the original has `return` at IL_0006.*\n\n.*\nLeft to review by hand: 1 method\n$/);
     expect(status).toBe(1);
-    expect(unlower(['verify', input, '-m', 'C.Plain'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^same +M:C\.Plain\n/) });
+    expect(against(other, '-m', 'C.Turned')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^equivalent +M:C\.Turned.*\n +@@/),
+    });
+    expect(against('absent.dll')).toMatchObject({ status: 65, stdout: '' });
   });
 
   test('reads -debug+ off the IL', async () => {
     const methods = ['A', 'B', 'C'].map((name) => `string ${name}(object o) { string s = o.ToString(); return s.Trim(); }`);
     const source = `class Kept { ${methods.join(' ')} }`;
     const plus = await compile(source, { flags: ['-debug+', '-debug:embedded'] });
-    expect(verdictsOf([plus])).toMatchObject({ status: 1, report: { debugSymbols: false, suggestsDebugSymbols: true } });
-    expect(verdictsOf([plus, '--debug-symbols'])).toMatchObject({ status: 0, report: { debugSymbols: true } });
+    expect(verdictsOf([plus])).toMatchObject({ status: 0, report: { debugSymbols: true, summary: { equivalent: 0 } } });
+    expect(verdictsOf([plus, '--no-debug-symbols'])).toMatchObject({
+      status: 0,
+      report: { debugSymbols: false, summary: { equivalent: 3 } },
+    });
     expect(verdictsOf([await compile(source)])).toMatchObject({ status: 0, report: { suggestsDebugSymbols: false } });
   });
 });

@@ -1,0 +1,218 @@
+// A call is an effect. A variable that it is given by reference counts by its content, unless the callee could keep the address.
+// A few methods of the framework, which compilers call of their own accord, are known by what they compute.
+
+import { GenericParamFlags } from '../../metadata/flags.ts';
+import { isFrameworkAssembly } from '../../metadata/framework.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import { Col, rowOf } from '../../metadata/schema.ts';
+import { SignatureHeader } from '../../metadata/signatures.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import { codeText, readCode } from '../instructions.ts';
+import { isGenerated } from '../stable-names.ts';
+import { Question } from './facts.ts';
+import { THIS } from './memory.ts';
+import type { Borrowed, Effect, Stop } from './state.ts';
+import type { Step } from './step.ts';
+import { type Location, typeLabel } from './storage.ts';
+import { characterOf, equalsLiteral, HASH_CODE, hashOf, lengthOf } from './strings.ts';
+import { integerOf, isPure, kindOf, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
+
+const PROMISE = 'ManualResetValueTaskSourceCore';
+
+/** The framework's methods are taken at their word: `out` is written and not read, and `readonly` changes nothing. */
+function isOfFramework({ isMissing, module }: Method): boolean {
+  return !isMissing && (module === module.system.core || (module !== module.system.main && isFrameworkAssembly(module.name)));
+}
+
+function mayBeByRefLike({ def, parameter }: Type): boolean {
+  return def ? def.isByRefLike || (def.isMissing && def.isValueType) : ((parameter?.flags ?? 0) & GenericParamFlags.AllowByRefLike) !== 0;
+}
+
+/** Whether the signature has a way to hand back the address that is passed at `index`, where the receiver counts too. */
+function mayKeep(method: Method, types: readonly Type[], result: Type, index: number, variable: Type): boolean {
+  // No field can refer to a ref struct.
+  const canHold = (type: Type): boolean =>
+    type.isByRef || kindOf(type).sort === Sort.Native || (mayBeByRefLike(type) && !variable.def?.isByRefLike);
+  const isReceiver = types.length > method.parameterTypes.length && index === 0;
+  if (
+    isReceiver &&
+    isOfFramework(method) &&
+    !method.isAbstract &&
+    !method.definition.hasAttribute('System.Diagnostics.CodeAnalysis.UnscopedRefAttribute')
+  )
+    return false;
+  return canHold(result) || types.some((type, i) => i !== index && (type.isByRef || type.isPointer) && canHold(type.element));
+}
+
+function stringIntrinsic(step: Step, { name, parameterTypes, isStatic }: Method): Effect | null | undefined {
+  const { terms, arithmetic, facts } = step;
+  if (name === 'get_Length') return step.nullCheck(step.values(1)[0]) ?? step.done(1, lengthOf(terms, step.values(1)[0]));
+  if (name === 'get_Chars') {
+    const [text, index] = step.values(2);
+    const at = integerOf(index) ?? -1n;
+    const isInside = at >= 0n && facts.isNotNull(text) && facts.rangesOf(lengthOf(terms, text))[0] > at;
+    return isInside ? step.done(2, characterOf(terms, text, index)) : undefined;
+  }
+  if (!/^(?:op_Equality|op_Inequality|Equals)$/.test(name) || !isStatic || parameterTypes.length !== 2) return undefined;
+  const [text, other] = step.values(2).sort((a, b) => Number(a.op === Op.Text) - Number(b.op === Op.Text));
+  const isEqual = text.op === Op.Constant || other.op === Op.Constant ? arithmetic.equal(text, other) : equalsLiteral(terms, text, other);
+  return step.done(2, name === 'op_Inequality' ? arithmetic.not(isEqual) : isEqual);
+}
+
+function nullableIntrinsic(step: Step, { name, owner, parameterTypes, isConstructor }: Method): Stop | null | undefined {
+  const { terms, storage, state, arithmetic } = step;
+  const kind = kindOf(owner.args[0]);
+  const holding = (value: Term): Term => {
+    const withValue = terms.withField(terms.zero(kindOf(owner)), 'the value', kind, arithmetic.stored(value, kind));
+    return terms.withField(withValue, 'has a value', TRUTH, terms.integer(1));
+  };
+  if (step.instruction.opcode === Opcode.Newobj) return step.done(1, holding(step.values(1)[0]));
+  const location = storage.locationAt(state.top(1 + parameterTypes.length)[0]);
+  if (location?.type !== owner) return undefined;
+  if (isConstructor) {
+    storage.write(state, location, holding(step.values(1)[0]));
+    return step.done(2);
+  }
+  const nullable = storage.read(state, location);
+  const [hasValue, value] = [terms.field(nullable, 'has a value', TRUTH), terms.field(nullable, 'the value', kind)];
+  if (name === 'get_HasValue') return step.done(1, hasValue);
+  if (name === 'GetValueOrDefault' && parameterTypes.length === 0) return step.done(1, value);
+  if (name !== 'GetValueOrDefault' && name !== 'get_Value') return undefined;
+  const isPresent = step.facts.decide(hasValue);
+  if (isPresent instanceof Question) return isPresent;
+  if (isPresent) return step.done(1 + parameterTypes.length, value);
+  return name === 'get_Value' ? undefined : step.done(2, arithmetic.stored(step.values(1)[0], kind));
+}
+
+function isStringHash({ side }: Step, method: Method): boolean {
+  const { module, names } = side.body.prints;
+  if (method.name !== 'ComputeStringHash' || method.module !== module || !isGenerated(method) || !method.hasBody) return false;
+  const hasInitializer = method.declaring.methodsNamed('.cctor').length > 0;
+  const signature = names.signatureAt(Col.MethodDefSignature, rowOf(method.token));
+  return !hasInitializer && signature === '(System.String): System.UInt32 static' && codeText(readCode(method, names), names) === HASH_CODE;
+}
+
+/** Undefined where the method is none that is known, or too little is known of its arguments. */
+function intrinsic(step: Step, method: Method): Stop | null | undefined {
+  if (step.prefixes) return undefined;
+  if (isStringHash(step, method)) return step.done(1, hashOf(step.terms, step.values(1)[0]));
+  if (!isOfFramework(method)) return undefined;
+  if (method.owner.known === Known.String) return stringIntrinsic(step, method);
+  if (method.owner.known === Known.Nullable && !method.isStatic) return nullableIntrinsic(step, method);
+  const [handle] = method.is(Known.Type, 'GetTypeFromHandle') ? step.values(1) : [];
+  return handle?.op === Op.Pure && handle.label.startsWith('ldtoken') ? step.done(1, step.terms.pure('type', OBJECT, handle)) : undefined;
+}
+
+interface Arguments {
+  readonly operands: Term[];
+  readonly borrowed: Borrowed[];
+}
+
+/** `types` are those of the values on the stack. */
+function argumentsOf(step: Step, method: Method, types: readonly Type[], result: Type): Arguments {
+  const { storage, state, terms, arithmetic } = step;
+  const values = state.top(types.length);
+  const receivers = types.length - method.parameterTypes.length;
+  const locations = values.map((value) => storage.locationAt(value));
+  const borrowed: Borrowed[] = [];
+  const operands = values.map((value, i) => {
+    const location = locations[i];
+    if (!location || !types[i].isByRef || mayKeep(method, types, result, i, location.type) || step.prefixes.includes('tail.'))
+      return i < receivers ? storage.escape(value) : arithmetic.stored(storage.escape(value), kindOf(types[i]));
+    const { variable, path } = location;
+    const first = locations.findIndex((other) => other?.variable === variable);
+    const isAlone = first === i && locations.findLastIndex((other) => other?.variable === variable) === i;
+    const isPlain =
+      isAlone &&
+      isOfFramework(method) &&
+      method.declaring.known !== Known.Unsafe &&
+      typeLabel(location.type) === typeLabel(types[i].element);
+    if (isPlain && i < receivers && method.isReadOnly && !method.isConstructor && !method.isAbstract)
+      return terms.pure('a copy of', kindOf(types[i]), storage.read(state, location));
+    const isOut =
+      isPlain && path.length === 0 && i >= receivers && !method.isVirtual && method.parameters[i - receivers].refKind === RefKind.Out;
+    if (first === i) borrowed.push({ variable, isOut });
+    const label = `reference to ${typeLabel(storage.typeOf(variable))} at ${first} ${JSON.stringify(path.map(({ name }) => name))}`;
+    return isOut ? terms.pure(label, kindOf(types[i])) : terms.pure(label, kindOf(types[i]), storage.read(state, { variable, path: [] }));
+  });
+  return { operands, borrowed };
+}
+
+/** `ldloca; call .ctor` does what `newobj; stloc` does, if the constructor sets every field and nothing else sees the variable. */
+function constructionInPlace(step: Step, method: Method): Location | null {
+  const [receiver, ...rest] = step.state.top(1 + method.parameterTypes.length).map((value) => step.storage.locationAt(value));
+  if (!method.isConstructor || receiver?.type !== method.owner || !isOfFramework(method) || step.prefixes) return null;
+  return rest.some((other) => other?.variable === receiver.variable) ? null : receiver;
+}
+
+function construct(step: Step, method: Method, target: Location | null): Effect {
+  const { owner, parameterTypes } = method;
+  const result = owner.isValueType ? kindOf(owner) : OBJECT;
+  const effect = { label: `${step.prefixes}new ${step.name}`, ...argumentsOf(step, method, parameterTypes, owner), mayThrow: true, result };
+  if (!target) return step.effect(parameterTypes.length, effect);
+  return {
+    ...effect,
+    finish: (state, value) => {
+      step.storage.write(state, target, value);
+      step.doneIn(state, 1 + parameterTypes.length);
+    },
+    spoil: (state) => {
+      state.variables[target.variable] = step.terms.dead;
+    },
+  };
+}
+
+/** An async iterator is also resumed by whoever awaits the promise that it fulfils. */
+function suspends({ side }: Step, { name, declaring, isStatic }: Method): boolean {
+  const { machine } = side.body;
+  if (!machine || isStatic) return false;
+  return (
+    /^Await(?:Unsafe)?OnCompleted$/.test(name) ||
+    (machine.showsState && declaring.name === PROMISE && /^Set(?:Result|Exception)$/.test(name))
+  );
+}
+
+export function call(step: Step): Stop | null {
+  const { method, side } = step;
+  const { opcode } = step.instruction;
+  const { owner, parameterTypes, returnType, signature } = method;
+  if (signature.damage || method.isVarArg || signature.header & SignatureHeader.ExplicitThis)
+    throw new Unproven('it makes a call of an unusual kind');
+  const known = intrinsic(step, method);
+  if (known !== undefined) return known;
+  if (opcode === Opcode.Newobj) return construct(step, method, null);
+  const hasReceiver = (signature.header & SignatureHeader.HasThis) !== 0;
+  const inPlace = hasReceiver ? constructionInPlace(step, method) : null;
+  if (inPlace) return construct(step, method, inPlace);
+
+  const isConstrained = step.prefixes.includes('constrained.');
+  const types = hasReceiver ? [owner.isValueType || isConstrained ? owner.byRef() : owner, ...parameterTypes] : parameterTypes;
+  const check = opcode === Opcode.Callvirt && !isConstrained ? step.nullCheck(step.storage.escape(step.state.top(types.length)[0])) : null;
+  if (check) return check;
+  const isFixed = !method.isMissing && (!method.isVirtual || method.isFinal || method.declaring.isSealed) && !isConstrained;
+  const label = `${step.prefixes}${opcode === Opcode.Call || isFixed ? 'call' : 'callvirt'} ${step.name}`;
+  const args = argumentsOf(step, method, types, returnType);
+  const isHandedOver = suspends(step, method);
+  if (
+    side.body.machine &&
+    !isHandedOver &&
+    method.declaring !== side.body.method.declaring &&
+    args.operands.some((value) => isPure(value, THIS))
+  )
+    throw new Unproven('it gives its state machine away');
+  const result = returnType.known === Known.Void ? undefined : kindOf(returnType);
+  return step.effect(types.length, { label, ...args, mayThrow: true, result, suspends: isHandedOver });
+}
+
+export function callIndirectly(step: Step): Effect {
+  const { header, parameterTypes, returnType } = step.side.body.method.module.signatureAt(
+    Col.StandAloneSigSignature,
+    rowOf(step.instruction.operand),
+  );
+  const receivers = (header & (SignatureHeader.HasThis | SignatureHeader.ExplicitThis)) === SignatureHeader.HasThis ? 1 : 0;
+  const { owner, typeArguments } = step.side.body.method;
+  const result = returnType.known === Known.Void ? undefined : kindOf(returnType.substitute(owner.args, typeArguments));
+  return step.opaque(receivers + parameterTypes.length + 1, result);
+}
