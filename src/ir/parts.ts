@@ -7,7 +7,7 @@ export enum Assign {
   Value,
 }
 
-/** Binary, Compare, AndAlso, OrElse, Coalesce, UserLogical and TupleCompare. */
+/** Binary, Compare, AndAlso, OrElse, Coalesce, UserLogical and TupleCompare, and the same inside a tree. */
 export enum Binary {
   Left,
   Right,
@@ -34,7 +34,7 @@ export enum Instance {
   ThirdArgument,
 }
 
-/** New, and a Call or Property that is static. */
+/** New, Dynamic, Intrinsic, and a Call or Property that is static. */
 export enum Argument {
   First,
   Second,

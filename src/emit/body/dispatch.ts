@@ -7,7 +7,7 @@ import { LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Instance, Unary } from '../../ir/parts.ts';
+import { Deref, Instance, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -39,8 +39,8 @@ export function overriderOf(type: Type | null, method: Method): Method | null {
 
 /** A struct boxes its `this` to call a method of its base. */
 function receiverOf({ kids: [receiver] }: Node): Node {
-  return receiver.op === Op.Box && receiver.kids[Unary.Operand].op === Op.Deref && isThis(receiver.kids[0].kids[0])
-    ? receiver.kids[0].kids[0]
+  return receiver.op === Op.Box && receiver.kids[Unary.Operand].op === Op.Deref && isThis(receiver.kids[Unary.Operand].kids[Deref.Address])
+    ? receiver.kids[Unary.Operand].kids[Deref.Address]
     : receiver;
 }
 

@@ -21,6 +21,7 @@ import {
 import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { isTypeChecked } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { localFunctionOf } from '../../raise/closures/model.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
@@ -152,19 +153,28 @@ function intrinsic(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Syntax {
       const byte = em.known(Known.Byte);
       const isCopy = isIntrinsic(node, 'cpblk');
       const address = kids.slice(0, isCopy ? 2 : 1).some((kid) => kid.type.isByRef) ? byte.byRef() : em.known(Known.Void).pointerTo();
-      const args = [em.value(kids[0], address), em.value(kids[1], isCopy ? address : byte), em.value(kids[2], em.known(Known.UInt32))];
+      const args = [
+        em.value(kids[Argument.First], address),
+        em.value(kids[Argument.Second], isCopy ? address : byte),
+        em.value(kids[Argument.Third], em.known(Known.UInt32)),
+      ];
       return unsafeCall(em, isCopy ? 'CopyBlockUnaligned' : 'InitBlockUnaligned', [], args);
     }
     case 'ckfinite': {
       const value = name(`finite${node.offset}`);
-      const pattern = syntax(Kind.Is, [em.value(kids[0], node.type), syntax(Kind.Declaration, [keyword('var'), value])]);
+      const pattern = syntax(Kind.Is, [em.value(kids[Argument.First], node.type), syntax(Kind.Declaration, [keyword('var'), value])]);
       const finiteTest = invoke(member(em.scope.type(node.type), name('IsFinite')), [value]);
       const failure = em.system.findType('System', 'OverflowException')?.type ?? em.known(Known.Exception);
       const thrown = prefix('throw', syntax(Kind.New, [em.scope.type(failure), syntax(Kind.Arguments, []), NONE]));
       return syntax(Kind.Conditional, [binary(Operator.AndAlso, pattern, finiteTest), value, thrown]);
     }
     case 'pointer call':
-      return callThrough(em, pointerAs(em, kids[0], node.operand.type ?? kids[0].type), node.operand.type ?? kids[0].type, kids.slice(1));
+      return callThrough(
+        em,
+        pointerAs(em, kids[Argument.First], node.operand.type ?? kids[Argument.First].type),
+        node.operand.type ?? kids[Argument.First].type,
+        kids.slice(1),
+      );
     case 'buffer':
       return bufferElement(em, node, literal('0'));
     case 'effect':
@@ -172,11 +182,14 @@ function intrinsic(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Syntax {
     case 'arglist':
       return keyword('__arglist');
     case 'mkrefany':
-      return keywordCall('__makeref', writableReference(em, kids[0], node.operand.type ?? kids[0].type.element).syntax);
+      return keywordCall(
+        '__makeref',
+        writableReference(em, kids[Argument.First], node.operand.type ?? kids[Argument.First].type.element).syntax,
+      );
     case 'refanyval':
-      return keywordCall('__refvalue', em.expression(kids[0]).syntax, em.scope.type(node.type));
+      return keywordCall('__refvalue', em.expression(kids[Argument.First]).syntax, em.scope.type(node.type));
     case 'refanytype':
-      return member(keywordCall('__reftype', em.expression(kids[0]).syntax), name('TypeHandle'));
+      return member(keywordCall('__reftype', em.expression(kids[Argument.First]).syntax), name('TypeHandle'));
     default:
       return invoke(em.staticMember('System.Diagnostics', 'Debugger', 'Break'), []);
   }

@@ -3,6 +3,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, invoke, Kind, keyword, keywordCall, literal, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Argument, Unary } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
 import { isPure } from '../../raise/evaluation-order.ts';
 import { Known } from '../../symbols/known.ts';
@@ -28,7 +29,7 @@ function created(em: BodyEmitter, type: Type, ...args: Syntax[]): Syntax {
 function tested(em: BodyEmitter, node: Node, test: (value: Syntax) => Syntax): [Syntax, Syntax] {
   const object = em.known(Known.Object);
   const value = exactly(em, em.typed(node, object), object).syntax;
-  if ((node.op === Op.Box ? node.kids[0] : node).op === Op.Local) return [test(value), value];
+  if ((node.op === Op.Box ? node.kids[Unary.Operand] : node).op === Op.Local) return [test(value), value];
   const variable = freshName(em, 'value');
   return [binary(Operator.AndAlso, named(value, variable), test(variable)), variable];
 }
@@ -49,7 +50,7 @@ export function testedBox(em: BodyEmitter, node: Node, type: Type): Expr {
 
 /** So does `castclass`. */
 export function castBox(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Expr {
-  const [condition, box] = tested(em, node.kids[0], (value) => isNullOr(em, value, node.operand.type ?? node.type));
+  const [condition, box] = tested(em, node.kids[Argument.First], (value) => isNullOr(em, value, node.operand.type ?? node.type));
   const failure = em.system.findType('System', 'InvalidCastException')?.type ?? em.known(Known.Exception);
   return new Expr(choice(condition, box, prefix('throw', created(em, failure))), node.type);
 }

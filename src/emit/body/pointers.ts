@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Binary, Unary } from '../../ir/parts.ts';
+import { Argument, Binary, Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
 import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
@@ -26,7 +26,8 @@ import { integerOf } from './literals.ts';
 export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr): Expr {
   em.scope.usedUnsafe = true;
   const element = variable.type ?? address.type.element;
-  if (isFixedVariable(address) && isBuffer(address)) return new Expr(em.expression(address.kids[0]).syntax, element.pointerTo());
+  if (isFixedVariable(address) && isBuffer(address))
+    return new Expr(em.expression(address.kids[Argument.First]).syntax, element.pointerTo());
   if (isFixedVariable(address)) return new Expr(prefix('&', variable.syntax), element.pointerTo());
   const writable = isReadOnlyReference(address, em.body) ? unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)]) : variable.syntax;
   return new Expr(unsafeCall(em, 'AsPointer', [], [prefix('ref', writable)]), em.known(Known.Void).pointerTo());
@@ -170,7 +171,7 @@ export function pointerArithmetic(em: BodyEmitter, node: NodeOf<Op.Binary>, acce
 
 export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syntax {
   em.scope.usedUnsafe = true;
-  return syntax(Kind.Index, [em.expression(buffer.kids[0]).syntax, index], '[');
+  return syntax(Kind.Index, [em.expression(buffer.kids[Argument.First]).syntax, index], '[');
 }
 
 /** Older compilers multiply a constant index themselves. */

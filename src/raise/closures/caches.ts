@@ -96,9 +96,15 @@ function removeInArms(list: Node[], test: number): boolean {
   const [label, make, fill] = list.slice(start, start + 3);
   const made = storedLocal(make);
   if (reuse.kids.at(-1)?.operand !== cache.operand || !endsFlatFlow(list[start - 1]) || label.operand !== list[test].operand) return false;
-  if (made === null || make.kids[1].op !== Op.Delegate || fill.op !== Op.Assign || fill.kids[0].operand !== cache.operand) return false;
-  if (!isLoad(fill.kids[1], made)) return false;
-  make.kids[1].with(Flag.Cached);
+  if (
+    made === null ||
+    make.kids[Assign.Value].op !== Op.Delegate ||
+    fill.op !== Op.Assign ||
+    fill.kids[Assign.Place].operand !== cache.operand
+  )
+    return false;
+  if (!isLoad(fill.kids[Assign.Value], made)) return false;
+  make.kids[Assign.Value].with(Flag.Cached);
   list.fill(NOP, test, start)[start + 2] = NOP;
   return true;
 }

@@ -196,7 +196,8 @@ export class CaptureRewriter {
   private isMachine(node: Node): boolean {
     if (!isMonoMachine(node.type.withoutRef)) return false;
     if (node.op === Op.AddressOf || node.op === Op.Deref) return this.isMachine(node.kids[0]);
-    if (node.op === Op.Field) return node.kids.length > 0 && (this.isClosure(node.kids[0]) || this.isMachine(node.kids[0]));
+    if (node.op === Op.Field)
+      return node.kids.length > 0 && (this.isClosure(node.kids[Instance.Receiver]) || this.isMachine(node.kids[Instance.Receiver]));
     const isFolded = this.root.isAsync || this.root.isIterator || this.current.body !== this.root;
     return isFolded && (node.op === Op.Default || (node.op === Op.Local && node.operand.inlining !== Inlining.ByRule));
   }

@@ -9,7 +9,7 @@ import { block, constant, load, negate, statement, store } from '../../ir/build.
 import { retain } from '../../ir/counts.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { For, Foreach } from '../../ir/parts.ts';
+import { For, Foreach, Unary } from '../../ir/parts.ts';
 import { contains, expand, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Context } from '../context.ts';
@@ -74,12 +74,12 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
     if (counter) counter.isCounter = false;
     return [...start.kids.splice(0), node];
   }
-  const collection = start.op === Op.Convert && start.type.isReferenceType ? start.kids[0] : start;
+  const collection = start.op === Op.Convert && start.type.isReferenceType ? start.kids[Unary.Operand] : start;
   if (collection.type.isByRef) return [node];
   const variable = body.addLocal(LocalKind.Stack, collection.type);
   const value = load(variable);
   if (collection === start) node.kids[Foreach.Collection] = value;
-  else start.kids[0] = value;
+  else start.kids[Unary.Operand] = value;
   retain(store(variable, value));
   return [store(variable, collection), node];
 }

@@ -3,6 +3,7 @@
 import type { Body, Local } from '../../ir/body.ts';
 import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { type Node, Op } from '../../ir/node.ts';
+import { Argument } from '../../ir/parts.ts';
 import { MethodFlags } from '../../metadata/flags.ts';
 import { type Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -111,7 +112,7 @@ export function routineNamedBy(node: Node): Routine | null {
 
 /** The variable that `Expression.Field(Expression.Constant(closure), …)` named. */
 export function capturedInTree(node: Node): Node | null {
-  return isIntrinsic(node, 'captured') ? node.kids[0] : null;
+  return isIntrinsic(node, 'captured') ? node.kids[Argument.First] : null;
 }
 
 /** Whether a variable is captured and already exists when `node` runs, so that a loop after `node` shares it between turns. */

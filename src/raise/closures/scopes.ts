@@ -8,7 +8,7 @@ import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
 import { isLoop, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { For, Guarded, If, Instance } from '../../ir/parts.ts';
+import { Assign, For, Guarded, If, Instance, Reordered } from '../../ir/parts.ts';
 import { blocksIn, contains, isEnteredByJump, mentions, walk } from '../../ir/walk.ts';
 import type { Context } from '../context.ts';
 import { headerVariables } from '../variables/declaring.ts';
@@ -61,7 +61,7 @@ function comesAfter(node: Node, offset: number): boolean {
 }
 
 function isConstructorInitializer(node: Node): boolean {
-  const call = node.op === Op.Reordered ? node.kids[0] : node;
+  const call = node.op === Op.Reordered ? node.kids[Reordered.Call] : node;
   return call.op === Op.Call && call.operand.isConstructor && isThis(call.kids[Instance.Receiver]);
 }
 
@@ -191,8 +191,9 @@ class ScopePlacer {
       header.kids.some((kid) => kid !== body && contains(kid, (node) => node.operand === local));
     const inBody = locals.filter((local) => !isInHeader(local));
     if (header.op === Op.For) {
-      const [first] = header.kids[0].kids;
-      if (locals.length > 1 || (locals.length === 1 && (first?.op !== Op.Assign || first.kids[0].operand !== locals[0]))) return false;
+      const [first] = header.kids[For.Initializers].kids;
+      if (locals.length > 1 || (locals.length === 1 && (first?.op !== Op.Assign || first.kids[Assign.Place].operand !== locals[0])))
+        return false;
     } else if (![...closure.variables.values()].some(isInHeader)) return false;
     const isAllocatedInside = closure.offset < 0 || header.op === Op.Catch || startsBefore(header, closure.offset);
     if (header.op !== Op.For && !isAllocatedInside && (inBody.length < locals.length || isLoop(header))) return false;

@@ -13,7 +13,7 @@ import { release, retire } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
 import { Flag, type Matched, NOP, Node, Op } from '../../ir/node.ts';
-import { AddressOf, Argument, Assign, Conditional, ConditionalAccess, Instance } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Conditional, ConditionalAccess, Element, Instance } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -112,7 +112,7 @@ function concatenated(text: Node, context: Context): Node {
   const value = nullableText(text);
   if (value === null || !value.type.isReferenceType || value.type.known === Known.String || !isAddedAsText(value.type, context))
     return text;
-  if (text.op === Op.Conditional) release(text.kids[1]);
+  if (text.op === Op.Conditional) release(text.kids[Conditional.WhenTrue]);
   return value;
 }
 
@@ -187,9 +187,10 @@ function textLevel(use: Use, local: Local): number {
 /** Whether `use.up(level)` is an argument of `string.Concat`, or is stored in the array that will be one. */
 function isConcatenated(cursor: Cursor, use: Use, level: number): boolean {
   const user = use.up(level + 1);
-  if (user.op !== Op.Assign || user.kids[0].op !== Op.Element) return isConcatCall(user);
-  const array = localOf(user.kids[0].kids[0]);
+  if (user.op !== Op.Assign || user.kids[Assign.Place].op !== Op.Element) return isConcatCall(user);
+  const array = localOf(user.kids[Assign.Place].kids[Element.Array]);
   let distance = 2;
-  while (cursor.at(distance).op === Op.Assign && localOf(cursor.at(distance).kids[0].kids[0] ?? NOP) === array) distance++;
+  while (cursor.at(distance).op === Op.Assign && localOf(cursor.at(distance).kids[Assign.Place].kids[Element.Array] ?? NOP) === array)
+    distance++;
   return array !== null && isConcatCall(findFirstUse(cursor.at(distance), array)?.up(1) ?? NOP);
 }

@@ -10,7 +10,7 @@ import { dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Allocation, Argument, Assign, Binary, Deref, Element, Instance } from '../../ir/parts.ts';
+import { Allocation, Argument, Assign, Binary, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -152,7 +152,7 @@ class Filling {
       access.op === Op.Element
         ? isLoad(access.kids[Element.Array], this.result)
         : isCall(access, Known.Span, 'get_Item') && this.isDestination(access.kids[Instance.Receiver]);
-    return isOwn && this.isIndex(access.kids[1]) ? value : NOP;
+    return isOwn && this.isIndex(access.kids[Instance.FirstArgument]) ? value : NOP;
   }
 
   /** What a statement adds to the index, or `NOP`. */
@@ -220,13 +220,15 @@ class Filling {
 function isSpanOver(node: Node, source: Local): boolean {
   if (node.type.known !== Known.Span && node.type.known !== Known.ReadOnlySpan) return false;
   const isView = node.op === Op.New || isCall(node, Known.CollectionsMarshal, 'AsSpan') || isCall(node, Known.ImmutableArray, 'AsSpan');
-  return isView && node.kids.length === 1 && localOf(node.kids[0]) === source;
+  return isView && node.kids.length === 1 && localOf(node.kids[Instance.Receiver]) === source;
 }
 
 /** The variable in `x.Length` or `x.Count`. */
 function measured(node: Node): Local | null {
   const isCount = node.op === Op.Property && node.kids.length === 1 && /^get_(?:Length|Count)$/.test(node.operand.name);
-  return isCount || node.op === Op.Length ? localOf(node.kids[0].op === Op.Box ? node.kids[0].kids[0] : node.kids[0]) : null;
+  return isCount || node.op === Op.Length
+    ? localOf(node.kids[Instance.Receiver].op === Op.Box ? node.kids[Instance.Receiver].kids[Unary.Operand] : node.kids[Instance.Receiver])
+    : null;
 }
 
 /** The constant in `k + a.Length + b.Count`, or a negative number. The variables go to `counted`. */

@@ -48,7 +48,7 @@ export const implicitIndex: StatementRule<Op.Assign> = {
 };
 
 function isAccess(node: Node, receiver: Local): boolean {
-  if (node.kids.length < 2 || !isLoad(node.kids[0], receiver)) return false;
+  if (node.kids.length < 2 || !isLoad(node.kids[Instance.Receiver], receiver)) return false;
   return node.op === Op.Call ? isSlice(node) : (node.op === Op.Element || node.op === Op.Property) && node.kids.length === 2;
 }
 
@@ -134,7 +134,10 @@ class Expansion {
   fold(): boolean {
     const { cursor, receiver, use } = this;
     const access = use.up(1);
-    const index = access.op === Op.Call ? this.readRange(access) : this.readOffset(this.resolve(access.kids[1]), access.op === Op.Element);
+    const index =
+      access.op === Op.Call
+        ? this.readRange(access)
+        : this.readOffset(this.resolve(access.kids[Instance.FirstArgument]), access.op === Op.Element);
     if (index === null || this.length === null || !comesFirst(use, 1)) return false;
     const reread = receiver.loads === 3 ? this.readBack(access) : null;
     if (reread !== null) this.resolve(reread.kids[Binary.Left].kids[Instance.FirstArgument]);
@@ -199,7 +202,8 @@ class Expansion {
 
   private isLength(node: Node): boolean {
     const value = (node.op === Op.Local && this.values.get(node.operand)) || node;
-    if (value.kids.length !== 1 || !isLoad(value.kids[0], this.receiver) || (this.length !== null && this.length !== value)) return false;
+    if (value.kids.length !== 1 || !isLoad(value.kids[Instance.Receiver], this.receiver) || (this.length !== null && this.length !== value))
+      return false;
     if (value.op !== Op.Length) {
       if (value.op !== Op.Property) return false;
       const original = this.cursor.context.binder.originalOf(value.operand);

@@ -11,7 +11,7 @@ import { retire } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, Instance } from '../../ir/parts.ts';
+import { Assign, Instance, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
@@ -214,7 +214,7 @@ function pathFrom(object: Local, last: Node): Node[] | null {
     path.unshift(node);
     node = node.kids[Instance.Receiver];
     if (node.has(Flag.Temporary)) return null;
-    if (node.op === Op.AddressOf || (node.op === Op.Box && node.operand.kind === TypeKind.Parameter)) node = node.kids[0];
+    if (node.op === Op.AddressOf || (node.op === Op.Box && node.operand.kind === TypeKind.Parameter)) node = node.kids[Unary.Operand];
   }
   return path.length > 0 ? path : null;
 }

@@ -18,5 +18,8 @@ export function fillsCreation(statement: Node): boolean {
   }
   if (place.op !== Op.Deref) return false;
   const [access] = place.kids;
-  return inlineArrayHelper(access) === 'ElementRef' || (isCall(access, Known.Span, 'get_Item') && access.kids[1].op === Op.Const);
+  return (
+    inlineArrayHelper(access) === 'ElementRef' ||
+    (isCall(access, Known.Span, 'get_Item') && access.kids[Instance.FirstArgument].op === Op.Const)
+  );
 }

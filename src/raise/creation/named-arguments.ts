@@ -45,7 +45,7 @@ export const namedArguments: StatementRule<Op.Assign> = {
     } while (use === null && temporaries.length < MAX_TEMPORARIES && isArgumentAt(cursor, temporaries.length));
     const call = use?.up(1) ?? NOP;
     if (use === null || !takesNames(call) || !comesFirst(use, 1)) return false;
-    if (call.op === Op.Property && use.up(2).kids[0] === call && use.up(2).op !== Op.Return) return false;
+    if (call.op === Op.Property && use.up(2).kids[Assign.Place] === call && use.up(2).op !== Op.Return) return false;
     const user = cursor.at(temporaries.length);
     const { kids } = call;
     const first = -parameterIndex(call, 0);

@@ -10,7 +10,7 @@ import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { InitializerFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Assign, Initializer, Instance, Unary } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
@@ -96,7 +96,8 @@ function clonedRecord(node: Node): Node | null {
   const call = node.op === Op.Cast ? node.kids[Unary.Operand] : node;
   if (call.op !== Op.Call || call.kids.length !== 1 || call.operand.name !== '<Clone>$') return null;
   if (!isRecordAsCompiled(call.operand.declaring)) return null;
-  const record = call.kids[Instance.Receiver].op === Op.Box ? call.kids[0].kids[0] : call.kids[Instance.Receiver];
+  const record =
+    call.kids[Instance.Receiver].op === Op.Box ? call.kids[Instance.Receiver].kids[Unary.Operand] : call.kids[Instance.Receiver];
   return call === node || record.type === node.type ? record : null;
 }
 
@@ -109,8 +110,11 @@ export const bareClone: ExpressionRule<Op.Call | Op.Cast> = {
   apply(node) {
     const [inner] = node.kids;
     if (node.op === Op.Cast)
-      return inner.op === Op.Initializer && inner.has(InitializerFlag.With) && inner.kids.length === 1 && inner.kids[0].type === node.type
-        ? copyOf(inner.kids[0], node)
+      return inner.op === Op.Initializer &&
+        inner.has(InitializerFlag.With) &&
+        inner.kids.length === 1 &&
+        inner.kids[Initializer.Creation].type === node.type
+        ? copyOf(inner.kids[Initializer.Creation], node)
         : null;
     const record = clonedRecord(node);
     return record && copyOf(record, node);

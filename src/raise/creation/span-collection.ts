@@ -11,7 +11,7 @@ import { retire, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
-import { AddressOf, Argument, Assign } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Binary, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { decodeUtf8 } from '../../metadata/blob.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
@@ -41,7 +41,7 @@ export const bufferedSpan: StatementRule<Op.Assign> = {
     let count = 1;
     for (; ; count++) {
       // The result of an `await` is stored before the element's address is taken.
-      const result = cursor.at(count).kids[1]?.op === Op.Await ? cursor.temporaryAt(count) : null;
+      const result = cursor.at(count).kids[Assign.Value]?.op === Op.Await ? cursor.temporaryAt(count) : null;
       const isAwaited = result?.uses === 1 && result.loads === 1 && findEagerUse(cursor.at(count + 1), result) !== null;
       const next = cursor.at(isAwaited ? count + 1 : count);
       if (next.op !== Op.Assign || next.kids[Assign.Place].op !== Op.Deref) break;
@@ -87,7 +87,7 @@ export const spanOfOne: StatementRule<Op.Assign> = {
     // A constant would be kept as data.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
     // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
-    const target = cursor.next.kids[1] === span ? storedLocal(cursor.next) : null;
+    const target = cursor.next.kids[Assign.Value] === span ? storedLocal(cursor.next) : null;
     if (target?.inlining === Inlining.ByRule && (target.stores > 1 || target.whole.parts > 1)) return false;
     span.become(collection(span.type, [value]));
     retire(local);
@@ -109,7 +109,7 @@ export const constantSpan: ExpressionRule<Op.Call | Op.New> = {
       return spanOver(type, readConstants(first.operand, element, dataSize(first.operand) / sizeOfCode(element.code)), context);
     }
     if (kids.length === 1) return cachedSpan(type, first, context);
-    const address = first.op === Op.Convert ? first.kids[0] : first;
+    const address = first.op === Op.Convert ? first.kids[Unary.Operand] : first;
     const length = int32Of(kids[Argument.Second]);
     if (address.op !== Op.AddressOf || address.kids[AddressOf.Place].op !== Op.Field || length === null || sizeOfCode(element.code) !== 1)
       return null;
@@ -136,7 +136,10 @@ function cachedSpan(type: Type, array: Node, context: Context): Node | null {
     !isCompilerData(array.kids[Assign.Place].operand)
   )
     return null;
-  const value = array.op === Op.Coalesce && array.kids[1].op === Op.Assign ? array.kids[1].kids[1] : array.kids[Assign.Value];
+  const value =
+    array.op === Op.Coalesce && array.kids[Binary.Right].op === Op.Assign
+      ? array.kids[Binary.Right].kids[Assign.Value]
+      : array.kids[Assign.Value];
   if (value.op !== Op.ArrayLiteral) return null;
   return sizeOfCode(type.args[0].code) > 0 ? spanOver(type, value.kids, context) : convertedArray(type, value);
 }

@@ -12,7 +12,7 @@ import { dropAddress, dropJump, dropLoad, release, retire, setCounts } from '../
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -171,14 +171,14 @@ function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node
   }
   const [type] = method.parameterTypes;
   const hole = new Node(Op.Hole, type.withoutRef, { format, handler }, [
-    type.isByRef ? dereferenced(kids[1]) : kids[Instance.FirstArgument],
+    type.isByRef ? dereferenced(kids[Instance.FirstArgument]) : kids[Instance.FirstArgument],
     alignment,
   ]);
   return hole;
 }
 
 function dereferenced(address: Node): Node {
-  return address.op === Op.AddressOf ? address.kids[0] : dereference(address);
+  return address.op === Op.AddressOf ? address.kids[AddressOf.Place] : dereference(address);
 }
 
 export function isWritableFormat(format: string): boolean {
@@ -213,7 +213,7 @@ function argumentCopies(cursor: Cursor, use: Use, level: number, extras: readonl
 }
 
 function withoutConversion(node: Node): Node {
-  return node.op === Op.Deref || node.op === Op.Box || node.op === Op.Convert ? withoutConversion(node.kids[0]) : node;
+  return node.op === Op.Deref || node.op === Op.Box || node.op === Op.Convert ? withoutConversion(node.kids[Unary.Operand]) : node;
 }
 
 function valueBefore(cursor: Cursor, local: Local): Node {

@@ -9,7 +9,7 @@ import { dereference } from '../../ir/build.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, NO_KIDS, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { CollectionFlag } from '../../ir/op-flags.ts';
-import { Argument } from '../../ir/parts.ts';
+import { AddressOf, Argument } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -62,7 +62,7 @@ function wrappedElements({ operand: method, kids: [content] }: NodeOf<Op.New>): 
   if (content.op === Op.ArrayLiteral || content.op === Op.Collection) return content.kids;
   const isCopy = content.op === Op.Call && content.kids.length === 1 && /^To(?:Array|List)$/.test(content.operand.name);
   const source = isCopy ? content.kids[Argument.First] : content;
-  return [spread(source.op === Op.AddressOf ? source.kids[0] : source.type.isByRef ? dereference(source) : source)];
+  return [spread(source.op === Op.AddressOf ? source.kids[AddressOf.Place] : source.type.isByRef ? dereference(source) : source)];
 }
 
 function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {

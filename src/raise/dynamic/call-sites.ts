@@ -60,8 +60,8 @@ export function foldCallSites(body: Body): void {
       node.op === Op.Call && node.kids.length > 2 && node.operand.name === 'Invoke' ? siteIn(node.kids[Instance.FirstArgument]) : undefined;
     if (site) node.become(new Node(Op.Dynamic, node.type, site, node.kids.slice(2)));
     if (site && site.args[0].flags & ArgumentFlag.TypeName) {
-      if (node.kids[0].op !== Op.TypeOf) waiting.set(node.kids[0].operand, site);
-      node.kids[0] = takeType(node.kids[0]);
+      if (node.kids[Argument.First].op !== Op.TypeOf) waiting.set(node.kids[Argument.First].operand, site);
+      node.kids[Argument.First] = takeType(node.kids[Argument.First]);
     }
     if (node.op === Op.Assign) lastStores.set(node.kids[Assign.Place].operand, node);
     return node.op !== Op.Lambda;

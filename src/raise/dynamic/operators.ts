@@ -12,7 +12,7 @@ import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
 import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
+import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
 import { allowInlining, isUnnamed } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
@@ -59,7 +59,7 @@ function dropRead(read: Node, isCompound: boolean): void {
 
 /** The operation under the conversion back to a statically typed place. */
 function operationIn(value: Node): Node {
-  return siteOf(value)?.operation === 'Convert' ? value.kids[0] : value;
+  return siteOf(value)?.operation === 'Convert' ? value.kids[Argument.First] : value;
 }
 
 /** `withVariables` is for once a variable's read and store are no longer different parts of it. */
@@ -74,10 +74,10 @@ export function foldCompounds(root: Node, withVariables: boolean): boolean {
     if (isCompound) place.kids.forEach(markTemporary);
     if (place.op === Op.Dynamic && isCompound) {
       // Where the member may be an event, both operands are computed beforehand.
-      if (operator.kids[0].op === Op.Local) operator.kids.forEach(markTemporary);
+      if (operator.kids[Argument.First].op === Op.Local) operator.kids.forEach(markTemporary);
     }
-    if ((place.op === Op.Local && !withVariables) || !isReadOf(operator.kids[0], place)) return true;
-    dropRead(operator.kids[0], isCompound);
+    if ((place.op === Op.Local && !withVariables) || !isReadOf(operator.kids[Argument.First], place)) return true;
+    dropRead(operator.kids[Argument.First], isCompound);
     node.become(
       new Node(Op.Dynamic, place.type, { ...expectOp(operator, Op.Dynamic).operand, operation: isCompound ? 'Compound' : 'Prefix' }, [
         place,
@@ -114,8 +114,8 @@ export const step: StatementRule<Op.Assign> = {
     const [result, first] = cursor.current.kids;
     const second = cursor.next.lastKid;
     const isPrefix = isStep(first) && isLoad(second, temporary);
-    if (!isPrefix && !(isStep(second) && isLoad(second.kids[0], temporary))) return false;
-    const read = isPrefix ? first.kids[0] : first;
+    if (!isPrefix && !(isStep(second) && isLoad(second.kids[Argument.First], temporary))) return false;
+    const read = isPrefix ? first.kids[Argument.First] : first;
     if (!isReadOf(read, place)) return false;
     dropRead(read, false);
     dropLoad(temporary);
@@ -137,7 +137,7 @@ export const testedReceiver: StatementRule<Op.Branch> = {
     const [test] = cursor.current.kids;
     const local = storedLocal(cursor.previous);
     if (local?.loads !== 2 || !isNullTest(test) || !test.has(Flag.Implied) || !isLoad(test.kids[Binary.Left], local)) return false;
-    const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[0], local);
+    const isAccess = (node: Node): boolean => node.op === Op.Dynamic && isLoad(node.kids[Argument.First], local);
     for (let i = 1; i <= LONGEST_NULL_ARM + 2; i++) if (contains(cursor.at(i), isAccess)) markTemporary(test.kids[Binary.Left]);
     return false;
   },
@@ -159,7 +159,8 @@ export const shortCircuit: StatementRule<Op.Branch> = {
       cursor.at(3).operand === branch.operand &&
       branch.operand.uses === 1 &&
       cursor.next.kids[Assign.Value].op !== Op.Dynamic;
-    const tested = operator === Operator.True || operator === Operator.False || operator === Operator.Implicit ? test.kids[0] : test;
+    const tested =
+      operator === Operator.True || operator === Operator.False || operator === Operator.Implicit ? test.kids[Argument.First] : test;
     const left = isSkipFirst ? withoutBox(cursor.next.kids[Assign.Value]) : tested;
     const length = isSkipFirst ? 4 : 1;
     const use = left.op === Op.Local ? findFirstUse(cursor.at(length), left.operand) : null;

@@ -113,7 +113,7 @@ function returnOf(value: Node, source: Node): Node {
 function readsWellJoined(value: Node, previous: Node): boolean {
   const [, whenTrue, whenFalse] = value.kids;
   // In an arm, `??` jumps to the end of the whole choice.
-  if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[0].type.isReferenceType)
+  if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[Binary.Left].type.isReferenceType)
     return whenFalse.has(Flag.Implied);
   if (whenFalse.op === Op.Conditional && contains(whenFalse, (node) => node.op === Op.Coalesce && node.has(Flag.Implied))) return true;
   // The verifier's cast is only there in an arm of `?:`.
@@ -206,7 +206,7 @@ function addLoop(source: Node, out: Node[]): void {
       counter &&
       !counter.isParameter &&
       loop.kids[For.Initializers].kids.length === 0 &&
-      loop.kids[For.Steps].kids.some((step) => step.kids[0]?.operand === counter)
+      loop.kids[For.Steps].kids.some((step) => step.kids[Assign.Place]?.operand === counter)
     ) {
       counter.isCounter = true;
       loop.kids[For.Initializers].kids = out.splice(-1);
@@ -241,7 +241,8 @@ function flattenLoopBody({ kids }: Node): void {
     const [first] = tail.kids;
     if (
       tail === then &&
-      ((first.op === Op.While && !isInteger(first.kids[While.Condition], 1)) || (first.op === Op.For && first.kids[0].kids.length === 0))
+      ((first.op === Op.While && !isInteger(first.kids[While.Condition], 1)) ||
+        (first.op === Op.For && first.kids[For.Initializers].kids.length === 0))
     )
       return;
     if (

@@ -53,7 +53,7 @@ function isLink(node: Node, context: Context): boolean {
 function isGlue(node: Node, user: Node): boolean {
   if (node.op === Op.Call)
     return user.op === Op.Call && user.operand.isStatic && node.operand.name === 'op_Implicit' && node.type.def?.isByRefLike === true;
-  if (node.op === Op.Deref) return node.kids[0].op === Op.Local && node.kids[0].type.isByRef;
+  if (node.op === Op.Deref) return node.kids[Deref.Address].op === Op.Local && node.kids[Deref.Address].type.isByRef;
   return node.op === Op.AddressOf || node.op === Op.Box || (node.op === Op.Convert && node.has(Flag.Implied));
 }
 
@@ -110,8 +110,8 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
 /** `receiver?.chain`. The subject's use in the chain is the caller's to count off. */
 export function conditionalAccess(body: Body, receiver: Node, path: readonly Node[], type: Type): Node {
   const holder = path[path.length - 1];
-  const placeholder = body.addLocal(LocalKind.Placeholder, holder.kids[0].type);
+  const placeholder = body.addLocal(LocalKind.Placeholder, holder.kids[Instance.Receiver].type);
   setCounts(placeholder, { loads: 1 });
-  holder.kids[0] = load(placeholder);
+  holder.kids[Instance.Receiver] = load(placeholder);
   return new Node(Op.ConditionalAccess, type, placeholder, [receiver, path[0]]).at(receiver);
 }

@@ -10,7 +10,7 @@ import { dropJump, dropLoad, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { Assign, Branch, Conditional } from '../../ir/parts.ts';
+import { Assign, Branch, Conditional, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
@@ -65,7 +65,7 @@ export const coalescing: StatementRule<Op.Assign> = {
     if (!choice || !testsPresence(choice.kids[Conditional.Condition], copy)) return false;
     const [, whenTrue, right] = choice.kids;
     let value = whenTrue;
-    while (isConversion(value)) value = value.kids[0];
+    while (isConversion(value)) value = value.kids[Unary.Operand];
     if (
       right.op === Op.Default ||
       !isValueOf(value, copy) ||

@@ -10,7 +10,7 @@ import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { CompoundFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Assign } from '../../ir/parts.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { wasField } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
@@ -114,7 +114,8 @@ function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Targ
   if (kept.inlining === Inlining.Free) return isPostfix && kept.uses === 2 && !isLikeField;
   if (place.op === Op.Field || place.op === Op.Deref)
     return (
-      kept.uses === 2 && (isWaiting || (isLikeField && isStackLoad(place.kids[0])) || (place.op === Op.Deref && cursor.context.isFromMono))
+      kept.uses === 2 &&
+      (isWaiting || (isLikeField && isStackLoad(place.kids[Instance.Receiver])) || (place.op === Op.Deref && cursor.context.isFromMono))
     );
   return isLikeField;
 }

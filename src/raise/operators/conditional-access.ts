@@ -37,7 +37,8 @@ function subjectOf(condition: Node, operator: Operator): Subject | null {
   const isNegated = condition.op === Op.Not;
   const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[Unary.Operand] : condition) : NOP;
   let tested = address === NOP && condition.has(Flag.Implied) ? withoutGenericBox(comparedWithNull(condition, operator)) : address;
-  if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[Deref.Address]))) tested = tested.kids[0];
+  if (tested.op === Op.AddressOf || (tested.op === Op.Deref && isStackLoad(tested.kids[Deref.Address])))
+    tested = tested.kids[Deref.Address];
   return tested.op === Op.Local ? { local: tested.operand, isNullable: address !== NOP } : null;
 }
 
@@ -61,7 +62,7 @@ export const copiedConditionalAccess: StatementRule<Op.Assign> = {
     const choice = use.path.find(({ op }) => op === Op.Conditional || op === Op.AndAlso || op === Op.OrElse);
     if (choice === undefined) return cursor.next.op === Op.Branch && (foldCopied(cursor, copy) || foldNeverNull(cursor));
     const isNullFirst = choice.op === Op.OrElse;
-    const subject = subjectOf(choice.kids[0], isNullFirst ? Operator.Equal : Operator.NotEqual);
+    const subject = subjectOf(choice.kids[Conditional.Condition], isNullFirst ? Operator.Equal : Operator.NotEqual);
     const whenFalse = choice.kids[Conditional.WhenFalse] ?? constant(Number(isNullFirst), cursor.context.system.type(Known.Int32));
     const spelling = subject?.local === copy ? spellingOf(subject, choice.kids[Conditional.WhenTrue], whenFalse, cursor.context) : null;
     if (spelling === null) return false;

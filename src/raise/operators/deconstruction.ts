@@ -208,7 +208,7 @@ class Matcher {
       if (leaf.holder.stores === 0) for (let i = 0; i < MAX_REACH && !erased.has(leaf); i++) walk(cursor.at(this.distance + i), take);
       else if (leaf.index >= 0) {
         const use = findFirstUse(next, leaf.holder);
-        if (use !== null && use.up(2).op !== Op.AddressOf && !(use.up(2).op === Op.Assign && use.up(2).kids[0] === use.up(1)))
+        if (use !== null && use.up(2).op !== Op.AddressOf && !(use.up(2).op === Op.Assign && use.up(2).kids[Assign.Place] === use.up(1)))
           take(use.up(1));
       }
     }
@@ -275,7 +275,7 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   const needsCopy = call.kids[Instance.Receiver].type.isByRef && !call.kids[Instance.Receiver].has(Flag.Temporary);
   if (copy ? !needsCopy || !isLoad(receiver, copy) : needsCopy) return false;
   const attempt = (isGreedy: boolean): boolean => {
-    const root = new Part(type, variableOf(call.kids[1].kids[AddressOf.Place]), -1);
+    const root = new Part(type, variableOf(call.kids[Instance.FirstArgument].kids[AddressOf.Place]), -1);
     const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
     matcher.splitByCall(root, call);
     return matcher.fold(isCopied ? cursor.current.kids[Assign.Value] : receiver, isGreedy);

@@ -71,7 +71,7 @@ function isWithoutEffect(node: Node): boolean {
 /** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */
 function operated(subject: Subject, value: Node, type: Type, context: Context): Spelling | null {
   const operation = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
-  const top = operation.op === Op.Not && value.op === Op.Lifted && !isNullable(type) ? operation.kids[0] : operation;
+  const top = operation.op === Op.Not && value.op === Op.Lifted && !isNullable(type) ? operation.kids[Unary.Operand] : operation;
   for (let node = top; ; node = node.kids[0]) {
     const operator = operatorOf(node);
     if (operator === null || operator > Operator.Complement || isComparison(operator) !== (node === top && !isNullable(type))) return null;
@@ -115,7 +115,7 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
   const spelling = operated(subject, value, value.type, context);
   if (spelling === null) return null;
   const operation = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
-  const comparison = operation.op === Op.Not ? operation.kids[0] : operation;
+  const comparison = operation.op === Op.Not ? operation.kids[Unary.Operand] : operation;
   const operator = comparison === operation ? (operatorOf(operation) ?? Operator.Equal) : Operator.NotEqual;
   const [left, right] = comparison.kids;
   const isUnequal = operator === Operator.NotEqual;

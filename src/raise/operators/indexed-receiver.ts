@@ -8,7 +8,7 @@ import { load, store } from '../../ir/build.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
 import { NOP, Op } from '../../ir/node.ts';
-import { Binary, Branch, Instance } from '../../ir/parts.ts';
+import { Binary, Branch, Element, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
@@ -26,15 +26,15 @@ export const indexedReceiver: StatementRule<Op.Branch> = {
     const local = tested.operand;
     const arm = isOwnLabel(cursor, 2, test) ? 3 : isOwnLabel(cursor, 3, test) ? 4 : -1;
     const access = (arm > 0 && findFirstUse(cursor.at(arm), local)?.up(1)) || NOP;
-    const index = access.op === Op.Element || access.op === Op.Property ? (access.kids[1] ?? NOP) : NOP;
+    const index = access.op === Op.Element || access.op === Op.Property ? (access.kids[Element.Index] ?? NOP) : NOP;
     const length =
       index.op === Op.Binary && index.operand === Operator.Subtract && index.kids[Binary.Right].op === Op.Const
         ? index.kids[Binary.Left]
         : NOP;
-    if (length.kids.length !== 1 || !isLoad(length.kids[0], local)) return false;
+    if (length.kids.length !== 1 || !isLoad(length.kids[Instance.Receiver], local)) return false;
     const copy = cursor.body.addLocal(LocalKind.Stack, local.type);
     access.kids[Instance.Receiver] = load(copy);
-    length.kids[0] = load(copy);
+    length.kids[Instance.Receiver] = load(copy);
     setCounts(copy, { stores: 1, loads: 2 });
     setCounts(local, { loads: 2 });
     const before = cursor.slice(0, arm);

@@ -101,9 +101,15 @@ class Operands {
   private plainOperand(node: Node, user: Node, index: number): Node | null {
     const copy = this.copies[this.next];
     if (copy === undefined || !isLoad(node, copy) || isNullable(copy.type)) {
-      if (node.op === Op.Binary && index === 1 && node.operand === Operator.And && node.kids[1].op === Op.Const && user.op === Op.Binary) {
-        const count = this.plainOperand(node.kids[0], user, index);
-        return count && new Node(node.op, node.type, node.operand, [count, node.kids[1]]);
+      if (
+        node.op === Op.Binary &&
+        index === 1 &&
+        node.operand === Operator.And &&
+        node.kids[Binary.Right].op === Op.Const &&
+        user.op === Op.Binary
+      ) {
+        const count = this.plainOperand(node.kids[Binary.Left], user, index);
+        return count && new Node(node.op, node.type, node.operand, [count, node.kids[Binary.Right]]);
       }
       if (isStackLoad(node)) return index === 0 && this.next === 0 ? node : null;
       return node.op === Op.Const || isUntyped(node) ? (isWide(node) ? writtenAs(node, node.type) : node) : null;

@@ -158,6 +158,6 @@ export const monoLifted: ExpressionRule<Op.Conditional | Op.AndAlso | Op.OrElse>
     const made = olderForm(isInChain ? new Node(node.op, node.type, null, [left.kids[Binary.Right], right]) : node);
     if (made === null) return null;
     retain(made);
-    return isInChain ? new Node(node.op, node.type, null, [left.kids[0], made]) : made;
+    return isInChain ? new Node(node.op, node.type, null, [left.kids[Binary.Left], made]) : made;
   },
 };

@@ -8,7 +8,7 @@ import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { TupleFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
@@ -56,7 +56,7 @@ export function tupleRead(node: Node, index: number): Node {
 
 export function withoutConversions(node: Node): Node {
   let inner = node;
-  while (isConversion(inner)) inner = inner.kids[0];
+  while (isConversion(inner)) inner = inner.kids[Unary.Operand];
   return inner;
 }
 

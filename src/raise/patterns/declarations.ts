@@ -232,7 +232,7 @@ export const boundMember: StatementRule<Op.Assign> = {
 const MAX_BOUND = 8;
 
 function isBinding({ op, kids: [test] }: Node): boolean {
-  return op === Op.Not && test.op === Op.Is && isKind(test.kids[1], PatternKind.Any);
+  return op === Op.Not && test.op === Op.Is && isKind(test.kids[Is.Pattern], PatternKind.Any);
 }
 
 /** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
@@ -271,7 +271,7 @@ function declareInPassing(cursor: Cursor): boolean {
   while (use.up(top + 1).op === Op.OrElse) top++;
   const isAlternative = (node: Node): boolean =>
     isLoad(node.kids[0] ?? NOP, local) &&
-    (comparedText(node) !== null || (node.operand === Operator.Equal && node.kids[1].op === Op.Const));
+    (comparedText(node) !== null || (node.operand === Operator.Equal && node.kids[Binary.Right].op === Op.Const));
   const alternatives = operandsOf(use.up(top));
   if (alternatives.length !== local.uses || !alternatives.every(isAlternative)) return false;
   use.replace(top, logical(Op.AndAlso, is(cursor, value, pattern(PatternKind.Any, [load(local)])), use.up(top), cursor.bool));
@@ -341,7 +341,7 @@ function skipsExit(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
     if (
       cursor.at(i).op === Op.Return ||
       cursor.at(i).op === Op.Throw ||
-      (cursor.at(i).op === Op.Goto && isStackLoad(cursor.at(i - 1).kids[0] ?? NOP))
+      (cursor.at(i).op === Op.Goto && isStackLoad(cursor.at(i - 1).kids[Assign.Place] ?? NOP))
     )
       return cursor.at(i + 1).operand === jump.operand;
   return false;

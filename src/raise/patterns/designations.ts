@@ -99,7 +99,7 @@ class UnsetFlow {
       const isNegated: boolean = node.op === Op.Branch && node.kids[Branch.Condition].op === Op.Not;
       const isTested =
         (node.op === Op.Branch || node.op === Op.EndFilter) &&
-        isLoad(isNegated ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[0], holder);
+        isLoad(isNegated ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[Branch.Condition], holder);
       if (node.op === Op.Goto || (isTested && node.op === Op.Branch && value !== isNegated)) target = node.operand;
       else if (node.op === Op.Assign && isLoad(node.kids[Assign.Value], holder)) holder = storedLocal(node);
       else {

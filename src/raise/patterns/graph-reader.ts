@@ -284,7 +284,7 @@ export class Graph extends TestReader {
 
   private readAlias(node: Node, arm: Arm, isAlias: (source: Local) => boolean): boolean {
     const local = storedLocal(node);
-    const value = node.kids[1] ?? NOP;
+    const value = node.kids[Assign.Value] ?? NOP;
     const subject = local && value.op === Op.Local && value.type === local.type ? this.viewOf(value.operand) : undefined;
     if (
       !local ||

@@ -12,7 +12,7 @@ import { labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isSingleStore, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { IsFlag } from '../../ir/op-flags.ts';
-import { Assign, Branch, Unary } from '../../ir/parts.ts';
+import { AddressOf, Assign, Branch, Unary } from '../../ir/parts.ts';
 import { allowInlining, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -70,7 +70,8 @@ export class Slot {
   private accepts(node: Node): boolean {
     if (staysPut(node)) return this.unspilled.push(node) > 0;
     if (node.op === Op.Local && node.operand.inlining === Inlining.Free) return true;
-    if (node.op === Op.AddressOf && node.kids[0].op === Op.Field) return node.kids[0].kids.every((kid) => this.accepts(kid));
+    if (node.op === Op.AddressOf && node.kids[AddressOf.Place].op === Op.Field)
+      return node.kids[AddressOf.Place].kids.every((kid) => this.accepts(kid));
     const isTemporary = node.op === Op.Local && isUnnamedSlot(node.operand) && isSingleStore(node.operand) && node.operand.addresses === 0;
     return isTemporary && node.operand.loads <= 2 && this.temporaries.push(node.operand) > 0;
   }

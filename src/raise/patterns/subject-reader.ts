@@ -6,7 +6,7 @@ import { Inlining, type Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { AddressOf, Argument, Assign, Binary, Instance } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Binary, ImplicitIndex, Instance, Range, Unary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -104,8 +104,12 @@ export class SubjectReader {
         if (isCall(node, Known.Nullable, 'GetValueOrDefault') && node.kids.length === 1) return this.narrowed(this.used(first), node.type);
         return isExtensionProperty(node) ? this.take(node, Step.Member, node.operand.parameterTypes[0]) : this.slice(node);
       case Op.ImplicitIndex:
-        return node.kids[1].op === Op.Range
-          ? this.ranged(node, boundOf(node.kids[1].kids[0], false), boundOf(node.kids[1].kids[1], true))
+        return node.kids[ImplicitIndex.Index].op === Op.Range
+          ? this.ranged(
+              node,
+              boundOf(node.kids[ImplicitIndex.Index].kids[Range.Start], false),
+              boundOf(node.kids[ImplicitIndex.Index].kids[Range.End], true),
+            )
           : null;
       default:
         return null;
@@ -172,7 +176,10 @@ export class SubjectReader {
   }
 
   private take(node: Node, step: Step, owner: Type, index = 0, fromEnd = 0): View | null {
-    const view = node.kids[0].op === Op.Property && node.kids[0].type.isByRef ? null : this.used(node.kids[0]);
+    const view =
+      node.kids[Instance.Receiver].op === Op.Property && node.kids[Instance.Receiver].type.isByRef
+        ? null
+        : this.used(node.kids[Instance.Receiver]);
     if (view === null) return null;
     const type = node.type.withoutRef;
     const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.operand : methodOf(node)) : null;
@@ -239,7 +246,7 @@ function boundOf(node: Node, isFromEnd: boolean): number | null {
   if (node === NOP) return 0;
   if (isCall(node, Known.Index, '.ctor'))
     return int32Of(node.kids[Argument.Second]) === Number(isFromEnd) ? int32Of(node.kids[Argument.First]) : null;
-  return isFromEnd ? (node.op === Op.FromEnd ? int32Of(node.kids[0]) : null) : int32Of(node);
+  return isFromEnd ? (node.op === Op.FromEnd ? int32Of(node.kids[Unary.Operand]) : null) : int32Of(node);
 }
 
 export function isDeconstructCall(node: Node): boolean {

@@ -8,7 +8,7 @@ import { block, clone, jumpTo, statement } from '../../ir/build.ts';
 import { assignedVariable, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { Assign, Branch, Catch, Return, Try } from '../../ir/parts.ts';
+import { Assign, Branch, Catch, Return, Throw, Try } from '../../ir/parts.ts';
 import { blocksIn, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { erase, moveOut, nextAction } from './flat-code.ts';
@@ -72,7 +72,8 @@ function rethrowEnd(list: readonly Node[], start: number, pending: Local): numbe
   )
     return -1;
   const next = list[index + 1];
-  const length = next.op === Op.Throw && isLoad(next.kids[0] ?? NOP, exception) ? 1 : rethrowLength(list, index + 1, exception);
+  const length =
+    next.op === Op.Throw && isLoad(next.kids[Throw.Exception] ?? NOP, exception) ? 1 : rethrowLength(list, index + 1, exception);
   return length > 0 ? index + 1 + length : -1;
 }
 

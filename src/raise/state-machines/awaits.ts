@@ -12,7 +12,7 @@ import { methodOf } from '../../ir/expect.ts';
 import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
-import { Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { Argument, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
@@ -64,7 +64,7 @@ function memberName(node: Node): string {
 }
 
 function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
-  return localOf(node.kids[0] ?? NOP) === awaiter && memberName(node) === name;
+  return localOf(node.kids[Instance.Receiver] ?? NOP) === awaiter && memberName(node) === name;
 }
 
 /** Moves values between variables and fields, packing them in a tuple if need be. */
@@ -83,7 +83,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   for (; test > 0 && isSaving(list[test]); test--) resume ??= resumptions.get(storedState(machine, list[test]) ?? Number.NaN);
   const condition = list[test]?.op === Op.Branch ? list[test].kids[Branch.Condition] : NOP;
   expect(
-    awaiter && isMemberOf(condition.op === Op.Dynamic ? condition.kids[0] : condition, awaiter, 'IsCompleted'),
+    awaiter && isMemberOf(condition.op === Op.Dynamic ? condition.kids[Argument.First] : condition, awaiter, 'IsCompleted'),
     'no test of the awaiter',
   );
 

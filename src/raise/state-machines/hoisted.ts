@@ -175,7 +175,10 @@ class FieldHistory {
   private dropCleanUp({ node, order }: Place): void {
     const next = this.text.places[order + 1]?.node ?? NOP;
     let first = order;
-    while (first > 1 && (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[1] ?? NOP)))
+    while (
+      first > 1 &&
+      (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[Assign.Value] ?? NOP))
+    )
       first--;
     const endsLoop = next.op === Op.Goto && next.operand.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
     if (endsLoop && !this.isDebug && !next.has(Flag.Leave)) node.become(statement(Op.Scope, NO_KIDS, []));

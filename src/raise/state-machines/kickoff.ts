@@ -87,7 +87,7 @@ export function readKickoff(body: Body): Kickoff | null {
       const state = int32Of(value);
       if (state === null) return null;
       storedState = state;
-    } else if (isOuterLink(target.operand) && value.op === Op.Field && isThis(value.kids[0] ?? NOP)) links.push(statement);
+    } else if (isOuterLink(target.operand) && value.op === Op.Field && isThis(value.kids[Instance.Receiver] ?? NOP)) links.push(statement);
     else if (roleOf(target.operand) !== Role.Builder) {
       const source = value.op === Op.Deref && isThis(value.kids[Deref.Address]) ? value.kids[Deref.Address] : value;
       if (source.op !== Op.Local || !source.operand.isParameter) return null;

@@ -156,8 +156,8 @@ export class Machine {
   private lendsSelf(node: Node): boolean {
     const last = node.lastKid;
     return (
-      (last.op === Op.Deref ? last.kids[0] : last).operand === this.self &&
-      (node.op === Op.Delegate || (node.kids[0].op === Op.Field && isOuterLink(node.kids[0].operand)))
+      (last.op === Op.Deref ? last.kids[Deref.Address] : last).operand === this.self &&
+      (node.op === Op.Delegate || (node.kids[Assign.Place].op === Op.Field && isOuterLink(node.kids[Assign.Place].operand)))
     );
   }
 

@@ -204,7 +204,7 @@ class ScopeRestorer {
     )
       end--;
     const skipsElse =
-      end === list.length - 1 && list[end].op === Op.Continue && home.holder.op === Op.If && home.holder.kids[2].op === Op.Nop;
+      end === list.length - 1 && list[end].op === Op.Continue && home.holder.op === Op.If && home.holder.kids[If.Else].op === Op.Nop;
     if (skipsElse && home.parent && isLoop(home.parent.holder)) this.elses.push(home);
     else if (end < list.length || home.parent === null) this.addRange(home.block, home.index, end, true);
   }
@@ -275,7 +275,7 @@ function restoreElse({ block: arm, holder, parent }: Spot): void {
   const index = list.indexOf(holder);
   if (arm.lastKid.op !== Op.Continue || index < 0 || list.slice(index).some((node) => node.op === Op.Label)) return;
   arm.kids.pop();
-  if (index + 1 < list.length) holder.kids[2] = block(list.splice(index + 1));
+  if (index + 1 < list.length) holder.kids[If.Else] = block(list.splice(index + 1));
 }
 
 /** The last `if` of a chain whose arms all jump away, and which could so have an `else` at no cost. */

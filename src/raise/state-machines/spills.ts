@@ -187,7 +187,7 @@ function isCompound(cursor: Cursor, node: Node, [written, read]: readonly Node[]
 function isReceiver(use: Use): boolean {
   const user = use.up(2);
   const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.operand.isStatic);
-  return isMember && user.kids[Instance.Receiver] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[0] === user);
+  return isMember && user.kids[Instance.Receiver] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[Assign.Place] === user);
 }
 
 /** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */

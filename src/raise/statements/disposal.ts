@@ -136,7 +136,7 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   if (!isLoad(tested, holder) || holder.uses !== 2) return false;
   // Mono's compiler duplicates the value for the test.
   if (statements.length === 2) return receiver.operand === holder;
-  return storedLocal(statements[1]) === receiver.operand && isLoad(statements[1].kids[1], holder) && receiver.operand.uses === 1;
+  return storedLocal(statements[1]) === receiver.operand && isLoad(statements[1].kids[Assign.Value], holder) && receiver.operand.uses === 1;
 }
 
 /** How the statements of a `finally` dispose of a variable, if that is all they do. */

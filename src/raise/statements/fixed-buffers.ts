@@ -6,7 +6,7 @@ import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { intrinsic, isIntrinsic } from '../../ir/intrinsics.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { Binary, Deref } from '../../ir/parts.ts';
+import { Binary, Deref, Instance } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { ExpressionRule } from '../pass.ts';
 
@@ -36,5 +36,5 @@ export function isFixedVariable(address: Node): boolean {
   const [place] = address.kids;
   if (place.op === Op.Local) return !place.operand.isCaptured;
   const isInside = place.op === Op.Deref || (place.op === Op.Field && place.operand.owner.isValueType);
-  return isInside && place.kids.length > 0 && isFixedVariable(place.kids[0]);
+  return isInside && place.kids.length > 0 && isFixedVariable(place.kids[Instance.Receiver]);
 }

@@ -57,7 +57,7 @@ function isIncrement(node: Node, index: Local): boolean {
   if ((node.op !== Op.Assign && node.op !== Op.CompoundAssign) || !isLoad(node.kids[Assign.Place], index)) return false;
   const sum = node.kids[Assign.Value];
   if (sum.op !== Op.Binary || sum.operand !== Operator.Add || !isInteger(sum.kids[Binary.Right], 1)) return false;
-  return node.op === Op.Assign ? isLoad(sum.kids[Binary.Left], index) : sum.kids[0].op === Op.Current;
+  return node.op === Op.Assign ? isLoad(sum.kids[Binary.Left], index) : sum.kids[Binary.Left].op === Op.Current;
 }
 
 /** `start` sets an index that only the loop's test, its step and one more read use. */
@@ -90,11 +90,11 @@ function inlineArrayLength(type: Type): unknown {
 function isLengthOf(node: Node, source: Local): boolean {
   const isLength =
     node.op === Op.Length || (node.op === Op.Property && node.operand.name === 'get_Length' && node.operand.owner === source.type);
-  return isLength && localOf(node.kids[0]) === source;
+  return isLength && localOf(node.kids[Instance.Receiver]) === source;
 }
 
 function isElementAt(node: Node, index: Local, isInline: boolean): boolean {
-  if (node.kids.length !== 2 || !isLoad(node.kids[1], index)) return false;
+  if (node.kids.length !== 2 || !isLoad(node.kids[Element.Index], index)) return false;
   if (isInline) return node.op === Op.Call && node.operand.name.startsWith('InlineArrayElementRef') && isCompilerHelper(node.operand);
   return node.op === Op.Element
     ? node.type === node.kids[Element.Array].type.element

@@ -11,7 +11,7 @@ import { block, load } from '../../ir/build.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { Assign, Instance } from '../../ir/parts.ts';
+import { Assign, Instance, Unary } from '../../ir/parts.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isAllocatedBefore } from '../closures/model.ts';
 import type { Cursor } from '../cursor.ts';
@@ -65,7 +65,7 @@ function valueLevel({ use, level, node }: ElementRead): number {
 
 /** Whether `foreach` converts an element to `type` by just this node. */
 function isElementConversion(node: Node, type: Type, cursor: Cursor): boolean {
-  const from = node.kids[0].type;
+  const from = node.kids[Unary.Operand].type;
   if (node.op === Op.Convert) return !node.has(Flag.Checked) && node.type === type && widens(from.known, type.known);
   if (node.op !== Op.Box && (node.op !== Op.Cast || node.type !== type)) return false;
   const { kind, isImplicit } = cursor.context.binder.explicitTypeConversion(from, type);

@@ -50,7 +50,7 @@ function entered(argument: Node, held: Local, before: (distance: number) => Node
   if (stored === NOP || given.op !== Op.Local) return null;
   if (given.operand === held) return held.loads === 2 ? [stored, 1] : null;
   const copy = given.operand;
-  if (storedLocal(stored) === copy) return copy.uses === 1 && held.loads === 1 ? [stored.kids[1], 1] : null;
+  if (storedLocal(stored) === copy) return copy.uses === 1 && held.loads === 1 ? [stored.kids[Assign.Value], 1] : null;
   const value = storedValue(before(2), copy);
   return copy.inlining === Inlining.Free && copy.uses === 2 && held.loads === 1 && isLoad(stored, copy) && value !== NOP
     ? [value, 2]
@@ -103,7 +103,7 @@ function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {
   const hasFlag = cursor.context.system.def(Known.Monitor).methodsNamed('Enter').length > 1;
   if (held === null || !isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 1 || (hasFlag && !targetsOldRuntime(cursor)))
     return false;
-  const found = entered(enter.kids[0], held, (distance) => cursor.at(-1 - distance));
+  const found = entered(enter.kids[Argument.First], held, (distance) => cursor.at(-1 - distance));
   if (found === null) return false;
   retire(held);
   return raise(cursor, found[0], held, 1 + found[1]);

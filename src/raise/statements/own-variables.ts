@@ -38,7 +38,12 @@ function writes(place: Node, local: Local): boolean {
   if (!isMember || place.kids.length === 0) return liesIn(place, local);
   return (
     local.type.isValueType &&
-    liesIn(place.kids[Instance.Receiver].op === Op.AddressOf ? place.kids[0].kids[0] : place.kids[Instance.Receiver], local)
+    liesIn(
+      place.kids[Instance.Receiver].op === Op.AddressOf
+        ? place.kids[Instance.Receiver].kids[AddressOf.Place]
+        : place.kids[Instance.Receiver],
+      local,
+    )
   );
 }
 

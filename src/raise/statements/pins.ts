@@ -120,7 +120,7 @@ function pinArray(code: Stretch): boolean {
   if (!isCopied && !sameTree(nullable, array)) return false;
   if (array.op === Op.Local && array.operand.isPinned) return code.replace(0, 7, exit.operand, [store(result, pointerTo(array.operand))]);
   // Older compilers pin the pointer variable itself.
-  const pin = result.inlining === Inlining.Free && isLoad(code.at(8).kids[1] ?? NOP, result) ? storedLocal(code.at(8)) : result;
+  const pin = result.inlining === Inlining.Free && isLoad(code.at(8).kids[Assign.Value] ?? NOP, result) ? storedLocal(code.at(8)) : result;
   if (!pin?.isPinned || (pin !== result && exit.operand.uses > 1)) return false;
   const isTemporary = isCopied && copy.uses === 2;
   return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.operand, [store(pin, isTemporary ? nullable : array)]);

@@ -4,7 +4,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Inlining } from '../../ir/body.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { Unary } from '../../ir/parts.ts';
+import { Conditional, Unary } from '../../ir/parts.ts';
 import { accessType, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -28,7 +28,8 @@ function retype(node: Node, isStored: boolean): void {
     node.type = first.type;
   } else if (op === Op.Binary && node.type.isByRef && !first.type.isByRef && !second.type.isByRef) {
     node.type = first.type.isPointer ? first.type : second.type;
-  } else if (op === Op.Conditional && node.type.isByRef && second.type.isPointer && !kids[2].type.isByRef) node.type = second.type;
+  } else if (op === Op.Conditional && node.type.isByRef && second.type.isPointer && !kids[Conditional.WhenFalse].type.isByRef)
+    node.type = second.type;
   else if (stackKind(node.type) !== StackKind.Native) return;
   else if (op === Op.Convert && first.type.isByRef && !node.has(Flag.Implied)) node.type = first.type.element.pointerTo();
   else if (op === Op.Binary && (node.operand === Operator.Add || node.operand === Operator.Subtract)) {

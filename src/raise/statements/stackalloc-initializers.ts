@@ -6,7 +6,7 @@ import { constant } from '../../ir/build.ts';
 import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Assign, Binary, Unary } from '../../ir/parts.ts';
+import { Argument, Assign, Binary, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { BlobReader } from '../../metadata/blob.ts';
@@ -37,9 +37,15 @@ function dataField(source: Node): Field | null {
 }
 
 function blockData(node: Node, pointer: Local, size: number): BlobReader | null {
-  if (node.op !== Op.Intrinsic || node.kids.length !== 3 || !isLoad(node.kids[0], pointer) || !isInteger(node.kids[2], size)) return null;
-  if (isIntrinsic(node, 'cpblk')) return dataField(node.kids[1])?.data ?? null;
-  const filler = int32Of(node.kids[1]);
+  if (
+    node.op !== Op.Intrinsic ||
+    node.kids.length !== 3 ||
+    !isLoad(node.kids[Argument.First], pointer) ||
+    !isInteger(node.kids[Argument.Third], size)
+  )
+    return null;
+  if (isIntrinsic(node, 'cpblk')) return dataField(node.kids[Argument.Second])?.data ?? null;
+  const filler = int32Of(node.kids[Argument.Second]);
   return filler === null ? null : new BlobReader(new Uint8Array(size).fill(filler));
 }
 

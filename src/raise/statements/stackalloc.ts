@@ -29,7 +29,9 @@ import { readInitializer } from './stackalloc-initializers.ts';
 function countOf({ kids: [size] }: Node, element: Type, system: TypeSystem): Node | null {
   const isProduct = size.op === Op.Binary && size.operand === Operator.Multiply && size.has(Flag.Checked);
   const factor =
-    isProduct && (isSizeOf(size.kids[Binary.Right], element) || isTrimmedSize(size.kids[1], element)) ? size.kids[Binary.Left] : size;
+    isProduct && (isSizeOf(size.kids[Binary.Right], element) || isTrimmedSize(size.kids[Binary.Right], element))
+      ? size.kids[Binary.Left]
+      : size;
   const count = factor.op === Op.Convert && factor.type.known === Known.UIntPtr ? factor.kids[Unary.Operand] : factor;
   if (factor !== size || constantSize(element) === 1) return count;
   const elements = (int32Of(count) ?? Number.NaN) / constantSize(element);
@@ -124,7 +126,8 @@ function suggestedElements(statements: readonly Node[], local: Local): Type[] {
     if (index < 0) return;
     const isCalled = node.op === Op.Call || node.op === Op.New;
     const given = isCalled ? node.operand.parameterTypes[index - (node.op === Op.Call && !node.operand.isStatic ? 1 : 0)] : node.type;
-    if (isIntrinsic(node, 'cpblk') && node.kids[1].op === Op.Property) declared.push(node.kids[1].type.withoutRef);
+    if (isIntrinsic(node, 'cpblk') && node.kids[Argument.Second].op === Op.Property)
+      declared.push(node.kids[Argument.Second].type.withoutRef);
     else if (node.op === Op.Deref) accessed.push(node.type);
     else if (node.op === Op.Field) accessed.push(node.operand.owner);
     else if ((isCalled || (node.op === Op.Assign && node.kids[Assign.Place].operand !== local)) && given?.kind === TypeKind.Pointer)

@@ -147,7 +147,7 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   while (use.up(level + 1).op === Op.Field && use.up(level + 2).op === Op.AddressOf) level += 2;
   const user = use.up(level + 1);
   const index = user.kids.indexOf(use.up(level));
-  const isWritten = use.up(level + 2).kids[0] === user && isAssignment(use.up(level + 2));
+  const isWritten = use.up(level + 2).kids[Assign.Place] === user && isAssignment(use.up(level + 2));
   let onlyReads = true;
   if (user.op === Op.Call || user.op === Op.Property || user.op === Op.New) {
     const method = user.operand;

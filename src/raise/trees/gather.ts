@@ -89,7 +89,7 @@ export class Gatherer {
 
   private visit(node: Node): Node {
     if (node.op === Op.Local) return this.variable(node);
-    if (node.op === Op.NewArray) return int32Of(node.kids[0]) === 0 ? list(node, []) : refuse();
+    if (node.op === Op.NewArray) return int32Of(node.kids[Allocation.Size]) === 0 ? list(node, []) : refuse();
     if (isCall(node, Known.Array, 'Empty')) return list(node, []);
     if (node.op === Op.Lambda) refuse();
     if (node.kids.length === 0 || capturedInTree(node) !== null) return node;

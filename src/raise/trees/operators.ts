@@ -8,6 +8,7 @@ import { isComparison, isEquality, isShift, Operator, operatorByMethodName } fro
 import type { BoundOperator } from '../../csharp/results.ts';
 import { isUncertain } from '../../csharp/type-facts.ts';
 import type { Node } from '../../ir/node.ts';
+import { Unary } from '../../ir/parts.ts';
 import { Checking, constantOf, inTree, operandOf, operationOf, passesAs, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -99,7 +100,7 @@ function enumOperands(binder: Binder, operator: Operator, { kind, operands }: Op
     const number = constantOf(node);
     if (source !== null) {
       // The compiler would skip a wrapping, and promote a constant itself.
-      const isWrapped = operationOf(node)?.form === 'cast' && node.type !== type && node.kids[0].type === type;
+      const isWrapped = operationOf(node)?.form === 'cast' && node.type !== type && node.kids[Unary.Operand].type === type;
       if (isWrapped || (number !== undefined && promotion[0].type.known !== Known.Nullable)) return null;
       nodes.push(node);
     } else if (typeof number === 'number' || typeof number === 'bigint') {

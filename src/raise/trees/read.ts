@@ -14,7 +14,7 @@ import { assignedVariable, expectOp, variableOf } from '../../ir/expect.ts';
 import { call } from '../../ir/import/members.ts';
 import { int32Of, isNull, isVariable } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Assign } from '../../ir/parts.ts';
+import { Argument, Assign, Unary } from '../../ir/parts.ts';
 import {
   Checking,
   constantOf,
@@ -271,8 +271,9 @@ export class TreeReader implements Site {
       const index = this.valueAs(factory, this.known(Known.Int32));
       const cast = operationOf(index);
       // The compiler narrows an index itself.
-      const isNarrowed = cast?.form === 'cast' && cast.asCast === Checking.On && WIDE_INDEXES.includes(index.kids[0].type.known);
-      return isNarrowed ? this.asIndex(index.kids[0]) : index;
+      const isNarrowed =
+        cast?.form === 'cast' && cast.asCast === Checking.On && WIDE_INDEXES.includes(index.kids[Unary.Operand].type.known);
+      return isNarrowed ? this.asIndex(index.kids[Unary.Operand]) : index;
     });
     return new Node(Op.Element, type.element, null, [array, ...kids]);
   }

@@ -3,7 +3,7 @@
 import type { Local } from '../../ir/body.ts';
 import { parameterIndex } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, ConditionalAccess, Element, Foreach, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Assign, ConditionalAccess, Element, Foreach, Instance, Unary } from '../../ir/parts.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 
@@ -81,7 +81,7 @@ function nameFromUse(mention: Node, user: Node): string {
   if (user.op !== Op.Call && user.op !== Op.New) return '';
   const name = parameterName(
     user,
-    user.kids.findIndex((kid) => kid.kids[0] === mention),
+    user.kids.findIndex((kid) => kid.kids[AddressOf.Place] === mention),
   );
   return (name === 'value' || name === 'result') && !isPlain(mention.type) ? '' : camelCase(name);
 }

@@ -6,7 +6,7 @@ import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.
 import type { Body } from '../../../ir/body.ts';
 import { isInteger } from '../../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { Return } from '../../../ir/parts.ts';
+import { Return, While } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -202,6 +202,6 @@ function isReturn({ op }: Node): boolean {
 }
 
 function endsNowhere(last: Node | undefined): boolean {
-  if (last?.op === Op.While) return isInteger(last.kids[0], 1) && !contains(last, ({ op }) => op === Op.Break);
+  if (last?.op === Op.While) return isInteger(last.kids[While.Condition], 1) && !contains(last, ({ op }) => op === Op.Break);
   return last?.op === Op.Throw;
 }

@@ -1,6 +1,6 @@
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
-import { ConditionalAccess } from '../../../ir/parts.ts';
+import { Argument, ConditionalAccess } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -21,7 +21,7 @@ function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
   const value = em.expression(node.kids[ConditionalAccess.Receiver]);
   const isLateBound = contains(
     node.kids[ConditionalAccess.Access],
-    ({ op, kids }) => op === Op.Dynamic && kids[0].operand === node.operand,
+    ({ op, kids }) => op === Op.Dynamic && kids[Argument.First].operand === node.operand,
   );
   const receiver = isLateBound ? value : statically(em, value);
   const local = node.operand;

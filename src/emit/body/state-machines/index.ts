@@ -1,6 +1,6 @@
 import { jump, prefix } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
-import { Return } from '../../../ir/parts.ts';
+import { Return, Unary } from '../../../ir/parts.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { type Emitters, Expr } from '../expr.ts';
@@ -27,7 +27,7 @@ function awaitable(em: BodyEmitter, { kids: [value], operand: method, constraine
   const type = constrained ?? (method.isStatic ? method.parameterTypes[0].withoutRef : method.owner);
   if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
   const isBoxed = value.op === Op.Box && value.operand.isReferenceType;
-  const natural = statically(em, isBoxed ? em.typed(value.kids[0], value.operand) : em.typed(value, type));
+  const natural = statically(em, isBoxed ? em.typed(value.kids[Unary.Operand], value.operand) : em.typed(value, type));
   const binds = natural.type !== null && (natural.type === type || em.binder.bindsTo(em, natural, method, []));
   return binds ? natural : exactly(em, natural, type);
 }

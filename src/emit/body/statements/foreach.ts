@@ -2,6 +2,7 @@ import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { variableOf } from '../../../ir/expect.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
 import { type Annotation, inheritedAnnotations } from '../../annotations.ts';
@@ -16,7 +17,7 @@ export function foreachStatement(em: BodyEmitter, node: NodeOf<Op.Foreach>, out:
   const [source, place, content] = node.kids;
   const { element, collection: type, extension } = node.operand;
   const isLateBound = isImplicitConversion(source) && type.known === Known.IEnumerable && place.type.known === Known.Object;
-  const converted = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[0] : source, type);
+  const converted = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[Unary.Operand] : source, type);
   const collection = (isLateBound && converted.inner) || converted;
   if (extension) em.scope.importNamespace(extension.declaring.namespace);
   let declared = declaredPlace(em, place, element, elementAnnotation(collection, element));

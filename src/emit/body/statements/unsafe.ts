@@ -4,6 +4,7 @@ import { Form } from '../../../csharp/operand.ts';
 import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { assignedVariable, variableOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
+import { Argument } from '../../../ir/parts.ts';
 import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
 import { Known } from '../../../symbols/known.ts';
 import { exactly } from '../conversions.ts';
@@ -19,7 +20,7 @@ export function fixedStatement(em: BodyEmitter, node: Node, out: Syntax[]): void
 }
 
 function pinned(em: BodyEmitter, value: Node): Syntax {
-  if (isBuffer(value)) return em.expression(value.kids[0]).syntax;
+  if (isBuffer(value)) return em.expression(value.kids[Argument.First]).syntax;
   const expr = em.typed(value, value.type);
   return value.type.isByRef ? prefix('&', expr.syntax) : exactly(em, expr, value.type).syntax;
 }

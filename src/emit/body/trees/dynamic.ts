@@ -8,7 +8,7 @@ import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from
 import { expectOp } from '../../../ir/expect.ts';
 import { isNull, isThis } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { Assign } from '../../../ir/parts.ts';
+import { Argument, Assign } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Annotation } from '../../annotations.ts';
@@ -45,7 +45,7 @@ export function dynamicStatement(em: BodyEmitter, node: Node, out: Syntax[]): vo
 /** What a condition tests with `operator true`; null if it does not. */
 export function dynamicCondition(em: BodyEmitter, node: Node): Syntax | null {
   const site = siteOf(node);
-  return site?.operator === Operator.True ? argument(em, node.kids[0], site.args[0]) : null;
+  return site?.operator === Operator.True ? argument(em, node.kids[Argument.First], site.args[0]) : null;
 }
 
 function compound(em: BodyEmitter, place: Node, value: Node, { operator, args }: CallSite): Expr {
@@ -91,13 +91,13 @@ function argumentList(em: BodyEmitter, nodes: readonly Node[], { args }: CallSit
 function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite): Expr {
   const late = (text: Syntax): Expr => new Expr(text, type).annotated(type.known === Known.Object ? Annotation.DYNAMIC : null);
   const { operation, args } = site;
-  if (operation === 'Compound') return compound(em, kids[0], kids[1], site);
+  if (operation === 'Compound') return compound(em, kids[Assign.Place], kids[Assign.Value], site);
   if (operation === 'Prefix' || operation === 'Postfix') {
-    const target = em.expression(kids[0].op === Op.Assign ? kids[0].kids[Assign.Place] : kids[0]);
+    const target = em.expression(kids[Argument.First].op === Op.Assign ? kids[Argument.First].kids[Assign.Place] : kids[Argument.First]);
     const token = site.operator === Operator.Increment ? '++' : '--';
     return late(syntax(operation === 'Prefix' ? Kind.Prefix : Kind.Postfix, [target.syntax], token));
   }
-  const first = argument(em, kids[0], args[0]);
+  const first = argument(em, kids[Argument.First], args[0]);
   const named = name(
     em.scope.identifier(site.name),
     null,
@@ -116,18 +116,21 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
     }
     case 'Invoke':
       // `d.M(…)` would be one operation rather than two.
-      return late(invoke(siteOf(kids[0])?.operation === 'GetMember' ? asDynamic(em, first) : first, argumentList(em, kids, site)));
+      return late(
+        invoke(siteOf(kids[Argument.First])?.operation === 'GetMember' ? asDynamic(em, first) : first, argumentList(em, kids, site)),
+      );
     case 'InvokeMember': {
-      const isOwn = args[0].flags & ArgumentFlag.TypeName || isThis(kids[0]);
+      const isOwn = args[0].flags & ArgumentFlag.TypeName || isThis(kids[Argument.First]);
       const own = em.currentType;
       // The flag is set only where there is a `this`.
-      const isUnflagged = em.isStaticContext && own !== null && kids[0].operand === own.type && own.methodsNamed(site.name).length > 0;
+      const isUnflagged =
+        em.isStaticContext && own !== null && kids[Argument.First].operand === own.type && own.methodsNamed(site.name).length > 0;
       const isSimple = (site.flags & SiteFlag.SimpleName || isUnflagged) && isOwn && !em.isVariableName(site.name);
       return late(invoke(isSimple ? named : member(first, named), argumentList(em, kids, site)));
     }
     case 'InvokeConstructor':
       return new Expr(
-        syntax(Kind.New, [em.scope.type(receiverType(kids[0])), syntax(Kind.Arguments, argumentList(em, kids, site)), NONE]),
+        syntax(Kind.New, [em.scope.type(receiverType(kids[Argument.First])), syntax(Kind.Arguments, argumentList(em, kids, site)), NONE]),
         type,
       );
     case 'Convert': {

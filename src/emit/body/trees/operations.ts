@@ -8,7 +8,7 @@ import { binary, cast, invoke, Kind, member, NONE, name, prefix, type Syntax, sy
 import { constant } from '../../../ir/build.ts';
 import { methodOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { Instance } from '../../../ir/parts.ts';
+import { Binary, Conditional, Instance, Unary } from '../../../ir/parts.ts';
 import { Checking, constantOf, type Operation, operationOf } from '../../../ir/trees.ts';
 import type { ConstantValue } from '../../../metadata/signatures.ts';
 import { bindOperator } from '../../../raise/trees/operators.ts';
@@ -36,7 +36,10 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
     case 'is':
     case 'as':
       return new Expr(
-        syntax(operation.form === 'is' ? Kind.Is : Kind.As, [em.expression(kids[0]).syntax, em.scope.testedType(operation.tested)]),
+        syntax(operation.form === 'is' ? Kind.Is : Kind.As, [
+          em.expression(kids[Unary.Operand]).syntax,
+          em.scope.testedType(operation.tested),
+        ]),
         type,
       );
     case 'new':
@@ -47,18 +50,18 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
       );
     case 'function': {
       // A cast would add a node, and `new` does not.
-      const bare = em.expression(kids[0], isUnspeakable(type) ? wanted : type);
+      const bare = em.expression(kids[Unary.Operand], isUnspeakable(type) ? wanted : type);
       return isUnspeakable(type) || bare.type !== null ? bare : created(em, type, [bare.syntax]).shortenedTo(bare);
     }
     case 'invoke': {
-      const called = em.expression(kids[0]);
+      const called = em.expression(kids[Unary.Operand]);
       const [target, ...args] = called.syntax.kids;
-      return kids[0].kids[Instance.Receiver].op === Op.Delegate
+      return kids[Unary.Operand].kids[Instance.Receiver].op === Op.Delegate
         ? called
-        : called.spelled(invoke(member(target, name('Invoke', methodOf(kids[0]).definition)), args));
+        : called.spelled(invoke(member(target, name('Invoke', methodOf(kids[Unary.Operand]).definition)), args));
     }
     case 'conditional': {
-      const test = em.condition(kids[0]);
+      const test = em.condition(kids[Conditional.Condition]);
       const [a, b] = shortest(
         kids.slice(1).map((arm) => em.expression(arm, type)),
         ([x, y]) => em.binder.conditionalType(x, y) === type,
@@ -66,8 +69,8 @@ export function treeOperation(em: BodyEmitter, node: Node, wanted: Type | null):
       return new Expr(syntax(Kind.Conditional, [test, a.syntax, b.syntax]), type).annotated(a.annotation ?? b.annotation);
     }
     case 'coalesce': {
-      const left = em.expression(kids[0]);
-      const exact = em.expression(kids[1], type);
+      const left = em.expression(kids[Binary.Left]);
+      const exact = em.expression(kids[Binary.Right], type);
       const [right] = shortest([exact], ([value]) => exact.type === type && em.binder.coalesceType(left, value) === type);
       return new Expr(binary(Operator.Coalesce, left.syntax, right.syntax), type);
     }
