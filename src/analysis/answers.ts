@@ -189,7 +189,7 @@ export interface UpgradeBreak extends Omit<LinkProblem, 'problem'> {
   readonly when: 'run' | 'build' | 'maybe';
 }
 
-/** A member that the application reaches, and whose IL differs. An override that came or went counts too. */
+/** A member that the application reaches, and whose IL is not proven to do the same. An override that came or went counts too. */
 export interface ReachedChange extends SymbolInfo {
   readonly change: Change['change'];
   /** How many calls lie between the application and it; 1 for a direct call. */

@@ -5,6 +5,7 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import { isolatedModule } from '../symbols/type-system.ts';
 import { ASSEMBLY_NAME, Fingerprinter, type Fingerprints } from './fingerprints.ts';
 import { forwarderLines, homeDifferences, resourceDifferences } from './manifests.ts';
+import { prove } from './prover/prover.ts';
 import { isAuthored } from './stable-names.ts';
 
 export interface Difference {
@@ -65,11 +66,13 @@ export function compareModules(before: Module, after: Module | null, isJudged = 
   };
 }
 
-/** Of some methods of two modules, those of the first that the second has too, with other IL. */
+/** Of some methods of two modules, those of the first that the second has too, with IL that is not proven to do the same. */
 export function changedAmong(modules: readonly Module[], isWanted: (method: Method) => boolean): Method[] {
   const wantedIn = ({ allTypes }: Module): Method[] => allTypes.flatMap(({ methods }) => methods.filter(isWanted));
   const [old, fresh] = modules.map((module) => new Fingerprinter(module, true, wantedIn(module)));
-  const changed = differences(old.methods.keys(), old.methods, fresh.methods).filter(({ after }) => after !== null);
+  const changed = differences(old.methods.keys(), old.methods, fresh.methods).filter(
+    ({ name, after }) => after !== null && prove(old, fresh, name).outcome !== 'equivalent',
+  );
   return changed.map(({ symbol }) => symbol).filter((symbol) => symbol instanceof Method);
 }
 

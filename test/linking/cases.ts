@@ -52,7 +52,7 @@ public interface IShrinks { «void A();|» }
 public class Options { «|public required int Size { get; set; }» }
 public class TagAttribute : Attribute { «public int Level { get; set; }|» }
 public interface IStep { int Step(); }
-public class Engine { public static int Run() => Make().Step(); static IStep Make() => new Used(); public static int Idle() => «1|2»; }
+public class Engine { public static int Run() => Pick(Make().Step() > 0); static int Pick(bool b) { «if (b) return 7; return 9;|if (!b) return 9; return 7;» } static IStep Make() => new Used(); public static int Idle() => «1|2»; }
 class Used : IStep { public int Step() => new Func<int>(() => Deep())(); static int Deep() => «1|2»; }
 class NeverMade : IStep { public int Step() => «1|2»; }
 public static class Tools { «|[System.Runtime.InteropServices.DllImport("libc")] static extern int getpid(); static void Go() => System.Diagnostics.Process.Start("x");» }
