@@ -1,8 +1,9 @@
 // BAML is a flat list of records, in which a start record and its end bracket what an element or property holds.
 // A resource dictionary is deferred: first come its keys, each with the static resources that its value uses, and then the values.
 
-import { BadImageError, BlobReader, decodeUtf16 } from '../metadata/blob.ts';
-import { BamlTables, readString } from './baml-tables.ts';
+import { BadImageError, type BlobReader } from '../metadata/blob.ts';
+import { BamlRecord, RecordReader } from './baml-records.ts';
+import { readString } from './baml-tables.ts';
 import { binaryValue } from './binary-values.ts';
 import {
   type BamlDocument,
@@ -16,62 +17,11 @@ import {
   type XmlNamespace,
 } from './tree.ts';
 
-/** The numbers that are left out are of records that WPF neither writes nor loads. */
-export enum BamlRecord {
-  DocumentStart = 1,
-  DocumentEnd,
-  ElementStart,
-  ElementEnd,
-  Property,
-  PropertyCustom,
-  PropertyComplexStart,
-  PropertyComplexEnd,
-  PropertyArrayStart,
-  PropertyArrayEnd,
-  PropertyListStart,
-  PropertyListEnd,
-  PropertyDictionaryStart,
-  PropertyDictionaryEnd,
-  LiteralContent,
-  Text,
-  TextWithConverter,
-  XmlnsProperty = 20,
-  DefAttribute = 25,
-  PIMapping = 27,
-  AssemblyInfo,
-  TypeInfo,
-  TypeSerializerInfo,
-  AttributeInfo,
-  StringInfo,
-  PropertyStringReference,
-  PropertyTypeReference,
-  PropertyWithExtension,
-  PropertyWithConverter,
-  DeferableContentStart,
-  DefAttributeKeyString,
-  DefAttributeKeyType,
-  KeyElementStart,
-  KeyElementEnd,
-  ConstructorParametersStart,
-  ConstructorParametersEnd,
-  ConstructorParameterType,
-  ConnectionId,
-  ContentProperty,
-  StaticResourceStart = 48,
-  StaticResourceEnd,
-  StaticResourceId,
-  TextWithId,
-  PresentationOptionsAttribute,
-  LineNumberAndPosition,
-  LinePosition,
-  OptimizedStaticResource,
-  PropertyWithStaticResourceId,
-}
-
 const DIRECTIVES = ['Key', 'Name', 'Uid', 'Shared', 'Freeze'];
-const SIGNATURE = 'MSBAML';
-const VERSION_BYTES = 12;
 const MAX_DEPTH = 600;
+/** The indentation of an item's two tags. */
+const TEXT_PER_LEVEL = 8;
+const MAX_PREFIX_LENGTH = 200;
 /** The compiler supplied the element, which the XAML left out. */
 const INJECTED = 2;
 const ID_MASK = 0xfff;
@@ -90,11 +40,7 @@ function directive(name: string, value: Simple | Element, uri = XAML_NAMESPACE):
   return { kind: 'directive', uri, name, value };
 }
 
-class BamlReader {
-  private readonly input: BlobReader;
-  private readonly tables: BamlTables;
-  private readonly seen: Set<BamlRecord> | undefined;
-  private readonly mappings = new Map<string, Pick<XmlNamespace, 'clrNamespace' | 'assemblies'>>();
+class BamlReader extends RecordReader {
   /** For each attribute that is the first to use a definition, the earliest such definition. */
   private readonly introduced = new Map<Item, number>();
   /** Where those of the deferred value that is being read start. Each is used once. */
@@ -103,59 +49,13 @@ class BamlReader {
   private depth = 0;
   private hasHookups = false;
 
-  constructor(bytes: Uint8Array, seen?: Set<BamlRecord>) {
-    this.input = new BlobReader(bytes);
-    this.tables = new BamlTables(bytes.length);
-    this.seen = seen;
-  }
-
   document(): BamlDocument {
     const { input } = this;
-    if (!isBaml(input.bytes)) throw new BadImageError('it is not BAML');
-    input.skip(input.i32() + VERSION_BYTES);
-    this.expect(BamlRecord.DocumentStart);
-    // How to load it, and whether it has line numbers.
-    input.skip(6);
+    this.readHeader();
     this.expect(BamlRecord.ElementStart);
     const root = this.element(this.tables.type(input.i16()), 1, BamlRecord.ElementEnd);
     this.expect(BamlRecord.DocumentEnd);
     return { root, assemblies: [...this.tables.usedAssemblies], hasHookups: this.hasHookups };
-  }
-
-  private expect(wanted: BamlRecord): void {
-    const record = this.next();
-    if (record !== wanted) throw this.misplaced(record);
-  }
-
-  private misplaced(record: BamlRecord): BadImageError {
-    return new BadImageError(`record ${BamlRecord[record] ?? record} is not expected at offset ${this.input.position - 1}`);
-  }
-
-  /** The data of a record that states its size, which counts the bytes of the size too. */
-  private sized(): BlobReader {
-    const { input } = this;
-    const start = input.position;
-    const end = start + input.sevenBit();
-    return new BlobReader(input.bytes, input.skip(end - input.position), end);
-  }
-
-  /** Steps to the data of the next record that is part of the tree. */
-  private next(): BamlRecord {
-    const { input, tables } = this;
-    for (;;) {
-      const record: BamlRecord = input.u8();
-      this.seen?.add(record);
-      if (record === BamlRecord.AttributeInfo) tables.defineMember(this.sized());
-      else if (record === BamlRecord.StringInfo) tables.defineString(this.sized());
-      else if (record === BamlRecord.TypeInfo || record === BamlRecord.TypeSerializerInfo) tables.defineType(this.sized());
-      else if (record === BamlRecord.AssemblyInfo) tables.defineAssembly(this.sized());
-      else if (record === BamlRecord.LineNumberAndPosition) input.skip(8);
-      else if (record === BamlRecord.LinePosition) input.skip(4);
-      else if (record === BamlRecord.PIMapping) {
-        const data = this.sized();
-        this.mappings.set(readString(data), { clrNamespace: readString(data), assemblies: [tables.usedAssembly(data.i16())] });
-      } else return record;
-    }
   }
 
   private element(type: Element['type'], flagBytes: number, end: BamlRecord): Element {
@@ -170,6 +70,7 @@ class BamlReader {
     if (++this.depth > MAX_DEPTH) throw new BadImageError(`it is nested more than ${MAX_DEPTH} deep`);
     const { firstUses } = this.tables;
     for (let record = this.next(); record !== end; record = this.next()) {
+      this.tables.spend(this.depth * TEXT_PER_LEVEL);
       const before = firstUses.length;
       const attribute = this.attribute(record);
       if (attribute === null) this.readItem(record, element, items);
@@ -282,6 +183,7 @@ class BamlReader {
 
   private xmlNamespace(data: BlobReader): XmlNamespace {
     const [prefix, uri] = [readString(data), readString(data)];
+    if (prefix.length > MAX_PREFIX_LENGTH) throw new BadImageError(`a prefix is longer than ${MAX_PREFIX_LENGTH} characters`);
     const assemblies = Array.from({ length: data.u16() }, () => this.tables.assembly(data.i16()));
     return { prefix, uri, clrNamespace: null, assemblies, ...this.mappings.get(uri) };
   }
@@ -369,15 +271,6 @@ class BamlReader {
     return value;
   }
 
-  private readAt<T>(start: number, read: (record: BamlRecord) => T): T {
-    const { input } = this;
-    const back = input.position;
-    input.position = start;
-    const result = read(this.next());
-    input.position = back;
-    return result;
-  }
-
   private readDeferred(items: Item[]): void {
     const { input, tables } = this;
     if (tables.isSkipping) throw this.misplaced(BamlRecord.DeferableContentStart);
@@ -442,11 +335,6 @@ class BamlReader {
     input.position--;
     return keys;
   }
-}
-
-export function isBaml(bytes: Uint8Array): boolean {
-  const length = SIGNATURE.length * 2;
-  return bytes.length > 4 + length && bytes[0] === length && decodeUtf16(bytes, 4, 4 + length) === SIGNATURE;
 }
 
 /** Throws a `BadImageError` if it cannot be read. `seen` is told of each kind of record. */

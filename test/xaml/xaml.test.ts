@@ -1,8 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
+import { isResourceName, WpfPaths } from '../../src/emit/project/wpf-paths.ts';
 import { diff, open, search, usages } from '../../src/index.ts';
-import { BamlRecord, readBaml } from '../../src/xaml/baml-reader.ts';
+import { BlobReader } from '../../src/metadata/blob.ts';
+import { readBaml } from '../../src/xaml/baml-reader.ts';
+import { BamlRecord } from '../../src/xaml/baml-records.ts';
+import { binaryValue } from '../../src/xaml/binary-values.ts';
 import { damagedXaml, judge } from '../fuzz/fuzzer.ts';
 import { Specimen } from '../fuzz/specimen.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
@@ -28,6 +33,40 @@ test('line numbers are passed over, and a string may stand in a table', () => {
 
 test('BAML that is nested without end is refused', () => {
   expect(() => readBaml(baml(...Array(5000).fill(BUTTON).flat()))).toThrow('nested more than');
+});
+
+test('BAML whose indentation would dwarf it is refused', () => {
+  const leaves = Array(20_000).fill([...BUTTON, BamlRecord.ElementEnd]);
+  const bytes = Uint8Array.from([...HEADER, ...Array(590).fill(BUTTON).flat(), ...leaves.flat()]);
+  expect(() => readBaml(bytes)).toThrow('times its size');
+});
+
+test('a number in millionths is written so that the compiler stores it so again', () => {
+  const sum = fc.tuple(fc.integer({ min: -1e6, max: 1e6 }), fc.integer({ min: -1e6, max: 1e6 })).map(([a, b]) => a / 1000 + b / 1000);
+  const stored = sum.map((value) => value * 1e6).filter((millionths) => Number.isInteger(millionths));
+  const isKept = (millionths: number) => {
+    const point = Buffer.from([1, 0, 0, 0, 4, 0, 0, 0, 0, 1]);
+    point.writeInt32LE(millionths, 5);
+    return Number.parseFloat(binaryValue(new BlobReader(point), 'XamlPointCollectionSerializer')) * 1e6 === millionths;
+  };
+  fc.assert(fc.property(stored, isKept), { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  ['views/a%20b.xaml', 'Views/a b.xaml'],
+  ['%c3%9cber.png', 'Über.png'],
+  ['global.json', 'Embedded resources/WPF/global.json.bin'],
+  ['obj/a.png', 'Embedded resources/WPF/obj.a.png'],
+  ['app.ico', 'Embedded resources/WPF/app.ico'],
+  ['a%2f..%2f..%2fb.png', 'Embedded resources/WPF/a.------b.png'],
+  ['con.png', 'Embedded resources/WPF/con_.png'],
+])('the entry %s goes to %s', (name, path) => {
+  const logicalName = path.startsWith('Embedded') ? name : undefined;
+  expect(new WpfPaths(['Views/Card.cs', 'app.ico']).place(name)).toEqual({ path, logicalName });
+});
+
+test.each(['../a.png', '/a.png', 'a/%2e%2e/b.png', 'Logo.png', 'c:/a.png', 'a b.png'])('no build names an entry %s', (name) => {
+  expect(isResourceName(name)).toBe(false);
 });
 
 describeWithSdk('a WPF application', () => {
