@@ -1,6 +1,6 @@
 import type { Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
-import { NO_TYPE, NOP, Node, Op } from './node.ts';
+import { NO_KIDS, NO_TYPE, NOP, Node, Op } from './node.ts';
 
 /** Where a variable lived in the IL. That never changes; what rules may do with it is its `Inlining`. */
 export enum LocalKind {
@@ -85,8 +85,9 @@ export class Label {
   readonly uses: number = 0;
 
   // Notes that a pass makes for its own use, and that mean nothing between passes.
-  /** What has indexed the list that it is in. The next three hold only for that. */
+  /** The `LabelIndex` or flow graph that last saw it. The next four fields are valid only for that. */
   indexer: object | null = null;
+  list: readonly Node[] = NO_KIDS;
   position = -1;
   /** The first and last statements of that list that jump to it, nested ones counting as their outermost. */
   firstJump = -1;

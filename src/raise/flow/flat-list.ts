@@ -1,4 +1,5 @@
 import type { Label } from '../../ir/body.ts';
+import { LabelIndex } from '../../ir/labels.ts';
 import { isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mayJump } from '../../ir/walk.ts';
@@ -39,22 +40,14 @@ export class Destinations {
 }
 
 /** One block of flat code, indexed so that a range can be checked for jumps into it. */
-export class FlatList {
+export class FlatList extends LabelIndex {
   readonly statements: readonly Node[];
+
   constructor(statements: readonly Node[]) {
+    super();
     this.statements = statements;
+    if (this.add(statements).size === 0) return;
     const count = statements.length;
-    let hasLabels = false;
-    for (let i = 0; i < count; i++) {
-      const { op, operand: label } = statements[i];
-      if (op !== Op.Label) continue;
-      hasLabels = true;
-      label.indexer = this;
-      label.position = i;
-      label.firstJump = count;
-      label.lastJump = -1;
-    }
-    if (!hasLabels) return;
     let source = 0;
     const note = (label: Label): undefined => {
       if (label.indexer !== this) return;
@@ -66,16 +59,6 @@ export class FlatList {
 
   at(position: number): Node {
     return position < 0 ? NOP : (this.statements[position] ?? NOP);
-  }
-
-  /** The label, if it is in this list; its position and jumps then hold. */
-  site(label: Label): Label | undefined {
-    return label.indexer === this ? label : undefined;
-  }
-
-  /** -1 for a label of another block. */
-  positionOf(label: Label): number {
-    return label.indexer === this ? label.position : -1;
   }
 
   /** The first position in `[start, end)` with a label that is jumped to from outside `[from, to)`, or -1. */

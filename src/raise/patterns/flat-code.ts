@@ -2,6 +2,7 @@ import type { Body, Label } from '../../ir/body.ts';
 import { labelAt } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
+import { LabelIndex } from '../../ir/labels.ts';
 import { endsFlatFlow, isBareReturn, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump } from '../../ir/walk.ts';
@@ -19,7 +20,8 @@ export function startsWithGuard(copy: Node, jump: Node, test: Node): boolean {
 export class FlatCode {
   readonly body: Body;
   readonly statements: readonly Node[];
-  private isIndexed = false;
+  /** Made at the first jump that is followed. */
+  private labels: LabelIndex | null = null;
   /** By position. */
   private replacements: (readonly Node[] | undefined)[] | null = null;
   private addedLabels: Map<number, Label> | null = null;
@@ -35,22 +37,9 @@ export class FlatCode {
 
   /** -1 for a label of another block. */
   target(label: Label): number {
-    return label.indexer === this ? label.position : this.indexFor(label);
-  }
-
-  private indexFor(wanted: Label): number {
-    if (this.isIndexed) return -1;
-    this.isIndexed = true;
-    const { statements } = this;
-    for (let i = statements.length - 1, next = i + 1; i >= 0; i--) {
-      const { op, operand: label } = statements[i];
-      if (op !== Op.Label) next = i;
-      else {
-        label.indexer = this;
-        label.position = next;
-      }
-    }
-    return this.target(wanted);
+    this.labels ??= LabelIndex.ofList(this.statements);
+    const position = this.labels.positionOf(label);
+    return position < 0 ? -1 : this.pastLabels(position + 1);
   }
 
   pastLabels(start: number): number {

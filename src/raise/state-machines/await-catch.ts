@@ -25,12 +25,12 @@ interface Deferred {
 }
 
 export function raiseAwaitInCatch(around: Surroundings, index: number): boolean {
-  const { machine, list, positions } = around;
+  const { machine, list, labels } = around;
   const entry = labelOf(list[index + 1]);
   const notes = list[index].kids.slice(1).map((clause) => noteOf(clause, entry));
   const selector = storedLocal(notes.find((note) => note !== NOP) ?? NOP);
   if (selector === null || selector.isParameter || selector.type.known !== Known.Int32) return false;
-  const select = (value: number): Landing => new Selector(selector, value).run(positions, { list, index: index + 1 }, false);
+  const select = (value: number): Landing => new Selector(selector, value).run(labels, { list, position: index + 1 }, false);
   const normal = select(0);
   if (normal.path.length === 0 || (selector.name !== '' && isReadLater(list, index + 1, selector, normal.path))) return false;
 
@@ -40,7 +40,7 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
     const { label, path } = select(int32Of(note.kids[Assign.Value]) ?? 0);
     const last = path[path.length - 1];
     const start =
-      label && (last.op === Op.JumpTable || last.operand === label) ? positions.get(label)?.index : list.indexOf(last, index) + 1;
+      label && (last.op === Op.JumpTable || last.operand === label) ? labels.site(label)?.position : list.indexOf(last, index) + 1;
     if (start === undefined || start <= (deferred.at(-1)?.start ?? index)) return false;
     deferred.push({ clause: list[index].kids[at + 1], note, start, end: -1 });
   }
@@ -85,10 +85,10 @@ function isException(node: Node): boolean {
 }
 
 /** A handler runs up to the first place that other code jumps to. */
-function extent({ flat, list }: Surroundings, start: number, limit: number): number {
+function extent({ labels, list }: Surroundings, start: number, limit: number): number {
   let end = start + 1;
-  while (end < limit && (list[end].op !== Op.Label || (flat.site(labelOf(list[end]))?.firstJump ?? start) >= start)) end++;
-  for (let entry = end; entry >= 0; entry = flat.firstEntry(start + 1, end, start, end)) end = entry;
+  while (end < limit && (list[end].op !== Op.Label || (labels.site(labelOf(list[end]))?.firstJump ?? start) >= start)) end++;
+  for (let entry = end; entry >= 0; entry = labels.firstEntry(start + 1, end, start, end)) end = entry;
   return end;
 }
 

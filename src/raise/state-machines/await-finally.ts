@@ -41,7 +41,7 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
   const hasSelector = selector !== null && isNull(storedValue(list[before - 1] ?? NOP, pending));
   if (hasSelector) machine.bookkeeping.add(list[before--]);
   if (isNull(storedValue(list[before] ?? NOP, pending))) machine.bookkeeping.add(list[before]);
-  const start = isAdjacent ? after : (around.positions.get(next)?.index ?? -1);
+  const start = isAdjacent ? after : around.labels.positionOf(next);
   if (hasSelector && start >= 0) raisePendingBranches(around, node, entry, selector, start);
   return true;
 }
@@ -78,9 +78,9 @@ function rethrowEnd(list: readonly Node[], start: number, pending: Local): numbe
 }
 
 function raisePendingBranches(around: Surroundings, node: Node, entry: Label, selector: Local, start: number): void {
-  const { machine, list, positions, proxies } = around;
+  const { machine, list, labels, proxies } = around;
   const statements = node.kids[Try.Body].kids;
-  const select = (value: number) => new Selector(selector, value).run(positions, { list, index: start }, false);
+  const select = (value: number) => new Selector(selector, value).run(labels, { list, position: start }, false);
   for (let i = 0; i + 1 < statements.length; i++) {
     const value = int32Of(storedValue(statements[i], selector));
     if (value === null) continue;

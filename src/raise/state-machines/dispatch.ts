@@ -5,12 +5,13 @@
 import { Inlining, type Label, type Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
+import { LabelIndex } from '../../ir/labels.ts';
 import { int32Of, isLoad, isStackLoad, isThis, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { forEachLocal, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { erase, labelPositions, type Position, type Positions } from './flat-code.ts';
+import { erase } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';
 import { type Landing, Selector } from './selector.ts';
 
@@ -27,22 +28,22 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
   const lists = machine.lists();
   for (const list of lists) simplifyStateStores(machine, list);
   const flag = removePrologue(machine, lists, userCode);
-  const positions = new Map<Label, Position>();
-  for (const list of lists) labelPositions(list, positions);
-  const start = { list: root.kids, index: 0 };
+  const labels = new LabelIndex();
+  for (const list of lists) labels.add(list);
+  const start = { list: root.kids, position: 0 };
   const resumptions = new Map<number, Label>();
   for (const list of lists) {
     for (const statement of list) {
       const state = storedState(machine, statement);
       if (state === null || state === RUNNING || resumptions.has(state)) continue;
-      const landing = new Selector(machine.state, state).run(positions, start, true);
-      if (landing.label && resumesAtLabel(machine, landing, positions)) resumptions.set(state, landing.label);
+      const landing = new Selector(machine.state, state).run(labels, start, true);
+      if (landing.label && resumesAtLabel(machine, landing, labels)) resumptions.set(state, landing.label);
     }
   }
 
   const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
   const starting = entry();
-  const { path } = entry().run(positions, start, false);
+  const { path } = entry().run(labels, start, false);
   // Code before an iterator's first test runs at every step, and the test would be settled as if the iterator were already running.
   const readsState = (node: Node): boolean => (isDispatch(node) || node.op === Op.Assign) && mentions(node.lastKid, machine.state) > 0;
   const isEntered = machine.kickoff.isAsync || path.some(isDispatch) || !lists.some((list) => list.some(readsState));
@@ -68,10 +69,10 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
 }
 
 /** Whether the last label on the way still leads to the same place once the tests of the state are gone. */
-function resumesAtLabel({ state, kickoff }: Machine, { label, statement, isPastTest }: Landing, positions: Positions): boolean {
-  const position = isPastTest && label ? positions.get(label) : undefined;
-  if (position === undefined) return true;
-  return [RUNNING, kickoff.initialState].some((value) => new Selector(state, value).run(positions, position, true).statement === statement);
+function resumesAtLabel({ state, kickoff }: Machine, { label, statement, isPastTest }: Landing, labels: LabelIndex): boolean {
+  const site = isPastTest && label ? labels.site(label) : undefined;
+  if (site === undefined) return true;
+  return [RUNNING, kickoff.initialState].some((value) => new Selector(state, value).run(labels, site, true).statement === statement);
 }
 
 function isDispatch({ op }: Node): boolean {
@@ -129,8 +130,8 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
   // No code of the author's comes before the first test of the state.
   if (flagStore === NOP) return null;
   const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[Assign.Value].operand) };
-  const start = { list, index: list.indexOf(flagStore) + 1 };
-  if (!new Selector(machine.state, RUNNING).run(new Map(), start, false).path.some(isDispatch)) return null;
+  const start = { list, position: list.indexOf(flagStore) + 1 };
+  if (!new Selector(machine.state, RUNNING).run(new LabelIndex(), start, false).path.some(isDispatch)) return null;
   erase(flagStore);
   return flag;
 }

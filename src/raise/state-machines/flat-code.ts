@@ -2,30 +2,12 @@
 
 import type { Body, Label } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
-import { labelOf } from '../../ir/expect.ts';
+import { LabelIndex, type Position } from '../../ir/labels.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Branch } from '../../ir/parts.ts';
-import { blocksIn, forEachJump, mayJump } from '../../ir/walk.ts';
+import { forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
-
-export interface Position {
-  readonly list: readonly Node[];
-  readonly index: number;
-}
-
-export type Positions = ReadonlyMap<Label, Position>;
-
-export function labelPositions(list: readonly Node[], positions = new Map<Label, Position>()): Map<Label, Position> {
-  for (let index = 0; index < list.length; index++) if (list[index].op === Op.Label) positions.set(labelOf(list[index]), { list, index });
-  return positions;
-}
-
-export function allLabelPositions(root: Node): Positions {
-  const positions = new Map<Label, Position>();
-  for (const { kids } of blocksIn(root)) labelPositions(kids, positions);
-  return positions;
-}
 
 /** Leaves a gap, so that positions stay right until `removeDeadCode`. */
 export function erase(node: Node): void {
@@ -57,54 +39,49 @@ export function blocksOf(node: Node): Node[] {
 
 /** Removes gaps, statements that cannot be reached and labels that nothing jumps to. */
 export function removeDeadCode(root: Node): void {
-  const stops = new Map<Label, Stop>();
-  for (const { kids } of blocksIn(root)) {
-    for (let index = 0; index < kids.length; index++)
-      if (kids[index].op === Op.Label) stops.set(labelOf(kids[index]), { list: kids, index, isReached: false, isTarget: false });
-  }
-  const pending: Position[] = [{ list: root.kids, index: -1 }];
+  const labels = LabelIndex.ofTree(root);
+  const reached = new Map<Label, Arrival>();
+  const pending: Position[] = [{ list: root.kids, position: -1 }];
   const follow = (label: Label): undefined => {
-    const stop = stops.get(label);
-    expect(stop, 'a jump leaves the code');
-    if (!stop.isReached) pending.push(stop);
-    stop.isReached = stop.isTarget = true;
+    expect(labels.site(label), 'a jump leaves the code');
+    if (!reached.has(label)) pending.push(label);
+    reached.set(label, Arrival.ByJump);
   };
   for (let start = pending.pop(); start !== undefined; start = pending.pop()) {
     const { list } = start;
-    for (let i = start.index + 1; i < list.length; i++) {
+    for (let i = start.position + 1; i < list.length; i++) {
       const node = list[i];
       const { op } = node;
       if (op < Op.Block) continue;
       if (op === Op.Label) {
-        const stop = stops.get(node.operand);
-        if (stop === undefined || stop.isReached) break;
-        stop.isReached = true;
-      } else if (op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, index: -1 });
+        if (reached.has(node.operand)) break;
+        reached.set(node.operand, Arrival.ByFallingIn);
+      } else if (op === Op.Try) for (const block of blocksOf(node)) pending.push({ list: block.kids, position: -1 });
       else forEachJump(node, follow);
       if (endsFlatFlow(node)) break;
     }
   }
-  keepReached(root, stops);
+  keepReached(root, reached);
 }
 
-/** Where a label is, and whether control gets there, and by a jump. */
-interface Stop extends Position {
-  isReached: boolean;
-  isTarget: boolean;
+/** How control gets to a label. Only one that is jumped to is needed. */
+enum Arrival {
+  ByFallingIn,
+  ByJump,
 }
 
-function keepReached(block: Node, stops: ReadonlyMap<Label, Stop>): void {
+function keepReached(block: Node, reached: ReadonlyMap<Label, Arrival>): void {
   const kept: Node[] = [];
   let isReached = true;
   for (const node of block.kids) {
     const { op } = node;
     if (op === Op.Label) {
-      const stop = stops.get(node.operand);
-      isReached = stop?.isReached === true;
-      if (stop?.isTarget) kept.push(node);
+      const arrival = reached.get(node.operand);
+      isReached = arrival !== undefined;
+      if (arrival === Arrival.ByJump) kept.push(node);
     } else if (isReached && op !== Op.Nop) {
       kept.push(node);
-      if (op === Op.Try) for (const inner of blocksOf(node)) keepReached(inner, stops);
+      if (op === Op.Try) for (const inner of blocksOf(node)) keepReached(inner, reached);
       isReached = !endsFlatFlow(node);
     }
   }
@@ -113,13 +90,13 @@ function keepReached(block: Node, stops: ReadonlyMap<Label, Stop>): void {
 
 /** Sends each `goto` that lands on another straight to where that one goes. */
 export function threadGotos(root: Node): void {
-  const positions = allLabelPositions(root);
+  const labels = LabelIndex.ofTree(root);
   forEachJump(root, (start, jump) => {
     if (jump.op !== Op.Goto) return undefined;
     let label = start;
-    for (let hops = positions.size; hops > 0; hops--) {
-      const position = positions.get(label);
-      const landing = position ? nextAction(position.list, position.index) : NOP;
+    for (let hops = labels.size; hops > 0; hops--) {
+      const site = labels.site(label);
+      const landing = site ? nextAction(site.list, site.position) : NOP;
       if (landing.op !== Op.Goto) break;
       label = landing.operand;
     }

@@ -6,15 +6,14 @@ import { Try } from '../../ir/parts.ts';
 import { FlatList } from '../flow/flat-list.ts';
 import { raiseAwaitInCatch } from './await-catch.ts';
 import { raiseAwaitInFinally } from './await-finally.ts';
-import { blocksOf, labelPositions, type Positions } from './flat-code.ts';
+import { blocksOf } from './flat-code.ts';
 import type { Machine } from './machine.ts';
 
 /** One block, indexed once for all the try statements in it. A statement that moves leaves a gap. */
 export interface Surroundings {
   readonly machine: Machine;
   readonly list: Node[];
-  readonly flat: FlatList;
-  readonly positions: Positions;
+  readonly labels: FlatList;
   /** The labels that only stand for a jump or `return` out of a try block. */
   readonly proxies: Map<Label, Node>;
 }
@@ -27,7 +26,7 @@ export function raiseHandlers(machine: Machine, list: Node[], proxies: Map<Label
     const node = list[index];
     if (node.op !== Op.Try) continue;
     if (node.kids[Try.FirstHandler].op === Op.Catch && list[index + 1]?.op === Op.Label) {
-      surroundings ??= { machine, list, flat: new FlatList(list), positions: labelPositions(list), proxies };
+      surroundings ??= { machine, list, labels: new FlatList(list), proxies };
       if (raiseAwaitInFinally(surroundings, index) || raiseAwaitInCatch(surroundings, index)) isRaised = true;
     }
     for (const block of blocksOf(node)) if (raiseHandlers(machine, block.kids, proxies)) isRaised = true;

@@ -4,13 +4,13 @@
 
 import { Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
+import { LabelIndex } from '../../ir/labels.ts';
 import { endsFlatFlow } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Try } from '../../ir/parts.ts';
 import { blocksIn, expand, forEachJump } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { storedState } from './dispatch.ts';
-import { allLabelPositions, labelPositions } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';
 import { Selector } from './selector.ts';
 
@@ -62,14 +62,14 @@ function isEmptyFinally(machine: Machine, node: Node): boolean {
 /** `Dispose` enters one empty try block for each that a state is in. */
 function readDispose(machine: Machine, outermost: Region): (state: number) => Region {
   const dispose = block(machine.import(machine.method('Dispose')));
-  const positions = allLabelPositions(dispose);
+  const labels = LabelIndex.ofTree(dispose);
   const byMethod = new Map<Method, Region>();
   const byState = new Map<number, Region>();
   return (state) => {
     let region = byState.get(state);
     if (region) return region;
     region = outermost;
-    for (const step of new Selector(machine.state, state).run(positions, { list: dispose.kids, index: 0 }, true).path) {
+    for (const step of new Selector(machine.state, state).run(labels, { list: dispose.kids, position: 0 }, true).path) {
       if (step.op !== Op.Try) continue;
       const handler = step.kids[Try.FirstHandler].lastKid.kids;
       const method = step.kids[Try.FirstHandler].op === Op.Finally && handler.length === 1 ? machine.ownCall(handler[0]) : null;
@@ -87,14 +87,14 @@ function readDispose(machine: Machine, outermost: Region): (state: number) => Re
 /** The region that each statement starts in. */
 function assignRegions(machine: Machine, outermost: Region, regionOfState: (state: number) => Region): Region[] {
   const list = machine.body.root.kids;
-  const positions = labelPositions(list);
+  const labels = LabelIndex.ofList(list);
   const regions = new Array<Region>(list.length);
   const pending: [number, Region][] = [[0, outermost]];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     let [index, region] = next;
     const follow = (label: Label): undefined => {
-      const position = positions.get(label);
-      if (position) pending.push([position.index, region]);
+      const site = labels.site(label);
+      if (site) pending.push([site.position, region]);
     };
     for (; index < list.length; index++) {
       expect(regions[index] === undefined || regions[index] === region, 'a jump skips a finally block');

@@ -5,11 +5,12 @@ import { Operator } from '../../csharp/operators.ts';
 import type { Label, Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
 import { assignedVariable } from '../../ir/expect.ts';
+import type { LabelIndex, Position } from '../../ir/labels.ts';
 import { int32Of, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Try } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
-import { erase, type Position, type Positions } from './flat-code.ts';
+import { erase } from './flat-code.ts';
 
 /** Where a selection ends. */
 export interface Landing {
@@ -40,12 +41,12 @@ export class Selector {
     this.values.delete(local);
   }
 
-  run(positions: Positions, start: Position, entersTry: boolean): Landing {
+  run(labels: LabelIndex, start: Position, entersTry: boolean): Landing {
     const path: Node[] = [];
-    let { list, index } = start;
+    let { list, position: index } = start;
     let label: Label | null = null;
     let isPastTest = false;
-    for (let jumps = 0; jumps <= positions.size; ) {
+    for (let jumps = 0; jumps <= labels.size; ) {
       const statement = list[index] ?? NOP;
       let target: Label | null | undefined = null;
       if (statement.op === Op.Try && entersTry) {
@@ -63,9 +64,9 @@ export class Selector {
       isPastTest = target === null && (isPastTest || statement.op === Op.Branch || statement.op === Op.JumpTable);
       if (target === null) continue;
       label = target;
-      const position = positions.get(target);
-      if (position === undefined) break;
-      ({ list, index } = position);
+      const site = labels.site(target);
+      if (site === undefined) break;
+      ({ list, position: index } = site);
       jumps++;
     }
     return { label, isPastTest, statement: NOP, index: -1, path };

@@ -3,23 +3,24 @@
 
 import type { Label } from '../../ir/body.ts';
 import { jumpTo, statement } from '../../ir/build.ts';
+import { LabelIndex } from '../../ir/labels.ts';
 import { isInteger, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Try } from '../../ir/parts.ts';
 import { blocksIn, contains } from '../../ir/walk.ts';
 import { storedState } from './dispatch.ts';
-import { allLabelPositions, erase, type Positions } from './flat-code.ts';
+import { erase } from './flat-code.ts';
 import type { Frame } from './frame.ts';
 import { expect, type Machine } from './machine.ts';
 
 export function raiseYields(machine: Machine, frame: Frame, resumptions: ReadonlyMap<number, Label>): void {
   const { root } = machine.body;
-  const positions = allLabelPositions(root);
+  const labels = LabelIndex.ofTree(root);
   const resumes = new Map<Node, Label>();
   for (const list of machine.lists()) {
     for (const [index, node] of list.entries()) {
       if (storedLocal(node) !== machine.current) continue;
-      const state = suspendedState(machine, frame, positions, list, index + 1);
+      const state = suspendedState(machine, frame, labels, list, index + 1);
       const resume = state === null ? undefined : resumptions.get(state);
       if (resume) resumes.set(node, resume);
       // An async iterator lets go of its last element before it awaits.
@@ -49,15 +50,15 @@ function isBreak(machine: Machine, frame: Frame, node: Node): boolean {
 }
 
 /** The state in which the code from `start` on hands over an element, if it does no more than that. */
-function suspendedState(machine: Machine, frame: Frame, positions: Positions, statements: readonly Node[], start: number): number | null {
+function suspendedState(machine: Machine, frame: Frame, labels: LabelIndex, statements: readonly Node[], start: number): number | null {
   let state: number | null = null;
   let list = statements;
-  for (let index = start, jumps = 0; index < list.length && jumps <= positions.size; index++) {
+  for (let index = start, jumps = 0; index < list.length && jumps <= labels.size; index++) {
     const node = list[index];
     if (node.op === Op.Goto) {
-      const position = positions.get(node.operand);
-      if (position === undefined) return node.operand === frame.produce ? state : null;
-      ({ list, index } = position);
+      const site = labels.site(node.operand);
+      if (site === undefined) return node.operand === frame.produce ? state : null;
+      ({ list, position: index } = site);
       jumps++;
     } else if (storedLocal(node) === machine.state) state = storedState(machine, node);
     else if (node.op !== Op.Label && node.op !== Op.Nop) return isInteger(returned(frame, node), 1) ? state : null;
