@@ -20,6 +20,20 @@ export class Use {
     return levels < this.path.length ? this.path[levels] : NOP;
   }
 
+  /**
+   * Whether `test` holds for every operand that the statement evaluates before `up(levels)`. In `a[i] = F(b, x)`, those
+   * before `x` are `b` and `a[i]`, and `isPlace` is true for `a[i]`, which is assigned and not read.
+   */
+  everyOperandBefore(levels: number, test: (operand: Node, isPlace: boolean) => boolean): boolean {
+    const { path } = this;
+    for (let level = levels + 1; level < path.length; level++) {
+      const { kids, op } = path[level];
+      const assigns = op === Op.Assign || op === Op.Deconstruct;
+      for (let i = 0; kids[i] !== path[level - 1]; i++) if (!test(kids[i], assigns && i === 0)) return false;
+    }
+    return true;
+  }
+
   /** Puts `value` in place of `up(levels)`. Counts are the caller's business. */
   replace(levels: number, value: Node): void {
     const parent = this.up(levels + 1);
@@ -43,6 +57,13 @@ enum Search {
 export function findFirstUse(statement: Node, local: Local, canPass: ((node: Node) => boolean) | null = null): Use | null {
   const path: Node[] = [];
   return search(statement, local, canPass, path, false) === Search.Found ? new Use(path) : null;
+}
+
+const passAll = (): boolean => true;
+
+/** The first mention of a variable among what a statement is sure to evaluate, whatever comes before it. */
+export function findEagerUse(statement: Node, local: Local): Use | null {
+  return findFirstUse(statement, local, passAll);
 }
 
 const EAGER_KIDS = factByOp((facts) => facts.eagerKids);

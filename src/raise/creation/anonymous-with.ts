@@ -10,10 +10,11 @@ import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { InitializerFlag } from '../../ir/op-flags.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
+import { findEagerUse } from '../evaluation-order.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
-import { comesFirst, findEagerUse } from './temporaries.ts';
+import { comesFirst } from './temporaries.ts';
 
 function isAnonymousCreation(node: Node): boolean {
   return node.op === Op.New && node.operand.declaring.name.startsWith('<>f__AnonymousType') && isAsCompiled(node.operand.declaring);

@@ -7,7 +7,7 @@ import { Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
-import { Slot } from '../patterns/spills.ts';
+import { SpillSite } from '../spills/around-statements.ts';
 import { makeInlinable } from './temporaries.ts';
 
 export function collection(type: Type, elements: Node[]): Node {
@@ -27,9 +27,9 @@ export function finishCollection(cursor: Cursor, count: number, result: Local, v
   cursor.body.features |= Feature.Collections;
   const isUsedOnce = result.uses === 1 && result.name === '';
   // A loop needs an empty stack, so what was evaluated before it went into temporaries.
-  const slot = isUsedOnce && hasLoop ? Slot.find(cursor.at(count), result) : null;
-  if (slot !== null) {
-    slot.fill(value, cursor.body);
+  const site = isUsedOnce && hasLoop ? SpillSite.find(cursor.at(count), result) : null;
+  if (site !== null) {
+    site.fill(value, cursor.body);
     retire(result);
     cursor.replace(count);
     return;

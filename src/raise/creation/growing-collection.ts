@@ -18,13 +18,13 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
+import { findEagerUse, findFirstUse } from '../evaluation-order.ts';
 import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { collection, finishCollection, spread } from './collection.ts';
 import { countProperty } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
-import { findEagerUse, isSurelyTemporary } from './temporaries.ts';
+import { isSurelyTemporary } from './temporaries.ts';
 
 export const growingCollection: StatementRule<Op.Assign> = {
   name: 'growing collection',

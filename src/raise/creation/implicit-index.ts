@@ -20,9 +20,10 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
+import { findEagerUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { countProperty, siteOf } from './countable.ts';
-import { comesFirst, findEagerUse } from './temporaries.ts';
+import { comesFirst } from './temporaries.ts';
 
 /** Two bounds, the length, the start and the size. */
 const MAX_TEMPORARIES = 5;

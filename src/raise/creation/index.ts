@@ -1,5 +1,5 @@
 import type { Family } from '../pass.ts';
-import { restoreUnspilled } from '../patterns/spills.ts';
+import { restoreUnspilled } from '../spills/around-statements.ts';
 import { anonymousWith } from './anonymous-with.ts';
 import { arrayInitializer } from './array-initializer.ts';
 import { concatenation, copiedOperand } from './concatenation.ts';

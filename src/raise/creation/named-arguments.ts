@@ -13,8 +13,9 @@ import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
+import { findEagerUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { comesFirst, findEagerUse } from './temporaries.ts';
+import { comesFirst } from './temporaries.ts';
 
 const MAX_TEMPORARIES = 16;
 

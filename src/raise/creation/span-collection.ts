@@ -19,12 +19,11 @@ import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Context } from '../context.ts';
-import { findFirstUse } from '../evaluation-order.ts';
+import { findEagerUse, findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
 import { dataSize, isCompilerData, isConstantData, readConstants } from './data.ts';
 import { inlineArrayHelper } from './inline-array.ts';
-import { findEagerUse } from './temporaries.ts';
 
 export const bufferedSpan: StatementRule<Op.Assign> = {
   name: 'buffered span',

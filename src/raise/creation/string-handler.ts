@@ -8,7 +8,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
-import { dropAddress, dropJump, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
+import { dropAddress, dropJump, dropLoad, release, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -22,7 +22,7 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { findFirstUse, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
-import { Slot } from '../patterns/spills.ts';
+import { SpillSite } from '../spills/around-statements.ts';
 import { makeInlinable } from './temporaries.ts';
 
 /** How far back to look for the temporaries that hold the arguments before a handler. */
@@ -92,12 +92,8 @@ export const stringHandler: StatementRule<Op.Assign> = {
 };
 
 /** Skipping the appends takes a statement, so what was evaluated before them went into temporaries. */
-function spilledAround(user: Node, handler: Local): Slot | null {
-  const { addresses } = handler;
-  setCounts(handler, { addresses: 0 });
-  const slot = Slot.find(user, handler);
-  setCounts(handler, { addresses });
-  return slot;
+function spilledAround(user: Node, handler: Local): SpillSite | null {
+  return SpillSite.find(user, handler, handler.addresses);
 }
 
 export function isHandler(type: Type): boolean {

@@ -7,7 +7,7 @@ import { Flag, type Node, Op } from '../../ir/node.ts';
 import { allowInlining } from '../../ir/temporaries.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse, type Use } from '../evaluation-order.ts';
+import type { Use } from '../evaluation-order.ts';
 
 /** Whether a value waits on the stack, so that the current statement is part of an expression. */
 function isMidExpression(cursor: Cursor): boolean {
@@ -43,21 +43,9 @@ export function putValue(use: Use, value: Node): void {
   else use.replace(0, value);
 }
 
-const passAll = (): boolean => true;
-
-/** The first mention of a variable among what a statement is sure to evaluate, whatever comes before it. */
-export function findEagerUse(statement: Node, local: Local): Use | null {
-  return findFirstUse(statement, local, passAll);
-}
-
 /** Whether only stack values are evaluated before `use.up(level)` in its statement. */
-export function comesFirst({ path }: Use, level: number): boolean {
-  for (let i = level + 1; i < path.length; i++) {
-    const { kids, op } = path[i];
-    for (let k = 0; kids[k] !== path[i - 1]; k++) {
-      const isPlace = op === Op.Assign && k === 0;
-      if (!(isPlace ? kids[k].kids.every(isStackLoad) : isStackLoad(kids[k]) || kids[k].op === Op.Nop)) return false;
-    }
-  }
-  return true;
+export function comesFirst(use: Use, level: number): boolean {
+  return use.everyOperandBefore(level, (operand, isPlace) =>
+    isPlace ? operand.op !== Op.Tuple && operand.kids.every(isStackLoad) : isStackLoad(operand) || operand.op === Op.Nop,
+  );
 }

@@ -17,7 +17,7 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { spills } from '../patterns/spills.ts';
+import { needsStatements } from '../spills/around-statements.ts';
 import { spillsCondition } from '../state-machines/awaits.ts';
 
 /** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
@@ -35,7 +35,7 @@ export const shortCircuit: StatementRule<Op.Branch> = {
     const second = expectOp(cursor.next, Op.Branch);
     const isEither = first.operand === second.operand;
     if (!isEither && !leadsTo(cursor, 2, first)) return false;
-    if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && spills(second))) return false;
+    if ((cursor.body.isAsync && spillsCondition(second)) || (cursor.body.has(Feature.JumpTable) && needsStatements(second))) return false;
     const left = isEither ? first.kids[Branch.Condition] : negate(first.kids[Branch.Condition]);
     if (isEither || !isBareReturn(cursor.at(2))) dropJump(first.operand);
     else cursor.splice(2, 1, [jumpTo(first.operand).with(Flag.Implied).at(cursor.at(2))]);
@@ -140,7 +140,7 @@ export const conditionalReturn: StatementRule<Op.If> = {
     const last = cursor.next;
     if (last.kids.length === 0 || otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Return) return false;
     const whenFalse = then.kids[0].kids[Return.Value];
-    if (cursor.body.has(Feature.JumpTable) && (spills(last) || spills(whenFalse))) return false;
+    if (cursor.body.has(Feature.JumpTable) && (needsStatements(last) || needsStatements(whenFalse))) return false;
     if (isImplicitConversion(last.kids[Return.Value]) || isImplicitConversion(whenFalse)) return false;
     // Inside a try block each `return` stores its own value, which no `?:` does.
     if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[Return.Value]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;

@@ -9,7 +9,7 @@ import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
 import type { Use } from '../evaluation-order.ts';
-import { spills } from './spills.ts';
+import { needsStatements } from '../spills/around-statements.ts';
 
 /** Whether the variable that the current statement sets is only read where its test against null, `level` above `use`, has passed. */
 export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: Local): boolean {
@@ -88,7 +88,7 @@ class UnsetFlow {
     let holder = storedLocal(cursor.at(start));
     let target: Label | null = null;
 
-    const isSpilled = spills(cursor.at(start));
+    const isSpilled = needsStatements(cursor.at(start));
     const isFolded = cursor.context.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const isTemporary = (local: Local | null): local is Local =>
       local !== null && (isSpilled ? isUnnamedSlot(local) : isFolded && local.inlining === Inlining.Free);

@@ -1,4 +1,6 @@
 import type { Family } from '../pass.ts';
+import { restoreUnspilled, STATEMENTS } from '../spills/around-statements.ts';
+import { spilledConditional, spilledLogic } from '../spills/choices.ts';
 import { debugForms } from './debug-forms.ts';
 import {
   boundMember,
@@ -12,7 +14,6 @@ import {
 import { declaredOperand } from './eager-operators.ts';
 import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
-import { restoreUnspilled, spilledConditional, spilledLogical } from './spills.ts';
 import { subpatterns } from './subpatterns.ts';
 import { switchExpression } from './switch-expression.ts';
 import { valueSwitches } from './value-switch.ts';
@@ -22,8 +23,8 @@ export const patterns: Family = {
   beforeFolding: [valueSwitches],
   statementRules: [
     switchExpression,
-    spilledLogical,
-    spilledConditional,
+    spilledLogic(STATEMENTS),
+    spilledConditional(STATEMENTS),
     inputTemporary,
     referenceDeclaration,
     valueDeclaration,

@@ -19,12 +19,12 @@ import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
 import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
+import { SpillSite } from '../spills/around-statements.ts';
 import { type Arm, Test } from './decisions.ts';
 import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
-import { Slot } from './spills.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
@@ -115,7 +115,7 @@ function resultOf(cursor: Cursor, length: number): Local | null {
   return null;
 }
 
-function isCopied({ use }: Slot): boolean {
+function isCopied({ use }: SpillSite): boolean {
   return use.path.length === 2 && storedLocal(use.up(1)) !== null;
 }
 
@@ -133,7 +133,7 @@ class Recovery {
   private readonly first: number;
   /** Of the label at the end. */
   private readonly last: number;
-  private readonly slot: Slot | null;
+  private readonly site: SpillSite | null;
   /** It is a switch statement. */
   private isRefused = false;
   /** Where a graph starts that goes on to test another variable. */
@@ -147,7 +147,7 @@ class Recovery {
     this.first = before;
     this.last = before + length;
     this.code = new FlatCode(cursor.body, cursor.slice(-before, length + 1));
-    this.slot = Slot.find(cursor.at(length + 1), result);
+    this.site = SpillSite.find(cursor.at(length + 1), result);
   }
 
   run(): boolean {
@@ -155,7 +155,7 @@ class Recovery {
     if (code.statements.filter((node) => storedLocal(node) === result).length !== result.stores) return false;
     if (this.table()) return true;
     // A value that is not used at once needs more to tell it from the author's variable; see `isLikely`.
-    if (this.slot === null && result.type.known !== Known.Boolean && !code.statements.some(isUnmatched)) return false;
+    if (this.site === null && result.type.known !== Known.Boolean && !code.statements.some(isUnmatched)) return false;
     for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
     if (first > 0 && code.at(first - 1).kids[Assign.Value]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
     if (this.search(first, Inputs.Operand) || this.search(first, Inputs.Variable)) return true;
@@ -191,7 +191,7 @@ class Recovery {
     const { code, first } = this;
     const dispatch = code.at(first);
     if (dispatch.op !== Op.Dispatch) return false;
-    if (this.slot === null) return !dispatch.kids.slice(1).some((one) => this.valueAt(code.target(labelOf(one))) === null) && this.refuse();
+    if (this.site === null) return !dispatch.kids.slice(1).some((one) => this.valueAt(code.target(labelOf(one))) === null) && this.refuse();
     const tests = new Map<number, Node[]>();
     for (const one of dispatch.kids.slice(1)) {
       const { kids } = one;
@@ -299,22 +299,22 @@ class Recovery {
 
   /** Whether the result reads better as the author's variable, which gives the same code. */
   private isVariable(choices: readonly Choice[]): boolean {
-    const { slot, result } = this;
-    if (slot === null || slot.temporaries.length > 0 || result.whole.parts > 1 || this.isCondition(choices)) return false;
-    const isTested = slot.use.up(slot.use.path.length - 1).op === Op.Branch;
+    const { site, result } = this;
+    if (site === null || site.temporaries.length > 0 || result.whole.parts > 1 || this.isCondition(choices)) return false;
+    const isTested = site.use.up(site.use.path.length - 1).op === Op.Branch;
     return isTested && this.code.at(this.first).op === Op.Dispatch && choices.every(({ value }) => value !== NOP);
   }
 
   /** An `if` and `else` that set a variable give the same code as the simplest graphs. */
   private isLikely(graph: Graph, choices: readonly Choice[], hasUnmatched: boolean): boolean {
-    const { slot } = this;
+    const { site } = this;
     if (hasUnmatched) return true;
     const hasOwnJump = graph.stops.length > 0;
-    if (slot === null) return hasOwnJump && graph.defined.size > 0 && this.isCondition(choices);
+    if (site === null) return hasOwnJump && graph.defined.size > 0 && this.isCondition(choices);
     if (this.isVariable(choices)) return false;
     if (
-      isCopied(slot) ||
-      fillsCreation(slot.use.up(slot.use.path.length - 1)) ||
+      isCopied(site) ||
+      fillsCreation(site.use.up(site.use.path.length - 1)) ||
       (hasOwnJump && (graph.inputs.length === 1 || choices.length > 2))
     )
       return true;
@@ -330,11 +330,11 @@ class Recovery {
     const isPlain = [...graph.atoms].every(
       ({ test, subject, type }) => subject.parent === null && test !== Test.Null && type.known !== Known.Boolean,
     );
-    return isPlain && (slot.use.up(1).op === Op.Return || slot.temporaries.length > 0);
+    return isPlain && (site.use.up(1).op === Op.Return || site.temporaries.length > 0);
   }
 
   private commit(start: number, input: Node, choices: readonly Choice[], graph: Graph | null): true {
-    const { code, cursor, result, slot } = this;
+    const { code, cursor, result, site } = this;
     const arms = choices.map(({ test, guard, value }) => (value === NOP ? NOP : new Node(Op.Arm, NO_TYPE, null, [test, guard, value])));
     const node = this.isCondition(choices)
       ? new Node(Op.Is, result.type, null, [input, choices[0].test]).with(IsFlag.Spills)
@@ -350,12 +350,12 @@ class Recovery {
     cursor.body.features |= node.op === Op.Is ? Feature.JumpTable | Feature.Patterns : Feature.JumpTable;
     for (let i = start; i < this.first; i++) cursor.takePrevious();
     const count = this.last + 1 - this.first;
-    if (slot === null) {
+    if (site === null) {
       setCounts(result, { stores: 1 });
       cursor.replace(count, store(result, node));
     } else {
       setCounts(result, { loads: 0, addresses: 0 });
-      slot.fill(node, cursor.body);
+      site.fill(node, cursor.body);
       cursor.replace(count);
     }
     return true;

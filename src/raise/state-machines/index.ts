@@ -1,12 +1,13 @@
 import type { Family } from '../pass.ts';
+import { AWAIT, spilledOperand, spilledReceiver, spilledReference } from '../spills/around-await.ts';
+import { spilledConditional, spilledLogic } from '../spills/choices.ts';
 import { closeEnd } from './method-end.ts';
 import { raiseStateMachine } from './raise-machine.ts';
 import { restoreScopes } from './scopes.ts';
-import { spilledConditional, spilledLogic, spilledOperand, spilledReceiver, spilledReference } from './spills.ts';
 
 export const stateMachines: Family = {
   onImported: [raiseStateMachine],
-  statementRules: [spilledOperand, spilledReference, spilledReceiver, spilledLogic, spilledConditional],
+  statementRules: [spilledOperand, spilledReference, spilledReceiver, spilledLogic(AWAIT), spilledConditional(AWAIT)],
   afterRules: [closeEnd],
   afterTidying: [restoreScopes],
 };

@@ -1,27 +1,25 @@
-// Nothing stays on the stack across an await, so the operands before it, its result and any choice around it use variables.
+// Nothing stays on the stack across an `await`, so the operands before it are saved in fields, and its result in a slot.
 //
-//   s = a; t = await b; M(s, 1, t);                          =>    M(a, 1, await b);
-//   t = a; if (!t) goto E; t = await b; E:                   =>    a && await b
-//   t = a; if (t != null) goto E; t = await b; E:            =>    a ?? await b
-//   if (!c) goto A; t = await a; goto E; A: t = b; E:        =>    c ? await a : b
+//   s = a; t = await b; M(s, 1, t);    =>    M(a, 1, await b);
 
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
-import { addressOf, dereference, load, logical, negate, store } from '../../ir/build.ts';
-import { dropAllJumps, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
-import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
-import { comparedWithNull, isLoad, isSingleStore, isStackLoad, isThis, sameTree, storedLocal, storedValue } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
-import { allowInlining, mayBeTemporary } from '../../ir/temporaries.ts';
+import { addressOf, dereference, load, store } from '../../ir/build.ts';
+import { release, retire, setCounts } from '../../ir/counts.ts';
+import { assignedVariable } from '../../ir/expect.ts';
+import { comparedWithNull, isLoad, isStackLoad, isThis, sameTree } from '../../ir/match.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressOf, Assign, Branch, Instance } from '../../ir/parts.ts';
+import { allowInlining, isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse, type Use } from '../evaluation-order.ts';
+import { findEagerUse, type Use } from '../evaluation-order.ts';
 import { isCompoundable, leftOperand } from '../operators/operations.ts';
 import type { StatementRule } from '../pass.ts';
-import { hasAwait, spillsCondition } from './awaits.ts';
+import { hasAwait, spillsCondition } from '../state-machines/awaits.ts';
+import type { Cause } from './choices.ts';
 
 /** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
 function staysInPlace(node: Node, isPlace: boolean): boolean {
@@ -45,18 +43,29 @@ function staysInPlace(node: Node, isPlace: boolean): boolean {
   }
 }
 
-/** Where the statement uses `local`, if it would be spilled again from there. */
+/** Where the statement uses `local`, if a value with an `await` that stood there would be spilled to it again. */
 function spilledUse(statement: Node, local: Local): Use | null {
-  const use = findFirstUse(statement, local, () => true);
-  if (use === null) return null;
-  for (let level = 1; level < use.path.length; level++) {
-    const { kids, op } = use.up(level);
-    if (op === Op.Interpolated || op === Op.StackAlloc) return null;
-    const startsWithPlace = op === Op.Assign || op === Op.CompoundAssign;
-    for (let i = 0; kids[i] !== use.up(level - 1); i++) if (!staysInPlace(kids[i], startsWithPlace && i === 0)) return null;
-  }
-  return use;
+  const use = findEagerUse(statement, local);
+  if (use === null || use.path.some(({ op }) => op === Op.Interpolated || op === Op.StackAlloc)) return null;
+  return use.everyOperandBefore(0, staysInPlace) ? use : null;
 }
+
+export const AWAIT: Cause<Use> = {
+  name: 'await',
+  requires: { needs: Feature.Async, construct: 'async' },
+  isIn: hasAwait,
+  findSite: (user, result) => (mayBeTemporary(result) ? spilledUse(user, result) : null),
+  coalescesInto: () => true,
+  isCopyOfLeft: (local) => local.type.known === Known.Boolean && isTemporary(local),
+  // The store that is left goes to `spilledOperand`, like that of any other operand.
+  replace(cursor, count, result, value) {
+    if (result.addresses === 0) {
+      if (result.whole !== result) result.whole.parts--;
+      allowInlining(result);
+    }
+    cursor.replace(count, store(result, value));
+  },
+};
 
 export const spilledOperand: StatementRule<Op.Assign> = {
   name: 'spilled operand',
@@ -81,10 +90,13 @@ export const spilledOperand: StatementRule<Op.Assign> = {
   },
 };
 
-/** What compiles to code that has a field, array or call site on the stack before its first operand. */
+/** The ops whose IL pushes a field's owner, an array or a call site before their first operand. */
 const PUSH_FIRST = [Op.YieldReturn, Op.Await, Op.ArrayLiteral, Op.Collection, Op.Hole, Op.Concat, Op.Dynamic];
 
-/** Whether something is pushed before the use. An awaited result gets a slot only then, so otherwise the slot is the author's. */
+/**
+ * Whether another value is on the stack when the use is reached, as `a` is in `F(a, t)`. Only then does the compiler give
+ * an awaited result a slot. In `t = await b; F(t);` the slot is therefore the author's variable.
+ */
 function waitsOnStack(use: Use): boolean {
   for (let level = 1; level < use.path.length; level++) {
     const { kids, op } = use.up(level);
@@ -101,13 +113,21 @@ function waitsOnStack(use: Use): boolean {
   return false;
 }
 
-/** `-debug+` gives every awaited result a slot. Without it, the author's variable would not have had one here. */
+/**
+ * Whether the result is only returned, assigned or branched on. An optimised build keeps the author's variable on the stack
+ * there, so the slot is a temporary: `-debug+` gives every awaited result one.
+ */
 function isPassedOn(use: Use): boolean {
   const user = use.up(use.up(1).op === Op.Not ? 2 : 1);
   return user.op === Op.Return || user.op === Op.Assign || (use.up(0).type.known === Known.Boolean && use.path.at(-1)?.op === Op.Branch);
 }
 
-/** A reference is saved as its operands, after one evaluation to make it fail in time: `a[i]; a[i] = a[i] + await b;` */
+/**
+ * A field cannot hold a reference, so the compiler saves the place's operands. It also evaluates the place once before the
+ * `await`, so that a bad index throws in time.
+ *
+ *   a[i]; a[i] = a[i] + await b;    =>    a[i] += await b;
+ */
 export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressOf> = {
   name: 'spilled reference',
   needs: Feature.Async,
@@ -138,7 +158,11 @@ export const spilledReference: StatementRule<Op.Element | Op.Field | Op.AddressO
   },
 };
 
-/** A receiver that would wait on the stack for `+=` or `?.` is put in a slot, from which it is spilled. */
+/**
+ * The receiver of `+=` or `?.` is normally duplicated on the stack. Before an `await` it gets a slot instead.
+ *
+ *   t = F(); t.X = t.X + await b;    =>    F().X += await b;
+ */
 export const spilledReceiver: StatementRule<Op.Assign> = {
   name: 'spilled receiver',
   needs: Feature.Async,
@@ -189,75 +213,3 @@ function isReceiver(use: Use): boolean {
   const isMember = user.op === Op.Field || ((user.op === Op.Call || user.op === Op.Property) && !user.operand.isStatic);
   return isMember && user.kids[Instance.Receiver] === use.up(1) && !(use.up(3).op === Op.Assign && use.up(3).kids[Assign.Place] === user);
 }
-
-/** Whether the statement after the label `distance` ahead is all that reads the result of a choice. */
-function isConsumed(cursor: Cursor, distance: number, result: Local): boolean {
-  return mayBeTemporary(result) && spilledUse(cursor.at(distance + 1), result) !== null;
-}
-
-function replaceChoice(cursor: Cursor, count: number, result: Local, value: Node): true {
-  dropAllJumps(labelOf(cursor.at(count - 1)));
-  setCounts(result, { stores: 1 });
-  if (result.addresses === 0) {
-    if (result.whole !== result) result.whole.parts--;
-    allowInlining(result);
-  }
-  cursor.replace(count, store(result, value));
-  return true;
-}
-
-export const spilledLogic: StatementRule<Op.Assign> = {
-  name: 'spilled logic',
-  needs: Feature.Async,
-  construct: 'async',
-  on: [Op.Assign],
-  given: Clue.UsedLittle | Clue.BeforeBranch,
-  apply(cursor) {
-    const test = expectOp(cursor.next, Op.Branch);
-    const result = cursor.stored;
-    if (result?.stores !== 2 || result.uses !== 2 || cursor.at(3).op !== Op.Label || cursor.at(3).operand !== test.operand) return false;
-    const left = cursor.current.kids[Assign.Value];
-    const right = storedValue(cursor.at(2), result);
-    if (test.operand.uses !== 1 || !hasAwait(right) || !isConsumed(cursor, 3, result)) return false;
-    const [condition] = test.kids;
-    let value = NOP;
-    if (isLoad(comparedWithNull(condition, Operator.NotEqual), result)) value = new Node(Op.Coalesce, result.type, null, [left, right]);
-    else if (result.type.known !== Known.Boolean) return false;
-    else if (isLoad(condition, result)) value = logical(Op.OrElse, left, right, cursor.bool);
-    else if (condition.op === Op.Not && isLoad(condition.kids[Unary.Operand], result))
-      value = logical(Op.AndAlso, left, right, cursor.bool);
-    else return false;
-    dropLoad(result);
-    // So does it the left operand.
-    if (left.op === Op.Local && storedLocal(cursor.previous) === left.operand && left.operand.inlining === Inlining.ByRule) {
-      if (isSingleStore(left.operand) && left.operand.uses === 1 && mayBeTemporary(left.operand) && left.type.known === Known.Boolean)
-        allowInlining(left.operand);
-    }
-    return replaceChoice(cursor, 4, result, value.at(left));
-  },
-};
-
-export const spilledConditional: StatementRule<Op.Branch> = {
-  name: 'spilled conditional',
-  needs: Feature.Async,
-  construct: 'async',
-  on: [Op.Branch],
-  given: Clue.BeforeArm,
-  apply(cursor, test) {
-    const result = storedLocal(cursor.next);
-    if (result?.stores !== 2 || result.uses !== 1) return false;
-    const exit = cursor.at(2);
-    const whenTrue = cursor.next.kids[Assign.Value];
-    const whenFalse = storedValue(cursor.at(4), result);
-    if (cursor.at(3).operand !== test.operand || whenFalse === NOP || cursor.at(5).operand !== exit.operand) return false;
-    if (cursor.at(3).op !== Op.Label || cursor.at(5).op !== Op.Label || test.operand.uses !== 1 || labelOf(exit).uses !== 1) return false;
-    if (!(hasAwait(whenTrue) || hasAwait(whenFalse)) || !isConsumed(cursor, 5, result)) return false;
-    dropAllJumps(test.operand);
-    return replaceChoice(
-      cursor,
-      6,
-      result,
-      new Node(Op.Conditional, result.type, null, [negate(test.kids[Branch.Condition]), whenTrue, whenFalse]).at(test),
-    );
-  },
-};
