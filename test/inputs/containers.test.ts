@@ -89,7 +89,7 @@ test.for([
   expect(() => open(bytesOf(content))).toThrow(message);
 });
 
-test('a mixed-mode assembly is said to be one, and its native method is extern', () => {
+test('a mixed-mode assembly is said to be one, and its native method is extern and marked', () => {
   const bytes = small.slice();
   const { image, metadata } = AssemblyFile.fromPe(bytes, '');
   const view = Buffer.from(bytes.buffer);
@@ -99,7 +99,10 @@ test('a mixed-mode assembly is said to be one, and its native method is extern',
   view.writeUInt16LE(MethodImplFlags.Native | MethodImplFlags.Unmanaged, view.indexOf(row) + 4);
   view.writeUInt32LE(0, image.at(image.directory(DirectoryIndex.Cli).rva).position + 16);
   const { text, notes, failures } = open(bytes, { dotnetApi }).decompile();
-  expect([notes, failures]).toEqual([[expect.stringContaining('mixed-mode')], []]);
+  expect([notes, failures]).toEqual([
+    [expect.stringContaining('mixed-mode')],
+    [expect.objectContaining({ reason: expect.stringContaining('native code') })],
+  ]);
   expect(text).toContain('public static extern string Above(int limit);');
 });
 
