@@ -18,7 +18,7 @@ export interface Bucket {
 }
 
 export function bucketsOf(cases: readonly ValueCase[]): Bucket[] {
-  // Neighbours join for as long as over half of the values between their ends are cases.
+  // Neighbouring groups are joined as long as more than half of the values in their range are cases.
   const starts: number[] = [];
   for (let last = 0; last < cases.length; last++) {
     let first = last;
@@ -35,7 +35,10 @@ export function bucketsOf(cases: readonly ValueCase[]): Bucket[] {
   return buckets;
 }
 
-/** A group that is one or two runs of values, each run with one target, needs no table. */
+/**
+ * Adds the buckets for one group of cases. One or two runs of consecutive values, each with a single target, become range checks;
+ * anything more needs a jump table.
+ */
 function addBuckets(cases: readonly ValueCase[], start: number, end: number, buckets: Bucket[]): void {
   const cuts = [start];
   for (let i = start + 1; i < end && cuts.length < 3; i++)
@@ -54,7 +57,10 @@ export function sameBuckets(a: readonly Bucket[], b: readonly Bucket[]): boolean
 
 const MAX_FILLED_ONE_BY_ONE = 32;
 
-/** The cases that a table needs: its gaps lead to the default, but some may have been written out to make it dense. */
+/**
+ * The cases that the author must have written to get this table. Its gaps lead to the default and are left out, except for as many as
+ * the compiler needs to choose a table at all.
+ */
 export function writtenCases(entries: readonly ValueCase[], isGap: (target: number) => boolean): ValueCase[] {
   for (let filled = 0; filled <= MAX_FILLED_ONE_BY_ONE; filled++) {
     let gaps = 0;

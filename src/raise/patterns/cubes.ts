@@ -1,5 +1,7 @@
-// Finds what each arm asks for. A path to an arm also passes the tests of earlier arms; a test is the arm's own
-// only if leaving it out would let in values that belong to a later one.
+// Finds which tests make up each arm's pattern. A path to an arm also goes through the tests of earlier arms. A test belongs to the
+// arm only if leaving it out would let in values that belong to a later arm.
+//
+//   if (x < 0) goto A; if (x < 10) goto B; goto C;    =>    < 0 => A, < 10 => B (not `>= 0 and < 10`), _ => C
 
 import type { Binder } from '../../csharp/binder.ts';
 import { Operator, oppositeComparison } from '../../csharp/operators.ts';
@@ -11,14 +13,14 @@ import { canBeNull, decide, follows, isSubtype } from './facts.ts';
 export type Cube = readonly Literal[];
 
 export interface Demand {
-  /** Any one will do. */
+  /** The arm's alternatives: it matches if all the tests of any one cube pass. */
   readonly cubes: Cube[];
   /** The subjects in the order in which they are evaluated. */
   order: readonly Subject[];
 }
 
 const MAX_STEPS = 200_000;
-/** From this many tests on a path, it pays to try dropping the failed ones all at once. */
+/** On a path with this many tests, it is faster to try dropping all the failed tests at once than one by one. */
 const LONG_PATH = 16;
 
 /** Paths can be exponentially many, so all searches of one graph share a budget. */
@@ -37,7 +39,7 @@ export class Search {
     return this.steps < MAX_STEPS;
   }
 
-  /** Follows each way that the facts allow at a test, adding it to them meanwhile. */
+  /** Visits each outcome of a test that `facts` leave possible. During a visit, that outcome is added to `facts`. */
   fork({ atom, next, otherwise }: Decision, facts: Literal[], visit: (decision: Decision) => boolean): boolean {
     if (atom === null || next === null || otherwise === null || !this.spend(1 + (facts.length >> 3))) return false;
     const known = decide(this.binder, facts, atom);
@@ -50,7 +52,7 @@ export class Search {
     return result;
   }
 
-  /** For arms in source order. Null if some arm is never reached, or binds what it has not tested. */
+  /** What each arm asks for, given the arms in source order. Null if an arm is never reached, or binds a value that it has not tested. */
   demands(arms: readonly Arm[]): Demand[] | null {
     const ranks = new Map(arms.map((arm, i) => [arm, i]));
     const demands = arms.map((): Demand => ({ cubes: [], order: [] }));
@@ -114,7 +116,10 @@ export class Search {
     return this.withImplied(cube, bound);
   }
 
-  /** A path may have passed an earlier arm's test of a list's length, where this arm only needs room for its own elements. */
+  /**
+   * Loosens a test of a list's length that came from an earlier arm. `[1, ..]` only needs one element, even if the path to it has
+   * shown that there are two.
+   */
   private withShortestLists(start: Literal[], bound: readonly Subject[], distance: (other: Arm) => number): Literal[] {
     let cube = start;
     for (const length of new Set(start.map(({ atom }) => atom.subject).filter((subject) => subject.isLength))) {
@@ -140,7 +145,7 @@ export class Search {
     return [...cube.map(({ atom }) => atom.subject), ...bound];
   }
 
-  /** With the null tests that subpatterns bring. */
+  /** The cube with the null tests that its subpatterns imply: `{ A.B: 1 }` also tests that `A` is not null. */
   private withImplied(cube: Cube, bound: readonly Subject[]): Literal[] {
     const all = [...cube];
     for (const subject of this.subjectsOf(cube, bound)) {
@@ -150,7 +155,7 @@ export class Search {
     return all;
   }
 
-  /** Whether the other subjects can only be named, or safely indexed, because of this test. */
+  /** Whether the rest of the cube depends on this test, as a member of `T` depends on `is T`, and an element on the list's length. */
   private isNeededToReach({ atom, isTrue }: Literal, rest: Cube, bound: readonly Subject[]): boolean {
     const { subject } = atom;
     const others = this.subjectsOf(rest, bound);
@@ -166,7 +171,7 @@ export class Search {
     });
   }
 
-  /** Whether whatever passes these tests reaches the arm or stops at an earlier one. */
+  /** Whether every value that passes these tests ends at this arm or at an earlier one. */
   private staysWithin(facts: Literal[], distance: (other: Arm) => number): boolean {
     let latest = Number.NEGATIVE_INFINITY;
     const visit = (decision: Decision): boolean => {
@@ -185,7 +190,10 @@ export class Search {
   }
 }
 
-/** The compiler tests ranges before constants, and balances the tree; the later a path meets another range's bound, the surer that one came first. */
+/**
+ * Puts alternatives such as `< 0 or > 9 or 5` in the order in which they were probably written. The compiler tests ranges before
+ * constants and balances the tests. The later the path to one range meets the bound of another, the likelier that other came first.
+ */
 function inSourceOrder(cubes: Cube[], paths: ReadonlyMap<Cube, Cube>): Cube[] {
   const { subject } = cubes[0][0]?.atom ?? {};
   const isRange = (cube: Cube): boolean => cube.some(({ atom }) => !atom.isEquality);
@@ -202,7 +210,7 @@ function inSourceOrder(cubes: Cube[], paths: ReadonlyMap<Cube, Cube>): Cube[] {
   return [...ordered, ...cubes.filter((cube) => !isRange(cube))];
 }
 
-/** Balancing the tests of several arms may have put an upper bound first. */
+/** Turns `< 9 and > 0` into `> 0 and < 9`. The compiler may have tested the upper bound first to balance the tests of several arms. */
 function lowerBoundFirst(cube: Literal[]): void {
   for (let i = 1; i < cube.length; i++) {
     const [a, b] = [cube[i - 1].atom, cube[i].atom];
@@ -212,7 +220,10 @@ function lowerBoundFirst(cube: Literal[]): void {
   }
 }
 
-/** `not < 5` as `>= 5`, and `not true` as `false`. On a path the value is known to be of the constant's type. */
+/**
+ * Writes `not < 5` as `>= 5`, and `not true` as `false`. That is safe because the path has already shown the value to be of the
+ * constant's type.
+ */
 function positive(literal: Literal): Literal {
   const { subject, test, type, operator, value } = literal.atom;
   if (literal.isTrue || test !== Test.Value) return literal;

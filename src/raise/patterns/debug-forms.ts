@@ -23,7 +23,7 @@ export const debugForms: Pass = {
   },
 };
 
-/** `if (true) goto Next; Next:` is somewhere for the debugger to stop. */
+/** Removes `if (true) goto Next; Next:`, which only gives the debugger a place to stop. */
 function withoutMarkers(statements: readonly Node[]): Node[] {
   return statements.filter((node, i) => {
     if (node.op === Op.Label) return node.operand.uses > 0;
@@ -36,7 +36,10 @@ function withoutMarkers(statements: readonly Node[]): Node[] {
   });
 }
 
-/** An expression body's result looks like the temporary of a block's `return`s, but that is always reached by a jump and read at once. */
+/**
+ * Protects the result of `=> x switch { … }` from being taken for the temporary that a Debug build gives the `return`s of a block.
+ * Both end in `L: return t;`, but the block's label is always reached by a jump, and has no debugger marker next to it.
+ */
 function keepResult(body: Body): void {
   const list = body.root.kids;
   const last = list.at(-1) ?? NOP;
@@ -46,7 +49,7 @@ function keepResult(body: Body): void {
   const { offset } = end.operand;
   const fallsIn = storedLocal(list.at(-3) ?? NOP) !== null && !(code[offset - 2] === Opcode.BrS && code[offset - 1] === 0);
   const isAfterMarker = code[offset] === Opcode.LdcI41 || (code[offset - 1] === Opcode.Nop && code[offset - 3] === Opcode.BrtrueS);
-  // A block starts with a `nop`, unless it first makes a closure.
+  // In a Debug build, a block body starts with a `nop` unless it first makes a closure. An expression body has no `nop`.
   const fillsClosure = code[0] === Opcode.Newobj || (code[0] === Opcode.LdlocaS && body.has(Feature.Generated));
   const isExpression = code[0] !== Opcode.Nop && !fillsClosure;
   if (!fallsIn && !isAfterMarker && !isExpression) return;

@@ -13,22 +13,22 @@ export enum Step {
   Member,
   /** A call of `Deconstruct`, with `index` parts. */
   Deconstruction,
-  /** One of those parts, or one of several inputs. */
+  /** One of the parts of a deconstruction, or one of several inputs. */
   Part,
-  /** A negative `index` counts from the end. */
+  /** An element of a list. A negative `index` counts from the end. */
   Element,
-  /** From `index` to `fromEnd` before the end. */
+  /** The elements of a list from `index` up to `fromEnd` before its end. */
   Slice,
 }
 
-/** A value that patterns can be about. Casting it does not make it another. */
+/** A value that a pattern can test: the input, or a member, part or element of another subject. `x` and `(T)x` are one subject. */
 export class Subject {
   parent: Subject | null;
   step: Step;
   readonly type: Type;
-  /** Null for an array's length. */
+  /** The field or getter that is read. Null for an array's length. */
   member: Field | Method | null = null;
-  /** What the parent must be for this to be taken from it. */
+  /** The type that the parent must have for this subject to be read from it. */
   owner: Type | null = null;
   index = 0;
   fromEnd = 0;
@@ -70,7 +70,7 @@ export class Subject {
     return this.type.withoutNullable === type ? this.isNull.fails : this.atom(Test.Type, type).holds;
   }
 
-  /** Whether a list pattern counts by it. */
+  /** Whether it is the `Length` or `Count` that a list pattern would test. */
   get isLength(): boolean {
     return this.step === Step.Member && (this.member === null || this.member.name === 'get_Length' || this.member.name === 'get_Count');
   }
@@ -79,7 +79,7 @@ export class Subject {
     return this.step === Step.Element || this.step === Step.Slice;
   }
 
-  /** Itself or one of its ancestors, whichever is a child of `ancestor`. */
+  /** The child of `ancestor` that this subject is, or lies under. For `x.A.B` under `x`, that is `x.A`. */
   under(ancestor: Subject): Subject | null {
     let subject: Subject | null = this;
     while (subject !== null && subject.parent !== ancestor) subject = subject.parent;
@@ -90,11 +90,11 @@ export class Subject {
 export enum Test {
   Null,
   Type,
-  /** Holds only of a value of the constant's type. */
+  /** A comparison with a constant. It fails for a value that is not of the constant's type. */
   Value,
 }
 
-/** One test of a subject; equal ones are identical. */
+/** One test of a subject, such as `x.A > 1`. Atoms are interned, so they can be compared with `===`. */
 export class Atom {
   readonly subject: Subject;
   readonly test: Test;
@@ -129,15 +129,15 @@ export interface Binding {
 
 /** Where the graph leads: a case label, or an arm of a switch expression. */
 export class Arm {
-  /** Of its first statement, which may bind a variable or be the guard. */
+  /** The position of its first statement, which may bind a variable or be the guard. */
   readonly position: number;
-  /** Where it goes once the guard holds. */
+  /** The position of the code that runs once the guard holds. */
   content: number;
   guard: Node = NOP;
   guardAt = -1;
-  /** Several paths try its guard, and number themselves first. */
+  /** Several paths lead to its guard. Each first stores a number, which says where to go on if the guard fails. */
   isShared = false;
-  /** The positions of the statements that its label stands for. */
+  /** The positions of the statements that its case label replaces: bindings and the guard. */
   readonly head: number[] = [];
   readonly bindings: Binding[] = [];
 
@@ -147,14 +147,14 @@ export class Arm {
   }
 }
 
-/** A node of the graph. With none of `atom`, `evaluated`, `assumed` and `arm`, it only leads on. */
+/** A node of the graph. If `atom`, `evaluated`, `assumed` and `arm` are all null, it just leads to `next`. */
 export class Decision {
-  /** Goes to `next` if it holds, and else to `otherwise`. */
+  /** A test. Control goes to `next` if it holds, and otherwise to `otherwise`. */
   atom: Atom | null = null;
   evaluated: Subject | null = null;
-  /** What a cast here relies on. */
+  /** A fact that the code relies on here without testing it, as the cast `(T)x` relies on `x is T`. */
   assumed: Literal | null = null;
-  /** Goes to `otherwise` if its guard fails. */
+  /** An arm that is reached. If its guard fails, control goes to `otherwise`. */
   arm: Arm | null = null;
   next: Decision | null = null;
   otherwise: Decision | null = null;

@@ -51,7 +51,10 @@ function is(cursor: Cursor, value: Node, test: Node): Node {
   return new Node(Op.Is, cursor.bool, null, [value, test]).at(value);
 }
 
-/** How many levels up the test against null is, if the use is one and the variable is only used where it has passed; otherwise 0. */
+/**
+ * How many levels above the use its test against null is. It is 0 if there is no such test, or if the variable may be read where the
+ * test has failed.
+ */
 function nullTestLevel(cursor: Cursor, use: Use | null, local: Local): number {
   const level = use?.up(1).op === Op.Box ? 2 : 1;
   return use !== null && !local.isCaptured && isNullTest(use.up(level)) && isSetWhereUsed(cursor, use, level, local) ? level : 0;
@@ -76,7 +79,8 @@ export const referenceDeclaration: StatementRule<Op.Assign> = {
     const local = cursor.stored;
     if (!isVariable(local, cursor.previous.op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType) return false;
     const use = cursor.use();
-    // A variable that a pattern declares has a slot to itself; only one that the pattern absorbs shares.
+    // A variable that a pattern declares has a slot to itself. If this one shares a slot, it is a temporary, and only the condition
+    // may use it.
     const inCondition =
       local.whole.parts > 1
         ? mentions(cursor.next, local) + (cursor.at(2).op === Op.Return ? mentions(cursor.at(2), local) : 0)
@@ -92,7 +96,7 @@ export const referenceDeclaration: StatementRule<Op.Assign> = {
   },
 };
 
-/** `t = x as T; … t is { … }` as `x is T { … } t`. */
+/** Joins an `as` with the pattern that tests its result: `t = x as T; … t is { … }` becomes `x is T { … } t`. */
 function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
   const user = use.up(1);
   const [, test] = user.kids;
@@ -158,7 +162,7 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   }
   noteInputs(input, false, cursor.context);
   const exit = cursor.next;
-  // The jump for success came after the assignment.
+  // The jump that is taken on success came after the assignment. With that gone, `if (!c) goto No; goto Yes; No:` is one jump.
   if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
     dropJump(labelOf(jump));
     cursor.replace(2, branch(negate(jump.kids[Branch.Condition]), exit.operand).at(jump));
@@ -167,7 +171,12 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
   return true;
 }
 
-/** Since the assignment comes last, the value of such a pattern is made by a jump: `if (!c) goto No; s = 1; goto E; No: s = 0; E:`. */
+/**
+ * Folds a declaration pattern that is used as a value. Its assignment comes after its test, so the compiler needs jumps to make the
+ * `bool`.
+ *
+ *   if (!c) goto No; s = 1; goto E; No: s = 0; E:    =>    s = c;
+ */
 function takeAsValue(cursor: Cursor): void {
   const [jump, yes, exit, label, no] = cursor.slice(0, 5);
   const result = storedLocal(yes);
@@ -184,7 +193,10 @@ function takeAsValue(cursor: Cursor): void {
   cursor.dropUnusedLabel(1);
 }
 
-/** A variable whose one use is as a receiver looks like the compiler's temporary, and has been folded as one. */
+/**
+ * Gives a pattern its variable back. In `x is int n && n.Equals(y)`, `n` is only used as a receiver, so it looked like the compiler's
+ * temporary and has been inlined.
+ */
 function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {
   for (let parent = user; eagerKids(parent) > 0; ) {
     const node = parent.kids[parent.op === Op.Assign && parent.kids[Assign.Place].op === Op.Local ? 1 : 0];
@@ -202,7 +214,11 @@ function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: 
   return null;
 }
 
-/** `if (t == null) goto No; v = t.P; F(v)`: had `v` been declared by a statement, it would have stayed on the stack. */
+/**
+ * Finds a variable that a property pattern binds. Had a statement declared `v`, it would have stayed on the stack and had no slot.
+ *
+ *   if (t == null) goto No; v = t.P; F(v);    =>    if (t is not { P: var v }) goto No; F(v);
+ */
 export const boundMember: StatementRule<Op.Assign> = {
   name: 'bound member',
   needs: Feature.Locals,
@@ -235,7 +251,11 @@ function isBinding({ op, kids: [test] }: Node): boolean {
   return op === Op.Not && test.op === Op.Is && isKind(test.kids[Is.Pattern], PatternKind.Any);
 }
 
-/** `s = a; t = value; F(s, t != null ? … : …)`: no statement can stand where an operand is waiting. */
+/**
+ * An assignment that is made while an operand waits on the stack cannot be a statement, so it is a pattern's variable.
+ *
+ *   s = a; t = value; F(s, t != null ? … : …);    =>    F(a, value is { } t ? … : …);
+ */
 export const operandDeclaration: StatementRule<Op.Assign> = {
   name: 'operand declaration',
   needs: Feature.Branch,
@@ -248,7 +268,7 @@ export const operandDeclaration: StatementRule<Op.Assign> = {
   },
 };
 
-/** Nor can one stand in a filter. */
+/** An exception filter cannot hold a statement either, so an assignment there is also a pattern's variable. */
 export const filterDeclaration: StatementRule<Op.Assign> = {
   name: 'filter declaration',
   needs: Feature.Filter,
@@ -316,7 +336,7 @@ export const intermediateValue: StatementRule<Op.Assign> = {
   },
 };
 
-/** Whether the two would be one condition but for the assignment between them. */
+/** Whether the jump before the current assignment and the statement after it would be one `&&` or `||` if the assignment were gone. */
 function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
   if (next.op === Op.Branch) return next.operand === previous.operand || cursor.at(2).operand === previous.operand;
   if (next.op === Op.Return)
@@ -325,7 +345,7 @@ function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
   return result?.inlining === Inlining.Free && cursor.at(3).operand === previous.operand && storedLocal(cursor.at(4)) === result;
 }
 
-/** Whether the jump is to an `else`, or is a loop's test, so that nested `if`s could not make it. */
+/** Whether the jump goes to an `else`, or is a loop's test. Two nested `if`s could not both jump there, so it is part of one condition. */
 function hasElse(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
   for (let i = 2; i < cursor.remaining; i++) {
     if (cursor.at(i).op !== Op.Label || cursor.at(i).operand !== jump.operand) continue;
@@ -335,7 +355,7 @@ function hasElse(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
   return cursor.at(2).operand === cursor.previous.operand;
 }
 
-/** Whether the jump alone leads past the `return`, `throw` or value that the earlier conditions fail to. */
+/** Whether this is the only jump past the `return`, `throw` or value that the earlier conditions lead to when they fail. */
 function skipsExit(cursor: Cursor, jump: NodeOf<Op.Branch>): boolean {
   for (let i = 3; i < MAX_BOUND && jump.operand.uses === 1; i++)
     if (
@@ -362,7 +382,7 @@ function isMemberOfTested(value: Node, { kids: [test] }: Node): boolean {
   return base !== null && mentions(test, base) > 0;
 }
 
-/** How often the conditions that follow use the variable just as a pattern's tests would. */
+/** How many uses of the variable in the following conditions are tests that a pattern could make, such as `t > 0` or `t.P == 1`. */
 function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number {
   const next = cursor.next;
   const conditions = [next.lastKid];
@@ -370,7 +390,7 @@ function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number 
     conditions.push(cursor.at(2).kids[Return.Value]);
   let count = 0;
   for (const condition of conditions) {
-    // Alternatives would have gone through a temporary.
+    // A pattern with `or` would have been lowered to statements that set a temporary, so plain alternatives are the author's `||`.
     if (
       condition.op ===
       (next.op === Op.Branch && condition === next.lastKid && next.operand === cursor.previous.operand ? Op.AndAlso : Op.OrElse)

@@ -1,4 +1,5 @@
-// `t = x as T` always sets `t`, but `x is T t` only where it holds.
+// `t = x as T` always assigns `t`, but `x is T t` assigns it only on success. So the pattern may be used only if `t` is never read
+// where the test has failed. This file checks that.
 
 import { Operator } from '../../csharp/operators.ts';
 import { Inlining, type Label, type Local } from '../../ir/body.ts';
@@ -13,11 +14,13 @@ import { needsStatements } from '../spills/around-statements.ts';
 
 /** Whether the variable that the current statement sets is only read where its test against null, `level` above `use`, has passed. */
 export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: Local): boolean {
-  // What each enclosing expression gives when the variable is null, for as long as that is known.
+  // Go outwards from the test, tracking what each enclosing expression gives when the variable is null. `whenNull` is null once that
+  // is not known.
   let whenNull: boolean | null = use.up(level).operand === Operator.Equal;
   for (let i = level + 1; i < use.path.length; i++) {
     const { op, kids } = use.path[i];
-    // A condition that was computed as a value is about to become a variable again, which C# does not see through.
+    // A condition that was computed as a value will get its variable back. After `bool b = x is T t; if (b)`, C# does not know that
+    // `t` is assigned.
     if (use.path[i - 1].has(Flag.Materialized) && !cursor.context.isDebugBuild) whenNull = null;
     if (i === use.path.length - 1 && (op === Op.Branch || op === Op.Assign || op === Op.EndFilter)) break;
     let evaluated: readonly Node[] = kids.slice(kids.indexOf(use.path[i - 1]) + 1);
@@ -40,11 +43,11 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
 class UnsetFlow {
   private readonly cursor: Cursor;
   private readonly local: Local;
-  /** How far ahead the last use is. */
+  /** The distance to the last statement that uses the variable. */
   private readonly last: number;
-  /** Labels, and the distances of statements that are fallen into. */
+  /** What those paths reach: labels, and the distances of statements that control falls into. */
   private readonly reached = new Set<Label | number>();
-  /** A filter may pass, and its handler use the variable. */
+  /** On one of those paths a filter may pass, and its handler may then use the variable. */
   private reachesHandler = false;
 
   constructor(cursor: Cursor, local: Local, last: number) {
@@ -53,7 +56,7 @@ class UnsetFlow {
     this.last = last;
   }
 
-  /** `value` is the condition that the next statement tests or stores, if known. */
+  /** Whether no such path reaches a use. `value` is what the condition in the next statement then gives, or null if that is not known. */
   avoidsUses(value: boolean | null): boolean {
     const { cursor, reached, last } = this;
     this.leave(1, value);
@@ -82,7 +85,7 @@ class UnsetFlow {
     }
   }
 
-  /** A Debug build, a filter and a spilled `&&` all store a condition before they act on it. */
+  /** Follows a condition that is stored before it is tested, `t = c; if (t) …`, as in a Debug build, a filter or a spilled `&&`. */
   private followResult(start: number, value: boolean): boolean {
     const { cursor } = this;
     let holder = storedLocal(cursor.at(start));

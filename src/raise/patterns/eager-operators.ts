@@ -37,7 +37,7 @@ export const declaredOperand: ExpressionRule<Op.Binary | Op.Compare> = {
   },
 };
 
-/** With the `?:` of constants that a jump leaves read as `&&` and `||` again. */
+/** Reads `?:` with constant arms as a condition again: `c ? b : false` as `c && b`, and `c ? false : true` as `!c`. */
 function asCondition(node: Node, bool: Type): Node {
   if (node.op !== Op.Conditional) return node;
   const [test, whenTrue, whenFalse] = node.kids;

@@ -1,4 +1,4 @@
-// What the tests passed so far say about another.
+// What the outcomes of earlier tests say about another test. After `x > 5` has passed, `x > 0` holds and `x == 1` does not.
 
 import type { Binder } from '../../csharp/binder.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
@@ -29,7 +29,7 @@ function areDisjoint(binder: Binder, a: Type, b: Type): boolean {
   return kind !== ConversionKind.Reference && kind !== ConversionKind.Unboxing;
 }
 
-/** Null where the facts leave it open. */
+/** Whether the test passes, given the facts; null if they do not settle it. */
 export function decide(binder: Binder, facts: readonly Literal[], atom: Atom): boolean | null {
   const { subject, test, type } = atom;
   let values: Literal[] | null = null;
@@ -55,7 +55,7 @@ export function decide(binder: Binder, facts: readonly Literal[], atom: Atom): b
   if (test !== Test.Value) return test === Test.Null && !canBeNull(subject) ? false : null;
   const result = decideValue(values ?? [], atom);
   if (result !== true) return result;
-  // Tests that failed say nothing of a value that may be null or of another type.
+  // Failed tests only prove this one if the value is known to be of the constant's type. Null fails both `< 0` and `>= 0`.
   const needs = precondition(atom);
   return needs === null || follows(binder, facts, needs) ? true : null;
 }
@@ -64,7 +64,7 @@ export function follows(binder: Binder, facts: readonly Literal[], { atom, isTru
   return decide(binder, facts, atom) === isTrue;
 }
 
-/** What the compiler tests before it compares with a constant. */
+/** The test of the type that the compiler makes before it compares with a constant: `o is 1` first tests `o is int`. */
 export function precondition({ subject, test, type }: Atom): Literal | null {
   if (test !== Test.Value || subject.type === type || isSpan(subject.type)) return null;
   return subject.isOfType(type);
@@ -77,7 +77,7 @@ function passes(value: PatternConstant, { operator, value: bound }: Atom): boole
   return operator === Operator.Greater ? value > bound : value >= bound;
 }
 
-/** Tries a value from each stretch between the constants. */
+/** Decides a comparison by trying one sample from each interval between the constants that the facts name. */
 function decideValue(facts: readonly Literal[], atom: Atom): boolean | null {
   let isOpen = atom.isEquality && typeof atom.value !== 'boolean';
   for (const fact of facts) {

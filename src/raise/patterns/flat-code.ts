@@ -22,7 +22,7 @@ export class FlatCode {
   readonly statements: readonly Node[];
   /** Made at the first jump that is followed. */
   private labels: LabelIndex | null = null;
-  /** By position. */
+  /** The statements that will replace the one at each position. */
   private replacements: (readonly Node[] | undefined)[] | null = null;
   private addedLabels: Map<number, Label> | null = null;
 
@@ -60,7 +60,7 @@ export class FlatCode {
     return node.op === Op.Goto && !node.has(Flag.Leave) ? this.target(node.operand) : this.pastLabels(position);
   }
 
-  /** Whether reaching either comes to the same. */
+  /** Whether two positions are the same place, or copies of the same `ret` or `leave`. */
   isSameTarget(a: number, b: number): boolean {
     return a === b || (this.isExit(a) && this.at(a).op === this.at(b).op && this.isExit(b) && this.at(a).operand === this.at(b).operand);
   }
@@ -74,7 +74,10 @@ export class FlatCode {
     return this.isLabelled(position) && endsFlatFlow(this.at(position - 2));
   }
 
-  /** Whether a conditional jump and the next lead to sections in that order, where nested `if`s would have the inner one's first. */
+  /**
+   * Whether this conditional jump and the next lead to sections in the same order, as a switch's do: `if (a) goto A; if (b) goto B; …
+   * A: … B: …`. With nested `if`s, `B` would come first.
+   */
   crossesNext(position: number): boolean {
     const first = this.at(position);
     const second = this.at(position + 1);
@@ -84,12 +87,15 @@ export class FlatCode {
     return nearer > position + 3 && farther > nearer && this.isJumpedTo(farther) && !this.isExit(farther);
   }
 
-  /** Whether it may be the jump to a first arm that has only a guard, which the tests for the others follow. */
+  /**
+   * Whether it may be the jump that starts a switch whose first arm has only a guard, as in `_ when c`. The tests for the other arms
+   * follow that jump.
+   */
   startsWithGuard(position: number): boolean {
     return startsWithGuard(this.at(position - 1), this.at(position), this.at(position + 2)) && this.onward(position) > position;
   }
 
-  /** Whether the labels strictly inside `[start, end)` are named by nothing outside it and `others`. */
+  /** Whether every jump to a label strictly inside `[start, end)` comes from that range or from `others`. */
   isClosed(start: number, end: number, others: readonly Node[] = []): boolean {
     let outstanding = 0;
     for (let i = start + 1; i < end; i++) {
@@ -114,7 +120,7 @@ export class FlatCode {
     return label;
   }
 
-  /** Counts follow. */
+  /** Replaces the statement at `position`, and updates the use counts. */
   replace(position: number, ...statements: Node[]): void {
     this.replacements ??= new Array<Node[] | undefined>(this.statements.length);
     for (const statement of statements) retain(statement);
@@ -122,7 +128,7 @@ export class FlatCode {
     this.replacements[position] = statements;
   }
 
-  /** Puts `dispatch` in place of `[start, end)`, keeping only a `ret` or `leave` that it has a label for. */
+  /** Puts `dispatch` in place of `[start, end)`. A `ret` or `leave` in that range is kept if one of the cases jumps to it. */
   replaceRange(start: number, end: number, dispatch: Node): void {
     this.replace(start, dispatch);
     for (let i = start + 1; i < end; i++) {

@@ -42,21 +42,24 @@ export class Graph extends TestReader {
   readonly entry: Decision;
   /** How many statements and operands of conditions were read. */
   size = 0;
-  /** The first statement that is not wholly tests. */
+  /** The position of the first statement that is not wholly made of tests. */
   end: number;
-  /** The `size` at each point where the tests end in a jump. */
+  /** The value of `size` at each point where the tests end in an unconditional jump. */
   readonly stops: number[] = [];
   readonly arms: Arm[] = [];
-  /** The position of the first test that leads to each place. */
+  /** For each position that tests lead to, the value of `size` when the first of them was read. */
   readonly firstJumps = new Map<number, number>();
   private readonly decisions = new Map<number, Decision>();
-  /** What is left of the condition at `end`, where the first guard was joined to the last test. */
+  /** Where the last test and the first guard were folded into one condition at `end`, the part that is the guard. */
   private remainder: Node | null = null;
-  /** Values unboxed for a variable that nothing reads. */
+  /** Values that are unboxed and dropped, as for `case int n:` where nothing reads `n`. */
   private readonly unused: { readonly view: View; readonly after: Decision }[] = [];
   private readonly aliases = new Map<Arm, Local[]>();
 
-  /** Reads up to `limit` items. What it failed on may have left traces, so read again with that `size` before going on. */
+  /**
+   * Reads up to `limit` statements and operands. The one on which reading stops may leave traces in the graph, so make a new graph
+   * with this one's `size` as the limit before using it.
+   */
   constructor(code: FlatCode, start: number, mode: Inputs, reserved: Local | null, limit = MAX_TESTS) {
     super(mode, reserved);
     this.code = code;
@@ -77,7 +80,7 @@ export class Graph extends TestReader {
     return nodes.length === 1 ? nodes[0] : new Node(Op.Tuple, NO_TYPE, null, nodes);
   }
 
-  /** The compiler reads a variable in place, but would have copied `this` to read it twice. */
+  /** False if the tests name `this` twice. The compiler tests a variable in place, but would have copied `this` to a temporary. */
   hasPlainInputs(): boolean {
     const tests = this.code.statements.slice(this.start, this.end);
     return this.inputs.every(({ node }) => !isThis(node) || tests.reduce((sum, test) => sum + mentions(test, node.operand), 0) < 2);
@@ -111,11 +114,11 @@ export class Graph extends TestReader {
       this.size++;
       return true;
     }
-    // A test that no other leads to is where a failed guard goes on.
+    // A test that no earlier test leads to must have a label: a failed guard jumps there.
     if (!this.decisions.has(position) && !code.isLabelled(position)) return false;
     if (this.loops(position)) return false;
     const first = this.decisionAt(position);
-    // Until it is read, it may yet turn out to be an arm.
+    // Build on a new node, because this statement may yet turn out to be the start of an arm and not a test.
     this.tail = new Decision();
     const head = this.tail;
     const onward = (): Decision => this.decisionAt(code.onward(position + 1));
@@ -186,7 +189,10 @@ export class Graph extends TestReader {
     return true;
   }
 
-  /** Reads the start of each arm. `isGuard` is asked of a jump there, given where it goes when the guard would fail. */
+  /**
+   * Reads the bindings and the guard at the start of each arm. `isGuard` says whether a conditional jump there is a guard, given where
+   * it leads on failure.
+   */
   readArms(isAlias: (source: Local, position: number) => boolean, isGuard: (failure: number, position: number) => boolean): void {
     const { code } = this;
     for (const [position, decision] of this.decisions) {
@@ -222,7 +228,11 @@ export class Graph extends TestReader {
     this.arms.sort((a, b) => a.position - b.position);
   }
 
-  /** `n = 1; goto Shared; … Shared: if (guard) goto Content; switch (n) …`: a guard that several paths try, each with its own way on. */
+  /**
+   * Reads a guard that several paths share. Each path stores its number, which picks the next test if the guard fails.
+   *
+   *   n = 1; goto Shared; … Shared: if (guard) goto Content; switch (n) …
+   */
   private readSharedGuard(position: number, decision: Decision): boolean {
     const { code } = this;
     const selector = storedLocal(code.at(position));
@@ -269,7 +279,7 @@ export class Graph extends TestReader {
     }
   }
 
-  /** Each `ret` or `leave` among the tests is a copy of the one where the switch ends. */
+  /** A `ret` or `leave` among the tests is a copy of the one where the switch ends. Returns the position of that original. */
   private lastAlike(position: number): number {
     const { code } = this;
     const isEnd = (other: number): boolean => other < this.end || other === code.statements.length - 1 || isSharedLabel(code.at(other - 1));
@@ -306,8 +316,9 @@ export class Graph extends TestReader {
   }
 
   /**
-   * Gives each arm the graph's variables that its code uses, and tells whether nothing else uses them.
-   * `inputs` are temporaries that may be bound as well. The `outlived` arm gets those that later code uses.
+   * Makes each variable that the graph sets a binding of the arms whose code uses it. Returns false if any other code uses one.
+   * `inputs` are temporaries that hold the input, and may be bound as well. The `outlived` arm, the true side of an `is`, also gets
+   * the variables that later code uses.
    */
   bind(codeOf: (arm: Arm) => readonly Node[], inputs: readonly Local[], outlived: Arm | null = null): boolean {
     const tests = this.code.statements.slice(this.start, this.end);
@@ -329,7 +340,7 @@ export class Graph extends TestReader {
       const isConfined = total + Number(isInput) >= local.stores + local.uses;
       if (isInput && (!isConfined || (users.length > 1 && !isGuarded))) continue;
       const subject = this.viewOf(local);
-      // One that is set before any test is set on failure too, and later code may rely on that.
+      // A variable that is set before the first test is set even when matching fails, and later code may rely on that.
       const isSetByTests = !tests
         .slice(
           0,
@@ -362,7 +373,7 @@ export class Graph extends TestReader {
   }
 }
 
-/** In trees that are counted. */
+/** Replaces one variable by another in the trees, and updates the use counts. */
 function rename(trees: readonly Node[], from: Local, to: Local): void {
   for (const tree of trees) {
     release(tree);

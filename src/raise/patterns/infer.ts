@@ -1,4 +1,5 @@
-// Finds the patterns behind a decision graph, and checks them by taking the compiler's steps along its every path.
+// Finds the patterns that a decision graph was compiled from. They are then checked: along every path of the graph, the compiler's
+// steps for those patterns must be the steps that the graph takes.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
@@ -14,7 +15,10 @@ import type { TestReader } from './test-reader.ts';
 const SMALL_GRAPH = 16;
 const sizeLimits = new WeakMap<Body, number>();
 
-/** Once a search has run out of steps, the same tests less a few would do so again. Only half as many are then tried. */
+/**
+ * Whether to skip this graph to save time. After a search in this body has run out of steps, only graphs with at most half as many
+ * tests are tried.
+ */
 export function isTooLarge({ atoms }: TestReader, body: Body): boolean {
   return atoms.size > SMALL_GRAPH && atoms.size > (sizeLimits.get(body) ?? atoms.size);
 }
@@ -44,7 +48,7 @@ function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[]
   return asksForAll(reader.atoms, demands) && new Replay(search, arms, steps).agrees() ? patterns : null;
 }
 
-/** A test that no pattern has would be lost. */
+/** Whether every test of the graph is in some pattern, or implied by one. Any other test would be lost. */
 function asksForAll(atoms: ReadonlySet<Atom>, demands: readonly Demand[]): boolean {
   const asked: Atom[] = [];
   for (const { cubes } of demands) for (const cube of cubes) for (const { atom } of cube) asked.push(atom);
@@ -77,7 +81,7 @@ function ownVersion(node: Node): LanguageVersion {
   return isRecursive ? LanguageVersion.CSharp8 : LanguageVersion.CSharp7;
 }
 
-/** The compiler always takes the next step of the first arm that can still match. */
+/** Checks a graph against patterns by replaying the compiler's rule: always take the next step of the first arm that can still match. */
 class Replay {
   private readonly search: Search;
   private readonly arms: readonly Arm[];
@@ -117,7 +121,7 @@ class Replay {
     return isDue && search.fork(decision, facts, (onward) => this.visit(onward, index, evaluated));
   }
 
-  /** Whether they pass, or else the first step that is yet to be taken. */
+  /** Whether the steps pass or fail given the facts so far. If that is still open, the first step that has yet to be taken. */
   private pending(steps: Steps, evaluated: readonly Subject[]): Steps | boolean {
     if (steps instanceof Subject) return evaluated.includes(steps) || steps;
     if ('atom' in steps) {

@@ -19,7 +19,7 @@ import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';
 import { Inputs } from './subject-reader.ts';
 
-/** Variables that are an input, and whether even a variable would have been copied there. */
+/** The variables that are the input of a switch or pattern. The value says whether the compiler would copy even a plain variable there. */
 const inputs = new WeakMap<Local, boolean>();
 
 export function noteInputs(input: Node, isGuarded: boolean, context: Context): void {
@@ -36,7 +36,10 @@ export function inputTemporaries(code: FlatCode, start: number, locals: readonly
   );
 }
 
-/** Puts several inputs in the order of the tuple that is thrown when nothing matches, or else in that of their variables. */
+/**
+ * Puts several inputs in source order: that of the tuple which is thrown when nothing matches, or else that in which the variables
+ * were declared. Returns false if there is no such order to try.
+ */
 export function canReorder(graph: Graph, unmatched: Node): boolean {
   const thrown: unknown[] = [];
   walk(unmatched, (node) => node.op !== Op.Local || thrown.push(node.operand));
@@ -81,7 +84,7 @@ export const inputTemporary: StatementRule<Op.Assign> = {
       if (use?.up(1).op !== Op.Tuple) return false;
     }
     use.replace(0, heldAs(value, local.type));
-    // A Debug build copies twice.
+    // A Debug build copies the input twice, so the value may be another such temporary.
     if (!isSwitched && cursor.context.isDebugBuild) noteInputs(value, false, cursor.context);
     retire(local);
     cursor.replace(1);

@@ -35,7 +35,7 @@ export interface IntegerTests extends Tests<bigint> {
 interface ReadBucket extends Bucket {
   readonly cases: readonly ValueCase[];
   readonly end: number;
-  /** For a test that jumps when it fails, where to; otherwise -1. */
+  /** If the test jumps when it fails, the position that it jumps to; otherwise -1. */
   readonly otherwise: number;
 }
 
@@ -59,7 +59,7 @@ export function withoutOffset(node: Node): Node {
     : node;
 }
 
-/** The variable that a statement may be a switch's test of. */
+/** If the statement may be one of a switch's tests, the variable that it tests. */
 export function testedVariable(node: Node): Local | null {
   let value = node;
   if (node.op === Op.JumpTable) [value] = node.kids;
@@ -116,7 +116,7 @@ class Reader {
   private result(buckets: readonly ReadBucket[], exit: number, end: number): IntegerTests {
     const { code } = this;
     let fallback = exit;
-    // Conditional jumps name the `ret` or `leave` of which the last jump is a copy.
+    // The last jump may have become a copy of a `ret` or `leave`. Conditional jumps to the default still name the original.
     if (code.isExit(exit) && !code.isLabelled(exit)) {
       for (const bucket of buckets) {
         for (const { target } of bucket.cases) {
@@ -141,7 +141,7 @@ class Reader {
     return hasSign ? integerIn(test.kids[Binary.Right], this.width) : null;
   }
 
-  /** Returns where the search ends, or -1. */
+  /** Reads the binary search that begins at `start`. Returns the position where it ends, or -1. */
   private search(start: number): number {
     const { code, buckets } = this;
     const pivot = this.pivotAt(start);
@@ -211,7 +211,11 @@ class Reader {
     return targets.length === 0 ? null : this.bucket(BucketKind.Table, low, targets, position + 1, -1);
   }
 
-  /** `s = key - k; if (s > n) goto Next; switch ((uint)s) …; Next:` */
+  /**
+   * Reads a jump table on a 64-bit key, which needs a range check of its own.
+   *
+   *   s = key - k; if (s > n) goto Next; switch ((uint)s) …; Next:
+   */
   private longTable(position: number): ReadBucket | null {
     const { code } = this;
     const index = storedLocal(code.at(position));

@@ -21,7 +21,7 @@ export interface LookupTests extends Tests<string | null> {
   readonly key: Local;
 }
 
-/** From the test against null on. These compilers make it of the value as they store it. */
+/** Reads such a switch, starting at its test against null. These compilers test the value as they store it: `if ((t = value) == null)`. */
 export function readLookupTests(code: FlatCode, start: number): LookupTests | null {
   const jump = code.at(start);
   const tested = comparedWithNull(jump.kids[Branch.Condition], Operator.Equal);
@@ -72,7 +72,7 @@ function readEntries([creation = NOP, ...rest]: readonly Node[], field: Field): 
   return entries;
 }
 
-/** The switch on what the table gives, and where a string that it lacks leads. */
+/** Reads the switch on the number that the table gives. `missing` is where a string that is not in the table leads. */
 function readIndex(code: FlatCode, start: number, key: Local, field: Field): { tests: Tests<bigint>; missing: number } | null {
   const isLookup = (node: Node, name: string): boolean =>
     (node.op === Op.Call || node.op === Op.Property) &&

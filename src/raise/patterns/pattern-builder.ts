@@ -14,7 +14,7 @@ import type { Cube } from './cubes.ts';
 import { type Binding, type Literal, Step, type Subject, Test } from './decisions.ts';
 import { canBeNull, follows, precondition } from './facts.ts';
 
-/** A Subject stands for evaluating it. */
+/** The work that a pattern compiles to: a test, the evaluation of a Subject, or several steps of which all or any must pass. */
 export type Steps = Literal | Subject | { readonly isAny: boolean; readonly parts: readonly Steps[] };
 
 export interface Built {
@@ -22,7 +22,7 @@ export interface Built {
   readonly steps: Steps;
 }
 
-/** What is asked of a subject and of those under it: all the literals, and one cube of each choice. */
+/** What a pattern must ask of a subject and its parts: every one of `literals`, and at least one cube from each of `choices`. */
 interface Asked {
   readonly literals: Cube;
   readonly choices: readonly (readonly Cube[])[];
@@ -57,7 +57,7 @@ function distinct(cubes: readonly Cube[]): Cube[] {
   return cubes.filter((cube, i) => cubes.findIndex((other) => sameCube(cube, other)) === i);
 }
 
-/** `(a or b) and (c or d)` for its four cubes. */
+/** Splits a choice into independent ones where it can: `a and c`, `a and d`, `b and c`, `b and d` are `(a or b) and (c or d)`. */
 function factor(cubes: readonly Cube[]): (readonly Cube[])[] {
   const { subject } = cubes[0][0].atom;
   const heads = distinct(cubes.map((cube) => cube.filter(({ atom }) => atom.subject === subject)));
@@ -68,7 +68,7 @@ function factor(cubes: readonly Cube[]): (readonly Cube[])[] {
 }
 
 export class PatternBuilder {
-  /** Set once something was asked that no pattern says. */
+  /** Set when an arm asks for something that no pattern can express. */
   hasFailed = false;
   private readonly binder: Binder;
   private readonly order: readonly Subject[];
@@ -85,7 +85,7 @@ export class PatternBuilder {
   }
 
   private alternatives(subject: Subject, cubes: readonly Cube[]): Built {
-    // Neighbours that start with the same type share it.
+    // Neighbouring alternatives that start with the same type test share it: `T { A: 1 or 2 }`.
     const groups: Cube[][] = [];
     for (const cube of cubes) {
       const previous = groups.at(-1);
@@ -98,7 +98,7 @@ export class PatternBuilder {
     );
   }
 
-  /** The one child that a choice is wholly about, if any. */
+  /** The child of `subject` that every test of the choice is about, or null if there is no single one. */
   private childOf(choice: readonly Cube[], subject: Subject): Subject | null {
     const child = choice[0][0].atom.subject.under(subject);
     return choice.every((cube) => cube.every(({ atom }) => atom.subject.under(subject) === child)) ? child : null;

@@ -70,11 +70,11 @@ function nextStop(statements: readonly Node[], start: number): number {
   return position;
 }
 
-/** An `if` never leaves a conditional jump followed by a plain one. */
+/** Whether a switch's tests may end here: at a Dispatch, or at an unconditional jump after a conditional one, which `if` never gives. */
 function isStop(code: FlatCode, position: number): boolean {
   const { op } = code.at(position);
   if (op !== Op.Goto && (op !== Op.Return || !code.isExit(position))) return op === Op.Dispatch;
-  // The last values that an arm binds come between, but then an earlier case has jumped too.
+  // Stores of the last arm's variables may come between the two jumps. In that case an earlier case must have jumped too.
   let last = position - 1;
   while (op === Op.Goto && position - last < MAX_ENDS && storedLocal(code.at(last)) !== null) last--;
   return (
@@ -96,7 +96,7 @@ function mayBeGraph(code: FlatCode, start: number, stop: number): boolean {
   )
     return false;
   if (first.op === Op.Dispatch) return hasFurtherTest(code, start);
-  // One test before a `return` is an early exit.
+  // A single test before a `return` is just an `if` that leaves early, so look for at least two.
   const isPlainJump = code.at(stop).op === Op.Dispatch || (code.at(stop).op === Op.Goto && !code.at(stop).has(Flag.Leave));
   for (let i = start, branches = 0; !isPlainJump && branches < 2; i++) {
     if (i >= stop) return false;
@@ -105,7 +105,7 @@ function mayBeGraph(code: FlatCode, start: number, stop: number): boolean {
   return true;
 }
 
-/** Whether some case of a Dispatch goes on to a test that may lead to where another case does, or to a section of its own. */
+/** Whether a Dispatch is only the first step of a larger switch: one of its cases goes on to another test, as for `case 1 when c:`. */
 function hasFurtherTest(code: FlatCode, position: number): boolean {
   const next = code.pastLabels(position + 1);
   if (code.isExit(next) || (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next)))) return true;
@@ -159,7 +159,7 @@ class Recovery {
     const { graph, code, temporaries } = this;
     const isCopied = temporaries.length === graph.inputs.length || graph.inputs[0].node.op !== Op.Local;
     const [, copied] = code.at(graph.start - 1).kids;
-    // Only a guard makes the compiler copy a variable.
+    // The compiler copies a plain variable only if some case has a guard.
     const isVariableCopied =
       temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.operand, code.body) && !this.context.isDebugBuild;
     if (graph.inputs.length > 1 !== mode >= Inputs.Several || (takesAllGuards && !isVariableCopied)) return false;
@@ -189,7 +189,7 @@ class Recovery {
     for (const arms of this.orders(exit)) {
       const patterns = inferPatterns(graph, graph.entry, arms, code.body, this.context);
       if (patterns === null || !arms.every((arm, i) => this.canStand(arm, patterns[i], own, exit))) continue;
-      // Only `default` can stand before the cases that are tried before it.
+      // Sections are in the order in which their cases are tried, except that of `default`, which may stand anywhere.
       const last = arms[arms.length - 1];
       if (!isDiscard(patterns[arms.length - 1]) && arms.some(({ position }) => position > last.position && position !== exit)) continue;
       this.commit(arms, patterns, sections);
@@ -198,7 +198,7 @@ class Recovery {
     return false;
   }
 
-  /** The last of the places that the tests lead to, unless some section jumps past it. */
+  /** Where the switch probably ends: the last place that the tests lead to. It is -1 if a section jumps past that place. */
   private likelyExit(targets: readonly number[]): number {
     const { code, graph } = this;
     const last = Math.max(...targets);
@@ -216,7 +216,7 @@ class Recovery {
     return position < this.graph.end || !code.isJumpedTo(position);
   }
 
-  /** Whether a copy may be the one that `foreach`, `lock`, `using` or `fixed` makes. */
+  /** Whether the copy at `position` may be the temporary of a `foreach`, `lock`, `using` or `fixed`, and so no pattern's variable. */
   private startsStatement(position: number): boolean {
     const next = this.code.at(position + 1);
     return (
@@ -233,7 +233,7 @@ class Recovery {
     return true;
   }
 
-  /** Leaves what plain switches and `if`s say as well. */
+  /** Whether the graph needs a switch with patterns. One that a plain switch or `if`s express as well is left to those. */
   private isSwitch(isGuarded: boolean): boolean {
     const { graph, code } = this;
     const tests = code.statements.slice(graph.start, graph.end);
@@ -272,7 +272,7 @@ class Recovery {
     return isShared ? head.every(isOwn) : this.startsSection(position) && code.isLabelled(position) && isOwn(position);
   }
 
-  /** The numbered jumps after a shared guard cover every number, and so do not run on. */
+  /** Whether control cannot fall into `position`. It cannot after the numbered jumps of a shared guard, which cover every number. */
   private startsSection(position: number): boolean {
     return this.code.isJumpedTo(position) || this.graph.arms.some(({ head, isShared }) => isShared && head.includes(position - 2));
   }
@@ -289,7 +289,10 @@ class Recovery {
     return code.statements.slice(arm.content, end);
   }
 
-  /** Sections are in source order, but for the default, and for those that only jump away. */
+  /**
+   * The orders in which the cases may have been written. Sections lie in source order, except for the default and those that only jump
+   * away.
+   */
   private orders(exit: number): Arm[][] {
     const { graph } = this;
     let fallback: Decision = graph.entry;
@@ -311,13 +314,16 @@ class Recovery {
     };
     const last = graph.arms[graph.arms.length - 1];
     if (fallback.arm === last) return [order(last)];
-    // Where bounds split all values among the arms, failing every test does not make one the default.
+    // In `case < 0: … case >= 0: …`, the arm that is reached when every test fails is not a default.
     const isSplit = [...graph.atoms].some(({ test, isEquality }) => test === Test.Value && !isEquality);
     const isDefault = fallback.arm !== null && isSharedLabel(graph.code.at(fallback.arm.position - 1));
     return isSplit && !isDefault ? [order(last), order(fallback.arm)] : [order(fallback.arm), order(last), graph.arms];
   }
 
-  /** No `goto case` can name a pattern, so nothing else may lead to its section. */
+  /**
+   * Whether the arm can be written as a case with this pattern. `goto case` cannot name a pattern, so no other code may jump to its
+   * section.
+   */
   private canStand(arm: Arm, test: Node, own: ReadonlyMap<Label, number>, exit: number): boolean {
     if (versionOf(test) > this.context.settings.version) return false;
     // A guard goes into its case label, so a loop that jumps back to that test would lose it.
@@ -369,7 +375,7 @@ class Recovery {
   }
 }
 
-/** Each alternative can be a case label of its own. */
+/** Splits `A or B` into the patterns of `case A: case B:`. Alternatives with a range stay together. */
 function alternatives(test: Node): Node[] {
   const hasRange = test.kids.some((kid) => isKind(kid, PatternKind.And) || isKind(kid, PatternKind.Relational));
   return isKind(test, PatternKind.Or) && !hasRange ? test.kids : [test];

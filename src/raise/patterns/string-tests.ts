@@ -22,7 +22,7 @@ import { type IntegerTests, readIntegerTests, type Tests } from './integer-tests
 const MAX_COMPARED = 6;
 
 export interface StringTests extends Tests<string | null> {
-  /** Whether it goes by hash or length, as only a switch does. */
+  /** Whether it first switches on the hash or the length. Only a `switch` does that, never a chain of `if`s. */
   readonly isIndexed: boolean;
 }
 
@@ -57,7 +57,7 @@ function hashOf(text: string | null): bigint {
   return BigInt(hash >>> 0);
 }
 
-/** The variable that a statement may start a switch on. */
+/** If the statement may start a switch on text, the variable that it tests. */
 export function testedText(node: Node): Local | null {
   let test = node.op === Op.Branch ? node.kids[Branch.Condition] : node.op === Op.Assign ? node.kids[Assign.Value] : NOP;
   if (test.op === Op.Not || test.op === Op.Compare) [test] = test.kids;
@@ -77,7 +77,7 @@ interface Comparison extends ValueCase<string | null> {
 class Reader {
   private readonly code: FlatCode;
   private readonly key: Local;
-  /** With the position that orders each as the source did. */
+  /** Each case with the position of its comparison, which gives the source order. */
   private cases: (ValueCase<string | null> & { readonly order: number })[] = [];
   private readonly positions = new Set<number>();
   private end = 0;
@@ -91,7 +91,7 @@ class Reader {
   read(start: number): StringTests | null {
     const { code } = this;
     let isIndexed = false;
-    // `case null` is tested on its own, and so parts the cases before it from those after.
+    // `case null` has a test of its own, which splits the other cases into a group before it and a group after it.
     for (let position = start, isOpen = true; ; position = this.fallback) {
       const indexed = isOpen ? this.indexed(position) : null;
       if (indexed === false) return null;
@@ -179,7 +179,7 @@ class Reader {
     return uses === temporary.uses ? tests : null;
   }
 
-  /** Null where no such switch starts here, and false where one seemed to. */
+  /** Reads a switch on the hash or the length. Null if none starts here, and false if one starts but cannot be read. */
   private indexed(start: number): boolean | null {
     const { code, key } = this;
     const hasNullJump = this.isNullJump(code.at(start));
@@ -196,7 +196,7 @@ class Reader {
     const isRead = tests.cases.every(({ value, target }) =>
       isByLength ? this.ofLength(Number(value), target) : this.chain(target, (text) => hashOf(text) === value),
     );
-    // Fewer cases are compared in turn, so this would be the author's own switch on the length.
+    // With this few cases the compiler compares the strings in turn, so a switch on the length is the author's own.
     return isRead && (!isByLength || this.cases.length - before > MAX_COMPARED);
   }
 
@@ -218,7 +218,7 @@ class Reader {
     );
   }
 
-  /** The comparisons that are left once `canReach` holds. */
+  /** Reads the comparisons that follow a match of the hash, length or character. `canReach` says which strings can get this far. */
   private chain(start: number, canReach: (text: string | null) => boolean): boolean {
     for (let position = start; !this.code.isSameTarget(position, this.fallback); ) {
       const comparison = this.positions.has(position) ? null : this.comparisonAt(position);

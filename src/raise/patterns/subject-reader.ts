@@ -1,4 +1,4 @@
-// Reads the expressions of a decision graph as the subjects that they take from its input.
+// Works out which part of the input each expression in a decision graph reads. After `t = x as A`, `t.B` is the subject `x.B`.
 
 import { Operator } from '../../csharp/operators.ts';
 import { isVector } from '../../csharp/type-facts.ts';
@@ -12,7 +12,7 @@ import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Decision, type Literal, Step, Subject, Test } from './decisions.ts';
 
-/** A subject as an expression has it. */
+/** A subject, with the type that one expression gives it. `(A)x` and `x` are two views of one subject. */
 export interface View {
   readonly subject: Subject;
   readonly type: Type;
@@ -21,13 +21,13 @@ export interface View {
 }
 
 export enum Inputs {
-  /** The whole operand of the first test. */
+  /** The input is the whole operand of the first test: `x.A` in `x.A > 1`. */
   Operand,
-  /** The variable that the first test starts from. */
+  /** The input is the variable that the first test starts from: `x` in `x.A > 1`. */
   Variable,
-  /** Any variables, as the elements of a tuple. */
+  /** The input is a tuple of all the variables that are tested. */
   Several,
-  /** The same, in the order in which they were declared rather than first tested. */
+  /** Like `Several`, but in the order in which the variables were declared, and not that in which they are first tested. */
   Declared,
 }
 
@@ -35,20 +35,20 @@ export class SubjectReader {
   readonly inputs: { readonly subject: Subject; readonly node: Node }[] = [];
   /** The variables that the graph sets. */
   readonly defined = new Map<Local, View>();
-  /** Where the next node goes. */
+  /** The node of the graph that the next step will fill. */
   tail = new Decision();
-  /** It has come to a second variable, where it stops unless it takes several inputs. */
+  /** Reading has met a second variable. It stops there unless the mode allows several inputs. */
   hasMetAnother = false;
   readonly mode: Inputs;
   protected readonly reserved: Local | null;
 
-  /** `reserved` is never the graph's to set. */
+  /** `reserved` is a variable that is never part of the graph, such as the result of a switch expression. */
   constructor(mode: Inputs, reserved: Local | null) {
     this.mode = mode;
     this.reserved = reserved;
   }
 
-  /** What all the patterns are about. */
+  /** The subject that the patterns match: the input, or a tuple of the inputs. */
   root(): Subject {
     if (this.inputs.length === 1) return this.inputs[0].subject;
     if (this.inputs[0].subject.parent) return this.inputs[0].subject.parent;
@@ -58,7 +58,10 @@ export class SubjectReader {
     return tuple;
   }
 
-  /** A view that is about to be used, and so must not be null from `as`. */
+  /**
+   * Reads an expression whose members are about to be used. If it came from `as`, the graph notes that the type test is assumed to
+   * have passed.
+   */
   used(node: Node): View | null {
     const view = this.read(node);
     if (view?.isTentative) this.assume(view.subject.atom(Test.Type, view.type).holds);
@@ -71,7 +74,7 @@ export class SubjectReader {
       case Op.Local:
         return this.defined.get(node.operand) ?? this.variable(node);
       case Op.AddressOf:
-        // A pattern copies each struct that it reads.
+        // A pattern copies each struct that it reads to a variable, so the address of a member is no part of one.
         return first.op === Op.Local || node.has(Flag.Temporary) || this.inputs.length === 0 ? this.read(first) : null;
       case Op.Box:
         if (first.type.isOpen || first.type.known === Known.Nullable) return this.read(first);
@@ -116,7 +119,7 @@ export class SubjectReader {
     }
   }
 
-  /** `local = value` */
+  /** Notes `local = value`, where `view` is the value. Returns false if a pattern would not make that assignment. */
   define(local: Local, view: View | null): boolean {
     if (view === null || local === this.reserved || local.isParameter || local.isPinned || local.type !== view.type) return false;
     const earlier = this.defined.get(local);

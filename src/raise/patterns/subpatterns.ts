@@ -19,7 +19,7 @@ import { inferPatterns, versionOf } from './infer.ts';
 import { Inputs } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
-/** Variables that were only declared so that a condition could go on. */
+/** Variables that were declared in a pattern only so that the rest of the condition could use them, such as `a` above. */
 const intermediates = new WeakSet<Local>();
 
 export function noteIntermediate(local: Local): void {
@@ -51,7 +51,10 @@ function visit(node: Node, body: Body, context: Context): void {
   if (operands.length < count) node.become(chainOf(node, operands));
 }
 
-/** The compiler's temporaries of one type share a slot, and the author's variables never do. */
+/**
+ * Whether the variable may be a pattern's temporary. Temporaries of one type take turns in a slot, so one with a slot to itself,
+ * beside others of its type, is the author's.
+ */
 function mayBeUnnamed(local: Local, body: Body): boolean {
   if (!isUnnamed(local)) return false;
   return (
@@ -68,7 +71,7 @@ function absorb(operands: Node[], index: number, isNegated: boolean, body: Body,
   const test = isNegated && operand.op === Op.Not ? operand.kids[Unary.Operand] : operand;
   const local = test.op === Op.Is && (test !== operand) === isNegated ? designationOf(test.kids[Is.Pattern]) : null;
   if (local === null || local.uses === 0 || !mayBeUnnamed(local, body)) return;
-  // `&& flag` is compiled without a jump, as no pattern is.
+  // The author's `&& flag` is compiled without a jump, and a pattern never is, so a bare use of the variable stays.
   if (operands.some((other) => isLoad(other, local))) return;
   let shortest = index + 1;
   for (let left = local.uses; left > 0; left -= mentions(operands[shortest++], local)) if (shortest === operands.length) return;

@@ -1,3 +1,6 @@
+// A switch expression, or an `is` with alternatives, is lowered to tests that jump to arms. Each arm stores its value in the same
+// temporary and jumps to the end, where the next statement reads it.
+//
 //   tests; A: r = a; goto End; B: r = b; goto End; Unmatched: Throw(x); End: F(r);    =>    F(x switch { … => a, … => b });
 //   tests; Yes: r = true; goto End; No: r = false; End: F(r);                         =>    F(x is …);
 
@@ -28,7 +31,7 @@ import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
-/** Further than this, it is cheaper to measure the region, which ends where its paths meet. */
+/** How many statements `hasResultAhead` looks at. Beyond that it gives up and says yes, as `regionLength` is then cheaper. */
 const MAX_QUICK_LOOK = 48;
 const MAX_GUARD_TESTS = 6;
 
@@ -66,7 +69,7 @@ function mayBeInside(node: Node): boolean {
   return op === Op.Call ? isDeconstructCall(node) || isUnmatched(node) : IS_GRAPH_PART[op];
 }
 
-/** The quick test, which allocates nothing. */
+/** A quick test that allocates nothing: whether something like an arm, `r = value; goto End;`, lies ahead. */
 function hasResultAhead(cursor: Cursor): boolean {
   for (let i = 1, node = cursor.next; mayBeInside(node); i++) {
     if (i > MAX_QUICK_LOOK) return true;
@@ -78,7 +81,10 @@ function hasResultAhead(cursor: Cursor): boolean {
   return false;
 }
 
-/** How far it is to the label at which all paths meet again, if nothing else jumps in between; otherwise -1. */
+/**
+ * The distance to the label where all paths from here meet again. It is -1 if other code jumps in between, or if a statement on the
+ * way can be no part of a switch expression.
+ */
 function regionLength(cursor: Cursor): number {
   const unseen = new Map<Label, number>();
   let ahead = 0;
@@ -98,7 +104,8 @@ function regionLength(cursor: Cursor): number {
     if (unseen.has(node.operand)) ahead--;
     placed.add(node.operand);
     const missing = unseen.get(node.operand) ?? node.operand.uses;
-    // Only a failed guard jumps back, and only to a test.
+    // Jumps to this label that are still missing must be backward jumps. Only a failed guard makes one, and it goes to a test, so the
+    // label cannot be an arm's.
     if (missing > 0 && (cursor.at(i + 2).op === Op.Goto ? cursor.at(i + 1).op !== Op.Branch : cursor.at(i + 1).op === Op.Throw)) return -1;
     behind += missing;
     if (ahead === 0 && behind === 0) return i;
@@ -129,14 +136,14 @@ class Recovery {
   private readonly cursor: Cursor;
   private readonly result: Local;
   private readonly code: FlatCode;
-  /** Of the first test, after the evaluations that may belong to the graph too. */
+  /** The position in `code` of the first test. The statements before it, such as `a = x as A`, may belong to the expression too. */
   private readonly first: number;
-  /** Of the label at the end. */
+  /** The position in `code` of the label where the arms meet. */
   private readonly last: number;
   private readonly site: SpillSite | null;
-  /** It is a switch statement. */
+  /** The code has turned out to be a switch statement, so no other reading is tried. */
   private isRefused = false;
-  /** Where a graph starts that goes on to test another variable. */
+  /** The positions from which the tests go on to a second variable. There the input may be a tuple: `(a, b) switch { … }`. */
   private readonly withSeveral = new Set<number>();
 
   constructor(cursor: Cursor, length: number, result: Local) {
@@ -154,7 +161,8 @@ class Recovery {
     const { code, first, result } = this;
     if (code.statements.filter((node) => storedLocal(node) === result).length !== result.stores) return false;
     if (this.table()) return true;
-    // A value that is not used at once needs more to tell it from the author's variable; see `isLikely`.
+    // If the next statement does not read the result, the author may as well have assigned a variable in each branch. Go on only for a
+    // `bool`, which `isLikely` judges, or where the compiler's throw for an unmatched value settles it.
     if (this.site === null && result.type.known !== Known.Boolean && !code.statements.some(isUnmatched)) return false;
     for (let start = 0; start < first; start++) if (this.startsGraph(start) && this.search(start, Inputs.Variable)) return true;
     if (first > 0 && code.at(first - 1).kids[Assign.Value]?.op === Op.As && this.search(first - 1, Inputs.Operand)) return true;
@@ -164,7 +172,10 @@ class Recovery {
     return false;
   }
 
-  /** Whether an evaluation before the first test takes something from a variable that the tests go back to. */
+  /**
+   * Whether the statement at `position`, before the first test, reads a part of a variable that later statements use too. In `t = x.A;
+   * if (t > 0) …; if (x.B) …` the input is then `x`, and not `t`.
+   */
   private startsGraph(position: number): boolean {
     const node = this.code.at(position);
     const value = node.op === Op.Assign ? node.kids[Assign.Value] : node;
@@ -176,7 +187,10 @@ class Recovery {
     );
   }
 
-  /** What the arm at `position` gives: a value, a Throw, `NOP` where nothing matched, or null if it is no arm. */
+  /**
+   * What the arm at `position` gives: its value, its `throw`, or `NOP` for the compiler's arm that throws when nothing matched. Null
+   * if the code there is no arm.
+   */
   private valueAt(position: number): Node | null {
     const { code, last } = this;
     const node = code.at(position);
@@ -186,7 +200,10 @@ class Recovery {
     return storedLocal(node) === this.result ? storedValue(node, this.result) : null;
   }
 
-  /** One Dispatch, however many cases it has. */
+  /**
+   * Handles the case in which all the tests are one Dispatch, as in `x switch { 1 => a, 2 or 3 => b, _ => c }`. That needs no search,
+   * so there is no limit to the number of cases.
+   */
   private table(): boolean {
     const { code, first } = this;
     const dispatch = code.at(first);
@@ -222,7 +239,10 @@ class Recovery {
     return false;
   }
 
-  /** The tests may run on into the first guard, so shorter graphs are tried too. */
+  /**
+   * Tries to read the tests from `start` on as patterns. The first arm's guard looks like further tests, so if the longest reading
+   * fails, shorter ones are tried.
+   */
   private search(start: number, mode: Inputs): boolean {
     if (this.isRefused) return false;
     const { size: longest, inputs, version, hasMetAnother } = new Graph(this.code, start, mode, this.result);
@@ -258,9 +278,9 @@ class Recovery {
       graph.start,
       graph.inputs.map(({ node }) => (node.op === Op.Local ? node.operand : null)),
     );
-    // With a guard, which might change it, the compiler tests a copy of the input.
+    // A guard might change the input, so with one the compiler tests a copy. Tests of the variable itself are then the author's `if`s.
     if (isGuarded && temporaries.length < graph.inputs.filter(({ node }) => node.op === Op.Local).length) return false;
-    // The variables of an `is` outlive it.
+    // Two arms that give `true` and `false` are an `is`. Its variables, unlike an arm's, may be used by later code.
     const isTruth =
       arms.length === 2 &&
       !isGuarded &&
@@ -297,7 +317,10 @@ class Recovery {
     return isInteger(yes.value, 1) && isInteger(no.value, 0) && yes.guard === NOP && no.test.kids.length === 0 && !isLinear;
   }
 
-  /** Whether the result reads better as the author's variable, which gives the same code. */
+  /**
+   * Whether to keep a switch statement that sets a variable, which gives the same IL. `switch (x) { … r = a; … } if (r > 0)` reads
+   * better than a switch expression inside the condition.
+   */
   private isVariable(choices: readonly Choice[]): boolean {
     const { site, result } = this;
     if (site === null || site.temporaries.length > 0 || result.whole.parts > 1 || this.isCondition(choices)) return false;
@@ -305,7 +328,10 @@ class Recovery {
     return isTested && this.code.at(this.first).op === Op.Dispatch && choices.every(({ value }) => value !== NOP);
   }
 
-  /** An `if` and `else` that set a variable give the same code as the simplest graphs. */
+  /**
+   * Whether something shows that the author wrote a switch expression or an `is`. The simplest ones give the same IL as `if (c) r = a;
+   * else r = b;`, which is then kept.
+   */
   private isLikely(graph: Graph, choices: readonly Choice[], hasUnmatched: boolean): boolean {
     const { site } = this;
     if (hasUnmatched) return true;
@@ -319,7 +345,7 @@ class Recovery {
     )
       return true;
     if (graph.inputs.length > 1) return false;
-    // A test and the last guard both fail to the last arm, past others.
+    // One of the tests and the last guard both jump to the last arm when they fail, past other arms. Nested `if`s do not do that.
     const isCrossed =
       choices.length > 2 &&
       choices[choices.length - 2].guard !== NOP &&

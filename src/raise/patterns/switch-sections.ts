@@ -21,9 +21,9 @@ interface Section {
   readonly cases: NodeOf<Op.Case>[];
   /** Where its statements start, or -1 if it only jumps away. */
   readonly start: number;
-  /** The one whose statements follow its own. */
+  /** The section whose statements come next. */
   next: Section | null;
-  /** Where it is to be written: its start, or for one that only jumps away that of the one tested next. */
+  /** Where it is written among the sections: at its start or, if it only jumps away, at the start of the section that is tested next. */
   place: number;
 }
 
@@ -102,7 +102,10 @@ function isMethodEnd({ body, destinations }: Structurer, { list, end: rangeEnd, 
   return follow === null ? list.statements === body.root.kids && end === list.statements.length : destinations.isReturn(follow);
 }
 
-/** Whether the method's closing `ret` follows one of the last section's own, which a `break` would not leave. */
+/**
+ * Whether the last section ends in a `return` of its own, just before the method's closing `ret`. A `break` there would give only one
+ * `ret`.
+ */
 function returnsLast({ body }: Structurer, { list }: Range, end: number): boolean {
   const last = list.at(end - 1);
   if (last.op !== Op.Return || list.statements !== body.root.kids || body.isAsync || body.isIterator) return false;
@@ -110,7 +113,7 @@ function returnsLast({ body }: Structurer, { list }: Range, end: number): boolea
   return end < list.statements.length || (last.offset === code.length - 2 && code[code.length - 1] === Opcode.Ret);
 }
 
-/** Also `default`. */
+/** Whether it is `default`, or an integer constant with no guard. */
 function isIntegerCase(one: Node): boolean {
   const [test, guard] = one.kids;
   return guard === NOP && (test === NOP || (isKind(test, PatternKind.Constant) && typeof shapeOf(test).value === 'bigint'));
@@ -154,7 +157,7 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
   const starts = new Set(dispatch.kids.slice(1).map((one) => list.positionOf(labelOf(one))));
   let last = position;
   for (const start of starts) if (start > last && start < range.end) last = start;
-  // What code outside the switch jumps to cannot be in it.
+  // A label that code outside the switch jumps to cannot be inside it, so the switch ends there.
   const entry = list.firstEntry(position + 1, last + 1, position, range.end);
   if (entry >= 0) return sealedEnd(range, position, entry);
   if (last === position) return position + 1;
@@ -185,7 +188,8 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
     }
   }
   if (best >= 0) return best;
-  // No section breaks. A default that comes last and alone reads as well after the switch, unless it is short.
+  // No section has a `break`, so the end is a matter of taste. A last section that is only `default` goes after the switch, unless it
+  // is short.
   const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(labelOf(one)) === last) === isDefaultCase(one));
   const limit = list.firstEntry(last + 1, range.end, position, range.end);
   const end = limit < 0 ? range.end : limit;

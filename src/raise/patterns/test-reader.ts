@@ -1,4 +1,4 @@
-// Reads a condition as tests of a decision graph.
+// Reads a condition, such as `x != null && x.A > 1`, as tests of a decision graph.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
@@ -21,10 +21,10 @@ const MAX_RANGE = 256n;
 export class TestReader extends SubjectReader {
   /** Every test read. */
   readonly atoms = new Set<Atom>();
-  /** The first C# whose patterns can make those tests, where their form does not show it. */
+  /** The first version of C# whose patterns can make these tests, for cases where the pattern's form does not show that. */
   version = LanguageVersion.CSharp7;
 
-  /** Adds the tests at the tail. */
+  /** Adds the condition's tests at the tail of the graph. Returns false if no pattern makes them. */
   condition(node: Node, whenTrue: Decision, whenFalse: Decision): boolean {
     const [left, right] = node.kids;
     switch (node.op) {
@@ -61,7 +61,7 @@ export class TestReader extends SubjectReader {
     return this.branch(view.subject.atom(Test.Value, type, Operator.Equal, text ?? true), whenTrue, whenFalse);
   }
 
-  /** Leaves the tail at `whenFalse`. */
+  /** Makes the tail a test of `atom`. `whenFalse` becomes the new tail. */
   branch(atom: Atom, whenTrue: Decision, whenFalse: Decision): true {
     const { tail } = this;
     tail.atom = atom;
@@ -120,7 +120,7 @@ export class TestReader extends SubjectReader {
     return this.branch(subject.atom(Test.Value, type, operator, value), yes, no);
   }
 
-  /** Only for a constant that a `number` spells with the same digits. */
+  /** Reads a comparison with a `decimal` constant, if a JavaScript `number` holds that constant with the same digits. */
   private decimalComparison({ operand: method, kids: [left, right] }: NodeOf<Op.Call>, whenTrue: Decision, whenFalse: Decision): boolean {
     const operator = operatorByMethodName(method.name)?.operator;
     if (operator === undefined || !isComparison(operator) || operator === Operator.NotEqual) return false;
@@ -128,7 +128,7 @@ export class TestReader extends SubjectReader {
     return view !== null && this.branch(view.subject.atom(Test.Value, view.type, operator, Number(right.operand)), whenTrue, whenFalse);
   }
 
-  /** A range check stands for a run of constants. */
+  /** Reads the range check `(uint)(x - low) <= more` as one test for each constant in the range. */
   private range({ subject, type }: View, low: bigint | null, more: bigint, inside: Decision, outside: Decision): boolean {
     if (low === null || more < 0n || more > MAX_RANGE || !fits(low + more, type)) return false;
     for (let i = 0n; i <= more; i++)

@@ -46,7 +46,7 @@ function mayStartSwitch(statements: readonly Node[], position: number): boolean 
   const next = (statements[position + 1] ?? NOP).op;
   const isTested = next === Op.Branch || next === Op.JumpTable;
   if (node.op !== Op.Assign) return isTested || next === Op.Assign || node.op === Op.JumpTable || isRangeCheck(node);
-  // What is stored is a string's hash or length, or else an index into a table.
+  // A switch may start with a store: of a string's hash or length, or of the index into a jump table.
   const value = node.kids[Assign.Value].op;
   return isTested && (value === Op.Call || value === Op.Property || statements[position + 2]?.op === Op.JumpTable);
 }
@@ -85,7 +85,7 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   }
   const text = testedText(node);
   if (text === null || (node.op === Op.Branch && testedText(next) !== text)) return -1;
-  // The test that follows `as` is of the type.
+  // A null test right after `t = x as string` tests the type, and is no `case null`.
   if (storedValue(code.at(start - 1), text).op === Op.As && node.op === Op.Branch && isNullTest(node.kids[Branch.Condition])) return -1;
   const tests = readStringTests(code, start, text);
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
@@ -117,15 +117,16 @@ function isIntegerSwitch(code: FlatCode, start: number, tests: IntegerTests, key
   if (isSearch) return buckets.length > 3 || buckets.some(({ kind }) => kind === BucketKind.Table);
   if (!isExact || !isTestedInPlace(key, code.body)) return false;
   if (buckets.some(({ kind }) => kind === BucketKind.Table)) return true;
-  // A statement cannot leave a value on the stack.
+  // If a target stores a stack value, these are the tests of a `?:`. A switch statement cannot leave a value on the stack.
   if ([tests.fallback, ...tests.cases.map(({ target }) => target)].some((target) => isJoinedValue(code.at(target)))) return false;
-  // The author's variable would have stayed on the stack for one test, and would not share its slot with a switch's input.
+  // Look for signs that the key is the temporary of a switch. The author's variable would have stayed on the stack if it were tested
+  // only once, and would not share its slot.
   const uses = code.statements.slice(start, tests.end).reduce((sum, node) => sum + mentions(node, key), 0);
   if (storedLocal(code.at(start - 1)) === key && isUnnamedSlot(key) && key.stores === 1 && key.uses === uses) {
     if (uses === 1 ? buckets[0].kind === BucketKind.Range : key.whole.parts > 1 && (key.type.isEnum || code.body.has(Feature.JumpTable)))
       return true;
   }
-  // Nobody writes `(uint)(kind - 3) <= 1` for two cases.
+  // A range check such as `(uint)(kind - 3) <= 1` is the compiler's way to test `case 3: case 4:`. Authors rarely write it.
   const isMade = ({ kind, low, high }: (typeof buckets)[number]): boolean =>
     kind === BucketKind.Range && (key.type.isEnum ? low !== 0n || buckets.length > 1 : buckets.length > 1 && high - low < MAX_SHORT_RANGE);
   return buckets.some(isMade) || (buckets.length > 1 && hasSections(code, start, tests, false));

@@ -1,5 +1,7 @@
-// `this`, a `ref` parameter or a variable's address may wait on the stack while statements run. A copy of one would
-// lose what C# knows of it, such as that a constructor may set its readonly fields, so its uses name it directly.
+// Replaces a stack variable that holds `this`, a `ref` parameter or a variable's address by what it holds. A declared copy would lose
+// what C# knows of the original, such as that a constructor may set the readonly fields of `this`.
+//
+//   s = this; …statements…; s.x = 1;    =>    …statements…; this.x = 1;
 
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, dereference } from '../../ir/build.ts';

@@ -47,7 +47,7 @@ function isPlain(local: Local): boolean {
   return local.addresses === 0 && !local.isCaptured && !local.isPinned;
 }
 
-/** The one variable, itself never changed, that all of a variable's values are copied from. */
+/** If every value of `copy` comes, through any number of copies, from one variable that never changes, that variable. */
 function originalOf(copy: Local, values: ReadonlyMap<Local, readonly Node[]>, known: ReadonlyMap<Local, Local>): Local | null {
   let original: Local | null = null;
   const reached = new Set([copy]);

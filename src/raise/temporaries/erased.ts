@@ -15,14 +15,17 @@ import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { eagerKids } from '../evaluation-order.ts';
 
-/** Where a `dynamic` operand would make the whole operation late-bound, rather than be converted. */
+/** The ops in which a `dynamic` operand would make the whole operation late-bound, and would not just be converted. */
 const BINDING_OPS = [Op.Call, Op.New, Op.Property, Op.Field, Op.Binary, Op.Unary, Op.Compare, Op.Not, Op.Box, Op.Convert, Op.Dynamic];
 
 function bindsLate(node: Node): boolean {
   return BINDING_OPS.includes(node.op) && siteOf(node)?.operation !== 'Compound';
 }
 
-/** Where no variable can be put back, `new T[] { d }[0]` converts a `dynamic` implicitly. A cast would allow more. */
+/**
+ * Keeps an implicit conversion from `dynamic` apart from the operation around it, where no variable can be declared for it. `new T[] {
+ * d }[0]` converts implicitly, whereas `(T)d` would allow explicit conversions too.
+ */
 export function isolateConversions(body: Body): void {
   walk(body.root, (parent) => {
     if (!bindsLate(parent) && parent.op !== Op.Conditional && parent.op !== Op.Concat && parent.op !== Op.Hole) return;
@@ -34,7 +37,10 @@ export function isolateConversions(body: Body): void {
   });
 }
 
-/** Whether the compiler would have worked this out, or refused it, had the constant not been in a variable. */
+/**
+ * Whether the constant must have been in a variable, because the compiler would have folded or refused the expression, as with `new
+ * int[-1]`.
+ */
 function wouldBeFolded({ operand }: Node, parent: Node): boolean {
   if (parent.op === Op.Convert) return parent.has(Flag.Checked) && !isNativeCode(parent.type.code);
   if (parent.op === Op.NewArray) return Number(operand) < 0;

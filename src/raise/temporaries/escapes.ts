@@ -1,4 +1,5 @@
-// How far the address of a variable gets. While it is out, any store or read of the variable may be seen through it.
+// How far the address of a variable travels. While something holds the address, the variable may be read or written through it, so it
+// cannot be split there.
 
 import { Inlining, type Local } from '../../ir/body.ts';
 import { type Calling, parameterIndex } from '../../ir/match.ts';
@@ -11,7 +12,7 @@ export enum Fate {
   Ends,
   /** The node's own value may hold it. */
   PassesOn,
-  /** It waits in the variable that the node stores. */
+  /** The node stores it in a variable whose reads can be followed. */
   Waits,
   /** It may be used at any later time. */
   Escapes,
@@ -27,7 +28,7 @@ function mayHoldAddress(type: Type): boolean {
   return type.isByRef || type.isPointer || isRefStruct(type);
 }
 
-/** Whether each use of an address that the variable holds shows as a read of it. */
+/** Whether an address in this variable can only be used by reading the variable, so that all its uses can be found. */
 export function isFollowed({ inlining, type, isPinned }: Local): boolean {
   return inlining === Inlining.Free || (inlining === Inlining.ByRule && type.isByRef && !isPinned);
 }
@@ -64,7 +65,8 @@ function fateInCall(call: NodeOf<Calling>, index: number): Fate {
   const parameter = method.parameters[parameterIndex(call, index)];
   const isUnscoped = (): boolean =>
     (parameter ?? method).hasAttribute(UNSCOPED_REF) || method.property?.hasAttribute(UNSCOPED_REF) === true;
-  // A span can be stored in any ref struct that is passed by reference, and a reference only if it says so.
+  // The callee can store a span in any ref struct that it gets by reference. It can store a reference there only if the parameter is
+  // unscoped.
   const hasHolder = kids.some((kid) => kid !== argument && kid.type.isByRef && isRefStruct(kid.type.element));
   if (hasHolder && (!argument.type.isByRef || isUnscoped())) return Fate.Escapes;
   if (!mayHoldAddress(call.type)) return Fate.Ends;

@@ -1,5 +1,6 @@
-// Puts a value back where it is used. The author's own variables stay: had the compiler been able to keep one
-// on the stack it would have, so one that has a slot is needed for the same IL.
+// Replaces a temporary by its value, where the next statement uses it. A stack value is always put back. A slot is put back only where
+// the compiler itself would have needed one, such as to take a value's address. Any other slot is the author's variable, and must stay
+// for the IL to be the same.
 //
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
@@ -59,7 +60,10 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
   },
 };
 
-/** Whether the address would fault later, after the value is computed, if the place that it is of were assigned directly. */
+/**
+ * Whether the use stores through an address that must stay in its own variable. `ref var r = ref a[i]; r = F();` checks the index
+ * before it calls `F`, but `a[i] = F();` may check it afterwards.
+ */
 function isStoredThrough(use: Use, address: Node): boolean {
   if (use.up(1).op !== Op.Deref) return false;
   if (isTypeChecked(address)) return true;
@@ -74,7 +78,8 @@ function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
   let level = use.up(1).op === Op.Not ? 2 : 1;
   const isNegated = level === 2;
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
-  // A Debug build computes every condition before it branches, as F# does.
+  // `bool b = x < y; if (b)` computes a value where `if (x < y)` only branches, so a computed condition is marked and later gets its
+  // variable back. Debug builds and Mono's compiler compute conditions anyway, so there it means nothing.
   if (context.isDebugBuild || !isComputedCondition(value) || context.isFromMono) use.replace(0, value);
   else {
     const user = use.up(level);
@@ -84,7 +89,11 @@ function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
   }
 }
 
-/** `s = &t; *s = default; s.M()` is `default(T).M()`. */
+/**
+ * A default value whose address is needed is made in place.
+ *
+ *   s = &t; *s = default; s.M();    =>    default(T).M();
+ */
 export const defaultReceiver: StatementRule<Op.Assign> = {
   name: 'default receiver',
   needs: Feature.Locals,
@@ -116,7 +125,8 @@ function discard(cursor: Cursor, local: Local, value: Node): boolean {
 function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.inlining !== Inlining.ByRule) return false;
   if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(local);
-  // Where paths join, a reference passes through a slot to give the verifier its type.
+  // Where the arms of a `?:` meet, the compiler passes a reference through a slot so that the IL verifier sees the right type, as in
+  // `c ? (IList)array : list`. It does the same for an array that is converted to another array type.
   const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
     isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.inlining === Inlining.Free && assignedVariable(use.up(1)).stores > 1);
@@ -125,12 +135,15 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   const needsType = value.type !== local.type || (isJoined && !isReturned && (local.type.isInterface || local.type.isDelegate));
   if ((isJoined || isCovariant) && needsType && local.type.isReferenceType) return true;
   if (!cursor.context.isDebugBuild || cursor.isStructured || !isUnnamed(local)) return false;
-  // A Debug build stores a value before it branches on it.
+  // A Debug build stores the value of a `switch` or a condition in a slot before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
   return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);
 }
 
-/** A value goes to an overload that takes one, rather than to one that takes it as `in`. Only `in variable` reaches that. */
+/**
+ * Whether the method has an overload that takes this argument by value. Given `M(in S)` and `M(S)`, the call `M(F())` binds to the
+ * second, so only `var t = F(); M(in t);` reaches the first.
+ */
 function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): boolean {
   const type = method.parameterTypes[index].withoutRef;
   return method.declaring.methodsNamed(method.name).some((overload) => {
@@ -139,7 +152,10 @@ function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): 
   });
 }
 
-/** Whether the compiler would itself copy `value` to a temporary to pass its address here. */
+/**
+ * Whether the compiler would itself copy `value` to a temporary to pass its address here, as it does for the struct in `F().M()` and
+ * for an `in` argument that is no variable.
+ */
 function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node): boolean {
   if (local.inlining !== Inlining.ByRule) return false;
   if (cursor.body.has(Feature.LocalAlloc) && contains(value, ({ op }) => op === Op.LocalAlloc || op === Op.StackAlloc)) return false;
@@ -162,7 +178,8 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   } else if (user.op !== Op.Field) return false;
   if (isWritten || contains(user, (node) => node.op === Op.Local && node.operand !== local && node.operand.whole === local.whole))
     return false;
-  // A struct built in place is the author's variable: a temporary gets `newobj`.
+  // `(&t)..ctor(…)` builds the struct in its slot, which the compiler does only for the author's variable. For `new S().M()` it uses
+  // `newobj`.
   if (value.op === Op.New && value.has(Flag.InPlace)) return false;
   const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));
   return isCopied && !isThis(value) && mayBeTemporary(local);

@@ -1,6 +1,6 @@
-// `F().M()` and `var x = F(); x.M()` give the same instructions, but not the same slots: temporaries of one type
-// take turns in a slot, and variables never do. So of several such slots that are never in use together, one at most
-// is the compiler's.
+// Finds slots that must be the author's variables. `F().M()` and `var x = F(); x.M()` give the same instructions, but not the same
+// slots: the compiler reuses one slot for its temporaries of a type, and gives each variable its own. So if several slots of one type
+// look like temporaries and are never in use together, at most one of them is the compiler's.
 
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -17,7 +17,7 @@ interface Lifetime {
   readonly local: Local;
   readonly start: number;
   end: number;
-  /** How strongly its place suggests the middle of an expression. */
+  /** How strongly it seems to be stored in the middle of an expression: 2 if a value waits on the stack, 1 after a branch, otherwise 0. */
   readonly evidence: number;
 }
 

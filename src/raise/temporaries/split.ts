@@ -28,7 +28,7 @@ class Access {
   readonly block: FlowBlock;
   readonly mode: Mode;
   private parent: Access = this;
-  /** Of a root: the variable that its web becomes. */
+  /** On the root of a web of joined accesses: the variable that the web becomes. */
   part: Local | null = null;
 
   constructor(node: NodeOf<Op.Local>, block: FlowBlock, mode: Mode) {
@@ -63,7 +63,7 @@ function split(body: Body): void {
   const variables: Local[] = [];
   for (const local of body.locals) if (mayHaveParts(local)) variables.push(local);
   if (variables.length === 0) return;
-  // References go first, so that each of their parts holds only its own addresses.
+  // `ref` variables are split first, so that each of their parts is seen to hold only its own addresses.
   const references = variables.filter(({ type }) => type.isByRef);
   if (references.length > 0) splitEach(body, references);
   if (references.length < variables.length)
@@ -82,7 +82,7 @@ function splitEach(body: Body, variables: readonly Local[]): void {
   }
 }
 
-/** Lists the accesses of each variable in the order that they run, and joins those that happen while its address is out. */
+/** Lists the accesses of each variable in the order in which they run, and joins those that happen while something holds its address. */
 class Collector {
   /** A variable whose address escapes is taken out, and so stays whole. */
   readonly accesses = new Map<Local, Access[]>();
@@ -152,7 +152,7 @@ class Collector {
     const waiting = this.waiting.get(local);
     if (local.inlining === Inlining.ByRule) {
       this.read.add(local);
-      // Past a label, later code may run first.
+      // A label lies between the store and this read, so a loop may run later code in between. The variables cannot be split.
       if (waiting && this.hasLoops && waiting.labelsBefore !== this.block.labelsBefore) this.keepWhole(waiting.addresses);
     }
     return waiting?.addresses ?? NO_ACCESSES;
@@ -162,7 +162,7 @@ class Collector {
     for (const { variable } of addresses) this.accesses.delete(variable);
   }
 
-  /** Returns those of a kid's addresses that `user` passes on. */
+  /** Follows the addresses that a kid of `user` holds, and returns those that the value of `user` may still hold. */
   private follow(addresses: readonly Access[], user: Node, index: number): readonly Access[] {
     for (const address of addresses) {
       const list = this.accesses.get(address.variable) ?? NO_ACCESSES;
@@ -219,7 +219,7 @@ function connect(list: readonly Access[], variable: Local, lastStores: (Access |
   }
 }
 
-/** The first web keeps the variable. Counts follow. */
+/** Gives each web a variable of its own, and updates the use counts. The first web keeps the original. */
 function rename(body: Body, local: Local, list: readonly Access[]): void {
   if (list.length > 0) list[0].root.part = local;
   for (const { root, node, mode } of list) {
