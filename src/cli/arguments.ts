@@ -11,6 +11,7 @@ export interface DecompileOptions {
   readonly outputdir?: string;
   readonly project?: boolean;
   readonly nestedDirectories?: boolean;
+  readonly regenerate?: boolean;
   readonly force?: boolean;
   readonly type?: string;
   readonly member?: string;
@@ -146,6 +147,7 @@ export function decompileCommand(): Command {
       new Option('-p, --project', 'an SDK-style project with a file for each type; needs -o').conflicts(['type', 'member', 'ilcode']),
     )
     .option('--nested-directories', 'with -p, a folder for each part of a namespace')
+    .option('--regenerate', "with -p, leave out what the SDK's source generators will write again")
     .option('--force', 'overwrite files whose content differs')
     .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')

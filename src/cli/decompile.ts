@@ -8,9 +8,10 @@ import { adviceOnMissing } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
 import type { Report } from '../library/tasks.ts';
 import { sizeOf } from '../node/files.ts';
-import { type ExportOptions, Session } from '../node/session.ts';
-import { planSolution } from '../node/solution.ts';
+import { Session } from '../node/session.ts';
+import { planSolution, type Solution } from '../node/solution.ts';
 import { OutputError, type OutputFolder, someOf } from '../node/staging.ts';
+import { expandWildcards } from '../node/wildcards.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { locateAll, refusalText } from './inputs.ts';
@@ -31,15 +32,18 @@ class DecompileCommand {
   private readonly usedNames = new Set<string>();
   private readonly toldMissing = new Set<string>();
   private readonly projects: string[] = [];
-  private solution: ReadonlyMap<string, ExportOptions> | undefined;
+  private readonly solution: Solution | null;
 
-  constructor(session: Session, inputs: readonly string[], options: DecompileOptions) {
+  /** `named` has what the user gave, of which `inputs` are the assemblies. */
+  constructor(session: Session, inputs: readonly string[], named: readonly string[], options: DecompileOptions) {
     this.session = session;
-    this.inputs = options.project ? [...new Set(inputs)] : inputs;
+    this.solution = options.project ? planSolution(inputs, named, (path) => this.unusedName(parse(path).name)) : null;
+    this.inputs = this.solution ? [...this.solution.projects.keys()] : inputs;
     this.options = options;
   }
 
   async run(output: OutputFolder | null): Promise<void> {
+    for (const note of this.solution?.notes ?? []) tell(`note: ${note}`);
     const misses = await this.writeAll(this.inputs, output);
     // Among several inputs, a name need only be in one. Failing that, it may be in an assembly in their resources.
     if (misses.length > 0 && this.workloads === Workload.None) misses.push(...(await this.writeAll(this.embedded(), output)));
@@ -82,11 +86,15 @@ class DecompileCommand {
 
   private async write(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
     const { session } = this;
-    const { project, nestedDirectories, list, type, member, ilcode: il } = this.options;
+    const { project, nestedDirectories, regenerate, list, type, member, ilcode: il } = this.options;
     const stem = parse(input).name;
     if (output && project) {
-      if (this.inputs.length > 1) this.solution ??= planSolution(this.inputs, (path) => this.unusedName(parse(path).name));
-      const report = await session.exportProject(input, output, { ...this.solution?.get(input), nestedDirectories, onProgress });
+      const report = await session.exportProject(input, output, {
+        ...this.solution?.projects.get(input),
+        nestedDirectories,
+        regenerate,
+        onProgress,
+      });
       this.projects.push(report.projectPath);
       return report;
     }
@@ -150,7 +158,8 @@ function workloadOf(options: DecompileOptions, input: string): number {
   return (options.project ? Workload.Project : Workload.Text) | (Workload.Size << Math.min(doublings, SIZE_CLASSES.count - 1));
 }
 
-function checkOptions({ project, outputdir }: DecompileOptions): void {
+function checkOptions({ project, outputdir, regenerate }: DecompileOptions): void {
+  if (regenerate && !project) throw new OptionError('--regenerate needs -p');
   if (project && outputdir === undefined) throw new OptionError('-p needs an output folder: add -o DIR');
   if (outputdir === '') throw new OptionError('the output folder has an empty name');
 }
@@ -170,7 +179,12 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
   const inputs = located.map(({ path }) => path);
   session.adopt(located);
   if (isWhole(options)) session.prepare(inputs, options.ilcode);
-  const command = new DecompileCommand(session, inputs, options);
+  const command = new DecompileCommand(
+    session,
+    inputs,
+    paths.flatMap((path) => expandWildcards(path)),
+    options,
+  );
   const onExcluded = (strays: readonly string[]): void => tell(`note: kept out of the build, as no part of this export: ${someOf(strays)}`);
   if (outputdir === undefined) await command.run(null);
   else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force, onExcluded }));

@@ -15,9 +15,10 @@ import { withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
 import { moduleInitializerAttribute } from './declarations/module-initializer.ts';
 import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
-import { TypeWriter } from './declarations/types.ts';
+import { type ClassPart, TypeWriter } from './declarations/types.ts';
 import { compareNamespaces, FileScope } from './file-scope.ts';
 import { hasGeneratedName } from './identifiers.ts';
+import { designerContext, inDesignerStyle } from './project/designer.ts';
 import type { UsingOptions } from './usings.ts';
 
 export type { Failure };
@@ -59,21 +60,29 @@ export function topLevelTypes(context: Context): TypeDef[] {
   return context.system.main.topLevelTypes.filter(isPrintedType).sort((a, b) => rank(a) - rank(b));
 }
 
-/** `elsewhere` has the tokens of what another part of a `partial` class declares. */
-export function emitTypes(context: Context, defs: readonly TypeDef[], layout: Layout, elsewhere?: readonly number[]): Unit {
+export function emitTypes(context: Context, defs: readonly TypeDef[], layout: Layout, part: ClassPart = {}): Unit {
   const namespaces = [...new Set(defs.map((def) => def.namespace))].sort();
   const usingsInNamespace = layout === Layout.Text || namespaces.length > 1;
   const parts = namespaces.map((namespace) => {
     const preset = layout === Layout.Text && namespace === '' ? mentionedNamespaces(context.system.main) : undefined;
     const own = defs.filter((def) => def.namespace === namespace);
     return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => {
-      if (elsewhere) writer.elsewhere = new Set(elsewhere);
+      if (part.elsewhere) writer.elsewhere = new Set(part.elsewhere);
+      if (part.regenerated) writer.regenerated = new Set(part.regenerated);
       return typeItems(scope, writer, own, layout);
     });
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);
   const unit = assemble(parts, layout, usingsInNamespace, needsDirective);
   return layout === Layout.Text ? { ...unit, syntax: withDistinctFileTypes(context.system.main, unit.syntax) } : unit;
+}
+
+/** A form's `X.Designer.cs`, with the members that have these tokens. */
+export function emitDesignerPart(context: Context, def: TypeDef, tokens: readonly number[]): Unit {
+  const part = settle(designerContext(context), def.namespace, { canImport: false }, new Set(), (_, writer) => [
+    inDesignerStyle(writer.secondPart(def, tokens)),
+  ]);
+  return assemble([part], Layout.File, false, false);
 }
 
 export function emitMember(context: Context, member: Member): Unit {

@@ -2,7 +2,8 @@ import { TypeCategory } from '../symbols/type-def.ts';
 import { bamlResources } from '../xaml/resources.ts';
 import type { Engine } from './engine.ts';
 import { type AssemblyInfo, infoOf } from './info.ts';
-import { ProjectJob, type ProjectOptions, type Selection, textJob } from './jobs.ts';
+import { type Selection, textJob } from './jobs.ts';
+import { ProjectJob, type ProjectOptions } from './project-job.ts';
 import { type Resource, resourcesOf } from './resources.ts';
 import type { OutputPart, Report } from './tasks.ts';
 

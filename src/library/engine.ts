@@ -2,7 +2,7 @@ import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
-import { emitAssemblyHeader, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
+import { emitAssemblyHeader, emitDesignerPart, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
 import { Listing } from '../il/listing.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
@@ -85,7 +85,9 @@ export class Engine {
         return emitHelpers(context, [...work.tokens], work.layout);
       case 'types': {
         const defs = work.tokens.map((token) => system.main.typeDef(rowOf(token)));
-        return emitTypes(context, defs, work.layout, work.elsewhere);
+        return work.part?.designed
+          ? emitDesignerPart(context, defs[0], work.part.designed)
+          : emitTypes(context, defs, work.layout, work.part);
       }
       case 'member': {
         const member = symbolAt(system.main, work.token);

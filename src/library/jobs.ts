@@ -1,11 +1,7 @@
 // A job is a list of independent tasks, and the way their pieces are joined into output.
 
-import { ASSEMBLY_INFO_PATH, HELPERS_PATH, projectFiles } from '../emit/project/files.ts';
-import { projectFile } from '../emit/project/project-file.ts';
-import type { Dependencies } from '../emit/project/references.ts';
-import { WpfProject } from '../emit/project/wpf.ts';
+import type { ClassPart } from '../emit/declarations/types.ts';
 import { type Failure, Layout, topLevelTypes } from '../emit/units.ts';
-import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
 import type { Member } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
@@ -23,19 +19,6 @@ export interface Selection {
   readonly member?: string;
   /** IL in ILAsm syntax in place of C#. */
   readonly il?: boolean;
-}
-
-export interface ProjectOptions {
-  /** A folder for each part of a namespace, in place of one for the whole name. */
-  readonly nestedDirectories?: boolean;
-  /** How the project file reaches a reference. The default is the path that the reference was opened by. */
-  readonly hintPath?: (path: string) => string;
-  /** The other projects that it refers to: their paths from its own folder, by assembly name. */
-  readonly projects?: ReadonlyMap<string, string>;
-  /** The packages and shared frameworks that the original was built with. */
-  readonly dependencies?: Dependencies;
-  /** `false` leaves WPF's BAML binary, and its generated code among the sources. */
-  readonly xaml?: boolean;
 }
 
 export abstract class Job {
@@ -151,61 +134,14 @@ class AssemblyTextJob extends TextJob {
   }
 }
 
-export class ProjectJob extends Job {
-  /** Known once the job is finished. */
-  projectPath = '';
-  private readonly options: ProjectOptions;
-  private readonly wpf: WpfProject | null;
-  private project: ReturnType<typeof projectFile> | undefined;
-
-  constructor(engine: Engine, options: ProjectOptions) {
-    const plain = projectFiles(engine.context, options.nestedDirectories === true);
-    const wpf = options.xaml === false ? null : WpfProject.of(engine.system.main, plain);
-    const files = wpf?.sources ?? plain;
-    const header: Task = { work: { kind: 'header', imports: [], layout: Layout.File }, path: ASSEMBLY_INFO_PATH, weight: 1 };
-    super(engine, [header, ...files.map(({ path, types, elsewhere }) => typesTask(types, Layout.File, path, elsewhere))], null);
-    this.options = options;
-    this.wpf = wpf;
-  }
-
-  override get report(): Report {
-    const report = super.report;
-    const { failures = [], notes = [] } = this.wpf ?? {};
-    return { ...report, failures: [...report.failures, ...failures], notes: [...report.notes, ...notes] };
-  }
-
-  /** The work behind each C# file, once the job is finished. One that came to nothing has no file. */
-  get sources(): ReadonlyMap<string, Work> {
-    return new Map(this.tasks.map(({ path, work }) => [path, work])).set(HELPERS_PATH, this.helpersWork(Layout.File));
-  }
-
-  override anticipate(): ReturnType<typeof projectFile> {
-    const hintPath = ({ path }: AssemblyFile): string => this.options.hintPath?.(path) ?? path;
-    this.project ??= projectFile(this.engine.context, { ...this.options, hintPath }, this.wpf);
-    return this.project;
-  }
-
-  accept({ path }: Task, piece: Piece): OutputPart[] {
-    return this.note(piece) === '' ? [] : [{ path, content: piece.text }];
-  }
-
-  finish(): OutputPart[] {
-    const helpers = this.helpersText(Layout.File);
-    const project = this.anticipate();
-    this.projectPath = project.path;
-    const own = [...project.assets.map(({ path, content }) => ({ path, content })), { path: project.path, content: project.text }];
-    return helpers === '' ? own : [{ path: HELPERS_PATH, content: helpers }, ...own];
-  }
-}
-
 export function weightOf(def: TypeDef): number {
   const own = 1 + def.module.metadata.list(Col.TypeDefMethodList, rowOf(def.token)).length;
   return def.nestedTypes.reduce((sum, nested) => sum + weightOf(nested), own);
 }
 
-function typesTask(defs: readonly TypeDef[], layout: Layout, path: string, elsewhere?: readonly number[]): Task {
+export function typesTask(defs: readonly TypeDef[], layout: Layout, path: string, part?: ClassPart): Task {
   const weight = defs.reduce((sum, def) => sum + weightOf(def), 0);
-  return { work: { kind: 'types', tokens: defs.map((def) => def.token), layout, elsewhere }, path, weight };
+  return { work: { kind: 'types', tokens: defs.map((def) => def.token), layout, part }, path, weight };
 }
 
 function symbolTask(symbol: TypeDef | Member, il: boolean): Task {

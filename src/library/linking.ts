@@ -14,7 +14,7 @@ import { frameworksOf, serves } from './package-frameworks.ts';
 export function frameworkOf(application: readonly Decompiler[]): string {
   const [main] = modulesOf(application);
   const platform = main.assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString?.toLowerCase();
-  return moniker(projectTarget(main), false) + (platform ? `-${platform}` : '');
+  return moniker(projectTarget(main), platform ?? '');
 }
 
 /** What going from one version of a library to another does to an application. With `api`, only what breaks. */

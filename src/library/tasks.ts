@@ -1,11 +1,11 @@
 // The pieces that a job is cut into. All are plain data, so that any thread can take any task.
 
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
+import type { ClassPart } from '../emit/declarations/types.ts';
 import type { Failure, Layout } from '../emit/units.ts';
 
 export type Work =
-  /** `elsewhere` is as in `ProjectFile`. */
-  | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout; readonly elsewhere?: readonly number[] }
+  | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout; readonly part?: ClassPart }
   | { readonly kind: 'helpers'; readonly tokens: readonly number[]; readonly layout: Layout }
   | { readonly kind: 'header'; readonly imports: readonly string[]; readonly layout: Layout }
   | { readonly kind: 'member'; readonly token: number }

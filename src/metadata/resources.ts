@@ -1,6 +1,6 @@
 // The `.resources` format: a table of named values inside one embedded resource.
 
-import { BadImageError, BlobReader, decodeUtf16 } from './blob.ts';
+import { BadImageError, BlobReader, decodeUtf16, indexOfBytes } from './blob.ts';
 
 export interface ResourceValue {
   readonly name: string;
@@ -8,6 +8,14 @@ export interface ResourceValue {
   readonly type: string;
   /** The content of the first three; otherwise the value as it is stored. */
   readonly bytes: Uint8Array;
+}
+
+export interface ResourceTable {
+  readonly values: ResourceValue[];
+  /** For each value that is an object, its type's name with its assembly's. */
+  readonly objectTypes: ReadonlyMap<ResourceValue, string>;
+  /** Whether it is for the reader of System.Resources.Extensions, which stores objects in more ways than one. */
+  readonly isPreserialized: boolean;
 }
 
 const MAGIC = 0xbeefcace;
@@ -18,6 +26,10 @@ const BLOBS: Readonly<Record<number, string>> = { 32: 'ByteArray', 33: 'Stream' 
 
 /** Null if the bytes are anything else, or are damaged. */
 export function readResourceValues(bytes: Uint8Array): ResourceValue[] | null {
+  return readResourceTable(bytes)?.values ?? null;
+}
+
+export function readResourceTable(bytes: Uint8Array): ResourceTable | null {
   try {
     return readTable(bytes);
   } catch (error) {
@@ -26,15 +38,15 @@ export function readResourceValues(bytes: Uint8Array): ResourceValue[] | null {
   }
 }
 
-function readTable(bytes: Uint8Array): ResourceValue[] | null {
+function readTable(bytes: Uint8Array): ResourceTable | null {
   const reader = new BlobReader(bytes);
   if (reader.u32() !== MAGIC) return null;
   reader.skip(4);
-  reader.skip(reader.i32());
+  const isPreserialized = indexOfBytes(reader.take(reader.i32()), 'DeserializingResourceReader') >= 0;
   const [version, count, typeCount] = [reader.i32(), reader.i32(), reader.i32()];
   if (version !== 2) return null;
   const types: string[] = [];
-  while (types.length < typeCount) types.push(reader.utf8(reader.sevenBit()).split(',')[0]);
+  while (types.length < typeCount) types.push(reader.utf8(reader.sevenBit()));
   reader.skip(-reader.position & 7);
   // The hash and the position of each name; the names themselves follow one another.
   reader.skip(count * 8);
@@ -47,10 +59,18 @@ function readTable(bytes: Uint8Array): ResourceValue[] | null {
   const ends = new Map(starts.map((start, i) => [start, starts[i + 1] ?? bytes.length]));
   // No writer lets values share their data.
   if (ends.size < count) return null;
-  return places.map(({ name, start }) => {
+  const objectTypes = new Map<ResourceValue, string>();
+  const values = places.map(({ name, start }) => {
     const data = new BlobReader(bytes, start, ends.get(start));
     const code = data.sevenBit();
-    const type = PRIMITIVES[code] ?? BLOBS[code] ?? types[code - FIRST_USER_TYPE] ?? 'Unknown';
-    return { name, type, bytes: data.take(PRIMITIVES[code] === 'String' ? data.sevenBit() : code in BLOBS ? data.i32() : data.remaining) };
+    const type = PRIMITIVES[code] ?? BLOBS[code] ?? types[code - FIRST_USER_TYPE]?.split(',', 1)[0] ?? 'Unknown';
+    const value = {
+      name,
+      type,
+      bytes: data.take(PRIMITIVES[code] === 'String' ? data.sevenBit() : code in BLOBS ? data.i32() : data.remaining),
+    };
+    if (code - FIRST_USER_TYPE in types) objectTypes.set(value, types[code - FIRST_USER_TYPE]);
+    return value;
   });
+  return { values, objectTypes, isPreserialized };
 }

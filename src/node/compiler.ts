@@ -5,8 +5,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileError } from '../analysis/verdicts.ts';
 import { languageVersionText } from '../csharp/language.ts';
 import { usesNullableAnnotations } from '../emit/declarations/nullable-context.ts';
-import { assetsOf, KEY_FILE } from '../emit/project/assets.ts';
+import { KEY_FILE } from '../emit/project/assets.ts';
+import { EmbeddedResources } from '../emit/project/embedded.ts';
 import { experimentalIds } from '../emit/project/experimental.ts';
+import { PathClaims } from '../emit/project/files.ts';
 import { buildableName, entryPointOf, startupObjectOf } from '../emit/project/project-file.ts';
 import { externAliases, isFrameworkFile, reachedModules } from '../emit/referenced.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
@@ -104,9 +106,10 @@ export class Compiler {
     return paths;
   }
 
-  private resources({ file }: Module): string[] {
-    return assetsOf(file).flatMap(({ path, logicalName, isPrivate }) => {
-      if (logicalName === undefined) return [];
+  private resources(main: Module): string[] {
+    const resources = new EmbeddedResources(main, { sources: [], claims: new PathClaims([]), isBare: true });
+    resources.add(main.file);
+    return resources.files.flatMap(({ path, logicalName, isPrivate }) => {
       if (!path.endsWith('.resx') && !UNQUOTABLE.test(logicalName))
         return `-resource:"${path}","${logicalName}",${isPrivate ? 'private' : 'public'}`;
       this.omittedResources.add(logicalName);

@@ -34,9 +34,9 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
-export function statOf(path: string): Stats | undefined {
+export function statOf(path: string, stat = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -106,6 +106,26 @@ export class DiskFolder extends Archive {
     const root = join(this.path, '..', '..');
     const isBuild = /^(lib|ref)$/i.test(basename(dirname(this.path))) && entriesOf(root).some((name) => /\.nuspec$/i.test(name));
     return isBuild ? new DiskFolder(root, MAX_FOLDER_DEPTH) : this;
+  }
+
+  /** A link counts as a file, so that no walk follows it. */
+  override childrenOf(folder: string): string[] {
+    const isFolder = (name: string): boolean => statOf(this.pathOf(folder + name), lstatSync)?.isDirectory() === true;
+    return entriesOf(this.pathOf(folder)).map((name) => (isFolder(name) ? `${name}/` : name));
+  }
+
+  override readInside(name: string): Uint8Array {
+    const path = this.pathOf(name);
+    const stats = statOf(path);
+    if (!stats) throw new BadImageError('a link that leads nowhere');
+    if (!realPathOf(path).startsWith(join(realPathOf(this.path), sep))) throw new BadImageError('a link that leads out of the folder');
+    if (stats.isDirectory()) throw new BadImageError('a link to a folder');
+    try {
+      return readInput(path);
+    } catch (error) {
+      const reason = systemReason(error);
+      throw reason === null ? error : new BadImageError(reason);
+    }
   }
 
   private list(folder: string, depth: number): string[] {

@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { isBuiltFor, sharedFrameworkAt } from '../emit/project/references.ts';
 import { EmbeddedFiles } from '../library/embedded.ts';
 import { AssemblyFolder, EmbeddedReferences, isTrimmed } from '../library/inputs.ts';
 import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
@@ -9,13 +10,21 @@ import { targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { DiskFolder, readAssemblies, readDotnetApi, readReference, realPathOf } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
-import { dependencyFolders, packageFolders } from './nuget-cache.ts';
+import { dependencyFolders, nuspecFolders, packageFolders } from './nuget-cache.ts';
 
 const FRAMEWORK_NAME = /^(system|microsoft\.(csharp|visualbasic|win32)|mscorlib|netstandard|windowsbase)(\.|$)/i;
 const CORE_LIBRARIES = { core: 'System.Runtime', standard: 'netstandard', framework: 'mscorlib' };
 
 function operatingSystemOf({ assembly }: Module): OperatingSystem | undefined {
   return parseSystem(assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '');
+}
+
+/** The installed folders, less those of ASP.NET Core and the Windows desktop where the input is not built for them. */
+function fittingFolders(installed: readonly string[], module: Module): string[] {
+  return installed.filter((folder) => {
+    const shared = sharedFrameworkAt(folder);
+    return shared === undefined || (targetOf(module).family === 'core' && isBuiltFor(module, shared));
+  });
 }
 
 /** Finds references on disk. What it has read is kept, so that one serves many inputs. */
@@ -38,6 +47,8 @@ export class ReferenceFolders {
     let near: readonly AssemblyFolder[] | undefined;
     let dependencies: readonly string[] | undefined;
     let installed: readonly string[] | undefined;
+    let fitting: readonly string[] | undefined;
+    let listed: readonly string[] | undefined;
 
     const asFramework = (file: AssemblyFile | null): AssemblyFile | null => {
       if (file && FRAMEWORK_NAME.test(file.identity.name)) framework.add(file);
@@ -51,16 +62,25 @@ export class ReferenceFolders {
     };
     const elsewhere = (reference: AssemblyName): AssemblyFile | null => {
       const { name, version } = reference;
-      dependencies ??= dependencyFolders(input.path);
+      const user = { ...target, system: operatingSystemOf(module) };
+      dependencies ??= dependencyFolders(input);
       installed ??= installedFolders(target);
+      fitting ??= fittingFolders(installed, module);
       const inGac = (): AssemblyFile | null => this.firstIn(gacFolders(name, version), name);
+      const inListed = (): AssemblyFile | null => {
+        listed ??= nuspecFolders(input, user);
+        return this.firstIn(listed, name);
+      };
+      const inPackage = (): AssemblyFile | null => inListed() ?? this.firstIn(packageFolders(reference, user), name);
       // The GAC has assemblies of the same names as .NET's, which suit only .NET Framework.
       const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? this.api.find(name) ?? inGac();
-      return (
-        this.firstIn(dependencies, name) ??
-        asFramework(this.firstIn(installed, name) ?? standIn()) ??
-        this.firstIn(packageFolders(reference, { ...target, system: operatingSystemOf(module) }), name)
-      );
+      const isCore = target.family === 'core';
+      const found = this.firstIn(dependencies, name) ?? (isCore ? inListed() : null) ?? asFramework(this.firstIn(fitting, name));
+      if (found) return found;
+      const foreign = this.firstIn(installed, name);
+      if (!foreign) return asFramework(standIn()) ?? inPackage();
+      // Another framework's copy of a package is built for that framework's own version of .NET.
+      return isCore && foreign.identity.version[0] === version[0] ? asFramework(foreign) : (inPackage() ?? asFramework(foreign));
     };
     return {
       resolve: (reference) =>

@@ -1,21 +1,20 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { basename, join, relative } from 'node:path';
+import { join } from 'node:path';
 import type { CheckResult, DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
-import { safeFileName } from '../emit/project/files.ts';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
-import { type Job, ProjectJob, type Selection, textJob } from '../library/jobs.ts';
+import { type Job, type Selection, textJob } from '../library/jobs.ts';
+import { ProjectJob } from '../library/project-job.ts';
 import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
 import type { Style } from '../raise/settings.ts';
-import { dependenciesOf } from './deps-json.ts';
 import { entryAt, readAssemblies, sizeOf } from './files.ts';
 import { isNameOrProject, type Located, type LocatedAssembly, type LocateOptions, locate } from './locate.ts';
 import { Pool } from './pool.ts';
+import { type LayoutOptions, projectOptions } from './project-options.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
 import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
@@ -27,8 +26,6 @@ const BYTES_PER_WORKER = { cSharp: 200_000, il: 8_000_000 };
 const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
-/** No namespace's folder can have this name. */
-const REFERENCE_FOLDER = 'Referenced assemblies';
 
 export interface FileOptions extends StyleOptions, LocateOptions {
   /** A portable PDB to try before the embedded one and the one beside the input. */
@@ -60,13 +57,7 @@ export interface StreamOptions extends Selection, RunOptions {
   readonly palette?: Palette;
 }
 
-export interface ExportOptions extends RunOptions {
-  readonly nestedDirectories?: boolean;
-  /** Where in the output folder the project goes. */
-  readonly subfolder?: string;
-  /** The other projects that it refers to: their paths from its own folder, by assembly name. */
-  readonly projects?: ReadonlyMap<string, string>;
-}
+export interface ExportOptions extends LayoutOptions, RunOptions {}
 
 type Writer = (part: OutputPart) => void | Promise<void>;
 
@@ -142,20 +133,13 @@ export class Session {
 
   /** Writes an SDK-style project. `projectPath` is that of its project file, within the output folder. */
   async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<Report & { readonly projectPath: string }> {
-    const { subfolder, nestedDirectories, projects } = options;
+    const { subfolder } = options;
     const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
-    const hintPath = (reference: string): string => {
-      if (existsSync(reference)) return relative(join(output.destination, within('')), reference);
-      // A build cannot look into a container.
-      const copy = `${REFERENCE_FOLDER}/${safeFileName(basename(reference))}`;
-      output.append(within(copy), entryAt(reference).read());
-      return copy;
-    };
     this.prepare([path]);
-    const { engine, path: opened } = this.open(path);
+    const { engine } = this.open(path);
     // Planning the job writes all XAML, so it too runs with V8 tuned.
     return this.inTurn(false, async () => {
-      const job = new ProjectJob(engine, { nestedDirectories, hintPath, projects, dependencies: dependenciesOf(opened) });
+      const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
       const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
         output.append(within(part.path), part.content),
       );

@@ -9,7 +9,8 @@ import { NONE } from '../csharp/syntax.ts';
 import { keepsVariables } from '../emit/project/kept-variables.ts';
 import type { Engine } from '../library/engine.ts';
 import { SdkError } from '../library/errors.ts';
-import { ProjectJob, type Selection, selectedSymbols } from '../library/jobs.ts';
+import { type Selection, selectedSymbols } from '../library/jobs.ts';
+import { ProjectJob } from '../library/project-job.ts';
 import type { Report } from '../library/tasks.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Method } from '../symbols/members.ts';
@@ -122,7 +123,7 @@ export async function verify(
   }
   const folder = writing(tmpdir(), () => mkdtempSync(join(tmpdir(), 'unlower-verify-')));
   try {
-    const job = new ProjectJob(engine, { xaml: false });
+    const job = new ProjectJob(engine, { isBare: true });
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;

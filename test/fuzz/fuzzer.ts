@@ -1,6 +1,7 @@
 // A seed names one damaged input and one thing to ask of it. Damage may be refused or marked in place, and nothing else.
 
 import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { parseXml } from '@rgrove/parse-xml';
 import { BadImageError, type Decompiler, LookupError, type OutputPart, type Report } from '../../src/index.ts';
@@ -12,6 +13,7 @@ import { styleOf } from '../../src/library/style.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { MemoryArchive } from '../../src/metadata/containers/archive.ts';
 import { FrameworkApi } from '../../src/metadata/framework.ts';
+import { DirectoryIndex } from '../../src/metadata/pe.ts';
 import { readDotnetApi } from '../../src/node/files.ts';
 import { Random } from '../generated/random.ts';
 import { compile } from '../support/compiler.ts';
@@ -22,6 +24,8 @@ import { heapOf, Specimen } from './specimen.ts';
 
 /** Hundreds of times what any input here needs. */
 const HANG_MS = 20_000;
+/** Within the CLI header. */
+const ENTRY_POINT_OFFSET = 20;
 const SMALL_BYTES = 6 * 1024;
 const OBEYED_BY_TERMINALS = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u;
 const ESCAPING_PATH = /^\/|^$|(^|\/)\.\.?(\/|$)|[\\:\p{Cc}]/u;
@@ -192,9 +196,50 @@ export function damagedXaml(seed: number, { bytes: sound, codes, tables }: Speci
   return { description: 'the XAML of Gallery', files: [['A.dll', bytes]], ask: random.oneIn(12) ? project : xaml };
 }
 
+/** The published Ledger with damage to its resources, a satellite, its JSON or the `.nuspec` of a package around it. */
+export function damagedPublication(seed: number, folder: string): Input {
+  const random = new Random(seed);
+  const read = (path: string): Uint8Array => new Uint8Array(readFileSync(join(folder, path)));
+  const [library, satellite] = [read('Books.dll'), read('de/Books.resources.dll')];
+  const [deps, settings] = [read('Site.deps.json'), read('Site.runtimeconfig.json')];
+  const nuspec = new TextEncoder().encode(
+    '<package><dependencies><group targetFramework="net8.0"><dependency id="B" version="[1.0, 2.0)" /></group></dependencies></package>',
+  );
+  const file = AssemblyFile.fromPe(library, 'A.dll');
+  const table = file.resources()[0].bytes as Uint8Array;
+  for (let left = random.pick([1, 2, 4]); left > 0; left--) {
+    const text = random.pick([deps, settings, nuspec]);
+    if (random.oneIn(3)) mutateText(random, text, { start: 0, end: text.length });
+    else mutateBytes(random, random.pick([table, table, table, satellite]));
+  }
+  // With an entry point it is a program, which has settings and content.
+  if (random.oneIn(2))
+    new DataView(library.buffer).setUint32(
+      file.image.at(file.image.directory(DirectoryIndex.Cli)?.rva ?? 0).position + ENTRY_POINT_OFFSET,
+      0x06000001,
+      true,
+    );
+  const home = random.pick(['', 'lib/net8.0/']);
+  const content = `wwwroot/${random.pick(['../../up', 'C:\\x', 'a\u0007', '/', 'con', 'a/b'])}`;
+  const files = {
+    'A.dll': library,
+    'de/Books.resources.dll': satellite,
+    [home ? 'other.json' : 'A.deps.json']: deps,
+    'A.runtimeconfig.json': settings,
+    [content]: settings,
+  };
+  const ask: Input['ask'] = (decompiler) => {
+    const result = project(decompiler);
+    for (const { path, content } of result.parts) if (/\.(resx|csproj)$/.test(path)) parseXml(content as string);
+    return result;
+  };
+  const placed = Object.entries(files).map(([path, bytes]) => [home + path, bytes] as const);
+  return { description: 'the files of Ledger', files: [...placed, ['A.nuspec', nuspec]], ask };
+}
+
 function attempt({ files, ask, isLowered }: Input): Verdict {
   try {
-    const [file] = assembliesAmong(new MemoryArchive(files), ['A.dll'], {}, 0).found;
+    const [file] = assembliesAmong(new MemoryArchive(files), [files[0][0]], {}, 0).found;
     if (file === undefined) return 'refused';
     const engine = new Engine(file, { resolve: ({ name }) => api.find(name) }, styleOf({ lowered: isLowered }));
     const { parts, report } = ask(new DecompilerOfEngine(engine));

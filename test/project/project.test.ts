@@ -91,7 +91,7 @@ describeWithSdk('a project', () => {
     const path = join(requireSdk().folder, 'System.CommandLine.dll');
     const [{ bytes }] = AssemblyFile.fromPe(new Uint8Array(readFileSync(path)), path).resources();
     const table = bytes ?? new Uint8Array();
-    expect(parseXml(resxOf(table, String) ?? '').root?.text).toContain("Cannot parse argument '{0}'");
-    expect(resxOf(table.subarray(0, table.length / 2), String)).toBeNull();
+    expect(parseXml(resxOf(table)?.text(String) ?? '').root?.text).toContain("Cannot parse argument '{0}'");
+    expect(resxOf(table.subarray(0, table.length / 2))).toBeNull();
   });
 });

@@ -112,7 +112,7 @@ describeWithSdk("a project's references", () => {
     ];
     const input = await compile('[System.Diagnostics.CodeAnalysis.Experimental("TRY1")] class New {} class User : New {}', { flags });
     const folder = exportOf(input);
-    expect(Object.keys(filesUnder(join(folder, 'Embedded resources')))).toEqual(['Mixed.b', 'Mixed.resx', 'Mixed.s-é', 'Number.resources']);
+    expect(Object.keys(filesUnder(join(folder, 'Embedded resources')))).toEqual(['Mixed.b', 'Mixed.resx', 'Mixed.s-é', 'Number.resx']);
     build(folder);
     const resourcesOf = (path: string) => AssemblyFile.fromPe(new Uint8Array(readFileSync(path)), path).resources();
     expect(resourcesOf(join(folder, 'bin/Debug/net10.0/Test.dll'))).toEqual(resourcesOf(input));

@@ -34,6 +34,8 @@ export enum Implied {
   RuntimeCode = 1 << 6,
   /** Set for every declaration. */
   Reserved = 1 << 7,
+  /** What a source generator adds in its own part of the declaration. */
+  Regenerated = 1 << 8,
 }
 
 const RESERVED = [
@@ -68,6 +70,8 @@ const IMPLIED_BY = new Map<string, Implied>([
   ['System.Diagnostics.DebuggableAttribute', Implied.Reserved],
   ['System.Security.UnverifiableCodeAttribute', Implied.Reserved],
   [`${COMPILER_SERVICES}.CompilerGeneratedAttribute`, Implied.Generated],
+  ['System.CodeDom.Compiler.GeneratedCodeAttribute', Implied.Regenerated],
+  [`${COMPILER_SERVICES}.SkipLocalsInitAttribute`, Implied.Regenerated],
   ['System.Diagnostics.DebuggerBrowsableAttribute', Implied.Generated],
   [`${COMPILER_SERVICES}.AsyncStateMachineAttribute`, Implied.StateMachine],
   [`${COMPILER_SERVICES}.IteratorStateMachineAttribute`, Implied.StateMachine],
@@ -109,7 +113,7 @@ function addFlags(scope: FileScope, entity: Entity, implied: number, into: Synta
   if (entity instanceof Parameter) addParameterFlags(scope, entity, into);
   else if (entity instanceof Field) addFieldFlags(scope, entity, into);
   else if (entity instanceof TypeDef) addTypeFlags(scope, entity, into);
-  else if (entity instanceof Method) {
+  else if (entity instanceof Method && !(implied & Implied.Regenerated)) {
     const synchronized = implied & Implied.Synchronized ? MethodImplFlags.Synchronized : 0;
     addMethodFlags(scope, entity, synchronized | (implied & Implied.RuntimeCode ? MethodImplFlags.Runtime : 0), into);
     addZeroing(scope, entity, into);

@@ -18,6 +18,7 @@ import { methodCode, within } from './method-code.ts';
 import { constructorDeclaration, methodDeclaration } from './methods.ts';
 import { takeUnsafeWord } from './modifiers.ts';
 import { moduleInitializerTrigger } from './module-initializer.ts';
+import { partialDefinition } from './partial-definitions.ts';
 import { planOf } from './plan.ts';
 import { eventDeclaration, propertyDeclaration } from './properties.ts';
 import { positionalProperties, type RecordShape, recordShapeOf } from './records.ts';
@@ -26,14 +27,25 @@ import { constraintClauses, parameterList, returnType, typeParameterList } from 
 import { declaredOwnerOf } from './stray-accessors.ts';
 import { baseList, ownTypeParameters, typeKeyword, typeModifiers, typeName } from './type-header.ts';
 
+/** Which part of its `partial` classes a file holds, by tokens. With none of these it holds them whole. */
+export interface ClassPart {
+  /** The members, nested types and InterfaceImpl rows that another part declares. */
+  elsewhere?: readonly number[];
+  /** The members and types that a source generator will complete. */
+  regenerated?: readonly number[];
+  /** The members of a form that its designer's file holds, where it is that file. */
+  designed?: readonly number[];
+}
+
 /** Writes types and their members into one scope. */
 export class TypeWriter {
   /** Generated types and members that were left out, because nothing had referred to them by then. */
   readonly skipped: (Member | TypeDef)[] = [];
   /** The statements of a program without a `Main`. */
   topLevelStatements: readonly Syntax[] = [];
-  /** The tokens of the members and InterfaceImpl rows that another part of their class declares. */
+  /** As in `ClassPart`. */
   elsewhere: ReadonlySet<number> | null = null;
+  regenerated: ReadonlySet<number> | null = null;
   private readonly scope: FileScope;
   private readonly wanted: ReadonlySet<object>;
 
@@ -51,6 +63,25 @@ export class TypeWriter {
       if (lost.length > 0) this.scope.remarks.push(reportMismatch(this.scope, def, `the type also has ${lost.join(', ')}`));
       return this.settled(def, () => (invokeMethod ? this.delegate(def, invokeMethod) : this.declaration(def)));
     });
+  }
+
+  /** Fields without initializers and plain methods, as a part of their class that says nothing else about it. */
+  secondPart(def: TypeDef, tokens: readonly number[]): Syntax {
+    const own = [...def.fields, ...def.methods].filter(({ token }) => tokens.includes(token));
+    const members = this.inside(def, () => own.map((member) => this.member(member, null)));
+    const title = name(typeName(this.scope, def), def);
+    return syntax(Kind.TypeDeclaration, [NONE, title, NONE, NONE, NONE, syntax(Kind.Members, members)], 'partial class');
+  }
+
+  /** Whether something in it, at any depth, is declared or completed in another part. */
+  private isPartial(def: TypeDef): boolean {
+    const { elsewhere, regenerated } = this;
+    if (elsewhere === null) return false;
+    const members = [...def.fields, ...def.methods, ...def.properties, ...def.nestedTypes];
+    return (
+      members.some(({ token }) => elsewhere.has(token) || regenerated?.has(token)) ||
+      def.nestedTypes.some((nested) => this.isPartial(nested))
+    );
   }
 
   /** One member by itself, with the initializers that a constructor's IL holds. */
@@ -154,8 +185,8 @@ export class TypeWriter {
       const positional = record && primary ? positionalProperties(scope, primary.method, primary.copies) : new Map<number, Property>();
       if (main) this.addTopLevelStatements(main);
       const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values()]);
-      const otherPart = this.elsewhere ? [...def.fields, ...def.methods].filter(({ token }) => this.elsewhere?.has(token)) : [];
-      for (const member of otherPart) hidden.add(member);
+      if (this.elsewhere)
+        for (const member of [...def.fields, ...def.methods, ...def.properties]) if (this.elsewhere.has(member.token)) hidden.add(member);
       let members: Syntax[];
       if (def.isEnum) for (const field of def.fields) if (!field.isStatic) checkIntact(field);
       if (!constructors) members = enumMembers(scope, def);
@@ -164,7 +195,10 @@ export class TypeWriter {
 
       scope.inHeader = true;
       const hasIndexer = indexersOf(def).length > 0;
-      const implied = (hasIndexer ? Implied.DefaultMember : Implied.Nothing) | (main ? Implied.Generated : Implied.Nothing);
+      const implied =
+        (hasIndexer ? Implied.DefaultMember : Implied.Nothing) |
+        (main ? Implied.Generated : Implied.Nothing) |
+        (this.regenerated?.has(def.token) ? Implied.Regenerated : Implied.Nothing);
       const attributes = [
         ...attributeLists(scope, def, implied),
         ...(primary ? attributeLists(scope, primary.method, Implied.Nothing, 'method') : []),
@@ -173,7 +207,7 @@ export class TypeWriter {
       const parameters = primary ? primaryParameters(scope, primary, positional) : NONE;
       const bases = baseList(scope, def, record !== null, primary?.baseCall ?? NONE, this.elsewhere);
       const constraints = constraintClauses(scope, generics);
-      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main || otherPart.length > 0 ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
+      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main || this.isPartial(def) ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
       if (members.length === 0 && attributes.length === 0 && bases === NONE && modifiers === 'internal partial class') return NONE;
       const body = members.length === 0 && (record || primary) ? NONE : syntax(Kind.Members, members, def.isEnum ? ',' : '');
       return syntax(Kind.TypeDeclaration, [preamble(attributes), title, parameters, bases, constraints, body], modifiers);
@@ -196,6 +230,7 @@ export class TypeWriter {
     let waiting: number[] = [];
     all.forEach((member, i) => {
       if (member instanceof TypeDef) {
+        if (this.elsewhere?.has(member.token)) return;
         if (isGeneratedNestedType(member)) waiting.push(i);
         else written[i] = this.type(member);
       } else if (implied.has(member) || (member instanceof Field && plan.capturedParameter(member) !== null)) return;
@@ -220,6 +255,7 @@ export class TypeWriter {
     const { scope } = this;
     return this.guarded(member, () => {
       checkIntact(member);
+      if (this.regenerated?.has(member.token)) return partialDefinition(scope, member as Method | Property);
       if (member instanceof Field) return fieldDeclaration(scope, member, constructors?.initializers.get(member));
       if (member instanceof Method) {
         if (member.isConstructor || member.isStaticConstructor) {

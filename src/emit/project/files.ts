@@ -3,6 +3,7 @@
 import { isAscii } from '../../csharp/print/literals.ts';
 import type { Context } from '../../raise/context.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import type { ClassPart } from '../declarations/types.ts';
 import { isFileLocal, sourceName } from '../identifiers.ts';
 import { topLevelTypes } from '../units.ts';
 import { fileLocalGroups } from './file-local-types.ts';
@@ -17,12 +18,14 @@ const WINDOWS_DEVICE = /^(con|conin\$|conout\$|prn|aux|nul|com[\d¹²³]|lpt[\d�
 /** The SDK leaves out the first two, and the rest could be the names of files. */
 const UNUSABLE_FOLDER = /^(bin|obj)$|\.(cs|csproj|snk|ico|manifest|user|sln)$/i;
 
-export interface ProjectFile {
+/** What a build would compile, import or obey if it kept its name. */
+const ACTIVE_FILE =
+  /\.(cs|resx|restext|cshtml|razor|\w*proj|slnx?|slnf|props|targets|rsp|user|editorconfig|globalconfig|ruleset|pubxml|licx)$|(^|\/)(global\.json|(nuget|app|packages)\.config|(packages\.lock|runtimeconfig\.template|dotnet-tools|libman)\.json|\.git\w*)$/i;
+
+export interface ProjectFile extends ClassPart {
   /** Relative to the project's folder, with `/` between its parts. */
   readonly path: string;
   readonly types: TypeDef[];
-  /** The tokens of the members and InterfaceImpl rows that another part of a `partial` class declares. */
-  elsewhere?: readonly number[];
 }
 
 /** One part of a path, valid on every system and never `.` or `..`. */
@@ -43,8 +46,46 @@ export function foldCase(path: string): string {
   return path.toUpperCase().toLowerCase();
 }
 
+export function withInertName(path: string): string {
+  return ACTIVE_FILE.test(path) ? `${path}.bin` : path;
+}
+
+/** The paths of a project's files so far, of which no two may be one on any file system. */
+export class PathClaims {
+  private readonly files = new Set<string>();
+  private readonly folders = new Set<string>();
+  /** For each path that was wanted twice, the last number that was put before its file's name. */
+  private readonly numbers = new Map<string, number>();
+
+  constructor(paths: readonly string[]) {
+    for (const path of paths) this.take(path);
+  }
+
+  /** False if a file or folder is in its way. */
+  take(path: string): boolean {
+    const key = foldCase(path);
+    const parents = [...key.matchAll(/\//g)].map(({ index }) => key.slice(0, index));
+    if (this.files.has(key) || this.folders.has(key) || parents.some((parent) => this.files.has(parent))) return false;
+    this.files.add(key);
+    for (const parent of parents) this.folders.add(parent);
+    return true;
+  }
+
+  /** The path, or one with a number before its file's name. Its folder must be one that no file is named like. */
+  takeNear(wanted: string): string {
+    const start = wanted.lastIndexOf('/') + 1;
+    let path = wanted;
+    while (!this.take(path)) {
+      const number = (this.numbers.get(foldCase(wanted)) ?? 1) + 1;
+      this.numbers.set(foldCase(wanted), number);
+      path = `${wanted.slice(0, start)}${number}.${wanted.slice(start)}`;
+    }
+    return path;
+  }
+}
+
 /** Types whose paths differ only by case, or whose names differ only by arity, share a file. */
-export function projectFiles(context: Context, nestedDirectories: boolean): ProjectFile[] {
+export function projectFiles(context: Context, nestedDirectories: boolean, isWanted = (_: TypeDef): boolean => true): ProjectFile[] {
   const folders = new Map([['properties/', 'Properties/']]);
   const nameFolder = (namespace: string): string => {
     const parts = namespace === '' ? [] : nestedDirectories ? namespace.split('.', MAX_FOLDER_DEPTH) : [namespace];
@@ -59,7 +100,7 @@ export function projectFiles(context: Context, nestedDirectories: boolean): Proj
   const reserved = [ASSEMBLY_INFO_PATH, HELPERS_PATH].map(foldCase);
   const files = new Map<string, ProjectFile>();
   const folderByNamespace = new Map<string, string>();
-  for (const types of fileLocalGroups(topLevelTypes(context))) {
+  for (const types of fileLocalGroups(topLevelTypes(context).filter(isWanted))) {
     const namesake = types.find((def) => !isFileLocal(def)) ?? types[0];
     const folder = folderByNamespace.get(namesake.namespace) ?? nameFolder(namesake.namespace);
     folderByNamespace.set(namesake.namespace, folder);

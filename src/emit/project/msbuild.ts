@@ -21,3 +21,6 @@ export function beforeCompile(name: string, reason: string, items: readonly stri
   const lines = items.map((item) => `      ${item}\n`).join('');
   return `  <!-- ${reason} -->\n  <Target Name="${name}" BeforeTargets="CoreCompile">\n    <ItemGroup>\n${lines}    </ItemGroup>\n  </Target>\n`;
 }
+
+/** A property of a project. */
+export type Setting = readonly [name: string, value: string];

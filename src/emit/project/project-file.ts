@@ -1,30 +1,65 @@
 // The SDK-style project that builds an export.
 
 import { languageVersionText } from '../../csharp/language.ts';
+import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Context } from '../../raise/context.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { projectTarget } from '../../symbols/target.ts';
+import { assemblyNamed } from '../../xaml/vocabulary.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { identifier } from '../identifiers.ts';
-import { type Asset, assetsOf } from './assets.ts';
+import { type Asset, imageAssets } from './assets.ts';
+import { contentOf } from './content.ts';
+import { EmbeddedResources } from './embedded.ts';
 import { experimentalIds } from './experimental.ts';
-import { safeFileName } from './files.ts';
-import { moniker } from './frameworks.ts';
+import { type PathClaims, type ProjectFile, safeFileName } from './files.ts';
+import { moniker, platformOf, usesWindowsForms } from './frameworks.ts';
+import type { Generators } from './generators.ts';
 import { keepsVariables } from './kept-variables.ts';
-import { beforeCompile, escapeValue, group } from './msbuild.ts';
-import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions } from './references.ts';
+import { beforeCompile, escapeValue, group, type Setting } from './msbuild.ts';
+import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
+import { Need } from './resx-values.ts';
+import { runtimeSettings } from './runtime-settings.ts';
 import type { WpfProject } from './wpf.ts';
 
+/** How the types are spread over files. */
+export interface ProjectPlan {
+  readonly sources: readonly ProjectFile[];
+  readonly claims: PathClaims;
+  readonly generators: Generators;
+  readonly wpf: WpfProject | null;
+  /** Whether it is for the compiler alone, which has no packages. */
+  readonly isBare: boolean;
+}
+
+/** What the assembly was published with. */
+export interface Publication {
+  readonly satellites: readonly AssemblyFile[];
+  readonly content: readonly Asset[];
+  /** Its `NAME.dll.config` or `NAME.exe.config`. */
+  readonly configuration: Uint8Array | null;
+  /** Their values are plain text. */
+  readonly settings: readonly Setting[];
+  readonly runtimeSettings: ReadonlyMap<string, string>;
+  /** The names of the assemblies of other projects. */
+  readonly companions: readonly string[];
+}
+
 const WINDOWS_GUI = 2;
-const AMD64 = 0x8664;
+const PROCESSORS = new Map([
+  [0x8664, 'x64'],
+  [0xaa64, 'ARM64'],
+  [0x1c4, 'ARM'],
+]);
+const OF_WPF =
+  /^(Presentation|UIAutomation|WindowsBase$|WindowsFormsIntegration$|ReachFramework$|System\.(Xaml|Printing|Windows\.(Controls|Input|Presentation)))/;
+const RESOURCE_PACKAGE = { id: 'System.Resources.Extensions', version: '8.0.0' };
+const APPLICATION_PARTS = 'Microsoft.AspNetCore.Mvc.ApplicationParts';
 const REQUIRES_32_BITS = 0x2;
 const PREFERS_32_BITS = 0x20000;
 
-const NO_GENERATORS = beforeCompile('RemoveSourceGenerators', 'What source generators wrote is already among the sources.', [
-  '<Analyzer Remove="@(Analyzer)" />',
-]);
 const NO_NAMESAKE = beforeCompile('RemoveOwnReference', 'A framework may hold an assembly of this very name.', [
   `<ReferencePathWithRefAssemblies Remove="@(ReferencePathWithRefAssemblies)" Condition="'%(FileName)' == '$(AssemblyName)'" />`,
 ]);
@@ -49,11 +84,11 @@ export function startupObjectOf(entry: Method | null): string | null {
   return entry.declaring.fullName.split(/[.+]/).map(identifier).join('.').replaceAll('@', '');
 }
 
-function properties(context: Context, targetFramework: string): [name: string, value: string][] {
+function properties(context: Context, targetFramework: string, isDocumented: boolean): Setting[] {
   const { main } = context.system;
   const entry = entryPointOf(main);
   const startupObject = startupObjectOf(entry);
-  const list: [string, string][] = [
+  const list: Setting[] = [
     ['AssemblyName', escapeValue(buildableName(main))],
     ['TargetFramework', targetFramework],
   ];
@@ -61,12 +96,17 @@ function properties(context: Context, targetFramework: string): [name: string, v
   if (startupObject) list.push(['StartupObject', startupObject]);
   const bitness = main.file.cli.flags & (REQUIRES_32_BITS | PREFERS_32_BITS);
   // A precompiled image names a processor although its IL runs on any.
-  if (main.file.image.headers.machine === AMD64 && main.file.cli.nativeHeader.size === 0) list.push(['PlatformTarget', 'x64']);
+  const processor = main.file.cli.nativeHeader.size === 0 ? PROCESSORS.get(main.file.image.headers.machine) : undefined;
+  if (processor) list.push(['PlatformTarget', processor]);
   else if (bitness === REQUIRES_32_BITS) list.push(['PlatformTarget', 'x86']);
   else if (entry && bitness !== 0) list.push(['Prefer32Bit', 'true']);
   list.push(['LangVersion', languageVersionText(context.settings.version)]);
   // The annotations are exact, but the `!` that silenced the compiler's analysis leaves no trace.
-  const silenced = [...(usesNullableAnnotations(context) ? ['nullable'] : []), ...experimentalIds(context.system)];
+  const silenced = [
+    ...(usesNullableAnnotations(context) ? ['nullable'] : []),
+    ...(isDocumented ? ['CS1591'] : []),
+    ...experimentalIds(context.system),
+  ];
   if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable']);
   if (silenced.length > 0) list.push(['NoWarn', `$(NoWarn);${silenced.join(';')}`]);
   list.push(
@@ -76,47 +116,110 @@ function properties(context: Context, targetFramework: string): [name: string, v
     ['DebugSymbols', `${context.isDebugBuild || keepsVariables(main)}`],
     ['GenerateAssemblyInfo', 'false'],
     ['GenerateTargetFrameworkAttribute', 'false'],
+    // Some analyzers' findings are errors, and what silenced those in the source leaves no trace.
+    ['RunAnalyzersDuringBuild', 'false'],
   );
   return list;
 }
 
-function resourceItem({ path, logicalName, isPrivate }: Asset): string {
-  // Without these the build would guess a name, and a culture, from the file's.
-  return `<EmbeddedResource Include="${escapeValue(path)}" LogicalName="${escapeValue(logicalName ?? '')}" WithCulture="false"${isPrivate ? ' Access="Private"' : ''} />`;
+/** Takes the desktop framework out of `frameworks` where these settings bring all of it that is needed. */
+function desktopSettings(main: Module, frameworks: Set<string>, wpf: WpfProject | null): Setting[] {
+  const usesForms = frameworks.has(DESKTOP_FRAMEWORK) && (wpf?.usesWindowsForms ?? usesWindowsForms(main));
+  if (wpf || (usesForms && !main.file.references().some(({ name }) => OF_WPF.test(name)))) frameworks.delete(DESKTOP_FRAMEWORK);
+  return [...(usesForms ? [['UseWindowsForms', 'true'] as const] : []), ...(wpf?.settings ?? [])];
+}
+
+/** The Web SDK always records its choice of collector, which tells it from a plain project that uses ASP.NET Core. */
+function isSite(main: Module, frameworks: ReadonlySet<string>, published: Publication | null): boolean {
+  const recorded = published?.runtimeSettings;
+  return frameworks.has(WEB_FRAMEWORK) && main.file.cli.entryPoint !== 0 && (!recorded?.size || recorded.has('System.GC.Server'));
+}
+
+/** The Web SDK would add these attributes, which are among the sources. */
+function webSettings({ assembly }: Module): Setting[] {
+  const settings: Setting[] = [];
+  if (assembly.hasAttribute(`${APPLICATION_PARTS}.ApplicationPartAttribute`))
+    settings.push(['GenerateMvcApplicationPartsAssemblyAttributes', 'false']);
+  if (assembly.hasAttribute(`${APPLICATION_PARTS}.ProvideApplicationPartFactoryAttribute`))
+    settings.push(['GenerateRazorAssemblyInfo', 'false']);
+  return settings;
 }
 
 /** `assets` are the other files that it names, to be written beside it. */
 export function projectFile(
   context: Context,
+  plan: ProjectPlan,
   options: ReferenceOptions,
-  wpf: WpfProject | null = null,
-): { path: string; text: string; assets: Asset[] } {
-  const { main } = context.system;
+  published: Publication | null,
+): { path: string; text: string; assets: Asset[]; notes: string[] } {
+  const { system } = context;
+  const { main } = system;
+  const { wpf, claims } = plan;
   const target = projectTarget(main);
-  const references = new ProjectReferences(context.system, target, { ...options, namedInXaml: wpf?.references });
-  const platform = main.assembly.attribute('System.Runtime.Versioning.TargetPlatformAttribute')?.firstString ?? '';
+  const replaced = options.dependencies?.packages.flatMap(({ isReplaced, files }) => (isReplaced ? files : [])) ?? [];
+  const companions = [...(published?.companions ?? []), ...replaced.map((path) => path.replace(/^.*\/|\.\w+$/g, ''))].map(assemblyNamed);
+  const isAtHand = (name: AssemblyName): boolean => name.name !== main.name && system.resolver.resolve(name, main.file) !== null;
+  const references = new ProjectReferences(system, target, {
+    ...options,
+    isWpf: wpf !== null,
+    alsoNeeded: [...(wpf?.references ?? []), ...companions.filter(isAtHand)],
+  });
   const isDesktop = references.frameworks.has(DESKTOP_FRAMEWORK) || wpf !== null;
-  if (wpf?.usesWindowsForms === false) references.frameworks.delete(DESKTOP_FRAMEWORK);
-  const assets = [...assetsOf(main.file, wpf?.tableName), ...(wpf?.assets ?? [])];
-  const resources = assets.filter(({ logicalName }) => logicalName !== undefined);
-  const settings = properties(context, moniker(target, isDesktop || /^windows/i.test(platform)));
-  if (wpf) settings.push(...wpf.settings);
-  if (isDesktop) settings.push(['EnableWindowsTargeting', 'true']);
+  const isWeb = isSite(main, references.frameworks, published);
+  if (isWeb) references.frameworks.delete(WEB_FRAMEWORK);
+
+  const own = [
+    ...imageAssets(main.file),
+    ...(published?.configuration ? [{ path: 'App.config', content: published.configuration, property: '' }] : []),
+  ];
+  for (const { path } of own) claims.take(path);
+  const resources = new EmbeddedResources(main, plan);
+  resources.add(main.file, wpf?.tableName);
+  for (const satellite of published?.satellites ?? []) resources.add(satellite);
+  const content = contentOf(published?.content ?? [], claims, isWeb);
+  const runtime = runtimeSettings(published?.runtimeSettings ?? new Map(), isWeb);
+
+  const platform = platformOf(main) || (isDesktop ? 'windows' : '');
+  const recorded = [...(published?.settings ?? []), ...runtime.settings].filter(([name]) => !(wpf && name === 'Version'));
+  const isDocumented = recorded.some(([name]) => name === 'GenerateDocumentationFile');
+  const settings = [
+    ...properties(context, moniker(target, platform), isDocumented),
+    ...desktopSettings(main, references.frameworks, wpf),
+    ...(isWeb ? webSettings(main) : []),
+    ...recorded.map(([name, value]): Setting => [name, escapeValue(value)]),
+  ];
+  if (isDesktop || platform.startsWith('windows1')) settings.push(['EnableWindowsTargeting', 'true']);
   if (main.file.identity.publicKey.length > 0) settings.push(['SignAssembly', 'true'], ['PublicSign', 'true']);
-  for (const { property, path } of assets) if (property) settings.push([property, path]);
-  if (resources.length > 0) settings.push(['EnableDefaultEmbeddedResourceItems', 'false']);
+  for (const { property, path } of own) if (property) settings.push([property, path]);
+  if (resources.files.length > 0) settings.push(['EnableDefaultEmbeddedResourceItems', 'false']);
+  if (published?.satellites.length) settings.push(['RespectAlreadyAssignedItemCulture', 'true']);
+
+  const lacksPackage = resources.need !== Need.Nothing && !(isDesktop && target.family === 'core') && !references.has(RESOURCE_PACKAGE.id);
+  const assetsUsed = resources.need === Need.Writer ? 'IncludeAssets="compile" PrivateAssets="all"' : 'IncludeAssets="all"';
+  if (lacksPackage) references.addPackage(RESOURCE_PACKAGE.id, RESOURCE_PACKAGE.version, assetsUsed);
+  if (resources.need !== Need.Nothing && target.family !== 'core') settings.push(['GenerateResourceUsePreserializedResources', 'true']);
+  const unpublished = isWeb ? resources.assets.filter(({ path }) => /\.(json|config)$/i.test(path)) : [];
   const groups = [
     group(
       'PropertyGroup',
       settings.map(([name, value]) => `<${name}>${value}</${name}>`),
     ),
     group('ItemGroup', references.items),
-    group('ItemGroup', resources.map(resourceItem)),
+    group('ItemGroup', [...resources.items, ...unpublished.map(({ path }) => `<Content Remove="${escapeValue(path)}" />`)]),
     group('ItemGroup', wpf?.items ?? []),
+    group('ItemGroup', [...content.items, ...runtime.items]),
     ...references.targets,
     ...(wpf?.targets ?? []),
     ...(/^(System|Microsoft)\b/.test(main.name) ? [NO_NAMESAKE] : []),
-    NO_GENERATORS,
+    ...plan.generators.targets(references.mayHavePackages, isWeb || references.frameworks.has(WEB_FRAMEWORK)),
   ];
-  return { path: projectFileName(main), text: `<Project Sdk="Microsoft.NET.Sdk">\n${groups.join('')}</Project>\n`, assets };
+  return {
+    path: projectFileName(main),
+    text: `<Project Sdk="Microsoft.NET.Sdk${isWeb ? '.Web' : ''}">\n${groups.join('')}</Project>\n`,
+    assets: [...own, ...resources.assets, ...(wpf?.assets ?? []), ...content.assets],
+    notes:
+      lacksPackage && resources.changesReader
+        ? [`${main.name} needs the package ${RESOURCE_PACKAGE.id} to build and read the objects in its .resx files`]
+        : [],
+  };
 }

@@ -4,6 +4,8 @@ import { BadImageError } from '../blob.ts';
 export const MAX_INPUT_BYTES = 2 ** 30;
 const MAX_TOTAL_BYTES = 2 ** 31;
 
+const MAX_PATH_PARTS = 64;
+
 export function checkSize(size: number, what: string): void {
   if (size > MAX_INPUT_BYTES) throw new BadImageError(`${what} is larger than the limit of 1 GiB`);
 }
@@ -18,6 +20,7 @@ export abstract class Archive {
   /** What the paths of its files start with. */
   readonly path: string;
   private byLowerName: Map<string, string> | null = null;
+  private children: Map<string, Set<string>> | null = null;
 
   constructor(path: string) {
     this.path = path;
@@ -35,6 +38,26 @@ export abstract class Archive {
   /** The unpacked package that it is one build's folder of, or else itself. */
   outerPackage(): Archive {
     return this;
+  }
+
+  /** What is directly in a folder, which is empty or ends in `/`. So does the name of each subfolder. */
+  childrenOf(folder: string): string[] {
+    if (this.children === null) {
+      this.children = new Map();
+      for (const name of this.names) {
+        let parent = '';
+        for (const part of name.match(/[^/]*\/|[^/]+$/g)?.slice(0, MAX_PATH_PARTS) ?? []) {
+          this.children.set(parent, (this.children.get(parent) ?? new Set()).add(part));
+          parent += part;
+        }
+      }
+    }
+    return [...(this.children.get(folder) ?? [])];
+  }
+
+  /** As `read`, for a file that may be anything. It follows no link out of the archive, and throws only a `BadImageError`. */
+  readInside(name: string): Uint8Array {
+    return this.read(name);
   }
 
   /** In any letter case. A name from an input is only ever matched against the listing, so it cannot lead elsewhere. */

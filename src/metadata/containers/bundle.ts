@@ -42,7 +42,7 @@ export class Bundle extends Archive {
   readonly names: readonly string[];
   readonly assemblyPath: string | null;
   private readonly bytes: Uint8Array;
-  private readonly source: Entry;
+  readonly source: Entry;
   private readonly files = new Map<string, BundledFile>();
 
   constructor(bytes: Uint8Array, source: Entry, { assemblyPath, bundleOffset }: Launcher) {

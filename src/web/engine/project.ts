@@ -1,6 +1,6 @@
 import { Zip, ZipDeflate } from 'fflate/browser';
 import type { Engine } from '../../library/engine.ts';
-import { ProjectJob } from '../../library/jobs.ts';
+import { ProjectJob } from '../../library/project-job.ts';
 import type { OutputPart, Report } from '../../library/tasks.ts';
 import type { Progress } from '../rpc.ts';
 
@@ -9,7 +9,8 @@ export interface ZippedProject extends Report {
 }
 
 export function zippedProject(engine: Engine, onProgress: Progress): ZippedProject {
-  const job = new ProjectJob(engine, {});
+  // The zip must build by itself, and the page holds only the files that the user gave it.
+  const job = new ProjectJob(engine, { copyOf: ({ image }) => image.bytes, surroundings: { share: 'all' } });
   const chunks: BlobPart[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;

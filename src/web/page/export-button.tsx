@@ -12,10 +12,11 @@ export function ExportButton({ assembly, name }: { assembly: string; name: strin
     const sideline = new Sideline();
     setWork({ sideline, done: 0 });
     try {
-      const { zip, failures, missingReferences } = await sideline.run((service) =>
+      const { zip, failures, missingReferences, notes } = await sideline.run((service) =>
         service.project(assembly, (done) => setWork({ sideline, done })),
       );
       save(`${name}.zip`, zip);
+      notes.forEach(notify);
       adviceOnMissing(missingReferences, 'drop them here').forEach(notify);
       if (failures.length > 0) notify(`Members that could not be decompiled, and are marked in the project: ${failures.length}`);
     } catch (error) {

@@ -1,0 +1,4 @@
+namespace Books;
+
+/// <summary>It names the resources.</summary>
+public class Book;

@@ -1,0 +1,1 @@
+This is a template, and no C#.
