@@ -46,7 +46,7 @@ export const anonymousWith: StatementRule<Op.Assign> = {
     );
     const stored = values.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
     const others = changed.filter((i) => !stored.includes(i));
-    // Only a first argument can have stayed on the stack.
+    // A changed value that has no temporary stayed on the stack, which only the first argument can do.
     if (getters.length !== kids.length || stored.includes(-1) || others.some((i) => i > 0 && !isConstant(kids[i]))) return false;
     if (source.uses !== kids.length - changed.length || changed.length === 0) return false;
     const item = (i: number, value: Node): Node =>

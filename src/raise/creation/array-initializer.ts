@@ -22,9 +22,9 @@ import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';
 import { isSurelyTemporary } from './temporaries.ts';
 
-/** How many elements may be left at their default before a few stores read better. */
+/** How many elements may be left at their default. With more, a few separate stores read better than an initializer full of zeros. */
 const MAX_GAPS = 8;
-/** In a constructor the array may be a field's initializer, which has no other spelling. */
+/** In a constructor, the array may be a field's initializer, which cannot be written as separate stores. */
 const MAX_GAPS_IN_CONSTRUCTOR = 4096;
 
 export const arrayInitializer: StatementRule<Op.Assign> = {
@@ -92,7 +92,7 @@ function initialData(statement: Node, array: Local, element: Type, length: numbe
     : null;
 }
 
-/** In row order; -1 if the statement is no store to a fixed element of the array. */
+/** Which element of the array the statement stores, counted in row order. It is -1 if the statement is no store at a constant index. */
 function storedPosition(statement: Node, array: Local, sizes: readonly number[]): number {
   if (statement.op !== Op.Assign || statement.kids[Assign.Place].op !== Op.Element) return -1;
   const { kids } = statement.kids[Assign.Place];

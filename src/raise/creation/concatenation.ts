@@ -38,7 +38,8 @@ export const concatenation: ExpressionRule<Op.Call> = {
     if (parts === null) return null;
     for (let i = 0; i < parts.length; i++) {
       const { op, operand } = parts[i];
-      // The compiler drops, merges or flattens these.
+      // The compiler drops empty and null strings, merges adjacent constants, and flattens nested `+`. So it did not make this call
+      // from `+`.
       if (op === Op.Const && (operand === null || operand === '' || parts[i + 1]?.op === Op.Const)) return null;
       if (op === Op.Concat && parts[i].kids.length > 1 && !parts[i].kids.every((kid) => kid.op === Op.Interpolated)) return null;
     }
@@ -98,7 +99,7 @@ function isToString(node: Node): node is Matched<Op.Call> {
   return node.op === Op.Call && node.kids.length === 1 && node.operand.name === 'ToString' && !node.operand.isStatic;
 }
 
-/** What to add to a string to have the compiler pass `text`. */
+/** The operand of `+` for which the compiler passes `text` to `Concat`: `n` for `n.ToString()`. */
 function concatenated(text: Node, context: Context): Node {
   if (text.op === Op.Concat) return text.kids.length === 1 ? text.kids[0] : text;
   if (isToString(text)) {
@@ -133,7 +134,7 @@ function isPrimitive({ known }: Type): boolean {
   return (known >= Known.Boolean && known <= Known.Decimal) || known === Known.DateTime;
 }
 
-/** Whether `+` copies a struct before it calls `ToString`, lest the call change it. */
+/** Whether `+` copies a struct before it calls `ToString`, because the call might change it. */
 function isCopied(type: Type): boolean {
   if (type.def === null) return true;
   const own = isPrimitive(type)
@@ -142,7 +143,7 @@ function isCopied(type: Type): boolean {
   return own != null && !own.isReadOnly;
 }
 
-/** Not so where a user-defined operator or conversion would get in the way. */
+/** Whether `s + value` is string concatenation for this type. It is not if a user-defined operator or conversion applies. */
 function isAddedAsText(type: Type, { binder, system }: Context): boolean {
   if (isPrimitive(type)) return true;
   if (type.isPartlyUnknown) return false;
@@ -176,7 +177,7 @@ export const copiedOperand: StatementRule<Op.Assign> = {
   },
 };
 
-/** How far up from the copy its text is; -1 if it is used for something else. */
+/** How many levels above the use of the copy its `ToString` call is; -1 if the copy is used for something else. */
 function textLevel(use: Use, local: Local): number {
   if (local.loads === 0 && isToString(use.up(2))) return local.type.isValueType && isCopied(local.type) ? 2 : -1;
   if (local.type.kind !== TypeKind.Parameter) return -1;

@@ -243,7 +243,10 @@ function readLength(node: Node, counted: Local[]): number {
 
 type PendingSpread = readonly [index: number, type: Type];
 
-/** Inlining stops at a Spread, so until the temporaries are back in place, the Collection's operand says where its spreads are. */
+/**
+ * Wraps the spread elements in Spread nodes. No temporary can be inlined past a Spread, so until now the Collection's operand has only
+ * listed where they are.
+ */
 export const pendingSpreads: ExpressionRule<Op.Collection> = {
   name: 'pending spreads',
   needs: Feature.Collections,

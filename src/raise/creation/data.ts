@@ -13,7 +13,7 @@ import type { Type } from '../../symbols/type.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import { unlessDamaged } from '../generated/words.ts';
 
-/** An enum that no reference supplies shows its width in the size of the data. */
+/** The type of the elements by their size. The size is all that is known of an enum whose assembly is missing. */
 const SIGNED_CODES = new Map([
   [1, Known.SByte],
   [2, Known.Int16],
@@ -28,7 +28,10 @@ export function isCompilerData(field: Field): boolean {
   return field.declaring.name.includes('PrivateImplementationDetails');
 }
 
-/** Whether a mapped field keeps the bytes that it has in the image. An obfuscator may have renamed the compiler's, and other compilers map their own. */
+/**
+ * Whether a field that is mapped to data in the image never changes. Its name does not settle that: an obfuscator may have renamed it,
+ * and other compilers map fields of their own.
+ */
 export function isConstantData(field: Field): boolean {
   if (field.module !== field.module.system.main) return false;
   if ((field.isReadOnly || isCompilerData(field)) && field.declaring.methodsNamed('.cctor').length === 0) return true;
@@ -67,7 +70,7 @@ export function readConstants(field: Field, element: Type, count: number): Node[
   for (let i = 0; i < count; i++) {
     const value = readValue(data, code);
     if (code === Known.Boolean && value > 1) return null;
-    // A Map takes -0 for 0.
+    // A Map treats -0 and 0 as the same key, so -0 is never shared.
     const mayShare = count > SHARED_FROM && !Object.is(value, -0);
     const node = (mayShare ? shared.get(value) : undefined) ?? constant(value, type);
     if (mayShare && shared.size < SHARED_FROM) shared.set(value, node);

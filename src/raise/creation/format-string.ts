@@ -35,7 +35,7 @@ export const formatString: ExpressionRule<Op.Call> = {
     if (isString && isArray && values.length <= MAX_SEPARATE_ARGUMENTS) return null;
     if (isString && hasHandler(context, body) && !contains(node, ({ op }) => op === Op.Await)) return null;
     const parts = parseFormat(format.operand, values, context);
-    // Strings alone would be concatenated.
+    // If every hole were a string, `$"…"` would compile to `Concat` and not to `Format`.
     if (parts === null || (isString && parts.every(isPlainString))) return null;
     return new Node(Op.Interpolated, node.type, null, parts);
   },

@@ -72,7 +72,10 @@ function addedValue(statement: Node, result: Local, element: Type): Node {
   return isOwn && method.parameterTypes[0] === element ? statement.kids[Instance.FirstArgument] : NOP;
 }
 
-/** Whether the compiler adds such a spread to a list with `AddRange`. It enumerates what has a struct enumerator and no `CopyTo`. */
+/**
+ * Whether the compiler adds a spread of this type to a list with `AddRange`. It uses a loop if the source has a struct enumerator and
+ * is no `ICollection<T>`.
+ */
 function takesRange({ context: { binder, system } }: Cursor, type: Type, source: Type): boolean {
   if (type.known !== Known.List || source.isValueType) return false;
   const converts = (known: Known): boolean => binder.implicitTypeConversion(source, system.generic(known, type.args[0])).exists;
@@ -89,7 +92,7 @@ function isCompilers(cursor: Cursor, count: number, result: Local, elements: rea
   if (user.op === Op.New && user.operand.declaring.name.startsWith('<>z__') && isAsCompiled(user.operand.declaring)) return true;
   const { method } = cursor.body;
   if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
-    // The compiler has shorter ways with these.
+    // If every spread has a count, or one spread is all there is, the compiler would have written other code.
     if (spreads.every(({ type }) => countProperty(cursor, type) !== null) || (elements.length === 1 && !hasLoop)) return false;
   }
   if (result.inlining === Inlining.Free || isSurelyTemporary(cursor, result, use) || method.isConstructor) return true;

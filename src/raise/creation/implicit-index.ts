@@ -25,7 +25,7 @@ import type { StatementRule } from '../pass.ts';
 import { countProperty, siteOf } from './countable.ts';
 import { comesFirst } from './temporaries.ts';
 
-/** Two bounds, the length, the start and the size. */
+/** The most temporaries that a slice needs: its two bounds, the length, the start and the size. */
 const MAX_TEMPORARIES = 5;
 
 export const implicitIndex: StatementRule<Op.Assign> = {
@@ -63,7 +63,7 @@ function isDifference(node: Node): boolean {
   return node.op === Op.Binary && node.operand === Operator.Subtract && !node.has(Flag.Checked);
 }
 
-/** Whether the compiler slices these from a start alone, rather than working out the size. */
+/** Whether the compiler turns `x[a..]` into `x.Slice(a)` for this type, with no second argument. */
 function slicesToEnd({ known }: Type): boolean {
   return known === Known.String || (known >= Known.Span && known <= Known.ReadOnlyMemory);
 }
@@ -109,14 +109,14 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   return true;
 }
 
-/** An access, with the temporaries between it and its receiver's. */
+/** Reads one access with `^` or `..`, and the temporaries that are stored between its receiver and the access itself. */
 class Expansion {
   private readonly cursor: Cursor;
   private readonly receiver: Local;
   private readonly distance: number;
   private readonly use: Use;
   private readonly values = new Map<Local, Node>();
-  /** How often the reading came across each temporary. */
+  /** How often each temporary has been read so far. */
   private readonly reads = new Map<Local, number>();
   /** The temporaries that hold what the author wrote, in the order of the source. */
   private readonly operands: Local[] = [];
@@ -253,7 +253,8 @@ class Expansion {
     const isOffset =
       held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;
     const start = isOffset ? this.readOffset(this.resolve(from), false) : this.readOperand(from, false);
-    // A compiler that knows no shorter way to the end gives for `a..` what this one gives for `a..^0`.
+    // An older compiler turns `x[a..]` into `Slice(a, length - a)`. Where this one has `Slice(a)` for that, only `x[a..^0]` gives the
+    // longer call.
     const toEnd = (): Node =>
       isDirect ? new Node(Op.FromEnd, cursor.context.system.type(Known.Index), null, [constant(0, to.type)]) : NOP;
     const end = this.isLength(to) ? toEnd() : (this.readOffset(to, false) ?? this.readOperand(to, false));

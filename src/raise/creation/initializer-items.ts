@@ -105,7 +105,7 @@ export class InitializerItems {
       depth++;
     }
     const added = path.slice(depth);
-    // mcs leaves an index where it is.
+    // Mono's compiler does not save an index in a temporary.
     const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && cursor.context.isFromOlderCompiler;
     if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
       return false;
@@ -174,7 +174,10 @@ export class InitializerItems {
     );
   }
 
-  /** The compiler evaluates each index that is no constant into a temporary, once for all the items under it. */
+  /**
+   * Whether the indexes of these accesses are saved as the compiler saves them. Each that is no constant gets one temporary, which all
+   * the items under it share.
+   */
   private takesIndexes(accesses: readonly Node[], fresh: readonly Local[], distance: number): boolean {
     let next = 0;
     for (const access of accesses) {
@@ -205,7 +208,10 @@ export class InitializerItems {
   }
 }
 
-/** The accesses that lead from the object to `last`, which is the last of them. */
+/**
+ * The accesses that lead from the object to `last`, in order: `s.B` and `s.B.C` for `s.B.C`. Null if `last` is not reached from the
+ * object.
+ */
 function pathFrom(object: Local, last: Node): Node[] | null {
   const path: Node[] = [];
   for (let node = last; !isLoad(node, object); ) {
@@ -219,7 +225,7 @@ function pathFrom(object: Local, last: Node): Node[] | null {
   return path.length > 0 ? path : null;
 }
 
-/** A string that is passed as an `object` is no constant. */
+/** Whether the compiler sees a constant in this index. A string that is passed as an `object` does not count as one. */
 function isConstantIndex({ op, kids, operand: method }: Node, index: number): boolean {
   const isConverted =
     op === Op.Property && kids[index].type.known === Known.String && method.parameterTypes[index - 1].known !== Known.String;

@@ -22,7 +22,7 @@ const MAX_TEMPORARIES = 16;
 /** A call of `base(…)` or `this(…)` stays a plain Call, for the declarations to find, and has its order here. */
 const initializerOrders = new WeakMap<Node, number[]>();
 
-/** The parameter of each argument of a constructor initializer, if they are not in order. */
+/** For a constructor initializer whose arguments are out of order, the parameter that each one goes to. */
 export function initializerOrder(call: Node): number[] | null {
   return initializerOrders.get(call) ?? null;
 }
@@ -52,7 +52,8 @@ export const namedArguments: StatementRule<Op.Assign> = {
     const first = -parameterIndex(call, 0);
     const done = kids.findIndex((kid) => !isStackLoad(kid));
     const early = temporaries.map((local) => kids.findIndex((kid) => isLoad(kid, local)));
-    // The compiler leaves in place the first argument that is due, and evaluates the early ones just before it.
+    // In `M(b: F(), a: G())` the compiler saves `F()`, and leaves `G()` in place. So each saved argument must belong after the one
+    // that is left.
     if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
     const isCompilers = isOnStack
       ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isLeftOut(call, done))
@@ -94,7 +95,10 @@ function copyOf(node: Node): Node {
   return copy;
 }
 
-/** Not so for a call that stands for an operator or another construct, or whose parameters an override may have renamed. */
+/**
+ * Whether the arguments can be named. They cannot if the call stands for an operator or another construct, or if an override may have
+ * renamed the parameters.
+ */
 function takesNames(call: Node): call is Matched<Calling> {
   if (call.op !== Op.Call && call.op !== Op.New && call.op !== Op.Property) return false;
   const method = call.operand;
@@ -115,14 +119,17 @@ function takesNames(call: Node): call is Matched<Calling> {
   );
 }
 
-/** An optional argument that takes code to make counts as written after all the others. */
+/** Whether the argument may be an omitted optional one, such as `default(S)`. The compiler treats that as if it were written last. */
 function isLeftOut(call: NodeOf<Calling>, index: number): boolean {
   const { op, type } = call.kids[index];
   const isMade = op === Op.Default || (op === Op.New && type.known === Known.Nullable);
   return isMade && call.operand.parameters[parameterIndex(call, index)].isOptional;
 }
 
-/** The author's own variables can give the same code, but seldom hold something so plain. */
+/**
+ * Whether the value that waits on the stack is more likely an operand than the author's variable, which would give the same code. A
+ * variable seldom just holds a constant, a field or another variable.
+ */
 function readsAsOperand(cursor: Cursor): boolean {
   const { op } = cursor.previous.kids[Assign.Value];
   const { method } = cursor.body;
@@ -130,7 +137,7 @@ function readsAsOperand(cursor: Cursor): boolean {
   return isPlain || method.isConstructor || method.isStaticConstructor;
 }
 
-/** Whether nothing but the call would be left of the method, where names say the same as variables in one line. */
+/** Whether the call would be the method's only statement. Named arguments then give one line where variables would give several. */
 function isWholeBody(cursor: Cursor, distance: number, call: Node): boolean {
   let start = -1;
   while (call.kids.some((kid) => isStackLoad(kid) && kid.operand === storedLocal(cursor.at(start)))) start--;

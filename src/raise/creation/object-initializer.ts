@@ -70,7 +70,10 @@ function dropMention(item: Node, local: Local): void {
   else dropLoad(local);
 }
 
-/** The author's variable would give the same instructions, but would share its slot with nothing. */
+/**
+ * Whether the slot in which the object is built is the compiler's. The author's variable would give the same instructions, so this
+ * goes by how slots are shared.
+ */
 function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerItems, isCopy: boolean): boolean {
   const { body, context } = cursor;
   if (!mayBeTemporary(local)) return false;

@@ -83,9 +83,10 @@ export const spanOfOne: StatementRule<Op.Assign> = {
     if (span.op !== Op.New || !isSpan(span.type) || span.kids.length !== 1) return false;
     const local = assignedVariable(cursor.current);
     const value = cursor.current.kids[Assign.Value];
-    // A constant would be kept as data.
+    // The compiler would have put a constant in the image's data, so this is not `[1]`.
     if (span.type.known === Known.ReadOnlySpan && value.op === Op.Const && sizeOfCode(local.type.code) > 0) return false;
-    // A collection expression lasts only to the end of its block, and a variable with other values may be from further out.
+    // The span of a collection expression is valid only to the end of its block. A variable that is stored elsewhere too may be
+    // declared further out.
     const target = cursor.next.kids[Assign.Value] === span ? storedLocal(cursor.next) : null;
     if (target?.inlining === Inlining.ByRule && (target.stores > 1 || target.whole.parts > 1)) return false;
     span.become(collection(span.type, [value]));

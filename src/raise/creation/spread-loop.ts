@@ -17,7 +17,10 @@ export interface SpreadLoop {
   readonly length: number;
 }
 
-/** A `foreach`, or the enumerator loop that the compiler writes for a string or a span, which no `foreach` gives. */
+/**
+ * Reads the loop that copies a spread. It is a `foreach`, or for a string or a span an enumerator loop, which `foreach` would not use
+ * for those.
+ */
 export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | null {
   const first = cursor.at(distance);
   if (first.op === Op.Foreach) {

@@ -32,7 +32,7 @@ interface Appends {
   readonly calls: readonly Node[];
   /** How many statements there are from the handler's creation to the last of them. */
   readonly end: number;
-  /** The jump over them, which is taken where the handler is not wanted. */
+  /** The jump over those calls, which is taken if the handler's constructor says that it is not enabled. */
   readonly skip: Node | null;
 }
 
@@ -68,7 +68,7 @@ export const stringHandler: StatementRule<Op.Assign> = {
     const level = use.up(1).op === Op.AddressOf ? 1 : 0;
     const user = use.up(level + 1);
     if (user.op === Op.Call && user.operand.is(Known.DefaultInterpolatedStringHandler, 'ToStringAndClear')) {
-      // Before handlers, a hole was boxed.
+      // Before C# 10 there are no handlers and a hole is boxed, which a ref struct cannot be.
       const isBoxed = cursor.context.settings.version < LanguageVersion.CSharp10;
       if (extras.length > 0 || (isBoxed && appends.calls.some((call) => methodOf(call).parameterTypes[0].def?.isByRefLike))) return false;
       use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
@@ -91,7 +91,7 @@ export const stringHandler: StatementRule<Op.Assign> = {
   },
 };
 
-/** Skipping the appends takes a statement, so what was evaluated before them went into temporaries. */
+/** The jump over the appends makes the string a statement, so the operands that come before it were spilled to temporaries. */
 function spilledAround(user: Node, handler: Local): SpillSite | null {
   return SpillSite.find(user, handler, handler.addresses);
 }
@@ -126,7 +126,7 @@ function readAppends(cursor: Cursor, handler: Local, flag: Local | null): Append
   const calls: Node[] = [];
   let end = flag === null ? 1 : 2;
   for (; isAppend(cursor.at(end), handler); end++) calls.push(cursor.at(end));
-  // Results that are `bool` would stop the appending.
+  // If these calls returned `bool`, the compiler would test each result before it made the next call.
   if ((flag !== null || calls.length > 1) && calls.some((call) => call.type.known !== Known.Void)) return null;
   if (flag === null) return { calls, end, skip: null };
   return cursor.at(end).op === Op.Label && cursor.at(end).operand === labelOf(first) && labelOf(first).uses === 1

@@ -15,7 +15,10 @@ function isMidExpression(cursor: Cursor): boolean {
   return waiting?.inlining === Inlining.Free && waiting.uses === 1;
 }
 
-/** Whether more than its being used once says that the slot which the current statement stores is the compiler's. */
+/**
+ * Whether something shows that the slot which the current statement stores is the compiler's: the slot is reused, an operand waits on
+ * the stack, or the value is only copied to another variable.
+ */
 export function isSurelyTemporary(cursor: Cursor, local: Local, use: Use): boolean {
   return local.whole.parts > 1 || isMidExpression(cursor) || (use.path.length === 2 && storedLocal(use.up(1)) !== null);
 }

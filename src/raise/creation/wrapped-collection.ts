@@ -38,14 +38,14 @@ export const wrappedCollection: ExpressionRule<Op.Call | Op.New> = {
   },
 };
 
-/** Its operand is the method, for where `[]` has no type to take. */
+/** `[]` for `Array.Empty<T>()`. Its operand is that method, which is printed where `[]` would have no target type. */
 function emptyArray({ type, operand: method }: Node): Node {
   const empty = collection(type, NO_KIDS).with(Flag.Params);
   empty.operand = method;
   return empty;
 }
 
-/** Whether the same elements would be built just so for another target type. */
+/** Whether the compiler would build these elements in the same way for the target type `wanted`. */
 export function isBuiltAlike({ type, kids }: Node, wanted: Type): boolean {
   if (wanted === type) return true;
   if (!isArrayInterface(wanted) || wanted.args[0] !== (type.args[0] ?? type.element)) return false;
@@ -86,7 +86,7 @@ function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {
   return content.type.known === Known.ReadOnlySpan && isBuilderOf(method, type) ? content.kids : null;
 }
 
-/** The compiler has its own way with `ImmutableArray`. */
+/** Whether the type's `CollectionBuilder` attribute names this method. The compiler ignores that attribute on `ImmutableArray`. */
 function isBuilderOf(method: Method, { def, known }: Type): boolean {
   if (known === Known.ImmutableArray) return false;
   const [builder, name] = def?.attribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')?.args ?? [];

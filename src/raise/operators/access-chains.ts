@@ -1,4 +1,4 @@
-// The part of an expression that can follow `?.`: a chain of member accesses, calls and indexes, each on the one before.
+// The part of an expression that can follow `?.`: a chain of member accesses, calls and indexes, such as `.A.M()[0]` in `x?.A.M()[0]`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
@@ -49,7 +49,7 @@ function isLink(node: Node, context: Context): boolean {
   }
 }
 
-/** Between links, what takes no syntax. */
+/** Whether a node between two links of a chain is invisible in C#, such as taking a struct's address or boxing it. */
 function isGlue(node: Node, user: Node): boolean {
   if (node.op === Op.Call)
     return user.op === Op.Call && user.operand.isStatic && node.operand.name === 'op_Implicit' && node.type.def?.isByRefLike === true;
@@ -63,7 +63,7 @@ function isConditionalStore(node: Node, { settings }: Context): boolean {
   return assigns && settings.version >= LanguageVersion.CSharp14 && !node.type.isByRef;
 }
 
-/** The nodes from the top of a chain down to the one that holds the subject, or null if `top` is no chain on it. */
+/** The nodes from the top of a chain down to the one whose receiver is the subject. Null if `top` is not a chain on the subject. */
 export function chainOn(top: Node, { local, isNullable }: Subject, context: Context): Node[] | null {
   const path: Node[] = isConditionalStore(top, context) ? [top] : [];
   let node = path.length > 0 ? top.kids[Assign.Place] : top;
@@ -90,7 +90,10 @@ function skipsNullCheck({ operand: method, constrained }: NodeOf<Op.Property | O
   return !method.isStatic && constrained === null && !method.owner.isValueType && (!method.isVirtual || method.isFinal);
 }
 
-/** After `?.` a method that needs no dispatch gets `call`; anywhere else it gets `callvirt`, for the null check. */
+/**
+ * Whether the IL shows that `?.` was written. After `?.` a non-virtual method gets `call`; anywhere else it gets `callvirt`, for the
+ * null check.
+ */
 export function isSurelyConditional(path: readonly Node[]): boolean {
   const access = firstAccess(path);
   return access !== undefined && skipsNullCheck(access) && !access.has(Flag.Virtual);
@@ -99,7 +102,7 @@ export function isSurelyConditional(path: readonly Node[]): boolean {
 export function isSurelyUnconditional(path: readonly Node[]): boolean {
   const access = firstAccess(path);
   if (access === undefined) return false;
-  // The receiver would need a cast, and so be copied.
+  // Calling an interface's method on a class needs a cast, and `((I)x)?.M()` would have tested a copy of `x`.
   const receiver = access.kids[Instance.Receiver].type.withoutRef;
   if (access.operand.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
   return access.operand.isStatic
@@ -107,7 +110,7 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
     : skipsNullCheck(access) && access.has(Flag.Virtual) && !access.operand.isMissing;
 }
 
-/** `receiver?.chain`. The subject's use in the chain is the caller's to count off. */
+/** Builds `receiver?.chain`. The chain's load of the subject is dropped, and the caller must update its count. */
 export function conditionalAccess(body: Body, receiver: Node, path: readonly Node[], type: Type): Node {
   const holder = path[path.length - 1];
   const placeholder = body.addLocal(LocalKind.Placeholder, holder.kids[Instance.Receiver].type);

@@ -47,7 +47,10 @@ export const assignedFromStack: StatementRule<Op.Assign> = {
   },
 };
 
-/** Gives the stack value the type of the place that it is stored in, if its other uses need no more than that. */
+/**
+ * Gives the stack value the type of the place that it is stored in, as `x = value` has the type of `x`. Returns false if that would
+ * change the value, or not suit its other uses.
+ */
 function retype(cursor: Cursor, kept: Local, value: Node, type: Type): boolean {
   const kind = stackKind(type);
   const keepsValue = isUntyped(value)
@@ -135,7 +138,12 @@ export const assignedThroughTemporary: StatementRule<Op.Assign> = {
   },
 };
 
-/** A struct is built in its variable and then loaded, which shows only where other operands are already waiting on the stack. */
+/**
+ * A struct that is assigned inside an expression is built in its variable and then loaded. That differs from a statement only when
+ * another operand waits on the stack.
+ *
+ *   s = a; (&v)..ctor(); F(s, v);    =>    F(a, v = new S());
+ */
 export const builtInPlace: StatementRule<Op.Assign> = {
   name: 'struct assignment as a value',
   needs: Feature.Locals,

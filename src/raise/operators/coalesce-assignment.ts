@@ -29,12 +29,15 @@ function fill(place: Node, value: Node, type: Type): Node {
   return new Node(Op.CoalesceAssign, type, null, [place, value]).at(place);
 }
 
-/** Only a slot holds an operand across the test. */
+/**
+ * The target of `??=`, if its operands were saved as the compiler saves them: in slots, since it keeps none on the stack across the
+ * test.
+ */
 function savedTarget(cursor: Cursor, place: Node, read: Node, uses = 2): Target | null {
   return isAvailable(cursor.context) && !place.kids.some(isStackLoad) ? Target.match(cursor, place, read, -1, uses) : null;
 }
 
-/** For a Coalesce that has just been made in the current statement. */
+/** Turns `x ?? (x = y)`, which has just been made in the current statement, into `x ??= y`. */
 export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
   const [read, assignment] = node.kids;
   if (assignment.op !== Op.Assign) return;
@@ -43,7 +46,7 @@ export function foldCoalesceAssignment(cursor: Cursor, node: Node): void {
   node.become(fill(target.take(cursor), assignment.kids[Assign.Value], read.type));
 }
 
-/** The statement form, where the target is a reference that is tested as it is read. */
+/** `x ??= y;` as a statement, where `x` is a reference: `if (x != null) goto E; x = y; E:`. */
 export const referenceFill: StatementRule<Op.Branch> = {
   name: 'coalescing assignment',
   needs: Feature.Branch,
@@ -57,13 +60,16 @@ export const referenceFill: StatementRule<Op.Branch> = {
     const value = storedBy(assignment);
     const read = withoutBox(comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual));
     const target = value !== NOP && read.type.isReferenceType ? savedTarget(cursor, place, read) : null;
-    // Where an `if` gives the same instructions, it may be part of a larger construct, and is folded later.
+    // With no temporaries, this is also what a plain `if` gives, and it may be part of a larger construct. `fillingIf` gets it later.
     if (target === null || (target.savedCount === 0 && value === assignment.kids[Assign.Value])) return false;
     return finish(cursor, 2, test, fill(target.take(cursor), value, place.type));
   },
 };
 
-/** An instance setter's value passes through a temporary, although nothing reads it. */
+/**
+ * The value that is assigned. For an instance property, the compiler also stores it in a temporary that nothing reads: `a.P = (t =
+ * y)`.
+ */
 function storedBy(assignment: Node): Node {
   const [place, value] = assignment.kids;
   return place.op === Op.Property && place.kids.length > 0 ? assignedValue(assignment) : value;
@@ -75,7 +81,7 @@ function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
   return true;
 }
 
-/** The statement form, where a nullable or generic target is copied to be tested. */
+/** `x ??= y;` as a statement, where `x` is a nullable value or of a type parameter, and so is copied to be tested. */
 export const copiedFill: StatementRule<Op.Assign> = {
   name: 'coalescing assignment of a copy',
   needs: Feature.Branch,
@@ -98,7 +104,7 @@ export const copiedFill: StatementRule<Op.Assign> = {
   },
 };
 
-/** `x ??= y` on a `T?` gives a `T` where `y` is one. */
+/** Folds `x ??= y` where `x` is a `T?` and `y` is a `T`. The result is then a `T`. */
 function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const test = cursor.next;
   const fresh = cursor.temporaryAt(2);

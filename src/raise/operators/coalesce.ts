@@ -23,7 +23,7 @@ import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullab
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 
-/** Whether the condition is the compiler's test that a copy of the left operand is there. */
+/** Whether the condition is the compiler's test that `copy`, the left operand of `??`, is not null. */
 export function testsPresence(condition: Node, copy: Local): boolean {
   if (isNullable(copy.type)) return isAddressOf(hasValueOf(condition), copy);
   const isOnStack = copy.inlining === Inlining.Free;
@@ -87,7 +87,7 @@ function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean 
   return context.binder.implicitTypeConversion(from, to).exists;
 }
 
-/** The left operand is a variable of the author's that stays on the stack. */
+/** Folds `v ?? b` where `v` is a variable of the author's that the compiler kept on the stack and gave no slot. */
 export const erasedCoalesce: ExpressionRule<Op.Conditional> = {
   name: 'coalesce on an erased variable',
   needs: Feature.Branch,
@@ -101,7 +101,10 @@ export const erasedCoalesce: ExpressionRule<Op.Conditional> = {
   },
 };
 
-/** Where its jump leads on to the end of a larger choice: `r = s; if (s != null) goto E; throw e;` */
+/**
+ * Folds `a ?? throw e` as an arm of a larger expression, where the jump goes straight to that one's end: `r = s; if (s != null) goto
+ * E; throw e;`.
+ */
 export const keptOrThrown: StatementRule<Op.Assign> = {
   name: 'kept or thrown',
   needs: Feature.Branch,
@@ -122,7 +125,7 @@ export const keptOrThrown: StatementRule<Op.Assign> = {
   },
 };
 
-/** The left operand passes through a slot where the verifier must be told that it is of the result's type. */
+/** Folds `(Base)a ?? b`. The compiler passes the left operand through a slot, so that the IL verifier sees the result's type. */
 export const castOperand: StatementRule<Op.Assign> = {
   name: 'cast operand of coalesce',
   needs: Feature.Branch,
@@ -154,7 +157,7 @@ function foldThrow(cursor: Cursor, copy: Local): boolean {
   const saving = cursor.current;
   const left = saving.kids[Assign.Value];
   if (copy.inlining === Inlining.Free) {
-    // An erased variable of the author's is left on the stack when the exception is thrown.
+    // The value is popped on the way to the `throw` if the compiler made the copy, but not if it is the author's variable.
     if (!copy.isPopped) return false;
     dropLoad(copy);
     saving.kids[Assign.Value] = coalesce(left, thrown, copy.type);

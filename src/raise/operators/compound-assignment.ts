@@ -1,4 +1,5 @@
-// Where the target's operands need no temporary, `x += 1` is `x = x + 1`, and it is left so for the emitter to shorten.
+// Recovers `op=`, `++` and `--` where the compiler evaluates the target's operands once and saves them. Where it saves nothing, `x +=
+// 1` gives the same IL as `x = x + 1`, and the emitter shortens that.
 //
 //   s = &a[i]; *s = *s + y;               =>    a[i] += y;
 //   t = s.P; s.P = t + 1; Use(t);         =>    Use(s.P++);
@@ -58,7 +59,10 @@ export const compoundAssignment: StatementRule<Op.Assign> = {
   },
 };
 
-/** A receiver waits on the stack if it can, and the address of a class's field is never taken: those are the author's variables. */
+/**
+ * Whether the target's operands are saved as the compiler would save them. It keeps a receiver on the stack where it can, so one in a
+ * slot is the author's variable, as is a `ref` to a field of a class.
+ */
 function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: Local): boolean {
   const [receiver] = place.kids;
   if (place.op !== Op.Deref)

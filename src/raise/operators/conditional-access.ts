@@ -32,7 +32,7 @@ function withoutGenericBox(node: Node): Node {
   return node.op === Op.Box && node.operand.parameter !== null && !node.operand.isValueType ? node.kids[Unary.Operand] : node;
 }
 
-/** The variable that a condition finds to be there (`Operator.NotEqual`) or to be null (`Equal`). */
+/** The variable that a condition tests to be not null (for `Operator.NotEqual`) or to be null (for `Equal`). */
 function subjectOf(condition: Node, operator: Operator): Subject | null {
   const isNegated = condition.op === Op.Not;
   const address = isNegated === (operator === Operator.Equal) ? hasValueOf(isNegated ? condition.kids[Unary.Operand] : condition) : NOP;
@@ -73,12 +73,12 @@ export const copiedConditionalAccess: StatementRule<Op.Assign> = {
   },
 };
 
-/** A value with no address of its own is put in a slot to get one. */
+/** Takes the receiver out of the statements that store it. A struct value with no address of its own was first put in a slot. */
 function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   const local = assignedVariable(cursor.current);
   const copied = cursor.current.kids[Assign.Value];
   retire(local);
-  // A plain variable is copied only if it was first converted.
+  // The compiler does not copy a plain variable, so a copy means that it was cast: `((I)x)?.M()`.
   const access = path[path.length - 1];
   const isPlain =
     copied.op === Op.Local && copied.operand.inlining !== Inlining.Free && !isThis(copied) && !wasField(copied.operand, cursor.body);
@@ -131,7 +131,10 @@ function foldCopied(cursor: Cursor, copy: Local): boolean {
   return path !== null && replaceGuarded(cursor, 1, guarded, takeReceiver(cursor, path), path);
 }
 
-/** The receiver is a variable, but is tested in a way that an `if` would not be: copied on the stack or, in a Debug build, directly. */
+/**
+ * Folds `v?.M();` on a variable, where the test differs from an `if`'s: the variable is duplicated on the stack or, in a Debug build,
+ * branched on without storing the condition.
+ */
 export const erasedConditionalAccess: StatementRule<Op.Branch> = {
   name: 'conditional call on an erased variable',
   needs: Feature.Branch,
@@ -155,7 +158,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
   },
 };
 
-/** `a?.b == null`, where `b` cannot be null, still evaluates `b`. */
+/** Folds `a?.b == null` where `b` cannot be null. The result then depends only on `a`, but `b` is still evaluated. */
 function foldNeverNull(cursor: Cursor): boolean {
   const test = cursor.next;
   const result = storedLocal(cursor.at(2));
@@ -191,7 +194,7 @@ function foldNeverNull(cursor: Cursor): boolean {
   return true;
 }
 
-/** A variable is tested and used as it is, so the same instructions often come from the author's own test. */
+/** The variable that the condition tests, if `?.` on it would need no copy. Such code is often the author's own `if (v != null)`. */
 function variableSubject(condition: Node, operator: Operator, body: Body): Subject | null {
   const subject = subjectOf(condition, operator);
   if (subject === null) return null;
@@ -267,7 +270,7 @@ function presenceOf(subject: Subject, condition: Node, context: Context): Spelli
 }
 
 function startsWithSureAccess(condition: Node, subject: Subject, context: Context): boolean {
-  // An operator that has not moved into the `?.` below it is the tail of a longer chain.
+  // Find out whether the `?.` is only the start of what the condition tests. An operator on its result would have moved inside it.
   let isTail = false;
   let isLifted = false;
   for (let node = condition; node.kids.length > 0; node = node.kids[0]) {
@@ -294,7 +297,8 @@ export const variableStatement: ExpressionRule<Op.If> = {
     const path = subject && chainOn(access, subject, context);
     if (!subject || !path || isSurelyUnconditional(path)) return null;
     const { local } = subject;
-    // A copy made only to be tested and invoked is the older way to raise an event, and a store reads as well under an `if`.
+    // Keep `var h = Changed; if (h != null) h();`, the older way to raise an event, and an assignment, which reads as well under an
+    // `if`.
     const isRaising = local.type.isDelegate && !local.isParameter;
     const readsWell =
       !isRaising && access.op !== Op.Assign && access.op !== Op.CompoundAssign && mentions(access, local) === 1 && !isInChain;

@@ -7,7 +7,10 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { siteOf } from '../creation/countable.ts';
 import type { Cursor } from '../cursor.ts';
 
-/** The type that a value must have for its deconstruction to call `method`: its own if that will do, and null if none will. */
+/**
+ * The type that a value must have for its deconstruction to call `method`. That is its own type if possible, then the type that
+ * declares the method, and otherwise null.
+ */
 export function receiverTypeFor(method: Method, type: Type, cursor: Cursor): Type | null {
   if (findsOnly(method, type, cursor)) return type;
   const declared = method.isStatic ? method.parameterTypes[0].withoutRef : method.owner;

@@ -1,5 +1,5 @@
-// A deconstruction saves the operands of its targets, takes the value apart, converts the parts, and only then stores them.
-// A variable that it declares may have been erased, leaving its part to be read where the variable was.
+// A deconstruction saves the operands of its targets, takes the value apart, converts the parts, and only then stores them. The
+// compiler may give a declared variable no slot, and read the part where the variable is used.
 //
 //   t = F(); a = t.Item1; b = t.Item2;               =>    (a, b) = F();
 //   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
@@ -107,7 +107,10 @@ class Matcher {
     }
   }
 
-  /** With `isGreedy`, a temporary that takes a part is the compiler's, and otherwise it is a target. */
+  /**
+   * Tries one reading of the statements. With `isGreedy`, a variable that takes a part is the compiler's temporary for a conversion or
+   * a nested deconstruction; without, it is a target.
+   */
   fold(value: Node, isGreedy: boolean): boolean {
     const { cursor, root } = this;
     if (isGreedy) {
@@ -160,7 +163,7 @@ class Matcher {
     const copy = this.cursor.temporaryAt(this.distance);
     const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[Assign.Value] : NOP;
     if (copy === null || !leaf.isReadBy(withoutConversions(value))) return false;
-    // Only a store that follows shows that the copy is no variable of the author's.
+    // The copy may be a variable that the author deconstructed into. It is the compiler's only if a store to a target follows.
     let isStored = false;
     for (let i = 1; i <= 2 * this.root.leaves.length && !isStored; i++) {
       const statement = this.cursor.at(this.distance + i);
@@ -191,7 +194,10 @@ class Matcher {
     return true;
   }
 
-  /** The reads that are left, each of which stands for an erased variable; null if there are others. */
+  /**
+   * Finds the reads of parts that no store took. Each stands for a declared variable that got no slot. Null if the parts are read in
+   * any other way.
+   */
   private findErased(leaves: readonly Part[]): Map<Part, Node> | null {
     const { cursor } = this;
     const erased = new Map<Part, Node>();
@@ -218,7 +224,10 @@ class Matcher {
 
 const MAX_REACH = 4;
 
-/** A Tuple of places has the type of the value that it takes apart, and the `Deconstruct` method if there is one. */
+/**
+ * The left side of the deconstruction. Its Tuple has the type of the value that is taken apart, and the `Deconstruct` method, if any,
+ * as its operand.
+ */
 function placesOf(part: Part): Node {
   if (part.parts !== null) return new Node(Op.Tuple, part.type, part.method, part.parts.map(placesOf));
   return part.place ?? new Node(Op.Discard, part.type, null, NO_KIDS);
@@ -251,7 +260,7 @@ export const callDeconstruction: StatementRule<Op.Call> = {
   apply: (cursor) => foldCall(cursor, false),
 };
 
-/** A struct is copied first, even from a variable. */
+/** A struct is copied before its `Deconstruct` is called, even if it is a variable: `t = p; (&t).Deconstruct(…)`. */
 export const copiedDeconstruction: StatementRule<Op.Assign> = {
   name: 'deconstruction of a copy',
   needs: Feature.Tuple,

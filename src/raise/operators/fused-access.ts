@@ -1,4 +1,4 @@
-// What is done with the nullable result of `?.` moves into both of its arms.
+// The compiler moves an operation on the result of `?.` into both arms of the null test. This moves it out again.
 //
 //   s != null ? (int?)s.b : null      =>    s?.b
 //   s != null ? s.b : c               =>    s?.b ?? c
@@ -20,7 +20,7 @@ import { coalesce } from './coalesce.ts';
 import { asComparison, liftedEquality } from './nullable-members.ts';
 import { asPlainLiteral, hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
 
-/** A way to write an expression that depends on a subject, once the chain on the subject has become `receiver?.chain`. */
+/** A way to write a null test and what depends on it with `?.`. `build` is given a function that makes `receiver?.chain`. */
 export interface Spelling {
   readonly path: readonly Node[];
   /** Whether the result is the plain value of the chain, or null. */
@@ -68,7 +68,10 @@ function isWithoutEffect(node: Node): boolean {
   return node.op === Op.Const || node.op === Op.Default || (node.op === Op.Local && node.operand.inlining !== Inlining.Free);
 }
 
-/** Operators whose first operand is the chain, and whose others are constants or variables. `type` is the lifted result. */
+/**
+ * Spells operators that apply to the chain, as in `s?.b + 1`. Their other operands must be constants or variables. `type` is the
+ * nullable result.
+ */
 function operated(subject: Subject, value: Node, type: Type, context: Context): Spelling | null {
   const operation = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
   const top = operation.op === Op.Not && value.op === Op.Lifted && !isNullable(type) ? operation.kids[Unary.Operand] : operation;
@@ -104,7 +107,7 @@ function compared(subject: Subject, whenTrue: Node, whenFalse: Node, context: Co
   if (path !== null) {
     const other = constant(Number(isNegated !== isFalse), context.system.type(Known.Int32));
     const operator = isFalse ? Operator.Equal : Operator.NotEqual;
-    // `?? true` says it better than `!= false`.
+    // `a?.b ?? true` reads better than `a?.b != false`.
     if (!isFalse && !isNegated) return null;
     return {
       path,

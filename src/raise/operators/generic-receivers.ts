@@ -1,5 +1,5 @@
-// A constrained call reads a reference through its receiver's address only after the arguments have run, so where `T` turns out to be
-// a class the compiler first copies the receiver. A `?.` tests the copy.
+// A call on a value of a type parameter goes through the receiver's address, and reads the reference only after the arguments have
+// run. They might change it, so if `T` is a class at run time, the compiler first copies the receiver. A `?.` then tests that copy.
 //
 //   t = default(T); r = s; if ((object)t == null) { u = *s; r = &u; }    =>    r = s;
 
@@ -49,7 +49,7 @@ export const copiedReceiver: StatementRule<Op.Assign> = {
         ? nullTest.kids[Branch.Condition].kids[Binary.Left]
         : NOP;
     const isConditional = copy.loads === 1 && isLoad(withoutBox(tested), copy);
-    // A value type skips the null test.
+    // If `T` is a value type at run time, the null test of `?.` is skipped too.
     const skipsTest =
       isConditional &&
       (nullTest.kids[Branch.Condition].operand === Operator.NotEqual ? nullTest.operand === test.operand : landsAt(cursor, 6, test));
@@ -70,7 +70,10 @@ export const copiedReceiver: StatementRule<Op.Assign> = {
   },
 };
 
-/** The receiver of a compound assignment has the same choice with both arms written out. */
+/**
+ * The same choice for the receiver of a compound assignment, where it is an `if` with an `else`: the copy's address, or the
+ * original's.
+ */
 export const chosenReceiver: StatementRule<Op.Branch> = {
   name: 'chosen receiver',
   needs: Feature.Branch,

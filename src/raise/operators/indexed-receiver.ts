@@ -1,4 +1,5 @@
-// `a?[^1]` copies its receiver a second time, to read the length. Importing cannot tell the two copies apart, so this does.
+// `a?[^1]` duplicates its receiver once for the null test, and again to read the length. Importing gives both copies one variable, so
+// this restores the second, which the rule for `^` looks for.
 //
 //   if (s != null) … s[s.Count - 1]    =>    if (s != null) … r = s; r[r.Count - 1]
 

@@ -45,7 +45,7 @@ class Operands {
     this.nullables = copies.filter(({ type }) => isNullable(type));
   }
 
-  /** Whether the condition says that all of them are there. */
+  /** Whether the condition tests that every nullable operand has a value. */
   arePresent(condition: Node): boolean {
     const [first, second] = this.nullables;
     return second ? this.joins(condition, Op.Binary, Operator.And) : isAddressOf(hasValueOf(condition), first);
@@ -62,7 +62,10 @@ class Operands {
     );
   }
 
-  /** Whether the copies are used just this often, so that nothing else needs them. */
+  /**
+   * Whether nothing else uses the copies: the first nullable one is used `first` times, any other `second` times, and a plain one
+   * once.
+   */
   areUsed(first: number, second = first): boolean {
     return this.copies.every((copy) => copy.uses === (copy === this.nullables[0] ? first : isNullable(copy.type) ? second : 1));
   }
@@ -71,7 +74,7 @@ class Operands {
     return this.cursor.at(this.copies.indexOf(copy)).kids[Assign.Value];
   }
 
-  /** A copy of the operation on the operands themselves, or null unless it uses each once and in order. */
+  /** The operation with the original operands in place of their copies. Null unless it uses each copy once and in order. */
   restore(operation: Node): Node | null {
     this.next = 0;
     const restored = this.operation(operation, true);
@@ -90,7 +93,8 @@ class Operands {
       return null;
     const kids = node.kids.map((kid, i) => this.operation(kid, false) ?? (node.kids.length === 2 ? this.plainOperand(kid, node, i) : null));
     if (!kids.every((kid) => kid !== null) || !kids.some(hasNullable)) return null;
-    // An operand's own operation would run even where the other is null.
+    // If each side is itself an operation, the source would run one even when the other is null. That matters if it can throw or is a
+    // call.
     if (kids.length === 2 && kids.every(hasNullable) && kids.some((kid) => operatorOf(kid) === Operator.Divide || kid.op === Op.Call))
       return null;
     const made = new Node(node.op, node.type, node.operand, kids).with(node.flags).at(node);
@@ -121,7 +125,10 @@ class Operands {
     return literal === null ? (value.op === Op.Const ? value : heldAs(value, copy.type)) : writtenAs(literal, copy.type);
   }
 
-  /** An `int` literal that is converted to a wider nullable type is no longer a constant, and so is copied. */
+  /**
+   * The `1` in `x + 1` where `x` is a `long?` or `decimal?`. Once converted, the literal is no constant to the compiler, which copies
+   * it like any operand.
+   */
   private convertedLiteral(value: Node): Node | null {
     const int = this.cursor.context.system.type(Known.Int32);
     if (value.type.known === Known.Decimal) {
@@ -144,7 +151,7 @@ function hasNullable(node: Node): boolean {
     : (node.op === Op.Convert || operatorOf(node) !== null) && node.kids.some(hasNullable);
 }
 
-/** Arithmetic, conversions, and user-defined comparisons. */
+/** Reads a lifted operator that is lowered to `?:`: arithmetic, a conversion, or a user-defined comparison. */
 function liftedChoice({ kids: [test, whenTrue, whenFalse], type }: Node, operands: Operands): Node | null {
   if (operands.joins(test, Op.Compare, Operator.Equal)) {
     const [first, operation, whenNull] = whenTrue.op === Op.Conditional ? whenTrue.kids : [NOP];
@@ -177,7 +184,7 @@ function nullResultOf(call: Node): number | null {
   return operator !== null && isComparison(operator) ? Number(operator === Operator.NotEqual) : null;
 }
 
-/** A built-in comparison is made whether or not the values are there. */
+/** Reads a lifted built-in comparison, which compares first and then checks for null: `t.GetValueOrDefault() < u & t.HasValue`. */
 function liftedComparison(node: Node, operands: Operands): Node | null {
   const [comparison, presence] = node.kids;
   const isBuiltIn = comparison.op === Op.Compare || (comparison.op === Op.Call && comparison.operand.owner.known === Known.Decimal);

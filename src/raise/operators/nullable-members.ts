@@ -27,7 +27,7 @@ export function asComparison(node: Node, context: Context): Node | null {
     const left = node.kids[isSwapped ? 1 : 0];
     const right = node.kids[isSwapped ? 0 : 1];
     const address = left.op === Op.Call && right.op === Op.Const && isEquality(node.operand) ? valueOrDefaultOf(left) : NOP;
-    // A missing value reads as zero, so any other constant tells it apart.
+    // `GetValueOrDefault()` gives zero for null, so `x.GetValueOrDefault() == k` means `x == k` for every `k` but zero.
     if (address === NOP || Number(right.operand) === 0 || sizeOfCode(left.type.code) < 4) return null;
     const isExact = left.type.known === Known.Int32 || left.type.isEnum;
     const comparison = liftedEquality(context, receiverValue(address), node.operand, isExact ? right : writtenAs(right, left.type));
@@ -38,7 +38,7 @@ export function asComparison(node: Node, context: Context): Node | null {
   const inner = isNegated ? node.kids[Unary.Operand] : node;
   const tested = hasValueOf(inner);
   if (tested !== NOP) {
-    // A type's own `==` may take nullable operands, or convert them.
+    // If the type has its own `==`, `x != null` might call that and not `HasValue`.
     const { def } = tested.type.element.withoutNullable;
     const hasOwn =
       def?.known === Known.None &&
@@ -58,7 +58,7 @@ export function asComparison(node: Node, context: Context): Node | null {
 function asCoalesce(node: Node, { system }: Context): Node | null {
   if (node.op !== Op.Call || !isCall(node, Known.Nullable, 'GetValueOrDefault') || !node.kids[Instance.Receiver].type.isByRef) return null;
   const value = receiverValue(node.kids[Instance.Receiver]);
-  // The compiler would move the `??` into the access.
+  // `a?.b ?? y` compiles to other code, with the `??` moved into the arms of the null test.
   if (isThis(node.kids[Instance.Receiver]) || (value.op === Op.ConditionalAccess && !isNullable(value.kids[ConditionalAccess.Access].type)))
     return null;
   const other = node.kids[Instance.FirstArgument];
@@ -86,7 +86,10 @@ function isNullableMember({ op, operand: method }: Node): boolean {
   return (op === Op.Call || op === Op.Property) && method.owner.known === Known.Nullable;
 }
 
-/** Where one value is both tested and read, the members say it better than operators would. Null if the tree uses no member. */
+/**
+ * Makes the function that writes these members as operators. It leaves `x.HasValue` where `x.Value` is read too, which reads better.
+ * Null if the tree uses no such member.
+ */
 export function nullableSpeller(root: Node, context: Context): ((node: Node) => Node | null) | null {
   const tests: Node[] = [];
   const reads: Node[] = [];

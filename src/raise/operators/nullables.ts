@@ -59,7 +59,7 @@ export function isConversion(node: Node): boolean {
   return (node.op === Op.Convert && !node.has(Flag.Checked)) || node.op === Op.Box || wrappedValue(node) !== NOP;
 }
 
-/** A literal that passes for this type and keeps its own spelling, on which the instructions of a lifted operator depend. */
+/** Wraps a literal so that it counts as this type but is printed without a cast. `x + 1` and `x + 1L` on a `long?` give different IL. */
 export function writtenAs(literal: Node, type: Type): Node {
   return new Node(Op.Unwrap, type, null, [literal]);
 }

@@ -31,12 +31,12 @@ function testedVariables(tests: readonly Node[]): Local[] | null {
   return variables.every((variable) => variable !== null) ? variables : null;
 }
 
-/** The variables that a condition finds to be all there. */
+/** The nullable variables that a condition tests to all have values: `a.HasValue & b.HasValue`. */
 function present(test: Node): Local[] | null {
   return testedVariables(test.op === Op.Binary && test.operand === Operator.And ? test.kids : [test]);
 }
 
-/** The two variables that a condition finds to be both there or both missing. */
+/** The two variables in `a.HasValue == b.HasValue`, or in `!(a.HasValue ^ b.HasValue)`. */
 function alike(test: Node): Local[] | null {
   const inner = test.op === Op.Not ? test.kids[Unary.Operand] : test;
   return operatorOf(inner) === (inner === test ? Operator.Equal : Operator.Xor) ? testedVariables(inner.kids) : null;
@@ -46,7 +46,10 @@ function readVariable(node: Node): Local | null {
   return variableAt(isCall(node, Known.Nullable, 'get_Value') ? node.kids[Instance.Receiver] : valueOrDefaultOf(node));
 }
 
-/** One operator or conversion on these variables, each read once and in order, and on constants and plain variables. */
+/**
+ * Rebuilds one operator or conversion with these variables as its operands. Each must be read once and in order, and any other operand
+ * must be a constant or a plain variable.
+ */
 function restore(operation: Node, variables: readonly Local[]): Node | null {
   let next = 0;
   const copy = (node: Node, isTop: boolean): Node | null => {
@@ -74,7 +77,7 @@ function comparison(first: Node, second: Node): Node | null {
   const [guard, test] = isGuardFirst ? [first, second] : [second, first];
   const operator = operatorOf(test);
   if (operator === null || !isComparison(operator) || operator === Operator.NotEqual) return null;
-  // A user-defined operator is only called on values that are there.
+  // A user-defined operator is never called on null operands, so the test for null must come first.
   if (test.op === Op.Call && !isGuardFirst && test.operand.owner.known !== Known.Decimal) return null;
   const isEquation = operator === Operator.Equal;
   const variables = (isEquation ? alike(guard) : null) ?? present(guard);

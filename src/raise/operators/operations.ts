@@ -1,4 +1,4 @@
-// Which values are an operator applied to a target's own value, in a way that `op=` or `++` can spell.
+// Decides whether `x = value` can be written with `op=`, `++` or `--`: the value must be one operator applied to `x`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { widens } from '../../csharp/numeric.ts';
@@ -16,7 +16,7 @@ function isNarrow(type: Type): boolean {
   return stackKind(type) === StackKind.Int32 && sizeOfCode(type.code) < 4;
 }
 
-/** The operator inside the conversions that a compound assignment adds by itself. */
+/** The operation without the conversions that a compound assignment adds by itself: `b + 1` in `(byte)(b + 1)`. */
 export function coreOf(value: Node): Node {
   const inner = value.op === Op.Lifted ? value.kids[Unary.Operand] : value;
   return inner.op === Op.Convert || inner.op === Op.Cast ? inner.kids[Unary.Operand] : inner;
@@ -75,7 +75,10 @@ export function stepOf(value: Node, target: Type): Operator | null {
   return core.operand === Operator.Add ? Operator.Increment : Operator.Decrement;
 }
 
-/** Whether C# would check a sum on this type for overflow with the same sign. A narrow unsigned type faults alike with either. */
+/**
+ * Whether the overflow check is signed or unsigned just as C# would make it for this type. For a narrow unsigned type, both checks
+ * throw on the same values.
+ */
 function checksAlike(core: Node, type: Type): boolean {
   const isNonNegative = isNarrow(type) && isUnsignedCode(type.code);
   return !core.has(Flag.Checked) || isNonNegative || core.has(Flag.Unsigned) === (type.isPointer || isWideUnsigned(type.code));

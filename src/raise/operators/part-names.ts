@@ -3,7 +3,10 @@ import { Instance } from '../../ir/parts.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import type { Method } from '../../symbols/members.ts';
 
-/** What the tuple's declaration or the `Deconstruct` method calls the part that a variable takes, or an empty string. */
+/**
+ * The name of the part that a deconstruction gives to `variable`: the tuple element's or the `Deconstruct` parameter's. Empty if there
+ * is none.
+ */
 export function partName(places: Node, value: Node | null, variable: Node): string {
   const index = places.kids.indexOf(variable);
   if (index < 0) return places.kids.map((kid) => (kid.op === Op.Tuple ? partName(kid, null, variable) : '')).join('');
@@ -14,7 +17,10 @@ export function partName(places: Node, value: Node | null, variable: Node): stri
   return typeof name === 'string' ? name : '';
 }
 
-/** The names of the outermost tuple in a declared type come first, and are taken for those of the value. */
+/**
+ * The field or return value whose attribute may name the value's tuple elements. That attribute lists the outermost tuple's names
+ * first, and those are used.
+ */
 function declarationOf(value: Node): Entity | null {
   if (value.op === Op.Field) return value.operand.definition;
   if (value.op === Op.Call || value.op === Op.Property) {

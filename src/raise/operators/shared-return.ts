@@ -18,7 +18,10 @@ function isJoined({ stores, loads, inlining }: Local): boolean {
   return stores > 1 && loads <= 1 && inlining === Inlining.Free;
 }
 
-/** Calls `rewrite` on the statements from the first store of a joined result up to the label where it is returned. */
+/**
+ * Finds each stack variable that is stored on several paths and then returned. Calls `rewrite` on the statements from its first store
+ * to the label of that `return`.
+ */
 function forEachSharedReturn(body: Body, rewrite: (statements: Node[], end: NodeOf<Op.Label>, result: Local) => Node[]): void {
   if (!body.locals.some(isJoined)) return;
   const { kids } = body.root;
@@ -53,7 +56,10 @@ export const shareReturns: Pass = {
     }),
 };
 
-/** What did not fold into one value returns from each arm. A `??` there is flagged, since only in an arm of `?:` does it share a `ret`. */
+/**
+ * Undoes the sharing where the arms did not fold into one value, so that each has its own `return` again. A `??` among them is
+ * flagged, because it shares a `ret` only as an arm of `?:`.
+ */
 export const partReturns: Pass = {
   name: 'part returns',
   needs: Feature.Branch,

@@ -1,4 +1,5 @@
-// Writes as literals and operators what other rules have to see as constructors and members.
+// Writes constructors and members as the literals and operators that compile to them. This comes last, because other rules match the
+// constructors and members.
 
 import { type Body, Feature } from '../../ir/body.ts';
 import { type Node, Op, tableByOp } from '../../ir/node.ts';

@@ -32,7 +32,7 @@ function reads(value: Node, { whole }: Local): boolean {
   return contains(value, (node) => node.op === Op.Local && node.operand.whole === whole);
 }
 
-/** Two variables need only the stack. */
+/** Two plain variables are exchanged with no slot: the old value of one waits on the stack. */
 function foldExchange(cursor: Cursor, kept: Local): boolean {
   const [saving, second, first] = [cursor.current, cursor.next, cursor.at(2)];
   const a = storedLocal(first);
@@ -81,7 +81,8 @@ export const literalDeconstruction: StatementRule<Op.Assign> = {
     const places = copies.map((_, i) => cursor.at(count + i).kids[Assign.Place]);
     const values = copies.map(({ kids }) => kids[Assign.Value]);
     const saved = SavedOperands.match(cursor, places, -1);
-    // The author's own variables give the same instructions, but have no other reason to be there.
+    // The author's own variables would give the same instructions. Take them for the compiler's only where they are needed: a value is
+    // itself a variable, or reads one of the targets.
     const isNeeded = (value: Node): boolean =>
       value.op === Op.Local || places.some((place) => contains(value, (node) => sameTree(node, place)));
     if (saved === null || !(saved.count > 0 || values.some(isNeeded)) || !cursor.context.hasTuples) return false;

@@ -17,7 +17,7 @@ export function isPlace({ op }: Node): boolean {
   return op >= Op.Local && op <= Op.Property;
 }
 
-/** Whether the two name the same kind of storage, their operands aside. */
+/** Whether the two name the same variable, field, property or element, ignoring their operands. */
 function isSameMember(place: Node, read: Node): boolean {
   if (place.op !== read.op || place.type !== read.type || place.kids.length !== read.kids.length) return false;
   if (place.op === Op.Local)
@@ -36,12 +36,15 @@ export function isRepeated(place: Node, operand: Node): boolean {
   return operand.op === Op.Const || isThis(operand);
 }
 
-/** An element is reached through its address, unless its array may be of a narrower type, which taking the address would fault on. */
+/**
+ * Whether the compiler saves this place's operands, and not its address. It takes an element's address unless the array may be
+ * covariant, for which `ldelema` could throw.
+ */
 export function isSavedAsWritten(place: Node): boolean {
   return isPlace(place) && (place.op !== Op.Element || mayBeCovariant(place));
 }
 
-/** Whether taking an address can fault, where a deconstruction into the same place only would once it has the value. */
+/** Whether taking this address can throw. A deconstruction into the same place would throw only later, once it has the value. */
 export function faultsBeforeDeconstruction(address: Node): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
@@ -92,7 +95,7 @@ export class Target {
       else if (operand.op !== Op.Local) return null;
       else if (isSavedIn(operand.operand, before, uses)) target.saved.push(i);
       else if (operand.operand.inlining !== Inlining.Free) return null;
-      // The author's own `ref` to such an element may fault where the operator would not.
+      // `ref var r = ref a[i]` throws on a covariant array and `a[i] += x` does not, so such a `ref` is the author's.
       const saved = storedLocal(before) === operand.operand ? before.kids[Assign.Value] : NOP;
       if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[AddressOf.Place]) && !cursor.context.isFromMono)
         return null;
@@ -123,7 +126,7 @@ function isSavedIn(local: Local, statement: Node, uses: number): boolean {
   return local.inlining === Inlining.ByRule && local.uses === uses && storedLocal(statement) === local && isTemporary(local);
 }
 
-/** The place and value of an assignment, looking through the unread temporary that a setter's value may pass through. */
+/** The `y` in `a.P = (t = y)`, where `t` is a temporary that nothing reads; otherwise `NOP`. */
 export function assignedValue({ kids: [place, value] }: Node): Node {
   const unread = storedLocal(value);
   const isUnread = place.op === Op.Property && unread !== null && unread.uses === 0 && isTemporary(unread);

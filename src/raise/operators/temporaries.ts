@@ -1,4 +1,4 @@
-// What the operator rules ask of the variables that the compiler adds.
+// Helpers that the operator rules share, for the variables and jumps that the compiler adds.
 
 import type { Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
@@ -42,7 +42,7 @@ export function landsAt(cursor: Cursor, distance: number, jump: Node): boolean {
 export function absorbJump(cursor: Cursor, jump: Node): void {
   const next = cursor.next;
   const isToEnd = isBareReturn(next) && cursor.at(cursor.remaining - 2).operand === jump.operand;
-  // The author's own `return` would have been the target, so this one is the compiler's jump.
+  // This `ret` replaced the compiler's jump to the end. Had the author written `return` here, the absorbed jump would have gone to it.
   if (isToEnd) cursor.splice(1, 1, [jumpTo(labelOf(jump)).with(Flag.Implied).at(next)]);
   else dropJump(labelOf(jump));
   cursor.dropUnusedLabel(1);

@@ -1,4 +1,5 @@
-// A `throw` in a `?:` differs from a statement only where a value or an operand is on the stack around it.
+// A `throw` in a `?:` gives other IL than a `throw` statement only if a value is on the stack at the time. Only then is it made an
+// expression.
 //
 //   if (c) goto A; s = b; goto E; A: throw e; E:          =>    s = c ? throw e : b;
 //   s = this; if (c) goto A; throw e; A: s.x = a;         =>    x = c ? a : throw e;
@@ -75,7 +76,7 @@ export const throwAmongOperands: StatementRule<Op.Assign> = {
     if (!isThrowExpression(cursor, cursor.at(2)) || !isOwnLabel(cursor, 3, test)) return false;
     const waiting = assignedVariable(cursor.current);
     if (waiting.loads !== 1) return false;
-    // Any other value reads better as a variable, which the compiler keeps on the stack in just the same way.
+    // The author's variable would wait on the stack in the same way. That reads better, unless the value is too plain to need a name.
     const value = cursor.current.kids[Assign.Value];
     const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;
     const use = isWorthNoName || isInConstructorCall(cursor) ? findFirstUse(cursor.at(4), waiting) : null;

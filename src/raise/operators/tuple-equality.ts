@@ -47,7 +47,7 @@ export const tupleEquality: StatementRule<Op.Assign> = {
   apply: (cursor) => elementsOf(assignedVariable(cursor.current).type) !== null && foldCopies(cursor, true),
 };
 
-/** The left side is a literal. */
+/** The case in which the left side is a tuple literal: `(a, b) == …`. */
 export const literalEquality: StatementRule<Op.Assign> = {
   name: 'equality of a tuple literal',
   needs: Feature.Branch,
@@ -108,13 +108,17 @@ function comparisonOf(cursor: Cursor, copies: readonly Local[], isWhole: boolean
   const left = sideOf(cursor, copies.slice(0, split), 0, type, lefts);
   const right = left && sideOf(cursor, copies.slice(split), split, type, rights);
   if (!left || !right) return null;
-  // The author's variables could give the same, but would hardly copy other variables, or be so many.
+  // The author's own variables would give the same code. Take them for the compiler's only if there are many, or one just copies
+  // another variable.
   if (!isWhole && copies.length < 2 * split && !left.kids.some(({ op }) => op === Op.Local)) return null;
   const made = new Node(Op.TupleCompare, cursor.bool, operator, [left, right]);
   return isNegated ? new Node(Op.Not, made.type, null, [made]) : made;
 }
 
-/** One copy of a tuple, or a literal whose elements are constants and copies, which are stored from `distance` on. */
+/**
+ * Rebuilds one side of the comparison from its copies, which are stored from `distance` on. It is one copied tuple, or a literal of
+ * constants and copies.
+ */
 function sideOf(cursor: Cursor, copies: readonly Local[], distance: number, type: Type, operands: readonly Node[]): Node | null {
   const leaves = leavesOf(type, []);
   const [whole] = copies;
