@@ -15,7 +15,15 @@ import { diffLines } from './verdicts.ts';
 
 const CONTEXT_LINES = 3;
 const FIELD_STORE = /^sts?fld .*/gm;
+/** In the text of a field, property or event: a value after its name or its accessors. */
+const INITIALIZER = /^(?:[^\s[][^\n=]*|\}) =(?: |$)/m;
 const MAX_TEXT_RESOURCE_BYTES = 1 << 20;
+
+/** The ids of the types that have a visible change of each kind. */
+interface ChangedTypes {
+  readonly storage: ReadonlySet<string>;
+  readonly initializers: ReadonlySet<string>;
+}
 
 /** One version, and the texts of it that are known so far. */
 export class Version {
@@ -135,7 +143,12 @@ export class Comparison {
   changes(): Change[] {
     const shown = [...this.suspects].flatMap((id) => this.visibleChange(id) ?? []);
     const ids = new Set(shown.map(({ id }) => id));
-    const changedTypes = new Set(shown.flatMap(({ id }) => (/^[TFPE]:/.test(id) ? this.typesAffectedBy(id) : [])));
+    const typesWith = (isWanted: (change: Change) => boolean): Set<string> =>
+      new Set(shown.filter(isWanted).flatMap(({ id }) => this.typesAffectedBy(id)));
+    const changedTypes = {
+      storage: typesWith(({ id }) => /^[TFPE]:/.test(id)),
+      initializers: typesWith(({ id, before, after }) => /^[FPE]:/.test(id) && INITIALIZER.test(`${before}${after}`)),
+    };
     const hidden = this.api ? [] : [...this.suspects].flatMap((id) => this.hiddenChange(id, ids.has(id), changedTypes) ?? []);
     const changes = [...shown, ...hidden];
     const keyOf = ({ id }: Change): string => (id === ASSEMBLY_ID ? '' : id.slice(2).replaceAll('.', ' '));
@@ -187,7 +200,7 @@ export class Comparison {
   }
 
   /** Equal C# is no proof: an omitted argument, a layout or generated code can change behind it. */
-  private hiddenChange(id: string, isShown: boolean, changedTypes: ReadonlySet<string>): Change | null {
+  private hiddenChange(id: string, isShown: boolean, changedTypes: ChangedTypes): Change | null {
     const [old, fresh] = this.versions;
     const [was, is] = this.symbolsOf(id);
     const symbol = is ?? was;
@@ -201,9 +214,11 @@ export class Comparison {
       return ours === theirs ? null : this.changeTo(id, { language: 'il', before: ours, after: theirs });
     }
     // A constructor holds the initializers of its type, and what a record is given follows from the fields.
+    const [home, isUnwritten] = [symbol ? unitId(typeOf(symbol)) : '', old.textOf(id) === ''];
     const isConstructor = symbol !== undefined && kindOf(symbol) === 'constructor';
-    const isDerived = isConstructor ? storesInSameOrder(oldIl, newIl) : old.textOf(id) === '';
-    if (symbol && isDerived && changedTypes.has(unitId(typeOf(symbol))) && (before === after || old.textOf(id) === '')) return null;
+    const holdsInitializers = isConstructor && changedTypes.initializers.has(home) && storesInSameOrder(oldIl, newIl);
+    const isGivenToRecord = isUnwritten && symbol?.name !== '.cctor' && changedTypes.storage.has(home);
+    if (isGivenToRecord || (holdsInitializers && (isUnwritten || before === after))) return null;
     if (before !== after) return this.changeTo(id, { language: 'il', before: before + oldIl, after: after + newIl });
     if (oldIl === newIl) return null;
     if (!this.isEquivalent(id)) return this.changeTo(id, { language: 'il', before: oldIl, after: newIl });

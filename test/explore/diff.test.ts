@@ -105,6 +105,12 @@ const CHANGES: [title: string, before: string, after: string, expected: string[]
       ['changed C.G()', '-ldc.i4 1', '+ldc.i4 0'],
     ],
   ],
+  [
+    'an order of constant initializers',
+    'class C { int a = 1, b = 2; static int c = 3, d = 4; }',
+    'class C { int b = 2, a = 1; static int d = 4, c = 3; }',
+    [],
+  ],
   ['the fields of a struct', 'struct S { int a, b; }', 'struct S { int b, a; }', [['changed S', '-field a', '+field a']]],
   [
     'a property of a record, without what follows from it',

@@ -1,44 +1,39 @@
-// Reads lines of `PATH <tab> CLASS <tab> MILLISECONDS`, runs that class of that assembly, and prints a line for each:
-// a hash of all that it did, `invalid` if the runtime refused the IL, or `endless`.
+// Takes the original assembly, and a file with lines of `PATH <tab> CLASS <tab> MILLISECONDS`. Runs that class of that assembly
+// beside the original's, and prints `same`, `changed`, `invalid` if the runtime refused the IL, or `endless`, after which it exits.
 using System;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Reflection;
-using System.Runtime;
 using System.Runtime.Loader;
-using System.Security.Cryptography;
-using System.Text;
 using System.Threading;
 
-int[] inputs = { -1, 0, 1, 2, 3, 7 };
-(string Path, Assembly Assembly) loaded = default;
-foreach (string line in File.ReadLines(args[0]))
+int[] inputs = { 2, 1, 3, 0, 7, -1 };
+var assemblies = new ConcurrentDictionary<string, Assembly>();
+var expected = new ConcurrentDictionary<string, string[]>();
+foreach (string line in File.ReadLines(args[1]))
 {
     string[] job = line.Split('\t');
-    if (loaded.Path != job[0]) loaded = (job[0], new AssemblyLoadContext(null).LoadFromStream(new MemoryStream(File.ReadAllBytes(job[0]))));
-    var run = loaded.Assembly.GetType(job[1]).GetMethod("Run", BindingFlags.Static | BindingFlags.NonPublic);
-    var take = loaded.Assembly.GetType("Log").GetMethod("Take").CreateDelegate<Func<string>>();
-    var all = new StringBuilder();
-    using var limit = new CancellationTokenSource(int.Parse(job[2]));
-    try
-    {
-#pragma warning disable SYSLIB0046
-        ControlledExecution.Run(() =>
+    string[] wanted = expected.GetOrAdd(job[1], name => Outputs(args[0], name).ToArray());
+    string odd = null;
+    var thread = new Thread(() => odd = Outputs(job[0], job[1]).Where((output, i) => output != wanted[i]).FirstOrDefault()) { IsBackground = true };
+    thread.Start();
+    bool hasEnded = thread.Join(int.Parse(job[2]));
+    Console.WriteLine(!hasEnded ? "endless" : odd == null ? "same" : odd.Contains("InvalidProgram") ? "invalid" : "changed");
+    if (!hasEnded) return;
+}
+
+IEnumerable<string> Outputs(string path, string name)
+{
+    var assembly = assemblies.GetOrAdd(path, _ => new AssemblyLoadContext(null).LoadFromStream(new MemoryStream(File.ReadAllBytes(path))));
+    var method = assembly.GetType(name).GetMethod("Run", BindingFlags.Static | BindingFlags.NonPublic);
+    var take = assembly.GetType("Log").GetMethod("Take").CreateDelegate<Func<string>>();
+    foreach (int a in inputs)
+        foreach (int b in inputs)
         {
-            var action = run.CreateDelegate<Action<int, int>>();
-            foreach (int a in inputs)
-                foreach (int b in inputs)
-                {
-                    try { action(a, b); } catch (Exception e) { all.Append(e.GetType()); }
-                    try { all.AppendLine(take()); } catch (Exception e) { all.Append(e.GetType()); }
-                }
-        }, limit.Token);
-        string text = all.ToString();
-        Console.WriteLine(text.Contains("InvalidProgram") ? "invalid" : Convert.ToHexString(SHA256.HashData(Encoding.UTF8.GetBytes(text))));
-    }
-    catch (Exception)
-    {
-        Console.WriteLine("endless");
-        // What it left in the log must not count for the next.
-        loaded = default;
-    }
+            string output = "";
+            try { method.CreateDelegate<Action<int, int>>()(a, b); } catch (Exception e) { output += e.GetType(); }
+            yield return output + take();
+        }
 }

@@ -15,6 +15,12 @@ const chainOn = (cases: readonly unknown[]) => `${cases.map((c, i) => `if (x == 
 const HASHED = Array.from({ length: 30 }, (_, i) => (i + 32).toString(2));
 
 const EQUIVALENT: Pair[] = [
+  [
+    'the order in which parameters are captured',
+    'Func<int> M(int a, int b)',
+    'int c = a, d = b; return () => c - d;',
+    'int d = b, c = a; return () => c - d;',
+  ],
   ['stack or local', 'int M(int a)', 'int t = F(a); int u = t + 1; G(); return u - t;', 'int t = F(a); G(); return t + 1 - t;'],
   ['branch sense', 'void M(int a)', 'if (a < 3) G(); else F(a);', 'if (a >= 3) F(a); else G();'],
   ['branch sense of floats', 'void M(double a)', 'if (a < 3) G(); else F(1);', 'if (!(a < 3)) F(1); else G();'],
@@ -64,6 +70,7 @@ const EQUIVALENT: Pair[] = [
 ];
 
 const DIFFERENT: Pair[] = [
+  ['the order of stores', 'void M()', 'number = 1; action = null;', 'action = null; number = 1;'],
   ['NaN', 'void M(double a)', 'if (a < 3) G();', 'if (!(a >= 3)) G();'],
   ['negative zero', 'double M(double a)', 'return a;', 'double z = 0; return a + z;'],
   ['overflow', 'int M(int a)', 'return checked(a + 1);', 'return a + 1;'],
@@ -115,11 +122,17 @@ const DIFFERENT: Pair[] = [
 const SHARED = `using System; using System.Collections.Generic; using System.Threading.Tasks;
   class Other { public static int Value = 1; }
   class B {
-    public Action action; public volatile bool flag;
+    public Action action; public int number; public volatile bool flag;
     public static int F(int n) => n; public static void G() { } public static int H(ref (int, int) t) => 0; public static ref int Same(ref int n) => ref n;
   }`;
 
 const IL_DIFFERENT: Pair[] = [
+  [
+    'a constructor that leaves a field as it was',
+    'int32 M(valuetype S)',
+    'ldarga 0 call instance void S::.ctor() ldarg.0 ldfld int32 S::X ret',
+    'newobj instance void S::.ctor() ldfld int32 S::X ret',
+  ],
   ['a null receiver under call', 'void M(class B)', 'ldarg.0 call instance void B::N() ret', 'ldarg.0 callvirt instance void B::N() ret'],
   ['tail.', 'void M(class B)', 'ldarg.0 tail. call instance void B::N() ret', 'ldarg.0 call instance void B::N() ret'],
   ['a bool made 0 or 1', 'bool M(bool)', 'ldarg.0 ret', 'ldarg.0 ldc.i4.0 cgt.un ret'],
@@ -150,7 +163,8 @@ describeWithSdk('the prover', () => {
   });
 
   test.for(IL_DIFFERENT)('reports %s', async (pair) => {
-    const head = '.assembly extern System.Runtime {} .assembly Test {} .class B { .method instance void N() { ret } }';
+    const head =
+      '.assembly extern System.Runtime {} .assembly Test {} .class B { .method instance void N() { ret } } .class sealed S extends [System.Runtime]System.ValueType { .field public int32 X .method specialname rtspecialname instance void .ctor() { ret } }';
     ofIl ??= verdictsOf((side) =>
       assemble(head + IL_DIFFERENT.map((row, i) => `.class C${i} { .method static ${row[1]} { ${row[side]} } }`).join('\n')),
     );

@@ -20,7 +20,7 @@ import { type Mutation, mutationsOf } from './mutations.ts';
 const BUILDS = { release: {}, 'release with -debug+': { flags: ['-debug+', '-debug:embedded'] }, debug: { optimize: false } };
 const ASSEMBLIES_PER_PROCESS = 60;
 /** A mutant that is not vouched for and does not end soon is left out of the counts. */
-const [SHORT_MS, LONG_MS] = [300, 20_000];
+const [SHORT_MS, LONG_MS] = [400, 20_000];
 
 export interface Tally {
   /** Mutants that did something else when run. */
@@ -41,7 +41,7 @@ interface Job {
 const source = (name: string) => readFileSync(join(ROOT, 'test/prover', name), 'utf8');
 
 /** A line for each job. After a mutant that ends the process, another is started for the rest. */
-function runAll(folder: string, jobs: readonly Job[]): string[] {
+function runAll(folder: string, original: string, jobs: readonly Job[]): string[] {
   const lines: string[] = [];
   while (lines.length < jobs.length) {
     const list = jobs
@@ -49,7 +49,7 @@ function runAll(folder: string, jobs: readonly Job[]): string[] {
       .map(({ path, subject, isVouchedFor }) => `${path}\t${subject}\t${isVouchedFor ? LONG_MS : SHORT_MS}`);
     writeFileSync(join(folder, 'jobs.txt'), list.join('\n'));
     const env = { ...process.env, DOTNET_TieredPGO: '0' };
-    const { stdout, status } = spawnSync(requireSdk().dotnet, ['host.dll', 'jobs.txt'], { cwd: folder, encoding: 'utf8', env });
+    const { stdout, status } = spawnSync(requireSdk().dotnet, ['host.dll', original, 'jobs.txt'], { cwd: folder, encoding: 'utf8', env });
     lines.push(...stdout.split(/\r?\n/).filter(Boolean), ...(status === 0 ? [] : ['crashed']));
   }
   return lines;
@@ -82,7 +82,7 @@ async function buildAll(random: Random) {
 
 type Build = Awaited<ReturnType<typeof buildAll>>[number];
 
-/** Each mutant is compared with every build of the subjects, so that the prover also has to see through other IL. */
+/** Each mutant is compared with its own build and one other, so that the prover also has to see through other IL. */
 function mutate(build: Build, builds: readonly Build[], path: string): Job[] {
   const bytes = build.main.file.image.bytes.slice();
   const chosen = build.pools.flatMap(({ subject, left }) => (left.length > 0 ? { subject, ...(left.pop() as Mutation) } : []));
@@ -91,7 +91,7 @@ function mutate(build: Build, builds: readonly Build[], path: string): Job[] {
   const mutant = new Fingerprinter(new TypeSystem(AssemblyFile.fromPe(bytes, path), build.main.system.resolver).main);
   const names = [...build.prints.methods].filter(([name, { text }]) => mutant.methods.get(name)?.text !== text).map(([name]) => name);
   return chosen.map(({ subject, method, offset, bytes: written }) => {
-    const own = names.filter((name) => name.startsWith(`${subject}::`));
+    const own = names.filter((name) => name.split(/::|\//)[0] === subject);
     const isVouchedFor = own.every((name) => builds.some(({ prints }) => prove(prints, mutant, name).outcome === 'equivalent'));
     const title = `${build.title}: ${method.declaring.fullName}.${method.name} ${offsetLabel(offset)} becomes ${Buffer.from(written).toString('hex')}`;
     return { path, subject, isVouchedFor, title };
@@ -107,16 +107,18 @@ export async function checkSoundness(wanted: number, seed: number, onProgress = 
     const builds = await buildAll(new Random(seed));
     const [{ path, pools }] = builds;
     const originals = pools.map(({ subject }) => ({ path, subject, isVouchedFor: true, title: subject }));
-    const expected = new Map(runAll(folder, originals).map((line, i) => [originals[i].subject, line]));
-    for (const [subject, line] of expected) if (!/^[0-9A-F]{64}$/.test(line)) throw new Error(`${subject} does not run: ${line}`);
+    if (runAll(folder, path, originals).some((line) => line !== 'same')) throw new Error('a subject does not do the same each time');
     while (tally.changed < wanted) {
       const count = Math.min(ASSEMBLIES_PER_PROCESS, Math.ceil(((wanted - tally.changed) * 2) / pools.length));
-      const jobs = Array.from({ length: count }, (_, i) => mutate(builds[i % builds.length], builds, join(folder, `${i}.dll`))).flat();
+      const jobs = Array.from({ length: count }, (_, i) => {
+        const [own, other] = [builds[i % builds.length], builds[(i + 1 + (i & 1)) % builds.length]];
+        return mutate(own, [own, other], join(folder, `${i}.dll`));
+      }).flat();
       if (jobs.length === 0) break;
-      runAll(folder, jobs).forEach((line, i) => {
-        const { subject, isVouchedFor, title } = jobs[i];
+      runAll(folder, path, jobs).forEach((line, i) => {
+        const { isVouchedFor, title } = jobs[i];
         if (line === 'invalid' || (line === 'endless' && !isVouchedFor)) return;
-        const isChanged = line !== expected.get(subject);
+        const isChanged = line !== 'same';
         tally[isChanged ? 'changed' : 'unchanged']++;
         if (isVouchedFor && isChanged) tally.unsound.push(title);
         else if (isVouchedFor) tally.proven++;

@@ -354,6 +354,25 @@ class Awaits
     static void Run(int a, int b) => _ = Work(a, b).ContinueWith(t => Note(t.IsFaulted ? -99 : t.Result), TaskContinuationOptions.ExecuteSynchronously);
 }
 
+class Construction
+{
+    static readonly int first = 4, second = 5;
+    int left = 1, right = 2;
+    struct Cell { public int Value { get; set; } public int Spare; public Cell(int n) { Value = Risk(n); } }
+    struct Row { public Cell Head, Tail; }
+    Row row;
+
+    static void Run(int a, int b)
+    {
+        var made = new Construction();
+        Cell cell = new(1), other = default;
+        for (int i = 0; i < 2; i++) { cell.Spare += b; other = cell; cell = new Cell(a + i); Note(cell.Value + cell.Spare); }
+        made.row.Tail = other;
+        Note(made.row.Tail.Spare - made.row.Head.Spare + ((Cell)(object)other).Spare);
+        Note(first * made.left - second * made.right + (long)((nint)a + 1) + (nint.Size > 2 ? 1.5 : b));
+    }
+}
+
 class Spans
 {
     static unsafe void Run(int a, int b)

@@ -108,7 +108,9 @@ export class Arithmetic {
   binary(name: string, a: Term, b: Term): Term {
     const { terms } = this;
     const kind = kindOfSort(resultSort(name, a, b));
-    if (!isInteger(kind)) return terms.pure(name, kind, a, b);
+    // An `int` that meets a native integer is extended with its sign, which for a constant that is not negative is beyond doubt.
+    const widened = (value: Term): Term => (kind.sort === Sort.Native && (integerOf(value) ?? -1n) > 0n ? this.convert('i', value) : value);
+    if (!isInteger(kind)) return terms.pure(name, kind, widened(a), name.startsWith('sh') ? b : widened(b));
     const [left, right] = [integerOf(a), integerOf(b)];
     const folded = left === null || right === null ? null : (FOLDS.get(name)?.(left, right, kind.sort === Sort.Int32 ? 32 : 64) ?? null);
     if (folded !== null) return terms.integer(folded, kind.sort);
@@ -137,6 +139,7 @@ export class Arithmetic {
       const bits = kind.sort === Sort.Int64 ? 32 : Number(suffix[1]) * 8;
       return terms.integer(suffix[0] === 'u' ? BigInt.asUintN(bits, constant) : BigInt.asIntN(bits, constant), kind.sort);
     }
+    if (constant !== null && suffix === 'r8' && value.sort === Sort.Int32) return terms.pure(`ldc.r8 ${constant}`, kind);
     if (value.sort === Sort.Int32 && (kind.sort === Sort.Int64 || kind.sort === Sort.Native)) {
       if (constant === 0n) return terms.zero(kind);
       if (suffix[0] === 'i' || value.bounds[0] >= 0n)

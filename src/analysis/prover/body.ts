@@ -8,6 +8,7 @@ import type { Fingerprinter } from '../fingerprints.ts';
 import { type Instruction, readCode } from '../instructions.ts';
 import { encloses, entryOf, fallsThrough, handles, protects, Regions, runsOnExit } from './regions.ts';
 import { type StateMachine, stateMachineOf } from './state-machine.ts';
+import { withSortedStores } from './store-order.ts';
 import { Unproven } from './terms.ts';
 
 /** Arguments come first, then locals, then a state machine's state and hoisted fields, then the exception of each clause. */
@@ -40,7 +41,8 @@ export class Body {
   /** The instructions from `end` on are taken as a plain `ret`. */
   constructor(prints: Fingerprinter, method: Method, end = -1) {
     const whole = readCode(method, prints.names);
-    const code = end < 0 ? whole : { ...whole, instructions: [...whole.instructions.slice(0, end), ...whole.instructions.slice(-1)] };
+    const kept = end < 0 ? whole.instructions : [...whole.instructions.slice(0, end), ...whole.instructions.slice(-1)];
+    const code = { ...whole, instructions: withSortedStores(method, { ...whole, instructions: kept }) };
     this.prints = prints;
     this.method = method;
     this.instructions = code.instructions;

@@ -19,6 +19,10 @@ import { type Location, typeLabel } from './storage.ts';
 import { characterOf, equalsLiteral, HASH_CODE, hashOf, lengthOf } from './strings.ts';
 import { integerOf, isPure, kindOf, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
 
+/** C# 14 converts a string with the second of these, where older versions call the first. */
+const [STRING_TO_SPAN, AS_SPAN] = ['String::op_Implicit', 'MemoryExtensions::AsSpan'].map(
+  (name) => `System.${name}(System.String): System.ReadOnlySpan\`1<System.Char> static`,
+);
 const PROMISE = 'ManualResetValueTaskSourceCore';
 
 /** The framework's methods are taken at their word: `out` is written and not read, and `readonly` changes nothing. */
@@ -101,8 +105,21 @@ function intrinsic(step: Step, method: Method): Stop | null | undefined {
   if (!isOfFramework(method)) return undefined;
   if (method.owner.known === Known.String) return stringIntrinsic(step, method);
   if (method.owner.known === Known.Nullable && !method.isStatic) return nullableIntrinsic(step, method);
+  const isNative = method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr;
+  if (isNative && (method.name === 'op_Equality' || method.name === 'op_Inequality')) {
+    const [a, b] = step.values(2).map((value) => step.arithmetic.stored(value, kindOf(method.owner)));
+    return step.done(2, method.name === 'op_Equality' ? step.arithmetic.equal(a, b) : step.arithmetic.not(step.arithmetic.equal(a, b)));
+  }
   const [handle] = method.is(Known.Type, 'GetTypeFromHandle') ? step.values(1) : [];
   return handle?.op === Op.Pure && handle.label.startsWith('ldtoken') ? step.done(1, step.terms.pure('type', OBJECT, handle)) : undefined;
+}
+
+/** A getter of the assembly's own, whose code shows that it leaves its struct as it is. */
+function onlyGetsField({ side, prefixes }: Step, method: Method, { type }: Location): boolean {
+  const { module, names } = side.body.prints;
+  if (method.module !== module || !method.hasBody || method.owner !== type || prefixes) return false;
+  const opcodes = readCode(method.definition, names).instructions.map(({ opcode }) => opcode);
+  return `${opcodes}` === `${[Opcode.Ldarg, Opcode.Ldfld, Opcode.Ret]}`;
 }
 
 interface Arguments {
@@ -129,7 +146,12 @@ function argumentsOf(step: Step, method: Method, types: readonly Type[], result:
       isOfFramework(method) &&
       method.declaring.known !== Known.Unsafe &&
       typeLabel(location.type) === typeLabel(types[i].element);
-    if (isPlain && i < receivers && method.isReadOnly && !method.isConstructor && !method.isAbstract)
+    if (
+      i < receivers &&
+      !method.isConstructor &&
+      !method.isAbstract &&
+      (isPlain ? method.isReadOnly : isAlone && onlyGetsField(step, method, location))
+    )
       return terms.pure('a copy of', kindOf(types[i]), storage.read(state, location));
     const isOut =
       isPlain && path.length === 0 && i >= receivers && !method.isVirtual && method.parameters[i - receivers].refKind === RefKind.Out;
@@ -140,10 +162,14 @@ function argumentsOf(step: Step, method: Method, types: readonly Type[], result:
   return { operands, borrowed };
 }
 
-/** `ldloca; call .ctor` does what `newobj; stloc` does, if the constructor sets every field and nothing else sees the variable. */
+/** `ldloca; call .ctor` does what `newobj; stloc` does, if nothing else sees the variable, and it is zero or will be set in full. */
 function constructionInPlace(step: Step, method: Method): Location | null {
   const [receiver, ...rest] = step.state.top(1 + method.parameterTypes.length).map((value) => step.storage.locationAt(value));
-  if (!method.isConstructor || receiver?.type !== method.owner || !isOfFramework(method) || step.prefixes) return null;
+  if (!method.isConstructor || receiver?.type !== method.owner || step.prefixes) return null;
+  const { terms, facts, state } = step;
+  const isBlank = receiver.path.length === 0 && facts.resolve(state.variables[receiver.variable]) === terms.zero(kindOf(receiver.type));
+  const types = [method.owner.byRef(), ...method.parameterTypes];
+  if (!isOfFramework(method) && (!isBlank || mayKeep(method, types, method.returnType, 0, receiver.type))) return null;
   return rest.some((other) => other?.variable === receiver.variable) ? null : receiver;
 }
 
@@ -192,7 +218,8 @@ export function call(step: Step): Stop | null {
   const check = opcode === Opcode.Callvirt && !isConstrained ? step.nullCheck(step.storage.escape(step.state.top(types.length)[0])) : null;
   if (check) return check;
   const isFixed = !method.isMissing && (!method.isVirtual || method.isFinal || method.declaring.isSealed) && !isConstrained;
-  const label = `${step.prefixes}${opcode === Opcode.Call || isFixed ? 'call' : 'callvirt'} ${step.name}`;
+  const name = step.name === STRING_TO_SPAN && isOfFramework(method) ? AS_SPAN : step.name;
+  const label = `${step.prefixes}${opcode === Opcode.Call || isFixed ? 'call' : 'callvirt'} ${name}`;
   const args = argumentsOf(step, method, types, returnType);
   const isHandedOver = suspends(step, method);
   if (

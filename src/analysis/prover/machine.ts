@@ -7,12 +7,26 @@ import { hasPlaceholder } from '../stable-names.ts';
 import { isBit, kindNamed, resultSort } from './arithmetic.ts';
 import { call, callIndirectly } from './calls.ts';
 import { type Facts, INSTANCE, Question } from './facts.ts';
-import { accessMemory } from './memory.ts';
-import { between, contains, INT32, intersection, ONE, type Ranges, without, ZERO } from './ranges.ts';
+import { accessMemory, isReadForField } from './memory.ts';
+import { between, contains, intersection, ONE, type Ranges, without, ZERO } from './ranges.ts';
 import { entryOf, runsOnExit } from './regions.ts';
 import type { Effect, State, Stop } from './state.ts';
 import { jump, type Side, Step } from './step.ts';
-import { integerOf, isFloat, isInteger, isPointer, kindOf, kindOfSort, OBJECT, Sort, type Term, TRUTH, Unproven } from './terms.ts';
+import {
+  COUNT,
+  integerOf,
+  isFloat,
+  isInteger,
+  isPointer,
+  kindOf,
+  kindOfSort,
+  LOCATION,
+  OBJECT,
+  Sort,
+  type Term,
+  TRUTH,
+  Unproven,
+} from './terms.ts';
 
 /** A loop without effects is followed this often before both bodies must be in it. */
 const MAX_SILENT_TURNS = 40;
@@ -66,6 +80,7 @@ function select(step: Step): Stop | null {
   const groups: [number, Ranges][] = [...cases, [-1, without(possible, inTable)]];
   const tests = groups.map(([target, members]) => ({ target, test: arithmetic.among(value, members) }));
   const open = tests.filter(({ test }) => !contains(ZERO, facts.rangesOf(test)));
+  if (open.length === 0) return new Question(value, []);
   if (open.length > 1) {
     // The tests are about what is left once the table's offset is taken away.
     const subject = open[0].test.args[0];
@@ -144,6 +159,7 @@ function cast(step: Step): Effect | null {
   }
   const instance = hasPlaceholder(name) ? null : terms.pure(INSTANCE + name, kindOfSort(Sort.Reference), value);
   if (opcode === Opcode.Isinst) return instance ? step.done(1, instance) : step.opaque(1, kindOfSort(Sort.Reference), false);
+  if (opcode === Opcode.UnboxAny && isReadForField(step, type)) return { ...step.opaque(1, LOCATION), label: `unbox ${name}` };
   if (opcode === Opcode.UnboxAny && !type.isReferenceType) return step.opaque(1, kindOf(type));
   if (contains(ZERO, facts.rangesOf(value)) || (instance && contains(ONE, facts.rangesOf(instance)))) return step.done(0);
   return { label: `cast to ${name}`, operands: [value], mayThrow: true, finish: (state) => step.doneIn(state, 0) };
@@ -224,7 +240,7 @@ function execute(step: Step): Stop | null {
     case Opcode.Ldtoken:
       return step.pure(0, kindOfSort(Sort.Other));
     case Opcode.Sizeof:
-      return step.pure(0, { sort: Sort.Int32, bounds: INT32 });
+      return kindOf(step.type).sort === Sort.Native ? step.done(0, terms.pure('size of a pointer', COUNT)) : step.pure(0, COUNT);
     case Opcode.Ldftn:
       return step.pure(0, { sort: Sort.Native, bounds: ONE });
     case Opcode.Ldvirtftn:

@@ -33,6 +33,14 @@ function inMemory({ side, storage }: Step, address: Term): Term {
   return storage.escape(address);
 }
 
+/** Whether a struct is loaded only for `ldfld` to take one field of it. Its address then does as well, and newer compilers use that. */
+export function isReadForField({ following, prefixes, side }: Step, type: Type): boolean {
+  if (following?.opcode !== Opcode.Ldfld || prefixes) return false;
+  const { module, owner, typeArguments } = side.body.method;
+  const field = module.field(following.operand, owner.args, typeArguments);
+  return field.owner === type && isSeparate(field);
+}
+
 function load(step: Step, count: number, address: Term, access: Access): Effect | null {
   const location = step.storage.locationAt(address);
   if (location && !step.prefixes && accessLabel(location.type) === accessLabel(access))
@@ -98,7 +106,7 @@ function fieldAccess(step: Step): Effect | null {
   if (check) return check;
   const address = fieldAddress(step, holder);
   if (!address) return step.opaque(count, opcode === Opcode.Ldflda && isManaged(holder) ? LOCATION : result, !isManaged(holder));
-  if (opcode === Opcode.Ldflda) return step.done(1, address);
+  if (opcode === Opcode.Ldflda || (opcode === Opcode.Ldfld && isReadForField(step, field.type))) return step.done(1, address);
   if (opcode === Opcode.Ldfld) return load(step, 1, address, field.type);
 
   const location = step.storage.locationAt(address);
@@ -129,6 +137,7 @@ export function accessMemory(step: Step): Effect | null | undefined {
   if (opcode >= Opcode.Ldfld && opcode <= Opcode.Stfld) return fieldAccess(step);
   if (opcode >= Opcode.LdelemI1 && opcode <= Opcode.Stelem)
     return elementAccess(step, opcode >= Opcode.StelemI && opcode !== Opcode.Ldelem);
+  if (opcode === Opcode.Ldobj && isReadForField(step, step.type)) return step.done(0);
   if ((opcode >= Opcode.LdindI1 && opcode <= Opcode.LdindRef) || opcode === Opcode.Ldobj)
     return load(step, 1, state.top(1)[0], accessOf(step));
   if ((opcode >= Opcode.StindRef && opcode <= Opcode.StindR8) || opcode === Opcode.StindI || opcode === Opcode.Stobj) {

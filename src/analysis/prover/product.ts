@@ -34,8 +34,11 @@ interface Meeting extends Description {
   readonly changes: number;
 }
 
-const STEPS_PER_INSTRUCTION = 300;
-const LEAST_STEPS = 30_000;
+/** A base, and the steps for each instruction. The smaller holds, so that a very long method cannot take minutes. */
+const BUDGETS = [
+  [30_000, 300],
+  [2_000_000, 20],
+];
 /** After this many changes to a description, its facts are dropped and no longer weakened. */
 const PATIENCE = 3;
 
@@ -71,7 +74,8 @@ export class Product implements Context {
   explore(matcher: Matcher, capacity: number): void {
     this.matcher = matcher;
     this.capacity = capacity;
-    this.steps = LEAST_STEPS + STEPS_PER_INSTRUCTION * (this.sides[0].body.instructions.length + this.sides[1].body.instructions.length);
+    const size = this.sides[0].body.instructions.length + this.sides[1].body.instructions.length;
+    this.steps = Math.min(...BUDGETS.map(([base, perInstruction]) => base + perInstruction * size));
     this.meetings.clear();
     this.waiting.clear();
     this.paths.length = 0;

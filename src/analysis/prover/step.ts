@@ -53,6 +53,10 @@ export class Step {
     if (!this.instruction) throw new Unproven('it runs past its end');
   }
 
+  get following(): Instruction | undefined {
+    return this.side.body.instructions[this.index + 1];
+  }
+
   /** The name of what its token stands for. */
   get name(): string {
     return this.side.body.prints.names.of(this.instruction.operand);

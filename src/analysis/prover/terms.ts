@@ -55,7 +55,7 @@ export interface Term extends Shape {
   readonly depth: number;
 }
 
-const MAX_DEPTH = 1500;
+const MAX_DEPTH = 600;
 
 const SMALL_INTEGERS = new Map([
   [Known.Boolean, UINT8],
