@@ -1,10 +1,10 @@
 // npm run bench:passes -- ASSEMBLY   Where the time goes when one thread decompiles an assembly, by pass.
 
 import { print } from '../src/csharp/print/index.ts';
+import { Settings } from '../src/csharp/settings.ts';
 import { emitTypes, Layout, topLevelTypes } from '../src/emit/units.ts';
+import { Context } from '../src/ir/context.ts';
 import { openTypeSystem } from '../src/node/references.ts';
-import { Context } from '../src/raise/context.ts';
-import { Settings } from '../src/raise/settings.ts';
 
 const context = new Context(openTypeSystem(process.argv[2]), new Settings());
 const totals = new Map<string, number>();

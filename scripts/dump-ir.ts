@@ -1,11 +1,11 @@
 // Prints the IR of the methods whose `Type::Name` matches a pattern, after the named passes (default: the last; `all`: each that changes it).
 // usage: dump-ir ASSEMBLY PATTERN [PASS...]
 
+import { Settings } from '../src/csharp/settings.ts';
+import { Context } from '../src/ir/context.ts';
 import { dump } from '../src/ir/dump.ts';
 import { openTypeSystem } from '../src/node/references.ts';
-import { Context } from '../src/raise/context.ts';
 import { raiseMethod } from '../src/raise/pipeline.ts';
-import { Settings } from '../src/raise/settings.ts';
 
 const [path, pattern, ...passes] = process.argv.slice(2);
 const context = new Context(openTypeSystem(path), new Settings());

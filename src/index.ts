@@ -1,6 +1,7 @@
 // The library. It does no I/O and runs wherever JavaScript does; `unlower/node` adds files and threads.
 
 export * from './analysis/answers.ts';
+export { CONSTRUCTS } from './csharp/settings.ts';
 export type { Failure } from './emit/units.ts';
 export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName, XamlResult } from './library/decompiler.ts';
 export { LookupError, OptionError } from './library/errors.ts';
@@ -16,4 +17,3 @@ export type { Resource } from './library/resources.ts';
 export type { StyleOptions } from './library/style.ts';
 export type { OutputPart, Report } from './library/tasks.ts';
 export { BadImageError } from './metadata/blob.ts';
-export { CONSTRUCTS } from './raise/settings.ts';

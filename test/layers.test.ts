@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 const LAYERS = [
   'metadata',
   'symbols',
+  'compiler',
   'csharp',
   'trees',
   'il',
@@ -49,11 +50,21 @@ test('nothing above node/ uses Node', () => {
   expect(files.filter(({ path, text }) => layerOf(path) < layerOf('node') && usesNode(text)).map(({ path }) => path)).toEqual([]);
 });
 
+test('emit/ takes nothing from raise/ but the pipeline, and only where it asks for a body', () => {
+  const taken = files.flatMap(({ path, text }) =>
+    importsOf(text)
+      .filter((target) => path.startsWith('emit/') && target.includes('/raise/'))
+      .map((target) => `${path} imports ${posix.join(posix.dirname(path), target)}`),
+  );
+  expect(taken.filter((line) => !/^emit\/declarations\/.* imports raise\/pipeline\.ts$/.test(line))).toEqual([]);
+  expect(taken.length).toBeLessThanOrEqual(6);
+});
+
 test('the prover shares no code with the decompiler', () => {
   const reached = new Set(['analysis/prover/prover.ts']);
   for (const path of reached) {
     const targets = importsOf(files.find((file) => file.path === path)?.text ?? '').filter((target) => target.startsWith('.'));
     for (const target of targets) reached.add(posix.join(posix.dirname(path), target));
   }
-  expect([...reached].filter((path) => /^(?:ir|raise|emit)\//.test(path))).toEqual([]);
+  expect([...reached].filter((path) => /^(?:compiler|ir|raise|emit)\//.test(path))).toEqual([]);
 });

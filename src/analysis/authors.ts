@@ -1,8 +1,8 @@
 // Leads from what a compiler generated back to the declaration that the author wrote.
 
-import { extensionMembersOf, isExtensionGrouping } from '../emit/declarations/extension-blocks.ts';
-import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
-import { hasGeneratedName } from '../emit/identifiers.ts';
+import { extensionMembersOf, isExtensionGrouping } from '../compiler/extension-blocks.ts';
+import { TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
+import { hasGeneratedName } from '../csharp/identifiers.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { InstructionReader } from '../metadata/method-body.ts';
 import { OperandKind } from '../metadata/opcodes.ts';

@@ -1,7 +1,7 @@
 // The ways in which a change to what an assembly shows can break code that was written or built against it.
 
-import { decimalConstantOf } from '../emit/declarations/decimal-constants.ts';
 import { Access, GenericParamFlags } from '../metadata/flags.ts';
+import { decimalConstantOf } from '../symbols/decimal-constants.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
 import type { Entity } from '../symbols/entity.ts';
 import { Field, type Member, Method, type Parameter, Property } from '../symbols/members.ts';

@@ -1,9 +1,9 @@
 // Cuts what does not compile out of a source file, so that one bad method does not hide the rest. Every line keeps its number.
 
+import { TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
 import { print, printWithParts } from '../csharp/print/index.ts';
 import { type Part, PartKind } from '../csharp/print/parts.ts';
 import { Kind, NONE, type Syntax, syntax } from '../csharp/syntax.ts';
-import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
 import { Event, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';

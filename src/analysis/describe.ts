@@ -1,7 +1,7 @@
 // From a token to its symbol, and from a symbol to what a reader is told about it.
 
+import { sourceName } from '../csharp/identifiers.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
-import { sourceName } from '../emit/identifiers.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Semantics } from '../metadata/flags.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';

@@ -9,9 +9,9 @@ import { constraintClauses, typeParameterList } from '../emit/declarations/signa
 import { baseList, ownTypeParameters, typeKeyword, typeModifiers, typeName } from '../emit/declarations/type-header.ts';
 import { FileScope } from '../emit/file-scope.ts';
 import { emitAssemblyHeader, emitMember, emitTypes, type Failure, Layout } from '../emit/units.ts';
+import type { Context } from '../ir/context.ts';
 import { TypeFlags } from '../metadata/flags.ts';
 import { rowOf } from '../metadata/schema.ts';
-import type { Context } from '../raise/context.ts';
 import { Method } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { SearchOptions } from './answers.ts';

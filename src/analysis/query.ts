@@ -1,6 +1,6 @@
 // What a search asks for.
 
-import { sourceName } from '../emit/identifiers.ts';
+import { sourceName } from '../csharp/identifiers.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { SearchKind, SearchOptions, SymbolKind } from './answers.ts';
 

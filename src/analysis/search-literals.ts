@@ -2,7 +2,6 @@
 
 import { formatDecimal } from '../csharp/decimal.ts';
 import { singleDigits } from '../csharp/print/literals.ts';
-import { decimalConstantOf } from '../emit/declarations/decimal-constants.ts';
 import { decodeUtf8 } from '../metadata/blob.ts';
 import { InstructionReader } from '../metadata/method-body.ts';
 import { Opcode } from '../metadata/opcodes.ts';
@@ -10,6 +9,7 @@ import { readResourceValues } from '../metadata/resources.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { ElementType } from '../metadata/signatures.ts';
 import { Attribute, type AttributeValue } from '../symbols/attributes.ts';
+import { decimalConstantOf } from '../symbols/decimal-constants.ts';
 import { Entity } from '../symbols/entity.ts';
 import type { Module } from '../symbols/module.ts';
 import type { Site } from './answers.ts';

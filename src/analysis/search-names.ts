@@ -1,7 +1,7 @@
 // Types and members by a part of their name. The index holds tokens and strings; only a match that is shown becomes a symbol.
 
-import { TOP_LEVEL_MAIN } from '../emit/declarations/generated.ts';
-import { sourceName } from '../emit/identifiers.ts';
+import { TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
+import { sourceName } from '../csharp/identifiers.ts';
 import { Access, FieldFlags } from '../metadata/flags.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';

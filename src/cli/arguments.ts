@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { CONSTRUCTS } from '../csharp/settings.ts';
 import type { TypeKindName } from '../index.ts';
 import { OptionError } from '../library/errors.ts';
-import { CONSTRUCTS } from '../raise/settings.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 import { stdout, tell } from './terminal.ts';
 

@@ -2,6 +2,7 @@ import { GenericParamFlags } from '../metadata/flags.ts';
 import { Known } from '../symbols/known.ts';
 import type { Method } from '../symbols/members.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
+import type { TypeSystem } from '../symbols/type-system.ts';
 
 /** Only a damaged file has constraints or variance that run deeper. */
 export const MAX_TYPE_RECURSION = 50;
@@ -91,4 +92,19 @@ export function isMoreDerived(a: Type, b: Type): boolean {
   if (a === b || a.known === Known.Object) return false;
   if (b.isInterface) return !a.isInterface || a.allInterfaces.includes(b);
   return b.known === Known.Object || (b.def !== null && a.baseInstance(b.def) === b);
+}
+
+export function isNullable(type: Type): boolean {
+  return type.known === Known.Nullable;
+}
+
+/** The element types of a type that C# writes in parentheses. */
+export function elementsOf(type: Type): readonly Type[] | null {
+  const elements = tupleElements(type);
+  return elements !== null && elements.length > 1 ? elements : null;
+}
+
+export function tupleOf(system: TypeSystem, elements: readonly Type[]): Type {
+  const args = elements.length > 7 ? [...elements.slice(0, 7), tupleOf(system, elements.slice(7))] : elements;
+  return system.generic(Known.ValueTuple1 + args.length - 1, ...args);
 }

@@ -1,3 +1,4 @@
+import { Annotation } from '../csharp/annotations.ts';
 import { holdsInteger } from '../csharp/numeric.ts';
 import { Operator } from '../csharp/operators.ts';
 import { charLiteral, doubleDigits, singleDigits, stringLiteral } from '../csharp/print/literals.ts';
@@ -8,7 +9,6 @@ import { isUnsignedCode, Known, sizeOfCode } from '../symbols/known.ts';
 import type { Field } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import { Annotation } from './annotations.ts';
 import { EnumMembers } from './enum-members.ts';
 import type { FileScope } from './file-scope.ts';
 

@@ -1,14 +1,14 @@
+import { type Annotation, tupleLength } from '../csharp/annotations.ts';
+import { identifier, isKeyword } from '../csharp/identifiers.ts';
+import { type Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 import { assign, Kind, keyword, member, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
-import type { Context } from '../raise/context.ts';
+import type { Context } from '../ir/context.ts';
 import type { Attribute } from '../symbols/attributes.ts';
 import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
-import { type Annotation, tupleLength } from './annotations.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
-import { identifier, isKeyword } from './identifiers.ts';
-import { type Namespace, NamespaceIndex } from './namespace-index.ts';
 import { Spellings } from './spellings.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
 import { type UsingOptions, Usings } from './usings.ts';

@@ -1,12 +1,12 @@
 // The assemblies that a compiler is given for a rebuild, and the aliases that tell apart two types of one name among them.
 
+import { NamespaceIndex } from '../csharp/namespace-index.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, makeToken, Table, tableOf } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { targetOf } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
-import { NamespaceIndex } from './namespace-index.ts';
 
 const CORE_LIBRARY = /^(mscorlib|netstandard|System\.Runtime|System\.Private\.CoreLib)$/;
 

@@ -1,12 +1,12 @@
+import { hasGeneratedName, identifier, isReservedForTypes } from '../csharp/identifiers.ts';
+import { type Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import type { Syntax } from '../csharp/syntax.ts';
-import type { Context } from '../raise/context.ts';
+import type { Context } from '../ir/context.ts';
 import type { Member } from '../symbols/members.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { distinctName } from './declarations/renames.ts';
 import { nameKey } from './enclosing-names.ts';
-import { hasGeneratedName, identifier, isReservedForTypes } from './identifiers.ts';
-import { type Namespace, NamespaceIndex } from './namespace-index.ts';
 import { aliasFor } from './referenced.ts';
 
 export interface TypeSpelling {

@@ -1,13 +1,13 @@
+import { hasAnonymousName } from '../compiler/shapes/anonymous-types.ts';
+import { isAsCompiled } from '../compiler/shapes/index.ts';
+import { Annotation, tupleLength } from '../csharp/annotations.ts';
 import { LanguageVersion } from '../csharp/language.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { Kind, keyword, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
-import { hasAnonymousName } from '../raise/generated/anonymous-types.ts';
-import { isAsCompiled } from '../raise/generated/index.ts';
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { TypeDef, type TypeParameter } from '../symbols/type-def.ts';
-import { Annotation, tupleLength } from './annotations.ts';
 import type { FileScope } from './file-scope.ts';
 
 const CONVENTIONS = ['', 'Cdecl', 'Stdcall', 'Thiscall', 'Fastcall'];

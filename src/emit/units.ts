@@ -1,9 +1,10 @@
 // The pieces of output. Each is emitted without knowing what the others printed, so they can be made on any thread.
 
+import { hasGeneratedName } from '../csharp/identifiers.ts';
 import { LanguageVersion } from '../csharp/language.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import type { Context } from '../ir/context.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
-import type { Context } from '../raise/context.ts';
 import type { Member } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
@@ -17,7 +18,6 @@ import { moduleInitializerAttribute } from './declarations/module-initializer.ts
 import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
 import { type ClassPart, TypeWriter } from './declarations/types.ts';
 import { compareNamespaces, FileScope } from './file-scope.ts';
-import { hasGeneratedName } from './identifiers.ts';
 import { designerContext, inDesignerStyle } from './project/designer.ts';
 import type { UsingOptions } from './usings.ts';
 

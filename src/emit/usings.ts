@@ -1,4 +1,4 @@
-import type { Namespace, NamespaceIndex } from './namespace-index.ts';
+import type { Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 
 export interface UsingOptions {
   /** The usings go inside the namespace block, where they come before the enclosing namespaces in a lookup. Otherwise they head the file. */

@@ -1,7 +1,9 @@
 // Rare operations that no pass but their own looks into. They share `Op.Intrinsic`.
 
+import { Known } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import { type Matched, Node, type NodeOf, Op } from './node.ts';
+import { Argument } from './parts.ts';
 
 export type IntrinsicName =
   /** The IL instruction of that name. `castclass` is only here where its type is a value type. */
@@ -31,4 +33,9 @@ export function intrinsic(name: IntrinsicName, result: Type, kids: Node[], type:
 
 export function isIntrinsic(node: Node, name: IntrinsicName): node is Matched<Op.Intrinsic> {
   return node.op === Op.Intrinsic && node.operand.name === name;
+}
+
+/** Whether the effect has no value, and so must run in a lambda, whose assignments C# does not count. */
+export function needsLambda(node: Node): boolean {
+  return isIntrinsic(node, 'effect') && (node.kids[Argument.First].op >= Op.Block || node.kids[Argument.First].type.known === Known.Void);
 }

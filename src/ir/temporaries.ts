@@ -7,6 +7,8 @@
 
 import { type Body, Inlining, type Local, LocalKind } from './body.ts';
 import { isSingleStore } from './match.ts';
+import { type Node, Op } from './node.ts';
+import { Deref } from './parts.ts';
 
 /** Whether a construct may hide it, as `foreach` hides its enumerator: it has no name, and nothing else depends on it. */
 export function isUnnamed(local: Local): boolean {
@@ -55,4 +57,10 @@ export function treatAsSlot(local: Local): void {
 /** Call when the variable is known to be the author's, so that no rule takes it for a temporary. */
 export function forbidInlining(local: Local): void {
   local.inlining = Inlining.Never;
+}
+
+/** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
+export function isBareVariable(node: Node): boolean {
+  const inner = node.op === Op.Deref && node.kids[Deref.Address].type.isByRef ? node.kids[Deref.Address] : node;
+  return inner.op === Op.Local && inner.operand.inlining !== Inlining.Free && inner.operand.kind !== LocalKind.This;
 }

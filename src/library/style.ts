@@ -1,5 +1,5 @@
 import { parseLanguageVersion } from '../csharp/language.ts';
-import { CONSTRUCTS, type Construct, type Style } from '../raise/settings.ts';
+import { CONSTRUCTS, type Construct, type Style } from '../csharp/settings.ts';
 import { OptionError } from './errors.ts';
 
 export interface StyleOptions {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { CheckResult, DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
+import type { Style } from '../csharp/settings.ts';
 import { Decompiler } from '../library/decompiler.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
@@ -10,7 +11,6 @@ import { ProjectJob } from '../library/project-job.ts';
 import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
-import type { Style } from '../raise/settings.ts';
 import { entryAt, readAssemblies, sizeOf } from './files.ts';
 import { isNameOrProject, type Located, type LocatedAssembly, type LocateOptions, locate } from './locate.ts';
 import { Pool } from './pool.ts';

@@ -1,7 +1,7 @@
+import type { Style } from '../csharp/settings.ts';
 import { Engine } from '../library/engine.ts';
 import type { Palette } from '../library/highlight.ts';
 import type { Piece, Task } from '../library/tasks.ts';
-import type { Style } from '../raise/settings.ts';
 import { openShared, type SharedAssembly } from './files.ts';
 import { ReferenceFolders } from './references.ts';
 import { NONE_LEFT, NOT_YET, Schedule, type SharedSchedule } from './schedule.ts';

@@ -1,11 +1,11 @@
 import type { Body, Local } from '../ir/body.ts';
+import type { Context } from '../ir/context.ts';
+import { findFirstUse, type Use } from '../ir/evaluation-order.ts';
 import { storedLocal } from '../ir/match.ts';
 import { NO_KIDS, NOP, type Node, Op } from '../ir/node.ts';
 import { isTemporary } from '../ir/temporaries.ts';
 import { Known } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
-import type { Context } from './context.ts';
-import { findFirstUse, type Use } from './evaluation-order.ts';
 
 /** A position in a block that moves from its end to its start. Edits near it cost nothing however long the block is. */
 export class Cursor {

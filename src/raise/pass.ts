@@ -1,8 +1,8 @@
+import type { Construct } from '../csharp/settings.ts';
 import { type Body, Feature } from '../ir/body.ts';
+import type { Context } from '../ir/context.ts';
 import type { Node, NodeOf, Op } from '../ir/node.ts';
-import type { Context } from './context.ts';
 import type { Cursor } from './cursor.ts';
-import type { Construct } from './settings.ts';
 
 export interface Step {
   readonly name: string;

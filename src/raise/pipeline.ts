@@ -1,9 +1,9 @@
 import { type Body, Feature } from '../ir/body.ts';
+import type { Context } from '../ir/context.ts';
 import { importBody } from '../ir/import/index.ts';
 import type { Method } from '../symbols/members.ts';
 import { closures } from './closures/index.ts';
 import { WrongInstances } from './closures/instances.ts';
-import type { Context } from './context.ts';
 import { creation } from './creation/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
 import { simplifyJumps } from './flow/jumps.ts';

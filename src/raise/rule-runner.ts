@@ -1,8 +1,8 @@
 import { type Body, Feature } from '../ir/body.ts';
+import type { Context } from '../ir/context.ts';
 import { type Node, Op, tableByOp } from '../ir/node.ts';
 import { blocksIn, flatBlocks } from '../ir/walk.ts';
 import { Clue, cluesAt } from './clues.ts';
-import type { Context } from './context.ts';
 import { Cursor } from './cursor.ts';
 import { type ExpressionRule, isEnabled, type Pass, type StatementRule } from './pass.ts';
 

@@ -69,3 +69,7 @@ export function operatorShape(
   const promotedType = bound.isLifted ? binder.system.generic(Known.Nullable, number) : number;
   return { kind, method, isMethodImplied, isChecked, promotedType, convertsResult: !isComparison(operator) && bound.type !== promotedType };
 }
+
+export function bindOperator(binder: Binder, operator: Operator, [a, b]: readonly Operand[], isChecked: boolean): BoundOperator | null {
+  return b ? binder.binaryOperator(operator, a, b, isChecked) : binder.unaryOperator(operator, a, isChecked);
+}

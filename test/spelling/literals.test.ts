@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { identifier } from '../../src/csharp/identifiers.ts';
 import { singleDigits, stringLiteral } from '../../src/csharp/print/literals.ts';
-import { identifier } from '../../src/emit/identifiers.ts';
 
 test.each([
   ['count', 'count'],

@@ -1,13 +1,13 @@
 // Each row is compiled, read back and spelled again, and must come out as it went in.
 
 import { beforeAll, expect, test } from 'vitest';
+import { annotationOf, inferAnnotations, memberAnnotation } from '../../src/csharp/annotations.ts';
 import { print } from '../../src/csharp/print/index.ts';
-import { annotationOf, inferAnnotations, memberAnnotation } from '../../src/emit/annotations.ts';
+import { Settings } from '../../src/csharp/settings.ts';
 import { constant, Hint } from '../../src/emit/constants.ts';
 import { FileScope } from '../../src/emit/file-scope.ts';
+import { Context } from '../../src/ir/context.ts';
 import { openTypeSystem } from '../../src/node/references.ts';
-import { Context } from '../../src/raise/context.ts';
-import { Settings } from '../../src/raise/settings.ts';
 import { Known } from '../../src/symbols/known.ts';
 import { compile } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';

@@ -1,16 +1,16 @@
 // One argument as it is written: its value, with any `ref`, `out` or `in`.
 
+import { mayHideMeaning, memberAnnotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
 import { Kind, keyword, keywordCall, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { AddressOf } from '../../ir/parts.ts';
-import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
+import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { mayHideMeaning, memberAnnotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';

@@ -1,14 +1,5 @@
 // Finds the shortest argument list that still binds to the method that the IL calls.
 
-import { Form } from '../../csharp/operand.ts';
-import type { Receiver } from '../../csharp/results.ts';
-import { Kind, keywordCall, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { EMPTY } from '../../metadata/lists.ts';
-import { localFunctionOf } from '../../raise/closures/model.ts';
-import { Known } from '../../symbols/known.ts';
-import { type Method, RefKind } from '../../symbols/members.ts';
-import { type Type, TypeKind } from '../../symbols/type.ts';
 import {
   Annotation,
   type Annotations,
@@ -18,7 +9,16 @@ import {
   memberAnnotation,
   NO_ANNOTATIONS,
   tupleLength,
-} from '../annotations.ts';
+} from '../../csharp/annotations.ts';
+import { Form } from '../../csharp/operand.ts';
+import type { Receiver } from '../../csharp/results.ts';
+import { Kind, keywordCall, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { localFunctionOf } from '../../ir/closures.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { EMPTY } from '../../metadata/lists.ts';
+import { Known } from '../../symbols/known.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { argumentValue } from './argument-values.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';

@@ -1,3 +1,4 @@
+import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, promote, promoteBoth } from '../../csharp/numeric.ts';
 import { isBitwise, isShift, Operator } from '../../csharp/operators.ts';
@@ -8,7 +9,6 @@ import { Binary } from '../../ir/parts.ts';
 import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import { Annotation } from '../annotations.ts';
 import { Hint } from '../constants.ts';
 import { binaryOf, unaryOf } from './constant-operations.ts';
 import { castTo, coerce, exactly, reinterpret } from './conversions.ts';

@@ -2,11 +2,10 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { asCompound, coreOf } from '../../ir/compound.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Assign, ConditionalAccess, For, Unary } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
-import { asCompound } from '../../raise/operators/compound-assignment.ts';
-import { coreOf } from '../../raise/operators/operations.ts';
 import { canOverflow } from './arithmetic.ts';
 import type { BodyEmitter } from './emitter.ts';
 

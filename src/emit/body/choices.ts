@@ -5,8 +5,8 @@ import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.t
 import { clone, negate } from '../../ir/build.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Binary, Throw } from '../../ir/parts.ts';
+import { isBareVariable } from '../../ir/temporaries.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
-import { isBareVariable } from '../../raise/flow/conditions.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { exactly, statically } from './conversions.ts';

@@ -1,3 +1,4 @@
+import { Annotation } from '../../csharp/annotations.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -8,7 +9,6 @@ import { Unary } from '../../ir/parts.ts';
 import { integerCode, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { reliesOnChecking } from './checked.ts';
 import { atRunTime } from './constant-operations.ts';

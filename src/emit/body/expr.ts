@@ -1,9 +1,9 @@
+import type { Annotation } from '../../csharp/annotations.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
 import { Kind, Syntax } from '../../csharp/syntax.ts';
 import type { NodeOf, Op } from '../../ir/node.ts';
 import { isPrimitiveCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { Annotation } from '../annotations.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 /**

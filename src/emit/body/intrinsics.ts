@@ -18,14 +18,13 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
-import { isIntrinsic } from '../../ir/intrinsics.ts';
+import { localFunctionOf } from '../../ir/closures.ts';
+import { isPure } from '../../ir/evaluation-order.ts';
+import { isIntrinsic, needsLambda } from '../../ir/intrinsics.ts';
 import { isTypeChecked } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
-import { localFunctionOf } from '../../raise/closures/model.ts';
-import { isPure } from '../../raise/evaluation-order.ts';
-import { needsLambda } from '../../raise/statements/filter-conditions.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';

@@ -1,3 +1,4 @@
+import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -7,7 +8,6 @@ import { Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import { Annotation } from '../annotations.ts';
 import { constant, Hint } from '../constants.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';

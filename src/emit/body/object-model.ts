@@ -2,10 +2,10 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, invoke, Kind, keyword, keywordCall, literal, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { isPure } from '../../ir/evaluation-order.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Unary } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
-import { isPure } from '../../raise/evaluation-order.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { exactly, hasUnknownBase } from './conversions.ts';

@@ -2,20 +2,18 @@
 //
 //   p + (nint)i * sizeof(T)    =>    p + i
 
+import { Annotation } from '../../csharp/annotations.ts';
 import { widens } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Binary, Unary } from '../../ir/parts.ts';
+import { constantSize, isBuffer, isFixedVariable, isPointerDistance, isSizeOf } from '../../ir/pointers.ts';
+import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
-import { isBuffer, isFixedVariable } from '../../raise/statements/fixed-buffers.ts';
-import { isPointerDistance } from '../../raise/statements/pointer-operations.ts';
-import { constantSize, isSizeOf } from '../../raise/statements/pointer-types.ts';
-import { isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
 import { isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { Annotation } from '../annotations.ts';
 import { exactly, reinterpret, withSign } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';

@@ -7,7 +7,7 @@ import { importBody } from '../../ir/import/index.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
-import { isReadOnlyPlace, isReadOnlyReference } from '../../raise/temporaries/read-only.ts';
+import { isReadOnlyPlace, isReadOnlyReference } from '../../ir/read-only.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';

@@ -1,3 +1,4 @@
+import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -5,10 +6,9 @@ import type { Local } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
-import { Reach, RefSafety } from '../../raise/statements/ref-safety.ts';
+import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
-import { Annotation } from '../annotations.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters, Expr } from './expr.ts';

@@ -1,12 +1,12 @@
 // C# always calls a base constructor, and before the body. That shows only if the base constructor does something.
 
+import { matches, unlessDamaged, wordsOf } from '../../compiler/shapes/words.ts';
 import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { isThis, storedLocal } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
-import { matches, unlessDamaged, wordsOf } from '../../raise/generated/words.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { storedField } from './initializers.ts';

@@ -1,7 +1,7 @@
 // C# starts a program at `Main` or at its top-level statements, through a method `<Main>` if those are async. IL starts it anywhere.
 
+import { hasShape, unlessDamaged } from '../../compiler/shapes/words.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
-import { hasShape, unlessDamaged } from '../../raise/generated/words.ts';
 import type { Module } from '../../symbols/module.ts';
 
 const AWAITS_MAIN = '(a1 )?call:(Main|<Main>$) call:Task::GetAwaiter =v0 &v0 call:TaskAwaiter::GetResult ret';

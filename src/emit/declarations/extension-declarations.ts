@@ -1,6 +1,6 @@
+import { type ExtensionMember, extensionMembersOf } from '../../compiler/extension-blocks.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { FileScope } from '../file-scope.ts';
-import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
 import { methodDeclaration } from './methods.ts';
 import { propertyDeclaration } from './properties.ts';
 import { constraintClauses, parameterSyntax, typeParameterList } from './signatures.ts';

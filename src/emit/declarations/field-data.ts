@@ -1,7 +1,7 @@
 // A mapped field has its first value as bytes in the image. C# cannot declare one, so an initializer gives it that value.
 
+import { dataSize, readValue } from '../../compiler/mapped-data.ts';
 import { cast, comment, invoke, Kind, keywordCall, literal, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { dataSize, readValue } from '../../raise/creation/data.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { targetOf } from '../../symbols/target.ts';

@@ -2,6 +2,7 @@
 
 import { Kind, literal, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access, FieldFlags } from '../../metadata/flags.ts';
+import { decimalConstantOf } from '../../symbols/decimal-constants.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
@@ -9,7 +10,6 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import { constant, enumMemberValue } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, preamble } from './attributes.ts';
-import { decimalConstantOf } from './decimal-constants.ts';
 import { documented } from './documentation.ts';
 import { mappedValue } from './field-data.ts';
 import { type Initializer, initializerValue } from './initializers.ts';

@@ -1,11 +1,11 @@
 // `file` types of several files may share a name. A single text is one file, so there they are numbered.
 
+import { identifier, isFileLocal, sourceName } from '../../csharp/identifiers.ts';
 import { Kind, name, Syntax } from '../../csharp/syntax.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { identifier, isFileLocal, sourceName } from '../identifiers.ts';
 
 const numberedNames = new WeakMap<Module, ReadonlyMap<object | null, string>>();
 

@@ -1,20 +1,20 @@
 // What the compiler made for its own use. If it is just as a compiler writes it, it is printed only while the text refers to it.
 
+import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { isDataHolder } from '../../compiler/shapes/helpers.ts';
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
+import { unlessDamaged } from '../../compiler/shapes/words.ts';
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
+import type { Context } from '../../ir/context.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { rowOf } from '../../metadata/schema.ts';
-import type { Context } from '../../raise/context.ts';
-import { isDataHolder } from '../../raise/generated/helpers.ts';
-import { isAsCompiled } from '../../raise/generated/index.ts';
-import { unlessDamaged } from '../../raise/generated/words.ts';
 import { Field, type Member, Method } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import { hasForeignEntryPoint } from './entry-point.ts';
 
 export const MODULE_INITIALIZER = 'System.Runtime.CompilerServices.ModuleInitializerAttribute';
-export const TOP_LEVEL_MAIN = '<Main>$';
 
 /** The C# compilers' names, and Visual Basic's for lambdas and their caches. */
 const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I)/;

@@ -4,12 +4,12 @@
 import { NONE, type Syntax } from '../../csharp/syntax.ts';
 import { Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block } from '../../ir/build.ts';
+import { localFunctionOf } from '../../ir/closures.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { FieldFlags } from '../../metadata/flags.ts';
-import { localFunctionOf } from '../../raise/closures/model.ts';
 import { finishBody } from '../../raise/pipeline.ts';
 import { type Field, Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';

@@ -1,3 +1,4 @@
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, type OperatorName, operatorByMethodName } from '../../csharp/operators.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -9,7 +10,6 @@ import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
 import { reportMismatch } from './failures.ts';
 import { isGeneratedMember } from './generated.ts';

@@ -1,13 +1,13 @@
 // Nullable annotations are on for a whole text or project, and turned off around the types that were compiled without them.
 
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Context } from '../../ir/context.ts';
 import { Col, Table } from '../../metadata/schema.ts';
-import type { Context } from '../../raise/context.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import { isGeneratedMember } from './generated.ts';
 
 const NULLABLE = 'System.Runtime.CompilerServices.NullableAttribute';

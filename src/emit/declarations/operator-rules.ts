@@ -1,13 +1,13 @@
 // What makes a method named `op_…` an operator that C# can declare.
 
+import { isExtensionGrouping } from '../../compiler/extension-blocks.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, type OperatorName, operatorByMethodName, operatorMethodName } from '../../csharp/operators.ts';
+import type { Settings } from '../../csharp/settings.ts';
 import { Access } from '../../metadata/flags.ts';
-import type { Settings } from '../../raise/settings.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import { sameTypes, type Type } from '../../symbols/type.ts';
-import { isExtensionGrouping } from './extension-blocks.ts';
 
 const PAIRS = [
   [Operator.Equal, Operator.NotEqual],

@@ -3,11 +3,11 @@
 
 import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
+import { isAssignedBeforeReturn } from '../../ir/definite-assignment.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Deref } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
-import { isAssignedBeforeReturn } from '../../raise/variables/definite-assignment.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { targetOf } from '../../symbols/target.ts';

@@ -1,7 +1,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Settings } from '../../csharp/settings.ts';
+import type { Context } from '../../ir/context.ts';
 import { BadImageError } from '../../metadata/blob.ts';
-import type { Context } from '../../raise/context.ts';
-import type { Settings } from '../../raise/settings.ts';
 import { Event, type Field, type Method, Property } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { fieldOfEvent, isAutomaticAccessor } from './accessor-shapes.ts';

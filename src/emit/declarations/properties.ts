@@ -1,9 +1,9 @@
 // Properties, indexers and events.
 
+import { isRecordAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
-import { isRecordAsCompiled } from '../../raise/generated/records.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Event, type Method, type Property, RefKind } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';

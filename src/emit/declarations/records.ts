@@ -1,12 +1,12 @@
 // `record R(int X);` is lowered to a class with a constructor, a property for each parameter, `Deconstruct`, a copy
 // constructor, `<Clone>$`, `EqualityContract`, `ToString`, `PrintMembers`, and the members for equality.
 
+import { isRecordAsCompiled, isRecordMemberAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Context } from '../../ir/context.ts';
 import { Access } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
-import type { Context } from '../../raise/context.ts';
-import { isRecordAsCompiled, isRecordMemberAsCompiled } from '../../raise/generated/records.ts';
 import { type Field, type Member, type Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';

@@ -1,11 +1,11 @@
 // Metadata lets the members of a type share a name in ways that C# does not. The most visible keeps it, and the others get a suffix.
 
+import { sourceName } from '../../csharp/identifiers.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { sameTypes } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
-import { sourceName } from '../identifiers.ts';
 import { hasForeignEntryPoint } from './entry-point.ts';
 
 type Named = Method | Property | Event | TypeDef;

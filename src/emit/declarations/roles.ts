@@ -1,16 +1,17 @@
 // What the declarations make of a member, for the code that uses it.
 
+import { type ExtensionMember, extensionMembersOf } from '../../compiler/extension-blocks.ts';
+import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Settings } from '../../csharp/settings.ts';
 import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
+import type { Context } from '../../ir/context.ts';
 import { Access } from '../../metadata/flags.ts';
-import type { Context } from '../../raise/context.ts';
-import type { Settings } from '../../raise/settings.ts';
 import { Event, Field, type Member, Method, type Parameter, Property } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
 import { hasForeignEntryPoint } from './entry-point.ts';
-import { type ExtensionMember, extensionMembersOf } from './extension-blocks.ts';
-import { isGeneratedMember, TOP_LEVEL_MAIN } from './generated.ts';
+import { isGeneratedMember } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
 import { hasOwnName, planOf, type TypePlan } from './plan.ts';
 import { distinctName } from './renames.ts';

@@ -1,22 +1,22 @@
 // Parameters, type parameters and constraints, for members, delegates, lambdas and local functions.
 
+import { annotationOf, Nullability, nullabilityOf } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, keywordCall, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { wasScopedByDefault } from '../../ir/ref-safety.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
-import { wasScopedByDefault } from '../../raise/statements/ref-safety.ts';
+import { decimalConstantOf } from '../../symbols/decimal-constants.ts';
 import { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeDef, TypeParameter } from '../../symbols/type-def.ts';
-import { annotationOf, Nullability, nullabilityOf } from '../annotations.ts';
 import { constant } from '../constants.ts';
 import type { FileScope } from '../file-scope.ts';
 import { valueSyntax } from './attribute-syntax.ts';
 import { attributeList, Implied, inlineAttributeLists, joined } from './attributes.ts';
-import { decimalConstantOf } from './decimal-constants.ts';
 import { COMPILER_SERVICES, INTEROP, pseudo } from './pseudo-attributes.ts';
 import { parameterName } from './roles.ts';
 

@@ -1,5 +1,6 @@
 // What stands before a type's opening brace.
 
+import { hasGeneratedName, isFileLocal } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -8,7 +9,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { hasGeneratedName, isFileLocal } from '../identifiers.ts';
 import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
 import { distinctName } from './renames.ts';
 import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';

@@ -1,3 +1,4 @@
+import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { indexersOf } from '../../csharp/member-lookup.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
@@ -12,7 +13,7 @@ import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './e
 import { reportFailure, reportMismatch, takeRemarks } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
 import { forwarders } from './forwarders.ts';
-import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType, TOP_LEVEL_MAIN } from './generated.ts';
+import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType } from './generated.ts';
 import { membersInOrder } from './member-order.ts';
 import { methodCode, within } from './method-code.ts';
 import { constructorDeclaration, methodDeclaration } from './methods.ts';

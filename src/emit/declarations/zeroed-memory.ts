@@ -1,14 +1,14 @@
 // A method's `localsinit` flag says whether `stackalloc` gives zeroed memory. C# clears the flag under `[SkipLocalsInit]`.
 
+import { unlessDamaged } from '../../compiler/shapes/words.ts';
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Syntax } from '../../csharp/syntax.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
-import { unlessDamaged } from '../../raise/generated/words.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import { attributeOf, frameworkType } from './attribute-syntax.ts';
 import { reportMismatch } from './failures.ts';
 

@@ -1,14 +1,15 @@
 // The part of a form that the Windows Forms designer owns, `X.Designer.cs`. The designer does not compile it, but reads it statement
 // by statement, and knows only the C# of its first years.
 
+import { unlessDamaged } from '../../compiler/shapes/words.ts';
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import { type Construct, Settings } from '../../csharp/settings.ts';
 import { Kind, keyword, name, Syntax } from '../../csharp/syntax.ts';
+import { Context } from '../../ir/context.ts';
 import { TypeFlags } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
-import { Context } from '../../raise/context.ts';
-import { unlessDamaged } from '../../raise/generated/words.ts';
-import { type Construct, Settings } from '../../raise/settings.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Member, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -16,7 +17,6 @@ import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasOwnName } from '../declarations/plan.ts';
 import { isInitAccessor } from '../declarations/properties.ts';
-import { hasGeneratedName } from '../identifiers.ts';
 import type { PathClaims, ProjectFile } from './files.ts';
 import { usesWindowsForms } from './frameworks.ts';
 

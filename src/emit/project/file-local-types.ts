@@ -1,18 +1,18 @@
 // A `file` type can be named only from its own file, so it must be written there together with its users.
 
+import { isFileLocal } from '../../csharp/identifiers.ts';
 import { BadImageError, BlobReader } from '../../metadata/blob.ts';
 import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, OperandKind } from '../../metadata/opcodes.ts';
 import { Col, makeToken, rowOf, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
 import type { AttributeValue } from '../../symbols/attributes.ts';
+import { bodyAt } from '../../symbols/bodies.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES, Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { isFileLocal } from '../identifiers.ts';
-import { bodyAt } from './bodies.ts';
 
 const WITH_TOKEN_SIZE = 5;
 const COMPILER_SERVICES = 'System.Runtime.CompilerServices.';

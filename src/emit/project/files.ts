@@ -1,10 +1,10 @@
 // Which file each type goes to. Names come from the assembly, so they are made safe before they become paths.
 
+import { isFileLocal, sourceName } from '../../csharp/identifiers.ts';
 import { isAscii } from '../../csharp/print/literals.ts';
-import type { Context } from '../../raise/context.ts';
+import type { Context } from '../../ir/context.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { ClassPart } from '../declarations/types.ts';
-import { isFileLocal, sourceName } from '../identifiers.ts';
 import { topLevelTypes } from '../units.ts';
 import { fileLocalGroups } from './file-local-types.ts';
 

@@ -1,7 +1,7 @@
 // Source generators. One whose output is among the sources must not run again, unless that output is left out for it to write.
 
+import { unlessDamaged } from '../../compiler/shapes/words.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
-import { unlessDamaged } from '../../raise/generated/words.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { type Member, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';

@@ -1,15 +1,16 @@
 // The SDK-style project that builds an export.
 
+import { keepsVariables } from '../../compiler/kept-variables.ts';
+import { identifier } from '../../csharp/identifiers.ts';
 import { languageVersionText } from '../../csharp/language.ts';
+import type { Context } from '../../ir/context.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
-import type { Context } from '../../raise/context.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { projectTarget } from '../../symbols/target.ts';
 import { assemblyNamed } from '../../xaml/vocabulary.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
-import { identifier } from '../identifiers.ts';
 import { type Asset, imageAssets } from './assets.ts';
 import { contentOf } from './content.ts';
 import { EmbeddedResources } from './embedded.ts';
@@ -17,7 +18,6 @@ import { experimentalIds } from './experimental.ts';
 import { type PathClaims, type ProjectFile, safeFileName } from './files.ts';
 import { moniker, platformOf, usesWindowsForms } from './frameworks.ts';
 import type { Generators } from './generators.ts';
-import { keepsVariables } from './kept-variables.ts';
 import { beforeCompile, escapeValue, group, type Setting } from './msbuild.ts';
 import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
 import { Need } from './resx-values.ts';

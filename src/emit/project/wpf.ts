@@ -1,6 +1,7 @@
 // The table `NAME.g.resources` as the pages and resources that a WPF project compiles to it. A page becomes XAML only if building
 // that gives its code-behind again too. Otherwise its BAML stays a binary resource, and its class keeps all of its code.
 
+import { isFileLocal } from '../../csharp/identifiers.ts';
 import type { AssemblyName } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { type ResourceValue, readResourceValues } from '../../metadata/resources.ts';
@@ -12,7 +13,6 @@ import { type CodeBehind, type ComponentUri, isFromXamlCompiler, loadsXaml } fro
 import { XamlDocument } from '../../xaml/document.ts';
 import { isUsualTypeHelper, TYPE_HELPER } from '../../xaml/type-helper.ts';
 import { assemblyNamed, isPlatformAssembly } from '../../xaml/vocabulary.ts';
-import { isFileLocal } from '../identifiers.ts';
 import type { Failure } from '../units.ts';
 import type { Asset } from './assets.ts';
 import { type ProjectFile, safeFileName } from './files.ts';

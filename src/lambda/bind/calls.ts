@@ -1,10 +1,10 @@
 import { LanguageVersion } from '../../csharp/language.ts';
+import { Namespace } from '../../csharp/namespace-index.ts';
 import { Form } from '../../csharp/operand.ts';
 import { type Candidate, Failure, type Resolution } from '../../csharp/results.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
 import { invokeOf, isRefLike, isVector } from '../../csharp/type-facts.ts';
-import { decimalConstantOf } from '../../emit/declarations/decimal-constants.ts';
-import { Namespace } from '../../emit/namespace-index.ts';
+import { decimalConstantOf } from '../../symbols/decimal-constants.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method, type Parameter, RefKind } from '../../symbols/members.ts';
 import { NO_TYPES, Type, TypeKind } from '../../symbols/type.ts';

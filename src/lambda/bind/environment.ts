@@ -1,12 +1,12 @@
 import type { Binder } from '../../csharp/binder.ts';
 import type { LanguageVersion } from '../../csharp/language.ts';
+import { type Namespace, NamespaceIndex } from '../../csharp/namespace-index.ts';
 import type { Site } from '../../csharp/results.ts';
-import { type Namespace, NamespaceIndex } from '../../emit/namespace-index.ts';
+import { Settings } from '../../csharp/settings.ts';
+import { Context } from '../../ir/context.ts';
 import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { Access } from '../../metadata/flags.ts';
 import type { FrameworkApi } from '../../metadata/framework.ts';
-import { Context } from '../../raise/context.ts';
-import { Settings } from '../../raise/settings.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';

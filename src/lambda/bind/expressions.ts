@@ -1,7 +1,7 @@
+import type { Namespace } from '../../csharp/namespace-index.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
 import { admitsNull, isLiftable, isRefLike } from '../../csharp/type-facts.ts';
-import type { Namespace } from '../../emit/namespace-index.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';

@@ -2,13 +2,12 @@
 
 import { resolveGroup } from '../../csharp/calls.ts';
 import { argumentsOf } from '../../csharp/function-conversions.ts';
-
+import { Namespace } from '../../csharp/namespace-index.ts';
 import { Form, type MethodGroup } from '../../csharp/operand.ts';
 import { Failure, type Lookup } from '../../csharp/results.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
 import { isVector, tupleElements } from '../../csharp/type-facts.ts';
-import { decimalConstantOf } from '../../emit/declarations/decimal-constants.ts';
-import { Namespace } from '../../emit/namespace-index.ts';
+import { decimalConstantOf } from '../../symbols/decimal-constants.ts';
 import { Known } from '../../symbols/known.ts';
 import { Event, Field, type Method, Property } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';

@@ -1,5 +1,5 @@
+import { type Annotation, annotationOf } from '../../csharp/annotations.ts';
 import { tupleElements } from '../../csharp/type-facts.ts';
-import { type Annotation, annotationOf } from '../../emit/annotations.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { NO_TYPES, type Type } from '../../symbols/type.ts';
 

@@ -1,6 +1,6 @@
+import { Namespace } from '../../csharp/namespace-index.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
 import { isLiftable, isRefLike } from '../../csharp/type-facts.ts';
-import { Namespace } from '../../emit/namespace-index.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { NO_TYPES, type Type } from '../../symbols/type.ts';

@@ -1,6 +1,7 @@
 // A tree as the C# that it could have come from. A conversion is left out where the binder says that it is implied.
 
 import type { Binder } from '../../csharp/binder.ts';
+import { identifier } from '../../csharp/identifiers.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
 import { isComparison, isEquality, OPERATORS, Operator } from '../../csharp/operators.ts';
 import { print } from '../../csharp/print/index.ts';
@@ -22,7 +23,6 @@ import {
 import { isSpan } from '../../csharp/type-facts.ts';
 import { constant } from '../../emit/constants.ts';
 import { FileScope, isUnspeakable } from '../../emit/file-scope.ts';
-import { identifier } from '../../emit/identifiers.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import { isIntegerCode, Known } from '../../symbols/known.ts';
 import { Method, RefKind } from '../../symbols/members.ts';

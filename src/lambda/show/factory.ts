@@ -1,5 +1,6 @@
 // A tree as a C# program that builds it with `Expression`'s factories, and leaves it in a variable called `tree`.
 
+import { identifier } from '../../csharp/identifiers.ts';
 import { isComparison, Operator } from '../../csharp/operators.ts';
 import { print } from '../../csharp/print/index.ts';
 import { stringLiteral } from '../../csharp/print/literals.ts';
@@ -18,7 +19,6 @@ import {
   syntax,
 } from '../../csharp/syntax.ts';
 import { FileScope, isUnspeakable } from '../../emit/file-scope.ts';
-import { identifier } from '../../emit/identifiers.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { NO_TYPES, sameTypes, Type } from '../../symbols/type.ts';

@@ -2,6 +2,7 @@
 //
 //   this.<>n__0(a)    =>    base.M(a)
 
+import { isBaseCallWrapper } from '../../compiler/names/closures.ts';
 import type { Body } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { call } from '../../ir/import/members.ts';
@@ -10,7 +11,6 @@ import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
-import { isBaseCallWrapper } from './names.ts';
 
 export function unwrapBaseCalls(body: Body): void {
   walk(body.root, (node) => {

@@ -3,6 +3,8 @@
 //   s = cache; if (s != null) goto E; s = cache = new D(M); E:      =>    s = M;
 //   if (cache != null) goto E; cache = new D(M); E: Use(cache);     =>    Use(M);
 
+import { isClosureType, isDelegateCache, isGeneratedName, isLambda } from '../../compiler/names/closures.ts';
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Inlining, type Local } from '../../ir/body.ts';
 import { assign, jumpTo } from '../../ir/build.ts';
@@ -13,8 +15,6 @@ import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Branch, Return } from '../../ir/parts.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import { isAsCompiled } from '../generated/index.ts';
-import { isClosureType, isDelegateCache, isGeneratedName, isLambda } from './names.ts';
 
 export function removeDelegateCaches(body: Body): void {
   const filled = new Map<unknown, Node>();

@@ -3,8 +3,20 @@
 //   d = new <>c__DisplayClass0_0(); d.p = p; d.x = 1; Use(new Func<int>(d.<M>b__0));    =>    x = 1; Use(() => p + x);
 //   d.x = 1; <M>g__Local|0_0(2, ref d);                                                 =>    x = 1; Local(2);
 
+import {
+  holdsThis,
+  isClosureType,
+  isDelegateCache,
+  isGeneratedName,
+  isLambda,
+  isMonoMachine,
+  localFunctionName,
+  variableName,
+} from '../../compiler/names/closures.ts';
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { type Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, statement } from '../../ir/build.ts';
+import { Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from '../../ir/closures.ts';
 import { intrinsic } from '../../ir/intrinsics.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -15,18 +27,6 @@ import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { isAsCompiled } from '../generated/index.ts';
-import { Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from './model.ts';
-import {
-  holdsThis,
-  isClosureType,
-  isDelegateCache,
-  isGeneratedName,
-  isLambda,
-  isMonoMachine,
-  localFunctionName,
-  variableName,
-} from './names.ts';
 
 /** A closure that is allocated and not yet used, with the labels passed since. */
 interface Unused {

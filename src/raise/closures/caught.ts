@@ -3,12 +3,12 @@
 //   catch { t = caught; error = t; … }    =>    catch { error = caught; … }
 
 import { type Body, Inlining } from '../../ir/body.ts';
+import { closureOfVariable, routineOf } from '../../ir/closures.ts';
 import { retire } from '../../ir/counts.ts';
 import { isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Catch } from '../../ir/parts.ts';
 import { holdsBlocks, walk } from '../../ir/walk.ts';
-import { closureOfVariable, routineOf } from './model.ts';
 
 export function storeCaughtDirectly(body: Body): void {
   if (!routineOf(body)?.owned.length) return;

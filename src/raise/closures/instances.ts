@@ -7,10 +7,10 @@
 // Where either fails, the method's closures stay lowered.
 
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
+import { type Closure, closureOfVariable, NotUnderstood, routineNamedBy, routineOf } from '../../ir/closures.ts';
 import { isLoop } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
-import { type Closure, closureOfVariable, NotUnderstood, routineNamedBy, routineOf } from './model.ts';
 
 /** The finished code would share a captured variable that the IL does not, or the reverse. */
 export class WrongInstances extends Error {

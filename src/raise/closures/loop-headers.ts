@@ -4,19 +4,19 @@
 //   foreach (T x in items.Where(uncached)) …        =>    var found = items.Where(uncached); foreach (T x in found) …
 //   <allocation> A(); for (i = 0; …) Use(() => i);    =>    A(); int i = 0; for (; …) Use(() => i);
 
+import { isRoslynClosure } from '../../compiler/names/closures.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block, constant, load, negate, statement, store } from '../../ir/build.ts';
+import { type Closure, closureOfVariable, routineOf } from '../../ir/closures.ts';
+import type { Context } from '../../ir/context.ts';
 import { retain } from '../../ir/counts.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { For, Foreach, Unary } from '../../ir/parts.ts';
 import { contains, expand, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Context } from '../context.ts';
 import { jumpsBy } from '../flow/completion.ts';
 import { isMadeEachTurn } from './instances.ts';
-import { type Closure, closureOfVariable, routineOf } from './model.ts';
-import { isRoslynClosure } from './names.ts';
 
 /** The test of a `do` loop cannot see the variables of its block, so one that needs those of each turn goes inside. */
 export function keepTestsInScope(body: Body, { system }: Context): void {

@@ -2,13 +2,13 @@
 
 import type { Body } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import { type Closure, closureOfVariable, type Routine, routineOf } from '../../ir/closures.ts';
 import { recount } from '../../ir/counts.ts';
+import { headerVariables } from '../../ir/declaring.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Guarded } from '../../ir/parts.ts';
 import { blocksIn, holdsBlocks } from '../../ir/walk.ts';
-import { headerVariables } from '../variables/declaring.ts';
 import { inCaptureOrder } from './capture-order.ts';
-import { type Closure, closureOfVariable, type Routine, routineOf } from './model.ts';
 
 /** `routines` starts with the method. */
 export function resolveNesting(routines: readonly Routine[]): void {

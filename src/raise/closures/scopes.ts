@@ -6,14 +6,14 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
+import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from '../../ir/closures.ts';
+import type { Context } from '../../ir/context.ts';
+import { headerVariables } from '../../ir/declaring.ts';
 import { isLoop, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, For, Guarded, If, Instance, Reordered } from '../../ir/parts.ts';
 import { blocksIn, contains, isEnteredByJump, mentions, walk } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
-import { headerVariables } from '../variables/declaring.ts';
 import { WrongInstances } from './instances.ts';
-import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from './model.ts';
 
 const FEW_CLOSURES = 4;
 

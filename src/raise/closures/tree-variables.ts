@@ -4,10 +4,10 @@
 
 import { Body } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import { capturedInTree } from '../../ir/closures.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { capturedInTree } from './model.ts';
 
 export function spellTreeVariables(body: Body): void {
   const { system } = body.method.module;

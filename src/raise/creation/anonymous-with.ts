@@ -1,17 +1,17 @@
 //   t = a; u = F(); M(new { t.A, B = u, t.C });    =>    M(a with { B = F() });
 
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { InitializerFlag } from '../../ir/op-flags.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
-import { findEagerUse } from '../evaluation-order.ts';
-import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConstant } from './array-initializer.ts';
 import { comesFirst } from './temporaries.ts';

@@ -6,6 +6,7 @@
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
@@ -16,8 +17,6 @@ import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
-
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { readConstants } from './data.ts';
 import { isSurelyTemporary } from './temporaries.ts';

@@ -3,13 +3,13 @@
 
 import { type Body, Feature } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { isCall } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { Hole } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
 import type { ExpressionRule } from '../pass.ts';
 import { isWritableFormat } from './string-handler.ts';
 

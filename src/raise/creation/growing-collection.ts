@@ -3,10 +3,12 @@
 //   r = new List<T>(); r.Add(a); r.AddRange(rest);                    =>    r = [a, ..rest];
 //   r = new HashSet<T>(); foreach (t in rest) r.Add(t); r.Add(b);     =>    r = [..rest, b];
 
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { setCounts } from '../../ir/counts.ts';
+import { findEagerUse, findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -18,8 +20,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findEagerUse, findFirstUse } from '../evaluation-order.ts';
-import { isAsCompiled } from '../generated/index.ts';
 import type { StatementRule } from '../pass.ts';
 import { collection, finishCollection, spread } from './collection.ts';
 import { countProperty } from './countable.ts';

@@ -3,6 +3,7 @@
 //   InlineArrayAsSpan(ref a, 2)        =>    a[..2]
 //   InlineArrayAsSpan(ref a, 4)        =>    a, as an ImplicitIndex with no index
 
+import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
@@ -10,7 +11,6 @@ import { int32Of } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Binary, ImplicitIndex, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
-import { isCompilerHelper } from '../generated/helpers.ts';
 import type { ExpressionRule } from '../pass.ts';
 
 const HELPER_PREFIX = 'InlineArray';

@@ -2,8 +2,10 @@
 //
 //   s = x; t = F(); s.M(G(), t);    =>    x.M(b: F(), a: G());
 
+import { initializerOrder, initializerOrders } from '../../ir/argument-order.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
+import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { type Calling, isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Matched, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -13,19 +15,10 @@ import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findEagerUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { comesFirst } from './temporaries.ts';
 
 const MAX_TEMPORARIES = 16;
-
-/** A call of `base(…)` or `this(…)` stays a plain Call, for the declarations to find, and has its order here. */
-const initializerOrders = new WeakMap<Node, number[]>();
-
-/** For a constructor initializer whose arguments are out of order, the parameter that each one goes to. */
-export function initializerOrder(call: Node): number[] | null {
-  return initializerOrders.get(call) ?? null;
-}
 
 export const namedArguments: StatementRule<Op.Assign> = {
   name: 'named arguments',

@@ -2,10 +2,12 @@
 //   s = r.<Clone>$(); s.A = a; M(s);             =>    M(r with { A = a });
 //   t = point; t.X = x; M(t);                    =>    M(point with { X = x });
 
+import { isRecordAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, retire } from '../../ir/counts.ts';
+import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
@@ -18,8 +20,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse, type Use } from '../evaluation-order.ts';
-import { isRecordAsCompiled } from '../generated/records.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { InitializerItems } from './initializer-items.ts';
 import { isSurelyTemporary, putValue, takesValue } from './temporaries.ts';

@@ -3,11 +3,14 @@
 //   RuntimeHelpers.CreateSpan<int>(<data>)                                                                    =>    [1, 2, 3]
 //   new ReadOnlySpan<byte>(&<data, with a zero after it>, 4)                                                  =>    "ping"u8
 
+import { dataSize, isCompilerData, isConstantData } from '../../compiler/mapped-data.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
+import { findEagerUse, findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
@@ -18,11 +21,9 @@ import { Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
-import { findEagerUse, findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection } from './collection.ts';
-import { dataSize, isCompilerData, isConstantData, readConstants } from './data.ts';
+import { readConstants } from './data.ts';
 import { inlineArrayHelper } from './inline-array.ts';
 
 export const bufferedSpan: StatementRule<Op.Assign> = {

@@ -2,12 +2,12 @@
 
 import { Inlining, type Local } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
+import type { Use } from '../../ir/evaluation-order.ts';
 import { isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { allowInlining } from '../../ir/temporaries.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Cursor } from '../cursor.ts';
-import type { Use } from '../evaluation-order.ts';
 
 /** Whether a value waits on the stack, so that the current statement is part of an expression. */
 function isMidExpression(cursor: Cursor): boolean {

@@ -2,10 +2,12 @@
 //
 //   new <>z__ReadOnlyArray<T>(new[] { a, b })      AsImmutableArray(new[] { a, b })      Builder.Create([a, b])      =>    [a, b]
 
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
-import { isArrayInterface, isSpan } from '../../csharp/type-facts.ts';
+import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
+import { isBuiltAlike } from '../../ir/collections.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, NO_KIDS, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { CollectionFlag } from '../../ir/op-flags.ts';
@@ -13,8 +15,7 @@ import { AddressOf, Argument } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
-import { Type, TypeKind } from '../../symbols/type.ts';
-import { isAsCompiled } from '../generated/index.ts';
+import { Type } from '../../symbols/type.ts';
 import type { ExpressionRule, Pass } from '../pass.ts';
 import { collection, hasSpread, spread } from './collection.ts';
 
@@ -43,14 +44,6 @@ function emptyArray({ type, operand: method }: Node): Node {
   const empty = collection(type, NO_KIDS).with(Flag.Params);
   empty.operand = method;
   return empty;
-}
-
-/** Whether the compiler would build these elements in the same way for the target type `wanted`. */
-export function isBuiltAlike({ type, kids }: Node, wanted: Type): boolean {
-  if (wanted === type) return true;
-  if (!isArrayInterface(wanted) || wanted.args[0] !== (type.args[0] ?? type.element)) return false;
-  if (wanted.known === Known.IList || wanted.known === Known.ICollection) return type.known === Known.List;
-  return type.kind === TypeKind.Array ? kids.length === 0 : type.known === Known.IReadOnlyList;
 }
 
 function isWrapper({ def, args }: Type): boolean {

@@ -2,6 +2,7 @@
 //
 //   if (site == null) site = CallSite<D>.Create(Binder.GetMember(0, "X", …)); site.Target(site, d)    =>    d.X
 
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { jumpTo } from '../../ir/build.ts';
@@ -15,7 +16,6 @@ import { blocksIn, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import { isAsCompiled } from '../generated/index.ts';
 
 export function foldCallSites(body: Body): void {
   const sites = new Map<Field, CallSite>();

@@ -9,6 +9,7 @@ import { Feature, Inlining } from '../../ir/body.ts';
 import { assign } from '../../ir/build.ts';
 import { dropLoad, release } from '../../ir/counts.ts';
 import { type CallSite, SiteFlag, siteOf } from '../../ir/dynamic.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { expectOp, methodOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isLoad, isNullTest, isSingleStore, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -17,7 +18,6 @@ import { allowInlining, isUnnamed } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import { operatorOf } from '../operators/nullables.ts';
 import type { StatementRule } from '../pass.ts';
 

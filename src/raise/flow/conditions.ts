@@ -3,14 +3,15 @@
 //   if (c) goto A; s = b; goto E; A: s = a; E:         =>    s = c ? a : b;
 //   if (!c) return b; return a;                        =>    return c ? a : b;
 
-import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
+import { Feature, Inlining } from '../../ir/body.ts';
 import { branch, jumpTo, logical, negate, statement, store } from '../../ir/build.ts';
 import { dropJump, dropStore } from '../../ir/counts.ts';
 import { isImplicitConversion } from '../../ir/dynamic.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isBareReturn, isBoolean, isInteger, isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
-import { Assign, Branch, Conditional, Deref, Return } from '../../ir/parts.ts';
+import { Assign, Branch, Conditional, Return } from '../../ir/parts.ts';
+import { isBareVariable } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -19,12 +20,6 @@ import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { needsStatements } from '../spills/around-statements.ts';
 import { spillsCondition } from '../state-machines/awaits.ts';
-
-/** The compiler turns `a && local` into `a & local`, so a branch on a bare variable was not the right side of one. */
-export function isBareVariable(node: Node): boolean {
-  const inner = node.op === Op.Deref && node.kids[Deref.Address].type.isByRef ? node.kids[Deref.Address] : node;
-  return inner.op === Op.Local && inner.operand.inlining !== Inlining.Free && inner.operand.kind !== LocalKind.This;
-}
 
 export const shortCircuit: StatementRule<Op.Branch> = {
   name: 'short circuit',

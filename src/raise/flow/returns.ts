@@ -4,13 +4,13 @@
 
 import { type Body, Feature } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { retire } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Return } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 
 export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.Locals, run: foldReturnTemporary };

@@ -5,13 +5,13 @@
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, negate, statement } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Branch, Catch, If, Try } from '../../ir/parts.ts';
 import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { structureSwitch } from '../patterns/switch-sections.ts';
 import { Destinations, FlatList } from './flat-list.ts';

@@ -5,12 +5,12 @@ import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Conditional, For, Foreach, If, Return, Unary, While } from '../../ir/parts.ts';
+import { isBareVariable } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { jumpsBy } from './completion.ts';
-import { isBareVariable } from './conditions.ts';
 import { isStep } from './loops.ts';
 
 export const tidy: Pass = {

@@ -3,10 +3,10 @@
 //   while (true) { if (!Try(out var x)) break; … }    =>    while (Try(out var x)) { … }
 
 import { negate } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { isInteger } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 
 /** For a While or For, once variables are declared. */
 export function moveTestToTop(loop: Node, context: Context): void {

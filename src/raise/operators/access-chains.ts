@@ -4,6 +4,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isDynamicAccess } from '../../ir/dynamic.ts';
 import { isLoad } from '../../ir/match.ts';
@@ -12,7 +13,6 @@ import { CompoundFlag } from '../../ir/op-flags.ts';
 import { Assign, Deref, Instance } from '../../ir/parts.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
 import { isReceiver, valueOrDefaultOf } from './nullables.ts';
 
 /** What a `?.` tests: a variable of the compiler's or the author's that holds the receiver or its address. */

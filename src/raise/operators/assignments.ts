@@ -6,6 +6,7 @@
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { assign, store } from '../../ir/build.ts';
 import { dropLoad, retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -17,7 +18,6 @@ import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 
 /** How far ahead the other uses of a value are looked for. */

@@ -6,19 +6,20 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { dropJump, dropStore, release, retain, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Assign, Branch } from '../../ir/parts.ts';
+import { isSimpleTarget } from '../../ir/places.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { testsPresence } from './coalesce.ts';
 import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
-import { assignedValue, isSimpleTarget, Target } from './targets.ts';
+import { assignedValue, Target } from './targets.ts';
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 
 function isAvailable({ settings }: Context): boolean {

@@ -4,9 +4,11 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { heldAs, jumpTo } from '../../ir/build.ts';
 import { dropJump, dropLoad, retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -15,11 +17,9 @@ import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
-
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
-import { hasValueOf, isConversion, isNullable, valueOrDefaultOf } from './nullables.ts';
+import { hasValueOf, isConversion, valueOrDefaultOf } from './nullables.ts';
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
 

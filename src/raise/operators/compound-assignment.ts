@@ -6,34 +6,21 @@
 //   t = s.P + 1; s.P = t; Use(t);         =>    Use(++s.P);
 
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
+import { compound, isCompoundable, leftOperand, stepOf } from '../../ir/compound.ts';
 import { dropLoad, retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { CompoundFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { isPlace } from '../../ir/places.ts';
 import { wasField } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { supply } from './assignments.ts';
-import { isCompoundable, leftOperand, onCurrent, stepOf } from './operations.ts';
-import { isPlace, isSimpleTarget, Target } from './targets.ts';
-
-function compound(place: Node, value: Node, flags: number): Node {
-  return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
-}
-
-/** The compound assignment that gives the same instructions as this plain one. The assignment is left as it is. */
-export function asCompound(assignment: Node, context: Context): Node | null {
-  const [place, value] = assignment.kids;
-  const read = leftOperand(value);
-  const isSame =
-    read !== NOP && isSimpleTarget(place, read) && (place.op !== Op.Local || (isLoad(read, place.operand) && !place.has(Flag.Declares)));
-  return isSame && isCompoundable(place, value, context) ? compound(place, value, 0) : null;
-}
+import { Target } from './targets.ts';
 
 function isSettled(node: Node): boolean {
   return node.op === Op.Const || (node.op === Op.Local && (isThis(node) || node.operand.stores === 1));

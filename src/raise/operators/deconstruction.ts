@@ -5,9 +5,11 @@
 //   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
 
 import { Operand } from '../../csharp/operand.ts';
+import { elementsOf } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
+import { findFirstUse, isPure } from '../../ir/evaluation-order.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
@@ -19,12 +21,11 @@ import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse, isPure } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { receiverTypeFor } from './deconstruct-receiver.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { elementsOf, tupleRead, withoutConversions } from './tuples.ts';
+import { tupleRead, withoutConversions } from './tuples.ts';
 
 /** The value, or one of the parts that it is taken apart into. */
 class Part {

@@ -5,8 +5,10 @@
 //   s != null ? s.b > 0 : false       =>    s?.b > 0
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { isAddressOf, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { LiftedFlag } from '../../ir/op-flags.ts';
@@ -14,11 +16,10 @@ import { Argument, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
 import { chainOn, type Subject } from './access-chains.ts';
 import { coalesce } from './coalesce.ts';
 import { asComparison, liftedEquality } from './nullable-members.ts';
-import { asPlainLiteral, hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
+import { asPlainLiteral, hasValueOf, isEmptyNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
 
 /** A way to write a null test and what depends on it with `?.`. `build` is given a function that makes `receiver?.chain`. */
 export interface Spelling {

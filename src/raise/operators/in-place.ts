@@ -12,12 +12,12 @@ import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, isVariable, localOf, sameTree } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
+import { isSimpleTarget } from '../../ir/places.ts';
+import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
-import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { supply } from './assignments.ts';
-import { isSimpleTarget } from './targets.ts';
 
 export const inPlaceValue: StatementRule<Op.Assign> = {
   name: 'instance operator as a value',

@@ -7,11 +7,11 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, LocalKind } from '../../ir/body.ts';
 import { load, store } from '../../ir/build.ts';
 import { setCounts } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { comparedWithNull, isLoad, isStackLoad } from '../../ir/match.ts';
 import { NOP, Op } from '../../ir/node.ts';
 import { Binary, Branch, Element, Instance } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isOwnLabel } from './temporaries.ts';
 

@@ -4,9 +4,11 @@
 //   t = a; u = 3; t.GetValueOrDefault() < u & t.HasValue                                                    =>    a < 3
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -17,13 +19,11 @@ import { walk } from '../../ir/walk.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import {
   asPlainLiteral,
   hasValueOf,
   isEmptyNullable,
-  isNullable,
   lifted,
   operatorOf,
   unwrap,

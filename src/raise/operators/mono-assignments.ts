@@ -4,6 +4,7 @@
 
 import { Feature } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { coreOf, leftOperand, stepOf } from '../../ir/compound.ts';
 import { addLoad } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
@@ -12,7 +13,6 @@ import { Assign, Binary } from '../../ir/parts.ts';
 import { isTemporary } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
-import { coreOf, leftOperand, stepOf } from './operations.ts';
 
 export const savedWhileRead: StatementRule<Op.Assign> = {
   name: 'operands saved in passing',

@@ -3,16 +3,17 @@
 //   x.HasValue  =>  x != null        x.GetValueOrDefault() == 3  =>  x == 3        x.GetValueOrDefault(y)  =>  x ?? y
 
 import { isEquality, Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Inlining } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { isCall, isThis, sameTree } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Binary, ConditionalAccess, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
-import type { Context } from '../context.ts';
 import { coalesce } from './coalesce.ts';
-import { hasValueOf, isNullable, lifted, receiverValue, unwrap, valueOrDefaultOf, writtenAs } from './nullables.ts';
+import { hasValueOf, lifted, receiverValue, unwrap, valueOrDefaultOf, writtenAs } from './nullables.ts';
 
 export function liftedEquality({ system }: Context, value: Node, operator: Operator, other: Node): Node {
   const bool = system.type(Known.Boolean);

@@ -1,16 +1,13 @@
 // The members of `Nullable<T>` that lowered code calls.
 
 import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
 import { int32Of, isCall, isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Instance, Unary } from '../../ir/parts.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-
-export function isNullable(type: Type): boolean {
-  return type.known === Known.Nullable;
-}
 
 /** The address in `x.HasValue`, or `NOP`. */
 export function hasValueOf(node: Node): Node {

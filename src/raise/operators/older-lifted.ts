@@ -4,9 +4,11 @@
 //   !a.HasValue ? b : a.Value                         =>    a ?? b
 
 import { isComparison, Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { clone, load, negate } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, isInteger, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
@@ -17,10 +19,9 @@ import { isUntyped } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { coalesce } from './coalesce.ts';
-import { hasValueOf, isEmptyNullable, isNullable, lifted, operatorOf, unwrap, valueOrDefaultOf, wrappedValue } from './nullables.ts';
+import { hasValueOf, isEmptyNullable, lifted, operatorOf, unwrap, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 
 function variableAt(address: Node): Local | null {
   return address.op === Op.AddressOf ? localOf(address) : null;

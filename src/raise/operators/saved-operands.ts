@@ -7,9 +7,10 @@ import { variableOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { isRepeated } from '../../ir/places.ts';
 import { isTemporary } from '../../ir/temporaries.ts';
 import type { Cursor } from '../cursor.ts';
-import { faultsBeforeDeconstruction, isRepeated, isSavedAsWritten } from './targets.ts';
+import { faultsBeforeDeconstruction, isSavedAsWritten } from './targets.ts';
 
 function isSaved(operand: Node): boolean {
   return operand.op === Op.Local && operand.operand.uses === 1 && isTemporary(operand.operand);

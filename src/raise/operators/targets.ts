@@ -5,36 +5,14 @@
 import { Inlining, type Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { release, retire } from '../../ir/counts.ts';
-import { methodOf, variableOf } from '../../ir/expect.ts';
+import { variableOf } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, isThis, mayBeCovariant, sameTree, storedLocal } from '../../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
+import { isPlace, isRepeated, isSameMember } from '../../ir/places.ts';
 import { isTemporary } from '../../ir/temporaries.ts';
 import type { Cursor } from '../cursor.ts';
 import { joinParts } from './temporaries.ts';
-
-export function isPlace({ op }: Node): boolean {
-  return op >= Op.Local && op <= Op.Property;
-}
-
-/** Whether the two name the same variable, field, property or element, ignoring their operands. */
-function isSameMember(place: Node, read: Node): boolean {
-  if (place.op !== read.op || place.type !== read.type || place.kids.length !== read.kids.length) return false;
-  if (place.op === Op.Local)
-    return place.operand.whole === variableOf(read).whole && place.operand.inlining !== Inlining.Free && !place.type.isByRef;
-  if (place.op !== Op.Property) return place.operand === read.operand;
-  // An override may declare only one of the accessors.
-  const method = methodOf(read);
-  const isRelated =
-    place.operand.owner === method.owner || (method.isVirtual && !method.owner.isInterface && !place.operand.owner.isInterface);
-  return isRelated && place.operand.property?.name === method.property?.name && place.has(Flag.Virtual) === read.has(Flag.Virtual);
-}
-
-/** Whether the compiler evaluates this operand of a target again rather than saving it. */
-export function isRepeated(place: Node, operand: Node): boolean {
-  if (place.op === Op.Deref) return operand.op === Op.Local && operand.type.isByRef && operand.operand.inlining !== Inlining.Free;
-  return operand.op === Op.Const || isThis(operand);
-}
 
 /**
  * Whether the compiler saves this place's operands, and not its address. It takes an element's address unless the array may be
@@ -51,16 +29,6 @@ export function faultsBeforeDeconstruction(address: Node): boolean {
   return place.op === Op.Field
     ? place.kids.length > 0 && !place.operand.owner.isValueType && !isThis(place.kids[Instance.Receiver])
     : mayBeCovariant(place);
-}
-
-/** Whether `read` reads `place`, and the compiler needs no temporary to do both. */
-export function isSimpleTarget(place: Node, read: Node): boolean {
-  if (!isPlace(place) || place.op === Op.Element || !isSameMember(place, read)) return false;
-  for (let i = 0; i < place.kids.length; i++) {
-    const operand = place.kids[i];
-    if (!(isRepeated(place, operand) || (i === 0 && isStackLoad(operand))) || !sameTree(operand, read.kids[i])) return false;
-  }
-  return true;
 }
 
 /** The target of a construct, where the statements just before the construct store its operands. */

@@ -7,6 +7,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, Inlining } from '../../ir/body.ts';
 import { dropJump } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -14,7 +15,6 @@ import { Assign, Branch } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isOwnLabel, landsAt } from './temporaries.ts';
 

@@ -5,8 +5,11 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
+import { elementsOf, tupleOf } from '../../csharp/type-facts.ts';
 import { Feature, type Local } from '../../ir/body.ts';
+import type { Context } from '../../ir/context.ts';
 import { retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
@@ -15,12 +18,10 @@ import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { operatorOf } from './nullables.ts';
-import { elementsOf, tupleOf, tupleRead } from './tuples.ts';
+import { tupleRead } from './tuples.ts';
 
 const MAX_COPIES = 16;
 

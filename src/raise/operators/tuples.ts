@@ -1,7 +1,7 @@
 //   new ValueTuple<int, string>(a, b)                     =>    (a, b)
 //   t = a; new ValueTuple<long, object>(t.Item1, t.Item2)    =>    ((long, object))a
 
-import { tupleElements } from '../../csharp/type-facts.ts';
+import { elementsOf, tupleElements } from '../../csharp/type-facts.ts';
 import { Feature } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
@@ -10,22 +10,9 @@ import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { TupleFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Type } from '../../symbols/type.ts';
-import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 import { isConversion } from './nullables.ts';
-
-/** The element types of a type that C# writes in parentheses. */
-export function elementsOf(type: Type): readonly Type[] | null {
-  const elements = tupleElements(type);
-  return elements !== null && elements.length > 1 ? elements : null;
-}
-
-export function tupleOf(system: TypeSystem, elements: readonly Type[]): Type {
-  const args = elements.length > 7 ? [...elements.slice(0, 7), tupleOf(system, elements.slice(7))] : elements;
-  return system.generic(Known.ValueTuple1 + args.length - 1, ...args);
-}
 
 /** The arguments that build a tuple, those of its `Rest` included. */
 function argumentsOf(node: Node): Node[] | null {

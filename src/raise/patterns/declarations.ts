@@ -9,6 +9,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
 import { addJump, addLoad, dropAddress, dropJump, dropLoad, dropStore, release, setCounts } from '../../ir/counts.ts';
+import { eagerKids, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf, variableOf } from '../../ir/expect.ts';
 import {
   comparedWithNull,
@@ -32,7 +33,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { eagerKids, type Use } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import { isSetWhereUsed } from './designations.ts';
 import { operandsOf } from './graph-reader.ts';

@@ -3,13 +3,13 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Inlining, type Label, type Local } from '../../ir/body.ts';
+import type { Use } from '../../ir/evaluation-order.ts';
 import { endsFlatFlow, int32Of, isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import type { Cursor } from '../cursor.ts';
-import type { Use } from '../evaluation-order.ts';
 import { needsStatements } from '../spills/around-statements.ts';
 
 /** Whether the variable that the current statement sets is only read where its test against null, `level` above `use`, has passed. */

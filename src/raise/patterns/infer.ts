@@ -3,9 +3,9 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Body } from '../../ir/body.ts';
+import type { Context } from '../../ir/context.ts';
 import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import { PatternKind, shapeOf } from '../../ir/patterns.ts';
-import type { Context } from '../context.ts';
 import { type Demand, Search } from './cubes.ts';
 import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from './decisions.ts';
 import { decide, follows, precondition } from './facts.ts';

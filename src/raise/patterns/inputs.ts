@@ -4,7 +4,9 @@
 
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { retire } from '../../ir/counts.ts';
+import { findFirstUse, unaffectedBy } from '../../ir/evaluation-order.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -12,8 +14,6 @@ import { Assign, Switch, Unary } from '../../ir/parts.ts';
 import { isUnnamedSlot, wasField } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
-import { findFirstUse, unaffectedBy } from '../evaluation-order.ts';
 import type { StatementRule } from '../pass.ts';
 import type { FlatCode } from './flat-code.ts';
 import type { Graph } from './graph-reader.ts';

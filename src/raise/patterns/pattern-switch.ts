@@ -4,6 +4,7 @@
 
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { heldAs, statement } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { retain, setCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isSharedLabel, storedLocal } from '../../ir/match.ts';
@@ -11,7 +12,6 @@ import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from '../../ir/patterns.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { type Arm, type Decision, Test } from './decisions.ts';
 import { FlatCode } from './flat-code.ts';

@@ -4,6 +4,7 @@
 //   h = ComputeStringHash(s); switch (h) { case 0xE40C292C: if (s == "a") goto A; goto Default; … }
 //   n = s.Length; switch (n) { case 2: c = s[1]; switch (c) { case 'b': if (s == "ab") goto A; … } }
 
+import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
@@ -14,7 +15,6 @@ import { Argument, Assign, Binary, Branch, Deref, Instance, Unary } from '../../
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import { isCompilerHelper } from '../generated/helpers.ts';
 import type { ValueCase } from './buckets.ts';
 import type { FlatCode } from './flat-code.ts';
 import { type IntegerTests, readIntegerTests, type Tests } from './integer-tests.ts';

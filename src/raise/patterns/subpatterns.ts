@@ -4,6 +4,7 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { clone, negate } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Node, Op } from '../../ir/node.ts';
@@ -11,7 +12,6 @@ import { Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, mentions } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
 import { Arm, Decision } from './decisions.ts';
 import { chainOf, operandsOf } from './graph-reader.ts';

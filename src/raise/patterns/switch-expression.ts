@@ -4,6 +4,7 @@
 //   tests; A: r = a; goto End; B: r = b; goto End; Unmatched: Throw(x); End: F(r);    =>    F(x switch { … => a, … => b });
 //   tests; Yes: r = true; goto End; No: r = false; End: F(r);                         =>    F(x is …);
 
+import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
@@ -20,7 +21,6 @@ import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import { fillsCreation } from '../creation/inside.ts';
 import type { Cursor } from '../cursor.ts';
-import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
 import { SpillSite } from '../spills/around-statements.ts';
 import { type Arm, Test } from './decisions.ts';

@@ -5,7 +5,9 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, store } from '../../ir/build.ts';
+import { isCompoundable, leftOperand } from '../../ir/compound.ts';
 import { release, retire, setCounts } from '../../ir/counts.ts';
+import { findEagerUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, isStackLoad, isThis, sameTree } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -15,8 +17,6 @@ import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findEagerUse, type Use } from '../evaluation-order.ts';
-import { isCompoundable, leftOperand } from '../operators/operations.ts';
 import type { StatementRule } from '../pass.ts';
 import { hasAwait, spillsCondition } from '../state-machines/awaits.ts';
 import type { Cause } from './choices.ts';

@@ -6,6 +6,7 @@
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, load } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { findEagerUse, type Use } from '../../ir/evaluation-order.ts';
 import { isSingleStore, isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { IsFlag } from '../../ir/op-flags.ts';
@@ -13,7 +14,6 @@ import { AddressOf } from '../../ir/parts.ts';
 import { allowInlining, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { inlineArrayHelper } from '../creation/inline-array.ts';
-import { findEagerUse, type Use } from '../evaluation-order.ts';
 import type { Pass } from '../pass.ts';
 import type { Cause } from './choices.ts';
 

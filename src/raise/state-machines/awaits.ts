@@ -13,8 +13,8 @@ import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { contains, walk } from '../../ir/walk.ts';
-import { isReadOnlyPlace } from '../temporaries/read-only.ts';
 import { storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';

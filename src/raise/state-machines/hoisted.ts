@@ -3,6 +3,7 @@
 
 import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { dropStore, recount, release } from '../../ir/counts.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
@@ -10,7 +11,6 @@ import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { allowInlining, forbidInlining } from '../../ir/temporaries.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { blocksOf, erase } from './flat-code.ts';
 import type { Machine } from './machine.ts';

@@ -3,6 +3,8 @@
 //   m = new Machine(-2); m.x = x; return m;
 //   m.builder = Builder.Create(); m.x = x; m.state = -1; m.builder.Start(ref m); return m.builder.Task;
 
+import { hasState, isOuterLink, Role, roleOf } from '../../compiler/names/machines.ts';
+import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { int32Of, isThis, localOf, storedLocal } from '../../ir/match.ts';
@@ -13,8 +15,6 @@ import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import { isAsCompiled } from '../generated/index.ts';
-import { hasState, isOuterLink, Role, roleOf } from './fields.ts';
 
 export interface Kickoff {
   /** The machine, with the method's own type parameters as arguments. */

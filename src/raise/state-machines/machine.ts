@@ -1,3 +1,5 @@
+import { isOuterLink, roleOf, variableNameOf } from '../../compiler/names/machines.ts';
+import type { Settings } from '../../csharp/settings.ts';
 import { Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
 import { importBody } from '../../ir/import/index.ts';
@@ -12,9 +14,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { tidyJumps } from '../flow/jumps.ts';
-import type { Settings } from '../settings.ts';
 import { foldUnspilledSites } from './dynamic-awaits.ts';
-import { isOuterLink, roleOf, variableNameOf } from './fields.ts';
 import type { Kickoff } from './kickoff.ts';
 import type { ScopeHint } from './scopes.ts';
 

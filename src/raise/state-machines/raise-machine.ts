@@ -1,6 +1,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { assign, clone } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
 import { expectOp } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -9,7 +10,6 @@ import { Assign } from '../../ir/parts.ts';
 import { contains, forEachLocal } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 import { raiseAwaits } from './awaits.ts';

@@ -5,6 +5,7 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, statement } from '../../ir/build.ts';
+import { headerVariables } from '../../ir/declaring.ts';
 import { isLoop, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { For, If } from '../../ir/parts.ts';
@@ -12,7 +13,6 @@ import { expand } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
 import type { Pass } from '../pass.ts';
-import { headerVariables } from '../variables/declaring.ts';
 import { isExit } from './method-end.ts';
 
 export enum ScopeEnd {

@@ -4,12 +4,12 @@
 
 import { type Body, Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { branch, constant, jumpTo, labelAt, load, negate, store } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { Finally } from '../../ir/parts.ts';
 import { blocksIn, expand, forEachJump, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 

@@ -4,22 +4,17 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { block, constant, logical } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { variableOf } from '../../ir/expect.ts';
-import { intrinsic, isIntrinsic } from '../../ir/intrinsics.ts';
+import { intrinsic } from '../../ir/intrinsics.ts';
 import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
-import { Argument, Assign, Branch, If, Unary } from '../../ir/parts.ts';
+import { Assign, Branch, If, Unary } from '../../ir/parts.ts';
 import { declarationPattern } from '../../ir/patterns.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import { conditional } from '../flow/conditions.ts';
-
-/** Whether the effect has no value, and so must run in a lambda, whose assignments C# does not count. */
-export function needsLambda(node: Node): boolean {
-  return isIntrinsic(node, 'effect') && (node.kids[Argument.First].op >= Op.Block || node.kids[Argument.First].type.known === Known.Void);
-}
 
 /** The condition that a filter's statements compute, or their Block where C# cannot say it. */
 export function filterCondition(statements: Node[], context: Context): Node {

@@ -4,6 +4,7 @@
 //
 // An array of several dimensions first has its upper bounds stored, and then a loop for each, from the lower bound.
 
+import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
@@ -19,7 +20,6 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import { canComplete, jumpsBy } from '../flow/completion.ts';
-import { isCompilerHelper } from '../generated/helpers.ts';
 import type { StatementRule } from '../pass.ts';
 import { isIndexed } from './foreach-enumerator.ts';
 import { canBeVariable, type ElementRead, findElementRead, takeVariable } from './iteration-variable.ts';

@@ -8,15 +8,15 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { widens } from '../../csharp/numeric.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { block, load } from '../../ir/build.ts';
+import { isAllocatedBefore } from '../../ir/closures.ts';
 import { setCounts } from '../../ir/counts.ts';
+import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { isAssignment, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance, Unary } from '../../ir/parts.ts';
+import { isReadOnlyReference } from '../../ir/read-only.ts';
 import type { Type } from '../../symbols/type.ts';
-import { isAllocatedBefore } from '../closures/model.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse, type Use } from '../evaluation-order.ts';
-import { isReadOnlyReference } from '../temporaries/read-only.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';
 
 /** Where a loop's body reads the element. */

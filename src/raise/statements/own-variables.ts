@@ -1,6 +1,7 @@
 // What a variable must be like for a statement's header to declare it, or to hide it.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
+import { closureOfVariable } from '../../ir/closures.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -8,7 +9,6 @@ import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { closureOfVariable } from '../closures/model.ts';
 
 /** Whether it is named nowhere but in `node` and in `others` more places. */
 export function isConfinedTo(node: Node, local: Local, others: number): boolean {

@@ -6,17 +6,17 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { addressOf, dereference } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { intrinsic } from '../../ir/intrinsics.ts';
-import { int32Of, isLoad, storedLocal } from '../../ir/match.ts';
+import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
+import { isPointerDistance } from '../../ir/pointers.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
-import { StackKind, stackKind } from '../../ir/typing.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 
 export const pointerCall: StatementRule<Op.Assign> = {
@@ -46,15 +46,6 @@ export const pointerCall: StatementRule<Op.Assign> = {
     return true;
   },
 };
-
-/** A difference divided by a size that was left as an `int`, which C# does only for pointers. */
-export function isPointerDistance({ op, operand, kids, flags }: Node): boolean {
-  if (op !== Op.Binary || operand !== Operator.Divide || flags & Flag.Unsigned) return false;
-  const [difference, size] = kids;
-  if (difference.op !== Op.Binary || difference.operand !== Operator.Subtract) return false;
-  const isSize = size.op === Op.SizeOf || int32Of(size) !== null;
-  return isSize && difference.kids.every(({ type }) => stackKind(type) === StackKind.Native);
-}
 
 export const pointerConversion: ExpressionRule<Op.Convert> = {
   name: 'pointer conversion',

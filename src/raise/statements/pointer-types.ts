@@ -2,12 +2,10 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { Inlining } from '../../ir/body.ts';
-import { isInteger } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { Conditional, Unary } from '../../ir/parts.ts';
+import { Conditional } from '../../ir/parts.ts';
 import { accessType, StackKind, stackKind } from '../../ir/typing.ts';
-import { Known, sizeOfCode } from '../../symbols/known.ts';
-import { type Type, TypeKind } from '../../symbols/type.ts';
+import { TypeKind } from '../../symbols/type.ts';
 
 export function retypePointers(statements: readonly Node[]): void {
   for (const node of statements) retype(node, false);
@@ -35,16 +33,4 @@ function retype(node: Node, isStored: boolean): void {
   else if (op === Op.Binary && (node.operand === Operator.Add || node.operand === Operator.Subtract)) {
     if (first.type.kind === TypeKind.Pointer && !second.type.isPointer) node.type = first.type;
   }
-}
-
-/** The size that the compiler writes as a number, or 0 where it uses `sizeof`. */
-export function constantSize(type: Type): number {
-  return type.known === Known.Decimal ? 16 : sizeOfCode(type.code);
-}
-
-/** Whether it is what the compiler multiplies a count of these elements by. */
-export function isSizeOf(node: Node, element: Type): boolean {
-  const inner = node.op === Op.Convert ? node.kids[Unary.Operand] : node;
-  if (inner.op === Op.SizeOf) return inner.operand === element;
-  return constantSize(element) > 0 && isInteger(inner, constantSize(element));
 }

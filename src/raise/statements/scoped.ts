@@ -7,11 +7,11 @@
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, For, Return } from '../../ir/parts.ts';
+import { isRefStruct, isScopedParameter, Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { mentions, walk } from '../../ir/walk.ts';
 import { type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
-import { isRefStruct, isScopedParameter, Reach, RefSafety } from './ref-safety.ts';
 
 /** A reference or span on its way somewhere. */
 interface Flow {

@@ -7,6 +7,7 @@ import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Unary } from '../../ir/parts.ts';
+import { isSizeOf } from '../../ir/pointers.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { mentions } from '../../ir/walk.ts';
 import { BlobReader } from '../../metadata/blob.ts';
@@ -16,7 +17,6 @@ import { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import type { Cursor } from '../cursor.ts';
-import { isSizeOf } from './pointer-types.ts';
 
 export interface Initializer {
   readonly elements: readonly Node[];

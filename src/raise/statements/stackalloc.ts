@@ -7,10 +7,12 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
+import { constantSize, isSizeOf } from '../../ir/pointers.ts';
 import { isUnnamed, treatAsSlot } from '../../ir/temporaries.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
@@ -19,10 +21,9 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import { findFirstUse } from '../evaluation-order.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
 import { addVariable } from './own-variables.ts';
-import { constantSize, isSizeOf, retypePointers } from './pointer-types.ts';
+import { retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
 
 /** The number of elements that fill a `localloc`, or null. */

@@ -3,6 +3,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -12,7 +13,6 @@ import { Guarded } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
-import type { Context } from '../context.ts';
 import type { Pass, StatementRule } from '../pass.ts';
 import { Disposal, disposalOf, finallyStatements, isTryFinally } from './disposal.ts';
 import { isConfinedTo, staysUnchanged } from './own-variables.ts';

@@ -4,6 +4,7 @@
 
 import { type Body, Feature, Inlining } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { retire } from '../../ir/counts.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { isInteger, isLoad, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
@@ -13,7 +14,6 @@ import { isUnnamed } from '../../ir/temporaries.ts';
 import { blocksIn } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
-import type { Context } from '../context.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 

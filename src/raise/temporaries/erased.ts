@@ -9,11 +9,11 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
+import { eagerKids } from '../../ir/evaluation-order.ts';
 import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
 import { Assign, Binary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { eagerKids } from '../evaluation-order.ts';
 
 /** The ops in which a `dynamic` operand would make the whole operation late-bound, and would not just be converted. */
 const BINDING_OPS = [Op.Call, Op.New, Op.Property, Op.Field, Op.Binary, Op.Unary, Op.Compare, Op.Not, Op.Box, Op.Convert, Op.Dynamic];

@@ -7,6 +7,7 @@
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
+import type { Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import {
   type Calling,
@@ -24,6 +25,7 @@ import {
 } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
+import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { isUnnamed, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -31,10 +33,8 @@ import { RefKind } from '../../symbols/members.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
-import type { Use } from '../evaluation-order.ts';
 import { faultsBeforeDeconstruction } from '../operators/targets.ts';
 import type { StatementRule } from '../pass.ts';
-import { isReadOnlyPlace } from './read-only.ts';
 
 export const inlineTemporary: StatementRule<Op.Assign> = {
   name: 'inline',

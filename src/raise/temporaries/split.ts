@@ -3,13 +3,13 @@
 
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addAddress, addLoad, addStore } from '../../ir/counts.ts';
+import { isOutArgument } from '../../ir/declaring.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { buildFlowGraph, type FlowBlock } from '../../ir/flow-graph.ts';
 import { localOf, storedLocal } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign } from '../../ir/parts.ts';
 import type { Pass } from '../pass.ts';
-import { isOutArgument } from '../variables/declaring.ts';
 import { Fate, fateOfAddress, isFollowed, isReadFromPlace } from './escapes.ts';
 
 export const splitVariables: Pass = { name: 'split variables', needs: Feature.Locals, run: split };

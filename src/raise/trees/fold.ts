@@ -3,12 +3,12 @@
 //   x = Expression.Parameter(typeof(int), "x"); Use(Expression.Lambda<Func<int, int>>(Expression.Negate(x), [x]));    =>    Use(x => -x);
 
 import type { Body } from '../../ir/body.ts';
+import { capturedInTree } from '../../ir/closures.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { isLambdaFactory, NotALambda } from '../../ir/trees.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
-import { capturedInTree } from '../closures/model.ts';
-import type { Context } from '../context.ts';
 import { Gatherer, Stores } from './gather.ts';
 import { TreeReader } from './read.ts';
 

@@ -3,6 +3,7 @@
 //   x = Parameter(…); s = Negate(x); a = new ParameterExpression[1]; a[0] = x; Use(Lambda(s, a));    =>    Lambda(Negate(x), [x])
 
 import { Inlining, type Local, LocalKind } from '../../ir/body.ts';
+import { capturedInTree } from '../../ir/closures.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { int32Of, isCall, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -10,7 +11,6 @@ import { Allocation, Argument, Assign, Element } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { isLambdaFactory, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
-import { capturedInTree } from '../closures/model.ts';
 
 /** Where a block stores each variable, and the elements of each array. */
 export class Stores {

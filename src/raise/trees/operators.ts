@@ -15,7 +15,7 @@ import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type ConvertStep, sameSteps } from '../../trees/conversions.ts';
 import { operatorOfKind, type TreeKind } from '../../trees/kinds.ts';
-import { isNullTest, operatorShape } from '../../trees/operators.ts';
+import { bindOperator, isNullTest, operatorShape } from '../../trees/operators.ts';
 import { type Converted, typeOfConverted, withCasts } from './casts.ts';
 import { integerValue } from './constants.ts';
 
@@ -46,10 +46,6 @@ export function readOperator(binder: Binder, call: OperatorCall): Converted {
 function asNullLiteral(node: Node, index: number, all: readonly Node[]): Node {
   const isNull = (operand: Node): boolean => operationOf(operand)?.form === 'constant' && operand.type.known === Known.Nullable;
   return isNull(node) && !isNull(all[1 - index]) && node.type === all[1 - index].type ? inTree({ form: 'null' }, node.type) : node;
-}
-
-export function bindOperator(binder: Binder, operator: Operator, [a, b]: readonly Operand[], isChecked: boolean): BoundOperator | null {
-  return b ? binder.binaryOperator(operator, a, b, isChecked) : binder.unaryOperator(operator, a, isChecked);
 }
 
 function bind(binder: Binder, operator: Operator, call: OperatorCall, nodes: Node[], promotedType: Type | null): Converted | null {

@@ -4,18 +4,18 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement, store } from '../../ir/build.ts';
+import { isAllocated, routineNamedBy } from '../../ir/closures.ts';
+import type { Context } from '../../ir/context.ts';
+import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
+import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
 import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
+import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
-import { isAllocated, routineNamedBy } from '../closures/model.ts';
-import type { Context } from '../context.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
-import { isReadOnlyReference } from '../temporaries/read-only.ts';
-import { headerVariables, isOutArgument } from './declaring.ts';
-import { isAssignedBeforeUse } from './definite-assignment.ts';
 import { nameVariables, type Scope, type Variable } from './names.ts';
 import { nameFromPurpose } from './suggestions.ts';
 

@@ -2,15 +2,15 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local } from '../../ir/body.ts';
+import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
+import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, mentions } from '../../ir/walk.ts';
-import type { Context } from '../context.ts';
 import type { Pass } from '../pass.ts';
-import { headerVariables, isOutArgument } from './declaring.ts';
 
 export const joinVariables: Pass = { name: 'join variables', needs: Feature.Locals, run: join };
 

@@ -1,11 +1,11 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import type { Body, Local } from '../../ir/body.ts';
+import type { Context } from '../../ir/context.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
-import type { Context } from '../context.ts';
 import { suggestNames } from './suggestions.ts';
 
 /** A block, or a construct whose header may declare variables. */

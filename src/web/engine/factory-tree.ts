@@ -3,10 +3,10 @@
 import { shortTypeName } from '../../analysis/describe.ts';
 import { stringLiteral } from '../../csharp/print/literals.ts';
 import type { Local } from '../../ir/body.ts';
+import { capturedInTree } from '../../ir/closures.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
 import { type Matched, type Node, Op } from '../../ir/node.ts';
 import { factoryKind } from '../../ir/trees.ts';
-import { capturedInTree } from '../../raise/closures/model.ts';
 import { memberIn } from '../../raise/trees/constants.ts';
 import { Known } from '../../symbols/known.ts';
 import { Method } from '../../symbols/members.ts';

@@ -2,8 +2,8 @@
 
 import { authorOf, ownerOfStorage } from '../../analysis/authors.ts';
 import type { Declared } from '../../analysis/describe.ts';
+import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { escapeInvisible } from '../../csharp/print/literals.ts';
-import { hasGeneratedName } from '../../emit/identifiers.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Field, Method } from '../../symbols/members.ts';

@@ -1,22 +1,22 @@
 // `x => e` where that binds, with `(T x) => (R)e` kept ready for where it does not.
 
+import { annotationOf } from '../../../csharp/annotations.ts';
+import { hasGeneratedName } from '../../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
 import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
+import { routineOf } from '../../../ir/closures.ts';
 import { isInteger } from '../../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Return, While } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
-import { routineOf } from '../../../raise/closures/model.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { annotationOf } from '../../annotations.ts';
 import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
 import { parameterList, returnType } from '../../declarations/signatures.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { hasGeneratedName } from '../../identifiers.ts';
 import { castTo, exactly } from '../conversions.ts';
 import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
 import { Expr } from '../expr.ts';

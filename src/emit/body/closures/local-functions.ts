@@ -1,12 +1,12 @@
+import { annotationOf } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import type { Operand } from '../../../csharp/operand.ts';
 import { invoke, Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
+import { localFunctionOf, routineOf } from '../../../ir/closures.ts';
 import type { NodeOf, Op } from '../../../ir/node.ts';
-import { localFunctionOf, routineOf } from '../../../raise/closures/model.ts';
 import type { Method } from '../../../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
-import { annotationOf } from '../../annotations.ts';
 import { attributeLists, Implied, preamble } from '../../declarations/attributes.ts';
 import { constraintClauses, parameterSyntax, returnType, typeParameterList } from '../../declarations/signatures.ts';
 import { isUnspeakable } from '../../file-scope.ts';

@@ -1,7 +1,7 @@
 import { escapeString } from '../../../csharp/print/literals.ts';
 import { literal, prefix } from '../../../csharp/syntax.ts';
+import { isBuiltAlike } from '../../../ir/collections.ts';
 import { NO_KIDS, Node, Op } from '../../../ir/node.ts';
-import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';

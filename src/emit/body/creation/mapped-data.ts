@@ -2,9 +2,9 @@
 //
 //   RuntimeHelpers.InitializeArray(a, <handle>)    =>    Buffer.BlockCopy(new byte[] { … }, 0, a, 0, Buffer.ByteLength(a))
 
+import { isConstantData } from '../../../compiler/mapped-data.ts';
 import { invoke, literal } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
-import { isConstantData } from '../../../raise/creation/data.ts';
 import { Known, sizeOfCode } from '../../../symbols/known.ts';
 import { Field } from '../../../symbols/members.ts';
 import { TypeKind } from '../../../symbols/type.ts';

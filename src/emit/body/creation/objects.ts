@@ -1,9 +1,9 @@
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isBuiltAlike } from '../../../ir/collections.ts';
 import { methodOf } from '../../../ir/expect.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { InitializerFlag } from '../../../ir/op-flags.ts';
 import { Assign } from '../../../ir/parts.ts';
-import { isBuiltAlike } from '../../../raise/creation/wrapped-collection.ts';
 import type { Type } from '../../../symbols/type.ts';
 import type { TypeDef } from '../../../symbols/type-def.ts';
 import { memberName } from '../../declarations/roles.ts';

@@ -1,15 +1,14 @@
 import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isNullable } from '../../../csharp/type-facts.ts';
+import { asCompound, coreOf, stepOf } from '../../../ir/compound.ts';
+import { isPureNode } from '../../../ir/evaluation-order.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { CompoundFlag } from '../../../ir/op-flags.ts';
 import { Argument } from '../../../ir/parts.ts';
 import { wasField } from '../../../ir/temporaries.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
-import { isPureNode } from '../../../raise/evaluation-order.ts';
-import { asCompound } from '../../../raise/operators/compound-assignment.ts';
-import { isNullable } from '../../../raise/operators/nullables.ts';
-import { coreOf, stepOf } from '../../../raise/operators/operations.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Hint } from '../../constants.ts';

@@ -1,7 +1,7 @@
 import { Operator } from '../../../csharp/operators.ts';
 import { binary } from '../../../csharp/syntax.ts';
+import { isNullable } from '../../../csharp/type-facts.ts';
 import { type Node, Op } from '../../../ir/node.ts';
-import { isNullable } from '../../../raise/operators/nullables.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { choiceType } from '../choices.ts';
 import { exactly, statically } from '../conversions.ts';

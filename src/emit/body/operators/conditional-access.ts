@@ -1,10 +1,10 @@
+import { Annotation, Mark } from '../../../csharp/annotations.ts';
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { isNullable } from '../../../csharp/type-facts.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
 import { Argument, ConditionalAccess } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
-import { isNullable } from '../../../raise/operators/nullables.ts';
 import { Known } from '../../../symbols/known.ts';
-import { Annotation, Mark } from '../../annotations.ts';
 import { castTo, statically } from '../conversions.ts';
 import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
 import { Expr } from '../expr.ts';

@@ -1,10 +1,10 @@
+import type { Annotation } from '../../../csharp/annotations.ts';
 import { assign, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { elementsOf } from '../../../csharp/type-facts.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
-import { elementsOf } from '../../../raise/operators/tuples.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import type { Annotation } from '../../annotations.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

@@ -2,16 +2,16 @@
 //
 //   Text.get_IsShout(line)    =>    line.IsShout
 
+import { type ExtensionMember, extensionMembersOf } from '../../../compiler/extension-blocks.ts';
 import { ConversionKind } from '../../../csharp/conversion.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/operators.ts';
 import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
 import { isVariable } from '../../../ir/match.ts';
 import type { NodeOf, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
-import { isReadOnlyPlace } from '../../../raise/temporaries/read-only.ts';
+import { isReadOnlyPlace } from '../../../ir/read-only.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { type ExtensionMember, extensionMembersOf } from '../../declarations/extension-blocks.ts';
 import { extensionMemberOf } from '../../declarations/roles.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';

@@ -3,12 +3,11 @@
 import { Operand } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, cast, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { isLiftable } from '../../../csharp/type-facts.ts';
+import { isLiftable, isNullable } from '../../../csharp/type-facts.ts';
 import { isNull } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { Binary, Unary } from '../../../ir/parts.ts';
 import { stackKind } from '../../../ir/typing.ts';
-import { isNullable } from '../../../raise/operators/nullables.ts';
 import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly } from '../conversions.ts';

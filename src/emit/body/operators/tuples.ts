@@ -1,11 +1,11 @@
+import { Annotation } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { binary, Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { elementsOf, tupleOf } from '../../../csharp/type-facts.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { TupleFlag } from '../../../ir/op-flags.ts';
 import { Binary } from '../../../ir/parts.ts';
-import { elementsOf, tupleOf } from '../../../raise/operators/tuples.ts';
-import { Annotation } from '../../annotations.ts';
 import { castTo, exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

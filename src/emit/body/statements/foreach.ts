@@ -1,3 +1,4 @@
+import { type Annotation, inheritedAnnotations } from '../../../csharp/annotations.ts';
 import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { variableOf } from '../../../ir/expect.ts';
@@ -5,7 +6,6 @@ import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
-import { type Annotation, inheritedAnnotations } from '../../annotations.ts';
 import { isUnspeakable } from '../../file-scope.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';

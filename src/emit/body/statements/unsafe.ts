@@ -5,7 +5,7 @@ import { assign, Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp
 import { assignedVariable, variableOf } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
-import { isBuffer } from '../../../raise/statements/fixed-buffers.ts';
+import { isBuffer } from '../../../ir/pointers.ts';
 import { Known } from '../../../symbols/known.ts';
 import { exactly } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';

@@ -1,7 +1,7 @@
-import { isAscii } from '../csharp/print/literals.ts';
-import { RESERVED_WORDS } from '../csharp/print/words.ts';
 import type { Member } from '../symbols/members.ts';
 import { TypeDef } from '../symbols/type-def.ts';
+import { isAscii } from './print/literals.ts';
+import { RESERVED_WORDS } from './print/words.ts';
 
 const PLAIN = /^[A-Za-z_]\w*$/;
 /** Roslyn's, Visual Basic's, and the tail of a name that the old C# compiler split at a dot. */

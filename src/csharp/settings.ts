@@ -1,4 +1,4 @@
-import { LATEST_VERSION, LanguageVersion as V } from '../csharp/language.ts';
+import { LATEST_VERSION, LanguageVersion as V } from './language.ts';
 
 /** Each construct that can be left as the compiler lowered it, with the first C# that has it. */
 const INTRODUCED = {

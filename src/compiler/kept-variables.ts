@@ -1,12 +1,12 @@
 // Optimising with `-debug+` keeps each of the author's variables in a slot, where `-optimize+` alone would leave it on the stack.
 // No attribute records that, but the IL shows it:   call F; stloc.0; ldloc.0; callvirt G   in place of   call F; callvirt G
 
-import { BadImageError } from '../../metadata/blob.ts';
-import { InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
-import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
-import { Table } from '../../metadata/schema.ts';
-import type { Module } from '../../symbols/module.ts';
-import { bodyAt } from './bodies.ts';
+import { BadImageError } from '../metadata/blob.ts';
+import { InstructionReader, type MethodBody } from '../metadata/method-body.ts';
+import { mnemonic, Opcode } from '../metadata/opcodes.ts';
+import { Table } from '../metadata/schema.ts';
+import { bodyAt } from '../symbols/bodies.ts';
+import type { Module } from '../symbols/module.ts';
 
 /** The compiler's own temporaries are switched on, compared, converted for a `return` or read as a struct. */
 const AFTER_TEMPORARY = /^(switch|ldc|ldfld|ret|b[^o]|isinst|conv|box|ldnull)/;

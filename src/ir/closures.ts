@@ -1,14 +1,14 @@
 // What is known about a method's closures and nested functions, from when they are found until their scopes are placed.
 
-import type { Body, Local } from '../../ir/body.ts';
-import { isIntrinsic } from '../../ir/intrinsics.ts';
-import { type Node, Op } from '../../ir/node.ts';
-import { Argument } from '../../ir/parts.ts';
-import { MethodFlags } from '../../metadata/flags.ts';
-import { type Field, Method } from '../../symbols/members.ts';
-import type { Type } from '../../symbols/type.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
-import { closureOrdinal } from './names.ts';
+import { closureOrdinal } from '../compiler/names/closures.ts';
+import { MethodFlags } from '../metadata/flags.ts';
+import { type Field, Method } from '../symbols/members.ts';
+import type { Type } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
+import type { Body, Local } from './body.ts';
+import { isIntrinsic } from './intrinsics.ts';
+import { type Node, Op } from './node.ts';
+import { Argument } from './parts.ts';
 
 /** The code is not as a compiler leaves it, so all of it stays lowered. */
 export class NotUnderstood extends Error {}

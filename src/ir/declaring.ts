@@ -1,9 +1,9 @@
 // The places where C# lets a variable be declared in passing.
 
-import { parameterIndex } from '../../ir/match.ts';
-import { type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, Catch, Foreach } from '../../ir/parts.ts';
-import { RefKind } from '../../symbols/members.ts';
+import { RefKind } from '../symbols/members.ts';
+import { parameterIndex } from './match.ts';
+import { type Node, type NodeOf, Op } from './node.ts';
+import { Assign, Catch, Foreach } from './parts.ts';
 
 const NO_VARIABLES: readonly NodeOf<Op.Local>[] = [];
 

@@ -1,14 +1,14 @@
 import { Binder } from '../csharp/binder.ts';
+import type { Settings } from '../csharp/settings.ts';
 import type { Syntax } from '../csharp/syntax.ts';
-import type { Body } from '../ir/body.ts';
-import type { Node } from '../ir/node.ts';
 import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { compareVersions, projectTarget, type Target } from '../symbols/target.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
-import type { Settings } from './settings.ts';
+import type { Body } from './body.ts';
+import type { Node } from './node.ts';
 
 /** For views that show where the text came from. */
 export interface Observer {

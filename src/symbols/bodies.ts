@@ -1,7 +1,7 @@
-import { MethodImplFlags } from '../../metadata/flags.ts';
-import { type MethodBody, readMethodBody } from '../../metadata/method-body.ts';
-import { Col } from '../../metadata/schema.ts';
-import type { Module } from '../../symbols/module.ts';
+import { MethodImplFlags } from '../metadata/flags.ts';
+import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
+import { Col } from '../metadata/schema.ts';
+import type { Module } from './module.ts';
 
 /** Without making a symbol: the thread that plans a project looks through every method, and decompiles only some. */
 export function bodyAt({ metadata, file }: Module, methodRow: number): MethodBody | null {

@@ -1,13 +1,13 @@
 // How far C# lets a reference or a `ref struct` travel. The language calls these its ref-safe-context and its safe-context.
 
-import type { Body, Local } from '../../ir/body.ts';
-import { type Calling, isThis } from '../../ir/match.ts';
-import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { AddressOf, Conditional, Instance } from '../../ir/parts.ts';
-import { makeToken, Table } from '../../metadata/schema.ts';
-import { Known } from '../../symbols/known.ts';
-import { type Method, type Parameter, RefKind } from '../../symbols/members.ts';
-import type { Type } from '../../symbols/type.ts';
+import { makeToken, Table } from '../metadata/schema.ts';
+import { Known } from '../symbols/known.ts';
+import { type Method, type Parameter, RefKind } from '../symbols/members.ts';
+import type { Type } from '../symbols/type.ts';
+import type { Body, Local } from './body.ts';
+import { type Calling, isThis } from './match.ts';
+import { Flag, type Node, type NodeOf, Op } from './node.ts';
+import { AddressOf, Conditional, Instance } from './parts.ts';
 
 /** From the widest to the narrowest. */
 export enum Reach {

@@ -1,10 +1,10 @@
-import { Inlining, type Local } from '../ir/body.ts';
-import { dereference } from '../ir/build.ts';
-import { isAssignment, isThis } from '../ir/match.ts';
-import { Flag, NOP, type Node, Op } from '../ir/node.ts';
-import { factByOp, Purity } from '../ir/op-facts.ts';
-import { Instance } from '../ir/parts.ts';
-import { contains } from '../ir/walk.ts';
+import { Inlining, type Local } from './body.ts';
+import { dereference } from './build.ts';
+import { isAssignment, isThis } from './match.ts';
+import { Flag, NOP, type Node, Op } from './node.ts';
+import { factByOp, Purity } from './op-facts.ts';
+import { Instance } from './parts.ts';
+import { contains } from './walk.ts';
 
 /** A place in a statement where a variable is named. */
 export class Use {

@@ -1,4 +1,4 @@
-import type { Entity } from '../../symbols/entity.ts';
+import type { Entity } from './entity.ts';
 
 /** The digits of a `const decimal` or a decimal default, which metadata can hold only as an attribute. */
 export function decimalConstantOf(entity: Entity): string | null {

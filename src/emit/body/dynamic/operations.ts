@@ -1,5 +1,6 @@
 // Operations on `dynamic`. The call site records each argument's static type, so each is written with just that type.
 
+import { Annotation } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { OPERATORS, Operator } from '../../../csharp/operators.ts';
@@ -11,7 +12,6 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { Argument, Assign } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { Annotation } from '../../annotations.ts';
 import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

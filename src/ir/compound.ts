@@ -1,16 +1,17 @@
 // Decides whether `x = value` can be written with `op=`, `++` or `--`: the value must be one operator applied to `x`.
 
-import { LanguageVersion } from '../../csharp/language.ts';
-import { widens } from '../../csharp/numeric.ts';
-import { isBitwise, isShift, Operator, operatorByMethodName, operatorMethodName } from '../../csharp/operators.ts';
-import { dereference } from '../../ir/build.ts';
-import { isBoolean, isCall, isInteger } from '../../ir/match.ts';
-import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Binary, Unary } from '../../ir/parts.ts';
-import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from '../../ir/typing.ts';
-import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
-import { type Type, TypeKind } from '../../symbols/type.ts';
-import type { Context } from '../context.ts';
+import { LanguageVersion } from '../csharp/language.ts';
+import { widens } from '../csharp/numeric.ts';
+import { isBitwise, isShift, Operator, operatorByMethodName, operatorMethodName } from '../csharp/operators.ts';
+import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../symbols/known.ts';
+import { type Type, TypeKind } from '../symbols/type.ts';
+import { dereference } from './build.ts';
+import type { Context } from './context.ts';
+import { isBoolean, isCall, isInteger, isLoad } from './match.ts';
+import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from './node.ts';
+import { Argument, Binary, Unary } from './parts.ts';
+import { isSimpleTarget } from './places.ts';
+import { fitsUntyped, isUntyped, isWideUnsigned, StackKind, signMatters, stackKind } from './typing.ts';
 
 function isNarrow(type: Type): boolean {
   return stackKind(type) === StackKind.Int32 && sizeOfCode(type.code) < 4;
@@ -182,4 +183,17 @@ function hasInPlaceOperator(type: Type, operator: Operator): boolean {
     type.parameter?.constraints.some(declares) === true ||
     ((type.parameter !== null || type.isInterface) && type.allInterfaces.some(declares))
   );
+}
+
+export function compound(place: Node, value: Node, flags: number): Node {
+  return new Node(Op.CompoundAssign, place.type, null, [place, onCurrent(value, place.type)]).with(flags).at(value);
+}
+
+/** The compound assignment that gives the same instructions as this plain one. The assignment is left as it is. */
+export function asCompound(assignment: Node, context: Context): Node | null {
+  const [place, value] = assignment.kids;
+  const read = leftOperand(value);
+  const isSame =
+    read !== NOP && isSimpleTarget(place, read) && (place.op !== Op.Local || (isLoad(read, place.operand) && !place.has(Flag.Declares)));
+  return isSame && isCompoundable(place, value, context) ? compound(place, value, 0) : null;
 }

@@ -3,10 +3,10 @@
 //   a marker type `<M>$…` inside it, whose `<Extension>$` method has the receiver as its parameter, and
 //   a static method for each member, `get_IsEmpty<T>(List<T> items)`, which holds the code and is what callers call.
 
-import { TypeFlags } from '../../metadata/flags.ts';
-import type { Method } from '../../symbols/members.ts';
-import { NO_TYPES, sameTypes, substituteAll } from '../../symbols/type.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
+import { TypeFlags } from '../metadata/flags.ts';
+import type { Method } from '../symbols/members.ts';
+import { NO_TYPES, sameTypes, substituteAll } from '../symbols/type.ts';
+import type { TypeDef } from '../symbols/type-def.ts';
 
 export interface ExtensionMember {
   /** The member as written: its `isStatic`, `property` and name say what it is. */

@@ -1,8 +1,8 @@
-import type { Body } from '../../ir/body.ts';
-import { isThis } from '../../ir/match.ts';
-import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Conditional, Deref, Instance } from '../../ir/parts.ts';
-import { RefKind } from '../../symbols/members.ts';
+import { RefKind } from '../symbols/members.ts';
+import type { Body } from './body.ts';
+import { isThis } from './match.ts';
+import { Flag, type Node, type NodeOf, Op } from './node.ts';
+import { AddressOf, Assign, Conditional, Deref, Instance } from './parts.ts';
 
 const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 

@@ -1,14 +1,14 @@
-import type { Label, Local } from '../../ir/body.ts';
-import { methodOf } from '../../ir/expect.ts';
-import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Catch, Deref, DoWhile, For, Foreach, If, Instance, Lambda, Switch, Try, Unary, While } from '../../ir/parts.ts';
-import { isKind, PatternKind } from '../../ir/patterns.ts';
-import { mentions } from '../../ir/walk.ts';
-import { type Field, RefKind } from '../../symbols/members.ts';
-import { type Routine, routineNamedBy } from '../closures/model.ts';
-import { needsLambda } from '../statements/filter-conditions.ts';
+import { type Field, RefKind } from '../symbols/members.ts';
+import type { Label, Local } from './body.ts';
+import { type Routine, routineNamedBy } from './closures.ts';
 import { isOutArgument } from './declaring.ts';
+import { methodOf } from './expect.ts';
+import { needsLambda } from './intrinsics.ts';
+import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from './match.ts';
+import { type Node, Op } from './node.ts';
+import { AddressOf, Assign, Catch, Deref, DoWhile, For, Foreach, If, Instance, Lambda, Switch, Try, Unary, While } from './parts.ts';
+import { isKind, PatternKind } from './patterns.ts';
+import { mentions } from './walk.ts';
 
 const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
