@@ -49,7 +49,7 @@ function keepsReferenceInside(method: Method, index: number): boolean {
   return parameter === undefined || isScopedParameter(parameter) || wasScopedByDefault(method, index);
 }
 
-/** The reach of the expressions in one body. A variable has that of the caller until it is narrowed. */
+/** Works out the reach of the expressions in one body. Each variable starts with `Reach.Caller`, and `narrow` reduces that. */
 export class RefSafety {
   private readonly body: Body;
   private readonly onlyReturnable = new Set<Local>();
@@ -58,12 +58,12 @@ export class RefSafety {
     this.body = body;
   }
 
-  /** Of a reference itself, or else of a `ref struct`. */
+  /** The reach of a reference itself, or else of a `ref struct` value. */
   of(node: Node): Reach {
     return node.type.isByRef ? this.ofReference(node) : this.ofValue(node);
   }
 
-  /** Of the reference that a `ref` variable holds, or else of its value. */
+  /** The reach of the reference that a `ref` variable holds, or else of the variable's value. */
   ofVariable(local: Local): Reach {
     if (!local.isParameter) return local.isScoped ? Reach.Method : this.onlyReturnable.has(local) ? Reach.Return : Reach.Caller;
     const { method, parameters } = this.body;
@@ -77,7 +77,7 @@ export class RefSafety {
     else this.onlyReturnable.add(local);
   }
 
-  /** Of a `ref struct`, or of the one that a reference leads to. */
+  /** The reach of a `ref struct` value, or of the one that a reference points to. */
   ofValue(node: Node): Reach {
     const { op, kids } = node;
     if (!isRefStruct(node.type.withoutRef)) return Reach.Caller;
@@ -99,7 +99,7 @@ export class RefSafety {
     }
   }
 
-  /** What a method may give back from its arguments: the `ref struct` values, and the references if `holdsReferences`. */
+  /** The reach of a call's result: the narrowest among its `ref struct` arguments and, if `holdsReferences`, its references. */
   private ofResult({ op, operand: method, kids }: NodeOf<Calling>, holdsReferences: boolean): Reach {
     const shift = op === Op.New || method.isStatic ? 0 : 1;
     let reach = Reach.Caller;

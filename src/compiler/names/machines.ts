@@ -45,7 +45,7 @@ export function variableNameOf(field: Field): string {
   return match?.[1] ?? match?.[2] ?? '';
 }
 
-/** How mcs leads from one closure or machine to the one around it. */
+/** Whether it is the field by which Mono's compiler links a closure or machine to the one around it. */
 export function isOuterLink(field: Field): boolean {
   return field.name.startsWith('<>f__ref$');
 }

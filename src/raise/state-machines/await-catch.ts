@@ -16,7 +16,7 @@ import type { Machine } from './machine.ts';
 import { rethrowLength } from './rethrow.ts';
 import { type Landing, Selector } from './selector.ts';
 
-/** A catch clause that only notes that it was taken, and where its code is. */
+/** A catch clause whose code was moved out, to `[start, end)`. All that is left in it is `note`, which records that it was taken. */
 interface Deferred {
   readonly clause: Node;
   readonly note: Node;
@@ -64,7 +64,7 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
   return true;
 }
 
-/** The `which = 1` of a clause that does no more than keep the exception and say so. */
+/** The statement `which = 1`, if the clause only saves the exception and records that it was taken; otherwise `NOP`. */
 function noteOf(clause: Node, entry: Label): Node {
   const statements = clause.lastKid.kids;
   const note = statements.at(-2) ?? NOP;
@@ -72,7 +72,10 @@ function noteOf(clause: Node, entry: Label): Node {
   return isNote && statements.slice(0, -2).every((node) => isException(storedLocal(node) ? node.kids[Assign.Value] : node)) ? note : NOP;
 }
 
-/** A field with a name may have gone to the compiler, or may still be the author's flag. */
+/**
+ * Whether later code reads the selector. A named field may have been reused by the compiler, but if it is read later, it is the
+ * author's own flag.
+ */
 function isReadLater(list: readonly Node[], start: number, selector: Local, dispatch: readonly Node[]): boolean {
   const next = list.slice(start).find((node) => !dispatch.includes(node) && mentions(node, selector) > 0);
   return next !== undefined && storedLocal(next) !== selector;
@@ -84,7 +87,7 @@ function isException(node: Node): boolean {
   return value.op === Op.Caught || value.op === Op.Local || (value.op === Op.Cast && value.kids[Unary.Operand].op === Op.Caught);
 }
 
-/** A handler runs up to the first place that other code jumps to. */
+/** Where a handler that was moved out ends: at the first label that other code jumps to. */
 function extent({ labels, list }: Surroundings, start: number, limit: number): number {
   let end = start + 1;
   while (end < limit && (list[end].op !== Op.Label || (labels.site(labelOf(list[end]))?.firstJump ?? start) >= start)) end++;
@@ -116,7 +119,7 @@ function close(machine: Machine, code: Node, exit: Label): void {
   code.kids.push(labelAt(closing), jumpTo(exit));
 }
 
-/** Has the handler use the exception itself, in place of the `object` that carried it out of the clause. */
+/** Makes the handler use the exception itself, and not the `object` field in which the compiler carried it out of the clause. */
 function restoreException(machine: Machine, clause: Node, headLength: number): void {
   const handler = clause.lastKid;
   const statements = clause.kids[Catch.Filter].op === Op.Block ? clause.kids[Catch.Filter].kids : handler.kids;
@@ -159,7 +162,10 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   statements.splice(at, 1, declaration, ...copies);
 }
 
-/** Where the `object` was optimised away, a temporary is left of it: `t = s; x = (E)t;` */
+/**
+ * If the `object` field was optimised away, a temporary is left in its place, and this removes it: `t = s; x = (E)t;` becomes `x =
+ * (E)s;`.
+ */
 function dropTemporary(machine: Machine, statements: readonly Node[]): void {
   for (const [index, node] of statements.entries()) {
     const temporary = storedLocal(node);
@@ -172,7 +178,10 @@ function dropTemporary(machine: Machine, statements: readonly Node[]): void {
   }
 }
 
-/** Data flow does not know that a filter runs before its handler, and would take the variable to outlive the clause. */
+/**
+ * Gives the clause a variable of its own in place of the field. The flow graph does not show that a filter runs before its handler, so
+ * the field would seem to be live outside the clause.
+ */
 function ownVariable(machine: Machine, clause: Node, field: Local): Local {
   const variable = machine.body.addLocal(LocalKind.Hoisted, field.type);
   variable.name = field.name;

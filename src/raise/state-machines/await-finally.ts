@@ -58,7 +58,7 @@ function pendingException(handler: Node, entry: Label): Local | null {
   return storedLocal(second) !== null && isLoad(second.kids[Assign.Value], caught) ? assignedVariable(second) : null;
 }
 
-/** Where the code at `start` that throws the pending exception, if any, ends; -1 if it is other code. */
+/** Finds the end of `if (pending != null) rethrow(pending);`, which starts at `start`. It is -1 if other code is there. */
 function rethrowEnd(list: readonly Node[], start: number, pending: Local): number {
   const copy = storedLocal(list[start]);
   if (copy && !isLoad(list[start].kids[Assign.Value], pending)) return -1;
@@ -99,7 +99,7 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
   for (const step of select(0).path) normal.fold(step, machine.bookkeeping);
 }
 
-/** `value = x; goto Proxy;` is `return x;` where nothing else uses the variable. */
+/** Turns `value = x; goto Proxy;` back into `return x;`, if nothing else uses the variable. */
 function returnDirectly(node: Node, value: Local, proxyStart: Node, proxy: Label | null): void {
   const stores: Node[] = [];
   for (const { kids } of blocksIn(node.kids[Try.Body])) {

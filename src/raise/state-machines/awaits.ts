@@ -26,7 +26,10 @@ export function hasAwait(node: Node): boolean {
   return false;
 }
 
-/** Whether a condition would go through a variable as the right side of `&&` or `||`, and so was not one if it is a plain jump. */
+/**
+ * Whether the condition has an `await` that the compiler spills. As the right side of `&&` or `||` it would go through a variable, so
+ * plain jumps around it are the author's nested `if`s.
+ */
 export function spillsCondition(condition: Node): boolean {
   return hasAwait(condition) && !contains(condition, (node) => node.op === Op.Await && node.has(AwaitFlag.Unspilled));
 }
@@ -67,7 +70,7 @@ function isMemberOf(node: Node, awaiter: Local, name: string): boolean {
   return localOf(node.kids[Instance.Receiver] ?? NOP) === awaiter && memberName(node) === name;
 }
 
-/** Moves values between variables and fields, packing them in a tuple if need be. */
+/** Whether the statement only moves values between variables and fields, perhaps packed in a tuple. */
 function isSaving(node: Node): boolean {
   return node.op === Op.Nop || (storedLocal(node) !== null && !contains(node.kids[Assign.Value], runsCode));
 }
@@ -127,7 +130,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   }
 }
 
-/** What is awaited, taking in the temporary that gave a struct an address. */
+/** The value that is awaited. If a struct was put in a temporary to call `GetAwaiter` on it, that temporary is removed. */
 function awaitable(machine: Machine, getAwaiter: Node, list: readonly Node[], index: number): Node {
   const [receiver] = getAwaiter.kids;
   if (!receiver.type.isByRef) return receiver;

@@ -22,7 +22,10 @@ export function storedState(machine: Machine, statement: Node): number | null {
   return storedLocal(statement) === machine.state ? int32Of(statement.kids[Assign.Value]) : null;
 }
 
-/** Leaves the code as it runs when it is never suspended, and returns where each state resumes. `userCode` is where the author's may start. */
+/**
+ * Removes the tests of the state, which leaves the code as it runs when it is never suspended. Returns the label at which each state
+ * resumes. `userCode` is the first statement that may be the author's.
+ */
 export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<number, Label> {
   const { root } = machine.body;
   const lists = machine.lists();
@@ -44,7 +47,7 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
   const entry = (): Selector => new Selector(machine.state, machine.kickoff.initialState);
   const starting = entry();
   const { path } = entry().run(labels, start, false);
-  // Code before an iterator's first test runs at every step, and the test would be settled as if the iterator were already running.
+  // An iterator must test its state first. Code before that test would run at every `MoveNext`, which no C# iterator can do.
   const readsState = (node: Node): boolean => (isDispatch(node) || node.op === Op.Assign) && mentions(node.lastKid, machine.state) > 0;
   const isEntered = machine.kickoff.isAsync || path.some(isDispatch) || !lists.some((list) => list.some(readsState));
   expect(isEntered, 'code comes before the test of the state');
@@ -79,7 +82,7 @@ function isDispatch({ op }: Node): boolean {
   return op === Op.Branch || op === Op.JumpTable;
 }
 
-/** `s = 3; cached = s; state = s;` */
+/** Simplifies `s = 3; cached = s; state = s;`, so that the store to the state has the constant itself. */
 function simplifyStateStores({ state }: Machine, list: readonly Node[]): void {
   for (let i = 2; i < list.length; i++) {
     if (storedLocal(list[i]) !== state) continue;
@@ -127,7 +130,7 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
       if (original) node.become(load(original));
     });
   }
-  // No code of the author's comes before the first test of the state.
+  // The flag is the compiler's only if a test of the state follows it, since none of the author's code comes before that test.
   if (flagStore === NOP) return null;
   const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[Assign.Value].operand) };
   const start = { list, position: list.indexOf(flagStore) + 1 };

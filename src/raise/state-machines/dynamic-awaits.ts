@@ -1,4 +1,4 @@
-// An await on `dynamic` asks for its awaiter and result through call sites, which must be folded before it can be seen.
+// An `await` on `dynamic` gets its awaiter and result through call sites. Those must be folded before the `await` can be recognised.
 
 import { Operator } from '../../csharp/operators.ts';
 import type { Body } from '../../ir/body.ts';
@@ -8,7 +8,10 @@ import { Branch, Unary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { foldCallSites } from '../dynamic/call-sites.ts';
 
-/** A site that waits in a field while an argument is awaited is kept for later, when that field has become variables. */
+/**
+ * Folds the call sites, except those that are saved in a field while an argument is awaited. They are folded later, once that field
+ * has become a variable.
+ */
 export function foldUnspilledSites(moveNext: Body): void {
   const spilled = new Set<unknown>();
   walk(moveNext.root, ({ op, kids: [place, value] }) => {

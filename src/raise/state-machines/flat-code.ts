@@ -1,4 +1,4 @@
-// Edits to flat code that pay no heed to use counts, which are taken afresh when the machine is done.
+// Edits to a state machine's flat code. They ignore use counts, which are recounted when the machine is done.
 
 import type { Body, Label } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
@@ -9,7 +9,7 @@ import { Branch } from '../../ir/parts.ts';
 import { forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
-/** Leaves a gap, so that positions stay right until `removeDeadCode`. */
+/** Replaces a statement by a `Nop`. That gap keeps positions valid until `removeDeadCode` closes it. */
 export function erase(node: Node): void {
   node.become(NOP);
 }
@@ -105,8 +105,8 @@ export function threadGotos(root: Node): void {
 }
 
 /**
- * Makes jumps what IL allows now that code has moved into and out of protected regions: only a `leave` goes out of one.
- * A jump to one of the `proxies` gives way to the statement that the proxy stands for.
+ * Repairs jumps after code has moved into or out of protected regions: in IL, only a `leave` may go out of one. A jump to one of the
+ * `proxies` is replaced by the statement that the proxy stands for.
  */
 export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): void {
   const visit = (block: Node, visible: Set<Label>): void => {

@@ -22,7 +22,7 @@ export interface Frame {
   readonly produce: Label | null;
   /** The variable for what is returned. */
   readonly result: Local | null;
-  /** Whether an iterator's states stand for its try blocks. */
+  /** Whether the iterator's `finally` blocks were moved to methods, so that only its states show where the try blocks were. */
   readonly hasFinallyMethods: boolean;
 }
 
@@ -104,7 +104,7 @@ export function raiseReturns(machine: Machine, { exit, result }: Frame): void {
   const isExit = (node: Node): boolean => node.op === Op.Goto && node.operand === exit;
   for (const statements of machine.lists()) {
     for (const [index, node] of statements.entries()) {
-      // Each `return` leaves by itself, like one in a try block.
+      // Mark it as a `leave`, like a `return` in a try block, so that it is not taken for a jump to a shared `ret`.
       if (result === null ? isExit(node) : storedLocal(node) === result && result.uses === 1 && isExit(nextAction(statements, index + 1)))
         node.become(statement(Op.Return, node.kids.slice(1)).with(Flag.Leave));
     }

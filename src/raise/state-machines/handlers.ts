@@ -1,4 +1,5 @@
-// A handler cannot be suspended, so one that awaits is moved after its try statement.
+// IL cannot suspend inside a `catch` or `finally`, so the compiler moves a handler that awaits to after its try statement. This moves
+// it back.
 
 import type { Label } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -14,7 +15,7 @@ export interface Surroundings {
   readonly machine: Machine;
   readonly list: Node[];
   readonly labels: FlatList;
-  /** The labels that only stand for a jump or `return` out of a try block. */
+  /** Labels whose code only carries on a jump or `return` out of a try block, each with the statement that it stands for. */
   readonly proxies: Map<Label, Node>;
 }
 

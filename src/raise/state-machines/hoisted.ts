@@ -1,5 +1,6 @@
-// Finds the variables that a field stood for. An optimised build gives a field to one variable or temporary after another,
-// naming it for the first, and any build clears a field that holds references where its variable's scope ends.
+// Finds the variables that each field of a state machine stood for. An optimised build reuses a field for several variables and
+// temporaries in turn, and names it after the first. Every build clears a field that holds references at the end of its variable's
+// scope.
 
 import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
@@ -16,12 +17,12 @@ import { blocksOf, erase } from './flat-code.ts';
 import type { Machine } from './machine.ts';
 import { ScopeEnd, type ScopeHint } from './scopes.ts';
 
-/** A statement, with counts of what comes before it in the text. */
+/** A statement, with how many statements and suspensions come before it in the method. */
 interface Place {
   readonly node: Node;
   readonly order: number;
   readonly suspensions: number;
-  /** Try blocks that have begun or ended. */
+  /** How many times a try block or a handler has begun or ended before it. */
   readonly regions: number;
   readonly depth: number;
   /** For a label: the first and last statements that jump to it. */
@@ -29,14 +30,14 @@ interface Place {
   lastJump: number;
 }
 
-/** The text between the first and last mention of a part of a field's life. */
+/** One part of a split field, with the statements that first and last mention it. */
 interface Life {
   readonly local: Local;
   readonly first: Place;
   last: Place;
 }
 
-/** Returns what the code shows of the variables' scopes. */
+/** Splits the fields into variables, and returns what the code shows about their scopes. */
 export function recoverVariables(machine: Machine, context: Context): ReadonlyMap<Local, ScopeHint> {
   const { body } = machine;
   recount(body);
@@ -64,7 +65,7 @@ function dropBookkeeping(machine: Machine): void {
 /** The method's statements in the order of its text. */
 class Text {
   readonly places: Place[] = [];
-  /** By field, in the order in which they begin. */
+  /** The lives of each field, in the order in which they begin. */
   readonly lives = new Map<Local, Life[]>();
   private readonly byPart = new Map<Local, Life>();
   private readonly machine: Machine;
@@ -171,7 +172,10 @@ class FieldHistory {
     this.close(null);
   }
 
-  /** At the end of an endless loop an empty marker stays, so that conditions which lead there are not read as `continue`. */
+  /**
+   * Removes a store that clears a field. At the end of an endless loop it leaves an empty marker, so that conditions which lead there
+   * are not read as `continue`.
+   */
   private dropCleanUp({ node, order }: Place): void {
     const next = this.text.places[order + 1]?.node ?? NOP;
     let first = order;
@@ -219,7 +223,7 @@ class FieldHistory {
     }
   }
 
-  /** Whether the open variable's scope is over, though nothing was cleared, and the field has gone to another. */
+  /** Whether the open variable's scope has ended without the field being cleared, so that `next` belongs to another variable. */
   private hasEnded(open: Life, next: Life): boolean {
     if (next.first.order <= open.last.order || !this.isSuspended(open) || !this.isSuspended(next)) return false;
     const isLoopVariable = this.text.places[open.first.order + 1]?.node.op === Op.Goto;
@@ -244,7 +248,7 @@ class FieldHistory {
     return local.loads === 1 && storedLocal(last.node)?.name === '' && last.node.kids[Assign.Value].operand === local;
   }
 
-  /** Whether its two stores are the arms of a choice, one of which awaits. */
+  /** Whether its two stores are the arms of a `?:`, `&&`, `||` or `??`, one of which awaits. */
   private isChosenByAwait({ local, first, last }: Life): boolean {
     const { places } = this.text;
     const isSecondStore = (place: Place): boolean => storedLocal(place.node) === local;
@@ -255,14 +259,17 @@ class FieldHistory {
     return places[second.order + 1].suspensions > start.suspensions;
   }
 
-  /** A temporary is cleared right after the statement that it serves; the author's variable lasts to the end of its block. */
+  /**
+   * Whether the field is cleared too late to be a temporary. A temporary is cleared right after its statement, but the author's
+   * variable only at the end of its block.
+   */
   private outlivesStatement({ last }: Life, next: Life | undefined): boolean {
     if (next === undefined || !isClearing(next) || last.node.op >= Op.Block || storedLocal(last.node)) return false;
     return this.text.some(last, next.first, ({ node }) => node.op === Op.Call && !contains(node, isStackLoad));
   }
 }
 
-/** Whether it cannot be a part of some later statement's expression. */
+/** Whether the statement is surely one that the author wrote, and not a piece of a later statement's expression. */
 function isOwnStatement(node: Node): boolean {
   if (node.op === Op.Await || node.op === Op.YieldReturn) return true;
   const isTemporary = ({ op, operand: local }: Node): boolean =>

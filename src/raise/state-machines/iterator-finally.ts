@@ -59,7 +59,7 @@ function isEmptyFinally(machine: Machine, node: Node): boolean {
   return method !== null && machine.import(method).every((inner) => inner.op === Op.Return || storedState(machine, inner) !== null);
 }
 
-/** `Dispose` enters one empty try block for each that a state is in. */
+/** Reads from `Dispose` which try blocks each state is in. For a state, `Dispose` enters one empty `try` for each of them. */
 function readDispose(machine: Machine, outermost: Region): (state: number) => Region {
   const dispose = block(machine.import(machine.method('Dispose')));
   const labels = LabelIndex.ofTree(dispose);
@@ -84,7 +84,7 @@ function readDispose(machine: Machine, outermost: Region): (state: number) => Re
   };
 }
 
-/** The region that each statement starts in. */
+/** For each statement, the try block that control is in when it gets there. */
 function assignRegions(machine: Machine, outermost: Region, regionOfState: (state: number) => Region): Region[] {
   const list = machine.body.root.kids;
   const labels = LabelIndex.ofList(list);

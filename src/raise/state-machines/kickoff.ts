@@ -23,9 +23,9 @@ export interface Kickoff {
   readonly isAsync: boolean;
   readonly isIterator: boolean;
   readonly initialState: number;
-  /** The parameter, or `this`, that each of these fields starts as. */
+  /** The fields that are copied from a parameter or from `this`, each with its source. */
   readonly parameters: Map<Field, Local>;
-  /** The assignments by which an async lambda from mcs passes on its closure's way to the closures around it. */
+  /** In an async lambda from Mono's compiler, the assignments that give the machine links to the enclosing closures. */
   readonly links: readonly Node[];
 }
 
@@ -109,7 +109,10 @@ function isMachine(def: TypeDef, method: Method): boolean {
   return (def.name.startsWith('<') || def.isCompilerGenerated) && hasState(def) && isAsCompiled(def);
 }
 
-/** An enumerable keeps its arguments as they came, and gives each enumerator copies to work on. */
+/**
+ * An enumerable keeps each argument in one field, and `GetEnumerator` copies it to a second field, which the code uses. This maps the
+ * second to the parameter too.
+ */
 function addWorkingCopies(type: Type, def: TypeDef, parameters: Map<Field, Local>): void {
   for (const method of def.methods) {
     if (!method.hasBody || !/Get(Async)?Enumerator$/.test(method.name) || method.returnType.known === Known.IEnumerator) continue;

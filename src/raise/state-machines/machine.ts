@@ -25,7 +25,7 @@ export function expect(condition: unknown, what: string): asserts condition {
   if (!condition) throw new UnknownShape(what);
 }
 
-/** A state machine's code on its way to being one method's, with a variable in place of each field. */
+/** A state machine while its code is being turned back into one method. Each field is replaced by a variable. */
 export class Machine {
   readonly kickoff: Kickoff;
   /** The method as it will be; the kickoff's own body is left alone until all has gone well. */
@@ -39,9 +39,9 @@ export class Machine {
   readonly self: Local;
   /** The variables that stand for fields, other than parameters and the above. */
   readonly hoisted = new Set<Local>();
-  /** Those that are cleared only when the method ends, and so belong to its outermost block. */
+  /** The hoisted variables that are cleared only when the method ends, and so were declared in its outermost block. */
   readonly outermost = new Set<Local>();
-  /** The compiler's own stores, which are to go if nothing reads them. */
+  /** Stores that the compiler added. Each is removed if nothing reads it. */
   readonly bookkeeping = new Set<Node>();
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
   /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
@@ -69,20 +69,23 @@ export class Machine {
     this.self = control();
   }
 
-  /** Roslyn clears a variable at the end of its scope, and has kept such fields private for as long. */
+  /** Whether the compiler clears a variable at the end of its scope. The versions of Roslyn that do so also make such fields private. */
   get clearsVariables(): boolean {
     this.clears ??= this.kickoff.def.fields.some((field) => field.access === Access.Private && /^<.*>(5__|7__wrap|s__)/.test(field.name));
     return this.clears;
   }
 
-  /** Whether the compiler is recent enough to clear the outermost variables too, so that one which it left is not among them. */
+  /**
+   * Whether the compiler is recent enough to clear the outermost variables too. A variable that it never clears is then not one of
+   * them.
+   */
   get clearsOutermost(): boolean {
     if (this.kickoff.isIterator) return false;
     const marks = this.kickoff.def.module.attributesOf(makeToken(Table.Module, 1));
     return this.outermost.size > 0 || marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
   }
 
-  /** The machine's method whose name ends so, perhaps after an interface's. */
+  /** The machine's method of this name, which may be an explicit implementation such as `System.IDisposable.Dispose`. */
   method(name: string): Method {
     const found = this.kickoff.def.methods.find((method) => method.name === name || method.name.endsWith(`.${name}`));
     expect(found?.hasBody, `no ${name}`);
@@ -152,7 +155,10 @@ export class Machine {
       node.kids = kids.filter((kid) => storedLocal(kid) !== this.self || kid.kids[Assign.Value].operand !== this.self);
   }
 
-  /** mcs lets a lambda reach the method's `this` through the machine. Folding the lambda removes the stand-in. */
+  /**
+   * Whether the node hands the machine itself to a lambda or its closure. Mono's compiler does that so that the lambda can reach the
+   * method's `this`. The use goes when the lambda is folded.
+   */
   private lendsSelf(node: Node): boolean {
     const last = node.lastKid;
     return (
@@ -188,7 +194,7 @@ export class Machine {
   }
 }
 
-/** A jump to an async method's last `leave` is not a `return`. A gap after its label keeps the two apart. */
+/** A jump to an async method's last `leave` was not written as `return`. A gap after its label stops the two from being merged. */
 function keepJumpsToExits(root: Node): void {
   const statements = root.kids.find((node) => node.op === Op.Try)?.kids[Try.Body].kids ?? [];
   const exit = root.kids.find((node) => node.op === Op.Label)?.operand;

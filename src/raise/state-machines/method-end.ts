@@ -1,5 +1,5 @@
-// A jump to the end of a state machine's code is not compiled as a `return` or `yield break` is, so the end is only
-// a label while the code is structured. Jumps that no statement then accounts for leave the method after all.
+// In a state machine, a jump to the end of the code compiles differently from `return` or `yield break`. So while the code is
+// structured, the end is only a label. Any jump to it that no statement absorbs becomes a `return` or `yield break` afterwards.
 
 import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
@@ -12,7 +12,10 @@ export function isExit({ op, kids }: Node): boolean {
   return op === Op.YieldBreak || (op === Op.Return && kids.length === 0);
 }
 
-/** Drops the `return` that the compiler adds at the end, unless only conditions lead to it, as they may to the author's own. */
+/**
+ * Drops the `return` that the compiler adds at the end. It stays if it follows a loop and only conditions lead to it, since the author
+ * may have written that one.
+ */
 export function openEnd({ root }: Body): void {
   const list = root.kids;
   if (!isExit(list.at(-1) ?? NOP)) return;

@@ -1,5 +1,6 @@
-// A hoisted variable is cleared where its scope ends, so the IL shows scopes that structure alone does not:
-// an `else` after a jump, a declaration further out than need be, `using (…) { }` against `using …;`.
+// A hoisted variable is cleared where its scope ends, so the IL shows scopes that the jumps alone do not. To get the same IL, this
+// restores an `else` after a jump, a variable that was declared in an outer block, and the choice between `using (…) { }` and `using
+// …;`.
 //
 //   if (c) return; x = F(); await t; Use(x); x = null; B    =>    if (c) return; else { var x = F(); await t; Use(x); } B
 
@@ -22,7 +23,7 @@ export enum ScopeEnd {
   Outermost,
   /** It is never cleared: the end of its scope cannot be reached. */
   Unreached,
-  /** One of the last two. */
+  /** It is never cleared, and may be either `Outermost` or `Unreached`. */
   Unknown,
 }
 
@@ -33,7 +34,7 @@ export interface ScopeHint {
   readonly isWider: boolean;
 }
 
-/** By the `whole` of each variable. */
+/** Each body's hints, keyed by the `whole` of each variable. */
 export const scopeHints = new WeakMap<Body, ReadonlyMap<Local, ScopeHint>>();
 
 export const restoreScopes: Pass = {
@@ -55,7 +56,10 @@ function lastDeclarations(root: Node): Node[] {
   return usings;
 }
 
-/** The `return` that the compiler adds at the end of a method lies inside the try blocks of its using declarations. */
+/**
+ * With `using …;`, the `return` that the compiler adds at the end of the method would be inside the try block. If control runs out of
+ * that block, the author wrote `using (…) { }`.
+ */
 function settleLastUsing(root: Node): void {
   const usings = lastDeclarations(root);
   if (usings.length > 0 && canComplete(usings[usings.length - 1].lastKid)) usings[0].flags &= ~Flag.UsingDeclaration;
@@ -88,7 +92,7 @@ interface Extent {
 interface Range {
   readonly start: number;
   readonly end: number;
-  /** Whether it is worth braces of its own, where no `else` gives it any. */
+  /** Whether the scope is sure enough to get braces of its own, if it cannot become an `else`. */
   readonly isCertain: boolean;
 }
 
@@ -156,7 +160,10 @@ class ScopeRestorer {
     }
   }
 
-  /** A using declaration leaves its own variable, and those that follow, in the block around it. */
+  /**
+   * Chooses between `using (…) { }` and `using …;` by where a variable is cleared. With the second, the resource and the variables
+   * after it belong to the enclosing block.
+   */
   private chooseUsingForm(extent: Extent, { end, isWider }: ScopeHint): void {
     if (end !== ScopeEnd.Cleared && end !== ScopeEnd.Unreached) return;
     const home = commonSpot(extent);
@@ -231,7 +238,7 @@ class ScopeRestorer {
   }
 }
 
-/** Whether a `for` statement starts a variable that was not its own. */
+/** Whether the variable that a `for` initialises was declared before the loop, as in `int i; for (i = 0; …)`. */
 function outlivesLoop({ header, local, first }: Extent, { end, offset }: ScopeHint): boolean {
   if (
     header?.op !== Op.For ||
@@ -269,7 +276,10 @@ function outsideDeclarations(spot: Spot): Spot {
   return outer;
 }
 
-/** `if (c) { A; continue; } B` to `if (c) { A } else { B }`, since `continue` would skip the clearing. */
+/**
+ * Turns `if (c) { A; continue; } B` into `if (c) { A } else { B }`. A real `continue` would have skipped the store that clears a
+ * variable.
+ */
 function restoreElse({ block: arm, holder, parent }: Spot): void {
   const list = parent?.block.kids ?? [];
   const index = list.indexOf(holder);
@@ -278,7 +288,7 @@ function restoreElse({ block: arm, holder, parent }: Spot): void {
   if (index + 1 < list.length) holder.kids[If.Else] = block(list.splice(index + 1));
 }
 
-/** The last `if` of a chain whose arms all jump away, and which could so have an `else` at no cost. */
+/** The last `if` of a chain whose arms all jump away. Giving it an `else` changes no instruction. */
 function openIf(node: Node): Node | null {
   if (node.op !== Op.If || canComplete(node.kids[If.Then])) return null;
   const otherwise = node.kids[If.Else];

@@ -1,5 +1,5 @@
-// Runs code that only picks a place to go by the value of a variable: the jump to where a machine left off,
-// or to what was pending while a handler awaited. The compiler's choice of tests and tables then does not matter.
+// Interprets code that only chooses where to go by the value of a variable: the jump to where a machine left off, or to the branch
+// that was pending while a handler awaited. Running it avoids matching every form of tests and tables that compilers use.
 
 import { Operator } from '../../csharp/operators.ts';
 import type { Label, Local } from '../../ir/body.ts';
@@ -72,7 +72,7 @@ export class Selector {
     return { label, isPastTest, statement: NOP, index: -1, path };
   }
 
-  /** Replaces a test or copy by what it comes to. A copy is kept as the store of a constant, and added to `copies`. */
+  /** Replaces a test by the jump that it makes, or by a gap. A copy becomes the store of a constant, and is added to `copies`. */
   fold(statement: Node, copies: Set<Node>): boolean {
     const target = this.step(statement);
     if (target === undefined) return false;

@@ -23,7 +23,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
       const state = suspendedState(machine, frame, labels, list, index + 1);
       const resume = state === null ? undefined : resumptions.get(state);
       if (resume) resumes.set(node, resume);
-      // An async iterator lets go of its last element before it awaits.
+      // An async iterator clears its current element before it awaits. That store is no `yield`.
       else if (machine.kickoff.isAsync && (node.kids[Assign.Value].op === Op.Const || node.kids[Assign.Value].op === Op.Default))
         erase(node);
     }
@@ -39,7 +39,7 @@ export function raiseYields(machine: Machine, frame: Frame, resumptions: Readonl
   }
 }
 
-/** The value that `MoveNext` returns here, or has settled on returning. */
+/** The value that `MoveNext` returns here, or stores here to return later. */
 function returned({ result }: Frame, node: Node): Node {
   return node.op === Op.Return || (result !== null && storedLocal(node) === result) ? (node.lastKid ?? NOP) : NOP;
 }
@@ -49,7 +49,7 @@ function isBreak(machine: Machine, frame: Frame, node: Node): boolean {
   return isInteger(returned(frame, node), 0) || machine.ownCall(node)?.name.endsWith('Dispose') === true;
 }
 
-/** The state in which the code from `start` on hands over an element, if it does no more than that. */
+/** If the code from `start` on only sets the state and hands over an element, that state. */
 function suspendedState(machine: Machine, frame: Frame, labels: LabelIndex, statements: readonly Node[], start: number): number | null {
   let state: number | null = null;
   let list = statements;
@@ -66,7 +66,7 @@ function suspendedState(machine: Machine, frame: Frame, labels: LabelIndex, stat
   return null;
 }
 
-/** Visual Basic may yield in more places. */
+/** Refuses a machine that yields where C# cannot, such as in a `try` with a `catch`. Visual Basic allows that. */
 export function checkYields(machine: Machine): void {
   const { root } = machine.body;
   const yieldsElement = (node: Node): boolean => contains(node, (inner) => inner.op === Op.YieldReturn);

@@ -79,7 +79,7 @@ export const catchClauses: Pass = {
   },
 };
 
-/** Where a handler awaits, the field that held its filter's variable is cleared after the `try`. */
+/** Removes the store that clears a filter's variable after the `try`. That variable is in a field if the handler awaits. */
 function dropCleanUps({ kids }: Node): void {
   for (let i = 1; i < kids.length; i++) {
     const local = kids[i - 1].op === Op.Try ? storedLocal(kids[i]) : null;

@@ -124,7 +124,7 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
   const parts = isPattern ? condition.kids[Is.Pattern].kids : [];
   if (statements.length === 1 && parts.length === 1)
     return parts[0].op === Op.Local && isLoad(receiver, parts[0].operand) && receiver.operand.uses === 1;
-  // Visual Basic converts twice.
+  // Visual Basic writes `x as IDisposable` twice: for the test, and for the call.
   if (statements.length === 1 && ((isPattern && parts.length === 0) || isAsDisposable(tested, local)))
     return isAsDisposable(receiver, local);
   let source = statements.length === 1 ? tested : statements[0];

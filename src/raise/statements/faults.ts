@@ -40,7 +40,8 @@ function asFinally(node: Node, body: Body, { system }: Context): Node[] {
   faulted.name = 'faulted';
   const set = (value: number): Node => store(faulted, constant(value, system.type(Known.Int32)));
 
-  // Each way out passes through the end of the block, since an inner `finally` may still throw.
+  // Every jump out goes through the end of the try block and clears the flag there. Clearing it at the jump would be too early, since
+  // an inner `finally` may still throw.
   const inside = new Set<Label>();
   walk(guarded, (inner) => inner.op !== Op.Label || inside.add(inner.operand));
   const exits = new Map<Label, Label>();

@@ -48,7 +48,7 @@ export const fixedStatements: Pass = {
   },
 };
 
-/** A pinned reference that fits no `fixed` needs no pin if each pointer made from it is followed at once. */
+/** Unpins a reference that fits no `fixed`, if each pointer made from it is dereferenced at once. Nothing then depends on the pin. */
 function unpinReferences(root: Node): void {
   const pins = new Set<Local>();
   const visit = (node: Node): void => {
@@ -106,7 +106,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const value = list[start].kids[Assign.Value];
   const end = endOf(list, start, pin);
   const content = block(list.slice(start + 1, end));
-  // Left as it is, it fails the method rather than come back unpinned.
+  // The pin does not fit a `fixed`. Leaving it makes the method fail, which is better than code that silently lacks the pin.
   if (mentions(content, pin) < pin.uses || pin.addresses > 0 || (pin.stores > 1 && pin.uses > 0 && !isUnpinning(list[end] ?? NOP))) return;
   if (end === list.length && list !== body.root.kids && outlivesBlock(content, pin)) return;
   const source = pinnedSource(value, context);
@@ -120,7 +120,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   const before: Node[] = [];
   let header = store(pointer, source).at(list[start]);
   if (source.type.isByRef && isFixedVariable(source)) {
-    // Only what may move can be fixed.
+    // C# refuses `fixed` on a variable that cannot move, so the address first goes into a `ref` variable.
     const reference = body.addLocal(LocalKind.Stack, source.type);
     setCounts(reference, { stores: 1, loads: 1 });
     before.push(store(reference, source));
@@ -137,7 +137,7 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   )
     raised.with(FixedFlag.Guarded);
   list.splice(start, end - start + (isUnpinned ? 1 : 0), ...before, raised);
-  // Outside a `try`, only a jump from the body calls for the `finally`.
+  // Outside a `try`, the compiler unpins in a `finally` only if the body jumps out. So the jump that follows was in the body.
   const next = start + before.length + 1;
   if (raised.has(FixedFlag.Guarded) && isJump(list[next] ?? NOP) && !contains(raised, isJump))
     raised.lastKid.kids.push(...list.splice(next, 1));
@@ -155,7 +155,10 @@ function outlivesBlock(content: Node, pin: Local): boolean {
   }
 }
 
-/** Whether `inner` is a further declarator: those are unpinned in their order, and nested statements from the inside out. */
+/**
+ * Whether `inner` is another declarator of the same statement, as in `fixed (T* p = a, q = b)`. Those are unpinned in order, whereas
+ * nested statements are unpinned from the inside out.
+ */
 function joins(inner: Node, pointer: Local, pin: Local): boolean {
   if (inner.op !== Op.Fixed) return false;
   const list = inner.lastKid.kids;

@@ -87,7 +87,7 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   return true;
 }
 
-/** A jump that followed the loop may have been merged into its `leave`. */
+/** Whether it is a jump that came after the loop, and that the compiler merged with the `leave` of the try block. */
 function isJump(node: Node): boolean {
   return node.op === Op.Goto || node.op === Op.Break || node.op === Op.Continue || isBareReturn(node);
 }
@@ -146,7 +146,7 @@ function enumerableType(call: NodeOf<Op.Call>, cursor: Cursor): Type | null {
   return !receiver.type.isByRef && picks(method.owner, method, cursor) ? method.owner : null;
 }
 
-/** Those that the compiler indexes instead. */
+/** Whether `foreach` over this type uses an index and no enumerator. */
 export function isIndexed(type: Type): boolean {
   return type.kind === TypeKind.Array || type.known === Known.String || type.known === Known.Span || type.known === Known.ReadOnlySpan;
 }

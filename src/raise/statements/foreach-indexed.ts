@@ -1,8 +1,7 @@
-// Arrays, strings, spans and inline arrays are indexed.
+// `foreach` over an array, a string, a span or an inline array uses an index. For an array of several dimensions, the upper bounds are
+// stored first, and there is one loop for each dimension.
 //
 //   a = items; i = 0; while (i < a.Length) { x = a[i]; body; i++; }    =>    foreach (T x in items) { body }
-//
-// An array of several dimensions first has its upper bounds stored, and then a loop for each, from the lower bound.
 
 import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
@@ -60,7 +59,7 @@ function isIncrement(node: Node, index: Local): boolean {
   return node.op === Op.Assign ? isLoad(sum.kids[Binary.Left], index) : sum.kids[Binary.Left].op === Op.Current;
 }
 
-/** `start` sets an index that only the loop's test, its step and one more read use. */
+/** Reads a loop whose index `start` sets. Only the loop's test, its step and one other read may use the index. */
 function countingLoop(start: Node, loop: Node, operator: Operator): CountingLoop | null {
   const index = loop.op === Op.While || loop.op === Op.For ? storedLocal(start) : null;
   if (index === null || index.type.known !== Known.Int32 || !isUnnamed(index)) return null;

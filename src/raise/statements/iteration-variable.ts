@@ -1,4 +1,5 @@
-// The first thing that a `foreach` body does is to read the element, but the variable may not have survived.
+// A `foreach` body starts by reading the element, but the compiler may have kept the loop's variable on the stack. This finds the
+// variable, or makes one. Below, `T x |` stands for the loop's declaration.
 //
 //   x = (T)e.Current; body    =>    T x | body
 //   M(e.Current); body        =>    T x | M(x); body
@@ -84,7 +85,7 @@ function holdsElement(local: Local, use: Use, level: number, cursor: Cursor): bo
 /** Whether the body's first statement, which stores `local`, could be the loop's own declaration of it. */
 function isLoopVariable(local: Local, content: Node, cursor: Cursor): boolean {
   if (local.isPinned || !isConfinedTo(content, local, 0)) return false;
-  // Before C# 5, one variable served all turns.
+  // Before C# 5, all iterations shared one variable, so a lambda that captures it would behave differently today.
   if (local.isCaptured && (isAllocatedBefore(local, cursor.current) || cursor.context.settings.version < LanguageVersion.CSharp5))
     return false;
   return staysUnchanged(block(content.kids.slice(1)), local);

@@ -1,4 +1,4 @@
-// What a variable must be like for a statement's header to declare it, or to hide it.
+// Checks that a variable can be declared in the header of a `foreach`, `using` or `fixed`, or be hidden by such a statement.
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { closureOfVariable } from '../../ir/closures.ts';
@@ -47,7 +47,10 @@ function writes(place: Node, local: Local): boolean {
   );
 }
 
-/** Whether C# takes a read-only variable's address for this kid. It calls even a mutating method on the variable itself. */
+/**
+ * Whether C# allows a read-only variable's address as this kid. It does for a receiver, even of a method that changes the struct, and
+ * for an `in` argument.
+ */
 function takesReadOnly(user: Node, index: number): boolean {
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New)
     return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
@@ -76,7 +79,7 @@ export function staysUnchanged(content: Node, local: Local): boolean {
   return !modifies(content, local) && !localFunctionsUsing(local).some((body) => modifies(body.root, local));
 }
 
-/** Their bodies join the tree last, so no walk of it finds them yet. */
+/** The local functions that use the variable. Their bodies are added to the tree last, so walking it does not find them yet. */
 function localFunctionsUsing(local: Local): Body[] {
   const routines = new Set(closureOfVariable.get(local)?.owner?.callees);
   for (const routine of routines) for (const callee of routine.callees) routines.add(callee);

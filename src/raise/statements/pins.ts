@@ -55,13 +55,13 @@ class Stretch {
     return this.at(distance).op === Op.Label && this.at(distance).operand === jump.operand && labelOf(jump).uses === 1;
   }
 
-  /** Whether control goes on from there to where `exit` leads. */
+  /** Whether control that reaches the statement at `distance` goes on to the target of `exit`. */
   joins(distance: number, exit: Node): boolean {
     const next = this.at(distance);
     return (next.op === Op.Label || next.op === Op.Goto) && next.operand === exit.operand;
   }
 
-  /** Replaces statements, among which was a jump to `exit`. */
+  /** Replaces the statements in `[from, to)`, one of which jumped to `exit`. That label is dropped if nothing else jumps to it. */
   replace(from: number, to: number, exit: Label, statements: Node[]): true {
     dropJump(exit);
     const isDropped = exit.uses === 0 && this.at(to).operand === exit;
@@ -179,7 +179,7 @@ function pinString(code: Stretch): boolean {
     return true;
   }
   if (!pin.isPinned) return false;
-  // On the stack, the pointer is passed on before the test.
+  // If the pointer stays on the stack, it is copied to the result before the test.
   const isPassed = isLoad(code.at(2).kids[Assign.Value] ?? NOP, pointer.operand);
   const test = code.at(isPassed ? 3 : 2);
   const end = isPassed ? 5 : 4;

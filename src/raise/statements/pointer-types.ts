@@ -1,4 +1,5 @@
-// IL has only native integers on its stack. Once a value there is known to be a pointer, what is computed from it is typed again.
+// The IL stack has no pointers, only native integers. Once a value is known to be a pointer, this corrects the types of what is
+// computed from it.
 
 import { Operator } from '../../csharp/operators.ts';
 import { Inlining } from '../../ir/body.ts';

@@ -1,4 +1,5 @@
-// C# takes how far a reference or span may travel from its first value. One that is given something narrower later must be `scoped`.
+// C# decides from a variable's first value how far its reference or span may travel. A variable that is later given a shorter-lived
+// one must be declared `scoped`.
 //
 //   scoped ref int use = ref given; if (own) use = ref spare;
 //
@@ -13,7 +14,7 @@ import { type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
-/** A reference or span on its way somewhere. */
+/** A reference or span that is stored or returned. */
 interface Flow {
   /** The place that it is stored in; null where it is returned. */
   readonly place: Node | null;
@@ -56,7 +57,8 @@ export const scopedVariables: Pass = {
       for (const flow of flows) {
         const { into } = flow;
         if (into === null || into.isParameter || reachOf(flow) <= safety.ofVariable(into)) continue;
-        // No modifier says "only as far as a return": a variable has that reach from its first value or not at all.
+        // No modifier means "may be returned, but not stored". A variable gets that reach only from its first value, and otherwise
+        // must be `scoped`.
         const first = firsts.get(into) ?? flow;
         const isReturnable = reachOf(flow) === Reach.Return && reachOf(first) === Reach.Return && isDeclaration(first, into, body);
         safety.narrow(into, isReturnable ? Reach.Return : Reach.Method);

@@ -24,7 +24,7 @@ export interface Initializer {
   readonly statements: number;
 }
 
-/** The compiler copies a block for this many constants. */
+/** With at least this many constants, the compiler copies a block and does not store them one by one. */
 const FEWEST_COPIED = 3;
 const MOST_ELEMENTS = 1 << 16;
 
@@ -90,7 +90,8 @@ export function readInitializer(cursor: Cursor, pointer: Local, element: Type, c
     previous = index;
   }
   const isCopied = size > 0 && elements.filter((value) => value.op === Op.Const).length >= FEWEST_COPIED;
-  // Stores of many constants are the author's own, unless they go straight into a span.
+  // The compiler would have copied this many constants as a block. So separate stores are the author's, unless the pointer only goes
+  // into a span.
   const isWhole = data !== null || (elements.length === length && (!isCopied || pointer.uses === length + 1));
   return isWhole && pointer.uses >= next ? { elements, statements: next - 1 } : null;
 }

@@ -92,7 +92,7 @@ function takeCount(cursor: Cursor, local: Local): boolean {
   const span = use.up(level + 1);
   if (!isSpanOver(span) || !isLoad(spanCount(span, use.up(level), cursor.context.system) ?? NOP, local)) return false;
   const count = cursor.current.kids[Assign.Value];
-  // A constant would get no temporary, so it was a variable's value.
+  // The compiler gives a constant count no temporary, so this is the author's variable, and it stays.
   if (count.op === Op.Const) {
     use.replace(level + 1, allocate(span.type, load(local)).at(span));
     setCounts(local, { loads: 1 });
@@ -153,7 +153,10 @@ function shapeOf(allocation: Node, suggested: readonly Type[], system: TypeSyste
   return [plain[0], countOf(allocation, plain[0], system) ?? size];
 }
 
-/** C# allows this form only as the first value of a variable, so it gets one that is never inlined. */
+/**
+ * Recovers `T* p = stackalloc T[n]`. C# allows that only as a variable's initializer, so the pointer gets a variable that is never
+ * inlined.
+ */
 function pointerAllocation(cursor: Cursor, local: Local): boolean {
   const start = cursor.current;
   const rest = cursor.slice(1, cursor.remaining);
@@ -204,7 +207,7 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
       return false;
     const use = contains(first, isAllocation) || contains(second, isAllocation) ? findFirstUse(cursor.at(6), result) : null;
     if (use === null) return false;
-    // The compiler has made an `if` of it, and so the first arm comes first.
+    // The compiler lowered this `?:` to an `if`, so its arms are in source order, and not reversed as usual.
     use.replace(
       0,
       new Node(Op.Conditional, result.type, null, [
@@ -235,7 +238,7 @@ function dropSpill(cursor: Cursor, local: Local): boolean {
   return true;
 }
 
-/** Gives a pointer its own variable where it has none, or one that cannot be declared with its value. */
+/** Gives each `stackalloc` pointer a new variable if it has none, or has one whose declaration it cannot initialise. */
 export const allocationVariables: Pass = {
   name: 'stackalloc variables',
   needs: Feature.LocalAlloc,

@@ -58,7 +58,7 @@ export const usingForms: Pass = {
       if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
       if (node.has(Flag.UsingDeclaration) && pins(node.kids[Guarded.Body], false)) continue;
       dropped.set(local.whole, node);
-      // A bare assignment would be taken for the declaration.
+      // `using (x = F())` would be printed as a declaration of `x`, so the assignment is wrapped.
       node.kids[Guarded.Resource] = value.op === Op.Assign ? new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied) : value;
       node.operand = local.type;
       node.flags &= ~Flag.UsingDeclaration;
@@ -67,7 +67,7 @@ export const usingForms: Pass = {
   },
 };
 
-/** A `using` that is all of a `using` statement's body reads best directly under it. */
+/** Where a `using` is the whole body of another, keeps it a statement, so that the two are printed one under the other. */
 function stackInner(node: Node): void {
   const inner = node.kids[Guarded.Body].kids;
   if (node.has(Flag.UsingDeclaration) || inner.length !== 1 || inner[0].op !== Op.Using) return;
@@ -93,12 +93,15 @@ function markDeclaration(statements: readonly Node[]): void {
   const content = last.kids[Guarded.Body];
   if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
   if (pins(content, true)) return;
-  // A closure of the inner block would become part of the outer one's.
+  // Keep the braces if a variable inside is captured. Without them, its closure would be merged with that of the outer block.
   if (!contains(content, (node) => node.op === Op.Local && node.operand.isCaptured && !node.operand.isParameter))
     last.with(Flag.UsingDeclaration);
 }
 
-/** Whether a temporary in its place would get the same slot: it takes over that of any earlier temporary of its type. */
+/**
+ * Whether dropping the variable leaves the slots as they are. The temporary that replaces it would reuse the slot of any earlier
+ * temporary of its type.
+ */
 function keepsItsSlot(local: Local, node: Node, body: Body, dropped: ReadonlyMap<Local, Node>): boolean {
   if (local.inlining !== Inlining.ByRule || local.whole.parts > 1) return true;
   return body.locals.every((other) => {
