@@ -5,7 +5,10 @@ import { Assign, Binary, Branch } from '../ir/parts.ts';
 import { mayBeTemporary } from '../ir/temporaries.ts';
 import type { Cursor } from './cursor.ts';
 
-/** What is plain to see at a statement. A rule is only tried where all the clues that it is `given` are there. */
+/**
+ * Facts about a statement that are cheap to find, and are found once for all rules. A rule is only tried where all the clues that it
+ * is `given` hold.
+ */
 export enum Clue {
   None = 0,
   /** Control flow is still jumps. */
@@ -13,7 +16,7 @@ export enum Clue {
   Structured = 1 << 1,
 
   // The place that an Assign stores to.
-  /** It is no variable, and the value may be an operation on what it held. */
+  /** The place is not a variable, and the value may be an operation on what it held, as in `a.X = a.X + 1`. */
   Updates = 1 << 2,
   Variable = 1 << 3,
   /** See `isSingleStore`. */

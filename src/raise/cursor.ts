@@ -62,7 +62,7 @@ export class Cursor {
     return statements;
   }
 
-  /** Replaces `count` statements from the current one on, and stays at the first of what results. Counts are the caller's business. */
+  /** Replaces `count` statements from the current one on, and stays at the first of the new ones. The caller updates the use counts. */
   replace(count: number, ...statements: Node[]): void {
     this.splice(0, count, statements);
   }
@@ -131,7 +131,7 @@ export class Cursor {
     return isFound;
   }
 
-  /** Call at the start of the block, to close the gap. */
+  /** Call on reaching the start of the block, to close the gap. */
   leave(block: Node): void {
     if (this.position > 0) block.kids = this.list.slice(this.position);
   }

@@ -10,7 +10,7 @@ export interface Step {
   readonly needs: number;
   /** It is skipped where this construct is to stay lowered. */
   readonly construct?: Construct;
-  /** It is skipped for an input of which this does not hold. */
+  /** It is skipped for an assembly for which this returns false. */
   readonly isFor?: (context: Context) => boolean;
 }
 

@@ -74,14 +74,14 @@ class PassError extends Error {
   }
 }
 
-/** Passes in order, of which each body gets those that its features call for. */
+/** The passes in order. Each body runs only those that its features call for. */
 class Pipeline {
   private readonly passes: readonly Pass[];
   /** By a body's features: for each position, the first pass from there on that can match. */
   private readonly routes = new Map<number, readonly number[]>();
 
   constructor(passes: readonly Pass[]) {
-    // One shape for all keeps the driver's loop monomorphic.
+    // Copies with the same fields keep the property reads in `run` monomorphic, and so fast.
     this.passes = passes.map(({ name, needs, run }) => ({ name, needs, run }));
   }
 
@@ -153,7 +153,10 @@ export function raiseMethod(method: Method, context: Context): Body {
   }
 }
 
-/** For a caller that changes the body before `finishBody`. Only finishing shows whether closures can be raised, so a copy goes first. */
+/**
+ * Raises a body for a caller that will change it before `finishBody`. Whether its closures can be raised only shows when it is
+ * finished, so a throwaway copy is raised and finished first.
+ */
 export function raiseBody(method: Method, context: Context): Body {
   context.beforeImport?.();
   const body = importBody(method);

@@ -6,11 +6,11 @@ import { Clue, cluesAt } from './clues.ts';
 import { Cursor } from './cursor.ts';
 import { type ExpressionRule, isEnabled, type Pass, type StatementRule } from './pass.ts';
 
-/** Far more than any block needs. Rules that undo each other on odd IL then cost one method, and do not hang. */
+/** A limit on rewrites, far above what any block needs. If two rules undo each other on odd IL, that method fails and nothing hangs. */
 const SPARE_STEPS = 100_000;
 const STEPS_PER_STATEMENT = 200;
 
-/** A rule as the walks see it: one shape for all keeps them monomorphic. */
+/** A copy of a rule's fields. All copies have one shape, which keeps the property reads in the walks monomorphic. */
 interface Candidate<Action> {
   readonly needs: number;
   readonly given: number;
@@ -52,7 +52,7 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
   }
 }
 
-/** Many statement rules as one walk: of flat code, and of structured code. */
+/** Makes two passes that each try all the statement rules in one walk: one for flat code, and one for structured code. */
 export function statementPasses(rules: readonly StatementRule[], context: Context): { flat: Pass; structured: Pass } {
   const table = new RuleTable(rules, context);
   const { neededAt } = table;
@@ -92,7 +92,7 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
   };
 }
 
-/** Many expression rules as one walk. Lambdas have been through the pipeline themselves, and are left alone. */
+/** Makes a pass that tries all the expression rules in one walk. It skips lambdas, which have been through the pipeline themselves. */
 export function expressionPass(rules: readonly ExpressionRule[], context: Context): Pass {
   const { needs, neededAt, byOp } = new RuleTable(rules, context);
 

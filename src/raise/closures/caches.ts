@@ -1,4 +1,4 @@
-// A delegate that is made once and kept in a field or, by older compilers, in a variable.
+// Removes the cache of a delegate that is made only once. The cache is a field or, with older compilers, a variable.
 //
 //   s = cache; if (s != null) goto E; s = cache = new D(M); E:      =>    s = M;
 //   if (cache != null) goto E; cache = new D(M); E: Use(cache);     =>    Use(M);
@@ -70,7 +70,7 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   const label = labelOf(list[test]);
   list[at].kids[Assign.Value].with(Flag.Cached);
   list.fill(NOP, start, test + 1).fill(NOP, at + 1, next);
-  // In an arm of a returned `?:`, the test jumps to the last `ret`, which tells it from two `return` statements.
+  // The test jumps to the last `ret`, so this is an arm of a returned `?:`, and not one of two `return` statements. Keep that jump.
   if (joined && list[next].op === Op.Return && isLoad(list[next].kids[Return.Value] ?? NOP, made)) {
     list[next - 1] = assign(joined.kids[Assign.Place], value);
     list[next] = jumpTo(label);
@@ -127,7 +127,7 @@ function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unk
   return true;
 }
 
-/** Roslyn keeps no cache in a variable, so there the test is the author's. */
+/** Whether Roslyn named the lambda. Roslyn never caches a delegate in a variable, so such a cache is then the author's own. */
 function isRoslynLambda({ operand: method }: NodeOf<Op.Delegate>): boolean {
   return /\d_\d+$/.test(method.name) || /\d_\d+$/.test(method.declaring.name);
 }

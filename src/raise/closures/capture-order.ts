@@ -1,5 +1,6 @@
-// A closure's parameters and `this` are stored in the order in which the source first captures them. Local functions
-// go last where that gives the same order, and otherwise before the statement that would capture something too early.
+// The compiler copies parameters and `this` into a closure in the order in which the source first captures them. To keep that order, a
+// local function goes at the end of its block if it can, and otherwise before the first statement that would capture something too
+// early.
 
 import type { Local } from '../../ir/body.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -34,7 +35,7 @@ export function inCaptureOrder(statements: readonly Node[], functions: readonly 
   return merged;
 }
 
-/** The compiler looks at loops once they are lowered, with their tests last. */
+/** The parts of a `for` in the order in which the compiler looks for captures. It has lowered the loop by then, so the test is last. */
 const FOR_ORDER = [0, 2, 3, 1];
 
 function collect(node: Node, isNested: boolean, wanted: readonly Local[], found: Set<Local>): Set<Local> {

@@ -43,11 +43,14 @@ export class CaptureRewriter {
   private readonly byMethod = new Map<Method, Routine>();
   private readonly unused = new Map<Closure, Unused>();
   private readonly allocations = new Map<Closure, Unused>();
-  /** Each with the block that holds its marker. */
+  /** The closures whose marker is not needed, each with the block that holds the marker. */
   private readonly needlessMarkers = new Map<Closure, Node>();
-  /** Visual Basic starts a loop's closure as a copy of the last one. That makes no difference to these fields, which are set at once. */
+  /**
+   * Visual Basic starts a loop's closure as a copy of the previous iteration's. These fields are assigned at once, so for them the
+   * copy makes no difference.
+   */
   private readonly copied = new Map<Closure, Set<Field>>();
-  /** Closures since whose allocation there has been no jump, and no function that could see them. */
+  /** The closures that were just allocated: since then there has been no jump, and no function that could see them. */
   private readonly justMade = new Set<Closure>();
   private current: Routine;
   private block: Node;
@@ -89,8 +92,9 @@ export class CaptureRewriter {
   }
 
   /**
-   * A marker would stand in the way of other constructs, and the first use shows well enough where the scope is.
-   * Only if a loop starts before that use is it kept, since nothing else then says that the turns share the closure.
+   * Decides which allocations keep a marker. A marker stands in the way of other constructs, and the closure's first use usually shows
+   * its scope well enough. It is kept only if a loop starts before that use, since nothing else then shows that all iterations share
+   * the closure.
    */
   private noteMarkers(body: Body): void {
     for (const [closure, { block, labels }] of this.allocations) {
@@ -129,7 +133,8 @@ export class CaptureRewriter {
     if (isClosureType(place.type.withoutRef) && (place.op === Op.Local || this.isClosure(place))) {
       if (isNull(value) || value.op === Op.Default) return true;
       if (!this.isClosure(value)) throw new NotUnderstood();
-      // A copy taken before the allocation is of an earlier instance, unless it only waits to be copied from.
+      // A copy of the reference that is made before the allocation refers to an earlier instance, which C# cannot express. A stack
+      // value is fine: it only waits to be copied from.
       const isWaiting = place.op === Op.Local && place.operand.inlining === Inlining.Free;
       const { def } = place.type.withoutRef;
       if (def && !isWaiting && !def.isValueType && !this.closures.get(def)?.owner) throw new NotUnderstood();
@@ -167,7 +172,7 @@ export class CaptureRewriter {
     return true;
   }
 
-  /** Whether it gives a closure, or the object that lambdas without one are on. Allocations are noted on the way. */
+  /** Whether the node's value is a closure, or the shared object for lambdas that capture nothing. Any allocation in it is noted. */
   private isClosure(node: Node): boolean {
     const type = node.type.withoutRef;
     if (type.def === null || !isClosureType(type)) return false;
@@ -384,7 +389,7 @@ export class CaptureRewriter {
     const { definition, owner, parameterTypes, typeArguments } = method;
     let count = parameterTypes.length;
     while (count > 0 && parameterTypes[count - 1].isByRef && isClosureType(parameterTypes[count - 1].element)) count--;
-    // It inherits the type parameters of the functions that it must be inside, less those that its class has.
+    // A local function's method repeats the type parameters of the functions around it, except those that its class already has.
     const outerArity = this.root.method.owner.args.length;
     const arityOf = (type: Type): number => type.withoutRef.args.length - outerArity;
     const enclosing = Math.max(this.root.method.typeArguments.length, arityOf(owner), ...parameterTypes.slice(count).map(arityOf));

@@ -1,4 +1,5 @@
-// A captured exception variable is filled through a temporary, since its closure must be under the exception on the stack.
+// A captured exception variable is set through a temporary. Storing a field needs the closure below the value on the stack, but a
+// handler starts with only the exception there.
 //
 //   catch { t = caught; error = t; … }    =>    catch { error = caught; … }
 

@@ -27,7 +27,7 @@ function importTidied(method: Method): Body {
   return body;
 }
 
-/** Flat code in which a state machine's fields are already variables, since they may hold closures. */
+/** Imports a nested function as flat code. A state machine is raised first, since its fields may hold closures. */
 function importUnfolded(method: Method, context: Context): Body {
   const body = importTidied(method);
   for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context) && canMatch(pass, body.features)) pass.run(body, context);
@@ -46,13 +46,19 @@ function simplify(body: Body): Body {
   return body;
 }
 
-/** Such a method is printed by itself only where what holds it stayed lowered. */
+/**
+ * Whether the method is a lambda, a local function or a member of a generated class. Such a method is printed by itself only if the
+ * one that contains it stayed lowered.
+ */
 function isPartOfAnother(method: Method): boolean {
   const { declaring } = method;
   return isLambda(method) || localFunctionName(method) !== null || (declaring.declaring !== null && isGeneratedName(declaring.name));
 }
 
-/** A body that names something generated may only use an anonymous type or the compiler's data. */
+/**
+ * Whether the node concerns closures. A body that names something generated may have none, and only use an anonymous type or the
+ * compiler's data.
+ */
 function isOfInterest(node: Node): boolean {
   const { op } = node;
   if (op === Op.Field) return isClosureType(node.operand.owner);

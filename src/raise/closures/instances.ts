@@ -29,7 +29,10 @@ class Layout {
   readonly positions = new Map<Node | Label, number>();
   /** From the first to the last place that names a variable of each closure, or a function that needs it. */
   readonly uses = new Map<Closure, Stretch>();
-  /** What each loop or backward jump repeats. A loop is known by its block, which outlasts a change from `while` to `for`. */
+  /**
+   * The stretch that each loop or backward jump repeats. A loop's key is its block, which stays the same when a `while` becomes a
+   * `for`.
+   */
   private readonly cycles = new Map<Node, Stretch>();
   private count = 0;
 
@@ -85,7 +88,7 @@ export function checkAllocationsComeFirst(body: Body): void {
     const used = uses.get(closure);
     const made = closure.marker && positions.get(closure.marker);
     if (!used || made == null) continue;
-    // A parameter is instantiated once.
+    // A captured parameter exists once for each call, so its closure cannot be allocated in a loop.
     if (used.start < made || (closure.isOutermost && jumps.some(({ from, to }) => to < made && made < from))) throw new NotUnderstood();
     // Later code that jumps back among the uses must itself be reached only through the allocation.
     let { end } = used;
@@ -104,7 +107,7 @@ interface Jump {
 }
 
 function jumpsIn(node: Node, positions: Layout['positions'], jumps: Jump[]): Jump[] {
-  // A filter skips its closure only on the way to saying no.
+  // Jumps in a filter are ignored. One skips the filter's closure only when the filter is about to fail.
   for (const kid of node.op === Op.Catch ? [node.lastKid] : node.kids) {
     if (holdsBlocks(kid)) jumpsIn(kid, positions, jumps);
     else if (mayJump(kid)) forEachJump(kid, (label) => void jumps.push({ from: positions.get(kid) ?? 0, to: positions.get(label) ?? 0 }));
@@ -113,8 +116,8 @@ function jumpsIn(node: Node, positions: Layout['positions'], jumps: Jump[]): Jum
 }
 
 /**
- * Notes which loops of structured code go round each allocation, before its scope is placed.
- * A marker was only dropped where no loop starts between it and the first use, which then stands for it.
+ * Notes which loops of the structured code contain each allocation. If its marker was dropped, the first use stands for it, since no
+ * loop starts between the two.
  */
 export function noteRepeats(body: Body): void {
   const closures = body.has(Feature.BackwardBranch) ? allocatedBy(body) : [];
@@ -144,7 +147,7 @@ export function checkInstances(body: Body, scopeStartOf: (local: Local) => Node 
   }
 }
 
-/** Whether a loop's turns each allocate the closure of a variable. Only known once `noteRepeats` has run. */
+/** Whether the variable's closure is allocated in each iteration of the loop. This is only known once `noteRepeats` has run. */
 export function isMadeEachTurn(local: Local, loopBlock: Node): boolean {
   return closureOfVariable.get(local)?.repeatedBy.includes(loopBlock) === true;
 }

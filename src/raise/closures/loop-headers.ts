@@ -1,5 +1,6 @@
-// The compiler caches a lambda that is written anywhere in a loop, header included, if its closure is from outside the loop.
-// It also allocates a closure where its scope starts. Both tell what the author had outside a loop's header.
+// Moves out of a loop's header what the author must have written before it. Two things show that. A lambda anywhere in a loop, header
+// included, is cached if its closure is from outside the loop, so an uncached one was not in the header. And a closure is allocated
+// where its scope starts.
 //
 //   foreach (T x in items.Where(uncached)) …        =>    var found = items.Where(uncached); foreach (T x in found) …
 //   <allocation> A(); for (i = 0; …) Use(() => i);    =>    A(); int i = 0; for (; …) Use(() => i);
@@ -18,7 +19,10 @@ import { Known } from '../../symbols/known.ts';
 import { jumpsBy } from '../flow/completion.ts';
 import { isMadeEachTurn } from './instances.ts';
 
-/** The test of a `do` loop cannot see the variables of its block, so one that needs those of each turn goes inside. */
+/**
+ * The test of a `do` loop cannot see the variables of its block. If it needs one that is captured anew in each iteration, it moves
+ * into the block, as `if (!test) break;`.
+ */
 export function keepTestsInScope(body: Body, { system }: Context): void {
   walk(body.root, (node) => {
     if (node.op !== Op.DoWhile) return holdsBlocks(node);
@@ -54,7 +58,7 @@ function counterOf(loop: Node): Local | null {
   return loop.op === Op.For ? storedLocal(loop.kids[For.Initializers].kids[0] ?? NOP) : null;
 }
 
-/** Whether a marker stands for just the scope of the header that follows it. */
+/** Whether the marker's closure holds only the counter of the loop that follows it. */
 function isCounterScope(marker: Node, loop: Node): boolean {
   const counter = counterOf(loop);
   const closure = counter && closureOfVariable.get(counter);
@@ -84,7 +88,7 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
   return [store(variable, collection), node];
 }
 
-/** Looks no further than the first lambda or loop. */
+/** Whether the node has a lambda, cached or not as asked, whose closure passes `isOn`. It does not look inside lambdas or loops. */
 function hasLambda(node: Node, isCached: boolean, isOn: (closure: Closure) => boolean): boolean {
   if (node.op !== Op.Lambda) return !isLoop(node) && node.kids.some((kid) => hasLambda(kid, isCached, isOn));
   const closure = routineOf(node.operand)?.receiver;

@@ -48,8 +48,9 @@ function isWithin(inner: Routine | null, outer: Routine | null): boolean {
 }
 
 /**
- * In the innermost scope that it captures. A constructor's lambda may be in a field initializer or an argument of `base`,
- * from where the body cannot be seen, so there it goes in the lambda that holds all its callers.
+ * Chooses where a local function is declared: in the innermost scope whose variables it captures. In a constructor, a lambda may stand
+ * in a field initializer or an argument of `base`, which cannot see the body. So there a local function goes in the lambda that holds
+ * all its callers.
  */
 function host(routine: Routine, outermost: Routine): void {
   const { method } = outermost.body;
@@ -83,7 +84,7 @@ export function appendLocalFunctions(body: Body): void {
   recount(body);
 }
 
-/** Declares those that capture a variable which a `using` within `node` brings in, and returns the others. */
+/** Declares each local function that captures the variable of a `using` within `node` inside that `using`. Returns the other functions. */
 function declareInUsing(node: Node, functions: Routine[]): Routine[] {
   let rest = functions;
   for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInUsing(kid, rest);

@@ -41,7 +41,7 @@ function commonPath(root: Node, test: (node: Node) => boolean, mayHold = (_: Nod
   return common ?? [];
 }
 
-/** Whether what it declares in passing is in a scope of its own. */
+/** Whether the variables that it declares, in a header or a pattern, are in a scope of their own. */
 function hasOwnScope(node: Node): boolean {
   const { op } = node;
   if (op === Op.Using) return !node.has(Flag.UsingDeclaration);
@@ -55,7 +55,10 @@ function startsBefore(node: Node, offset: number): boolean {
   return node.op !== Op.Lambda && node.kids.some((kid) => startsBefore(kid, offset));
 }
 
-/** A simple statement may have taken in a value that was computed earlier, so its last instruction decides. */
+/**
+ * Whether a statement comes after `offset` in the IL. A simple statement may have had an earlier value inlined into it, so its last
+ * instruction decides.
+ */
 function comesAfter(node: Node, offset: number): boolean {
   return (node.op < Op.Block && node.offset > offset) || !startsBefore(node, offset);
 }
@@ -70,7 +73,10 @@ function endsInJump({ kids }: Node): boolean {
   return op === Op.Return || op === Op.Throw || op === Op.Continue || op === Op.Break || op === Op.Goto || op === Op.YieldBreak;
 }
 
-/** The body of a `using` declaration is no scope of its own, so what it alone uses is declared there. */
+/**
+ * The statements after `using …;` are a block in the tree, but no scope in C#. Variables that only they use are declared among them,
+ * and the rest are returned.
+ */
 function withoutUsingBodies(locals: readonly Local[], list: readonly Node[]): readonly Local[] {
   const last = list.at(-1) ?? NOP;
   if (last.op !== Op.Using || !last.has(Flag.UsingDeclaration)) return locals;
@@ -166,7 +172,7 @@ class ScopePlacer {
     else this.enclose(list, start, isSection && start === 0 ? list.length : end, marker);
   }
 
-  /** A `using` whose variables are in the closure of the block around it was a declaration. */
+  /** If a `using`'s variables are in the closure of the enclosing block, it had no braces of its own, and so was written `using …;`. */
   private shareScopeWithUsings(closure: Closure, list: readonly Node[]): void {
     const last = list.at(-1) ?? NOP;
     if (!this.hasUsingDeclarations || last.op !== Op.Using || last.kids[Guarded.Resource].op !== Op.Assign) return;
@@ -238,8 +244,8 @@ class ScopePlacer {
   }
 
   /**
-   * An optimising compiler merges an inner scope's closure into the outer one if the same functions capture both and no loop
-   * is between. Variables for which it would do so again are left to be declared where they are used.
+   * Leaves out the variables that can be declared where they are used. An optimised build merges an inner scope's closure into the
+   * outer one if the same functions capture both and no loop lies between, and would do so for these again.
    */
   private withoutMerged(closure: Closure, locals: readonly Local[], home: Node): readonly Local[] {
     const { owned, body, callees } = this.routine;

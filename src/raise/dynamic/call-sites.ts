@@ -37,7 +37,7 @@ export function foldCallSites(body: Body): void {
     if (site) waiting.set(place.operand, site);
     return site !== undefined || (waiting.delete(place.operand) && isNull(value));
   };
-  // So may the type that a static member is called on, which is no value in C#.
+  // So may the type on which a static member is called. C# has no value for that, so it is put back into the call.
   const lastStores = new Map<unknown, Node>();
   const takeType = (node: Node): Node => {
     const store = node.op === Op.TypeOf ? undefined : lastStores.get(node.operand);
@@ -124,7 +124,10 @@ function readSite(cache: Field, binder: Node, statements: readonly Node[]): Call
   };
 }
 
-/** `d.X += v` first asks whether `X` is an event. The way for one that is not says all that the source did. */
+/**
+ * `d.X += v` first asks whether `X` is an event. This keeps only the branch for one that is not, which has everything that the source
+ * said.
+ */
 function assumeNoEvents(block: Node): void {
   const list = block.kids;
   const answers = new Set<Local>();

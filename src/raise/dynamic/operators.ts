@@ -23,7 +23,7 @@ import type { StatementRule } from '../pass.ts';
 
 const RULE = { needs: Feature.Dynamic, construct: 'dynamic' } as const;
 
-/** A store and a jump. */
+/** The length of the arm of `?.` that gives null: a store and a jump. */
 const LONGEST_NULL_ARM = 2;
 
 /** Lets the general rule inline a slot that is the compiler's. */
@@ -62,7 +62,10 @@ function operationIn(value: Node): Node {
   return siteOf(value)?.operation === 'Convert' ? value.kids[Argument.First] : value;
 }
 
-/** `withVariables` is for once a variable's read and store are no longer different parts of it. */
+/**
+ * Folds `op=`, `++` and `--` on `dynamic`. Pass `withVariables` once split variables are joined again, since before that a variable's
+ * read and its store are different parts.
+ */
 export function foldCompounds(root: Node, withVariables: boolean): boolean {
   let isChanged = false;
   walk(root, (node) => {
@@ -120,7 +123,7 @@ export const step: StatementRule<Op.Assign> = {
     dropRead(read, false);
     dropLoad(temporary);
     const site: CallSite = { ...expectOp(isPrefix ? first : second, Op.Dynamic).operand, operation: isPrefix ? 'Prefix' : 'Postfix' };
-    // A variable is named twice, so that both its parts keep their uses.
+    // The node holds both the store and the read of the variable, so that each of its two parts keeps its use.
     const stepped = new Node(Op.Dynamic, place.type, site, place.op === Op.Local ? [assign(place, read)] : [place]).at(first);
     markTemporary(result);
     cursor.replace(2, temporary.uses > 0 ? assign(result, stepped) : stepped);

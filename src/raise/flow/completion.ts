@@ -6,7 +6,7 @@ import { holdsBlocks } from '../../ir/walk.ts';
 
 const ENDINGS = factByOp(({ ending }) => ending);
 
-/** Whether there is a `break` or `continue` in it that belongs to what encloses it. */
+/** Whether the node holds a `break` or `continue` that belongs to a loop or switch outside it. */
 export function jumpsBy(op: Op.Break | Op.Continue, node: Node): boolean {
   if (node.op === op) return true;
   const isOwner = isLoop(node) || (op === Op.Break && node.op === Op.Switch);

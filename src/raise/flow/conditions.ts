@@ -47,7 +47,7 @@ export const shortCircuit: StatementRule<Op.Branch> = {
 function leadsTo(cursor: Cursor, distance: number, jump: Node): boolean {
   const next = cursor.at(distance);
   if (next.op === Op.Label || next.op === Op.Goto) return next.operand === jump.operand && !next.has(Flag.Leave);
-  // A loop's exit may have been sent on to the last `ret`, and the jump there replaced by a `ret` of its own.
+  // A jump out of a loop may go straight to the method's last `ret`, while the jump that it skipped has become a copy of that `ret`.
   const isLoopEnd = labelOf(cursor.at(distance - 1)).offset <= jump.offset;
   return (
     isLoopEnd &&
@@ -62,7 +62,7 @@ export function conditional(condition: Node, whenTrue: Node, whenFalse: Node, ty
   const isLogical =
     type.known === Known.Boolean && whenTrue.op === Op.Const && whenFalse.op !== Op.Const && isBoolean(whenTrue) && isBoolean(whenFalse);
   if (!isLogical || isBareVariable(whenFalse)) return new Node(Op.Conditional, type, null, [condition, whenTrue, whenFalse]).at(condition);
-  // As a value, `a && (b && c)` has a constant for each `&&`, so it is not made one chain.
+  // Used as a value, `a && (b && c)` loads `false` in two places, and `a && b && c` in one. So the grouping is kept.
   const isOr = isInteger(whenTrue, 1);
   return new Node(isOr ? Op.OrElse : Op.AndAlso, type, null, [isOr ? condition : negate(condition), whenFalse]).at(condition);
 }
@@ -92,7 +92,10 @@ export const conditionalValue: StatementRule<Op.Branch> = {
   },
 };
 
-/** `s = t; if (c) goto E; s = b; E:` is how a value that stays on the stack under a jump is imported. */
+/**
+ * Folds a value that stays on the stack when a jump is taken. It is imported as `s = t; if (c) goto E; s = b; E:`, and becomes `s = c
+ * ? t : b`.
+ */
 export const keptValue: StatementRule<Op.Assign> = {
   name: 'kept value',
   needs: Feature.Branch,
@@ -124,7 +127,10 @@ function joinedDepth(node: Node): number {
     : 0;
 }
 
-/** Joins freely, so that rules for `?.` and the like see one form; `tidy.ts` parts again what reads badly. */
+/**
+ * Joins `if (c) return a; return b;` into one `?:` wherever it can, so that the rules for `?.` and the like see only one form.
+ * `tidy.ts` later splits those that read badly.
+ */
 export const conditionalReturn: StatementRule<Op.If> = {
   name: 'conditional return',
   needs: Feature.Branch,

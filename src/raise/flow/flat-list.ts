@@ -4,9 +4,12 @@ import { isBareReturn } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { forEachJump, mayJump } from '../../ir/walk.ts';
 
-/** Where each label of a body ends up. Jumps were sent straight there, so structure must be matched by this. */
+/**
+ * Where each label of a body finally leads. The compiler sends a jump to a jump straight to the final target, so jumps must be
+ * compared by that target and not by their labels.
+ */
 export class Destinations {
-  /** No chain that ends is longer. */
+  /** The number of statements. A chain of more jumps than this is a cycle. */
   private size = 0;
 
   note(statements: readonly Node[]): void {

@@ -98,7 +98,7 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
   return kept < count;
 }
 
-/** Whether an optimising compiler puts the `leave` or `ret` that a jump lands on in its place. */
+/** Whether an optimising compiler would replace this jump by a copy of the `leave` or `ret` that it lands on. */
 function isCopied(jump: Node, isOutermost: boolean): boolean {
   const { landing } = labelOf(jump);
   return !jump.has(Flag.Leave | Flag.Implied) && (landing.op === Op.Goto || (isOutermost && isBareReturn(landing)));

@@ -17,8 +17,8 @@ import { Loop, type Range, type Structurer } from './structurer.ts';
 const MAX_STEPS = 4;
 
 /**
- * The compiler sends jumps to a loop's first `goto Test` straight to `Test`, and may then drop that `goto`.
- * This puts it back. A test that is more than one condition is moved to the top of a `while (true)`.
+ * A loop starts with `goto Test`. The compiler sends jumps to that `goto` straight to `Test`, and may then drop the `goto`, so this
+ * puts it back. A test that is more than one condition is moved to the top of a `while (true)`.
  */
 export function restoreLoopEntries(body: Body, statements: Node[]): void {
   let list = new FlatList(statements);
@@ -113,7 +113,10 @@ function loopBody(
   return structurer.within(exit, loop, () => structurer.block({ list, start, end, follow: loop.next, isClosed }));
 }
 
-/** A loop without a test goes on past its last backward jump for as long as that leaves it only one way out. */
+/**
+ * Finds where a loop without a test ends. It is extended past its last backward jump if that leaves it with a single exit, which
+ * `break` can then reach.
+ */
 function extendLoop(structurer: Structurer, range: Range, top: number, shortest: number): number {
   const { list } = range;
   const isSealed = (end: number): boolean => list.firstEntry(top + 1, end, top, end) < 0;
@@ -131,7 +134,7 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
     if (isSealed(end)) best = end;
     else if (best >= 0) break;
   }
-  // A section of a switch cannot `break` out of the loop, so the `return` or section that it jumps to was written in the loop.
+  // In a switch, `break` cannot leave the loop. So a `return` or a section that a case jumps to was written inside the loop.
   const after = best > 0 && best < range.end ? list.at(best) : NOP;
   const switches = after.op === Op.Label ? list.statements.slice(top, best).filter(({ op }) => op === Op.Dispatch) : [];
   const endsInReturn = switches.length > 0 && best + 2 === range.end && isBareReturn(list.at(best + 1));
@@ -145,7 +148,10 @@ function extendLoop(structurer: Structurer, range: Range, top: number, shortest:
   return isSealed(longer) ? longer : best;
 }
 
-/** Whether a switch's last section reaches `end`, since no `break` lands before that, and holds all the jumps to `exit`. */
+/**
+ * Whether the switch's last section runs up to `end`, and holds all the jumps to `exit`. It does run that far if no `break` lands
+ * earlier.
+ */
 function runsOn(list: FlatList, dispatch: Node, end: number, exit: Label): boolean {
   const start = list.statements.indexOf(dispatch);
   const last = dispatch.kids.slice(1).reduce((furthest, one) => Math.max(furthest, list.positionOf(labelOf(one))), start);
@@ -204,7 +210,10 @@ function testedLoop(structurer: Structurer, range: Range, position: number, out:
   return end;
 }
 
-/** The label that a `continue` would jump to, if the loop ends in a few expressions after one; otherwise -1. */
+/**
+ * The position of the label that `continue` would jump to, if only a few expressions, the steps of a `for`, come after it; otherwise
+ * -1.
+ */
 function stepsStart(list: FlatList, top: number, end: number): number {
   let position = end - 1;
   while (position > top && end - position <= MAX_STEPS && list.statements[position].op < Op.Block) position--;

@@ -23,7 +23,7 @@ function foldReturnTemporary(body: Body, context: Context): void {
   const temporary = last.kids[Return.Value].operand;
   if (temporary.isParameter || temporary.isCaptured || temporary.uses !== 1 || temporary.index < 0 || temporary.type !== body.resultType)
     return;
-  // The compiler never stores to its own temporary for nothing.
+  // The compiler always reads what it stores in its temporary. A store that is never read shows that this is the author's variable.
   if (temporary.whole.parts > 1 && body.locals.some((part) => part.whole === temporary.whole && part.stores > 0 && part.uses === 0)) return;
   const end = list[list.length - 2].op === Op.Label ? labelOf(list[list.length - 2]) : null;
   const tail = list.length - (end ? 2 : 1);

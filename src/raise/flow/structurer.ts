@@ -22,7 +22,7 @@ export interface Range {
   readonly list: FlatList;
   readonly start: number;
   readonly end: number;
-  /** Where running off its end leads, as `Destinations.of` gives it; null if no jump names that place. */
+  /** Where control goes when it runs off the end, as `Destinations.of` gives it. Null if nothing jumps to that place. */
   readonly follow: Label | null;
   /** Whether the compiler ends it with a jump to `follow`, which is then not the author's. */
   readonly isClosed: boolean;
@@ -93,7 +93,10 @@ export class Structurer {
     return next.op === Op.Label || next.op === Op.Goto ? this.destinations.of(next.operand) : null;
   }
 
-  /** Where in the range, after `position`, a jump to `label` lands; its end for the range's follow; otherwise -1. */
+  /**
+   * Where a jump to `label` lands in the range, after `position`. It is the range's end if the label is the range's `follow`, and -1
+   * if it is elsewhere.
+   */
   landingIn(range: Range, position: number, label: Label): number {
     const landing = range.list.positionOf(label);
     if (landing > position && landing < range.end) return landing;
@@ -179,7 +182,10 @@ export class Structurer {
     return position + 1;
   }
 
-  /** Whether a jump at the end of a range is the compiler's own, or else could only be said by `goto`. */
+  /**
+   * Whether a jump at the end of a range can be left out: it goes where control would go anyway, and is not the author's `break`,
+   * `continue` or `return`.
+   */
   private isImplied(range: Range, label: Label): boolean {
     if (this.destinations.of(label) !== range.follow) return false;
     return range.isClosed || !this.hasKeyword(label);
@@ -207,12 +213,18 @@ export class Structurer {
     return end;
   }
 
-  /** Whether `if (c) break;` or `continue` gives this branch. The compiler cannot merge a condition with a `leave`, or past a loop's entry. */
+  /**
+   * Whether `if (c) break;` or `if (c) continue;` compiles to just this branch. It does not if the exit is a `leave`, or if a loop's
+   * entry follows.
+   */
   private isDirectExit(list: FlatList, position: number, label: Label): boolean {
     return (label === this.breakTarget || label === this.loop?.next) && list.at(position + 1).op !== Op.Goto;
   }
 
-  /** `if (c) { …rest } break;`, where the rest never ends, and the compiler has dropped the `break` after sending the branch on. */
+  /**
+   * Recovers `if (c) { …rest } break;` where the rest never runs off its end. The compiler sent the branch straight to the target of
+   * the `break`, and then dropped the `break` as unreachable.
+   */
   private wrapRest(range: Range, position: number, out: Node[]): boolean {
     const { list, end } = range;
     const test = expectOp(list.statements[position], Op.Branch);
@@ -233,7 +245,8 @@ export class Structurer {
   }
 
   /**
-   * A branch to a later `goto` is sent on to that one's label. Returns where such a `goto` is.
+   * The compiler sends a branch to a `goto` straight to that `goto`'s label. This looks for such a `goto` after the branch, and
+   * returns its position.
    */
   private threadedLanding({ list, end }: Range, position: number, label: Label): number {
     const target = this.destinations.of(label);
@@ -254,7 +267,7 @@ export class Structurer {
     return -1;
   }
 
-  /** Where the `else` part ends, or -1 for none: at the nearest place beyond it that the first part jumps to. */
+  /** Where the `else` part ends: at the nearest later place that the `then` part jumps to. It is -1 if there is no `else`. */
   private elseEnd(range: Range, position: number, thenEnd: number): number {
     const { list } = range;
     if (thenEnd >= range.end || thenEnd === position + 1 || !endsFlatFlow(list.statements[thenEnd - 1])) return -1;

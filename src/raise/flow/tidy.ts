@@ -55,7 +55,7 @@ function chainAlternatives(statements: Node[]): void {
   statements.push(rest[0]);
 }
 
-/** In all blocks under `owner`, and among its own statements from `first` on. */
+/** Restores erased variables in all the blocks under `owner`, and in its own statements from `first` on. */
 function restoreVariables(owner: Node, first: number, body: Body): void {
   const { kids } = owner;
   const isBlock = owner.op === Op.Block;
@@ -73,7 +73,7 @@ function restoreVariables(owner: Node, first: number, body: Body): void {
   if (out !== null) owner.kids = out;
 }
 
-/** Nothing may come before a constructor's call of another. */
+/** The position after a constructor's call of `base(…)` or `this(…)`. No variable can be declared before that. */
 function afterInitializers(statements: readonly Node[]): number {
   return statements.findIndex((node) => node.op === Op.Call && node.operand.isConstructor) + 1 || statements.length;
 }
@@ -81,7 +81,7 @@ function afterInitializers(statements: readonly Node[]): number {
 const LONGEST_ARM = 7;
 const LONGEST_JOINED = 18;
 
-/** Also the blocks under it, and those first. It may be any statement that holds some. */
+/** Tidies a block, or any statement that holds blocks, inner ones first. */
 function tidyBlock(owner: Node): void {
   const { kids } = owner;
   let out: Node[] | null = null;
@@ -112,11 +112,11 @@ function returnOf(value: Node, source: Node): Node {
 
 function readsWellJoined(value: Node, previous: Node): boolean {
   const [, whenTrue, whenFalse] = value.kids;
-  // In an arm, `??` jumps to the end of the whole choice.
+  // A `??` in an arm of `?:` jumps to the end of the whole expression, so its IL shows whether it was in one.
   if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[Binary.Left].type.isReferenceType)
     return whenFalse.has(Flag.Implied);
   if (whenFalse.op === Op.Conditional && contains(whenFalse, (node) => node.op === Op.Coalesce && node.has(Flag.Implied))) return true;
-  // The verifier's cast is only there in an arm of `?:`.
+  // The compiler converts a value for the IL verifier only in an arm of `?:`, so this was one.
   if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
   const needsCast = (arm: Node): boolean =>
     arm.type !== value.type &&
@@ -130,7 +130,7 @@ function readsWellJoined(value: Node, previous: Node): boolean {
     whenFalse.op === Op.Conditional
   )
     return false;
-  // The compiler makes `c ? 1 : 0` without a branch.
+  // The compiler turns `c ? 1 : 0` into code without a branch, so a branch here was an `if`.
   if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
   if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
   const continuesChain = previous.op === Op.If && previous.kids[If.Then].kids.at(-1)?.op === Op.Return;
@@ -237,7 +237,8 @@ function flattenLoopBody({ kids }: Node): void {
     // Moving a closure's variables to the outer block would merge two closures.
     if (!isLong(tail) || (tail === otherwise && isLong(then)) || tail.kids.some((node) => node.op === Op.Scope || node.op === Op.Label))
       return;
-    // A jump to a loop's entry is sent on to its test, after which `continue` would turn the branch around.
+    // The compiler sends a jump to a loop's entry straight to its test. With a `continue` before such a loop, the branch would get the
+    // opposite sense.
     const [first] = tail.kids;
     if (
       tail === then &&

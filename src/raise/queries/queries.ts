@@ -89,9 +89,10 @@ function linksEndingAt(call: Node): Link[] | null {
   const isOrdered = ({ call: { operand: method } }: Link, i: number): boolean =>
     !method.name.startsWith('Then') || links[i - 1]?.word === 'orderby';
   if (!links.every(isOrdered)) return null;
-  // One that still makes a pair is the start of a query whose later clauses did not fold.
+  // If the last call still makes a pair, it is the start of a longer query whose later clauses could not be folded.
   if (isTransparentIdentifier(last.element.name)) return makesPair(last) ? null : links;
-  // What goes on from a grouping reads best after `into`. The compiler would drop a `select` of the element itself.
+  // A plain `Select` on the result of a `group` reads best as `into … select`. That is not so if it selects the element itself, which
+  // the compiler would drop.
   const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
   return isPlain && linksEndingAt(links[0].call.kids[Argument.First])?.at(-1)?.word === 'group' ? links : null;
 }
@@ -160,7 +161,7 @@ class QueryBuilder {
   }
 }
 
-/** Once, on the whole method, since a lambda's own lambdas may read its range variables. */
+/** Runs once, on the whole method, since the lambdas inside a query's lambda may read its range variables. */
 export function foldQueries(body: Body): void {
   const takesTransparent = (node: Node): boolean =>
     node.op === Op.Lambda && isTransparentIdentifier(node.operand.parameters[0]?.name ?? '');

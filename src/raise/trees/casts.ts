@@ -20,10 +20,10 @@ export function typeOfConverted({ value, steps }: Converted): Type {
   return steps.at(-1)?.type ?? value.type.withoutRef;
 }
 
-/** Two nodes on each side of an operator's call. */
+/** The most nodes that one conversion becomes: the call of a user-defined operator, with two on each side. */
 const LONGEST_CONVERSION = 5;
 
-/** `written` says how the outermost conversion could be left to the compiler. */
+/** The value with the fewest casts that give these steps. `written` says how the outermost conversion could be left to the compiler. */
 export function withCasts(binder: Binder, { value, steps }: Converted, written = Written.Implicitly): Node {
   const reached: (Node | null)[] = [value];
   for (let end = 1; end <= steps.length; end++) {

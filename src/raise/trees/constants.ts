@@ -37,7 +37,7 @@ const DECIMAL_FIELDS = new Map([
   ['MinusOne', '-1'],
 ]);
 
-/** As the binder holds it. */
+/** The value of a literal, in the form that the binder uses. */
 function literalValue(node: Node, type: Type): ConstantValue {
   if (type.known === Known.Decimal) {
     if (node.op === Op.Field && node.operand.owner === type) return DECIMAL_FIELDS.get(node.operand.name) ?? refuse();

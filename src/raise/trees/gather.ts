@@ -64,7 +64,10 @@ export class Gatherer {
     this.start = this.end = end;
   }
 
-  /** A copy of the call with each list as an ArrayLiteral. A parameter stays a variable, but in its lambda's list is its whole store. */
+  /**
+   * A copy of the call with its temporaries inlined, and each list as an ArrayLiteral. A parameter stays a variable, except in its
+   * lambda's list of parameters, which gets the whole assignment.
+   */
   gather(lambda: Node): Node {
     const gathered = this.visit(lambda);
     if (this.next >= 0 && this.next !== this.end) refuse();
@@ -72,7 +75,10 @@ export class Gatherer {
     return gathered;
   }
 
-  /** The compiler's statements come one after another, in the order that their values are used. */
+  /**
+   * Takes a statement into the tree. The compiler's statements are consecutive and in the order in which their values are used, so any
+   * other is refused.
+   */
   private take(index: number): void {
     if (this.next < 0) this.start = index;
     else if (index !== this.next) refuse();

@@ -72,7 +72,7 @@ function bind(binder: Binder, operator: Operator, call: OperatorCall, nodes: Nod
   );
 }
 
-/** With an assembly missing the binder cannot tell, and the tree is the only word on the operator. */
+/** Reads an operator whose operand types come from a missing assembly. The binder cannot check it, so the tree is taken at its word. */
 function unbound(binder: Binder, operator: Operator, { kind, method, steps }: OperatorCall, nodes: Node[]): Converted {
   if (!nodes.some(({ type }) => isUncertain(type.withoutRef)) || (method?.isMissing && !operatorByMethodName(method.name))) refuse();
   const { system } = binder;
@@ -95,7 +95,7 @@ function enumOperands(binder: Binder, operator: Operator, { kind, operands }: Op
     const node = withCasts(binder, source ?? operands[i]);
     const number = constantOf(node);
     if (source !== null) {
-      // The compiler would skip a wrapping, and promote a constant itself.
+      // The compiler would not have made these nodes: it skips the wrapping of an enum, and converts a constant at compile time.
       const isWrapped = operationOf(node)?.form === 'cast' && node.type !== type && node.kids[Unary.Operand].type === type;
       if (isWrapped || (number !== undefined && promotion[0].type.known !== Known.Nullable)) return null;
       nodes.push(node);

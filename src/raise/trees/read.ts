@@ -53,7 +53,10 @@ function lastList({ operand: method, lastKid }: NodeOf<Op.Call>): Node[] {
 
 export class TreeReader implements Site {
   private readonly binder: Binder;
-  /** Only a compiler can name a member by its token, so then another compiler's calls for the same nodes will do. */
+  /**
+   * The calls name members by token, which only a compiler can do. They are then accepted even in the form that another compiler gives
+   * the same nodes.
+   */
   private readonly namesMembers: boolean;
   private body: Body;
   /** For the variable of each parameter node in scope, the parameter. */
@@ -73,7 +76,7 @@ export class TreeReader implements Site {
     return [];
   }
 
-  /** With the type of an expression tree. */
+  /** Reads a call of `Expression.Lambda` as a lambda whose type is the expression tree's. */
   lambda(factory: Node): Node {
     if (!isLambdaFactory(factory)) refuse();
     const invoke = factory.operand.typeArguments[0]?.invokeMethod ?? null;
@@ -120,7 +123,7 @@ export class TreeReader implements Site {
     return withCasts(this.binder, this.converted(factory), written);
   }
 
-  /** A value that is converted to `type`, which the tree shows unless it is by reference. */
+  /** Reads a value that must be usable as `type` as it is. Any conversion other than a reference conversion would be a node of its own. */
   private valueAs(factory: Node, type: Type): Node {
     const value = this.value(factory);
     return passesAs(this.binder, value.type, type) ? value : refuse();

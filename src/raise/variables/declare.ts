@@ -19,7 +19,10 @@ import type { Pass } from '../pass.ts';
 import { nameVariables, type Scope, type Variable } from './names.ts';
 import { nameFromPurpose } from './suggestions.ts';
 
-/** With these a body may have variables that are not counted, or markers and loops to settle. */
+/**
+ * With these features, a body needs this pass even if no variable is counted: it may have uncounted ones, or markers and loops to
+ * settle.
+ */
 const DECLARES_ANYWAY = Feature.Closures | Feature.ExpressionTree | Feature.Catch | Feature.StateMachine | Feature.BackwardBranch;
 
 export const declareVariables: Pass = {
@@ -35,7 +38,7 @@ function hasVariables({ locals }: Body): boolean {
   return false;
 }
 
-/** What a node may mean for the variables under it. */
+/** How a node may affect the declaration of the variables under it. */
 enum Bearing {
   None,
   Function,
@@ -76,13 +79,13 @@ class Extent implements Variable {
   scope: Scope;
   first: number;
   last: number;
-  /** The first mention, the node that it is in, and that one's scope if it could declare the variable. */
+  /** The first mention, its parent node, and the parent's scope if the variable could be declared there. */
   readonly mention: Node;
   readonly user: Node;
   readonly site: Scope | null;
-  /** The name of the first parameter or member that it is given to, where that says something. */
+  /** The name of the first parameter or member that it is given to, if that would make a good name for it. */
   purpose = '';
-  /** Where its closure was allocated, which is where it must be declared for each to have the same lifetime. */
+  /** Where its closure was allocated. It must be declared there to be instantiated as often as the closure was. */
   marker: Marker | null = null;
 
   constructor(mention: NodeOf<Op.Local>, user: Node, scope: Scope, canDeclare: boolean) {
@@ -121,7 +124,7 @@ class Declarer {
   private readonly functions: Scope[] = [];
   private readonly loops: Node[] = [];
   private readonly markers: Marker[] = [];
-  /** What each block is to get, in the order in which it was added. */
+  /** The declarations to insert in each block, in the order in which they were added. */
   private insertions: Map<Node, Insertion[]> | null = null;
   /** Mentions that could declare their variable, with the node that gives them their value. */
   private readonly declaring = new Map<Node, Node>();
@@ -294,8 +297,8 @@ class Declarer {
       extent.mention.with(Flag.Declares);
       return;
     }
-    // A value may be carried from one turn of a loop to the next, so it starts as IL starts it: zero, once.
-    // A `scoped` span may go no further than its own block.
+    // A value may be carried from one iteration of a loop to the next, so the variable is declared outside it and zeroed once, as in
+    // the IL. A `scoped` span cannot be moved beyond its own block.
     while (
       extent.scope.node.op !== Op.Block ||
       isLoopStep(extent.scope) ||
@@ -310,7 +313,10 @@ class Declarer {
     }
   }
 
-  /** The sections of a switch share their labels, so only the whole switch shows whether such a variable is assigned. */
+  /**
+   * Whether another section of the switch jumps in among the variable's mentions. Only the whole switch then shows whether it is
+   * assigned.
+   */
   private isEnteredFromOtherSection({ scope, first, last }: Extent): boolean {
     if (!this.hasLabels || scope.parent?.node.op !== Op.Section || scope.node.op !== Op.Block) return false;
     return isEnteredByJump(scope.node, scope.node.kids.slice(first + 1, last + 1));
@@ -353,7 +359,7 @@ function isLoopStep({ parent, node }: Scope): boolean {
   return parent?.node.op === Op.For && parent.node.kids[For.Steps] === node;
 }
 
-/** The block's markers go too. */
+/** Inserts the declarations, and removes the block's Scope markers. */
 function insertAll(insertions: Insertion[], block: Node): void {
   if (insertions.length > 1) insertions.sort((a, b) => a.index - b.index);
   const out: Node[] = [];

@@ -1,4 +1,5 @@
-// The author's variables each have one slot, so the parts of a slot that no construct absorbed are one variable again.
+// Joins split variables again. Each of the author's variables has one slot, so the parts of a slot that no construct absorbed are one
+// variable.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local } from '../../ir/body.ts';

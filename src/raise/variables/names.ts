@@ -18,7 +18,7 @@ export interface Scope {
   readonly index: number;
   /** The statement being visited. */
   current: number;
-  /** The names declared anywhere within it, and for each whether it is the one that does. */
+  /** The names that are declared anywhere within it. The value is true for those that it declares itself. */
   names: Map<string, boolean> | null;
 }
 
@@ -55,7 +55,7 @@ class Namer {
     this.type = type;
   }
 
-  /** The first of the names that is free, or else the best with something after it. A guess hides no field and is no keyword. */
+  /** Claims the first free name in `wanted`, or else the best one with a suffix. A guessed name must not hide a field or be a keyword. */
   take(wanted: readonly string[], scope: Scope, isGuess: boolean): string {
     const name = this.choose(wanted, scope, isGuess);
     claim(name, scope);
@@ -67,7 +67,7 @@ class Namer {
     const [best] = wanted;
     if (RESERVED_WORDS.has(best) && this.isUsable(`${best}Value`, scope, isGuess)) return `${best}Value`;
     this.counters ??= new Map();
-    // Counting on from the last keeps thousands of like variables linear.
+    // Start near the last number used. Starting at 2 each time would be quadratic for thousands of similar variables.
     let number = Math.max((this.counters.get(best) ?? 0) - 8, 2);
     while (!this.isUsable(best + number, scope, isGuess)) number++;
     this.counters.set(best, number);
@@ -106,7 +106,7 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
   for (const { local, scope } of variables) if (local.name) local.name = namer.take([local.name], namingScope(scope), false);
   for (const scope of nested) {
     for (const parameter of scope.body.parameters) {
-      // It is left over from a query that stayed as calls.
+      // Such a name is left over from a query that stayed as calls, and is not valid C#.
       if (isTransparentIdentifier(parameter.name) && !context.settings.isLoweredView) parameter.name = '';
       if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope))
         claim(parameter.name, scope);

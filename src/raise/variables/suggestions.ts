@@ -38,7 +38,7 @@ function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.split(' '));
 }
 
-/** `mention` is where it is first named and `user` the node that gives it its value there. Best first. */
+/** Names for a variable, best first. `mention` is where it is first named, and `user` is the node that gives it its value there. */
 export function suggestNames(local: Local, mention: Node | null, user: Node | null, purpose = ''): string[] {
   if (local.isCounter && isIntegerCode(local.type.known)) return COUNTERS;
   const fromUse = mention && user ? nameFromUse(mention, user) : '';
@@ -174,7 +174,7 @@ function isInterfaceName(name: string): boolean {
   return name[0] === 'I' && isCapital(name.charCodeAt(1)) && isSmall(name.charCodeAt(2));
 }
 
-/** The last of several capitals starts the next word, as in `URLPath`. */
+/** Puts the first word in lower case. The last of several capitals starts the next word, so `URLPath` becomes `urlPath`. */
 function camelCase(name: string): string {
   let capitals = 0;
   while (isCapital(name.charCodeAt(capitals))) capitals++;
