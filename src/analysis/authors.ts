@@ -9,7 +9,7 @@ import { OperandKind } from '../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { Field, type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
-import { NO_TYPES } from '../symbols/type.ts';
+import { NO_TYPES, Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { type Declared, typeOf } from './describe.ts';
 
@@ -26,6 +26,12 @@ export function isGeneratedType(def: TypeDef): boolean {
 
 function isGeneratedMethod(method: Method): boolean {
   return GENERATED_METHOD.test(method.name) || isGeneratedType(method.declaring);
+}
+
+/** The method that holds the code of an async method or iterator. */
+export function moveNextOf(method: Method): Method | null {
+  const machine = method.definition.attributes.find(({ typeName }) => typeName.endsWith('StateMachineAttribute'))?.args[0]?.value;
+  return (machine instanceof Type && machine.def?.methodsNamed('MoveNext')[0]) || null;
 }
 
 /** The property or event that a field stores. */

@@ -175,7 +175,7 @@ export class Syntax {
   operator: Operator | null = null;
   /** The type, member or local that a name refers to or declares. */
   symbol: object | null = null;
-  /** Of a statement, where its IL starts; of parsed text, where it starts in that text; otherwise -1. */
+  /** Of parsed text, where it starts in that text; otherwise -1. */
   offset = -1;
 
   constructor(kind: Kind, text: string, kids: readonly Syntax[]) {

@@ -80,7 +80,7 @@ export class Local {
 
 export class Label {
   /** Where it is in the IL, or -1. */
-  readonly offset: number;
+  offset: number;
   /** How many jumps name it. Only `counts.ts` changes this. */
   readonly uses: number = 0;
 
@@ -151,6 +151,12 @@ export enum Feature {
   Queries = 1 << 29,
 }
 
+/** A method whose IL a body was made from. The offsets of its nodes count from `start`. */
+export interface Source {
+  readonly method: Method;
+  readonly start: number;
+}
+
 /** The code of a method, lambda or local function. */
 export class Body {
   /** With the type arguments under which it was imported. An expression tree's lambda has the method that holds it. */
@@ -176,6 +182,8 @@ export class Body {
   readonly localFunctionNames: string[] = [];
   /** What the IL does that this code does not, as `reportMismatch` takes it. */
   mismatches: string[] | null = null;
+  /** Set where the IL is not that of `method`: a state machine's `MoveNext` and then its `finally` methods, laid end to end. */
+  sources: Source[] | null = null;
 
   constructor(method: Method) {
     this.method = method;
@@ -184,6 +192,21 @@ export class Body {
 
   get outermost(): Body {
     return this.parent?.outermost ?? this;
+  }
+
+  /** The method whose IL holds the instruction at a node's offset. */
+  sourceAt(offset: number): Source {
+    if (this.parent?.method === this.method) return this.parent.sourceAt(offset);
+    return this.sources?.findLast(({ start }) => start <= offset) ?? { method: this.method, start: 0 };
+  }
+
+  /** Lays a method's IL after that of the other sources, and returns where it starts. */
+  addSource(method: Method): number {
+    this.sources ??= [];
+    const last = this.sources.at(-1);
+    const start = last ? last.start + last.method.readBody().code.length : 0;
+    this.sources.push({ method, start });
+    return start;
   }
 
   addLocal(kind: LocalKind, type: Type, index = -1): Local {

@@ -12,8 +12,10 @@ import type { Node } from './node.ts';
 
 /** For views that show where the text came from. */
 export interface Observer {
-  /** A statement or an expression body was written for a node. */
+  /** Syntax was written for a node. It may be one spelling of several, and never be printed. */
   written?(syntax: Syntax, node: Node, body: Body): void;
+  /** `syntax` is printed in place of `original`, and so stands for the same nodes. */
+  replaced?(original: Syntax, syntax: Syntax): void;
   /** These nested factory calls were folded into a lambda. */
   foldedTree?(calls: Node): void;
 }

@@ -281,7 +281,7 @@ interface NodeBase {
   type: Type;
   kids: Node[];
   flags: number;
-  /** Where its instruction is in the IL, or -1. */
+  /** Where its instruction is in the IL, or -1. `Body.sourceAt` says in which method. */
   offset: number;
   /** The type that `constrained.` names, on a call and on what is raised from one. */
   constrained: Type | null;

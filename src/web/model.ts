@@ -72,10 +72,16 @@ export function methodOfKey(key: InstructionKey): number {
   return 0x06000000 | Math.floor(key / OFFSETS_PER_METHOD);
 }
 
+export const NO_UNIT = -1;
+
 /** Which stretch of a text each instruction belongs to. */
 export interface Links {
-  /** Start and end of each statement or instruction, outer ones first. */
+  /** Start and end of each declaration, statement, expression or instruction, outer ones first. */
   readonly units: Int32Array;
+  /** Start and end of what is lit for each unit, such as a statement without its blocks. */
+  readonly heads: Int32Array;
+  /** For each unit, the earlier one that it is a part of, as an expression is of its statement; or `NO_UNIT`. */
+  readonly wholes: Int32Array;
   readonly keys: Float64Array;
   /** The unit of each key. */
   readonly owners: Int32Array;

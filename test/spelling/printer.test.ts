@@ -120,16 +120,15 @@ describe('layout', () => {
   });
 });
 
-test('spans cover the tokens and statements of the same text', () => {
+test('spans cover the tokens of the same text, and parts what is marked', () => {
   const symbol = {};
   const tree = jump('return', op(name('count', symbol), '+', one));
-  tree.offset = 7;
-  const { text, spans } = printWithSpans(tree);
+  const { text, spans, parts } = printWithSpans(tree, new Set([tree, one]));
   expect(text).toBe(print(tree));
-  expect(spans.map((span) => [SpanKind[span.kind], text.slice(span.start, span.end), span.symbol, span.offset])).toEqual([
-    ['Statement', 'return count + 1;', tree, 7],
-    ['Keyword', 'return', null, -1],
-    ['Name', 'count', symbol, -1],
-    ['Number', '1', null, -1],
+  expect(spans.map((span) => [SpanKind[span.kind], text.slice(span.start, span.end), span.symbol])).toEqual([
+    ['Keyword', 'return', null],
+    ['Name', 'count', symbol],
+    ['Number', '1', null],
   ]);
+  expect(parts.map(({ start, end }) => text.slice(start, end))).toEqual(['1', 'return count + 1;']);
 });

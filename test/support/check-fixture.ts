@@ -39,11 +39,16 @@ function diffOf(before: string, after: string): string {
   return firstLines(diffLines(before, after));
 }
 
-/** Decompiles against the reference pack, and saves the text at `path`. */
-export function decompile(assembly: string, style: Fixture['style'], path: string): ReturnType<Decompiler['decompile']> {
+/** Opens an assembly with the reference pack. */
+export function engineFor(assembly: string, style: Fixture['style'] = {}): Engine {
   references ??= new ReferenceFolders([requireSdk().referencePack]);
   const file = readAssembly(assembly);
-  const result = new Decompiler(new Engine(file, references.resolverFor(file), styleOf(style))).decompile();
+  return new Engine(file, references.resolverFor(file), styleOf(style));
+}
+
+/** Decompiles, and saves the text at `path`. */
+export function decompile(assembly: string, style: Fixture['style'], path: string): ReturnType<Decompiler['decompile']> {
+  const result = new Decompiler(engineFor(assembly, style)).decompile();
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, result.text);
   return result;
@@ -84,7 +89,7 @@ function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string):
   });
 }
 
-function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
+export function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
   return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags });
 }
 

@@ -50,6 +50,7 @@ export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
   }
   const isBroken = isTooLong && calls + lambdas >= MIN_BROKEN_CALLS;
   const { depth } = w;
+  const start = w.text.length;
   wrapped(w, first.kids[0], wrapsTargetOf(first));
   let followsCall = first.kids[0].kind === Kind.New;
   for (let i = links.length - 1; i >= 0; i--) {
@@ -59,6 +60,7 @@ export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
     }
     followsCall = links[i].kind === Kind.Invoke;
     link(w, links[i]);
+    if (i > 0 && w.marked !== null) w.mark(links[i], start);
   }
   w.depth = depth;
 }
@@ -84,6 +86,7 @@ export function binaryChain(w: Writer, node: Syntax, isTooLong: boolean): void {
   const isLogical = precedence <= Precedence.AndAlso;
   const fills = !isLogical || isFillable(terms, 0);
   const { depth } = w;
+  const start = w.text.length;
   wrapped(w, terms[0], wrapsOperand(operator, terms[0], true));
   for (let i = 1; i < terms.length; i++) {
     const term = terms[i];
@@ -93,6 +96,7 @@ export function binaryChain(w: Writer, node: Syntax, isTooLong: boolean): void {
     w.lineOrSpace(breaks);
     w.put(SPACED_TOKENS[joints[i - 1].operator ?? operator].slice(1));
     wrapped(w, term, wrapsOperand(operator, term, side === 1 && i + 1 < terms.length));
+    if (side === 0 && i + 1 < terms.length) w.mark(joints[i - 1], start);
   }
   w.depth = depth;
 }

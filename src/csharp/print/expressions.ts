@@ -54,7 +54,10 @@ function spanKindOf({ kind, text, symbol }: Syntax): SpanKind {
 /** A name, keyword or literal, or nothing. */
 function word(w: Writer, node: Syntax, isDeclaration: boolean): void {
   if (w.spans === null) w.put(node.text);
-  else if (node.kind !== Kind.None) w.token(node.text, spanKindOf(node), node.symbol, isDeclaration);
+  else if (node.kind !== Kind.None) {
+    w.token(node.text, spanKindOf(node), node.symbol, isDeclaration);
+    if (!isDeclaration) w.mark(node, w.text.length - node.text.length);
+  }
   if (node.kids.length > 0) typeArguments(w, node.kids);
 }
 
@@ -69,6 +72,7 @@ function typeArguments(w: Writer, types: readonly Syntax[]): void {
 
 function compound(w: Writer, node: Syntax, isTooLong: boolean): void {
   const { kids, text } = node;
+  const start = w.marked === null ? -1 : w.text.length;
   switch (node.kind) {
     case Kind.Member:
     case Kind.Invoke:
@@ -145,7 +149,7 @@ function compound(w: Writer, node: Syntax, isTooLong: boolean): void {
     case Kind.Initializer:
     case Kind.Collection:
       braced(w, node, false);
-      break;
+      return;
     case Kind.With:
       operand(w, kids[0], Precedence.Unary);
       w.put(' ');
@@ -206,6 +210,7 @@ function compound(w: Writer, node: Syntax, isTooLong: boolean): void {
     default:
       throw new Error(`${Kind[node.kind]} cannot stand in an expression`);
   }
+  if (start >= 0) w.mark(node, start);
 }
 
 function prefixed(w: Writer, token: string, value: Syntax): void {
@@ -306,9 +311,11 @@ function switchExpression(w: Writer, kids: readonly Syntax[]): void {
   for (let i = 1; i < kids.length; i++) {
     if (i > 1) w.put(',');
     w.line();
+    const start = w.text.length;
     guardedPattern(w, kids[i]);
     w.put(' =>');
     assigned(w, kids[i].kids[2]);
+    w.mark(kids[i], start);
   }
   w.close('}');
   w.isFlat = isFlat;

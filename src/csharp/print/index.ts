@@ -1,13 +1,14 @@
 import { Kind, type Syntax } from '../syntax.ts';
 import type { Part } from './parts.ts';
 import { statement } from './statements.ts';
-import { type Span, Writer } from './writer.ts';
+import { type Marked, type Span, Writer } from './writer.ts';
 
 export { type Span, SpanKind } from './writer.ts';
 
-function write(node: Syntax, spans: Span[] | null, parts: Part[] | null = null): string {
+function write(node: Syntax, spans: Span[] | null, parts: Part[] | null = null, marked: Marked | null = null): string {
   const w = new Writer(spans);
   w.parts = parts;
+  w.marked = marked;
   statement(w, node);
   return node.kind >= Kind.Block && w.text !== '' ? `${w.text}\n` : w.text;
 }
@@ -22,8 +23,9 @@ export function printWithParts(node: Syntax): { text: string; parts: Part[] } {
   return { text: write(node, null, parts), parts };
 }
 
-/** The spans are in order of their starts. */
-export function printWithSpans(node: Syntax, parts: Part[] | null = null): { text: string; spans: Span[] } {
+/** The spans are in order of their starts. The parts are in order of their ends, and include each place of what is `marked`. */
+export function printWithSpans(node: Syntax, marked: Marked | null = null): { text: string; spans: Span[]; parts: Part[] } {
   const spans: Span[] = [];
-  return { text: write(node, spans, parts), spans };
+  const parts: Part[] = [];
+  return { text: write(node, spans, parts, marked), spans, parts };
 }

@@ -83,15 +83,19 @@ export function braced(w: Writer, node: Syntax, follows: boolean): void {
   const room = w.isFlat || items.length === 0 ? 0 : roomAfter(node, w.room - 1);
   if (room >= 0 && room !== FITS_UP_TO_BRACE) {
     if (follows) w.put(' ');
+    const start = w.text.length;
     w.put(isCollection ? '[' : items.length === 0 ? '{' : '{ ');
     commaSeparated(w, items, 0);
     w.put(isCollection ? ']' : ' }');
+    w.mark(node, start);
     return;
   }
   if (follows) w.line();
+  const start = w.text.length;
   w.open(isCollection ? '[' : '{');
   onLines(w, items, 0);
   w.close(isCollection ? ']' : '}');
+  w.mark(node, start);
 }
 
 /** What follows `=` or `=>`. It moves to the next line if that is enough to make it fit. */

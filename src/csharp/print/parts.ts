@@ -11,9 +11,11 @@ export enum PartKind {
   /** A base list, a constructor's initializer or a constraint. */
   Trailer,
   Base,
+  /** A statement, clause or expression that the caller asked to have marked. */
+  Marked,
 }
 
-/** Where a piece of a declaration is in the printed text. */
+/** Where a piece of syntax is in the printed text. */
 export interface Part {
   readonly kind: PartKind;
   readonly node: Syntax;

@@ -3,15 +3,18 @@ import { declaration } from './declarations.ts';
 import { declared, expression, guardedPattern } from './expressions.ts';
 import { assigned, kid } from './lists.ts';
 import { escapeInvisible } from './literals.ts';
-import { type Span, SpanKind, type Writer } from './writer.ts';
+import { SpanKind, type Writer } from './writer.ts';
 
 /** Starts on a new line. */
 export function block(w: Writer, node: Syntax): void {
   const { isFlat } = w;
   w.isFlat = false;
   w.line();
-  if (node.text === '') braces(w, node);
-  else {
+  if (node.text === '') {
+    const start = w.text.length;
+    braces(w, node);
+    if (w.marked !== null) w.mark(node, start);
+  } else {
     // A body must be a plain block, so a `checked` or `unsafe` one goes inside.
     w.open('{');
     w.line();
@@ -57,14 +60,6 @@ function hasStatementFrom(nodes: readonly Syntax[], start: number): boolean {
   return false;
 }
 
-function openSpan(w: Writer, node: Syntax): Span | null {
-  const { offset } = node;
-  if (w.spans === null || offset < 0) return null;
-  const span = { kind: SpanKind.Statement, start: w.text.length, end: w.text.length, symbol: node, isDeclaration: false, offset };
-  w.spans.push(span);
-  return span;
-}
-
 /** `using (a) using (b) { }` needs one pair of braces. */
 function isStacked({ text, kids: [, content] }: Syntax): boolean {
   const [only] = content.kids;
@@ -88,7 +83,7 @@ function header(w: Writer, word: string, value: Syntax): void {
 /** Starts where the writer is, and leaves it at the end of the last line. */
 export function statement(w: Writer, node: Syntax): void {
   const { kids, text } = node;
-  const span = w.spans && openSpan(w, node);
+  const start = w.text.length;
   switch (node.kind) {
     case Kind.ExpressionStatement:
       expression(w, kid(node, 0));
@@ -162,7 +157,7 @@ export function statement(w: Writer, node: Syntax): void {
     default:
       declaration(w, node);
   }
-  if (span !== null) span.end = w.text.length;
+  if (w.marked !== null && node.kind >= Kind.Block) w.mark(node, start);
 }
 
 /** Without its semicolon. */
@@ -182,10 +177,10 @@ export function localDeclaration(w: Writer, { kids, text }: Syntax): void {
 
 function ifChain(w: Writer, first: Syntax): void {
   for (let node = first; ; node = node.kids[2]) {
-    const span = node === first ? null : openSpan(w, node);
+    const start = w.text.length;
     header(w, 'if', node.kids[0]);
     block(w, node.kids[1]);
-    if (span !== null) span.end = w.text.length;
+    if (node !== first) w.mark(node, start);
     const otherwise = kid(node, 2);
     if (otherwise === NONE) return;
     w.line();
@@ -225,12 +220,14 @@ function section(w: Writer, parts: readonly Syntax[]): void {
   let at = 0;
   for (; at < parts.length && parts[at].kind === Kind.Case; at++) {
     w.line();
+    const start = w.text.length;
     if (kid(parts[at], 0) === NONE) w.word('default');
     else {
       w.modifiers('case');
       guardedPattern(w, parts[at]);
     }
     w.put(':');
+    w.mark(parts[at], start);
   }
   const indent = at === parts.length - 1 && parts[at].kind === Kind.Block && parts[at].text === '' ? 0 : 1;
   w.depth += indent;
@@ -245,6 +242,7 @@ function tryStatement(w: Writer, kids: readonly Syntax[]): void {
     const part = kids[i];
     if (part === NONE) continue;
     w.line();
+    const start = w.text.length;
     if (part.kind !== Kind.Catch) w.word('finally');
     else {
       if (part.kids[0] === NONE) w.word('catch');
@@ -255,6 +253,7 @@ function tryStatement(w: Writer, kids: readonly Syntax[]): void {
       }
     }
     block(w, part.kind === Kind.Catch ? part.kids[2] : part);
+    if (part.kind === Kind.Catch) w.mark(part, start);
   }
 }
 

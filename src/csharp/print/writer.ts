@@ -1,5 +1,5 @@
 import type { Syntax } from '../syntax.ts';
-import type { Part, PartKind } from './parts.ts';
+import { type Part, PartKind } from './parts.ts';
 
 export enum SpanKind {
   Keyword,
@@ -11,19 +11,21 @@ export enum SpanKind {
   String,
   Comment,
   Directive,
-  /** A whole statement that has an IL offset. It contains other spans; the other kinds never overlap. */
-  Statement,
 }
 
+/** A token. Spans never overlap. */
 export interface Span {
   readonly kind: SpanKind;
   readonly start: number;
-  end: number;
-  /** What a name refers to or declares; of a statement, its syntax. */
+  readonly end: number;
+  /** What a name refers to or declares. */
   readonly symbol: object | null;
   readonly isDeclaration: boolean;
-  /** Of a statement, where its IL starts; otherwise -1. */
-  readonly offset: number;
+}
+
+/** The syntax whose places in the text are wanted. */
+export interface Marked {
+  has(node: Syntax): boolean;
 }
 
 const LINE_WIDTH = 120;
@@ -44,6 +46,7 @@ export class Writer {
   isOneLine = false;
   readonly spans: Span[] | null;
   parts: Part[] | null = null;
+  marked: Marked | null = null;
   private lineEnd = LINE_WIDTH;
 
   constructor(spans: Span[] | null) {
@@ -63,6 +66,11 @@ export class Writer {
   /** Notes a part that began at `start` and ends here. */
   part(kind: PartKind, node: Syntax, start: number): void {
     this.parts?.push({ kind, node, start, end: this.text.length });
+  }
+
+  /** Notes where a node was printed, if that is wanted. Hot paths test `marked` first, which saves the call. */
+  mark(node: Syntax, start: number): void {
+    if (this.marked?.has(node)) this.part(PartKind.Marked, node, start);
   }
 
   put(text: string): void {
@@ -88,7 +96,7 @@ export class Writer {
   }
 
   token(text: string, kind: SpanKind, symbol: object | null, isDeclaration: boolean): void {
-    this.spans?.push({ kind, start: this.text.length, end: this.text.length + text.length, symbol, isDeclaration, offset: -1 });
+    this.spans?.push({ kind, start: this.text.length, end: this.text.length + text.length, symbol, isDeclaration });
     this.text += text;
   }
 

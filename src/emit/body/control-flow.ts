@@ -47,8 +47,7 @@ function ifStatement(em: BodyEmitter, first: Node): Syntax {
   while (otherwise.kids.length === 1 && otherwise.kids[0].op === Op.If) {
     const node = otherwise.kids[0];
     const next = [em.condition(node.kids[If.Condition]), em.block(node.kids[If.Then]), NONE];
-    parts[2] = syntax(Kind.If, next);
-    em.noteOrigin(parts[2], node);
+    parts[2] = em.noteOrigin(syntax(Kind.If, next), node);
     parts = next;
     otherwise = node.kids[If.Else];
   }
@@ -64,7 +63,9 @@ function forStatement(em: BodyEmitter, { kids: [start, condition, content, steps
           kids.map((kid) => em.effect(kid)),
         )
       : NONE;
-  const initializer = start.kids[0]?.kids[Assign.Place].has(Flag.Declares) ? declaration(em, start.kids[0]) : list(start);
+  const initializer = start.kids[0]?.kids[Assign.Place].has(Flag.Declares)
+    ? em.noteOrigin(declaration(em, start.kids[0]), start.kids[0])
+    : list(start);
   return syntax(Kind.For, [initializer, condition.op === Op.Nop ? NONE : em.condition(condition), list(steps), em.block(content)]);
 }
 
@@ -76,7 +77,7 @@ function tryStatement(em: BodyEmitter, node: Node): Syntax {
   const parts = [em.block(isMerged ? only.kids[Try.Body] : guarded)];
   for (const handler of isMerged ? [...only.kids.slice(1), ...handlers] : handlers) {
     if (handler.op === Op.Finally) parts.push(em.block(handler.kids[Finally.Body]));
-    else parts.push(catchClause(em, expectOp(handler, Op.Catch)));
+    else parts.push(em.noteOrigin(catchClause(em, expectOp(handler, Op.Catch)), handler));
   }
   return syntax(Kind.Try, parts);
 }

@@ -6,7 +6,7 @@ import type { Site } from '../../csharp/results.ts';
 import { assign, invoke, jump, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { initializerOrder } from '../../ir/argument-order.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
-import type { Context } from '../../ir/context.ts';
+import type { Context, Observer } from '../../ir/context.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Instance, Return } from '../../ir/parts.ts';
@@ -96,6 +96,8 @@ export class BodyEmitter implements Site {
   results: Expr[] | null = null;
   /** The expressions that placeholders stand for. */
   readonly placeholders = new Map<Local, Expr>();
+  /** Set only while somebody asks where the text comes from. */
+  private readonly observer: Observer | null;
   private readonly variables = new Map<Local, Expr>();
   private written: ReadonlyMap<Node, Expr> | null = null;
   private labelNames: Map<Label, string> | null = null;
@@ -107,6 +109,7 @@ export class BodyEmitter implements Site {
     this.system = scope.context.system;
     this.binder = scope.context.binder;
     this.version = scope.context.settings.version;
+    this.observer = scope.context.observer;
     this.body = body;
     const { method } = body;
     this.isStaticContext = method.isStatic;
@@ -188,7 +191,8 @@ export class BodyEmitter implements Site {
 
   /** The node with whatever C# type comes naturally. */
   expression(node: Node, wanted: Type | null = null): Expr {
-    return EXPRESSIONS[node.op](this, node, wanted);
+    const expr = EXPRESSIONS[node.op](this, node, wanted);
+    return this.observer === null ? expr : this.noteSpellings(expr, node);
   }
 
   /** The node as a value of `type`: of exactly that type, or one that converts to it implicitly with the same instructions. */
@@ -229,7 +233,8 @@ export class BodyEmitter implements Site {
   }
 
   block(node: Node = this.body.root): Syntax {
-    return syntax(Kind.Block, this.statements(node.kids));
+    const written = syntax(Kind.Block, this.statements(node.kids));
+    return this.observer === null ? written : this.noteOrigin(written, node);
   }
 
   /** Says that what is being written is only the nearest C#. `difference` says what the IL does. */
@@ -250,15 +255,25 @@ export class BodyEmitter implements Site {
     const earlierRemarks = remarks.length;
     scope.usedUnsafe = this.body.breaksRefSafety;
     STATEMENTS[node.op](this, node, out);
-    if (start < out.length) this.noteOrigin(out[start], node);
+    if (this.observer !== null && start < out.length) this.noteOrigin(out[start], node);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
     if (remarks.length > earlierRemarks) out.splice(start, 0, ...takeRemarks(this.scope, earlierRemarks));
     scope.usedUnsafe ||= usedUnsafe;
   }
 
-  noteOrigin(written: Syntax, node: Node): void {
-    written.offset = node.offset;
-    this.context.observer?.written?.(written, node, this.body);
+  /** Says that this syntax stands for the node. `statement`, `expression` and `block` do that for what they write. */
+  noteOrigin(written: Syntax, node: Node): Syntax {
+    this.observer?.written?.(written, node, this.body);
+    return written;
+  }
+
+  /** The same for each way to write an expression. */
+  noteSpellings(expr: Expr, node: Node): Expr {
+    if (this.observer === null) return expr;
+    for (let spelling: Expr | null = expr; spelling !== null; spelling = spelling.inner) this.noteOrigin(spelling.syntax, node);
+    const { explicit } = expr;
+    if (explicit !== null) expr.explicit = () => this.noteSpellings(explicit(), node);
+    return expr;
   }
 
   /** The node as an expression that C# allows as a statement. */
@@ -288,8 +303,7 @@ export class BodyEmitter implements Site {
   /** The body as one expression, where that gives the same code and reads well. */
   asExpressionBody(): Syntax | null {
     const written = this.soleExpression();
-    if (written !== null) this.context.observer?.written?.(written, this.body.root, this.body);
-    return written;
+    return written === null || this.observer === null ? written : this.noteOrigin(written, this.body.root.kids[0]);
   }
 
   private soleExpression(): Syntax | null {
@@ -318,7 +332,7 @@ export class BodyEmitter implements Site {
     const value = this.typed(node, type).unshared();
     if (scope.usedUnsafe) for (const form of [value, value.shortest]) scope.unsafeCode.set(form.syntax, jump('return', form.syntax));
     scope.usedUnsafe ||= usedUnsafe;
-    return value;
+    return this.noteSpellings(value, node);
   }
 
   /** `base(…)` or `this(…)`. */
@@ -335,7 +349,7 @@ export class BodyEmitter implements Site {
       initializerOrder(call),
     );
     this.isStaticContext = false;
-    return invoke(target.syntax, bound.written);
+    return this.noteOrigin(invoke(target.syntax, bound.written), call);
   }
 
   private addVariable(local: Local, annotation: Annotation | null): Expr {

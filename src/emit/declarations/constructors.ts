@@ -24,6 +24,7 @@ import {
   emitDetached,
   emitInitializers,
   type Initializer,
+  noteSameCode,
   sameSyntax,
   storedField,
   usesParameter,
@@ -256,6 +257,7 @@ export class Constructors {
     );
     const agreed = differs < 0 ? first : first.slice(0, differs);
     for (const initializer of agreed) this.initializers.set(initializer.field, initializer);
+    for (const other of others) for (const [at, { value }] of agreed.entries()) noteSameCode(scope, value, other[at].value);
     for (const spoiled of bodies) {
       const body = agreed.length < count ? replace(spoiled) : spoiled;
       let left = agreed.length;

@@ -1,7 +1,7 @@
 // `int x = 1;` is lowered to `this.x = 1;` at the start of every constructor that does not chain to another,
 // and a static field's initializer to a store at the start of the static constructor.
 
-import { NONE, type Syntax } from '../../csharp/syntax.ts';
+import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block } from '../../ir/build.ts';
 import { localFunctionOf } from '../../ir/closures.ts';
@@ -114,9 +114,23 @@ export function emitInitializers(scope: FileScope, emitter: BodyEmitter, body: B
     if (statement.op === Op.Scope) continue;
     const field = storedField(body, statement);
     if (!field) break;
-    initializers.push({ field, value: emitter.value(statement.kids[Assign.Value], field.type), isUnsafe: takeUnsafeWord(scope) !== '' });
+    const value = emitter.noteOrigin(ownCopy(emitter.value(statement.kids[Assign.Value], field.type)), statement);
+    initializers.push({ field, value, isUnsafe: takeUnsafeWord(scope) !== '' });
   }
   return initializers;
+}
+
+/** The uses of a name share their syntax, and an initializer needs one that stands for it alone. */
+function ownCopy(value: Syntax): Syntax {
+  return value.kind > Kind.Member ? value : Object.assign(syntax(value.kind, value.kids, value.text), { symbol: value.symbol });
+}
+
+/** Says that one initializer is printed for the same code in another constructor too. */
+export function noteSameCode(scope: FileScope, printed: Syntax, other: Syntax): void {
+  const { observer } = scope.context;
+  if (observer === null || printed === other) return;
+  observer.replaced?.(other, printed);
+  for (const [i, kid] of printed.kids.entries()) noteSameCode(scope, kid, other.kids[i]);
 }
 
 export function sameSyntax(a: Syntax, b: Syntax): boolean {

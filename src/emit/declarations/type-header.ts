@@ -61,7 +61,9 @@ export function baseList(
   }
   if (baseType && !def.isValueType && baseType.known !== Known.Object) {
     const written = withoutQuestionMark(declaredType(scope, def, baseType, def));
-    bases.push(baseCall === NONE ? written : invoke(written, baseCall.kids.slice(1)));
+    const base = baseCall === NONE ? written : invoke(written, baseCall.kids.slice(1));
+    scope.context.observer?.replaced?.(baseCall, base);
+    bases.push(base);
   }
   // The compiler lists what an interface inherits right after it.
   const inherited = new Set<Type>();

@@ -35,11 +35,6 @@ function declaredBy(statement: Syntax): object[] {
   return found;
 }
 
-function like(node: Syntax, kids: readonly Syntax[], text = node.text): Syntax {
-  const { operator, symbol, offset } = node;
-  return Object.assign(syntax(node.kind, kids, text), { operator, symbol, offset });
-}
-
 class Confiner {
   private readonly scope: FileScope;
 
@@ -47,11 +42,17 @@ class Confiner {
     this.scope = scope;
   }
 
+  private like(node: Syntax, kids: readonly Syntax[], text = node.text): Syntax {
+    const copy = Object.assign(syntax(node.kind, kids, text), { operator: node.operator, symbol: node.symbol });
+    this.scope.context.observer?.replaced?.(node, copy);
+    return copy;
+  }
+
   rewrite(node: Syntax): Syntax {
     if (!this.needsUnsafe(node)) return node;
-    if (node.kind === Kind.Block || node.kind === Kind.Section) return like(node, this.statements(node.kids));
-    if (node.kind === Kind.MethodDeclaration && !suspends(node)) return like(node, node.kids, `${node.text} unsafe`.trim());
-    return like(
+    if (node.kind === Kind.Block || node.kind === Kind.Section) return this.like(node, this.statements(node.kids));
+    if (node.kind === Kind.MethodDeclaration && !suspends(node)) return this.like(node, node.kids, `${node.text} unsafe`.trim());
+    return this.like(
       node,
       node.kids.map((kid) => {
         const statement = node.kind === Kind.Lambda && kid.kind < Kind.Block && !suspends(kid) ? this.scope.unsafeCode.get(kid) : undefined;

@@ -7,7 +7,7 @@ import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { Assign, Deref, Instance, Try } from '../../ir/parts.ts';
 import { treatAsSlot } from '../../ir/temporaries.ts';
-import { flatBlocks } from '../../ir/walk.ts';
+import { flatBlocks, walk } from '../../ir/walk.ts';
 import { Access } from '../../metadata/flags.ts';
 import { makeToken, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
@@ -110,7 +110,15 @@ export class Machine {
 
   /** The statements of a method without arguments or result, to stand in place of a call. */
   importInline(method: Method): Node[] {
+    const { labels } = this.body;
+    const earlierLabels = labels.length;
     const statements = this.import(method);
+    const start = this.body.addSource(method);
+    const move = (item: Node | Label): void => {
+      if (item.offset >= 0) item.offset += start;
+    };
+    for (const node of statements) walk(node, move);
+    labels.slice(earlierLabels).forEach(move);
     const end = this.body.addLabel();
     for (const node of statements) if (node.op === Op.Return) node.become(jumpTo(end));
     statements.push(labelAt(end));

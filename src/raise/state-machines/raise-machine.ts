@@ -7,7 +7,7 @@ import { expectOp } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
-import { contains, forEachLocal } from '../../ir/walk.ts';
+import { contains, forEachLocal, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { tidyJumps } from '../flow/jumps.ts';
@@ -44,6 +44,7 @@ export const raiseStateMachine: Pass = {
     body.root = machine.body.root;
     body.locals = machine.body.locals.filter((local) => local.stores + local.uses > 0 || local.parts > 1);
     body.labels = machine.body.labels;
+    body.sources = machine.body.sources;
     body.features |= machine.body.features | Feature.Locals | Feature.StateMachine | (kickoff.isAsync ? Feature.Async : Feature.None);
     scopeHints.set(body, machine.scopeHints);
     body.isAsync = kickoff.isAsync;
@@ -65,7 +66,9 @@ function resultTypeOf({ method, isIterator }: Body): Type {
 function raise(machine: Machine, context: Context): void {
   const { body, kickoff } = machine;
   const { root } = body;
-  root.kids = machine.import(machine.method('MoveNext'));
+  const moveNext = machine.method('MoveNext');
+  body.addSource(moveNext);
+  root.kids = machine.import(moveNext);
   const frame = kickoff.isAsync ? removeAsyncFrame(machine) : removeIteratorFrame(machine);
   const resumptions = removeDispatch(machine, frame.userCode);
   if (kickoff.isAsync) raiseAwaits(machine, resumptions);
@@ -92,7 +95,7 @@ function raise(machine: Machine, context: Context): void {
   for (const {
     kids: [place, link],
   } of kickoff.links)
-    root.kids.unshift(assign(machine.place(expectOp(place, Op.Field).operand), clone(link)));
+    root.kids.unshift(assign(machine.place(expectOp(place, Op.Field).operand), withoutOffsets(clone(link))));
   machine.scopeHints = recoverVariables(machine, context);
   threadGotos(root);
   legalizeJumps(body, new Map());
@@ -101,6 +104,14 @@ function raise(machine: Machine, context: Context): void {
   if (!(kickoff.isAsync && kickoff.isIterator)) openEnd(body);
   recount(body);
   tidyJumps(body);
+}
+
+/** For code of the method that starts the machine, where offsets mean something else. */
+function withoutOffsets(root: Node): Node {
+  walk(root, (node) => {
+    node.offset = -1;
+  });
+  return root;
 }
 
 function dropStateStores(machine: Machine): void {

@@ -45,7 +45,7 @@ export function readOperator(binder: Binder, call: OperatorCall): Converted {
 
 function asNullLiteral(node: Node, index: number, all: readonly Node[]): Node {
   const isNull = (operand: Node): boolean => operationOf(operand)?.form === 'constant' && operand.type.known === Known.Nullable;
-  return isNull(node) && !isNull(all[1 - index]) && node.type === all[1 - index].type ? inTree({ form: 'null' }, node.type) : node;
+  return isNull(node) && !isNull(all[1 - index]) && node.type === all[1 - index].type ? inTree({ form: 'null' }, node.type).at(node) : node;
 }
 
 function bind(binder: Binder, operator: Operator, call: OperatorCall, nodes: Node[], promotedType: Type | null): Converted | null {
@@ -102,7 +102,7 @@ function enumOperands(binder: Binder, operator: Operator, { kind, operands }: Op
     } else if (typeof number === 'number' || typeof number === 'bigint') {
       const own = isOffset ? binder.system.type(type.code) : type;
       if (integerValue(BigInt(number), own) !== number) return null;
-      nodes.push(inTree({ form: 'constant', value: number }, own));
+      nodes.push(inTree({ form: 'constant', value: number }, own).at(node));
     } else if (isOffset && node.type.code === type.code) nodes.push(node);
     else return null;
   }

@@ -116,11 +116,12 @@ export class TreeReader implements Site {
       if (body.parameters.some((other) => other !== parameter && other.name === parameter.name)) refuse();
       if (body.parameters.includes(parameter)) break;
     }
-    return load(parameter);
+    return load(parameter).at(node);
   }
 
   private value(factory: Node, written = Written.Implicitly): Node {
-    return withCasts(this.binder, this.converted(factory), written);
+    const value = withCasts(this.binder, this.converted(factory), written);
+    return value.offset < 0 ? value.at(factory) : value;
   }
 
   /** Reads a value that must be usable as `type` as it is. Any conversion other than a reference conversion would be a node of its own. */
@@ -142,7 +143,13 @@ export class TreeReader implements Site {
       node = node.kids[Argument.First];
     }
     steps.reverse();
-    if (kind === null) return { value: node.op === Op.Local ? this.parameter(node) : (capturedInTree(node) ?? refuse()), steps };
+    if (kind === null) return { value: node.op === Op.Local ? this.parameter(node) : (capturedInTree(node) ?? refuse()).at(node), steps };
+    const read = this.unconverted(node, kind, steps);
+    read.value.at(node);
+    return read;
+  }
+
+  private unconverted(node: Node, kind: TreeKind, steps: readonly ConvertStep[]): Converted {
     const operator = operatorOfKind(kind);
     if (operator !== null) return this.operator(node, kind, operator, steps);
     const isGroup =
@@ -376,7 +383,7 @@ export class TreeReader implements Site {
 
   private initializer(target: Node, factory: NodeOf<Op.Call>): Node {
     const current = (): Node => new Node(Op.Current, target.type, null, NO_KIDS);
-    const items = lastList(factory).map((item) => {
+    const read = (item: Node): Node => {
       const kind = factoryKind(item);
       if (kind === 'ElementInit') return this.invocation(methodIn(item.kids[Argument.First]), current(), lastList(expectOp(item, Op.Call)));
       if (kind === 'MemberBind' || kind === 'ListBind')
@@ -389,7 +396,8 @@ export class TreeReader implements Site {
       const setter = methodIn(item.kids[Argument.First]);
       const set = call(setter, [current(), ...this.arguments(setter, [item.kids[Argument.Second]])], Flag.Virtual, null);
       return set.op === Op.Assign ? set : refuse();
-    });
+    };
+    const items = lastList(factory).map((item) => read(item).at(item));
     return new Node(Op.Initializer, target.type, null, [target, ...items]);
   }
 }

@@ -1,18 +1,19 @@
 import { type Declared, shortTypeName } from '../../analysis/describe.ts';
-import { printWithSpans, type Span, SpanKind } from '../../csharp/print/index.ts';
+import { type Span, SpanKind } from '../../csharp/print/index.ts';
 import { type Part, PartKind } from '../../csharp/print/parts.ts';
-import { comment, Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { comment, Kind, type Syntax } from '../../csharp/syntax.ts';
 import { Layout } from '../../emit/units.ts';
 import { Local } from '../../ir/body.ts';
 import type { AssemblyInfo } from '../../library/info.ts';
 import { loweredOf } from '../../library/lowered.ts';
 import { adviceOnMissing } from '../../library/missing-references.ts';
 import { notesOn } from '../../library/notes.ts';
+import { textWithOrigins } from '../../library/origins.ts';
 import type { Work } from '../../library/tasks.ts';
 import { Event, Field, type Member, Method, Property } from '../../symbols/members.ts';
 import { TypeDef, TypeParameter } from '../../symbols/type-def.ts';
 import type { Colour, Sheet } from '../model.ts';
-import { linksOf, type Origin, type Statement } from './links.ts';
+import { linksOf } from './links.ts';
 import type { SheetBuilder } from './sheet-builder.ts';
 
 const PLAIN_COLOURS: Partial<Record<SpanKind, Colour>> = {
@@ -40,7 +41,6 @@ function addNames(sheet: SheetBuilder, text: string, spans: readonly Span[]): vo
   const latest = new Map<string, number>();
   for (const span of spans) {
     const { kind, start, end, symbol, isDeclaration } = span;
-    if (kind === SpanKind.Statement) continue;
     const colour = colourOf(span);
     if (colour) sheet.colour(start, end, colour);
     if (kind > SpanKind.Name) continue;
@@ -91,19 +91,6 @@ function addExtents(sheet: SheetBuilder, spans: readonly Span[], parts: readonly
   }
 }
 
-function statementsOf(text: string, spans: readonly Span[], parts: readonly Part[], origins: ReadonlyMap<unknown, Origin>): Statement[] {
-  const statements: Statement[] = [];
-  for (const { kind, symbol, start, end } of spans) {
-    const origin = kind === SpanKind.Statement && origins.get(symbol);
-    if (origin) statements.push({ ...origin, start, end });
-  }
-  for (const { kind, node, start, end } of parts) {
-    const origin = kind === PartKind.Body && origins.get(node);
-    if (origin) statements.push({ ...origin, start: text.indexOf('=>', start), end });
-  }
-  return statements.sort((a, b) => a.start - b.start || b.end - a.end);
-}
-
 function summaryComment(info: AssemblyInfo): Syntax {
   const { types, methods, resources } = info.counts;
   const lines = [
@@ -122,20 +109,11 @@ export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered')
   const engine = language === 'lowered' ? loweredOf(assembly.decompiler.engine) : assembly.decompiler.engine;
   const layout = Layout.Alone;
   const work: Work = sheet.isAssembly ? { kind: 'header', imports: [], layout } : { kind: 'types', tokens: [sheet.token], layout };
-  const origins = new Map<Syntax, Origin>();
-  engine.context.observer = { written: (written, node, body) => origins.set(written, { node, body }) };
-  let unit: ReturnType<typeof engine.emit>;
-  try {
-    unit = engine.emit(work);
-  } finally {
-    engine.context.observer = null;
-  }
-  const items = [...(sheet.isAssembly ? [summaryComment(assembly.decompiler.info())] : []), ...(unit?.syntax.kids ?? [])];
-  const parts: Part[] = [];
-  const { text, spans } = printWithSpans(syntax(Kind.File, items), parts);
-  addNames(sheet, text, spans);
-  addExtents(sheet, spans, parts);
-  sheet.links = linksOf(statementsOf(text, spans, parts, origins));
+  const heading = sheet.isAssembly ? [summaryComment(assembly.decompiler.info())] : [];
+  const { text, tokens, parts, spans, unit } = textWithOrigins(engine, work, heading);
+  addNames(sheet, text, tokens);
+  addExtents(sheet, tokens, parts);
+  sheet.links = linksOf(spans);
   const missing = engine.system.missingReferences.map(({ name }) => name);
   sheet.notes.push(
     ...notesOn(engine.system.main),

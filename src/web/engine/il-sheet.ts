@@ -3,7 +3,7 @@ import { Listing, type ListingSpan } from '../../il/listing.ts';
 import { isTypeToken, Table, tableOf } from '../../metadata/schema.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
-import { type Colour, instructionKey, type Sheet } from '../model.ts';
+import { type Colour, instructionKey, NO_UNIT, type Sheet } from '../model.ts';
 import type { SheetBuilder } from './sheet-builder.ts';
 
 const WORDS =
@@ -80,7 +80,8 @@ export function ilSheet(sheet: SheetBuilder): Sheet {
     if (symbol) sheet.name(start, end, sheet.symbolTarget(symbol), isDeclaration);
     if (symbol && isDeclaration) addExtent(sheet, text, span.token, start);
   }
-  sheet.links = { units: Int32Array.from(units), keys: Float64Array.from(keys), owners: Int32Array.from(keys.keys()) };
+  const [heads, wholes] = [Int32Array.from(units), new Int32Array(keys.length).fill(NO_UNIT)];
+  sheet.links = { units: heads, heads, wholes, keys: Float64Array.from(keys), owners: Int32Array.from(keys.keys()) };
   sheet.notes.push(...listing.failures.map(({ token, reason }) => `0x${token.toString(16)} could not be listed: ${reason}`));
   return sheet.finish('il', text);
 }

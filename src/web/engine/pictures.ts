@@ -1,5 +1,6 @@
 // The diagrams that a member has.
 
+import { moveNextOf } from '../../analysis/authors.ts';
 import type { Declared } from '../../analysis/describe.ts';
 import type { Node } from '../../ir/node.ts';
 import { raiseMethod } from '../../raise/pipeline.ts';
@@ -10,7 +11,6 @@ import { factorySketch } from './factory-tree.ts';
 import { flowSketch } from './flow.ts';
 import { labelOf } from './labels.ts';
 import { drawn, type Sketch } from './layout.ts';
-import { moveNextOf } from './links.ts';
 import type { Assembly } from './workspace.ts';
 
 /** A field's initializer is in a constructor. */

@@ -2,7 +2,8 @@ import type { Declared } from '../../analysis/describe.ts';
 import { ASSEMBLY_TOKEN, COLOURS, type Colour, type Extent, type Language, type Links, type Sheet, type Target } from '../model.ts';
 import type { Assembly, Workspace } from './workspace.ts';
 
-const NO_LINKS: Links = { units: new Int32Array(), keys: new Float64Array(), owners: new Int32Array() };
+const NONE = new Int32Array();
+const NO_LINKS: Links = { units: NONE, heads: NONE, wholes: NONE, keys: new Float64Array(), owners: NONE };
 
 /** Gathers the parts of a sheet. Colours and names are each added in the order of the text. */
 export class SheetBuilder {

@@ -1,6 +1,6 @@
 // Questions about a position in a sheet.
 
-import { type InstructionKey, type Links, methodOfKey, type Sheet } from '../model.ts';
+import { type InstructionKey, type Links, methodOfKey, NO_UNIT, type Sheet } from '../model.ts';
 import type { Focus } from './store.ts';
 
 export interface Stretch {
@@ -24,32 +24,41 @@ export function nameAt({ names }: Sheet, position: number): (Stretch & { target:
   return names[i] <= position ? { from: names[i], to: names[i + 1], target: names[i + 2] } : null;
 }
 
-/** The innermost. */
-function unitAt({ units }: Links, position: number): number {
-  let found = -1;
+/** The innermost. At the start of a line, it is the whole of what starts there. */
+function unitAt({ units, wholes }: Links, position: number, startsLine: boolean): number {
+  let found = NO_UNIT;
   for (let i = 0; i < units.length && units[i] <= position; i += 2) if (position <= units[i + 1]) found = i / 2;
+  while (startsLine && found !== NO_UNIT && units[2 * wholes[found]] === position) found = wholes[found];
   return found;
+}
+
+/** The instructions of a unit and of its parts. */
+function keysOf({ keys, owners, wholes }: Links, unit: number): InstructionKey[] {
+  if (unit === NO_UNIT) return [];
+  const parts = new Set([unit]);
+  for (let i = unit + 1; i < wholes.length; i++) if (parts.has(wholes[i])) parts.add(i);
+  return [...keys.filter((_, i) => parts.has(owners[i])).sort()];
 }
 
 /** The member and instructions at a position. Indentation counts as what follows it. */
 export function focusAt({ text, links, extents, place }: Sheet, given: number, pane: number): Focus {
   let position = given;
   while (text[position] === ' ') position++;
-  const unit = unitAt(links, position);
+  const startsLine = text.slice(text.lastIndexOf('\n', position - 1) + 1, position).trim() === '';
   const token = extents.findLast(({ start, end }) => start <= position && position <= end)?.token ?? place.token;
-  return { token, pane, keys: [...links.keys.filter((_, i) => links.owners[i] === unit)] };
+  return { token, pane, keys: keysOf(links, unitAt(links, position, startsLine)) };
 }
 
-/** What stands for these instructions, in order. Of a statement with a block, that is its head. */
-function stretchesOf({ links, text }: Sheet, test: (key: InstructionKey) => boolean): Stretch[] {
-  const units = new Set(links.owners.filter((_, i) => test(links.keys[i])));
-  return [...units]
-    .sort((a, b) => a - b)
-    .map((unit) => {
-      const [from, end] = links.units.subarray(2 * unit);
-      const block = text.slice(from, end).search(/\n *\{\n/);
-      return { from, to: block < 0 ? end : from + block };
-    });
+/** What stands for these instructions, in order and without overlaps. */
+function stretchesOf({ links: { keys, owners, heads } }: Sheet, test: (key: InstructionKey) => boolean): Stretch[] {
+  const lit = [...new Set(owners.filter((_, i) => test(keys[i])))].map((unit) => ({ from: heads[2 * unit], to: heads[2 * unit + 1] }));
+  const stretches: typeof lit = [];
+  for (const stretch of lit.sort((a, b) => a.from - b.from)) {
+    const last = stretches.at(-1);
+    if (last && stretch.from <= last.to) last.to = Math.max(last.to, stretch.to);
+    else stretches.push(stretch);
+  }
+  return stretches;
 }
 
 export function linkedTo(sheet: Sheet, { keys }: Focus): Stretch[] {

@@ -75,12 +75,11 @@ function setElements(em: BodyEmitter, { kids: [first, ...additions], type }: Nod
 function items(em: BodyEmitter, { kids, type }: Node): Syntax {
   const receiver = new Expr(keyword('this'), type);
   const written = kids.slice(1).map((item) => {
-    if (item.op === Op.Call) return addition(em, item, receiver);
+    if (item.op === Op.Call) return em.noteOrigin(addition(em, item, receiver), item);
     const [place] = item.kids;
-    return assign(
-      target(em, place, receiver),
-      item.op === Op.Initializer ? items(em, item) : em.value(item.kids[Assign.Value], placeType(place)),
-    );
+    const member = target(em, place, receiver);
+    const value = item.op === Op.Initializer ? items(em, item) : em.value(item.kids[Assign.Value], placeType(place));
+    return em.noteOrigin(assign(member, value), item);
   });
   return syntax(Kind.Initializer, written);
 }

@@ -49,7 +49,7 @@ function heading(em: BodyEmitter, { op, kids: [test, guard] }: Node): Syntax[] {
 
 function section(em: BodyEmitter, node: Node): Syntax {
   const parts: Syntax[] = [];
-  for (let i = 0; i < node.kids.length - 1; i++) parts.push(syntax(Kind.Case, heading(em, node.kids[i])));
+  for (let i = 0; i < node.kids.length - 1; i++) parts.push(em.noteOrigin(syntax(Kind.Case, heading(em, node.kids[i])), node.kids[i]));
   return syntax(Kind.Section, em.statements(node.lastKid.kids, parts));
 }
 
@@ -68,7 +68,7 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
   const value = input(em, node.kids[Switch.Value]);
   const arms = node.kids.slice(1).map((arm) => ({ head: heading(em, arm), result: statically(em, em.typed(arm.lastKid, type)) }));
   const write = (results: Expr[], natural: Type | null): Expr => {
-    const written = arms.map(({ head }, i) => syntax(Kind.Arm, [...head, results[i].syntax]));
+    const written = arms.map(({ head }, i) => em.noteOrigin(syntax(Kind.Arm, [...head, results[i].syntax]), node.kids[i + 1]));
     const expr = new Expr(syntax(Kind.SwitchExpression, [value, ...written]), natural, natural ? Form.Value : Form.Choice);
     expr.parts = results;
     return expr.annotated(results.find((result) => result.annotation)?.annotation ?? null);

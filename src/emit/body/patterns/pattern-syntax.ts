@@ -114,6 +114,9 @@ function subpattern(em: BodyEmitter, first: Node, copies: Syntax[]): Syntax {
     const [inner] = node.kids;
     const isPath =
       isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
-    if (!isPath || em.version < LanguageVersion.CSharp10) return syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
+    if (isPath && em.version >= LanguageVersion.CSharp10) continue;
+    const written = syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
+    written.symbol = target;
+    return written;
   }
 }

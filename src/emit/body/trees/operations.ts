@@ -127,7 +127,8 @@ function applied(em: BodyEmitter, { type, kids }: Node, operator: Operator, boun
   const hint = isBitwise(operator) ? Hint.Bitwise : Hint.None;
   const exact = kids.map((kid, i) => {
     const value = constantOf(kid);
-    const expr = typeof value === 'number' || typeof value === 'bigint' ? literal(em, value, kid.type, hint) : em.expression(kid);
+    const isNumber = typeof value === 'number' || typeof value === 'bigint';
+    const expr = isNumber ? em.noteSpellings(literal(em, value, kid.type, hint), kid) : em.expression(kid);
     return expr.type === bound?.operandTypes[i] ? expr : expr.spelled(expr.syntax);
   });
   if (kids.length > 1) offerCharacters(em, operator, exact);

@@ -1,0 +1,76 @@
+// An instruction that names a member should lead to the line that has the name. Its span may start lines above, as in a chain of
+// calls, or be a whole `switch` whose patterns read the member. The name then gets a span of its own.
+
+import { type Node, Op } from '../../ir/node.ts';
+import { Field, Method } from '../../symbols/members.ts';
+import { Type } from '../../symbols/type.ts';
+import { ownerOfStorage } from '../authors.ts';
+import type { Owned } from './owners.ts';
+import { type Mention, type OriginSpan, Role, type SpanTree } from './spans.ts';
+
+/** What the text names in place of a symbol: the property for its accessor or field, and the type for its constructor. */
+function writtenAs(symbol: unknown): unknown {
+  if (symbol instanceof Method) return symbol.isConstructor ? symbol.declaring : (symbol.definition.association ?? symbol.definition);
+  if (symbol instanceof Field) return ownerOfStorage(symbol.definition) ?? symbol.definition;
+  return symbol instanceof Type ? symbol.def : symbol;
+}
+
+function namedBy(node: Node): unknown {
+  if (node.op === Op.AddressOf) return namedBy(node.kids[0]);
+  return node.op === Op.Local ? null : writtenAs(node.op === Op.Cast ? node.type : node.operand);
+}
+
+export class Names {
+  private readonly tree: SpanTree;
+  /** Each list is in the order of the text. */
+  private readonly bySymbol = new Map<unknown, Mention[]>();
+  private readonly taken = new Set<Mention>();
+  private readonly spans = new Map<Mention, OriginSpan>();
+
+  constructor(tree: SpanTree) {
+    this.tree = tree;
+    for (const mention of tree.mentions) {
+      const symbol = writtenAs(mention.token.symbol);
+      if (symbol !== null && !this.bySymbol.get(symbol)?.push(mention)) this.bySymbol.set(symbol, [mention]);
+    }
+  }
+
+  /** Moves an instruction to its name, if its span has that name but not on its first line. */
+  refine(instruction: Owned): void {
+    const { node, owner } = instruction;
+    const mentions = node && this.bySymbol.get(namedBy(node));
+    if (!mentions || owner === null || owner.role <= Role.Block) return;
+    const isInitializer = owner.parent?.declared === namedBy(node) && owner.role === Role.Clause;
+    const mention = this.mentionIn(isInitializer ? (owner.parent as OriginSpan) : owner, mentions);
+    if (mention === null) return;
+    this.taken.add(mention);
+    const { start, end } = mention.token;
+    if (start >= owner.start && start < this.tree.lineEnd(owner.start)) return;
+    const span = this.spans.get(mention) ?? this.tree.add(Role.Expression, start, end, mention.span);
+    this.spans.set(mention, span);
+    instruction.owner = span;
+  }
+
+  /** The span's own mention is best. Next is one in its expressions and clauses that no other instruction has taken. */
+  private mentionIn(owner: OriginSpan, mentions: readonly Mention[]): Mention | null {
+    let first = 0;
+    for (let high = mentions.length; first < high; ) {
+      const middle = (first + high) >> 1;
+      if (mentions[middle].token.start < owner.start) first = middle + 1;
+      else high = middle;
+    }
+    let best: Mention | null = null;
+    let bestRank = 0;
+    for (let i = first; i < Math.min(mentions.length, first + MAX_CANDIDATES) && mentions[i].token.start < owner.end; i++) {
+      const { span } = mentions[i];
+      const { step } = span;
+      if (step !== owner.step && !(step.role === Role.Clause && owner.holds(step) && step.parent?.step === owner.step)) continue;
+      const rank = (span === owner ? 3 : 1) + (this.taken.has(mentions[i]) ? 0 : 1);
+      if (rank > bestRank) [best, bestRank] = [mentions[i], rank];
+    }
+    return best;
+  }
+}
+
+/** Keeps the search linear in an expression that names one member thousands of times. */
+const MAX_CANDIDATES = 200;
