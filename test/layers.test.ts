@@ -60,6 +60,36 @@ test('emit/ takes nothing from raise/ but the pipeline, and only where it asks f
   expect(taken.length).toBeLessThanOrEqual(6);
 });
 
+/** Functions that recurse over one grammar, or one kind of value, call each other across files. None runs while its file loads. */
+const RECURSIVE = [
+  /^csharp\/print\//,
+  /^csharp\/(?:best-type|betterness|calls|collections|conversions|function-conversions|inference|overloads)\.ts$/,
+  /^lambda\/bind\//,
+  /^lambda\/run\/(?:equality|host|tables)\.ts$/,
+  /^metadata\/(?:assembly-file|containers\/(?:assembly-store|formats))\.ts$/,
+];
+
+test('no file imports itself at run time, through others', () => {
+  const roomOf = (path: string) => String(RECURSIVE.find((room) => room.test(path)) ?? path);
+  const imports = new Map<string, string[]>(files.map(({ path }) => [roomOf(path), []]));
+  for (const { path, text } of files) {
+    const targets = importsOf(text.replace(/^(?:import|export) type [^;=]*;/gm, '')).filter((target) => target.startsWith('.'));
+    const rooms = targets.map((target) => roomOf(posix.join(posix.dirname(path), target)));
+    imports.get(roomOf(path))?.push(...rooms.filter((room) => room !== roomOf(path)));
+  }
+  const cycles: string[] = [];
+  const done = new Set<string>();
+  const visit = (room: string, trail: string[]) => {
+    if (trail.includes(room)) cycles.push([...trail.slice(trail.indexOf(room)), room].join(' > '));
+    else if (!done.has(room)) {
+      for (const next of imports.get(room) ?? []) visit(next, [...trail, room]);
+      done.add(room);
+    }
+  };
+  for (const room of imports.keys()) visit(room, []);
+  expect(cycles).toEqual([]);
+});
+
 test('the prover shares no code with the decompiler', () => {
   const reached = new Set(['analysis/prover/prover.ts']);
   for (const path of reached) {

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { CONSTRUCTS } from '../csharp/settings.ts';
 import type { TypeKindName } from '../index.ts';
-import { OptionError } from '../library/errors.ts';
+import { frameworkOption, jobsOption, referencePathOption } from './options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 import { stdout, tell } from './terminal.ts';
 
@@ -85,26 +84,6 @@ export function rewriteArguments(args: readonly string[]): string[] {
     return value === undefined ? [long] : long.startsWith('--') ? [`${long}=${value}`] : [long, value];
   });
   return [...rewritten, ...args.slice(end)];
-}
-
-/** `-r`, which gives `referencepath`. */
-export function referencePathOption(): Option {
-  return new Option('-r, --referencepath <dir>', 'look here first for references; repeatable').argParser(
-    (folder, before: string[] = []) => {
-      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new OptionError(`-r takes a folder, and ${folder} is not one`);
-      return [...before, folder];
-    },
-  );
-}
-
-/** `--framework`, which gives `framework`. */
-export function frameworkOption(): Option {
-  return new Option('--framework <name>', 'which build to take from a package or project, as in net8.0');
-}
-
-/** `-j`, which gives `jobs`. */
-export function jobsOption(): Option {
-  return new Option('-j, --jobs <count>', 'threads to use (default: by cores and input size)').argParser(Number);
 }
 
 /** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */

@@ -3,10 +3,10 @@
 import type { Command } from 'commander';
 import { checkLines } from '../library/link-text.ts';
 import { BadImageError } from '../metadata/blob.ts';
-import { frameworkOption } from './arguments.ts';
 import { Exploration, type SharedOptions, textOf } from './exploring.ts';
 import { InputError } from './inputs.ts';
 import { jsonText } from './listings.ts';
+import { frameworkOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 
 const EPILOGUE = `

@@ -7,11 +7,11 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import { capabilityLines, changeHeading, diffSummary } from '../library/answer-text.ts';
 import { OptionError } from '../library/errors.ts';
 import { BadImageError } from '../metadata/blob.ts';
-import { jobsOption } from './arguments.ts';
 import { terminalPalette } from './colours.ts';
 import { addSharedOptions, Exploration, type SharedOptions, textOf } from './exploring.ts';
 import { InputError, opening } from './inputs.ts';
 import { jsonText } from './listings.ts';
+import { jobsOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 
 interface Options extends SharedOptions {

@@ -5,8 +5,8 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import type { Decompiler } from '../library/decompiler.ts';
 import type { LocateOptions } from '../node/locate.ts';
 import { Session } from '../node/session.ts';
-import { frameworkOption, referencePathOption } from './arguments.ts';
 import { fromEachAssembly } from './inputs.ts';
+import { frameworkOption, referencePathOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { report, tell } from './terminal.ts';
 

@@ -3,9 +3,9 @@
 import type { Command } from 'commander';
 import type { AssemblyInfo, Identity, ReferenceInfo } from '../library/info.ts';
 import { Session } from '../node/index.ts';
-import { frameworkOption, referencePathOption } from './arguments.ts';
 import { fromEachAssembly } from './inputs.ts';
 import { alignedText, jsonText } from './listings.ts';
+import { frameworkOption, referencePathOption } from './options.ts';
 import { type Outcome, Workload } from './outcome.ts';
 import { stdout, tell } from './terminal.ts';
 

@@ -6,7 +6,7 @@ import type { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Desk } from '../mcp/desk.ts';
 import type * as Server from '../mcp/server.ts';
-import { jobsOption, referencePathOption } from './arguments.ts';
+import { jobsOption, referencePathOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { tell } from './terminal.ts';
 

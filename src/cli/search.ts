@@ -4,9 +4,9 @@ import { type Command, Option } from 'commander';
 import { SEARCH_KINDS, type SearchKind, type SearchMatch } from '../analysis/answers.ts';
 import { matchLine } from '../library/answer-text.ts';
 import { queryOf } from '../library/explore.ts';
-import { jobsOption } from './arguments.ts';
 import { addSharedOptions, Exploration, INPUTS, type SharedOptions, textOf } from './exploring.ts';
 import { jsonText } from './listings.ts';
+import { jobsOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout } from './terminal.ts';
 

@@ -6,10 +6,10 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import { counted } from '../library/answer-text.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
-import { frameworkOption, jobsOption, referencePathOption } from './arguments.ts';
 import { InputError, locateAll, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
 import { jsonText } from './listings.ts';
+import { frameworkOption, jobsOption, referencePathOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { report, tell } from './terminal.ts';
 

@@ -5,6 +5,7 @@ import type { Method } from '../symbols/members.ts';
 import { closures } from './closures/index.ts';
 import { WrongInstances } from './closures/instances.ts';
 import { creation } from './creation/index.ts';
+import { dynamic } from './dynamic/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
 import { simplifyJumps } from './flow/jumps.ts';
 import { returnTemporary } from './flow/returns.ts';
@@ -13,6 +14,7 @@ import { tidy } from './flow/tidy.ts';
 import { operators } from './operators/index.ts';
 import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
+import { queries } from './queries/index.ts';
 import { expressionPass, statementPasses } from './rule-runner.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
@@ -27,7 +29,17 @@ import { declareVariables } from './variables/declare.ts';
 import { joinVariables } from './variables/join.ts';
 
 /** Within a stage, passes run and rules are tried in this order; the general rules come after them all. */
-const FAMILIES: readonly Family[] = [stateMachines, closures, trees, statements, creation, operators, patterns];
+const FAMILIES: readonly Family[] = [
+  stateMachines,
+  closures(raiseImported),
+  trees,
+  dynamic,
+  queries,
+  statements,
+  creation,
+  operators,
+  patterns,
+];
 
 /** Every pass from imported IL to structured code, in order. */
 function passTable(context: Context): Pass[] {

@@ -12,11 +12,11 @@ import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isUnspeakable } from '../file-scope.ts';
-import { statically } from './conversions.ts';
+import { statically } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
-import { reference } from './places.ts';
+import { reference } from './references.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 function withModifier(expr: Expr, word: string, refKind: RefKind): Expr {
   const modified = expr.spelled(prefix(word, expr.syntax));

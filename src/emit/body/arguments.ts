@@ -21,12 +21,12 @@ import { type Method, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { argumentValue } from './argument-values.ts';
+import { castTo, exactly, statically } from './casts.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';
-import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { isDefaultArgument, paramsElements } from './implied-arguments.ts';
-import { notePointers } from './places.ts';
+import { notePointers } from './references.ts';
 
 export interface BoundArguments {
   /** The one given, or a cast of it. */

@@ -10,21 +10,16 @@ import { integerCode, isUntyped, StackKind, signMatters, stackKind } from '../..
 import { isFloatCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Hint } from '../constants.ts';
+import { castTo, exactly, reinterpret } from './casts.ts';
+import { canOverflow } from './checked.ts';
 import { binaryOf, unaryOf } from './constant-operations.ts';
-import { castTo, coerce, exactly, reinterpret } from './conversions.ts';
+import { coerce } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters, Expr } from './expr.ts';
 import { constantValue, integerLiteral } from './literals.ts';
 import { pointerArithmetic } from './pointers.ts';
 
 export const arithmeticEmitters: Emitters = { expressions: { [Op.Binary]: binaryOperation, [Op.Unary]: unaryOperation } };
-
-/** Whether the operation would throw on overflow inside `checked`. */
-export function canOverflow(node: NodeOf<Op.Binary | Op.Unary>): boolean {
-  const operator = node.operand;
-  const isSensitive = node.op === Op.Unary ? operator === Operator.Negate : operator <= Operator.Multiply;
-  return isSensitive && stackKind(node.type) <= StackKind.Native;
-}
 
 function binaryOperation(em: BodyEmitter, node: NodeOf<Op.Binary>, wanted: Type | null): Expr {
   const isChecked = node.has(Flag.Checked);

@@ -14,9 +14,9 @@ import type { Type } from '../../symbols/type.ts';
 import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
 import { EnclosingNames } from '../enclosing-names.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
-import { localFunctionCall } from './closures/local-functions.ts';
+import { castTo, exactly } from './casts.ts';
+import { localFunctionName } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
-import { castTo, exactly } from './conversions.ts';
 import { copiedData } from './creation/mapped-data.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
@@ -224,4 +224,15 @@ function wrapNullable(em: BodyEmitter, value: Node, type: Type): Expr {
   const isStandard = inner !== null && inner.type !== null && em.binder.implicitConversion(inner, type).kind === ConversionKind.Nullable;
   const shortest = isStandard ? inner : exact;
   return castTo(em, shortest, type).shortenedTo(shortest);
+}
+
+export function localFunctionCall(
+  em: BodyEmitter,
+  { operand: method, kids }: NodeOf<Op.Call>,
+  order: readonly number[] | null = null,
+): Expr {
+  const list = new ArgumentList(em, method, kids, null, order);
+  const bound = list.bind(null) ?? list.mostExplicit(null);
+  const written = invoke(localFunctionName(em, method, bound.withTypeArguments), bound.written);
+  return new Expr(written, method.returnType.withoutRef).annotated(annotationThrough(em, method, null));
 }

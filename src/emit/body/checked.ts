@@ -3,10 +3,10 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Kind, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { asCompound, coreOf } from '../../ir/compound.ts';
-import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, ConditionalAccess, For, Unary } from '../../ir/parts.ts';
+import { StackKind, stackKind } from '../../ir/typing.ts';
 import { contains } from '../../ir/walk.ts';
-import { canOverflow } from './arithmetic.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 function isCheckedOperation(node: Node): boolean {
@@ -74,4 +74,11 @@ export function reliesOnChecking({ kind, text, operator, kids }: Syntax): boolea
   if (kind === Kind.Cast && kids[0].text !== 'string' && kids[0].text !== 'object' && kids[1].kind !== Kind.Literal) return true;
   const isStep = kind === Kind.Prefix || kind === Kind.Postfix || kind === Kind.Assign;
   return (isStep && /^(-|\+\+|--|[-+*/]=)$/.test(text) && kids[0].kind !== Kind.Literal) || kids.some(reliesOnChecking);
+}
+
+/** Whether the operation would throw on overflow inside `checked`. */
+export function canOverflow(node: NodeOf<Op.Binary | Op.Unary>): boolean {
+  const operator = node.operand;
+  const isSensitive = node.op === Op.Unary ? operator === Operator.Negate : operator <= Operator.Multiply;
+  return isSensitive && stackKind(node.type) <= StackKind.Native;
 }

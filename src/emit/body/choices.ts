@@ -9,7 +9,7 @@ import { isBareVariable } from '../../ir/temporaries.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { exactly, statically } from './conversions.ts';
+import { exactly, statically } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { thrownValue } from './object-model.ts';

@@ -11,11 +11,12 @@ import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, S
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { operand, shortestOperands } from './arithmetic.ts';
-import { castTo, statically, testedValue, unboxed } from './conversions.ts';
+import { castTo, statically, unboxed } from './casts.ts';
+import { testedValue } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
 import { integerOf, nullLiteral } from './literals.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 export const comparisonEmitters: Emitters = {
   expressions: {

@@ -2,7 +2,7 @@
 // otherwise calls through the method's address.
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { cast, comment, invoke, keywordCall, member, name, type Syntax } from '../../csharp/syntax.ts';
+import { cast, comment, invoke, keywordCall, member, name, prefix, type Syntax } from '../../csharp/syntax.ts';
 import { LocalKind } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
@@ -15,27 +15,12 @@ import { Type } from '../../symbols/type.ts';
 import { explicitlyImplemented } from '../declarations/modifiers.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { callThrough } from './intrinsics.ts';
+import { overriderOf } from './overrides.ts';
 import { mayWriteThis } from './read-only.ts';
 import { token } from './tokens.ts';
 
 /** A use of a method that may or may not go through virtual dispatch. */
 type Dispatched = NodeOf<Op.Call | Op.Property | Op.Delegate>;
-
-function overrides(candidate: Method, { definition }: Method): boolean {
-  for (let method: Method | null = candidate; method !== null; method = method.overridden)
-    if (method.definition === definition || method.explicitOverrides.some((other) => other.definition === definition)) return true;
-  return false;
-}
-
-/** The override of a method that an object of just this type has, if any. */
-export function overriderOf(type: Type | null, method: Method): Method | null {
-  for (let owner = type; owner?.def && owner.def !== method.declaring; owner = owner.baseType) {
-    const found = owner.def.methodsNamed(method.name).find((candidate) => candidate.isVirtual && overrides(candidate, method));
-    if (found) return found;
-  }
-  return null;
-}
 
 /** A struct boxes its `this` to call a method of its base. */
 function receiverOf({ kids: [receiver] }: Node): Node {
@@ -128,4 +113,19 @@ export function throughInterface<N extends Dispatched>(em: BodyEmitter, node: N)
   const called = typeArguments.length > 0 ? target.instantiate(typeArguments) : target;
   const rerouted = new Node(node.op, node.type, called, [heldAs(receiver, face), ...node.kids.slice(1)]);
   return rerouted.with(node.flags | Flag.Virtual).at(node) as N;
+}
+
+export function callThrough(em: BodyEmitter, pointer: Syntax, type: Type, given: readonly Node[]): Syntax {
+  em.scope.usedUnsafe = true;
+  const { parameterTypes = [], modifiers = [] } = type.signature ?? {};
+  const args = parameterTypes.map((parameter, i) => {
+    if (!parameter.isByRef) return em.value(given[i], parameter);
+    const modifier = modifiers.find(({ position }) => position === i);
+    const attribute = modifier ? em.body.method.module.typeNameAt(modifier.token) : '';
+    return prefix(
+      attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref',
+      em.typed(given[i], parameter).syntax,
+    );
+  });
+  return invoke(pointer, args);
 }

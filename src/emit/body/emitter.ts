@@ -3,6 +3,7 @@ import type { Binder } from '../../csharp/binder.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import type { Site } from '../../csharp/results.ts';
+import { isStatementExpression } from '../../csharp/statement-expressions.ts';
 import { assign, invoke, jump, Kind, keyword, keywordCall, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { initializerOrder } from '../../ir/argument-order.ts';
 import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
@@ -18,63 +19,13 @@ import { reportMismatch, takeRemarks } from '../declarations/failures.ts';
 import { parameterName } from '../declarations/roles.ts';
 import type { FileScope } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
-import { arithmeticEmitters } from './arithmetic.ts';
-import { callEmitters } from './calls.ts';
 import { addCheckedRuns } from './checked.ts';
-import { choiceEmitters } from './choices.ts';
-import { closureEmitters } from './closures/index.ts';
-import { comparisonEmitters } from './comparisons.ts';
-import { controlFlowEmitters } from './control-flow.ts';
-import { coerce, conversionEmitters } from './conversions.ts';
-import { creationEmitters } from './creation/index.ts';
+import { coerce } from './conversions.ts';
 import { dynamicCondition } from './dynamic/operations.ts';
-import { type Emitters, Expr, type ExpressionEmitter, type StatementEmitter } from './expr.ts';
-import { intrinsicEmitters } from './intrinsics.ts';
-import { operatorEmitters } from './operators/index.ts';
-import { patternEmitters } from './patterns/index.ts';
-import { placeEmitters, reference } from './places.ts';
+import { Expr } from './expr.ts';
 import { returnedReference } from './read-only.ts';
-import { stateMachineEmitters } from './state-machines/index.ts';
-import { statementEmitters } from './statements/index.ts';
-import { treeEmitters } from './trees/index.ts';
-import { variableEmitters } from './variables.ts';
-
-const EXPRESSIONS = new Array<ExpressionEmitter>(Op.Declare + 1).fill((_, node) => {
-  throw new Error(`C# has no expression for ${Op[node.op]}`);
-});
-const STATEMENTS = new Array<StatementEmitter>(Op.Declare + 1).fill((em, node, out) => {
-  out.push(syntax(Kind.ExpressionStatement, [em.effect(node)]));
-});
-let areTablesFilled = false;
-
-/** Done at first use, since emitters and declarations import each other. */
-function fillTables(): void {
-  const general = [
-    placeEmitters,
-    variableEmitters,
-    conversionEmitters,
-    arithmeticEmitters,
-    comparisonEmitters,
-    choiceEmitters,
-    callEmitters,
-    intrinsicEmitters,
-    controlFlowEmitters,
-  ];
-  const families = [
-    closureEmitters,
-    stateMachineEmitters,
-    patternEmitters,
-    statementEmitters,
-    operatorEmitters,
-    creationEmitters,
-    treeEmitters,
-  ];
-  for (const { expressions, statements } of [...general, ...families] satisfies Emitters[]) {
-    Object.assign(EXPRESSIONS, expressions);
-    Object.assign(STATEMENTS, statements);
-  }
-  areTablesFilled = true;
-}
+import { reference } from './references.ts';
+import { EXPRESSIONS, STATEMENTS } from './tables.ts';
 
 /** Writes one method's IR as C# syntax, asking the binder before it leaves anything out. */
 export class BodyEmitter implements Site {
@@ -103,7 +54,6 @@ export class BodyEmitter implements Site {
   private labelNames: Map<Label, string> | null = null;
 
   constructor(body: Body, scope: FileScope) {
-    if (!areTablesFilled) fillTables();
     this.scope = scope;
     this.context = scope.context;
     this.system = scope.context.system;
@@ -371,22 +321,5 @@ export class BodyEmitter implements Site {
   private noteName(text: string, escaped: string): void {
     this.scope.addVariable(text);
     if (escaped !== text) this.scope.addVariable(escaped);
-  }
-}
-
-export function isStatementExpression(node: Syntax): boolean {
-  switch (node.kind) {
-    case Kind.Invoke:
-    case Kind.Assign:
-    case Kind.Postfix:
-      return true;
-    case Kind.ConditionalAccess:
-      return isStatementExpression(node.kids[0]);
-    case Kind.New:
-      return node.kids[0].kind !== Kind.None;
-    case Kind.Prefix:
-      return node.text === '++' || node.text === '--' || node.text === 'await';
-    default:
-      return false;
   }
 }

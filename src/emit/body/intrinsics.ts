@@ -28,8 +28,9 @@ import { contains } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
+import { castTo, exactly } from './casts.ts';
 import { localFunctionName } from './closures/local-functions.ts';
-import { castTo, exactly } from './conversions.ts';
+import { callThrough } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { castBox, shapedArray } from './object-model.ts';
@@ -38,6 +39,7 @@ import { bufferElement } from './pointers.ts';
 import { noteTailCall, unalignedAccess, volatileAccess } from './prefixes.ts';
 import { writableReference } from './read-only.ts';
 import { token, typeOf } from './tokens.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 export const intrinsicEmitters: Emitters = {
   expressions: {
@@ -60,10 +62,6 @@ export const intrinsicEmitters: Emitters = {
     },
   },
 };
-
-export function unsafeCall(em: BodyEmitter, method: string, typeArguments: readonly Type[], args: readonly Syntax[]): Syntax {
-  return invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', method, typeArguments), args);
-}
 
 function methodPointer(em: BodyEmitter, node: NodeOf<Op.MethodPointer>, wanted: Type | null): Expr {
   const method = node.operand;
@@ -104,21 +102,6 @@ function hasEffect({ op }: Node): boolean {
 
 function pointerAs(em: BodyEmitter, pointer: Node, type: Type): Syntax {
   return exactly(em, em.typed(pointer, type), type).syntax;
-}
-
-export function callThrough(em: BodyEmitter, pointer: Syntax, type: Type, given: readonly Node[]): Syntax {
-  em.scope.usedUnsafe = true;
-  const { parameterTypes = [], modifiers = [] } = type.signature ?? {};
-  const args = parameterTypes.map((parameter, i) => {
-    if (!parameter.isByRef) return em.value(given[i], parameter);
-    const modifier = modifiers.find(({ position }) => position === i);
-    const attribute = modifier ? em.body.method.module.typeNameAt(modifier.token) : '';
-    return prefix(
-      attribute.endsWith('.OutAttribute') ? 'out' : attribute.endsWith('.InAttribute') ? 'in' : 'ref',
-      em.typed(given[i], parameter).syntax,
-    );
-  });
-  return invoke(pointer, args);
 }
 
 /** A condition that is true once its kid has run. */

@@ -12,7 +12,7 @@ import { constant, Hint } from '../constants.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 const INT_MIN = -0x80000000;
 const INT_MAX = 0x7fffffff;

@@ -8,7 +8,7 @@ import { Argument, Unary } from '../../ir/parts.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { exactly, hasUnknownBase } from './conversions.ts';
+import { exactly, hasUnknownBase } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { freshName } from './operators/fresh-names.ts';

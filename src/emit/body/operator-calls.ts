@@ -9,13 +9,14 @@ import { AddressOf, Binary, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { castTo, exactly, statically } from './casts.ts';
 import { binaryOf } from './constant-operations.ts';
-import { castTo, exactly, statically } from './conversions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { freshName } from './operators/fresh-names.ts';
 import { asWritten } from './operators/lifted.ts';
-import { annotationThrough, receiverOf, reference } from './places.ts';
+import { annotationThrough, receiverOf } from './places.ts';
+import { reference } from './references.ts';
 
 export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null): Expr {
   const method = node.operand;

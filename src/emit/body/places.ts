@@ -1,14 +1,13 @@
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
-import { assign, Kind, keyword, member, name, prefix, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { effectiveClass } from '../../csharp/type-facts.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { UnboxFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
-import { isFixedVariable } from '../../ir/pointers.ts';
-import { isReadOnlyReference } from '../../ir/read-only.ts';
+import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
@@ -16,14 +15,15 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
 import { isUnspeakable } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
-import { castTo, exactly, hasUnknownBase, statically, unboxed } from './conversions.ts';
+import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
-import { arrayIndex, pointedTo } from './pointers.ts';
+import { arrayIndex } from './pointers.ts';
 import { noteTailCall } from './prefixes.ts';
-import { assignedPlace, calledReference } from './read-only.ts';
+import { calledReference, isUnguarded, madeWritable, writableReference } from './read-only.ts';
+import { reference, variableAt } from './references.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 export const placeEmitters: Emitters = {
   expressions: {
@@ -46,30 +46,8 @@ export const placeEmitters: Emitters = {
   },
 };
 
-/** A place as a variable, which may be written or referred to. */
-export function variableAt(em: BodyEmitter, place: Node): Expr {
-  if (place.op === Op.Field && place.kids[Instance.Receiver]?.op === Op.Unbox) place.kids[Instance.Receiver].with(UnboxFlag.Written);
-  return em.expression(place);
-}
-
 function variable(em: BodyEmitter, { operand: local }: NodeOf<Op.Local>): Expr {
   return (local.kind === LocalKind.Placeholder ? em.placeholders.get(local) : undefined) ?? em.variable(local);
-}
-
-/** The variable that a reference or pointer leads to, as a place of this type. */
-export function reference(em: BodyEmitter, address: Node, type: Type): Expr {
-  const managed =
-    address.op === Op.Convert && address.kids[Unary.Operand].type.isByRef && !isFixedVariable(address.kids[Unary.Operand])
-      ? address.kids[0]
-      : address;
-  if (!managed.type.isByRef && managed.op !== Op.Throw) return new Expr(pointedTo(em, address, type), type);
-  const target = em.expression(managed, type.byRef());
-  if (target.type === type || target.type === null) return target;
-  const writable = isReadOnlyReference(managed, em.body) ? unsafeCall(em, 'AsRef', [], [prefix('in', target.syntax)]) : target.syntax;
-  if (!target.type.isPointer && !type.isPointer)
-    return new Expr(unsafeCall(em, 'As', [target.type, type], [prefix('ref', writable)]), type);
-  // A pointer cannot be a type argument.
-  return new Expr(pointedTo(em, address, type), type);
 }
 
 export function assignment(em: BodyEmitter, node: Node): Expr {
@@ -170,12 +148,6 @@ function mayHideMember(em: BodyEmitter, receiver: Type, owner: Type): boolean {
 
 export function baseReceiver(em: BodyEmitter): Expr {
   return new Expr(keyword('base'), em.currentType?.baseType ?? null, Form.Base);
-}
-
-/** A pointer anywhere in a method's signature makes its use unsafe, even if none is written. */
-export function notePointers({ scope }: BodyEmitter, { returnType, parameterTypes }: Method): void {
-  if (returnType.hasPointer) scope.usedUnsafe = true;
-  for (let i = 0; i < parameterTypes.length; i++) if (parameterTypes[i].hasPointer) scope.usedUnsafe = true;
 }
 
 /** `receiver.name`, or `pointer->name`. */
@@ -292,4 +264,13 @@ export function property(em: BodyEmitter, use: NodeOf<Op.Property>, order: reado
   return new Expr(syntax(Kind.Index, prepended(target.syntax, bound.written), '['), node.type.withoutRef).annotated(
     annotationThrough(em, method, target),
   );
+}
+
+/** The left side of an assignment. */
+export function assignedPlace(em: BodyEmitter, place: Node): Expr {
+  if (place.op === Op.Property) return property(em, place, null);
+  if (place.op === Op.Deref) return writableReference(em, place.kids[Deref.Address], place.type);
+  const target = variableAt(em, place);
+  const isRefused = place.op === Op.Field && !place.type.isByRef && isReadOnlyPlace(place, em.body) && !isUnguarded(place);
+  return isRefused ? madeWritable(em, target) : target;
 }

@@ -14,11 +14,11 @@ import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { exactly, reinterpret, withSign } from './conversions.ts';
+import { exactly, reinterpret, withSign } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
 import { integerOf } from './literals.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 /** A managed reference as a pointer. `variable` is what it refers to. */
 export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr): Expr {

@@ -7,25 +7,12 @@ import { assign, comment, invoke, prefix } from '../../csharp/syntax.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Deref } from '../../ir/parts.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
-import { targetOf } from '../../symbols/target.ts';
 import type { Type } from '../../symbols/type.ts';
-import { exactly, reinterpret } from './conversions.ts';
+import { exactly, reinterpret } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
 import { writableReference } from './read-only.ts';
-
-/** Whether the target has a static method of the framework's that stands in for an instruction. */
-export function hasHelper({ system }: BodyEmitter, namespace: string, typeName: string, method: string): boolean {
-  const { family, isDeclared } = targetOf(system.main);
-  const mayBeOnDotnet = family === 'core' || !isDeclared;
-  const def = system.findType(namespace, typeName) ?? (mayBeOnDotnet ? system.frameworkType(namespace, typeName) : null);
-  return def !== null && def.methodsNamed(method).length > 0;
-}
-
-export function hasUnsafe(em: BodyEmitter, method: string): boolean {
-  return hasHelper(em, 'System.Runtime.CompilerServices', 'Unsafe', method);
-}
+import { hasHelper, hasUnsafe, unsafeCall } from './unsafe-calls.ts';
 
 export function noteTailCall(em: BodyEmitter): void {
   em.scope.remarks.push(comment('A tail call in the IL: this C# may use more stack.'));

@@ -6,19 +6,18 @@ import { Kind, prefix } from '../../csharp/syntax.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Deref, Instance } from '../../ir/parts.ts';
-import { isReadOnlyPlace, isReadOnlyReference } from '../../ir/read-only.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { overriderOf } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Expr } from './expr.ts';
-import { unsafeCall } from './intrinsics.ts';
-import { property, reference, variableAt } from './places.ts';
-import { hasUnsafe } from './prefixes.ts';
+import { overriderOf } from './overrides.ts';
+import { reference } from './references.ts';
+import { hasUnsafe, unsafeCall } from './unsafe-calls.ts';
 
-function madeWritable(em: BodyEmitter, variable: Expr): Expr {
+export function madeWritable(em: BodyEmitter, variable: Expr): Expr {
   if (hasUnsafe(em, 'AsRef') && !variable.type?.isPointer)
     return variable.spelled(unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)]));
   em.mismatch('the IL writes to a read-only variable');
@@ -26,7 +25,7 @@ function madeWritable(em: BodyEmitter, variable: Expr): Expr {
 }
 
 /** Whether it lies in a copy that was made for the occasion, or in an element, which `readonly.` does not protect. */
-function isUnguarded(node: Node): boolean {
+export function isUnguarded(node: Node): boolean {
   if (node.op === Op.Element || (node.op === Op.AddressOf && node.has(Flag.Temporary))) return true;
   const isPart = node.op === Op.AddressOf || (node.op === Op.Field && node.kids.length > 0 && node.operand.owner.isValueType);
   return isPart && isUnguarded(node.kids[0]);
@@ -37,15 +36,6 @@ export function writableReference(em: BodyEmitter, address: Node, type: Type): E
   const variable = reference(em, address, type);
   const isRecast = variable.syntax.kind === Kind.Invoke && address.type.element !== type;
   return !isRecast && isReadOnlyReference(address, em.body) && !isUnguarded(address) ? madeWritable(em, variable) : variable;
-}
-
-/** The left side of an assignment. */
-export function assignedPlace(em: BodyEmitter, place: Node): Expr {
-  if (place.op === Op.Property) return property(em, place, null);
-  if (place.op === Op.Deref) return writableReference(em, place.kids[Deref.Address], place.type);
-  const target = variableAt(em, place);
-  const isRefused = place.op === Op.Field && !place.type.isByRef && isReadOnlyPlace(place, em.body) && !isUnguarded(place);
-  return isRefused ? madeWritable(em, target) : target;
 }
 
 /** What follows `return ref`. */

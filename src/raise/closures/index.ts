@@ -9,7 +9,6 @@ import { contains } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { canMatch, type Family, isEnabled } from '../pass.ts';
-import { raiseImported } from '../pipeline.ts';
 import { stateMachines } from '../state-machines/index.ts';
 import { unwrapBaseCalls } from './base-calls.ts';
 import { removeDelegateCaches } from './caches.ts';
@@ -68,7 +67,10 @@ function isOfInterest(node: Node): boolean {
   );
 }
 
-function raiseClosures(body: Body, context: Context): void {
+/** Runs the whole pipeline on the body of a lambda or local function. */
+type RaiseNested = (body: Body, context: Context) => void;
+
+function raiseClosures(body: Body, context: Context, raiseNested: RaiseNested): void {
   if (body.parent !== null || !contains(body.root, isOfInterest) || routineOf(body) !== null || isPartOfAnother(body.method)) return;
   if (context.keepsClosuresLowered.has(body.method)) return;
   const rewriter = new CaptureRewriter(simplify(body), (method) => {
@@ -92,7 +94,7 @@ function raiseClosures(body: Body, context: Context): void {
   for (let i = routines.length - 1; i > 0; i--) {
     const { body: nested, node } = routines[i];
     recount(nested);
-    if (nested.method.hasBody) raiseImported(nested, context);
+    if (nested.method.hasBody) raiseNested(nested, context);
     if (node) node.kids = [nested.root];
   }
   recount(body);
@@ -105,12 +107,19 @@ function placeScopes(body: Body, context: Context): void {
   markScopes(body, context);
 }
 
-export const closures: Family = {
-  onImported: [{ name: 'closures', needs: Feature.Generated | Feature.MethodPointer, construct: 'closures', run: raiseClosures }],
+export const closures = (raiseNested: RaiseNested): Family => ({
+  onImported: [
+    {
+      name: 'closures',
+      needs: Feature.Generated | Feature.MethodPointer,
+      construct: 'closures',
+      run: (body, context) => raiseClosures(body, context, raiseNested),
+    },
+  ],
   beforeFolding: [{ name: 'captured exceptions', needs: Feature.Catch, run: storeCaughtDirectly }],
   beforeTidying: [{ name: 'closure scopes', needs: Feature.Closures, run: placeScopes }],
   afterTidying: [
     { name: 'local functions', needs: Feature.Closures, run: appendLocalFunctions },
     { name: 'loop headers', needs: Feature.Closures, run: settleLoopHeaders },
   ],
-};
+});

@@ -12,7 +12,7 @@ import { Assign, Branch } from '../../ir/parts.ts';
 import { forEachJump, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { FlatList } from './flat-list.ts';
-import { Loop, type Range, type Structurer } from './structurer.ts';
+import type { Range, Structurer } from './structurer.ts';
 
 const MAX_STEPS = 4;
 
@@ -247,4 +247,13 @@ function loopWithSteps(
   if (loop.isContinued) return statement(Op.For, [block([]), condition, content, block(steps)]);
   content.kids.push(...steps);
   return statement(Op.While, [condition.op === Op.Nop ? constant(1, structurer.context.system.type(Known.Boolean)) : condition, content]);
+}
+
+export class Loop {
+  readonly next: Label | null;
+  isContinued = false;
+
+  constructor(next: Label | null) {
+    this.next = next;
+  }
 }

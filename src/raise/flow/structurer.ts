@@ -15,7 +15,7 @@ import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 import { structureSwitch } from '../patterns/switch-sections.ts';
 import { Destinations, FlatList } from './flat-list.ts';
-import { restoreLoopEntries, structureLoop } from './loops.ts';
+import { type Loop, restoreLoopEntries, structureLoop } from './loops.ts';
 
 /** Part of a list that is to become one block. */
 export interface Range {
@@ -29,15 +29,6 @@ export interface Range {
 }
 
 const MAX_THREADED_DISTANCE = 200;
-
-export class Loop {
-  readonly next: Label | null;
-  isContinued = false;
-
-  constructor(next: Label | null) {
-    this.next = next;
-  }
-}
 
 export const structure: Pass = {
   name: 'structure',

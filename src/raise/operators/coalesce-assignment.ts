@@ -17,8 +17,7 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
-import { testsPresence } from './coalesce.ts';
-import { hasValueOf, receiverValue, valueOrDefaultOf, wrappedValue } from './nullables.ts';
+import { hasValueOf, receiverValue, testsPresence, valueOrDefaultOf, wrappedValue } from './nullables.ts';
 import { assignedValue, Target } from './targets.ts';
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 

@@ -3,14 +3,13 @@
 //   t = a; if (t != null) goto L; throw e; L: Use(t)  =>    Use(a ?? throw e)
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Operator } from '../../csharp/operators.ts';
 import { isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { heldAs, jumpTo } from '../../ir/build.ts';
 import { dropJump, dropLoad, retire } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
-import { comparedWithNull, isAddressOf, isLoad, isStackLoad, withoutBox } from '../../ir/match.ts';
+import { isAddressOf, isLoad, isStackLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Conditional, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
@@ -19,17 +18,9 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
-import { hasValueOf, isConversion, valueOrDefaultOf } from './nullables.ts';
+import { isConversion, testsPresence, valueOrDefaultOf } from './nullables.ts';
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
 import { isThrowExpression } from './throw-expressions.ts';
-
-/** Whether the condition is the compiler's test that `copy`, the left operand of `??`, is not null. */
-export function testsPresence(condition: Node, copy: Local): boolean {
-  if (isNullable(copy.type)) return isAddressOf(hasValueOf(condition), copy);
-  const isOnStack = copy.inlining === Inlining.Free;
-  const isKeptSo = isOnStack || (copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType);
-  return isKeptSo && condition.has(Flag.Implied) && isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), copy);
-}
 
 function isValueOf(node: Node, copy: Local): boolean {
   return isLoad(node, copy) || isAddressOf(valueOrDefaultOf(node), copy);

@@ -3,11 +3,13 @@
 import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
 import { isNullable } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
-import { int32Of, isCall, isLoad } from '../../ir/match.ts';
+import { Inlining } from '../../ir/body.ts';
+import { comparedWithNull, int32Of, isAddressOf, isCall, isLoad, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Instance, Unary } from '../../ir/parts.ts';
 import { isFloatCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
+import { TypeKind } from '../../symbols/type.ts';
 
 /** The address in `x.HasValue`, or `NOP`. */
 export function hasValueOf(node: Node): Node {
@@ -74,4 +76,12 @@ export function operatorOf(node: Node): Operator | null {
   if (node.op === Op.Not) return Operator.Not;
   const isOperator = node.op === Op.Call && node.operand.isSpecialName && node.operand.isStatic;
   return (isOperator ? operatorByMethodName(node.operand.name)?.operator : null) ?? null;
+}
+
+/** Whether the condition is the compiler's test that `copy`, the left operand of `??`, is not null. */
+export function testsPresence(condition: Node, copy: Local): boolean {
+  if (isNullable(copy.type)) return isAddressOf(hasValueOf(condition), copy);
+  const isOnStack = copy.inlining === Inlining.Free;
+  const isKeptSo = isOnStack || (copy.type.kind === TypeKind.Parameter && !copy.type.isReferenceType);
+  return isKeptSo && condition.has(Flag.Implied) && isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), copy);
 }

@@ -11,11 +11,12 @@ import { Instance } from '../../../ir/parts.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { castTo, exactly, unboxed } from '../conversions.ts';
+import { castTo, exactly, unboxed } from '../casts.ts';
 import { directDelegate, isBaseAccess, throughInterface } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { access, baseReceiver, isInScope, notePointers, receiverOf } from '../places.ts';
+import { access, baseReceiver, isInScope, receiverOf } from '../places.ts';
+import { notePointers } from '../references.ts';
 import { localFunctionName } from './local-functions.ts';
 
 export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>, wanted: Type | null): Expr {

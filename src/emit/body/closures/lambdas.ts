@@ -4,6 +4,7 @@ import { annotationOf } from '../../../csharp/annotations.ts';
 import { hasGeneratedName } from '../../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
+import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
 import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
 import { routineOf } from '../../../ir/closures.ts';
@@ -17,8 +18,8 @@ import type { Type } from '../../../symbols/type.ts';
 import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
 import { parameterList, returnType } from '../../declarations/signatures.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { castTo, exactly } from '../conversions.ts';
-import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
+import { castTo, exactly } from '../casts.ts';
+import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
 const NEVER: readonly Operand[] = [new Operand(null, Form.Throw)];

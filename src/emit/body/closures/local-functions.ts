@@ -1,19 +1,15 @@
 import { annotationOf } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import type { Operand } from '../../../csharp/operand.ts';
-import { invoke, Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import type { Body } from '../../../ir/body.ts';
 import { localFunctionOf, routineOf } from '../../../ir/closures.ts';
-import type { NodeOf, Op } from '../../../ir/node.ts';
 import type { Method } from '../../../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { attributeLists, Implied, preamble } from '../../declarations/attributes.ts';
 import { constraintClauses, parameterSyntax, returnType, typeParameterList } from '../../declarations/signatures.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { ArgumentList } from '../arguments.ts';
 import type { BodyEmitter } from '../emitter.ts';
-import { Expr } from '../expr.ts';
-import { annotationThrough } from '../places.ts';
 import { impliedAttributes } from './lambdas.ts';
 
 export function localFunctionDeclaration(em: BodyEmitter, body: Body): Syntax {
@@ -90,15 +86,4 @@ function isPlainlyInferred({ parameterTypes, typeArguments, signature }: Method,
     args.every(({ type, argumentName }, i) => type === parameterTypes[i].withoutRef && argumentName === null) &&
     typeArguments.every((_, index) => index < inherited || signature.parameterTypes.some((type) => names(type, index)))
   );
-}
-
-export function localFunctionCall(
-  em: BodyEmitter,
-  { operand: method, kids }: NodeOf<Op.Call>,
-  order: readonly number[] | null = null,
-): Expr {
-  const list = new ArgumentList(em, method, kids, null, order);
-  const bound = list.bind(null) ?? list.mostExplicit(null);
-  const written = invoke(localFunctionName(em, method, bound.withTypeArguments), bound.written);
-  return new Expr(written, method.returnType.withoutRef).annotated(annotationThrough(em, method, null));
 }

@@ -4,7 +4,7 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { isUntyped } from '../../../ir/typing.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { exactly, statically } from '../conversions.ts';
+import { exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

@@ -6,7 +6,7 @@ import { Known } from '../../../symbols/known.ts';
 import { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { castTo, exactly, statically } from '../conversions.ts';
+import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { bracketed } from './arrays.ts';

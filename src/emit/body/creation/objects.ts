@@ -10,7 +10,7 @@ import { memberName } from '../../declarations/roles.ts';
 import { isAnonymousType } from '../../type-names.ts';
 import { ArgumentList } from '../arguments.ts';
 import { construction } from '../calls.ts';
-import { castTo, exactly, statically } from '../conversions.ts';
+import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { indexValue } from '../pointers.ts';

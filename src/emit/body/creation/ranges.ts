@@ -2,10 +2,10 @@ import { Kind, NONE, prefix, type Syntax, syntax } from '../../../csharp/syntax.
 import { type Node, Op } from '../../../ir/node.ts';
 import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
-import { castTo, exactly, statically } from '../conversions.ts';
+import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { reference } from '../places.ts';
+import { reference } from '../references.ts';
 
 export function fromEnd(em: BodyEmitter, node: Node): Expr {
   return new Expr(prefix('^', em.value(node.kids[Unary.Operand], em.known(Known.Int32))), em.known(Known.Index));

@@ -5,7 +5,7 @@ import { binary, invoke, Kind, literal, member, NONE, name, type Syntax, syntax 
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Hole } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
-import { castTo, exactly, statically } from '../conversions.ts';
+import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

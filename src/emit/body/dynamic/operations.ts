@@ -12,10 +12,10 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { Argument, Assign } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { exactly, statically } from '../conversions.ts';
+import { exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { reference } from '../places.ts';
+import { reference } from '../references.ts';
 
 export function dynamicOperation(em: BodyEmitter, node: Node): Expr {
   const site = node.operand as CallSite;

@@ -13,13 +13,12 @@ import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { Hint } from '../../constants.ts';
 import { operand, shiftCount } from '../arithmetic.ts';
+import { exactly } from '../casts.ts';
 import { checkingOf } from '../checked.ts';
-import { exactly } from '../conversions.ts';
 import { directCall } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { assignment } from '../places.ts';
-import { assignedPlace } from '../read-only.ts';
+import { assignedPlace, assignment } from '../places.ts';
 import { liftedOperand } from './lifted.ts';
 import { tupleInPlace } from './tuples.ts';
 

@@ -3,8 +3,8 @@ import { binary } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import type { Type } from '../../../symbols/type.ts';
+import { exactly, statically } from '../casts.ts';
 import { choiceType } from '../choices.ts';
-import { exactly, statically } from '../conversions.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

@@ -1,12 +1,13 @@
 import { Annotation, Mark } from '../../../csharp/annotations.ts';
+import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
 import { Argument, ConditionalAccess } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { Known } from '../../../symbols/known.ts';
-import { castTo, statically } from '../conversions.ts';
-import { type BodyEmitter, isStatementExpression } from '../emitter.ts';
+import { castTo, statically } from '../casts.ts';
+import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { freshName } from './fresh-names.ts';
 

@@ -5,7 +5,7 @@ import { binary } from '../../../csharp/syntax.ts';
 import { isCall } from '../../../ir/match.ts';
 import type { Node } from '../../../ir/node.ts';
 import { Known } from '../../../symbols/known.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

@@ -13,7 +13,7 @@ import { isReadOnlyPlace } from '../../../ir/read-only.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { extensionMemberOf } from '../../declarations/roles.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { operatorOperand } from '../operator-calls.ts';

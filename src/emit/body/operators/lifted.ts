@@ -10,7 +10,7 @@ import { Binary, Unary } from '../../../ir/parts.ts';
 import { stackKind } from '../../../ir/typing.ts';
 import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

@@ -6,7 +6,7 @@ import { elementsOf, tupleOf } from '../../../csharp/type-facts.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { TupleFlag } from '../../../ir/op-flags.ts';
 import { Binary } from '../../../ir/parts.ts';
-import { castTo, exactly } from '../conversions.ts';
+import { castTo, exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

@@ -7,7 +7,7 @@ import type { Clause, Query } from '../../../ir/queries.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 

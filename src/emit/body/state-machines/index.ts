@@ -1,7 +1,7 @@
 import { jump, prefix } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
 import { Return, Unary } from '../../../ir/parts.ts';
-import { exactly, statically } from '../conversions.ts';
+import { exactly, statically } from '../casts.ts';
 import { dynamicAwait } from '../dynamic/operations.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { type Emitters, Expr } from '../expr.ts';

@@ -7,7 +7,7 @@ import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import type { Expr } from '../expr.ts';
 import { deconstructionTarget } from '../operators/deconstruction.ts';

@@ -7,7 +7,7 @@ import { isNull } from '../../../ir/match.ts';
 import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
 import { LockFlag } from '../../../ir/op-flags.ts';
 import { Known } from '../../../symbols/known.ts';
-import { castTo, exactly, unboxed } from '../conversions.ts';
+import { castTo, exactly, unboxed } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { declaration } from '../variables.ts';
 

@@ -7,7 +7,7 @@ import { type Node, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
 import { isBuffer } from '../../../ir/pointers.ts';
 import { Known } from '../../../symbols/known.ts';
-import { exactly } from '../conversions.ts';
+import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { variableType } from '../variables.ts';

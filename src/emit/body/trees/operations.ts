@@ -16,7 +16,7 @@ import { sameTypes, type Type } from '../../../symbols/type.ts';
 import { bindOperator } from '../../../trees/operators.ts';
 import { Hint } from '../../constants.ts';
 import { isUnspeakable } from '../../file-scope.ts';
-import { castTo } from '../conversions.ts';
+import { castTo } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { defaultValue, integerLiteral, nullLiteral } from '../literals.ts';
