@@ -61,7 +61,7 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref)
     return em.typed(node.kids[AddressOf.Place], type.element);
   const variable = reference(em, node, type.element);
-  // The `this` of a class is a value, which only goes where no modifier is needed.
+  // The `this` of a class is a value and no variable, so it is passed without `in`. It cannot be passed where `ref` is required.
   if (variable.isThis && !type.element.isValueType && refKind !== RefKind.Ref) return variable;
   if (refKind === RefKind.In || (refKind === RefKind.RefReadOnly && isReadOnlyReference(node, em.body)))
     return withModifier(variable, 'in', RefKind.In);
@@ -73,7 +73,7 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   );
 }
 
-/** A parameter's name, passed where a method asks for one, was a `nameof`. */
+/** Writes `nameof(x)` for the string `"x"`, if `x` is a variable in scope and the parameter is called `paramName`. */
 function withNameOf(em: BodyEmitter, value: Expr, method: Method, index: number): Expr {
   if (
     !em.scope.hasVariable(value.constant as string) ||

@@ -29,7 +29,7 @@ import { isDefaultArgument, paramsElements } from './implied-arguments.ts';
 import { notePointers } from './references.ts';
 
 export interface BoundArguments {
-  /** The one given, or a cast of it. */
+  /** The receiver that was given, or a cast of it. */
   readonly receiver: Receiver;
   readonly args: readonly Expr[];
   readonly written: readonly Syntax[];
@@ -41,7 +41,7 @@ export interface BoundArguments {
 }
 
 const NO_VALUES: readonly Expr[] = EMPTY;
-/** In a longer list, the arguments are not tried one by one. */
+/** With more arguments than this, longer spellings are not tried for one argument at a time. */
 const MAX_TRIED_ARGUMENTS = 16;
 
 /** One argument in its spellings, from the shortest to one that has exactly the parameter's type. */
@@ -63,7 +63,7 @@ class Argument {
     return this.cachedExact;
   }
 
-  /** Those between the shortest and the exact one. */
+  /** A spelling between the shortest and the exact one, such as a lambda with parameter types; null if there is none. */
   middle(): Expr | null {
     return this.typed.refKind === RefKind.None ? (this.shortest.explicit?.() ?? (this.typed === this.shortest ? null : this.typed)) : null;
   }
@@ -102,7 +102,7 @@ export class ArgumentList {
   private readonly fixedCount: number;
   /** Null unless the `params` argument is written as its elements. */
   private readonly elementType: Type | null = null;
-  /** How many are left once those equal to their defaults are dropped. */
+  /** How many arguments are left once the trailing ones that equal their defaults are dropped. */
   private readonly required: number;
   private typeAnnotations = NO_ANNOTATIONS;
   private cachedArguments: readonly Argument[] | null = null;
@@ -153,7 +153,10 @@ export class ArgumentList {
     return this.fixedCount > 0;
   }
 
-  /** Null if nothing binds. With `skip` 1 the first argument is the receiver. */
+  /**
+   * The shortest argument list that binds to the method, or null if none does. With `skip` 1, the first argument is the receiver of an
+   * extension call.
+   */
   bind(receiver: Receiver, skip = 0): BoundArguments | null {
     const { values, required } = this;
     const isExpanded = this.elementType !== null;
@@ -179,7 +182,7 @@ export class ArgumentList {
     return keepsOwnDefaults && em.context.settings.raises('arguments') && !em.isInTree && !(position === 0 && method.property);
   }
 
-  /** A lambda's parameters have the tuple names that it was compiled with only if the call still supplies them. */
+  /** Gives a lambda's parameters the tuple names that this call will supply. Those that it was compiled with may no longer apply. */
   private nameTuples({ operand: body, type }: NodeOf<Op.Lambda>, index: number, receiver: Receiver, earlier: readonly Expr[]): void {
     const { em, method } = this;
     const invoke = body.parameters.some((local) => tupleLength(local.type.withoutRef) > 0) ? type.invokeMethod : null;
@@ -204,7 +207,7 @@ export class ArgumentList {
     return this.method.parameterTypes[this.order?.[position] ?? position];
   }
 
-  /** Needed only once the shortest spellings have failed. */
+  /** All the spellings of each argument. They are only made once the shortest ones have failed. */
   private arguments(): readonly Argument[] {
     const { elementType, fixedCount } = this;
     this.cachedArguments ??= this.values.map(
@@ -235,14 +238,14 @@ export class ArgumentList {
       : em.binder.bindsTo(em, receiver, method, args, withTypeArguments, isExpanded);
   }
 
-  /** With just these arguments, and type arguments if need be. */
+  /** Binds exactly these arguments, adding type arguments if they are needed. */
   private asGiven(receiver: Receiver, args: readonly Expr[], isExpanded: boolean): BoundArguments | null {
     const withTypeArguments = !this.binds(receiver, args, false, isExpanded);
     if (withTypeArguments && !(this.canWriteTypeArguments() && this.binds(receiver, args, true, isExpanded))) return null;
     return this.result(receiver, args, withTypeArguments, isExpanded);
   }
 
-  /** With longer spellings for as few of the arguments as will do. */
+  /** Binds with longer spellings, for as few of the arguments as possible. */
   private lengthened(receiver: Receiver, list: readonly Argument[], isExpanded: boolean): BoundArguments | null {
     const { em } = this;
     const args = list.map(shortestForm);

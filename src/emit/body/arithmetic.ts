@@ -33,7 +33,7 @@ function binaryOperation(em: BodyEmitter, node: NodeOf<Op.Binary>, wanted: Type 
   if (isChecked && operator === Operator.Subtract && isInteger(left, 0) && !node.has(Flag.Unsigned))
     return unaryOf(em, Operator.Negate, operand(em, right, type), type);
   if (type.known === Known.Boolean || type.isEnum) {
-    // The compiler makes `a && local` into `a & local`.
+    // The compiler turns `a && local` into `a & local`, so `&&` gives the same IL and is the more natural.
     const isShortCircuit = type.known === Known.Boolean && operator !== Operator.Xor && right.op === Op.Local && !em.isInTree;
     const written = isShortCircuit ? (operator === Operator.And ? Operator.AndAlso : Operator.OrElse) : operator;
     return binaryOf(em, written, operand(em, left, type), operand(em, right, type), type);
@@ -63,7 +63,7 @@ function operationType(em: BodyEmitter, node: NodeOf<Op.Binary>, wanted: Type | 
   return em.known(integerCode(kind, isUnsignedCode(wanted.code)));
 }
 
-/** As exactly the type that the operation is done in. */
+/** An operand, written with exactly the type in which the operation is done. */
 export function operand(em: BodyEmitter, node: Node, type: Type, hint = Hint.None): Expr {
   const expr = coerce(em, node, node.op === Op.Const ? constantValue(em, node, type, hint) : em.expression(node, type), type);
   const needsSpelling = isNativeCode(type.known) && !em.binder.isIntPtrNumeric && !expr.annotation?.isNative;
@@ -105,7 +105,7 @@ function enumStep(em: BodyEmitter, node: NodeOf<Op.Binary>, type: Type): Expr | 
   return binaryOf(em, node.operand, em.typed(left, type), em.typed(right, em.known(type.code)).asOperand, type);
 }
 
-/** The count without the mask that C# applies by itself. */
+/** The shift count without the mask that C# applies by itself: `n` for `n & 31`. */
 export function shiftCount(count: Node, kind: StackKind): Node {
   if (count.op !== Op.Binary || count.operand !== Operator.And) return count;
   const [value, mask] = count.kids;

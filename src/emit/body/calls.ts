@@ -71,7 +71,10 @@ function call(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null, order
   return (order === null && method.declaring.isStatic ? extensionMemberUse(em, node) : null) ?? staticCall(em, node, order);
 }
 
-/** `receiver` is the value before the dot, whether or not it is written; for a static method it is an extension's first argument. */
+/**
+ * Writes the call once its arguments are bound. `receiver` is the value before the dot, even if it is not written; for an extension
+ * method it is the first argument.
+ */
 function finish(em: BodyEmitter, method: Method, target: Syntax | null, bound: BoundArguments, receiver: Expr | null): Expr {
   let written = memberName(em.scope, method);
   let inferred = NO_ANNOTATIONS;
@@ -114,7 +117,7 @@ function isNamedAsType(receiver: Syntax, type: Type | null): boolean {
   return receiver.kind === Kind.Name && receiver.text === type?.def?.name;
 }
 
-/** In `Color.M(…)`, where a value has the name of its own type, static and instance overloads compete. */
+/** Whether static and instance overloads compete. They do in `Color.M(…)`, where `Color` names both a value and its type. */
 function hasRival(type: Type | null, method: Method): boolean {
   const isRival = (other: Method): boolean =>
     other.isStatic !== method.isStatic &&
@@ -154,7 +157,10 @@ function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Exp
   return finish(em, method, receiver.syntax, bound, receiver);
 }
 
-/** A later using may bring a rival into scope, for this method or for one whose group is an argument. */
+/**
+ * Has the call checked again once all usings are known. A later using may bring in a competing extension method, for this call or for
+ * a method group among its arguments.
+ */
 function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method: Method, receiver: Expr, bound: BoundArguments): void {
   scope.assume((laterImports) => {
     const { args, withTypeArguments, isExpanded } = bound;
@@ -186,7 +192,7 @@ function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly nu
   return result;
 }
 
-/** Neither `d?.Invoke()` nor `new D(M).Invoke()` can do without the name. */
+/** Whether the call can be written `d(…)`. `d?.Invoke()` and `new D(M).Invoke()` need the name `Invoke`. */
 function isInvocable(em: BodyEmitter, delegate: Node): boolean {
   return delegate.op === Op.Local ? !em.placeholders.has(delegate.operand) : delegate.op !== Op.Delegate;
 }

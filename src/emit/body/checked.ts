@@ -31,7 +31,10 @@ export function checkingOf(operation: Node): boolean | null {
   return isUncheckedOperation(core) || outer.op === Op.Convert ? false : null;
 }
 
-/** The same for a whole statement; null too where it can say so within. */
+/**
+ * Whether a statement needs a `checked` block (true) or an `unchecked` one (false). Null if it needs neither, or can say so inside an
+ * expression.
+ */
 function demandOf(em: BodyEmitter, node: Node): boolean | null {
   if (node.op === Op.For) return node.kids[For.Steps].kids.map((step) => demandOf(em, step)).find((demand) => demand !== null) ?? null;
   if (node.op === Op.ConditionalAccess) return demandOf(em, node.kids[ConditionalAccess.Access]);

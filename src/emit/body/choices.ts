@@ -25,7 +25,8 @@ export const choiceEmitters: Emitters = {
 
 function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);
-  // The compiler makes `a && local` into `a & local`, so a branch on a variable needs another shape.
+  // The compiler turns `a && local` into `a & local`. If the IL branches on the variable, the condition needs another form to keep
+  // that branch.
   const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.isDebugBuild && !em.isInTree;
   if (wouldFuse(node.kids[Binary.Right])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
@@ -47,7 +48,10 @@ function oppositeChain(em: BodyEmitter, node: Node): Syntax {
   return binary(node.op === Op.AndAlso ? Operator.OrElse : Operator.AndAlso, left, right);
 }
 
-/** The type to give the arms of a choice. IL's stack loses it where they are constants or differing references. */
+/**
+ * The type to give the arms of a `?:` or switch expression. The IL stack does not show it where they are constants, or references of
+ * different types.
+ */
 export function choiceType(em: BodyEmitter, node: Node, arms: readonly Node[], wanted: Type | null): Type {
   const { type } = node;
   if (wanted === null || wanted.isByRef !== type.isByRef || wanted === type)
@@ -97,7 +101,7 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
     [exactA, shortB],
   ].filter(([x, y]) => em.binder.conditionalType(x, y) === type);
   const [x, y] = pairs.find((pair) => (pair.includes(shortA) ? exactB === shortB : exactA === shortA)) ?? pairs.at(-1) ?? [exactA, exactB];
-  // With no type of its own, each arm is converted to the target, just as the casts would.
+  // If the arms have no common type, C# 9 converts each to the target type, which is what the casts would do.
   const isTargetTyped =
     natural === null &&
     em.version >= LanguageVersion.CSharp9 &&

@@ -83,7 +83,7 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
   return binary(operator, a.syntax, b.syntax);
 }
 
-/** An array's length is tested against zero without being converted to `int`. */
+/** The stack kind of an operand. An array's length counts as an `int`, although the IL compares it with zero without converting it. */
 function kindOf(node: Node): StackKind {
   if (node.op === Op.Length) return StackKind.Int32;
   return node.type.isByRef ? StackKind.Native : stackKind(node.type);

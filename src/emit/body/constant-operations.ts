@@ -1,4 +1,5 @@
-// The compiler works out an operation on constants, and refuses one that overflows or divides by zero. IL may hold any.
+// The compiler evaluates an operation on constants, and refuses one that overflows or divides by zero. IL may hold such operations, so
+// they are made unchecked, or kept from being constant.
 //
 //   ldc.i4.5; not; conv.u1    =>    unchecked((byte)~5)
 //   ldc.i4.1; ldc.i4.0; div   =>    new[] { 1 }[0] / 0
@@ -11,7 +12,7 @@ import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 
-/** The same value in a form that is no constant. */
+/** The same value in a form that is not a constant: `new[] { value }[0]`. */
 export function atRunTime({ syntax: written, type }: Expr): Expr {
   const array = syntax(Kind.NewArray, [NONE, syntax(Kind.Arguments, [NONE]), syntax(Kind.Initializer, [written])], 'new');
   return new Expr(syntax(Kind.Index, [array, literal('0')], '['), type);

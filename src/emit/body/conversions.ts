@@ -144,14 +144,14 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
   const from = operand.type;
   if (from === null) return explicitly(em, coerce(em, value, operand, em.known(Known.Object)), type);
   const { kind, isImplicit } = em.binder.explicitTypeConversion(from, type);
-  // A type parameter converts to another, or to its constraint, by just these two instructions.
+  // `box T; unbox.any U` is exactly what the implicit conversion from one type parameter to another compiles to.
   if (value.op === Op.Box && from.kind === TypeKind.Parameter && isImplicit && type.kind === TypeKind.Parameter && from !== type)
     return castTo(em, operand, type).shortenedTo(operand);
   const isChecked =
     kind === ConversionKind.Unboxing ||
     (kind === ConversionKind.Reference && !isImplicit) ||
     (kind === ConversionKind.Boxing && !isImplicit);
-  // A type that no reference supplies may have a conversion of its own, though none from `object` or with an interface.
+  // A type from a missing assembly may have a user-defined conversion. C# allows none from `object`, or to or from an interface.
   const hasNoOperator = from.known === Known.Object || from.isInterface || type.isInterface;
   const isDirect =
     isChecked ||

@@ -39,14 +39,17 @@ export function skipsOverrides(em: BodyEmitter, node: Dispatched): boolean {
   if (!isUndispatched(node) || !method.isVirtual || method.isFinal || method.declaring.isSealed) return false;
   if (method.owner.isInterface) return true;
   const receiver = receiverOf(node);
-  // A library may have gained an override since the input was compiled against it.
+  // An override in another assembly may have been added after the input was compiled, so only one in the input counts.
   if (isThis(receiver) && method.declaring !== em.currentType)
     return overriderOf(em.currentType?.baseType ?? null, method)?.module === em.system.main;
   const type = receiver.op === Op.Box ? receiver.operand : receiver.type;
   return !(receiver.op === Op.New || type.def?.isSealed) || overriderOf(type, method) !== null;
 }
 
-/** Whether a call through `this` skips virtual dispatch as `base.` does. It marks a call that C# would dispatch otherwise. */
+/**
+ * Whether a call on `this` must be written with `base.`. If it skips virtual dispatch in a way that `base.` cannot, it is reported as
+ * a mismatch.
+ */
 export function isBaseAccess(em: BodyEmitter, node: Dispatched): boolean {
   const method = node.operand;
   if (!isUndispatched(node)) return false;
@@ -65,7 +68,10 @@ function entryPoint(em: BodyEmitter, method: Method): Syntax {
   return invoke(member(handle.syntax, name('GetFunctionPointer')), []);
 }
 
-/** Generic methods and those of interfaces take a hidden argument. */
+/**
+ * Whether the method can be called through its address. Generic methods and those of interfaces cannot, as they take a hidden
+ * argument.
+ */
 function hasPlainEntryPoint(em: BodyEmitter, method: Method): boolean {
   return method.typeArguments.length === 0 && !method.isVarArg && !method.owner.isInterface && !em.isInTree;
 }
@@ -88,7 +94,7 @@ export function directCall(em: BodyEmitter, node: NodeOf<Op.Call | Op.Property>,
   return new Expr(callThrough(em, cast(em.scope.type(type), entryPoint(em, method)), type, args), returnType.withoutRef);
 }
 
-/** The same for a delegate, whose constructor only reflection can call with an address. */
+/** A delegate that skips overrides. Its constructor takes the method's address, and only reflection can call that. */
 export function directDelegate(em: BodyEmitter, node: NodeOf<Op.Delegate>): Expr | null {
   if (!skipsOverrides(em, node) || !hasPlainEntryPoint(em, node.operand)) return null;
   const type = em.scope.type(node.type);

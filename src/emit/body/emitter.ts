@@ -139,7 +139,7 @@ export class BodyEmitter implements Site {
     return text;
   }
 
-  /** The node with whatever C# type comes naturally. */
+  /** The node as an expression of whatever C# type it naturally has. `wanted` is only a hint. */
   expression(node: Node, wanted: Type | null = null): Expr {
     const expr = EXPRESSIONS[node.op](this, node, wanted);
     return this.observer === null ? expr : this.noteSpellings(expr, node);
@@ -163,7 +163,10 @@ export class BodyEmitter implements Site {
     return this.typed(node, type).asOperand.syntax;
   }
 
-  /** Runs `build`, which writes some nodes a second time. Without what they gave before, each level of nesting would double the work. */
+  /**
+   * Runs `build`, which writes some nodes a second time, and gives it their earlier results. Otherwise each level of nesting would
+   * double the work.
+   */
   reusing<T>(written: ReadonlyMap<Node, Expr>, build: () => T): T {
     const outer = this.written;
     this.written = written;
@@ -187,7 +190,7 @@ export class BodyEmitter implements Site {
     return this.observer === null ? written : this.noteOrigin(written, node);
   }
 
-  /** Says that what is being written is only the nearest C#. `difference` says what the IL does. */
+  /** Reports that the C# being written behaves differently from the IL. `difference` says what the IL does. */
   mismatch(difference: string): void {
     this.scope.remarks.push(reportMismatch(this.scope, this.body.outermost.method, difference));
   }

@@ -7,13 +7,13 @@ import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 /**
- * Syntax together with what the compiler will make of it. For a reference, it is the variable referred to.
- * The uses of a variable share one, so change only an `Expr` that you made.
+ * An expression's syntax, with its type and whatever else the binder needs. For a reference, it is the variable that is referred to.
+ * All uses of a variable share one `Expr`, so change only one that you made.
  */
 export class Expr extends Operand {
   syntax: Syntax;
   annotation: Annotation | null = null;
-  /** A shorter spelling, usually without a cast, that comes to the same wherever it is implicitly converted to `type`. */
+  /** A shorter spelling, usually without a cast, that means the same wherever it is implicitly converted to `type`: `1` for `(byte)1`. */
   inner: Expr | null = null;
   /** A longer spelling to try when this one binds wrongly, such as a lambda with parameter types. */
   explicit: (() => Expr) | null = null;
@@ -23,14 +23,15 @@ export class Expr extends Operand {
     this.syntax = syntax;
   }
 
-  /** For a place that converts it to `type`. */
+  /** The spelling for a place that converts it to `type` implicitly, such as the right side of an assignment. */
   get shortest(): Expr {
     return this.inner ?? this;
   }
 
   /**
-   * For an operand of a predefined operator. Nothing converts it to `type` beforehand, so it may only lose a cast from another
-   * predefined type: a class or struct would bring its own operators, and `default` or `dynamic` would change the operation.
+   * The spelling for an operand of a predefined operator. Nothing converts that to `type` first, so only a cast from another
+   * predefined type may be dropped. A class or struct would bring its own operators, and `default` or `dynamic` would change the
+   * operation.
    */
   get asOperand(): Expr {
     const { inner } = this;

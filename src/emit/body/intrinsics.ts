@@ -54,7 +54,7 @@ export const intrinsicEmitters: Emitters = {
     [Op.Intrinsic]: (em, node) => foreignIntrinsic(em, node) ?? new Expr(intrinsic(em, node), node.type.withoutRef),
   },
   statements: {
-    // Only a `ref` variable keeps the check of an array's type.
+    // Taking an element's address checks the array's type, and in C# only a `ref` variable does that.
     [Op.AddressOf]: (em, node, out) => {
       if (!isTypeChecked(node)) return out.push(syntax(Kind.ExpressionStatement, [em.effect(node)]));
       const type = syntax(Kind.ModifiedType, [em.scope.type(node.type.element)], 'ref');
@@ -118,7 +118,7 @@ function effectAsCondition(em: BodyEmitter, node: Node): Syntax {
   return invoke(cast(em.scope.type(test), lambda), []);
 }
 
-/** Those that the C# compiler never writes. */
+/** Writes an intrinsic for IL that the C# compiler never produces. Null for any other node. */
 function foreignIntrinsic(em: BodyEmitter, node: Node): Expr | null {
   if (node.has(Flag.Volatile)) em.mismatch("the IL's access is volatile");
   if (isIntrinsic(node, 'volatile.')) return volatileAccess(em, node);

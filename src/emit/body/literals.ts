@@ -33,7 +33,7 @@ export function constantValue(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: T
     expr.constant = value;
     return expr;
   }
-  // A missing type that is given an integer is an enum, though no signature may have shown it to be a value type.
+  // An integer is given to a type from a missing assembly, so that type is an enum, even if no signature showed it to be a value type.
   const isUnknownEnum = wanted?.def?.isMissing === true;
   return integerLiteral(
     em,
@@ -43,7 +43,10 @@ export function constantValue(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: T
   );
 }
 
-/** Of exactly this type, which may be an enum, `char` or `bool`. A plain `int` literal is its `inner` where that converts. */
+/**
+ * An integer constant of exactly this type, which may be an enum, `char` or `bool`. Where a plain `int` literal converts to the type,
+ * that is its `inner`.
+ */
 export function integerLiteral(em: BodyEmitter, bits: number | bigint, type: Type, hint = Hint.None): Expr {
   const { code, known } = type;
   if (known === Known.Boolean) return withConstant(new Expr(keyword(bits ? 'true' : 'false'), type), Boolean(bits));

@@ -25,7 +25,7 @@ function created(em: BodyEmitter, type: Type, ...args: Syntax[]): Syntax {
   return syntax(Kind.New, [em.scope.type(type), syntax(Kind.Arguments, args), NONE]);
 }
 
-/** Evaluates an object once, for a `test` and for later uses. Gives the condition, and what stands for the object. */
+/** Tests an object that is needed again afterwards, evaluating it only once. Returns the condition, and the syntax for later uses. */
 function tested(em: BodyEmitter, node: Node, test: (value: Syntax) => Syntax): [Syntax, Syntax] {
   const object = em.known(Known.Object);
   const value = exactly(em, em.typed(node, object), object).syntax;
@@ -48,7 +48,7 @@ export function testedBox(em: BodyEmitter, node: Node, type: Type): Expr {
   return new Expr(choice(condition, box, keyword('null')), em.known(Known.Object));
 }
 
-/** So does `castclass`. */
+/** `castclass` to what may be a value type also gives the same box, where a C# cast would copy it. */
 export function castBox(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Expr {
   const [condition, box] = tested(em, node.kids[Argument.First], (value) => isNullOr(em, value, node.operand.type ?? node.type));
   const failure = em.system.findType('System', 'InvalidCastException')?.type ?? em.known(Known.Exception);
@@ -61,7 +61,10 @@ export function isExceptionType(em: BodyEmitter, type: Type): boolean {
   return type.kind === TypeKind.Null || type.baseInstance(em.system.def(Known.Exception)) !== null || hasUnknownBase(type);
 }
 
-/** The runtime wraps what is no exception, and unwraps it for the code that expects it bare. */
+/**
+ * The operand of `throw`. IL may throw any object, and C# only exceptions, so another object is put in the `RuntimeWrappedException`
+ * that the runtime uses for it.
+ */
 export function thrownValue(em: BodyEmitter, node: Node): Syntax {
   const exception = em.known(Known.Exception);
   const type = node.op === Op.Box ? node.operand : node.type;
@@ -91,7 +94,7 @@ export function shapedArray(em: BodyEmitter, { type, kids }: Node): Expr {
   // The lengths are written before the bounds, so operands with effects are evaluated first.
   const saved = kids.every(isPure) ? null : freshName(em, 'shape');
   const values = saved ? args.map((_, i) => syntax(Kind.Index, [saved, literal(`${i}`)], '[')) : args;
-  // A negative length overflows.
+  // In the IL a negative length throws `OverflowException`, and these casts do the same.
   const natural = (length: Syntax): Syntax =>
     keywordCall('checked', cast(em.scope.type(int), cast(em.scope.type(em.known(Known.UInt32)), length)));
   const lengths = values.flatMap((value, i) => (i % 2 === 0 ? [] : kids[i].op === Op.Const ? value : natural(value)));

@@ -50,7 +50,7 @@ export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Typ
   return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), type).annotated(annotationThrough(em, method, null));
 }
 
-/** `++` and `--` need a variable, and the one that the author stepped has been erased. */
+/** Writes `++` or `--` on a value. They need a variable, and the author's is not in the IL, so a copy is made. */
 function steppedCopy(em: BodyEmitter, operator: Operator, operand: Expr, type: Type): Expr {
   if (type.known === Known.Decimal)
     return new Expr(binary(operator === Operator.Increment ? Operator.Add : Operator.Subtract, operand.syntax, literal('1')), type);
@@ -99,7 +99,7 @@ function bindOperands(em: BodyEmitter, operator: Operator, method: Method, opera
     // Beside a nullable operand, `default` is `null`.
     if (isLifted && written.some(({ type }) => type === null)) return false;
     const bound = b ? em.binder.binaryOperator(operator, a, b, em.isChecked) : em.binder.unaryOperator(operator, a, em.isChecked);
-    // A string compared with `null` is not a call.
+    // C# compiles `s == null` on a string to a plain comparison, and not to the call that the IL has.
     return (
       bound !== null &&
       bound.isLifted === isLifted &&
@@ -125,7 +125,7 @@ function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: 
   const picks = (candidate: Expr, asCast: boolean): boolean => {
     const found = asCast ? binder.explicitConversion(candidate, type, em.isChecked) : binder.implicitConversion(candidate, type);
     if (found.kind === ConversionKind.UserDefined) return found.method === method && found.steps?.isLifted === false;
-    // These are built in, and compile to the same call. A constant would fold instead.
+    // These conversions are built in, but compile to the same call. A constant would be converted at compile time instead.
     const isBuiltIn = found.kind === ConversionKind.Span || (found.kind === ConversionKind.Numeric && candidate.constant === undefined);
     return isBuiltIn && candidate.type === method.parameterTypes[0];
   };

@@ -57,7 +57,10 @@ export function assignment(em: BodyEmitter, node: Node): Expr {
   return target.spelled(assign(target.syntax, em.value(value, type)));
 }
 
-/** Whether only the array itself can tell if it takes this value. A cast would fail with another exception. */
+/**
+ * Whether the value is stored in an array without being of its element type. The IL leaves that check to the array, and a cast would
+ * throw another exception.
+ */
 function isMisfit(em: BodyEmitter, place: Node, value: Node): boolean {
   if (place.op !== Op.Element || place.type === value.type || !place.type.isReferenceType || !value.type.isReferenceType) return false;
   const isDeclared = value.op === Op.Local ? value.operand.inlining !== Inlining.Free : value.op === Op.Field || value.op === Op.Call;
@@ -75,7 +78,7 @@ function array(em: BodyEmitter, node: Node, fallback: Type): Expr {
   return expr.type?.kind === TypeKind.Array ? expr : castTo(em, expr, fallback);
 }
 
-/** An array whose elements an instruction takes to be of another type. */
+/** Converts an array whose elements an instruction reads or writes as another type. */
 function retypedArray(em: BodyEmitter, target: Expr, held: Type, wanted: Type): Expr {
   const { element } = wanted;
   if (stackKind(held) === StackKind.Object) {
@@ -160,7 +163,7 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
   const isField = target instanceof Field;
   const type = (isField ? target.type : node.type).withoutRef;
   if (type.hasPointer) em.scope.usedUnsafe = true;
-  // There is no asking about a stand-in, or about a field that is written as something else.
+  // The binder cannot check a member from a missing assembly, or a field that is written under another name.
   const isTrusted = target.isMissing || written.symbol !== (isField ? target.definition : target.association);
   const { binder } = em;
   if (target.isStatic || node.kids.length === 0) {
@@ -195,7 +198,10 @@ export function isInScope(em: BodyEmitter, { def }: Type, text: string): boolean
   return false;
 }
 
-/** Only tuple names and `dynamic` change what an expression means, and most assemblies have neither. */
+/**
+ * The annotation of a member's type, as seen through its receiver. Only tuple names and `dynamic` change what an expression means, so
+ * other types skip the work.
+ */
 export function annotationThrough(
   em: BodyEmitter,
   target: Field | Method,

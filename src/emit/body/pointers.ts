@@ -45,7 +45,10 @@ export function indexValue(em: BodyEmitter, index: Node): Expr {
   return expr.type?.isEnum || expr.type?.isPointer ? reinterpret(em, expr, wide) : withSign(em, expr, kind, isUnsigned);
 }
 
-/** C# checks that an unsigned index of 64 bits fits a `nint`, so one that the IL does not check is written as that. */
+/**
+ * An array's index. C# checks that a `ulong` or `nuint` index fits in a `nint`, so one that the IL does not check is written as a
+ * `nint`.
+ */
 export function arrayIndex(em: BodyEmitter, index: Node): Expr {
   const expr = indexValue(em, index);
   const code = expr.type?.code;
@@ -53,7 +56,7 @@ export function arrayIndex(em: BodyEmitter, index: Node): Expr {
   return (code === Known.UInt64 || code === Known.UIntPtr) && !isChecked ? reinterpret(em, expr, em.known(Known.IntPtr)) : expr;
 }
 
-/** Pointers have no operators for native integers, which C# therefore widens by itself. */
+/** The count that is added to a pointer. C# widens a native integer to 64 bits there by itself, so that cast is left out. */
 function pointerIndex(em: BodyEmitter, index: Node): Expr {
   const expr = indexValue(em, index);
   const from = expr.inner?.type;
@@ -87,14 +90,17 @@ function elementOfSize(em: BodyEmitter, size: Node, preferred: readonly Type[]):
   return [...preferred, ...SIZED.map((known) => em.known(known))].find((element) => isSizeOf(size, element)) ?? null;
 }
 
-/** The `int` that a count was multiplied by, where C# would have widened an operand of the author's. */
+/**
+ * The element size in an offset of `count * size`. It shows as an `int` operand of a native multiplication, where the author's own
+ * operand would have been widened.
+ */
 function scaleOf(bytes: Node): Node | null {
   if (bytes.op === Op.SizeOf) return bytes;
   if (bytes.op !== Op.Binary || bytes.operand !== Operator.Multiply || stackKind(bytes.type) !== StackKind.Native) return null;
   return stackKind(bytes.kids[Binary.Right].type) === StackKind.Int32 ? bytes.kids[Binary.Right] : null;
 }
 
-/** What a base must point to for C# to add just this offset; null where that takes no pointer. */
+/** The element type that a pointer must have for C# to add exactly this offset in bytes. Null if the sum is plain integer arithmetic. */
 function steppedElement(em: BodyEmitter, base: Type, bytes: Node, accessed: Type | null): Type | null {
   if (stackKind(bytes.type) === StackKind.Native && bytes.op !== Op.Convert && scaleOf(bytes) === null) return null;
   const own = base.kind === TypeKind.Pointer && base.element.known !== Known.Void ? [base.element] : [];
@@ -172,7 +178,7 @@ export function bufferElement(em: BodyEmitter, buffer: Node, index: Syntax): Syn
   return syntax(Kind.Index, [em.expression(buffer.kids[Argument.First]).syntax, index], '[');
 }
 
-/** Older compilers multiply a constant index themselves. */
+/** The index in a constant offset. Older compilers multiply a constant index by the element's size at compile time. */
 function foldedCount(em: BodyEmitter, bytes: Node, element: Type): Expr | null {
   const count = Number(integerOf(bytes)) / constantSize(element);
   return Number.isInteger(count) && count === (count | 0) ? em.expression(constant(count, em.known(Known.Int32))) : null;

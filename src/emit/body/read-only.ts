@@ -1,4 +1,4 @@
-// IL may write to what C# holds to be read-only. C# would refuse, or would call the method on a copy.
+// IL may write to what C# regards as read-only. C# would refuse that, or would silently call the method on a copy.
 //
 //   ldflda counter; call Step    =>    Unsafe.AsRef(in counter).Step()
 
@@ -54,14 +54,14 @@ function mayWrite(type: Type, method: Method): boolean {
   if (type.isReferenceType || type.isEnum || type.def?.isReadOnly || type.def?.isMissing) return false;
   if (method.owner === type) return mayWriteThis(method);
   if (method.owner.isInterface) return true;
-  // What a struct inherits runs on a box.
+  // A method that a struct inherits runs on a boxed copy, so only its own override can change it.
   const own = overriderOf(type, method);
   return own?.owner.isValueType === true && mayWriteThis(own);
 }
 
 const writers = new WeakMap<Method, boolean>();
 
-/** Whether a call of a struct's method may have another result on a copy. */
+/** Whether a struct's method may write to `this`, so that calling it on a copy would give another result. */
 export function mayWriteThis({ definition: method }: Method): boolean {
   const { known } = method.owner;
   if (method.isMissing || method.isReadOnly || known === Known.Nullable || isPrimitiveCode(known)) return false;

@@ -1,4 +1,4 @@
-// `ldtoken`. C# has none for a member, so that is looked up by reflection, which gives the same handle.
+// `ldtoken`. C# cannot write it for a method or field, so the member is looked up by reflection, which gives the same handle.
 
 import { Operator } from '../../csharp/operators.ts';
 import { stringLiteral } from '../../csharp/print/literals.ts';

@@ -1,4 +1,5 @@
-// A delegate made from a named method: the method group `M`, or `new D(M)` where the group would be cached and the IL is not.
+// A delegate that is made from a named method. It is written `M`, or `new D(M)` if the compiler would cache the method group and the
+// IL has no cache.
 
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../../csharp/operand.ts';
@@ -50,7 +51,10 @@ function groupExpr(written: Syntax, group: MethodGroup): Expr {
   return expr;
 }
 
-/** What may stand before the method's name, from the shortest to the surest. Each is made only if the one before fails. */
+/**
+ * The receivers to try before the method's name, from the shortest to the most explicit. Each is made only if the one before does not
+ * bind.
+ */
 function receivers(em: BodyEmitter, node: NodeOf<Op.Delegate>): (() => Receiver)[] {
   const method = node.operand;
   const [target] = node.kids;

@@ -1,4 +1,4 @@
-// `x => e` where that binds, with `(T x) => (R)e` kept ready for where it does not.
+// Writes a lambda as `x => e`, and keeps the longer `(T x) => (R)e` ready in case that does not bind.
 
 import { annotationOf } from '../../../csharp/annotations.ts';
 import { hasGeneratedName } from '../../../csharp/identifiers.ts';
@@ -29,7 +29,7 @@ interface Code {
   readonly syntax: Syntax;
   readonly results: readonly Operand[];
   readonly fitsVoid: boolean;
-  /** The same with a result of just the delegate's type. */
+  /** The same body, with its result cast to exactly the delegate's return type. */
   readonly exact?: () => Code;
 }
 
@@ -43,7 +43,7 @@ export function lambda(em: BodyEmitter, node: NodeOf<Op.Lambda>, wanted: Type | 
   if (node.operand.resultType.hasPointer || node.operand.parameters.some((local) => local.type.hasPointer)) em.scope.usedUnsafe = true;
   const writer = new LambdaWriter(em, node);
   const isSynthesized = type.def !== null && hasGeneratedName(type.def);
-  // Such a delegate type has no name, so it can only be the lambda's own.
+  // This delegate type cannot be named, so it must be the one that the compiler infers from the lambda itself.
   if (isSynthesized || (isUnspeakable(type) && (wanted !== type || node.operand.parameters.length === 0)))
     return new Expr(writer.explicit(isSynthesized).syntax, type);
   if (wanted?.known === Known.Delegate && em.binder.naturalType(writer.explicit()) === type) return writer.explicit();
@@ -105,7 +105,7 @@ class LambdaWriter {
     return this.written(code.exact?.() ?? code, canBeTyped, NONE);
   }
 
-  /** Null where the result is not what is in doubt. */
+  /** The lambda with its result cast to the delegate's return type. Null if it has that type already. */
   withExactResult(): Expr | null {
     const { code } = this;
     return code.exact && !this.isExact(code) ? this.written(code.exact(), this.needsTypes, NONE) : null;
@@ -124,7 +124,7 @@ class LambdaWriter {
       parameter.isOptional ||
       parameter.isParams ||
       inlineAttributeLists(em.scope, parameter).length > 0;
-    // The delegate's type may be written with `object`.
+    // A `dynamic` parameter needs its type written, since the delegate's type may have `object` there.
     const hasDynamic = this.body.parameters.some((local) => em.variable(local).form === Form.Dynamic);
     return em.version < LanguageVersion.CSharp3 || hasDynamic || method?.parameters.some(isMarked) === true;
   }

@@ -75,7 +75,10 @@ export function bindsToLocalFunction(
   return best !== null && best.isExpanded === isExpanded && sameTypes(best.method.typeArguments, typeArguments);
 }
 
-/** The binder cannot infer with some type parameters already fixed. With no conversion to choose, being named by a parameter is enough. */
+/**
+ * Whether the type arguments of a local function can be left out. The binder cannot infer when some are fixed by an enclosing
+ * function, so this accepts only the plain case: no argument is converted, and each type parameter occurs in some parameter's type.
+ */
 function isPlainlyInferred({ parameterTypes, typeArguments, signature }: Method, args: readonly Operand[], inherited: number): boolean {
   const names = (type: Type, index: number): boolean =>
     type.parameter

@@ -50,7 +50,7 @@ function elementValues(em: BodyEmitter, nodes: readonly Node[], element: Type): 
   });
 }
 
-/** Whether `new[]` has this element type. */
+/** Whether `new[] { … }` would infer this element type from the values. */
 function infers(em: BodyEmitter, values: readonly Expr[], element: Type): boolean {
   let isNamed = false;
   for (const { type, form } of values) {

@@ -27,7 +27,7 @@ function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
   return typed.shortest;
 }
 
-/** As an operand, it stands for one of its elements. */
+/** `..source`. For overload resolution, its type is that of one of its elements. */
 function spread(em: BodyEmitter, { kids: [source], type }: Node): Expr {
   const value = exactly(em, em.typed(source, type), type);
   return new Expr(prefix('..', value.syntax), em.binder.iterationType(type));

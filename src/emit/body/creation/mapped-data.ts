@@ -1,4 +1,5 @@
-// The handle of a mapped field leads to its bytes. The field that C# declares in its place has none, so they are copied.
+// A field that is mapped to data in the image cannot be declared in C#, so its handle would lead to no bytes. The bytes are written
+// out and copied instead.
 //
 //   RuntimeHelpers.InitializeArray(a, <handle>)    =>    Buffer.BlockCopy(new byte[] { … }, 0, a, 0, Buffer.ByteLength(a))
 
@@ -12,7 +13,7 @@ import { byteArray, bytesOf } from '../../declarations/field-data.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
-/** Of a call of a method of `RuntimeHelpers`; null if it is to be written as it is. */
+/** Rewrites a call of a `RuntimeHelpers` method that reads such a field. Null if the call is to be written as it is. */
 export function copiedData(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Call>): Expr | null {
   if ((method.name !== 'InitializeArray' && method.name !== 'CreateSpan') || em.context.settings.isLoweredView) return null;
   const [array, token] = kids;

@@ -16,7 +16,7 @@ import { Expr } from '../expr.ts';
 import { indexValue } from '../pointers.ts';
 import { allowsCollections, bracketed } from './arrays.ts';
 
-/** The collections for which `[]` is their constructor without arguments, and reads as empty. */
+/** The collections for which `[]` compiles to the constructor without arguments, and is understood as "empty". */
 const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
 
 export function objectCreation(em: BodyEmitter, node: NodeOf<Op.New>, wanted: Type | null): Expr {

@@ -12,12 +12,12 @@ import { Expr } from '../expr.ts';
 export function concatenation(em: BodyEmitter, { kids }: Node): Expr {
   const string = em.known(Known.String);
   const parts = kids.map((part) => concatenatedValue(em, part));
-  // After `+=`, the other parts are added to each other first.
+  // In `s += a + b`, `a + b` is evaluated first, so one of those two must be a string.
   const start = kids[0].op === Op.Current && kids.length > 2 ? 1 : 0;
   const first = parts[start];
   const second = parts.at(start + 1);
   if (first.type !== string && second?.type !== string) {
-    // Either spelling makes the first `+` one of strings, and adds no code.
+    // Neither of the first two parts is a string. `a.ToString() + b` and `"" + a + b` both make `+` a concatenation, and add no code.
     const isPlain = second !== undefined && first.type !== null && first.type.known >= Known.Boolean && first.type.known <= Known.Double;
     if (isPlain) parts[start] = new Expr(invoke(member(first.syntax, name('ToString')), []), string);
     else parts.splice(start, 0, new Expr(literal('""'), string));
@@ -48,7 +48,7 @@ export function interpolated(em: BodyEmitter, node: Node): Expr {
     plain.explicit = () => castTo(em, plain, string);
     return plain;
   }
-  // A cast to a handler would lose the arguments that it takes from the call.
+  // A cast to the handler's type would cut the handler off from the call's other arguments, which its constructor may take.
   return (type.known === Known.FormattableString ? castTo(em, plain, type) : new Expr(plain.syntax, type)).shortenedTo(plain);
 }
 

@@ -36,7 +36,7 @@ export function dynamicStatement(em: BodyEmitter, node: Node, out: Syntax[]): vo
     );
     return;
   }
-  // A call whose result is asked for fails on a method that has none.
+  // The site asks for a result, and so throws for a `void` method. `_ = d.M();` keeps that, where a plain statement would not.
   const asksForResult = node.type.known === Known.Object && site.operation.startsWith('Invoke');
   const isDiscarded = asksForResult && em.version >= LanguageVersion.CSharp7 && !em.isVariableName('_');
   out.push(syntax(Kind.ExpressionStatement, [isDiscarded ? assign(keyword('_'), em.expression(node).syntax) : em.effect(node)]));
@@ -122,7 +122,7 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
     case 'InvokeMember': {
       const isOwn = args[0].flags & ArgumentFlag.TypeName || isThis(kids[Argument.First]);
       const own = em.currentType;
-      // The flag is set only where there is a `this`.
+      // The compiler sets the flag for a simple name only where there is a `this`, so in static code its absence says nothing.
       const isUnflagged =
         em.isStaticContext && own !== null && kids[Argument.First].operand === own.type && own.methodsNamed(site.name).length > 0;
       const isSimple = (site.flags & SiteFlag.SimpleName || isUnflagged) && isOwn && !em.isVariableName(site.name);

@@ -99,7 +99,7 @@ function builtInOperand(em: BodyEmitter, { operand: operator, kids: [, right] }:
   return exact.asOperand;
 }
 
-/** The rest of a `string.Concat` that was not recognised as `+`. */
+/** The right side of `+=`: the other arguments of a `string.Concat` that was not recognised as `+`. */
 function concatenated(em: BodyEmitter, parts: readonly Node[]): Syntax {
   const written = parts.map((part) => em.expression(part).syntax);
   const isText = parts.length === 1 && parts[0].type.known === Known.String;
@@ -118,7 +118,7 @@ export function coalescingAssignment(em: BodyEmitter, node: Node): Expr {
   const [place, value] = node.kids;
   const target = assignedPlace(em, place);
   const { type } = node;
-  // On a `T?`, a right side that converts to `T` makes another operation.
+  // On a `T?`, a right side of type `T` would make the result a `T`, which is other code. So it gets exactly the target's type.
   const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : em.value(value, type);
   return new Expr(assign(target.syntax, right, '??='), type).annotated(type === place.type ? target.annotation : null);
 }

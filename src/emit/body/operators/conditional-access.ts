@@ -14,7 +14,7 @@ import { freshName } from './fresh-names.ts';
 interface Written {
   readonly receiver: Syntax;
   readonly access: Expr;
-  /** Stands for the receiver in `access`, and is a fresh name in case the access turns out not to start with it. */
+  /** Stands for the receiver inside `access`. It is an unused name, so that it can be declared by a pattern if `?.` cannot be written. */
   readonly root: Syntax;
 }
 

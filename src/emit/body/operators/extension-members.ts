@@ -50,7 +50,7 @@ function receiverFor(em: BodyEmitter, operand: Expr, extended: Type, method: Met
   return isSubtype && method.typeArguments.length === 0 ? operand : exactly(em, operand, extended);
 }
 
-/** Whether no other extension in scope has the name, now and once all usings are known. */
+/** Whether this is the only extension of that name in scope. That is checked now, and again once all usings are known. */
 function isSole(em: BodyEmitter, { declared, implementation }: ExtensionMember, text: string): boolean {
   const own = declared.property ?? declared;
   const check = (): boolean =>

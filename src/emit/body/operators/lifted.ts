@@ -1,4 +1,5 @@
-// A lifted operation is written as the plain one is, on operands that pass for their underlying types; its casts are then made nullable.
+// A lifted operation is written like the plain one, with each nullable operand treated as its underlying type. Its casts are then made
+// nullable: `(long)a + b` becomes `(long?)a + b`.
 
 import { Operand } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
@@ -32,14 +33,14 @@ export function unwrapping(em: BodyEmitter, node: Node): Expr {
     .shortenedTo(isWidened ? new Expr(inner.syntax, inner.type?.withoutNullable ?? null) : null);
 }
 
-/** The operand as the compiler will see it: nullable, if it only passes for its underlying type. */
+/** The operand with the type that the compiler will see: `T?` if it was only being treated as a `T`. */
 export function asWritten(em: BodyEmitter, expr: Expr): Operand {
   const { type } = expr;
   const isLifted = type !== null && isLiftable(type) && withNullableCasts(expr.syntax) !== null;
   return isLifted ? new Operand(em.system.generic(Known.Nullable, type)) : expr;
 }
 
-/** Null if no nullable operand is in it. */
+/** The syntax with `(T?)` for each `(T)` around a nullable operand. Null if it has no such operand. */
 function withNullableCasts(node: Syntax): Syntax | null {
   if (unwrapped.has(node)) return node;
   if (node.kind === Kind.Cast) {

@@ -49,7 +49,7 @@ export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
 
 const RESERVED = /^(Item\d+|Rest|CompareTo|Deconstruct|Equals|GetHashCode|ToString)$/;
 
-/** The names that C# gives the elements of a literal by itself. */
+/** The element names that C# infers for a tuple literal: `a` and `B` for `(a, x.B)`. */
 function inferredNames(em: BodyEmitter, literal: Syntax): (string | null)[] {
   const nameOf = (element: Syntax): string | null => {
     const last = element.kind === Kind.ConditionalAccess ? element.kids[0] : element;
@@ -61,7 +61,10 @@ function inferredNames(em: BodyEmitter, literal: Syntax): (string | null)[] {
   return names.map((text) => (names.indexOf(text) === names.lastIndexOf(text) ? text : null));
 }
 
-/** A tuple is built in its variable only if both have the same names, so a new variable takes those of the literal. */
+/**
+ * A tuple literal with its inferred names. The compiler builds a literal directly in a variable only if their names agree, so a new
+ * variable must take these.
+ */
 function selfNamed(em: BodyEmitter, parts: readonly Expr[]): Expr {
   const literal = literalOf(em, parts);
   literal.form = Form.Value;
@@ -73,7 +76,7 @@ function selfNamed(em: BodyEmitter, parts: readonly Expr[]): Expr {
   );
 }
 
-/** A tuple that is built in a variable which has its names already. */
+/** A tuple literal that is built directly in a variable whose element names are already fixed. */
 export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Syntax {
   const types = elementsOf(node.type) ?? [];
   const literal = syntax(

@@ -24,7 +24,7 @@ export const patternEmitters: Emitters = {
   },
 };
 
-/** Patterns are read against the value's own type, so it must have just that. */
+/** The value that is matched. What a pattern means depends on the value's static type, so it gets exactly the IL's. */
 function input(em: BodyEmitter, node: Node): Syntax {
   if (node.op === Op.Tuple)
     return syntax(
@@ -84,7 +84,7 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
   const short = arms.map(({ result }) => result.shortest);
   const natural = naturalType(short);
   if (natural === type) return write(short, type);
-  // The result's temporary has the type of the whole, which one cast arm is usually enough to give.
+  // The type of the whole expression must be that of the IL's temporary. A cast on one arm is usually enough for that.
   const first = short.findIndex(({ form }) => form !== Form.Throw);
   const exact = (isCast: (index: number) => boolean): Expr[] =>
     short.map((result, i) => (isCast(i) && result.form !== Form.Throw ? exactly(em, arms[i].result, type) : result));

@@ -88,7 +88,7 @@ function objectPattern(em: BodyEmitter, node: Node, copies: Syntax[]): Syntax {
       ? em.scope.typeAsPattern(node.type)
       : syntax(Kind.Declaration, [em.scope.testedType(node.type), keyword('_')]);
   }
-  // One subpattern in parentheses is only positional if something else says so.
+  // `(p)` alone is just a pattern in parentheses. It needs a type, a variable or `{ }` to be positional.
   const needsBraces = positional === undefined || (positional.kids.length === 1 && node.type === NO_TYPE && variable === null);
   return syntax(Kind.RecursivePattern, [
     isTyped ? em.scope.testedType(node.type) : NONE,

@@ -60,7 +60,10 @@ function clauseSyntax(em: BodyEmitter, { word, method, declared }: Clause, parts
   }
 }
 
-/** What a lambda returns. A query has no type arguments, so where they are inferred from it, it must have just its type. */
+/**
+ * The expression that a clause's lambda returns. A query cannot state type arguments, so where they are inferred from this, it gets
+ * exactly its type.
+ */
 function result(em: BodyEmitter, { operand: body, type }: NodeOf<Op.Lambda>, isExact: boolean): Syntax {
   const [statement, ...rest] = body.root.kids;
   if (rest.length > 0) throw new Error('a clause of a query needs statements');

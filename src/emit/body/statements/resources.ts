@@ -34,7 +34,10 @@ function namesAnother(node: Syntax, variables: ReadonlyMap<string, object>): boo
   return node.kids.some((kid) => namesAnother(kid, variables));
 }
 
-/** Whether these statements have a variable whose name an earlier statement of the block that they are to join uses for another. */
+/**
+ * Whether these statements cannot be moved into the enclosing block, because an earlier statement there has another variable of the
+ * same name.
+ */
 function wouldClash(statements: readonly Syntax[], earlier: readonly Syntax[]): boolean {
   const variables = new Map<string, object>();
   for (const node of statements) if (node.kind < Kind.Headed || node.kind > Kind.Foreach) addVariables(node, variables, true);

@@ -106,11 +106,11 @@ function conversion(em: BodyEmitter, { type, kids: [value] }: Node, asCast: Chec
     const isOwnType = value.type === type && operationOf(value)?.form === 'function';
     return new Expr(cast(em.scope.type(type), ((isOwnType && exact.inner) || exact).syntax), type);
   });
-  // The operand's own shorter spelling would convert in other steps.
+  // The implicit spelling keeps the operand's own cast. Without it, the compiler would convert in different steps.
   return written.shortenedTo(isImplicit && operand ? operand.spelled(operand.syntax) : null);
 }
 
-/** As many of the shorter spellings as keep the meaning. */
+/** The operands with as many of their shorter spellings as `keeps` accepts. */
 function shortest(exact: readonly Expr[], keeps: (operands: readonly Expr[]) => boolean): readonly Expr[] {
   const short = exact.map((expr) => expr.shortest);
   const mixed = [
@@ -140,7 +140,7 @@ function applied(em: BodyEmitter, { type, kids }: Node, operator: Operator, boun
   return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(OPERATORS[operator].token, a.syntax), type);
 }
 
-/** A `char` constant that meets a `char` has become an `int`. */
+/** In a tree, the constant in `c == 'a'` has become an `int`. This offers the `char` literal as its shorter spelling. */
 function offerCharacters(em: BodyEmitter, operator: Operator, operands: readonly Expr[]): void {
   for (const [i, operand] of operands.entries()) {
     const character = operands[1 - i].inner?.type;
