@@ -11,6 +11,7 @@ import { type FieldUse, fieldUses } from './field-uses.ts';
 import { codeText, readCode } from './instructions.ts';
 import {
   type Definition,
+  inlineArrayName,
   isAuthored,
   isEmbeddedAttribute,
   isGenerated,
@@ -135,6 +136,7 @@ export class Fingerprinter {
   }
 
   private unusedIn(def: TypeDef): Definition[] {
+    if (inlineArrayName(def)) return [];
     if (isEmbeddedAttribute(def)) return def.methods.filter((method) => !this.isInert(method));
     const implied = new Set(isGenerated(def) ? this.impliedMembers(def) : []);
     const members = [...def.methods, ...def.fields.filter((field) => field.data !== null)].filter((member) => !implied.has(member));

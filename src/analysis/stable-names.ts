@@ -1,5 +1,6 @@
 // Names for what tokens refer to, free of all that a compiler may choose anew in each build.
 
+import { TypeFlags } from '../metadata/flags.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
   type ArrayShape,
@@ -23,6 +24,7 @@ const FILE_LOCAL_PREFIX = /(?:<|_003C)\w*?(?:>|_003E)F[0-9A-F]{32,}__/g;
 const NUMBERED_TYPE =
   /^<(?:>c(?:$|__)|>o__|>O|.*>O__\d|.*>d(?:__\d+)?(?:`\d+)?$|>[fF]__AnonymousDelegate|>[AF]\{|(?:[^<>]*><)?PrivateImplementationDetails>)|^__StaticArrayInitTypeSize=/;
 const NUMBERED_METHOD = /^<.*>[bg]__|^<>m__Finally|^<>n__\d/;
+const INLINE_ARRAY = /^<>y__InlineArray(\d+)`1$/;
 const COMPILER_ATTRIBUTE = /^(?:System\.Runtime\.CompilerServices|Microsoft\.CodeAnalysis)\.\w+Attribute$/;
 
 /** A generated symbol stands in a name as its token between two control characters, until the comparison gives it a number. */
@@ -60,6 +62,17 @@ export function isNumbered(symbol: Definition): boolean {
 export function isGenerated(symbol: Definition): boolean {
   const def = symbol instanceof TypeDef ? symbol : symbol.declaring;
   return (rowOf(def.token) !== 1 && !isAuthored(def)) || (symbol instanceof Method && isNumbered(symbol));
+}
+
+/** The compiler declares these for itself where the framework has none. Gives the framework's name for one that is as it should be. */
+export function inlineArrayName(def: TypeDef): string | null {
+  const length = INLINE_ARRAY.exec(def.metadataName)?.[1];
+  if (!length || def.isMissing || def.declaring || !def.isValueType || def.methods.length + def.interfaces.length > 0) return null;
+  const [field, another] = def.fields;
+  const hasLayout = def.flags & TypeFlags.ExplicitLayout || def.module.metadata.rowWhere(Col.ClassLayoutParent, def.token) > 0;
+  const stated = def.attribute('System.Runtime.CompilerServices.InlineArrayAttribute')?.args[0]?.value;
+  const isPlain = !hasLayout && !another && field?.type === def.type.args[0] && !field.isStatic && stated === Number(length);
+  return isPlain ? `System.Runtime.CompilerServices.InlineArray${length}\`1` : null;
 }
 
 export function hasPlaceholder(text: string): boolean {
@@ -172,6 +185,8 @@ export class StableNames {
 
   private definitionName(def: TypeDef): string {
     if (isNumbered(def)) return placeholderOf(def);
+    const standard = inlineArrayName(def);
+    if (standard) return standard;
     const mark = isGenerated(def) && !isEmbeddedAttribute(def) ? placeholderOf(def) : '';
     if (def.metadataName.startsWith('<>f__AnonymousType'))
       return `{${def.properties.map(({ name }) => plainName(name)).join(', ')}}${mark}`;

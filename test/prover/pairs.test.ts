@@ -15,6 +15,7 @@ const chainOn = (cases: readonly unknown[]) => `${cases.map((c, i) => `if (x == 
 const HASHED = Array.from({ length: 30 }, (_, i) => (i + 32).toString(2));
 
 const EQUIVALENT: Pair[] = [
+  ['a copy of a nullable field', 'int M()', 'return maybe.GetValueOrDefault(4);', 'int? t = maybe; return t.HasValue ? t.Value : 4;'],
   [
     'the order in which parameters are captured',
     'Func<int> M(int a, int b)',
@@ -70,6 +71,7 @@ const EQUIVALENT: Pair[] = [
 ];
 
 const DIFFERENT: Pair[] = [
+  ['two reads of a nullable field', 'int M()', 'return maybe.GetValueOrDefault(4);', 'return maybe.HasValue ? maybe.Value : 4;'],
   ['the order of stores', 'void M()', 'number = 1; action = null;', 'action = null; number = 1;'],
   ['NaN', 'void M(double a)', 'if (a < 3) G();', 'if (!(a >= 3)) G();'],
   ['negative zero', 'double M(double a)', 'return a;', 'double z = 0; return a + z;'],
@@ -122,7 +124,7 @@ const DIFFERENT: Pair[] = [
 const SHARED = `using System; using System.Collections.Generic; using System.Threading.Tasks;
   class Other { public static int Value = 1; }
   class B {
-    public Action action; public int number; public volatile bool flag;
+    public Action action; public int number; public int? maybe; public volatile bool flag;
     public static int F(int n) => n; public static void G() { } public static int H(ref (int, int) t) => 0; public static ref int Same(ref int n) => ref n;
   }`;
 

@@ -209,11 +209,14 @@ class Structs
 
 class Nullables
 {
+    static int? kept, spare;
     static void Run(int a, int b)
     {
         int? x = a > 0 ? a : null, y = b > 1 ? b : null;
         Note(x + y); Note(x == y); Note(x < y); Note(x ?? y ?? 9); Note(x != 2);
         if (x is int n && n > 1) Mark(n);
+        kept = x; spare = y;
+        Note(kept.GetValueOrDefault(8) + (spare.HasValue ? spare.Value : 1)); Note(kept.Value);
         Note(y.Value);
     }
 }

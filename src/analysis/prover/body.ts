@@ -39,10 +39,10 @@ export class Body {
   private readonly live: bigint[];
 
   /** The instructions from `end` on are taken as a plain `ret`. */
-  constructor(prints: Fingerprinter, method: Method, end = -1) {
+  constructor(prints: Fingerprinter, method: Method, end = -1, sortsStores = false) {
     const whole = readCode(method, prints.names);
     const kept = end < 0 ? whole.instructions : [...whole.instructions.slice(0, end), ...whole.instructions.slice(-1)];
-    const code = { ...whole, instructions: withSortedStores(method, { ...whole, instructions: kept }) };
+    const code = { ...whole, instructions: sortsStores ? withSortedStores(method, { ...whole, instructions: kept }) : kept };
     this.prints = prints;
     this.method = method;
     this.instructions = code.instructions;

@@ -15,7 +15,7 @@ import { Question } from './facts.ts';
 import { THIS } from './memory.ts';
 import type { Borrowed, Effect, Stop } from './state.ts';
 import type { Step } from './step.ts';
-import { type Location, typeLabel } from './storage.ts';
+import { accessLabel, type Location, typeLabel } from './storage.ts';
 import { characterOf, equalsLiteral, HASH_CODE, hashOf, lengthOf } from './strings.ts';
 import { integerOf, isPure, kindOf, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
 
@@ -23,6 +23,7 @@ import { integerOf, isPure, kindOf, OBJECT, Op, Sort, type Term, TRUTH, Unproven
 const [STRING_TO_SPAN, AS_SPAN] = ['String::op_Implicit', 'MemoryExtensions::AsSpan'].map(
   (name) => `System.${name}(System.String): System.ReadOnlySpan\`1<System.Char> static`,
 );
+const COPY = 'a copy of';
 const PROMISE = 'ManualResetValueTaskSourceCore';
 
 /** The framework's methods are taken at their word: `out` is written and not read, and `readonly` changes nothing. */
@@ -65,6 +66,14 @@ function stringIntrinsic(step: Step, { name, parameterTypes, isStatic }: Method)
   return step.done(2, name === 'op_Inequality' ? arithmetic.not(isEqual) : isEqual);
 }
 
+/** Reads a struct from memory, after which the call is started again on the copy. */
+function copyReceiver({ terms }: Step, receiver: Term, type: Type, depth: number): Effect {
+  const finish: Effect['finish'] = ({ stack }, value) => {
+    stack[stack.length - 1 - depth] = terms.pure(COPY, kindOf(type.byRef()), value);
+  };
+  return { label: `load ${accessLabel(type)}`, operands: [receiver], mayThrow: false, result: kindOf(type), finish };
+}
+
 function nullableIntrinsic(step: Step, { name, owner, parameterTypes, isConstructor }: Method): Stop | null | undefined {
   const { terms, storage, state, arithmetic } = step;
   const kind = kindOf(owner.args[0]);
@@ -73,17 +82,19 @@ function nullableIntrinsic(step: Step, { name, owner, parameterTypes, isConstruc
     return terms.withField(withValue, 'has a value', TRUTH, terms.integer(1));
   };
   if (step.instruction.opcode === Opcode.Newobj) return step.done(1, holding(step.values(1)[0]));
-  const location = storage.locationAt(state.top(1 + parameterTypes.length)[0]);
-  if (location?.type !== owner) return undefined;
-  if (isConstructor) {
+  const [receiver] = state.top(1 + parameterTypes.length);
+  const location = storage.locationAt(receiver);
+  if (location && location.type !== owner) return undefined;
+  if (isConstructor && location) {
     storage.write(state, location, holding(step.values(1)[0]));
     return step.done(2);
   }
-  const nullable = storage.read(state, location);
+  if (!/^(?:get_HasValue|get_Value|GetValueOrDefault)$/.test(name) || receiver.sort !== Sort.Address) return undefined;
+  if (!location && !isPure(receiver, COPY)) return step.nullCheck(receiver) ?? copyReceiver(step, receiver, owner, parameterTypes.length);
+  const nullable = location ? storage.read(state, location) : receiver.args[0];
   const [hasValue, value] = [terms.field(nullable, 'has a value', TRUTH), terms.field(nullable, 'the value', kind)];
   if (name === 'get_HasValue') return step.done(1, hasValue);
   if (name === 'GetValueOrDefault' && parameterTypes.length === 0) return step.done(1, value);
-  if (name !== 'GetValueOrDefault' && name !== 'get_Value') return undefined;
   const isPresent = step.facts.decide(hasValue);
   if (isPresent instanceof Question) return isPresent;
   if (isPresent) return step.done(1 + parameterTypes.length, value);
@@ -152,7 +163,7 @@ function argumentsOf(step: Step, method: Method, types: readonly Type[], result:
       !method.isAbstract &&
       (isPlain ? method.isReadOnly : isAlone && onlyGetsField(step, method, location))
     )
-      return terms.pure('a copy of', kindOf(types[i]), storage.read(state, location));
+      return terms.pure(COPY, kindOf(types[i]), storage.read(state, location));
     const isOut =
       isPlain && path.length === 0 && i >= receivers && !method.isVirtual && method.parameters[i - receivers].refKind === RefKind.Out;
     if (first === i) borrowed.push({ variable, isOut });

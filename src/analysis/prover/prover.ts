@@ -134,7 +134,20 @@ class MethodProof {
     pairing.keep(paired);
     if (resets[0] && resets[1]) this.cleared.push([resets[0].cleared, resets[1].cleared]);
     else if (resets[0] || resets[1]) this.compilerChange = DISPOSE_CHANGED;
-    this.explore(new Product(methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start))));
+    const bodies = (sortsStores: boolean): Body[] =>
+      methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start, sortsStores));
+    const written = bodies(false);
+    try {
+      this.explore(new Product(written));
+    } catch (error) {
+      // Sorting is the second try, since the fields of two closures need not have the same names.
+      const sorted = error instanceof Unproven ? bodies(true) : written;
+      const offsets = (pair: readonly Body[]): string =>
+        pair.flatMap(({ instructions }) => instructions.map(({ offset }) => offset)).join();
+      if (offsets(sorted) === offsets(written)) throw error;
+      pairing.keep(paired);
+      this.explore(new Product(sorted));
+    }
   }
 
   private explore(product: Product): void {

@@ -5,7 +5,7 @@ import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { isNumbered } from '../stable-names.ts';
+import { inlineArrayName, isNumbered } from '../stable-names.ts';
 import type { Body } from './body.ts';
 import type { Context } from './facts.ts';
 import type { State } from './state.ts';
@@ -22,7 +22,8 @@ export interface Location {
 export function typeLabel(type: Type): string {
   const { def, parameter, element } = type;
   if (parameter) return `${parameter.ofMethod ? '!!' : '!'}${parameter.index}`;
-  if (def) return `${isNumbered(def) || def.name.startsWith('<>') ? '(generated)' : def.fullName}<${type.args.map(typeLabel)}>`;
+  if (def)
+    return `${inlineArrayName(def) ?? (isNumbered(def) || def.name.startsWith('<>') ? '(generated)' : def.fullName)}<${type.args.map(typeLabel)}>`;
   return element === type ? `${type}` : `${typeLabel(element)} ${type.kind} ${type.rank}`;
 }
 
