@@ -16,6 +16,7 @@ context.afterPass = (pass, body) => {
   if (text !== previous) console.log(`-- ${body.method} after ${pass}\n${text}`);
   previous = text;
 };
+context.afterGivingUp = context.afterPass;
 for (const method of context.system.main.allTypes.flatMap((type) => type.methods)) {
   const name = `${method.declaring.fullName}::${method.name}`;
   if (!method.hasBody || !new RegExp(pattern).test(name)) continue;

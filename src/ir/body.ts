@@ -125,30 +125,36 @@ export enum Feature {
   Locals = 1 << 15,
   /** It calls `string.Concat`, `string.Format` or the factory of `FormattableString`. */
   Text = 1 << 16,
-  /** It makes an `Index` or a `Range`, or slices an array. */
-  Ranges = 1 << 17,
   /** It has a span or something else that a collection expression may have been lowered to. */
-  Collections = 1 << 18,
-  Activator = 1 << 19,
-  Enumerator = 1 << 20,
-  IndirectCall = 1 << 21,
+  Collections = 1 << 17,
+  Enumerator = 1 << 18,
   /** It names a state machine of Roslyn's, whose members do not count as `Generated`. */
-  MachinePart = 1 << 22,
-  /** It names a wrapper through which nested code calls a base method. */
-  BaseCall = 1 << 23,
+  MachinePart = 1 << 19,
   /** It converts to `nuint` or `long`, as arithmetic on pointers does. */
-  WideConversion = 1 << 24,
+  WideConversion = 1 << 20,
 
   // What passes have found since.
   /** It is the code of a state machine. */
-  StateMachine = 1 << 25,
-  Async = 1 << 26,
+  StateMachine = 1 << 21,
+  Async = 1 << 22,
   /** It has or is a lambda or local function. */
-  Closures = 1 << 27,
+  Closures = 1 << 23,
   /** It has an `is` with a pattern. */
-  Patterns = 1 << 28,
+  Patterns = 1 << 24,
+
+  /**
+   * What few bodies have shares this bit, and so any number of such features fit. Each of them may then be set wrongly, so it can only
+   * save the work of looking: `Ranges` lets the rule for ranges skip most bodies, and that rule still checks all that it needs.
+   */
+  Uncommon = 1 << 25,
+  /** It makes an `Index` or a `Range`, or slices an array. */
+  Ranges = Uncommon,
+  Activator = Uncommon,
+  IndirectCall = Uncommon,
+  /** It names a wrapper through which nested code calls a base method. */
+  BaseCall = Uncommon,
   /** A lambda in it may be part of a query. */
-  Queries = 1 << 29,
+  Queries = Uncommon,
 }
 
 /** A method whose IL a body was made from. The offsets of its nodes count from `start`. */

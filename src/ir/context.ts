@@ -10,6 +10,15 @@ import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Body } from './body.ts';
 import type { Node } from './node.ts';
 
+/** A rule or pass, as far as its place among others goes. */
+export interface Ordered {
+  readonly name: string;
+  /** By their names, the rules or the passes of its stage that must come after it, each with the reason. */
+  readonly precedes?: Readonly<Record<string, string>>;
+}
+
+export type Arrangement = <S extends Ordered>(steps: readonly S[]) => readonly S[];
+
 /** For views that show where the text came from. */
 export interface Observer {
   /** Syntax was written for a node. It may be one spelling of several, and never be printed. */
@@ -40,6 +49,10 @@ export class Context {
   readonly isFromOlderCompiler: boolean;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
+  /** For dumps: a pass has thrown away this half-raised body. */
+  afterGivingUp: ((reason: string, body: Body) => void) | null = null;
+  /** For the test of declared order: rearranges each list of rules, and the passes of each stage. */
+  arrangeSteps: Arrangement | null = null;
   observer: Observer | null = null;
   /** For timing: a method is about to be raised. */
   beforeImport: (() => void) | null = null;

@@ -77,6 +77,22 @@ export function dropAddress(local: Local): void {
   (local as Counts).addresses--;
 }
 
+/** Call where a place is read instead of this address being taken: `(&x)->ToString()` becomes `"" + x`. */
+export function countAsRead(address: Node): void {
+  if (address.op !== Op.AddressOf || address.kids[AddressOf.Place].op !== Op.Local) return;
+  const counts: Counts = address.kids[AddressOf.Place].operand;
+  counts.addresses--;
+  counts.loads++;
+}
+
+/** The reverse: call where the address is taken of a value that was read. */
+export function countAsAddressed(value: Node): void {
+  if (value.op !== Op.Local) return;
+  const counts: Counts = value.operand;
+  counts.loads--;
+  counts.addresses++;
+}
+
 export function addJump(label: Label): void {
   (label as Jumps).uses++;
 }

@@ -19,6 +19,15 @@ const WITH_TYPE = [
   Op.StackAlloc,
 ];
 
+export function labelName({ offset }: Label): string {
+  return offset >= 0 ? offsetLabel(offset) : 'L';
+}
+
+/** `serial` tells apart the variables that have neither a name nor a number. */
+export function variableName({ name, kind, index }: Local, serial: number | '' = ''): string {
+  return name || PREFIXES[kind] + (kind === LocalKind.This ? '' : index >= 0 ? index : serial);
+}
+
 /** IR as text, for debugging passes. `v3` is slot 3, `v3_1` a part split from it, `s4` a stack value and `p0` a parameter. */
 export function dump(root: Node): string {
   const names = new Map<Local | Label, string>();
@@ -26,8 +35,7 @@ export function dump(root: Node): string {
   const nameOf = (item: Local | Label): string => {
     let name = names.get(item);
     if (name !== undefined) return name;
-    if (item instanceof Label) name = item.offset >= 0 ? offsetLabel(item.offset) : 'L';
-    else name = item.name || PREFIXES[item.kind] + (item.kind === LocalKind.This ? '' : item.index >= 0 ? item.index : names.size);
+    name = item instanceof Label ? labelName(item) : variableName(item, names.size);
     if ([...names.values()].includes(name)) name += `_${names.size}`;
     names.set(item, name);
     if (item instanceof Local && !item.isParameter)

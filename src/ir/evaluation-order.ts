@@ -1,9 +1,10 @@
 import { Inlining, type Local } from './body.ts';
 import { dereference } from './build.ts';
+import { release, retain } from './counts.ts';
 import { isAssignment, isThis } from './match.ts';
 import { Flag, NOP, type Node, Op } from './node.ts';
 import { factByOp, Purity } from './op-facts.ts';
-import { Instance } from './parts.ts';
+import { AddressOf, Deref, Instance } from './parts.ts';
 import { contains } from './walk.ts';
 
 /** A place in a statement where a variable is named. */
@@ -37,9 +38,21 @@ export class Use {
   /** Puts `value` in place of `up(levels)`. Counts are the caller's business. */
   replace(levels: number, value: Node): void {
     const parent = this.up(levels + 1);
-    if (parent.op === Op.Deref && value.op === Op.AddressOf) parent.become(dereference(value, parent.type).with(parent.flags));
+    if (parent.op === Op.Deref && value.op === Op.AddressOf) this.cancelAddress(levels + 1, value);
     else if (parent === NOP) this.path[levels].become(value);
     else parent.kids[parent.kids.indexOf(this.path[levels])] = value;
+  }
+
+  /** `*&x` is `x`, so what was counted as an address becomes a load or a store, as the node above makes it. */
+  private cancelAddress(level: number, address: Node): void {
+    const deref = this.up(level);
+    let above = Math.min(level + 1, this.path.length - 1);
+    while (this.up(above).op === Op.Tuple && above < this.path.length - 1) above++;
+    const user = address.kids[AddressOf.Place].op === Op.Local ? this.up(above) : NOP;
+    deref.kids[Deref.Address] = address;
+    release(user);
+    deref.become(dereference(address, deref.type).with(deref.flags));
+    retain(user);
   }
 }
 

@@ -32,35 +32,45 @@ export enum Clue {
   UsedLittle = 1 << 10,
   Addressed = 1 << 11,
 
-  // The value that an Assign stores, or that a Branch compares with null.
-  OfVariable = 1 << 12,
-  /** A field or property. */
-  OfMember = 1 << 13,
-  OfAddress = 1 << 14,
-  OfDefault = 1 << 15,
-  OfAssign = 1 << 16,
-  OfCall = 1 << 17,
-  /** An object or an array. */
-  OfNew = 1 << 18,
-  OfAs = 1 << 19,
-
   /** The condition of a Branch compares with null. */
-  TestsNull = 1 << 20,
-
-  // The next statement.
-  BeforeAssign = 1 << 21,
-  BeforeCall = 1 << 22,
-  BeforeBranch = 1 << 23,
-  BeforeReturn = 1 << 24,
-  BeforeTry = 1 << 25,
-  BeforeThrow = 1 << 26,
+  TestsNull = 1 << 12,
   /** A Branch is followed by an Assign and a Goto, as the first arm of a choice is. */
-  BeforeArm = 1 << 27,
+  BeforeArm = 1 << 13,
 
   // The statement before the store of a variable.
   /** It leaves a value on the stack. */
-  AfterOperand = 1 << 28,
-  AfterBranch = 1 << 29,
+  AfterOperand = 1 << 14,
+  AfterBranch = 1 << 15,
+
+  // Bits 16 to 21 are free. The clues of each group below exclude each other, so they are numbered from 1 to 15 in four bits.
+  // A rule is given at most one of each group.
+
+  // The value that an Assign stores, or that a Branch compares with null.
+  OfVariable = 1 << 22,
+  /** A field or property. */
+  OfMember = 2 << 22,
+  OfAddress = 3 << 22,
+  OfDefault = 4 << 22,
+  OfAssign = 5 << 22,
+  OfCall = 6 << 22,
+  /** An object or an array. */
+  OfNew = 7 << 22,
+  OfAs = 8 << 22,
+
+  // The next statement.
+  BeforeAssign = 1 << 26,
+  BeforeCall = 2 << 26,
+  BeforeBranch = 3 << 26,
+  BeforeReturn = 4 << 26,
+  BeforeTry = 5 << 26,
+  BeforeThrow = 6 << 26,
+}
+
+const GROUPS = [15 << 22, 15 << 26];
+
+/** Whether all that a rule is given is among the clues that were found. */
+export function holds(given: number, found: number): boolean {
+  return (given & ~found) === 0 && GROUPS.every((group) => (given & group) === 0 || (given & group) === (found & group));
 }
 
 const OF_VALUE = tableByOp(Clue.None, [

@@ -1,11 +1,10 @@
 import type { Construct } from '../csharp/settings.ts';
 import { type Body, Feature } from '../ir/body.ts';
-import type { Context } from '../ir/context.ts';
+import type { Context, Ordered } from '../ir/context.ts';
 import type { Node, NodeOf, Op } from '../ir/node.ts';
 import type { Cursor } from './cursor.ts';
 
-export interface Step {
-  readonly name: string;
+export interface Step extends Ordered {
   /** It is skipped unless the body has one of these `Feature` bits. A pass, but no rule, may need `Feature.None`, and then always runs. */
   readonly needs: number;
   /** It is skipped where this construct is to stay lowered. */

@@ -12,6 +12,7 @@ import { returnTemporary } from './flow/returns.ts';
 import { structure } from './flow/structurer.ts';
 import { tidy } from './flow/tidy.ts';
 import { operators } from './operators/index.ts';
+import { inOrder } from './order.ts';
 import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
 import { queries } from './queries/index.ts';
@@ -28,7 +29,6 @@ import { trees } from './trees/index.ts';
 import { declareVariables } from './variables/declare.ts';
 import { joinVariables } from './variables/join.ts';
 
-/** Within a stage, passes run and rules are tried in this order; the general rules come after them all. */
 const FAMILIES: readonly Family[] = [
   stateMachines,
   closures(raiseImported),
@@ -41,39 +41,51 @@ const FAMILIES: readonly Family[] = [
   patterns,
 ];
 
-/** Every pass from imported IL to structured code, in order. */
+/** They belong to no family, and are listed after those that do. */
+const GENERAL_RULES = [inlineTemporary, defaultReceiver, keptValue, conditionalValue, shortCircuit, conditionalReturn];
+
+type StepOf<Stage extends keyof Family> = NonNullable<Family[Stage]>[number];
+
+/** Every pass from imported IL to structured code, in order. The order within a stage is checked by `order.ts`. */
 function passTable(context: Context): Pass[] {
-  const stage = <K extends keyof Family>(key: K): NonNullable<Family[K]>[number][] =>
-    FAMILIES.flatMap((family): NonNullable<Family[K]>[number][] => [...(family[key] ?? [])]);
-  const rules = [
-    ...stage('statementRules'),
-    inlineTemporary,
-    defaultReceiver,
-    keptValue,
-    conditionalValue,
-    shortCircuit,
-    conditionalReturn,
-  ];
-  const fold = statementPasses(rules, context);
+  const stage = <Stage extends keyof Family>(key: Stage, general: readonly StepOf<Stage>[] = []): readonly StepOf<Stage>[] =>
+    inOrder([...FAMILIES.flatMap((family): StepOf<Stage>[] => [...(family[key] ?? [])]), ...general], context);
+  const fold = statementPasses(stage('statementRules', GENERAL_RULES), context);
   return [
+    // First, so that no matcher has to know the jumps of a Debug build.
     simplifyJumps,
+    // These bring in code from other methods and turn fields into variables, which must then be split like the rest.
     ...stage('onImported'),
+    // From here on, the counts of a variable tell of one value and not of a whole slot.
     splitVariables,
+    // These two remove temporaries that `classifySlots` would otherwise take for the author's.
     debugConditions,
     returnTemporary,
+    // Rules only inline what this allows.
     classifySlots,
+    // Its copies are F#'s spills, which would keep their expressions from folding.
     removeCopies,
+    // These match statements that folding would merge.
     ...stage('beforeFolding'),
+    // Branches that are part of an expression must be gone before the rest become `if` statements.
     fold.flat,
+    // These need whole conditions, and control flow that is still jumps.
     ...stage('beforeStructuring'),
+    // Again, since folding leaves jumps to jumps.
     simplifyJumps,
     structure,
+    // `using`, `foreach` and the like are matched on loops and whole `try` statements.
     fold.structured,
+    // After the statement rules, which match the calls and operators that these rewrite.
     expressionPass(stage('expressionRules'), context),
+    // These respell what rules have to see as the compiler wrote it.
     ...stage('afterRules'),
+    // Only what no construct has absorbed is an alias.
     removeAliases,
     ...stage('beforeTidying'),
+    // After all that relies on the counts of a part.
     joinVariables,
+    // It moves statements between blocks, so it follows all that matches their shape and precedes all that looks at scopes.
     tidy,
     ...stage('afterTidying'),
   ].filter((pass) => isEnabled(pass, context));

@@ -2,7 +2,7 @@ import { type Body, Feature } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
 import { type Node, Op, tableByOp } from '../ir/node.ts';
 import { blocksIn, flatBlocks } from '../ir/walk.ts';
-import { Clue, cluesAt } from './clues.ts';
+import { Clue, cluesAt, holds } from './clues.ts';
 import { Cursor } from './cursor.ts';
 import { type ExpressionRule, isEnabled, type Pass, type StatementRule } from './pass.ts';
 
@@ -43,9 +43,8 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
   }
 
   private select(op: Op, clues: number): readonly Candidate<R['apply']>[] {
-    const missing = ~clues;
     const selected: Candidate<R['apply']>[] = [];
-    for (const candidate of this.byOp[op]) if ((candidate.given & missing) === 0) selected.push(candidate);
+    for (const candidate of this.byOp[op]) if (holds(candidate.given, clues)) selected.push(candidate);
     this.byClues[op] ??= new Map();
     this.byClues[op].set(clues, selected);
     return selected;

@@ -32,7 +32,8 @@ const withIl = (text: string): string => text.replace(/(?:Table\.)?Row(\d+)/, (_
 describeWithSdk('the table of opcodes', () => {
   test('each row behaves the same as IL and as rebuilt C#, or else is marked', { timeout: TIMEOUT_MS }, async () => {
     const original = await assemble(SOURCE, { name: 'Opcodes' });
-    const { text, failures } = decompile(original, {}, join(CACHE, 'fixtures', 'opcodes.cs'));
+    const { text, failures, breaches } = decompile(original, {}, join(CACHE, 'fixtures', 'opcodes.cs'));
+    expect.soft(breaches).toEqual([]);
     const marked = ROWS.flatMap(({ isMarked }, index) => (isMarked ? `Row${index}` : []));
     expect.soft(failures.map(({ member }) => withIl(member))).toEqual(marked.map(withIl));
 

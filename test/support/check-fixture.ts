@@ -3,15 +3,18 @@ import { dirname, join, relative } from 'node:path';
 import { compareIl, type Difference } from '../../src/analysis/compare-il.ts';
 import { diffLines } from '../../src/analysis/verdicts.ts';
 import { languageVersionText, parseLanguageVersion } from '../../src/csharp/language.ts';
+import type { Arrangement } from '../../src/ir/context.ts';
 import { Decompiler } from '../../src/library/decompiler.ts';
 import { Engine } from '../../src/library/engine.ts';
 import { styleOf } from '../../src/library/style.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
+import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
 import { CompileError, compile, run } from './compiler.ts';
 import type { Fixture, Mode } from './fixture.ts';
 import { assemble } from './ilasm.ts';
+import { undeclaredOrder } from './order.ts';
 import { CACHE, ROOT } from './paths.ts';
 import { requireSdk } from './sdk.ts';
 
@@ -46,9 +49,19 @@ export function engineFor(assembly: string, style: Fixture['style'] = {}): Engin
   return new Engine(file, references.resolverFor(file), styleOf(style));
 }
 
+type Decompiled = ReturnType<Decompiler['decompile']> & { readonly breaches: readonly string[] };
+
+/** The verifier is on, unless the steps are rearranged. */
+export function decompileArranged(assembly: string, style: Fixture['style'], arrangement: Arrangement | null): Decompiled {
+  const engine = engineFor(assembly, style);
+  engine.context.arrangeSteps = arrangement;
+  const breaches = arrangement === null ? verifyPasses(engine.context) : [];
+  return { ...new Decompiler(engine).decompile(), breaches: breaches.map(describeBreach) };
+}
+
 /** Decompiles, and saves the text at `path`. */
-export function decompile(assembly: string, style: Fixture['style'], path: string): ReturnType<Decompiler['decompile']> {
-  const result = new Decompiler(engineFor(assembly, style)).decompile();
+export function decompile(assembly: string, style: Fixture['style'], path: string): Decompiled {
+  const result = decompileArranged(assembly, style, null);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, result.text);
   return result;
@@ -58,7 +71,8 @@ type Expected = Pick<Fixture, 'style' | 'marks' | 'failing'>;
 
 /** Decompiles, saves the text and checks its marks. */
 function checkText(assembly: string, { style, marks, failing }: Expected, path: string, problems: string[]): string {
-  const { text, failures } = decompile(assembly, style, path);
+  const { text, failures, breaches } = decompile(assembly, style, path);
+  problems.push(...breaches);
   const isNamed = (member: string, name: string): boolean => member === name || member.endsWith(`.${name}`);
   for (const { member, reason } of failures)
     if (!failing.some((name) => isNamed(member, name))) problems.push(`could not decompile ${member}: ${reason}`);
@@ -73,20 +87,22 @@ function checkText(assembly: string, { style, marks, failing }: Expected, path: 
 
 function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string): string[] {
   const { methods, declarations } = compareIl(readAssembly(original), readAssembly(rebuilt));
-  const isExcused = ({ name }: Difference): boolean => {
-    const path = name.replace(/(`\d+)?[(]|: /, '\0').split('\0')[0];
-    return mayDiffer.some(
-      (excused) => excused === '*' || path.split(/::|\/|(?<!:)\./).some((part) => part.replace(/`\d+$/, '') === excused),
-    );
-  };
-  const found = [
-    ...methods.filter((method) => !isExcused(method)).map((difference) => ({ what: 'other IL for', ...difference })),
-    ...declarations.filter((member) => !isExcused(member)).map((difference) => ({ what: 'altered declaration of', ...difference })),
+  const names = ({ name }: Difference): string[] =>
+    name
+      .split(/[(]|: /)[0]
+      .split(/::|\/|(?<!:)\./)
+      .map((part) => part.replace(/`\d+$/, ''));
+  const all = [
+    ...methods.map((difference) => ({ what: 'other IL for', ...difference })),
+    ...declarations.map((difference) => ({ what: 'altered declaration of', ...difference })),
   ];
-  return found.map(({ what, name, before, after }, index) => {
+  const found = all.filter((difference) => !names(difference).some((name) => mayDiffer.includes(name)));
+  const needless = mayDiffer.filter((excused) => !all.some((difference) => names(difference).includes(excused)));
+  const problems = found.map(({ what, name, before, after }, index) => {
     if (before === null || after === null) return `${before === null ? 'added' : 'lost'} ${name}`;
     return `${what} ${name}${index < MAX_DIFFS ? ` (- original, + rebuilt)${diffOf(before, after)}` : ''}`;
   });
+  return [...problems, ...needless.map((name) => `${name} does not differ, so take it out of "// differs:"`)];
 }
 
 export function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
@@ -102,6 +118,10 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const original = await build(fixture, mode);
   const ownMarks = marks.filter(({ scope }) => scope === null || scope === mode);
   const text = checkText(original, { ...fixture, marks: ownMarks }, savedAs(mode), problems);
+  const undeclared = undeclaredOrder((arrangement) => decompileArranged(original, style, arrangement).text, text, `${id} ${mode}`);
+  if (undeclared !== null) problems.push(undeclared);
+  if (fixture.mayDiffer.length > 0 && (fixture.isIl || style.lowered || !fixture.modes.includes('release')))
+    problems.push('its IL is never compared, so it needs no "// differs:"');
   const loweredMarks = marks.filter(({ scope }) => scope === 'lowered' && mode === fixture.modes[0]);
   if (loweredMarks.length > 0)
     checkText(original, { ...fixture, style: { lowered: true }, marks: loweredMarks }, savedAs('lowered'), problems);

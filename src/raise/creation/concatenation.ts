@@ -10,7 +10,7 @@ import { OperatorKind } from '../../csharp/results.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
-import { release, retire } from '../../ir/counts.ts';
+import { countAsRead, release, retire } from '../../ir/counts.ts';
 import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isNull, isVariable, localOf, withoutBox } from '../../ir/match.ts';
@@ -43,6 +43,7 @@ export const concatenation: ExpressionRule<Op.Call> = {
       if (op === Op.Const && (operand === null || operand === '' || parts[i + 1]?.op === Op.Const)) return null;
       if (op === Op.Concat && parts[i].kids.length > 1 && !parts[i].kids.every((kid) => kid.op === Op.Interpolated)) return null;
     }
+    if (type.known === Known.ReadOnlySpan) for (const arg of node.kids) if (isCharSpan(arg)) countAsRead(arg.kids[Argument.First]);
     const values = type.known === Known.ReadOnlySpan ? parts : parts.map((part) => concatenated(part, context));
     return new Node(Op.Concat, node.type, null, values);
   },
@@ -106,9 +107,10 @@ function concatenated(text: Node, context: Context): Node {
     const [address] = text.kids;
     const type = text.constrained ?? text.operand.owner;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
-    if (address.op === Op.AddressOf && address.has(Flag.Temporary))
-      return isVariable(address.kids[AddressOf.Place]) && !isCopied(type) && !isPrimitive(type) ? text : address.kids[AddressOf.Place];
-    return isCopied(type) ? text : dereference(address);
+    const isCopy = address.op === Op.AddressOf && address.has(Flag.Temporary);
+    if (isCopy ? isVariable(address.kids[AddressOf.Place]) && !isCopied(type) && !isPrimitive(type) : isCopied(type)) return text;
+    countAsRead(address);
+    return isCopy ? address.kids[AddressOf.Place] : dereference(address);
   }
   const value = nullableText(text);
   if (value === null || !value.type.isReferenceType || value.type.known === Known.String || !isAddedAsText(value.type, context))
@@ -153,6 +155,10 @@ function isAddedAsText(type: Type, { binder, system }: Context): boolean {
 
 export const copiedOperand: StatementRule<Op.Assign> = {
   name: 'copied operand',
+  precedes: {
+    'operand declaration': 'The copy of `x` in `s + x` would become `x is { } y ? y.ToString() : null`.',
+    'span of one': 'The `c` of `s + c` would become the span `[c]`.',
+  },
   needs: Feature.Text,
   construct: 'concat',
   on: [Op.Assign],

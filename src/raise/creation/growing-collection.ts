@@ -7,7 +7,7 @@ import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
-import { setCounts } from '../../ir/counts.ts';
+import { countAsRead, setCounts } from '../../ir/counts.ts';
 import { findEagerUse, findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, localOf } from '../../ir/match.ts';
@@ -28,6 +28,9 @@ import { isSurelyTemporary } from './temporaries.ts';
 
 export const growingCollection: StatementRule<Op.Assign> = {
   name: 'growing collection',
+  precedes: {
+    'object initializer': 'The first elements of `[a, .. b]` would become `new List<T> { a }`.',
+  },
   needs: Feature.Locals,
   construct: 'collections',
   on: [Op.Assign],
@@ -43,8 +46,8 @@ export const growingCollection: StatementRule<Op.Assign> = {
     const element = collectionElementType(cursor.context.binder, type);
     if (element === null || type.def?.hasAttribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')) return false;
     const elements: Node[] = [];
+    const receivers: Node[] = [];
     let count = 1;
-    let hasLoop = false;
     for (;;) {
       const statement = cursor.at(count);
       const loop = spreadLoopAt(cursor, count);
@@ -55,9 +58,11 @@ export const growingCollection: StatementRule<Op.Assign> = {
       if ((loop || isRange) && isRange !== takesRange(cursor, type, value.type)) break;
       elements.push(loop || isRange ? spread(value) : value);
       count += loop?.length ?? 1;
-      hasLoop ||= loop !== null;
+      if (loop) receivers.push(loop.receiver);
     }
+    const hasLoop = receivers.length > 0;
     if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop)) return false;
+    for (const receiver of receivers) countAsRead(receiver);
     setCounts(result, { loads: result.uses - elements.length, addresses: 0 });
     finishCollection(cursor, count, result, collection(type, elements).with(CollectionFlag.Grows).at(creation), hasLoop);
     return true;

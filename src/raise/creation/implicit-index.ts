@@ -8,7 +8,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { countAsRead, retire } from '../../ir/counts.ts';
 import type { Use } from '../../ir/evaluation-order.ts';
 import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
@@ -122,6 +122,8 @@ class Expansion {
   private readonly operands: Local[] = [];
   /** How many of the author's operands have no temporary, and so are evaluated late. */
   private late = 0;
+  /** The addresses of the `Index` and `Range` values, which come to be read instead. */
+  private readonly addresses: Node[] = [];
   private length: Node | null = null;
 
   constructor(cursor: Cursor, receiver: Local, distance: number, use: Use) {
@@ -154,6 +156,7 @@ class Expansion {
       const isReadOnly = methodOf(access).returnParameter.refKind === RefKind.RefReadOnly;
       access.become(new Node(Op.ImplicitIndex, access.type, null, kids).with(isReadOnly ? Flag.ReadOnly : 0));
     }
+    for (const address of this.addresses) countAsRead(address);
     for (const local of [receiver, ...this.values.keys()]) retire(local);
     cursor.replace(this.distance);
     return true;
@@ -231,6 +234,7 @@ class Expansion {
     }
     if (!isCall(node, Known.Index, 'GetOffset') || !this.isLength(node.kids[Instance.FirstArgument])) return null;
     const [address] = node.kids;
+    this.addresses.push(address);
     return this.readOperand(address.op === Op.AddressOf ? address.kids[AddressOf.Place] : dereference(address), true);
   }
 
@@ -280,6 +284,7 @@ class Expansion {
     this.resolve(from);
     if (first.op !== Op.AddressOf || !sameTree(first, second)) return null;
     this.resolve(second.kids[AddressOf.Place]);
+    this.addresses.push(first);
     return this.readOperand(first.kids[AddressOf.Place], false);
   }
 }

@@ -11,6 +11,8 @@ import type { Cursor } from '../cursor.ts';
 
 export interface SpreadLoop {
   readonly source: Node;
+  /** What the loop itself evaluates: the source, or its address. */
+  readonly receiver: Node;
   readonly item: Local;
   readonly body: readonly Node[];
   /** How many statements it takes. */
@@ -26,7 +28,7 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
   if (first.op === Op.Foreach) {
     const [source, item, body] = first.kids;
     return item.op === Op.Local && item.operand.uses === 1 && first.flags === 0
-      ? { source, item: item.operand, body: body.kids, length: 1 }
+      ? { source, receiver: source, item: item.operand, body: body.kids, length: 1 }
       : null;
   }
   const isUsing = first.op === Op.Using && first.kids[Guarded.Body].kids.length === 1;
@@ -52,7 +54,7 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
     return null;
   const [receiver] = start.kids[Assign.Value].kids;
   const source = receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver.type.isByRef ? dereference(receiver) : receiver;
-  return { source, item, body, length: isUsing ? 1 : 2 };
+  return { source, receiver, item, body, length: isUsing ? 1 : 2 };
 }
 
 function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {

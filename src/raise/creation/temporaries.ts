@@ -2,6 +2,7 @@
 
 import { Inlining, type Local } from '../../ir/body.ts';
 import { addressOf } from '../../ir/build.ts';
+import { countAsAddressed } from '../../ir/counts.ts';
 import type { Use } from '../../ir/evaluation-order.ts';
 import { isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -42,8 +43,10 @@ export function takesValue(use: Use): boolean {
 }
 
 export function putValue(use: Use, value: Node): void {
-  if (use.up(1).op === Op.AddressOf) use.replace(1, addressOf(value).with(Flag.Temporary));
-  else use.replace(0, value);
+  if (use.up(1).op === Op.AddressOf) {
+    countAsAddressed(value);
+    use.replace(1, addressOf(value).with(Flag.Temporary));
+  } else use.replace(0, value);
 }
 
 /** Whether only stack values are evaluated before `use.up(level)` in its statement. */

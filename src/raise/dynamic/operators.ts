@@ -135,6 +135,9 @@ export const step: StatementRule<Op.Assign> = {
 export const testedReceiver: StatementRule<Op.Branch> = {
   ...RULE,
   name: 'dynamic receiver of ?.',
+  precedes: {
+    'conditional value': 'It looks for the branches of `d?.M`, which would be joined into a `?:`.',
+  },
   on: [Op.Branch],
   apply(cursor) {
     const [test] = cursor.current.kids;
@@ -149,6 +152,10 @@ export const testedReceiver: StatementRule<Op.Branch> = {
 export const shortCircuit: StatementRule<Op.Branch> = {
   ...RULE,
   name: 'dynamic short circuit',
+  precedes: {
+    'short circuit': 'The branches within a dynamic `a || b` would be joined to those around it.',
+    'conditional value': 'A dynamic `a || b` would become `a ? a : a | b`.',
+  },
   on: [Op.Branch],
   apply(cursor, branch) {
     const test =

@@ -8,7 +8,7 @@ import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { asCompound } from '../../ir/compound.ts';
 import type { Context } from '../../ir/context.ts';
-import { addLoad, dropAddress, dropJump, dropLoad, dropStore, release, retire } from '../../ir/counts.ts';
+import { addLoad, countAsRead, dropAddress, dropJump, dropLoad, dropStore, release, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -44,6 +44,7 @@ function subjectOf(condition: Node, operator: Operator): Subject | null {
 
 /** The receiver that a copy of it, or of its address, was made from. */
 function receiverFrom(copied: Node): Node {
+  countAsRead(copied);
   return copied.type.isByRef ? receiverValue(copied) : withoutGenericBox(copied);
 }
 

@@ -6,7 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { dereference, load } from '../../ir/build.ts';
-import { addLoad, dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
+import { addLoad, countAsAddressed, dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -113,6 +113,7 @@ export const copiedClassReceiver: StatementRule<Op.Assign> = {
     const use = copy.type.kind === TypeKind.Parameter && copy.type.isReferenceType ? cursor.use() : null;
     if (!use || use.up(2).constrained !== copy.type || use.up(2).kids[Instance.Receiver] !== use.up(1)) return false;
     use.replace(0, cursor.current.kids[Assign.Value]);
+    countAsAddressed(cursor.current.kids[Assign.Value]);
     retire(copy);
     cursor.replace(1);
     return true;

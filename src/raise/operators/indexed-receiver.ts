@@ -17,6 +17,9 @@ import { isOwnLabel } from './temporaries.ts';
 
 export const indexedReceiver: StatementRule<Op.Branch> = {
   name: 'receiver indexed from its end',
+  precedes: {
+    'conditional value': 'It looks for the branches of `a?.b?[^1]`, which would be joined into a `?:`.',
+  },
   needs: Feature.Branch,
   construct: 'ranges',
   on: [Op.Branch],

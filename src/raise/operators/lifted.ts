@@ -267,6 +267,9 @@ function fold(cursor: Cursor, copies: readonly Local[]): boolean {
 
 export const liftedOperator: StatementRule<Op.Assign> = {
   name: 'lifted operator',
+  precedes: {
+    coalesce: 'A lifted conversion of `m` would become `m ?? (string)null`.',
+  },
   needs: Feature.Nullable,
   construct: 'lifted',
   on: [Op.Assign],

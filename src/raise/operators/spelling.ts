@@ -2,6 +2,7 @@
 // constructors and members.
 
 import { type Body, Feature } from '../../ir/body.ts';
+import { recount } from '../../ir/counts.ts';
 import { type Node, Op, tableByOp } from '../../ir/node.ts';
 import type { Pass } from '../pass.ts';
 import { nullableSpeller } from './nullable-members.ts';
@@ -35,8 +36,12 @@ export const nullableOperators: Pass = {
   name: 'nullable operators',
   needs: Feature.Nullable,
   construct: 'lifted',
-  run({ root }, context) {
+  run(body, context) {
+    const { root } = body;
     const spell = nullableSpeller(root, context);
-    if (spell !== null) respell(root, TESTS_AND_READS, spell);
+    if (spell === null) return;
+    respell(root, TESTS_AND_READS, spell);
+    // An operator reads the value whose address its member took.
+    recount(body);
   },
 };

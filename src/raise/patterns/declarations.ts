@@ -70,6 +70,11 @@ function replaceNullTest(cursor: Cursor, use: Use, level: number, test: Node): t
 
 export const referenceDeclaration: StatementRule<Op.Assign> = {
   name: 'reference declaration',
+  precedes: {
+    'filter declaration': '`x is T y` would become `(x as T) is { } y`.',
+    'intermediate value': '`x is T y` would become `(x as T) is { } y`.',
+    'operand declaration': '`x is T y` would become `(x as T) is { } y`.',
+  },
   needs: Feature.Locals,
   construct: 'patterns',
   on: [Op.Assign],

@@ -68,6 +68,9 @@ export function isTestedInPlace(local: Local, body: Body): boolean {
 
 export const inputTemporary: StatementRule<Op.Assign> = {
   name: 'input temporary',
+  precedes: {
+    'bound member': 'The temporary of `switch (a.B)` would become the variable of `a.B is var b`.',
+  },
   needs: Feature.JumpTable,
   on: [Op.Assign],
   given: Clue.StoredOnce | Clue.UsedOnce,

@@ -30,14 +30,18 @@ interface Asked {
 }
 
 const MAX_LIST_LENGTH = 64;
-const ANY: Built = { node: pattern(PatternKind.Any), steps: all([]) };
+const NO_STEPS = all([]);
+
+function anything(): Built {
+  return { node: pattern(PatternKind.Any), steps: NO_STEPS };
+}
 
 function all(parts: readonly Steps[]): Steps {
   return { isAny: false, parts };
 }
 
 function join(kind: PatternKind.And | PatternKind.Or, parts: readonly Built[]): Built {
-  if (parts.length < 2) return parts[0] ?? ANY;
+  if (parts.length < 2) return parts[0] ?? anything();
   const nodes = expand(
     parts.map(({ node }) => node),
     (node) => (isKind(node, kind) ? node.kids : node),
@@ -118,7 +122,7 @@ export class PatternBuilder {
   }
 
   private sub(parent: Subject, child: Subject | undefined, asked: Asked): Built {
-    if (child === undefined) return ANY;
+    if (child === undefined) return anything();
     const { node, steps } = this.build(child, this.narrow(asked, parent, child));
     return { node, steps: child.step === Step.Part ? steps : all([child, steps]) };
   }
@@ -137,7 +141,7 @@ export class PatternBuilder {
       .map((local) => ({
         node:
           local.type === subject.type ? pattern(PatternKind.Any, [load(local)]) : pattern(PatternKind.Object, [load(local)], local.type),
-        steps: local.type === subject.type ? ANY.steps : subject.isOfType(local.type),
+        steps: local.type === subject.type ? NO_STEPS : subject.isOfType(local.type),
       }));
 
     const choices = asked.choices.filter((choice) => this.childOf(choice, subject) === null);
@@ -195,7 +199,7 @@ export class PatternBuilder {
 
   private object(subject: Subject, main: Literal | undefined, children: Subject[], asked: Asked, variable: Local | undefined): Built {
     const designation = variable ? [load(variable)] : [];
-    const test = main ?? (canBeNull(subject) ? subject.isNull.fails : ANY.steps);
+    const test = main ?? (canBeNull(subject) ? subject.isNull.fails : NO_STEPS);
     let type = main?.atom.type ?? NO_TYPE;
     if (variable && children.length === 0 && subject.parent === null) type = variable.type;
     const head = (kids: readonly Built[], named: readonly Node[]): Built => ({

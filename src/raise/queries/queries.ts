@@ -4,7 +4,7 @@
 
 import { type Body, Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { recount } from '../../ir/counts.ts';
+import { release, retain } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -168,7 +168,10 @@ export function foldQueries(body: Body): void {
   if (body.parent !== null || !contains(body.root, takesTransparent)) return;
   walk(body.root, (node) => {
     const links = linksEndingAt(node);
-    if (links) node.become(new QueryBuilder().build(links));
+    if (links === null) return;
+    // `recount` would start afresh at each of the lambdas, which share the range variables.
+    release(node);
+    node.become(new QueryBuilder().build(links));
+    retain(node);
   });
-  recount(body);
 }

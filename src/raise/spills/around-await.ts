@@ -69,6 +69,9 @@ export const AWAIT: Cause<Use> = {
 
 export const spilledOperand: StatementRule<Op.Assign> = {
   name: 'spilled operand',
+  precedes: {
+    'named arguments': 'The operands saved around `F(ref a.b, await c)` would pass for arguments written in another order.',
+  },
   needs: Feature.Async,
   construct: 'async',
   on: [Op.Assign],

@@ -4,8 +4,8 @@
 //   t = a; r = x switch { … }; F(this, t, r);    =>    F(this, a, x switch { … });
 
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
-import { clone, load } from '../../ir/build.ts';
-import { retire } from '../../ir/counts.ts';
+import { clone } from '../../ir/build.ts';
+import { read, retire } from '../../ir/counts.ts';
 import { findEagerUse, type Use } from '../../ir/evaluation-order.ts';
 import { isSingleStore, isThis } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -79,7 +79,7 @@ export class SpillSite {
     for (const node of this.unspilled) {
       const standIn = body.addLocal(LocalKind.Stack, node.type);
       standIns.set(standIn, clone(node));
-      node.become(load(standIn));
+      node.become(read(standIn));
     }
   }
 }

@@ -77,6 +77,9 @@ export function spilledLogic<Site>(cause: Cause<Site>): StatementRule<Op.Assign>
 export function spilledConditional<Site>(cause: Cause<Site>): StatementRule<Op.Branch> {
   return {
     name: `conditional around ${cause.name}`,
+    precedes: {
+      'conditional value': 'It looks for the branches of `a ?? await b`, which would be joined into a `?:` with its temporaries left.',
+    },
     ...cause.requires,
     on: [Op.Branch],
     given: Clue.BeforeArm,

@@ -28,6 +28,10 @@ import { checkYields, raiseYields } from './yields.ts';
 /** Gives a method that only starts a state machine the code of that machine, as flat code with `await` and `yield`. */
 export const raiseStateMachine: Pass = {
   name: 'state machine',
+  precedes: {
+    closures: 'Closures are kept in fields of the machine, which must be variables first.',
+    'call sites': 'The call sites are in `MoveNext`, which is not part of the body before.',
+  },
   needs: Feature.MachinePart | Feature.Generated,
   run(body, context) {
     const kickoff = body.isAsync || body.isIterator ? null : readKickoff(body);
@@ -37,7 +41,7 @@ export const raiseStateMachine: Pass = {
       raise(machine, context);
     } catch (error) {
       if (!(error instanceof UnknownShape)) throw error;
-      context.afterPass?.(`state machine left lowered (${error.message})`, machine.body);
+      context.afterGivingUp?.(`state machine left lowered (${error.message})`, machine.body);
       recount(body);
       return;
     }

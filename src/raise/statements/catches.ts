@@ -4,7 +4,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { dropJump, dropLoad, dropStore, retire } from '../../ir/counts.ts';
+import { addStore, dropJump, dropLoad, dropStore, read, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -125,8 +125,12 @@ function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): voi
     if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[Unary.Operand], variable))
       node.become(node.kids[Unary.Operand]);
     if (withoutUnboxing(node, handler).op !== Op.Caught) return node.op !== Op.Catch;
-    if (handler.kids[Catch.Variable].op === Op.Nop) handler.kids[Catch.Variable] = load(body.addLocal(LocalKind.Stack, handler.operand));
-    node.become(load(variableOf(handler.kids[Catch.Variable])));
+    if (handler.kids[Catch.Variable].op === Op.Nop) {
+      const added = body.addLocal(LocalKind.Stack, handler.operand);
+      handler.kids[Catch.Variable] = load(added);
+      addStore(added);
+    }
+    node.become(read(variableOf(handler.kids[Catch.Variable])));
     return false;
   });
 }

@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { block, dereference, load, statement, store } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
-import { addLoad, recount, setCounts } from '../../ir/counts.ts';
+import { addLoad, countAsRead, recount, setCounts } from '../../ir/counts.ts';
 import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
@@ -27,6 +27,9 @@ import { retypePointers } from './pointer-types.ts';
 
 export const fixedStatements: Pass = {
   name: 'fixed',
+  precedes: {
+    'using forms': 'How a `fixed` unpins tells a `using` statement from a declaration.',
+  },
   needs: Feature.Pinned,
   run(body, context) {
     recount(body);
@@ -179,6 +182,7 @@ function pinnedSource(value: Node, context: Context): Node {
   const [receiver] = value.kids;
   const method = value.operand;
   if (method.isStatic || value.kids.length !== 1 || !method.owner.isValueType || method.access !== Access.Public) return value;
+  countAsRead(receiver);
   if (receiver.op === Op.AddressOf) return receiver.kids[AddressOf.Place];
   return receiver.type.isByRef ? dereference(receiver) : value;
 }

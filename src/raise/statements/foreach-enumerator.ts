@@ -26,6 +26,9 @@ import { canBeVariable, findElementRead, takeVariable } from './iteration-variab
 
 export const foreachEnumerator: StatementRule<Op.Assign> = {
   name: 'foreach over an enumerator',
+  precedes: {
+    using: 'The `try` that disposes of the enumerator would become a `using` round a `while`.',
+  },
   needs: Feature.Enumerator,
   construct: 'foreach',
   on: [Op.Assign],

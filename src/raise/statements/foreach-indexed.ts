@@ -8,7 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Label, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
-import { dropJump, retire } from '../../ir/counts.ts';
+import { countAsRead, dropJump, retire } from '../../ir/counts.ts';
 import { int32Of, isCall, isInteger, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Element, For, Instance } from '../../ir/parts.ts';
@@ -161,6 +161,7 @@ function raise(cursor: Cursor, count: number, source: Local, loops: readonly Cou
   const { content, endsInStep } = loops[loops.length - 1];
   if (endsInStep) content.kids.pop();
   const value = cursor.current.kids[Assign.Value];
+  countAsRead(value);
   const collection = source.type.kind === TypeKind.ByRef ? dereference(value) : value;
   const elementType = read.node.type.withoutRef;
   const raised = statement(Op.Foreach, [collection, takeVariable(read, content, cursor), content], {

@@ -6,7 +6,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
-import { dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
+import { countAsAddressed, dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { isIntrinsic } from '../../ir/intrinsics.ts';
 import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
@@ -195,6 +195,9 @@ function isAllocation(node: Node): boolean {
 
 export const chosenAllocation: StatementRule<Op.Branch> = {
   name: 'stackalloc in a conditional',
+  precedes: {
+    'switch expression': '`n > 9 ? a : stackalloc T[9]` is lowered to statements, and would pass for a switch on `n`.',
+  },
   needs: Feature.LocalAlloc,
   on: [Op.Branch],
   given: Clue.BeforeArm,
@@ -252,7 +255,9 @@ export const allocationVariables: Pass = {
           const span = addVariable(body, kid.type);
           out.push(store(span, kid));
           node.kids[i] = load(span);
-          if (node.op === Op.AddressOf) node.flags &= ~Flag.Temporary;
+          if (node.op !== Op.AddressOf) continue;
+          node.flags &= ~Flag.Temporary;
+          countAsAddressed(node.kids[i]);
           continue;
         }
         if (kid.op !== Op.LocalAlloc) {

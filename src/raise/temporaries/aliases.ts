@@ -5,7 +5,7 @@
 
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, dereference } from '../../ir/build.ts';
-import { retain, retire } from '../../ir/counts.ts';
+import { recount } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -36,11 +36,12 @@ function remove(body: Body): void {
     const local = storedLocal(node);
     if (local?.inlining !== Inlining.Free || local.stores !== 1 || local.addresses > 0 || !isFixed(node.kids[Assign.Value])) return false;
     aliases.set(local, node.kids[Assign.Value]);
-    retire(local);
     return true;
   };
   for (const block of blocksIn(body.root)) block.kids = block.kids.filter((node) => node.op !== Op.Assign || !isAlias(node));
-  if (aliases.size > 0) substitute(body.root, aliases);
+  if (aliases.size === 0) return;
+  substitute(body.root, aliases);
+  recount(body);
 }
 
 function substitute(node: Node, aliases: ReadonlyMap<Local, Node>): void {
@@ -50,7 +51,6 @@ function substitute(node: Node, aliases: ReadonlyMap<Local, Node>): void {
     if (value === undefined) substitute(kids[i], aliases);
     else {
       kids[i] = clone(value);
-      retain(kids[i]);
       if (node.op === Op.Deref) node.become(dereference(kids[i], node.type));
     }
   }
