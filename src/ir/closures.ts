@@ -51,7 +51,7 @@ export class Routine {
   /** Set for a local function. */
   symbol: LocalFunction | null = null;
   readonly owned: Closure[] = [];
-  /** The variables of enclosing functions that it needs, and their closures; through what it calls or holds too. */
+  /** The variables of enclosing functions that it needs, and their closures. That includes what its callees and inner functions need. */
   readonly captured = new Set<Local>();
   readonly needed = new Set<Closure>();
   readonly callees = new Set<Routine>();

@@ -47,7 +47,10 @@ class AssignmentFlow {
     this.local = local;
   }
 
-  /** Goes over the statements again for as long as a jump finds a new label without the variable assigned, since it may lead back. */
+  /**
+   * Goes over the statements until nothing changes. A backward jump can show that the variable is unassigned at a label that was
+   * already passed.
+   */
   settle(statements: readonly Node[]): boolean {
     for (;;) {
       this.isStale = false;
@@ -63,7 +66,7 @@ class AssignmentFlow {
     return state;
   }
 
-  /** Returns the state where it is true. */
+  /** Visits a condition. Returns whether the variable is assigned where it is true, and sets `whenFalse`. */
   private condition(node: Node, state: boolean): boolean {
     const [first, second, third] = node.kids;
     if (node.op === Op.Not) {
@@ -111,7 +114,7 @@ class AssignmentFlow {
   }
 
   private visit(node: Node, before: boolean): boolean {
-    // Only a label can undo an assignment.
+    // Once assigned, the variable stays so, unless a jump from elsewhere arrives at a label inside this node.
     if (before && (node.op < Op.Block || !this.hasLabels)) return true;
     const { kids } = node;
     switch (node.op) {

@@ -35,7 +35,7 @@ export class Use {
     return true;
   }
 
-  /** Puts `value` in place of `up(levels)`. Counts are the caller's business. */
+  /** Puts `value` in place of `up(levels)`. The caller updates the use counts. */
   replace(levels: number, value: Node): void {
     const parent = this.up(levels + 1);
     if (parent.op === Op.Deref && value.op === Op.AddressOf) this.cancelAddress(levels + 1, value);
@@ -97,7 +97,7 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
     return Search.Found;
   }
   const count = eagerKids(node);
-  // A struct's constructor names `this` directly, even where it waited on the stack.
+  // In a struct's constructor, `this` was on the stack before the value, although the call names it directly. So it is skipped.
   const first =
     op === Op.Call &&
     isThis(kids[Instance.Receiver] ?? NOP) &&

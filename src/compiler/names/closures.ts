@@ -10,7 +10,7 @@ const LOCAL_FUNCTION = /^<.*>g__(?:(.+)\|[\d_#]+|(.+?)\d+_\d+)$/;
 const CACHE = /^<>9__|^CS\$<>9__Cached|^<>f__(am|mg)\$cache|^<\d+>__|^\$I\d/;
 const BASE_CALL = /^<>n__|>__BaseCallProxy\d+$/;
 
-/** Also the class that holds the lambdas which capture nothing. */
+/** Whether it is a closure, or the class that holds the lambdas which capture nothing. */
 export function isClosureType({ def }: Type): boolean {
   return (
     def !== null && def.declaring !== null && isGeneratedName(def.name) && def.module === def.module.system.main && CLOSURE.test(def.name)
@@ -47,7 +47,7 @@ export function holdsThis({ name }: Field): boolean {
   return name === '<>4__this' || name === '$this' || name === '<>f__this' || name === '$VB$Me';
 }
 
-/** Empty where the author gave it none. */
+/** The name of the captured variable that a field holds. Empty if it is the compiler's. */
 export function variableName({ name }: Field): string {
   const plain = name.startsWith('$VB$Local_') ? name.slice('$VB$Local_'.length) : name;
   return /[<$]/.test(plain) && !plain.startsWith('<>h__') ? '' : plain;

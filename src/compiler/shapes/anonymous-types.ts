@@ -8,7 +8,7 @@ export const COMPARER = 'call:EqualityComparer::get_Default';
 export const FIELD_HASH = `${COMPARER} this ldfld:@ call:EqualityComparer::GetHashCode`;
 export const TEXT = '"[^ ]*"';
 export const APPEND = 'call:StringBuilder::Append pop';
-/** The ends of `a || (b && c)`: returned at once, or joined first. */
+/** How the code for `a || (b && c)` ends: each constant is returned at once, or first jumps to a shared `ret`. */
 export const OR_FALSE = '( (ret|br:#) 0)*';
 export const OR_TRUE = '( (ret|br:#) 1)?';
 

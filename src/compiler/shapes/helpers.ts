@@ -28,7 +28,7 @@ const HELPERS = new Map([
   ['ThrowInvalidOperationException', 'newobj:InvalidOperationException::.ctor throw'],
 ]);
 
-/** Holds the bytes of array initializers, and the helpers. */
+/** Whether it is `<PrivateImplementationDetails>`, which holds the bytes of array initializers and the helpers. */
 export function isDataHolder({ name }: TypeDef): boolean {
   return name[0] === '<' && /^<PrivateImplementationDetails>(?!F[0-9A-F]+__)/.test(name);
 }

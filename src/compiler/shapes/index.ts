@@ -16,7 +16,7 @@ import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged 
 const CLOSURE_CONSTRUCTOR = `${OBJECT_CONSTRUCTOR}( a1 brfalse:#( this a1 ldfld:(@) stfld:\\3)*)? ret`;
 const CLOSURE_SINGLETON = 'newobj:.ctor stsfld:(<>9|CS$<>9__inst|$I) ret';
 const ATTRIBUTE_MEMBER = 'this call:Attribute::.ctor( this (a1|1 newarr dup 0 (1|a1) stelem.i1) stfld:@)? ret|this ldfld:@ ret';
-/** The members of an extension block are declared a second time, without their code. */
+/** The bodies of the second declaration that each member of an extension block gets, which has none of its code. */
 const PLACEHOLDER = `|ret|ldnull throw|${NOT_SUPPORTED}`;
 
 const verdicts = new WeakMap<TypeDef, boolean>();
@@ -61,12 +61,12 @@ function hasOnly(def: TypeDef, interfaces: readonly string[], isExpected: (metho
   );
 }
 
-/** A method could run in place of another through `.override`. */
+/** Whether the method overrides only methods of its own name. With `.override`, it could run in place of any other. */
 function fillsOwnSlot(method: Method): boolean {
   return !method.isVirtual || method.explicitOverrides.every((other) => other.name === simpleName(method.name));
 }
 
-/** Its code is shown where it is used. */
+/** Whether it is a lambda or a local function. Its code is printed where it is used, so it may hold anything. */
 function holdsAuthorsCode(method: Method): boolean {
   return !method.isVirtual && (isLambda(method) || localFunctionName(method) !== null);
 }

@@ -95,7 +95,7 @@ function isDispose(method: Method): boolean {
   const words = wordsOf(method);
   const parts = `${FINALLY}|${CLEARING}|${CHOICE}${declaring.fieldNamed('$PC') ? `|${DISPOSAL}` : ''}`;
   if (words.replace(expression(`(?:${parts})(?: |(?![^]))`, 'gy'), '') !== '') return isStub(method, words);
-  // The `finally` methods are read only for a `MoveNext` that has the handler which goes with them.
+  // `finally` methods are only printed if `MoveNext` has the fault handler that goes with them. Without one, their code would be lost.
   const hasFault = (other: Method): boolean => other.hasBody && other.readBody().clauses.some(({ kind }) => kind === ClauseKind.Fault);
   return !words.includes('<>m__Finally') || declaring.methods.some(hasFault);
 }

@@ -31,7 +31,10 @@ function variableWord(stem: string, index: number, method: Method, slots: number
   return `${stem === 'stloc' ? '=' : stem === 'ldloca' ? '&' : ''}v${slots.indexOf(index)}`;
 }
 
-/** Any type but the framework's starts with `!`. The input may supply one that the framework lacks, but not stand in for one that it has. */
+/**
+ * The word for a type. It starts with `!` unless the type is the framework's. The input may define a `System` type that the framework
+ * lacks, but not replace one that it has.
+ */
 function typeWord({ def }: Type, method: Method): string {
   if (def === null) return 'T';
   if (def === method.declaring) return 'own';
@@ -134,7 +137,7 @@ export function hasShape(method: Method, pattern: string | undefined): boolean {
 export const OBJECT_CONSTRUCTOR = 'this call:Object::.ctor';
 export const NOT_SUPPORTED = 'newobj:NotSupportedException::.ctor throw';
 
-/** What is damaged is printed, which reports the damage. */
+/** Runs a test, which fails if the IL is damaged. The code is then printed, and that reports the damage. */
 export function unlessDamaged(test: () => boolean): boolean {
   try {
     return test();
