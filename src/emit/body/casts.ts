@@ -90,7 +90,7 @@ export function reinterpret(em: BodyEmitter, expr: Expr, type: Type): Expr {
   return castTo(em, expr, type).shortenedTo(widens(from.known, type.known) && isUsable(em, expr, type) ? expr : null);
 }
 
-/** Before .NET 7 an `IntPtr` has the conversions of `nint` only where it is spelled so. */
+/** Whether the conversion can be written as it is. Before .NET 7, `IntPtr` has those of `nint` only where it is spelled `nint`. */
 export function isUsable(em: BodyEmitter, expr: Expr, type: Type): boolean {
   return (
     em.binder.isIntPtrNumeric ||

@@ -4,6 +4,7 @@ import { Feature, type Local } from '../../ir/body.ts';
 import { store } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { Node, Op } from '../../ir/node.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
@@ -25,7 +26,7 @@ export function hasSpread(node: Node): boolean {
 /** Replaces `count` statements by a store of what they built, or by nothing if the value can go where it is used. */
 export function finishCollection(cursor: Cursor, count: number, result: Local, value: Node, hasLoop: boolean): void {
   cursor.body.features |= Feature.Collections;
-  const isUsedOnce = result.uses === 1 && result.name === '';
+  const isUsedOnce = result.uses === 1 && isUnnamed(result);
   // A loop needs an empty stack, so what was evaluated before it went into temporaries.
   const site = isUsedOnce && hasLoop ? SpillSite.find(cursor.at(count), result) : null;
   if (site !== null) {

@@ -257,8 +257,7 @@ class Expansion {
     const isOffset =
       held !== undefined && mentions(held, this.receiver) + [...this.values.keys()].filter((local) => mentions(held, local) > 0).length > 0;
     const start = isOffset ? this.readOffset(this.resolve(from), false) : this.readOperand(from, false);
-    // An older compiler turns `x[a..]` into `Slice(a, length - a)`. Where this one has `Slice(a)` for that, only `x[a..^0]` gives the
-    // longer call.
+    // For a string or a span, `x[a..]` now compiles to `Slice(a)`, so `Slice(a, length - a)` must be written `x[a..^0]`.
     const toEnd = (): Node =>
       isDirect ? new Node(Op.FromEnd, cursor.context.system.type(Known.Index), null, [constant(0, to.type)]) : NOP;
     const end = this.isLength(to) ? toEnd() : (this.readOffset(to, false) ?? this.readOperand(to, false));

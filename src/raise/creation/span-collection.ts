@@ -15,6 +15,7 @@ import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { int32Of, isAddressOf, storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Assign, Binary, Unary } from '../../ir/parts.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { decodeUtf8 } from '../../metadata/blob.ts';
 import { Known, sizeOfCode } from '../../symbols/known.ts';
@@ -34,7 +35,7 @@ export const bufferedSpan: StatementRule<Op.Assign> = {
   given: Clue.Addressed | Clue.OfDefault,
   apply(cursor) {
     const buffer = cursor.stored;
-    if (buffer?.stores !== 1 || buffer.loads > 0 || buffer.name !== '' || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
+    if (buffer?.stores !== 1 || buffer.loads > 0 || !isUnnamed(buffer) || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
       return false;
     const elements: Node[] = [];
     const awaited: [store: Node, element: Node][] = [];

@@ -3,7 +3,7 @@
 //   t = a; h = new Handler(0, 1, t, out ok); if (ok) h.AppendFormatted(x); M(t, ref h);    =>    M(a, $"{x}");
 //
 // An Interpolated has the type that it is converted to, by reference for a `ref` handler. A Hole has the type of the parameter that
-// takes its value, and the handler as `extra`.
+// takes its value, and the handler in its operand.
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
@@ -50,7 +50,7 @@ export const stringHandler: StatementRule<Op.Assign> = {
       creation.kids.length < 2 ||
       int32Of(creation.kids[Argument.Second]) === null ||
       !isHandler(creation.type) ||
-      handler.name !== ''
+      !isUnnamed(handler)
     )
       return false;
     const { lastKid, operand: method } = creation;

@@ -93,8 +93,8 @@ export const conditionalValue: StatementRule<Op.Branch> = {
 };
 
 /**
- * Folds a value that stays on the stack when a jump is taken. It is imported as `s = t; if (c) goto E; s = b; E:`, and becomes `s = c
- * ? t : b`.
+ * Folds a value that stays on the stack when a jump is taken. It is imported as `s = t; if (c) goto E; s = b; E:`, and becomes
+ * `s = c ? t : b`.
  */
 export const keptValue: StatementRule<Op.Assign> = {
   name: 'kept value',

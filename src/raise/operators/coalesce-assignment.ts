@@ -67,8 +67,7 @@ export const referenceFill: StatementRule<Op.Branch> = {
 };
 
 /**
- * The value that is assigned. For an instance property, the compiler also stores it in a temporary that nothing reads: `a.P = (t =
- * y)`.
+ * The value that is assigned. For an instance property, the compiler also stores it in a temporary that nothing reads: `a.P = (t = y)`.
  */
 function storedBy(assignment: Node): Node {
   const [place, value] = assignment.kids;

@@ -93,8 +93,8 @@ export const erasedCoalesce: ExpressionRule<Op.Conditional> = {
 };
 
 /**
- * Folds `a ?? throw e` as an arm of a larger expression, where the jump goes straight to that one's end: `r = s; if (s != null) goto
- * E; throw e;`.
+ * Folds `a ?? throw e` as an arm of a larger expression, where the jump goes straight to that one's end:
+ * `r = s; if (s != null) goto E; throw e;`.
  */
 export const keptOrThrown: StatementRule<Op.Assign> = {
   name: 'kept or thrown',

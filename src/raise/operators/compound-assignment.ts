@@ -1,5 +1,5 @@
-// Recovers `op=`, `++` and `--` where the compiler evaluates the target's operands once and saves them. Where it saves nothing, `x +=
-// 1` gives the same IL as `x = x + 1`, and the emitter shortens that.
+// Recovers `op=`, `++` and `--` where the compiler evaluates the target's operands once and saves them. Where it saves nothing,
+// `x += 1` gives the same IL as `x = x + 1`, and the emitter shortens that.
 //
 //   s = &a[i]; *s = *s + y;               =>    a[i] += y;
 //   t = s.P; s.P = t + 1; Use(t);         =>    Use(s.P++);

@@ -199,7 +199,7 @@ function takeAsValue(cursor: Cursor): void {
 }
 
 /**
- * Gives a pattern its variable back. In `x is int n && n.Equals(y)`, `n` is only used as a receiver, so it looked like the compiler's
+ * Gives a pattern its variable back. In `x is T t && t.Equals(y)` with a type parameter `T`, `t` is only used as a receiver, so it looked like the compiler's
  * temporary and has been inlined.
  */
 function restoreVariable(cursor: Cursor, user: Node, type: Type, isRead: (node: Node) => boolean): Local | null {

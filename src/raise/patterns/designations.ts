@@ -93,9 +93,9 @@ class UnsetFlow {
 
     const isSpilled = needsStatements(cursor.at(start));
     const isFolded = cursor.context.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
-    const isTemporary = (local: Local | null): local is Local =>
+    const holdsCondition = (local: Local | null): local is Local =>
       local !== null && (isSpilled ? isUnnamedSlot(local) : isFolded && local.inlining === Inlining.Free);
-    for (let distance = start + 1; isTemporary(holder) && distance < cursor.remaining; distance++) {
+    for (let distance = start + 1; holdsCondition(holder) && distance < cursor.remaining; distance++) {
       const node = cursor.at(distance);
       if (node.op === Op.Label && node.operand === target) target = null;
       if (target !== null || node.op === Op.Label) continue;

@@ -75,8 +75,8 @@ export class FlatCode {
   }
 
   /**
-   * Whether this conditional jump and the next lead to sections in the same order, as a switch's do: `if (a) goto A; if (b) goto B; …
-   * A: … B: …`. With nested `if`s, `B` would come first.
+   * Whether this conditional jump and the next lead to sections in the same order, as a switch's do:
+   * `if (a) goto A; if (b) goto B; … A: … B: …`. With nested `if`s, `B` would come first.
    */
   crossesNext(position: number): boolean {
     const first = this.at(position);

@@ -173,8 +173,8 @@ class Recovery {
   }
 
   /**
-   * Whether the statement at `position`, before the first test, reads a part of a variable that later statements use too. In `t = x.A;
-   * if (t > 0) …; if (x.B) …` the input is then `x`, and not `t`.
+   * Whether the statement at `position`, before the first test, reads a part of a variable that later statements use too. In
+   * `t = x.A; if (t > 0) …; if (x.B) …` the input is then `x`, and not `t`.
    */
   private startsGraph(position: number): boolean {
     const node = this.code.at(position);
@@ -329,8 +329,8 @@ class Recovery {
   }
 
   /**
-   * Whether something shows that the author wrote a switch expression or an `is`. The simplest ones give the same IL as `if (c) r = a;
-   * else r = b;`, which is then kept.
+   * Whether something shows that the author wrote a switch expression or an `is`. The simplest ones give the same IL as
+   * `if (c) r = a; else r = b;`, which is then kept.
    */
   private isLikely(graph: Graph, choices: readonly Choice[], hasUnmatched: boolean): boolean {
     const { site } = this;

@@ -163,8 +163,8 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
 }
 
 /**
- * If the `object` field was optimised away, a temporary is left in its place, and this removes it: `t = s; x = (E)t;` becomes `x =
- * (E)s;`.
+ * If the `object` field was optimised away, a temporary is left in its place, and this removes it: `t = s; x = (E)t;` becomes
+ * `x = (E)s;`.
  */
 function dropTemporary(machine: Machine, statements: readonly Node[]): void {
   for (const [index, node] of statements.entries()) {

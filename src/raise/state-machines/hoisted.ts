@@ -157,12 +157,14 @@ class FieldHistory {
 
   read(lives: readonly Life[]): void {
     let isClear = true;
-    const isTemporary = this.name === '' && !this.machine.clearsVariables;
+    const isScratchField = this.name === '' && !this.machine.clearsVariables;
     for (const [index, life] of lives.entries()) {
       const { local } = life;
       const isCleanUp: boolean =
         isClearing(life) &&
-        (isTemporary || this.isReused ? isTemporary || !isClear : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
+        (isScratchField || this.isReused
+          ? isScratchField || !isClear
+          : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
       isClear = isCleanUp;
       if (isCleanUp) {
         if (this.open === null || this.open.last.order < life.first.order) this.close(life.first);
@@ -272,9 +274,9 @@ class FieldHistory {
 /** Whether the statement is surely one that the author wrote, and not a piece of a later statement's expression. */
 function isOwnStatement(node: Node): boolean {
   if (node.op === Op.Await || node.op === Op.YieldReturn) return true;
-  const isTemporary = ({ op, operand: local }: Node): boolean =>
+  const maySaveOperand = ({ op, operand: local }: Node): boolean =>
     op === Op.Local && !local.isParameter && (local.name === '' || local.whole !== local);
-  return node.op === Op.Call && !contains(node, isTemporary);
+  return node.op === Op.Call && !contains(node, maySaveOperand);
 }
 
 function isClearing({ local, first }: Life): boolean {

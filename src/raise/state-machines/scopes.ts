@@ -1,6 +1,6 @@
 // A hoisted variable is cleared where its scope ends, so the IL shows scopes that the jumps alone do not. To get the same IL, this
-// restores an `else` after a jump, a variable that was declared in an outer block, and the choice between `using (…) { }` and `using
-// …;`.
+// restores an `else` after a jump, a variable that was declared in an outer block, and the choice between `using (…) { }` and
+// `using …;`.
 //
 //   if (c) return; x = F(); await t; Use(x); x = null; B    =>    if (c) return; else { var x = F(); await t; Use(x); } B
 

@@ -12,6 +12,7 @@ import { comparedWithNull, isLoad, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, If, Unary } from '../../ir/parts.ts';
 import { declarationPattern } from '../../ir/patterns.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { conditional } from '../flow/conditions.ts';
@@ -35,12 +36,7 @@ function valueAfter(statements: readonly Node[], result: Node, bool: Type): Node
   let value = result;
   for (let i = statements.length - 1; i >= 0; i--) {
     const node = statements[i];
-    const isOnlyRead =
-      value.op === Op.Local &&
-      value.operand.uses === 1 &&
-      !value.operand.isParameter &&
-      !value.operand.isCaptured &&
-      value.operand.name === '';
+    const isOnlyRead = value.op === Op.Local && value.operand.uses === 1 && isUnnamed(value.operand);
     if (isOnlyRead && storedLocal(node) === value.operand) value = node.kids[Assign.Value];
     else if (node.op === Op.If) {
       const isChosen = isOnlyRead && [node.kids[If.Then], node.kids[If.Else]].every((arm) => decides(arm, value));

@@ -122,8 +122,8 @@ function pinArray(code: Stretch): boolean {
   // Older compilers pin the pointer variable itself.
   const pin = result.inlining === Inlining.Free && isLoad(code.at(8).kids[Assign.Value] ?? NOP, result) ? storedLocal(code.at(8)) : result;
   if (!pin?.isPinned || (pin !== result && exit.operand.uses > 1)) return false;
-  const isTemporary = isCopied && copy.uses === 2;
-  return code.replace(isTemporary ? -1 : 0, pin === result ? 7 : 9, exit.operand, [store(pin, isTemporary ? nullable : array)]);
+  const dropsCopy = isCopied && copy.uses === 2;
+  return code.replace(dropsCopy ? -1 : 0, pin === result ? 7 : 9, exit.operand, [store(pin, dropsCopy ? nullable : array)]);
 }
 
 /** The receiver in `pin = ref receiver.GetPinnableReference()`. */

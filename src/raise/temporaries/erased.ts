@@ -23,8 +23,8 @@ function bindsLate(node: Node): boolean {
 }
 
 /**
- * Keeps an implicit conversion from `dynamic` apart from the operation around it, where no variable can be declared for it. `new T[] {
- * d }[0]` converts implicitly, whereas `(T)d` would allow explicit conversions too.
+ * Keeps an implicit conversion from `dynamic` apart from the operation around it, where no variable can be declared for it.
+ * `new T[] { d }[0]` converts implicitly, whereas `(T)d` would allow explicit conversions too.
  */
 export function isolateConversions(body: Body): void {
   walk(body.root, (parent) => {
@@ -38,8 +38,8 @@ export function isolateConversions(body: Body): void {
 }
 
 /**
- * Whether the constant must have been in a variable, because the compiler would have folded or refused the expression, as with `new
- * int[-1]`.
+ * Whether the constant must have been in a variable, because the compiler would have folded or refused the expression, as with
+ * `new int[-1]`.
  */
 function wouldBeFolded({ operand }: Node, parent: Node): boolean {
   if (parent.op === Op.Convert) return parent.has(Flag.Checked) && !isNativeCode(parent.type.code);
