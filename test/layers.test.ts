@@ -90,6 +90,14 @@ test('no file imports itself at run time, through others', () => {
   expect(cycles).toEqual([]);
 });
 
+test('only compiler/ knows how generated names are spelled', () => {
+  // What compares two builds keeps its own, so that it does not share the decompiler's mistakes.
+  const mayKnow = /^(?:compiler\/|analysis\/(?:prover\/|stable-names|excerpts))/;
+  const spelling = /['`/^]<>[\w(]|>[a-z]__|<Main>|<PrivateImplementationDetails|\$VB\$/;
+  const withoutComments = (text: string) => text.replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
+  expect(files.filter(({ path, text }) => !mayKnow.test(path) && spelling.test(withoutComments(text))).map(({ path }) => path)).toEqual([]);
+});
+
 test('the prover shares no code with the decompiler', () => {
   const reached = new Set(['analysis/prover/prover.ts']);
   for (const path of reached) {

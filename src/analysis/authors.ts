@@ -1,8 +1,8 @@
 // Leads from what a compiler generated back to the declaration that the author wrote.
 
 import { extensionMembersOf, isExtensionGrouping } from '../compiler/extension-blocks.ts';
-import { TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
-import { hasGeneratedName } from '../csharp/identifiers.ts';
+import { backedPropertyName, ownerInName, TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { InstructionReader } from '../metadata/method-body.ts';
 import { OperandKind } from '../metadata/opcodes.ts';
@@ -16,7 +16,6 @@ import { type Declared, typeOf } from './describe.ts';
 const GENERATED_METHOD = /^(?:<.*>[bg]__|_Lambda\$__)/;
 /** F# names a closure after its variable and line. */
 const FSHARP_CLOSURE = /@\d/;
-const BACKING_FIELD = /^<(.+)>k__BackingField$/;
 const claims = new WeakMap<TypeDef, Map<Method, Method>>();
 
 export function isGeneratedType(def: TypeDef): boolean {
@@ -37,7 +36,7 @@ export function moveNextOf(method: Method): Method | null {
 /** The property or event that a field stores. */
 export function ownerOfStorage(field: Field): Member | null {
   const { properties, events } = field.declaring;
-  const stored = BACKING_FIELD.exec(field.name)?.[1];
+  const stored = backedPropertyName(field.name);
   return (stored ? properties.find(({ name }) => name === stored) : events.find(({ name }) => name === field.name)) ?? null;
 }
 
@@ -119,7 +118,7 @@ export function authorOf(symbol: Declared): Declared | null {
   // A local function that nothing calls.
   const name = symbol.name.includes(TOP_LEVEL_MAIN)
     ? TOP_LEVEL_MAIN
-    : /^<+([^<>]+)>/.exec(hasGeneratedName(symbol) ? symbol.name : symbol.declaring.name)?.[1];
+    : ownerInName(hasGeneratedName(symbol) ? symbol.name : symbol.declaring.name);
   return home.methodsNamed(name ?? '')[0] ?? (GENERATED_METHOD.test(symbol.name) ? home : null);
 }
 

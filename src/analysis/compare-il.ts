@@ -1,3 +1,4 @@
+import { isBracketed, TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
@@ -40,7 +41,7 @@ function differences(names: Iterable<string>, before: Fingerprints, after: Finge
 }
 
 function isWritten(symbol: TypeDef | Member | null): symbol is Method {
-  return symbol instanceof Method && isAuthored(symbol.declaring) && (!symbol.name.startsWith('<') || symbol.name === '<Main>$');
+  return symbol instanceof Method && isAuthored(symbol.declaring) && (!isBracketed(symbol.name) || symbol.name === TOP_LEVEL_MAIN);
 }
 
 /** The declarations of each, where the assembly's own also has what only the two together can tell. */

@@ -1,6 +1,6 @@
 // From a token to its symbol, and from a symbol to what a reader is told about it.
 
-import { sourceName } from '../csharp/identifiers.ts';
+import { sourceName } from '../compiler/names/types.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Semantics } from '../metadata/flags.ts';

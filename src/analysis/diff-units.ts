@@ -1,5 +1,6 @@
 // What a diff compares: each type's header and each member as C# declares it, with its fingerprints.
 
+import { isBracketed } from '../compiler/names/members.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
 import type { Entity } from '../symbols/entity.ts';
@@ -47,7 +48,7 @@ function unitOf(symbol: Declared): Declared {
 /** What a record is given follows from what it declares. Only `Deconstruct` has a signature that can change. */
 function isSynthesized(symbol: Declared): boolean {
   if (symbol instanceof Property) return symbol.name === 'EqualityContract' && symbol.getter?.isCompilerGenerated === true;
-  return symbol instanceof Method && symbol.name !== 'Deconstruct' && (symbol.name[0] === '<' || symbol.isCompilerGenerated);
+  return symbol instanceof Method && symbol.name !== 'Deconstruct' && (isBracketed(symbol.name) || symbol.isCompilerGenerated);
 }
 
 function annotationsOf(symbol: Declared): string {

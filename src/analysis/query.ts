@@ -1,6 +1,6 @@
 // What a search asks for.
 
-import { sourceName } from '../csharp/identifiers.ts';
+import { sourceName } from '../compiler/names/types.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { SearchKind, SearchOptions, SymbolKind } from './answers.ts';
 

@@ -1,7 +1,7 @@
 // Types and members by a part of their name. The index holds tokens and strings; only a match that is shown becomes a symbol.
 
-import { TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
-import { sourceName } from '../csharp/identifiers.ts';
+import { isBracketed, TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
+import { sourceName } from '../compiler/names/types.ts';
 import { Access, FieldFlags } from '../metadata/flags.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
@@ -73,7 +73,7 @@ function buildIndex(module: Module): Entry[] {
   });
   const add = (token: number, kind: SymbolKind, declared: string, flags: number): void => {
     const home = homes[typeRowOf(module, token)];
-    if (home === undefined || (declared[0] === '<' && declared !== TOP_LEVEL_MAIN)) return;
+    if (home === undefined || (isBracketed(declared) && declared !== TOP_LEVEL_MAIN)) return;
     const { def } = home;
     const name = kind === 'constructor' ? def.name : declared.slice(declared.lastIndexOf('.') + 1);
     const isPublic = (flags & 7) === Access.Public && def.access === Access.Public;

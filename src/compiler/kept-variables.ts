@@ -49,9 +49,8 @@ function count({ code, clauses }: MethodBody, counts: { once: number; needless: 
   }
 }
 
-/** Whether a rebuild should be optimised with `-debug+`. Older compilers keep every variable too. */
-export function keepsVariables(module: Module): boolean {
-  if (module.isDebugBuild) return false;
+/** Whether optimised code keeps variables that the stack could have held. Older compilers do so too. */
+export function showsKeptVariables(module: Module): boolean {
   const counts = { once: 0, needless: 0 };
   const total = module.metadata.rowCount(Table.MethodDef);
   for (let row = 1; row <= total; row += Math.ceil(total / MAX_METHODS_READ)) {

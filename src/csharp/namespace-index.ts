@@ -1,3 +1,4 @@
+import { withoutFilePrefix } from '../compiler/names/types.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
 import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
@@ -5,7 +6,7 @@ import { EMPTY } from '../metadata/lists.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import { sharesInternals } from './accessibility.ts';
-import { identifier, withoutFilePrefix } from './identifiers.ts';
+import { identifier } from './identifiers.ts';
 import { name, type Syntax } from './syntax.ts';
 
 const NO_FILES: readonly AssemblyFile[] = EMPTY;

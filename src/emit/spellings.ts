@@ -1,4 +1,5 @@
-import { hasGeneratedName, identifier, isReservedForTypes } from '../csharp/identifiers.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
+import { identifier, isReservedForTypes } from '../csharp/identifiers.ts';
 import { type Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import type { Syntax } from '../csharp/syntax.ts';

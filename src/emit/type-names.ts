@@ -1,3 +1,5 @@
+import { isBracketed } from '../compiler/names/members.ts';
+import { isAnonymousDelegateName } from '../compiler/names/types.ts';
 import { hasAnonymousName } from '../compiler/shapes/anonymous-types.ts';
 import { isAsCompiled } from '../compiler/shapes/index.ts';
 import { Annotation, tupleLength } from '../csharp/annotations.ts';
@@ -19,15 +21,14 @@ const REF_MODIFIERS: Readonly<Record<string, string>> = {
 };
 
 export function isAnonymousType(def: TypeDef): boolean {
-  return def.name[0] === '<' && hasAnonymousName(def) && isAsCompiled(def);
+  return isBracketed(def.name) && hasAnonymousName(def) && isAsCompiled(def);
 }
 
 /** Whether an anonymous type, or a delegate type that the compiler made up for a lambda, occurs in it. */
 export function isUnspeakable(type: Type): boolean {
   const { def, args } = type;
   if (def === null) return type.element !== type && isUnspeakable(type.element);
-  if (def.name[0] === '<' && (isAnonymousType(def) || (/^<>(?:f__AnonymousDelegate|[AF](?:\{|$))/.test(def.name) && isAsCompiled(def))))
-    return true;
+  if (isBracketed(def.name) && (isAnonymousType(def) || (isAnonymousDelegateName(def.name) && isAsCompiled(def)))) return true;
   return args.length > 0 && args.some(isUnspeakable);
 }
 

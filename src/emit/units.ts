@@ -1,6 +1,6 @@
 // The pieces of output. Each is emitted without knowing what the others printed, so they can be made on any thread.
 
-import { hasGeneratedName } from '../csharp/identifiers.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
 import { LanguageVersion } from '../csharp/language.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../ir/context.ts';

@@ -1,7 +1,7 @@
+import { type CompilerProfile, profileOf } from '../compiler/profile.ts';
 import { Binder } from '../csharp/binder.ts';
 import type { Settings } from '../csharp/settings.ts';
 import type { Syntax } from '../csharp/syntax.ts';
-import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
@@ -29,24 +29,13 @@ export interface Observer {
   foldedTree?(calls: Node): void;
 }
 
-const ROSLYN_LINKER_VERSION = 48;
-
-/** Goes by the version in the PE header. */
-function hasOlderLinker({ file: { image, cli } }: Module): boolean {
-  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
-  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
-}
-
 /** What all work on one assembly shares, on one thread. */
 export class Context {
   readonly system: TypeSystem;
   readonly settings: Settings;
   readonly binder: Binder;
-  readonly isDebugBuild: boolean;
-  readonly isFromFSharp: boolean;
-  readonly isFromMono: boolean;
-  /** From mcs, or from the C# compiler before Roslyn. */
-  readonly isFromOlderCompiler: boolean;
+  /** What built the input. */
+  readonly compiler: CompilerProfile;
   /** For dumps, timing and invariant checks. */
   afterPass: ((pass: string, body: Body) => void) | null = null;
   /** For dumps: a pass has thrown away this half-raised body. */
@@ -65,11 +54,7 @@ export class Context {
     this.system = system;
     this.settings = settings;
     this.binder = new Binder(system, settings.version);
-    this.isDebugBuild = system.main.isDebugBuild;
-    this.isFromFSharp = system.main.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
-    // Microsoft's compilers give every assembly this attribute.
-    this.isFromMono = !system.main.assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
-    this.isFromOlderCompiler = hasOlderLinker(system.main);
+    this.compiler = profileOf(system.main);
   }
 
   /** Whether the input's own framework has `Range` and `Index`. The references at hand may be those of a later one. */

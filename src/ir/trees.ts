@@ -62,11 +62,6 @@ export function operandOf(node: Node): Operand {
   return operand;
 }
 
-/** The name that a compiler gives to the object that holds a query's range variables. */
-export function isTransparentIdentifier(name: string): boolean {
-  return name.startsWith('<>h__TransparentIdentifier') || name.startsWith('<>__TranspIdent');
-}
-
 /** No lambda lowers to these calls. */
 export class NotALambda {}
 

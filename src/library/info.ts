@@ -1,3 +1,4 @@
+import { profileOf } from '../compiler/profile.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { guidText } from '../metadata/tables.ts';
@@ -98,7 +99,7 @@ export function infoOf(module: Module): AssemblyInfo {
     targetFramework: module.targetFramework,
     runtimeVersion: md.runtimeVersion,
     informationalVersion: module.assembly.attribute('System.Reflection.AssemblyInformationalVersionAttribute')?.firstString ?? null,
-    configuration: module.isDebugBuild ? 'Debug' : 'Release',
+    configuration: profileOf(module).isDebugBuild ? 'Debug' : 'Release',
     mvid: guidText(md.guid(Col.ModuleMvid, 1)),
     entryPoint,
     symbols: pdb && (pdb.path ?? 'embedded'),

@@ -7,7 +7,7 @@ import { plainName, withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
 import { extensionMembersOf } from '../compiler/extension-blocks.ts';
-import { sourceName } from '../csharp/identifiers.ts';
+import { sourceName } from '../compiler/names/types.ts';
 import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import { documentationId } from '../symbols/doc-ids.ts';

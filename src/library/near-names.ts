@@ -1,3 +1,5 @@
+import { isBracketed } from '../compiler/names/members.ts';
+
 const MAX_SUGGESTIONS = 5;
 const MAX_COMPARED_LENGTH = 100;
 
@@ -20,7 +22,7 @@ export function nearNames<T extends { readonly name: string }>(wanted: string, c
   return candidates
     .map((candidate) => ({ candidate, name: candidate.name.toLowerCase().slice(0, MAX_COMPARED_LENGTH) }))
     .map((entry) => ({ ...entry, distance: editDistance(lower, entry.name) }))
-    .filter(({ name, distance }) => !name.startsWith('<') && (distance <= Math.max(2, lower.length / 3) || name.includes(lower)))
+    .filter(({ name, distance }) => !isBracketed(name) && (distance <= Math.max(2, lower.length / 3) || name.includes(lower)))
     .sort((a, b) => a.distance - b.distance)
     .slice(0, MAX_SUGGESTIONS)
     .map(({ candidate }) => candidate);

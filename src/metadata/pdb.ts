@@ -6,7 +6,8 @@ import type { Entry } from './containers/archive.ts';
 import { inflate } from './containers/compression.ts';
 import { Metadata } from './metadata.ts';
 import { DirectoryIndex } from './pe.ts';
-import { Col } from './schema.ts';
+import { Col, makeToken, Table } from './schema.ts';
+import { guidText } from './tables.ts';
 
 enum DebugRecord {
   CodeView = 2,
@@ -16,6 +17,7 @@ enum DebugRecord {
 const RECORD_BYTES = 28;
 const GUID_BYTES = 16;
 const DEBUGGER_HIDDEN = 1;
+const COMPILATION_OPTIONS = 'b5feec05-8cd0-4a83-96da-466284bb4bd8';
 
 export class Pdb {
   readonly metadata: Metadata;
@@ -44,6 +46,23 @@ export class Pdb {
       if (!(error instanceof BadImageError)) throw error;
     }
     return names;
+  }
+
+  /** What Roslyn was told, as in `language-version` and `optimization`. It is empty before Roslyn 3.7, and where it is damaged. */
+  compilationOptions(): Map<string, string> {
+    const md = this.metadata;
+    const options = new Map<string, string>();
+    try {
+      for (const row of md.rowsWhere(Col.CustomDebugInformationParent, makeToken(Table.Module, 1))) {
+        if (guidText(md.guid(Col.CustomDebugInformationKind, row)).toLowerCase() !== COMPILATION_OPTIONS) continue;
+        const blob = md.blob(Col.CustomDebugInformationValue, row);
+        const words = blob.utf8(blob.remaining).split('\0');
+        for (let i = 0; i + 1 < words.length; i += 2) options.set(words[i], words[i + 1]);
+      }
+    } catch (error) {
+      if (!(error instanceof BadImageError)) throw error;
+    }
+    return options;
   }
 }
 

@@ -49,7 +49,7 @@ export class Compiler {
     const args = [
       ...'-nologo -nostdlib -unsafe -warn:0 -utf8output -codepage:65001 -preferreduilang:en-US'.split(' '),
       `-out:"${this.output}"`,
-      `-optimize${context.isDebugBuild ? '-' : '+'}`,
+      `-optimize${context.compiler.isDebugBuild ? '-' : '+'}`,
       ...(keepsVariables ? ['-debug+', '-debug:embedded'] : []),
       `-langversion:${languageVersionText(context.settings.version)}`,
       ...(usesNullableAnnotations(context) ? ['-nullable:annotations'] : []),

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { CuttableFile } from '../analysis/cuts.ts';
 import { type CompileError, judge, type Rebuild, type Verdicts } from '../analysis/verdicts.ts';
-import { keepsVariables } from '../compiler/kept-variables.ts';
+import { profileOf } from '../compiler/profile.ts';
 import { NONE } from '../csharp/syntax.ts';
 import type { Engine } from '../library/engine.ts';
 import { SdkError } from '../library/errors.ts';
@@ -100,7 +100,7 @@ export function verifyAgainst(engine: Engine, other: Engine, options: VerifyOpti
     assembly: main.name,
     sdk: null,
     debugSymbols: false,
-    suggestsDebugSymbols: keepsVariables(main),
+    suggestsDebugSymbols: profileOf(main).keepsVariables,
     missingReferences: missingReferences.map(({ name }) => name),
     ...verdicts,
   };
@@ -127,7 +127,7 @@ export async function verify(
     const { missingReferences } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;
-    const suggestsDebugSymbols = keepsVariables(main);
+    const suggestsDebugSymbols = profileOf(main).keepsVariables;
     const debugSymbols = options.debugSymbols ?? suggestsDebugSymbols;
     const result = await rebuild(job, new Compiler(sdk, engine.context, folder, sources, debugSymbols), folder, signal);
     return {

@@ -120,12 +120,6 @@ export class Module {
     return this.cachedDocumentation;
   }
 
-  /** Whether it was built without optimisations, which changes what the compiler's output looks like. */
-  get isDebugBuild(): boolean {
-    const args = this.assembly.attribute('System.Diagnostics.DebuggableAttribute')?.args ?? [];
-    return args.length === 2 ? args[1].value === true : (Number(args[0]?.value ?? 0) & 0x100) !== 0;
-  }
-
   /** As in `.NETCoreApp,Version=v10.0`. */
   get targetFramework(): string | null {
     const token = this.assembly.attribute('System.Runtime.Versioning.TargetFrameworkAttribute');

@@ -1,5 +1,6 @@
 // Classes that no assembly declares: anonymous types, the closure, and shapes that a program describes.
 
+import { ANONYMOUS_PREFIX } from '../compiler/names/types.ts';
 import { Access, MethodFlags, Semantics } from '../metadata/flags.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
 import { Known } from '../symbols/known.ts';
@@ -9,8 +10,6 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 
 export type SyntheticRole = 'anonymous' | 'closure' | 'shape';
-
-export const ANONYMOUS_PREFIX = '<>f__AnonymousType';
 
 function signatureOf(header: number, returnType: Type, parameterTypes: readonly Type[]): Signature<Type> {
   return { header, genericArity: 0, returnType, parameterTypes, requiredCount: parameterTypes.length, modifiers: [] };

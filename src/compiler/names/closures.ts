@@ -35,8 +35,12 @@ export function localFunctionName({ name }: Method): string | null {
   return match && (match[1] ?? match[2]);
 }
 
-export function isBaseCallWrapper({ name }: Method): boolean {
+export function isBaseCallName(name: string): boolean {
   return name[0] === '<' && BASE_CALL.test(name);
+}
+
+export function isBaseCallWrapper({ name }: Method): boolean {
+  return isBaseCallName(name);
 }
 
 export function isDelegateCache(field: Field): boolean {

@@ -49,3 +49,18 @@ export function variableNameOf(field: Field): string {
 export function isOuterLink(field: Field): boolean {
   return field.name.startsWith('<>f__ref$');
 }
+
+/** `<Run>d__3`, or `<<Run>b__0>d` for a lambda or local function. */
+export function isMachineName(name: string): boolean {
+  return name.includes('>d__') || name.endsWith('>d');
+}
+
+/** Only Roslyn calls its first awaiter so. */
+export function hasRoslynAwaiter({ fields }: TypeDef): boolean {
+  return fields.some(({ name }) => name === '<>u__1');
+}
+
+/** The method in which mcs keeps the content of an iterator's `finally`. */
+export function isMonoFinallyName(name: string): boolean {
+  return name.startsWith('<>__Finally');
+}

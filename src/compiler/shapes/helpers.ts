@@ -2,6 +2,7 @@
 
 import type { Method } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import { isBracketed } from '../names/members.ts';
 import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged } from './words.ts';
 
 const SEED = '-2128831035 =v0';
@@ -30,7 +31,7 @@ const HELPERS = new Map([
 
 /** Whether it is `<PrivateImplementationDetails>`, which holds the bytes of array initializers and the helpers. */
 export function isDataHolder({ name }: TypeDef): boolean {
-  return name[0] === '<' && /^<PrivateImplementationDetails>(?!F[0-9A-F]+__)/.test(name);
+  return isBracketed(name) && /^<PrivateImplementationDetails>(?!F[0-9A-F]+__)/.test(name);
 }
 
 const verdicts = new WeakMap<Method, boolean>();

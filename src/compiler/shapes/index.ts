@@ -7,6 +7,7 @@ import type { Method } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isClosureType, isLambda, localFunctionName } from '../names/closures.ts';
 import { hasState } from '../names/machines.ts';
+import { isCollectionWrapperName } from '../names/types.ts';
 import { hasAnonymousName, isAnonymousMember } from './anonymous-types.ts';
 import { isCompilerHelper, isDataHolder, isListMember, LIST_INTERFACES } from './helpers.ts';
 import { hasOneEntry, isMachineMember, MACHINE_INTERFACES } from './machines.ts';
@@ -40,7 +41,7 @@ function judge(def: TypeDef): boolean {
   if (isClosureType(def.type)) return consistsOf(def, [], isClosureMember);
   if (hasAnonymousName(def)) return consistsOf(def, [], isAnonymousMember);
   if (isDataHolder(def)) return consistsOf(def, [], isCompilerHelper);
-  if ((declaring ?? def).name.startsWith('<>z__ReadOnly')) return consistsOf(def, LIST_INTERFACES, isListMember);
+  if (isCollectionWrapperName((declaring ?? def).name)) return consistsOf(def, LIST_INTERFACES, isListMember);
   if (def.baseType?.def?.fullName === 'System.Attribute')
     return hasOnly(def, [], (method) => !method.isVirtual && !method.isStatic && hasShape(method, ATTRIBUTE_MEMBER));
   if (def.isDelegate) return hasOnly(def, [], (method) => !method.hasBody);

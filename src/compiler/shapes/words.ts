@@ -8,6 +8,7 @@ import { mnemonic, Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import { Table, tableOf } from '../../metadata/schema.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { isBracketed } from '../names/members.ts';
 
 const SPACE = /\s/g;
 /** A Debug build passes a result through a variable. */
@@ -102,7 +103,7 @@ export function wordsOf(method: Method): string {
 
 /** Without the interface that an explicit implementation has before it. */
 export function simpleName(name: string): string {
-  return name[0] === '<' ? name : name.slice(name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') + 1 : 0);
+  return isBracketed(name) ? name : name.slice(name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') + 1 : 0);
 }
 
 /** What a trimmer leaves of a method that nothing calls, and a reference assembly of every method. */

@@ -27,7 +27,8 @@ function shortCircuit(em: BodyEmitter, node: Node): Expr {
   const bool = em.known(Known.Boolean);
   // The compiler turns `a && local` into `a & local`. If the IL branches on the variable, the condition needs another form to keep
   // that branch.
-  const wouldFuse = (kid: Node): boolean => isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.isDebugBuild && !em.isInTree;
+  const wouldFuse = (kid: Node): boolean =>
+    isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.compiler.isDebugBuild && !em.isInTree;
   if (wouldFuse(node.kids[Binary.Right])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
   let first = node;

@@ -56,7 +56,7 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
     isInteger(right, 0) &&
     kind <= StackKind.Int64 &&
     left.op !== Op.Length;
-  if (wasPattern && em.version >= LanguageVersion.CSharp9 && !em.isInTree && !em.context.isDebugBuild) {
+  if (wasPattern && em.version >= LanguageVersion.CSharp9 && !em.isInTree && !em.context.compiler.isDebugBuild) {
     const value = em.expression(left);
     return syntax(Kind.Is, [value.syntax, syntax(Kind.PrefixPattern, [em.value(right, value.type ?? left.type)], 'not')]);
   }
@@ -172,7 +172,8 @@ function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
     type !== null && (type.known === Known.Object || type.known === Known.String || type.kind === TypeKind.Array || type.isInterface);
   const hasOperator = isPlain || (type?.parameter && !type.isReferenceType) || comparesReferences(em, operator, value, none);
   if (hasOperator && !wasPattern) return binary(operator, value.syntax, none.syntax);
-  const wasOperator = operator === Operator.NotEqual && !test.has(Flag.Implied | CompareFlag.NegatedEquality) && !em.context.isDebugBuild;
+  const wasOperator =
+    operator === Operator.NotEqual && !test.has(Flag.Implied | CompareFlag.NegatedEquality) && !em.context.compiler.isDebugBuild;
   if (type === null || !hasPatterns || wasOperator) return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
   return syntax(Kind.Is, [value.syntax, operator === Operator.Equal ? none.syntax : syntax(Kind.PrefixPattern, [none.syntax], 'not')]);
 }

@@ -1,5 +1,6 @@
 // Takes a type's constructors apart into initializers, `base(…)` or `this(…)`, a primary constructor, and the bodies that remain.
 
+import { isBracketed } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, keyword, keywordCall, NONE, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
@@ -181,7 +182,7 @@ export class Constructors {
     if (this.def.isValueType ? rest.length > 0 : rest.length !== 1 || !isChainCall(rest[0])) return false;
     if (this.record?.isPositional(method)) return true;
     const readsField = ({ op, kids, operand: field }: Node): boolean =>
-      op === Op.Field && kids.length > 0 && isThis(kids[Instance.Receiver]) && field.name[0] !== '<';
+      op === Op.Field && kids.length > 0 && isThis(kids[Instance.Receiver]) && !isBracketed(field.name);
     if (rest.some((call) => contains(call, readsField))) return false;
     return statements.slice(0, count).some((statement) => {
       const field = storedField(body, statement);

@@ -1,6 +1,7 @@
 // `file` types of several files may share a name. A single text is one file, so there they are numbered.
 
-import { identifier, isFileLocal, sourceName } from '../../csharp/identifiers.ts';
+import { isFileLocal, sourceName } from '../../compiler/names/types.ts';
+import { identifier } from '../../csharp/identifiers.ts';
 import { Kind, name, Syntax } from '../../csharp/syntax.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import { Method } from '../../symbols/members.ts';

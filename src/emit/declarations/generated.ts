@@ -1,10 +1,10 @@
 // What the compiler made for its own use. If it is just as a compiler writes it, it is printed only while the text refers to it.
 
-import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { MAIN_WRAPPER, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { isDataHolder } from '../../compiler/shapes/helpers.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import type { Context } from '../../ir/context.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
@@ -35,7 +35,7 @@ export function isGeneratedMember(member: Member): boolean {
   // An instance field is part of the layout, used or not.
   return member instanceof Field
     ? member.isStatic && member.isCompilerGenerated
-    : member.isCompilerGenerated || (name === '<Main>' && member.module.file.cli.entryPoint === 0);
+    : member.isCompilerGenerated || (name === MAIN_WRAPPER && member.module.file.cli.entryPoint === 0);
 }
 
 /** Whether a top-level type is printed even if nothing refers to it. */

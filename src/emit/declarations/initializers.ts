@@ -1,6 +1,7 @@
 // `int x = 1;` is lowered to `this.x = 1;` at the start of every constructor that does not chain to another,
 // and a static field's initializer to a store at the start of the static constructor.
 
+import { capturedParameterName } from '../../compiler/names/members.ts';
 import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block } from '../../ir/build.ts';
@@ -45,7 +46,7 @@ export function usesParameter(body: Body, node: Node): boolean {
 
 /** Whether it needs `this` for more than a primary constructor's captured parameter. */
 function usesThis(node: Node): boolean {
-  if (node.op === Op.Field && node.operand.name.endsWith('>P')) return false;
+  if (node.op === Op.Field && capturedParameterName(node.operand.name) !== null) return false;
   return isThis(node) || node.kids.some(usesThis);
 }
 

@@ -55,7 +55,7 @@ export function methodCode(scope: FileScope, method: Method, arrowsFrom: Languag
       if (prologue.length > 0) return syntax(Kind.Block, [...prologue, ...emitter.block().kids]);
       return (scope.context.settings.version >= arrowsFrom ? emitter.asExpressionBody() : null) ?? emitter.block();
     });
-    const stepThrough = body.isAsync && scope.context.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
+    const stepThrough = body.isAsync && scope.context.compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
     const implied = body.isAsync || body.isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing;
     return { body: asBody(scope, code), initializer: NONE, isAsync: body.isAsync, implied };
   } catch (error) {

@@ -1,4 +1,5 @@
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
+import { isBracketed } from '../../compiler/names/members.ts';
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, type OperatorName, operatorByMethodName } from '../../csharp/operators.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -89,7 +90,7 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
 /** A local function's method is internal, although the closure types in its signature are private. */
 function ownModifiers(scope: FileScope, method: Method): string {
   const words = memberModifiers(method, method);
-  const isLocalFunction = method.name[0] === '<' && !hasGeneratedName(method.declaring) && isGeneratedMember(method);
+  const isLocalFunction = isBracketed(method.name) && !hasGeneratedName(method.declaring) && isGeneratedMember(method);
   return isLocalFunction && !scope.context.settings.isLoweredView ? words.replace(ACCESS_WORDS[method.access], 'private ') : words;
 }
 

@@ -1,6 +1,6 @@
 // Nullable annotations are on for a whole text or project, and turned off around the types that were compiled without them.
 
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
 import { Col, Table } from '../../metadata/schema.ts';

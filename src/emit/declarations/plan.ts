@@ -1,3 +1,4 @@
+import { backingFieldName, capturedParameterName, isBracketed, storedName } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Settings } from '../../csharp/settings.ts';
 import type { Context } from '../../ir/context.ts';
@@ -9,11 +10,9 @@ import { distinctName, isReservedIn } from './renames.ts';
 
 export const FIXED_BUFFER = 'System.Runtime.CompilerServices.FixedBufferAttribute';
 
-const STORAGE_NAME = /^<(?:.*\.)?(.+)>(?:k__BackingField|P)$/;
-
 /** Whether a field keeps its name whatever else is folded or renamed. */
 export function hasOwnName({ name, declaring }: Field): boolean {
-  return name[0] !== '<' && name !== 'Main' && declaring.membersNamed(name).length === 1 && !isReservedIn(declaring, name);
+  return !isBracketed(name) && name !== 'Main' && declaring.membersNamed(name).length === 1 && !isReservedIn(declaring, name);
 }
 
 /**
@@ -37,7 +36,7 @@ export class TypePlan {
     this.def = def;
     this.settings = settings;
     if (def.fields.length === 0) return;
-    if (settings.raises('auto-properties') && def.fields.some(({ name }) => name[0] === '<'))
+    if (settings.raises('auto-properties') && def.fields.some(({ name }) => isBracketed(name)))
       for (const property of def.properties) this.fold(property);
     if (settings.raises('events')) for (const event of def.events) this.fold(event);
   }
@@ -58,9 +57,8 @@ export class TypePlan {
 
   /** The name of the primary constructor's parameter that a field `<name>P` captures. */
   capturedParameter(field: Field): string | null {
-    const { name } = field;
-    if (name[0] !== '<' || !name.endsWith('>P') || this.unfolded.has(field)) return null;
-    return this.settings.raises('primary-constructors') ? name.slice(1, -2) : null;
+    const name = capturedParameterName(field.name);
+    return name !== null && !this.unfolded.has(field) && this.settings.raises('primary-constructors') ? name : null;
   }
 
   isFixedBuffer(field: Field): boolean {
@@ -99,7 +97,7 @@ export class TypePlan {
   }
 
   private backingField(property: Property): Field | null {
-    const field = this.def.fieldNamed(`<${property.name}>k__BackingField`);
+    const field = this.def.fieldNamed(backingFieldName(property.name));
     const { getter, setter } = property;
     if (!field || field.type !== property.type || field.isStatic !== property.isStatic || property.parameterTypes.length > 0) return null;
     const accessors = [getter, setter].filter((accessor) => accessor !== null);
@@ -120,7 +118,7 @@ export class TypePlan {
     for (const members of others) for (const member of members) taken.add(distinctName(member));
     for (const field of def.fields) {
       if (this.owners.has(field)) continue;
-      const stored = field.name[0] === '<' ? STORAGE_NAME.exec(field.name)?.[1] : undefined;
+      const stored = storedName(field.name);
       const stem = stored ? `_${stored[0].toLowerCase()}${stored.slice(1)}` : field.name;
       let name = stem;
       for (let n = 1; taken.has(name) || isReservedIn(def, name) || (name !== field.name && def.fieldNamed(name)); n++)

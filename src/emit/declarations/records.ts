@@ -1,6 +1,7 @@
 // `record R(int X);` is lowered to a class with a constructor, a property for each parameter, `Deconstruct`, a copy
 // constructor, `<Clone>$`, `EqualityContract`, `ToString`, `PrintMembers`, and the members for equality.
 
+import { isBackingFieldName } from '../../compiler/names/members.ts';
 import { isRecordAsCompiled, isRecordMemberAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
@@ -65,7 +66,7 @@ export class RecordShape {
 function readsBackingField(method: Method): boolean {
   if (!method.hasBody) return false;
   for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
-    if (il.opcode === Opcode.Ldfld && method.module.field(il.operand, NO_TYPES, NO_TYPES).name.endsWith('>k__BackingField')) return true;
+    if (il.opcode === Opcode.Ldfld && isBackingFieldName(method.module.field(il.operand, NO_TYPES, NO_TYPES).name)) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 // Metadata lets the members of a type share a name in ways that C# does not. The most visible keeps it, and the others get a suffix.
 
-import { sourceName } from '../../csharp/identifiers.ts';
+import { isBracketed } from '../../compiler/names/members.ts';
+import { sourceName } from '../../compiler/names/types.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Event, Field, Method, Property } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
@@ -45,7 +46,7 @@ export function isReservedIn(def: TypeDef, name: string): boolean {
   const { args } = def.type;
   for (let i = args.length - def.arity; i < args.length; i++) if (args[i].parameter?.name === name) return true;
   // Whatever else a type comes to be called has its own name in it.
-  return (def.name[0] === '<' || name.startsWith(def.name)) && name === distinctName(def);
+  return (isBracketed(def.name) || name.startsWith(def.name)) && name === distinctName(def);
 }
 
 /** C# starts a program only at `Main`; its own `<Main>$` is written as top-level statements. */

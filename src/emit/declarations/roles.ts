@@ -1,7 +1,7 @@
 // What the declarations make of a member, for the code that uses it.
 
 import { type ExtensionMember, extensionMembersOf } from '../../compiler/extension-blocks.ts';
-import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { isBracketed, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Settings } from '../../csharp/settings.ts';
 import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
@@ -89,7 +89,7 @@ function hasFieldKeyword(context: Context, method: Method | null): boolean {
 
 /** Whether `memberName` gives `field` or a parameter's name, neither of which may have a receiver or a type before it. */
 export function isUnqualifiedField(context: Context, { definition }: Field): boolean {
-  if (definition.name[0] !== '<' || definition.module !== context.system.main) return false;
+  if (!isBracketed(definition.name) || definition.module !== context.system.main) return false;
   const plan = planOf(context, definition.declaring);
   const owner = plan.ownerOf(definition);
   return plan.currentMethod !== null && (owner ? plan.currentMethod.association === owner : plan.capturedParameter(definition) !== null);

@@ -1,6 +1,6 @@
 // What stands before a type's opening brace.
 
-import { hasGeneratedName, isFileLocal } from '../../csharp/identifiers.ts';
+import { hasGeneratedName, isFileLocal } from '../../compiler/names/types.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';

@@ -1,7 +1,7 @@
 // A method's `localsinit` flag says whether `stackalloc` gives zeroed memory. C# clears the flag under `[SkipLocalsInit]`.
 
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Syntax } from '../../csharp/syntax.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';

@@ -1,8 +1,9 @@
 // The part of a form that the Windows Forms designer owns, `X.Designer.cs`. The designer does not compile it, but reads it statement
 // by statement, and knows only the C# of its first years.
 
+import { isBracketed } from '../../compiler/names/members.ts';
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Construct, Settings } from '../../csharp/settings.ts';
 import { Kind, keyword, name, Syntax } from '../../csharp/syntax.ts';
@@ -52,7 +53,7 @@ function isStraight(method: Method): boolean {
 
 /** Whether it can be used without a lambda, an object initializer or anything else that came later. */
 function isPlain(member: Member): boolean {
-  if (member.name.startsWith('<') || hasGeneratedName(member.declaring)) return false;
+  if (isBracketed(member.name) || hasGeneratedName(member.declaring)) return false;
   if (!(member instanceof Method)) return true;
   return !isInitAccessor(member) && !(member.isConstructor && member.declaring.hasAttribute(REQUIRED));
 }

@@ -1,6 +1,6 @@
 // A `file` type can be named only from its own file, so it must be written there together with its users.
 
-import { isFileLocal } from '../../csharp/identifiers.ts';
+import { isFileLocal } from '../../compiler/names/types.ts';
 import { BadImageError, BlobReader } from '../../metadata/blob.ts';
 import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, OperandKind } from '../../metadata/opcodes.ts';

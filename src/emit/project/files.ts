@@ -1,6 +1,6 @@
 // Which file each type goes to. Names come from the assembly, so they are made safe before they become paths.
 
-import { isFileLocal, sourceName } from '../../csharp/identifiers.ts';
+import { isFileLocal, sourceName } from '../../compiler/names/types.ts';
 import { isAscii } from '../../csharp/print/literals.ts';
 import type { Context } from '../../ir/context.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';

@@ -1,6 +1,6 @@
 // The SDK-style project that builds an export.
 
-import { keepsVariables } from '../../compiler/kept-variables.ts';
+import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { languageVersionText } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
@@ -80,7 +80,7 @@ export function entryPointOf(module: Module): Method | null {
 
 /** The type whose `Main` starts the program. Top-level statements need none. */
 export function startupObjectOf(entry: Method | null): string | null {
-  if (!entry || entry.name === '<Main>$' || entry.declaring.methodsNamed('Main').length === 0) return null;
+  if (!entry || entry.name === TOP_LEVEL_MAIN || entry.declaring.methodsNamed('Main').length === 0) return null;
   return entry.declaring.fullName.split(/[.+]/).map(identifier).join('.').replaceAll('@', '');
 }
 
@@ -111,9 +111,9 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
   if (silenced.length > 0) list.push(['NoWarn', `$(NoWarn);${silenced.join(';')}`]);
   list.push(
     ['AllowUnsafeBlocks', 'true'],
-    ['Optimize', `${!context.isDebugBuild}`],
+    ['Optimize', `${!context.compiler.isDebugBuild}`],
     // `true`, which the Debug configuration would give, makes the optimiser keep every variable.
-    ['DebugSymbols', `${context.isDebugBuild || keepsVariables(main)}`],
+    ['DebugSymbols', `${context.compiler.isDebugBuild || context.compiler.keepsVariables}`],
     ['GenerateAssemblyInfo', 'false'],
     ['GenerateTargetFrameworkAttribute', 'false'],
     // Some analyzers' findings are errors, and what silenced those in the source leaves no trace.

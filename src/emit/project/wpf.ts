@@ -1,7 +1,7 @@
 // The table `NAME.g.resources` as the pages and resources that a WPF project compiles to it. A page becomes XAML only if building
 // that gives its code-behind again too. Otherwise its BAML stays a binary resource, and its class keeps all of its code.
 
-import { isFileLocal } from '../../csharp/identifiers.ts';
+import { isFileLocal } from '../../compiler/names/types.ts';
 import type { AssemblyName } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { type ResourceValue, readResourceValues } from '../../metadata/resources.ts';

@@ -1,5 +1,8 @@
 // What naming a type or member tells of the constructs that a body may hold.
 
+import { isBaseCallName } from '../../compiler/names/closures.ts';
+import { isMachineName } from '../../compiler/names/machines.ts';
+import { hasBracket, isBackingFieldName } from '../../compiler/names/members.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -10,8 +13,7 @@ export function featuresOfType(type: Type): number {
   if (def === null) return Feature.None;
   if (known === Known.None) {
     const { metadataName } = def;
-    if (metadataName.includes('<'))
-      return metadataName.includes('>d__') || metadataName.endsWith('>d') ? Feature.MachinePart : Feature.Generated;
+    if (hasBracket(metadataName)) return isMachineName(metadataName) ? Feature.MachinePart : Feature.Generated;
     return def.declaring !== null && def.isCompilerGenerated ? Feature.Generated : Feature.None;
   }
   if (known === Known.Nullable) return Feature.Nullable;
@@ -41,9 +43,9 @@ export function featuresOfMember({ owner, name }: Method | Field): number {
 }
 
 function featuresOfName(name: string, owner: Known): number {
-  if (name.includes('<')) {
-    if (name.endsWith('>k__BackingField')) return Feature.None;
-    return name.startsWith('<>n__') || name.includes('>__BaseCallProxy') ? Feature.Generated | Feature.BaseCall : Feature.Generated;
+  if (hasBracket(name)) {
+    if (isBackingFieldName(name)) return Feature.None;
+    return isBaseCallName(name) ? Feature.Generated | Feature.BaseCall : Feature.Generated;
   }
   if (owner === Known.String && (name === 'Concat' || name === 'Format')) return Feature.Text;
   if (owner === Known.Array && name === 'Empty') return Feature.Collections;

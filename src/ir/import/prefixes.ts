@@ -1,5 +1,6 @@
 // `volatile.` and `unaligned.` on a load or store, where no declaration makes C# write them.
 
+import { isImplementationDetailsName } from '../../compiler/names/types.ts';
 import { sizeOfCode } from '../../symbols/known.ts';
 import type { IntrinsicName } from '../intrinsics.ts';
 import { Flag, type Node, Op } from '../node.ts';
@@ -10,7 +11,7 @@ export function prefixOf(place: Node): IntrinsicName | null {
     const [receiver] = place.kids;
     const isOfValue = receiver?.type.isValueType === true && receiver.type === place.operand.owner;
     // Older compilers guard the tables of their string switches so.
-    if (isOfValue || place.operand.declaring.name.startsWith('<PrivateImplementationDetails>')) return null;
+    if (isOfValue || isImplementationDetailsName(place.operand.declaring.name)) return null;
   }
   if (place.has(Flag.Volatile)) return place.op === Op.Field && place.operand.isVolatile ? null : 'volatile.';
   return place.has(Flag.Unaligned) && !place.type.isReferenceType && sizeOfCode(place.type.code) !== 1 ? 'unaligned.' : null;

@@ -1,3 +1,4 @@
+import { isBracketed } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Namespace } from '../../csharp/namespace-index.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -88,7 +89,7 @@ export function callMethod(
   const resolution = scope.binder.resolveCall(scope.env, receiver, name.text, args, typeArguments);
   const best = resolution.best ?? failCall(scope, receiver, name, args, resolution);
   const { method, nearest } = best;
-  if (method.isSpecialName && !method.name.startsWith('<'))
+  if (method.isSpecialName && !isBracketed(method.name))
     fail(name, 571, `The accessor or operator '${name.text}' cannot be called by name`);
   if (receiver instanceof Type || best.isExtension) {
     if (method.isVirtual) fail(at, 8926, 'A static virtual member can only be reached through a type parameter');

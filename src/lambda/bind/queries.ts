@@ -2,6 +2,7 @@
 //
 //   from x in xs let y = f(x) select x + y    =>    xs.Select(x => new { x, y = f(x) }).Select(t => t.x + t.y)
 
+import { TRANSPARENT_PREFIX } from '../../compiler/names/members.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
 import { Known } from '../../symbols/known.ts';
 import { NO_TYPES, type Type } from '../../symbols/type.ts';
@@ -17,8 +18,6 @@ import { lambdaOf } from './lambdas.ts';
 import { memberOf } from './members.ts';
 import type { Scope } from './scope.ts';
 import { bindType } from './types.ts';
-
-export const TRANSPARENT_PREFIX = '<>h__TransparentIdentifier';
 
 /** The parameter of a clause's lambda: a range variable, or an object that carries several. */
 interface Range {

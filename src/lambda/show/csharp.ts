@@ -1,5 +1,6 @@
 // A tree as the C# that it could have come from. A conversion is left out where the binder says that it is implied.
 
+import { TRANSPARENT_PREFIX } from '../../compiler/names/members.ts';
 import type { Binder } from '../../csharp/binder.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
@@ -44,7 +45,6 @@ import {
   variableOf,
 } from '../../trees/tree.ts';
 import type { Environment } from '../bind/environment.ts';
-import { TRANSPARENT_PREFIX } from '../bind/queries.ts';
 import { toText } from './text.ts';
 
 export function toCSharp(env: Environment, tree: Tree): string {

@@ -1,12 +1,13 @@
 // A tree as .NET's `Expression.ToString()` gives it.
 
+import { ANONYMOUS_PREFIX } from '../../compiler/names/types.ts';
 import { OPERATORS } from '../../csharp/operators.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { operatorOfKind } from '../../trees/kinds.ts';
-import { ANONYMOUS_PREFIX, roleOf } from '../../trees/synthetic-types.ts';
+import { roleOf } from '../../trees/synthetic-types.ts';
 import {
   type BinaryNode,
   type Binding,

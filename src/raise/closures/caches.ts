@@ -4,6 +4,7 @@
 //   if (cache != null) goto E; cache = new D(M); E: Use(cache);     =>    Use(M);
 
 import { isClosureType, isDelegateCache, isGeneratedName, isLambda } from '../../compiler/names/closures.ts';
+import { hasBracket } from '../../compiler/names/members.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Inlining, type Local } from '../../ir/body.ts';
@@ -118,7 +119,7 @@ function removeReloaded(list: Node[], test: number, cache: Node, filled: Map<unk
   if (!isCacheField(cache)) {
     if (cache.op !== Op.Local || cache.operand.isParameter || !isLambda(fill.kids[Assign.Value].operand)) return false;
     const { loads, stores, addresses, name } = cache.operand;
-    if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !name.includes('<')) || isRoslynLambda(fill.kids[Assign.Value]))
+    if (loads !== 2 || stores !== 2 || addresses > 0 || (name !== '' && !hasBracket(name)) || isRoslynLambda(fill.kids[Assign.Value]))
       return false;
   }
   if (filled.has(cache.operand) && cache.op === Op.Local) return false;

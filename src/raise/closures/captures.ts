@@ -13,6 +13,7 @@ import {
   localFunctionName,
   variableName,
 } from '../../compiler/names/closures.ts';
+import { isTransparentIdentifier } from '../../compiler/names/members.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { type Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { constant, load, statement } from '../../ir/build.ts';
@@ -21,7 +22,6 @@ import { intrinsic } from '../../ir/intrinsics.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Instance } from '../../ir/parts.ts';
-import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';

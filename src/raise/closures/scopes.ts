@@ -109,7 +109,7 @@ class ScopePlacer {
     this.root = routine.body.root;
     this.routine = routine;
     this.hasUsingDeclarations = context.settings.version >= LanguageVersion.CSharp8;
-    this.mergesClosures = !context.isDebugBuild;
+    this.mergesClosures = !context.compiler.isDebugBuild;
     walk(this.root, (node) => {
       if (node.op >= Op.Pattern) for (const variable of headerVariables(node)) this.declaredInPassing.add(variable.operand);
       return node.op !== Op.Lambda;

@@ -1,5 +1,6 @@
 //   t = a; u = F(); M(new { t.A, B = u, t.C });    =>    M(a with { B = F() });
 
+import { ANONYMOUS_PREFIX } from '../../compiler/names/types.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, type Local } from '../../ir/body.ts';
@@ -17,7 +18,7 @@ import { isConstant } from './array-initializer.ts';
 import { comesFirst } from './temporaries.ts';
 
 function isAnonymousCreation(node: Node): boolean {
-  return node.op === Op.New && node.operand.declaring.name.startsWith('<>f__AnonymousType') && isAsCompiled(node.operand.declaring);
+  return node.op === Op.New && node.operand.declaring.name.startsWith(ANONYMOUS_PREFIX) && isAsCompiled(node.operand.declaring);
 }
 
 export const anonymousWith: StatementRule<Op.Assign> = {
@@ -28,7 +29,7 @@ export const anonymousWith: StatementRule<Op.Assign> = {
   given: Clue.Temporary | Clue.InSlot,
   apply(cursor) {
     const { type } = cursor.current;
-    if (type.args.length < 2 || !type.def?.name.startsWith('<>f__') || cursor.context.settings.version < LanguageVersion.CSharp10)
+    if (type.args.length < 2 || !type.def?.name.startsWith(ANONYMOUS_PREFIX) || cursor.context.settings.version < LanguageVersion.CSharp10)
       return false;
     const source = assignedVariable(cursor.current);
     const values: Local[] = [];

@@ -41,7 +41,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
     const { element } = creation.type;
     const data = initialData(cursor.next, local, element, length);
     const first = data ? 2 : 1;
-    const isOlder = cursor.context.isFromOlderCompiler;
+    const { buildsInSlots } = cursor.context.compiler;
     const positions: number[] = [];
     let constants = 0;
     for (let last = -1; ; ) {
@@ -50,7 +50,7 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
       if (position <= last) break;
       const value = statement.kids[Assign.Value];
       // The compiler stores neither a default value nor a constant that it could have put in the data.
-      if (data ? isConstant(value) || !isDefaultValue(data[position]) : isDefaultValue(value) && !isOlder) break;
+      if (data ? isConstant(value) || !isDefaultValue(data[position]) : isDefaultValue(value) && !buildsInSlots) break;
       if (mentions(value, local) > 0) break;
       if (isConstant(value)) constants++;
       positions.push(position);
@@ -65,10 +65,11 @@ export const arrayInitializer: StatementRule<Op.Assign> = {
       const gaps = length - positions.length;
       if (gaps > (mustFold ? MAX_GAPS_IN_CONSTRUCTOR : remaining > 1 ? 0 : MAX_GAPS) + (remaining > 1 ? 0 : 3 * positions.length))
         return false;
-      if (!mustFold && !isOlder && sizeOfCode(element.code) > 0 && constants >= Math.max(3, Math.floor(positions.length / 3))) return false;
+      if (!mustFold && !buildsInSlots && sizeOfCode(element.code) > 0 && constants >= Math.max(3, Math.floor(positions.length / 3)))
+        return false;
     }
     const use = local.inlining === Inlining.ByRule && remaining === 1 ? findFirstUse(cursor.at(count), local) : null;
-    const isInlined = use !== null && (isOlder || isSurelyTemporary(cursor, local, use));
+    const isInlined = use !== null && (buildsInSlots || isSurelyTemporary(cursor, local, use));
     if (local.inlining === Inlining.ByRule && !isInlined && data === null) return false;
     const elements = data ?? Array.from({ length }, () => defaultElement(cursor.context.system, element));
     for (let i = 0; i < positions.length; i++) elements[positions[i]] = cursor.at(first + i).kids[Assign.Value];

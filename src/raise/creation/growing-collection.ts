@@ -3,6 +3,7 @@
 //   r = new List<T>(); r.Add(a); r.AddRange(rest);                    =>    r = [a, ..rest];
 //   r = new HashSet<T>(); foreach (t in rest) r.Add(t); r.Add(b);     =>    r = [..rest, b];
 
+import { isCollectionWrapperName } from '../../compiler/names/types.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { collectionElementType } from '../../csharp/collections.ts';
 import { Operand } from '../../csharp/operand.ts';
@@ -94,7 +95,7 @@ function isCompilers(cursor: Cursor, count: number, result: Local, elements: rea
   const use = spreads.length > 0 ? findEagerUse(cursor.at(count), result) : null;
   if (use === null) return false;
   const user = use.up(1);
-  if (user.op === Op.New && user.operand.declaring.name.startsWith('<>z__') && isAsCompiled(user.operand.declaring)) return true;
+  if (user.op === Op.New && isCollectionWrapperName(user.operand.declaring.name) && isAsCompiled(user.operand.declaring)) return true;
   const { method } = cursor.body;
   if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
     // If every spread has a count, or one spread is all there is, the compiler would have written other code.

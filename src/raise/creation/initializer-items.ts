@@ -106,7 +106,7 @@ export class InitializerItems {
     }
     const added = path.slice(depth);
     // Mono's compiler does not save an index in a temporary.
-    const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && cursor.context.isFromOlderCompiler;
+    const isDirect = path.length === 1 && path[0].kids.length > 1 && fresh.length === 0 && cursor.context.compiler.leavesIndexesInPlace;
     if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
       return false;
     for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[Assign.Value]);

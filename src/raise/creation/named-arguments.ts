@@ -2,6 +2,7 @@
 //
 //   s = x; t = F(); s.M(G(), t);    =>    x.M(b: F(), a: G());
 
+import { hasBracket } from '../../compiler/names/members.ts';
 import { initializerOrder, initializerOrders } from '../../ir/argument-order.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
@@ -98,8 +99,8 @@ function takesNames(call: Node): call is Matched<Calling> {
   const { known } = method.owner;
   if (method.isMissing || method.isVarArg || (method.isSpecialName && call.op === Op.Call && !method.isConstructor)) return false;
   if (
-    method.name.includes('<') ||
-    method.declaring.name.includes('<') ||
+    hasBracket(method.name) ||
+    hasBracket(method.declaring.name) ||
     method.is(Known.String, 'Concat') ||
     method.is(Known.String, 'Format')
   )

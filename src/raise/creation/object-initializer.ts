@@ -79,7 +79,7 @@ function isCompilers(cursor: Cursor, local: Local, use: Use, items: InitializerI
   if (!mayBeTemporary(local)) return false;
   if (isSurelyTemporary(cursor, local, use)) return true;
   if (isCopy && !local.type.def?.methodsNamed('PrintMembers').length) return false;
-  if (local.type.isReferenceType) return !context.isDebugBuild || context.isFromOlderCompiler;
+  if (local.type.isReferenceType) return !context.compiler.isDebugBuild || context.compiler.buildsInSlots;
   const hasRival = body.locals.some(
     (other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && other.stores + other.uses === 0,
   );

@@ -4,6 +4,7 @@
 //   new ReadOnlySpan<byte>(&<data, with a zero after it>, 4)                                                  =>    "ping"u8
 
 import { dataSize, isCompilerData, isConstantData } from '../../compiler/mapped-data.ts';
+import { isInlineArrayName } from '../../compiler/names/types.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
@@ -35,8 +36,7 @@ export const bufferedSpan: StatementRule<Op.Assign> = {
   given: Clue.Addressed | Clue.OfDefault,
   apply(cursor) {
     const buffer = cursor.stored;
-    if (buffer?.stores !== 1 || buffer.loads > 0 || !isUnnamed(buffer) || !/^(?:<>y__)?InlineArray\d+$/.test(buffer.type.def?.name ?? ''))
-      return false;
+    if (buffer?.stores !== 1 || buffer.loads > 0 || !isUnnamed(buffer) || !isInlineArrayName(buffer.type.def?.name ?? '')) return false;
     const elements: Node[] = [];
     const awaited: [store: Node, element: Node][] = [];
     let count = 1;

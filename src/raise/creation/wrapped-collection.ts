@@ -2,6 +2,7 @@
 //
 //   new <>z__ReadOnlyArray<T>(new[] { a, b })      AsImmutableArray(new[] { a, b })      Builder.Create([a, b])      =>    [a, b]
 
+import { isCollectionWrapperName } from '../../compiler/names/types.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
@@ -47,7 +48,7 @@ function emptyArray({ type, operand: method }: Node): Node {
 }
 
 function isWrapper({ def, args }: Type): boolean {
-  return args.length === 1 && def?.name.startsWith('<>z__ReadOnly') === true && isAsCompiled(def);
+  return args.length === 1 && def !== null && isCollectionWrapperName(def.name) && isAsCompiled(def);
 }
 
 function wrappedElements({ operand: method, kids: [content] }: NodeOf<Op.New>): Node[] {

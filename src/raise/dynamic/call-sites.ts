@@ -2,6 +2,7 @@
 //
 //   if (site == null) site = CallSite<D>.Create(Binder.GetMember(0, "X", …)); site.Target(site, d)    =>    d.X
 
+import { hasBracket } from '../../compiler/names/members.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Body, Local } from '../../ir/body.ts';
@@ -77,7 +78,7 @@ function removeCreations(block: Node, sites: Map<Field, CallSite>): void {
   const list = block.kids;
   for (let i = 0; i < list.length; i++) {
     const cache = list[i].op === Op.Branch ? comparedWithNull(list[i].kids[Branch.Condition], Operator.NotEqual) : NOP;
-    if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !cache.operand.declaring.name.includes('<')) continue;
+    if (cache.op !== Op.Field || cache.type.known !== Known.CallSiteOfT || !hasBracket(cache.operand.declaring.name)) continue;
     if (!isAsCompiled(cache.operand.declaring)) continue;
     let end = i + 1;
     while (list[end]?.op === Op.Assign) end++;

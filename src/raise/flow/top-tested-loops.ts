@@ -16,7 +16,7 @@ export function moveTestToTop(loop: Node, context: Context): void {
   if ((loop.kids[at].op !== Op.Nop && !isInteger(loop.kids[at], 1)) || test.op !== Op.If) return;
   const [condition, then, otherwise] = test.kids;
   if (otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Break) return;
-  if (!contains(condition, (node) => node.has(Flag.Declares)) && !context.isFromMono) return;
+  if (!contains(condition, (node) => node.has(Flag.Declares)) && !context.compiler.testsLoopsAtTop) return;
   loop.kids[at] = negate(condition);
   content.shift();
 }

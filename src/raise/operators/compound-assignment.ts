@@ -106,7 +106,9 @@ function keepsAsCompiled(cursor: Cursor, kept: Local, { place, isWaiting }: Targ
   if (place.op === Op.Field || place.op === Op.Deref)
     return (
       kept.uses === 2 &&
-      (isWaiting || (isLikeField && isStackLoad(place.kids[Instance.Receiver])) || (place.op === Op.Deref && cursor.context.isFromMono))
+      (isWaiting ||
+        (isLikeField && isStackLoad(place.kids[Instance.Receiver])) ||
+        (place.op === Op.Deref && cursor.context.compiler.updatesThroughAddresses))
     );
   return isLikeField;
 }

@@ -84,7 +84,7 @@ function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
   const isPlain =
     copied.op === Op.Local && copied.operand.inlining !== Inlining.Free && !isThis(copied) && !wasField(copied.operand, cursor.body);
   const owner = (access.op === Op.Call || access.op === Op.Property) && !access.operand.isStatic ? access.operand.owner : null;
-  if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.isDebugBuild) return heldAs(copied, owner);
+  if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.compiler.isDebugBuild) return heldAs(copied, owner);
   const slot = cursor.temporaryAt(-1);
   const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[AddressOf.Place].operand === slot;
   if (!isInSlot) return receiverFrom(copied);
@@ -147,7 +147,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
     if (!tested.type.isReferenceType) return false;
     const local = variableOf(tested);
     const isErased = local.isPopped && (local.loads > 2 || storedLocal(cursor.previous) !== local);
-    const isDirect = cursor.context.isDebugBuild && local.inlining !== Inlining.Free && isBareReturn(cursor.next);
+    const isDirect = cursor.context.compiler.isDebugBuild && local.inlining !== Inlining.Free && isBareReturn(cursor.next);
     const guarded = isErased || isDirect ? guardedAt(cursor, 0) : null;
     const path =
       guarded && (isDirect || mentions(guarded.statement, local) === 1)

@@ -135,7 +135,7 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
       const [test] = node.kids;
       const isAuthors = present(test.op === Op.Not ? test.kids[Unary.Operand] : test) !== null;
       if (
-        (isAuthors && !cursor.context.isFromMono) ||
+        (isAuthors && !cursor.context.compiler.liftsInPlace) ||
         copies.some((copy) => mentions(node, copy) !== copy.uses || mentions(made, copy) !== 1)
       )
         return false;
@@ -154,7 +154,7 @@ export const monoLifted: ExpressionRule<Op.Conditional | Op.AndAlso | Op.OrElse>
   name: 'lifted operator on variables',
   needs: Feature.Nullable,
   construct: 'lifted',
-  isFor: (context) => context.isFromMono,
+  isFor: (context) => context.compiler.liftsInPlace,
   on: [Op.Conditional, Op.AndAlso, Op.OrElse],
   apply(node) {
     const [left, right] = node.kids;

@@ -65,7 +65,12 @@ export class Target {
       else if (operand.operand.inlining !== Inlining.Free) return null;
       // `ref var r = ref a[i]` throws on a covariant array and `a[i] += x` does not, so such a `ref` is the author's.
       const saved = storedLocal(before) === operand.operand ? before.kids[Assign.Value] : NOP;
-      if (place.op === Op.Deref && saved.op === Op.AddressOf && mayBeCovariant(saved.kids[AddressOf.Place]) && !cursor.context.isFromMono)
+      if (
+        place.op === Op.Deref &&
+        saved.op === Op.AddressOf &&
+        mayBeCovariant(saved.kids[AddressOf.Place]) &&
+        !cursor.context.compiler.updatesThroughAddresses
+      )
         return null;
     }
     return target;

@@ -78,7 +78,8 @@ export const throwAmongOperands: StatementRule<Op.Assign> = {
     if (waiting.loads !== 1) return false;
     // The author's variable would wait on the stack in the same way. That reads better, unless the value is too plain to need a name.
     const value = cursor.current.kids[Assign.Value];
-    const isWorthNoName = value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.isDebugBuild;
+    const isWorthNoName =
+      value.op === Op.Local || value.op === Op.Const || value.op === Op.AddressOf || cursor.context.compiler.isDebugBuild;
     const use = isWorthNoName || isInConstructorCall(cursor) ? findFirstUse(cursor.at(4), waiting) : null;
     for (let level = 1; use !== null && level < use.path.length; level++) {
       const { kids, op } = use.up(level);

@@ -14,7 +14,7 @@ export const debugForms: Pass = {
   name: 'debug patterns',
   needs: Feature.Branch,
   construct: 'patterns',
-  isFor: (context) => context.isDebugBuild,
+  isFor: (context) => context.compiler.isDebugBuild,
   run(body) {
     for (const block of blocksIn(body.root)) {
       block.kids = withoutMarkers(block.kids);

@@ -234,7 +234,7 @@ export const boundMember: StatementRule<Op.Assign> = {
     const local = cursor.stored;
     const [, value] = cursor.current.kids;
     const base = baseOf(value);
-    if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.isDebugBuild) return false;
+    if (base === null || !isVariable(local) || value.type !== local.type || cursor.context.compiler.isDebugBuild) return false;
     let back = -1;
     while (storedLocal(cursor.at(back)) !== null && baseOf(cursor.at(back).kids[Assign.Value]) === base && back > -MAX_BOUND) back--;
     const test = cursor.at(back);

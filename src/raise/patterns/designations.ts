@@ -21,7 +21,7 @@ export function isSetWhereUsed(cursor: Cursor, use: Use, level: number, local: L
     const { op, kids } = use.path[i];
     // A condition that was computed as a value will get its variable back. After `bool b = x is T t; if (b)`, C# does not know that
     // `t` is assigned.
-    if (use.path[i - 1].has(Flag.Materialized) && !cursor.context.isDebugBuild) whenNull = null;
+    if (use.path[i - 1].has(Flag.Materialized) && !cursor.context.compiler.isDebugBuild) whenNull = null;
     if (i === use.path.length - 1 && (op === Op.Branch || op === Op.Assign || op === Op.EndFilter)) break;
     let evaluated: readonly Node[] = kids.slice(kids.indexOf(use.path[i - 1]) + 1);
     if (whenNull !== null && op === Op.Not) whenNull = !whenNull;
@@ -92,7 +92,7 @@ class UnsetFlow {
     let target: Label | null = null;
 
     const isSpilled = needsStatements(cursor.at(start));
-    const isFolded = cursor.context.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
+    const isFolded = cursor.context.compiler.isDebugBuild || cursor.at(cursor.remaining - 1).op === Op.EndFilter;
     const holdsCondition = (local: Local | null): local is Local =>
       local !== null && (isSpilled ? isUnnamedSlot(local) : isFolded && local.inlining === Inlining.Free);
     for (let distance = start + 1; holdsCondition(holder) && distance < cursor.remaining; distance++) {

@@ -24,7 +24,7 @@ const inputs = new WeakMap<Local, boolean>();
 
 export function noteInputs(input: Node, isGuarded: boolean, context: Context): void {
   for (const node of input.op === Op.Tuple ? input.kids : [input.op === Op.Box ? input.kids[Unary.Operand] : input])
-    if (node.op === Op.Local) inputs.set(node.operand, isGuarded || context.isDebugBuild);
+    if (node.op === Op.Local) inputs.set(node.operand, isGuarded || context.compiler.isDebugBuild);
 }
 
 /** Those of `locals` that are set just before `start`, and may be the compiler's. */
@@ -79,7 +79,7 @@ export const inputTemporary: StatementRule<Op.Assign> = {
     const value = cursor.current.kids[Assign.Value];
     const user = cursor.next;
     const isSwitched = user.op === Op.Dispatch && isLoad(user.kids[Switch.Value], local);
-    const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.isDebugBuild : undefined);
+    const copiesVariables = inputs.get(local) ?? (isSwitched ? cursor.context.compiler.isDebugBuild : undefined);
     if (copiesVariables === undefined || !isInputCopy(local, value, copiesVariables, cursor.body)) return false;
     let use = cursor.use();
     if (use === null) {
@@ -88,7 +88,7 @@ export const inputTemporary: StatementRule<Op.Assign> = {
     }
     use.replace(0, heldAs(value, local.type));
     // A Debug build copies the input twice, so the value may be another such temporary.
-    if (!isSwitched && cursor.context.isDebugBuild) noteInputs(value, false, cursor.context);
+    if (!isSwitched && cursor.context.compiler.isDebugBuild) noteInputs(value, false, cursor.context);
     retire(local);
     cursor.replace(1);
     return true;

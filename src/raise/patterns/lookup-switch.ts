@@ -4,6 +4,7 @@
 //   if (Map != null) goto Ready; d = new Dictionary<string, int>(2); d.Add("a", 0); d.Add("b", 1); Map = d;
 //   Ready: if (!Map.TryGetValue(s, out n)) goto Default; switch (n) …
 
+import { isSwitchMapName } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
@@ -39,7 +40,7 @@ export function readLookupTests(code: FlatCode, start: number): LookupTests | nu
 }
 
 function isMap(node: Node): node is Matched<Op.Field> {
-  return node.op === Op.Field && node.kids.length === 0 && /^(\$\$method0x|<>f__switch\$map)/.test(node.operand.name);
+  return node.op === Op.Field && node.kids.length === 0 && isSwitchMapName(node.operand.name);
 }
 
 function readLookup(code: FlatCode, start: number, key: Local): Tests<string> | null {

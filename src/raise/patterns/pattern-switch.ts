@@ -161,7 +161,10 @@ class Recovery {
     const [, copied] = code.at(graph.start - 1).kids;
     // The compiler copies a plain variable only if some case has a guard.
     const isVariableCopied =
-      temporaries.length > 0 && copied?.op === Op.Local && isTestedInPlace(copied.operand, code.body) && !this.context.isDebugBuild;
+      temporaries.length > 0 &&
+      copied?.op === Op.Local &&
+      isTestedInPlace(copied.operand, code.body) &&
+      !this.context.compiler.isDebugBuild;
     if (graph.inputs.length > 1 !== mode >= Inputs.Several || (takesAllGuards && !isVariableCopied)) return false;
     if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
@@ -350,7 +353,7 @@ class Recovery {
     for (const { head } of arms) for (const position of head) code.replace(position);
     graph.separate(code.body, (arm) => [...(cases.get(arm) ?? []), ...(sections.get(arm) ?? [])]);
     code.body.features |= Feature.JumpTable;
-    this.foldInputs(input, arms.some(({ guard }) => guard !== NOP) || this.context.isDebugBuild);
+    this.foldInputs(input, arms.some(({ guard }) => guard !== NOP) || this.context.compiler.isDebugBuild);
   }
 
   private foldInputs(input: Node, copiesVariables: boolean): void {
@@ -370,7 +373,7 @@ class Recovery {
         setCounts(local, { loads: 0 });
         element.become(heldAs(code.at(position--).kids[Assign.Value], local.type));
         retain(element);
-      } while (this.context.isDebugBuild && elements.length === 1);
+      } while (this.context.compiler.isDebugBuild && elements.length === 1);
     }
   }
 }

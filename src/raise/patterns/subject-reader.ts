@@ -1,5 +1,6 @@
 // Works out which part of the input each expression in a decision graph reads. After `t = x as A`, `t.B` is the subject `x.B`.
 
+import { isBracketed } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isVector } from '../../csharp/type-facts.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
@@ -242,7 +243,7 @@ export class SubjectReader {
 export function isExtensionProperty({ op, operand: method, kids }: Node): boolean {
   if (op !== Op.Call || kids.length !== 1 || !method.isStatic || !method.name.startsWith('get_') || method.parameterTypes[0].isByRef)
     return false;
-  return method.declaring.nestedTypes.some((nested) => nested.methodsNamed(method.name).length > 0 && nested.name.startsWith('<'));
+  return method.declaring.nestedTypes.some((nested) => nested.methodsNamed(method.name).length > 0 && isBracketed(nested.name));
 }
 
 function boundOf(node: Node, isFromEnd: boolean): number | null {

@@ -2,6 +2,7 @@
 //
 //   ws.Select(w => new { w, n = w.Length }).Where(t => t.n > 2).Select(t => t.w)    =>    from w in ws let n = w.Length where n > 2 select w
 
+import { isTransparentIdentifier } from '../../compiler/names/members.ts';
 import { type Body, Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
@@ -10,7 +11,7 @@ import { isLoad } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Instance, Return } from '../../ir/parts.ts';
 import type { Clause, Query } from '../../ir/queries.ts';
-import { isTransparentIdentifier, operationOf } from '../../ir/trees.ts';
+import { operationOf } from '../../ir/trees.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
 

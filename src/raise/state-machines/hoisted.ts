@@ -2,6 +2,8 @@
 // temporaries in turn, and names it after the first. Every build clears a field that holds references at the end of its variable's
 // scope.
 
+import { hasBracket } from '../../compiler/names/members.ts';
+import { namesAnonymousType } from '../../compiler/names/types.ts';
 import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
@@ -150,7 +152,7 @@ class FieldHistory {
     this.text = text;
     this.hints = hints;
     this.isOutermost = machine.outermost.has(field);
-    this.isDebug = context.isDebugBuild;
+    this.isDebug = context.compiler.isDebugBuild;
     this.isReused = !this.isDebug && !this.isOutermost;
     this.name = field.name;
   }
@@ -242,7 +244,7 @@ class FieldHistory {
   private isSpilled(life: Life): boolean {
     const { local, first, last } = life;
     if (!this.machine.kickoff.isAsync || local.stores > 2 || storedLocal(first.node) !== local) return false;
-    if (local.type.def?.name.includes('<') && !local.type.def.name.includes('AnonymousType')) return false;
+    if (local.type.def && hasBracket(local.type.def.name) && !namesAnonymousType(local.type.def.name)) return false;
     if (local.addresses > 0 || first.regions !== last.regions || this.text.some(first, last, isLoopHead)) return false;
     if (this.text.some(first, last, (place) => place !== last && isOwnStatement(place.node))) return false;
     if (local.stores === 2) return local.loads <= 2 && this.isChosenByAwait(life);

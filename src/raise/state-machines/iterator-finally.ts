@@ -2,6 +2,7 @@
 //
 //   state = -3; A; Finally1(); B    =>    try { A } finally { … } B
 
+import { isMonoFinallyName } from '../../compiler/names/machines.ts';
 import { Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
 import { LabelIndex } from '../../ir/labels.ts';
@@ -119,7 +120,7 @@ export function inlineFinallyMethods(machine: Machine): void {
   for (const flat of blocksIn(machine.body.root)) {
     flat.kids = expand(flat.kids, (node) => {
       const method = machine.ownCall(node);
-      return method?.name.startsWith('<>__Finally') ? machine.importInline(method) : node;
+      return method && isMonoFinallyName(method.name) ? machine.importInline(method) : node;
     });
   }
 }

@@ -4,6 +4,7 @@
 //   m.builder = Builder.Create(); m.x = x; m.state = -1; m.builder.Start(ref m); return m.builder.Task;
 
 import { hasState, isOuterLink, Role, roleOf } from '../../compiler/names/machines.ts';
+import { isBracketed } from '../../compiler/names/members.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import { importBody } from '../../ir/import/index.ts';
@@ -106,7 +107,7 @@ export function readKickoff(body: Body): Kickoff | null {
 
 function isMachine(def: TypeDef, method: Method): boolean {
   if (def.declaring === null || def.module !== method.module) return false;
-  return (def.name.startsWith('<') || def.isCompilerGenerated) && hasState(def) && isAsCompiled(def);
+  return (isBracketed(def.name) || def.isCompilerGenerated) && hasState(def) && isAsCompiled(def);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { isOuterLink, roleOf, variableNameOf } from '../../compiler/names/machines.ts';
+import { hasRoslynAwaiter, isOuterLink, roleOf, variableNameOf } from '../../compiler/names/machines.ts';
 import type { Settings } from '../../csharp/settings.ts';
 import { Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
@@ -54,7 +54,7 @@ export class Machine {
   constructor(kickoff: Kickoff, original: Body, settings: Settings) {
     this.foldsDynamic = kickoff.isAsync && settings.raises('dynamic');
     this.kickoff = kickoff;
-    this.isFromRoslyn = kickoff.def.fields.some(({ name }) => name === '<>u__1');
+    this.isFromRoslyn = hasRoslynAwaiter(kickoff.def);
     this.reference = kickoff.type.byRef();
     this.body = new Body(original.method);
     this.body.thisLocal = original.thisLocal;

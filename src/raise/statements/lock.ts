@@ -101,17 +101,17 @@ function lockWithoutFlag(cursor: Cursor, exit: Node): boolean {
   const enter = cursor.previous;
   // Where the safer overload exists, the compiler would use it.
   const hasFlag = cursor.context.system.def(Known.Monitor).methodsNamed('Enter').length > 1;
-  if (held === null || !isCall(enter, Known.Monitor, 'Enter') || enter.kids.length !== 1 || (hasFlag && !targetsOldRuntime(cursor)))
+  if (
+    held === null ||
+    !isCall(enter, Known.Monitor, 'Enter') ||
+    enter.kids.length !== 1 ||
+    (hasFlag && !cursor.context.compiler.locksWithoutFlag)
+  )
     return false;
   const found = entered(enter.kids[Argument.First], held, (distance) => cursor.at(-1 - distance));
   if (found === null) return false;
   retire(held);
   return raise(cursor, found[0], held, 1 + found[1]);
-}
-
-/** Assemblies name their target framework since .NET 4, which also brought the flag. */
-function targetsOldRuntime({ context }: Cursor): boolean {
-  return context.system.main.targetFramework === null;
 }
 
 function lockOnLock(cursor: Cursor): boolean {

@@ -1,5 +1,6 @@
 // The elements of a `stackalloc` are stored one by one, or copied from the assembly's data where enough are constants.
 
+import { isBracketed } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
@@ -33,7 +34,7 @@ function dataField(source: Node): Field | null {
   let inner = source;
   while (inner.op === Op.AddressOf || inner.op === Op.Property || isCall(inner, Known.RuntimeHelpers, 'CreateSpan'))
     inner = inner.kids[0] ?? NOP;
-  return inner.operand instanceof Field && inner.operand.declaring.name.startsWith('<') ? inner.operand : null;
+  return inner.operand instanceof Field && isBracketed(inner.operand.declaring.name) ? inner.operand : null;
 }
 
 function blockData(node: Node, pointer: Local, size: number): BlobReader | null {

@@ -231,7 +231,7 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
 function dropSpill(cursor: Cursor, local: Local): boolean {
   const value = cursor.current.kids[Assign.Value];
   const copy = cursor.next;
-  if (!cursor.context.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
+  if (!cursor.context.compiler.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
   if (copy.op !== Op.Assign || copy.kids[Assign.Place].op !== Op.Local || !isLoad(copy.kids[Assign.Value], local)) return false;
   if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[Argument.First].op === Op.LocalAlloc))
     return false;

@@ -55,7 +55,7 @@ export const usingForms: Pass = {
     for (const node of usings) {
       const [place, value] = node.kids[Guarded.Resource].kids;
       const local = variableOf(place);
-      if (local.uses > 0 || !isUnnamed(local) || !(context.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
+      if (local.uses > 0 || !isUnnamed(local) || !(context.compiler.isDebugBuild || keepsItsSlot(local, node, body, dropped))) continue;
       if (node.has(Flag.UsingDeclaration) && pins(node.kids[Guarded.Body], false)) continue;
       dropped.set(local.whole, node);
       // `using (x = F())` would be printed as a declaration of `x`, so the assignment is wrapped.

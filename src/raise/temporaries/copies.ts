@@ -13,7 +13,12 @@ import { allowInlining, isUnnamed } from '../../ir/temporaries.ts';
 import { blocksIn, walk } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 
-export const removeCopies: Pass = { name: 'remove copies', needs: Feature.Locals, isFor: (context) => context.isFromFSharp, run: remove };
+export const removeCopies: Pass = {
+  name: 'remove copies',
+  needs: Feature.Locals,
+  isFor: (context) => context.compiler.copiesAroundBranches,
+  run: remove,
+};
 
 function remove(body: Body): void {
   for (const local of body.locals) {

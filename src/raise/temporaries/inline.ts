@@ -80,7 +80,7 @@ function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
   while (use.up(level).op === Op.AndAlso || use.up(level).op === Op.OrElse) level++;
   // `bool b = x < y; if (b)` computes a value where `if (x < y)` only branches, so a computed condition is marked and later gets its
   // variable back. Debug builds and Mono's compiler compute conditions anyway, so there it means nothing.
-  if (context.isDebugBuild || !isComputedCondition(value) || context.isFromMono) use.replace(0, value);
+  if (context.compiler.computesConditions || !isComputedCondition(value)) use.replace(0, value);
   else {
     const user = use.up(level);
     const isCondition = user.op === Op.Branch || (user.op === Op.Conditional && user.kids[Conditional.Condition] === use.up(level - 1));
@@ -127,14 +127,14 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   if (value.op === Op.Default && value.has(Flag.InPlace)) return mayBeTemporary(local);
   // Where the arms of a `?:` meet, the compiler passes a reference through a slot so that the IL verifier sees the right type, as in
   // `c ? (IList)array : list`. It does the same for an array that is converted to another array type.
-  const isReturned = use.up(1).op === Op.Return && !cursor.context.isDebugBuild && local.type === cursor.body.resultType;
+  const isReturned = use.up(1).op === Op.Return && !cursor.context.compiler.isDebugBuild && local.type === cursor.body.resultType;
   const isJoined =
     isReturned || (use.path.length === 2 && storedLocal(use.up(1))?.inlining === Inlining.Free && assignedVariable(use.up(1)).stores > 1);
   const isCovariant =
     value.type.kind === TypeKind.Array && local.type.kind === TypeKind.Array && use.up(1).op !== Op.Element && use.up(1).op !== Op.Length;
   const needsType = value.type !== local.type || (isJoined && !isReturned && (local.type.isInterface || local.type.isDelegate));
   if ((isJoined || isCovariant) && needsType && local.type.isReferenceType) return true;
-  if (!cursor.context.isDebugBuild || cursor.isStructured || !isUnnamed(local)) return false;
+  if (!cursor.context.compiler.isDebugBuild || cursor.isStructured || !isUnnamed(local)) return false;
   // A Debug build stores the value of a `switch` or a condition in a slot before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
   return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);

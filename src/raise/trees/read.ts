@@ -2,6 +2,7 @@
 //
 //   Lambda<Func<P, bool>>(GreaterThan(Property(p, get_Weight), Constant(3, typeof(int))), [p])    =>    p => p.Weight > 3
 
+import { isTransparentIdentifier } from '../../compiler/names/members.ts';
 import type { Binder } from '../../csharp/binder.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import type { Operand } from '../../csharp/operand.ts';
@@ -22,7 +23,6 @@ import {
   factoryKind,
   inTree,
   isLambdaFactory,
-  isTransparentIdentifier,
   operandOf,
   operationOf,
   passesAs,

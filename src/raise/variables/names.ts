@@ -1,9 +1,9 @@
+import { isTransparentIdentifier, parameterFieldName } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { RESERVED_WORDS } from '../../csharp/print/words.ts';
 import type { Body, Local } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { isTransparentIdentifier } from '../../ir/trees.ts';
 import { walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { suggestNames } from './suggestions.ts';
@@ -79,7 +79,12 @@ class Namer {
     const { type } = this;
     return (
       !isGuess ||
-      !(type.fieldNamed(name) !== null || RESERVED_WORDS.has(name) || name === 'field' || type.fieldNamed(`<${name}>P`) !== null)
+      !(
+        type.fieldNamed(name) !== null ||
+        RESERVED_WORDS.has(name) ||
+        name === 'field' ||
+        type.fieldNamed(parameterFieldName(name)) !== null
+      )
     );
   }
 }

@@ -1,12 +1,12 @@
 // Guesses what the author called a variable, from where its value comes from and from its type.
 
+import { isBracketed } from '../../compiler/names/members.ts';
 import type { Local } from '../../ir/body.ts';
 import { parameterIndex } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, ConditionalAccess, Element, Foreach, Instance, Unary } from '../../ir/parts.ts';
 import { isIntegerCode, isPrimitiveCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-
 import { partName } from '../operators/part-names.ts';
 
 const COUNTERS = ['i', 'j', 'k', 'm', 'n'];
@@ -127,7 +127,7 @@ function nameFromValue(value: Node): string {
 
 function nameFromField(name: string): string {
   if (name === 'Empty' || (name.length === 5 && name.startsWith('Item') && endsInDigit(name))) return '';
-  if (name[0] === '<') return camelCase(name.replace(/^<(\w+)>.*/, '$1'));
+  if (isBracketed(name)) return camelCase(name.replace(/^<(\w+)>.*/, '$1'));
   return camelCase(name.slice(name[0] === '_' ? 1 : name[1] === '_' && 'mst'.includes(name[0]) ? 2 : 0));
 }
 

@@ -2,7 +2,7 @@
 
 import { authorOf, ownerOfStorage } from '../../analysis/authors.ts';
 import type { Declared } from '../../analysis/describe.ts';
-import { hasGeneratedName } from '../../csharp/identifiers.ts';
+import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { escapeInvisible } from '../../csharp/print/literals.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';

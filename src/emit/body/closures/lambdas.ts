@@ -1,7 +1,7 @@
 // Writes a lambda as `x => e`, and keeps the longer `(T x) => (R)e` ready in case that does not bind.
 
+import { hasGeneratedName } from '../../../compiler/names/types.ts';
 import { annotationOf } from '../../../csharp/annotations.ts';
-import { hasGeneratedName } from '../../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
 import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
@@ -34,7 +34,7 @@ interface Code {
 }
 
 export function impliedAttributes(em: BodyEmitter, { isAsync, isIterator }: Body): number {
-  const stepThrough = isAsync && em.context.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
+  const stepThrough = isAsync && em.context.compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
   return Implied.Generated | (isAsync || isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing);
 }
 

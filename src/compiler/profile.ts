@@ -1,0 +1,111 @@
+// Which compiler built a module, and how. The PDB says so where it has Roslyn's compilation options; otherwise the module's own marks do.
+// A rule asks for the habit that it depends on, such as `testsLoopsAtTop`, and not for the compiler's name.
+
+import { BlobReader } from '../metadata/blob.ts';
+import type { Module } from '../symbols/module.ts';
+import { showsKeptVariables } from './kept-variables.ts';
+
+export type Language = 'C#' | 'Visual Basic' | 'F#';
+
+export enum Era {
+  Roslyn,
+  /** Mono's mcs, or a compiler of Microsoft's before Roslyn. */
+  BeforeRoslyn,
+}
+
+const ROSLYN_LINKER_VERSION = 48;
+const DISABLE_OPTIMIZATIONS = 0x100;
+
+/** Goes by the version in the PE header. */
+function hasOlderLinker({ file: { image, cli } }: Module): boolean {
+  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
+  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
+}
+
+function isMarkedUnoptimized({ assembly }: Module): boolean {
+  const args = assembly.attribute('System.Diagnostics.DebuggableAttribute')?.args ?? [];
+  return args.length === 2 ? args[1].value === true : (Number(args[0]?.value ?? 0) & DISABLE_OPTIMIZATIONS) !== 0;
+}
+
+export class CompilerProfile {
+  private readonly module: Module;
+  /** As the PDB records them, as in `checked` and `nullable`. Empty where it does not. */
+  readonly options: ReadonlyMap<string, string>;
+  readonly era: Era;
+  /** Whether it was built without optimisations, which changes the shape of most constructs. */
+  readonly isDebugBuild: boolean;
+
+  /** Every value that waits across a branch is copied through a slot, as F# does. */
+  readonly copiesAroundBranches: boolean;
+  /** A `while` may have its test before its body even where the condition declares nothing. */
+  readonly testsLoopsAtTop: boolean;
+  /** A condition may be computed as a value and then branched on, even in optimised code. */
+  readonly computesConditions: boolean;
+  /** `a[i] += x` takes the element's address, even where the array may be covariant. */
+  readonly updatesThroughAddresses: boolean;
+  /** A lifted operator tests its variables where they are, without copying them first. */
+  readonly liftsInPlace: boolean;
+  /** An array or object under construction is kept in a slot, and every element is stored, even a default value. */
+  readonly buildsInSlots: boolean;
+  /** The index in `{ [i] = x }` is not saved in a temporary. */
+  readonly leavesIndexesInPlace: boolean;
+  private cachedKeepsVariables: boolean | null = null;
+
+  constructor(module: Module) {
+    const { assembly } = module;
+    this.module = module;
+    this.options = module.symbols.pdb?.compilationOptions() ?? new Map();
+    const isRecorded = this.options.has('compiler-version');
+    this.era = isRecorded || !hasOlderLinker(module) ? Era.Roslyn : Era.BeforeRoslyn;
+    this.isDebugBuild = this.options.get('optimization')?.startsWith('debug') ?? isMarkedUnoptimized(module);
+
+    // Microsoft's C# and Visual Basic compilers give every assembly this attribute; mcs and F# do not.
+    const isForeign = !isRecorded && !assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+    this.copiesAroundBranches = this.isFSharp;
+    this.testsLoopsAtTop = isForeign;
+    this.computesConditions = isForeign || this.isDebugBuild;
+    this.updatesThroughAddresses = isForeign;
+    this.liftsInPlace = isForeign;
+    this.buildsInSlots = this.era === Era.BeforeRoslyn;
+    this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
+  }
+
+  private get isFSharp(): boolean {
+    return this.module.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
+  }
+
+  /** Without a record, a reference to the runtime of Visual Basic is taken for that language. */
+  get language(): Language {
+    if (this.isFSharp) return 'F#';
+    const recorded = this.options.get('language');
+    const isBasic = recorded
+      ? recorded === 'Visual Basic'
+      : this.module.file.references().some(({ name }) => name.startsWith('Microsoft.VisualBasic'));
+    return isBasic ? 'Visual Basic' : 'C#';
+  }
+
+  /** As in `12.0`; null where the PDB does not record it. */
+  get languageVersion(): string | null {
+    return this.options.get('language-version') ?? null;
+  }
+
+  /** `lock` calls `Monitor.Enter` without a flag before .NET 4, which is also when assemblies began to name their framework. */
+  get locksWithoutFlag(): boolean {
+    return this.module.targetFramework === null;
+  }
+
+  /** Whether optimised code keeps each of the author's variables in a slot, as with `-debug+`. Without a record, it reads many bodies. */
+  get keepsVariables(): boolean {
+    const recorded = this.options.get('optimization');
+    this.cachedKeepsVariables ??= !this.isDebugBuild && (recorded ? recorded === 'release-debug-plus' : showsKeptVariables(this.module));
+    return this.cachedKeepsVariables;
+  }
+}
+
+const profiles = new WeakMap<Module, CompilerProfile>();
+
+export function profileOf(module: Module): CompilerProfile {
+  const profile = profiles.get(module) ?? new CompilerProfile(module);
+  profiles.set(module, profile);
+  return profile;
+}
