@@ -37,6 +37,11 @@ export function convertSteps(binder: Binder, operand: Operand, type: Type, writt
   return conversion.exists ? stepsOf(binder, operand, type, conversion, written, isChecked) : null;
 }
 
+/** Whether a conversion that is written so becomes exactly these nodes. Whatever prints a tree leaves a cast out only where this holds. */
+export function compilesTo(binder: Binder, operand: Operand, steps: readonly ConvertStep[], written: Written, isChecked: boolean): boolean {
+  return sameSteps(convertSteps(binder, operand, steps[steps.length - 1].type, written, isChecked), steps);
+}
+
 export function sameSteps(a: readonly ConvertStep[] | null, b: readonly ConvertStep[]): boolean {
   return (
     a?.length === b.length &&
@@ -129,3 +134,6 @@ function userDefinedSteps(binder: Binder, operand: Operand, type: Type, conversi
   const after = stepsOf(binder, new Operand(steps.to), type, steps.after, Written.Implicitly, isChecked);
   return before && after && [...before, ...callSteps(binder, steps.from, method, steps.to, isImplicit), ...after];
 }
+
+/** The most nodes that one conversion becomes: the call of a user-defined operator, with two on each side. */
+export const LONGEST_CONVERSION = 5;

@@ -28,6 +28,7 @@ import type { ConstantValue } from '../../metadata/signatures.ts';
 import { isIntegerCode, Known } from '../../symbols/known.ts';
 import { Method, RefKind } from '../../symbols/members.ts';
 import { sameTypes, Type } from '../../symbols/type.ts';
+import { type ConvertStep, compilesTo, LONGEST_CONVERSION, Written } from '../../trees/conversions.ts';
 import { operatorOfKind } from '../../trees/kinds.ts';
 import {
   type BinaryNode,
@@ -193,10 +194,17 @@ export class CSharpPrinter {
   /** Without the conversions that an assignment would make. */
   private bare(node: Tree): Tree {
     if (node.kind === 'Call' && isSpan(node.type) && node.args.length === 1) return node.args[0];
-    if (!isConversion(node) || node.type === node.operand.type || node.operand.kind === 'Lambda') return node;
-    const { operand, type } = node;
-    const inner = isConversion(operand) && operand.type === type.withoutNullable ? this.bare(operand) : operand;
-    return this.binder.implicitTypeConversion(inner.type, type).exists ? inner : node;
+    const steps: ConvertStep[] = [];
+    let barest = node;
+    for (
+      let outer = node;
+      isConversion(outer) && outer.operand.kind !== 'Lambda' && steps.length < LONGEST_CONVERSION;
+      outer = outer.operand
+    ) {
+      steps.unshift({ type: outer.type, method: outer.method, isChecked: outer.kind === 'ConvertChecked' });
+      if (compilesTo(this.binder, new Operand(outer.operand.type), steps, Written.Implicitly, this.isChecked)) barest = outer.operand;
+    }
+    return barest;
   }
 
   private operand(node: Tree): Operand {

@@ -8,7 +8,7 @@ import type { Node } from '../../ir/node.ts';
 import { Checking, checkingWhere, constantOf, inTree, operandOf, refuse } from '../../ir/trees.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import { type ConvertStep, convertSteps, sameSteps, Written } from '../../trees/conversions.ts';
+import { type ConvertStep, compilesTo, LONGEST_CONVERSION, Written } from '../../trees/conversions.ts';
 
 /** A value, and the `Convert` nodes around it from the inside out. */
 export interface Converted {
@@ -19,9 +19,6 @@ export interface Converted {
 export function typeOfConverted({ value, steps }: Converted): Type {
   return steps.at(-1)?.type ?? value.type.withoutRef;
 }
-
-/** The most nodes that one conversion becomes: the call of a user-defined operator, with two on each side. */
-const LONGEST_CONVERSION = 5;
 
 /** The value with the fewest casts that give these steps. `written` says how the outermost conversion could be left to the compiler. */
 export function withCasts(binder: Binder, { value, steps }: Converted, written = Written.Implicitly): Node {
@@ -41,7 +38,7 @@ function cast(binder: Binder, value: Node, steps: readonly ConvertStep[], writte
   const operand = operandOf(value);
   if (steps.length === 1 && isNullObject(value) && type.known === Known.Nullable && method === null)
     return inTree({ form: 'cast', asCast: Checking.Either, implicitly: Checking.Never }, type, [inTree({ form: 'null' }, value.type)]);
-  const gives = (how: Written): Checking => checkingWhere((checks) => sameSteps(convertSteps(binder, operand, type, how, checks), steps));
+  const gives = (how: Written): Checking => checkingWhere((checks) => compilesTo(binder, operand, steps, how, checks));
   const asCast = gives(Written.AsCast);
   if (asCast !== Checking.Never) return inTree({ form: 'cast', asCast, implicitly: gives(written) }, type, [value]);
   if (steps.length > 1 || !(isUncertain(type) || isUncertain(value.type))) return null;
