@@ -14,6 +14,7 @@ export enum Era {
 }
 
 const ROSLYN_LINKER_VERSION = 48;
+const OTHER_RUNTIME = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 const DISABLE_OPTIMIZATIONS = 0x100;
 
 /** Goes by the version in the PE header. */
@@ -49,6 +50,8 @@ export class CompilerProfile {
   readonly buildsInSlots: boolean;
   /** The index in `{ [i] = x }` is not saved in a temporary. */
   readonly leavesIndexesInPlace: boolean;
+  /** An `out` parameter may be read before it is set, or never be set, as Visual Basic and F# allow. */
+  readonly mayLeaveOutUnset: boolean;
   private cachedKeepsVariables: boolean | null = null;
 
   constructor(module: Module) {
@@ -67,6 +70,7 @@ export class CompilerProfile {
     this.updatesThroughAddresses = isForeign;
     this.liftsInPlace = isForeign;
     this.buildsInSlots = this.era === Era.BeforeRoslyn;
+    this.mayLeaveOutUnset = [module, ...module.file.references()].some(({ name }) => OTHER_RUNTIME.test(name));
     this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
   }
 

@@ -1,6 +1,7 @@
 // IL may read an `out` parameter first, or never assign it, and a dispatcher loop hides that it is assigned.
 // C# must be told to count it as assigned.
 
+import { profileOf } from '../../compiler/profile.ts';
 import { assign, invoke, Kind, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { isAssignedBeforeReturn } from '../../ir/definite-assignment.ts';
@@ -9,20 +10,10 @@ import { Deref } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { ParamFlags } from '../../metadata/flags.ts';
 import { RefKind } from '../../symbols/members.ts';
-import type { Module } from '../../symbols/module.ts';
 import { targetOf } from '../../symbols/target.ts';
 import type { BodyEmitter } from '../body/emitter.ts';
 
-const OTHER_LANGUAGE = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 const FIRST_WITH_SKIP_INIT = 5;
-
-const fromOtherLanguage = new WeakMap<Module, boolean>();
-
-function isFromOtherLanguage(module: Module): boolean {
-  const answer = fromOtherLanguage.get(module) ?? [module, ...module.file.references()].some(({ name }) => OTHER_LANGUAGE.test(name));
-  fromOtherLanguage.set(module, answer);
-  return answer;
-}
 
 function isAssignedFirst(statements: readonly Node[], local: Local): boolean {
   const first = statements.find((statement) => statement.op !== Op.Assign || mentions(statement, local) > 0);
@@ -38,7 +29,7 @@ export function outParameterPrologue(em: BodyEmitter): Syntax[] {
   const statements: Syntax[] = [];
   for (const { refKind, flags, index } of method.parameters) {
     if (refKind !== RefKind.Out) continue;
-    const isUnchecked = !(flags & ParamFlags.Out) || isFromOtherLanguage(module);
+    const isUnchecked = !(flags & ParamFlags.Out) || profileOf(module).mayLeaveOutUnset;
     const needsHelp = isUnchecked ? !isAssignedFirst(root.kids, parameters[index]) : !isAssignedBeforeReturn(parameters[index], root.kids);
     if (!needsHelp) continue;
     const variable = em.variableName(parameters[index]);

@@ -1,5 +1,6 @@
 // Source generators. One whose output is among the sources must not run again, unless that output is left out for it to write.
 
+import { backedPropertyName } from '../../compiler/names/members.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
 import type { Entity } from '../../symbols/entity.ts';
@@ -40,7 +41,7 @@ const BY_OUTPUT = new Map([
 ]);
 /** Of a JSON context, besides those that are named after the types that it serializes. */
 const CONTEXT_MEMBER =
-  /^(s_defaultOptions|InstanceMemberBindingFlags|(get_|<)?(Default|GeneratedSerializerOptions)(>k__BackingField)?|PropName_.+|EncodedPropName_.+|TryGetTypeInfoForRuntimeCustomConverter|GetRuntimeConverterForType|GetConverterForNullableProperty|ExpandConverter|(.+\.IJsonTypeInfoResolver\.)?GetTypeInfo)$/;
+  /^(s_defaultOptions|InstanceMemberBindingFlags|(get_)?(Default|GeneratedSerializerOptions)|PropName_.+|EncodedPropName_.+|TryGetTypeInfoForRuntimeCustomConverter|GetRuntimeConverterForType|GetConverterForNullableProperty|ExpandConverter|(.+\.IJsonTypeInfoResolver\.)?GetTypeInfo)$/;
 
 function toolOf(entity: Entity): string | undefined {
   return entity.attribute('System.CodeDom.Compiler.GeneratedCodeAttribute')?.firstString ?? undefined;
@@ -77,7 +78,9 @@ function contextMembers(def: TypeDef): Member[] {
     member.isConstructor &&
     ['', 'JsonSerializerOptions'].includes(member.parameterTypes.map((type) => type.def?.name).join());
   const members = [...def.fields, ...def.methods, ...def.properties];
-  return members.filter((member) => CONTEXT_MEMBER.test(member.name) || isForType(member.name) || isUsualConstructor(member));
+  return members.filter(
+    (member) => CONTEXT_MEMBER.test(backedPropertyName(member.name) ?? member.name) || isForType(member.name) || isUsualConstructor(member),
+  );
 }
 
 export class Generators {
