@@ -50,8 +50,7 @@ export class CompilerProfile {
   readonly buildsInSlots: boolean;
   /** The index in `{ [i] = x }` is not saved in a temporary. */
   readonly leavesIndexesInPlace: boolean;
-  /** An `out` parameter may be read before it is set, or never be set, as Visual Basic and F# allow. */
-  readonly mayLeaveOutUnset: boolean;
+  private cachedMayLeaveOutUnset: boolean | null = null;
   private cachedKeepsVariables: boolean | null = null;
 
   constructor(module: Module) {
@@ -70,7 +69,6 @@ export class CompilerProfile {
     this.updatesThroughAddresses = isForeign;
     this.liftsInPlace = isForeign;
     this.buildsInSlots = this.era === Era.BeforeRoslyn;
-    this.mayLeaveOutUnset = [module, ...module.file.references()].some(({ name }) => OTHER_RUNTIME.test(name));
     this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
   }
 
@@ -91,6 +89,12 @@ export class CompilerProfile {
   /** As in `12.0`; null where the PDB does not record it. */
   get languageVersion(): string | null {
     return this.options.get('language-version') ?? null;
+  }
+
+  /** An `out` parameter may be read before it is set, or never be set, as Visual Basic and F# allow. */
+  get mayLeaveOutUnset(): boolean {
+    this.cachedMayLeaveOutUnset ??= [this.module, ...this.module.file.references()].some(({ name }) => OTHER_RUNTIME.test(name));
+    return this.cachedMayLeaveOutUnset;
   }
 
   /** `lock` calls `Monitor.Enter` without a flag before .NET 4, which is also when assemblies began to name their framework. */
