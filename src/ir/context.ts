@@ -26,7 +26,7 @@ export interface Observer {
   /** `syntax` is printed in place of `original`, and so stands for the same nodes. */
   replaced?(original: Syntax, syntax: Syntax): void;
   /** These nested factory calls were folded into a lambda. */
-  foldedTree?(calls: Node): void;
+  foldedTree?(calls: Node, body: Body): void;
 }
 
 /** What all work on one assembly shares, on one thread. */

@@ -45,7 +45,7 @@ function read(factory: Node, gatherer: Gatherer, body: Body, context: Context): 
     const namesMembers = contains(calls, (node) => node.op === Op.Token || capturedInTree(node) !== null);
     if (gatherer.hoisted.length > 0 && !namesMembers) return null;
     const lambda = new TreeReader(body, context.binder, namesMembers).lambda(calls);
-    context.observer?.foldedTree?.(calls);
+    context.observer?.foldedTree?.(calls, body);
     return lambda;
   } catch (error) {
     if (error instanceof NotALambda) return null;
