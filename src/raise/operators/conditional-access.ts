@@ -271,7 +271,8 @@ function presenceOf(subject: Subject, condition: Node, context: Context): Spelli
 }
 
 function startsWithSureAccess(condition: Node, subject: Subject, context: Context): boolean {
-  // Find out whether the `?.` is only the start of what the condition tests. An operator on its result would have moved inside it.
+  // The compiler moves a lifted operator into the `?.` that it applies to. If one is still outside an inner `?.`, that `?.` is the
+  // tail of a longer chain, as `?.c` is in `v?.b?.c > 0`.
   let isTail = false;
   let isLifted = false;
   for (let node = condition; node.kids.length > 0; node = node.kids[0]) {
