@@ -20,7 +20,8 @@ export function plainName(def: TypeDef): string {
 
 /** Turns ``List`1+Enumerator`` and `List<T>.Enumerator` into what `plainName` gives. */
 export function withoutGenerics(name: string): string {
-  return name.replace(/`\d+|(?<=\w)<[\w\s,]*>/g, '').replace(/\+|::/g, '.');
+  const shorter = name.replace(/`\d+|(?<=\w)<[\w\s,.?[\]]*>/g, '');
+  return shorter === name ? name.replace(/\+|::/g, '.') : withoutGenerics(shorter);
 }
 
 export class Query {

@@ -8,7 +8,7 @@ import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { SymbolKind } from './answers.ts';
 import { isGeneratedType } from './authors.ts';
-import { kindOf, typeRowOf } from './describe.ts';
+import { describe, kindOf, symbolAt, typeRowOf } from './describe.ts';
 import { escapeRegex, plainName, type Query, withoutGenerics } from './query.ts';
 import { forEachRow } from './scanning.ts';
 
@@ -22,6 +22,8 @@ interface Entry {
   readonly def: TypeDef;
   /** The dotted name of what it is declared in. */
   readonly outer: string;
+  /** The interface of an explicit implementation, as it is declared. */
+  readonly face: string;
   /** Among equal fits, types go before members, public before hidden, and short before long. */
   readonly order: number;
 }
@@ -47,6 +49,8 @@ const MAX_ORDER_LENGTH = 255;
 const MEMBER_ORDER = 512;
 const HIDDEN_ORDER = 256;
 const FIT_ORDER = 1024;
+/** Where a parameter list starts, which is not inside type arguments. */
+const PARAMETERS = /[([](?![^<(]*>\.)/;
 const indexes = new WeakMap<Module, readonly Entry[]>();
 
 function buildIndex(module: Module): Entry[] {
@@ -68,6 +72,7 @@ function buildIndex(module: Module): Entry[] {
         lower: name.toLowerCase(),
         def,
         outer,
+        face: '',
         order: orderOf(name, def.access === Access.Public),
       });
   });
@@ -77,7 +82,17 @@ function buildIndex(module: Module): Entry[] {
     const { def } = home;
     const name = kind === 'constructor' ? def.name : declared.slice(declared.lastIndexOf('.') + 1);
     const isPublic = (flags & 7) === Access.Public && def.access === Access.Public;
-    entries.push({ token, kind, name, lower: name.toLowerCase(), def, outer: home.name, order: MEMBER_ORDER + orderOf(name, isPublic) });
+    const face = kind === 'constructor' ? '' : declared.slice(0, Math.max(declared.lastIndexOf('.'), 0));
+    entries.push({
+      token,
+      kind,
+      name,
+      lower: name.toLowerCase(),
+      def,
+      outer: home.name,
+      face,
+      order: MEMBER_ORDER + orderOf(name, isPublic),
+    });
   };
 
   const accessors = new Set<number>();
@@ -121,7 +136,7 @@ function regexFit({ pattern, text }: Query): (entry: Entry) => Fit {
 }
 
 /** Before the last dot is a part of the enclosing type's or namespace's name. */
-function textFit({ text, options }: Query): (entry: Entry) => Fit {
+function textFit(text: string, { options }: Query): (entry: Entry) => Fit {
   const whole = withoutGenerics(text.trim());
   const dot = whole.lastIndexOf('.');
   const [qualifier, wanted] = [whole.slice(0, Math.max(dot, 0)), whole.slice(dot + 1)];
@@ -130,20 +145,35 @@ function textFit({ text, options }: Query): (entry: Entry) => Fit {
   const endsOuter = finder(`(?:^|\\.)${escapeRegex(qualifier)}$`);
   const humps = humpsPattern(wanted);
   const lowerWanted = wanted.toLowerCase();
-  return ({ name, lower, outer, token, def }) => {
+  return ({ name, lower, outer, face, token, def }) => {
     const at = options.matchCase ? name.indexOf(wanted) : lower.indexOf(lowerWanted);
     let fit = at > 0 ? Fit.Inside : at === 0 ? Fit.Start : name[0] === wanted[0] && humps?.test(name) ? Fit.Humps : Fit.None;
     if (at === 0 && name.length === wanted.length) fit = name === wanted ? Fit.Exact : Fit.OtherCase;
     if (qualifier === '') return fit;
     if (fit !== Fit.None && inOuter.test(outer)) return endsOuter.test(outer) ? fit : Math.max(fit, Fit.Inside);
+    if (fit !== Fit.None && face !== '' && endsOuter.test(`${outer}.${withoutGenerics(face)}`)) return fit;
     return token === def.token && inWhole.test(outer) ? Fit.Namespace : Fit.None;
+  };
+}
+
+/** A name may end in parameters as results show them, or in the start of those: `Parse(string)`, `Parse(str` or `this[int]`. */
+function signatureFit(module: Module, query: Query): (entry: Entry) => Fit {
+  const start = query.text.search(PARAMETERS);
+  if (start <= 0) return textFit(query.text, query);
+  const bare = (text: string): string => (query.options.matchCase ? text : text.toLowerCase()).replace(/\s/g, '');
+  const parameters = bare(query.text.slice(start));
+  const fitOf = textFit(query.text.slice(0, start).replace(/\bthis$/, 'Item'), query);
+  return (entry) => {
+    const fit = fitOf(entry);
+    const symbol = fit === Fit.None ? null : symbolAt(module, entry.token);
+    return symbol && bare(describe(symbol).name).includes(parameters) ? fit : Fit.None;
   };
 }
 
 export function searchNames(module: Module, query: Query): NameHit[] {
   const entries = indexes.get(module) ?? buildIndex(module);
   indexes.set(module, entries);
-  const fitOf = query.options.regex ? regexFit(query) : textFit(query);
+  const fitOf = query.options.regex ? regexFit(query) : signatureFit(module, query);
   const hits: NameHit[] = [];
   for (const entry of entries) {
     const fit = fitOf(entry);
