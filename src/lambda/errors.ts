@@ -24,6 +24,8 @@ const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 export class LambdaError extends Error {
   /** As in `CS0103`. */
   readonly code: string;
+  /** The text at fault: a lambda, a type, a declaration or arguments. */
+  readonly text: string;
   readonly line: number;
   readonly column: number;
   /** The line at fault and, under it, a caret. It is safe to show in a terminal. */
@@ -33,6 +35,7 @@ export class LambdaError extends Error {
     super(message);
     this.name = 'LambdaError';
     this.code = `CS${String(code).padStart(4, '0')}`;
+    this.text = text;
     const lines = text.slice(0, offset).split(LINE_BREAK);
     const before = lines[lines.length - 1];
     this.line = lines.length;

@@ -22,6 +22,7 @@ import { fail, reading, requireVersion } from './errors.ts';
 import { declareShape, HostTypes } from './host-types.ts';
 import { Lambda } from './lambda.ts';
 import { type Budget, evaluate, type Outcome, outcomeOf } from './run/index.ts';
+import { inspected } from './run/inspect.ts';
 import { ExpressionParser } from './syntax/expression-parser.ts';
 import { isName } from './syntax/lexer.ts';
 import { node } from './syntax/type-parser.ts';
@@ -150,14 +151,22 @@ export class LambdaParser {
   }
 
   /** Runs a lambda on C# arguments, as in `3, "x"`, and gives what .NET would print or throw. */
-  call({ tree }: Lambda, argumentText: string, budget?: Budget): Outcome {
-    const invocation = reading(argumentText, () => {
+  call(lambda: Lambda, argumentText: string, budget?: Budget): Outcome {
+    return outcomeOf(this.invocation(lambda, argumentText), budget);
+  }
+
+  /** As `call`, but gives the value as a debugger would show it: `null`, a string in quotes, the elements of a collection. */
+  inspect(lambda: Lambda, argumentText: string, budget?: Budget): Outcome {
+    return outcomeOf(this.invocation(lambda, argumentText), budget, inspected);
+  }
+
+  private invocation({ tree }: Lambda, argumentText: string): Tree {
+    return reading(argumentText, () => {
       const parser = this.syntaxOf(argumentText);
       const args = parser.argumentsUntil(null);
       parser.end();
       return treeOf(invokeValue(this.valueScope(), START, boundTree(START, tree), args));
     });
-    return outcomeOf(invocation, budget);
   }
 
   private register(name: string, read: () => unknown, declared: Type | null): this {

@@ -4,6 +4,7 @@ import { isNumericCode } from '../../csharp/numeric.ts';
 import { isRefLike } from '../../csharp/type-facts.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import { Known } from '../../symbols/known.ts';
+import type { Type } from '../../symbols/type.ts';
 import {
   type ConstantNode,
   constantNode,
@@ -89,10 +90,10 @@ export function evaluateClosures<T extends Tree>(tree: T): T extends LambdaNode 
 }
 
 /** Runs a tree that has no free parameters, and gives what .NET would print for its value, or what it would throw. */
-export function outcomeOf(tree: Tree, budget?: Budget): Outcome {
+export function outcomeOf(tree: Tree, budget?: Budget, show: (value: unknown, type: Type) => string = textOf): Outcome {
   const run = budgeted(completeBudget(budget), () => {
     const value = new CodeGenerator().run(tree);
-    return tree.type.known === Known.Void ? '' : textOf(value, tree.type);
+    return tree.type.known === Known.Void ? '' : show(value, tree.type);
   });
   try {
     return { result: run() };
