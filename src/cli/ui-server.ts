@@ -1,10 +1,10 @@
 // Serves the page, the inputs and what they refer to. No part of a request is ever used as a path.
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { basename, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { reasonOf } from '../library/errors.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
@@ -12,7 +12,16 @@ import { runtimeFolders } from '../node/installed.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
-import { FILE_URL, INPUTS_URL, KEY_HEADER, KEY_PARAMETER, REFERENCE_URL, type ServedAssembly } from '../web/served.ts';
+import {
+  FILE_URL,
+  INPUTS_URL,
+  KEY_HEADER,
+  KEY_PARAMETER,
+  REBUILT_URL,
+  REFERENCE_URL,
+  type RebuiltAssembly,
+  type ServedAssembly,
+} from '../web/served.ts';
 
 export const HOST = '127.0.0.1';
 
@@ -70,6 +79,50 @@ class Reach {
   }
 }
 
+/** When the file last changed, or the package that it is in. */
+function stampOf(path: string): string {
+  if (!existsSync(path)) return stampOf(dirname(path));
+  const { mtimeMs, size } = statSync(path);
+  return `${mtimeMs} ${size}`;
+}
+
+/** An assembly with its symbols and documentation. Each of the page's workers asks anew, and all must get the same build. */
+class Offer {
+  readonly served: ServedAssembly;
+  private readonly readers: ReadonlyMap<string, () => Uint8Array>;
+  private kept: { readonly stamp: string; readonly contents: ReadonlyMap<string, Uint8Array> } | null = null;
+
+  constructor(id: number, { path, entry, identity }: AssemblyFile, isFramework: boolean) {
+    const readers = new Map([[basename(path), () => readAssemblies(path)[0].image.bytes]]);
+    for (const name of [entry?.stem, identity.name].flatMap((stem) => [`${stem}.pdb`, `${stem}.xml`])) {
+      const beside = entry?.sibling(name);
+      if (beside) readers.set(beside.fileName, () => beside.read());
+    }
+    this.readers = readers;
+    this.served = { id, path, files: [...readers.keys()], isFramework };
+  }
+
+  read(name: string, isFresh: boolean): Uint8Array | undefined {
+    // .NET is large, and is not rebuilt.
+    if (isFresh || this.served.isFramework) return this.readers.get(name)?.();
+    this.kept ??= { stamp: stampOf(this.served.path), contents: new Map([...this.readers].map(([own, read]) => [own, read()])) };
+    return this.kept.contents.get(name);
+  }
+
+  /** Null while the disk has the bytes that were given out, or no assembly, as in the middle of a build. */
+  rebuilt(): RebuiltAssembly | null {
+    const { path, files } = this.served;
+    try {
+      const stamp = stampOf(path);
+      if (this.kept === null || stamp === this.kept.stamp) return null;
+      const [was, is] = [false, true].map((isFresh) => this.read(files[0], isFresh) as Uint8Array);
+      return Buffer.compare(was, is) === 0 ? null : { ...this.served, stamp };
+    } catch {
+      return null;
+    }
+  }
+}
+
 function runtimeFor(input: AssemblyFile): ReferenceFolders {
   const { family, version } = targetOf(isolatedModule(input));
   return new ReferenceFolders(family === 'framework' ? [] : runtimeFolders(family === 'core' ? version : undefined));
@@ -84,7 +137,7 @@ export class Site {
   private readonly files: readonly AssemblyFile[];
   private readonly references: ReferenceFolders;
   private readonly reaches = new Map<string, Reach>();
-  private readonly offered: { served: ServedAssembly; readers: Map<string, () => Uint8Array> }[] = [];
+  private readonly offered: Offer[] = [];
 
   /** `folder` holds the built page. */
   constructor(folder: string, inputs: readonly AssemblyFile[], references: ReferenceFolders) {
@@ -103,10 +156,12 @@ export class Site {
     const { pathname, searchParams } = new URL(url, `http://${HOST}`);
     const name = pathname.slice(1) || 'index.html';
     const asked = (key: string): string => searchParams.get(key) ?? '';
-    if ([INPUTS_URL, REFERENCE_URL, FILE_URL].includes(name) && !this.isKey(headers[KEY_HEADER])) return refusal(403, 'wrong key');
+    if ([INPUTS_URL, REFERENCE_URL, FILE_URL, REBUILT_URL].includes(name) && !this.isKey(headers[KEY_HEADER]))
+      return refusal(403, 'wrong key');
     if (name === INPUTS_URL) return json(this.inputs);
+    if (name === REBUILT_URL) return json(this.inputs.flatMap(({ id }) => this.offered[id].rebuilt() ?? []));
     if (name === REFERENCE_URL) return json(this.reference(Number(asked('input')), asked('name'), asked('runtime') === 'true'));
-    const content = name === FILE_URL && this.offered[Number(asked('id'))]?.readers.get(asked('name'))?.();
+    const content = name === FILE_URL && this.offered[Number(asked('id'))]?.read(asked('name'), asked('fresh') === 'true');
     if (content) return { name, content };
     return this.pageFiles.includes(name) ? this.pageFile(name) : refusal(404, 'not found');
   }
@@ -135,17 +190,12 @@ export class Site {
     return file?.entry ? this.offer(file, reach.resolver.isFramework?.(file) === true) : null;
   }
 
-  private offer({ path, entry, identity }: AssemblyFile, isFramework: boolean): ServedAssembly {
-    const earlier = this.offered.find(({ served }) => resolve(served.path) === resolve(path));
+  private offer(file: AssemblyFile, isFramework: boolean): ServedAssembly {
+    const earlier = this.offered.find(({ served }) => resolve(served.path) === resolve(file.path));
     if (earlier) return earlier.served;
-    const readers = new Map([[basename(path), () => readAssemblies(path)[0].image.bytes]]);
-    for (const name of [entry?.stem, identity.name].flatMap((stem) => [`${stem}.pdb`, `${stem}.xml`])) {
-      const beside = entry?.sibling(name);
-      if (beside) readers.set(beside.fileName, () => beside.read());
-    }
-    const served = { id: this.offered.length, path, files: [...readers.keys()], isFramework };
-    this.offered.push({ served, readers });
-    return served;
+    const offer = new Offer(this.offered.length, file, isFramework);
+    this.offered.push(offer);
+    return offer.served;
   }
 }
 

@@ -30,7 +30,7 @@ function assembliesOf(bytes: Uint8Array, options: InputOptions): AssemblyFile[] 
   return assembliesIn(new Entry(new MemoryArchive([['', bytes]]), ''), options);
 }
 
-function decompilersOf(inputs: readonly AssemblyFile[], options: DecompilerOptions): Decompiler[] {
+export function decompilersOf(inputs: readonly AssemblyFile[], options: DecompilerOptions): Decompiler[] {
   const { references = [], dotnetApi } = options;
   const style = styleOf(options);
   const api = dotnetApi && new FrameworkApi(typeof dotnetApi === 'function' ? dotnetApi : () => dotnetApi);

@@ -33,6 +33,8 @@ export class AssemblyFile {
   entry: Entry | null = null;
   /** Symbols that the user named, to be tried before any others. */
   givenPdb: Entry | null = null;
+  /** XML documentation that the user named. */
+  givenDocumentation: Entry | null = null;
   /** The folders that its project takes its references from. */
   projectFolders: readonly string[] = [];
   private cachedReferences: readonly AssemblyName[] | null = null;

@@ -16,8 +16,8 @@ export class Documentation {
   private readonly members = new Map<string, string>();
 
   /** Null if there is no such file, or it cannot be read. */
-  static of({ entry, identity }: AssemblyFile): Documentation | null {
-    const source = entry?.sibling(`${entry.stem}.xml`) ?? entry?.sibling(`${identity.name}.xml`);
+  static of({ entry, identity, givenDocumentation }: AssemblyFile): Documentation | null {
+    const source = givenDocumentation ?? entry?.sibling(`${entry.stem}.xml`) ?? entry?.sibling(`${identity.name}.xml`);
     try {
       return source ? new Documentation(source.read(), source.path) : null;
     } catch {

@@ -11,6 +11,17 @@ export interface Place {
 export const ASSEMBLY_TOKEN = 0x20000001;
 
 export type Language = 'csharp' | 'lowered' | 'il';
+
+/** How C# is written. */
+export interface Dialect {
+  /** Empty for the latest. */
+  readonly version: string;
+  /** The constructs that the lowered view leaves lowered; null for all. */
+  readonly lowered: readonly string[] | null;
+}
+
+export const USUAL_DIALECT: Dialect = { version: '', lowered: null };
+
 export type Icon = SymbolKind | 'assembly' | 'namespace' | 'folder' | 'resource' | 'constant' | 'literal';
 
 export interface OpenAssembly {
@@ -18,13 +29,28 @@ export interface OpenAssembly {
   readonly name: string;
   readonly version: string;
   readonly path: string;
-  /** The drop that it came from, by which it is closed; null for one that the server gave. */
-  readonly drop: number | null;
+  /** The drop that it came from and its path in that, by which it is closed; null for one that the server gave. */
+  readonly drop: { readonly key: number; readonly entry: string } | null;
 }
 
+export type NamedFile = readonly [name: string, content: Blob];
+
+/** The name of a file that only tells of an assembly beside it. */
+export const COMPANION = /\.(pdb|xml|json|config)$/i;
+
+/** Files that were opened together. */
 export interface Drop {
   readonly key: number;
-  readonly files: readonly (readonly [name: string, content: Blob])[];
+  readonly files: readonly NamedFile[];
+  /** The entries that have been closed since. */
+  readonly closed?: readonly string[];
+}
+
+export interface DropReport {
+  readonly key: number;
+  /** Whether an open assembly has its code, symbols or documentation from it. */
+  readonly isUsed: boolean;
+  readonly refusals: readonly string[];
 }
 
 export interface TreeItem {
@@ -87,6 +113,11 @@ export interface Links {
   readonly owners: Int32Array;
 }
 
+export interface NamedBytes {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+}
+
 /** The text of an outermost type, an assembly or a resource. */
 export interface Sheet {
   readonly place: Place;
@@ -102,7 +133,11 @@ export interface Sheet {
   readonly links: Links;
   readonly notes: readonly string[];
   /** Of a resource. */
-  readonly file?: { readonly name: string; readonly bytes: Uint8Array };
+  readonly file?: NamedBytes;
+  /** The pictures that a resource is or holds. */
+  readonly images?: readonly NamedBytes[];
+  /** Whether long lines are prose, and so are wrapped. */
+  readonly wraps?: boolean;
 }
 
 export interface Crumb {
@@ -128,6 +163,17 @@ export interface Hover {
   readonly docs: readonly (readonly [heading: string, text: string])[];
 }
 
+/** A spot inside a place. */
+export interface Spot {
+  readonly keys?: readonly InstructionKey[];
+  /** From 1, in a resource or in the C# of the usual dialect. */
+  readonly line?: number;
+  /** The ways to spell what is there, best first. */
+  readonly words?: readonly string[];
+}
+
+export type Relation = 'usages' | 'callers' | 'callees' | 'bases' | 'derived';
+
 /** A line in the results of a search or of usages. */
 export interface Hit {
   readonly icon: Icon;
@@ -135,8 +181,7 @@ export interface Hit {
   readonly detail: string;
   readonly group: string;
   readonly place: Place;
-  readonly key?: InstructionKey;
-  readonly line?: number;
+  readonly spot?: Spot;
 }
 
 export interface Query {
@@ -144,6 +189,7 @@ export interface Query {
   readonly scope: 'names' | 'literals' | 'code';
   readonly regex: boolean;
   readonly matchCase: boolean;
+  readonly limit: number;
 }
 
 export interface Hits {
@@ -164,7 +210,10 @@ export interface DiagramNode extends Box {
   readonly title: string;
   readonly lines: readonly string[];
   readonly tone: string;
+  /** The instructions that the box stands for. */
   readonly keys: readonly InstructionKey[];
+  /** Whether each line is one of those instructions. */
+  readonly isListing?: boolean;
 }
 
 export interface DiagramEdge {
@@ -198,12 +247,21 @@ export const DIAGRAM_TEXT = { characterWidth: 7.3, lineHeight: 17, padding: 9 };
 export interface Experiment {
   readonly diagram: Diagram | string;
   readonly forms: Readonly<Record<'factory' | 'outline' | 'text', string>>;
-  /** What calling it with the arguments gives. */
-  readonly outcome: { readonly text: string; readonly isError: boolean };
 }
+
+export type PlaygroundField = 'type' | 'variables' | 'lambda' | 'args';
 
 export interface Mistake {
   readonly code: string;
   readonly message: string;
-  readonly excerpt: string;
+  readonly field: PlaygroundField;
+  /** From 1. */
+  readonly line: number;
+  readonly column: number;
+}
+
+/** What a call gives or throws. */
+export interface Result {
+  readonly text: string;
+  readonly isError: boolean;
 }

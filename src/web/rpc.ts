@@ -1,6 +1,7 @@
 // Calls from the page to a worker's methods.
 
 import { reasonOf } from '../library/errors.ts';
+import { SERVER_GONE } from './served.ts';
 
 interface Request {
   readonly id: number;
@@ -24,12 +25,14 @@ export type Remote<T> = {
 /** Stands for a `Progress` argument on its way to the worker. */
 const PROGRESS = '\0progress';
 
-export function expose(methods: object): void {
+/** `check` is called after each method, and may throw in place of its answer. */
+export function expose(methods: object, check?: () => void): void {
   addEventListener('message', async ({ data: { id, method, args } }: MessageEvent<Request>) => {
     const report: Progress = (progress) => postMessage({ id, progress } satisfies Reply);
     try {
       const given = args.map((arg) => (arg === PROGRESS ? report : arg));
-      postMessage({ id, value: await Reflect.apply(Reflect.get(methods, method), methods, given) } satisfies Reply);
+      const answer = async (): Promise<unknown> => Reflect.apply(Reflect.get(methods, method), methods, given);
+      postMessage({ id, value: await answer().finally(check) } satisfies Reply);
     } catch (error) {
       postMessage({ id, error: reasonOf(error) } satisfies Reply);
     }
@@ -46,7 +49,7 @@ export class Connection<T> {
   constructor(url: string, name = '') {
     this.worker = new Worker(url, { type: 'module', name });
     this.worker.onmessage = ({ data }: MessageEvent<Reply>) => this.receive(data);
-    this.worker.onerror = (event) => this.stop(event.message || `${url} could not be loaded`);
+    this.worker.onerror = (event) => this.stop(event.message || `${url} could not be loaded. ${SERVER_GONE}`);
     const get = (_: object, method: string) => this.call.bind(this, method);
     this.remote = new Proxy({}, { get }) as Remote<T>;
   }

@@ -1,7 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { basename, extname, join } from 'node:path';
+import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -10,17 +8,13 @@ import { compile } from '../support/compiler.ts';
 import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
 import { SAMPLE } from '../support/paths.ts';
 import { builtGallery } from '../xaml/gallery.ts';
-import { CHROMIUM, launch, startUi } from './browser.ts';
-
-const TIMEOUT = 20_000;
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
+import { CHROMIUM, launch, startStaticHost, startUi } from './browser.ts';
+import { JOURNEYS } from './journeys.ts';
+import { chromiumTab, TIMEOUT, Visitor } from './visitor.ts';
 
 let browser: Browser;
 let staticUrl: string;
-const staticHost = createServer(({ url = '' }, response) => {
-  const name = url.endsWith('/') ? 'index.html' : basename(url);
-  response.writeHead(200, { 'content-type': TYPES[extname(name)] ?? 'application/octet-stream' }).end(readFileSync(`dist/page/${name}`));
-});
+let stopHost: () => void;
 
 /** An error in the page, a breach of its policy or a request to another host fails the test. */
 async function visit(url: string) {
@@ -84,12 +78,11 @@ async function chooseLine(page: Page, pane: string, text: string) {
 describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
   beforeAll(async () => {
     browser = await launch();
-    await new Promise((resolve) => staticHost.listen(0, '127.0.0.1', () => resolve(null)));
-    staticUrl = `http://127.0.0.1:${(staticHost.address() as AddressInfo).port}/some/folder/`;
+    ({ url: staticUrl, stop: stopHost } = await startStaticHost());
   });
   afterAll(async () => {
     await browser?.close();
-    staticHost.close();
+    stopHost?.();
   });
 
   test('the key leaves the address, and a link then works in that browser alone', async () => {
@@ -180,7 +173,7 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
 
     await find(page, 'Cents', 'Cents');
     await textOf(page, '.crumb').toContain('Cents');
-    await page.getByRole('button', { name: 'Usages' }).click();
+    await page.getByRole('button', { name: 'Usages', exact: true }).click();
     await page.getByRole('option').filter({ hasText: 'Above(long)' }).click();
     await textOf(page, `${MAIN} .lit`).toContain('.Cents > cents');
 
@@ -209,18 +202,6 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
     await textOf(page, 'output').toContain('CS0103');
   });
 
-  test('a lambda that is typed while an endless one runs gets its own result', { timeout: 60_000 }, async () => {
-    const page = await served();
-    await tab(page, 'Playground');
-    await textOf(page, 'output').toBe('True');
-    const lambda = page.getByRole('textbox', { name: 'Lambda' });
-    await lambda.fill('(x, y) => Enumerable.Range(0, int.MaxValue).Any(a => Enumerable.Range(0, int.MaxValue).Any(b => b < 0))');
-    // Long enough for the page to start the call.
-    await page.waitForTimeout(1000);
-    await lambda.fill('(x, y) => x > y');
-    await page.locator('output', { hasText: 'False' }).waitFor({ timeout: 30_000 });
-  });
-
   describeWithSdk('with compiled inputs', () => {
     test('BAML is listed under its table, and shown as XAML', async () => {
       const page = await served(builtGallery());
@@ -230,6 +211,16 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       await textOf(page, '.cm-line').toContain('<UserControl x:Class="Gallery.Card"');
       await page.reload();
       await textOf(page, '.cm-line').toContain('<UserControl x:Class="Gallery.Card"');
+    });
+
+    test.for(JOURNEYS)('$name', async ({ run }) => {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
+      const page = await context.newPage();
+      const faults: string[] = [];
+      page.on('pageerror', (error) => faults.push(error.message));
+      onTestFinished(() => context.close());
+      await run(new Visitor(chromiumTab(page)));
+      expect(faults).toEqual([]);
     });
 
     const shop = (body: string, more = '') => `public class Cart { public int Total(int n) { ${body} } ${more} }`;

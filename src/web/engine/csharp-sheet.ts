@@ -4,8 +4,8 @@ import { type Part, PartKind } from '../../csharp/print/parts.ts';
 import { comment, Kind, type Syntax } from '../../csharp/syntax.ts';
 import { Layout } from '../../emit/units.ts';
 import { Local } from '../../ir/body.ts';
+import type { Engine } from '../../library/engine.ts';
 import type { AssemblyInfo } from '../../library/info.ts';
-import { loweredOf } from '../../library/lowered.ts';
 import { adviceOnMissing } from '../../library/missing-references.ts';
 import { notesOn } from '../../library/notes.ts';
 import { textWithOrigins } from '../../library/origins.ts';
@@ -104,9 +104,8 @@ function summaryComment(info: AssemblyInfo): Syntax {
   return comment(lines.filter(Boolean).join('\n'));
 }
 
-export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered'): Sheet {
+export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered', engine: Engine): Sheet {
   const { assembly } = sheet;
-  const engine = language === 'lowered' ? loweredOf(assembly.decompiler.engine) : assembly.decompiler.engine;
   const layout = Layout.Alone;
   const work: Work = sheet.isAssembly ? { kind: 'header', imports: [], layout } : { kind: 'types', tokens: [sheet.token], layout };
   const heading = sheet.isAssembly ? [summaryComment(assembly.decompiler.info())] : [];

@@ -3,7 +3,21 @@
 import { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { Archive, Entry } from '../../metadata/containers/archive.ts';
-import { FILE_URL, KEY_HEADER, type ServedAssembly } from '../served.ts';
+import { FILE_URL, KEY_HEADER, SERVER_GONE, type ServedAssembly, WRONG_KEY } from '../served.ts';
+
+let outage: Error | null = null;
+
+/** Why the server was lost since the last call, if it was. The engine would take that for a missing reference and go on. */
+export function takeOutage(): Error | null {
+  const taken = outage;
+  outage = null;
+  return taken;
+}
+
+function lose(reason: string): never {
+  outage = new Error(reason);
+  throw outage;
+}
 
 function download(url: string, type: 'arraybuffer' | 'json'): unknown {
   const request = new XMLHttpRequest();
@@ -14,9 +28,9 @@ function download(url: string, type: 'arraybuffer' | 'json'): unknown {
   try {
     request.send();
   } catch {
-    throw new Error('the server of this page no longer answers');
+    lose(SERVER_GONE);
   }
-  if (request.status === 403) throw new Error('to see its files, open the whole address that unlower ui printed');
+  if (request.status === 403) lose(WRONG_KEY);
   if (request.status !== 200) throw new Error(`the server answered ${request.status} for ${url}`);
   return request.response;
 }

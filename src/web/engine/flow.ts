@@ -122,6 +122,7 @@ export function flowSketch(method: Method): Sketch {
         title: offsetLabel(offset),
         lines: [],
         keys: [],
+        isListing: true,
         tone: offset === 0 ? 'entry' : 'plain',
         region: innermost(offset, next),
       });

@@ -5,7 +5,7 @@ import { escapeInvisible } from '../../csharp/print/literals.ts';
 import { type Box, DIAGRAM_TEXT, type Diagram, type InstructionKey } from '../model.ts';
 
 export interface Sketch {
-  readonly nodes: { title: string; lines: string[]; tone: string; keys?: InstructionKey[]; region?: number }[];
+  readonly nodes: { title: string; lines: string[]; tone: string; keys?: InstructionKey[]; isListing?: boolean; region?: number }[];
   readonly edges: { from: number; to: number; label: string; tone: string }[];
   /** Outer ones first. */
   readonly regions: { title: string; tone: string; region?: number }[];

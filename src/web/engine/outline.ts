@@ -10,8 +10,9 @@ import { Field, Method } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import { bamlResources } from '../../xaml/resources.ts';
 import { ASSEMBLY_TOKEN, type Crumb, type Icon, type Location, type Place, type TreeItem } from '../model.ts';
+import type { Assembly } from './assembly.ts';
 import { iconOf, labelOf, resultOf } from './labels.ts';
-import type { Assembly, Workspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 import { bamlAt, xamlToken } from './xaml-sheet.ts';
 
 const REFERENCES = 'References';

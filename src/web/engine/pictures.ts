@@ -7,11 +7,11 @@ import { raiseMethod } from '../../raise/pipeline.ts';
 import { Event, Method, Property } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import { type InstructionKey, methodOfKey, type Picture, type Sheet } from '../model.ts';
+import type { Assembly } from './assembly.ts';
 import { factorySketch } from './factory-tree.ts';
 import { flowSketch } from './flow.ts';
 import { labelOf } from './labels.ts';
 import { drawn, type Sketch } from './layout.ts';
-import type { Assembly } from './workspace.ts';
 
 /** A field's initializer is in a constructor. */
 function methodsOf(symbol: Declared): Method[] {

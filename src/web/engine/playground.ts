@@ -5,7 +5,7 @@ import { type Lambda, LambdaError, LambdaParser, type TreeJson } from '../../lam
 import { reasonOf } from '../../library/errors.ts';
 import { Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
-import type { Experiment, Mistake } from '../model.ts';
+import type { Experiment, Mistake, PlaygroundField, Result } from '../model.ts';
 import { downloadDotnetApi } from './download.ts';
 import { drawn, type Sketch, toneOfKind } from './layout.ts';
 
@@ -29,35 +29,73 @@ function addNode(sketch: Sketch, node: object, json: TreeJson): number {
   return from;
 }
 
+export type Inputs = Readonly<Record<PlaygroundField, string>>;
+
+/** An error in one of the fields. */
+class Misspelt extends Error {
+  readonly mistake: Mistake;
+
+  constructor({ code, message, line, column }: LambdaError, field: PlaygroundField, linesBefore: number) {
+    super(message);
+    this.mistake = { code, message, field, line: line + linesBefore, column };
+  }
+}
+
+function within<T>(field: PlaygroundField, work: () => T, linesBefore = 0): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof LambdaError ? new Misspelt(error, field, linesBefore) : error;
+  }
+}
+
+function parserWith(variables: string): LambdaParser {
+  const parser = new LambdaParser({ api: downloadDotnetApi, usings: USINGS });
+  for (const [index, line] of variables.split('\n').entries())
+    if (line.trim() !== '') within('variables', () => parser.declare(line), index);
+  return parser;
+}
+
 export class Playground {
-  private readonly parser = new LambdaParser({ api: downloadDotnetApi, usings: USINGS });
+  private readonly plain = parserWith('');
 
   /** Answers once the worker has loaded .NET's API, which does not count against a call's time. */
   prepare(): void {
-    this.parser.parse('() => 0');
+    this.plain.parse('() => 0');
   }
 
-  run(type: string, text: string, args: string): Experiment | Mistake {
+  describe(inputs: Inputs): Experiment | Mistake {
     try {
-      const lambda = this.parser.parse(type.trim() || undefined, text);
+      const [, lambda] = this.parse(inputs);
       const forms = { factory: lambda.show('factory'), outline: lambda.show('outline'), text: lambda.show('text') };
       const sketch: Sketch = { nodes: [], edges: [], regions: [] };
       addNode(sketch, lambda.tree, lambda.toJSON());
-      return { diagram: drawn(sketch), forms, outcome: this.outcomeOf(lambda, args) };
+      return { diagram: drawn(sketch), forms };
     } catch (error) {
-      if (!(error instanceof LambdaError)) throw error;
-      return { code: error.code, message: error.message, excerpt: error.excerpt };
+      if (error instanceof Misspelt) return error.mistake;
+      throw error;
     }
   }
 
-  private outcomeOf(lambda: Lambda, args: string): Experiment['outcome'] {
+  call(inputs: Inputs): Result | Mistake {
     try {
-      const outcome = this.parser.call(lambda, args);
+      const [parser, lambda] = this.parse(inputs);
+      const outcome = within('args', () => parser.inspect(lambda, inputs.args));
       return 'result' in outcome
         ? { text: outcome.result, isError: false }
         : { text: `${outcome.throws}: ${outcome.message}`, isError: true };
     } catch (error) {
-      return { text: error instanceof LambdaError ? `In the arguments, ${error.code}: ${error.message}` : reasonOf(error), isError: true };
+      return error instanceof Misspelt ? error.mistake : { text: reasonOf(error), isError: true };
+    }
+  }
+
+  /** A call may change what a variable holds, so each starts from the declarations. */
+  private parse({ type, variables, lambda }: Inputs): [LambdaParser, Lambda] {
+    const parser = variables.trim() === '' ? this.plain : parserWith(variables);
+    try {
+      return [parser, parser.parse(type.trim() === '' ? undefined : type, lambda)];
+    } catch (error) {
+      throw error instanceof LambdaError ? new Misspelt(error, error.text === lambda ? 'lambda' : 'type', 0) : error;
     }
   }
 }

@@ -1,10 +1,10 @@
 // All that the page can ask of the engine.
 
 import type { DiffResult } from '../../analysis/answers.ts';
-import { diff } from '../../index.ts';
 import { Table, tableOf } from '../../metadata/schema.ts';
 import type {
   Drop,
+  DropReport,
   Hits,
   Hover,
   InstructionKey,
@@ -14,38 +14,53 @@ import type {
   Picture,
   Place,
   Query,
+  Relation,
   Sheet,
   TreeItem,
 } from '../model.ts';
+import { USUAL_DIALECT } from '../model.ts';
 import type { Progress } from '../rpc.ts';
+import type { Assembly } from './assembly.ts';
+import { compare } from './compare.ts';
 import { csharpSheet } from './csharp-sheet.ts';
+import { takeOutage } from './download.ts';
+import { searchHits } from './hits.ts';
 import { hoverOf } from './hover.ts';
 import { ilSheet } from './il-sheet.ts';
 import { childrenOf, locate } from './outline.ts';
 import { flowPicture, treePicture } from './pictures.ts';
 import { type ZippedProject, zippedProject } from './project.ts';
-import { searchHits, usageHits } from './questions.ts';
+import { relatedHits } from './relations.ts';
 import { resourceSheet } from './resource-sheet.ts';
 import { SheetBuilder } from './sheet-builder.ts';
-import { type Assembly, Workspace } from './workspace.ts';
+import { Workspace } from './workspace.ts';
 import { bamlAt, xamlSheet } from './xaml-sheet.ts';
 
 const SHEETS_KEPT = 12;
 
 export class Service {
   private readonly workspace = new Workspace();
-  private recent: { assembly: Assembly; sheet: Sheet }[] = [];
+  private recent: { assembly: Assembly; key: string; sheet: Sheet }[] = [];
 
   openServed(): void {
     this.workspace.openServed();
   }
 
-  openDrop(drop: Drop): Promise<string[]> {
-    return this.workspace.openDrop(drop);
+  openDrops(drops: readonly Drop[]): Promise<DropReport[]> {
+    return this.workspace.openDrops(drops);
   }
 
-  closeDrop(key: number): void {
-    this.workspace.closeDrop(key);
+  /** Throws if a download has just failed, since an answer that lacks a reference for that reason would mislead. */
+  checkServer(): void {
+    const outage = takeOutage();
+    if (outage === null) return;
+    this.workspace.forget();
+    throw outage;
+  }
+
+  /** The ids of the open assemblies, and of the references that were followed. */
+  listed(): string[] {
+    return this.workspace.all.map(({ id }) => id);
   }
 
   assemblies(): OpenAssembly[] {
@@ -64,18 +79,18 @@ export class Service {
     return locate(this.workspace, place);
   }
 
-  sheet({ assembly: id, token }: Place, language: Language): Sheet {
+  sheet({ assembly: id, token }: Place, language: Language, dialect = USUAL_DIALECT): Sheet {
     const assembly = this.workspace.get(id);
-    const kept = this.recent.find(
-      (other) => other.assembly === assembly && other.sheet.place.token === token && other.sheet.language === language,
-    );
+    const style = { languageVersion: dialect.version || undefined, lowered: language === 'lowered' && (dialect.lowered ?? true) };
+    const key = JSON.stringify([token, language, language === 'il' || style]);
+    const kept = this.recent.find((other) => other.assembly === assembly && other.key === key);
     if (kept) return kept.sheet;
     const builder = new SheetBuilder(this.workspace, assembly, token);
     if (tableOf(token) === Table.ManifestResource) return resourceSheet(builder);
     const baml = bamlAt(assembly, token);
     if (baml) return xamlSheet(builder, baml);
-    const sheet = language === 'il' ? ilSheet(builder) : csharpSheet(builder, language);
-    this.recent = [{ assembly, sheet }, ...this.recent.slice(0, SHEETS_KEPT - 1)];
+    const sheet = language === 'il' ? ilSheet(builder) : csharpSheet(builder, language, assembly.engineFor(style));
+    this.recent = [{ assembly, key, sheet }, ...this.recent.slice(0, SHEETS_KEPT - 1)];
     return sheet;
   }
 
@@ -91,19 +106,23 @@ export class Service {
     return flowPicture(assembly, this.sheet(sheet, 'csharp'), place.token, choice, key);
   }
 
-  search(query: Query): Hits {
-    return searchHits(this.workspace, query);
+  search(query: Query, among: readonly string[] = this.listed()): Hits {
+    return searchHits(
+      among.map((id) => this.workspace.get(id)),
+      query,
+    );
   }
 
-  usages(place: Place): Hits {
-    return usageHits(this.workspace, place);
+  related(place: Place, relation: Relation): Hits {
+    return relatedHits(this.workspace, place, relation);
   }
 
-  diff(before: string, after: string, api: boolean, onProgress: Progress): DiffResult {
-    return diff([this.workspace.get(before).decompiler], [this.workspace.get(after).decompiler], { api, onProgress });
+  compare(before: readonly string[], after: readonly string[], api: boolean, onProgress: Progress): DiffResult {
+    const [olds, news] = [before, after].map((side) => side.map((id) => this.workspace.get(id).decompiler));
+    return compare(olds, news, api, onProgress);
   }
 
-  project(assembly: string, onProgress: Progress): ZippedProject {
-    return zippedProject(this.workspace.get(assembly).decompiler.engine, onProgress);
+  project(assembly: string, version: string, onProgress: Progress): ZippedProject {
+    return zippedProject(this.workspace.get(assembly).engineFor({ languageVersion: version || undefined }), onProgress);
   }
 }

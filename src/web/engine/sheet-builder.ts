@@ -1,6 +1,7 @@
 import type { Declared } from '../../analysis/describe.ts';
 import { ASSEMBLY_TOKEN, COLOURS, type Colour, type Extent, type Language, type Links, type Sheet, type Target } from '../model.ts';
-import type { Assembly, Workspace } from './workspace.ts';
+import type { Assembly } from './assembly.ts';
+import type { Workspace } from './workspace.ts';
 
 const NONE = new Int32Array();
 const NO_LINKS: Links = { units: NONE, heads: NONE, wholes: NONE, keys: new Float64Array(), owners: NONE };

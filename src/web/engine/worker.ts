@@ -1,4 +1,5 @@
 import { expose } from '../rpc.ts';
 import { Service } from './service.ts';
 
-expose(new Service());
+const service = new Service();
+expose(service, () => service.checkServer());

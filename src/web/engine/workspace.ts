@@ -1,69 +1,28 @@
 // The open assemblies, and the references that were followed from them. An id stays the same across a reload.
 
 import { type Declared, membersOf, symbolAt, typeOf } from '../../analysis/describe.ts';
-import { Decompiler } from '../../library/decompiler.ts';
-import { Engine } from '../../library/engine.ts';
 import { codeKindOf } from '../../library/notes.ts';
-import { openAll } from '../../library/open.ts';
-import { styleOf } from '../../library/style.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
-import { checkSize } from '../../metadata/containers/archive.ts';
 import { FrameworkApi, isFrameworkAssembly } from '../../metadata/framework.ts';
 import { documentationId } from '../../symbols/doc-ids.ts';
-import type { Module } from '../../symbols/module.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { ReferenceResolver } from '../../symbols/type-system.ts';
-import type { Drop, OpenAssembly, Place } from '../model.ts';
+import type { Drop, DropReport, OpenAssembly, Place } from '../model.ts';
 import { INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../served.ts';
+import { Assembly, buildOf, isBuildOf, nameIn } from './assembly.ts';
 import { downloadAssembly, downloadDotnetApi, downloadJson } from './download.ts';
+import { adopt, type ReadDrop, readDrop } from './drops.ts';
 
 interface Input {
   readonly file: AssemblyFile;
   readonly resolver: ReferenceResolver;
   /** Gives the installed runtime's assemblies in place of reference assemblies. */
   readonly runtime?: ReferenceResolver;
-  readonly drop: number | null;
+  readonly drop: OpenAssembly['drop'];
 }
 
 /** After an input's id: the same input, with the runtime as its references. */
 const ON_RUNTIME = '+';
-
-export class Assembly {
-  readonly id: string;
-  readonly file: AssemblyFile;
-  /** The input that it was reached from, or itself. */
-  readonly root: Assembly;
-  readonly resolver: ReferenceResolver;
-  private cachedDecompiler: Decompiler | null = null;
-
-  constructor(id: string, file: AssemblyFile, resolver: ReferenceResolver, root?: Assembly) {
-    this.id = id;
-    this.file = file;
-    this.resolver = resolver;
-    this.root = root ?? this;
-  }
-
-  get decompiler(): Decompiler {
-    this.cachedDecompiler ??= new Decompiler(new Engine(this.file, this.resolver, styleOf({})));
-    return this.cachedDecompiler;
-  }
-
-  /** The release's, since many keep one assembly version across releases. */
-  get version(): string {
-    const release = this.module.assembly.attribute('System.Reflection.AssemblyInformationalVersionAttribute')?.firstString;
-    return /^\d[\w.-]*/.exec(release ?? '')?.[0] ?? this.file.identity.version.join('.');
-  }
-
-  get module(): Module {
-    return this.decompiler.engine.system.main;
-  }
-
-  symbol(token: number): Declared {
-    const symbol = symbolAt(this.module, token);
-    if (symbol === null) throw new Error(`${this.module.name} has no type or member with the token 0x${token.toString(16)}`);
-    return symbol;
-  }
-}
 
 export class Workspace {
   /** Inputs first. */
@@ -71,6 +30,8 @@ export class Workspace {
   private readonly references = new Map<string, Assembly>();
   private readonly runtimeRoots = new Map<string, Assembly>();
   private inputs: readonly Input[] = [];
+  private servedInputs: readonly Input[] = [];
+  private drops: readonly ReadDrop[] = [];
   private readonly api = new FrameworkApi(downloadDotnetApi);
   private readonly served = new Map<number, AssemblyFile>();
 
@@ -94,32 +55,42 @@ export class Workspace {
 
   openServed(): void {
     const served = downloadJson<ServedAssembly[]>(INPUTS_URL);
-    this.reset(
-      served.map((input) => ({
-        file: this.servedFile(input),
-        resolver: this.servedResolver(input.id, false),
-        runtime: this.servedResolver(input.id, true),
-        drop: null,
-      })),
+    this.servedInputs = served.map((input) => ({
+      file: this.servedFile(input),
+      resolver: this.servedResolver(input.id, false),
+      runtime: this.servedResolver(input.id, true),
+      drop: null,
+    }));
+    this.reset(this.servedInputs);
+  }
+
+  /** From now on, just these are open beside what the server gave. */
+  async openDrops(drops: readonly Drop[]): Promise<DropReport[]> {
+    const read: ReadDrop[] = [];
+    for (const drop of drops) {
+      const known = this.drops.find((other) => other.drop.key === drop.key && other.drop.files.length === drop.files.length);
+      const taken = [
+        ...this.servedInputs,
+        ...[...this.drops, ...read].flatMap((other) => (other.drop.key === drop.key ? [] : other.assemblies)),
+      ];
+      read.push(known ? { ...known, drop } : await readDrop(drop, freeFolder(drop, taken)));
+    }
+    this.drops = read;
+    const dropped = read.flatMap(({ drop: { key, closed }, assemblies }) =>
+      assemblies.flatMap(({ file, resolver, entry }) => (closed?.includes(entry) ? [] : { file, resolver, drop: { key, entry } })),
     );
+    this.reset([...this.servedInputs, ...dropped]);
+    const files = this.inputs.map(({ file }) => file);
+    return read.map(({ drop: { key }, strays, refusals }) => {
+      const outcomes = strays.map((stray) => adopt(stray, files));
+      const isUsed = outcomes.includes(null) || dropped.some(({ drop }) => drop.key === key);
+      return { key, isUsed, refusals: [...refusals, ...outcomes.filter((outcome) => outcome !== null)] };
+    });
   }
 
-  /** Gives a message for each file that was skipped. */
-  async openDrop({ key, files }: Drop): Promise<string[]> {
-    for (const [name, { size }] of files) checkSize(size, name);
-    const folder = this.freeFolder(files.map(([name]) => name));
-    const read = await Promise.all(files.map(async ([name, blob]) => [folder + name, new Uint8Array(await blob.arrayBuffer())] as const));
-    const skipped: string[] = [];
-    const opened = openAll(read, { dotnetApi: downloadDotnetApi, onSkipped: (message) => skipped.push(message) });
-    this.reset([
-      ...this.inputs,
-      ...opened.map(({ engine: { system } }) => ({ file: system.main.file, resolver: system.resolver, drop: key })),
-    ]);
-    return skipped;
-  }
-
-  closeDrop(key: number): void {
-    this.reset(this.inputs.filter(({ drop }) => drop !== key));
+  /** Drops all that was worked out, which may rest on a download that failed. */
+  forget(): void {
+    this.reset(this.inputs);
   }
 
   /** A reference is listed among the assemblies from now on. */
@@ -132,10 +103,11 @@ export class Workspace {
   peek(id: string): Assembly {
     const known = this.assemblies.get(id) ?? this.references.get(id);
     if (known) return known;
-    const [rootId, name] = id.split('/');
-    const root = this.assemblies.get(rootId) ?? this.runtimeRoots.get(rootId);
-    const file = root && name ? root.resolver.resolve(nameOnly(decodeURIComponent(name)), root.file) : null;
-    if (!root || !file) throw new Error(`${decodeURIComponent(name ?? rootId)} is not open`);
+    const [rootId, build] = id.split('/');
+    const root = this.rootOf(rootId);
+    if (!build) return root;
+    const file = root.resolver.resolve(nameOnly(nameIn(build)), root.file);
+    if (!file || !isBuildOf(build, file)) throw notOpen(build, file !== null);
     const ownId = this.idOf(file, root);
     const assembly = this.assemblies.get(ownId) ?? new Assembly(ownId, file, root.resolver, root);
     this.references.set(id, assembly);
@@ -167,15 +139,15 @@ export class Workspace {
 
   idOf(file: AssemblyFile, from: Assembly): string {
     const index = this.inputs.findIndex((input) => input.file.path === file.path && input.file.entry?.archive === file.entry?.archive);
-    return index >= 0 ? this.roots[index].id : `${from.root.id}/${encodeURIComponent(file.identity.name)}`;
+    return index >= 0 ? this.roots[index].id : `${from.root.id}/${buildOf(file)}`;
   }
 
-  /** Answers name an assembly by its path, so a second file of one name goes into a folder. */
-  private freeFolder(names: readonly string[]): string {
-    const isTaken = (folder: string): boolean => this.inputs.some(({ file }) => names.some((name) => file.path.startsWith(folder + name)));
-    let folder = '';
-    for (let count = 2; isTaken(folder); count++) folder = `${count}/`;
-    return folder;
+  private rootOf(id: string): Assembly {
+    const root = this.assemblies.get(id) ?? this.runtimeRoots.get(id) ?? this.roots.find(({ file }) => isBuildOf(id, file));
+    if (root) return root;
+    const build = id.replace(ON_RUNTIME, '');
+    const hasOtherBuild = this.roots.some(({ file }) => file.identity.name === nameIn(build));
+    throw notOpen(build, hasOtherBuild);
   }
 
   /** Symbols are made afresh, since a new input may be a reference that an earlier one lacked. */
@@ -187,10 +159,12 @@ export class Workspace {
     const fellow = (name: string): AssemblyFile | null =>
       inputs.find(({ file }) => file.identity.name.toLowerCase() === name.toLowerCase())?.file ?? null;
     for (const { file, resolver, runtime } of inputs) {
-      const name = encodeURIComponent(file.identity.name);
-      let id = name;
-      for (let count = 2; this.assemblies.has(id); count++) id = `${name}@${count}`;
-      const resolve: ReferenceResolver['resolve'] = (wanted, from) => resolver.resolve(wanted, from) ?? fellow(wanted.name);
+      let id = buildOf(file);
+      for (let count = 2; this.assemblies.has(id); count++) id = `${buildOf(file)}-${count}`;
+      // Another build of a served input has the same references.
+      const twin = this.servedInputs.find((other) => other.file.identity.name === file.identity.name)?.resolver;
+      const resolve: ReferenceResolver['resolve'] = (wanted, from) =>
+        resolver.resolve(wanted, from) ?? twin?.resolve(wanted, from) ?? fellow(wanted.name);
       this.assemblies.set(id, new Assembly(id, file, { ...resolver, resolve }));
       if (runtime) this.runtimeRoots.set(id + ON_RUNTIME, new Assembly(id + ON_RUNTIME, file, runtime));
     }
@@ -217,6 +191,18 @@ export class Workspace {
       isFramework: ({ identity: { name } }) => ask(name)?.isFramework ?? isFrameworkAssembly(name),
     };
   }
+}
+
+/** Answers name an assembly by its path, so a second file of one name goes into a folder. */
+function freeFolder({ files }: Drop, taken: readonly { readonly file: AssemblyFile }[]): string {
+  const isTaken = (prefix: string): boolean => taken.some(({ file }) => files.some(([name]) => file.path.startsWith(prefix + name)));
+  let folder = '';
+  for (let count = 2; isTaken(folder && `${folder}/`); count++) folder = `${count}`;
+  return folder;
+}
+
+function notOpen(build: string, hasOtherBuild: boolean): Error {
+  return new Error(hasOtherBuild ? `This address is in a build of ${nameIn(build)} that is not open.` : `${nameIn(build)} is not open.`);
 }
 
 function nameOnly(name: string): AssemblyName {

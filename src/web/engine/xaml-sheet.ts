@@ -3,8 +3,8 @@
 import { makeToken, rowOf, type Table, tableOf } from '../../metadata/schema.ts';
 import { type BamlResource, bamlResources } from '../../xaml/resources.ts';
 import type { Sheet } from '../model.ts';
+import type { Assembly } from './assembly.ts';
 import type { SheetBuilder } from './sheet-builder.ts';
-import type { Assembly } from './workspace.ts';
 
 const XAML_TABLE = 0x7f as Table;
 /** A comment, a tag's name, or an attribute's name and value. */

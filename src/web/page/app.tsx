@@ -1,18 +1,33 @@
-import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { openSearchPanel } from '@codemirror/search';
+import { type ReactElement, useEffect, useState } from 'react';
 import { CodePage } from './code-page.tsx';
+import { editorIn } from './code-view.tsx';
 import { DiffPage } from './diff-page.tsx';
-import { named, openDropped, openFiles, openSample } from './files.ts';
-import { SearchDialog } from './hits.tsx';
+import { openSample } from './files.ts';
 import { step } from './navigation.ts';
+import { openChosen, openDropped, pickFiles } from './picking.ts';
 import { PlaygroundPage } from './playground-page.tsx';
 import { PAGES } from './route.ts';
+import { SearchDialog } from './search-dialog.tsx';
 import { current, notify, update, useStore } from './store.ts';
 import { switchTheme } from './theme.ts';
-import { Glyph, Tabs, Tool } from './widgets.tsx';
+import { Glyph, Message, Tabs, Tool } from './widgets.tsx';
 
 const COMMAND_KEY = /Mac|iP/.test(navigator.platform) ? '⌘' : 'Ctrl+';
 
-function Welcome({ onPick }: { onPick: () => void }): ReactElement {
+function Breakdown({ reason }: { reason: string }): ReactElement {
+  return (
+    <div className="welcome">
+      <Message isError>{reason}</Message>
+      <p>The files that you opened are still kept.</p>
+      <button type="button" className="button" onClick={() => location.reload()}>
+        Try again
+      </button>
+    </div>
+  );
+}
+
+function Welcome(): ReactElement {
   return (
     <div className="welcome">
       <img src="icon.svg" alt="" />
@@ -21,7 +36,7 @@ function Welcome({ onPick }: { onPick: () => void }): ReactElement {
         <strong>Drop files or a folder here</strong>
         <span>Assemblies, NuGet packages and single-file applications, with their PDBs and XML documentation</span>
         <div>
-          <button type="button" className="button primary" onClick={onPick}>
+          <button type="button" className="button primary" onClick={pickFiles}>
             Choose files
           </button>
           <button type="button" className="button" onClick={() => openSample().catch(notify)}>
@@ -38,12 +53,24 @@ function Notices(): ReactElement {
   const notices = useStore('notices');
   return (
     <div className="notices">
-      {notices.map((notice) => (
-        <div role="alert" key={notice.id}>
-          <span>{notice.text}</span>
-          <Tool glyph="close" title="Dismiss" onClick={() => update({ notices: notices.filter((other) => other !== notice) })} />
-        </div>
-      ))}
+      {notices.map(({ id, text, action }) => {
+        const dismiss = (): void => update({ notices: notices.filter((other) => other.id !== id) });
+        const act = (): void => {
+          dismiss();
+          action?.run();
+        };
+        return (
+          <div role="alert" key={id} className={action && 'offer'}>
+            <span>{text}</span>
+            {action && (
+              <button type="button" className="button" onClick={act}>
+                {action.label}
+              </button>
+            )}
+            <Tool glyph="close" title="Dismiss" onClick={dismiss} />
+          </div>
+        );
+      })}
     </div>
   );
 }
@@ -74,18 +101,23 @@ function useFileDrop(): boolean {
   return depth > 0;
 }
 
+function isInCode(): boolean {
+  return current().route.page === 'code' && !current().isSearching;
+}
+
 export function App(): ReactElement {
   const assemblies = useStore('assemblies');
   const location = useStore('location');
   const { page } = useStore('route');
-  const picker = useRef<HTMLInputElement>(null);
+  const breakdown = useStore('breakdown');
   const isDragging = useFileDrop();
-  const pick = (): void => picker.current?.click();
 
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
       if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
-      if (event.key === 'o') picker.current?.click();
+      const code = editorIn(document.querySelector('main'));
+      if (event.key === 'o') pickFiles();
+      else if (event.key === 'f' && code && !event.defaultPrevented && isInCode()) openSearchPanel(code);
       else if ((event.key === 'k' || event.key === 'p') && current().assemblies?.length) update({ isSearching: true });
       else return;
       event.preventDefault();
@@ -106,13 +138,15 @@ export function App(): ReactElement {
         <b>unlower</b>
         <Tabs label="Page" names={PAGES} chosen={page} onChoose={(chosen) => step({ page: chosen })} />
         <span className="spacer" />
-        <Tool glyph="back" title="Back" onClick={() => history.back()} />
-        <Tool glyph="forward" title="Forward" onClick={() => history.forward()} />
+        <span className="steps wide">
+          <Tool glyph="back" title="Back" onClick={() => history.back()} />
+          <Tool glyph="forward" title="Forward" onClick={() => history.forward()} />
+        </span>
         <button type="button" className="finder" disabled={!assemblies?.length} onClick={() => update({ isSearching: true })}>
-          <Glyph name="search" /> Search <kbd>{COMMAND_KEY}K</kbd>
+          <Glyph name="search" /> <span className="caption">Search</span> <kbd>{COMMAND_KEY}K</kbd>
         </button>
         <span className="spacer" />
-        <Tool glyph="open" title={`Open files (${COMMAND_KEY}O)`} onClick={pick}>
+        <Tool glyph="open" title={`Open files (${COMMAND_KEY}O)`} onClick={pickFiles}>
           Open
         </Tool>
         <Tool glyph="theme" title="Switch between light and dark" onClick={switchTheme} />
@@ -120,17 +154,17 @@ export function App(): ReactElement {
           type="file"
           multiple
           hidden
-          ref={picker}
           onChange={({ target }) => {
-            if (target.files?.length) openFiles(named(target.files)).catch(notify);
+            if (target.files?.length) openChosen(target.files).catch(notify);
             target.value = '';
           }}
         />
       </header>
-      <main className="view" aria-busy={assemblies === null}>
+      <main className="view" aria-busy={assemblies === null && breakdown === null}>
+        {page !== 'playground' && breakdown && <Breakdown reason={breakdown} />}
         {page === 'playground' && <PlaygroundPage />}
         {page === 'diff' && assemblies && <DiffPage assemblies={assemblies} />}
-        {page === 'code' && assemblies && (assemblies.length > 0 ? <CodePage assemblies={assemblies} /> : <Welcome onPick={pick} />)}
+        {page === 'code' && assemblies && (assemblies.length > 0 ? <CodePage assemblies={assemblies} /> : <Welcome />)}
       </main>
       <SearchDialog />
       <Notices />

@@ -1,19 +1,21 @@
 import { EditorState } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
-import { type ReactElement, useCallback, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { type ReactElement, useCallback, useLayoutEffect, useRef } from 'react';
 import type { Language, Location, Sheet } from '../model.ts';
 import { basics } from './editor.ts';
 import { engine } from './engine.ts';
-import { save } from './files.ts';
+import { ResourceView } from './resource-view.tsx';
+import { dialectOf } from './route.ts';
 import { light, sheetEditor } from './sheet-editor.ts';
-import { linkedTo, positionOf } from './sheets.ts';
-import { current, useStore } from './store.ts';
+import { litBy, positionOf } from './sheets.ts';
+import { current, type Focus, useStore } from './store.ts';
 import { useAnswer } from './use-answer.ts';
-import { Message, Notes, Tool } from './widgets.tsx';
+import { Message, Notes } from './widgets.tsx';
 
 /** The room left above a place that is scrolled to. */
 const MARGIN = 110;
-const IMAGE = /\.(png|jpe?g|gif|bmp|ico|webp)$/i;
+/** Each focus takes the keyboard once, and not again when the view or its options change. */
+const served = new WeakSet<Focus>();
 
 function isInView(view: EditorView, position: number): boolean {
   const { scrollTop, clientHeight } = view.scrollDOM;
@@ -35,29 +37,16 @@ export function keepPlace(pane: Element | null): void {
     view.dispatch({ selection: { anchor: top.from }, userEvent: 'select' });
 }
 
-function ResourceBar({ file: { name, bytes } }: { file: NonNullable<Sheet['file']> }): ReactElement {
-  const blob = useMemo(() => new Blob([bytes as Uint8Array<ArrayBuffer>], { type: 'application/octet-stream' }), [bytes]);
-  const image = useMemo(() => (IMAGE.test(name) ? URL.createObjectURL(blob) : ''), [name, blob]);
-  useEffect(() => () => URL.revokeObjectURL(image), [image]);
-  return (
-    <div className="resource">
-      <Tool glyph="save" title="Save this resource" onClick={() => save(name, blob)}>
-        Save {bytes.length} bytes
-      </Tool>
-      {image && <img src={image} alt={name} />}
-    </div>
-  );
-}
-
 export function CodeView({ location, language, pane }: { location: Location; language: Language; pane: number }): ReactElement {
   const { assembly, token } = location.sheet;
   const assemblies = useStore('assemblies');
   const focus = useStore('focus');
-  const {
-    value: sheet,
-    error,
-    isPending,
-  } = useAnswer(useCallback(() => assemblies && engine.sheet({ assembly, token }, language), [assemblies, assembly, token, language]));
+  const { version, lowered } = useStore('route');
+  const ask = useCallback(
+    () => assemblies && engine.sheet({ assembly, token }, language, dialectOf({ version, lowered })),
+    [assemblies, assembly, token, language, version, lowered],
+  );
+  const { value: sheet, error, isPending } = useAnswer(ask);
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<{ view: EditorView; sheet: Sheet | null } | null>(null);
 
@@ -74,24 +63,33 @@ export function CodeView({ location, language, pane }: { location: Location; lan
     const isNew = shown.sheet !== sheet;
     if (isNew) view.setState(EditorState.create({ doc: sheet.text, extensions: sheetEditor(sheet, pane) }));
     shown.sheet = sheet;
-    view.dispatch({ effects: light.of(linkedTo(sheet, focus)) });
+    const lit = litBy(sheet, focus, sheet.file !== undefined || (language === 'csharp' && version === ''));
+    view.dispatch({ effects: light.of(lit) });
     if (!isNew && focus.pane === pane) return;
+    if (focus.takesKeys && pane === 0 && !served.has(focus)) view.focus();
+    if (pane === 0) served.add(focus);
     const { doc } = view.state;
     const { anchors } = current().location as Location;
-    const line = language === 'csharp' && focus.line ? doc.line(Math.min(focus.line, doc.lines)).from : undefined;
-    const anchor = Math.min((pane === 0 ? focus.caret : undefined) ?? line ?? positionOf(sheet, focus, anchors), doc.length);
+    const caret = focus.caret?.language === language ? focus.caret.at : undefined;
+    const anchor = Math.min(caret ?? lit[0]?.from ?? positionOf(sheet, focus.token, anchors), doc.length);
     const isNearTop = doc.lineAt(anchor).number * view.defaultLineHeight < view.scrollDOM.clientHeight / 2;
     const stays = !isNew && focus.pane !== null && isInView(view, anchor);
-    const scroll = EditorView.scrollIntoView(isNearTop ? 0 : doc.lineAt(anchor).from, { y: 'start', yMargin: MARGIN });
+    // What is lit may be far along its line.
+    const across = lit.length > 0 ? anchor : doc.lineAt(anchor).from;
+    const scroll = EditorView.scrollIntoView(across, {
+      y: 'start',
+      yMargin: isNearTop ? view.lineBlockAt(anchor).top + MARGIN : MARGIN,
+      xMargin: MARGIN,
+    });
     view.dispatch({ selection: { anchor }, effects: stays ? [] : scroll });
-  }, [sheet, isPending, focus, language, pane]);
+  }, [sheet, isPending, focus, language, version, pane]);
 
   return (
     <div className="view" aria-busy={isPending}>
       {error && <Message isError>{error}</Message>}
       <Notes notes={sheet?.notes} />
-      {sheet?.file && <ResourceBar file={sheet.file} />}
-      <div className="editor" ref={host} hidden={!sheet} />
+      {sheet && <ResourceView sheet={sheet} />}
+      <div className="editor" ref={host} hidden={!sheet?.text} />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { type PointerEvent, type ReactElement, type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
-import { DIAGRAM_TEXT, type Diagram, type DiagramEdge, type DiagramNode } from '../model.ts';
+import { DIAGRAM_TEXT, type Diagram, type DiagramEdge, type DiagramNode, type InstructionKey } from '../model.ts';
 import { Tool } from './widgets.tsx';
 
 const { lineHeight, padding } = DIAGRAM_TEXT;
@@ -20,27 +20,36 @@ function pathOf({ points }: DiagramEdge): string {
 interface DiagramProps {
   readonly label: string;
   readonly diagram: Diagram;
-  readonly isLit?: (node: DiagramNode, line: number) => boolean;
-  readonly onChoose?: (node: DiagramNode, line: number) => void;
+  readonly isLit?: (keys: readonly InstructionKey[]) => boolean;
+  readonly onChoose?: (keys: readonly InstructionKey[]) => void;
   /** More for the bar above it. */
   readonly children?: ReactNode;
 }
 
 function NodeBox({ node, isLit, onChoose }: { node: DiagramNode } & Pick<DiagramProps, 'isLit' | 'onChoose'>): ReactElement {
-  const { x, y, width, height, title, lines, tone } = node;
+  const { x, y, width, height, title, lines, tone, keys, isListing } = node;
   const rows = lines.map((text, line) => ({ text, line, top: padding + (line + 1) * lineHeight - 2 }));
+  const choose = (event: PointerEvent, own: readonly InstructionKey[]): void => {
+    event.stopPropagation();
+    if (own.length > 0) onChoose?.(own);
+  };
+  const className = ['node', tone, keys.length > 0 && 'linked', !isListing && isLit?.(keys) && 'lit'].filter(Boolean).join(' ');
   return (
-    <g className={`node ${tone}`} transform={`translate(${x} ${y})`}>
+    <g className={className} transform={`translate(${x} ${y})`} onPointerDown={(event) => choose(event, keys)}>
       <rect className="box" width={width} height={height} rx={6} />
       <text className="title" x={padding} y={lineHeight}>
         {title}
       </text>
       {rows.map(({ text, line, top }) => (
-        <g key={line} className={isLit?.(node, line) ? 'line lit' : 'line'} onPointerDown={() => onChoose?.(node, line)}>
+        <g
+          key={line}
+          className={isListing && isLit?.([keys[line]]) ? 'line lit' : 'line'}
+          onPointerDown={(event) => isListing && choose(event, [keys[line]])}
+        >
           <rect x={1} y={top} width={width - 2} height={lineHeight} />
           <text x={padding} y={top + lineHeight - 5}>
-            {node.keys.length > 0 && <tspan className="opcode">{text.split(' ', 1)}</tspan>}
-            {node.keys.length > 0 ? text.replace(/^\S+/, '') : text}
+            {isListing && <tspan className="opcode">{text.split(' ', 1)}</tspan>}
+            {isListing ? text.replace(/^\S+/, '') : text}
           </text>
         </g>
       ))}

@@ -4,35 +4,46 @@ import type { Service } from '../engine/service.ts';
 import type { Drop } from '../model.ts';
 import { Connection, type Remote } from '../rpc.ts';
 import { serverKey } from './server-key.ts';
+import { current } from './store.ts';
 
 const ENGINE_URL = 'engine.js';
-const KEY = serverKey();
+export const KEY = serverKey();
 
 export const engine = new Connection<Service>(ENGINE_URL, KEY).remote;
 
-/** Those that `engine` has open. */
-export const openDrops = new Set<Drop>();
+let drops: readonly Drop[] = [];
+
+/** Those that `engine` has open. The list is replaced, and never changed. */
+export function openDrops(): readonly Drop[] {
+  return drops;
+}
+
+export function setOpenDrops(open: readonly Drop[]): void {
+  drops = open;
+}
 
 export const STOPPED = 'stopped';
 
 /** A worker with the same assemblies, for one piece of work at a time. */
 export class Sideline {
   private connection: Connection<Service> | null = null;
-  private opened = '';
+  private opened: readonly Drop[] = [];
   private isBusy = false;
 
   /** Stops the work before it, if that is not done. */
   async run<T>(work: (service: Remote<Service>) => Promise<T>): Promise<T> {
-    const drops = [...openDrops];
-    const wanted = drops.map(({ key }) => key).join();
-    if (this.isBusy || wanted !== this.opened) this.stop();
+    if (this.isBusy || drops !== this.opened) this.stop();
     const isNew = this.connection === null;
     const connection = this.connection ?? new Connection<Service>(ENGINE_URL, KEY);
-    [this.connection, this.opened, this.isBusy] = [connection, wanted, true];
+    [this.connection, this.opened, this.isBusy] = [connection, drops, true];
     try {
-      if (isNew) await connection.remote.openServed();
-      for (const drop of isNew ? drops : []) await connection.remote.openDrop(drop);
+      if (isNew && current().assemblies?.some(({ drop }) => drop === null)) await connection.remote.openServed();
+      if (isNew) await connection.remote.openDrops(this.opened);
       return await work(connection.remote);
+    } catch (error) {
+      // It may have been left half open.
+      if (this.connection === connection) this.stop();
+      throw error;
     } finally {
       if (this.connection === connection) this.isBusy = false;
     }

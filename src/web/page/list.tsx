@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type HTMLAttributes, type KeyboardEvent, type ReactElement, useEffect, useId, useRef } from 'react';
+import { type HTMLAttributes, type KeyboardEvent, type MouseEvent, type ReactElement, useEffect, useId, useRef } from 'react';
 
 const ROW_HEIGHT = 24;
 const ROWS_PER_PAGE = 20;
@@ -12,6 +12,21 @@ const MOVES = new Map([
   ['End', Number.POSITIVE_INFINITY],
 ]);
 
+export const MIDDLE_BUTTON = 1;
+
+export interface Choosing {
+  readonly inNewTab: boolean;
+}
+
+export function choosingBy(event: KeyboardEvent | MouseEvent): Choosing {
+  return { inNewTab: event.ctrlKey || event.metaKey || ('button' in event && event.button === MIDDLE_BUTTON) };
+}
+
+/** Whether it is on a part of a row that does something else than choose the row. */
+export function isOnControl({ target }: MouseEvent): boolean {
+  return target instanceof Element && target.closest('.twist, .tool') !== null;
+}
+
 interface ListProps {
   readonly label: string;
   readonly role?: 'tree' | 'listbox';
@@ -19,7 +34,7 @@ interface ListProps {
   readonly cursor: number;
   readonly row: (index: number) => HTMLAttributes<HTMLDivElement>;
   readonly onMove: (index: number) => void;
-  readonly onChoose: (index: number) => void;
+  readonly onChoose: (index: number, how: Choosing) => void;
   readonly onKeyDown?: (event: KeyboardEvent) => void;
 }
 
@@ -29,7 +44,7 @@ export function steer(event: KeyboardEvent, list: Pick<ListProps, 'count' | 'cur
   if (list.count === 0 || (move === undefined && event.key !== 'Enter')) return false;
   event.preventDefault();
   if (move !== undefined) list.onMove(Math.min(Math.max(list.cursor + move, 0), list.count - 1));
-  else if (list.cursor >= 0) list.onChoose(list.cursor);
+  else if (list.cursor >= 0) list.onChoose(list.cursor, choosingBy(event));
   return true;
 }
 
@@ -55,7 +70,11 @@ export function List(props: ListProps): ReactElement {
     id: `${id}-${index}`,
     role: role === 'tree' ? 'treeitem' : 'option',
     'aria-selected': index === cursor,
-    onClick: () => onChoose(index),
+    // The second click of two would undo the first.
+    onClick: (event) => event.detail > 1 || isOnControl(event) || onChoose(index, choosingBy(event)),
+    onAuxClick: (event) => event.button === MIDDLE_BUTTON && onChoose(index, choosingBy(event)),
+    // The browser would start to scroll.
+    onMouseDown: (event) => event.button === MIDDLE_BUTTON && event.preventDefault(),
   });
   return (
     <div ref={scroller} className="list" {...container}>

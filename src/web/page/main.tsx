@@ -2,10 +2,14 @@ import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
 import { start } from './files.ts';
 import { obeyAddress } from './navigation.ts';
-import { notify } from './store.ts';
+import { lookForNewBuilds } from './picking.ts';
+import { update } from './store.ts';
 import { restoreTheme } from './theme.ts';
+import { NARROW } from './widgets.tsx';
 
 restoreTheme();
-start().catch(notify);
+start().then(lookForNewBuilds);
+addEventListener('focus', lookForNewBuilds);
+NARROW.addEventListener('change', () => update({ isTreeShown: !NARROW.matches }));
 addEventListener('popstate', obeyAddress);
 createRoot(document.getElementById('app') as HTMLElement).render(<App />);

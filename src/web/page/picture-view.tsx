@@ -1,5 +1,5 @@
 import { type ReactElement, useCallback, useState } from 'react';
-import { type DiagramNode, instructionKey, type Location, methodOfKey } from '../model.ts';
+import { type InstructionKey, instructionKey, type Location, methodOfKey } from '../model.ts';
 import { DiagramView } from './diagram.tsx';
 import { engine } from './engine.ts';
 import { follow } from './navigation.ts';
@@ -18,10 +18,8 @@ export function PictureView({ location, kind, pane }: { location: Location; kind
   const { value, error, isPending } = useAnswer(
     useCallback(() => engine.picture(kind, { assembly, token }, choice, key), [kind, assembly, token, choice, key]),
   );
-  const isLit = useCallback((node: DiagramNode, line: number) => keys.includes(node.keys[line]), [keys]);
-  const onChoose = (node: DiagramNode, line: number): void => {
-    if (line < node.keys.length) follow(location.sheet, { token, keys: [node.keys[line]], pane });
-  };
+  const isLit = useCallback((own: readonly InstructionKey[]) => own.some((one) => keys.includes(one)), [keys]);
+  const onChoose = (own: readonly InstructionKey[]): void => follow(location.sheet, { token, keys: own, pane });
   const chooser = value && value.choices.length > 0 && (
     <select aria-label="Picture" value={value.chosen} onChange={({ target }) => setPicked({ subject, choice: target.selectedIndex })}>
       {[...value.choices.entries()].map(([index, name]) => (

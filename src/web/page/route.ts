@@ -1,20 +1,36 @@
 // Where the user is, as the part of the address after `#`.
 
-import { ASSEMBLY_TOKEN, type Place } from '../model.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
+import { CONSTRUCTS } from '../../csharp/settings.ts';
+import { ASSEMBLY_TOKEN, type Dialect, type Place } from '../model.ts';
 
 export const VIEWS = { csharp: 'C#', lowered: 'Lowered C#', il: 'IL', flow: 'Control flow', tree: 'Expression tree' } as const;
 export const PAGES = { code: 'Code', diff: 'Compare', playground: 'Playground' } as const;
 export type View = keyof typeof VIEWS;
+
+/** The latest first. */
+export const VERSIONS = Object.values(LanguageVersion)
+  .flatMap((version) => (typeof version === 'number' ? `${version / 10}` : []))
+  .reverse();
+const NOTHING_LOWERED = 'none';
 
 const DEFAULTS = {
   page: 'code',
   view: 'csharp',
   /** The view in the second pane, if there is one. */
   beside: '',
+  version: '',
+  /** The constructs that the lowered view is kept to, with dots between. */
+  lowered: '',
   old: '',
   new: '',
   api: '',
+  breaking: '',
+  filter: '',
+  /** The change that is chosen. */
+  row: '',
   type: 'Func<int, int, bool>',
+  variables: '',
   lambda: '(x, y) => x * x + y * y < 100 && Math.Abs(x - y) > 2',
   args: '3, 7',
 };
@@ -46,4 +62,16 @@ export function parseRoute(hash: string): Route {
 export function hashOf({ place, ...rest }: Route): string {
   const where = place ? Object.entries({ in: place.assembly, at: place.token.toString(16).padStart(8, '0') }) : [];
   return `#${new URLSearchParams([...where, ...Object.entries(rest).filter(([name, value]) => value !== Reflect.get(DEFAULTS, name))])}`;
+}
+
+export function dialectOf({ version, lowered }: Pick<Route, 'version' | 'lowered'>): Dialect {
+  const named = lowered.split('.');
+  return {
+    version: VERSIONS.includes(version) ? version : '',
+    lowered: lowered === '' ? null : CONSTRUCTS.filter((construct) => named.includes(construct)),
+  };
+}
+
+export function loweredText(constructs: readonly string[]): string {
+  return constructs.length === CONSTRUCTS.length ? '' : constructs.join('.') || NOTHING_LOWERED;
 }

@@ -26,10 +26,21 @@ export async function savedDrops(): Promise<Drop[]> {
   return done((await store('readonly')).getAll());
 }
 
-export async function saveDrop(drop: Drop): Promise<void> {
-  await done((await store('readwrite')).put(drop));
+/** A request succeeds before anything is written, so full storage shows only in its transaction. */
+async function write(change: (drops: IDBObjectStore) => unknown): Promise<void> {
+  const drops = await store('readwrite');
+  change(drops);
+  const { transaction } = drops;
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve();
+    transaction.onabort = () => reject(transaction.error);
+  });
 }
 
-export async function forgetDrop(key: number): Promise<void> {
-  await done((await store('readwrite')).delete(key));
+export function saveDrop(drop: Drop): Promise<void> {
+  return write((drops) => drops.put(drop));
+}
+
+export function forgetDrop(key: number): Promise<void> {
+  return write((drops) => drops.delete(key));
 }

@@ -1,80 +1,35 @@
-// Search and usages.
-
-import { type HTMLAttributes, type KeyboardEvent, type ReactElement, useCallback, useEffect, useRef, useState } from 'react';
-import type { Hit, Hits, Place, Query } from '../model.ts';
-import { editorIn } from './code-view.tsx';
+import { type KeyboardEvent, type ReactElement, useCallback, useEffect, useRef, useState } from 'react';
+import type { Hits, Query } from '../model.ts';
 import { engine, Sideline } from './engine.ts';
-import { List, steer } from './list.tsx';
+import { hitRow } from './hit-row.tsx';
+import { type Choosing, choosingBy, List, steer } from './list.tsx';
 import { goTo } from './navigation.ts';
 import { update, useStore } from './store.ts';
 import { pause, useAnswer } from './use-answer.ts';
-import { Badge, Glyph, Message, Notes, Tabs, Tool } from './widgets.tsx';
+import { Glyph, Message, NARROW, Notes, Tabs } from './widgets.tsx';
 
 const SCOPES = { names: 'Names', literals: 'Literals', code: 'Code' } as const;
 const TYPING_PAUSE_MS = 300;
+const FIRST_LIMIT = 100;
+/** Each time that more is asked for, the limit grows by this factor. */
+const GROWTH = 5;
 /** Decompiling everything, or a regular expression, may take any time. */
 const slowSearches = new Sideline();
-
-function rowOf({ icon, label, detail, group }: Hit): HTMLAttributes<HTMLDivElement> {
-  return {
-    title: label,
-    children: (
-      <>
-        <Badge icon={icon} />
-        <span className="label">{label}</span>
-        <span className="detail">{detail}</span>
-        <span className="group">{group}</span>
-      </>
-    ),
-  };
-}
-
-function open({ place, key, line }: Hit): void {
-  goTo(place, { keys: key === undefined ? [] : [key], line });
-}
-
-export function UsagesPanel({ place }: { place: Place }): ReactElement {
-  const { value, error, isPending } = useAnswer(useCallback(() => engine.usages(place), [place]));
-  const [chosen, setChosen] = useState<Hit | null>(null);
-  const hits = value?.hits ?? [];
-  const onMove = (index: number): void => {
-    setChosen(hits[index]);
-    open(hits[index]);
-  };
-  return (
-    <section className="view panel" aria-label="Usages" aria-busy={isPending}>
-      <div className="bar">
-        <h2>Usages of {value?.subject}</h2>
-        <span className="detail">{value && `${value.total} in the open assemblies`}</span>
-        <span className="spacer" />
-        <Tool glyph="close" title="Close usages" onClick={() => update({ usagesOf: null })} />
-      </div>
-      {error && <Message isError>{error}</Message>}
-      <Notes notes={value?.notes} />
-      <List
-        label="Usages"
-        count={hits.length}
-        cursor={chosen ? hits.indexOf(chosen) : -1}
-        row={(i) => rowOf(hits[i])}
-        onMove={onMove}
-        onChoose={onMove}
-      />
-    </section>
-  );
-}
 
 async function search(query: Query, signal: AbortSignal): Promise<Hits> {
   if (query.scope !== 'code' && !query.regex) return engine.search(query);
   await pause(TYPING_PAUSE_MS, signal);
+  const among = await engine.listed();
+  signal.throwIfAborted();
   signal.onabort = () => slowSearches.cancel();
-  return slowSearches.run((service) => service.search(query));
+  return slowSearches.run((service) => service.search(query, among));
 }
 
 export function SearchDialog(): ReactElement {
   const isOpen = useStore('isSearching');
-  const [query, setQuery] = useState<Query>({ text: '', scope: 'names', regex: false, matchCase: false });
+  const [query, setQuery] = useState<Query>({ text: '', scope: 'names', regex: false, matchCase: false, limit: FIRST_LIMIT });
   const [cursor, setCursor] = useState(0);
-  const [enteredEarly, setEnteredEarly] = useState(false);
+  const [enteredEarly, setEnteredEarly] = useState<Choosing | null>(null);
   const dialog = useRef<HTMLDialogElement>(null);
   const input = useRef<HTMLInputElement>(null);
   const { value, error, isPending } = useAnswer(
@@ -88,36 +43,51 @@ export function SearchDialog(): ReactElement {
     input.current?.select();
   }, [isOpen]);
 
-  const close = (): void => update({ isSearching: false });
-  const onChoose = (index: number): void => {
+  const close = (): void => {
+    setEnteredEarly(null);
+    update({ isSearching: false });
+  };
+  const onChoose = (index: number, { inNewTab }: Choosing): void => {
     dialog.current?.close();
     close();
-    open(hits[index]);
-    editorIn(document.querySelector('.pane'))?.focus();
+    if (NARROW.matches) update({ isTreeShown: false });
+    goTo(hits[index].place, { spot: hits[index].spot, inNewTab, takesKeys: true });
   };
   useEffect(() => {
     if (!enteredEarly || isPending) return;
-    setEnteredEarly(false);
-    if (hits.length > 0) onChoose(0);
+    setEnteredEarly(null);
+    if (cursor < hits.length) onChoose(cursor, enteredEarly);
   });
   const change = (changes: Partial<Query>): void => {
-    setQuery({ ...query, ...changes });
-    setCursor(0);
-    setEnteredEarly(false);
+    setQuery({ ...query, limit: FIRST_LIMIT, ...changes });
+    if (changes.limit === undefined) setCursor(0);
+    setEnteredEarly(null);
     input.current?.focus();
   };
-  const list = { count: hits.length, cursor, onMove: setCursor, onChoose };
+  const hasMore = value !== null && value.total > hits.length;
+  const showMore = (): void => change({ limit: query.limit * GROWTH });
+  const onMove = (index: number): void => {
+    setCursor(index);
+    if (index === hits.length - 1 && hasMore && !isPending) showMore();
+  };
+  const list = { count: hits.length, cursor, onMove, onChoose };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Enter' && isPending) setEnteredEarly(query.scope !== 'code');
+    if (event.key === 'Enter' && isPending) setEnteredEarly(choosingBy(event));
     else if (event.key !== 'Home' && event.key !== 'End') steer(event, list);
   };
+  // A search of code stops at the limit, and so has not counted the rest.
+  const count = !hasMore
+    ? `${hits.length} found`
+    : query.scope === 'code'
+      ? `The first ${hits.length}`
+      : `${hits.length} of ${value.total}`;
 
   return (
     <dialog
       className="search"
       ref={dialog}
       aria-label="Search"
-      onClose={close}
+      onCancel={close}
       onPointerDown={({ target }) => target === dialog.current && close()}
     >
       <div className="view" aria-busy={isPending}>
@@ -136,9 +106,12 @@ export function SearchDialog(): ReactElement {
         <div className="bar">
           <Tabs label="Search in" names={SCOPES} chosen={query.scope} onChoose={(scope) => change({ scope })} />
           <span className="spacer" />
-          <span className="detail">
-            {value && (value.total > hits.length ? `${hits.length} of ${value.total}` : `${value.total} found`)}
-          </span>
+          <span className="detail">{value && count}</span>
+          {hasMore && (
+            <button type="button" className="tool more" disabled={isPending} onClick={showMore}>
+              Show more
+            </button>
+          )}
           <button
             type="button"
             className="tool"
@@ -160,7 +133,7 @@ export function SearchDialog(): ReactElement {
         </div>
         {error && <Message isError>{error}</Message>}
         <Notes notes={value?.notes} />
-        {isOpen && <List label="Results" {...list} row={(i) => rowOf(hits[i])} />}
+        {isOpen && <List label="Results" {...list} row={(i) => hitRow(hits[i])} />}
       </div>
     </dialog>
   );

@@ -1,34 +1,39 @@
 // A sheet in CodeMirror: colours, links, folding and hovers.
 
 import { codeFolding, foldGutter, foldKeymap, foldService } from '@codemirror/language';
+import { searchPanelOpen } from '@codemirror/search';
 import { type EditorState, type Extension, type Range, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, highlightActiveLineGutter, hoverTooltip, keymap, lineNumbers } from '@codemirror/view';
 import { COLOURS, type Hover, type Place, type Sheet } from '../model.ts';
 import { COLOUR_MARKS, forReading } from './editor.ts';
 import { engine } from './engine.ts';
+import { MIDDLE_BUTTON } from './list.tsx';
 import { follow, goTo } from './navigation.ts';
 import { firstReaching, focusAt, nameAt, type Stretch } from './sheets.ts';
-import { update } from './store.ts';
+import { inquire } from './store.ts';
 
 const LINK = Decoration.mark({ class: 'link' });
 const SAME = Decoration.mark({ class: 'same' });
+/** What is meant on a lit line, where that is not all of it. */
+const PART = Decoration.mark({ class: 'part-lit' });
 const LIT = Decoration.line({ class: 'lit' });
+
+/** A click on a name waits this long, in case it is the first of two that select the name. */
+const DOUBLE_CLICK_MS = 250;
 
 export const light = StateEffect.define<readonly Stretch[]>();
 
 function linesOf({ doc }: EditorState, stretches: readonly Stretch[]): DecorationSet {
   const starts = new Set<number>();
   for (const { from, to } of stretches) for (let at = from; at <= to; at = doc.lineAt(at).to + 1) starts.add(doc.lineAt(at).from);
-  return Decoration.set(
-    [...starts].map((start) => LIT.range(start)),
-    true,
-  );
+  const parts = stretches.filter(({ from, to }) => from < to && doc.lineAt(from).text.trim().length > to - from + 1);
+  return Decoration.set([...[...starts].map((start) => LIT.range(start)), ...parts.map(({ from, to }) => PART.range(from, to))], true);
 }
 
 const litLines = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update: (lines, { effects, state }) => effects.reduce((kept, effect) => (effect.is(light) ? linesOf(state, effect.value) : kept), lines),
-  provide: (field) => EditorView.decorations.from(field),
+  provide: (field) => EditorView.outerDecorations.from(field),
 });
 
 /** Only what is in view is marked, so that a huge type costs no more than a small one. */
@@ -76,7 +81,7 @@ function hoverCard({ icon, signature, home, docs }: Hover, place: Place): HTMLEl
       '',
       element('span', '', home),
       action('Definition', () => goTo(place)),
-      action('Usages', () => update({ usagesOf: place })),
+      action('Usages', () => inquire(place)),
     ),
   );
 }
@@ -94,7 +99,8 @@ function hovers(sheet: Sheet): Extension {
 
 export function sheetEditor(sheet: Sheet, pane: number): Extension {
   const { targets, names, colours, text } = sheet;
-  let isFollowing = false;
+  let press: 'plain' | 'modified' | null = null;
+  let pendingJump: ReturnType<typeof setTimeout> | undefined;
   const atCaret = ({ state }: EditorView): ReturnType<typeof nameAt> => nameAt(sheet, state.selection.main.head);
   // A click on a variable or on `int` only chooses the statement.
   const isLink = (target: number, from: number): boolean => {
@@ -102,16 +108,22 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
     const isKeyword = sheet.language !== 'il' && COLOURS[colours[firstReaching(colours, from + 1) + 2]] === 'keyword';
     return declaredAt !== from && !isKeyword && (place !== null || (declaredAt >= 0 && text.startsWith('IL_', from)));
   };
-  const goToDefinition = (view: EditorView): boolean => {
+  const goToDefinition = (view: EditorView, inNewTab = false): boolean => {
     const target = targets[atCaret(view)?.target ?? -1];
-    if (target?.place) goTo(target.place);
-    else if (target?.declaredAt >= 0)
-      view.dispatch({ selection: { anchor: target.declaredAt }, scrollIntoView: true, userEvent: 'select' });
+    if (target?.place) goTo(target.place, { inNewTab, takesKeys: pane === 0 });
+    else if (target?.declaredAt >= 0) {
+      const spot = focusAt(sheet, target.declaredAt, pane);
+      goTo({ assembly: sheet.place.assembly, token: spot.token }, { spot, inNewTab });
+    }
     return true;
+  };
+  const backToTree = ({ state }: EditorView): boolean => {
+    if (!searchPanelOpen(state)) document.querySelector<HTMLElement>('.sidebar .list')?.focus();
+    return false;
   };
   const findUsages = (view: EditorView): boolean => {
     const place = targets[atCaret(view)?.target ?? -1]?.place;
-    if (place) update({ usagesOf: place });
+    if (place) inquire(place);
     return true;
   };
   const chooseLine = (view: EditorView, { from }: { from: number }): boolean => {
@@ -122,11 +134,14 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
     keymap.of([
       { key: 'F12', run: goToDefinition, shift: findUsages },
       { key: 'Enter', run: goToDefinition, shift: findUsages },
+      { key: 'Mod-Enter', run: (view) => goToDefinition(view, true) },
+      { key: 'Escape', run: backToTree },
     ]),
     forReading('Code'),
     lineNumbers({ domEventHandlers: { mousedown: chooseLine } }),
     highlightActiveLineGutter(),
     sheet.file ? [] : folding(sheet),
+    sheet.wraps ? EditorView.lineWrapping : [],
     litLines,
     marks(colours, () => (colour) => COLOUR_MARKS[colour]),
     marks(names, () => (target, from) => (isLink(target, from) ? LINK : null)),
@@ -137,17 +152,25 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
     hovers(sheet),
     EditorView.domEventHandlers({
       // Placing the caret redraws the name, so by the time of the click it is another element.
-      mousedown: ({ target, button, ctrlKey, metaKey }) => {
-        isFollowing = button === 0 && (ctrlKey || metaKey || (target instanceof Element && target.closest('.link') !== null));
+      mousedown: (event, view) => {
+        const { target, button, detail, ctrlKey, metaKey } = event;
+        clearTimeout(pendingJump);
+        const isOnLink = target instanceof Element && target.closest('.link') !== null;
+        press = button !== 0 || detail > 1 ? null : ctrlKey || metaKey ? 'modified' : isOnLink ? 'plain' : null;
+        if (button !== MIDDLE_BUTTON || !isOnLink) return false;
+        view.dispatch({ selection: { anchor: view.posAtCoords(event, false) }, userEvent: 'select' });
+        return goToDefinition(view, true);
       },
       mouseup: (_, view) => {
-        if (isFollowing && view.state.selection.main.empty) goToDefinition(view);
-        isFollowing = false;
+        const { doc, selection } = view.state;
+        const isUnmoved = (): boolean => view.dom.isConnected && view.state.doc === doc && view.state.selection.eq(selection);
+        if (press && selection.main.empty)
+          pendingJump = setTimeout(() => isUnmoved() && goToDefinition(view), press === 'plain' ? DOUBLE_CLICK_MS : 0);
+        press = null;
       },
     }),
     EditorView.updateListener.of(({ transactions, state: { selection } }) => {
-      if (transactions.some((step) => step.isUserEvent('select')))
-        follow(sheet.place, focusAt(sheet, selection.main.head, pane), selection.main.head);
+      if (transactions.some((step) => step.isUserEvent('select'))) follow(sheet.place, focusAt(sheet, selection.main.head, pane));
     }),
   ];
 }

@@ -1,6 +1,7 @@
 // Questions about a position in a sheet.
 
-import { type InstructionKey, type Links, methodOfKey, NO_UNIT, type Sheet } from '../model.ts';
+import { escapeRegex } from '../../analysis/query.ts';
+import { type InstructionKey, type Links, methodOfKey, NO_UNIT, type Sheet, type Spot } from '../model.ts';
 import type { Focus } from './store.ts';
 
 export interface Stretch {
@@ -41,12 +42,12 @@ function keysOf({ keys, owners, wholes }: Links, unit: number): InstructionKey[]
 }
 
 /** The member and instructions at a position. Indentation counts as what follows it. */
-export function focusAt({ text, links, extents, place }: Sheet, given: number, pane: number): Focus {
+export function focusAt({ text, links, extents, place, language }: Sheet, given: number, pane: number): Focus {
   let position = given;
   while (text[position] === ' ') position++;
   const startsLine = text.slice(text.lastIndexOf('\n', position - 1) + 1, position).trim() === '';
   const token = extents.findLast(({ start, end }) => start <= position && position <= end)?.token ?? place.token;
-  return { token, pane, keys: keysOf(links, unitAt(links, position, startsLine)) };
+  return { token, pane, caret: { language, at: given }, keys: keysOf(links, unitAt(links, position, startsLine)) };
 }
 
 /** What stands for these instructions, in order and without overlaps. */
@@ -61,14 +62,49 @@ function stretchesOf({ links: { keys, owners, heads } }: Sheet, test: (key: Inst
   return stretches;
 }
 
-export function linkedTo(sheet: Sheet, { keys }: Focus): Stretch[] {
-  const wanted = new Set(keys);
-  return wanted.size === 0 ? [] : stretchesOf(sheet, (key) => wanted.has(key));
+/** From 1. */
+function lineOf({ text }: Sheet, line: number): Stretch {
+  const lines = text.split('\n', line);
+  const to = lines.join('\n').length;
+  return { from: to - lines[lines.length - 1].trimStart().length, to };
 }
 
-/** Where a sheet shows the focus, or what is nearest to it. */
-export function positionOf(sheet: Sheet, focus: Focus, anchors: readonly number[]): number {
-  const declared = (token: number): number | undefined => sheet.extents.find((extent) => extent.token === token)?.at;
-  const inlined = (): number | undefined => stretchesOf(sheet, (key) => methodOfKey(key) === focus.token)[0]?.from;
-  return linkedTo(sheet, focus)[0]?.from ?? declared(focus.token) ?? inlined() ?? anchors.map(declared).find((at) => at !== undefined) ?? 0;
+/** The instructions of what is written on a line, or else of what the line is a part of. */
+export function keysOfLine(sheet: Sheet, line: number): readonly InstructionKey[] {
+  const { from, to } = lineOf(sheet, line);
+  const { keys, owners, heads } = sheet.links;
+  const starting = keys.filter((_, i) => from <= heads[2 * owners[i]] && heads[2 * owners[i]] < to);
+  return starting.length > 0 ? [...starting] : focusAt(sheet, from, 0).keys;
+}
+
+/** The first spelling that occurs within the stretches, as a whole word if it can. Documentation does not count. */
+function occurrence({ text }: Sheet, words: Spot['words'] = [], within: readonly Stretch[]): Stretch | null {
+  const letter = '[\\p{L}\\p{N}_]';
+  const sources = words.filter(Boolean).map(escapeRegex);
+  for (const source of [...sources.map((own) => `(?<!${letter})${own}(?!${letter})`), ...sources]) {
+    for (const { from, to } of within) {
+      for (const { 0: found, index } of text.slice(from, to).matchAll(new RegExp(source, 'gu'))) {
+        const at = from + index;
+        if (!/^ *\/\/\//.test(text.slice(text.lastIndexOf('\n', at) + 1, at))) return { from: at, to: at + found.length };
+      }
+    }
+  }
+  return null;
+}
+
+/** What a sheet lights up for the focus. `hasUsualLines` tells whether the focus's line counts in this text. */
+export function litBy(sheet: Sheet, { keys, line, words, token }: Focus, hasUsualLines: boolean): Stretch[] {
+  if (line !== undefined && hasUsualLines) return [lineOf(sheet, line)];
+  const wanted = new Set(keys);
+  const linked = wanted.size === 0 ? [] : stretchesOf(sheet, (key) => wanted.has(key));
+  const { start = 0, end = sheet.text.length } = sheet.extents.find((extent) => extent.token === token) ?? {};
+  const found = occurrence(sheet, words, linked.length > 0 ? linked : [{ from: start, to: end }]);
+  return found ? [found] : linked;
+}
+
+/** Where a sheet shows a member, or what is nearest to it. */
+export function positionOf(sheet: Sheet, token: number, anchors: readonly number[]): number {
+  const declared = (own: number): number | undefined => sheet.extents.find((extent) => extent.token === own)?.at;
+  const inlined = (): number | undefined => stretchesOf(sheet, (key) => methodOfKey(key) === token)[0]?.from;
+  return declared(token) ?? inlined() ?? anchors.map(declared).find((at) => at !== undefined) ?? 0;
 }

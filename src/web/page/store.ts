@@ -1,23 +1,31 @@
 import { useSyncExternalStore } from 'react';
 import { reasonOf } from '../../library/errors.ts';
-import type { InstructionKey, Location, OpenAssembly, Place } from '../model.ts';
+import type { InstructionKey, Language, Location, OpenAssembly, Place, Relation, Spot } from '../model.ts';
 import { parseRoute, type Route } from './route.ts';
+import { savedTabs, type Tab } from './tabs.ts';
+import { NARROW } from './widgets.tsx';
 
 /** What the panes show as chosen. */
-export interface Focus {
+export interface Focus extends Spot {
   readonly token: number;
   readonly keys: readonly InstructionKey[];
   /** The pane in which it was chosen, which stays where it is; null for a jump from elsewhere. */
   readonly pane: number | null;
-  /** A line of the C#. */
-  readonly line?: number;
-  /** Where the first pane's caret was when the user left. */
-  readonly caret?: number;
+  /** Where it was chosen, which holds for any pane that shows that language. */
+  readonly caret?: { readonly language: Language; readonly at: number };
+  /** Whether the keyboard goes to the code once that is shown. */
+  readonly takesKeys?: boolean;
+}
+
+export interface Inquiry {
+  readonly place: Place;
+  readonly relation: Relation;
 }
 
 export interface Notice {
   readonly id: number;
   readonly text: string;
+  readonly action?: { readonly label: string; run(): void };
 }
 
 export interface State {
@@ -27,7 +35,13 @@ export interface State {
   /** Of the route's place, or why that cannot be shown. */
   readonly location: Location | string | null;
   readonly focus: Focus;
-  readonly usagesOf: Place | null;
+  /** Why the engine could not start. */
+  readonly breakdown: string | null;
+  readonly tabs: readonly Tab[];
+  /** The id of the current one. */
+  readonly tab: number;
+  readonly inquiry: Inquiry | null;
+  readonly isTreeShown: boolean;
   readonly isSearching: boolean;
   readonly notices: readonly Notice[];
 }
@@ -37,7 +51,10 @@ let state: State = {
   assemblies: null,
   location: null,
   focus: { token: 0, keys: [], pane: null },
-  usagesOf: null,
+  breakdown: null,
+  ...savedTabs(),
+  inquiry: null,
+  isTreeShown: !NARROW.matches,
   isSearching: false,
   notices: [],
 };
@@ -62,8 +79,12 @@ export function useStore<K extends keyof State>(key: K): State[K] {
   return useSyncExternalStore(subscribe, () => state[key]);
 }
 
+export function inquire(place: Place, relation: Relation = 'usages'): void {
+  update({ inquiry: { place, relation } });
+}
+
 /** Shows a message or an error until it is dismissed. */
-export function notify(what: unknown): void {
+export function notify(what: unknown, action?: Notice['action']): void {
   const text = reasonOf(what);
-  update({ notices: [...state.notices.filter((notice) => notice.text !== text).slice(-4), { id: noticeCount++, text }] });
+  update({ notices: [...state.notices.filter((notice) => notice.text !== text).slice(-4), { id: noticeCount++, text, action }] });
 }

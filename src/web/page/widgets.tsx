@@ -1,7 +1,23 @@
-import { type PointerEvent, type ReactElement, type ReactNode, useState } from 'react';
+import { type MouseEvent, type PointerEvent, type ReactElement, type ReactNode, useState, useSyncExternalStore } from 'react';
 import type { Icon } from '../model.ts';
 
+/** Too narrow for two things side by side. The style sheets use the same width. */
+export const NARROW = matchMedia('(max-width: 760px)');
+
+function onResize(listener: () => void): () => void {
+  NARROW.addEventListener('change', listener);
+  return () => NARROW.removeEventListener('change', listener);
+}
+
+export function useIsNarrow(): boolean {
+  return useSyncExternalStore(onResize, () => NARROW.matches);
+}
+
 const GLYPHS = {
+  sidebar: 'M2 3h12v10H2Zm4 0v10',
+  tab: 'M1.500 13.500h13M3 13.500v-10h10v10M8 6v5M5.500 8.500h5',
+  options:
+    'M2 5h6m3 0h3M2 11h3m3 0h6M9.500 3.500a1.500 1.500 0 1 0 0 3 1.500 1.500 0 0 0 0-3Zm-3 6a1.500 1.500 0 1 0 0 3 1.500 1.500 0 0 0 0-3Z',
   back: 'M10 3 5 8l5 5',
   forward: 'm6 3 5 5-5 5',
   search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9Zm3.3 7.8L14 14',
@@ -42,7 +58,7 @@ export function Badge({ icon }: { icon: Icon }): ReactElement {
 interface ToolProps {
   readonly glyph: GlyphName;
   readonly title: string;
-  readonly onClick: () => void;
+  readonly onClick: (event: MouseEvent) => void;
   readonly children?: ReactNode;
   readonly disabled?: boolean;
 }
@@ -51,14 +67,14 @@ export function Tool({ glyph, title, onClick, children, disabled }: ToolProps): 
   return (
     <button type="button" className="tool" title={title} aria-label={children ? undefined : title} onClick={onClick} disabled={disabled}>
       <Glyph name={glyph} />
-      {children}
+      {children && <span className="caption">{children}</span>}
     </button>
   );
 }
 
 interface TabsProps<K extends string> {
   readonly label: string;
-  readonly names: Readonly<Record<K, string>>;
+  readonly names: Readonly<Partial<Record<K, string>>>;
   readonly chosen: K;
   readonly onChoose: (key: K) => void;
 }
@@ -91,18 +107,23 @@ interface SplitProps {
   readonly direction: 'row' | 'column';
   /** The first part's, in percent. */
   readonly share: number;
+  /** With it, a narrow window has the parts one above the other, and this is the first one's share. */
+  readonly narrowShare?: number;
   readonly first: ReactNode;
   /** Without it, the first part has all the room. */
   readonly second: ReactNode;
 }
 
-export function Split({ direction, share: initial, first, second }: SplitProps): ReactElement {
-  const [share, setShare] = useState(initial);
+export function Split({ first, second, narrowShare, ...wide }: SplitProps): ReactElement {
+  const isStacked = useIsNarrow() && narrowShare !== undefined;
+  const direction = isStacked ? 'column' : wide.direction;
+  const [dragged, setDragged] = useState<Partial<Record<SplitProps['direction'], number>>>({});
+  const share = dragged[direction] ?? (isStacked ? narrowShare : wide.share);
   const drag = ({ currentTarget, pointerId, clientX, clientY }: PointerEvent): void => {
     const box = currentTarget.parentElement?.getBoundingClientRect();
     if (!box || !currentTarget.hasPointerCapture(pointerId)) return;
     const fraction = direction === 'row' ? (clientX - box.left) / box.width : (clientY - box.top) / box.height;
-    setShare(Math.min(Math.max(100 * fraction, 10), 90));
+    setDragged({ ...dragged, [direction]: Math.min(Math.max(100 * fraction, 10), 90) });
   };
   return (
     <div className={`split ${direction}`}>
