@@ -13,8 +13,6 @@ import { Spellings } from './spellings.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
 import { type UsingOptions, Usings } from './usings.ts';
 
-export { isUnspeakable } from './type-names.ts';
-
 /** Where a type's name stands, which decides what can hide it. */
 export enum Position {
   Type,

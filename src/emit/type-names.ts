@@ -1,7 +1,3 @@
-import { isBracketed } from '../compiler/names/members.ts';
-import { isAnonymousDelegateName } from '../compiler/names/types.ts';
-import { hasAnonymousName } from '../compiler/shapes/anonymous-types.ts';
-import { isAsCompiled } from '../compiler/shapes/index.ts';
 import { Annotation, tupleLength } from '../csharp/annotations.ts';
 import { LanguageVersion } from '../csharp/language.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
@@ -19,18 +15,6 @@ const REF_MODIFIERS: Readonly<Record<string, string>> = {
   'System.Runtime.InteropServices.OutAttribute': 'out',
   'System.Runtime.CompilerServices.RequiresLocationAttribute': 'ref readonly',
 };
-
-export function isAnonymousType(def: TypeDef): boolean {
-  return isBracketed(def.name) && hasAnonymousName(def) && isAsCompiled(def);
-}
-
-/** Whether an anonymous type, or a delegate type that the compiler made up for a lambda, occurs in it. */
-export function isUnspeakable(type: Type): boolean {
-  const { def, args } = type;
-  if (def === null) return type.element !== type && isUnspeakable(type.element);
-  if (isBracketed(def.name) && (isAnonymousType(def) || (isAnonymousDelegateName(def.name) && isAsCompiled(def)))) return true;
-  return args.length > 0 && args.some(isUnspeakable);
-}
 
 export function keywordOf(scope: FileScope, type: Type, annotation: Annotation | null): Syntax | null {
   const { known } = type;

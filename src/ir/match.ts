@@ -193,3 +193,7 @@ export function isTypeChecked({ op, kids }: Node): boolean {
   const isRetyped = element.type.isReferenceType && element.type !== element.kids[Element.Array].type.element;
   return (isRetyped || mayBeCovariant(element)) && !element.type.def?.isMissing;
 }
+
+export function isChainCall(node: Node): node is Matched<Op.Call> {
+  return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[Instance.Receiver]);
+}

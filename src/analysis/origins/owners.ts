@@ -1,7 +1,7 @@
 // Finds the span of every instruction of one method.
 
-import { isChainCall } from '../../emit/declarations/constructor-calls.ts';
 import { importBody } from '../../ir/import/index.ts';
+import { isChainCall } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../../metadata/opcodes.ts';

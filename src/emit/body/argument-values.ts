@@ -1,5 +1,6 @@
 // One argument as it is written: its value, with any `ref`, `out` or `in`.
 
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { mayHideMeaning, memberAnnotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -11,7 +12,6 @@ import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import { statically } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';

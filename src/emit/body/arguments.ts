@@ -1,5 +1,6 @@
 // Finds the shortest argument list that still binds to the method that the IL calls.
 
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import {
   Annotation,
   type Annotations,
@@ -19,7 +20,6 @@ import { EMPTY } from '../../metadata/lists.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import { argumentValue } from './argument-values.ts';
 import { castTo, exactly, statically } from './casts.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';

@@ -1,5 +1,6 @@
 // Gives a written expression another type, with a cast where C# needs one.
 
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { Annotation } from '../../csharp/annotations.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
@@ -11,7 +12,6 @@ import { Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import { reliesOnChecking } from './checked.ts';
 import { atRunTime } from './constant-operations.ts';
 import type { BodyEmitter } from './emitter.ts';

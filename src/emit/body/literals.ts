@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
@@ -9,7 +10,6 @@ import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { constant, Hint } from '../constants.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { unsafeCall } from './unsafe-calls.ts';

@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -13,7 +14,6 @@ import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import { bindArguments } from './arguments.ts';
 import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';

@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -9,7 +10,6 @@ import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
-import { isUnspeakable } from '../file-scope.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Emitters, Expr } from './expr.ts';
 

@@ -6,9 +6,9 @@ import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type S
 import type { Body } from '../../ir/body.ts';
 import { block, clone } from '../../ir/build.ts';
 import { expectOp } from '../../ir/expect.ts';
-import { isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
-import { type Matched, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, Deref, Instance } from '../../ir/parts.ts';
+import { isChainCall, isLoad, isSingleStore, isThis, sameTree, storedLocal } from '../../ir/match.ts';
+import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Assign, Deref } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
@@ -26,10 +26,6 @@ export interface ConstructorCode {
   readonly isUnsafe: boolean;
   /** The method that computes the initializer's arguments, or `NONE`. */
   readonly helper: Syntax;
-}
-
-export function isChainCall(node: Node): node is Matched<Op.Call> {
-  return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[Instance.Receiver]);
 }
 
 export function isEmptyStatement(node: Node): boolean {

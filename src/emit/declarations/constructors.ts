@@ -5,7 +5,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, keyword, keywordCall, NONE, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import { expectOp } from '../../ir/expect.ts';
-import { isBareReturn, isThis } from '../../ir/match.ts';
+import { isBareReturn, isChainCall, isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
@@ -18,7 +18,7 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists } from './attributes.ts';
-import { type ConstructorCode, constructorCode, constructorInitializer, isChainCall, isEmptyStatement } from './constructor-calls.ts';
+import { type ConstructorCode, constructorCode, constructorInitializer, isEmptyStatement } from './constructor-calls.ts';
 import { isDecimalConstant } from './fields.ts';
 import {
   countInitializers,

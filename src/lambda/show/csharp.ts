@@ -1,6 +1,7 @@
 // A tree as the C# that it could have come from. A conversion is left out where the binder says that it is implied.
 
 import { TRANSPARENT_PREFIX } from '../../compiler/names/members.ts';
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import type { Binder } from '../../csharp/binder.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
@@ -23,7 +24,7 @@ import {
 } from '../../csharp/syntax.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import { constant } from '../../emit/constants.ts';
-import { FileScope, isUnspeakable } from '../../emit/file-scope.ts';
+import { FileScope } from '../../emit/file-scope.ts';
 import type { ConstantValue } from '../../metadata/signatures.ts';
 import { isIntegerCode, Known } from '../../symbols/known.ts';
 import { Method, RefKind } from '../../symbols/members.ts';

@@ -1,5 +1,6 @@
 // A tree as a C# program that builds it with `Expression`'s factories, and leaves it in a variable called `tree`.
 
+import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { isComparison, Operator } from '../../csharp/operators.ts';
 import { print } from '../../csharp/print/index.ts';
@@ -18,7 +19,7 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
-import { FileScope, isUnspeakable } from '../../emit/file-scope.ts';
+import { FileScope } from '../../emit/file-scope.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { NO_TYPES, sameTypes, Type } from '../../symbols/type.ts';

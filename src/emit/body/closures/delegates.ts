@@ -1,6 +1,7 @@
 // A delegate that is made from a named method. It is written `M`, or `new D(M)` if the compiler would cache the method group and the
 // IL has no cache.
 
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../../csharp/operand.ts';
 import type { Receiver } from '../../../csharp/results.ts';
@@ -11,7 +12,6 @@ import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
 import { Instance } from '../../../ir/parts.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { memberName } from '../../declarations/roles.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { castTo, exactly, unboxed } from '../casts.ts';
 import { directDelegate, isBaseAccess, throughInterface } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';

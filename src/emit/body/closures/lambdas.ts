@@ -1,6 +1,7 @@
 // Writes a lambda as `x => e`, and keeps the longer `(T x) => (R)e` ready in case that does not bind.
 
 import { hasGeneratedName } from '../../../compiler/names/types.ts';
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { annotationOf } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
@@ -17,7 +18,6 @@ import { type Method, type Parameter, RefKind } from '../../../symbols/members.t
 import type { Type } from '../../../symbols/type.ts';
 import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
 import { parameterList, returnType } from '../../declarations/signatures.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { castTo, exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

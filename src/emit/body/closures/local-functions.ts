@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { annotationOf } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import type { Operand } from '../../../csharp/operand.ts';
@@ -8,7 +9,6 @@ import type { Method } from '../../../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
 import { attributeLists, Implied, preamble } from '../../declarations/attributes.ts';
 import { constraintClauses, parameterSyntax, returnType, typeParameterList } from '../../declarations/signatures.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { impliedAttributes } from './lambdas.ts';
 

@@ -1,9 +1,9 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { isUntyped } from '../../../ir/typing.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { escapeString } from '../../../csharp/print/literals.ts';
 import { literal, prefix } from '../../../csharp/syntax.ts';
 import { isBuiltAlike } from '../../../ir/collections.ts';
@@ -5,7 +6,6 @@ import { NO_KIDS, Node, Op } from '../../../ir/node.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';

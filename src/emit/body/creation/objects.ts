@@ -1,3 +1,4 @@
+import { isAnonymousType } from '../../../compiler/unspeakable.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isBuiltAlike } from '../../../ir/collections.ts';
 import { methodOf } from '../../../ir/expect.ts';
@@ -7,7 +8,6 @@ import { Assign } from '../../../ir/parts.ts';
 import type { Type } from '../../../symbols/type.ts';
 import type { TypeDef } from '../../../symbols/type-def.ts';
 import { memberName } from '../../declarations/roles.ts';
-import { isAnonymousType } from '../../type-names.ts';
 import { ArgumentList } from '../arguments.ts';
 import { construction } from '../calls.ts';
 import { castTo, exactly, statically } from '../casts.ts';

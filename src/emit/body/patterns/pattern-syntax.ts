@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
@@ -9,7 +10,6 @@ import { Known } from '../../../symbols/known.ts';
 import { Field, type Method } from '../../../symbols/members.ts';
 import { constant } from '../../constants.ts';
 import { memberName } from '../../declarations/roles.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { integerLiteral } from '../literals.ts';
 

@@ -1,3 +1,4 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { type Annotation, inheritedAnnotations } from '../../../csharp/annotations.ts';
 import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isImplicitConversion } from '../../../ir/dynamic.ts';
@@ -6,7 +7,6 @@ import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Type, TypeKind } from '../../../symbols/type.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import type { Expr } from '../expr.ts';

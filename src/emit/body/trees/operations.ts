@@ -1,6 +1,7 @@
 // The operators, casts and constants of an expression tree. Each is written with exactly its type, and offers as `inner`
 // only a spelling that the compiler converts into the very same nodes.
 
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import type { Operand } from '../../../csharp/operand.ts';
 import { isBitwise, isComparison, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import type { BoundOperator } from '../../../csharp/results.ts';
@@ -15,7 +16,6 @@ import { isFloatCode, Known } from '../../../symbols/known.ts';
 import { sameTypes, type Type } from '../../../symbols/type.ts';
 import { bindOperator } from '../../../trees/operators.ts';
 import { Hint } from '../../constants.ts';
-import { isUnspeakable } from '../../file-scope.ts';
 import { castTo } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
