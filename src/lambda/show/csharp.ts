@@ -203,7 +203,9 @@ export class CSharpPrinter {
       outer = outer.operand
     ) {
       steps.unshift({ type: outer.type, method: outer.method, isChecked: outer.kind === 'ConvertChecked' });
-      if (compilesTo(this.binder, new Operand(outer.operand.type), steps, Written.Implicitly, this.isChecked)) barest = outer.operand;
+      // The compiler converts the value of `checked(a + b)` as if that were inside the brackets too.
+      const isChecked = this.isChecked || outer.operand.kind.endsWith('Checked');
+      if (compilesTo(this.binder, new Operand(outer.operand.type), steps, Written.Implicitly, isChecked)) barest = outer.operand;
     }
     return barest;
   }
