@@ -34,9 +34,9 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
-export function statOf(path: string, stat = statSync): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
-    return stat(path, { throwIfNoEntry: false });
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -110,8 +110,11 @@ export class DiskFolder extends Archive {
 
   /** A link counts as a file, so that no walk follows it. */
   override childrenOf(folder: string): string[] {
-    const isFolder = (name: string): boolean => statOf(this.pathOf(folder + name), lstatSync)?.isDirectory() === true;
-    return entriesOf(this.pathOf(folder)).map((name) => (isFolder(name) ? `${name}/` : name));
+    try {
+      return readdirSync(this.pathOf(folder), { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
+    } catch {
+      return [];
+    }
   }
 
   override readInside(name: string): Uint8Array {

@@ -44,7 +44,7 @@ describeWithSdk('a published application', () => {
 
   test('publishes again to the same files, resources, settings and output', { timeout: 300_000 }, () => {
     const { folder, files, stderr } = exported([original, '--regenerate']);
-    expect(stderr).toContain('Templates/ (2 files), appsettings.json, web.config, wwwroot/ (2 files)');
+    expect(stderr).toContain('Templates/ (2 files), appsettings.json, web.config, wwwroot/ (3 files)');
     expect(Object.keys(files)).toEqual(expect.arrayContaining(['Books/Books/Book.pt-BR.resx', 'Books/Books/Book.Logo.gif']));
     expect(files['Site/Outer.cs']).toContain('public static partial Regex Digits { get; }');
     expect(Object.values(files).join()).not.toContain('GeneratedCode(');

@@ -186,6 +186,7 @@ export function projectFile(
     ...properties(context, moniker(target, platform), isDocumented),
     ...desktopSettings(main, references.frameworks, wpf),
     ...(isWeb ? webSettings(main) : []),
+    ...content.settings,
     ...recorded.map(([name, value]): Setting => [name, escapeValue(value)]),
   ];
   if (isDesktop || platform.startsWith('windows1')) settings.push(['EnableWindowsTargeting', 'true']);

@@ -72,6 +72,7 @@ export class ProjectReferences {
   private readonly target: Target;
   private readonly options: ReferenceOptions;
   private readonly packages: readonly Package[];
+  private readonly packagesById: ReadonlyMap<string, Package>;
   private readonly ownItems: string[] = [];
   /** For references that have no item of their own to carry an alias. */
   private readonly aliasItems: string[] = [];
@@ -83,8 +84,9 @@ export class ProjectReferences {
     this.options = options;
     this.packages = options.dependencies?.packages.filter(({ id }) => !IMPLICIT_PACKAGE.test(id)) ?? [];
     this.neededPackages = new Set(this.packages.filter(({ isDirect }) => isDirect));
-    for (const { isReplaced, dependencies } of this.neededPackages)
-      if (isReplaced) for (const other of this.packages) if (dependencies.includes(other.id)) this.neededPackages.add(other);
+    this.packagesById = new Map(this.packages.map((used) => [used.id, used]));
+    for (const used of this.neededPackages)
+      if (used.isReplaced) for (const other of this.dependenciesOf(used)) this.neededPackages.add(other);
     this.frameworks = new Set(options.dependencies?.frameworks.filter((name) => SHARED_FRAMEWORKS.includes(name)));
 
     const aliases = new Map([...externAliases(system)].map(([{ name }, alias]) => [name, alias]));
@@ -175,11 +177,14 @@ export class ProjectReferences {
     return true;
   }
 
+  private dependenciesOf({ dependencies }: Package): Package[] {
+    return dependencies.flatMap((id) => this.packagesById.get(id) ?? []);
+  }
+
   /** The packages that the project names, and all that those bring with them. */
   private brought(): Set<Package> {
     const all = new Set([...this.neededPackages].filter(({ isReplaced }) => !isReplaced));
-    for (const { dependencies, isReplaced } of all)
-      if (!isReplaced) for (const other of this.packages) if (dependencies.includes(other.id)) all.add(other);
+    for (const used of all) if (!used.isReplaced) for (const other of this.dependenciesOf(used)) all.add(other);
     return all;
   }
 }

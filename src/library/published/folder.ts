@@ -5,6 +5,10 @@ import { BadImageError } from '../../metadata/blob.ts';
 import type { Entry } from '../../metadata/containers/archive.ts';
 import { Bundle } from '../../metadata/containers/bundle.ts';
 
+function parentOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/', path.length - 2) + 1);
+}
+
 export class PublishedFolder {
   /** The single-file application that the assembly is in. */
   readonly bundle: Entry | null;
@@ -19,6 +23,10 @@ export class PublishedFolder {
   /** The paths of what is directly in a subfolder. A folder's path ends in `/`. */
   list(folder = ''): string[] {
     return [...this.listing(folder).keys()].sort();
+  }
+
+  has(path: string): boolean {
+    return this.listing(parentOf(path)).has(path);
   }
 
   /** In any letter case. */
@@ -54,7 +62,7 @@ export class PublishedFolder {
   }
 
   private homeOf(path: string): Entry {
-    return this.listing(path.replace(/[^/]+\/?$/, '')).get(path) ?? this.homes[0];
+    return this.listing(parentOf(path)).get(path) ?? this.homes[0];
   }
 
   private listing(folder: string): Map<string, Entry> {

@@ -156,15 +156,9 @@ export class PublishedFiles implements Publication {
     const assemblies = lowered([system.main.name, entry.stem, ...references, ...this.companions, ...(this.surroundings.fellows ?? [])]);
     const restored = lowered([...record.restoredFiles, ...(folder.bundle ? [folder.bundle.fileName] : [])]);
     const compresses = folder.find(`${entry.stem}.staticwebassets.endpoints.json`) !== undefined;
-    const listings = new Map<string, Set<string>>();
-    const exists = (path: string): boolean => {
-      const parent = path.replace(/[^/]+$/, '');
-      if (!listings.has(parent)) listings.set(parent, new Set(folder.list(parent)));
-      return listings.get(parent)?.has(path) === true;
-    };
     return (path) => {
       const lower = path.toLowerCase();
-      if (lower.startsWith('wwwroot/')) return compresses && /\.(gz|br)$/.test(path) && exists(path.slice(0, -'.gz'.length));
+      if (lower.startsWith('wwwroot/')) return compresses && /\.(gz|br)$/.test(path) && folder.has(path.slice(0, -'.gz'.length));
       return restored.has(lower) || assemblies.has(/^[^/]+\/([^/]+)\.resources\.dll$/.exec(lower)?.[1] ?? lower.replace(BUILT_SUFFIX, ''));
     };
   }
