@@ -116,9 +116,11 @@ function opposite(condition: Node): Node {
   return new Node(Op.Not, condition.type, null, [condition]).at(condition);
 }
 
+/** A lambda has one body, which its copy shares. So only one of the two may stay in the tree. */
 export function clone(node: Node): Node {
   if (node.op === Op.Nop) return node;
-  const copy = new Node(node.op, node.type, node.operand, node.kids === NO_KIDS ? NO_KIDS : node.kids.map(clone));
+  const kids = node.op === Op.Lambda ? [node.operand.root] : node.kids === NO_KIDS ? NO_KIDS : node.kids.map(clone);
+  const copy = new Node(node.op, node.type, node.operand, kids);
   copy.constrained = node.constrained;
   return copy.with(node.flags).at(node);
 }

@@ -21,7 +21,7 @@ export function canMatch({ needs }: Step, features: number): boolean {
   return needs === Feature.None || (needs & features) !== 0;
 }
 
-/** Works on a whole body. Counts are right when it starts, and must be no lower than the truth when it ends. */
+/** Works on a whole body. No use count is lower than the truth when it starts, and none may be when it ends; see `ir/verify/`. */
 export interface Pass extends Step {
   run(body: Body, context: Context): void;
 }

@@ -13,7 +13,7 @@ async function main() {
   const modes = (['release', 'debug'] as const).filter((mode) => values[mode] || !(values.release || values.debug));
   const variants = VARIANTS.filter((variant) => values.variant?.includes(variant) ?? true);
   if (variants.length < (values.variant?.length ?? 0)) throw new Error(`--variant takes ${VARIANTS.join(', ')}`);
-  const totals = { differs: 0, refused: 0, 'does not compile': 0, 'has other IL': 0 };
+  const totals = { differs: 0, refused: 0, 'does not compile': 0, 'has other IL': 0, 'breaks the IR': 0 };
   // Batches take the variants in turn.
   for (let index = 0; index * BATCH < count; index++) {
     for (const mode of modes) {
@@ -28,7 +28,7 @@ async function main() {
   }
   const { differs, refused, 'does not compile': broken } = totals;
   console.log(`Of ${count * modes.length} builds, ${refused} are refused, ${broken} do not compile, and ${differs} silently differ`);
-  process.exitCode = differs + totals['has other IL'] === 0 ? 0 : 1;
+  process.exitCode = differs + totals['has other IL'] + totals['breaks the IR'] === 0 ? 0 : 1;
 }
 
 main();

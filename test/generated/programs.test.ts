@@ -10,7 +10,7 @@ describeWithSdk('generated programs', () => {
   test.each(['shuffled', 'flattened', 'woven', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
     const count = 30;
     const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });
-    expect(findings.filter(({ kind }) => kind === 'differs')).toEqual([]);
+    expect(findings.filter(({ kind }) => kind === 'differs' || kind === 'breaks the IR')).toEqual([]);
     expect(findings.length).toBeLessThan(count / 2);
   });
 });

@@ -8,6 +8,7 @@ import { styleOf } from '../../src/library/style.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
+import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
 import { CompileError, type CompileOptions, compile, run } from '../support/compiler.ts';
 import type { Mode } from '../support/fixture.ts';
 import { assemble } from '../support/ilasm.ts';
@@ -33,7 +34,7 @@ export interface Batch {
 /** What went wrong with one seed. Only `differs` is silent: the text compiles, was not refused, and prints something else. */
 export interface Finding {
   readonly seed: number;
-  readonly kind: 'differs' | 'refused' | 'does not compile' | 'has other IL';
+  readonly kind: 'differs' | 'refused' | 'does not compile' | 'has other IL' | 'breaks the IR';
   readonly detail: string;
 }
 
@@ -101,7 +102,9 @@ export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
   const original = await build(batch, options);
   const file = open(original);
   const folders = new ReferenceFolders([requireSdk().referencePack, ...(batch.variant === 'unreferenced' ? [] : [dirname(prelude)])]);
-  const { text, failures } = new Decompiler(new Engine(file, folders.resolverFor(file), styleOf({}))).decompile();
+  const engine = new Engine(file, folders.resolverFor(file), styleOf({}));
+  const breaches = verifyPasses(engine.context);
+  const { text, failures } = new Decompiler(engine).decompile();
   save(outputPathOf(batch), text);
 
   const findings = new Map<number, Finding>();
@@ -114,6 +117,7 @@ export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
   const [expected, actual] = await Promise.all([original, rebuilt].map(async (path) => (await run(path, [prelude])).trim().split('\n')));
   if (expected.length !== batch.count) throw new Error(`${original} did not run to its end: ${expected.slice(-5).join('\n')}`);
   for (const [i, line] of expected.entries()) if (line !== actual[i]) note(line, 'differs', `prints ${actual[i]} for ${line}`);
+  for (const breach of breaches) note(breach.method, 'breaks the IR', describeBreach(breach));
   if (batch.needsSameIl) for (const { name } of compareIl(file, open(rebuilt)).methods) note(name, 'has other IL', name);
   return [...findings.values()];
 }

@@ -70,7 +70,8 @@ const receivers = ({ isStatic }: { isStatic: boolean }): number => (isStatic ? 0
 const LAYOUTS: { readonly [O in Op]: Layout | ((node: NodeOf<O>) => Layout) } = {
   [Op.Nop]: LEAF,
   [Op.Local]: LEAF,
-  [Op.Field]: ({ operand }) => values(receivers(operand)),
+  // Only its uses tell whether a field that no reference supplies is static.
+  [Op.Field]: (node) => (node.operand.isMissing ? atMostOne(node) : values(receivers(node.operand))),
   [Op.Element]: any(VALUE, VALUE, VALUE),
   [Op.Deref]: UNARY,
   [Op.Property]: ({ operand }) => any(VALUE, ...values(receivers(operand)).first),
