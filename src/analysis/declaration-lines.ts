@@ -24,9 +24,9 @@ import { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { isGenerated, isNumbered, plainName, type StableNames } from './stable-names.ts';
 
-/** These depend on the compiler's version and settings, or name generated types. */
+/** These depend on the compiler's version and settings, name generated types, or say what a body shows itself. */
 const INCIDENTAL_ATTRIBUTE =
-  /^System\.Runtime\.CompilerServices\.(Nullable\w*|\w+StateMachine|CompilerGenerated|CompilationRelaxations|RuntimeCompatibility|RefSafetyRules)Attribute$|^System\.Diagnostics\.Debugg(erStepThrough|erBrowsable|able)Attribute$|^System\.Security\.UnverifiableCodeAttribute$/;
+  /^System\.Runtime\.CompilerServices\.(Nullable\w*|\w+StateMachine|CompilerGenerated|CompilationRelaxations|RuntimeCompatibility|RefSafetyRules|SkipLocalsInit)Attribute$|^System\.Diagnostics\.Debugg(erStepThrough|erBrowsable|able)Attribute$|^System\.Security\.UnverifiableCodeAttribute$/;
 /** These speak only to a debugger, or to the compiler of a caller, which generated code does not have. */
 const IDLE_WHEN_GENERATED =
   /^System\.(?:Diagnostics\.Debugger\w+|Runtime\.CompilerServices\.(?:Dynamic|TupleElementNames|NativeInteger|ScopedRef))Attribute$/;
