@@ -193,7 +193,7 @@ export class CSharpPrinter {
   }
 
   /** Without the conversions that an assignment would make. */
-  private bare(node: Tree): Tree {
+  private bare(node: Tree, isOperand = false): Tree {
     if (node.kind === 'Call' && isSpan(node.type) && node.args.length === 1) return node.args[0];
     const steps: ConvertStep[] = [];
     let barest = node;
@@ -203,8 +203,8 @@ export class CSharpPrinter {
       outer = outer.operand
     ) {
       steps.unshift({ type: outer.type, method: outer.method, isChecked: outer.kind === 'ConvertChecked' });
-      // The compiler converts the value of `checked(a + b)` as if that were inside the brackets too.
-      const isChecked = this.isChecked || outer.operand.kind.endsWith('Checked');
+      // The compiler converts the value of `checked(a + b)` as if that were inside the brackets too, except for an operator.
+      const isChecked = this.isChecked || (!isOperand && outer.operand.kind.endsWith('Checked'));
       if (compilesTo(this.binder, new Operand(outer.operand.type), steps, Written.Implicitly, isChecked)) barest = outer.operand;
     }
     return barest;
@@ -259,7 +259,7 @@ export class CSharpPrinter {
   private shortest(operator: Operator, exact: readonly Tree[]): readonly Tree[] {
     const typesOf = ([a, b]: readonly Tree[]): readonly Type[] =>
       this.binder.binaryOperator(operator, this.operand(a), this.operand(b))?.operandTypes ?? [];
-    const [left, right] = exact.map((operand) => this.bare(operand));
+    const [left, right] = exact.map((operand) => this.bare(operand, true));
     const wanted = typesOf(exact);
     const choices = [
       [left, right],
