@@ -6,10 +6,13 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { reasonOf } from '../library/errors.ts';
+import { PublishedFolder } from '../library/published/folder.ts';
+import { exportablePaths } from '../library/published/publication.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
 import { runtimeFolders } from '../node/installed.ts';
 import { ReferenceFolders } from '../node/references.ts';
+import { isWithinGiven } from '../node/solution.ts';
 import { targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
 import {
@@ -90,19 +93,27 @@ function stampOf(path: string): string {
 class Offer {
   readonly served: ServedAssembly;
   private readonly readers: ReadonlyMap<string, () => Uint8Array>;
+  private readonly published: ReadonlySet<string>;
+  private readonly home: PublishedFolder | null;
   private kept: { readonly stamp: string; readonly contents: ReadonlyMap<string, Uint8Array> } | null = null;
 
-  constructor(id: number, { path, entry, identity }: AssemblyFile, isFramework: boolean) {
+  /** `isWhole` says that the user gave all of its folder. */
+  constructor(id: number, file: AssemblyFile, isFramework: boolean, isWhole: boolean) {
+    const { path, entry, identity } = file;
     const readers = new Map([[basename(path), () => readAssemblies(path)[0].image.bytes]]);
     for (const name of [entry?.stem, identity.name].flatMap((stem) => [`${stem}.pdb`, `${stem}.xml`])) {
       const beside = entry?.sibling(name);
       if (beside) readers.set(beside.fileName, () => beside.read());
     }
     this.readers = readers;
-    this.served = { id, path, files: [...readers.keys()], isFramework };
+    const published = isFramework ? [] : exportablePaths(file, isWhole).filter((name) => !readers.has(name));
+    this.published = new Set(published);
+    this.home = entry && new PublishedFolder(entry);
+    this.served = { id, path, files: [...readers.keys()], published, isFramework };
   }
 
   read(name: string, isFresh: boolean): Uint8Array | undefined {
+    if (this.published.has(name)) return this.home?.read(name);
     // .NET is large, and is not rebuilt.
     if (isFresh || this.served.isFramework) return this.readers.get(name)?.();
     this.kept ??= { stamp: stampOf(this.served.path), contents: new Map([...this.readers].map(([own, read]) => [own, read()])) };
@@ -139,13 +150,13 @@ export class Site {
   private readonly reaches = new Map<string, Reach>();
   private readonly offered: Offer[] = [];
 
-  /** `folder` holds the built page. */
-  constructor(folder: string, inputs: readonly AssemblyFile[], references: ReferenceFolders) {
+  /** `folder` holds the built page. `named` has what the user gave, of which `inputs` are the assemblies. */
+  constructor(folder: string, inputs: readonly AssemblyFile[], references: ReferenceFolders, named: readonly string[]) {
     this.folder = folder;
     this.pageFiles = readdirSync(folder);
     this.references = references;
     this.files = [...new Map(inputs.map((file) => [resolve(file.path), file])).values()];
-    this.inputs = this.files.map((file) => this.offer(file, false));
+    this.inputs = this.files.map((file) => this.offer(file, false, isWithinGiven(file, named)));
   }
 
   answer({ method, url = '', headers, socket }: IncomingMessage): Reply {
@@ -190,10 +201,10 @@ export class Site {
     return file?.entry ? this.offer(file, reach.resolver.isFramework?.(file) === true) : null;
   }
 
-  private offer(file: AssemblyFile, isFramework: boolean): ServedAssembly {
+  private offer(file: AssemblyFile, isFramework: boolean, isWhole = false): ServedAssembly {
     const earlier = this.offered.find(({ served }) => resolve(served.path) === resolve(file.path));
     if (earlier) return earlier.served;
-    const offer = new Offer(this.offered.length, file, isFramework);
+    const offer = new Offer(this.offered.length, file, isFramework, isWhole);
     this.offered.push(offer);
     return offer.served;
   }

@@ -43,7 +43,7 @@ export async function run(command: Command): Promise<Outcome> {
     Object.assign(readReference(path), { projectFolders }),
   );
   if (inputs.length === 0 && status !== Status.Fine) return { status, workloads: Workload.None };
-  const site = new Site(join(import.meta.dirname, 'page'), inputs, new ReferenceFolders(referencepath));
+  const site = new Site(join(import.meta.dirname, 'page'), inputs, new ReferenceFolders(referencepath), command.args);
   const { server, url } = await serve(site, port ?? USUAL_PORT).catch((error) => {
     if (port === undefined) return serve(site, 0);
     throw new OptionError(`port ${port} cannot be used: ${error.code === 'EADDRINUSE' ? 'another program has it' : reasonOf(error)}`);

@@ -3,12 +3,14 @@ import { withDesignerFiles } from '../emit/project/designer.ts';
 import { ASSEMBLY_INFO_PATH, HELPERS_PATH, PathClaims, projectFiles, safeFileName } from '../emit/project/files.ts';
 import { Generators } from '../emit/project/generators.ts';
 import { type ProjectPlan, projectFile } from '../emit/project/project-file.ts';
-import type { Dependencies } from '../emit/project/references.ts';
+import type { Dependencies, Package } from '../emit/project/references.ts';
 import { WpfProject } from '../emit/project/wpf.ts';
+import { isFrameworkFile } from '../emit/referenced.ts';
 import { Layout } from '../emit/units.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { targetOf } from '../symbols/target.ts';
+import { assemblyNamed } from '../xaml/vocabulary.ts';
 import type { Engine } from './engine.ts';
 import { Job, typesTask } from './jobs.ts';
 import { PublishedFolder } from './published/folder.ts';
@@ -88,8 +90,14 @@ export class ProjectJob extends Job {
     const { entry } = system.main.file;
     const published = entry && !isBare ? new PublishedFiles(system, entry, surroundings) : null;
     let dependencies = this.options.dependencies ?? published?.record.dependencies();
-    if (entry && dependencies?.packages.length === 0)
-      dependencies = { ...dependencies, packages: packageDependencies(entry, targetOf(system.main)) };
+    if (entry && dependencies?.packages.length === 0) {
+      // A package that was opened too may be in no feed, so its assembly is referred to as a file.
+      const isOpen = ({ id }: Package): boolean => {
+        const file = system.resolver.resolve(assemblyNamed(id), system.main.file);
+        return file !== null && !isFrameworkFile(system, file);
+      };
+      dependencies = { ...dependencies, packages: packageDependencies(entry, targetOf(system.main)).filter((used) => !isOpen(used)) };
+    }
     const hintPath = (file: AssemblyFile): string => this.hintPath(file);
     this.project = projectFile(context, this.plan, { hintPath, projects, dependencies }, published);
     this.notes.push(...(published?.notes ?? []), ...this.project.notes);

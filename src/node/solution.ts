@@ -1,12 +1,13 @@
 // Which of several inputs become projects, and how those are tied together.
 
-import { basename, dirname, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { projectGraph } from '../emit/project/frameworks.ts';
 import { projectFileName } from '../emit/project/project-file.ts';
-import type { Dependencies, Package } from '../emit/project/references.ts';
+import { assemblyNameAt, type Dependencies, type Package, WEB_FRAMEWORK } from '../emit/project/references.ts';
 import { BuildRecord, fileNameOf } from '../library/published/deps-json.ts';
 import { PublishedFolder } from '../library/published/folder.ts';
 import type { Share } from '../library/published/publication.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Module } from '../symbols/module.ts';
 import { targetOf } from '../symbols/target.ts';
 import { isolatedModule } from '../symbols/type-system.ts';
@@ -42,14 +43,18 @@ function moduleAt(input: string): Module | null {
   }
 }
 
+/** Whether the user gave the whole folder that an assembly, or its single-file application, is in. */
+export function isWithinGiven({ entry, path }: AssemblyFile, named: readonly string[]): boolean {
+  const folder = join(resolve(dirname((entry && new PublishedFolder(entry).bundle?.path) ?? path)), sep);
+  return named.some((given) => folder.startsWith(join(resolve(given), sep)));
+}
+
 /** In each folder, the program that is given the content: a site before any other. */
-function shareOf(module: Module, applications: readonly Application[], given: readonly string[]): Share {
+function shareOf(module: Module, applications: readonly Application[], named: readonly string[]): Share {
   const rivals = applications.filter((other) => homeOf(other.module) === homeOf(module));
-  const owner = rivals.find(({ dependencies }) => dependencies.frameworks.includes('Microsoft.AspNetCore.App')) ?? rivals[0];
-  const { entry } = module.file;
-  if (entry === null || owner?.module !== module) return 'own';
-  const folder = resolve(dirname(new PublishedFolder(entry).bundle?.path ?? entry.path)) + sep;
-  return given.some((path) => folder.startsWith(path + sep)) ? 'all' : 'known';
+  const owner = rivals.find(({ dependencies }) => dependencies.frameworks.includes(WEB_FRAMEWORK)) ?? rivals[0];
+  if (owner?.module !== module) return 'own';
+  return isWithinGiven(module.file, named) ? 'all' : 'known';
 }
 
 /** `named` has what the user gave, of which `inputs` are the assemblies. `folderFor` is asked only where there are several projects. */
@@ -72,7 +77,10 @@ export function planSolution(inputs: readonly string[], named: readonly string[]
   const beside = (module: Module): Application[] => applications.filter((other) => homeOf(other.module) === homeOf(module));
   const isRestored = (module: Module): boolean =>
     !isNamed(module) &&
-    beside(module).some(({ dependencies }) => dependencies.packages.some((used) => !used.isReplaced && holds(used, module)));
+    beside(module).some(
+      ({ record, dependencies }) =>
+        record.isOfRuntimePack(basename(module.file.path)) || dependencies.packages.some((used) => !used.isReplaced && holds(used, module)),
+    );
 
   const kept = [...modules].filter(([, module]) => module === null || !isRestored(module));
   const restored = all.filter(isRestored).map(({ name }) => name);
@@ -80,15 +88,15 @@ export function planSolution(inputs: readonly string[], named: readonly string[]
   const folders = new Map(kept.flatMap(([input, module]) => (module ? [[module, kept.length > 1 ? folderFor(input) : undefined]] : [])));
   const recorded = (user: Module): string[] =>
     applications.flatMap(({ module, record, dependencies }) => {
-      const replaced = dependencies.packages.flatMap(({ isReplaced, files }) => (isReplaced ? files.map(fileNameOf) : []));
-      return module === user ? [...record.builtFiles, ...replaced].map((name) => name.replace(/\.\w+$/, '')) : [];
+      const replaced = dependencies.packages.flatMap(({ isReplaced, files }) => (isReplaced ? files.map(assemblyNameAt) : []));
+      return module === user ? [...record.builtAssemblies, ...replaced] : [];
     });
   const graph = projectGraph([...folders.keys()], recorded);
 
   const optionsFor = (module: Module): ExportOptions => {
     const used = new Set(graph.get(module));
     for (const other of used) for (const next of graph.get(other) ?? []) used.add(next);
-    const share = shareOf(module, applications, given);
+    const share = shareOf(module, applications, named);
     const apart = [...folders.keys()].filter((other) => other !== module && homeOf(other) === homeOf(module) && !used.has(other));
     if (share === 'all' && apart.length > 0)
       notes.push(`${module.name} does not refer to these projects, so publish them beside it: ${apart.map(({ name }) => name).join(', ')}`);

@@ -22,6 +22,8 @@ export interface ServedAssembly {
   readonly path: string;
   /** The assembly's own name first, then those of its symbols and documentation. */
   readonly files: readonly string[];
+  /** The paths, from its folder, of what its project takes along: satellites, settings and content. */
+  readonly published: readonly string[];
   readonly isFramework: boolean;
 }
 

@@ -3,11 +3,14 @@ import { appendFileSync, cpSync, mkdirSync, readFileSync, realpathSync, symlinkS
 import { basename, dirname, join } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
+import { Site } from '../../src/cli/ui-server.ts';
 import { open, openAll } from '../../src/library/open.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
-import { readDotnetApi } from '../../src/node/files.ts';
+import { readDotnetApi, readReference } from '../../src/node/files.ts';
+import { ReferenceFolders } from '../../src/node/references.ts';
 import { planSolution } from '../../src/node/solution.ts';
 import { zippedProject } from '../../src/web/engine/project.ts';
+import { KEY_HEADER } from '../../src/web/served.ts';
 import { damagedPublication, judge } from '../fuzz/fuzzer.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
@@ -71,6 +74,7 @@ describeWithSdk('a published application', () => {
     expect(stderr).toContain('left out of Site (give the whole folder as the input to copy them): Templates/, taxes.pdf\n');
     expect(files['Site.csproj']).toContain("== 'System.Text.Json.SourceGeneration'");
     expect(files['Site.csproj']).not.toContain('ComInterfaceGenerator');
+    expect(files['Site.csproj']).toContain('<PackageReference Include="System.Resources.Extensions"');
     expect(files['Json.cs']).toContain('Create_Entry');
   });
 
@@ -124,6 +128,29 @@ describeWithSdk('a published application', () => {
     expect(new TextDecoder().decode(zip['Site.csproj'])).toContain('<HintPath>Referenced assemblies/Books.dll</HintPath>');
     expect(zip['Referenced assemblies/Books.dll']).toEqual(bytesAt(original, 'Books.dll'));
     expect(Object.keys(zip)).toEqual(expect.arrayContaining(['Referenced assemblies/de/Books.resources.dll', 'Templates/Letter (1).txt']));
+  });
+
+  test('leaves to the SDK what a runtime pack brought', () => {
+    const folder = copy();
+    const deps = readFileSync(join(folder, 'Site.deps.json'), 'utf8').replaceAll('"Books/', '"runtimepack.Books.Ref/');
+    const inputs = ['Site.dll', 'Books.dll'].map((file) => join(put(folder, { 'Site.deps.json': deps }), file));
+    expect([...planSolution(inputs, [folder], String).projects.keys()]).toEqual([inputs[0]]);
+  });
+
+  test('is served to the page with what its export takes, and with all of its folder only if that is given', () => {
+    const folder = copy({ 'taxes.pdf': 'private' });
+    symlinkSync(join(put(scratchFolder(), { key: 'secret' }), 'key'), join(folder, 'wwwroot/key'));
+    const served = (named: string) => {
+      const site = new Site(scratchFolder(), [readReference(join(folder, 'Site.dll'))], new ReferenceFolders(), [named]);
+      const request = { method: 'GET', headers: { host: 'localhost:1', [KEY_HEADER]: site.key }, socket: { localPort: 1 } };
+      return (name: string) => site.answer({ ...request, url: `/file?id=0&name=${name}` } as never);
+    };
+    const [alone, whole] = [served(join(folder, 'Site.dll')), served(folder)];
+    for (const name of ['wwwroot/site.css', 'Site.deps.json'])
+      expect(new Uint8Array(alone(name).content as Uint8Array)).toEqual(bytesAt(folder, name));
+    expect(alone('taxes.pdf').status).toBe(404);
+    expect(whole('taxes.pdf').status).toBeUndefined();
+    expect(() => whole('wwwroot/key')).toThrow('a link that leads out of the folder');
   });
 
   test('the fuzzer finds no crash, hang, escape or ill-formed XML in 150 inputs', () => {
@@ -187,6 +214,31 @@ describeWithSdk('a project file', () => {
       .files.slice(-1);
     expect(content).toContain(`<TargetFramework>${moniker}</TargetFramework>`);
     expect(content).toContain('<PlatformTarget>ARM64</PlatformTarget>');
+  });
+
+  test('takes a dependency that is opened too as a project or a file, since no feed need have it', async () => {
+    const inner = await compile('public class Inner {}', { name: 'Inner' });
+    const packed = (name: string, path: string, listed: string) =>
+      zipSync({
+        [`${name}.nuspec`]: new TextEncoder().encode(`<package><dependencies>${listed}</dependencies></package>`),
+        [`lib/net10.0/${name}.dll`]: bytesAt(path),
+      });
+    const packages = {
+      'Test.nupkg': packed(
+        'Test',
+        await compile('public class A : Inner {}', { flags: [`-r:${inner}`] }),
+        '<dependency id="Inner" version="1.0.0" /><dependency id="Other" version="2.0.0" />',
+      ),
+      'Inner.nupkg': packed('Inner', inner, ''),
+    };
+    const [{ engine }] = openAll(Object.entries(packages), { dotnetApi: readDotnetApi });
+    const zip = unzipSync(new Uint8Array(await zippedProject(engine, () => {}).zip.arrayBuffer()));
+    expect(zip['Referenced assemblies/Inner.dll']).toEqual(bytesAt(inner));
+    const folder = put(scratchFolder(), packages);
+    const { files } = exported([...Object.keys(packages).map((name) => join(folder, name)), '-r', dirname(inner)]);
+    expect(files['Test/Test.csproj']).toContain('<ProjectReference Include="../Inner/Inner.csproj" />');
+    for (const text of [new TextDecoder().decode(zip['Test.csproj']), files['Test/Test.csproj']])
+      expect(text.match(/<PackageReference Include="[^"]*"/g)).toEqual(['<PackageReference Include="Other"']);
   });
 
   test("names a package's dependencies as its .nuspec does, and takes them before another framework's copy", async () => {

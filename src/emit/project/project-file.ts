@@ -19,7 +19,7 @@ import { type PathClaims, type ProjectFile, safeFileName } from './files.ts';
 import { moniker, platformOf, usesWindowsForms } from './frameworks.ts';
 import type { Generators } from './generators.ts';
 import { beforeCompile, escapeValue, group, type Setting } from './msbuild.ts';
-import { DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
+import { assemblyNameAt, DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
 import { Need } from './resx-values.ts';
 import { runtimeSettings } from './runtime-settings.ts';
 import type { WpfProject } from './wpf.ts';
@@ -157,7 +157,7 @@ export function projectFile(
   const { wpf, claims } = plan;
   const target = projectTarget(main);
   const replaced = options.dependencies?.packages.flatMap(({ isReplaced, files }) => (isReplaced ? files : [])) ?? [];
-  const companions = [...(published?.companions ?? []), ...replaced.map((path) => path.replace(/^.*\/|\.\w+$/g, ''))].map(assemblyNamed);
+  const companions = [...(published?.companions ?? []), ...replaced.map(assemblyNameAt)].map(assemblyNamed);
   const isAtHand = (name: AssemblyName): boolean => name.name !== main.name && system.resolver.resolve(name, main.file) !== null;
   const references = new ProjectReferences(system, target, {
     ...options,

@@ -19,6 +19,8 @@ export interface Package {
   readonly dependencies: readonly string[];
   /** Whether the original project asked for it by name, and needs it to run. */
   readonly isDirect: boolean;
+  /** The assemblies of the application's other projects that asked for it. */
+  readonly askedBy?: readonly string[];
   /** Whether the published assemblies, or their projects, take its place. */
   readonly isReplaced?: boolean;
 }
@@ -52,6 +54,11 @@ const IMPLICIT_PACKAGE = /^(NETStandard\.Library|Microsoft\.NETCore\.App|Microso
 /** What a package's build logic, generators or source files added is already among the sources. */
 const PACKAGE_ASSETS = 'IncludeAssets="compile;runtime;native"';
 
+/** The name of the assembly that a package or a `.deps.json` has at this path. */
+export function assemblyNameAt(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(/\.\w+$/, '');
+}
+
 /** The shared framework, besides the base one, that a path is part of. */
 export function sharedFrameworkAt(path: string): string | undefined {
   const folders = path.toLowerCase().split(/[\\/]/);
@@ -82,8 +89,13 @@ export class ProjectReferences {
     this.system = system;
     this.target = target;
     this.options = options;
-    this.packages = options.dependencies?.packages.filter(({ id }) => !IMPLICIT_PACKAGE.test(id)) ?? [];
-    this.neededPackages = new Set(this.packages.filter(({ isDirect }) => isDirect));
+    const isProject = (path: string): boolean => options.projects?.has(assemblyNameAt(path)) === true;
+    this.packages = (options.dependencies?.packages ?? [])
+      .filter(({ id }) => !IMPLICIT_PACKAGE.test(id))
+      .map((used) => (used.files.some(isProject) ? { ...used, isReplaced: true } : used));
+    // A library that is referred to as a file does not bring its packages, and a program needs them to run.
+    const isForFile = (name: string): boolean => system.main.file.cli.entryPoint !== 0 && !options.projects?.has(name);
+    this.neededPackages = new Set(this.packages.filter(({ isDirect, askedBy }) => isDirect || askedBy?.some(isForFile)));
     this.packagesById = new Map(this.packages.map((used) => [used.id, used]));
     for (const used of this.neededPackages)
       if (used.isReplaced) for (const other of this.dependenciesOf(used)) this.neededPackages.add(other);

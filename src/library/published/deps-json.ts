@@ -1,6 +1,6 @@
 // What a build wrote beside an assembly about its dependencies: `NAME.deps.json` and `NAME.runtimeconfig.json`.
 
-import type { Dependencies, Package } from '../../emit/project/references.ts';
+import { assemblyNameAt, type Dependencies, type Package } from '../../emit/project/references.ts';
 import type { Entry } from '../../metadata/containers/archive.ts';
 import { type Fields, fieldsOf, parseJson } from '../json.ts';
 
@@ -58,11 +58,16 @@ export class BuildRecord {
       ]);
   }
 
-  /** The file names of the assemblies that came from projects, or from files that a project named. */
-  get builtFiles(): string[] {
+  /** The names of the assemblies that came from projects, or from files that a project named. */
+  get builtAssemblies(): string[] {
     return this.keys.flatMap((key) =>
-      this.isPackage(key) || key.startsWith('runtimepack.') ? [] : this.namesIn(key, 'runtime').map(fileNameOf),
+      this.isPackage(key) || key.startsWith('runtimepack.') ? [] : this.namesIn(key, 'runtime').map(assemblyNameAt),
     );
+  }
+
+  /** Whether the SDK brings this file by itself, as it does the projections of the Windows SDK. */
+  isOfRuntimePack(fileName: string): boolean {
+    return this.keyOf(fileName)?.startsWith('runtimepack.') === true;
   }
 
   /** Of the project or package that holds this file. */
@@ -78,12 +83,18 @@ export class BuildRecord {
     const isOwn = (key: string): boolean =>
       fileName === undefined ? !this.isPackage(key) && !used.has(key.split('/')[0]) : this.holds(key, fileName);
     const direct = new Set(keys.filter(isOwn).flatMap((key) => this.namesIn(key, 'dependencies')));
+    const askers = new Map<string, string[]>();
+    for (const key of keys.filter((other) => !isOwn(other) && !this.isPackage(other))) {
+      const assemblies = this.namesIn(key, 'runtime').map(assemblyNameAt);
+      for (const id of this.namesIn(key, 'dependencies')) if (!askers.get(id)?.push(...assemblies)) askers.set(id, [...assemblies]);
+    }
     const packages = keys.flatMap((key): Package[] => {
       const [, id, version] = PACKAGE_KEY.exec(key) ?? [];
       if (id === undefined || !this.isPackage(key)) return [];
       const isUsed = ASSET_KINDS.some((kind) => this.namesIn(key, kind).length > 0);
       const files = this.namesIn(key, 'runtime').filter((path) => !/(^|[\\/])\.\.([\\/]|$)/.test(path));
-      return [{ id, version, files, dependencies: this.namesIn(key, 'dependencies'), isDirect: isUsed && direct.has(id) }];
+      const askedBy = isUsed && fileName === undefined ? askers.get(id) : undefined;
+      return [{ id, version, files, dependencies: this.namesIn(key, 'dependencies'), isDirect: isUsed && direct.has(id), askedBy }];
     });
     const { framework, frameworks, includedFrameworks } = fileName === undefined ? this.runtimeOptions : fieldsOf(null);
     const configured = [framework, frameworks, includedFrameworks].flat().map((entry) => fieldsOf(entry).name);
@@ -94,7 +105,7 @@ export class BuildRecord {
       const pack = RUNTIME_PACK.exec(key)?.[1];
       if (pack === undefined) continue;
       if (fileName === undefined) named.push(pack);
-      for (const path of this.namesIn(key, 'runtime')) included.set(fileNameOf(path).replace(/\.dll$/, ''), pack);
+      for (const path of this.namesIn(key, 'runtime')) included.set(assemblyNameAt(path), pack);
     }
     return { packages, frameworks: named, included };
   }

@@ -81,7 +81,7 @@ export class PublishedFiles implements Publication {
   }
 
   get companions(): string[] {
-    return (this.system.main.file.cli.entryPoint === 0 ? [] : this.record.builtFiles).map((name) => name.replace(/\.\w+$/, ''));
+    return this.system.main.file.cli.entryPoint === 0 ? [] : this.record.builtAssemblies;
   }
 
   get notes(): string[] {
@@ -186,4 +186,18 @@ export class PublishedFiles implements Publication {
   private leaveOut(path: string, reason: string): void {
     if (!this.leftOut.get(reason)?.push(path)) this.leftOut.set(reason, [path]);
   }
+}
+
+/** The paths that an export may read, for one that runs where the folder is not. `isWhole` adds all that a program could take. */
+export function exportablePaths({ entry, identity, cli }: AssemblyFile, isWhole: boolean): string[] {
+  if (entry === null) return [];
+  const folder = new PublishedFolder(entry);
+  const named = ['.deps.json', '.runtimeconfig.json', '.staticwebassets.endpoints.json'].map((suffix) => entry.stem + suffix);
+  const own = [...named, `${entry.fileName}.config`].flatMap((name) => folder.find(name) ?? []);
+  const under = (path: string, depth: number): string[] =>
+    path.endsWith('/') ? (depth < MAX_DEPTH ? folder.list(path).flatMap((inner) => under(inner, depth + 1)) : []) : [path];
+  const isTaken = (path: string): boolean =>
+    isWhole ? !/^\..*\/$/.test(path) && path !== folder.bundle?.fileName : WELL_KNOWN.test(path) && folder.find(named[1]) !== undefined;
+  const content = cli.entryPoint === 0 ? [] : folder.list().filter(isTaken);
+  return [...new Set([...own, ...folder.satellitePaths(identity.name), ...content.flatMap((path) => under(path, 0))])];
 }

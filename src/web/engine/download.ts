@@ -54,14 +54,22 @@ class ServedFolder extends Archive {
   readonly names: readonly string[];
   private readonly id: number;
 
-  constructor({ id, path, files }: ServedAssembly) {
+  constructor({ id, path, files, published }: ServedAssembly) {
     super(path.slice(0, -files[0].length - 1));
     this.id = id;
-    this.names = files;
+    this.names = [...files, ...published];
   }
 
   read(name: string): Uint8Array {
     return downloadBytes(`${FILE_URL}?${new URLSearchParams({ id: `${this.id}`, name })}`);
+  }
+
+  override readInside(name: string): Uint8Array {
+    try {
+      return this.read(name);
+    } catch (error) {
+      throw error === outage ? error : new BadImageError('a link that is not followed, or a file that cannot be read');
+    }
   }
 }
 
