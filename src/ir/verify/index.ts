@@ -37,8 +37,7 @@ export function verifyBody(body: Body, isFinished: boolean): string[] {
   for (let around = body.parent; around !== null; around = around.parent) for (const local of variablesOf(around)) outer.add(local);
   checkLabels(body, body.root, report);
   checkOwners(body, outer, report);
-  // Nothing reads the counts of finished code.
+  checkCounts(body.root, outer, report);
   if (isFinished) checkDeclarations(body.root, report);
-  else checkCounts(body.root, outer, report);
   return [...faults];
 }

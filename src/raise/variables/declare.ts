@@ -3,9 +3,10 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
-import { load, statement, store } from '../../ir/build.ts';
+import { load, statement } from '../../ir/build.ts';
 import { isAllocated, routineNamedBy } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
+import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
@@ -307,7 +308,7 @@ class Declarer {
       extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
     else {
-      const zero = store(local, new Node(Op.Default, local.type, null, NO_KIDS));
+      const zero = write(local, new Node(Op.Default, local.type, null, NO_KIDS));
       zero.kids[Assign.Place] = load(local).with(Flag.Declares);
       this.insert(extent.scope, extent.scope.node.kids.some((kid) => kid.op === Op.Label) ? 0 : extent.first, zero);
     }
