@@ -18,6 +18,7 @@ import { readDotnetApi } from '../../src/node/files.ts';
 import { Random } from '../generated/random.ts';
 import { compile } from '../support/compiler.ts';
 import { fixtureIds, readFixture } from '../support/fixture.ts';
+import { net11 } from '../support/net11.ts';
 import { CONTAINERS } from './containers.ts';
 import { mutateBytes, mutateCell, mutateCode, mutateText } from './mutations.ts';
 import { heapOf, Specimen } from './specimen.ts';
@@ -47,14 +48,15 @@ const sandbox = { attempt: (): Verdict => 'read' };
 /** The C# fixtures whose path matches, in both builds, with their symbols. */
 export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
   const specimens: Specimen[] = [];
-  for (const { id, isIl, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
+  for (const { id, isIl, needsNet11, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
     if (isIl || !pattern.test(id)) continue;
+    const toolchain = needsNet11 ? await net11() : undefined;
     // A build with symbols is a Debug one here, so each fixture is compiled only once more than its own test does.
     for (const [optimize, flags] of [
       [true, []],
       [false, ['-debug:portable']],
     ] as const) {
-      const path = await compile(source, { name, optimize, flags: [...compilerFlags, ...flags] });
+      const path = await compile(source, { name, optimize, flags: [...compilerFlags, ...flags], toolchain });
       const pdb = path.replace(/dll$/, 'pdb');
       specimens.push(new Specimen(name, readFileSync(path), existsSync(pdb) ? readFileSync(pdb) : null));
     }

@@ -11,9 +11,10 @@ import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
 import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
-import { CompileError, compile, run } from './compiler.ts';
+import { CompileError, compile, run, toolchainThatBuilt } from './compiler.ts';
 import type { Fixture, Mode } from './fixture.ts';
 import { assemble } from './ilasm.ts';
+import { net11 } from './net11.ts';
 import { undeclaredOrder } from './order.ts';
 import { CACHE, ROOT } from './paths.ts';
 import { requireSdk } from './sdk.ts';
@@ -28,7 +29,7 @@ export interface Checked {
   readonly problems: readonly string[];
 }
 
-let references: ReferenceFolders | undefined;
+const referencesByPack = new Map<string, ReferenceFolders>();
 
 function readAssembly(path: string): AssemblyFile {
   return AssemblyFile.fromPe(readInput(path), path);
@@ -42,9 +43,11 @@ function diffOf(before: string, after: string): string {
   return firstLines(diffLines(before, after));
 }
 
-/** Opens an assembly with the reference pack. */
+/** Opens an assembly with the reference pack that it was compiled against. */
 export function engineFor(assembly: string, style: Fixture['style'] = {}): Engine {
-  references ??= new ReferenceFolders([requireSdk().referencePack]);
+  const { referencePack } = toolchainThatBuilt(assembly);
+  const references = referencesByPack.get(referencePack) ?? new ReferenceFolders([referencePack]);
+  referencesByPack.set(referencePack, references);
   const file = readAssembly(assembly);
   return new Engine(file, references.resolverFor(file), styleOf(style));
 }
@@ -105,8 +108,9 @@ function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string):
   return [...problems, ...needless.map((name) => `${name} does not differ, so take it out of "// differs:"`)];
 }
 
-export function build({ source, isIl, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
-  return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags });
+export async function build({ source, isIl, needsNet11, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
+  const toolchain = needsNet11 ? await net11() : requireSdk();
+  return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags, toolchain });
 }
 
 /** Builds a fixture, decompiles it, checks its marks, rebuilds it, compares the IL and runs both builds. */
@@ -131,7 +135,7 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const version = parseLanguageVersion(style.languageVersion ?? '');
   const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
   try {
-    const rebuilt = await compile(text, { name, optimize: mode === 'release', flags });
+    const rebuilt = await compile(text, { name, optimize: mode === 'release', flags, toolchain: toolchainThatBuilt(original) });
     if (mode === 'release' && !fixture.isIl) problems.push(...checkSameIl(fixture, original, rebuilt));
     if (readAssembly(original).cli.entryPoint !== 0) {
       const [expected, actual] = await Promise.all([run(original), run(rebuilt)]);

@@ -5,11 +5,14 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CACHE } from './paths.ts';
-import { requireSdk } from './sdk.ts';
+import { requireSdk, type Sdk } from './sdk.ts';
 
 const RUN_TIMEOUT_MS = 30_000;
 
 export class CompileError extends Error {}
+
+/** A compiler, the framework that it compiles against, and the `dotnet` that runs the result. */
+export type Toolchain = Omit<Sdk, 'folder'>;
 
 export interface CompileOptions {
   /** The assembly's name. */
@@ -18,6 +21,8 @@ export interface CompileOptions {
   readonly optimize?: boolean;
   /** More of csc's own, as in `-t:exe` or `-nullable:enable`. */
   readonly flags?: readonly string[];
+  /** The SDK's by default. */
+  readonly toolchain?: Toolchain;
 }
 
 interface Finished {
@@ -25,9 +30,9 @@ interface Finished {
   readonly output: string;
 }
 
-function dotnet(args: readonly string[], cwd: string, timeout = 0): Promise<Finished> {
+function execute(program: string, args: readonly string[], cwd: string, timeout = 0): Promise<Finished> {
   return new Promise((resolve) => {
-    execFile(requireSdk().dotnet, args, { cwd, timeout, maxBuffer: 1 << 26 }, (error, stdout, stderr) =>
+    execFile(program, args, { cwd, timeout, maxBuffer: 1 << 26 }, (error, stdout, stderr) =>
       resolve({ status: error ? (error.code ?? error.signal ?? 1) : 0, output: stdout + stderr }),
     );
   });
@@ -53,9 +58,19 @@ export async function cachedFolder(key: readonly (string | Uint8Array)[], make: 
   return folder;
 }
 
+const toolchains = new Map<string, Toolchain>();
+
+/** The toolchain that `compile` built an assembly with. Any other assembly gets the SDK's. */
+export function toolchainThatBuilt(assembly: string): Toolchain {
+  return toolchains.get(assembly) ?? requireSdk();
+}
+
 /** Compiles against the reference pack, through the compiler server, and gives the assembly's path. */
-export async function compile(source: string, { name = 'Test', optimize = true, flags = [] }: CompileOptions = {}): Promise<string> {
-  const { compiler, referencePack } = requireSdk();
+export async function compile(
+  source: string,
+  { name = 'Test', optimize = true, flags = [], toolchain = requireSdk() }: CompileOptions = {},
+): Promise<string> {
+  const { compiler, referencePack } = toolchain;
   const options = ['-nologo', '-nostdlib', '-unsafe', '-warn:0', '-deterministic', '-t:library', optimize ? '-o+' : '-o-', ...flags];
   const folder = await cachedFolder([compiler, referencePack, name, ...options, source], async (work) => {
     const references = readdirSync(referencePack).flatMap((file) => (file.endsWith('.dll') ? `-r:"${join(referencePack, file)}"` : []));
@@ -71,16 +86,18 @@ export async function compile(source: string, { name = 'Test', optimize = true, 
       `-out:${name}.dll`,
       `${name}.cs`,
     ];
-    const { status, output } = await dotnet(args, work);
+    const { status, output } = await execute(requireSdk().dotnet, args, work);
     rmSync(join(work, 'references.rsp'));
     if (status !== 0) throw new CompileError(output.trim());
   });
-  return join(folder, `${name}.dll`);
+  const assembly = join(folder, `${name}.dll`);
+  toolchains.set(assembly, toolchain);
+  return assembly;
 }
 
 /** What one of our own test programs prints, with its exit status if that is not 0. `libraries` are put beside it. */
 export async function run(assembly: string, libraries: readonly string[] = []): Promise<string> {
-  const { runtime } = requireSdk();
+  const { dotnet, runtime } = toolchainThatBuilt(assembly);
   const bytes = readFileSync(assembly);
   const folder = await cachedFolder(['run', runtime, bytes, ...libraries.map((path) => readFileSync(path))], async (work) => {
     const framework = { name: 'Microsoft.NETCore.App', version: basename(runtime) };
@@ -88,7 +105,7 @@ export async function run(assembly: string, libraries: readonly string[] = []): 
     writeFileSync(join(work, 'program.runtimeconfig.json'), JSON.stringify({ runtimeOptions: { framework, configProperties } }));
     writeFileSync(join(work, 'program.dll'), bytes);
     for (const path of libraries) writeFileSync(join(work, basename(path)), readFileSync(path));
-    const { status, output } = await dotnet(['program.dll'], work, RUN_TIMEOUT_MS);
+    const { status, output } = await execute(dotnet, ['program.dll'], work, RUN_TIMEOUT_MS);
     if (status === 'SIGTERM') throw new Error(`${assembly} did not end`);
     writeFileSync(join(work, 'output.txt'), status === 0 ? output : `${output}\nexit status ${status}\n`);
   });

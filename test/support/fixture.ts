@@ -24,6 +24,8 @@ export interface Fixture {
   readonly assemblyName: string;
   readonly source: string;
   readonly isIl: boolean;
+  /** It is built and run with C# 15 and .NET 11. */
+  readonly needsNet11: boolean;
   readonly modes: readonly Mode[];
   readonly marks: readonly Mark[];
   readonly style: StyleOptions;
@@ -62,6 +64,7 @@ export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {
     assemblyName: parse(id).name,
     source,
     isIl,
+    needsNet11: header(source, 'needs').join(' ') === '.NET 11',
     modes,
     marks: marksOf(source),
     style: styleOf(header(source, 'unlower')),

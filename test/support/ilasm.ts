@@ -5,27 +5,18 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CompileError, cachedFolder } from './compiler.ts';
-import { requireSdk } from './sdk.ts';
+import { RUNTIME_ID, restorePackages } from './packages.ts';
 
 const VERSION = '10.0.12';
 const TIMEOUT_MS = 30_000;
-const SYSTEMS: Readonly<Record<string, string>> = { win32: 'win', darwin: 'osx' };
-const RUNTIME_ID = `${SYSTEMS[process.platform] ?? process.platform}-${process.arch}`;
 const PACKAGE = `runtime.${RUNTIME_ID}.microsoft.netcore.ilasm`;
-const PROJECT = `<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup><TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework></PropertyGroup>
-  <ItemGroup><PackageDownload Include="${PACKAGE}" Version="[${VERSION}]" /></ItemGroup>
-</Project>`;
 
 const execute = promisify(execFile);
 
 async function ilasm(): Promise<string> {
   const path = join('packages', PACKAGE, VERSION, 'runtimes', RUNTIME_ID, 'native', process.platform === 'win32' ? 'ilasm.exe' : 'ilasm');
   const folder = await cachedFolder([PACKAGE, VERSION], async (cwd) => {
-    writeFileSync(join(cwd, 'ilasm.csproj'), PROJECT);
-    await execute(requireSdk().dotnet, ['restore', '--packages', 'packages', '--disable-build-servers'], { cwd }).catch((error) => {
-      throw new Error(`could not restore ${PACKAGE} ${VERSION} from NuGet:\n${error.stdout}`);
-    });
+    await restorePackages({ [PACKAGE]: VERSION }, cwd);
     chmodSync(join(cwd, path), 0o755);
   });
   return join(folder, path);
