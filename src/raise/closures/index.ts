@@ -119,7 +119,14 @@ export const closures = (raiseNested: RaiseNested): Family => ({
   beforeFolding: [{ name: 'captured exceptions', needs: Feature.Catch, run: storeCaughtDirectly }],
   beforeTidying: [{ name: 'closure scopes', needs: Feature.Closures, run: placeScopes }],
   afterTidying: [
-    { name: 'local functions', needs: Feature.Closures, run: appendLocalFunctions },
+    {
+      name: 'local functions',
+      precedes: {
+        queries: 'A query inside a local function is only found once that function is in the tree.',
+      },
+      needs: Feature.Closures,
+      run: appendLocalFunctions,
+    },
     { name: 'loop headers', needs: Feature.Closures, run: settleLoopHeaders },
   ],
 });

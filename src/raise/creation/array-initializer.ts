@@ -28,6 +28,9 @@ const MAX_GAPS_IN_CONSTRUCTOR = 4096;
 
 export const arrayInitializer: StatementRule<Op.Assign> = {
   name: 'array initializer',
+  precedes: {
+    inline: 'An unused `new[] { a }` would become `(new T[1])[0] = a`.',
+  },
   needs: Feature.Locals,
   on: [Op.Assign],
   given: Clue.Temporary | Clue.OfNew,

@@ -83,6 +83,9 @@ function finish(cursor: Cursor, count: number, jump: Node, result: Node): true {
 /** `x ??= y;` as a statement, where `x` is a nullable value or of a type parameter, and so is copied to be tested. */
 export const copiedFill: StatementRule<Op.Assign> = {
   name: 'coalescing assignment of a copy',
+  precedes: {
+    inline: 'It looks for the temporary of `a ??= b`, which would be moved into the assignment.',
+  },
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],

@@ -45,6 +45,9 @@ export const coalescingThrow: StatementRule<Op.Assign> = {
 
 export const coalescing: StatementRule<Op.Assign> = {
   name: 'coalesce',
+  precedes: {
+    'intermediate value': 'The copy of `a` in `a ?? b` would become the variable of `a is var x`.',
+  },
   needs: Feature.Branch,
   construct: 'coalesce',
   on: [Op.Assign],

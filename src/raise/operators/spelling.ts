@@ -34,6 +34,9 @@ export const tupleLiterals: Pass = {
 
 export const nullableOperators: Pass = {
   name: 'nullable operators',
+  precedes: {
+    subpatterns: 'Both respell the tests of a nullable value, and `x != null && x == a` would become the pattern `x is a`.',
+  },
   needs: Feature.Nullable,
   construct: 'lifted',
   run(body, context) {

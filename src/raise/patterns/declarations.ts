@@ -117,6 +117,9 @@ function joinsPattern(cursor: Cursor, use: Use, local: Local): boolean {
 
 export const valueDeclaration: StatementRule<Op.Branch> = {
   name: 'value declaration',
+  precedes: {
+    'short circuit': 'The type test of `x is T y` would be joined to the next condition, and leave `y` as a cast.',
+  },
   needs: Feature.Branch,
   construct: 'patterns',
   on: [Op.Branch],

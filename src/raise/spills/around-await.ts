@@ -70,6 +70,7 @@ export const AWAIT: Cause<Use> = {
 export const spilledOperand: StatementRule<Op.Assign> = {
   name: 'spilled operand',
   precedes: {
+    inline: 'Inlining would take only part of what was saved around an `await`, and leave the rest in a variable.',
     'named arguments': 'The operands saved around `F(ref a.b, await c)` would pass for arguments written in another order.',
   },
   needs: Feature.Async,

@@ -74,10 +74,11 @@ export function spilledLogic<Site>(cause: Cause<Site>): StatementRule<Op.Assign>
 }
 
 /** The rule for `?:`. */
-export function spilledConditional<Site>(cause: Cause<Site>): StatementRule<Op.Branch> {
+export function spilledConditional<Site>(cause: Cause<Site>, precedes: StatementRule['precedes'] = {}): StatementRule<Op.Branch> {
   return {
     name: `conditional around ${cause.name}`,
     precedes: {
+      ...precedes,
       'conditional value': 'It looks for the branches of `a ?? await b`, which would be joined into a `?:` with its temporaries left.',
     },
     ...cause.requires,

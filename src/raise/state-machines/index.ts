@@ -7,7 +7,13 @@ import { restoreScopes } from './scopes.ts';
 
 export const stateMachines: Family = {
   onImported: [raiseStateMachine],
-  statementRules: [spilledOperand, spilledReference, spilledReceiver, spilledLogic(AWAIT), spilledConditional(AWAIT)],
+  statementRules: [
+    spilledOperand,
+    spilledReference,
+    spilledReceiver,
+    spilledLogic(AWAIT),
+    spilledConditional(AWAIT, { 'switch expression': '`c ? await a : b` is lowered to statements, and would pass for a switch on `c`.' }),
+  ],
   afterRules: [closeEnd],
   afterTidying: [restoreScopes],
 };

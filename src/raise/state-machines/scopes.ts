@@ -39,6 +39,9 @@ export const scopeHints = new WeakMap<Body, ReadonlyMap<Local, ScopeHint>>();
 
 export const restoreScopes: Pass = {
   name: 'hoisted scopes',
+  precedes: {
+    'local functions': 'With the functions already appended, a variable would be declared further out than its author did.',
+  },
   needs: Feature.StateMachine,
   run(body) {
     const hints = scopeHints.get(body);
