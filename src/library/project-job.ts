@@ -88,7 +88,8 @@ export class ProjectJob extends Job {
     const { system, context } = this.engine;
     const { projects, surroundings = {}, isBare } = this.options;
     const { entry } = system.main.file;
-    const published = entry && !isBare ? new PublishedFiles(system, entry, surroundings) : null;
+    const replaced = this.options.dependencies?.packages.flatMap(({ id, isReplaced }) => (isReplaced ? id : []));
+    const published = entry && !isBare ? new PublishedFiles(system, entry, { ...surroundings, replaced }) : null;
     let dependencies = this.options.dependencies ?? published?.record.dependencies();
     if (entry && dependencies?.packages.length === 0) {
       // A package that was opened too may be in no feed, so its assembly is referred to as a file.

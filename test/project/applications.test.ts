@@ -113,7 +113,13 @@ describeWithSdk('a published application', () => {
     expect(plan(inputs(original), [original])).toEqual(['Site.dll', 'Books.dll']);
     expect(plan(inputs(original), inputs(original))).toContain(`${name}.dll`);
     expect(plan(inputs(changed), [changed])).toContain(`${name}.dll`);
+    const deps = readFileSync(join(changed, 'Site.deps.json'), 'utf8').replace(
+      `"${name}/8.0.0": {`,
+      '$& "native": { "runtimes/x/native/a.so": {} },',
+    );
+    put(changed, { 'Site.deps.json': deps, 'a.so': 'native' });
     const { files, stderr } = exported([join(changed, 'Site.dll')]);
+    expect(stderr).toContain('to copy them): Templates/, a.so\n');
     expect(stderr).toContain(`${name} differs from version 8.0.0`);
     expect(files['Site.csproj']).toContain(`${name}.dll</HintPath>`);
     expect(files['Site.csproj']).not.toContain('<PackageReference');

@@ -47,15 +47,16 @@ export class BuildRecord {
     return this.keys.some((key) => RUNTIME_PACK.test(key));
   }
 
-  /** The paths, in the published folder, of the files that came from packages and from .NET. */
-  get restoredFiles(): string[] {
+  /** The paths, in the published folder, of the files that came from packages and from .NET. Of a replaced package, only the assemblies. */
+  restoredFiles(replaced: readonly string[]): string[] {
     return this.keys
       .filter((key) => this.isPackage(key) || key.startsWith('runtimepack.'))
-      .flatMap((key) => [
-        ...[...this.namesIn(key, 'runtime'), ...this.namesIn(key, 'native')].map(fileNameOf),
-        ...this.namesIn(key, 'resources').map((path) => path.split('/').slice(-2).join('/')),
-        ...this.namesIn(key, 'runtimeTargets'),
-      ]);
+      .flatMap((key) => {
+        const satellites = this.namesIn(key, 'resources').map((path) => path.split('/').slice(-2).join('/'));
+        const assemblies = [...this.namesIn(key, 'runtime').map(fileNameOf), ...satellites];
+        if (replaced.includes(key.split('/')[0])) return assemblies;
+        return [...assemblies, ...this.namesIn(key, 'native').map(fileNameOf), ...this.namesIn(key, 'runtimeTargets')];
+      });
   }
 
   /** The names of the assemblies that came from projects, or from files that a project named. */

@@ -34,6 +34,8 @@ export interface Surroundings {
   readonly share?: Share;
   /** The names of the other assemblies that are exported with it. */
   readonly fellows?: readonly string[];
+  /** The ids of the packages that the project does not take from NuGet. */
+  readonly replaced?: readonly string[];
   /** The version that the application's build recorded for this library of it. */
   readonly version?: string;
   /** Whether a subfolder, by its full path, is where the export goes. */
@@ -154,7 +156,10 @@ export class PublishedFiles implements Publication {
     const lowered = (names: readonly string[]): Set<string> => new Set(names.map((name) => name.toLowerCase()));
     const references = reachedModules(system, ({ file }) => !isFrameworkFile(system, file)).map(({ name }) => name);
     const assemblies = lowered([system.main.name, entry.stem, ...references, ...this.companions, ...(this.surroundings.fellows ?? [])]);
-    const restored = lowered([...record.restoredFiles, ...(folder.bundle ? [folder.bundle.fileName] : [])]);
+    const restored = lowered([
+      ...record.restoredFiles(this.surroundings.replaced ?? []),
+      ...(folder.bundle ? [folder.bundle.fileName] : []),
+    ]);
     const compresses = folder.find(`${entry.stem}.staticwebassets.endpoints.json`) !== undefined;
     return (path) => {
       const lower = path.toLowerCase();
