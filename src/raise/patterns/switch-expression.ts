@@ -38,6 +38,7 @@ const MAX_GUARD_TESTS = 6;
 export const switchExpression: StatementRule<Op.Branch | Op.Dispatch | Op.Goto> = {
   name: 'switch expression',
   precedes: {
+    'value declaration': 'A switch with the arms `int x` and `_` is also the shape of an `if` on `v is int x`.',
     'conditional around statements': 'A switch with two arms is also the shape of a spilled `?:`.',
     'nullable declaration': 'A switch with the arms `T x` and `_` is also the shape of `v is T x ? a : b`.',
     'short circuit': 'The test of an arm and its `when` would be joined into `a && b`.',
