@@ -232,6 +232,16 @@ export interface Diagram {
   readonly edges: readonly DiagramEdge[];
 }
 
+/** What decides which of a member's diagrams is shown. */
+export interface PictureWish {
+  /** The one that the user picked from the list. */
+  readonly choice: number | null;
+  /** The instructions that are chosen. */
+  readonly keys: readonly InstructionKey[];
+  /** In the C# of the usual dialect, or 0. */
+  readonly caret: number;
+}
+
 /** One of the diagrams that a member has. */
 export interface Picture {
   readonly choices: readonly string[];

@@ -20,6 +20,8 @@ public class Puppy : Dog { public override string Speak(int times) => "yip"; }
 public class Keeper
 {
     static readonly Expression<Func<int, bool>> IsOld = age => age >= 12;
+    public Expression<Func<int, bool>> IsNew { get; } = age => age == 0;
+    public Expression<Func<int, bool>> IsOdd { get; } = age => (age & 1) != 0;
 
     [Obsolete("Use the gate")]
     public void Climb() { }

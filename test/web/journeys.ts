@@ -139,6 +139,8 @@ async function movingAbout(user: Visitor) {
 
   await user.click('.token-variable', 'num');
   await user.sees('.same').toMatch(/^(num\n){3,}num$/);
+  for (let steps = 0; steps < 5; steps++) await user.press('ArrowRight');
+  await user.sees('.same').toBe('Weigh\nWeigh\nWeigh');
   await user.click('.link', 'Console', { count: 2 });
   await user.tab.evaluate(() => new Promise((resolve) => setTimeout(resolve, 400)));
   await user.sees(LAST_CRUMB).toBe('Feed(Dog)');
@@ -220,11 +222,41 @@ async function hitsLand(user: Visitor) {
 
   await user.click('[popovertarget]');
   await user.click('.menu label', 'interpolation');
-  await user.sees('.cm-content').toMatch(/IsOld;[\s\S]*\$"fed /);
+  await user.sees('.cm-content').toMatch(/\$"fed [\s\S]*Expression\.Parameter/);
   await user.select('.menu select', '5');
   await user.press('Escape');
   await user.chooseTab('C#');
-  await user.sees('.cm-content').toMatch(/age >= 12[\s\S]*AppendLiteral/);
+  await user.sees('.cm-content').toMatch(/AppendLiteral[\s\S]*age => age < 2/);
+}
+
+async function picturesLead(user: Visitor) {
+  await hosted(user);
+  await user.pick(await zoo(), SAMPLE);
+  await user.find('Order.Changed');
+  await user.click('.tool', 'Side by side');
+  await user.chooseLine(MAIN, 'event EventHandler');
+  await user.sees(`${SECOND} .lit`).toContain('Delegate::Combine');
+  await user.chooseLine(MAIN, 'Money Total');
+  await user.sees(`${SECOND} .lit`).toContain('<Total>k__BackingField');
+
+  await user.find('Keeper.Count');
+  await user.chooseLine(MAIN, 'age % 2');
+  await user.chooseLine(SECOND, '::Modulo');
+  await user.sees(`${MAIN} .part-lit`).toBe('age % 2');
+  await user.chooseTab('Expression tree', SECOND);
+  await user.sees('.node.lit .title').toBe('Modulo');
+  await user.chooseLine(MAIN, 'age < 2');
+  await user.sees('.node .title').toBe('Lambda\nLessThan\nParameter\nConstant');
+  await user.click('.node .title', 'LessThan');
+  await user.sees(`${MAIN} .part-lit`).toBe('age < 2');
+  for (const [line, kind] of [
+    ['IsOld', 'GreaterThanOrEqual'],
+    ['IsNew', 'Equal'],
+  ]) {
+    await user.chooseLine(MAIN, line);
+    await user.sees('.node .title').toBe(`Lambda\n${kind}\nParameter\nConstant`);
+    await user.sees(`${SECOND} option`).toBe('1. Func<int, bool>');
+  }
 }
 
 async function tabsAndTrees(user: Visitor) {
@@ -287,6 +319,8 @@ async function servedFiles(user: Visitor) {
 
   ui.stop();
   await expect.poll(() => fetch(ui.url).catch(() => null)).toBeNull();
+  await user.comeBack();
+  await user.sees(NOTICE).toContain('If unlower ui was stopped');
   await user.search('Code', 'x');
   await user.sees('dialog [role=alert]').toContain('If unlower ui was stopped');
 }
@@ -320,6 +354,7 @@ export const JOURNEYS = [
   { name: 'two packages are compared whole, with what breaks marked, counted and filtered', run: packagesAreComparedWhole, isMain: true },
   { name: 'the keyboard, double clicks, Back, reload and a narrow window keep the place', run: movingAbout, isMain: true },
   { name: 'a hit lands on its line in resources, attributes and each view, and the dialect can be chosen', run: hitsLand, isMain: false },
+  { name: 'events, properties and the parts of a tree light their IL, and the picture follows the caret', run: picturesLead, isMain: true },
   { name: 'tabs, call trees and hierarchies', run: tabsAndTrees, isMain: false },
   { name: 'a served file that is rebuilt, a followed assembly, and a server that stops', run: servedFiles, isMain: false },
   { name: 'the playground takes variables, marks errors, and shows a tree while a call runs', run: playground, isMain: true },

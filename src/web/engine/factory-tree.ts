@@ -10,6 +10,7 @@ import { factoryKind } from '../../ir/trees.ts';
 import { memberIn } from '../../raise/trees/constants.ts';
 import { Known } from '../../symbols/known.ts';
 import { Method } from '../../symbols/members.ts';
+import type { InstructionKey } from '../model.ts';
 import { labelOf } from './labels.ts';
 import { type Sketch, toneOfKind } from './layout.ts';
 
@@ -28,12 +29,14 @@ function detailOf(node: Node): string | null {
   return node.kids.length === 1 ? detailOf(node.kids[0]) : null;
 }
 
-export function factorySketch(root: Node): Sketch {
+/** `keysOf` gives the instruction of a node, if it has one. */
+export function factorySketch(root: Node, keysOf: (node: Node) => InstructionKey[]): Sketch {
   const sketch: Sketch = { nodes: [], edges: [], regions: [] };
   const parameters = new Map<Local, string>();
-  const box = (title: string, lines: string[], tone = toneOfKind(title)): number => sketch.nodes.push({ title, lines, tone }) - 1;
 
   const add = (node: Node): number | null => {
+    const box = (title: string, lines: string[], tone = toneOfKind(title)): number =>
+      sketch.nodes.push({ title, lines, tone, keys: keysOf(node) }) - 1;
     const captured = capturedInTree(node);
     if (captured)
       return box(

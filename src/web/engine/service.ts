@@ -7,11 +7,11 @@ import type {
   DropReport,
   Hits,
   Hover,
-  InstructionKey,
   Language,
   Location,
   OpenAssembly,
   Picture,
+  PictureWish,
   Place,
   Query,
   Relation,
@@ -98,12 +98,11 @@ export class Service {
     return hoverOf(this.workspace.peek(assembly).symbol(token));
   }
 
-  picture(kind: 'flow' | 'tree', place: Place, choice: number | null, key: InstructionKey | null): Picture {
+  picture(kind: 'flow' | 'tree', place: Place, wish: PictureWish): Picture {
     const assembly = this.workspace.get(place.assembly);
     const { sheet, anchors } = this.locate(place);
     if (anchors.length === 0) return { choices: [], chosen: 0, diagram: 'Choose a method.' };
-    if (kind === 'tree') return treePicture(assembly, place.token, choice);
-    return flowPicture(assembly, this.sheet(sheet, 'csharp'), place.token, choice, key);
+    return (kind === 'tree' ? treePicture : flowPicture)(assembly, this.sheet(sheet, 'csharp'), place.token, wish);
   }
 
   search(query: Query, among: readonly string[] = this.listed()): Hits {

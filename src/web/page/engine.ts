@@ -37,15 +37,21 @@ export class Sideline {
     const connection = this.connection ?? new Connection<Service>(ENGINE_URL, KEY);
     [this.connection, this.opened, this.isBusy] = [connection, drops, true];
     try {
-      if (isNew && current().assemblies?.some(({ drop }) => drop === null)) await connection.remote.openServed();
-      if (isNew) await connection.remote.openDrops(this.opened);
+      if (isNew) await this.open(connection);
       return await work(connection.remote);
-    } catch (error) {
-      // It may have been left half open.
-      if (this.connection === connection) this.stop();
-      throw error;
     } finally {
       if (this.connection === connection) this.isBusy = false;
+    }
+  }
+
+  private async open(connection: Connection<Service>): Promise<void> {
+    const { opened } = this;
+    try {
+      if (current().assemblies?.some(({ drop }) => drop === null)) await connection.remote.openServed();
+      await connection.remote.openDrops(opened);
+    } catch (error) {
+      if (this.connection === connection) this.stop();
+      throw error;
     }
   }
 

@@ -1,9 +1,10 @@
 import { reasonOf } from '../../library/errors.ts';
 import type { Location, Place, Spot } from '../model.ts';
+import { SERVER_GONE, WRONG_KEY } from '../served.ts';
 import { engine } from './engine.ts';
 import { hashOf, parseRoute, type Route } from './route.ts';
 import { keysOfLine } from './sheets.ts';
-import { current, type Focus, update } from './store.ts';
+import { current, type Focus, notify, update } from './store.ts';
 import { newTabId, saveTabs, withTab } from './tabs.ts';
 
 /** What a step of the history holds beside its address. */
@@ -50,12 +51,20 @@ async function withKeys(focus: Focus, location: Location | string | null): Promi
   return sheet ? { ...focus, keys: keysOfLine(sheet, focus.line) } : focus;
 }
 
+/** Where the runtime cannot be had, the reference assembly is shown, and a notice says why. */
+function implementationOf(place: Place): Promise<Place> {
+  return engine.implementationOf(place).catch((error) => {
+    if ([SERVER_GONE, WRONG_KEY].includes(reasonOf(error))) notify(error);
+    return place;
+  });
+}
+
 /** The location and the focus change together, so that no pane looks for a member in the wrong text. */
 async function arrive(wanted: Focus | null): Promise<void> {
   const asked = current().route.place;
   const turn = ++latest;
   destination = wanted;
-  const place = asked && wanted ? await engine.implementationOf(asked).catch(() => asked) : asked;
+  const place = asked && wanted ? await implementationOf(asked) : asked;
   const location = place && (await engine.locate(place).catch(reasonOf));
   const reached = wanted && (await withKeys({ ...wanted, token: place?.token ?? 0 }, location));
   if (turn !== latest) return;

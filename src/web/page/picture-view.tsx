@@ -1,4 +1,4 @@
-import { type ReactElement, useCallback, useState } from 'react';
+import { type ReactElement, useCallback, useMemo, useState } from 'react';
 import { type InstructionKey, instructionKey, type Location, methodOfKey } from '../model.ts';
 import { DiagramView } from './diagram.tsx';
 import { engine } from './engine.ts';
@@ -10,13 +10,22 @@ import { Message } from './widgets.tsx';
 
 export function PictureView({ location, kind, pane }: { location: Location; kind: 'flow' | 'tree'; pane: number }): ReactElement {
   const { assembly } = location.sheet;
-  const { token, keys } = useStore('focus');
-  const key = keys.length > 0 ? instructionKey(methodOfKey(keys[0]), 0) : null;
-  const subject = `${kind} ${assembly} ${token} ${key}`;
+  const { token, keys, caret } = useStore('focus');
+  const { version } = useStore('route');
+  const assemblies = useStore('assemblies');
+  // A flow graph is that of a method, and is not drawn again for each step within it.
+  const method = keys.length > 0 ? methodOfKey(keys[0]) : 0;
+  const methodKeys = useMemo(() => (method === 0 ? [] : [instructionKey(method, 0)]), [method]);
+  const deciding = kind === 'flow' ? methodKeys : keys;
+  const at = kind === 'tree' && caret?.language === 'csharp' && version === '' ? caret.at : 0;
+  const subject = `${kind} ${assembly} ${token} ${deciding}`;
   const [picked, setPicked] = useState({ subject: '', choice: 0 });
   const choice = picked.subject === subject ? picked.choice : null;
   const { value, error, isPending } = useAnswer(
-    useCallback(() => engine.picture(kind, { assembly, token }, choice, key), [kind, assembly, token, choice, key]),
+    useCallback(
+      () => assemblies && engine.picture(kind, { assembly, token }, { choice, keys: deciding, caret: at }),
+      [assemblies, kind, assembly, token, choice, deciding, at],
+    ),
   );
   const isLit = useCallback((own: readonly InstructionKey[]) => own.some((one) => keys.includes(one)), [keys]);
   const onChoose = (own: readonly InstructionKey[]): void => follow(location.sheet, { token, keys: own, pane });

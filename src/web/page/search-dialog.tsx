@@ -88,6 +88,7 @@ export function SearchDialog(): ReactElement {
       ref={dialog}
       aria-label="Search"
       onCancel={close}
+      onClose={({ currentTarget }) => currentTarget.open || close()}
       onPointerDown={({ target }) => target === dialog.current && close()}
     >
       <div className="view" aria-busy={isPending}>
