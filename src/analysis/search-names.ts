@@ -151,7 +151,7 @@ function textFit(text: string, { options }: Query): (entry: Entry) => Fit {
     if (at === 0 && name.length === wanted.length) fit = name === wanted ? Fit.Exact : Fit.OtherCase;
     if (qualifier === '') return fit;
     if (fit !== Fit.None && inOuter.test(outer)) return endsOuter.test(outer) ? fit : Math.max(fit, Fit.Inside);
-    if (fit !== Fit.None && face !== '' && endsOuter.test(`${outer}.${withoutGenerics(face)}`)) return fit;
+    if (fit !== Fit.None && face !== '' && endsOuter.test(`${outer}.${withoutGenerics(face)}`)) return Math.max(fit, Fit.Inside);
     return token === def.token && inWhole.test(outer) ? Fit.Namespace : Fit.None;
   };
 }

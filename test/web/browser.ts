@@ -37,11 +37,9 @@ export async function startStaticHost(): Promise<{ url: string; stop: () => void
   const withheld = new Set<string>();
   const host = createServer(({ url = '' }, response) => {
     const name = url.endsWith('/') ? 'index.html' : basename(url);
-    if (withheld.has(name) || !existsSync(`dist/page/${name}`)) response.writeHead(404).end();
-    else
-      response
-        .writeHead(200, { 'content-type': TYPES[extname(name)] ?? 'application/octet-stream' })
-        .end(readFileSync(`dist/page/${name}`));
+    const headers = { 'content-type': TYPES[extname(name)] ?? 'application/octet-stream' };
+    if (withheld.has(name) || !existsSync(`dist/page/${name}`)) response.writeHead(404, headers).end();
+    else response.writeHead(200, headers).end(readFileSync(`dist/page/${name}`));
   });
   await once(host.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(host.address() as AddressInfo).port}/some/folder/`;

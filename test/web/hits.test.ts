@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { Service } from '../../src/web/engine/service.ts';
 import type { Hit, Language, Query } from '../../src/web/model.ts';
-import { keysOfLine, litBy, positionOf } from '../../src/web/page/sheets.ts';
+import { focusAt, keysOfLine, litBy, positionOf } from '../../src/web/page/sheets.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { SAMPLE } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
@@ -28,6 +28,18 @@ test('a file that is cut off anywhere spoils no other', async () => {
   }
 });
 
+test('documentation may come after its assembly, and symbols that fit none are refused by name', async () => {
+  const service = new Service();
+  const docs = '<doc><members><member name="T:Shop.Order"><summary>Bought.</summary></member></members></doc>';
+  const later = { ...dropOf({ 'sample.XML': Buffer.from(docs), 'Other.pdb': Buffer.from('BSJB') }), key: 2 };
+  const [, report] = await service.openDrops([dropOf({ 'Sample.dll': readFileSync(SAMPLE) }), later]);
+  const [{ place }] = service.search({ text: 'Order', scope: 'names', limit: 1, regex: false, matchCase: true }).hits;
+  expect(service.hover(place).docs).toEqual([['', 'Bought.']]);
+  expect(report).toMatchObject({ isUsed: true, refusals: [expect.stringMatching(/^Other\.pdb belongs to no open assembly/)] });
+  // An address may have only the assembly's name.
+  expect(service.locate({ ...place, assembly: 'Sample' }).sheet).toEqual(place);
+});
+
 describeWithSdk('in Newtonsoft.Json', () => {
   const service = new Service();
   // A static constructor that only holds initializers is not printed.
@@ -40,7 +52,7 @@ describeWithSdk('in Newtonsoft.Json', () => {
     const { sheet: at, anchors } = service.locate(place);
     const sheet = service.sheet(at, language);
     const keys = spot.line === undefined ? (spot.keys ?? []) : keysOfLine(service.sheet(at, 'csharp'), spot.line);
-    const lit = litBy(sheet, { ...spot, keys, token: place.token, pane: null }, language === 'csharp');
+    const lit = litBy(sheet, { ...spot, keys, token: place.token, pane: null }, anchors, language === 'csharp');
     const position = positionOf(sheet, place.token, anchors);
     return (lit.length > 0 ? lit : [{ from: position, to: position }]).flatMap(({ from, to }) =>
       sheet.text.slice(sheet.text.lastIndexOf('\n', from) + 1, sheet.text.indexOf('\n', to)).split('\n'),
@@ -83,6 +95,23 @@ describeWithSdk('in Newtonsoft.Json', () => {
     expect(all.filter((hit) => !isFound(hit)).map(({ label }) => label)).toEqual([]);
     expect(search('JArray.Parse(string)', 'names').map(({ label }) => label)).toEqual(['Parse(string)']);
     expect(strays(members.flatMap((member) => search(nameOf(member), 'names', 5).map((hit) => [hit, nameOf(hit)] as const)))).toEqual([]);
+  });
+
+  test('a use in a declaration lights a line of that declaration', () => {
+    const hits = ['Formatting', 'JsonObjectAttribute', 'IJsonLineInfo'].flatMap((name) => {
+      const uses = service.related(search(name, 'names')[0].place, 'usages').hits;
+      return uses.filter(({ spot }) => spot?.keys?.length === 0).map((hit) => [hit, name] as const);
+    });
+    const isInside = ([{ place, spot }]: (typeof hits)[number]) => {
+      const { sheet: at, anchors } = service.locate(place);
+      const sheet = service.sheet(at, 'csharp');
+      const lit = litBy(sheet, { ...spot, keys: [], token: place.token, pane: null }, anchors, true);
+      return lit.every(({ from }) => anchors.slice(0, 2).includes(focusAt(sheet, from, 0).token));
+    };
+    const signatures = hits.filter(([{ group }]) => group === 'signature');
+    expect(signatures.length).toBeGreaterThan(20);
+    expect(strays(signatures)).toEqual([]);
+    expect(hits.filter((hit) => !isInside(hit)).map(([{ detail, label, group }]) => `${group} ${detail}.${label}`)).toEqual([]);
   });
 
   test('literals and code lead to their own line', () => {

@@ -67,6 +67,7 @@ async function nothingIsLost(user: Visitor) {
   await user.sees(NOTICE).toContain('Changed on disk: Tills.dll');
   await user.find('Abs(19)', 'Code');
   await user.sees('.lit').toContain('Abs(19)');
+  expect(await user.exported('Till.cs')).toContain('Abs(19)');
   const address = await user.tab.evaluate(() => location.hash);
   await user.pick(good[1]);
   await user.sees(ROOTS).toBe('Zoo\nTills\nTills');
@@ -158,6 +159,7 @@ async function movingAbout(user: Visitor) {
 
   await user.click('.tool', 'Side by side');
   await user.chooseLine(MAIN, 'Feed(dog);');
+  await user.sees(`${SECOND} .lit`).toContain('::Feed');
   await user.chooseLine(SECOND, '::WriteLine');
   for (const act of [
     () => user.reload(),
@@ -177,9 +179,7 @@ async function movingAbout(user: Visitor) {
   await user.sees(`${MAIN} .lit`).toMatch(/Weigh\(dog\)[\s\S]*return/);
   await user.click('[title="Close the second view"]');
 
-  await user.click('.tool', 'Project', { count: 2 });
-  await user.sees('.tool').toContain('Project');
-  await user.sees(NOTICE).toBe('');
+  expect(await user.exported('Keeper.cs', { count: 2 })).toContain('class Keeper');
 
   await user.tab.resize(390);
   const isWhole = (selector: string) =>
@@ -297,6 +297,7 @@ async function servedFiles(user: Visitor) {
   await user.sees(ROOTS).toBe('Tills\nZoo');
   copyFileSync(newTills, path);
   await user.find('Math.Abs(19', 'Code');
+  expect(await user.exported('Till.cs')).toContain('Abs(19)');
   await user.comeBack();
   await user.click(`${NOTICE} .button`, 'Open the new build');
   await user.sees(ROOTS).toBe('Tills\nZoo\nTills');

@@ -1,5 +1,6 @@
 // A user of the page in either browser. Playwright drives Chromium and Puppeteer drives Firefox, so only what both can do is used.
 
+import { strFromU8, unzipSync } from 'fflate';
 import type { Page as ChromiumPage } from 'playwright-core';
 import type { Page as FirefoxPage, KeyInput } from 'puppeteer-core';
 import { expect } from 'vitest';
@@ -139,6 +140,20 @@ export class Visitor {
     await this.search(scope, query);
     await this.press(chord);
     await this.eventually(() => document.querySelector('dialog').open).toBe(false);
+  }
+
+  /** The text of a file in the zip that Project saves. The zip is caught on its way to the download. */
+  async exported(path: string, how: Clicking = {}) {
+    await this.tab.evaluate(() => {
+      HTMLAnchorElement.prototype.click = () => {};
+      URL.createObjectURL = (zip: Blob) => {
+        zip.arrayBuffer().then((bytes) => Reflect.set(window, 'zip', [...new Uint8Array(bytes)]));
+        return '';
+      };
+    });
+    await this.click('.tool', 'Project', how);
+    await this.eventually(() => 'zip' in window).toBe(true);
+    return strFromU8(unzipSync(Uint8Array.from(await this.tab.evaluate(() => Reflect.get(window, 'zip'))))[path]);
   }
 
   async back() {

@@ -63,13 +63,13 @@ export function CodeView({ location, language, pane }: { location: Location; lan
     const isNew = shown.sheet !== sheet;
     if (isNew) view.setState(EditorState.create({ doc: sheet.text, extensions: sheetEditor(sheet, pane) }));
     shown.sheet = sheet;
-    const lit = litBy(sheet, focus, sheet.file !== undefined || (language === 'csharp' && version === ''));
+    const { anchors } = current().location as Location;
+    const lit = litBy(sheet, focus, anchors, sheet.file !== undefined || (language === 'csharp' && version === ''));
     view.dispatch({ effects: light.of(lit) });
     if (!isNew && focus.pane === pane) return;
     if (focus.takesKeys && pane === 0 && !served.has(focus)) view.focus();
     if (pane === 0) served.add(focus);
     const { doc } = view.state;
-    const { anchors } = current().location as Location;
     const caret = focus.caret?.language === language ? focus.caret.at : undefined;
     const anchor = Math.min(caret ?? lit[0]?.from ?? positionOf(sheet, focus.token, anchors), doc.length);
     const isNearTop = doc.lineAt(anchor).number * view.defaultLineHeight < view.scrollDOM.clientHeight / 2;

@@ -1,7 +1,7 @@
 // Questions about a position in a sheet.
 
 import { escapeRegex } from '../../analysis/query.ts';
-import { type InstructionKey, type Links, methodOfKey, NO_UNIT, type Sheet, type Spot } from '../model.ts';
+import { type Extent, type InstructionKey, type Links, methodOfKey, NO_UNIT, type Sheet, type Spot } from '../model.ts';
 import type { Focus } from './store.ts';
 
 export interface Stretch {
@@ -92,19 +92,23 @@ function occurrence({ text }: Sheet, words: Spot['words'] = [], within: readonly
   return null;
 }
 
+/** That of the first of these that the sheet declares. */
+function extentOf({ extents }: Sheet, tokens: readonly number[]): Extent | undefined {
+  return tokens.flatMap((token) => extents.find((extent) => extent.token === token) ?? [])[0];
+}
+
 /** What a sheet lights up for the focus. `hasUsualLines` tells whether the focus's line counts in this text. */
-export function litBy(sheet: Sheet, { keys, line, words, token }: Focus, hasUsualLines: boolean): Stretch[] {
+export function litBy(sheet: Sheet, { keys, line, words, token }: Focus, anchors: readonly number[], hasUsualLines: boolean): Stretch[] {
   if (line !== undefined && hasUsualLines) return [lineOf(sheet, line)];
   const wanted = new Set(keys);
   const linked = wanted.size === 0 ? [] : stretchesOf(sheet, (key) => wanted.has(key));
-  const { start = 0, end = sheet.text.length } = sheet.extents.find((extent) => extent.token === token) ?? {};
+  const { start = 0, end = sheet.text.length } = extentOf(sheet, [token, ...anchors]) ?? {};
   const found = occurrence(sheet, words, linked.length > 0 ? linked : [{ from: start, to: end }]);
   return found ? [found] : linked;
 }
 
 /** Where a sheet shows a member, or what is nearest to it. */
 export function positionOf(sheet: Sheet, token: number, anchors: readonly number[]): number {
-  const declared = (own: number): number | undefined => sheet.extents.find((extent) => extent.token === own)?.at;
   const inlined = (): number | undefined => stretchesOf(sheet, (key) => methodOfKey(key) === token)[0]?.from;
-  return declared(token) ?? inlined() ?? anchors.map(declared).find((at) => at !== undefined) ?? 0;
+  return extentOf(sheet, [token])?.at ?? inlined() ?? extentOf(sheet, anchors)?.at ?? 0;
 }
