@@ -97,13 +97,19 @@ function extentOf({ extents }: Sheet, tokens: readonly number[]): Extent | undef
   return tokens.flatMap((token) => extents.find((extent) => extent.token === token) ?? [])[0];
 }
 
+/** A declaration up to the first one inside it, or without one the whole sheet. */
+function ownText({ text, extents }: Sheet, extent: Extent | undefined): Stretch {
+  if (!extent) return { from: 0, to: text.length };
+  const inner = extents.find(({ start }) => start > extent.at);
+  return { from: extent.start, to: Math.min(inner?.start ?? extent.end, extent.end) };
+}
+
 /** What a sheet lights up for the focus. `hasUsualLines` tells whether the focus's line counts in this text. */
 export function litBy(sheet: Sheet, { keys, line, words, token }: Focus, anchors: readonly number[], hasUsualLines: boolean): Stretch[] {
   if (line !== undefined && hasUsualLines) return [lineOf(sheet, line)];
   const wanted = new Set(keys);
   const linked = wanted.size === 0 ? [] : stretchesOf(sheet, (key) => wanted.has(key));
-  const { start = 0, end = sheet.text.length } = extentOf(sheet, [token, ...anchors]) ?? {};
-  const found = occurrence(sheet, words, linked.length > 0 ? linked : [{ from: start, to: end }]);
+  const found = occurrence(sheet, words, linked.length > 0 ? linked : [ownText(sheet, extentOf(sheet, [token, ...anchors]))]);
   return found ? [found] : linked;
 }
 
