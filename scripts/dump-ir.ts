@@ -1,6 +1,7 @@
 // Prints the IR of the methods whose `Type::Name` matches a pattern, after the named passes (default: the last; `all`: each that changes it).
 // usage: dump-ir ASSEMBLY PATTERN [PASS...]
 
+import { versionOfInput } from '../src/csharp/input-version.ts';
 import { Settings } from '../src/csharp/settings.ts';
 import { Context } from '../src/ir/context.ts';
 import { dump } from '../src/ir/dump.ts';
@@ -8,7 +9,8 @@ import { openTypeSystem } from '../src/node/references.ts';
 import { raiseMethod } from '../src/raise/pipeline.ts';
 
 const [path, pattern, ...passes] = process.argv.slice(2);
-const context = new Context(openTypeSystem(path), new Settings());
+const system = openTypeSystem(path);
+const context = new Context(system, new Settings({ languageVersion: versionOfInput(system.main) }));
 let previous = '';
 context.afterPass = (pass, body) => {
   if (!passes.includes(pass) && !passes.includes('all')) return;

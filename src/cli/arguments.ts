@@ -131,7 +131,7 @@ export function decompileCommand(): Command {
     .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
-    .option('--languageversion <version>', 'keep to an older C#, as in 7.3 or CSharp7_3')
+    .option('--languageversion <version>', 'as in 7.3 or latest (default: that of the input)')
     .addOption(frameworkOption())
     .option('--use-varnames-from-pdb', 'the default; =FILE names a PDB that is not beside the input')
     .addOption(new Option('--pdb-file <file>').hideHelp())

@@ -29,7 +29,7 @@ Without --against it needs the .NET SDK. It runs no code from the input.
 
 Exit status:
   0 all is the same or equivalent, 1 something is not, 64 misuse,
-  65 bad input or name not found, 69 no .NET SDK`;
+  65 bad input or name not found, 69 no .NET SDK, or one too old`;
 
 export function define(command: Command): void {
   command
@@ -37,6 +37,7 @@ export function define(command: Command): void {
     .option('-t, --type <name>', 'only this type, with a diff of the IL')
     .option('-m, --member <id>', 'only this member, with a diff of the IL')
     .option('--against <build>', 'compare with this build, and compile nothing')
+    .option('--compiler <path>', "compile with this csc.dll (default: the SDK's, or a newer one from NuGet's cache)")
     .option('--all', 'also list the methods that are the same or equivalent')
     .option('--json', 'every method and declaration, as JSON')
     .option('--debug-symbols', 'compile with -debug+ (default: as the IL suggests)')

@@ -33,6 +33,8 @@ export class CompilerProfile {
   /** As the PDB records them, as in `checked` and `nullable`. Empty where it does not. */
   readonly options: ReadonlyMap<string, string>;
   readonly era: Era;
+  /** Whether it is from none of Microsoft's compilers for C# and Visual Basic. */
+  readonly isForeign: boolean;
   /** Whether it was built without optimisations, which changes the shape of most constructs. */
   readonly isDebugBuild: boolean;
 
@@ -63,6 +65,7 @@ export class CompilerProfile {
 
     // Microsoft's C# and Visual Basic compilers give every assembly this attribute; mcs and F# do not.
     const isForeign = !isRecorded && !assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+    this.isForeign = isForeign;
     this.copiesAroundBranches = this.isFSharp;
     this.testsLoopsAtTop = isForeign;
     this.computesConditions = isForeign || this.isDebugBuild;

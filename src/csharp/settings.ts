@@ -42,6 +42,7 @@ export const CONSTRUCTS = Object.keys(INTRODUCED) as readonly Construct[];
 
 /** Which C# to print. Plain data, so that it can be sent to a worker. */
 export interface Style {
+  /** The default follows the input. */
   readonly languageVersion?: V;
   /** Constructs to leave as the compiler lowered them. */
   readonly lowered?: readonly Construct[];

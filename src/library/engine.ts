@@ -1,5 +1,6 @@
 import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
+import { versionOfInput } from '../csharp/input-version.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { Settings, type Style } from '../csharp/settings.ts';
@@ -42,7 +43,11 @@ export class Engine {
   }
 
   get context(): Context {
-    this.cachedContext ??= new Context(this.system, new Settings(this.style));
+    const { system, style } = this;
+    this.cachedContext ??= new Context(
+      system,
+      new Settings({ ...style, languageVersion: style.languageVersion ?? versionOfInput(system.main) }),
+    );
     return this.cachedContext;
   }
 

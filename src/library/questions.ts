@@ -12,7 +12,7 @@ import { topLevelTypes } from '../emit/units.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { unreadBamlNotes } from '../xaml/resources.ts';
 import type { Decompiler } from './decompiler.ts';
-import type { Engine } from './engine.ts';
+import { Engine } from './engine.ts';
 import { Job, weightOf } from './jobs.ts';
 import { adviceOnMissing } from './missing-references.ts';
 import { frameworkChanges } from './package-frameworks.ts';
@@ -147,7 +147,7 @@ export function* diffSteps(
       changes.push([changeOf(subject, { language: 'text', before: '', after: '', breaking: old && api ? ['it is gone'] : [] })]);
       continue;
     }
-    const engines = [old.engine, fresh.engine];
+    const engines = inOneVersion([old.engine, fresh.engine]);
     const [was, is] = engines.map(({ system }) => system.main);
     if (isSameBytes(was.file.image.bytes, is.file.image.bytes)) continue;
     const comparison = new Comparison(was, is, api);
@@ -177,4 +177,15 @@ export function* diffSteps(
   }
   const [olds, news] = [before, after].map((side) => side.map(({ engine }) => engine.system.main));
   return { changes: changes.flat(), recompiled, newlyReaches: newCapabilities(olds, news), notes: [...notes] };
+}
+
+/** Texts are compared in the newer of their versions of C#, so that only the code makes them differ. */
+function inOneVersion(engines: readonly Engine[]): Engine[] {
+  const languageVersion = Math.max(...engines.map(({ context }) => context.settings.version));
+  return engines.map((engine) => {
+    const { context, system, style } = engine;
+    return context.settings.version === languageVersion
+      ? engine
+      : new Engine(system.main.file, system.resolver, { ...style, languageVersion });
+  });
 }

@@ -3,7 +3,7 @@ import { CONSTRUCTS, type Construct, type Style } from '../csharp/settings.ts';
 import { OptionError } from './errors.ts';
 
 export interface StyleOptions {
-  /** The C# to keep to, as in `7.3` or `CSharp7_3`. The default is the latest. */
+  /** The C# to keep to, as in `7.3` or `CSharp7_3`, or `latest`. The default is the one that the input was written in. */
   readonly languageVersion?: string;
   /** Leaves every construct, or the named ones, as the compiler lowered it. */
   readonly lowered?: boolean | readonly string[];
@@ -15,8 +15,8 @@ function construct(name: string): Construct {
   return found;
 }
 
-export function styleOf({ languageVersion = 'latest', lowered = false }: StyleOptions): Style {
-  const version = parseLanguageVersion(languageVersion);
-  if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 14, as in 7.3 or CSharp7_3, or latest`);
+export function styleOf({ languageVersion, lowered = false }: StyleOptions): Style {
+  const version = languageVersion === undefined ? undefined : parseLanguageVersion(languageVersion);
+  if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 15, as in 7.3 or CSharp7_3, or latest`);
   return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct) };
 }

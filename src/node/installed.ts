@@ -59,7 +59,7 @@ export function nugetPackages(platform: Platform = THIS_PLATFORM): string[] {
   return [...new Set([variable(platform, 'DOTNET_CLI_HOME'), homeFolder(platform)])].flatMap((home) => under(home, '.nuget', 'packages'));
 }
 
-function referencePack(platform: Platform, roots: readonly string[], name: string, version: readonly number[]): string[] {
+export function referencePack(platform: Platform, roots: readonly string[], name: string, version: readonly number[]): string[] {
   const cached = nugetPackages(platform).map((cache) => join(cache, name.toLowerCase()));
   const parents = [...roots.map((root) => join(root, 'packs', name)), ...cached];
   return closestVersion(parents, version).flatMap((pack) => closestVersion([join(pack, 'ref')]));

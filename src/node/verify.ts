@@ -8,7 +8,6 @@ import { type CompileError, judge, type Rebuild, type Verdicts } from '../analys
 import { profileOf } from '../compiler/profile.ts';
 import { NONE } from '../csharp/syntax.ts';
 import type { Engine } from '../library/engine.ts';
-import { SdkError } from '../library/errors.ts';
 import { type Selection, selectedSymbols } from '../library/jobs.ts';
 import { ProjectJob } from '../library/project-job.ts';
 import type { Report } from '../library/tasks.ts';
@@ -16,8 +15,8 @@ import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Method } from '../symbols/members.ts';
 import { TypeSystem } from '../symbols/type-system.ts';
 import { Compiler } from './compiler.ts';
-import { findSdk, OLDEST_SDK } from './sdk.ts';
 import { writing } from './staging.ts';
+import { toolchainFor } from './toolchain.ts';
 
 /** Each round can only cut more, and a cut declaration takes its users with it in the next. */
 const MAX_ROUNDS = 30;
@@ -27,11 +26,13 @@ export interface VerifyOptions extends Omit<Selection, 'il'> {
   readonly debugSymbols?: boolean;
   /** The path of a build to compare with, in place of a rebuild. */
   readonly against?: string;
+  /** The path of a `csc.dll`, or of a folder, package or SDK that holds one, to use in place of the SDK's. */
+  readonly compiler?: string;
 }
 
 export interface Verification extends Verdicts {
   readonly assembly: string;
-  /** The version of the SDK whose compiler was used. Null where a build was given. */
+  /** The version of the SDK that ran the compiler. Null where a build was given. */
   readonly sdk: string | null;
   /** Whether it was given `-debug+`. */
   readonly debugSymbols: boolean;
@@ -114,13 +115,7 @@ export async function verify(
   signal: AbortSignal,
 ): Promise<Verification> {
   const symbols = selectedSymbols(engine, options);
-  const sdk = findSdk();
-  if (sdk === null) {
-    throw new SdkError(
-      `verify compiles with the .NET SDK, version ${OLDEST_SDK} or later, and none was found. ` +
-        'Get it from https://dotnet.microsoft.com/download, or set DOTNET_ROOT to the folder that holds it',
-    );
-  }
+  const sdk = toolchainFor(engine.context, options.compiler);
   const folder = writing(tmpdir(), () => mkdtempSync(join(tmpdir(), 'unlower-verify-')));
   try {
     const job = new ProjectJob(engine, { isBare: true });

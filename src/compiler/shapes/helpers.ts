@@ -11,8 +11,9 @@ const SPAN_HASH = `${SEED} 0 =v1 br:14 &a1 v1 call:(ReadOnly)?Span::get_Item ldi
 const STRING_HASH =
   `(${SEED} a1 brfalse:2[01]|a1 brfalse:2[23] ${SEED}) 0 =v1 br:13 a1 v1 call:String::get_Chars ${MIX} ` +
   'a1 call:String::get_Length (blt:-15|bge:2 br:-16) v0 ret';
-const FIRST = 'a1 call:Unsafe::As';
-const FIRST_READ_ONLY = 'a1 call:Unsafe::AsRef call:Unsafe::As';
+/** The compiler of .NET 11 first reads a byte of the buffer, so that a null reference throws. */
+const FIRST = '(a1 ldind.u1 pop )?a1 call:Unsafe::As';
+const FIRST_READ_ONLY = '(a1 ldind.u1 pop )?a1 call:Unsafe::AsRef call:Unsafe::As';
 
 const HELPERS = new Map([
   ['ComputeStringHash', STRING_HASH],

@@ -2,13 +2,13 @@
 
 import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { identifier } from '../../csharp/identifiers.ts';
-import { languageVersionText } from '../../csharp/language.ts';
+import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, languageVersionText } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
-import { projectTarget } from '../../symbols/target.ts';
+import { projectTarget, type Target } from '../../symbols/target.ts';
 import { assemblyNamed } from '../../xaml/vocabulary.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { type Asset, imageAssets } from './assets.ts';
@@ -122,6 +122,14 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
   return list;
 }
 
+/** An SDK that can build for the target may still be too old for the language. */
+function compilerItems({ settings: { version } }: Context, target: Target): string[] {
+  const needed = version > defaultVersionFor(target) ? compilerFor(version) : null;
+  if (needed === null) return [];
+  const isTooOld = `$([MSBuild]::VersionLessThan('$(NETCoreSdkVersion)', '${needed.sdk}.0'))`;
+  return [`<PackageReference Include="${COMPILER_PACKAGE}" Version="${needed.release}" PrivateAssets="all" Condition="${isTooOld}" />`];
+}
+
 /** Takes the desktop framework out of `frameworks` where these settings bring all of it that is needed. */
 function desktopSettings(main: Module, frameworks: Set<string>, wpf: WpfProject | null): Setting[] {
   const usesForms = frameworks.has(DESKTOP_FRAMEWORK) && (wpf?.usesWindowsForms ?? usesWindowsForms(main));
@@ -205,7 +213,7 @@ export function projectFile(
       'PropertyGroup',
       settings.map(([name, value]) => `<${name}>${value}</${name}>`),
     ),
-    group('ItemGroup', references.items),
+    group('ItemGroup', [...references.items, ...compilerItems(context, target)]),
     group('ItemGroup', [...resources.items, ...unpublished.map(({ path }) => `<Content Remove="${escapeValue(path)}" />`)]),
     group('ItemGroup', wpf?.items ?? []),
     group('ItemGroup', [...content.items, ...runtime.items]),
