@@ -25,14 +25,15 @@ export function DialectMenu(): ReactElement {
     <>
       <button type="button" className="tool" title="Choose the C# version, and what is lowered" popoverTarget={id}>
         <Glyph name="options" />
-        <span className="caption">C# {version || VERSIONS[0]}</span>
+        <span className="caption">{`C# ${version}`.trim()}</span>
       </button>
       <div className="menu" id={id} popover="auto">
         <label>
           <b>C# version</b>
           <select value={version} onChange={({ target }) => change({ version: target.value })}>
-            {VERSIONS.map((own, i) => (
-              <option key={own} value={i === 0 ? '' : own}>
+            <option value="">That of the assembly</option>
+            {VERSIONS.map((own) => (
+              <option key={own} value={own}>
                 {own}
               </option>
             ))}
