@@ -278,6 +278,7 @@ describeWithSdk('a project file', () => {
     for (const input of [unpacked, join(cache, 'Test.nupkg')])
       expect(exported([input], env).files['Test.csproj'].match(/<\w*Reference Include="[^"]*"( Version="[^"]*")?/g)).toEqual([
         '<PackageReference Include="Outer" Version="[2.0.0, 3.0.0)"',
+        '<PackageReference Include="Microsoft.Net.Compilers.Toolset" Version="5.0.0"',
       ]);
   });
 });
