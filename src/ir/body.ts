@@ -151,6 +151,8 @@ export enum Feature {
   Ranges = Uncommon,
   Activator = Uncommon,
   IndirectCall = Uncommon,
+  /** It has the `Async` flag in place of a state machine. */
+  RuntimeAsync = Uncommon,
   /** It names a wrapper through which nested code calls a base method. */
   BaseCall = Uncommon,
   /** A lambda in it may be part of a query. */
@@ -213,6 +215,16 @@ export class Body {
     const start = last ? last.start + last.method.readBody().code.length : 0;
     this.sources.push({ method, start });
     return start;
+  }
+
+  /** Whether it is async without a state machine, so that its variables are slots as in any other method. */
+  get isRuntimeAsync(): boolean {
+    return this.isAsync && this.sources === null;
+  }
+
+  /** Whether its code was that of a state machine. */
+  get wasStateMachine(): boolean {
+    return this.sources !== null;
   }
 
   addLocal(kind: LocalKind, type: Type, index = -1): Local {

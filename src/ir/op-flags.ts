@@ -37,6 +37,8 @@ export enum CaseFlag {
 export enum AwaitFlag {
   /** It comes from a compiler that keeps conditions as jumps around it. */
   Unspilled = 1 << 28,
+  /** The runtime awaits the task without an awaiter, and the node's operand is the helper that is called. */
+  ByRuntime = 1 << 29,
 }
 
 export enum CompoundFlag {

@@ -41,7 +41,7 @@ export function wasField(local: Local, body: Body): boolean {
   const { kind, inlining } = local;
   if (local.isCaptured || (kind === LocalKind.Hoisted && inlining !== Inlining.Free)) return true;
   const hasNoSlot = kind === LocalKind.Parameter || (inlining === Inlining.ByRule && local.index < 0);
-  return hasNoSlot && (body.isAsync || body.isIterator);
+  return hasNoSlot && body.wasStateMachine;
 }
 
 /** Call when a rule has shown that the variable only saves an operand. The general rules then fold it like a stack value. */

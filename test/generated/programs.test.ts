@@ -7,6 +7,10 @@ describeWithSdk('generated programs', () => {
     expect(await checkRandomPrograms({ firstSeed: 1, count: 100, mode, variant: 'plain' })).toEqual([]);
   });
 
+  test.each(['release', 'debug'] as const)('print the same after a round trip of a %s build with runtime async', async (mode) => {
+    expect(await checkRandomPrograms({ firstSeed: 201, count: 20, mode, variant: 'runtime-async' })).toEqual([]);
+  });
+
   test.each(['shuffled', 'flattened', 'woven', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
     const count = 30;
     const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });

@@ -12,6 +12,7 @@ import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
 import { CompileError, type CompileOptions, compile, run } from '../support/compiler.ts';
 import type { Mode } from '../support/fixture.ts';
 import { assemble } from '../support/ilasm.ts';
+import { net11, RUNTIME_ASYNC } from '../support/net11.ts';
 import { CACHE, ROOT } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
 import { PRELUDE } from './prelude.ts';
@@ -19,8 +20,9 @@ import { randomPrograms } from './programs.ts';
 import { Random } from './random.ts';
 import { REWRITES, rewriteListing } from './rewriter.ts';
 
-/** What happens to a batch between the compiler and the decompiler. With `unreferenced`, the decompiler is not given the prelude. */
-export const VARIANTS = ['plain', ...REWRITES, 'unreferenced'] as const;
+/** What happens to a batch between the compiler and the decompiler. With `unreferenced`, the decompiler is not given the prelude.
+ * With `runtime-async`, both compilations have that feature on. */
+export const VARIANTS = ['plain', ...REWRITES, 'unreferenced', 'runtime-async'] as const;
 export type Variant = (typeof VARIANTS)[number];
 
 export interface Batch {
@@ -64,7 +66,7 @@ async function build(batch: Batch, options: CompileOptions): Promise<string> {
   const source = randomPrograms(firstSeed, count);
   save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.cs`), source);
   const compiled = await compile(source, options);
-  if (variant === 'plain' || variant === 'unreferenced') return compiled;
+  if (variant === 'plain' || variant === 'unreferenced' || variant === 'runtime-async') return compiled;
   const listing = new Listing(open(compiled));
   const types = listing.topLevelTypes().map((type) => listing.declaration(type));
   // Each program is rewritten by its own seed, and so in the same way in any batch.
@@ -98,10 +100,13 @@ async function rebuild(text: string, options: CompileOptions, findings: Map<numb
 /** Compiles, decompiles, recompiles and runs a batch of programs, which must print the same. */
 export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
   const prelude = await compile(PRELUDE, { name: 'Prelude' });
-  const options = { name: NAME, optimize: batch.mode === 'release', flags: ['-t:exe', `-r:${prelude}`] };
+  const isRuntimeAsync = batch.variant === 'runtime-async';
+  const toolchain = isRuntimeAsync ? await net11() : requireSdk();
+  const flags = ['-t:exe', `-r:${prelude}`, ...(isRuntimeAsync ? [RUNTIME_ASYNC] : [])];
+  const options = { name: NAME, optimize: batch.mode === 'release', flags, toolchain };
   const original = await build(batch, options);
   const file = open(original);
-  const folders = new ReferenceFolders([requireSdk().referencePack, ...(batch.variant === 'unreferenced' ? [] : [dirname(prelude)])]);
+  const folders = new ReferenceFolders([toolchain.referencePack, ...(batch.variant === 'unreferenced' ? [] : [dirname(prelude)])]);
   const engine = new Engine(file, folders.resolverFor(file), styleOf({}));
   const breaches = verifyPasses(engine.context);
   const { text, failures } = new Decompiler(engine).decompile();

@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { reasonOf } from '../../src/library/errors.ts';
 import { checkFixture, describeProblems } from './check-fixture.ts';
-import { type Fixture, fixtureIds, readFixture } from './fixture.ts';
+import { type Fixture, fixtureIds, formsOf, readFixture } from './fixture.ts';
 
 const flag = { type: 'boolean' } as const;
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { release: flag, debug: flag, show: flag } });
@@ -19,6 +19,7 @@ function fixturesNamed(name: string): Fixture[] {
 
 const checks = (positionals.length > 0 ? positionals : [''])
   .flatMap(fixturesNamed)
+  .flatMap(formsOf)
   .flatMap((fixture) => fixture.modes.filter((mode) => values[mode] || values.release === values.debug).map((mode) => ({ fixture, mode })));
 const pending = checks.values();
 let passed = 0;

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { type DecompileOptions, decompileCommand, rewriteArguments } from '../../src/cli/arguments.ts';
 import type { StyleOptions } from '../../src/index.ts';
+import { RUNTIME_ASYNC } from './net11.ts';
 import { ROOT } from './paths.ts';
 
 export const FIXTURES = join(ROOT, 'test', 'fixtures');
@@ -72,6 +73,22 @@ export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {
     mayDiffer: header(source, 'differs'),
     failing: header(source, 'fails'),
   };
+}
+
+/** The fixture, and its Release build under runtime async if it asks for that too. Its marks tell of state machines, and so are dropped there. */
+export function formsOf(fixture: Fixture): Fixture[] {
+  const { id, source, compilerFlags } = fixture;
+  if (header(source, 'also').join(' ') !== 'runtime async') return [fixture];
+  const other: Fixture = {
+    ...fixture,
+    id: id.replace(/cs$/, 'runtime-async.cs'),
+    needsNet11: true,
+    modes: ['release'],
+    marks: [{ isWanted: false, scope: null, text: 'AsyncHelpers', line: 1 }],
+    compilerFlags: [...compilerFlags, RUNTIME_ASYNC],
+    mayDiffer: [],
+  };
+  return [fixture, other];
 }
 
 export function fixtureIds(): string[] {

@@ -2,6 +2,8 @@
 
 import { print } from '../../csharp/print/index.ts';
 import { Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import type { Body } from '../../ir/body.ts';
+import type { Context } from '../../ir/context.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
@@ -36,6 +38,12 @@ export enum Implied {
   Reserved = 1 << 7,
   /** What a source generator adds in its own part of the declaration. */
   Regenerated = 1 << 8,
+}
+
+/** What the compiler puts on a method because of its state machine. */
+export function impliedByBody({ isAsync, wasStateMachine }: Body, { compiler }: Context): number {
+  if (!wasStateMachine) return Implied.Nothing;
+  return Implied.StateMachine | (isAsync && compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing);
 }
 
 const RESERVED = [

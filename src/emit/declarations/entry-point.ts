@@ -5,7 +5,7 @@ import { hasShape, unlessDamaged } from '../../compiler/shapes/words.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Module } from '../../symbols/module.ts';
 
-const AWAITS_MAIN = `(a1 )?call:(Main|${TOP_LEVEL_MAIN}) call:Task::GetAwaiter =v0 &v0 call:TaskAwaiter::GetResult ret`;
+const AWAITS_MAIN = `(a1 )?call:(Main|${TOP_LEVEL_MAIN}) (call:Task::GetAwaiter =v0 &v0 call:TaskAwaiter::GetResult|call:AsyncHelpers::HandleAsyncEntryPoint) ret`;
 
 /** Whether the entry point is one that C# would not choose. It then takes the name `Main` from any method that has it. */
 export function hasForeignEntryPoint(module: Module): boolean {

@@ -4,13 +4,12 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { jump, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
 import type { Body } from '../../ir/body.ts';
-import { MethodImplFlags } from '../../metadata/flags.ts';
 import { raiseMethod } from '../../raise/pipeline.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
-import { Implied } from './attributes.ts';
+import { Implied, impliedByBody } from './attributes.ts';
 import { reportFailure } from './failures.ts';
 import { outParameterPrologue } from './out-parameters.ts';
 import { planOf } from './plan.ts';
@@ -48,16 +47,13 @@ export function methodCode(scope: FileScope, method: Method, arrowsFrom: Languag
   try {
     const body = raiseMethod(method, scope.context);
     adjust?.(body);
-    if (method.implFlags & MethodImplFlags.Async && !body.isAsync) body.addMismatch('the runtime runs this IL as an async method');
     const emitter = new BodyEmitter(body, scope);
     const prologue = outParameterPrologue(emitter);
     const code = withUnsafeConfined(scope, () => {
       if (prologue.length > 0) return syntax(Kind.Block, [...prologue, ...emitter.block().kids]);
       return (scope.context.settings.version >= arrowsFrom ? emitter.asExpressionBody() : null) ?? emitter.block();
     });
-    const stepThrough = body.isAsync && scope.context.compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
-    const implied = body.isAsync || body.isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing;
-    return { body: asBody(scope, code), initializer: NONE, isAsync: body.isAsync, implied };
+    return { body: asBody(scope, code), initializer: NONE, isAsync: body.isAsync, implied: impliedByBody(body, scope.context) };
   } catch (error) {
     return failedCode(scope, method, error);
   }

@@ -1,5 +1,6 @@
 // Attributes that the compiler turns into flags and table rows, and that are therefore not among the custom attributes.
 
+import { statesAsyncFlag } from '../../compiler/runtime-async.ts';
 import { assign, keyword, keywordCall, literal, name, type Syntax } from '../../csharp/syntax.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { FieldFlags, MethodFlags, MethodImplFlags, ParamFlags, TypeFlags } from '../../metadata/flags.ts';
@@ -112,9 +113,15 @@ export function addFieldFlags(scope: FileScope, field: Field, into: Syntax[]): v
   if (field.flags & FieldFlags.HasMarshal) addMarshalAs(scope, field, into);
 }
 
+/** Elsewhere the keyword `async` gives the flag, or the method is marked. */
+function showsAsyncFlag({ context: { settings } }: FileScope, method: Method): boolean {
+  return statesAsyncFlag(method) || (settings.isLoweredView && !settings.raises('async'));
+}
+
 /** `implied` holds the implementation flags that the declaration gives by itself. */
 export function addMethodFlags(scope: FileScope, method: Method, implied: number, into: Syntax[]): void {
-  let flags = method.implFlags & ~(implied | MethodImplFlags.Async);
+  let flags = method.implFlags & ~implied;
+  if (flags & MethodImplFlags.Async && !showsAsyncFlag(scope, method)) flags &= ~MethodImplFlags.Async;
   if (flags === 0 && !(method.flags & (MethodFlags.PInvoke | MethodFlags.HasSecurity))) return;
   if (method.flags & MethodFlags.PInvoke) {
     addDllImport(scope, method, into);

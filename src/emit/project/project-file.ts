@@ -1,6 +1,7 @@
 // The SDK-style project that builds an export.
 
 import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { defaultsToRuntimeAsync, RUNTIME_ASYNC_FEATURE } from '../../compiler/runtime-async.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, languageVersionText } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
@@ -101,6 +102,7 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
   else if (bitness === REQUIRES_32_BITS) list.push(['PlatformTarget', 'x86']);
   else if (entry && bitness !== 0) list.push(['Prefer32Bit', 'true']);
   list.push(['LangVersion', languageVersionText(context.settings.version)]);
+  if (defaultsToRuntimeAsync(main)) list.push(['Features', `$(Features);${RUNTIME_ASYNC_FEATURE}`]);
   // The annotations are exact, but the `!` that silenced the compiler's analysis leaves no trace.
   const silenced = [
     ...(usesNullableAnnotations(context) ? ['nullable'] : []),

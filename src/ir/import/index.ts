@@ -1,3 +1,5 @@
+import { returnsTask } from '../../compiler/runtime-async.ts';
+import { MethodImplFlags } from '../../metadata/flags.ts';
 import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
 import { Known } from '../../symbols/known.ts';
 import { checkIntact, type Method } from '../../symbols/members.ts';
@@ -44,6 +46,10 @@ function importSettled(method: Method, il: MethodBody, inOrder: boolean): Body {
 function declareVariables(method: Method, il: MethodBody): Body {
   const body = new Body(method);
   const { owner } = method;
+  if (method.implFlags & MethodImplFlags.Async) {
+    if (returnsTask(method)) body.resultType = method.returnType.args[0] ?? method.module.system.type(Known.Void);
+    body.features |= Feature.RuntimeAsync;
+  }
   if (!method.isStatic) body.thisLocal = new Local(LocalKind.This, owner.isValueType ? owner.byRef() : owner);
   const types = method.parameterTypes;
   for (let i = 0; i < types.length; i++) body.parameters.push(new Local(LocalKind.Parameter, types[i], i));

@@ -19,7 +19,7 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { needsStatements } from '../spills/around-statements.ts';
-import { spillsCondition } from '../state-machines/awaits.ts';
+import { hasAwait, spillsCondition } from '../state-machines/awaits.ts';
 
 export const shortCircuit: StatementRule<Op.Branch> = {
   name: 'short circuit',
@@ -142,6 +142,7 @@ export const conditionalReturn: StatementRule<Op.If> = {
     if (last.kids.length === 0 || otherwise.op !== Op.Nop || then.kids.length !== 1 || then.kids[0].op !== Op.Return) return false;
     const whenFalse = then.kids[0].kids[Return.Value];
     if (cursor.body.has(Feature.JumpTable) && (needsStatements(last) || needsStatements(whenFalse))) return false;
+    if (cursor.body.isAsync && (hasAwait(last) || hasAwait(whenFalse))) return false;
     if (isImplicitConversion(last.kids[Return.Value]) || isImplicitConversion(whenFalse)) return false;
     // Inside a try block each `return` stores its own value, which no `?:` does.
     if (last.has(Flag.Leave) || Math.max(joinedDepth(last.kids[Return.Value]), joinedDepth(whenFalse)) >= MAX_JOINED_DEPTH) return false;

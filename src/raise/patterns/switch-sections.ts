@@ -108,7 +108,7 @@ function isMethodEnd({ body, destinations }: Structurer, { list, end: rangeEnd, 
  */
 function returnsLast({ body }: Structurer, { list }: Range, end: number): boolean {
   const last = list.at(end - 1);
-  if (last.op !== Op.Return || list.statements !== body.root.kids || body.isAsync || body.isIterator) return false;
+  if (last.op !== Op.Return || list.statements !== body.root.kids || body.wasStateMachine) return false;
   const { code } = body.method.readBody();
   return end < list.statements.length || (last.offset === code.length - 2 && code[code.length - 1] === Opcode.Ret);
 }

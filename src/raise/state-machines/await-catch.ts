@@ -12,7 +12,7 @@ import { Known } from '../../symbols/known.ts';
 import { hasAwait } from './awaits.ts';
 import { erase, moveOut } from './flat-code.ts';
 import type { Surroundings } from './handlers.ts';
-import type { Machine } from './machine.ts';
+import type { AsyncCode } from './machine.ts';
 import { rethrowLength } from './rethrow.ts';
 import { type Landing, Selector } from './selector.ts';
 
@@ -25,14 +25,18 @@ interface Deferred {
 }
 
 export function raiseAwaitInCatch(around: Surroundings, index: number): boolean {
-  const { machine, list, labels } = around;
+  const { code, list, labels } = around;
   const entry = labelOf(list[index + 1]);
   const notes = list[index].kids.slice(1).map((clause) => noteOf(clause, entry));
   const selector = storedLocal(notes.find((note) => note !== NOP) ?? NOP);
   if (selector === null || selector.isParameter || selector.type.known !== Known.Int32) return false;
   const select = (value: number): Landing => new Selector(selector, value).run(labels, { list, position: index + 1 }, false);
   const normal = select(0);
-  if (normal.path.length === 0 || (selector.name !== '' && isReadLater(list, index + 1, selector, normal.path))) return false;
+  if (
+    normal.path.length === 0 ||
+    ((selector.name !== '' || !code.body.wasStateMachine) && isReadLater(list, index + 1, selector, normal.path))
+  )
+    return false;
 
   const deferred: Deferred[] = [];
   for (const [at, note] of notes.entries()) {
@@ -53,12 +57,12 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
       return false;
   }
 
-  if (isInteger(reset, 0)) machine.bookkeeping.add(list[index - 1]);
+  if (isInteger(reset, 0)) code.bookkeeping.add(list[index - 1]);
   const follow = normal.statement.op === Op.Goto ? normal.statement.operand : normal.label;
   const skipping = new Selector(selector, 0);
-  for (const step of normal.path) skipping.fold(step, machine.bookkeeping);
+  for (const step of normal.path) skipping.fold(step, code.bookkeeping);
   for (const handler of deferred) {
-    if (resetsItself(handler)) machine.bookkeeping.add(list[handler.start + 1]);
+    if (resetsItself(handler)) code.bookkeeping.add(list[handler.start + 1]);
     moveIntoClause(around, handler, follow);
   }
   return true;
@@ -95,32 +99,32 @@ function extent({ labels, list }: Surroundings, start: number, limit: number): n
   return end;
 }
 
-function moveIntoClause({ machine, list }: Surroundings, { clause, note, start, end }: Deferred, follow: Label | null): void {
+function moveIntoClause({ code, list }: Surroundings, { clause, note, start, end }: Deferred, follow: Label | null): void {
   const fallsInto = list[end]?.op === Op.Label ? list[end].operand : null;
-  const code = block(moveOut(list, start, end));
-  const last = code.kids.findLast((node) => node.op !== Op.Nop) ?? NOP;
+  const moved = block(moveOut(list, start, end));
+  const last = moved.kids.findLast((node) => node.op !== Op.Nop) ?? NOP;
   const exit = endsFlatFlow(last) ? follow : fallsInto;
-  if (exit) close(machine, code, exit);
-  machine.bookkeeping.add(note);
+  if (exit) close(code, moved, exit);
+  code.bookkeeping.add(note);
   const head = clause.lastKid;
   head.kids.pop();
   const headLength = head.kids.length;
-  head.kids = [...head.kids, ...code.kids];
-  restoreException(machine, clause, headLength);
+  head.kids = [...head.kids, ...moved.kids];
+  restoreException(code, clause, headLength);
 }
 
 /** Ends a handler as the compiler ends a catch block: with one `leave`, which its conditions jump to. */
-function close(machine: Machine, code: Node, exit: Label): void {
-  const closing = machine.body.addLabel(exit.offset - 1);
-  for (const node of code.kids) {
+function close(code: AsyncCode, moved: Node, exit: Label): void {
+  const closing = code.body.addLabel(exit.offset - 1);
+  for (const node of moved.kids) {
     if (node.op === Op.Branch || node.op === Op.JumpTable) forEachJump(node, (label) => (label === exit ? closing : undefined));
   }
-  if (code.lastKid.op === Op.Goto && code.lastKid.operand === exit) code.kids.pop();
-  code.kids.push(labelAt(closing), jumpTo(exit));
+  if (moved.lastKid.op === Op.Goto && moved.lastKid.operand === exit) moved.kids.pop();
+  moved.kids.push(labelAt(closing), jumpTo(exit));
 }
 
 /** Makes the handler use the exception itself, and not the `object` field in which the compiler carried it out of the clause. */
-function restoreException(machine: Machine, clause: Node, headLength: number): void {
+function restoreException(code: AsyncCode, clause: Node, headLength: number): void {
   const handler = clause.lastKid;
   const statements = clause.kids[Catch.Filter].op === Op.Block ? clause.kids[Catch.Filter].kids : handler.kids;
   const limit = statements === handler.kids ? headLength : statements.length;
@@ -128,7 +132,7 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
     (node, i) => i < limit && storedLocal(node)?.type.known === Known.Object && keepsException(statements, i),
   );
   if (at < 0) {
-    dropTemporary(machine, statements.slice(0, limit));
+    dropTemporary(code, statements.slice(0, limit));
     return;
   }
   const pending = assignedVariable(statements[at]);
@@ -147,18 +151,17 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
   walk(clause, (node) => {
     if (node.op === Op.Cast && isLoad(node.kids[Unary.Operand], pending) && node.type === value.type) casts.push(node);
   });
-  const first =
-    statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !machine.bookkeeping.has(node)) ?? NOP;
+  const first = statements.slice(at + 1).find((node) => node.op !== Op.Nop && node.op !== Op.Label && !code.bookkeeping.has(node)) ?? NOP;
   const isDeclared = casts.length === 1 && storedLocal(first)?.type === value.type && first.kids[Assign.Value] === casts[0];
-  let variable = isDeclared ? assignedVariable(first) : machine.body.addLocal(LocalKind.Slot, value.type);
+  let variable = isDeclared ? assignedVariable(first) : code.body.addLocal(LocalKind.Slot, value.type);
   if (isDeclared || first === casts[0]) erase(first);
   for (const cast of casts) cast.become(load(variable));
   const field = variable;
-  if (isDeclared && statements !== handler.kids && machine.hoisted.has(field)) variable = ownVariable(machine, clause, field);
+  if (isDeclared && statements !== handler.kids && code.hoisted.has(field)) variable = ownVariable(code, clause, field);
   const declaration = store(variable, value);
   const copies = (variable === field ? [pending] : [pending, field]).map((target) => store(target, load(variable)));
-  if (casts.length === 0) machine.bookkeeping.add(declaration);
-  for (const copy of copies) machine.bookkeeping.add(copy);
+  if (casts.length === 0) code.bookkeeping.add(declaration);
+  for (const copy of copies) code.bookkeeping.add(copy);
   statements.splice(at, 1, declaration, ...copies);
 }
 
@@ -166,11 +169,11 @@ function restoreException(machine: Machine, clause: Node, headLength: number): v
  * If the `object` field was optimised away, a temporary is left in its place, and this removes it: `t = s; x = (E)t;` becomes
  * `x = (E)s;`.
  */
-function dropTemporary(machine: Machine, statements: readonly Node[]): void {
+function dropTemporary(code: AsyncCode, statements: readonly Node[]): void {
   for (const [index, node] of statements.entries()) {
     const temporary = storedLocal(node);
     if (temporary?.inlining !== Inlining.ByRule || !isStackLoad(node.kids[Assign.Value])) continue;
-    machine.bookkeeping.add(node);
+    code.bookkeeping.add(node);
     const next = statements[index + 1] ?? NOP;
     const cast = storedLocal(next) ? next.kids[Assign.Value] : NOP;
     if (cast.op === Op.Cast && cast.type === temporary.type && isLoad(cast.kids[Unary.Operand], temporary))
@@ -182,8 +185,8 @@ function dropTemporary(machine: Machine, statements: readonly Node[]): void {
  * Gives the clause a variable of its own in place of the field. The flow graph does not show that a filter runs before its handler, so
  * the field would seem to be live outside the clause.
  */
-function ownVariable(machine: Machine, clause: Node, field: Local): Local {
-  const variable = machine.body.addLocal(LocalKind.Hoisted, field.type);
+function ownVariable(code: AsyncCode, clause: Node, field: Local): Local {
+  const variable = code.body.addLocal(LocalKind.Hoisted, field.type);
   variable.name = field.name;
   walk(clause, (node) => {
     if (isLoad(node, field)) node.operand = variable;

@@ -18,7 +18,7 @@ import { rethrowLength } from './rethrow.ts';
 import { Selector } from './selector.ts';
 
 export function raiseAwaitInFinally(around: Surroundings, index: number): boolean {
-  const { machine, list } = around;
+  const { code, list } = around;
   const node = list[index];
   const entry = labelOf(list[index + 1]);
   const pending = node.kids.length === 2 ? pendingException(node.kids[Try.FirstHandler], entry) : null;
@@ -34,13 +34,13 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
   const isAdjacent = list[after]?.operand === next;
   if (!isAdjacent) list[after - 1] = jumpTo(next).at(list[end]);
   node.kids[Try.FirstHandler] = statement(Op.Finally, [handler]);
-  machine.body.features |= Feature.Finally;
+  code.body.features |= Feature.Finally;
 
   let before = index - 1;
   const selector = isInteger(list[before]?.lastKid ?? NOP, 0) ? storedLocal(list[before]) : null;
   const hasSelector = selector !== null && isNull(storedValue(list[before - 1] ?? NOP, pending));
-  if (hasSelector) machine.bookkeeping.add(list[before--]);
-  if (isNull(storedValue(list[before] ?? NOP, pending))) machine.bookkeeping.add(list[before]);
+  if (hasSelector) code.bookkeeping.add(list[before--]);
+  if (isNull(storedValue(list[before] ?? NOP, pending))) code.bookkeeping.add(list[before]);
   const start = isAdjacent ? after : around.labels.positionOf(next);
   if (hasSelector && start >= 0) raisePendingBranches(around, node, entry, selector, start);
   return true;
@@ -78,7 +78,7 @@ function rethrowEnd(list: readonly Node[], start: number, pending: Local): numbe
 }
 
 function raisePendingBranches(around: Surroundings, node: Node, entry: Label, selector: Local, start: number): void {
-  const { machine, list, labels, proxies } = around;
+  const { code, list, labels, proxies } = around;
   const statements = node.kids[Try.Body].kids;
   const select = (value: number) => new Selector(selector, value).run(labels, { list, position: start }, false);
   for (let i = 0; i + 1 < statements.length; i++) {
@@ -96,7 +96,7 @@ function raisePendingBranches(around: Surroundings, node: Node, entry: Label, se
     if (proxy) proxies.set(proxy, exit);
   }
   const normal = new Selector(selector, 0);
-  for (const step of select(0).path) normal.fold(step, machine.bookkeeping);
+  for (const step of select(0).path) normal.fold(step, code.bookkeeping);
 }
 
 /** Turns `value = x; goto Proxy;` back into `return x;`, if nothing else uses the variable. */

@@ -3,9 +3,9 @@
 //   Resume0: a = saved; saved = default; state = -1;
 //   Done: a.GetResult()                                                                =>    await x
 //
-// An Await's operand is the `GetAwaiter` that it calls, or null if that is bound late.
+// An Await's operand is the `GetAwaiter` that it calls, or null if that is bound late. `runtime-async.ts` has a third kind.
 
-import { type Body, Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
 import { siteOf } from '../../ir/dynamic.ts';
 import { methodOf } from '../../ir/expect.ts';
@@ -17,7 +17,7 @@ import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
-import { expect, type Machine } from './machine.ts';
+import { type AsyncCode, expect, type Machine } from './machine.ts';
 
 export function hasAwait(node: Node): boolean {
   if (node.op === Op.Await) return true;
@@ -84,18 +84,24 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   let test = suspend - 1;
   let resume: Label | undefined;
   for (; test > 0 && isSaving(list[test]); test--) resume ??= resumptions.get(storedState(machine, list[test]) ?? Number.NaN);
-  const condition = list[test]?.op === Op.Branch ? list[test].kids[Branch.Condition] : NOP;
-  expect(
-    awaiter && isMemberOf(condition.op === Op.Dynamic ? condition.kids[Argument.First] : condition, awaiter, 'IsCompleted'),
-    'no test of the awaiter',
-  );
+  expect(awaiter && testsAwaiter(list[test] ?? NOP, awaiter), 'no test of the awaiter');
 
   let done = suspend + 1;
   while (done < list.length && isSaving(list[done])) done++;
   expect(list[done]?.op === Op.Goto && list[++done]?.op === Op.Label && list[done].operand === resume, 'an await resumes elsewhere');
   if (resume !== list[test].operand) for (done++; done < list.length && isSaving(list[done]); ) done++;
   expect(list[done]?.op === Op.Label && list[done].operand === list[test].operand, 'an await goes on elsewhere');
+  foldAwaiter(machine, list, awaiter, test, done);
+}
 
+/** Whether the statement jumps if the awaiter has completed. */
+export function testsAwaiter(statement: Node, awaiter: Local): boolean {
+  const condition = statement.op === Op.Branch ? statement.kids[Branch.Condition] : NOP;
+  return isMemberOf(condition.op === Op.Dynamic ? condition.kids[Argument.First] : condition, awaiter, 'IsCompleted');
+}
+
+/** Makes an `await` of the statements that suspend, from `test` to the label at `done`, and the calls on the awaiter around them. */
+export function foldAwaiter(code: AsyncCode, list: Node[], awaiter: Local, test: number, done: number): void {
   let start = test - 1;
   while (start > 0 && storedLocal(list[start]) !== awaiter && isSaving(list[start])) start--;
   const getAwaiter = storedValue(list[start] ?? NOP, awaiter);
@@ -115,30 +121,28 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   if (storedValue(list[end] ?? NOP, awaiter).op === Op.Default) erase(list[end]);
 
   const awaited = new Node(Op.Await, getResult.type, getAwaiter.op === Op.Dynamic ? null : methodOf(getAwaiter), [
-    awaitable(machine, getAwaiter, list, start),
+    awaitable(code, getAwaiter, list, start),
   ]).at(getAwaiter);
   awaited.constrained = getAwaiter.constrained;
-  if (!machine.isFromRoslyn) awaited.with(AwaitFlag.Unspilled);
+  if (!code.isFromRoslyn) awaited.with(AwaitFlag.Unspilled);
   erase(list[start]);
   for (let i = test; i <= done; i++) erase(list[i]);
   const isWhole = user === getResult || (storedLocal(user) !== null && user.kids[Assign.Value] === getResult);
   if (isWhole && (end === done + 2 || user === getResult)) getResult.become(awaited);
   else {
-    const value = machine.body.addLocal(LocalKind.Stack, awaited.type);
+    const value = code.body.addLocal(LocalKind.Stack, awaited.type);
     list[done] = store(value, awaited);
     getResult.become(load(value));
   }
 }
 
 /** The value that is awaited. If a struct was put in a temporary to call `GetAwaiter` on it, that temporary is removed. */
-function awaitable(machine: Machine, getAwaiter: Node, list: readonly Node[], index: number): Node {
+function awaitable(code: AsyncCode, getAwaiter: Node, list: readonly Node[], index: number): Node {
   const [receiver] = getAwaiter.kids;
   if (!receiver.type.isByRef) return receiver;
   const temporary = receiver.op === Op.AddressOf ? localOf(receiver) : null;
-  // Slots do not outlast an await, so nothing reads this one later.
-  const isSlot = temporary?.inlining === Inlining.ByRule && !machine.hoisted.has(temporary);
-  const value = isSlot ? storedValue(list[index - 1] ?? NOP, temporary) : NOP;
-  if (value === NOP || !isCopied(value, machine.body)) return dereference(receiver);
+  const value = temporary && code.isReceiverCopy(temporary) ? storedValue(list[index - 1] ?? NOP, temporary) : NOP;
+  if (value === NOP || !isCopied(value, code.body)) return dereference(receiver);
   erase(list[index - 1]);
   return value;
 }

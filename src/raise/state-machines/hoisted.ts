@@ -16,7 +16,7 @@ import { allowInlining, forbidInlining } from '../../ir/temporaries.ts';
 import { contains, forEachJump } from '../../ir/walk.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { blocksOf, erase } from './flat-code.ts';
-import type { Machine } from './machine.ts';
+import type { AsyncCode, Machine } from './machine.ts';
 import { ScopeEnd, type ScopeHint } from './scopes.ts';
 
 /** A statement, with how many statements and suspensions come before it in the method. */
@@ -51,8 +51,8 @@ export function recoverVariables(machine: Machine, context: Context): ReadonlyMa
   return hints;
 }
 
-function dropBookkeeping(machine: Machine): void {
-  for (const node of [...machine.bookkeeping].reverse()) {
+export function dropBookkeeping({ bookkeeping }: AsyncCode): void {
+  for (const node of [...bookkeeping].reverse()) {
     if (storedLocal(node)?.uses !== 0) continue;
     const value = node.kids[Assign.Value];
     dropStore(assignedVariable(node));

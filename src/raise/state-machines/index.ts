@@ -1,12 +1,15 @@
 import type { Family } from '../pass.ts';
 import { AWAIT, spilledOperand, spilledReceiver, spilledReference } from '../spills/around-await.ts';
 import { spilledConditional, spilledLogic } from '../spills/choices.ts';
+import { findSavedOperands } from '../spills/saved-operands.ts';
 import { closeEnd } from './method-end.ts';
 import { raiseStateMachine } from './raise-machine.ts';
+import { raiseRuntimeAsync } from './runtime-async.ts';
 import { restoreScopes } from './scopes.ts';
 
 export const stateMachines: Family = {
-  onImported: [raiseStateMachine],
+  onImported: [raiseStateMachine, raiseRuntimeAsync],
+  beforeFolding: [findSavedOperands],
   statementRules: [
     spilledOperand,
     spilledReference,

@@ -1,6 +1,6 @@
 import { hasRoslynAwaiter, isOuterLink, roleOf, variableNameOf } from '../../compiler/names/machines.ts';
 import type { Settings } from '../../csharp/settings.ts';
-import { Body, Feature, type Label, Local, LocalKind } from '../../ir/body.ts';
+import { Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -18,15 +18,28 @@ import { foldUnspilledSites } from './dynamic-awaits.ts';
 import type { Kickoff } from './kickoff.ts';
 import type { ScopeHint } from './scopes.ts';
 
-/** The machine has a shape that is not known, so it stays as it is. */
+/** The code has a shape that is not known, so it stays as it is. */
 export class UnknownShape extends Error {}
 
 export function expect(condition: unknown, what: string): asserts condition {
   if (!condition) throw new UnknownShape(what);
 }
 
+/** The flat code of an async method, with or without a state machine, while its awaits and handlers are raised. */
+export interface AsyncCode {
+  readonly body: Body;
+  /** The variables that stand for fields of a machine, other than parameters and its own. */
+  readonly hoisted: ReadonlySet<Local>;
+  /** Stores that the compiler added. Each is removed if nothing reads it. */
+  readonly bookkeeping: Set<Node>;
+  /** Whether today's C# compiler made it. */
+  readonly isFromRoslyn: boolean;
+  /** Whether the variable, on which `GetAwaiter` is called, holds its value only for that call. */
+  isReceiverCopy(local: Local): boolean;
+}
+
 /** A state machine while its code is being turned back into one method. Each field is replaced by a variable. */
-export class Machine {
+export class Machine implements AsyncCode {
   readonly kickoff: Kickoff;
   /** The method as it will be; the kickoff's own body is left alone until all has gone well. */
   readonly body: Body;
@@ -37,11 +50,9 @@ export class Machine {
   readonly plumbing: Local;
   /** The machine's own `this`. */
   readonly self: Local;
-  /** The variables that stand for fields, other than parameters and the above. */
   readonly hoisted = new Set<Local>();
   /** The hoisted variables that are cleared only when the method ends, and so were declared in its outermost block. */
   readonly outermost = new Set<Local>();
-  /** Stores that the compiler added. Each is removed if nothing reads it. */
   readonly bookkeeping = new Set<Node>();
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
   /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
@@ -83,6 +94,11 @@ export class Machine {
     if (this.kickoff.isIterator) return false;
     const marks = this.kickoff.def.module.attributesOf(makeToken(Table.Module, 1));
     return this.outermost.size > 0 || marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
+  }
+
+  /** Slots do not outlast an await, so nothing reads one later. */
+  isReceiverCopy(local: Local): boolean {
+    return local.inlining === Inlining.ByRule && !this.hoisted.has(local);
   }
 
   /** The machine's method of this name, which may be an explicit implementation such as `System.IDisposable.Dispose`. */

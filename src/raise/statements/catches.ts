@@ -67,7 +67,7 @@ export const catchClauses: Pass = {
   name: 'catch clauses',
   needs: Feature.Catch,
   run(body, context) {
-    if (body.isAsync && body.has(Feature.Filter)) for (const block of blocksIn(body.root)) dropCleanUps(block);
+    if (body.wasStateMachine && body.has(Feature.Filter)) for (const block of blocksIn(body.root)) dropCleanUps(block);
     forEachCatch(body.root, (handler) => {
       const filter = handler.kids[Catch.Filter];
       if (filter.op === Op.Block) takeVariable(handler, filter, body);

@@ -16,7 +16,7 @@ import { contains } from '../../../ir/walk.ts';
 import { Known } from '../../../symbols/known.ts';
 import { type Method, type Parameter, RefKind } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { Implied, inlineAttributeLists } from '../../declarations/attributes.ts';
+import { Implied, impliedByBody, inlineAttributeLists } from '../../declarations/attributes.ts';
 import { parameterList, returnType } from '../../declarations/signatures.ts';
 import { castTo, exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -33,9 +33,8 @@ interface Code {
   readonly exact?: () => Code;
 }
 
-export function impliedAttributes(em: BodyEmitter, { isAsync, isIterator }: Body): number {
-  const stepThrough = isAsync && em.context.compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing;
-  return Implied.Generated | (isAsync || isIterator ? Implied.StateMachine | stepThrough : Implied.Nothing);
+export function impliedAttributes(em: BodyEmitter, body: Body): number {
+  return Implied.Generated | impliedByBody(body, em.context);
 }
 
 export function lambda(em: BodyEmitter, node: NodeOf<Op.Lambda>, wanted: Type | null): Expr {
