@@ -65,13 +65,13 @@ function matchingLines(context: Context, def: TypeDef, query: Query): Excerpts {
 
 function typeHeader(context: Context, def: TypeDef): Syntax {
   const scope = new FileScope(context, def.namespace, {});
-  const [generics, isRecord] = [ownTypeParameters(def), recordShapeOf(context, def) !== null];
+  const [generics, word] = [ownTypeParameters(def), typeKeyword(def, recordShapeOf(context, def) !== null)];
   scope.enter(def);
   scope.inHeader = true;
   const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
   const attributes = preamble(attributeLists(scope, def, Implied.DefaultMember));
-  const kids = [attributes, title, NONE, baseList(scope, def, isRecord, NONE), constraintClauses(scope, generics), NONE];
-  return syntax(Kind.TypeDeclaration, kids, typeModifiers(scope, def) + typeKeyword(def, isRecord));
+  const kids = [attributes, title, NONE, baseList(scope, def, word, NONE), constraintClauses(scope, generics), NONE];
+  return syntax(Kind.TypeDeclaration, kids, typeModifiers(scope, def) + word);
 }
 
 /** Without the usings, directives and namespace around them. */

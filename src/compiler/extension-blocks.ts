@@ -24,6 +24,10 @@ export function isExtensionGrouping(def: TypeDef): boolean {
   return (def.flags & TypeFlags.SpecialName) !== 0 && def.name.startsWith('<G>$');
 }
 
+export function isIndexerAccessor({ declared: { property } }: ExtensionMember): boolean {
+  return property !== null && property.parameterTypes.length > 0;
+}
+
 /** The members of a class's extension blocks, by their implementation methods. */
 export function extensionMembersOf(def: TypeDef): ReadonlyMap<Method, ExtensionMember> {
   if (!def.isStatic) return NO_MEMBERS;

@@ -6,7 +6,7 @@ import type { Binder } from './binder.ts';
 import { resolveAmong } from './calls.ts';
 import { type Conversion, ConversionKind, NO_CONVERSION } from './conversion.ts';
 import { LanguageVersion } from './language.ts';
-import { Operand } from './operand.ts';
+import { Form, Operand } from './operand.ts';
 import { composite } from './standard-conversions.ts';
 import { isArrayInterface, isSpan, isVector } from './type-facts.ts';
 
@@ -40,21 +40,25 @@ export function collectionElementType(binder: Binder, type: Type): Type | null {
   return isCollection ? iterationType(binder, type) : null;
 }
 
-export function collectionConversion(binder: Binder, elements: readonly Operand[], to: Type): Conversion {
+export function collectionConversion(binder: Binder, parts: readonly Operand[], to: Type): Conversion {
+  const hasArguments = parts[0]?.form === Form.CollectionArguments;
+  const elements = hasArguments ? parts.slice(1) : parts;
   const elementType = binder.version >= LanguageVersion.CSharp12 ? collectionElementType(binder, to) : null;
-  if (elementType === null || !canBuild(binder, to, elements.length > 0)) return NO_CONVERSION;
+  if (elementType === null || !canBuild(binder, to, elements.length > 0, hasArguments)) return NO_CONVERSION;
   return composite(
     ConversionKind.Collection,
     elements.map((element) => binder.conversions.implicit(element, elementType)),
   );
 }
 
-function canBuild(binder: Binder, type: Type, hasElements: boolean): boolean {
+/** With arguments, any constructor counts. They are bound only once the type is chosen. */
+function canBuild(binder: Binder, type: Type, hasElements: boolean, hasArguments: boolean): boolean {
   if (type.kind === TypeKind.Array || isSpan(type) || isArrayInterface(type) || hasBuilder(type)) return true;
   const canCreate =
     type.isValueType ||
     (type.parameter !== null
       ? (type.parameter.flags & GenericParamFlags.DefaultConstructor) !== 0
-      : !type.def?.isAbstract && resolveAmong(binder, binder.members.constructors(type, null, type), [], NO_TYPES).best !== null);
+      : !type.def?.isAbstract &&
+        (hasArguments || resolveAmong(binder, binder.members.constructors(type, null, type), [], NO_TYPES).best !== null));
   return canCreate && (!hasElements || binder.members.lookup(null, new Operand(type), 'Add', 0, true).methods.length > 0);
 }

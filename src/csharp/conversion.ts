@@ -41,6 +41,8 @@ export enum ConversionKind {
   TargetTypedNew,
   Throw,
   Dynamic,
+  /** From a case to its union; `method` is the constructor or `Create` method. */
+  Union,
   UserDefined,
 }
 

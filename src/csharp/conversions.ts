@@ -216,7 +216,7 @@ export function isApplicable(conversion: Conversion): boolean {
 function mayDifferInCast(conversion: Conversion): boolean {
   const { kind } = conversion;
   if (kind === ConversionKind.Nullable || kind === ConversionKind.Tuple) return conversion.parts.some(mayDifferInCast);
-  return kind === ConversionKind.UserDefined || kind === ConversionKind.Choice;
+  return kind === ConversionKind.UserDefined || kind === ConversionKind.Union || kind === ConversionKind.Choice;
 }
 
 function suitsReceiver(conversion: Conversion): boolean {

@@ -4,7 +4,7 @@ import { RESERVED_WORDS } from './print/words.ts';
 const PLAIN = /^[A-Za-z_]\w*$/;
 
 /** Contextual keywords that a type cannot be called without an `@`. */
-const TYPE_WORDS = new Set(['async', 'extension', 'file', 'partial', 'record', 'required', 'scoped']);
+const TYPE_WORDS = new Set(['async', 'closed', 'extension', 'file', 'partial', 'record', 'required', 'scoped', 'union']);
 
 export function isKeyword(name: string): boolean {
   return RESERVED_WORDS.has(name);

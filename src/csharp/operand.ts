@@ -30,6 +30,8 @@ export enum Form {
   Dynamic,
   /** `base` as a receiver; its type is the base class. */
   Base,
+  /** `with(…)`, as the first part of a collection expression. */
+  CollectionArguments,
 }
 
 export interface LambdaShape {

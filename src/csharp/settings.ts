@@ -34,6 +34,8 @@ const INTRODUCED = {
   collections: V.CSharp12,
   'primary-constructors': V.CSharp12,
   'extension-blocks': V.CSharp14,
+  unions: V.CSharp15,
+  'labelled-jumps': V.CSharp15,
 } as const;
 
 export type Construct = keyof typeof INTRODUCED;

@@ -12,6 +12,7 @@ import { Form, Operand } from './operand.ts';
 import { OPERATORS, Operator, operatorMethodName } from './operators.ts';
 import type { StandardConversions } from './standard-conversions.ts';
 import { admitsNull, effectiveClass, isLiftable, isSpan, isVector } from './type-facts.ts';
+import { unionOf } from './unions.ts';
 
 /** An operator that could serve, with the types that it competes under. */
 interface Offer {
@@ -77,6 +78,23 @@ export class UserConversions {
   }
 
   implicit(operand: Operand, target: Type): Conversion {
+    const byOperator = this.byImplicitOperator(operand, target);
+    if (byOperator.exists || this.binder.version < LanguageVersion.CSharp15) return byOperator;
+    const toUnion = this.toUnion(operand, target);
+    return toUnion === NO_CONVERSION ? byOperator : toUnion;
+  }
+
+  private toUnion(operand: Operand, target: Type): Conversion {
+    const caseOf = ({ parameterTypes }: Method): Type => parameterTypes[0].withoutRef;
+    const factories = unionOf(target)?.factories.filter((method) => this.takes(operand, caseOf(method))) ?? NO_METHODS;
+    if (factories.length === 0) return NO_CONVERSION;
+    const cases = factories.map(caseOf);
+    const from = operand.type !== null && cases.includes(operand.type) ? operand.type : this.extreme(cases, false);
+    const [best, rival] = factories.filter((method) => caseOf(method) === from);
+    return best === undefined || rival !== undefined ? AMBIGUOUS_CONVERSION : new Conversion(ConversionKind.Union, true, [], best);
+  }
+
+  private byImplicitOperator(operand: Operand, target: Type): Conversion {
     const methods = this.operatorsBetween(operand, target, false, false);
     if (methods.length === 0) return NO_CONVERSION;
     const offers: Offer[] = [];

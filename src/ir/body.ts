@@ -157,6 +157,8 @@ export enum Feature {
   BaseCall = Uncommon,
   /** A lambda in it may be part of a query. */
   Queries = Uncommon,
+  /** It reads the `Value` of a union. */
+  Unions = Uncommon,
 }
 
 /** A method whose IL a body was made from. The offsets of its nodes count from `start`. */

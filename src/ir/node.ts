@@ -118,8 +118,10 @@ export enum Op {
   ArrayLiteral,
   /** [count?, element...] */
   StackAlloc,
-  /** [element | Spread ...] */
+  /** [CollectionArguments?, element | Spread ...] */
   Collection,
+  /** [creation]: `with(…)`, which has the arguments of that creation. */
+  CollectionArguments,
   /** [collection] */
   Spread,
   /** string: a `u8` literal. */

@@ -115,6 +115,7 @@ const FACTS: Readonly<Record<Op, OpFacts>> = {
   [Op.ArrayLiteral]: PLAIN,
   [Op.StackAlloc]: PLAIN,
   [Op.Collection]: PLAIN,
+  [Op.CollectionArguments]: PLAIN,
   [Op.Spread]: PLAIN,
   [Op.Utf8]: PLAIN,
   [Op.Concat]: PLAIN,

@@ -10,6 +10,10 @@ export enum UnboxFlag {
 export enum PatternFlag {
   /** The constant's literal must give its type, because the value tested is of a wider one. */
   Typed = 1 << 28,
+  /** It asks only for the `Value` of an input whose type is a union. */
+  OfUnion = 1 << 29,
+  /** That input cannot be null itself. */
+  OfStruct = 1 << 30,
 }
 
 export enum ConvertFlag {

@@ -2,6 +2,7 @@ import { type Annotations, inferAnnotations, mayHideMeaning, NO_ANNOTATIONS, tup
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { initializerOrder } from '../../ir/argument-order.ts';
 import { localFunctionOf } from '../../ir/closures.ts';
 import { expectOp } from '../../ir/expect.ts';
@@ -110,7 +111,9 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
   if (simple) return finish(em, method, null, simple, null);
   const qualifier = em.scope.typeAsReceiver(owner);
   const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);
-  return finish(em, method, qualifier, isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list), null);
+  const bound = isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list);
+  const written = finish(em, method, qualifier, bound, null);
+  return owner.isInterface ? asUnionConversion(em, method, bound, written) : written;
 }
 
 function isNamedAsType(receiver: Syntax, type: Type | null): boolean {
@@ -221,14 +224,23 @@ export function construction(em: BodyEmitter, node: NodeOf<Op.New>, order: reado
     return wrapNullable(em, node.kids[Argument.First], type);
   const bound = bindArguments(em, null, method, node.kids, order);
   const written = tupleLength(type) > 0 ? em.scope.namedType(type) : em.scope.type(type);
-  return new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type);
+  return asUnionConversion(em, method, bound, new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type));
+}
+
+/** `new Pet(cat)` is also `cat`, where that converts to the union through the same member. */
+function asUnionConversion(em: BodyEmitter, method: Method, { args, isExpanded }: BoundArguments, made: Expr): Expr {
+  const [value] = args;
+  if (args.length !== 1 || made.type === null || isExpanded || em.isInTree || !em.context.settings.raises('unions')) return made;
+  if (!(value instanceof Expr) || value.form !== Form.Value || value.refKind !== RefKind.None || value.argumentName) return made;
+  const conversion = unionOf(made.type) === null || value.type?.isPartlyUnknown ? null : em.binder.implicitConversion(value, made.type);
+  return conversion?.kind === ConversionKind.Union && conversion.method === method ? made.shortenedTo(value) : made;
 }
 
 function wrapNullable(em: BodyEmitter, value: Node, type: Type): Expr {
   const exact = exactly(em, em.typed(value, type.args[0]), type.args[0]);
   const { inner } = exact;
-  const isStandard = inner !== null && inner.type !== null && em.binder.implicitConversion(inner, type).kind === ConversionKind.Nullable;
-  const shortest = isStandard ? inner : exact;
+  const kind = inner?.type ? em.binder.implicitConversion(inner, type).kind : ConversionKind.None;
+  const shortest = inner !== null && (kind === ConversionKind.Nullable || kind === ConversionKind.Union) ? inner : exact;
   return castTo(em, shortest, type).shortenedTo(shortest);
 }
 

@@ -116,7 +116,10 @@ export function hasUnknownBase(type: Type): boolean {
 export function explicitly(em: BodyEmitter, expr: Expr, type: Type): Expr {
   const { kind } = em.binder.explicitConversion(expr, type);
   const isDirect =
-    (kind !== ConversionKind.None && kind !== ConversionKind.UserDefined && kind !== ConversionKind.Span) ||
+    (kind !== ConversionKind.None &&
+      kind !== ConversionKind.UserDefined &&
+      kind !== ConversionKind.Union &&
+      kind !== ConversionKind.Span) ||
     type.def?.isMissing ||
     expr.type?.def?.isMissing;
   return castTo(em, isDirect ? expr : castTo(em, expr, em.known(Known.Object)), type);

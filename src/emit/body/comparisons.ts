@@ -3,6 +3,7 @@ import { Form } from '../../csharp/operand.ts';
 import { isEquality, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { CompareFlag } from '../../ir/op-flags.ts';
@@ -174,6 +175,8 @@ function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
   if (hasOperator && !wasPattern) return binary(operator, value.syntax, none.syntax);
   const wasOperator =
     operator === Operator.NotEqual && !test.has(Flag.Implied | CompareFlag.NegatedEquality) && !em.context.compiler.isDebugBuild;
-  if (type === null || !hasPatterns || wasOperator) return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
+  // A union also matches `null` where it holds null.
+  if (type === null || !hasPatterns || wasOperator || unionOf(type) !== null)
+    return binary(operator, castTo(em, value, em.known(Known.Object)).syntax, none.syntax);
   return syntax(Kind.Is, [value.syntax, operator === Operator.Equal ? none.syntax : syntax(Kind.PrefixPattern, [none.syntax], 'not')]);
 }

@@ -16,8 +16,10 @@ export const controlFlowEmitters: Emitters = {
     [Op.Nop]: () => {},
     [Op.Scope]: () => {},
     [Op.Block]: (em, node, out) => out.push(em.block(node)),
-    [Op.Label]: (em, node, out) => out.push(syntax(Kind.Label, [], em.labelName(node.operand))),
-    [Op.Goto]: (em, node, out) => out.push(jump('goto', name(em.labelName(node.operand)))),
+    [Op.Label]: (em, node, out) => {
+      if (!em.labelledJumps?.replaces(node.operand)) out.push(syntax(Kind.Label, [], em.labelName(node.operand)));
+    },
+    [Op.Goto]: (em, node, out) => out.push(em.labelledJumps?.jumpTo(node.operand) ?? jump('goto', name(em.labelName(node.operand)))),
     [Op.Break]: (_, __, out) => out.push(jump('break')),
     [Op.Continue]: (_, __, out) => out.push(jump('continue')),
     [Op.Return]: (em, { kids }, out) => out.push(jump('return', kids.length > 0 ? returnedValue(em, kids[Return.Value]) : NONE)),

@@ -3,6 +3,7 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { cast, Kind, member, name, prefix, syntax } from '../../csharp/syntax.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
 import { integerCode, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
@@ -158,6 +159,7 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
     (value.op !== Op.Box &&
       (isImplicit || (hasNoOperator && (type.def?.isMissing === true || hasUnknownBase(from)))) &&
       kind !== ConversionKind.UserDefined &&
+      kind !== ConversionKind.Union &&
       kind !== ConversionKind.Span);
   return castTo(em, isDirect ? operand : castTo(em, operand, em.known(Known.Object)), type);
 }
@@ -166,7 +168,8 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
 export function testedValue(em: BodyEmitter, value: Node, type: Type): Expr {
   const operand = unboxed(em, value);
   const from = operand.type;
-  if (from === null) return castTo(em, operand, em.known(Known.Object));
+  // On a union, `is` would test the value that it holds.
+  if (from === null || unionOf(from) !== null) return castTo(em, operand, em.known(Known.Object));
   if (from.isOpen || type.isOpen) return operand;
   const { kind, isImplicit } = em.binder.explicitTypeConversion(from, type.withoutNullable);
   const isDynamicTest = !isImplicit && (kind === ConversionKind.Reference || kind === ConversionKind.Unboxing);

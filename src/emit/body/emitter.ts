@@ -23,6 +23,7 @@ import { addCheckedRuns } from './checked.ts';
 import { coerce } from './conversions.ts';
 import { dynamicCondition } from './dynamic/operations.ts';
 import { Expr } from './expr.ts';
+import { LabelledJumps } from './labelled-jumps.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
 import { EXPRESSIONS, STATEMENTS } from './tables.ts';
@@ -51,6 +52,7 @@ export class BodyEmitter implements Site {
   private readonly observer: Observer | null;
   private readonly variables = new Map<Local, Expr>();
   private written: ReadonlyMap<Node, Expr> | null = null;
+  private cachedJumps: LabelledJumps | null = null;
   private labelNames: Map<Label, string> | null = null;
 
   constructor(body: Body, scope: FileScope) {
@@ -127,6 +129,12 @@ export class BodyEmitter implements Site {
   /** Gives the later uses of a variable their tuple names, `dynamic` and the like. */
   annotate(local: Local, annotation: Annotation | null): void {
     if (this.variables.get(local)?.annotation !== annotation) this.addVariable(local, annotation);
+  }
+
+  /** Null where the language has no labelled `break` and `continue`. */
+  get labelledJumps(): LabelledJumps | null {
+    if (this.context.settings.raises('labelled-jumps')) this.cachedJumps ??= new LabelledJumps(this.body.outermost.root);
+    return this.cachedJumps;
   }
 
   labelName(label: Label): string {
@@ -209,6 +217,7 @@ export class BodyEmitter implements Site {
     scope.usedUnsafe = this.body.breaksRefSafety;
     STATEMENTS[node.op](this, node, out);
     if (this.observer !== null && start < out.length) this.noteOrigin(out[start], node);
+    this.cachedJumps?.addLabel(node, out);
     if (scope.usedUnsafe) for (const written of out.slice(start)) scope.unsafeCode.set(written, written);
     if (remarks.length > earlierRemarks) out.splice(start, 0, ...takeRemarks(this.scope, earlierRemarks));
     scope.usedUnsafe ||= usedUnsafe;

@@ -38,6 +38,7 @@ export enum Implied {
   Reserved = 1 << 7,
   /** What a source generator adds in its own part of the declaration. */
   Regenerated = 1 << 8,
+  Union = 1 << 9,
 }
 
 /** What the compiler puts on a method because of its state machine. */
@@ -54,6 +55,7 @@ const RESERVED = [
   'ExtensionMarker',
   'FixedBuffer',
   'IsByRefLike',
+  'IsClosedType',
   'IsReadOnly',
   'IsUnmanaged',
   'NativeInteger',
@@ -86,6 +88,7 @@ const IMPLIED_BY = new Map<string, Implied>([
   [`${COMPILER_SERVICES}.AsyncIteratorStateMachineAttribute`, Implied.StateMachine],
   ['System.Diagnostics.DebuggerStepThroughAttribute', Implied.StepThrough],
   [`${COMPILER_SERVICES}.DecimalConstantAttribute`, Implied.DecimalConstant],
+  [`${COMPILER_SERVICES}.UnionAttribute`, Implied.Union],
   ['System.Reflection.DefaultMemberAttribute', Implied.DefaultMember],
 ]);
 

@@ -1,6 +1,6 @@
 // What the declarations make of a member, for the code that uses it.
 
-import { type ExtensionMember, extensionMembersOf } from '../../compiler/extension-blocks.ts';
+import { type ExtensionMember, extensionMembersOf, isIndexerAccessor } from '../../compiler/extension-blocks.ts';
 import { isBracketed, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Settings } from '../../csharp/settings.ts';
@@ -44,6 +44,8 @@ function spellMember(scope: FileScope, member: Member): Syntax {
       isPlain = false;
     }
   }
+  // As the first element of a collection expression, its call would be that expression's arguments.
+  if (text === 'with' && definition instanceof Method) return name('@with', definition);
   if (text === 'field') return name(isFieldKeywordInScope(scope) ? '@field' : text, definition);
   const written = name(scope.identifier(text), definition);
   if (isPlain) scope.spellings.plainMembers.set(member, written);
@@ -142,5 +144,6 @@ function isDeclarable(member: Property | Event): boolean {
  */
 export function extensionMemberOf(context: Context, method: Method): ExtensionMember | null {
   if (!method.isStatic || !context.settings.raises('extension-blocks')) return null;
-  return extensionMembersOf(method.declaring).get(method.definition) ?? null;
+  const member = extensionMembersOf(method.declaring).get(method.definition) ?? null;
+  return member !== null && isIndexerAccessor(member) && context.settings.version < LanguageVersion.CSharp15 ? null : member;
 }

@@ -1,6 +1,7 @@
 // What stands before a type's opening brace.
 
 import { hasGeneratedName, isFileLocal } from '../../compiler/names/types.ts';
+import { UNION_INTERFACE } from '../../compiler/shapes/unions.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -12,6 +13,7 @@ import type { FileScope } from '../file-scope.ts';
 import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
 import { distinctName } from './renames.ts';
 import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';
+import { isClosed } from './unions.ts';
 
 export function typeName(scope: FileScope, def: TypeDef): string {
   return scope.typeIdentifier(distinctName(def));
@@ -35,6 +37,7 @@ export function typeModifiers(scope: FileScope, def: TypeDef): string {
   const words = (isInFile ? 'file ' : ACCESS_WORDS[access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
   if (def.category === TypeCategory.Struct) return def.isReadOnly && version >= LanguageVersion.CSharp7_2 ? `${words}readonly ` : words;
   if (def.category !== TypeCategory.Class) return words;
+  if (!def.isStatic && isClosed(scope.context, def)) return `${words}closed `;
   if (!def.isStatic && !isExtensionModule(def)) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');
   const canBeStatic = version >= LanguageVersion.CSharp2 && def.interfaces.length === 0 && def.methods.every((method) => method.isStatic);
   return words + (canBeStatic ? 'static ' : 'abstract ');
@@ -45,11 +48,17 @@ export function typeKeyword(def: TypeDef, isRecord: boolean): string {
   return def.isInterface ? 'interface' : def.isEnum ? 'enum' : isRecord ? 'record' : 'class';
 }
 
-/** `baseCall` is a primary constructor's, or `NONE`. `elsewhere` has the InterfaceImpl rows that another part of the class lists. */
+/** The interface that a record or a union implements without saying so. */
+function isImplied(face: Type, def: TypeDef, word: string): boolean {
+  if (word === 'union') return face.def?.fullName === UNION_INTERFACE;
+  return word.startsWith('record') && face.known === Known.IEquatable && face.args[0] === def.type;
+}
+
+/** `word` is the type's keyword. `baseCall` is a primary constructor's, or `NONE`. `elsewhere` has the InterfaceImpl rows that another part of the class lists. */
 export function baseList(
   scope: FileScope,
   def: TypeDef,
-  isRecord: boolean,
+  word: string,
   baseCall: Syntax,
   elsewhere: ReadonlySet<number> | null = null,
 ): Syntax {
@@ -68,7 +77,7 @@ export function baseList(
   // The compiler lists what an interface inherits right after it.
   const inherited = new Set<Type>();
   interfaces.forEach((face, i) => {
-    if (inherited.has(face) || (isRecord && face.known === Known.IEquatable && face.args[0] === def.type)) return;
+    if (inherited.has(face) || isImplied(face, def, word)) return;
     if (elsewhere?.has(makeToken(Table.InterfaceImpl, def.module.metadata.rowsWhere(Col.InterfaceImplClass, def.token)[i]))) return;
     for (const parent of face.allInterfaces) inherited.add(parent);
     bases.push(baseInterface(scope, def, i));

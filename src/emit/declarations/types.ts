@@ -27,6 +27,7 @@ import { extensionMemberOf } from './roles.ts';
 import { constraintClauses, parameterList, returnType, typeParameterList } from './signatures.ts';
 import { declaredOwnerOf } from './stray-accessors.ts';
 import { baseList, ownTypeParameters, typeKeyword, typeModifiers, typeName } from './type-header.ts';
+import { caseList, unionShapeOf } from './unions.ts';
 
 /** Which part of its `partial` classes a file holds, by tokens. With none of these it holds them whole. */
 export interface ClassPart {
@@ -178,6 +179,7 @@ export class TypeWriter {
     const { scope } = this;
     def.checkIntact();
     const record = recordShapeOf(scope.context, def);
+    const union = record ? null : unionShapeOf(scope.context, def);
     const main = hasTopLevelStatements(scope.context, def) ? def.methodsNamed(TOP_LEVEL_MAIN)[0] : undefined;
     const generics = ownTypeParameters(def);
     return this.inside(def, () => {
@@ -185,7 +187,8 @@ export class TypeWriter {
       const primary = constructors?.primary ?? null;
       const positional = record && primary ? positionalProperties(scope, primary.method, primary.copies) : new Map<number, Property>();
       if (main) this.addTopLevelStatements(main);
-      const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values()]);
+      const ofUnion = union ? [union.value, ...union.constructors] : [];
+      const hidden = new Set([main, ...impliedMembers(record, primary), ...positional.values(), ...ofUnion]);
       if (this.elsewhere)
         for (const member of [...def.fields, ...def.methods, ...def.properties]) if (this.elsewhere.has(member.token)) hidden.add(member);
       let members: Syntax[];
@@ -199,18 +202,20 @@ export class TypeWriter {
       const implied =
         (hasIndexer ? Implied.DefaultMember : Implied.Nothing) |
         (main ? Implied.Generated : Implied.Nothing) |
+        (union ? Implied.Union : Implied.Nothing) |
         (this.regenerated?.has(def.token) ? Implied.Regenerated : Implied.Nothing);
       const attributes = [
         ...attributeLists(scope, def, implied),
         ...(primary ? attributeLists(scope, primary.method, Implied.Nothing, 'method') : []),
       ];
       const title = name(typeName(scope, def), def, typeParameterList(scope, generics));
-      const parameters = primary ? primaryParameters(scope, primary, positional) : NONE;
-      const bases = baseList(scope, def, record !== null, primary?.baseCall ?? NONE, this.elsewhere);
+      const parameters = primary ? primaryParameters(scope, primary, positional) : union ? caseList(scope, union) : NONE;
+      const word = union ? 'union' : typeKeyword(def, record !== null);
+      const bases = baseList(scope, def, word, primary?.baseCall ?? NONE, this.elsewhere);
       const constraints = constraintClauses(scope, generics);
-      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main || this.isPartial(def) ? 'partial ' : ''}${typeKeyword(def, record !== null)}`;
+      const modifiers = `${typeModifiers(scope, def)}${takeUnsafeWord(scope)}${main || this.isPartial(def) ? 'partial ' : ''}${word}`;
       if (members.length === 0 && attributes.length === 0 && bases === NONE && modifiers === 'internal partial class') return NONE;
-      const body = members.length === 0 && (record || primary) ? NONE : syntax(Kind.Members, members, def.isEnum ? ',' : '');
+      const body = members.length === 0 && (record || primary || union) ? NONE : syntax(Kind.Members, members, def.isEnum ? ',' : '');
       return syntax(Kind.TypeDeclaration, [preamble(attributes), title, parameters, bases, constraints, body], modifiers);
     });
   }

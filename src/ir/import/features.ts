@@ -3,6 +3,7 @@
 import { isBaseCallName } from '../../compiler/names/closures.ts';
 import { isMachineName } from '../../compiler/names/machines.ts';
 import { hasBracket, isBackingFieldName } from '../../compiler/names/members.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -39,6 +40,7 @@ export function featuresOfType(type: Type): number {
 
 export function featuresOfMember({ owner, name }: Method | Field): number {
   const ofOwner = featuresOfType(owner);
+  if (name === 'get_Value' && unionOf(owner) !== null) return ofOwner | Feature.Unions;
   return ofOwner === Feature.MachinePart ? ofOwner : ofOwner | featuresOfName(name, owner.known);
 }
 

@@ -23,7 +23,19 @@ function optional(kind: Kind): Kind {
 }
 
 /** Ops that only stand under a parent whose row names them. */
-const PART = oneOf(Op.Nop, Op.Arm, Op.Pattern, Op.Spread, Op.Hole, Op.Case, Op.Section, Op.Catch, Op.Finally, Op.Fault);
+const PART = oneOf(
+  Op.Nop,
+  Op.Arm,
+  Op.Pattern,
+  Op.Spread,
+  Op.CollectionArguments,
+  Op.Hole,
+  Op.Case,
+  Op.Section,
+  Op.Catch,
+  Op.Finally,
+  Op.Fault,
+);
 const STATEMENT: Kind = { name: 'a statement', allows: (kid) => !PART.allows(kid) };
 const VALUE: Kind = { name: 'a value', allows: (kid) => kid.op === Op.Throw || (kid.op < Op.Block && !PART.allows(kid)) };
 const PLACE: Kind = {
@@ -122,7 +134,8 @@ const LAYOUTS: { readonly [O in Op]: Layout | ((node: NodeOf<O>) => Layout) } = 
   [Op.Initializer]: any(VALUE, VALUE),
   [Op.ArrayLiteral]: any(VALUE),
   [Op.StackAlloc]: any(VALUE, optional(VALUE)),
-  [Op.Collection]: any(either(VALUE, oneOf(Op.Spread))),
+  [Op.Collection]: any(either(VALUE, oneOf(Op.Spread, Op.CollectionArguments))),
+  [Op.CollectionArguments]: UNARY,
   [Op.Spread]: UNARY,
   [Op.Utf8]: LEAF,
   [Op.Concat]: any(VALUE, VALUE),

@@ -51,6 +51,7 @@ export function convert(scope: Scope, value: Bound, type: Type, written: Written
   const conversion = isCast ? binder.explicitConversion(value, type, isChecked) : binder.implicitConversion(value, type);
   if (!conversion.exists) failConversion(scope, value, type, conversion, written);
   const { kind } = conversion;
+  if (kind === ConversionKind.Union) notInTree(value, 9369, 'a union conversion');
   if (kind === ConversionKind.Default) return defaultOf(scope, value, type);
   const folded = kind === ConversionKind.UserDefined ? null : binder.foldConversion(value, type);
   if (folded !== null) {

@@ -2,19 +2,21 @@
 //
 //   r = new List<T>(); r.Add(a); r.AddRange(rest);                    =>    r = [a, ..rest];
 //   r = new HashSet<T>(); foreach (t in rest) r.Add(t); r.Add(b);     =>    r = [..rest, b];
+//   r = new List<T>(8); r.AddRange(rest);                             =>    r = [with(8), ..rest];
 
 import { isCollectionWrapperName } from '../../compiler/names/types.ts';
 import { isAsCompiled } from '../../compiler/shapes/index.ts';
 import { collectionElementType } from '../../csharp/collections.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
-import { countAsRead, setCounts } from '../../ir/counts.ts';
+import { countAsRead, retire, setCounts } from '../../ir/counts.ts';
 import { findEagerUse, findFirstUse } from '../../ir/evaluation-order.ts';
-import { assignedVariable } from '../../ir/expect.ts';
-import { isCall, localOf } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { assignedVariable, variableOf } from '../../ir/expect.ts';
+import { isCall, isLoad, localOf } from '../../ir/match.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
 import { CollectionFlag } from '../../ir/op-flags.ts';
-import { Assign, Instance } from '../../ir/parts.ts';
+import { Assign, Instance, Unary } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -26,6 +28,8 @@ import { collection, finishCollection, spread } from './collection.ts';
 import { countProperty } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { isSurelyTemporary } from './temporaries.ts';
+
+const MAX_EARLY_ELEMENTS = 3;
 
 export const growingCollection: StatementRule<Op.Assign> = {
   name: 'growing collection',
@@ -39,8 +43,9 @@ export const growingCollection: StatementRule<Op.Assign> = {
   apply(cursor) {
     const result = assignedVariable(cursor.current);
     const creation = cursor.current.kids[Assign.Value];
-    if (creation.op !== Op.New || creation.kids.length > 0 || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result))
-      return false;
+    const hasArguments = creation.kids.length > 0;
+    if (hasArguments && cursor.context.settings.version < LanguageVersion.CSharp15) return false;
+    if (creation.op !== Op.New || result.stores !== 1 || result.type !== creation.type || !isUnnamed(result)) return false;
     const next = cursor.next;
     if (next.op === Op.Call ? !next.operand.name.startsWith('Add') : spreadLoopAt(cursor, 1) === null) return false;
     const { type } = result;
@@ -62,13 +67,37 @@ export const growingCollection: StatementRule<Op.Assign> = {
       if (loop) receivers.push(loop.receiver);
     }
     const hasLoop = receivers.length > 0;
-    if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop)) return false;
+    if (result.uses !== elements.length + 1 || !isCompilers(cursor, count, result, elements, hasLoop, hasArguments)) return false;
+    const early = hasArguments && type.known === Known.List ? earlyElements(cursor, elements, creation) : [];
+    if (early === null) return false;
     for (const receiver of receivers) countAsRead(receiver);
     setCounts(result, { loads: result.uses - elements.length, addresses: 0 });
-    finishCollection(cursor, count, result, collection(type, elements).with(CollectionFlag.Grows).at(creation), hasLoop);
+    for (const read of early.reverse()) {
+      retire(variableOf(read));
+      read.become(cursor.takePrevious().kids[Assign.Value]);
+    }
+    const value = hasArguments
+      ? collection(type, [new Node(Op.CollectionArguments, type, null, [creation]).at(creation), ...elements])
+      : collection(type, elements).with(CollectionFlag.Grows);
+    finishCollection(cursor, count, result, value.at(creation), hasLoop);
     return true;
   },
 };
+
+/**
+ * Where each spread has a count, the compiler puts the elements up to the last of them in temporaries, before it evaluates the
+ * arguments. These are the reads of those. Null if the code has none, or if the order could matter.
+ */
+function earlyElements(cursor: Cursor, elements: readonly Node[], creation: Node): Node[] | null {
+  const count = elements.findLastIndex(({ op }) => op === Op.Spread) + 1;
+  if (count > MAX_EARLY_ELEMENTS || elements.some(({ op, type }) => op === Op.Spread && countProperty(cursor, type) === null)) return [];
+  const reads = elements.slice(0, count).map((element) => (element.op === Op.Spread ? element.kids[Unary.Operand] : element));
+  const isSaved = (read: Node, i: number): boolean => {
+    const local = cursor.temporaryAt(i - count);
+    return local !== null && local.stores === 1 && local.uses === 1 && isLoad(read, local);
+  };
+  return reads.every(isSaved) && creation.kids.every(({ op }) => op === Op.Const) ? reads : null;
+}
 
 function addedValue(statement: Node, result: Local, element: Type): Node {
   if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.operand.name !== 'Add' || statement.operand.isStatic) return NOP;
@@ -90,14 +119,21 @@ function takesRange({ context: { binder, system } }: Cursor, type: Type, source:
   return !methods[0]?.returnType.isValueType || converts(Known.ICollection);
 }
 
-function isCompilers(cursor: Cursor, count: number, result: Local, elements: readonly Node[], hasLoop: boolean): boolean {
+function isCompilers(
+  cursor: Cursor,
+  count: number,
+  result: Local,
+  elements: readonly Node[],
+  hasLoop: boolean,
+  hasArguments: boolean,
+): boolean {
   const spreads = elements.filter(({ op }) => op === Op.Spread);
   const use = spreads.length > 0 ? findEagerUse(cursor.at(count), result) : null;
   if (use === null) return false;
   const user = use.up(1);
   if (user.op === Op.New && isCollectionWrapperName(user.operand.declaring.name) && isAsCompiled(user.operand.declaring)) return true;
   const { method } = cursor.body;
-  if (result.type.known === Known.List && !method.isConstructor && !method.isStaticConstructor) {
+  if (result.type.known === Known.List && !hasArguments && !method.isConstructor && !method.isStaticConstructor) {
     // If every spread has a count, or one spread is all there is, the compiler would have written other code.
     if (spreads.every(({ type }) => countProperty(cursor, type) !== null) || (elements.length === 1 && !hasLoop)) return false;
   }

@@ -1,6 +1,7 @@
 // The compiler's decision graph: which values it takes from the input, how it tests them, and which arm that leads to.
 
 import { Operator } from '../../csharp/operators.ts';
+import type { Union } from '../../csharp/unions.ts';
 import type { Local } from '../../ir/body.ts';
 import { NOP, type Node } from '../../ir/node.ts';
 import type { PatternConstant } from '../../ir/patterns.ts';
@@ -30,6 +31,8 @@ export class Subject {
   member: Field | Method | null = null;
   /** The type that the parent must have for this subject to be read from it. */
   owner: Type | null = null;
+  /** The union whose `Value` it is. */
+  union: Union | null = null;
   index = 0;
   fromEnd = 0;
   readonly children: Subject[] = [];
@@ -73,6 +76,11 @@ export class Subject {
   /** Whether it is the `Length` or `Count` that a list pattern would test. */
   get isLength(): boolean {
     return this.step === Step.Member && (this.member === null || this.member.name === 'get_Length' || this.member.name === 'get_Count');
+  }
+
+  /** Whether it is the value of a union that is never read, because the union has methods that test it. */
+  get isAskedAbout(): boolean {
+    return this.union !== null && this.union.shortcuts.length > 0;
   }
 
   get isInList(): boolean {

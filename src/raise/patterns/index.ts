@@ -16,6 +16,7 @@ import { inputTemporary } from './inputs.ts';
 import { patternSwitches } from './pattern-switch.ts';
 import { subpatterns } from './subpatterns.ts';
 import { switchExpression } from './switch-expression.ts';
+import { unionCopy, unionTests } from './union-tests.ts';
 import { valueSwitches } from './value-switch.ts';
 
 export const patterns: Family = {
@@ -33,8 +34,9 @@ export const patterns: Family = {
     filterDeclaration,
     boundMember,
     intermediateValue,
+    unionCopy,
   ],
   beforeStructuring: [restoreUnspilled, patternSwitches],
   expressionRules: [declaredOperand],
-  afterRules: [subpatterns],
+  afterRules: [subpatterns, unionTests],
 };

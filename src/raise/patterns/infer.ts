@@ -11,6 +11,7 @@ import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from 
 import { decide, follows, precondition } from './facts.ts';
 import { PatternBuilder, type Steps } from './pattern-builder.ts';
 import type { TestReader } from './test-reader.ts';
+import { suitsUnions } from './union-tests.ts';
 
 const SMALL_GRAPH = 16;
 const sizeLimits = new WeakMap<Body, number>();
@@ -26,6 +27,7 @@ export function isTooLarge({ atoms }: TestReader, body: Body): boolean {
 /** A pattern for each arm, given in source order; null if they would not mean just what the graph does. */
 export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], body: Body, context: Context): Node[] | null {
   if (isTooLarge(reader, body)) return null;
+  for (const atom of reader.atoms) if (!suitsUnions(atom, context)) return null;
   const search = new Search(context.binder, entry);
   const patterns = searchPatterns(reader, search, arms, context);
   if (!search.spend(0)) sizeLimits.set(body, reader.atoms.size / 2);
@@ -114,6 +116,11 @@ class Replay {
       return due === true && arm === this.arms[index] && (otherwise === null || this.visit(otherwise, index + 1, evaluated));
     if (decision.evaluated !== null)
       return due === decision.evaluated && next !== null && this.visit(next, index, [...evaluated, decision.evaluated]);
+    // Each of these tests is a call, so none may be moved or left out.
+    if (atom?.subject.isAskedAbout && atom.test !== Test.Value) {
+      const isExact = due !== true && !(due instanceof Subject) && 'atom' in due && due.atom === atom;
+      if (!isExact) return false;
+    }
     // Comparisons of one value are sorted and balanced, so any of them may come first.
     const isDue =
       (due !== true && !(due instanceof Subject) && 'atom' in due && due.atom.subject === atom?.subject) ||
@@ -123,7 +130,7 @@ class Replay {
 
   /** Whether the steps pass or fail given the facts so far. If that is still open, the first step that has yet to be taken. */
   private pending(steps: Steps, evaluated: readonly Subject[]): Steps | boolean {
-    if (steps instanceof Subject) return evaluated.includes(steps) || steps;
+    if (steps instanceof Subject) return steps.isAskedAbout || evaluated.includes(steps) || steps;
     if ('atom' in steps) {
       const known = decide(this.search.binder, this.facts, steps.atom);
       return known === null ? steps : known === steps.isTrue;

@@ -3,9 +3,10 @@
 import type { Binder } from '../../csharp/binder.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { tupleElements } from '../../csharp/type-facts.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import type { Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
-import { NO_KIDS, NO_TYPE, type Node } from '../../ir/node.ts';
+import { NO_KIDS, NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import { PatternFlag } from '../../ir/op-flags.ts';
 import { constantPattern, isKind, PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
 import { expand } from '../../ir/walk.ts';
@@ -140,7 +141,9 @@ export class PatternBuilder {
       .filter((local) => local !== variable)
       .map((local) => ({
         node:
-          local.type === subject.type ? pattern(PatternKind.Any, [load(local)]) : pattern(PatternKind.Object, [load(local)], local.type),
+          local.type === subject.type
+            ? pattern(PatternKind.Any, [load(local)])
+            : pattern(PatternKind.Object, [load(local)], unionOf(subject.type) ? NO_TYPE : local.type),
         steps: local.type === subject.type ? NO_STEPS : subject.isOfType(local.type),
       }));
 
@@ -201,7 +204,7 @@ export class PatternBuilder {
     const designation = variable ? [load(variable)] : [];
     const test = main ?? (canBeNull(subject) ? subject.isNull.fails : NO_STEPS);
     let type = main?.atom.type ?? NO_TYPE;
-    if (variable && children.length === 0 && subject.parent === null) type = variable.type;
+    if (variable && children.length === 0 && subject.parent === null && unionOf(subject.type) === null) type = variable.type;
     const head = (kids: readonly Built[], named: readonly Node[]): Built => ({
       node: pattern(PatternKind.Object, [...kids.map(({ node }) => node), ...named], type),
       steps: all([test, ...kids.map(({ steps }) => steps)]),
@@ -222,7 +225,12 @@ export class PatternBuilder {
       shapeOf(named).member = member.member;
       kids.push({ node: named, steps });
     }
-    if (!isList) return head(kids, designation);
+    if (!isList) {
+      const built = head(kids, designation);
+      const isOfUnion = children.length === 1 && children[0].union !== null && type === NO_TYPE && variable === undefined;
+      if (isOfUnion && built.node.op === Op.Pattern) built.node.with(PatternFlag.OfUnion | (canBeNull(subject) ? 0 : PatternFlag.OfStruct));
+      return built;
+    }
     const list = this.list(subject, children, asked, designation);
     return type === NO_TYPE && kids.length === 0
       ? { node: list.node, steps: all([test, list.steps]) }

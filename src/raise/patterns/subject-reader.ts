@@ -3,6 +3,7 @@
 import { isBracketed } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isVector } from '../../csharp/type-facts.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
@@ -187,7 +188,11 @@ export class SubjectReader {
     if (view === null) return null;
     const type = node.type.withoutRef;
     const member = step === Step.Member && node.op !== Op.Length ? (node.op === Op.Field ? node.operand : methodOf(node)) : null;
+    const union = member?.name === 'get_Value' ? unionOf(view.type) : null;
+    // A pattern would call the union's own tests in place of `Value`.
+    if (union?.value === member && union.shortcuts.length > 0) return null;
     const subject = view.subject.child(step, type, owner, member, index, fromEnd);
+    if (union?.value === member) subject.union = union;
     this.append().evaluated = subject;
     return { subject, type, isTentative: false };
   }

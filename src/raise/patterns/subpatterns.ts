@@ -28,6 +28,7 @@ export function noteIntermediate(local: Local): void {
 
 export const subpatterns: Pass = {
   name: 'subpatterns',
+  precedes: { 'union tests': '`u.Value is A a && a.B` must first become one pattern.' },
   needs: Feature.Patterns,
   construct: 'patterns',
   run(body, context) {

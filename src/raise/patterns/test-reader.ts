@@ -3,15 +3,16 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { unionOf } from '../../csharp/unions.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isCall, isNull } from '../../ir/match.ts';
 import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Binary } from '../../ir/parts.ts';
+import { AddressOf, Argument, Binary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
-import { type Atom, Decision, Test } from './decisions.ts';
+import { type Atom, Decision, Step, Test } from './decisions.ts';
 import { integerIn, switchCode, withoutOffset } from './integer-tests.ts';
 import { comparedText } from './string-tests.ts';
 import { SubjectReader, type View } from './subject-reader.ts';
@@ -50,6 +51,9 @@ export class TestReader extends SubjectReader {
         this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, Number.NaN), whenTrue, whenFalse)
       );
     }
+    const isOfUnion =
+      (node.op === Op.Call || node.op === Op.Property) && left && unionOf(left.type.withoutRef)?.shortcuts.includes(node.operand);
+    if (isOfUnion) return this.unionShortcut(node, whenTrue, whenFalse);
     const hasValue = isCall(node, Known.Nullable, 'get_HasValue');
     const text = comparedText(node);
     const view = this.used(hasValue || text !== null ? left : node);
@@ -70,6 +74,22 @@ export class TestReader extends SubjectReader {
     this.tail = whenFalse;
     this.atoms.add(atom);
     return true;
+  }
+
+  /** `union.HasValue` or `union.TryGetValue(out x)`, which stand for tests of its `Value`. */
+  private unionShortcut({ kids: [receiver, result] }: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const union = unionOf(receiver.type.withoutRef);
+    const view = this.used(receiver);
+    if (!union?.value || view === null) return false;
+    const subject = view.subject.child(Step.Member, union.value.returnType, union.value.owner, union.value);
+    subject.union = union;
+    if (result === undefined) return this.branch(subject.isNull, whenFalse, whenTrue);
+    const place = result.op === Op.AddressOf ? result.kids[AddressOf.Place] : result;
+    const { type } = place;
+    if (place.op !== Op.Local || place === result || type.known === Known.Nullable || type === subject.type) return false;
+    return (
+      this.define(place.operand, { subject, type, isTentative: false }) && this.branch(subject.atom(Test.Type, type), whenTrue, whenFalse)
+    );
   }
 
   /** `value is T x`, `value is { } x` or `value is var x`. */

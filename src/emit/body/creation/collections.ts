@@ -1,8 +1,10 @@
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
+import { Form } from '../../../csharp/operand.ts';
 import { escapeString } from '../../../csharp/print/literals.ts';
-import { literal, prefix } from '../../../csharp/syntax.ts';
+import { invoke, keyword, literal, prefix } from '../../../csharp/syntax.ts';
 import { isBuiltAlike } from '../../../ir/collections.ts';
 import { NO_KIDS, Node, Op } from '../../../ir/node.ts';
+import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
@@ -18,13 +20,15 @@ export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type |
     return em.isInTree ? call : (type === call.type ? call : castTo(em, call, type)).shortenedTo(bracketed([]));
   }
   const element = em.binder.iterationType(node.type) ?? em.known(Known.Object);
-  const plain = bracketed(node.kids.map((kid) => (kid.op === Op.Spread ? spread(em, kid) : elementValue(em, kid, element))));
+  const plain = bracketed(node.kids.map((kid) => part(em, kid, element)));
   return isUnspeakable(type) ? plain : castTo(em, plain, type).shortenedTo(plain);
 }
 
-function elementValue(em: BodyEmitter, node: Node, type: Type): Expr {
-  const typed = statically(em, em.typed(node, type));
-  return typed.shortest;
+function part(em: BodyEmitter, node: Node, element: Type): Expr {
+  if (node.op === Op.Spread) return spread(em, node);
+  if (node.op !== Op.CollectionArguments) return statically(em, em.typed(node, element)).shortest;
+  const [, args] = em.expression(node.kids[Unary.Operand]).syntax.kids;
+  return new Expr(invoke(keyword('with'), args.kids), null, Form.CollectionArguments);
 }
 
 /** `..source`. For overload resolution, its type is that of one of its elements. */

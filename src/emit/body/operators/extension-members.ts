@@ -1,17 +1,22 @@
 // The members of an extension block are compiled to static methods, and may always be called as such.
 //
-//   Text.get_IsShout(line)    =>    line.IsShout
+//   Text.get_IsShout(line)      =>    line.IsShout
+//   Queues.get_Item(queue, 1)   =>    queue[1]
 
-import { type ExtensionMember, extensionMembersOf } from '../../../compiler/extension-blocks.ts';
+import { type ExtensionMember, extensionMembersOf, isIndexerAccessor } from '../../../compiler/extension-blocks.ts';
 import { ConversionKind } from '../../../csharp/conversion.ts';
+import { Form, Operand } from '../../../csharp/operand.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/operators.ts';
+import { Failure } from '../../../csharp/results.ts';
 import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
 import { isVariable } from '../../../ir/match.ts';
 import type { NodeOf, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../../ir/read-only.ts';
-import type { Method } from '../../../symbols/members.ts';
+import { Known } from '../../../symbols/known.ts';
+import { type Method, RefKind } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
+import type { TypeDef } from '../../../symbols/type-def.ts';
 import { extensionMemberOf } from '../../declarations/roles.ts';
 import { exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -29,6 +34,7 @@ export function extensionMemberUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr
   if (isPlainCall && (!declared.isStatic || declared.typeArguments.length > 0 || method.parameterTypes.some((type) => type.isByRef)))
     return null;
   const extended = marker.parameterTypes[0].withoutRef.substitute(method.typeArguments, []);
+  if (isIndexerAccessor(extension)) return indexerUse(em, node, extension, extended);
   const text = declared.property?.name ?? declared.name;
   if (!em.scope.importNamespace(method.declaring.namespace) || !isSole(em, extension, text)) return null;
   if (isOperator) return operatorUse(em, node);
@@ -50,25 +56,62 @@ function receiverFor(em: BodyEmitter, operand: Expr, extended: Type, method: Met
   return isSubtype && method.typeArguments.length === 0 ? operand : exactly(em, operand, extended);
 }
 
-/** Whether this is the only extension of that name in scope. That is checked now, and again once all usings are known. */
+/** Whether this is the only extension of that name in scope. */
 function isSole(em: BodyEmitter, { declared, implementation }: ExtensionMember, text: string): boolean {
   const own = declared.property ?? declared;
+  return holdsInScope(
+    em,
+    (def) =>
+      !def.methodsNamed(text).some((other) => other.isExtension && other !== implementation) &&
+      [...extensionMembersOf(def).values()].every((other) => {
+        const symbol = other.declared.property ?? other.declared;
+        return symbol === own || symbol.name !== text;
+      }),
+  );
+}
+
+/** Whether every class of extensions in scope passes a test. That is checked now, and again once all usings are known. */
+function holdsInScope(em: BodyEmitter, test: (def: TypeDef) => boolean): boolean {
   const check = (): boolean =>
-    em.scope.extensionScopes().every((namespaces) =>
-      namespaces.every((namespace) =>
-        em.binder.extensions.classesIn(namespace).every(
-          (def) =>
-            !def.methodsNamed(text).some((other) => other.isExtension && other !== implementation) &&
-            [...extensionMembersOf(def).values()].every((other) => {
-              const symbol = other.declared.property ?? other.declared;
-              return symbol === own || symbol.name !== text;
-            }),
-        ),
-      ),
-    );
+    em.scope
+      .extensionScopes()
+      .every((namespaces) => namespaces.every((namespace) => em.binder.extensions.classesIn(namespace).every(test)));
   const holds = check();
   if (holds) em.scope.assume(check);
   return holds;
+}
+
+/** An extension indexer is looked for only where the receiver has none that fits, counting those that take an `Index` or `Range`. */
+function indexerUse(em: BodyEmitter, node: NodeOf<Op.Call>, { declared }: ExtensionMember, extended: Type): Expr | null {
+  const method = node.operand;
+  const count = declared.property?.parameterTypes.length ?? 0;
+  const types = method.parameterTypes.slice(1, count + 1);
+  if (types.some((type) => type.isByRef || type.known === Known.Index || type.known === Known.Range)) return null;
+  const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
+  const receiver = receiverFor(em, operands[0], extended, method);
+  const { type } = receiver;
+  if (type === null || type.isPartlyUnknown || (type.def === null && type.parameter === null)) return null;
+  if (type.def?.hasAttribute('System.Runtime.CompilerServices.InlineArrayAttribute')) return null;
+  const indexes = types.map((wanted, i) => exactly(em, operands[i + 1], wanted));
+  const own = em.binder.resolveIndexer(em, receiver, indexes);
+  if (own.best !== null || own.failure === Failure.Ambiguous) return null;
+  const args = [receiver, ...indexes];
+  // A rival is put to overload resolution as its accessor, with a value that suits any setter.
+  const isRival = (other: ExtensionMember): boolean => {
+    if (!isIndexerAccessor(other) || other.declared.property === declared.property) return false;
+    const value = other.declared === other.declared.property?.setter ? [new Operand(null, Form.Default)] : [];
+    const isLoose = other.implementation.parameters.some((one) => one.refKind !== RefKind.None || one.isOptional || one.isParams);
+    const mayExtend = em.binder.resolveAmong([other.implementation], [...args, ...value]).best !== null;
+    return mayExtend || (isLoose && (value.length > 0 || other.implementation.parameterTypes[0].isByRef));
+  };
+  if (!em.scope.importNamespace(method.declaring.namespace)) return null;
+  if (!holdsInScope(em, (def) => ![...extensionMembersOf(def).values()].some(isRival))) return null;
+  const target = syntax(
+    Kind.Index,
+    args.map((arg) => arg.syntax),
+  );
+  const value = operands[count + 1];
+  return new Expr(value ? assign(target, value.shortest.syntax) : target, method.returnType.withoutRef);
 }
 
 /** An extension operator is looked for only where no other applies. */

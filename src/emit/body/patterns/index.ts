@@ -1,9 +1,10 @@
 import { Form } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { unionOf } from '../../../csharp/unions.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
 import { Switch } from '../../../ir/parts.ts';
-import { isDiscard, isKind, PatternKind } from '../../../ir/patterns.ts';
+import { isDiscard, isKind, PatternKind, pattern } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically } from '../casts.ts';
@@ -54,7 +55,10 @@ function section(em: BodyEmitter, node: Node): Syntax {
   return syntax(Kind.Section, em.statements(node.lastKid.kids, parts));
 }
 
-function isPattern(em: BodyEmitter, { kids: [value, test] }: Node): Expr {
+function isPattern(em: BodyEmitter, { kids: [value, given] }: Node): Expr {
+  // With its type written, the pattern would test the union's value.
+  const isOwnUnion = isKind(given, PatternKind.Object) && given.type === value.type.withoutNullable && unionOf(given.type) !== null;
+  const test = isOwnUnion ? pattern(PatternKind.Object, given.kids) : given;
   const operand =
     isKind(test, PatternKind.Object) && test.type !== NO_TYPE && test.type !== value.type.withoutNullable
       ? testedValue(em, value, test.type).syntax

@@ -12,8 +12,12 @@ import { constant } from '../../constants.ts';
 import { memberName } from '../../declarations/roles.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { integerLiteral } from '../literals.ts';
+import { unionPattern } from './unions.ts';
 
-export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []): Syntax {
+/** `isNarrowed` says that it is part of an `and`, in which one pattern changes the input of the next. */
+export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = [], isNarrowed = false): Syntax {
+  const ofUnion = unionPattern(node, isNarrowed);
+  if (ofUnion !== null) return patternSyntax(em, ofUnion, copies);
   const { kind, operator } = shapeOf(node);
   switch (kind) {
     case PatternKind.Any:
@@ -25,10 +29,10 @@ export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []
     case PatternKind.Relational:
       return syntax(Kind.PrefixPattern, [constantSyntax(em, node)], OPERATORS[operator ?? 0].token);
     case PatternKind.Not:
-      return syntax(Kind.PrefixPattern, partsOf(em, node, copies), 'not');
+      return syntax(Kind.PrefixPattern, partsOf(em, node, copies, isNarrowed), 'not');
     case PatternKind.And:
     case PatternKind.Or:
-      return partsOf(em, node, copies).reduce((left, right) =>
+      return partsOf(em, node, copies, isNarrowed || kind === PatternKind.And).reduce((left, right) =>
         syntax(Kind.BinaryPattern, [left, right], kind === PatternKind.And ? 'and' : 'or'),
       );
     case PatternKind.Object:
@@ -49,8 +53,8 @@ export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = []
   }
 }
 
-function partsOf(em: BodyEmitter, { kids }: Node, copies: Syntax[]): Syntax[] {
-  return kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid, copies));
+function partsOf(em: BodyEmitter, { kids }: Node, copies: Syntax[], isNarrowed = false): Syntax[] {
+  return kids.filter((kid) => kid.op === Op.Pattern).map((kid) => patternSyntax(em, kid, copies, isNarrowed));
 }
 
 /** A variable that is needed beyond a pattern's scope is declared earlier, and set by a condition added to `copies`. */
@@ -114,7 +118,7 @@ function subpattern(em: BodyEmitter, first: Node, copies: Syntax[]): Syntax {
     const [inner] = node.kids;
     const isPath =
       isKind(inner, PatternKind.Object) && inner.type === NO_TYPE && inner.kids.length === 1 && isKind(inner.kids[0], PatternKind.Member);
-    if (isPath && em.version >= LanguageVersion.CSharp10) continue;
+    if (isPath && unionPattern(inner, false) === null && em.version >= LanguageVersion.CSharp10) continue;
     const written = syntax(Kind.Argument, [patternSyntax(em, inner, copies)], names.join('.'));
     written.symbol = target;
     return written;
