@@ -2,7 +2,7 @@ import puppeteer, { type Browser } from 'puppeteer-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
 import { FIREFOX } from './browser.ts';
-import { JOURNEYS } from './journeys.ts';
+import { JOURNEYS } from './journeys/index.ts';
 import { firefoxTab, Visitor } from './visitor.ts';
 
 describeIfPresent('Firefox', FIREFOX !== undefined, 'the page in Firefox', () => {

@@ -9,7 +9,7 @@ import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
 import { SAMPLE } from '../support/paths.ts';
 import { builtGallery } from '../xaml/gallery.ts';
 import { CHROMIUM, launch, startStaticHost, startUi } from './browser.ts';
-import { JOURNEYS } from './journeys.ts';
+import { JOURNEYS } from './journeys/index.ts';
 import { chromiumTab, TIMEOUT, Visitor } from './visitor.ts';
 
 let browser: Browser;

@@ -73,15 +73,12 @@ export function CodeView({ location, language, pane }: { location: Location; lan
     const caret = focus.caret?.language === language ? focus.caret.at : undefined;
     const anchor = Math.min(caret ?? lit[0]?.from ?? positionOf(sheet, focus.token, anchors), doc.length);
     const isNearTop = doc.lineAt(anchor).number * view.defaultLineHeight < view.scrollDOM.clientHeight / 2;
-    const stays = !isNew && focus.pane !== null && isInView(view, anchor);
+    const stays = !isNew && focus.pane !== null && [anchor, lit.at(-1)?.from ?? anchor].every((at) => isInView(view, at));
     // What is lit may be far along its line.
     const across = lit.length > 0 ? anchor : doc.lineAt(anchor).from;
-    const scroll = EditorView.scrollIntoView(across, {
-      y: 'start',
-      yMargin: isNearTop ? view.lineBlockAt(anchor).top + MARGIN : MARGIN,
-      xMargin: MARGIN,
-    });
-    view.dispatch({ selection: { anchor }, effects: stays ? [] : scroll });
+    const [y, yMargin] = stays ? (['nearest', 0] as const) : isNearTop ? (['end', 0] as const) : (['start', MARGIN] as const);
+    const scroll = EditorView.scrollIntoView(across, { y, yMargin, xMargin: view.scrollDOM.clientWidth / 3 });
+    view.dispatch({ selection: { anchor }, effects: scroll });
   }, [sheet, isPending, focus, language, version, pane]);
 
   return (
