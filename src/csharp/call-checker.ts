@@ -48,7 +48,10 @@ export class CallChecker {
     isExpanded: boolean,
   ): boolean {
     if (isLateBound(receiver)) return false;
-    for (const arg of args) if (arg.form === Form.Dynamic && isLateBound(arg)) return false;
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
+      if (arg.form === Form.Dynamic && isLateBound(arg)) return false;
+    }
     const { binder } = this;
     const typeArguments = withTypeArguments ? called.typeArguments : NO_TYPES;
     if (called.isMissing) return !isExpanded && this.bindsToUnknown(receiver, called, args, typeArguments);
@@ -134,7 +137,8 @@ function isCertain({ best }: Resolution, args: readonly Operand[], group: readon
     const { type, form } = args[i];
     if (best.conversions[i] === IDENTITY || form === Form.Lambda) continue;
     if (type?.element.isPartlyUnknown) return false;
-    for (const { definition, parameterTypes } of group) {
+    for (let j = 0; j < group.length; j++) {
+      const { definition, parameterTypes } = group[j];
       const rival = definition === best.method.definition ? undefined : parameterTypes[best.parameterIndexes?.[i] ?? i];
       if (rival !== undefined && rival !== best.targetTypes[i] && isUncertain(rival)) return false;
     }

@@ -13,7 +13,10 @@ import { invokeOf, isRefLike, isTaskLike, taskResult } from './type-facts.ts';
 const MAX_FUNC_PARAMETERS = 16;
 
 export function withoutRefs(types: readonly Type[]): readonly Type[] {
-  for (const { isByRef } of types) if (isByRef) return types.map((type) => type.withoutRef);
+  for (let i = 0; i < types.length; i++) {
+    const { isByRef } = types[i];
+    if (isByRef) return types.map((type) => type.withoutRef);
+  }
   return types;
 }
 

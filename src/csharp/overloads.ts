@@ -90,7 +90,8 @@ export class Overloads {
   resolve(methods: readonly Method[]): Resolution {
     const { binder, args } = this;
     let candidates: Candidate[] = [];
-    for (const method of methods) {
+    for (let i = 0; i < methods.length; i++) {
+      const method = methods[i];
       const candidate = this.consider(method);
       if (candidate !== null) candidates.push(candidate);
     }

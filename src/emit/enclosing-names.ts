@@ -24,7 +24,10 @@ function genericMethod(def: TypeDef, key: string): Member | undefined {
 /** The most visible of a type's own members with this name. */
 function declaredMember(def: TypeDef, key: string): Member | null {
   let found: Member | null = null;
-  for (const symbol of def.membersNamed(key)) if (!(symbol instanceof TypeDef) && symbol.access >= (found?.access ?? 0)) found = symbol;
+  for (let i = 0, list = def.membersNamed(key); i < list.length; i++) {
+    const symbol = list[i];
+    if (!(symbol instanceof TypeDef) && symbol.access >= (found?.access ?? 0)) found = symbol;
+  }
   return found;
 }
 
@@ -65,7 +68,8 @@ export class EnclosingNames {
   /** A field, property, event or method. */
   member(key: string): Member | null {
     const isGeneric = key.includes('`');
-    for (const owner of this.owners) {
+    for (let i = 0, owners = this.owners; i < owners.length; i++) {
+      const owner = owners[i];
       const member = owner.def && ((isGeneric ? genericMethod(owner.def, key) : null) ?? declaredMember(owner.def, key));
       if (member && this.sees(member, owner)) return member;
     }

@@ -68,7 +68,10 @@ export class Usings {
       if (at.children.has(key) || at.hasType(key)) return [at];
       if (at !== this.level || !withUsings) continue;
       const found: Namespace[] = [];
-      for (const imported of this.visible) if (imported.hasType(key)) found.push(imported);
+      for (let i = 0, visible = this.visible; i < visible.length; i++) {
+        const imported = visible[i];
+        if (imported.hasType(key)) found.push(imported);
+      }
       if (found.length > 0) return found;
     }
     return [];

@@ -124,9 +124,9 @@ export function moveCounts(from: Local, to: Local): void {
 
 function reset(body: Body): void {
   if (body.thisLocal) retire(body.thisLocal);
-  for (const parameter of body.parameters) retire(parameter);
-  for (const local of body.locals) retire(local);
-  for (const label of body.labels) (label as Jumps).uses = 0;
+  for (let i = 0, parameters = body.parameters; i < parameters.length; i++) retire(parameters[i]);
+  for (let i = 0, locals = body.locals; i < locals.length; i++) retire(locals[i]);
+  for (let i = 0, labels = body.labels; i < labels.length; i++) (labels[i] as Jumps).uses = 0;
 }
 
 const NAMING = factByOp(({ naming }) => naming);

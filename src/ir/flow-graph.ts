@@ -52,7 +52,8 @@ class Builder {
     };
     let previous = NOP;
     let isEnded = false;
-    for (const statement of statements) {
+    for (let i = 0; i < statements.length; i++) {
+      const statement = statements[i];
       const { op } = statement;
       if (op === Op.Label) this.labelsPassed++;
       if (isEnded || op === Op.Label) {

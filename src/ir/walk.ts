@@ -7,12 +7,13 @@ import { factByOp } from './op-facts.ts';
 /** Visits parents before kids, lambdas included; returning false skips a node's kids. */
 export function walk(node: Node, visit: (node: Node) => unknown): void {
   if (visit(node) === false) return;
-  for (const kid of node.kids) walk(kid, visit);
+  for (let i = 0, kids = node.kids; i < kids.length; i++) walk(kids[i], visit);
 }
 
 /** Visits each Local node below this one, in order, lambdas included. */
 export function forEachLocal(node: Node, visit: (mention: NodeOf<Op.Local>) => void): void {
-  for (const kid of node.kids) {
+  for (let i = 0, kids = node.kids; i < kids.length; i++) {
+    const kid = kids[i];
     const { op } = kid;
     if (op === Op.Local) visit(kid);
     else if (op !== Op.Const) forEachLocal(kid, visit);
@@ -21,7 +22,7 @@ export function forEachLocal(node: Node, visit: (mention: NodeOf<Op.Local>) => v
 
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
   if (test(node)) return true;
-  for (const kid of node.kids) if (contains(kid, test)) return true;
+  for (let i = 0, kids = node.kids; i < kids.length; i++) if (contains(kids[i], test)) return true;
   return false;
 }
 
@@ -29,7 +30,8 @@ export function contains(node: Node, test: (node: Node) => boolean): boolean {
 export function mentions(node: Node, local: Local): number {
   if (node.op === Op.Local) return node.operand === local ? 1 : 0;
   let count = 0;
-  for (const kid of node.kids) {
+  for (let i = 0, kids = node.kids; i < kids.length; i++) {
+    const kid = kids[i];
     if (kid.op !== Op.Local) count += mentions(kid, local);
     else if (kid.operand === local) count++;
   }
@@ -52,7 +54,10 @@ export function holdsBlocks(node: Node): boolean {
 
 /** Every block of a body, inner ones first, but none inside a lambda or local function. */
 export function blocksIn(node: Node, blocks: Node[] = []): Node[] {
-  for (const kid of node.kids) if (HOLDS_BLOCKS[kid.op]) blocksIn(kid, blocks);
+  for (let i = 0, kids = node.kids; i < kids.length; i++) {
+    const kid = kids[i];
+    if (HOLDS_BLOCKS[kid.op]) blocksIn(kid, blocks);
+  }
   if (node.op === Op.Block) blocks.push(node);
   return blocks;
 }
@@ -84,7 +89,10 @@ export function forEachJump(node: Node, visit: (label: Label, jump: Node) => Lab
     const labels = node.operand;
     for (let i = 0; i < labels.length; i++) labels[i] = redirect(labels[i], visit(labels[i], node) ?? labels[i]);
   } else if (op === Op.Dispatch || HOLDS_BLOCKS[op]) {
-    for (const kid of node.kids) if (mayJump(kid)) forEachJump(kid, visit);
+    for (let i = 0, kids = node.kids; i < kids.length; i++) {
+      const kid = kids[i];
+      if (mayJump(kid)) forEachJump(kid, visit);
+    }
   }
 }
 

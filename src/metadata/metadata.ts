@@ -136,7 +136,8 @@ export class Metadata {
     const rows = new Array<number>(parameterCount + 1);
     for (let i = 0; i <= parameterCount; i++) rows[i] = 0;
     if (method === 0) return rows;
-    for (const row of this.list(Col.MethodDefParamList, method)) {
+    for (let i = 0, list = this.list(Col.MethodDefParamList, method); i < list.length; i++) {
+      const row = list[i];
       const sequence = this.get(Col.ParamSequence, row);
       if (sequence <= parameterCount) rows[sequence] = row;
     }

@@ -55,7 +55,8 @@ export class Image {
 
   /** Reads `size` bytes at an address, or to the end of its section. */
   at(rva: number, size = -1): BlobReader {
-    for (const section of this.headers.sections) {
+    for (let i = 0, sections = this.headers.sections; i < sections.length; i++) {
+      const section = sections[i];
       const into = rva - section.virtualAddress;
       if (into < 0 || into >= section.fileSize) continue;
       const start = section.fileOffset + into;

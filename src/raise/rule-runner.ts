@@ -59,13 +59,17 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
   const step = (cursor: Cursor, present: number): boolean => {
     cursor.look();
     const candidates = table.withClues(cursor.current.op, cluesAt(cursor));
-    for (const candidate of candidates) if ((candidate.needs & present) !== 0 && candidate.apply(cursor, cursor.current)) return true;
+    for (let i = 0; i < candidates.length; i++) {
+      const candidate = candidates[i];
+      if ((candidate.needs & present) !== 0 && candidate.apply(cursor, cursor.current)) return true;
+    }
     return false;
   };
   const sweep = (body: Body, blocks: readonly Node[], isStructured: boolean): void => {
     const cursor = new Cursor(body, context, isStructured);
     let present = body.features;
-    for (const block of blocks) {
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
       let stepsLeft = SPARE_STEPS + STEPS_PER_STATEMENT * block.kids.length;
       cursor.enter(block);
       while (cursor.backTo(neededAt, present)) {
@@ -96,7 +100,8 @@ export function expressionPass(rules: readonly ExpressionRule[], context: Contex
   const { needs, neededAt, byOp } = new RuleTable(rules, context);
 
   const rewrite = (node: Node, body: Body, present: number): Node => {
-    for (const candidate of byOp[node.op]) {
+    for (let i = 0, list = byOp[node.op]; i < list.length; i++) {
+      const candidate = list[i];
       const result = (candidate.needs & present) !== 0 ? candidate.apply(node, body, context) : null;
       if (result !== null) return rewrite(result.offset < 0 ? result.at(node) : result, body, present);
     }

@@ -43,6 +43,6 @@ export class Entity {
 }
 
 function attributeIn(attributes: readonly Attribute[], fullName: string): Attribute | null {
-  for (const attribute of attributes) if (attribute.typeName === fullName) return attribute;
+  for (let i = 0; i < attributes.length; i++) if (attributes[i].typeName === fullName) return attributes[i];
   return null;
 }

@@ -91,7 +91,8 @@ function findDeclared(def: TypeDef, name: string, signature: Signature<Type>): M
   const { header, genericArity, returnType, parameterTypes, requiredCount } = signature;
   if (header === SignatureHeader.Field) return def.fieldNamed(name);
   const required = requiredCount < parameterTypes.length ? parameterTypes.slice(0, requiredCount) : parameterTypes;
-  for (const method of def.methodsNamed(name)) {
+  for (let i = 0, list = def.methodsNamed(name); i < list.length; i++) {
+    const method = list[i];
     if (method.access === Access.CompilerControlled || method.parameterCount !== requiredCount) continue;
     const declared = method.signature;
     if (declared.header !== header || declared.genericArity !== genericArity || declared.returnType !== returnType) continue;

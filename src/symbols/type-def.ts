@@ -314,7 +314,10 @@ export class TypeDef extends Entity {
       else namesakes.tokens.push(token);
     };
     const addRows = (name: Col, rows: readonly number[]): void => {
-      for (const row of rows) add(md.string(name, row), makeToken(name >> 4, row));
+      for (let i = 0; i < rows.length; i++) {
+        const row = rows[i];
+        add(md.string(name, row), makeToken(name >> 4, row));
+      }
     };
     addRows(Col.EventName, this.rowsByMap(Col.EventMapParent, Col.EventMapEventList));
     addRows(Col.PropertyName, this.rowsByMap(Col.PropertyMapParent, Col.PropertyMapPropertyList));

@@ -76,7 +76,8 @@ export class Type {
     type.known = def.known;
     type.args = args;
     type.isInterface = def.isInterface;
-    for (const arg of args) {
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
       type.isOpen ||= arg.isOpen;
       type.hasPointer ||= arg.hasPointer;
     }
@@ -242,7 +243,8 @@ export class Type {
   private addParents(reached: Set<Type>, depth: number): void {
     for (let type: Type | null = this; type !== null; type = type.baseType) {
       type.cachedParents ??= type.parameter?.constraints ?? substituteAll(type.def?.interfaces ?? NO_TYPES, type.args, NO_TYPES);
-      for (const parent of type.cachedParents) {
+      for (let i = 0, cachedParents = type.cachedParents; i < cachedParents.length; i++) {
+        const parent = cachedParents[i];
         if (reached.has(parent)) continue;
         reached.add(parent);
         if (depth < MAX_INTERFACE_DEPTH && reached.size < MAX_INTERFACES) parent.addParents(reached, depth + 1);
@@ -298,6 +300,6 @@ export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
 export function typesKey(types: readonly Type[]): number | string {
   if (types.length === 1) return types[0].id;
   let key = '';
-  for (const type of types) key += `${type.id},`;
+  for (let i = 0; i < types.length; i++) key += `${types[i].id},`;
   return key;
 }

@@ -75,7 +75,8 @@ function initializer(w: Writer, value: Syntax): void {
 
 /** The preamble, modifiers, type and name. */
 function start(w: Writer, node: Syntax, memberType: Syntax, memberName: Syntax): void {
-  for (const line of node.kids[0].kids) {
+  for (let i = 0, kids = node.kids[0].kids; i < kids.length; i++) {
+    const line = kids[i];
     statement(w, line);
     w.line();
   }

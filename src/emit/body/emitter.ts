@@ -326,8 +326,14 @@ export class BodyEmitter implements Site {
   private enter({ parameters, locals, localFunctionNames, mismatches }: Body): void {
     if (mismatches !== null) for (const difference of mismatches) this.mismatch(difference);
     for (const text of localFunctionNames) this.noteName(text, this.scope.identifier(text));
-    for (const local of parameters) this.noteName(local.name, this.variableName(local).text);
-    for (const local of locals) if (local.name !== '') this.noteName(local.name, this.variableName(local).text);
+    for (let i = 0; i < parameters.length; i++) {
+      const local = parameters[i];
+      this.noteName(local.name, this.variableName(local).text);
+    }
+    for (let i = 0; i < locals.length; i++) {
+      const local = locals[i];
+      if (local.name !== '') this.noteName(local.name, this.variableName(local).text);
+    }
   }
 
   private noteName(text: string, escaped: string): void {

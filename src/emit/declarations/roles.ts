@@ -112,7 +112,8 @@ export function parameterName(method: Method, index: number): string {
   const own = parameters[index].name;
   let isUsable = own !== '' && !(own === 'value' && association instanceof Property && association.setter !== null);
   for (let i = 0; i < index && isUsable; i++) isUsable = parameters[i].name !== own;
-  for (const type of definition.typeArguments) isUsable &&= type.parameter?.name !== own;
+  for (let i = 0, typeArguments = definition.typeArguments; i < typeArguments.length; i++)
+    isUsable &&= typeArguments[i].parameter?.name !== own;
   return isUsable ? own : unusedParameterName(parameters, `${own || 'arg'}${index}`);
 }
 

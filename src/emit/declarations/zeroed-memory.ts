@@ -15,9 +15,15 @@ import { reportMismatch } from './failures.ts';
 const NAMESPACE = 'System.Runtime.CompilerServices';
 const SKIP = 'SkipLocalsInitAttribute';
 
+/** Most bodies lack the two bytes of `localloc`, and so need not be decoded. */
+function hasLocallocBytes(code: Uint8Array): boolean {
+  for (let at = code.indexOf(0x0f, 1); at > 0; at = code.indexOf(0x0f, at + 1)) if (code[at - 1] === 0xfe) return true;
+  return false;
+}
+
 function allocatesOnStack(method: Method): boolean {
   const { code } = method.readBody();
-  if (!code.includes(0xfe)) return false;
+  if (!hasLocallocBytes(code)) return false;
   for (const il = new InstructionReader(code); il.next(); ) if (il.opcode === Opcode.Localloc) return true;
   return false;
 }

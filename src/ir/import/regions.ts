@@ -119,7 +119,8 @@ export class BlockNester {
       const isNext = i + 1 < count && fallsInto === blocks[i + 1] && (home === null || home.holds(fallsInto.offset));
       if (!isNext) current.onward = jumpTo(this.labelFor(home, fallsInto));
     }
-    for (const { offset, home, label, start, end, copies, jump, onward } of blocks) {
+    for (let j = 0; j < blocks.length; j++) {
+      const { offset, home, label, start, end, copies, jump, onward } = blocks[j];
       if (home !== null) this.open(home, offset);
       const list = this.listOf(home);
       if (label !== null) list.push(labelAt(label));

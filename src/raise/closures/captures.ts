@@ -116,7 +116,8 @@ export class CaptureRewriter {
     const statements = block.kids;
     this.block = block;
     block.kids = [];
-    for (const node of statements) {
+    for (let i = 0; i < statements.length; i++) {
+      const node = statements[i];
       if (node.op === Op.Label && this.unused.size > 0) for (const { labels } of this.unused.values()) labels.push(node.operand);
       if (node.op >= Op.Block && this.justMade.size > 0) this.justMade.clear();
       if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;

@@ -34,7 +34,11 @@ function commonPath(root: Node, test: (node: Node) => boolean, mayHold = (_: Nod
       common ??= [...path];
       while (common[common.length - 1] !== path[common.length - 1]) common.pop();
     }
-    if (node.op !== Op.Lambda || routineOf(node.operand) === null) for (const kid of node.kids) if (mayHold(kid)) visit(kid);
+    if (node.op !== Op.Lambda || routineOf(node.operand) === null)
+      for (let i = 0, kids = node.kids; i < kids.length; i++) {
+        const kid = kids[i];
+        if (mayHold(kid)) visit(kid);
+      }
     path.pop();
   };
   visit(root);

@@ -110,7 +110,8 @@ export class InitializerItems {
     if (!this.canAdd(level, added, isAdd) || !(isDirect || this.takesIndexes(isAdd ? added.slice(0, -1) : added, fresh, distance)))
       return false;
     for (let i = 0; i < fresh.length; i++) this.indexes.set(fresh[i], cursor.at(this.end + i).kids[Assign.Value]);
-    for (const access of added) {
+    for (let i = 0; i < added.length; i++) {
+      const access = added[i];
       const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
       level.items.push(nested ?? statement);
       level.isCollection = access.op === Op.Call;

@@ -14,7 +14,8 @@ export class Destinations {
 
   note(statements: readonly Node[]): void {
     let previous = NOP;
-    for (const statement of statements) {
+    for (let i = 0; i < statements.length; i++) {
+      const statement = statements[i];
       if (previous.op === Op.Label) previous.operand.landing = statement;
       previous = statement;
     }

@@ -21,7 +21,10 @@ export function tidyJumps(body: Body): void {
   const blocks = flatBlocks(body);
   const aliases: Label[] = [];
   let mayChange = false;
-  for (const { kids } of blocks) mayChange = noteLandings(kids, aliases) || mayChange;
+  for (let i = 0; i < blocks.length; i++) {
+    const { kids } = blocks[i];
+    mayChange = noteLandings(kids, aliases) || mayChange;
+  }
   if (aliases.length > 0) resolveAliases(root, aliases);
   else if (!mayChange) return;
   for (const block of blocks) while (tidyBlock(block.kids, block === root));

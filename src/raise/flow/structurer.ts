@@ -323,7 +323,8 @@ export class Structurer {
 
 function dropUnusedLabels({ kids }: Node): void {
   let kept = 0;
-  for (const kid of kids) {
+  for (let i = 0; i < kids.length; i++) {
+    const kid = kids[i];
     if (holdsBlocks(kid)) dropUnusedLabels(kid);
     if (kid.op !== Op.Label || kid.operand.uses > 0) kids[kept++] = kid;
   }

@@ -96,7 +96,8 @@ export function nullableSpeller(root: Node, context: Context): ((node: Node) => 
   const reads: Node[] = [];
   let hasMembers = false;
   const collect = ({ kids }: Node): void => {
-    for (const node of kids) {
+    for (let i = 0; i < kids.length; i++) {
+      const node = kids[i];
       if (node.kids.length === 0) continue;
       if (isNullableMember(node)) {
         hasMembers = true;

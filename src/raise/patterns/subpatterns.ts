@@ -40,7 +40,10 @@ export const subpatterns: Pass = {
 function visit(node: Node, body: Body, context: Context): void {
   if (node.op === Op.Lambda || node.op === Op.LocalFunction) return;
   if (node.op !== Op.AndAlso && node.op !== Op.OrElse) {
-    for (const kid of node.kids) if (kid.kids.length > 0) visit(kid, body, context);
+    for (let i = 0, kids = node.kids; i < kids.length; i++) {
+      const kid = kids[i];
+      if (kid.kids.length > 0) visit(kid, body, context);
+    }
     return;
   }
   const operands = operandsOf(node);

@@ -36,7 +36,8 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
   const start = { list: root.kids, position: 0 };
   const resumptions = new Map<number, Label>();
   for (const list of lists) {
-    for (const statement of list) {
+    for (let i = 0; i < list.length; i++) {
+      const statement = list[i];
       const state = storedState(machine, statement);
       if (state === null || state === RUNNING || resumptions.has(state)) continue;
       const landing = new Selector(machine.state, state).run(labels, start, true);
@@ -56,7 +57,8 @@ export function removeDispatch(machine: Machine, userCode: Node): ReadonlyMap<nu
     const running = new Selector(machine.state, RUNNING).assume(machine.disposing, 0);
     if (flag) running.assume(flag.local, flag.value);
     let copies: Local[] = [];
-    for (const statement of list) {
+    for (let i = 0; i < list.length; i++) {
+      const statement = list[i];
       if (statement.op === Op.Label || statement.op === Op.Goto || statement.op === Op.Nop) continue;
       const target = storedLocal(statement);
       if (flag && target === flag.local) erase(statement);
@@ -142,7 +144,8 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
 function onlyHoldsStates(machine: Machine, lists: readonly Node[][], local: Local): boolean {
   if (local.addresses > 0) return false;
   for (const list of lists) {
-    for (const statement of list) {
+    for (let i = 0; i < list.length; i++) {
+      const statement = list[i];
       if (storedLocal(statement) !== local) continue;
       const value = statement.kids[Assign.Value];
       if (value.op !== Op.Const && !isLoad(value, machine.state)) return false;

@@ -73,7 +73,8 @@ enum Arrival {
 function keepReached(block: Node, reached: ReadonlyMap<Label, Arrival>): void {
   const kept: Node[] = [];
   let isReached = true;
-  for (const node of block.kids) {
+  for (let i = 0, kids = block.kids; i < kids.length; i++) {
+    const node = kids[i];
     const { op } = node;
     if (op === Op.Label) {
       const arrival = reached.get(node.operand);
@@ -111,7 +112,10 @@ export function threadGotos(root: Node): void {
 export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): void {
   const visit = (block: Node, visible: Set<Label>): void => {
     const own = new Set<Label>();
-    for (const node of block.kids) if (node.op === Op.Label) own.add(node.operand);
+    for (let i = 0, kids = block.kids; i < kids.length; i++) {
+      const node = kids[i];
+      if (node.op === Op.Label) own.add(node.operand);
+    }
     for (const label of own) visible.add(label);
     const isPlain = (label: Label): boolean => own.has(label) && !proxies.has(label);
     const exit = (label: Label, source: Node): Node => {
@@ -123,7 +127,8 @@ export function legalizeJumps(body: Body, proxies: ReadonlyMap<Label, Node>): vo
         .at(source);
     };
     const out: Node[] = [];
-    for (const node of block.kids) {
+    for (let i = 0, kids = block.kids; i < kids.length; i++) {
+      const node = kids[i];
       if (!mayJump(node)) {
         out.push(node);
         continue;

@@ -116,7 +116,7 @@ class Text {
   private note(node: Node, place: Place): void {
     const { op } = node;
     if (op === Op.Await || op === Op.YieldReturn) this.suspensions++;
-    if (op !== Op.Local) for (const kid of node.kids) this.note(kid, place);
+    if (op !== Op.Local) for (let i = 0, kids = node.kids; i < kids.length; i++) this.note(kids[i], place);
     else if (node.operand.kind === LocalKind.Hoisted && this.machine.hoisted.has(node.operand.whole)) this.extendLife(node.operand, place);
   }
 

@@ -32,7 +32,10 @@ function isConfinable(type: Type): boolean {
 }
 
 function hasFlows({ locals, resultType }: Body): boolean {
-  for (const local of locals) if (local.stores + local.addresses > 0 && isConfinable(local.type)) return true;
+  for (let i = 0; i < locals.length; i++) {
+    const local = locals[i];
+    if (local.stores + local.addresses > 0 && isConfinable(local.type)) return true;
+  }
   return resultType.isByRef;
 }
 

@@ -25,7 +25,10 @@ function isFixed(value: Node): boolean {
 }
 
 function hasStackValue({ locals }: Body): boolean {
-  for (const local of locals) if (local.stores === 1 && local.inlining === Inlining.Free) return true;
+  for (let i = 0; i < locals.length; i++) {
+    const local = locals[i];
+    if (local.stores === 1 && local.inlining === Inlining.Free) return true;
+  }
   return false;
 }
 

@@ -61,7 +61,10 @@ function mayHaveParts({ inlining, stores, addresses, loads, isCaptured }: Local)
 
 function split(body: Body): void {
   const variables: Local[] = [];
-  for (const local of body.locals) if (mayHaveParts(local)) variables.push(local);
+  for (let i = 0, locals = body.locals; i < locals.length; i++) {
+    const local = locals[i];
+    if (mayHaveParts(local)) variables.push(local);
+  }
   if (variables.length === 0) return;
   // `ref` variables are split first, so that each of their parts is seen to hold only its own addresses.
   const references = variables.filter(({ type }) => type.isByRef);
@@ -210,7 +213,8 @@ function connect(list: readonly Access[], variable: Local, lastStores: (Access |
       }
       readers[block.number] = read;
       if (block.isLeaveTarget) for (const store of inFinally) read.join(store);
-      for (const predecessor of block.predecessors) {
+      for (let i = 0, predecessors = block.predecessors; i < predecessors.length; i++) {
+        const predecessor = predecessors[i];
         const store = lastStores[predecessor.number];
         if (store?.variable === variable) read.join(store);
         else if (readers[predecessor.number] !== read) pending.push(predecessor);

@@ -20,7 +20,10 @@ function isUnread(local: Local): boolean {
 }
 
 function hasWork({ locals }: Body): boolean {
-  for (const local of locals) if ((local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local)) return true;
+  for (let i = 0; i < locals.length; i++) {
+    const local = locals[i];
+    if ((local.whole.parts > 1 && local.stores + local.uses > 0) || isUnread(local)) return true;
+  }
   return false;
 }
 
