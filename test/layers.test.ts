@@ -16,6 +16,7 @@ const LAYERS = [
   'emit',
   'lambda',
   'analysis',
+  'notes',
   'library',
   'index.ts',
   'node',

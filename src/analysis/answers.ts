@@ -52,10 +52,15 @@ export interface SearchOptions {
 }
 
 /** The symbol is the one that has the name, or that holds the literal or line. */
+/** How a string that is no plain literal is held. */
+export type Encoding = 'array' | 'base64' | 'entry point';
+
 export interface SearchMatch extends SymbolInfo {
   readonly match: 'name' | 'string' | 'number' | 'code';
   /** The string's value, the number or the line of code. */
   readonly text?: string;
+  /** With it, `text` is what a byte or char array or a base64 literal holds, or a P/Invoke's `library!function`. */
+  readonly encoding?: Encoding;
   /** Of a literal in a body. */
   readonly site?: Site;
   /** Of a string in a `.resources` table or a match in XAML, as `TABLE/NAME`. Its symbol is the XAML's class, or `<Module>`. */

@@ -11,6 +11,13 @@ import { forEachRow } from './scanning.ts';
 
 type Kind = Capability['kind'];
 
+/** A method through which an assembly has a capability. */
+export interface Way {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly token: number;
+}
+
 /** Tried on `Namespace.Type.Member`, where a constructor that takes a path first is `new(string)` and any other is `new`. */
 const APIS: Readonly<Record<Kind, readonly RegExp[]>> = {
   'P/Invoke': [/^System\.Runtime\.InteropServices\.(NativeLibrary\.|Marshal\.GetDelegateForFunctionPointer)/],
@@ -42,22 +49,24 @@ const STRING_TYPE = 0x0e;
 const FIRST_PARAMETER = 3;
 
 /** What the runtime runs when the module is first used: the methods that its static constructor calls, or else that itself. */
-function initializersOf(module: Module): string[] {
+function initializersOf(module: Module): Way[] {
   const [initializer] = module.typeDef(1).methodsNamed('.cctor');
   if (!initializer?.hasBody) return [];
-  const called: string[] = [];
+  const kind = 'module initializers';
+  const called: Way[] = [];
   for (const il = new InstructionReader(initializer.readBody().code); il.next(); )
-    if (il.opcode === Opcode.Call && tableOf(il.operand) === Table.MethodDef) called.push(displayName(module.methodDef(rowOf(il.operand))));
-  return called.length > 0 ? called : ['<Module>..cctor'];
+    if (il.opcode === Opcode.Call && tableOf(il.operand) === Table.MethodDef)
+      called.push({ kind, name: displayName(module.methodDef(rowOf(il.operand))), token: il.operand });
+  return called.length > 0 ? called : [{ kind, name: '<Module>..cctor', token: initializer.token }];
 }
 
-/** Only the kinds that it has. */
-export function capabilitiesOf(module: Module): Capability[] {
+/** In the order of their kinds, and then of their names. Overloads have one name. */
+export function waysOf(module: Module): Way[] {
   const md = module.metadata;
-  const found = new Map(KINDS.map((kind) => [kind, new Set<string>()]));
+  const found: Way[] = [];
   forEachRow(module, Table.ImplMap, (row) => {
     const library = md.string(Col.ModuleRefName, md.get(Col.ImplMapImportScope, row));
-    found.get('P/Invoke')?.add(`${library}!${md.string(Col.ImplMapImportName, row)}`);
+    found.push({ kind: 'P/Invoke', name: `${library}!${md.string(Col.ImplMapImportName, row)}`, token: md.token(Col.ImplMapMember, row) });
   });
   forEachRow(module, Table.MemberRef, (row, token) => {
     const [owner, name] = [module.typeNameAt(token), md.string(Col.MemberRefName, row)];
@@ -66,17 +75,17 @@ export function capabilitiesOf(module: Module): Capability[] {
     const full = `${owner}.${name === '.ctor' ? `new${takesPath ? '(string)' : ''}` : name}`;
     const type = owner.slice(owner.lastIndexOf('.') + 1);
     const kind = KINDS.find((each) => APIS[each].some((api) => api.test(full)));
-    if (kind) found.get(kind)?.add(name === '.ctor' ? `new ${type}` : `${type}.${name.replace(/^[gs]et_/, '')}`);
+    if (kind) found.push({ kind, name: name === '.ctor' ? `new ${type}` : `${type}.${name.replace(/^[gs]et_/, '')}`, token });
   });
-  forEachRow(module, Table.Module, () => found.set('module initializers', new Set(initializersOf(module))));
-  return [...found].flatMap(([kind, names]) => (names.size > 0 ? { kind, through: [...names].sort() } : []));
+  forEachRow(module, Table.Module, () => found.push(...initializersOf(module)));
+  return found.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || (a.name < b.name ? -1 : a.name > b.name ? 1 : 0));
 }
 
 /** What any of `after` reaches and none of `before` did. */
 export function newCapabilities(before: readonly Module[], after: readonly Module[]): Capability[] {
-  const [had, has] = [before, after].map((modules) => modules.flatMap(capabilitiesOf));
+  const [had, has] = [before, after].map((modules) => modules.flatMap(waysOf));
   return KINDS.flatMap((kind) => {
-    const [old, fresh] = [had, has].map((all) => new Set(all.flatMap((each) => (each.kind === kind ? each.through : []))));
+    const [old, fresh] = [had, has].map((all) => new Set(all.flatMap((each) => (each.kind === kind ? each.name : []))));
     const through = [...fresh].filter((name) => !old.has(name));
     return through.length > 0 ? { kind, through } : [];
   });

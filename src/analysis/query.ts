@@ -3,6 +3,7 @@
 import { sourceName } from '../compiler/names/types.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { SearchKind, SearchOptions, SymbolKind } from './answers.ts';
+import { unspelled } from './printed-names.ts';
 
 export const TYPE_KINDS: readonly SymbolKind[] = ['class', 'struct', 'interface', 'enum', 'delegate'];
 const MEMBER_KINDS: readonly SymbolKind[] = ['method', 'constructor', 'property', 'field', 'event'];
@@ -43,11 +44,11 @@ export class Query {
         kind === 'type' ? TYPE_KINDS : kind === 'member' ? MEMBER_KINDS : [kind],
       ),
     );
-    this.scope = within && `.${withoutGenerics(within).toLowerCase()}.`;
+    this.scope = within && `.${unspelled(withoutGenerics(within)).toLowerCase()}.`;
   }
 
   /** Whether the search goes into a type. */
   covers(def: TypeDef): boolean {
-    return this.scope === '' || `.${plainName(def).toLowerCase()}.`.includes(this.scope);
+    return this.scope === '' || `.${unspelled(plainName(def)).toLowerCase()}.`.includes(this.scope);
   }
 }

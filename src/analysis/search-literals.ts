@@ -8,11 +8,13 @@ import { Opcode } from '../metadata/opcodes.ts';
 import { readResourceValues } from '../metadata/resources.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { ElementType } from '../metadata/signatures.ts';
+import { asText, decodeBase64, textsIn } from '../metadata/text-in-data.ts';
 import { Attribute, type AttributeValue } from '../symbols/attributes.ts';
 import { decimalConstantOf } from '../symbols/decimal-constants.ts';
 import { Entity } from '../symbols/entity.ts';
 import type { Module } from '../symbols/module.ts';
-import type { Site } from './answers.ts';
+import type { Encoding, Site } from './answers.ts';
+import { scanArrays } from './array-texts.ts';
 import { authorOf } from './authors.ts';
 import { type Declared, holderOf, typeOf } from './describe.ts';
 import type { Query } from './query.ts';
@@ -23,6 +25,7 @@ export interface LiteralHit {
   readonly holder: Declared;
   readonly match: 'string' | 'number';
   readonly text: string;
+  readonly encoding?: Encoding;
   readonly site?: Site;
   readonly resource?: string;
 }
@@ -33,6 +36,7 @@ interface Literal {
   readonly holder: number;
   /** -1 outside a body. */
   readonly offset: number;
+  readonly encoding?: Encoding;
 }
 
 type Found = (value: Literal['value'], holder: number, offset: number) => void;
@@ -43,6 +47,7 @@ const GENERATED_ATTRIBUTE =
   /^System\.Runtime\.CompilerServices\.(Nullable|\w+StateMachine|ExtensionMarker|RefSafetyRules|CompilationRelaxations)/;
 /** The prolog, and a count of no named arguments. */
 const EMPTY_ATTRIBUTE_BYTES = 4;
+const MIN_BASE64_DATA = 64;
 const DECIMAL_PARTS = 5;
 const literals = { string: new WeakMap<Module, readonly Literal[]>(), number: new WeakMap<Module, readonly Literal[]>() };
 const resourceStrings = new WeakMap<Module, readonly LiteralHit[]>();
@@ -102,11 +107,22 @@ function scanDeclarations(module: Module, kind: LiteralHit['match'], found: Foun
   });
 }
 
+/** Any long word is base64 of something, so a short one counts only if all of it decodes to text. */
+function textsInBase64(literal: string): string[] {
+  const bytes = decodeBase64(literal);
+  return bytes === null ? [] : literal.length >= MIN_BASE64_DATA ? textsIn(bytes) : [asText(bytes) ?? []].flat();
+}
+
 function literalsOf(module: Module, kind: LiteralHit['match']): readonly Literal[] {
   const known = literals[kind].get(module);
   if (known) return known;
   const all: Literal[] = [];
   for (const scan of [scanBodies, scanDeclarations]) scan(module, kind, (value, holder, offset) => all.push({ value, holder, offset }));
+  if (kind === 'string') {
+    scanArrays(module, (value, holder, offset) => all.push({ value, holder, offset, encoding: 'array' }));
+    for (const literal of all.slice())
+      for (const value of textsInBase64(`${literal.value}`)) all.push({ ...literal, value, encoding: 'base64' });
+  }
   literals[kind].set(module, all);
   return all;
 }
@@ -150,12 +166,12 @@ function numberTest(text: string): ((value: string | number) => boolean) | null 
 export function searchLiterals(module: Module, query: Query): LiteralHit[] {
   const { pattern, kinds, options } = query;
   const hits = new Map<string, LiteralHit>();
-  const add = (match: LiteralHit['match'], text: string, token: number, offset: number): void => {
+  const add = (match: LiteralHit['match'], text: string, token: number, offset: number, encoding?: Encoding): void => {
     const symbol = holderOf(module, token);
     const holder = symbol && authorOf(symbol);
     const key = `${holder?.token} ${match} ${text}`;
     if (holder && !hits.has(key) && query.covers(typeOf(holder)))
-      hits.set(key, { holder, match, text, ...(offset < 0 ? {} : { site: { method: token, offset } }) });
+      hits.set(key, { holder, match, text, ...(encoding && { encoding }), ...(offset < 0 ? {} : { site: { method: token, offset } }) });
   };
   const byPattern = (value: Literal['value']): boolean => pattern.test(`${value}`);
   // Nearly every method has small numbers, so a pattern is tried on them only when they are asked for by name.
@@ -163,8 +179,17 @@ export function searchLiterals(module: Module, query: Query): LiteralHit[] {
   for (const kind of ['string', 'number'] as const) {
     const isWanted = kind === 'string' ? byPattern : byNumber;
     if (isWanted === null || !kinds.has(kind)) continue;
-    for (const { value, holder, offset } of literalsOf(module, kind)) if (isWanted(value)) add(kind, `${value}`, holder, offset);
+    for (const { value, holder, offset, encoding } of literalsOf(module, kind))
+      if (isWanted(value)) add(kind, `${value}`, holder, offset, encoding);
   }
+  const md = module.metadata;
+  forEachRow(module, Table.ImplMap, (row) => {
+    const [method, entryPoint] = [md.token(Col.ImplMapMember, row), md.string(Col.ImplMapImportName, row)];
+    const text = `${md.string(Col.ModuleRefName, md.get(Col.ImplMapImportScope, row))}!${entryPoint}`;
+    const isFoundByName = kinds.has('method') && pattern.test(holderOf(module, method)?.name ?? '');
+    const isWanted = (kinds.has('string') || kinds.has('method')) && (pattern.test(entryPoint) || pattern.test(text));
+    if (isWanted && !isFoundByName) add('string', text, method, -1, 'entry point');
+  });
   const inResources = kinds.has('string') && !options.within ? stringsInResources(module) : [];
   const inXaml = kinds.has('string') ? searchXamlStrings(module, query).map((hit) => ({ ...hit, match: 'string' as const })) : [];
   return [...hits.values(), ...inResources.filter(({ text }) => pattern.test(text)), ...inXaml];

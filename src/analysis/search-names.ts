@@ -3,12 +3,13 @@
 import { isBracketed, TOP_LEVEL_MAIN } from '../compiler/names/members.ts';
 import { sourceName } from '../compiler/names/types.ts';
 import { Access, FieldFlags } from '../metadata/flags.ts';
-import { Col, Table } from '../metadata/schema.ts';
+import { Col, rowOf, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { SymbolKind } from './answers.ts';
 import { isGeneratedType } from './authors.ts';
 import { describe, kindOf, symbolAt, typeRowOf } from './describe.ts';
+import { underOriginalNames, unspelled } from './printed-names.ts';
 import { escapeRegex, plainName, type Query, withoutGenerics } from './query.ts';
 import { forEachRow } from './scanning.ts';
 
@@ -157,12 +158,12 @@ function textFit(text: string, { options }: Query): (entry: Entry) => Fit {
 }
 
 /** A name may end in parameters as results show them, or in the start of those: `Parse(string)`, `Parse(str` or `this[int]`. */
-function signatureFit(module: Module, query: Query): (entry: Entry) => Fit {
-  const start = query.text.search(PARAMETERS);
-  if (start <= 0) return textFit(query.text, query);
-  const bare = (text: string): string => (query.options.matchCase ? text : text.toLowerCase()).replace(/\s/g, '');
-  const parameters = bare(query.text.slice(start));
-  const fitOf = textFit(query.text.slice(0, start).replace(/\bthis$/, 'Item'), query);
+function signatureFit(module: Module, text: string, query: Query): (entry: Entry) => Fit {
+  const start = text.search(PARAMETERS);
+  if (start <= 0) return textFit(text, query);
+  const bare = (part: string): string => (query.options.matchCase ? part : part.toLowerCase()).replace(/\s/g, '');
+  const parameters = bare(text.slice(start));
+  const fitOf = textFit(text.slice(0, start).replace(/\bthis$/, 'Item'), query);
   return (entry) => {
     const fit = fitOf(entry);
     const symbol = fit === Fit.None ? null : symbolAt(module, entry.token);
@@ -170,15 +171,37 @@ function signatureFit(module: Module, query: Query): (entry: Entry) => Fit {
   };
 }
 
+/** The index leaves these out, so one is found only by its whole name. */
+function generatedTypesCalled(module: Module, texts: readonly string[]): TypeDef[] {
+  const wanted = texts.filter((text) => /[<@$]/.test(text)).map((text) => `.${text.replace(/`\d+/g, '').replaceAll('+', '.')}`);
+  const types: TypeDef[] = [];
+  if (wanted.length === 0) return types;
+  forEachRow(module, Table.TypeDef, (row) => {
+    const def = module.typeDef(row);
+    if (isGeneratedType(def) && wanted.some((text) => `.${plainName(def).replaceAll('+', '.')}`.endsWith(text))) types.push(def);
+  });
+  return types;
+}
+
+/** What was renamed is also found by its original name. */
 export function searchNames(module: Module, query: Query): NameHit[] {
-  const entries = indexes.get(module) ?? buildIndex(module);
-  indexes.set(module, entries);
-  const fitOf = query.options.regex ? regexFit(query) : signatureFit(module, query);
-  const hits: NameHit[] = [];
-  for (const entry of entries) {
-    const fit = fitOf(entry);
-    if (fit !== Fit.None && query.kinds.has(entry.kind) && query.covers(entry.def))
-      hits.push({ module, token: entry.token, score: fit * FIT_ORDER + entry.order });
+  const texts = query.options.regex ? [] : [...new Set([query.text, unspelled(query.text)])];
+  const hits = new Map<number, NameHit>();
+  const add = (token: number, kind: SymbolKind, def: TypeDef, score: number): void => {
+    const isCovered = query.kinds.has(kind) && (query.covers(def) || query.covers(module.typeDef(rowOf(def.token))));
+    if (isCovered && score < (hits.get(token)?.score ?? Number.POSITIVE_INFINITY)) hits.set(token, { module, token, score });
+  };
+  for (const named of [module, underOriginalNames(module)]) {
+    if (named === null) continue;
+    const entries = indexes.get(named) ?? buildIndex(named);
+    indexes.set(named, entries);
+    for (const fitOf of query.options.regex ? [regexFit(query)] : texts.map((text) => signatureFit(named, text, query))) {
+      for (const entry of entries) {
+        const fit = fitOf(entry);
+        if (fit !== Fit.None) add(entry.token, entry.kind, entry.def, fit * FIT_ORDER + entry.order);
+      }
+    }
   }
-  return hits;
+  for (const def of generatedTypesCalled(module, texts)) add(def.token, kindOf(def), def, HIDDEN_ORDER);
+  return [...hits.values()];
 }

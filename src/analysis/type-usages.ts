@@ -79,7 +79,9 @@ class TypeUsages {
       const [ctor, holder] = [md.token(Col.CustomAttributeType, row), md.token(Col.CustomAttributeParent, row)];
       if (this.mentions(ctor)) list.add(this.isOwnMember(ctor) ? 'attribute' : 'reference', target, holder);
       const { bytes, position, end } = md.blob(Col.CustomAttributeValue, row);
-      if (end - position <= target.name.length || !decodeUtf8(bytes, position, end).includes(target.name)) return;
+      // The value holds a type's original name.
+      const mayName = end - position > target.name.length && decodeUtf8(bytes, position, end).includes(target.name);
+      if (!mayName && target.module.file.renaming === null) return;
       const attribute = new Attribute(module, row);
       if (!attribute.typeName.endsWith('StateMachineAttribute') && [...attribute.args, ...attribute.named].some(inValue))
         list.add('reference', target, holder);

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { CONSTRUCTS } from '../csharp/settings.ts';
 import type { TypeKindName } from '../index.ts';
-import { frameworkOption, jobsOption, referencePathOption } from './options.ts';
+import { frameworkOption, jobsOption, notesOption, referencePathOption } from './options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 import { stdout, tell } from './terminal.ts';
 
@@ -22,6 +22,7 @@ export interface DecompileOptions {
   readonly referencepath?: readonly string[];
   readonly jobs?: number;
   readonly framework?: string;
+  readonly notes?: string;
   readonly pdbFile?: string;
   readonly dumpPackage?: boolean;
   readonly listResources?: boolean;
@@ -132,6 +133,7 @@ export function decompileCommand(): Command {
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
     .option('--languageversion <version>', 'as in 7.3 or latest (default: that of the input)')
+    .addOption(notesOption().conflicts(['dumpPackage', 'listResources', 'resource', 'dumpTable']))
     .addOption(frameworkOption())
     .option('--use-varnames-from-pdb', 'the default; =FILE names a PDB that is not beside the input')
     .addOption(new Option('--pdb-file <file>').hideHelp())

@@ -1,11 +1,11 @@
 // `unlower check`: whether a deployed application links.
 
 import type { Command } from 'commander';
+import { jsonText } from '../library/json.ts';
 import { checkLines } from '../library/link-text.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Exploration, type SharedOptions, textOf } from './exploring.ts';
 import { InputError } from './inputs.ts';
-import { jsonText } from './listings.ts';
 import { frameworkOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 

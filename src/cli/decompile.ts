@@ -27,7 +27,7 @@ class DecompileCommand {
   status = Status.Fine;
   workloads = Workload.None;
   private readonly session: Session;
-  private readonly inputs: readonly string[];
+  readonly inputs: readonly string[];
   private readonly options: DecompileOptions;
   private readonly usedNames = new Set<string>();
   private readonly toldMissing = new Set<string>();
@@ -185,6 +185,8 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     paths.flatMap((path) => expandWildcards(path)),
     options,
   );
+  if (options.notes !== undefined)
+    await (await import('./follow-notes.ts')).followNotesIn(options.notes, session, command.inputs, { inputsOnly: options.project });
   const onExcluded = (strays: readonly string[]): void => tell(`note: kept out of the build, as no part of this export: ${someOf(strays)}`);
   if (outputdir === undefined) await command.run(null);
   else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force, onExcluded }));

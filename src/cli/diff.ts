@@ -6,12 +6,12 @@ import type { Change } from '../analysis/answers.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { capabilityLines, changeHeading, diffSummary } from '../library/answer-text.ts';
 import { OptionError } from '../library/errors.ts';
+import { jsonText } from '../library/json.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { terminalPalette } from './colours.ts';
 import { addSharedOptions, Exploration, type SharedOptions, textOf } from './exploring.ts';
 import { InputError, opening } from './inputs.ts';
-import { jsonText } from './listings.ts';
-import { jobsOption } from './options.ts';
+import { jobsOption, notesOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 
 interface Options extends SharedOptions {
@@ -30,6 +30,7 @@ export function define(command: Command): void {
     .option('--used-by <app>', 'only what breaks this project or application, and the changed code that it reaches')
     .option('--all', 'with --used-by, list every place and member')
     .addOption(jobsOption());
+  command.addOption(notesOption().conflicts('usedBy'));
   addSharedOptions(command, '0 the same, 1 different');
 }
 
@@ -62,7 +63,7 @@ export async function run(command: Command): Promise<Outcome> {
   if (options.all) throw new OptionError('--all goes with --used-by');
   const { api = false, brief = false, json } = options;
   const exploration = new Exploration(options, Workload.Diff);
-  const [before, after] = command.args.map((path) => exploration.open([path]));
+  const [before, after] = await exploration.openNoted(...command.args.map((path) => [path]));
   // An assembly that could not be read would show as added or removed.
   if (!exploration.isComplete) return exploration.finish('', [], Status.BadInput);
   const result = await exploration.session.diff(before, after, { api }).catch((error) => {

@@ -14,6 +14,7 @@ export const INPUTS = 'assemblies, packages, projects, single-file applications 
 
 export interface SharedOptions {
   readonly json?: boolean;
+  readonly notes?: string;
   readonly framework?: string;
   readonly referencepath?: readonly string[];
   readonly jobs?: number;
@@ -32,10 +33,12 @@ export class Exploration {
   readonly session: Session;
   private readonly framework: string | undefined;
   private readonly workload: Workload;
+  private readonly notes: string | undefined;
   private inputStatus = Status.Fine;
 
-  constructor({ referencepath, jobs, framework }: SharedOptions, workload: Workload) {
+  constructor({ referencepath, jobs, framework, notes }: SharedOptions, workload: Workload) {
     this.workload = workload;
+    this.notes = notes;
     this.session = new Session({ referencePaths: referencepath, jobs, tuneV8: true });
     this.framework = framework;
   }
@@ -48,6 +51,12 @@ export class Exploration {
     const { results, status } = fromEachAssembly(paths, { framework: this.framework, ...options }, (input) => this.session.open(input));
     this.inputStatus ||= status;
     return results;
+  }
+
+  /** As `open`, for each list of paths, with the names and comments of `--notes`. */
+  async openNoted(...sides: readonly (readonly string[])[]): Promise<Decompiler[][]> {
+    const opened = sides.map((paths) => this.open(paths));
+    return this.notes === undefined ? opened : (await import('./follow-notes.ts')).withNotesIn(this.notes, opened);
   }
 
   finish(text: string, notes: readonly string[], status: Status): Outcome {

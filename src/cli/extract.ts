@@ -3,6 +3,7 @@
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { keptFileName, safeFileName } from '../emit/project/files.ts';
 import { OptionError } from '../library/errors.ts';
+import { jsonText } from '../library/json.ts';
 import { type Resource, resourcesOf } from '../library/resources.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { decodeUtf8 } from '../metadata/blob.ts';
@@ -16,7 +17,7 @@ import { Tuning } from '../node/tuning.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { fromEachAssembly, InputError, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
-import { alignedText, jsonText } from './listings.ts';
+import { alignedText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout, tell } from './terminal.ts';
 

@@ -3,13 +3,13 @@
 import { type Command, Option } from 'commander';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { OptionError } from '../library/errors.ts';
+import { jsonText } from '../library/json.ts';
 import { styleOf } from '../library/style.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
 import { DEFAULT_BUDGET, FORMS, type Form, LambdaError, LambdaParser, type Outcome as Result, UnsupportedError } from '../node/lambda.ts';
 import { isNameOrProject, locate } from '../node/locate.ts';
 import { opening } from './inputs.ts';
-import { jsonText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stderr, stdout, tell } from './terminal.ts';
 

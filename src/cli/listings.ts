@@ -12,9 +12,3 @@ export function alignedText(rows: readonly (readonly string[])[], indent = ''): 
     for (const [i, cell] of row.entries()) widths[i] = Math.min(Math.max(widths[i] ?? 0, cell.length), MAX_COLUMN_WIDTH);
   return cells.map((row) => `${(indent + row.map((cell, i) => cell.padEnd(widths[i])).join('  ')).trimEnd()}\n`).join('');
 }
-
-/** JSON escapes only the lowest control characters by itself. */
-export function jsonText(value: unknown): string {
-  const escaped = (char: string): string => char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, escaped)}\n`;
-}

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { LookupError, OptionError, reasonOf, SdkError } from '../library/errors.ts';
+import { LookupError, NotesError, OptionError, reasonOf, SdkError } from '../library/errors.ts';
 import { OutputError } from '../node/staging.ts';
 import { baseCommand, type DecompileOptions, decompileCommand, rewriteArguments } from './arguments.ts';
 import { InputError } from './inputs.ts';
@@ -13,7 +13,7 @@ function statusAfter(error: unknown): Status {
   tell(reasonOf(error));
   if (error instanceof OptionError) return Status.Misuse;
   if (error instanceof SdkError) return Status.Unavailable;
-  if (error instanceof InputError || error instanceof LookupError) return Status.BadInput;
+  if (error instanceof InputError || error instanceof NotesError || error instanceof LookupError) return Status.BadInput;
   return error instanceof OutputError ? Status.CannotWrite : Status.Incomplete;
 }
 

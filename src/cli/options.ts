@@ -23,3 +23,8 @@ export function frameworkOption(): Option {
 export function jobsOption(): Option {
   return new Option('-j, --jobs <count>', 'threads to use (default: by cores and input size)').argParser(Number);
 }
+
+/** `--notes`, which gives `notes`. */
+export function notesOption(): Option {
+  return new Option('--notes <file>', 'a file of new names and comments to follow');
+}

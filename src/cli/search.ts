@@ -4,9 +4,9 @@ import { type Command, Option } from 'commander';
 import { SEARCH_KINDS, type SearchKind, type SearchMatch } from '../analysis/answers.ts';
 import { matchLine } from '../library/answer-text.ts';
 import { queryOf } from '../library/explore.ts';
+import { jsonText } from '../library/json.ts';
 import { addSharedOptions, Exploration, INPUTS, type SharedOptions, textOf } from './exploring.ts';
-import { jsonText } from './listings.ts';
-import { jobsOption } from './options.ts';
+import { jobsOption, notesOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout } from './terminal.ts';
 
@@ -34,6 +34,7 @@ export function define(command: Command): void {
     .option('--in <name>', 'only within this namespace or type')
     .option('-n, --limit <count>', 'stop after this many matches', Number)
     .addOption(jobsOption());
+  command.addOption(notesOption());
   addSharedOptions(command, '0 found, 1 nothing found');
 }
 
@@ -44,7 +45,7 @@ export async function run(command: Command): Promise<Outcome> {
   const [query, ...paths] = command.args;
   const { pattern } = queryOf(query, options);
   const exploration = new Exploration(given, code ? Workload.CodeSearch : Workload.Search);
-  const assemblies = exploration.open(paths);
+  const [assemblies] = await exploration.openNoted(paths);
   if (assemblies.length === 0) return exploration.finish('', [], Status.BadInput);
 
   const lineOf = (match: SearchMatch): string => matchLine(match, pattern, assemblies.length > 1);

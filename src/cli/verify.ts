@@ -4,16 +4,17 @@ import type { Command } from 'commander';
 import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { counted } from '../library/answer-text.ts';
+import { jsonText } from '../library/json.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { InputError, locateAll, opening } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
-import { jsonText } from './listings.ts';
-import { frameworkOption, jobsOption, referencePathOption } from './options.ts';
+import { frameworkOption, jobsOption, notesOption, referencePathOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { report, tell } from './terminal.ts';
 
 interface Options extends VerifyOptions {
+  readonly notes?: string;
   readonly all?: boolean;
   readonly json?: boolean;
   readonly referencepath?: readonly string[];
@@ -42,6 +43,7 @@ export function define(command: Command): void {
     .option('--json', 'every method and declaration, as JSON')
     .option('--debug-symbols', 'compile with -debug+ (default: as the IL suggests)')
     .option('--no-debug-symbols', 'compile without it')
+    .addOption(notesOption())
     .addOption(referencePathOption())
     .addOption(frameworkOption())
     .addOption(jobsOption())
@@ -129,6 +131,9 @@ export async function run(command: Command): Promise<Outcome> {
   session.adopt([first]);
   opening(input, (path) => session.open(path));
   if (options.against !== undefined) opening(options.against, (path) => session.open(path));
+  const inputs = options.against === undefined ? [input] : [input, options.against];
+  if (options.notes !== undefined)
+    await (await import('./follow-notes.ts')).followNotesIn(options.notes, session, inputs, { inputsOnly: true });
   const result = await interruptibly(session, () => session.verify(input, options)).catch((error) => {
     throw error instanceof BadImageError ? new InputError(`a damaged assembly cannot be compared: ${error.message}`) : error;
   });

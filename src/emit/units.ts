@@ -2,7 +2,7 @@
 
 import { hasGeneratedName } from '../compiler/names/types.ts';
 import { LanguageVersion } from '../csharp/language.ts';
-import { Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import { comment, Kind, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Context } from '../ir/context.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import type { Member } from '../symbols/members.ts';
@@ -172,16 +172,17 @@ function assemble(parts: readonly Part[], layout: Layout, usingsInNamespace: boo
   let imports: string[] = [];
   for (const { scope, namespace, items: own } of parts) {
     const usings = scope.importDirectives();
+    const remarks = (scope.context.system.main.file.renaming?.namespaceRemarks(namespace) ?? []).map(comment);
     if (namespace === '' && layout === Layout.Text) {
       imports = [...scope.imports, ...[...scope.aliases].map((alias) => alias + ALIAS_MARK)];
       items.push(...own);
     } else if (namespace === '') items.push(...usings, ...own);
     else if (usingsInNamespace) {
       const aliases = layout === Layout.Text ? aliasDirectives(scope.aliases) : [];
-      items.push(syntax(Kind.Namespace, [scope.namespaceName(namespace), ...aliases, ...usings, ...own]));
+      items.push(...remarks, syntax(Kind.Namespace, [scope.namespaceName(namespace), ...aliases, ...usings, ...own]));
     } else {
       const isFileScoped = scope.context.settings.version >= LanguageVersion.CSharp10;
-      items.push(...usings, syntax(Kind.Namespace, [scope.namespaceName(namespace), ...own], isFileScoped ? ';' : ''));
+      items.push(...usings, ...remarks, syntax(Kind.Namespace, [scope.namespaceName(namespace), ...own], isFileScoped ? ';' : ''));
     }
   }
   const failures = parts.flatMap(({ scope }) => failuresOf(scope));

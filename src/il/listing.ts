@@ -19,7 +19,8 @@ export class Listing {
   readonly failures: ListingFailure[] = [];
   private readonly state: ListingState;
 
-  constructor(file: AssemblyFile) {
+  /** The IL is listed as it is, without the names that notes give. */
+  constructor({ unrenamed: file }: AssemblyFile) {
     this.state = { file, references: new References(file.metadata), fieldData: new FieldData(file), failures: this.failures };
   }
 

@@ -36,7 +36,7 @@ export function matchLine(found: SearchMatch, focus: RegExp, isAmongMany: boolea
   const { match, text = '' } = found;
   if (match === 'name') return entryLine(found.kind, found, isAmongMany);
   const shown = shortened(text, focus);
-  return `${entryLine(match, placeOf(found), isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}`;
+  return `${entryLine(match, placeOf(found), isAmongMany)}: ${match === 'string' ? stringLiteral(shown) : shown}${found.encoding ? ` (${found.encoding})` : ''}`;
 }
 
 /** Each target, and under it its usages. Overloads that are not used are left out if others are. */

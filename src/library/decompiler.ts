@@ -1,6 +1,7 @@
+import type { Naming } from '../notes/model.ts';
 import { TypeCategory } from '../symbols/type-def.ts';
 import { bamlResources } from '../xaml/resources.ts';
-import type { Engine } from './engine.ts';
+import { Engine } from './engine.ts';
 import { type AssemblyInfo, infoOf } from './info.ts';
 import { type Selection, textJob } from './jobs.ts';
 import { ProjectJob, type ProjectOptions } from './project-job.ts';
@@ -42,6 +43,12 @@ export class Decompiler {
   constructor(engine: Engine, isDependency = false) {
     this.engine = engine;
     this.isDependency = isDependency;
+  }
+
+  /** @internal The same assembly under other names. */
+  withNaming(naming: Naming): Decompiler {
+    const { system, style } = this.engine;
+    return new Decompiler(new Engine(system.main.file, system.resolver, { ...style, naming }), this.isDependency);
   }
 
   get name(): string {

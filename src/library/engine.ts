@@ -3,17 +3,19 @@ import { excerptsOf } from '../analysis/excerpts.ts';
 import { versionOfInput } from '../csharp/input-version.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
-import { Settings, type Style } from '../csharp/settings.ts';
+import { Settings } from '../csharp/settings.ts';
 import { emitAssemblyHeader, emitDesignerPart, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
 import { Listing } from '../il/listing.ts';
 import { Context } from '../ir/context.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { rowOf } from '../metadata/schema.ts';
+import { namedSystem } from '../notes/overlay.ts';
 import { TypeDef } from '../symbols/type-def.ts';
-import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
+import type { ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
+import type { EngineStyle } from './style.ts';
 import type { Piece, Work } from './tasks.ts';
 
 const NOTHING: readonly never[] = [];
@@ -22,21 +24,21 @@ const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: N
 /** Does the work on one assembly, on one thread. What it gives for a piece of work does not depend on what it did before. */
 export class Engine {
   system: TypeSystem;
-  readonly style: Style;
+  readonly style: EngineStyle;
   private readonly resolver: ReferenceResolver;
   private cachedContext: Context | null = null;
   private listing: Listing | null = null;
   private missingSoFar = 0;
 
-  constructor(file: AssemblyFile, resolver: ReferenceResolver, style: Style) {
-    this.system = new TypeSystem(file, resolver);
+  constructor(file: AssemblyFile, resolver: ReferenceResolver, style: EngineStyle) {
+    this.system = namedSystem(file, resolver, style.naming);
     this.style = style;
     this.resolver = resolver;
   }
 
   /** Forgets all that it has worked out, after work was cut off midway. */
   restart(): void {
-    this.system = new TypeSystem(this.system.main.file, this.resolver);
+    this.system = namedSystem(this.system.main.file, this.resolver, this.style.naming);
     this.cachedContext = null;
     this.listing = null;
     this.missingSoFar = 0;

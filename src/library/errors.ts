@@ -4,6 +4,9 @@ export class OptionError extends Error {}
 /** The .NET SDK is needed and not installed. The message is fit to show to a user. */
 export class SdkError extends Error {}
 
+/** Notes cannot be read, or a rename is refused. The message is fit to show to a user. */
+export class NotesError extends Error {}
+
 /** A name matches no type or member, or several. The message is fit to show to a user. */
 export class LookupError extends Error {
   readonly isAmbiguous: boolean;

@@ -8,9 +8,11 @@ import {
   type SearchResult,
   type UsagesResult,
 } from '../analysis/answers.ts';
+import { type Findings, findingsIn } from '../analysis/findings.ts';
 import { Query } from '../analysis/query.ts';
 import { searchModules } from '../analysis/search.ts';
 import { findUsages } from '../analysis/usages.ts';
+import { originalOf } from '../notes/overlay.ts';
 import type { Module } from '../symbols/module.ts';
 import type { Decompiler } from './decompiler.ts';
 import { OptionError, reasonOf } from './errors.ts';
@@ -21,6 +23,11 @@ import { codeSearchSteps, diffSteps, type Progress, type SearchListener, type St
 export function modulesOf(assemblies: readonly Decompiler[]): Module[] {
   if (assemblies.length === 0) throw new OptionError('give at least one assembly');
   return assemblies.map(({ engine }) => engine.system.main);
+}
+
+/** With the names that they were compiled with, which are what the runtime links by. */
+export function originalsOf(assemblies: readonly Decompiler[]): Module[] {
+  return modulesOf(assemblies).map(originalOf);
 }
 
 /** Without a project's dependencies. */
@@ -86,4 +93,9 @@ export function usages(assemblies: readonly Decompiler[], name: string): UsagesR
   const result = findUsages(modules, findAmong(modules, name, true, dependencies));
   const forwarded = users.slice(own.length).map((target) => `'${name}' is forwarded to ${target.name}, so that was searched too`);
   return { ...result, notes: [...forwarded, ...result.notes] };
+}
+
+/** The strings that look like URLs, paths or keys, and what the assembly can reach, each with its places. It reads every body. */
+export function findings({ engine }: Decompiler): Findings {
+  return findingsIn(engine.system.main);
 }

@@ -7,7 +7,7 @@ import { projectTarget } from '../symbols/target.ts';
 import type { Decompiler } from './decompiler.ts';
 import { checkModules } from './deployment/check.ts';
 import { NO_MACHINE } from './deployment/deployment.ts';
-import { modulesOf, ownAmong } from './explore.ts';
+import { modulesOf, originalsOf, ownAmong } from './explore.ts';
 import { frameworksOf, serves } from './package-frameworks.ts';
 
 /** The target framework of an application's first assembly, as in `net8.0`. */
@@ -25,10 +25,10 @@ export function usedBy(
   { api = false }: DiffOptions = {},
 ): UpgradeResult {
   const result = assessUpgrade({
-    before: modulesOf(ownAmong(before)),
-    after: modulesOf(ownAmong(after)),
-    application: modulesOf(ownAmong(application)),
-    dependencies: application.flatMap(({ isDependency, engine }) => (isDependency ? engine.system.main : [])),
+    before: originalsOf(ownAmong(before)),
+    after: originalsOf(ownAmong(after)),
+    application: originalsOf(ownAmong(application)),
+    dependencies: application.flatMap((assembly) => (assembly.isDependency ? originalsOf([assembly]) : [])),
     api,
   });
   const [framework, builds, { name }] = [frameworkOf(application), frameworksOf(after), after[0]];
@@ -40,5 +40,5 @@ export function usedBy(
 
 /** Whether the assemblies of a deployed application link. It knows of no installed .NET, so it confirms no use of that. */
 export function check(assemblies: readonly Decompiler[]): CheckResult {
-  return checkModules(modulesOf(ownAmong(assemblies)), NO_MACHINE);
+  return checkModules(originalsOf(ownAmong(assemblies)), NO_MACHINE);
 }

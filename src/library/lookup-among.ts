@@ -3,6 +3,7 @@
 import { isWritten } from '../analysis/authors.ts';
 import { type Declared, displayName, membersOf, typeOf } from '../analysis/describe.ts';
 import { isVisible } from '../analysis/outline.ts';
+import { mayBeRespelled } from '../analysis/printed-names.ts';
 import { plainName, withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
@@ -181,8 +182,9 @@ export function findAmong(
   }
   // A slip in one of the inputs' own names is the likelier.
   if (ownErrors > 0) errors.length = ownErrors;
-  const last = errors.length === 0 && modules.length === 1 ? tryIn(modules[0]) : [];
+  const isWorthTrying = (module: Module): boolean => (errors.length === 0 && modules.length === 1) || mayBeRespelled(module, name);
+  const last = modules.filter(isWorthTrying).flatMap(tryIn);
   if (last.length > 0) return best(last, name);
-  const nearMembers = errors.flatMap(({ candidates }) => candidates);
+  const nearMembers = [...new Set(errors.flatMap(({ candidates }) => candidates))];
   throw notFoundAmong(modules, name, nearMembers);
 }

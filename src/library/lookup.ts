@@ -1,13 +1,18 @@
 // Finds types and members by the names that people type.
 
 import { membersOf, symbolAt } from '../analysis/describe.ts';
+import { mayBeRespelled } from '../analysis/printed-names.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
+import { unescapeInvisible } from '../csharp/print/literals.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import { originalOf } from '../notes/overlay.ts';
+import { SubjectIndex } from '../notes/subjects.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
 import { Field, type Member } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
+import { membersPrintedAs, typesPrintedAs } from './lookup-printed.ts';
 import { nearNames } from './near-names.ts';
 
 const KEYWORD_TYPES: Readonly<Record<string, string>> = {
@@ -73,7 +78,8 @@ export function matchingTypes(module: Module, name: string): TypeDef[] {
   };
   const penalties = types.map(penaltyOf);
   const best = penalties.reduce((a, b) => Math.min(a, b), Number.MAX_VALUE);
-  return types.filter((_, i) => penalties[i] === best);
+  const found = types.filter((_, i) => penalties[i] === best);
+  return found.length === 0 && mayBeRespelled(module, name) ? typesPrintedAs(module, name) : found;
 }
 
 export function ambiguous(name: string, matches: readonly string[]): LookupError {
@@ -126,7 +132,7 @@ function membersNamed(def: TypeDef, name: string): Member[] {
     (member) => member.name === '.ctor' && name.toLowerCase() === def.name.toLowerCase(),
     (member) => member.name.toLowerCase().endsWith(`.${name.toLowerCase()}`),
   ];
-  const found = tests.map((test) => members.filter(test)).find((matches) => matches.length > 0) ?? [];
+  const found = tests.map((test) => members.filter(test)).find((matches) => matches.length > 0) ?? membersPrintedAs(def, name);
   // An event's field has its name.
   return found.filter((member) => !(member instanceof Field) || found[0] instanceof Field);
 }
@@ -143,6 +149,9 @@ export function findMembers(module: Module, id: string): (TypeDef | Member)[] {
     return [symbol];
   }
   if (id.startsWith('T:')) return [findType(module, id)];
+  // The ids in a notes file, and in the XML documentation, have the original names.
+  const noted = /^[MFPE]:/.test(id) && mayBeRespelled(module, id) ? SubjectIndex.of(originalOf(module)).find(unescapeInvisible(id)) : null;
+  const original = noted?.kind === 'declaration' ? symbolAt(module, noted.symbol.token) : null;
   const path = id
     .replace(/^[MFPE]:/, '')
     .replace(/\(.*/, '')
@@ -159,6 +168,12 @@ export function findMembers(module: Module, id: string): (TypeDef | Member)[] {
     if (found.some((member) => member.declaring !== found[0].declaring)) throw ambiguous(id, found.map(documentationId));
     if (found.length > 0) return found;
     if (near.length === 0) near = named.length > 0 ? named : nearNames(name, owners.flatMap(membersOf));
+  }
+  if (original) return [original];
+  // F# and obfuscators put brackets in names.
+  for (let dot = mayBeRespelled(module, id) ? id.indexOf('.') : -1; dot > 0; dot = id.indexOf('.', dot + 1)) {
+    const found = typesPrintedAs(module, id.slice(0, dot)).flatMap((def) => membersPrintedAs(def, id.slice(dot + 1)));
+    if (found.length > 0 && found.every((member) => member.declaring === found[0].declaring)) return found;
   }
   if (near.length === 0) near = nearNames(path.slice(path.lastIndexOf('.') + 1), module.allTypes.flatMap(membersOf));
   throw notFound('member', id, module, near.map(documentationId));

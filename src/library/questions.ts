@@ -9,6 +9,8 @@ import { isSameBytes } from '../analysis/manifests.ts';
 import type { Query } from '../analysis/query.ts';
 import { searchXamlLines } from '../analysis/xaml-search.ts';
 import { topLevelTypes } from '../emit/units.ts';
+import type { Naming } from '../notes/model.ts';
+import { namingAfter } from '../notes/overlay.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { unreadBamlNotes } from '../xaml/resources.ts';
 import type { Decompiler } from './decompiler.ts';
@@ -135,7 +137,16 @@ export function* diffSteps(
   options: DiffOptions & Progress,
 ): Steps<DiffResult> {
   const { api = false, onProgress } = options;
-  const pairs = pairsOf(before, after);
+  // An unreadable name gets the same made-up one in both builds, and no other name gets that.
+  const naming = ({ engine }: Decompiler): Naming =>
+    namingAfter(
+      before.map((old) => old.engine.system),
+      engine.style.naming,
+    );
+  const pairs = pairsOf(
+    before,
+    after.map((fresh) => (fresh.engine.system.main.file.renaming ? fresh.withNaming(naming(fresh)) : fresh)),
+  );
   const changes: Change[][] = [frameworkChanges(before, after, api)];
   const notes = new Set<string>();
   let recompiled = 0;

@@ -1,5 +1,6 @@
 import { parseLanguageVersion } from '../csharp/language.ts';
 import { CONSTRUCTS, type Construct, type Style } from '../csharp/settings.ts';
+import type { Naming } from '../notes/model.ts';
 import { OptionError } from './errors.ts';
 
 export interface StyleOptions {
@@ -7,6 +8,10 @@ export interface StyleOptions {
   readonly languageVersion?: string;
   /** Leaves every construct, or the named ones, as the compiler lowered it. */
   readonly lowered?: boolean | readonly string[];
+}
+
+export interface EngineStyle extends Style {
+  readonly naming?: Naming;
 }
 
 function construct(name: string): Construct {

@@ -13,24 +13,33 @@ export interface Call<Name extends keyof Requests = keyof Requests> {
   readonly request: Requests[Name];
 }
 
+export interface ExplorerOptions extends SessionOptions {
+  /** The path of the notes file. */
+  readonly notes?: string;
+}
+
 /** Tells the thread from those that only decompile. */
 export interface ExplorerData {
-  readonly explorer: SessionOptions;
+  readonly explorer: ExplorerOptions;
 }
 
 const STACK_MB = 200;
 const CANCELLED: Answer = { text: 'the call was cancelled\n', isError: true };
 
 export class Desk {
-  private readonly options: SessionOptions;
+  private readonly options: ExplorerOptions;
   private worker: Worker | null = null;
   private queue: Promise<unknown> = Promise.resolve();
   private settle: ((answer: Answer) => void) | null = null;
 
   /** The thread starts at once, and loads while the client is greeted. */
-  constructor(options: SessionOptions) {
+  constructor(options: ExplorerOptions) {
     this.options = options;
     this.start();
+  }
+
+  get hasNotes(): boolean {
+    return this.options.notes !== undefined;
   }
 
   /** One at a time, in order. Never rejects: what went wrong is the answer. */

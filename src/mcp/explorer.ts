@@ -9,9 +9,9 @@ import { withForwardTargets } from '../library/forwarding.ts';
 import { checkLines, upgradeLines } from '../library/link-text.ts';
 import { usedBy } from '../library/linking.ts';
 import { type LocateOptions, projectAmong, withoutRepeats } from '../node/locate.ts';
-import type { SessionOptions } from '../node/session.ts';
 import { upgradeContext } from '../node/upgrade-context.ts';
-import type { Call } from './desk.ts';
+import type { Call, ExplorerOptions } from './desk.ts';
+import { Notebook } from './notebook.ts';
 import { pageOf } from './paging.ts';
 import type { Requests } from './server.ts';
 import { type Opened, Shelf } from './shelf.ts';
@@ -27,6 +27,8 @@ type Tools = { [Name in keyof Requests]: (request: Requests[Name], open: Open) =
 
 const MAX_MATCHES = 500;
 const MAX_ORIGINS = 8;
+/** The tools for notes do that themselves, and the runtime links by the original names. */
+const FOLLOWS_NOTES: readonly (keyof Requests)[] = ['list', 'show', 'search', 'usages', 'diff'];
 
 function noteLines(notes: readonly string[]): string[] {
   return notes.map((note) => `Note: ${note}`);
@@ -45,6 +47,7 @@ function originLine(opened: readonly Opened[]): string | undefined {
 
 class Explorer {
   private readonly shelf: Shelf;
+  private readonly notebook: Notebook | null;
   private readonly tools: Tools = {
     list: async (request, open) => {
       const assemblies = open([request.input]);
@@ -66,26 +69,40 @@ class Explorer {
       const lines = checkLines(result, all);
       return [...lines.slice(-1), ...noteLines(result.notes), ...lines.slice(0, -1)];
     },
+    rename: (request, open) => this.givenNotebook.rename(open(request.inputs), request),
+    comment: (request, open) => this.givenNotebook.comment(open(request.inputs), request),
+    notes: async (request, open) => this.givenNotebook.list(open(request.inputs)),
   };
 
-  constructor(options: SessionOptions) {
+  constructor(options: ExplorerOptions) {
     this.shelf = new Shelf(options);
+    this.notebook = options.notes === undefined ? null : new Notebook(options.notes, () => this.shelf.forgetAnswers());
+  }
+
+  /** The server offers the tools that ask for it only where there is one. */
+  private get givenNotebook(): Notebook {
+    return this.notebook as Notebook;
   }
 
   /** Never rejects: what went wrong is the answer. */
   async answer<Name extends keyof Requests>({ tool, request }: Call<Name>): Promise<Answer> {
-    const { shelf } = this;
+    const { shelf, notebook } = this;
     const opened = new Set<Opened>();
+    const warnings = new Set<string>();
     const open: Open = (inputs, options) => {
       const context = { framework: request.framework, project: request.project ?? projectAmong(inputs) };
       const own = [...new Set(inputs.map((input) => shelf.open(input, { ...context, ...options })))];
       for (const input of own) opened.add(input);
-      return withoutRepeats(own.flatMap(({ assemblies }) => assemblies));
+      const all = withoutRepeats(own.flatMap(({ assemblies }) => assemblies));
+      if (notebook === null || all.length === 0 || !FOLLOWS_NOTES.includes(tool)) return all;
+      for (const warning of notebook.warnings(all)) warnings.add(warning);
+      return notebook.follow(all).assemblies;
     };
     try {
       await shelf.refresh();
+      notebook?.refresh();
       const lines = await this.tools[tool](request, open);
-      const notes = noteLines([...opened].flatMap((input) => input.notes));
+      const notes = noteLines([...[...opened].flatMap((input) => input.notes), ...warnings]);
       return { text: pageOf([...notes, ...lines], request.offset ?? 0, originLine([...opened])), isError: false };
     } catch (error) {
       return { text: pageOf([reasonOf(error)], 0, originLine([...opened])), isError: true };
@@ -138,7 +155,7 @@ class Explorer {
 }
 
 /** The life of the thread. The desk sends one call at a time. */
-export function explore(options: SessionOptions): void {
+export function explore(options: ExplorerOptions): void {
   const explorer = new Explorer(options);
   parentPort?.on('message', async (call: Call) => parentPort?.postMessage(await explorer.answer(call)));
 }

@@ -115,13 +115,43 @@ const TOOLS = {
   },
 };
 
-export type Requests = { [Name in keyof typeof TOOLS]: z.infer<(typeof TOOLS)[Name]['inputSchema']> };
+const subject = {
+  inputs: inputs.describe('The assembly that declares it, and any that derive from or implement its types'),
+  name: name.describe('A type or one member, by its present name, or a namespace, as N:Name'),
+  variable: z.string().min(1).optional().describe('A parameter, type parameter or local variable of that member, as show prints it'),
+};
+
+/** Only with `--notes`. */
+const NOTE_TOOLS = {
+  rename: {
+    title: 'Rename',
+    description:
+      'Gives a namespace, type, member, parameter or local variable a new name in every later answer, along with its overrides and implementations. ' +
+      'It is saved in the notes file, and the assembly is not changed. A name that would clash is refused.',
+    inputSchema: z.object({ ...subject, newName: z.string().describe('A C# identifier. An empty one restores the original'), ...common }),
+  },
+  comment: {
+    title: 'Comment',
+    description:
+      'Sets the comment that show prints above a namespace, type or member. It replaces the one before, and is saved in the notes file.',
+    inputSchema: z.object({ ...subject, text: z.string().describe('An empty one removes the comment'), ...common }),
+  },
+  notes: {
+    title: 'List notes',
+    description: 'Lists the renames and comments in the notes file, and tells which of them are not used for these inputs, and why.',
+    inputSchema: z.object({ inputs, ...common }),
+  },
+};
+const ALL_TOOLS = { ...TOOLS, ...NOTE_TOOLS };
+
+export type Requests = { [Name in keyof typeof ALL_TOOLS]: z.infer<(typeof ALL_TOOLS)[Name]['inputSchema']> };
 
 function createServer(desk: Desk, version: string): McpServer {
   const server = new McpServer({ name: 'unlower', version }, { instructions: INSTRUCTIONS });
-  const annotations = { readOnlyHint: true, idempotentHint: true, openWorldHint: false };
-  for (const tool of Object.keys(TOOLS) as (keyof Requests)[]) {
-    const config: { title: string; description: string; inputSchema: z.ZodType<Requests[typeof tool]> } = TOOLS[tool];
+  for (const tool of Object.keys(desk.hasNotes ? ALL_TOOLS : TOOLS) as (keyof Requests)[]) {
+    const readOnlyHint = tool !== 'rename' && tool !== 'comment';
+    const annotations = { readOnlyHint, idempotentHint: true, openWorldHint: false };
+    const config: { title: string; description: string; inputSchema: z.ZodType<Requests[typeof tool]> } = ALL_TOOLS[tool];
     server.registerTool(tool, { ...config, annotations }, async (request, context): Promise<CallToolResult> => {
       const { text, isError } = await desk.answer({ tool, request }, context.mcpReq.signal);
       return { content: [{ type: 'text', text }], isError };

@@ -79,6 +79,10 @@ export class Shelf {
     }
   }
 
+  forgetAnswers(): void {
+    this.answers.clear();
+  }
+
   /** Spares each further page of an answer the work of the first. */
   async remembered<T>(question: unknown, answer: () => Promise<T>): Promise<T> {
     const key = JSON.stringify(question);

@@ -2,6 +2,7 @@ import type { Entry } from './containers/archive.ts';
 import { managedImage } from './containers/formats.ts';
 import { Metadata } from './metadata.ts';
 import { type CliHeader, Image, readPe } from './pe.ts';
+import { RenamedMetadata, type Renaming } from './renaming.ts';
 import { Col, Table } from './schema.ts';
 
 export interface AssemblyName {
@@ -29,6 +30,8 @@ export class AssemblyFile {
   readonly path: string;
   /** A module without a manifest goes by its module name. */
   readonly identity: AssemblyName;
+  /** Set on a view of the file in which things have other names. */
+  readonly renaming: Renaming | null;
   /** What it was read from, which leads to the files beside it. */
   entry: Entry | null = null;
   /** Symbols that the user named, to be tried before any others. */
@@ -39,10 +42,12 @@ export class AssemblyFile {
   projectFolders: readonly string[] = [];
   private cachedReferences: readonly AssemblyName[] | null = null;
 
-  constructor(image: Image, path: string, cli = image.readCliHeader()) {
+  constructor(image: Image, path: string, cli = image.readCliHeader(), renaming: Renaming | null = null) {
     this.image = image;
     this.cli = cli;
-    this.metadata = new Metadata(image.at(this.cli.metadata.rva), image.isExcerpt);
+    this.renaming = renaming;
+    const root = image.at(this.cli.metadata.rva);
+    this.metadata = renaming ? new RenamedMetadata(root, image.isExcerpt, renaming) : new Metadata(root, image.isExcerpt);
     this.identity =
       this.metadata.rowCount(Table.Assembly) > 0
         ? this.readName(Col.AssemblyMajor, 1)
@@ -82,6 +87,16 @@ export class AssemblyFile {
     const none = { rva: 0, size: 0 };
     const cli = { metadata: { rva: 0, size }, flags: 0, entryPoint: 0, resources: none, strongName: none, nativeHeader: none };
     return new AssemblyFile(image, path, cli);
+  }
+
+  /** With the names that it was compiled with. */
+  get unrenamed(): AssemblyFile {
+    return this.renaming?.original ?? this;
+  }
+
+  renamed(renaming: Renaming): AssemblyFile {
+    const { image, path, cli, entry, givenPdb, projectFolders } = this;
+    return Object.assign(new AssemblyFile(image, path, cli, renaming), { entry, givenPdb, projectFolders });
   }
 
   /** With its bodies, where only its metadata was read. */

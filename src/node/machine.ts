@@ -5,7 +5,7 @@ import type { CheckResult } from '../analysis/answers.ts';
 import type { Decompiler } from '../library/decompiler.ts';
 import { checkModules } from '../library/deployment/check.ts';
 import type { InstalledFramework, Machine } from '../library/deployment/deployment.ts';
-import { modulesOf, ownAmong } from '../library/explore.ts';
+import { originalsOf, ownAmong } from '../library/explore.ts';
 import { AssemblyFolder } from '../library/inputs.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { parseVersion } from '../symbols/target.ts';
@@ -61,5 +61,5 @@ function thisMachine(): Machine {
 }
 
 export function checkHere(assemblies: readonly Decompiler[]): CheckResult {
-  return checkModules(modulesOf(ownAmong(assemblies)), thisMachine());
+  return checkModules(originalsOf(ownAmong(assemblies)), thisMachine());
 }

@@ -7,10 +7,13 @@ import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
 import { type Job, type Selection, textJob } from '../library/jobs.ts';
+import type { NotesOptions } from '../library/notebook/notebook.ts';
 import { ProjectJob } from '../library/project-job.ts';
 import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
+import type { Naming } from '../notes/model.ts';
+import type { NoteStatus } from '../notes/settle.ts';
 import { entryAt, readAssemblies, sizeOf } from './files.ts';
 import { isNameOrProject, type Located, type LocatedAssembly, type LocateOptions, locate } from './locate.ts';
 import { Pool } from './pool.ts';
@@ -67,6 +70,7 @@ export class Session {
   private readonly style: Style;
   private readonly references: ReferenceFolders;
   private readonly projectFolders = new Map<string, readonly string[]>();
+  private readonly namings = new Map<string, Naming | undefined>();
   private readonly pool = new Pool();
   private readonly spare = new Pool();
   private isClosed = false;
@@ -119,7 +123,27 @@ export class Session {
     const [file] = readAssemblies(input.path, this.options);
     file.projectFolders = input.projectFolders;
     if (this.options.pdb !== undefined) file.givenPdb = entryAt(this.options.pdb);
-    return new Decompiler(new Engine(file, this.references.resolverFor(file), this.style), input.isDependency);
+    const style = { ...this.style, naming: this.namings.get(file.path) };
+    return new Decompiler(new Engine(file, this.references.resolverFor(file), style), input.isDependency);
+  }
+
+  /**
+   * From now on, these inputs have the names and comments of a notes file. For an export or `verify`, give `inputsOnly`.
+   * Throws a `NotesError` if the file cannot be read. An input that cannot is left for its own job to report.
+   */
+  async useNotes(notesPath: string, paths: readonly string[], options?: NotesOptions): Promise<readonly NoteStatus[]> {
+    const [{ NotesFile }, { followNotes }] = await Promise.all([import('./notes-file.ts'), import('../library/notebook/notebook.ts')]);
+    const { notes } = new NotesFile(notesPath).read(false);
+    const opened = paths.flatMap((path) => {
+      try {
+        return this.open(path);
+      } catch {
+        return [];
+      }
+    });
+    const { assemblies, statuses } = followNotes(opened, notes, options);
+    for (const { path, engine } of assemblies) this.namings.set(path, engine.style.naming);
+    return statuses;
   }
 
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */

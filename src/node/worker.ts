@@ -1,6 +1,6 @@
-import type { Style } from '../csharp/settings.ts';
 import { Engine } from '../library/engine.ts';
 import type { Palette } from '../library/highlight.ts';
+import type { EngineStyle } from '../library/style.ts';
 import type { Piece, Task } from '../library/tasks.ts';
 import { openShared, type SharedAssembly } from './files.ts';
 import { ReferenceFolders } from './references.ts';
@@ -12,7 +12,7 @@ import { Tuning } from './tuning.ts';
 export interface Assignment {
   readonly input: SharedAssembly;
   readonly referencePaths: readonly string[];
-  readonly style: Style;
+  readonly style: EngineStyle;
   readonly palette: Palette | null;
   readonly tasks: readonly Task[];
   /** Where each thread writes the project files that it makes, or null for a stream. */

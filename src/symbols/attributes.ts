@@ -59,7 +59,8 @@ export class AttributeTable {
       byValue = new Map();
       this.interned.set(ctor, byValue);
     }
-    let attribute = byValue.get(value);
+    // A name in the value may be a parameter's, which each use renames in its own way.
+    let attribute = this.module.file.renaming ? undefined : byValue.get(value);
     if (attribute === undefined) {
       attribute = new Attribute(this.module, row);
       byValue.set(value, attribute);
@@ -145,7 +146,16 @@ export class Attribute {
     const args = mapped(ctor.parameterTypes, (type) => readValue(this.module, reader, type, 0));
     const named = readNamedArguments(this.module, reader, reader.remaining > 0 || args.length > 0 ? reader.u16() : 0);
     if (reader.remaining > 0) throw new BadImageError('its value does not end with its arguments');
-    return { args, named };
+    const { renaming } = this.module.file;
+    if (renaming === null) return { args, named };
+    const withNames = ({ type, value }: AttributeValue): AttributeValue => ({
+      type,
+      value: typeof value === 'string' ? renaming.argumentText(this.row, value) : Array.isArray(value) ? value.map(withNames) : value,
+    });
+    return {
+      args: args.map(withNames),
+      named: named.map((argument) => ({ ...argument, name: renaming.argumentName(this.row, argument.name) })),
+    };
   }
 }
 

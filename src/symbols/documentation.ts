@@ -40,7 +40,7 @@ export class Documentation {
 
   /** Without their common indentation. They may still hold control characters. */
   linesOf(symbol: TypeDef | Member): string[] {
-    const xml = this.members.get(comparable(documentationId(symbol))) ?? '';
+    const xml = this.members.get(comparable(symbol.module.file.renaming?.originalId(symbol.token) ?? documentationId(symbol))) ?? '';
     if (xml.trim() === '') return [];
     const lines = xml.split(LINE_BREAK).map((line) => line.trimEnd());
     const written = lines.slice(lines.findIndex(Boolean), lines.findLastIndex(Boolean) + 1);

@@ -37,7 +37,7 @@ export function parseTypeName(module: Module, text: string): Type {
     const suffixes = /^(?:\*|&|\[[,*]*\])*/.exec(text.slice(at))?.[0] ?? '';
     at += suffixes.length;
     const assembly = isQualified && accept(',') ? readUntil(']').split(',')[0].trim() : null;
-    const def = findByPath(module, path, assembly);
+    const def = findByPath(module, module.file.renaming?.typePath(path, assembly) ?? path, assembly);
     let type = args.length > 0 ? def.instantiate(args) : def.type;
     for (const [suffix] of suffixes.matchAll(/\*|&|\[.*?\]/g)) {
       type =
@@ -48,7 +48,7 @@ export function parseTypeName(module: Module, text: string): Type {
   return readType(true, 0);
 }
 
-function findByPath(module: Module, [outer, ...nested]: string[], assembly: string | null): TypeDef {
+export function findByPath(module: Module, [outer, ...nested]: string[], assembly: string | null): TypeDef {
   const { system } = module;
   const dot = outer.lastIndexOf('.');
   const namespace = outer.slice(0, Math.max(dot, 0));

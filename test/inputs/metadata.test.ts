@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonText } from '../../src/cli/listings.ts';
+import { jsonText } from '../../src/library/json.ts';
 import { publicKeyToken } from '../../src/library/public-key-token.ts';
 import { Table } from '../../src/metadata/schema.ts';
 import { columnNames, TABLES } from '../../src/metadata/tables.ts';

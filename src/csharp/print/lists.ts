@@ -1,4 +1,4 @@
-import { Kind, NONE, type Syntax, syntax } from '../syntax.ts';
+import { comment, Kind, NONE, type Syntax, syntax } from '../syntax.ts';
 import { expression, measured, wrapped } from './expressions.ts';
 import { FITS_UP_TO_BRACE, roomAfter, roomAfterAll } from './measure.ts';
 import { looksLikeSpread, opensTypeArguments } from './parentheses.ts';
@@ -76,8 +76,18 @@ function guarded(element: Syntax): Syntax {
   return looksLikeSpread(element) ? syntax(Kind.Tuple, [element]) : element;
 }
 
-/** An Initializer or a Collection. `follows` says that something stands before it, to be set off by a space or a new line. */
+/**
+ * An Initializer or a Collection, whose text is a comment to put after it.
+ * `follows` says that something stands before it, to be set off by a space or a new line.
+ */
 export function braced(w: Writer, node: Syntax, follows: boolean): void {
+  elements(w, node, follows);
+  if (node.text === '') return;
+  w.put(' ');
+  expression(w, comment(node.text));
+}
+
+function elements(w: Writer, node: Syntax, follows: boolean): void {
   const isCollection = node.kind === Kind.Collection;
   const items = isCollection && node.kids.some(looksLikeSpread) ? node.kids.map(guarded) : node.kids;
   const room = w.isFlat || items.length === 0 ? 0 : roomAfter(node, w.room - 1);

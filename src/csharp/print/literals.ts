@@ -31,6 +31,14 @@ export function escapeInvisible(text: string): string {
   return text.replace(isAscii(text) ? /[^ -~]/g : /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, escapeCharacter);
 }
 
+/** Takes back what `escapeInvisible` did. */
+export function unescapeInvisible(text: string): string {
+  return text.replace(/\\(?:u([\da-f]{4})|U(00(?:0[\da-f]|10)[\da-f]{4})|[0abfnrtve])/gi, (whole, unit?: string, point?: string) => {
+    const hex = unit ?? point;
+    return hex ? String.fromCodePoint(Number.parseInt(hex, 16)) : (Object.keys(ESCAPES).find((char) => ESCAPES[char] === whole) ?? whole);
+  });
+}
+
 /** What stands between the quotes of a regular string. */
 export function escapeString(text: string): string {
   return BEYOND_PLAIN_ASCII.test(text) ? escapeInvisible(text.replace(/["\\]/g, '\\$&')) : text;

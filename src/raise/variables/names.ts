@@ -6,6 +6,7 @@ import type { Context } from '../../ir/context.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import { giveNotedNames } from './noted-names.ts';
 import { suggestNames } from './suggestions.ts';
 
 /** A block, or a construct whose header may declare variables. */
@@ -120,6 +121,7 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
   }
   for (const { local, scope, mention, user, purpose } of variables)
     local.name ||= namer.take(suggestNames(local, mention, user, purpose), namingScope(scope), true);
+  giveNotedNames(functions, variables, namingScope);
 }
 
 /** Whether a lambda uses another variable of its parameter's name. */

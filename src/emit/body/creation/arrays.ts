@@ -1,13 +1,17 @@
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { Form } from '../../../csharp/operand.ts';
+import { escapeString } from '../../../csharp/print/literals.ts';
 import { Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { isUntyped } from '../../../ir/typing.ts';
+import { asText, isText } from '../../../metadata/text-in-data.ts';
+import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
+const MAX_REMARK_LENGTH = 1000;
 const MAX_SHARED_CONSTANTS = 0x10000;
 
 export function allowsCollections(em: BodyEmitter): boolean {
@@ -15,9 +19,9 @@ export function allowsCollections(em: BodyEmitter): boolean {
 }
 
 /** `[…]`, which has no type of its own. */
-export function bracketed(elements: readonly Expr[]): Expr {
+export function bracketed(elements: readonly Expr[], remark = ''): Expr {
   const written = elements.map((element) => element.syntax);
-  const expr = new Expr(syntax(Kind.Collection, written), null, Form.Collection);
+  const expr = new Expr(syntax(Kind.Collection, written, remark), null, Form.Collection);
   expr.parts = elements;
   return expr;
 }
@@ -30,9 +34,20 @@ export function arrayLiteral(em: BodyEmitter, node: Node): Expr {
   const isInferred = isUnspeakable(element) || (em.context.settings.raises('initializers') && infers(em, values, element));
   const written = values.map((value) => value.syntax);
   const dimensions = syntax(Kind.Arguments, sizes?.map(() => NONE) ?? [NONE]);
-  const creation = syntax(Kind.NewArray, [isInferred ? NONE : em.scope.type(element), dimensions, rows(written, sizes ?? [], 0)], 'new');
+  const remark = sizes === null ? textRemark(node.kids, element) : '';
+  const initializer = sizes === null ? syntax(Kind.Initializer, written, remark) : rows(written, sizes, 0);
+  const creation = syntax(Kind.NewArray, [isInferred ? NONE : em.scope.type(element), dimensions, initializer], 'new');
   const canBracket = sizes === null && node.kids.length > 0 && allowsCollections(em) && !node.kids.some(({ op }) => op === Op.Throw);
-  return new Expr(creation, node.type).shortenedTo(canBracket ? bracketed(values) : null);
+  return new Expr(creation, node.type).shortenedTo(canBracket ? bracketed(values, remark) : null);
+}
+
+/** The text that an array of bytes or chars holds, in quotes. Empty if it holds something else. */
+export function textRemark(nodes: readonly Node[], { known }: Type): string {
+  if ((known !== Known.Byte && known !== Known.Char) || nodes.some(({ op }) => op !== Op.Const)) return '';
+  const codes = nodes.map(({ operand }) => Number(operand));
+  const text = known === Known.Byte ? asText(Uint8Array.from(codes)) : codes.map((code) => String.fromCharCode(code)).join('');
+  if (text === null || !isText(text)) return '';
+  return `"${escapeString(text.slice(0, MAX_REMARK_LENGTH))}"${text.length > MAX_REMARK_LENGTH ? '...' : ''}`;
 }
 
 /** Equal constants share a spelling, since a table of data may have millions. */

@@ -11,7 +11,7 @@ import type { Type } from '../../../symbols/type.ts';
 import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { bracketed } from './arrays.ts';
+import { bracketed, textRemark } from './arrays.ts';
 
 export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const type = wanted !== null && isBuiltAlike(node, wanted) ? wanted : node.type;
@@ -20,7 +20,8 @@ export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type |
     return em.isInTree ? call : (type === call.type ? call : castTo(em, call, type)).shortenedTo(bracketed([]));
   }
   const element = em.binder.iterationType(node.type) ?? em.known(Known.Object);
-  const plain = bracketed(node.kids.map((kid) => part(em, kid, element)));
+  const parts = node.kids.map((kid) => part(em, kid, element));
+  const plain = bracketed(parts, textRemark(node.kids, element));
   return isUnspeakable(type) ? plain : castTo(em, plain, type).shortenedTo(plain);
 }
 
