@@ -20,5 +20,5 @@ export function withNotesIn(path: string, sides: readonly (readonly Decompiler[]
 
 /** From now on the session shows these inputs with the notes. */
 export async function followNotesIn(path: string, session: Session, inputs: readonly string[], options?: NotesOptions): Promise<void> {
-  tellOf(await session.useNotes(path, inputs, options));
+  tellOf(await session.followNotes(path, inputs, options));
 }

@@ -131,7 +131,7 @@ export class Session {
    * From now on, these inputs have the names and comments of a notes file. For an export or `verify`, give `inputsOnly`.
    * Throws a `NotesError` if the file cannot be read. An input that cannot is left for its own job to report.
    */
-  async useNotes(notesPath: string, paths: readonly string[], options?: NotesOptions): Promise<readonly NoteStatus[]> {
+  async followNotes(notesPath: string, paths: readonly string[], options?: NotesOptions): Promise<readonly NoteStatus[]> {
     const [{ NotesFile }, { followNotes }] = await Promise.all([import('./notes-file.ts'), import('../library/notebook/notebook.ts')]);
     const { notes } = new NotesFile(notesPath).read(false);
     const opened = paths.flatMap((path) => {

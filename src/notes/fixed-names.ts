@@ -1,5 +1,8 @@
 // What cannot be renamed, because the runtime, the compiler or XAML finds it by its name.
 
+import { hasGeneratedName } from '../compiler/names/types.ts';
+import { extensionMembersOf } from '../compiler/extension-blocks.ts';
+import { makeToken, Table } from '../metadata/schema.ts';
 import { isGeneratedType, ownerOfStorage } from '../analysis/authors.ts';
 import { type Declared, displayName, typeOf } from '../analysis/describe.ts';
 import { UsageList } from '../analysis/usage-list.ts';
@@ -17,6 +20,7 @@ import { isUnreadable } from './unreadable.ts';
 
 /** A file is named after its type, and metadata allows the compiler 1,023 bytes for a whole name. */
 const MAX_NAME_LENGTH = 200;
+const MODULE_TYPE = makeToken(Table.TypeDef, 1);
 const COMPILER_NAMESPACE = /^(System\.(Runtime\.CompilerServices|Diagnostics\.CodeAnalysis)|Microsoft\.CodeAnalysis)$/;
 /** No type can be used under these names, with or without an `@`. */
 const TYPE_WORDS = new Set(['var', 'dynamic', 'nint', 'nuint', '_']);
@@ -64,8 +68,6 @@ function whyMethodIsFixed(method: Method): string | null {
   if (declaring.isDelegate) return 'the runtime provides it';
   if (name === 'Main' && method.token === method.module.file.cli.entryPoint) return 'C# starts a program only at Main';
   if (method.isCompilerGenerated && !isUnreadable(name)) return 'the compiler generates it';
-  const isInBlock = declaring.nestedTypes.some((block) => block.name.startsWith('<G>$') && block.methodsNamed(name).length > 0);
-  if (isInBlock) return 'it is a member of an extension block';
   const mayInherit = method.isOverride
     ? method.overridden === null
     : (flags & MethodFlags.Virtual) !== 0 && method.access === Access.Public;
@@ -101,7 +103,9 @@ export function whyFixed(subject: Subject, modules: readonly Module[]): string |
   }
   const { symbol } = subject;
   if (subject.kind === 'variable') return null;
-  if (isGeneratedType(typeOf(symbol)) || (symbol.name[0] === '<' && !(symbol instanceof TypeDef))) return 'the compiler generates it';
+  if (isGeneratedType(typeOf(symbol)) || hasGeneratedName(symbol) || symbol.token === MODULE_TYPE) return 'the compiler generates it';
+  const isInBlock = symbol instanceof Method && [...extensionMembersOf(symbol.declaring).values()].some(({ implementation }) => implementation === symbol);
+  if (isInBlock) return 'it is a member of an extension block';
   if (subject.kind === 'parameter') {
     const { association, semantics, parameters } = subject.symbol;
     if (association && semantics !== Semantics.Getter && subject.index === parameters.length - 1) return "C# calls it 'value'";

@@ -1,6 +1,9 @@
 // All the new names of one assembly: made-up ones, those from notes, and those that a compiler derives from either.
 
-import { type Declared, membersOf, symbolAt } from '../analysis/describe.ts';
+import { PARAMETER_COPY_PREFIX } from '../compiler/names/machines.ts';
+import { backedPropertyName, backingFieldName, capturedParameterName, isBracketed, ownerInName, parameterFieldName } from '../compiler/names/members.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
+import { membersOf, symbolAt } from '../analysis/describe.ts';
 import { accessorsOf } from '../analysis/member-usages.ts';
 import { plainName } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
@@ -19,10 +22,6 @@ import { enclosingNamespaces, ownTypeParameters, type Subject, SubjectIndex } fr
 import { isUnreadable } from './unreadable.ts';
 
 export type Named = Entity & { readonly name: string };
-
-/** `<Name>k__BackingField`, `<Name>b__0` and the like. The state machine of a lambda has several brackets. */
-const NAMED_AFTER = /^(<+)(.+)(>k__BackingField)$|^(<+)([^<>]+)(>.*)$/s;
-const ITERATOR_COPY = '<>3__';
 
 /** The row that holds a subject's name, if one does. */
 export function entityOf(subject: Subject): Named | null {
@@ -136,32 +135,29 @@ export class ModuleNames {
   private deriveMembers(def: TypeDef): void {
     const members = membersOf(def);
     /** By original name, the new names that generated ones may hold. */
-    const sources = new Map<string, string>();
+    const owners = new Map<string, string>();
     for (const member of members) {
-      if (member.name[0] === '<') continue;
+      if (isBracketed(member.name)) continue;
       this.deriveMember(member);
       const renamed = this.names.get(member.token);
-      if (renamed !== undefined && !sources.has(member.name)) sources.set(member.name, renamed);
+      if (renamed !== undefined && !owners.has(member.name)) owners.set(member.name, renamed);
     }
-    const derive = (symbol: Declared): void => {
-      const [, ...groups] = symbol.name[0] === '<' ? (NAMED_AFTER.exec(symbol.name) ?? []) : [];
-      const [before, source, after] = groups.filter(Boolean);
-      const parameter =
-        after === '>P'
-          ? def
-              .methodsNamed('.ctor')
-              .flatMap(({ parameters }) => parameters)
-              .find(({ name }) => name === source)
-          : undefined;
-      const renamed = after === '>P' ? parameter && this.nameOf(parameter) : sources.get(source);
-      // A state machine's fields are named after variables, and the name of a generated type or method holds no dot.
-      const isVariable = symbol instanceof Field && symbol.declaring !== def;
-      if (renamed !== undefined && !isVariable)
-        this.rename(symbol, before + (symbol instanceof TypeDef ? renamed.replaceAll('.', '-') : renamed) + after);
-      if (symbol instanceof TypeDef && symbol.name[0] === '<')
-        for (const inner of [...symbol.methods, ...symbol.nestedTypes]) derive(inner);
+    for (const field of def.fields) {
+      const [property, captured] = [backedPropertyName(field.name), capturedParameterName(field.name)];
+      const constructors = captured === null ? [] : def.methodsNamed('.ctor');
+      const parameter = constructors.flatMap(({ parameters }) => parameters).find(({ name }) => name === captured);
+      if (property !== null) this.rename(field, backingFieldName(owners.get(property) ?? property));
+      else if (parameter) this.rename(field, parameterFieldName(this.nameOf(parameter)));
+    }
+    const follow = (symbol: Method | TypeDef): void => {
+      if (!hasGeneratedName(symbol)) return;
+      const owner = ownerInName(symbol.name) ?? '';
+      // A type's name holds no dot.
+      const renamed = symbol instanceof TypeDef ? owners.get(owner)?.replaceAll('.', '-') : owners.get(owner);
+      if (renamed !== undefined) this.rename(symbol, symbol.name.replace(owner, () => renamed));
+      if (symbol instanceof TypeDef) [...symbol.methods, ...symbol.nestedTypes].forEach(follow);
     };
-    for (const symbol of [...members, ...def.nestedTypes]) derive(symbol);
+    [...def.methods, ...def.nestedTypes].forEach(follow);
   }
 
   private deriveMember(member: Member): void {
@@ -207,10 +203,10 @@ export class ModuleNames {
       if (il.opcode === Opcode.Newobj) this.deriveCopies(this.module.method(il.operand, method.owner.args, method.typeArguments).owner);
       if (il.opcode !== Opcode.Stfld) continue;
       const field = this.module.field(il.operand, method.owner.args, method.typeArguments).definition;
-      const parameter = renamed.find(({ name }) => field.name === name || field.name === ITERATOR_COPY + name);
-      if (!parameter || field.module !== this.module || field.isMissing || field.declaring.name[0] !== '<') continue;
+      const parameter = renamed.find(({ name }) => field.name === name || field.name === PARAMETER_COPY_PREFIX + name);
+      if (!parameter || field.module !== this.module || field.isMissing || !hasGeneratedName(field.declaring)) continue;
       const name = this.nameOf(parameter);
-      for (const prefix of field.declaring.fieldNamed(name) ? [] : ['', ITERATOR_COPY]) {
+      for (const prefix of field.declaring.fieldNamed(name) ? [] : ['', PARAMETER_COPY_PREFIX]) {
         const holder = field.declaring.fieldNamed(prefix + parameter.name);
         if (holder) this.rename(holder, prefix + name);
       }
@@ -218,7 +214,7 @@ export class ModuleNames {
   }
 
   private deriveCopies({ def, args }: Type): void {
-    if (def?.module !== this.module || def.declaring === null || def.name[0] !== '<') return;
+    if (def?.module !== this.module || def.declaring === null || !hasGeneratedName(def)) return;
     args.forEach(({ parameter }, i) => {
       const copy = def.type.args[i]?.parameter;
       if (parameter && copy && !copy.isMissing && copy.name === parameter.name) this.rename(copy, this.nameOf(parameter));

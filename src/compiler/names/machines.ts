@@ -15,6 +15,9 @@ export enum Role {
   Plumbing,
 }
 
+/** Before a parameter's name, it names the field from which each enumerator of an iterator copies that parameter. */
+export const PARAMETER_COPY_PREFIX = '<>3__';
+
 const ROLES: ReadonlyMap<string, Role> = new Map([
   ['<>1__state', Role.State],
   ['$PC', Role.State],
