@@ -9,7 +9,8 @@ import { lazyLibraries } from './lazy-libraries.mjs';
 process.chdir(`${import.meta.dirname}/..`);
 
 const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', legalComments: 'none' };
-const script = { ...shared, format: 'cjs', define: { 'import.meta.dirname': '__dirname' } };
+// write-file-atomic mixes `__filename`, which the program does not have, into the name of a temporary file.
+const script = { ...shared, format: 'cjs', define: { 'import.meta.dirname': '__dirname', __filename: '__dirname' } };
 
 /** Commander loads child_process, and with it the network stack, for a kind of subcommand that we do not have. */
 const withoutChildProcess = {

@@ -1,14 +1,14 @@
 // What cannot be renamed, because the runtime, the compiler or XAML finds it by its name.
 
-import { hasGeneratedName } from '../compiler/names/types.ts';
-import { extensionMembersOf } from '../compiler/extension-blocks.ts';
-import { makeToken, Table } from '../metadata/schema.ts';
 import { isGeneratedType, ownerOfStorage } from '../analysis/authors.ts';
 import { type Declared, displayName, typeOf } from '../analysis/describe.ts';
 import { UsageList } from '../analysis/usage-list.ts';
 import { findXamlUsages } from '../analysis/xaml-usages.ts';
+import { extensionMembersOf } from '../compiler/extension-blocks.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
 import { identifier } from '../csharp/identifiers.ts';
 import { Access, FieldFlags, MethodFlags, Semantics } from '../metadata/flags.ts';
+import { makeToken, Table } from '../metadata/schema.ts';
 import { Known } from '../symbols/known.ts';
 import { Event, Field, type Member, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
@@ -104,7 +104,8 @@ export function whyFixed(subject: Subject, modules: readonly Module[]): string |
   const { symbol } = subject;
   if (subject.kind === 'variable') return null;
   if (isGeneratedType(typeOf(symbol)) || hasGeneratedName(symbol) || symbol.token === MODULE_TYPE) return 'the compiler generates it';
-  const isInBlock = symbol instanceof Method && [...extensionMembersOf(symbol.declaring).values()].some(({ implementation }) => implementation === symbol);
+  const isInBlock =
+    symbol instanceof Method && [...extensionMembersOf(symbol.declaring).values()].some(({ implementation }) => implementation === symbol);
   if (isInBlock) return 'it is a member of an extension block';
   if (subject.kind === 'parameter') {
     const { association, semantics, parameters } = subject.symbol;

@@ -1,12 +1,19 @@
 // All the new names of one assembly: made-up ones, those from notes, and those that a compiler derives from either.
 
-import { PARAMETER_COPY_PREFIX } from '../compiler/names/machines.ts';
-import { backedPropertyName, backingFieldName, capturedParameterName, isBracketed, ownerInName, parameterFieldName } from '../compiler/names/members.ts';
-import { hasGeneratedName } from '../compiler/names/types.ts';
 import { membersOf, symbolAt } from '../analysis/describe.ts';
 import { accessorsOf } from '../analysis/member-usages.ts';
 import { plainName } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
+import { PARAMETER_COPY_PREFIX } from '../compiler/names/machines.ts';
+import {
+  backedPropertyName,
+  backingFieldName,
+  capturedParameterName,
+  isBracketed,
+  ownerInName,
+  parameterFieldName,
+} from '../compiler/names/members.ts';
+import { hasGeneratedName } from '../compiler/names/types.ts';
 import { InstructionReader } from '../metadata/method-body.ts';
 import { Opcode } from '../metadata/opcodes.ts';
 import { Col, Table } from '../metadata/schema.ts';
@@ -149,15 +156,31 @@ export class ModuleNames {
       if (property !== null) this.rename(field, backingFieldName(owners.get(property) ?? property));
       else if (parameter) this.rename(field, parameterFieldName(this.nameOf(parameter)));
     }
+    this.derivePositions(def, owners);
     const follow = (symbol: Method | TypeDef): void => {
       if (!hasGeneratedName(symbol)) return;
       const owner = ownerInName(symbol.name) ?? '';
       // A type's name holds no dot.
       const renamed = symbol instanceof TypeDef ? owners.get(owner)?.replaceAll('.', '-') : owners.get(owner);
-      if (renamed !== undefined) this.rename(symbol, symbol.name.replace(owner, () => renamed));
+      if (renamed !== undefined)
+        this.rename(
+          symbol,
+          symbol.name.replace(owner, () => renamed),
+        );
       if (symbol instanceof TypeDef) [...symbol.methods, ...symbol.nestedTypes].forEach(follow);
     };
     [...def.methods, ...def.nestedTypes].forEach(follow);
+  }
+
+  /** A positional record declares a property and a parameter with one name, unless a note tells them apart. */
+  private derivePositions(def: TypeDef, owners: ReadonlyMap<string, string>): void {
+    const deconstruct =
+      owners.size > 0 ? def.methodsNamed('Deconstruct').find(({ isCompilerGenerated }) => isCompilerGenerated) : undefined;
+    const namesOf = ({ parameters }: Method): string => parameters.map(({ name }) => name).join();
+    const primary = deconstruct && def.methodsNamed('.ctor').find((method) => namesOf(method) === namesOf(deconstruct));
+    if (!primary || primary.parameters.some(({ token }) => this.notes.get(token)?.name !== undefined)) return;
+    for (const parameter of [...primary.parameters, ...deconstruct.parameters])
+      this.rename(parameter, owners.get(parameter.name) ?? parameter.name);
   }
 
   private deriveMember(member: Member): void {

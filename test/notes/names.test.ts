@@ -8,7 +8,10 @@ import { sourceOf } from './support.ts';
 
 /** In the file, `~` and a digit stand for that many invisible characters. */
 const obfuscated = (change = (il: string) => il) =>
-  assemble(change(sourceOf('obfuscated.il')).replace(/~(\d)/g, (_, count) => `${'\u200b'.repeat(count)}\u0002`), { name: 'Hidden' });
+  assemble(
+    change(sourceOf('obfuscated.il')).replace(/~(\d)/g, (_, count) => `${'\u200b'.repeat(count)}\u0002`),
+    { name: 'Hidden' },
+  );
 const escaped = (count: number) => `${'\\u200b'.repeat(count)}\\u0002`;
 const spelled = (count: number) => `${'_200B'.repeat(count)}_0002`;
 
@@ -51,16 +54,27 @@ describeWithSdk('unreadable names', () => {
       'Program.event()': ['Program.@event'],
     };
     for (const [meant, names] of Object.entries(same)) {
-      for (const name of names) expect(usages([assembly], name).targets.map((target) => target.name), name).toEqual([meant]);
+      for (const name of names)
+        expect(
+          usages([assembly], name).targets.map((target) => target.name),
+          name,
+        ).toEqual([meant]);
       for (const name of [names[0], ...names.filter((each) => each.startsWith('Program.') && !each.includes('map'))])
-        expect(search([assembly], name).matches.map((match) => match.name), name).toContain(meant);
+        expect(
+          search([assembly], name).matches.map((match) => match.name),
+          name,
+        ).toContain(meant);
     }
   });
 
   test('a diff gives one name to what both builds have, and tells a changed name', async () => {
     const changes = async (change: (il: string) => string) =>
-      diff([openFile(await obfuscated())], [openFile(await obfuscated(change))]).changes.map((each) => `${each.change} ${each.name}`).sort();
-    expect(await changes((il) => il.replace('.field public int32', ".field public int32 '~8'\n$&"))).toEqual(['added Namespace1.Exception1.int_2']);
+      diff([openFile(await obfuscated())], [openFile(await obfuscated(change))])
+        .changes.map((each) => `${each.change} ${each.name}`)
+        .sort();
+    expect(await changes((il) => il.replace('.field public int32', ".field public int32 '~8'\n$&"))).toEqual([
+      'added Namespace1.Exception1.int_2',
+    ]);
     expect(await changes((il) => il.replace(".field public int32 '~4'", ".field public int32 '~8'"))).toEqual([
       'added Namespace1.Exception1.int_2',
       'removed Namespace1.Exception1.int_1',
@@ -72,7 +86,7 @@ describeWithSdk('what is inside', () => {
   test('text in arrays, base64 and entry points is found, commented and listed', async () => {
     const assembly = openFile(await compile(sourceOf('Inside.cs')));
     const found = (query: string) => search([assembly], query).matches.map(({ name, text, encoding }) => `${name} ${text} ${encoding}`);
-    expect(found('payload')).toEqual(['Inside.Bytes payload.exe array']);
+    expect(found('payload')).toEqual(['Inside..cctor() payload.exe array']);
     expect(found('wide')).toEqual(['Inside.Utf16() wide text array']);
     expect(found('sesame')).toEqual(['Inside.Chars() open sesame array']);
     expect(found('stepwise')).toEqual(['Inside.OneByOne() stepwise array']);
@@ -80,7 +94,12 @@ describeWithSdk('what is inside', () => {
     expect(found('gate.php')).toEqual(['Inside.Address() http://example.org/gate.php base64']);
     expect(found('virtualalloc')).toEqual(['Inside.Grab(int) kernel32.dll!VirtualAlloc entry point']);
     const { text } = assembly.decompile();
-    expect(text.match(/\/\* ".*?" \*\//g)).toEqual(['/* "payload.exe" */', '/* "wide text" */', '/* "open sesame" */', '/* "end * / here" */']);
+    expect(text.match(/\/\* ".*?" \*\//g)).toEqual([
+      '/* "payload.exe" */',
+      '/* "wide text" */',
+      '/* "open sesame" */',
+      '/* "end * / here" */',
+    ]);
     await compile(text);
     const { strings, reaches } = findings(assembly);
     expect(strings.map(({ kind, text, places }) => `${kind} ${text} ${places}`)).toEqual([
@@ -88,7 +107,7 @@ describeWithSdk('what is inside', () => {
       'URL http://example.org/gate.php Inside.Address()',
       'path C:\\Windows\\Temp Inside.Notable()',
       'path Software\\Microsoft\\Windows\\CurrentVersion\\Run Inside.Notable()',
-      'path payload.exe Inside.Bytes',
+      'path payload.exe Inside..cctor()',
       'key aHR0cDovL2V4YW1wbGUub3JnL2dhdGUucGhw Inside.Address()',
       'key 9f86d081884c7d659a2feaa0c55ad015 Inside.Notable()',
     ]);

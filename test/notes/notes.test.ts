@@ -32,7 +32,10 @@ async function desk() {
     const { changes } = make(assemblies, state.notes, findTarget(assemblies, name, part), text);
     state.notes = withChanges(state.notes, changes);
   };
-  const text = () => current().map((assembly) => assembly.decompile().text).join('');
+  const text = () =>
+    current()
+      .map((assembly) => assembly.decompile().text)
+      .join('');
   return { state, current, text, rename: edit(renaming), comment: edit(commenting) };
 }
 
@@ -59,9 +62,18 @@ describeWithSdk('notes', () => {
     const { assemblies, statuses } = withNotes([openFile(app), openFile(lib)], `\ufeff${sample.replaceAll('\n', '\r\n')}`);
     expect(statuses.filter(({ status }) => status !== 'applied')).toMatchObject([{ subject: 'T:App.Removed', status: 'not found' }]);
     const text = assemblies.map((assembly) => assembly.decompile().text).join('');
-    expect(text).toMatch(/\/\/ Originally Sum\s+\/\/ Counts each twice.\s+\/\/ See the tests.\s+\/\/ numbers: Never null.\s+private static int SumOf/);
+    expect(text).toMatch(
+      /\/\/ Originally Sum\s+\/\/ Counts each twice.\s+\/\/ See the tests.\s+\/\/ numbers: Never null.\s+private static int SumOf/,
+    );
     expect(text).toMatch(/\/\/ The public part.\s+namespace Geometry/);
-    for (const part of ['return runningTotal;', 'amount => amount +', 'class Outer<TName>', 'public TName Key', ': Figure,', 'override double Surface()'])
+    for (const part of [
+      'return runningTotal;',
+      'amount => amount +',
+      'class Outer<TName>',
+      'public TName Key',
+      ': Figure,',
+      'override double Surface()',
+    ])
       expect(text).toContain(part);
   });
 
@@ -76,6 +88,7 @@ describeWithSdk('notes', () => {
     rename('Outer.Inner', 'Nested');
     rename('Program.Quote value', 'class');
     rename('Square.Square side', 'edge');
+    rename('Point.Y', 'Height');
     for (const part of [
       'void Store(T item);',
       'void IStore<Square>.Store(Square item)',
@@ -86,13 +99,24 @@ describeWithSdk('notes', () => {
       'typeof(Outer<Square>.Nested), Feeling = Temper.Angry, Extra = Temper.Calm',
       'int @class, [CallerArgumentExpression("class")]',
       'class Square(int edge)',
+      'record Point(int X, int Height)',
     ])
       expect(text()).toContain(part);
     expect(usages(current(), 'Shape.Title').usages.map(({ name }) => name)).toContain('App.Square.Title');
     expect(usages(current(), 'Nested').usages.map(({ name }) => name)).toContain('App.Square');
     for (const name of ['Title', 'Label']) expect(search(current(), name).matches.map((match) => match.name)).toContain('App.Square.Title');
     expect(current()[0].decompile({ member: 'Square.Put', il: true }).text).toContain(' Put');
-    for (const name of ['Square.Store', 'IStore.Total', 'Shape.Title', 'Temper', 'MarkAttribute.Feeling', 'Nested', 'Program.Quote class', 'Square edge'])
+    for (const name of [
+      'Square.Store',
+      'IStore.Total',
+      'Shape.Title',
+      'Temper',
+      'MarkAttribute.Feeling',
+      'Nested',
+      'Program.Quote class',
+      'Square edge',
+      'Point.Height',
+    ])
       rename(name, '');
     expect([state.notes.size, text()]).toEqual([0, before]);
   });
@@ -145,13 +169,19 @@ describeWithSdk('notes', () => {
 
   test('notes carry over to another build, and the others are kept and listed', async () => {
     const old = await builtPair();
-    const next = await builtPair((source) => source.replace('int total = 0;', 'int total = values[0];').replace('class Hidden', 'class Early { } class Hidden'));
+    const next = await builtPair((source) =>
+      source.replace('int total = 0;', 'int total = values[0];').replace('class Hidden', 'class Early { } class Hidden'),
+    );
     writeFileSync(old.notes, sourceOf('version-1.json'));
     const listed = unlower(['notes', '--notes', old.notes, next.app]);
     expect(listed.stdout).toMatch(/^not found +App +.*variable slot0 +is runningTotal +\(its method has other code/m);
     expect([listed.status, listed.stdout.match(/^applied/gm)?.length]).toEqual([1, 7]);
     const sides = withNotes([openFile(old.app), openFile(next.app)], sourceOf('version-1.json')).assemblies;
-    expect(diff([sides[0]], [sides[1]]).changes.map(({ name }) => name).sort()).toEqual(['App.Early', 'App.Program.SumOfSquares(int[])']);
+    expect(
+      diff([sides[0]], [sides[1]])
+        .changes.map(({ name }) => name)
+        .sort(),
+    ).toEqual(['App.Early', 'App.Program.SumOfSquares(int[])']);
   });
 
   test('with everything renamed, both assemblies build and print the same', async () => {
@@ -159,7 +189,9 @@ describeWithSdk('notes', () => {
     const inputs = [openFile(app), openFile(lib)];
     const notes = new Map(inputs.flatMap((input, i) => [...parseNotes(scrambledNotes(input, i)).notes]));
     const [appText, libText] = followNotes(inputs, notes).assemblies.map((assembly) => assembly.decompile().text);
-    expect((appText + libText).replace(/\/\/ Originally.*|".*?"/g, '')).not.toMatch(/Square|Shape|IStore|Area|Twice|TItem|delay|Mood|Changed|_003C/);
+    expect((appText + libText).replace(/\/\/ Originally.*|".*?"/g, '')).not.toMatch(
+      /Square|Shape|IStore|Area|Twice|TItem|delay|Mood|Changed|_003C/,
+    );
     const rebuilt = await compile(libText, { name: 'Lib' });
     expect(await run(await compile(appText, { name: 'App', flags: ['-t:exe', `-r:${rebuilt}`] }), [rebuilt])).toBe(await run(app, [lib]));
   });
@@ -188,7 +220,12 @@ describeWithSdk('notes', () => {
   test('a file that cannot be understood is refused and never rewritten', async () => {
     const { app, notes } = await builtPair();
     const sample = sourceOf('version-1.json');
-    const files = { 'version 2': sample.replace('"version": 1', '"version": 2'), 'not a notes file': '{ "name": "x" }', 'merge conflict': `<<<<<<< ours\n${sample}`, 'not JSON': sample.slice(0, 99) };
+    const files = {
+      'version 2': sample.replace('"version": 1', '"version": 2'),
+      'not a notes file': '{ "name": "x" }',
+      'merge conflict': `<<<<<<< ours\n${sample}`,
+      'not JSON': sample.slice(0, 99),
+    };
     for (const [reason, content] of Object.entries(files)) {
       writeFileSync(notes, content);
       const { status, stderr } = unlower(['notes', app, '--notes', notes, '--on', 'Square', '--name', 'Box']);
@@ -199,12 +236,21 @@ describeWithSdk('notes', () => {
 
   test('writers that run at once lose nothing, and fields that they do not know stay', async () => {
     const { app, notes, folder } = await builtPair();
-    writeFileSync(notes, '{ "format": "unlower-notes", "version": 1, "case": 7, "assemblies": { "App": { "T:App.Step": { "by": "me" } } } }');
+    writeFileSync(
+      notes,
+      '{ "format": "unlower-notes", "version": 1, "case": 7, "assemblies": { "App": { "T:App.Step": { "by": "me" } } } }',
+    );
     const types = ['Square', 'Hidden', 'Step', 'Program'];
-    const write = (type: string) => promisify(execFile)(process.execPath, [COMMAND, 'notes', app, '--notes', notes, '--on', type, '--comment', type], { env: COMMAND_ENV });
+    const write = (type: string) =>
+      promisify(execFile)(process.execPath, [COMMAND, 'notes', app, '--notes', notes, '--on', type, '--comment', type], {
+        env: COMMAND_ENV,
+      });
     await Promise.all(types.map(write));
     const expected = Object.fromEntries(types.map((type) => [`T:App.${type}`, { comment: type }]));
-    expect(JSON.parse(readFileSync(notes, 'utf8'))).toMatchObject({ case: 7, assemblies: { App: { ...expected, 'T:App.Step': { comment: 'Step', by: 'me' } } } });
+    expect(JSON.parse(readFileSync(notes, 'utf8'))).toMatchObject({
+      case: 7,
+      assemblies: { App: { ...expected, 'T:App.Step': { comment: 'Step', by: 'me' } } },
+    });
     expect(readdirSync(folder).sort()).toEqual(['App.dll', 'Lib.dll', 'notes.json']);
   });
 

@@ -8,7 +8,7 @@ import type { Context } from '../../ir/context.ts';
 import { Access } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
-import { type Field, type Member, type Method, Property } from '../../symbols/members.ts';
+import { type Field, type Member, Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
@@ -47,8 +47,13 @@ export class RecordShape {
   isPositional({ parameters, parameterTypes }: Method): boolean {
     const { deconstruct } = this;
     if (deconstruct?.parameters.length !== parameters.length) return false;
+    // A parameter that no member is named after would declare a property of its own.
+    const given = namesReadBy(deconstruct);
     return parameters.every(
-      ({ name }, i) => name === deconstruct.parameters[i].name && parameterTypes[i].withoutRef === deconstruct.parameterTypes[i].withoutRef,
+      ({ name }, i) =>
+        name === given[i] &&
+        name === deconstruct.parameters[i].name &&
+        parameterTypes[i].withoutRef === deconstruct.parameterTypes[i].withoutRef,
     );
   }
 
@@ -61,6 +66,17 @@ export class RecordShape {
     const isMarked = method.isCompilerGenerated || (name === 'Equals' && method.isOverride) || readsBackingField(method);
     return isMarked && isRecordMemberAsCompiled(method);
   }
+}
+
+/** Of the properties and fields that a method reads, in order. */
+function namesReadBy(method: Method): string[] {
+  const names: string[] = [];
+  for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
+    if (il.opcode !== Opcode.Ldfld && il.opcode !== Opcode.Call && il.opcode !== Opcode.Callvirt) continue;
+    const member = method.module.member(il.operand, NO_TYPES, NO_TYPES);
+    names.push(member instanceof Method ? (member.property ?? member).name : member.name);
+  }
+  return names;
 }
 
 function readsBackingField(method: Method): boolean {
