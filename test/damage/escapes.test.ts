@@ -23,6 +23,8 @@ const SOURCE = `
     .method public static string ${QUOTED}(int32 ${QUOTED}) { ldstr ${TEXT} ret }
     .method public static void 'bad${HOSTILE}'() { ldstr ${TEXT} call void ['${HOSTILE}.Missing']${QUOTED}::${QUOTED}(string) pop ret }
   }
+  // A name like a compiler's is not replaced by a readable one.
+  .class public '<${HOSTILE.replaceAll('.', '')}>' extends [System.Runtime]System.Object {}
   .class public Native extends [System.Runtime]System.Object {
     .method public static pinvokeimpl(${TEXT} as ${TEXT}) void M() preservesig {}
   }`;

@@ -90,7 +90,7 @@ describeWithSdk('what is inside', () => {
     expect(found('wide')).toEqual(['Inside.Utf16() wide text array']);
     expect(found('sesame')).toEqual(['Inside.Chars() open sesame array']);
     expect(found('stepwise')).toEqual(['Inside.OneByOne() stepwise array']);
-    expect(found('in a span')).toEqual(['Inside.Utf8 in a span */ array']);
+    expect(found('in a span')).toEqual(['Inside.Utf8.get in a span */ array']);
     expect(found('gate.php')).toEqual(['Inside.Address() http://example.org/gate.php base64']);
     expect(found('virtualalloc')).toEqual(['Inside.Grab(int) kernel32.dll!VirtualAlloc entry point']);
     const { text } = assembly.decompile();

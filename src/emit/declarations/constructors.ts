@@ -181,6 +181,7 @@ export class Constructors {
     const rest = statements.slice(count);
     if (this.def.isValueType ? rest.length > 0 : rest.length !== 1 || !isChainCall(rest[0])) return false;
     if (this.record?.isPositional(method)) return true;
+    if (this.record?.wouldGainMembers(method)) return false;
     const readsField = ({ op, kids, operand: field }: Node): boolean =>
       op === Op.Field && kids.length > 0 && isThis(kids[Instance.Receiver]) && !isBracketed(field.name);
     if (rest.some((call) => contains(call, readsField))) return false;

@@ -9,7 +9,7 @@ import { Access } from '../../metadata/flags.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { type Field, type Member, Method, Property } from '../../symbols/members.ts';
-import { NO_TYPES } from '../../symbols/type.ts';
+import { NO_TYPES, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied } from './attributes.ts';
@@ -47,7 +47,6 @@ export class RecordShape {
   isPositional({ parameters, parameterTypes }: Method): boolean {
     const { deconstruct } = this;
     if (deconstruct?.parameters.length !== parameters.length) return false;
-    // A parameter that no member is named after would declare a property of its own.
     const given = namesReadBy(deconstruct);
     return parameters.every(
       ({ name }, i) =>
@@ -55,6 +54,16 @@ export class RecordShape {
         name === deconstruct.parameters[i].name &&
         parameterTypes[i].withoutRef === deconstruct.parameterTypes[i].withoutRef,
     );
+  }
+
+  /** Whether a constructor that is not positional would, as the primary one, declare another property or `Deconstruct`. */
+  wouldGainMembers({ parameters }: Method): boolean {
+    const isDeclared = (name: string): boolean => {
+      let type: Type | null = this.def.type;
+      while (type?.def?.membersNamed(name).length === 0 && !type.def.isMissing) type = type.baseType;
+      return type !== null;
+    };
+    return this.deconstruct !== null || !parameters.every(({ name }) => isDeclared(name));
   }
 
   private isSynthesized(method: Method): boolean {
