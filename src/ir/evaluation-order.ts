@@ -1,7 +1,7 @@
 import { Inlining, type Local } from './body.ts';
 import { dereference } from './build.ts';
 import { release, retain } from './counts.ts';
-import { isAssignment, isThis } from './match.ts';
+import { isAssignment, isStackLoad, isThis, mayFault } from './match.ts';
 import { Flag, NOP, type Node, Op } from './node.ts';
 import { factByOp, Purity } from './op-facts.ts';
 import { AddressOf, Deref, Instance } from './parts.ts';
@@ -77,6 +77,39 @@ const passAll = (): boolean => true;
 /** The first mention of a variable among what a statement is sure to evaluate, whatever comes before it. */
 export function findEagerUse(statement: Node, local: Local): Use | null {
   return findFirstUse(statement, local, passAll);
+}
+
+/** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
+export function staysInPlace(node: Node, isPlace: boolean): boolean {
+  switch (node.op) {
+    case Op.Nop:
+    case Op.Const:
+      return true;
+    case Op.Local:
+      return isPlace || isStackLoad(node) || isThis(node);
+    case Op.AddressOf:
+      return staysInPlace(node.kids[AddressOf.Place], true);
+    case Op.Field:
+      if (node.kids.length === 0) return isPlace || node.operand.isReadOnly;
+      return isPlace && staysInPlace(node.kids[Instance.Receiver], false);
+    case Op.Element:
+    case Op.Property:
+    case Op.Deref:
+      return isPlace && node.kids.every((kid) => staysInPlace(kid, false));
+    default:
+      return false;
+  }
+}
+
+/**
+ * Where the statement names `local` in the operand of an `await`, if only operands that stay in place come before that `await`. They are
+ * evaluated after it, so they do not stop the value.
+ */
+export function findAwaitedUse(statement: Node, local: Local): Use | null {
+  const use = findEagerUse(statement, local);
+  const level = use?.path.findLastIndex(({ op }) => op === Op.Await) ?? -1;
+  if (use === null || level < 0 || findFirstUse(use.up(level), local) === null) return null;
+  return use.everyOperandBefore(level, (operand, isPlace) => staysInPlace(operand, isPlace) && !contains(operand, mayFault)) ? use : null;
 }
 
 const EAGER_KIDS = factByOp((facts) => facts.eagerKids);

@@ -1,6 +1,6 @@
 import type { Body, Local } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
-import { findFirstUse, type Use } from '../ir/evaluation-order.ts';
+import { findAwaitedUse, findFirstUse, type Use } from '../ir/evaluation-order.ts';
 import { storedLocal } from '../ir/match.ts';
 import { NO_KIDS, NOP, type Node, Op } from '../ir/node.ts';
 import { isTemporary } from '../ir/temporaries.ts';
@@ -103,7 +103,9 @@ export class Cursor {
 
   /** Where the next statement first names the variable that the current one stores; see `findFirstUse`. */
   use(): Use | null {
-    if (this.cachedUse === undefined) this.cachedUse = this.stored && findFirstUse(this.next, this.stored);
+    if (this.cachedUse !== undefined) return this.cachedUse;
+    const { stored, next } = this;
+    this.cachedUse = stored && (findFirstUse(next, stored) ?? (this.body.isAsync ? findAwaitedUse(next, stored) : null));
     return this.cachedUse;
   }
 

@@ -50,6 +50,7 @@ export class Expressions {
   readonly random: Random;
   variables: Variable[] = [];
   canAwait = false;
+  awaitsOften = false;
   private names = 0;
 
   constructor(random: Random) {
@@ -106,6 +107,7 @@ export class Expressions {
       return own.length > 0 && !random.oneIn(4) ? random.pick(own).name : fieldOf(type);
     }
     const next = depth - 1;
+    if (this.canAwait && this.awaitsOften && random.oneIn(5)) return `(await ${random.pick(['Later', 'Soon'])}(${this.any(type, next)}))`;
     if (!random.oneIn(3)) return `(${NUMBERS.includes(type) ? this.number(type, next) : this.other(type, next)})`;
     return random.choose(
       () => `Log(${this.any(type, next)})`,

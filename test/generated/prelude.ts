@@ -8,6 +8,15 @@ using System.Threading.Tasks;
 
 [Flags] public enum Mode { A = 1, B = 2, C = 4 }
 
+public struct Promise<T> : System.Runtime.CompilerServices.INotifyCompletion
+{
+    public T Value;
+    public Promise<T> GetAwaiter() => this;
+    public bool IsCompleted => Base.Log(true);
+    public void OnCompleted(Action next) => next();
+    public T GetResult() => Base.Log(Value);
+}
+
 public struct Pair
 {
     public int X, Y;
@@ -56,6 +65,7 @@ public class Base
     public static T Call<T>(Func<T> make) => make();
     public static bool Keep(Func<int> later) { kept.Add(later); return true; }
     public static Task<T> Later<T>(T value) => Task.FromResult(Log(value));
+    public static Promise<T> Soon<T>(T value) => new Promise<T> { Value = value };
     public static Node Some(Node node) => node ?? new Node();
     public static IEnumerator<int> Cursor() => new List<int>(items).GetEnumerator();
     public static ref int Slot(int index) => ref items[Log(index) & 3];

@@ -10,7 +10,7 @@ interface Place {
 }
 
 class Program extends Expressions {
-  readonly kind = this.random.pick(['plain', 'plain', 'plain', 'plain', 'async', 'iterator']);
+  kind = this.random.pick(['plain', 'plain', 'plain', 'plain', 'async', 'iterator']);
 
   block(depth: number, place: Place, added: readonly Variable[] = []): string {
     return this.scoped(
@@ -81,8 +81,10 @@ class Program extends Expressions {
   }
 }
 
-function programClass(seed: number): string {
+function programClass(seed: number, awaitsOften: boolean): string {
   const program = new Program(new Random(seed));
+  if (awaitsOften) program.kind = 'async';
+  program.awaitsOften = awaitsOften;
   const { kind } = program;
   program.canAwait = kind === 'async';
   const body = program.block(2, { inLoop: false, canLeave: true, canYield: kind === 'iterator' }, [
@@ -102,13 +104,13 @@ static ${type} Work(int n, bool flag)
 }
 
 /** One source file with a class for each of `count` seeds, to compile against the prelude. Each prints a line with a hash of all that it did. */
-export function randomPrograms(firstSeed: number, count: number): string {
+export function randomPrograms(firstSeed: number, count: number, awaitsOften = false): string {
   const seeds = Array.from({ length: count }, (_, i) => firstSeed + i);
   return `using System;
 using System.Collections.Generic;
 using System.Threading.Tasks;
 ${BY_REFERENCE}
-${seeds.map(programClass).join('\n\n')}
+${seeds.map((seed) => programClass(seed, awaitsOften)).join('\n\n')}
 
 class Programs : Base
 {

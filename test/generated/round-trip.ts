@@ -63,8 +63,8 @@ export function outputPathOf({ firstSeed, mode, variant }: Batch): string {
 
 async function build(batch: Batch, options: CompileOptions): Promise<string> {
   const { firstSeed, count, variant } = batch;
-  const source = randomPrograms(firstSeed, count);
-  save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.cs`), source);
+  const source = randomPrograms(firstSeed, count, variant === 'runtime-async');
+  save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.${variant}.cs`), source);
   const compiled = await compile(source, options);
   if (variant === 'plain' || variant === 'unreferenced' || variant === 'runtime-async') return compiled;
   const listing = new Listing(open(compiled));

@@ -7,7 +7,7 @@ import { type Body, Feature, type Label } from '../../ir/body.ts';
 import { block, jumpTo, negate, statement } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { addJump, dropJump } from '../../ir/counts.ts';
-import { expectOp } from '../../ir/expect.ts';
+import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Branch, Catch, If, Try } from '../../ir/parts.ts';
@@ -47,6 +47,9 @@ export class Structurer {
   /** Where `break` leads. */
   breakTarget: Label | null = null;
   loop: Loop | null = null;
+  /** How many try statements are around the code at hand, and around the statement that `break` leaves. */
+  private tryDepth = 0;
+  private breakDepth = 0;
 
   constructor(body: Body, context: Context) {
     this.body = body;
@@ -123,9 +126,12 @@ export class Structurer {
   within<T>(breakTarget: Label | null, loop: Loop | null, build: () => T): T {
     const outerBreak = this.breakTarget;
     const outerLoop = this.loop;
+    const outerDepth = this.breakDepth;
+    this.breakDepth = this.tryDepth;
     this.breakTarget = breakTarget;
     this.loop = loop;
     const result = build();
+    this.breakDepth = outerDepth;
     this.breakTarget = outerBreak;
     this.loop = outerLoop;
     return result;
@@ -146,13 +152,18 @@ export class Structurer {
         if (end >= 0) return end;
         if (node.op === Op.Label) out.push(node);
         else if (isLast && this.isImplied(range, node.operand)) dropJump(node.operand);
-        else out.push(this.jump(node.operand, node));
+        else if (this.isOnlyReturn(range, node)) {
+          dropJump(node.operand);
+          out.push(statement(Op.Return).at(node));
+        } else out.push(this.jump(node.operand, node));
         break;
       }
       case Op.Branch:
         return this.ifStatement(range, position, out);
       case Op.Try:
+        this.tryDepth++;
         this.tryStatement(range, position, out);
+        this.tryDepth--;
         break;
       case Op.JumpTable:
       case Op.Dispatch:
@@ -180,6 +191,15 @@ export class Structurer {
   private isImplied(range: Range, label: Label): boolean {
     if (this.destinations.of(label) !== range.follow) return false;
     return range.isClosed || !this.hasKeyword(label);
+  }
+
+  /**
+   * Whether the jump must be a `return`, although its loop ends a try block and so `break` leads to the same place. A `break` would go
+   * by way of that block's last `leave` if it came from an inner try statement, or were all that an `if` holds.
+   */
+  private isOnlyReturn({ start, end }: Range, jump: Node): boolean {
+    if (this.breakDepth === 0 || !jump.has(Flag.Leave) || jump.operand !== this.breakTarget || this.body.wasStateMachine) return false;
+    return this.loop !== null && isBareReturn(labelOf(jump).landing) && (this.tryDepth > this.breakDepth || end - start === 1);
   }
 
   private ifStatement(range: Range, position: number, out: Node[]): number {

@@ -7,9 +7,9 @@ import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { addressOf, dereference, load, store } from '../../ir/build.ts';
 import { isCompoundable, leftOperand } from '../../ir/compound.ts';
 import { release, retire, setCounts } from '../../ir/counts.ts';
-import { findEagerUse, type Use } from '../../ir/evaluation-order.ts';
+import { findEagerUse, staysInPlace, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import { comparedWithNull, isLoad, isStackLoad, isThis, sameTree } from '../../ir/match.ts';
+import { comparedWithNull, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Branch, Instance } from '../../ir/parts.ts';
 import { allowInlining, isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
@@ -20,28 +20,6 @@ import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { hasAwait, spillsCondition } from '../state-machines/awaits.ts';
 import type { Cause } from './choices.ts';
-
-/** Whether the compiler evaluates this operand after a later await, as it sees no need to save it. */
-function staysInPlace(node: Node, isPlace: boolean): boolean {
-  switch (node.op) {
-    case Op.Nop:
-    case Op.Const:
-      return true;
-    case Op.Local:
-      return isPlace || isStackLoad(node) || isThis(node);
-    case Op.AddressOf:
-      return staysInPlace(node.kids[AddressOf.Place], true);
-    case Op.Field:
-      if (node.kids.length === 0) return isPlace || node.operand.isReadOnly;
-      return isPlace && staysInPlace(node.kids[Instance.Receiver], false);
-    case Op.Element:
-    case Op.Property:
-    case Op.Deref:
-      return isPlace && node.kids.every((kid) => staysInPlace(kid, false));
-    default:
-      return false;
-  }
-}
 
 /** Where the statement uses `local`, if a value with an `await` that stood there would be spilled to it again. */
 function spilledUse(statement: Node, local: Local): Use | null {

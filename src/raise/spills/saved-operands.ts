@@ -7,9 +7,10 @@ import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { retire } from '../../ir/counts.ts';
-import { comparedWithNull, isLoad, isTypeChecked, sameTree, storedLocal } from '../../ir/match.ts';
+import { findEagerUse } from '../../ir/evaluation-order.ts';
+import { comparedWithNull, isLoad, isTypeChecked, localOf, mayFault, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Branch, Deref } from '../../ir/parts.ts';
+import { AddressOf, Assign, Branch, Deref, Instance } from '../../ir/parts.ts';
 import { allowInlining, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, flatBlocks, forEachLocal, mentions } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -31,6 +32,7 @@ function find(body: Body, { compiler }: Context): void {
   if (!body.isRuntimeAsync) return;
   for (const block of flatBlocks(body)) {
     block.kids = withPlacesAssigned(block.kids);
+    keepResultsBeforeFaults(block.kids);
     const statements = new Statements(block.kids);
     const saved = statements.variables.filter(
       (local) => statements.isSavedOperand(local) || (compiler.isDebugBuild && statements.isAwaitedResult(local)),
@@ -66,6 +68,33 @@ function withPlacesAssigned(list: readonly Node[]): Node[] {
     } else kept.push(statement);
   }
   return kept;
+}
+
+/**
+ * In `t = await b; F(ref a[i], t);` a bad index throws after the `await`, and in `F(ref a[i], await b)` before it. Unless the compiler has
+ * checked the place earlier, `t` is therefore the author's variable.
+ */
+function keepResultsBeforeFaults(list: readonly Node[]): void {
+  const checked: Node[] = [];
+  const awaited = new Set<Local>();
+  const isUnchecked = (address: Node): boolean =>
+    mayFault(address) && !checked.some((place) => isPartOf(address.kids[AddressOf.Place], place));
+  // The compiler checks the elements whose address is taken, and the struct whose field is assigned.
+  const faultsInTime = (operand: Node, isPlace: boolean): boolean =>
+    !(isPlace && operand.op === Op.Field && isUnchecked(operand.kids[Instance.Receiver] ?? NOP)) &&
+    !contains(operand, (node) => isUnchecked(node) && node.kids[AddressOf.Place].op === Op.Element);
+  for (const statement of list) {
+    if (statement.op === Op.Try) continue;
+    if (checkedPlace(statement) !== NOP && checked.push(checkedPlace(statement)) > MAX_STATEMENTS) checked.shift();
+    const stored = storedLocal(statement);
+    const copied = stored && localOf(statement.kids[Assign.Value]);
+    if (stored && (stored.stores > 1 || hasAwait(statement) || (copied && awaited.has(copied)))) awaited.add(stored);
+    if (!contains(statement, isUnchecked)) continue;
+    forEachLocal(statement, ({ operand: local }) => {
+      const use = awaited.has(local) ? findEagerUse(statement, local) : null;
+      if (use && !use.everyOperandBefore(0, faultsInTime)) local.isAuthors = true;
+    });
+  }
 }
 
 /** Whether `place` is `whole` or a field within it, and its operands are variables that are stored once. */

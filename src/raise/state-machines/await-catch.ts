@@ -10,7 +10,7 @@ import { AddressOf, Assign, Catch, Unary } from '../../ir/parts.ts';
 import { blocksIn, contains, forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasAwait } from './awaits.ts';
-import { erase, moveOut } from './flat-code.ts';
+import { erase, moveOut, storedInSlot } from './flat-code.ts';
 import type { Surroundings } from './handlers.ts';
 import type { AsyncCode } from './machine.ts';
 import { rethrowLength } from './rethrow.ts';
@@ -48,8 +48,8 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
     if (start === undefined || start <= (deferred.at(-1)?.start ?? index)) return false;
     deferred.push({ clause: list[index].kids[at + 1], note, start, end: -1 });
   }
-  const reset = storedValue(list[index - 1] ?? NOP, selector);
-  const resetsItself = ({ start }: Deferred): boolean => isInteger(storedValue(list[start + 1] ?? NOP, selector), 0);
+  const reset = storedInSlot(list[index - 1], selector);
+  const resetsItself = ({ start }: Deferred): boolean => isInteger(storedInSlot(list[start + 1], selector), 0);
   if (!(isInteger(reset, 0) || deferred.every(resetsItself)) || mentions(list[index], selector) !== deferred.length) return false;
   for (const [at, handler] of deferred.entries()) {
     handler.end = extent(around, handler.start, deferred[at + 1]?.start ?? list.length);

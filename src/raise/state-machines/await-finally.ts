@@ -11,7 +11,7 @@ import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Branch, Catch, Return, Throw, Try } from '../../ir/parts.ts';
 import { blocksIn, mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { erase, moveOut, nextAction } from './flat-code.ts';
+import { erase, moveOut, nextAction, storedInSlot } from './flat-code.ts';
 import type { Surroundings } from './handlers.ts';
 import { expect } from './machine.ts';
 import { rethrowLength } from './rethrow.ts';
@@ -38,12 +38,18 @@ export function raiseAwaitInFinally(around: Surroundings, index: number): boolea
 
   let before = index - 1;
   const selector = isInteger(list[before]?.lastKid ?? NOP, 0) ? storedLocal(list[before]) : null;
-  const hasSelector = selector !== null && isNull(storedValue(list[before - 1] ?? NOP, pending));
+  const hasSelector = selector !== null && isNull(storedInSlot(list[before - 1], pending));
   if (hasSelector) code.bookkeeping.add(list[before--]);
-  if (isNull(storedValue(list[before] ?? NOP, pending))) code.bookkeeping.add(list[before]);
+  if (isNull(storedInSlot(list[before], pending))) code.bookkeeping.add(list[before]);
   const start = isAdjacent ? after : around.labels.positionOf(next);
-  if (hasSelector && start >= 0) raisePendingBranches(around, node, entry, selector, start);
+  if (hasSelector && start >= 0) raisePendingBranches(around, node, entry, partStoredIn(node, selector), start);
   return true;
+}
+
+/** If every way out of the try block sets the selector, its first value is never read, and so belongs to another part of the slot. */
+function partStoredIn(node: Node, selector: Local): Local {
+  const note = node.kids[Try.Body].kids.find((kid) => storedInSlot(kid, selector) !== NOP);
+  return note ? assignedVariable(note) : selector;
 }
 
 /** The variable in `catch (object e) { pending = e; }`, which C# cannot write. */

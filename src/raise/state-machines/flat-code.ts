@@ -1,11 +1,11 @@
 // Edits to a state machine's flat code. They ignore use counts, which are recounted when the machine is done.
 
-import type { Body, Label } from '../../ir/body.ts';
+import type { Body, Label, Local } from '../../ir/body.ts';
 import { branch, clone, jumpTo, labelAt, negate, statement } from '../../ir/build.ts';
 import { LabelIndex, type Position } from '../../ir/labels.ts';
-import { endsFlatFlow } from '../../ir/match.ts';
+import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
-import { Branch } from '../../ir/parts.ts';
+import { Assign, Branch } from '../../ir/parts.ts';
 import { forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
@@ -25,6 +25,11 @@ export function moveOut(list: Node[], start: number, end: number): Node[] {
 export function nextAction(list: readonly Node[], index: number): Node {
   for (let i = index; i < list.length; i++) if (list[i].op !== Op.Label && list[i].op !== Op.Nop) return list[i];
   return NOP;
+}
+
+/** The value that the statement stores in the variable's slot, or `NOP`. A store that nothing reads has been split from the variable. */
+export function storedInSlot(node: Node | undefined, { whole }: Local): Node {
+  return node && storedLocal(node)?.whole === whole ? node.kids[Assign.Value] : NOP;
 }
 
 /** The blocks of a `Try`: the protected one, filters and handlers. */

@@ -8,12 +8,12 @@
 import { isAsyncHelper, returnsTask, statesAsyncFlag } from '../../compiler/runtime-async.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
-import { dereference, load } from '../../ir/build.ts';
+import { dereference, jumpTo, load } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
 import { importBody } from '../../ir/import/index.ts';
-import { comparedWithNull, isLoad, localOf, storedLocal } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { comparedWithNull, isBareReturn, isLoad, localOf, storedLocal } from '../../ir/match.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Argument, Assign, Branch, Deref, Unary } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
@@ -88,6 +88,9 @@ function raise(body: Body, context: Context): void {
   if (body.has(Feature.Catch) && raiseHandlers(code, root.kids, proxies)) {
     legalizeJumps(body, proxies);
     removeDeadCode(root);
+    recount(body);
+    tidyJumps(body);
+    leaveLastHandlers(root.kids);
   }
   recount(body);
   for (const awaiter of awaiters) expect(awaiter.stores + awaiter.uses === 0, 'an awaiter is used again');
@@ -95,6 +98,17 @@ function raise(body: Body, context: Context): void {
   removeDeadCode(root);
   recount(body);
   tidyJumps(body);
+}
+
+/** Outside its clause, a handler that ends the method had copies of the last `ret`. Back inside, they are `leave`s like any handler's. */
+function leaveLastHandlers(list: readonly Node[]): void {
+  for (const [index, statement] of list.entries()) {
+    const end = list[index + 1] ?? NOP;
+    if (statement.op !== Op.Try || end.op !== Op.Label || !isBareReturn(list[index + 2] ?? NOP)) continue;
+    walk(statement, (node) => {
+      if (isBareReturn(node)) node.become(jumpTo(end.operand).with(Flag.Leave).at(node));
+    });
+  }
 }
 
 /** An async method of a struct works on a copy of it, which the compiler makes first. In C# that copy is `this`. */

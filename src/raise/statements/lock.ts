@@ -12,11 +12,11 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { LockFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Instance, Try } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
-import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { hasAwait } from '../state-machines/awaits.ts';
 import { Disposal, disposalOf, finallyStatements, guardedStatement, isTryFinally } from './disposal.ts';
 
 export const lockStatement: StatementRule<Op.Try> = {
@@ -28,7 +28,7 @@ export const lockStatement: StatementRule<Op.Try> = {
   apply(cursor, guarded) {
     if (!isTryFinally(guarded) || finallyStatements(guarded).length !== 1) return false;
     const [exit] = finallyStatements(guarded);
-    if (cursor.body.isAsync && contains(guarded, (node) => node.op === Op.Await)) return false;
+    if (cursor.body.isAsync && hasAwait(guarded)) return false;
     if (exit.op === Op.If) return lockWithFlag(cursor, exit);
     return isCall(exit, Known.Monitor, 'Exit') ? lockWithoutFlag(cursor, exit) : lockOnLock(cursor);
   },

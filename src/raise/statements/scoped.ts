@@ -82,6 +82,7 @@ function isDeclaration({ block }: Flow, local: Local, { root }: Body): boolean {
 }
 
 function noteReferredTo(value: Node, safety: RefSafety): void {
+  if (value.op === Op.Local && value.operand.isScoped) value.operand.isReferredTo = true;
   if (safety.of(value) !== Reach.Method) return;
   const local = value.op === Op.AddressOf ? holderOf(value) : null;
   if (local && !isRefStruct(local.type)) local.isReferredTo = true;
