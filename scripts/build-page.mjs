@@ -23,6 +23,7 @@ export async function buildPage() {
   mkdirSync(outdir, { recursive: true });
   for (const path of COPIED) copyFileSync(path, `${outdir}/${basename(path)}`);
   writeFileSync(`${outdir}/inputs.json`, '[]\n');
+  writeFileSync(`${outdir}/served-notes.json`, 'null\n');
   const entries = {
     'src/web/page/main.tsx': 'page',
     'src/web/styles/index.css': 'page',

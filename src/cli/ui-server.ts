@@ -11,6 +11,7 @@ import { exportablePaths } from '../library/published/publication.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { readAssemblies } from '../node/files.ts';
 import { runtimeFolders } from '../node/installed.ts';
+import type { NotesFile } from '../node/notes-file.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { isWithinGiven } from '../node/solution.ts';
 import { targetOf } from '../symbols/target.ts';
@@ -20,11 +21,13 @@ import {
   INPUTS_URL,
   KEY_HEADER,
   KEY_PARAMETER,
+  NOTES_URL,
   REBUILT_URL,
   REFERENCE_URL,
   type RebuiltAssembly,
   type ServedAssembly,
 } from '../web/served.ts';
+import { answerForNotes } from './ui-notes.ts';
 
 export const HOST = '127.0.0.1';
 
@@ -139,7 +142,14 @@ function runtimeFor(input: AssemblyFile): ReferenceFolders {
   return new ReferenceFolders(family === 'framework' ? [] : runtimeFolders(family === 'core' ? version : undefined));
 }
 
+/** Another site's name may have been made to point here. */
+function isForThisHost({ headers, socket }: IncomingMessage): boolean {
+  return [HOST, 'localhost'].some((name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host);
+}
+
 export class Site {
+  /** The only file that a request can change. */
+  notes: NotesFile | null = null;
   /** Any user of this machine can reach the port, so all but the page's own files need this secret. */
   readonly key = randomBytes(24).toString('base64url');
   private readonly folder: string;
@@ -159,10 +169,16 @@ export class Site {
     this.inputs = this.files.map((file) => this.offer(file, false, isWithinGiven(file, named)));
   }
 
-  answer({ method, url = '', headers, socket }: IncomingMessage): Reply {
-    // Another site's name may have been made to point here.
-    if (![HOST, 'localhost'].some((name) => headers.host === new URL(`http://${name}:${socket.localPort}`).host))
-      return refusal(403, 'wrong host');
+  async answerAny(request: IncomingMessage): Promise<Reply> {
+    const { notes } = this;
+    if (notes === null || new URL(request.url ?? '', `http://${HOST}`).pathname !== `/${NOTES_URL}`) return this.answer(request);
+    if (!isForThisHost(request)) return refusal(403, 'wrong host');
+    return this.isKey(request.headers[KEY_HEADER]) ? json(await answerForNotes(notes, request)) : refusal(403, 'wrong key');
+  }
+
+  answer(request: IncomingMessage): Reply {
+    const { method, url = '', headers } = request;
+    if (!isForThisHost(request)) return refusal(403, 'wrong host');
     if (method !== 'GET' && method !== 'HEAD') return refusal(405, 'only GET is served');
     const { pathname, searchParams } = new URL(url, `http://${HOST}`);
     const name = pathname.slice(1) || 'index.html';
@@ -211,13 +227,8 @@ export class Site {
 }
 
 export function serve(site: Site, port: number): Promise<{ server: Server; url: string }> {
-  const server = createServer((request, response) => {
-    let reply: Reply;
-    try {
-      reply = site.answer(request);
-    } catch (error) {
-      reply = refusal(500, reasonOf(error));
-    }
+  const server = createServer(async (request, response) => {
+    const reply = await site.answerAny(request).catch((error) => refusal(500, reasonOf(error)));
     response.writeHead(reply.status ?? 200, {
       'Content-Type': TYPES[extname(reply.name)] ?? 'application/octet-stream',
       'Content-Length': Buffer.byteLength(reply.content),

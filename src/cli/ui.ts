@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { OptionError, reasonOf } from '../library/errors.ts';
 import { readReference } from '../node/files.ts';
+import { NotesFile } from '../node/notes-file.ts';
 import { ReferenceFolders } from '../node/references.ts';
 import { fromEachAssembly } from './inputs.ts';
 import { openBrowser } from './open-browser.ts';
-import { frameworkOption, referencePathOption } from './options.ts';
+import { frameworkOption, notesOption, referencePathOption } from './options.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
 import { stdout, tell } from './terminal.ts';
 import { HOST, Site, serve } from './ui-server.ts';
@@ -16,6 +17,7 @@ import { HOST, Site, serve } from './ui-server.ts';
 interface UiOptions {
   readonly port?: number;
   readonly open: boolean;
+  readonly notes?: string;
   readonly framework?: string;
   readonly referencepath?: readonly string[];
 }
@@ -33,17 +35,21 @@ export function define(command: Command): void {
     .argument('[assembly...]', 'assemblies, packages, projects, single-file applications or folders; more can be dropped on the page')
     .option('--port <number>', `on ${HOST}; 0 takes a free one (default: ${USUAL_PORT} if it is free)`, parsePort)
     .option('--no-open', 'only print the address')
+    .addOption(notesOption())
     .addOption(frameworkOption())
     .addOption(referencePathOption());
 }
 
 export async function run(command: Command): Promise<Outcome> {
-  const { port, open, framework, referencepath } = command.opts<UiOptions>();
+  const { port, open, framework, referencepath, notes } = command.opts<UiOptions>();
+  const notesFile = notes === undefined ? null : new NotesFile(notes);
+  notesFile?.read();
   const { results: inputs, status } = fromEachAssembly(command.args, { framework }, ({ path, projectFolders }) =>
     Object.assign(readReference(path), { projectFolders }),
   );
   if (inputs.length === 0 && status !== Status.Fine) return { status, workloads: Workload.None };
   const site = new Site(join(import.meta.dirname, 'page'), inputs, new ReferenceFolders(referencepath), command.args);
+  site.notes = notesFile;
   const { server, url } = await serve(site, port ?? USUAL_PORT).catch((error) => {
     if (port === undefined) return serve(site, 0);
     throw new OptionError(`port ${port} cannot be used: ${error.code === 'EADDRINUSE' ? 'another program has it' : reasonOf(error)}`);

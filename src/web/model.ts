@@ -156,6 +156,10 @@ export interface Location {
   readonly anchors: readonly number[];
 }
 
+/** What is renamed or commented on. `part` is the name of a parameter, type parameter or variable in the place. */
+export type NoteSubject = { readonly place: Place; readonly part?: string } | { readonly namespace: string };
+export type NoteField = 'name' | 'comment';
+
 export interface Hover {
   readonly icon: Icon;
   readonly signature: string;

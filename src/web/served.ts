@@ -13,6 +13,9 @@ export const FILE_URL = 'file';
 /** Gives a `RebuiltAssembly` for each input that has changed on disk. */
 export const REBUILT_URL = 'rebuilt';
 
+/** Gives `ServedNotes`, or null without `--notes` and on any other host. A POST of a list of `NoteChange`s changes the file. */
+export const NOTES_URL = 'served-notes.json';
+
 export const SERVER_GONE =
   'The server of this page no longer answers. If unlower ui was stopped, start it again and open the address that it prints.';
 export const WRONG_KEY = "To see the server's files, open the whole address that unlower ui printed.";
@@ -30,4 +33,9 @@ export interface ServedAssembly {
 export interface RebuiltAssembly extends ServedAssembly {
   /** It differs from build to build. */
   readonly stamp: string;
+}
+
+export interface ServedNotes {
+  readonly path: string;
+  readonly text: string;
 }

@@ -98,3 +98,17 @@ test('a bad input or port is refused', () => {
   });
   expect(unlower(['ui', '--port', '70000']).status).toBe(64);
 });
+
+test('the notes file is changed only with the key, and by well-formed changes', async () => {
+  const path = join(scratchFolder(), 'notes.json');
+  const { url, stop } = await startUi(['--notes', path]);
+  onTestFinished(stop);
+  const { origin, searchParams } = new URL(url);
+  const post = async (key: string, change: object) =>
+    (await fetch(`${origin}/served-notes.json`, { method: 'POST', headers: { 'x-unlower-key': key }, body: JSON.stringify([change]) }))
+      .status;
+  const [key, change] = [searchParams.get('key'), { assembly: 'A', subject: 'T:B', name: 'C' }];
+  expect([await post('guess', change), await post(key, { ...change, name: 1 }), existsSync(path)]).toEqual([403, 500, false]);
+  expect(await post(key, change)).toBe(200);
+  expect(JSON.parse(readFileSync(path, 'utf8')).assemblies).toEqual({ A: { 'T:B': { name: 'C' } } });
+});

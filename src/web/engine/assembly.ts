@@ -6,6 +6,7 @@ import { Engine } from '../../library/engine.ts';
 import { type StyleOptions, styleOf } from '../../library/style.ts';
 import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
+import type { Naming } from '../../notes/model.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { ReferenceResolver } from '../../symbols/type-system.ts';
 
@@ -43,6 +44,8 @@ export class Assembly {
   /** The input that it was reached from, or itself. */
   readonly root: Assembly;
   readonly resolver: ReferenceResolver;
+  /** Only a root's counts. */
+  private naming: Naming | undefined;
   private cachedDecompiler: Decompiler | null = null;
   private styled: (readonly [style: string, engine: Engine])[] = [];
 
@@ -53,8 +56,14 @@ export class Assembly {
     this.root = root ?? this;
   }
 
+  /** Call it before any reference is followed from here. */
+  takeNames(noted: Decompiler): void {
+    this.naming = noted.engine.style.naming;
+    this.cachedDecompiler = noted;
+  }
+
   get decompiler(): Decompiler {
-    this.cachedDecompiler ??= new Decompiler(new Engine(this.file, this.resolver, styleOf({})));
+    this.cachedDecompiler ??= new Decompiler(new Engine(this.file, this.resolver, { ...styleOf({}), naming: this.root.naming }));
     return this.cachedDecompiler;
   }
 
@@ -80,7 +89,8 @@ export class Assembly {
     const style = styleOf(options);
     const key = JSON.stringify(style);
     if (key === JSON.stringify(styleOf({}))) return this.decompiler.engine;
-    const engine = this.styled.find(([other]) => other === key)?.[1] ?? new Engine(this.file, this.resolver, style);
+    const engine =
+      this.styled.find(([other]) => other === key)?.[1] ?? new Engine(this.file, this.resolver, { ...style, naming: this.root.naming });
     this.styled = [[key, engine] as const, ...this.styled.filter(([other]) => other !== key)].slice(0, STYLES_KEPT);
     return engine;
   }

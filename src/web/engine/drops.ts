@@ -6,6 +6,7 @@ import { decompilersOf } from '../../library/open.ts';
 import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { Entry, MemoryArchive } from '../../metadata/containers/archive.ts';
 import { findPdb } from '../../metadata/pdb.ts';
+import { originalOf } from '../../notes/overlay.ts';
 import { isolatedModule, type ReferenceResolver } from '../../symbols/type-system.ts';
 import { COMPANION, type Drop } from '../model.ts';
 import { downloadDotnetApi } from './download.ts';
@@ -57,11 +58,10 @@ export async function readDrop(drop: Drop, folder: string): Promise<ReadDrop> {
     .map((name) => new Entry(archive, name))
     .filter(({ stem }) => !stems.has(stem.toLowerCase()));
   if (found.length + strays.length + refusals.size === 0) refusals.add('There is no .NET assembly among these files.');
-  const assemblies = decompilersOf(found, { dotnetApi: downloadDotnetApi }).map(({ engine: { system } }) => ({
-    file: system.main.file,
-    resolver: system.resolver,
-    entry: inDrop(system.main.file.path),
-  }));
+  const assemblies = decompilersOf(found, { dotnetApi: downloadDotnetApi }).map(({ engine }) => {
+    const { file, system } = originalOf(engine.system.main);
+    return { file, resolver: system.resolver, entry: inDrop(file.path) };
+  });
   return { drop, assemblies, strays, refusals: [...refusals] };
 }
 

@@ -54,7 +54,7 @@ export class Searched {
       const hit = { icon: 'resource', label: escapeInvisible(resource.slice(resource.indexOf('/') + 1)), detail: '', group } as const;
       const page = xamlToken(assembly, resource);
       if (page !== 0) return { ...hit, place: at(page), spot };
-      const entries = this.entries.get(assembly) ?? entryPlaces(assembly.file);
+      const entries = this.entries.get(assembly) ?? entryPlaces(assembly.module.file);
       this.entries.set(assembly, entries);
       const entry = entries.get(resource);
       if (entry) return { ...hit, place: at(entry.token), spot: { line: entry.line } };

@@ -46,21 +46,21 @@ function namespaceItem(assembly: Assembly, namespace: string): TreeItem {
 }
 
 function resourceItem(assembly: Assembly, row: number): TreeItem {
-  const name = assembly.file.metadata.string(Col.ManifestResourceName, row);
+  const name = assembly.module.metadata.string(Col.ManifestResourceName, row);
   const token = xamlToken(assembly, name) || makeToken(Table.ManifestResource, row);
   return item(assembly, token, name, 'resource', { hasChildren: pagesIn(assembly, row).length > 0 });
 }
 
 /** The BAML inside a table of resources. */
 function pagesIn(assembly: Assembly, row: number): TreeItem[] {
-  const table = `${assembly.file.metadata.string(Col.ManifestResourceName, row)}/`;
+  const table = `${assembly.module.metadata.string(Col.ManifestResourceName, row)}/`;
   return bamlResources(assembly.module)
     .filter(({ name }) => name.startsWith(table))
     .map(({ name }) => item(assembly, xamlToken(assembly, name), name.slice(table.length), 'resource', { hasChildren: false }));
 }
 
 function xamlCrumbs(assembly: Assembly, token: number): TreeItem[] {
-  for (let row = assembly.file.metadata.rowCount(Table.ManifestResource); row > 0; row--) {
+  for (let row = assembly.module.metadata.rowCount(Table.ManifestResource); row > 0; row--) {
     const [table, page] = [resourceItem(assembly, row), pagesIn(assembly, row).find(({ place }) => place?.token === token)];
     if (page || table.place?.token === token) return page ? [table, page] : [table];
   }
@@ -111,7 +111,7 @@ function topLevelRows({ file: { metadata: md } }: Assembly): number[] {
 }
 
 function topItems(assembly: Assembly): TreeItem[] {
-  const md = assembly.file.metadata;
+  const md = assembly.module.metadata;
   const namespaces = new Set(topLevelRows(assembly).map((row) => md.string(Col.TypeDefNamespace, row)));
   const group = (name: string, table: Table): TreeItem[] =>
     md.rowCount(table) > 0 ? [item(assembly, name, name, 'folder', { detail: `${md.rowCount(table)}` })] : [];
@@ -136,7 +136,7 @@ export function childrenOf(workspace: Workspace, id: string): TreeItem[] {
   if (id === '') return workspace.all.map(assemblyItem);
   const space = id.indexOf(' ');
   const [assembly, part] = [workspace.get(id.slice(0, space)), id.slice(space + 1)];
-  const md = assembly.file.metadata;
+  const md = assembly.module.metadata;
   const byLabel = (items: TreeItem[]): TreeItem[] => items.sort((a, b) => collator.compare(a.label, b.label));
   if (part === REFERENCES) return byLabel(referenceItems(workspace, assembly));
   if (part === RESOURCES)

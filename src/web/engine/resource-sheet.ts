@@ -73,7 +73,7 @@ function entriesText(sheet: SheetBuilder, values: readonly ResourceValue[]): str
 }
 
 export function resourceSheet(sheet: SheetBuilder): Sheet {
-  const { name, bytes } = sheet.assembly.file.resource(rowOf(sheet.token));
+  const { name, bytes } = sheet.assembly.module.file.resource(rowOf(sheet.token));
   if (bytes === null) return sheet.finish('csharp', 'This resource is in another file.\n');
   const file = { name, bytes: bytes.slice() };
   const entries = entriesOf(bytes);

@@ -1,7 +1,12 @@
 // All that the page can ask of the engine.
 
 import type { DiffResult } from '../../analysis/answers.ts';
+import { escapeInvisible } from '../../csharp/print/literals.ts';
+import { Decompiler } from '../../library/decompiler.ts';
+import { parseNotes } from '../../library/notebook/format.ts';
+import { followNotes, statusLine } from '../../library/notebook/notebook.ts';
 import { Table, tableOf } from '../../metadata/schema.ts';
+import type { NoteChange } from '../../notes/model.ts';
 import type {
   Drop,
   DropReport,
@@ -9,6 +14,8 @@ import type {
   Hover,
   Language,
   Location,
+  NoteField,
+  NoteSubject,
   OpenAssembly,
   Picture,
   PictureWish,
@@ -27,6 +34,7 @@ import { takeOutage } from './download.ts';
 import { searchHits } from './hits.ts';
 import { hoverOf } from './hover.ts';
 import { ilSheet } from './il-sheet.ts';
+import { noteChanges, presentNote } from './notebook.ts';
 import { childrenOf, locate } from './outline.ts';
 import { flowPicture, treePicture } from './pictures.ts';
 import { type ZippedProject, zippedProject } from './project.ts';
@@ -48,6 +56,24 @@ export class Service {
 
   openDrops(drops: readonly Drop[]): Promise<DropReport[]> {
     return this.workspace.openDrops(drops);
+  }
+
+  followNotes(text: string): void {
+    this.workspace.followNotes(parseNotes(text).notes);
+  }
+
+  unusedNotes(): string[] {
+    return this.workspace.statuses
+      .filter(({ status }) => status === 'refused' || status === 'not found')
+      .map((status) => escapeInvisible(statusLine(status)));
+  }
+
+  presentNote(subject: NoteSubject): Record<NoteField, string> {
+    return presentNote(this.workspace, subject);
+  }
+
+  noteChanges(subject: NoteSubject, field: NoteField, text: string): readonly NoteChange[] {
+    return noteChanges(this.workspace, subject, field, text);
   }
 
   /** Throws if a download has just failed, since an answer that lacks a reference for that reason would mislead. */
@@ -122,6 +148,9 @@ export class Service {
   }
 
   project(assembly: string, version: string, onProgress: Progress): ZippedProject {
-    return zippedProject(this.workspace.get(assembly).engineFor({ languageVersion: version || undefined }), onProgress);
+    const shown = new Decompiler(this.workspace.get(assembly).engineFor({ languageVersion: version || undefined }));
+    // The project is built against its references as they are.
+    const [exported] = followNotes([shown], this.workspace.notes, { inputsOnly: true }).assemblies;
+    return zippedProject(exported.engine, onProgress);
   }
 }

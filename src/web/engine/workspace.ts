@@ -1,9 +1,12 @@
 // The open assemblies, and the references that were followed from them. An id stays the same across a reload.
 
 import { type Declared, membersOf, symbolAt, typeOf } from '../../analysis/describe.ts';
+import { followNotes } from '../../library/notebook/notebook.ts';
 import { codeKindOf } from '../../library/notes.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { FrameworkApi, isFrameworkAssembly } from '../../metadata/framework.ts';
+import type { Notes } from '../../notes/model.ts';
+import type { NoteStatus } from '../../notes/settle.ts';
 import { documentationId } from '../../symbols/doc-ids.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { ReferenceResolver } from '../../symbols/type-system.ts';
@@ -25,6 +28,8 @@ interface Input {
 const ON_RUNTIME = '+';
 
 export class Workspace {
+  notes: Notes = new Map();
+  statuses: readonly NoteStatus[] = [];
   /** Inputs first. */
   private readonly assemblies = new Map<string, Assembly>();
   private readonly references = new Map<string, Assembly>();
@@ -88,6 +93,11 @@ export class Workspace {
     });
   }
 
+  followNotes(notes: Notes): void {
+    this.notes = notes;
+    this.reset(this.inputs);
+  }
+
   /** Drops all that was worked out, which may rest on a download that failed. */
   forget(): void {
     this.reset(this.inputs);
@@ -134,7 +144,7 @@ export class Workspace {
 
   /** Null for a stand-in. */
   placeOf({ module, token }: Declared, from: Assembly): Place | null {
-    return token === 0 ? null : { assembly: module.file === from.file ? from.id : this.idOf(module.file, from), token };
+    return token === 0 ? null : { assembly: module.file.unrenamed === from.file ? from.id : this.idOf(module.file, from), token };
   }
 
   idOf(file: AssemblyFile, from: Assembly): string {
@@ -168,6 +178,9 @@ export class Workspace {
       this.assemblies.set(id, new Assembly(id, file, { ...resolver, resolve }));
       if (runtime) this.runtimeRoots.set(id + ON_RUNTIME, new Assembly(id + ON_RUNTIME, file, runtime));
     }
+    const noted = followNotes(this.notes.size === 0 ? [] : this.roots.map(({ decompiler }) => decompiler), this.notes);
+    for (const [i, decompiler] of noted.assemblies.entries()) this.roots[i].takeNames(decompiler);
+    this.statuses = noted.statuses;
   }
 
   private servedFile(served: ServedAssembly): AssemblyFile {

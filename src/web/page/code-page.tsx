@@ -4,6 +4,7 @@ import { CodeView, keepPlace } from './code-view.tsx';
 import { DialectMenu } from './dialect-menu.tsx';
 import { ExportButton } from './export-button.tsx';
 import { adjust, goTo } from './navigation.ts';
+import { NotesMenu } from './notes-menu.tsx';
 import { PictureView } from './picture-view.tsx';
 import { RelationsPanel } from './relations-panel.tsx';
 import { VIEWS, type View } from './route.ts';
@@ -74,6 +75,7 @@ function Panes({ location }: { location: Location }): ReactElement {
         >
           Usages
         </Tool>
+        <NotesMenu />
         <DialectMenu />
         <ExportButton assembly={location.sheet.assembly} name={location.crumbs[0].label} />
       </div>

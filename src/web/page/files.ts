@@ -5,6 +5,7 @@ import { checkSize } from '../../metadata/containers/archive.ts';
 import { ASSEMBLY_TOKEN, type Drop, type DropReport, type NamedFile, type OpenAssembly } from '../model.ts';
 import { engine, openDrops, setOpenDrops } from './engine.ts';
 import { goTo, obeyAddress } from './navigation.ts';
+import { followStoredNotes } from './notes-store.ts';
 import { forgetDrop, saveDrop, savedDrops } from './saved-drops.ts';
 import { current, notify, update } from './store.ts';
 
@@ -12,7 +13,7 @@ const SAMPLE = 'Sample.dll';
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Each change starts from the files that the one before it left open. */
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
+export function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const result = queue.then(work);
   queue = result.catch(() => null);
   return result;
@@ -38,7 +39,8 @@ async function restore(): Promise<void> {
   const saved = await savedDrops().catch(() => []);
   const served = await engine.openServed().then(() => null, reasonOf);
   const lost = (await keepOpen(saved)).flatMap(({ isUsed, refusals }) => (isUsed ? [] : refusals));
-  for (const message of [served, lost.join('\n')]) if (message) notify(message);
+  const notes = await followStoredNotes().then(() => null, reasonOf);
+  for (const message of [served ?? notes, lost.join('\n')]) if (message) notify(message);
   const assemblies = await engine.assemblies();
   const address = new URLSearchParams(window.location.hash.slice(1));
   if (assemblies.length > 0 && !address.has('in')) {

@@ -1,8 +1,8 @@
 // Files from the user's disk: those that are picked or dropped, and new builds of those that are open.
 
 import { COMPANION, type Drop, type NamedFile } from '../model.ts';
-import { FILE_URL, KEY_HEADER, REBUILT_URL, type RebuiltAssembly, SERVER_GONE, WRONG_KEY } from '../served.ts';
-import { KEY, openDrops } from './engine.ts';
+import { FILE_URL, REBUILT_URL, type RebuiltAssembly } from '../served.ts';
+import { ask, openDrops } from './engine.ts';
 import { openFiles } from './files.ts';
 import { current, notify } from './store.ts';
 
@@ -82,12 +82,6 @@ async function offerPicked({ drop, picked }: (typeof watched)[number]): Promise<
   watched = watched.filter((other) => other.drop !== drop);
   const reread = async ({ name, entry }: Picked): Promise<Picked> => ({ name, entry, file: await fileOf(entry as FileSystemFileEntry) });
   offer(changed, async () => (picked.every(({ entry }) => entry) ? openPicked(await Promise.all(picked.map(reread))) : pickFiles()));
-}
-
-async function ask(url: string): Promise<Response> {
-  const response = await fetch(url, { headers: { [KEY_HEADER]: KEY } }).catch(() => Promise.reject(new Error(SERVER_GONE)));
-  if (!response.ok) throw new Error(response.status === 403 ? WRONG_KEY : await response.text());
-  return response;
 }
 
 async function offerServed(): Promise<void> {

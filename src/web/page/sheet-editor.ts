@@ -4,11 +4,12 @@ import { codeFolding, foldGutter, foldKeymap, foldService } from '@codemirror/la
 import { searchPanelOpen } from '@codemirror/search';
 import { type EditorState, type Extension, type Range, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, highlightActiveLineGutter, hoverTooltip, keymap, lineNumbers } from '@codemirror/view';
-import { COLOURS, type Hover, type Place, type Sheet } from '../model.ts';
+import { COLOURS, type Hover, type NoteField, type Place, type Sheet } from '../model.ts';
 import { COLOUR_MARKS, forReading } from './editor.ts';
 import { engine } from './engine.ts';
 import { MIDDLE_BUTTON } from './list.tsx';
 import { follow, goTo } from './navigation.ts';
+import { promptAt } from './notes.ts';
 import { firstReaching, focusAt, nameAt, type Stretch } from './sheets.ts';
 import { inquire } from './store.ts';
 
@@ -126,6 +127,7 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
     if (place) inquire(place);
     return true;
   };
+  const prompting = (field: NoteField) => (view: EditorView) => promptAt(field, sheet, view.state.selection.main.head);
   const chooseLine = (view: EditorView, { from }: { from: number }): boolean => {
     view.dispatch({ selection: { anchor: from }, userEvent: 'select' });
     return true;
@@ -135,6 +137,8 @@ export function sheetEditor(sheet: Sheet, pane: number): Extension {
       { key: 'F12', run: goToDefinition, shift: findUsages },
       { key: 'Enter', run: goToDefinition, shift: findUsages },
       { key: 'Mod-Enter', run: (view) => goToDefinition(view, true) },
+      { key: 'F2', run: prompting('name'), shift: prompting('comment') },
+      { key: ';', run: prompting('comment') },
       { key: 'Escape', run: backToTree },
     ]),
     forReading('Code'),

@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from 'react';
 import { reasonOf } from '../../library/errors.ts';
-import type { InstructionKey, Language, Location, OpenAssembly, Place, Relation, Spot } from '../model.ts';
+import type { NoteChange } from '../../notes/model.ts';
+import type { InstructionKey, Language, Location, NoteField, NoteSubject, OpenAssembly, Place, Relation, Spot } from '../model.ts';
 import { parseRoute, type Route } from './route.ts';
 import { savedTabs, type Tab } from './tabs.ts';
 import { NARROW } from './widgets.tsx';
@@ -28,6 +29,25 @@ export interface Notice {
   readonly action?: { readonly label: string; run(): void };
 }
 
+export interface NotePrompt {
+  readonly field: NoteField;
+  readonly subject: NoteSubject;
+  /** What the subject is called now. */
+  readonly name: string;
+  /** The field's present value. */
+  readonly text: string;
+  readonly isFromTree: boolean;
+}
+
+export interface NotesState {
+  /** Of the file that they are saved to. Null where they are kept in the browser. */
+  readonly path: string | null;
+  /** Each is the changes that take one step back, or forward again. */
+  readonly undo: readonly (readonly NoteChange[])[];
+  readonly redo: readonly (readonly NoteChange[])[];
+  readonly prompt: NotePrompt | null;
+}
+
 export interface State {
   readonly route: Route;
   /** Null until the inputs have been read. */
@@ -44,6 +64,7 @@ export interface State {
   readonly isTreeShown: boolean;
   readonly isSearching: boolean;
   readonly notices: readonly Notice[];
+  readonly notes: NotesState;
 }
 
 let state: State = {
@@ -57,6 +78,7 @@ let state: State = {
   isTreeShown: !NARROW.matches,
   isSearching: false,
   notices: [],
+  notes: { path: null, undo: [], redo: [], prompt: null },
 };
 const listeners = new Set<() => void>();
 let noticeCount = 0;

@@ -4,6 +4,7 @@ import { engine } from './engine.ts';
 import { closeAssemblies } from './files.ts';
 import { type Choosing, isOnControl } from './list.tsx';
 import { goTo } from './navigation.ts';
+import { promptFor } from './notes.ts';
 import { inquire, notify, update, useStore } from './store.ts';
 import { type Branches, folded, ROOT, type Row, rowsOf, TreeList } from './tree-list.tsx';
 import { Badge, NARROW, Tool } from './widgets.tsx';
@@ -58,8 +59,10 @@ export function Tree({ assemblies }: { assemblies: readonly OpenAssembly[] }): R
   };
 
   const onKey = ({ key, shiftKey }: KeyboardEvent, row: Row<TreeItem>): boolean => {
-    const { place } = row.item;
+    const { place, icon, id } = row.item;
+    const subject = icon === 'namespace' ? { namespace: id.slice(id.indexOf(' :') + 2) } : place && { place };
     if (key === 'Delete') close(row, shiftKey);
+    else if (key === 'F2' && subject) promptFor(shiftKey ? 'comment' : 'name', subject, true);
     else if (key === 'F12' && shiftKey && place && place.token !== ASSEMBLY_TOKEN && row.item.icon !== 'resource') inquire(place);
     else return false;
     return true;

@@ -1,6 +1,7 @@
 // What users do with the page, written once for both browsers. Each journey passes many checks on few page loads.
 
 import { nothingIsLost, packagesAreComparedWhole, servedFiles } from './files.ts';
+import { notesLast } from './notes.ts';
 import { playground } from './playground.ts';
 import { hitsLand, movingAbout, picturesLead, tabsAndTrees } from './reading.ts';
 
@@ -13,5 +14,6 @@ export const JOURNEYS = [
   { name: 'events, properties and the parts of a tree light their IL, and the picture follows the caret', run: picturesLead, isMain: true },
   { name: 'tabs, call trees and hierarchies', run: tabsAndTrees, isMain: false },
   { name: 'a served file that is rebuilt, a followed assembly, and a server that stops', run: servedFiles, isMain: false },
+  { name: 'renames and comments are undone, saved, shared, and found again after a restart', run: notesLast, isMain: false },
   { name: 'the playground takes variables, marks errors, and shows a tree while a call runs', run: playground, isMain: true },
 ];
