@@ -54,3 +54,12 @@ function link(container: TypeDef, declared: Method): ExtensionMember | null {
   });
   return implementation ? { declared, implementation, marker } : null;
 }
+
+/** The markers of a class's extension blocks that have no members, as when `#if` has left them all out. */
+export function emptyBlockMarkersOf(def: TypeDef): Method[] {
+  const markers = def.nestedTypes
+    .filter(isExtensionGrouping)
+    .flatMap(({ nestedTypes }) => nestedTypes.flatMap((marker) => marker.methodsNamed('<Extension>$')));
+  const used = new Set([...extensionMembersOf(def).values()].map(({ marker }) => marker));
+  return markers.filter((marker) => marker.parameterTypes.length === 1 && !used.has(marker));
+}

@@ -1,5 +1,7 @@
+import laterMembers from '../../data/later-enum-members.json' with { type: 'json' };
 import { isUnsignedCode, sizeOfCode } from '../symbols/known.ts';
 import type { Field } from '../symbols/members.ts';
+import { FIRST_UNIFIED_VERSION, projectTarget } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 
 /** `A | B | (E)rest`, or the complement of that. */
@@ -14,6 +16,17 @@ const cache = new WeakMap<TypeDef, EnumMembers>();
 
 function countBits(bits: bigint): number {
   return bits.toString(2).replaceAll('0', '').length;
+}
+
+/** By enum and member, the last release that lacks it. scripts/build-later-enum-members.ts makes the table. */
+const LATER_MEMBERS: Readonly<Record<string, Readonly<Record<string, number>> | undefined>> = laterMembers;
+
+/** Whether only the newer .NET that stands in for the input's framework has this member, so that a rebuild could not name it. */
+function isLaterThanTarget({ declaring, module, name }: Field): boolean {
+  const lacking = LATER_MEMBERS[declaring.fullName]?.[name];
+  if (lacking === undefined || module === module.system.main || module.file.identity.version[0] < FIRST_UNIFIED_VERSION) return false;
+  const { family, version } = projectTarget(module.system.main);
+  return family === 'framework' || Number(`${version[0]}.${version[1] ?? 0}`) <= lacking;
 }
 
 /** The members of one enum by value. */
@@ -46,6 +59,7 @@ export class EnumMembers {
       if (typeof value !== 'bigint' && !(typeof value === 'number' && Number.isInteger(value))) continue;
       // Naming a member that is obsolete as an error would not compile.
       if (field.attribute(OBSOLETE)?.args[1]?.value === true) continue;
+      if (isLaterThanTarget(field)) continue;
       const bits = this.bitsOf(BigInt(value));
       const earlier = this.byBits.get(bits);
       if (earlier && (!earlier.hasAttribute(OBSOLETE) || field.hasAttribute(OBSOLETE))) continue;

@@ -131,13 +131,7 @@ function search(node: Node, local: Local, canPass: ((node: Node) => boolean) | n
   }
   const count = eagerKids(node);
   // In a struct's constructor, `this` was on the stack before the value, although the call names it directly. So it is skipped.
-  const first =
-    op === Op.Call &&
-    isThis(kids[Instance.Receiver] ?? NOP) &&
-    node.operand.isConstructor &&
-    (local.inlining === Inlining.Free || local.addresses === 1)
-      ? 1
-      : 0;
+  const first = op === Op.Call && isThis(kids[Instance.Receiver] ?? NOP) && node.operand.isConstructor ? 1 : 0;
   for (let i = first; i < count; i++) {
     const result = search(kids[i], local, canPass, path, (i === 0 && isAssignment(node)) || (isPlace && op === Op.Tuple));
     if (result === Search.Continue) continue;

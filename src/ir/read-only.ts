@@ -1,3 +1,4 @@
+import { isInitAccessor } from '../compiler/init-accessors.ts';
 import { RefKind } from '../symbols/members.ts';
 import type { Body } from './body.ts';
 import { isThis } from './match.ts';
@@ -20,9 +21,7 @@ export function isReadOnlyPlace(place: Node, body: Body): boolean {
 function isInitializing({ operand: field, kids }: NodeOf<Op.Field>, { method, parent }: Body): boolean {
   if (field.declaring !== method.declaring || parent !== null) return false;
   if (field.isStatic) return method.isStaticConstructor;
-  return (
-    isThis(kids[Instance.Receiver]) && (method.isConstructor || method.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit'))
-  );
+  return isThis(kids[Instance.Receiver]) && (method.isConstructor || isInitAccessor(method));
 }
 
 /** Whether a reference is one that C# treats as `ref readonly`. */
@@ -47,7 +46,7 @@ export function isReadOnlyReference(reference: Node, body: Body): boolean {
       return isReadOnlyReference(reference.kids[Assign.Place], body);
     case Op.Local: {
       const local = reference.operand;
-      if (isThis(reference)) return body.method.isReadOnly && !body.method.isConstructor;
+      if (isThis(reference)) return body.method.isReadOnly && !body.method.isConstructor && !isInitAccessor(body.method);
       const refKind = body.parameters[local.index] === local ? body.method.parameters[local.index]?.refKind : RefKind.None;
       return local.isReadOnlyRef || refKind === RefKind.In || refKind === RefKind.RefReadOnly;
     }

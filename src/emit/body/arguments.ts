@@ -25,7 +25,7 @@ import { castTo, exactly, statically } from './casts.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { isDefaultArgument, paramsElements } from './implied-arguments.ts';
+import { defeatsInference, isDefaultArgument, paramsElements } from './implied-arguments.ts';
 import { notePointers } from './references.ts';
 
 export interface BoundArguments {
@@ -233,6 +233,7 @@ export class ArgumentList {
 
   private binds(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): boolean {
     const { em, method } = this;
+    if (!withTypeArguments && this.canWriteTypeArguments() && defeatsInference(method, args)) return false;
     return localFunctionOf(method)
       ? bindsToLocalFunction(em, method, args, withTypeArguments, isExpanded)
       : em.binder.bindsTo(em, receiver, method, args, withTypeArguments, isExpanded);

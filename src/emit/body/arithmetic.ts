@@ -110,10 +110,16 @@ export function shiftCount(count: Node, kind: StackKind): Node {
   if (count.op !== Op.Binary || count.operand !== Operator.And) return count;
   const [value, mask] = count.kids;
   if (kind !== StackKind.Native) return isInteger(mask, kind === StackKind.Int64 ? 63 : 31) ? value : count;
+  return maskedType(count) ? value : count;
+}
+
+/** The `T` in `n & (sizeof(T) * 8 - 1)`. It is the type that the author shifted, which `shl` does not show. */
+function maskedType({ operand: operator, kids: [, mask] }: NodeOf<Op.Binary>): Type | null {
   const bits =
     mask.op === Op.Binary && mask.operand === Operator.Subtract && isInteger(mask.kids[Binary.Right], 1) ? mask.kids[Binary.Left] : mask;
-  if (bits.op !== Op.Binary || bits.kids[Binary.Left].op !== Op.SizeOf || !isInteger(bits.kids[Binary.Right], 8)) return count;
-  return value;
+  if (operator !== Operator.And || bits.op !== Op.Binary || !isInteger(bits.kids[Binary.Right], 8)) return null;
+  const [size] = bits.kids;
+  return size.op === Op.SizeOf ? size.operand : null;
 }
 
 function shift(em: BodyEmitter, node: NodeOf<Op.Binary>, natural: Type, wanted: Type | null): Expr {
@@ -128,7 +134,8 @@ function shift(em: BodyEmitter, node: NodeOf<Op.Binary>, natural: Type, wanted: 
     wanted.code === integerCode(kind, false);
   const isLogical =
     node.operand === Operator.ShiftRight && node.has(Flag.Unsigned) && staysSigned && em.version >= LanguageVersion.CSharp11;
-  const type = isLogical ? em.known(integerCode(kind, false)) : natural;
+  const masked = kind === StackKind.Native && node.operand === Operator.ShiftLeft && count.op === Op.Binary ? maskedType(count) : null;
+  const type = isLogical ? em.known(integerCode(kind, false)) : masked && isNativeCode(masked.code) && !masked.isEnum ? masked : natural;
   const value = operand(em, left, type);
   const shifted = value.inner?.type && promote(value.inner.type.known) === type.known ? value.inner : value;
   const by = em.typed(shiftCount(count, kind), em.known(Known.Int32)).asOperand;

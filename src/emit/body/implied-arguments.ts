@@ -1,3 +1,4 @@
+import { Form } from '../../csharp/operand.ts';
 import { Kind } from '../../csharp/syntax.ts';
 import { isCall } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -6,6 +7,7 @@ import { StackKind, stackKind } from '../../ir/typing.ts';
 import type { Attribute } from '../../symbols/attributes.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Expr } from './expr.ts';
 import { integerOf } from './literals.ts';
@@ -55,4 +57,18 @@ export function paramsElements(em: BodyEmitter, node: Node, method: Method): rea
   if (node.op === Op.Default) return node.type.def?.isByRefLike ? [] : null;
   if (node.op === Op.Collection) return node.has(Flag.Params) || node.type.def?.isByRefLike ? node.kids : null;
   return isEmptyArray || em.isInTree || node.kids.length > 0 ? node.kids : null;
+}
+
+/** Whether the compiler may fail to infer a generic method's type arguments, although the types of the arguments give them. */
+export function defeatsInference(method: Method, args: readonly Expr[]): boolean {
+  // `&M` has no type of its own.
+  if (args.some(({ syntax, type }) => syntax.kind === Kind.Prefix && syntax.text === '&' && type?.signature)) return true;
+  if (method.owner.args.length === 0 || method.owner === method.declaring.type) return false;
+  // Inside `P<T>`, in a call on a `P<List<T>>`, Roslyn substitutes `List<T>` also for the `T` in what it has inferred for a delegate.
+  const isSubstituted = (type: Type): boolean => {
+    const { parameter, element } = type;
+    if (parameter) return parameter.owner === method.declaring && method.owner.args[parameter.index] !== type;
+    return element === type ? type.args.some(isSubstituted) : isSubstituted(element);
+  };
+  return method.typeArguments.some(isSubstituted) && args.some(({ form }) => form === Form.Lambda || form === Form.MethodGroup);
 }

@@ -170,8 +170,10 @@ function intrinsic(em: BodyEmitter, node: NodeOf<Op.Intrinsic>): Syntax {
       );
     case 'refanyval':
       return keywordCall('__refvalue', em.expression(kids[Argument.First]).syntax, em.scope.type(node.type));
-    case 'refanytype':
-      return member(keywordCall('__reftype', em.expression(kids[Argument.First]).syntax), name('TypeHandle'));
+    case 'refanytype': {
+      const type = keywordCall('__reftype', em.expression(kids[Argument.First]).syntax);
+      return node.type.known === Known.Type ? type : member(type, name('TypeHandle'));
+    }
     default:
       return invoke(em.staticMember('System.Diagnostics', 'Debugger', 'Break'), []);
   }

@@ -92,6 +92,9 @@ const IMPLIED_BY = new Map<string, Implied>([
   ['System.Reflection.DefaultMemberAttribute', Implied.DefaultMember],
 ]);
 
+/** It names a place in the lost source. The IL already calls the interceptor from there. A generator declares it as a `file` class. */
+const INTERCEPTS_LOCATION = /^System\.Runtime\.CompilerServices\.(?:<.*__)?InterceptsLocationAttribute$/;
+
 /** F# puts these where C# may not. They change nothing in a run, so there they are left out. */
 const DEBUGGER_HINT = /^System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)/;
 
@@ -113,6 +116,7 @@ function isImplied(entity: Entity, attribute: Attribute, implied: number): boole
   if (impliedBy !== undefined) return (impliedBy & (implied | Implied.Reserved)) !== 0;
   // The mark does nothing at run time. Where `<Module>` is printed, or calls nothing, it must not start the method.
   if (attribute.typeName === MODULE_INITIALIZER) return !entity.module.typeDef(1).methods.some(runsMarkedInitializers);
+  if (INTERCEPTS_LOCATION.test(attribute.typeName)) return true;
   if (attribute.typeName !== 'System.ObsoleteAttribute') return isCopiedFromProperty(entity, attribute);
   // Ref structs and constructors of types with required members are marked so that older compilers refuse them.
   const message = attribute.args[0]?.value;

@@ -9,12 +9,13 @@ import { isBareReturn, isChainCall, isThis } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
-import { Access, TypeFlags } from '../../metadata/flags.ts';
+import { Access, FieldFlags, TypeFlags } from '../../metadata/flags.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { finishBody, raiseBody } from '../../raise/pipeline.ts';
+import { Known } from '../../symbols/known.ts';
 import { type Field, type Method, Property } from '../../symbols/members.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
+import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists } from './attributes.ts';
@@ -274,11 +275,26 @@ export class Constructors {
       return;
     }
     let body = this.raise(method);
+    if (isOptional && body.root.kids.length === 0) this.addDroppedDefault();
     this.moveInitializers([body], () => {
       body = this.raise(method);
       return body;
     });
     if (!isOptional || !body.root.kids.every(isEmptyStatement)) this.addBody(body);
+  }
+
+  /** `static readonly S Empty = default;` compiles to a static constructor without any code, if `S` is a struct with no constant. */
+  private addDroppedDefault(): void {
+    const { scope, def } = this;
+    const candidates = def.fields.filter(({ isStatic, isCompilerGenerated, flags, type }) => {
+      const isPlain = isStatic && !isCompilerGenerated && !(flags & (FieldFlags.Literal | FieldFlags.HasRva));
+      return isPlain && type.def?.category === TypeCategory.Struct && type.known === Known.None;
+    });
+    const field = candidates.find(({ isReadOnly }) => isReadOnly) ?? candidates.at(0);
+    if (!field) return;
+    const value =
+      scope.context.settings.version >= LanguageVersion.CSharp7_1 ? keyword('default') : keywordCall('default', scope.type(field.type));
+    this.initializers.set(field, { field, value, isUnsafe: false });
   }
 
   private addBody(body: Body): void {

@@ -1,5 +1,8 @@
-import { type ExtensionMember, extensionMembersOf } from '../../compiler/extension-blocks.ts';
+import { type ExtensionMember, emptyBlockMarkersOf, extensionMembersOf } from '../../compiler/extension-blocks.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import type { Method } from '../../symbols/members.ts';
+import type { Type } from '../../symbols/type.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { methodDeclaration } from './methods.ts';
 import { propertyDeclaration } from './properties.ts';
@@ -24,7 +27,18 @@ export function extensionMemberDeclaration(scope: FileScope, member: ExtensionMe
 }
 
 export function extensionBlock(scope: FileScope, { marker, implementation }: ExtensionMember, members: readonly Syntax[]): Syntax {
-  const generics = implementation.typeArguments.slice(0, marker.owner.args.length);
+  return blockOf(scope, marker, implementation.typeArguments.slice(0, marker.owner.args.length), members);
+}
+
+/** Even an empty block marks its class and its assembly as holding extensions. */
+export function emptyExtensionBlocks(scope: FileScope, def: TypeDef): Syntax[] {
+  if (!def.isStatic || !scope.context.settings.raises('extension-blocks')) return [];
+  return emptyBlockMarkersOf(def)
+    .filter(({ owner }) => owner.args.length === 0)
+    .map((marker) => blockOf(scope, marker, [], []));
+}
+
+function blockOf(scope: FileScope, marker: Method, generics: readonly Type[], members: readonly Syntax[]): Syntax {
   const instance = marker.declaring.instantiate(generics).member(marker);
   const title = name('extension', null, typeParameterList(scope, generics));
   const receiver = syntax(Kind.Arguments, [parameterSyntax(scope, instance, 0, marker.parameters[0].name, false)]);

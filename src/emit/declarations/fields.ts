@@ -15,7 +15,7 @@ import { mappedValue } from './field-data.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { ACCESS_WORDS, hidingWord, IS_READ_ONLY, takeUnsafeWord } from './modifiers.ts';
 import { FIXED_BUFFER, planOf } from './plan.ts';
-import { allowsInit, isInitAccessor, requiredWord } from './properties.ts';
+import { hasInitAsSet, requiredWord } from './properties.ts';
 import { declaredType, modified } from './signatures.ts';
 
 export function isDecimalConstant(field: Field): boolean {
@@ -51,10 +51,8 @@ export function fieldDeclaration(scope: FileScope, field: Field, initializer: In
   return syntax(Kind.FieldDeclaration, [preamble(attributes), type, title, value], modifiers.trimEnd());
 }
 
-/** An `init` accessor may store to a readonly field, and the `set` that stands for it in older C# may not. */
 function isWrittenReadOnly(scope: FileScope, field: Field): boolean {
-  if (!field.isReadOnly || field.isStatic || allowsInit(scope, field.declaring)) return field.isReadOnly;
-  return field.declaring.isReadOnly || !field.declaring.properties.some(({ setter }) => setter !== null && isInitAccessor(setter));
+  return field.isReadOnly && (field.isStatic || !hasInitAsSet(scope, field.declaring));
 }
 
 export function enumMembers(scope: FileScope, def: TypeDef): Syntax[] {

@@ -1,13 +1,16 @@
 // IL, and Visual Basic with it, lets a method of any name and access implement an interface's. C# needs an explicit
 // implementation that calls it, and an override that calls it where the method is a base class's.
 
+import { matches, unlessDamaged, wordsOf } from '../../compiler/shapes/words.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { assign, invoke, jump, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
+import { InstructionReader } from '../../metadata/method-body.ts';
+import { OperandKind } from '../../metadata/opcodes.ts';
 import { Col } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { Event, Method, type Property } from '../../symbols/members.ts';
-import { sameTypes } from '../../symbols/type.ts';
+import { NO_TYPES, sameTypes } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { reportMismatch } from './failures.ts';
@@ -29,12 +32,39 @@ function isOfInterface({ owner }: Method, implementer: TypeDef): boolean {
   return owner.isInterface || implementer.interfaces.includes(owner);
 }
 
+/**
+ * Where an accessor that is inherited from another assembly implements an interface's without being virtual, the compiler adds a private
+ * method that calls it. It will add that again, provided that its search up the base classes ends at the same accessor.
+ */
+export function isCompilersForwarder(method: Method): boolean {
+  if (method.access !== Access.Private || !method.isVirtual || method.association !== null || !method.hasBody) return false;
+  const [implemented, other] = method.explicitOverrides;
+  const owner = implemented && !other && implemented.owner.isInterface ? implemented.association : null;
+  const { declaring, parameterTypes } = method;
+  if (!owner || !declaring.interfaces.includes(implemented.owner) || declaring.membersNamed(owner.name).length > 0) return false;
+  let base = method.owner.baseType;
+  while (base?.def && !base.def.isMissing && base.def.membersNamed(owner.name).length === 0) base = base.baseType;
+  const [found, overload] = base?.def?.methodsNamed(implemented.name) ?? [];
+  if (!base || !found || overload || found.access !== Access.Public || found.isVirtual || found.isStatic) return false;
+  const inherited = base.member(found);
+  if (inherited.returnType !== method.returnType || !sameTypes(inherited.parameterTypes, parameterTypes)) return false;
+  return unlessDamaged(() => onlyCalls(method, inherited));
+}
+
+function onlyCalls(method: Method, callee: Method): boolean {
+  const passed = method.parameterTypes.map((_, i) => ` a${i + 1}`).join('');
+  if (!matches(wordsOf(method), `this${passed} call:[^ ]+ ret`)) return false;
+  const il = new InstructionReader(method.readBody().code);
+  while (il.next() && il.kind !== OperandKind.Method);
+  return method.module.member(il.operand, method.owner.args, NO_TYPES) === callee;
+}
+
 /** The methods that a method implements although its declaration in C# would not. */
 function needingForwarders(method: Method, hasImplRows: boolean): Method[] {
   const { declaring, name: own } = method;
   const isStray = isStrayAccessor(method);
   if (!hasImplRows && !isStray) return [];
-  if (explicitlyImplemented(method)) return [];
+  if (explicitlyImplemented(method) || isCompilersForwarder(method)) return [];
   const isMatched = method.access === Access.Public && !isStray;
   const named = method.explicitOverrides.filter((other) =>
     isOfInterface(other, declaring) ? !(isMatched && other.name === own) : other.name !== own,

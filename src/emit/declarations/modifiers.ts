@@ -7,7 +7,7 @@ import { type Member, Method, Property } from '../../symbols/members.ts';
 import { sameTypes, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
-import { isSpelledAsAccessor } from './roles.ts';
+import { isDeclaredOperator, isSpelledAsAccessor } from './roles.ts';
 
 export const IS_READ_ONLY = 'System.Runtime.CompilerServices.IsReadOnlyAttribute';
 
@@ -73,8 +73,9 @@ function isInheritable({ access, module }: Member | TypeDef): boolean {
   return access > Access.Private && (!isInternal || module === module.system.main);
 }
 
-/** `new`, where a member hides an inherited one. */
+/** `new`, where a member hides an inherited one. A static operator never does. */
 export function hidingWord(member: Member | TypeDef, declaring: TypeDef): string {
+  if (member instanceof Method && member.isStatic && isDeclaredOperator(member)) return '';
   if (declaring.isInterface) return declaring.type.allInterfaces.some((face) => hidesIn(member, face)) ? 'new ' : '';
   for (let base = declaring.baseType; base !== null; base = base.baseType) if (hidesIn(member, base)) return 'new ';
   return '';

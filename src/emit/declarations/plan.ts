@@ -105,7 +105,9 @@ export class TypePlan {
     const { version } = this.settings;
     const usesFieldKeyword = automatic.length < accessors.length || !getter;
     if (usesFieldKeyword ? version < LanguageVersion.CSharp14 : !setter && version < LanguageVersion.CSharp6) return null;
-    if (getter) for (const accessor of automatic) this.automatic.add(accessor);
+    // In a struct, `get;` is readonly and `get => field;` is not.
+    const isSpelledOut = usesFieldKeyword && this.def.isValueType && !property.isStatic && getter?.isReadOnly === false;
+    if (getter) for (const accessor of automatic) if (accessor !== getter || !isSpelledOut) this.automatic.add(accessor);
     return field;
   }
 

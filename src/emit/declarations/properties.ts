@@ -1,5 +1,6 @@
 // Properties, indexers and events.
 
+import { hasInitMark, isInitAccessor } from '../../compiler/init-accessors.ts';
 import { isRecordAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -26,13 +27,16 @@ import { COMPILER_SERVICES, pseudo, stringLiteral } from './pseudo-attributes.ts
 import { declaredName } from './roles.ts';
 import { declaredType, implementedInterface, modified, parameterList, returnType } from './signatures.ts';
 
-export function isInitAccessor(setter: Method): boolean {
-  return setter.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit');
+/** Where a record is written as a class, `with` is written as stores to a clone. */
+export function isWrittenAsInit({ context }: FileScope, setter: Method): boolean {
+  const def = setter.declaring;
+  if (!isInitAccessor(setter) || context.settings.version < LanguageVersion.CSharp9 || !hasInitMark(setter)) return false;
+  return def.methodsNamed('<Clone>$').length === 0 || isRecordAsCompiled(def);
 }
 
-/** Where a record is written as a class, `with` is written as stores to a clone. */
-export function allowsInit({ context }: FileScope, def: TypeDef): boolean {
-  return context.settings.version >= LanguageVersion.CSharp9 && (def.methodsNamed('<Clone>$').length === 0 || isRecordAsCompiled(def));
+/** An `init` accessor may store to what is readonly. The `set` that stands for it may not, so neither fields nor struct can say so. */
+export function hasInitAsSet(scope: FileScope, def: TypeDef): boolean {
+  return def.properties.some(({ setter }) => setter !== null && isInitAccessor(setter) && !isWrittenAsInit(scope, setter));
 }
 
 export function requiredWord(scope: FileScope, entity: Entity): string {
@@ -43,7 +47,7 @@ export function requiredWord(scope: FileScope, entity: Entity): string {
 export function accessorWord(scope: FileScope, owner: Property | Event, accessor: Method): string {
   if (owner instanceof Event) return accessor === owner.adder ? 'add' : 'remove';
   if (accessor === owner.getter) return 'get';
-  return isInitAccessor(accessor) && allowsInit(scope, accessor.declaring) ? 'init' : 'set';
+  return isWrittenAsInit(scope, accessor) ? 'init' : 'set';
 }
 
 /** `code` holds the accessor's IL: in an extension block that is its implementation, and elsewhere itself. */

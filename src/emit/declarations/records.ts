@@ -16,7 +16,7 @@ import { attributeLists, Implied } from './attributes.ts';
 import { sameSyntax } from './initializers.ts';
 import { hidingWord } from './modifiers.ts';
 import { planOf } from './plan.ts';
-import { isInitAccessor, requiredWord } from './properties.ts';
+import { isWrittenAsInit, requiredWord } from './properties.ts';
 import { declaredType } from './signatures.ts';
 
 const CLONE = '<Clone>$';
@@ -126,7 +126,7 @@ export function positionalProperties(scope: FileScope, primary: Method, copies: 
       (!accessor.isVirtual || (accessor.isFinal && !accessor.isOverride)) &&
       attributeLists(scope, accessor, Implied.Generated).length === 0;
     const { getter, setter } = property;
-    if (!isPlain(getter) || !setter || !isPlain(setter) || isInitAccessor(setter) !== (!def.isValueType || def.isReadOnly)) break;
+    if (!isPlain(getter) || !setter || !isPlain(setter) || isWrittenAsInit(scope, setter) !== (!def.isValueType || def.isReadOnly)) break;
     const { parameters, parameterTypes } = primary;
     const parameterType = declaredType(scope, parameters[index], parameterTypes[index], primary);
     if (!sameSyntax(declaredType(scope, property, property.type, def), parameterType)) break;

@@ -71,7 +71,10 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
   if (version >= LanguageVersion.CSharp11 && wasScopedByDefault(method, index)) written = modified('scoped', written);
   if (parameter.flags === 0 && parameter.attributes.length === 0) return syntax(Kind.Parameter, [written, declared, NONE]);
 
-  if (parameter.isParams && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13)) written = modified('params', written);
+  // F# allows `ParamArray` on any parameter. An indexer's setter has its value after the last one.
+  const last = method.parameterTypes.length - (method.property?.setter === method.definition ? 2 : 1);
+  if (parameter.isParams && index === last && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13))
+    written = modified('params', written);
   else if (version >= LanguageVersion.CSharp11 && parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'))
     written = modified('scoped', written);
   const value = mayHaveDefault && parameter.isOptional ? defaultValue(scope, parameter, type.withoutRef) : NONE;

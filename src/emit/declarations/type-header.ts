@@ -11,6 +11,7 @@ import type { Type } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { ACCESS_WORDS, hidingWord } from './modifiers.ts';
+import { hasInitAsSet } from './properties.ts';
 import { distinctName } from './renames.ts';
 import { baseInterface, declaredType, withoutQuestionMark } from './signatures.ts';
 import { isClosed } from './unions.ts';
@@ -35,7 +36,8 @@ export function typeModifiers(scope: FileScope, def: TypeDef): string {
   // The compiler's own code is not held to the rules of access.
   const access = def.access === Access.Private && def.declaring && hasGeneratedName(def.declaring) ? Access.Internal : def.access;
   const words = (isInFile ? 'file ' : ACCESS_WORDS[access]) + (def.declaring ? hidingWord(def, def.declaring) : '');
-  if (def.category === TypeCategory.Struct) return def.isReadOnly && version >= LanguageVersion.CSharp7_2 ? `${words}readonly ` : words;
+  if (def.category === TypeCategory.Struct)
+    return def.isReadOnly && version >= LanguageVersion.CSharp7_2 && !hasInitAsSet(scope, def) ? `${words}readonly ` : words;
   if (def.category !== TypeCategory.Class) return words;
   if (!def.isStatic && isClosed(scope.context, def)) return `${words}closed `;
   if (!def.isStatic && !isExtensionModule(def)) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');

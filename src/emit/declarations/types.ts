@@ -9,10 +9,10 @@ import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, inlineAttributeLists, preamble } from './attributes.ts';
 import { Constructors, type PrimaryConstructor, placeholderBaseCall } from './constructors.ts';
 import { documented } from './documentation.ts';
-import { extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
+import { emptyExtensionBlocks, extensionBlock, extensionMemberDeclaration, isLaterAccessor } from './extension-declarations.ts';
 import { reportFailure, reportMismatch, takeRemarks } from './failures.ts';
 import { enumMember, enumMembers, fieldDeclaration } from './fields.ts';
-import { forwarders } from './forwarders.ts';
+import { forwarders, isCompilersForwarder } from './forwarders.ts';
 import { hasTopLevelStatements, isGeneratedMember, isGeneratedNestedType } from './generated.ts';
 import { membersInOrder } from './member-order.ts';
 import { methodCode, within } from './method-code.ts';
@@ -240,6 +240,7 @@ export class TypeWriter {
         if (isGeneratedNestedType(member)) waiting.push(i);
         else written[i] = this.type(member);
       } else if (implied.has(member) || (member instanceof Field && plan.capturedParameter(member) !== null)) return;
+      else if (member instanceof Method && isCompilersForwarder(member)) waiting.push(i);
       else if (isGeneratedMember(member) && !(member instanceof Field && constructors.initializers.has(member))) waiting.push(i);
       else written[i] = this.member(member, constructors);
     });
@@ -254,7 +255,13 @@ export class TypeWriter {
     }
     for (const i of waiting) this.skipped.push(all[i]);
     const members = def.isStatic ? this.withExtensionBlocks(all, written) : written.filter((member) => member !== NONE);
-    return [...this.standInConstructor(def), ...members, ...forwarders(scope, def), ...moduleInitializerTrigger(scope, def)];
+    return [
+      ...this.standInConstructor(def),
+      ...members,
+      ...emptyExtensionBlocks(scope, def),
+      ...forwarders(scope, def),
+      ...moduleInitializerTrigger(scope, def),
+    ];
   }
 
   private member(member: Member, constructors: Constructors | null): Syntax {

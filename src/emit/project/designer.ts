@@ -1,6 +1,7 @@
 // The part of a form that the Windows Forms designer owns, `X.Designer.cs`. The designer does not compile it, but reads it statement
 // by statement, and knows only the C# of its first years.
 
+import { isInitAccessor } from '../../compiler/init-accessors.ts';
 import { isBracketed } from '../../compiler/names/members.ts';
 import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
@@ -17,7 +18,6 @@ import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { hasOwnName } from '../declarations/plan.ts';
-import { isInitAccessor } from '../declarations/properties.ts';
 import type { PathClaims, ProjectFile } from './files.ts';
 import { usesWindowsForms } from './frameworks.ts';
 

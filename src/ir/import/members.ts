@@ -6,7 +6,7 @@ import { checkIntact, type Field, Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { NO_TYPES, substituteAll, Type, TypeKind } from '../../symbols/type.ts';
 import { addressOf, assign, constant, dereference } from '../build.ts';
-import { intrinsic } from '../intrinsics.ts';
+import { intrinsic, isIntrinsic } from '../intrinsics.ts';
 import { isStackLoad, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { Instance } from '../parts.ts';
@@ -131,6 +131,7 @@ function specialCall(method: Method, args: Node[], form: CallForm): Node | null 
       ? assign(dereference(first, owner), construct(method, args.slice(1)).with(Flag.InPlace))
       : null;
   }
+  if (isIntrinsic(first, 'refanytype')) return new Node(Op.Intrinsic, method.returnType, first.operand, first.kids);
   if (first.op !== Op.Token || !(first.operand instanceof Type)) return null;
   return new Node(Op.TypeOf, method.returnType, first.operand, NO_KIDS).with(first.flags);
 }

@@ -8,13 +8,13 @@ import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, constant, dereference } from '../../ir/build.ts';
-import { countAsRead, retire } from '../../ir/counts.ts';
+import { countAsRead, dropLoad, retire } from '../../ir/counts.ts';
 import type { Use } from '../../ir/evaluation-order.ts';
 import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
-import { int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
+import { comparedWithNull, int32Of, isCall, isInteger, isLoad, isStackLoad, isVariable, sameTree } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Binary, Instance } from '../../ir/parts.ts';
+import { AddressOf, Assign, Binary, Branch, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -40,13 +40,42 @@ export const implicitIndex: StatementRule<Op.Assign> = {
     if (local.type.known === Known.Int32) return local.inlining === Inlining.ByRule && foldPlainBounds(cursor, local);
     for (let distance = 1; distance <= MAX_TEMPORARIES + 1; distance++) {
       const use = findEagerUse(cursor.at(distance), local);
-      if (use !== null && isAccess(use.up(1), local)) return new Expansion(cursor, local, distance, use).fold();
+      if (use !== null && isAccess(use.up(1), local)) return new Expansion(cursor, local, 1, distance, use).fold();
       const known = cursor.temporaryAt(distance)?.type.known;
       if (known !== Known.Int32 && known !== Known.Index && known !== Known.Range) break;
     }
     return false;
   },
 };
+
+/** In `F()?[^G()]` the receiver waits on the stack from its test, and the arm starts with the temporaries. */
+export const conditionalIndex: StatementRule<Op.Assign> = {
+  name: 'implicit index after ?.',
+  needs: Feature.Branch,
+  construct: 'ranges',
+  on: [Op.Assign],
+  given: Clue.Temporary | Clue.InSlot,
+  apply: (cursor) => cursor.previous.op === Op.Label && foldAfterNullTest(cursor),
+};
+
+function foldAfterNullTest(cursor: Cursor): boolean {
+  const receiver = testedReceiver(cursor);
+  if (receiver?.loads !== 3) return false;
+  for (let distance = 1; distance <= MAX_TEMPORARIES && cursor.temporaryAt(distance - 1) !== null; distance++) {
+    const use = findEagerUse(cursor.at(distance), receiver);
+    if (use !== null && isAccess(use.up(1), receiver)) return new Expansion(cursor, receiver, 0, distance, use).fold();
+  }
+  return false;
+}
+
+/** The stack value whose test for null leads to the current statement, as in `if (s != null) goto L; r = null; goto End; L:`. */
+function testedReceiver(cursor: Cursor): Local | null {
+  // An empty nullable is made in a temporary first.
+  const test = cursor.at(cursor.at(-4).op === Op.Branch ? -4 : -5);
+  if (test.op !== Op.Branch || cursor.previous.op !== Op.Label || cursor.previous.operand !== test.operand) return null;
+  const tested = comparedWithNull(test.kids[Branch.Condition], Operator.NotEqual);
+  return isStackLoad(tested) && tested.operand.stores === 1 ? tested.operand : null;
+}
 
 function isAccess(node: Node, receiver: Local): boolean {
   if (node.kids.length < 2 || !isLoad(node.kids[Instance.Receiver], receiver)) return false;
@@ -94,7 +123,7 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
   const [receiver, from, size] = slice.kids;
   if (
     !isStackLoad(receiver) ||
-    receiver.operand.uses !== 1 ||
+    receiver.operand.uses !== (receiver.operand === testedReceiver(cursor) ? 2 : 1) ||
     !isLoad(from, start) ||
     !isDifference(size) ||
     !isLoad(size.kids[Binary.Right], start)
@@ -113,6 +142,8 @@ function foldPlainBounds(cursor: Cursor, start: Local): boolean {
 class Expansion {
   private readonly cursor: Cursor;
   private readonly receiver: Local;
+  /** The distances of the first temporary, which is 0 if the receiver was stored earlier, and of the statement with the access. */
+  private readonly start: number;
   private readonly distance: number;
   private readonly use: Use;
   private readonly values = new Map<Local, Node>();
@@ -126,12 +157,13 @@ class Expansion {
   private readonly addresses: Node[] = [];
   private length: Node | null = null;
 
-  constructor(cursor: Cursor, receiver: Local, distance: number, use: Use) {
+  constructor(cursor: Cursor, receiver: Local, start: number, distance: number, use: Use) {
+    this.start = start;
     this.cursor = cursor;
     this.receiver = receiver;
     this.distance = distance;
     this.use = use;
-    for (let i = 1; i < distance; i++) this.values.set(assignedVariable(cursor.at(i)), cursor.at(i).kids[Assign.Value]);
+    for (let i = start; i < distance; i++) this.values.set(assignedVariable(cursor.at(i)), cursor.at(i).kids[Assign.Value]);
   }
 
   fold(): boolean {
@@ -142,22 +174,26 @@ class Expansion {
         ? this.readRange(access)
         : this.readOffset(this.resolve(access.kids[Instance.FirstArgument]), access.op === Op.Element);
     if (index === null || this.length === null || !comesFirst(use, 1)) return false;
-    const reread = receiver.loads === 3 ? this.readBack(access) : null;
+    const isTested = this.start === 0;
+    const isReadTwice = receiver.loads === 3 && !isTested;
+    const reread = isReadTwice ? this.readBack(access) : null;
     if (reread !== null) this.resolve(reread.kids[Binary.Left].kids[Instance.FirstArgument]);
-    if ((receiver.loads === 3 && reread === null) || mentions(index, receiver) > 0 || !this.usesAllInOrder()) return false;
+    if ((isReadTwice && reread === null) || mentions(index, receiver) > 0 || !this.usesAllInOrder()) return false;
     if (!expandsTo(cursor, receiver.type.withoutRef, access)) return false;
     if (reread !== null) {
       reread.kids[Binary.Left] = new Node(Op.Current, access.type, null, NO_KIDS);
       use.up(2).op = Op.CompoundAssign;
     }
-    const kids = [this.target(), index];
+    const kids = [isTested ? use.up(0) : this.target(), index];
     if (access.op === Op.Element) access.become(dereference(new Node(Op.ImplicitIndex, access.type.byRef(), null, kids)));
     else {
       const isReadOnly = methodOf(access).returnParameter.refKind === RefKind.RefReadOnly;
       access.become(new Node(Op.ImplicitIndex, access.type, null, kids).with(isReadOnly ? Flag.ReadOnly : 0));
     }
     for (const address of this.addresses) countAsRead(address);
-    for (const local of [receiver, ...this.values.keys()]) retire(local);
+    for (const local of this.values.keys()) retire(local);
+    if (isTested) dropLoad(receiver);
+    else retire(receiver);
     cursor.replace(this.distance);
     return true;
   }

@@ -6,7 +6,7 @@ import { concatenation, copiedOperand } from './concatenation.ts';
 import { countedCollection, pendingSpreads } from './counted-collection.ts';
 import { formatString } from './format-string.ts';
 import { growingCollection } from './growing-collection.ts';
-import { implicitIndex } from './implicit-index.ts';
+import { conditionalIndex, implicitIndex } from './implicit-index.ts';
 import { inlineArrayAccess } from './inline-array.ts';
 import { namedArguments } from './named-arguments.ts';
 import { bareClone, objectInitializer, typeParameterCreation } from './object-initializer.ts';
@@ -27,6 +27,7 @@ export const creation: Family = {
     copiedOperand,
     spanOfOne,
     implicitIndex,
+    conditionalIndex,
     namedArguments,
   ],
   expressionRules: [

@@ -4,6 +4,7 @@
 //
 // An item is an Assign, a call of `Add`, or an Initializer of a member. Each has `Current` as its receiver.
 
+import { isInitAccessor } from '../../compiler/init-accessors.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
@@ -195,8 +196,10 @@ export class InitializerItems {
 
   /** How many statements from `distance` on go through this access, and name its index nowhere else. */
   private sharers(index: Local, access: Node, distance: number): number {
-    for (let count = 0; ; count++) {
-      const statement = this.cursor.at(distance + count);
+    for (let count = 0, at = distance; ; count++, at++) {
+      // An item may save indexes of its own first.
+      while (this.cursor.temporaryAt(at) !== null && mentions(this.cursor.at(at), index) === 0) at++;
+      const statement = this.cursor.at(at);
       const path = pathFrom(this.object, statement.op === Op.Assign ? statement.kids[Assign.Place] : statement);
       if (!path?.some((other) => sameAccess(other, access)) || mentions(statement, index) !== 1) return count;
     }
@@ -204,7 +207,10 @@ export class InitializerItems {
 
   /** Whether an index temporary is still needed by a statement that is no item. */
   get leavesIndex(): boolean {
-    for (const index of this.indexes.keys()) if (mentions(this.cursor.at(this.end), index) > 0) return true;
+    const items = this.cursor.slice(1, this.end);
+    // One mention is its store.
+    for (const index of this.indexes.keys())
+      if (index.loads > 1 && items.reduce((sum, item) => sum + mentions(item, index), 0) <= index.loads) return true;
     return false;
   }
 }
@@ -243,7 +249,7 @@ function nameOf(access: Node): string {
 
 export function needsInitializer(place: Node): boolean {
   if (place.op === Op.Element) return false;
-  if (place.op === Op.Property && place.operand.hasModifier(-1, 'System.Runtime.CompilerServices.IsExternalInit')) return true;
+  if (place.op === Op.Property && isInitAccessor(place.operand)) return true;
   const member = place.op === Op.Field ? place.operand.definition : methodOf(place).property;
   return member?.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute') === true;
 }

@@ -8,7 +8,7 @@ import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import { type Calling, isLoad, isStackLoad, parameterIndex, storedLocal } from '../../ir/match.ts';
+import { type Calling, isLoad, isStackLoad, isThis, parameterIndex, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, type Matched, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -50,7 +50,7 @@ export const namedArguments: StatementRule<Op.Assign> = {
     // that is left.
     if (done < first || early.some((index) => index <= done) || kids[done].op === Op.Const) return false;
     const isCompilers = isOnStack
-      ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isLeftOut(call, done))
+      ? mentions(user, waiting) > 0 && (readsAsOperand(cursor) || isReceiverWaiting(cursor, call) || isLeftOut(call, done))
       : startsFieldInitializer(cursor, user, call);
     if (!isCompilers && !(kids[done].op === Op.Call && isWholeBody(cursor, temporaries.length, call))) return false;
     const outer = use.up(2).op === Op.Reordered ? use.up(2) : null;
@@ -129,6 +129,14 @@ function readsAsOperand(cursor: Cursor): boolean {
   const { method } = cursor.body;
   const isPlain = op === Op.Local || op === Op.Const || op === Op.AddressOf || op === Op.Field || op === Op.Property;
   return isPlain || method.isConstructor || method.isStaticConstructor;
+}
+
+/** Whether `this` waits under the earlier arguments. It would be loaded after them, had those been the author's variables. */
+function isReceiverWaiting(cursor: Cursor, call: Node): boolean {
+  const [receiver] = call.kids;
+  for (let distance = -1; isStackLoad(receiver) && distance >= -call.kids.length; distance--)
+    if (isThis(storedValue(cursor.at(distance), receiver.operand))) return true;
+  return false;
 }
 
 /** Whether the call would be the method's only statement. Named arguments then give one line where variables would give several. */

@@ -1,6 +1,6 @@
 // Chooses among spellings that give the same IL: the one with less nesting, and after that the shorter.
 
-import { type Body, Feature } from '../../ir/body.ts';
+import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -185,12 +185,18 @@ function nestBareVariable(node: Node): void {
   nestBareVariable(node);
 }
 
+/** The variable that is set just before a loop. A `ref` variable that outlives the loop does not count: its declaration needs that value. */
+function counterBefore(loop: Node, out: readonly Node[]): Local | null {
+  const local = storedLocal(out.at(-1) ?? NOP);
+  return local?.type.isByRef && mentions(loop, local) + 1 < local.uses + local.stores ? null : local;
+}
+
 function addLoop(source: Node, out: Node[]): void {
   let loop = source;
   if (loop.op === Op.While) {
     const [condition, content] = loop.kids;
     const step = content.kids.at(-1) ?? NOP;
-    const startsBefore = isStep(step, condition) && storedLocal(out.at(-1) ?? NOP) === step.kids[Assign.Place].operand;
+    const startsBefore = isStep(step, condition) && counterBefore(loop, out) === step.kids[Assign.Place].operand;
     if (
       (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
       !jumpsBy(Op.Continue, content) &&
@@ -201,7 +207,7 @@ function addLoop(source: Node, out: Node[]): void {
     }
   }
   if (loop.op === Op.For) {
-    const counter = storedLocal(out.at(-1) ?? NOP);
+    const counter = counterBefore(loop, out);
     if (
       counter &&
       !counter.isParameter &&

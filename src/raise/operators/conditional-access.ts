@@ -10,7 +10,7 @@ import { asCompound } from '../../ir/compound.ts';
 import type { Context } from '../../ir/context.ts';
 import { addLoad, countAsRead, dropAddress, dropJump, dropLoad, dropStore, release, retire } from '../../ir/counts.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
-import { comparedWithNull, isBareReturn, isInteger, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
+import { comparedWithNull, isBareReturn, isInteger, isSingleStore, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { LiftedFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Binary, Branch, Conditional, Deref, Unary } from '../../ir/parts.ts';
@@ -203,6 +203,13 @@ function variableSubject(condition: Node, operator: Operator, body: Body): Subje
   return (local.inlining === Inlining.Free && !local.isPopped) || local.type.isByRef || wasField(local, body) ? null : subject;
 }
 
+/** A variable that only a `?.` reads is kept on the stack, so one that has a slot was tested by the author. */
+function wouldLoseSlot({ local, isNullable }: Subject, { compiler }: Context): boolean {
+  const isOnlyUse =
+    !isNullable && local.inlining === Inlining.ByRule && isSingleStore(local) && local.uses === 2 && local.whole.parts === 1;
+  return isOnlyUse && !compiler.isDebugBuild && !compiler.keepsVariables;
+}
+
 function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelling): Node {
   const holder = spelling.path[spelling.path.length - 1];
   release(holder.op === Op.AddressOf && !isNullable ? holder : holder.kids[0]);
@@ -223,7 +230,7 @@ function foldVariableChoice(node: Node, body: Body, context: Context): Node | nu
     subject.local.isPopped ||
     subject.isNullable ||
     (node.kids[Conditional.WhenFalse].op === Op.Const && !node.has(Flag.FromReturns));
-  return readsWell || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
+  return (readsWell && !wouldLoseSlot(subject, context)) || isSurelyConditional(spelling.path) ? onVariable(body, subject, spelling) : null;
 }
 
 export const variableChoice: ExpressionRule<Op.Conditional> = {
@@ -304,7 +311,7 @@ export const variableStatement: ExpressionRule<Op.If> = {
     const isRaising = local.type.isDelegate && !local.isParameter;
     const readsWell =
       !isRaising && access.op !== Op.Assign && access.op !== Op.CompoundAssign && mentions(access, local) === 1 && !isInChain;
-    if (!readsWell && !isSurelyConditional(path)) return null;
+    if ((!readsWell || wouldLoseSlot(subject, context)) && !isSurelyConditional(path)) return null;
     const made = onVariable(body, subject, { path, isPlain: true, build: (make) => make(context.system.type(Known.Void)) });
     if (!isInChain) return made;
     then.kids[0] = made;

@@ -116,10 +116,10 @@ class Matcher {
     const { cursor, root } = this;
     if (isGreedy) {
       while (this.matchNested()) this.distance++;
-      for (const leaf of root.leaves) if (this.matchConversion(leaf)) this.distance++;
+      for (const leaf of root.leaves) if (this.matchConversion(leaf) || this.matchErasedTarget(leaf)) this.distance++;
     }
     const leaves = root.leaves;
-    for (const leaf of leaves) if (this.matchStore(leaf)) this.distance++;
+    for (const leaf of leaves) if (leaf.place === null && this.matchStore(leaf)) this.distance++;
     const erased = this.findErased(leaves);
     const isCall = root.method !== null;
     if (erased === null || (!isCall && (this.stores === 0 || this.stores + erased.size < 2))) return false;
@@ -152,11 +152,24 @@ class Matcher {
     const copy = cursor.temporaryAt(this.distance);
     const source = copy ? statement.kids[Assign.Value] : deconstructed(statement);
     const part = this.root.leaves.find((leaf) => leaf.isReadBy(source));
-    if (part === undefined || (copy !== null && elementsOf(copy.type) === null)) return false;
+    if (part === undefined) return false;
+    if (copy !== null && elementsOf(copy.type) === null) return this.matchNestedStruct(part, copy);
     if (copy === null && receiverTypeFor(methodOf(statement), part.type, cursor) !== part.type) return false;
     this.count(part);
     if (copy) this.splitTuple(part, copy);
     else this.splitByCall(part, statement);
+    return true;
+  }
+
+  /** A part that is a struct is copied, like the whole, before its `Deconstruct` is called. */
+  private matchNestedStruct(part: Part, copy: Local): boolean {
+    const call = this.cursor.at(this.distance + 1);
+    if (copy.uses !== 1 || copy.type !== part.type || !copy.type.isValueType || !isLoad(deconstructed(call), copy)) return false;
+    if (receiverTypeFor(methodOf(call), part.type, this.cursor) !== part.type) return false;
+    this.count(part);
+    this.reads.set(copy, 1);
+    this.splitByCall(part, call);
+    this.distance++;
     return true;
   }
 
@@ -177,6 +190,16 @@ class Matcher {
     leaf.holder = copy;
     leaf.index = -1;
     return true;
+  }
+
+  /** A converted part whose variable got no slot stays on the stack, and so seems to be stored before the parts that precede it. */
+  private matchErasedTarget(leaf: Part): boolean {
+    const { cursor } = this;
+    const copy = cursor.temporaryAt(this.distance);
+    if (copy?.inlining !== Inlining.Free || copy.type === leaf.type || cursor.at(this.distance + 1).op !== Op.Assign) return false;
+    const next = cursor.at(this.distance + 1).kids[Assign.Value];
+    const earlier = this.root.leaves.slice(0, this.root.leaves.indexOf(leaf));
+    return earlier.some((other) => other.isReadBy(next)) && this.matchStore(leaf);
   }
 
   private matchStore(leaf: Part): boolean {
@@ -279,7 +302,9 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
   if (type === null) return false;
   // A part of an enclosing deconstruction is folded with it.
   const outer = cursor.previous;
-  const isPart = receiver.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.some((kid) => isAddressOf(kid, receiver.operand));
+  const source = isCopied ? cursor.current.kids[Assign.Value] : receiver;
+  const isPart =
+    source.op === Op.Local && deconstructed(outer) !== NOP && outer.kids.slice(1).some((kid) => isAddressOf(kid, source.operand));
   if (isPart && type === receiver.type) return false;
   const copy = isCopied ? cursor.stored : null;
   const needsCopy = call.kids[Instance.Receiver].type.isByRef && !call.kids[Instance.Receiver].has(Flag.Temporary);
@@ -288,7 +313,7 @@ function foldCall(cursor: Cursor, isCopied: boolean): boolean {
     const root = new Part(type, variableOf(call.kids[Instance.FirstArgument].kids[AddressOf.Place]), -1);
     const matcher = new Matcher(cursor, root, isCopied ? 2 : 1);
     matcher.splitByCall(root, call);
-    return matcher.fold(isCopied ? cursor.current.kids[Assign.Value] : receiver, isGreedy);
+    return matcher.fold(source, isGreedy);
   };
   if (!attempt(true) && !attempt(false)) return false;
   if (copy) retire(copy);

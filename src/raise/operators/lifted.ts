@@ -91,7 +91,13 @@ class Operands {
     const isLogical = node.op === Op.Binary && node.type.known === Known.Boolean && operator !== Operator.Xor;
     if (operator === null || isLogical || operator === Operator.True || operator === Operator.False || (!isTop && isComparison(operator)))
       return null;
-    const kids = node.kids.map((kid, i) => this.operation(kid, false) ?? (node.kids.length === 2 ? this.plainOperand(kid, node, i) : null));
+    const kids = node.kids.map((kid, i) => {
+      const { next } = this;
+      const inner = this.operation(kid, false);
+      if (inner !== null || node.kids.length !== 2) return inner;
+      this.next = next;
+      return this.plainOperand(kid, node, i);
+    });
     if (!kids.every((kid) => kid !== null) || !kids.some(hasNullable)) return null;
     // If each side is itself an operation, the source would run one even when the other is null. That matters if it can throw or is a
     // call.

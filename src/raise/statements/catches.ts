@@ -4,6 +4,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import type { Context } from '../../ir/context.ts';
 import { addStore, dropJump, dropLoad, dropStore, read, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isInteger, isLoad, isNull, storedLocal, storedValue } from '../../ir/match.ts';
@@ -70,8 +71,8 @@ export const catchClauses: Pass = {
     if (body.wasStateMachine && body.has(Feature.Filter)) for (const block of blocksIn(body.root)) dropCleanUps(block);
     forEachCatch(body.root, (handler) => {
       const filter = handler.kids[Catch.Filter];
-      if (filter.op === Op.Block) takeVariable(handler, filter, body);
-      takeVariable(handler, handler.lastKid, body);
+      if (filter.op === Op.Block) takeVariable(handler, filter, body, context);
+      takeVariable(handler, handler.lastKid, body, context);
       if (filter.op !== Op.Block) return;
       handler.kids[Catch.Filter] = filterCondition(filter.kids, context);
       if (contains(handler.kids[Catch.Filter], ({ op }) => op === Op.Is)) body.features |= Feature.Patterns;
@@ -105,7 +106,7 @@ function withoutUnboxing(node: Node, handler: Node): Node {
 }
 
 /** Takes the stores that start a filter or handler, and gives the clause a variable if the exception is read. */
-function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): void {
+function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body, { compiler }: Context): void {
   const list = content.kids;
   const isFirst = handler.kids[Catch.Variable].op === Op.Nop;
   let variable: Local | null = null;
@@ -119,7 +120,10 @@ function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body): voi
     list.shift();
     if (local === null) break;
   }
-  if (variable && (variable.uses > 0 || variable.stores > 1 || variable.isCaptured)) handler.kids[Catch.Variable] = load(variable);
+  // Where every variable is kept in a slot, one that is never read still takes a store.
+  const isKept = variable?.kind === LocalKind.Slot && variable.uses === 0 && compiler.keepsVariables;
+  if (variable && (variable.uses > 0 || variable.stores > 1 || variable.isCaptured || isKept))
+    handler.kids[Catch.Variable] = load(variable);
   walk(content, (node) => {
     // An async method's filter reads the exception back from a field of type `object`.
     if (variable && node.op === Op.Cast && node.type === variable.type && isLoad(node.kids[Unary.Operand], variable))

@@ -9,11 +9,11 @@ import { constant, load, negate, store } from '../../ir/build.ts';
 import { countAsAddressed, dropAllJumps, dropLoad, retire, setCounts } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { isIntrinsic } from '../../ir/intrinsics.ts';
-import { int32Of, isCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
+import { int32Of, isCall, isChainCall, isInteger, isLoad, isSingleStore, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Unary } from '../../ir/parts.ts';
 import { constantSize, isSizeOf } from '../../ir/pointers.ts';
-import { isUnnamed, treatAsSlot } from '../../ir/temporaries.ts';
+import { isTemporary, isUnnamed, treatAsSlot } from '../../ir/temporaries.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -22,6 +22,7 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
+import { SpillSite } from '../spills/around-statements.ts';
 import { addVariable } from './own-variables.ts';
 import { retypePointers } from './pointer-types.ts';
 import { readInitializer } from './stackalloc-initializers.ts';
@@ -79,7 +80,8 @@ export const stackAllocation: StatementRule<Op.Assign> = {
   apply(cursor) {
     const local = cursor.stored;
     if (local === null) return false;
-    if (cursor.current.kids[Assign.Value].op !== Op.LocalAlloc) return takeCount(cursor, local) || dropSpill(cursor, local);
+    if (cursor.current.kids[Assign.Value].op !== Op.LocalAlloc)
+      return takeCount(cursor, local) || dropSpill(cursor, local) || passAsOperand(cursor, local);
     return (local.inlining === Inlining.Free && local.stores === 1 && initializedSpan(cursor, local)) || pointerAllocation(cursor, local);
   },
 };
@@ -227,15 +229,35 @@ export const chosenAllocation: StatementRule<Op.Branch> = {
   },
 };
 
-/** A Debug build passes each span through a temporary. */
+/** Whether the statement saves a span that it allocates in a variable that is read once, as the compiler does with each. */
+function savesSpan({ current }: Cursor, local: Local): boolean {
+  const value = current.kids[Assign.Value];
+  const isSpan = value.op === Op.StackAlloc ? !value.type.isPointer : isSpanOver(value) && value.kids[Argument.First].op === Op.LocalAlloc;
+  return isSpan && isTemporary(local) && local.uses === 1 && isUnnamed(local);
+}
+
+/** Only where the compiler keeps every variable in a slot is its temporary for a span still there beside the author's variable. */
+function keepsSpill({ context: { compiler } }: Cursor): boolean {
+  return compiler.isDebugBuild || compiler.keepsVariables;
+}
+
+/** `t = stackalloc T[n]; x = t;` is `x = stackalloc T[n];`. */
 function dropSpill(cursor: Cursor, local: Local): boolean {
-  const value = cursor.current.kids[Assign.Value];
-  const copy = cursor.next;
-  if (!cursor.context.compiler.isDebugBuild || !isSingleStore(local) || local.uses !== 1 || !isUnnamed(local)) return false;
-  if (copy.op !== Op.Assign || copy.kids[Assign.Place].op !== Op.Local || !isLoad(copy.kids[Assign.Value], local)) return false;
-  if (!(value.op === Op.StackAlloc && !value.type.isPointer) && !(isSpanOver(value) && value.kids[Argument.First].op === Op.LocalAlloc))
-    return false;
-  copy.kids[Assign.Value] = value;
+  const target = storedLocal(cursor.next);
+  if (target === null || !isLoad(cursor.next.kids[Assign.Value], local) || !savesSpan(cursor, local) || !keepsSpill(cursor)) return false;
+  cursor.next.kids[Assign.Value] = cursor.current.kids[Assign.Value];
+  target.isAuthors = true;
+  retire(local);
+  cursor.replace(1);
+  return true;
+}
+
+/** `a = F(); t = stackalloc T[n]; M(a, t);` is `M(F(), stackalloc T[n]);`. Variables read better, where they give the same IL. */
+function passAsOperand(cursor: Cursor, local: Local): boolean {
+  if (local.addresses > 0 || !savesSpan(cursor, local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
+  const site = isChainCall(cursor.next) || keepsSpill(cursor) ? SpillSite.find(cursor.next, local) : null;
+  if (site === null) return false;
+  site.fill(cursor.current.kids[Assign.Value], cursor.body);
   retire(local);
   cursor.replace(1);
   return true;

@@ -7,10 +7,13 @@
 import { isNativeCode } from '../../csharp/numeric.ts';
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
+import { compound } from '../../ir/compound.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
 import { eagerKids } from '../../ir/evaluation-order.ts';
-import { Flag, Node, Op, tableByOp } from '../../ir/node.ts';
+import { isVariable } from '../../ir/match.ts';
+import { Flag, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
+import { CompoundFlag } from '../../ir/op-flags.ts';
 import { Assign, Binary } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -62,6 +65,15 @@ function showsVariable(node: Node, parent: Node): boolean {
   return op === Op.Const && wouldBeFolded(node, parent);
 }
 
+/** Whether it is a user-defined `++` or `--` of what is no variable. C# has those only on variables. */
+function isSteppedValue(call: NodeOf<Op.Call>): boolean {
+  const { name, isStatic, isSpecialName, parameterTypes } = call.operand;
+  if ((name !== 'op_Increment' && name !== 'op_Decrement') || !isStatic || !isSpecialName) return false;
+  const [operand] = call.kids;
+  const isValue = !isVariable(operand) && operand.op !== Op.Current && operand.op !== Op.Unwrap;
+  return isValue && call.type.known !== Known.Decimal && parameterTypes[0] === call.type;
+}
+
 const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const]]);
 
 /** If what a statement evaluates first was a variable, makes it one again and returns its assignment. */
@@ -72,11 +84,20 @@ export function restoreErasedVariable(statement: Node, body: Body): Node | null 
     const node = kids[index];
     const { op } = node;
     if (op === Op.Local) return null;
-    if (!(MAY_SHOW_VARIABLE[op] || node.has(Flag.Materialized)) || !showsVariable(node, parent)) {
+    const isStepped = op === Op.Call && isSteppedValue(node);
+    if (!isStepped && (!(MAY_SHOW_VARIABLE[op] || node.has(Flag.Materialized)) || !showsVariable(node, parent))) {
       parent = node;
       continue;
     }
     const local = body.addLocal(LocalKind.Stack, node.type);
+    if (isStepped) {
+      const [value] = node.kids;
+      node.kids = [load(local)];
+      kids[index] = compound(load(local), node, CompoundFlag.Steps);
+      setCounts(local, { stores: 2, loads: 1 });
+      body.features |= Feature.Locals;
+      return store(local, value);
+    }
     const isFlipped = node.has(Flag.Flipped);
     node.flags &= ~(Flag.Materialized | Flag.Flipped);
     kids[index] = isFlipped ? negate(load(local)) : load(local);

@@ -32,6 +32,7 @@ import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
+import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { faultsBeforeDeconstruction } from '../operators/targets.ts';
 import type { StatementRule } from '../pass.ts';
@@ -169,7 +170,9 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
     const method = user.operand;
     const parameter = parameterIndex(user, index);
     if (parameter >= 0 && method.parameters[parameter]?.refKind !== RefKind.In) return false;
-    if (parameter >= 0 && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
+    // An element of an inline array is read at once, so its reference does not outlive the temporary.
+    const isElementRead = use.up(level + 2).op === Op.Deref && use.up(level + 3).op !== Op.AddressOf && inlineArrayHelper(user) !== null;
+    if (parameter >= 0 && !isElementRead && (user.type.isByRef || user.type.def?.isByRefLike)) return false;
     if (parameter >= 0 && hasValueOverload(user, parameter)) return false;
     if (parameter < 0)
       onlyReads =
