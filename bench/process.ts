@@ -17,12 +17,12 @@ export interface Run {
   readonly megabytes: number | null;
 }
 
-export function runProcess(command: readonly string[], expectedStatus = 0): Run {
+export function runProcess(command: readonly string[], expectedStatus = 0, input = ''): Run {
   rmSync(OUTPUT, { recursive: true, force: true });
   mkdirSync(OUTPUT, { recursive: true });
   const [program, ...args] = [...METER, ...command];
   const start = performance.now();
-  const { status } = spawnSync(program, args, { stdio: 'ignore' });
+  const { status } = spawnSync(program, args, { input, stdio: [input === '' ? 'ignore' : 'pipe', 'ignore', 'ignore'] });
   const seconds = status === expectedStatus ? (performance.now() - start) / 1000 : Number.NaN;
   return { seconds, megabytes: METER.length > 0 ? Number(readFileSync(PEAK, 'utf8')) / 1024 : null };
 }

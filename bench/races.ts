@@ -47,6 +47,7 @@ export function racesOn({ folder, runtime }: Sdk, withLarge: boolean): Race[] {
     ...UNTUNED.map((name) => exporting(name, 'export, untuned:')),
     ...(withLarge ? LARGE : []).map((name) => exporting(name)),
     { ...exporting('Newtonsoft.Json', 'library: export'), ours: [process.execPath, '--eval', THROUGH_THE_LIBRARY, '--'] },
+    ...TUNED.map((name) => ({ label: `-genpdb ${name}`, args: ['-genpdb', '-o', OUTPUT, locate(name)] })),
     { label: 'text of Newtonsoft.Json', args: [locate('Newtonsoft.Json')] },
     { label: 'one type', args: ['-t', 'Newtonsoft.Json.JsonTextReader', locate('Newtonsoft.Json')] },
     { label: 'one small type', args: ['-t', 'System.Version', locate('System.Private.CoreLib')] },

@@ -1,5 +1,6 @@
 // The jobs that ilspycmd does not have, through the command, the library and the MCP server.
 
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -21,6 +22,17 @@ const QUERIES = ['StringBuilder', 'TryParse', 'Dictionary', 'Task.Run', 'span', 
 const TYPES = ['Activator', 'AggregateException', 'BitConverter', 'Guid', 'StringReader', 'Version', 'CancellationTokenSource'];
 const MEMBERS = ['String.IsNullOrEmpty', 'Stream.Length', 'IDisposable.Dispose', 'Guid.Parse', 'Task.FromResult'];
 
+const TRACE = `Newtonsoft.Json.JsonReaderException: Unexpected character encountered while parsing value: o.
+   at Newtonsoft.Json.JsonTextReader.ReadNumberValue(ReadType readType)
+   at Newtonsoft.Json.JsonTextReader.ReadAsInt32()
+   at Newtonsoft.Json.JsonReader.ReadForType(JsonContract contract, Boolean hasConverter)
+   at Newtonsoft.Json.Serialization.JsonSerializerInternalReader.Deserialize(JsonReader reader, Type objectType, Boolean checkAdditionalContent)
+   at Newtonsoft.Json.JsonSerializer.DeserializeInternal(JsonReader reader, Type objectType)
+   at Newtonsoft.Json.JsonConvert.DeserializeObject(String value, Type type, JsonSerializerSettings settings)
+   at Newtonsoft.Json.JsonConvert.DeserializeObject[T](String value, JsonSerializerSettings settings)
+   at Program.Main(String[] args)
+`;
+
 async function timed(work: () => boolean | Promise<boolean>): Promise<number> {
   const start = performance.now();
   return (await work()) ? performance.now() - start : Number.NaN;
@@ -32,8 +44,8 @@ async function repeated(rounds: number, round: () => Promise<number[]>): Promise
   return times;
 }
 
-function command(label: string, args: readonly string[], status = 0): Solo {
-  const round = async (): Promise<number[]> => [1000 * runProcess([process.execPath, COMMAND, ...args], status).seconds];
+function command(label: string, args: readonly string[], status = 0, input = ''): Solo {
+  const round = async (): Promise<number[]> => [1000 * runProcess([process.execPath, COMMAND, ...args], status, input).seconds];
   return { label, run: (rounds) => repeated(rounds, round) };
 }
 
@@ -69,6 +81,12 @@ export function soloRows({ dotnet, folder, runtime }: Sdk): Solo[] {
   // The SDK has it built for .NET Framework too.
   const [old, fresh] = [join(folder, 'Sdks/Microsoft.NET.Sdk/tools/net472/Newtonsoft.Json.dll'), json];
   const inputs = [input];
+  const libraries = readdirSync(folder).filter((name) => name.endsWith('.dll') && name !== 'Newtonsoft.Json.dll');
+  const managed = [
+    ...libraries.map((name) => join(folder, name)),
+    ...readdirSync(runtime).flatMap((name) => (/^System\..*(?<!Native)\.dll$/.test(name) ? join(runtime, name) : [])),
+  ];
+  const application = [json, ...managed.slice(0, 99)];
   const onImporter = ({ label, run }: Solo): Solo => ({
     label,
     run: (rounds) => {
@@ -92,6 +110,7 @@ export function soloRows({ dotnet, folder, runtime }: Sdk): Solo[] {
     onImporter(command('diff --used-by: CsvHelper 15 to 33', ['diff', 'CsvHelper@15.0.5', 'CsvHelper@33.1.0', '--used-by', IMPORTER], 1)),
     onImporter(command('check: a small application', ['check', IMPORTER_OUTPUT])),
     command('check: the whole runtime', ['check', runtime]),
+    command(`trace: an application of ${application.length} assemblies`, ['trace', ...application], 0, TRACE),
     server('mcp: start and list CoreLib', [['list', { input }]]),
     server(
       'mcp: outline, warm',

@@ -2,6 +2,7 @@
 
 export * from './analysis/answers.ts';
 export type { Findings, NotableString, Reach } from './analysis/findings.ts';
+export type * from './analysis/trace/answers.ts';
 export { CONSTRUCTS } from './csharp/settings.ts';
 export type { Failure } from './emit/units.ts';
 export type { Decompiler, ProjectResult, TextResult, TypeInfo, TypeKindName, XamlResult } from './library/decompiler.ts';
@@ -18,5 +19,6 @@ export type { Progress, SearchListener } from './library/questions.ts';
 export type { Resource } from './library/resources.ts';
 export type { StyleOptions } from './library/style.ts';
 export type { OutputPart, Report } from './library/tasks.ts';
+export { trace } from './library/trace.ts';
 export { BadImageError } from './metadata/blob.ts';
 export type { NoteStatus } from './notes/settle.ts';

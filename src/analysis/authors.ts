@@ -13,7 +13,7 @@ import { NO_TYPES, Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { type Declared, typeOf } from './describe.ts';
 
-const GENERATED_METHOD = /^(?:<.*>[bg]__|_Lambda\$__)/;
+const GENERATED_METHOD = /^(?:<.*>[bgm]__|_Lambda\$__)/;
 /** F# names a closure after its variable and line. */
 const FSHARP_CLOSURE = /@\d/;
 const claims = new WeakMap<TypeDef, Map<Method, Method>>();

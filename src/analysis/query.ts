@@ -52,3 +52,21 @@ export class Query {
     return this.scope === '' || `.${unspelled(plainName(def)).toLowerCase()}.`.includes(this.scope);
   }
 }
+
+const KEYWORD_TYPES: Readonly<Record<string, string>> = {
+  bool: 'boolean',
+  short: 'int16',
+  ushort: 'uint16',
+  int: 'int32',
+  uint: 'uint32',
+  long: 'int64',
+  ulong: 'uint64',
+  float: 'single',
+  nint: 'intptr',
+  nuint: 'uintptr',
+};
+
+/** For a type's name in lower case: `int32` for `int`, and so on. */
+export function withoutKeyword(word: string): string {
+  return Object.hasOwn(KEYWORD_TYPES, word) ? KEYWORD_TYPES[word] : word;
+}

@@ -12,6 +12,7 @@ export interface DecompileOptions {
   readonly nestedDirectories?: boolean;
   readonly regenerate?: boolean;
   readonly force?: boolean;
+  readonly generatePdb?: boolean;
   readonly type?: string;
   readonly member?: string;
   readonly ilcode?: boolean;
@@ -34,6 +35,7 @@ export interface DecompileOptions {
 const TYPE_KINDS: readonly TypeKindName[] = ['class', 'interface', 'struct', 'delegate', 'enum'];
 /** ilspycmd has short options of several letters. */
 const LONG_FORMS = new Map([
+  ['-genpdb', '--generate-pdb'],
   ['-il', '--ilcode'],
   ['-lv', '--languageversion'],
   ['-usepdb', '--use-varnames-from-pdb'],
@@ -90,6 +92,7 @@ export function rewriteArguments(args: readonly string[]): string[] {
 /** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
 export function baseCommand(name: string, description: string): Command {
   const shortForms: Readonly<Record<string, string>> = {
+    '--generate-pdb': '-genpdb, ',
     '--ilcode': '-il, ',
     '--languageversion': '-lv, ',
     '--use-varnames-from-pdb': '-usepdb, ',
@@ -115,7 +118,7 @@ export function decompileCommand(): Command {
   return baseCommand('unlower', 'Decompiles .NET assemblies to C#.')
     .argument('<assembly...>', 'assemblies, packages, projects, single-file applications or folders')
     .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
-    .option('-m, --member <id>', 'one member, by documentation id, hex token or Type.Name')
+    .option('-m, --member <id>', 'one member, by documentation id, hex token, Type.Name or stack frame')
     .option('--ilcode', 'IL in ILAsm syntax in place of C#')
     .addOption(
       new Option('-l, --list <cisde>', 'list classes, interfaces, structs, delegates or enums')
@@ -128,6 +131,9 @@ export function decompileCommand(): Command {
     )
     .option('--nested-directories', 'with -p, a folder for each part of a namespace')
     .option('--regenerate', "with -p, leave out what the SDK's source generators will write again")
+    .addOption(
+      new Option('--generate-pdb', 'write a PDB with the decompiled sources, beside the assembly or in -o').conflicts(CODE_OPTIONS),
+    )
     .option('--force', 'overwrite files whose content differs')
     .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')

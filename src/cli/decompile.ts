@@ -1,6 +1,7 @@
 // The main command: assemblies to text, a list of types or projects.
 
-import { basename, parse, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, parse, resolve } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { LookupError, OptionError } from '../library/errors.ts';
@@ -88,6 +89,7 @@ class DecompileCommand {
     const { session } = this;
     const { project, nestedDirectories, regenerate, list, type, member, ilcode: il } = this.options;
     const stem = parse(input).name;
+    if (this.options.generatePdb) return this.writePdb(input, output, onProgress);
     if (output && project) {
       const report = await session.exportProject(input, output, {
         ...this.solution?.projects.get(input),
@@ -114,6 +116,19 @@ class DecompileCommand {
     return report;
   }
 
+  private async writePdb(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
+    const { session, options } = this;
+    if (output === null && !existsSync(input)) throw new OptionError('it is inside another file, so its PDB needs a folder: add -o DIR');
+    const { fileName, bytes, ...report } = await session.generatePdb(input, { onProgress });
+    const folder = output?.destination ?? dirname(input);
+    const key = resolve(folder, fileName).toLowerCase();
+    if (this.usedNames.has(key)) throw new OptionError(`an earlier input's PDB is also named ${fileName}; give each its own folder`);
+    this.usedNames.add(key);
+    const write = async (into: OutputFolder): Promise<void> => into.append(fileName, bytes);
+    await (output ? write(output) : session.writeTo(folder, write, { force: options.force }));
+    return report;
+  }
+
   /** Two inputs may have one name, in different folders or letter case. */
   private unusedName(wanted: string): string {
     const safe = safeFileName(wanted);
@@ -125,7 +140,8 @@ class DecompileCommand {
 
   /** A bar would garble output that reaches the same terminal, by itself or through a pager. */
   private async withProgress(input: string, work: (onProgress?: (fraction: number) => void) => Promise<Report>): Promise<Report> {
-    const isShown = isWhole(this.options) && (this.options.outputdir !== undefined || stdout.isFile) && stderr.isTerminal;
+    const isShown =
+      isWhole(this.options) && (this.options.outputdir !== undefined || this.options.generatePdb || stdout.isFile) && stderr.isTerminal;
     return isShown ? (await import('./progress.ts')).withProgressBar(basename(input), work) : work();
   }
 
@@ -155,7 +171,8 @@ function workloadOf(options: DecompileOptions, input: string): number {
   if (options.ilcode) return Workload.Il;
   if (!isWhole(options)) return Workload.Part;
   const doublings = Math.floor(Math.log2(1 + sizeOf(input) / SIZE_CLASSES.smallest));
-  return (options.project ? Workload.Project : Workload.Text) | (Workload.Size << Math.min(doublings, SIZE_CLASSES.count - 1));
+  const kind = options.generatePdb ? Workload.Pdb : options.project ? Workload.Project : Workload.Text;
+  return kind | (Workload.Size << Math.min(doublings, SIZE_CLASSES.count - 1));
 }
 
 function checkOptions({ project, outputdir, regenerate }: DecompileOptions): void {

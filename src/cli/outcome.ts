@@ -31,6 +31,8 @@ export enum Workload {
   Xaml = 0x4000,
   /** The first of a bit for each doubling of a whole input's size, so that the cache comes to know the constructs of several. */
   Size = 0x8000,
+  Pdb = 0x800000,
+  Trace = 0x1000000,
 }
 
 export interface Outcome {

@@ -22,6 +22,7 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   { name: 'lambda', summary: 'builds the expression tree of a C# lambda, and runs it', load: () => import('./lambda.ts') },
   { name: 'search', summary: 'finds types, members, literals or lines of code', load: () => import('./search.ts') },
   { name: 'usages', summary: 'lists what uses a type or member', load: () => import('./usages.ts') },
+  { name: 'trace', summary: 'shows the C# behind each frame of a stack trace on standard input', load: () => import('./trace.ts') },
   { name: 'diff', summary: 'shows what changed between two versions, as C#', load: () => import('./diff.ts') },
   { name: 'check', summary: 'tells whether a deployed application links', load: () => import('./check.ts') },
   { name: 'notes', summary: 'renames and comments without changing the assembly, or lists such notes', load: () => import('./notes.ts') },

@@ -1,3 +1,4 @@
+import { documentInfoOf } from '../analysis/debugging/index.ts';
 import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
 import { versionOfInput } from '../csharp/input-version.ts';
@@ -15,11 +16,18 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
+import { textWithOrigins } from './origins.ts';
 import type { EngineStyle } from './style.ts';
 import type { Piece, Work } from './tasks.ts';
 
 const NOTHING: readonly never[] = [];
 const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: NOTHING, missingReferences: NOTHING };
+
+function withRemark(piece: Piece, line: number, remark: string, palette: Palette | null): Piece {
+  const [before, after] = palette?.comment ?? ['', ''];
+  const lines = piece.text.split('\n').map((text, i) => (i + 1 === line ? `${text} ${before}// <-- ${remark}${after}` : text));
+  return { ...piece, text: lines.join('\n') };
+}
 
 /** Does the work on one assembly, on one thread. What it gives for a piece of work does not depend on what it did before. */
 export class Engine {
@@ -58,6 +66,8 @@ export class Engine {
     try {
       if (work.kind === 'lines' || work.kind === 'declaration')
         return { ...EMPTY, ...excerptsOf(this.context, work), missingReferences: this.newlyMissing() };
+      if (work.kind === 'marked') return withRemark(this.run(work.of, palette), work.line, work.remark, palette);
+      if (work.kind === 'debug') return this.withDebugInfo(work.of);
       return work.kind === 'il' || work.kind === 'il-header' ? this.list(work, palette) : this.render(this.emit(work), palette);
     } catch (error) {
       return this.failed(work, reasonOf(error));
@@ -66,6 +76,7 @@ export class Engine {
 
   /** What stands in the output for work that was lost as a whole. */
   failed(work: Work, reason: string): Piece {
+    if ('of' in work) return this.failed(work.of, reason);
     const tokens = 'tokens' in work ? work.tokens : ['token' in work ? work.token : 0];
     const failures = tokens.map((token) => ({ member: this.nameOf(token), token, reason }));
     const text = failures.map(({ member }) => `// ${escapeInvisible(`${member} could not be decompiled: ${reason}`)}\n`).join('');
@@ -110,6 +121,13 @@ export class Engine {
     if (unit === null) return EMPTY;
     const text = palette ? paintCSharp(unit.syntax, palette) : print(unit.syntax);
     return { text, failures: unit.failures, helpers: unit.helpers, imports: unit.imports, missingReferences: this.newlyMissing() };
+  }
+
+  private withDebugInfo(work: Work): Piece {
+    const { unit, text, ...origins } = textWithOrigins(this, work, { names: false });
+    if (unit === null) return EMPTY;
+    const debugInfo = documentInfoOf(unit.syntax, text, origins);
+    return { ...EMPTY, text, failures: unit.failures, debugInfo, missingReferences: this.newlyMissing() };
   }
 
   private newlyMissing(): string[] {

@@ -4,10 +4,12 @@ import type { ClassPart } from '../emit/declarations/types.ts';
 import { type Failure, Layout, topLevelTypes } from '../emit/units.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
 import type { Member } from '../symbols/members.ts';
+import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import type { Engine } from './engine.ts';
+import { findMembersOrFrame, markedTasks } from './frame-selection.ts';
 import type { Palette } from './highlight.ts';
-import { findMembers, findType } from './lookup.ts';
+import { findType } from './lookup.ts';
 import { notesOn } from './notes.ts';
 import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
 
@@ -15,7 +17,10 @@ import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
 export interface Selection {
   /** Namespace, arity and letter case may be left out or wrong, and `.` may stand for `+`. */
   readonly type?: string;
-  /** A documentation id, a hex token, or `Type.Name` for all its overloads. With `type`, the name alone will do. */
+  /**
+   * A documentation id, a hex token, a stack frame, or `Type.Name` for all its overloads. With `type`, the name alone will do.
+   * An offset after it, as in `Cart.Add IL_002a`, marks that line.
+   */
   readonly member?: string;
   /** IL in ILAsm syntax in place of C#. */
   readonly il?: boolean;
@@ -150,15 +155,21 @@ function symbolTask(symbol: TypeDef | Member, il: boolean): Task {
 }
 
 /** Null for the whole assembly. */
-export function selectedSymbols({ system: { main } }: Engine, { type, member }: Selection): (TypeDef | Member)[] | null {
+export function selectedSymbols({ system: { main } }: Engine, { type, member, il = false }: Selection): (TypeDef | Member)[] | null {
   if (member === undefined) return type === undefined ? null : [findType(main, type)];
-  const isComplete = type === undefined || /^([A-Z]:|0x)/.test(member);
-  return findMembers(main, isComplete ? member : `${findType(main, type).fullName}.${member}`);
+  return findMembersOrFrame(main, wholeName(main, member, type), il);
+}
+
+function wholeName(module: Module, member: string, type: string | undefined): string {
+  return type === undefined || /^([A-Z]:|0x)/.test(member) ? member : `${findType(module, type).fullName}.${member}`;
 }
 
 /** Throws a `LookupError` if the selection names nothing. */
 export function textJob(engine: Engine, selection: Selection, palette: Palette | null = null): Job {
   const il = selection.il === true;
+  const { member, type } = selection;
+  const marked = member === undefined ? null : markedTasks(engine, wholeName(engine.system.main, member, type), il);
+  if (marked !== null) return new TextJob(engine, marked, palette);
   const symbols = selectedSymbols(engine, selection);
   if (symbols === null && !il) return new AssemblyTextJob(engine, palette);
   const header: Task[] = symbols === null ? [{ work: { kind: 'il-header' }, path: '', weight: 1 }] : [];

@@ -2,6 +2,7 @@
 
 import { membersOf, symbolAt } from '../analysis/describe.ts';
 import { mayBeRespelled } from '../analysis/printed-names.ts';
+import { withoutKeyword } from '../analysis/query.ts';
 import { withoutFileHash } from '../analysis/stable-names.ts';
 import { unescapeInvisible } from '../csharp/print/literals.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
@@ -14,19 +15,6 @@ import type { TypeDef } from '../symbols/type-def.ts';
 import { LookupError } from './errors.ts';
 import { membersPrintedAs, typesPrintedAs } from './lookup-printed.ts';
 import { nearNames } from './near-names.ts';
-
-const KEYWORD_TYPES: Readonly<Record<string, string>> = {
-  bool: 'boolean',
-  short: 'int16',
-  ushort: 'uint16',
-  int: 'int32',
-  uint: 'uint32',
-  long: 'int64',
-  ulong: 'uint64',
-  float: 'single',
-  nint: 'intptr',
-  nuint: 'uintptr',
-};
 
 /** Splits at `.`, `+` and `/`, and writes `<K, V>`, `<,>` and `{K,V}` as an arity. */
 function segmentsOf(name: string): string[] {
@@ -121,7 +109,7 @@ function parameterKey(id: string): string {
     .replace(/\b(?:ref|out|in) +([^,]+)/g, '$1@')
     .replace(/\s|\w+\./g, '')
     .replace(/[<>]/g, (bracket) => (bracket === '<' ? '{' : '}'))
-    .replace(/\w+/g, (word) => (Object.hasOwn(KEYWORD_TYPES, word) ? KEYWORD_TYPES[word] : word));
+    .replace(/\w+/g, withoutKeyword);
 }
 
 function membersNamed(def: TypeDef, name: string): Member[] {

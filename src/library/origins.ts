@@ -16,10 +16,17 @@ export interface TextWithOrigins extends Origins {
   readonly unit: Unit | null;
 }
 
-/** The C# that `engine.run` gives for the work, with the IL that each stretch of it comes from. `heading` is printed before it. */
-export function textWithOrigins(engine: Engine, work: Work, heading: readonly Syntax[] = []): TextWithOrigins {
+export interface OriginOptions {
+  /** What to print before the text. */
+  readonly heading?: readonly Syntax[];
+  /** `false` gives no span to a name or a literal, which is quicker. */
+  readonly names?: boolean;
+}
+
+/** The C# that `engine.run` gives for the work, with the IL that each stretch of it comes from. */
+export function textWithOrigins(engine: Engine, work: Work, { heading = [], names = true }: OriginOptions = {}): TextWithOrigins {
   const { context } = engine;
-  const recorder = new Recorder();
+  const recorder = new Recorder(names);
   let unit: Unit | null;
   context.observer = recorder;
   try {

@@ -3,12 +3,17 @@
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
 import type { ClassPart } from '../emit/declarations/types.ts';
 import type { Failure, Layout } from '../emit/units.ts';
+import type { DocumentInfo } from '../metadata/write/debug-info.ts';
 
 export type Work =
   | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout; readonly part?: ClassPart }
   | { readonly kind: 'helpers'; readonly tokens: readonly number[]; readonly layout: Layout }
   | { readonly kind: 'header'; readonly imports: readonly string[]; readonly layout: Layout }
   | { readonly kind: 'member'; readonly token: number }
+  /** The C# of other work, with what a PDB says of it. */
+  | { readonly kind: 'debug'; readonly of: Work }
+  /** The text of other work, with a comment that points at one line. */
+  | { readonly kind: 'marked'; readonly of: Work; readonly line: number; readonly remark: string }
   | { readonly kind: 'il'; readonly token: number }
   | { readonly kind: 'il-header' }
   | ExcerptWork;
@@ -32,6 +37,7 @@ export interface Piece {
   readonly missingReferences: readonly string[];
   /** What a search or a diff takes in place of the text. */
   readonly excerpts?: readonly Excerpt[];
+  readonly debugInfo?: DocumentInfo;
 }
 
 export interface OutputPart {

@@ -8,6 +8,8 @@ import { queryOf, usages } from '../library/explore.ts';
 import { withForwardTargets } from '../library/forwarding.ts';
 import { checkLines, upgradeLines } from '../library/link-text.ts';
 import { usedBy } from '../library/linking.ts';
+import { trace } from '../library/trace.ts';
+import { traceLines } from '../library/trace-text.ts';
 import { type LocateOptions, projectAmong, withoutRepeats } from '../node/locate.ts';
 import { upgradeContext } from '../node/upgrade-context.ts';
 import type { Call, ExplorerOptions } from './desk.ts';
@@ -59,6 +61,10 @@ class Explorer {
       const assemblies = open(inputs);
       const result = usages(assemblies, name);
       return [...noteLines(result.notes), ...usagesLines(result, assemblies.length > 1)];
+    },
+    trace: async (request, open) => {
+      const result = trace(open(request.inputs), request.trace);
+      return [...noteLines(result.notes), ...traceLines(result)];
     },
     diff: (request, open) =>
       request.usedBy === undefined

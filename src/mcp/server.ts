@@ -90,6 +90,17 @@ const TOOLS = {
       "It may be declared in the inputs or in what they refer to. Of a project, its own code is searched, and not its packages'.",
     inputSchema: z.object({ inputs, name, ...common }),
   },
+  trace: {
+    title: 'Explain a stack trace',
+    description:
+      'Shows the decompiled C# around each frame of a .NET, Mono or Unity stack trace, with the line of the call or throw marked. ' +
+      'It needs no PDB or line numbers. Frames outside the inputs pass through.',
+    inputSchema: z.object({
+      inputs,
+      trace: z.string().min(1).describe('The trace as it was found; it may be inside log lines or JSON'),
+      ...common,
+    }),
+  },
   diff: {
     title: 'Compare versions',
     description:

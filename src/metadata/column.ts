@@ -136,7 +136,7 @@ export interface TablesHeader {
   readonly sorted: Uint8Array | null;
 }
 
-function isWide(type: ColumnType, { heapSizes, sizing }: TablesHeader): boolean {
+export function isWide(type: ColumnType, { heapSizes, sizing }: Pick<TablesHeader, 'heapSizes' | 'sizing'>): boolean {
   if (typeof type === 'string') {
     return type === 'u32' || (heapSizes & (type === 'string' ? 1 : type === 'guid' ? 2 : type === 'blob' ? 4 : 0)) !== 0;
   }

@@ -16,23 +16,31 @@ enum DebugRecord {
 
 const RECORD_BYTES = 28;
 const GUID_BYTES = 16;
+const PORTABLE_VERSION = 0x504d;
 const DEBUGGER_HIDDEN = 1;
-const COMPILATION_OPTIONS = 'b5feec05-8cd0-4a83-96da-466284bb4bd8';
+/** The one compilation option of a PDB that unlower makes. */
+export const DECOMPILED_OPTION = 'decompiled-by';
+export const COMPILATION_OPTIONS = 'b5feec05-8cd0-4a83-96da-466284bb4bd8';
 
 export class Pdb {
   readonly metadata: Metadata;
   /** Null if it is embedded. */
   readonly path: string | null;
 
+  /** Whether unlower made it. Its names are then no evidence of what the author wrote. */
+  readonly isDecompiled: boolean;
+
   constructor(bytes: Uint8Array, path: string | null) {
     this.metadata = new Metadata(new BlobReader(bytes));
     this.path = path;
+    this.isDecompiled = this.compilationOptions().has(DECOMPILED_OPTION);
   }
 
   /** By slot, the names that the author gave. A slot that serves variables of several names has an empty one. */
   localNames(methodToken: number): Map<number, string> {
     const md = this.metadata;
     const names = new Map<number, string>();
+    if (this.isDecompiled) return names;
     try {
       for (const scope of md.rowsWhere(Col.LocalScopeMethod, methodToken)) {
         for (const row of md.list(Col.LocalScopeVariableList, scope)) {
@@ -72,26 +80,41 @@ export interface PdbSearch {
   readonly refusal: string | null;
 }
 
-function debugRecords({ image }: AssemblyFile, kind: DebugRecord): BlobReader[] {
+/** A PDB that an assembly says it was built with. */
+export interface ExpectedPdb {
+  /** A GUID and a time stamp. */
+  readonly id: Uint8Array;
+  readonly fileName: string;
+  readonly isPortable: boolean;
+}
+
+interface DebugEntry {
+  readonly stamp: Uint8Array;
+  readonly minorVersion: number;
+  readonly reader: BlobReader;
+}
+
+function debugRecords({ image }: AssemblyFile, kind: DebugRecord): DebugEntry[] {
   const directory = image.directory(DirectoryIndex.Debug);
-  const records: BlobReader[] = [];
+  const records: DebugEntry[] = [];
   if (!directory) return records;
   for (const reader = image.at(directory.rva, directory.size); reader.remaining >= RECORD_BYTES; ) {
-    reader.skip(12);
+    reader.skip(4);
+    const [stamp, minorVersion] = [reader.take(4), reader.u32() >>> 16];
     const [type, size, rva] = [reader.u32(), reader.u32(), reader.u32()];
     reader.skip(4);
-    if (type === kind && rva !== 0) records.push(image.at(rva, size));
+    if (type === kind && rva !== 0) records.push({ stamp, minorVersion, reader: image.at(rva, size) });
   }
   return records;
 }
 
 /** What the assembly says of its symbols. A precompiled one lists those of its native code as well. */
-function expectedPdbs(file: AssemblyFile): { guid: string; fileName: string }[] {
-  return debugRecords(file, DebugRecord.CodeView).map((reader) => {
+export function expectedPdbs(file: AssemblyFile): ExpectedPdb[] {
+  return debugRecords(file, DebugRecord.CodeView).map(({ stamp, minorVersion, reader }) => {
     reader.skip(4);
-    const guid = reader.take(GUID_BYTES).join();
+    const id = Uint8Array.of(...reader.take(GUID_BYTES), ...stamp);
     reader.skip(4);
-    return { guid, fileName: reader.paddedString(reader.remaining).replace(/^.*[\\/]/s, '') };
+    return { id, fileName: reader.paddedString(reader.remaining).replace(/^.*[\\/]/s, ''), isPortable: minorVersion === PORTABLE_VERSION };
   });
 }
 
@@ -105,7 +128,7 @@ function readMatching(entry: Entry, guids: readonly string[]): Pdb {
   return pdb;
 }
 
-function readEmbedded(reader: BlobReader): Pdb {
+function readEmbedded({ reader }: DebugEntry): Pdb {
   reader.skip(4);
   const size = reader.u32();
   return new Pdb(inflate(reader.take(reader.remaining), size, 'it'), null);
@@ -123,7 +146,7 @@ export function findPdb(file: AssemblyFile): PdbSearch {
     }
   };
   const expected = attempt('the debug directory', () => expectedPdbs(file)) ?? [];
-  const guids = expected.map(({ guid }) => guid);
+  const guids = expected.map(({ id }) => id.subarray(0, GUID_BYTES).join());
   const from = (entry: Entry | null | undefined): Pdb | null => (entry ? attempt(entry.path, () => readMatching(entry, guids)) : null);
   let pdb =
     from(file.givenPdb) ??

@@ -173,6 +173,21 @@ export class Session {
   }
 
   /**
+   * A portable PDB for the assembly as it is, with the decompiled sources embedded. It belongs beside the assembly, as `fileName`.
+   * Throws a `BadImageError` if the assembly has no debug directory.
+   */
+  async generatePdb(path: string, options: RunOptions = {}): Promise<Report & { readonly fileName: string; readonly bytes: Uint8Array }> {
+    this.prepare([path]);
+    const [{ PdbJob }, { CODECS }] = await Promise.all([import('../library/pdb-job.ts'), import('./codecs.ts')]);
+    const job = new PdbJob(this.open(path).engine, CODECS);
+    let bytes: Uint8Array = new Uint8Array();
+    const report = await this.run(job, null, options, ({ content }) => {
+      bytes = content as Uint8Array;
+    });
+    return { ...report, fileName: job.fileName, bytes };
+  }
+
+  /**
    * Exports to a temporary folder, compiles that with the installed SDK, and compares the result with the input.
    * With `against`, it compares with that build and needs no SDK.
    * Throws an `SdkError` where there is no SDK, and a `LookupError` if the selection names nothing.

@@ -1,6 +1,7 @@
 // What the engine's worker gives the page. All of it is plain data.
 
 import type { SymbolKind } from '../analysis/answers.ts';
+import type { TraceRow } from '../library/trace-text.ts';
 
 /** A type, member or resource by its token, or with `ASSEMBLY_TOKEN` the assembly itself. */
 export interface Place {
@@ -186,6 +187,12 @@ export interface Hit {
   readonly group: string;
   readonly place: Place;
   readonly spot?: Spot;
+}
+
+/** A stack trace, with the code of its frames. */
+export interface ExplainedTrace {
+  readonly rows: readonly (Pick<TraceRow, 'text' | 'kind'> & { readonly hit: Hit | null })[];
+  readonly notes: readonly string[];
 }
 
 export interface Query {

@@ -36,7 +36,7 @@ describeWithSdk('unlower mcp', () => {
   test('each tool answers about a package in the NuGet cache', async () => {
     const { client, call } = await connect();
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(['list', 'show', 'search', 'usages', 'diff', 'check']);
+    expect(tools.map(({ name }) => name)).toEqual(['list', 'show', 'search', 'usages', 'trace', 'diff', 'check']);
     expect(tools.every(({ annotations, description }) => annotations?.readOnlyHint && description)).toBe(true);
 
     const input = 'Shop@1.0';
@@ -50,6 +50,9 @@ describeWithSdk('unlower mcp', () => {
     expect(await call('show', { input, name: 'Till.Big', view: 'il' })).toContain('ldc.i8');
     expect(await call('search', { inputs: [input], query: '/api' })).toContain('Shop.Cart<T>.Route: "/api/carts"');
     expect(await call('search', { inputs: [input], query: 'yield return', code: true })).toContain('Shop.Till.Iterator()');
+    expect(await call('trace', { inputs: [input], trace: '   at Shop.GiftCart.Weigh()' })).toMatch(
+      /at Shop.GiftCart.Weigh\(\).*\n +\d+ \| /,
+    );
     expect(await call('usages', { inputs: [input], name: 'Basket.Weigh' })).toMatch(/override +Shop.GiftCart.Weigh/);
     const changes = await call('diff', { old: input, new: 'shop', api: true });
     expect(changes).toMatch(/^1 added, 1 removed, 0 changed; 1 breaking\nremoved method Shop.Till.Big\(\) \(BREAKING/);

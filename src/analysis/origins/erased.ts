@@ -78,6 +78,10 @@ function isSharedExit(node: Node): boolean {
   return node.op === Op.Return || (node.op === Op.Call && node.operand.name === 'SetResult');
 }
 
+function isOnStack({ variable }: Item): boolean {
+  return variable instanceof Local && variable.kind === LocalKind.Stack;
+}
+
 function declaresResource({ node }: OriginSpan): boolean {
   return node?.op === Op.Using || node?.op === Op.Fixed;
 }
@@ -89,10 +93,9 @@ export function followDataFlow(statements: readonly Item[][], claims: ReadonlyMa
     for (const item of items) {
       const claim = claims.get(item.node.offset);
       item.owner = claim?.span ?? null;
-      const isStack = item.variable instanceof Local && item.variable.kind === LocalKind.Stack;
       // The parameter of an expression tree is printed, and the variable that holds its node is not.
       const isPrinted = claim?.node.op === Op.Local && claim.node.operand.kind !== LocalKind.Parameter;
-      if (item.variable && !isStack && (isPrinted || holdsClosure(item))) printed.add(item.variable);
+      if (item.variable && !isOnStack(item) && (isPrinted || holdsClosure(item))) printed.add(item.variable);
     }
   }
 
@@ -113,7 +116,8 @@ export function followDataFlow(statements: readonly Item[][], claims: ReadonlyMa
       const reader = temporaries.map(({ variable }) => readers.get(variable as Variable)).find((span) => span !== undefined);
       if (reader && reader.role >= Role.Statement) for (const item of items) item.owner ??= reader;
     }
-    if (place?.variable) readers.delete(place.variable);
+    // Each branch that leads to a value on the stack stores it.
+    if (place?.variable && !isOnStack(place)) readers.delete(place.variable);
     for (const item of temporaries) {
       const variable = item.variable as Variable;
       if (item !== place && item.owner) readers.set(variable, spanAround(item.owner, readers.get(variable)));

@@ -9,6 +9,7 @@ import { TypeDef } from '../../symbols/type-def.ts';
 import { authorOf } from '../authors.ts';
 import type { Declared } from '../describe.ts';
 import { Claims, type MethodClaims, type Recorder } from './claims.ts';
+import { countWhile } from './lines.ts';
 import { Names } from './names.ts';
 import { Owners } from './owners.ts';
 import { type IlRange, type OriginSpan, Role, SpanTree } from './spans.ts';
@@ -23,28 +24,39 @@ export interface Origins {
 export interface MethodOrigins {
   /** Null where the text has none of its code, as for an automatic getter. */
   readonly claims: MethodClaims | null;
-  readonly runs: readonly { readonly range: IlRange; readonly span: OriginSpan }[];
+  readonly runs: readonly Run[];
+}
+
+export interface Run {
+  readonly range: IlRange;
+  readonly span: OriginSpan;
+}
+
+export function runAt(runs: readonly Run[], offset: number): Run | undefined {
+  return runs[countWhile(runs, ({ range }) => range.end <= offset)];
 }
 
 /** The span that an instruction belongs to. */
 export function spanAt({ methods }: Origins, method: Method, offset: number): OriginSpan | null {
-  return methods.get(method)?.runs.find(({ range }) => offset < range.end)?.span ?? null;
+  return runAt(methods.get(method)?.runs ?? [], offset)?.span ?? null;
 }
 
-function addRanges(tree: SpanTree, names: Names, claims: MethodClaims): MethodOrigins {
+function addRanges(tree: SpanTree, names: Names | null, claims: MethodClaims): MethodOrigins {
   const { method } = claims;
   const { instructions, shared } = new Owners(tree, claims);
-  const runs: { range: IlRange; span: OriginSpan }[] = [];
-  for (const instruction of instructions) {
-    names.refine(instruction);
+  const runs: Run[] = [];
+  let last: Run | undefined;
+  for (let i = 0; i < instructions.length; i++) {
+    const instruction = instructions[i];
+    names?.refine(instruction);
     const { offset, end, isImplied } = instruction;
     const span = instruction.owner ?? claims.home;
-    const last = runs.at(-1);
     if (last?.span === span && last.range.isImplied === isImplied) last.range.end = end;
     else {
       const range = { method, start: offset, end, isImplied };
       span.ranges.push(range);
-      runs.push({ range, span });
+      last = { range, span };
+      runs.push(last);
     }
   }
   for (const { instruction, span } of shared)
@@ -69,7 +81,8 @@ function homeOf(method: Method, { declarations }: SpanTree, homes: ReadonlyMap<D
   return home;
 }
 
-function codeSize(method: Method): number {
+/** 0 for a method without IL, or with a damaged header. */
+export function codeSize(method: Method): number {
   try {
     return method.hasBody ? method.readBody().code.length : 0;
   } catch (error) {
@@ -81,7 +94,7 @@ function codeSize(method: Method): number {
 /** The recorder watched the emitter make the syntax, and marked it for the printer. */
 export function originsOf(text: string, tokens: readonly Span[], parts: readonly Part[], recorder: Recorder): Origins {
   const tree = new SpanTree(text, tokens, parts);
-  const names = new Names(tree);
+  const names = recorder.notesNames ? new Names(tree) : null;
   const methods = new Map<Method, MethodOrigins>();
   const homes = new Map<Declared, OriginSpan>();
   const unprinted = new Set<Method>();

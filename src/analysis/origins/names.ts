@@ -5,6 +5,7 @@ import { type Node, Op } from '../../ir/node.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { ownerOfStorage } from '../authors.ts';
+import { countWhile } from './lines.ts';
 import type { Owned } from './owners.ts';
 import { type Mention, type OriginSpan, Role, type SpanTree } from './spans.ts';
 
@@ -53,12 +54,7 @@ export class Names {
 
   /** The span's own mention is best. Next is one in its expressions and clauses that no other instruction has taken. */
   private mentionIn(owner: OriginSpan, mentions: readonly Mention[]): Mention | null {
-    let first = 0;
-    for (let high = mentions.length; first < high; ) {
-      const middle = (first + high) >> 1;
-      if (mentions[middle].token.start < owner.start) first = middle + 1;
-      else high = middle;
-    }
+    const first = countWhile(mentions, ({ token }) => token.start < owner.start);
     let best: Mention | null = null;
     let bestRank = 0;
     for (let i = first; i < Math.min(mentions.length, first + MAX_CANDIDATES) && mentions[i].token.start < owner.end; i++) {

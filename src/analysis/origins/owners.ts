@@ -3,10 +3,12 @@
 import { importBody } from '../../ir/import/index.ts';
 import { isChainCall } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { InstructionReader } from '../../metadata/method-body.ts';
+import { Assign } from '../../ir/parts.ts';
+import { ClauseKind, type ExceptionClause, InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import type { MethodClaims } from './claims.ts';
 import { followDataFlow, holdsClosure, type Item, itemsOf } from './erased.ts';
+import { countWhile } from './lines.ts';
 import { type OriginSpan, Role, type SpanTree, spanAround } from './spans.ts';
 
 export interface Owned {
@@ -26,6 +28,11 @@ const JUMPS = [Op.Break, Op.Continue, Op.Goto, Op.GotoCase, Op.Return, Op.YieldB
 
 function isCall({ opcode }: Owned): boolean {
   return opcode === Opcode.Call || opcode === Opcode.Callvirt || opcode === Opcode.Calli;
+}
+
+/** The `index++` of a `foreach` over an array. */
+function stepsIndex({ op, kids }: Node): boolean {
+  return op === Op.Assign && kids[Assign.Value].op === Op.Binary;
 }
 
 function blockAround(inner: OriginSpan, home: OriginSpan): OriginSpan {
@@ -53,6 +60,8 @@ export class Owners {
   private readonly outermost: OriginSpan;
   /** Where the handler starts by which an async method passes an exception on. All from there on is the machine's. */
   private readonly epilogue: number;
+  /** The statement with which a state machine ends when all went well. */
+  private readonly ending: readonly Item[] | null;
 
   constructor(tree: SpanTree, claims: MethodClaims) {
     this.tree = tree;
@@ -80,10 +89,14 @@ export class Owners {
         if (isDeeper) instruction.node = node.op === Op.Assign ? node.kids[0] : node;
         instruction.statement = statement;
         instruction.owner ??= owner;
+        instruction.isImplied = instruction.owner?.node?.op === Op.Foreach && stepsIndex(statement[0].node);
       }
     }
+    for (const clause of clauses) this.placeCatch(clause);
     this.joinNeighbours();
     this.placeBareSteps();
+    const last = claims.body.isAsync ? this.byOffset.get(clauses.at(-1)?.handlerEnd ?? -1) : this.instructions.at(-1);
+    this.ending = last?.statement ?? null;
     this.fillGaps();
   }
 
@@ -103,8 +116,31 @@ export class Owners {
       previous = last ?? previous;
       if (last !== undefined || !step.node || !(offset >= 0 ? step.node.op !== Op.Try : JUMPS.includes(step.node.op))) continue;
       const instruction = this.byOffset.get(offset >= 0 ? offset : (previous?.end ?? 0)) ?? previous;
-      if (instruction?.owner === null && JUMPS.includes(step.node.op) && instruction.target >= 0) instruction.owner = step;
+      if (instruction?.owner === null && JUMPS.includes(step.node.op) && (instruction.target >= 0 || instruction.opcode === Opcode.Ret))
+        instruction.owner = step;
       else if (instruction) this.shared.push({ instruction, span: step });
+    }
+  }
+
+  /** A handler starts by storing or dropping its exception, and a filter tests the exception's type. Those are the `catch` clause's. */
+  private placeCatch({ kind, tryStart, tokenOrFilter, handlerStart, handlerEnd }: ExceptionClause): void {
+    if (kind !== ClauseKind.Catch && kind !== ClauseKind.Filter) return;
+    const { instructions } = this;
+    const from = (offset: number): number => countWhile(instructions, (instruction) => instruction.offset < offset);
+    const start = from(kind === ClauseKind.Filter ? tokenOrFilter : handlerStart);
+    let owned = start;
+    while (instructions[owned]?.owner === null && instructions[owned].end < handlerEnd) owned++;
+    let span = instructions[owned]?.owner ?? null;
+    while (span !== null && span.node?.op !== Op.Catch) span = span.parent;
+    const guarded = instructions[from(tryStart)].owner;
+    if (span === null || (guarded !== null && span.holds(guarded))) return;
+    const own = [instructions[from(handlerStart)]];
+    // The test is `isinst; dup; brtrue; pop; ldc.i4.0; br`, and then the exception is stored or dropped.
+    if (kind === ClauseKind.Filter) own.push(...instructions.slice(start, start + (instructions[start].opcode === Opcode.Isinst ? 7 : 1)));
+    for (const instruction of own) {
+      if (instruction.owner !== null && instruction.node?.op !== Op.Const) continue;
+      instruction.owner = span;
+      instruction.isImplied = kind === ClauseKind.Filter;
     }
   }
 
@@ -171,7 +207,10 @@ export class Owners {
     const loop = after && landing && (opcode === Opcode.Br || opcode === Opcode.BrS) ? spanAround(after, landing) : outermost;
     if (loop !== outermost && loop.role === Role.Statement && after !== landing && !(before && loop.holds(before))) return loop;
     const fillsClosure = statement?.[0].node.op === Op.Assign && statement.some(holdsClosure);
-    if (before === null) return after === null || isMachine || fillsClosure || statement === null ? home : after.step;
+    const place = statement?.[0].node.op === Op.Assign ? statement[0].node.kids[Assign.Place] : null;
+    const fillsField = place?.op === Op.Field && !place.operand.isStatic;
+    if (before === null) return after === null || isMachine || fillsClosure || fillsField || statement === null ? home : after.step;
+    if (after === null && isMachine && statement !== null && statement === this.ending) return this.closingBrace(outermost);
     if (after === null && isMachine && (offset >= this.epilogue || statement?.[0].node.op === Op.Return)) return home;
     return fillsClosure && after ? blockAround(after, home) : widestIn(common, before);
   }

@@ -147,13 +147,19 @@ export class SpanTree {
     const isStatement = parent.role === Role.Statement && parent.start === start && parent.end === end + 1 && node.kind < Kind.Block;
     const span = isStatement ? parent : this.add(roleOf(node), start, end, parent);
     if (!this.places.get(node)?.push(span)) this.places.set(node, [span]);
+    if (node.kind === Kind.Case && parent.headEnd === parent.end) this.endHeads(parent, this.text.lastIndexOf('{', start));
     if (span.role !== Role.Block) return span;
-    span.headEnd = node.text === '' ? start + 1 : start + node.text.length;
-    for (let outer = parent; outer.role >= Role.Statement && outer.headEnd > start && outer.parent !== null; outer = outer.parent) {
-      outer.headEnd = start;
-      while (outer.headEnd > outer.start && /\s/.test(this.text[outer.headEnd - 1])) outer.headEnd--;
-    }
+    span.headEnd = start + Math.max(node.text.length, 1);
+    this.endHeads(parent, start);
     return span;
+  }
+
+  /** Ends the head of a span, and those of the spans around it, before an opening brace. */
+  private endHeads(inner: OriginSpan, brace: number): void {
+    for (let span = inner; span.role >= Role.Statement && span.headEnd > brace && span.parent !== null; span = span.parent) {
+      span.headEnd = brace;
+      while (span.headEnd > span.start && /\s/.test(this.text[span.headEnd - 1])) span.headEnd--;
+    }
   }
 
   private addMention(token: Span, span: OriginSpan): void {

@@ -67,3 +67,8 @@ export function hasRoslynAwaiter({ fields }: TypeDef): boolean {
 export function isMonoFinallyName(name: string): boolean {
   return name.startsWith('<>__Finally');
 }
+
+/** The number by which a PDB gives the scope of a hoisted variable or closure, as the 2 of `<i>5__2`; otherwise 0. */
+export function hoistedNumberOf({ name }: Field): number {
+  return Number(/^<[^<>]*>[58]__(\d+)$/.exec(name)?.[1] ?? 0);
+}

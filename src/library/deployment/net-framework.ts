@@ -7,6 +7,7 @@ import { Entry } from '../../metadata/containers/archive.ts';
 import { compareVersions, parseVersion } from '../../symbols/target.ts';
 import { reasonOf } from '../errors.ts';
 import { publicKeyToken } from '../public-key-token.ts';
+import { decodeText } from '../text.ts';
 import { elementsNamed, type XmlElement, xmlRoot } from '../xml.ts';
 import { assemblyUnder, type Deployment, type InstalledFramework, mayBeOfFramework, type Site, versionText } from './deployment.ts';
 
@@ -28,7 +29,7 @@ function configurationOf({ entry }: Site): { name: string; root: XmlElement | nu
     const bytes = bytesOf(candidate);
     if (!candidate || !bytes?.length) continue;
     try {
-      return { name: candidate.fileName, root: xmlRoot(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes)) };
+      return { name: candidate.fileName, root: xmlRoot(decodeText(bytes)) };
     } catch (error) {
       throw new BadImageError(`${candidate.fileName} cannot be read, so the application does not start: ${reasonOf(error).split('\n')[0]}`);
     }

@@ -109,7 +109,7 @@ export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered',
   const layout = Layout.Alone;
   const work: Work = sheet.isAssembly ? { kind: 'header', imports: [], layout } : { kind: 'types', tokens: [sheet.token], layout };
   const heading = sheet.isAssembly ? [summaryComment(assembly.decompiler.info())] : [];
-  const { text, tokens, parts, spans, unit } = textWithOrigins(engine, work, heading);
+  const { text, tokens, parts, spans, unit } = textWithOrigins(engine, work, { heading });
   addNames(sheet, text, tokens);
   addExtents(sheet, tokens, parts);
   sheet.links = linksOf(spans);

@@ -10,6 +10,7 @@ import type { NoteChange } from '../../notes/model.ts';
 import type {
   Drop,
   DropReport,
+  ExplainedTrace,
   Hits,
   Hover,
   Language,
@@ -41,6 +42,7 @@ import { type ZippedProject, zippedProject } from './project.ts';
 import { relatedHits } from './relations.ts';
 import { resourceSheet } from './resource-sheet.ts';
 import { SheetBuilder } from './sheet-builder.ts';
+import { explainTrace } from './trace.ts';
 import { Workspace } from './workspace.ts';
 import { bamlAt, xamlSheet } from './xaml-sheet.ts';
 
@@ -136,6 +138,11 @@ export class Service {
       among.map((id) => this.workspace.get(id)),
       query,
     );
+  }
+
+  trace(text: string): ExplainedTrace {
+    const assemblies = this.listed().map((id) => this.workspace.get(id));
+    return explainTrace(assemblies, text);
   }
 
   related(place: Place, relation: Relation): Hits {

@@ -11,6 +11,7 @@ import { PAGES } from './route.ts';
 import { SearchDialog } from './search-dialog.tsx';
 import { current, notify, update, useStore } from './store.ts';
 import { switchTheme } from './theme.ts';
+import { TracePage, usePastedTraces } from './trace-page.tsx';
 import { Glyph, Message, Tabs, Tool } from './widgets.tsx';
 
 const COMMAND_KEY = /Mac|iP/.test(navigator.platform) ? '⌘' : 'Ctrl+';
@@ -111,6 +112,7 @@ export function App(): ReactElement {
   const { page } = useStore('route');
   const breakdown = useStore('breakdown');
   const isDragging = useFileDrop();
+  usePastedTraces();
 
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
@@ -164,6 +166,7 @@ export function App(): ReactElement {
         {page !== 'playground' && breakdown && <Breakdown reason={breakdown} />}
         {page === 'playground' && <PlaygroundPage />}
         {page === 'diff' && assemblies && <DiffPage assemblies={assemblies} />}
+        {page === 'trace' && assemblies && <TracePage assemblies={assemblies} />}
         {page === 'code' && assemblies && (assemblies.length > 0 ? <CodePage assemblies={assemblies} /> : <Welcome />)}
       </main>
       <SearchDialog />

@@ -5,7 +5,7 @@ import { CONSTRUCTS } from '../../csharp/settings.ts';
 import { ASSEMBLY_TOKEN, type Dialect, type Place } from '../model.ts';
 
 export const VIEWS = { csharp: 'C#', lowered: 'Lowered C#', il: 'IL', flow: 'Control flow', tree: 'Expression tree' } as const;
-export const PAGES = { code: 'Code', diff: 'Compare', playground: 'Playground' } as const;
+export const PAGES = { code: 'Code', diff: 'Compare', trace: 'Trace', playground: 'Playground' } as const;
 export type View = keyof typeof VIEWS;
 
 /** The latest first. */

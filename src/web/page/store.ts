@@ -63,6 +63,8 @@ export interface State {
   readonly inquiry: Inquiry | null;
   readonly isTreeShown: boolean;
   readonly isSearching: boolean;
+  /** The stack trace that was pasted. It is kept out of the address, since it may hold private data. */
+  readonly trace: string;
   readonly notices: readonly Notice[];
   readonly notes: NotesState;
 }
@@ -77,6 +79,7 @@ let state: State = {
   inquiry: null,
   isTreeShown: !NARROW.matches,
   isSearching: false,
+  trace: '',
   notices: [],
   notes: { path: null, undo: [], redo: [], prompt: null },
 };

@@ -4,6 +4,7 @@ import { nothingIsLost, packagesAreComparedWhole, servedFiles } from './files.ts
 import { notesLast } from './notes.ts';
 import { playground } from './playground.ts';
 import { hitsLand, movingAbout, picturesLead, tabsAndTrees } from './reading.ts';
+import { pastedTrace } from './trace.ts';
 
 /** Those that are `isMain` run in Firefox too. */
 export const JOURNEYS = [
@@ -15,5 +16,6 @@ export const JOURNEYS = [
   { name: 'tabs, call trees and hierarchies', run: tabsAndTrees, isMain: false },
   { name: 'a served file that is rebuilt, a followed assembly, and a server that stops', run: servedFiles, isMain: false },
   { name: 'renames and comments are undone, saved, shared, and found again after a restart', run: notesLast, isMain: false },
+  { name: 'a pasted stack trace leads to the code of its frames', run: pastedTrace, isMain: false },
   { name: 'the playground takes variables, marks errors, and shows a tree while a call runs', run: playground, isMain: true },
 ];
