@@ -2,9 +2,10 @@
 // No attribute records that, but the IL shows it:   call F; stloc.0; ldloc.0; callvirt G   in place of   call F; callvirt G
 
 import { BadImageError } from '../metadata/blob.ts';
+import { MethodImplFlags } from '../metadata/flags.ts';
 import { InstructionReader, type MethodBody } from '../metadata/method-body.ts';
 import { mnemonic, Opcode } from '../metadata/opcodes.ts';
-import { Table } from '../metadata/schema.ts';
+import { Col, Table } from '../metadata/schema.ts';
 import { bodyAt } from '../symbols/bodies.ts';
 import type { Module } from '../symbols/module.ts';
 
@@ -54,6 +55,8 @@ export function showsKeptVariables(module: Module): boolean {
   const counts = { once: 0, needless: 0 };
   const total = module.metadata.rowCount(Table.MethodDef);
   for (let row = 1; row <= total; row += Math.ceil(total / MAX_METHODS_READ)) {
+    // Under runtime async, any build stores an awaited argument and loads it again.
+    if (module.metadata.get(Col.MethodDefImplFlags, row) & MethodImplFlags.Async) continue;
     try {
       const body = bodyAt(module, row);
       if (body?.localsToken) count(body, counts);

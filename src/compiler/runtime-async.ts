@@ -10,7 +10,9 @@ import type { Module } from '../symbols/module.ts';
 /** As the compiler's `-features` and a project's `Features` take it. */
 export const RUNTIME_ASYNC_FEATURE = 'runtime-async=on';
 const HELPERS = 'System.Runtime.CompilerServices.AsyncHelpers';
-const CHOICE = 'System.Runtime.CompilerServices.RuntimeAsyncMethodGenerationAttribute';
+export const CHOICE_ATTRIBUTE = 'RuntimeAsyncMethodGenerationAttribute';
+const CHOICE = `System.Runtime.CompilerServices.${CHOICE_ATTRIBUTE}`;
+const STATE_MACHINE = 'System.Runtime.CompilerServices.AsyncStateMachineAttribute';
 
 /** Whether it returns one of the four task types, as a method must if the runtime is to run it as async. */
 export function returnsTask({ returnType: { known } }: Method): boolean {
@@ -32,7 +34,7 @@ export function statesAsyncFlag(method: Method): boolean {
 }
 
 /** The method's own choice of runtime async or a state machine, which overrides the compiler's option. */
-export function chosenForm(method: Method): boolean | null {
+function chosenForm(method: Method): boolean | null {
   const choice = method.attribute(CHOICE)?.args[0]?.value;
   return typeof choice === 'boolean' ? choice : null;
 }
@@ -50,7 +52,20 @@ export function usesRuntimeAsync(module: Module): boolean {
   return methodsWithFlag(module).some(isRuntimeAsync);
 }
 
+const defaults = new WeakMap<Module, boolean>();
+
 /** Whether the module was built with `RUNTIME_ASYNC_FEATURE`, as it was if a method is runtime async without asking for that. */
 export function defaultsToRuntimeAsync(module: Module): boolean {
-  return methodsWithFlag(module).some((method) => isRuntimeAsync(method) && chosenForm(method) !== true);
+  const isDefault = defaults.get(module) ?? methodsWithFlag(module).some((method) => isRuntimeAsync(method) && chosenForm(method) !== true);
+  defaults.set(module, isDefault);
+  return isDefault;
+}
+
+/** Whether the method has a state machine that it would lose if its module were built again with that feature. */
+export function needsChoice(method: Method): boolean {
+  return defaultsToRuntimeAsync(method.module) && method.hasAttribute(STATE_MACHINE) && returnsTask(method) && chosenForm(method) === null;
+}
+
+export function someNeedChoice(module: Module): boolean {
+  return defaultsToRuntimeAsync(module) && module.allTypes.some(({ methods }) => methods.some(needsChoice));
 }

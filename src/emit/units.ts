@@ -10,6 +10,7 @@ import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { assemblyAttributes } from './declarations/assembly-attributes.ts';
+import { asyncFormAttribute } from './declarations/async-form.ts';
 import { defineDirectives, symbolsNeededBy, symbolsNeededByModule } from './declarations/conditional-symbols.ts';
 import { type Failure, failuresOf } from './declarations/failures.ts';
 import { withDistinctFileTypes } from './declarations/file-local-names.ts';
@@ -113,7 +114,12 @@ export function emitHelpers(context: Context, tokens: readonly number[], layout:
 /** The assembly's attributes. They open a single text, where `imports` is the union of the units' own. */
 export function emitAssemblyHeader(context: Context, layout: Layout, imports: readonly string[] = []): Unit {
   const preset = layout === Layout.Text ? mentionedNamespaces(context.system.main) : undefined;
-  const { scope, items } = settle(context, '', { preset }, new Set(), assemblyAttributes);
+  // In a single text no declaration may come before top-level statements, so there `typeItems` writes this one.
+  const isDeclaredLater = layout === Layout.Text && context.system.main.topLevelTypes.some((def) => hasTopLevelStatements(context, def));
+  const { scope, items } = settle(context, '', { preset }, new Set(), (own) => [
+    ...assemblyAttributes(own),
+    ...(isDeclaredLater ? [] : asyncFormAttribute(own)),
+  ]);
   const usings = scope.importDirectives(
     [...new Set([...imports.filter((entry) => !entry.endsWith(ALIAS_MARK)), ...scope.imports])].sort(compareNamespaces),
   );
@@ -156,6 +162,7 @@ function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[
   const items: Syntax[] = [];
   for (const [i, def] of defs.entries()) {
     const declaration = writer.type(def);
+    if (layout === Layout.Text && hasTopLevelStatements(scope.context, def)) items.push(...asyncFormAttribute(scope));
     if (declaration === NONE) continue;
     const isDisabled = isEnabled && isOblivious(def);
     if (isDisabled) items.push(nullable('disable'));

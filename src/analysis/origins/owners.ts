@@ -69,7 +69,7 @@ export class Owners {
     this.outermost = claims.block ?? claims.home;
     const { method, byOffset } = claims;
     const { code, clauses } = method.readBody();
-    this.epilogue = (claims.body.isAsync && clauses.at(-1)?.handlerStart) || code.length;
+    this.epilogue = (claims.body.isAsync && claims.body.wasStateMachine && clauses.at(-1)?.handlerStart) || code.length;
     for (const il = new InstructionReader(code); il.next(); ) {
       const { offset, opcode, kind } = il;
       const target = kind === OperandKind.Branch || kind === OperandKind.ShortBranch ? il.operand : -1;

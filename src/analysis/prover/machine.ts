@@ -1,5 +1,6 @@
 // Follows one body up to its next effect, or to a branch that the facts do not decide.
 
+import { MethodImplFlags } from '../../metadata/flags.ts';
 import { ClauseKind } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { Known } from '../../symbols/known.ts';
@@ -180,7 +181,10 @@ function compute(step: Step): Effect | null | undefined {
 }
 
 function leaveMethod(step: Step): Effect {
-  const { returnType } = step.side.body.method;
+  const { implFlags, returnType: declared, module } = step.side.body.method;
+  // A runtime async method returns its task's result.
+  const isAsync = implFlags & MethodImplFlags.Async && declared.known >= Known.Task && declared.known <= Known.ValueTaskOfT;
+  const returnType = isAsync ? (declared.args[0] ?? module.system.type(Known.Void)) : declared;
   const count = returnType.known === Known.Void ? 0 : 1;
   if (step.state.stack.length !== count) throw new Unproven('it returns with other values on its stack');
   return { label: RETURN, operands: step.values(count).map((value) => step.arithmetic.stored(value, kindOf(returnType))), mayThrow: false };

@@ -12,6 +12,7 @@ import { Field, Method, Parameter } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
+import { addAsyncForm } from './async-form.ts';
 import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
@@ -132,6 +133,7 @@ function addFlags(scope: FileScope, entity: Entity, implied: number, into: Synta
     const synchronized = implied & Implied.Synchronized ? MethodImplFlags.Synchronized : 0;
     addMethodFlags(scope, entity, synchronized | (implied & Implied.RuntimeCode ? MethodImplFlags.Runtime : 0), into);
     addZeroing(scope, entity, into);
+    if (implied & Implied.StateMachine) addAsyncForm(scope, entity, into);
   }
 }
 

@@ -11,6 +11,7 @@ import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { dereference, jumpTo, load } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { importBody } from '../../ir/import/index.ts';
 import { comparedWithNull, isBareReturn, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
@@ -148,6 +149,10 @@ function raiseAwaiters(code: AsyncCode, list: Node[]): Local[] {
     };
     expect(awaiter && testsAwaiter(list[test] ?? NOP, awaiter), 'no test of the awaiter');
     expect(list[done]?.op === Op.Label && list[done].operand === list[test].operand, 'an await goes on elsewhere');
+    expect(
+      storedLocal(list[test - 1] ?? NOP) === awaiter && findFirstUse(list[done + 1] ?? NOP, awaiter),
+      'other code runs within an await',
+    );
     foldAwaiter(code, list, awaiter, test, done);
     awaiters.push(awaiter);
   }
