@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { CONSTRUCTS } from '../csharp/settings.ts';
+import { CONSTRUCTS, type Construct } from '../csharp/settings.ts';
 import type { TypeKindName } from '../index.ts';
 import { frameworkOption, jobsOption, notesOption, referencePathOption } from './options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
@@ -29,12 +29,25 @@ export interface DecompileOptions {
   readonly listResources?: boolean;
   readonly resource?: string;
   readonly dumpTable?: string;
+  readonly dumpPdb?: boolean;
+  readonly original?: boolean;
   readonly json?: boolean;
+  readonly ilSequencePoints?: boolean;
+  readonly bundleEntry?: string;
+  readonly ignoreDecompilationErrors?: boolean;
+  readonly decompilerSetting?: readonly string[];
+  readonly ilspySettingsfile?: string;
+  /** False after `--no-dead-code`. */
+  readonly deadCode?: boolean;
+  readonly deadStores?: boolean;
+  /** What the settings switch off. */
+  readonly avoided?: readonly Construct[];
 }
 
 const TYPE_KINDS: readonly TypeKindName[] = ['class', 'interface', 'struct', 'delegate', 'enum'];
 /** ilspycmd has short options of several letters. */
 const LONG_FORMS = new Map([
+  ['-ds', '--decompiler-setting'],
   ['-genpdb', '--generate-pdb'],
   ['-il', '--ilcode'],
   ['-lv', '--languageversion'],
@@ -46,6 +59,8 @@ const VALUED_FORMS = new Map([
   ['--use-varnames-from-pdb', '--pdb-file'],
 ]);
 const CODE_OPTIONS = ['type', 'member', 'ilcode', 'project', 'list'];
+/** These take data out of an input, and decompile nothing. */
+export const DATA_OPTIONS = ['dumpPackage', 'listResources', 'resource', 'dumpTable', 'dumpPdb'] as const;
 
 const EPILOGUE = `
 Commands, each with its own --help (a file of such a name is ./NAME):
@@ -81,7 +96,7 @@ function parseKinds(text: string, before: readonly TypeKindName[] = []): TypeKin
 export function rewriteArguments(args: readonly string[]): string[] {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const rewritten = args.slice(0, end).flatMap((arg) => {
-    const [, flag = arg, value] = /^(-[otmlrj]|-lv|-usepdb|--[a-z-]+)[=:](.*)$/s.exec(arg) ?? [];
+    const [, flag = arg, value] = /^(-[otmlrj]|-ds|-lv|-usepdb|--[a-z-]+)[=:](.*)$/s.exec(arg) ?? [];
     const plain = LONG_FORMS.get(flag) ?? flag;
     const long = value === undefined ? plain : (VALUED_FORMS.get(plain) ?? plain);
     return value === undefined ? [long] : long.startsWith('--') ? [`${long}=${value}`] : [long, value];
@@ -92,6 +107,7 @@ export function rewriteArguments(args: readonly string[]): string[] {
 /** What all commands share. Parsing throws a `CommanderError` once it has printed the help, the version or what is wrong. */
 export function baseCommand(name: string, description: string): Command {
   const shortForms: Readonly<Record<string, string>> = {
+    '--decompiler-setting': '-ds, ',
     '--generate-pdb': '-genpdb, ',
     '--ilcode': '-il, ',
     '--languageversion': '-lv, ',
@@ -120,15 +136,22 @@ export function decompileCommand(): Command {
     .option('-t, --type <name>', 'one type; namespace, arity and letter case are optional')
     .option('-m, --member <id>', 'one member, by documentation id, hex token, Type.Name or stack frame')
     .option('--ilcode', 'IL in ILAsm syntax in place of C#')
+    .addOption(new Option('--il-sequence-points', "-il, with each statement's place in the source, from the PDB").implies({ ilcode: true }))
+    .addOption(
+      new Option('--original', 'the sources that are embedded in the PDB, in place of ours').conflicts([
+        'ilcode',
+        'list',
+        'generatePdb',
+        ...DATA_OPTIONS,
+      ]),
+    )
     .addOption(
       new Option('-l, --list <cisde>', 'list classes, interfaces, structs, delegates or enums')
         .argParser(parseKinds)
         .conflicts(['type', 'member', 'ilcode', 'project']),
     )
     .option('-o, --outputdir <dir>', 'write files here in place of standard output')
-    .addOption(
-      new Option('-p, --project', 'an SDK-style project with a file for each type; needs -o').conflicts(['type', 'member', 'ilcode']),
-    )
+    .addOption(new Option('-p, --project', 'an SDK-style project with a file for each type; needs -o').conflicts(['member', 'ilcode']))
     .option('--nested-directories', 'with -p, a folder for each part of a namespace')
     .option('--regenerate', "with -p, leave out what the SDK's source generators will write again")
     .addOption(
@@ -141,6 +164,13 @@ export function decompileCommand(): Command {
     .option('--languageversion <version>', 'as in 7.3 or latest (default: that of the input)')
     .addOption(notesOption().conflicts(['dumpPackage', 'listResources', 'resource', 'dumpTable']))
     .addOption(frameworkOption())
+    .option('--bundle-entry <name>', 'which assembly to take from a single-file application or package')
+    .option('--decompiler-setting <Name=value>', "one of ILSpy's settings; repeatable", (setting, before: string[] = []) => [
+      ...before,
+      setting,
+    ])
+    .option('--ilspy-settingsfile <file>', 'the same, from a file that ILSpy saved')
+    .option('--ignore-decompilation-errors', 'exit with 0 where the status would be 70')
     .option('--use-varnames-from-pdb', 'the default; =FILE names a PDB that is not beside the input')
     .addOption(new Option('--pdb-file <file>').hideHelp())
     .addOption(new Option('-d, --dump-package', 'unpack a package or single-file application; needs -o').conflicts(CODE_OPTIONS))
@@ -160,9 +190,20 @@ export function decompileCommand(): Command {
         'resource',
       ]),
     )
-    .addOption(new Option('--json', 'with the three options above, print JSON').conflicts([...CODE_OPTIONS, 'dumpPackage']))
+    .addOption(
+      new Option('--dump-pdb', "print the PDB's documents, sequence points and scopes").conflicts([
+        ...CODE_OPTIONS,
+        'dumpPackage',
+        'listResources',
+        'resource',
+        'dumpTable',
+      ]),
+    )
+    .addOption(new Option('--json', 'with the four options above, print JSON').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(jobsOption())
     .addOption(new Option('--decompile-baml').hideHelp())
+    .addOption(new Option('--no-dead-code').hideHelp())
+    .addOption(new Option('--no-dead-stores').hideHelp())
     .addOption(new Option('--disable-updatecheck').hideHelp())
     .version(manifest.version, '-v, --version', 'print the version')
     .addHelpText('after', EPILOGUE);

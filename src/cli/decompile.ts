@@ -191,6 +191,8 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     jobs,
     tuneV8: true,
     lowered: options.lowered ?? options.loweredOnly,
+    avoided: options.avoided,
+    sequencePoints: options.ilSequencePoints,
   });
   const { inputs: located, isComplete } = locateAll(paths, { framework: options.framework, embedded: options.list !== undefined });
   const inputs = located.map(({ path }) => path);

@@ -1,4 +1,5 @@
-// The options that take data out of an input and decompile nothing: --dump-package, --list-resources, --resource and --dump-table.
+// The options that take data out of an input and decompile nothing: --dump-package, --list-resources, --resource, --dump-table
+// and --dump-pdb.
 
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { keptFileName, safeFileName } from '../emit/project/files.ts';
@@ -7,18 +8,18 @@ import { jsonText } from '../library/json.ts';
 import { type Resource, resourcesOf } from '../library/resources.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { decodeUtf8 } from '../metadata/blob.ts';
-import { findPdb } from '../metadata/pdb.ts';
 import { Table } from '../metadata/schema.ts';
 import { columnNames, TABLES, tableNamed, tableRows } from '../metadata/tables.ts';
-import { entryAt, readArchive, readAssemblies } from '../node/files.ts';
+import { readArchive, readAssemblies } from '../node/files.ts';
 import { type OutputFolder, Session } from '../node/index.ts';
 import { packageFileOf } from '../node/locate.ts';
 import { Tuning } from '../node/tuning.ts';
 import type { DecompileOptions } from './arguments.ts';
-import { fromEachAssembly, InputError, opening } from './inputs.ts';
+import { fromEachAssembly, InputError, opening, pdbOf } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
-import { alignedText } from './listings.ts';
+import { alignedText, terminalText } from './listings.ts';
 import { type Outcome, Status, Workload } from './outcome.ts';
+import { tableAsJson } from './table-json.ts';
 import { stdout, tell } from './terminal.ts';
 
 const MAX_UNPACKED_BYTES = 2 ** 32;
@@ -36,9 +37,10 @@ class Extraction {
   }
 
   async run(): Promise<Status> {
-    const { resource, dumpTable, listResources } = this.options;
+    const { resource, dumpTable, dumpPdb, listResources } = this.options;
     if (resource !== undefined) this.resource(resource);
     else if (dumpTable !== undefined) this.table(dumpTable);
+    else if (dumpPdb) await this.symbols();
     else if (listResources) this.resourceList();
     else await this.unpack();
     return this.status;
@@ -52,9 +54,10 @@ class Extraction {
     return results;
   }
 
-  private print(name: string, json: unknown, texts: readonly (readonly [path: string, text: string])[]): void {
+  /** Each of `json` is a document of its own. */
+  private print(name: string, json: readonly unknown[], texts: readonly (readonly [path: string, text: string])[]): void {
     const titled = texts.map(([path, text]) => (texts.length > 1 ? `${escapeInvisible(path)}:\n${text}` : text));
-    const text = this.options.json ? jsonText(json) : titled.join('\n');
+    const text = this.options.json ? json.map(jsonText).join('') : titled.join('\n');
     if (this.output) this.output.append(`${name}.${this.options.json ? 'json' : 'txt'}`, text);
     else stdout.write(text);
   }
@@ -63,8 +66,8 @@ class Extraction {
     const lists = this.each((file) => ({ path: file.path, resources: resourcesOf(file) }));
     this.print(
       'resources',
-      lists.flatMap(({ path, resources }) => resources.map((resource) => factsOf(path, resource))),
-      lists.map(({ path, resources }) => [path, alignedText(resources.map(({ name }) => [name]))]),
+      [lists.flatMap(({ path, resources }) => resources.map((resource) => factsOf(path, resource)))],
+      lists.map(({ path, resources }) => [path, alignedText(resources.flatMap(({ name, isTable }) => (isTable ? [] : [[name]])))]),
     );
   }
 
@@ -85,13 +88,14 @@ class Extraction {
     const xaml = /\.baml$/i.test(name) ? this.xamlOf(path, name) : undefined;
     if (this.options.json) {
       const text = type === 'String' ? decodeUtf8(bytes, 0, bytes.length) : xaml;
-      this.print(fileName, { ...factsOf(path, resource), text, base64: Buffer.from(bytes).toString('base64') }, []);
+      this.print(fileName, [{ ...factsOf(path, resource), text, base64: Buffer.from(bytes).toString('base64') }], []);
       return;
     }
     const content = xaml === undefined ? bytes : Buffer.from(xaml);
     if (this.output) this.output.append(xaml === undefined ? fileName : fileName.replace(/baml$/i, 'xaml'), content);
-    else if (stdout.isTerminal) stdout.write(terminalText(content));
-    else stdout.writeRaw(content);
+    else if (!stdout.isTerminal) stdout.writeRaw(content);
+    else if (content.includes(0)) throw new OptionError('the resource is binary: add -o DIR, or send the output to a file');
+    else stdout.write(terminalText(new TextDecoder().decode(Uint8Array.from(content))));
   }
 
   /** BAML that cannot be read stays as it is. */
@@ -111,19 +115,26 @@ class Extraction {
     const table = tableNamed(name);
     if (table === undefined)
       throw new OptionError(`there is no table ${name}; the tables are ${TABLES.map((other) => Table[other]).join(', ')}`);
-    const columns = columnNames(table);
     const dumps = this.each((file) => {
-      file.givenPdb = this.options.pdbFile === undefined ? null : entryAt(this.options.pdbFile);
-      const { pdb, refusal } = table >= Table.Document ? findPdb(file) : { pdb: file, refusal: null };
-      if (!pdb) throw new InputError(refusal ?? `${Table[table]} is a table of the PDB, and none was found`);
-      return { path: file.path, rows: tableRows(pdb.metadata, table) };
+      const pdb = table >= Table.Document ? pdbOf(file, this.options.pdbFile) : null;
+      const metadata = (pdb ?? file).metadata;
+      if (!metadata) throw new InputError(`${Table[table]} is a table of portable PDBs; --dump-pdb shows this Windows PDB`);
+      const path = pdb?.path ?? file.path;
+      if (this.options.json) return { path, json: tableAsJson(path, metadata, table), text: '' };
+      const rows = tableRows(metadata, table).map((row) => row.map((cell) => `${cell ?? '-'}`));
+      return { path, json: null, text: alignedText([columnNames(table), ...rows]) };
     });
-    const objectOf = (row: readonly unknown[]): object => Object.fromEntries(columns.map((column, i) => [column, row[i]]));
     this.print(
       Table[table],
-      dumps.map(({ path, rows }) => ({ assembly: path, table: Table[table], rows: rows.map(objectOf) })),
-      dumps.map(({ path, rows }) => [path, alignedText([columns, ...rows.map((row) => row.map((cell) => `${cell ?? '-'}`))])]),
+      dumps.map(({ json }) => json),
+      dumps.map(({ path, text }) => [path, text]),
     );
+  }
+
+  private async symbols(): Promise<void> {
+    const [{ dumpOf }, { dumpText }] = await Promise.all([import('../library/pdb-dump.ts'), import('./pdb-text.ts')]);
+    const dumps = this.each((file) => dumpOf(file, pdbOf(file, this.options.pdbFile)));
+    this.print('pdb', dumps, this.options.json ? [] : dumps.map((dump) => [dump.assembly, dumpText(dump)]));
   }
 
   private async unpack(): Promise<void> {
@@ -148,13 +159,6 @@ class Extraction {
 
 function factsOf(assembly: string, { name, type, bytes }: Resource): object {
   return { assembly, name, type, size: bytes?.length ?? null };
-}
-
-/** A terminal would obey control characters. */
-function terminalText(bytes: Uint8Array): string {
-  if (bytes.includes(0)) throw new OptionError('the resource is binary: add -o DIR, or send the output to a file');
-  const text = new TextDecoder().decode(Uint8Array.from(bytes)).replaceAll('\r\n', '\n');
-  return text.replace(/[^\t\n]+/g, escapeInvisible).replace(/\n?$/, '\n');
 }
 
 export async function extract(paths: readonly string[], options: DecompileOptions): Promise<Outcome> {

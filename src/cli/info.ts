@@ -77,6 +77,7 @@ function findingsText({ strings, reaches }: Findings): string {
 
 function infoText(info: AssemblyInfo & Findings): string {
   const { types, methods, resources } = info.counts;
+  const { sources } = info;
   const facts = {
     File: info.path,
     Assembly: fullName(info),
@@ -86,6 +87,10 @@ function infoText(info: AssemblyInfo & Findings): string {
     'Entry point': info.entryPoint,
     MVID: info.mvid,
     Symbols: info.symbols,
+    Sources: sources?.embedded
+      ? `${sources.embedded} of ${sources.documents} files are embedded${sources.isDecompiled ? ', made by -genpdb' : '; --original gives them'}`
+      : null,
+    'Source Link': sources?.sourceLink.join(', ') || null,
     Documentation: info.documentation,
     Types: `${types}`,
     Methods: `${methods}`,

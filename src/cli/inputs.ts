@@ -1,5 +1,8 @@
 import { reasonOf } from '../library/errors.ts';
-import { systemReason } from '../node/files.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import type { Pdb } from '../metadata/debug-symbols.ts';
+import { findPdb } from '../metadata/pdb.ts';
+import { entryAt, systemReason } from '../node/files.ts';
 import { type LocatedAssembly, type LocateOptions, locate, projectAmong, withoutRepeats } from '../node/locate.ts';
 import { expandWildcards } from '../node/wildcards.ts';
 import { Status } from './outcome.ts';
@@ -62,4 +65,13 @@ export function opening<T>(path: string, open: (path: string) => T): T {
   } catch (error) {
     throw new InputError(refusalText(path, error));
   }
+}
+
+/** For an option that cannot do without it. `given` is the file of `-usepdb`. */
+export function pdbOf(file: AssemblyFile, given: string | undefined): Pdb {
+  if (given !== undefined) file.givenPdb = entryAt(given);
+  const { pdb, refusal } = findPdb(file);
+  if (!pdb) throw new InputError(refusal ?? 'no PDB is embedded in it or lies beside it; name one with -usepdb=FILE');
+  if (refusal) tell(`note: ${refusal}`);
+  return pdb;
 }

@@ -12,3 +12,11 @@ export function alignedText(rows: readonly (readonly string[])[], indent = ''): 
     for (const [i, cell] of row.entries()) widths[i] = Math.min(Math.max(widths[i] ?? 0, cell.length), MAX_COLUMN_WIDTH);
   return cells.map((row) => `${(indent + row.map((cell, i) => cell.padEnd(widths[i])).join('  ')).trimEnd()}\n`).join('');
 }
+
+/** A terminal would obey control characters. */
+export function terminalText(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/[^\t\n]+/g, escapeInvisible)
+    .replace(/\n?$/, '\n');
+}

@@ -23,6 +23,7 @@ export enum Mark {
 }
 
 export type Annotations = readonly (Annotation | null)[];
+type Values = readonly Pick<AttributeValue, 'value'>[] | null;
 type Names = readonly (string | null)[];
 
 export const NO_ANNOTATIONS: Annotations = EMPTY;
@@ -165,7 +166,7 @@ export function nullabilityOf(entity: Entity, owner: Method | TypeDef | null): N
 }
 
 /** An attribute's one argument or array of them; empty where it has no argument. */
-function valuesOf(attribute: Attribute | null): readonly AttributeValue[] | null {
+function valuesOf(attribute: Attribute | null): Values {
   if (attribute === null) return null;
   const { args } = attribute;
   return Array.isArray(args[0]?.value) ? args[0].value : args;
@@ -173,21 +174,21 @@ function valuesOf(attribute: Attribute | null): readonly AttributeValue[] | null
 
 /** Each attribute lists its values in preorder, and each counts different nodes. */
 class Decoder {
-  private readonly nullable: readonly AttributeValue[] | null;
-  private readonly dynamic: readonly AttributeValue[] | null;
-  private readonly native: readonly AttributeValue[] | null;
-  private readonly names: readonly AttributeValue[] | null;
+  private readonly nullable: Values;
+  private readonly dynamic: Values;
+  private readonly native: Values;
+  private readonly names: Values;
   private readonly isNullableByDefault: boolean;
   private nullableAt = 0;
   private dynamicAt: number;
   private nativeAt = 0;
   private namesAt = 0;
 
-  constructor(entity: Entity, type: Type, isNullableByDefault: boolean) {
-    this.nullable = valuesOf(entity.attribute(NULLABLE));
-    this.dynamic = valuesOf(entity.attribute(DYNAMIC));
-    this.native = valuesOf(entity.attribute(NATIVE_INTEGER));
-    this.names = valuesOf(entity.attribute(TUPLE_NAMES));
+  constructor(listed: (attribute: string) => Values, type: Type, isNullableByDefault: boolean) {
+    this.nullable = listed(NULLABLE);
+    this.dynamic = listed(DYNAMIC);
+    this.native = listed(NATIVE_INTEGER);
+    this.names = listed(TUPLE_NAMES);
     this.isNullableByDefault = this.nullable === null ? isNullableByDefault : this.nullable[0]?.value === Nullability.Annotated;
     // Custom modifiers have flags too, which come first.
     this.dynamicAt = this.dynamic === null ? 0 : Math.max(this.dynamic.length - countNodes(type), 0);
@@ -212,7 +213,7 @@ class Decoder {
   }
 }
 
-function isSet(flags: readonly AttributeValue[] | null, index: number): boolean {
+function isSet(flags: Values, index: number): boolean {
   return flags !== null && (flags.length === 0 || flags[index]?.value === true);
 }
 
@@ -229,7 +230,16 @@ export function annotationOf(entity: Entity, type: Type, owner: Method | TypeDef
   if (plain.args.length === 0 && plain.element === plain && !mayHideMeaning(plain))
     return !plain.isValueType && nullabilityOf(entity, owner) === Nullability.Annotated ? Annotation.NULLABLE : null;
   const isNullableByDefault = nullableContext(owner) === Nullability.Annotated && recordsNullability(entity, owner);
-  return isNullableByDefault || entity.attributes.length > 0 ? new Decoder(entity, type, isNullableByDefault).read(type) : null;
+  if (!isNullableByDefault && entity.attributes.length === 0) return null;
+  return new Decoder((attribute) => valuesOf(entity.attribute(attribute)), type, isNullableByDefault).read(type);
+}
+
+/** Of a variable, from the lists that a PDB has in place of attributes. */
+export function annotationFromLists(type: Type, names: Names | null, dynamicFlags: readonly boolean[] | null): Annotation | null {
+  const flags = dynamicFlags?.length ? dynamicFlags.slice(0, countNodes(type)) : null;
+  const listed = (attribute: string): Values =>
+    (attribute === TUPLE_NAMES ? names : attribute === DYNAMIC ? flags : null)?.map((value) => ({ value })) ?? null;
+  return new Decoder(listed, type, false).read(type);
 }
 
 /** The annotation of `declared` once its type parameters are replaced by types with these annotations. */

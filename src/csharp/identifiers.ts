@@ -22,6 +22,11 @@ export function identifier(name: string): string {
   return text || '_';
 }
 
+/** Whether C# can spell a name as it is, or with `@`. */
+export function isWord(name: string): boolean {
+  return identifier(name).replace('@', '') === name;
+}
+
 function isIdentifierCharacter(char: string, isFirst: boolean): boolean {
   if (isAscii(char)) return (isFirst ? PLAIN : /\w/).test(char);
   return /[\p{L}\p{Nl}]/u.test(char) || (!isFirst && /[\p{Nd}\p{Pc}\p{Mn}\p{Mc}]/u.test(char));

@@ -48,6 +48,10 @@ export interface Style {
   readonly languageVersion?: V;
   /** Constructs to leave as the compiler lowered them. */
   readonly lowered?: readonly Construct[];
+  /** Constructs to do without, as an older C# would. The text still compiles. */
+  readonly avoided?: readonly Construct[];
+  /** In IL, a comment with the place in the source before each statement. */
+  readonly sequencePoints?: boolean;
 }
 
 export class Settings {
@@ -56,10 +60,11 @@ export class Settings {
   readonly isLoweredView: boolean;
   private readonly enabled: ReadonlySet<Construct>;
 
-  constructor({ languageVersion = LATEST_VERSION, lowered = [] }: Style = {}) {
+  constructor({ languageVersion = LATEST_VERSION, lowered = [], avoided = [] }: Style = {}) {
     this.version = languageVersion;
     this.isLoweredView = lowered.length > 0;
-    this.enabled = new Set(CONSTRUCTS.filter((construct) => INTRODUCED[construct] <= languageVersion && !lowered.includes(construct)));
+    const off = [...lowered, ...avoided];
+    this.enabled = new Set(CONSTRUCTS.filter((construct) => INTRODUCED[construct] <= languageVersion && !off.includes(construct)));
   }
 
   raises(construct: Construct): boolean {

@@ -1,5 +1,6 @@
 // A method's body: .maxstack, .locals, and one labelled instruction a line.
 
+import { HIDDEN_LINE, type Pdb, unlessDamaged } from '../metadata/debug-symbols.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { ClauseKind, type ExceptionClause, InstructionReader, type MethodBody, offsetLabel } from '../metadata/method-body.ts';
 import { mnemonic, Opcode, OperandKind } from '../metadata/opcodes.ts';
@@ -39,15 +40,28 @@ function floatOperand(reader: InstructionReader): string {
   return `( ${hexBytes(reader.bytes, reader.offset + 1, reader.position)}) // ${value}`;
 }
 
+/** By offset. */
+function sequencePointComments(pdb: Pdb, method: number): Map<number, string> {
+  const comments = new Map<number, string>();
+  for (const { offset, document, line, column, endLine, endColumn } of pdb.sequencePoints(method)) {
+    const path = pdb.pathOf(document).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '?');
+    const place = `(line ${line}, col ${column}) to (line ${endLine}, col ${endColumn}) in ${path}`;
+    comments.set(offset, `// sequence point: ${line === HIDDEN_LINE ? 'hidden' : place}`);
+  }
+  return comments;
+}
+
 export class BodyWriter {
   private readonly md: Metadata;
   private readonly references: References;
   private readonly out: Output;
+  private readonly pdb: Pdb | null;
 
-  constructor(md: Metadata, references: References, out: Output) {
+  constructor(md: Metadata, references: References, out: Output, pdb: Pdb | null) {
     this.md = md;
     this.references = references;
     this.out = out;
+    this.pdb = pdb;
   }
 
   /** `parameterRows` are by IL index, and 0 for `this` and for a parameter without a row. */
@@ -79,6 +93,8 @@ export class BodyWriter {
   private instructions(method: number, body: MethodBody, regions: readonly Region[], parameterRows: readonly number[]): void {
     const { out } = this;
     const openEnds: number[] = [];
+    const { pdb } = this;
+    const comments = pdb && unlessDamaged(() => sequencePointComments(pdb, method), null);
     let next = 0;
     let names: readonly string[] | null = null;
     for (const reader = new InstructionReader(body.code); reader.next(); ) {
@@ -90,6 +106,8 @@ export class BodyWriter {
         out.open();
         openEnds.push(end);
       }
+      const comment = comments?.get(offset);
+      if (comment !== undefined) out.line(comment);
       let operand = '';
       if (opcode === Opcode.LdargS || opcode === Opcode.LdargaS || opcode === Opcode.StargS) {
         names ??= this.argumentNames(parameterRows);

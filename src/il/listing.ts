@@ -1,4 +1,5 @@
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import type { Pdb } from '../metadata/debug-symbols.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import type { Method } from '../symbols/members.ts';
 import { FieldData } from './field-data.ts';
@@ -19,9 +20,9 @@ export class Listing {
   readonly failures: ListingFailure[] = [];
   private readonly state: ListingState;
 
-  /** The IL is listed as it is, without the names that notes give. */
-  constructor({ unrenamed: file }: AssemblyFile) {
-    this.state = { file, references: new References(file.metadata), fieldData: new FieldData(file), failures: this.failures };
+  /** The IL is listed as it is, without the names that notes give. With `pdb`, bodies show its sequence points. */
+  constructor({ unrenamed: file }: AssemblyFile, pdb: Pdb | null = null) {
+    this.state = { file, pdb, references: new References(file.metadata), fieldData: new FieldData(file), failures: this.failures };
   }
 
   /** TypeDef tokens in metadata order, so `<Module>` comes first. */

@@ -36,7 +36,7 @@ export class MemberWriter extends Writer {
 
   constructor(state: ListingState, out: Output) {
     super(state, out);
-    this.bodies = new BodyWriter(this.md, this.references, out);
+    this.bodies = new BodyWriter(this.md, this.references, out, state.pdb);
   }
 
   readonly member = (token: number): void => {

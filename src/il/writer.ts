@@ -1,5 +1,6 @@
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
+import type { Pdb } from '../metadata/debug-symbols.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { Col } from '../metadata/schema.ts';
 import type { FieldData } from './field-data.ts';
@@ -17,6 +18,7 @@ export interface ListingFailure {
 /** What lasts from one piece of an assembly's listing to the next. */
 export interface ListingState {
   readonly file: AssemblyFile;
+  readonly pdb: Pdb | null;
   readonly references: References;
   readonly fieldData: FieldData;
   readonly failures: ListingFailure[];

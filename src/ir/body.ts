@@ -1,3 +1,4 @@
+import type { DebugVariable } from '../metadata/debug-symbols.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import { NO_KIDS, NO_TYPE, NOP, Node, Op } from './node.ts';
@@ -35,6 +36,8 @@ export class Local {
   index: number;
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
+  /** What a PDB says of its slot; only kept on a `whole`. */
+  declared: DebugVariable | null = null;
   isPinned = false;
   /** A stack value that some path drops with `pop`. */
   isPopped = false;

@@ -137,7 +137,8 @@ export class Engine {
   }
 
   private list(work: Extract<Work, { kind: 'il' | 'il-header' }>, palette: Palette | null): Piece {
-    this.listing ??= new Listing(this.system.main.file);
+    const { main } = this.system;
+    this.listing ??= new Listing(main.file, this.style.sequencePoints ? main.symbols.pdb : null);
     const text = work.kind === 'il' ? this.listing.declaration(work.token) : this.listing.header();
     const failures = this.listing.failures.splice(0).map(({ token, reason }) => ({ member: this.nameOf(token), token, reason }));
     return { ...EMPTY, text: palette ? paintIl(text, palette) : text, failures };

@@ -1,5 +1,6 @@
 import { profileOf } from '../compiler/profile.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
+import { type Pdb, unlessDamaged } from '../metadata/debug-symbols.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { guidText } from '../metadata/tables.ts';
 import type { Module } from '../symbols/module.ts';
@@ -25,6 +26,16 @@ export interface NativeImport {
   readonly method: string;
 }
 
+export interface SourcesInfo {
+  /** How many files it names, and how many of them it holds. */
+  readonly documents: number;
+  readonly embedded: number;
+  /** Whether they come from `-genpdb`, and not from the author. */
+  readonly isDecompiled: boolean;
+  /** The addresses at which Source Link says the files are. Nothing is fetched from them. */
+  readonly sourceLink: readonly string[];
+}
+
 export interface AssemblyInfo extends Identity {
   readonly path: string;
   readonly kind: 'library' | 'executable' | 'module';
@@ -39,6 +50,8 @@ export interface AssemblyInfo extends Identity {
   readonly entryPoint: string | null;
   /** The PDB's path, or `embedded`. */
   readonly symbols: string | null;
+  /** What the PDB has of the source. Null without one. */
+  readonly sources: SourcesInfo | null;
   readonly documentation: string | null;
   readonly counts: { readonly types: number; readonly methods: number; readonly resources: number };
   readonly references: readonly ReferenceInfo[];
@@ -86,6 +99,25 @@ function nativeImportsOf(module: Module): NativeImport[] {
   });
 }
 
+function addressesIn(sourceLink: string | null): string[] {
+  try {
+    return Object.values(JSON.parse(sourceLink ?? '{}').documents ?? {}).filter((address) => typeof address === 'string');
+  } catch {
+    // What is not JSON links to nothing.
+    return [];
+  }
+}
+
+function sourcesOf(pdb: Pdb): SourcesInfo {
+  const documents = pdb.documents();
+  return {
+    documents: documents.length,
+    embedded: documents.filter(({ packed }) => packed !== null).length,
+    isDecompiled: pdb.isDecompiled,
+    sourceLink: addressesIn(pdb.sourceLink()),
+  };
+}
+
 export function infoOf(module: Module): AssemblyInfo {
   const { file, metadata: md, system } = module;
   const entryPoint = file.cli.flags & CliFlags.NativeEntryPoint ? null : methodName(module, file.cli.entryPoint);
@@ -103,6 +135,7 @@ export function infoOf(module: Module): AssemblyInfo {
     mvid: guidText(md.guid(Col.ModuleMvid, 1)),
     entryPoint,
     symbols: pdb && (pdb.path ?? 'embedded'),
+    sources: pdb && unlessDamaged(() => sourcesOf(pdb), null),
     documentation: module.documentation?.path ?? null,
     counts: {
       types: md.rowCount(Table.TypeDef) - 1,

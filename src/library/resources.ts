@@ -8,6 +8,8 @@ export interface Resource {
   readonly type: string;
   /** A string is in UTF-8. Null for a linked resource. */
   readonly bytes: Uint8Array | null;
+  /** @internal Whether its values follow it in the list. */
+  readonly isTable?: boolean;
 }
 
 /** Each resource, followed by the values in it. */
@@ -15,6 +17,6 @@ export function resourcesOf(file: AssemblyFile): Resource[] {
   return file.resources().flatMap(({ name, bytes }) => {
     const values = (bytes && readResourceValues(bytes)) ?? [];
     const sorted = values.sort((a, b) => (a.name < b.name ? -1 : 1)).map((value) => ({ ...value, name: `${name}/${value.name}` }));
-    return [{ name, type: bytes ? 'Embedded' : 'Linked', bytes }, ...sorted];
+    return [{ name, type: bytes ? 'Embedded' : 'Linked', bytes, isTable: sorted.length > 0 }, ...sorted];
   });
 }

@@ -8,6 +8,10 @@ export interface StyleOptions {
   readonly languageVersion?: string;
   /** Leaves every construct, or the named ones, as the compiler lowered it. */
   readonly lowered?: boolean | readonly string[];
+  /** @internal Constructs to do without, in text that still compiles. */
+  readonly avoided?: readonly Construct[];
+  /** In IL, says before each statement where the PDB has it in the source. */
+  readonly sequencePoints?: boolean;
 }
 
 export interface EngineStyle extends Style {
@@ -20,8 +24,8 @@ function construct(name: string): Construct {
   return found;
 }
 
-export function styleOf({ languageVersion, lowered = false }: StyleOptions): Style {
+export function styleOf({ languageVersion, lowered = false, avoided, sequencePoints }: StyleOptions): Style {
   const version = languageVersion === undefined ? undefined : parseLanguageVersion(languageVersion);
   if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 15, as in 7.3 or CSharp7_3, or latest`);
-  return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct) };
+  return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct), avoided, sequencePoints };
 }

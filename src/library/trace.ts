@@ -7,9 +7,7 @@ import { type PrintedFrame, readTrace } from '../analysis/trace/frames.ts';
 import { FrameMethods, isSameBuild, runningMethod } from '../analysis/trace/methods.ts';
 import { type Callee, callSites, throwSites } from '../analysis/trace/sites.ts';
 import { isLambda, localFunctionName } from '../compiler/names/closures.ts';
-import { BadImageError } from '../metadata/blob.ts';
 import { rowOf } from '../metadata/schema.ts';
-import { sourceLinesOf } from '../metadata/source-lines.ts';
 import { originalOf } from '../notes/overlay.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
@@ -43,13 +41,7 @@ function titleOf(method: Method): string {
 
 /** The offsets of the statements that the input's PDB has on a line. */
 function offsetsOnLine({ module, token }: Method, line: number): number[] {
-  const { pdb } = module.symbols;
-  try {
-    return pdb && line > 0 ? sourceLinesOf(pdb.metadata, token).flatMap((point) => (point.line === line ? point.offset : [])) : [];
-  } catch (error) {
-    if (error instanceof BadImageError) return [];
-    throw error;
-  }
+  return (line > 0 && module.symbols.pdb?.lines(token).flatMap((point) => (point.line === line ? point.offset : []))) || [];
 }
 
 function excerpt(code: MemberCode, method: Method, marked: ReadonlySet<number>): CodeLine[] {

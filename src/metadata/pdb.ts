@@ -1,13 +1,14 @@
-// Portable PDBs, beside an assembly or embedded in it.
+// Finds the PDB of an assembly, beside it or embedded in it.
 
 import type { AssemblyFile } from './assembly-file.ts';
-import { BadImageError, BlobReader, startsWith } from './blob.ts';
+import { BadImageError, type BlobReader, startsWith } from './blob.ts';
 import type { Entry } from './containers/archive.ts';
 import { inflate } from './containers/compression.ts';
-import { Metadata } from './metadata.ts';
+import type { Pdb } from './debug-symbols.ts';
+import { MSF_MAGIC } from './msf.ts';
 import { DirectoryIndex } from './pe.ts';
-import { Col, makeToken, Table } from './schema.ts';
-import { guidText } from './tables.ts';
+import { PortablePdb } from './portable-pdb.ts';
+import { WindowsPdb } from './windows-pdb.ts';
 
 enum DebugRecord {
   CodeView = 2,
@@ -17,62 +18,6 @@ enum DebugRecord {
 const RECORD_BYTES = 28;
 const GUID_BYTES = 16;
 const PORTABLE_VERSION = 0x504d;
-const DEBUGGER_HIDDEN = 1;
-/** The one compilation option of a PDB that unlower makes. */
-export const DECOMPILED_OPTION = 'decompiled-by';
-export const COMPILATION_OPTIONS = 'b5feec05-8cd0-4a83-96da-466284bb4bd8';
-
-export class Pdb {
-  readonly metadata: Metadata;
-  /** Null if it is embedded. */
-  readonly path: string | null;
-
-  /** Whether unlower made it. Its names are then no evidence of what the author wrote. */
-  readonly isDecompiled: boolean;
-
-  constructor(bytes: Uint8Array, path: string | null) {
-    this.metadata = new Metadata(new BlobReader(bytes));
-    this.path = path;
-    this.isDecompiled = this.compilationOptions().has(DECOMPILED_OPTION);
-  }
-
-  /** By slot, the names that the author gave. A slot that serves variables of several names has an empty one. */
-  localNames(methodToken: number): Map<number, string> {
-    const md = this.metadata;
-    const names = new Map<number, string>();
-    if (this.isDecompiled) return names;
-    try {
-      for (const scope of md.rowsWhere(Col.LocalScopeMethod, methodToken)) {
-        for (const row of md.list(Col.LocalScopeVariableList, scope)) {
-          const [slot, name] = [md.get(Col.LocalVariableIndex, row), md.string(Col.LocalVariableName, row)];
-          if (md.get(Col.LocalVariableAttributes, row) & DEBUGGER_HIDDEN || /[$<@]/.test(name)) continue;
-          names.set(slot, (names.get(slot) ?? name) === name ? name : '');
-        }
-      }
-    } catch (error) {
-      // Damaged symbols cost only names.
-      if (!(error instanceof BadImageError)) throw error;
-    }
-    return names;
-  }
-
-  /** What Roslyn was told, as in `language-version` and `optimization`. It is empty before Roslyn 3.7, and where it is damaged. */
-  compilationOptions(): Map<string, string> {
-    const md = this.metadata;
-    const options = new Map<string, string>();
-    try {
-      for (const row of md.rowsWhere(Col.CustomDebugInformationParent, makeToken(Table.Module, 1))) {
-        if (guidText(md.guid(Col.CustomDebugInformationKind, row)).toLowerCase() !== COMPILATION_OPTIONS) continue;
-        const blob = md.blob(Col.CustomDebugInformationValue, row);
-        const words = blob.utf8(blob.remaining).split('\0');
-        for (let i = 0; i + 1 < words.length; i += 2) options.set(words[i], words[i + 1]);
-      }
-    } catch (error) {
-      if (!(error instanceof BadImageError)) throw error;
-    }
-    return options;
-  }
-}
 
 export interface PdbSearch {
   readonly pdb: Pdb | null;
@@ -118,20 +63,19 @@ export function expectedPdbs(file: AssemblyFile): ExpectedPdb[] {
   });
 }
 
-function readMatching(entry: Entry, guids: readonly string[]): Pdb {
+function readMatching(file: AssemblyFile, entry: Entry, guids: readonly string[]): Pdb {
   const bytes = entry.read();
-  if (startsWith(bytes, 'Microsoft C/C++ ')) throw new BadImageError('it is a Windows PDB, and only portable ones are read');
-  if (!startsWith(bytes, 'BSJB')) throw new BadImageError('it is not a portable PDB');
-  const pdb = new Pdb(bytes, entry.path);
-  const guid = pdb.metadata.stream('#Pdb')?.take(GUID_BYTES).join() ?? '';
-  if (!guids.includes(guid)) throw new BadImageError('it belongs to another build');
+  const isWindows = startsWith(bytes, MSF_MAGIC);
+  if (!isWindows && !startsWith(bytes, 'BSJB')) throw new BadImageError('it is not a PDB');
+  const pdb = isWindows ? new WindowsPdb(bytes, entry.path, file.metadata) : new PortablePdb(bytes, entry.path);
+  if (!guids.includes(pdb.guid().join())) throw new BadImageError('it belongs to another build');
   return pdb;
 }
 
 function readEmbedded({ reader }: DebugEntry): Pdb {
   reader.skip(4);
   const size = reader.u32();
-  return new Pdb(inflate(reader.take(reader.remaining), size, 'it'), null);
+  return new PortablePdb(inflate(reader.take(reader.remaining), size, 'it'), null);
 }
 
 /** Tries the file that the user named, the embedded one, and then those beside the assembly. Never throws. */
@@ -147,7 +91,8 @@ export function findPdb(file: AssemblyFile): PdbSearch {
   };
   const expected = attempt('the debug directory', () => expectedPdbs(file)) ?? [];
   const guids = expected.map(({ id }) => id.subarray(0, GUID_BYTES).join());
-  const from = (entry: Entry | null | undefined): Pdb | null => (entry ? attempt(entry.path, () => readMatching(entry, guids)) : null);
+  const from = (entry: Entry | null | undefined): Pdb | null =>
+    entry ? attempt(entry.path, () => readMatching(file, entry, guids)) : null;
   let pdb =
     from(file.givenPdb) ??
     attempt('the embedded PDB', () => debugRecords(file, DebugRecord.EmbeddedPdb).slice(0, 1).map(readEmbedded)[0] ?? null);

@@ -98,7 +98,7 @@ export interface TypeBuilder<T> {
 const MAX_TYPE_DEPTH = 256;
 const TYPE_TABLES = [Table.TypeDef, Table.TypeRef, Table.TypeSpec, Table.Unused];
 
-function readTypeToken(reader: BlobReader): number {
+export function readTypeToken(reader: BlobReader): number {
   const coded = reader.compressed();
   return makeToken(TYPE_TABLES[coded & 3], rowOf(coded >>> 2));
 }

@@ -1,20 +1,36 @@
 // What a portable PDB tells of a method's source: its file and lines, and the namespaces that it imports.
 
-import { decodeUtf8 } from './blob.ts';
+import { BadImageError, decodeUtf8 } from './blob.ts';
+import { HIDDEN_LINE, type SourcePoint } from './debug-symbols.ts';
 import type { Metadata } from './metadata.ts';
 import { Col, rowOf, Table } from './schema.ts';
+import { readTypeToken } from './signatures.ts';
 
-export interface SourceLine {
-  /** Of the first instruction of a statement. */
-  readonly offset: number;
-  /** Its row in the Document table. */
-  readonly document: number;
-  readonly line: number;
+export interface Import {
+  readonly kind: number;
+  readonly alias: string | null;
+  /** An AssemblyRef row, or 0. */
+  readonly assembly: number;
+  readonly namespace: string | null;
+  /** A token, or 0. */
+  readonly type: number;
 }
 
 const IMPORT_NAMESPACE = 1;
-/** By the kind of an import, how many numbers follow it. */
-const IMPORT_FIELDS = [0, 1, 2, 1, 2, 1, 2, 2, 3, 2];
+/** By the kind of an import, what follows it. */
+const IMPORT_PARTS = [
+  '',
+  'namespace',
+  'assembly namespace',
+  'type',
+  'alias namespace',
+  'alias',
+  'alias assembly',
+  'alias namespace',
+  'alias assembly namespace',
+  'alias type',
+];
+const MAX_PATH_LENGTH = 32767;
 
 function textAt(pdb: Metadata, blob: number): string {
   const { bytes, position, end } = pdb.blobAt(blob);
@@ -25,52 +41,67 @@ export function documentPath(pdb: Metadata, document: number): string {
   const reader = pdb.blob(Col.DocumentName, document);
   const separator = reader.u8();
   const parts: string[] = [];
-  while (reader.remaining > 0) parts.push(textAt(pdb, reader.compressed()));
+  for (let length = 0; reader.remaining > 0; ) {
+    const part = textAt(pdb, reader.compressed());
+    length += part.length + 1;
+    if (length > MAX_PATH_LENGTH) throw new BadImageError('the path of a document is too long');
+    parts.push(part);
+  }
   return parts.join(separator === 0 ? '' : String.fromCharCode(separator));
 }
 
-/** A method's sequence points in order, without the hidden ones. */
-export function sourceLinesOf(pdb: Metadata, method: number): SourceLine[] {
+export function sequencePointsOf(pdb: Metadata, method: number): SourcePoint[] {
   const row = rowOf(method);
-  const lines: SourceLine[] = [];
-  if (row > pdb.rowCount(Table.MethodDebugInformation)) return lines;
+  const points: SourcePoint[] = [];
+  if (row > pdb.rowCount(Table.MethodDebugInformation)) return points;
   const reader = pdb.blob(Col.MethodDebugInformationSequencePoints, row);
-  if (reader.remaining === 0) return lines;
+  if (reader.remaining === 0) return points;
   // The signature of its locals.
   reader.compressed();
   let document = pdb.get(Col.MethodDebugInformationDocument, row) || reader.compressed();
-  let [offset, line] = [0, 0];
-  for (let isFirst = true; reader.remaining > 0; isFirst = false) {
+  let [offset, line, column, isFirstVisible] = [0, 0, 0, true];
+  while (reader.remaining > 0) {
     const step = reader.compressed();
-    if (step === 0 && !isFirst) {
+    if (step === 0 && points.length > 0) {
       document = reader.compressed();
       continue;
     }
     offset += step;
     const height = reader.compressed();
-    const width = reader.compressed();
-    if (height === 0 && width === 0) continue;
-    line += lines.length === 0 ? reader.compressed() : reader.compressedSigned();
-    // The column.
-    reader.compressed();
-    lines.push({ offset, document, line });
+    const width = height === 0 ? reader.compressed() : reader.compressedSigned();
+    if (height === 0 && width === 0) {
+      points.push({ offset, document, line: HIDDEN_LINE, column: 0, endLine: HIDDEN_LINE, endColumn: 0 });
+      continue;
+    }
+    line += isFirstVisible ? reader.compressed() : reader.compressedSigned();
+    column += isFirstVisible ? reader.compressed() : reader.compressedSigned();
+    isFirstVisible = false;
+    points.push({ offset, document, line, column, endLine: line + height, endColumn: column + width });
   }
-  return lines;
+  return points;
 }
 
-/** The namespaces of the `using` directives that a method is under. */
-export function importedNamespaces(pdb: Metadata, method: number): string[] {
+/** The `using` directives that a method is under, the innermost first. */
+export function importsOf(pdb: Metadata, method: number): Import[] {
   const outermost = pdb.rowWhere(Col.LocalScopeMethod, method);
   const scopes = new Set(outermost === 0 ? [] : [pdb.get(Col.LocalScopeImportScope, outermost)]);
-  const namespaces: string[] = [];
+  const imports: Import[] = [];
   for (const scope of scopes) {
     if (scope === 0) break;
     for (const reader = pdb.blob(Col.ImportScopeImports, scope); reader.remaining > 0; ) {
       const kind = reader.compressed();
-      const fields = Array.from({ length: IMPORT_FIELDS[kind] ?? 0 }, () => reader.compressed());
-      if (kind === IMPORT_NAMESPACE) namespaces.push(textAt(pdb, fields[0]));
+      const has = (part: string): boolean => IMPORT_PARTS[kind]?.includes(part) === true;
+      const alias = has('alias') ? textAt(pdb, reader.compressed()) : null;
+      const assembly = has('assembly') ? reader.compressed() : 0;
+      const namespace = has('namespace') ? textAt(pdb, reader.compressed()) : null;
+      imports.push({ kind, alias, assembly, namespace, type: has('type') ? readTypeToken(reader) : 0 });
     }
     scopes.add(pdb.get(Col.ImportScopeParent, scope));
   }
-  return namespaces;
+  return imports;
+}
+
+/** The namespaces of the plain `using` directives that a method is under. */
+export function importedNamespaces(pdb: Metadata, method: number): string[] {
+  return importsOf(pdb, method).flatMap(({ kind, namespace }) => (kind === IMPORT_NAMESPACE ? (namespace ?? []) : []));
 }

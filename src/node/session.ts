@@ -31,7 +31,7 @@ const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
 
 export interface FileOptions extends StyleOptions, LocateOptions {
-  /** A portable PDB to try before the embedded one and the one beside the input. */
+  /** A PDB to try before the embedded one and the one beside the input. */
   readonly pdb?: string;
   /** Folders to search for references, before the input's own and what is installed. */
   readonly referencePaths?: readonly string[];

@@ -83,7 +83,7 @@ describe('errors are one line', () => {
     [[], 64, 'give an assembly'],
     [['--tpye', 'X', SAMPLE], 64, '--type'],
     [['-p', SAMPLE], 64, '-o'],
-    [['-p', '-o', 'x', '-t', 'X', SAMPLE], 64, 'cannot be used with'],
+    [['-p', '-o', 'x', '-m', 'X', SAMPLE], 64, 'cannot be used with'],
     [['-l', 'x', SAMPLE], 64, 'c(lass)'],
     [['-lv', '7.9', SAMPLE], 64, 'not a C# version'],
     [['--lowered=tree', SAMPLE], 64, 'trees'],

@@ -3,7 +3,7 @@ import { open } from '../../src/index.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { Fuzzer, judge, loadSpecimens } from './fuzzer.ts';
 
-const FIXTURES = /^(cases\/|core\/flow|closures\/csharp2)/;
+const FIXTURES = /^(cases\/|core\/flow|closures\/csharp2|symbols\/)/;
 
 describeWithSdk('the fuzzer', () => {
   test('starts from containers that open', async () => {

@@ -4,16 +4,20 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { parseXml } from '@rgrove/parse-xml';
+import { dumpText } from '../../src/cli/pdb-text.ts';
 import { BadImageError, type Decompiler, LookupError, type OutputPart, type Report } from '../../src/index.ts';
 import { Decompiler as DecompilerOfEngine } from '../../src/library/decompiler.ts';
 import { Engine } from '../../src/library/engine.ts';
 import { assembliesAmong } from '../../src/library/inputs.ts';
+import { originalSources } from '../../src/library/original-sources.ts';
+import { dumpOf } from '../../src/library/pdb-dump.ts';
 import { resourcesOf } from '../../src/library/resources.ts';
 import { styleOf } from '../../src/library/style.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { MemoryArchive } from '../../src/metadata/containers/archive.ts';
 import { FrameworkApi } from '../../src/metadata/framework.ts';
 import { DirectoryIndex } from '../../src/metadata/pe.ts';
+import { PortablePdb } from '../../src/metadata/portable-pdb.ts';
 import { readDotnetApi } from '../../src/node/files.ts';
 import { Random } from '../generated/random.ts';
 import { compile } from '../support/compiler.ts';
@@ -22,6 +26,7 @@ import { net11 } from '../support/net11.ts';
 import { CONTAINERS } from './containers.ts';
 import { mutateBytes, mutateCell, mutateCode, mutateText } from './mutations.ts';
 import { heapOf, Specimen } from './specimen.ts';
+import { asWindowsPdb } from './windows-pdb.ts';
 
 /** Hundreds of times what any input here needs. */
 const HANG_MS = 20_000;
@@ -87,6 +92,14 @@ const facts: Input['ask'] = (decompiler) => {
   return { parts: [] };
 };
 
+const symbols: Input['ask'] = (decompiler) => {
+  decompiler.info();
+  const { file, symbols: found } = decompiler.engine.system.main;
+  if (found.pdb === null) return { parts: [] };
+  const sources = originalSources(found.pdb, null).sources.map(({ safePath, read }) => ({ path: safePath, content: read() }));
+  return { parts: [...sources, { path: 'text', content: dumpText(dumpOf(file, found.pdb)) }] };
+};
+
 /** Throws for XAML that is not well-formed. */
 const xaml: Input['ask'] = (decompiler) => {
   const results = decompiler.resources().flatMap(({ name }) => decompiler.xaml(name) ?? []);
@@ -148,16 +161,18 @@ export class Fuzzer {
 
   private damagedSymbols(random: Random): Input {
     const { name, bytes, pdb: sound, codes } = random.pick(this.withSymbols);
-    const pdb = sound?.slice() ?? new Uint8Array();
-    for (let left = 1 + random.below(40); left > 0; left--)
-      mutateBytes(random, pdb, { start: random.oneIn(20) ? 0 : 200, end: pdb.length });
+    const portable = sound?.slice() ?? new Uint8Array();
+    const isWindows = random.oneIn(2);
+    const pdb = isWindows ? asWindowsPdb(AssemblyFile.fromPe(bytes, name), new PortablePdb(portable, null)) : portable;
+    for (let left = 1 + random.below(isWindows ? 10 : 40); left > 0; left--)
+      mutateBytes(random, pdb, { start: random.oneIn(isWindows ? 2 : 20) ? 0 : 200, end: pdb.length });
     return {
       description: `the symbols of ${name}`,
       files: [
         ['A.dll', bytes],
         ['A.pdb', pdb],
       ],
-      ask: member(random.pick(codes).shownBy),
+      ask: random.oneIn(4) ? symbols : member(random.pick(codes).shownBy),
     };
   }
 

@@ -31,8 +31,12 @@ test('a table is named in any case or by its number, and may be one of the PDB',
   const text = unlower([SMALL, '--dump-table', 'typedef']).stdout;
   expect(text).toMatch(/^Row +Token +Flags +Name +Namespace +Extends +FieldList +MethodList\n1 +0x02000001 +0x00000000 +<Module> +- /);
   expect(unlower([SMALL, '--dump-table', '0x02']).stdout).toBe(text);
-  const [{ rows }] = JSON.parse(unlower([SMALL, '--dump-table', 'LocalVariable', '--json']).stdout);
+  const { rows } = JSON.parse(unlower([SMALL, '--dump-table', 'LocalVariable', '--json']).stdout);
   expect(rows).toContainEqual(expect.objectContaining({ Name: 'joined' }));
+  expect(JSON.parse(unlower([SMALL, '--dump-table', 'TypeDef', '--json']).stdout).rows.slice(0, 2)).toMatchObject([
+    { RID: 1, Token: '0x02000001', Attributes: 'NotPublic', Name: '<Module>', Namespace: '', BaseType: 'nil', MethodList: '1' },
+    { Attributes: 'Public, Abstract, Sealed, BeforeFieldInit', Name: 'Small' },
+  ]);
   expect(unlower([SMALL, '--dump-table', 'Nope'])).toMatchObject({ status: 64, stderr: expect.stringContaining('TypeRef') });
   for (const table of TABLES) expect(new Set(columnNames(table)).size, Table[table]).toBe(columnNames(table).length);
 });
@@ -79,7 +83,7 @@ describeWithSdk('metadata', () => {
     const folder = folderWith({ table, note: 'plain\r\n' });
     const path = await compile('', { flags: [`-res:${join(folder, 'table')},A.resources`, `-res:${join(folder, 'note')},../Note.txt`] });
     const names = ['A.resources', 'A.resources/count', 'A.resources/greeting', 'A.resources/views/main.bin', '../Note.txt'];
-    expect(unlower([path, '--list-resources']).stdout).toBe(`${names.join('\n')}\n`);
+    expect(unlower([path, '--list-resources']).stdout).toBe(`${names.slice(1).join('\n')}\n`);
     const listed = JSON.parse(unlower([path, '--list-resources', '--json']).stdout);
     expect(listed.map(({ type, size }) => `${type} ${size}`).slice(1)).toEqual(['Int32 4', 'String 6', 'Stream 3', 'Embedded 7']);
     expect(unlower([path, '--resource', '../note.txt']).stdout).toBe('plain\r\n');

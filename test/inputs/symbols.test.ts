@@ -72,7 +72,7 @@ describeWithSdk('symbols and documentation', () => {
     const { dll, pdb } = await built();
     const others = [
       [(await built(SOURCE.replaceAll('amount', 'stale'))).pdb, 'it belongs to another build'],
-      [bytesOf('Microsoft C/C++ MSF 7.00'), 'it is a Windows PDB'],
+      [bytesOf('Microsoft C/C++ program database 2.00'), 'it is not a PDB'],
       [pdb.subarray(0, 40), ''],
     ];
     for (const [other, reason] of others) {

@@ -1,7 +1,7 @@
 // From tokens and offsets to the members that the author wrote, and to their lines where there is a PDB.
 
 import { BadImageError } from '../../metadata/blob.ts';
-import { documentPath, type SourceLine, sourceLinesOf } from '../../metadata/source-lines.ts';
+import type { SourcePoint } from '../../metadata/debug-symbols.ts';
 import { Method } from '../../symbols/members.ts';
 import type { Place } from '../answers.ts';
 import { authorOf } from '../authors.ts';
@@ -17,15 +17,15 @@ const NOWHERE: Position = { source: null };
 
 /** A declaration that has no code is placed in the file of its type's first method. */
 function positionOf(symbol: Declared, offset: number): Position {
-  const pdb = symbol.module.symbols.pdb?.metadata;
-  if (pdb === undefined) return NOWHERE;
-  const linesOf = ({ token }: Method): SourceLine[] => sourceLinesOf(pdb, token);
+  const { pdb } = symbol.module.symbols;
+  if (pdb === null) return NOWHERE;
+  const linesOf = ({ token }: Method): SourcePoint[] => pdb.lines(token);
   try {
     const own = symbol instanceof Method ? linesOf(symbol) : [];
     const exact = own.findLast((point) => point.offset <= offset) ?? own[0];
-    if (exact) return { source: documentPath(pdb, exact.document), line: exact.line };
+    if (exact) return { source: pdb.pathOf(exact.document), line: exact.line };
     const sibling = typeOf(symbol).methods.find((method) => linesOf(method).length > 0);
-    return sibling ? { source: documentPath(pdb, linesOf(sibling)[0].document) } : NOWHERE;
+    return sibling ? { source: pdb.pathOf(linesOf(sibling)[0].document) } : NOWHERE;
   } catch (error) {
     if (!(error instanceof BadImageError)) throw error;
     return NOWHERE;

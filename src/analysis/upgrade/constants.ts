@@ -3,7 +3,6 @@
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { Col, Table } from '../../metadata/schema.ts';
-import { sourceLinesOf } from '../../metadata/source-lines.ts';
 import type { AttributeValue } from '../../symbols/attributes.ts';
 import { Attribute } from '../../symbols/attributes.ts';
 import type { Field } from '../../symbols/members.ts';
@@ -71,8 +70,8 @@ export function literalsIn(module: Module): Literal[] {
 
 /** A whole method stands for its statements where there is no PDB, and where the spot is its signature or its locals. */
 function statementOf({ module, holder, offset }: Spot): string {
-  const pdb = module.symbols.pdb?.metadata;
-  const start = pdb && offset >= 0 ? sourceLinesOf(pdb, holder).findLast((point) => point.offset <= offset)?.offset : undefined;
+  const { pdb } = module.symbols;
+  const start = pdb && offset >= 0 ? pdb.lines(holder).findLast((point) => point.offset <= offset)?.offset : undefined;
   return `${holder} ${start}`;
 }
 

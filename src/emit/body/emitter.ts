@@ -24,6 +24,7 @@ import { coerce } from './conversions.ts';
 import { dynamicCondition } from './dynamic/operations.ts';
 import { Expr } from './expr.ts';
 import { LabelledJumps } from './labelled-jumps.ts';
+import { constantsOf, withConstants } from './local-constants.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
 import { EXPRESSIONS, STATEMENTS } from './tables.ts';
@@ -48,6 +49,8 @@ export class BodyEmitter implements Site {
   results: Expr[] | null = null;
   /** The expressions that placeholders stand for. */
   readonly placeholders = new Map<Local, Expr>();
+  /** The constants that stand for literals. */
+  namedLiterals: ReadonlyMap<Node, Expr> | null = null;
   /** Set only while somebody asks where the text comes from. */
   private readonly observer: Observer | null;
   private readonly variables = new Map<Local, Expr>();
@@ -193,8 +196,10 @@ export class BodyEmitter implements Site {
       : this.value(node, this.known(Known.Boolean));
   }
 
-  block(node: Node = this.body.root): Syntax {
-    const written = syntax(Kind.Block, this.statements(node.kids));
+  /** `isOutermost` says that it is the block of the function itself. */
+  block(node: Node = this.body.root, isOutermost = node === this.body.root): Syntax {
+    const statements = isOutermost ? withConstants(this, () => this.statements(node.kids)) : this.statements(node.kids);
+    const written = syntax(Kind.Block, statements);
     return this.observer === null ? written : this.noteOrigin(written, node);
   }
 
@@ -270,7 +275,7 @@ export class BodyEmitter implements Site {
 
   private soleExpression(): Syntax | null {
     const { root, resultType, isIterator } = this.body;
-    if (root.kids.length !== 1 || isIterator) return null;
+    if (root.kids.length !== 1 || isIterator || constantsOf(this.body).length > 0) return null;
     const [only] = root.kids;
     if (only.op === Op.Throw) return this.version >= LanguageVersion.CSharp7 && only.kids.length > 0 ? this.expression(only).syntax : null;
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
@@ -336,7 +341,7 @@ export class BodyEmitter implements Site {
     }
   }
 
-  private noteName(text: string, escaped: string): void {
+  noteName(text: string, escaped: string): void {
     this.scope.addVariable(text);
     if (escaped !== text) this.scope.addVariable(escaped);
   }

@@ -26,6 +26,12 @@ export function nullLiteral(): Expr {
 
 /** A Const node, read as `wanted` if its bits allow. */
 export function constantValue(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: Type | null, hint = Hint.None): Expr {
+  const literal = literalOf(em, node, wanted, hint);
+  const named = em.namedLiterals?.get(node);
+  return named?.type === literal.type && Object.is(named.constant, literal.constant) ? named.spelled(named.syntax) : literal;
+}
+
+function literalOf(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: Type | null, hint: Hint): Expr {
   const value = node.operand;
   if (value === null) return nullLiteral();
   if (!isUntyped(node)) {

@@ -2,7 +2,7 @@ import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
-import { assign, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, Kind, keyword, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
@@ -10,8 +10,10 @@ import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
+import { declaredAnnotation, meansTheSame } from './declared-types.ts';
 import type { BodyEmitter } from './emitter.ts';
-import type { Emitters, Expr } from './expr.ts';
+import { type Emitters, Expr } from './expr.ts';
+import { tupleInPlace, withElementNames } from './operators/tuples.ts';
 
 export const variableEmitters: Emitters = {
   statements: {
@@ -30,13 +32,13 @@ export function canUseVar(em: BodyEmitter): boolean {
 
 /** The type in a variable's declaration, with `ref` if it is one. It notes the annotation for the variable's uses. */
 export function variableType(em: BodyEmitter, local: Local, given: Annotation | null = null, isInferred = false): Syntax {
-  const annotation = local.isDynamic ? Annotation.DYNAMIC : given;
+  const declared = declaredAnnotation(em, local);
+  const isAsGiven = !local.isDynamic && (declared === null || meansTheSame(declared, given));
+  const annotation = local.isDynamic ? Annotation.DYNAMIC : isAsGiven ? given : declared;
   em.annotate(local, annotation);
   const { type } = local;
   const written =
-    isInferred && !local.isDynamic
-      ? keyword('var')
-      : em.scope.type(type.kind === TypeKind.Null ? em.known(Known.Object) : type, annotation);
+    isInferred && isAsGiven ? keyword('var') : em.scope.type(type.kind === TypeKind.Null ? em.known(Known.Object) : type, annotation);
   if (type.hasPointer) em.scope.usedUnsafe = true;
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
@@ -56,10 +58,29 @@ function prefersVar(local: Local, value: Expr): boolean {
   return (type.args.length > 0 && type.known !== Known.Nullable && value.inner === null) || isUnspeakable(type);
 }
 
+/**
+ * A `new` or a tuple literal with the element names of its variable, so that `var` can stand for the type. The compiler also builds a
+ * tuple directly in a variable only if their names agree.
+ */
+function namedAsDeclared(em: BodyEmitter, local: Local, node: Node, value: Expr): Expr {
+  const declared = declaredAnnotation(em, local);
+  if (declared === null) return value;
+  const { kind, kids, text, symbol } = value.syntax;
+  if (kind === Kind.New && kids[0] !== NONE && value.type === local.type && !local.whole.declared?.dynamicFlags) {
+    const created = syntax(kind, [em.scope.type(local.type, declared), ...kids.slice(1)], text);
+    created.symbol = symbol;
+    return value.spelled(em.noteOrigin(created, node)).annotated(declared);
+  }
+  if (node.op !== Op.Tuple || !node.has(Flag.InPlace) || kind !== Kind.Tuple || !declared.names) return value;
+  const variable = new Expr(value.syntax, value.type).annotated(declared);
+  return withElementNames(em, value, declared.names) ?? new Expr(tupleInPlace(em, node, variable), value.type, Form.Tuple);
+}
+
 /** `T x = value` for an Assign whose variable is declared there. */
 export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax {
   const local = assignedVariable(node);
-  const value = em.typed(node.kids[Assign.Value], local.type);
+  const given = node.kids[Assign.Value];
+  const value = namedAsDeclared(em, local, given, em.typed(given, local.type));
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : value.shortest).syntax;

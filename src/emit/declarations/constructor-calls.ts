@@ -63,7 +63,7 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const emitter = new BodyEmitter(body, scope);
   const all = body.root.kids.filter((statement) => !isEmptyStatement(statement));
   const finish = (statements: Node[], initializer: Syntax, helper = NONE, note = NONE): ConstructorCode => {
-    const written = withUnsafeConfined(scope, () => emitter.block(block(statements)));
+    const written = withUnsafeConfined(scope, () => emitter.block(block(statements), true));
     const code = { ...NO_CODE, initializer, body: note === NONE ? written : syntax(Kind.Block, [note, ...written.kids]) };
     return { code, helper, isUnsafe: takeUnsafeWord(scope) !== '' };
   };

@@ -54,11 +54,12 @@ function declareVariables(method: Method, il: MethodBody): Body {
   const types = method.parameterTypes;
   for (let i = 0; i < types.length; i++) body.parameters.push(new Local(LocalKind.Parameter, types[i], i));
   if (il.localsToken === 0) return body;
-  const names = method.module.symbols.pdb?.localNames(method.token);
+  const declared = method.module.symbols.pdb?.locals(method.token);
   for (const { type, isPinned } of method.module.localVariables(il.localsToken, owner.args, method.typeArguments)) {
     const local = body.addLocal(LocalKind.Slot, type, body.locals.length);
     local.isPinned = isPinned;
-    local.name = names?.get(local.index) ?? '';
+    local.declared = declared?.get(local.index) ?? null;
+    local.name = local.declared?.name ?? '';
     body.features |= Feature.Locals | featuresOfType(type) | (isPinned ? Feature.Pinned : 0);
   }
   return body;

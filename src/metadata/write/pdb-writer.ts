@@ -1,7 +1,8 @@
 // Writes a portable PDB, with its sources embedded.
 
 import type { AssemblyFile } from '../assembly-file.ts';
-import { COMPILATION_OPTIONS, DECOMPILED_OPTION } from '../pdb.ts';
+import { DECOMPILED_OPTION } from '../debug-symbols.ts';
+import { RecordKind } from '../portable-pdb.ts';
 import { Col, rowOf, SCHEMA, Table, tableOf } from '../schema.ts';
 import { BlobWriter } from './blob-writer.ts';
 import type { DocumentInfo, MachineInfo, MethodInfo } from './debug-info.ts';
@@ -10,9 +11,6 @@ import { MetadataWriter, tableMask } from './metadata-writer.ts';
 const GUIDS = {
   cSharp: '3f5162f8-07c6-11d3-9053-00c04fa302a1',
   sha256: '8829d00f-11b8-4213-878b-770e8597ac16',
-  embeddedSource: '0e8a571b-6926-466e-b4ad-8ab04611f5fe',
-  hoistedScopes: '6da9a61e-f8c7-4874-be62-68bc5630df71',
-  asyncStepping: '54fd2ac5-e925-401a-9c2a-f94f171072f8',
 };
 const IMPORT_NAMESPACE = 1;
 const SLASH = 0x2f;
@@ -49,7 +47,7 @@ export class PdbWriter {
     const name = new BlobWriter().u8(SLASH);
     for (const part of path.split('/')) name.compressed(out.text(part));
     const document = out.addRow(Table.Document, [out.blob(name.bytes), out.guid(GUIDS.sha256), out.blob(sha256), out.guid(GUIDS.cSharp)]);
-    this.addRecord(Table.Document, document, GUIDS.embeddedSource, new BlobWriter().u32(size).put(deflated));
+    this.addRecord(Table.Document, document, RecordKind.EmbeddedSource, new BlobWriter().u32(size).put(deflated));
     const usings = new BlobWriter();
     for (const namespace of imports) usings.compressed(IMPORT_NAMESPACE).compressed(out.text(namespace));
     const importScope = out.addRow(Table.ImportScope, [this.moduleScope, out.blob(usings.bytes)]);
@@ -68,7 +66,12 @@ export class PdbWriter {
       kickoffs.add(method.machine.kickoff);
       this.addMachine(row, method.machine);
     }
-    this.addRecord(Table.Module, 1, COMPILATION_OPTIONS, new BlobWriter().put(new TextEncoder().encode(`${DECOMPILED_OPTION}\0unlower\0`)));
+    this.addRecord(
+      Table.Module,
+      1,
+      RecordKind.CompilationOptions,
+      new BlobWriter().put(new TextEncoder().encode(`${DECOMPILED_OPTION}\0unlower\0`)),
+    );
     for (const record of this.records.sort((a, b) => a[0] - b[0])) out.addRow(Table.CustomDebugInformation, record);
 
     const counts = Array.from({ length: Table.Document }, (_, table) => file.metadata.rowCount(table));
@@ -93,11 +96,11 @@ export class PdbWriter {
     this.out.addRow(Table.StateMachineMethod, [row, rowOf(kickoff)]);
     const scopes = new BlobWriter();
     for (const { start, end } of hoistedScopes) scopes.u32(start).u32(end - start);
-    if (hoistedScopes.length > 0) this.addRecord(Table.MethodDef, row, GUIDS.hoistedScopes, scopes);
+    if (hoistedScopes.length > 0) this.addRecord(Table.MethodDef, row, RecordKind.StateMachineHoistedLocalScopes, scopes);
     if (awaits === null) return;
     const stepping = new BlobWriter().u32(catchHandler + 1);
     for (const { yieldsAt, resumesAt } of awaits) stepping.u32(yieldsAt).u32(resumesAt).compressed(row);
-    this.addRecord(Table.MethodDef, row, GUIDS.asyncStepping, stepping);
+    this.addRecord(Table.MethodDef, row, RecordKind.AsyncMethodSteppingInformation, stepping);
   }
 
   private addRecord(table: Table, row: number, kind: string, { bytes }: BlobWriter): void {

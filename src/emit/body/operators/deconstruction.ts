@@ -6,6 +6,7 @@ import { Known } from '../../../symbols/known.ts';
 import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly } from '../casts.ts';
+import { declaredAnnotation } from '../declared-types.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { canUseVar, variableType } from '../variables.ts';
@@ -20,10 +21,13 @@ function partTypes(places: Node): readonly Type[] {
 }
 
 /** Whether `var (a, b)` would declare just these variables. */
-function isInferable(places: Node): boolean {
+function isInferable(em: BodyEmitter, places: Node): boolean {
   const types = partTypes(places);
   return places.kids.every((kid, i) =>
-    kid.op === Op.Tuple ? isInferable(kid) : kid.op === Op.Discard || (kid.has(Flag.Declares) && kid.type === types[i]),
+    kid.op === Op.Tuple
+      ? isInferable(em, kid)
+      : kid.op === Op.Discard ||
+        (kid.has(Flag.Declares) && kid.type === types[i] && (kid.op !== Op.Local || !declaredAnnotation(em, kid.operand))),
   );
 }
 
@@ -43,7 +47,7 @@ function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isI
 
 /** The left side of a deconstruction, or the variables of a `foreach`. `annotation` is that of the value taken apart. */
 export function deconstructionTarget(em: BodyEmitter, places: Node, annotation: Annotation | null): Syntax {
-  const isInferred = canUseVar(em) && isInferable(places);
+  const isInferred = canUseVar(em) && isInferable(em, places);
   const written = write(em, places, annotation, isInferred);
   return isInferred ? syntax(Kind.Declaration, [keyword('var'), written]) : written;
 }

@@ -1,4 +1,4 @@
-import { Annotation } from '../../../csharp/annotations.ts';
+import { Annotation, Mark } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { binary, Kind, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
@@ -7,6 +7,7 @@ import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { TupleFlag } from '../../../ir/op-flags.ts';
 import { Binary } from '../../../ir/parts.ts';
 import { castTo, exactly } from '../casts.ts';
+import { isTupleMember } from '../declared-types.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
@@ -47,15 +48,13 @@ export function tupleLiteral(em: BodyEmitter, node: Node): Expr {
   );
 }
 
-const RESERVED = /^(Item\d+|Rest|CompareTo|Deconstruct|Equals|GetHashCode|ToString)$/;
-
 /** The element names that C# infers for a tuple literal: `a` and `B` for `(a, x.B)`. */
 function inferredNames(em: BodyEmitter, literal: Syntax): (string | null)[] {
   const nameOf = (element: Syntax): string | null => {
     const last = element.kind === Kind.ConditionalAccess ? element.kids[0] : element;
     const simple = last.kind === Kind.Member ? last.kids[1] : last;
     const text = simple.kind === Kind.Name && simple.kids.length === 0 ? simple.text.replace('@', '') : null;
-    return text === null || RESERVED.test(text) || em.version < LanguageVersion.CSharp7_1 ? null : text;
+    return text === null || isTupleMember(text) || em.version < LanguageVersion.CSharp7_1 ? null : text;
   };
   const names = literal.kids.map(nameOf);
   return names.map((text) => (names.indexOf(text) === names.lastIndexOf(text) ? text : null));
@@ -76,6 +75,21 @@ function selfNamed(em: BodyEmitter, parts: readonly Expr[]): Expr {
   );
 }
 
+/** The same literal with these names for its elements. Null where C# would infer a name for one that is to have none. */
+export function withElementNames(em: BodyEmitter, literal: Expr, names: readonly (string | null)[]): Expr | null {
+  const { syntax: written, annotation } = literal;
+  const inferred = inferredNames(em, written);
+  if (inferred.some((text, i) => text !== null && !names[i])) return null;
+  const named = literal.spelled(namedElements(em, written, inferred, names));
+  return named.annotated(Annotation.of(Mark.None, names, annotation?.kids ?? []));
+}
+
+function namedElements(em: BodyEmitter, literal: Syntax, inferred: readonly (string | null)[], names: readonly (string | null)[]): Syntax {
+  const named = (kid: Syntax, i: number): Syntax =>
+    !names[i] || names[i] === inferred[i] ? kid : syntax(Kind.Argument, [kid], em.scope.identifier(names[i]));
+  return syntax(Kind.Tuple, literal.kids.map(named));
+}
+
 /** A tuple literal that is built directly in a variable whose element names are already fixed. */
 export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Syntax {
   const types = elementsOf(node.type) ?? [];
@@ -88,12 +102,7 @@ export function tupleInPlace(em: BodyEmitter, node: Node, variable: Expr): Synta
   const isTooNamed = inferred.some((text, i) => text !== null && names[i] === null);
   if (isTooNamed && em.version >= LanguageVersion.CSharp9 && types.length <= 7)
     return syntax(Kind.New, [NONE, syntax(Kind.Arguments, literal.kids), NONE]);
-  return syntax(
-    Kind.Tuple,
-    literal.kids.map((kid, i) =>
-      names[i] === null || names[i] === inferred[i] ? kid : syntax(Kind.Argument, [kid], em.scope.identifier(names[i])),
-    ),
-  );
+  return namedElements(em, literal, inferred, names);
 }
 
 export function tupleComparison(em: BodyEmitter, node: NodeOf<Op.TupleCompare>): Expr {
