@@ -2,9 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { PdbJob } from '../../src/library/pdb-job.ts';
-import { Pdb } from '../../src/metadata/pdb.ts';
+import { PortablePdb } from '../../src/metadata/portable-pdb.ts';
 import { makeToken, Table } from '../../src/metadata/schema.ts';
-import { sourceLinesOf } from '../../src/metadata/source-lines.ts';
 import { CODECS } from '../../src/node/codecs.ts';
 import { engineFor } from '../support/check-fixture.ts';
 import { compile } from '../support/compiler.ts';
@@ -43,12 +42,12 @@ export function generatedPdb(assembly: string): Uint8Array {
 /** The compiler's visible sequence points, each with whether one of ours starts at its offset. */
 export function comparePoints(assembly: string): { token: number; offset: number; line: number; isMatched: boolean }[] {
   const [theirs, ours] = [readFileSync(assembly.replace(/dll$/, 'pdb')), generatedPdb(assembly)].map(
-    (bytes) => new Pdb(bytes, null).metadata,
+    (bytes) => new PortablePdb(bytes, null),
   );
-  return Array.from({ length: theirs.rowCount(Table.MethodDebugInformation) }, (_, i) => makeToken(Table.MethodDef, i + 1)).flatMap(
-    (token) => {
-      const offsets = new Set(sourceLinesOf(ours, token).map(({ offset }) => offset));
-      return sourceLinesOf(theirs, token).map(({ offset, line }) => ({ token, offset, line, isMatched: offsets.has(offset) }));
-    },
-  );
+  return Array.from({ length: theirs.metadata.rowCount(Table.MethodDebugInformation) }, (_, i) =>
+    makeToken(Table.MethodDef, i + 1),
+  ).flatMap((token) => {
+    const offsets = new Set(ours.lines(token).map(({ offset }) => offset));
+    return theirs.lines(token).map(({ offset, line }) => ({ token, offset, line, isMatched: offsets.has(offset) }));
+  });
 }
