@@ -1,6 +1,7 @@
 // What a debugger needs to step through an async method or an iterator, and to show the variables that are its machine's fields.
 
 import { hoistedNumberOf, Role, roleOf } from '../../compiler/names/machines.ts';
+import { MAIN_WRAPPER, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import type { MachineInfo, OffsetRange } from '../../metadata/write/debug-info.ts';
@@ -16,8 +17,8 @@ const NO_SCOPE: OffsetRange = { start: 0, end: 0 };
 /** Nothing awaits an `async void` method or an async `Main`, so a debugger treats what they catch as unhandled. */
 function isUnawaited(kickoff: Method): boolean {
   if (kickoff.returnType.known === Known.Void) return true;
-  const entry = kickoff.declaring.methodsNamed('<Main>')[0];
-  return /^(Main|<Main>\$)$/.test(kickoff.name) && entry?.token === kickoff.module.file.cli.entryPoint;
+  const entry = kickoff.declaring.methodsNamed(MAIN_WRAPPER)[0];
+  return (kickoff.name === 'Main' || kickoff.name === TOP_LEVEL_MAIN) && entry?.token === kickoff.module.file.cli.entryPoint;
 }
 
 /** Null unless the method is a `MoveNext`. An `await` yields once it has stored the state, and resumes after its `leave`. */

@@ -108,6 +108,7 @@ export function followDataFlow(statements: readonly Item[][], claims: ReadonlyMa
     else stored.delete(place.variable);
   }
 
+  if (statements.every(([{ owner, node }]) => owner !== null || node.op === Op.Goto || isSharedExit(node))) return;
   const readers = new Map<Variable, OriginSpan>();
   for (const items of statements.toReversed()) {
     const place = placeOf(items);
