@@ -122,7 +122,7 @@ class AssignmentFlow {
         if (node.operand === this.local && !before && !this.hasNoFields()) this.isSafe = false;
         return before;
       case Op.Field:
-        return kids.length > 0 && this.isReference(kids[Instance.Receiver]) && this.isSettled(node.operand.definition)
+        return kids.length > 0 && this.isWhole(kids[Instance.Receiver]) && this.isSettled(node.operand.definition)
           ? before
           : this.sequence(kids, 0, before);
       case Op.Intrinsic:
@@ -284,6 +284,11 @@ class AssignmentFlow {
   /** Whether it gives the variable's address, as an `out` parameter does by itself. */
   private isReference(node: Node): boolean {
     return this.local.isParameter ? isLoad(node, this.local) : isAddressOf(node, this.local);
+  }
+
+  /** A field of a struct is read through its address, or from its value. */
+  private isWhole(receiver: Node): boolean {
+    return this.isReference(receiver) || (this.local.type.isValueType && isLoad(receiver, this.local));
   }
 
   /** A fixed buffer needs no assignment. */

@@ -10,7 +10,7 @@ import { OperandKind } from '../../metadata/opcodes.ts';
 import { Col } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { Event, Method, type Property } from '../../symbols/members.ts';
-import { NO_TYPES, sameTypes } from '../../symbols/type.ts';
+import { NO_TYPES, sameTypes, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { reportMismatch } from './failures.ts';
@@ -33,22 +33,22 @@ function isOfInterface({ owner }: Method, implementer: TypeDef): boolean {
 }
 
 /**
- * Where an accessor that is inherited from another assembly implements an interface's without being virtual, the compiler adds a private
- * method that calls it. It will add that again, provided that its search up the base classes ends at the same accessor.
+ * An accessor that implements an interface's cannot always be made virtual: it may be inherited from another assembly, or have an `in`
+ * parameter. The compiler then adds a private method that calls it, and will again if its search for the member ends at the same one.
  */
 export function isCompilersForwarder(method: Method): boolean {
   if (method.access !== Access.Private || !method.isVirtual || method.association !== null || !method.hasBody) return false;
   const [implemented, other] = method.explicitOverrides;
   const owner = implemented && !other && implemented.owner.isInterface ? implemented.association : null;
-  const { declaring, parameterTypes } = method;
-  if (!owner || !declaring.interfaces.includes(implemented.owner) || declaring.membersNamed(owner.name).length > 0) return false;
-  let base = method.owner.baseType;
-  while (base?.def && !base.def.isMissing && base.def.membersNamed(owner.name).length === 0) base = base.baseType;
-  const [found, overload] = base?.def?.methodsNamed(implemented.name) ?? [];
-  if (!base || !found || overload || found.access !== Access.Public || found.isVirtual || found.isStatic) return false;
-  const inherited = base.member(found);
-  if (inherited.returnType !== method.returnType || !sameTypes(inherited.parameterTypes, parameterTypes)) return false;
-  return unlessDamaged(() => onlyCalls(method, inherited));
+  if (!owner || !method.declaring.interfaces.includes(implemented.owner)) return false;
+  let home: Type | null = method.owner;
+  while (home?.def && !home.def.isMissing && home.def.membersNamed(owner.name).length === 0) home = home.baseType;
+  const callee = home?.def
+    ?.methodsNamed(implemented.name)
+    .map((found) => home.member(found))
+    .find(({ returnType, parameterTypes }) => returnType === method.returnType && sameTypes(parameterTypes, method.parameterTypes));
+  if (!callee || callee.access !== Access.Public || callee.isVirtual || callee.isStatic || !isSpelledAsAccessor(callee)) return false;
+  return unlessDamaged(() => onlyCalls(method, callee));
 }
 
 function onlyCalls(method: Method, callee: Method): boolean {

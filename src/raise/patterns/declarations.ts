@@ -84,6 +84,8 @@ export const referenceDeclaration: StatementRule<Op.Assign> = {
     const local = cursor.stored;
     if (!isVariable(local, cursor.previous.op === Op.Branch) || local.type !== value.operand || !local.type.isReferenceType) return false;
     const use = cursor.use();
+    // A variable that lives across an `await` is a field. The input cannot wait on the stack under its `this`, so it gets a temporary.
+    if (local.kind === LocalKind.Hoisted) noteInputs(value.kids[Unary.Operand], false, cursor.context);
     // A variable that a pattern declares has a slot to itself. If this one shares a slot, it is a temporary, and only the condition
     // may use it.
     const inCondition =

@@ -2,6 +2,7 @@
 //   t = n; new Span<T>(localloc(t * sizeof(T)), t)             =>    stackalloc T[n]
 //   if (c) t = stackalloc T[n]; else t = other; M(t);          =>    M(c ? stackalloc T[n] : other);
 
+import { needsInitializer } from '../creation/initializer-items.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
@@ -252,10 +253,16 @@ function dropSpill(cursor: Cursor, local: Local): boolean {
   return true;
 }
 
+function isInitializerOnly(place: Node): boolean {
+  return (place.op === Op.Field || place.op === Op.Property) && needsInitializer(place);
+}
+
 /** `a = F(); t = stackalloc T[n]; M(a, t);` is `M(F(), stackalloc T[n]);`. Variables read better, where they give the same IL. */
 function passAsOperand(cursor: Cursor, local: Local): boolean {
   if (local.addresses > 0 || !savesSpan(cursor, local) || cursor.context.settings.version < LanguageVersion.CSharp8) return false;
-  const site = isChainCall(cursor.next) || keepsSpill(cursor) ? SpillSite.find(cursor.next, local) : null;
+  const { next } = cursor;
+  const allowsNoStatement = isChainCall(next) || (next.op === Op.Assign && isInitializerOnly(next.kids[Assign.Place]));
+  const site = allowsNoStatement || keepsSpill(cursor) ? SpillSite.find(next, local) : null;
   if (site === null) return false;
   site.fill(cursor.current.kids[Assign.Value], cursor.body);
   retire(local);

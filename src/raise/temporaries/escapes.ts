@@ -24,7 +24,7 @@ function isRefStruct({ def }: Type): boolean {
   return def?.isValueType === true && def.isByRefLike;
 }
 
-function mayHoldAddress(type: Type): boolean {
+export function mayHoldAddress(type: Type): boolean {
   return type.isByRef || type.isPointer || isRefStruct(type);
 }
 

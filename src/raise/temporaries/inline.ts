@@ -4,25 +4,13 @@
 //
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
+import { mayHoldAddress } from './escapes.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import type { Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import {
-  type Calling,
-  isAssignment,
-  isCheckedEarly,
-  isComputedCondition,
-  isLoad,
-  isThis,
-  isTypeChecked,
-  isVariable,
-  localOf,
-  mayFault,
-  parameterIndex,
-  storedLocal,
-} from '../../ir/match.ts';
+import { type Calling, isAssignment, isCheckedEarly, isComputedCondition, isLoad, isThis, isTypeChecked, isVariable, localOf, mayFault, parameterIndex, storedLocal, isAddressOf } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
@@ -107,13 +95,34 @@ export const defaultReceiver: StatementRule<Op.Assign> = {
     const temporary = address.kids[AddressOf.Place].operand;
     const [place, value] = cursor.next.kids;
     if (place.op !== Op.Deref || !isLoad(place.kids[Deref.Address], target) || value.op !== Op.Default) return false;
-    if (temporary.inlining !== Inlining.ByRule || (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1)) return false;
+    if (temporary.inlining !== Inlining.ByRule) return false;
+    if (temporary.whole.parts === 1 && temporary.stores + temporary.uses > 1 && !isOnlyCleared(cursor, temporary)) return false;
     dropAddress(temporary);
     dropLoad(target);
     cursor.replace(2, store(target, addressOf(value).with(Flag.Temporary)));
     return true;
   },
 };
+
+/**
+ * Whether the slot's other uses all come shortly before, and each clears it before it passes its address on, as a run of calls like
+ * `F(x, default)` does for an `in` parameter. Nothing may be able to keep such an address.
+ */
+function isOnlyCleared(cursor: Cursor, temporary: Local): boolean {
+  if (temporary.stores + temporary.loads > 0 || !mayBeTemporary(temporary)) return false;
+  let left = temporary.addresses - 1;
+  for (let distance = -2; left > 0 && distance >= -MAX_REACH; distance--) {
+    const statement = cursor.at(distance);
+    const target = storedLocal(statement);
+    if (target?.inlining !== Inlining.Free || target.loads !== 2 || !isAddressOf(statement.kids[Assign.Value], temporary)) continue;
+    const { op, kids } = cursor.at(distance + 1);
+    const [place, value] = kids;
+    if (op === Op.Assign && place.op === Op.Deref && isLoad(place.kids[Deref.Address], target) && value.op === Op.Default) left--;
+  }
+  return left === 0 && !cursor.body.locals.some(({ inlining, type }) => inlining !== Inlining.Free && mayHoldAddress(type));
+}
+
+const MAX_REACH = 200;
 
 function discard(cursor: Cursor, local: Local, value: Node): boolean {
   setCounts(local, { stores: 0 });
