@@ -1,7 +1,7 @@
 import { withoutFilePrefix } from '../compiler/names/types.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { TypeFlags } from '../metadata/flags.ts';
-import { frameworkNamespaces, frameworkTypeNames } from '../metadata/framework.ts';
+import { frameworkNamespaces, frameworkTypeNames, isFrameworkAssembly } from '../metadata/framework.ts';
 import { EMPTY } from '../metadata/lists.ts';
 import { Col, Table, tableOf } from '../metadata/schema.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -74,6 +74,25 @@ export class Namespace {
   }
 }
 
+/**
+ * The packages of `System` types that the input's references need in turn. A rebuild gets them too, and their names join namespaces
+ * that most files import.
+ */
+function indirectSystemPackages({ main, resolver, unindexedReferences }: TypeSystem): AssemblyFile[] {
+  const seen = new Set([main.name, ...main.file.references().map(({ name }) => name)]);
+  const files = unindexedReferences.map(({ file }) => file);
+  for (const user of files) {
+    for (const reference of user.references()) {
+      if (!reference.name.startsWith('System.') || seen.has(reference.name)) continue;
+      seen.add(reference.name);
+      const isPackage = !isFrameworkAssembly(reference.name) && !reference.name.startsWith('System.Private.');
+      const file = isPackage ? resolver.resolve(reference, user) : null;
+      if (file) files.push(file);
+    }
+  }
+  return files.slice(unindexedReferences.length);
+}
+
 const indexes = new WeakMap<TypeSystem, NamespaceIndex>();
 
 export class NamespaceIndex {
@@ -104,6 +123,7 @@ export class NamespaceIndex {
       const isTopLevel = (row: number): boolean => tableOf(metadata.token(Col.ExportedTypeImplementation, row)) !== Table.ExportedType;
       this.add(reference.file, Col.ExportedTypeNamespace, Col.ExportedTypeName, isTopLevel);
     }
+    for (const file of indirectSystemPackages(system)) this.addDefinitions(file, false);
   }
 
   get(fullName: string): Namespace {

@@ -82,6 +82,39 @@ describeWithSdk('references', () => {
     expect(missingReferences).toEqual([]);
   });
 
+  test.for([
+    ['netstandard', '2:0:0:0', '(HttpStatusCode)429'],
+    ['netstandard', '2:1:0:0', 'HttpStatusCode.TooManyRequests'],
+  ])('an enum member is named only if %s %s has it', async ([core, version, written]) => {
+    const path = await assemble(
+      `.assembly extern ${core} { .ver ${version} } .assembly Old {}
+      .class public A extends [${core}]System.Object {
+        .method public static valuetype [${core}]System.Net.HttpStatusCode Later() { ldc.i4 429 ret }
+        .method public static valuetype [${core}]System.Net.HttpStatusCode Always() { ldc.i4 404 ret }
+      }`,
+      { name: 'Old' },
+    );
+    const { text } = open(readFileSync(path), { dotnetApi: readDotnetApi }).decompile();
+    expect(text).toContain(`Later() => ${written};`);
+    expect(text).toContain('Always() => HttpStatusCode.NotFound;');
+  });
+
+  test('a type of a package that only a reference needs makes no name ambiguous', async () => {
+    const type = (name: string) => `.class public ${name} extends [mscorlib]System.Object {}`;
+    const build = async (name: string, text: string) =>
+      readFileSync(await assemble(`.assembly extern mscorlib {} ${text} .assembly ${name} {}`, { name }));
+    const folder = folderWith({
+      'System.Extra.dll': await build('System.Extra', type('System.IO.Context')),
+      'Lib.dll': await build('Lib', `.assembly extern System.Extra {} .class public Lib.Base extends [System.Extra]System.IO.Context {}`),
+      'User.dll': await build(
+        'User',
+        `.assembly extern Lib {} ${type('Own.Context')}
+        .class public App.A extends [Lib]Lib.Base { .field public class [mscorlib]System.IO.Stream s .field public class Own.Context c }`,
+      ),
+    });
+    expect(unlower([join(folder, 'User.dll'), '-t', 'App.A']).stdout).toContain('public Own.Context c;');
+  });
+
   test('code that uses a missing library stays readable', async () => {
     const { status, stdout, stderr } = unlower([join(folderWith({ 'User.dll': (await built()).user }), 'User.dll')], nothingInstalled());
     expect([status, stderr]).toEqual([0, expect.stringMatching(/references not found.*: Lib\n$/)]);

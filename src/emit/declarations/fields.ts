@@ -12,10 +12,11 @@ import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied, preamble } from './attributes.ts';
 import { documented } from './documentation.ts';
 import { mappedValue } from './field-data.ts';
+import { hasInitAsSet } from './init-or-set.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { ACCESS_WORDS, hidingWord, IS_READ_ONLY, takeUnsafeWord } from './modifiers.ts';
 import { FIXED_BUFFER, planOf } from './plan.ts';
-import { hasInitAsSet, requiredWord } from './properties.ts';
+import { requiredWord } from './properties.ts';
 import { declaredType, modified } from './signatures.ts';
 
 export function isDecimalConstant(field: Field): boolean {

@@ -1,15 +1,13 @@
 // Properties, indexers and events.
 
-import { hasInitMark, isInitAccessor } from '../../compiler/init-accessors.ts';
-import { isRecordAsCompiled } from '../../compiler/shapes/records.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Event, type Method, type Property, RefKind } from '../../symbols/members.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
+import { isWrittenAsInit } from './init-or-set.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
 import { methodCode, NO_CODE, within } from './method-code.ts';
 import { methodAttributes } from './methods.ts';
@@ -26,18 +24,6 @@ import { planOf } from './plan.ts';
 import { COMPILER_SERVICES, pseudo, stringLiteral } from './pseudo-attributes.ts';
 import { declaredName } from './roles.ts';
 import { declaredType, implementedInterface, modified, parameterList, returnType } from './signatures.ts';
-
-/** Where a record is written as a class, `with` is written as stores to a clone. */
-export function isWrittenAsInit({ context }: FileScope, setter: Method): boolean {
-  const def = setter.declaring;
-  if (!isInitAccessor(setter) || context.settings.version < LanguageVersion.CSharp9 || !hasInitMark(setter)) return false;
-  return def.methodsNamed('<Clone>$').length === 0 || isRecordAsCompiled(def);
-}
-
-/** An `init` accessor may store to what is readonly. The `set` that stands for it may not, so neither fields nor struct can say so. */
-export function hasInitAsSet(scope: FileScope, def: TypeDef): boolean {
-  return def.properties.some(({ setter }) => setter !== null && isInitAccessor(setter) && !isWrittenAsInit(scope, setter));
-}
 
 export function requiredWord(scope: FileScope, entity: Entity): string {
   const isRequired = entity.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute');

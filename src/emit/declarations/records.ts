@@ -13,10 +13,11 @@ import { NO_TYPES, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists, Implied } from './attributes.ts';
+import { isWrittenAsInit } from './init-or-set.ts';
 import { sameSyntax } from './initializers.ts';
 import { hidingWord } from './modifiers.ts';
 import { planOf } from './plan.ts';
-import { isWrittenAsInit, requiredWord } from './properties.ts';
+import { requiredWord } from './properties.ts';
 import { declaredType } from './signatures.ts';
 
 const CLONE = '<Clone>$';

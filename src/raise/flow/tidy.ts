@@ -9,6 +9,7 @@ import { isBareVariable } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
+import { needsStatements } from '../spills/around-statements.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { jumpsBy } from './completion.ts';
 import { isStep } from './loops.ts';
@@ -111,7 +112,9 @@ function returnOf(value: Node, source: Node): Node {
 }
 
 function readsWellJoined(value: Node, previous: Node): boolean {
-  const [, whenTrue, whenFalse] = value.kids;
+  const [condition, whenTrue, whenFalse] = value.kids;
+  // Such an `&&` or `||` is computed in a variable, so its opposite, which joining has made of it, gives other IL.
+  if ((condition.op === Op.AndAlso || condition.op === Op.OrElse) && needsStatements(condition.kids[Binary.Right])) return false;
   // A `??` in an arm of `?:` jumps to the end of the whole expression, so its IL shows whether it was in one.
   if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[Binary.Left].type.isReferenceType)
     return whenFalse.has(Flag.Implied);

@@ -66,6 +66,14 @@ export function isTestedInPlace(local: Local, body: Body): boolean {
   return local.kind !== LocalKind.This && local.inlining !== Inlining.Free && !wasField(local, body);
 }
 
+/** The slot that held the input of each Dispatch, where that was a temporary. */
+const inputSlots = new WeakMap<Node, Local>();
+
+/** The compiler keeps a switch's temporary until the switch ends, so a statement whose input had the same slot is not inside it. */
+export function reusesInputSlot(statement: Node, dispatch: Node): boolean {
+  return inputSlots.has(dispatch) && inputSlots.get(statement) === inputSlots.get(dispatch);
+}
+
 export const inputTemporary: StatementRule<Op.Assign> = {
   name: 'input temporary',
   precedes: {
@@ -87,6 +95,7 @@ export const inputTemporary: StatementRule<Op.Assign> = {
       if (use?.up(1).op !== Op.Tuple) return false;
     }
     use.replace(0, heldAs(value, local.type));
+    if (isSwitched) inputSlots.set(user, local.whole);
     // A Debug build copies the input twice, so the value may be another such temporary.
     if (!isSwitched && cursor.context.compiler.isDebugBuild) noteInputs(value, false, cursor.context);
     retire(local);

@@ -7,7 +7,7 @@ import { heldAs, statement } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { retain, setCounts } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
-import { endsFlatFlow, isSharedLabel, storedLocal } from '../../ir/match.ts';
+import { endsFlatFlow, isBareReturn, isDefaultCase, isSharedLabel, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { caseOf, isDiscard, isKind, PatternKind } from '../../ir/patterns.ts';
@@ -245,6 +245,8 @@ class Recovery {
     if (graph.arms.length < 2 || isGuarded) return isGuarded;
     const isAboutMembers = [...graph.atoms].some(({ subject, test }) => subject.parent !== null && test === Test.Value);
     const leaves = graph.arms.filter(({ position }) => position >= graph.end && code.isJumpedTo(position) && !code.isExit(position)).length;
+    // The tests of a tuple jump to their sections. A `return` that a test falls into is that of an `if` in a plain switch's section.
+    if (dispatches > 0 && graph.inputs.length > 1 && this.returnsAmongTests(tests)) return false;
     if (dispatches > 0)
       return branches > 0 && (!isAboutMembers || branches > 1) && (graph.inputs.length === 1 || tests[tests.length - 1].op !== Op.Dispatch);
     if (
@@ -258,6 +260,14 @@ class Recovery {
     return last.op === Op.Goto && !last.has(Flag.Leave)
       ? graph.arms.length > 2
       : leaves > 1 && graph.atoms.size > 1 && graph.inputs.length === 1;
+  }
+
+  /** A jump to the default becomes a `return` too, where the default is the end of the method. */
+  private returnsAmongTests(tests: readonly Node[]): boolean {
+    const { code } = this;
+    const fallback = tests.find(({ op }) => op === Op.Dispatch)?.kids.find(isDefaultCase);
+    const isEarlyReturn = (node: Node, i: number): boolean => isBareReturn(node) && tests[i - 1]?.op === Op.Branch;
+    return fallback !== undefined && !code.isExit(code.target(labelOf(fallback))) && tests.some(isEarlyReturn);
   }
 
   /** How often the tests and guards name each label. */

@@ -15,6 +15,7 @@ import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { canComplete } from '../flow/completion.ts';
 import type { Range, Structurer } from '../flow/structurer.ts';
+import { reusesInputSlot } from './inputs.ts';
 
 interface Section {
   readonly label: Label;
@@ -193,7 +194,8 @@ function switchEnd(structurer: Structurer, range: Range, position: number): numb
   const isDefaultAlone = dispatch.kids.slice(1).every((one) => (list.positionOf(labelOf(one)) === last) === isDefaultCase(one));
   const limit = list.firstEntry(last + 1, range.end, position, range.end);
   const end = limit < 0 ? range.end : limit;
-  const returnsNothing = isBareReturn(list.at(last - 1)) && isMethodEnd(structurer, range, end);
+  const isAfter = isDefaultAlone && list.statements.slice(last, end).some((node) => reusesInputSlot(node, dispatch));
+  const returnsNothing = !isAfter && isBareReturn(list.at(last - 1)) && isMethodEnd(structurer, range, end);
   return sealedEnd(range, position, isDefaultAlone && end - last > 2 && !returnsNothing ? last : end);
 }
 

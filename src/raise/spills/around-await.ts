@@ -9,7 +9,7 @@ import { isCompoundable, leftOperand } from '../../ir/compound.ts';
 import { release, retire, setCounts } from '../../ir/counts.ts';
 import { findEagerUse, staysInPlace, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import { comparedWithNull, isLoad, isStackLoad, sameTree } from '../../ir/match.ts';
+import { comparedWithNull, isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Branch, Instance } from '../../ir/parts.ts';
 import { allowInlining, isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
@@ -61,8 +61,10 @@ export const spilledOperand: StatementRule<Op.Assign> = {
     if (local.inlining !== Inlining.Free && (value.op !== Op.Await || value.type !== local.type)) return false;
     const use = spilledUse(cursor.next, local);
     if (use === null || !mayBeTemporary(local) || !(hasAwait(value) || hasAwait(cursor.next))) return false;
-    if (local.inlining === Inlining.ByRule && local.addresses === 0 && spillsCondition(value) && !waitsOnStack(use) && !isPassedOn(use))
+    if (local.inlining === Inlining.ByRule && local.addresses === 0 && spillsCondition(value) && !isResultSlot(cursor, local, use))
       return false;
+    const copy = use.path.length === 2 && local.inlining === Inlining.ByRule ? storedLocal(use.up(1)) : null;
+    if (copy) copiesOfResults.add(copy);
     if (local.addresses === 0) use.replace(0, value);
     else if (isReceiver(use)) use.replace(1, addressOf(value).with(Flag.Temporary));
     else return false;
@@ -71,6 +73,14 @@ export const spilledOperand: StatementRule<Op.Assign> = {
     return true;
   },
 };
+
+/** The variables that took an awaited result from the compiler's slot. */
+const copiesOfResults = new WeakSet<Local>();
+
+/** Whether the slot that takes an awaited result is the compiler's. With `-debug+` the first one always is. */
+function isResultSlot({ context, body }: Cursor, local: Local, use: Use): boolean {
+  return waitsOnStack(use) || isPassedOn(use) || (!copiesOfResults.has(local) && !body.isRuntimeAsync && context.compiler.keepsVariables);
+}
 
 /** The ops whose IL pushes a field's owner, an array or a call site before their first operand. */
 const PUSH_FIRST = [Op.YieldReturn, Op.Await, Op.ArrayLiteral, Op.Collection, Op.Hole, Op.Concat, Op.Dynamic];

@@ -108,7 +108,7 @@ export const STATEMENTS: Cause<SpillSite> = {
   isIn: needsStatements,
   findSite: (user, result) => SpillSite.find(user, result),
   coalescesInto: (left, result) => left.type === result.type,
-  isCopyOfLeft: (local, { context }) => context.compiler.isDebugBuild && isUnnamedSlot(local),
+  isCopyOfLeft: (local, { context: { compiler } }) => isUnnamedSlot(local) && (compiler.isDebugBuild || compiler.keepsVariables),
   replace(cursor, count, result, value, site) {
     site.fill(value, cursor.body);
     retire(result);

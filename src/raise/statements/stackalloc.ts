@@ -2,7 +2,6 @@
 //   t = n; new Span<T>(localloc(t * sizeof(T)), t)             =>    stackalloc T[n]
 //   if (c) t = stackalloc T[n]; else t = other; M(t);          =>    M(c ? stackalloc T[n] : other);
 
-import { needsInitializer } from '../creation/initializer-items.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
@@ -21,6 +20,7 @@ import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 import { Clue } from '../clues.ts';
+import { needsInitializer } from '../creation/initializer-items.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, Pass, StatementRule } from '../pass.ts';
 import { SpillSite } from '../spills/around-statements.ts';

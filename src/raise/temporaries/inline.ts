@@ -4,13 +4,26 @@
 //
 //   s = a; t = F(); M(s, (&t).N());    =>    M(a, F().N());
 
-import { mayHoldAddress } from './escapes.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { addressOf, heldAs, negate, store } from '../../ir/build.ts';
 import { dropAddress, dropLoad, release, retire, setCounts } from '../../ir/counts.ts';
 import type { Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import { type Calling, isAssignment, isCheckedEarly, isComputedCondition, isLoad, isThis, isTypeChecked, isVariable, localOf, mayFault, parameterIndex, storedLocal, isAddressOf } from '../../ir/match.ts';
+import {
+  type Calling,
+  isAddressOf,
+  isAssignment,
+  isCheckedEarly,
+  isComputedCondition,
+  isLoad,
+  isThis,
+  isTypeChecked,
+  isVariable,
+  localOf,
+  mayFault,
+  parameterIndex,
+  storedLocal,
+} from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
@@ -24,6 +37,7 @@ import { inlineArrayHelper } from '../creation/inline-array.ts';
 import type { Cursor } from '../cursor.ts';
 import { faultsBeforeDeconstruction } from '../operators/targets.ts';
 import type { StatementRule } from '../pass.ts';
+import { mayHoldAddress } from './escapes.ts';
 
 export const inlineTemporary: StatementRule<Op.Assign> = {
   name: 'inline',
