@@ -94,7 +94,9 @@ describeWithSdk("a project's references", () => {
     expect(unlower(['verify', inputs[0]]).status).toBe(0);
   });
 
-  test('resources come back from a build with the same bytes, and experimental types compile', { timeout: 300_000 }, async () => {
+  test('resources come back from a build with the same bytes, and experimental types and formatters compile', {
+    timeout: 300_000,
+  }, async () => {
     const table = async (name: string, entries: string): Promise<string> => {
       const source = `using System.IO; var bytes = new MemoryStream(); var w = new System.Resources.ResourceWriter(bytes); ${entries}
         w.Generate(); System.Console.Write(System.Convert.ToBase64String(bytes.ToArray()));`;
@@ -108,9 +110,11 @@ describeWithSdk("a project's references", () => {
         'w.AddResource("b", new byte[] { 1, 2 }); w.AddResource("s;é", new MemoryStream([3])); w.AddResource("t", " <a>\\r\\n");',
       ),
       await table('Number.resources', 'w.AddResource("n", 5);'),
-      '-nowarn:TRY1',
+      '-nowarn:TRY1,SYSLIB0011',
     ];
-    const input = await compile('[System.Diagnostics.CodeAnalysis.Experimental("TRY1")] class New {} class User : New {}', { flags });
+    const source = `[System.Diagnostics.CodeAnalysis.Experimental("TRY1")] class New {}
+      class User : New { public System.Runtime.Serialization.IFormatter Formatter; }`;
+    const input = await compile(source, { flags });
     const folder = exportOf(input);
     expect(Object.keys(filesUnder(join(folder, 'Embedded resources')))).toEqual(['Mixed.b', 'Mixed.resx', 'Mixed.s-é', 'Number.resx']);
     build(folder);

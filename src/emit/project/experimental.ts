@@ -3,6 +3,7 @@
 import { Col, makeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { Attribute } from '../../symbols/attributes.ts';
 import type { Module } from '../../symbols/module.ts';
+import { targetOf } from '../../symbols/target.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
 
 const NAMESPACE = 'System.Diagnostics.CodeAnalysis';
@@ -52,4 +53,14 @@ export function experimentalIds({ main, directReferences }: TypeSystem): string[
     }
   }
   return [...ids].filter((id) => /^\w+$/.test(id)).sort();
+}
+
+const FORMATTER = /^System\.Runtime\.Serialization\.(?:I?Formatter|Formatters\.Binary\.BinaryFormatter)$/;
+
+/** The SDK makes an error of the warning that `BinaryFormatter` and its bases are obsolete, so a user of them had it suppressed too. */
+export function formatterIds(main: Module): string[] {
+  if (targetOf(main).family !== 'core') return [];
+  for (let row = main.metadata.rowCount(Table.TypeRef); row > 0; row--)
+    if (FORMATTER.test(main.typeNameAt(makeToken(Table.TypeRef, row)))) return ['SYSLIB0011'];
+  return [];
 }

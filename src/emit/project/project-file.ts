@@ -15,7 +15,7 @@ import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { type Asset, imageAssets } from './assets.ts';
 import { contentOf } from './content.ts';
 import { EmbeddedResources } from './embedded.ts';
-import { experimentalIds } from './experimental.ts';
+import { experimentalIds, formatterIds } from './experimental.ts';
 import { type PathClaims, type ProjectFile, safeFileName } from './files.ts';
 import { moniker, platformOf, usesWindowsForms } from './frameworks.ts';
 import type { Generators } from './generators.ts';
@@ -108,6 +108,7 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
     ...(usesNullableAnnotations(context) ? ['nullable'] : []),
     ...(isDocumented ? ['CS1591'] : []),
     ...experimentalIds(context.system),
+    ...formatterIds(context.system.main),
   ];
   if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable']);
   if (silenced.length > 0) list.push(['NoWarn', `$(NoWarn);${silenced.join(';')}`]);
