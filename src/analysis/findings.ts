@@ -41,6 +41,7 @@ const URL_FORMS = [
   new RegExp(`^(?:${OCTET}\\.){3}(?!0$)${OCTET}(?::\\d{1,5})?(?:/\\S*)?$`),
   /^(?:[a-z\d-]{1,63}\.){1,8}(?:com|net|org|io|ru|cn|xyz|top|info|biz|onion)(?::\d{1,5})?(?:\/\S*)?$/,
 ];
+const URL_IN_TEXT = /\b[a-z][a-z\d+.-]{1,15}:\/\/[^\s"'<>]*[^\s"'<>.,)]/gi;
 /** Names of XML namespaces, which nothing connects to. */
 const SCHEMA_NAME = /^http:\/\/(?:www\.w3\.org|schemas\.(?:microsoft\.com|xmlsoap\.org|openxmlformats\.org|datacontract\.org))\/\S*$/;
 const PATH_FORMS = [
@@ -79,10 +80,13 @@ function notableStrings(module: Module): NotableString[] {
   for (const { text, encoding, holder, resource } of searchLiterals(module, new Query('', { kinds: ['string'] }))) {
     const kind = encoding === 'entry point' ? null : kindOfText(text);
     if (kind === null) continue;
-    const key = `${encoding} ${text}`;
-    const entry = found.get(key) ?? { kind, text, ...(encoding && { encoding }), places: [] };
-    found.set(key, entry);
-    entry.places.push(resource === undefined ? placeOf(holder) : `resource ${resource}`);
+    const place = resource === undefined ? placeOf(holder) : `resource ${resource}`;
+    for (const part of (kind === 'URL' && text.match(URL_IN_TEXT)) || [text]) {
+      const key = `${encoding} ${part}`;
+      const entry = found.get(key) ?? { kind, text: part, ...(encoding && { encoding }), places: [] };
+      found.set(key, entry);
+      if (entry.places.at(-1) !== place) entry.places.push(place);
+    }
   }
   return ['URL', 'path', 'key'].flatMap((wanted) => [...found.values()].filter(({ kind }) => kind === wanted));
 }

@@ -173,12 +173,12 @@ function signatureFit(module: Module, text: string, query: Query): (entry: Entry
 
 /** The index leaves these out, so one is found only by its whole name. */
 function generatedTypesCalled(module: Module, texts: readonly string[]): TypeDef[] {
-  const wanted = texts.filter((text) => /[<@$]/.test(text)).map((text) => `.${text.replace(/`\d+/g, '').replaceAll('+', '.')}`);
+  const wanted = texts.filter((text) => /[<@$]/.test(text)).map((text) => `.${withoutGenerics(text)}`);
   const types: TypeDef[] = [];
   if (wanted.length === 0) return types;
   forEachRow(module, Table.TypeDef, (row) => {
     const def = module.typeDef(row);
-    if (isGeneratedType(def) && wanted.some((text) => `.${plainName(def).replaceAll('+', '.')}`.endsWith(text))) types.push(def);
+    if (isGeneratedType(def) && wanted.some((text) => `.${withoutGenerics(plainName(def))}`.endsWith(text))) types.push(def);
   });
   return types;
 }

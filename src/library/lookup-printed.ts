@@ -2,6 +2,7 @@
 
 import { type Declared, membersOf, symbolAt } from '../analysis/describe.ts';
 import { underOriginalNames, unspelled } from '../analysis/printed-names.ts';
+import { withoutGenerics } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { identifier } from '../csharp/identifiers.ts';
 import { distinctName } from '../emit/declarations/renames.ts';
@@ -10,11 +11,9 @@ import { Field, type Member } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 
-/** Without arity, and with one kind of separator. */
+/** Without type parameters, and with one kind of separator. */
 function keyOf(text: string): string {
-  return unspelled(text)
-    .replace(/`\d+/g, '')
-    .replace(/[+/]|::/g, '.');
+  return withoutGenerics(unspelled(text)).replaceAll('/', '.');
 }
 
 function keysOf(symbol: Declared): string[] {

@@ -65,6 +65,8 @@ function whyMethodIsFixed(method: Method): string | null {
   if (method.isConstructor || method.isStaticConstructor) return "a constructor has its type's name";
   if (method.association) return `it is named after ${displayName(method.association)}`;
   if (method.isSpecialName && name.startsWith('op_')) return 'an operator has no name of its own';
+  if (name === 'GetPinnableReference') return 'fixed finds it by its name';
+  if (method.hasAttribute('System.Runtime.CompilerServices.UnsafeAccessorAttribute')) return 'the runtime finds its target by its name';
   if (declaring.isDelegate) return 'the runtime provides it';
   if (name === 'Main' && method.token === method.module.file.cli.entryPoint) return 'C# starts a program only at Main';
   if (method.isCompilerGenerated && !isUnreadable(name)) return 'the compiler generates it';

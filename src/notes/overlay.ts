@@ -13,7 +13,7 @@ import { documentationId } from '../symbols/doc-ids.ts';
 import { Field, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { findByPath } from '../symbols/serialized-names.ts';
-import { NO_TYPES, type Type } from '../symbols/type.ts';
+import { NO_TYPES, Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { MadeNames } from './made-names.ts';
@@ -25,6 +25,8 @@ import { hasUnreadableNames } from './unreadable.ts';
 /** Their string arguments are names of parameters or members. */
 const NAMING_ATTRIBUTE =
   /^System\.(Runtime\.CompilerServices\.(CallerArgumentExpression|InterpolatedStringHandlerArgument)|Diagnostics\.CodeAnalysis\.(NotNullIfNotNull|MemberNotNull(When)?)|Reflection\.DefaultMember)Attribute$/;
+
+const COLLECTION_BUILDER = 'System.Runtime.CompilerServices.CollectionBuilderAttribute';
 
 /** It is also the resolver of the renamed type system. */
 export class Overlay implements ReferenceResolver {
@@ -130,7 +132,11 @@ class FileRenaming implements Renaming {
 
   argumentText(attributeRow: number, text: string): string {
     const { module } = this;
-    const { typeName } = new Attribute(module, attributeRow);
+    const attribute = new Attribute(module, attributeRow);
+    const { typeName } = attribute;
+    const builder = typeName === COLLECTION_BUILDER ? attribute.args[0].value : null;
+    const create = builder instanceof Type ? builder.def?.methodsNamed(text)[0] : undefined;
+    if (create) return this.overlay.newName(create) ?? text;
     const holder = NAMING_ATTRIBUTE.test(typeName)
       ? holderOf(module, module.metadata.token(Col.CustomAttributeParent, attributeRow))
       : null;

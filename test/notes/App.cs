@@ -28,6 +28,21 @@ namespace App
 
     record Point(int X, int Y);
 
+    class Tally
+    {
+        public Func<int, int> Double = cell => cell * 2;
+        public Tally() { }
+        public Tally(int start) => Console.WriteLine(start);
+        public static System.Linq.Expressions.Expression<Func<int, int>> Tree() => row => row;
+    }
+
+    [CollectionBuilder(typeof(Bag), "Create")]
+    class Bag
+    {
+        public static Bag Create(ReadOnlySpan<int> items) => new();
+        public IEnumerator<int> GetEnumerator() => null;
+    }
+
     delegate int Step(int from);
 
     static class Program

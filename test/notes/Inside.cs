@@ -24,7 +24,7 @@ static class Inside
 
     static string[] Notable() =>
     [
-        "10.1.2.3:4444", @"C:\Windows\Temp", @"Software\Microsoft\Windows\CurrentVersion\Run", "9f86d081884c7d659a2feaa0c55ad015",
+        "See https://example.org/help.", "10.1.2.3:4444", @"C:\Windows\Temp", @"Software\Microsoft\Windows\CurrentVersion\Run", "9f86d081884c7d659a2feaa0c55ad015",
         "4.0.0.0", "application/json", "http://www.w3.org/2001/XMLSchema", "ReadInt32BigEndianFromBuffer2", "and/or", @"^\d+\s\w+$", "yyyy/MM/dd",
     ];
 

@@ -51,6 +51,7 @@ describeWithSdk('unreadable names', () => {
       'Program.map@12-1': ['map@12-1', 'Program.map_004012_002D1'],
       'Program.adds (two) numbers()': ['Program.adds (two) numbers', 'Program.adds_0020_0028two_0029_0020numbers'],
       'Program.|Even|Odd|()': ['Program.|Even|Odd|', 'Program._007CEven_007COdd_007C'],
+      'Namespace1.Exception1.String_1': ['Exception1.String_1'],
       'Program.event()': ['Program.@event'],
     };
     for (const [meant, names] of Object.entries(same)) {
@@ -65,6 +66,14 @@ describeWithSdk('unreadable names', () => {
           name,
         ).toContain(meant);
     }
+  });
+
+  test('search finds an accessor as its property', async () => {
+    const assembly = openFile(await obfuscated());
+    for (const name of ['Exception1.String_1.get', 'get_String_1'])
+      expect(search([assembly], name, { kinds: ['property'] }).matches.map((match) => match.name)).toEqual([
+        'Namespace1.Exception1.String_1',
+      ]);
   });
 
   test('a diff gives one name to what both builds have, and tells a changed name', async () => {
@@ -103,6 +112,7 @@ describeWithSdk('what is inside', () => {
     await compile(text);
     const { strings, reaches } = findings(assembly);
     expect(strings.map(({ kind, text, places }) => `${kind} ${text} ${places}`)).toEqual([
+      'URL https://example.org/help Inside.Notable()',
       'URL 10.1.2.3:4444 Inside.Notable()',
       'URL http://example.org/gate.php Inside.Address()',
       'path C:\\Windows\\Temp Inside.Notable()',

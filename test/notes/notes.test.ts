@@ -88,7 +88,10 @@ describeWithSdk('notes', () => {
     rename('Outer.Inner', 'Nested');
     rename('Program.Quote value', 'class');
     rename('Square.Square side', 'edge');
-    rename('Point.Y', 'Height');
+    rename('Point Y', 'Height');
+    rename('Tally cell', 'each');
+    rename('Bag.Create', 'Make');
+    expect(() => rename('Tally.Tree row', 'line')).toThrow("no parameter or variable 'row'");
     for (const part of [
       'void Store(T item);',
       'void IStore<Square>.Store(Square item)',
@@ -99,6 +102,8 @@ describeWithSdk('notes', () => {
       'typeof(Outer<Square>.Nested), Feeling = Temper.Angry, Extra = Temper.Calm',
       'int @class, [CallerArgumentExpression("class")]',
       'class Square(int edge)',
+      'Double = each => each * 2;',
+      'CollectionBuilder(typeof(Bag), "Make")',
       'record Point(int X, int Height)',
     ])
       expect(text()).toContain(part);
@@ -116,6 +121,8 @@ describeWithSdk('notes', () => {
       'Program.Quote class',
       'Square edge',
       'Point.Height',
+      'Tally each',
+      'Bag.Make',
     ])
       rename(name, '');
     expect([state.notes.size, text()]).toEqual([0, before]);

@@ -10,8 +10,8 @@ import { ownTypeParameters, type Subject, SubjectIndex, subjectId } from '../../
 import { Method } from '../../src/symbols/members.ts';
 import { TypeDef } from '../../src/symbols/type-def.ts';
 
-/** The text of the file. Each override shares a note with what it overrides. */
-export function scrambledNotes(assembly: Decompiler, seed: number, withVariables = true): string {
+/** The text of the file. Each override shares a note with what it overrides. Constructors share their variables, which keep their names. */
+export function scrambledNotes(assembly: Decompiler, seed: number): string {
   const module = assembly.engine.system.main;
   const named = assembly.withNaming({ notes: new Map() });
   const families = new Families([module]);
@@ -24,7 +24,7 @@ export function scrambledNotes(assembly: Decompiler, seed: number, withVariables
     const isTwin =
       (symbol.association && symbol.association.accessor !== symbol) || (symbol.declaring.isDelegate && symbol.name !== 'Invoke');
     for (const { index } of isTwin ? [] : symbol.parameters) subjects.push({ kind: 'parameter', symbol, index });
-    if (withVariables && symbol.hasBody)
+    if (symbol.hasBody && !symbol.isConstructor)
       for (const { key } of variablesOf(named, symbol.token)) subjects.push({ kind: 'variable', symbol, key });
   }
   let state = seed;

@@ -67,18 +67,30 @@ export function namegiverOf(symbol: Declared): Declared {
   return method?.association ?? method ?? symbol;
 }
 
+/** A record's parameter and its property are one declaration. */
+function positionalProperty({ isConstructor, declaring }: Method, name: string): Declared | undefined {
+  const isPositional = ({ isCompilerGenerated, parameters }: Method): boolean =>
+    isCompilerGenerated && parameters.some((each) => each.name === name);
+  return isConstructor && declaring.methodsNamed('Deconstruct').some(isPositional) ? declaring.membersNamed(name)[0] : undefined;
+}
+
 /** Every variable of that name, where the scopes of several are apart. */
 function partsOf(assembly: Decompiler, shown: Declared, part: string, inGroup: (symbol: Declared) => Declared): Subject[] {
   const name = part.replace(/^@/, '');
   const generic = shown instanceof Method || shown instanceof TypeDef ? ownTypeParameters(shown) : [];
   const index = generic.findIndex((parameter) => parameter.name === name);
   if (index >= 0) return [{ kind: 'type parameter', symbol: inGroup(shown) as Method | TypeDef, index }];
-  const methods = shown instanceof TypeDef ? shown.methodsNamed(shown.isDelegate ? 'Invoke' : '.ctor').slice(0, 1) : accessorsOf(shown);
+  const constructors = shown instanceof TypeDef ? shown.methods.filter((method) => method.isConstructor || method.isStaticConstructor) : [];
+  const methods = !(shown instanceof TypeDef) ? accessorsOf(shown) : shown.isDelegate ? shown.methodsNamed('Invoke') : constructors;
   for (const method of methods) {
     const parameter = method.parameters.find((each) => (each.name || `arg${each.index}`) === name);
+    const property = parameter && positionalProperty(method, name);
+    if (property) return [{ kind: 'declaration', symbol: inGroup(property) }];
     if (parameter) return [{ kind: 'parameter', symbol: inGroup(method) as Method, index: parameter.index }];
   }
-  const variables = methods.flatMap((method) =>
+  // The variables of a field's initializer are in each constructor, and must be the same in all.
+  const homes = shown instanceof Method && shown.isConstructor ? shown.declaring.methodsNamed('.ctor') : methods;
+  const variables = homes.flatMap((method) =>
     method.hasBody ? variablesOf(assembly, method.token).map((each) => ({ method, ...each })) : [],
   );
   const found = variables.filter(({ local }) => local.name === name);

@@ -22,7 +22,11 @@ export function keyedVariables(body: Body): readonly KeyedVariable[] {
 function withKeys(functions: readonly Scope[], variables: readonly Variable[]): KeyedVariable[] {
   // A state machine's slots are those of its `MoveNext`, and not the method's own.
   const prefixes = new Map(functions.map(({ body }, i) => [body, i === 0 && body.sources === null ? '' : `f${i}.`]));
-  const parameters = functions.slice(1).flatMap((scope) => scope.body.parameters.map((local) => ({ local, scope })));
+  // The parameters of an expression tree have their names in strings, which the program can read.
+  const parameters = functions
+    .slice(1)
+    .filter(({ body }) => body.method !== body.parent?.method)
+    .flatMap((scope) => scope.body.parameters.map((local) => ({ local, scope })));
   const counts = new Map<string, number>();
   return [...parameters, ...variables].map(({ local, scope }) => {
     const isNumbered = local.index >= 0 && (local.kind === LocalKind.Slot || local.kind === LocalKind.Parameter);
