@@ -9,7 +9,7 @@ import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
 import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
-import { CompileError, type CompileOptions, compile, run } from '../support/compiler.ts';
+import { CompileError, type CompileOptions, compile, Hang, run } from '../support/compiler.ts';
 import type { Mode } from '../support/fixture.ts';
 import { assemble } from '../support/ilasm.ts';
 import { net11, RUNTIME_ASYNC } from '../support/net11.ts';
@@ -97,6 +97,12 @@ async function rebuild(text: string, options: CompileOptions, findings: Map<numb
   }
 }
 
+/** The line that each program printed, up to the first that did not end. */
+async function reportsOf(assembly: string, prelude: string): Promise<string[]> {
+  const output = await run(assembly, [prelude]).catch((error) => (error instanceof Hang ? error.output : Promise.reject(error)));
+  return output.match(/^Seed\d+\b.*/gm) ?? [];
+}
+
 /** Compiles, decompiles, recompiles and runs a batch of programs, which must print the same. */
 export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
   const prelude = await compile(PRELUDE, { name: 'Prelude' });
@@ -118,9 +124,18 @@ export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
     if (!findings.has(seed)) findings.set(seed, { seed, kind, detail });
   };
   for (const { member, reason } of failures) note(member, 'refused', reason);
-  const rebuilt = await rebuild(text, options, findings);
-  const [expected, actual] = await Promise.all([original, rebuilt].map(async (path) => (await run(path, [prelude])).trim().split('\n')));
+  const expected = await reportsOf(original, prelude);
   if (expected.length !== batch.count) throw new Error(`${original} did not run to its end: ${expected.slice(-5).join('\n')}`);
+  let rebuilt = await rebuild(text, options, findings);
+  let actual = await reportsOf(rebuilt, prelude);
+  // A program that hangs or ends the process is emptied too, so that those after it run.
+  while (actual.length < expected.length) {
+    const known = findings.size;
+    note(expected[actual.length], 'differs', 'hangs or ends the process');
+    if (findings.size === known) throw new Error(`${rebuilt} did not run to its end`);
+    rebuilt = await rebuild(text, options, findings);
+    actual = await reportsOf(rebuilt, prelude);
+  }
   for (const [i, line] of expected.entries()) if (line !== actual[i]) note(line, 'differs', `prints ${actual[i]} for ${line}`);
   for (const breach of breaches) note(breach.method, 'breaks the IR', describeBreach(breach));
   if (batch.needsSameIl) for (const { name } of compareIl(file, open(rebuilt)).methods) note(name, 'has other IL', name);

@@ -11,6 +11,16 @@ const RUN_TIMEOUT_MS = 30_000;
 
 export class CompileError extends Error {}
 
+/** A program that was stopped because it did not end. */
+export class Hang extends Error {
+  constructor(
+    assembly: string,
+    readonly output: string,
+  ) {
+    super(`${assembly} did not end`);
+  }
+}
+
 /** A compiler, the framework that it compiles against, and the `dotnet` that runs the result. */
 export type Toolchain = Omit<Sdk, 'folder'>;
 
@@ -28,12 +38,13 @@ export interface CompileOptions {
 interface Finished {
   readonly status: number | string;
   readonly output: string;
+  readonly isStopped: boolean;
 }
 
 function execute(program: string, args: readonly string[], cwd: string, timeout = 0): Promise<Finished> {
   return new Promise((resolve) => {
     execFile(program, args, { cwd, timeout, maxBuffer: 1 << 26 }, (error, stdout, stderr) =>
-      resolve({ status: error ? (error.code ?? error.signal ?? 1) : 0, output: stdout + stderr }),
+      resolve({ status: error ? (error.code ?? error.signal ?? 1) : 0, output: stdout + stderr, isStopped: error?.killed === true }),
     );
   });
 }
@@ -105,8 +116,8 @@ export async function run(assembly: string, libraries: readonly string[] = []): 
     writeFileSync(join(work, 'program.runtimeconfig.json'), JSON.stringify({ runtimeOptions: { framework, configProperties } }));
     writeFileSync(join(work, 'program.dll'), bytes);
     for (const path of libraries) writeFileSync(join(work, basename(path)), readFileSync(path));
-    const { status, output } = await execute(dotnet, ['program.dll'], work, RUN_TIMEOUT_MS);
-    if (status === 'SIGTERM') throw new Error(`${assembly} did not end`);
+    const { status, output, isStopped } = await execute(dotnet, ['program.dll'], work, RUN_TIMEOUT_MS);
+    if (isStopped) throw new Hang(assembly, output);
     writeFileSync(join(work, 'output.txt'), status === 0 ? output : `${output}\nexit status ${status}\n`);
   });
   return readFileSync(join(folder, 'output.txt'), 'utf8');
