@@ -6,6 +6,7 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { Change } from './answers.ts';
 import { breakingByAddition, breakingByChange, breakingByForwarders, breakingByRemoval } from './breaking.ts';
 import { type Declared, displayName, kindOf, symbolAt, typeOf } from './describe.ts';
+import { hidesChangedCall } from './diff-calls.ts';
 import { ASSEMBLY_ID, type DiffUnits, diffUnits, unitId } from './diff-units.ts';
 import type { Excerpt, ExcerptWork } from './excerpts.ts';
 import { Fingerprinter } from './fingerprints.ts';
@@ -208,8 +209,11 @@ export class Comparison {
     const [oldDeclaration, newDeclaration] = [old.declarationOf(id), fresh.declarationOf(id)];
     const [before, after] = [withSharedFields(oldDeclaration, newDeclaration), withSharedFields(newDeclaration, oldDeclaration)];
     if (isShown) {
+      if (symbol && !(was instanceof TypeDef && is instanceof TypeDef)) {
+        const [ours, theirs] = this.versions.map((version) => ({ module: version.module, text: version.textOf(id), il: version.ilOf(id) }));
+        return hidesChangedCall(ours, theirs) ? this.changeTo(id, { language: 'il', before: oldIl, after: newIl }) : null;
+      }
       // The text of a type or the assembly is only a header, which shows neither a layout nor code.
-      if (symbol && !(was instanceof TypeDef && is instanceof TypeDef)) return null;
       const [ours, theirs] = [layoutIn(before) + oldIl, layoutIn(after) + newIl];
       return ours === theirs ? null : this.changeTo(id, { language: 'il', before: ours, after: theirs });
     }

@@ -106,6 +106,23 @@ const CHANGES: [title: string, before: string, after: string, expected: string[]
     ],
   ],
   [
+    'another overload beside a change in the C#',
+    'class C { void F(long n) { } int G() { F(1); return 1; } }',
+    'class C { void F(long n) { } void F(int n) { } int G() { F(1); return 2; } }',
+    [
+      ['added C.F(int)', '+private void F(int n)', '+{', '+}'],
+      ['changed C.G()', '-    return 1;', '+    return 2;'],
+      [
+        'changed C.G()',
+        '-conv.i8',
+        '-call C::F(System.Int64): System.Void',
+        '-ldc.i4 1',
+        '+call C::F(System.Int32): System.Void',
+        '+ldc.i4 2',
+      ],
+    ],
+  ],
+  [
     'an order of constant initializers',
     'class C { int a = 1, b = 2; static int c = 3, d = 4; }',
     'class C { int b = 2, a = 1; static int d = 4, c = 3; }',
