@@ -11,6 +11,14 @@ describeWithSdk('generated programs', () => {
     expect(await checkRandomPrograms({ firstSeed: 201, count: 20, mode, variant: 'runtime-async' })).toEqual([]);
   });
 
+  // Each of these once came back with other behaviour: a reordered `try` in an iterator, and a cached lambda above other values on the stack.
+  test.each([
+    [10132, 'debug', 'shuffled'],
+    [11754, 'release', 'flattened'],
+  ] as const)('seed %i prints the same from a %s build that is %s', async (firstSeed, mode, variant) => {
+    expect(await checkRandomPrograms({ firstSeed, count: 1, mode, variant })).toEqual([]);
+  });
+
   test.each(['shuffled', 'flattened', 'woven', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
     const count = 30;
     const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });

@@ -68,7 +68,7 @@ function fillsOwnSlot(method: Method): boolean {
 }
 
 /** Whether it is a lambda or a local function. Its code is printed where it is used, so it may hold anything. */
-function holdsAuthorsCode(method: Method): boolean {
+export function holdsAuthorsCode(method: Method): boolean {
   return !method.isVirtual && (isLambda(method) || localFunctionName(method) !== null);
 }
 

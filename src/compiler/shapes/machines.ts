@@ -72,9 +72,14 @@ const GET_ASYNC_ENUMERATOR =
   `br:# -3 newobj:.ctor( =v0(${JOINS_TOKENS})?( v0)?)? ret`;
 
 /** `Dispose` chooses by the state which `finally` blocks to run, and clears fields. */
-const CHOICE = `try|ret|#|=?v#|sub|switch|endfinally|(?:b[a-z.]+|leave):#|this ldfld:${STATE}|this (?:# stfld:${STATE}|1 stfld:$disposing)|ceq|pop`;
-const CLEARING = 'this ldnull stfld:@|this ldflda:@ initobj';
-const FINALLY = 'this call:(?:<>m__Finally@ endfinally|<>__Finally@|MoveNext pop)';
+const CHOICE = `try|ret|#|=?v#|sub|switch|endfinally|(?:b[a-z.]+|leave):#|this ldfld:${STATE}|ceq|pop`;
+/** The arguments that the next enumerator starts from, and the current element, outlast `Dispose`. */
+const VARIABLE = '(?!<>[234]__)@';
+const CLEARING = `this ldnull stfld:${VARIABLE}|this ldflda:${VARIABLE} initobj`;
+const ENDING = 'this call:<>m__Finally@ endfinally|this -[12] stfld:<>1__state';
+/** Visual Basic sets a state in which `MoveNext` runs only the `finally` blocks. */
+const BASIC_ENDING = 'this # stfld:$State|this call:MoveNext pop';
+const MONO_ENDING = 'this -1 stfld:$PC|this 1 stfld:$disposing|this call:<>__Finally@';
 /** mcs repeats the end of a `foreach` or `using` in place. */
 const DISPOSAL =
   'this (?:this )?ldflda?:@|dup|box|isinst:IDisposable(?: dup)?(?: =v#)? stfld:@|isinst:IDisposable|constrained.|call:IDisposable::Dispose';
@@ -87,13 +92,35 @@ export function isMachineMember(method: Method): boolean {
   if (name !== 'GetEnumerator' && name !== 'GetAsyncEnumerator') return hasShape(method, SHAPES.get(name));
   const words = wordsOf(method);
   const withoutCopies = words.replace(expression(COPY, 'g'), '');
-  return matches(withoutCopies, name === 'GetEnumerator' ? GET_ENUMERATOR : GET_ASYNC_ENUMERATOR) || isStub(method, words);
+  const isMatch = matches(withoutCopies, name === 'GetEnumerator' ? GET_ENUMERATOR : GET_ASYNC_ENUMERATOR);
+  return (isMatch && choosesAsCompiled(words.split(' '))) || isStub(method, words);
+}
+
+/** Whether each test that fails leads to a new enumerator, and one that is used again still gets its arguments. */
+function choosesAsCompiled(words: readonly string[]): boolean {
+  const made = words.indexOf('newobj:.ctor');
+  const fresh = words[made - 1] === 'ret' ? made : made - 1;
+  return words.slice(0, Math.max(made, 0)).every((word, i) => {
+    const [, stem, distance] = /^(b[a-z.]+):(-?\d+)$/.exec(word) ?? [];
+    if (stem === undefined) return true;
+    const target = i + Number(distance);
+    // Before Roslyn, a Debug build computes the condition as `… br:2 1`.
+    if (stem !== 'br') return target === fresh || (target > i && words[target - 1] === 'br:2');
+    if (word === 'br:2') return true;
+    const skipped = words.slice(made + 1, target);
+    return (
+      target > made &&
+      (target === words.length || /^(v\d+|this)$/.test(words[target])) &&
+      !skipped.some((other) => /^ldflda?:(<>3__|<\$>|\$P_)/.test(other))
+    );
+  });
 }
 
 function isDispose(method: Method): boolean {
   const { declaring } = method;
   const words = wordsOf(method);
-  const parts = `${FINALLY}|${CLEARING}|${CHOICE}${declaring.fieldNamed('$PC') ? `|${DISPOSAL}` : ''}`;
+  const ending = declaring.fieldNamed('$PC') ? MONO_ENDING : declaring.fieldNamed('$State') ? BASIC_ENDING : ENDING;
+  const parts = `${ending}|${CLEARING}|${CHOICE}${ending === MONO_ENDING ? `|${DISPOSAL}` : ''}`;
   if (words.replace(expression(`(?:${parts})(?: |(?![^]))`, 'gy'), '') !== '') return isStub(method, words);
   // `finally` methods are only printed if `MoveNext` has the fault handler that goes with them. Without one, their code would be lost.
   const hasFault = (other: Method): boolean => other.hasBody && other.readBody().clauses.some(({ kind }) => kind === ClauseKind.Fault);

@@ -44,6 +44,11 @@ function typeWord({ def }: Type, method: Method): string {
   return def.namespace.startsWith('System') && !isImpostor ? def.name : `!${def.name}`;
 }
 
+/** Generated code boxes and clears only the types of its own fields and properties. Any other could bring in code of its own. */
+function isTypeOfMember(type: Type, { declaring }: Method): boolean {
+  return [...declaring.fields, ...declaring.properties].some((member) => member.type.withoutRef === type);
+}
+
 function wordOf(il: InstructionReader, method: Method, slots: number[]): string {
   const { opcode, operand, kind } = il;
   const { module, owner, typeArguments } = method;
@@ -63,10 +68,12 @@ function wordOf(il: InstructionReader, method: Method, slots: number[]): string 
       const qualifier = member.declaring === method.declaring ? '' : `${typeWord(member.owner, method)}::`;
       return `${stem}:${qualifier}${simpleName(member.name)}`;
     }
-    case OperandKind.Type:
-      return opcode === Opcode.Isinst || opcode === Opcode.Castclass
-        ? `${stem}:${typeWord(module.type(operand, owner.args, typeArguments), method)}`
-        : stem;
+    case OperandKind.Type: {
+      const type = module.type(operand, owner.args, typeArguments);
+      const word = typeWord(type, method);
+      const isStranger = word.startsWith('!') && !isTypeOfMember(type, method);
+      return opcode === Opcode.Isinst || opcode === Opcode.Castclass || isStranger ? `${stem}:${word}` : stem;
+    }
     case OperandKind.Token:
       return tableOf(operand) === Table.TypeDef || tableOf(operand) === Table.TypeSpec
         ? `${stem}:${typeWord(module.type(operand, owner.args, typeArguments), method)}`

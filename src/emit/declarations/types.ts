@@ -1,4 +1,5 @@
 import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { hasUnreachedCode } from '../../compiler/shapes/unreached.ts';
 import { indexersOf } from '../../csharp/member-lookup.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
@@ -248,7 +249,8 @@ export class TypeWriter {
       before = waiting.length;
       waiting = waiting.filter((i) => {
         const member = all[i];
-        if (!this.wanted.has(member) && !scope.referred.has(member)) return true;
+        const isStray = (member instanceof TypeDef || member instanceof Method) && hasUnreachedCode(member);
+        if (!this.wanted.has(member) && !scope.referred.has(member) && !isStray) return true;
         written[i] = member instanceof TypeDef ? this.type(member) : this.member(member, constructors);
         return false;
       });

@@ -70,7 +70,9 @@ function removeOnStack(list: Node[], test: number, cached: Local): boolean {
   const joined = list.slice(start + 1, test).find((copy) => isLoad(copy.kids[Assign.Value], cached));
   const label = labelOf(list[test]);
   list[at].kids[Assign.Value].with(Flag.Cached);
-  list.fill(NOP, start, test + 1).fill(NOP, at + 1, next);
+  // Copies of what lies under the delegate on the stack stay, since the code after the test may read them.
+  for (let i = start; i <= test; i++) if (i === start || i === test || isLoad(list[i].kids[Assign.Value], cached)) list[i] = NOP;
+  list.fill(NOP, at + 1, next);
   // The test jumps to the last `ret`, so this is an arm of a returned `?:`, and not one of two `return` statements. Keep that jump.
   if (joined && list[next].op === Op.Return && isLoad(list[next].kids[Return.Value] ?? NOP, made)) {
     list[next - 1] = assign(joined.kids[Assign.Place], value);

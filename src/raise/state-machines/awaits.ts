@@ -14,8 +14,8 @@ import { NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
-import { contains, walk } from '../../ir/walk.ts';
-import { storedState } from './dispatch.ts';
+import { contains, forEachLocal, walk } from '../../ir/walk.ts';
+import { RUNNING, storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
 import { type AsyncCode, expect, type Machine } from './machine.ts';
 
@@ -35,11 +35,35 @@ export function spillsCondition(condition: Node): boolean {
 }
 
 export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, Label>): void {
+  const saved = new Set<Local>();
   for (const list of machine.lists()) {
     for (let i = 0; i < list.length; i++) {
       const node = list[i];
-      if (isSuspension(machine, node)) raiseAwait(machine, list, joinDynamicSuspensions(machine, list, i), resumptions);
+      if (isSuspension(machine, node)) raiseAwait(machine, list, joinDynamicSuspensions(machine, list, i), resumptions, saved);
     }
+  }
+  // The stores on the way out and back in are gone, which is only right if nothing else reads what they stored.
+  if (saved.size > 0) forEachLocal(machine.body.root, ({ operand: local }) => expect(!saved.has(local), 'suspending changes a variable'));
+}
+
+/**
+ * Checks that the statements which suspend and resume do no more than that, and adds the variables that they use for it to `saved`.
+ * Compilers before Roslyn also save the stack there, and restore it to variables that are read later.
+ */
+function checkSaving(machine: Machine, statements: readonly Node[], awaiter: Local, saved: Set<Local>): void {
+  let isResumed = false;
+  for (const node of statements) {
+    isResumed ||= node.op === Op.Label;
+    const target = storedLocal(node);
+    if (target === null) continue;
+    expect(!target.isParameter, 'suspending changes a parameter');
+    if (!machine.isFromRoslyn) continue;
+    const value = node.kids[Assign.Value];
+    const source = value.op === Op.Cast || value.op === Op.As || value.op === Op.Box ? value.kids[Unary.Operand] : value;
+    expect(source.op === Op.Local || source.op === Op.Const || source.op === Op.Default, 'suspending computes a value');
+    if (target === machine.state) expect(!isResumed || storedState(machine, node) === RUNNING, 'resuming sets another state');
+    else if (target === awaiter) expect(source.op === Op.Local && saved.has(source.operand), 'an await resumes with another awaiter');
+    else if (target.kind !== LocalKind.Placeholder) saved.add(target);
   }
 }
 
@@ -79,7 +103,7 @@ function runsCode({ op, operand: method }: Node): boolean {
   return op === Op.Dynamic || ((op === Op.Call || op === Op.New || op === Op.Property) && method.declaring.name !== 'Tuple');
 }
 
-function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions: ReadonlyMap<number, Label>): void {
+function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions: ReadonlyMap<number, Label>, saved: Set<Local>): void {
   const awaiter = localOf(list[suspend].kids[Instance.FirstArgument]);
   let test = suspend - 1;
   let resume: Label | undefined;
@@ -91,6 +115,7 @@ function raiseAwait(machine: Machine, list: Node[], suspend: number, resumptions
   expect(list[done]?.op === Op.Goto && list[++done]?.op === Op.Label && list[done].operand === resume, 'an await resumes elsewhere');
   if (resume !== list[test].operand) for (done++; done < list.length && isSaving(list[done]); ) done++;
   expect(list[done]?.op === Op.Label && list[done].operand === list[test].operand, 'an await goes on elsewhere');
+  checkSaving(machine, list.slice(test + 1, done), awaiter, saved);
   foldAwaiter(machine, list, awaiter, test, done);
 }
 

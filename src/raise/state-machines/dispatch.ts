@@ -15,7 +15,7 @@ import { erase } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';
 import { type Landing, Selector } from './selector.ts';
 
-const RUNNING = -1;
+export const RUNNING = -1;
 
 /** The constant in `state = 3`. */
 export function storedState(machine: Machine, statement: Node): number | null {

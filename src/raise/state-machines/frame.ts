@@ -6,10 +6,11 @@
 import type { Label, Local } from '../../ir/body.ts';
 import { labelAt, load, statement } from '../../ir/build.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
-import { isInteger, localOf, storedLocal } from '../../ir/match.ts';
+import { isInteger, isNull, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance, Return, Try } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import { nextAction } from './flat-code.ts';
 import { expect, type Machine } from './machine.ts';
 
@@ -56,9 +57,25 @@ export function removeAsyncFrame(machine: Machine): Frame {
     expect(node.lastKid.op === Op.Local, 'the result is not a variable');
     result = node.lastKid.operand;
   }
+  expect(result === null || !epilogue.some((node) => storedLocal(node) === result), 'the result is replaced');
+  if (!machine.kickoff.isIterator) checkCompletion(handler, epilogue);
   root.kids = root.kids.slice(0, index).concat(block.kids);
   if (exit) root.kids.push(labelAt(exit));
   return { userCode: block.kids[0], exit, produce, result, hasFinallyMethods: false };
+}
+
+/** The handler must hand every exception to the task, and the normal way out must get as far as the result. */
+function checkCompletion(handler: Node, epilogue: readonly Node[]): void {
+  const firstStep = (list: readonly Node[]): Node =>
+    list.find(({ op, operand }) => op === Op.Goto || op === Op.Return || (op === Op.Call && !operand.isStatic)) ?? NOP;
+  const statements = handler.lastKid.kids;
+  const report = firstStep(statements);
+  const stores = statements.filter((node) => storedLocal(node) !== null && storedLocal(node) === localOf(report.lastKid ?? NOP));
+  expect(isCallOf(report, 'SetException') && stores.every((node) => !isNull(node.kids[Assign.Value])), 'an exception is not reported');
+  const catchesAll = handler.op === Op.Catch && (handler.operand.known === Known.Exception || handler.operand.known === Known.Object);
+  expect(catchesAll, 'only some exceptions are reported');
+  const isCompleted = isCallOf(firstStep(epilogue), 'SetResult') || !epilogue.some((node) => isCallOf(node, 'SetResult'));
+  expect(isCompleted, 'the result is skipped');
 }
 
 function isCallOf(node: Node, name: string): boolean {

@@ -22,22 +22,33 @@ interface Region {
 }
 
 /** Returns the labels that only stand for a jump out of a try block. */
-export function raiseIteratorFinally(machine: Machine): Map<Label, Node> {
+export function raiseIteratorFinally(machine: Machine, resumptions: ReadonlyMap<number, Label>): Map<Label, Node> {
   const { root } = machine.body;
   const proxies = new Map<Label, Node>();
   const outermost: Region = { parent: null, method: null, statements: [] };
   const regionOfState = readDispose(machine, outermost);
   const regions = assignRegions(machine, outermost, regionOfState);
+  const states = new Map([...resumptions].map(([state, label]) => [label, state]));
   const entered = new Set<Region>();
   const exits = new Set<Node>();
   for (const [index, node] of root.kids.entries()) {
     const region = regions[index];
     const { statements, parent } = region;
+    if (node.op === Op.Goto && root.kids[index - 1]?.op === Op.YieldReturn) {
+      const suspended = states.get(node.operand);
+      expect(suspended === undefined || regionOfState(suspended) === region, 'Dispose runs other finally blocks');
+    }
     const state = storedState(machine, node);
     const inner = state === null ? region : regionOfState(state);
     if (inner !== region) {
       expect(inner.method && !entered.has(inner), 'a try block has two entries');
       entered.add(inner);
+      // Where blocks were reordered, some of the try block comes before its entry.
+      if (inner.statements.length > 0) {
+        const start = machine.labelFor(node);
+        inner.statements.unshift(jumpTo(start).at(node));
+        inner.statements.push(labelAt(start));
+      }
       const handler = statement(Op.Finally, [block(machine.importInline(inner.method))]);
       statements.push(statement(Op.Try, [block(inner.statements), handler]).at(node));
       machine.body.features |= Feature.Finally;

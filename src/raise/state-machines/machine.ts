@@ -118,6 +118,7 @@ export class Machine implements AsyncCode {
     }
     const { body } = this;
     body.features |= imported.features;
+    for (const difference of imported.mismatches ?? []) body.addMismatch(difference);
     for (const local of imported.locals) body.locals.push(local);
     for (const label of imported.labels) body.labels.push(label);
     this.rewrite(imported.root);

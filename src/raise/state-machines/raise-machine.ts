@@ -49,6 +49,7 @@ export const raiseStateMachine: Pass = {
     body.locals = machine.body.locals.filter((local) => local.stores + local.uses > 0 || local.parts > 1);
     body.labels = machine.body.labels;
     body.sources = machine.body.sources;
+    body.mismatches = machine.body.mismatches;
     body.features |= machine.body.features | Feature.Locals | Feature.StateMachine | (kickoff.isAsync ? Feature.Async : Feature.None);
     scopeHints.set(body, machine.scopeHints);
     body.isAsync = kickoff.isAsync;
@@ -87,7 +88,7 @@ function raise(machine: Machine, context: Context): void {
     const awaitsInHandler = raiseHandlers(machine, root.kids, proxies);
     expect(!awaitsInHandler || context.settings.version >= LanguageVersion.CSharp6, 'a handler awaits');
   } else {
-    if (frame.hasFinallyMethods) proxies = raiseIteratorFinally(machine);
+    if (frame.hasFinallyMethods) proxies = raiseIteratorFinally(machine, resumptions);
     else inlineFinallyMethods(machine);
     dropStateStores(machine);
   }
