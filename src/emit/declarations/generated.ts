@@ -51,7 +51,10 @@ function isEmbeddedAttribute(def: TypeDef): boolean {
 
 const judgedInitializers = new WeakMap<Method, boolean>();
 
-/** Whether it is the static constructor that the compiler gives `<Module>`, which calls each method marked as a module initializer once. */
+/**
+ * Whether it is the static constructor that the compiler gives `<Module>`, which calls each method marked as a module initializer once.
+ * The compiler calls them in source order, which a rebuild only keeps within one type.
+ */
 export function runsMarkedInitializers(method: Method): boolean {
   if (!judgedInitializers.has(method))
     judgedInitializers.set(method, method.isStaticConstructor && method.hasBody && unlessDamaged(() => callsEachInitializer(method)));
@@ -62,13 +65,14 @@ function callsEachInitializer(method: Method): boolean {
   const { module } = method;
   const { code, clauses } = method.readBody();
   const isMarked = (candidate: Method): boolean => candidate.isStatic && candidate.hasAttribute(MODULE_INITIALIZER);
-  const uncalled = new Set<Member>(module.allTypes.flatMap((def) => def.methods.filter(isMarked)));
+  const uncalled = module.allTypes.flatMap((def) => def.methods.filter(isMarked));
+  if (uncalled.some(({ declaring }) => declaring !== uncalled[0].declaring)) return false;
   for (const il = new InstructionReader(code); il.next() && il.opcode !== Opcode.Ret; ) {
     if (il.opcode === Opcode.Nop) continue;
     const callee = il.opcode === Opcode.Call ? module.member(il.operand, NO_TYPES, NO_TYPES) : null;
-    if (callee === null || !uncalled.delete(callee) || hasGeneratedName(callee) || hasGeneratedName(callee.declaring)) return false;
+    if (callee === null || callee !== uncalled.shift() || hasGeneratedName(callee) || hasGeneratedName(callee.declaring)) return false;
   }
-  return uncalled.size === 0 && clauses.length === 0;
+  return uncalled.length === 0 && clauses.length === 0;
 }
 
 export function hasTopLevelStatements({ settings }: Context, def: TypeDef): boolean {
