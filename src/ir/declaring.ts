@@ -3,12 +3,15 @@
 import { RefKind } from '../symbols/members.ts';
 import { parameterIndex } from './match.ts';
 import { type Node, type NodeOf, Op } from './node.ts';
+import { AddressFlag } from './op-flags.ts';
 import { Assign, Catch, Foreach } from './parts.ts';
 
 const NO_VARIABLES: readonly NodeOf<Op.Local>[] = [];
 
 export function isOutArgument(call: Node, index: number): boolean {
-  if (call.kids[index].op !== Op.AddressOf) return false;
+  const argument = call.kids[index];
+  if (argument.op !== Op.AddressOf) return false;
+  if (argument.has(AddressFlag.Out)) return true;
   if (call.op !== Op.Call && call.op !== Op.New) return false;
   return call.operand.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
 }

@@ -39,6 +39,7 @@ class AssignmentFlow {
   private followed: Set<Routine> | null = null;
   private atBreak = true;
   private atContinue = true;
+  private atSwitch = false;
   /** The state where the condition last visited is false. */
   private whenFalse = false;
 
@@ -196,9 +197,12 @@ class AssignmentFlow {
       case Op.Return:
         if (!this.sequence(kids, 0, before) && this.local.isParameter) this.isSafe = false;
         return true;
+      case Op.GotoCase:
+        // Sections are taken to start as the switch does. After a jump into it from elsewhere, that may not hold.
+        if (!before && this.atSwitch) this.isSafe = false;
+        return true;
       case Op.Throw:
       case Op.YieldBreak:
-      case Op.GotoCase:
         this.sequence(kids, 0, before);
         return true;
       case Op.Fixed:
@@ -260,11 +264,13 @@ class AssignmentFlow {
       return state;
     }
     const sections = kids.slice(1);
-    const { fields } = this;
+    const { fields, atSwitch } = this;
+    this.atSwitch = state;
     for (const section of sections) {
       this.fields = fields && new Set(fields);
       this.sequence(section.kids, 0, state);
     }
+    this.atSwitch = atSwitch;
     return state || sections.some((section) => section.kids.some(isDefaultCase));
   }
 

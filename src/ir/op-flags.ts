@@ -2,6 +2,11 @@
 
 import { Op } from './node.ts';
 
+export enum AddressFlag {
+  /** It is an `out` argument of a method that no reference supplies. */
+  Out = 1 << 28,
+}
+
 export enum UnboxFlag {
   /** Its field is needed in the box itself, and not in a copy. */
   Written = 1 << 28,
@@ -88,6 +93,7 @@ export enum LockFlag {
 }
 
 interface OwnFlags {
+  [Op.AddressOf]: AddressFlag;
   [Op.Unbox]: UnboxFlag;
   [Op.Pattern]: PatternFlag;
   [Op.Convert]: ConvertFlag;

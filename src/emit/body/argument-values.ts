@@ -7,6 +7,7 @@ import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
 import { Kind, keyword, keywordCall, prefix, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { AddressFlag } from '../../ir/op-flags.ts';
 import { AddressOf } from '../../ir/parts.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { Known } from '../../symbols/known.ts';
@@ -57,7 +58,8 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
   // A handler is passed without its `ref`.
   if (node.op === Op.Interpolated) return em.expression(node);
   const { refKind } = method.parameters[index];
-  if (refKind === RefKind.Out) return outArgument(em, node, type.element, method, index, receiver);
+  if (refKind === RefKind.Out || (node.op === Op.AddressOf && node.has(AddressFlag.Out)))
+    return outArgument(em, node, type.element, method, index, receiver);
   if (node.has(Flag.Temporary) && node.op === Op.AddressOf && refKind !== RefKind.Ref)
     return em.typed(node.kids[AddressOf.Place], type.element);
   const variable = reference(em, node, type.element);

@@ -46,7 +46,9 @@ export const scopedVariables: Pass = {
     if (!hasFlows(body)) return;
     const flows: Flow[] = [];
     const blocks = new Map<Node, Node>();
+    let hasLabels = false;
     walk(body.root, (node) => {
+      hasLabels ||= node.op === Op.Label;
       const list = node.op === Op.For ? node.kids[For.Initializers] : node;
       if (list.op === Op.Block) for (const kid of list.kids) if (kid.op === Op.Assign && !blocks.has(kid)) blocks.set(kid, node);
       addFlows(node, node.kids[0]?.op === Op.Local ? (blocks.get(node) ?? null) : null, body, flows);
@@ -68,12 +70,20 @@ export const scopedVariables: Pass = {
         isChanged = true;
       }
     }
+    const referents: Local[] = [];
     for (const flow of flows) {
       const { into } = flow;
-      const isLater = into?.isScoped && !(flow === firsts.get(into) && isDeclaration(flow, into, body));
-      if (isLater) noteReferredTo(flow.value, safety);
+      // Among jumps, even a variable with one store may have to be declared before it.
+      const isLater = into?.isScoped && (hasLabels || !(flow === firsts.get(into) && isDeclaration(flow, into, body)));
+      if (isLater) addReferents(flow.value, safety, referents);
     }
-    body.breaksRefSafety = flows.some((flow) => reachOf(flow) > allowedBy(flow, safety));
+    for (const local of referents) {
+      if (local.isReferredTo) continue;
+      local.isReferredTo = true;
+      if (local.isScoped) for (const { into, value } of flows) if (into === local) addReferents(value, safety, referents);
+    }
+    // A captured variable cannot move out to the scope of what refers to it.
+    body.breaksRefSafety = referents.some(({ isCaptured }) => isCaptured) || flows.some((flow) => reachOf(flow) > allowedBy(flow, safety));
   },
 };
 
@@ -81,12 +91,13 @@ function isDeclaration({ block }: Flow, local: Local, { root }: Body): boolean {
   return local.stores <= 1 || block === root || (block !== null && mentions(block, local) === mentions(root, local));
 }
 
-function noteReferredTo(value: Node, safety: RefSafety): void {
-  if (value.op === Op.Local && value.operand.isScoped) value.operand.isReferredTo = true;
+function addReferents(value: Node, safety: RefSafety, referents: Local[]): void {
+  // What a `scoped` variable holds may go only as far as its own block.
+  if (value.op === Op.Local && value.operand.isScoped) referents.push(value.operand);
   if (safety.of(value) !== Reach.Method) return;
   const local = value.op === Op.AddressOf ? holderOf(value) : null;
-  if (local && !isRefStruct(local.type)) local.isReferredTo = true;
-  else for (const kid of value.kids) noteReferredTo(kid, safety);
+  if (local && !isRefStruct(local.type)) referents.push(local);
+  else for (const kid of value.kids) addReferents(kid, safety, referents);
 }
 
 function allowedBy({ place, into }: Flow, safety: RefSafety): Reach {

@@ -10,7 +10,9 @@ import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
+import { parameterIndex } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
+import { AddressFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
@@ -241,6 +243,7 @@ class Declarer {
           this.visitHeader(node, scope);
           break;
         case Bearing.Address:
+          if (node.op === Op.AddressOf && this.mustBeOut(parent, i)) node.with(AddressFlag.Out);
           if (kids[AddressOf.Place].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
             this.declaring.set(kids[AddressOf.Place], parent);
           this.visit(kids, 0, 1, node, scope);
@@ -256,6 +259,14 @@ class Declarer {
           if (this.hasClosures) this.mentionCaptured(node, scope);
       }
     }
+  }
+
+  /** A reference to a missing method does not tell `out` from `ref`, but C# passes a variable without a value only as `out`. */
+  private mustBeOut(call: Node, index: number): boolean {
+    if ((call.op !== Op.Call && call.op !== Op.New) || !call.operand.isMissing || parameterIndex(call, index) < 0) return false;
+    const place = call.kids[index].kids[AddressOf.Place];
+    const isFresh = place.op === Op.Local && !place.operand.isParameter && !place.operand.isCaptured && !this.extents.has(place.operand);
+    return isFresh && !this.hasLabels && !this.context.compiler.mayLeaveOutUnset;
   }
 
   /** A local function may be the first to assign a variable, which reads better declared before the call. */
@@ -287,7 +298,9 @@ class Declarer {
     // A loop whose condition declares a variable is compiled with its test at the top; see `top-tested-loops.ts`.
     const isInLoopTest = (site?.node.op === Op.While || site?.node.op === Op.For) && user.op !== Op.Assign && user.op !== Op.Pattern;
     const isInline = site === extent.scope && !isInLoopTest;
-    if (isInline && (user.op === Op.Assign || user.op >= Op.Pattern) && !this.isJumpedOver(extent)) {
+    // A pattern sets its variable only where it matches, which a later statement may know in a way that C# does not follow.
+    const isSurelySet = user.op === Op.Assign || user.op > Op.Pattern || (user.op === Op.Pattern && extent.last === extent.first);
+    if (isInline && isSurelySet && !this.isJumpedOver(extent)) {
       extent.mention.with(Flag.Declares);
       return;
     }
