@@ -171,9 +171,10 @@ export class OperatorResolution {
       found.push(...bounds.filter((bound) => !found.some((other) => other.method === bound.method && other.isLifted === bound.isLifted)));
     };
     for (const type of types) {
+      // Through a type parameter, even the operators of `Delegate` and `string` count as user-defined.
       for (
         let owner = type.isInterface ? null : effectiveClass(type);
-        owner !== null && !this.hasNoOperators(owner);
+        owner !== null && (type.parameter !== null || !this.hasNoOperators(owner));
         owner = owner.baseType
       ) {
         const applicable = declaredBy(owner);

@@ -45,6 +45,13 @@ export function isUncertain(type: Type): boolean {
   return type.element !== type ? isUncertain(type.element) : type.isPartlyUnknown || type.args.some(isUncertain);
 }
 
+/** The first class on the way from a type up to a member's owner that no reference supplies. It may have a member of the same name. */
+export function unknownClassBefore(type: Type, owner: Type): Type | null {
+  if (!type.isPartlyUnknown) return null;
+  for (let base = effectiveClass(type); base !== null && base.def !== owner.def; base = base.baseType) if (base.def?.isMissing) return base;
+  return null;
+}
+
 /** Whether `T?` is a nullable value type. */
 export function isLiftable(type: Type): boolean {
   return type.isValueType && type.known !== Known.Nullable && type.known !== Known.Void && !isRefLike(type);

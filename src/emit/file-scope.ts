@@ -2,6 +2,7 @@ import { type Annotation, tupleLength } from '../csharp/annotations.ts';
 import { identifier, isKeyword } from '../csharp/identifiers.ts';
 import { type Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 import { assign, Kind, keyword, member, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
+import { unknownClassBefore } from '../csharp/type-facts.ts';
 import type { Context } from '../ir/context.ts';
 import type { Attribute } from '../symbols/attributes.ts';
 import { Known } from '../symbols/known.ts';
@@ -324,6 +325,8 @@ export class FileScope {
       if (value !== null && (position !== Position.Receiver || value instanceof Method || value.type !== wanted?.type)) return 'other';
       const nested = names.nestedType(key);
       if (nested !== null) return this.inHeader && def === this.currentType ? 'other' : nested;
+      // A base class that no reference supplies may hide what an outer type declares.
+      if (wanted?.declaring && unknownClassBefore(def.type, wanted.declaring.type) !== null) return 'other';
       const parameter = position === Position.Type ? undefined : this.primaryParameterType(def, key);
       if (parameter !== undefined && (position !== Position.Receiver || parameter !== wanted?.type)) return 'other';
     }

@@ -1,6 +1,7 @@
 // The C# types that IL's untyped arithmetic most naturally has.
 
 import { isBitwise, isShift, Operator } from '../csharp/operators.ts';
+import { isArrayInterface, isVector } from '../csharp/type-facts.ts';
 import { isFloatCode, isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -121,8 +122,8 @@ export function mergeTypes(system: TypeSystem, a: Type, b: Type): Type {
     );
   }
   if (a.isInterface || b.isInterface) {
-    if (a.allInterfaces.includes(b) || (a.kind === TypeKind.Array && b.isInterface)) return b;
-    if (b.allInterfaces.includes(a) || b.kind === TypeKind.Array) return a;
+    if (hasInterface(system, a, b)) return b;
+    if (hasInterface(system, b, a)) return a;
   }
   if (
     a.kind === TypeKind.Array &&
@@ -135,6 +136,15 @@ export function mergeTypes(system: TypeSystem, a: Type, b: Type): Type {
   }
   for (let base: Type | null = a; base?.def; base = base.baseType) if (b.baseInstance(base.def) === base) return base;
   return system.type(Known.Object);
+}
+
+function hasInterface(system: TypeSystem, type: Type, face: Type): boolean {
+  if (type.kind !== TypeKind.Array) return type.allInterfaces.includes(face);
+  if (!isArrayInterface(face)) return system.type(Known.Array).allInterfaces.includes(face);
+  const { element } = type;
+  const [item] = face.args;
+  const isCovariant = element.isReferenceType && item.isReferenceType && mergeTypes(system, element, item) === item;
+  return isVector(type) && (element === item || isCovariant);
 }
 
 /** Whether a constant or other untyped value can be read as this type without changing its bits. */

@@ -101,6 +101,9 @@ export const OBJECT_ROWS: readonly Row[] = [
     'int32',
     'ldarg.0 dup ldc.i4.1 add starg 0 ldc.i4.2 ldarg.0 call int32 Helpers::Twice(int32) ldc.i4.2 newobj instance void int32[,]::.ctor(int32, int32, int32, int32) ldc.i4.1 callvirt instance int32 [System.Runtime]System.Array::GetLowerBound(int32)',
   ),
+  marked(on(['int32'], 'native int', 'ldc.i4.1 newarr native int dup ldc.i4.0 ldarg.0 stelem.i ldc.i4.0 ldelem.i')),
+  on(['uint8'], 'native int', 'ldc.i4.1 newarr native int dup ldc.i4.0 ldarg.0 stelem.i ldc.i4.0 ldelem.i'),
+  on([], 'native int', 'ldc.i4.1 newarr native int dup ldc.i4.0 ldc.i4.m1 stelem.i ldc.i4.0 ldelem.i'),
   marked(on([], 'object', 'ldc.i4.5 ldc.i4.2 newobj instance void int32[5...]::.ctor(int32, int32)')),
   marked(on([], 'object', 'ldc.i4.2 ldc.i4.3 newobj instance void int32[][]::.ctor(int32, int32)')),
 

@@ -34,9 +34,13 @@ public class Derived : Base
     public new string Title => "derived";
     public string this[long i] => "derived";
     public string Take(long n) => "derived";
+    public new string ToString() => "derived";
+    public static string Help() => "derived";
+    public class Part { }
 }
 
 public class Other { }
+public sealed class Leaf { }
 
 public struct Point
 {
@@ -52,6 +56,8 @@ public static class BaseExtensions
 
 public static class Api
 {
+    public static void Fill(out int value) => value = 4;
+    public static void Bump(ref int value) => value++;
     public static string Pick<T>(T value) => "generic";
     public static string Pick(int value) => "int";
     public static string Show(object value) => "object";
@@ -64,6 +70,7 @@ public static class Api
 class Mine : Derived, IEnumerable<int>
 {
     public string Peek() => Secret;
+    public string Inherited() => ((Base)this).Name + Name + ((Base)this).Title + Title + ((object)this).ToString();
     public IEnumerator<int> GetEnumerator() { yield return 1; }
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 }
@@ -106,8 +113,37 @@ static class Program
         Console.WriteLine($"{levels[0]} {wides[1]} {Mask.All} {Wide.Far} {(default(Point) with { X = x }).Y}");
     }
 
+    static string Help() => "program";
+    class Part { }
+    class Inner : Derived { public string Outer() => Program.Help() + new Program.Part(); }
+
+    static Derived Initialized()
+    {
+        var made = new Derived();
+        ((Base)made).Name = "set";
+        return made;
+    }
+
+    static readonly Derived Shared = new Derived { Name = "shared" };
+
+    static void Hidden(Derived derived, Mine mine)
+    {
+        Console.WriteLine(mine.Inherited() + new Inner().Outer() + Initialized().Name + Shared.Name);
+        Console.WriteLine(derived switch { Base { Name: "base" } => 1, Base { Name: "derived" } => 2, _ => 3 });
+    }
+
+    static void Tests(bool flag, Level level, Leaf leaf)
+    {
+        Console.WriteLine($"{(object)flag as Point?} {(object)flag is Base { Name: null }} {(object)level is int n && n > 0} {(object)leaf as Base}");
+        Api.Fill(out int filled);
+        Api.Bump(ref filled);
+        Console.WriteLine(filled);
+    }
+
     static void Main()
     {
+        Hidden(new Derived(), new Mine());
+        Tests(true, Level.High, new Leaf());
         Members(new Derived(), new Mine());
         Arguments(new Derived());
         Operators(new Derived(), new Mine());

@@ -26,6 +26,7 @@ import { bindsToLocalFunction } from './closures/local-functions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { defeatsInference, isDefaultArgument, paramsElements } from './implied-arguments.ts';
+import { despitePriority } from './outranked.ts';
 import { notePointers } from './references.ts';
 
 export interface BoundArguments {
@@ -325,7 +326,7 @@ export function bindList(em: BodyEmitter, receiver: Receiver, method: Method, li
     !method.isConstructor &&
     !method.isMissing &&
     !isUnspeakable(owner);
-  if (!canCast) return list.mostExplicit(receiver);
+  if (!canCast) return despitePriority(em, method, list.mostExplicit(receiver));
   const widened = castTo(em, receiver, owner);
-  return list.bind(widened) ?? list.mostExplicit(receiver.type?.isValueType ? receiver : widened);
+  return list.bind(widened) ?? despitePriority(em, method, list.mostExplicit(receiver.type?.isValueType ? receiver : widened));
 }

@@ -173,7 +173,9 @@ export function testedValue(em: BodyEmitter, value: Node, type: Type): Expr {
   if (from.isOpen || type.isOpen) return operand;
   const { kind, isImplicit } = em.binder.explicitTypeConversion(from, type.withoutNullable);
   const isDynamicTest = !isImplicit && (kind === ConversionKind.Reference || kind === ConversionKind.Unboxing);
-  return isDynamicTest || hasUnknownBase(from) || hasUnknownBase(type) ? operand : castTo(em, operand, em.known(Known.Object));
+  // A type that no reference supplies may be sealed, or unrelated to the other. In a tree the cast would add a node.
+  const isPlain = em.isInTree ? isDynamicTest || hasUnknownBase(from) || hasUnknownBase(type) : isDynamicTest && !from.def?.isMissing;
+  return isPlain || from.known === Known.Object ? operand : castTo(em, operand, em.known(Known.Object));
 }
 
 function asOperator(em: BodyEmitter, node: Node, tested: Type, isUnboxed = false): Expr {

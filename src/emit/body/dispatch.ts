@@ -15,6 +15,7 @@ import { Type } from '../../symbols/type.ts';
 import { explicitlyImplemented } from '../declarations/modifiers.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
+import { mayBeHidden } from './hidden-members.ts';
 import { overriderOf } from './overrides.ts';
 import { mayWriteThis } from './read-only.ts';
 import { token } from './tokens.ts';
@@ -55,7 +56,8 @@ export function isBaseAccess(em: BodyEmitter, node: Dispatched): boolean {
   if (!isUndispatched(node)) return false;
   if (skipsOverrides(em, node)) em.mismatch(`the IL calls ${nameOf(method)} without virtual dispatch`);
   if (!isThis(receiverOf(node)) || method.declaring === em.currentType || method.owner.isInterface) return false;
-  return (method.isVirtual && (!method.isFinal || method.isOverride)) || method.isMissing;
+  if (method.isMissing) return em.currentType === null || !mayBeHidden(em, em.currentType.type, method);
+  return method.isVirtual && (!method.isFinal || method.isOverride);
 }
 
 function nameOf(method: Method): string {

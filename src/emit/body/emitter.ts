@@ -25,6 +25,7 @@ import { dynamicCondition } from './dynamic/operations.ts';
 import { Expr } from './expr.ts';
 import { LabelledJumps } from './labelled-jumps.ts';
 import { constantsOf, withConstants } from './local-constants.ts';
+import { truthOperand } from './operator-calls.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
 import { EXPRESSIONS, STATEMENTS } from './tables.ts';
@@ -192,7 +193,7 @@ export class BodyEmitter implements Site {
     const isTruth =
       node.op === Op.Call && node.operand.name === 'op_True' && node.operand.isSpecialName && this.context.settings.raises('operators');
     return isTruth
-      ? this.typed(node.kids[Argument.First], node.operand.parameterTypes[0]).syntax
+      ? truthOperand(this, this.typed(node.kids[Argument.First], node.operand.parameterTypes[0]), node.operand)
       : this.value(node, this.known(Known.Boolean));
   }
 

@@ -3,7 +3,7 @@
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../csharp/operators.ts';
-import { assign, binary, Kind, keyword, literal, NONE, prefix, syntax } from '../../csharp/syntax.ts';
+import { assign, binary, Kind, keyword, literal, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Binary, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
@@ -42,12 +42,18 @@ export function operatorCall(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Typ
   }
   const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
   if (operator >= Operator.Implicit) return conversion(em, method, operands[0], operator === Operator.Implicit);
-  if (operator === Operator.True) return new Expr(syntax(Kind.Conditional, [operands[0].syntax, keyword('true'), keyword('false')]), type);
+  if (operator === Operator.True)
+    return new Expr(syntax(Kind.Conditional, [truthOperand(em, operands[0], method), keyword('true'), keyword('false')]), type);
   if (operator === Operator.Increment || operator === Operator.Decrement) return steppedCopy(em, operator, operands[0], type);
   if (operator >= Operator.Increment) throw new Error(`C# can only call ${method} as part of \`&&\``);
   const [a, b] = bindOperands(em, operator, method, operands);
   if (b && method.owner.known === Known.Decimal) return binaryOf(em, operator, a, b, type);
   return new Expr(b ? binary(operator, a.syntax, b.syntax) : prefix(token, a.syntax), type).annotated(annotationThrough(em, method, null));
+}
+
+/** The operand of `operator true`. A derived class may have one of its own, or a conversion to `bool`. */
+export function truthOperand(em: BodyEmitter, operand: Expr, method: Method): Syntax {
+  return exactly(em, operand, method.parameterTypes[0].withoutRef).syntax;
 }
 
 /** Writes `++` or `--` on a value. They need a variable, and the author's is not in the IL, so a copy is made. */

@@ -2,7 +2,7 @@ import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { effectiveClass } from '../../csharp/type-facts.ts';
+import { unknownClassBefore } from '../../csharp/type-facts.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -19,6 +19,7 @@ import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { mayBeHidden } from './hidden-members.ts';
 import { arrayIndex } from './pointers.ts';
 import { noteTailCall } from './prefixes.ts';
 import { calledReference, isUnguarded, madeWritable, writableReference } from './read-only.ts';
@@ -134,19 +135,7 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
   if (boxesAnyway) return unboxed(em, node);
   const expr = statically(em, em.expression(node, node.op === Op.Box ? owner : null));
   if (expr.type === null) return exactly(em, expr, owner);
-  return expr.type !== owner && mayHideMember(em, expr.type, owner) ? castTo(em, expr, owner) : expr;
-}
-
-/**
- * Whether a type that no reference supplies lies between a receiver and the owner of a member, and so may have one of the same name.
- * The type being written does not count: its receivers reach protected members, which a cast would put out of reach.
- */
-function mayHideMember(em: BodyEmitter, receiver: Type, owner: Type): boolean {
-  if (!receiver.isPartlyUnknown || em.isInTree || isUnspeakable(owner)) return false;
-  for (let def = em.currentType; def !== null; def = def.declaring) if (receiver.baseInstance(def) !== null) return false;
-  if (owner.isInterface) return true;
-  for (let type = effectiveClass(receiver); type !== null && type !== owner; type = type.baseType) if (type.def?.isMissing) return true;
-  return false;
+  return expr.type !== owner && mayBeHidden(em, expr.type, target) ? castTo(em, expr, owner) : expr;
 }
 
 export function baseReceiver(em: BodyEmitter): Expr {
@@ -190,9 +179,10 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
 }
 
 /** Whether the lookup of a simple name from here gets as far as a type's static members. */
-export function isInScope(em: BodyEmitter, { def }: Type, text: string): boolean {
+export function isInScope(em: BodyEmitter, owner: Type, text: string): boolean {
+  const { def } = owner;
   for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) {
-    if (em.scope.primaryParameterType(outer, text) !== undefined) return false;
+    if (em.scope.primaryParameterType(outer, text) !== undefined || unknownClassBefore(outer.type, owner) !== null) return false;
     if (outer.type.baseInstance(def) !== null) return true;
   }
   return false;

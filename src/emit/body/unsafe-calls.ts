@@ -5,8 +5,12 @@ import { targetOf } from '../../symbols/target.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
 
+const NAMESPACE = 'System.Runtime.CompilerServices';
+const PACKAGES_WITH_UNSAFE = ['System.Runtime.CompilerServices.Unsafe', 'System.Memory', 'System.Threading.Tasks.Extensions'];
+
 export function unsafeCall(em: BodyEmitter, method: string, typeArguments: readonly Type[], args: readonly Syntax[]): Syntax {
-  return invoke(em.staticMember('System.Runtime.CompilerServices', 'Unsafe', method, typeArguments), args);
+  if (!hasUnsafe(em, method)) em.mismatch(`the IL runs without Unsafe.${method}, which its framework lacks`);
+  return invoke(em.staticMember(NAMESPACE, 'Unsafe', method, typeArguments), args);
 }
 
 /** Whether the target has a static method of the framework's that stands in for an instruction. */
@@ -18,5 +22,13 @@ export function hasHelper({ system }: BodyEmitter, namespace: string, typeName: 
 }
 
 export function hasUnsafe(em: BodyEmitter, method: string): boolean {
-  return hasHelper(em, 'System.Runtime.CompilerServices', 'Unsafe', method);
+  const { main } = em.system;
+  const { family, isDeclared } = targetOf(main);
+  // Only .NET itself has the class. That it stands in for another framework does not count.
+  const isInReach =
+    family === 'core' ||
+    !isDeclared ||
+    main.findType(NAMESPACE, 'Unsafe') !== null ||
+    main.file.references().some(({ name }) => PACKAGES_WITH_UNSAFE.includes(name));
+  return isInReach && hasHelper(em, NAMESPACE, 'Unsafe', method);
 }

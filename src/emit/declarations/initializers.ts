@@ -104,6 +104,7 @@ export function emitDetached(scope: FileScope, from: Body, stores: Node[]): Init
   body.thisLocal = from.thisLocal;
   body.locals = from.locals.filter((local) => locals.has(local));
   body.features = from.features;
+  if (stores.length > 0) body.mismatches = from.mismatches;
   finishBody(body, scope.context);
   return emitInitializers(scope, new BodyEmitter(body, scope), body, body.root.kids);
 }

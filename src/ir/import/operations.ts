@@ -5,7 +5,7 @@ import { mnemonic, Opcode } from '../../metadata/opcodes.ts';
 import { Col, isTypeToken, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { SignatureHeader } from '../../metadata/signatures.ts';
 import type { TokenMap } from '../../metadata/token-map.ts';
-import { isPrimitiveCode, Known } from '../../symbols/known.ts';
+import { isPrimitiveCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { substituteSignature, Type, TypeKind } from '../../symbols/type.ts';
@@ -17,7 +17,7 @@ import { type IntrinsicName, intrinsic } from '../intrinsics.ts';
 import { isInteger, isThis } from '../match.ts';
 import { Flag, NO_KIDS, Node, Op } from '../node.ts';
 import { Binary, Instance } from '../parts.ts';
-import { accessType, binaryType, eitherSign, unaryType } from '../typing.ts';
+import { accessType, binaryType, eitherSign, StackKind, stackKind, unaryType } from '../typing.ts';
 import { BINARY, compare, convert, Family, TYPED, type TypedOpcode, zeroExtended } from './arithmetic.ts';
 import { featuresOfType } from './features.ts';
 import { type MemberUse, memberUsesOf, resolveUse } from './members.ts';
@@ -83,6 +83,9 @@ export class OperationImporter {
     else {
       const value = stack.pop();
       if (family === Family.Stind) stack.holdReference(type);
+      // The standard extends the sign, and .NET 10 on x64 does not.
+      else if (stackKind(type) === StackKind.Native && mayBeNegativeInt32(value))
+        this.body.addMismatch('the IL stores an int32 in an array of native integers, which runtimes extend in different ways');
       // The opcodes for storing do not tell `short` from `ushort`.
       const stored = family === Family.Stind && value.op !== Op.Const ? accessType(value.type, type, true) : type;
       this.storeTo(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value);
@@ -337,4 +340,9 @@ export function countCancelledAddress(place: Node, isStore: boolean): void {
   dropAddress(place.operand);
   if (isStore) addStore(place.operand);
   else addLoad(place.operand);
+}
+
+function mayBeNegativeInt32({ op, type }: Node): boolean {
+  const isNarrowUnsigned = sizeOfCode(type.code) < 4 && (isUnsignedCode(type.code) || type.code === Known.Boolean);
+  return stackKind(type) === StackKind.Int32 && op !== Op.Const && !isNarrowUnsigned;
 }

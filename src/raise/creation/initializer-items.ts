@@ -7,6 +7,7 @@
 import { isInitAccessor } from '../../compiler/init-accessors.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
+import { unknownClassBefore } from '../../csharp/type-facts.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
@@ -49,6 +50,8 @@ export class InitializerItems {
   count = 0;
   /** Whether C# allows one of the items only in an initializer. */
   isObligatory = false;
+  /** Whether a class that no reference supplies may hide a member that an item names. Only a statement can have a cast against that. */
+  mayBeHidden = false;
   private readonly cursor: Cursor;
   private readonly object: Local;
   private readonly isWith: boolean;
@@ -114,6 +117,8 @@ export class InitializerItems {
     for (let i = 0; i < added.length; i++) {
       const access = added[i];
       const nested = access === path[path.length - 1] ? null : new Level(access.type, access);
+      const member = access.op === Op.Element ? null : (access.operand as Field | Method);
+      this.mayBeHidden ||= member !== null && !member.isStatic && unknownClassBefore(level.type, member.owner) !== null;
       level.items.push(nested ?? statement);
       level.isCollection = access.op === Op.Call;
       if (access.kids.length === 1 && access.op !== Op.Call) level.names.add(nameOf(access));

@@ -10,12 +10,12 @@ import { dropAddress, dropLoad, retire } from '../../ir/counts.ts';
 import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isCall, storedLocal } from '../../ir/match.ts';
-import { NO_KIDS, Node, Op } from '../../ir/node.ts';
+import { NO_KIDS, NOP, Node, Op } from '../../ir/node.ts';
 import { InitializerFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Initializer, Instance, Unary } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
-import { GenericParamFlags } from '../../metadata/flags.ts';
+import { GenericParamFlags, TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
@@ -41,6 +41,7 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     if ((!isNew && !isCopy && original === null) || value.type !== local.type) return false;
     const items = new InitializerItems(cursor, local, value.type, !isNew);
     if (items.count === 0 || items.leavesIndex) return false;
+    if (items.mayBeHidden && !items.isObligatory && !holdsOnlyExpressions(cursor)) return false;
     const remaining = local.uses - items.count;
     const use = local.inlining !== Inlining.Free && remaining === 1 ? findFirstUse(cursor.at(items.end), local) : null;
     const isInlined = use !== null && takesValue(use) && (items.isObligatory || isCompilers(cursor, local, use, items, isCopy));
@@ -57,6 +58,16 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     return true;
   },
 };
+
+/** Whether the code comes from field initializers or from the arguments of another constructor, where the author had no statements. */
+function holdsOnlyExpressions(cursor: Cursor): boolean {
+  const { method } = cursor.body;
+  if (method.isStaticConstructor) return (method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
+  if (!method.isConstructor) return false;
+  const isChained = (node: Node): boolean => node.op === Op.Call && node.operand.isConstructor && !node.operand.owner.isValueType;
+  for (let distance = 1; cursor.at(distance) !== NOP; distance++) if (contains(cursor.at(distance), isChained)) return true;
+  return false;
+}
 
 /** Whether `new T()` is `default(T)`. From C# 10 a struct may have a constructor without parameters, which `new` would run. */
 function isMadeAsDefault({ def, isValueType }: Type, { context }: Cursor): boolean {

@@ -2,10 +2,12 @@
 // steps for those patterns must be the steps that the graph takes.
 
 import { LanguageVersion } from '../../csharp/language.ts';
+import type { Site } from '../../csharp/results.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import { PatternKind, shapeOf } from '../../ir/patterns.ts';
+import { siteOf } from '../creation/countable.ts';
 import { type Demand, Search } from './cubes.ts';
 import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from './decisions.ts';
 import { decide, follows, precondition } from './facts.ts';
@@ -29,19 +31,19 @@ export function inferPatterns(reader: TestReader, entry: Decision, arms: readonl
   if (isTooLarge(reader, body)) return null;
   for (const atom of reader.atoms) if (!suitsUnions(atom, context)) return null;
   const search = new Search(context.binder, entry);
-  const patterns = searchPatterns(reader, search, arms, context);
+  const patterns = searchPatterns(reader, search, arms, siteOf(body));
   if (!search.spend(0)) sizeLimits.set(body, reader.atoms.size / 2);
   return patterns;
 }
 
-function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], context: Context): Node[] | null {
+function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], site: Site): Node[] | null {
   const root = reader.root();
   const demands = search.demands(arms);
   if (demands === null) return null;
   const patterns: Node[] = [];
   const steps: Steps[] = [];
   for (let i = 0; i < arms.length; i++) {
-    const builder = new PatternBuilder(context.binder, demands[i].order);
+    const builder = new PatternBuilder(search.binder, site, demands[i].order);
     const built = builder.either(root, demands[i].cubes, arms[i].bindings);
     if (builder.hasFailed) return null;
     patterns.push(built.node);

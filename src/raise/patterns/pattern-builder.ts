@@ -1,8 +1,11 @@
 // Writes what an arm asks for as a pattern, together with the steps that the compiler would make of that pattern.
 
 import type { Binder } from '../../csharp/binder.ts';
+import { INDEXERS } from '../../csharp/member-lookup.ts';
+import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { tupleElements } from '../../csharp/type-facts.ts';
+import type { Site } from '../../csharp/results.ts';
+import { isMoreDerived, tupleElements, unknownClassBefore } from '../../csharp/type-facts.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import type { Local } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
@@ -10,6 +13,7 @@ import { NO_KIDS, NO_TYPE, type Node, Op } from '../../ir/node.ts';
 import { PatternFlag } from '../../ir/op-flags.ts';
 import { constantPattern, isKind, PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
 import { expand } from '../../ir/walk.ts';
+import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cube } from './cubes.ts';
 import { type Binding, type Literal, Step, type Subject, Test } from './decisions.ts';
@@ -76,10 +80,12 @@ export class PatternBuilder {
   /** Set when an arm asks for something that no pattern can express. */
   hasFailed = false;
   private readonly binder: Binder;
+  private readonly site: Site;
   private readonly order: readonly Subject[];
 
-  constructor(binder: Binder, order: readonly Subject[]) {
+  constructor(binder: Binder, site: Site, order: readonly Subject[]) {
     this.binder = binder;
+    this.site = site;
     this.order = order;
   }
 
@@ -217,6 +223,7 @@ export class PatternBuilder {
       (child) => child.isInList && (type === NO_TYPE || child.owner === type || !isCounted),
     );
     const members = children.filter((child) => child.step === Step.Member && !(isList && child.isLength));
+    if (!children.every((child) => this.finds(mainOr(type, subject), child))) this.hasFailed = true;
     const positional = this.positional(subject, children, asked, type);
     const kids = positional ? [positional] : [];
     for (const member of positional && tupleElements(mainOr(type, subject)) ? [] : members) {
@@ -235,6 +242,20 @@ export class PatternBuilder {
     return type === NO_TYPE && kids.length === 0
       ? { node: list.node, steps: all([test, list.steps]) }
       : join(PatternKind.And, [head(kids, []), list]);
+  }
+
+  /** Whether a pattern of this type reaches the child through the member that the IL uses, and not through one that hides it. */
+  private finds(type: Type, { step, member, owner, index }: Subject): boolean {
+    if (owner === null || owner === type || type === NO_TYPE || member?.isStatic) return true;
+    // A union's value is not found by a name in the pattern.
+    if (owner.isInterface && unionOf(type) !== null) return true;
+    if (unknownClassBefore(type, owner) !== null) return false;
+    const { binder, site } = this;
+    if (member !== null) return binder.bindsToMember(site, new Operand(type), member);
+    const name = step === Step.Deconstruction ? 'Deconstruct' : step === Step.Element ? INDEXERS : 'Slice';
+    const { methods } = binder.lookup(site, new Operand(type), name, 0, true);
+    const competes = (other: Method): boolean => step !== Step.Deconstruction || other.parameterCount === index;
+    return !methods.some((other) => isMoreDerived(other.owner, owner) && competes(other));
   }
 
   private positional(subject: Subject, children: readonly Subject[], asked: Asked, type: Type): Built | null {

@@ -137,7 +137,8 @@ export class SubjectReader {
     const parts = isFolded ? node.kids[Assign.Place].kids : node.kids.slice(1).map((kid) => kid.kids[AddressOf.Place]);
     const view = this.used(node.kids[isFolded ? 1 : 0]);
     if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
-    const whole = view.subject.child(Step.Deconstruction, NO_TYPE, view.type, null, parts.length);
+    const owner = node.op === Op.Call && !node.operand.isStatic ? node.operand.owner : view.type;
+    const whole = view.subject.child(Step.Deconstruction, NO_TYPE, owner, null, parts.length);
     this.append().evaluated = whole;
     return parts.every((part, i) => {
       const { type } = part;

@@ -7,9 +7,9 @@
 
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, Inlining, type Label, type Local } from '../../ir/body.ts';
-import { load, store } from '../../ir/build.ts';
+import { heldAs, load, store } from '../../ir/build.ts';
 import { dropJump, recount } from '../../ir/counts.ts';
-import { labelOf } from '../../ir/expect.ts';
+import { labelOf, methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isInteger, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Binary, Branch, Element, Instance, Unary } from '../../ir/parts.ts';
@@ -142,8 +142,11 @@ function pinReference(code: Stretch): boolean {
   const pinning = code.at(isUnused ? 1 : 4);
   const pin = storedLocal(pinning);
   if (value.op !== Op.Local || pin === null || !isLoad(withoutBox(pinnedReceiver(pinning)), value.operand)) return false;
+  // A derived class may have a `GetPinnableReference` of its own.
+  const method = methodOf(pinning.kids[Assign.Value]);
+  const source = value.type.parameter ? value : heldAs(value, method.isStatic ? method.parameterTypes[0] : method.owner);
   if (isUnused)
-    return isLoad(withoutConversion(code.at(2)), pin) && code.joins(3, test) && code.replace(0, 3, test.operand, [store(pin, value)]);
+    return isLoad(withoutConversion(code.at(2)), pin) && code.joins(3, test) && code.replace(0, 3, test.operand, [store(pin, source)]);
   const [empty, exit, filled] = [code.at(1), code.at(2), code.at(5)];
   const result = storedLocal(filled);
   if (
@@ -154,7 +157,7 @@ function pinReference(code: Stretch): boolean {
   )
     return false;
   if (exit.op !== Op.Goto || !code.isTarget(3, test) || !code.joins(6, exit)) return false;
-  return code.replace(0, 6, exit.operand, [store(pin, value), store(result, pointerTo(pin))]);
+  return code.replace(0, 6, exit.operand, [store(pin, source), store(result, pointerTo(pin))]);
 }
 
 function isStringOffset(node: Node, pointer: Node): boolean {
