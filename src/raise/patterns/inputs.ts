@@ -44,6 +44,7 @@ export function canReorder(graph: Graph, unmatched: Node): boolean {
   const thrown: unknown[] = [];
   walk(unmatched, (node) => node.op !== Op.Local || thrown.push(node.operand));
   if (graph.inputs.length === 1) return thrown.every((local) => local === graph.inputs[0].node.operand);
+  if (graph.inputs[0].node.op !== Op.Local) return thrown.length === 0;
   if (graph.mode === Inputs.Declared) {
     const before = graph.inputs.slice();
     graph.inputs.sort(({ node: a }, { node: b }) => variableOf(a).kind - variableOf(b).kind || variableOf(a).index - variableOf(b).index);

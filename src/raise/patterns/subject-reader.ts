@@ -9,6 +9,7 @@ import { methodOf } from '../../ir/expect.ts';
 import { int32Of, isCall } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Assign, Binary, ImplicitIndex, Instance, Range, Unary } from '../../ir/parts.ts';
+import { isRefStruct } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -87,6 +88,9 @@ export class SubjectReader {
       }
     }
     if (this.inputs.length === 0 && this.mode === Inputs.Operand) return this.input(node);
+    // A span cannot be in a tuple, but its property can.
+    const isOfSpan = node.op === Op.Property && node.kids.length === 1 && isRefStruct(first.type.withoutRef);
+    if (this.inputs.length === 0 && this.mode === Inputs.Several && isOfSpan) return this.input(node);
     switch (node.op) {
       case Op.Cast:
         return this.narrowed(this.used(first), node.type);
@@ -164,7 +168,9 @@ export class SubjectReader {
     if (this.inputs.length === 0) return this.input(node);
     if (node.operand.inlining === Inlining.Free) return null;
     this.hasMetAnother = true;
-    return this.mode >= Inputs.Several ? this.input(node) : null;
+    // Several inputs are written as a tuple, which cannot hold a ref struct or a pointer.
+    const fitsTuple = ({ type }: Node): boolean => !isRefStruct(type) && !type.isPointer;
+    return this.mode >= Inputs.Several && fitsTuple(node) && fitsTuple(this.inputs[0].node) ? this.input(node) : null;
   }
 
   private input(node: Node): View | null {
