@@ -11,7 +11,7 @@ import { findEagerUse } from '../../ir/evaluation-order.ts';
 import { comparedWithNull, isLoad, isTypeChecked, localOf, mayFault, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Branch, Deref, Instance } from '../../ir/parts.ts';
-import { allowInlining, mayBeTemporary } from '../../ir/temporaries.ts';
+import { allowInlining, isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, flatBlocks, forEachLocal, mentions } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
 import { hasAwait } from '../state-machines/awaits.ts';
@@ -58,7 +58,7 @@ function withPlacesAssigned(list: readonly Node[]): Node[] {
   for (const [index, statement] of list.entries()) {
     if (checkedPlace(statement) !== NOP) checked.push(checkedPlace(statement));
     const reference = storedLocal(statement);
-    const address = reference?.inlining === Inlining.Free && reference.uses === 1 ? statement.kids[Assign.Value] : NOP;
+    const address = reference?.uses === 1 && isTemporary(reference) ? statement.kids[Assign.Value] : NOP;
     const target = list[index + 1]?.op === Op.Assign ? list[index + 1].kids[Assign.Place] : NOP;
     const isUpdate = reference && address.op === Op.AddressOf && target.op === Op.Deref && isLoad(target.kids[Deref.Address], reference);
     if (isUpdate && !isTypeChecked(address) && isPartOf(address.kids[AddressOf.Place], checked.at(-1) ?? NOP)) {

@@ -16,7 +16,7 @@ import { importBody } from '../../ir/import/index.ts';
 import { comparedWithNull, isBareReturn, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Argument, Assign, Branch, Deref, Unary } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Branch, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains, flatBlocks, walk } from '../../ir/walk.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
@@ -123,6 +123,7 @@ function removeCopyOfThis(body: Body, self: Local): void {
   root.kids.shift();
   walk(root, (node) => {
     if (node.op === Op.AddressOf && isLoad(node.kids[AddressOf.Place], copy)) node.become(load(self));
+    else if (node.op === Op.Field && isLoad(node.kids[Instance.Receiver] ?? NOP, copy)) node.kids[Instance.Receiver].become(load(self));
     else if (isLoad(node, copy)) node.become(dereference(load(self)));
   });
   recount(body);
