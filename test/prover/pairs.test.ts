@@ -73,6 +73,8 @@ const EQUIVALENT: Pair[] = [
 const DIFFERENT: Pair[] = [
   ['two reads of a nullable field', 'int M()', 'return maybe.GetValueOrDefault(4);', 'return maybe.HasValue ? maybe.Value : 4;'],
   ['the order of stores', 'void M()', 'number = 1; action = null;', 'action = null; number = 1;'],
+  ['two equal strings that are null', 'bool M(string a, string b)', 'return a == b && a != null;', 'return a == b;'],
+  ['the length of equal strings', 'int M(string a, string b)', 'return a == b ? a?.Length ?? 0 : 1;', 'return a == b ? a.Length : 1;'],
   ['NaN', 'void M(double a)', 'if (a < 3) G();', 'if (!(a >= 3)) G();'],
   ['negative zero', 'double M(double a)', 'return a;', 'double z = 0; return a + z;'],
   ['overflow', 'int M(int a)', 'return checked(a + 1);', 'return a + 1;'],
@@ -138,6 +140,18 @@ const IL_DIFFERENT: Pair[] = [
   ['a null receiver under call', 'void M(class B)', 'ldarg.0 call instance void B::N() ret', 'ldarg.0 callvirt instance void B::N() ret'],
   ['tail.', 'void M(class B)', 'ldarg.0 tail. call instance void B::N() ret', 'ldarg.0 call instance void B::N() ret'],
   ['a bool made 0 or 1', 'bool M(bool)', 'ldarg.0 ret', 'ldarg.0 ldc.i4.0 cgt.un ret'],
+  [
+    'an unsigned branch on an int and a native int',
+    'bool M(int32, native int)',
+    'ldarg.0 ldarg.1 bne.un no ldc.i4.1 ret no: ldc.i4.0 ret',
+    'ldarg.0 ldarg.1 ceq ret',
+  ],
+  [
+    'an unsigned order of an int and a native int',
+    'bool M(int32, native int)',
+    'ldarg.0 ldarg.1 blt.un yes ldc.i4.0 ret yes: ldc.i4.1 ret',
+    'ldarg.0 ldarg.1 clt.un ret',
+  ],
   ['volatile.', 'int32 M(int32&)', 'ldarg.0 volatile. ldind.i4 ret', 'ldarg.0 ldind.i4 ret'],
   ['a narrow local', 'int32 M(int32)', '.locals init (int8) ldarg.0 stloc.0 ldloc.0 ret', 'ldarg.0 ret'],
 ];

@@ -30,6 +30,11 @@ function isInstanceTest({ op, label }: Term): boolean {
   return op === Op.Pure && label.startsWith(INSTANCE);
 }
 
+/** Only a string that equals a literal is known not to be null: two nulls are equal too. */
+function isLiteralTest(term: Term): boolean {
+  return isPure(term, EQUALS) && term.args[1].op === Op.Text;
+}
+
 export class Facts {
   readonly known: ReadonlyMap<Term, Ranges>;
   private readonly context: Context;
@@ -52,7 +57,7 @@ export class Facts {
       const value = singleValue(left);
       const [inner] = subject.args;
       if (subject.members && value !== null) pending.push([inner, value === 1n ? subject.members : without(inner.bounds, subject.members)]);
-      if (value === 1n && (isInstanceTest(subject) || isPure(subject, EQUALS))) pending.push([inner, ONE]);
+      if (value === 1n && (isInstanceTest(subject) || isLiteralTest(subject))) pending.push([inner, ONE]);
     }
     this.context.spend(known.size);
     const facts = new Facts(this.context, known);
@@ -131,7 +136,7 @@ export class Facts {
     const text = subject.op === Op.Text ? subject.label : this.textOf(subject);
     const answer = text === undefined ? null : answerFor(question, text);
     if (answer !== null) return only(BigInt(answer));
-    if (!isPure(question, EQUALS) || literal.op !== Op.Text) return question.bounds;
+    if (!isLiteralTest(question)) return question.bounds;
     if (contains(ZERO, this.rangesOf(subject))) return ZERO;
     // A length and each of the characters amount to the whole string.
     const { terms } = this.context;
@@ -146,7 +151,7 @@ export class Facts {
     if (!this.texts) {
       this.texts = new Map();
       for (const [term, ranges] of this.known)
-        if (isPure(term, EQUALS) && term.args[1].op === Op.Text && singleValue(ranges) === 1n)
+        if (isLiteralTest(term) && singleValue(ranges) === 1n)
           this.texts.set(term.args[0], term.args[1].label);
     }
     return this.texts.get(subject);

@@ -35,6 +35,12 @@ const MAX_SILENT_TURNS = 40;
 export const RETURN = 'return';
 export const UNHANDLED = 'no handler';
 
+/** A negative `int` that meets a wider value is extended with zeros by an unsigned branch, and with its sign by any other comparison. */
+function mayExtendEitherWay(value: Term, other: Term): boolean {
+  const mayBeNegative = value.sort === Sort.Mixed || (value.sort === Sort.Int32 && value.bounds[0] < 0n);
+  return mayBeNegative && [Sort.Native, Sort.Address, Sort.Int64, Sort.Mixed].includes(other.sort);
+}
+
 /** The condition of a comparison or a conditional branch. */
 function condition(step: Step): Term {
   const { arithmetic, terms } = step;
@@ -45,6 +51,7 @@ function condition(step: Step): Term {
   }
   const [a, b] = step.values(2);
   const [relation, isUnsigned] = [text.slice(1, 3), text.endsWith('.un')];
+  if (isUnsigned && opcode <= Opcode.BltUn && (mayExtendEitherWay(a, b) || mayExtendEitherWay(b, a))) return terms.pure(text, TRUTH, a, b);
   if (relation === 'eq' || relation === 'ne') return relation === 'eq' ? arithmetic.equal(a, b) : arithmetic.not(arithmetic.equal(a, b));
   if (relation === 'lt' || relation === 'gt')
     return relation === 'lt' ? arithmetic.less(a, b, isUnsigned) : arithmetic.less(b, a, isUnsigned);
