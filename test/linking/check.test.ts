@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { check, Session } from '../../src/node/index.ts';
@@ -83,6 +83,16 @@ describeWithSdk('check', () => {
     await deploy(folder, 1);
     copyFileSync(await app('class P { static void Main() => new Lib.Api(); }', 2), join(folder, 'App.dll'));
     expect(await reasons(folder)).toEqual(['Lib 2.0.0.0: only version 1.0.0.0 is there']);
+  });
+
+  test('a damaged library is named as such, and a program without its assembly does not link', async () => {
+    const folder = await deploy(scratchFolder(), 1);
+    const lib = readFileSync(join(folder, 'Lib.dll'));
+    writeFileSync(join(folder, 'Lib.dll'), lib.subarray(0, 300));
+    expect(await reasons(join(folder, 'App.dll'))).toEqual(['Lib 1.0.0.0: its file is damaged, or is another assembly']);
+    writeFileSync(join(folder, 'Lib.dll'), lib);
+    rmSync(join(folder, 'App.dll'));
+    expect(await reasons(folder)).toEqual(['App: App.runtimeconfig.json is there, and App.dll is not']);
   });
 
   test('a forwarder is followed', async () => {

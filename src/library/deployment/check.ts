@@ -17,6 +17,7 @@ import { NetFrameworkDeployment } from './net-framework.ts';
 const CORE_LIBRARIES = ['System.Private.CoreLib', 'mscorlib'];
 /** What an application keeps for other systems or for compilers is loaded only through its own folder. */
 const SUBFOLDER = /(^|[\\/])(runtimes[\\/].+|refs?|refint)[\\/][^\\/]+$/;
+const SHARED_FRAMEWORK = /^Microsoft\.\w+\.App$/;
 const ORDER: readonly LinkProblem['problem'][] = ['missing', 'unimplemented', 'incompatible', 'inaccessible'];
 
 function referenceTo(name: string): AssemblyName {
@@ -36,6 +37,18 @@ function mainsAmong(modules: readonly Module[]): Module[] {
   const library = modules.find((module) => hasBeside(module, '.deps.json') || hasBeside(module, '.dll.config'));
   const built = ['core', 'framework'].map((family) => modules.find((module) => targetOf(module).family === family));
   return programs ?? [library ?? built.find(Boolean) ?? modules[0]];
+}
+
+/** A `.runtimeconfig.json` stands for a program of its name, which cannot start without its assembly. */
+function lostPrograms(modules: readonly Module[]): LinkProblem[] {
+  const { entry } = modules[0].file;
+  if (entry === null) return [];
+  return entry.archive.childrenOf(entry.folder).flatMap((fileName): LinkProblem | [] => {
+    const name = /^(.+)\.runtimeconfig\.json$/i.exec(fileName)?.[1];
+    if (name === undefined || SHARED_FRAMEWORK.test(name) || ['dll', 'exe'].some((kind) => entry.sibling(`${name}.${kind}`))) return [];
+    const reason = `${fileName} is there, and ${name}.dll is not`;
+    return { problem: 'missing', kind: 'assembly', name, assembly: name, reason, places: [] };
+  });
 }
 
 class Check {
@@ -130,7 +143,9 @@ export function checkModules(modules: readonly Module[], machine: Machine): Chec
     if (!hasProgram(inFolder) && !inFolder.every(({ name }) => used.has(name))) check.folder(inFolder);
 
   const rank = ({ problem, kind }: LinkProblem): number => (kind === 'assembly' ? -1 : ORDER.indexOf(problem));
-  const problems = withPlaces(check.faults).sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
+  // Where a program is given, it alone is asked about.
+  const lost = [...folders.values()].flatMap((inFolder) => (inFolder.length === 1 && hasProgram(inFolder) ? [] : lostPrograms(inFolder)));
+  const problems = [...lost, ...withPlaces(check.faults)].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
   const unconfirmed = [...check.unconfirmed].sort().join(', ');
   const notes = [...check.notes, ...(unconfirmed ? [`some uses of these could not be confirmed: ${unconfirmed}`] : [])];
   return { checked: [...check.checked.keys()], frameworks: [...check.frameworks], problems, notes };

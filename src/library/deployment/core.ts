@@ -126,6 +126,7 @@ export class CoreDeployment implements Deployment {
 
   refusal(reference: AssemblyName, from: AssemblyFile, found: AssemblyFile | null): string | null {
     const listed = this.listed?.get(reference.name.toLowerCase());
+    if (found === null && this.site.entry.sibling(listed?.path ?? `${reference.name}.dll`)) return 'its file is damaged, or is another assembly';
     if (found === null)
       return listed ? `${this.depsName} lists ${listed.path}, which is not there` : 'it is not in the folder or in a framework';
     // What is not listed itself is a plug-in, and whatever loads that also finds what is beside it.
