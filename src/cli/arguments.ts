@@ -157,7 +157,7 @@ export function decompileCommand(): Command {
     .addOption(
       new Option('--generate-pdb', 'write a PDB with the decompiled sources, beside the assembly or in -o').conflicts(CODE_OPTIONS),
     )
-    .option('--force', 'overwrite files whose content differs')
+    .option('--force', 'overwrite files that differ; with -p, keep other sources out of the build')
     .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())

@@ -75,8 +75,8 @@ class Extraction {
     const all = this.each((file) => resourcesOf(file).map((resource) => ({ path: file.path, resource }))).flat();
     const exact = all.filter(({ resource }) => resource.name === wanted || escapeInvisible(resource.name) === wanted);
     const alike = all.filter(({ resource }) => resource.name.toLowerCase() === wanted.toLowerCase());
-    const inTable = all.filter(({ resource }) => resource.name.toLowerCase().endsWith(`.resources/${wanted.toLowerCase()}`));
-    const matches = [exact, alike].find((found) => found.length > 0) ?? inTable;
+    const inTable = (name: string): typeof all => all.filter(({ resource }) => resource.name.toLowerCase().endsWith(`.resources/${name.toLowerCase()}`));
+    const matches = [exact, alike, inTable(wanted)].find((found) => found.length > 0) ?? inTable(wanted.replace(/\.xaml$/i, '.baml'));
     if (matches.length === 0 && this.status !== Status.Fine) return;
     if (matches.length === 0) throw new InputError(`no resource is named ${wanted}; --list-resources shows the names`);
     if (matches.length > 1)

@@ -27,6 +27,6 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   { name: 'check', summary: 'tells whether a deployed application links', load: () => import('./check.ts') },
   { name: 'notes', summary: 'renames and comments without changing the assembly, or lists such notes', load: () => import('./notes.ts') },
   { name: 'mcp', summary: 'lets a coding agent read assemblies, over the Model Context Protocol', load: () => import('./mcp.ts') },
-  { name: 'verify', summary: 'rebuilds an export and tells which methods have the same IL', load: () => import('./verify.ts') },
+  { name: 'verify', summary: 'rebuilds an export and tells which methods do the same', load: () => import('./verify.ts') },
   { name: 'ui', summary: 'opens a page for exploring assemblies in the browser', load: () => import('./ui.ts') },
 ];

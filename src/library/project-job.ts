@@ -62,6 +62,7 @@ export class ProjectJob extends Job {
   private readonly plan: ProjectPlan;
   private readonly copies: Asset[] = [];
   private readonly notes: string[] = [];
+  private published: PublishedFiles | null = null;
   private project: ReturnType<typeof projectFile> | undefined;
 
   constructor(engine: Engine, options: ProjectOptions) {
@@ -90,6 +91,7 @@ export class ProjectJob extends Job {
     const { entry } = system.main.file;
     const replaced = this.options.dependencies?.packages.flatMap(({ id, isReplaced }) => (isReplaced ? id : []));
     const published = entry && !isBare ? new PublishedFiles(system, entry, { ...surroundings, replaced }) : null;
+    this.published = published;
     let dependencies = this.options.dependencies ?? published?.record.dependencies();
     if (entry && dependencies?.packages.length === 0) {
       // A package that was opened too may be in no feed, so its assembly is referred to as a file.
@@ -113,7 +115,7 @@ export class ProjectJob extends Job {
     const helpers = this.helpersText(Layout.File);
     const project = this.anticipate();
     this.projectPath = project.path;
-    const assets = [...project.assets, ...this.copies].map(({ path, content }) => ({ path, content }));
+    const assets = [...project.assets, ...this.copies].map(({ path, content }) => this.published?.privateContents.has(content) ? { path, content, isPrivate: true } : { path, content });
     return [
       ...(helpers === '' ? [] : [{ path: HELPERS_PATH, content: helpers }]),
       ...assets,

@@ -44,6 +44,8 @@ export interface OutputPart {
   /** Relative, with `/` between folders; empty for a stretch of a single text. */
   readonly path: string;
   readonly content: string | Uint8Array;
+  /** It is a copy of a file that other users of the machine cannot read. */
+  readonly isPrivate?: boolean;
 }
 
 /** What a run has to say besides its output. */

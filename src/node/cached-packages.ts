@@ -1,12 +1,12 @@
 // Packages in NuGet's cache and assemblies of the installed .NET, by name. Nothing is downloaded.
 
-import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { LookupError } from '../library/errors.ts';
 import { nearNames } from '../library/near-names.ts';
 import { compareVersions, parseVersion } from '../symbols/target.ts';
 import { entriesOf } from './files.ts';
 import { closestVersion, nugetPackages, runtimeFolders } from './installed.ts';
+import { cacheFolder, THIS_PLATFORM } from './platform.ts';
 import { shellWord } from './projects/project.ts';
 
 /** Names are matched against a listing, and never made into a path. */
@@ -22,9 +22,12 @@ function comparable(version: string): string {
     .replace(/^[\d.]+/, (numbers) => numbers.replace(/(\.0+)+$/, ''));
 }
 
-/** A throwaway project brings the package's dependencies too, and changes nothing of the user's. */
+/**
+ * A throwaway project brings the package's dependencies too, and changes nothing of the user's. It is not made in the shared
+ * temporary folder, where another user could put a `Directory.Build.props` for it to run.
+ */
 function fetchCommand(id: string, version: string | undefined): string {
-  const folder = shellWord(join(tmpdir(), 'unlower-restore'));
+  const folder = shellWord(join(cacheFolder(THIS_PLATFORM) ?? '', 'unlower-restore'));
   return `dotnet new classlib --force -o ${folder} && dotnet add ${folder} package ${id}${version ? ` --version ${version}` : ''}`;
 }
 

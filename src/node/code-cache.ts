@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
-import { homeFolder, type Platform, THIS_PLATFORM, variable } from './platform.ts';
+import { cacheFolder, THIS_PLATFORM } from './platform.ts';
 
 const CHECKSUM_BYTES = 4;
 const HEADER_BYTES = 24;
@@ -15,13 +15,6 @@ export interface LoadedProgram<T> {
   readonly exports: T;
   /** Saves the cache unless it has already seen the kinds of work whose bits are given. */
   remember(workloads: number): void;
-}
-
-export function cacheFolder(platform: Platform): string | undefined {
-  const home = homeFolder(platform);
-  const given = variable(platform, platform.name === 'win32' ? 'LOCALAPPDATA' : 'XDG_CACHE_HOME');
-  const root = given ?? (home && join(home, platform.name === 'darwin' ? 'Library/Caches' : '.cache'));
-  return root && join(root, 'unlower');
 }
 
 /** V8 does not check a cache's content, and crashes on a damaged one. So the file starts with a checksum of the rest. */

@@ -14,6 +14,7 @@ const HEADER_BYTES = 4096;
 const CLI_HEADER_BYTES = 72;
 /** Deep enough for `runtimes/win/lib/net8.0/A.dll` and `bin/Release/net8.0/A.dll`. */
 const MAX_FOLDER_DEPTH = 4;
+const READABLE_BY_ALL = 0o004;
 
 provideBrotli((bytes, maxOutputLength) => {
   const { buffer, byteOffset, length } = process.getBuiltinModule('node:zlib').brotliDecompressSync(bytes, { maxOutputLength });
@@ -115,6 +116,10 @@ export class DiskFolder extends Archive {
     } catch {
       return [];
     }
+  }
+
+  override isPrivate(name: string): boolean {
+    return ((statOf(this.pathOf(name))?.mode ?? 0) & READABLE_BY_ALL) === 0;
   }
 
   override readInside(name: string): Uint8Array {

@@ -1,5 +1,7 @@
 // What differs between Windows, macOS and Linux. Code takes a `Platform`, so that each can be tested on any of them.
 
+import { join } from 'node:path';
+
 export interface Platform {
   readonly name: NodeJS.Platform;
   readonly env: NodeJS.ProcessEnv;
@@ -16,6 +18,13 @@ export function variable({ name: system, env }: Platform, name: string): string 
 /** Git Bash and its like set a `HOME` on Windows, which .NET does not use. */
 export function homeFolder(platform: Platform): string | undefined {
   return variable(platform, platform.name === 'win32' ? 'USERPROFILE' : 'HOME');
+}
+
+export function cacheFolder(platform: Platform): string | undefined {
+  const home = homeFolder(platform);
+  const given = variable(platform, platform.name === 'win32' ? 'LOCALAPPDATA' : 'XDG_CACHE_HOME');
+  const root = given ?? (home && join(home, platform.name === 'darwin' ? 'Library/Caches' : '.cache'));
+  return root && join(root, 'unlower');
 }
 
 /** The folders on `PATH`. */

@@ -165,7 +165,7 @@ export class Session {
     return this.inTurn(false, async () => {
       const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
       const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
-        output.append(within(part.path), part.content),
+        output.append(within(part.path), part.content, part.isPrivate),
       );
       output.noteProject(within(job.projectPath));
       return { ...report, projectPath: within(job.projectPath) };

@@ -6,6 +6,7 @@ import { type Platform, THIS_PLATFORM } from './platform.ts';
 import { excludeFromProject, straySources } from './stray-sources.ts';
 
 const NAMED_PATHS = 3;
+const OWNER_ONLY = 0o600;
 
 /** The output could not be written, and nothing was changed. The message is fit to show to a user. */
 export class OutputError extends Error {}
@@ -39,14 +40,14 @@ export class FolderWriter {
     this.root = resolve(root);
   }
 
-  write(path: string, content: string | Uint8Array, flag = 'w'): void {
+  write(path: string, content: string | Uint8Array, flag = 'w', isPrivate = false): void {
     const target = join(this.root, path);
     if (!target.startsWith(this.root + sep)) throw new OutputError(`cannot write ${path}: it is outside the output folder`);
     const folder = dirname(target);
     writing(path, () => {
       if (!this.made.has(folder)) mkdirSync(folder, { recursive: true });
       this.made.add(folder);
-      writeFileSync(target, content, { flag });
+      writeFileSync(target, content, { flag, mode: isPrivate ? OWNER_ONLY : undefined });
     });
   }
 }
@@ -71,9 +72,9 @@ export class OutputFolder {
     this.writer = new FolderWriter(this.staged);
   }
 
-  /** Adds to the end of a file of this output. */
-  append(path: string, content: string | Uint8Array): void {
-    this.writer.write(path, content, 'a');
+  /** Adds to the end of a file of this output. Only its owner can read a file that is begun as private. */
+  append(path: string, content: string | Uint8Array, isPrivate = false): void {
+    this.writer.write(path, content, 'a', isPrivate);
   }
 
   /** @internal Says that a file of this output is a project, which will build all the sources under its folder. */

@@ -10,6 +10,8 @@ import { entriesOf, realPathOf, statOf } from './files.ts';
 const ITEMS: Readonly<Record<string, readonly string[]>> = {
   '.cs': ['Compile'],
   '.resx': ['EmbeddedResource'],
+  '.cshtml': ['Content'],
+  '.razor': ['Content'],
   '.xaml': ['Page', 'ApplicationDefinition'],
 };
 

@@ -53,7 +53,7 @@ test('an edited file stops an export before anything is written, unless it is fo
 
 test('sources that an export does not write stop it, or with --force are kept out of its build', () => {
   const ignored = { 'obj/Made.cs': '', 'bin/Made.cs': '', '.git/Hook.cs': '', 'notes.txt': '' };
-  const strays = { 'Shop/Old $(Type).cs': 'class Old;', 'Deep/obj/Gone.CS': '', 'Old.resx': '' };
+  const strays = { 'Shop/Old $(Type).cs': 'class Old;', 'Deep/obj/Gone.CS': '', 'Old.resx': '', 'Pages/Old.cshtml': '' };
   expect(unlower([SAMPLE, '-p', '-o', folderWith(ignored)])).toMatchObject({ status: 0, stderr: '' });
   const folder = folderWith({ ...ignored, ...strays });
   const before = filesUnder(folder);
@@ -69,9 +69,10 @@ test('sources that an export does not write stop it, or with --force are kept ou
   });
   const after = filesUnder(folder);
   expect(after).toMatchObject(before);
-  expect(after['Sample.csproj'].match(/<(Compile|EmbeddedResource) Remove.*/g)).toEqual([
+  expect(after['Sample.csproj'].match(/<(Compile|Content|EmbeddedResource) Remove.*/g)).toEqual([
     '<Compile Remove="Deep/obj/Gone.CS" />',
     '<EmbeddedResource Remove="Old.resx" />',
+    '<Content Remove="Pages/Old.cshtml" />',
     '<Compile Remove="Shop/Old %24(Type).cs" />',
   ]);
 });

@@ -115,7 +115,7 @@ describeWithSdk('projects as inputs', () => {
     expect(run('diff', '--api', '--brief', 'Acme.Lib@1.0.0', 'Acme.Lib@2.0.0').stdout).toContain('(BREAKING: it no longer supports net48)');
     expect(run('info', 'Acme.Lib@3.0.0')).toMatchObject({
       status: 65,
-      stderr: expect.stringMatching(/dotnet add .* package Acme.Lib --version 3.0.0\n/),
+      stderr: expect.stringMatching(/dotnet add .*unlower.unlower-restore.? package Acme.Lib --version 3.0.0\n/),
     });
   });
 

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, cpSync, mkdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
@@ -101,6 +101,15 @@ describeWithSdk('a published application', () => {
     const copies = Object.keys(files).filter((path) => files[path] === 'steers');
     expect(copies.filter((path) => /^Site\/Content files\/.*\.bin$/.test(path))).toHaveLength(steering.length);
     for (const name of steering) expect(files['Site/Site.csproj']).toContain(`TargetPath="${name}"`);
+  });
+
+  test.skipIf(process.platform === 'win32')('keeps a private file private', () => {
+    const [input, output] = [copy({ '.env': 'KEY=1' }), scratchFolder()];
+    for (const name of ['.env', 'appsettings.json']) chmodSync(join(input, name), 0o600);
+    chmodSync(join(input, 'wwwroot/site.css'), 0o644);
+    exported([input], {}, output);
+    const modeOf = (name: string) => statSync(join(output, 'Site', name)).mode & 0o777;
+    expect(['.env', 'appsettings.json', 'wwwroot/site.css'].map(modeOf)).toEqual([0o600, 0o600, modeOf('Site.csproj')]);
   });
 
   test('decompiles a package only if it is named, or was changed', () => {

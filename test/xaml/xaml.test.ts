@@ -131,6 +131,7 @@ describeWithSdk('a WPF application', () => {
   test('--resource gives XAML, and takes a name without its table', () => {
     const { status, stdout } = unlower([path, '--decompile-baml', '--resource', 'views/card.baml']);
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^<UserControl x:Class="Gallery.Card"/)]);
+    expect(unlower([path, '--resource', 'Views/Card.xaml']).stdout).toBe(stdout);
   });
 
   test('BAML that cannot be read stays binary, with status 70', () => {

@@ -41,6 +41,11 @@ export class PublishedFolder {
     return archive.readInside(folder + path);
   }
 
+  isPrivate(path: string): boolean {
+    const { archive, folder } = this.homeOf(path);
+    return archive.isPrivate(folder + path);
+  }
+
   fullPath(path: string): string {
     const { archive, folder } = this.homeOf(path);
     return archive.pathOf(folder + path);

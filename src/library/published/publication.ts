@@ -53,6 +53,8 @@ export class PublishedFiles implements Publication {
   readonly settings: Setting[] = [];
   readonly runtimeSettings = new Map<string, string>();
   readonly record: BuildRecord;
+  /** The contents of the copied files that other users of the machine cannot read. */
+  readonly privateContents = new Set<Asset['content']>();
   private readonly system: TypeSystem;
   private readonly folder: PublishedFolder;
   private readonly surroundings: Surroundings;
@@ -174,6 +176,7 @@ export class PublishedFiles implements Publication {
       this.bytesLeft -= bytes?.length ?? 0;
       if (bytes === null || this.bytesLeft < 0) throw new BadImageError('content is copied up to 1 GiB');
       this.copied.push(path);
+      if (this.folder.isPrivate(path)) this.privateContents.add(bytes);
       return bytes;
     });
   }

@@ -60,6 +60,11 @@ export abstract class Archive {
     return this.read(name);
   }
 
+  /** Whether the file is kept from other users of the machine, so that a copy of it must be too. */
+  isPrivate(_name: string): boolean {
+    return false;
+  }
+
   /** In any letter case. A name from an input is only ever matched against the listing, so it cannot lead elsewhere. */
   find(name: string): Entry | null {
     this.byLowerName ??= new Map(this.names.map((own) => [own.toLowerCase(), own]));
