@@ -8,6 +8,7 @@ import { jsonText } from '../library/json.ts';
 import { type Resource, resourcesOf } from '../library/resources.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { decodeUtf8 } from '../metadata/blob.ts';
+import { fileNameOf } from '../metadata/containers/archive.ts';
 import { Table } from '../metadata/schema.ts';
 import { columnNames, TABLES, tableNamed, tableRows } from '../metadata/tables.ts';
 import { readArchive, readAssemblies } from '../node/files.ts';
@@ -75,7 +76,8 @@ class Extraction {
     const all = this.each((file) => resourcesOf(file).map((resource) => ({ path: file.path, resource }))).flat();
     const exact = all.filter(({ resource }) => resource.name === wanted || escapeInvisible(resource.name) === wanted);
     const alike = all.filter(({ resource }) => resource.name.toLowerCase() === wanted.toLowerCase());
-    const inTable = (name: string): typeof all => all.filter(({ resource }) => resource.name.toLowerCase().endsWith(`.resources/${name.toLowerCase()}`));
+    const inTable = (name: string): typeof all =>
+      all.filter(({ resource }) => resource.name.toLowerCase().endsWith(`.resources/${name.toLowerCase()}`));
     const matches = [exact, alike, inTable(wanted)].find((found) => found.length > 0) ?? inTable(wanted.replace(/\.xaml$/i, '.baml'));
     if (matches.length === 0 && this.status !== Status.Fine) return;
     if (matches.length === 0) throw new InputError(`no resource is named ${wanted}; --list-resources shows the names`);
@@ -84,7 +86,7 @@ class Extraction {
     const [{ path, resource }] = matches;
     const { name, type, bytes } = resource;
     if (bytes === null) throw new InputError(`${name} is linked: it lives in another file`);
-    const fileName = safeFileName(name.slice(name.lastIndexOf('/') + 1));
+    const fileName = safeFileName(fileNameOf(name));
     const xaml = /\.baml$/i.test(name) ? this.xamlOf(path, name) : undefined;
     if (this.options.json) {
       const text = type === 'String' ? decodeUtf8(bytes, 0, bytes.length) : xaml;

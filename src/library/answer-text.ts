@@ -11,6 +11,11 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
+/** The first few, and how many more there are. */
+export function someOf(items: readonly string[], limit = 3): string {
+  return items.slice(0, limit).join(', ') + (items.length > limit ? ` and ${items.length - limit} more` : '');
+}
+
 /** The assembly is named only where there are several. */
 export function entryLine(
   label: string,

@@ -115,7 +115,9 @@ export class ProjectJob extends Job {
     const helpers = this.helpersText(Layout.File);
     const project = this.anticipate();
     this.projectPath = project.path;
-    const assets = [...project.assets, ...this.copies].map(({ path, content }) => this.published?.privateContents.has(content) ? { path, content, isPrivate: true } : { path, content });
+    const assets = [...project.assets, ...this.copies].map(({ path, content }) =>
+      this.published?.privateContents.has(content) ? { path, content, isPrivate: true } : { path, content },
+    );
     return [
       ...(helpers === '' ? [] : [{ path: HELPERS_PATH, content: helpers }]),
       ...assets,

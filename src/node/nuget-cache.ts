@@ -1,12 +1,13 @@
 import { dirname, join, sep } from 'node:path';
 import type { Dependencies, Package } from '../emit/project/references.ts';
 import { bestMoniker, type Framework, parseMoniker } from '../library/monikers.ts';
-import { BuildRecord, fileNameOf } from '../library/published/deps-json.ts';
+import { BuildRecord } from '../library/published/deps-json.ts';
 import { PublishedFolder } from '../library/published/folder.ts';
 import { BUILD_FOLDER, type NuspecDependency, nuspecDependencies } from '../library/published/nuspec.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import type { Entry } from '../metadata/containers/archive.ts';
+import { fileNameOf } from '../metadata/containers/archive.ts';
 import { compareVersions, parseVersion } from '../symbols/target.ts';
 import { DiskFolder, entriesOf, readInput, realPathOf, statOf } from './files.ts';
 import { closestVersion, nugetPackages } from './installed.ts';

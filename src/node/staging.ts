@@ -1,21 +1,15 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { someOf } from '../library/answer-text.ts';
 import { systemReason } from './files.ts';
 import { type Move, moveAll } from './moves.ts';
 import { type Platform, THIS_PLATFORM } from './platform.ts';
 import { excludeFromProject, straySources } from './stray-sources.ts';
 
-const NAMED_PATHS = 3;
 const OWNER_ONLY = 0o600;
 
 /** The output could not be written, and nothing was changed. The message is fit to show to a user. */
 export class OutputError extends Error {}
-
-/** The first few, and how many more there are. */
-export function someOf(paths: readonly string[]): string {
-  const rest = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '';
-  return paths.slice(0, NAMED_PATHS).join(', ') + rest;
-}
 
 /** The outermost folder on the way to a path that does not exist. `mkdirSync` tells it too, but on Windows in another form. */
 function firstMissing(path: string): string | undefined {

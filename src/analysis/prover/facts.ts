@@ -151,8 +151,7 @@ export class Facts {
     if (!this.texts) {
       this.texts = new Map();
       for (const [term, ranges] of this.known)
-        if (isLiteralTest(term) && singleValue(ranges) === 1n)
-          this.texts.set(term.args[0], term.args[1].label);
+        if (isLiteralTest(term) && singleValue(ranges) === 1n) this.texts.set(term.args[0], term.args[1].label);
     }
     return this.texts.get(subject);
   }

@@ -5,7 +5,7 @@ import { compareVersions } from '../../symbols/target.ts';
 import { TypeSystem } from '../../symbols/type-system.ts';
 import { type Binding, Linker } from '../linking/linker.ts';
 
-function keyOf({ name }: AssemblyName): string {
+export function keyOf({ name }: { readonly name: string }): string {
   return name.toLowerCase();
 }
 

@@ -7,7 +7,7 @@ import { displayName } from '../describe.ts';
 import { type Fault, withPlaces } from '../linking/faults.ts';
 import { damageNotes } from '../scanning.ts';
 import { changedBodies } from './changed-bodies.ts';
-import { Side } from './side.ts';
+import { keyOf, Side } from './side.ts';
 import { type Breakage, SourceBreaks } from './source-breaks.ts';
 
 export interface Upgrade {
@@ -22,10 +22,6 @@ export interface Upgrade {
 }
 
 const ORDER: readonly UpgradeBreak['when'][] = ['run', 'build', 'maybe'];
-
-function keyOf({ name }: { readonly name: string }): string {
-  return name.toLowerCase();
-}
 
 /** Those that the old version does not have too. */
 function linkBreaks(old: Side, fresh: Side, index: number): Fault<Breakage>[] {

@@ -1,6 +1,7 @@
 // How a project reaches each assembly that it needs: another project, a package, a framework or a file.
 
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
+import { fileNameOf } from '../../metadata/containers/archive.ts';
 import { isFrameworkAssembly } from '../../metadata/framework.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { Target } from '../../symbols/target.ts';
@@ -56,7 +57,7 @@ const PACKAGE_ASSETS = 'IncludeAssets="compile;runtime;native"';
 
 /** The name of the assembly that a package or a `.deps.json` has at this path. */
 export function assemblyNameAt(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1).replace(/\.\w+$/, '');
+  return fileNameOf(path).replace(/\.\w+$/, '');
 }
 
 /** The shared framework, besides the base one, that a path is part of. */

@@ -1,9 +1,9 @@
 // A `.resources` file as the `.resx` that compiles to it.
 
 import { readResourceTable } from '../../metadata/resources.ts';
+import { NOT_IN_XML } from '../../xaml/text.ts';
 import { Need, pictureExtension, type ResxValue, resxValueOf } from './resx-values.ts';
 
-const NOT_IN_XML = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
 const FILE_REFERENCE = 'System.Resources.ResXFileRef, System.Windows.Forms';
 
 const HEADERS = {

@@ -9,6 +9,7 @@ import { Entry, MemoryArchive } from '../../metadata/containers/archive.ts';
 import type { Module } from '../../symbols/module.ts';
 import { targetOf } from '../../symbols/target.ts';
 import { TypeSystem } from '../../symbols/type-system.ts';
+import { assemblyNamed } from '../../xaml/vocabulary.ts';
 import { AssemblyFolder } from '../inputs.ts';
 import { CoreDeployment } from './core.ts';
 import type { Deployment, Machine, Site } from './deployment.ts';
@@ -19,10 +20,6 @@ const CORE_LIBRARIES = ['System.Private.CoreLib', 'mscorlib'];
 const SUBFOLDER = /(^|[\\/])(runtimes[\\/].+|refs?|refint)[\\/][^\\/]+$/;
 const SHARED_FRAMEWORK = /^Microsoft\.\w+\.App$/;
 const ORDER: readonly LinkProblem['problem'][] = ['missing', 'unimplemented', 'incompatible', 'inaccessible'];
-
-function referenceTo(name: string): AssemblyName {
-  return { name, version: [0, 0, 0, 0], culture: '', flags: 0, publicKey: new Uint8Array() };
-}
 
 function hasBeside({ file: { entry } }: Module, suffix: string): boolean {
   return entry?.sibling(entry.stem + suffix) != null;
@@ -99,14 +96,14 @@ class Check {
       return files.get(key) ?? null;
     };
     // Every other assembly's `object` and `int` must be those of one library.
-    const core = CORE_LIBRARIES.slice(site.target.family === 'framework' ? 1 : 0).map((name) => deployment.resolve(referenceTo(name)));
+    const core = CORE_LIBRARIES.slice(site.target.family === 'framework' ? 1 : 0).map((name) => deployment.resolve(assemblyNamed(name)));
     const root = core.find((file) => file?.references().length === 0) ?? resolve(main.file.identity) ?? main.file;
     files.set(root.identity.name.toLowerCase(), root);
     const system = new TypeSystem(root, { resolve });
     const done = new Set<AssemblyFile>();
 
     return (names) => {
-      const pending = new Set([...names, ...deployment.declared].map((name) => resolve(referenceTo(name))));
+      const pending = new Set([...names, ...deployment.declared].map((name) => resolve(assemblyNamed(name))));
       for (const file of pending) {
         if (file === null || done.has(file) || !(deployment.isOwn(file) || file === main.file)) continue;
         done.add(file);

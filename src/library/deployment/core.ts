@@ -1,9 +1,11 @@
 // How .NET's host finds assemblies. Where there is a `.deps.json`, only what it lists is loaded from the application's folder.
 // Of two copies, there and in a shared framework, the newer is taken, and it must be no older than each reference to it.
 
+import { DESKTOP_FRAMEWORK, WEB_FRAMEWORK } from '../../emit/project/references.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import type { Entry } from '../../metadata/containers/archive.ts';
+import { fileNameOf } from '../../metadata/containers/archive.ts';
 import { compareVersions, parseVersion } from '../../symbols/target.ts';
 import { reasonOf } from '../errors.ts';
 import { type Fields, fieldsOf, parseJson } from '../json.ts';
@@ -22,8 +24,6 @@ interface Requested {
 }
 
 const BASE_FRAMEWORK = 'Microsoft.NETCore.App';
-const WEB_FRAMEWORK = 'Microsoft.AspNetCore.App';
-const DESKTOP_FRAMEWORK = 'Microsoft.WindowsDesktop.App';
 const DESKTOP_ASSEMBLY = /^(Presentation|System\.Windows\.Forms|System\.Xaml|WindowsBase)/;
 const NEWEST = [Number.POSITIVE_INFINITY];
 
@@ -39,7 +39,7 @@ function readJson(entry: Entry): Fields {
 function filesOf({ runtime, runtimeTargets }: Fields, runtimeIds: readonly string[]): string[] {
   const specific = Object.entries(fieldsOf(runtimeTargets)).filter(([, asset]) => fieldsOf(asset).assetType === 'runtime');
   const filesFor = (id: unknown): string[] => specific.flatMap(([path, asset]) => (fieldsOf(asset).rid === id ? path : []));
-  const general = Object.keys(fieldsOf(runtime)).map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const general = Object.keys(fieldsOf(runtime)).map(fileNameOf);
   return [...runtimeIds.map(filesFor), general, filesFor(fieldsOf(specific[0]?.[1]).rid)].find((files) => files.length > 0) ?? [];
 }
 
@@ -126,7 +126,8 @@ export class CoreDeployment implements Deployment {
 
   refusal(reference: AssemblyName, from: AssemblyFile, found: AssemblyFile | null): string | null {
     const listed = this.listed?.get(reference.name.toLowerCase());
-    if (found === null && this.site.entry.sibling(listed?.path ?? `${reference.name}.dll`)) return 'its file is damaged, or is another assembly';
+    if (found === null && this.site.entry.sibling(listed?.path ?? `${reference.name}.dll`))
+      return 'its file is damaged, or is another assembly';
     if (found === null)
       return listed ? `${this.depsName} lists ${listed.path}, which is not there` : 'it is not in the folder or in a framework';
     // What is not listed itself is a plug-in, and whatever loads that also finds what is beside it.

@@ -2,16 +2,13 @@
 
 import { assemblyNameAt, type Dependencies, type Package } from '../../emit/project/references.ts';
 import type { Entry } from '../../metadata/containers/archive.ts';
+import { fileNameOf } from '../../metadata/containers/archive.ts';
 import { type Fields, fieldsOf, parseJson } from '../json.ts';
 
 /** As NuGet allows them, which also makes them safe as folder names. */
 const PACKAGE_KEY = /^(\w+(?:[.-]\w+)*)\/(\d[\w.+-]*)$/;
 const RUNTIME_PACK = /^runtimepack\.(.+?\.App)\.Runtime\./;
 const ASSET_KINDS = ['runtime', 'native', 'runtimeTargets', 'dependencies'];
-
-export function fileNameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
 
 /** These files are hints, so one that is absent or damaged says nothing. */
 function readBeside(input: Entry | null, suffix: string): Fields {

@@ -9,6 +9,7 @@ import { BadImageError } from '../../metadata/blob.ts';
 import { type Entry, MAX_INPUT_BYTES } from '../../metadata/containers/archive.ts';
 import { projectTarget } from '../../symbols/target.ts';
 import type { TypeSystem } from '../../symbols/type-system.ts';
+import { someOf } from '../answer-text.ts';
 import { ASSEMBLY_FILE } from '../inputs.ts';
 import { fieldsOf } from '../json.ts';
 import { BuildRecord } from './deps-json.ts';
@@ -40,10 +41,6 @@ export interface Surroundings {
   readonly version?: string;
   /** Whether a subfolder, by its full path, is where the export goes. */
   readonly isOutput?: (path: string) => boolean;
-}
-
-function listed(names: readonly string[]): string {
-  return names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '');
 }
 
 export class PublishedFiles implements Publication {
@@ -94,8 +91,8 @@ export class PublishedFiles implements Publication {
     const copied = [...counts].map(([top, count]) => (top.endsWith('/') ? `${top} (${count} file${count === 1 ? '' : 's'})` : top));
     const { name } = this.system.main;
     return [
-      ...(copied.length > 0 ? [`copied into ${name}, with any secrets that they hold: ${listed(copied)}`] : []),
-      ...[...this.leftOut].map(([reason, paths]) => `left out of ${name} (${reason}): ${listed(paths)}`),
+      ...(copied.length > 0 ? [`copied into ${name}, with any secrets that they hold: ${someOf(copied, MAX_NAMED)}`] : []),
+      ...[...this.leftOut].map(([reason, paths]) => `left out of ${name} (${reason}): ${someOf(paths, MAX_NAMED)}`),
     ];
   }
 

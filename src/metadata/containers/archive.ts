@@ -121,3 +121,8 @@ export class Entry {
     return this.archive.find(this.folder + fileName);
   }
 }
+
+/** The last part of a name whose folders end in `/`. */
+export function fileNameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}

@@ -1,5 +1,6 @@
 // The XAML of a BAML resource. No table has a row for one, so its token is made from its place among the assembly's.
 
+import { fileNameOf } from '../../metadata/containers/archive.ts';
 import { makeToken, rowOf, type Table, tableOf } from '../../metadata/schema.ts';
 import { type BamlResource, bamlResources } from '../../xaml/resources.ts';
 import type { Sheet } from '../model.ts';
@@ -23,7 +24,7 @@ export function bamlAt({ module }: Assembly, token: number): BamlResource | null
 
 export function xamlSheet(sheet: SheetBuilder, resource: BamlResource): Sheet {
   const { text, failure, bytes } = resource;
-  const name = resource.name.slice(resource.name.lastIndexOf('/') + 1);
+  const name = fileNameOf(resource.name);
   if (text === null) return { ...sheet.finish('csharp', `This BAML cannot be read: ${failure}\n`), file: { name, bytes: bytes.slice() } };
   for (const { 0: all, 1: comment, 2: tag, 3: attribute, 4: value, index } of text.matchAll(MARKUP)) {
     const end = index + all.length;
