@@ -126,7 +126,14 @@ class DecompileCommand {
     if (this.usedNames.has(key)) throw new OptionError(`an earlier input's PDB is also named ${fileName}; give each its own folder`);
     this.usedNames.add(key);
     const write = async (into: OutputFolder): Promise<void> => into.append(fileName, bytes);
-    await (output ? write(output) : session.writeTo(folder, write, { force: options.force }));
+    try {
+      await (output ? write(output) : session.writeTo(folder, write, { force: options.force }));
+    } catch (error) {
+      if (output || !(error instanceof OutputError)) throw error;
+      // An application's own PDB must not stand in the way of its dependencies', since `--force` would replace it.
+      tell(`${basename(input)}: ${error.message}`);
+      this.status = Status.CannotWrite;
+    }
     return report;
   }
 

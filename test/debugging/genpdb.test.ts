@@ -102,6 +102,9 @@ describeWithSdk('-genpdb', () => {
     const pdb = join(folder, 'Crashes.pdb');
     writeFileSync(pdb, 'the original');
     expect(unlower(['-genpdb', assembly])).toMatchObject({ status: 73, stderr: expect.stringContaining('use --force') });
+    const other = copyInto(scratchFolder(), await program('PdbDump'));
+    expect(unlower(['-genpdb', assembly, other]).status).toBe(73);
+    expect(readFileSync(other.replace(/dll$/, 'pdb'), 'latin1')).toMatch(/^BSJB/);
     expect(readFileSync(pdb, 'utf8')).toBe('the original');
     expect(unlower(['-genpdb', assembly, '--force']).status).toBe(0);
     expect(readFileSync(pdb, 'latin1')).toMatch(/^BSJB/);
