@@ -1,9 +1,9 @@
 // --bundle-entry, which is another way to write the path of a file inside a package.
 
 import { join } from 'node:path';
+import { someOf } from '../library/answer-text.ts';
 import { ASSEMBLY_FILE, containerIn } from '../library/inputs.ts';
 import { entryAt, statOf } from '../node/files.ts';
-import { someOf } from '../node/staging.ts';
 import { expandWildcards } from '../node/wildcards.ts';
 import { InputError, opening } from './inputs.ts';
 

@@ -3,12 +3,13 @@
 import { parse } from 'node:path';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { PathClaims, safeFileName } from '../emit/project/files.ts';
+import { someOf } from '../library/answer-text.ts';
 import { LookupError, OptionError } from '../library/errors.ts';
 import { selectedSymbols } from '../library/jobs.ts';
 import { type OriginalSource, originalSources } from '../library/original-sources.ts';
 import { decodeText } from '../library/text.ts';
 import { Session } from '../node/session.ts';
-import { type OutputFolder, someOf } from '../node/staging.ts';
+import type { OutputFolder } from '../node/staging.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { fromEachAssembly, InputError, opening, pdbOf } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
