@@ -66,14 +66,16 @@ function namedAsDeclared(em: BodyEmitter, local: Local, node: Node, value: Expr)
   const declared = declaredAnnotation(em, local);
   if (declared === null) return value;
   const { kind, kids, text, symbol } = value.syntax;
-  if (kind === Kind.New && kids[0] !== NONE && value.type === local.type && !local.whole.declared?.dynamicFlags) {
+  const hasDynamic = Boolean(local.whole.declared?.dynamicFlags);
+  if (kind === Kind.New && kids[0] !== NONE && value.type === local.type && !hasDynamic) {
     const created = syntax(kind, [em.scope.type(local.type, declared), ...kids.slice(1)], text);
     created.symbol = symbol;
     return value.spelled(em.noteOrigin(created, node)).annotated(declared);
   }
-  if (node.op !== Op.Tuple || !node.has(Flag.InPlace) || kind !== Kind.Tuple || !declared.names) return value;
+  if (node.op !== Op.Tuple || !node.has(Flag.InPlace) || kind !== Kind.Tuple) return value;
   const variable = new Expr(value.syntax, value.type).annotated(declared);
-  return withElementNames(em, value, declared.names) ?? new Expr(tupleInPlace(em, node, variable), value.type, Form.Tuple);
+  const named = hasDynamic || declared.names === null ? null : withElementNames(em, value, declared.names);
+  return named ?? new Expr(tupleInPlace(em, node, variable), value.type, Form.Tuple);
 }
 
 /** `T x = value` for an Assign whose variable is declared there. */
