@@ -11,10 +11,11 @@ describeWithSdk('generated programs', () => {
     expect(await checkRandomPrograms({ firstSeed: 201, count: 20, mode, variant: 'runtime-async' })).toEqual([]);
   });
 
-  // Each of these once came back with other behaviour: a reordered `try` in an iterator, and a cached lambda above other values on the stack.
+  // A reordered `try` in an iterator, a cached lambda above other values on the stack, and a `goto` past a `using`.
   test.each([
     [10132, 'debug', 'shuffled'],
     [11754, 'release', 'flattened'],
+    [10196, 'release', 'shuffled'],
   ] as const)('seed %i prints the same from a %s build that is %s', async (firstSeed, mode, variant) => {
     expect(await checkRandomPrograms({ firstSeed, count: 1, mode, variant })).toEqual([]);
   });

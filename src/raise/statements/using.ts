@@ -90,6 +90,8 @@ function markDeclaration(statements: readonly Node[]): void {
   const last = statements.at(-1) ?? NOP;
   const resource = last.op === Op.Using ? storedLocal(last.kids[Guarded.Resource]) : null;
   if (resource === null || resource.isCaptured || statements.some((node) => node.op === Op.Label)) return;
+  // The compiler refuses a `goto` from before a declaration to after it, even where it leaves the block.
+  if (statements.some((node) => node !== last && contains(node, ({ op }) => op === Op.Goto))) return;
   const content = last.kids[Guarded.Body];
   if (content.kids.length === 0 || content.kids.some((node) => node.op === Op.Label)) return;
   if (pins(content, true)) return;
