@@ -1,26 +1,21 @@
-// Rebuilds data/ from the installed reference pack. src/metadata/framework.ts reads both files.
+// Rebuilds data/ from the reference packs on NuGet. src/metadata/framework.ts reads both files.
 
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
 import { receiverKey } from '../src/csharp/extension-lookup.ts';
-import { AssemblyFile } from '../src/metadata/assembly-file.ts';
 import { Access } from '../src/metadata/flags.ts';
 import type { FrameworkIndex } from '../src/metadata/framework.ts';
-import { TypeSystem } from '../src/symbols/type-system.ts';
+import { History, openPack } from './dotnet-history.ts';
 import { requireSdk } from '../test/support/sdk.ts';
 
-const { referencePack, dotnet } = requireSdk();
-const files = readdirSync(referencePack)
-  .filter((name) => name.endsWith('.dll'))
-  .sort()
-  .map((name) => AssemblyFile.fromPe(readFileSync(join(referencePack, name)), name));
-const byName = new Map(files.map((file) => [file.identity.name, file]));
-const core = byName.get('System.Runtime') as AssemblyFile;
-const system = new TypeSystem(core, { resolve: ({ name }) => byName.get(name) ?? null });
+const { dotnet } = requireSdk();
+const pack = await openPack('Microsoft.NETCore.App.Ref', '11.0.0', 'ref/net11.0');
+const { core } = pack;
+const history = await History.upTo(pack);
 const licence = readFileSync(join(dirname(dotnet), 'LICENSE.txt'));
 
-const index: FrameworkIndex = { version: core.identity.version[0], assemblies: '', facades: '', types: {}, extensions: {} };
+const index: FrameworkIndex = { version: core.identity.version[0], assemblies: '', facades: '', types: {}, extensions: {}, laterConstants: {} };
 const entries: Zippable = { LICENSE: licence };
 
 function addWord(table: Record<string, Record<string, string>>, outer: string, inner: string, word: string): void {
@@ -29,12 +24,17 @@ function addWord(table: Record<string, Record<string, string>>, outer: string, i
   if (!words.includes(` ${word} `)) table[outer][inner] = `${words}${word} `;
 }
 
-for (const file of files) {
+for (const module of pack.modules) {
+  const { file } = module;
   const { name } = file.identity;
   const { rva, size } = file.cli.metadata;
   // Every run needs the core library, so it is stored ready to read.
   entries[`${name}.metadata`] = [file.image.at(rva, size).take(size), { level: file === core ? 0 : 9 }];
-  const types = system.moduleOf(file).topLevelTypes.filter((def) => def.access === Access.Public);
+  const types = module.topLevelTypes.filter((def) => def.access === Access.Public);
+  const later = history.laterRows(module);
+  if (later.size > 0) entries[`${name}.later`] = [new Uint8Array(new Uint32Array([...later].flat()).buffer), { level: 9 }];
+  for (const def of module.allTypes.filter(({ isEnum }) => isEnum))
+    for (const { token, name: member } of def.fields) if (later.has(token)) addWord(index.laterConstants, def.fullName, `${later.get(token)}`, member);
   const list = types.length > 0 ? 'assemblies' : 'facades';
   index[list] = `${index[list]} ${name}`.trim();
   for (const def of types) {

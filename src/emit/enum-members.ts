@@ -1,7 +1,7 @@
-import laterMembers from '../../data/later-enum-members.json' with { type: 'json' };
+import { laterConstants } from '../metadata/framework.ts';
+import { earlierTarget, projectTarget, usesLaterRelease } from '../symbols/target.ts';
 import { isUnsignedCode, sizeOfCode } from '../symbols/known.ts';
 import type { Field } from '../symbols/members.ts';
-import { FIRST_UNIFIED_VERSION, projectTarget } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 
 /** `A | B | (E)rest`, or the complement of that. */
@@ -18,15 +18,12 @@ function countBits(bits: bigint): number {
   return bits.toString(2).replaceAll('0', '').length;
 }
 
-/** By enum and member, the last release that lacks it. scripts/build-later-enum-members.ts makes the table. */
-const LATER_MEMBERS: Readonly<Record<string, Readonly<Record<string, number>> | undefined>> = laterMembers;
-
-/** Whether only the newer .NET that stands in for the input's framework has this member, so that a rebuild could not name it. */
-function isLaterThanTarget({ declaring, module, name }: Field): boolean {
-  const lacking = LATER_MEMBERS[declaring.fullName]?.[name];
-  if (lacking === undefined || module === module.system.main || module.file.identity.version[0] < FIRST_UNIFIED_VERSION) return false;
-  const { family, version } = projectTarget(module.system.main);
-  return family === 'framework' || Number(`${version[0]}.${version[1] ?? 0}`) <= lacking;
+/** Those that the project's framework lacks, where a later .NET stands in for it. */
+function laterMembers({ module, fullName }: TypeDef): string[] {
+  const { main } = module.system;
+  if (module === main || !fullName.startsWith('System.')) return [];
+  const target = earlierTarget({ ...projectTarget(main), isDeclared: true });
+  return target === null || usesLaterRelease(main, module.name) ? [] : laterConstants(fullName, target);
 }
 
 /** The members of one enum by value. */
@@ -54,12 +51,12 @@ export class EnumMembers {
     this.isFlags = def.hasAttribute('System.FlagsAttribute');
     this.width = 8 * (sizeOfCode(def.underlyingCode) || 8);
     this.isUnsigned = isUnsignedCode(def.underlyingCode);
+    const later = laterMembers(def);
     for (const field of def.fields) {
-      const value = field.isConst ? field.constant : null;
+      const value = field.isConst && !later.includes(field.name) ? field.constant : null;
       if (typeof value !== 'bigint' && !(typeof value === 'number' && Number.isInteger(value))) continue;
       // Naming a member that is obsolete as an error would not compile.
       if (field.attribute(OBSOLETE)?.args[1]?.value === true) continue;
-      if (isLaterThanTarget(field)) continue;
       const bits = this.bitsOf(BigInt(value));
       const earlier = this.byBits.get(bits);
       if (earlier && (!earlier.hasAttribute(OBSOLETE) || field.hasAttribute(OBSOLETE))) continue;

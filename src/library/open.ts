@@ -1,10 +1,11 @@
 // Assemblies from bytes alone.
 
+import { describedFor } from '../symbols/target.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Entry, MemoryArchive } from '../metadata/containers/archive.ts';
 import { FrameworkApi, isFrameworkAssembly } from '../metadata/framework.ts';
-import type { ReferenceResolver } from '../symbols/type-system.ts';
+import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
 import { Decompiler } from './decompiler.ts';
 import { Engine } from './engine.ts';
 import {
@@ -40,16 +41,21 @@ export function decompilersOf(inputs: readonly AssemblyFile[], options: Decompil
   return inputs.map((input) => {
     const home = input.entry && new AssemblyFolder(input.entry.archive, input.entry.folder);
     const embedded = new EmbeddedReferences(input);
-    const preferred = isTrimmed(input) ? api : undefined;
+    let standIn: ReturnType<typeof describedFor> | undefined;
+    const described = (name: string): AssemblyFile | null => {
+      if (!api) return null;
+      standIn ??= describedFor(api, isolatedModule(input));
+      return standIn(name);
+    };
+    const prefersApi = isTrimmed(input);
     const resolver: ReferenceResolver = {
       resolve: ({ name }) =>
-        preferred?.find(name) ??
+        (prefersApi ? described(name) : null) ??
         given.get(name.toLowerCase()) ??
         home?.find(name) ??
         fellows.get(name.toLowerCase()) ??
         embedded.find(name, isFrameworkAssembly(name)) ??
-        api?.find(name) ??
-        null,
+        described(name),
       isFramework: ({ identity }) => isFrameworkAssembly(identity.name),
     };
     return new Decompiler(new Engine(input, resolver, style));

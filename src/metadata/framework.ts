@@ -1,6 +1,7 @@
 // The description of .NET's public API that ships with the package; scripts/build-dotnet-api.ts makes it.
 // Its index of names is part of the program, so no assembly is opened just to learn what the framework holds.
 
+import { BlobReader } from './blob.ts';
 import indexData from '../../data/dotnet-index.json' with { type: 'json' };
 import { AssemblyFile, type AssemblyName } from './assembly-file.ts';
 import { ZipArchive } from './containers/zip.ts';
@@ -15,6 +16,17 @@ export interface FrameworkIndex {
   types: Record<string, Record<string, string>>;
   /** By namespace, class and receiver, the names of the extension methods. See `receiverKey`. */
   extensions: Record<string, Record<string, Record<string, string>>>;
+  /** By an enum's full name, and then by the bits of the `EARLIER_TARGETS` that lack them, the names of members. */
+  laterConstants: Record<string, Record<string, string>>;
+}
+
+/** The targets for which the description knows what came later. An assembly's `.later` entry has a token and their bits for each such row. */
+export const EARLIER_TARGETS = ['net48', 'netstandard2.0', 'netstandard2.1', 'netcoreapp3.1', 'net5.0', 'net6.0', 'net7.0', 'net8.0', 'net9.0', 'net10.0'] as const;
+
+export type EarlierTarget = (typeof EARLIER_TARGETS)[number];
+
+function bitOf(target: EarlierTarget): number {
+  return 1 << EARLIER_TARGETS.indexOf(target);
 }
 
 const index: FrameworkIndex = indexData;
@@ -66,6 +78,12 @@ export function frameworkReceivers(namespace: string, className: string, method:
   return Object.keys(lists).filter((receiver) => lists[receiver].includes(word));
 }
 
+/** The members of one of the framework's enums that a target lacks. */
+export function laterConstants(enumName: string, target: EarlierTarget): string[] {
+  const lists = Object.entries(listsOf(index.laterConstants, enumName));
+  return lists.flatMap(([bits, names]) => (Number(bits) & bitOf(target) ? names.trim().split(' ') : []));
+}
+
 /** The reference assemblies' metadata, in `dotnet-api.zip`. The archive is asked for only once an assembly is. */
 export class FrameworkApi {
   private readonly load: () => Uint8Array;
@@ -76,17 +94,36 @@ export class FrameworkApi {
     this.load = load;
   }
 
-  find(assemblyName: string): AssemblyFile | null {
+  /** Given a target, the types that it had lack the members, interfaces and default arguments that came later. */
+  find(assemblyName: string, target: EarlierTarget | null = null): AssemblyFile | null {
     // Only the runtime's own libraries refer to its core library.
     const name = assemblyName === 'System.Private.CoreLib' ? 'System.Runtime' : properName(assemblyName);
     if (name === undefined) return null;
-    let file = this.files.get(name);
+    const key = `${name} ${target}`;
+    let file = this.files.get(key);
     if (file === undefined) {
-      this.archive ??= new ZipArchive(this.load(), '');
-      const metadata = this.archive.find(`${name}.metadata`)?.read() ?? null;
+      const metadata = this.read(`${name}.metadata`);
       file = metadata && AssemblyFile.fromMetadata(metadata, `${name}.dll`);
-      this.files.set(name, file);
+      if (file && target) file.metadata.absentRows = this.laterRows(name, target);
+      this.files.set(key, file);
     }
     return file;
+  }
+
+  private read(entry: string): Uint8Array | null {
+    this.archive ??= new ZipArchive(this.load(), '');
+    return this.archive.find(entry)?.read() ?? null;
+  }
+
+  private laterRows(name: string, target: EarlierTarget): Set<number> | null {
+    const bytes = this.read(`${name}.later`);
+    if (bytes === null) return null;
+    const tokens = new Set<number>();
+    const bit = bitOf(target);
+    for (const reader = new BlobReader(bytes); reader.position < reader.end; ) {
+      const token = reader.u32();
+      if (reader.u32() & bit) tokens.add(token);
+    }
+    return tokens;
   }
 }

@@ -20,6 +20,8 @@ export class Metadata {
   readonly runtimeVersion: string;
   /** By `Col`. */
   readonly columns: readonly Column[];
+  /** The tokens of rows that `list` and `rowsWhere` leave out, as the description of .NET does with what an earlier target lacks. */
+  absentRows: ReadonlySet<number> | null = null;
   private readonly streams = new Map<string, BlobReader>();
   private readonly strings: StringHeap;
   private readonly blobs: BlobReader;
@@ -104,7 +106,10 @@ export class Metadata {
 
   /** The rows whose index column names `token`. */
   rowsWhere(column: Col, token: number): readonly number[] {
-    return this.columns[column].rowsNaming(token);
+    const rows = this.columns[column].rowsNaming(token);
+    if (this.absentRows === null) return rows;
+    const table = column === Col.InterfaceImplClass ? Table.InterfaceImpl : column === Col.CustomAttributeParent ? Table.CustomAttribute : null;
+    return table === null ? rows : this.present(table, rows);
   }
 
   /** The first row whose index column names `token`, or 0. */
@@ -119,7 +124,7 @@ export class Metadata {
     const rows: number[] = [];
     for (let end = this.runEnd(starts, pointers, row), at = starts.cell(row) || end; at < end; at++)
       rows.push(pointers === null ? at : pointers.cell(at));
-    return rows;
+    return this.absentRows === null ? rows : this.present(starts.targets[0], rows);
   }
 
   /** The row whose run in a list column holds `member`, or 0. */
@@ -152,6 +157,10 @@ export class Metadata {
       if (depth++ > MAX_NESTING || outer > this.rowCounts[Table.TypeDef]) return 0;
     }
     return enclosing;
+  }
+
+  private present(table: Table, rows: readonly number[]): number[] {
+    return rows.filter((row) => !this.absentRows?.has(makeToken(table, row)));
   }
 
   private declaredEnclosingType(row: number): number {

@@ -6,7 +6,7 @@ import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
 import type { Module } from '../symbols/module.ts';
-import { targetOf } from '../symbols/target.ts';
+import { describedFor, type Target, targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { DiskFolder, readAssemblies, readDotnetApi, readReference, realPathOf } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
@@ -27,6 +27,10 @@ function fittingFolders(installed: readonly string[], module: Module): string[] 
   });
 }
 
+function isOlder({ identity: { version } }: AssemblyFile, target: Target): boolean {
+  return version[0] < target.version[0];
+}
+
 /** Finds references on disk. What it has read is kept, so that one serves many inputs. */
 export class ReferenceFolders {
   private readonly referencePaths: readonly string[];
@@ -41,6 +45,7 @@ export class ReferenceFolders {
   resolverFor(input: AssemblyFile): ReferenceResolver {
     const module = isolatedModule(input);
     const target = targetOf(module);
+    const described = describedFor(this.api, module);
     const prefersApi = isTrimmed(input);
     const embedded = new EmbeddedReferences(input);
     const framework = new Set<AssemblyFile>();
@@ -73,10 +78,12 @@ export class ReferenceFolders {
       };
       const inPackage = (): AssemblyFile | null => inListed() ?? this.firstIn(packageFolders(reference, user), name);
       // The GAC has assemblies of the same names as .NET's, which suit only .NET Framework.
-      const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? this.api.find(name) ?? inGac();
+      const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? described(name) ?? inGac();
       const isCore = target.family === 'core';
       const found = this.firstIn(dependencies, name) ?? (isCore ? inListed() : null) ?? asFramework(this.firstIn(fitting, name));
-      if (found) return found;
+      // An older .NET than the input's lacks some of what it uses.
+      const isOutdated = isCore && found !== null && framework.has(found) && isOlder(found, target) && version[0] === target.version[0];
+      if (found) return (isOutdated ? asFramework(described(name)) : null) ?? found;
       const foreign = this.firstIn(installed, name);
       if (!foreign) return asFramework(standIn()) ?? inPackage();
       // Another framework's copy of a package is built for that framework's own version of .NET.
@@ -84,7 +91,7 @@ export class ReferenceFolders {
     };
     return {
       resolve: (reference) =>
-        asFramework(prefersApi ? this.api.find(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
+        asFramework(prefersApi ? described(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
       isFramework: (file) => framework.has(file),
     };
   }

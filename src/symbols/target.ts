@@ -1,3 +1,5 @@
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
+import { EARLIER_TARGETS, type EarlierTarget, type FrameworkApi } from '../metadata/framework.ts';
 import type { Module } from './module.ts';
 
 /** The family and version of framework that an assembly was built for. */
@@ -46,4 +48,25 @@ export function projectTarget(module: Module): Target {
   return target.family === 'core' && target.version[0] < FIRST_UNIFIED_VERSION
     ? { ...target, family: 'standard', version: [2, 0] }
     : target;
+}
+
+/** The earliest that has all of a target's API. Null for the newest .NET, and where the target is only a guess. */
+export function earlierTarget({ family, version: [major, minor = 0], isDeclared }: Target): EarlierTarget | null {
+  if (family === 'framework') return isDeclared ? 'net48' : null;
+  if (family === 'standard') return major === 2 && minor > 0 ? 'netstandard2.1' : 'netstandard2.0';
+  if (major < FIRST_UNIFIED_VERSION) return 'netcoreapp3.1';
+  return EARLIER_TARGETS.find((moniker) => moniker === `net${major}.0`) ?? null;
+}
+
+/** The built-in description as it stands in for an input's framework. */
+export function describedFor(api: FrameworkApi, input: Module): (assemblyName: string) => AssemblyFile | null {
+  const target = targetOf(input);
+  return (name) => api.find(name, usesLaterRelease(input, name) ? null : earlierTarget(target));
+}
+
+/** An application may have a later release of one of the framework's assemblies, from its package. */
+export function usesLaterRelease(input: Module, assemblyName: string): boolean {
+  const major = input.file.references().find(({ name }) => name === assemblyName)?.version[0] ?? 0;
+  const { family, version } = targetOf(input);
+  return major >= FIRST_UNIFIED_VERSION && (family !== 'core' || major > version[0]);
 }

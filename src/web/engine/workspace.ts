@@ -1,5 +1,7 @@
 // The open assemblies, and the references that were followed from them. An id stays the same across a reload.
 
+import { describedFor } from '../../symbols/target.ts';
+import { isolatedModule } from '../../symbols/type-system.ts';
 import { type Declared, membersOf, symbolAt, typeOf } from '../../analysis/describe.ts';
 import { followNotes } from '../../library/notebook/notebook.ts';
 import { codeKindOf } from '../../library/notes.ts';
@@ -196,10 +198,13 @@ export class Workspace {
         answers.set(name, downloadJson(`${REFERENCE_URL}?${new URLSearchParams({ input: `${input}`, name, runtime: `${runtime}` })}`));
       return answers.get(name) ?? null;
     };
+    let described: ReturnType<typeof describedFor> | undefined;
     return {
-      resolve: ({ name }) => {
+      // The input is the first to ask.
+      resolve: ({ name }, from) => {
+        described ??= describedFor(this.api, isolatedModule(from));
         const served = ask(name);
-        return served ? this.servedFile(served) : this.api.find(name);
+        return served ? this.servedFile(served) : described(name);
       },
       isFramework: ({ identity: { name } }) => ask(name)?.isFramework ?? isFrameworkAssembly(name),
     };
