@@ -6,8 +6,8 @@ import { type Zippable, zipSync } from 'fflate';
 import { receiverKey } from '../src/csharp/extension-lookup.ts';
 import { Access } from '../src/metadata/flags.ts';
 import type { FrameworkIndex } from '../src/metadata/framework.ts';
-import { History, openPack } from './dotnet-history.ts';
 import { requireSdk } from '../test/support/sdk.ts';
+import { History, openPack } from './dotnet-history.ts';
 
 const { dotnet } = requireSdk();
 const pack = await openPack('Microsoft.NETCore.App.Ref', '11.0.0', 'ref/net11.0');
@@ -15,7 +15,14 @@ const { core } = pack;
 const history = await History.upTo(pack);
 const licence = readFileSync(join(dirname(dotnet), 'LICENSE.txt'));
 
-const index: FrameworkIndex = { version: core.identity.version[0], assemblies: '', facades: '', types: {}, extensions: {}, laterConstants: {} };
+const index: FrameworkIndex = {
+  version: core.identity.version[0],
+  assemblies: '',
+  facades: '',
+  types: {},
+  extensions: {},
+  laterConstants: {},
+};
 const entries: Zippable = { LICENSE: licence };
 
 function addWord(table: Record<string, Record<string, string>>, outer: string, inner: string, word: string): void {
@@ -34,7 +41,8 @@ for (const module of pack.modules) {
   const later = history.laterRows(module);
   if (later.size > 0) entries[`${name}.later`] = [new Uint8Array(new Uint32Array([...later].flat()).buffer), { level: 9 }];
   for (const def of module.allTypes.filter(({ isEnum }) => isEnum))
-    for (const { token, name: member } of def.fields) if (later.has(token)) addWord(index.laterConstants, def.fullName, `${later.get(token)}`, member);
+    for (const { token, name: member } of def.fields)
+      if (later.has(token)) addWord(index.laterConstants, def.fullName, `${later.get(token)}`, member);
   const list = types.length > 0 ? 'assemblies' : 'facades';
   index[list] = `${index[list]} ${name}`.trim();
   for (const def of types) {
@@ -50,6 +58,7 @@ writeFileSync('data/dotnet-api.zip', zipSync(entries, { mtime: new Date(2000, 0,
 writeFileSync('data/dotnet-index.json', `${JSON.stringify(index, null, 1)}\n`);
 writeFileSync(
   'data/LICENSE',
-  `The files in this folder describe the public API of .NET ${index.version}. They are made from the package\n` +
-    `Microsoft.NETCore.App.Ref by scripts/build-dotnet-api.ts, hold no code, and come under its licence:\n\n${licence}`,
+  `The files in this folder describe the public API of .NET ${index.version} and of WPF. They are made by scripts/build-dotnet-api.ts\n` +
+    'and scripts/build-wpf-description.ts from the packages Microsoft.NETCore.App.Ref and Microsoft.WindowsDesktop.App.Ref\n' +
+    `and from the SDK's XAML compiler. They hold no code, and come under the licence of those:\n\n${licence}`,
 );

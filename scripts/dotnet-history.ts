@@ -111,7 +111,11 @@ export class History {
   static async upTo(newest: Pack): Promise<History> {
     const packs: Pack[] = [];
     for (const target of EARLIER_TARGETS) {
-      const [id, version, folder] = OTHER_PACKS[target] ?? ['Microsoft.NETCore.App.Ref', `${target.replace(/^\D+/, '')}.0`, `ref/${target}`];
+      const [id, version, folder] = OTHER_PACKS[target] ?? [
+        'Microsoft.NETCore.App.Ref',
+        `${target.replace(/^\D+/, '')}.0`,
+        `ref/${target}`,
+      ];
       packs.push(await openPack(id, version, folder));
     }
     return new History(packs, newest);

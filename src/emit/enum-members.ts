@@ -1,7 +1,7 @@
 import { laterConstants } from '../metadata/framework.ts';
-import { earlierTarget, projectTarget, usesLaterRelease } from '../symbols/target.ts';
 import { isUnsignedCode, sizeOfCode } from '../symbols/known.ts';
 import type { Field } from '../symbols/members.ts';
+import { earlierTarget, projectTarget, usesLaterRelease } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 
 /** `A | B | (E)rest`, or the complement of that. */

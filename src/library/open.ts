@@ -1,10 +1,10 @@
 // Assemblies from bytes alone.
 
-import { describedFor } from '../symbols/target.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Entry, MemoryArchive } from '../metadata/containers/archive.ts';
 import { FrameworkApi, isFrameworkAssembly } from '../metadata/framework.ts';
+import { describedFor } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver } from '../symbols/type-system.ts';
 import { Decompiler } from './decompiler.ts';
 import { Engine } from './engine.ts';

@@ -1,9 +1,9 @@
 // The description of .NET's public API that ships with the package; scripts/build-dotnet-api.ts makes it.
 // Its index of names is part of the program, so no assembly is opened just to learn what the framework holds.
 
-import { BlobReader } from './blob.ts';
 import indexData from '../../data/dotnet-index.json' with { type: 'json' };
 import { AssemblyFile, type AssemblyName } from './assembly-file.ts';
+import { BlobReader } from './blob.ts';
 import { ZipArchive } from './containers/zip.ts';
 
 /** Each string is a list of words. In the tables it has a space at both ends, to be searched without splitting. */
@@ -21,7 +21,18 @@ export interface FrameworkIndex {
 }
 
 /** The targets for which the description knows what came later. An assembly's `.later` entry has a token and their bits for each such row. */
-export const EARLIER_TARGETS = ['net48', 'netstandard2.0', 'netstandard2.1', 'netcoreapp3.1', 'net5.0', 'net6.0', 'net7.0', 'net8.0', 'net9.0', 'net10.0'] as const;
+export const EARLIER_TARGETS = [
+  'net48',
+  'netstandard2.0',
+  'netstandard2.1',
+  'netcoreapp3.1',
+  'net5.0',
+  'net6.0',
+  'net7.0',
+  'net8.0',
+  'net9.0',
+  'net10.0',
+] as const;
 
 export type EarlierTarget = (typeof EARLIER_TARGETS)[number];
 

@@ -108,7 +108,8 @@ export class Metadata {
   rowsWhere(column: Col, token: number): readonly number[] {
     const rows = this.columns[column].rowsNaming(token);
     if (this.absentRows === null) return rows;
-    const table = column === Col.InterfaceImplClass ? Table.InterfaceImpl : column === Col.CustomAttributeParent ? Table.CustomAttribute : null;
+    const table =
+      column === Col.InterfaceImplClass ? Table.InterfaceImpl : column === Col.CustomAttributeParent ? Table.CustomAttribute : null;
     return table === null ? rows : this.present(table, rows);
   }
 

@@ -90,8 +90,7 @@ export class ReferenceFolders {
       return isCore && foreign.identity.version[0] === version[0] ? asFramework(foreign) : (inPackage() ?? asFramework(foreign));
     };
     return {
-      resolve: (reference) =>
-        asFramework(prefersApi ? described(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
+      resolve: (reference) => asFramework(prefersApi ? described(reference.name) : null) ?? nearby(reference.name) ?? elsewhere(reference),
       isFramework: (file) => framework.has(file),
     };
   }

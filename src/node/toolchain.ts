@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, languageVersionText } from '../csharp/language.ts';
+import { compilerVersionOf } from '../emit/project/project-file.ts';
 import type { Context } from '../ir/context.ts';
 import { OptionError, SdkError } from '../library/errors.ts';
 import { compareVersions, parseVersion, targetOf } from '../symbols/target.ts';
@@ -33,7 +34,8 @@ function packFor(release: number): string | undefined {
 }
 
 /** `given` is the user's choice of compiler. Throws an `SdkError` that says what to install. */
-export function toolchainFor({ system, settings }: Context, given?: string): Sdk {
+export function toolchainFor(context: Context, given?: string): Sdk {
+  const { system } = context;
   const sdk = findSdk();
   if (sdk === null) {
     throw new SdkError(
@@ -44,7 +46,7 @@ export function toolchainFor({ system, settings }: Context, given?: string): Sdk
   const target = targetOf(system.main);
   const installed = parseVersion(basename(sdk.folder))[0];
   // A framework's own compiler also has its lowerings, whatever the version of the language.
-  const needed = compilerFor(Math.max(settings.version, defaultVersionFor(target)));
+  const needed = compilerFor(Math.max(compilerVersionOf(context), defaultVersionFor(target)));
   const isTooOld = needed !== null && needed.sdk > installed;
   const compiler = given !== undefined ? compilerAt(given) : isTooOld ? cachedCompiler(needed.release) : sdk.compiler;
   if (given !== undefined && compiler === undefined) throw new OptionError(`'${given}' is not csc.dll, or a folder that holds it`);
@@ -59,7 +61,7 @@ export function toolchainFor({ system, settings }: Context, given?: string): Sdk
     ...(compiler === undefined ? [`${COMPILER_PACKAGE}@${needed?.release}`] : []),
     ...(pack === undefined ? [`${REFERENCE_PACKAGE}@${release}.0.0`] : []),
   ];
-  const wanted = release > installed ? `.NET ${release}` : `C# ${languageVersionText(settings.version)}`;
+  const wanted = release > installed ? `.NET ${release}` : `C# ${languageVersionText(compilerVersionOf(context))}`;
   const downloads = missing.map((id) => `<PackageDownload Include="${id.replace('@', '" Version="[')}]" />`);
   throw new SdkError(
     `${system.main.name} needs ${wanted}, and the installed SDK is ${basename(sdk.folder)}. ` +

@@ -1,9 +1,9 @@
 // The SDK-style project that builds an export.
 
 import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
-import { defaultsToRuntimeAsync, RUNTIME_ASYNC_FEATURE } from '../../compiler/runtime-async.ts';
+import { defaultsToRuntimeAsync, RUNTIME_ASYNC_FEATURE, usesRuntimeAsync } from '../../compiler/runtime-async.ts';
 import { identifier } from '../../csharp/identifiers.ts';
-import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, languageVersionText } from '../../csharp/language.ts';
+import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, LanguageVersion, languageVersionText } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
 import type { AssemblyFile, AssemblyName } from '../../metadata/assembly-file.ts';
 import { rowOf, Table, tableOf } from '../../metadata/schema.ts';
@@ -125,8 +125,14 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
   return list;
 }
 
+/** The C# whose compiler can build the export. Runtime async came with that of C# 15, for any version of the language. */
+export function compilerVersionOf({ settings, system }: Context): LanguageVersion {
+  return usesRuntimeAsync(system.main) ? Math.max(settings.version, LanguageVersion.CSharp15) : settings.version;
+}
+
 /** An SDK that can build for the target may still be too old for the language. */
-function compilerItems({ settings: { version } }: Context, target: Target): string[] {
+function compilerItems(context: Context, target: Target): string[] {
+  const version = compilerVersionOf(context);
   const needed = version > defaultVersionFor(target) ? compilerFor(version) : null;
   if (needed === null) return [];
   const isTooOld = `$([MSBuild]::VersionLessThan('$(NETCoreSdkVersion)', '${needed.sdk}.0'))`;

@@ -1,7 +1,5 @@
 // The open assemblies, and the references that were followed from them. An id stays the same across a reload.
 
-import { describedFor } from '../../symbols/target.ts';
-import { isolatedModule } from '../../symbols/type-system.ts';
 import { type Declared, membersOf, symbolAt, typeOf } from '../../analysis/describe.ts';
 import { followNotes } from '../../library/notebook/notebook.ts';
 import { codeKindOf } from '../../library/notes.ts';
@@ -10,8 +8,10 @@ import { FrameworkApi, isFrameworkAssembly } from '../../metadata/framework.ts';
 import type { Notes } from '../../notes/model.ts';
 import type { NoteStatus } from '../../notes/settle.ts';
 import { documentationId } from '../../symbols/doc-ids.ts';
+import { describedFor } from '../../symbols/target.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import type { ReferenceResolver } from '../../symbols/type-system.ts';
+import { isolatedModule } from '../../symbols/type-system.ts';
 import type { Drop, DropReport, OpenAssembly, Place } from '../model.ts';
 import { INPUTS_URL, REFERENCE_URL, type ServedAssembly } from '../served.ts';
 import { Assembly, buildOf, isBuildOf, nameIn } from './assembly.ts';
