@@ -19,6 +19,7 @@ const index: FrameworkIndex = {
   version: core.identity.version[0],
   assemblies: '',
   facades: '',
+  formerPackages: '',
   types: {},
   extensions: {},
   laterConstants: {},
@@ -37,6 +38,10 @@ for (const module of pack.modules) {
   const { rva, size } = file.cli.metadata;
   // Every run needs the core library, so it is stored ready to read.
   entries[`${name}.metadata`] = [file.image.at(rva, size).take(size), { level: file === core ? 0 : 9 }];
+  if (name.startsWith('Microsoft.Extensions.')) {
+    index.formerPackages = `${index.formerPackages} ${name}`.trim();
+    continue;
+  }
   const types = module.topLevelTypes.filter((def) => def.access === Access.Public);
   const later = history.laterRows(module);
   if (later.size > 0) entries[`${name}.later`] = [new Uint8Array(new Uint32Array([...later].flat()).buffer), { level: 9 }];

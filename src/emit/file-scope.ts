@@ -1,5 +1,6 @@
 import { type Annotation, tupleLength } from '../csharp/annotations.ts';
 import { identifier, isKeyword } from '../csharp/identifiers.ts';
+import { LanguageVersion } from '../csharp/language.ts';
 import { type Namespace, NamespaceIndex } from '../csharp/namespace-index.ts';
 import { assign, Kind, keyword, member, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../csharp/syntax.ts';
 import { unknownClassBefore } from '../csharp/type-facts.ts';
@@ -224,6 +225,8 @@ export class FileScope {
   }
 
   identifier(text: string): string {
+    // In a collection expression, C# 15 takes a call of `with` for that expression's arguments.
+    if (text === 'with' && this.context.settings.version >= LanguageVersion.CSharp15) return '@with';
     return this.spellings.identifier(text);
   }
 

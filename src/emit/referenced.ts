@@ -4,7 +4,7 @@ import { NamespaceIndex } from '../csharp/namespace-index.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, makeToken, Table, tableOf } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
-import { targetOf } from '../symbols/target.ts';
+import { hasFormerPackage, targetOf } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 
@@ -17,7 +17,12 @@ export function isCoreLibrary(name: string): boolean {
 /** An application may carry its own, newer copy of a framework assembly. That one is in another folder, and does not count. */
 export function isFrameworkFile(system: TypeSystem, file: AssemblyFile): boolean {
   const { name } = file.identity;
-  return isCoreLibrary(name) || name.startsWith('System.Private.') || system.resolver.isFramework?.(file) === true;
+  return (
+    isCoreLibrary(name) ||
+    name.startsWith('System.Private.') ||
+    hasFormerPackage(system.main, name) ||
+    system.resolver.isFramework?.(file) === true
+  );
 }
 
 /** What the input refers to, and what those refer to in turn where `isFollowed`: the compiler may need any of them for a base type. */

@@ -12,6 +12,8 @@ export interface FrameworkIndex {
   assemblies: string;
   /** Those that only forward types. */
   facades: string;
+  /** Those that were packages before this version. The tables leave them out, so that they count as any other reference. */
+  formerPackages: string;
   /** By namespace and assembly, the metadata names of the public top-level types. */
   types: Record<string, Record<string, string>>;
   /** By namespace, class and receiver, the names of the extension methods. See `receiverKey`. */
@@ -54,6 +56,10 @@ function listsOf<T>(table: Record<string, Record<string, T>>, namespace: string)
 
 export function isFrameworkAssembly(name: string): boolean {
   return properName(name) !== undefined;
+}
+
+export function isFormerPackage(name: string): boolean {
+  return name.startsWith('Microsoft.') && index.formerPackages.split(' ').includes(name);
 }
 
 /** Whether the index already tells what a reference to this assembly brings into scope. */
@@ -109,7 +115,14 @@ export class FrameworkApi {
   find(assemblyName: string, target: EarlierTarget | null = null): AssemblyFile | null {
     // Only the runtime's own libraries refer to its core library.
     const name = assemblyName === 'System.Private.CoreLib' ? 'System.Runtime' : properName(assemblyName);
-    if (name === undefined) return null;
+    return name === undefined ? null : this.open(name, target);
+  }
+
+  findFormerPackage(name: string): AssemblyFile | null {
+    return isFormerPackage(name) ? this.open(name, null) : null;
+  }
+
+  private open(name: string, target: EarlierTarget | null): AssemblyFile | null {
     const key = `${name} ${target}`;
     let file = this.files.get(key);
     if (file === undefined) {

@@ -1,5 +1,5 @@
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
-import { EARLIER_TARGETS, type EarlierTarget, type FrameworkApi } from '../metadata/framework.ts';
+import { EARLIER_TARGETS, type EarlierTarget, type FrameworkApi, isFormerPackage } from '../metadata/framework.ts';
 import type { Module } from './module.ts';
 
 /** The family and version of framework that an assembly was built for. */
@@ -61,7 +61,17 @@ export function earlierTarget({ family, version: [major, minor = 0], isDeclared 
 /** The built-in description as it stands in for an input's framework. */
 export function describedFor(api: FrameworkApi, input: Module): (assemblyName: string) => AssemblyFile | null {
   const target = targetOf(input);
-  return (name) => api.find(name, usesLaterRelease(input, name) ? null : earlierTarget(target));
+  return (name) =>
+    hasFormerPackage(input, name)
+      ? api.findFormerPackage(name)
+      : api.find(name, usesLaterRelease(input, name) ? null : earlierTarget(target));
+}
+
+/** Whether an assembly that is a package for earlier targets is part of the input's framework. */
+export function hasFormerPackage(input: Module, assemblyName: string): boolean {
+  if (!isFormerPackage(assemblyName)) return false;
+  const target = targetOf(input);
+  return target.family === 'core' && earlierTarget(target) === null && !usesLaterRelease(input, assemblyName);
 }
 
 /** An application may have a later release of one of the framework's assemblies, from its package. */

@@ -44,8 +44,6 @@ function spellMember(scope: FileScope, member: Member): Syntax {
       isPlain = false;
     }
   }
-  // As the first element of a collection expression, its call would be that expression's arguments.
-  if (text === 'with' && definition instanceof Method) return name('@with', definition);
   if (text === 'field') return name(isFieldKeywordInScope(scope) ? '@field' : text, definition);
   const written = name(scope.identifier(text), definition);
   if (isPlain) scope.spellings.plainMembers.set(member, written);

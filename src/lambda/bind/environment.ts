@@ -15,16 +15,19 @@ import { anonymousDefinition } from '../../trees/synthetic-types.ts';
 
 const DEFAULT_USINGS = ['System', 'System.Linq', 'System.Collections.Generic'];
 
+/** The one whose members a lambda can run. A later one has overloads that would take calls from them. */
+const FRAMEWORK = 'net10.0';
+
 /** All of .NET and the user's assemblies. There is no input, so the core library stands in its place. */
 class LambdaSystem extends TypeSystem {
   private readonly own: Module[];
 
   constructor(api: FrameworkApi, references: readonly AssemblyFile[]) {
-    const core = api.find('System.Runtime');
+    const core = api.find('System.Runtime', FRAMEWORK);
     if (core === null) throw new TypeError('this is not the dotnet-api.zip that comes with unlower');
-    super(core, { resolve: ({ name }) => api.find(name) });
+    super(core, { resolve: ({ name }) => api.find(name, FRAMEWORK) });
     // A build's folder may hold copies of the framework, which would make its names ambiguous.
-    this.own = references.filter(({ identity }) => api.find(identity.name) === null).map((file) => this.moduleOf(file));
+    this.own = references.filter(({ identity }) => api.find(identity.name, FRAMEWORK) === null).map((file) => this.moduleOf(file));
   }
 
   override get unindexedReferences(): Module[] {

@@ -79,6 +79,6 @@ export function isConvertedItem({ context }: Cursor, value: Node, { item, source
     case ConversionKind.Nullable:
       return value.op === Op.New && value.type === element;
     default:
-      return kind === ConversionKind.UserDefined && value.operand === method;
+      return (kind === ConversionKind.UserDefined || kind === ConversionKind.Union) && value.operand === method;
   }
 }

@@ -42,6 +42,12 @@ export function suitsUnions({ subject, test, type }: Atom, { binder, settings }:
   return test !== Test.Type || unionOf(subject.type) === null;
 }
 
+/** Whether each alternative of a pattern starts with a type that the union may hold. */
+function namesCases(test: Node, union: Union, binder: Binder): boolean {
+  if (isKind(test, PatternKind.Or)) return test.kids.every((kid) => namesCases(kid, union, binder));
+  return isKind(test, PatternKind.Object) && test.type !== NO_TYPE && mayHold(union, test.type, binder);
+}
+
 /** A test of `Value` and nothing else. */
 interface ValueTest {
   /** The union, or its address. */
@@ -66,7 +72,7 @@ function valueTest(node: Node, binder: Binder): ValueTest | null {
       : tested.op === Op.As
         ? pattern(PatternKind.Object, NO_KIDS, tested.operand)
         : constantPattern(null, access.type);
-  const isOfCase = isKind(inner, PatternKind.Object) && inner.type !== NO_TYPE && mayHold(union, inner.type, binder);
+  const isOfCase = namesCases(inner, union, binder);
   // `null` also matches a class that is null itself.
   if (!isOfCase && !(isCompared && tested === access && receiver.type.isByRef)) return null;
   const member = pattern(PatternKind.Member, [inner]);

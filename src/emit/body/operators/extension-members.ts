@@ -5,7 +5,7 @@
 
 import { type ExtensionMember, extensionMembersOf, isIndexerAccessor } from '../../../compiler/extension-blocks.ts';
 import { ConversionKind } from '../../../csharp/conversion.ts';
-import { Form, Operand } from '../../../csharp/operand.ts';
+import { isApplicable } from '../../../csharp/conversions.ts';
 import { OPERATORS, Operator, operatorByMethodName } from '../../../csharp/operators.ts';
 import { Failure } from '../../../csharp/results.ts';
 import { assign, binary, invoke, Kind, member, name, prefix, syntax } from '../../../csharp/syntax.ts';
@@ -14,7 +14,7 @@ import type { NodeOf, Op } from '../../../ir/node.ts';
 import { Argument } from '../../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../../ir/read-only.ts';
 import { Known } from '../../../symbols/known.ts';
-import { type Method, RefKind } from '../../../symbols/members.ts';
+import type { Method } from '../../../symbols/members.ts';
 import type { Type } from '../../../symbols/type.ts';
 import type { TypeDef } from '../../../symbols/type-def.ts';
 import { extensionMemberOf } from '../../declarations/roles.ts';
@@ -81,7 +81,7 @@ function holdsInScope(em: BodyEmitter, test: (def: TypeDef) => boolean): boolean
   return holds;
 }
 
-/** An extension indexer is looked for only where the receiver has none that fits, counting those that take an `Index` or `Range`. */
+/** An extension indexer is looked for only where the receiver has none that fits, and never for a string or an array. */
 function indexerUse(em: BodyEmitter, node: NodeOf<Op.Call>, { declared }: ExtensionMember, extended: Type): Expr | null {
   const method = node.operand;
   const count = declared.property?.parameterTypes.length ?? 0;
@@ -90,19 +90,20 @@ function indexerUse(em: BodyEmitter, node: NodeOf<Op.Call>, { declared }: Extens
   const operands = node.kids.map((kid, i) => operatorOperand(em, kid, method, i));
   const receiver = receiverFor(em, operands[0], extended, method);
   const { type } = receiver;
-  if (type === null || type.isPartlyUnknown || (type.def === null && type.parameter === null)) return null;
+  if (type === null || type.isPartlyUnknown || type.known === Known.String || (type.def === null && type.parameter === null)) return null;
   if (type.def?.hasAttribute('System.Runtime.CompilerServices.InlineArrayAttribute')) return null;
   const indexes = types.map((wanted, i) => exactly(em, operands[i + 1], wanted));
   const own = em.binder.resolveIndexer(em, receiver, indexes);
   if (own.best !== null || own.failure === Failure.Ambiguous) return null;
   const args = [receiver, ...indexes];
-  // A rival is put to overload resolution as its accessor, with a value that suits any setter.
+  // A generic indexer that may extend the receiver counts as a rival, whatever it takes.
   const isRival = (other: ExtensionMember): boolean => {
     if (!isIndexerAccessor(other) || other.declared.property === declared.property) return false;
-    const value = other.declared === other.declared.property?.setter ? [new Operand(null, Form.Default)] : [];
-    const isLoose = other.implementation.parameters.some((one) => one.refKind !== RefKind.None || one.isOptional || one.isParams);
-    const mayExtend = em.binder.resolveAmong([other.implementation], [...args, ...value]).best !== null;
-    return mayExtend || (isLoose && (value.length > 0 || other.implementation.parameterTypes[0].isByRef));
+    const { withoutRef: theirs } = other.marker.parameterTypes[0];
+    if (!theirs.isOpen) return em.binder.implicitTypeConversion(type, theirs).exists && mayTake(em, other, indexes);
+    const kin = [type, ...type.allInterfaces];
+    for (let base = type.baseType; base !== null; base = base.baseType) kin.push(base);
+    return theirs.def === null || theirs.def.isByRefLike || kin.some(({ def }) => def === theirs.def);
   };
   if (!em.scope.importNamespace(method.declaring.namespace)) return null;
   if (!holdsInScope(em, (def) => ![...extensionMembersOf(def).values()].some(isRival))) return null;
@@ -112,6 +113,13 @@ function indexerUse(em: BodyEmitter, node: NodeOf<Op.Call>, { declared }: Extens
   );
   const value = operands[count + 1];
   return new Expr(value ? assign(target, value.shortest.syntax) : target, method.returnType.withoutRef);
+}
+
+/** False only where some index surely does not convert to its parameter. */
+function mayTake(em: BodyEmitter, { declared }: ExtensionMember, indexes: readonly Expr[]): boolean {
+  if (declared.parameters.some(({ isParams }) => isParams)) return true;
+  const types = declared.property?.parameterTypes ?? [];
+  return indexes.every((index, i) => i < types.length && isApplicable(em.binder.implicitConversion(index, types[i].withoutRef)));
 }
 
 /** An extension operator is looked for only where no other applies. */
