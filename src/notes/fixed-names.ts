@@ -1,9 +1,7 @@
 // What cannot be renamed, because the runtime, the compiler or XAML finds it by its name.
 
 import { isGeneratedType, ownerOfStorage } from '../analysis/authors.ts';
-import { type Declared, displayName, typeOf } from '../analysis/describe.ts';
-import { UsageList } from '../analysis/usage-list.ts';
-import { findXamlUsages } from '../analysis/xaml-usages.ts';
+import { displayName, typeOf } from '../analysis/describe.ts';
 import { extensionMembersOf } from '../compiler/extension-blocks.ts';
 import { hasGeneratedName } from '../compiler/names/types.ts';
 import { identifier } from '../csharp/identifiers.ts';
@@ -17,6 +15,7 @@ import { explicitlyImplemented } from './families.ts';
 import { entityOf } from './module-names.ts';
 import type { Subject } from './subjects.ts';
 import { isUnreadable } from './unreadable.ts';
+import { isNamedInXaml } from './xaml-names.ts';
 
 /** A file is named after its type, and metadata allows the compiler 1,023 bytes for a whole name. */
 const MAX_NAME_LENGTH = 200;
@@ -45,14 +44,6 @@ function isKnownToCompiler({ outermost: def }: TypeDef): boolean {
   return (
     def.known !== Known.None || (COMPILER_NAMESPACE.test(def.namespace) && (def.namespace[0] === 'S' || def.name === 'EmbeddedAttribute'))
   );
-}
-
-function isInXaml(symbols: readonly Declared[], modules: readonly Module[]): boolean {
-  return modules.some((module) => {
-    const list = new UsageList(module);
-    findXamlUsages(list, symbols);
-    return list.usages.length > 0;
-  });
 }
 
 function isAwaited({ name, declaring }: Member): boolean {
@@ -101,7 +92,11 @@ export function whyFixed(subject: Subject, modules: readonly Module[]): string |
   if (subject.kind === 'namespace') {
     const types = subject.module.topLevelTypes.filter(({ namespace }) => `${namespace}.`.startsWith(`${subject.name}.`));
     const known = types.find(isKnownToCompiler);
-    return known ? `the compiler finds ${known.fullName} by its name` : isInXaml(types, modules) ? 'XAML refers to it by its name' : null;
+    return known
+      ? `the compiler finds ${known.fullName} by its name`
+      : types.some((def) => isNamedInXaml(def, modules))
+        ? 'XAML may refer to it by its name'
+        : null;
   }
   const { symbol } = subject;
   if (subject.kind === 'variable') return null;
@@ -117,6 +112,7 @@ export function whyFixed(subject: Subject, modules: readonly Module[]): string |
   if (subject.kind === 'type parameter') return null;
   if (isKnownToCompiler(typeOf(symbol))) return 'the compiler finds it by its name';
   return (
-    (symbol instanceof TypeDef ? null : whyMemberIsFixed(symbol)) ?? (isInXaml([symbol], modules) ? 'XAML refers to it by its name' : null)
+    (symbol instanceof TypeDef ? null : whyMemberIsFixed(symbol)) ??
+    (isNamedInXaml(symbol, modules) ? 'XAML may refer to it by its name' : null)
   );
 }

@@ -17,6 +17,7 @@ import { compile, run } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { COMMAND } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
+import { builtGallery } from '../xaml/gallery.ts';
 import { scrambledNotes } from './scramble.ts';
 import { builtPair, sourceOf } from './support.ts';
 
@@ -201,6 +202,17 @@ describeWithSdk('notes', () => {
     );
     const rebuilt = await compile(libText, { name: 'Lib' });
     expect(await run(await compile(appText, { name: 'App', flags: ['-t:exe', `-r:${rebuilt}`] }), [rebuilt])).toBe(await run(app, [lib]));
+  });
+
+  test('what XAML names keeps its name', { timeout: 300_000 }, () => {
+    const gallery = openFile(builtGallery());
+    const { assemblies, statuses } = withNotes([gallery], scrambledNotes(gallery, 1));
+    const pages = gallery.resources().filter(({ name }) => name.endsWith('.baml'));
+    expect(pages.length).toBeGreaterThan(1);
+    for (const { name } of pages) expect(assemblies[0].xaml(name), name).toEqual(gallery.xaml(name));
+    expect(statuses.map(({ status, reason }) => reason ?? status)).toEqual(
+      expect.arrayContaining(['applied', 'XAML may refer to it by its name']),
+    );
   });
 
   test('an export without the library keeps the names of the library', async () => {

@@ -102,7 +102,7 @@ export async function hitsLand(user: Visitor) {
   await user.find('$"fed', 'Code');
   await user.sees('.lit').toContain('AppendLiteral("fed ")');
 
-  await user.click('[popovertarget]');
+  await user.click('[popovertarget][title*=version]');
   await user.click('.menu label', 'interpolation');
   await user.sees('.cm-content').toMatch(/\$"fed [\s\S]*Expression\.Parameter/);
   await user.select('.menu select', '5');
