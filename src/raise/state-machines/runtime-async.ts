@@ -6,6 +6,7 @@
 // Its handlers and operands are lowered as a state machine's are, with slots in place of fields.
 
 import { isAsyncHelper, returnsTask, statesAsyncFlag } from '../../compiler/runtime-async.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { dereference, jumpTo, load } from '../../ir/build.ts';
@@ -87,6 +88,7 @@ function raise(body: Body, context: Context): void {
 
   const proxies = new Map<Label, Node>();
   if (body.has(Feature.Catch) && raiseHandlers(code, root.kids, proxies)) {
+    expect(context.settings.version >= LanguageVersion.CSharp6, 'a handler awaits');
     legalizeJumps(body, proxies);
     removeDeadCode(root);
     recount(body);
