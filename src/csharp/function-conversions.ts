@@ -1,7 +1,7 @@
 import { Known } from '../symbols/known.ts';
 import { type Method, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../symbols/type.ts';
-import { bestCommonType } from './best-type.ts';
+import { bestCommonType, typeOf } from './best-type.ts';
 import type { Binder } from './binder.ts';
 import { resolveGroup } from './calls.ts';
 import { satisfiesConstraints } from './constraints.ts';
@@ -73,10 +73,13 @@ function lambdaFits(binder: Binder, lambda: LambdaShape, invoke: Method): boolea
   return results.length > 0 && results.every((result) => binder.conversions.implicit(result, target).exists);
 }
 
-/** What a lambda returns, before any `Task` is put round it; `void` if nothing. */
-export function inferredResult(binder: Binder, lambda: LambdaShape, parameterTypes: readonly Type[]): Type | null {
+/**
+ * What a lambda returns, before any `Task` is put round it; `void` if nothing. The natural type of a lambda that it returns counts in
+ * `var f = () => () => 1`, but not where a type argument is inferred.
+ */
+export function inferredResult(binder: Binder, lambda: LambdaShape, parameterTypes: readonly Type[], takesNatural = true): Type | null {
   const results = lambda.results(parameterTypes);
-  if (results === null) return null;
+  if (results === null || (!takesNatural && results.length > 0 && results.every((result) => typeOf(result) === null))) return null;
   return results.length === 0 ? binder.system.type(Known.Void) : bestCommonType(binder, results);
 }
 

@@ -166,7 +166,7 @@ class Inference implements Inferred {
     const types = lambda?.explicitTypes ?? substituteAll(invoke.parameterTypes, this.ownerArgs, this.fixed);
     const formal = invoke.returnType.withoutRef;
     const result = lambda
-      ? inferredResult(this.binder, lambda, withoutRefs(types))
+      ? inferredResult(this.binder, lambda, withoutRefs(types), false)
       : group && resolveGroup(this.binder, group, argumentsOf(invoke, types), null).best?.nearest.returnType.withoutRef;
     if (!result) return;
     const awaited = lambda?.isAsync ? taskResult(formal) : formal;
