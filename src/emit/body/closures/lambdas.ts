@@ -2,7 +2,7 @@
 
 import { hasGeneratedName } from '../../../compiler/names/types.ts';
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
-import { annotationOf } from '../../../csharp/annotations.ts';
+import { Annotation, annotationOf, Mark } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
 import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
@@ -56,6 +56,7 @@ export function lambda(em: BodyEmitter, node: NodeOf<Op.Lambda>, wanted: Type | 
 class LambdaWriter {
   private readonly em: BodyEmitter;
   private readonly body: Body;
+  private readonly type: Type;
   /** Null for an expression tree, which has no method of its own. */
   private readonly method: Method | null;
   private readonly code: Code;
@@ -64,6 +65,7 @@ class LambdaWriter {
   constructor(em: BodyEmitter, node: NodeOf<Op.Lambda>) {
     const body = node.operand;
     this.em = em;
+    this.type = node.type;
     this.body = body;
     this.method = routineOf(body)?.node ? body.method : null;
     const hasAttributes = this.method !== null && em.version >= LanguageVersion.CSharp10;
@@ -160,7 +162,21 @@ class LambdaWriter {
     };
     const expr = new Expr(written, null, Form.Lambda);
     expr.lambda = shape;
-    return expr;
+    return expr.annotated(this.dynamicArguments(code, isTyped));
+  }
+
+  /** Which of the delegate's type arguments the lambda makes `dynamic`. Inference carries that to the result of a call. */
+  private dynamicArguments({ results }: Code, isTyped: boolean): Annotation | null {
+    const { em, type } = this;
+    const dynamics = isTyped ? this.body.parameters.map((local) => em.variable(local).form === Form.Dynamic) : [];
+    const givesDynamic = results.some(({ form }) => form === Form.Dynamic);
+    if (!givesDynamic && !dynamics.includes(true)) return null;
+    const signature = type.invokeMethod?.signature;
+    if (!signature) return null;
+    const marked = [...signature.parameterTypes.filter((_, i) => dynamics[i]), ...(givesDynamic ? [signature.returnType] : [])];
+    const isMarked = (index: number): boolean => marked.some(({ parameter }) => parameter?.index === index);
+    const kids = type.args.map(({ known }, i) => (known === Known.Object && isMarked(i) ? Annotation.DYNAMIC : null));
+    return Annotation.of(Mark.None, null, kids);
   }
 
   private writeCode(): Code {
