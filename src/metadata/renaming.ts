@@ -10,6 +10,8 @@ export interface Renaming {
   readonly original: AssemblyFile;
   /** Undefined where the cell keeps its text. */
   string(column: Col, row: number): string | undefined;
+  /** For a parameter that has no row, as is common after obfuscation. */
+  parameterName(methodToken: number, index: number): string | undefined;
   /** An attribute holds a type's name as text. The path is the outermost type's full name, and then the nested types' names. */
   typePath(path: string[], assembly: string | null): string[];
   /** The field or property that a named argument of a CustomAttribute row sets. */

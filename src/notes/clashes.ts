@@ -7,7 +7,7 @@ import { Binder } from '../csharp/binder.ts';
 import { LATEST_VERSION } from '../csharp/language.ts';
 import { Access } from '../metadata/flags.ts';
 import { Table } from '../metadata/schema.ts';
-import { Method } from '../symbols/members.ts';
+import { Method, type Parameter } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import type { Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
@@ -24,6 +24,13 @@ export interface Clash {
   /** Null for a namespace. */
   readonly other: Named | null;
   readonly reason: string;
+}
+
+/** How a message names a symbol of the original assembly, whose own name the user may never have seen. */
+export function presentName(symbol: Declared, nameOf: (symbol: Declared) => string): string {
+  const chain: Declared[] = [];
+  for (let link: Declared | null = symbol; link; link = link.declaring) chain.unshift(link);
+  return chain.every((link) => nameOf(link) === link.name) ? displayName(symbol) : chain.map(nameOf).join('.');
 }
 
 function ancestorsOf(def: TypeDef): TypeDef[] {
@@ -72,8 +79,12 @@ export class Clashes {
       if (symbol === def) rivals.push(...(this.within(def).get(name) ?? []), ...this.innerTypeParameters(def));
     }
     const isValue = name === 'value' && symbol instanceof Method && symbol.association !== null;
-    const met = rivals.filter((other) => other !== own && this.names.of(other) === name);
-    return (isValue ? [null] : met).map((other) => ({ other, reason: `${displayName(symbol)} already has something called '${name}'` }));
+    const met = rivals.filter((other) => other !== own && (this.names.of(other) || `arg${(other as Parameter).index}`) === name);
+    return (isValue ? [null] : met).map((other) => ({ other, reason: `${this.label(symbol)} already has something called '${name}'` }));
+  }
+
+  private label(symbol: Declared): string {
+    return presentName(symbol, (each) => this.names.of(each));
   }
 
   private innerTypeParameters(def: TypeDef): Named[] {
@@ -119,7 +130,7 @@ export class Clashes {
     const renamed = new Set(held.flatMap((def) => enclosingNamespaces(this.fullName(def)).slice(1)));
     const namesakes = [...renamed].flatMap((name) => this.topLevel.types.get(name) ?? []);
     return [
-      ...namesakes.map((def) => ({ other: def, reason: `${displayName(def)} has that name` })),
+      ...namesakes.map((def) => ({ other: def, reason: `${this.label(def)} has that name` })),
       ...held.flatMap((def) => this.atTopLevel(def)),
     ];
   }
@@ -129,7 +140,7 @@ export class Clashes {
     if (name === def.fullName) return [];
     if (this.topLevel.namespaces.has(name)) return [{ other: null, reason: `${name} is a namespace` }];
     const others = this.topLevel.types.get(name)?.filter((other) => other.fullName !== def.fullName) ?? [];
-    return others.map((other) => ({ other, reason: `it would clash with ${displayName(other)}` }));
+    return others.map((other) => ({ other, reason: `it would clash with ${this.label(other)}` }));
   }
 
   private ofType(def: TypeDef): Clash[] {
@@ -157,8 +168,8 @@ export class Clashes {
         const areMethods = symbol instanceof Method && other instanceof Method;
         if (areMethods ? !this.mayCompete(symbol, other) : this.couldShare(symbol, other)) continue;
         const reason = areMethods
-          ? `a call could bind to ${displayName(other)} in its place, or the other way round`
-          : `it would clash with ${displayName(other)}`;
+          ? `a call could bind to ${this.label(other)} in its place, or the other way round`
+          : `it would clash with ${this.label(other)}`;
         clashes.push({ other, reason });
       }
     };

@@ -107,7 +107,7 @@ export function whyFixed(subject: Subject, modules: readonly Module[]): string |
   if (subject.kind === 'parameter') {
     const { association, semantics, parameters } = subject.symbol;
     if (association && semantics !== Semantics.Getter && subject.index === parameters.length - 1) return "C# calls it 'value'";
-    return parameters[subject.index].isMissing ? 'the assembly has no row for its name' : null;
+    return association && parameters[subject.index].isMissing ? 'the assembly has no row for its name' : null;
   }
   if (subject.kind === 'type parameter') return null;
   if (isKnownToCompiler(typeOf(symbol))) return 'the compiler finds it by its name';

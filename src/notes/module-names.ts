@@ -55,6 +55,8 @@ export class ModuleNames {
   readonly namespaceNotes = new Map<string, Note>();
   /** By the token of the method, and the key of the variable. */
   readonly variables = new Map<number, Map<string, Note>>();
+  /** Of the parameters that have no row: by the token of the method, and their index. */
+  readonly parameters = new Map<number, Map<number, Note>>();
   readonly made: MadeNames;
   private readonly module: Module;
   private readonly namesIn: (module: Module) => ModuleNames;
@@ -95,6 +97,8 @@ export class ModuleNames {
       if (note.name !== undefined) this.notedNamespaces.set(subject.name, note.name);
     }
     const entity = entityOf(subject);
+    if (subject.kind === 'parameter' && entity?.isMissing)
+      entryIn(this.parameters, subject.symbol.token, () => new Map()).set(subject.index, note);
     if (entity === null || entity.isMissing) return;
     this.notes.set(entity.token, note);
     if (note.name === undefined) return;

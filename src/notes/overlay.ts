@@ -113,6 +113,10 @@ class FileRenaming implements Renaming {
     return text ?? undefined;
   }
 
+  parameterName(methodToken: number, index: number): string | undefined {
+    return this.names.parameters.get(methodToken)?.get(index)?.name;
+  }
+
   typePath(path: string[], assembly: string | null): string[] {
     const renamed: string[] = [];
     for (let def: TypeDef | null = findByPath(this.module, path, assembly); def; def = def.declaring) {
@@ -155,7 +159,7 @@ class FileRenaming implements Renaming {
   remarks(token: number): string[] {
     const symbol = symbolAt(this.module, token);
     if (symbol === null) return [];
-    const { notes, names, made, variables } = this.names;
+    const { notes, names, made, parameters: rowless, variables } = this.names;
     const isRenamed = made.names.has(token) || notes.get(token)?.name !== undefined;
     const lines = isRenamed && names.has(token) && names.get(token) !== symbol.name ? [`Originally ${escapeInvisible(symbol.name)}`] : [];
     const add = (label: string, comment: string | undefined): void => {
@@ -168,6 +172,7 @@ class FileRenaming implements Renaming {
       add(`${names.get(part.token) ?? part.name}: `, notes.get(part.token)?.comment);
     for (const method of methods) {
       if (method !== symbol) add('', notes.get(method.token)?.comment);
+      for (const [index, { name = `arg${index}`, comment }] of rowless.get(method.token) ?? []) add(`${name}: `, comment);
       for (const [key, { name = key, comment }] of variables.get(method.token) ?? []) add(`${name}: `, comment);
     }
     return lines;

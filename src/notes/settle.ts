@@ -1,12 +1,12 @@
 // Decides what a file's notes do to a group of assemblies. A file may be edited by hand, merged, or made for another build,
 // so every rename is checked each time, by the same rules as when it was made.
 
-import { displayName } from '../analysis/describe.ts';
 import { accessorsOf } from '../analysis/member-usages.ts';
+import { escapeInvisible } from '../csharp/print/literals.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Event, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
-import { Clashes, type NewNames } from './clashes.ts';
+import { Clashes, type NewNames, presentName } from './clashes.ts';
 import { faultInName, whyFixed } from './fixed-names.ts';
 import type { Group } from './group.ts';
 import { accessorPrefix } from './made-names.ts';
@@ -108,7 +108,7 @@ class Settler implements NewNames {
   }
 
   private mark(index: number, status: NoteStatus['status'], reason: string): void {
-    this.statuses[index] = { ...this.statuses[index], status, reason };
+    this.statuses[index] = { ...this.statuses[index], status, reason: escapeInvisible(reason) };
   }
 
   /** Gives the reason if it is refused whatever else is renamed. */
@@ -119,10 +119,10 @@ class Settler implements NewNames {
     const family = subject.kind === 'declaration' ? families.of(subject.symbol).filter((symbol) => symbol !== subject.symbol) : [];
     const subjects = [subject];
     for (const symbol of family) {
-      if (!modules.includes(symbol.module))
-        return `it must have the name of ${displayName(symbol)}, and ${symbol.module.name} is not among the inputs`;
+      const label = presentName(symbol, (each) => this.of(each));
+      if (!modules.includes(symbol.module)) return `it must have the name of ${label}, and ${symbol.module.name} is not among the inputs`;
       const reason = whyFixed({ kind: 'declaration', symbol }, modules);
-      if (reason) return `${displayName(symbol)} would be renamed with it, and ${reason}`;
+      if (reason) return `${label} would be renamed with it, and ${reason}`;
       subjects.push({ kind: 'declaration', symbol });
     }
     const entities = subjects.flatMap((each) => entityOf(each) ?? []);

@@ -25,7 +25,7 @@ export class Parameter extends Entity {
   constructor(method: Method, row: number, index: number, type: Type) {
     super(method.module, row && makeToken(Table.Param, row));
     const md = method.module.metadata;
-    this.name = row ? md.string(Col.ParamName, row) : '';
+    this.name = row ? md.string(Col.ParamName, row) : (method.module.file.renaming?.parameterName(method.token, index) ?? '');
     this.index = index;
     this.flags = row && md.get(Col.ParamFlags, row);
     this.refKind = type.isByRef

@@ -1,6 +1,10 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
+import { Col } from '../../src/metadata/schema.ts';
 import { diff, findings, openFile, search, usages } from '../../src/node/index.ts';
-import { unlower } from '../support/command.ts';
+import { scratchFolder, unlower } from '../support/command.ts';
 import { compile, run } from '../support/compiler.ts';
 import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
@@ -74,6 +78,22 @@ describeWithSdk('unreadable names', () => {
       expect(search([assembly], name, { kinds: ['property'] }).matches.map((match) => match.name)).toEqual([
         'Namespace1.Exception1.String_1',
       ]);
+  });
+
+  test('a parameter without a name can be given one, and a refusal uses the names that are shown', async () => {
+    const [bytes, path] = [readFileSync(await obfuscated()), join(scratchFolder(), 'Hidden.dll')];
+    // ILAsm gives every parameter a row, so each is made to describe one that is not there.
+    const { count, origin, rowSize } = AssemblyFile.fromPe(bytes, '').metadata.columns[Col.ParamSequence];
+    for (let row = 1; row <= count; row++) bytes[origin + row * rowSize] = 99;
+    writeFileSync(path, bytes);
+    const common = [path, '--notes', `${path}.json`];
+    const rename = (...args: string[]) => unlower(['notes', ...common, '--on', ...args]).stderr;
+    expect(rename('Program.Add', '--variable', 'arg0', '--name', 'arg1')).toContain("already has something called 'arg1'");
+    expect(rename('Program.Add', '--variable', 'arg0', '--name', 'left', '--comment', 'First.')).toBe('');
+    expect(unlower([...common, '-m', 'Program.Add']).stdout).toContain(
+      '// left: First.\npublic static int Add(int left, int arg1) => left + arg1;',
+    );
+    expect(rename('Exception1.string_1', '--name', 'int_1')).toContain('it would clash with Exception1.int_1');
   });
 
   test('a diff gives one name to what both builds have, and tells a changed name', async () => {

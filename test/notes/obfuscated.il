@@ -38,6 +38,7 @@
   .method public static void 'adds (two) numbers'() { ret }
   .method public static void '|Even|Odd|'() { ret }
   .method public static void 'event'() { ret }
+  .method public static int32 Add(int32, int32) { ldarg.0 ldarg.1 add ret }
   .method static void Main()
   {
     .entrypoint

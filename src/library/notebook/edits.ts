@@ -1,11 +1,12 @@
 // Renames and comments as changes to notes. Nothing is stored here.
 
 import { type Declared, displayName, typeOf } from '../../analysis/describe.ts';
+import { presentName } from '../../notes/clashes.ts';
 import { Group } from '../../notes/group.ts';
 import { type NoteChange, type Notes, withChanges } from '../../notes/model.ts';
 import { entityOf } from '../../notes/module-names.ts';
 import { type NoteStatus, settle } from '../../notes/settle.ts';
-import { codeHash, moduleOf, type Subject, subjectId } from '../../notes/subjects.ts';
+import { codeHash, declarationId, moduleOf, type Subject, subjectId } from '../../notes/subjects.ts';
 import { Method } from '../../symbols/members.ts';
 import type { Decompiler } from '../decompiler.ts';
 import { NotesError } from '../errors.ts';
@@ -15,7 +16,7 @@ import { namegiverOf, subjectsOf, type Target, variablesOf } from './targets.ts'
 
 export interface Edit {
   readonly changes: readonly NoteChange[];
-  /** The declarations that take the new name along with the target, by their original names. */
+  /** The declarations that take the new name along with the target, by the names that they had before. */
   readonly carried: readonly string[];
 }
 
@@ -92,10 +93,12 @@ class Editor {
     const change = (member: Declared, text: string | null): NoteChange =>
       this.change({ kind: 'declaration', symbol: member }, { name: text });
     const cleared = family.flatMap((member) => (member === root ? [] : change(member, null)));
+    const nameOf = (each: Declared): string =>
+      this.notes.get(each.module.name)?.get(declarationId(each))?.name ?? this.group.overlay.newName(each) ?? each.name;
     const stale = cleared.filter(({ assembly, subject }) => this.notes.get(assembly)?.get(subject)?.name !== undefined);
     return {
       changes: [...stale, change(root, name === root.name ? null : name)],
-      carried: family.filter((member) => member !== symbol).map(displayName),
+      carried: family.filter((member) => member !== symbol).map((member) => presentName(member, nameOf)),
     };
   }
 
