@@ -6,7 +6,23 @@ import { methodOf } from './expect.ts';
 import { needsLambda } from './intrinsics.ts';
 import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from './match.ts';
 import { type Node, Op } from './node.ts';
-import { AddressOf, Assign, Catch, Deref, DoWhile, For, Foreach, If, Instance, Lambda, Switch, Try, Unary, While } from './parts.ts';
+import {
+  AddressOf,
+  Assign,
+  Catch,
+  ConditionalAccess,
+  Deref,
+  DoWhile,
+  For,
+  Foreach,
+  If,
+  Instance,
+  Lambda,
+  Switch,
+  Try,
+  Unary,
+  While,
+} from './parts.ts';
 import { isKind, PatternKind } from './patterns.ts';
 import { mentions } from './walk.ts';
 
@@ -107,11 +123,18 @@ class AssignmentFlow {
     }
     const isField = place.op === Op.Field && place.kids.length > 0 && this.isReference(place.kids[Instance.Receiver]);
     let state = isField || place.op === Op.Local ? before : this.sequence(place.kids, 0, before);
-    if (value) state = this.visit(value, state);
+    if (value) state = value.op === Op.ConditionalAccess ? this.storedAccess(value, state) : this.visit(value, state);
     if (!isField) return state || place.operand === this.local;
     this.fields ??= new Set();
     this.fields.add(place.operand.definition);
     return state || place.operand.declaring.fields.every((field) => field.isStatic || this.isSettled(field));
+  }
+
+  /** C# knows that `a?.F(out x)` assigned `x` only where its result is tested on the spot, and not where that is stored. */
+  private storedAccess({ kids }: Node, before: boolean): boolean {
+    const state = this.visit(kids[ConditionalAccess.Receiver], before);
+    this.visit(kids[ConditionalAccess.Access], state);
+    return state;
   }
 
   private visit(node: Node, before: boolean): boolean {
