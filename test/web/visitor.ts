@@ -54,6 +54,8 @@ export function firefoxTab(page: FirefoxPage): Tab {
 async function pointOf([selector, text, inGutter]: readonly [string, string, boolean]) {
   const all = [...document.querySelectorAll(selector)].filter((own) => own.textContent?.includes(text));
   const found = all.find((own) => own.textContent?.trim() === text) ?? all[0];
+  // An editor draws only the lines that are near its view, so one further down has to be scrolled to.
+  if (!found && inGutter) document.querySelector(selector)?.closest('[aria-busy=false] .cm-scroller')?.scrollBy(0, 100);
   if (!found || found.closest('[aria-busy=true]')) return null;
   found.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   const before = found.getBoundingClientRect();
