@@ -2,6 +2,7 @@
 
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { NO_TYPES, type Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -9,6 +10,8 @@ import { kindOf } from '../describe.ts';
 import { hasMissingBase } from './access.ts';
 import { type Fault, findingOn, spotOf } from './faults.ts';
 import { isSameShape, shapeOf } from './signatures.ts';
+
+const ROOTS = [Known.Object, Known.ValueType, Known.Enum, Known.Delegate, Known.MulticastDelegate];
 
 export interface InheritanceFault extends Fault {
   /** The base class or interface that it is about. */
@@ -94,10 +97,14 @@ export function inheritanceFaults(def: TypeDef): InheritanceFault[] {
   for (const { def: face } of def.interfaces)
     if (face && !face.isMissing && !face.isInterface) refuse(face, `it is a ${kindOf(face)}, and is used as an interface`);
   if (def.isInterface || hasMissingBase(def)) return faults;
+  // What a type owes to parents of its own assembly was settled when that was compiled, and `object` and its kin do not change.
+  const isForeign = (parent: Type): boolean => parent.def?.module !== def.module && !ROOTS.includes(parent.known);
+  const hasForeignBase = chainOf(def.baseType).some(isForeign);
+  if (!hasForeignBase && !def.type.allInterfaces.some(isForeign)) return faults;
 
   for (const slot of def.isAbstract || def.flags & TypeFlags.Import ? [] : unimplementedBy(def)) {
     const finding = findingOn(slot.definition, 'unimplemented', 'it is abstract, and is not implemented');
     faults.push({ finding, spot: spotOf(def), parent: slot.declaring });
   }
-  return [...faults, ...def.methods.flatMap(overrideFaults)];
+  return hasForeignBase ? [...faults, ...def.methods.flatMap(overrideFaults)] : faults;
 }

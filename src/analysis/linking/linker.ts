@@ -57,6 +57,7 @@ export class Linker {
   faults(): Fault[] {
     const { module } = this;
     const faults: Fault[] = [];
+    if (module.metadata.rowCount(Table.TypeRef) === 0) return faults;
     for (const use of findUses(module, (token, isValueType) => this.isSuspect(token, isValueType))) {
       const finding = this.link(use.token).finding ?? this.misuse(use);
       if (finding) faults.push({ finding, spot: use, token: use.token });

@@ -41,6 +41,12 @@ type Tokens = readonly number[];
 
 const LOCALS_HEADER = 0x07;
 
+/** A definition names nothing in another assembly. */
+function isOwn(token: number): boolean {
+  const table = tableOf(token);
+  return table === Table.MethodDef || table === Table.Field || table === Table.TypeDef;
+}
+
 function joined(a: Tokens, b: Tokens): Tokens {
   return a.length === 0 ? b : b.length === 0 ? a : [...new Set([...a, ...b])];
 }
@@ -89,7 +95,7 @@ class UseFinder {
     const md = this.module.metadata;
     forEachBody(this.module, ({ code, clauses, localsToken }, method) => {
       for (const il = new InstructionReader(code); il.next(); ) {
-        if (!((1 << il.kind) & TOKEN_OPERANDS)) continue;
+        if (!((1 << il.kind) & TOKEN_OPERANDS) || isOwn(il.operand)) continue;
         const token = tableOf(il.operand) === Table.MethodSpec ? md.token(Col.MethodSpecMethod, rowOf(il.operand)) : il.operand;
         this.add(this.namedBy(il.operand), Role.Code, method, il.offset, il.opcode);
         if (tableOf(token) === Table.MemberRef)
@@ -122,6 +128,7 @@ class UseFinder {
 
   /** The token itself, a member's owner, and all type arguments. */
   private namedBy(token: number): Tokens {
+    if (isOwn(token)) return EMPTY;
     let found = this.byToken.get(token);
     if (found === undefined) {
       // Until it is known, so that a damaged row that names itself ends.
