@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scratchFolder } from '../../support/command.ts';
+import { compile } from '../../support/compiler.ts';
 import { SAMPLE } from '../../support/paths.ts';
 import type { Visitor } from '../visitor.ts';
 import { tills, writePackage, zoo } from './inputs.ts';
@@ -83,6 +84,18 @@ export async function packagesAreComparedWhole(user: Visitor) {
   await user.click('label', 'Breaking only');
   await user.fill('[aria-label=Filter]', 'tax');
   await user.sees('.item .label').toBe('Tax()');
+}
+
+export async function projectHoldsItsReferences(user: Visitor) {
+  const [library] = await tills();
+  const program = await compile('public class Clerk : Till { }', { name: 'Clerks', flags: [`-r:${library}`] });
+  await hosted(user);
+  await user.pick(program, writePackage(join(scratchFolder(), 'Shop.nupkg'), { 'Tills.dll': library }));
+  await user.find('Clerk');
+  await user.sees(LAST_CRUMB).toBe('Clerk');
+  const [, hintPath] = /<HintPath>(.*Tills\.dll)</.exec(await user.exported('Clerks.csproj')) ?? [];
+  await user.tab.evaluate(() => Reflect.deleteProperty(window, 'zip'));
+  expect(await user.exported(hintPath.replaceAll('\\', '/'))).toMatch(/^MZ/);
 }
 
 export async function servedFiles(user: Visitor) {

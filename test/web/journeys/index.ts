@@ -1,6 +1,6 @@
 // What users do with the page, written once for both browsers. Each journey passes many checks on few page loads.
 
-import { nothingIsLost, packagesAreComparedWhole, servedFiles } from './files.ts';
+import { nothingIsLost, packagesAreComparedWhole, projectHoldsItsReferences, servedFiles } from './files.ts';
 import { notesLast } from './notes.ts';
 import { playground } from './playground.ts';
 import { hitsLand, movingAbout, picturesLead, tabsAndTrees } from './reading.ts';
@@ -10,6 +10,7 @@ import { pastedTrace } from './trace.ts';
 export const JOURNEYS = [
   { name: 'bad files, late symbols, rebuilds, failed loads and full storage lose nothing', run: nothingIsLost, isMain: true },
   { name: 'two packages are compared whole, with what breaks marked, counted and filtered', run: packagesAreComparedWhole, isMain: true },
+  { name: 'a saved project holds the reference that it needs', run: projectHoldsItsReferences, isMain: false },
   { name: 'the keyboard, double clicks, Back, reload and a narrow window keep the place', run: movingAbout, isMain: true },
   { name: 'a hit lands on its line in resources, attributes and each view, and the dialect can be chosen', run: hitsLand, isMain: false },
   { name: 'events, properties and the parts of a tree light their IL, and the picture follows the caret', run: picturesLead, isMain: true },
