@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type Platform, THIS_PLATFORM } from '../node/platform.ts';
 import { tell } from './terminal.ts';
 
-const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer.exe' };
+const OPENERS: Partial<Record<string, string>> = { darwin: 'open', win32: 'explorer.exe' };
 
 /** Every user can read a process's arguments, and the address holds a secret. So the browser gets a private file that leads there. */
 export function openBrowser(url: string, platform: Platform = THIS_PLATFORM): void {

@@ -96,6 +96,7 @@ export function usages(assemblies: readonly Decompiler[], name: string): UsagesR
 }
 
 /** The strings that look like URLs, paths or keys, and what the assembly can reach, each with its places. It reads every body. */
-export function findings({ engine }: Decompiler): Findings {
+export function findings(assembly: Decompiler): Findings {
+  const { engine } = assembly;
   return findingsIn(engine.system.main);
 }

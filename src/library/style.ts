@@ -24,7 +24,8 @@ function construct(name: string): Construct {
   return found;
 }
 
-export function styleOf({ languageVersion, lowered = false, avoided, sequencePoints }: StyleOptions): Style {
+export function styleOf(options: StyleOptions): Style {
+  const { languageVersion, lowered = false, avoided, sequencePoints } = options;
   const version = languageVersion === undefined ? undefined : parseLanguageVersion(languageVersion);
   if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 15, as in 7.3 or CSharp7_3, or latest`);
   return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct), avoided, sequencePoints };

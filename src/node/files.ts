@@ -35,6 +35,7 @@ export function entriesOf(folder: string): string[] {
   }
 }
 
+/** @internal */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });

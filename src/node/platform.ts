@@ -3,8 +3,9 @@
 import { join } from 'node:path';
 
 export interface Platform {
-  readonly name: NodeJS.Platform;
-  readonly env: NodeJS.ProcessEnv;
+  /** As `process.platform` has it. */
+  readonly name: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
 }
 
 export const THIS_PLATFORM: Platform = { name: process.platform, env: process.env };
