@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { check, Session } from '../../src/node/index.ts';
 import { scratchFolder, unlower } from '../support/command.ts';
 import { cachedFolder, compile } from '../support/compiler.ts';
+import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { requireSdk } from '../support/sdk.ts';
 import { app, classesOf, deploy } from './cases.ts';
@@ -140,6 +141,15 @@ describeWithSdk('check', () => {
     expect(await configured('<bindingRedirect oldVersion="1.0.0.0" newVersion="3.0.0.0"/>')).toEqual([
       'Lib 1.0.0.0: App.exe.config redirects it to 3.0.0.0, and version 2.0.0.0 is there',
     ]);
+  });
+
+  test('a member that a rewriter left unimplemented is found, even where the interface is in the same assembly', async () => {
+    const woven = await assemble(`
+      .assembly extern System.Runtime { .publickeytoken = (B0 3F 5F 7F 11 D5 0A 3A) .ver 10:0:0:0 }
+      .assembly Test { }
+      .class interface public abstract IDoor { .method public abstract virtual newslot instance void Open() { } }
+      .class public Gate extends [System.Runtime]System.Object implements IDoor { }`);
+    expect(await reasons(woven)).toEqual([expect.stringMatching(/IDoor\.Open.*: it is abstract, and is not implemented$/)]);
   });
 
   test('the shared framework links', async () => {

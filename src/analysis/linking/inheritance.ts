@@ -97,14 +97,12 @@ export function inheritanceFaults(def: TypeDef): InheritanceFault[] {
   for (const { def: face } of def.interfaces)
     if (face && !face.isMissing && !face.isInterface) refuse(face, `it is a ${kindOf(face)}, and is used as an interface`);
   if (def.isInterface || hasMissingBase(def)) return faults;
-  // What a type owes to parents of its own assembly was settled when that was compiled, and `object` and its kin do not change.
-  const isForeign = (parent: Type): boolean => parent.def?.module !== def.module && !ROOTS.includes(parent.known);
-  const hasForeignBase = chainOf(def.baseType).some(isForeign);
-  if (!hasForeignBase && !def.type.allInterfaces.some(isForeign)) return faults;
 
   for (const slot of def.isAbstract || def.flags & TypeFlags.Import ? [] : unimplementedBy(def)) {
     const finding = findingOn(slot.definition, 'unimplemented', 'it is abstract, and is not implemented');
     faults.push({ finding, spot: spotOf(def), parent: slot.declaring });
   }
+  // Only another assembly can have sealed what a type overrides, and `object` and its kin do not change.
+  const hasForeignBase = chainOf(def.baseType).some((base) => base.def?.module !== def.module && !ROOTS.includes(base.known));
   return hasForeignBase ? [...faults, ...def.methods.flatMap(overrideFaults)] : faults;
 }
