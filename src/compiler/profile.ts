@@ -2,6 +2,7 @@
 // A rule asks for the habit that it depends on, such as `testsLoopsAtTop`, and not for the compiler's name.
 
 import { BlobReader } from '../metadata/blob.ts';
+import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { showsKeptVariables } from './kept-variables.ts';
 
@@ -14,13 +15,38 @@ export enum Era {
 }
 
 const ROSLYN_LINKER_VERSION = 48;
+/** Roslyn writes this one for Visual Basic. */
+const BASIC_LINKER_VERSION = 80;
+const BASIC_HELPERS = 'Microsoft.VisualBasic.CompilerServices';
+const BASIC_MARK = /^(StandardModuleAttribute|ProjectData)$/;
 const OTHER_RUNTIME = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 const DISABLE_OPTIMIZATIONS = 0x100;
 
-/** Goes by the version in the PE header. */
-function hasOlderLinker({ file: { image, cli } }: Module): boolean {
-  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return false;
-  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26] < ROSLYN_LINKER_VERSION;
+/** The version in the PE header. It is null where there is none, or where a compiler of native code has written its own. */
+function linkerVersion({ file: { image, cli } }: Module): number | null {
+  if (image.bytes[0] !== 0x4d || cli.nativeHeader.rva !== 0) return null;
+  return image.bytes[new BlobReader(image.bytes, 0x3c).u32() + 26];
+}
+
+function hasOlderLinker(module: Module): boolean {
+  return (linkerVersion(module) ?? ROSLYN_LINKER_VERSION) < ROSLYN_LINKER_VERSION;
+}
+
+/** Whether the module uses or holds the helpers that only Visual Basic's compiler calls. C# may well use the rest of that runtime. */
+function namesBasicHelpers(module: Module): boolean {
+  if (!module.file.references().some(({ name }) => name.startsWith('Microsoft.VisualBasic')))
+    return module.name.startsWith('Microsoft.VisualBasic') && module.namespaces.has(BASIC_HELPERS);
+  const md = module.metadata;
+  for (let row = md.rowCount(Table.TypeRef); row > 0; row--)
+    if (BASIC_MARK.test(md.string(Col.TypeRefName, row)) && md.string(Col.TypeRefNamespace, row) === BASIC_HELPERS) return true;
+  return false;
+}
+
+function languageOf(module: Module, recorded: string | undefined): Language {
+  if (module.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute')) return 'F#';
+  if (recorded) return recorded === 'Visual Basic' ? 'Visual Basic' : 'C#';
+  const linker = linkerVersion(module);
+  return linker === BASIC_LINKER_VERSION || (linker !== ROSLYN_LINKER_VERSION && namesBasicHelpers(module)) ? 'Visual Basic' : 'C#';
 }
 
 function isMarkedUnoptimized({ assembly }: Module): boolean {
@@ -32,12 +58,17 @@ export class CompilerProfile {
   private readonly module: Module;
   /** As the PDB records them, as in `checked` and `nullable`. Empty where it does not. */
   readonly options: ReadonlyMap<string, string>;
+  readonly language: Language;
   readonly era: Era;
   /** Whether it is from none of Microsoft's compilers for C# and Visual Basic. */
   readonly isForeign: boolean;
   /** Whether it was built without optimisations, which changes the shape of most constructs. */
   readonly isDebugBuild: boolean;
 
+  /** Today's C# compiler would not give this IL back, so blocks may be copied, moved and inverted where that saves a `goto`. */
+  readonly flowMayChange: boolean;
+  /** Every `return` stores its value in one variable and jumps to the end of the method, even in optimised code. */
+  readonly returnsThroughVariable: boolean;
   /** Every value that waits across a branch is copied through a slot, as F# does. */
   readonly copiesAroundBranches: boolean;
   /** A `while` may have its test before its body even where the condition declares nothing. */
@@ -60,33 +91,23 @@ export class CompilerProfile {
     this.module = module;
     this.options = module.symbols.pdb?.compilationOptions() ?? new Map();
     const isRecorded = this.options.has('compiler-version');
+    this.language = languageOf(module, this.options.get('language'));
     this.era = isRecorded || !hasOlderLinker(module) ? Era.Roslyn : Era.BeforeRoslyn;
     this.isDebugBuild = this.options.get('optimization')?.startsWith('debug') ?? isMarkedUnoptimized(module);
 
     // Microsoft's C# and Visual Basic compilers give every assembly this attribute; mcs and F# do not.
     const isForeign = !isRecorded && !assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
     this.isForeign = isForeign;
-    this.copiesAroundBranches = this.isFSharp;
+    const isBasic = this.language === 'Visual Basic';
+    this.flowMayChange = isForeign || isBasic || this.era === Era.BeforeRoslyn;
+    this.returnsThroughVariable = isBasic;
+    this.copiesAroundBranches = this.language === 'F#';
     this.testsLoopsAtTop = isForeign;
     this.computesConditions = isForeign || this.isDebugBuild;
     this.updatesThroughAddresses = isForeign;
     this.liftsInPlace = isForeign;
     this.buildsInSlots = this.era === Era.BeforeRoslyn;
     this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
-  }
-
-  private get isFSharp(): boolean {
-    return this.module.assembly.hasAttribute('Microsoft.FSharp.Core.FSharpInterfaceDataVersionAttribute');
-  }
-
-  /** Without a record, a reference to the runtime of Visual Basic is taken for that language. */
-  get language(): Language {
-    if (this.isFSharp) return 'F#';
-    const recorded = this.options.get('language');
-    const isBasic = recorded
-      ? recorded === 'Visual Basic'
-      : this.module.file.references().some(({ name }) => name.startsWith('Microsoft.VisualBasic'));
-    return isBasic ? 'Visual Basic' : 'C#';
   }
 
   /** As in `12.0`; null where the PDB does not record it. */

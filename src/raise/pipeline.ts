@@ -8,7 +8,9 @@ import { creation } from './creation/index.ts';
 import { dynamic } from './dynamic/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
 import { simplifyJumps } from './flow/jumps.ts';
+import { returnVariable } from './flow/return-variable.ts';
 import { returnTemporary } from './flow/returns.ts';
+import { copyTails } from './flow/shared-tails.ts';
 import { structure } from './flow/structurer.ts';
 import { tidy } from './flow/tidy.ts';
 import { operators } from './operators/index.ts';
@@ -56,6 +58,8 @@ function passTable(context: Context): Pass[] {
     simplifyJumps,
     // These bring in code from other methods and turn fields into variables, which must then be split like the rest.
     ...stage('onImported'),
+    // Before splitting, since each store that it removes would join the webs of the others.
+    returnVariable,
     // From here on, the counts of a variable tell of one value and not of a whole slot.
     splitVariables,
     // These two remove temporaries that `classifySlots` would otherwise take for the author's.
@@ -74,6 +78,8 @@ function passTable(context: Context): Pass[] {
     // Again, since folding leaves jumps to jumps.
     simplifyJumps,
     structure,
+    // Only now is it known which jumps stay a `goto`, and every region that a jump may leave is still a `try`.
+    copyTails,
     // `using`, `foreach` and the like are matched on loops and whole `try` statements.
     fold.structured,
     // After the statement rules, which match the calls and operators that these rewrite.
