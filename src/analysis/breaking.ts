@@ -1,5 +1,6 @@
 // The ways in which a change to what an assembly shows can break code that was written or built against it.
 
+import { REQUIRED } from '../compiler/required-members.ts';
 import { Access, GenericParamFlags } from '../metadata/flags.ts';
 import { decimalConstantOf } from '../symbols/decimal-constants.ts';
 import { documentationId } from '../symbols/doc-ids.ts';
@@ -40,7 +41,6 @@ type Reason = Break | string | false;
 
 const CONSTRAINT_FLAGS = GenericParamFlags.ReferenceType | GenericParamFlags.ValueType | GenericParamFlags.DefaultConstructor;
 const PERMISSION_FLAGS = GenericParamFlags.Covariant | GenericParamFlags.Contravariant | GenericParamFlags.AllowByRefLike;
-export const REQUIRED = 'System.Runtime.CompilerServices.RequiredMemberAttribute';
 
 function concerning(concern: Concern, ...reasons: (string | false)[]): Reason[] {
   return reasons.map((reason) => reason !== false && { concern, reason });

@@ -17,12 +17,15 @@ function homesOf(id: string): string[] {
   return nugetPackages().flatMap((cache) => entriesOf(cache).flatMap((name) => (name === id.toLowerCase() ? join(cache, name) : [])));
 }
 
-/** Within the folder of one version, those with the assemblies that suit the target. */
+/** Within the folder of one version, those with the assemblies that suit the target, or else the most modern. */
 function buildsIn(release: string, target: Framework): string[] {
-  return ['lib', 'ref'].map((kind) => {
-    const monikers = entriesOf(join(release, kind)).filter((entry) => !/\.(dll|xml|pdb)$/i.test(entry));
-    return `${kind}/${bestMoniker(monikers, target) ?? bestMoniker(monikers, null) ?? ''}`;
-  });
+  const bestFor = (user: Framework | null): string[] =>
+    ['lib', 'ref'].flatMap((kind) => {
+      const monikers = entriesOf(join(release, kind)).filter((entry) => !/\.(dll|xml|pdb)$/i.test(entry));
+      const best = bestMoniker(monikers, user);
+      return best === undefined ? [] : `${kind}/${best}`;
+    });
+  return [bestFor(target), bestFor(null)].find((builds) => builds.length > 0) ?? ['lib'];
 }
 
 /** The lowest cached version that a dependency allows, as NuGet would choose it, or else the newest. */

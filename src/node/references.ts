@@ -6,7 +6,7 @@ import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
 import type { Module } from '../symbols/module.ts';
-import { describedFor, type Target, targetOf } from '../symbols/target.ts';
+import { describedFor, projectTarget, type Target, targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { DiskFolder, readAssemblies, readDotnetApi, readReference, realPathOf } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
@@ -80,7 +80,9 @@ export class ReferenceFolders {
       // The GAC has assemblies of the same names as .NET's, which suit only .NET Framework.
       const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? described(name) ?? inGac();
       const isCore = target.family === 'core';
-      const found = this.firstIn(dependencies, name) ?? (isCore ? inListed() : null) ?? asFramework(this.firstIn(fitting, name));
+      // A portable library passes for .NET, but the packages that it lists are only the parts of its framework.
+      const mayOverride = projectTarget(module).family === 'core';
+      const found = this.firstIn(dependencies, name) ?? (mayOverride ? inListed() : null) ?? asFramework(this.firstIn(fitting, name));
       // An older .NET than the input's lacks some of what it uses.
       const isOutdated = isCore && found !== null && framework.has(found) && isOlder(found, target) && version[0] === target.version[0];
       if (found) return (isOutdated ? asFramework(described(name)) : null) ?? found;

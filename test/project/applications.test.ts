@@ -290,4 +290,23 @@ describeWithSdk('a project file', () => {
         '<PackageReference Include="Microsoft.Net.Compilers.Toolset" Version="5.0.0"',
       ]);
   });
+
+  test('does not take the cached packages that made up an early .NET Standard for the framework of a library', async () => {
+    const facade = await compile('public class Facade {}', { name: 'System.Runtime' });
+    const listed = '<package><dependencies><dependency id="System.Runtime" version="4.1.0" /></dependencies></package>';
+    const library = async (target: string) =>
+      bytesAt(await compile(`${targeting(target)} public class A { char First(string s) => s[0]; }`));
+    const cache = put(scratchFolder(), {
+      'test/1.0.0/test.nuspec': new TextEncoder().encode(listed),
+      'test/1.0.0/lib/netstandard1.0/Test.dll': await library('.NETStandard,Version=v1.0'),
+      'system.runtime/4.1.0/lib/net462/System.Runtime.dll': bytesAt(facade),
+      'system.runtime/4.1.0/ref/netstandard1.0/_._': new Uint8Array(),
+      'test/1.0.0/lib/netcoreapp1.0/Test.dll': await library('.NETCoreApp,Version=v1.0'),
+    });
+    for (const moniker of ['netstandard1.0', 'netcoreapp1.0']) {
+      const { files } = exported([join(cache, `test/1.0.0/lib/${moniker}/Test.dll`)], { NUGET_PACKAGES: cache });
+      expect(files['A.cs']).toContain('s[0]');
+      expect(files['Test.csproj']).toContain('NU1605');
+    }
+  });
 });

@@ -1,5 +1,6 @@
 // What still links against the new version of a library, and yet no longer compiles or means the same.
 
+import { requiredAfter, requiredNames } from '../../compiler/required-members.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { Table } from '../../metadata/schema.ts';
 import { importedNamespaces } from '../../metadata/source-lines.ts';
@@ -7,9 +8,9 @@ import { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import type { UpgradeBreak } from '../answers.ts';
-import { type Break, breaksOf, Concern, REQUIRED } from '../breaking.ts';
+import { type Break, breaksOf, Concern } from '../breaking.ts';
 import { experimentChange } from '../breaking-attributes.ts';
-import { type Declared, displayName, kindOf, membersOf } from '../describe.ts';
+import { type Declared, displayName, kindOf } from '../describe.ts';
 import { type Fault, spotOf } from '../linking/faults.ts';
 import { chainOf, slotOf } from '../linking/inheritance.ts';
 import { mismatchOf, shapeOf } from '../linking/signatures.ts';
@@ -28,15 +29,9 @@ const WHEN: Readonly<Partial<Record<Concern, UpgradeBreak['when']>>> = {
   [Concern.Writers]: 'build',
 };
 const WRITES = [Opcode.Stfld, Opcode.Stsfld];
-const SETS_REQUIRED = 'System.Diagnostics.CodeAnalysis.SetsRequiredMembersAttribute';
 
 function unitOf(symbol: Declared): Declared {
   return (symbol instanceof Method ? symbol.association : null) ?? symbol;
-}
-
-function requiredNames({ type }: TypeDef): string[] {
-  const members = chainOf(type).flatMap(({ def }) => (def?.hasAttribute(REQUIRED) ? membersOf(def) : []));
-  return members.filter((member) => member.hasAttribute(REQUIRED)).map(({ name }) => name);
 }
 
 function twinOf(def: TypeDef, library: readonly Module[]): TypeDef | null {
@@ -100,9 +95,9 @@ export class SourceBreaks {
     }
     const experiment = was instanceof TypeDef && experimentChange(was.module.assembly, is.module.assembly);
     if (experiment) this.add('build', was, experiment, uses);
-    if (!(is instanceof Method) || !is.isConstructor || is.hasAttribute(SETS_REQUIRED) || !was.declaring) return;
+    if (!(is instanceof Method) || !is.isConstructor || !was.declaring) return;
     const [known, creations] = [requiredNames(was.declaring), uses.filter(({ opcode }) => opcode === Opcode.Newobj)];
-    for (const name of requiredNames(is.declaring).filter((other) => !known.includes(other))) {
+    for (const name of requiredAfter(is).filter((other) => !known.includes(other))) {
       const isNew = chainOf(was.declaring.type).every(({ def }) => def?.membersNamed(name).length === 0);
       this.add(isNew ? 'build' : 'maybe', was.declaring, `${name} must now be set`, creations);
     }

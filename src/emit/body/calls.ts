@@ -19,6 +19,7 @@ import { castTo, exactly } from './casts.ts';
 import { localFunctionName } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
 import { copiedData } from './creation/mapped-data.ts';
+import { unrequiredCreation } from './creation/without-initializer.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -33,7 +34,8 @@ export const callEmitters: Emitters = {
     [Op.Call]: call,
     [Op.Reordered]: (em, { kids: [inner], operand: order }, wanted) => {
       if (inner.op === Op.Property) return property(em, inner, order);
-      return inner.op === Op.New ? construction(em, inner, order) : call(em, expectOp(inner, Op.Call), wanted, order);
+      if (inner.op === Op.New) return unrequiredCreation(em, inner, order) ?? construction(em, inner, order);
+      return call(em, expectOp(inner, Op.Call), wanted, order);
     },
     [Op.NewArray]: (em, node) => {
       const sizes = syntax(

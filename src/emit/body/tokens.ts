@@ -40,7 +40,8 @@ function mentionsMethodParameter(type: Type): boolean {
     : type.element !== type && mentionsMethodParameter(type.element);
 }
 
-function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax {
+/** The `FieldInfo`, `MethodInfo` or `ConstructorInfo`. */
+export function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax {
   const owner = typeOf(em, node, target.owner);
   const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
     .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
@@ -48,7 +49,7 @@ function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax 
   const text = literal(
     stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text),
   );
-  if (target instanceof Field) return member(called(owner, 'GetField', text, flags), name('FieldHandle'));
+  if (target instanceof Field) return called(owner, 'GetField', text, flags);
   const { typeArguments } = target;
   const parameterTypes =
     typeArguments.length > 0
@@ -61,7 +62,7 @@ function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax 
   let found = target.isConstructor ? called(owner, 'GetConstructor', ...rest) : called(owner, 'GetMethod', text, ...arity, ...rest);
   if (typeArguments.length > 0 && target !== target.definition)
     found = called(found, 'MakeGenericMethod', ...typeArguments.map((type) => typeOf(em, node, type)));
-  return member(found, name('MethodHandle'));
+  return found;
 }
 
 /** The lowered view is for reading, and shows the instruction: `ldtoken(Math.Abs(int))`. */
@@ -78,5 +79,6 @@ export function token(em: BodyEmitter, node: Node): Expr {
   if (node.operand instanceof Type) return new Expr(member(typeOf(em, node, node.operand), name('TypeHandle')), node.type);
   const target = node.operand as Field | Method;
   if (target.module === em.system.main) em.scope.refer(target.definition);
-  return new Expr(em.context.settings.isLoweredView ? shown(em, target) : reflected(em, node, target), node.type);
+  if (em.context.settings.isLoweredView) return new Expr(shown(em, target), node.type);
+  return new Expr(member(reflected(em, node, target), name(target instanceof Field ? 'FieldHandle' : 'MethodHandle')), node.type);
 }

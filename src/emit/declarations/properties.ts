@@ -1,5 +1,6 @@
 // Properties, indexers and events.
 
+import { REQUIRED } from '../../compiler/required-members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, keyword, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
@@ -26,7 +27,7 @@ import { declaredName } from './roles.ts';
 import { declaredType, implementedInterface, modified, parameterList, returnType } from './signatures.ts';
 
 export function requiredWord(scope: FileScope, entity: Entity): string {
-  const isRequired = entity.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute');
+  const isRequired = entity.hasAttribute(REQUIRED);
   return isRequired && scope.context.settings.version >= LanguageVersion.CSharp11 ? 'required ' : '';
 }
 

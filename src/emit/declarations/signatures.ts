@@ -59,8 +59,15 @@ export function parameterList(scope: FileScope, method: Method, start = 0, end =
   return syntax(Kind.Arguments, written);
 }
 
-/** `mayHaveDefault` is false where a required parameter follows; attributes then carry the default. */
-export function parameterSyntax(scope: FileScope, method: Method, index: number, rawName: string, mayHaveDefault = true): Syntax {
+/** `mayHaveDefault` is false where a required parameter follows; attributes then carry the default. `last` is the index of the last one written. */
+export function parameterSyntax(
+  scope: FileScope,
+  method: Method,
+  index: number,
+  rawName: string,
+  mayHaveDefault = true,
+  last = lastListed(method),
+): Syntax {
   const parameter = method.parameters[index];
   const type = method.parameterTypes[index];
   let written = declaredType(scope, parameter, type, method.definition);
@@ -71,8 +78,7 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
   if (version >= LanguageVersion.CSharp11 && wasScopedByDefault(method, index)) written = modified('scoped', written);
   if (parameter.flags === 0 && parameter.attributes.length === 0) return syntax(Kind.Parameter, [written, declared, NONE]);
 
-  // F# allows `ParamArray` on any parameter. An indexer's setter has its value after the last one.
-  const last = method.parameterTypes.length - (method.property?.setter === method.definition ? 2 : 1);
+  // F# allows `ParamArray` on any parameter.
   if (parameter.isParams && index === last && (type.kind === TypeKind.Array || version >= LanguageVersion.CSharp13))
     written = modified('params', written);
   else if (version >= LanguageVersion.CSharp11 && parameter.hasAttribute('System.Runtime.CompilerServices.ScopedRefAttribute'))
@@ -84,6 +90,11 @@ export function parameterSyntax(scope: FileScope, method: Method, index: number,
     Kind.Parameter,
     joined([written, declared, value], hasDefaultAttributes ? joined(defaultAttributes(scope, parameter), lists) : lists),
   );
+}
+
+/** An indexer's setter has its value after the parameters that C# lists. */
+function lastListed(method: Method): number {
+  return method.parameterTypes.length - (method.isSpecialName && method.property?.setter === method.definition ? 2 : 1);
 }
 
 function defaultValue(scope: FileScope, parameter: Parameter, type: Type): Syntax {

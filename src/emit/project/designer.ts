@@ -4,6 +4,7 @@
 import { isInitAccessor } from '../../compiler/init-accessors.ts';
 import { isBracketed } from '../../compiler/names/members.ts';
 import { hasGeneratedName } from '../../compiler/names/types.ts';
+import { REQUIRED } from '../../compiler/required-members.ts';
 import { unlessDamaged } from '../../compiler/shapes/words.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Construct, Settings } from '../../csharp/settings.ts';
@@ -23,7 +24,6 @@ import { usesWindowsForms } from './frameworks.ts';
 
 const COMPONENT = /^System\.(ComponentModel\.Component$|Windows\.Forms\.)/;
 const RESOURCE_MANAGER = /^(System\.ComponentModel\.ComponentResourceManager|System\.Resources\.ResourceManager)$/;
-const REQUIRED = 'System.Runtime.CompilerServices.RequiredMemberAttribute';
 const MAX_BASES = 64;
 
 interface Use {

@@ -108,6 +108,8 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
     ...(usesNullableAnnotations(context) ? ['nullable'] : []),
     ...(isDocumented ? ['CS1591'] : []),
     ...experimentalIds(context.system),
+    // Before 2.0 a framework was made of packages, and the SDK asks for later ones than a library of that time names.
+    ...(projectTarget(main).version[0] < 2 && projectTarget(main).family !== 'framework' ? ['NU1605'] : []),
     ...formatterIds(context.system.main),
   ];
   if (usesNullableAnnotations(context)) list.push(['Nullable', 'enable']);

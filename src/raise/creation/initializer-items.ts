@@ -5,6 +5,7 @@
 // An item is an Assign, a call of `Add`, or an Initializer of a member. Each has `Current` as its receiver.
 
 import { isInitAccessor } from '../../compiler/init-accessors.ts';
+import { REQUIRED, requiredAfter, requiredNames } from '../../compiler/required-members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { unknownClassBefore } from '../../csharp/type-facts.ts';
@@ -71,6 +72,13 @@ export class InitializerItems {
     const items = this.itemsOf(this.root);
     for (const local of this.indexes.keys()) retire(local);
     return items;
+  }
+
+  /** Whether C# would refuse the initializer for leaving a required member unset. */
+  leavesRequired(creation: Node): boolean {
+    const { def } = creation.type;
+    const required = creation.op === Op.New ? requiredAfter(creation.operand) : def && requiredNames(def);
+    return required?.some((name) => !this.root.names.has(name)) === true;
   }
 
   private itemsOf(level: Level): Node[] {
@@ -256,5 +264,5 @@ export function needsInitializer(place: Node): boolean {
   if (place.op === Op.Element) return false;
   if (place.op === Op.Property && isInitAccessor(place.operand)) return true;
   const member = place.op === Op.Field ? place.operand.definition : methodOf(place).property;
-  return member?.hasAttribute('System.Runtime.CompilerServices.RequiredMemberAttribute') === true;
+  return member?.hasAttribute(REQUIRED) === true;
 }

@@ -40,7 +40,7 @@ export const objectInitializer: StatementRule<Op.Assign> = {
     const isCopy = !isNew && local.addresses > 0 && local.type.isValueType && cursor.context.settings.version >= LanguageVersion.CSharp10;
     if ((!isNew && !isCopy && original === null) || value.type !== local.type) return false;
     const items = new InitializerItems(cursor, local, value.type, !isNew);
-    if (items.count === 0 || items.leavesIndex) return false;
+    if (items.count === 0 || items.leavesIndex || (isNew && items.leavesRequired(value))) return false;
     if (items.mayBeHidden && !items.isObligatory && !holdsOnlyExpressions(cursor)) return false;
     const remaining = local.uses - items.count;
     const use = local.inlining !== Inlining.Free && remaining === 1 ? findFirstUse(cursor.at(items.end), local) : null;

@@ -21,10 +21,12 @@ export function localFunctionDeclaration(em: BodyEmitter, body: Body): Syntax {
   scope.enter(method);
   try {
     let mayHaveDefault = true;
+    // The method's closures come after the function's own parameters.
+    const last = body.parameters.at(-1)?.index;
     const parameters = body.parameters.toReversed().map((local) => {
       const parameter = method.parameters[local.index];
       em.annotate(local, annotationOf(parameter, local.type, definition)?.withoutNullability() ?? null);
-      const [type, , ...rest] = parameterSyntax(scope, method, local.index, '', mayHaveDefault).kids;
+      const [type, , ...rest] = parameterSyntax(scope, method, local.index, '', mayHaveDefault, last).kids;
       mayHaveDefault &&= rest[0] !== NONE || parameter.isParams;
       return syntax(Kind.Parameter, [type, em.variableName(local), ...rest]);
     });

@@ -15,6 +15,7 @@ import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { indexValue } from '../pointers.ts';
 import { allowsCollections, bracketed } from './arrays.ts';
+import { unrequiredCreation } from './without-initializer.ts';
 
 /** The collections for which `[]` compiles to the constructor without arguments, and is understood as "empty". */
 const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
@@ -22,7 +23,7 @@ const PLAIN_COLLECTIONS = ['List`1', 'HashSet`1', 'Dictionary`2'];
 export function objectCreation(em: BodyEmitter, node: NodeOf<Op.New>, wanted: Type | null): Expr {
   const { def } = node.type;
   if (def !== null && isAnonymousType(def) && em.context.settings.raises('anonymous-types')) return anonymousObject(em, node);
-  const created = construction(em, node, null);
+  const created = unrequiredCreation(em, node, null) ?? construction(em, node, null);
   const isEmpty = node.kids.length === 0 && def !== null && isPlainCollection(def) && allowsCollections(em);
   if (!isEmpty) return created;
   const isInterface = wanted !== null && wanted !== node.type && isBuiltAlike(node, wanted);
@@ -55,14 +56,20 @@ export function initializer(em: BodyEmitter, node: NodeOf<Op.Initializer>): Expr
     const original = exactly(em, em.typed(first, node.type), node.type);
     return new Expr(syntax(Kind.With, [original.syntax, items(em, node)]), node.type);
   }
-  const created =
-    first.op === Op.Default ? syntax(Kind.New, [em.scope.namedType(node.type), syntax(Kind.Arguments, [])]) : em.expression(first).syntax;
+  const created = creationBefore(em, first, node.type);
   const write = (): Syntax => (node.kids.length > 1 || em.isInTree ? items(em, node) : NONE);
   const elements = setElements(em, node);
   const written = syntax(Kind.New, [created.kids[0], created.kids[1], elements ? em.reusing(elements, write) : write()]);
   return new Expr(written, node.type).shortenedTo(
     elements && bracketed([...elements.values()].map((value) => statically(em, value).shortest)),
   );
+}
+
+/** The `new T(…)` before an initializer, which sets any required members. */
+function creationBefore(em: BodyEmitter, node: Node, type: Type): Syntax {
+  if (node.op === Op.Default) return syntax(Kind.New, [em.scope.namedType(type), syntax(Kind.Arguments, [])]);
+  const [inner, order] = node.op === Op.Reordered ? [node.kids[0], node.operand] : [node, null];
+  return inner.op === Op.New ? em.noteOrigin(construction(em, inner, order).syntax, node) : em.expression(node).syntax;
 }
 
 /** `new HashSet<T> { a, b }` is also `[a, b]`. */

@@ -15,6 +15,7 @@ import { Hint } from '../../constants.ts';
 import { operand, shiftCount } from '../arithmetic.ts';
 import { exactly } from '../casts.ts';
 import { checkingOf } from '../checked.ts';
+import { lateInit } from '../creation/without-initializer.ts';
 import { directCall } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
@@ -29,8 +30,11 @@ export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null
     const target = assignedPlace(em, place);
     return target.spelled(assign(target.syntax, tupleInPlace(em, value, target)));
   }
-  const direct = place.op === Op.Property && wanted?.known === Known.Void ? directCall(em, place, [...place.kids, value]) : null;
-  if (direct) return direct;
+  if (place.op === Op.Property) {
+    const isUsed = wanted?.known !== Known.Void;
+    const indirect = (isUsed ? null : directCall(em, place, [...place.kids, value])) ?? lateInit(em, place, value, isUsed);
+    if (indirect) return indirect;
+  }
   const compound = value.kids.length > 0 ? asCompound(node, em.context) : null;
   return compound ? compoundAssignment(em, compound, wanted) : assignment(em, node);
 }
