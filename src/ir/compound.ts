@@ -112,9 +112,7 @@ function convertsBack(value: Node, core: NodeOf<Op.Binary>, type: Type): boolean
   if (outer === core) return !isNarrow(type) || ((type.isEnum || type.known === Known.Boolean) && isBitwise(core.operand));
   if (outer.has(Flag.Checked) && outer.has(Flag.Unsigned) && !isUnsignedCode(type.code)) return false;
   const isSameCheck = outer.has(Flag.Checked) === core.has(Flag.Checked) || core.operand > Operator.Multiply;
-  return (
-    outer.op === Op.Convert && isNarrow(type) && isSameCheck && outer.type.code === (type.code === Known.Char ? Known.UInt16 : type.code)
-  );
+  return outer.op === Op.Convert && isNarrow(type) && isSameCheck && outer.type.code === unsignedIfChar(type.code);
 }
 
 /** Whether `place op= right`, or a step, gives just this operation. */
@@ -149,7 +147,14 @@ function takesOperand(type: Type, core: NodeOf<Op.Binary>, { settings, binder }:
     return operator === Operator.ShiftRight && core.has(Flag.Unsigned) && settings.version >= LanguageVersion.CSharp11;
   if (isShift(operator)) return true;
   if (!isNarrow(type)) return stackKind(right.type) === stackKind(type);
-  return isUntyped(right) ? right.op === Op.Const && fitsUntyped(right, type) : right.type === type || widens(right.type.known, type.code);
+  if (isUntyped(right)) return right.op === Op.Const && fitsUntyped(right, type);
+  const [from, to] = [unsignedIfChar(right.type.code), unsignedIfChar(type.code)];
+  return from === to || widens(from, to);
+}
+
+/** IL has one conversion for `char` and `ushort`, and a cast between the two adds no instruction. */
+function unsignedIfChar(code: Known): Known {
+  return code === Known.Char ? Known.UInt16 : code;
 }
 
 function isCompoundCall(place: Node, value: Node, call: NodeOf<Op.Call>, { settings }: Context): boolean {

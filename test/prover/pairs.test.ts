@@ -15,6 +15,15 @@ const chainOn = (cases: readonly unknown[]) => `${cases.map((c, i) => `if (x == 
 const HASHED = Array.from({ length: 30 }, (_, i) => (i + 32).toString(2));
 
 const EQUIVALENT: Pair[] = [
+  ['a boxed number in a text', 'string M(int a, string s)', 'return string.Concat("[", a, s);', 'return "[" + a + s;'],
+  ['four parts of a text', 'string M(uint a)', 'return string.Concat(new object[] { "[", a, "]", F(1) });', 'return "[" + a + "]" + F(1);'],
+  [
+    'an object in a text',
+    'string M(object o, long a)',
+    'return string.Concat(new object[] { "[", o, "]", a, "!" });',
+    'return "[" + o + "]" + a + "!";',
+  ],
+  ['an enum and an element in a text', 'string M(DayOfWeek d, int[] a)', 'return string.Concat(d, ": ", a[1]);', 'return d + ": " + a[1];'],
   ['a copy of a nullable field', 'int M()', 'return maybe.GetValueOrDefault(4);', 'int? t = maybe; return t.HasValue ? t.Value : 4;'],
   [
     'the order in which parameters are captured',
@@ -71,6 +80,15 @@ const EQUIVALENT: Pair[] = [
 ];
 
 const DIFFERENT: Pair[] = [
+  ['a call after an object in a text', 'string M(object o)', 'return string.Concat(o, " ", F(1));', 'return o + " " + F(1);'],
+  ['a call that may change the culture', 'string M(double a)', 'return string.Concat(a, " ", F(1));', 'return a + " " + F(1);'],
+  ['the type of a number in a text', 'string M(int a)', 'return string.Concat("[", (uint)a);', 'return "[" + a;'],
+  [
+    'the array of a text',
+    'object M(int a)',
+    'object[] t = { "a", a, "b", a, "c" }; string.Concat(t); return t;',
+    'string[] t = { "a", a.ToString(), "b", a.ToString(), "c" }; string.Concat(t); return t;',
+  ],
   ['two reads of a nullable field', 'int M()', 'return maybe.GetValueOrDefault(4);', 'return maybe.HasValue ? maybe.Value : 4;'],
   ['the order of stores', 'void M()', 'number = 1; action = null;', 'action = null; number = 1;'],
   ['two equal strings that are null', 'bool M(string a, string b)', 'return a == b && a != null;', 'return a == b;'],

@@ -6,6 +6,7 @@ import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Fingerprinter } from '../fingerprints.ts';
 import { type Instruction, readCode } from '../instructions.ts';
+import { withTextsMade } from './concatenation.ts';
 import { encloses, entryOf, fallsThrough, handles, protects, Regions, runsOnExit } from './regions.ts';
 import { type StateMachine, stateMachineOf } from './state-machine.ts';
 import { withSortedStores } from './store-order.ts';
@@ -39,10 +40,11 @@ export class Body {
   private readonly live: bigint[];
 
   /** The instructions from `end` on are taken as a plain `ret`. */
-  constructor(prints: Fingerprinter, method: Method, end = -1, sortsStores = false) {
+  constructor(prints: Fingerprinter, method: Method, end = -1, sortsStores = false, makesTexts = false) {
     const whole = readCode(method, prints.names);
     const kept = end < 0 ? whole.instructions : [...whole.instructions.slice(0, end), ...whole.instructions.slice(-1)];
-    const code = { ...whole, instructions: sortsStores ? withSortedStores(method, { ...whole, instructions: kept }) : kept };
+    const ordered = { ...whole, instructions: sortsStores ? withSortedStores(method, { ...whole, instructions: kept }) : kept };
+    const code = makesTexts ? withTextsMade(method, ordered, prints.names) : ordered;
     this.prints = prints;
     this.method = method;
     this.instructions = code.instructions;

@@ -11,13 +11,14 @@ import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { codeText, readCode } from '../instructions.ts';
 import { isGenerated } from '../stable-names.ts';
+import { CONCAT_OF_FOUR, TEXT_OF_OBJECT } from './concatenation.ts';
 import { Question } from './facts.ts';
 import { THIS } from './memory.ts';
 import type { Borrowed, Effect, Stop } from './state.ts';
 import type { Step } from './step.ts';
 import { accessLabel, type Location, typeLabel } from './storage.ts';
 import { characterOf, equalsLiteral, HASH_CODE, hashOf, lengthOf } from './strings.ts';
-import { integerOf, isPure, kindOf, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
+import { integerOf, isPure, kindOf, kindOfSort, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
 
 /** C# 14 converts a string with the second of these, where older versions call the first. */
 const [STRING_TO_SPAN, AS_SPAN] = ['String::op_Implicit', 'MemoryExtensions::AsSpan'].map(
@@ -242,6 +243,18 @@ export function call(step: Step): Stop | null {
     throw new Unproven('it gives its state machine away');
   const result = returnType.known === Known.Void ? undefined : kindOf(returnType);
   return step.effect(types.length, { label, ...args, mayThrow: true, result, suspends: isHandedOver });
+}
+
+/** An instruction that `withTextsMade` puts in. The text of an object is `x?.ToString()`. */
+export function makeText(step: Step): Stop | null {
+  const [value] = step.values(1);
+  const result = kindOfSort(Sort.Reference);
+  const { text } = step.instruction;
+  if (text !== TEXT_OF_OBJECT) return step.opaque(text === CONCAT_OF_FOUR ? 4 : 1, result);
+  const isPresent = step.facts.decide(step.arithmetic.isTrue(value));
+  if (isPresent instanceof Question) return isPresent;
+  if (!isPresent) return step.done(1, step.terms.zero(OBJECT));
+  return step.effect(1, { label: 'callvirt System.Object::ToString(): System.String', operands: [value], mayThrow: true, result });
 }
 
 export function callIndirectly(step: Step): Effect {

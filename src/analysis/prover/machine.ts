@@ -6,7 +6,7 @@ import { Opcode } from '../../metadata/opcodes.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasPlaceholder } from '../stable-names.ts';
 import { isBit, kindNamed, resultSort } from './arithmetic.ts';
-import { call, callIndirectly } from './calls.ts';
+import { call, callIndirectly, makeText } from './calls.ts';
 import { type Facts, INSTANCE, Question } from './facts.ts';
 import { accessMemory, isReadForField } from './memory.ts';
 import { between, contains, intersection, ONE, type Ranges, without, ZERO } from './ranges.ts';
@@ -209,6 +209,8 @@ function execute(step: Step): Stop | null {
   if (step.prefixes) throw new Unproven('it has a prefix in an unusual place');
   if (opcode >= Opcode.Brfalse && opcode <= Opcode.BltUn) return branch(step, opcode <= Opcode.Brtrue ? 1 : 2);
   switch (opcode) {
+    case Opcode.Nop:
+      return makeText(step);
     case Opcode.LdcI4:
       return step.done(0, terms.integer(operand));
     case Opcode.LdcI8:

@@ -8,6 +8,7 @@ import type { Fingerprinter } from '../fingerprints.ts';
 import { codeText, readCode } from '../instructions.ts';
 import { type Definition, isGenerated, isNumbered, replacePlaceholders } from '../stable-names.ts';
 import { Body } from './body.ts';
+import { CONCAT_OF_OBJECTS } from './concatenation.ts';
 import { type Matcher, OutOfSteps, Product } from './product.ts';
 import { resetIn } from './state-machine.ts';
 import { Unproven } from './terms.ts';
@@ -134,8 +135,9 @@ class MethodProof {
     pairing.keep(paired);
     if (resets[0] && resets[1]) this.cleared.push([resets[0].cleared, resets[1].cleared]);
     else if (resets[0] || resets[1]) this.compilerChange = DISPOSE_CHANGED;
+    const makesTexts = ours.split(CONCAT_OF_OBJECTS).length !== theirs.split(CONCAT_OF_OBJECTS).length;
     const bodies = (sortsStores: boolean): Body[] =>
-      methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start, sortsStores));
+      methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start, sortsStores, makesTexts));
     const written = bodies(false);
     try {
       this.explore(new Product(written));

@@ -59,7 +59,8 @@ export class Step {
 
   /** The name of what its token stands for. */
   get name(): string {
-    return this.side.body.prints.names.of(this.instruction.operand);
+    const { text } = this.instruction;
+    return text.slice(text.indexOf(' ') + 1);
   }
 
   get type(): Type {

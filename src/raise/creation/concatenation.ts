@@ -146,7 +146,7 @@ function isCopied(type: Type): boolean {
 }
 
 /** Whether `s + value` is string concatenation for this type. It is not if a user-defined operator or conversion applies. */
-function isAddedAsText(type: Type, { binder, system }: Context): boolean {
+export function isAddedAsText(type: Type, { binder, system }: Context): boolean {
   if (isPrimitive(type)) return true;
   if (type.isPartlyUnknown) return false;
   const bound = binder.binaryOperator(Operator.Add, new Operand(system.type(Known.String)), new Operand(type));

@@ -2,6 +2,7 @@ import type { Family } from '../pass.ts';
 import { restoreUnspilled } from '../spills/around-statements.ts';
 import { anonymousWith } from './anonymous-with.ts';
 import { arrayInitializer } from './array-initializer.ts';
+import { boxedConcatenation } from './boxed-concatenation.ts';
 import { concatenation, copiedOperand } from './concatenation.ts';
 import { countedCollection, pendingSpreads } from './counted-collection.ts';
 import { formatString } from './format-string.ts';
@@ -32,6 +33,7 @@ export const creation: Family = {
   ],
   expressionRules: [
     concatenation,
+    boxedConcatenation,
     formatString,
     bareClone,
     typeParameterCreation,
