@@ -27,6 +27,8 @@ import { isGenerated, isNumbered, plainName, type StableNames } from './stable-n
 /** These depend on the compiler's version and settings, name generated types, or say what a body shows itself. */
 const INCIDENTAL_ATTRIBUTE =
   /^System\.Runtime\.CompilerServices\.(Nullable\w*|\w+StateMachine|CompilerGenerated|CompilationRelaxations|RuntimeCompatibility|RefSafetyRules|SkipLocalsInit)Attribute$|^System\.Diagnostics\.Debugg(erStepThrough|erBrowsable|able)Attribute$|^System\.Security\.UnverifiableCodeAttribute$/;
+/** On an assembly or a type it only repeats what the methods say, and stays behind when a trimmer takes the last of those. */
+const HAS_EXTENSIONS = 'System.Runtime.CompilerServices.ExtensionAttribute';
 /** These speak only to a debugger, or to the compiler of a caller, which generated code does not have. */
 const IDLE_WHEN_GENERATED =
   /^System\.(?:Diagnostics\.Debugger\w+|Runtime\.CompilerServices\.(?:Dynamic|TupleElementNames|NativeInteger|ScopedRef))Attribute$/;
@@ -198,7 +200,10 @@ export class DeclarationLines {
   private extras(entity: Entity, isCompilers = false): string[] {
     const md = this.module.metadata;
     const constant = (row: number): string => `= ${constantLiteral(md.blob(Col.ConstantValue, row), md.get(Col.ConstantType, row) & 0xff)}`;
-    const isIncidental = (name: string): boolean => INCIDENTAL_ATTRIBUTE.test(name) || (isCompilers && IDLE_WHEN_GENERATED.test(name));
+    const isIncidental = (name: string): boolean =>
+      INCIDENTAL_ATTRIBUTE.test(name) ||
+      (isCompilers && IDLE_WHEN_GENERATED.test(name)) ||
+      (name === HAS_EXTENSIONS && tableOf(entity.token) !== Table.MethodDef);
     return [
       ...this.related(Col.ConstantParent, entity, constant),
       ...this.related(Col.FieldMarshalParent, entity, () => marshalClause(md, entity.token)),

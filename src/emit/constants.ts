@@ -7,6 +7,7 @@ import { Access } from '../metadata/flags.ts';
 import type { ConstantValue } from '../metadata/signatures.ts';
 import { isUnsignedCode, Known, sizeOfCode } from '../symbols/known.ts';
 import type { Field } from '../symbols/members.ts';
+import { isAtLeastStandard21 } from '../symbols/target.ts';
 import type { Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { EnumMembers } from './enum-members.ts';
@@ -157,6 +158,7 @@ function mathConstant(scope: FileScope, value: number, isSingle: boolean): Synta
   const divisor = PI_DIVISORS.find((by) => size === round(pi / by));
   const isE = size === round(Math.E);
   if (!isE && size !== pi && size !== pi * 2 && divisor === undefined) return null;
+  if (isSingle && !isAtLeastStandard21(scope.context.system.main)) return null;
   const math = scope.context.system.findType('System', isSingle ? 'MathF' : 'Math');
   const field = math?.access === Access.Public ? math.fieldNamed(isE ? 'E' : 'PI') : null;
   const owner = scope.currentType;

@@ -13,7 +13,7 @@ import { assemblyAttributes } from './declarations/assembly-attributes.ts';
 import { asyncFormAttribute } from './declarations/async-form.ts';
 import { defineDirectives, symbolsNeededBy, symbolsNeededByModule } from './declarations/conditional-symbols.ts';
 import { type Failure, failuresOf } from './declarations/failures.ts';
-import { withDistinctFileTypes } from './declarations/file-local-names.ts';
+import { hasClashingFileTypes, withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
 import { moduleInitializerAttribute } from './declarations/module-initializer.ts';
 import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
@@ -75,7 +75,8 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);
   const unit = assemble(parts, layout, usingsInNamespace, needsDirective);
-  return layout === Layout.Text ? { ...unit, syntax: withDistinctFileTypes(context.system.main, unit.syntax) } : unit;
+  const mayClash = layout === Layout.Text || hasClashingFileTypes(defs);
+  return mayClash ? { ...unit, syntax: withDistinctFileTypes(context.system.main, unit.syntax) } : unit;
 }
 
 /** A form's `X.Designer.cs`, with the members that have these tokens. */

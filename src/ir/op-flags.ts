@@ -5,6 +5,13 @@ import { Op } from './node.ts';
 export enum AddressFlag {
   /** It is an `out` argument of a method that no reference supplies. */
   Out = 1 << 28,
+  /** It is an `out` argument whose variable is `scoped`, which C# would not infer from the other arguments. */
+  Scoped = 1 << 29,
+}
+
+export enum DefaultFlag {
+  /** It is there only because a `ref` variable must be declared with a value. */
+  Unused = 1 << 28,
 }
 
 export enum UnboxFlag {
@@ -94,6 +101,7 @@ export enum LockFlag {
 
 interface OwnFlags {
   [Op.AddressOf]: AddressFlag;
+  [Op.Default]: DefaultFlag;
   [Op.Unbox]: UnboxFlag;
   [Op.Pattern]: PatternFlag;
   [Op.Convert]: ConvertFlag;

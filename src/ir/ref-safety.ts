@@ -37,12 +37,17 @@ export function wasScopedByDefault(method: Method, index: number): boolean {
   )
     return false;
   if (isScopedParameter(method.parameters[index])) return false;
-  const marks = method.module.attributesOf(makeToken(Table.Module, 1));
+  return hasOlderRules(method);
+}
+
+/** Whether it was built under the rules before C# 11. */
+export function hasOlderRules({ module }: Method): boolean {
+  const marks = module.attributesOf(makeToken(Table.Module, 1));
   return !marks.some(({ typeName }) => typeName === 'System.Runtime.CompilerServices.RefSafetyRulesAttribute');
 }
 
 /** Whether a method may not hand back the reference that it is given at `index`, which is -1 for the `this` of a struct. */
-function keepsReferenceInside(method: Method, index: number): boolean {
+export function keepsReferenceInside(method: Method, index: number): boolean {
   if (index < 0) return !method.definition.hasAttribute(UNSCOPED) && !method.property?.hasAttribute(UNSCOPED);
   const parameter = method.parameters[index];
   if (parameter?.refKind === RefKind.Out) return !parameter.hasAttribute(UNSCOPED);

@@ -6,7 +6,7 @@ import { type OperatingSystem, parseSystem } from '../library/monikers.ts';
 import type { AssemblyFile, AssemblyName } from '../metadata/assembly-file.ts';
 import { FrameworkApi } from '../metadata/framework.ts';
 import type { Module } from '../symbols/module.ts';
-import { describedFor, projectTarget, type Target, targetOf } from '../symbols/target.ts';
+import { compareVersions, describedFor, projectTarget, type Target, targetOf } from '../symbols/target.ts';
 import { isolatedModule, type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { DiskFolder, readAssemblies, readDotnetApi, readReference, realPathOf } from './files.ts';
 import { gacFolders, installedFolders } from './installed.ts';
@@ -81,8 +81,12 @@ export class ReferenceFolders {
       const standIn = (): AssemblyFile | null => (target.family === 'framework' ? inGac() : null) ?? described(name) ?? inGac();
       const isCore = target.family === 'core';
       // A portable library passes for .NET, but the packages that it lists are only the parts of its framework.
-      const mayOverride = projectTarget(module).family === 'core';
-      const found = this.firstIn(dependencies, name) ?? (mayOverride ? inListed() : null) ?? asFramework(this.firstIn(fitting, name));
+      const own = (): AssemblyFile | null => {
+        const file = projectTarget(module).family === 'core' ? inListed() : null;
+        // A build takes the framework's assembly where a package has an older one.
+        return file && compareVersions(file.identity.version, version) >= 0 ? file : null;
+      };
+      const found = this.firstIn(dependencies, name) ?? own() ?? asFramework(this.firstIn(fitting, name));
       // An older .NET than the input's lacks some of what it uses.
       const isOutdated = isCore && found !== null && framework.has(found) && isOlder(found, target) && version[0] === target.version[0];
       if (found) return (isOutdated ? asFramework(described(name)) : null) ?? found;

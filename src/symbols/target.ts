@@ -50,6 +50,15 @@ export function projectTarget(module: Module): Target {
     : target;
 }
 
+/**
+ * Whether its project may use what came with .NET Core 2.1 and .NET Standard 2.1. The references at hand do not tell, as a later
+ * framework often stands in for an earlier one.
+ */
+export function isAtLeastStandard21(module: Module): boolean {
+  const { family, version } = projectTarget(module);
+  return family !== 'framework' && compareVersions(version, [2, 1]) >= 0;
+}
+
 /** The earliest that has all of a target's API. Null for the newest .NET, and where the target is only a guess. */
 export function earlierTarget({ family, version: [major, minor = 0], isDeclared }: Target): EarlierTarget | null {
   if (family === 'framework') return isDeclared ? 'net48' : null;

@@ -301,6 +301,8 @@ describeWithSdk('a project file', () => {
       'test/1.0.0/lib/netstandard1.0/Test.dll': await library('.NETStandard,Version=v1.0'),
       'system.runtime/4.1.0/lib/net462/System.Runtime.dll': bytesAt(facade),
       'system.runtime/4.1.0/ref/netstandard1.0/_._': new Uint8Array(),
+      'system.runtime/4.1.0/ref/netstandard2.0/System.Runtime.dll': bytesAt(facade),
+      'test/1.0.0/lib/net10.0/Test.dll': await library('.NETCoreApp,Version=v10.0'),
       'test/1.0.0/lib/netcoreapp1.0/Test.dll': await library('.NETCoreApp,Version=v1.0'),
     });
     for (const moniker of ['netstandard1.0', 'netcoreapp1.0']) {
@@ -308,5 +310,7 @@ describeWithSdk('a project file', () => {
       expect(files['A.cs']).toContain('s[0]');
       expect(files['Test.csproj']).toContain('NU1605');
     }
+    const modern = join(cache, 'test/1.0.0/lib/net10.0/Test.dll');
+    expect(unlower(['info', modern], { NUGET_PACKAGES: cache }).stdout).not.toContain('4.1.0');
   });
 });

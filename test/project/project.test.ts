@@ -71,6 +71,14 @@ describeWithSdk('a project', () => {
     expect(files['App/Other.cs']).not.toContain('file ');
   });
 
+  test('numbers file types of one name that two parts of a class use', async () => {
+    const part = (name: string) => `file class Helper { public static int Value; } partial class Whole { int ${name}() => Helper.Value; }`;
+    const path = join(scratchFolder(), 'Second.cs');
+    writeFileSync(path, part('Second'));
+    const files = await exported(part('First'), [path]);
+    expect(new Set(files['Whole.cs'].match(/(?<=file class )\w+/g)).size).toBe(2);
+  });
+
   test('defines a conditional symbol in the files that need it', async () => {
     const files = await exported(`#define TRACE
       class Loud { void Say() => System.Diagnostics.Trace.WriteLine("x"); }

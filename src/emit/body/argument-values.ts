@@ -5,7 +5,7 @@ import { mayHideMeaning, memberAnnotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import type { Receiver } from '../../csharp/results.ts';
-import { Kind, keyword, keywordCall, prefix, syntax } from '../../csharp/syntax.ts';
+import { Kind, keyword, keywordCall, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
 import { AddressFlag } from '../../ir/op-flags.ts';
 import { AddressOf } from '../../ir/parts.ts';
@@ -37,14 +37,12 @@ function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, in
   if (place.op === Op.Local) em.annotate(place.operand, annotation);
   const variable = place.op === Op.Local ? em.variableName(place.operand) : keyword('_');
   const isBare = place.op === Op.Discard && !em.isVariableName('_');
-  const inferred = withModifier(
-    new Expr(isBare ? variable : syntax(Kind.Declaration, [keyword('var'), variable]), null, Form.OutVariable),
-    'out',
-    RefKind.Out,
-  );
+  const saysScoped = node.op === Op.AddressOf && node.has(AddressFlag.Scoped) && em.version >= LanguageVersion.CSharp11;
+  const declared = (written: Syntax): Syntax =>
+    syntax(Kind.Declaration, [saysScoped ? syntax(Kind.ModifiedType, [written], 'scoped') : written, variable]);
+  const inferred = withModifier(new Expr(isBare ? variable : declared(keyword('var')), null, Form.OutVariable), 'out', RefKind.Out);
   if (!isUnspeakable(type))
-    inferred.explicit = () =>
-      withModifier(new Expr(syntax(Kind.Declaration, [em.scope.type(type, annotation), variable]), type), 'out', RefKind.Out);
+    inferred.explicit = () => withModifier(new Expr(declared(em.scope.type(type, annotation)), type), 'out', RefKind.Out);
   return inferred;
 }
 

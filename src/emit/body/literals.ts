@@ -3,16 +3,17 @@ import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isNativeCode, wrapInteger, wrapSmallInteger } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
-import { cast, Kind, keyword, keywordCall } from '../../csharp/syntax.ts';
+import { cast, Kind, keyword, keywordCall, literal, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
+import { isRefStruct } from '../../ir/ref-safety.ts';
 import { fitsUntyped, isUntyped } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { constant, Hint } from '../constants.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
-import { unsafeCall } from './unsafe-calls.ts';
+import { hasUnsafe, unsafeCall } from './unsafe-calls.ts';
 
 const INT_MIN = -0x80000000;
 const INT_MAX = 0x7fffffff;
@@ -84,8 +85,22 @@ function withConstant(expr: Expr, value: number | bigint | boolean): Expr {
   return expr;
 }
 
+/** A pointer or a `ref struct` cannot be a type argument, but can be pointed to. */
+function nullReference(em: BodyEmitter, type: Type): Syntax {
+  if (!type.isPointer && !isRefStruct(type)) return unsafeCall(em, 'NullRef', [type], []);
+  em.scope.usedUnsafe = true;
+  return prefix('*', cast(em.scope.type(type.pointerTo()), keyword('null')));
+}
+
+/** The first value of a `ref` variable that is set again before its use. Without `Unsafe`, any element will do. */
+export function unusedReference(em: BodyEmitter, type: Type): Expr | null {
+  if (type.isPointer || isRefStruct(type) || hasUnsafe(em, 'NullRef')) return null;
+  const array = syntax(Kind.NewArray, [em.scope.type(type), syntax(Kind.Arguments, [literal('1')]), NONE], 'new');
+  return new Expr(syntax(Kind.Index, [array, literal('0')], '['), type);
+}
+
 export function defaultValue(em: BodyEmitter, type: Type): Expr {
-  if (type.isByRef) return new Expr(unsafeCall(em, 'NullRef', [type.element], []), type.element);
+  if (type.isByRef) return new Expr(nullReference(em, type.element), type.element);
   const isNullable = type.known === Known.Nullable || (type.isReferenceType && type.parameter === null);
   const short = isNullable
     ? nullLiteral()

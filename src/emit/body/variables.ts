@@ -6,6 +6,7 @@ import { assign, Kind, keyword, NONE, prefix, type Syntax, syntax } from '../../
 import type { Local } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
+import { DefaultFlag } from '../../ir/op-flags.ts';
 import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
@@ -13,6 +14,7 @@ import { TypeKind } from '../../symbols/type.ts';
 import { declaredAnnotation, meansTheSame } from './declared-types.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { unusedReference } from './literals.ts';
 import { tupleInPlace, withElementNames } from './operators/tuples.ts';
 
 export const variableEmitters: Emitters = {
@@ -82,7 +84,8 @@ function namedAsDeclared(em: BodyEmitter, local: Local, node: Node, value: Expr)
 export function declaration(em: BodyEmitter, node: Node, modifiers = ''): Syntax {
   const local = assignedVariable(node);
   const given = node.kids[Assign.Value];
-  const value = namedAsDeclared(em, local, given, em.typed(given, local.type));
+  const standIn = given.op === Op.Default && given.has(DefaultFlag.Unused) ? unusedReference(em, local.type.element) : null;
+  const value = standIn ?? namedAsDeclared(em, local, given, em.typed(given, local.type));
   const isInferred = prefersVar(local, value) && canUseVar(em);
   const annotation = value.type === local.type.withoutRef ? value.annotation : null;
   const written = local.type.isByRef ? prefix('ref', value.syntax) : (isInferred ? value : value.shortest).syntax;

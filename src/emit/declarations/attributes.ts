@@ -1,7 +1,7 @@
 // Which attributes a declaration shows: its flags and custom attributes, less those that its syntax already stands for.
 
 import { print } from '../../csharp/print/index.ts';
-import { Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { comment, Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
@@ -17,7 +17,7 @@ import { attributeSyntax, withoutClosedArguments } from './attribute-syntax.ts';
 import { isAllowedOn } from './attribute-usage.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
 import { reportFailure, reportMismatch } from './failures.ts';
-import { MODULE_INITIALIZER, runsMarkedInitializers } from './generated.ts';
+import { isEmbeddedAttribute, isPrintedType, MODULE_INITIALIZER, runsMarkedInitializers } from './generated.ts';
 import { addFieldFlags, addMethodFlags, addParameterFlags, addTypeFlags, COMPILER_SERVICES } from './pseudo-attributes.ts';
 import { addZeroing } from './zeroed-memory.ts';
 
@@ -156,6 +156,11 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
     try {
       if (isImplied(entity, attributes[i], implied)) continue;
       attributes[i].checkIntact();
+      const { declaring } = attributes[i].ctor;
+      if (declaring.module === entity.module && isEmbeddedAttribute(declaring) && !isPrintedType(declaring)) {
+        found.push(comment(`The compiler marked this with ${declaring.name}, which it alone may use.`));
+        continue;
+      }
       const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
       if (allowed !== written && !DEBUGGER_HINT.test(attributes[i].typeName))

@@ -1,4 +1,5 @@
-// `file` types of several files may share a name. A single text is one file, so there they are numbered.
+// `file` types of several files may share a name. They are numbered where they come to be in one: in a single text, and in the
+// file of a class that was partial.
 
 import { isFileLocal, sourceName } from '../../compiler/names/types.ts';
 import { identifier } from '../../csharp/identifiers.ts';
@@ -10,8 +11,7 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 
 const numberedNames = new WeakMap<Module, ReadonlyMap<object | null, string>>();
 
-function numberClashes(module: Module): Map<TypeDef, string> {
-  const types = module.topLevelTypes;
+function numberClashes(types: readonly TypeDef[]): Map<TypeDef, string> {
   const counts = new Map<string, number>();
   const keyOf = (def: TypeDef): string => `${def.namespace} ${sourceName(def)} ${def.arity}`;
   if (types.some(isFileLocal)) for (const def of types) counts.set(keyOf(def), (counts.get(keyOf(def)) ?? 0) + 1);
@@ -19,8 +19,12 @@ function numberClashes(module: Module): Map<TypeDef, string> {
   return new Map(clashing.map((def) => [def, identifier(`${sourceName(def)}_${rowOf(def.token)}`)]));
 }
 
+export function hasClashingFileTypes(types: readonly TypeDef[]): boolean {
+  return types.length > 1 && numberClashes(types).size > 0;
+}
+
 export function withDistinctFileTypes(module: Module, root: Syntax): Syntax {
-  const names = numberedNames.get(module) ?? numberClashes(module);
+  const names = numberedNames.get(module) ?? numberClashes(module.topLevelTypes);
   numberedNames.set(module, names);
   const rename = (node: Syntax): Syntax => {
     const { symbol, text } = node;

@@ -37,7 +37,8 @@ function isOfInterface({ owner }: Method, implementer: TypeDef): boolean {
  * parameter. The compiler then adds a private method that calls it, and will again if its search for the member ends at the same one.
  */
 export function isCompilersForwarder(method: Method): boolean {
-  if (method.access !== Access.Private || !method.isVirtual || method.association !== null || !method.hasBody) return false;
+  if (method.access !== Access.Private || method.association !== null || !method.hasBody) return false;
+  if (!method.isVirtual) return method.isStatic && method.signature.modifiers.length > 0 && isStaticForwarder(method);
   const [implemented, other] = method.explicitOverrides;
   const owner = implemented && !other && implemented.owner.isInterface ? implemented.association : null;
   if (!owner || !method.declaring.interfaces.includes(implemented.owner)) return false;
@@ -51,9 +52,22 @@ export function isCompilersForwarder(method: Method): boolean {
   return unlessDamaged(() => onlyCalls(method, callee));
 }
 
+/** It does the same for a static method or operator, whose `in` parameter lacks the modifier that the interface's has. */
+function isStaticForwarder(method: Method): boolean {
+  const [implemented, other] = method.explicitOverrides;
+  if (!implemented || other || method.isSpecialName || method.typeArguments.length > 0) return false;
+  if (!method.declaring.interfaces.includes(implemented.owner)) return false;
+  const callee = method.declaring
+    .methodsNamed(implemented.name)
+    .find(({ returnType, parameterTypes }) => returnType === method.returnType && sameTypes(parameterTypes, method.parameterTypes));
+  if (!callee?.isStatic || callee.access !== Access.Public || callee.signature.modifiers.length > 0) return false;
+  const passesAlike = callee.parameters.every(({ refKind }, i) => refKind === method.parameters[i].refKind);
+  return passesAlike && unlessDamaged(() => onlyCalls(method, callee));
+}
+
 function onlyCalls(method: Method, callee: Method): boolean {
-  const passed = method.parameterTypes.map((_, i) => ` a${i + 1}`).join('');
-  if (!matches(wordsOf(method), `this${passed} call:[^ ]+ ret`)) return false;
+  const passed = [...(method.isStatic ? [] : ['this']), ...method.parameterTypes.map((_, i) => `a${i + 1}`)].join(' ');
+  if (!matches(wordsOf(method), `${passed} call:[^ ]+ ret`)) return false;
   const il = new InstructionReader(method.readBody().code);
   while (il.next() && il.kind !== OperandKind.Method);
   return method.module.member(il.operand, method.owner.args, NO_TYPES) === callee;

@@ -45,7 +45,7 @@ export function isPrintedType(def: TypeDef): boolean {
 }
 
 /** An attribute class that the compiler adds when the framework lacks it, and will add again. */
-function isEmbeddedAttribute(def: TypeDef): boolean {
+export function isEmbeddedAttribute(def: TypeDef): boolean {
   return def.name.endsWith('Attribute') && def.hasAttribute('Microsoft.CodeAnalysis.EmbeddedAttribute') && def.isCompilerGenerated;
 }
 

@@ -113,7 +113,8 @@ function raise(list: Node[], start: number, body: Body, context: Context): void 
   if (mentions(content, pin) < pin.uses || pin.addresses > 0 || (pin.stores > 1 && pin.uses > 0 && !isUnpinning(list[end] ?? NOP))) return;
   if (end === list.length && list !== body.root.kids && outlivesBlock(content, pin)) return;
   const source = pinnedSource(value, context);
-  const element = pinnedElement(value.type.isByRef ? value.type : pin.type);
+  // For `fixed (void* p = array)` an older compiler gives the pin the type `ref IntPtr`, whatever the array holds.
+  const element = pinnedElement(value.type.isByRef || value.type.kind === TypeKind.Array ? value.type : pin.type);
   const fresh = body.addLocal(LocalKind.Stack, element.pointerTo());
   fresh.name = pin.name;
   setCounts(fresh, { stores: 1 });

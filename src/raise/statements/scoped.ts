@@ -6,9 +6,10 @@
 // Where a value goes further than C# allows, the method is made unsafe, which turns those errors into warnings.
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { AddressFlag } from '../../ir/op-flags.ts';
 import { Assign, For, Return } from '../../ir/parts.ts';
-import { isRefStruct, isScopedParameter, Reach, RefSafety } from '../../ir/ref-safety.ts';
+import { hasOlderRules, isRefStruct, isScopedParameter, keepsReferenceInside, Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { mentions, walk } from '../../ir/walk.ts';
 import { type Parameter, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -25,23 +26,26 @@ interface Flow {
   readonly isReference: boolean;
   /** The block or `for` in which this is a statement that sets the whole variable. */
   readonly block: Node | null;
+  /** Whether the place is an `out` argument. A variable that is declared there gets its reach from the other arguments. */
+  readonly isOut?: boolean;
 }
 
 function isConfinable(type: Type): boolean {
   return type.isByRef || isRefStruct(type);
 }
 
-function hasFlows({ locals, resultType }: Body): boolean {
+function hasFlows({ locals, parameters, resultType, method }: Body): boolean {
   for (let i = 0; i < locals.length; i++) {
     const local = locals[i];
     if (local.stores + local.addresses > 0 && isConfinable(local.type)) return true;
   }
-  return resultType.isByRef;
+  for (let i = 0; i < parameters.length; i++) if (parameters[i].type.isByRef && isRefStruct(parameters[i].type.element)) return true;
+  return resultType.isByRef || (!method.isStatic && isRefStruct(method.owner));
 }
 
 export const scopedVariables: Pass = {
   name: 'scoped variables',
-  needs: Feature.Locals,
+  needs: Feature.None,
   run(body) {
     if (!hasFlows(body)) return;
     const flows: Flow[] = [];
@@ -57,6 +61,13 @@ export const scopedVariables: Pass = {
     const reachOf = ({ value, isReference }: Flow): Reach => (isReference ? safety.of(value) : safety.ofValue(value));
     const firsts = new Map<Local | null, Flow>();
     for (const flow of flows) if (!firsts.has(flow.into)) firsts.set(flow.into, flow);
+    // The flows of one call are next to each other.
+    const firstReach = (first: Flow): Reach => {
+      let reach = reachOf(first);
+      for (let i = flows.indexOf(first) + 1; first.isOut && flows[i]?.place === first.place; i++)
+        reach = Math.max(reach, reachOf(flows[i]));
+      return reach;
+    };
     for (let isChanged = true; isChanged; ) {
       isChanged = false;
       for (const flow of flows) {
@@ -65,11 +76,14 @@ export const scopedVariables: Pass = {
         // No modifier means "may be returned, but not stored". A variable gets that reach only from its first value, and otherwise
         // must be `scoped`.
         const first = firsts.get(into) ?? flow;
-        const isReturnable = reachOf(flow) === Reach.Return && reachOf(first) === Reach.Return && isDeclaration(first, into, body);
+        const isReturnable = reachOf(flow) === Reach.Return && firstReach(first) === Reach.Return && isDeclaration(first, into, body);
         safety.narrow(into, isReturnable ? Reach.Return : Reach.Method);
         isChanged = true;
       }
     }
+    for (const [local, first] of firsts)
+      if (local?.isScoped && first.isOut && first.place?.op === Op.AddressOf && firstReach(first) !== Reach.Method)
+        first.place.with(AddressFlag.Scoped);
     const referents: Local[] = [];
     for (const flow of flows) {
       const { into } = flow;
@@ -77,9 +91,13 @@ export const scopedVariables: Pass = {
       const isLater = into?.isScoped && (hasLabels || !(flow === firsts.get(into) && isDeclaration(flow, into, body)));
       if (isLater) addReferents(flow.value, safety, referents);
     }
+    const seen = new Set<Local>();
     for (const local of referents) {
-      if (local.isReferredTo) continue;
-      local.isReferredTo = true;
+      if (seen.has(local)) continue;
+      seen.add(local);
+      // A variable that is declared with its only value takes the reach of that, and not of its own block.
+      const home = local.isScoped && !hasLabels && local.stores === 1 && local.addresses === 0 ? firsts.get(local)?.block : null;
+      local.isReferredTo ||= !home || mentions(home, local) <= local.uses;
       if (local.isScoped) for (const { into, value } of flows) if (into === local) addReferents(value, safety, referents);
     }
     // A captured variable cannot move out to the scope of what refers to it.
@@ -122,7 +140,7 @@ function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): vo
     flows.push({ place, into, value, isReference: place.type.isByRef, block });
   } else if (op === Op.Return && kids.length > 0 && isConfinable(body.resultType))
     flows.push({ place: null, into: null, value: kids[Return.Value], isReference: body.resultType.isByRef, block });
-  if (op !== Op.Call || kids.length < 2) return;
+  if (op !== Op.Call) return;
   // A method may store any of its spans in a struct that it can write to.
   const method = node.operand;
   const parameterOf = (index: number): Parameter | undefined => method.parameters[method.isStatic ? index : index - 1];
@@ -132,10 +150,20 @@ function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): vo
     const refKind = parameterOf(i)?.refKind;
     const isWritable =
       refKind === undefined ? !method.isReadOnly && !type.element.def?.isReadOnly : refKind === RefKind.Ref || refKind === RefKind.Out;
+    const isOut = refKind === RefKind.Out;
+    const add = (value: Node, isReference: boolean): void => {
+      flows.push({ place: kids[i], into: holderOf(kids[i]), value, isReference, block: null, isOut });
+    };
+    // With nothing to take from the other arguments, it still gets a value.
+    if (isOut) add(NOP, false);
     for (let j = 0; isWritable && j < kids.length; j++) {
-      const isKept = kids[j].type.isByRef ? parameterOf(j)?.refKind !== RefKind.Out : !isScopedParameter(parameterOf(j));
-      if (j !== i && isKept && isRefStruct(kids[j].type.withoutRef))
-        flows.push({ place: kids[i], into: holderOf(kids[i]), value: kids[j], isReference: false, block: null });
+      if (j === i) continue;
+      const { isByRef, withoutRef } = kids[j].type;
+      const isKept = isByRef ? parameterOf(j)?.refKind !== RefKind.Out : !isScopedParameter(parameterOf(j));
+      if (isKept && isRefStruct(withoutRef)) add(kids[j], false);
+      // An `out` argument is as good as returned, so it may also hold on to a reference.
+      const mayEscape = isOut && isByRef && !keepsReferenceInside(method, method.isStatic ? j : j - 1);
+      if (mayEscape && !hasOlderRules(method)) add(kids[j], true);
     }
   }
 }

@@ -12,7 +12,7 @@ import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
 import { parameterIndex } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
-import { AddressFlag } from '../../ir/op-flags.ts';
+import { AddressFlag, DefaultFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
@@ -321,7 +321,7 @@ class Declarer {
       extent.widen();
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
     else {
-      const zero = write(local, new Node(Op.Default, local.type, null, NO_KIDS));
+      const zero = write(local, new Node(Op.Default, local.type, null, NO_KIDS).with(isAssigned ? DefaultFlag.Unused : 0));
       zero.kids[Assign.Place] = load(local).with(Flag.Declares);
       this.insert(extent.scope, extent.scope.node.kids.some((kid) => kid.op === Op.Label) ? 0 : extent.first, zero);
     }

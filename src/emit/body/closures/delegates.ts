@@ -76,7 +76,11 @@ function receivers(em: BodyEmitter, node: NodeOf<Op.Delegate>): (() => Receiver)
   const receiver = target.op === Op.Box ? unboxed(em, target) : receiverOf(em, target, method);
   const isOnThis = receiver.isThis;
   const inherited = isOnThis && !node.has(Flag.Virtual) && method.declaring !== em.currentType ? [() => baseReceiver(em)] : [];
-  const canCast = receiver.type !== method.owner && !method.isMissing && !isUnspeakable(method.owner);
+  const canCast =
+    receiver.type !== method.owner &&
+    !method.isMissing &&
+    !isUnspeakable(method.owner) &&
+    em.binder.access.canSee(method, em.currentType, method.owner);
   return [...(isOnThis ? simple : []), () => receiver, ...inherited, ...(canCast ? [() => castTo(em, receiver, method.owner)] : [])];
 }
 

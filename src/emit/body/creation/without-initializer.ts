@@ -15,7 +15,7 @@ import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { AddressOf, Instance } from '../../../ir/parts.ts';
 import { mentions } from '../../../ir/walk.ts';
 import { Known } from '../../../symbols/known.ts';
-import { compareVersions, projectTarget } from '../../../symbols/target.ts';
+import { isAtLeastStandard21 } from '../../../symbols/target.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { isWrittenAsInit } from '../../declarations/init-or-set.ts';
 import { memberName } from '../../declarations/roles.ts';
@@ -48,16 +48,11 @@ export function unrequiredCreation(em: BodyEmitter, node: NodeOf<Op.New>, order:
   const object = em.known(Known.Object);
   const values = kids.map((kid, i) => exactly(em, em.typed(kid, ctor.parameterTypes[i]), ctor.parameterTypes[i]).syntax);
   const args = syntax(Kind.NewArray, [em.scope.type(object), syntax(Kind.Arguments, [NONE]), syntax(Kind.Initializer, values)], 'new');
-  const keepsExceptions = hasDoNotWrap(em);
+  const keepsExceptions = isAtLeastStandard21(em.system.main);
   if (!keepsExceptions) em.mismatch('in the IL, what the constructor throws is not wrapped in a TargetInvocationException');
   const flags = em.staticMember(...BINDING_FLAGS, keepsExceptions ? 'DoNotWrapExceptions' : 'Default');
   const made = invoke(member(reflected(em, node, ctor), name('Invoke')), [flags, keyword('null'), args, keyword('null')]);
   return new Expr(cast(em.scope.type(type), made), type);
-}
-
-function hasDoNotWrap({ system }: BodyEmitter): boolean {
-  const { family, version } = projectTarget(system.main);
-  return family !== 'framework' && compareVersions(version, [2, 1]) >= 0;
 }
 
 /** Whether this is an `init` accessor, in a place where C# does not allow it to be called. */
