@@ -1,5 +1,5 @@
 // Prints the IR of the methods whose `Type::Name` matches a pattern, after the named passes (default: the last; `all`: each that changes it).
-// usage: dump-ir ASSEMBLY PATTERN [PASS...]
+// usage: dump-ir ASSEMBLY PATTERN [PASS...] [--simplify]
 
 import { versionOfInput } from '../src/csharp/input-version.ts';
 import { Settings } from '../src/csharp/settings.ts';
@@ -8,9 +8,10 @@ import { dump } from '../src/ir/dump.ts';
 import { openTypeSystem } from '../src/node/references.ts';
 import { raiseMethod } from '../src/raise/pipeline.ts';
 
-const [path, pattern, ...passes] = process.argv.slice(2);
+const simplify = process.argv.includes('--simplify');
+const [path, pattern, ...passes] = process.argv.slice(2).filter((arg) => arg !== '--simplify');
 const system = openTypeSystem(path);
-const context = new Context(system, new Settings({ languageVersion: versionOfInput(system.main) }));
+const context = new Context(system, new Settings({ languageVersion: versionOfInput(system.main), simplify }));
 let previous = '';
 context.afterPass = (pass, body) => {
   if (!passes.includes(pass) && !passes.includes('all')) return;

@@ -19,6 +19,7 @@ export interface DecompileOptions {
   readonly list?: readonly TypeKindName[];
   readonly lowered?: boolean;
   readonly loweredOnly?: readonly string[];
+  readonly simplify?: boolean;
   readonly languageversion?: string;
   readonly referencepath?: readonly string[];
   readonly jobs?: number;
@@ -161,6 +162,7 @@ export function decompileCommand(): Command {
     .addOption(referencePathOption())
     .option('--lowered', 'leave all constructs, or those listed, as the compiler lowered them')
     .addOption(new Option('--lowered-only <list>').argParser((list, before: string[] = []) => [...before, ...list.split(',')]).hideHelp())
+    .option('--simplify', 'plainer code that behaves the same, for obfuscated input; the IL will differ')
     .option('--languageversion <version>', 'as in 7.3 or latest (default: that of the input)')
     .addOption(notesOption().conflicts(['dumpPackage', 'listResources', 'resource', 'dumpTable']))
     .addOption(frameworkOption())

@@ -200,6 +200,7 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     tuneV8: true,
     lowered: options.lowered ?? options.loweredOnly,
     avoided: options.avoided,
+    simplify: options.simplify,
     sequencePoints: options.ilSequencePoints,
   });
   const { inputs: located, isComplete } = locateAll(paths, { framework: options.framework, embedded: options.list !== undefined });

@@ -50,6 +50,8 @@ export interface Style {
   readonly lowered?: readonly Construct[];
   /** Constructs to do without, as an older C# would. The text still compiles. */
   readonly avoided?: readonly Construct[];
+  /** Give up the same IL for plainer code that behaves the same. */
+  readonly simplify?: boolean;
   /** In IL, a comment with the place in the source before each statement. */
   readonly sequencePoints?: boolean;
 }
@@ -58,11 +60,13 @@ export class Settings {
   readonly version: V;
   /** Whether the text is for reading, and so keeps the compiler's own names though they do not compile. */
   readonly isLoweredView: boolean;
+  readonly simplifies: boolean;
   private readonly enabled: ReadonlySet<Construct>;
 
-  constructor({ languageVersion = LATEST_VERSION, lowered = [], avoided = [] }: Style = {}) {
+  constructor({ languageVersion = LATEST_VERSION, lowered = [], avoided = [], simplify = false }: Style = {}) {
     this.version = languageVersion;
     this.isLoweredView = lowered.length > 0;
+    this.simplifies = simplify;
     const off = [...lowered, ...avoided];
     this.enabled = new Set(CONSTRUCTS.filter((construct) => INTRODUCED[construct] <= languageVersion && !off.includes(construct)));
   }

@@ -187,6 +187,8 @@ export class Body {
   isIterator = false;
   /** A reference or span in it goes further than C# allows outside unsafe code. */
   breaksRefSafety = false;
+  /** Its blocks are no longer in the IL's order. */
+  hasMovedBlocks = false;
   /** The body that a lambda or local function is written in. */
   parent: Body | null = null;
   /** Of a local function. */

@@ -47,6 +47,10 @@ export class Context {
   beforeImport: (() => void) | null = null;
   /** Methods in which no C# scope gives a captured variable the lifetime of its closure. */
   readonly keepsClosuresLowered = new Set<Method>();
+  /** Whether blocks that are out of place are put in order, which gives up the same IL. */
+  readonly ordersBlocks: boolean;
+  /** Whether that has happened to any body, whose offsets must then be restored. */
+  hasMovedBlocks = false;
   private target: Target | null = null;
   private readonly annotated = new Map<Module, boolean>();
 
@@ -55,6 +59,7 @@ export class Context {
     this.settings = settings;
     this.binder = new Binder(system, settings.version);
     this.compiler = profileOf(system.main);
+    this.ordersBlocks = settings.simplifies;
   }
 
   /** Whether the input's own framework has `Range` and `Index`. The references at hand may be those of a later one. */

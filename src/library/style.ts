@@ -8,6 +8,8 @@ export interface StyleOptions {
   readonly languageVersion?: string;
   /** Leaves every construct, or the named ones, as the compiler lowered it. */
   readonly lowered?: boolean | readonly string[];
+  /** Gives up the same IL for plainer code that behaves the same: undoes flattened control flow, folds constants and drops dead code. */
+  readonly simplify?: boolean;
   /** @internal Constructs to do without, in text that still compiles. */
   readonly avoided?: readonly Construct[];
   /** In IL, says before each statement where the PDB has it in the source. */
@@ -25,8 +27,14 @@ function construct(name: string): Construct {
 }
 
 export function styleOf(options: StyleOptions): Style {
-  const { languageVersion, lowered = false, avoided, sequencePoints } = options;
+  const { languageVersion, lowered = false, avoided, simplify, sequencePoints } = options;
   const version = languageVersion === undefined ? undefined : parseLanguageVersion(languageVersion);
   if (version === null) throw new OptionError(`'${languageVersion}' is not a C# version; give 1 to 15, as in 7.3 or CSharp7_3, or latest`);
-  return { languageVersion: version, lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct), avoided, sequencePoints };
+  return {
+    languageVersion: version,
+    lowered: lowered === true ? CONSTRUCTS : (lowered || []).map(construct),
+    avoided,
+    simplify,
+    sequencePoints,
+  };
 }

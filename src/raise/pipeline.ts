@@ -1,6 +1,5 @@
 import { type Body, Feature } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
-import { importBody } from '../ir/import/index.ts';
 import type { Method } from '../symbols/members.ts';
 import { closures } from './closures/index.ts';
 import { WrongInstances } from './closures/instances.ts';
@@ -8,11 +7,13 @@ import { creation } from './creation/index.ts';
 import { dynamic } from './dynamic/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
 import { simplifyJumps } from './flow/jumps.ts';
+import { restoreOffsets } from './flow/order/offsets.ts';
 import { returnVariable } from './flow/return-variable.ts';
 import { returnTemporary } from './flow/returns.ts';
 import { copyTails } from './flow/shared-tails.ts';
 import { structure } from './flow/structurer.ts';
 import { tidy } from './flow/tidy.ts';
+import { importFlat } from './import.ts';
 import { operators } from './operators/index.ts';
 import { inOrder } from './order.ts';
 import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
@@ -165,12 +166,14 @@ export function raiseImported(body: Body, context: Context): Body {
 
 function raiseUnchecked(method: Method, context: Context): Body {
   context.beforeImport?.();
-  return raiseImported(importBody(method), context);
+  return raiseImported(importFlat(method, context), context);
 }
 
 /** Declares and names the variables of a body and of the lambdas in it. */
 export function finishBody(body: Body, context: Context): Body {
-  return FINISHING.run(body, context);
+  FINISHING.run(body, context);
+  if (context.hasMovedBlocks) restoreOffsets(body.root);
+  return body;
 }
 
 export function raiseMethod(method: Method, context: Context): Body {
@@ -189,7 +192,7 @@ export function raiseMethod(method: Method, context: Context): Body {
  */
 export function raiseBody(method: Method, context: Context): Body {
   context.beforeImport?.();
-  const body = importBody(method);
+  const body = importFlat(method, context);
   if (body.has(Feature.Generated) && body.has(Feature.MethodPointer)) raiseMethod(method, context);
   return raiseImported(body, context);
 }

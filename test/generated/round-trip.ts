@@ -31,6 +31,7 @@ export interface Batch {
   readonly mode: Mode;
   readonly variant: Variant;
   readonly needsSameIl?: boolean;
+  readonly simplify?: boolean;
 }
 
 /** What went wrong with one seed. Only `differs` is silent: the text compiles, was not refused, and prints something else. */
@@ -57,8 +58,8 @@ function save(path: string, text: string): void {
 }
 
 /** Where the decompiled text is saved. The source is beside it. */
-export function outputPathOf({ firstSeed, mode, variant }: Batch): string {
-  return relative(ROOT, join(CACHE, 'generated', `seeds${firstSeed}.${variant}.${mode}.cs`));
+export function outputPathOf({ firstSeed, mode, variant, simplify }: Batch): string {
+  return relative(ROOT, join(CACHE, 'generated', `seeds${firstSeed}.${variant}.${mode}${simplify ? '.simplified' : ''}.cs`));
 }
 
 async function build(batch: Batch, options: CompileOptions): Promise<string> {
@@ -103,8 +104,8 @@ async function reportsOf(assembly: string, prelude: string): Promise<string[]> {
   return output.match(/^Seed\d+\b.*/gm) ?? [];
 }
 
-/** Compiles, decompiles, recompiles and runs a batch of programs, which must print the same. */
-export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
+/** Builds a batch, and opens it for decompiling. */
+async function prepare(batch: Batch) {
   const prelude = await compile(PRELUDE, { name: 'Prelude' });
   const isRuntimeAsync = batch.variant === 'runtime-async';
   const toolchain = isRuntimeAsync ? await net11() : requireSdk();
@@ -113,7 +114,33 @@ export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
   const original = await build(batch, options);
   const file = open(original);
   const folders = new ReferenceFolders([toolchain.referencePack, ...(batch.variant === 'unreferenced' ? [] : [dirname(prelude)])]);
-  const engine = new Engine(file, folders.resolverFor(file), styleOf({}));
+  const engine = new Engine(file, folders.resolverFor(file), styleOf({ simplify: batch.simplify }));
+  return { prelude, options, original, file, engine };
+}
+
+export interface Jumps {
+  /** How many more `goto`s and cases the rewritten programs are printed with than the originals. */
+  readonly added: number;
+  /** The same under `--simplify`. A program that has fewer than its original counts as none. */
+  readonly left: number;
+}
+
+/** Measures how much of a batch's rewriting `--simplify` undoes. */
+export async function countJumps(batch: Batch): Promise<Jumps> {
+  const countsOf = async (changes: Partial<Batch>): Promise<number[]> => {
+    const changed = { ...batch, simplify: false, ...changes };
+    const { text } = new Decompiler((await prepare(changed)).engine).decompile();
+    save(outputPathOf(changed), text);
+    return [...text.matchAll(SEED_CLASS)].map(([program]) => program.match(/\bgoto |^ *(case .*|default):/gm)?.length ?? 0);
+  };
+  const originals = await countsOf({ variant: 'plain' });
+  const excess = (counts: readonly number[]): number => counts.reduce((sum, count, i) => sum + Math.max(count - originals[i], 0), 0);
+  return { added: excess(await countsOf({})), left: excess(await countsOf({ simplify: true })) };
+}
+
+/** Compiles, decompiles, recompiles and runs a batch of programs, which must print the same. */
+export async function checkRandomPrograms(batch: Batch): Promise<Finding[]> {
+  const { prelude, options, original, file, engine } = await prepare(batch);
   const breaches = verifyPasses(engine.context);
   const { text, failures } = new Decompiler(engine).decompile();
   save(outputPathOf(batch), text);

@@ -50,8 +50,8 @@ function marksOf(source: string): Mark[] {
 
 function styleOf(args: readonly string[]): StyleOptions {
   const command = decompileCommand().parse(rewriteArguments(['fixture', ...args]), { from: 'user' });
-  const { languageversion, lowered, loweredOnly } = command.opts<DecompileOptions>();
-  return { languageVersion: languageversion, lowered: lowered ?? loweredOnly };
+  const { languageversion, lowered, loweredOnly, simplify } = command.opts<DecompileOptions>();
+  return { languageVersion: languageversion, lowered: lowered ?? loweredOnly, simplify };
 }
 
 export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {

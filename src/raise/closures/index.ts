@@ -3,11 +3,11 @@ import { Body, Feature, Local, LocalKind } from '../../ir/body.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
-import { importBody } from '../../ir/import/index.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { contains } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { tidyJumps } from '../flow/jumps.ts';
+import { importFlat } from '../import.ts';
 import { canMatch, type Family, isEnabled } from '../pass.ts';
 import { stateMachines } from '../state-machines/index.ts';
 import { unwrapBaseCalls } from './base-calls.ts';
@@ -20,15 +20,15 @@ import { appendLocalFunctions, resolveNesting } from './nesting.ts';
 import { markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
-function importTidied(method: Method): Body {
-  const body = method.hasBody ? importBody(method) : externBody(method);
+function importTidied(method: Method, context: Context): Body {
+  const body = method.hasBody ? importFlat(method, context) : externBody(method);
   if (body.has(Feature.Branch)) tidyJumps(body);
   return body;
 }
 
 /** Imports a nested function as flat code. A state machine is raised first, since its fields may hold closures. */
 function importUnfolded(method: Method, context: Context): Body {
-  const body = importTidied(method);
+  const body = importTidied(method, context);
   for (const pass of stateMachines.onImported ?? []) if (isEnabled(pass, context) && canMatch(pass, body.features)) pass.run(body, context);
   return body;
 }
@@ -87,7 +87,7 @@ function raiseClosures(body: Body, context: Context, raiseNested: RaiseNested): 
     forgetRoutine(body);
     const fresh = importUnfolded(body.method, context);
     const needsMachine = contains(fresh.root, (node) => node.op === Op.Default && isMonoMachine(node.type));
-    Object.assign(body, needsMachine ? importTidied(body.method) : fresh);
+    Object.assign(body, needsMachine ? importTidied(body.method, context) : fresh);
     return;
   }
   const { routines } = rewriter;

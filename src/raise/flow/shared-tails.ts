@@ -17,7 +17,7 @@ import { isStep } from './loops.ts';
 export const copyTails: Pass = {
   name: 'copy tails',
   needs: Feature.Branch | Feature.Catch | Feature.Finally,
-  isFor: (context) => context.compiler.flowMayChange,
+  isFor: (context) => context.compiler.flowMayChange || context.settings.simplifies,
   run: replaceJumps,
 };
 

@@ -1,8 +1,7 @@
 import { hasRoslynAwaiter, isOuterLink, roleOf, variableNameOf } from '../../compiler/names/machines.ts';
-import type { Settings } from '../../csharp/settings.ts';
 import { Body, Feature, Inlining, type Label, Local, LocalKind } from '../../ir/body.ts';
 import { dereference, jumpTo, labelAt, load, statement } from '../../ir/build.ts';
-import { importBody } from '../../ir/import/index.ts';
+import type { Context } from '../../ir/context.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NO_KIDS, Node, Op } from '../../ir/node.ts';
 import { Assign, Deref, Instance, Try } from '../../ir/parts.ts';
@@ -14,6 +13,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { tidyJumps } from '../flow/jumps.ts';
+import { importFlat } from '../import.ts';
 import { foldUnspilledSites } from './dynamic-awaits.ts';
 import type { Kickoff } from './kickoff.ts';
 import type { ScopeHint } from './scopes.ts';
@@ -57,13 +57,15 @@ export class Machine implements AsyncCode {
   scopeHints: ReadonlyMap<Local, ScopeHint> = new Map();
   /** Whether an async method's awaiters are kept in fields named as today's C# compiler names them. */
   readonly isFromRoslyn: boolean;
+  private readonly context: Context;
   private readonly foldsDynamic: boolean;
   private readonly reference: Type;
   private clears: boolean | null = null;
   private readonly variables = new Map<Field, Local>();
 
-  constructor(kickoff: Kickoff, original: Body, settings: Settings) {
-    this.foldsDynamic = kickoff.isAsync && settings.raises('dynamic');
+  constructor(kickoff: Kickoff, original: Body, context: Context) {
+    this.context = context;
+    this.foldsDynamic = kickoff.isAsync && context.settings.raises('dynamic');
     this.kickoff = kickoff;
     this.isFromRoslyn = hasRoslynAwaiter(kickoff.def);
     this.reference = kickoff.type.byRef();
@@ -110,7 +112,7 @@ export class Machine implements AsyncCode {
 
   /** The statements of one of its methods. */
   import(method: Method): Node[] {
-    const imported = importBody(method);
+    const imported = importFlat(method, this.context);
     if (imported.labels.length > 0) {
       if (this.kickoff.isAsync) keepJumpsToExits(imported.root);
       tidyJumps(imported);
@@ -118,6 +120,7 @@ export class Machine implements AsyncCode {
     }
     const { body } = this;
     body.features |= imported.features;
+    body.hasMovedBlocks ||= imported.hasMovedBlocks;
     for (const difference of imported.mismatches ?? []) body.addMismatch(difference);
     for (const local of imported.locals) body.locals.push(local);
     for (const label of imported.labels) body.labels.push(label);

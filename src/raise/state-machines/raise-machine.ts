@@ -11,9 +11,10 @@ import { contains, forEachLocal, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { tidyJumps } from '../flow/jumps.ts';
+import { arrange, orderBlocks } from '../flow/order/index.ts';
 import type { Pass } from '../pass.ts';
 import { raiseAwaits } from './awaits.ts';
-import { removeDispatch } from './dispatch.ts';
+import { removeDispatch, storedState } from './dispatch.ts';
 import { legalizeJumps, removeDeadCode, threadGotos } from './flat-code.ts';
 import { raiseReturns, removeAsyncFrame, removeIteratorFrame } from './frame.ts';
 import { raiseHandlers } from './handlers.ts';
@@ -36,7 +37,7 @@ export const raiseStateMachine: Pass = {
   run(body, context) {
     const kickoff = body.isAsync || body.isIterator ? null : readKickoff(body);
     if (kickoff === null || !isWanted(kickoff, context)) return;
-    const machine = new Machine(kickoff, body, context.settings);
+    const machine = new Machine(kickoff, body, context);
     try {
       raise(machine, context);
     } catch (error) {
@@ -76,6 +77,8 @@ function raise(machine: Machine, context: Context): void {
   root.kids = machine.import(moveNext);
   const frame = kickoff.isAsync ? removeAsyncFrame(machine) : removeIteratorFrame(machine);
   const resumptions = removeDispatch(machine, frame.userCode);
+  // Only now is it known where each suspension goes on, which the order of the blocks depends on.
+  if (body.hasMovedBlocks) arrange(body, context, true, (node) => resumptions.get(storedState(machine, node) ?? Number.NaN));
   if (kickoff.isAsync) raiseAwaits(machine, resumptions);
   if (kickoff.isIterator) raiseYields(machine, frame, resumptions);
   if (frame.result && kickoff.isAsync) threadGotos(root);
@@ -106,6 +109,10 @@ function raise(machine: Machine, context: Context): void {
   legalizeJumps(body, new Map());
   removeDeadCode(root);
   if (kickoff.isIterator) checkYields(machine);
+  if (body.hasMovedBlocks) {
+    recount(body);
+    orderBlocks(body, context, true);
+  }
   if (!(kickoff.isAsync && kickoff.isIterator)) openEnd(body);
   recount(body);
   tidyJumps(body);

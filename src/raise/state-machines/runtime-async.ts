@@ -13,7 +13,6 @@ import { dereference, jumpTo, load } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
-import { importBody } from '../../ir/import/index.ts';
 import { comparedWithNull, isBareReturn, isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
@@ -25,6 +24,7 @@ import { Opcode } from '../../metadata/opcodes.ts';
 import { foldCallSites } from '../dynamic/call-sites.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import { returnTemporary } from '../flow/returns.ts';
+import { importFlat } from '../import.ts';
 import type { Pass } from '../pass.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { foldAwaiter, testsAwaiter } from './awaits.ts';
@@ -62,7 +62,7 @@ function tryToRaise(body: Body, context: Context): void {
   } catch (error) {
     if (!(error instanceof UnknownShape)) throw error;
     context.afterGivingUp?.(`runtime async left lowered (${error.message})`, body);
-    const { root, thisLocal, parameters, locals, labels } = importBody(body.method);
+    const { root, thisLocal, parameters, locals, labels } = importFlat(body.method, context);
     Object.assign(body, { root, thisLocal, parameters, locals, labels });
     tidyJumps(body);
   }
