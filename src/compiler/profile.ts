@@ -5,6 +5,7 @@ import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { showsKeptVariables } from './kept-variables.ts';
+import { isMarkedUnoptimized, startsMethodsWithNop } from './unoptimized.ts';
 
 export type Language = 'C#' | 'Visual Basic' | 'F#';
 
@@ -20,7 +21,6 @@ const BASIC_LINKER_VERSION = 80;
 const BASIC_HELPERS = 'Microsoft.VisualBasic.CompilerServices';
 const BASIC_MARK = /^(StandardModuleAttribute|ProjectData)$/;
 const OTHER_RUNTIME = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
-const DISABLE_OPTIMIZATIONS = 0x100;
 
 /** The version in the PE header. It is null where there is none, or where a compiler of native code has written its own. */
 function linkerVersion({ file: { image, cli } }: Module): number | null {
@@ -47,11 +47,6 @@ function languageOf(module: Module, recorded: string | undefined): Language {
   if (recorded) return recorded === 'Visual Basic' ? 'Visual Basic' : 'C#';
   const linker = linkerVersion(module);
   return linker === BASIC_LINKER_VERSION || (linker !== ROSLYN_LINKER_VERSION && namesBasicHelpers(module)) ? 'Visual Basic' : 'C#';
-}
-
-function isMarkedUnoptimized({ assembly }: Module): boolean {
-  const args = assembly.attribute('System.Diagnostics.DebuggableAttribute')?.args ?? [];
-  return args.length === 2 ? args[1].value === true : (Number(args[0]?.value ?? 0) & DISABLE_OPTIMIZATIONS) !== 0;
 }
 
 export class CompilerProfile {
@@ -83,6 +78,18 @@ export class CompilerProfile {
   readonly buildsInSlots: boolean;
   /** The index in `{ [i] = x }` is not saved in a temporary. */
   readonly leavesIndexesInPlace: boolean;
+  /** A switch may try any number of comparisons and jump tables in turn, with no binary search. */
+  readonly chainsSwitchTests: boolean;
+  /** The tests for a later rule of a `match` are repeated wherever an earlier one fails. */
+  readonly repeatsTests: boolean;
+  /** An endless loop is mostly a function that called itself last. */
+  readonly recursesByLoops: boolean;
+  /** `c ? a : b` has the code of `a` before that of `b`. */
+  readonly putsFirstArmFirst: boolean;
+  /** A temporary may have a slot to itself, so that is no sign of the author's variable. */
+  readonly givesTemporariesOwnSlots: boolean;
+  /** A method with a state machine is marked to be skipped by the debugger, even in optimised code. */
+  readonly hidesMachinesFromDebugger: boolean;
   private cachedMayLeaveOutUnset: boolean | null = null;
   private cachedKeepsVariables: boolean | null = null;
 
@@ -93,7 +100,10 @@ export class CompilerProfile {
     const isRecorded = this.options.has('compiler-version');
     this.language = languageOf(module, this.options.get('language'));
     this.era = isRecorded || !hasOlderLinker(module) ? Era.Roslyn : Era.BeforeRoslyn;
-    this.isDebugBuild = this.options.get('optimization')?.startsWith('debug') ?? isMarkedUnoptimized(module);
+    this.isDebugBuild =
+      this.options.get('optimization')?.startsWith('debug') ??
+      isMarkedUnoptimized(module) ??
+      (this.era === Era.BeforeRoslyn && startsMethodsWithNop(module));
 
     // Microsoft's C# and Visual Basic compilers give every assembly this attribute; mcs and F# do not.
     const isForeign = !isRecorded && !assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
@@ -108,6 +118,14 @@ export class CompilerProfile {
     this.liftsInPlace = isForeign;
     this.buildsInSlots = this.era === Era.BeforeRoslyn;
     this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
+    // Roslyn's output counts as foreign too once a trimmer has taken the attribute, but it keeps its linker's version.
+    const isMonoOrFSharp = this.language === 'F#' || (isForeign && this.era === Era.BeforeRoslyn);
+    this.chainsSwitchTests = isMonoOrFSharp;
+    this.repeatsTests = this.language === 'F#';
+    this.recursesByLoops = this.language === 'F#';
+    this.putsFirstArmFirst = isMonoOrFSharp;
+    this.givesTemporariesOwnSlots = this.era === Era.BeforeRoslyn;
+    this.hidesMachinesFromDebugger = this.era === Era.BeforeRoslyn;
   }
 
   /** As in `12.0`; null where the PDB does not record it. */

@@ -154,6 +154,7 @@ export enum Feature {
   Ranges = Uncommon,
   Activator = Uncommon,
   IndirectCall = Uncommon,
+  TailCall = Uncommon,
   /** It has the `Async` flag in place of a state machine. */
   RuntimeAsync = Uncommon,
   /** It names a wrapper through which nested code calls a base method. */

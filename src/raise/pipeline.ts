@@ -16,6 +16,7 @@ import { tidy } from './flow/tidy.ts';
 import { importFlat } from './import.ts';
 import { operators } from './operators/index.ts';
 import { inOrder } from './order.ts';
+import { otherCompilers } from './other-compilers/index.ts';
 import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
 import { queries } from './queries/index.ts';
@@ -42,6 +43,7 @@ const FAMILIES: readonly Family[] = [
   creation,
   operators,
   patterns,
+  otherCompilers,
 ];
 
 /** They belong to no family, and are listed after those that do. */

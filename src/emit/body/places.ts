@@ -1,7 +1,7 @@
 import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
-import { assign, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { assign, cast, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unknownClassBefore } from '../../csharp/type-facts.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
@@ -115,6 +115,14 @@ function element(em: BodyEmitter, node: Node): Expr {
   return new Expr(written, target.type?.element ?? node.type).annotated(target.annotation?.element ?? null);
 }
 
+/** Before .NET 7, a value that is spelled `nint` lacks these members of `IntPtr`. None of them changes its receiver. */
+const HIDDEN_FROM_NATIVE = /^To(?:U?Int(?:32|64)|Pointer)$/;
+
+function asIntPtr(em: BodyEmitter, receiver: Expr, owner: Type, { name }: Method): Expr {
+  const isHidden = receiver.annotation?.isNative && !em.binder.isIntPtrNumeric && HIDDEN_FROM_NATIVE.test(name);
+  return isHidden ? new Expr(cast(em.scope.type(owner), receiver.syntax), owner) : receiver;
+}
+
 /** What stands before the dot when `target` is reached through `node`. */
 export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, constrained: Type | null = null): Expr {
   const { owner } = target;
@@ -124,7 +132,7 @@ export function receiverOf(em: BodyEmitter, node: Node, target: Field | Method, 
     return castTo(em, em.expression(node.kids[Unary.Operand]), owner);
   if (node.type.isByRef) {
     if (!owner.isValueType) return em.expression(node);
-    return target instanceof Field ? reference(em, node, owner) : calledReference(em, node, owner, target);
+    return target instanceof Field ? reference(em, node, owner) : asIntPtr(em, calledReference(em, node, owner, target), owner, target);
   }
   if (owner.isValueType)
     return stackKind(node.type) === StackKind.Native && node.type !== owner

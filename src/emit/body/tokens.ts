@@ -6,10 +6,12 @@ import { binary, invoke, Kind, keyword, keywordCall, literal, member, NONE, name
 import { Flag, type Node } from '../../ir/node.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
+import { compareVersions, projectTarget } from '../../symbols/target.ts';
 import { Type, TypeKind } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
+import { genericMethodSearch } from './method-search.ts';
 
 function called(receiver: Syntax, method: string, ...args: Syntax[]): Syntax {
   return invoke(member(receiver, name(method)), args);
@@ -40,6 +42,12 @@ function mentionsMethodParameter(type: Type): boolean {
     : type.element !== type && mentionsMethodParameter(type.element);
 }
 
+/** Whether the framework has `Type.MakeGenericMethodParameter`. */
+function namesMethodParameters({ system }: BodyEmitter): boolean {
+  const { family, version } = projectTarget(system.main);
+  return family !== 'framework' && compareVersions(version, [2, 1]) >= 0;
+}
+
 /** The `FieldInfo`, `MethodInfo` or `ConstructorInfo`. */
 export function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax {
   const owner = typeOf(em, node, target.owner);
@@ -51,6 +59,17 @@ export function reflected(em: BodyEmitter, node: Node, target: Field | Method): 
   );
   if (target instanceof Field) return called(owner, 'GetField', text, flags);
   const { typeArguments } = target;
+  let found =
+    typeArguments.length > 0 && !namesMethodParameters(em)
+      ? genericMethodSearch(em, owner, text, flags, target.definition)
+      : methodBySignature(em, node, owner, text, flags, target);
+  if (typeArguments.length > 0 && target !== target.definition)
+    found = called(found, 'MakeGenericMethod', ...typeArguments.map((type) => typeOf(em, node, type)));
+  return found;
+}
+
+function methodBySignature(em: BodyEmitter, node: Node, owner: Syntax, text: Syntax, flags: Syntax, target: Method): Syntax {
+  const { typeArguments } = target;
   const parameterTypes =
     typeArguments.length > 0
       ? target.definition.parameterTypes.map((type) => openType(em, node, type, target))
@@ -59,10 +78,7 @@ export function reflected(em: BodyEmitter, node: Node, target: Field | Method): 
   const types = syntax(Kind.NewArray, [em.scope.type(em.known(Known.Type)), syntax(Kind.Arguments, [NONE]), items], 'new');
   const rest = [flags, keyword('null'), types, keyword('null')];
   const arity = typeArguments.length > 0 ? [literal(`${typeArguments.length}`)] : [];
-  let found = target.isConstructor ? called(owner, 'GetConstructor', ...rest) : called(owner, 'GetMethod', text, ...arity, ...rest);
-  if (typeArguments.length > 0 && target !== target.definition)
-    found = called(found, 'MakeGenericMethod', ...typeArguments.map((type) => typeOf(em, node, type)));
-  return found;
+  return target.isConstructor ? called(owner, 'GetConstructor', ...rest) : called(owner, 'GetMethod', text, ...arity, ...rest);
 }
 
 /** The lowered view is for reading, and shows the instruction: `ldtoken(Math.Abs(int))`. */

@@ -40,11 +40,14 @@ export enum Implied {
   /** What a source generator adds in its own part of the declaration. */
   Regenerated = 1 << 8,
   Union = 1 << 9,
+  /** The marker that Mono's compiler puts on an iterator method. */
+  Hidden = 1 << 10,
 }
 
 /** What the compiler puts on a method because of its state machine. */
 export function impliedByBody({ isAsync, wasStateMachine }: Body, { compiler }: Context): number {
   if (!wasStateMachine) return Implied.Nothing;
+  if (compiler.hidesMachinesFromDebugger) return Implied.StateMachine | (isAsync ? Implied.StepThrough : Implied.Hidden);
   return Implied.StateMachine | (isAsync && compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing);
 }
 
@@ -87,6 +90,7 @@ const IMPLIED_BY = new Map<string, Implied>([
   [`${COMPILER_SERVICES}.AsyncStateMachineAttribute`, Implied.StateMachine],
   [`${COMPILER_SERVICES}.IteratorStateMachineAttribute`, Implied.StateMachine],
   [`${COMPILER_SERVICES}.AsyncIteratorStateMachineAttribute`, Implied.StateMachine],
+  ['System.Diagnostics.DebuggerHiddenAttribute', Implied.Hidden],
   ['System.Diagnostics.DebuggerStepThroughAttribute', Implied.StepThrough],
   [`${COMPILER_SERVICES}.DecimalConstantAttribute`, Implied.DecimalConstant],
   [`${COMPILER_SERVICES}.UnionAttribute`, Implied.Union],
@@ -96,8 +100,9 @@ const IMPLIED_BY = new Map<string, Implied>([
 /** It names a place in the lost source. The IL already calls the interceptor from there. A generator declares it as a `file` class. */
 const INTERCEPTS_LOCATION = /^System\.Runtime\.CompilerServices\.(?:<.*__)?InterceptsLocationAttribute$/;
 
-/** F# puts these where C# may not. They change nothing in a run, so there they are left out. */
-const DEBUGGER_HINT = /^System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)/;
+/** F# puts these where C# may not. They speak only to a debugger or to its compiler, so there they are left out. */
+const TOOL_HINT =
+  /^(?:System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)|Microsoft\.FSharp\.Core\.(?:CLIEvent|WarnOnWithoutNullArgument)Attribute$)/;
 
 /** The compiler repeats a property's `MemberNotNull` and `MemberNotNullWhen` on its accessors. */
 function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadata } }: Attribute): boolean {
@@ -163,7 +168,7 @@ export function attributeLists(scope: FileScope, entity: Entity, implied: number
       }
       const written = scope.attribute(attributes[i], attributeSyntax);
       const allowed = isAllowedOn(entity, i) ? withoutClosedArguments(attributes[i], written) : null;
-      if (allowed !== written && !DEBUGGER_HINT.test(attributes[i].typeName))
+      if (allowed !== written && !TOOL_HINT.test(attributes[i].typeName))
         found.push(reportMismatch(scope, entity, `the IL has ${print(attributeList(written)).trim()}, which C# does not allow here`));
       if (allowed) found.push(allowed);
     } catch (error) {

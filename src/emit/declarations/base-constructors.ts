@@ -13,7 +13,7 @@ import { storedField } from './initializers.ts';
 
 /** Their constructors are empty, which a reference assembly or a missing one does not show. */
 const EMPTY_BASES =
-  /^(?:System\.(?:Object|Attribute|EventArgs|MarshalByRefObject)$|Microsoft\.FSharp\.Core\.(?:Optimized|FSharp(?:Type)?Func))/;
+  /^(?:System\.(?:Object|Attribute|EventArgs|MarshalByRefObject|Collections\.Generic\.(?:Equality)?Comparer`1)$|Microsoft\.FSharp\.Core\.(?:Optimized|FSharp(?:Type)?Func))/;
 const MAX_CHAIN = 32;
 
 /** Whether `base()` does nothing. */
@@ -32,16 +32,21 @@ export function hasEmptyConstructor(base: Type | null): boolean {
 function keepsThis({ definition, declaring }: Method, depth = 0): boolean {
   if (EMPTY_BASES.test(declaring.fullName)) return true;
   if (!definition.hasBody || depth > MAX_CHAIN) return false;
+  // F# may copy `this` to a slot before it stores a field.
+  const copies = new Set<unknown>();
+  const isSelf = (node: Node): boolean => isThis(node) || (node.op === Op.Local && copies.has(node.operand));
   const isSafe = (node: Node): boolean => {
     const { op, kids } = node;
-    if (kids.length === 0 || !isThis(kids[Instance.Receiver])) return !isThis(node) && kids.every(isSafe);
+    if (kids.length === 0 || !isSelf(kids[Instance.Receiver])) return !isSelf(node) && kids.every(isSafe);
     const isChained = op === Op.Call && node.operand.isConstructor && keepsThis(node.operand, depth + 1);
     return (op === Op.Field || isChained) && kids.slice(1).every(isSafe);
   };
   // A reference assembly has only a `throw`. F# loads `this` and drops it.
   return unlessDamaged(() => {
     const { root } = importBody(definition);
-    return root.kids[0]?.op !== Op.Throw && root.kids.every((statement) => isThis(statement) || isSafe(statement));
+    const isCopy = (statement: Node): boolean => storedLocal(statement) !== null && isThis(statement.kids[Assign.Value]);
+    for (const statement of root.kids) if (isCopy(statement)) copies.add(storedLocal(statement));
+    return root.kids[0]?.op !== Op.Throw && root.kids.every((statement) => isThis(statement) || isCopy(statement) || isSafe(statement));
   });
 }
 

@@ -195,6 +195,7 @@ export class OperationImporter {
       case Opcode.Tail:
       case Opcode.Unaligned:
         this.prefixFlags |= opcode === Opcode.Tail ? Flag.Tail : Flag.Unaligned;
+        if (opcode === Opcode.Tail) this.body.features |= Feature.TailCall;
         break;
       case Opcode.Volatile:
       case Opcode.Readonly:
@@ -304,7 +305,10 @@ export class OperationImporter {
     const declared = pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore);
     const place = dereference(address, declared === pointsTo || !isPrimitiveCode(guess.known) ? declared : guess);
     countCancelledAddress(place, isStore);
-    return place.with(this.takePrefixes());
+    place.with(this.takePrefixes());
+    // C# 1 has no `unbox.any`, and reads the value through the address in its box.
+    const isUnboxed = address.op === Op.Unbox && !isStore && place.flags === 0 && place.type === pointsTo;
+    return isUnboxed ? new Node(Op.Cast, pointsTo, null, address.kids) : place;
   }
 
   private element(accessed: Type, isStore: boolean): Node {

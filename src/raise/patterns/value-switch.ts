@@ -18,6 +18,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 import { BucketKind } from './buckets.ts';
+import { chainedVariable, readChainedTests } from './chained-tests.ts';
 import { FlatCode } from './flat-code.ts';
 import { isTestedInPlace, noteInputs } from './inputs.ts';
 import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
@@ -64,6 +65,10 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
     noteInputs(input, true, context);
     return dispatch(code, start, heldAs(input, string), string, lookup);
   }
+  const chained = context.compiler.chainsSwitchTests ? chainedVariable(node) : null;
+  const chain = chained && readChainedTests(code, start, chained);
+  if (chained && chain && (chain.hasTable || hasSections(code, start, chain, false)))
+    return dispatch(code, start, load(chained), chained.type, chain);
   const key = testedVariable(node);
   if (
     key !== null &&
@@ -91,7 +96,10 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
   if (tests === null || !context.settings.raises(text.type.known === Known.String ? 'string-switch' : 'patterns')) return -1;
   if (text.type.known !== Known.String && context.settings.version < LanguageVersion.CSharp11) return -1;
   if (!tests.isIndexed && (!isTestedInPlace(text, code.body) || !hasSections(code, start, tests, true))) return -1;
-  return dispatch(code, start, load(text), context.system.type(Known.String), tests);
+  // Older compilers test for null whether or not there is such a case.
+  const isNeeded = ({ value, target }: (typeof tests.cases)[number]): boolean =>
+    value !== null || !context.compiler.flowMayChange || !code.isSameTarget(target, tests.fallback);
+  return dispatch(code, start, load(text), context.system.type(Known.String), { ...tests, cases: tests.cases.filter(isNeeded) });
 }
 
 function isRangeCheck(node: Node): boolean {

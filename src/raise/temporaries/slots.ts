@@ -11,7 +11,12 @@ import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
-export const classifySlots: Pass = { name: 'classify slots', needs: Feature.Locals, run: classify };
+export const classifySlots: Pass = {
+  name: 'classify slots',
+  needs: Feature.Locals,
+  isFor: (context) => !context.compiler.givesTemporariesOwnSlots,
+  run: classify,
+};
 
 interface Lifetime {
   readonly local: Local;

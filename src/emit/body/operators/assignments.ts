@@ -64,8 +64,9 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   );
 }
 
-/** Whether `++` gives the same instructions here as `+= 1`. */
-function stepsAlike({ body }: BodyEmitter, place: Node, isUnused: boolean): boolean {
+/** Whether `++` gives the same instructions here as `+= 1`. Other compilers write the same for both wherever the value is not used. */
+function stepsAlike({ body, context }: BodyEmitter, place: Node, isUnused: boolean): boolean {
+  if (isUnused && context.compiler.flowMayChange) return true;
   if (place.op === Op.Local) return !wasField(place.operand, body);
   return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
 }
