@@ -18,13 +18,15 @@ import {
   type Syntax,
   syntax,
 } from '../../csharp/syntax.ts';
+import type { Local } from '../../ir/body.ts';
 import { localFunctionOf } from '../../ir/closures.ts';
 import { isPure } from '../../ir/evaluation-order.ts';
 import { isIntrinsic, needsLambda } from '../../ir/intrinsics.ts';
 import { isTypeChecked } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument } from '../../ir/parts.ts';
-import { contains } from '../../ir/walk.ts';
+import { isRefStruct } from '../../ir/ref-safety.ts';
+import { contains, walk } from '../../ir/walk.ts';
 import { isPrimitiveCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Type } from '../../symbols/type.ts';
 import { memberName } from '../declarations/roles.ts';
@@ -112,10 +114,19 @@ function effectAsCondition(em: BodyEmitter, node: Node): Syntax {
     return syntax(Kind.Is, [value, syntax(Kind.Declaration, [keyword('var'), keyword('_')])]);
   }
   const test = em.system.findType('System', 'Func`1')?.instantiate([em.known(Known.Boolean)]);
-  if (test === undefined) throw new Error('C# cannot write this exception filter as an expression');
+  if (test === undefined || capturesReference(effect)) throw new Error('C# cannot write this exception filter as an expression');
   const content = syntax(Kind.Block, [...em.statements(effect.op === Op.Block ? effect.kids : [effect]), jump('return', keyword('true'))]);
   const lambda = syntax(Kind.Lambda, [syntax(Kind.Arguments, []), content, NONE]);
   return invoke(cast(em.scope.type(test), lambda), []);
+}
+
+/** Whether the code names what no lambda may capture: a struct's `this`, or a reference or `ref struct` that it does not declare. */
+function capturesReference(code: Node): boolean {
+  const own = new Set<Local>();
+  walk(code, (node) => {
+    if (node.op === Op.Declare || (node.op === Op.Local && node.has(Flag.Declares))) own.add(node.operand);
+  });
+  return contains(code, (node) => node.op === Op.Local && (node.type.isByRef || isRefStruct(node.type)) && !own.has(node.operand));
 }
 
 /** Writes an intrinsic for IL that the C# compiler never produces. Null for any other node. */

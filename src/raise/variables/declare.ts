@@ -328,12 +328,13 @@ class Declarer {
   }
 
   /**
-   * Whether another section of the switch jumps in among the variable's mentions. Only the whole switch then shows whether it is
-   * assigned.
+   * Whether another section of the switch jumps into this one, from where a label among the variable's mentions may be reached. Only the
+   * whole switch then shows whether it is assigned.
    */
-  private isEnteredFromOtherSection({ scope, first, last }: Extent): boolean {
+  private isEnteredFromOtherSection(extent: Extent): boolean {
+    const { scope } = extent;
     if (!this.hasLabels || scope.parent?.node.op !== Op.Section || scope.node.op !== Op.Block) return false;
-    return isEnteredByJump(scope.node, scope.node.kids.slice(first + 1, last + 1));
+    return this.isJumpedOver(extent) && isEnteredByJump(scope.node, scope.node.kids);
   }
 
   /** Whether a label between its mentions lets control skip the first. */
