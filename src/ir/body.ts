@@ -163,6 +163,8 @@ export enum Feature {
   Queries = Uncommon,
   /** It reads the `Value` of a union. */
   Unions = Uncommon,
+  /** It passes a reference to a method that no assembly supplies. */
+  MissingReferenceParameter = Uncommon,
 }
 
 /** A method whose IL a body was made from. The offsets of its nodes count from `start`. */

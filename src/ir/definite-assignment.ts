@@ -41,8 +41,17 @@ export function isAssignedBeforeReturn(parameter: Local, statements: readonly No
   return flow.hasNoFields() || (flow.settle(statements) && flow.isSafe);
 }
 
+/** The references to `local` that are passed to a missing method while it is unassigned. Each is taken to assign it. */
+export function unassignedArguments(local: Local, statements: readonly Node[]): ReadonlySet<Node> {
+  const flow = new AssignmentFlow(local, false);
+  flow.presumedOut = new Set();
+  if (!flow.hasNoFields()) flow.settle(statements);
+  return flow.presumedOut;
+}
+
 class AssignmentFlow {
   isSafe = true;
+  presumedOut: Set<Node> | null = null;
   private readonly local: Local;
   private readonly hasLabels: boolean;
   private unassignedAt: Set<Label> | null = null;
@@ -161,6 +170,11 @@ class AssignmentFlow {
       case Op.New: {
         let state = before;
         for (let i = 0; i < kids.length; i++) if (!this.isFilled(node, i)) state = this.visit(kids[i], state);
+        if (!state && this.presumedOut !== null && node.operand.isMissing) {
+          const passed = kids.find((kid, i) => this.isReference(kid) && parameterIndex(node, i) >= 0);
+          if (passed) this.presumedOut.add(passed);
+          state = passed !== undefined;
+        }
         for (let i = 0; i < kids.length; i++)
           if (this.isFilled(node, i)) state = kids[i].op === Op.Local || this.assign(kids[i].kids[AddressOf.Place], state, null);
         return state || this.callsFunction(node);

@@ -57,6 +57,8 @@ public static class BaseExtensions
 public static class Api
 {
     public static void Fill(out int value) => value = 4;
+    public static void Empty(out int value) => value = 0;
+    public static void Relay(out int value) => value = 9;
     public static void Bump(ref int value) => value++;
     public static string Pick<T>(T value) => "generic";
     public static string Pick(int value) => "int";
@@ -138,6 +140,21 @@ static class Program
         Api.Fill(out int filled);
         Api.Bump(ref filled);
         Console.WriteLine(filled);
+        int either;
+        if (flag) Api.Empty(out either);
+        else Api.Relay(out either);
+        Api.Bump(ref either);
+        Console.WriteLine(either);
+        var cells = new int[1];
+        Api.Fill(out cells[0]);
+        Forwards(out filled);
+        Console.WriteLine(cells[0] + filled);
+    }
+
+    static void Forwards(out int value)
+    {
+        Api.Relay(out value);
+        Api.Bump(ref value);
     }
 
     static void Main()

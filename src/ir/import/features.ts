@@ -5,7 +5,7 @@ import { isMachineName } from '../../compiler/names/machines.ts';
 import { hasBracket, isBackingFieldName } from '../../compiler/names/members.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { Known } from '../../symbols/known.ts';
-import type { Field, Method } from '../../symbols/members.ts';
+import { type Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Feature } from '../body.ts';
 
@@ -38,8 +38,11 @@ export function featuresOfType(type: Type): number {
   }
 }
 
-export function featuresOfMember({ owner, name }: Method | Field): number {
+export function featuresOfMember(member: Method | Field): number {
+  const { owner, name } = member;
   const ofOwner = featuresOfType(owner);
+  if (member.isMissing && member instanceof Method && member.parameterTypes.some(({ isByRef }) => isByRef))
+    return ofOwner | featuresOfName(name, owner.known) | Feature.MissingReferenceParameter;
   if (name === 'get_Value' && unionOf(owner) !== null) return ofOwner | Feature.Unions;
   return ofOwner === Feature.MachinePart ? ofOwner : ofOwner | featuresOfName(name, owner.known);
 }

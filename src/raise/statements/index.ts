@@ -1,4 +1,5 @@
 import type { Family } from '../pass.ts';
+import { outArguments } from '../variables/out-arguments.ts';
 import { catchClauses, filterTypes } from './catches.ts';
 import { faultHandlers } from './faults.ts';
 import { fixedStatements } from './fixed.ts';
@@ -27,5 +28,5 @@ export const statements: Family = {
   ],
   expressionRules: [fixedBuffer, spanAllocation, pointerConversion],
   afterRules: [catchClauses, fixedStatements, allocationVariables, usingForms],
-  afterTidying: [scopedVariables],
+  afterTidying: [outArguments, scopedVariables],
 };

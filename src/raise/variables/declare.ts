@@ -10,9 +10,8 @@ import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
-import { parameterIndex } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
-import { AddressFlag, DefaultFlag } from '../../ir/op-flags.ts';
+import { DefaultFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
@@ -243,7 +242,6 @@ class Declarer {
           this.visitHeader(node, scope);
           break;
         case Bearing.Address:
-          if (node.op === Op.AddressOf && this.mustBeOut(parent, i)) node.with(AddressFlag.Out);
           if (kids[AddressOf.Place].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
             this.declaring.set(kids[AddressOf.Place], parent);
           this.visit(kids, 0, 1, node, scope);
@@ -259,14 +257,6 @@ class Declarer {
           if (this.hasClosures) this.mentionCaptured(node, scope);
       }
     }
-  }
-
-  /** A reference to a missing method does not tell `out` from `ref`, but C# passes a variable without a value only as `out`. */
-  private mustBeOut(call: Node, index: number): boolean {
-    if ((call.op !== Op.Call && call.op !== Op.New) || !call.operand.isMissing || parameterIndex(call, index) < 0) return false;
-    const place = call.kids[index].kids[AddressOf.Place];
-    const isFresh = place.op === Op.Local && !place.operand.isParameter && !place.operand.isCaptured && !this.extents.has(place.operand);
-    return isFresh && !this.hasLabels && !this.context.compiler.mayLeaveOutUnset;
   }
 
   /** A local function may be the first to assign a variable, which reads better declared before the call. */
