@@ -11,6 +11,7 @@ import { type FieldUse, fieldUses } from './field-uses.ts';
 import { codeText, readCode } from './instructions.ts';
 import {
   type Definition,
+  generatedName,
   inlineArrayName,
   isAuthored,
   isEmbeddedAttribute,
@@ -115,7 +116,7 @@ export class Fingerprinter {
     if (rowOf(def.token) !== 1 || isAuthored(def)) declare(this.keyOf(def), def, this.lines.type(def));
     for (const field of def.fields) declare(this.keyOf(field), field, [...this.typeOfGenerated(field), ...this.lines.field(field)]);
     for (const member of [...def.properties, ...def.events])
-      declare(`${this.keyOf(def)}::${plainName(member.name)}`, member, this.lines.association(member));
+      declare(`${this.keyOf(def)}::${generatedName(member)}`, member, this.lines.association(member));
     // The compiler derives the rest of a delegate from `Invoke`, and a trimmer may remove it.
     const isDerived = (method: Method): boolean => def.isDelegate && method.name !== 'Invoke' && !method.hasBody;
     for (const method of def.methods) {

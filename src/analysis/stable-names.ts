@@ -12,7 +12,7 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
-import { Field, Method } from '../symbols/members.ts';
+import { Field, type Member, Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { NO_TYPES } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
@@ -204,9 +204,14 @@ export class StableNames {
   }
 }
 
+/** An explicit implementation in a state machine has type arguments in its name, which its signature and its override tell too. */
+export function generatedName({ name, declaring }: Member): string {
+  return plainName(isNumbered(declaring) ? name.replace(/(?<=\w)<.*>\./s, '<>.') : name);
+}
+
 function memberName(member: Method | Field): string {
   if (!isGenerated(member) || isEmbeddedAttribute(member.declaring)) return plainName(member.name);
-  return (isNumbered(member) ? '' : plainName(member.name)) + placeholderOf(member);
+  return (isNumbered(member) ? '' : generatedName(member)) + placeholderOf(member);
 }
 
 function shapeText({ rank, sizes, lowerBounds }: ArrayShape): string {

@@ -20,12 +20,27 @@ export interface Renaming {
   argumentText(attributeRow: number, text: string): string;
   /** The documentation id that a type or member has in the original. */
   originalId(token: number): string;
+  /** Whether the compiler generated it, although an obfuscator may have taken away its name and its mark. */
+  isRestored(token: number): boolean;
   /** The lines to show above a declaration. */
   remarks(token: number): string[];
   namespaceRemarks(namespace: string): string[];
   /** The notes on a method's variables, by the keys of `raise/variables/noted-names.ts`. */
   variables(methodToken: number): ReadonlyMap<string, { readonly name?: string }> | undefined;
 }
+
+/** The rest of a renaming that changes only cells. */
+export const NO_RENAMING: Omit<Renaming, 'original' | 'string'> = {
+  parameterName: () => undefined,
+  typePath: (path) => path,
+  argumentName: (_, name) => name,
+  argumentText: (_, text) => text,
+  originalId: () => '',
+  isRestored: () => false,
+  remarks: () => [],
+  namespaceRemarks: () => [],
+  variables: () => undefined,
+};
 
 export class RenamedMetadata extends Metadata {
   private readonly renaming: Renaming;

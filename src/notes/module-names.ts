@@ -25,6 +25,8 @@ import { TypeDef } from '../symbols/type-def.ts';
 import { explicitlyImplemented } from './families.ts';
 import { accessorPrefix, type MadeNames } from './made-names.ts';
 import { type AssemblyNotes, entryIn, type Note } from './model.ts';
+import { evidenceOfRenaming } from './restored/evidence.ts';
+import { RestoredNames } from './restored/index.ts';
 import { enclosingNamespaces, ownTypeParameters, type Subject, SubjectIndex } from './subjects.ts';
 import { isUnreadable } from './unreadable.ts';
 
@@ -58,6 +60,8 @@ export class ModuleNames {
   /** Of the parameters that have no row: by the token of the method, and their index. */
   readonly parameters = new Map<number, Map<number, Note>>();
   readonly made: MadeNames;
+  /** Only the input has them, since only its code is printed. */
+  readonly restored: RestoredNames | null;
   private readonly module: Module;
   private readonly namesIn: (module: Module) => ModuleNames;
   private readonly notedNamespaces = new Map<string, string>();
@@ -71,6 +75,19 @@ export class ModuleNames {
       const subject = SubjectIndex.of(module).find(id);
       if (subject) this.place(subject, note);
     }
+    const evidence = module === module.system.main ? evidenceOfRenaming(module.file) : null;
+    this.restored =
+      evidence &&
+      new RestoredNames(evidence, (token) => this.notes.has(token), {
+        of: ({ token, name }) => this.names.get(token) ?? name,
+        ofParameter: (method, { token, name, index }) =>
+          (this.names.get(token) ?? this.parameters.get(method.token)?.get(index)?.name ?? name) || `arg${index}`,
+      });
+  }
+
+  /** Undefined where it keeps its name. */
+  nameAt(token: number): string | undefined {
+    return this.restored?.of(token) ?? this.names.get(token);
   }
 
   namespace(original: string): string {

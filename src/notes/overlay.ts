@@ -19,6 +19,7 @@ import { type ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { MadeNames } from './made-names.ts';
 import { entryIn, type Naming } from './model.ts';
 import { ModuleNames, type Named } from './module-names.ts';
+import { evidenceOfRenaming } from './restored/evidence.ts';
 import { enclosingNamespaces, ownTypeParameters } from './subjects.ts';
 import { hasUnreadableNames } from './unreadable.ts';
 
@@ -74,7 +75,7 @@ export class Overlay implements ReferenceResolver {
 
   /** Undefined where it keeps its name. */
   newName({ module, token, isMissing }: Named): string | undefined {
-    return isMissing ? undefined : this.namesIn(module).names.get(token);
+    return isMissing ? undefined : this.namesIn(module).nameAt(token);
   }
 }
 
@@ -114,7 +115,11 @@ class FileRenaming implements Renaming {
   }
 
   parameterName(methodToken: number, index: number): string | undefined {
-    return this.names.parameters.get(methodToken)?.get(index)?.name;
+    return this.names.parameters.get(methodToken)?.get(index)?.name ?? this.names.restored?.ofParameter(methodToken, index);
+  }
+
+  isRestored(token: number): boolean {
+    return this.module.file === this.original && this.names.restored?.of(token) !== undefined;
   }
 
   typePath(path: string[], assembly: string | null): string[] {
@@ -214,7 +219,7 @@ class FileRenaming implements Renaming {
       case Col.ParamName:
       case Col.GenericParamName:
       case Col.ManifestResourceName:
-        return this.names.names.get(token);
+        return this.names.nameAt(token);
       default:
         return undefined;
     }
@@ -258,7 +263,7 @@ export function originalOf(module: Module): Module {
 export function namedSystem(input: AssemblyFile, given: ReferenceResolver, naming?: Naming): TypeSystem {
   const file = input.unrenamed;
   const original = new TypeSystem(file, given instanceof Overlay ? given.original.resolver : given);
-  if (naming === undefined && !hasUnreadableNames(file)) return original;
+  if (naming === undefined && evidenceOfRenaming(file) === null && !hasUnreadableNames(file)) return original;
   const overlay = new Overlay(original, naming);
   return new TypeSystem(overlay.renamed(file), overlay);
 }

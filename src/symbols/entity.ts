@@ -33,7 +33,10 @@ export class Entity {
   }
 
   get isCompilerGenerated(): boolean {
-    return this.hasAttribute('System.Runtime.CompilerServices.CompilerGeneratedAttribute');
+    return (
+      this.hasAttribute('System.Runtime.CompilerServices.CompilerGeneratedAttribute') ||
+      this.module.file.renaming?.isRestored(this.token) === true
+    );
   }
 
   private readAttributes(): readonly Attribute[] {

@@ -9,6 +9,7 @@ import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { readInput } from '../../src/node/files.ts';
 import { ReferenceFolders } from '../../src/node/references.ts';
 import { describeBreach, verifyPasses } from '../../src/raise/verifying.ts';
+import { obfuscated } from '../notes/obfuscate.ts';
 import { CompileError, type CompileOptions, compile, Hang, run } from '../support/compiler.ts';
 import type { Mode } from '../support/fixture.ts';
 import { assemble } from '../support/ilasm.ts';
@@ -22,7 +23,7 @@ import { REWRITES, rewriteListing } from './rewriter.ts';
 
 /** What happens to a batch between the compiler and the decompiler. With `unreferenced`, the decompiler is not given the prelude.
  * With `runtime-async`, both compilations have that feature on. */
-export const VARIANTS = ['plain', ...REWRITES, 'unreferenced', 'runtime-async'] as const;
+export const VARIANTS = ['plain', ...REWRITES, 'renamed', 'unreferenced', 'runtime-async'] as const;
 export type Variant = (typeof VARIANTS)[number];
 
 export interface Batch {
@@ -68,6 +69,7 @@ async function build(batch: Batch, options: CompileOptions): Promise<string> {
   save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.${variant}.cs`), source);
   const compiled = await compile(source, options);
   if (variant === 'plain' || variant === 'unreferenced' || variant === 'runtime-async') return compiled;
+  if (variant === 'renamed') return obfuscated(open(compiled), { names: 'letters', strips: true, keeps: /^Run$/ });
   const listing = new Listing(open(compiled));
   const types = listing.topLevelTypes().map((type) => listing.declaration(type));
   // Each program is rewritten by its own seed, and so in the same way in any batch.

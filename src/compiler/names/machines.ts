@@ -18,20 +18,35 @@ export enum Role {
 /** Before a parameter's name, it names the field from which each enumerator of an iterator copies that parameter. */
 export const PARAMETER_COPY_PREFIX = '<>3__';
 
+/** Roslyn's. The last three are followed by a number. */
+export const MACHINE_NAMES = {
+  state: '<>1__state',
+  current: '<>2__current',
+  builder: '<>t__builder',
+  self: '<>4__this',
+  firstThread: '<>l__initialThreadId',
+  disposing: '<>w__disposeMode',
+  promise: '<>v__promiseOfValueOrEnd',
+  tokens: '<>x__combinedTokens',
+  awaiter: '<>u__',
+  temporary: '<>7__wrap',
+  finallyMethod: '<>m__Finally',
+} as const;
+
 const ROLES: ReadonlyMap<string, Role> = new Map([
-  ['<>1__state', Role.State],
+  [MACHINE_NAMES.state, Role.State],
   ['$PC', Role.State],
   ['$State', Role.State],
-  ['<>2__current', Role.Current],
+  [MACHINE_NAMES.current, Role.Current],
   ['$current', Role.Current],
   ['$Current', Role.Current],
-  ['<>t__builder', Role.Builder],
+  [MACHINE_NAMES.builder, Role.Builder],
   ['$builder', Role.Builder],
   ['$Builder', Role.Builder],
-  ['<>w__disposeMode', Role.Disposing],
+  [MACHINE_NAMES.disposing, Role.Disposing],
   ['$disposing', Role.Disposing],
-  ['<>v__promiseOfValueOrEnd', Role.Plumbing],
-  ['<>x__combinedTokens', Role.Plumbing],
+  [MACHINE_NAMES.promise, Role.Plumbing],
+  [MACHINE_NAMES.tokens, Role.Plumbing],
 ]);
 
 export function roleOf(field: Field): Role {

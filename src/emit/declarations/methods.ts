@@ -87,10 +87,18 @@ export function methodDeclaration(scope: FileScope, method: Method, declared = m
   });
 }
 
+/** A local function that was renamed, and is printed as a method, still does. */
+function takesPrivateStruct({ parameterTypes, declaring }: Method): boolean {
+  const def = parameterTypes.at(-1)?.isByRef ? parameterTypes[parameterTypes.length - 1].element.def : null;
+  return def?.declaring === declaring && def.access === Access.Private;
+}
+
 /** A local function's method is internal, although the closure types in its signature are private. */
 function ownModifiers(scope: FileScope, method: Method): string {
   const words = memberModifiers(method, method);
-  const isLocalFunction = isBracketed(method.name) && !hasGeneratedName(method.declaring) && isGeneratedMember(method);
+  const isLocalFunction = isBracketed(method.name)
+    ? !hasGeneratedName(method.declaring) && isGeneratedMember(method)
+    : method.isStatic && method.access === Access.Internal && takesPrivateStruct(method);
   return isLocalFunction && !scope.context.settings.isLoweredView ? words.replace(ACCESS_WORDS[method.access], 'private ') : words;
 }
 

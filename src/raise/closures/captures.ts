@@ -162,7 +162,7 @@ export class CaptureRewriter {
     if (value.op !== Op.Local || !this.current.body.parameters.includes(value.operand)) return false;
     const local = value.operand;
     const isOnlyUse = local.loads === 1 && local.stores + local.addresses === 0 && local.type === field.type;
-    if (!isOnlyUse || variableName(field) !== this.current.body.method.parameters[local.index]?.name) return false;
+    if (!isOnlyUse || variableName(field) !== (this.current.body.method.parameters[local.index]?.name || `arg${local.index}`)) return false;
     if (target?.variables.has(field.definition)) return false;
     const closure = this.closureIn(place);
     if (closure.owner !== this.current) throw new NotUnderstood();

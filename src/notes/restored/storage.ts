@@ -1,0 +1,74 @@
+// The renamed fields behind automatic properties and events, and renamed anonymous types.
+
+import { backingFieldName } from '../../compiler/names/members.ts';
+import { RESTORED_NAMES } from '../../compiler/names/restored.ts';
+import { ANONYMOUS_PREFIX } from '../../compiler/names/types.ts';
+import { isAutomaticAccessor } from '../../emit/declarations/accessor-shapes.ts';
+import { Access, TypeFlags } from '../../metadata/flags.ts';
+import { rowOf } from '../../metadata/schema.ts';
+import { Event, Field, type Method, type Property } from '../../symbols/members.ts';
+import type { TypeDef } from '../../symbols/type-def.ts';
+import { isUnreadable } from '../unreadable.ts';
+import type { Code } from './code.ts';
+import { isPlainField, slotName } from './declarations.ts';
+import type { Evidence } from './evidence.ts';
+import type { Spellings } from './spelling.ts';
+
+/** As in `{{ Name = {0}, Age = {1} }}`. */
+const FORMATTED_NAME = /[{,] ([^ ,{}]+) = \{\d+\}/g;
+
+function fieldBehind(code: Code, member: Property | Event): Field | null {
+  const accessors = (member instanceof Event ? [member.adder, member.remover] : [member.getter, member.setter]).filter(
+    (one) => one !== null,
+  );
+  const field = accessors.length > 0 ? code.stepsOf(accessors[0]).find((step) => step.member instanceof Field)?.member : null;
+  if (!(field instanceof Field) || field.declaring !== member.declaring || field.type !== member.type) return null;
+  if (member instanceof Event) {
+    const exchanges = (accessor: Method): boolean => code.stepsOf(accessor).some((step) => step.member?.name === 'CompareExchange');
+    return accessors.every(exchanges) ? field : null;
+  }
+  if (member.getter === null || member.isIndexer || !accessors.every((accessor) => isAutomaticAccessor(accessor, field))) return null;
+  // Elsewhere, the compiler names the field only in a constructor, and in the members that it gives a record.
+  const isAllowed = (method: Method): boolean =>
+    accessors.includes(method) ||
+    (method.declaring === field.declaring && (method.isConstructor || method.isStaticConstructor || method.isCompilerGenerated));
+  return code.usesOf(field).every(({ method }) => isAllowed(method)) && (member.setter !== null || field.isReadOnly) ? field : null;
+}
+
+export function nameBackingFields(
+  evidence: Evidence,
+  code: Code,
+  def: TypeDef,
+  isKept: (token: number) => boolean,
+  spellings: Spellings,
+): void {
+  for (const member of [...def.properties, ...def.events]) {
+    const field = fieldBehind(code, member);
+    if (field?.access !== Access.Private || !evidence.isDisguised(field) || isKept(field.token) || spellings.has(field.token)) continue;
+    // The name of a field is part of the serialized form of its type.
+    if (def.flags & TypeFlags.Serializable && !isUnreadable(field.name)) continue;
+    if (!field.isCompilerGenerated && !isPlainField(field)) continue;
+    spellings.set(field.token, (names) => (member instanceof Event ? names.of(member) : backingFieldName(names.of(member))));
+  }
+}
+
+/** `ToString` still has the names of the properties. Gives them, or null if they are not all there. */
+export function nameAnonymousType(code: Code, def: TypeDef, spellings: Spellings): string[] | null {
+  const format = def.methods
+    .filter((method) => slotName(method) === 'ToString')
+    .flatMap((method) => code.stepsOf(method).filter(({ op }) => op === 'ldstr'));
+  const text = format.length === 1 ? def.module.metadata.userString(format[0].value) : '';
+  const names = [...text.matchAll(FORMATTED_NAME)].map(([, name]) => name);
+  const { fields, methods } = def;
+  if (names.length !== fields.length || new Set(names).size !== names.length) return null;
+  spellings.set(def.token, `${ANONYMOUS_PREFIX}${rowOf(def.token)}`);
+  for (const [i, { token }] of fields.entries()) spellings.set(token, RESTORED_NAMES.anonymousField(names[i]));
+  for (const method of methods) {
+    const name = names[fields.findIndex((field) => code.usesOf(field).some((step) => step.method === method))];
+    if (method.isConstructor) for (const { token, index } of method.parameters) spellings.set(token, names[index]);
+    else spellings.set(method.token, method.isVirtual ? slotName(method) : `get_${name}`);
+    if (method.property) spellings.set(method.property.token, name);
+  }
+  spellings.delete(0);
+  return names;
+}
