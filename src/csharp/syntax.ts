@@ -170,7 +170,8 @@ export const NO_SYNTAX: readonly Syntax[] = EMPTY;
  */
 export class Syntax {
   readonly kind: Kind;
-  readonly text: string;
+  /** Fixed once the node is made, except that a number may be put in another radix. */
+  text: string;
   readonly kids: readonly Syntax[];
   operator: Operator | null = null;
   /** The type, member or local that a name refers to or declares. */

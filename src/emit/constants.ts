@@ -104,8 +104,10 @@ function integer(scope: FileScope, given: number | bigint | boolean, code: Known
   const isMask = hint === Hint.Bitwise;
   const limit = isMask && value > 0n ? null : namedLimit(scope, value, code);
   if (limit) return limit;
-  if (isMask && value < -1n) return prefix('~', literal(digits(~value, hint) + suffix));
-  return literal(digits(value, hint) + suffix);
+  const isComplement = isMask && value < -1n;
+  const written = literal(digits(isComplement ? ~value : value, hint) + suffix);
+  scope.usedHex ||= written.text.startsWith('0x');
+  return isComplement ? prefix('~', written) : written;
 }
 
 /** With no suffix, for a place that converts it. */

@@ -9,7 +9,7 @@ import type { Attribute } from '../symbols/attributes.ts';
 import { Known } from '../symbols/known.ts';
 import { type Member, Method } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, substituteAll, type Type } from '../symbols/type.ts';
-import type { TypeDef } from '../symbols/type-def.ts';
+import { TypeDef } from '../symbols/type-def.ts';
 import { EnclosingNames, type Found, nameKey } from './enclosing-names.ts';
 import { Spellings } from './spellings.ts';
 import { keywordOf, typeSyntax } from './type-names.ts';
@@ -57,6 +57,8 @@ export class FileScope {
   currentType: TypeDef | null = null;
   /** Set when a pointer type is named. */
   usedUnsafe = false;
+  /** Set when a hexadecimal literal is written. */
+  usedHex = false;
   /** Comments that wait to be put above the statement being written, or else above the declaration. */
   readonly remarks: Syntax[] = [];
   /** The statements and expression bodies of the current method that set it, each with its form as a statement. */
@@ -65,6 +67,8 @@ export class FileScope {
   inHeader = false;
   private readonly index: NamespaceIndex;
   private readonly usings: Usings;
+  /** The namespaces that were imported for their extensions, whose use the text need not show. */
+  private readonly extended = new Set<Namespace>();
   private readonly namespaceAliases = new Map<string, Namespace>();
   private frame: Frame = { outer: null, type: null, methodParameters: NO_TYPES, spelled: new Map(), variables: null, isOpen: true };
   /** The parameters of the primary constructors so far, by their names both plain and escaped. */
@@ -83,6 +87,18 @@ export class FileScope {
   /** The namespaces that need a using, `System` first. */
   get imports(): string[] {
     return [...this.usings.used].map((namespace) => namespace.fullName).sort(compareNamespaces);
+  }
+
+  /** Drops the usings that only served spellings which were tried and not chosen. Call it once `items` are all the text. */
+  dropUnusedImports(items: readonly Syntax[]): void {
+    const unseen = new Set([...this.usings.used].filter((namespace) => !this.extended.has(namespace)));
+    const pending = items.slice();
+    for (let node = pending.pop(); node !== undefined && unseen.size > 0; node = pending.pop()) {
+      const { symbol, kids } = node;
+      if (symbol instanceof TypeDef && symbol.declaring === null) unseen.delete(this.spellings.type(symbol).container);
+      for (let i = kids.length - 1; i >= 0; i--) if (kids[i].symbol !== null || kids[i].kids.length > 0) pending.push(kids[i]);
+    }
+    for (const namespace of unseen) this.usings.used.delete(namespace);
   }
 
   /** The using directives for `namespaces`, spelled for the place that the options gave them. */
@@ -237,7 +253,9 @@ export class FileScope {
 
   /** False where the options rule out a using for it. */
   importNamespace(fullName: string): boolean {
-    return this.usings.import(this.index.get(fullName));
+    const namespace = this.index.get(fullName);
+    this.extended.add(namespace);
+    return this.usings.import(namespace);
   }
 
   extensionScopes(): readonly (readonly string[])[] {

@@ -16,7 +16,13 @@ import { type Failure, failuresOf } from './declarations/failures.ts';
 import { hasClashingFileTypes, withDistinctFileTypes } from './declarations/file-local-names.ts';
 import { hasTopLevelStatements, isPrintedType } from './declarations/generated.ts';
 import { moduleInitializerAttribute } from './declarations/module-initializer.ts';
-import { hasAnnotations, isOblivious, usesNullableAnnotations } from './declarations/nullable-context.ts';
+import {
+  hasAnnotations,
+  type NullableSetting,
+  nullableSettingOf,
+  TextSettings,
+  usesNullableAnnotations,
+} from './declarations/nullable-context.ts';
 import { type ClassPart, TypeWriter } from './declarations/types.ts';
 import { compareNamespaces, FileScope } from './file-scope.ts';
 import { designerContext, inDesignerStyle } from './project/designer.ts';
@@ -70,7 +76,13 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
     return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => {
       if (part.elsewhere) writer.elsewhere = new Set(part.elsewhere);
       if (part.regenerated) writer.regenerated = new Set(part.regenerated);
-      return typeItems(scope, writer, own, layout);
+      return typeItems(
+        scope,
+        writer,
+        own,
+        layout,
+        layout === Layout.Text && usesNullableAnnotations(context) ? settingsOfText(context).before(own[0]) : 'enable',
+      );
     });
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);
@@ -103,7 +115,7 @@ export function emitHelpers(context: Context, tokens: readonly number[], layout:
       // After the first declaration of a single text, only a namespace block may hold usings.
       const options = { usingsInNamespace: true, canImport: layout === Layout.File || namespace !== '' };
       const own = defs.filter((def) => def.namespace === namespace);
-      return settle(context, namespace, options, new Set(wanted), (scope, writer) => typeItems(scope, writer, own, layout));
+      return settle(context, namespace, options, new Set(wanted), (scope, writer) => typeItems(scope, writer, own, layout, null));
     });
     const unit = assemble(parts, layout, true, false);
     added = unit.helpers.filter((token) => !wanted.has(symbolAt(main, token)));
@@ -125,7 +137,8 @@ export function emitAssemblyHeader(context: Context, layout: Layout, imports: re
     [...new Set([...imports.filter((entry) => !entry.endsWith(ALIAS_MARK)), ...scope.imports])].sort(compareNamespaces),
   );
   const directives = defineDirectives(layout === Layout.Text ? symbolsNeededByModule(context.system.main) : symbolsNeededBy(scope));
-  if (layout !== Layout.File && usesNullableAnnotations(context)) directives.push(nullable('enable'));
+  if (layout !== Layout.File && usesNullableAnnotations(context))
+    directives.push(nullable(layout === Layout.Text ? settingsOfText(context).first : 'enable'));
   const aliases = aliasDirectives([
     ...scope.aliases,
     ...imports.flatMap((entry) => (entry.endsWith(ALIAS_MARK) ? entry.slice(0, -ALIAS_MARK.length) : [])),
@@ -153,22 +166,39 @@ function settle(
     const missed = writer.skipped.filter((symbol) => scope.referred.has(symbol) && !wanted.has(symbol));
     for (const symbol of missed) wanted.add(symbol);
     if (missed.length > 0) continue;
-    if (options.preset !== undefined || scope.isStable()) return { scope, namespace, items };
+    if (options.preset !== undefined || scope.isStable()) {
+      scope.dropUnusedImports(items);
+      return { scope, namespace, items };
+    }
     options = { ...options, preset: scope.imports };
   }
 }
 
-function typeItems(scope: FileScope, writer: TypeWriter, defs: readonly TypeDef[], layout: Layout): Syntax[] {
+const textSettings = new WeakMap<Context, TextSettings>();
+
+function settingsOfText(context: Context): TextSettings {
+  const settings = textSettings.get(context) ?? new TextSettings(topLevelTypes(context));
+  textSettings.set(context, settings);
+  return settings;
+}
+
+function typeItems(
+  scope: FileScope,
+  writer: TypeWriter,
+  defs: readonly TypeDef[],
+  layout: Layout,
+  before: NullableSetting | null,
+): Syntax[] {
   const isEnabled = layout !== Layout.Alone && usesNullableAnnotations(scope.context);
   const items: Syntax[] = [];
-  for (const [i, def] of defs.entries()) {
+  let setting = before;
+  for (const def of defs) {
     const declaration = writer.type(def);
     if (layout === Layout.Text && hasTopLevelStatements(scope.context, def)) items.push(...asyncFormAttribute(scope));
-    if (declaration === NONE) continue;
-    const isDisabled = isEnabled && isOblivious(def);
-    if (isDisabled) items.push(nullable('disable'));
-    items.push(declaration, ...moduleInitializerAttribute(scope, def));
-    if (isDisabled && (layout !== Layout.File || i < defs.length - 1)) items.push(nullable('enable'));
+    const needed = isEnabled ? nullableSettingOf(def) : null;
+    if (needed !== null && needed !== setting) items.push(nullable(needed));
+    setting = needed ?? setting;
+    if (declaration !== NONE) items.push(declaration, ...moduleInitializerAttribute(scope, def));
   }
   return [...writer.topLevelStatements, ...items];
 }
@@ -201,7 +231,7 @@ function aliasDirectives(aliases: Iterable<string>): Syntax[] {
   return [...new Set(aliases)].sort().map((alias) => syntax(Kind.Import, [name(alias)], 'extern alias'));
 }
 
-function nullable(setting: string): Syntax {
+function nullable(setting: NullableSetting): Syntax {
   return syntax(Kind.Directive, [], `#nullable ${setting}`);
 }
 

@@ -44,7 +44,7 @@ describe('parentheses', () => {
     ['a - b - c', op(op(a, '-', b), '-', c)],
     ['a - (b - c)', op(a, '-', op(b, '-', c))],
     ['(a + b) * c', op(op(a, '+', b), '*', c)],
-    ['a && b || c', op(op(a, '&&', b), '||', c)],
+    ['(a && b) || c', op(op(a, '&&', b), '||', c)],
     ['a == b | c', op(op(a, '==', b), '|', c)],
     ['(a << 1) | (b & c)', op(op(a, '<<', one), '|', op(b, '&', c))],
     ['a << (b + 1)', op(a, '<<', op(b, '+', one))],

@@ -4,7 +4,7 @@ import { OPERATORS, Operator, Precedence } from '../operators.ts';
 import { Kind, NONE, type Syntax } from '../syntax.ts';
 import { expression, operand, wrapped } from './expressions.ts';
 import { bracketed, isFillable } from './lists.ts';
-import { roomAfter } from './measure.ts';
+import { roomAfter, roomAfterAll } from './measure.ts';
 import { precedenceOf, wrapsCondition, wrapsOperand, wrapsTarget } from './parentheses.ts';
 import type { Writer } from './writer.ts';
 
@@ -36,6 +36,17 @@ export function flatAccess(w: Writer, node: Syntax): void {
   link(w, node);
 }
 
+/** Whether a call that does not fit its line is better moved to the next one whole than broken at its arguments. */
+function movesDown(w: Writer, access: Syntax, call: Syntax | undefined, followsCall: boolean, depth: number): boolean {
+  if (call?.kind !== Kind.Invoke) return false;
+  const roomAfterCall = (room: number): number =>
+    roomAfterAll(call.kids, 1, call.kids.length, roomAfter(access.kids[1], room - access.text.length) - 2 * call.kids.length + 1);
+  if (roomAfterCall(w.room) >= 0) return false;
+  const isSlight = call.kids.length === 1 || (call.kids.length === 2 && call.kids[1].kind === Kind.Keyword);
+  const roomBelow = w.roomAt(depth + 1);
+  return (followsCall || isSlight) && roomBelow > w.room && roomAfterCall(roomBelow) >= 0;
+}
+
 /** A run of them that may not. */
 export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
   const links = [node];
@@ -54,7 +65,10 @@ export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
   wrapped(w, first.kids[0], wrapsTargetOf(first));
   let followsCall = first.kids[0].kind === Kind.New;
   for (let i = links.length - 1; i >= 0; i--) {
-    if (isBroken && followsCall && links[i].kind === Kind.Member) {
+    if (
+      links[i].kind === Kind.Member &&
+      ((isBroken && followsCall) || (isTooLong && movesDown(w, links[i], links[i - 1], followsCall, depth)))
+    ) {
       w.depth = depth + 1;
       w.line();
     }
@@ -156,7 +170,7 @@ function patternChain(w: Writer, node: Syntax): void {
       w.lineOrSpace(breaks);
       w.modifiers(node.text);
     }
-    subpattern(w, term, term.kind === Kind.BinaryPattern && term.text === 'or' && node.text === 'and');
+    subpattern(w, term, term.kind === Kind.BinaryPattern && term.text !== node.text);
   }
   w.depth = depth;
 }

@@ -30,12 +30,15 @@ export function precedenceOf(node: Syntax): Precedence {
   }
 }
 
-/** By precedence, and where the order is too little known to be left to it: among comparisons, shifts and bitwise operators. */
+/**
+ * By precedence, and where the order is too little known to be left to it: where `&&` meets `||`, either meets `??`,
+ * and among comparisons, shifts and bitwise operators.
+ */
 export function wrapsOperand(operator: Operator, operand: Syntax, isLeft: boolean): boolean {
   const inner = precedenceOf(operand);
   if (inner >= Precedence.Unary) return false;
   const outer = OPERATORS[operator].precedence;
-  if (inner < outer) return true;
+  if (inner < outer || (inner > outer && inner <= Precedence.AndAlso)) return true;
   if (inner === Precedence.Relational || inner === Precedence.Equality) {
     if (outer === Precedence.Relational || outer === Precedence.Equality) return true;
     return isBitwise(operator) && operand.kind !== Kind.Binary;

@@ -60,7 +60,11 @@ export class Writer {
 
   /** The columns of a new line that is indented once more. */
   get roomBelow(): number {
-    return LINE_ROOMS[Math.min(this.depth + 1, MAX_INDENT)];
+    return this.roomAt(this.depth + 1);
+  }
+
+  roomAt(depth: number): number {
+    return LINE_ROOMS[Math.min(depth, MAX_INDENT)];
   }
 
   /** Notes a part that began at `start` and ends here. */

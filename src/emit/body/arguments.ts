@@ -275,12 +275,19 @@ export class ArgumentList {
 
   private result(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): BoundArguments {
     const { em, method } = this;
-    const written = new Array<Syntax>(args.length);
-    for (const [i, arg] of args.entries())
-      written[i] = arg.argumentName === null ? arg.syntax : syntax(Kind.Argument, [arg.syntax], em.scope.identifier(arg.argumentName));
+    const written = writtenArguments(em, args);
     if (method.isVarArg) written.push(variableArguments(em, this.nodes.slice(method.parameterTypes.length)));
     return { receiver, args, written, withTypeArguments, isExpanded, typeAnnotations: this.typeAnnotations };
   }
+}
+
+export function writtenArguments(em: BodyEmitter, args: readonly Expr[]): Syntax[] {
+  const written = new Array<Syntax>(args.length);
+  for (let i = 0; i < args.length; i++) {
+    const { argumentName, syntax: value } = args[i];
+    written[i] = argumentName === null ? value : syntax(Kind.Argument, [value], em.scope.identifier(argumentName));
+  }
+  return written;
 }
 
 function variableArguments(em: BodyEmitter, nodes: readonly Node[]): Syntax {

@@ -23,6 +23,7 @@ import { unrequiredCreation } from './creation/without-initializer.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { withLiteralsNamed } from './named-literals.ts';
 import { operatorCall } from './operator-calls.ts';
 import { extensionMemberUse } from './operators/extension-members.ts';
 import { access, annotationThrough, baseReceiver, isInScope, property, qualified, receiverOf } from './places.ts';
@@ -110,10 +111,10 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
   }
   const owner = node.constrained ?? method.owner;
   const simple = node.constrained === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
-  if (simple) return finish(em, method, null, simple, null);
+  if (simple) return finish(em, method, null, withLiteralsNamed(em, method, simple), null);
   const qualifier = em.scope.typeAsReceiver(owner);
   const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);
-  const bound = isShared ? list.mostExplicit(owner) : bindList(em, owner, method, list);
+  const bound = isShared ? list.mostExplicit(owner) : withLiteralsNamed(em, method, bindList(em, owner, method, list));
   const written = finish(em, method, qualifier, bound, null);
   return owner.isInterface ? asUnionConversion(em, method, bound, written) : written;
 }
@@ -158,6 +159,7 @@ function extensionCall(em: BodyEmitter, method: Method, list: ArgumentList): Exp
     bound = list.bind(receiver, 1);
   }
   if (bound === null) return null;
+  bound = withLiteralsNamed(em, method, bound, 1);
   assumeExtensionCall(em, method, receiver, bound);
   return finish(em, method, receiver.syntax, bound, receiver);
 }
@@ -183,13 +185,13 @@ function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly nu
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
   if (receiver.isThis) {
     const simple = em.isVariableName(method.name) ? null : list.bind(null);
-    if (simple) return finish(em, method, null, simple, receiver);
+    if (simple) return finish(em, method, null, withLiteralsNamed(em, method, simple), receiver);
     const isHidden = !node.has(Flag.Virtual) && method.declaring !== em.currentType && list.bind(receiver) === null;
     const inherited = isHidden ? list.bind(baseReceiver(em)) : null;
     if (inherited) return finish(em, method, keyword('base'), inherited, baseReceiver(em));
   }
   const isShared = isNamedAsType(receiver.syntax, receiver.type) && hasRival(receiver.type, method);
-  const bound = isShared ? list.mostExplicit(receiver) : bindList(em, receiver, method, list);
+  const bound = isShared ? list.mostExplicit(receiver) : withLiteralsNamed(em, method, bindList(em, receiver, method, list));
   const target = bound.receiver instanceof Expr ? bound.receiver : receiver;
   const result = finish(em, method, target.syntax, bound, target);
   if (method.name === 'Invoke' && method.owner.isDelegate && isInvocable(em, kids[Instance.Receiver]))
@@ -224,7 +226,7 @@ export function construction(em: BodyEmitter, node: NodeOf<Op.New>, order: reado
   const { operand: method, type } = node;
   if (type.known === Known.Nullable && node.kids.length === 1 && em.currentType?.known !== Known.Nullable)
     return wrapNullable(em, node.kids[Argument.First], type);
-  const bound = bindArguments(em, null, method, node.kids, order);
+  const bound = withLiteralsNamed(em, method, bindArguments(em, null, method, node.kids, order));
   const written = tupleLength(type) > 0 ? em.scope.namedType(type) : em.scope.type(type);
   return asUnionConversion(em, method, bound, new Expr(syntax(Kind.New, [written, syntax(Kind.Arguments, bound.written), NONE]), type));
 }

@@ -25,6 +25,7 @@ import { dynamicCondition } from './dynamic/operations.ts';
 import { Expr } from './expr.ts';
 import { LabelledJumps } from './labelled-jumps.ts';
 import { constantsOf, withConstants } from './local-constants.ts';
+import { withLiteralsNamed } from './named-literals.ts';
 import { truthOperand } from './operator-calls.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
@@ -316,8 +317,9 @@ export class BodyEmitter implements Site {
       call.kids.slice(isThis(call.kids[Instance.Receiver]) ? 1 : 0),
       initializerOrder(call),
     );
+    const { written } = withLiteralsNamed(this, method, bound);
     this.isStaticContext = false;
-    return this.noteOrigin(invoke(target.syntax, bound.written), call);
+    return this.noteOrigin(invoke(target.syntax, written), call);
   }
 
   private addVariable(local: Local, annotation: Annotation | null): Expr {

@@ -13,6 +13,7 @@ import { contains, walk } from '../../ir/walk.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
+import { withOneRadix } from '../radix.ts';
 import { hasEmptyConstructor, mayRunAfter } from './base-constructors.ts';
 import { reportMismatch } from './failures.ts';
 import { storedField, variableOf } from './initializers.ts';
@@ -63,7 +64,7 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const emitter = new BodyEmitter(body, scope);
   const all = body.root.kids.filter((statement) => !isEmptyStatement(statement));
   const finish = (statements: Node[], initializer: Syntax, helper = NONE, note = NONE): ConstructorCode => {
-    const written = withUnsafeConfined(scope, () => emitter.block(block(statements), true));
+    const written = withOneRadix(scope, () => withUnsafeConfined(scope, () => emitter.block(block(statements), true)));
     const code = { ...NO_CODE, initializer, body: note === NONE ? written : syntax(Kind.Block, [note, ...written.kids]) };
     return { code, helper, isUnsafe: takeUnsafeWord(scope) !== '' };
   };

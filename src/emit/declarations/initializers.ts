@@ -15,6 +15,7 @@ import { finishBody } from '../../raise/pipeline.ts';
 import { type Field, Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
+import { withOneRadix } from '../radix.ts';
 import { takeUnsafeWord } from './modifiers.ts';
 
 export interface Initializer {
@@ -116,7 +117,8 @@ export function emitInitializers(scope: FileScope, emitter: BodyEmitter, body: B
     if (statement.op === Op.Scope) continue;
     const field = storedField(body, statement);
     if (!field) break;
-    const value = emitter.noteOrigin(ownCopy(emitter.value(statement.kids[Assign.Value], field.type)), statement);
+    const written = withOneRadix(scope, () => emitter.value(statement.kids[Assign.Value], field.type));
+    const value = emitter.noteOrigin(ownCopy(written), statement);
     initializers.push({ field, value, isUnsafe: takeUnsafeWord(scope) !== '' });
   }
   return initializers;

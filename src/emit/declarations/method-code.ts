@@ -9,6 +9,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
+import { withOneRadix } from '../radix.ts';
 import { Implied, impliedByBody } from './attributes.ts';
 import { reportFailure } from './failures.ts';
 import { outParameterPrologue } from './out-parameters.ts';
@@ -49,10 +50,11 @@ export function methodCode(scope: FileScope, method: Method, arrowsFrom: Languag
     adjust?.(body);
     const emitter = new BodyEmitter(body, scope);
     const prologue = outParameterPrologue(emitter);
-    const code = withUnsafeConfined(scope, () => {
+    const write = (): Syntax => {
       if (prologue.length > 0) return syntax(Kind.Block, [...prologue, ...emitter.block().kids]);
       return (scope.context.settings.version >= arrowsFrom ? emitter.asExpressionBody() : null) ?? emitter.block();
-    });
+    };
+    const code = withOneRadix(scope, () => withUnsafeConfined(scope, write));
     return { body: asBody(scope, code), initializer: NONE, isAsync: body.isAsync, implied: impliedByBody(body, scope.context) };
   } catch (error) {
     return failedCode(scope, method, error);

@@ -1,4 +1,4 @@
-// Nullable annotations are on for a whole text or project, and turned off around the types that were compiled without them.
+// Nullable annotations are on for a whole text or project, and turned off for the types that were compiled without them.
 
 import { hasGeneratedName } from '../../compiler/names/types.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
@@ -49,9 +49,43 @@ export function hasAnnotations(def: TypeDef): boolean {
   );
 }
 
-/** Whether enabling annotations would claim that some reference in it is never null, where its author said nothing. */
-export function isOblivious(def: TypeDef): boolean {
-  return !def.isEnum && !hasAnnotations(def) && mentionsReferences(def);
+export type NullableSetting = 'enable' | 'disable';
+
+/**
+ * Null for a type that reads the same with either. It is `disable` where enabling annotations would claim that some reference is never
+ * null, although its author said nothing.
+ */
+export function nullableSettingOf(def: TypeDef): NullableSetting | null {
+  return def.isEnum ? null : hasAnnotations(def) ? 'enable' : mentionsReferences(def) ? 'disable' : null;
+}
+
+/** The settings along a single text. Its types are written apart, and each says only what differs from the ones before it. */
+export class TextSettings {
+  private readonly types: readonly TypeDef[];
+  private readonly places: ReadonlyMap<TypeDef, number>;
+  /** By place, the setting after that type, where it has been worked out. */
+  private readonly after: NullableSetting[] = [];
+
+  constructor(types: readonly TypeDef[]) {
+    this.types = types;
+    this.places = new Map(types.map((def, place) => [def, place]));
+  }
+
+  /** The text starts with the setting of the first type that needs one. */
+  get first(): NullableSetting {
+    const def = this.types.find((one) => nullableSettingOf(one) !== null);
+    return (def && nullableSettingOf(def)) ?? 'enable';
+  }
+
+  before(def: TypeDef): NullableSetting {
+    const end = this.places.get(def) ?? 0;
+    let start = end;
+    let found: NullableSetting | null = null;
+    while (found === null && --start >= 0) found = this.after[start] ?? nullableSettingOf(this.types[start]);
+    found ??= this.first;
+    for (let place = Math.max(start, 0); place < end; place++) this.after[place] = found;
+    return found;
+  }
 }
 
 function isReference(type: Type): boolean {

@@ -5,13 +5,13 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
-import { store } from '../../ir/build.ts';
+import { statement, store } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { dropJump, dropStore, release, retain, retire } from '../../ir/counts.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isAddressOf, isLoad, isStackLoad, sameTree, storedLocal, withoutBox } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { Assign, Branch } from '../../ir/parts.ts';
+import { Assign, Branch, Return } from '../../ir/parts.ts';
 import { isSimpleTarget } from '../../ir/places.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
@@ -114,8 +114,10 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   if (fresh === null || assignment.op !== Op.Assign || !sameTree(hasValueOf(test.kids[Branch.Condition]), address)) return false;
   const wrapped = storedBy(assignment);
   const result = old.uses === 1 ? storedLocal(cursor.at(4)) : null;
+  // Where the value is returned, each of the two paths has its own `ret`.
+  const isReturned = old.uses === 1 && returns(cursor.at(4), fresh) && isOwnLabel(cursor, 5, test) && returns(cursor.at(6), old);
   const exit = result ? cursor.at(5) : test;
-  if (!isLoad(wrappedValue(wrapped), fresh) || fresh.uses !== old.uses + 1 || old.uses !== (result ? 1 : 0)) return false;
+  if (!isLoad(wrappedValue(wrapped), fresh) || fresh.uses !== old.uses + 1 || old.uses !== (result || isReturned ? 1 : 0)) return false;
   if (result) {
     const hasArms =
       isLoad(cursor.at(4).kids[Assign.Value], fresh) &&
@@ -124,7 +126,7 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
     if (!hasArms || result.inlining !== Inlining.Free || exit.op !== Op.Goto || !isOwnLabel(cursor, 6, test)) return false;
   }
   const count = result ? 8 : 4;
-  if (!landsAt(cursor, count, exit)) return false;
+  if (!isReturned && !landsAt(cursor, count, exit)) return false;
   const [place] = assignment.kids;
   const copy = place.op === Op.Property ? cursor.temporaryAt(-1) : null;
   const isCopied = copy !== null && copy.uses === 2 && isAddressOf(address, copy);
@@ -141,10 +143,19 @@ function foldUnwrapped(cursor: Cursor, old: Local, address: Node): boolean {
   const made = fill(target.take(cursor), cursor.at(2).kids[Assign.Value], old.type);
   retire(old);
   retire(fresh);
+  if (isReturned) {
+    dropJump(labelOf(test));
+    cursor.replace(7, statement(Op.Return, [made]).at(cursor.at(6)));
+    return true;
+  }
   if (result === null) return finish(cursor, count, test, made);
   dropJump(labelOf(test));
   dropStore(result);
   return finish(cursor, count, exit, store(result, made));
+}
+
+function returns(node: Node, local: Local): boolean {
+  return node.op === Op.Return && !node.has(Flag.Leave) && isLoad(node.kids[Return.Value] ?? NOP, local);
 }
 
 /** `if (x == null) x = y;` */

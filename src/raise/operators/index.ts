@@ -1,4 +1,5 @@
 import type { Family } from '../pass.ts';
+import { positionalPattern } from '../patterns/positional.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
 import { castOperand, coalescing, coalescingThrow, erasedCoalesce, keptOrThrown } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
@@ -57,6 +58,7 @@ export const operators: Family = {
     tupleEquality,
     literalEquality,
     tupleDeconstruction,
+    positionalPattern,
     callDeconstruction,
     copiedDeconstruction,
     literalDeconstruction,

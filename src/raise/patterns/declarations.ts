@@ -27,7 +27,7 @@ import {
 import { Flag, NO_TYPE, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Binary, Branch, Instance, Is, Return, Unary } from '../../ir/parts.ts';
 import { declarationPattern, designationOf, isKind, PatternKind, pattern } from '../../ir/patterns.ts';
-import { isStored } from '../../ir/temporaries.ts';
+import { isStored, isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -46,7 +46,7 @@ function isVariable(local: Local | null, mayChange = false): local is Local {
   return (local.stores === 1 || mayChange) && !local.isPinned && !local.type.isByRef && !local.type.isPointer;
 }
 
-function is(cursor: Cursor, value: Node, test: Node): Node {
+export function is(cursor: Cursor, value: Node, test: Node): Node {
   cursor.body.features |= Feature.JumpTable | Feature.Patterns;
   return new Node(Op.Is, cursor.bool, null, [value, test]).at(value);
 }
@@ -171,14 +171,19 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
     addLoad(variable);
   }
   noteInputs(input, false, cursor.context);
-  const exit = cursor.next;
+  joinSuccess(cursor);
+  return true;
+}
+
+/** Tidies what follows the current jump, whose test has just taken in the assignments that came after it. */
+export function joinSuccess(cursor: Cursor): void {
+  const { current: jump, next: exit } = cursor;
   // The jump that is taken on success came after the assignment. With that gone, `if (!c) goto No; goto Yes; No:` is one jump.
   if (exit.op === Op.Goto && !exit.has(Flag.Leave) && cursor.at(2).operand === jump.operand) {
     dropJump(labelOf(jump));
     cursor.replace(2, branch(negate(jump.kids[Branch.Condition]), exit.operand).at(jump));
     cursor.dropUnusedLabel(1);
   } else takeAsValue(cursor);
-  return true;
 }
 
 /**
@@ -281,12 +286,32 @@ export const operandDeclaration: StatementRule<Op.Assign> = {
 /** An exception filter cannot hold a statement either, so an assignment there is also a pattern's variable. */
 export const filterDeclaration: StatementRule<Op.Assign> = {
   name: 'filter declaration',
+  precedes: { 'intermediate value': 'Both give the value a variable, but only in a filter is no other reading possible.' },
   needs: Feature.Filter,
   construct: 'patterns',
   on: [Op.Assign],
   given: Clue.Flat | Clue.UsedAgain,
-  apply: (cursor) => cursor.at(cursor.remaining - 1).op === Op.EndFilter && declareInPassing(cursor),
+  apply: (cursor) => cursor.at(cursor.remaining - 1).op === Op.EndFilter && (declareInPassing(cursor) || declareTypeTested(cursor)),
 };
+
+/** `x.A is T { B: 1 }` needs no `T` where `B` is inherited, and so tests a temporary of the type of `A`. */
+function declareTypeTested(cursor: Cursor): boolean {
+  const local = cursor.stored;
+  const value = cursor.current.kids[Assign.Value];
+  if (!isVariable(local) || !isUnnamed(local) || value.type !== local.type) return false;
+  const use = cursor.context.settings.version >= LanguageVersion.CSharp8 ? cursor.use() : null;
+  if (use === null || use.up(1).op !== Op.As || !isNullTest(use.up(2))) return false;
+  const binding = is(cursor, value, pattern(PatternKind.Any, [load(local)]));
+  const fails = use.up(2).operand === Operator.Equal;
+  const joint = fails ? Op.OrElse : Op.AndAlso;
+  let top = 2;
+  while (use.up(top + 1).op === joint) top++;
+  if (top === 2) return false;
+  noteIntermediate(local);
+  use.replace(top, logical(joint, fails ? negate(binding) : binding, use.up(top), cursor.bool));
+  cursor.replace(1);
+  return true;
+}
 
 function declareInPassing(cursor: Cursor): boolean {
   const local = cursor.stored;

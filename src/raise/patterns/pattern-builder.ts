@@ -112,7 +112,9 @@ export class PatternBuilder {
   /** The child of `subject` that every test of the choice is about, or null if there is no single one. */
   private childOf(choice: readonly Cube[], subject: Subject): Subject | null {
     const child = choice[0][0].atom.subject.under(subject);
-    return choice.every((cube) => cube.every(({ atom }) => atom.subject.under(subject) === child)) ? child : null;
+    if (!choice.every((cube) => cube.every(({ atom }) => atom.subject.under(subject) === child))) return null;
+    // A choice between whole positional patterns, as in `(1, 2) or (3, 4)`, has no place inside one.
+    return child?.step === Step.Deconstruction && this.childOf(choice, child) === null ? null : child;
   }
 
   private narrow({ literals, choices, bindings }: Asked, parent: Subject, child: Subject): Asked {
@@ -270,7 +272,6 @@ export class PatternBuilder {
       if (children.length === 0 || used.length !== children.length || used.some((slot, i) => slot !== children[i])) return null;
     }
     const inner = calls.length > 0 ? this.narrow(asked, subject, holder) : asked;
-    if (calls.length > 0 && inner.choices.some((choice) => this.childOf(choice, holder) === null)) this.hasFailed = true;
     const parts = slots.map((slot) => this.sub(holder, slot, inner));
     return {
       node: pattern(

@@ -141,8 +141,12 @@ export class SubjectReader {
     const parts = isFolded ? node.kids[Assign.Place].kids : node.kids.slice(1).map((kid) => kid.kids[AddressOf.Place]);
     const view = this.used(node.kids[isFolded ? 1 : 0]);
     if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
-    const owner = node.op === Op.Call && !node.operand.isStatic ? node.operand.owner : view.type;
-    const whole = view.subject.child(Step.Deconstruction, NO_TYPE, owner, null, parts.length);
+    return this.takeApart(view.subject, node.op === Op.Call && !node.operand.isStatic ? node.operand.owner : view.type, parts);
+  }
+
+  /** Each of `parts` is the variable that gets a part, or else only has the part's type. */
+  protected takeApart(parent: Subject, owner: Type, parts: readonly Node[]): boolean {
+    const whole = parent.child(Step.Deconstruction, NO_TYPE, owner, null, parts.length);
     this.append().evaluated = whole;
     return parts.every((part, i) => {
       const { type } = part;

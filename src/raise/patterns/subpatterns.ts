@@ -7,7 +7,7 @@ import { clone, negate } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
-import { Node, Op } from '../../ir/node.ts';
+import { NOP, Node, Op } from '../../ir/node.ts';
 import { Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
@@ -51,6 +51,7 @@ function visit(node: Node, body: Body, context: Context): void {
   for (let i = 0; i < operands.length; i++) {
     visit(operands[i], body, context);
     absorb(operands, i, node.op === Op.OrElse, body, context);
+    if (i < operands.length) absorbParts(operands, i, node.op === Op.OrElse, body, context);
   }
   if (operands.length < count) node.become(chainOf(node, operands));
 }
@@ -83,14 +84,37 @@ function absorb(operands: Node[], index: number, isNegated: boolean, body: Body,
     for (let end = Math.min(operands.length, shortest + MAX_OPERANDS); end >= shortest; end--) {
       const joined = asPattern(operands.slice(start, end), isNegated, local, body, context);
       if (joined === null) continue;
-      retain(joined);
-      for (const old of operands.splice(start, end - start, isNegated ? negate(joined) : joined)) release(old);
+      replace(operands, start, end, isNegated ? negate(joined) : joined);
       return;
     }
   }
 }
 
-function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local, body: Body, context: Context): Node | null {
+/** Moves the tests that follow `x is (var a, var b)` into it, as many as can go. A variable that is needed later keeps its own tests. */
+function absorbParts(operands: Node[], index: number, isNegated: boolean, body: Body, context: Context): void {
+  const operand = operands[index];
+  const test = isNegated && operand.op === Op.Not ? operand.kids[Unary.Operand] : operand;
+  if (test.op !== Op.Is || (test !== operand) !== isNegated || !isKind(test.kids[Is.Pattern].kids[0] ?? NOP, PatternKind.Positional))
+    return;
+  for (let end = Math.min(operands.length, index + MAX_OPERANDS); end > index + 1; end--) {
+    const joined = asPattern(operands.slice(index, end), isNegated, null, body, context);
+    if (joined === null || contains(joined, bindsAndTests)) continue;
+    replace(operands, index, end, isNegated ? negate(joined) : joined);
+    return;
+  }
+}
+
+/** As in `var x and > 0`. */
+function bindsAndTests(node: Node): boolean {
+  return isKind(node, PatternKind.And) && node.kids.some((kid) => designationOf(kid) !== null);
+}
+
+function replace(operands: Node[], start: number, end: number, joined: Node): void {
+  retain(joined);
+  for (const old of operands.splice(start, end - start, joined)) release(old);
+}
+
+function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local | null, body: Body, context: Context): Node | null {
   const reader = new TestReader(Inputs.Operand, null);
   const entry = reader.tail;
   const arms = [new Arm(0), new Arm(1)];
@@ -103,7 +127,9 @@ function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local
   reader.tail.arm = arms[0];
   for (const [local, { subject }] of reader.defined) {
     const isUsedElsewhere = operands.reduce((sum, operand) => sum + mentions(operand, local), 0) < local.uses + local.stores;
-    if (isUsedElsewhere || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
+    // A pattern that unboxes a part for one test keeps the value on the stack.
+    const isAuthors = dropped === null && !intermediates.has(local) && local.type.isValueType && local.uses === 1;
+    if (isUsedElsewhere || isAuthors || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
   }
   const [test] = inferPatterns(reader, entry, arms, body, context) ?? [];
   if (!test || Math.max(versionOf(test), reader.version) > context.settings.version || hasAlternatives(test)) return null;

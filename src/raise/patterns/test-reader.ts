@@ -6,7 +6,7 @@ import { isComparison, Operator, operatorByMethodName } from '../../csharp/opera
 import { unionOf } from '../../csharp/unions.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isCall, isNull } from '../../ir/match.ts';
-import { Flag, NO_TYPE, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Binary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
@@ -94,6 +94,7 @@ export class TestReader extends SubjectReader {
 
   /** `value is T x`, `value is { } x` or `value is var x`. */
   private declaration(value: Node, test: NodeOf<Op.Pattern>, whenTrue: Decision, whenFalse: Decision): boolean {
+    if (isKind(test.kids[0] ?? NOP, PatternKind.Positional)) return this.positional(value, test, whenTrue, whenFalse);
     const variable = test.kids.length === 1 ? designationOf(test) : null;
     const view = variable && !isKind(test, PatternKind.List) ? this.used(value) : null;
     if (variable === null || view === null || !this.define(variable, { ...view, type: variable.type, isTentative: false })) return false;
@@ -106,6 +107,27 @@ export class TestReader extends SubjectReader {
     return isNullTest
       ? this.branch(subject.isNull, whenFalse, whenTrue)
       : this.branch(subject.atom(Test.Type, test.type), whenTrue, whenFalse);
+  }
+
+  /** `value is T(var a, _)`, with or without its type and a variable for the whole. */
+  private positional(value: Node, test: NodeOf<Op.Pattern>, whenTrue: Decision, whenFalse: Decision): boolean {
+    const variable = designationOf(test);
+    const parts = test.kids[0].kids;
+    const isPlain =
+      test.kids.length === (variable ? 2 : 1) && parts.every((part) => isKind(part, PatternKind.Any) && part.type !== NO_TYPE);
+    const view = isPlain ? this.used(value) : null;
+    if (view === null || (variable && !this.define(variable, { ...view, type: variable.type, isTentative: false }))) return false;
+    const { subject } = view;
+    const type = test.type === NO_TYPE ? view.type : test.type;
+    const passed = new Decision();
+    if (test.type !== NO_TYPE && type !== subject.type) this.branch(subject.atom(Test.Type, type), passed, whenFalse);
+    else if (!type.isValueType) this.branch(subject.isNull, whenFalse, passed);
+    else this.tail.next = passed;
+    this.tail = passed;
+    const targets = parts.map((part) => part.kids[0] ?? part);
+    if (!this.takeApart(subject, type, targets)) return false;
+    this.tail.next = whenTrue;
+    return true;
   }
 
   private comparison(node: NodeOf<Op.Compare>, whenTrue: Decision, whenFalse: Decision): boolean {
