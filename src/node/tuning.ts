@@ -15,6 +15,13 @@ type Flag = readonly [name: string, values: readonly (number | boolean)[]];
 
 const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
 
+function tieringFlags(turbofanDefault: number): readonly Flag[] {
+  return [
+    ['invocation-count-for-maglev', [400, 10_000, 10_000]],
+    ['invocation-count-for-turbofan', [HAS_MAGLEV ? turbofanDefault : 3000, 60_000, 60_000]],
+  ];
+}
+
 /** The optimiser keeps to the hottest functions. These flags, and their defaults, change with V8's version. */
 const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
   [
@@ -24,13 +31,8 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
       ['max-bytecode-size-for-early-opt', [81, 0, 0]],
     ],
   ],
-  [
-    /^1[23]\./,
-    [
-      ['invocation-count-for-maglev', [400, 10_000, 10_000]],
-      ['invocation-count-for-turbofan', [HAS_MAGLEV ? 10_000 : 3000, 60_000, 60_000]],
-    ],
-  ],
+  [/^1[23]\./, tieringFlags(10_000)],
+  [/^14\.6\./, tieringFlags(16_000)],
 ];
 
 const HEAP_FLAGS: readonly Flag[] = [
