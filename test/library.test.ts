@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { buildSync } from 'esbuild';
@@ -49,6 +49,22 @@ test('a session gives what a decompiler gives', async () => {
   const { files } = openFile(SAMPLE).project();
   expect(filesUnder(folder)).toEqual(Object.fromEntries(files.map(({ path, content }) => [path, content])));
   await session.close();
+});
+
+test('several projects are exported at once, and an input that fails spares the others', async () => {
+  const session = new Session({ jobs: 2 });
+  const folder = scratchFolder();
+  const copies = ['a', 'b', 'c'].map((name) => join(scratchFolder(), `${name}.dll`));
+  for (const copy of copies) copyFileSync(SAMPLE, copy);
+  writeFileSync(copies[1], 'MZ');
+  const inputs = new Map([SAMPLE, ...copies].map((path, i) => [path, { subfolder: `${i}` }]));
+  const outcomes = await session.writeTo(folder, (output) => session.exportProjects(inputs, output));
+  await session.close();
+  expect([...outcomes.keys()]).toEqual([...inputs.keys()]);
+  expect([...outcomes.values()].map((outcome) => outcome instanceof Error)).toEqual([false, false, true, false]);
+  const sources = openFile(SAMPLE).project().files.filter(({ path }) => path.endsWith('.cs'));
+  for (const name of ['0', '1', '3'])
+    expect(filesUnder(join(folder, name))).toMatchObject(Object.fromEntries(sources.map(({ path, content }) => [path, content])));
 });
 
 test('a palette colours the text and changes nothing else', async () => {

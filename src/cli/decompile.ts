@@ -25,6 +25,8 @@ const MAX_FAILURES_TOLD = 20;
 const SIZE_CLASSES = { smallest: 2 ** 17, count: 8 };
 const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [], notes: [] };
 
+type OnProgress = (fraction: number) => void;
+
 class DecompileCommand {
   status = Status.Fine;
   workloads = Workload.None;
@@ -46,7 +48,7 @@ class DecompileCommand {
 
   async run(output: OutputFolder | null): Promise<void> {
     for (const note of this.solution?.notes ?? []) tell(`note: ${note}`);
-    const misses = await this.writeAll(this.inputs, output);
+    const misses = output && this.solution ? await this.exportAll(this.solution, output) : await this.writeAll(this.inputs, output);
     // Among several inputs, a name need only be in one. Failing that, it may be in an assembly in their resources.
     if (misses.length > 0 && this.workloads === Workload.None) misses.push(...(await this.writeAll(this.embedded(), output)));
     const embedded = isWhole(this.options) ? this.embedded() : [];
@@ -56,6 +58,25 @@ class DecompileCommand {
     if (output && this.inputs.length > 1 && this.projects.length > 0) {
       output.append(`${safeFileName(basename(resolve(output.destination)))}.sln`, solutionFile(this.projects));
     }
+  }
+
+  /** No name is asked for, so none is missed. */
+  private async exportAll({ projects }: Solution, output: OutputFolder): Promise<never[]> {
+    const { nestedDirectories, regenerate } = this.options;
+    const outcomes = await this.withProgress(projects.size > 1 ? `${projects.size} assemblies` : this.inputs[0], (onProgress) => {
+      const parts = onProgress && splitProgress(this.inputs.map(sizeOf), onProgress);
+      const inputs = [...projects].map(([input, own], i) => [input, { ...own, nestedDirectories, regenerate, onProgress: parts?.[i] }] as const);
+      return this.session.exportProjects(new Map(inputs), output);
+    });
+    for (const [input, outcome] of outcomes) {
+      if (outcome instanceof Error) this.refuse(refusalText(input, outcome));
+      else {
+        this.projects.push(outcome.projectPath);
+        this.tellOf(outcome);
+        this.workloads |= workloadOf(this.options, input);
+      }
+    }
+    return [];
   }
 
   /** Gives the error of each input that lacks the name that was asked for. */
@@ -86,21 +107,11 @@ class DecompileCommand {
     });
   }
 
-  private async write(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
+  private async write(input: string, output: OutputFolder | null, onProgress?: OnProgress): Promise<Report> {
     const { session } = this;
-    const { project, nestedDirectories, regenerate, list, type, member, ilcode: il } = this.options;
+    const { list, type, member, ilcode: il } = this.options;
     const stem = parse(input).name;
     if (this.options.generatePdb) return this.writePdb(input, output, onProgress);
-    if (output && project) {
-      const report = await session.exportProject(input, output, {
-        ...this.solution?.projects.get(input),
-        nestedDirectories,
-        regenerate,
-        onProgress,
-      });
-      this.projects.push(report.projectPath);
-      return report;
-    }
     let name: string | undefined;
     const chunks = new Chunks((text) => {
       name ??= this.unusedName(type ?? stem) + (list ? '.list.txt' : il ? '.il' : '.decompiled.cs');
@@ -117,7 +128,7 @@ class DecompileCommand {
     return report;
   }
 
-  private async writePdb(input: string, output: OutputFolder | null, onProgress?: (fraction: number) => void): Promise<Report> {
+  private async writePdb(input: string, output: OutputFolder | null, onProgress?: OnProgress): Promise<Report> {
     const { session, options } = this;
     if (output === null && !existsSync(input)) throw new OptionError('it is inside another file, so its PDB needs a folder: add -o DIR');
     const { fileName, bytes, ...report } = await session.generatePdb(input, { onProgress });
@@ -147,7 +158,7 @@ class DecompileCommand {
   }
 
   /** A bar would garble output that reaches the same terminal, by itself or through a pager. */
-  private async withProgress(input: string, work: (onProgress?: (fraction: number) => void) => Promise<Report>): Promise<Report> {
+  private async withProgress<T>(input: string, work: (onProgress?: OnProgress) => Promise<T>): Promise<T> {
     const isShown =
       isWhole(this.options) && (this.options.outputdir !== undefined || this.options.generatePdb || stdout.isFile) && stderr.isTerminal;
     return isShown ? (await import('./progress.ts')).withProgressBar(basename(input), work) : work();
@@ -168,6 +179,20 @@ class DecompileCommand {
       tell(`could not decompile ${failures.length - MAX_FAILURES_TOLD} more, each marked in the output`);
     if (failures.length > 0 && this.status === Status.Fine) this.status = Status.Incomplete;
   }
+}
+
+/** A listener for each part of a whole, which counts by its size. */
+function splitProgress(sizes: readonly number[], onProgress: OnProgress): OnProgress[] {
+  const total = sizes.reduce((sum, size) => sum + size, 1);
+  let done = 0;
+  return sizes.map((size) => {
+    let last = 0;
+    return (fraction) => {
+      done += (fraction - last) * size;
+      last = fraction;
+      onProgress(done / total);
+    };
+  });
 }
 
 function isWhole({ list, type, member }: DecompileOptions): boolean {

@@ -32,11 +32,11 @@ function hasOverflowed(piece: Piece): boolean {
 
 /** Runs tasks on the pool and on this thread, and gives their pieces in order. */
 export class Runner implements PoolListener {
+  readonly schedule: Schedule;
   private readonly job: Job;
   private readonly tasks: readonly Task[];
   private readonly setup: RunSetup;
-  private readonly assignment: Assignment;
-  private readonly schedule: Schedule;
+  private readonly assignment: Omit<Assignment, 'id'>;
   private readonly writer: FolderWriter | null;
   private readonly ready = new Map<number, Piece>();
   private readonly lost = new Map<number, string>();
@@ -62,7 +62,7 @@ export class Runner implements PoolListener {
   /** Work stops a little ahead of `use`, for as long as that takes. */
   async run(use: (task: Task, piece: Piece) => void | Promise<void>): Promise<void> {
     const { pool } = this.setup;
-    pool.begin(this.assignment, this);
+    const id = pool.begin(this.assignment, this);
     try {
       this.job.anticipate();
       while (this.next < this.tasks.length) {
@@ -75,11 +75,16 @@ export class Runner implements PoolListener {
         } else if (await this.workForASlice()) await new Promise(setImmediate);
         else await this.news();
       }
-      pool.end();
     } catch (error) {
-      await pool.stop();
+      await this.giveUp(error);
       throw error;
+    } finally {
+      pool.end(id);
     }
+  }
+
+  onTurn(): void {
+    this.wake?.();
   }
 
   onReply(reply: Reply): void {
@@ -93,6 +98,20 @@ export class Runner implements PoolListener {
     for (const task of owned) if (this.isOpen(task)) this.lost.set(task, reason);
     this.wake?.();
     return owned.length > 0;
+  }
+
+  /** Once this resolves, no thread writes for the job any more. What is wrong with one input spares the jobs of others. */
+  private async giveUp(error: unknown): Promise<void> {
+    const { pool } = this.setup;
+    this.schedule.abandon();
+    if (pool.hasSeveralJobs && !(error instanceof OutputError)) {
+      const isUnderWay = (_: Task, task: number): boolean =>
+        this.isOpen(task) && !this.lost.has(task) && this.schedule.ownerOf(task) !== MAIN_THREAD;
+      pool.passTurn();
+      while (this.error === null && this.tasks.some(isUnderWay)) await this.news();
+      if (this.error === null) return;
+    }
+    await pool.stop();
   }
 
   private tasksOf(thread: number): number[] {
@@ -129,6 +148,7 @@ export class Runner implements PoolListener {
   private async workForASlice(): Promise<boolean> {
     const { job, setup } = this;
     if (setup.spare === null) return this.giveUpWithoutWorker();
+    if (setup.pool.passTurn() !== this) return false;
     const deadline = Date.now() + SLICE_MS;
     let length = 0;
     let number = this.schedule.take();

@@ -5,7 +5,8 @@ const WINDOW = 400;
 /** In a stream, a task goes first if it is at least this share of the whole. */
 const LARGE_SHARE = 1 / 64;
 const LIMIT = 0;
-const FIRST_OWNER = 1;
+const IS_CLAIMED = 1;
+const FIRST_OWNER = 2;
 
 export const NONE_LEFT = -1;
 export const NOT_YET = -2;
@@ -14,7 +15,7 @@ export const NOT_YET = -2;
 export interface SharedSchedule {
   /** Task numbers, in the order in which they are taken. */
   readonly order: readonly number[];
-  /** How far into the order tasks may be taken, and then who has each: 0 for nobody. */
+  /** How far into the order tasks may be taken, whether a thread has claimed the job, and then who has each task: 0 for nobody. */
   readonly state: Int32Array;
   readonly lead: number;
 }
@@ -55,6 +56,23 @@ export class Schedule {
     return NONE_LEFT;
   }
 
+  get hasTasksLeft(): boolean {
+    const { order } = this.shared;
+    while (this.position < order.length && this.ownerOf(order[this.position]) !== 0) this.position++;
+    return this.position < order.length;
+  }
+
+  /** Returns whether this thread is the first to come to the job. */
+  claim(): boolean {
+    return Atomics.exchange(this.shared.state, IS_CLAIMED, 1) === 0;
+  }
+
+  /** Takes all that is left, so that no other thread does. */
+  abandon(): void {
+    this.markRead(this.shared.order.length);
+    while (this.take() >= 0);
+  }
+
   /** Blocks until the reader has moved on. */
   waitForReader(): void {
     const limit = Atomics.load(this.shared.state, LIMIT);
@@ -68,5 +86,25 @@ export class Schedule {
 
   ownerOf(task: number): number {
     return Atomics.load(this.shared.state, FIRST_OWNER + task);
+  }
+}
+
+/**
+ * The jobs that one thread may work on. Each job that it joins costs it a set of symbols, so it keeps to one until that has no task
+ * left. Then it claims one that nobody has, or else helps with the oldest.
+ */
+export class Agenda<Job extends { readonly schedule: Schedule }> {
+  private open: Job[] = [];
+  private chosen: Job | undefined;
+
+  add(job: Job): void {
+    this.open.push(job);
+  }
+
+  current(): Job | undefined {
+    if (this.chosen?.schedule.hasTasksLeft) return this.chosen;
+    this.open = this.open.filter(({ schedule }) => schedule.hasTasksLeft);
+    this.chosen = this.open.find(({ schedule }) => schedule.claim()) ?? this.open[0];
+    return this.chosen;
   }
 }

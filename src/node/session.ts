@@ -29,6 +29,8 @@ const BYTES_PER_WORKER = { cSharp: 200_000, il: 8_000_000 };
 const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
+/** So many exports are planned ahead for each thread, so that one that is free finds a job of its own. */
+const EXPORTS_PER_THREAD = 2;
 
 export interface FileOptions extends StyleOptions, LocateOptions {
   /** A PDB to try before the embedded one and the one beside the input. */
@@ -62,9 +64,11 @@ export interface StreamOptions extends Selection, RunOptions {
 
 export interface ExportOptions extends LayoutOptions, RunOptions {}
 
+export type ExportReport = Report & { readonly projectPath: string };
+
 type Writer = (part: OutputPart) => void | Promise<void>;
 
-/** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one job at a time. */
+/** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one call at a time. */
 export class Session {
   private readonly options: SessionOptions;
   private readonly style: Style;
@@ -156,20 +160,35 @@ export class Session {
   }
 
   /** Writes an SDK-style project. `projectPath` is that of its project file, within the output folder. */
-  async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<Report & { readonly projectPath: string }> {
-    const { subfolder } = options;
-    const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
+  async exportProject(path: string, output: OutputFolder, options: ExportOptions = {}): Promise<ExportReport> {
     this.prepare([path]);
-    const { engine } = this.open(path);
-    // Planning the job writes all XAML, so it too runs with V8 tuned.
-    return this.inTurn(false, async () => {
-      const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
-      const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
-        output.append(within(part.path), part.content, part.isPrivate),
-      );
-      output.noteProject(within(job.projectPath));
-      return { ...report, projectPath: within(job.projectPath) };
-    });
+    return this.inTurn(false, () => this.exportNow(path, output, options));
+  }
+
+  /**
+   * As `exportProject` for each path, but quicker, since threads take whole inputs. Give each its own `subfolder`.
+   * An input that fails has its error in place of a report. An `OutputError` ends them all, and is thrown.
+   */
+  async exportProjects(inputs: ReadonlyMap<string, ExportOptions>, output: OutputFolder): Promise<Map<string, ExportReport | Error>> {
+    this.prepare([...inputs.keys()]);
+    const outcomes = new Map<string, ExportReport | Error>();
+    const waiting = inputs.entries();
+    const workers = this.pool.size;
+    let fatal: OutputError | undefined;
+    const exportInTurn = async (): Promise<void> => {
+      for (const [path, options] of waiting) {
+        if (fatal || this.isClosed) return;
+        // A job that fails alone ends the threads.
+        this.pool.grow(workers);
+        const outcome = await this.exportNow(path, output, options).catch((error: Error) => error);
+        outcomes.set(path, outcome);
+        if (outcome instanceof OutputError) fatal ??= outcome;
+      }
+    };
+    const length = workers === 0 ? 1 : (workers + 1) * EXPORTS_PER_THREAD;
+    await this.inTurn(false, () => Promise.all(Array.from({ length }, exportInTurn)));
+    if (fatal || this.isClosed) throw fatal ?? new OutputError('the session is closed');
+    return new Map([...inputs.keys()].map((path) => [path, outcomes.get(path) as ExportReport | Error]));
   }
 
   /**
@@ -248,6 +267,19 @@ export class Session {
     this.isClosed = true;
     this.closing?.abort(new OutputError('the session is closed'));
     await Promise.all([this.pool.stop(), this.spare.stop()]);
+  }
+
+  /** Planning the job writes all XAML, so it too is done in turn, with V8 tuned. */
+  private async exportNow(path: string, output: OutputFolder, options: ExportOptions): Promise<ExportReport> {
+    const { subfolder } = options;
+    const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
+    const { engine } = this.open(path);
+    const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
+    const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
+      output.append(within(part.path), part.content, part.isPrivate),
+    );
+    output.noteProject(within(job.projectPath));
+    return { ...report, projectPath: within(job.projectPath) };
   }
 
   private async answer<T>(steps: Steps<T>): Promise<T> {

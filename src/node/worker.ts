@@ -4,12 +4,13 @@ import type { EngineStyle } from '../library/style.ts';
 import type { Piece, Task } from '../library/tasks.ts';
 import { openShared, type SharedAssembly } from './files.ts';
 import { ReferenceFolders } from './references.ts';
-import { NONE_LEFT, NOT_YET, Schedule, type SharedSchedule } from './schedule.ts';
+import { Agenda, NONE_LEFT, NOT_YET, Schedule, type SharedSchedule } from './schedule.ts';
 import { FolderWriter, OutputError } from './staging.ts';
 import { Tuning } from './tuning.ts';
 
 /** All that a thread needs to join in a job. */
 export interface Assignment {
+  readonly id: number;
   readonly input: SharedAssembly;
   readonly referencePaths: readonly string[];
   readonly style: EngineStyle;
@@ -22,6 +23,12 @@ export interface Assignment {
 
 export type Reply = { readonly task: number; readonly piece: Piece } | { readonly outputError: string };
 
+export interface Message {
+  /** That of the assignment. */
+  readonly id: number;
+  readonly reply: Reply;
+}
+
 /** A project file is written on the spot, and its text goes no further. */
 export function deliver(task: Task, piece: Piece, writer: FolderWriter | null): Piece {
   if (writer === null || piece.text === '') return piece;
@@ -31,19 +38,20 @@ export function deliver(task: Task, piece: Piece, writer: FolderWriter | null): 
 
 /** The life of a worker thread. */
 export function serve(): void {
-  const { parentPort, threadId, workerData } = process.getBuiltinModule('node:worker_threads');
+  const { parentPort, receiveMessageOnPort, threadId, workerData } = process.getBuiltinModule('node:worker_threads');
+  if (parentPort === null) return;
   new Tuning(workerData).noteLoaded();
+  const agenda = new Agenda<{ readonly assignment: Assignment; readonly schedule: Schedule }>();
   let references: ReferenceFolders | undefined;
-  const reply = (message: Reply): void => parentPort?.postMessage(message);
 
   const engineFor = ({ input, referencePaths, style }: Assignment): Engine => {
     const file = openShared(input);
     references ??= new ReferenceFolders(referencePaths);
     return new Engine(file, references.resolverFor(file), style);
   };
-  parentPort?.on('message', (assignment: Assignment) => {
-    const { tasks, palette, folder } = assignment;
-    const schedule = new Schedule(assignment.schedule, threadId);
+  const work = (assignment: Assignment, schedule: Schedule): void => {
+    const { id, tasks, palette, folder } = assignment;
+    const send = (reply: Reply): void => parentPort.postMessage({ id, reply } satisfies Message);
     const writer = folder === null ? null : new FolderWriter(folder);
     let engine: Engine | undefined;
     try {
@@ -51,12 +59,24 @@ export function serve(): void {
         if (task === NOT_YET) schedule.waitForReader();
         else {
           engine ??= engineFor(assignment);
-          reply({ task, piece: deliver(tasks[task], engine.run(tasks[task].work, palette), writer) });
+          send({ task, piece: deliver(tasks[task], engine.run(tasks[task].work, palette), writer) });
         }
       }
     } catch (error) {
       if (!(error instanceof OutputError)) throw error;
-      reply({ outputError: error.message });
+      send({ outputError: error.message });
+      schedule.abandon();
+    }
+  };
+  const accept = (assignment: Assignment): void => agenda.add({ assignment, schedule: new Schedule(assignment.schedule, threadId) });
+
+  parentPort.on('message', (first: Assignment) => {
+    accept(first);
+    for (;;) {
+      for (let next = receiveMessageOnPort(parentPort); next; next = receiveMessageOnPort(parentPort)) accept(next.message);
+      const job = agenda.current();
+      if (job === undefined) return;
+      work(job.assignment, job.schedule);
     }
   });
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NONE_LEFT, NOT_YET, plan, Schedule } from '../../src/node/schedule.ts';
+import { Agenda, NONE_LEFT, NOT_YET, plan, Schedule } from '../../src/node/schedule.ts';
 
 const tasksOf = (weights: number[]) => weights.map((weight) => ({ work: { kind: 'il-header' } as const, path: '', weight }));
 
@@ -43,4 +43,20 @@ test('threads take each task once, and the next to be read can always be taken',
     expect(taken.sort((a, b) => a - b)).toEqual(all.map((_, i) => i));
   });
   fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test('each thread claims a job of its own, and helps with the oldest once all are claimed', () => {
+  const shared = [0, 1, 2].map(() => plan(tasksOf([1, 1]), false));
+  const [first, second] = [1, 2].map((thread) => {
+    const agenda = new Agenda<{ number: number; schedule: Schedule }>();
+    for (const [number, job] of shared.entries()) agenda.add({ number, schedule: new Schedule(job, thread) });
+    return agenda;
+  });
+  expect([first.current()?.number, second.current()?.number, first.current()?.number]).toEqual([0, 1, 0]);
+  second.current()?.schedule.abandon();
+  expect(second.current()?.number).toBe(2);
+  second.current()?.schedule.abandon();
+  expect(second.current()?.number).toBe(0);
+  first.current()?.schedule.abandon();
+  expect([first.current(), second.current()]).toEqual([undefined, undefined]);
 });
