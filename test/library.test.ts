@@ -62,7 +62,9 @@ test('several projects are exported at once, and an input that fails spares the 
   await session.close();
   expect([...outcomes.keys()]).toEqual([...inputs.keys()]);
   expect([...outcomes.values()].map((outcome) => outcome instanceof Error)).toEqual([false, false, true, false]);
-  const sources = openFile(SAMPLE).project().files.filter(({ path }) => path.endsWith('.cs'));
+  const sources = openFile(SAMPLE)
+    .project()
+    .files.filter(({ path }) => path.endsWith('.cs'));
   for (const name of ['0', '1', '3'])
     expect(filesUnder(join(folder, name))).toMatchObject(Object.fromEntries(sources.map(({ path, content }) => [path, content])));
 });

@@ -65,7 +65,9 @@ class DecompileCommand {
     const { nestedDirectories, regenerate } = this.options;
     const outcomes = await this.withProgress(projects.size > 1 ? `${projects.size} assemblies` : this.inputs[0], (onProgress) => {
       const parts = onProgress && splitProgress(this.inputs.map(sizeOf), onProgress);
-      const inputs = [...projects].map(([input, own], i) => [input, { ...own, nestedDirectories, regenerate, onProgress: parts?.[i] }] as const);
+      const inputs = [...projects].map(
+        ([input, own], i) => [input, { ...own, nestedDirectories, regenerate, onProgress: parts?.[i] }] as const,
+      );
       return this.session.exportProjects(new Map(inputs), output);
     });
     for (const [input, outcome] of outcomes) {

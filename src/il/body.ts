@@ -114,7 +114,7 @@ export class BodyWriter {
         operand = names[reader.operand] ? simpleName(names[reader.operand]) : `${reader.operand}`;
       } else if (kind !== OperandKind.None) operand = this.operand(reader);
       const start = out.spans === null ? 0 : out.length;
-      out.line(label(offset) + (MNEMONICS[opcode] ?? spacedMnemonic(reader)) + operand);
+      out.line((LABELS[offset] ?? label(offset)) + (MNEMONICS[opcode] ?? spacedMnemonic(reader)) + operand);
       if (out.spans !== null) this.addSpans(method, reader, start, operand);
       for (; openEnds.length > 0 && openEnds[openEnds.length - 1] === reader.position; openEnds.pop()) out.close();
     }

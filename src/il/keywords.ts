@@ -18,9 +18,13 @@ sealed sequential serializable specialname static stdcall stelem.any storage sto
 synchronized syschar sysstring tbstr thiscall tls to true type typedref uint uint16 uint32 uint64 uint8 unicode unmanaged unmanagedexp
 unsigned unused userdefined value valuetype vararg variant vector virtual void wchar winapi windowsruntime with x86`;
 
+const SMALL_A = 0x61;
+
 let reserved: Set<string> | null = null;
 
 export function isReserved(name: string): boolean {
+  // Most names start with a capital or an underscore, and no reserved word does.
+  if (name.charCodeAt(0) < SMALL_A) return false;
   reserved ??= new Set([
     ...WORDS.split(/\s/),
     ...Object.values(Opcode).flatMap((code) => (typeof code === 'number' ? mnemonic(code) : [])),

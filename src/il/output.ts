@@ -14,17 +14,14 @@ const CHUNK_LENGTH = 0x4000;
 /** Indented lines, with spans if they were asked for. */
 export class Output {
   depth = 0;
+  /** Capped, so that deep nesting cannot make the text quadratic. */
+  indent = '';
   readonly spans: ListingSpan[] | null;
   private earlier = '';
   private latest = '';
 
   constructor(spans: ListingSpan[] | null) {
     this.spans = spans;
-  }
-
-  /** Capped, so that deep nesting cannot make the text quadratic. */
-  get indent(): string {
-    return INDENTS[Math.min(this.depth, INDENTS.length - 1)];
   }
 
   get text(): string {
@@ -50,17 +47,18 @@ export class Output {
   /** A line on which `name` declares or refers to `token`. */
   tokenLine(kind: 'declaration' | 'reference', token: number, before: string, name: string, after = ''): void {
     this.line(before + name + after);
+    if (this.spans === null) return;
     const end = this.length - after.length - 1;
-    this.spans?.push({ kind, token, start: end - name.length, end });
+    this.spans.push({ kind, token, start: end - name.length, end });
   }
 
   open(): void {
     this.line('{');
-    this.depth++;
+    this.nest(1);
   }
 
   close(comment = ''): void {
-    this.depth--;
+    this.nest(-1);
     this.line(comment ? `} // ${comment}` : '}');
   }
 
@@ -75,6 +73,11 @@ export class Output {
       text += `${this.indent}  ${showsText ? `${row.padEnd(BYTES_PER_LINE * 3)}// ${asText(bytes, at, end)}` : row.trimEnd()}\n`;
     }
     return `${text}${this.indent})`;
+  }
+
+  private nest(change: number): void {
+    this.depth += change;
+    this.indent = INDENTS[Math.min(this.depth, INDENTS.length - 1)];
   }
 }
 

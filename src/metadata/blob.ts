@@ -103,7 +103,10 @@ export class BlobReader {
   }
 
   i32(): number {
-    return int32At(this.bytes, this.skip(4));
+    const { bytes, position: at } = this;
+    if (at + 4 > this.end) throw new BadImageError('data ends too early');
+    this.position = at + 4;
+    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
   }
 
   u32(): number {
@@ -129,7 +132,8 @@ export class BlobReader {
 
   /** An unsigned integer in the packed form of ECMA-335 II.23.2. */
   compressed(): number {
-    const first = this.u8();
+    if (this.position >= this.end) throw new BadImageError('data ends too early');
+    const first = this.bytes[this.position++];
     if (first < 0x80) return first;
     if (first < 0xc0) return ((first & 0x3f) << 8) | this.u8();
     if (first >= 0xe0) throw new BadImageError('bad compressed integer');
@@ -158,7 +162,7 @@ export class BlobReader {
   /** A count of items that each take at least a byte, so it is safe to allocate by. */
   count(): number {
     const count = this.compressed();
-    if (count > this.remaining) throw new BadImageError('a count exceeds its data');
+    if (count > this.end - this.position) throw new BadImageError('a count exceeds its data');
     return count;
   }
 

@@ -1,8 +1,8 @@
 import { BadImageError, type BlobReader } from './blob.ts';
-import { Col, type ColumnType, makeToken, rowOf, SCHEMA, Table, tableOf } from './schema.ts';
+import { Col, type ColumnType, SCHEMA, Table, TokenBits } from './schema.ts';
 
 const NO_TABLES: readonly Table[] = [];
-const NO_ROWS: readonly number[] = [];
+export const NO_ROWS: readonly number[] = [];
 
 /** The columns by which the format sorts their tables, of those that are long in a reference. */
 const SORT_KEYS = [
@@ -49,14 +49,17 @@ export class Column {
 
   cell(row: number): number {
     if (row < 1 || row > this.count) throw new BadImageError(`table ${Table[this.table]} has no row ${row}`);
-    return this.cellAt(this.origin + row * this.rowSize);
+    const at = this.origin + row * this.rowSize;
+    return this.isWide ? this.view.getUint32(at, true) : this.view.getUint16(at, true);
   }
 
   token(row: number): number {
     const cell = this.cell(row);
     const { tagBits } = this;
     const target = cell >>> tagBits;
-    return target === 0 ? 0 : makeToken(this.targets[cell & ((1 << tagBits) - 1)] ?? Table.Unused, rowOf(target));
+    return target === 0
+      ? 0
+      : ((this.targets[cell & ((1 << tagBits) - 1)] ?? Table.Unused) << TokenBits.TableShift) | (target & TokenBits.RowMask);
   }
 
   rowsNaming(token: number): readonly number[] {
@@ -72,54 +75,47 @@ export class Column {
 
   /** 0 if no row names it. */
   firstNaming(token: number): number {
-    const { count } = this;
-    const tag = count === 0 ? -1 : this.targets.indexOf(tableOf(token));
-    if (tag < 0) return 0;
-    const cell = (rowOf(token) << this.tagBits) | tag;
+    const { count, targets } = this;
+    if (count === 0) return 0;
+    const table = token >>> TokenBits.TableShift;
+    let tag = 0;
+    while (targets[tag] !== table) if (++tag >= targets.length) return 0;
+    const cell = ((token & TokenBits.RowMask) << this.tagBits) | tag;
     if (this.isSorted) {
       const row = this.rowsBelow(cell) + 1;
       return row <= count && this.cell(row) === cell ? row : 0;
     }
     const { heads, links } = this.chains ?? this.hashRows();
-    let row = heads[cell % headCount(count)];
+    let row = heads[cell % heads.length];
     while (row !== 0 && this.cell(row) !== cell) row = links[row];
     return row;
   }
 
   /** In a column that ascends, how many cells are less than `limit`. */
   rowsBelow(limit: number): number {
-    const { origin, rowSize } = this;
     let low = 0;
     for (let high = this.count; low < high; ) {
       const middle = (low + high + 1) >>> 1;
-      if (this.cellAt(origin + middle * rowSize) < limit) low = middle;
+      if (this.cell(middle) < limit) low = middle;
       else high = middle - 1;
     }
     return low;
   }
 
-  private cellAt(at: number): number {
-    return this.isWide ? this.view.getUint32(at, true) : this.view.getUint16(at, true);
-  }
-
   private hashRows(): Chains {
-    const { count, origin, rowSize } = this;
-    const size = headCount(count);
+    const { count } = this;
+    // It is odd, since the low bits of a cell are mostly alike.
+    const size = count * 4 + 1;
     const heads = new Uint32Array(size);
     const links = new Uint32Array(count + 1);
     for (let row = count; row > 0; row--) {
-      const slot = this.cellAt(origin + row * rowSize) % size;
+      const slot = this.cell(row) % size;
       links[row] = heads[slot];
       heads[slot] = row;
     }
     this.chains = { heads, links };
     return this.chains;
   }
-}
-
-/** Odd, since the low bits of a cell are mostly alike. */
-function headCount(rows: number): number {
-  return rows * 4 + 1;
 }
 
 function tagBitsFor(tables: readonly Table[]): number {

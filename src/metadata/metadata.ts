@@ -1,5 +1,6 @@
 import { BadImageError, BlobReader, decodeUtf16 } from './blob.ts';
-import { type Column, hasBit, layOutColumns } from './column.ts';
+import { type Column, hasBit, layOutColumns, NO_ROWS } from './column.ts';
+import { NameIndex } from './name-index.ts';
 import { Col, makeToken, rowOf, Table } from './schema.ts';
 import { StringHeap } from './string-heap.ts';
 
@@ -22,6 +23,9 @@ export class Metadata {
   readonly columns: readonly Column[];
   /** The tokens of rows that `list` and `rowsWhere` leave out, as the description of .NET does with what an earlier target lacks. */
   absentRows: ReadonlySet<number> | null = null;
+  /** False in a view whose strings may be other than their cells say. */
+  hasOriginalNames = true;
+  readonly names = new NameIndex(this);
   private readonly streams = new Map<string, BlobReader>();
   private readonly strings: StringHeap;
   private readonly blobs: BlobReader;
@@ -68,16 +72,16 @@ export class Metadata {
   }
 
   string(column: Col, row: number): string {
-    return this.strings.at(this.get(column, row));
+    return this.strings.at(this.columns[column].cell(row));
   }
 
   /** For a string that is wanted once, and so is not kept. */
   passingString(column: Col, row: number): string {
-    return this.strings.read(this.get(column, row));
+    return this.strings.read(this.columns[column].cell(row));
   }
 
   blob(column: Col, row: number): BlobReader {
-    return this.blobAt(this.get(column, row));
+    return this.blobAt(this.columns[column].cell(row));
   }
 
   blobAt(index: number): BlobReader {
@@ -126,6 +130,19 @@ export class Metadata {
     for (let end = this.runEnd(starts, pointers, row), at = starts.cell(row) || end; at < end; at++)
       rows.push(pointers === null ? at : pointers.cell(at));
     return this.absentRows === null ? rows : this.present(starts.targets[0], rows);
+  }
+
+  /** A type's properties or events, which a map table lists. */
+  mappedList(parent: Col, column: Col, typeToken: number): readonly number[] {
+    const map = this.rowWhere(parent, typeToken);
+    return map === 0 ? NO_ROWS : this.list(column, map);
+  }
+
+  /** The TypeDef rows directly inside another. */
+  nestedTypes(row: number): readonly number[] {
+    const links = this.rowsWhere(Col.NestedClassEnclosing, makeToken(Table.TypeDef, row));
+    if (links.length === 0) return NO_ROWS;
+    return links.map((link) => this.get(Col.NestedClassNested, link)).filter((nested) => this.enclosingType(nested) === row);
   }
 
   /** The row whose run in a list column holds `member`, or 0. */

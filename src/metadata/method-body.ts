@@ -107,15 +107,13 @@ export class InstructionReader extends BlobReader {
     this.opcode = opcode;
     this.kind = kind;
     if (kind >= OperandKind.Int32) this.operand = this.i32();
+    else if (kind === OperandKind.ShortVariable) this.operand = this.u8();
     else if (kind !== OperandKind.None) this.readOperand(kind);
     return true;
   }
 
   private readOperand(kind: OperandKind): void {
     switch (kind) {
-      case OperandKind.ShortVariable:
-        this.operand = this.u8();
-        break;
       case OperandKind.Variable:
         this.operand = this.u16();
         break;

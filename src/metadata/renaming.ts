@@ -48,6 +48,7 @@ export class RenamedMetadata extends Metadata {
   constructor(root: BlobReader, trustsOrder: boolean, renaming: Renaming) {
     super(root, trustsOrder);
     this.renaming = renaming;
+    this.hasOriginalNames = false;
   }
 
   override string(column: Col, row: number): string {

@@ -320,18 +320,25 @@ export const SCHEMA: Readonly<Partial<Record<number, readonly ColumnType[]>>> = 
   [Table.CustomDebugInformation]: [HasCustomDebugInformation, 'guid', 'blob'],
 };
 
+/** For the few places that are too hot for a call of the functions below. */
+export enum TokenBits {
+  TableShift = 24,
+  RowMask = 0xffffff,
+}
+
 export function makeToken(table: Table, row: number): number {
-  return (table << 24) | row;
+  return (table << TokenBits.TableShift) | row;
 }
 
 export function tableOf(token: number): Table {
-  return token >>> 24;
+  return token >>> TokenBits.TableShift;
 }
 
 export function rowOf(token: number): number {
-  return token & 0xffffff;
+  return token & TokenBits.RowMask;
 }
 
 export function isTypeToken(token: number): boolean {
-  return tableOf(token) === Table.TypeRef || tableOf(token) === Table.TypeDef || tableOf(token) === Table.TypeSpec;
+  const table = tableOf(token);
+  return table === Table.TypeRef || table === Table.TypeDef || table === Table.TypeSpec;
 }

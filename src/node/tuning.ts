@@ -17,18 +17,24 @@ const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_magl
 
 function tieringFlags(turbofanDefault: number): readonly Flag[] {
   return [
-    ['invocation-count-for-maglev', [400, 10_000, 10_000]],
+    ['invocation-count-for-maglev', [400, 10_000, 1000]],
     ['invocation-count-for-turbofan', [HAS_MAGLEV ? turbofanDefault : 3000, 60_000, 60_000]],
   ];
 }
 
-/** The optimiser keeps to the hottest functions. These flags, and their defaults, change with V8's version. */
+/**
+ * The optimiser keeps to the hottest functions. A listing runs little code and leaves a core free, so there it starts earlier.
+ * These flags, and their defaults, change with V8's version.
+ */
 const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
   [
     /^11\.3\./,
     [
-      ['interrupt-budget', [67_584, 1_500_000, 1_500_000]],
+      ['interrupt-budget', [67_584, 1_500_000, 100_000]],
+      ['turbo-inlining', [true, true, false]],
       ['max-bytecode-size-for-early-opt', [81, 0, 0]],
+      // A threshold that is never met. A short job is then over before its first full collection.
+      ['incremental-marking-hard-trigger', [0, 10_000, 0]],
     ],
   ],
   [/^1[23]\./, tieringFlags(10_000)],

@@ -9,8 +9,8 @@ const INVISIBLE = /[\p{C}\p{Default_Ignorable_Code_Point}\ufffd]/u;
 /** Nothing but digits, marks and signs, or what starts with `#`, as the names of several obfuscators do. */
 const MEANINGLESS = /^[^\p{L}_]+$|^#/u;
 const GENERATED = /^<.*>/s;
-/** A test of the whole heap, which nearly every assembly passes, and so has none of its names looked at. */
-const SUSPECT_HEAP = /[^\0 -"$-~]|\0[^\0A-Za-z_<]+\0/;
+/** Leads to the few strings of the heap that need a closer look. Nearly every assembly passes that, and has none of its rows read. */
+const SUSPECT = /[^\0 -"$-~][^\0]*|\0[^\0A-Za-z_<]+(?=\0)/g;
 const NAME_COLUMNS = [
   Col.TypeDefName,
   Col.TypeDefNamespace,
@@ -30,9 +30,18 @@ export function isUnreadable(name: string): boolean {
   return !PLAIN.test(name) && !GENERATED.test(name) && (INVISIBLE.test(name) || MEANINGLESS.test(name));
 }
 
+/** A name may also be the end of a longer string. */
+function mayHoldUnreadable(heap: string): boolean {
+  for (const { index, 0: found } of heap.matchAll(SUSPECT)) {
+    const text = heap.slice(heap.lastIndexOf('\0', index) + 1, index + found.length);
+    if (text.includes('#') || INVISIBLE.test(text) || MEANINGLESS.test(text)) return true;
+  }
+  return false;
+}
+
 function search({ metadata: md }: AssemblyFile): boolean {
   const heap = md.stream('#Strings');
-  if (heap === null || !SUSPECT_HEAP.test(decodeUtf8(heap.bytes, heap.position, heap.end))) return false;
+  if (heap === null || !mayHoldUnreadable(decodeUtf8(heap.bytes, heap.position, heap.end))) return false;
   try {
     for (const column of NAME_COLUMNS) {
       for (let row = md.rowCount(column >> 4); row > 0; row--) if (isUnreadable(md.passingString(column, row))) return true;

@@ -8,16 +8,14 @@ export class Entity {
   readonly module: Module;
   /** 0 for a stand-in that has no row. */
   readonly token: number;
+  /** Referred to, but declared in no assembly that was found. */
+  readonly isMissing: boolean;
   private cachedAttributes: readonly Attribute[] | null = null;
 
   constructor(module: Module, token: number) {
     this.module = module;
     this.token = token;
-  }
-
-  /** Referred to, but declared in no assembly that was found. */
-  get isMissing(): boolean {
-    return this.token === 0;
+    this.isMissing = token === 0;
   }
 
   get attributes(): readonly Attribute[] {
@@ -25,7 +23,9 @@ export class Entity {
   }
 
   attribute(fullName: string): Attribute | null {
-    return attributeIn(this.attributes, fullName);
+    const attributes = this.cachedAttributes ?? this.readAttributes();
+    for (let i = 0; i < attributes.length; i++) if (attributes[i].typeName === fullName) return attributes[i];
+    return null;
   }
 
   hasAttribute(fullName: string): boolean {
@@ -43,9 +43,4 @@ export class Entity {
     this.cachedAttributes = this.module.attributesOf(this.token);
     return this.cachedAttributes;
   }
-}
-
-function attributeIn(attributes: readonly Attribute[], fullName: string): Attribute | null {
-  for (let i = 0; i < attributes.length; i++) if (attributes[i].typeName === fullName) return attributes[i];
-  return null;
 }

@@ -5,11 +5,12 @@ import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
 import { type ConstantValue, type Signature, SignatureHeader } from '../metadata/signatures.ts';
 import { Event, Property } from './associations.ts';
+import { ByTypes } from './by-types.ts';
 import { Entity, IS_READ_ONLY } from './entity.ts';
 import type { Known } from './known.ts';
 import type { Module } from './module.ts';
 import { Parameter, RefKind } from './parameter.ts';
-import { NO_TYPES, sameTypes, substituteAll, type Type, typesKey } from './type.ts';
+import { NO_TYPES, sameTypes, substituteAll, type Type } from './type.ts';
 import type { TypeDef } from './type-def.ts';
 
 export { Event, Parameter, Property, RefKind };
@@ -62,8 +63,8 @@ abstract class TypeMember extends Entity {
 
   /** Whether a parameter, or at -1 the return or field type, has the named custom modifier. */
   hasModifier(position: number, fullName: string): boolean {
-    for (const modifier of this.signature.modifiers)
-      if (modifier.position === position && this.module.typeNameAt(modifier.token) === fullName) return true;
+    for (let i = 0, { modifiers } = this.signature; i < modifiers.length; i++)
+      if (modifiers[i].position === position && this.module.typeNameAt(modifiers[i].token) === fullName) return true;
     return false;
   }
 
@@ -75,7 +76,7 @@ abstract class TypeMember extends Entity {
     return `${this.owner}.${this.name}`;
   }
 
-  private readSignature(): Signature<Type> {
+  protected readSignature(): Signature<Type> {
     const column = this instanceof Field ? Col.FieldSignature : Col.MethodDefSignature;
     this.cachedSignature = this.module.declaredSignature(column, rowOf(this.token));
     return this.cachedSignature;
@@ -141,6 +142,8 @@ export class Method extends TypeMember {
   /** The method as declared, before any type arguments. */
   readonly definition: Method;
   readonly isConstructor: boolean;
+  readonly isSpecialName: boolean;
+  readonly isVirtual: boolean;
   private cachedTypeArguments: readonly Type[] | null = null;
   private cachedReturnType: Type | null = null;
   private cachedParameterTypes: readonly Type[] | null = null;
@@ -150,7 +153,7 @@ export class Method extends TypeMember {
   private cachedOverridden: Method | null | undefined = undefined;
   private cachedOverrides: readonly Method[] | null = null;
   private cachedHasBody: boolean | null = null;
-  private instances: Map<number | string, Method> | null = null;
+  private instances: ByTypes<Method> | null = null;
 
   constructor(
     module: Module,
@@ -164,6 +167,8 @@ export class Method extends TypeMember {
     super(module, token, owner, name, flags, signature);
     this.definition = definition ?? this;
     this.isConstructor = name === '.ctor';
+    this.isSpecialName = (flags & MethodFlags.SpecialName) !== 0;
+    this.isVirtual = (flags & MethodFlags.Virtual) !== 0;
   }
 
   /** The method's type arguments; its own type parameters until it is instantiated. */
@@ -201,14 +206,6 @@ export class Method extends TypeMember {
     return this.name === '.cctor';
   }
 
-  get isSpecialName(): boolean {
-    return (this.flags & MethodFlags.SpecialName) !== 0;
-  }
-
-  get isVirtual(): boolean {
-    return (this.flags & MethodFlags.Virtual) !== 0;
-  }
-
   get isAbstract(): boolean {
     return (this.flags & MethodFlags.Abstract) !== 0;
   }
@@ -225,7 +222,7 @@ export class Method extends TypeMember {
   }
 
   get isVarArg(): boolean {
-    return (this.signature.header & SignatureHeader.ConventionMask) === SignatureHeader.VarArg;
+    return ((this.cachedSignature ?? this.readSignature()).header & SignatureHeader.ConventionMask) === SignatureHeader.VarArg;
   }
 
   /** Never so of a stand-in, which has no attributes. */
@@ -240,7 +237,8 @@ export class Method extends TypeMember {
 
   /** The property or event that this is an accessor of. */
   get association(): Property | Event | null {
-    return this.definition.cachedAssociation !== undefined ? this.definition.cachedAssociation : this.definition.readAssociation();
+    const { definition } = this;
+    return definition.cachedAssociation !== undefined ? definition.cachedAssociation : definition.readAssociation();
   }
 
   get property(): Property | null {
@@ -282,13 +280,11 @@ export class Method extends TypeMember {
   instantiate(typeArguments: readonly Type[]): Method {
     const open = this.owner.member(this.definition);
     if (sameTypes(typeArguments, open.typeArguments)) return open;
-    open.instances ??= new Map();
-    const key = typesKey(typeArguments);
-    let instance = open.instances.get(key);
-    if (!instance) {
-      instance = this.definition.onInstance(this.owner);
+    open.instances ??= new ByTypes();
+    let instance = open.instances.get(typeArguments);
+    if (instance === undefined) {
+      instance = open.instances.add(typeArguments, this.definition.onInstance(this.owner));
       instance.cachedTypeArguments = typeArguments;
-      open.instances.set(key, instance);
     }
     return instance;
   }
@@ -349,8 +345,8 @@ export class Method extends TypeMember {
     const { module, declaring } = this;
     const md = module.metadata;
     let found: Property | Event | null = null;
-    for (const row of md.rowsWhere(Col.MethodSemanticsMethod, this.token)) {
-      const candidate = module.associationAt(md.token(Col.MethodSemanticsAssociation, row));
+    for (let i = 0, rows = md.rowsWhere(Col.MethodSemanticsMethod, this.token); i < rows.length; i++) {
+      const candidate = module.associationAt(md.token(Col.MethodSemanticsAssociation, rows[i]));
       if (candidate?.declaring === declaring && candidate.semanticsOf(this) !== Semantics.None) found = candidate;
     }
     this.cachedAssociation = found;

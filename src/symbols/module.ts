@@ -1,6 +1,5 @@
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
-import { TypeFlags } from '../metadata/flags.ts';
 import { mapped } from '../metadata/lists.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { findPdb, type PdbSearch } from '../metadata/pdb.ts';
@@ -44,15 +43,15 @@ export class Module {
   readonly memberTokens: MemberTokens;
   private readonly attributeTable = new AttributeTable(this);
   private readonly typeDefs: (TypeDef | undefined)[];
-  private readonly methodDefs: TokenMap<Method>;
-  private readonly fieldDefs: TokenMap<Field>;
+  /** By row. They are made when first needed, since many references are never asked for a member. */
+  private methodDefs: (Method | undefined)[] | null = null;
+  private fieldDefs: (Field | undefined)[] | null = null;
   private readonly associations: TokenMap<Property | Event>;
   private readonly rawTypes: TokenMap<Type>;
   private readonly typeNames: TokenMap<string>;
   private readonly signatures = new Map<number, Signature<Type>>();
   private readonly references = new Map<number, Module | null>();
   private readonly builder: TypeBuilder<Type>;
-  private namespaceIndex: Map<string, Map<string, number>> | null = null;
   private cachedSymbols: PdbSearch | null = null;
   private cachedDocumentation: Documentation | null | undefined = undefined;
   private depth = 0;
@@ -65,8 +64,6 @@ export class Module {
     this.name = file.identity.name;
     this.assembly = new Entity(this, makeToken(Table.Assembly, 1));
     this.typeDefs = new Array(this.metadata.rowCount(Table.TypeDef) + 1);
-    this.methodDefs = new TokenMap(file.metadata);
-    this.fieldDefs = new TokenMap(file.metadata);
     this.associations = new TokenMap(file.metadata);
     this.rawTypes = new TokenMap(file.metadata);
     this.typeNames = new TokenMap(file.metadata);
@@ -106,8 +103,7 @@ export class Module {
 
   /** By namespace and metadata name, the TypeDef token of each top-level type and the ExportedType token of each forwarded one. */
   get namespaces(): ReadonlyMap<string, ReadonlyMap<string, number>> {
-    this.namespaceIndex ??= this.indexNamespaces();
-    return this.namespaceIndex;
+    return this.metadata.names.namespaces;
   }
 
   get symbols(): PdbSearch {
@@ -166,23 +162,27 @@ export class Module {
   }
 
   methodDef(row: number, declaring?: TypeDef): Method {
-    const token = makeToken(Table.MethodDef, row);
-    const made = this.methodDefs.get(token);
-    if (made !== undefined) return made;
     const md = this.metadata;
+    this.methodDefs ??= new Array(md.rowCount(Table.MethodDef) + 1);
+    const made = this.methodDefs[row];
+    if (made !== undefined) return made;
     const flags = md.get(Col.MethodDefFlags, row);
     const { type } = declaring ?? this.typeDef(md.listOwner(Col.TypeDefMethodList, row));
-    return this.methodDefs.set(token, new Method(this, token, type, md.string(Col.MethodDefName, row), flags, null));
+    const method = new Method(this, makeToken(Table.MethodDef, row), type, md.string(Col.MethodDefName, row), flags, null);
+    this.methodDefs[row] = method;
+    return method;
   }
 
   fieldDef(row: number, declaring?: TypeDef): Field {
-    const token = makeToken(Table.Field, row);
-    const made = this.fieldDefs.get(token);
-    if (made !== undefined) return made;
     const md = this.metadata;
+    this.fieldDefs ??= new Array(md.rowCount(Table.Field) + 1);
+    const made = this.fieldDefs[row];
+    if (made !== undefined) return made;
     const flags = md.get(Col.FieldFlags, row);
     const { type } = declaring ?? this.typeDef(md.listOwner(Col.TypeDefFieldList, row));
-    return this.fieldDefs.set(token, new Field(this, token, type, md.string(Col.FieldName, row), flags, null));
+    const field = new Field(this, makeToken(Table.Field, row), type, md.string(Col.FieldName, row), flags, null);
+    this.fieldDefs[row] = field;
+    return field;
   }
 
   propertyDef(row: number, declaring: TypeDef): Property {
@@ -333,9 +333,9 @@ export class Module {
 
   private withAccessors(member: Property | Event): Property | Event {
     const md = this.metadata;
-    for (const row of md.rowsWhere(Col.MethodSemanticsAssociation, member.token)) {
-      const method = this.methodDef(md.get(Col.MethodSemanticsMethod, row));
-      if (method.declaring === member.declaring) member.attach(method, md.get(Col.MethodSemanticsSemantics, row));
+    for (let i = 0, rows = md.rowsWhere(Col.MethodSemanticsAssociation, member.token); i < rows.length; i++) {
+      const method = this.methodDef(md.get(Col.MethodSemanticsMethod, rows[i]));
+      if (method.declaring === member.declaring) member.attach(method, md.get(Col.MethodSemanticsSemantics, rows[i]));
     }
     return this.associations.set(member.token, member);
   }
@@ -362,23 +362,6 @@ export class Module {
       this.references.set(token, module);
     }
     return module;
-  }
-
-  private indexNamespaces(): Map<string, Map<string, number>> {
-    const md = this.metadata;
-    const index = new Map<string, Map<string, number>>();
-    const add = (namespace: string, name: string, token: number): void => {
-      if (!index.get(namespace)?.set(name, token)) index.set(namespace, new Map([[name, token]]));
-    };
-    for (let row = md.rowCount(Table.ExportedType); row > 0; row--) {
-      if (tableOf(md.token(Col.ExportedTypeImplementation, row)) === Table.ExportedType) continue;
-      add(md.string(Col.ExportedTypeNamespace, row), md.string(Col.ExportedTypeName, row), makeToken(Table.ExportedType, row));
-    }
-    for (let row = md.rowCount(Table.TypeDef); row > 0; row--) {
-      if ((md.get(Col.TypeDefFlags, row) & TypeFlags.VisibilityMask) > TypeFlags.Public) continue;
-      add(md.string(Col.TypeDefNamespace, row), md.string(Col.TypeDefName, row), makeToken(Table.TypeDef, row));
-    }
-    return index;
   }
 
   private readTypeToken(token: number): Type {

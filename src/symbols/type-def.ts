@@ -1,12 +1,14 @@
 import { BadImageError } from '../metadata/blob.ts';
 import { Access, GenericParamFlags, TypeFlags } from '../metadata/flags.ts';
 import { EMPTY, mapped } from '../metadata/lists.ts';
+import { aritySuffixOf, type Namesakes } from '../metadata/name-index.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import { ByTypes } from './by-types.ts';
 import { Entity, IS_READ_ONLY } from './entity.ts';
 import { isPrimitiveCode, Known, knownByName } from './known.ts';
 import { type Event, Field, type Member, Method, type Property } from './members.ts';
 import type { Module } from './module.ts';
-import { NO_TYPES, sameTypes, Type, TypeKind, typesKey } from './type.ts';
+import { NO_TYPES, Type, TypeKind } from './type.ts';
 
 export enum TypeCategory {
   Class,
@@ -16,12 +18,8 @@ export enum TypeCategory {
   Delegate,
 }
 
-/** What a type declares under one name. The symbols are made when they are first asked for. */
-interface Namesakes {
-  readonly tokens: number[];
-  symbols: readonly (Member | TypeDef)[] | null;
-}
-
+const NO_NAMES: ReadonlyMap<string, Namesakes> = new Map();
+const NO_SYMBOLS = new Array<undefined>(0);
 const CATEGORY_BY_BASE = new Map([
   ['System.Enum', TypeCategory.Enum],
   ['System.ValueType', TypeCategory.Struct],
@@ -102,6 +100,7 @@ export class TypeDef extends Entity {
   /** As in ``Ns.Outer`1+Inner``. */
   readonly fullName: string;
   readonly declaring: TypeDef | null;
+  readonly outermost: TypeDef;
   readonly flags: number;
   readonly known: Known;
   /** The type as its own code sees it; `type.args` are its type parameters, those of enclosing types first. */
@@ -123,17 +122,20 @@ export class TypeDef extends Entity {
   private cachedProperties: readonly Property[] | null = null;
   private cachedEvents: readonly Event[] | null = null;
   private cachedNested: readonly TypeDef[] | null = null;
-  private byName: Map<string, Namesakes> | null = null;
-  private instances: Map<number | string, Type> | null = null;
+  private byName: ReadonlyMap<string, Namesakes> | null = null;
+  /** By the number of their name. */
+  private namesakes: (readonly (Member | TypeDef)[] | undefined)[] = NO_SYMBOLS;
+  private instances: ByTypes<Type> | null = null;
 
   constructor(module: Module, row: number, namespace: string, metadataName: string, declaring: TypeDef | null) {
     super(module, row && makeToken(Table.TypeDef, row));
-    const suffix = metadataName.includes('`') ? /`(\d{1,3})$/.exec(metadataName) : null;
+    const suffix = aritySuffixOf(metadataName);
     this.metadataName = metadataName;
     this.name = suffix ? metadataName.slice(0, suffix.index) : metadataName;
     this.namespace = declaring ? declaring.namespace : namespace;
     this.fullName = declaring ? `${declaring.fullName}+${metadataName}` : namespace ? `${namespace}.${metadataName}` : metadataName;
     this.declaring = declaring;
+    this.outermost = declaring === null ? this : declaring.outermost;
     this.flags = row ? module.metadata.get(Col.TypeDefFlags, row) : declaring ? TypeFlags.NestedPublic : TypeFlags.Public;
     this.known = declaring ? Known.None : knownByName(this.fullName);
     this.access = ACCESS_BY_VISIBILITY[this.flags & TypeFlags.VisibilityMask];
@@ -142,10 +144,6 @@ export class TypeDef extends Entity {
     this.type = Type.named(this, module.typeParametersOf(this, false, (suffix === null ? 0 : Number(suffix[1])) + outerArity));
     this.arity = Math.max(this.type.args.length - outerArity, 0);
     this.setCategory(this.categorize());
-  }
-
-  get outermost(): TypeDef {
-    return this.declaring === null ? this : this.declaring.outermost;
   }
 
   get isSealed(): boolean {
@@ -211,7 +209,7 @@ export class TypeDef extends Entity {
   membersNamed(name: string): readonly (Member | TypeDef)[] {
     const found = (this.byName ?? this.indexNames()).get(name);
     if (found === undefined) return EMPTY;
-    return found.symbols ?? this.makeSymbols(found);
+    return this.namesakes[found.number] ?? this.makeSymbols(found);
   }
 
   methodsNamed(name: string): readonly Method[] {
@@ -224,15 +222,8 @@ export class TypeDef extends Entity {
   }
 
   instantiate(args: readonly Type[]): Type {
-    if (sameTypes(args, this.type.args)) return this.type;
-    this.instances ??= new Map();
-    const key = typesKey(args);
-    let instance = this.instances.get(key);
-    if (!instance) {
-      instance = Type.named(this, args);
-      this.instances.set(key, instance);
-    }
-    return instance;
+    this.instances ??= this.firstInstances();
+    return this.instances.get(args) ?? this.instances.add(args, Type.named(this, args));
   }
 
   /** A type token as this type's declarations mean it. */
@@ -250,6 +241,12 @@ export class TypeDef extends Entity {
     if (this.isMissing) this.setCategory(category);
   }
 
+  private firstInstances(): ByTypes<Type> {
+    const instances = new ByTypes<Type>();
+    instances.add(this.type.args, this.type);
+    return instances;
+  }
+
   private setCategory(category: TypeCategory): void {
     this.category = category;
     this.isEnum = category === TypeCategory.Enum;
@@ -259,13 +256,6 @@ export class TypeDef extends Entity {
 
   private ownRows(list: Col): readonly number[] {
     return this.isMissing ? [] : this.module.metadata.list(list, rowOf(this.token));
-  }
-
-  /** Properties and events are listed by a map table. */
-  private rowsByMap(parent: Col, list: Col): readonly number[] {
-    const md = this.module.metadata;
-    const map = md.rowWhere(parent, this.token);
-    return map === 0 ? [] : md.list(list, map);
   }
 
   private readFields(): readonly Field[] {
@@ -279,22 +269,20 @@ export class TypeDef extends Entity {
   }
 
   private readProperties(): readonly Property[] {
-    const rows = this.rowsByMap(Col.PropertyMapParent, Col.PropertyMapPropertyList);
+    const rows = this.module.metadata.mappedList(Col.PropertyMapParent, Col.PropertyMapPropertyList, this.token);
     this.cachedProperties = mapped(rows, (row) => this.module.propertyDef(row, this));
     return this.cachedProperties;
   }
 
   private readEvents(): readonly Event[] {
-    this.cachedEvents = mapped(this.rowsByMap(Col.EventMapParent, Col.EventMapEventList), (row) => this.module.eventDef(row, this));
+    const rows = this.module.metadata.mappedList(Col.EventMapParent, Col.EventMapEventList, this.token);
+    this.cachedEvents = mapped(rows, (row) => this.module.eventDef(row, this));
     return this.cachedEvents;
   }
 
   private readNested(): readonly TypeDef[] {
-    const md = this.module.metadata;
-    const listed = mapped(md.rowsWhere(Col.NestedClassEnclosing, this.token), (row) =>
-      this.module.typeDef(md.get(Col.NestedClassNested, row)),
-    );
-    this.cachedNested = listed === EMPTY ? EMPTY : listed.filter((nested) => nested.declaring === this);
+    const { module } = this;
+    this.cachedNested = this.isMissing ? EMPTY : mapped(module.metadata.nestedTypes(rowOf(this.token)), (row) => module.typeDef(row));
     return this.cachedNested;
   }
 
@@ -305,32 +293,15 @@ export class TypeDef extends Entity {
     return this.cachedInterfaces;
   }
 
-  private indexNames(): Map<string, Namesakes> {
-    const md = this.module.metadata;
-    const byName = new Map<string, Namesakes>();
-    const add = (name: string, token: number): void => {
-      const namesakes = byName.get(name);
-      if (namesakes === undefined) byName.set(name, { tokens: [token], symbols: null });
-      else namesakes.tokens.push(token);
-    };
-    const addRows = (name: Col, rows: readonly number[]): void => {
-      for (let i = 0; i < rows.length; i++) {
-        const row = rows[i];
-        add(md.string(name, row), makeToken(name >> 4, row));
-      }
-    };
-    addRows(Col.EventName, this.rowsByMap(Col.EventMapParent, Col.EventMapEventList));
-    addRows(Col.PropertyName, this.rowsByMap(Col.PropertyMapParent, Col.PropertyMapPropertyList));
-    addRows(Col.FieldName, this.ownRows(Col.TypeDefFieldList));
-    for (const nested of this.nestedTypes) add(nested.name, nested.token);
-    addRows(Col.MethodDefName, this.ownRows(Col.TypeDefMethodList));
-    this.byName = byName;
-    return byName;
+  private indexNames(): ReadonlyMap<string, Namesakes> {
+    this.byName = this.isMissing ? NO_NAMES : this.module.metadata.names.membersOf(rowOf(this.token));
+    this.namesakes = new Array(this.byName.size);
+    return this.byName;
   }
 
   private makeSymbols(namesakes: Namesakes): readonly (Member | TypeDef)[] {
     const { module } = this;
-    namesakes.symbols = mapped(namesakes.tokens, (token) => {
+    const symbols = mapped(namesakes.tokens, (token) => {
       const table = tableOf(token);
       const row = rowOf(token);
       if (table === Table.MethodDef) return module.methodDef(row, this);
@@ -338,7 +309,8 @@ export class TypeDef extends Entity {
       if (table === Table.Property) return module.propertyDef(row, this);
       return table === Table.Event ? module.eventDef(row, this) : module.typeDef(row);
     });
-    return namesakes.symbols;
+    this.namesakes[namesakes.number] = symbols;
+    return symbols;
   }
 
   private readBase(): Type | null {

@@ -53,6 +53,8 @@ export class Type {
   hasPointer: boolean;
   /** What a by-ref type refers to, and otherwise the type itself. */
   withoutRef: Type = this;
+  /** `T` for `T?`, and otherwise the type itself. */
+  withoutNullable: Type = this;
   isInterface = false;
   private cachedCode: Known | null = null;
   private derived: Type[] | null = null;
@@ -76,6 +78,7 @@ export class Type {
     type.known = def.known;
     type.args = args;
     type.isInterface = def.isInterface;
+    if (def.known === Known.Nullable && args.length > 0) type.withoutNullable = args[0];
     for (let i = 0; i < args.length; i++) {
       const arg = args[i];
       type.isOpen ||= arg.isOpen;
@@ -108,11 +111,6 @@ export class Type {
 
   byRef(): Type {
     return this.derive(TypeKind.ByRef, 0, 0);
-  }
-
-  /** `T` for `T?`, and otherwise the type itself. */
-  get withoutNullable(): Type {
-    return this.known === Known.Nullable ? this.args[0] : this;
   }
 
   get isEnum(): boolean {
@@ -165,12 +163,14 @@ export class Type {
     return this.isOpen ? this.substituteOpen(typeArgs, methodArgs) : this;
   }
 
-  private substituteOpen(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
-    if (this.parameter !== null) {
-      const args = this.parameter.ofMethod ? methodArgs : typeArgs;
-      return this.parameter.index < args.length ? args[this.parameter.index] : this;
+  /** As `substitute`, for a type that is known to be open. */
+  substituteOpen(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
+    const { parameter, def } = this;
+    if (parameter !== null) return (parameter.ofMethod ? methodArgs : typeArgs)[parameter.index] ?? this;
+    if (def !== null) {
+      const args = substituteAll(this.args, typeArgs, methodArgs);
+      return args === this.args ? this : def.instantiate(args);
     }
-    if (this.def !== null) return this.def.instantiate(substituteAll(this.args, typeArgs, methodArgs));
     if (this.signature !== null) {
       return Type.functionPointer(substituteSignature(this.signature, typeArgs, methodArgs), functionPointerTables.get(this) ?? new Map());
     }
@@ -199,12 +199,12 @@ export class Type {
     return invoke ? this.member(invoke) : null;
   }
 
-  /** For dumps and messages, not for C#. */
   /** Of an array, as in `[]` or `[,]`. */
   get rankSuffix(): string {
     return `[${','.repeat(Math.max(this.rank - 1, 0))}]`;
   }
 
+  /** For dumps and messages, not for C#. */
   toString(): string {
     if (this.def) return this.args.length > 0 ? `${this.def.name}<${this.args.join(', ')}>` : this.def.name;
     if (this.parameter) return this.parameter.name;
@@ -226,8 +226,8 @@ export class Type {
   private readIsPartlyUnknown(): boolean {
     let last: Type = this;
     while (last.baseType !== null) last = last.baseType;
-    const reached = [last, ...this.allInterfaces, ...(this.parameter?.constraints ?? NO_TYPES)];
-    this.cachedIsPartlyUnknown = reached.some(({ def }) => def?.isMissing);
+    this.cachedIsPartlyUnknown =
+      isMissing(last) || this.allInterfaces.some(isMissing) || this.parameter?.constraints.some(isMissing) === true;
     return this.cachedIsPartlyUnknown;
   }
 
@@ -269,6 +269,10 @@ export class Type {
 
 const functionPointerTables = new WeakMap<Type, Map<string, Type>>();
 
+function isMissing({ def }: Type): boolean {
+  return def?.isMissing === true;
+}
+
 function isInterface(type: Type): boolean {
   return type.isInterface;
 }
@@ -276,9 +280,12 @@ function isInterface(type: Type): boolean {
 export function substituteAll(types: readonly Type[], typeArgs: readonly Type[], methodArgs: readonly Type[]): readonly Type[] {
   let result: Type[] | null = null;
   for (let i = 0; i < types.length; i++) {
-    if (!types[i].isOpen) continue;
+    const type = types[i];
+    if (!type.isOpen) continue;
+    const substituted = type.substituteOpen(typeArgs, methodArgs);
+    if (substituted === type) continue;
     result ??= types.slice();
-    result[i] = types[i].substitute(typeArgs, methodArgs);
+    result[i] = substituted;
   }
   return result ?? types;
 }
@@ -294,12 +301,4 @@ export function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
   if (length !== b.length) return false;
   for (let i = 0; i < length; i++) if (a[i] !== b[i]) return false;
   return true;
-}
-
-/** A map key that is equal for equal lists of types. */
-export function typesKey(types: readonly Type[]): number | string {
-  if (types.length === 1) return types[0].id;
-  let key = '';
-  for (let i = 0; i < types.length; i++) key += `${types[i].id},`;
-  return key;
 }

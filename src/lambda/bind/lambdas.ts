@@ -2,8 +2,9 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form, Operand } from '../../csharp/operand.ts';
 import { Kind, NONE, type Syntax } from '../../csharp/syntax.ts';
 import { invokeOf, isRefLike } from '../../csharp/type-facts.ts';
+import { ByTypes } from '../../symbols/by-types.ts';
 import { Known } from '../../symbols/known.ts';
-import { type Type, typesKey } from '../../symbols/type.ts';
+import type { Type } from '../../symbols/type.ts';
 import { constantNode, type LambdaNode, type ParameterNode, type Tree, unaryNode } from '../../trees/tree.ts';
 import { Fault, fail, notInTree, type Place, requireVersion, TOO_COMPLEX } from '../errors.ts';
 import { type Bound, typeless, typeName } from './bound.ts';
@@ -59,11 +60,13 @@ export function bindLambda(scope: Scope, node: Syntax): Bound {
 /** The body is bound once for each list of parameter types that overload resolution tries. */
 export function lambdaOf(scope: Scope, at: Place, source: LambdaSource): Bound {
   const { names, types, returnType } = source;
-  const attempts = new Map<number | string, Attempt | Fault>();
+  const attempts = new ByTypes<Attempt | Fault>();
+  const outcomes: (Attempt | Fault)[] = [];
   const attempt = (parameterTypes: readonly Type[]): Attempt | Fault => {
-    const key = typesKey(parameterTypes);
-    const outcome = attempts.get(key) ?? tryBody(scope, source, parameterTypes);
-    attempts.set(key, outcome);
+    const earlier = attempts.get(parameterTypes);
+    if (earlier) return earlier;
+    const outcome = attempts.add([...parameterTypes], tryBody(scope, source, parameterTypes));
+    outcomes.push(outcome);
     return outcome;
   };
   const bound = typeless(at, Form.Lambda, (type) => completed(scope, at, source, type, attempt));
@@ -81,10 +84,7 @@ export function lambdaOf(scope: Scope, at: Place, source: LambdaSource): Bound {
       return result.type?.known === Known.Void ? [] : [result];
     },
   };
-  bound.bodyFault = () => {
-    const outcomes = [...attempts.values()];
-    return outcomes.every((outcome) => outcome instanceof Fault) ? (outcomes[0] ?? null) : null;
-  };
+  bound.bodyFault = () => (outcomes.every((outcome) => outcome instanceof Fault) ? (outcomes[0] ?? null) : null);
   return bound;
 }
 
