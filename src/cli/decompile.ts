@@ -70,6 +70,8 @@ class DecompileCommand {
       );
       return this.session.exportProjects(new Map(inputs), output);
     });
+    // The threads take a while to end, which they can do while the files are moved into place.
+    void this.session.close();
     for (const [input, outcome] of outcomes) {
       if (outcome instanceof Error) this.refuse(refusalText(input, outcome));
       else {
