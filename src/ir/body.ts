@@ -36,6 +36,8 @@ export class Local {
   index: number;
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
+  /** What the naming pass expects to call it, which is a clue to the names of others. */
+  likelyName = '';
   /** What a PDB says of its slot; only kept on a `whole`. */
   declared: DebugVariable | null = null;
   isPinned = false;

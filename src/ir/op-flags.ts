@@ -45,6 +45,11 @@ export enum IsFlag {
   Spills = 1 << 28,
 }
 
+export enum BlockFlag {
+  /** It holds the statements of a switch's section, and needs braces to keep its variables to itself. */
+  Braced = 1 << 28,
+}
+
 export enum CaseFlag {
   /** It is a `default` that `goto default` names. */
   Named = 1 << 28,
@@ -107,6 +112,7 @@ interface OwnFlags {
   [Op.Convert]: ConvertFlag;
   [Op.Compare]: CompareFlag;
   [Op.Is]: IsFlag;
+  [Op.Block]: BlockFlag;
   [Op.Case]: CaseFlag;
   [Op.Await]: AwaitFlag;
   [Op.CompoundAssign]: CompoundFlag;

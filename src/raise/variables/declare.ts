@@ -10,16 +10,17 @@ import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
-import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
+import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
 import { DefaultFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Assign, For, Lambda } from '../../ir/parts.ts';
+import { AddressOf, Assign, For, Is, Lambda } from '../../ir/parts.ts';
+import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
-import { nameVariables, type Scope, type Variable } from './names.ts';
-import { nameFromPurpose } from './suggestions.ts';
+import { nameVariables } from './names.ts';
+import type { Scope, Use, Variable } from './scopes.ts';
 
 /**
  * With these features, a body needs this pass even if no variable is counted: it may have uncounted ones, or markers and loops to
@@ -47,6 +48,7 @@ enum Bearing {
   Scope,
   Pattern,
   Address,
+  Conversion,
   Assignment,
   Call,
 }
@@ -56,11 +58,15 @@ const BEARINGS = tableByOp(Bearing.None, [
   [Bearing.Scope, Op.Block, Op.While, Op.DoWhile, Op.For, Op.Foreach, Op.Using, Op.Fixed, Op.Catch, Op.Arm, Op.Section],
   [Bearing.Pattern, Op.Pattern],
   [Bearing.Address, Op.AddressOf],
+  [Bearing.Conversion, Op.Box, Op.Convert],
   [Bearing.Assignment, Op.Assign],
   [Bearing.Call, Op.Call],
 ]);
 
 const NO_LOCALS: readonly Local[] = [];
+
+/** Later uses seldom tell more of what a variable is for. */
+const USES_KEPT = 12;
 
 /** A Scope statement. */
 interface Marker {
@@ -85,8 +91,8 @@ class Extent implements Variable {
   readonly mention: Node;
   readonly user: Node;
   readonly site: Scope | null;
-  /** The name of the first parameter or member that it is given to, if that would make a good name for it. */
-  purpose = '';
+  subject = NOP;
+  readonly uses: Use[] = [];
   /** Where its closure was allocated. It must be declared there to be instantiated as often as the closure was. */
   marker: Marker | null = null;
 
@@ -97,6 +103,10 @@ class Extent implements Variable {
     this.mention = mention;
     this.user = user;
     this.site = canDeclare ? scope : null;
+  }
+
+  noteUse(operand: Node, user: Node, scope: Scope): void {
+    if (this.local.name === '' && this.uses.length < USES_KEPT) this.uses.push({ operand, user, scope });
   }
 
   widenTo(other: Scope, index: number): void {
@@ -224,7 +234,7 @@ class Declarer {
       const node = nodes[i];
       const { op, kids } = node;
       if (op === Op.Local) {
-        if (!node.operand.isParameter) this.mention(node, parent, scope);
+        if (!node.operand.isParameter) this.mention(node, parent, scope)?.noteUse(node, parent, scope);
         continue;
       }
       if (op === Op.Const) continue;
@@ -240,11 +250,15 @@ class Declarer {
           break;
         case Bearing.Pattern:
           this.visitHeader(node, scope);
+          this.noteSubject(node, parent);
           break;
         case Bearing.Address:
           if (kids[AddressOf.Place].op === Op.Local && this.hasInlineDeclarations && parent !== node && isOnlyOutArgument(parent, i))
             this.declaring.set(kids[AddressOf.Place], parent);
-          this.visit(kids, 0, 1, node, scope);
+          this.visitWrapped(node, parent, scope);
+          break;
+        case Bearing.Conversion:
+          this.visitWrapped(node, parent, scope);
           break;
         case Bearing.Assignment:
           this.visit(kids, 0, 2, node, scope);
@@ -259,24 +273,38 @@ class Declarer {
     }
   }
 
+  private noteSubject(pattern: Node, parent: Node): void {
+    const local = designationOf(pattern);
+    const extent = local && this.extents.get(local);
+    if (extent?.user !== pattern) return;
+    if (parent.op === Op.Is) extent.subject = parent.kids[Is.Value];
+    else if (isKind(parent, PatternKind.Member)) extent.subject = parent;
+  }
+
+  /** An address or a conversion of a variable is used by its parent just as the variable itself would be. */
+  private visitWrapped(wrapper: Node, parent: Node, scope: Scope): void {
+    const inner = wrapper.kids[0];
+    if (inner.op !== Op.Local) this.visit(wrapper.kids, 0, 1, wrapper, scope);
+    else if (!inner.operand.isParameter) this.mention(inner, wrapper, scope)?.noteUse(wrapper, parent, scope);
+  }
+
   /** A local function may be the first to assign a variable, which reads better declared before the call. */
   private mentionCaptured(call: Node, scope: Scope): void {
     for (const local of routineNamedBy(call)?.captured ?? NO_LOCALS)
       if (!local.isParameter && !this.extents.has(local)) this.mention(load(local), call, scope);
   }
 
-  private mention(node: NodeOf<Op.Local>, parent: Node, scope: Scope): void {
+  private mention(node: NodeOf<Op.Local>, parent: Node, scope: Scope): Extent | undefined {
     const local = node.operand;
-    const known = this.extents.get(local);
-    if (known !== undefined) {
-      known.widenTo(scope, scope.current);
-      if (known.purpose === '' && local.name === '') known.purpose = nameFromPurpose(node, parent);
-    } else if (local.kind !== LocalKind.Placeholder) {
+    let extent = this.extents.get(local);
+    if (extent !== undefined) extent.widenTo(scope, scope.current);
+    else if (local.kind !== LocalKind.Placeholder) {
       const user = this.declaring.get(node);
-      const extent = new Extent(node, user ?? parent, scope, user !== undefined);
+      extent = new Extent(node, user ?? parent, scope, user !== undefined);
       this.extents.set(local, extent);
       this.inOrder.push(extent);
     }
+    return extent;
   }
 
   private place(extent: Extent): void {

@@ -1,127 +1,123 @@
-import { isTransparentIdentifier, parameterFieldName } from '../../compiler/names/members.ts';
+// Gives each variable a name that is its own in its scope. The names that the author gave have first choice, then the surest guesses.
+
+import { isTransparentIdentifier } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { RESERVED_WORDS } from '../../csharp/print/words.ts';
-import type { Body, Local } from '../../ir/body.ts';
+import type { Local } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
+import { type Candidates, Hint } from './naming/candidates.ts';
+import { isFree, Namer, sharedScope } from './naming/namer.ts';
+import { qualifiedNames } from './naming/qualifiers.ts';
+import { suggestByType, suggestNames } from './naming/suggestions.ts';
+import { isPlain } from './naming/types.ts';
+import { joined } from './naming/words.ts';
 import { giveNotedNames } from './noted-names.ts';
-import { suggestNames } from './suggestions.ts';
+import type { Scope, Variable } from './scopes.ts';
 
-/** A block, or a construct whose header may declare variables. */
-export interface Scope {
-  readonly node: Node;
-  readonly parent: Scope | null;
-  readonly body: Body;
-  readonly depth: number;
-  /** Which of the parent's statements it is in. */
-  readonly index: number;
-  /** The statement being visited. */
-  current: number;
-  /** The names that are declared anywhere within it. The value is true for those that it declares itself. */
-  names: Map<string, boolean> | null;
+/** Other words for the same thing, for when a name is taken. */
+const SYNONYMS = new Map([
+  ['i', ['j', 'k', 'm', 'n']],
+  ['ex', ['exception', 'e']],
+  ['c', ['ch']],
+  ['text', ['str']],
+  ['num', ['value', 'n']],
+  ['obj', ['value']],
+  ['value', ['val']],
+  ['length', ['len']],
+  ['index', ['idx', 'pos']],
+  ['position', ['pos']],
+  ['pair', ['entry']],
+  ['temp', ['tmp']],
+  ['event', ['evt']],
+  ['params', ['parameters']],
+  ['namespace', ['ns']],
+  ['operator', ['op']],
+]);
+/** What a second choice must weigh to be better than the first with a qualifier. */
+const SECOND_CHOICE = 12;
+const NO_NAMES: readonly string[] = [];
+
+interface Guess {
+  readonly variable: Variable;
+  readonly candidates: Candidates;
 }
 
-export interface Variable {
-  readonly local: Local;
-  readonly scope: Scope;
-  readonly mention: Node;
-  /** The node around its first mention. */
-  readonly user: Node;
-  readonly purpose: string;
-}
-
-function isFree(name: string, scope: Scope): boolean {
-  if (scope.names?.has(name)) return false;
-  for (let outer = scope.parent; outer !== null; outer = outer.parent) if (outer.names?.get(name)) return false;
-  return true;
-}
-
-function claim(name: string, scope: Scope): void {
-  scope.names ??= new Map();
-  scope.names.set(name, true);
-  for (let outer = scope.parent; outer !== null && !outer.names?.has(name); outer = outer.parent) {
-    outer.names ??= new Map();
-    outer.names.set(name, false);
-  }
-}
-
-class Namer {
-  private readonly type: TypeDef;
-  /** The last number that was put after each name. */
-  private counters: Map<string, number> | null = null;
-
-  constructor(type: TypeDef) {
-    this.type = type;
-  }
-
-  /** Claims the first free name in `wanted`, or else the best one with a suffix. A guessed name must not hide a field or be a keyword. */
-  take(wanted: readonly string[], scope: Scope, isGuess: boolean): string {
-    const name = this.choose(wanted, scope, isGuess);
-    claim(name, scope);
-    return name;
-  }
-
-  private choose(wanted: readonly string[], scope: Scope, isGuess: boolean): string {
-    for (const name of wanted) if (this.isUsable(name, scope, isGuess)) return name;
-    const [best] = wanted;
-    if (RESERVED_WORDS.has(best) && this.isUsable(`${best}Value`, scope, isGuess)) return `${best}Value`;
-    this.counters ??= new Map();
-    // Start near the last number used. Starting at 2 each time would be quadratic for thousands of similar variables.
-    let number = Math.max((this.counters.get(best) ?? 0) - 8, 2);
-    while (!this.isUsable(best + number, scope, isGuess)) number++;
-    this.counters.set(best, number);
-    return best + number;
-  }
-
-  private isUsable(name: string, scope: Scope, isGuess: boolean): boolean {
-    if (!isFree(name, scope)) return false;
-    const { type } = this;
-    return (
-      !isGuess ||
-      !(
-        type.fieldNamed(name) !== null ||
-        RESERVED_WORDS.has(name) ||
-        name === 'field' ||
-        type.fieldNamed(parameterFieldName(name)) !== null
-      )
-    );
-  }
-}
-
-/** The sections of a switch share one scope in C#; giving them the enclosing one keeps their names apart. */
-function namingScope(scope: Scope): Scope {
-  return scope.node.op === Op.Block && scope.parent?.node.op === Op.Section ? (scope.parent.parent ?? scope) : scope;
-}
-
-/** Gives each variable a name that is its own in its scope. The names that the author gave have first choice. */
 export function nameVariables(functions: readonly Scope[], variables: readonly Variable[], context: Context): void {
-  const { method } = functions[0].body;
-  const namer = new Namer(method.declaring);
   const [outermost] = functions;
-  const nested = functions.slice(1);
-  for (const parameter of outermost.body.parameters) claim(parameter.name || method.parameters[parameter.index].name || 'value', outermost);
-  for (const { parameter } of method.typeArguments) if (parameter) claim(parameter.name, outermost);
-  if (method.property?.setter === method || method.event) claim('value', outermost);
-  for (const { body, parent } of nested) {
+  const { method, parameters } = outermost.body;
+  const namer = new Namer(method, functions.length > 1);
+  for (const parameter of parameters)
+    parameter.likelyName = namer.claim(parameter.name || method.parameters[parameter.index].name || 'value', outermost);
+  for (const { parameter } of method.typeArguments) if (parameter) namer.claim(parameter.name, outermost);
+  if (method.property?.setter === method || method.event) namer.claim('value', outermost);
+  for (const { body, parent } of functions) {
     if (body.name === '' || parent === null) continue;
-    body.name = namer.take([body.name], parent, false);
+    body.name = namer.take(body.name, namer.scopeFor(parent));
     parent.body.localFunctionNames.push(body.name);
   }
-  for (const { local, scope } of variables) if (local.name) local.name = namer.take([local.name], namingScope(scope), false);
-  for (const scope of nested) {
-    for (const parameter of scope.body.parameters) {
-      // Such a name is left over from a query that stayed as calls, and is not valid C#.
-      if (isTransparentIdentifier(parameter.name) && !context.settings.isLoweredView) parameter.name = '';
-      if (context.settings.version >= LanguageVersion.CSharp8 && parameter.name && !hidesSomething(parameter, scope))
-        claim(parameter.name, scope);
-      else parameter.name = namer.take(parameter.name ? [parameter.name] : suggestNames(parameter, null, null), scope, false);
-    }
+  for (const { local, scope } of variables) if (local.name) local.name = namer.take(local.name, namer.scopeFor(scope));
+  for (let i = 1; i < functions.length; i++) nameParameters(functions[i], namer, context);
+  guessNames(variables, namer);
+  namer.separateSections();
+  giveNotedNames(functions, variables, sharedScope);
+}
+
+function nameParameters(scope: Scope, namer: Namer, { settings }: Context): void {
+  for (const parameter of scope.body.parameters) {
+    // Such a name is left over from a query that stayed as calls, and is not valid C#.
+    if (isTransparentIdentifier(parameter.name) && !settings.isLoweredView) parameter.name = '';
+    if (parameter.name === '') {
+      const { names } = suggestByType(parameter);
+      parameter.name = namer.claim(firstAllowed(names, scope, namer) || namer.numbered(names[0], scope), scope);
+    } else if (settings.version >= LanguageVersion.CSharp8 && !hidesSomething(parameter, scope)) namer.claim(parameter.name, scope);
+    else parameter.name = namer.take(parameter.name, scope);
   }
-  for (const { local, scope, mention, user, purpose } of variables)
-    local.name ||= namer.take(suggestNames(local, mention, user, purpose), namingScope(scope), true);
-  giveNotedNames(functions, variables, namingScope);
+}
+
+function guessNames(variables: readonly Variable[], namer: Namer): void {
+  const guesses: Guess[] = [];
+  for (const variable of variables) {
+    if (variable.local.name !== '') continue;
+    const candidates = suggestNames(variable);
+    if (candidates.weightAt(0) > Hint.Vague.weight) variable.local.likelyName = candidates.names[0];
+    guesses.push({ variable, candidates });
+  }
+  if (guesses.length > 1) guesses.sort((a, b) => b.candidates.weightAt(0) - a.candidates.weightAt(0));
+  for (const guess of guesses) {
+    const scope = namer.scopeFor(guess.variable.scope);
+    guess.variable.local.name = namer.claim(choose(guess, scope, namer), scope);
+  }
+}
+
+function firstAllowed(names: readonly string[], scope: Scope, namer: Namer): string {
+  for (let i = 0; i < names.length; i++) if (namer.allows(names[i], scope)) return names[i];
+  return '';
+}
+
+/** The best name that is free: a well-founded one, else the best with a qualifier, else any. A number is the last resort. */
+function choose({ variable, candidates }: Guess, scope: Scope, namer: Namer): string {
+  const { names } = candidates;
+  // What it surely is rules out the rest: a position is no length, though it be passed as one.
+  if (candidates.weightAt(0) >= Hint.Certain.weight) names.length = 1;
+  const [best] = names;
+  const isTelling = candidates.weightAt(0) >= SECOND_CHOICE && best.length > 2 && !isPlain(variable.local.type);
+  for (let i = 0; i < names.length && (i === 0 || candidates.weightAt(i) >= SECOND_CHOICE); i++)
+    if (namer.allows(names[i], scope)) return names[i];
+  return (
+    firstAllowed(qualifiedNames(variable, best), scope, namer) ||
+    firstAllowed(SYNONYMS.get(best) ?? NO_NAMES, scope, namer) ||
+    (RESERVED_WORDS.has(best) ? firstAllowed([`${best}Value`], scope, namer) : '') ||
+    (isTelling ? firstAllowed([joined('other', best)], scope, namer) : '') ||
+    firstAllowed(names, scope, namer) ||
+    firstAllowed(
+      names.flatMap((name) => SYNONYMS.get(name) ?? NO_NAMES),
+      scope,
+      namer,
+    ) ||
+    namer.numbered(best, scope)
+  );
 }
 
 /** Whether a lambda uses another variable of its parameter's name. */

@@ -4,7 +4,7 @@
 // (in the first lambda or local function). The keys are stored in users' files, so they must not change.
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import type { Scope, Variable } from './names.ts';
+import type { Scope, Variable } from './scopes.ts';
 
 export interface KeyedVariable {
   readonly key: string;

@@ -2,7 +2,9 @@ import { Form } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { binary, jump, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { unionOf } from '../../../csharp/unions.ts';
+import { expectOp } from '../../../ir/expect.ts';
 import { NO_TYPE, type Node, Op } from '../../../ir/node.ts';
+import { BlockFlag } from '../../../ir/op-flags.ts';
 import { Switch } from '../../../ir/parts.ts';
 import { isDiscard, isKind, PatternKind, pattern } from '../../../ir/patterns.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -52,7 +54,8 @@ function heading(em: BodyEmitter, { op, kids: [test, guard] }: Node): Syntax[] {
 function section(em: BodyEmitter, node: Node): Syntax {
   const parts: Syntax[] = [];
   for (let i = 0; i < node.kids.length - 1; i++) parts.push(em.noteOrigin(syntax(Kind.Case, heading(em, node.kids[i])), node.kids[i]));
-  return syntax(Kind.Section, em.statements(node.lastKid.kids, parts));
+  const content = expectOp(node.lastKid, Op.Block);
+  return syntax(Kind.Section, content.has(BlockFlag.Braced) ? [...parts, em.block(content)] : em.statements(content.kids, parts));
 }
 
 function isPattern(em: BodyEmitter, { kids: [value, given] }: Node): Expr {

@@ -1,0 +1,126 @@
+// Guesses what the author called a variable. Every mention may give a clue, and so does its type.
+
+import { Operator } from '../../../csharp/operators.ts';
+import type { Local } from '../../../ir/body.ts';
+import { NOP, type Node, Op } from '../../../ir/node.ts';
+import { Assign, Binary, Element, Foreach } from '../../../ir/parts.ts';
+import { isIntegerCode, Known } from '../../../symbols/known.ts';
+import { partName } from '../../operators/part-names.ts';
+import type { Use, Variable } from '../scopes.ts';
+import { Candidates, Hint } from './candidates.ts';
+import { addCallUse, addReturn, addStore } from './destinations.ts';
+import { isIndexer, nounOf } from './nouns.ts';
+import { addComparison, addRestore, addUpdate } from './roles.ts';
+import { addElement, addNarrowed, addSource, VAGUE_MEMBERS } from './sources.ts';
+import { isPlain, namesOfType } from './types.ts';
+import { plainName, plural } from './words.ts';
+
+export function suggestByType({ type }: Local, out = new Candidates()): Candidates {
+  const { clues } = namesOfType(type);
+  for (let i = 0; i < clues.length; i++) out.add(clues[i][0], clues[i][1]);
+  return out;
+}
+
+export function suggestNames(variable: Variable): Candidates {
+  const { local, user, mention, uses } = variable;
+  const out = new Candidates();
+  if (local.isCounter && isIntegerCode(local.type.known)) {
+    out.add('i', Hint.Certain);
+    return out;
+  }
+  if (user.op === Op.Catch) out.add('ex', Hint.Caught);
+  else if (user.op === Op.Deconstruct)
+    out.add(plainName(partName(user.kids[Assign.Place], user.kids[Assign.Value], mention)), Hint.TuplePart);
+  else if (user.op === Op.Foreach) addLoopVariable(out, variable);
+  else if (user.op === Op.Pattern) addDesignation(out, variable);
+  const first = firstValue(variable);
+  for (let i = 0; i < uses.length; i++) addUse(out, variable, uses[i], first);
+  return suggestByType(local, out);
+}
+
+/** What its first mention stores in it, or `NOP`. */
+export function firstValue({ user, mention, uses }: Variable): Node {
+  const assignment = user.op === Op.Assign || uses.length === 0 ? user : uses[0].user;
+  return assignment.op === Op.Assign && assignment.kids[Assign.Place] === mention ? assignment.kids[Assign.Value] : NOP;
+}
+
+function addLoopVariable(out: Candidates, { user, mention, local: { type } }: Variable): void {
+  const [collection, place] = user.kids;
+  if (place.op === Op.Tuple) out.add(plainName(partName(place, collection, mention)), Hint.TuplePart);
+  else if (type.known === Known.KeyValuePair) out.add('pair', Hint.Test);
+  else {
+    addElement(out, collection, type);
+    if (type.known !== Known.Char && type.known !== Known.Byte) out.add('item', isPlain(type) ? Hint.LoopItem : Hint.VagueParameter);
+  }
+}
+
+function addDesignation(out: Candidates, { local: { type }, user, subject, scope }: Variable): void {
+  const { method } = scope.body;
+  if (type === method.owner && /(?:Equals|CompareTo)$/.test(method.name)) out.add('other', Hint.Role);
+  if (subject.op === Op.Pattern) {
+    const { member } = subject.operand;
+    const name = member === null ? '' : plainName(member.name.replace(/^get_/, ''));
+    out.add(name, VAGUE_MEMBERS.has(name) ? Hint.VagueOutParameter : Hint.Property);
+    return;
+  }
+  addNarrowed(out, subject.op === Op.Nop ? (type.baseType ?? type) : subject.type, type);
+  if (subject.op === Op.Nop) return;
+  if (subject.op !== Op.Local && (user.type.def === null || subject.type.withoutNullable === type || isPlain(type)))
+    addSource(out, subject, type);
+  else out.add(nounOf(subject), Hint.Compared);
+}
+
+function addUse(out: Candidates, variable: Variable, use: Use, first: Node): void {
+  const { operand, user } = use;
+  const { local } = variable;
+  switch (user.op) {
+    case Op.Assign:
+    case Op.CompoundAssign:
+    case Op.CoalesceAssign:
+      if (user.kids[Assign.Place] !== operand) {
+        if (local.stores > 1 || local.loads > 1 || !addRestore(out, user, first)) addStore(out, user);
+      } else {
+        const value = user.kids[Assign.Value];
+        if (value !== first) addUpdate(out, variable, use, first);
+        const isSource = value === first || first.op === Op.Const || first.op === Op.Default || first.op === Op.Nop;
+        if (isSource && value.op !== Op.Const && (value === first || value.op !== Op.Binary)) addSource(out, value, local.type);
+      }
+      break;
+    case Op.Property:
+      if (!isIndexer(user) || user.kids[0] === operand) break;
+      if (isIntegerCode(local.type.known) && user.operand.owner.args.length < 2)
+        out.add('index', local.stores > 1 ? Hint.SteppedIndex : Hint.Index);
+      else out.add('key', Hint.LookupKey);
+      break;
+    case Op.Call:
+    case Op.New:
+      addCallUse(out, local, use, user);
+      break;
+    case Op.Return:
+      addReturn(out, use);
+      if (local.stores > 1 || first.op === Op.New || first.op === Op.NewArray) out.add('result', Hint.BuiltResult);
+      break;
+    case Op.YieldReturn:
+      out.add('item', Hint.VagueParameter);
+      break;
+    case Op.Element:
+      if (user.kids[Element.Array] !== operand) out.add('index', local.stores > 1 ? Hint.SteppedIndex : Hint.Index);
+      break;
+    case Op.NewArray:
+    case Op.StackAlloc:
+      if (user.kids[0] === operand) out.add('length', Hint.Size);
+      break;
+    case Op.Compare:
+      addComparison(out, variable, use, user);
+      break;
+    case Op.Binary:
+      if (user.kids[Binary.Right] === operand && user.operand >= Operator.ShiftLeft && user.operand <= Operator.UnsignedShiftRight)
+        out.add('shift', Hint.Size);
+      break;
+    case Op.Foreach:
+      if (user.kids[Foreach.Collection] === operand && user.kids[Foreach.Variable].op === Op.Local)
+        out.add(plural(nounOf(user.kids[Foreach.Variable])), Hint.Contents);
+      break;
+    default:
+  }
+}
