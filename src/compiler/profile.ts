@@ -5,6 +5,7 @@ import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
 import { showsKeptVariables } from './kept-variables.ts';
+import { BASIC_HELPERS } from './shapes/basic-runtime.ts';
 import { isMarkedUnoptimized, startsMethodsWithNop } from './unoptimized.ts';
 
 export type Language = 'C#' | 'Visual Basic' | 'F#';
@@ -18,7 +19,6 @@ export enum Era {
 const ROSLYN_LINKER_VERSION = 48;
 /** Roslyn writes this one for Visual Basic. */
 const BASIC_LINKER_VERSION = 80;
-const BASIC_HELPERS = 'Microsoft.VisualBasic.CompilerServices';
 const BASIC_MARK = /^(StandardModuleAttribute|ProjectData)$/;
 const OTHER_RUNTIME = /^(Microsoft\.VisualBasic|FSharp\.Core)/;
 
@@ -64,6 +64,16 @@ export class CompilerProfile {
   readonly flowMayChange: boolean;
   /** Every `return` stores its value in one variable and jumps to the end of the method, even in optimised code. */
   readonly returnsThroughVariable: boolean;
+  /** What a statement needs twice, such as the target of `+=` or the subject of a `switch`, is copied to a slot, even a variable. */
+  readonly copiesSubjects: boolean;
+  /** A counted loop is entered without its first test where that is known to pass. */
+  readonly skipsFirstTests: boolean;
+  /** Strings are compared by a helper, and the operators of `decimal` and `DateTime` are called by their other names. */
+  readonly callsForOperators: boolean;
+  /** A comparison of nullable values gives a `bool?`. */
+  readonly comparesToNullable: boolean;
+  /** Arithmetic is checked unless the project says otherwise. */
+  readonly checksByDefault: boolean;
   /** Every value that waits across a branch is copied through a slot, as F# does. */
   readonly copiesAroundBranches: boolean;
   /** A `while` may have its test before its body even where the condition declares nothing. */
@@ -111,6 +121,11 @@ export class CompilerProfile {
     const isBasic = this.language === 'Visual Basic';
     this.flowMayChange = isForeign || isBasic || this.era === Era.BeforeRoslyn;
     this.returnsThroughVariable = isBasic;
+    this.copiesSubjects = isBasic;
+    this.skipsFirstTests = isBasic;
+    this.callsForOperators = isBasic;
+    this.comparesToNullable = isBasic;
+    this.checksByDefault = isBasic;
     this.copiesAroundBranches = this.language === 'F#';
     this.testsLoopsAtTop = isForeign;
     this.computesConditions = isForeign || this.isDebugBuild;

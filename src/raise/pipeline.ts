@@ -1,6 +1,8 @@
 import { type Body, Feature } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
 import type { Method } from '../symbols/members.ts';
+import { basic } from './basic/index.ts';
+import { returnVariable } from './basic/return-variable.ts';
 import { closures } from './closures/index.ts';
 import { WrongInstances } from './closures/instances.ts';
 import { creation } from './creation/index.ts';
@@ -8,7 +10,6 @@ import { dynamic } from './dynamic/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
 import { simplifyJumps } from './flow/jumps.ts';
 import { restoreOffsets } from './flow/order/offsets.ts';
-import { returnVariable } from './flow/return-variable.ts';
 import { returnTemporary } from './flow/returns.ts';
 import { copyTails } from './flow/shared-tails.ts';
 import { structure } from './flow/structurer.ts';
@@ -40,6 +41,7 @@ const FAMILIES: readonly Family[] = [
   dynamic,
   queries,
   statements,
+  basic,
   creation,
   operators,
   patterns,

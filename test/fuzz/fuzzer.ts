@@ -53,8 +53,8 @@ const sandbox = { attempt: (): Verdict => 'read' };
 /** The C# fixtures whose path matches, in both builds, with their symbols. */
 export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
   const specimens: Specimen[] = [];
-  for (const { id, isIl, needsNet11, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
-    if (isIl || !pattern.test(id)) continue;
+  for (const { id, isIl, isBasic, needsNet11, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
+    if (isIl || isBasic || !pattern.test(id)) continue;
     const toolchain = needsNet11 ? await net11() : undefined;
     // A build with symbols is a Debug one here, so each fixture is compiled only once more than its own test does.
     for (const [optimize, flags] of [

@@ -15,6 +15,9 @@ const chainOn = (cases: readonly unknown[]) => `${cases.map((c, i) => `if (x == 
 const HASHED = Array.from({ length: 30 }, (_, i) => (i + 32).toString(2));
 
 const EQUIVALENT: Pair[] = [
+  ['a check that a counter passes', 'void M(int n)', 'for (int i = 0; i < n; i++) F(i);', 'checked { for (int i = 0; i < n; i++) F(i); }'],
+  ['the order of decimals', 'bool M(decimal a, decimal b)', 'return decimal.Compare(decimal.Add(a, b), b) >= 0;', 'return a + b >= b;'],
+  ['an empty string', 'bool M(string s)', 'return Operators.CompareString(s, "", false) == 0;', 'return s is null or "";'],
   ['a boxed number in a text', 'string M(int a, string s)', 'return string.Concat("[", a, s);', 'return "[" + a + s;'],
   ['four parts of a text', 'string M(uint a)', 'return string.Concat(new object[] { "[", a, "]", F(1) });', 'return "[" + a + "]" + F(1);'],
   [
@@ -80,6 +83,15 @@ const EQUIVALENT: Pair[] = [
 ];
 
 const DIFFERENT: Pair[] = [
+  [
+    'a check that a counter may fail',
+    'void M(int n)',
+    'for (int i = 0; i <= n; i++) F(i);',
+    'checked { for (int i = 0; i <= n; i++) F(i); }',
+  ],
+  ['the bound in an order of decimals', 'bool M(decimal a, decimal b)', 'return decimal.Compare(a, b) >= 0;', 'return a > b;'],
+  ['null among empty strings', 'bool M(string s)', 'return Operators.CompareString(s, "", false) == 0;', 'return s == "";'],
+  ['a comparison that ignores case', 'bool M(string s)', 'return Operators.CompareString(s, "a", true) == 0;', 'return s == "a";'],
   ['a call after an object in a text', 'string M(object o)', 'return string.Concat(o, " ", F(1));', 'return o + " " + F(1);'],
   ['a call that may change the culture', 'string M(double a)', 'return string.Concat(a, " ", F(1));', 'return a + " " + F(1);'],
   ['the type of a number in a text', 'string M(int a)', 'return string.Concat("[", (uint)a);', 'return "[" + a;'],
@@ -141,7 +153,7 @@ const DIFFERENT: Pair[] = [
   ],
 ];
 
-const SHARED = `using System; using System.Collections.Generic; using System.Threading.Tasks;
+const SHARED = `using Microsoft.VisualBasic.CompilerServices;using System; using System.Collections.Generic; using System.Threading.Tasks;
   class Other { public static int Value = 1; }
   class B {
     public Action action; public int number; public int? maybe; public volatile bool flag;

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { compareIl, type Difference } from '../../src/analysis/compare-il.ts';
-import { diffLines } from '../../src/analysis/verdicts.ts';
+import { diffLines, judge } from '../../src/analysis/verdicts.ts';
 import { languageVersionText, parseLanguageVersion } from '../../src/csharp/language.ts';
 import type { Arrangement } from '../../src/ir/context.ts';
 import { Decompiler } from '../../src/library/decompiler.ts';
@@ -108,9 +108,22 @@ function checkSameIl({ mayDiffer }: Fixture, original: string, rebuilt: string):
   return [...problems, ...needless.map((name) => `${name} does not differ, so take it out of "// differs:"`)];
 }
 
-export async function build({ source, isIl, needsNet11, assemblyName: name, compilerFlags: flags }: Fixture, mode: Mode): Promise<string> {
+function checkProofs({ proven }: Fixture, original: string, rebuilt: string): string[] {
+  const [module, other] = [original, rebuilt].map((assembly) => engineFor(assembly).context.system.main);
+  const { methods } = judge(module, { module: other, errors: new Map(), failures: [], omittedResources: new Set() }, null);
+  return proven.flatMap((name) => {
+    const named = methods.filter(({ id }) => id.split('(')[0].endsWith(`.${name}`));
+    if (named.length === 0) return `there is no method ${name} to prove`;
+    return named.flatMap(({ id, note }) => (note ? `${id} is not proven: ${note}` : []));
+  });
+}
+
+export async function build(
+  { source, isIl, isBasic, needsNet11, assemblyName: name, compilerFlags: flags }: Fixture,
+  mode: Mode,
+): Promise<string> {
   const toolchain = needsNet11 ? await net11() : requireSdk();
-  return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags, toolchain });
+  return isIl ? assemble(source, { name }) : compile(source, { name, optimize: mode === 'release', flags, isBasic, toolchain });
 }
 
 /** Builds a fixture, decompiles it, checks its marks, rebuilds it, compares the IL and runs both builds. */
@@ -136,7 +149,8 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
   try {
     const rebuilt = await compile(text, { name, optimize: mode === 'release', flags, toolchain: toolchainThatBuilt(original) });
-    if (mode === 'release' && !fixture.isIl) problems.push(...checkSameIl(fixture, original, rebuilt));
+    if (mode === 'release' && !fixture.isIl && !fixture.isBasic) problems.push(...checkSameIl(fixture, original, rebuilt));
+    if (mode === 'release' && fixture.proven.length > 0) problems.push(...checkProofs(fixture, original, rebuilt));
     if (readAssembly(original).cli.entryPoint !== 0) {
       const [expected, actual] = await Promise.all([run(original), run(rebuilt)]);
       if (expected !== actual) problems.push(`prints something else when rebuilt (- original, + rebuilt)${diffOf(expected, actual)}`);

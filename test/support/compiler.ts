@@ -3,7 +3,7 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { CACHE } from './paths.ts';
 import { requireSdk, type Sdk } from './sdk.ts';
 
@@ -31,6 +31,8 @@ export interface CompileOptions {
   readonly optimize?: boolean;
   /** More of csc's own, as in `-t:exe` or `-nullable:enable`. */
   readonly flags?: readonly string[];
+  /** The source is Visual Basic. */
+  readonly isBasic?: boolean;
   /** The SDK's by default. */
   readonly toolchain?: Toolchain;
 }
@@ -79,24 +81,20 @@ export function toolchainThatBuilt(assembly: string): Toolchain {
 /** Compiles against the reference pack, through the compiler server, and gives the assembly's path. */
 export async function compile(
   source: string,
-  { name = 'Test', optimize = true, flags = [], toolchain = requireSdk() }: CompileOptions = {},
+  { name = 'Test', optimize = true, flags = [], isBasic = false, toolchain = requireSdk() }: CompileOptions = {},
 ): Promise<string> {
-  const { compiler, referencePack } = toolchain;
-  const options = ['-nologo', '-nostdlib', '-unsafe', '-warn:0', '-deterministic', '-t:library', optimize ? '-o+' : '-o-', ...flags];
+  const { referencePack } = toolchain;
+  const compiler = isBasic ? join(dirname(toolchain.compiler), 'vbc.dll') : toolchain.compiler;
+  const file = `${name}.${isBasic ? 'vb' : 'cs'}`;
+  const ofLanguage = isBasic
+    ? ['-nowarn', '-optioninfer+', '-define:_MYTYPE=\\"Empty\\"', `-vbruntime:${join(referencePack, 'Microsoft.VisualBasic.Core.dll')}`]
+    : ['-unsafe', '-warn:0'];
+  const options = ['-nologo', '-nostdlib', ...ofLanguage, '-deterministic', '-t:library', `-optimize${optimize ? '+' : '-'}`, ...flags];
   const folder = await cachedFolder([compiler, referencePack, name, ...options, source], async (work) => {
     const references = readdirSync(referencePack).flatMap((file) => (file.endsWith('.dll') ? `-r:"${join(referencePack, file)}"` : []));
     writeFileSync(join(work, 'references.rsp'), references.join('\n'));
-    writeFileSync(join(work, `${name}.cs`), source);
-    const args = [
-      compiler,
-      '-shared',
-      '-noconfig',
-      '@references.rsp',
-      ...options,
-      `-pathmap:${work}=/src`,
-      `-out:${name}.dll`,
-      `${name}.cs`,
-    ];
+    writeFileSync(join(work, file), source);
+    const args = [compiler, '-shared', '-noconfig', '@references.rsp', ...options, `-pathmap:${work}=/src`, `-out:${name}.dll`, file];
     const { status, output } = await execute(requireSdk().dotnet, args, work);
     rmSync(join(work, 'references.rsp'));
     if (status !== 0) throw new CompileError(output.trim());

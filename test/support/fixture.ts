@@ -1,4 +1,4 @@
-// A fixture is a .cs or .il file that says, in comments, what it must decompile to. See docs/testing.md.
+// A fixture is a .cs, .vb or .il file that says, in comments, what it must decompile to. See docs/testing.md.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
@@ -25,6 +25,7 @@ export interface Fixture {
   readonly assemblyName: string;
   readonly source: string;
   readonly isIl: boolean;
+  readonly isBasic: boolean;
   /** It is built and run with C# 15 and .NET 11. */
   readonly needsNet11: boolean;
   readonly modes: readonly Mode[];
@@ -33,12 +34,14 @@ export interface Fixture {
   readonly compilerFlags: readonly string[];
   /** Names of members whose IL or declaration may come back changed; `*` for all. */
   readonly mayDiffer: readonly string[];
+  /** Names of methods that may come back with other IL, but only if that is proven to do the same. */
+  readonly proven: readonly string[];
   /** Names of the members and types that must be reported as failures. No other may be. */
   readonly failing: readonly string[];
 }
 
 function header(source: string, key: string): string[] {
-  return [...source.matchAll(new RegExp(`^// ${key}: (.*)`, 'gm'))].flatMap((match) => match[1].trim().split(/[ \t]+/));
+  return [...source.matchAll(new RegExp(`^'?// ${key}: (.*)`, 'gm'))].flatMap((match) => match[1].trim().split(/[ \t]+/));
 }
 
 function marksOf(source: string): Mark[] {
@@ -65,12 +68,14 @@ export function readFixture(id: string, path = join(FIXTURES, id)): Fixture {
     assemblyName: parse(id).name,
     source,
     isIl,
+    isBasic: id.endsWith('.vb'),
     needsNet11: header(source, 'needs').join(' ') === '.NET 11',
     modes,
     marks: marksOf(source),
     style: styleOf(header(source, 'unlower')),
     compilerFlags: [...(/ Main\(|\.entrypoint/.test(source) ? ['-t:exe'] : []), ...header(source, 'csc')],
     mayDiffer: header(source, 'differs'),
+    proven: header(source, 'proves'),
     failing: header(source, 'fails'),
   };
 }
@@ -93,5 +98,5 @@ export function formsOf(fixture: Fixture): Fixture[] {
 
 export function fixtureIds(): string[] {
   const paths = readdirSync(FIXTURES, { recursive: true, encoding: 'utf8' });
-  return paths.flatMap((path) => (/\.(cs|il)$/.test(path) ? path.replaceAll('\\', '/') : [])).sort();
+  return paths.flatMap((path) => (/\.(cs|vb|il)$/.test(path) ? path.replaceAll('\\', '/') : [])).sort();
 }

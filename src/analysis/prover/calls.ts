@@ -10,20 +10,32 @@ import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { codeText, readCode } from '../instructions.ts';
-import { isGenerated } from '../stable-names.ts';
+import { hasPlaceholder, isGenerated } from '../stable-names.ts';
+import {
+  asOperator,
+  BASIC_HASH_CODES,
+  basicHash,
+  compareStrings,
+  compareValues,
+  isNullOrEmpty,
+  isStringComparison,
+  narrowDecimal,
+} from './basic.ts';
 import { CONCAT_OF_FOUR, TEXT_OF_OBJECT } from './concatenation.ts';
 import { Question } from './facts.ts';
 import { THIS } from './memory.ts';
+import { slotName } from './slots.ts';
 import type { Borrowed, Effect, Stop } from './state.ts';
 import type { Step } from './step.ts';
 import { accessLabel, type Location, typeLabel } from './storage.ts';
-import { characterOf, equalsLiteral, HASH_CODE, hashOf, lengthOf } from './strings.ts';
+import { characterOf, equalsLiteral, HASH_CODE, hashOf, inBothBuilds, lengthOf } from './strings.ts';
 import { integerOf, isPure, kindOf, kindOfSort, OBJECT, Op, Sort, type Term, TRUTH, Unproven } from './terms.ts';
 
 /** C# 14 converts a string with the second of these, where older versions call the first. */
 const [STRING_TO_SPAN, AS_SPAN] = ['String::op_Implicit', 'MemoryExtensions::AsSpan'].map(
   (name) => `System.${name}(System.String): System.ReadOnlySpan\`1<System.Char> static`,
 );
+const HASH_CODES = inBothBuilds(HASH_CODE);
 const COPY = 'a copy of';
 const PROMISE = 'ManualResetValueTaskSourceCore';
 
@@ -52,8 +64,12 @@ function mayKeep(method: Method, types: readonly Type[], result: Type, index: nu
   return canHold(result) || types.some((type, i) => i !== index && (type.isByRef || type.isPointer) && canHold(type.element));
 }
 
-function stringIntrinsic(step: Step, { name, parameterTypes, isStatic }: Method): Effect | null | undefined {
+function stringIntrinsic(step: Step, { name, parameterTypes, isStatic }: Method): Stop | null | undefined {
   const { terms, arithmetic, facts } = step;
+  if (name === 'IsNullOrEmpty') {
+    const isEmpty = isNullOrEmpty(step, step.values(1)[0]);
+    return isEmpty instanceof Question ? isEmpty : step.done(1, terms.integer(Number(isEmpty)));
+  }
   if (name === 'get_Length') return step.nullCheck(step.values(1)[0]) ?? step.done(1, lengthOf(terms, step.values(1)[0]));
   if (name === 'get_Chars') {
     const [text, index] = step.values(2);
@@ -102,21 +118,26 @@ function nullableIntrinsic(step: Step, { name, owner, parameterTypes, isConstruc
   return name === 'get_Value' ? undefined : step.done(2, arithmetic.stored(step.values(1)[0], kind));
 }
 
-function isStringHash({ side }: Step, method: Method): boolean {
+function isStringHash({ side }: Step, method: Method, codes: readonly string[]): boolean {
   const { module, names } = side.body.prints;
   if (method.name !== 'ComputeStringHash' || method.module !== module || !isGenerated(method) || !method.hasBody) return false;
   const hasInitializer = method.declaring.methodsNamed('.cctor').length > 0;
   const signature = names.signatureAt(Col.MethodDefSignature, rowOf(method.token));
-  return !hasInitializer && signature === '(System.String): System.UInt32 static' && codeText(readCode(method, names), names) === HASH_CODE;
+  return (
+    !hasInitializer && signature === '(System.String): System.UInt32 static' && codes.includes(codeText(readCode(method, names), names))
+  );
 }
 
 /** Undefined where the method is none that is known, or too little is known of its arguments. */
 function intrinsic(step: Step, method: Method): Stop | null | undefined {
   if (step.prefixes) return undefined;
-  if (isStringHash(step, method)) return step.done(1, hashOf(step.terms, step.values(1)[0]));
+  if (isStringHash(step, method, HASH_CODES)) return step.done(1, hashOf(step.terms, step.values(1)[0]));
+  if (isStringHash(step, method, BASIC_HASH_CODES)) return basicHash(step);
+  if (isStringComparison(method)) return compareStrings(step);
   if (!isOfFramework(method)) return undefined;
   if (method.owner.known === Known.String) return stringIntrinsic(step, method);
   if (method.owner.known === Known.Nullable && !method.isStatic) return nullableIntrinsic(step, method);
+  if (compareValues(step, method) === null) return null;
   const isNative = method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr;
   if (isNative && (method.name === 'op_Equality' || method.name === 'op_Inequality')) {
     const [a, b] = step.values(2).map((value) => step.arithmetic.stored(value, kindOf(method.owner)));
@@ -189,6 +210,7 @@ function construct(step: Step, method: Method, target: Location | null): Effect 
   const { owner, parameterTypes } = method;
   const result = owner.isValueType ? kindOf(owner) : OBJECT;
   const effect = { label: `${step.prefixes}new ${step.name}`, ...argumentsOf(step, method, parameterTypes, owner), mayThrow: true, result };
+  if (isOfFramework(method) && owner.known === Known.Decimal) narrowDecimal(step, effect);
   if (!target) return step.effect(parameterTypes.length, effect);
   return {
     ...effect,
@@ -230,8 +252,9 @@ export function call(step: Step): Stop | null {
   const check = opcode === Opcode.Callvirt && !isConstrained ? step.nullCheck(step.storage.escape(step.state.top(types.length)[0])) : null;
   if (check) return check;
   const isFixed = !method.isMissing && (!method.isVirtual || method.isFinal || method.declaring.isSealed) && !isConstrained;
-  const name = step.name === STRING_TO_SPAN && isOfFramework(method) ? AS_SPAN : step.name;
-  const label = `${step.prefixes}${opcode === Opcode.Call || isFixed ? 'call' : 'callvirt'} ${name}`;
+  const name = !isOfFramework(method) ? step.name : step.name === STRING_TO_SPAN ? AS_SPAN : asOperator(step.name);
+  const slot = (opcode === Opcode.Callvirt || isFixed) && !hasPlaceholder(name) ? slotName(method) : null;
+  const label = step.prefixes + (slot ? `callvirt ${slot}` : `${opcode === Opcode.Call || isFixed ? 'call' : 'callvirt'} ${name}`);
   const args = argumentsOf(step, method, types, returnType);
   const isHandedOver = suspends(step, method);
   if (

@@ -3,7 +3,7 @@
 import { type Arithmetic, isBit } from './arithmetic.ts';
 import { contains, intersection, NONE, ONE, only, type Ranges, singleValue, without, ZERO } from './ranges.ts';
 import { answerFor, asksOfString, characterOf, EQUALS, lengthOf } from './strings.ts';
-import { isInteger, isPointer, isPure, Op, type Term, type Terms } from './terms.ts';
+import { isInteger, isPointer, isPure, kindOfSort, Op, type Term, type Terms } from './terms.ts';
 
 /** The label of `isinst`, before its type. */
 export const INSTANCE = 'isinst ';
@@ -11,6 +11,8 @@ export const INSTANCE = 'isinst ';
 export interface Context {
   readonly terms: Terms;
   readonly arithmetic: Arithmetic;
+  /** Whether a check for overflow that cannot fail is no effect. That makes counters known, and so loops harder to match. */
+  readonly skipsSafeChecks: boolean;
   /** Counts work, and ends a proof that takes too much. */
   spend(steps: number): void;
 }
@@ -57,6 +59,9 @@ export class Facts {
       const value = singleValue(left);
       const [inner] = subject.args;
       if (subject.members && value !== null) pending.push([inner, value === 1n ? subject.members : without(inner.bounds, subject.members)]);
+      // What is less than something is not the largest of its sort, which shows that a loop's counter cannot overflow.
+      if (value === 1n && isPure(subject, 'clt') && isInteger(inner) && inner.sort === subject.args[1].sort)
+        pending.push([inner, without(inner.bounds, only(kindOfSort(inner.sort).bounds[1]))]);
       if (value === 1n && (isInstanceTest(subject) || isLiteralTest(subject))) pending.push([inner, ONE]);
     }
     this.context.spend(known.size);
@@ -133,7 +138,7 @@ export class Facts {
 
   private aboutString(question: Term): Ranges {
     const [subject, literal] = question.args;
-    const text = subject.op === Op.Text ? subject.label : this.textOf(subject);
+    const text = subject.op === Op.Text ? subject.label : (this.textOf(subject) ?? this.shortTextOf(subject));
     const answer = text === undefined ? null : answerFor(question, text);
     if (answer !== null) return only(BigInt(answer));
     if (!isLiteralTest(question)) return question.bounds;
@@ -154,5 +159,15 @@ export class Facts {
         if (isLiteralTest(term) && singleValue(ranges) === 1n) this.texts.set(term.args[0], term.args[1].label);
     }
     return this.texts.get(subject);
+  }
+
+  /** A string of one character or none is told apart without being compared, and its hash is then known too. */
+  private shortTextOf(subject: Term): string | undefined {
+    const { terms } = this.context;
+    const known = (part: Term): bigint | null => singleValue(this.known.get(part) ?? NONE);
+    const length = this.isNotNull(subject) ? known(lengthOf(terms, subject)) : null;
+    if (length === 0n) return '';
+    const code = length === 1n ? known(characterOf(terms, subject, terms.integer(0))) : null;
+    return code === null ? undefined : String.fromCharCode(Number(code));
   }
 }

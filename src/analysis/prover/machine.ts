@@ -173,6 +173,17 @@ function cast(step: Step): Effect | null {
   return { label: `cast to ${name}`, operands: [value], mayThrow: true, finish: (state) => step.doneIn(state, 0) };
 }
 
+/** Adds or subtracts a constant, with a check for overflow unless the facts rule that out. */
+function checkedStep(step: Step, value: Term, constant: Term): Effect | null {
+  const { arithmetic, facts, terms } = step;
+  const amount = (integerOf(constant) ?? 0n) * (step.instruction.opcode === Opcode.SubOvf ? -1n : 1n);
+  const kind = kindOfSort(value.sort);
+  const sums = facts.rangesOf(value).map((bound) => bound + amount);
+  if (step.side.context.skipsSafeChecks && contains(kind.bounds, sums))
+    return step.done(2, arithmetic.binary('add', value, terms.integer(amount, value.sort)));
+  return step.effect(2, { label: `add.ovf ${amount}`, operands: [value], mayThrow: true, result: kind });
+}
+
 function compute(step: Step): Effect | null | undefined {
   const { arithmetic, instruction } = step;
   const { opcode, text } = instruction;
@@ -183,6 +194,7 @@ function compute(step: Step): Effect | null | undefined {
   const isChecked = opcode >= Opcode.AddOvf && opcode <= Opcode.SubOvfUn;
   if (!isChecked && (opcode < Opcode.Add || opcode > Opcode.ShrUn)) return undefined;
   const [a, b] = step.values(2);
+  if ((opcode === Opcode.AddOvf || opcode === Opcode.SubOvf) && integerOf(b) !== null && a.sort === b.sort) return checkedStep(step, a, b);
   const mayThrow = isChecked || (opcode >= Opcode.Div && opcode <= Opcode.RemUn && !isFloat(a) && (integerOf(b) ?? 0n) <= 0n);
   return mayThrow ? step.opaque(2, kindOfSort(resultSort(text, a, b))) : step.done(2, arithmetic.binary(text, a, b));
 }

@@ -2,6 +2,7 @@
 // Each access to memory is an effect, a read included: another thread or an alias may come between any two.
 
 import { Opcode } from '../../metadata/opcodes.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { hasPlaceholder } from '../stable-names.ts';
 import { kindNamed } from './arithmetic.ts';
@@ -129,6 +130,10 @@ function elementAccess(step: Step, isStore: boolean): Effect {
   return step.nullCheck(operands[0]) ?? step.effect(operands.length, { label, operands, mayThrow: true, result });
 }
 
+function isDecimalZero({ field: { owner, name, module }, prefixes }: Step): boolean {
+  return name === 'Zero' && owner.known === Known.Decimal && module !== module.system.main && !prefixes;
+}
+
 /** Undefined for any other instruction. */
 export function accessMemory(step: Step): Effect | null | undefined {
   const { opcode } = step.instruction;
@@ -148,6 +153,8 @@ export function accessMemory(step: Step): Effect | null | undefined {
     case Opcode.Initobj:
       return store(step, 1, state.top(1)[0], step.type, terms.zero(kindOf(step.type)));
     case Opcode.Ldsfld:
+      // It is how C# writes `default(decimal)` as a value.
+      if (isDecimalZero(step)) return step.done(0, terms.zero(kindOf(step.field.type)));
       return step.opaque(0, kindOf(step.field.type));
     case Opcode.Ldsflda:
       return step.opaque(0, LOCATION);

@@ -2,6 +2,7 @@
 // followed on until no description changes any more. The descriptions are then an invariant that proves the two alike.
 
 import { offsetLabel } from '../../metadata/method-body.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
 import { Arithmetic } from './arithmetic.ts';
 import type { Body } from './body.ts';
 import { type Context, Facts, Question } from './facts.ts';
@@ -48,6 +49,7 @@ export class Product implements Context {
   readonly terms = new Terms();
   readonly arithmetic = new Arithmetic(this.terms);
   readonly sides: readonly Side[];
+  readonly skipsSafeChecks: boolean;
   /** Whether a description had to be made more general, which may be why a proof failed. */
   hasJoined = false;
   private matcher!: Matcher;
@@ -59,6 +61,10 @@ export class Product implements Context {
 
   constructor(bodies: readonly Body[]) {
     this.sides = bodies.map((body, i) => ({ context: this, body, storage: new Storage(this, body, i) }));
+    const [ours, theirs] = bodies.map(
+      ({ instructions }) => instructions.filter(({ opcode }) => opcode === Opcode.AddOvf || opcode === Opcode.SubOvf).length,
+    );
+    this.skipsSafeChecks = ours !== theirs;
   }
 
   get exposures(): number {

@@ -11,6 +11,12 @@ export const HASH_CODE = `ldarg 0;brfalse +22;ldc.i4 -2128831035;stloc 0 System.
 callvirt System.String::get_Chars(System.Int32): System.Char;ldloc 0;xor;ldc.i4 16777619;mul;stloc 0;ldloc 1;ldc.i4 1;add;stloc 1;ldloc 1;
 ldarg 0;callvirt System.String::get_Length(): System.Int32;blt -15;ldloc 0;ret;`.replace(/;\n?/g, '\n');
 
+/** The code of a hash, and the same from a Debug build, which takes two more jumps to end its loop. */
+export function inBothBuilds(code: string): string[] {
+  const longer = code.replace(/(?<=brfalse \+)\d+/, (distance) => `${Number(distance) + 2}`);
+  return [code, longer.replace('blt -15', 'bge +2\nbr -16\nbr +1')];
+}
+
 export function lengthOf(terms: Terms, text: Term): Term {
   return terms.pure(LENGTH, COUNT, text);
 }

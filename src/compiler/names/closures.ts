@@ -7,7 +7,7 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 const CLOSURE = /^<>c(__DisplayClass|__\d+$|$)|^<.*>c__AnonStorey|^_Closure\$__/;
 const LAMBDA = /^<.*>[bm]__[\da-fA-F_]+$|^_Lambda\$__/;
 const LOCAL_FUNCTION = /^<.*>g__(?:(.+)\|[\d_#]+|(.+?)\d+_\d+)$/;
-const CACHE = /^<>9__|^CS\$<>9__Cached|^<>f__(am|mg)\$cache|^<\d+>__|^\$I\d/;
+const CACHE = /^<>9__|^CS\$<>9__Cached|^<>f__(am|mg)\$cache|^<\d+>__|^\$IR?\d/;
 const BASE_CALL = /^<>n__|>__BaseCallProxy\d+$/;
 
 /** Whether it is a closure, or the class that holds the lambdas which capture nothing. */
@@ -28,6 +28,11 @@ export function isGeneratedName(name: string): boolean {
 
 export function isLambda(method: Method): boolean {
   return isGeneratedName(method.name) && LAMBDA.test(method.name) && method.hasBody;
+}
+
+/** Visual Basic makes one where a lambda or method does not have the signature of its delegate. */
+export function isRelaxationStub({ name }: Method): boolean {
+  return name.startsWith('_Lambda$__R');
 }
 
 export function localFunctionName({ name }: Method): string | null {

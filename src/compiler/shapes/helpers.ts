@@ -3,7 +3,7 @@
 import type { Method } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isBracketed } from '../names/members.ts';
-import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged } from './words.ts';
+import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged, wordsOf } from './words.ts';
 
 const SEED = '-2128831035 =v0';
 const MIX = 'v0 xor 16777619 mul =v0 v1 1 add =v1 v1';
@@ -47,6 +47,11 @@ export function isCompilerHelper({ definition, declaring, name }: Method): boole
     verdicts.set(definition, verdict);
   }
   return verdict;
+}
+
+/** Visual Basic's `ComputeStringHash` gives null the hash of "", where C#'s gives it 0. */
+export function hashesNullAsEmpty(hash: Method): boolean {
+  return wordsOf(hash).startsWith(SEED) && hash.name.endsWith('StringHash');
 }
 
 export const LIST_INTERFACES = [

@@ -181,7 +181,9 @@ function assumeExtensionCall({ currentType, scope, binder }: BodyEmitter, method
 
 function instanceCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
   const { operand: method, kids } = node;
-  const receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[Instance.Receiver], method, node.constrained);
+  let receiver = isBaseAccess(em, node) ? baseReceiver(em) : receiverOf(em, kids[Instance.Receiver], method, node.constrained);
+  // Visual Basic can call a lambda of an anonymous delegate type where it stands.
+  if (receiver.syntax.kind === Kind.Lambda) receiver = castTo(em, receiver, kids[Instance.Receiver].type);
   const list = new ArgumentList(em, method, kids.slice(1), receiver, order);
   if (receiver.isThis) {
     const simple = em.isVariableName(method.name) ? null : list.bind(null);

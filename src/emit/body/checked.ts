@@ -6,7 +6,7 @@ import { asCompound, coreOf } from '../../ir/compound.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, ConditionalAccess, For, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
-import { contains } from '../../ir/walk.ts';
+import { contains, holdsBlocks } from '../../ir/walk.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 function isCheckedOperation(node: Node): boolean {
@@ -51,8 +51,38 @@ function fitsCheckedBlock(node: Node): boolean {
   );
 }
 
+/** How many statements in a tree have such an operation outside the statements that they hold. */
+function statementsWith(node: Node, test: (node: Node) => boolean): number {
+  if (!holdsBlocks(node)) return Number(contains(node, test));
+  return node.kids.reduce((count, kid) => count + statementsWith(kid, test), 0);
+}
+
+/** Where all arithmetic is checked as a matter of course, one block holds the rest of the method. This is where it starts, or -1. */
+function checkedRest(em: BodyEmitter, nodes: readonly Node[]): number {
+  const { root } = em.body;
+  if (!em.context.compiler.checksByDefault || em.isChecked || nodes !== root.kids) return -1;
+  const exceptions = statementsWith(root, (node) => isUncheckedOperation(node) || isNarrowing(node));
+  if (statementsWith(root, isCheckedOperation) <= 1 + exceptions) return -1;
+  return nodes.some(({ op }) => op === Op.Label) ? 0 : nodes.findIndex((node) => contains(node, isCheckedOperation));
+}
+
+function isNarrowing(node: Node): boolean {
+  return node.op === Op.Convert && !node.has(Flag.Checked | Flag.Implied) && stackKind(node.type) === StackKind.Int32;
+}
+
 export function addCheckedRuns(em: BodyEmitter, nodes: readonly Node[], out: Syntax[]): void {
+  const rest = checkedRest(em, nodes);
   for (let start = 0; start < nodes.length; ) {
+    if (start === rest) {
+      out.push(
+        syntax(
+          Kind.Block,
+          em.withChecking(true, () => em.statements(nodes.slice(rest))),
+          'checked',
+        ),
+      );
+      return;
+    }
     const demand = demandOf(em, nodes[start]);
     let end = start;
     while (!em.isChecked && end < nodes.length && demandOf(em, nodes[end]) !== false && fitsCheckedBlock(nodes[end])) end++;

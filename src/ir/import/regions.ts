@@ -1,10 +1,12 @@
+import { Operator } from '../../csharp/operators.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { ClauseKind, type ExceptionClause } from '../../metadata/method-body.ts';
 import { Known } from '../../symbols/known.ts';
-import { type Body, Feature, type Label } from '../body.ts';
-import { block, jumpTo, labelAt, statement } from '../build.ts';
-import { addJump } from '../counts.ts';
-import { NOP, type Node, type NodeOf, Op } from '../node.ts';
+import { type Body, Feature, type Label, type Local, LocalKind } from '../body.ts';
+import { block, branch, constant, jumpTo, labelAt, statement } from '../build.ts';
+import { addJump, read, write } from '../counts.ts';
+import { expectOp } from '../expect.ts';
+import { NOP, Node, type NodeOf, Op } from '../node.ts';
 import type { BasicBlock } from './blocks.ts';
 
 const NO_REGIONS: readonly Region[] = [];
@@ -21,6 +23,8 @@ export class Region {
   /** Stands just outside it: a jump to the start of a try block stops there. */
   entryLabel: Label | null = null;
   endLabel: Label | null = null;
+  /** The places within a try block that its own handlers jump back to. */
+  readonly resumptions: Label[] = [];
 
   constructor(start: number, end: number, owner: Node) {
     this.start = start;
@@ -96,12 +100,21 @@ function regionEntered(from: Region | null, target: BasicBlock): Region | null {
   return entered;
 }
 
+/** The try block into whose middle one of its own `catch` blocks jumps, as Visual Basic's `On Error` does; otherwise null. */
+function regionResumed({ home, jump, targets }: BasicBlock): Region | null {
+  const target = jump?.op === Op.Goto && targets.length > 0 ? targets[0].home : null;
+  if (home === null || home.isProtected || target === null || !target.isProtected || target.owner !== home.owner) return null;
+  return targets[0].offset > target.start && home.owner.lastKid.op === Op.Catch ? target : null;
+}
+
 /** Joins blocks, in IL order, into flat code with each protected region nested as a `Try`. */
 export class BlockNester {
   private readonly body: Body;
   private readonly root: Node[] = [];
   /** Where `endfinally` leads outside any handler. */
   private endLabel: Label | null = null;
+  /** Says where a try block that is entered again goes on: 0 for its start, or else the number of one of its `resumptions`. */
+  private resumeAt: Local | null = null;
 
   constructor(body: Body) {
     this.body = body;
@@ -114,7 +127,9 @@ export class BlockNester {
     for (let i = 0; i < count; i++) {
       const current = blocks[i];
       const { jump, targets, fallsInto, home } = current;
-      if (jump !== null) this.aim(jump, targets, home);
+      const resumed = home === null ? null : regionResumed(current);
+      if (resumed !== null) this.resume(current, resumed);
+      else if (jump !== null) this.aim(jump, targets, home);
       if (fallsInto === null) continue;
       const isNext = i + 1 < count && fallsInto === blocks[i + 1] && (home === null || home.holds(fallsInto.offset));
       if (!isNext) current.onward = jumpTo(this.labelFor(home, fallsInto));
@@ -131,7 +146,43 @@ export class BlockNester {
     }
     if (this.endLabel !== null) this.root.push(labelAt(this.endLabel));
     for (const { endLabel, node } of regions) if (endLabel !== null) node.kids.push(labelAt(endLabel));
+    if (this.resumeAt !== null) this.addResumptions(regions, this.resumeAt);
     return block(this.root);
+  }
+
+  /** C# enters a try block only at its start, so the jump goes there and leaves word of its target. */
+  private resume(current: BasicBlock, region: Region): void {
+    const { body } = this;
+    const jump = expectOp(current.jump ?? NOP, Op.Goto);
+    if (this.resumeAt === null) {
+      this.resumeAt = body.addLocal(LocalKind.Slot, body.method.module.system.type(Known.Int32));
+      this.resumeAt.name = 'resumeAt';
+      body.features |= Feature.Locals | Feature.Branch | Feature.BackwardBranch;
+    }
+    const number = region.resumptions.push(this.labelFor(region, current.targets[0]));
+    current.copies = [...(current.copies ?? []), write(this.resumeAt, constant(number, this.resumeAt.type)).at(jump)];
+    region.entryLabel ??= body.addLabel(region.start);
+    addJump(region.entryLabel);
+    jump.operand = region.entryLabel;
+  }
+
+  /**
+   *   if (resumeAt == 1) { resumeAt = 0; goto Target; }
+   */
+  private addResumptions(regions: readonly Region[], resumeAt: Local): void {
+    const { body } = this;
+    const bool = body.method.module.system.type(Known.Boolean);
+    const clear = (): Node => write(resumeAt, constant(0, resumeAt.type));
+    this.root.unshift(clear());
+    for (const { resumptions, node, start } of regions) {
+      const tests = resumptions.flatMap((target, i) => {
+        const next = body.addLabel(start);
+        addJump(next);
+        const isOther = new Node(Op.Compare, bool, Operator.NotEqual, [read(resumeAt), constant(i + 1, resumeAt.type)]);
+        return [branch(isOther, next), clear(), jumpTo(target), labelAt(next)];
+      });
+      node.kids.unshift(...tests);
+    }
   }
 
   private listOf(region: Region | null): Node[] {

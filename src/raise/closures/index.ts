@@ -1,4 +1,11 @@
-import { isClosureType, isGeneratedName, isLambda, isMonoMachine, localFunctionName } from '../../compiler/names/closures.ts';
+import {
+  isClosureType,
+  isGeneratedName,
+  isLambda,
+  isMonoMachine,
+  isRelaxationStub,
+  localFunctionName,
+} from '../../compiler/names/closures.ts';
 import { Body, Feature, Local, LocalKind } from '../../ir/body.ts';
 import { forgetRoutine, NotUnderstood, routineOf } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
@@ -17,6 +24,7 @@ import { storeCaughtDirectly } from './caught.ts';
 import { checkAllocationsComeFirst, noteRepeats } from './instances.ts';
 import { keepTestsInScope, settleLoopHeaders } from './loop-headers.ts';
 import { appendLocalFunctions, resolveNesting } from './nesting.ts';
+import { withoutStub } from './relaxation.ts';
 import { markScopes } from './scopes.ts';
 import { spellTreeVariables } from './tree-variables.ts';
 
@@ -75,7 +83,8 @@ function raiseClosures(body: Body, context: Context, raiseNested: RaiseNested): 
   if (context.keepsClosuresLowered.has(body.method)) return;
   const rewriter = new CaptureRewriter(simplify(body), (method) => {
     if (!isLambda(method) && !context.settings.raises('local-functions')) throw new NotUnderstood();
-    return simplify(importUnfolded(method, context));
+    const imported = (one: Method): Body => simplify(importUnfolded(one, context));
+    return isRelaxationStub(method) ? withoutStub(imported(method), imported) : imported(method);
   });
   try {
     rewriter.run();

@@ -59,7 +59,9 @@ function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: L
   return (
     saved.inlining === Inlining.Free &&
     referred.op !== Op.Local &&
-    (referred.op !== Op.Field || (referred.operand.owner.isValueType && !referred.operand.isStatic))
+    (referred.op !== Op.Field ||
+      cursor.context.compiler.copiesSubjects ||
+      (referred.operand.owner.isValueType && !referred.operand.isStatic))
   );
 }
 

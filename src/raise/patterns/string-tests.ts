@@ -4,13 +4,13 @@
 //   h = ComputeStringHash(s); switch (h) { case 0xE40C292C: if (s == "a") goto A; goto Default; … }
 //   n = s.Length; switch (n) { case 2: c = s[1]; switch (c) { case 'b': if (s == "ab") goto A; … } }
 
-import { isCompilerHelper } from '../../compiler/shapes/helpers.ts';
+import { hashesNullAsEmpty, isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
-import { labelOf } from '../../ir/expect.ts';
+import { labelOf, methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, int32Of, isCall, isInteger, isSingleStore, localOf, storedLocal } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Argument, Assign, Binary, Branch, Deref, Instance, Unary } from '../../ir/parts.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -70,6 +70,8 @@ export function readStringTests(code: FlatCode, start: number, key: Local): Stri
 }
 
 interface Comparison extends ValueCase<string | null> {
+  /** It is Visual Basic's test for "", which null passes too. */
+  readonly takesNull: boolean;
   readonly otherwise: number;
   readonly end: number;
 }
@@ -121,7 +123,8 @@ class Reader {
     this.end = Math.max(this.end, end);
   }
 
-  private take({ value, target, end }: Comparison, position: number): void {
+  private take({ value, target, end, takesNull }: Comparison, position: number): void {
+    if (takesNull) this.cases.push({ value: null, target, order: position });
     this.cases.push({ value, target, order: position });
     this.consume(position, end);
   }
@@ -154,8 +157,9 @@ class Reader {
     if (node.op !== Op.Branch) return null;
     let isInverted = node.kids[Branch.Condition].op === Op.Not;
     const test = isInverted ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[Branch.Condition];
-    let value = comparedText(test);
-    if (value !== null ? value === '' || test.kids[Argument.First].operand !== key : test.op !== Op.Compare) return null;
+    const takesNull = isCall(test, Known.String, 'IsNullOrEmpty') && test.has(Flag.Implied);
+    let value = takesNull ? '' : comparedText(test);
+    if (value !== null ? (value === '' && !takesNull) || test.kids[Argument.First].operand !== key : test.op !== Op.Compare) return null;
     if (value === null) {
       isInverted = test.operand === Operator.NotEqual;
       if (!isInverted && test.operand !== Operator.Equal) return null;
@@ -165,7 +169,7 @@ class Reader {
     const jumped = code.target(node.operand);
     const next = code.onward(position + 1);
     const end = !isInverted && code.isExit(position + 1) ? position + 2 : position + 1;
-    return { value, target: isInverted ? next : jumped, otherwise: isInverted ? jumped : next, end };
+    return { value, takesNull, target: isInverted ? next : jumped, otherwise: isInverted ? jumped : next, end };
   }
 
   /** `t = …` and then a switch on `t`, which nothing else reads. */
@@ -193,8 +197,9 @@ class Reader {
     this.fallback = hasNullJump ? code.target(labelOf(code.at(start))) : tests.fallback;
     this.consume(start, tests.end);
     const before = this.cases.length;
+    const nullAs = !isByLength && hashesNullAsEmpty(methodOf(value)) ? '' : null;
     const isRead = tests.cases.every(({ value, target }) =>
-      isByLength ? this.ofLength(Number(value), target) : this.chain(target, (text) => hashOf(text) === value),
+      isByLength ? this.ofLength(Number(value), target) : this.chain(target, (text) => hashOf(text ?? nullAs) === value),
     );
     // With this few cases the compiler compares the strings in turn, so a switch on the length is the author's own.
     return isRead && (!isByLength || this.cases.length - before > MAX_COMPARED);
@@ -222,7 +227,7 @@ class Reader {
   private chain(start: number, canReach: (text: string | null) => boolean): boolean {
     for (let position = start; !this.code.isSameTarget(position, this.fallback); ) {
       const comparison = this.positions.has(position) ? null : this.comparisonAt(position);
-      if (comparison === null || !canReach(comparison.value)) return false;
+      if (comparison === null || !canReach(comparison.value) || (comparison.takesNull && !canReach(null))) return false;
       this.take(comparison, position);
       position = comparison.otherwise;
     }

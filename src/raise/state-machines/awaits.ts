@@ -9,7 +9,7 @@ import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { dereference, load, store } from '../../ir/build.ts';
 import { siteOf } from '../../ir/dynamic.ts';
 import { methodOf } from '../../ir/expect.ts';
-import { isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
+import { isStackLoad, isVariable, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
@@ -39,6 +39,7 @@ export function raiseAwaits(machine: Machine, resumptions: ReadonlyMap<number, L
   for (const list of machine.lists()) {
     for (let i = 0; i < list.length; i++) {
       const node = list[i];
+      if (node.op === Op.Call && node.kids.length === 3) takeWaitingAddresses(machine, list, i);
       if (isSuspension(machine, node)) raiseAwait(machine, list, joinDynamicSuspensions(machine, list, i), resumptions, saved);
     }
   }
@@ -65,6 +66,24 @@ function checkSaving(machine: Machine, statements: readonly Node[], awaiter: Loc
     else if (target === awaiter) expect(source.op === Op.Local && saved.has(source.operand), 'an await resumes with another awaiter');
     else if (target.kind !== LocalKind.Placeholder) saved.add(target);
   }
+}
+
+/**
+ * A Debug build of Visual Basic copies `this` in the middle of the call, so the addresses before that are left on the stack.
+ *
+ *   s = &builder; t = &a; s.AwaitUnsafeOnCompleted(t, ref this);
+ */
+function takeWaitingAddresses(machine: Machine, list: readonly Node[], index: number): void {
+  const { kids } = list[index];
+  const stores = list.slice(Math.max(index - 2, 0), index);
+  const addresses = stores.map((node, i) => {
+    const waiting = kids[i];
+    return isStackLoad(waiting) && waiting.operand.uses === 1 ? storedValue(node, waiting.operand) : NOP;
+  });
+  if (addresses.length < 2 || addresses.some((node) => node.op !== Op.AddressOf || localOf(node) === null)) return;
+  if (localOf(addresses[0]) !== machine.builder) return;
+  kids.splice(0, 2, ...addresses);
+  stores.forEach(erase);
 }
 
 function isSuspension(machine: Machine, node: Node): boolean {

@@ -26,6 +26,7 @@ function forEachCatch(node: Node, visit: (handler: NodeOf<Op.Catch>) => void): v
 /** Moves a filter's type test to its clause, so that what is left starts as a handler does. */
 export const filterTypes: Pass = {
   name: 'filter types',
+  precedes: { 'duplicated values': 'A filter starts as a handler does only once its type test is gone.' },
   needs: Feature.Filter,
   run: (body) => forEachCatch(body.root, takeTypeTest),
 };

@@ -57,7 +57,7 @@ class LambdaWriter {
   private readonly em: BodyEmitter;
   private readonly body: Body;
   private readonly type: Type;
-  /** Null for an expression tree, which has no method of its own. */
+  /** Null for an expression tree, which has no method of its own, and for a lambda whose method lacks the parameters. */
   private readonly method: Method | null;
   private readonly code: Code;
   private readonly attributes: readonly Syntax[];
@@ -67,7 +67,7 @@ class LambdaWriter {
     this.em = em;
     this.type = node.type;
     this.body = body;
-    this.method = routineOf(body)?.node ? body.method : null;
+    this.method = routineOf(body)?.node && body.parameters.length === body.method.parameterTypes.length ? body.method : null;
     const hasAttributes = this.method !== null && em.version >= LanguageVersion.CSharp10;
     const { definition, returnParameter } = body.method;
     this.attributes = hasAttributes

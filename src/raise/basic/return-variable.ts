@@ -9,11 +9,11 @@ import { dropStore } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Assign, Return } from '../../ir/parts.ts';
+import { Assign, Return, Try } from '../../ir/parts.ts';
 import { flatBlocks, mentions } from '../../ir/walk.ts';
+import { Destinations } from '../flow/flat-list.ts';
+import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
-import { Destinations } from './flat-list.ts';
-import { tidyJumps } from './jumps.ts';
 
 export const returnVariable: Pass = {
   name: 'return variable',
@@ -27,10 +27,21 @@ enum Risk {
   None,
   /** There is a `catch` around the store, which matters once there is a `finally` inside that. */
   InCatching,
-  /** A `finally` may throw to a handler that goes on to use the variable. */
+  /** A `finally` or a call may throw to a handler that goes on to use the variable. */
   Caught,
   /** A `finally` may read or change the variable. */
   Finally,
+}
+
+interface Exit {
+  readonly store: Node;
+  /** What comes between the store of a constant and the jump, as `ClearProjectError()` does at the end of a `Catch`. */
+  readonly call: Node | null;
+  readonly risk: Risk;
+}
+
+function isPlainCall({ op, kids }: Node): boolean {
+  return op === Op.Call && kids.length === 0;
 }
 
 function returnAtStores(body: Body): void {
@@ -43,29 +54,35 @@ function returnAtStores(body: Body): void {
   const destinations = new Destinations();
   for (const { kids } of flatBlocks(body)) destinations.note(kids);
 
-  const exits = new Map<Node, Risk>();
+  const exits: Exit[] = [];
   let entries = 0;
   const visit = ({ kids }: Node, risk: Risk): void => {
     for (const [i, node] of kids.entries()) {
-      if (node.op === Op.Try) for (const part of node.kids) visit(part.op === Op.Block ? part : part.lastKid, riskIn(node, risk, result));
+      if (node.op === Op.Try) {
+        visit(node.kids[Try.Body], riskIn(node, risk, result));
+        for (const handler of node.kids.slice(Try.FirstHandler)) visit(handler.lastKid, risk);
+      }
       if (storedLocal(node) !== result) continue;
-      const next = kids[i + 1] ?? NOP;
+      const isDelayed = node.kids[Assign.Value].op === Op.Const && isPlainCall(kids[i + 1] ?? NOP) && result.addresses === 0;
+      const next = kids[i + (isDelayed ? 2 : 1)] ?? NOP;
       if (next !== list[end] && ((next.op !== Op.Goto && next.op !== Op.Label) || destinations.of(next.operand).landing !== list[end]))
         continue;
-      exits.set(node, risk);
+      exits.push({ store: node, call: isDelayed ? kids[i + 1] : null, risk: isDelayed && risk === Risk.InCatching ? Risk.Caught : risk });
       if (next.operand === list[end - 1].operand) entries++;
     }
   };
   visit(body.root, Risk.None);
-  if (exits.size === 0) return;
+  if (exits.length === 0) return;
 
   // If every way to the `return` stores first, and nothing else reads the variable, no handler can see an earlier value.
   const ways = list[end - 1].op === Op.Label ? labelOf(list[end - 1]).uses + (endsFlatFlow(list[end - 2] ?? NOP) ? 0 : 1) : -1;
   const highest = result.uses === 1 && entries === ways ? Risk.Caught : Risk.InCatching;
-  for (const [store, risk] of exits) {
+  for (const { store, call, risk } of exits) {
     if (risk > highest) continue;
     dropStore(result);
-    store.become(statement(Op.Return, [store.kids[Assign.Value]]));
+    const early = statement(Op.Return, [store.kids[Assign.Value]]).at(store);
+    if (call) store.become(call);
+    (call ?? store).become(early);
   }
   tidyJumps(body);
 }

@@ -1,0 +1,17 @@
+// Visual Basic's own lowerings. No C# gives their IL, so each becomes the most natural C# that `verify` proves to do the same.
+
+import type { Family } from '../pass.ts';
+import { duplicatedValues, unchangedCopies } from './copies.ts';
+import { countedLoops } from './counted-loops.ts';
+import { raisedEvent } from './events.ts';
+import { nullableCondition } from './nullable-conditions.ts';
+import { comparisonCalls, operatorCalls } from './operators.ts';
+
+export const basic: Family = {
+  beforeFolding: [duplicatedValues, operatorCalls],
+  statementRules: [raisedEvent],
+  beforeStructuring: [countedLoops],
+  expressionRules: [nullableCondition],
+  beforeTidying: [unchangedCopies],
+  afterTidying: [comparisonCalls],
+};
