@@ -107,6 +107,12 @@ export function isNullTest(node: Node): node is Matched<Op.Compare> {
   );
 }
 
+/** Whether it asks if an array is empty as a pattern does. An operator would not have converted the length to `int`. */
+export function isLengthPattern({ op, operand, kids, flags }: Node): boolean {
+  if (op !== Op.Compare || operand === Operator.Less || operand === Operator.GreaterOrEqual || flags & Flag.Unsigned) return false;
+  return kids[Binary.Left].op === Op.Length && kids[Binary.Left].type.known === Known.Int32 && isInteger(kids[Binary.Right], 0);
+}
+
 /** Whether its value is a `bool`, or is built from constants that can be read as one. */
 export function isBoolean(node: Node): boolean {
   if (node.type.known === Known.Boolean) return true;

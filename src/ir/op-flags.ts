@@ -40,6 +40,16 @@ export enum CompareFlag {
   ByBranch = 1 << 29,
 }
 
+export enum PropertyFlag {
+  /** Its value was negated twice, as `HasValue` is for `is not null`. */
+  NegatedTwice = 1 << 28,
+}
+
+export enum GotoFlag {
+  /** It stands for a `br` to a `leave`. */
+  ByWayOfLeave = 1 << 28,
+}
+
 export enum IsFlag {
   /** The compiler lowers it to statements. */
   Spills = 1 << 28,
@@ -111,6 +121,8 @@ interface OwnFlags {
   [Op.Pattern]: PatternFlag;
   [Op.Convert]: ConvertFlag;
   [Op.Compare]: CompareFlag;
+  [Op.Property]: PropertyFlag;
+  [Op.Goto]: GotoFlag;
   [Op.Is]: IsFlag;
   [Op.Block]: BlockFlag;
   [Op.Case]: CaseFlag;

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileError } from '../analysis/verdicts.ts';
-import { defaultsToRuntimeAsync, RUNTIME_ASYNC_FEATURE } from '../compiler/runtime-async.ts';
+import { featuresOf } from '../compiler/features.ts';
 import { languageVersionText } from '../csharp/language.ts';
 import { usesNullableAnnotations } from '../emit/declarations/nullable-context.ts';
 import { KEY_FILE } from '../emit/project/assets.ts';
@@ -53,7 +53,7 @@ export class Compiler {
       `-optimize${context.compiler.isDebugBuild ? '-' : '+'}`,
       ...(keepsVariables ? ['-debug+', '-debug:embedded'] : []),
       `-langversion:${languageVersionText(context.settings.version)}`,
-      ...(defaultsToRuntimeAsync(main) ? [`-features:${RUNTIME_ASYNC_FEATURE}`] : []),
+      ...featuresOf(main).map((feature) => `-features:${feature}`),
       ...(usesNullableAnnotations(context) ? ['-nullable:annotations'] : []),
       ...experimentalIds(context.system).map((id) => `-nowarn:${id}`),
       ...(main.file.identity.publicKey.length > 0 ? ['-publicsign', `-keyfile:${KEY_FILE}`] : []),

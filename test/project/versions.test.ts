@@ -65,6 +65,20 @@ describeWithSdk('the version of C#', () => {
     expect(projectOf(path)).toMatch(/<LangVersion>12\.0<(?![\s\S]*Toolset)/);
   });
 
+  test('keeps switches on a hash where the input has no other kind', async () => {
+    const cases = ['one', 'two', 'three', 'four', 'five', 'six', 'seven'].map((word, i) => `"${word}" => ${i},`).join(' ');
+    const byWord = `public static int F(string s) => s switch { ${cases} _ => -1 };`;
+    const hashed = await compile(`public class A { ${byWord} }`, { flags: ['-features:disable-length-based-switch'] });
+    expect(projectOf(hashed)).toContain('<Features>$(Features);disable-length-based-switch<');
+    expect(unlower(['verify', hashed]).stdout).toContain('2 same (100%)');
+
+    // No one character tells these apart, so today's compiler hashes them too.
+    const alike = Array.from({ length: 16 }, (_, i) => `"${i.toString(2).padStart(4, '0')}" => ${i},`).join(' ');
+    const mixed = await compile(`public class A { ${byWord} public static int G(string s) => s switch { ${alike} _ => -1 }; }`);
+    expect(unlower([mixed, '-il']).stdout).toContain('ComputeStringHash');
+    expect(projectOf(mixed)).not.toContain('<Features>');
+  });
+
   test('brings a newer compiler to the project and to `verify`', async () => {
     const toolchain = await net11();
     const path = await compile('public closed class Door; public class Shut : Door;', { toolchain });

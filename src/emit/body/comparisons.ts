@@ -1,13 +1,13 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
-import { isEquality, Operator } from '../../csharp/operators.ts';
+import { isEquality, OPERATORS, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
 import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
-import { isBoolean, isInteger, isNull } from '../../ir/match.ts';
+import { isBoolean, isInteger, isLengthPattern, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { CompareFlag } from '../../ir/op-flags.ts';
-import { Unary } from '../../ir/parts.ts';
+import { Binary, Unary } from '../../ir/parts.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -62,16 +62,11 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
     return syntax(Kind.Is, [value.syntax, syntax(Kind.PrefixPattern, [em.value(right, value.type ?? left.type)], 'not')]);
   }
   const shared = sharedType(node, left, right) ?? sharedType(node, right, left);
-  // Only a pattern compares a narrow enum with zero by `beq`, rather than by `brfalse`.
-  if (
-    shared?.isEnum &&
-    node.has(CompareFlag.ByBranch) &&
-    isEquality(operator) &&
-    isInteger(right, 0) &&
-    em.version >= LanguageVersion.CSharp9
-  ) {
-    const zero = em.typed(right, shared).syntax;
-    return syntax(Kind.Is, [side(em, left, shared), operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], 'not')]);
+  if (isInteger(right, 0) && isZeroPattern(em, node)) {
+    const type = shared ?? left.type;
+    const zero = em.typed(right, type).shortest.syntax;
+    const prefixed = operator === Operator.NotEqual ? 'not' : OPERATORS[operator].token;
+    return syntax(Kind.Is, [em.typed(left, type).syntax, operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], prefixed)]);
   }
   if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
   const type =
@@ -82,6 +77,18 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
       : em.known(integerCode(kind, isEquality(operator) ? prefersUnsigned(left, right) : node.has(Flag.Unsigned)));
   const [a, b] = shortestOperands(em, operator, operand(em, left, type), operand(em, right, type), type);
   return binary(operator, a.syntax, b.syntax);
+}
+
+/**
+ * Whether only a pattern compares with zero in this way. An operator tests a narrow integer or enum by `brfalse` and not by `beq`, and
+ * does not convert an array's length to `int`.
+ */
+function isZeroPattern(em: BodyEmitter, test: NodeOf<Op.Compare>): boolean {
+  if (em.version < LanguageVersion.CSharp9 || em.isInTree) return false;
+  const { op, type } = test.kids[Binary.Left];
+  if (op === Op.Length) return isLengthPattern(test) && !em.context.compiler.computesConditions;
+  const isNarrow = type.code >= Known.Char && type.code < Known.Int32 && !em.context.compiler.computesConditions;
+  return (type.isEnum || isNarrow) && test.has(CompareFlag.ByBranch) && isEquality(test.operand);
 }
 
 /** The stack kind of an operand. An array's length counts as an `int`, although the IL compares it with zero without converting it. */

@@ -9,6 +9,7 @@ import { closureEmitters } from './closures/index.ts';
 import { comparisonEmitters } from './comparisons.ts';
 import { controlFlowEmitters } from './control-flow.ts';
 import { conversionEmitters } from './conversions.ts';
+import { emptyTest } from './empty-tests.ts';
 import { creationEmitters } from './creation/index.ts';
 import { dynamicEmitters } from './dynamic/index.ts';
 import type { Emitters, ExpressionEmitter, StatementEmitter } from './expr.ts';
@@ -49,7 +50,7 @@ export const EXPRESSIONS = new Array<ExpressionEmitter>(Op.Declare + 1).fill((_,
 });
 
 export const STATEMENTS = new Array<StatementEmitter>(Op.Declare + 1).fill((em, node, out) => {
-  out.push(syntax(Kind.ExpressionStatement, [em.effect(node)]));
+  out.push(emptyTest(em, node) ?? syntax(Kind.ExpressionStatement, [em.effect(node)]));
 });
 
 for (const { expressions, statements } of EMITTERS) {

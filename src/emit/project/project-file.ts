@@ -1,7 +1,8 @@
 // The SDK-style project that builds an export.
 
 import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
-import { defaultsToRuntimeAsync, RUNTIME_ASYNC_FEATURE, usesRuntimeAsync } from '../../compiler/runtime-async.ts';
+import { featuresOf } from '../../compiler/features.ts';
+import { usesRuntimeAsync } from '../../compiler/runtime-async.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, LanguageVersion, languageVersionText } from '../../csharp/language.ts';
 import type { Context } from '../../ir/context.ts';
@@ -102,7 +103,8 @@ function properties(context: Context, targetFramework: string, isDocumented: boo
   else if (bitness === REQUIRES_32_BITS) list.push(['PlatformTarget', 'x86']);
   else if (entry && bitness !== 0) list.push(['Prefer32Bit', 'true']);
   list.push(['LangVersion', languageVersionText(context.settings.version)]);
-  if (defaultsToRuntimeAsync(main)) list.push(['Features', `$(Features);${RUNTIME_ASYNC_FEATURE}`]);
+  const features = featuresOf(main);
+  if (features.length > 0) list.push(['Features', `$(Features);${features.join(';')}`]);
   // The annotations are exact, but the `!` that silenced the compiler's analysis leaves no trace.
   const silenced = [
     ...(usesNullableAnnotations(context) ? ['nullable'] : []),

@@ -6,7 +6,8 @@ import type { TypeSystem } from '../../symbols/type-system.ts';
 import { constant, negate } from '../build.ts';
 import { int32Of, isInteger } from '../match.ts';
 import { Flag, Node, Op } from '../node.ts';
-import { CompareFlag, ConvertFlag } from '../op-flags.ts';
+import { CompareFlag, ConvertFlag, PropertyFlag } from '../op-flags.ts';
+import { Unary } from '../parts.ts';
 import { StackKind, stackKind } from '../typing.ts';
 
 const CHECKED_UNSIGNED = Flag.Checked | Flag.Unsigned;
@@ -112,6 +113,8 @@ export function compare(system: TypeSystem, operator: Operator, isUnsigned: bool
   const bool = system.type(Known.Boolean);
   if (isEquality(operator)) {
     if (left.op === Op.Compare && left.operand === Operator.Equal && isInteger(right, 0)) left.with(CompareFlag.NegatedEquality);
+    else if (left.op === Op.Not && left.kids[Unary.Operand].op === Op.Property && operator === Operator.Equal && isInteger(right, 0))
+      left.kids[Unary.Operand].with(PropertyFlag.NegatedTwice);
     if (left.type === bool && isInteger(right, 0)) return operator === Operator.Equal ? negate(left) : left;
     return new Node(Op.Compare, bool, operator, [left, right]);
   }

@@ -2,7 +2,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { BadImageError, int8At, int32At } from '../../metadata/blob.ts';
 import { type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, Opcode } from '../../metadata/opcodes.ts';
-import { Known } from '../../symbols/known.ts';
+import { isPrimitiveCode, Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Body, Feature, Label, type Local } from '../body.ts';
@@ -125,7 +125,8 @@ export class InstructionImporter extends OperationImporter {
           stack.duplicate();
           continue;
         case Opcode.Pop:
-          this.drop();
+          if (code[at] === Opcode.Pop && this.blocks.startingAt(at) === null && this.dropCompared()) at++;
+          else this.drop();
           continue;
         case Opcode.Call:
         case Opcode.Callvirt:
@@ -285,6 +286,24 @@ export class InstructionImporter extends OperationImporter {
       value.operand.isPopped = true;
       dropLoad(value.operand);
     } else if (value.op !== Op.Const) this.emit(value);
+  }
+
+  /**
+   * The compiler turns a `beq` or the like that leads to the next instruction into `pop; pop`. This makes that a comparison again, if
+   * the two values can be compared. A state machine's tests of its state are left as they are.
+   */
+  private dropCompared(): boolean {
+    const [left, right] = this.stack.popMany(2);
+    const kind = stackKind(left.type);
+    const isNumeric = kind === stackKind(right.type) && kind <= StackKind.Float && isPrimitiveCode(left.type.code) && isPrimitiveCode(right.type.code);
+    const isComparable = isNumeric || (left.type.isReferenceType && left.type === right.type);
+    if (isComparable && left.op !== Op.Const && !isStackLoad(left) && !isStackLoad(right) && this.body.method.name !== 'MoveNext') {
+      this.emit(compare(this.system, Operator.NotEqual, false, left, right));
+      return true;
+    }
+    this.stack.push(left);
+    this.stack.push(right);
+    return false;
   }
 
   private call(token: number, flags: number): void {

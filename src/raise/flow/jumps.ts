@@ -9,6 +9,7 @@ import { addJump, dropJump, release } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { GotoFlag } from '../../ir/op-flags.ts';
 import { Branch } from '../../ir/parts.ts';
 import { flatBlocks, forEachJump } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -92,7 +93,7 @@ function tidyBlock(list: Node[], isOutermost: boolean): boolean {
         const { landing } = label;
         dropJump(label);
         node = statement(landing.op, landing.kids, landing.operand).with(landing.flags).at(node);
-        if (node.op === Op.Goto) addJump(node.operand);
+        if (node.op === Op.Goto) addJump(node.with(GotoFlag.ByWayOfLeave).operand);
       }
     }
     list[kept++] = node;

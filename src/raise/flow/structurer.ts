@@ -10,6 +10,7 @@ import { addJump, dropJump } from '../../ir/counts.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { endsFlatFlow, isBareReturn } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { GotoFlag } from '../../ir/op-flags.ts';
 import { Branch, Catch, If, Try } from '../../ir/parts.ts';
 import { flatBlocks, forEachJump, holdsBlocks } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
@@ -50,6 +51,8 @@ export class Structurer {
   /** How many try statements are around the code at hand, and around the statement that `break` leaves. */
   private tryDepth = 0;
   private breakDepth = 0;
+  /** How many of those around the code at hand have a `catch`. */
+  private catchDepth = 0;
 
   constructor(body: Body, context: Context) {
     this.body = body;
@@ -95,6 +98,9 @@ export class Structurer {
     const landing = range.list.positionOf(label);
     if (landing > position && landing < range.end) return landing;
     if (this.destinations.of(label) !== range.follow) return -1;
+    // The end of the block would clear a state machine's variables, which a `continue` does not.
+    const last = range.list.at(range.end - 1);
+    if (last.op === Op.Scope && last.operand.length === 0 && range.follow === this.loop?.next) return -1;
     // The `leave` that closes the range may have a label of its own.
     const closing = range.list.at(range.end - 2);
     return range.end - 2 > position && closing.op === Op.Label && this.destinations.of(closing.operand) === range.follow
@@ -160,11 +166,15 @@ export class Structurer {
       }
       case Op.Branch:
         return this.ifStatement(range, position, out);
-      case Op.Try:
+      case Op.Try: {
+        const catches = node.lastKid.op === Op.Catch ? 1 : 0;
         this.tryDepth++;
+        this.catchDepth += catches;
         this.tryStatement(range, position, out);
+        this.catchDepth -= catches;
         this.tryDepth--;
         break;
+      }
       case Op.JumpTable:
       case Op.Dispatch:
         return structureSwitch(this, range, position, out);
@@ -209,6 +219,7 @@ export class Structurer {
     const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.operand) : landing;
     if (thenEnd < 0 && this.wrapRest(range, position, out)) return range.end;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
+      if (this.swapJumps(range, position, out)) return position + 2;
       out.push(statement(Op.If, [test.kids[Branch.Condition], block([this.jump(test.operand, test)]), NOP]).at(test));
       return position + 1;
     }
@@ -222,6 +233,24 @@ export class Structurer {
     node.kids[If.Then] = this.block({ list, start: position + 1, end: thenEnd, follow, isClosed: reachesEnd || elseEnd >= 0 });
     if (elseEnd >= 0) node.kids[If.Else] = this.block({ list, start: thenEnd, end, follow, isClosed: reachesEnd });
     return end;
+  }
+
+  /**
+   * Writes a branch and the jump after it the other way round. `if (c) goto A; goto B;` compiles to a branch on `!c` past the first
+   * jump, which the compiler then sends straight to `B`.
+   */
+  private swapJumps(range: Range, position: number, out: Node[]): boolean {
+    const { list } = range;
+    const test = expectOp(list.statements[position], Op.Branch);
+    const jump = position + 1 < range.end ? list.at(position + 1) : NOP;
+    if (jump.op !== Op.Goto || jump.has(Flag.Leave | Flag.Implied) || this.destinations.isReturn(test.operand)) return false;
+    const after = list.at(position + 2);
+    const entersLoop = after.op === Op.Label && (list.site(after.operand)?.lastJump ?? 0) > list.positionOf(jump.operand) && list.positionOf(jump.operand) > position;
+    const wouldVanish = position + 2 === range.end && this.isImplied(range, jump.operand);
+    if (entersLoop || (wouldVanish && !this.hasKeyword(jump.operand))) return false;
+    out.push(statement(Op.If, [negate(test.kids[Branch.Condition]), block([this.jump(jump.operand, jump)]), NOP]).at(test));
+    out.push(this.jump(test.operand, test));
+    return true;
   }
 
   /**
@@ -303,7 +332,9 @@ export class Structurer {
     let areLeaves = true;
     for (let i = start; i < end; i++) {
       forEachJump(list.statements[i], (target, jump): undefined => {
-        if (target === label && !jump.has(Flag.Leave)) areLeaves = false;
+        // Where there is a `catch`, a `return` is a `leave` of its own, and only the end of an `if` jumps to another's.
+        const isOfIf = this.catchDepth > 0 && jump.op === Op.Goto && jump.has(GotoFlag.ByWayOfLeave);
+        if (target === label && (!jump.has(Flag.Leave) || isOfIf)) areLeaves = false;
       });
     }
     return areLeaves && this.body.root.kids[this.body.root.kids.length - 2]?.operand === label;

@@ -85,6 +85,7 @@ export const copiedFill: StatementRule<Op.Assign> = {
   name: 'coalescing assignment of a copy',
   precedes: {
     inline: 'It looks for the temporary of `a ??= b`, which would be moved into the assignment.',
+    'nullable test': 'The test of `a.B ??= c` would become `a.B is null`.',
   },
   needs: Feature.Branch,
   construct: 'coalesce',

@@ -1,6 +1,7 @@
 import type { Family } from '../pass.ts';
 import { positionalPattern } from '../patterns/positional.ts';
 import { assignedFromStack, assignedThroughTemporary, builtInPlace } from './assignments.ts';
+import { chosenTuple } from './chosen-tuples.ts';
 import { castOperand, coalescing, coalescingThrow, erasedCoalesce, keptOrThrown } from './coalesce.ts';
 import { copiedFill, fillingIf, referenceFill } from './coalesce-assignment.ts';
 import { compoundAssignment, increment } from './compound-assignment.ts';
@@ -62,6 +63,7 @@ export const operators: Family = {
     callDeconstruction,
     copiedDeconstruction,
     literalDeconstruction,
+    chosenTuple,
   ],
   beforeStructuring: [partReturns],
   expressionRules: [monoLifted, erasedCoalesce, variableChoice, variableCondition, variableStatement, fillingIf],

@@ -24,7 +24,7 @@ function deconstruct(cursor: Cursor, count: number, places: Node[], values: Node
   return true;
 }
 
-function fitsTuple(type: Type): boolean {
+export function fitsTuple(type: Type): boolean {
   return !type.isByRef && !type.isPointer && type.def?.isByRefLike !== true;
 }
 

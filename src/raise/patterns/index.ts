@@ -13,9 +13,12 @@ import {
 } from './declarations.ts';
 import { declaredOperand } from './eager-operators.ts';
 import { inputTemporary } from './inputs.ts';
+import { lengthPattern } from './length-tests.ts';
+import { nullableTest } from './nullable-tests.ts';
 import { patternSwitches } from './pattern-switch.ts';
 import { subpatterns } from './subpatterns.ts';
 import { switchExpression } from './switch-expression.ts';
+import { truthTest } from './truth-tests.ts';
 import { unionCopy, unionTests } from './union-tests.ts';
 import { valueSwitches } from './value-switch.ts';
 
@@ -30,6 +33,8 @@ export const patterns: Family = {
     referenceDeclaration,
     valueDeclaration,
     nullableDeclaration,
+    nullableTest,
+    truthTest,
     operandDeclaration,
     filterDeclaration,
     boundMember,
@@ -37,6 +42,6 @@ export const patterns: Family = {
     unionCopy,
   ],
   beforeStructuring: [restoreUnspilled, patternSwitches],
-  expressionRules: [declaredOperand],
+  expressionRules: [declaredOperand, lengthPattern],
   afterRules: [subpatterns, unionTests],
 };

@@ -7,7 +7,7 @@ import { clone, negate } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount, release, retain } from '../../ir/counts.ts';
 import { isLoad } from '../../ir/match.ts';
-import { NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
@@ -132,7 +132,9 @@ function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local
     if (isUsedElsewhere || isAuthors || (local !== dropped && !mayBeUnnamed(local, body))) arms[0].bindings.push({ subject, local });
   }
   const [test] = inferPatterns(reader, entry, arms, body, context) ?? [];
-  if (!test || Math.max(versionOf(test), reader.version) > context.settings.version || hasAlternatives(test)) return null;
+  if (!test || Math.max(versionOf(test), reader.version) > context.settings.version) return null;
+  // Plain alternatives are the author's `||`. But only a pattern computes their opposite and then negates it, as newer compilers do.
+  if (hasAlternatives(test) && !operands.some((operand) => operand.has(Flag.Flipped))) return null;
   return new Node(Op.Is, operands[0].type, null, [clone(reader.inputs[0].node), test]).at(operands[0]);
 }
 

@@ -52,7 +52,9 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
     built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.operand.uses > 0);
     const last = built.kids.at(-1) ?? NOP;
-    if (endsMethod && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
+    // A lone `break` would have had no `ret` of its own: the switch would have jumped to the method's last.
+    const isOwnReturn = built.kids.length <= 2 && next !== null && built.kids.every((node) => node === last || node.op === Op.Label);
+    if (endsMethod && !(isOwnReturn && !structurer.context.compiler.isDebugBuild) && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
     if (fallsOn) addJump(next.label);
     if (canComplete(built)) built.kids.push(fallsOn ? jumpTo(next.label) : statement(Op.Break));
     return built;

@@ -3,12 +3,13 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
 import { isComparison, Operator, operatorByMethodName } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
 import { isCall, isNull } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Binary } from '../../ir/parts.ts';
-import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
+import { designationOf, isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { isWideUnsigned } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -39,7 +40,9 @@ export class TestReader extends SubjectReader {
         return this.condition(right, whenTrue, whenFalse);
       }
       case Op.Is:
-        return this.declaration(left, expectOp(right, Op.Pattern), whenTrue, whenFalse);
+        return isNullable(left.type) && !isKind(right, PatternKind.Object) && !isKind(right, PatternKind.Any)
+          ? this.nullableTest(left, right, whenTrue, whenFalse)
+          : this.declaration(left, expectOp(right, Op.Pattern), whenTrue, whenFalse);
       case Op.Compare:
         return this.comparison(node, whenTrue, whenFalse);
     }
@@ -90,6 +93,19 @@ export class TestReader extends SubjectReader {
     return (
       this.define(place.operand, { subject, type, isTentative: false }) && this.branch(subject.atom(Test.Type, type), whenTrue, whenFalse)
     );
+  }
+
+  /** `value is not null`, `value is true` or `value is false`. */
+  private nullableTest(value: Node, test: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const isNegated = isKind(test, PatternKind.Not);
+    const { kind, value: constant } = shapeOf(isNegated ? test.kids[0] : test);
+    const view = kind === PatternKind.Constant && (isNegated ? constant === null : typeof constant === 'boolean') ? this.used(value) : null;
+    if (view === null) return false;
+    const { subject } = view;
+    if (isNegated) return this.branch(subject.isNull, whenFalse, whenTrue);
+    this.branch(subject.isNull, whenFalse, new Decision());
+    const isTrue = subject.atom(Test.Value, value.type.withoutNullable, Operator.Equal, true);
+    return constant ? this.branch(isTrue, whenTrue, whenFalse) : this.branch(isTrue, whenFalse, whenTrue);
   }
 
   /** `value is T x`, `value is { } x` or `value is var x`. */

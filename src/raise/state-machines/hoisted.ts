@@ -131,6 +131,9 @@ class Text {
   }
 }
 
+/** How many statements the step of a `for` takes before it is folded. */
+const MAX_STEP_LENGTH = 3;
+
 function isLoopHead(place: Place): boolean {
   return place.lastJump > place.order;
 }
@@ -169,18 +172,29 @@ class FieldHistory {
           : index === lives.length - 1 && (!this.isOutermost || this.name === ''));
       isClear = isCleanUp;
       if (isCleanUp) {
+        const isSkipped = this.open !== null && this.isSkippedByContinue(this.open, life.first);
         if (this.open === null || this.open.last.order < life.first.order) this.close(life.first);
-        this.dropCleanUp(life.first);
+        this.dropCleanUp(life.first, isSkipped);
       } else if (local.stores + local.uses > 0) this.add(life, lives[index + 1]);
     }
     this.close(null);
   }
 
+  /** Whether the clean-up ends the body of a loop, and a jump from within the variable's scope goes past it to the loop's steps or test. */
+  private isSkippedByContinue({ first }: Life, { order }: Place): boolean {
+    const { places } = this.text;
+    const next = places[order + 1];
+    if (next?.node.op !== Op.Label || next.lastJump <= first.order || next.lastJump > order) return false;
+    const isLoopTest = ({ node, firstJump }: Place): boolean =>
+      node.op === Op.Label && firstJump < first.order && places[firstJump].node.op === Op.Goto && isLoopHead(places[firstJump + 1]);
+    return places.slice(order + 1, order + 2 + MAX_STEP_LENGTH).some(isLoopTest);
+  }
+
   /**
-   * Removes a store that clears a field. At the end of an endless loop it leaves an empty marker, so that conditions which lead there
-   * are not read as `continue`.
+   * Removes a store that clears a field. At the end of a loop it may leave an empty marker, which tells the jumps that lead to it from
+   * those that lead past it. Only the latter are `continue`.
    */
-  private dropCleanUp({ node, order }: Place): void {
+  private dropCleanUp({ node, order }: Place, isSkipped: boolean): void {
     const next = this.text.places[order + 1]?.node ?? NOP;
     let first = order;
     while (
@@ -189,7 +203,7 @@ class FieldHistory {
     )
       first--;
     const endsLoop = next.op === Op.Goto && next.operand.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
-    if (endsLoop && !this.isDebug && !next.has(Flag.Leave)) node.become(statement(Op.Scope, NO_KIDS, []));
+    if (!this.isDebug && (isSkipped || (endsLoop && !next.has(Flag.Leave)))) node.become(statement(Op.Scope, NO_KIDS, []));
     else erase(node);
   }
 

@@ -177,6 +177,19 @@ function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): 
 }
 
 /**
+ * Whether a struct that cannot change was copied in the middle of an expression, for a method that only reads it. The compiler does
+ * that where its references do not mark the method `readonly`, as those of .NET Standard do not, and for a query's variables.
+ */
+function isDefensiveCopy({ previous, body }: Cursor, value: Node, user: Node): boolean {
+  if (storedLocal(previous)?.inlining !== Inlining.Free || user.op === Op.Field || user.op === Op.New) return false;
+  if (value.op === Op.Local) {
+    const { isParameter, isCaptured, stores, addresses } = value.operand;
+    return body.parent !== null && isParameter && !isCaptured && stores + addresses === 0;
+  }
+  return value.op === Op.Field && (value.operand.isStatic || !value.operand.owner.isValueType) && isReadOnlyPlace(value, body);
+}
+
+/**
  * Whether the compiler would itself copy `value` to a temporary to pass its address here, as it does for the struct in `F().M()` and
  * for an `in` argument that is no variable.
  */
@@ -205,8 +218,11 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   if (isWritten || contains(user, (node) => node.op === Op.Local && node.operand !== local && node.operand.whole === local.whole))
     return false;
   // `(&t)..ctor(…)` builds the struct in its slot, which the compiler does only for the author's variable. For `new S().M()` it uses
-  // `newobj`.
-  if (value.op === Op.New && value.has(Flag.InPlace)) return false;
-  const isCopied = !isVariable(value) || value.type !== local.type || (!onlyReads && isReadOnlyPlace(value, cursor.body));
+  // `newobj`, and for `default(S).M()` it takes the address only once.
+  if (value.has(Flag.InPlace) && (value.op === Op.New || (index === 0 && !cursor.context.compiler.isForeign))) return false;
+  const isCopied =
+    !isVariable(value) ||
+    value.type !== local.type ||
+    (onlyReads ? index === 0 && isDefensiveCopy(cursor, value, user) : isReadOnlyPlace(value, cursor.body));
   return isCopied && !isThis(value) && mayBeTemporary(local);
 }
