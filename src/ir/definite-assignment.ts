@@ -336,7 +336,7 @@ class AssignmentFlow {
 
   /** A fixed buffer needs no assignment. */
   private isSettled(field: Field): boolean {
-    return this.fields?.has(field) === true || (this.local.isParameter && field.hasAttribute(FIXED_BUFFER));
+    return this.fields?.has(field) === true || field.hasAttribute(FIXED_BUFFER);
   }
 
   private isFilled(call: Node, index: number): boolean {
@@ -347,7 +347,10 @@ class AssignmentFlow {
   hasNoFields(): boolean {
     const { def } = this.local.isParameter ? this.local.type.element : this.local.type;
     return (
-      (def?.isValueType && def.module === def.module.system.main && !def.isMissing && def.fields.every((field) => field.isStatic)) === true
+      (def?.isValueType &&
+        def.module === def.module.system.main &&
+        !def.isMissing &&
+        def.fields.every((field) => field.isStatic || field.hasAttribute(FIXED_BUFFER))) === true
     );
   }
 }

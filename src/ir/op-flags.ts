@@ -38,6 +38,8 @@ export enum CompareFlag {
   NegatedEquality = 1 << 28,
   /** A branch instruction such as `blt` made it by itself. */
   ByBranch = 1 << 29,
+  /** It tests a `?.` against null, and the IL has a branch for each step where `is null` would first compute the value. */
+  Stepwise = 1 << 30,
 }
 
 export enum PropertyFlag {

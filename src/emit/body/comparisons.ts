@@ -7,7 +7,8 @@ import { unionOf } from '../../csharp/unions.ts';
 import { isBoolean, isInteger, isLengthPattern, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { CompareFlag } from '../../ir/op-flags.ts';
-import { Binary, Unary } from '../../ir/parts.ts';
+import { Binary, ConditionalAccess, Unary } from '../../ir/parts.ts';
+import { wasField } from '../../ir/temporaries.ts';
 import { fitsUntyped, integerCode, isUntyped, isWideUnsigned, prefersUnsigned, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
@@ -66,7 +67,10 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
     const type = shared ?? left.type;
     const zero = em.typed(right, type).shortest.syntax;
     const prefixed = operator === Operator.NotEqual ? 'not' : OPERATORS[operator].token;
-    return syntax(Kind.Is, [em.typed(left, type).syntax, operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], prefixed)]);
+    return syntax(Kind.Is, [
+      em.typed(left, type).syntax,
+      operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], prefixed),
+    ]);
   }
   if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
   const type =
@@ -168,10 +172,26 @@ function typeTest(em: BodyEmitter, { kids, operand: typeOperand }: NodeOf<Op.As>
   return syntax(Kind.Is, [value, syntax(Kind.PrefixPattern, [em.scope.typeAsPattern(typeOperand)], 'not')]);
 }
 
-function nullTest(em: BodyEmitter, test: Node, operator: Operator): Syntax {
+/** Whether a branch tests a string or delegate that `?.` reads from a variable. For `==` the compiler would have branched at each step instead. */
+function testsWholeAccess({ body, context }: BodyEmitter, test: NodeOf<Op.Compare>): boolean {
+  const [access] = test.kids;
+  if (
+    access.op !== Op.ConditionalAccess ||
+    !test.has(Flag.Implied) ||
+    test.has(CompareFlag.Stepwise) ||
+    context.compiler.computesConditions
+  )
+    return false;
+  if (access.type.known !== Known.String && !access.type.isDelegate) return false;
+  const receiver = access.kids[ConditionalAccess.Receiver];
+  return receiver.op === Op.Local && receiver.type.isReferenceType && !wasField(receiver.operand, body);
+}
+
+function nullTest(em: BodyEmitter, test: NodeOf<Op.Compare>, operator: Operator): Syntax {
   const [node] = test.kids;
   const hasPatterns = !em.isInTree && em.version >= (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9);
-  const wasPattern = operator === Operator.NotEqual && test.op === Op.Compare && test.has(CompareFlag.NegatedEquality) && hasPatterns;
+  const wasPattern =
+    hasPatterns && ((operator === Operator.NotEqual && test.has(CompareFlag.NegatedEquality)) || testsWholeAccess(em, test));
   const isOfValue = node.op === Op.Box && node.operand.isValueType;
   const value = isOfValue ? em.expression(node) : unboxed(em, node);
   const { type } = value;

@@ -6,7 +6,7 @@
 import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { truth } from '../../ir/import/arithmetic.ts';
 import { type Node, Op, tableByOp } from '../../ir/node.ts';
-import { isPrimitiveCode, isFloatCode } from '../../symbols/known.ts';
+import { isFloatCode, isPrimitiveCode } from '../../symbols/known.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 const IS_DROPPED = tableByOp(false, [[true, Op.Local, Op.Compare, Op.Not, Op.Binary]]);

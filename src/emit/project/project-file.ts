@@ -1,7 +1,7 @@
 // The SDK-style project that builds an export.
 
-import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { featuresOf } from '../../compiler/features.ts';
+import { TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { usesRuntimeAsync } from '../../compiler/runtime-async.ts';
 import { identifier } from '../../csharp/identifiers.ts';
 import { COMPILER_PACKAGE, compilerFor, defaultVersionFor, LanguageVersion, languageVersionText } from '../../csharp/language.ts';

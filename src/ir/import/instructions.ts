@@ -295,7 +295,8 @@ export class InstructionImporter extends OperationImporter {
   private dropCompared(): boolean {
     const [left, right] = this.stack.popMany(2);
     const kind = stackKind(left.type);
-    const isNumeric = kind === stackKind(right.type) && kind <= StackKind.Float && isPrimitiveCode(left.type.code) && isPrimitiveCode(right.type.code);
+    const isNumeric =
+      kind === stackKind(right.type) && kind <= StackKind.Float && isPrimitiveCode(left.type.code) && isPrimitiveCode(right.type.code);
     const isComparable = isNumeric || (left.type.isReferenceType && left.type === right.type);
     if (isComparable && left.op !== Op.Const && !isStackLoad(left) && !isStackLoad(right) && this.body.method.name !== 'MoveNext') {
       this.emit(compare(this.system, Operator.NotEqual, false, left, right));

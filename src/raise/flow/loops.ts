@@ -90,7 +90,7 @@ export function structureLoop(structurer: Structurer, range: Range, position: nu
   if (end < 0) return -1;
   out.push(first);
   const back = list.statements[end - 1];
-  const exit = structurer.followAt(range, end);
+  const exit = structurer.exitAt(range, end);
   if (jumps.length === 1 && end === last + 1 && back.op === Op.Branch) {
     const next = list.at(last - 1).op === Op.Label && last - 1 > position ? labelOf(list.at(last - 1)) : null;
     const content = loopBody(structurer, list, position + 1, next ? last - 1 : last, exit, new Loop(next), false);
@@ -163,7 +163,7 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
   const { list } = range;
   const head = expectOp(list.statements[top], Op.Label);
   const last = list.statements[end - 1];
-  const exit = structurer.followAt(range, end);
+  const exit = structurer.exitAt(range, end);
   const always = constant(1, structurer.context.system.type(Known.Boolean));
   const loop = new Loop(head.operand);
   if (last.op === Op.Branch && last.operand === head.operand) {
@@ -197,7 +197,7 @@ function testedLoop(structurer: Structurer, range: Range, position: number, out:
   if (list.firstEntry(position + 1, end, position, end) >= 0) return -1;
   dropJump(entry.operand);
   dropJump(back.operand);
-  const exit = structurer.followAt(range, end);
+  const exit = structurer.exitAt(range, end);
   const start = Math.min(head.operand.uses > 0 ? position + 1 : position + 2, test);
   const steps = entry.operand.uses === 0 ? stepsStart(list, start - 1, test) : -1;
   if (steps >= 0) out.push(loopWithSteps(structurer, list, start, steps, test, exit, back.kids[Branch.Condition]).at(back));

@@ -91,6 +91,21 @@ export class Structurer {
   }
 
   /**
+   * Where `break` leads in a loop that ends at `position`. A `ret` there may be a copy of the method's last, to which the compiler has
+   * sent the jumps.
+   */
+  exitAt(range: Range, position: number): Label | null {
+    const { kids } = this.body.root;
+    const isCopy =
+      position < range.end &&
+      range.list.statements === kids &&
+      isBareReturn(range.list.at(position)) &&
+      isBareReturn(kids[kids.length - 1]);
+    const end = isCopy ? kids[kids.length - 2] : NOP;
+    return end.op === Op.Label ? end.operand : this.followAt(range, position);
+  }
+
+  /**
    * Where a jump to `label` lands in the range, after `position`. It is the range's end if the label is the range's `follow`, and -1
    * if it is elsewhere.
    */
@@ -217,7 +232,7 @@ export class Structurer {
     const test = expectOp(list.statements[position], Op.Branch);
     const landing = this.landingIn(range, position, test.operand);
     const thenEnd = landing < 0 ? this.threadedLanding(range, position, test.operand) : landing;
-    if (thenEnd < 0 && this.wrapRest(range, position, out)) return range.end;
+    if (thenEnd < 0 && (this.wrapRest(range, position, out) || this.breakInElse(range, position, out))) return range.end;
     if (thenEnd < 0 || !list.isSealed(position + 1, thenEnd)) {
       if (this.swapJumps(range, position, out)) return position + 2;
       out.push(statement(Op.If, [test.kids[Branch.Condition], block([this.jump(test.operand, test)]), NOP]).at(test));
@@ -245,7 +260,10 @@ export class Structurer {
     const jump = position + 1 < range.end ? list.at(position + 1) : NOP;
     if (jump.op !== Op.Goto || jump.has(Flag.Leave | Flag.Implied) || this.destinations.isReturn(test.operand)) return false;
     const after = list.at(position + 2);
-    const entersLoop = after.op === Op.Label && (list.site(after.operand)?.lastJump ?? 0) > list.positionOf(jump.operand) && list.positionOf(jump.operand) > position;
+    const entersLoop =
+      after.op === Op.Label &&
+      (list.site(after.operand)?.lastJump ?? 0) > list.positionOf(jump.operand) &&
+      list.positionOf(jump.operand) > position;
     const wouldVanish = position + 2 === range.end && this.isImplied(range, jump.operand);
     if (entersLoop || (wouldVanish && !this.hasKeyword(jump.operand))) return false;
     out.push(statement(Op.If, [negate(test.kids[Branch.Condition]), block([this.jump(jump.operand, jump)]), NOP]).at(test));
@@ -281,6 +299,22 @@ export class Structurer {
       return false;
     const then = this.block({ list, start: position + 1, end, follow: this.destinations.of(test.operand), isClosed: false });
     out.push(statement(Op.If, [negate(test.kids[Branch.Condition]), then, NOP]).at(test), this.jump(test.operand, test));
+    return true;
+  }
+
+  /**
+   * Recovers `if (c) { …rest } else break;` at the end of a loop that ends a try block. The branch goes to that block's last `leave`,
+   * where `if (!c) break;` would have a `leave` of its own.
+   */
+  private breakInElse(range: Range, position: number, out: Node[]): boolean {
+    const { list, end, follow } = range;
+    const test = expectOp(list.statements[position], Op.Branch);
+    const leavesTry = test.operand !== this.breakTarget && this.destinations.of(test.operand) === this.breakTarget;
+    if (!leavesTry || this.catchDepth > 0 || this.context.compiler.computesConditions || follow === null || follow !== this.loop?.next)
+      return false;
+    if (position + 1 === end || !list.isSealed(position + 1, end)) return false;
+    const then = this.block({ ...range, start: position + 1 });
+    out.push(statement(Op.If, [negate(test.kids[Branch.Condition]), then, block([this.jump(test.operand, test)])]).at(test));
     return true;
   }
 

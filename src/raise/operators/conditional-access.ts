@@ -12,7 +12,7 @@ import { addLoad, countAsRead, dropAddress, dropJump, dropLoad, dropStore, relea
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { comparedWithNull, isBareReturn, isInteger, isSingleStore, isStackLoad, isThis, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { LiftedFlag } from '../../ir/op-flags.ts';
+import { CompareFlag, LiftedFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, Binary, Branch, Conditional, Deref, Unary } from '../../ir/parts.ts';
 import { wasField } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
@@ -272,7 +272,7 @@ function presenceOf(subject: Subject, condition: Node, context: Context): Spelli
   const path = value.type.isReferenceType ? chainOn(value, subject, context) : null;
   const build = (access: (type: Type) => Node): Node => {
     condition.kids[Binary.Left] = access(value.type);
-    return condition;
+    return condition.with(CompareFlag.Stepwise);
   };
   return path && { path, isPlain: false, build };
 }

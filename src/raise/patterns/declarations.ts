@@ -373,7 +373,8 @@ export const intermediateValue: StatementRule<Op.Assign> = {
 
 /** Whether the jump before the current assignment and the statement after it would be one `&&` or `||` if the assignment were gone. */
 function sharesJump(cursor: Cursor, previous: Node, next: Node): boolean {
-  if (next.op === Op.Branch) return next.operand === previous.operand || cursor.at(2).operand === previous.operand;
+  if (next.op === Op.Branch)
+    return next.operand === previous.operand || (cursor.at(2).op !== Op.Branch && cursor.at(2).operand === previous.operand);
   if (next.op === Op.Return)
     return cursor.at(2).operand === previous.operand && cursor.at(3).op === Op.Return && cursor.at(3).kids[Return.Value].op === Op.Const;
   const result = storedLocal(next);
@@ -421,7 +422,8 @@ function isMemberOfTested(value: Node, { kids: [test] }: Node): boolean {
 function testUses(cursor: Cursor, local: Local, allowsMembers: boolean): number {
   const next = cursor.next;
   const conditions = [next.lastKid];
-  if (next.op === Op.Branch && cursor.at(2).op === Op.Return && cursor.at(2).kids.length > 0 && cursor.at(3).operand === next.operand)
+  const returnsCondition = cursor.at(2).op === Op.Return && cursor.body.resultType === cursor.bool;
+  if (next.op === Op.Branch && returnsCondition && cursor.at(2).kids.length > 0 && cursor.at(3).operand === next.operand)
     conditions.push(cursor.at(2).kids[Return.Value]);
   let count = 0;
   for (const condition of conditions) {

@@ -15,6 +15,7 @@ import { isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { forEachJump, mentions, walk } from '../../ir/walk.ts';
 import { Arm, Decision, type Subject, Test } from './decisions.ts';
+import { withEmptyTestsJoined } from './empty-text.ts';
 import type { FlatCode } from './flat-code.ts';
 import { type Inputs, isDeconstructCall, type View } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
@@ -125,7 +126,7 @@ export class Graph extends TestReader {
     if (node.op === Op.Branch) {
       const target = code.target(node.operand);
       const [condition] = node.kids;
-      const operands = operandsOf(condition);
+      const operands = withEmptyTestsJoined(condition, operandsOf(condition));
       for (let i = 0; i < operands.length; i++) {
         const isLast = i === operands.length - 1;
         const rest = new Decision();

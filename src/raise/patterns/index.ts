@@ -12,6 +12,7 @@ import {
   valueDeclaration,
 } from './declarations.ts';
 import { declaredOperand } from './eager-operators.ts';
+import { emptyText } from './empty-text.ts';
 import { inputTemporary } from './inputs.ts';
 import { lengthPattern } from './length-tests.ts';
 import { nullableTest } from './nullable-tests.ts';
@@ -26,6 +27,7 @@ export const patterns: Family = {
   onImported: [debugForms],
   beforeFolding: [valueSwitches],
   statementRules: [
+    emptyText,
     switchExpression,
     spilledLogic(STATEMENTS),
     spilledConditional(STATEMENTS),

@@ -54,7 +54,8 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const last = built.kids.at(-1) ?? NOP;
     // A lone `break` would have had no `ret` of its own: the switch would have jumped to the method's last.
     const isOwnReturn = built.kids.length <= 2 && next !== null && built.kids.every((node) => node === last || node.op === Op.Label);
-    if (endsMethod && !(isOwnReturn && !structurer.context.compiler.isDebugBuild) && last.op === Op.Return && isBareReturn(last)) built.kids.pop();
+    if (endsMethod && !(isOwnReturn && !structurer.context.compiler.isDebugBuild) && last.op === Op.Return && isBareReturn(last))
+      built.kids.pop();
     if (fallsOn) addJump(next.label);
     if (canComplete(built)) built.kids.push(fallsOn ? jumpTo(next.label) : statement(Op.Break));
     return built;

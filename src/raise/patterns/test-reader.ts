@@ -14,6 +14,7 @@ import { isWideUnsigned } from '../../ir/typing.ts';
 import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { type Atom, Decision, Step, Test } from './decisions.ts';
+import { comparedWithEmpty } from './empty-text.ts';
 import { integerIn, switchCode, withoutOffset } from './integer-tests.ts';
 import { comparedText } from './string-tests.ts';
 import { SubjectReader, type View } from './subject-reader.ts';
@@ -34,8 +35,11 @@ export class TestReader extends SubjectReader {
         return this.condition(left, whenFalse, whenTrue);
       case Op.AndAlso:
       case Op.OrElse: {
+        const isAnd = node.op === Op.AndAlso;
+        const empty = comparedWithEmpty(left, right, isAnd);
+        if (empty !== NOP) return isAnd ? this.emptyText(empty, whenTrue, whenFalse) : this.emptyText(empty, whenFalse, whenTrue);
         const second = new Decision();
-        if (!(node.op === Op.AndAlso ? this.condition(left, second, whenFalse) : this.condition(left, whenTrue, second))) return false;
+        if (!(isAnd ? this.condition(left, second, whenFalse) : this.condition(left, whenTrue, second))) return false;
         this.tail = second;
         return this.condition(right, whenTrue, whenFalse);
       }
@@ -93,6 +97,11 @@ export class TestReader extends SubjectReader {
     return (
       this.define(place.operand, { subject, type, isTentative: false }) && this.branch(subject.atom(Test.Type, type), whenTrue, whenFalse)
     );
+  }
+
+  private emptyText(text: Node, whenTrue: Decision, whenFalse: Decision): boolean {
+    const view = this.used(text);
+    return view !== null && this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, ''), whenTrue, whenFalse);
   }
 
   /** `value is not null`, `value is true` or `value is false`. */

@@ -3,13 +3,13 @@
 //   state = -3; A; Finally1(); B    =>    try { A } finally { … } B
 
 import { isMonoFinallyName } from '../../compiler/names/machines.ts';
-import { Feature, type Label } from '../../ir/body.ts';
+import { Feature, type Label, LocalKind } from '../../ir/body.ts';
 import { block, jumpTo, labelAt, statement } from '../../ir/build.ts';
 import { LabelIndex } from '../../ir/labels.ts';
-import { endsFlatFlow } from '../../ir/match.ts';
+import { endsFlatFlow, isThis, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
-import { Try } from '../../ir/parts.ts';
-import { blocksIn, expand, forEachJump } from '../../ir/walk.ts';
+import { Assign, Try } from '../../ir/parts.ts';
+import { blocksIn, expand, forEachJump, forEachLocal } from '../../ir/walk.ts';
 import type { Method } from '../../symbols/members.ts';
 import { storedState } from './dispatch.ts';
 import { expect, type Machine } from './machine.ts';
@@ -49,7 +49,7 @@ export function raiseIteratorFinally(machine: Machine, resumptions: ReadonlyMap<
         inner.statements.unshift(jumpTo(start).at(node));
         inner.statements.push(labelAt(start));
       }
-      const handler = statement(Op.Finally, [block(machine.importInline(inner.method))]);
+      const handler = statement(Op.Finally, [block(withoutCopyOfThis(machine, machine.importInline(inner.method)))]);
       statements.push(statement(Op.Try, [block(inner.statements), handler]).at(node));
       machine.body.features |= Feature.Finally;
     } else if (parent && machine.ownCall(node) === region.method) {
@@ -63,6 +63,20 @@ export function raiseIteratorFinally(machine: Machine, resumptions: ReadonlyMap<
   }
   root.kids = outermost.statements;
   return proxies;
+}
+
+/** Like `MoveNext`, a `finally` method may begin by copying the method's `this` to a slot. */
+function withoutCopyOfThis(machine: Machine, statements: Node[]): Node[] {
+  const index = statements.findIndex((node) => storedState(machine, node) === null);
+  const copy = storedLocal(statements[index]);
+  const value = statements[index].kids[Assign.Value];
+  if (copy?.kind !== LocalKind.Slot || !isThis(value) || copy.stores > 1 || copy.addresses > 0 || copy.type !== value.type)
+    return statements;
+  statements.splice(index, 1);
+  forEachLocal(block(statements), (mention) => {
+    if (mention.operand === copy) mention.operand = value.operand;
+  });
+  return statements;
 }
 
 /** The compiler before Roslyn gives a `foreach` over an array a `finally` that does nothing, and which `Dispose` leaves out. */

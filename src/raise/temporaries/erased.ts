@@ -5,6 +5,7 @@
 //   newobj; callvirt M    =>    var x = new T(); x.M();
 
 import { isNativeCode } from '../../csharp/numeric.ts';
+import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { compound } from '../../ir/compound.ts';
@@ -47,7 +48,13 @@ export function isolateConversions(body: Body): void {
 function wouldBeFolded({ operand }: Node, parent: Node): boolean {
   if (parent.op === Op.Convert) return parent.has(Flag.Checked) && !isNativeCode(parent.type.code);
   if (parent.op === Op.NewArray) return Number(operand) < 0;
-  return parent.op === Op.Unary || (parent.op === Op.Binary && parent.kids[Binary.Right].op === Op.Const);
+  // The compiler drops the zero of `0 + x` and `0 | x`.
+  const isNeutral =
+    parent.op === Op.Binary &&
+    operand === 0 &&
+    (parent.operand === Operator.Add || parent.operand === Operator.Or) &&
+    parent.type.known === Known.Int32;
+  return isNeutral || parent.op === Op.Unary || (parent.op === Op.Binary && parent.kids[Binary.Right].op === Op.Const);
 }
 
 function showsVariable(node: Node, parent: Node): boolean {
@@ -74,13 +81,18 @@ function isSteppedValue(call: NodeOf<Op.Call>): boolean {
   return isValue && call.type.known !== Known.Decimal && parameterTypes[0] === call.type;
 }
 
+function storesOnlyVariables({ op, kids }: Node): boolean {
+  if (op === Op.Assign) return kids[Assign.Place].op === Op.Local;
+  return op === Op.Deconstruct && kids[Assign.Place].kids.every((place) => place.op === Op.Local || place.op === Op.Discard);
+}
+
 const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const]]);
 
 /** If what a statement evaluates first was a variable, makes it one again and returns its assignment. */
 export function restoreErasedVariable(statement: Node, body: Body): Node | null {
   for (let parent = statement; eagerKids(parent) > 0; ) {
     const { kids } = parent;
-    const index = parent.op === Op.Assign && kids[Assign.Place].op === Op.Local ? 1 : 0;
+    const index = storesOnlyVariables(parent) ? 1 : 0;
     const node = kids[index];
     const { op } = node;
     if (op === Op.Local) return null;

@@ -1,3 +1,4 @@
+import { isNativeCode } from '../../../csharp/numeric.ts';
 import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
@@ -5,7 +6,7 @@ import { asCompound, coreOf, stepOf } from '../../../ir/compound.ts';
 import { isPureNode } from '../../../ir/evaluation-order.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { CompoundFlag } from '../../../ir/op-flags.ts';
-import { Argument } from '../../../ir/parts.ts';
+import { Argument, Binary } from '../../../ir/parts.ts';
 import { wasField } from '../../../ir/temporaries.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
@@ -47,7 +48,7 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   const isUnused = wanted?.known === Known.Void;
   const isStep = node.op === Op.CompoundAssign && node.has(CompoundFlag.Steps);
   const step = stepOf(operation, place.type);
-  if (step !== null && (isStep || coreOf(operation).op === Op.Call || stepsAlike(em, place, isUnused))) {
+  if (step !== null && (isStep || coreOf(operation).op === Op.Call || stepsAlike(em, node, isUnused))) {
     const { token } = OPERATORS[step];
     const isPostfix = isStep ? node.has(Flag.Postfix) : isUnused;
     return target.spelled(isPostfix ? syntax(Kind.Postfix, [target.syntax], token) : prefix(token, target.syntax));
@@ -65,8 +66,10 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
 }
 
 /** Whether `++` gives the same instructions here as `+= 1`. Other compilers write the same for both wherever the value is not used. */
-function stepsAlike({ body, context }: BodyEmitter, place: Node, isUnused: boolean): boolean {
+function stepsAlike({ body, context }: BodyEmitter, { kids: [place, operation] }: Node, isUnused: boolean): boolean {
   if (isUnused && context.compiler.flowMayChange) return true;
+  // For a native integer, `+= 1` converts the 1 and `++` does not.
+  if (isNativeCode(place.type.code) && coreOf(operation).kids[Binary.Right].op === Op.Convert) return false;
   if (place.op === Op.Local) return !wasField(place.operand, body);
   return place.kids.length === 0 || (isUnused && place.op !== Op.Property);
 }
