@@ -156,7 +156,8 @@ export class DeclarationLines {
     const parameter = (entity: Parameter): string[] => {
       const words = [...PARAMETER_WORDS].map(([flag, word]) => (entity.flags & flag ? word : '')).join('');
       // A parameter that an obfuscator left without a name must have one in C#.
-      const name = isGenerated(method) ? `${entity.index}` : plainName(entity.name) || `arg${entity.index}`;
+      const isValue = method.association !== null && method.semantics !== Semantics.Getter && entity === method.parameters.at(-1);
+      const name = isGenerated(method) ? `${entity.index}` : plainName(entity.name) || (isValue ? 'value' : `arg${entity.index}`);
       return [`parameter ${words}${name}`, ...this.extras(entity, isGenerated(method)).map((line) => `parameter ${name} ${line}`)];
     };
     const isNative = (method.implFlags & MethodImplFlags.CodeTypeMask) === MethodImplFlags.Native && method.rva !== 0;

@@ -62,11 +62,17 @@ class Generated<T>
         yield return token.CanBeCanceled ? -first : first;
     }
 
+    static int Lookup(string word, dynamic index) => word switch
+    {
+        "alpha" => 1, "be" => 2, "gam" => 3, "delt" => 4, "epsil" => 5, "ze" => 6, "eta" => 7, "thet" => 8,
+        _ => new[] { 3, 1, 4, 1, 5 }[(int)index],
+    };
+
     public async Task Run(T item)
     {
         Changed += () => Console.WriteLine(++Count);
         Changed();
-        Console.WriteLine(Nested(5)() + Local(4) + Repeat(item, 2).Count() + await Later(7));
+        Console.WriteLine(Nested(5)() + Local(4) + Repeat(item, 2).Count() + await Later(7) + Lookup("pi", 2));
         Console.WriteLine(string.Join(",", new[] { 1, 2 }.Select(Twice).Select(n => new { Number = n, Text = "x" })));
         await foreach (int n in Stream(9)) Console.WriteLine(n);
     }

@@ -34,10 +34,10 @@ export async function obfuscated(file: AssemblyFile, how: Obfuscation): Promise<
   const names = new Map<number, string>();
   let count = 0;
   for (const def of module.allTypes.slice(1)) {
-    if (def.isEnum || /^<Private|Attribute$/.test(def.outermost.name) || def.namespace.startsWith('System')) continue;
+    if (def.isEnum || /Attribute$/.test(def.outermost.name) || def.namespace.startsWith('System')) continue;
     const rename = ({ token, name }: { token: number; name: string }, number: number, suffix = '') =>
       how.keeps?.test(name) || names.set(token, nameFor(number, how) + suffix);
-    if (def.declaring ? def.name.startsWith('<') || def.isSealed : def.name.startsWith('<>f__AnonymousType'))
+    if (def.declaring ? def.name.startsWith('<') || def.isSealed : /^<(>f__AnonymousType|Private)/.test(def.name))
       rename(def, 100 + count++, def.metadataName.slice(def.name.length));
     for (const [i, member] of membersOf(def).entries()) {
       const method = member instanceof Property || member instanceof Event ? member.accessor : member instanceof Method ? member : null;

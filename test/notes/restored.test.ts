@@ -39,7 +39,7 @@ describeWithSdk('renamed generated code', () => {
     expect([nestedTypes(generated), nestedTypes(written)]).toEqual([0, staying]);
     for (const part of ['yield return', 'async () =>', 'await foreach', '{ get; set; } = 3;', 'new { Number = ', 'void Local1()'])
       expect(generated).toContain(part);
-    expect(text).not.toMatch(/_003C|Interlocked/);
+    expect(text).not.toMatch(/_003C|Interlocked|CallSite|GCHandle/);
     expect(await run(await built(text, optimize))).toBe(await run(path));
   });
 

@@ -14,5 +14,9 @@ export const RESTORED_NAMES = {
   lambda: (owner: string, numbers: string) => `<${owner}>b__${numbers}`,
   localFunction: (owner: string, name: string, numbers: string) => `<${owner}>g__${name}|${numbers}`,
   machine: (owner: string, number: number) => `<${owner}>d__${number}`,
+  callSites: (number: number) => `<>o__${number}`,
+  callSite: (number: number) => `<>p__${number}`,
+  dataHolder: '<PrivateImplementationDetails>',
+  dataType: (number: number) => `__StaticArrayInitTypeSize=${number}`,
   anonymousField: (property: string) => `<${property}>i__Field`,
 } as const;

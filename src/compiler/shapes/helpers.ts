@@ -35,6 +35,12 @@ export function isDataHolder({ name }: TypeDef): boolean {
   return isBracketed(name) && /^<PrivateImplementationDetails>(?!F[0-9A-F]+__)/.test(name);
 }
 
+/** The name of the helper that has this method's code. */
+export function helperWithShapeOf(method: Method): string | undefined {
+  const takesReadOnlySpan = method.parameterTypes[0]?.def?.name === 'ReadOnlySpan';
+  return [...HELPERS].find(([name, pattern]) => !(takesReadOnlySpan && name === 'ComputeSpanHash') && hasShape(method, pattern))?.[0];
+}
+
 const verdicts = new WeakMap<Method, boolean>();
 
 /** Whether it is one of the compiler's helpers, and a call of it does nothing else. */

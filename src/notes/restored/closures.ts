@@ -147,6 +147,16 @@ export function nameClosureFields(around: Surroundings, def: TypeDef, spellings:
   return true;
 }
 
+export function holdsCallSites({ isAbstract, fields }: TypeDef): boolean {
+  return isAbstract && fields.every(({ type }) => type.known === Known.CallSiteOfT);
+}
+
+/** One method tests it, fills it, and loads it twice for the call. */
+function isCallSite(code: Code, field: Field): boolean {
+  const uses = code.usesOf(field);
+  return uses.map(({ op }) => op).join(' ') === 'ldsfld stsfld ldsfld ldsfld' && uses.every(({ method }) => method === uses[0].method);
+}
+
 /** Each lambda that captures nothing has a cache, and the one instance is loaded only to make a delegate or call a function. */
 export function nameStaticFields({ code }: Surroundings, def: TypeDef, spellings: Spellings): boolean {
   if (code.usersOf(def).some((user) => user instanceof Field && user.declaring !== def)) return false;
@@ -159,6 +169,10 @@ export function nameStaticFields({ code }: Surroundings, def: TypeDef, spellings
     if (field.type === def.type) {
       spellings.set(field.token, RESTORED_NAMES.instance);
       return code.usesOf(field).every(isReceiver);
+    }
+    if (holdsCallSites(def)) {
+      spellings.set(field.token, RESTORED_NAMES.callSite(i));
+      return isCallSite(code, field);
     }
     const target = cachedMethod(code, field);
     spellings.set(field.token, def.isAbstract ? RESTORED_NAMES.groupCache(i) : RESTORED_NAMES.cache(i));

@@ -1,11 +1,13 @@
 // Which generated thing a declaration could be, going by its flags, interfaces and members alone.
 
+import { helperWithShapeOf } from '../../compiler/shapes/helpers.ts';
 import { MACHINE_INTERFACES } from '../../compiler/shapes/machines.ts';
 import { hasShape, OBJECT_CONSTRUCTOR } from '../../compiler/shapes/words.ts';
 import { Access, FieldFlags, MethodFlags, TypeFlags } from '../../metadata/flags.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Field, Method } from '../../symbols/members.ts';
+import { TypeKind } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 
 export enum Kind {
@@ -13,10 +15,12 @@ export enum Kind {
   Closure,
   /** The class of the lambdas that capture nothing. */
   Singleton,
-  /** The static class that caches the delegates of method groups. */
+  /** A static class that caches the delegates of method groups, or the call sites of `dynamic`. */
   Caches,
   Machine,
   Anonymous,
+  /** The class with the bytes of array initializers and the compiler's helpers. */
+  Data,
 }
 
 const COMPILER_ATTRIBUTE = /^System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.(?!FixedAddress|InlineArray|FixedBuffer))/;
@@ -61,6 +65,19 @@ function isAnonymous({ fields, methods, type, interfaces, nestedTypes }: TypeDef
   );
 }
 
+/** It has no constructor, although it is not static. Its other fields cache arrays. */
+function holdsData({ fields, methods, nestedTypes, isAbstract, isValueType }: TypeDef): boolean {
+  const isMapped = ({ flags, isReadOnly }: Field): boolean => (flags & FieldFlags.HasRva) !== 0 && isReadOnly;
+  return (
+    !isAbstract &&
+    !isValueType &&
+    (methods.length > 0 || fields.some(isMapped)) &&
+    fields.every((field) => field.isStatic && (isMapped(field) || (field.type.kind === TypeKind.Array && isPlainField(field)))) &&
+    methods.every((method) => method.isStatic && helperWithShapeOf(method) !== undefined) &&
+    nestedTypes.every((nested) => nested.isValueType && nested.fields.length + nested.methods.length === 0)
+  );
+}
+
 function kindOfHolder(def: TypeDef): Kind | null {
   const { fields, methods } = def;
   if (def.properties.length > 0 || !fields.every(({ access }) => access === Access.Public)) return null;
@@ -81,7 +98,9 @@ export function kindByDeclaration(def: TypeDef): Kind | null {
   const isSimple = def.isSealed && (def.flags & TypeFlags.LayoutMask) === 0 && !def.isEnum && def.events.length === 0;
   if (!isSimple || !(def.isValueType || def.baseType?.known === Known.Object)) return null;
   if (def.access !== (def.declaring ? Access.Private : Access.Internal)) return null;
-  if (!hasOnlyCompilerAttributes(def) || !def.fields.every(isPlainField)) return null;
+  if (!hasOnlyCompilerAttributes(def)) return null;
+  if (def.declaring === null && holdsData(def)) return Kind.Data;
+  if (!def.fields.every(isPlainField)) return null;
   if (def.declaring === null) return isAnonymous(def) ? Kind.Anonymous : null;
   if (def.interfaces.length > 0) return isMachine(def) ? Kind.Machine : null;
   return def.nestedTypes.every((nested) => kindByDeclaration(nested) === Kind.Machine) ? kindOfHolder(def) : null;

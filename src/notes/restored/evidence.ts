@@ -48,7 +48,7 @@ function suspectRows({ metadata: md }: AssemblyFile): number[] {
 function provesRenaming(def: TypeDef): boolean {
   const kind = kindByDeclaration(def);
   if (kind === null) return false;
-  if (def.isCompilerGenerated || kind === Kind.Machine || kind === Kind.Anonymous) return true;
+  if (def.isCompilerGenerated || kind === Kind.Machine || kind === Kind.Anonymous || kind === Kind.Data) return true;
   if (kind === Kind.Singleton && def.flags & TypeFlags.Serializable && def.fields.length > 1) return true;
   // Roslyn passes a private struct to an internal method. Obfuscators drop parameters' names, and use one name twice in a scope.
   if (

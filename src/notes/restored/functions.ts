@@ -7,7 +7,7 @@ import { Access } from '../../metadata/flags.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
-import { cachedMethod, nameClosureFields, nameStaticFields, type Surroundings } from './closures.ts';
+import { cachedMethod, holdsCallSites, nameClosureFields, nameStaticFields, type Surroundings } from './closures.ts';
 import { type Code, withNested } from './code.ts';
 import { isPlainField, isPlainMethod, Kind, kindByDeclaration } from './declarations.ts';
 import type { Evidence } from './evidence.ts';
@@ -198,7 +198,8 @@ export class Functions implements Surroundings {
 
   private nameShared(def: TypeDef, spellings: Spellings): boolean {
     const row = rowOf(def.token);
-    spellings.set(def.token, def.isAbstract ? RESTORED_NAMES.groupCaches(row) : RESTORED_NAMES.singleton(row));
+    const name = holdsCallSites(def) ? RESTORED_NAMES.callSites : def.isAbstract ? RESTORED_NAMES.groupCaches : RESTORED_NAMES.singleton;
+    spellings.set(def.token, name(row));
     return nameStaticFields(this, def, spellings);
   }
 }

@@ -17,7 +17,7 @@ import { Kind, kindByDeclaration } from './declarations.ts';
 import type { Evidence } from './evidence.ts';
 import { Functions } from './functions.ts';
 import type { PresentNames, Spellings } from './spelling.ts';
-import { nameAnonymousType, nameBackingFields } from './storage.ts';
+import { nameAnonymousType, nameBackingFields, nameDataHolder } from './storage.ts';
 
 /** Names that are sure to differ, whatever the assembly has. */
 const TRIAL_NAMES: PresentNames = { of: ({ token }) => `m${token}`, ofParameter: (_, { index }) => `p${index}` };
@@ -90,10 +90,13 @@ export class RestoredNames {
       def.methods.some((method) => method.isCompilerGenerated);
     if (!types.some(hasParts)) return NOTHING;
     const code = new Code(home);
-    if (kindByDeclaration(home) === Kind.Anonymous && evidence.isDisguised(home)) {
+    const kind = evidence.isDisguised(home) ? kindByDeclaration(home) : null;
+    if (kind !== null) {
       const spellings: Spellings = new Map();
-      const properties = nameAnonymousType(code, home, spellings);
-      return properties === null || [...spellings.keys()].some(isKept) ? NOTHING : { spellings, functions: null, properties };
+      if (kind === Kind.Data) nameDataHolder(home, spellings);
+      const properties = kind === Kind.Anonymous ? nameAnonymousType(code, home, spellings) : null;
+      const isNoted = [...spellings.keys(), ...home.fields.map(({ token }) => token)].some(isKept);
+      return spellings.size === 0 || isNoted ? NOTHING : { spellings, functions: null, properties };
     }
     const functions = new Functions(evidence, home, code, isKept);
     return { spellings: this.spell(home, functions), functions, properties: null };
@@ -109,9 +112,9 @@ export class RestoredNames {
   /** Keeps the types that, under the proposed names, have no member or code but what a compiler gives them. */
   private accept(home: TypeDef): Proposal {
     const proposal = this.proposedIn(home);
-    const { functions, properties } = proposal;
+    const { functions } = proposal;
     const fails = ({ token }: TypeDef): boolean => !isAsCompiled(this.trialModule().typeDef(rowOf(token)));
-    if (functions === null) return properties === null || fails(home) ? NOTHING : proposal;
+    if (functions === null) return proposal === NOTHING || fails(home) ? NOTHING : proposal;
     const failed = [...functions.kinds.keys()].filter(fails);
     for (const def of failed) functions.drop(def);
     return { ...proposal, functions: null, spellings: failed.length === 0 ? proposal.spellings : this.spell(home, functions) };

@@ -1,15 +1,16 @@
-// The renamed fields behind automatic properties and events, and renamed anonymous types.
+// The renamed fields behind automatic properties and events, renamed anonymous types, and the compiler's data.
 
 import { backingFieldName } from '../../compiler/names/members.ts';
 import { RESTORED_NAMES } from '../../compiler/names/restored.ts';
 import { ANONYMOUS_PREFIX } from '../../compiler/names/types.ts';
+import { helperWithShapeOf } from '../../compiler/shapes/helpers.ts';
 import { isAutomaticAccessor } from '../../emit/declarations/accessor-shapes.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import { Event, Field, type Method, type Property } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isUnreadable } from '../unreadable.ts';
-import type { Code } from './code.ts';
+import type { Code, Step } from './code.ts';
 import { isPlainField, slotName } from './declarations.ts';
 import type { Evidence } from './evidence.ts';
 import type { Spellings } from './spelling.ts';
@@ -28,11 +29,17 @@ function fieldBehind(code: Code, member: Property | Event): Field | null {
     return accessors.every(exchanges) ? field : null;
   }
   if (member.getter === null || member.isIndexer || !accessors.every((accessor) => isAutomaticAccessor(accessor, field))) return null;
-  // Elsewhere, the compiler names the field only in a constructor, and in the members that it gives a record.
-  const isAllowed = (method: Method): boolean =>
-    accessors.includes(method) ||
-    (method.declaring === field.declaring && (method.isConstructor || method.isStaticConstructor || method.isCompilerGenerated));
-  return code.usesOf(field).every(({ method }) => isAllowed(method)) && (member.setter !== null || field.isReadOnly) ? field : null;
+  // Elsewhere, the compiler names the field only in the members that it gives a record, and in a constructor. There, once the base's
+  // constructor has run, it uses the setter if there is one.
+  const followsBaseCall = ({ method, index }: Step): boolean =>
+    code.stepsOf(method).some((step) => step.index < index && step.op === 'call' && step.member?.name === '.ctor');
+  const isAllowed = (step: Step): boolean => {
+    const { method } = step;
+    if (accessors.includes(method) || (method.declaring === field.declaring && method.isCompilerGenerated)) return true;
+    const isInitial = method.declaring === field.declaring && (method.isConstructor || method.isStaticConstructor);
+    return isInitial && (member.setter === null || field.isCompilerGenerated || !followsBaseCall(step));
+  };
+  return code.usesOf(field).every(isAllowed) && (member.setter !== null || field.isReadOnly) ? field : null;
 }
 
 export function nameBackingFields(
@@ -71,4 +78,10 @@ export function nameAnonymousType(code: Code, def: TypeDef, spellings: Spellings
   }
   spellings.delete(0);
   return names;
+}
+
+export function nameDataHolder(def: TypeDef, spellings: Spellings): void {
+  spellings.set(def.token, RESTORED_NAMES.dataHolder);
+  for (const { token } of def.nestedTypes) spellings.set(token, RESTORED_NAMES.dataType(rowOf(token)));
+  for (const method of def.methods) spellings.set(method.token, helperWithShapeOf(method) ?? method.name);
 }
