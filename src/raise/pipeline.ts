@@ -22,6 +22,7 @@ import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
 import { patterns } from './patterns/index.ts';
 import { queries } from './queries/index.ts';
 import { expressionPass, statementPasses } from './rule-runner.ts';
+import { deadStores } from './simplify/dead-stores.ts';
 import { stateMachines } from './state-machines/index.ts';
 import { statements } from './statements/index.ts';
 import { removeAliases } from './temporaries/aliases.ts';
@@ -94,6 +95,8 @@ function passTable(context: Context): Pass[] {
     // Only what no construct has absorbed is an alias.
     removeAliases,
     ...stage('beforeTidying'),
+    // Once no construct needs them, and while the counts tell of one value.
+    deadStores,
     // After all that relies on the counts of a part.
     joinVariables,
     // It moves statements between blocks, so it follows all that matches their shape and precedes all that looks at scopes.

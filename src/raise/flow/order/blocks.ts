@@ -63,6 +63,11 @@ export function splitIntoBlocks(list: readonly Node[]): Block[] {
     block.targets = [];
     block.jump = exit;
     block.exit = NOP;
+    // The `goto` after a test is only where that test goes on.
+    const previous = blocks[block.position - 1];
+    if (block.label !== null || block.statements.length > 0 || previous?.next !== block) continue;
+    previous.next = block.next;
+    previous.jump = exit;
   }
   return blocks;
 }

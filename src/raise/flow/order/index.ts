@@ -71,7 +71,7 @@ function isOutOfPlace(unit: Unit): boolean {
   )
     return true;
   return unit.successors.some(
-    (next) => next.rank > unit.rank && next.blocks[0].position < last.position && (unit.loop === null || last.exit.op !== Op.Branch),
+    (next) => next.rank > unit.rank && next.blocks[0].position < last.position && (unit.loop === null || last.exit.op !== Op.Branch || next.blocks[0] === last.next),
   );
 }
 

@@ -1,0 +1,56 @@
+// Drops the stores that no construct has absorbed and that nothing reads. Variables are still split, so the counts are those of one
+// value, and they include what a handler reads and what is reached through an address.
+//
+//   x = a + b; y = F();    =>    F();
+
+import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { dropStore, release } from '../../ir/counts.ts';
+import { isPure } from '../../ir/evaluation-order.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
+import { Assign } from '../../ir/parts.ts';
+import { blocksIn, contains } from '../../ir/walk.ts';
+import type { Pass } from '../pass.ts';
+
+export const deadStores: Pass = {
+  name: 'dead stores',
+  needs: Feature.Locals,
+  isFor: (context) => context.settings.simplifies,
+  run(body) {
+    const lists = blocksIn(body.root).reverse();
+    for (let hasChanged = true; hasChanged; ) {
+      hasChanged = false;
+      for (const list of lists) {
+        if (!list.kids.some((statement) => isDead(statement, body))) continue;
+        list.kids = list.kids
+          .toReversed()
+          .flatMap((statement) => (isDead(statement, body) ? effectsOf(statement) : [statement]))
+          .reverse();
+        hasChanged = true;
+      }
+    }
+  },
+};
+
+/** The values that C# allows as statements. */
+const STATEMENTS: readonly Op[] = [Op.Call, Op.New, Op.Await, Op.Assign, Op.CompoundAssign];
+
+function isDead(statement: Node, body: Body): boolean {
+  const local = storedLocal(statement);
+  if (local === null || local.uses > 0 || local.isCaptured || local.isPinned || local.type.isByRef) return false;
+  if (local.kind === LocalKind.This || local.kind === LocalKind.Placeholder) return false;
+  // A filter runs before the `finally` blocks inside its `try`, and splitting does not follow that way.
+  if (local.whole.parts > 1 && body.has(Feature.Filter) && body.has(Feature.Finally)) return false;
+  const value = statement.kids[Assign.Value];
+  return STATEMENTS.includes(value.op) || (isPure(value) && !contains(value, ({ op }) => op === Op.Lambda || op === Op.Caught));
+}
+
+function effectsOf(statement: Node): Node[] {
+  const [place, value] = statement.kids;
+  if (STATEMENTS.includes(value.op) && place.op === Op.Local) {
+    dropStore(place.operand);
+    return [value];
+  }
+  release(statement);
+  return [];
+}
