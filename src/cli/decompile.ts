@@ -34,6 +34,7 @@ class DecompileCommand {
   readonly inputs: readonly string[];
   private readonly options: DecompileOptions;
   private readonly usedNames = new Set<string>();
+  private readonly toldNotes = new Set<string>();
   private readonly toldMissing = new Set<string>();
   private readonly projects: string[] = [];
   private readonly solution: Solution | null;
@@ -174,7 +175,8 @@ class DecompileCommand {
   }
 
   private tellOf({ failures, missingReferences, notes }: Report): void {
-    for (const note of notes) tell(`note: ${note}`);
+    for (const note of notes) if (!this.toldNotes.has(note)) tell(`note: ${note}`);
+    for (const note of notes) this.toldNotes.add(note);
     const untold = missingReferences.filter((name) => !this.toldMissing.has(name));
     for (const name of untold) this.toldMissing.add(name);
     for (const advice of adviceOnMissing(untold)) tell(`warning: ${advice}`);

@@ -76,9 +76,8 @@ export function withIlspySettings(options: DecompileOptions): DecompileOptions {
   };
   const avoided = Object.entries(COUNTERPARTS).flatMap(([name, construct]) => (take(name) === false ? construct : []));
   const nestedDirectories = take(NESTED_DIRECTORIES) || options.nestedDirectories;
+  const removes = [take('RemoveDeadCode'), take('RemoveDeadStores'), !deadCode, !deadStores];
   const ignored = [...latest.values()].map(([name]) => name);
-  if (!deadCode) ignored.push('--no-dead-code');
-  if (!deadStores) ignored.push('--no-dead-stores');
   if (ignored.length > 0) tell(`note: ignored, for want of a counterpart: ${ignored.join(', ')}`);
-  return { ...options, avoided, nestedDirectories };
+  return { ...options, avoided, nestedDirectories, simplify: options.simplify || removes.includes(true) };
 }

@@ -51,7 +51,7 @@ export class Context {
   readonly ordersBlocks: boolean;
   /** Whether that has happened to any body, whose offsets must then be restored. */
   hasMovedBlocks = false;
-  /** A body looked flattened, and was not simplified. Whoever tells the user clears this. */
+  /** A body of the piece at hand looked flattened, and was not simplified. */
   hasSeenDispatcher = false;
   private target: Target | null = null;
   private readonly annotated = new Map<Module, boolean>();

@@ -1,6 +1,8 @@
 import { documentInfoOf } from '../analysis/debugging/index.ts';
 import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
+import { simplifiers } from '../compiler/shapes/words.ts';
+import { simplifiedWords } from '../raise/simplify/words.ts';
 import { versionOfInput } from '../csharp/input-version.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
@@ -54,11 +56,11 @@ export class Engine {
 
   get context(): Context {
     const { system, style } = this;
-    this.cachedContext ??= new Context(
-      system,
-      new Settings({ ...style, languageVersion: style.languageVersion ?? versionOfInput(system.main) }),
-    );
-    return this.cachedContext;
+    if (this.cachedContext !== null) return this.cachedContext;
+    const context = new Context(system, new Settings({ ...style, languageVersion: style.languageVersion ?? versionOfInput(system.main) }));
+    if (style.simplify) simplifiers.set(system.main, (method) => simplifiedWords(method, context));
+    this.cachedContext = context;
+    return context;
   }
 
   /** Never throws: whatever goes wrong spoils this piece alone. */
@@ -96,6 +98,7 @@ export class Engine {
   /** The syntax behind a piece of C#. */
   emit(work: Work): Unit | null {
     const { context, system } = this;
+    context.hasSeenDispatcher = false;
     switch (work.kind) {
       case 'header':
         return emitAssemblyHeader(context, work.layout, [...work.imports]);
@@ -120,7 +123,8 @@ export class Engine {
   private render(unit: Unit | null, palette: Palette | null): Piece {
     if (unit === null) return EMPTY;
     const text = palette ? paintCSharp(unit.syntax, palette) : print(unit.syntax);
-    return { text, failures: unit.failures, helpers: unit.helpers, imports: unit.imports, missingReferences: this.newlyMissing() };
+    const { failures, helpers, imports } = unit;
+    return { text, failures, helpers, imports, missingReferences: this.newlyMissing(), looksFlattened: this.context.hasSeenDispatcher };
   }
 
   private withDebugInfo(work: Work): Piece {

@@ -10,7 +10,7 @@ import type { Engine } from './engine.ts';
 import { findMembersOrFrame, markedTasks } from './frame-selection.ts';
 import type { Palette } from './highlight.ts';
 import { findType } from './lookup.ts';
-import { notesOn } from './notes.ts';
+import { flatteningNote, notesOn } from './notes.ts';
 import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
 
 /** What to print. With neither `type` nor `member`, the whole assembly. */
@@ -32,6 +32,7 @@ export abstract class Job {
   readonly palette: Palette | null;
   protected readonly helpers = new Set<number>();
   private readonly failures: Failure[] = [];
+  private looksFlattened = false;
   private readonly missing = new Set<string>();
 
   constructor(engine: Engine, tasks: readonly Task[], palette: Palette | null) {
@@ -46,7 +47,7 @@ export abstract class Job {
     return {
       failures: this.failures,
       missingReferences: [...new Set([...this.missing, ...missedHere])].sort(),
-      notes: notesOn(this.engine.system.main),
+      notes: [...notesOn(this.engine.system.main), ...(this.looksFlattened ? [flatteningNote()] : [])],
     };
   }
 
@@ -67,6 +68,7 @@ export abstract class Job {
     for (const failure of piece.failures) this.failures.push(failure);
     for (const token of piece.helpers) this.helpers.add(token);
     for (const name of piece.missingReferences) this.missing.add(name);
+    this.looksFlattened ||= piece.looksFlattened === true;
     return piece.text;
   }
 

@@ -28,3 +28,8 @@ export function notesOn(module: Module): string[] {
   const { refusal } = module.symbols;
   return [...(note ? [`${module.name} ${note}`] : []), ...(refusal ? [refusal] : [])];
 }
+
+/** `remedy` is how the reader asks for simplified code. */
+export function flatteningNote(remedy = '--simplify'): string {
+  return `some methods look flattened by an obfuscator, and ${remedy} may undo that`;
+}

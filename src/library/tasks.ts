@@ -35,6 +35,8 @@ export interface Piece {
   readonly imports: readonly string[];
   /** Those first missed while this piece was made. */
   readonly missingReferences: readonly string[];
+  /** Whether simplifying is likely to undo a dispatcher in it. */
+  readonly looksFlattened?: boolean;
   /** What a search or a diff takes in place of the text. */
   readonly excerpts?: readonly Excerpt[];
   readonly debugInfo?: DocumentInfo;
@@ -54,6 +56,6 @@ export interface Report {
   readonly failures: readonly Failure[];
   /** The names of the assemblies that were needed and not found. */
   readonly missingReferences: readonly string[];
-  /** Sentences about the input: that it has no bodies, or why its PDB was not used. */
+  /** Sentences about the input: that it has no bodies, that it looks flattened, or why its PDB was not used. */
   readonly notes: readonly string[];
 }

@@ -61,6 +61,7 @@ const TOOLS = {
           'The default is outline for a type and csharp for a member. lowered is C# with closures, state machines and the like left as compiled',
         ),
       includeInternal,
+      simplify: z.boolean().optional().describe('For obfuscated code: undo flattened control flow, fold constants and drop dead code'),
       documentation: z.boolean().optional().describe('Keep the XML documentation in an outline'),
       ...common,
     }),

@@ -10,9 +10,9 @@ import type { Decompiler } from '../library/decompiler.ts';
 import type { Engine } from '../library/engine.ts';
 import { modulesOf, ownAmong } from '../library/explore.ts';
 import { findAmong } from '../library/lookup-among.ts';
-import { loweredOf } from '../library/lowered.ts';
+import { twinOf } from '../library/twins.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
-import { notesOn } from '../library/notes.ts';
+import { flatteningNote, notesOn } from '../library/notes.ts';
 import type { Work } from '../library/tasks.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
@@ -60,12 +60,16 @@ export function projectList(assemblies: readonly Decompiler[], request: Requests
   ];
 }
 
-function viewOf(engine: Engine, symbol: Declared, request: Requests['show']): string {
+function viewOf(engine: Engine, symbol: Declared, request: Requests['show'], hints: Set<string>): string {
   const { token } = symbol;
   const { view = symbol instanceof TypeDef ? 'outline' : 'csharp', includeInternal = false, documentation = false } = request;
   const work: Work = symbol instanceof TypeDef ? { kind: 'types', tokens: [token], layout: Layout.Alone } : { kind: 'member', token };
   if (view === 'il') return engine.run({ kind: 'il', token }).text;
-  if (view !== 'outline') return (view === 'lowered' ? loweredOf(engine) : engine).run(work).text;
+  if (view !== 'outline') {
+    const { text, looksFlattened } = twinOf(engine, view === 'lowered', request.simplify === true).run(work);
+    if (looksFlattened) hints.add(flatteningNote('simplify: true'));
+    return text;
+  }
   const unit = engine.emit(work);
   const text = unit ? print(outline(unit.syntax, { bodies: false, documentation, api: !includeInternal && isVisible(symbol) })) : '';
   return text.replace(/\n\n+/g, '\n');
@@ -76,9 +80,10 @@ export function symbolViews(assemblies: readonly Decompiler[], request: Requests
   const lines = assemblies.flatMap(({ engine, name }) => {
     const { main, missingReferences } = engine.system;
     const own = symbols.filter(({ module }) => module === main);
-    const texts = own.map((symbol) => `// ${displayName(symbol)} in ${name}\n${viewOf(engine, symbol, request)}`);
+    const hints = new Set<string>();
+    const texts = own.map((symbol) => `// ${displayName(symbol)} in ${name}\n${viewOf(engine, symbol, request, hints)}`);
     const missing = missingReferences.map((reference) => reference.name);
-    const notes = own.length === 0 ? [] : [...notesOn(main), ...adviceOnMissing(missing, 'start the server with -r and their folder')];
+    const notes = own.length === 0 ? [] : [...notesOn(main), ...hints, ...adviceOnMissing(missing, 'start the server with -r and their folder')];
     return [...notes.map((note) => `// Note: ${note}`), ...texts.flatMap((text) => text.split('\n'))];
   });
   return lines.slice(0, -1);

@@ -19,9 +19,10 @@ export interface Dialect {
   readonly version: string;
   /** The constructs that the lowered view leaves lowered; null for all. */
   readonly lowered: readonly string[] | null;
+  readonly simplify: boolean;
 }
 
-export const USUAL_DIALECT: Dialect = { version: '', lowered: null };
+export const USUAL_DIALECT: Dialect = { version: '', lowered: null, simplify: false };
 
 export type Icon = SymbolKind | 'assembly' | 'namespace' | 'folder' | 'resource' | 'constant' | 'literal';
 

@@ -84,9 +84,9 @@ describeWithSdk("ilspycmd's flags", () => {
   test('a setting with a counterpart takes effect, -ds overrides the file, and the rest are named once', async () => {
     const xml = '\ufeff<ILSpy><DecompilerSettings ForEachStatement="false" TupleTypes="false" FoldBraces="true" /></ILSpy>';
     const file = join(folderWith({ 'ILSpy.xml': xml }), 'ILSpy.xml');
-    const settings = ['--ilspy-settingsfile', file, '-ds', 'TupleTypes=True', '-ds:FoldBraces=false', '--no-dead-code', '--no-dead-stores'];
+    const settings = ['--ilspy-settingsfile', file, '-ds', 'TupleTypes=True', '-ds:FoldBraces=false'];
     const { status, stdout, stderr } = unlower([await shop(), ...settings]);
-    expect([status, stderr]).toEqual([0, expect.stringMatching(/^[^\n]*: FoldBraces, --no-dead-code, --no-dead-stores\n$/)]);
+    expect([status, stderr]).toEqual([0, expect.stringMatching(/^[^\n]*: FoldBraces\n$/)]);
     expect(stdout).toMatch(/tally\.sum/);
     expect(stdout).toMatch(/MoveNext\(\)/);
     for (const bad of ['AsyncAwait', 'AsyncAwait=maybe']) expect(unlower([SMALL, '-ds', bad]).status).toBe(64);

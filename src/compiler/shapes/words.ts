@@ -6,7 +6,8 @@ import { BadImageError } from '../../metadata/blob.ts';
 import { InstructionReader } from '../../metadata/method-body.ts';
 import { mnemonic, Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import { Table, tableOf } from '../../metadata/schema.ts';
-import type { Method } from '../../symbols/members.ts';
+import type { Field, Method } from '../../symbols/members.ts';
+import type { Module } from '../../symbols/module.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isBracketed } from '../names/members.ts';
 
@@ -23,7 +24,7 @@ function stemOf(opcode: Opcode): string {
   return stems[opcode];
 }
 
-function variableWord(stem: string, index: number, method: Method, slots: number[]): string {
+export function variableWord(stem: string, index: number, method: Method, slots: number[]): string {
   if (stem.includes('arg')) {
     const position = method.isStatic ? index + 1 : index;
     return (stem === 'starg' ? '=' : stem === 'ldarga' ? '&' : '') + (position === 0 ? 'this' : `a${position}`);
@@ -49,6 +50,18 @@ function isTypeOfMember(type: Type, { declaring }: Method): boolean {
   return [...declaring.fields, ...declaring.properties].some((member) => member.type.withoutRef === type);
 }
 
+export function memberWord(stem: string, member: Method | Field, method: Method): string {
+  const qualifier = member.declaring === method.declaring ? '' : `${typeWord(member.owner, method)}::`;
+  return `${stem}:${qualifier}${simpleName(member.name)}`;
+}
+
+/** The word for an instruction whose operand is a type. */
+export function typedWord(stem: string, type: Type, method: Method): string {
+  const word = typeWord(type, method);
+  const isStranger = word.startsWith('!') && !isTypeOfMember(type, method);
+  return stem === 'isinst' || stem === 'castclass' || isStranger ? `${stem}:${word}` : stem;
+}
+
 function wordOf(il: InstructionReader, method: Method, slots: number[]): string {
   const { opcode, operand, kind } = il;
   const { module, owner, typeArguments } = method;
@@ -63,17 +76,10 @@ function wordOf(il: InstructionReader, method: Method, slots: number[]): string 
     case OperandKind.Variable:
       return variableWord(stem, operand, method, slots);
     case OperandKind.Field:
-    case OperandKind.Method: {
-      const member = module.member(operand, owner.args, typeArguments);
-      const qualifier = member.declaring === method.declaring ? '' : `${typeWord(member.owner, method)}::`;
-      return `${stem}:${qualifier}${simpleName(member.name)}`;
-    }
-    case OperandKind.Type: {
-      const type = module.type(operand, owner.args, typeArguments);
-      const word = typeWord(type, method);
-      const isStranger = word.startsWith('!') && !isTypeOfMember(type, method);
-      return opcode === Opcode.Isinst || opcode === Opcode.Castclass || isStranger ? `${stem}:${word}` : stem;
-    }
+    case OperandKind.Method:
+      return memberWord(stem, module.member(operand, owner.args, typeArguments), method);
+    case OperandKind.Type:
+      return typedWord(stem, module.type(operand, owner.args, typeArguments), method);
     case OperandKind.Token:
       return tableOf(operand) === Table.TypeDef || tableOf(operand) === Table.TypeSpec
         ? `${stem}:${typeWord(module.type(operand, owner.args, typeArguments), method)}`
@@ -92,6 +98,8 @@ function wordOf(il: InstructionReader, method: Method, slots: number[]): string 
  */
 export function wordsOf(method: Method): string {
   if (!method.hasBody) return '';
+  const simplified = simplifiers.get(method.module)?.(method) ?? null;
+  if (simplified !== null) return simplified;
   const { code, clauses } = method.readBody();
   const words: string[] = clauses.length > 0 ? ['try'] : [];
   const positions: number[] = [];
@@ -102,11 +110,21 @@ export function wordsOf(method: Method): string {
     positions[il.offset] = words.length;
     if (opcode === Opcode.Nop || ((opcode === Opcode.BrS || opcode === Opcode.Br) && operand === il.position)) continue;
     if (kind === OperandKind.Branch || kind === OperandKind.ShortBranch) branches.push([words.length, operand]);
-    words.push(wordOf(il, method, slots).replace(SPACE, '_'));
+    words.push(wordOf(il, method, slots));
   }
   for (const [at, target] of branches) words[at] += `:${positions[target] - at}`;
-  return words.join(' ').replace(RETURNED_VARIABLE, '$1ret');
+  return joinWords(words);
 }
+
+export function joinWords(words: readonly string[]): string {
+  return words
+    .map((word) => word.replace(SPACE, '_'))
+    .join(' ')
+    .replace(RETURNED_VARIABLE, '$1ret');
+}
+
+/** For a module that is being simplified: the words for a method's simplified code, or null if that is the code that it has. */
+export const simplifiers = new WeakMap<Module, (method: Method) => string | null>();
 
 /** Without the interface that an explicit implementation has before it. */
 export function simpleName(name: string): string {

@@ -53,6 +53,8 @@ export class EvaluationStack {
   /** For each spill that nothing else has read, its statement and block. */
   private spills: Map<Local, { readonly statement: Node; readonly block: BasicBlock }> | null = null;
 
+  /** The values that each variable of an open block was typed by. */
+  private merged: Map<Local, readonly Node[]> | null = null;
   private readonly joins: JoinTypes;
 
   constructor(body: Body, first: BasicBlock, joins: JoinTypes) {
@@ -182,7 +184,10 @@ export class EvaluationStack {
 
   private checkJoin(block: BasicBlock): void {
     block.entry?.forEach((local, slot) => {
-      const type = this.commonType([anyValue(this.joins.at(block, slot) ?? local.type), this.spilledValue(variableOf(this.values[slot]))]);
+      const later = this.joins.at(block, slot);
+      // Constants that came first take the type of what comes now.
+      const earlier = later ? [anyValue(later)] : (this.merged?.get(local) ?? [anyValue(local.type)]);
+      const type = this.commonType([...earlier, this.spilledValue(variableOf(this.values[slot]))]);
       if (type !== local.type) this.joins.widen(block, slot, type);
     });
   }
@@ -232,6 +237,7 @@ export class EvaluationStack {
     const values = arrivals.map(({ stack }) => this.spilledValue(stack[slot]));
     const later = this.joins.at(this.block, slot);
     const merged = this.temporary(this.commonType(later ? [anyValue(later), ...values] : values));
+    if (isOpen) this.merged = (this.merged ?? new Map()).set(merged, values);
     for (const { from, stack, isOnlyExit } of arrivals) {
       const spill = this.spills?.get(stack[slot]);
       if (isOnlyExit && spill?.block === from) {

@@ -31,6 +31,13 @@ export function tidyJumps(body: Body): void {
   for (const block of blocks) while (tidyBlock(block.kids, block === root));
 }
 
+/** Only sends each jump to a `goto` straight on. A `leave` or `ret` that several jumps share stays one statement. */
+export function threadJumps(body: Body): void {
+  const aliases: Label[] = [];
+  for (const { kids } of flatBlocks(body)) noteLandings(kids, aliases);
+  if (aliases.length > 0) resolveAliases(body.root, aliases);
+}
+
 /** Adds to `aliases` the labels that only lead to another. Returns false if the list has no Goto and nothing to drop. */
 function noteLandings(list: readonly Node[], aliases: Label[]): boolean {
   let mayChange = false;

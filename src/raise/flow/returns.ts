@@ -16,7 +16,9 @@ import type { Pass } from '../pass.ts';
 export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.Locals, run: foldReturnTemporary };
 
 function foldReturnTemporary(body: Body, context: Context): void {
-  if (!context.compiler.isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
+  // An obfuscator removes the attribute that tells of a Debug build.
+  const isDebugBuild = context.compiler.isDebugBuild || context.settings.simplifies;
+  if (!isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;
   if (last.op !== Op.Return || last.kids.length === 0 || last.kids[Return.Value].op !== Op.Local || list.length < 2) return;
@@ -28,7 +30,7 @@ function foldReturnTemporary(body: Body, context: Context): void {
   const end = list[list.length - 2].op === Op.Label ? labelOf(list[list.length - 2]) : null;
   const tail = list.length - (end ? 2 : 1);
   const fallsIn = tail > 0 && !endsFlatFlow(list[tail - 1]);
-  if (fallsIn && !(context.compiler.isDebugBuild && storedLocal(list[tail - 1]) === temporary)) return;
+  if (fallsIn && !(isDebugBuild && storedLocal(list[tail - 1]) === temporary)) return;
 
   const stores: Node[] = fallsIn ? [list[tail - 1]] : [];
   const jumps = new Set<Node>();
@@ -39,10 +41,10 @@ function foldReturnTemporary(body: Body, context: Context): void {
         jump.op !== Op.Goto ||
         jump.operand !== end ||
         storedLocal(kids[i - 1]) !== temporary ||
-        !(context.compiler.isDebugBuild || jump.has(Flag.Leave))
+        !(isDebugBuild || jump.has(Flag.Leave))
       )
         continue;
-      stores.push(kids[i - 1].with(context.compiler.isDebugBuild ? 0 : Flag.Leave));
+      stores.push(kids[i - 1].with(isDebugBuild ? 0 : Flag.Leave));
       jumps.add(jump);
     }
   }

@@ -5,12 +5,14 @@
 import { hasBracket } from '../../compiler/names/members.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
+import { importBody } from '../../ir/import/index.ts';
+import { tidyJumps } from '../flow/jumps.ts';
 import { call, construct } from '../../ir/import/members.ts';
 import { isLoad, isThis, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance, Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
-import { MethodFlags, MethodImplFlags } from '../../metadata/flags.ts';
+import { MethodFlags, MethodImplFlags, TypeFlags } from '../../metadata/flags.ts';
 import { Col, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -34,18 +36,19 @@ const STACK_METHODS = ['GetCallingAssembly', 'GetCurrentMethod', 'get_StackTrace
 
 export class Forwarders {
   private readonly context: Context;
-  private readonly importPlain: (method: Method) => Body;
+  private readonly simplifyFlow: (body: Body) => void;
   private readonly known = new Map<Method, Forwarding | null>();
   private readonly inspectsStack: boolean;
 
-  /** `importPlain` gives a method's flat code, simplified in all other ways. */
-  constructor(context: Context, importPlain: (method: Method) => Body) {
+  constructor(context: Context, simplifyFlow: (body: Body) => void) {
     this.context = context;
-    this.importPlain = importPlain;
+    this.simplifyFlow = simplifyFlow;
     this.inspectsStack = namesStackInspection(context.system.main);
   }
 
-  inlineIn(body: Body): void {
+  /** Returns whether there was such a call. */
+  inlineIn(body: Body): boolean {
+    let hasInlined = false;
     walk(body.root, (node) => {
       for (let hops = 0; hops < MAX_CHAIN && node.op === Op.Call; hops++) {
         const forwarding = this.forwardingOf(node.operand);
@@ -53,8 +56,10 @@ export class Forwarders {
         const { target, creates, flags, features } = forwarding;
         node.become(creates ? construct(target, node.kids) : call(target, node.kids, flags, null));
         body.features |= features;
+        hasInlined = true;
       }
     });
+    return hasInlined;
   }
 
   private forwardingOf(method: Method): Forwarding | null {
@@ -72,7 +77,11 @@ export class Forwarders {
   private read(method: Method): Forwarding | null {
     try {
       const { code, clauses } = method.readBody();
-      return code.length > MAX_SIZE || clauses.length > 0 ? null : forwardingIn(this.importPlain(method));
+      if (code.length > MAX_SIZE || clauses.length > 0) return null;
+      const body = importBody(method);
+      this.simplifyFlow(body);
+      tidyJumps(body);
+      return forwardingIn(body);
     } catch {
       // A damaged method is reported where it is printed, and must not spoil its callers.
       return null;
@@ -83,9 +92,9 @@ export class Forwarders {
     const { declaring, owner } = forwarder;
     // A call on another object checks it for null, and C# has no way to do only that.
     if (node.constrained !== null || (!forwarder.isStatic && (!isThis(node.kids[Instance.Receiver]) || node.has(Flag.Virtual)))) return false;
-    // The call may start a static constructor, unless the caller shows that it has been started.
+    // The call may start a static constructor, unless that waits for the use of a field or the caller shows that it has been started.
     const isStarted = caller.owner === owner && (caller.isStatic || !owner.isValueType);
-    if (!isStarted && declaring.methodsNamed('.cctor').length > 0) return false;
+    if (!isStarted && !(declaring.flags & TypeFlags.BeforeFieldInit) && declaring.methodsNamed('.cctor').length > 0) return false;
     if (STACK_METHODS.includes(target.name) || STACK_TYPES.includes(target.declaring.name)) return false;
     // Any code of an assembly that looks at the stack may count the frames above it.
     if (this.inspectsStack && (target.module === forwarder.module || target.isVirtual || target.owner.isDelegate)) return false;

@@ -2,8 +2,7 @@
 
 import { type Body, Feature } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
-import { importBody } from '../../ir/import/index.ts';
-import { tidyJumps } from '../flow/jumps.ts';
+import { threadJumps, tidyJumps } from '../flow/jumps.ts';
 import { orderBlocks } from '../flow/order/index.ts';
 import { Change, foldConstants } from './constants.ts';
 import { Forwarders } from './forwarders.ts';
@@ -14,21 +13,24 @@ const MAX_ROUNDS = 6;
 
 const forwarders = new WeakMap<Context, Forwarders>();
 
-export function simplify(body: Body, context: Context): void {
-  simplifyFlow(body, context);
-  const known = forwarders.get(context) ?? new Forwarders(context, (method) => simplifyFlow(importBody(method), context));
+/** Returns whether anything has changed. */
+export function simplify(body: Body, context: Context): boolean {
+  const hasChanged = simplifyFlow(body, context);
+  const known = forwarders.get(context) ?? new Forwarders(context, (forwarder) => simplifyFlow(forwarder, context));
   forwarders.set(context, known);
-  known.inlineIn(body);
+  return known.inlineIn(body) || hasChanged;
 }
 
-function simplifyFlow(body: Body, context: Context): Body {
-  let isScattered = false;
+function simplifyFlow(body: Body, context: Context): boolean {
+  let most = Change.None;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    if (body.has(Feature.Branch)) tidyJumps(body);
+    threadJumps(body);
     const change = foldConstants(body);
+    most = Math.max(most, change);
     if (change !== Change.Undispatched) break;
-    isScattered = true;
   }
-  if (body.has(Feature.Branch) && orderBlocks(body, context, isScattered)) removeStackCopies(body);
-  return body;
+  const hasMoved = body.has(Feature.Branch) && orderBlocks(body, context, most === Change.Undispatched);
+  if (hasMoved) removeStackCopies(body);
+  else if (most !== Change.None) tidyJumps(body);
+  return hasMoved || most !== Change.None;
 }

@@ -20,7 +20,7 @@ import type { Pass } from '../pass.ts';
 export const debugConditions: Pass = {
   name: 'debug conditions',
   needs: Feature.Branch,
-  isFor: (context) => context.compiler.isDebugBuild,
+  isFor: (context) => context.compiler.isDebugBuild || context.settings.simplifies,
   run: inlineConditions,
 };
 

@@ -7,7 +7,7 @@ import { Local } from '../../ir/body.ts';
 import type { Engine } from '../../library/engine.ts';
 import type { AssemblyInfo } from '../../library/info.ts';
 import { adviceOnMissing } from '../../library/missing-references.ts';
-import { notesOn } from '../../library/notes.ts';
+import { flatteningNote, notesOn } from '../../library/notes.ts';
 import { textWithOrigins } from '../../library/origins.ts';
 import type { Work } from '../../library/tasks.ts';
 import { Event, Field, type Member, Method, Property } from '../../symbols/members.ts';
@@ -116,6 +116,7 @@ export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered',
   const missing = engine.system.missingReferences.map(({ name }) => name);
   sheet.notes.push(
     ...notesOn(engine.system.main),
+    ...(engine.context.hasSeenDispatcher ? [flatteningNote('Simplify, in the C# menu,')] : []),
     ...adviceOnMissing(missing, 'drop them here'),
     ...(unit?.failures ?? []).map(({ member, reason }) => `${member} could not be decompiled: ${reason}`),
   );

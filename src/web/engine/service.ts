@@ -26,7 +26,8 @@ import type {
   Sheet,
   TreeItem,
 } from '../model.ts';
-import { USUAL_DIALECT } from '../model.ts';
+import type { StyleOptions } from '../../library/style.ts';
+import { type Dialect, USUAL_DIALECT } from '../model.ts';
 import type { Progress } from '../rpc.ts';
 import type { Assembly } from './assembly.ts';
 import { compare } from './compare.ts';
@@ -109,7 +110,7 @@ export class Service {
 
   sheet({ assembly: id, token }: Place, language: Language, dialect = USUAL_DIALECT): Sheet {
     const assembly = this.workspace.get(id);
-    const style = { languageVersion: dialect.version || undefined, lowered: language === 'lowered' && (dialect.lowered ?? true) };
+    const style = { ...styleFor(dialect), lowered: language === 'lowered' && (dialect.lowered ?? true) };
     const key = JSON.stringify([token, language, language === 'il' || style]);
     const kept = this.recent.find((other) => other.assembly === assembly && other.key === key);
     if (kept) return kept.sheet;
@@ -154,10 +155,14 @@ export class Service {
     return compare(olds, news, api, onProgress);
   }
 
-  project(assembly: string, version: string, onProgress: Progress): ZippedProject {
-    const shown = new Decompiler(this.workspace.get(assembly).engineFor({ languageVersion: version || undefined }));
+  project(assembly: string, dialect: Dialect, onProgress: Progress): ZippedProject {
+    const shown = new Decompiler(this.workspace.get(assembly).engineFor(styleFor(dialect)));
     // The project is built against its references as they are.
     const [exported] = followNotes([shown], this.workspace.notes, { inputsOnly: true }).assemblies;
     return zippedProject(exported.engine, onProgress);
   }
+}
+
+function styleFor({ version, simplify }: Dialect): StyleOptions {
+  return { languageVersion: version || undefined, simplify: simplify || undefined };
 }

@@ -41,10 +41,10 @@ export function CodeView({ location, language, pane }: { location: Location; lan
   const { assembly, token } = location.sheet;
   const assemblies = useStore('assemblies');
   const focus = useStore('focus');
-  const { version, lowered } = useStore('route');
+  const { version, lowered, simplify } = useStore('route');
   const ask = useCallback(
-    () => assemblies && engine.sheet({ assembly, token }, language, dialectOf({ version, lowered })),
-    [assemblies, assembly, token, language, version, lowered],
+    () => assemblies && engine.sheet({ assembly, token }, language, dialectOf({ version, lowered, simplify })),
+    [assemblies, assembly, token, language, version, lowered, simplify],
   );
   const { value: sheet, error, isPending } = useAnswer(ask);
   const host = useRef<HTMLDivElement>(null);

@@ -1,4 +1,4 @@
-// The choice of a C# version, and of the constructs that the lowered view leaves lowered.
+// The choice of a C# version, of whether to simplify, and of the constructs that the lowered view leaves lowered.
 
 import { type ReactElement, useId } from 'react';
 import { CONSTRUCTS } from '../../csharp/settings.ts';
@@ -9,7 +9,7 @@ import { Glyph } from './widgets.tsx';
 
 export function DialectMenu(): ReactElement {
   const route = useStore('route');
-  const { version, lowered } = dialectOf(route);
+  const { version, lowered, simplify } = dialectOf(route);
   const chosen: readonly string[] = lowered ?? CONSTRUCTS;
   const id = useId();
   const change = (changes: Parameters<typeof adjust>[0]): void => {
@@ -23,9 +23,9 @@ export function DialectMenu(): ReactElement {
   };
   return (
     <>
-      <button type="button" className="tool" title="Choose the C# version, and what is lowered" popoverTarget={id}>
+      <button type="button" className="tool" title="Choose the C# version, whether to simplify, and what is lowered" popoverTarget={id}>
         <Glyph name="options" />
-        <span className="caption">{`C# ${version}`.trim()}</span>
+        <span className="caption">{`C# ${version}`.trim() + (simplify ? ', simplified' : '')}</span>
       </button>
       <div className="menu" id={id} popover="auto">
         <label>
@@ -39,6 +39,12 @@ export function DialectMenu(): ReactElement {
             ))}
           </select>
         </label>
+        <header>
+          <label>
+            <input type="checkbox" name="simplify" checked={simplify} onChange={() => change({ simplify: simplify ? '' : '1' })} />
+            <b>Simplify</b> obfuscated code: the same behaviour, but other IL
+          </label>
+        </header>
         <header>
           <b>Lowered C# takes apart</b>
           <button type="button" className="tool" onClick={() => lower(CONSTRUCTS)}>

@@ -14,7 +14,7 @@ export function ExportButton({ assembly, name }: { assembly: string; name: strin
     setWork({ sideline, done: 0 });
     try {
       const { zip, failures, missingReferences, notes } = await sideline.run((service) =>
-        service.project(assembly, dialectOf(current().route).version, (done) => setWork({ sideline, done })),
+        service.project(assembly, dialectOf(current().route), (done) => setWork({ sideline, done })),
       );
       save(`${name}.zip`, zip);
       for (const note of [...notes, ...adviceOnMissing(missingReferences, 'drop them here')]) notify(note);

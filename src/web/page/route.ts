@@ -22,6 +22,7 @@ const DEFAULTS = {
   version: '',
   /** The constructs that the lowered view is kept to, with dots between. */
   lowered: '',
+  simplify: '',
   old: '',
   new: '',
   api: '',
@@ -64,11 +65,12 @@ export function hashOf({ place, ...rest }: Route): string {
   return `#${new URLSearchParams([...where, ...Object.entries(rest).filter(([name, value]) => value !== Reflect.get(DEFAULTS, name))])}`;
 }
 
-export function dialectOf({ version, lowered }: Pick<Route, 'version' | 'lowered'>): Dialect {
+export function dialectOf({ version, lowered, simplify }: Pick<Route, 'version' | 'lowered' | 'simplify'>): Dialect {
   const named = lowered.split('.');
   return {
     version: VERSIONS.includes(version) ? version : '',
     lowered: lowered === '' ? null : CONSTRUCTS.filter((construct) => named.includes(construct)),
+    simplify: simplify !== '',
   };
 }
 

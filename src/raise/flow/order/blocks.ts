@@ -63,11 +63,13 @@ export function splitIntoBlocks(list: readonly Node[]): Block[] {
     block.targets = [];
     block.jump = exit;
     block.exit = NOP;
-    // The `goto` after a test is only where that test goes on.
-    const previous = blocks[block.position - 1];
-    if (block.label !== null || block.statements.length > 0 || previous?.next !== block) continue;
-    previous.next = block.next;
-    previous.jump = exit;
+  }
+  // An empty block, such as the `goto` after a test, is only the way to the next.
+  for (const block of blocks.toReversed()) {
+    const { next } = block;
+    if (next === null || next.next === null || next.exit !== NOP || next.statements.length > 0) continue;
+    block.next = next.next;
+    block.jump ??= next.jump;
   }
   return blocks;
 }

@@ -8,7 +8,7 @@ import type { Context } from '../../../ir/context.ts';
 import { recount } from '../../../ir/counts.ts';
 import { NOP, type Node, Op } from '../../../ir/node.ts';
 import { blocksIn } from '../../../ir/walk.ts';
-import { tidyJumps } from '../jumps.ts';
+import { threadJumps, tidyJumps } from '../jumps.ts';
 import { type Block, joinBlocks, splitIntoBlocks } from './blocks.ts';
 import { analyse, type Unit } from './graph.ts';
 import { layOut } from './layout.ts';
@@ -21,7 +21,7 @@ import { groupIntoUnits } from './units.ts';
  * reached is then dropped.
  */
 export function orderBlocks(body: Body, context: Context, isForced = false): boolean {
-  tidyJumps(body);
+  threadJumps(body);
   if (!arrange(body, context, isForced, () => undefined)) return false;
   recount(body);
   tidyJumps(body);
@@ -67,7 +67,7 @@ function isOutOfPlace(unit: Unit): boolean {
   const { blocks, last } = unit;
   if (unit.loop === unit && isEnumeration(unit) && unit.latches.every((latch) => latch.last.position > last.position)) return true;
   if (
-    blocks.some(({ exit, next, position, statements }, i) => statements.length > 0 && exit === NOP && isCut(position, next, blocks[i + 1]))
+    blocks.some((block, i) => block.statements.length > 0 && isCut(block, blocks[i + 1]))
   )
     return true;
   return unit.successors.some(
@@ -75,6 +75,6 @@ function isOutOfPlace(unit: Unit): boolean {
   );
 }
 
-function isCut(position: number, next: Block | null, following: Block | undefined): boolean {
-  return next !== null && next === following && next.position !== position + 1;
+function isCut({ exit, next, jump, position }: Block, following: Block | undefined): boolean {
+  return exit === NOP && jump !== null && next === following && next.position !== position + 1;
 }
