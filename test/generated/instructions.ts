@@ -54,8 +54,8 @@ export function parse(lines: readonly string[]): (string | Instruction[])[] {
     depth += effectOf(instruction);
     isPrefixed = opcode.endsWith('.');
     if (BRANCH.test(opcode) || opcode === 'switch') for (const target of operand.match(/IL_\w+/g) ?? []) depths.set(target, depth);
-    // The handler after a filter starts with the exception.
-    if (ENDS_FLOW.test(opcode)) depth = opcode === 'endfilter' ? 1 : 0;
+    // The handler after a filter starts with the exception, and the body of a loop with the stack of the jump to its test.
+    if (ENDS_FLOW.test(opcode) && opcode !== 'br') depth = opcode === 'endfilter' ? 1 : 0;
   }
   return parts;
 }

@@ -17,7 +17,7 @@ export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.
 
 function foldReturnTemporary(body: Body, context: Context): void {
   // An obfuscator removes the attribute that tells of a Debug build.
-  const isDebugBuild = context.compiler.isDebugBuild || context.settings.simplifies;
+  const isDebugBuild = context.compiler.isDebugBuild || (body.hasMovedBlocks && context.settings.simplifies);
   if (!isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;

@@ -19,7 +19,7 @@ export const debugForms: Pass = {
     for (const block of blocksIn(body.root)) {
       block.kids = withoutMarkers(block.kids);
     }
-    if (!body.wasStateMachine && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
+    if (!body.wasStateMachine && !body.hasMovedBlocks && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
   },
 };
 

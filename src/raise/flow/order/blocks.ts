@@ -1,5 +1,6 @@
 // One list of flat code as basic blocks, which can be put back in any order. A protected region is one statement of its list.
 
+import { Operator } from '../../../csharp/operators.ts';
 import { type Body, Feature, type Label } from '../../../ir/body.ts';
 import { branch, jumpTo, labelAt, negate } from '../../../ir/build.ts';
 import { endsFlatFlow } from '../../../ir/match.ts';
@@ -113,6 +114,12 @@ function ending(body: Body, { exit, next, jump }: Block, following: Block | null
   const nodes = exit === NOP ? [] : [exit];
   if (next === null || next === following) return nodes;
   const label = labelOfBlock(body, next);
-  if (exit.op === Op.Branch && exit.operand === following?.label) return [branch(negate(exit.kids[Branch.Condition]), label).at(exit)];
+  if (exit.op === Op.Branch) {
+    const condition = exit.kids[Branch.Condition];
+    const isAdjacent = exit.operand === following?.label;
+    // Where both ways jump, the test is that of a `case`, which jumps on a match.
+    if (isAdjacent || (condition.op === Op.Compare && condition.operand === Operator.NotEqual && condition.lastKid.op === Op.Const))
+      return [branch(negate(condition), label).at(exit), ...(isAdjacent ? [] : [jumpTo(exit.operand).at(jump ?? NOP)])];
+  }
   return [...nodes, jumpTo(label).at(jump ?? NOP)];
 }

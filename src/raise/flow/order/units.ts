@@ -1,10 +1,10 @@
 // Groups the blocks that must stay together. The rules for a switch read its tests as one run, followed by its sections.
 
-import { Operator } from '../../../csharp/operators.ts';
+import { isEquality, Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
-import { isCall, localOf, storedLocal } from '../../../ir/match.ts';
+import { isCall, isNullTest, localOf, storedLocal } from '../../../ir/match.ts';
 import { NOP, type Node, Op } from '../../../ir/node.ts';
-import { Assign, Binary, Branch } from '../../../ir/parts.ts';
+import { Assign, Binary, Branch, Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Block } from './blocks.ts';
 import { reversePostOrder, Unit } from './graph.ts';
@@ -102,8 +102,17 @@ function addSwitchTests(unit: Unit, isPrivate: (block: Block) => boolean): Block
   const sections = [...new Set([...first, ...[...cases].filter((one) => !fallbacks.has(one)), ...fallbacks])].filter(
     (block) => block === head || !tests.has(block),
   );
-  const matches = [...tests].filter(({ exit }) => jumpsOnMatch(exit));
-  if (!matches.some(({ exit }) => exit.op === Op.JumpTable) && (sections.length < 3 || matches.length === 0)) return null;
-  for (const test of tests) if (test !== head) unit.blocks.push(test);
+  const exits = [...tests].map(({ exit }) => exit);
+  const isSwitch = sections.length > 2 && exits.some(jumpsOnMatch) && exits.filter(comparesForCase).length > 1;
+  if (!isSwitch && !exits.some(({ op }) => op === Op.JumpTable)) return null;
+  // The strings are compared after all the tests of their hash or length.
+  const isLate = ({ exit }: Block): boolean => keys.size > 1 && keyOf(exit)?.type.known === Known.String && comparesForCase(exit);
+  const others = [...tests].slice(1);
+  for (const test of [...others.filter((one) => !isLate(one)), ...others.filter(isLate)]) unit.blocks.push(test);
   return sections;
+}
+
+function comparesForCase({ op, kids: [test] }: Node): boolean {
+  const condition = test.op === Op.Not ? test.kids[Unary.Operand] : test;
+  return op === Op.Branch && (condition.op === Op.Call || (condition.op === Op.Compare && isEquality(condition.operand) && !isNullTest(condition)));
 }
