@@ -10,10 +10,10 @@ import type { Decompiler } from '../library/decompiler.ts';
 import type { Engine } from '../library/engine.ts';
 import { modulesOf, ownAmong } from '../library/explore.ts';
 import { findAmong } from '../library/lookup-among.ts';
-import { twinOf } from '../library/twins.ts';
 import { adviceOnMissing } from '../library/missing-references.ts';
 import { flatteningNote, notesOn } from '../library/notes.ts';
 import type { Work } from '../library/tasks.ts';
+import { twinOf } from '../library/twins.ts';
 import type { Module } from '../symbols/module.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { PAGE_LINES } from './paging.ts';
@@ -83,7 +83,8 @@ export function symbolViews(assemblies: readonly Decompiler[], request: Requests
     const hints = new Set<string>();
     const texts = own.map((symbol) => `// ${displayName(symbol)} in ${name}\n${viewOf(engine, symbol, request, hints)}`);
     const missing = missingReferences.map((reference) => reference.name);
-    const notes = own.length === 0 ? [] : [...notesOn(main), ...hints, ...adviceOnMissing(missing, 'start the server with -r and their folder')];
+    const notes =
+      own.length === 0 ? [] : [...notesOn(main), ...hints, ...adviceOnMissing(missing, 'start the server with -r and their folder')];
     return [...notes.map((note) => `// Note: ${note}`), ...texts.flatMap((text) => text.split('\n'))];
   });
   return lines.slice(0, -1);

@@ -40,7 +40,8 @@ export function rewriteListing(listing: string, rewrite: Rewrite, random: Random
     if (name.endsWith('.cctor') || random.oneIn(3)) return whole;
     const start = body.search(/^ *(IL_0000:|\.try)/m);
     const code = body.slice(start).split('\n');
-    if (rewrite === 'obfuscated') return [`.maxstack ${Number(stack) + 3}`, body.slice(0, start), ...obfuscate(code, random), end].join('\n');
+    if (rewrite === 'obfuscated')
+      return [`.maxstack ${Number(stack) + 3}`, body.slice(0, start), ...obfuscate(code, random), end].join('\n');
     const lines = parse(code).flatMap((part) => {
       if (!Array.isArray(part)) return part;
       return rewrite === 'woven' ? weave(part, random) : reorder(part, random, rewrite === 'flattened');

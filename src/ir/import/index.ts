@@ -12,6 +12,7 @@ import { walk } from '../walk.ts';
 import { type BasicBlock, Blocks, successorsOf } from './blocks.ts';
 import { featuresOfType } from './features.ts';
 import { InstructionImporter } from './instructions.ts';
+import type { Fold } from './operations.ts';
 import { BlockNester } from './regions.ts';
 import { EvaluationStack, JoinTypes, StackDepthError } from './stack.ts';
 
@@ -20,24 +21,24 @@ import { EvaluationStack, JoinTypes, StackDepthError } from './stack.ts';
  * Its type parameters take the values that they have in `method`, so a closure's or state machine's method
  * comes back in the terms of the method that it was written in.
  */
-export function importBody(method: Method): Body {
+export function importBody(method: Method, fold: Fold | null = null): Body {
   checkIntact(method);
   const il = method.readBody();
   try {
-    return importSettled(method, il, true);
+    return importSettled(method, il, true, fold);
   } catch (error) {
     if (!(error instanceof StackDepthError)) throw error;
-    return importSettled(method, il, false);
+    return importSettled(method, il, false, fold);
   }
 }
 
 const MAX_IMPORTS = 32;
 
-function importSettled(method: Method, il: MethodBody, inOrder: boolean): Body {
+function importSettled(method: Method, il: MethodBody, inOrder: boolean, fold: Fold | null): Body {
   const joins = new JoinTypes();
   for (let round = 0; round < MAX_IMPORTS; round++) {
     joins.hasGrown = false;
-    const body = importBlocks(method, il, inOrder, joins);
+    const body = importBlocks(method, il, inOrder, joins, fold);
     if (!joins.hasGrown) return body;
   }
   throw new Error('the types on the stack do not settle');
@@ -69,14 +70,14 @@ function declareVariables(method: Method, il: MethodBody): Body {
  * In IL order every forward jump to a block is seen before it, so a value that passes under a branch keeps its variable.
  * That takes a loop's head to have an empty stack; for IL where it has not, blocks are imported as they are reached.
  */
-function importBlocks(method: Method, il: MethodBody, inOrder: boolean, joins: JoinTypes): Body {
+function importBlocks(method: Method, il: MethodBody, inOrder: boolean, joins: JoinTypes, fold: Fold | null): Body {
   const body = declareVariables(method, il);
   const { clauses } = il;
   const reader = new InstructionReader(il.code);
   const found = new Blocks(reader, clauses);
   const blocks = found.all;
   const stack = new EvaluationStack(body, blocks[0], joins);
-  const importer = new InstructionImporter(body, reader, stack, found);
+  const importer = new InstructionImporter(body, reader, stack, found, fold);
   const caught = clauses.length > 0 ? caughtTypes(method, il) : null;
 
   const pending = inOrder ? blocks : entryBlocks(blocks, il, caught);

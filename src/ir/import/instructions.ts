@@ -18,7 +18,7 @@ import { contains } from '../walk.ts';
 import { BRANCH_COMPARISONS, compare, convert, truth, zeroExtended } from './arithmetic.ts';
 import type { BasicBlock, Blocks } from './blocks.ts';
 import { CallForm, call, construct, typeVariableArguments } from './members.ts';
-import { countCancelledAddress, OperationImporter } from './operations.ts';
+import { countCancelledAddress, type Fold, OperationImporter } from './operations.ts';
 import type { EvaluationStack } from './stack.ts';
 
 /** What a jump names until the blocks are nested. */
@@ -43,8 +43,8 @@ export class InstructionImporter extends OperationImporter {
   private readonly slots: readonly Local[];
   private readonly args: readonly Local[];
 
-  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack, blocks: Blocks) {
-    super(body, reader, stack);
+  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack, blocks: Blocks, fold: Fold | null) {
+    super(body, reader, stack, fold);
     this.blocks = blocks;
     this.slots = body.locals.slice();
     this.args = body.thisLocal === null ? body.parameters : [body.thisLocal, ...body.parameters];

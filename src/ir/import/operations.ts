@@ -24,6 +24,9 @@ import { type MemberUse, memberUsesOf, resolveUse } from './members.ts';
 import { prefixOf } from './prefixes.ts';
 import type { EvaluationStack } from './stack.ts';
 
+/** Gives the constant that an operation comes to, or else the operation. */
+export type Fold = (operation: Node) => Node;
+
 /** Imports the instructions that compute: arithmetic, conversions, and access to arrays and memory. */
 export class OperationImporter {
   protected readonly body: Body;
@@ -36,9 +39,11 @@ export class OperationImporter {
   protected offset = 0;
   protected constrained: Type | null = null;
   protected prefixFlags = 0;
+  private readonly fold: Fold | null;
   private readonly uses: TokenMap<MemberUse>;
 
-  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack) {
+  constructor(body: Body, reader: InstructionReader, stack: EvaluationStack, fold: Fold | null) {
+    this.fold = fold;
     const { module } = body.method;
     this.body = body;
     this.module = module;
@@ -70,6 +75,7 @@ export class OperationImporter {
         opcode === Opcode.Ceq ? Operator.Equal : isNonZero ? Operator.NotEqual : opcode < Opcode.Clt ? Operator.Greater : Operator.Less;
       this.push(compare(system, operator, opcode === Opcode.CgtUn || opcode === Opcode.CltUn, left, right));
     } else this.rareOperation(opcode);
+    if (this.fold !== null) stack.replaceTop(this.fold);
     if ((binary?.[1] ?? typed?.flags ?? 0) & Flag.Checked) this.body.features |= Feature.Checked;
   }
 

@@ -80,6 +80,10 @@ export class EvaluationStack {
     return this.values.slice(rest, top);
   }
 
+  replaceTop(replace: (value: Node) => Node): void {
+    if (this.depth > 0) this.push(replace(this.pop()));
+  }
+
   duplicate(): void {
     if (this.depth === 0) this.runEmpty();
     this.spill();

@@ -37,12 +37,7 @@ function foldReturnTemporary(body: Body, context: Context): void {
   for (const { kids } of blocksIn(body.root)) {
     for (let i = 1; i < kids.length; i++) {
       const jump = kids[i];
-      if (
-        jump.op !== Op.Goto ||
-        jump.operand !== end ||
-        storedLocal(kids[i - 1]) !== temporary ||
-        !(isDebugBuild || jump.has(Flag.Leave))
-      )
+      if (jump.op !== Op.Goto || jump.operand !== end || storedLocal(kids[i - 1]) !== temporary || !(isDebugBuild || jump.has(Flag.Leave)))
         continue;
       stores.push(kids[i - 1].with(isDebugBuild ? 0 : Flag.Leave));
       jumps.add(jump);

@@ -13,7 +13,7 @@ import { Assign, Binary } from '../../ir/parts.ts';
 import { forEachJump } from '../../ir/walk.ts';
 import { Block, joinBlocks, labelOfBlock } from '../flow/order/blocks.ts';
 import { branchOnConditions, findCandidates, isTest } from './dispatchers.ts';
-import { cannotThrow, evaluate, isArithmetic, isOperation, literalOf, type Values } from './evaluate.ts';
+import { cannotThrow, folded, isArithmetic, literalOf, type Values } from './evaluate.ts';
 import { Flow, isTracked, type Region, readsOf, type Site } from './flow.ts';
 import { decide, execute, type Passage, type Propagation, propagate } from './propagation.ts';
 
@@ -115,12 +115,11 @@ class Folder {
   /** Replaces each largest operation that has a value. A variable by itself stays, since it reads as well as its value. */
   private foldOperands({ kids }: Node, values: Values): void {
     for (const [i, kid] of kids.entries()) {
-      const value = isOperation(kid) && !isCounting(kid) ? evaluate(kid, values) : undefined;
-      // The bits of a NaN depend on the machine.
-      if (value === undefined || Number.isNaN(value)) this.foldOperands(kid, values);
+      const literal = isCounting(kid) ? null : folded(kid, values, this.body.method.module.system);
+      if (literal === null) this.foldOperands(kid, values);
       else {
         this.spend(kid);
-        kids[i] = literalOf(value, kid.type, this.body.method.module.system).at(kid);
+        kids[i] = literal;
       }
     }
   }
@@ -149,7 +148,8 @@ function dropDeadStores({ sites, regions }: Flow, spent: Set<Local>): boolean {
     for (const statement of statements.toReversed()) {
       const local = storedLocal(statement);
       const value = statement.kids[Assign.Value];
-      const isUnread = local !== null && isTracked(local) && !site.region.observed.has(local) && !(isRead.get(local) ?? site.isLiveAfter(local));
+      const isUnread =
+        local !== null && isTracked(local) && !site.region.observed.has(local) && !(isRead.get(local) ?? site.isLiveAfter(local));
       if (isUnread && (value.op === Op.Const || spent.has(local)) && isArithmetic(value, isTracked) && cannotThrow(value)) {
         dead.add(statement);
         for (const read of readsOf(statement)) spent.add(read);

@@ -63,6 +63,12 @@ export function literalOf(value: Value, type: Type, system: TypeSystem): Node {
   return widthOf(type) === 64 ? constant(value, system.type(Known.Int64)) : constant(Number(value), system.type(Known.Int32));
 }
 
+/** The constant that an operation comes to, or null. A NaN stays an operation, since its bits depend on the machine. */
+export function folded(node: Node, values: Values, system: TypeSystem): Node | null {
+  const value = isOperation(node) ? evaluate(node, values) : undefined;
+  return value === undefined || Number.isNaN(value) ? null : literalOf(value, node.type, system).at(node);
+}
+
 export function evaluate(node: Node, values: Values): Value | undefined {
   const { type } = node;
   if (!isNumber(type)) return undefined;

@@ -5,8 +5,6 @@
 import { hasBracket } from '../../compiler/names/members.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
-import { importBody } from '../../ir/import/index.ts';
-import { tidyJumps } from '../flow/jumps.ts';
 import { call, construct } from '../../ir/import/members.ts';
 import { isLoad, isThis, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
@@ -18,6 +16,7 @@ import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import type { Type } from '../../symbols/type.ts';
+import { tidyJumps } from '../flow/jumps.ts';
 
 interface Forwarding {
   readonly target: Method;
@@ -36,13 +35,13 @@ const STACK_METHODS = ['GetCallingAssembly', 'GetCurrentMethod', 'get_StackTrace
 
 export class Forwarders {
   private readonly context: Context;
-  private readonly simplifyFlow: (body: Body) => void;
+  private readonly importFolded: (method: Method) => Body;
   private readonly known = new Map<Method, Forwarding | null>();
   private readonly inspectsStack: boolean;
 
-  constructor(context: Context, simplifyFlow: (body: Body) => void) {
+  constructor(context: Context, importFolded: (method: Method) => Body) {
     this.context = context;
-    this.simplifyFlow = simplifyFlow;
+    this.importFolded = importFolded;
     this.inspectsStack = namesStackInspection(context.system.main);
   }
 
@@ -78,8 +77,7 @@ export class Forwarders {
     try {
       const { code, clauses } = method.readBody();
       if (code.length > MAX_SIZE || clauses.length > 0) return null;
-      const body = importBody(method);
-      this.simplifyFlow(body);
+      const body = this.importFolded(method);
       tidyJumps(body);
       return forwardingIn(body);
     } catch {
@@ -91,7 +89,8 @@ export class Forwarders {
   private mayInline(node: Node, forwarder: Method, target: Method, caller: Method): boolean {
     const { declaring, owner } = forwarder;
     // A call on another object checks it for null, and C# has no way to do only that.
-    if (node.constrained !== null || (!forwarder.isStatic && (!isThis(node.kids[Instance.Receiver]) || node.has(Flag.Virtual)))) return false;
+    if (node.constrained !== null || (!forwarder.isStatic && (!isThis(node.kids[Instance.Receiver]) || node.has(Flag.Virtual))))
+      return false;
     // The call may start a static constructor, unless that waits for the use of a field or the caller shows that it has been started.
     const isStarted = caller.owner === owner && (caller.isStatic || !owner.isValueType);
     if (!isStarted && !(declaring.flags & TypeFlags.BeforeFieldInit) && declaring.methodsNamed('.cctor').length > 0) return false;
@@ -101,7 +100,9 @@ export class Forwarders {
     const { binder } = this.context;
     const types = [target.owner, target.returnType, ...target.parameterTypes, ...target.typeArguments];
     const through = target.isStatic ? null : target.isConstructor ? target.owner : node.kids[Instance.Receiver].type;
-    return binder.access.canSee(target, caller.declaring, through) && types.every((type) => binder.access.canSeeType(type, caller.declaring));
+    return (
+      binder.access.canSee(target, caller.declaring, through) && types.every((type) => binder.access.canSeeType(type, caller.declaring))
+    );
   }
 }
 
@@ -150,7 +151,9 @@ function forwardingIn(body: Body): Forwarding | null {
     const index = parameterIndex(node, i);
     const wanted = target.parameterTypes[index] ?? (target.owner.isValueType ? target.owner.byRef() : target.owner);
     if (!isLoad(arg, own[i]) || !passesUnchanged(arg.type, wanted)) return false;
-    return !wanted.isByRef || (method.parameters[own[i].index]?.refKind ?? RefKind.Ref) === (target.parameters[index]?.refKind ?? RefKind.Ref);
+    return (
+      !wanted.isByRef || (method.parameters[own[i].index]?.refKind ?? RefKind.Ref) === (target.parameters[index]?.refKind ?? RefKind.Ref)
+    );
   };
   if (args.length !== own.length || !args.every(isPassed)) return null;
   const result = creates ? target.owner : target.returnType;

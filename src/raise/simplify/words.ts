@@ -5,14 +5,13 @@ import { joinWords, memberWord, typedWord, variableWord } from '../../compiler/s
 import { Operator } from '../../csharp/operators.ts';
 import { type Label, type Local, LocalKind } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
-import { importBody } from '../../ir/import/index.ts';
 import { isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Binary, Branch, Try, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
-import { simplify } from './index.ts';
+import { importSimplified } from './index.ts';
 
 const OPERATIONS: Readonly<Partial<Record<Operator, string>>> = {
   [Operator.Add]: 'add',
@@ -25,9 +24,9 @@ const BRANCHES = ['beq', 'bne.un', 'blt', 'ble', 'bgt', 'bge'];
 
 /** Null where the method's own IL will do. */
 export function simplifiedWords(method: Method, context: Context): string | null {
-  const body = importBody(method);
+  const { body, hasChanged } = importSimplified(method, context);
   // The compiler itself leaves arithmetic on constants in `GetHashCode`.
-  const isRewritten = simplify(body, context) && (body.hasMovedBlocks || method.name !== 'GetHashCode');
+  const isRewritten = hasChanged && (body.hasMovedBlocks || method.name !== 'GetHashCode');
   const text = isRewritten && body.mismatches === null ? new Writer(method).textOf(body.root) : '?';
   return text.split(' ').includes('?') ? null : text;
 }
@@ -71,7 +70,10 @@ class Writer {
         break;
       case Op.Try:
         this.write(kids[Try.Body]);
-        this.add(kids[Try.FirstHandler].op === Op.Finally ? kids[Try.FirstHandler].kids : [], kids[Try.FirstHandler].op === Op.Finally ? 'endfinally' : '?');
+        this.add(
+          kids[Try.FirstHandler].op === Op.Finally ? kids[Try.FirstHandler].kids : [],
+          kids[Try.FirstHandler].op === Op.Finally ? 'endfinally' : '?',
+        );
         break;
       case Op.Assign:
         this.assign(kids[0], kids[1]);
@@ -130,7 +132,12 @@ class Writer {
     const isZero = isNull(kids[Binary.Right]) || isInteger(kids[Binary.Right], 0);
     if (isZero && operand <= Operator.NotEqual) this.jump([kids[Binary.Left]], operand === Operator.Equal ? 'brfalse' : 'brtrue', label);
     else if (stackKind(kids[Binary.Left].type) !== StackKind.Int32) this.add([], '?');
-    else this.jump(kids, BRANCHES[operand - Operator.Equal] + (condition.has(Flag.Unsigned) && operand > Operator.NotEqual ? '.un' : ''), label);
+    else
+      this.jump(
+        kids,
+        BRANCHES[operand - Operator.Equal] + (condition.has(Flag.Unsigned) && operand > Operator.NotEqual ? '.un' : ''),
+        label,
+      );
   }
 
   private assign(place: Node, value: Node): void {
@@ -145,7 +152,11 @@ class Writer {
   private access(place: Node, ofLocal: string, ofField: string, ...values: Node[]): void {
     if (place.op === Op.Local) this.add(values, this.variable(ofLocal, place.operand));
     else if (place.op !== Op.Field || place.flags !== 0) this.add([], '?');
-    else this.add([...place.kids, ...values], memberWord(place.operand.isStatic ? ofField.replace('fld', 'sfld') : ofField, place.operand, this.method));
+    else
+      this.add(
+        [...place.kids, ...values],
+        memberWord(place.operand.isStatic ? ofField.replace('fld', 'sfld') : ofField, place.operand, this.method),
+      );
   }
 
   private variable(stem: string, { kind, index, isParameter }: Local): string {

@@ -5,6 +5,7 @@ import { escapeInvisible } from '../../csharp/print/literals.ts';
 import { Decompiler } from '../../library/decompiler.ts';
 import { parseNotes } from '../../library/notebook/format.ts';
 import { followNotes, statusLine } from '../../library/notebook/notebook.ts';
+import type { StyleOptions } from '../../library/style.ts';
 import { Table, tableOf } from '../../metadata/schema.ts';
 import type { NoteChange } from '../../notes/model.ts';
 import type {
@@ -26,7 +27,6 @@ import type {
   Sheet,
   TreeItem,
 } from '../model.ts';
-import type { StyleOptions } from '../../library/style.ts';
 import { type Dialect, USUAL_DIALECT } from '../model.ts';
 import type { Progress } from '../rpc.ts';
 import type { Assembly } from './assembly.ts';

@@ -112,14 +112,21 @@ export function joinBlocks(body: Body, order: readonly Block[], kept: ReadonlySe
 
 function ending(body: Body, { exit, next, jump }: Block, following: Block | null): Node[] {
   const nodes = exit === NOP ? [] : [exit];
-  if (next === null || next === following) return nodes;
-  const label = labelOfBlock(body, next);
-  if (exit.op === Op.Branch) {
+  return next === null || next === following ? nodes : [...nodes, jumpTo(labelOfBlock(body, next)).at(jump ?? NOP)];
+}
+
+/**
+ * Turns round each branch that would only skip a `goto`. Where both ways must jump, the test is that of a `case`, which jumps on a
+ * match. This waits for the final order, since the sense of a branch tells which arm came first.
+ */
+export function turnBranches(body: Body, order: readonly Block[]): void {
+  for (const [i, block] of order.entries()) {
+    const { exit, next, targets } = block;
+    if (exit.op !== Op.Branch || next === null || next === order[i + 1] || targets.length === 0) continue;
     const condition = exit.kids[Branch.Condition];
-    const isAdjacent = exit.operand === following?.label;
-    // Where both ways jump, the test is that of a `case`, which jumps on a match.
-    if (isAdjacent || (condition.op === Op.Compare && condition.operand === Operator.NotEqual && condition.lastKid.op === Op.Const))
-      return [branch(negate(condition), label).at(exit), ...(isAdjacent ? [] : [jumpTo(exit.operand).at(jump ?? NOP)])];
+    const isMismatch = condition.op === Op.Compare && condition.operand === Operator.NotEqual && condition.lastKid.op === Op.Const;
+    if (targets[0] !== order[i + 1] && !isMismatch) continue;
+    block.exit = branch(negate(condition), labelOfBlock(body, next)).at(exit);
+    [block.next, block.targets] = [targets[0], [next]];
   }
-  return [...nodes, jumpTo(label).at(jump ?? NOP)];
 }

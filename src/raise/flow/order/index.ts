@@ -9,7 +9,7 @@ import { recount } from '../../../ir/counts.ts';
 import { NOP, type Node, Op } from '../../../ir/node.ts';
 import { blocksIn } from '../../../ir/walk.ts';
 import { threadJumps, tidyJumps } from '../jumps.ts';
-import { type Block, joinBlocks, splitIntoBlocks } from './blocks.ts';
+import { type Block, joinBlocks, splitIntoBlocks, turnBranches } from './blocks.ts';
 import { analyse, type Unit } from './graph.ts';
 import { layOut } from './layout.ts';
 import { isEnumeration } from './loops.ts';
@@ -39,7 +39,11 @@ export function arrange(body: Body, context: Context, isForced: boolean, resumes
       return { list, resumed, units: analyse(groupIntoUnits(blocks[0])) };
     });
   if (!isForced && !graphs.some(({ units }) => units.some(isOutOfPlace))) return false;
-  for (const { list, resumed, units } of graphs) list.kids = joinBlocks(body, layOut(units), resumed);
+  for (const { list, resumed, units } of graphs) {
+    const order = layOut(units);
+    turnBranches(body, order);
+    list.kids = joinBlocks(body, order, resumed);
+  }
   renumberOffsets(body.root);
   body.hasMovedBlocks = context.hasMovedBlocks = true;
   return true;
@@ -66,12 +70,12 @@ function addResumptions(blocks: readonly Block[], resumesAt: (statement: Node) =
 function isOutOfPlace(unit: Unit): boolean {
   const { blocks, last } = unit;
   if (unit.loop === unit && isEnumeration(unit) && unit.latches.every((latch) => latch.last.position > last.position)) return true;
-  if (
-    blocks.some((block, i) => block.statements.length > 0 && isCut(block, blocks[i + 1]))
-  )
-    return true;
+  if (blocks.some((block, i) => block.statements.length > 0 && isCut(block, blocks[i + 1]))) return true;
   return unit.successors.some(
-    (next) => next.rank > unit.rank && next.blocks[0].position < last.position && (unit.loop === null || last.exit.op !== Op.Branch || next.blocks[0] === last.next),
+    (next) =>
+      next.rank > unit.rank &&
+      next.blocks[0].position < last.position &&
+      (unit.loop === null || last.exit.op !== Op.Branch || next.blocks[0] === last.next),
   );
 }
 

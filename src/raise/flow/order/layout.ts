@@ -52,7 +52,8 @@ export function layOut(units: readonly Unit[]): Block[] {
     const start = order.length;
     if (!isLoop) order.push(unit);
     for (let i = children.length - 1; i >= 0; i--) {
-      if (isLoop && i === 0) pending.push(() => moveTestToBottom(order, start, plans.get(unit)?.top ?? unit));
+      // Once the loop is laid out, its test moves to the bottom.
+      if (isLoop && i === 0) pending.push(() => order.push(...order.splice(start, plans.get(unit)?.testLength ?? 0)));
       pending.push(children[i]);
     }
   }
@@ -71,11 +72,6 @@ function isFirstArm(unit: Unit): boolean {
     last.loop === unit.dominator.loop &&
     predecessors.every((one) => one.last.exit.op === Op.Branch && (one === unit.dominator || isConditionPart(one, true)))
   );
-}
-
-function moveTestToBottom(order: Unit[], start: number, top: Unit): void {
-  const length = order.indexOf(top, start) - start;
-  if (length > 0) order.push(...order.splice(start, length));
 }
 
 /** The compiler ends a method with the `return` that protected regions, and all of a Debug build, jump to. */

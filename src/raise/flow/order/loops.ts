@@ -11,8 +11,8 @@ import type { Unit } from './graph.ts';
 export interface LoopPlan {
   /** Where `break` leads. The other ways out of the loop are written inside it. */
   readonly follow: Unit | null;
-  /** The start of the body, if the units before it are the loop's condition. */
-  readonly top: Unit | null;
+  /** How many units, from the head on, are the loop's condition. */
+  readonly testLength: number;
 }
 
 interface Test extends LoopPlan {
@@ -38,11 +38,11 @@ function plan(head: Unit, exits: readonly Unit[]): LoopPlan {
   const test = testOf(head);
   const meeting = meetingOf(exits);
   if (test !== null && (test.follow === meeting || isEnumeration(head))) return test;
-  if (meeting !== null) return { follow: meeting, top: null };
+  if (meeting !== null) return { follow: meeting, testLength: 0 };
   const bottom = head.latches.findLast((latch) => latch.last.exit.op === Op.Branch && latch.successors[1] === head)?.successors[0];
   const isBottomTested = bottom !== undefined && exits.includes(bottom);
   if (test !== null && !(isBottomTested && (!test.jumpsToTop || (isDeadEnd(test.follow) && !isDeadEnd(bottom))))) return test;
-  return { follow: isBottomTested ? bottom : (exits.findLast((exit) => !isDeadEnd(exit)) ?? exits.at(-1) ?? null), top: null };
+  return { follow: isBottomTested ? bottom : (exits.findLast((exit) => !isDeadEnd(exit)) ?? exits.at(-1) ?? null), testLength: 0 };
 }
 
 /** Whether every way on from it returns, throws or leaves the region. */
@@ -102,8 +102,8 @@ function testOf(head: Unit): Test | null {
     if (exits.size > 1) break;
     const [[top], [follow]] = [ahead, exits];
     if (ahead.size !== 1 || !unit.successors.includes(top) || !unit.successors.includes(follow)) continue;
-    if (unit.successors[0] === follow) return { top, follow, jumpsToTop: true };
-    if (isStrict) test ??= { top, follow, jumpsToTop: false };
+    if (unit.successors[0] === follow) return { testLength: count + 1, follow, jumpsToTop: true };
+    if (isStrict) test ??= { testLength: count + 1, follow, jumpsToTop: false };
   }
   return test;
 }

@@ -114,5 +114,8 @@ function addSwitchTests(unit: Unit, isPrivate: (block: Block) => boolean): Block
 
 function comparesForCase({ op, kids: [test] }: Node): boolean {
   const condition = test.op === Op.Not ? test.kids[Unary.Operand] : test;
-  return op === Op.Branch && (condition.op === Op.Call || (condition.op === Op.Compare && isEquality(condition.operand) && !isNullTest(condition)));
+  return (
+    op === Op.Branch &&
+    (condition.op === Op.Call || (condition.op === Op.Compare && isEquality(condition.operand) && !isNullTest(condition)))
+  );
 }
