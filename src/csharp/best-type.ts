@@ -1,6 +1,7 @@
 import { Known } from '../symbols/known.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import type { Binder } from './binder.ts';
+import { isApplicable } from './conversions.ts';
 import { naturalFunctionType } from './function-conversions.ts';
 import { Form, type Operand } from './operand.ts';
 
@@ -34,9 +35,10 @@ export function conditionalType(binder: Binder, a: Operand, b: Operand): Type | 
   const first = typeOf(a);
   const second = typeOf(b);
   if (first === second) return first;
+  // A conversion that is ambiguous still decides the type, and then fails to compile.
   const candidates: Type[] = [];
-  if (first !== null && binder.conversions.implicit(b, first).exists) candidates.push(first);
-  if (second !== null && binder.conversions.implicit(a, second).exists) candidates.push(second);
+  if (first !== null && isApplicable(binder.conversions.implicit(b, first))) candidates.push(first);
+  if (second !== null && isApplicable(binder.conversions.implicit(a, second))) candidates.push(second);
   return widestType(binder, candidates);
 }
 

@@ -89,7 +89,10 @@ export const scopedVariables: Pass = {
       const { into } = flow;
       // Among jumps, even a variable with one store may have to be declared before it.
       const isLater = into?.isScoped && (hasLabels || !(flow === firsts.get(into) && isDeclaration(flow, into, body)));
-      if (isLater) addReferents(flow.value, safety, referents);
+      if (!isLater) continue;
+      const found: Local[] = [];
+      addReferents(flow.value, safety, found);
+      for (const local of found) if (local !== into) referents.push(local);
     }
     const seen = new Set<Local>();
     for (const local of referents) {

@@ -337,6 +337,8 @@ class Declarer {
       (((!isAssigned && !isAllocated(local)) || local.isScoped) && extent.scope.node !== extent.scope.body.root)
     )
       extent.widen();
+    // Before C# 11 only a first value can confine a variable.
+    if (local.isScoped && this.context.settings.version < LanguageVersion.CSharp11) extent.scope.body.breaksRefSafety = true;
     if (isAssigned && !local.type.isByRef) this.insert(extent.scope, extent.first, statement(Op.Declare, NO_KIDS, local));
     else {
       const zero = write(local, new Node(Op.Default, local.type, null, NO_KIDS).with(isAssigned ? DefaultFlag.Unused : 0));
