@@ -200,6 +200,13 @@ export function isTypeChecked({ op, kids }: Node): boolean {
   return (isRetyped || mayBeCovariant(element)) && !element.type.def?.isMissing;
 }
 
+/** Whether it reads as `!(a == b)`: a negated call of an operator, or a comparison of floats that has no plain opposite. */
+export function isNegatedOperator({ op, kids }: Node): boolean {
+  if (op !== Op.Not) return false;
+  const operand = kids[Unary.Operand];
+  return operand.op === Op.Compare || (operand.op === Op.Call && operand.kids.length === 2 && operand.operand.name.startsWith('op_'));
+}
+
 export function isChainCall(node: Node): node is Matched<Op.Call> {
   return node.op === Op.Call && node.operand.isConstructor && isThis(node.kids[Instance.Receiver]);
 }

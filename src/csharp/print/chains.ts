@@ -12,6 +12,9 @@ const SPACED_TOKENS = OPERATORS.map(({ token }) => ` ${token} `);
 /** A shorter chain of calls breaks at its arguments instead. */
 const MIN_BROKEN_CALLS = 3;
 
+/** With less room than this, a call in a chain starts a new line even if its arguments must be broken there too. */
+const MIN_ROOM_FOR_CALL = 30;
+
 function isLink(node: Syntax): boolean {
   const { kind } = node;
   return kind === Kind.Member || kind === Kind.Invoke || kind === Kind.Index || kind === Kind.Postfix || kind === Kind.ConditionalAccess;
@@ -37,14 +40,15 @@ export function flatAccess(w: Writer, node: Syntax): void {
 }
 
 /** Whether a call that does not fit its line is better moved to the next one whole than broken at its arguments. */
-function movesDown(w: Writer, access: Syntax, call: Syntax | undefined, followsCall: boolean, depth: number): boolean {
+function movesDown(w: Writer, access: Syntax, call: Syntax | undefined, isInChain: boolean, depth: number): boolean {
   if (call?.kind !== Kind.Invoke) return false;
   const roomAfterCall = (room: number): number =>
     roomAfterAll(call.kids, 1, call.kids.length, roomAfter(access.kids[1], room - access.text.length) - 2 * call.kids.length + 1);
   if (roomAfterCall(w.room) >= 0) return false;
   const isSlight = call.kids.length === 1 || (call.kids.length === 2 && call.kids[1].kind === Kind.Keyword);
   const roomBelow = w.roomAt(depth + 1);
-  return (followsCall || isSlight) && roomBelow > w.room && roomAfterCall(roomBelow) >= 0;
+  if (roomBelow <= w.room) return false;
+  return (isInChain && w.room < MIN_ROOM_FOR_CALL) || ((isInChain || isSlight) && roomAfterCall(roomBelow) >= 0);
 }
 
 /** A run of them that may not. */
@@ -67,7 +71,7 @@ export function accessChain(w: Writer, node: Syntax, isTooLong: boolean): void {
   for (let i = links.length - 1; i >= 0; i--) {
     if (
       links[i].kind === Kind.Member &&
-      ((isBroken && followsCall) || (isTooLong && movesDown(w, links[i], links[i - 1], followsCall, depth)))
+      ((isBroken && followsCall) || (isTooLong && movesDown(w, links[i], links[i - 1], followsCall || isBroken, depth)))
     ) {
       w.depth = depth + 1;
       w.line();

@@ -1,5 +1,6 @@
 import { type Annotations, inferAnnotations, mayHideMeaning, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
+import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
@@ -107,7 +108,7 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
   const list = new ArgumentList(em, method, node.kids, null, order);
   if (list.hasFirst && method.isExtension && em.context.settings.raises('extensions') && (order === null || order[0] === 0)) {
     const asExtension = extensionCall(em, method, list);
-    if (asExtension) return asExtension;
+    if (asExtension) return isSpanOfLiteral(em, node) ? asExtension.shortenedTo(list.first) : asExtension;
   }
   const owner = node.constrained ?? method.owner;
   const simple = node.constrained === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
@@ -117,6 +118,13 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
   const bound = isShared ? list.mostExplicit(owner) : withLiteralsNamed(em, method, bindList(em, owner, method, list));
   const written = finish(em, method, qualifier, bound, null);
   return owner.isInterface ? asUnionConversion(em, method, bound, written) : written;
+}
+
+/** C# 14 makes this call where a string is converted to a span. */
+function isSpanOfLiteral(em: BodyEmitter, node: NodeOf<Op.Call>): boolean {
+  const [text] = node.kids;
+  const isOfLiteral = node.kids.length === 1 && text.op === Op.Const && typeof text.operand === 'string';
+  return isOfLiteral && node.operand.is(Known.MemoryExtensions, 'AsSpan') && em.version >= LanguageVersion.CSharp14 && !em.isInTree;
 }
 
 function isNamedAsType(receiver: Syntax, type: Type | null): boolean {

@@ -3,8 +3,9 @@ import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, Kind, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { clone, negate } from '../../ir/build.ts';
+import { isNegatedOperator } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { Binary, Throw } from '../../ir/parts.ts';
+import { Binary, Throw, Unary } from '../../ir/parts.ts';
 import { isBareVariable } from '../../ir/temporaries.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
@@ -35,6 +36,13 @@ function shortCircuit(em: BodyEmitter, node: Node): Expr {
   for (; first.op === node.op; first = first.kids[Binary.Left]) links.push(first.kids[Binary.Right]);
   const operator = node.op === Op.AndAlso ? Operator.AndAlso : Operator.OrElse;
   const side = (kid: Node): Syntax => exactly(em, em.typed(kid, bool), bool).syntax;
+  // `!(a == b && c)` reads better than `!(a == b) || !c`.
+  if (first.op === Op.Not && readsBetterNegated(em, [first, ...links])) {
+    const opposite = operator === Operator.AndAlso ? Operator.OrElse : Operator.AndAlso;
+    const terms = [first, ...links.toReversed()].map((link) => side(link.kids[Unary.Operand]));
+    const whole = terms.reduce((left, right) => binary(opposite, left, right));
+    return new Expr(prefix('!', whole), bool);
+  }
   let chain = side(first);
   for (let i = links.length - 1; i >= 0; i--) {
     if (!wouldFuse(links[i])) chain = binary(operator, chain, side(links[i]));
@@ -42,6 +50,11 @@ function shortCircuit(em: BodyEmitter, node: Node): Expr {
     else chain = binary(operator, chain, side(links[i]));
   }
   return new Expr(chain, bool);
+}
+
+function readsBetterNegated(em: BodyEmitter, operands: readonly Node[]): boolean {
+  const isNegation = ({ op, kids }: Node): boolean => op === Op.Not && !isBareVariable(kids[Unary.Operand]);
+  return !em.isInTree && operands.every(isNegation) && operands.some(isNegatedOperator);
 }
 
 function oppositeChain(em: BodyEmitter, node: Node): Syntax {

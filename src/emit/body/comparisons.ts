@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { isEquality, OPERATORS, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
-import { binary, Kind, keyword, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { binary, invoke, Kind, keyword, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { isBoolean, isInteger, isLengthPattern, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -80,7 +80,9 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
         : right.type
       : em.known(integerCode(kind, isEquality(operator) ? prefersUnsigned(left, right) : node.has(Flag.Unsigned)));
   const [a, b] = shortestOperands(em, operator, operand(em, left, type), operand(em, right, type), type);
-  return binary(operator, a.syntax, b.syntax);
+  // For an array, the compiler turns `Length > 0` into `Length != 0`.
+  const isNotEmpty = operator === Operator.NotEqual && left.op === Op.Length && isInteger(right, 0) && !em.isInTree;
+  return binary(isNotEmpty && !node.has(CompareFlag.NegatedEquality) ? Operator.Greater : operator, a.syntax, b.syntax);
 }
 
 /**
@@ -150,9 +152,23 @@ function referenceComparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax 
   const [a, b] = [left, right].map((node) =>
     node.op === Op.Box && (node.operand.isReferenceType || isNull(left)) ? unboxed(em, node) : statically(em, em.expression(node)),
   );
-  if (comparesReferences(em, equality, a, b)) return binary(equality, a.syntax, b.syntax);
+  const isPlain = comparesReferences(em, equality, a, b);
+  const areBoxed = left.op === Op.Box && right.op === Op.Box && a.inner !== null && b.inner !== null;
+  const call = areBoxed ? referenceEquals(em, a.shortest, b.shortest) : isPlain ? null : referenceEquals(em, a, b);
+  if (call) return equality === Operator.Equal ? call : prefix('!', call);
+  if (isPlain) return binary(equality, a.syntax, b.syntax);
   const wide = castTo(em, a, object);
   return binary(equality, wide.syntax, comparesReferences(em, equality, wide, b) ? b.syntax : castTo(em, b, object).syntax);
+}
+
+/** The compiler turns this call into the comparison, which would need a cast. Null where the name may mean something else. */
+function referenceEquals(em: BodyEmitter, left: Expr, right: Expr): Syntax | null {
+  const [method] = em.system.def(Known.Object).methodsNamed('ReferenceEquals');
+  if (!method || em.isInTree || em.isVariableName(method.name) || !em.context.settings.raises('operators')) return null;
+  const isCertain = em.currentType?.type.isPartlyUnknown === false && [left, right].every(({ type }) => type?.isPartlyUnknown === false);
+  return isCertain && em.binder.bindsTo(em, null, method, [left, right], false, false)
+    ? invoke(name(method.name, method), [left.syntax, right.syntax])
+    : null;
 }
 
 function comparesReferences(em: BodyEmitter, operator: Operator, left: Expr, right: Expr): boolean {

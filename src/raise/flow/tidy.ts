@@ -2,7 +2,7 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
-import { isBareReturn, isBoolean, isInteger, storedLocal } from '../../ir/match.ts';
+import { isBareReturn, isBoolean, isInteger, isNegatedOperator, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary, Conditional, For, Foreach, If, Return, Unary, While } from '../../ir/parts.ts';
 import { isBareVariable } from '../../ir/temporaries.ts';
@@ -136,6 +136,8 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   // The compiler turns `c ? 1 : 0` into code without a branch, so a branch here was an `if`.
   if (isBoolean(whenTrue) && isBoolean(whenFalse) && (whenTrue.op === Op.Const || whenFalse.op === Op.Const)) return false;
   if ((isInteger(whenTrue, 0) && isInteger(whenFalse, 1)) || (isInteger(whenTrue, 1) && isInteger(whenFalse, 0))) return false;
+  // Nobody writes `!(a == b) ? x : y`. It is what joining makes of `if (a == b) return y;`.
+  if (contains(condition, isNegatedOperator)) return false;
   const continuesChain = previous.op === Op.If && previous.kids[If.Then].kids.at(-1)?.op === Op.Return;
   if (continuesChain || contains(value, (node) => node.op === Op.Lambda || node.op === Op.Assign || node.op === Op.Throw)) return false;
   return (
@@ -201,7 +203,8 @@ function addLoop(source: Node, out: Node[]): void {
     const step = content.kids.at(-1) ?? NOP;
     const startsBefore = isStep(step, condition) && counterBefore(loop, out) === step.kids[Assign.Place].operand;
     if (
-      (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign && content.kids.length > 1)) &&
+      content.kids.length > 1 &&
+      (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign)) &&
       !jumpsBy(Op.Continue, content) &&
       !usesInnerVariable(step, content)
     ) {

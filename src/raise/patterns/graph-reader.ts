@@ -375,7 +375,7 @@ export class Graph extends TestReader {
 }
 
 /** Replaces one variable by another in the trees, and updates the use counts. */
-function rename(trees: readonly Node[], from: Local, to: Local): void {
+export function rename(trees: readonly Node[], from: Local, to: Local): void {
   for (const tree of trees) {
     release(tree);
     walk(tree, (node) => {

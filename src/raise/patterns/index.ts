@@ -13,7 +13,7 @@ import {
 } from './declarations.ts';
 import { declaredOperand } from './eager-operators.ts';
 import { emptyText } from './empty-text.ts';
-import { inputTemporary } from './inputs.ts';
+import { copiedTwice, inputTemporary } from './inputs.ts';
 import { lengthPattern } from './length-tests.ts';
 import { nullableTest } from './nullable-tests.ts';
 import { patternSwitches } from './pattern-switch.ts';
@@ -32,6 +32,7 @@ export const patterns: Family = {
     spilledLogic(STATEMENTS),
     spilledConditional(STATEMENTS),
     inputTemporary,
+    copiedTwice,
     referenceDeclaration,
     valueDeclaration,
     nullableDeclaration,

@@ -5,18 +5,19 @@
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { heldAs } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
-import { retire } from '../../ir/counts.ts';
+import { dropLoad, retire } from '../../ir/counts.ts';
 import { findFirstUse, unaffectedBy } from '../../ir/evaluation-order.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { isLoad, isSingleStore, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Switch, Unary } from '../../ir/parts.ts';
 import { isUnnamedSlot, wasField } from '../../ir/temporaries.ts';
-import { walk } from '../../ir/walk.ts';
+import { mentions, walk } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
+import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import type { FlatCode } from './flat-code.ts';
-import type { Graph } from './graph-reader.ts';
+import { type Graph, rename } from './graph-reader.ts';
 import { Inputs } from './subject-reader.ts';
 
 /** The variables that are the input of a switch or pattern. The value says whether the compiler would copy even a plain variable there. */
@@ -104,3 +105,53 @@ export const inputTemporary: StatementRule<Op.Assign> = {
     return true;
   },
 };
+
+/**
+ * A Debug build copies the input of a switch statement twice. Where the switch has become `if`s, or a case names the input, both are left.
+ *
+ *   a = value; b = a; if (b is T) F(b);    =>    if (value is T) F(value);
+ */
+export const copiedTwice: StatementRule<Op.Assign> = {
+  name: 'input copied twice',
+  needs: Feature.Branch,
+  construct: 'patterns',
+  isFor: ({ compiler }) => compiler.isDebugBuild,
+  on: [Op.Assign],
+  given: Clue.Structured | Clue.Temporary | Clue.UsedOnce | Clue.BeforeAssign,
+  apply(cursor) {
+    const first = assignedVariable(cursor.current);
+    const second = storedLocal(cursor.next);
+    const value = cursor.current.kids[Assign.Value];
+    if (second?.type !== first.type || !isLoad(cursor.next.kids[Assign.Value], first) || first.type.isByRef) return false;
+    if (!isUnnamedSlot(second) || !isSingleStore(second) || !isTest(cursor.at(2), second)) return false;
+    const original = value.op === Op.Local && value.type === second.type && isUnchanged(value.operand) ? value.operand : null;
+    const users = original && second.addresses === 0 ? statementsUsing(cursor, second) : null;
+    retire(first);
+    if (original === null || users === null) {
+      cursor.next.kids[Assign.Value] = value;
+      cursor.replace(1);
+      return true;
+    }
+    rename(users, second, original);
+    dropLoad(original);
+    retire(second);
+    cursor.replace(2);
+    return true;
+  },
+};
+
+function isUnchanged(local: Local): boolean {
+  return local.kind === LocalKind.Parameter && local.stores === 0 && local.addresses === 0 && !local.isCaptured;
+}
+
+function isTest({ op, kids }: Node, local: Local): boolean {
+  return (op === Op.If || op === Op.Switch) && mentions(kids[0], local) > 0;
+}
+
+/** The statements after the two copies, up to the last use of the variable; null if it is used outside this block too. */
+function statementsUsing(cursor: Cursor, local: Local): Node[] | null {
+  let end = 2;
+  let left = local.uses;
+  while (left > 0 && end < cursor.remaining) left -= mentions(cursor.at(end++), local);
+  return left === 0 ? cursor.slice(2, end) : null;
+}

@@ -111,7 +111,12 @@ function hasFurtherTest(code: FlatCode, position: number): boolean {
   if (code.isExit(next) || (mayStart(code.at(next)) && isStop(code, nextStop(code.statements, next)))) return true;
   const targets = new Set<number>();
   for (const one of code.at(position).kids.slice(1)) targets.add(code.target(labelOf(one)));
-  for (const target of targets) if (code.at(target).op === Op.Branch && targets.has(code.target(labelOf(code.at(target))))) return true;
+  const fallback = code.at(position).kids.find(isDefaultCase);
+  for (const target of targets) {
+    if (code.at(target).op !== Op.Branch) continue;
+    const failure = code.target(labelOf(code.at(target)));
+    if (targets.has(failure) || (fallback && code.isSameTarget(failure, code.target(labelOf(fallback))))) return true;
+  }
   return false;
 }
 
@@ -169,6 +174,8 @@ class Recovery {
     if (graph.atoms.size < 2 || !graph.hasPlainInputs()) return false;
     const targets = [...graph.firstJumps.keys()].filter((position) => !graph.isRead(position));
     const exit = this.likelyExit(targets);
+    // Where the switch ends the method, a failed guard and the default each have their own `ret`.
+    const takesCopiedExit = takesAllGuards && [...graph.atoms].every(({ test, isEquality }) => test !== Test.Value || isEquality);
     graph.readArms(
       (source, position) =>
         (graph.defined.has(source) || temporaries.includes(source)) &&
@@ -177,7 +184,7 @@ class Recovery {
       (failure, position) =>
         isCopied &&
         (graph.isRead(failure) ||
-          (targets.includes(failure) &&
+          (targets.some((target) => target === failure || (takesCopiedExit && code.isSameTarget(target, failure))) &&
             (takesAllGuards || (failure !== exit && !this.isBreakTarget(failure))) &&
             failure !== code.pastLabels(position + 1))),
     );

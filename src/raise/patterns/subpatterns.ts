@@ -3,12 +3,13 @@
 //   x is T t && t.A is { } a && a.B > 1    =>    x is T { A.B: > 1 }
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
-import { clone, negate } from '../../ir/build.ts';
+import { clone, heldAs, negate } from '../../ir/build.ts';
 import type { Context } from '../../ir/context.ts';
-import { recount, release, retain } from '../../ir/counts.ts';
-import { isLoad } from '../../ir/match.ts';
+import { recount, release, retain, retire } from '../../ir/counts.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
+import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
-import { Is, Unary } from '../../ir/parts.ts';
+import { Assign, Is, Unary } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, mentions } from '../../ir/walk.ts';
@@ -16,6 +17,7 @@ import type { Pass } from '../pass.ts';
 import { Arm, Decision } from './decisions.ts';
 import { chainOf, operandsOf } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
+import { isInputCopy } from './inputs.ts';
 import { Inputs } from './subject-reader.ts';
 import { TestReader } from './test-reader.ts';
 
@@ -44,6 +46,7 @@ function visit(node: Node, body: Body, context: Context): void {
       const kid = kids[i];
       if (kid.kids.length > 0) visit(kid, body, context);
     }
+    if (node.op === Op.Block) node.kids = node.kids.filter((kid, i, all) => !takesInput(all[i + 1] ?? NOP, kid, body));
     return;
   }
   const operands = operandsOf(node);
@@ -68,6 +71,24 @@ function mayBeUnnamed(local: Local, body: Body): boolean {
     !body.locals.some((other) => other.type === local.type && other.whole !== local.whole && other.index >= 0 && !intermediates.has(other))
   );
 }
+
+/**
+ * Moves a value into the pattern that has taken in all the uses of its temporary.
+ *
+ *   t = value; if (t is { A.B: 1 }) …    =>    if (value is { A.B: 1 }) …
+ */
+function takesInput(statement: Node, before: Node, body: Body): boolean {
+  const local = storedLocal(before);
+  if (local === null || local.loads !== 1 || !isInputCopy(local, before.kids[Assign.Value], false, body)) return false;
+  const use = statement.op === Op.If || statement.op === Op.Return || statement.op < Op.Block ? findFirstUse(statement, local) : null;
+  if (use === null || use.up(1).op !== Op.Is || !joinedTests.has(use.up(1).kids[Is.Pattern]) || !mayBeUnnamed(local, body)) return false;
+  use.replace(0, heldAs(before.kids[Assign.Value], local.type));
+  retire(local);
+  return true;
+}
+
+/** The patterns that were made here. */
+const joinedTests = new WeakSet<Node>();
 
 const MAX_OPERANDS = 16;
 
@@ -135,6 +156,7 @@ function asPattern(operands: readonly Node[], isNegated: boolean, dropped: Local
   if (!test || Math.max(versionOf(test), reader.version) > context.settings.version) return null;
   // Plain alternatives are the author's `||`. But only a pattern computes their opposite and then negates it, as newer compilers do.
   if (hasAlternatives(test) && !operands.some((operand) => operand.has(Flag.Flipped))) return null;
+  joinedTests.add(test);
   return new Node(Op.Is, operands[0].type, null, [clone(reader.inputs[0].node), test]).at(operands[0]);
 }
 

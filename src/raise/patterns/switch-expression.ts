@@ -27,7 +27,7 @@ import { type Arm, Test } from './decisions.ts';
 import { FlatCode, startsWithGuard } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
 import { inferPatterns, versionOf } from './infer.ts';
-import { canReorder, inputTemporaries, noteInputs } from './inputs.ts';
+import { canReorder, inputTemporaries, isTestedInPlace, noteInputs } from './inputs.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
 const MAX_EVALUATIONS_BEFORE = 4;
@@ -255,12 +255,21 @@ class Recovery {
     if (mode === Inputs.Variable && hasMetAnother) this.withSeveral.add(start);
     if (version > this.cursor.context.settings.version) return false;
     if (mode >= Inputs.Several && inputs.length < 2) return false;
-    for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)
-      if (this.attempt(new Graph(this.code, start, mode, this.result, size), mode)) return true;
+    for (const needsGuard of this.isVariableCopied(start, inputs[0]?.node ?? NOP) ? [true, false] : [false]) {
+      for (let size = longest; size > Math.max(this.first - start, longest - MAX_GUARD_TESTS); size--)
+        if (this.attempt(new Graph(this.code, start, mode, this.result, size), mode, needsGuard)) return true;
+    }
     return false;
   }
 
-  private attempt(graph: Graph, mode: Inputs): boolean {
+  /** The compiler copies a plain variable only if some arm has a guard. */
+  private isVariableCopied(start: number, input: Node): boolean {
+    const { body, context } = this.cursor;
+    const copied = input.op === Op.Local ? storedValue(this.code.at(start - 1), input.operand) : NOP;
+    return copied.op === Op.Local && isTestedInPlace(copied.operand, body) && !context.compiler.isDebugBuild;
+  }
+
+  private attempt(graph: Graph, mode: Inputs, needsGuard: boolean): boolean {
     const { code, cursor } = this;
     if (graph.inputs.length > 1 !== mode >= Inputs.Several) return false;
     if (!graph.hasPlainInputs()) return false;
@@ -277,6 +286,7 @@ class Recovery {
     }
     if (arms.length < 2 || new Set(arms.map(({ content }) => content)).size < arms.length) return false;
     const isGuarded = arms.some(({ guard }) => guard !== NOP);
+    if (needsGuard && !isGuarded) return false;
     const unmatched = values.get(arms[arms.length - 1]) === NOP ? code.at(arms[arms.length - 1].content) : NOP;
     if (!canReorder(graph, unmatched)) return false;
     const temporaries = inputTemporaries(
