@@ -266,7 +266,7 @@ class Recovery {
   private isVariableCopied(start: number, input: Node): boolean {
     const { body, context } = this.cursor;
     const copied = input.op === Op.Local ? storedValue(this.code.at(start - 1), input.operand) : NOP;
-    return copied.op === Op.Local && isTestedInPlace(copied.operand, body) && !context.compiler.isDebugBuild;
+    return copied.op === Op.Local && copied.type === input.type && isTestedInPlace(copied.operand, body) && !context.compiler.isDebugBuild;
   }
 
   private attempt(graph: Graph, mode: Inputs, needsGuard: boolean): boolean {
