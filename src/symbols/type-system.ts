@@ -86,7 +86,8 @@ export class TypeSystem {
   /** A public top-level type of .NET, whether or not the input refers to its assembly. */
   frameworkType(namespace: string, metadataName: string): TypeDef | null {
     const home = frameworkHomeOf(namespace, metadataName);
-    const def = home && this.tryLoad(home, this.main)?.findType(namespace, metadataName);
+    // In an earlier framework the assembly of that name may be a facade that lacks the type.
+    const def = home && (this.tryLoad(home, this.main)?.findType(namespace, metadataName) ?? this.core?.findType(namespace, metadataName));
     return def ? this.canonical(def) : null;
   }
 

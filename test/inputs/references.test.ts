@@ -82,6 +82,37 @@ describeWithSdk('references', () => {
     expect(missingReferences).toEqual([]);
   });
 
+  test('an extension method of the framework is found although the facade of its present home lacks it', async () => {
+    const path = await assemble(
+      `.assembly extern netstandard { .ver 2:0:0:0 } .assembly Old {}
+      .class public A extends [netstandard]System.Object {
+        .method public static object M(class [netstandard]System.Type t) {
+          ldarg.0 call class [netstandard]System.Reflection.TypeInfo [netstandard]System.Reflection.IntrospectionExtensions::GetTypeInfo(class [netstandard]System.Type) ret
+        }
+      }`,
+      { name: 'Old' },
+    );
+    const core = await assemble(
+      `.assembly netstandard { .ver 2:0:0:0 }
+      .class public System.Object {}
+      .class public System.Type extends System.Object {}
+      .class public System.Reflection.TypeInfo extends System.Object {}
+      .class public System.Runtime.CompilerServices.ExtensionAttribute extends System.Object {
+        .method public specialname rtspecialname instance void .ctor() { ret }
+      }
+      .class public abstract sealed System.Reflection.IntrospectionExtensions extends System.Object {
+        .method public static class System.Reflection.TypeInfo GetTypeInfo(class System.Type t) {
+          .custom instance void System.Runtime.CompilerServices.ExtensionAttribute::.ctor() = (01 00 00 00)
+          ldnull ret
+        }
+      }`,
+      { name: 'netstandard' },
+    );
+    const facade = await assemble('.assembly System.Runtime { .ver 4:1:2:0 }', { name: 'System.Runtime' });
+    const folder = folderWith({ 'netstandard.dll': readFileSync(core), 'System.Runtime.dll': readFileSync(facade) });
+    expect(unlower([path, '-r', folder]).stdout).toContain('t.GetTypeInfo()');
+  });
+
   test.for([
     ['netstandard', '2:0:0:0', '(HttpStatusCode)429'],
     ['netstandard', '2:1:0:0', 'HttpStatusCode.TooManyRequests'],

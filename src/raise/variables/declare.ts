@@ -160,6 +160,7 @@ class Declarer {
         if (extent !== undefined) extent.marker = marker;
       }
     }
+    for (const extent of inOrder) this.widen(extent);
     for (const extent of inOrder) this.place(extent);
     if (this.hasClosures) for (const scope of this.functions) checkInstances(scope.body, (local) => this.scopeStartOf(local));
     nameVariables(this.functions, inOrder, this.context);
@@ -307,15 +308,18 @@ class Declarer {
     return extent;
   }
 
-  private place(extent: Extent): void {
+  private widen(extent: Extent): void {
     const { local, marker } = extent;
     if (marker && !this.isOwnClosure(extent)) extent.widenTo(marker.scope, marker.index);
     if (this.isEnteredFromOtherSection(extent)) for (let level = 0; level < 2; level++) extent.widen();
     while (local.isReferredTo && !local.isCaptured && extent.scope.node !== extent.scope.body.root) extent.widen();
-    const { user, site } = extent;
+  }
+
+  private place(extent: Extent): void {
+    const { local, user, site } = extent;
     // A loop whose condition declares a variable is compiled with its test at the top; see `top-tested-loops.ts`.
     const isInLoopTest = (site?.node.op === Op.While || site?.node.op === Op.For) && user.op !== Op.Assign && user.op !== Op.Pattern;
-    const isInline = site === extent.scope && !isInLoopTest;
+    const isInline = site === extent.scope && !isInLoopTest && !this.wouldMix(user);
     // A pattern sets its variable only where it matches, which a later statement may know in a way that C# does not follow.
     const isSurelySet = user.op === Op.Assign || user.op > Op.Pattern || (user.op === Op.Pattern && extent.last === extent.first);
     if (isInline && isSurelySet && !this.isJumpedOver(extent)) {
@@ -355,6 +359,18 @@ class Declarer {
     const { scope } = extent;
     if (!this.hasLabels || scope.parent?.node.op !== Op.Section || scope.node.op !== Op.Block) return false;
     return this.isJumpedOver(extent) && isEnteredByJump(scope.node, scope.node.kids);
+  }
+
+  /** Before C# 10 a deconstruction declares all its targets or none. */
+  private wouldMix(user: Node): boolean {
+    if ((user.op !== Op.Deconstruct && user.op !== Op.Assign) || this.context.settings.version >= LanguageVersion.CSharp10) return false;
+    const isDeclared = (place: Node): boolean => {
+      if (place.op !== Op.Local) return place.op === Op.Tuple ? place.kids.every(isDeclared) : place.op === Op.Discard;
+      const extent = this.extents.get(place.operand);
+      return extent?.mention === place && extent.site === extent.scope && !this.isJumpedOver(extent);
+    };
+    const place = user.kids[Assign.Place];
+    return place.op === Op.Tuple && !place.kids.every(isDeclared);
   }
 
   /** Whether a label between its mentions lets control skip the first. */

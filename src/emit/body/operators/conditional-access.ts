@@ -1,4 +1,6 @@
+import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { Annotation, Mark } from '../../../csharp/annotations.ts';
+import { LanguageVersion } from '../../../csharp/language.ts';
 import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
 import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
@@ -6,6 +8,7 @@ import { type NodeOf, Op } from '../../../ir/node.ts';
 import { Argument, ConditionalAccess } from '../../../ir/parts.ts';
 import { contains } from '../../../ir/walk.ts';
 import { Known } from '../../../symbols/known.ts';
+import type { Type } from '../../../symbols/type.ts';
 import { castTo, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
@@ -16,6 +19,8 @@ interface Written {
   readonly access: Expr;
   /** Stands for the receiver inside `access`. It is an unused name, so that it can be declared by a pattern if `?.` cannot be written. */
   readonly root: Syntax;
+  /** The receiver's type where it is not null. */
+  readonly type: Type;
 }
 
 function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
@@ -35,7 +40,7 @@ function write(em: BodyEmitter, node: NodeOf<Op.ConditionalAccess>): Written {
   );
   const access = em.expression(node.kids[ConditionalAccess.Access]);
   em.placeholders.delete(local);
-  return { receiver: typed.syntax, access, root };
+  return { receiver: typed.syntax, access, root, type: type.withoutNullable };
 }
 
 /** The chain with `receiver?` in place of its root, or null if something other than an access is done to the root. */
@@ -61,8 +66,10 @@ function asChain(written: Written, isWrapped = false): Syntax | null {
   return syntax(Kind.ConditionalAccess, [chain], endsInStruct ? ENDS_IN_STRUCT : '');
 }
 
-/** `receiver is { } present` */
-function presenceTest({ receiver, root }: Written): Syntax {
+/** `receiver is { } present`, or before C# 8 `receiver is T present`. */
+function presenceTest(em: BodyEmitter, { receiver, root, type }: Written): Syntax {
+  if (em.version < LanguageVersion.CSharp8 && !isUnspeakable(type))
+    return syntax(Kind.Is, [receiver, syntax(Kind.Declaration, [em.scope.namedType(type), root])]);
   return syntax(Kind.Is, [receiver, syntax(Kind.RecursivePattern, [NONE, NONE, syntax(Kind.Initializer, []), root])]);
 }
 
@@ -73,7 +80,7 @@ export function conditionalAccess(em: BodyEmitter, node: NodeOf<Op.ConditionalAc
   const type = access.type !== null && isWrapped ? em.system.generic(Known.Nullable, access.type) : (access.type ?? node.type);
   const chain =
     asChain(written, isWrapped) ??
-    syntax(Kind.Conditional, [presenceTest(written), isWrapped ? castTo(em, access, type).syntax : access.syntax, keyword('null')]);
+    syntax(Kind.Conditional, [presenceTest(em, written), isWrapped ? castTo(em, access, type).syntax : access.syntax, keyword('null')]);
   return new Expr(chain, type).annotated(isWrapped ? Annotation.of(Mark.None, null, [access.annotation]) : access.annotation);
 }
 
@@ -87,7 +94,7 @@ export function conditionalStatement(em: BodyEmitter, node: NodeOf<Op.Conditiona
   else
     out.push(
       syntax(Kind.If, [
-        presenceTest(written),
+        presenceTest(em, written),
         syntax(Kind.Block, [asStatement(written.access.syntax, isStatementExpression(written.access.syntax))]),
         NONE,
       ]),
