@@ -36,7 +36,7 @@ export class Local {
   index: number;
   /** From metadata or a PDB, or given by the naming pass; otherwise empty. */
   name = '';
-  /** What the naming pass expects to call it, which is a clue to the names of others. */
+  /** What it will probably be called. A rule sets it if it removes the only hint, and the naming pass sets it as a hint for others. */
   likelyName = '';
   /** What a PDB says of its slot; only kept on a `whole`. */
   declared: DebugVariable | null = null;

@@ -40,6 +40,7 @@ export const positionalPattern: StatementRule<Op.Call> = {
     const input = isDeconstructCall(call) ? inputOf(cursor, call) : null;
     const parts = input === null ? null : partsOf(cursor, call);
     if (input === null || parts === null || isCopying(cursor.next, parts)) return false;
+    for (const [i, part] of parts.entries()) part.likelyName = call.operand.parameters[i].name;
     return input.type.isValueType ? joinCondition(cursor, input, parts) : joinNullTest(cursor, input, parts);
   },
 };

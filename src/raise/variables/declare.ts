@@ -19,6 +19,7 @@ import { isEnteredByJump, mentions } from '../../ir/walk.ts';
 import { checkInstances } from '../closures/instances.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
+import { restoreElse } from './else-scopes.ts';
 import { nameVariables } from './names.ts';
 import type { Scope, Use, Variable } from './scopes.ts';
 
@@ -32,7 +33,7 @@ export const declareVariables: Pass = {
   name: 'declare variables',
   needs: Feature.Locals | DECLARES_ANYWAY,
   run(body, context) {
-    if (body.has(DECLARES_ANYWAY) || hasVariables(body)) new Declarer(body, context).run();
+    if (body.has(DECLARES_ANYWAY) || hasVariables(body)) new Declarer(body, context).run(body.method.module.symbols.pdb !== null);
   },
 };
 
@@ -151,9 +152,13 @@ class Declarer {
     this.hasClosures = body.has(Feature.Closures);
   }
 
-  run(): void {
+  run(mayRestoreElse: boolean): void {
     const { body, inOrder } = this;
     this.visitScope(body.root, null, body);
+    if (mayRestoreElse && inOrder.length > 1 && restoreElse(inOrder)) {
+      new Declarer(body, this.context).run(false);
+      return;
+    }
     for (const marker of this.markers) {
       for (const local of marker.locals) {
         const extent = this.extents.get(local);
@@ -241,7 +246,7 @@ class Declarer {
       if (op === Op.Const) continue;
       switch (BEARINGS[op]) {
         case Bearing.None:
-          this.visit(kids, 0, kids.length, node, scope);
+          if (kids.length > 0) this.visit(kids, 0, kids.length, node, scope);
           break;
         case Bearing.Function:
           this.visitScope(kids[Lambda.Body], scope, node.op === Op.Lambda ? node.operand : expectOp(node, Op.LocalFunction).operand);

@@ -3,7 +3,7 @@
 import { isTransparentIdentifier } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { RESERVED_WORDS } from '../../csharp/print/words.ts';
-import type { Local } from '../../ir/body.ts';
+import type { Body, Local } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
@@ -57,11 +57,26 @@ export function nameVariables(functions: readonly Scope[], variables: readonly V
     body.name = namer.take(body.name, namer.scopeFor(parent));
     parent.body.localFunctionNames.push(body.name);
   }
-  for (const { local, scope } of variables) if (local.name) local.name = namer.take(local.name, namer.scopeFor(scope));
+  for (const variable of functions.length > 1 ? outerFirst(variables) : variables)
+    if (variable.local.name !== '') keepName(variable, namer, context);
   for (let i = 1; i < functions.length; i++) nameParameters(functions[i], namer, context);
   guessNames(variables, namer);
   namer.separateSections();
   giveNotedNames(functions, variables, sharedScope);
+}
+
+function outerFirst(variables: readonly Variable[]): Variable[] {
+  const nesting = ({ parent }: Body): number => (parent === null ? 0 : nesting(parent) + 1);
+  return variables.filter(({ local }) => local.name !== '').sort((a, b) => nesting(a.scope.body) - nesting(b.scope.body));
+}
+
+/** Since C# 8, a variable that a statement of a lambda declares may have the name of one outside. */
+function keepName({ local, scope, user }: Variable, namer: Namer, { settings }: Context): void {
+  const own = namer.scopeFor(scope);
+  const mayShadow =
+    scope.body.parent !== null && settings.version >= LanguageVersion.CSharp8 && (user.op === Op.Assign || user.op > Op.Block);
+  if (mayShadow && isFree(local.name, own, scope.body) && !hidesSomething(local, own)) namer.claim(local.name, own);
+  else local.name = namer.take(local.name, own);
 }
 
 function nameParameters(scope: Scope, namer: Namer, { settings }: Context): void {
@@ -106,9 +121,10 @@ function choose({ variable, candidates }: Guess, scope: Scope, namer: Namer): st
   for (let i = 0; i < names.length && (i === 0 || candidates.weightAt(i) >= SECOND_CHOICE); i++)
     if (namer.allows(names[i], scope)) return names[i];
   return (
+    (candidates.weightAt(0) > Hint.Vague.weight ? '' : firstAllowed(names, scope, namer)) ||
     firstAllowed(qualifiedNames(variable, best), scope, namer) ||
     firstAllowed(SYNONYMS.get(best) ?? NO_NAMES, scope, namer) ||
-    (RESERVED_WORDS.has(best) ? firstAllowed([`${best}Value`], scope, namer) : '') ||
+    (RESERVED_WORDS.has(best) || best === 'from' ? firstAllowed([`${best}Value`], scope, namer) : '') ||
     (isTelling ? firstAllowed([joined('other', best)], scope, namer) : '') ||
     firstAllowed(names, scope, namer) ||
     firstAllowed(
@@ -120,14 +136,14 @@ function choose({ variable, candidates }: Guess, scope: Scope, namer: Namer): st
   );
 }
 
-/** Whether a lambda uses another variable of its parameter's name. */
-function hidesSomething(parameter: Local, scope: Scope): boolean {
-  if (isFree(parameter.name, scope)) return false;
+/** Whether the scope of a lambda's parameter or variable uses something else of that name, from outside the lambda. */
+function hidesSomething(own: Local, scope: Scope): boolean {
+  if (isFree(own.name, scope)) return false;
   let hides = false;
   walk(scope.node, (node) => {
-    if (node.op !== Op.Local || node.operand === parameter) return;
-    const local = node.operand;
-    hides ||= local.name === parameter.name || (local.name === '' && local.isParameter && local.index >= 0);
+    if (node.op !== Op.Local || node.operand === own) return;
+    const { name, likelyName, isParameter, index } = node.operand;
+    hides ||= (name || likelyName) === own.name || (isParameter && index >= 0 && name + likelyName === '');
   });
   return hides;
 }

@@ -28,6 +28,8 @@ export interface Use {
 export interface Variable {
   readonly local: Local;
   readonly scope: Scope;
+  /** The first of the scope's statements that mentions it. */
+  readonly first: number;
   readonly mention: Node;
   /** The node around its first mention. */
   readonly user: Node;

@@ -1,12 +1,15 @@
-// The names that a variable might have. Each clue gives a name some weight, and the weights of one name add up.
+// The names that a variable might have. Each hint gives a name some weight, and the weights of one name add up.
 
 export interface Hint {
   readonly weight: number;
 }
 
-/** How far each kind of clue is trusted. These were fitted to the names in the PDBs of published packages. */
+/**
+ * How far each kind of hint is trusted. They were fitted to the names in the PDBs of published packages, and then
+ * raised where a true name would have lost to one such as `num`.
+ */
 export const Hint = {
-  /** No other clue should outweigh it. */
+  /** No other hint should outweigh it. */
   Certain: { weight: 100 },
 
   // Where the value comes from.
@@ -23,7 +26,7 @@ export const Hint = {
   /** The last word of a member's name, where the type ends in it too. */
   SharedWord: { weight: 3 },
   /** What a verb yields, such as `parts` from `Split`. */
-  Outcome: { weight: 13 },
+  Outcome: { weight: 16 },
   /** What was done to it, such as `escaped`. */
   Participle: { weight: 10 },
   /** The string that it is looked up by. */
@@ -67,7 +70,7 @@ export const Hint = {
   Compared: { weight: 6 },
   Returned: { weight: 3 },
   /** It is returned, and its type says nothing. */
-  PlainResult: { weight: 6 },
+  PlainResult: { weight: 7 },
   /** It is returned after it has been changed or filled in. */
   BuiltResult: { weight: 4 },
   /** The noun of the method that returns it. */
@@ -96,6 +99,14 @@ export const Hint = {
   TypeWord: { weight: 11 },
   /** The same where the word says what the thing is, as `Reader` does. */
   TellingTypeWord: { weight: 16 },
+  /** What a type's name adds to that of its base. */
+  Kind: { weight: 8 },
+  /** A noun with what it is of, as in `passwordBytes`. */
+  Possessed: { weight: 10 },
+  /** Several of what a `Select` picks. */
+  Projected: { weight: 15 },
+  /** Several of a dictionary's values. */
+  Map: { weight: 8 },
   TypeWords: { weight: 10 },
   /** A short form that most people use, such as `sb`. */
   ShortForm: { weight: 32 },
@@ -115,13 +126,13 @@ export class Candidates {
   /** The hint that last spoke for each name. */
   private readonly latest: Hint[] = [];
 
-  /** An empty name is no clue. */
+  /** An empty name is no hint. */
   add(name: string, hint: Hint): void {
     if (name === '') return;
     const { names, weights, latest } = this;
     let at = names.indexOf(name);
     if (at < 0) at = names.length;
-    // The same clue again tells nothing new.
+    // The same hint again tells nothing new.
     else if (latest[at] === hint) return;
     const total = at < names.length ? weights[at] + hint.weight : hint.weight;
     for (; at > 0 && weights[at - 1] < total; at--) {

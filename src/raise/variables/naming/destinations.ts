@@ -1,4 +1,4 @@
-// Clues in where a variable's value goes: to a parameter, a member, a collection or the caller.
+// Hints in where a variable's value goes: to a parameter, a member, a collection or the caller.
 
 import type { Local } from '../../../ir/body.ts';
 import { parameterIndex } from '../../../ir/match.ts';
@@ -69,9 +69,8 @@ export function addReturn(out: Candidates, { scope, operand }: Use): void {
   out.add('result', isPlain(operand.type) ? Hint.PlainResult : Hint.Returned);
   const { method, parent, name } = scope.body;
   if (parent !== null && name === '') return;
-  const { action, noun, whole } = readMethodName(method);
+  const { action, noun } = readMethodName(method);
   if (method.name.startsWith('get_')) out.add(propertyName(method.name), Hint.ReturnedNoun);
-  else if (whole === 'getHashCode') out.add('hash', Hint.Role);
   else if (operand.type.known === Known.Boolean || namesOfType(operand.type).full === noun) return;
   else if (action === Action.Yields || action === Action.Reads) out.add(noun, Hint.ReturnedNoun);
 }

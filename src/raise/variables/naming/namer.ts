@@ -2,6 +2,7 @@
 
 import { parameterFieldName } from '../../../compiler/names/members.ts';
 import { RESERVED_WORDS } from '../../../csharp/print/words.ts';
+import type { Body } from '../../../ir/body.ts';
 import { expectOp } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { BlockFlag } from '../../../ir/op-flags.ts';
@@ -15,9 +16,11 @@ import { wordSet } from './words.ts';
 const CONTEXTUAL_WORDS = wordSet('and async await dynamic from nameof nint not nuint or scoped var when with yield');
 const QUERY_WORDS = wordSet('ascending by descending equals group into join let on orderby select where');
 
-export function isFree(name: string, scope: Scope): boolean {
+/** With `within`, the names that are declared outside that function do not count. */
+export function isFree(name: string, scope: Scope, within: Body | null = null): boolean {
   if (scope.names?.has(name)) return false;
-  for (let outer = scope.parent; outer !== null; outer = outer.parent) if (outer.names?.get(name)) return false;
+  for (let outer = scope.parent; outer !== null && (within === null || outer.body === within); outer = outer.parent)
+    if (outer.names?.get(name)) return false;
   return true;
 }
 

@@ -25,9 +25,10 @@ const PUNCTUATION = new Map(
   }),
 );
 /** A name is no clearer for one of these before it. */
-const SAY_NOTHING = wordSet(
-  'num text flag obj array list value values item items span ptr tuple reader this result current instance length count',
-);
+const SAY_NOTHING = wordSet('num text flag obj array list value values item items span ptr tuple this result instance length count');
+
+/** What a value is read from says nothing of the value. */
+const CARRIERS = wordSet('reader buffer bytes stream input data enumerator');
 
 /** Versions of `name` with a word before it, best first. Some may be empty. */
 export function qualifiedNames(variable: Variable, name: string): string[] {
@@ -43,9 +44,11 @@ export function qualifiedNames(variable: Variable, name: string): string[] {
   if (args.length > 0) words.push(namesOfType(args[args.length - 1]).short);
   const noun = name === 'num' ? 'value' : name;
   if (noun.length < 2 || /^(?:is|has)[A-Z]/.test(noun)) return [];
-  return words.map((word) =>
-    word.length < 2 || SAY_NOTHING.has(word) || endsInDigit(word) || word.includes('_') ? '' : qualify(word, noun),
-  );
+  return words.map((word) => (isTelling(word) ? qualify(word, noun) : ''));
+}
+
+function isTelling(word: string): boolean {
+  return word.length > 1 && !SAY_NOTHING.has(word) && !CARRIERS.has(lastWord(word)) && !endsInDigit(word) && !word.includes('_');
 }
 
 /** Leaves out what the two share: `sourceType` and `typeName` give `sourceTypeName`. */
@@ -74,16 +77,17 @@ function addWordsOf(value: Node, words: string[], name: string): void {
       words.push(nounOf(node) === name ? (value.op === Op.Cast || value.op === Op.As ? 'typed' : 'current') : nounOf(node));
       break;
     case Op.Call:
-      addWordsOfCall(node, words);
+      addWordsOfCall(node, words, name === 'num' || name === 'value');
       break;
     case Op.Local:
-      words.push(nounOf(node) === name ? (node.type === value.type ? 'current' : 'typed') : nounOf(node));
+      if (nounOf(node) !== name) words.push(nounOf(node));
+      else if (!SAY_NOTHING.has(name)) words.push(node.type === value.type ? 'current' : 'typed');
       break;
     case Op.TypeOf:
       words.push(nounOf(node));
       break;
     case Op.Binary:
-      words.push(nounOf(kids[0]), nounOf(kids[1]));
+      if (name !== 'num') words.push(nounOf(kids[0]), nounOf(kids[1]));
       break;
     case Op.Conditional:
       addWordsOf(kids[1], words, name);
@@ -94,7 +98,7 @@ function addWordsOf(value: Node, words: string[], name: string): void {
 
 const ORDINALS = ['first', 'second', 'third', 'fourth'];
 
-function addWordsOfCall(call: NodeOf<Op.Call>, words: string[]): void {
+function addWordsOfCall(call: NodeOf<Op.Call>, words: string[], isVague: boolean): void {
   const { operand: method, kids } = call;
   const { action, verb, done, noun } = readMethodName(method);
   const sought = kids[1]?.op === Op.Const && /IndexOf$/.test(method.name) ? kids[1].operand : null;
@@ -103,6 +107,7 @@ function addWordsOfCall(call: NodeOf<Op.Call>, words: string[]): void {
     words.push(namesOfType(method.typeArguments[0]).short);
   if (verb === 'create' || verb === 'clone') words.push('new');
   words.push(action === Action.Changes ? done : '', noun);
+  if (isVague) return;
   for (let i = method.isStatic || kids.length === 1 ? 0 : 1; i < kids.length && i < 3; i++) words.push(nounOf(kids[i]));
   if (kids.length > 1) words.push(nounOf(kids[0]));
 }

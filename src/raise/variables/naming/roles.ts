@@ -1,4 +1,4 @@
-// Clues in what is done with a variable: it counts, sums, bounds, walks a chain, or remembers that something happened.
+// Hints in what is done with a variable: it counts, sums, bounds, walks a chain, or remembers that something happened.
 
 import { Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
@@ -35,7 +35,7 @@ export function addUpdate(out: Candidates, variable: Variable, { user, scope }: 
   const node = core(value);
   const subject = node.kids.length > 0 ? core(node.kids[0]) : NOP;
   const isOwn = isLoad(subject, local) || subject.op === Op.Current;
-  if (node.op === Op.Binary && isOwn) addStep(out, node, first);
+  if (node.op === Op.Binary && isOwn) addStep(out, node, first, local.stores === 2);
   else if (node.op === Op.Call && (node.operand.name === 'Max' || node.operand.name === 'Min') && isOwn) {
     if (isInLoop(scope, variable.scope)) out.add(node.operand.name.toLowerCase(), Hint.Role);
   } else if (!isInLoop(scope, variable.scope)) return;
@@ -59,13 +59,13 @@ function extremeName(local: Local, value: Node, scope: Scope): string {
   return isLeft === (test.operand === Operator.Less || test.operand === Operator.LessOrEqual) ? 'max' : 'min';
 }
 
-function addStep(out: Candidates, { operand: operator, kids, type }: NodeOf<Op.Binary>, first: Node): void {
+function addStep(out: Candidates, { operand: operator, kids, type }: NodeOf<Op.Binary>, first: Node, isOnlyStep: boolean): void {
   const step = kids[Binary.Right];
   if (type.isPointer || type.isEnum) return;
   if (operator === Operator.Add && isInteger(first, 0)) {
     if (isInteger(step, 1)) out.add('count', Hint.Count);
     else out.add(step.op === Op.Const ? 'offset' : 'total', Hint.Total);
-  } else if (operator === Operator.Subtract && !isInteger(first, 0) && (step.op !== Op.Const || first.op !== Op.Binary))
+  } else if (operator === Operator.Subtract && isOnlyStep && !isInteger(first, 0) && (step.op !== Op.Const || first.op !== Op.Binary))
     out.add('remaining', step.op === Op.Const ? Hint.Measure : Hint.Total);
   else if (operator === Operator.Or) out.add('bits', Hint.Operator);
 }
@@ -96,15 +96,21 @@ function isTestOfLoop({ user, scope }: Use): boolean {
   return user.op === Op.Not && isLoop(scope.node);
 }
 
+function isStep({ user }: Use): boolean {
+  return (
+    user.op === Op.CompoundAssign || (user.op === Op.Binary && user.operand <= Operator.Subtract && isInteger(user.kids[Binary.Right], 1))
+  );
+}
+
 /** The variable is an operand of a comparison. */
-export function addComparison(out: Candidates, { local }: Variable, { operand, scope }: Use, test: NodeOf<Op.Compare>): void {
+export function addComparison(out: Candidates, { local, uses }: Variable, { operand, scope }: Use, test: NodeOf<Op.Compare>): void {
   const [left, right] = test.kids;
   const other = core(operand === left ? right : left);
   if (test.operand === Operator.Equal || test.operand === Operator.NotEqual) {
     if (other.op === Op.Field || other.op === Op.Property) out.add(other.operand.isStatic ? '' : nounOf(other), Hint.Compared);
   } else if (isLoop(scope.node) && isIntegerCode(local.type.known)) {
     if (operand === right && local.stores === 1) out.add(test.operand === Operator.Less ? 'count' : 'limit', Hint.Bound);
-    else if (operand === left && local.stores > 1 && other.op !== Op.Const) out.add('i', Hint.Counter);
+    else if (operand === left && local.stores > 1 && uses.some(isStep)) out.add('i', Hint.Counter);
   }
 }
 

@@ -1,9 +1,9 @@
-// Clues in where a variable's value comes from.
+// Hints in where a variable's value comes from.
 
 import { Operator } from '../../../csharp/operators.ts';
 import { isInteger } from '../../../ir/match.ts';
-import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { Assign, Conditional, Element, Instance } from '../../../ir/parts.ts';
+import { Flag, NO_KIDS, NOP, type Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { Assign, Conditional, Element, Instance, Lambda, Return } from '../../../ir/parts.ts';
 import { isIntegerCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { type Candidates, Hint } from './candidates.ts';
@@ -11,7 +11,7 @@ import { nameOfCondition } from './conditions.ts';
 import { Action, readMethodName } from './methods.ts';
 import { core, isIndexer, keyOf, memberName, nounOf } from './nouns.ts';
 import { isPlain, namesOfType } from './types.ts';
-import { joined, lastWord, singular, withoutLastWord, wordSet } from './words.ts';
+import { joined, lastWord, plural, singular, withoutLastWord, wordSet } from './words.ts';
 
 /** Members whose names tell less than a type's does. */
 export const VAGUE_MEMBERS = wordSet('value current result instance default empty shared target');
@@ -83,6 +83,9 @@ export function addSource(out: Candidates, value: Node, type: Type): void {
       out.add(nameOfMeasure(node), Hint.Measure);
       if (!type.isPointer) out.add(nameOfOperation(node), Hint.Operator);
       break;
+    case Op.CompoundAssign:
+      if (value.has(Flag.Postfix) && isIntegerCode(type.known)) out.add('index', Hint.Measure);
+      break;
     case Op.NewArray:
     case Op.StackAlloc:
       if (isText(type)) out.add('buffer', Hint.Buffer);
@@ -147,6 +150,11 @@ function addCall(out: Candidates, call: NodeOf<Op.Call>, type: Type): void {
     out.add('index', Hint.Certain);
     return;
   }
+  if (whole === 'select' && call.kids.length === 2) out.add(plural(resultOf(call.kids[1])), Hint.Projected);
+  else if (whole === 'getBytes' || whole === 'getType' || whole === 'toString') {
+    const owner = nounOf(call.kids.at(whole === 'getBytes' ? -1 : 0) ?? NOP);
+    if (owner.length > 2) out.add(joined(owner, noun || 'text'), Hint.Possessed);
+  }
   out.add(OUTCOMES.get(whole) ?? '', Hint.Outcome);
   if (action === Action.Picks && call.kids.length > 0) addElement(out, call.kids[0], type);
   else if (action === Action.Yields || action === Action.Reads) {
@@ -158,6 +166,12 @@ function addCall(out: Candidates, call: NodeOf<Op.Call>, type: Type): void {
   if (isInteger && (whole === 'read' || whole === 'write') && call.kids.length > 1 && isBytes(call.kids[1].type))
     out.add(whole === 'read' ? 'bytesRead' : 'written', Hint.Outcome);
   else if (action === Action.Changes || (isInteger && action === Action.Other)) out.add(whole === 'format' ? '' : done, Hint.Participle);
+}
+
+/** The noun of what a lambda that is one expression returns. */
+function resultOf(lambda: Node): string {
+  const [only] = lambda.op === Op.Lambda ? lambda.kids[Lambda.Body].kids : NO_KIDS;
+  return only?.op === Op.Return && only.kids.length > 0 ? nounOf(only.kids[Return.Value]) : '';
 }
 
 const SIZE = /(?:[lL]ength|[cC]ount|[sS]ize|[lL]en|[cC]apacity)$/;

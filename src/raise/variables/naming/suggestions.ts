@@ -1,4 +1,4 @@
-// Guesses what the author called a variable. Every mention may give a clue, and so does its type.
+// Guesses what the author called a variable. Every mention may give a hint, and so does its type.
 
 import { Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
@@ -9,15 +9,15 @@ import { partName } from '../../operators/part-names.ts';
 import type { Use, Variable } from '../scopes.ts';
 import { Candidates, Hint } from './candidates.ts';
 import { addCallUse, addReturn, addStore } from './destinations.ts';
-import { isIndexer, nounOf } from './nouns.ts';
+import { core, isIndexer, nounOf } from './nouns.ts';
 import { addComparison, addRestore, addUpdate } from './roles.ts';
 import { addElement, addNarrowed, addSource, VAGUE_MEMBERS } from './sources.ts';
 import { isPlain, namesOfType } from './types.ts';
 import { plainName, plural } from './words.ts';
 
 export function suggestByType({ type }: Local, out = new Candidates()): Candidates {
-  const { clues } = namesOfType(type);
-  for (let i = 0; i < clues.length; i++) out.add(clues[i][0], clues[i][1]);
+  const { hints } = namesOfType(type);
+  for (let i = 0; i < hints.length; i++) out.add(hints[i][0], hints[i][1]);
   return out;
 }
 
@@ -33,6 +33,8 @@ export function suggestNames(variable: Variable): Candidates {
     out.add(plainName(partName(user.kids[Assign.Place], user.kids[Assign.Value], mention)), Hint.TuplePart);
   else if (user.op === Op.Foreach) addLoopVariable(out, variable);
   else if (user.op === Op.Pattern) addDesignation(out, variable);
+  out.add(plainName(local.likelyName), Hint.TuplePart);
+  if (local.type.known === Known.Int32 && variable.scope.body.method.name === 'GetHashCode') out.add('hash', Hint.Role);
   const first = firstValue(variable);
   for (let i = 0; i < uses.length; i++) addUse(out, variable, uses[i], first);
   return suggestByType(local, out);
@@ -64,9 +66,8 @@ function addDesignation(out: Candidates, { local: { type }, user, subject, scope
     return;
   }
   addNarrowed(out, subject.op === Op.Nop ? (type.baseType ?? type) : subject.type, type);
-  if (subject.op === Op.Nop) return;
-  if (subject.op !== Op.Local && (user.type.def === null || subject.type.withoutNullable === type || isPlain(type)))
-    addSource(out, subject, type);
+  if (subject.op === Op.Nop || core(subject).op === Op.Local) return;
+  if (user.type.def === null || subject.type.withoutNullable === type || isPlain(type)) addSource(out, subject, type);
   else out.add(nounOf(subject), Hint.Compared);
 }
 
@@ -99,6 +100,9 @@ function addUse(out: Candidates, variable: Variable, use: Use, first: Node): voi
     case Op.Return:
       addReturn(out, use);
       if (local.stores > 1 || first.op === Op.New || first.op === Op.NewArray) out.add('result', Hint.BuiltResult);
+      break;
+    case Op.Tuple:
+      if (user.operand !== null) out.add(plainName(partName(user, null, operand)), Hint.TuplePart);
       break;
     case Op.YieldReturn:
       out.add('item', Hint.VagueParameter);

@@ -10,7 +10,7 @@ export interface TypeNames {
   readonly full: string;
   /** The short form of it. */
   readonly short: string;
-  readonly clues: readonly (readonly [name: string, hint: Hint])[];
+  readonly hints: readonly (readonly [name: string, hint: Hint])[];
 }
 
 const VAGUE: Readonly<Partial<Record<Known, string>>> = {
@@ -59,7 +59,7 @@ export function namesOfType(type: Type): TypeNames {
 }
 
 function vague(name: string): TypeNames {
-  return { full: '', short: '', clues: [[name, Hint.Vague]] };
+  return { full: '', short: '', hints: [[name, Hint.Vague]] };
 }
 
 function describe(type: Type): TypeNames {
@@ -71,52 +71,56 @@ function describe(type: Type): TypeNames {
   if (type.parameter) {
     if (/^T\d+$/.test(type.parameter.name)) return vague(`item${type.parameter.name.slice(1)}`);
     const name = camelCase(type.parameter.name.replace(/^T(?=[A-Z]|\d*$)/, ''));
-    return name.length > 1 && name !== 'source' ? { full: name, short: name, clues: [[name, Hint.Type]] } : vague('value');
+    return name.length > 1 && name !== 'source' ? { full: name, short: name, hints: [[name, Hint.Type]] } : vague('value');
   }
-  if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return { full: '', short: '', clues: [['tuple', Hint.Container]] };
+  if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return { full: '', short: '', hints: [['tuple', Hint.Container]] };
   if (VAGUE[known] !== undefined || isPrimitiveCode(known) || known === Known.Decimal) return vague(VAGUE[known] ?? 'num');
   const written = type.def?.name ?? '';
-  const name = camelCase(written.replace(/^I(?=[A-Z][a-z])|(?<=[a-z])(?:Base|Impl)$/g, ''));
+  const name = camelCase(written.replace(/^I(?=[A-Z][a-z])|(?<=[a-z])(?:Base|Impl|\d)$/g, ''));
   if (written.includes('AnonymousType') || written.includes('AnonType')) return vague('anon');
   if (name === '') return vague(lastWord(written) || 'value');
   if (name === 'func' || name === 'action' || name === 'tuple') return vague(name);
   const container = type.args.length > 0 ? CONTAINER.exec(name)?.[1].toLowerCase() : undefined;
-  return container === undefined ? describeNamed(name) : describeCollection(container, type.args[type.args.length - 1]);
+  return container === undefined
+    ? describeNamed(name, type.baseType?.def?.name ?? '')
+    : describeCollection(container, type.args[type.args.length - 1]);
 }
 
 function describeCollection(container: string, element: Type): TypeNames {
-  const clues: [string, Hint][] = [];
+  const hints: [string, Hint][] = [];
   if (element.known === Known.Byte || element.known === Known.Char)
-    clues.push([element.known === Known.Byte ? 'bytes' : 'chars', Hint.Container]);
+    hints.push([element.known === Known.Byte ? 'bytes' : 'chars', Hint.Container]);
   else if (container !== 'dictionary') {
     const { full, short } = namesOfType(element);
-    clues.push([plural(full), full.length > 16 ? Hint.LongType : Hint.Elements]);
-    if (short !== full && short.length > 3) clues.push([plural(short), Hint.ElementsWord]);
-  }
+    hints.push([plural(full), full.length > 16 ? Hint.LongType : Hint.Elements]);
+    if (short !== full && short.length > 3) hints.push([plural(short), Hint.ElementsWord]);
+  } else hints.push([plural(namesOfType(element).short), Hint.Map]);
   const isTelling = container === 'queue' || container === 'stack' || container === 'span' || container === 'memory';
   const word = container === 'enumerable' || container === 'collection' ? 'items' : container;
-  clues.push([word, isTelling ? Hint.Type : container === 'array' || word === 'items' ? Hint.Vague : Hint.Container]);
-  return { full: '', short: '', clues };
+  hints.push([word, isTelling ? Hint.Type : container === 'array' || word === 'items' ? Hint.Vague : Hint.Container]);
+  return { full: '', short: '', hints };
 }
 
-function describeNamed(full: string): TypeNames {
+function describeNamed(full: string, base: string): TypeNames {
   const word = lastWord(full);
   const two = lastTwoWords(full);
-  const clues: [string, Hint][] = [[full, two === full ? Hint.Type : Hint.LongType]];
-  if (two !== full) clues.push([two, Hint.TypeWords]);
+  const hints: [string, Hint][] = [[full, two === full ? Hint.Type : Hint.LongType]];
+  if (two !== full) hints.push([two, Hint.TypeWords]);
+  // A `ParameterExpression` is an `Expression`, and what sets it apart is the better name.
+  if (word !== full && camelCase(base) === word) hints.push([withoutLastWord(full), Hint.Kind]);
   let short = SHORT_FORMS.get(full) ?? '';
   if (word === 'exception') short = 'ex';
   else if (word === 'args' || word === 'arguments') short = 'args';
-  if (short !== '') clues.push([short, SHORT_FORMS.has(full) ? Hint.ShortForm : Hint.ShortWord]);
+  if (short !== '') hints.push([short, SHORT_FORMS.has(full) ? Hint.ShortForm : Hint.ShortWord]);
   else if (word === 'info' && withoutLastWord(full) === lastWord(withoutLastWord(full)) && word !== full) {
     short = withoutLastWord(full);
-    clues.push([short, Hint.TellingTypeWord]);
+    hints.push([short, Hint.TellingTypeWord]);
   } else if (word === 'collection' && word !== full) {
     short = plural(lastWord(withoutLastWord(full)));
-    clues.push([short, Hint.Elements]);
+    hints.push([short, Hint.Elements]);
   } else if (word !== full && word.length > 1 && !BOUND_WORDS.has(word)) {
     short = word;
-    clues.push([word, TELLING_WORDS.has(word) || /[eo]r$/.test(word) ? Hint.TellingTypeWord : Hint.TypeWord]);
+    hints.push([word, TELLING_WORDS.has(word) || /[eo]r$/.test(word) ? Hint.TellingTypeWord : Hint.TypeWord]);
   }
-  return { full, short: short || full, clues };
+  return { full, short: short || full, hints };
 }

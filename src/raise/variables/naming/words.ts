@@ -22,7 +22,7 @@ export function remembered<T>(compute: (name: string) => T): (name: string) => T
 const MOST_REMEMBERED = 50_000;
 const LONGEST_READ = 200;
 const LONGEST_NAME = 40;
-const LONGEST_JOINED = 28;
+const LONGEST_JOINED = 25;
 const NAME = /^[a-z]\w*$/;
 const IRREGULAR = new Map([
   ['child', 'children'],
