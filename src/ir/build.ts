@@ -4,7 +4,7 @@ import { isFloatCode } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
 import type { Label, Local } from './body.ts';
 import { Flag, NO_KIDS, NO_TYPE, Node, type NodeOf, Op } from './node.ts';
-import { LiftedFlag } from './op-flags.ts';
+import { LiftedFlag, LogicalFlag } from './op-flags.ts';
 import type { Operands, OpWith } from './operands.ts';
 import { AddressOf, Binary, Unary } from './parts.ts';
 
@@ -99,12 +99,13 @@ function opposite(condition: Node): Node {
       return condition;
     case Op.AndAlso:
     case Op.OrElse:
+      if (condition.has(LogicalFlag.Spilled)) break;
       for (let link = condition; ; link = link.kids[Binary.Left]) {
         link.op = link.op === Op.AndAlso ? Op.OrElse : Op.AndAlso;
         link.kids[Binary.Right] = negate(link.kids[Binary.Right]);
         if (
           (link.kids[Binary.Left].op === Op.AndAlso || link.kids[Binary.Left].op === Op.OrElse) &&
-          !link.kids[Binary.Left].has(Flag.Materialized)
+          !(link.kids[Binary.Left].flags & (Flag.Materialized | LogicalFlag.Spilled))
         )
           continue;
         link.kids[Binary.Left] = negate(link.kids[Binary.Left]);

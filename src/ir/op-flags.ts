@@ -52,6 +52,11 @@ export enum GotoFlag {
   ByWayOfLeave = 1 << 28,
 }
 
+export enum LogicalFlag {
+  /** The compiler computes it in a variable, so its opposite is `!(a && b)`, and `!a || !b` would give other instructions. */
+  Spilled = 1 << 28,
+}
+
 export enum IsFlag {
   /** The compiler lowers it to statements. */
   Spills = 1 << 28,
@@ -125,6 +130,8 @@ interface OwnFlags {
   [Op.Compare]: CompareFlag;
   [Op.Property]: PropertyFlag;
   [Op.Goto]: GotoFlag;
+  [Op.AndAlso]: LogicalFlag;
+  [Op.OrElse]: LogicalFlag;
   [Op.Is]: IsFlag;
   [Op.Block]: BlockFlag;
   [Op.Case]: CaseFlag;

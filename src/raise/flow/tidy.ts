@@ -4,12 +4,12 @@ import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
 import { isBareReturn, isBoolean, isInteger, isNegatedOperator, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
+import { LogicalFlag } from '../../ir/op-flags.ts';
 import { Assign, Binary, Conditional, For, Foreach, If, Return, Unary, While } from '../../ir/parts.ts';
 import { isBareVariable } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
-import { needsStatements } from '../spills/around-statements.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { jumpsBy } from './completion.ts';
 import { isStep } from './loops.ts';
@@ -113,8 +113,9 @@ function returnOf(value: Node, source: Node): Node {
 
 function readsWellJoined(value: Node, previous: Node): boolean {
   const [condition, whenTrue, whenFalse] = value.kids;
-  // Such an `&&` or `||` is computed in a variable, so its opposite, which joining has made of it, gives other IL.
-  if ((condition.op === Op.AndAlso || condition.op === Op.OrElse) && needsStatements(condition.kids[Binary.Right])) return false;
+  // An `&&` or `||` that is computed in a variable takes a `!` in front for its opposite, so choose the form that needs none.
+  const tested = condition.op === Op.Not ? condition.kids[Unary.Operand] : condition;
+  if ((tested.op === Op.AndAlso || tested.op === Op.OrElse) && tested.has(LogicalFlag.Spilled)) return tested === condition;
   // A `??` in an arm of `?:` jumps to the end of the whole expression, so its IL shows whether it was in one.
   if ((whenFalse.op === Op.Coalesce || whenFalse.op === Op.CoalesceAssign) && whenFalse.kids[Binary.Left].type.isReferenceType)
     return whenFalse.has(Flag.Implied);

@@ -21,7 +21,8 @@ import type { StatementRule } from '../pass.ts';
 import { isTestedInPlace } from './inputs.ts';
 
 /** How many statements before its result the first arm of a `?.` can be. */
-const MAX_ACCESS_LENGTH = 8;
+const MAX_ACCESS_LENGTH = 24;
+const TESTING_OPS = [Op.Not, Op.Branch, Op.AndAlso, Op.OrElse];
 
 export const nullableTest: StatementRule<Op.Assign> = {
   name: 'nullable test',
@@ -39,7 +40,7 @@ export const nullableTest: StatementRule<Op.Assign> = {
     if (use === null || test.op !== Op.Property || hasValueOf(test) === NOP) return false;
     if (value.type !== copy.type || unionOf(copy.type.withoutNullable) !== null) return false;
     // As a value, `is not null` negates twice.
-    const isValue = use.up(3).op !== Op.Not && use.up(3).op !== Op.Branch;
+    const isValue = !TESTING_OPS.includes(use.up(3).op) || use.up(3).kids[0] !== test;
     if (isValue ? !test.has(PropertyFlag.NegatedTwice) : !isCopiedByPattern(cursor, copy, value)) return false;
     if (value.op === Op.Local && isTestedInPlace(value.operand, cursor.body)) return false;
     use.replace(2, new Node(Op.Is, test.type, null, [value, pattern(PatternKind.Not, [constantPattern(null, value.type)])]).at(value));

@@ -52,8 +52,8 @@ export function structureSwitch(structurer: Structurer, range: Range, position: 
     const built = structurer.block({ list, start: section.start, end: stop, follow, isClosed: !fallsOn });
     built.kids = built.kids.filter((node, i) => node.op !== Op.Label || i === 0 || node.operand.uses > 0);
     const last = built.kids.at(-1) ?? NOP;
-    // A lone `break` would have had no `ret` of its own: the switch would have jumped to the method's last.
-    const isOwnReturn = built.kids.length <= 2 && next !== null && built.kids.every((node) => node === last || node.op === Op.Label);
+    // A jump to a `break` would have gone straight to the method's last `ret`, so one that has a label was a `return`.
+    const isOwnReturn = next !== null && list.at(stop - 2).op === Op.Label && isBareReturn(list.at(stop - 1));
     if (endsMethod && !(isOwnReturn && !structurer.context.compiler.isDebugBuild) && last.op === Op.Return && isBareReturn(last))
       built.kids.pop();
     if (fallsOn) addJump(next.label);

@@ -13,6 +13,7 @@ import { dropJump, dropLoad, dropStore } from '../../ir/counts.ts';
 import { expectOp, labelOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, storedLocal, storedValue } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
+import { LogicalFlag } from '../../ir/op-flags.ts';
 import { Assign, Branch, Unary } from '../../ir/parts.ts';
 import { allowInlining } from '../../ir/temporaries.ts';
 import { Known } from '../../symbols/known.ts';
@@ -67,7 +68,8 @@ export function spilledLogic<Site>(cause: Cause<Site>): StatementRule<Op.Assign>
       dropJump(test.operand);
       dropLoad(result);
       dropStore(result);
-      cause.replace(cursor, 4, result, new Node(op, result.type, null, [left, right]).at(left), site);
+      const value = new Node(op, result.type, null, [left, right]).at(left);
+      cause.replace(cursor, 4, result, value.with(op === Op.Coalesce ? 0 : LogicalFlag.Spilled), site);
       return true;
     },
   };
