@@ -69,7 +69,7 @@ function asChain(written: Written, isWrapped = false): Syntax | null {
 /** `receiver is { } present`, or before C# 8 `receiver is T present`. */
 function presenceTest(em: BodyEmitter, { receiver, root, type }: Written): Syntax {
   if (em.version < LanguageVersion.CSharp8 && !isUnspeakable(type))
-    return syntax(Kind.Is, [receiver, syntax(Kind.Declaration, [em.scope.namedType(type), root])]);
+    return syntax(Kind.Is, [receiver, syntax(Kind.Declaration, [em.scope.testedType(type), root])]);
   return syntax(Kind.Is, [receiver, syntax(Kind.RecursivePattern, [NONE, NONE, syntax(Kind.Initializer, []), root])]);
 }
 
