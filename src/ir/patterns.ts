@@ -39,7 +39,7 @@ export class Shape {
   readonly kind: PatternKind;
   value: PatternConstant = null;
   operator: Operator | null = null;
-  /** Null for an array's `Length`. */
+  /** Null for an array's `Length`. Of a Positional it is the `Deconstruct`, where that is an instance method. */
   member: Field | Method | null = null;
 
   constructor(kind: PatternKind) {

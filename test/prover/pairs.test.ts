@@ -18,6 +18,7 @@ const EQUIVALENT: Pair[] = [
   ['a check that a counter passes', 'void M(int n)', 'for (int i = 0; i < n; i++) F(i);', 'checked { for (int i = 0; i < n; i++) F(i); }'],
   ['the order of decimals', 'bool M(decimal a, decimal b)', 'return decimal.Compare(decimal.Add(a, b), b) >= 0;', 'return a + b >= b;'],
   ['an empty string', 'bool M(string s)', 'return Operators.CompareString(s, "", false) == 0;', 'return s is null or "";'],
+  ['a choice in a text', 'string M(int a)', 'return string.Concat(a > 0 ? "+" : "", a);', 'return (a > 0 ? "+" : "") + a;'],
   ['a boxed number in a text', 'string M(int a, string s)', 'return string.Concat("[", a, s);', 'return "[" + a + s;'],
   ['four parts of a text', 'string M(uint a)', 'return string.Concat(new object[] { "[", a, "]", F(1) });', 'return "[" + a + "]" + F(1);'],
   [

@@ -87,6 +87,12 @@ describe('parentheses', () => {
 });
 
 describe('layout', () => {
+  test.for([98, 100, 104, 108])('a call after %i columns moves down whole', (width) => {
+    const task = invoke(name('Run'), [name('x'.repeat(width))]);
+    const lines = print(invoke(member(task, name('ConfigureAwait')), [keyword('false')])).split('\n');
+    expect(lines.slice(1)).toEqual(['    .ConfigureAwait(false)']);
+  });
+
   const [x, y, z] = ['xx', 'yy', 'zz'].map(long);
   const accessor = (word) => node(Kind.MethodDeclaration, NONE, NONE, keyword(word), NONE, NONE, NONE, NONE);
   test.each([

@@ -40,11 +40,17 @@ export class Body {
   private readonly live: bigint[];
 
   /** The instructions from `end` on are taken as a plain `ret`. */
-  constructor(prints: Fingerprinter, method: Method, end = -1, sortsStores = false, makesTexts = false) {
+  constructor(
+    prints: Fingerprinter,
+    method: Method,
+    end = -1,
+    sortsStores = false,
+    concatenation: { readonly meetsStrings: boolean } | null = null,
+  ) {
     const whole = readCode(method, prints.names);
     const kept = end < 0 ? whole.instructions : [...whole.instructions.slice(0, end), ...whole.instructions.slice(-1)];
     const ordered = { ...whole, instructions: sortsStores ? withSortedStores(method, { ...whole, instructions: kept }) : kept };
-    const code = makesTexts ? withTextsMade(method, ordered, prints.names) : ordered;
+    const code = concatenation ? withTextsMade(method, ordered, prints.names, concatenation.meetsStrings) : ordered;
     this.prints = prints;
     this.method = method;
     this.instructions = code.instructions;

@@ -51,6 +51,7 @@ class Rewriter {
   private readonly method: Method;
   private readonly code: Code;
   private readonly names: StableNames;
+  private readonly meetsStrings: boolean;
   private readonly variables: readonly Type[];
   private readonly firstLocal: number;
   /** The places that a jump leads to, or where a protected region or handler starts or ends. */
@@ -63,12 +64,13 @@ class Rewriter {
   /** The new arrays that are kept in locals, by slot. */
   private readonly arrays = new Map<number, Value>();
 
-  constructor(method: Method, code: Code, names: StableNames) {
+  constructor(method: Method, code: Code, names: StableNames, meetsStrings: boolean) {
     const { owner, module, typeArguments, parameterTypes } = method;
     const args = method.isStatic ? parameterTypes : [owner, ...parameterTypes];
     this.method = method;
     this.code = code;
     this.names = names;
+    this.meetsStrings = meetsStrings;
     this.variables = [...args, ...module.localVariables(code.localsToken, owner.args, typeArguments).map(({ type }) => type)];
     this.firstLocal = args.length;
     this.edges = new Set([
@@ -113,6 +115,10 @@ class Rewriter {
   private calleeAt(at: number): Method {
     const { module, owner, typeArguments } = this.method;
     return module.method(this.code.instructions[at].operand, owner.args, typeArguments);
+  }
+
+  private peek(count: number): Value[] {
+    return Array.from({ length: count }, (_, i) => this.stack[this.stack.length - count + i] ?? UNKNOWN);
   }
 
   private take(count: number): Value[] {
@@ -194,7 +200,7 @@ class Rewriter {
     const isNew = opcode === Opcode.Newobj;
     const count = callee.parameterTypes.length + (callee.isStatic || isNew ? 0 : 1);
     const isOfCore = !callee.isMissing && callee.module === callee.module.system.core;
-    if (isOfCore && !isNew && text.includes(CONCAT_OF_OBJECTS) && count <= this.stack.length) this.concat(at, this.stack.slice(-count));
+    if (isOfCore && !isNew && text.includes(CONCAT_OF_OBJECTS)) this.concat(at, this.peek(count));
     else if (isOfCore && text.includes(FOUR_STRINGS)) this.written[at] = [this.madeUp(at, CONCAT_OF_FOUR)];
     else if (isOfCore && callee.name === 'ToString' && count === 1 && !callee.isStatic) this.explicitText(at, callee);
     if (callee.isVarArg) this.forget();
@@ -230,7 +236,8 @@ class Rewriter {
     if (array && this.stack.indexOf(array) < this.stack.length - 1) return;
     const size = array ? instructions[array.source - 1] : null;
     if (!operands || (array && (size?.opcode !== Opcode.LdcI4 || size.operand !== operands.length || this.edges.has(array.source)))) return;
-    if (!operands.every((operand) => this.canBeText(operand, at))) return;
+    // Valid IL may store anything in a `string[]`, so there a match says nothing of an operand's type.
+    if (!operands.every((operand) => (operand.type === null ? this.meetsStrings && !array : this.canBeText(operand, at)))) return;
     for (const { source, type } of operands) {
       if (type === null || type.known === Known.String) continue;
       this.written[source] = [...(type.isReferenceType ? this.written[source] : []), this.textOf(source, type)];
@@ -285,6 +292,9 @@ class Rewriter {
   }
 }
 
-export function withTextsMade(method: Method, code: Code, names: StableNames): Code {
-  return new Rewriter(method, code, names).run();
+/**
+ * `meetsStrings` says that the other body concatenates only strings. An operand of unknown type can then match only if it is a string too.
+ */
+export function withTextsMade(method: Method, code: Code, names: StableNames, meetsStrings: boolean): Code {
+  return new Rewriter(method, code, names, meetsStrings).run();
 }

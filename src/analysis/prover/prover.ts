@@ -135,9 +135,10 @@ class MethodProof {
     pairing.keep(paired);
     if (resets[0] && resets[1]) this.cleared.push([resets[0].cleared, resets[1].cleared]);
     else if (resets[0] || resets[1]) this.compilerChange = DISPOSE_CHANGED;
-    const makesTexts = ours.split(CONCAT_OF_OBJECTS).length !== theirs.split(CONCAT_OF_OBJECTS).length;
+    const [ourCalls, theirCalls] = [ours, theirs].map((text) => text.split(CONCAT_OF_OBJECTS).length - 1);
+    const concatenation = ourCalls === theirCalls ? null : { meetsStrings: ourCalls === 0 || theirCalls === 0 };
     const bodies = (sortsStores: boolean): Body[] =>
-      methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start, sortsStores, makesTexts));
+      methods.map((method, side) => new Body(assemblies[side], method, resets[side]?.start, sortsStores, concatenation));
     const written = bodies(false);
     try {
       this.explore(new Product(written));

@@ -273,13 +273,13 @@ export class PatternBuilder {
     }
     const inner = calls.length > 0 ? this.narrow(asked, subject, holder) : asked;
     const parts = slots.map((slot) => this.sub(holder, slot, inner));
-    return {
-      node: pattern(
-        PatternKind.Positional,
-        parts.map(({ node }) => node),
-      ),
-      steps: all([...calls, ...parts.map(({ steps }) => steps)]),
-    };
+    const whole = pattern(
+      PatternKind.Positional,
+      parts.map(({ node }) => node),
+    );
+    const methods = calls[0]?.owner?.def?.methodsNamed('Deconstruct') ?? [];
+    shapeOf(whole).member = methods.find(({ isStatic, parameterCount }) => !isStatic && parameterCount === parts.length) ?? null;
+    return { node: whole, steps: all([...calls, ...parts.map(({ steps }) => steps)]) };
   }
 
   private list(subject: Subject, children: readonly Subject[], asked: Asked, designation: readonly Node[]): Built {

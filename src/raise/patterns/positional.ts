@@ -10,11 +10,11 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { branch, load, logical, negate } from '../../ir/build.ts';
 import { addLoad, addStore, dropAddress, dropLoad, retire } from '../../ir/counts.ts';
-import { labelOf } from '../../ir/expect.ts';
+import { labelOf, methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, isLoad, localOf, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
-import { PatternKind, pattern } from '../../ir/patterns.ts';
+import { PatternKind, pattern, shapeOf } from '../../ir/patterns.ts';
 import { isStored, isUnnamed, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
@@ -78,7 +78,7 @@ function isCopying(next: Node, parts: readonly Local[]): boolean {
 }
 
 /** Each part's pattern has the part's type, which tells the reader of tests that nothing has been moved into it yet. */
-function patternOf(parts: readonly Local[], type = NO_TYPE): Node {
+function patternOf(call: Node, parts: readonly Local[], type = NO_TYPE): Node {
   const written = parts.map((local) => {
     dropAddress(local);
     if (local.uses === 0 && isUnnamed(local)) return pattern(PatternKind.Any, NO_KIDS, local.type);
@@ -86,7 +86,9 @@ function patternOf(parts: readonly Local[], type = NO_TYPE): Node {
     noteIntermediate(local);
     return pattern(PatternKind.Any, [load(local)], local.type);
   });
-  return pattern(PatternKind.Object, [pattern(PatternKind.Positional, written)], type);
+  const positional = pattern(PatternKind.Positional, written);
+  shapeOf(positional).member = methodOf(call);
+  return pattern(PatternKind.Object, [positional], type);
 }
 
 function joinNullTest(cursor: Cursor, input: Local, parts: readonly Local[]): boolean {
@@ -101,7 +103,10 @@ function joinNullTest(cursor: Cursor, input: Local, parts: readonly Local[]): bo
     retire(input);
   } else dropLoad(input);
   noteInputs(value, false, cursor.context);
-  cursor.replace(1, branch(negate(is(cursor, value, patternOf(parts, isTypeTest ? input.type : NO_TYPE))), labelOf(jump)).at(jump));
+  cursor.replace(
+    1,
+    branch(negate(is(cursor, value, patternOf(cursor.current, parts, isTypeTest ? input.type : NO_TYPE))), labelOf(jump)).at(jump),
+  );
   joinSuccess(cursor);
   return true;
 }
@@ -119,7 +124,7 @@ function joinCondition(cursor: Cursor, input: Local, parts: readonly Local[]): b
   addLoad(input);
   const value = load(input).at(cursor.current);
   noteInputs(value, false, cursor.context);
-  const test = is(cursor, value, patternOf(parts));
+  const test = is(cursor, value, patternOf(cursor.current, parts));
   const isEither = holder.op === Op.Branch ? condition.op !== Op.AndAlso : condition.op === Op.OrElse;
   holder.kids[holder.kids.length - 1] = logical(isEither ? Op.OrElse : Op.AndAlso, isEither ? negate(test) : test, condition, bool);
   cursor.replace(1);

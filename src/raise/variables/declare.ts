@@ -284,7 +284,7 @@ class Declarer {
     const extent = local && this.extents.get(local);
     if (extent?.user !== pattern) return;
     if (parent.op === Op.Is) extent.subject = parent.kids[Is.Value];
-    else if (isKind(parent, PatternKind.Member)) extent.subject = parent;
+    else if (isKind(parent, PatternKind.Member) || isKind(parent, PatternKind.Positional)) extent.subject = parent;
   }
 
   /** An address or a conversion of a variable is used by its parent just as the variable itself would be. */

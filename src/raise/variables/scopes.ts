@@ -33,7 +33,7 @@ export interface Variable {
   readonly mention: Node;
   /** The node around its first mention. */
   readonly user: Node;
-  /** Where a pattern declares it: the value that `is` tests, or the member's pattern around it. Otherwise `NOP`. */
+  /** Where a pattern declares it: the value that `is` tests, or the member or positional pattern around it. Otherwise `NOP`. */
   readonly subject: Node;
   /** Its first few mentions, in order. A variable that has a name already has none. */
   readonly uses: readonly Use[];

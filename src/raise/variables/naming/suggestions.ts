@@ -4,7 +4,9 @@ import { Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
 import { NOP, type Node, Op } from '../../../ir/node.ts';
 import { Assign, Binary, Element, Foreach } from '../../../ir/parts.ts';
+import { isKind, PatternKind } from '../../../ir/patterns.ts';
 import { isIntegerCode, Known } from '../../../symbols/known.ts';
+import { Method } from '../../../symbols/members.ts';
 import { partName } from '../../operators/part-names.ts';
 import type { Use, Variable } from '../scopes.ts';
 import { Candidates, Hint } from './candidates.ts';
@@ -61,7 +63,9 @@ function addDesignation(out: Candidates, { local: { type }, user, subject, scope
   if (type === method.owner && /(?:Equals|CompareTo)$/.test(method.name)) out.add('other', Hint.Role);
   if (subject.op === Op.Pattern) {
     const { member } = subject.operand;
-    const name = member === null ? '' : plainName(member.name.replace(/^get_/, ''));
+    const part =
+      member instanceof Method && isKind(subject, PatternKind.Positional) ? member.parameters[subject.kids.indexOf(user)] : member;
+    const name = part ? plainName(part.name.replace(/^get_/, '')) : '';
     out.add(name, VAGUE_MEMBERS.has(name) ? Hint.VagueOutParameter : Hint.Property);
     return;
   }
