@@ -1,4 +1,4 @@
-// npm run verify-ir -- [--reference FOLDER]... [--shuffles COUNT] FILE | FOLDER...
+// npm run verify-ir -- [--reference FOLDER]... [--shuffles COUNT] [--simplify] FILE | FOLDER...
 // Decompiles assemblies with the verifier on after every pass, and prints what it finds.
 // Each shuffle decompiles them again with the rules in another order, which must give the same text.
 
@@ -16,10 +16,10 @@ import { undeclaredOrder } from '../test/support/order.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { reference: { type: 'string', multiple: true }, shuffles: { type: 'string', default: '0' } },
+  options: { reference: { type: 'string', multiple: true }, shuffles: { type: 'string', default: '0' }, simplify: { type: 'boolean' } },
 });
 if (positionals.length === 0 || !/^\d+$/.test(values.shuffles)) {
-  console.error('usage: npm run verify-ir -- [--reference FOLDER]... [--shuffles COUNT] FILE | FOLDER...');
+  console.error('usage: npm run verify-ir -- [--reference FOLDER]... [--shuffles COUNT] [--simplify] FILE | FOLDER...');
   process.exit(2);
 }
 
@@ -27,7 +27,7 @@ const references = new ReferenceFolders(values.reference ?? []);
 const totals = { assemblies: 0, breaches: 0, failures: 0, unread: 0 };
 
 function engineFor(file: AssemblyFile, arrangement: Arrangement | null): Engine {
-  const engine = new Engine(file, references.resolverFor(file), styleOf({}));
+  const engine = new Engine(file, references.resolverFor(file), styleOf({ simplify: values.simplify }));
   engine.context.arrangeSteps = arrangement;
   return engine;
 }

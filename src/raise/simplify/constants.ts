@@ -13,7 +13,7 @@ import { Assign, Binary } from '../../ir/parts.ts';
 import { forEachJump } from '../../ir/walk.ts';
 import { Block, joinBlocks, labelOfBlock } from '../flow/order/blocks.ts';
 import { branchOnConditions, findCandidates, isTest } from './dispatchers.ts';
-import { cannotThrow, folded, isArithmetic, literalOf, type Values } from './evaluate.ts';
+import { isHarmless, folded, isArithmetic, literalOf, type Values } from './evaluate.ts';
 import { Flow, isTracked, type Region, readsOf, type Site } from './flow.ts';
 import { decide, execute, type Passage, type Propagation, propagate } from './propagation.ts';
 
@@ -150,7 +150,7 @@ function dropDeadStores({ sites, regions }: Flow, spent: Set<Local>): boolean {
       const value = statement.kids[Assign.Value];
       const isUnread =
         local !== null && isTracked(local) && !site.region.observed.has(local) && !(isRead.get(local) ?? site.isLiveAfter(local));
-      if (isUnread && (value.op === Op.Const || spent.has(local)) && isArithmetic(value, isTracked) && cannotThrow(value)) {
+      if (isUnread && (value.op === Op.Const || spent.has(local)) && isArithmetic(value, isTracked) && isHarmless(value)) {
         dead.add(statement);
         for (const read of readsOf(statement)) spent.add(read);
         continue;

@@ -5,7 +5,7 @@
 
 import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { dropStore, release } from '../../ir/counts.ts';
-import { isPure } from '../../ir/evaluation-order.ts';
+import { isHarmless } from './evaluate.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
@@ -42,7 +42,7 @@ function isDead(statement: Node, body: Body): boolean {
   // A filter runs before the `finally` blocks inside its `try`, and splitting does not follow that way.
   if (local.whole.parts > 1 && body.has(Feature.Filter) && body.has(Feature.Finally)) return false;
   const value = statement.kids[Assign.Value];
-  return STATEMENTS.includes(value.op) || (isPure(value) && !contains(value, ({ op }) => op === Op.Lambda || op === Op.Caught));
+  return STATEMENTS.includes(value.op) || (isHarmless(value) && !contains(value, ({ op }) => op === Op.Lambda || op === Op.Caught));
 }
 
 function effectsOf(statement: Node): Node[] {

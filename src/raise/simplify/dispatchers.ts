@@ -12,7 +12,7 @@ import { contains, expand } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { analyse, type Unit } from '../flow/order/graph.ts';
 import { groupIntoUnits } from '../flow/order/units.ts';
-import { cannotThrow, isArithmetic, isOperation } from './evaluate.ts';
+import { isHarmless, isArithmetic, isOperation } from './evaluate.ts';
 import { type Flow, isTracked, readsOf, type Site } from './flow.ts';
 
 export function isTest({ op }: Node): boolean {
@@ -42,7 +42,9 @@ function isCandidate(unit: Unit, site: Site): boolean {
   // The compiler's own choice after an `await` in a handler is left for the pass that raises it.
   const arrivals = [...unit.predecessors, ...unit.latches];
   if (unit.latches.length === 0 && arrivals.every(({ last }) => last.exit.op === Op.Try)) return false;
-  return exit.op === Op.JumpTable || unit.latches.length > 0 || (unit.loop !== null && arrivals.length > 2);
+  if (exit.op === Op.JumpTable || unit.latches.length > 0) return true;
+  const isChain = unit.blocks.filter((block) => isTest(block.exit)).length > 1;
+  return unit.loop !== null && arrivals.length > (isChain ? 1 : 2);
 }
 
 export function findCandidates({ regions }: Flow): Site[] {
@@ -95,7 +97,7 @@ export function branchOnConditions(body: Body, flow: Flow, heads: readonly Site[
       condition.become(constant(value, int));
       return clone(statement);
     });
-    if (!isArithmetic(statement.lastKid, isTracked) || !cannotThrow(statement.lastKid)) {
+    if (!isArithmetic(statement.lastKid, isTracked) || !isHarmless(statement.lastKid)) {
       condition.become(test.kids[Branch.Condition]);
       return statement;
     }

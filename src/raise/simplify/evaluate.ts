@@ -4,6 +4,7 @@ import { wrapInteger } from '../../csharp/numeric.ts';
 import { isShift, Operator } from '../../csharp/operators.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
+import { isPureNode } from '../../ir/evaluation-order.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { ConvertFlag } from '../../ir/op-flags.ts';
 import { Binary, Unary } from '../../ir/parts.ts';
@@ -171,10 +172,11 @@ function computed(operator: Operator, a: bigint, b: bigint): bigint | undefined 
   }
 }
 
-/** Whether a value that `isArithmetic` can be computed earlier, later or not at all. */
-export function cannotThrow(root: Node): boolean {
+/** Whether a value can be computed earlier, later or not at all. */
+export function isHarmless(root: Node): boolean {
   return !contains(root, (node) => {
-    const divides = node.op === Op.Binary && (node.operand === Operator.Divide || node.operand === Operator.Remainder);
-    return node.has(Flag.Checked) || (divides && !(node.lastKid.op === Op.Const && Number(node.lastKid.operand) > 0));
+    if (node.op !== Op.Binary) return !isPureNode(node);
+    const divides = node.operand === Operator.Divide || node.operand === Operator.Remainder;
+    return node.has(Flag.Checked) || !isNumber(node.type) || (divides && !(node.lastKid.op === Op.Const && Number(node.lastKid.operand) > 0));
   });
 }

@@ -3,18 +3,44 @@
 //   s1 = a; s2 = s1; goto L; … L: F(s2, b)    =>    s1 = a; goto L; … L: F(s1, b)
 
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import { recount } from '../../ir/counts.ts';
-import { storedLocal } from '../../ir/match.ts';
+import { recount, retire } from '../../ir/counts.ts';
+import { isLoad, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { Assign } from '../../ir/parts.ts';
-import { blocksIn, forEachLocal, walk } from '../../ir/walk.ts';
+import { Assign, Branch } from '../../ir/parts.ts';
+import { blocksIn, forEachLocal, mentions, walk } from '../../ir/walk.ts';
+import { isTest } from './dispatchers.ts';
+
+const MAX_COPIES = 32;
+
+export function removeStackCopies(body: Body): void {
+  const lists = blocksIn(body.root);
+  removeCopies(body, lists);
+  for (const list of lists) list.kids = list.kids.filter((_, i, statements) => !foldCondition(statements, i));
+}
+
+/** The condition of a jump back is saved before the stack is copied. This turns `c = a; s2 = s1; if (c)` into `s2 = s1; if (a)`. */
+function foldCondition(statements: readonly Node[], index: number): boolean {
+  const saved = storedLocal(statements[index]);
+  if (saved?.kind !== LocalKind.Stack || saved.stores !== 1 || saved.uses !== 1) return false;
+  const value = statements[index].kids[Assign.Value];
+  for (let i = index + 1; i < Math.min(statements.length, index + MAX_COPIES); i++) {
+    const next = statements[i];
+    if (isTest(next) && isLoad(next.kids[Branch.Condition], saved)) {
+      next.kids[Branch.Condition] = value;
+      retire(saved);
+      return true;
+    }
+    const copy = storedLocal(next);
+    if (copy?.kind !== LocalKind.Stack || !isStackLoad(next.lastKid) || mentions(value, copy) > 0) break;
+  }
+  return false;
+}
 
 /**
  * A stack variable that only ever gets the value of one other is replaced by it, unless that other may change while the copy waits. It
  * only can where a value goes round a loop on the stack, and the ordered code then stores it after it has read it.
  */
-export function removeStackCopies(body: Body): void {
-  const lists = blocksIn(body.root);
+function removeCopies(body: Body, lists: readonly Node[]): void {
   const stores = new Map<Local, Node[]>();
   const read = new Set<Local>();
   const restored = new Set<Local>();

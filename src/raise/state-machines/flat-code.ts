@@ -6,7 +6,7 @@ import { LabelIndex, type Position } from '../../ir/labels.ts';
 import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Branch } from '../../ir/parts.ts';
-import { forEachJump, mayJump } from '../../ir/walk.ts';
+import { blocksIn, expand, forEachJump, mayJump } from '../../ir/walk.ts';
 import { expect } from './machine.ts';
 
 /** Replaces a statement by a `Nop`. That gap keeps positions valid until `removeDeadCode` closes it. */
@@ -92,6 +92,16 @@ function keepReached(block: Node, reached: ReadonlyMap<Label, Arrival>): void {
     }
   }
   block.kids = kept;
+}
+
+/** A state is known by the label that it resumes at. Once blocks have moved, a test may fall into that place, so this names each. */
+export function jumpAfterTests(body: Body): void {
+  for (const block of blocksIn(body.root)) {
+    block.kids = expand(block.kids, (node) => {
+      const label = node.op === Op.Branch || node.op === Op.JumpTable ? body.addLabel(node.offset) : null;
+      return label === null ? node : [node, jumpTo(label), labelAt(label)];
+    });
+  }
 }
 
 /** Sends each `goto` that lands on another straight to where that one goes. */

@@ -15,7 +15,7 @@ import { arrange, orderBlocks } from '../flow/order/index.ts';
 import type { Pass } from '../pass.ts';
 import { raiseAwaits } from './awaits.ts';
 import { removeDispatch, storedState } from './dispatch.ts';
-import { legalizeJumps, removeDeadCode, threadGotos } from './flat-code.ts';
+import { jumpAfterTests, legalizeJumps, removeDeadCode, threadGotos } from './flat-code.ts';
 import { raiseReturns, removeAsyncFrame, removeIteratorFrame } from './frame.ts';
 import { raiseHandlers } from './handlers.ts';
 import { recoverVariables } from './hoisted.ts';
@@ -76,6 +76,7 @@ function raise(machine: Machine, context: Context): void {
   body.addSource(moveNext);
   root.kids = machine.import(moveNext);
   const frame = kickoff.isAsync ? removeAsyncFrame(machine) : removeIteratorFrame(machine);
+  if (body.hasMovedBlocks) jumpAfterTests(body);
   const resumptions = removeDispatch(machine, frame.userCode);
   // Only now is it known where each suspension goes on, which the order of the blocks depends on.
   if (body.hasMovedBlocks) arrange(body, context, true, (node) => resumptions.get(storedState(machine, node) ?? Number.NaN));

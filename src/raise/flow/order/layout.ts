@@ -1,6 +1,9 @@
 // Lays units out as a compiler would: each is followed by those that it dominates, so the arms of an `if` and the body of a loop stay
 // together, and the place where they meet comes after them. Any order is correct, since `joinBlocks` adds the jumps that it needs.
 
+import { LocalKind } from '../../../ir/body.ts';
+import { isInteger, storedLocal } from '../../../ir/match.ts';
+import { Known } from '../../../symbols/known.ts';
 import { Op } from '../../../ir/node.ts';
 import type { Block } from './blocks.ts';
 import { commonAncestor, type Unit } from './graph.ts';
@@ -68,10 +71,16 @@ function isFirstArm(unit: Unit): boolean {
   const last = predecessors[predecessors.length - 1];
   return (
     predecessors.length > 1 &&
-    last.successors[0] === unit &&
+    (last.successors[0] === unit || setsFlag(unit)) &&
     last.loop === unit.dominator.loop &&
     predecessors.every((one) => one.last.exit.op === Op.Branch && (one === unit.dominator || isConditionPart(one, true)))
   );
+}
+
+/** A pattern that is used as a value has the arm for a match first. */
+function setsFlag({ blocks: [{ statements }] }: Unit): boolean {
+  const flag = statements.length === 1 ? storedLocal(statements[0]) : null;
+  return flag?.kind === LocalKind.Slot && flag.type.known === Known.Boolean && isInteger(statements[0].lastKid, 1);
 }
 
 /** The compiler ends a method with the `return` that protected regions, and all of a Debug build, jump to. */

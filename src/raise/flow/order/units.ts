@@ -3,7 +3,7 @@
 import { isEquality, Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
 import { isCall, isNullTest, localOf, storedLocal } from '../../../ir/match.ts';
-import { NOP, type Node, Op } from '../../../ir/node.ts';
+import { Flag, NOP, type Node, Op } from '../../../ir/node.ts';
 import { Assign, Binary, Branch, Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Block } from './blocks.ts';
@@ -53,7 +53,7 @@ function isWithConstant(node: Node): boolean {
 /** Whether it jumps to a case, where an `if` would jump past its arm. */
 function jumpsOnMatch({ op, kids: [condition] }: Node): boolean {
   if (op !== Op.Branch) return op === Op.JumpTable;
-  return condition.op === Op.Call || condition.operand === Operator.Equal || condition.operand === Operator.LessOrEqual;
+  return condition.op === Op.Call || condition.operand === Operator.Equal || (condition.operand === Operator.LessOrEqual && condition.has(Flag.Unsigned));
 }
 
 /** A switch on a string goes on to test its hash, its length or one of its characters. */
@@ -112,10 +112,9 @@ function addSwitchTests(unit: Unit, isPrivate: (block: Block) => boolean): Block
   return sections;
 }
 
+/** A range of cases is tested by one unsigned comparison. */
 function comparesForCase({ op, kids: [test] }: Node): boolean {
   const condition = test.op === Op.Not ? test.kids[Unary.Operand] : test;
-  return (
-    op === Op.Branch &&
-    (condition.op === Op.Call || (condition.op === Op.Compare && isEquality(condition.operand) && !isNullTest(condition)))
-  );
+  if (op !== Op.Branch || condition.op !== Op.Compare) return op === Op.Branch && condition.op === Op.Call;
+  return isEquality(condition.operand) ? !isNullTest(condition) : condition.has(Flag.Unsigned);
 }
