@@ -1,9 +1,9 @@
 // Drops the stores that no construct has absorbed and that nothing reads. Variables are still split, so the counts are those of one
-// value, and they include what a handler reads and what is reached through an address.
+// value, and they include what a handler reads.
 //
 //   x = a + b; y = F();    =>    F();
 
-import { type Body, Feature, LocalKind } from '../../ir/body.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dropStore, release } from '../../ir/counts.ts';
 import { isHarmless } from './evaluate.ts';
 import { storedLocal } from '../../ir/match.ts';
@@ -18,13 +18,16 @@ export const deadStores: Pass = {
   isFor: (context) => context.settings.simplifies,
   run(body) {
     const lists = blocksIn(body.root).reverse();
+    // Splitting trusts an `out` argument to be stored. A method may still read it, or leave it as it was.
+    const lent = new Set([...body.locals, ...body.parameters].filter(({ addresses }) => addresses > 0).map(({ whole }) => whole));
+    const isDead = (statement: Node): boolean => isUnread(statement, body, lent);
     for (let hasChanged = true; hasChanged; ) {
       hasChanged = false;
       for (const list of lists) {
-        if (!list.kids.some((statement) => isDead(statement, body))) continue;
+        if (!list.kids.some(isDead)) continue;
         list.kids = list.kids
           .toReversed()
-          .flatMap((statement) => (isDead(statement, body) ? effectsOf(statement) : [statement]))
+          .flatMap((statement) => (isDead(statement) ? effectsOf(statement) : [statement]))
           .reverse();
         hasChanged = true;
       }
@@ -35,9 +38,9 @@ export const deadStores: Pass = {
 /** The values that C# allows as statements. */
 const STATEMENTS: readonly Op[] = [Op.Call, Op.New, Op.Await, Op.Assign, Op.CompoundAssign];
 
-function isDead(statement: Node, body: Body): boolean {
+function isUnread(statement: Node, body: Body, lent: ReadonlySet<Local>): boolean {
   const local = storedLocal(statement);
-  if (local === null || local.uses > 0 || local.isCaptured || local.isPinned || local.type.isByRef) return false;
+  if (local === null || local.uses > 0 || lent.has(local.whole) || local.isCaptured || local.isPinned || local.type.isByRef) return false;
   if (local.kind === LocalKind.This || local.kind === LocalKind.Placeholder) return false;
   // A filter runs before the `finally` blocks inside its `try`, and splitting does not follow that way.
   if (local.whole.parts > 1 && body.has(Feature.Filter) && body.has(Feature.Finally)) return false;

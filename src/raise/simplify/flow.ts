@@ -2,15 +2,31 @@
 
 import type { Body, Label, Local } from '../../ir/body.ts';
 import { storedLocal } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { hasState } from '../../compiler/names/machines.ts';
+import { MethodImplFlags } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Catch, Try } from '../../ir/parts.ts';
 import { forEachJump, walk } from '../../ir/walk.ts';
 import { type Block, splitIntoBlocks } from '../flow/order/blocks.ts';
 import { isNumber } from './evaluate.ts';
 
-/** Whether nothing but its own loads and stores can read or change it. */
-export function isTracked({ type, addresses, isPinned, isCaptured }: Local): boolean {
-  return addresses === 0 && !isPinned && !isCaptured && isNumber(type);
+const kept = new WeakSet<Local>();
+
+/** Whether nothing but its own loads and stores can read or change it, and no construct needs those. */
+export function isTracked(local: Local): boolean {
+  return local.addresses === 0 && !local.isPinned && !local.isCaptured && isNumber(local.type) && !kept.has(local);
+}
+
+/**
+ * A `catch` that awaits is lowered to one that only saves the exception and sets a number, which is tested after the `try`. It is
+ * recognised by that number, even where the test can only go one way.
+ */
+function keepPendingCatch(statements: readonly Node[]): void {
+  const stores = statements.slice(0, -1);
+  const number = storedLocal(stores.at(-1) ?? NOP);
+  const savesException = ({ op, type }: Node): boolean => op === Op.Assign && type.known === Known.Object;
+  if (number !== null && stores.every(({ op }) => op === Op.Assign) && stores.some(savesException)) kept.add(number);
 }
 
 export function readsOf(statement: Node): Local[] {
@@ -75,8 +91,11 @@ export class Flow {
   readonly regions: Region[] = [];
   readonly sites: Site[] = [];
   private readonly labelled = new Map<Label | null, Site>();
+  private readonly mayAwait: boolean;
 
   constructor(body: Body) {
+    const { implFlags, declaring } = body.method;
+    this.mayAwait = (implFlags & MethodImplFlags.Async) !== 0 || hasState(declaring);
     this.add(body.root, null, []);
     for (const site of this.sites) this.link(site);
     for (const site of this.sites) for (const next of site.successors) next.predecessors.push(site);
@@ -128,6 +147,7 @@ export class Flow {
     const filters = [...outerFilters, ...own];
     const guarded = this.add(exit.kids[Try.Body], region, filters);
     const handlers = clauses.map(({ lastKid }) => this.add(lastKid, region, outerFilters));
+    for (const { op, lastKid } of clauses) if (op === Op.Catch && this.mayAwait) keepPendingCatch(lastKid.kids);
     if (clauses[0].op === Op.Finally) guarded.finalizer = handlers[0];
     parts.push(guarded, ...own, ...handlers);
     for (const handler of [...own, ...handlers]) {

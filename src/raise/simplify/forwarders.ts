@@ -10,7 +10,7 @@ import { isLoad, isThis, parameterIndex, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance, Return } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
-import { MethodFlags, MethodImplFlags, TypeFlags } from '../../metadata/flags.ts';
+import { Access, MethodFlags, MethodImplFlags, TypeFlags } from '../../metadata/flags.ts';
 import { Col, Table } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
@@ -66,9 +66,10 @@ export class Forwarders {
     return this.known.get(method) ?? null;
   }
 
-  /** Operators, accessors, extension methods and generated methods are parts of other constructs. */
+  /** Operators, accessors, and generated, extension or visible instance methods may be parts of constructs such as `foreach`. */
   private isPlain(method: Method): boolean {
     if (method.module !== this.context.system.main || !method.hasBody || method.isVirtual || method.isVarArg) return false;
+    if (!method.isStatic && method.access !== Access.Private) return false;
     if (method.isSpecialName || method.isExtension || hasBracket(method.name) || hasBracket(method.declaring.name)) return false;
     return !(method.implFlags & KEEPS_FRAME) && !(method.flags & (MethodFlags.HasSecurity | MethodFlags.RequireSecObject));
   }

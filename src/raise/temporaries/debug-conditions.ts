@@ -25,6 +25,8 @@ export const debugConditions: Pass = {
 };
 
 function inlineConditions(body: Body, context: Context): void {
+  // An obfuscator removes the attribute that tells of a Debug build.
+  if (!context.compiler.isDebugBuild && !body.hasMovedBlocks) return;
   for (const block of blocksIn(body.root)) {
     block.kids = block.kids.filter((node, i, all) => !isAbsorbed(node, all[i + 1] ?? NOP, context.system));
   }

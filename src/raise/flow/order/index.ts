@@ -38,7 +38,7 @@ export function arrange(body: Body, context: Context, isForced: boolean, resumes
       const resumed = addResumptions(blocks, resumesAt);
       return { list, resumed, units: analyse(groupIntoUnits(blocks[0])) };
     });
-  if (!isForced && !graphs.some(({ units }) => units.some(isOutOfPlace))) return false;
+  if (!isForced && !graphs.some(({ units }) => units.some(isOutOfPlace) || isScattered(units))) return false;
   for (const { list, resumed, units } of graphs) {
     const order = layOut(units);
     turnBranches(body, order);
@@ -63,22 +63,24 @@ function addResumptions(blocks: readonly Block[], resumesAt: (statement: Node) =
   return resumed;
 }
 
-/**
- * Whether a `foreach` has its test at the top, straight code is cut by a `goto`, or a jump leads back although it neither repeats a loop
- * nor enters the body of one.
- */
+/** Whether a `foreach` has its test at the top, or a jump leads back although it neither repeats a loop nor enters the body of one. */
 function isOutOfPlace(unit: Unit): boolean {
-  const { blocks, last } = unit;
+  const { last } = unit;
   if (unit.loop === unit && isEnumeration(unit) && unit.latches.every((latch) => latch.last.position > last.position)) return true;
-  if (blocks.some((block, i) => block.statements.length > 0 && isCut(block, blocks[i + 1]))) return true;
-  return unit.successors.some(
-    (next) =>
-      next.rank > unit.rank &&
-      next.blocks[0].position < last.position &&
-      (unit.loop === null || last.exit.op !== Op.Branch || next.blocks[0] === last.next),
-  );
+  const mayEnterLoop = (next: Block): boolean => unit.loop !== null && last.exit.op === Op.Branch && next !== last.next;
+  return unit.successors.some(({ rank, blocks: [next] }) => rank > unit.rank && next.position < last.position && !mayEnterLoop(next));
 }
 
-function isCut({ exit, next, jump, position }: Block, following: Block | undefined): boolean {
-  return exit === NOP && jump !== null && next === following && next.position !== position + 1;
+/** Whether straight code is cut by a `goto` that leads back or crosses another. One may also skip an `else` that always returns. */
+function isScattered(units: readonly Unit[]): boolean {
+  const cuts = units
+    .flatMap(({ blocks }) => blocks.filter(({ exit, statements }, i) => exit === NOP && statements.length > 0 && i + 1 < blocks.length))
+    .map(({ position, next }) => ({ from: position, to: next?.position ?? position }))
+    .sort((a, b) => a.from - b.from);
+  let furthest = 0;
+  return cuts.some(({ from, to }) => {
+    const crosses = from < furthest && to > furthest;
+    furthest = Math.max(furthest, to);
+    return crosses || to < from;
+  });
 }
