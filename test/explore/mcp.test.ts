@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
+import { flattened, IN_ORDER } from '../simplify/flattened.ts';
 import { COMMAND_ENV, scratchFolder } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
@@ -47,6 +48,9 @@ describeWithSdk('unlower mcp', () => {
     expect(outline).not.toContain('Count++');
     expect(await call('show', { input, name: 'Shop.Cart<T>.Add(T, int?)' })).toContain('Count++;');
     expect(await call('show', { input, name: 'Till.Async', view: 'lowered' })).toContain('AsyncTaskMethodBuilder');
+    const tangle = { input: await flattened(), name: 'Tangle.Run' };
+    expect(await call('show', tangle)).toMatch(/Note: .*flattened.*simplify: true/);
+    expect(await call('show', { ...tangle, simplify: true })).toMatch(IN_ORDER);
     expect(await call('show', { input, name: 'Till.Big', view: 'il' })).toContain('ldc.i8');
     expect(await call('search', { inputs: [input], query: '/api' })).toContain('Shop.Cart<T>.Route: "/api/carts"');
     expect(await call('search', { inputs: [input], query: 'yield return', code: true })).toContain('Shop.Till.Iterator()');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeWithSdk } from '../support/needs.ts';
-import { checkRandomPrograms } from './round-trip.ts';
+import { checkRandomPrograms, countJumps } from './round-trip.ts';
 
 describeWithSdk('generated programs', () => {
   test.each(['release', 'debug'] as const)('print the same after a round trip of a %s build', async (mode) => {
@@ -26,4 +26,15 @@ describeWithSdk('generated programs', () => {
     expect(findings.filter(({ kind }) => kind === 'differs' || kind === 'breaks the IR')).toEqual([]);
     expect(findings.length).toBeLessThan(count / 2);
   });
+
+  test.each(['release', 'debug'] as const)(
+    'print the same when a %s build is obfuscated and simplified, and lose its jumps',
+    async (mode) => {
+      const batch = { firstSeed: 1, count: 20, mode, variant: 'obfuscated', simplify: true } as const;
+      expect(await checkRandomPrograms(batch)).toEqual([]);
+      const { added, left } = await countJumps(batch);
+      expect(added).toBeGreaterThan(300);
+      expect(left).toBeLessThan(added / 50);
+    },
+  );
 });

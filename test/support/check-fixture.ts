@@ -137,7 +137,7 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const text = checkText(original, { ...fixture, marks: ownMarks }, savedAs(mode), problems);
   const undeclared = undeclaredOrder((arrangement) => decompileArranged(original, style, arrangement).text, text, `${id} ${mode}`);
   if (undeclared !== null) problems.push(undeclared);
-  if (fixture.mayDiffer.length > 0 && (fixture.isIl || style.lowered || !fixture.modes.includes('release')))
+  if (fixture.mayDiffer.length > 0 && (fixture.isIl || style.lowered || style.simplify || !fixture.modes.includes('release')))
     problems.push('its IL is never compared, so it needs no "// differs:"');
   const loweredMarks = marks.filter(({ scope }) => scope === 'lowered' && mode === fixture.modes[0]);
   if (loweredMarks.length > 0)
@@ -149,7 +149,8 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
   try {
     const rebuilt = await compile(text, { name, optimize: mode === 'release', flags, toolchain: toolchainThatBuilt(original) });
-    if (mode === 'release' && !fixture.isIl && !fixture.isBasic) problems.push(...checkSameIl(fixture, original, rebuilt));
+    if (mode === 'release' && !fixture.isIl && !fixture.isBasic && !style.simplify)
+      problems.push(...checkSameIl(fixture, original, rebuilt));
     if (mode === 'release' && fixture.proven.length > 0) problems.push(...checkProofs(fixture, original, rebuilt));
     if (readAssembly(original).cli.entryPoint !== 0) {
       const [expected, actual] = await Promise.all([run(original), run(rebuilt)]);

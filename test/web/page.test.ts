@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { flattened, IN_ORDER } from '../simplify/flattened.ts';
 import { scratchFolder } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
 import { describeIfPresent, describeWithSdk } from '../support/needs.ts';
@@ -233,6 +234,16 @@ describeIfPresent('Chromium', CHROMIUM !== undefined, 'the page', () => {
       await page.getByRole('option', { name: 'changed Cart.Total(int)' }).click();
       await textOf(page, '.cm-merge-a .cm-changedLine').toContain('n + 1');
       await textOf(page, '.cm-merge-b .cm-changedLine').toContain('n + 2');
+    });
+
+    test('flattened code is named, and simplified from the menu', async () => {
+      const page = await visit(`${staticUrl}#in=Flattened&at=02000002`);
+      await drop(page, 'Flattened.dll', readFileSync(await flattened()));
+      await page.getByRole('treeitem', { name: 'Tangle' }).click();
+      await textOf(page, '.notes').toContain('flattened');
+      await page.locator('[popovertarget][title*=version]').click();
+      await page.getByRole('checkbox', { name: 'Simplify' }).check();
+      await textOf(page, '.cm-content').toMatch(IN_ORDER);
     });
 
     test('a definition in a served reference or the runtime has its code, and a lambda its own IL', async () => {

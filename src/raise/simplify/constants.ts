@@ -13,7 +13,7 @@ import { Assign, Binary } from '../../ir/parts.ts';
 import { forEachJump } from '../../ir/walk.ts';
 import { Block, joinBlocks, labelOfBlock } from '../flow/order/blocks.ts';
 import { branchOnConditions, findCandidates, isTest } from './dispatchers.ts';
-import { isHarmless, folded, isArithmetic, literalOf, type Values } from './evaluate.ts';
+import { folded, isArithmetic, isHarmless, literalOf, type Values } from './evaluate.ts';
 import { Flow, isTracked, type Region, readsOf, type Site } from './flow.ts';
 import { decide, execute, type Passage, type Propagation, propagate } from './propagation.ts';
 

@@ -5,12 +5,12 @@
 
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { dropStore, release } from '../../ir/counts.ts';
-import { isHarmless } from './evaluate.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { blocksIn, contains } from '../../ir/walk.ts';
 import type { Pass } from '../pass.ts';
+import { isHarmless } from './evaluate.ts';
 
 export const deadStores: Pass = {
   name: 'dead stores',

@@ -12,7 +12,7 @@ import { contains, expand } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { analyse, type Unit } from '../flow/order/graph.ts';
 import { groupIntoUnits } from '../flow/order/units.ts';
-import { isHarmless, isArithmetic, isOperation } from './evaluate.ts';
+import { isArithmetic, isHarmless, isOperation } from './evaluate.ts';
 import { type Flow, isTracked, readsOf, type Site } from './flow.ts';
 
 export function isTest({ op }: Node): boolean {

@@ -177,6 +177,8 @@ export function isHarmless(root: Node): boolean {
   return !contains(root, (node) => {
     if (node.op !== Op.Binary) return !isPureNode(node);
     const divides = node.operand === Operator.Divide || node.operand === Operator.Remainder;
-    return node.has(Flag.Checked) || !isNumber(node.type) || (divides && !(node.lastKid.op === Op.Const && Number(node.lastKid.operand) > 0));
+    return (
+      node.has(Flag.Checked) || !isNumber(node.type) || (divides && !(node.lastKid.op === Op.Const && Number(node.lastKid.operand) > 0))
+    );
   });
 }

@@ -1,13 +1,13 @@
 // The blocks of a whole flat body, with what protected regions add to the flow between them, and where its numbers are live.
 
+import { hasState } from '../../compiler/names/machines.ts';
 import type { Body, Label, Local } from '../../ir/body.ts';
 import { storedLocal } from '../../ir/match.ts';
-import { hasState } from '../../compiler/names/machines.ts';
-import { MethodImplFlags } from '../../metadata/flags.ts';
-import { Known } from '../../symbols/known.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Catch, Try } from '../../ir/parts.ts';
 import { forEachJump, walk } from '../../ir/walk.ts';
+import { MethodImplFlags } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
 import { type Block, splitIntoBlocks } from '../flow/order/blocks.ts';
 import { isNumber } from './evaluate.ts';
 

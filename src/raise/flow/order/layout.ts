@@ -3,8 +3,8 @@
 
 import { LocalKind } from '../../../ir/body.ts';
 import { isInteger, storedLocal } from '../../../ir/match.ts';
-import { Known } from '../../../symbols/known.ts';
 import { Op } from '../../../ir/node.ts';
+import { Known } from '../../../symbols/known.ts';
 import type { Block } from './blocks.ts';
 import { commonAncestor, type Unit } from './graph.ts';
 import { isConditionPart, planLoops } from './loops.ts';

@@ -53,7 +53,11 @@ function isWithConstant(node: Node): boolean {
 /** Whether it jumps to a case, where an `if` would jump past its arm. */
 function jumpsOnMatch({ op, kids: [condition] }: Node): boolean {
   if (op !== Op.Branch) return op === Op.JumpTable;
-  return condition.op === Op.Call || condition.operand === Operator.Equal || (condition.operand === Operator.LessOrEqual && condition.has(Flag.Unsigned));
+  return (
+    condition.op === Op.Call ||
+    condition.operand === Operator.Equal ||
+    (condition.operand === Operator.LessOrEqual && condition.has(Flag.Unsigned))
+  );
 }
 
 /** A switch on a string goes on to test its hash, its length or one of its characters. */
