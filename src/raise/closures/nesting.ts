@@ -2,12 +2,12 @@
 
 import type { Body } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
-import { type Closure, closureOfVariable, type Routine, routineOf } from '../../ir/closures.ts';
+import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from '../../ir/closures.ts';
 import { recount } from '../../ir/counts.ts';
 import { headerVariables } from '../../ir/declaring.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Guarded } from '../../ir/parts.ts';
-import { blocksIn, holdsBlocks } from '../../ir/walk.ts';
+import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { inCaptureOrder } from './capture-order.ts';
 
 /** `routines` starts with the method. */
@@ -76,7 +76,7 @@ export function appendLocalFunctions(body: Body): void {
     for (const candidate of blocksIn(root)) {
       if (marker !== null && candidate.kids.includes(marker)) home = candidate;
     }
-    const rest = declareInUsing(home, hosted);
+    const rest = declareInOwner(home, hosted);
     if (home === root) outermost.push(...rest);
     else home.kids.push(...declarations(rest));
   }
@@ -84,10 +84,14 @@ export function appendLocalFunctions(body: Body): void {
   recount(body);
 }
 
-/** Declares each local function that captures the variable of a `using` within `node` inside that `using`. Returns the other functions. */
-function declareInUsing(node: Node, functions: Routine[]): Routine[] {
+/**
+ * Declares each local function that captures the variable of a `using` or of a `case` within `node` where that variable is in scope.
+ * Returns the other functions.
+ */
+function declareInOwner(node: Node, functions: Routine[]): Routine[] {
   let rest = functions;
-  for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInUsing(kid, rest);
+  for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInOwner(kid, rest);
+  if (node.op === Op.Switch) for (const section of node.kids.slice(1)) rest = declareInSection(section, rest);
   if (node.op !== Op.Using) return rest;
   const content = node.kids[Guarded.Body];
   const variables = [
@@ -97,6 +101,26 @@ function declareInUsing(node: Node, functions: Routine[]): Routine[] {
   const isInner = ({ captured }: Routine): boolean => variables.some((local) => captured.has(local));
   content.kids.push(...declarations(rest.filter(isInner)));
   return rest.filter((routine) => !isInner(routine));
+}
+
+/** Moves none of them if one is also named outside the section, since those that capture one variable may call each other. */
+function declareInSection(section: Node, functions: Routine[]): Routine[] {
+  const designates = (node: Node, { captured }: Routine): boolean =>
+    node.op === Op.Pattern && headerVariables(node).some(({ operand: local }) => captured.has(local));
+  const cases = section.kids.slice(0, -1);
+  const inner = functions.filter((routine) => cases.some((one) => contains(one, (node) => designates(node, routine))));
+  const root = inner[0]?.parent?.body.root;
+  if (root === undefined || mentionsOf(inner, root) > mentionsOf(inner, section)) return functions;
+  section.lastKid.kids.push(...declarations(inner));
+  return functions.filter((routine) => !inner.includes(routine));
+}
+
+function mentionsOf(functions: readonly (Routine | null)[], root: Node): number {
+  let count = 0;
+  walk(root, (node) => {
+    if (functions.includes(routineNamedBy(node))) count++;
+  });
+  return count;
 }
 
 function declarations(functions: Routine[]): Node[] {

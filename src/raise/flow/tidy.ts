@@ -13,6 +13,7 @@ import type { Pass } from '../pass.ts';
 import { restoreErasedVariable } from '../temporaries/erased.ts';
 import { jumpsBy } from './completion.ts';
 import { isStep } from './loops.ts';
+import { moveTestReadBySteps } from './top-tested-loops.ts';
 
 export const tidy: Pass = {
   name: 'tidy',
@@ -214,6 +215,7 @@ function addLoop(source: Node, out: Node[]): void {
     }
   }
   if (loop.op === Op.For) {
+    moveTestReadBySteps(loop);
     const counter = counterBefore(loop, out);
     if (
       counter &&

@@ -15,11 +15,11 @@ import { declaredOperand } from './eager-operators.ts';
 import { emptyText } from './empty-text.ts';
 import { copiedTwice, inputTemporary } from './inputs.ts';
 import { lengthPattern } from './length-tests.ts';
+import { nullableConstant } from './nullable-constants.ts';
 import { nullableTest } from './nullable-tests.ts';
 import { patternSwitches } from './pattern-switch.ts';
 import { subpatterns } from './subpatterns.ts';
 import { switchExpression } from './switch-expression.ts';
-import { truthTest } from './truth-tests.ts';
 import { unionCopy, unionTests } from './union-tests.ts';
 import { valueSwitches } from './value-switch.ts';
 
@@ -37,7 +37,7 @@ export const patterns: Family = {
     valueDeclaration,
     nullableDeclaration,
     nullableTest,
-    truthTest,
+    nullableConstant,
     operandDeclaration,
     filterDeclaration,
     boundMember,

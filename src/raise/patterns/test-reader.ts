@@ -104,17 +104,18 @@ export class TestReader extends SubjectReader {
     return view !== null && this.branch(view.subject.atom(Test.Value, view.type, Operator.Equal, ''), whenTrue, whenFalse);
   }
 
-  /** `value is not null`, `value is true` or `value is false`. */
+  /** `value is not null`, or `value is` a `bool` or an integer. */
   private nullableTest(value: Node, test: Node, whenTrue: Decision, whenFalse: Decision): boolean {
     const isNegated = isKind(test, PatternKind.Not);
     const { kind, value: constant } = shapeOf(isNegated ? test.kids[0] : test);
-    const view = kind === PatternKind.Constant && (isNegated ? constant === null : typeof constant === 'boolean') ? this.used(value) : null;
+    const view = kind === PatternKind.Constant && isNegated === (constant === null) ? this.used(value) : null;
     if (view === null) return false;
     const { subject } = view;
     if (isNegated) return this.branch(subject.isNull, whenFalse, whenTrue);
     this.branch(subject.isNull, whenFalse, new Decision());
-    const isTrue = subject.atom(Test.Value, value.type.withoutNullable, Operator.Equal, true);
-    return constant ? this.branch(isTrue, whenTrue, whenFalse) : this.branch(isTrue, whenFalse, whenTrue);
+    // A graph tests a `bool` only against `true`.
+    const atom = subject.atom(Test.Value, value.type.withoutNullable, Operator.Equal, constant === false ? true : constant);
+    return constant === false ? this.branch(atom, whenFalse, whenTrue) : this.branch(atom, whenTrue, whenFalse);
   }
 
   /** `value is T x`, `value is { } x` or `value is var x`. */

@@ -1,7 +1,9 @@
-// A pattern tests a `bool?` in two steps, where `== true` takes only the second.
+// A pattern compares a nullable value with a constant in two steps, where `==` takes one.
 //
-//   t = a?.B; t.HasValue && t.GetValueOrDefault()    =>    a?.B is true
+//   t = a?.B; t.HasValue && t.GetValueOrDefault()         =>    a?.B is true
+//   t = a.N; !t.HasValue || t.GetValueOrDefault() != 1    =>    a.N is not 1
 
+import { Operator } from '../../csharp/operators.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
@@ -15,22 +17,30 @@ import { Clue } from '../clues.ts';
 import { hasValueOf, valueOrDefaultOf } from '../operators/nullables.ts';
 import type { StatementRule } from '../pass.ts';
 import { isTestedInPlace } from './inputs.ts';
+import { integerIn, switchCode } from './integer-tests.ts';
 
 function withoutNot(node: Node): Node {
   return node.op === Op.Not ? node.kids[Unary.Operand] : node;
 }
 
 /** The constant that the two tests of the variable compare it with, or null. With `||` they are the opposite of that pattern. */
-function comparedTruth(both: Node, local: Local): boolean | null {
+function comparedConstant(both: Node, local: Local): boolean | bigint | null {
   if (both.op !== Op.AndAlso && both.op !== Op.OrElse) return null;
   const isNegated = both.op === Op.OrElse;
-  const [presence, truth] = [both.kids[Binary.Left], both.kids[Binary.Right]];
+  const [presence, test] = both.kids;
   if ((presence.op === Op.Not) !== isNegated || !isAddressOf(hasValueOf(withoutNot(presence)), local)) return null;
-  return isAddressOf(valueOrDefaultOf(withoutNot(truth)), local) ? (truth.op === Op.Not) === isNegated : null;
+  const type = local.type.withoutNullable;
+  if (type.known === Known.Boolean)
+    return isAddressOf(valueOrDefaultOf(withoutNot(test)), local) ? (test.op === Op.Not) === isNegated : null;
+  if (test.op !== Op.Compare || test.operand !== (isNegated ? Operator.NotEqual : Operator.Equal)) return null;
+  const code = switchCode(type);
+  return code !== Known.None && isAddressOf(valueOrDefaultOf(test.kids[Binary.Left]), local)
+    ? integerIn(test.kids[Binary.Right], code)
+    : null;
 }
 
-export const truthTest: StatementRule<Op.Assign> = {
-  name: 'truth test',
+export const nullableConstant: StatementRule<Op.Assign> = {
+  name: 'nullable constant',
   precedes: {
     'intermediate value': '`a?.B is true` would become `a?.B is var b && b.HasValue && b.GetValueOrDefault()`.',
   },
@@ -41,14 +51,14 @@ export const truthTest: StatementRule<Op.Assign> = {
   apply(cursor) {
     const copy = assignedVariable(cursor.current);
     const value = cursor.current.kids[Assign.Value];
-    if (copy.uses !== 2 || value.type !== copy.type || copy.type.withoutNullable.known !== Known.Boolean) return false;
+    if (copy.uses !== 2 || value.type !== copy.type || copy.type.known !== Known.Nullable) return false;
     if (value.op === Op.Local && isTestedInPlace(value.operand, cursor.body)) return false;
     const use = cursor.use();
     const level = use?.up(3).op === Op.Not ? 4 : 3;
     const both = use?.up(level) ?? NOP;
-    const truth = comparedTruth(both, copy);
-    if (use === null || truth === null) return false;
-    const test = new Node(Op.Is, both.type, null, [value, constantPattern(truth, cursor.bool)]).at(both);
+    const constant = comparedConstant(both, copy);
+    if (use === null || constant === null) return false;
+    const test = new Node(Op.Is, both.type, null, [value, constantPattern(constant, copy.type.withoutNullable)]).at(both);
     use.replace(level, both.op === Op.OrElse ? negate(test) : test);
     retire(copy);
     cursor.replace(1);
