@@ -25,7 +25,7 @@ import type { StatementRule } from '../pass.ts';
 import { is, joinSuccess } from './declarations.ts';
 import { operandsOf } from './graph-reader.ts';
 import { noteInputs } from './inputs.ts';
-import { isDeconstructCall } from './subject-reader.ts';
+import { hintAtParts, isDeconstructCall } from './subject-reader.ts';
 import { noteIntermediate } from './subpatterns.ts';
 
 export const positionalPattern: StatementRule<Op.Call> = {
@@ -40,7 +40,7 @@ export const positionalPattern: StatementRule<Op.Call> = {
     const input = isDeconstructCall(call) ? inputOf(cursor, call) : null;
     const parts = input === null ? null : partsOf(cursor, call);
     if (input === null || parts === null || isCopying(cursor.next, parts)) return false;
-    for (const [i, part] of parts.entries()) part.likelyName = call.operand.parameters[i].name;
+    hintAtParts(call);
     return input.type.isValueType ? joinCondition(cursor, input, parts) : joinNullTest(cursor, input, parts);
   },
 };

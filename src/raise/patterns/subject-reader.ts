@@ -6,7 +6,7 @@ import { isVector } from '../../csharp/type-facts.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
-import { int32Of, isCall } from '../../ir/match.ts';
+import { int32Of, isCall, localOf, parameterIndex } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Assign, Binary, ImplicitIndex, Instance, Range, Unary } from '../../ir/parts.ts';
 import { isRefStruct } from '../../ir/ref-safety.ts';
@@ -141,6 +141,7 @@ export class SubjectReader {
     const parts = isFolded ? node.kids[Assign.Place].kids : node.kids.slice(1).map((kid) => kid.kids[AddressOf.Place]);
     const view = this.used(node.kids[isFolded ? 1 : 0]);
     if (view === null || parts.some(({ op }) => op !== Op.Local && op !== Op.Discard)) return false;
+    if (node.op === Op.Call) hintAtParts(node);
     return this.takeApart(view.subject, node.op === Op.Call && !node.operand.isStatic ? node.operand.owner : view.type, parts);
   }
 
@@ -267,6 +268,14 @@ function boundOf(node: Node, isFromEnd: boolean): number | null {
   if (isCall(node, Known.Index, '.ctor'))
     return int32Of(node.kids[Argument.Second]) === Number(isFromEnd) ? int32Of(node.kids[Argument.First]) : null;
   return isFromEnd ? (node.op === Op.FromEnd ? int32Of(node.kids[Unary.Operand]) : null) : int32Of(node);
+}
+
+/** A pattern will not show the parameters of `Deconstruct`, which would be good names for its variables. */
+export function hintAtParts(call: NodeOf<Op.Call>): void {
+  for (let i = 1; i < call.kids.length; i++) {
+    const local = localOf(call.kids[i]);
+    if (local !== null && !local.isParameter) local.likelyName = call.operand.parameters[parameterIndex(call, i)]?.name ?? '';
+  }
 }
 
 export function isDeconstructCall(node: Node): boolean {

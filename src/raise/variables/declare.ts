@@ -107,7 +107,8 @@ class Extent implements Variable {
   }
 
   noteUse(operand: Node, user: Node, scope: Scope): void {
-    if (this.local.name === '' && this.uses.length < USES_KEPT) this.uses.push({ operand, user, scope });
+    const { uses } = this;
+    if (uses.length < USES_KEPT && this.local.name === '') uses.push({ operand, user, scope });
   }
 
   widenTo(other: Scope, index: number): void {
@@ -168,7 +169,7 @@ class Declarer {
     for (const extent of inOrder) this.widen(extent);
     for (const extent of inOrder) this.place(extent);
     if (this.hasClosures) for (const scope of this.functions) checkInstances(scope.body, (local) => this.scopeStartOf(local));
-    nameVariables(this.functions, inOrder, this.context);
+    if (inOrder.length > 0 || this.functions.length > 1) nameVariables(this.functions, inOrder, this.context);
     this.insertions?.forEach(insertAll);
     for (const loop of this.loops) moveTestToTop(loop, this.context);
   }
@@ -240,7 +241,7 @@ class Declarer {
       const node = nodes[i];
       const { op, kids } = node;
       if (op === Op.Local) {
-        if (!node.operand.isParameter) this.mention(node, parent, scope)?.noteUse(node, parent, scope);
+        if (node.operand.kind > LocalKind.Parameter) this.mention(node, parent, scope)?.noteUse(node, parent, scope);
         continue;
       }
       if (op === Op.Const) continue;

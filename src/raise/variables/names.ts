@@ -42,23 +42,28 @@ const NO_NAMES: readonly string[] = [];
 interface Guess {
   readonly variable: Variable;
   readonly candidates: Candidates;
+  /** That of the best candidate. */
+  readonly weight: number;
 }
 
 export function nameVariables(functions: readonly Scope[], variables: readonly Variable[], context: Context): void {
-  const [outermost] = functions;
+  const outermost = functions[0];
   const { method, parameters } = outermost.body;
   const namer = new Namer(method, functions.length > 1);
-  for (const parameter of parameters)
+  for (let i = 0; i < parameters.length; i++) {
+    const parameter = parameters[i];
     parameter.likelyName = namer.claim(parameter.name || method.parameters[parameter.index].name || 'value', outermost);
+  }
   for (const { parameter } of method.typeArguments) if (parameter) namer.claim(parameter.name, outermost);
   if (method.property?.setter === method || method.event) namer.claim('value', outermost);
-  for (const { body, parent } of functions) {
+  for (let i = 1; i < functions.length; i++) {
+    const { body, parent } = functions[i];
     if (body.name === '' || parent === null) continue;
     body.name = namer.take(body.name, namer.scopeFor(parent));
     parent.body.localFunctionNames.push(body.name);
   }
-  for (const variable of functions.length > 1 ? outerFirst(variables) : variables)
-    if (variable.local.name !== '') keepName(variable, namer, context);
+  const named = functions.length > 1 ? outerFirst(variables) : variables;
+  for (let i = 0; i < named.length; i++) if (named[i].local.name !== '') keepName(named[i], namer, context);
   for (let i = 1; i < functions.length; i++) nameParameters(functions[i], namer, context);
   guessNames(variables, namer);
   namer.separateSections();
@@ -93,16 +98,20 @@ function nameParameters(scope: Scope, namer: Namer, { settings }: Context): void
 
 function guessNames(variables: readonly Variable[], namer: Namer): void {
   const guesses: Guess[] = [];
-  for (const variable of variables) {
+  for (let i = 0; i < variables.length; i++) {
+    const variable = variables[i];
     if (variable.local.name !== '') continue;
     const candidates = suggestNames(variable);
-    if (candidates.weightAt(0) > Hint.Vague.weight) variable.local.likelyName = candidates.names[0];
-    guesses.push({ variable, candidates });
+    const weight = candidates.weightAt(0);
+    if (weight > Hint.Vague.weight) variable.local.likelyName = candidates.names[0];
+    guesses.push({ variable, candidates, weight });
   }
-  if (guesses.length > 1) guesses.sort((a, b) => b.candidates.weightAt(0) - a.candidates.weightAt(0));
-  for (const guess of guesses) {
+  if (guesses.length > 1) guesses.sort((a, b) => b.weight - a.weight);
+  for (let i = 0; i < guesses.length; i++) {
+    const guess = guesses[i];
     const scope = namer.scopeFor(guess.variable.scope);
-    guess.variable.local.name = namer.claim(choose(guess, scope, namer), scope);
+    const best = guess.candidates.names[0];
+    guess.variable.local.name = namer.claim(namer.allows(best, scope) ? best : otherName(guess, scope, namer), scope);
   }
 }
 
@@ -111,17 +120,16 @@ function firstAllowed(names: readonly string[], scope: Scope, namer: Namer): str
   return '';
 }
 
-/** The best name that is free: a well-founded one, else the best with a qualifier, else any. A number is the last resort. */
-function choose({ variable, candidates }: Guess, scope: Scope, namer: Namer): string {
+/** For when the best name is taken: another that is well founded, else the best with a qualifier, else any. A number is the last resort. */
+function otherName({ variable, candidates, weight }: Guess, scope: Scope, namer: Namer): string {
   const { names } = candidates;
   // What it surely is rules out the rest: a position is no length, though it be passed as one.
-  if (candidates.weightAt(0) >= Hint.Certain.weight) names.length = 1;
+  if (weight >= Hint.Certain.weight) names.length = 1;
   const [best] = names;
-  const isTelling = candidates.weightAt(0) >= SECOND_CHOICE && best.length > 2 && !isPlain(variable.local.type);
-  for (let i = 0; i < names.length && (i === 0 || candidates.weightAt(i) >= SECOND_CHOICE); i++)
-    if (namer.allows(names[i], scope)) return names[i];
+  const isTelling = weight >= SECOND_CHOICE && best.length > 2 && !isPlain(variable.local.type);
+  for (let i = 1; i < names.length && candidates.weightAt(i) >= SECOND_CHOICE; i++) if (namer.allows(names[i], scope)) return names[i];
   return (
-    (candidates.weightAt(0) > Hint.Vague.weight ? '' : firstAllowed(names, scope, namer)) ||
+    (weight > Hint.Vague.weight ? '' : firstAllowed(names, scope, namer)) ||
     firstAllowed(qualifiedNames(variable, best), scope, namer) ||
     firstAllowed(SYNONYMS.get(best) ?? NO_NAMES, scope, namer) ||
     (RESERVED_WORDS.has(best) || best === 'from' ? firstAllowed([`${best}Value`], scope, namer) : '') ||

@@ -79,7 +79,8 @@ function nameOfQuestion(call: NodeOf<Op.Call>, holds: boolean): string {
   if (whole === 'moveNext') return 'hasNext';
   if (whole === 'exists') return whole;
   if (whole === 'any') return kids.length === 1 ? has(nounOf(kids[0])) : 'found';
-  if (action === Action.Asks) return whole;
+  if (whole === 'startsWith' || whole === 'endsWith') return whole === 'startsWith' ? 'hasPrefix' : 'hasSuffix';
+  if (action === Action.Asks) return whole.replace(/(?<=[A-Z][a-z]+)(?:From|To|With|For|Of)$/, '');
   if (verb === 'validate' || verb === 'verify') return 'isValid';
   if (isAttempt && (verb === 'get' || verb === 'find')) return 'found';
   return done || (isAttempt ? 'success' : '');

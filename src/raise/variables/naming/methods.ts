@@ -63,10 +63,13 @@ export function readMethodName(method: Method): MethodName {
 }
 
 const parse = remembered((name): MethodName => {
-  const stem = name.replace(/^.*\./, '').replace(/(?<=[a-z])(?:Async|Core|Internal|Impl|Unsafe|Slow)+$/, '');
+  // In `IsInternal` that word is no suffix.
+  const stem = /^Is[A-Z]/.test(name)
+    ? name.replace(/(?<!^Is)Async$/, '')
+    : name.replace(/^.*\./, '').replace(/(?<=[a-z])(?:Async|Core|Internal|Impl|Unsafe|Slow)+$/, '');
   const isAttempt = /^Try[A-Z]/.test(stem);
   const whole = camelCase(isAttempt ? stem.slice(3) : stem);
-  const [, verb = '', rest = ''] = /^([a-z]+)(?:Or[A-Z][a-z]+|As(?=[A-Z]))?([A-Z]\w*)?$/.exec(whole) ?? [];
+  const [, verb = '', rest = ''] = /^([a-z]+)(?:(?:Or|And)[A-Z][a-z]+|As(?=[A-Z]))?([A-Z]\w*)?$/.exec(whole) ?? [];
   const action = actionOf(whole, verb);
   const noun = camelCase(rest.replace(/(?:^|(?<=[a-z\d]))(?:From|For|By|With|Without|Or|If|In|At|To|Of|On|Using)(?:[A-Z].*)?$/, ''));
   const isFormat = FORMAT.test(noun) && (action === Action.Reads || !/[A-Z]/.test(noun.replace(/^uInt|^sByte/, '')));

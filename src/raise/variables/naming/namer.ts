@@ -7,13 +7,14 @@ import { expectOp } from '../../../ir/expect.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { BlockFlag } from '../../../ir/op-flags.ts';
 import { Access } from '../../../metadata/flags.ts';
-import type { Method } from '../../../symbols/members.ts';
+import type { Member, Method } from '../../../symbols/members.ts';
 import { TypeDef } from '../../../symbols/type-def.ts';
 import type { Scope } from '../scopes.ts';
 import { wordSet } from './words.ts';
 
 /** They are keywords in some place where a variable may stand. */
 const CONTEXTUAL_WORDS = wordSet('and async await dynamic from nameof nint not nuint or scoped var when with yield');
+const KEYWORDS = new Set([...RESERVED_WORDS, ...CONTEXTUAL_WORDS]);
 const QUERY_WORDS = wordSet('ascending by descending equals group into join let on orderby select where');
 
 /** With `within`, the names that are declared outside that function do not count. */
@@ -54,10 +55,13 @@ function isMemberName(type: TypeDef, name: string): boolean {
   return isMember;
 }
 
+function isInherited({ access }: Member | TypeDef): boolean {
+  return access > Access.Private;
+}
+
 function findsMember(type: TypeDef, name: string): boolean {
   if (type.membersNamed(name).length > 0) return true;
-  for (let base = type.type.baseType; base !== null; base = base.baseType)
-    if (base.def?.membersNamed(name).some(({ access }) => access > Access.Private)) return true;
+  for (let base = type.type.baseType; base !== null; base = base.baseType) if (base.def?.membersNamed(name).some(isInherited)) return true;
   for (let outer = type.declaring; outer !== null; outer = outer.declaring)
     if (outer.membersNamed(name).some((member) => member instanceof TypeDef || member.isStatic)) return true;
   return false;
@@ -111,7 +115,7 @@ export class Namer {
 
   /** Whether a guess may be used: it must be free, be no keyword, and hide no member. */
   allows(name: string, scope: Scope): boolean {
-    if (name === '' || !isFree(name, scope) || RESERVED_WORDS.has(name) || CONTEXTUAL_WORDS.has(name)) return false;
+    if (name === '' || !isFree(name, scope) || KEYWORDS.has(name)) return false;
     const { method } = this;
     if ((this.mayHaveQueries && QUERY_WORDS.has(name)) || (name === 'field' && method.property !== null)) return false;
     return !isMemberName(method.declaring, name);
@@ -128,7 +132,8 @@ export class Namer {
 
   /** Puts braces around the statements of each section that declares a name which another section has too. */
   separateSections(): void {
+    if (this.switches === null) return;
     for (const [name, { node, parent }] of this.inSections)
-      if (parent !== null && (this.switches?.get(switchOf(parent))?.get(name) ?? 0) > 1) expectOp(node, Op.Block).with(BlockFlag.Braced);
+      if (parent !== null && (this.switches.get(switchOf(parent))?.get(name) ?? 0) > 1) expectOp(node, Op.Block).with(BlockFlag.Braced);
   }
 }

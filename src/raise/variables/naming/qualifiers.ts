@@ -87,7 +87,7 @@ function addWordsOf(value: Node, words: string[], name: string): void {
       words.push(nounOf(node));
       break;
     case Op.Binary:
-      if (name !== 'num') words.push(nounOf(kids[0]), nounOf(kids[1]));
+      if (name !== 'num' && kids[0].op === Op.Local) words.push(nounOf(kids[0]));
       break;
     case Op.Conditional:
       addWordsOf(kids[1], words, name);

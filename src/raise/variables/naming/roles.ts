@@ -4,7 +4,7 @@ import { Operator } from '../../../csharp/operators.ts';
 import type { Local } from '../../../ir/body.ts';
 import { isInteger, isLoad, isLoop, sameTree } from '../../../ir/match.ts';
 import { NOP, type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { Assign, Binary, If } from '../../../ir/parts.ts';
+import { Assign, Binary, If, Try } from '../../../ir/parts.ts';
 import { isIntegerCode, Known } from '../../../symbols/known.ts';
 import type { Scope, Use, Variable } from '../scopes.ts';
 import { type Candidates, Hint } from './candidates.ts';
@@ -18,10 +18,10 @@ function isInLoop(inner: Scope, outer: Scope): boolean {
   return isLoop(outer.node);
 }
 
-/** The `if` statement of which a block is an arm, or `NOP`. */
-function guardOf({ parent, index }: Scope): Node {
+/** The `if` or `try` statement of which a block is a part, or `NOP`. */
+function ownerOf({ parent, index }: Scope, op: Op.If | Op.Try): Node {
   const node = parent?.node.op === Op.Block ? parent.node.kids[index] : NOP;
-  return node.op === Op.If ? node : NOP;
+  return node.op === op ? node : NOP;
 }
 
 /** A later assignment to the variable. `first` is the value that it started with, or `NOP`. */
@@ -51,7 +51,7 @@ function isBlank({ op }: Node): boolean {
 
 /** `max` or `min`, for `if (value > x) x = value`. */
 function extremeName(local: Local, value: Node, scope: Scope): string {
-  const [test = NOP, then] = guardOf(scope).kids;
+  const [test = NOP, then] = ownerOf(scope, Op.If).kids;
   if (test.op !== Op.Compare || then !== scope.node || test.operand === Operator.Equal || test.operand === Operator.NotEqual) return '';
   const [left, right] = test.kids;
   const isLeft = isLoad(left, local);
@@ -74,21 +74,18 @@ function addFlag(out: Candidates, variable: Variable, value: Node, scope: Scope,
   const isRaised = isInteger(first, 0) && isInteger(value, 1);
   const isLowered = isInteger(first, 1) && isInteger(value, 0);
   if (!isRaised && !isLowered) return;
-  const guard = guardOf(scope);
+  const guard = ownerOf(scope, Op.If);
   const test = guard.kids[If.Condition] ?? NOP;
   const isLooped = isInLoop(scope, variable.scope);
+  const isEachTime = isLoop(scope.parent?.node ?? NOP);
   if (isLowered) {
     const isOwnTest = isLoad(test.op === Op.Not ? test.kids[0] : test, variable.local);
-    if (isLooped && (isOwnTest || (scope.parent !== null && isLoop(scope.parent.node)))) out.add('first', Hint.Role);
+    if (isLooped && (isOwnTest || (isEachTime && variable.uses.some((use) => use.user.op !== Op.Assign && use.scope === scope))))
+      out.add('first', Hint.Role);
     else if (isLooped && scope.node.lastKid.op === Op.Break) out.add('allMatch', Hint.Flag);
   } else if (scope.parent?.node.op === Op.Catch) out.add('failed', Hint.Flag);
-  else if (
-    scope.parent?.node.op === Op.Block &&
-    scope.parent.node.kids[scope.index].op === Op.Try &&
-    scope.parent.node.kids[scope.index].kids[0] === scope.node
-  )
-    out.add('success', Hint.Flag);
-  else if (isLooped) out.add(variable.uses.some(isTestOfLoop) ? 'done' : 'found', Hint.Flag);
+  else if (ownerOf(scope, Op.Try).kids[Try.Body] === scope.node) out.add('success', Hint.Flag);
+  else if (isLooped) out.add(variable.uses.some(isTestOfLoop) ? 'done' : isEachTime ? 'seenAny' : 'found', Hint.Flag);
   else if (guard.kids[If.Then] === scope.node && variable.local.stores === 2) out.add(nameOfCondition(test), Hint.Flag);
 }
 

@@ -117,8 +117,8 @@ function addNoun(out: Candidates, noun: string, hint: Hint, type: Type): void {
 function addMember(out: Candidates, node: NodeOf<Op.Field | Op.Property>, type: Type): void {
   const name = memberName(node);
   const { isStatic, owner } = node.operand;
-  if (isStatic && (owner === node.type || name === 'empty') && !name.endsWith('ow')) out.add(isPlain(type) ? '' : name, Hint.Preset);
-  else if (name === 'utcNow') out.add('now', Hint.Property);
+  if (name === 'now' || name === 'utcNow') out.add('now', Hint.Property);
+  else if (isStatic && (owner === node.type || name === 'empty')) out.add(isPlain(type) ? '' : name, Hint.Preset);
   else if (VAGUE_MEMBERS.has(name)) {
     out.add(name, Hint.VagueOutParameter);
     if (name === 'value' && owner.args.length === 1) out.add(nounOf(node), Hint.Original);
@@ -145,8 +145,8 @@ export function addNarrowed(out: Candidates, from: Type, to: Type): void {
 
 function addCall(out: Candidates, call: NodeOf<Op.Call>, type: Type): void {
   const { action, whole, verb, noun, done } = readMethodName(call.operand);
-  const isInteger = isIntegerCode(type.known);
-  if (isInteger && /^(?:last|find|findLast)?[iI]ndex(?:Of|$)/.test(whole)) {
+  const isNumber = isIntegerCode(type.known);
+  if (isNumber && /^(?:last|find|findLast)?[iI]ndex(?:Of|$)/.test(whole)) {
     out.add('index', Hint.Certain);
     return;
   }
@@ -158,14 +158,19 @@ function addCall(out: Candidates, call: NodeOf<Op.Call>, type: Type): void {
   out.add(OUTCOMES.get(whole) ?? '', Hint.Outcome);
   if (action === Action.Picks && call.kids.length > 0) addElement(out, call.kids[0], type);
   else if (action === Action.Yields || action === Action.Reads) {
-    addNoun(out, noun, action === Action.Reads ? Hint.ReadNoun : Hint.Noun, type);
+    addNoun(out, isNumber && call.kids.length > 1 ? amountOf(noun) : noun, action === Action.Reads ? Hint.ReadNoun : Hint.Noun, type);
     const key = verb === 'get' || verb === 'find' || verb === 'read' ? keyOf(call) : '';
     out.add(isPlain(type) ? key : joined(key, namesOfType(type).short), Hint.Key);
   } else if (action === Action.Changes) out.add(noun, Hint.ReadNoun);
   else if (lastWord(whole) === lastWord(namesOfType(type).full)) addNoun(out, whole, Hint.ReadNoun, type);
-  if (isInteger && (whole === 'read' || whole === 'write') && call.kids.length > 1 && isBytes(call.kids[1].type))
+  if (isNumber && (whole === 'read' || whole === 'write') && call.kids.length > 1 && isBytes(call.kids[1].type))
     out.add(whole === 'read' ? 'bytesRead' : 'written', Hint.Outcome);
-  else if (action === Action.Changes || (isInteger && action === Action.Other)) out.add(whole === 'format' ? '' : done, Hint.Participle);
+  else if (action === Action.Changes || (isNumber && action === Action.Other)) out.add(whole === 'format' ? '' : done, Hint.Participle);
+}
+
+/** A method that fills a buffer gives how much it put there, so the result of `GetChars` is a `charCount`. */
+function amountOf(noun: string): string {
+  return /(?:[bB]ytes|[cC]hars|[dD]ata)$/.test(noun) ? joined(singular(lastWord(noun)), 'count') || 'count' : noun;
 }
 
 /** The noun of what a lambda that is one expression returns. */
@@ -174,7 +179,7 @@ function resultOf(lambda: Node): string {
   return only?.op === Op.Return && only.kids.length > 0 ? nounOf(only.kids[Return.Value]) : '';
 }
 
-const SIZE = /(?:[lL]ength|[cC]ount|[sS]ize|[lL]en|[cC]apacity)$/;
+const SIZE = /(?:[lL]ength|(?<!tick)[cC]ount|[sS]ize|[lL]en|[cC]apacity)$/;
 const PLACE = /(?:[iI]ndex|[oO]ffset|[pP]os|[pP]osition|[sS]tart|^i|^j)$/;
 
 /** What arithmetic on lengths and positions gives. */

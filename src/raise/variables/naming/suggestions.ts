@@ -30,12 +30,14 @@ export function suggestNames(variable: Variable): Candidates {
     out.add('i', Hint.Certain);
     return out;
   }
-  if (user.op === Op.Catch) out.add('ex', Hint.Caught);
-  else if (user.op === Op.Deconstruct)
-    out.add(plainName(partName(user.kids[Assign.Place], user.kids[Assign.Value], mention)), Hint.TuplePart);
+  if (user.op === Op.Catch) {
+    out.add('ex', Hint.Caught);
+    return suggestByType(local, out);
+  }
+  if (user.op === Op.Deconstruct) out.add(plainName(partName(user.kids[Assign.Place], user.kids[Assign.Value], mention)), Hint.TuplePart);
   else if (user.op === Op.Foreach) addLoopVariable(out, variable);
   else if (user.op === Op.Pattern) addDesignation(out, variable);
-  out.add(plainName(local.likelyName), Hint.TuplePart);
+  if (local.likelyName !== '') out.add(plainName(local.likelyName), Hint.TuplePart);
   if (local.type.known === Known.Int32 && variable.scope.body.method.name === 'GetHashCode') out.add('hash', Hint.Role);
   const first = firstValue(variable);
   for (let i = 0; i < uses.length; i++) addUse(out, variable, uses[i], first);
@@ -75,6 +77,12 @@ function addDesignation(out: Candidates, { local: { type }, user, subject, scope
   else out.add(nounOf(subject), Hint.Compared);
 }
 
+/** The first value says what a variable is, or a later one if that was only a blank. A `bool` with several tests is none of them. */
+function isTellingSource({ type, stores }: Local, value: Node, first: Node): boolean {
+  if (value.op === Op.Const || (type.known === Known.Boolean && stores > 2)) return false;
+  return value === first || (value.op !== Op.Binary && (first.op === Op.Const || first.op === Op.Default || first.op === Op.Nop));
+}
+
 function addUse(out: Candidates, variable: Variable, use: Use, first: Node): void {
   const { operand, user } = use;
   const { local } = variable;
@@ -87,8 +95,7 @@ function addUse(out: Candidates, variable: Variable, use: Use, first: Node): voi
       } else {
         const value = user.kids[Assign.Value];
         if (value !== first) addUpdate(out, variable, use, first);
-        const isSource = value === first || first.op === Op.Const || first.op === Op.Default || first.op === Op.Nop;
-        if (isSource && value.op !== Op.Const && (value === first || value.op !== Op.Binary)) addSource(out, value, local.type);
+        if (isTellingSource(local, value, first)) addSource(out, value, local.type);
       }
       break;
     case Op.Property:
