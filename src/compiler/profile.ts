@@ -72,6 +72,8 @@ export class CompilerProfile {
   readonly callsForOperators: boolean;
   /** A comparison of nullable values gives a `bool?`. */
   readonly comparesToNullable: boolean;
+  /** A struct that is converted to one of its interfaces is cast after it is boxed. */
+  readonly castsAfterBoxing: boolean;
   /** Arithmetic is checked unless the project says otherwise. */
   readonly checksByDefault: boolean;
   /** Every value that waits across a branch is copied through a slot, as F# does. */
@@ -125,6 +127,7 @@ export class CompilerProfile {
     this.skipsFirstTests = isBasic;
     this.callsForOperators = isBasic;
     this.comparesToNullable = isBasic;
+    this.castsAfterBoxing = isBasic;
     this.checksByDefault = isBasic;
     this.copiesAroundBranches = this.language === 'F#';
     this.testsLoopsAtTop = isForeign;

@@ -162,8 +162,8 @@ function extensionsIn(def: TypeDef | null, name: string): readonly Method[] {
 function staticClassesOf(module: Module): Map<string, number[]> {
   const md = module.metadata;
   const byNamespace = new Map<string, number[]>();
-  // Visual Basic's modules are sealed but not abstract.
-  let mask: number = STATIC_CLASS;
+  // Visual Basic's modules are sealed but not abstract. Its assemblies refer to its runtime, or hold a part of it.
+  let mask: number = module.namespaces.has('Microsoft.VisualBasic.CompilerServices') ? TypeFlags.Sealed : STATIC_CLASS;
   for (let row = md.rowCount(Table.AssemblyRef); row > 0; row--) {
     if (md.string(Col.AssemblyRefName, row).startsWith('Microsoft.VisualBasic')) mask = TypeFlags.Sealed;
   }

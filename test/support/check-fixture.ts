@@ -146,7 +146,8 @@ export async function checkFixture(fixture: Fixture, mode: Mode): Promise<Checke
   if (style.lowered) return { assembly: original, outputPath, problems };
 
   const version = parseLanguageVersion(style.languageVersion ?? '');
-  const flags = [...fixture.compilerFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
+  const ownFlags = fixture.compilerFlags.filter((flag) => !flag.startsWith('-vb'));
+  const flags = [...ownFlags, ...(version ? [`-langversion:${languageVersionText(version)}`] : [])];
   try {
     const rebuilt = await compile(text, { name, optimize: mode === 'release', flags, toolchain: toolchainThatBuilt(original) });
     if (mode === 'release' && !fixture.isIl && !fixture.isBasic && !style.simplify)

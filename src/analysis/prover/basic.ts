@@ -1,8 +1,11 @@
 // What Visual Basic does otherwise than C#: it compares and hashes null as "", and calls methods where C# has operators.
 
 import { isFrameworkAssembly } from '../../metadata/framework.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
+import { Col, rowOf } from '../../metadata/schema.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
+import { codeText, readCode } from '../instructions.ts';
 import { Question } from './facts.ts';
 import { between, INT32, type Ranges, without, ZERO } from './ranges.ts';
 import type { Step } from './step.ts';
@@ -24,9 +27,36 @@ export function basicHash(step: Step): Question | null {
   return isNull instanceof Question ? isNull : step.done(1, hashOf(terms, isNull ? terms.text('') : text));
 }
 
-export function isStringComparison({ name, declaring, module, isMissing }: Method): boolean {
-  if (name !== 'CompareString' || declaring.fullName !== 'Microsoft.VisualBasic.CompilerServices.Operators') return false;
-  return !isMissing && module !== module.system.main && isFrameworkAssembly(module.name);
+const LENGTH = 'callvirt System.String::get_Length(): System.Int32';
+/** The `CompareString` that an optimised build embeds. What it does to ignore case is jumped over, and so may be anything. */
+const EMBEDDED_COMPARISON = `ldarg 0;ldarg 1;bne.un +4;ldc.i4 0;stloc 0 System.Int32;br +52;
+ldarg 0;brtrue +10;ldarg 1;${LENGTH};brtrue +4;ldc.i4 0;stloc 0;br +44;ldc.i4 -1;stloc 0;br +41;
+ldarg 1;brtrue +10;ldarg 0;${LENGTH};brtrue +4;ldc.i4 0;stloc 0;br +33;ldc.i4 1;stloc 0;br +30;ldarg 2;brfalse +11;
+ldarg 0;ldarg 1;call System.String::CompareOrdinal(System.String, System.String): System.Int32 static;stloc 2;
+ldloc 2;brtrue +4;ldc.i4 0;stloc 0;br +9;ldloc 2;ldc.i4 0;ble +4;ldc.i4 1;stloc 0;br +3;ldc.i4 -1;stloc 0;ldloc 0;ret;`.replace(
+  /;\n?/g,
+  '\n',
+);
+const IGNORING_CASE = /(?<=\nbrfalse \+11\n)(?:.*\n){8}stloc 2 System\.Int32\n.*\n/;
+
+export function isStringComparison({ side }: Step, method: Method): boolean {
+  const { name, declaring, module, isMissing } = method;
+  if (name !== 'CompareString' || declaring.namespace !== 'Microsoft.VisualBasic.CompilerServices' || isMissing) return false;
+  if (module !== module.system.main) return isFrameworkAssembly(module.name);
+  const { names } = side.body.prints;
+  const signature = names.signatureAt(Col.MethodDefSignature, rowOf(method.token));
+  if (signature !== '(System.String, System.String, System.Boolean): System.Int32 static') return false;
+  if (!method.hasBody || declaring.methodsNamed('.cctor').length > 0) return false;
+  return codeText(readCode(method, names), names).replace(IGNORING_CASE, '') === EMBEDDED_COMPARISON;
+}
+
+/** Whether it is a `castclass` of a struct that has just been boxed, to one of its interfaces. */
+export function castsToOwnInterface({ side: { body }, state: { place }, instruction, type }: Step): boolean {
+  const before = body.instructions[place - 1];
+  if (instruction.opcode !== Opcode.Castclass || before?.opcode !== Opcode.Box || body.isMeetingPoint[place]) return false;
+  const { module, owner, typeArguments } = body.method;
+  const boxed = module.type(before.operand, owner.args, typeArguments);
+  return boxed.def !== null && boxed.known !== Known.Nullable && boxed.allInterfaces.includes(type);
 }
 
 /** An ordinal comparison with a literal is 0 just where the two are equal. Undefined for any other. */

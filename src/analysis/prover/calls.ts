@@ -133,7 +133,7 @@ function intrinsic(step: Step, method: Method): Stop | null | undefined {
   if (step.prefixes) return undefined;
   if (isStringHash(step, method, HASH_CODES)) return step.done(1, hashOf(step.terms, step.values(1)[0]));
   if (isStringHash(step, method, BASIC_HASH_CODES)) return basicHash(step);
-  if (isStringComparison(method)) return compareStrings(step);
+  if (isStringComparison(step, method)) return compareStrings(step);
   if (!isOfFramework(method)) return undefined;
   if (method.owner.known === Known.String) return stringIntrinsic(step, method);
   if (method.owner.known === Known.Nullable && !method.isStatic) return nullableIntrinsic(step, method);

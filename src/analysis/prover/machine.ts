@@ -6,6 +6,7 @@ import { Opcode } from '../../metadata/opcodes.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasPlaceholder } from '../stable-names.ts';
 import { isBit, kindNamed, resultSort } from './arithmetic.ts';
+import { castsToOwnInterface } from './basic.ts';
 import { call, callIndirectly, makeText } from './calls.ts';
 import { type Facts, INSTANCE, Question } from './facts.ts';
 import { accessMemory, isReadForField } from './memory.ts';
@@ -259,7 +260,7 @@ function execute(step: Step): Stop | null {
     case Opcode.Isinst:
     case Opcode.Castclass:
     case Opcode.UnboxAny:
-      return cast(step);
+      return castsToOwnInterface(step) ? step.done(0) : cast(step);
     case Opcode.Newarr:
       return step.opaque(1, OBJECT);
     case Opcode.Ldtoken:

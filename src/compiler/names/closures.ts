@@ -8,13 +8,18 @@ const CLOSURE = /^<>c(__DisplayClass|__\d+$|$)|^<.*>c__AnonStorey|^_Closure\$__/
 const LAMBDA = /^<.*>[bm]__[\da-fA-F_]+$|^_Lambda\$__/;
 const LOCAL_FUNCTION = /^<.*>g__(?:(.+)\|[\d_#]+|(.+?)\d+_\d+)$/;
 const CACHE = /^<>9__|^CS\$<>9__Cached|^<>f__(am|mg)\$cache|^<\d+>__|^\$IR?\d/;
-const BASE_CALL = /^<>n__|>__BaseCallProxy\d+$/;
+const BASE_CALL = /^<>n__|>__BaseCallProxy\d+$|^\$VB\$ClosureStub_.*_MyBase$/;
 
 /** Whether it is a closure, or the class that holds the lambdas which capture nothing. */
 export function isClosureType({ def }: Type): boolean {
   return (
     def !== null && def.declaring !== null && isGeneratedName(def.name) && def.module === def.module.system.main && CLOSURE.test(def.name)
   );
+}
+
+/** Whether it is a closure of Visual Basic's, which may start as a copy of another. */
+export function isCopiedClosure({ def }: Type): boolean {
+  return def !== null && def.name[0] === '_' && def.name.startsWith('_Closure$__');
 }
 
 /** The lambdas in an iterator or async method of mcs reach `this` through its state machine. */
@@ -41,7 +46,7 @@ export function localFunctionName({ name }: Method): string | null {
 }
 
 export function isBaseCallName(name: string): boolean {
-  return name[0] === '<' && BASE_CALL.test(name);
+  return (name[0] === '<' || name[0] === '$') && BASE_CALL.test(name);
 }
 
 export function isBaseCallWrapper({ name }: Method): boolean {

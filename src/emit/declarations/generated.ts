@@ -16,8 +16,8 @@ import { hasForeignEntryPoint } from './entry-point.ts';
 
 export const MODULE_INITIALIZER = 'System.Runtime.CompilerServices.ModuleInitializerAttribute';
 
-/** The C# compilers' names, and Visual Basic's for lambdas and their caches. */
-const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I)/;
+/** The C# compilers' names, and Visual Basic's for lambdas, their caches and their calls of a base method. */
+const GENERATED_MEMBER = /^(?:<|CS\$<|_Lambda\$__|\$I|\$VB\$ClosureStub_)/;
 
 export function isGeneratedNestedType(def: TypeDef): boolean {
   if (def.declaring !== null && isDataHolder(def.declaring)) return isAsCompiled(def.declaring);

@@ -48,6 +48,7 @@ export function featuresOfMember(member: Method | Field): number {
 }
 
 function featuresOfName(name: string, owner: Known): number {
+  if (name[0] === '$' && isBaseCallName(name)) return Feature.Generated | Feature.BaseCall;
   if (hasBracket(name)) {
     if (isBackingFieldName(name)) return Feature.None;
     return isBaseCallName(name) ? Feature.Generated | Feature.BaseCall : Feature.Generated;

@@ -1,6 +1,7 @@
 // Visual Basic's own lowerings. No C# gives their IL, so each becomes the most natural C# that `verify` proves to do the same.
 
 import type { Family } from '../pass.ts';
+import { boxedCasts } from './casts.ts';
 import { duplicatedValues, unchangedCopies } from './copies.ts';
 import { countedLoops } from './counted-loops.ts';
 import { raisedEvent } from './events.ts';
@@ -8,7 +9,7 @@ import { nullableCondition } from './nullable-conditions.ts';
 import { comparisonCalls, operatorCalls } from './operators.ts';
 
 export const basic: Family = {
-  beforeFolding: [duplicatedValues, operatorCalls],
+  beforeFolding: [duplicatedValues, operatorCalls, boxedCasts],
   statementRules: [raisedEvent],
   beforeStructuring: [countedLoops],
   expressionRules: [nullableCondition],

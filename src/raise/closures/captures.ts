@@ -6,6 +6,7 @@
 import {
   holdsThis,
   isClosureType,
+  isCopiedClosure,
   isDelegateCache,
   isGeneratedName,
   isLambda,
@@ -20,13 +21,14 @@ import { constant, load, statement } from '../../ir/build.ts';
 import { Closure, closureOfVariable, LocalFunction, NotUnderstood, Routine } from '../../ir/closures.ts';
 import { intrinsic } from '../../ir/intrinsics.ts';
 import { isCall, isNull, isThis } from '../../ir/match.ts';
-import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { AddressOf, Argument, Instance } from '../../ir/parts.ts';
-import { contains, forEachJump } from '../../ir/walk.ts';
+import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Assign, Instance } from '../../ir/parts.ts';
+import { forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
+import { type Carried, findCarried } from './carried.ts';
 
 /** A closure that is allocated and not yet used, with the labels passed since. */
 interface Unused {
@@ -45,13 +47,10 @@ export class CaptureRewriter {
   private readonly allocations = new Map<Closure, Unused>();
   /** The closures whose marker is not needed, each with the block that holds the marker. */
   private readonly needlessMarkers = new Map<Closure, Node>();
-  /**
-   * Visual Basic starts a loop's closure as a copy of the previous iteration's. These fields are assigned at once, so for them the
-   * copy makes no difference.
-   */
-  private readonly copied = new Map<Closure, Set<Field>>();
-  /** The closures that were just allocated: since then there has been no jump, and no function that could see them. */
-  private readonly justMade = new Set<Closure>();
+  /** By statement of the function at hand, and for each lambda where it is made. See `carried.ts`. */
+  private carriedAt: Map<Node, Carried> | null = null;
+  private readonly carriedInto = new Map<Routine, Carried>();
+  private statement = NOP;
   private current: Routine;
   private block: Node;
 
@@ -66,6 +65,7 @@ export class CaptureRewriter {
   run(): void {
     for (const routine of this.routines) {
       this.current = routine;
+      this.carriedAt = routine.body.locals.some(({ type }) => isCopiedClosure(type)) ? findCarried(routine.body) : null;
       this.visitBlock(routine.body.root);
       this.noteMarkers(routine.body);
     }
@@ -119,7 +119,7 @@ export class CaptureRewriter {
     for (let i = 0; i < statements.length; i++) {
       const node = statements[i];
       if (node.op === Op.Label && this.unused.size > 0) for (const { labels } of this.unused.values()) labels.push(node.operand);
-      if (node.op >= Op.Block && this.justMade.size > 0) this.justMade.clear();
+      this.statement = node;
       if (node.op === Op.Assign ? this.isPlumbing(node) : this.isClosure(node)) continue;
       const rewritten = this.visit(node);
       block.kids.push(rewritten);
@@ -152,13 +152,6 @@ export class CaptureRewriter {
       return true;
     }
     const target = this.closures.get(field.declaring);
-    if (
-      target &&
-      this.copied.has(target) &&
-      this.justMade.has(target) &&
-      !contains(value, (node) => node.operand === field || node.op === Op.Delegate)
-    )
-      this.copied.get(target)?.add(field.definition);
     if (value.op !== Op.Local || !this.current.body.parameters.includes(value.operand)) return false;
     const local = value.operand;
     const isOnlyUse = local.loads === 1 && local.stores + local.addresses === 0 && local.type === field.type;
@@ -229,8 +222,7 @@ export class CaptureRewriter {
     if (closure.owner !== null) throw new NotUnderstood();
     closure.owner = this.current;
     closure.offset = node.offset;
-    if (node.kids.length > 0) this.copied.set(closure, new Set());
-    this.justMade.add(closure);
+    if (node.kids.length > 0 && this.carriedAt === null) throw new NotUnderstood();
     closure.marker = statement(Op.Scope, NO_KIDS, []).at(node);
     this.block.kids.push(closure.marker);
     const unused = { block: this.block, labels: [] };
@@ -245,15 +237,11 @@ export class CaptureRewriter {
     return local;
   }
 
-  private variable(closure: Closure, field: Field): Node {
+  private variable(closure: Closure, field: Field, isStored = false): Node {
     if (holdsThis(field)) return this.loadThis();
-    if (
-      isDelegateCache(field) ||
-      isClosureType(field.type) ||
-      isMonoMachine(field.type) ||
-      this.copied.get(closure)?.has(field.definition) === false
-    )
-      throw new NotUnderstood();
+    if (isDelegateCache(field) || isClosureType(field.type) || isMonoMachine(field.type)) throw new NotUnderstood();
+    if (this.carriedInto.get(this.current)?.has(field.definition)) throw new NotUnderstood();
+    if (!isStored && this.carriedAt?.get(this.statement)?.has(field.definition)) throw new NotUnderstood();
     let local = closure.variables.get(field.definition);
     if (local === undefined) {
       local = this.addVariable(closure, field, new Local(LocalKind.Hoisted, field.type));
@@ -282,7 +270,12 @@ export class CaptureRewriter {
       case Op.Field:
         if (node.kids.length > 0 && holdsThis(node.operand) && this.isMachine(node.kids[Instance.Receiver]))
           return this.loadThis().at(node);
-        if (isClosureType(node.operand.owner)) return this.variable(this.closureIn(node), node.operand).at(node);
+        if (isClosureType(node.operand.owner))
+          return this.variable(
+            this.closureIn(node),
+            node.operand,
+            this.statement.op === Op.Assign && this.statement.kids[Assign.Place] === node,
+          ).at(node);
         break;
       case Op.Delegate:
         if (isLambda(node.operand)) return this.lambda(node);
@@ -329,7 +322,6 @@ export class CaptureRewriter {
     }
     if (!this.isClosure(kids[Instance.Receiver])) throw new NotUnderstood();
     const closure = this.closures.get(method.declaring) ?? null;
-    this.justMade.clear();
     if (closure) this.unused.delete(closure);
     return closure;
   }
@@ -339,7 +331,7 @@ export class CaptureRewriter {
     for (const parameter of routine.body.parameters) {
       const { name } = method.parameters[parameter.index];
       const isTransparent = isTransparentIdentifier(name);
-      parameter.name = isGeneratedName(name) && !isTransparent ? '' : name;
+      parameter.name = (isGeneratedName(name) || name.startsWith('$VB$')) && !isTransparent ? '' : name;
       if (isTransparent) this.root.features |= Feature.Queries;
     }
     if (routine.body.has(Feature.ExpressionTree)) this.root.features |= Feature.Queries;
@@ -355,6 +347,8 @@ export class CaptureRewriter {
     if (isClosedOverArgument || this.isInside(this.byMethod.get(method.definition))) throw new NotUnderstood();
     const routine = this.addRoutine(method, this.current);
     routine.receiver = closure;
+    const carried = [this.carriedInto.get(this.current), this.carriedAt?.get(this.statement)];
+    if (carried[0] || carried[1]) this.carriedInto.set(routine, new Set(carried.flatMap((fields) => [...(fields ?? [])])));
     if (closure) routine.needed.add(closure);
     this.current.callees.add(routine);
     routine.node = new Node(Op.Lambda, node.type, routine.body, NO_KIDS).with(node.flags & Flag.Cached).at(node);
