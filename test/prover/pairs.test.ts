@@ -15,6 +15,12 @@ const chainOn = (cases: readonly unknown[]) => `${cases.map((c, i) => `if (x == 
 const HASHED = Array.from({ length: 30 }, (_, i) => (i + 32).toString(2));
 
 const EQUIVALENT: Pair[] = [
+  [
+    'a variable that is left unset',
+    'void M(out int a)',
+    'System.Runtime.CompilerServices.Unsafe.SkipInit(out a); G(); a = 1;',
+    'G(); a = 1;',
+  ],
   ['a check that a counter passes', 'void M(int n)', 'for (int i = 0; i < n; i++) F(i);', 'checked { for (int i = 0; i < n; i++) F(i); }'],
   ['the order of decimals', 'bool M(decimal a, decimal b)', 'return decimal.Compare(decimal.Add(a, b), b) >= 0;', 'return a + b >= b;'],
   ['an empty string', 'bool M(string s)', 'return Operators.CompareString(s, "", false) == 0;', 'return s is null or "";'],

@@ -138,6 +138,11 @@ function intrinsic(step: Step, method: Method): Stop | null | undefined {
   if (method.owner.known === Known.String) return stringIntrinsic(step, method);
   if (method.owner.known === Known.Nullable && !method.isStatic) return nullableIntrinsic(step, method);
   if (compareValues(step, method) === null) return null;
+  if (method.owner.known === Known.Unsafe && method.name === 'SkipInit') return step.done(1);
+  if (method.is(Known.Object, 'ReferenceEquals')) {
+    const [a, b] = step.values(2);
+    return step.done(2, step.arithmetic.equal(a, b));
+  }
   const isNative = method.owner.known === Known.IntPtr || method.owner.known === Known.UIntPtr;
   if (isNative && (method.name === 'op_Equality' || method.name === 'op_Inequality')) {
     const [a, b] = step.values(2).map((value) => step.arithmetic.stored(value, kindOf(method.owner)));

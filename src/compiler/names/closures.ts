@@ -31,6 +31,11 @@ export function isGeneratedName(name: string): boolean {
   return name[0] === '<' || (name[0] === '_' && name.includes('$'));
 }
 
+/** Visual Basic's name for what the author left unnamed, such as the pair of variables in a query. */
+export function isBasicTemporary(name: string): boolean {
+  return name.startsWith('$VB$');
+}
+
 export function isLambda(method: Method): boolean {
   return isGeneratedName(method.name) && LAMBDA.test(method.name) && method.hasBody;
 }

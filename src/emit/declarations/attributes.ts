@@ -100,9 +100,9 @@ const IMPLIED_BY = new Map<string, Implied>([
 /** It names a place in the lost source. The IL already calls the interceptor from there. A generator declares it as a `file` class. */
 const INTERCEPTS_LOCATION = /^System\.Runtime\.CompilerServices\.(?:<.*__)?InterceptsLocationAttribute$/;
 
-/** F# puts these where C# may not. They speak only to a debugger or to its compiler, so there they are left out. */
+/** F# and Visual Basic put these where C# may not. They speak only to a debugger or to that compiler, so there they are left out. */
 const TOOL_HINT =
-  /^(?:System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)|Microsoft\.FSharp\.Core\.(?:CLIEvent|WarnOnWithoutNullArgument)Attribute$)/;
+  /^(?:System\.(?:Diagnostics\.Debugger|Runtime\.CompilerServices\.CompilerGenerated)|Microsoft\.FSharp\.Core\.(?:CLIEvent|WarnOnWithoutNullArgument)Attribute$|Microsoft\.VisualBasic\.CompilerServices\.StandardModuleAttribute$)/;
 
 /** The compiler repeats a property's `MemberNotNull` and `MemberNotNullWhen` on its accessors. */
 function isCopiedFromProperty(entity: Entity, { typeName, row, module: { metadata } }: Attribute): boolean {

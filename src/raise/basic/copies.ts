@@ -10,6 +10,7 @@ import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Argument, Assign } from '../../ir/parts.ts';
 import { isUnnamed, isUnnamedSlot } from '../../ir/temporaries.ts';
 import { blocksIn, contains, flatBlocks, forEachLocal, mentions } from '../../ir/walk.ts';
+import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 
 /**
@@ -68,7 +69,7 @@ const MAX_REACH = 100;
 /**
  * It follows the rules for `foreach`, `using` and `lock`, which match their own copies.
  *
- *   t = x; if (t < 0) …; if (t > 9) …; t = null;    =>    if (x < 0) …; if (x > 9) …;
+ *   t = x; if (t < 0) …; if (t > 9) …;    =>    if (x < 0) …; if (x > 9) …;
  */
 export const unchangedCopies: Pass = {
   name: 'unchanged copies',
@@ -77,12 +78,28 @@ export const unchangedCopies: Pass = {
   run(body: Body) {
     for (const block of blocksIn(body.root))
       block.kids = block.kids.filter(
-        (node, i, list) => node.op !== Op.Assign || !(dropsClearing(node) || dropsCopy(list, i) || dropsOperand(node, list[i + 1] ?? NOP)),
+        (node, i, list) => node.op !== Op.Assign || !(dropsCopy(list, i) || dropsOperand(node, list[i + 1] ?? NOP)),
       );
   },
 };
 
-/** A Debug build clears the subject at `End With`. */
+/** `End With` clears its subject, which nothing reads afterwards. */
+export const clearedSubjects: Pass = {
+  name: 'cleared subjects',
+  precedes: { 'value switches': 'A store that is about to go would keep the sections of a `switch` apart.' },
+  needs: Feature.Locals,
+  isFor: (context) => context.compiler.copiesSubjects,
+  run(body) {
+    let isChanged = false;
+    for (const block of flatBlocks(body)) {
+      const count = block.kids.length;
+      block.kids = block.kids.filter((node) => !dropsClearing(node));
+      isChanged ||= block.kids.length < count;
+    }
+    if (isChanged) tidyJumps(body);
+  },
+};
+
 function dropsClearing(node: Node): boolean {
   const local = storedLocal(node);
   if (local === null || !isUnnamedSlot(local) || local.uses > 0 || local.whole.parts === 1 || !isNull(node.kids[Assign.Value]))

@@ -2,17 +2,17 @@
 
 import type { Family } from '../pass.ts';
 import { boxedCasts } from './casts.ts';
-import { duplicatedValues, unchangedCopies } from './copies.ts';
+import { clearedSubjects, duplicatedValues, unchangedCopies } from './copies.ts';
 import { countedLoops } from './counted-loops.ts';
 import { raisedEvent } from './events.ts';
-import { nullableCondition } from './nullable-conditions.ts';
+import { accessCondition, nullableCondition } from './nullable-conditions.ts';
 import { comparisonCalls, operatorCalls } from './operators.ts';
 
 export const basic: Family = {
-  beforeFolding: [duplicatedValues, operatorCalls, boxedCasts],
+  beforeFolding: [duplicatedValues, clearedSubjects, operatorCalls, boxedCasts],
   statementRules: [raisedEvent],
   beforeStructuring: [countedLoops],
-  expressionRules: [nullableCondition],
+  expressionRules: [nullableCondition, accessCondition],
   beforeTidying: [unchangedCopies],
   afterTidying: [comparisonCalls],
 };

@@ -7,7 +7,7 @@ import { Operator } from '../../csharp/operators.ts';
 import { Feature } from '../../ir/body.ts';
 import { logical } from '../../ir/build.ts';
 import { countAsRead, release } from '../../ir/counts.ts';
-import { isAddressOf, localOf } from '../../ir/match.ts';
+import { isAddressOf, isInteger, isNullTest, localOf } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Binary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
@@ -27,6 +27,22 @@ export const nullableCondition: ExpressionRule<Op.Call> = {
     const test = wrappedValue(whenPresent);
     if (test.type.known !== Known.Boolean || !isEmptyNullable(whenAbsent)) return null;
     return liftedComparison(isPresent, test) ?? logical(Op.AndAlso, isPresent, test, node.type);
+  },
+};
+
+/**
+ * After `?.`, the compiler has already made the null false.
+ *
+ *   a != null ? a.Size > 3 : false    =>    a != null && a.Size > 3
+ */
+export const accessCondition: ExpressionRule<Op.Conditional> = {
+  name: 'access condition',
+  needs: Feature.Branch,
+  isFor: (context) => context.compiler.comparesToNullable,
+  on: [Op.Conditional],
+  apply({ kids: [isPresent, test, otherwise], type, flags }) {
+    const isCondition = type.known === Known.Boolean && test.type === type && isInteger(otherwise, 0) && !(flags & Flag.FromReturns);
+    return isCondition && isNullTest(isPresent) ? logical(Op.AndAlso, isPresent, test, type) : null;
   },
 };
 

@@ -96,7 +96,11 @@ function removeInArms(list: Node[], test: number): boolean {
   if (!isCacheField(cache) || test + 5 >= list.length) return false;
   const reuse = list[test + 1];
   const start = reuse.op === Op.Return ? test + 2 : test + 3;
-  const [label, make, fill] = list.slice(start, start + 3);
+  // The store to a closure's own field has that closure on the stack before it, and a temporary carries the delegate past it.
+  const isInClosure = cache.kids.length > 0;
+  const [label, ...filling] = list.slice(start, start + 6);
+  const [holder, make = NOP, carry = NOP, fill = NOP, user = NOP] = isInClosure ? filling : [NOP, filling[0], NOP, filling[1]];
+  if (isInClosure && !isClosureType(storedLocal(holder ?? NOP)?.type ?? cache.type)) return false;
   const made = storedLocal(make);
   if (reuse.kids.at(-1)?.operand !== cache.operand || !endsFlatFlow(list[start - 1]) || label.operand !== list[test].operand) return false;
   if (
@@ -106,9 +110,11 @@ function removeInArms(list: Node[], test: number): boolean {
     fill.kids[Assign.Place].operand !== cache.operand
   )
     return false;
-  if (!isLoad(fill.kids[Assign.Value], made)) return false;
+  const value = fill.kids[Assign.Value];
+  if (!isLoad(value, made) || (isInClosure && !forward(carry, user, value))) return false;
   make.kids[Assign.Value].with(Flag.Cached);
-  list.fill(NOP, test, start)[start + 2] = NOP;
+  list.fill(NOP, test, start);
+  for (let i = start + 1; i < start + 5; i++) if (list[i] === holder || list[i] === carry || list[i] === fill) list[i] = NOP;
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 import {
   holdsThis,
+  isBasicTemporary,
   isClosureType,
   isCopiedClosure,
   isDelegateCache,
@@ -331,7 +332,7 @@ export class CaptureRewriter {
     for (const parameter of routine.body.parameters) {
       const { name } = method.parameters[parameter.index];
       const isTransparent = isTransparentIdentifier(name);
-      parameter.name = (isGeneratedName(name) || name.startsWith('$VB$')) && !isTransparent ? '' : name;
+      parameter.name = (isGeneratedName(name) || isBasicTemporary(name)) && !isTransparent ? '' : name;
       if (isTransparent) this.root.features |= Feature.Queries;
     }
     if (routine.body.has(Feature.ExpressionTree)) this.root.features |= Feature.Queries;
