@@ -100,11 +100,12 @@ class DecompileCommand {
     return misses;
   }
 
-  /** The paths of the assemblies in the inputs' resources. */
-  private embedded(): string[] {
+  /** The paths of the assemblies in the inputs' resources that are not inputs themselves. */
+  embedded(): string[] {
+    const named = new Set(this.inputs.map((input) => resolve(input)));
     return this.inputs.flatMap((input) => {
       try {
-        return this.session.assembliesIn(input).slice(1);
+        return this.session.assembliesIn(input).filter((path, i) => i > 0 && !named.has(resolve(path)));
       } catch {
         // An input that cannot be read has been told of.
         return [];
@@ -244,8 +245,10 @@ export async function decompile(paths: readonly string[], options: DecompileOpti
     paths.flatMap((path) => expandWildcards(path)),
     options,
   );
-  if (options.notes !== undefined)
-    await (await import('./follow-notes.ts')).followNotesIn(options.notes, session, command.inputs, { inputsOnly: options.project });
+  if (options.notes !== undefined) {
+    const noted = options.project ? command.inputs : [...command.inputs, ...command.embedded()];
+    await (await import('./follow-notes.ts')).followNotesIn(options.notes, session, noted, { inputsOnly: options.project });
+  }
   const onExcluded = (strays: readonly string[]): void => tell(`note: kept out of the build, as no part of this export: ${someOf(strays)}`);
   if (outputdir === undefined) await command.run(null);
   else await interruptibly(session, () => session.writeTo(outputdir, (output) => command.run(output), { force, onExcluded }));

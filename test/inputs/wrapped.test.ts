@@ -121,4 +121,14 @@ describeWithSdk('assemblies in resources', () => {
     expect(unlower([path, '-p', '-o', out, '-j', '2'])).toMatchObject({ status: 0, stderr: expect.stringMatching(/note: .*Shades\.dll/) });
     expect(Object.keys(filesUnder(out))).toEqual(expect.arrayContaining(['App.csproj', 'Referenced assemblies/Shades.dll']));
   });
+
+  test('they follow notes, whether they are named or not', async () => {
+    const { path } = await host();
+    const notes = join(path, '..', 'notes.json');
+    expect(unlower(['notes', path, '--notes', notes, '--on', 'Painter', '--name', 'Artist']).status).toBe(0);
+    expect(unlower([path, '--notes', notes, '-t', 'Artist']).stdout).toContain('class Artist');
+    const { stdout, stderr } = unlower([path, join(path, 'Shades.dll'), '--notes', notes]);
+    expect(stdout).toContain('class Artist');
+    expect(stderr).not.toContain('Shades.dll');
+  });
 });
