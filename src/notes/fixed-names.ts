@@ -35,6 +35,8 @@ export function faultInName(subject: Subject, name: string): string | null {
   if (parts.some((part) => part === '' || isUnreadable(part) || identifier(part).replace(/^@/, '') !== part))
     return `'${name}' is not a C# identifier`;
   if (subject.kind === 'namespace') return COMPILER_NAMESPACE.test(name) ? 'the compiler looks for its own types in that namespace' : null;
+  const holder = subject.kind === 'declaration' ? subject.symbol.declaring : null;
+  if (name === 'Clone' && holder?.membersNamed('EqualityContract').length) return "no member of a record may be called 'Clone'";
   const isType = subject.kind === 'type parameter' || (subject.kind === 'declaration' && subject.symbol instanceof TypeDef);
   const isSpecial = isType ? TYPE_WORDS.has(name) : subject.kind === 'declaration' ? SPECIAL_MEMBER.test(name) : name === '_';
   return isSpecial && name !== entityOf(subject)?.name ? `'${name}' has a meaning of its own in C#` : null;

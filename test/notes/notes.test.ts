@@ -144,6 +144,7 @@ describeWithSdk('notes', () => {
       'Square var': 'meaning of its own',
       'N:App App.Square.X': null,
       'N:Lib.Parts App.Square.X.Square': 'has that name',
+      'Point.X Clone': 'no member of a record',
       'Program.Main Start': 'only at Main',
       'Square.Item Cell': 'indexer',
       'Shape.Repeat times gap': "already has something called 'gap'",
