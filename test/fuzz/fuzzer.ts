@@ -20,6 +20,8 @@ import { DirectoryIndex } from '../../src/metadata/pe.ts';
 import { PortablePdb } from '../../src/metadata/portable-pdb.ts';
 import { readDotnetApi } from '../../src/node/files.ts';
 import { Random } from '../generated/random.ts';
+import { obfuscated } from '../notes/obfuscate.ts';
+import { sourceOf } from '../notes/support.ts';
 import { compile } from '../support/compiler.ts';
 import { fixtureIds, readFixture } from '../support/fixture.ts';
 import { net11 } from '../support/net11.ts';
@@ -50,7 +52,7 @@ const api = new FrameworkApi(readDotnetApi);
 const guarded = new Script('attempt()');
 const sandbox = { attempt: (): Verdict => 'read' };
 
-/** The C# fixtures whose path matches, in both builds, with their symbols. */
+/** The C# fixtures whose path matches, in both builds, with their symbols, and one obfuscated program. */
 export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
   const specimens: Specimen[] = [];
   for (const { id, isIl, isBasic, needsNet11, source, assemblyName: name, compilerFlags } of fixtureIds().map((id) => readFixture(id))) {
@@ -66,6 +68,9 @@ export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
       specimens.push(new Specimen(name, readFileSync(path), existsSync(pdb) ? readFileSync(pdb) : null));
     }
   }
+  const shapes = await compile(sourceOf('Shapes.cs'), { name: 'Shapes', optimize: true, flags: ['-t:exe'] });
+  const renamed = await obfuscated(AssemblyFile.fromPe(readFileSync(shapes), shapes), { names: 'letters', strips: true });
+  specimens.push(new Specimen('Shapes', readFileSync(renamed), null));
   return specimens.filter(({ codes }) => codes.length > 0);
 }
 

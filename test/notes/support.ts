@@ -2,8 +2,9 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
+import { ROOT } from '../support/paths.ts';
 
-export const sourceOf = (name: string) => readFileSync(join(import.meta.dirname, name), 'utf8');
+export const sourceOf = (name: string) => readFileSync(join(ROOT, 'test', 'notes', name), 'utf8');
 
 /** App.dll and Lib.dll in a folder of their own, with the path for a notes file there. */
 export async function builtPair(change = (source: string) => source) {

@@ -5,7 +5,8 @@ import { hasGeneratedName } from '../../compiler/names/types.ts';
 import type { AssemblyFile } from '../../metadata/assembly-file.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
-import { Col, Table } from '../../metadata/schema.ts';
+import type { Metadata } from '../../metadata/metadata.ts';
+import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import type { Member } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
@@ -20,6 +21,9 @@ const NUMBERED_WORD = /^[A-Za-z]+_?\d+$/;
 /** Compilers' names, and what a decompiler makes of them. */
 const FROM_COMPILER = /[<$@]|_003C/;
 const OPENING_BRACKET = 0x3c;
+const TELLING_FLAGS = TypeFlags.VisibilityMask | TypeFlags.LayoutMask | TypeFlags.Sealed | TypeFlags.Abstract;
+/** An obfuscator renames most generated types. Where nearly all have their names, the few odd ones are a person's. */
+const MAX_INTACT_PER_SUSPECT = 8;
 
 /** True of `a`, `aB`, `x7Qz` and `Class12`, and false of `Node` and `IOQueue`. */
 export function tellsNothing(name: string): boolean {
@@ -29,19 +33,28 @@ export function tellsNothing(name: string): boolean {
   return name.length < 4 || NUMBERED_WORD.test(name) || words.join('').length < 0.7 * name.length;
 }
 
-/** The rows of the sealed types whose names tell nothing and that are private, or may be anonymous. It makes no symbols. */
+function extendsObjectOrValueType(md: Metadata, row: number): boolean {
+  const base = md.token(Col.TypeDefExtends, row);
+  const name = tableOf(base) === Table.TypeRef ? md.string(Col.TypeRefName, rowOf(base)) : '';
+  return name === 'Object' || name === 'ValueType';
+}
+
+/** The rows of the types that have a generated type's flags and base, and a name that tells nothing. It makes no symbols. */
 function suspectRows({ metadata: md }: AssemblyFile): number[] {
   const rows: number[] = [];
   const heap = md.stream('#Strings');
+  let intactCount = 0;
   for (let row = md.rowCount(Table.TypeDef); row > 1 && heap !== null; row--) {
-    const flags = md.get(Col.TypeDefFlags, row) & (TypeFlags.VisibilityMask | TypeFlags.Sealed | TypeFlags.Abstract);
+    const flags = md.get(Col.TypeDefFlags, row) & TELLING_FLAGS;
     const isPrivate = (flags & ~TypeFlags.Abstract) === (TypeFlags.NestedPrivate | TypeFlags.Sealed);
     if (!isPrivate && flags !== TypeFlags.Sealed) continue;
-    if (heap.bytes[heap.position + md.get(Col.TypeDefName, row)] === OPENING_BRACKET) continue;
-    const name = md.passingString(Col.TypeDefName, row);
-    if ((isPrivate || name.length < 4 || name.includes('`')) && tellsNothing(name.replace(/`\d+$/, ''))) rows.push(row);
+    if (heap.bytes[heap.position + md.get(Col.TypeDefName, row)] === OPENING_BRACKET) intactCount++;
+    else if (extendsObjectOrValueType(md, row)) {
+      const name = md.passingString(Col.TypeDefName, row);
+      if ((isPrivate || name.length < 4 || name.includes('`')) && tellsNothing(name.replace(/`\d+$/, ''))) rows.push(row);
+    }
   }
-  return rows;
+  return intactCount > MAX_INTACT_PER_SUSPECT * rows.length ? [] : rows;
 }
 
 /** Whether C# cannot declare it, or nobody would. */
@@ -72,7 +85,7 @@ export class Evidence {
     let keepsMarks = false;
     forEachRow(module, Table.TypeDef, (row) => {
       const def = module.typeDef(row);
-      keepsMarks ||= def.declaring !== null && def.isCompilerGenerated && tellsNothing(def.name) && kindByDeclaration(def) !== null;
+      keepsMarks ||= (def.declaring !== null && def.isCompilerGenerated) || def.fields.some((field) => field.isCompilerGenerated);
     });
     this.keepsMarks = keepsMarks;
   }
@@ -85,9 +98,16 @@ export class Evidence {
   }
 }
 
+/** An assembly that only refers to such names is not obfuscated itself. */
+function declaresUnreadableNames({ metadata: md }: AssemblyFile): boolean {
+  for (const column of [Col.TypeDefName, Col.FieldName, Col.MethodDefName])
+    for (let row = md.rowCount(column >> 4); row > 0; row--) if (isUnreadable(md.passingString(column, row))) return true;
+  return false;
+}
+
 function gather(file: AssemblyFile): Evidence | null {
   try {
-    if (hasUnreadableNames(file)) return new Evidence(isolatedModule(file));
+    if (hasUnreadableNames(file) && declaresUnreadableNames(file)) return new Evidence(isolatedModule(file));
     const rows = suspectRows(file);
     const module = rows.length === 0 ? null : isolatedModule(file);
     return module && rows.some((row) => provesRenaming(module.typeDef(row))) ? new Evidence(module) : null;
