@@ -50,6 +50,7 @@ enum Bearing {
   Pattern,
   Address,
   Conversion,
+  Step,
   Assignment,
   Call,
 }
@@ -60,6 +61,7 @@ const BEARINGS = tableByOp(Bearing.None, [
   [Bearing.Pattern, Op.Pattern],
   [Bearing.Address, Op.AddressOf],
   [Bearing.Conversion, Op.Box, Op.Convert],
+  [Bearing.Step, Op.CompoundAssign],
   [Bearing.Assignment, Op.Assign],
   [Bearing.Call, Op.Call],
 ]);
@@ -266,6 +268,12 @@ class Declarer {
           break;
         case Bearing.Conversion:
           this.visitWrapped(node, parent, scope);
+          break;
+        case Bearing.Step:
+          this.visit(kids, 0, kids.length, node, scope);
+          // In `a[i++]` the variable is an index.
+          if (parent !== node && kids[Assign.Place].op === Op.Local)
+            this.extents.get(kids[Assign.Place].operand)?.noteUse(node, parent, scope);
           break;
         case Bearing.Assignment:
           this.visit(kids, 0, 2, node, scope);

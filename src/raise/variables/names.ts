@@ -123,8 +123,8 @@ function firstAllowed(names: readonly string[], scope: Scope, namer: Namer): str
 /** For when the best name is taken: another that is well founded, else the best with a qualifier, else any. A number is the last resort. */
 function otherName({ variable, candidates, weight }: Guess, scope: Scope, namer: Namer): string {
   const { names } = candidates;
-  // What it surely is rules out the rest: a position is no length, though it be passed as one.
-  if (weight >= Hint.Certain.weight) names.length = 1;
+  // A sure name rules out the rest. So does that of a position, which is no length or count even if it is passed as one.
+  if (weight >= Hint.Certain.weight || names[0] === 'i' || names[0] === 'index') names.length = 1;
   const [best] = names;
   const isTelling = weight >= SECOND_CHOICE && best.length > 2 && !isPlain(variable.local.type);
   for (let i = 1; i < names.length && candidates.weightAt(i) >= SECOND_CHOICE; i++) if (namer.allows(names[i], scope)) return names[i];

@@ -19,7 +19,7 @@ export interface Scope {
 
 /** A mention of a variable. */
 export interface Use {
-  /** The kid of `user` that stands for the variable: the mention itself, or its address or conversion. */
+  /** The kid of `user` that stands for the variable: the mention itself, or its address, conversion or increment. */
   readonly operand: Node;
   readonly user: Node;
   readonly scope: Scope;

@@ -1,5 +1,6 @@
 // Tells apart variables that would have the same name, by a word in place of a number: `leftType` and `rightType`.
 
+import { TYPE_KEYWORDS } from '../../../csharp/print/words.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Element } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
@@ -40,8 +41,9 @@ export function qualifiedNames(variable: Variable, name: string): string[] {
     const isIndex = (place.op === Op.Element || (place.op === Op.Property && isIndexer(place))) && place.kids[Element.Index] === operand;
     if (isIndex) words.push(singular(nounOf(place.kids[Element.Array])) || nounOf(place.kids[Element.Array]));
   }
-  const { args } = variable.local.type;
+  const { args, known } = variable.local.type;
   if (args.length > 0) words.push(namesOfType(args[args.length - 1]).short);
+  if (user.op === Op.Pattern && (name === 'num' || name === 'value')) words.unshift(TYPE_KEYWORDS.get(known) ?? '');
   const noun = name === 'num' ? 'value' : name;
   if (noun.length < 2 || /^(?:is|has)[A-Z]/.test(noun)) return [];
   return words.map((word) => (isTelling(word) ? qualify(word, noun) : ''));
@@ -64,6 +66,8 @@ function addWordsOf(value: Node, words: string[], name: string): void {
   const { kids } = node;
   switch (node.op) {
     case Op.New:
+      words.push(keyOf(node), 'new');
+      break;
     case Op.NewArray:
       words.push('new');
       break;
