@@ -113,6 +113,24 @@ describeWithSdk('references', () => {
     expect(unlower([path, '-r', folder]).stdout).toContain('t.GetTypeInfo()');
   });
 
+  test('before .NET 7, only a variable that is declared as nint is stepped', async () => {
+    const path = await assemble(
+      `.assembly extern System.Runtime { .ver 6:0:0:0 } .assembly Old {}
+      .class public A extends [System.Runtime]System.Object {
+        .method public static native int M(native int start) {
+          .locals init (native int count)
+          ldarg.0 stloc.0
+          Again: ldloc.0 ldc.i4.1 add stloc.0 ldarg.0 ldc.i4.1 sub starg.s start ldarg.0 brtrue.s Again
+          ldloc.0 ret
+        }
+      }`,
+      { name: 'Old' },
+    );
+    const { text } = open(readFileSync(path), { dotnetApi: readDotnetApi }).decompile();
+    expect(text).toMatch(/nint (\w+) = start;.*\1\+\+;/s);
+    expect(text).not.toContain('start--');
+  });
+
   test.for([
     ['netstandard', '2:0:0:0', '(HttpStatusCode)429'],
     ['netstandard', '2:1:0:0', 'HttpStatusCode.TooManyRequests'],

@@ -3,9 +3,12 @@
 import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, annotationFromLists, Mark } from '../../csharp/annotations.ts';
 import { isWord } from '../../csharp/identifiers.ts';
+import { isNativeCode } from '../../csharp/numeric.ts';
 import type { Body, Local } from '../../ir/body.ts';
+import { stepOf } from '../../ir/compound.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Foreach } from '../../ir/parts.ts';
+import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
@@ -58,6 +61,29 @@ function looseVariables(body: Body): Set<Local> {
   visit(body.root, false);
   loose.set(body, found);
   return found;
+}
+
+const stepped = new WeakMap<Body, Set<Local>>();
+
+/** Before .NET 7 an `IntPtr` has no `++` or `--`, so a variable that needs one must be declared as `nint`. */
+export function needsNativeType({ binder, body: { outermost } }: BodyEmitter, local: Local): boolean {
+  if (!isNativeCode(local.type.known) || binder.isIntPtrNumeric) return false;
+  let found = stepped.get(outermost);
+  if (found === undefined) {
+    const locals = new Set<Local>();
+    walk(outermost.root, ({ op, kids: [place, value] }) => {
+      if (
+        (op === Op.Assign || op === Op.CompoundAssign) &&
+        place.op === Op.Local &&
+        value.op === Op.Binary &&
+        stepOf(value, place.type) !== null
+      )
+        locals.add(place.operand);
+    });
+    found = locals;
+    stepped.set(outermost, found);
+  }
+  return found.has(local);
 }
 
 /** Null where there is no PDB, or it adds nothing to the variable's type. */

@@ -11,7 +11,7 @@ import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
 import { TypeKind } from '../../symbols/type.ts';
-import { declaredAnnotation, meansTheSame } from './declared-types.ts';
+import { declaredAnnotation, meansTheSame, needsNativeType } from './declared-types.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { unusedReference } from './literals.ts';
@@ -34,8 +34,9 @@ export function canUseVar(em: BodyEmitter): boolean {
 
 /** The type in a variable's declaration, with `ref` if it is one. It notes the annotation for the variable's uses. */
 export function variableType(em: BodyEmitter, local: Local, given: Annotation | null = null, isInferred = false): Syntax {
-  const declared = declaredAnnotation(em, local);
-  const isAsGiven = !local.isDynamic && (declared === null || meansTheSame(declared, given));
+  const isNative = !given?.isNative && needsNativeType(em, local);
+  const declared = isNative ? Annotation.NATIVE : declaredAnnotation(em, local);
+  const isAsGiven = !local.isDynamic && !isNative && (declared === null || meansTheSame(declared, given));
   const annotation = local.isDynamic ? Annotation.DYNAMIC : isAsGiven ? given : declared;
   em.annotate(local, annotation);
   const { type } = local;

@@ -10,7 +10,7 @@ import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { intrinsic } from '../../ir/intrinsics.ts';
 import { isLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, Node, Op } from '../../ir/node.ts';
-import { Assign } from '../../ir/parts.ts';
+import { Assign, Binary } from '../../ir/parts.ts';
 import { isPointerDistance } from '../../ir/pointers.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
@@ -51,11 +51,16 @@ export const pointerConversion: ExpressionRule<Op.Convert> = {
   name: 'pointer conversion',
   needs: Feature.WideConversion,
   on: [Op.Convert],
-  apply(node) {
+  apply(node, _, { system }) {
     const [value] = node.kids;
     if (value.op !== Op.Binary || node.has(Flag.Checked | Flag.Implied)) return null;
-    if (node.type.known === Known.UIntPtr && value.type.kind === TypeKind.Pointer && value.operand === Operator.Add)
-      return new Node(Op.Convert, value.type, null, [addressOf(dereference(value))]);
+    if (node.type.known === Known.UIntPtr && value.type.kind === TypeKind.Pointer && value.operand === Operator.Add) {
+      // A cast from `void*` leaves no trace, but the offset shows the size of an element.
+      const size = value.kids[Binary.Right].kids[Binary.Right] ?? value.kids[Binary.Right];
+      const own = value.type.element;
+      const element = own.known !== Known.Void ? own : size.op === Op.SizeOf ? size.operand : system.type(Known.Byte);
+      return new Node(Op.Convert, element.pointerTo(), null, [addressOf(dereference(value, element))]);
+    }
     if (node.type.known !== Known.Int64 || value.type === node.type || !isPointerDistance(value)) return null;
     value.type = node.type;
     return value;

@@ -29,6 +29,7 @@ import {
   refuse,
   typeIn,
 } from '../../ir/trees.ts';
+import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method, RefKind } from '../../symbols/members.ts';
 import { sameTypes, type Type, TypeKind } from '../../symbols/type.ts';
@@ -363,6 +364,7 @@ export class TreeReader implements Site {
       const type = typeIn(kids[Argument.First]);
       const made = type.isValueType ? undefined : type.def?.methodsNamed('.ctor').find(({ parameterTypes }) => parameterTypes.length === 0);
       if (made) return this.construction(type.member(made), []);
+      if (type.parameter && !(type.parameter.flags & (GenericParamFlags.DefaultConstructor | GenericParamFlags.ValueType))) refuse();
       return (type.isValueType && type.code === Known.None) || type.code > Known.Decimal || type.parameter || type.def?.isMissing
         ? inTree({ form: 'new' }, type)
         : refuse();

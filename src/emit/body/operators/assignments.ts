@@ -47,13 +47,20 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   const target = assignedPlace(em, place);
   const isUnused = wanted?.known === Known.Void;
   const isStep = node.op === Op.CompoundAssign && node.has(CompoundFlag.Steps);
-  const step = stepOf(operation, place.type);
+  // Before .NET 7 only a variable that is declared as `nint` has these operators.
+  const lacksOperators =
+    place.op === Op.Local &&
+    isNativeCode(place.type.known) &&
+    operation.op === Op.Binary &&
+    !em.binder.isIntPtrNumeric &&
+    !target.annotation?.isNative;
+  const step = lacksOperators && (isUnused || !node.has(Flag.Postfix)) ? null : stepOf(operation, place.type);
   if (step !== null && (isStep || coreOf(operation).op === Op.Call || stepsAlike(em, node, isUnused))) {
     const { token } = OPERATORS[step];
     const isPostfix = isStep ? node.has(Flag.Postfix) : isUnused;
     return target.spelled(isPostfix ? syntax(Kind.Postfix, [target.syntax], token) : prefix(token, target.syntax));
   }
-  const parts = operatorAndOperand(em, operation, place.type);
+  const parts = lacksOperators ? null : operatorAndOperand(em, operation, place.type);
   if (parts !== null) return target.spelled(assign(target.syntax, parts[1], `${OPERATORS[parts[0]].token}=`));
   if (place.kids.some((kid) => contains(kid, (inner) => !isPureNode(inner) && inner.op !== Op.Field && inner.op !== Op.Deref)))
     throw new Error('C# cannot write this operation without evaluating its target twice');
