@@ -1,5 +1,6 @@
 // What the outcomes of earlier tests say about another test. After `x > 5` has passed, `x > 0` holds and `x == 1` does not.
 
+import { profileOf } from '../../compiler/profile.ts';
 import type { Binder } from '../../csharp/binder.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { wrapInteger } from '../../csharp/numeric.ts';
@@ -25,8 +26,17 @@ export function isSubtype(binder: Binder, type: Type, of: Type): boolean {
 function areDisjoint(binder: Binder, a: Type, b: Type): boolean {
   if (a.isOpen || b.isOpen || a.def?.isMissing || b.def?.isMissing || isSubtype(binder, a, b) || isSubtype(binder, b, a)) return false;
   if (a.kind === TypeKind.Array && b.kind === TypeKind.Array) return false;
+  if (mayGainInterface(binder, a, b) || mayGainInterface(binder, b, a)) return false;
   const { kind } = binder.explicitTypeConversion(a, b);
   return kind !== ConversionKind.Reference && kind !== ConversionKind.Unboxing;
+}
+
+/**
+ * A later release of another assembly may add an interface to a sealed type, as .NET 5 made `IntPtr` comparable. Then the order of
+ * the two tests matters, and only Roslyn's own tests are sure to come back in their order.
+ */
+function mayGainInterface({ system: { main } }: Binder, type: Type, other: Type): boolean {
+  return other.isInterface && type.def?.module !== main && profileOf(main).flowMayChange;
 }
 
 /** Whether the test passes, given the facts; null if they do not settle it. */
