@@ -3,6 +3,7 @@
 
 import { BlobReader } from '../metadata/blob.ts';
 import { Col, Table } from '../metadata/schema.ts';
+import { Known } from '../symbols/known.ts';
 import type { Module } from '../symbols/module.ts';
 import { showsKeptVariables } from './kept-variables.ts';
 import { BASIC_HELPERS } from './shapes/basic-runtime.ts';
@@ -62,7 +63,7 @@ export class CompilerProfile {
 
   /** Today's C# compiler would not give this IL back, so blocks may be copied, moved and inverted where that saves a `goto`. */
   readonly flowMayChange: boolean;
-  /** Every `return` stores its value in one variable and jumps to the end of the method, even in optimised code. */
+  /** A `return` may store its value in one variable and jump to the end of the method, even in optimised code. */
   readonly returnsThroughVariable: boolean;
   /** What a statement needs twice, such as the target of `+=` or the subject of a `switch`, is copied to a slot, even a variable. */
   readonly copiesSubjects: boolean;
@@ -92,6 +93,8 @@ export class CompilerProfile {
   readonly leavesIndexesInPlace: boolean;
   /** A switch may try any number of comparisons and jump tables in turn, with no binary search. */
   readonly chainsSwitchTests: boolean;
+  /** `x is T v` sets its variable behind one test, and gives its result by another. */
+  readonly testsPatternsTwice: boolean;
   /** The tests for a later rule of a `match` are repeated wherever an earlier one fails. */
   readonly repeatsTests: boolean;
   /** An endless loop is mostly a function that called itself last. */
@@ -118,11 +121,14 @@ export class CompilerProfile {
       (this.era === Era.BeforeRoslyn && startsMethodsWithNop(module));
 
     // Microsoft's C# and Visual Basic compilers give every assembly this attribute; mcs and F# do not.
-    const isForeign = !isRecorded && !assembly.hasAttribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+    const relaxations = assembly.attribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
+    // They give it a number. Mono's class libraries write it themselves, with the enum.
+    const isAuthors = this.era === Era.BeforeRoslyn && relaxations?.ctor.parameterTypes[0]?.known !== Known.Int32;
+    const isForeign = !isRecorded && (!relaxations || isAuthors);
     this.isForeign = isForeign;
     const isBasic = this.language === 'Visual Basic';
     this.flowMayChange = isForeign || isBasic || this.era === Era.BeforeRoslyn;
-    this.returnsThroughVariable = isBasic;
+    this.returnsThroughVariable = isBasic || this.era === Era.BeforeRoslyn;
     this.copiesSubjects = isBasic;
     this.skipsFirstTests = isBasic;
     this.callsForOperators = isBasic;
@@ -131,14 +137,15 @@ export class CompilerProfile {
     this.checksByDefault = isBasic;
     this.copiesAroundBranches = this.language === 'F#';
     this.testsLoopsAtTop = isForeign;
-    this.computesConditions = isForeign || this.isDebugBuild;
+    this.computesConditions = isForeign || this.isDebugBuild || this.era === Era.BeforeRoslyn;
     this.updatesThroughAddresses = isForeign;
     this.liftsInPlace = isForeign;
     this.buildsInSlots = this.era === Era.BeforeRoslyn;
     this.leavesIndexesInPlace = this.era === Era.BeforeRoslyn;
     // Roslyn's output counts as foreign too once a trimmer has taken the attribute, but it keeps its linker's version.
     const isMonoOrFSharp = this.language === 'F#' || (isForeign && this.era === Era.BeforeRoslyn);
-    this.chainsSwitchTests = isMonoOrFSharp;
+    this.chainsSwitchTests = this.language === 'F#' || this.era === Era.BeforeRoslyn;
+    this.testsPatternsTwice = isForeign && this.era === Era.BeforeRoslyn;
     this.repeatsTests = this.language === 'F#';
     this.recursesByLoops = this.language === 'F#';
     this.putsFirstArmFirst = isMonoOrFSharp;

@@ -116,9 +116,17 @@ function choosesAsCompiled(words: readonly string[]): boolean {
   });
 }
 
+/** Before Roslyn, a `foreach` over an array has a `finally` method that only sets the state, which `Dispose` calls outside any `try`. */
+function withoutEmptyFinally(dispose: Method): string {
+  return wordsOf(dispose).replace(/this call:(<>m__Finally\S*) (?!endfinally)/g, (call, name) => {
+    const called = dispose.declaring.methodsNamed(name);
+    return called.length === 1 && matches(wordsOf(called[0]), `this # stfld:${STATE} ret`) ? '' : call;
+  });
+}
+
 function isDispose(method: Method): boolean {
   const { declaring } = method;
-  const words = wordsOf(method);
+  const words = withoutEmptyFinally(method);
   const ending = declaring.fieldNamed('$PC') ? MONO_ENDING : declaring.fieldNamed('$State') ? BASIC_ENDING : ENDING;
   const parts = `${ending}|${CLEARING}|${CHOICE}${ending === MONO_ENDING ? `|${DISPOSAL}` : ''}`;
   if (words.replace(expression(`(?:${parts})(?: |(?![^]))`, 'gy'), '') !== '') return isStub(method, words);

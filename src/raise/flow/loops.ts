@@ -166,6 +166,8 @@ function endlessLoop(structurer: Structurer, range: Range, top: number, end: num
   const exit = structurer.exitAt(range, end);
   const always = constant(1, structurer.context.system.type(Known.Boolean));
   const loop = new Loop(head.operand);
+  // If an inner loop comes first, the head leads on to its test. A jump to the head must still count as a `continue` of this one.
+  if (head.operand.landing.op === Op.Goto) head.operand.landing = NOP;
   if (last.op === Op.Branch && last.operand === head.operand) {
     const content = structurer.within(exit, loop, () =>
       structurer.block({ list, start: top + 1, end: end - 1, follow: null, isClosed: false }),

@@ -128,7 +128,10 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
     if (!isNullable(first.type) || first.uses !== 2) return false;
     const second = cursor.temporaryAt(1);
     const copies = second?.inlining === Inlining.ByRule && findFirstUse(cursor.next, first) === null ? [first, second] : [first];
-    for (const node of findFirstUse(cursor.at(copies.length), first)?.path ?? []) {
+    // An operand that is not nullable was saved too, if it comes first.
+    const earlier = cursor.temporaryAt(-1);
+    const isEarlier = (node: Node): boolean => earlier?.uses === 1 && isLoad(node, earlier);
+    for (const node of findFirstUse(cursor.at(copies.length), first, isEarlier)?.path ?? []) {
       const made = olderForm(node);
       if (made === null) continue;
       // The author's `x.HasValue && x.Value > 1` has just this shape.
@@ -143,6 +146,7 @@ export const olderLiftedCopy: StatementRule<Op.Assign> = {
       release(node);
       node.become(made);
       for (const copy of copies) allowInlining(copy);
+      if (earlier?.uses === 1 && mentions(made, earlier) === 1) allowInlining(earlier);
       cursor.replaceAndRevisit(copies.length, cursor.slice(0, copies.length));
       return true;
     }

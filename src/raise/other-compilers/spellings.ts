@@ -1,30 +1,43 @@
-// What Mono's compiler and F# leave that no author wrote.
+// What other compilers leave that no author wrote.
 //
-//   !c ? b : a                =>    c ? a : b        They put the first arm first, where Microsoft's C# compilers put it last.
+//   !c ? b : a                =>    c ? a : b        Mono and F# put the first arm first, and Microsoft's C# puts it last.
+//   c ? true : flag           =>    c || flag        Only Roslyn would compile that to `c | flag`.
 //   base(); _ = this;         =>    base();          F# gives the call of a constructor a value.
 
 import { Feature } from '../../ir/body.ts';
-import { negate } from '../../ir/build.ts';
+import { logical, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
-import { isComputedCondition, isThis } from '../../ir/match.ts';
-import { Op } from '../../ir/node.ts';
+import { isBoolean, isComputedCondition, isInteger, isThis } from '../../ir/match.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import { walk } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
 
-export const firstArmFirst: Pass = {
-  name: 'first arm first',
+export const naturalChoices: Pass = {
+  name: 'natural choices',
   needs: Feature.Branch,
-  isFor: (context) => context.compiler.putsFirstArmFirst,
-  run({ root }) {
+  isFor: (context) => context.compiler.flowMayChange,
+  run({ root }, { compiler }) {
     walk(root, (node) => {
-      const [condition, whenTrue, whenFalse] = node.kids;
-      // A plain `flag` reads better than `!flag`, whichever the author wrote.
-      if (node.op === Op.Conditional && isComputedCondition(condition)) node.kids = [negate(condition), whenFalse, whenTrue];
-      // A lambda has been through this pass itself, and in an expression tree the order is the author's.
+      if (node.op === Op.Conditional) respell(node, compiler.putsFirstArmFirst);
+      // A lambda has been through this pass itself, and in an expression tree the form is the author's.
       return node.op !== Op.Lambda && node.op !== Op.LocalFunction;
     });
   },
 };
+
+function respell(choice: Node, isFirstArmFirst: boolean): void {
+  const [condition, whenTrue, whenFalse] = choice.kids;
+  const [settled, other] = whenTrue.op === Op.Const ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
+  if (choice.type.known === Known.Boolean && settled.op === Op.Const && isBoolean(settled) && other.type === choice.type && other.op !== Op.Const) {
+    const isOr = isInteger(settled, 1);
+    const first = isOr === (settled === whenTrue) ? condition : negate(condition);
+    choice.become(logical(isOr ? Op.OrElse : Op.AndAlso, first, other, choice.type));
+  } else if (isFirstArmFirst && isComputedCondition(condition)) {
+    // A plain `flag` reads better than `!flag`, whichever the author wrote.
+    choice.kids = [negate(condition), whenFalse, whenTrue];
+  }
+}
 
 export const droppedThis: Pass = {
   name: 'dropped this',

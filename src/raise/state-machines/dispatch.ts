@@ -136,7 +136,9 @@ function removePrologue(machine: Machine, lists: readonly Node[][], userCode: No
   if (flagStore === NOP) return null;
   const flag = { local: assignedVariable(flagStore), value: Number(flagStore.kids[Assign.Value].operand) };
   const start = { list, position: list.indexOf(flagStore) + 1 };
-  if (!new Selector(machine.state, RUNNING).run(new LabelIndex(), start, false).path.some(isDispatch)) return null;
+  // Where the method is one `try` that has all its awaits, the compiler before Roslyn only loads the state here.
+  const isStateTest = (node: Node): boolean => isDispatch(node) || (!machine.isFromRoslyn && isLoad(node, machine.state));
+  if (!new Selector(machine.state, RUNNING).run(new LabelIndex(), start, false).path.some(isStateTest)) return null;
   erase(flagStore);
   return flag;
 }

@@ -1,7 +1,7 @@
 // The values that the compiler puts in `Expression.Constant`, and the members that it names by their handles.
 
 import { wrapInteger } from '../../csharp/numeric.ts';
-import { isCall, isNull, isThis } from '../../ir/match.ts';
+import { isCall, isNull, isThis, withoutBox } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument, Unary } from '../../ir/parts.ts';
 import { inTree, refuse, typeIn } from '../../ir/trees.ts';
@@ -12,9 +12,12 @@ import { Field, Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 
 export function readConstant({ kids }: Node): Node {
+  // Mono's compiler leaves out the type of `this`.
+  if (kids.length === 1 && isThis(kids[Argument.First]) && kids[Argument.First].type.isReferenceType) return kids[Argument.First];
   if (kids.length !== 2) refuse();
-  const [value] = kids;
   const type = typeIn(kids[Argument.Second]);
+  // The compiler before Roslyn boxes even a null.
+  const value = type.isReferenceType && isNull(withoutBox(kids[Argument.First])) ? withoutBox(kids[Argument.First]) : kids[Argument.First];
   if (isNull(value) && type.isReferenceType) return inTree({ form: 'constant', value: type.parameter ? undefined : null }, type);
   if (value.type === type && (isThis(value) || value.op === Op.TypeOf || (value.op === Op.Const && type.known === Known.String)))
     return value;
@@ -46,7 +49,7 @@ function literalValue(node: Node, type: Type): ConstantValue {
   }
   if (isFloatCode(type.known)) return node.op === Op.Const && node.type === type ? node.operand : refuse();
   const literal = node.op === Op.Convert ? node.kids[Unary.Operand] : node;
-  if (literal.op !== Op.Const || !isUntyped(node) || !(type.def?.isMissing || fitsUntyped(node, type))) refuse();
+  if (literal.op !== Op.Const || isNull(literal) || !isUntyped(node) || !(type.def?.isMissing || fitsUntyped(node, type))) refuse();
   return integerValue(BigInt(literal.operand as number | bigint), type);
 }
 

@@ -72,9 +72,9 @@ export function compoundAssignment(em: BodyEmitter, node: Node, wanted: Type | n
   );
 }
 
-/** Whether `++` gives the same instructions here as `+= 1`. Other compilers write the same for both wherever the value is not used. */
+/** Whether `++` gives the same instructions here as `+= 1`. That does not matter where the IL cannot be the same. */
 function stepsAlike({ body, context }: BodyEmitter, { kids: [place, operation] }: Node, isUnused: boolean): boolean {
-  if (isUnused && context.compiler.flowMayChange) return true;
+  if (context.compiler.flowMayChange) return true;
   // For a native integer, `+= 1` converts the 1 and `++` does not.
   if (isNativeCode(place.type.code) && coreOf(operation).kids[Binary.Right].op === Op.Convert) return false;
   if (place.op === Op.Local) return !wasField(place.operand, body);
