@@ -74,7 +74,7 @@ const MAX_REACH = 100;
 export const unchangedCopies: Pass = {
   name: 'unchanged copies',
   needs: Feature.Locals,
-  isFor: (context) => context.compiler.copiesSubjects,
+  isFor: (context) => context.compiler.flowMayChange,
   run(body: Body) {
     for (const block of blocksIn(body.root))
       block.kids = block.kids.filter(

@@ -99,7 +99,7 @@ export function isSurelyConditional(path: readonly Node[]): boolean {
   return access !== undefined && skipsNullCheck(access) && !access.has(Flag.Virtual);
 }
 
-export function isSurelyUnconditional(path: readonly Node[]): boolean {
+export function isSurelyUnconditional(path: readonly Node[], { compiler }: Context): boolean {
   const access = firstAccess(path);
   if (access === undefined) return false;
   // Calling an interface's method on a class needs a cast, and `((I)x)?.M()` would have tested a copy of `x`.
@@ -107,7 +107,7 @@ export function isSurelyUnconditional(path: readonly Node[]): boolean {
   if (access.operand.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
   return access.operand.isStatic
     ? !access.operand.isExtension
-    : skipsNullCheck(access) && access.has(Flag.Virtual) && !access.operand.isMissing;
+    : !compiler.flowMayChange && skipsNullCheck(access) && access.has(Flag.Virtual) && !access.operand.isMissing;
 }
 
 /** Builds `receiver?.chain`. The chain's load of the subject is dropped, and the caller must update its count. */

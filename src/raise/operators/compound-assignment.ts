@@ -52,6 +52,8 @@ export const compoundAssignment: StatementRule<Op.Assign> = {
  */
 function savesAsCompiled(cursor: Cursor, { place, savedCount }: Target, saved: Local): boolean {
   const [receiver] = place.kids;
+  // Mono's compiler saves every receiver in a slot.
+  if (place.op === Op.Property && cursor.context.compiler.isForeign) return true;
   if (place.op !== Op.Deref)
     return isStackLoad(receiver) || isThis(receiver) || savedCount > 1 || (receiver.type.isByRef && place.constrained !== null);
   const value = cursor.current.kids[Assign.Value];

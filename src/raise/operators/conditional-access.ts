@@ -153,7 +153,7 @@ export const erasedConditionalAccess: StatementRule<Op.Branch> = {
       guarded && (isDirect || mentions(guarded.statement, local) === 1)
         ? chainOn(guarded.statement, guarded.subject, cursor.context)
         : null;
-    if (!guarded || !path || isSurelyUnconditional(path)) return false;
+    if (!guarded || !path || isSurelyUnconditional(path, cursor.context)) return false;
     dropLoad(local);
     return replaceGuarded(cursor, 0, guarded, tested, path);
   },
@@ -224,7 +224,7 @@ function onVariable(body: Body, { local, isNullable }: Subject, spelling: Spelli
 function foldVariableChoice(node: Node, body: Body, context: Context): Node | null {
   const subject = variableSubject(node.kids[Conditional.Condition], Operator.NotEqual, body);
   const spelling = subject && spellingOf(subject, node.kids[Conditional.WhenTrue], node.kids[Conditional.WhenFalse], context);
-  if (!subject || !spelling || isSurelyUnconditional(spelling.path)) return null;
+  if (!subject || !spelling || isSurelyUnconditional(spelling.path, context)) return null;
   const readsWell =
     spelling.isPlain ||
     subject.local.isPopped ||
@@ -286,7 +286,7 @@ function startsWithSureAccess(condition: Node, subject: Subject, context: Contex
     isLifted ||= (node.op === Op.Lifted && !node.has(LiftedFlag.Fused)) || valueOrDefaultOf(node) !== NOP;
     isTail ||= isLifted && node.op === Op.ConditionalAccess;
     const path = node.kids[0].operand === subject.local ? chainOn(node, subject, context) : null;
-    if (path !== null) return isSurelyConditional(path) || (isTail && !isSurelyUnconditional(path));
+    if (path !== null) return isSurelyConditional(path) || (isTail && !isSurelyUnconditional(path, context));
     if (node.op === Op.AndAlso || node.op === Op.OrElse) break;
   }
   return false;
@@ -304,7 +304,7 @@ export const variableStatement: ExpressionRule<Op.If> = {
     const subject = variableSubject(isInChain ? condition.kids[Binary.Right] : condition, Operator.NotEqual, body);
     const [access] = then.kids;
     const path = subject && chainOn(access, subject, context);
-    if (!subject || !path || isSurelyUnconditional(path)) return null;
+    if (!subject || !path || isSurelyUnconditional(path, context)) return null;
     const { local } = subject;
     // Keep `var h = Changed; if (h != null) h();`, the older way to raise an event, and an assignment, which reads as well under an
     // `if`.

@@ -1,4 +1,5 @@
 import type { Family } from '../pass.ts';
+import { castExceptions } from './catches.ts';
 import { singleConstructorCall } from './constructor-calls.ts';
 import { loopExits } from './loop-exits.ts';
 import { repeatedTests } from './repeated-tests.ts';
@@ -8,7 +9,7 @@ import { monoTypePatterns } from './type-patterns.ts';
 
 /** For what only F#, Mono's compiler and C# before Roslyn write. */
 export const otherCompilers: Family = {
-  onImported: [droppedThis, singleConstructorCall, selfTailCalls, repeatedTests, monoTypePatterns],
+  onImported: [castExceptions, droppedThis, singleConstructorCall, selfTailCalls, repeatedTests, monoTypePatterns],
   beforeStructuring: [parameterUpdates],
   beforeTidying: [loopExits],
   afterTidying: [naturalChoices],

@@ -2,13 +2,15 @@
 //
 //   !c ? b : a                =>    c ? a : b        Mono and F# put the first arm first, and Microsoft's C# puts it last.
 //   c ? true : flag           =>    c || flag        Only Roslyn would compile that to `c | flag`.
+//   if (a) { if (flag) … }    =>    if (a && flag) …
 //   base(); _ = this;         =>    base();          F# gives the call of a constructor a value.
 
 import { Feature } from '../../ir/body.ts';
 import { logical, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
 import { isBoolean, isComputedCondition, isInteger, isThis } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { If } from '../../ir/parts.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
@@ -20,16 +22,29 @@ export const naturalChoices: Pass = {
   run({ root }, { compiler }) {
     walk(root, (node) => {
       if (node.op === Op.Conditional) respell(node, compiler.putsFirstArmFirst);
+      else if (node.op === Op.If) joinNested(node);
       // A lambda has been through this pass itself, and in an expression tree the form is the author's.
       return node.op !== Op.Lambda && node.op !== Op.LocalFunction;
     });
   },
 };
 
+function joinNested(outer: Node): void {
+  for (let [inner = NOP] = outer.kids[If.Then].kids; inner.op === Op.If; [inner = NOP] = outer.kids[If.Then].kids) {
+    const [condition, then, otherwise] = outer.kids;
+    if (then.kids.length > 1 || otherwise.op !== Op.Nop || inner.kids[If.Else].op !== Op.Nop) return;
+    outer.kids = [logical(Op.AndAlso, condition, inner.kids[If.Condition], condition.type), inner.kids[If.Then], NOP];
+  }
+}
+
+function isPlainBoolean({ op, type }: Node): boolean {
+  return type.known === Known.Boolean && op !== Op.Const && op !== Op.Throw;
+}
+
 function respell(choice: Node, isFirstArmFirst: boolean): void {
   const [condition, whenTrue, whenFalse] = choice.kids;
   const [settled, other] = whenTrue.op === Op.Const ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
-  if (choice.type.known === Known.Boolean && settled.op === Op.Const && isBoolean(settled) && other.type === choice.type && other.op !== Op.Const) {
+  if (choice.type.known === Known.Boolean && settled.op === Op.Const && isBoolean(settled) && isPlainBoolean(other)) {
     const isOr = isInteger(settled, 1);
     const first = isOr === (settled === whenTrue) ? condition : negate(condition);
     choice.become(logical(isOr ? Op.OrElse : Op.AndAlso, first, other, choice.type));

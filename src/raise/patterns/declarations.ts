@@ -334,6 +334,13 @@ function declareInPassing(cursor: Cursor): boolean {
   return true;
 }
 
+/** Whether it is the cast in `if (!(x is int)) goto No; n = (int)x;`, which is left to the rule for `x is int n`. */
+function unboxesTested(value: Node, jump: Node): boolean {
+  const tested = comparedWithNull(jump.kids[Branch.Condition], Operator.Equal);
+  if (value.op !== Op.Cast || tested.op !== Op.As || tested.operand !== value.type || !value.type.isValueType) return false;
+  return value.kids[Unary.Operand].op === Op.Local && sameTree(value.kids[Unary.Operand], tested.kids[Unary.Operand]);
+}
+
 export const intermediateValue: StatementRule<Op.Assign> = {
   name: 'intermediate value',
   needs: Feature.Branch,
@@ -347,6 +354,7 @@ export const intermediateValue: StatementRule<Op.Assign> = {
     const next = cursor.next;
     const condition = next.op === Op.Branch || next.op === Op.Return || next.op === Op.Assign ? (next.kids.at(-1) ?? NOP) : NOP;
     if (condition.type !== cursor.bool || value.type !== local.type || !sharesJump(cursor, previous, next)) return false;
+    if (unboxesTested(value, previous)) return false;
     const use = cursor.use();
     const isMember = isMemberOfTested(value, previous);
     const isConsumed = use !== null && testUses(cursor, local, isMember) === local.uses;

@@ -4,6 +4,7 @@
 //   h = ComputeStringHash(s); switch (h) { case 0xE40C292C: if (s == "a") goto A; goto Default; … }
 //   n = s.Length; switch (n) { case 2: c = s[1]; switch (c) { case 'b': if (s == "ab") goto A; … } }
 
+import { profileOf } from '../../compiler/profile.ts';
 import { hashesNullAsEmpty, isCompilerHelper } from '../../compiler/shapes/helpers.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { isSpan } from '../../csharp/type-facts.ts';
@@ -67,6 +68,12 @@ export function testedText(node: Node): Local | null {
 
 export function readStringTests(code: FlatCode, start: number, key: Local): StringTests | null {
   return new Reader(code, key).read(start);
+}
+
+/** Mono's compiler writes `string.Empty` for `""`. */
+function comparesWithEmpty(test: Node): boolean {
+  const other = isCall(test, Known.String, 'op_Equality') ? test.kids[Argument.Second] : NOP;
+  return other.op === Op.Field && other.operand.owner.known === Known.String && other.operand.name === 'Empty';
 }
 
 interface Comparison extends ValueCase<string | null> {
@@ -158,8 +165,10 @@ class Reader {
     let isInverted = node.kids[Branch.Condition].op === Op.Not;
     const test = isInverted ? node.kids[Branch.Condition].kids[Unary.Operand] : node.kids[Branch.Condition];
     const takesNull = isCall(test, Known.String, 'IsNullOrEmpty') && test.has(Flag.Implied);
-    let value = takesNull ? '' : comparedText(test);
-    if (value !== null ? (value === '' && !takesNull) || test.kids[Argument.First].operand !== key : test.op !== Op.Compare) return null;
+    let value = takesNull || comparesWithEmpty(test) ? '' : comparedText(test);
+    // For `case ""` Roslyn tests the length, so there a comparison with it is the author's.
+    const isAuthors = value === '' && !takesNull && !profileOf(code.body.method.module).flowMayChange;
+    if (value !== null ? isAuthors || test.kids[Argument.First].operand !== key : test.op !== Op.Compare) return null;
     if (value === null) {
       isInverted = test.operand === Operator.NotEqual;
       if (!isInverted && test.operand !== Operator.Equal) return null;

@@ -3,6 +3,7 @@
 //   t = value; if (t == 1) goto A; if (t == 5) goto B; goto D;    =>    switch (value) { case 1: goto A; case 5: goto B; default: goto D; }
 
 import { LanguageVersion } from '../../csharp/language.ts';
+import { wrapInteger } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { heldAs, load, statement } from '../../ir/build.ts';
@@ -21,7 +22,7 @@ import { BucketKind } from './buckets.ts';
 import { chainedVariable, readChainedTests } from './chained-tests.ts';
 import { FlatCode } from './flat-code.ts';
 import { isTestedInPlace, noteInputs } from './inputs.ts';
-import { type IntegerTests, readIntegerTests, type Tests, testedVariable } from './integer-tests.ts';
+import { type IntegerTests, readIntegerTests, switchCode, type Tests, testedVariable, withoutOffset } from './integer-tests.ts';
 import { readLookupTests } from './lookup-switch.ts';
 import { readStringTests, testedText } from './string-tests.ts';
 
@@ -78,11 +79,15 @@ function raiseAt(code: FlatCode, start: number, context: Context): number {
     if (tests !== null && isIntegerSwitch(code, start, tests, key)) return dispatch(code, start, load(key), key.type, tests);
   }
   if (node.op === Op.JumpTable) {
-    const int = context.system.type(Known.Int32);
+    const [index] = node.kids;
+    // Roslyn would have kept the value in a variable, so there a subtraction in the table's index is the author's.
+    const value = context.compiler.flowMayChange && switchCode(withoutOffset(index).type) === Known.Int32 ? withoutOffset(index) : index;
+    const low = value === index ? 0n : BigInt(index.kids[Binary.Right].operand as number);
+    const type = value === index ? context.system.type(Known.Int32) : value.type;
     const fallback = code.onward(start + 1);
-    const entries = node.operand.map((label, i) => ({ value: BigInt(i), target: code.target(label) }));
+    const entries = node.operand.map((label, i) => ({ value: wrapInteger(low + BigInt(i), Known.Int32), target: code.target(label) }));
     const cases = entries.filter(({ target }) => target !== fallback);
-    return dispatch(code, start, heldAs(node.kids[Switch.Value], int), int, {
+    return dispatch(code, start, heldAs(value, type), type, {
       cases,
       fallback,
       end: code.isExit(start + 1) ? start + 2 : start + 1,

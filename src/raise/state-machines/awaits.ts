@@ -14,6 +14,7 @@ import { NOP, Node, Op } from '../../ir/node.ts';
 import { AwaitFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
+import { isUnnamed } from '../../ir/temporaries.ts';
 import { contains, forEachLocal, walk } from '../../ir/walk.ts';
 import { RUNNING, storedState } from './dispatch.ts';
 import { erase } from './flat-code.ts';
@@ -148,7 +149,14 @@ export function testsAwaiter(statement: Node, awaiter: Local): boolean {
 export function foldAwaiter(code: AsyncCode, list: Node[], awaiter: Local, test: number, done: number): void {
   let start = test - 1;
   while (start > 0 && storedLocal(list[start]) !== awaiter && isSaving(list[start])) start--;
-  const getAwaiter = storedValue(list[start] ?? NOP, awaiter);
+  let getAwaiter = storedValue(list[start] ?? NOP, awaiter);
+  // Where the operand has an `await` of its own, Mono's compiler passes the awaiter through a slot and a field.
+  while (!code.isFromRoslyn && getAwaiter.op === Op.Local && isUnnamed(getAwaiter.operand)) {
+    const copied = storedValue(list[start - 1] ?? NOP, getAwaiter.operand);
+    if (copied === NOP) break;
+    erase(list[start--]);
+    getAwaiter = copied;
+  }
   expect(memberName(getAwaiter) === 'GetAwaiter' && getAwaiter.kids.length === 1, 'no awaiter is asked for');
 
   let end = done + 1;

@@ -4,7 +4,7 @@
 //   a = F(); if (c) { b = a; } else { t = a; b = t; } Use(b);    =>    a = F(); if (c) { } else { } Use(a);
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
-import { recount } from '../../ir/counts.ts';
+import { recount, release } from '../../ir/counts.ts';
 import { assignedVariable, variableOf } from '../../ir/expect.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
@@ -45,7 +45,20 @@ function remove(body: Body): void {
     if (node.op === Op.Local) node.operand = originals.get(node.operand) ?? node.operand;
   });
   recount(body);
-  for (const [local, [value]] of values) if (local.stores === 1 && local.loads === 1 && value.type === local.type) allowInlining(local);
+  for (const block of blocksIn(body.root)) block.kids = block.kids.toReversed().filter(keepsIfRead).reverse();
+  for (const [local, [value]] of values) {
+    // The result of a call that `ignore` takes is stored too.
+    const isUsedOnce = local.loads === 1 || (local.loads === 0 && value.op === Op.Call);
+    if (local.stores === 1 && isUsedOnce && value.type === local.type) allowInlining(local);
+  }
+}
+
+/** F# sets the variables of a pattern whether or not they are read. Drops such a store, and tells whether the statement stays. */
+function keepsIfRead(node: Node): boolean {
+  const local = storedLocal(node);
+  if (local === null || local.isParameter || local.uses > 0 || !isPlain(local) || node.kids[Assign.Value].op !== Op.Local) return true;
+  release(node);
+  return false;
 }
 
 function isPlain(local: Local): boolean {
