@@ -95,10 +95,8 @@ export class CompilerProfile {
   readonly chainsSwitchTests: boolean;
   /** `x is T v` sets its variable behind one test, and gives its result by another. */
   readonly testsPatternsTwice: boolean;
-  /** The tests for a later rule of a `match` are repeated wherever an earlier one fails. */
-  readonly repeatsTests: boolean;
-  /** An endless loop is mostly a function that called itself last. */
-  readonly recursesByLoops: boolean;
+  /** A `match` is a tree of tests, which repeats those of later rules, and the rules follow it. */
+  readonly matchesByTree: boolean;
   /** `c ? a : b` has the code of `a` before that of `b`. */
   readonly putsFirstArmFirst: boolean;
   /** A temporary may have a slot to itself, so that is no sign of the author's variable. */
@@ -124,7 +122,7 @@ export class CompilerProfile {
     const relaxations = assembly.attribute('System.Runtime.CompilerServices.CompilationRelaxationsAttribute');
     // They give it a number. Mono's class libraries write it themselves, with the enum.
     const isAuthors = this.era === Era.BeforeRoslyn && relaxations?.ctor.parameterTypes[0]?.known !== Known.Int32;
-    const isForeign = !isRecorded && (!relaxations || isAuthors);
+    const isForeign = this.language === 'F#' || (!isRecorded && (!relaxations || isAuthors));
     this.isForeign = isForeign;
     const isBasic = this.language === 'Visual Basic';
     this.flowMayChange = isForeign || isBasic || this.era === Era.BeforeRoslyn;
@@ -146,8 +144,7 @@ export class CompilerProfile {
     const isMonoOrFSharp = this.language === 'F#' || (isForeign && this.era === Era.BeforeRoslyn);
     this.chainsSwitchTests = this.language === 'F#' || this.era === Era.BeforeRoslyn;
     this.testsPatternsTwice = isForeign && this.era === Era.BeforeRoslyn;
-    this.repeatsTests = this.language === 'F#';
-    this.recursesByLoops = this.language === 'F#';
+    this.matchesByTree = this.language === 'F#';
     this.putsFirstArmFirst = isMonoOrFSharp;
     this.givesTemporariesOwnSlots = this.era === Era.BeforeRoslyn;
     this.hidesMachinesFromDebugger = this.era === Era.BeforeRoslyn;

@@ -25,12 +25,11 @@ export const choiceEmitters: Emitters = {
 };
 
 function shortCircuit(em: BodyEmitter, node: Node): Expr {
-  const { compiler } = em.context;
   const bool = em.known(Known.Boolean);
   // The compiler turns `a && local` into `a & local`. If the IL branches on the variable, the condition needs another form to keep
   // that branch.
   const wouldFuse = (kid: Node): boolean =>
-    isBareVariable(kid) && !kid.has(Flag.Implied) && !compiler.isDebugBuild && !compiler.flowMayChange && !em.isInTree;
+    isBareVariable(kid) && !kid.has(Flag.Implied) && !em.context.compiler.isDebugBuild && !em.isInTree;
   if (wouldFuse(node.kids[Binary.Right])) return new Expr(prefix('!', oppositeChain(em, node)), bool);
   const links: Node[] = [];
   let first = node;

@@ -18,7 +18,7 @@ import type { Pass } from '../pass.ts';
 export const repeatedTests: Pass = {
   name: 'repeated tests',
   needs: Feature.Branch,
-  isFor: (context) => context.compiler.repeatsTests,
+  isFor: (context) => context.compiler.matchesByTree,
   run(body) {
     let hasChanged = false;
     for (const block of flatBlocks(body)) hasChanged = keepOnce(block, body) || hasChanged;

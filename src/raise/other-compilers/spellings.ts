@@ -1,16 +1,16 @@
 // What other compilers leave that no author wrote.
 //
 //   !c ? b : a                =>    c ? a : b        Mono and F# put the first arm first, and Microsoft's C# puts it last.
-//   c ? true : flag           =>    c || flag        Only Roslyn would compile that to `c | flag`.
-//   if (a) { if (flag) … }    =>    if (a && flag) …
+//   c ? F() : false           =>    c && F()
 //   base(); _ = this;         =>    base();          F# gives the call of a constructor a value.
 
 import { Feature } from '../../ir/body.ts';
 import { logical, negate } from '../../ir/build.ts';
 import { release } from '../../ir/counts.ts';
 import { isBoolean, isComputedCondition, isInteger, isThis } from '../../ir/match.ts';
-import { NOP, type Node, Op } from '../../ir/node.ts';
-import { If } from '../../ir/parts.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
+import { Catch } from '../../ir/parts.ts';
+import { isBareVariable } from '../../ir/temporaries.ts';
 import { walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Pass } from '../pass.ts';
@@ -22,23 +22,24 @@ export const naturalChoices: Pass = {
   run({ root }, { compiler }) {
     walk(root, (node) => {
       if (node.op === Op.Conditional) respell(node, compiler.putsFirstArmFirst);
-      else if (node.op === Op.If) joinNested(node);
+      else if (node.op === Op.Catch) node.kids[Catch.Filter] = asCondition(node.kids[Catch.Filter]);
       // A lambda has been through this pass itself, and in an expression tree the form is the author's.
       return node.op !== Op.Lambda && node.op !== Op.LocalFunction;
     });
   },
 };
 
-function joinNested(outer: Node): void {
-  for (let [inner = NOP] = outer.kids[If.Then].kids; inner.op === Op.If; [inner = NOP] = outer.kids[If.Then].kids) {
-    const [condition, then, otherwise] = outer.kids;
-    if (then.kids.length > 1 || otherwise.op !== Op.Nop || inner.kids[If.Else].op !== Op.Nop) return;
-    outer.kids = [logical(Op.AndAlso, condition, inner.kids[If.Condition], condition.type), inner.kids[If.Then], NOP];
-  }
+/** The `c` in `c ? 1 : 0`, which is how F# gives the result of a filter. */
+function asCondition(filter: Node): Node {
+  const [condition, whenTrue, whenFalse] = filter.kids;
+  if (filter.op !== Op.Conditional) return filter;
+  if (isInteger(whenTrue, 1) && isInteger(whenFalse, 0)) return condition;
+  return isInteger(whenTrue, 0) && isInteger(whenFalse, 1) ? negate(condition) : filter;
 }
 
-function isPlainBoolean({ op, type }: Node): boolean {
-  return type.known === Known.Boolean && op !== Op.Const && op !== Op.Throw;
+/** C# compiles `a && flag` to `a & flag`, which differs for a `bool` other than 0 or 1, so a bare variable does not count. */
+function isPlainBoolean(node: Node): boolean {
+  return node.type.known === Known.Boolean && node.op !== Op.Const && node.op !== Op.Throw && !isBareVariable(node);
 }
 
 function respell(choice: Node, isFirstArmFirst: boolean): void {
@@ -53,6 +54,19 @@ function respell(choice: Node, isFirstArmFirst: boolean): void {
     choice.kids = [negate(condition), whenFalse, whenTrue];
   }
 }
+
+/** Only Roslyn needs a variable to compute a condition before it branches, so none is put back for the others. */
+export const computedConditions: Pass = {
+  name: 'computed conditions',
+  needs: Feature.Branch,
+  isFor: ({ compiler }) => compiler.flowMayChange && compiler.computesConditions,
+  run({ root }) {
+    walk(root, (node) => {
+      node.flags &= ~(Flag.Materialized | Flag.Flipped);
+      return node.op !== Op.Lambda && node.op !== Op.LocalFunction;
+    });
+  },
+};
 
 export const droppedThis: Pass = {
   name: 'dropped this',

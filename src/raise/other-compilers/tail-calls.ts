@@ -93,7 +93,8 @@ export const parameterUpdates: Pass = {
     // No handler can see the parameters half set, since the outermost block is in no `try`.
     const list = root.kids;
     let hasChanged = false;
-    for (let i = 1; i < list.length; i++) if (list[i].op === Op.Goto) hasChanged = shorten(list, i) || hasChanged;
+    for (let i = 1; i < list.length; i++)
+      if (list[i].op === Op.Goto || list[i].op === Op.Label) hasChanged = shorten(list, i) || hasChanged;
     if (hasChanged) root.kids = list.filter((node) => node !== NOP);
   },
 };
