@@ -11,7 +11,7 @@ import type { Context } from '../../ir/context.ts';
 import { labelOf } from '../../ir/expect.ts';
 import { isNullTest, storedLocal, storedValue } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
-import { Assign, Binary, Branch, Switch } from '../../ir/parts.ts';
+import { Assign, Binary, Branch } from '../../ir/parts.ts';
 import { caseOf, constantPattern, type PatternConstant } from '../../ir/patterns.ts';
 import { isUnnamedSlot } from '../../ir/temporaries.ts';
 import { flatBlocks, forEachJump, mentions } from '../../ir/walk.ts';
