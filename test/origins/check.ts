@@ -45,7 +45,8 @@ function callsWithoutCode(origins: TextWithOrigins, def: TypeDef): string[] {
       if (!CALLS.includes(il.opcode) || (spanAt(origins, method, il.offset)?.role ?? Role.Declaration) >= Role.Statement) continue;
       const callee = method.module.method(il.operand, method.owner.args, method.typeArguments);
       const isUpkeep = /^[<$]|^_Closure|^ProjectData|Builder|ValueTaskSource|CancellationTokenSource/.test(callee.declaring.name);
-      const isBase = (callee.isConstructor || callee.name === 'Finalize') && il.opcode === Opcode.Call;
+      // F# calls a base constructor by `callvirt`.
+      const isBase = callee.isConstructor ? il.opcode !== Opcode.Newobj : callee.name === 'Finalize' && il.opcode === Opcode.Call;
       const isConstant = method.isStaticConstructor && callee.declaring.name === 'Decimal';
       if (!isUpkeep && !isBase && !isConstant) problems.push(`no C# for ${callee} at ${offsetLabel(il.offset)} of ${method}`);
     }
