@@ -43,7 +43,7 @@ function isUnread(statement: Node, body: Body, lent: ReadonlySet<Local>): boolea
   if (local === null || local.uses > 0 || lent.has(local.whole) || local.isCaptured || local.isPinned || local.type.isByRef) return false;
   if (local.kind === LocalKind.This || local.kind === LocalKind.Placeholder) return false;
   // A filter runs before the `finally` blocks inside its `try`, and splitting does not follow that way.
-  if (local.whole.parts > 1 && body.has(Feature.Filter) && body.has(Feature.Finally)) return false;
+  if (local.whole.parts > 1 && body.has(Feature.Filter)) return false;
   const value = statement.kids[Assign.Value];
   return STATEMENTS.includes(value.op) || (isHarmless(value) && !contains(value, ({ op }) => op === Op.Lambda || op === Op.Caught));
 }

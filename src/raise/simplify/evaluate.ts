@@ -66,7 +66,8 @@ export function literalOf(value: Value, type: Type, system: TypeSystem): Node {
 
 /** The constant that an operation comes to, or null. A NaN stays an operation, since its bits depend on the machine. */
 export function folded(node: Node, values: Values, system: TypeSystem): Node | null {
-  const value = isOperation(node) ? evaluate(node, values) : undefined;
+  // An implied conversion gives an argument of an `__arglist` its type.
+  const value = isOperation(node) && !(node.op === Op.Convert && node.has(Flag.Implied)) ? evaluate(node, values) : undefined;
   return value === undefined || Number.isNaN(value) ? null : literalOf(value, node.type, system).at(node);
 }
 

@@ -1,7 +1,7 @@
 // The blocks of a whole flat body, with what protected regions add to the flow between them, and where its numbers are live.
 
 import { hasState } from '../../compiler/names/machines.ts';
-import type { Body, Label, Local } from '../../ir/body.ts';
+import { type Body, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import { storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Catch, Try } from '../../ir/parts.ts';
@@ -27,6 +27,15 @@ function keepPendingCatch(statements: readonly Node[]): void {
   const number = storedLocal(stores.at(-1) ?? NOP);
   const savesException = ({ op, type }: Node): boolean => op === Op.Assign && type.known === Known.Object;
   if (number !== null && stores.every(({ op }) => op === Op.Assign) && stores.some(savesException)) kept.add(number);
+}
+
+/**
+ * A filter may run during any call in its `try`, and that call may still return: a `finally` in it can throw another exception, which
+ * it catches. No obfuscator allows for that, so the variables of a filter that jumps back, as to a dispatcher, are still followed.
+ */
+function keepFilterStores({ sites, stored }: Region): void {
+  if (sites.some(({ block }) => block.successors.some(({ position }) => position <= block.position))) return;
+  for (const local of stored) if (local.kind !== LocalKind.Stack) kept.add(local);
 }
 
 export function readsOf(statement: Node): Local[] {
@@ -144,6 +153,7 @@ export class Flow {
     const own = clauses
       .filter(({ op, kids }) => op === Op.Catch && kids[Catch.Filter].op === Op.Block)
       .map(({ kids }) => this.add(kids[Catch.Filter], region, outerFilters));
+    for (const filter of own) keepFilterStores(filter);
     const filters = [...outerFilters, ...own];
     const guarded = this.add(exit.kids[Try.Body], region, filters);
     const handlers = clauses.map(({ lastKid }) => this.add(lastKid, region, outerFilters));

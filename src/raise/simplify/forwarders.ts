@@ -30,6 +30,7 @@ const MAX_SIZE = 256;
 const MAX_CHAIN = 8;
 /** With these a method does more than its body says, or asks for a frame of its own. */
 const KEEPS_FRAME = MethodImplFlags.Synchronized | MethodImplFlags.NoInlining | MethodImplFlags.Async;
+const GUARDS = ['System.Diagnostics.ConditionalAttribute', 'System.ObsoleteAttribute'];
 const STACK_TYPES = ['StackTrace', 'StackFrame'];
 const STACK_METHODS = ['GetCallingAssembly', 'GetCurrentMethod', 'get_StackTrace'];
 
@@ -144,6 +145,8 @@ function forwardingIn(body: Body): Forwarding | null {
   const creates = node.op === Op.New;
   if (body.mismatches !== null || node.constrained !== null || target.isMissing || target.isVarArg) return null;
   if (hasBracket(target.name) || hasBracket(target.declaring.name) || (target.isConstructor && !creates)) return null;
+  // Whether C# makes such a call depends on the file and the member that it is in.
+  if (GUARDS.some((name) => target.hasAttribute(name))) return null;
   // Only a type's own code can skip the overrides of a method.
   if (target.isVirtual && !node.has(Flag.Virtual) && !target.owner.isValueType) return null;
   const args = isSetter ? [...node.kids, action.kids[Assign.Value]] : node.kids;
