@@ -8,7 +8,7 @@ import { importSimplified } from './simplify/index.ts';
 
 /** A method's flat code, as the passes get it. That is in the IL's own order unless the same IL is not asked for. */
 export function importFlat(method: Method, context: Context): Body {
-  if (context.settings.simplifies) return importSimplified(method, context).body;
+  if (context.settings.simplifies) return importSimplified(method, context);
   const body = importBody(method);
   if (!body.has(Feature.Branch)) return body;
   context.hasSeenDispatcher ||= looksFlattened(body);

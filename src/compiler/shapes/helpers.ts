@@ -3,7 +3,7 @@
 import type { Method } from '../../symbols/members.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
 import { isBracketed } from '../names/members.ts';
-import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged, wordsOf } from './words.ts';
+import { fitsEitherWay, hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged, wordsOf } from './words.ts';
 
 const SEED = '-2128831035 =v0';
 const MIX = 'v0 xor 16777619 mul =v0 v1 1 add =v1 v1';
@@ -49,7 +49,7 @@ export function isCompilerHelper({ definition, declaring, name }: Method): boole
   let verdict = verdicts.get(definition);
   if (verdict === undefined) {
     const pattern = HELPERS.get(name.replace(/^\$\$method0x\w+-/, ''));
-    verdict = declaring.methodsNamed('.cctor').length === 0 && unlessDamaged(() => hasShape(definition, pattern));
+    verdict = declaring.methodsNamed('.cctor').length === 0 && unlessDamaged(() => fitsEitherWay(definition, (method) => hasShape(method, pattern)));
     verdicts.set(definition, verdict);
   }
   return verdict;

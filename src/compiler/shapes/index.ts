@@ -11,7 +11,7 @@ import { isCollectionWrapperName } from '../names/types.ts';
 import { hasAnonymousName, isAnonymousMember } from './anonymous-types.ts';
 import { isCompilerHelper, isDataHolder, isListMember, LIST_INTERFACES } from './helpers.ts';
 import { hasOneEntry, isMachineMember, MACHINE_INTERFACES } from './machines.ts';
-import { hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged } from './words.ts';
+import { fitsEitherWay, hasShape, NOT_SUPPORTED, OBJECT_CONSTRUCTOR, simpleName, unlessDamaged } from './words.ts';
 
 /** Visual Basic starts a loop's closure as a copy of the last one. */
 const CLOSURE_CONSTRUCTOR = `${OBJECT_CONSTRUCTOR}( a1 brfalse:#( this a1 ldfld:(@) stfld:\\3)*)? ret`;
@@ -57,7 +57,7 @@ function hasOnly(def: TypeDef, interfaces: readonly string[], isExpected: (metho
   return (
     def.interfaces.every((face) => face.def?.namespace.startsWith('System') && interfaces.includes(face.def.name)) &&
     def.events.length === 0 &&
-    def.methods.every((method) => (method.flags & MethodFlags.PInvoke) === 0 && isExpected(method) && fillsOwnSlot(method)) &&
+    def.methods.every((method) => (method.flags & MethodFlags.PInvoke) === 0 && fitsEitherWay(method, isExpected) && fillsOwnSlot(method)) &&
     def.nestedTypes.every(isAsCompiled)
   );
 }

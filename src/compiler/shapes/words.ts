@@ -98,8 +98,8 @@ function wordOf(il: InstructionReader, method: Method, slots: number[]): string 
  */
 export function wordsOf(method: Method): string {
   if (!method.hasBody) return '';
-  const simplified = simplifiers.get(method.module)?.(method) ?? null;
-  if (simplified !== null) return simplified;
+  const simplified = simplifiedWords.get(method);
+  if (simplified !== undefined) return simplified;
   const { code, clauses } = method.readBody();
   const words: string[] = clauses.length > 0 ? ['try'] : [];
   const positions: number[] = [];
@@ -123,8 +123,18 @@ export function joinWords(words: readonly string[]): string {
     .replace(RETURNED_VARIABLE, '$1ret');
 }
 
-/** For a module that is being simplified: the words for a method's simplified code, or null if that is the code that it has. */
-export const simplifiers = new WeakMap<Module, (method: Method) => string | null>();
+/** For a module that is being simplified: gives the words for a method's simplified code. */
+export const simplifiers = new WeakMap<Module, (method: Method) => string>();
+const simplifiedWords = new WeakMap<Method, string>();
+
+/** Whether a method passes a test of its words, as it is or else once it is simplified. */
+export function fitsEitherWay(method: Method, fits: (method: Method) => boolean): boolean {
+  if (fits(method)) return true;
+  const simplify = method.hasBody ? simplifiers.get(method.module) : undefined;
+  if (simplify === undefined) return false;
+  simplifiedWords.set(method, simplify(method));
+  return fits(method);
+}
 
 /** Without the interface that an explicit implementation has before it. */
 export function simpleName(name: string): string {

@@ -11,13 +11,14 @@ import { endsFlatFlow, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Return } from '../../ir/parts.ts';
 import { blocksIn } from '../../ir/walk.ts';
+import { Opcode } from '../../metadata/opcodes.ts';
 import type { Pass } from '../pass.ts';
 
 export const returnTemporary: Pass = { name: 'return temporary', needs: Feature.Locals, run: foldReturnTemporary };
 
 function foldReturnTemporary(body: Body, context: Context): void {
-  // An obfuscator removes the attribute that tells of a Debug build.
-  const isDebugBuild = context.compiler.isDebugBuild || (body.hasMovedBlocks && context.settings.simplifies);
+  // An obfuscator removes the attribute that tells of a Debug build, but not the `nop` that its blocks start with.
+  const isDebugBuild = context.compiler.isDebugBuild || (context.settings.simplifies && body.method.readBody().code[0] === Opcode.Nop);
   if (!isDebugBuild && !body.has(Feature.Catch | Feature.Finally | Feature.StateMachine)) return;
   const list = body.root.kids;
   const last = list[list.length - 1] ?? NOP;

@@ -19,7 +19,7 @@ export const debugForms: Pass = {
     for (const block of blocksIn(body.root)) {
       block.kids = withoutMarkers(block.kids);
     }
-    if (!body.wasStateMachine && !body.hasMovedBlocks && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
+    if (!body.wasStateMachine && !body.has(Feature.Catch | Feature.Finally)) keepResult(body);
   },
 };
 
@@ -52,7 +52,8 @@ function keepResult(body: Body): void {
   // In a Debug build, a block body starts with a `nop` unless it first makes a closure. An expression body has no `nop`.
   const fillsClosure = code[0] === Opcode.Newobj || (code[0] === Opcode.LdlocaS && body.has(Feature.Generated));
   const isExpression = code[0] !== Opcode.Nop && !fillsClosure;
-  if (!fallsIn && !isAfterMarker && !isExpression) return;
+  // What lies around the label says nothing once blocks have moved.
+  if (!isExpression && (body.hasMovedBlocks || !(fallsIn || isAfterMarker))) return;
   const copy = body.addLocal(LocalKind.Stack, last.kids[Return.Value].type);
   setCounts(copy, { stores: 1, loads: 1 });
   list.splice(-1, 0, store(copy, last.kids[Return.Value]));

@@ -46,9 +46,7 @@ export class Forwarders {
     this.inspectsStack = namesStackInspection(context.system.main);
   }
 
-  /** Returns whether there was such a call. */
-  inlineIn(body: Body): boolean {
-    let hasInlined = false;
+  inlineIn(body: Body): void {
     walk(body.root, (node) => {
       for (let hops = 0; hops < MAX_CHAIN && node.op === Op.Call; hops++) {
         const forwarding = this.forwardingOf(node.operand);
@@ -56,10 +54,8 @@ export class Forwarders {
         const { target, creates, flags, features } = forwarding;
         node.become(creates ? construct(target, node.kids) : call(target, node.kids, flags, null));
         body.features |= features;
-        hasInlined = true;
       }
     });
-    return hasInlined;
   }
 
   private forwardingOf(method: Method): Forwarding | null {

@@ -3,7 +3,7 @@
 import { type Body, Feature } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { importBody } from '../../ir/import/index.ts';
-import { Op } from '../../ir/node.ts';
+import { type Node, Op } from '../../ir/node.ts';
 import type { Method } from '../../symbols/members.ts';
 import { threadJumps, tidyJumps } from '../flow/jumps.ts';
 import { orderBlocks } from '../flow/order/index.ts';
@@ -18,30 +18,17 @@ const MAX_ROUNDS = 6;
 const NO_VALUES: Values = new Map();
 const forwarders = new WeakMap<Context, Forwarders>();
 
-export interface Simplified {
-  readonly body: Body;
-  readonly hasChanged: boolean;
-}
-
-export function importSimplified(method: Method, context: Context): Simplified {
-  const { body, hasChanged } = importFolded(method, context);
-  const known = forwarders.get(context) ?? new Forwarders(context, (forwarder) => importFolded(forwarder, context).body);
+export function importSimplified(method: Method, context: Context): Body {
+  const body = importFolded(method, context);
+  const known = forwarders.get(context) ?? new Forwarders(context, (forwarder) => importFolded(forwarder, context));
   forwarders.set(context, known);
-  return { body, hasChanged: known.inlineIn(body) || hasChanged };
+  known.inlineIn(body);
+  return body;
 }
 
-/** Arithmetic on literals is folded while it is imported, so that what uses the result is typed as it is for a literal. */
-function importFolded(method: Method, context: Context): Simplified {
-  let hasFolded = false;
-  const body = importBody(method, (node) => {
-    const literal = node.kids.every(({ op }) => op === Op.Const || op === Op.SizeOf) ? folded(node, NO_VALUES, context.system) : null;
-    hasFolded ||= literal !== null;
-    return literal ?? node;
-  });
-  return { body, hasChanged: simplifyFlow(body, context) || hasFolded };
-}
-
-function simplifyFlow(body: Body, context: Context): boolean {
+function importFolded(method: Method, context: Context): Body {
+  // Arithmetic on literals is folded while it is imported, so that what uses the result is typed as it is for a literal.
+  const body = importBody(method, (node) => (node.kids.every(isLiteral) && folded(node, NO_VALUES, context.system)) || node);
   let most = Change.None;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     threadJumps(body);
@@ -49,8 +36,11 @@ function simplifyFlow(body: Body, context: Context): boolean {
     most = Math.max(most, change);
     if (change !== Change.Undispatched) break;
   }
-  const hasMoved = body.has(Feature.Branch) && orderBlocks(body, context, most === Change.Undispatched);
-  if (hasMoved) removeStackCopies(body);
+  if (body.has(Feature.Branch) && orderBlocks(body, context, most === Change.Undispatched)) removeStackCopies(body);
   else if (most !== Change.None) tidyJumps(body);
-  return hasMoved || most !== Change.None;
+  return body;
+}
+
+function isLiteral({ op }: Node): boolean {
+  return op === Op.Const || op === Op.SizeOf;
 }

@@ -1,9 +1,10 @@
 // Generated members are recognised by their IL, as `compiler/shapes/words.ts` spells it. An obfuscator rewrites them like any others,
-// so this spells their simplified code as a compiler would have emitted it. What it has no word for is `?`.
+// so this spells their simplified code as a compiler would have emitted it. What it has no word for is `?`, which no shape has.
 
 import { joinWords, memberWord, typedWord, variableWord } from '../../compiler/shapes/words.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { type Label, type Local, LocalKind } from '../../ir/body.ts';
+import { orderBlocks } from '../flow/order/index.ts';
+import { Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { isInteger, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -22,13 +23,10 @@ const OPERATIONS: Readonly<Partial<Record<Operator, string>>> = {
 /** From `Operator.Equal` on. */
 const BRANCHES = ['beq', 'bne.un', 'blt', 'ble', 'bgt', 'bge'];
 
-/** Null where the method's own IL will do. */
-export function simplifiedWords(method: Method, context: Context): string | null {
-  const { body, hasChanged } = importSimplified(method, context);
-  // The compiler itself leaves arithmetic on constants in `GetHashCode`.
-  const isRewritten = hasChanged && (body.hasMovedBlocks || method.name !== 'GetHashCode');
-  const text = isRewritten && body.mismatches === null ? new Writer(method).textOf(body.root) : '?';
-  return text.split(' ').includes('?') ? null : text;
+export function simplifiedWords(method: Method, context: Context): string {
+  const body = importSimplified(method, context);
+  if (body.has(Feature.Branch)) orderBlocks(body, context, true);
+  return body.mismatches === null ? new Writer(method).textOf(body.root) : '?';
 }
 
 class Writer {

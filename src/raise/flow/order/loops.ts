@@ -41,8 +41,13 @@ function plan(head: Unit, exits: readonly Unit[]): LoopPlan {
   if (meeting !== null) return { follow: meeting, testLength: 0 };
   const bottom = head.latches.findLast((latch) => latch.last.exit.op === Op.Branch && latch.successors[1] === head)?.successors[0];
   const isBottomTested = bottom !== undefined && exits.includes(bottom);
-  if (test !== null && !(isBottomTested && (!test.jumpsToTop || (isDeadEnd(test.follow) && !isDeadEnd(bottom))))) return test;
+  if (test !== null && !(isBottomTested && (!test.jumpsToTop || isWorseFollow(test.follow, bottom)))) return test;
   return { follow: isBottomTested ? bottom : (exits.findLast((exit) => !isDeadEnd(exit)) ?? exits.at(-1) ?? null), testLength: 0 };
+}
+
+/** An early `return` or `throw` at the start of a `do` loop looks like the test of a `while`. */
+function isWorseFollow(early: Unit, bottom: Unit): boolean {
+  return isDeadEnd(early) && (!isDeadEnd(bottom) || bottom.last.endsList || early.last.exit.op === Op.Throw);
 }
 
 /** Whether every way on from it returns, throws or leaves the region. */
