@@ -10,6 +10,7 @@ export interface Instruction {
   isBoundary: boolean;
 }
 
+const MAX_ROUNDS = 20;
 export const BRANCH = /^(br|brtrue|brfalse|beq|bne|bge|bgt|ble|blt|leave)\b/;
 export const ENDS_FLOW = /^(br|leave|ret|throw|rethrow|endfinally|endfilter)$/;
 
@@ -34,8 +35,18 @@ function effectOf({ opcode, operand }: Instruction): number {
 
 /** Splits a body into lines of its structure and runs of instructions, each run within one protected region. */
 export function parse(lines: readonly string[]): (string | Instruction[])[] {
-  const parts: (string | Instruction[])[] = [];
   const depths = new Map<string, number>();
+  // In code that is already shuffled, the jump that tells a label's depth may come after that label.
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const before = [...depths].join();
+    const parts = parseWith(lines, depths);
+    if ([...depths].join() === before) return parts;
+  }
+  throw new Error('the depths of the stack do not settle');
+}
+
+function parseWith(lines: readonly string[], depths: Map<string, number>): (string | Instruction[])[] {
+  const parts: (string | Instruction[])[] = [];
   let depth = 0;
   let isPrefixed = false;
   for (const line of lines) {

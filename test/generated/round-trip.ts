@@ -23,7 +23,7 @@ import { REWRITES, rewriteListing } from './rewriter.ts';
 
 /** What happens to a batch between the compiler and the decompiler. With `unreferenced`, the decompiler is not given the prelude.
  * With `runtime-async`, both compilations have that feature on. */
-export const VARIANTS = ['plain', ...REWRITES, 'renamed', 'unreferenced', 'runtime-async'] as const;
+export const VARIANTS = ['plain', ...REWRITES, 'renamed', 'disguised', 'unreferenced', 'runtime-async'] as const;
 export type Variant = (typeof VARIANTS)[number];
 
 export interface Batch {
@@ -69,14 +69,18 @@ async function build(batch: Batch, options: CompileOptions): Promise<string> {
   save(join(dirname(outputPathOf(batch)), `seeds${firstSeed}.${variant}.cs`), source);
   const compiled = await compile(source, options);
   if (variant === 'plain' || variant === 'unreferenced' || variant === 'runtime-async') return compiled;
-  if (variant === 'renamed') return obfuscated(open(compiled), { names: 'letters', strips: true, keeps: /^Run$/ });
+  const renamed = (path: string): Promise<string> => obfuscated(open(path), { names: 'letters', strips: true, keeps: /^Run$/ });
+  if (variant === 'renamed') return renamed(compiled);
   const listing = new Listing(open(compiled));
   const types = listing.topLevelTypes().map((type) => listing.declaration(type));
   // Each program is rewritten by its own seed, and so in the same way in any batch.
   const rewritten = types.map((text) =>
-    /^\.class .* Seed\d+$/m.test(text) ? rewriteListing(text, variant, new Random(seedIn(text))) : text,
+    /^\.class .* Seed\d+$/m.test(text)
+      ? rewriteListing(text, variant === 'disguised' ? 'obfuscated' : variant, new Random(seedIn(text)))
+      : text,
   );
-  return assemble(listing.header() + rewritten.join(''), { name: NAME });
+  const assembled = await assemble(listing.header() + rewritten.join(''), { name: NAME });
+  return variant === 'disguised' ? renamed(assembled) : assembled;
 }
 
 /** Compiles the text, emptying the programs that have a finding until the rest compile. Lines keep their numbers. */

@@ -49,7 +49,9 @@ export function isCompilerHelper({ definition, declaring, name }: Method): boole
   let verdict = verdicts.get(definition);
   if (verdict === undefined) {
     const pattern = HELPERS.get(name.replace(/^\$\$method0x\w+-/, ''));
-    verdict = declaring.methodsNamed('.cctor').length === 0 && unlessDamaged(() => fitsEitherWay(definition, (method) => hasShape(method, pattern)));
+    verdict =
+      declaring.methodsNamed('.cctor').length === 0 &&
+      unlessDamaged(() => fitsEitherWay(definition, (method) => hasShape(method, pattern)));
     verdicts.set(definition, verdict);
   }
   return verdict;

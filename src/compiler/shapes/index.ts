@@ -57,7 +57,9 @@ function hasOnly(def: TypeDef, interfaces: readonly string[], isExpected: (metho
   return (
     def.interfaces.every((face) => face.def?.namespace.startsWith('System') && interfaces.includes(face.def.name)) &&
     def.events.length === 0 &&
-    def.methods.every((method) => (method.flags & MethodFlags.PInvoke) === 0 && fitsEitherWay(method, isExpected) && fillsOwnSlot(method)) &&
+    def.methods.every(
+      (method) => (method.flags & MethodFlags.PInvoke) === 0 && fitsEitherWay(method, isExpected) && fillsOwnSlot(method),
+    ) &&
     def.nestedTypes.every(isAsCompiled)
   );
 }

@@ -3,7 +3,6 @@
 
 import { joinWords, memberWord, typedWord, variableWord } from '../../compiler/shapes/words.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { orderBlocks } from '../flow/order/index.ts';
 import { Feature, type Label, type Local, LocalKind } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { isInteger, isNull } from '../../ir/match.ts';
@@ -12,6 +11,7 @@ import { AddressOf, Binary, Branch, Try, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
+import { orderBlocks } from '../flow/order/index.ts';
 import { importSimplified } from './index.ts';
 
 const OPERATIONS: Readonly<Partial<Record<Operator, string>>> = {
