@@ -177,11 +177,13 @@ function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): 
 }
 
 /**
- * Whether a struct that cannot change was copied in the middle of an expression, for a method that only reads it. The compiler does
- * that where its references do not mark the method `readonly`, as those of .NET Standard do not, and for a query's variables.
+ * Whether a struct that cannot change was copied for a method that only reads it, in the middle of an expression or to a slot that
+ * other values share. The compiler does that where its references do not mark the method `readonly`, as those of .NET Standard do not,
+ * and for a query's variables.
  */
-function isDefensiveCopy({ previous, body }: Cursor, value: Node, user: Node): boolean {
-  if (storedLocal(previous)?.inlining !== Inlining.Free || user.op === Op.Field || user.op === Op.New) return false;
+function isDefensiveCopy({ previous, body }: Cursor, copy: Local, value: Node, user: Node): boolean {
+  const isCompilers = storedLocal(previous)?.inlining === Inlining.Free || (value.op === Op.Field && copy.whole.parts > 1);
+  if (!isCompilers || user.op === Op.Field || user.op === Op.New) return false;
   if (value.op === Op.Local) {
     const { isParameter, isCaptured, stores, addresses } = value.operand;
     return body.parent !== null && isParameter && !isCaptured && stores + addresses === 0;
@@ -223,6 +225,6 @@ function isTemporaryAddress(cursor: Cursor, use: Use, local: Local, value: Node)
   const isCopied =
     !isVariable(value) ||
     value.type !== local.type ||
-    (onlyReads ? index === 0 && isDefensiveCopy(cursor, value, user) : isReadOnlyPlace(value, cursor.body));
+    (onlyReads ? index === 0 && isDefensiveCopy(cursor, local, value, user) : isReadOnlyPlace(value, cursor.body));
   return isCopied && !isThis(value) && mayBeTemporary(local);
 }
