@@ -3,6 +3,7 @@
 
 import { type Declared, kindOf, symbolAt } from '../analysis/describe.ts';
 import { forEachRow } from '../analysis/scanning.ts';
+import { accessorPrefix } from '../compiler/names/members.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
 import { Semantics } from '../metadata/flags.ts';
 import { Col, rowOf, Table } from '../metadata/schema.ts';
@@ -18,16 +19,6 @@ import { hasUnreadableNames, isUnreadable } from './unreadable.ts';
 const DECLARING_TABLES = [Table.TypeDef, Table.Property, Table.Event, Table.MethodDef, Table.Field];
 const WORD = /^[A-Za-z]\w*$/;
 const NO_NAMES: ReadonlyMap<string, string> = new Map();
-
-export function accessorPrefix({ semantics }: Method): string {
-  return semantics === Semantics.Getter
-    ? 'get_'
-    : semantics === Semantics.Setter
-      ? 'set_'
-      : semantics === Semantics.Adder
-        ? 'add_'
-        : 'remove_';
-}
 
 function capitalized(word: string): string {
   return word[0].toUpperCase() + word.slice(1);

@@ -6,6 +6,7 @@ import { plainName } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { PARAMETER_COPY_PREFIX } from '../compiler/names/machines.ts';
 import {
+  accessorPrefix,
   backedPropertyName,
   backingFieldName,
   capturedParameterName,
@@ -23,7 +24,7 @@ import type { Module } from '../symbols/module.ts';
 import type { Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { explicitlyImplemented } from './families.ts';
-import { accessorPrefix, type MadeNames } from './made-names.ts';
+import type { MadeNames } from './made-names.ts';
 import { type AssemblyNotes, entryIn, type Note } from './model.ts';
 import { evidenceOfRenaming } from './restored/evidence.ts';
 import { RestoredNames } from './restored/index.ts';

@@ -2,6 +2,7 @@
 // so every rename is checked each time, by the same rules as when it was made.
 
 import { accessorsOf } from '../analysis/member-usages.ts';
+import { accessorPrefix } from '../compiler/names/members.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Event, Method, Property } from '../symbols/members.ts';
@@ -9,7 +10,6 @@ import type { Module } from '../symbols/module.ts';
 import { Clashes, type NewNames, presentName } from './clashes.ts';
 import { faultInName, whyFixed } from './fixed-names.ts';
 import type { Group } from './group.ts';
-import { accessorPrefix } from './made-names.ts';
 import { entryIn, type Note, type NoteChange, type Notes, withChanges } from './model.ts';
 import { entityOf, type Named, renamedNamespace } from './module-names.ts';
 import { codeHash, moduleOf, type Subject, SubjectIndex, subjectId } from './subjects.ts';

@@ -1,5 +1,8 @@
 // The names that compilers give to generated members and variables, apart from those of closures and state machines.
 
+import { Semantics } from '../../metadata/flags.ts';
+import type { Method } from '../../symbols/members.ts';
+
 /** Holds the top-level statements. */
 export const TOP_LEVEL_MAIN = '<Main>$';
 /** The entry point that waits for an async `Main`. */
@@ -23,6 +26,17 @@ export function hasBracket(name: string): boolean {
 /** The author's name in a generated one: `Run` in `<Run>b__0` and in `<<Run>b__0>d`. */
 export function ownerInName(name: string): string | undefined {
   return /^<+([^<>]+)>/.exec(name)?.[1];
+}
+
+/** What C# puts before the name of a property or event to name this accessor. */
+export function accessorPrefix({ semantics }: Method): string {
+  return semantics === Semantics.Getter
+    ? 'get_'
+    : semantics === Semantics.Setter
+      ? 'set_'
+      : semantics === Semantics.Adder
+        ? 'add_'
+        : 'remove_';
 }
 
 export function backingFieldName(property: string): string {

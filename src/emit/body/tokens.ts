@@ -1,5 +1,6 @@
 // `ldtoken`. C# cannot write it for a method or field, so the member is looked up by reflection, which gives the same handle.
 
+import { accessorPrefix } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { stringLiteral } from '../../csharp/print/literals.ts';
 import { binary, invoke, Kind, keyword, keywordCall, literal, member, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
@@ -48,15 +49,21 @@ function namesMethodParameters({ system }: BodyEmitter): boolean {
   return family !== 'framework' && compareVersions(version, [2, 1]) >= 0;
 }
 
+/** An obfuscator may give an accessor any name, but the compiler names it after its property or event. */
+function nameWhenRebuilt({ scope, system }: BodyEmitter, target: Field | Method): string {
+  if (target.isMissing || target.module !== system.main) return target.name;
+  const association = target instanceof Field || target.explicitOverrides.length > 0 ? null : target.association;
+  const text = memberName(scope, association ?? target).text.replace(/^@/, '');
+  return association && !(target instanceof Field) ? accessorPrefix(target) + text : text;
+}
+
 /** The `FieldInfo`, `MethodInfo` or `ConstructorInfo`. */
 export function reflected(em: BodyEmitter, node: Node, target: Field | Method): Syntax {
   const owner = typeOf(em, node, target.owner);
   const flags = ['Public', 'NonPublic', target.isStatic ? 'Static' : 'Instance']
     .map((flag) => em.staticMember('System.Reflection', 'BindingFlags', flag))
     .reduce((all, flag) => binary(Operator.Or, all, flag));
-  const text = literal(
-    stringLiteral(target.isMissing || target.module !== em.system.main ? target.name : memberName(em.scope, target).text),
-  );
+  const text = literal(stringLiteral(nameWhenRebuilt(em, target)));
   if (target instanceof Field) return called(owner, 'GetField', text, flags);
   const { typeArguments } = target;
   let found =
