@@ -32,7 +32,8 @@ describeWithSdk('renamed generated code', () => {
     [STRIPPED, true, 7],
     [STRIPPED, false, 7],
   ])('is raised, and what a person wrote stays: %j, optimised: %s', async (how, optimize, staying) => {
-    const path = await renamed(how, undefined, optimize);
+    // A record's private `PrintMembers` is marked, and called from one method, but is no local function.
+    const path = await renamed(how, `${sourceOf('Shapes.cs')}record struct Size(int Width);`, optimize);
     const { text, failures, breaches } = decompileArranged(path, {}, null);
     expect([...failures, ...breaches]).toEqual([]);
     const [generated, written] = text.split('static class Written');

@@ -159,7 +159,9 @@ function isCallSite(code: Code, field: Field): boolean {
 
 /** Each lambda that captures nothing has a cache, and the one instance is loaded only to make a delegate or call a function. */
 export function nameStaticFields({ code }: Surroundings, def: TypeDef, spellings: Spellings): boolean {
-  if (code.usersOf(def).some((user) => user instanceof Field && user.declaring !== def)) return false;
+  // In a Debug build, the machine of an async lambda keeps the instance.
+  const isStranger = ({ declaring }: Field): boolean => declaring !== def && declaring.declaring !== def;
+  if (code.usersOf(def).some((user) => user instanceof Field && isStranger(user))) return false;
   if (def.methodsNamed('.ctor').some((creator) => code.usesOf(creator).length !== 1)) return false;
   const isReceiver = (step: Step): boolean =>
     step.method.isStaticConstructor && step.method.declaring === def

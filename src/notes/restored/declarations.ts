@@ -49,7 +49,9 @@ export function slotName(method: Method): string {
 /** In a class that a person wrote, a private `MoveNext` has its interface in its name. */
 function isMachine({ interfaces, methods, fields, nestedTypes }: TypeDef): boolean {
   const moveNext = methods.find((method) => method.isVirtual && slotName(method) === 'MoveNext');
-  if (moveNext?.access !== Access.Private || moveNext.name.endsWith('.MoveNext') || nestedTypes.length > 0) return false;
+  if (moveNext?.access !== Access.Private || moveNext.name.endsWith('.MoveNext')) return false;
+  // The call sites of a dynamic `await` are nested in the machine.
+  if (!nestedTypes.every((nested) => kindByDeclaration(nested) === Kind.Caches)) return false;
   return interfaces.every(({ def }) => MACHINE_INTERFACES.includes(def?.name ?? '')) && !fields.some(({ isStatic }) => isStatic);
 }
 

@@ -85,6 +85,9 @@ export class Functions implements Surroundings {
   private mayBeFunction(method: Method): boolean {
     const isHidden = method.access === Access.Private || (method.access === Access.Internal && method.isStatic);
     if (!isHidden || !isPlainMethod(method) || method.isSpecialName || method.token === method.module.file.cli.entryPoint) return false;
+    // A function cannot use the `this` of a struct, and only a record's `PrintMembers` is called by a marked override.
+    if (!method.isStatic && method.declaring.isValueType) return false;
+    if (this.code.usesOf(method).some(({ method: caller }) => caller.isCompilerGenerated && caller.name === 'ToString')) return false;
     if (method.parameterTypes.some((type) => type.isByRef && this.isClosure(type.element.def))) return true;
     // The wrapper of a call to `base` has the debugger's attribute, and an accessor that lost its property uses a marked field.
     const isAccessor = this.code
