@@ -47,9 +47,7 @@ export class Context {
   beforeImport: (() => void) | null = null;
   /** Methods in which no C# scope gives a captured variable the lifetime of its closure. */
   readonly keepsClosuresLowered = new Set<Method>();
-  /** Whether blocks that are out of place are put in order, which gives up the same IL. */
-  readonly ordersBlocks: boolean;
-  /** Whether that has happened to any body, whose offsets must then be restored. */
+  /** Whether the blocks of any body have been put in another order, so that its offsets must be restored. */
   hasMovedBlocks = false;
   /** A body of the piece at hand looked flattened, and was not simplified. */
   hasSeenDispatcher = false;
@@ -61,7 +59,6 @@ export class Context {
     this.settings = settings;
     this.binder = new Binder(system, settings.version);
     this.compiler = profileOf(system.main);
-    this.ordersBlocks = settings.simplifies;
   }
 
   /** Whether the input's own framework has `Range` and `Index`. The references at hand may be those of a later one. */

@@ -44,6 +44,7 @@ export interface Input {
   /** Gives the output, or throws. */
   readonly ask: (decompiler: Decompiler) => { readonly parts: readonly OutputPart[]; readonly report?: Report };
   readonly isLowered?: boolean;
+  readonly simplify?: boolean;
 }
 
 export type Verdict = 'read' | 'marked' | 'refused';
@@ -146,7 +147,7 @@ export class Fuzzer {
     const code = first.instructions.length > second.instructions.length ? first : second;
     for (let left = random.pick([1, 1, 1, 2, 3]); left > 0; left--) mutateCode(random, bytes, code);
     const description = `a body of ${name}, shown by 0x${code.shownBy.toString(16)}`;
-    return { description, files: [['A.dll', bytes]], ask: member(code.shownBy), isLowered: random.oneIn(16) };
+    return { description, files: [['A.dll', bytes]], ask: member(code.shownBy), isLowered: random.oneIn(16), simplify: random.oneIn(4) };
   }
 
   private damagedMetadata(random: Random): Input {
@@ -259,11 +260,11 @@ export function damagedPublication(seed: number, folder: string): Input {
   return { description: 'the files of Ledger', files: [...placed, ['A.nuspec', nuspec]], ask };
 }
 
-function attempt({ files, ask, isLowered }: Input): Verdict {
+function attempt({ files, ask, isLowered, simplify }: Input): Verdict {
   try {
     const [file] = assembliesAmong(new MemoryArchive(files), [files[0][0]], {}, 0).found;
     if (file === undefined) return 'refused';
-    const engine = new Engine(file, { resolve: ({ name }) => api.find(name) }, styleOf({ lowered: isLowered }));
+    const engine = new Engine(file, { resolve: ({ name }) => api.find(name) }, styleOf({ lowered: isLowered, simplify }));
     const { parts, report } = ask(new DecompilerOfEngine(engine));
     for (const { path, content } of parts) {
       if (ESCAPING_PATH.test(path)) throw new Error(`the path ${JSON.stringify(path)} is not safe`);

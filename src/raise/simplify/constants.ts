@@ -68,12 +68,10 @@ class Folder {
     for (const { block } of this.flow.sites.filter((site) => !entries.has(site))) {
       for (const statement of [...block.statements, block.exit]) this.spend(statement);
     }
-    // A label is only placed if a jump is seen to name it, and a `leave` is in another list than its label.
-    const left = new Set([...entries.keys()].flatMap(({ block: { exit } }) => (exit.op === Op.Goto ? [exit.operand] : [])));
     for (const region of this.flow.regions) {
       const blocks = region.sites.filter((site) => entries.has(site)).map(({ block }) => block);
       const end = blocks.length > 1 && blocks[blocks.length - 1].endsList ? blocks.splice(-1) : [];
-      region.node.kids = joinBlocks(this.body, [...blocks, ...(this.added.get(region) ?? []), ...end], left);
+      region.node.kids = joinBlocks(this.body, [...blocks, ...(this.added.get(region) ?? []), ...end]);
     }
     return true;
   }
