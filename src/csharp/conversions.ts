@@ -144,7 +144,8 @@ export class Conversions {
     }
     if (!conversion.exists && operand.type !== null) conversion = this.standard.explicit(operand.type, to, isChecked);
     if (!conversion.exists) conversion = this.user.explicit(operand, to, isChecked);
-    if (!conversion.exists) return implicit.exists ? implicit : conversion;
+    // A cast also weighs the operators of the target's base classes, and fails if those make it ambiguous.
+    if (!conversion.exists) return implicit.exists && conversion !== AMBIGUOUS_CONVERSION ? implicit : conversion;
     return implicit.exists && implicit.method !== null && implicit.method === conversion.method ? implicit : conversion;
   }
 

@@ -143,5 +143,8 @@ function conversion(em: BodyEmitter, method: Method, operand: Expr, isImplicit: 
     result.syntax = syntax(Kind.Cast, [em.scope.type(type), source.syntax]);
   result.annotation = null;
   result.constant = undefined;
-  return result.shortenedTo(isImplicit && picks(source, false) ? source : null);
+  if (!isImplicit) return result.shortenedTo(null);
+  // Without the cast fewer operators compete.
+  if (source !== short && !short.type?.isPartlyUnknown && picks(short, false)) return result.shortenedTo(short);
+  return result.shortenedTo(picks(source, false) ? source : null);
 }
