@@ -10,7 +10,7 @@ import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
 import { isAssignedBeforeUse } from '../../ir/definite-assignment.ts';
 import { expectOp, variableOf } from '../../ir/expect.ts';
-import { Flag, NO_KIDS, NOP, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
+import { Flag, NO_KIDS, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
 import { DefaultFlag } from '../../ir/op-flags.ts';
 import { AddressOf, Assign, For, Is, Lambda } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
@@ -20,8 +20,9 @@ import { checkInstances } from '../closures/instances.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
 import { restoreElse } from './else-scopes.ts';
+import { Extent, type Marker } from './extent.ts';
 import { nameVariables } from './names.ts';
-import type { Scope, Use, Variable } from './scopes.ts';
+import type { Scope } from './scopes.ts';
 
 /**
  * With these features, a body needs this pass even if no variable is counted: it may have uncounted ones, or markers and loops to
@@ -68,68 +69,10 @@ const BEARINGS = tableByOp(Bearing.None, [
 
 const NO_LOCALS: readonly Local[] = [];
 
-/** Later uses seldom tell more of what a variable is for. */
-const USES_KEPT = 12;
-
-/** A Scope statement. */
-interface Marker {
-  readonly scope: Scope;
-  readonly index: number;
-  readonly locals: readonly Local[];
-}
-
 /** A declaration that goes before the statement at `index`. */
 interface Insertion {
   readonly index: number;
   readonly declaration: Node;
-}
-
-class Extent implements Variable {
-  readonly local: Local;
-  /** The innermost scope that holds every mention, and the first and last of its statements that do. */
-  scope: Scope;
-  first: number;
-  last: number;
-  /** The first mention, its parent node, and the parent's scope if the variable could be declared there. */
-  readonly mention: Node;
-  readonly user: Node;
-  readonly site: Scope | null;
-  subject = NOP;
-  readonly uses: Use[] = [];
-  /** Where its closure was allocated. It must be declared there to be instantiated as often as the closure was. */
-  marker: Marker | null = null;
-
-  constructor(mention: NodeOf<Op.Local>, user: Node, scope: Scope, canDeclare: boolean) {
-    this.local = mention.operand;
-    this.scope = scope;
-    this.first = this.last = scope.current;
-    this.mention = mention;
-    this.user = user;
-    this.site = canDeclare ? scope : null;
-  }
-
-  noteUse(operand: Node, user: Node, scope: Scope): void {
-    const { uses } = this;
-    if (uses.length < USES_KEPT && this.local.name === '') uses.push({ operand, user, scope });
-  }
-
-  widenTo(other: Scope, index: number): void {
-    let scope = other;
-    let at = index;
-    while (scope !== this.scope) {
-      if (this.scope.depth >= scope.depth) this.widen();
-      else {
-        at = scope.index;
-        scope = scope.parent ?? this.scope;
-      }
-    }
-    if (at > this.last) this.last = at;
-  }
-
-  widen(): void {
-    this.first = this.last = this.scope.index;
-    this.scope = this.scope.parent ?? this.scope;
-  }
 }
 
 class Declarer {
