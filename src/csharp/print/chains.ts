@@ -5,7 +5,7 @@ import { Kind, NONE, type Syntax } from '../syntax.ts';
 import { expression, operand, wrapped } from './expressions.ts';
 import { bracketed, isFillable } from './lists.ts';
 import { roomAfter, roomAfterAll } from './measure.ts';
-import { precedenceOf, wrapsCondition, wrapsOperand, wrapsTarget } from './parentheses.ts';
+import { precedenceOf, wrapsAfterPattern, wrapsCondition, wrapsOperand, wrapsTarget } from './parentheses.ts';
 import type { Writer } from './writer.ts';
 
 const SPACED_TOKENS = OPERATORS.map(({ token }) => ` ${token} `);
@@ -174,7 +174,8 @@ function patternChain(w: Writer, node: Syntax): void {
       w.lineOrSpace(breaks);
       w.modifiers(node.text);
     }
-    subpattern(w, term, term.kind === Kind.BinaryPattern && term.text !== node.text);
+    const isOtherChain = term.kind === Kind.BinaryPattern && term.text !== node.text;
+    subpattern(w, term, isOtherChain || (i + 1 < terms.length && wrapsAfterPattern(terms[i + 1], term)));
   }
   w.depth = depth;
 }

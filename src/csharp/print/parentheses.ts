@@ -110,6 +110,16 @@ export function wrapsCondition(condition: Syntax, whenTrue: Syntax): boolean {
   return (last.kind === Kind.Is || last.kind === Kind.As) && (whenTrue.kind === Kind.Collection || leadingSign(whenTrue) === '*');
 }
 
+/** In `x is K or -1` and `x is (…) or -1`, the compiler takes `or` for a variable that the pattern declares. */
+export function wrapsAfterPattern(previous: Syntax, term: Syntax): boolean {
+  let first = term;
+  while (first.kind === Kind.Binary || first.kind === Kind.BinaryPattern) first = first.kids[0];
+  if (leadingSign(first) !== '-') return false;
+  const last = previous.kind === Kind.PrefixPattern && previous.text === 'not' ? previous.kids[0] : previous;
+  const isOfKeyword = last.kind === Kind.Member && last.kids[0].kind === Kind.Keyword;
+  return !(isOfKeyword || last.kind === Kind.Literal || last.kind === Kind.Prefix || last.kind === Kind.PrefixPattern);
+}
+
 /** In a collection expression, a range with no start would be read as a spread. */
 export function looksLikeSpread(element: Syntax): boolean {
   let first = element;
