@@ -17,6 +17,9 @@ import type { Pass } from '../pass.ts';
 
 export const repeatedTests: Pass = {
   name: 'repeated tests',
+  precedes: {
+    'match layout': 'Which rule follows a test depends on which tests are left.',
+  },
   needs: Feature.Branch,
   isFor: (context) => context.compiler.matchesByTree,
   run(body) {
