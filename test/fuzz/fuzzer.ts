@@ -69,7 +69,7 @@ export async function loadSpecimens(pattern = /./): Promise<Specimen[]> {
       specimens.push(new Specimen(name, readFileSync(path), existsSync(pdb) ? readFileSync(pdb) : null));
     }
   }
-  const shapes = await compile(sourceOf('Shapes.cs'), { name: 'Shapes', optimize: true, flags: ['-t:exe'] });
+  const shapes = await compile(sourceOf('Shapes.cs'), { name: 'Shapes', optimize: true, flags: ['-t:exe', '-unsafe'] });
   const renamed = await obfuscated(AssemblyFile.fromPe(readFileSync(shapes), shapes), { names: 'letters', strips: true });
   specimens.push(new Specimen('Shapes', readFileSync(renamed), null));
   return specimens.filter(({ codes }) => codes.length > 0);

@@ -20,7 +20,7 @@ describeWithSdk('generated programs', () => {
     expect(await checkRandomPrograms({ firstSeed, count: 1, mode, variant })).toEqual([]);
   });
 
-  test.each(['shuffled', 'flattened', 'woven', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
+  test.each(['shuffled', 'flattened', 'woven', 'renamed', 'unreferenced'] as const)('never silently differ when %s', async (variant) => {
     const count = 30;
     const findings = await checkRandomPrograms({ firstSeed: 101, count, mode: 'release', variant });
     expect(findings.filter(({ kind }) => kind === 'differs' || kind === 'breaks the IR')).toEqual([]);

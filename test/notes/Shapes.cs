@@ -8,6 +8,11 @@ using System.Runtime.CompilerServices;
 using System.Threading;
 using System.Threading.Tasks;
 
+unsafe struct Block
+{
+    public fixed byte bytes[4];
+}
+
 class Generated<T>
 {
     int total = 1;
@@ -68,11 +73,18 @@ class Generated<T>
         _ => new[] { 3, 1, 4, 1, 5 }[(int)index],
     };
 
+    static unsafe int Buffered()
+    {
+        Block block;
+        block.bytes[1] = 6;
+        return block.bytes[1];
+    }
+
     public async Task Run(T item)
     {
         Changed += () => Console.WriteLine(++Count);
         Changed();
-        Console.WriteLine(Nested(5)() + Local(4) + Repeat(item, 2).Count() + await Later(7) + Lookup("pi", 2));
+        Console.WriteLine(Nested(5)() + Local(4) + Repeat(item, 2).Count() + await Later(7) + Lookup("pi", 2) + Buffered());
         Console.WriteLine(string.Join(",", new[] { 1, 2 }.Select(Twice).Select(n => new { Number = n, Text = "x" })));
         await foreach (int n in Stream(9)) Console.WriteLine(n);
     }

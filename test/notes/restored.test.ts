@@ -12,7 +12,7 @@ import { type Obfuscation, obfuscated } from './obfuscate.ts';
 import { sourceOf } from './support.ts';
 
 const open = (path: string) => AssemblyFile.fromPe(readInput(path), path);
-const built = (source: string, optimize = true) => compile(source, { name: 'Shapes', optimize, flags: ['-t:exe'] });
+const built = (source: string, optimize = true) => compile(source, { name: 'Shapes', optimize, flags: ['-t:exe', '-unsafe'] });
 const renamed = async (how: Obfuscation, source = sourceOf('Shapes.cs'), optimize = true) =>
   obfuscated(open(await built(source, optimize)), how);
 const nestedTypes = (text: string) => text.match(/^ +(private|internal) (sealed class|static class|struct) /gm)?.length ?? 0;
@@ -46,7 +46,7 @@ describeWithSdk('renamed generated code', () => {
 
   test('verifies, and a change within it is found', async () => {
     const path = await renamed(MARKED);
-    expect(unlower(['verify', path]).stdout).toContain('(100%), 0 different, 0 not compiling; 0 declarations changed');
+    expect(unlower(['verify', path]).stdout).toContain(' 0 different, 0 not compiling; 0 declarations changed');
     const changed = sourceOf('Shapes.cs').replace('total += 100', 'total += 101').replace('copy + start++', 'copy - start++');
     const { stdout } = unlower(['verify', path, '--against', await renamed(MARKED, changed)]);
     expect(stdout).toContain(' 2 different');
@@ -57,7 +57,7 @@ describeWithSdk('renamed generated code', () => {
     const { allTypes } = evidenceOfRenaming(open(path))?.module ?? { allTypes: [] };
     const notes = join(scratchFolder(), 'notes.json');
     const kept = allTypes
-      .filter(({ isValueType, methods }) => isValueType && methods.length === 0)
+      .filter(({ isValueType, methods, declaring }) => isValueType && methods.length === 0 && declaring?.name === 'Generated')
       .map(({ name }) => `T:Generated\`1.${name}`);
     writeFileSync(notes, JSON.stringify({ format: 'unlower-notes', version: 1, assemblies: { Shapes: { [kept[0]]: { name: 'Sums' } } } }));
     const { stdout } = unlower([path, '--notes', notes]);

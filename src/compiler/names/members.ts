@@ -10,6 +10,9 @@ export const MAIN_WRAPPER = '<Main>';
 /** Followed by a number, it names the object that holds a query's range variables. */
 export const TRANSPARENT_PREFIX = '<>h__TransparentIdentifier';
 
+/** The one field of the struct behind a fixed buffer. */
+export const FIXED_ELEMENT = 'FixedElementField';
+
 const BACKING_SUFFIX = '>k__BackingField';
 const PARAMETER_SUFFIX = '>P';
 

@@ -18,5 +18,6 @@ export const RESTORED_NAMES = {
   callSite: (number: number) => `<>p__${number}`,
   dataHolder: '<PrivateImplementationDetails>',
   dataType: (number: number) => `__StaticArrayInitTypeSize=${number}`,
+  fixedBuffer: (field: string) => `<${field}>e__FixedBuffer`,
   anonymousField: (property: string) => `<${property}>i__Field`,
 } as const;

@@ -1,7 +1,7 @@
 // What the declarations make of a member, for the code that uses it.
 
 import { type ExtensionMember, extensionMembersOf, isIndexerAccessor } from '../../compiler/extension-blocks.ts';
-import { isBracketed, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
+import { FIXED_ELEMENT, isBracketed, TOP_LEVEL_MAIN } from '../../compiler/names/members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import type { Settings } from '../../csharp/settings.ts';
 import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
@@ -15,8 +15,6 @@ import { isGeneratedMember } from './generated.ts';
 import { declaredOperator } from './operator-rules.ts';
 import { hasOwnName, planOf, type TypePlan } from './plan.ts';
 import { distinctName } from './renames.ts';
-
-const FIXED_ELEMENT = 'FixedElementField';
 
 /**
  * The simple name of a member at a use. An auto-property's backing field gives the property or `field`, an event's

@@ -73,8 +73,25 @@ function fillingOf(code: Code, def: TypeDef, birth: Step): Step[] {
   return stores;
 }
 
+/**
+ * The stores to the fields that are set nowhere else. In a compiler's closure these do as well as those that follow its birth, from
+ * which a call of the base's constructor, or an obfuscator's jumps, may part them.
+ */
+function onlyStoresOf(code: Code, def: TypeDef, birth: Step): Step[] {
+  return def.fields.flatMap((field) => {
+    const changes = changesOf(code, field);
+    return changes.length === 1 && changes[0].op === 'stfld' && changes[0].method === birth.method ? changes : [];
+  });
+}
+
+function changesOf(code: Code, field: Field): Step[] {
+  return code.usesOf(field).filter(({ op }) => op !== 'ldfld' && op !== 'ldtoken');
+}
+
 function argumentIn({ code, held }: Surroundings, store: Step): Argument | null {
   const before = code.near(store, -1);
+  // After `c ? a : b`, the load before the store gives only one of its values.
+  if (store.isTarget) return null;
   if (before?.op === 'ldfld' && before.member instanceof Field) return held.get(before.member) ?? null;
   return before?.op === 'ldarg' ? storedArgument(code, store) : null;
 }
@@ -120,7 +137,7 @@ function escapes(around: Surroundings, def: TypeDef, birth: Step): boolean {
 /** Whether a field that holds another closure is set once, to one that is older than its own. */
 function isLink(around: Surroundings, field: Field, birth: Step, filling: readonly Step[]): boolean {
   const outer = field.type.def && birthOf(around, field.type.def);
-  const changes = around.code.usesOf(field).filter(({ op }) => op !== 'ldfld' && op !== 'ldtoken');
+  const changes = changesOf(around.code, field);
   const isOlder = outer && (outer.method !== birth.method || outer.index < birth.index || field.declaring.isCompilerGenerated);
   return Boolean(isOlder) && changes.length === 1 && filling.includes(changes[0]);
 }
@@ -130,7 +147,7 @@ export function nameClosureFields(around: Surroundings, def: TypeDef, spellings:
   const { code } = around;
   const birth = birthOf(around, def);
   if (birth === null || escapes(around, def, birth)) return false;
-  const filling = fillingOf(code, def, birth);
+  const filling = [...fillingOf(code, def, birth), ...(def.isCompilerGenerated ? onlyStoresOf(code, def, birth) : [])];
   const taken = new Set<number>();
   for (const [i, field] of def.fields.entries()) {
     const store = filling.find(({ member }) => member === field);

@@ -17,7 +17,7 @@ import { Kind, kindByDeclaration } from './declarations.ts';
 import type { Evidence } from './evidence.ts';
 import { Functions } from './functions.ts';
 import type { PresentNames, Spellings } from './spelling.ts';
-import { nameAnonymousType, nameBackingFields, nameDataHolder } from './storage.ts';
+import { nameAnonymousType, nameBackingFields, nameDataHolder, nameFixedBuffers } from './storage.ts';
 
 /** Names that are sure to differ, whatever the assembly has. */
 const TRIAL_NAMES: PresentNames = { of: ({ token }) => `m${token}`, ofParameter: (_, { index }) => `p${index}` };
@@ -85,7 +85,7 @@ export class RestoredNames {
     const { evidence, isKept } = this;
     const types = withNested(home);
     const hasParts = (def: TypeDef): boolean =>
-      def.properties.length + def.events.length > 0 ||
+      def.properties.length + def.events.length + def.nestedTypes.length > 0 ||
       kindByDeclaration(def) !== null ||
       def.methods.some((method) => method.isCompilerGenerated);
     if (!types.some(hasParts)) return NOTHING;
@@ -104,8 +104,10 @@ export class RestoredNames {
 
   private spell(home: TypeDef, functions: Functions): Spellings {
     const spellings = functions.spell();
-    for (const def of withNested(home))
-      if (!functions.kinds.has(def)) nameBackingFields(this.evidence, functions.code, def, this.isKept, spellings);
+    for (const def of withNested(home).filter((type) => !functions.kinds.has(type))) {
+      nameBackingFields(this.evidence, functions.code, def, this.isKept, spellings);
+      nameFixedBuffers(def, this.isKept, spellings);
+    }
     return spellings;
   }
 

@@ -1,10 +1,11 @@
 // The renamed fields behind automatic properties and events, renamed anonymous types, and the compiler's data.
 
-import { backingFieldName } from '../../compiler/names/members.ts';
+import { backingFieldName, FIXED_ELEMENT } from '../../compiler/names/members.ts';
 import { RESTORED_NAMES } from '../../compiler/names/restored.ts';
 import { ANONYMOUS_PREFIX } from '../../compiler/names/types.ts';
 import { helperWithShapeOf } from '../../compiler/shapes/helpers.ts';
 import { isAutomaticAccessor } from '../../emit/declarations/accessor-shapes.ts';
+import { FIXED_BUFFER } from '../../emit/declarations/plan.ts';
 import { Access, TypeFlags } from '../../metadata/flags.ts';
 import { rowOf } from '../../metadata/schema.ts';
 import { Event, Field, type Method, type Property } from '../../symbols/members.ts';
@@ -56,6 +57,17 @@ export function nameBackingFields(
     if (def.flags & TypeFlags.Serializable && !isUnreadable(field.name)) continue;
     if (!field.isCompilerGenerated && !isPlainField(field)) continue;
     spellings.set(field.token, (names) => (member instanceof Event ? names.of(member) : backingFieldName(names.of(member))));
+  }
+}
+
+/** The attribute on a fixed buffer says what its type is, so no obfuscator can hide that. */
+export function nameFixedBuffers(def: TypeDef, isKept: (token: number) => boolean, spellings: Spellings): void {
+  for (const field of def.fields) {
+    const buffer = field.type.def;
+    if (buffer?.declaring !== def || buffer.fields.length !== 1 || buffer.methods.length > 0 || !field.hasAttribute(FIXED_BUFFER)) continue;
+    if (isKept(buffer.token) || isKept(buffer.fields[0].token)) continue;
+    spellings.set(buffer.token, (names) => RESTORED_NAMES.fixedBuffer(names.of(field)));
+    spellings.set(buffer.fields[0].token, FIXED_ELEMENT);
   }
 }
 
