@@ -1,5 +1,6 @@
 // Each function gives its words with a space after every one, so that they can be joined by `+`.
 
+import { sharesInternals } from '../../csharp/accessibility.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
@@ -36,6 +37,13 @@ export function isWrittenAsOverride(method: Method): boolean {
   return method.overridden !== null;
 }
 
+/** Visual Basic overrides another assembly's `protected internal` as `protected`. C# must keep both words where it sees the internals. */
+function overridesForFriend(method: Method): boolean {
+  let base = method.overridden;
+  while (base?.module === method.module) base = base.overridden;
+  return base?.access === Access.ProtectedInternal && sharesInternals(base.module, method.module);
+}
+
 /** From `public` to `override`. `method` is the member itself or its most accessible accessor. */
 export function memberModifiers(member: Member, method: Method, access = method.access): string {
   const isStatic = method.isStatic ? 'static ' : '';
@@ -47,7 +55,8 @@ export function memberModifiers(member: Member, method: Method, access = method.
     return words + (method.isAbstract ? 'abstract ' : method.isVirtual ? 'virtual ' : '');
   }
   if (isWrittenAsOverride(method)) {
-    return `${ACCESS_WORDS[access]}${method.isAbstract ? 'abstract ' : method.isFinal && !declaring.isValueType ? 'sealed ' : ''}override `;
+    const stated = access === Access.Protected && overridesForFriend(method) ? Access.ProtectedInternal : access;
+    return `${ACCESS_WORDS[stated]}${method.isAbstract ? 'abstract ' : method.isFinal && !declaring.isValueType ? 'sealed ' : ''}override `;
   }
   const isVirtual = method.isVirtual && !method.isFinal && !declaring.isSealed && access !== Access.Private;
   return ACCESS_WORDS[access] + hidingWord(member, declaring) + isStatic + (method.isAbstract ? 'abstract ' : isVirtual ? 'virtual ' : '');

@@ -4,12 +4,13 @@
 import { isNullable } from '../../csharp/type-facts.ts';
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { dropLoad, dropStore, moveCounts, release, retain, retire } from '../../ir/counts.ts';
+import { isOutArgument } from '../../ir/declaring.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
-import { isLoad, isNull, isSingleStore, isStackLoad, storedLocal } from '../../ir/match.ts';
+import { isLoad, isNull, isSingleStore, isStackLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Argument, Assign } from '../../ir/parts.ts';
 import { isUnnamed, isUnnamedSlot } from '../../ir/temporaries.ts';
-import { blocksIn, contains, flatBlocks, forEachLocal, mentions } from '../../ir/walk.ts';
+import { blocksIn, contains, flatBlocks, forEachLocal, mentions, walk } from '../../ir/walk.ts';
 import { tidyJumps } from '../flow/jumps.ts';
 import type { Pass } from '../pass.ts';
 
@@ -23,9 +24,10 @@ export const duplicatedValues: Pass = {
   isFor: (context) => context.compiler.copiesSubjects,
   run(body) {
     const replacements = new Map<Local, Local>();
+    const passed = passedOut(body);
     for (const block of flatBlocks(body))
       block.kids = block.kids.filter((node, i, list) => {
-        const merged = node.op === Op.Assign ? mergedBy(list, i) : null;
+        const merged = mayGo(node, passed) ? mergedBy(list, i) : null;
         if (merged) replacements.set(...merged);
         return merged === null;
       });
@@ -34,6 +36,23 @@ export const duplicatedValues: Pass = {
     for (const [from, to] of replacements) merge(from, to);
   },
 };
+
+/** The slots that are `out` arguments. Visual Basic need not set one, so a store that looks unread may be read after the call. */
+function passedOut({ root }: Body): Set<Local> {
+  const slots = new Set<Local>();
+  walk(root, (node) => {
+    for (const [i, kid] of node.kids.entries()) {
+      const local = isOutArgument(node, i) ? localOf(kid) : null;
+      if (local) slots.add(local.whole);
+    }
+  });
+  return slots;
+}
+
+function mayGo(node: Node, passed: ReadonlySet<Local>): boolean {
+  const local = storedLocal(node);
+  return local !== null && !passed.has(local.whole);
+}
 
 /** If the statement is such a copy, the variable that goes and the one that stays. */
 function mergedBy(list: readonly Node[], index: number): [from: Local, to: Local] | null {
@@ -75,10 +94,11 @@ export const unchangedCopies: Pass = {
   name: 'unchanged copies',
   needs: Feature.Locals,
   isFor: (context) => context.compiler.flowMayChange,
-  run(body: Body) {
+  run(body) {
+    const passed = passedOut(body);
     for (const block of blocksIn(body.root))
       block.kids = block.kids.filter(
-        (node, i, list) => node.op !== Op.Assign || !(dropsCopy(list, i) || dropsOperand(node, list[i + 1] ?? NOP)),
+        (node, i, list) => !mayGo(node, passed) || !(dropsCopy(list, i) || dropsOperand(node, list[i + 1] ?? NOP)),
       );
   },
 };
@@ -90,10 +110,11 @@ export const clearedSubjects: Pass = {
   needs: Feature.Locals,
   isFor: (context) => context.compiler.copiesSubjects,
   run(body) {
+    const passed = passedOut(body);
     let isChanged = false;
     for (const block of flatBlocks(body)) {
       const count = block.kids.length;
-      block.kids = block.kids.filter((node) => !dropsClearing(node));
+      block.kids = block.kids.filter((node) => !(mayGo(node, passed) && dropsClearing(node)));
       isChanged ||= block.kids.length < count;
     }
     if (isChanged) tidyJumps(body);

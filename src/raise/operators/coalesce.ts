@@ -66,6 +66,8 @@ export const coalescing: StatementRule<Op.Assign> = {
       (value !== whenTrue && !convertsImplicitly(cursor, value.type, whenTrue.type))
     )
       return false;
+    // C# keeps a reference in a slot before it converts it to a struct, so this is another compiler's choice.
+    if (copy.inlining === Inlining.Free && copy.type.isReferenceType && choice.type.isValueType) return false;
     const left = cursor.current.kids[Assign.Value];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
