@@ -15,6 +15,6 @@ describeWithSdk('an override in Visual Basic of a protected internal method', ()
   ])('has the access that C# asks of %s', async ([name, declaration]) => {
     const library = await compile(LIBRARY, { name: 'Library' });
     const heir = await compile(HEIR, { name, isBasic: true, flags: [`-r:${library}`] });
-    expect((await unlower(heir, '-r', dirname(library))).stdout).toContain(declaration);
+    expect(unlower([heir, '-r', dirname(library)]).stdout).toContain(declaration);
   });
 });

@@ -34,7 +34,7 @@ export async function movingAbout(user: Visitor) {
   await user.click('.panel .item', 'Feed');
   await user.sees('.lit').toContain('Weigh(dog)');
   await user.press('ArrowDown');
-  await user.sees('.lit').toContain('Weigh(null)');
+  await user.sees('.lit').toContain('Weigh(dog: null)');
   await user.back();
   await user.sees('.lit').toContain('Weigh(dog)');
   await user.click('[title="Close usages"]');
