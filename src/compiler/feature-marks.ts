@@ -8,7 +8,7 @@ import type { Module } from '../symbols/module.ts';
 import { projectTarget } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { isExtensionGrouping } from './extension-blocks.ts';
-import { backedPropertyName, capturedParameterName } from './names/members.ts';
+import { backedPropertyName, capturedParameterName, isBracketed } from './names/members.ts';
 import { isCollectionWrapperName, isInlineArrayName } from './names/types.ts';
 import { Era, profileOf } from './profile.ts';
 import { IS_CLOSED, UNION } from './shapes/unions.ts';
@@ -98,6 +98,7 @@ export class FeatureMarks {
     for (let row = md.rowCount(Table.TypeDef); row > 0; row--) {
       const backed = new Set<string>();
       for (const field of md.list(Col.TypeDefFieldList, row)) {
+        if (!isBracketed(md.initial(Col.FieldName, field))) continue;
         const name = md.string(Col.FieldName, field);
         const property = backedPropertyName(name);
         if (property !== null) backed.add(property);
@@ -114,7 +115,7 @@ export class FeatureMarks {
   private isOfCSharp14(row: number, backed: ReadonlySet<string>): boolean {
     const md = this.module.metadata;
     const flags = md.get(Col.MethodDefFlags, row);
-    if (!(flags & MethodFlags.SpecialName)) return false;
+    if (!(flags & MethodFlags.SpecialName) || (backed.size === 0 && md.initial(Col.MethodDefName, row) !== 'o')) return false;
     const name = md.string(Col.MethodDefName, row);
     if (!backed.has(name.slice(4))) return IN_PLACE_OPERATOR.test(name);
     const size = AUTOMATIC_GETTER_SIZE + (name.startsWith('set_') ? 1 : 0) - (flags & MethodFlags.Static ? 1 : 0);

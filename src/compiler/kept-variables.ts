@@ -3,10 +3,10 @@
 
 import { BadImageError } from '../metadata/blob.ts';
 import { MethodImplFlags } from '../metadata/flags.ts';
-import { InstructionReader, type MethodBody } from '../metadata/method-body.ts';
-import { mnemonic, Opcode } from '../metadata/opcodes.ts';
+import { type ExceptionClause, instructionAt, type MethodBody } from '../metadata/method-body.ts';
+import { INSTRUCTION_SIZES, mnemonic, Opcode } from '../metadata/opcodes.ts';
 import { Col, Table } from '../metadata/schema.ts';
-import { bodyAt } from '../symbols/bodies.ts';
+import { bodyWithLocalsAt } from '../symbols/bodies.ts';
 import type { Module } from '../symbols/module.ts';
 
 /** The compiler's own temporaries are switched on, compared, converted for a `return` or read as a struct. */
@@ -22,31 +22,38 @@ function isCall(opcode: Opcode): boolean {
   return opcode === Opcode.Call || opcode === Opcode.Callvirt || opcode === Opcode.Newobj;
 }
 
+function startsTry(clauses: readonly ExceptionClause[], offset: number): boolean {
+  return clauses.some(({ tryStart }) => tryStart === offset);
+}
+
 /** Adds to the counts of variables that are used once, and of those among them that the stack could have held. */
 function count({ code, clauses }: MethodBody, counts: { once: number; needless: number }): void {
   const uses: number[] = [];
-  /** By slot, what follows a load that comes straight after a call's result is stored. */
-  const followers: Opcode[] = [];
-  const tryStarts = new Set(clauses.map(({ tryStart }) => tryStart));
-  let previous = Opcode.Nop;
+  /** By slot, where a load ends that comes straight after a call's result is stored. */
+  const reloadEnds: number[] = [];
+  const { length } = code;
   let storedResult = -1;
-  let candidate = -1;
-  for (const il = new InstructionReader(code); il.next(); previous = il.opcode) {
-    const { opcode } = il;
-    if (candidate >= 0) followers[candidate] = opcode;
-    const stored = storedResult;
-    storedResult = candidate = -1;
-    const isShort = opcode >= Opcode.Ldloc0 && opcode <= Opcode.Stloc3;
-    if (!isShort && (opcode < Opcode.LdlocS || opcode > Opcode.StlocS)) continue;
-    const slot = isShort ? (opcode - Opcode.Ldloc0) % 4 : il.operand;
+  let storeEnd = -1;
+  for (let at = 0, opcode = Opcode.Nop; at < length; ) {
+    const offset = at;
+    const previous = opcode;
+    opcode = code[offset];
+    at += INSTRUCTION_SIZES[opcode];
+    if (at === offset) at = instructionAt(code, offset).position;
+    if (opcode > Opcode.StlocS || opcode < Opcode.Ldloc0 || (opcode > Opcode.Stloc3 && opcode < Opcode.LdlocS)) continue;
+    const isShort = opcode <= Opcode.Stloc3;
+    const slot = isShort ? (opcode - Opcode.Ldloc0) % 4 : code[offset + 1];
     uses[slot] = (uses[slot] ?? 0) + (opcode === Opcode.LdlocaS ? ADDRESS_USES : 1);
-    if (isShort ? opcode >= Opcode.Stloc0 : opcode === Opcode.StlocS) storedResult = isCall(previous) ? slot : -1;
-    else if (slot === stored && !tryStarts.has(il.offset)) candidate = slot;
+    if (isShort ? opcode >= Opcode.Stloc0 : opcode === Opcode.StlocS) {
+      storedResult = slot;
+      storeEnd = isCall(previous) ? at : -1;
+    } else if (offset === storeEnd && slot === storedResult && at < length && !startsTry(clauses, offset)) reloadEnds[slot] = at;
   }
   for (let slot = 0; slot < uses.length; slot++) {
     if (uses[slot] !== 2) continue;
     counts.once++;
-    if (followers[slot] !== undefined && !AFTER_TEMPORARY.test(mnemonic(followers[slot]))) counts.needless++;
+    const end = reloadEnds[slot];
+    if (end !== undefined && !AFTER_TEMPORARY.test(mnemonic(instructionAt(code, end).opcode))) counts.needless++;
   }
 }
 
@@ -54,12 +61,12 @@ function count({ code, clauses }: MethodBody, counts: { once: number; needless: 
 export function showsKeptVariables(module: Module): boolean {
   const counts = { once: 0, needless: 0 };
   const total = module.metadata.rowCount(Table.MethodDef);
-  for (let row = 1; row <= total; row += Math.ceil(total / MAX_METHODS_READ)) {
-    // Under runtime async, any build stores an awaited argument and loads it again.
-    if (module.metadata.get(Col.MethodDefImplFlags, row) & MethodImplFlags.Async) continue;
+  const step = Math.ceil(total / MAX_METHODS_READ);
+  for (let row = 1; row <= total; row += step) {
     try {
-      const body = bodyAt(module, row);
-      if (body?.localsToken) count(body, counts);
+      const body = bodyWithLocalsAt(module, row);
+      // Under runtime async, any build stores an awaited argument and loads it again.
+      if (body !== null && !(module.metadata.get(Col.MethodDefImplFlags, row) & MethodImplFlags.Async)) count(body, counts);
     } catch (error) {
       // The damage is reported when the method is decompiled.
       if (!(error instanceof BadImageError)) throw error;

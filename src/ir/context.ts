@@ -2,7 +2,6 @@ import { type CompilerProfile, profileOf } from '../compiler/profile.ts';
 import { Binder } from '../csharp/binder.ts';
 import type { Settings } from '../csharp/settings.ts';
 import type { Syntax } from '../csharp/syntax.ts';
-import { Col, Table } from '../metadata/schema.ts';
 import type { Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { compareVersions, projectTarget, type Target } from '../symbols/target.ts';
@@ -86,13 +85,12 @@ export class Context {
   }
 
   private findAnnotations(module: Module): boolean {
-    const md = module.metadata;
-    let has =
-      module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true || !this.binder.isIntPtrNumeric;
-    for (let row = md.rowCount(Table.TypeRef); row > 0 && !has; row--) {
-      const name = md.string(Col.TypeRefName, row);
-      has = name === 'TupleElementNamesAttribute' || name === 'DynamicAttribute';
-    }
+    const { names } = module.metadata;
+    const has =
+      module.namespaces.get('System.Runtime.CompilerServices')?.has('TupleElementNamesAttribute') === true ||
+      !this.binder.isIntPtrNumeric ||
+      names.refersToType('TupleElementNamesAttribute') ||
+      names.refersToType('DynamicAttribute');
     this.annotated.set(module, has);
     return has;
   }

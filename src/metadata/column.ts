@@ -14,6 +14,18 @@ const SORT_KEYS = [
   Col.GenericParamConstraintOwner,
 ];
 
+/** Each list column, with the pointers that unoptimised (`#-`) metadata may put before its table. */
+const INDIRECTIONS = [
+  [Col.TypeDefFieldList, Col.FieldPtrField],
+  [Col.TypeDefMethodList, Col.MethodPtrMethod],
+  [Col.MethodDefParamList, Col.ParamPtrParam],
+  [Col.EventMapEventList, Col.EventPtrEvent],
+  [Col.PropertyMapPropertyList, Col.PropertyPtrProperty],
+];
+
+/** A column is decoded as a whole once it has been searched as often as it has rows, divided by this. */
+const ROWS_PER_SEARCH = 32;
+
 /** A column's rows, hashed by cell into chains that ascend. */
 interface Chains {
   /** By a cell's remainder, the first row. */
@@ -32,11 +44,16 @@ export class Column {
   /** Where a row 0 would have its cell. */
   origin = 0;
   rowSize = 0;
-  /** Then it is searched in place, and never read whole. */
+  /** Then it is searched by halves, and need not be read whole. */
   isSorted = false;
+  /** Of a list column in unoptimised metadata: the table of pointers that its runs lie in. */
+  pointers: Column | null = null;
   private readonly view: DataView;
   private readonly tagBits: number;
   private chains: Chains | null = null;
+  /** By row, once it has been read whole. */
+  private cells: Uint32Array | null = null;
+  private searches = 0;
 
   constructor(view: DataView, table: Table, count: number, type: ColumnType, isWide: boolean) {
     this.view = view;
@@ -66,50 +83,61 @@ export class Column {
     const first = this.firstNaming(token);
     if (first === 0) return NO_ROWS;
     const rows = [first];
-    const cell = this.cell(first);
-    const links = this.chains?.links;
-    if (links === undefined) for (let row = first + 1; row <= this.count && this.cell(row) === cell; row++) rows.push(row);
-    else for (let row = links[first]; row !== 0; row = links[row]) if (this.cell(row) === cell) rows.push(row);
+    const { cells, chains, count } = this;
+    const cell = cells === null ? this.cell(first) : cells[first];
+    if (chains !== null && cells !== null) {
+      for (let { links } = chains, row = links[first]; row !== 0; row = links[row]) if (cells[row] === cell) rows.push(row);
+    } else for (let row = first + 1; row <= count && (cells === null ? this.cell(row) : cells[row]) === cell; row++) rows.push(row);
     return rows;
   }
 
   /** 0 if no row names it. */
   firstNaming(token: number): number {
-    const { count, targets } = this;
-    if (count === 0) return 0;
-    const table = token >>> TokenBits.TableShift;
-    let tag = 0;
-    while (targets[tag] !== table) if (++tag >= targets.length) return 0;
+    const { count } = this;
+    const tag = count === 0 ? -1 : this.targets.indexOf(token >>> TokenBits.TableShift);
+    if (tag < 0) return 0;
     const cell = ((token & TokenBits.RowMask) << this.tagBits) | tag;
     if (this.isSorted) {
       const row = this.rowsBelow(cell) + 1;
-      return row <= count && this.cell(row) === cell ? row : 0;
+      return row <= count && (this.cells?.[row] ?? this.cell(row)) === cell ? row : 0;
     }
-    const { heads, links } = this.chains ?? this.hashRows();
+    const cells = this.cells ?? this.decode();
+    const { heads, links } = this.chains ?? this.hashRows(cells);
     let row = heads[cell % heads.length];
-    while (row !== 0 && this.cell(row) !== cell) row = links[row];
+    while (row !== 0 && cells[row] !== cell) row = links[row];
     return row;
   }
 
   /** In a column that ascends, how many cells are less than `limit`. */
   rowsBelow(limit: number): number {
+    let high = this.count;
+    const cells = this.cells ?? (++this.searches * ROWS_PER_SEARCH > high ? this.decode() : null);
     let low = 0;
-    for (let high = this.count; low < high; ) {
+    while (low < high) {
       const middle = (low + high + 1) >>> 1;
-      if (this.cell(middle) < limit) low = middle;
+      if ((cells === null ? this.cell(middle) : cells[middle]) < limit) low = middle;
       else high = middle - 1;
     }
     return low;
   }
 
-  private hashRows(): Chains {
+  private decode(): Uint32Array {
+    const { count, view, rowSize, isWide } = this;
+    const cells = new Uint32Array(count + 1);
+    for (let row = 1, at = this.origin + rowSize; row <= count; row++, at += rowSize)
+      cells[row] = isWide ? view.getUint32(at, true) : view.getUint16(at, true);
+    this.cells = cells;
+    return cells;
+  }
+
+  private hashRows(cells: Uint32Array): Chains {
     const { count } = this;
     // It is odd, since the low bits of a cell are mostly alike.
-    const size = count * 4 + 1;
+    const size = count * 2 + 1;
     const heads = new Uint32Array(size);
     const links = new Uint32Array(count + 1);
     for (let row = count; row > 0; row--) {
-      const slot = this.cell(row) % size;
+      const slot = cells[row] % size;
       links[row] = heads[slot];
       heads[slot] = row;
     }
@@ -172,5 +200,6 @@ export function layOutColumns(reader: BlobReader, header: TablesHeader): Column[
     }
   }
   for (const key of SORT_KEYS) columns[key].isSorted = header.sorted !== null && hasBit(header.sorted, key >> 4);
+  for (const [list, pointers] of INDIRECTIONS) if (columns[pointers].count > 0) columns[list].pointers = columns[pointers];
   return columns;
 }

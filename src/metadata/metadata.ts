@@ -6,15 +6,6 @@ import { StringHeap } from './string-heap.ts';
 
 const MAX_NESTING = 200;
 
-/** The indirection that unoptimised (`#-`) metadata may put before a table. */
-const POINTER_COLUMNS: Readonly<Partial<Record<number, Col>>> = {
-  [Table.Field]: Col.FieldPtrField,
-  [Table.MethodDef]: Col.MethodPtrMethod,
-  [Table.Param]: Col.ParamPtrParam,
-  [Table.Event]: Col.EventPtrEvent,
-  [Table.Property]: Col.PropertyPtrProperty,
-};
-
 /** The streams behind a metadata root, of an assembly or of a portable PDB, read in place. */
 export class Metadata {
   readonly bytes: Uint8Array;
@@ -80,6 +71,11 @@ export class Metadata {
     return this.strings.read(this.columns[column].cell(row));
   }
 
+  /** The first character of a string, which is not decoded for this. It is right only where that is ASCII. */
+  initial(column: Col, row: number): string {
+    return this.strings.initial(this.columns[column].cell(row));
+  }
+
   blob(column: Col, row: number): BlobReader {
     return this.blobAt(this.columns[column].cell(row));
   }
@@ -125,9 +121,9 @@ export class Metadata {
   /** The rows of the run that a list column (such as `Col.TypeDefMethodList`) starts. */
   list(column: Col, row: number): number[] {
     const starts = this.columns[column];
-    const pointers = this.pointersTo(starts.targets[0]);
+    const { pointers } = starts;
     const rows: number[] = [];
-    for (let end = this.runEnd(starts, pointers, row), at = starts.cell(row) || end; at < end; at++)
+    for (let end = this.runEnd(starts, row), at = starts.cell(row) || end; at < end; at++)
       rows.push(pointers === null ? at : pointers.cell(at));
     return this.absentRows === null ? rows : this.present(starts.targets[0], rows);
   }
@@ -148,10 +144,10 @@ export class Metadata {
   /** The row whose run in a list column holds `member`, or 0. */
   listOwner(column: Col, member: number): number {
     const starts = this.columns[column];
-    const pointers = this.pointersTo(starts.targets[0]);
+    const { pointers } = starts;
     const at = pointers === null ? member : pointers.firstNaming(makeToken(starts.targets[0], member));
     const row = starts.rowsBelow(at + 1);
-    return row > 0 && starts.cell(row) > 0 && at < this.runEnd(starts, pointers, row) ? row : 0;
+    return row > 0 && starts.cell(row) > 0 && at < this.runEnd(starts, row) ? row : 0;
   }
 
   /** A method's Param rows by sequence number, from the return value's on; 0 where there is none. */
@@ -159,9 +155,10 @@ export class Metadata {
     const rows = new Array<number>(parameterCount + 1);
     for (let i = 0; i <= parameterCount; i++) rows[i] = 0;
     if (method === 0) return rows;
+    const sequences = this.columns[Col.ParamSequence];
     for (let i = 0, list = this.list(Col.MethodDefParamList, method); i < list.length; i++) {
       const row = list[i];
-      const sequence = this.get(Col.ParamSequence, row);
+      const sequence = sequences.cell(row);
       if (sequence <= parameterCount) rows[sequence] = row;
     }
     return rows;
@@ -186,13 +183,8 @@ export class Metadata {
     return link && this.get(Col.NestedClassEnclosing, link);
   }
 
-  private pointersTo(table: Table): Column | null {
-    const pointer = POINTER_COLUMNS[table];
-    return pointer !== undefined && this.columns[pointer].count > 0 ? this.columns[pointer] : null;
-  }
-
-  private runEnd(starts: Column, pointers: Column | null, row: number): number {
-    const limit = (pointers === null ? this.rowCounts[starts.targets[0]] : pointers.count) + 1;
+  private runEnd(starts: Column, row: number): number {
+    const limit = (starts.pointers?.count ?? this.rowCounts[starts.targets[0]]) + 1;
     return row < starts.count ? Math.min(starts.cell(row + 1), limit) : limit;
   }
 

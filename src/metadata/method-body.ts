@@ -1,5 +1,5 @@
 import { BadImageError, BlobReader, int32At } from './blob.ts';
-import { OPERAND_KINDS, Opcode, OperandKind } from './opcodes.ts';
+import { INSTRUCTION_SIZES, OPERAND_KINDS, Opcode, OperandKind } from './opcodes.ts';
 import type { Image } from './pe.ts';
 
 export enum ClauseKind {
@@ -37,15 +37,30 @@ const THROW_NULL = Uint8Array.of(Opcode.Ldnull, Opcode.Throw);
 export function readMethodBody(image: Image, rva: number): MethodBody {
   if (image.isMetadataOnly) return { code: THROW_NULL, maxStack: 8, initLocals: false, localsToken: 0, clauses: NO_CLAUSES };
   const reader = image.at(rva);
+  if (!isTiny(reader)) return readFatBody(reader, rva);
+  return { code: reader.take(reader.u8() >> 2), maxStack: 8, initLocals: false, localsToken: 0, clauses: NO_CLAUSES };
+}
+
+/** Null for one without variables, which costs little to tell. */
+export function readBodyWithLocals(image: Image, rva: number): MethodBody | null {
+  if (image.isMetadataOnly) return null;
+  const reader = image.at(rva);
+  const body = isTiny(reader) ? null : readFatBody(reader, rva);
+  return body?.localsToken ? body : null;
+}
+
+function isTiny(header: BlobReader): boolean {
+  return (header.peek() & 3) === 2;
+}
+
+function readFatBody(reader: BlobReader, rva: number): MethodBody {
   const start = reader.position;
-  const format = reader.peek() & 3;
-  if (format === 2) return { code: reader.take(reader.u8() >> 2), maxStack: 8, initLocals: false, localsToken: 0, clauses: NO_CLAUSES };
-  if (format !== 3) throw new BadImageError('bad method header');
-  const flags = reader.u16();
-  const maxStack = reader.u16();
+  if ((reader.peek() & 3) !== 3) throw new BadImageError('bad method header');
+  const flags = reader.i32();
+  const maxStack = flags >>> 16;
   const size = reader.u32();
   const localsToken = reader.i32();
-  reader.skip((flags >> 12) * 4 - 12);
+  reader.skip(((flags >> 12) & 0xf) * 4 - 12);
   const code = reader.take(size);
   const clauses: ExceptionClause[] = [];
   for (let more = (flags & 8) !== 0; more; ) {
@@ -112,6 +127,15 @@ export class InstructionReader extends BlobReader {
     return true;
   }
 
+  /** As `next`, but it first passes over the instructions that have a size in a table from `stridesUpTo`. */
+  seek(strides: Uint8Array): boolean {
+    const { bytes, end } = this;
+    let at = this.position;
+    for (let stride = 1; stride !== 0 && at < end; at += stride) stride = strides[bytes[at]];
+    this.position = at;
+    return this.next();
+  }
+
   private readOperand(kind: OperandKind): void {
     switch (kind) {
       case OperandKind.Variable:
@@ -148,6 +172,19 @@ export class InstructionReader extends BlobReader {
     for (let at = this.skip(this.u32() * 4); at < this.position; at += 4) targets.push(this.position + int32At(this.bytes, at));
     return targets;
   }
+}
+
+/** By an instruction's first byte, its size; 0 where it is wanted, or where that byte does not tell. */
+export function stridesUpTo(isWanted: (opcode: Opcode, kind: OperandKind) => boolean): Uint8Array {
+  return INSTRUCTION_SIZES.map((size, opcode) => (isWanted(opcode, OPERAND_KINDS[opcode]) ? 0 : size));
+}
+
+/** A reader that has read the one instruction at an offset. */
+export function instructionAt(code: Uint8Array, offset: number): InstructionReader {
+  const il = new InstructionReader(code);
+  il.position = offset;
+  il.next();
+  return il;
 }
 
 export function offsetLabel(offset: number): string {

@@ -2,7 +2,8 @@
 
 import { TypeFlags } from './flags.ts';
 import type { Metadata } from './metadata.ts';
-import { Col, makeToken, Table, tableOf } from './schema.ts';
+import { Col, makeToken, rowOf, Table, tableOf } from './schema.ts';
+import { TokenMap } from './token-map.ts';
 
 const ARITY_SUFFIX = /`(\d{1,3})$/;
 
@@ -18,13 +19,21 @@ export function aritySuffixOf(metadataName: string): RegExpExecArray | null {
   return metadataName.includes('`') ? ARITY_SUFFIX.exec(metadataName) : null;
 }
 
+/** `join` makes a flat string, which is quicker to compare than a concatenation. */
+function qualified(namespace: string, name: string): string {
+  return namespace === '' ? name : [namespace, name].join('.');
+}
+
 export class NameIndex {
   private readonly md: Metadata;
   private readonly membersByType = new Map<number, ReadonlyMap<string, Namesakes>>();
+  private readonly fullNames: TokenMap<string>;
   private cachedNamespaces: Map<string, Map<string, number>> | null = null;
+  private referencedTypes: Set<string> | null = null;
 
   constructor(md: Metadata) {
     this.md = md;
+    this.fullNames = new TokenMap(md);
   }
 
   /** By namespace and metadata name, the TypeDef token of each top-level type and the ExportedType token of each forwarded one. */
@@ -38,6 +47,41 @@ export class NameIndex {
     const members = this.membersByType.get(typeRow) ?? this.indexMembers(typeRow);
     this.membersByType.set(typeRow, members);
     return members;
+  }
+
+  /** Whether a TypeRef has this metadata name, in any namespace. */
+  refersToType(name: string): boolean {
+    return (this.referencedTypes ?? this.indexReferences()).has(name);
+  }
+
+  /** The full name behind a type token, or behind a constructor's. Nested types give their own name alone. */
+  typeNameAt(token: number): string {
+    return this.fullNames.get(token) ?? this.fullNames.set(token, this.readTypeName(token));
+  }
+
+  private indexReferences(): Set<string> {
+    const { md } = this;
+    const names = new Set<string>();
+    for (let row = md.rowCount(Table.TypeRef); row > 0; row--) names.add(md.string(Col.TypeRefName, row));
+    this.referencedTypes = names;
+    return names;
+  }
+
+  private readTypeName(token: number): string {
+    const { md } = this;
+    const row = rowOf(token);
+    switch (tableOf(token)) {
+      case Table.TypeDef:
+        return qualified(md.string(Col.TypeDefNamespace, row), md.string(Col.TypeDefName, row));
+      case Table.TypeRef:
+        return qualified(md.string(Col.TypeRefNamespace, row), md.string(Col.TypeRefName, row));
+      case Table.MethodDef:
+        return this.typeNameAt(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefMethodList, row)));
+      case Table.MemberRef:
+        return this.typeNameAt(md.token(Col.MemberRefClass, row));
+      default:
+        return '';
+    }
   }
 
   private indexNamespaces(): Map<string, Map<string, number>> {

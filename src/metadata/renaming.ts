@@ -55,6 +55,10 @@ export class RenamedMetadata extends Metadata {
     return this.renaming.string(column, row) ?? super.string(column, row);
   }
 
+  override initial(column: Col, row: number): string {
+    return this.string(column, row).charAt(0);
+  }
+
   override passingString(column: Col, row: number): string {
     return this.renaming.string(column, row) ?? super.passingString(column, row);
   }

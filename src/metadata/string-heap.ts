@@ -29,6 +29,13 @@ export class StringHeap {
     return end >= 0 ? page.slice(start, end) : this.decode(index);
   }
 
+  /** Empty for an empty string. Of a character that is not ASCII it gives the first byte. */
+  initial(index: number): string {
+    const { bytes, position, end } = this.heap;
+    const byte = position + index < end ? bytes[position + index] : 0;
+    return byte === 0 ? '' : String.fromCharCode(byte);
+  }
+
   private intern(index: number): string {
     const text = this.read(index);
     this.strings.set(index, text);

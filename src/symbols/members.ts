@@ -1,7 +1,7 @@
 import type { BlobReader } from '../metadata/blob.ts';
 import { type Access, FieldFlags, MethodFlags, MethodImplFlags, Semantics } from '../metadata/flags.ts';
 import { EMPTY, mapped } from '../metadata/lists.ts';
-import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
+import type { MethodBody } from '../metadata/method-body.ts';
 import { Col, rowOf } from '../metadata/schema.ts';
 import { type ConstantValue, type Signature, SignatureHeader } from '../metadata/signatures.ts';
 import { Event, Property } from './associations.ts';
@@ -153,6 +153,8 @@ export class Method extends TypeMember {
   private cachedOverridden: Method | null | undefined = undefined;
   private cachedOverrides: readonly Method[] | null = null;
   private cachedHasBody: boolean | null = null;
+  private cachedImplFlags: number | null = null;
+  private cachedRva: number | null = null;
   private instances: ByTypes<Method> | null = null;
 
   constructor(
@@ -199,7 +201,8 @@ export class Method extends TypeMember {
   }
 
   get implFlags(): number {
-    return this.token && this.module.metadata.get(Col.MethodDefImplFlags, rowOf(this.token));
+    this.cachedImplFlags ??= this.cell(Col.MethodDefImplFlags);
+    return this.cachedImplFlags;
   }
 
   get isStaticConstructor(): boolean {
@@ -270,11 +273,12 @@ export class Method extends TypeMember {
   }
 
   get rva(): number {
-    return this.token && this.module.metadata.get(Col.MethodDefRva, rowOf(this.token));
+    this.cachedRva ??= this.cell(Col.MethodDefRva);
+    return this.cachedRva;
   }
 
   readBody(): MethodBody {
-    return readMethodBody(this.module.file.image, this.rva);
+    return this.module.readBody(this.rva);
   }
 
   instantiate(typeArguments: readonly Type[]): Method {
@@ -297,6 +301,10 @@ export class Method extends TypeMember {
   /** For a property or event that no table declares. */
   associateWith(association: Property | Event): void {
     this.cachedAssociation = association;
+  }
+
+  private cell(column: Col): number {
+    return this.token && this.module.metadata.get(column, rowOf(this.token));
   }
 
   private readTypeArguments(): readonly Type[] {

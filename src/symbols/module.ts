@@ -2,6 +2,7 @@ import { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { mapped } from '../metadata/lists.ts';
 import type { Metadata } from '../metadata/metadata.ts';
+import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
 import { findPdb, type PdbSearch } from '../metadata/pdb.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import {
@@ -48,12 +49,14 @@ export class Module {
   private fieldDefs: (Field | undefined)[] | null = null;
   private readonly associations: TokenMap<Property | Event>;
   private readonly rawTypes: TokenMap<Type>;
-  private readonly typeNames: TokenMap<string>;
   private readonly signatures = new Map<number, Signature<Type>>();
   private readonly references = new Map<number, Module | null>();
   private readonly builder: TypeBuilder<Type>;
   private cachedSymbols: PdbSearch | null = null;
   private cachedDocumentation: Documentation | null | undefined = undefined;
+  /** The body that was read last, since several questions are asked of one method in turn. */
+  private lastBody: MethodBody | null = null;
+  private lastRva = 0;
   private depth = 0;
   private sawPinned = false;
 
@@ -66,7 +69,6 @@ export class Module {
     this.typeDefs = new Array(this.metadata.rowCount(Table.TypeDef) + 1);
     this.associations = new TokenMap(file.metadata);
     this.rawTypes = new TokenMap(file.metadata);
-    this.typeNames = new TokenMap(file.metadata);
     this.memberTokens = new MemberTokens(this);
     this.builder = {
       primitive: (code) => system.type(code as number),
@@ -268,6 +270,14 @@ export class Module {
     return signature;
   }
 
+  readBody(rva: number): MethodBody {
+    if (this.lastBody === null || rva !== this.lastRva) {
+      this.lastBody = readMethodBody(this.file.image, rva);
+      this.lastRva = rva;
+    }
+    return this.lastBody;
+  }
+
   /** The type arguments of a MethodSpec row, with `!0` and `!!0` left as they are. */
   instantiationAt(row: number): readonly Type[] {
     const reader = this.metadata.blob(Col.MethodSpecInstantiation, row);
@@ -290,7 +300,7 @@ export class Module {
 
   /** The full name behind a type token, or behind a constructor's, without loading any reference. Nested types give their own name alone. */
   typeNameAt(token: number): string {
-    return this.typeNames.get(token) ?? this.typeNames.set(token, this.readTypeName(token));
+    return this.metadata.names.typeNameAt(token);
   }
 
   attributesOf(token: number): readonly Attribute[] {
@@ -379,25 +389,5 @@ export class Module {
     }
     const found = (tableOf(scope) === Table.Module ? this : this.scope(scope))?.findType(namespace, name);
     return (found ? this.system.canonical(found) : this.system.missingType(namespace, name, null)).type;
-  }
-
-  private readTypeName(token: number): string {
-    const md = this.metadata;
-    const row = rowOf(token);
-    // `join` makes a flat string, which is quicker to compare than a concatenation.
-    const join = (namespace: Col, name: Col): string =>
-      md.string(namespace, row) ? [md.string(namespace, row), md.string(name, row)].join('.') : md.string(name, row);
-    switch (tableOf(token)) {
-      case Table.TypeDef:
-        return join(Col.TypeDefNamespace, Col.TypeDefName);
-      case Table.TypeRef:
-        return join(Col.TypeRefNamespace, Col.TypeRefName);
-      case Table.MethodDef:
-        return this.typeNameAt(makeToken(Table.TypeDef, md.listOwner(Col.TypeDefMethodList, row)));
-      case Table.MemberRef:
-        return this.typeNameAt(md.token(Col.MemberRefClass, row));
-      default:
-        return '';
-    }
   }
 }

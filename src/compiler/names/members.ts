@@ -28,7 +28,7 @@ export function hasBracket(name: string): boolean {
 
 /** The author's name in a generated one: `Run` in `<Run>b__0` and in `<<Run>b__0>d`. */
 export function ownerInName(name: string): string | undefined {
-  return /^<+([^<>]+)>/.exec(name)?.[1];
+  return isBracketed(name) ? /^<+([^<>]+)>/.exec(name)?.[1] : undefined;
 }
 
 /** What C# puts before the name of a property or event to name this accessor. */

@@ -31,6 +31,7 @@ function constructorsIn({ metadata: md, namespaces }: Module): number[] {
   const own = namespaces.get(NAMESPACE)?.get(NAME) ?? 0;
   const methods = tableOf(own) === Table.TypeDef ? md.list(Col.TypeDefMethodList, rowOf(own)) : [];
   const tokens = methods.map((row) => makeToken(Table.MethodDef, row));
+  if (!md.names.refersToType(NAME)) return tokens;
   for (let type = md.rowCount(Table.TypeRef); type > 0; type--) {
     if (md.string(Col.TypeRefName, type) !== NAME || md.string(Col.TypeRefNamespace, type) !== NAMESPACE) continue;
     for (const row of md.rowsWhere(Col.MemberRefClass, makeToken(Table.TypeRef, type))) tokens.push(makeToken(Table.MemberRef, row));

@@ -2,7 +2,7 @@
 
 import { isFileLocal } from '../../compiler/names/types.ts';
 import { BadImageError, BlobReader } from '../../metadata/blob.ts';
-import { ClauseKind, InstructionReader, type MethodBody } from '../../metadata/method-body.ts';
+import { ClauseKind, instructionAt, type MethodBody } from '../../metadata/method-body.ts';
 import { INSTRUCTION_SIZES, OperandKind } from '../../metadata/opcodes.ts';
 import { Col, makeToken, rowOf, Table } from '../../metadata/schema.ts';
 import { ElementType } from '../../metadata/signatures.ts';
@@ -150,9 +150,7 @@ class UseFinder {
 
   /** Returns where the next one starts. */
   private visitInstruction(code: Uint8Array, offset: number): number {
-    const il = new InstructionReader(code);
-    il.position = offset;
-    il.next();
+    const il = instructionAt(code, offset);
     if (namesSymbol(il.kind)) this.visitToken(il.operand);
     return il.position;
   }

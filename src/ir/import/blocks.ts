@@ -1,6 +1,6 @@
 import { BadImageError } from '../../metadata/blob.ts';
-import { ClauseKind, type ExceptionClause, type InstructionReader, offsetLabel } from '../../metadata/method-body.ts';
-import { INSTRUCTION_SIZES, OPERAND_KINDS, Opcode, OperandKind } from '../../metadata/opcodes.ts';
+import { ClauseKind, type ExceptionClause, type InstructionReader, offsetLabel, stridesUpTo } from '../../metadata/method-body.ts';
+import { OPERAND_KINDS, Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import type { Label, Local } from '../body.ts';
 import type { Node, NodeOf, Op } from '../node.ts';
 import type { Region } from './regions.ts';
@@ -93,7 +93,7 @@ function isBranch(kind: OperandKind): boolean {
 }
 
 /** The sizes of the instructions that always lead to the next, and 0 for the others. */
-const STRIDES = INSTRUCTION_SIZES.map((size, opcode) => (ENDS_FLOW[opcode] === 1 || isBranch(OPERAND_KINDS[opcode]) ? 0 : size));
+const STRIDES = stridesUpTo((opcode, kind) => ENDS_FLOW[opcode] === 1 || isBranch(kind));
 
 /** The blocks that can be reached. Unreachable bytes are never decoded, so junk there does no harm; the rest is known to be whole. */
 export class Blocks {
